@@ -1,0 +1,1 @@
+//! Unpacking zip files within bounds.

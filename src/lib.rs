@@ -1,0 +1,21 @@
+//! A batch test-case runner and grader.
+//!
+//! Data goes one way: settings, problem, programs, runs, verdicts, scores, reports. Each group of
+//! modules below imports only the groups after it. The `grader` command is the supported
+//! interface; this library exists for it, its tests and its benchmarks.
+
+pub mod report;
+
+pub mod problem;
+
+pub mod program;
+
+pub mod compare;
+pub mod process;
+pub mod snake;
+
+pub mod archive;
+pub mod atomic;
+pub mod error;
+pub mod text;
+pub mod units;

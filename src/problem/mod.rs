@@ -1,0 +1,1 @@
+//! A problem: its cases, groups, limits and roles.

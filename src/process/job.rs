@@ -1,0 +1,130 @@
+//! What to run, and how the run ended.
+
+use std::ffi::OsString;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+
+use crate::units::Bytes;
+
+/// The mechanism that confines a program.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Isolation {
+    Namespaces,
+    Landlock,
+    None,
+}
+
+/// A program, ready to start.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Command {
+    /// The executable's path, then its arguments. `PATH` is not searched.
+    pub argv: Vec<OsString>,
+    /// The whole environment. In a scratch folder, `HOME` and `TMPDIR` are added and name it.
+    pub env: Vec<(OsString, OsString)>,
+    pub place: Place,
+}
+
+/// Where a program runs, and what it sees from there.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Place {
+    /// In this folder and never confined, as the shell would run it.
+    Folder(PathBuf),
+    /// In an empty scratch folder. A sandbox shows it the system and these absolute paths,
+    /// read-only and under their own names.
+    Scratch { read: Vec<PathBuf> },
+}
+
+/// What one run may use, over its whole process tree.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Limits {
+    pub cpu: Duration,
+    /// Elapsed time, not counting time spent waiting for a busy CPU.
+    pub wall: Duration,
+    /// Resident memory. The stack may use all of it.
+    pub memory: Bytes,
+    pub output: Bytes,
+    /// The size of the scratch folder.
+    pub files: Bytes,
+}
+
+impl Limits {
+    /// Limits in which the wall time follows from the CPU time, and the files from the output.
+    pub fn new(cpu: Duration, memory: Bytes, output: Bytes) -> Self {
+        Self { cpu, wall: cpu * 2 + Duration::from_secs(1), memory, output, files: output }
+    }
+}
+
+/// One of the [`Limits`], or the fixed bound on processes and threads.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Limit {
+    Cpu,
+    Wall,
+    Memory,
+    Output,
+    Files,
+    Tasks,
+}
+
+/// Every way in which a started program can end.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Ending {
+    Exited(i32),
+    Signalled(i32),
+    /// It was stopped at this limit, or found to be past it after it had ended.
+    Exceeded(Limit),
+    /// The grader stopped it, having no more use for it.
+    Cancelled,
+}
+
+/// What a run's whole process tree used.
+#[derive(Debug, Default, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Usage {
+    pub cpu: Duration,
+    pub wall: Duration,
+    pub memory: Bytes,
+}
+
+/// The two ends of a stream that may be too long to keep.
+#[derive(Debug, Default, Clone, PartialEq, Eq)]
+pub struct Ends {
+    /// The stream's start: all of it, if it is at most [`Ends::KEPT`] bytes long.
+    pub head: Vec<u8>,
+    /// The last bytes after `head`.
+    pub tail: Vec<u8>,
+    /// The number of bytes between the two.
+    pub skipped: u64,
+}
+
+impl Ends {
+    pub const KEPT: usize = 32 << 10;
+
+    pub fn push(&mut self, bytes: &[u8]) {
+        let (head, rest) = bytes.split_at(bytes.len().min(Self::KEPT - self.head.len()));
+        self.head.extend_from_slice(head);
+        self.tail.extend_from_slice(rest);
+        let excess = self.tail.len().saturating_sub(Self::KEPT);
+        self.tail.drain(..excess);
+        self.skipped += excess as u64;
+    }
+
+    /// The stream's last `count` bytes, or as many as were kept.
+    pub fn last(&self, count: usize) -> Vec<u8> {
+        let head = if self.skipped == 0 { &self.head[..] } else { &[] };
+        let mut kept = [head, &self.tail].concat();
+        kept.drain(..kept.len().saturating_sub(count));
+        kept
+    }
+}
+
+/// A finished run. Nothing that it started is still alive.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Outcome {
+    pub ending: Ending,
+    pub usage: Usage,
+    pub stderr: Ends,
+    /// The grader was suspended or starved during the run, which may have held the program up.
+    pub disturbed: bool,
+}

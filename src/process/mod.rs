@@ -1,0 +1,5 @@
+//! Running programs under limits, in a sandbox.
+
+mod job;
+
+pub use job::*;

@@ -1,0 +1,1 @@
+//! The difference between an answer and an output, for display.

@@ -1,0 +1,1 @@
+//! Keeping users' text inert.
