@@ -1,1 +1,7 @@
 //! Languages, building and the build cache.
+
+mod language;
+mod source;
+
+pub use language::LanguageSettings;
+pub use source::Source;
