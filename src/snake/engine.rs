@@ -1,0 +1,189 @@
+//! The rules of Snake, and each modelled mistake as a departure from them.
+//!
+//! A step takes constant time, and memory follows the number of apples, never the board.
+
+use std::collections::VecDeque;
+use std::ops::RangeInclusive;
+
+use super::game::{Cell, Cells, Game, Heading, START, Turn};
+use super::mistake::Mistake::{self, *};
+
+/// What one second brought.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum Step {
+    Moved,
+    Ate,
+    HitWall,
+    HitBody,
+}
+
+impl Step {
+    pub fn is_fatal(self) -> bool {
+        matches!(self, Self::HitWall | Self::HitBody)
+    }
+}
+
+/// The board at one second. A fatal step counts its second and leaves the rest as it was.
+#[derive(Clone)]
+pub(super) struct Snake {
+    pub second: u32,
+    pub head: Cell,
+    pub heading: Heading,
+    /// From the tail to the head.
+    pub body: VecDeque<Cell>,
+    pub apples: Cells,
+    occupied: Cells,
+    rows: RangeInclusive<i32>,
+    columns: RangeInclusive<i32>,
+    mistake: Option<Mistake>,
+}
+
+impl Snake {
+    pub fn new(side: i32, apples: &[Cell], mistake: Option<Mistake>) -> Self {
+        let place = |&Cell { row, column }: &Cell| match mistake {
+            Some(RowAndColumnSwapped) => Cell { row: column, column: row },
+            Some(ApplesFromZero) => Cell { row: row + 1, column: column + 1 },
+            _ => Cell { row, column },
+        };
+        let (rows, columns) = match mistake {
+            Some(TopWallTooFar) => (0..=side, 1..=side),
+            Some(BottomWallTooFar) => (1..=side + 1, 1..=side),
+            Some(LeftWallTooFar) => (1..=side, 0..=side),
+            Some(RightWallTooFar) => (1..=side, 1..=side + 1),
+            Some(BoardFromZero) => (0..=side, 0..=side),
+            Some(BoardTooLarge) => (1..=side + 1, 1..=side + 1),
+            Some(BoardTooSmall) => (1..=side - 1, 1..=side - 1),
+            _ => (1..=side, 1..=side),
+        };
+        let longest = apples.len() + 2;
+        let mut body = VecDeque::with_capacity(longest);
+        body.push_back(START);
+        // A sparse table frees a slot outright, where a full one piles up tombstones.
+        let mut occupied = Cells::with_capacity_and_hasher(2 * longest, Default::default());
+        if mistake != Some(StartNotMarked) {
+            occupied.insert(START);
+        }
+        let apples = apples.iter().map(place).collect();
+        let heading = Heading::Right;
+        Self { second: 0, head: START, heading, body, apples, occupied, rows, columns, mistake }
+    }
+
+    /// What moving the head to `cell` would hit.
+    pub fn obstacle(&self, cell: Cell) -> Option<Step> {
+        if !self.rows.contains(&cell.row) || !self.columns.contains(&cell.column) {
+            return Some(Step::HitWall);
+        }
+        let overlooked = || match self.mistake {
+            Some(NoSelfCollision) => true,
+            Some(TailMovesFirst) => cell == self.body[0],
+            _ => false,
+        };
+        (self.occupied.contains(&cell) && !overlooked()).then_some(Step::HitBody)
+    }
+
+    pub fn ahead(&self) -> Cell {
+        self.head.next(self.heading)
+    }
+
+    /// Plays one second, up to the turn.
+    pub fn advance(&mut self) -> Step {
+        self.second += 1;
+        let cell = self.ahead();
+        if let Some(hit) = self.obstacle(cell) {
+            return hit;
+        }
+        let ate = match self.mistake {
+            Some(AppleStays) => self.apples.contains(&cell),
+            _ => self.apples.remove(&cell),
+        };
+        if !ate && self.mistake != Some(TailStays) {
+            self.move_tail();
+        }
+        self.head = cell;
+        self.body.push_back(cell);
+        self.occupied.insert(cell);
+        if ate { Step::Ate } else { Step::Moved }
+    }
+
+    fn move_tail(&mut self) {
+        if let Some(tail) = self.body.pop_front()
+            && !(self.mistake == Some(StartStaysMarked) && tail == START)
+        {
+            self.occupied.remove(&tail);
+        }
+    }
+}
+
+/// A snake that follows a game's turns.
+#[derive(Clone)]
+pub(super) struct Play<'a> {
+    pub snake: Snake,
+    /// The turns still to come.
+    pub turns: &'a [Turn],
+    last_turn_second: u32,
+}
+
+impl<'a> Play<'a> {
+    pub fn new(game: &'a Game, mistake: Option<Mistake>) -> Self {
+        let turns = match (mistake, &game.turns[..]) {
+            (Some(LastTurnIgnored), [earlier @ .., _]) => earlier,
+            (_, all) => all,
+        };
+        let snake = Snake::new(game.side, &game.apples, mistake);
+        let mut play = Self { snake, turns, last_turn_second: 0 };
+        play.turn_if_due();
+        play
+    }
+
+    /// Plays one second. Not to be called again after a fatal step.
+    pub fn step(&mut self) -> Step {
+        let step = self.snake.advance();
+        if !step.is_fatal() {
+            self.turn_if_due();
+        }
+        step
+    }
+
+    fn turn_if_due(&mut self) {
+        let [turn, later @ ..] = self.turns else { return };
+        let snake = &mut self.snake;
+        let due = match snake.mistake {
+            Some(TurnsEarly) => turn.second - 1,
+            Some(TurnsLate) => turn.second + 1,
+            Some(TimesAsIntervals) => self.last_turn_second + turn.second,
+            _ => turn.second,
+        };
+        if due == snake.second {
+            let swapped = snake.mistake == Some(LeftAndRightSwapped);
+            snake.heading =
+                snake.heading.turned(if swapped { turn.hand.other() } else { turn.hand });
+            self.turns = later;
+            self.last_turn_second = due;
+        }
+    }
+
+    fn answer(mut self) -> u64 {
+        let mistake = self.snake.mistake;
+        while !(mistake == Some(StopsAfterLastTurn) && self.turns.is_empty())
+            && !self.step().is_fatal()
+        {}
+        let second = u64::from(self.snake.second);
+        match mistake {
+            Some(AnswerTooSmall) => second - 1,
+            Some(AnswerTooLarge) => second + 1,
+            _ => second,
+        }
+    }
+}
+
+impl Game {
+    /// The second in which the game ends.
+    pub fn answer(&self) -> u64 {
+        Play::new(self, None).answer()
+    }
+
+    /// What a program with this mistake, and no other, answers.
+    pub fn answer_with(&self, mistake: Mistake) -> u64 {
+        Play::new(self, Some(mistake)).answer()
+    }
+}
