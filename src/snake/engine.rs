@@ -164,9 +164,12 @@ impl<'a> Play<'a> {
 
     fn answer(mut self) -> u64 {
         let mistake = self.snake.mistake;
-        while !(mistake == Some(StopsAfterLastTurn) && self.turns.is_empty())
-            && !self.step().is_fatal()
-        {}
+        loop {
+            let gave_up = mistake == Some(StopsAfterLastTurn) && self.turns.is_empty();
+            if gave_up || self.step().is_fatal() {
+                break;
+            }
+        }
         let second = u64::from(self.snake.second);
         match mistake {
             Some(AnswerTooSmall) => second - 1,
