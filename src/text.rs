@@ -1,1 +1,289 @@
-//! Text as users save it.
+//! Text as users save it: with a UTF-8 BOM, in UTF-16 with a BOM, or with CRLF line endings.
+//!
+//! Data that is not text is never altered. Bytes in a legacy encoding such as CP949 are text and
+//! pass through as they are. The readers use constant memory and allocate nothing.
+
+use std::borrow::Cow;
+use std::ffi::OsStr;
+use std::fmt::{self, Write as _};
+use std::io::{self, Read};
+use std::ops::Deref;
+use std::path::Path;
+
+use encoding_rs::{Encoding, UTF_8};
+use encoding_rs_io::DecodeReaderBytesBuilder;
+use memchr::{memchr, memchr_iter, memmem};
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
+
+use crate::error::{Context, Error, Result};
+
+/// The length of the longest byte order mark.
+pub const BOM_LEN: usize = 3;
+
+/// Small enough to clear on the stack for every tiny file.
+const BLOCK: usize = 8 << 10;
+
+/// How a text differs from the clean file: no BOM, and LF line endings.
+#[derive(Debug, Default, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Saved {
+    /// It starts with the UTF-8 BOM.
+    pub bom: bool,
+    /// It starts with a UTF-16 BOM.
+    pub utf16: bool,
+    pub crlf: bool,
+}
+
+impl Saved {
+    /// What the first [`BOM_LEN`] bytes of a file tell: everything but `crlf`.
+    pub fn from_start(start: &[u8]) -> Self {
+        let encoding = Encoding::for_bom(start).map(|(encoding, _)| encoding);
+        let bom = encoding == Some(UTF_8);
+        Self { bom, utf16: encoding.is_some() && !bom, crlf: false }
+    }
+
+    pub fn is_clean(self) -> bool {
+        self == Self::default()
+    }
+}
+
+/// Completes "saved with ...".
+impl fmt::Display for Saved {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let habits: Vec<_> = [
+            (self.bom, "a BOM"),
+            (self.utf16, "UTF-16 encoding"),
+            (self.crlf, "CRLF line endings"),
+        ]
+        .into_iter()
+        .filter_map(|(present, name)| present.then_some(name))
+        .collect();
+        if habits.is_empty() { f.pad("LF line endings") } else { f.pad(&habits.join(" and ")) }
+    }
+}
+
+/// Finds out how a text was saved. Data that is not text counts as clean.
+pub fn inspect(mut reader: impl Read) -> io::Result<Saved> {
+    let mut block = [0; BLOCK];
+    let len = read_at_least(&mut reader, &mut block, BOM_LEN)?;
+    let (start, mut scan) = (&block[..len], Scan::default());
+    let saved = Saved::from_start(start);
+    if saved.utf16 {
+        scan.decoded = true;
+        scan.read(decode(start.chain(reader)), &mut [0; BLOCK])?;
+    } else {
+        scan.feed(start);
+        if len >= BOM_LEN {
+            scan.read(reader, &mut block)?;
+        }
+    }
+    Ok(if scan.binary { Saved::default() } else { Saved { crlf: scan.crlf, ..saved } })
+}
+
+#[derive(Default)]
+struct Scan {
+    /// The bytes come from the UTF-16 decoder, which turns what is not UTF-16 into U+FFFD.
+    decoded: bool,
+    binary: bool,
+    crlf: bool,
+    after_cr: bool,
+}
+
+impl Scan {
+    fn read(&mut self, mut reader: impl Read, block: &mut [u8]) -> io::Result<()> {
+        while !self.binary {
+            match read_at_least(&mut reader, block, 1)? {
+                0 => break,
+                len => self.feed(&block[..len]),
+            }
+        }
+        Ok(())
+    }
+
+    fn feed(&mut self, bytes: &[u8]) {
+        self.binary |= memchr(0, bytes).is_some()
+            || self.decoded && memmem::find(bytes, "\u{fffd}".as_bytes()).is_some();
+        self.crlf = self.crlf
+            || self.after_cr && bytes.starts_with(b"\n")
+            || line_end_crs(bytes).next().is_some();
+        self.after_cr = bytes.ends_with(b"\r");
+    }
+}
+
+fn line_end_crs(bytes: &[u8]) -> impl Iterator<Item = usize> {
+    memchr_iter(b'\r', bytes).filter(|at| bytes.get(at + 1) == Some(&b'\n'))
+}
+
+/// Reads into `buffer` until it holds `least` bytes. Fewer means that the reader has ended.
+pub fn read_at_least(reader: &mut impl Read, buffer: &mut [u8], least: usize) -> io::Result<usize> {
+    let mut len = 0;
+    while len < least {
+        match reader.read(&mut buffer[len..]) {
+            Ok(0) => break,
+            Ok(count) => len += count,
+            Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
+            Err(error) => return Err(error),
+        }
+    }
+    Ok(len)
+}
+
+/// Drops a BOM and turns UTF-16 into UTF-8. Line endings and all other bytes stay.
+pub fn decode(reader: impl Read) -> impl Read {
+    decode_if(true, reader)
+}
+
+fn decode_if(wanted: bool, reader: impl Read) -> impl Read {
+    DecodeReaderBytesBuilder::new()
+        .utf8_passthru(true)
+        .bom_sniffing(wanted)
+        .strip_bom(wanted)
+        .build_with_buffer(reader, [0; BLOCK])
+        .expect("the buffer holds a character")
+}
+
+/// Reads the clean file, given what [`inspect`] found in the same data.
+pub fn clean(reader: impl Read, saved: Saved) -> impl Read {
+    LineEnds { inner: decode_if(saved.bom || saved.utf16, reader), crlf: saved.crlf, ahead: None }
+}
+
+/// Turns CRLF into LF, if `crlf` is set.
+struct LineEnds<R> {
+    inner: R,
+    crlf: bool,
+    /// The byte that was read to learn that a CR did not end a line.
+    ahead: Option<u8>,
+}
+
+impl<R: Read> Read for LineEnds<R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        if !self.crlf || buffer.is_empty() {
+            return self.inner.read(buffer);
+        }
+        let len = match self.ahead.take() {
+            Some(byte) => [byte].as_slice().read(buffer)?,
+            None => self.inner.read(buffer)?,
+        };
+        let mut kept = 0;
+        for at in 0..len {
+            // Without a branch, because a search for each CR costs more than a short line does.
+            buffer[kept] = buffer[at];
+            let next = buffer[(at + 1).min(len - 1)];
+            kept += usize::from((buffer[kept] != b'\r') | (next != b'\n'));
+        }
+        let mut next = [0];
+        if buffer[..kept].ends_with(b"\r") && read_at_least(&mut self.inner, &mut next, 1)? == 1 {
+            match next {
+                [b'\n'] => buffer[kept - 1] = b'\n',
+                [byte] => self.ahead = Some(byte),
+            }
+        }
+        Ok(kept)
+    }
+}
+
+/// The clean form of `bytes`, and how they were saved.
+pub fn clean_bytes(bytes: &[u8]) -> (Cow<'_, [u8]>, Saved) {
+    let saved = inspect(bytes).expect("reading memory cannot fail");
+    if saved.is_clean() {
+        return (Cow::Borrowed(bytes), saved);
+    }
+    let mut cleaned = Vec::with_capacity(bytes.len());
+    clean(bytes, saved).read_to_end(&mut cleaned).expect("reading memory cannot fail");
+    (Cow::Owned(cleaned), saved)
+}
+
+/// Reads a small text file, such as a config, as its clean form.
+pub fn read_to_string(path: impl AsRef<Path>) -> Result<String> {
+    let path = path.as_ref();
+    let bytes = std::fs::read(path).cannot_at("read", path)?;
+    let (bytes, _) = clean_bytes(&bytes);
+    let at = match (str::from_utf8(&bytes), memchr(0, &bytes)) {
+        (Ok(text), None) => return Ok(text.to_owned()),
+        (Ok(_), Some(nul)) => nul,
+        (Err(error), _) => error.valid_up_to(),
+    };
+    Err(Error::new(format_args!("byte 0x{:02X} is not UTF-8 text", bytes[at]))
+        .in_file(path)
+        .on_line(memchr_iter(b'\n', &bytes[..at]).count() as u64 + 1)
+        .advise("save the file as UTF-8"))
+}
+
+/// Untrusted bytes that are stored as a readable string and come back exactly.
+///
+/// A byte that is not UTF-8 is stored as `\xFF`. A backslash that would read as such an escape is
+/// stored as `\x5C`; all other text is stored as it is.
+#[derive(Default, Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Raw(pub Vec<u8>);
+
+/// The byte that a `\xFF` at the start of `bytes` stands for.
+fn escaped_byte(bytes: &[u8]) -> Option<u8> {
+    let [b'\\', b'x', high, low, ..] = *bytes else { return None };
+    let digit = |byte: u8| char::from(byte).to_digit(16);
+    Some((digit(high)? * 16 + digit(low)?) as u8)
+}
+
+impl Serialize for Raw {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let mut stored = String::with_capacity(self.len());
+        for chunk in self.utf8_chunks() {
+            for (at, character) in chunk.valid().char_indices() {
+                match escaped_byte(&chunk.valid().as_bytes()[at..]) {
+                    Some(_) => stored.push_str(r"\x5C"),
+                    None => stored.push(character),
+                }
+            }
+            for byte in chunk.invalid() {
+                write!(stored, r"\x{byte:02X}").map_err(serde::ser::Error::custom)?;
+            }
+        }
+        serializer.serialize_str(&stored)
+    }
+}
+
+impl<'de> Deserialize<'de> for Raw {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let stored = String::deserialize(deserializer)?;
+        let (mut rest, mut bytes) = (stored.as_bytes(), Vec::with_capacity(stored.len()));
+        while let Some(&first) = rest.first() {
+            let (byte, len) = escaped_byte(rest).map_or((first, 1), |byte| (byte, 4));
+            bytes.push(byte);
+            rest = &rest[len..];
+        }
+        Ok(Self(bytes))
+    }
+}
+
+impl fmt::Debug for Raw {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "\"{}\"", self.escape_ascii())
+    }
+}
+
+impl Deref for Raw {
+    type Target = [u8];
+
+    fn deref(&self) -> &[u8] {
+        &self.0
+    }
+}
+
+impl From<&[u8]> for Raw {
+    fn from(bytes: &[u8]) -> Self {
+        Self(bytes.to_vec())
+    }
+}
+
+impl From<&str> for Raw {
+    fn from(text: &str) -> Self {
+        text.as_bytes().into()
+    }
+}
+
+impl From<&OsStr> for Raw {
+    fn from(name: &OsStr) -> Self {
+        name.as_encoded_bytes().into()
+    }
+}
+
+#[cfg(test)]
+pub(crate) mod tests;
