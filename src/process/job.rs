@@ -1,6 +1,9 @@
 //! What to run, and how the run ended.
 
 use std::ffi::OsString;
+use std::fmt;
+use std::io;
+use std::os::fd::BorrowedFd;
 use std::path::PathBuf;
 use std::time::Duration;
 
@@ -17,8 +20,46 @@ pub enum Isolation {
     None,
 }
 
+impl fmt::Display for Isolation {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Namespaces => "namespaces",
+            Self::Landlock => "landlock",
+            Self::None => "none",
+        })
+    }
+}
+
+/// One run of a command.
+#[derive(Debug, Clone, Copy)]
+pub struct Job<'a> {
+    pub command: &'a Command,
+    /// Arguments after the command's own.
+    pub args: &'a [OsString],
+    pub limits: Limits,
+    /// Without one, the program reads an empty input.
+    pub stdin: Option<BorrowedFd<'a>>,
+    /// Files that the program may read, each by the name that [`Job::file_name`] gives.
+    pub files: &'a [BorrowedFd<'a>],
+    /// How much output is likely, if that is known. It only tunes the pipe.
+    pub likely_output: Option<Bytes>,
+}
+
+impl<'a> Job<'a> {
+    pub const MAX_FILES: usize = 4;
+
+    pub fn new(command: &'a Command, limits: Limits) -> Self {
+        Self { command, args: &[], limits, stdin: None, files: &[], likely_output: None }
+    }
+
+    /// The path by which the program opens `files[index]`.
+    pub fn file_name(index: usize) -> OsString {
+        format!("/dev/fd/{}", index + 3).into()
+    }
+}
+
 /// A program, ready to start.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Command {
     /// The executable's path, then its arguments. `PATH` is not searched.
     pub argv: Vec<OsString>,
@@ -28,7 +69,7 @@ pub struct Command {
 }
 
 /// Where a program runs, and what it sees from there.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Place {
     /// In this folder and never confined, as the shell would run it.
     Folder(PathBuf),
@@ -51,6 +92,11 @@ pub struct Limits {
 }
 
 impl Limits {
+    /// The processes and threads that a sandboxed program may have at once.
+    pub const TASKS: u64 = 256;
+    /// The files and folders that a scratch folder may hold.
+    pub const FILE_COUNT: u64 = 10_000;
+
     /// Limits in which the wall time follows from the CPU time, and the files from the output.
     pub fn new(cpu: Duration, memory: Bytes, output: Bytes) -> Self {
         Self { cpu, wall: cpu * 2 + Duration::from_secs(1), memory, output, files: output }
@@ -116,6 +162,17 @@ impl Ends {
         let mut kept = [head, &self.tail].concat();
         kept.drain(..kept.len().saturating_sub(count));
         kept
+    }
+}
+
+impl io::Write for Ends {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.push(bytes);
+        Ok(bytes.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
     }
 }
 

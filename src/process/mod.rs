@@ -1,5 +1,38 @@
 //! Running programs under limits, in a sandbox.
+//!
+//! Each worker thread owns a [`Launcher`]: a socket to a small process, this same executable run
+//! with [`LAUNCHER_ARGUMENT`]. That process confines itself once. For each run it receives
+//! descriptors, starts the program, watches its whole process tree, kills what is left and
+//! reports. The grader keeps the other ends of the pipes, so output never passes through it.
+//!
+//! ```text
+//! grader ──socket── keeper ── launcher (PID 1 or subreaper) ── program ── its children
+//!    └────────────────── stdout and stderr pipes ─────────────────┘
+//! ```
+//!
+//! The launcher is small because a child's peak memory starts at its spawner's resident size. It
+//! ends when its socket closes, so nothing outlives the grader, however the grader ends.
+#![allow(unsafe_code)]
 
 mod job;
+mod launcher;
+mod linux;
+mod running;
+mod sandbox;
+mod scratch;
+mod server;
+pub mod stop;
+mod wire;
+
+use linux as os;
 
 pub use job::*;
+pub use launcher::Launcher;
+pub use os::memory_file;
+pub use running::Running;
+pub use sandbox::Sandbox;
+pub use scratch::Scratch;
+pub use server::serve;
+
+/// The only argument of a launcher process, whose `main` must call [`serve`].
+pub const LAUNCHER_ARGUMENT: &str = "__launcher";

@@ -1,0 +1,146 @@
+//! A worker's handle on its launcher process.
+
+use std::fs::File;
+use std::io::{self, Read};
+use std::net::Shutdown;
+use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
+use std::os::unix::net::UnixStream;
+use std::os::unix::process::CommandExt;
+use std::process::{self, Child, Stdio};
+use std::sync::Arc;
+
+use super::wire::{self, Reply, Request, Setup};
+use super::{
+    Command, Ends, Isolation, Job, LAUNCHER_ARGUMENT, Limits, Outcome, Place, Running, Sandbox,
+    Scratch, os,
+};
+use crate::error::{Context, Error, Result};
+
+/// Runs one program at a time. Its process starts on first use, and is replaced if it fails.
+pub struct Launcher {
+    sandbox: Arc<Sandbox>,
+    /// For commands that run in a scratch folder.
+    confined: Option<Connection>,
+    /// For the user's own commands.
+    free: Option<Connection>,
+}
+
+impl Launcher {
+    pub fn new(sandbox: &Arc<Sandbox>) -> Self {
+        Self { sandbox: Arc::clone(sandbox), confined: None, free: None }
+    }
+
+    /// Empties the scratch folder of the next run, so that files can be put in it beforehand and
+    /// taken out afterwards. Files put in count towards `limits.files`.
+    pub fn scratch(&mut self, command: &Command, limits: &Limits) -> Result<Scratch> {
+        let connection = self.load(command)?;
+        connection.send(&Request::Prepare { files: limits.files }, &[])?;
+        match connection.receive()? {
+            (Reply::Prepared(path), mut fds) => Ok(Scratch::new(path.into(), fds.pop())),
+            _ => Err(connection.out_of_step()),
+        }
+    }
+
+    /// Starts a run, whose output the caller reads from the result.
+    pub fn start<'a>(&'a mut self, job: Job<'_>) -> Result<Running<'a>> {
+        let connection = self.load(job.command)?;
+        let (stdout, stdout_end) = io::pipe().cannot("make a pipe")?;
+        let (stderr, stderr_end) = io::pipe().cannot("make a pipe")?;
+        let nothing;
+        let stdin = match job.stdin {
+            Some(stdin) => stdin,
+            None => {
+                nothing = File::open("/dev/null").cannot_at("open", "/dev/null")?;
+                nothing.as_fd()
+            }
+        };
+        let fds = [&[stdin, stdout_end.as_fd(), stderr_end.as_fd()], job.files].concat();
+        connection.send(&Request::Run { args: job.args.to_vec(), limits: job.limits }, &fds)?;
+        Ok(Running::new(connection, &job, stdout, stderr))
+    }
+
+    /// Runs a job to its end, and keeps the ends of its output.
+    pub fn capture(&mut self, job: Job<'_>) -> Result<(Ends, Outcome)> {
+        let mut running = self.start(job)?;
+        let mut stdout = Ends::default();
+        io::copy(running.by_ref(), &mut stdout).cannot("read a program's output")?;
+        Ok((stdout, running.finish()?))
+    }
+
+    fn load(&mut self, command: &Command) -> Result<&mut Connection> {
+        let free = matches!(command.place, Place::Folder(_));
+        let slot = if free { &mut self.free } else { &mut self.confined };
+        slot.take_if(|connection| connection.broken);
+        let connection = match slot {
+            Some(connection) => connection,
+            None if free => slot.insert(self.sandbox.connect_with(Isolation::None)?),
+            None => slot.insert(self.sandbox.connect()?),
+        };
+        if connection.loaded.as_ref() != Some(command) {
+            connection.send(&Request::Load(command.into()), &[])?;
+            connection.loaded = Some(command.clone());
+        }
+        Ok(connection)
+    }
+}
+
+/// One launcher process.
+pub(super) struct Connection {
+    pub socket: UnixStream,
+    pub loaded: Option<Command>,
+    pub isolation: Isolation,
+    keeper: Child,
+    broken: bool,
+}
+
+impl Connection {
+    pub fn open(setup: &Setup) -> Result<Self> {
+        let (socket, far_end) = UnixStream::pair().cannot("make a socket")?;
+        let keeper = process::Command::new(os::own_executable().cannot("find the grader")?)
+            .arg0("grader")
+            .arg(LAUNCHER_ARGUMENT)
+            .env_clear()
+            .stdin(OwnedFd::from(far_end))
+            .stdout(Stdio::null())
+            // Out of the terminal's reach from the first instant: only the grader acts on Ctrl-C.
+            .process_group(0)
+            .spawn()
+            .cannot("start a launcher")?;
+        let isolation = setup.isolation;
+        let mut connection = Self { socket, loaded: None, isolation, keeper, broken: false };
+        wire::send(&connection.socket, setup, &[]).cannot("reach the launcher")?;
+        match connection.receive()? {
+            (Reply::Ready, _) => Ok(connection),
+            _ => Err(connection.out_of_step()),
+        }
+    }
+
+    pub fn send(&mut self, request: &Request, fds: &[BorrowedFd]) -> Result<()> {
+        wire::send(&self.socket, request, fds)
+            .cannot("reach the launcher")
+            .inspect_err(|_| self.broken = true)
+    }
+
+    pub fn receive(&mut self) -> Result<(Reply, Vec<OwnedFd>)> {
+        let cause = match wire::receive(&self.socket) {
+            Ok((Reply::Failed(cause), _)) => cause,
+            Ok(reply) => return Ok(reply),
+            Err(cause) => format!("the launcher process ended unexpectedly: {cause}"),
+        };
+        self.broken = true;
+        Err(Error::new(cause))
+    }
+
+    pub fn out_of_step(&mut self) -> Error {
+        self.broken = true;
+        Error::new("the launcher answered out of turn")
+    }
+}
+
+impl Drop for Connection {
+    /// Returns once the launcher's programs and temporary files are gone.
+    fn drop(&mut self) {
+        let _ = self.socket.shutdown(Shutdown::Both);
+        let _ = self.keeper.wait();
+    }
+}

@@ -1,0 +1,103 @@
+//! Everything that needs Linux: both sandboxes, `/proc`, and the quickest way to spawn.
+
+mod identity;
+mod keeper;
+mod landlock;
+mod namespaces;
+mod seccomp;
+mod tree;
+mod view;
+
+use std::ffi::{c_int, c_long, c_void};
+use std::fs::File;
+use std::io::{self, Seek, Write};
+use std::mem::MaybeUninit;
+use std::os::fd::BorrowedFd;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use rustix::fs::{MemfdFlags, SealFlags, fcntl_add_seals, memfd_create};
+use rustix::io::Errno;
+use rustix::net::RecvFlags;
+use rustix::process::{Pid, Signal, WaitOptions, set_parent_process_death_signal, waitpid};
+
+use super::server::spawn::{Stumble, last_errno};
+
+pub use keeper::enter;
+pub use tree::{Tree, kill_descendants};
+
+pub const SAMPLE_INTERVAL: Duration = Duration::from_millis(10);
+pub const RECEIVE_FLAGS: RecvFlags = RecvFlags::CMSG_CLOEXEC;
+/// Also waits for children that were cloned with an unusual exit signal.
+pub const WAIT_FLAGS: c_int = libc::__WALL;
+pub const MAXRSS_UNIT: u64 = 1024;
+pub const ADOPTS_ORPHANS: bool = true;
+
+/// The running executable, even if its file has since been replaced.
+pub fn own_executable() -> io::Result<PathBuf> {
+    Ok("/proc/self/exe".into())
+}
+
+/// A file with no name that holds `bytes`, and that nobody can change.
+pub fn memory_file(bytes: &[u8]) -> io::Result<File> {
+    let mut file =
+        File::from(memfd_create("input", MemfdFlags::CLOEXEC | MemfdFlags::ALLOW_SEALING)?);
+    file.write_all(bytes)?;
+    file.rewind()?;
+    fcntl_add_seals(
+        &file,
+        SealFlags::WRITE | SealFlags::GROW | SealFlags::SHRINK | SealFlags::SEAL,
+    )?;
+    Ok(file)
+}
+
+/// Lets a pipe hold more, so that a large output takes fewer context switches.
+pub fn widen_pipe(pipe: BorrowedFd) {
+    // Past the user's quota of pipe memory this fails, and the usual size works too.
+    let _ = rustix::pipe::fcntl_setpipe_size(pipe, 1 << 20);
+}
+
+/// glibc gives every thread a stack as large as the limit, and the kernel refuses a mapping that
+/// is larger than the machine's memory.
+pub fn largest_stack() -> u64 {
+    static HALF_OF_MEMORY: std::sync::LazyLock<u64> = std::sync::LazyLock::new(|| {
+        let system = rustix::system::sysinfo();
+        system.totalram * u64::from(system.mem_unit) / 2
+    });
+    *HALF_OF_MEMORY
+}
+
+/// Runs `child`, which returns only if it cannot exec, in a new process.
+///
+/// The child borrows the launcher's memory, as after `vfork`, so no page table is copied.
+pub fn spawn(child: &dyn Fn() -> Stumble) -> Result<Result<Pid, Stumble>, Errno> {
+    struct Shared<'a> {
+        child: &'a dyn Fn() -> Stumble,
+        stumble: Option<Stumble>,
+    }
+    extern "C" fn start(shared: *mut c_void) -> c_int {
+        // SAFETY: `spawn` passes its own `Shared`, and is suspended for as long as this runs.
+        let shared = unsafe { &mut *shared.cast::<Shared>() };
+        let _ = set_parent_process_death_signal(Some(Signal::KILL));
+        shared.stumble = Some((shared.child)());
+        127
+    }
+
+    let mut shared = Shared { child, stumble: None };
+    let mut stack = [MaybeUninit::<u128>::uninit(); 2048];
+    let top = stack.as_mut_ptr_range().end.cast();
+    let flags = libc::CLONE_VM | libc::CLONE_VFORK | libc::SIGCHLD;
+    // SAFETY: the launcher has one thread, which CLONE_VFORK suspends until the child has called
+    // exec or exited; until then the child alone uses `stack` (aligned, 32 KiB) and `shared`.
+    let pid = unsafe { libc::clone(start, top, flags, (&raw mut shared).cast()) };
+    let pid = Pid::from_raw(pid.max(0)).ok_or_else(last_errno)?;
+    match shared.stumble {
+        None => Ok(Ok(pid)),
+        Some(stumble) => waitpid(Some(pid), WaitOptions::empty()).map(|_| Err(stumble)),
+    }
+}
+
+/// The result of a raw system call.
+fn checked(result: c_long) -> Result<c_long, Errno> {
+    if result < 0 { Err(last_errno()) } else { Ok(result) }
+}

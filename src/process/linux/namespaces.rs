@@ -1,0 +1,237 @@
+//! The sandbox made of namespaces.
+//!
+//! The launcher is PID 1 of its own process, mount, network and IPC namespaces, in which it makes
+//! every mount read-only. It keeps that view, and builds a root folder from it for each program,
+//! who is chrooted there with no capability to leave. Consecutive runs of one program reuse the
+//! root, and the scratch tmpfs too unless the last run touched it.
+
+use std::ffi::{CStr, CString, OsString};
+use std::fs::{self, File};
+use std::io;
+use std::os::fd::{AsFd, AsRawFd, BorrowedFd, OwnedFd};
+use std::os::unix::ffi::OsStrExt;
+use std::os::unix::fs::symlink;
+use std::path::{Path, PathBuf};
+
+use rustix::fs::{FileType, fstat, fstatvfs};
+use rustix::io::Errno;
+use rustix::mount::{MountFlags, UnmountFlags, mount, mount_bind_recursive, unmount};
+use rustix::process::{Pid, Resource, chroot};
+
+use super::checked;
+use super::view::{DEVICES, Rule, View};
+use crate::error::{Context, Result};
+use crate::process::Limits;
+use crate::process::server::cell::Cell;
+use crate::process::server::spawn::limit;
+use crate::process::wire::Setup;
+use crate::units::Bytes;
+
+pub const FLAGS: libc::c_int = libc::CLONE_NEWUSER
+    | libc::CLONE_NEWNS
+    | libc::CLONE_NEWPID
+    | libc::CLONE_NEWNET
+    | libc::CLONE_NEWIPC;
+
+/// Where the program's root is mounted: a folder that exists everywhere and that it needs nothing
+/// from. A temporary folder would be left behind if the launcher were killed.
+const ROOT: &str = "/sys";
+const SCRATCH: &str = "/scratch";
+const SCRATCH_LINKS: [&str; 2] = ["/tmp", "/dev/shm"];
+const DESCRIPTOR_LINKS: [(&str, &str); 4] = [
+    ("/dev/fd", "/proc/self/fd"),
+    ("/dev/stdin", "/proc/self/fd/0"),
+    ("/dev/stdout", "/proc/self/fd/1"),
+    ("/dev/stderr", "/proc/self/fd/2"),
+];
+const PLAIN: MountFlags = MountFlags::NOSUID.union(MountFlags::NODEV);
+
+pub struct Namespaces {
+    system: View,
+    /// The paths that the current root was built for.
+    read: Option<Vec<OsString>>,
+    scratch: Option<Tmpfs>,
+}
+
+impl Namespaces {
+    pub fn new(setup: &Setup) -> Result<Self> {
+        let attributes = libc::MOUNT_ATTR_RDONLY | libc::MOUNT_ATTR_NOSUID;
+        restrict("/".as_ref(), attributes).cannot("make the file system read-only")?;
+        let flags = PLAIN | MountFlags::NOEXEC | MountFlags::RDONLY;
+        mount("proc", "/proc", "proc", flags, c"subset=pid,hidepid=invisible")
+            .cannot("mount /proc")?;
+        Ok(Self { system: View::system(&setup.hidden), read: None, scratch: None })
+    }
+
+    fn build_root(&mut self, read: &[OsString]) -> io::Result<()> {
+        self.scratch = None;
+        if self.read.take().is_some() {
+            unmount(ROOT, UnmountFlags::DETACH)?;
+        }
+        mount_tmpfs(ROOT.as_ref(), c"mode=755")?;
+        for (path, rule) in self.system.with(read).changes() {
+            match rule {
+                Rule::Show => show(path)?,
+                Rule::Link(target) => link(path, target)?,
+                Rule::Hide if path.is_dir() => mount_tmpfs(&in_root(path), c"mode=755")?,
+                // A device on a mount that forbids devices cannot be opened, even by root.
+                Rule::Hide => {
+                    mount_bind_recursive("/dev/null", in_root(path))?;
+                    restrict(&in_root(path), libc::MOUNT_ATTR_NODEV)?;
+                }
+            }
+        }
+        for path in DEVICES.iter().chain(&["/proc"]) {
+            show(path.as_ref())?;
+        }
+        fs::create_dir_all(in_root(SCRATCH))?;
+        for (path, target) in
+            DESCRIPTOR_LINKS.into_iter().chain(SCRATCH_LINKS.map(|path| (path, SCRATCH)))
+        {
+            // `/tmp` is already a folder if the program itself lies in it.
+            if in_root(path).symlink_metadata().is_err() {
+                link(path.as_ref(), target.as_ref())?;
+            }
+        }
+        restrict(ROOT.as_ref(), libc::MOUNT_ATTR_RDONLY)?;
+        self.read = Some(read.to_vec());
+        Ok(())
+    }
+}
+
+impl Cell for Namespaces {
+    fn prepare(&mut self, read: &[OsString], files: Bytes) -> Result<()> {
+        if self.read.as_deref() != Some(read) {
+            self.build_root(read).cannot("build the sandbox's file system")?;
+        }
+        if !self.scratch.as_ref().is_some_and(|scratch| scratch.is_fresh(files)) {
+            let old = self.scratch.take();
+            self.scratch = Some(Tmpfs::replace(old, files).cannot("mount a scratch folder")?);
+        }
+        Ok(())
+    }
+
+    fn scratch_path(&self) -> &Path {
+        SCRATCH.as_ref()
+    }
+
+    fn scratch_handle(&self) -> Option<BorrowedFd<'_>> {
+        self.scratch.as_ref().map(|scratch| scratch.root.as_fd())
+    }
+
+    fn is_overfull(&self, _files: Bytes, _processes: &[Pid]) -> bool {
+        let free = self.scratch_handle().and_then(|root| fstatvfs(root).ok());
+        free.is_some_and(|free| free.f_bfree == 0 || free.f_ffree == 0)
+    }
+
+    /// A descriptor from the grader leads, through `/proc/self/fd`, to a mount that can be
+    /// written. Opening the same file here leads to one that cannot.
+    fn admit(&mut self, fds: &mut [OwnedFd]) -> Result<()> {
+        for (_, fd) in fds.iter_mut().enumerate().filter(|(number, _)| !matches!(number, 1 | 2)) {
+            let given = fstat(&*fd).cannot("examine an input")?;
+            if given.st_nlink > 0 && FileType::from_raw_mode(given.st_mode) != FileType::Fifo {
+                let path = fs::read_link(format!("/proc/self/fd/{}", fd.as_raw_fd()))
+                    .cannot("find an input")?;
+                *fd = File::open(&path).cannot_at("open", &path)?.into();
+            }
+        }
+        Ok(())
+    }
+
+    fn confine(&self) -> Result<(), Errno> {
+        // The kernel counts tasks for each user namespace, and the launcher is one of them.
+        limit(Resource::Nproc, Limits::TASKS + 1)?;
+        chroot(ROOT)
+    }
+}
+
+/// A scratch file system, and how it looked when it was new.
+struct Tmpfs {
+    root: File,
+    size: Bytes,
+    new: Option<State>,
+}
+
+type State = ([u64; 2], [i64; 6], u32);
+
+impl Tmpfs {
+    fn replace(old: Option<Self>, size: Bytes) -> io::Result<Self> {
+        let path = in_root(SCRATCH);
+        if old.is_some() {
+            unmount(&path, UnmountFlags::DETACH)?;
+        }
+        // One page and one inode to spare, so that full means past the limit.
+        let page = rustix::param::page_size() as u64;
+        let options =
+            format!("mode=700,size={},nr_inodes={}", size.0 + page, Limits::FILE_COUNT + 2);
+        mount_tmpfs(&path, &CString::new(options)?)?;
+        let mut fresh = Self { root: File::open(path)?, size, new: None };
+        fresh.new = fresh.state();
+        Ok(fresh)
+    }
+
+    fn is_fresh(&self, size: Bytes) -> bool {
+        self.size == size && self.new.is_some() && self.state() == self.new
+    }
+
+    /// Everything about the file system that a program can change.
+    fn state(&self) -> Option<State> {
+        use std::os::unix::fs::MetadataExt;
+        let (free, root) = (fstatvfs(&self.root).ok()?, self.root.metadata().ok()?);
+        let times = [
+            root.atime(),
+            root.atime_nsec(),
+            root.mtime(),
+            root.mtime_nsec(),
+            root.ctime(),
+            root.ctime_nsec(),
+        ];
+        Some(([free.f_bfree, free.f_ffree], times, root.mode()))
+    }
+}
+
+fn in_root(path: impl AsRef<Path>) -> PathBuf {
+    let mut whole = OsString::from(ROOT);
+    whole.push(path.as_ref());
+    whole.into()
+}
+
+fn mount_tmpfs(path: &Path, options: &CStr) -> Result<(), Errno> {
+    mount("tmpfs", path, "tmpfs", PLAIN | MountFlags::NOATIME, options)
+}
+
+fn show(path: &Path) -> io::Result<()> {
+    let target = in_root(path);
+    if path.is_dir() {
+        fs::create_dir_all(&target)?;
+    } else if !target.exists() {
+        fs::create_dir_all(target.parent().unwrap_or(&target))?;
+        File::create(&target)?;
+    }
+    Ok(mount_bind_recursive(path, target)?)
+}
+
+fn link(path: &Path, target: &Path) -> io::Result<()> {
+    let path = in_root(path);
+    fs::create_dir_all(path.parent().unwrap_or(&path))?;
+    symlink(target, path)
+}
+
+/// Sets attributes on the mount at `path` and all below it, and cuts them off from the host's.
+fn restrict(path: &Path, attributes: u64) -> io::Result<()> {
+    let path = CString::new(path.as_os_str().as_bytes())?;
+    // `struct mount_attr`: attributes to set, attributes to clear, propagation, user namespace.
+    let request: [u64; 4] = [attributes, 0, libc::MS_PRIVATE, 0];
+    // SAFETY: the path and the request outlive the call, which is given the request's true size.
+    checked(unsafe {
+        libc::syscall(
+            libc::SYS_mount_setattr,
+            libc::AT_FDCWD,
+            path.as_ptr(),
+            libc::AT_RECURSIVE,
+            &request,
+            size_of_val(&request),
+        )
+    })?;
+    Ok(())
+}

@@ -1,0 +1,162 @@
+//! The launcher's descendants, as `/proc` shows them.
+//!
+//! The launcher adopts orphans, so every process of a run stays below it until it is reaped.
+
+use std::collections::HashMap;
+use std::fs::{self, File};
+use std::io::Read;
+use std::time::Duration;
+
+use rustix::process::{Pid, Signal, getpid, kill_process, kill_process_group};
+
+use crate::process::server::watch::Sample;
+use crate::units::Bytes;
+
+pub const CHILDREN: &str = "/proc/thread-self/children";
+
+/// Takes samples of one run.
+pub struct Tree {
+    first: Pid,
+    memory_limit: Bytes,
+    /// Keeps the first process's `/proc` folder in the kernel's cache. A Landlock rule is tied to
+    /// its inode, and would not apply to one made anew.
+    pin: Option<File>,
+    /// The CPU ticks of each process seen. A parent that ignores SIGCHLD never inherits them.
+    own_ticks: HashMap<Pid, u64>,
+    /// The memory of all processes together, at the last sample.
+    together: u64,
+    text: Vec<u8>,
+}
+
+struct Stat {
+    runnable: bool,
+    own_ticks: u64,
+    reaped_ticks: u64,
+    threads: u64,
+    resident: u64,
+}
+
+impl Tree {
+    pub fn new(first: Pid, memory_limit: Bytes) -> Self {
+        Self {
+            first,
+            memory_limit,
+            pin: None,
+            own_ticks: HashMap::new(),
+            together: 0,
+            text: Vec::new(),
+        }
+    }
+
+    pub fn sample(&mut self, reaped_cpu: Duration) -> Sample {
+        if self.pin.is_none() {
+            self.pin = File::open(format!("/proc/{}", self.first)).ok();
+        }
+        let mut sample = Sample { processes: own_children(), ..Sample::default() };
+        let (mut ticks, mut residents) = (0, Vec::new());
+        // Parents are read before their children, so that one reaped in between counts only once.
+        let mut next = 0;
+        while let Some(&pid) = sample.processes.get(next) {
+            next += 1;
+            let Some(mut stat) = self.stat(&format!("/proc/{pid}")) else { continue };
+            for thread in threads(pid, stat.threads) {
+                // A process whose first thread has ended shows no memory under its own id.
+                if stat.threads > 1 && (!(sample.runnable || stat.runnable) || stat.resident == 0) {
+                    let found = self.stat(&thread);
+                    stat.runnable |= found.as_ref().is_some_and(|thread| thread.runnable);
+                    stat.resident = stat.resident.max(found.map_or(0, |thread| thread.resident));
+                }
+                sample.processes.extend(pids(self.read(&format!("{thread}/children"))));
+            }
+            self.own_ticks.insert(pid, stat.own_ticks);
+            ticks += stat.own_ticks + stat.reaped_ticks;
+            sample.tasks += stat.threads;
+            sample.runnable |= stat.runnable;
+            residents.push((pid, stat.resident));
+        }
+        let time = |ticks: u64| {
+            Duration::from_millis(ticks * 1000 / rustix::param::clock_ticks_per_second())
+        };
+        sample.cpu = (reaped_cpu + time(ticks)).max(time(self.own_ticks.values().sum()));
+        sample.memory = Bytes(self.memory(&residents));
+        sample
+    }
+
+    /// The memory of several processes is the sum of their proportional shares, so that pages
+    /// shared after a fork count once. Reading those walks every page, so it is skipped where the
+    /// largest process is nearly all there is.
+    fn memory(&mut self, residents: &[(Pid, u64)]) -> u64 {
+        let sizes = residents.iter().map(|&(_, size)| size);
+        let (sum, largest) = (sizes.clone().sum::<u64>(), sizes.max().unwrap_or(0));
+        let together =
+            if sum > largest && (sum > self.memory_limit.0 || sum - largest > largest / 8) {
+                residents.iter().map(|&(pid, size)| self.share(pid).unwrap_or(size)).sum()
+            } else {
+                largest
+            };
+        // A child between vfork and exec shows its parent's pages in full, but not twice running.
+        largest.max(together.min(std::mem::replace(&mut self.together, together)))
+    }
+
+    fn share(&mut self, pid: Pid) -> Option<u64> {
+        let text = str::from_utf8(self.read(&format!("/proc/{pid}/smaps_rollup"))).ok()?;
+        let line = text.lines().find_map(|line| line.strip_prefix("Pss:"))?;
+        Some(line.split_whitespace().next()?.parse::<u64>().ok()? * 1024)
+    }
+
+    fn stat(&mut self, folder: &str) -> Option<Stat> {
+        let text = self.read(&format!("{folder}/stat"));
+        // The command name comes second, in brackets, and may hold anything.
+        let after_name = str::from_utf8(&text[memchr::memrchr(b')', text)? + 1..]).ok()?;
+        let fields: Vec<_> = after_name.split_ascii_whitespace().take(22).collect();
+        // Numbered as in proc_pid_stat(5).
+        let field = |number: usize| fields.get(number - 3)?.parse::<u64>().ok();
+        Some(Stat {
+            runnable: fields.first() == Some(&"R"),
+            own_ticks: field(14)? + field(15)?,
+            reaped_ticks: field(16)? + field(17)?,
+            threads: field(20)?,
+            resident: field(24)? * rustix::param::page_size() as u64,
+        })
+    }
+
+    /// The content of a file, or nothing if its process has gone.
+    fn read(&mut self, path: &str) -> &[u8] {
+        self.text.clear();
+        self.text.reserve(1024);
+        let _ = File::open(path).and_then(|file| file.take(1 << 20).read_to_end(&mut self.text));
+        &self.text
+    }
+}
+
+/// Kills the run's process group and the launcher's children, whose own children it then adopts.
+pub fn kill_descendants(group: Pid) {
+    if getpid().is_init() {
+        // For PID 1 of a namespace, this group means every other process in the namespace.
+        let _ = kill_process_group(Pid::INIT, Signal::KILL);
+        return;
+    }
+    let _ = kill_process_group(group, Signal::KILL);
+    for child in own_children() {
+        let _ = kill_process(child, Signal::KILL);
+    }
+}
+
+fn own_children() -> Vec<Pid> {
+    pids(&fs::read(CHILDREN).unwrap_or_default()).collect()
+}
+
+fn pids(list: &[u8]) -> impl Iterator<Item = Pid> {
+    str::from_utf8(list)
+        .unwrap_or("")
+        .split_whitespace()
+        .filter_map(|pid| Pid::from_raw(pid.parse().ok()?))
+}
+
+fn threads(pid: Pid, count: u64) -> Vec<String> {
+    if count == 1 {
+        return vec![format!("/proc/{pid}/task/{pid}")];
+    }
+    let entries = fs::read_dir(format!("/proc/{pid}/task")).into_iter().flatten().flatten();
+    entries.filter_map(|entry| entry.path().into_os_string().into_string().ok()).collect()
+}

@@ -1,0 +1,123 @@
+//! Which files a sandboxed program sees. Both sandboxes enforce this one answer.
+//!
+//! Nothing is visible unless a rule shows it, and the rule with the longest path decides. So a
+//! toolchain inside the hidden home folder is visible, and answers inside a toolchain are not.
+
+use std::collections::BTreeMap;
+use std::ffi::OsString;
+use std::fs;
+use std::ops::Bound;
+use std::os::unix::ffi::OsStrExt;
+use std::path::{Component, Path, PathBuf};
+
+/// Not the whole of `/usr`, since container images keep projects in `/usr/src`.
+const SYSTEM: &[&str] = &[
+    "/bin",
+    "/sbin",
+    "/lib",
+    "/lib64",
+    "/usr/bin",
+    "/usr/sbin",
+    "/usr/lib",
+    "/usr/lib64",
+    "/usr/libexec",
+    "/usr/include",
+    "/usr/share",
+    "/usr/local/bin",
+    "/usr/local/lib",
+    "/usr/local/lib64",
+    "/usr/local/libexec",
+    "/usr/local/include",
+    "/nix/store",
+    "/etc/ld.so.cache",
+    "/etc/alternatives",
+    "/etc/crypto-policies",
+    "/etc/ssl/openssl.cnf",
+];
+/// The entries of `/etc` that start with one of these belong to a language's runtime.
+const RUNTIME_SETTINGS: &[&str] = &["java", "python", "pypy", "ld-musl"];
+pub const DEVICES: &[&str] =
+    &["/dev/null", "/dev/zero", "/dev/full", "/dev/random", "/dev/urandom"];
+
+#[derive(Clone, PartialEq, Eq)]
+pub enum Rule {
+    Show,
+    Hide,
+    /// A symbolic link on the way to something shown, with its target.
+    Link(PathBuf),
+}
+
+/// Rules by real path. A folder sorts just before all that it holds.
+#[derive(Clone)]
+pub struct View(BTreeMap<PathBuf, Rule>);
+
+impl View {
+    /// The system, less the `hidden` paths inside it.
+    pub fn system(hidden: &[OsString]) -> Self {
+        let mut view =
+            Self(hidden.iter().flat_map(fs::canonicalize).map(|path| (path, Rule::Hide)).collect());
+        let settings = fs::read_dir("/etc").into_iter().flatten().flatten().filter(|entry| {
+            RUNTIME_SETTINGS
+                .iter()
+                .any(|name| entry.file_name().as_bytes().starts_with(name.as_bytes()))
+        });
+        for path in SYSTEM.iter().map(PathBuf::from).chain(settings.map(|entry| entry.path())) {
+            if let Some(real) = view.follow(PathBuf::new(), &path, &mut 0) {
+                view.0.insert(real, Rule::Show);
+            }
+        }
+        view
+    }
+
+    /// This view with the `read` paths added. Naming a hidden folder does not reveal it, but a
+    /// hidden file may be named: the reference is a secret from everyone but itself.
+    pub fn with(&self, read: &[OsString]) -> Self {
+        let mut view = self.clone();
+        for path in read {
+            let real = view.follow(PathBuf::new(), path.as_ref(), &mut 0);
+            if let Some(real) = real.filter(|real| !(view.0.contains_key(real) && real.is_dir())) {
+                view.0.insert(real, Rule::Show);
+            }
+        }
+        view
+    }
+
+    /// The rules that change what the rules above them say, parents first.
+    pub fn changes(&self) -> impl Iterator<Item = (&Path, &Rule)> {
+        let rules = self.0.iter().map(|(path, rule)| (path.as_path(), rule));
+        rules.filter(|(path, rule)| {
+            let above = path.ancestors().skip(1).find_map(|parent| self.0.get(parent));
+            (above == Some(&Rule::Show)) == (**rule == Rule::Hide)
+        })
+    }
+
+    pub fn hides(&self, path: &Path) -> bool {
+        self.0.get(path) == Some(&Rule::Hide)
+    }
+
+    pub fn hides_something_in(&self, folder: &Path) -> bool {
+        let after = self.0.range::<Path, _>((Bound::Excluded(folder), Bound::Unbounded));
+        after.take_while(|(path, _)| path.starts_with(folder)).any(|(_, rule)| *rule == Rule::Hide)
+    }
+
+    /// The real path of `path`, if it exists. Records the links on the way to it.
+    fn follow(&mut self, mut real: PathBuf, path: &Path, links: &mut u32) -> Option<PathBuf> {
+        for step in path.components() {
+            if step == Component::ParentDir {
+                real.pop();
+                continue;
+            }
+            let next = real.join(step);
+            real = match fs::read_link(&next) {
+                Ok(target) if *links < 40 => {
+                    *links += 1;
+                    self.0.insert(next, Rule::Link(target.clone()));
+                    self.follow(real, &target, links)?
+                }
+                Err(error) if error.raw_os_error() == Some(libc::EINVAL) => next,
+                _ => return None,
+            };
+        }
+        Some(real)
+    }
+}

@@ -1,0 +1,234 @@
+//! A run in progress, as the grader sees it: its output, and then its outcome.
+//!
+//! The end of the output is the launcher's report, never the closing of a pipe: a program may
+//! close its stdout and go on, and its children may hold it open after it has ended.
+
+use std::io::{self, PipeReader, Read};
+use std::os::fd::{AsFd, BorrowedFd};
+use std::path::Path;
+use std::time::{Duration, Instant};
+
+use rustix::event::{PollFd, PollFlags, Timespec, poll};
+use rustix::io::Errno;
+
+use super::launcher::Connection;
+use super::wire::{Reply, Request};
+use super::{Ending, Ends, Isolation, Job, Limit, Outcome, Usage, os, stop};
+use crate::error::{Context, Error, Result};
+use crate::units::Bytes;
+
+/// How often a waiting worker looks for a stop signal.
+pub(super) const TICK: Duration = Duration::from_millis(50);
+/// A pause this long between two looks at the pipes means that the grader itself was held up.
+const STALL: Duration = Duration::from_millis(250);
+/// Output below this fits any pipe, so the program never waits for it to be read.
+const SMALL_OUTPUT: Bytes = Bytes::kib(8);
+/// How long small output is left in the pipe, so that a quick program costs one wake-up, not three.
+const PATIENCE: Duration = Duration::from_millis(20);
+
+/// Reads as the program's stdout, up to the output limit.
+pub struct Running<'a> {
+    connection: &'a mut Connection,
+    stdout: Option<PipeReader>,
+    stderr: Option<PipeReader>,
+    errors: Ends,
+    output: Bytes,
+    output_limit: Bytes,
+    patient: bool,
+    cancelled: bool,
+    last_look: Instant,
+    disturbed: bool,
+    report: Option<Result<(Ending, Usage)>>,
+}
+
+impl<'a> Running<'a> {
+    pub(super) fn new(
+        connection: &'a mut Connection,
+        job: &Job,
+        stdout: PipeReader,
+        stderr: PipeReader,
+    ) -> Self {
+        if job.likely_output.is_some_and(|size| size > Bytes::kib(64)) {
+            os::widen_pipe(stdout.as_fd());
+        }
+        Self {
+            connection,
+            stdout: Some(stdout),
+            stderr: Some(stderr),
+            errors: Ends::default(),
+            output: Bytes(0),
+            output_limit: job.limits.output,
+            patient: job.likely_output.is_some_and(|size| size < SMALL_OUTPUT),
+            cancelled: false,
+            last_look: Instant::now(),
+            disturbed: false,
+            report: None,
+        }
+    }
+
+    /// The amount of output read so far.
+    pub fn output(&self) -> Bytes {
+        self.output
+    }
+
+    /// Discards the rest of the output, and waits for the program's end.
+    pub fn finish(mut self) -> Result<Outcome> {
+        if self.stdout.is_some() || self.stderr.is_some() || self.report.is_none() {
+            io::copy(&mut io::BufReader::with_capacity(1 << 16, &mut self), &mut io::sink())
+                .cannot("read a program's output")?;
+        }
+        let report = self.report.clone().unwrap_or_else(|| Err(self.connection.out_of_step()));
+        let (mut ending, usage) = report?;
+        if self.output > self.output_limit {
+            ending = Ending::Exceeded(Limit::Output);
+        }
+        let stderr = std::mem::take(&mut self.errors);
+        Ok(Outcome { ending, usage, stderr, disturbed: self.disturbed })
+    }
+
+    pub(super) fn cancel(&mut self) {
+        if !self.cancelled && self.report.is_none() {
+            self.cancelled = true;
+            // A launcher that cannot be reached has closed its socket, which the next look finds.
+            let _ = self.connection.send(&Request::Cancel, &[]);
+        }
+    }
+
+    /// What to wait on before [`Self::step`] has something to do.
+    pub(super) fn sources(&self) -> impl Iterator<Item = BorrowedFd<'_>> {
+        let socket = self.report.is_none().then(|| self.connection.socket.as_fd());
+        [socket, self.stdout.as_ref().map(AsFd::as_fd), self.stderr.as_ref().map(AsFd::as_fd)]
+            .into_iter()
+            .flatten()
+    }
+
+    /// Waits up to `timeout` and handles what has arrived. Gives the amount of output put in
+    /// `buffer`, or `None` once the program has ended and all its output has been read.
+    pub(super) fn step(
+        &mut self,
+        buffer: &mut [u8],
+        timeout: Duration,
+    ) -> io::Result<Option<usize>> {
+        if std::mem::take(&mut self.patient)
+            && wait_for([self.connection.socket.as_fd()], PATIENCE)?[0].contains(PollFlags::IN)
+        {
+            self.take_report();
+        }
+        if self.sources().next().is_none() {
+            return Ok(None);
+        }
+        let ended = self.report.is_some();
+        let mut events =
+            wait_for(self.sources(), if ended { Duration::ZERO } else { timeout })?.into_iter();
+        let mut next = |present: bool| if present { events.next() } else { None };
+        let (socket, stdout, stderr) =
+            (next(!ended), next(self.stdout.is_some()), next(self.stderr.is_some()));
+
+        let now = Instant::now();
+        self.disturbed |= now - std::mem::replace(&mut self.last_look, now) > STALL;
+        if stop::requested().is_some() {
+            self.cancel();
+        }
+        if socket.is_some_and(|events| !events.is_empty()) {
+            self.take_report();
+        }
+        let count = read_ready(&mut self.stderr, stderr, ended, buffer)?;
+        self.errors.push(&buffer[..count]);
+        let count = read_ready(&mut self.stdout, stdout, ended, buffer)?;
+        self.output = self.output + Bytes(count as u64);
+        if self.output > self.output_limit {
+            self.cancel();
+            self.stdout = None;
+        }
+        Ok(Some(count))
+    }
+
+    fn take_report(&mut self) {
+        self.report = Some(self.connection.receive().and_then(|(reply, _)| match reply {
+            Reply::Ended { ending, usage, starved } => {
+                self.disturbed |= starved;
+                Ok((ending, usage))
+            }
+            Reply::NotStarted(errno) => Err(self.not_started(errno)),
+            _ => Err(self.connection.out_of_step()),
+        }));
+    }
+
+    fn not_started(&self, errno: i32) -> Error {
+        let argv = self.connection.loaded.as_ref().map(|command| &command.argv);
+        let path = argv.and_then(|argv| argv.first()).map_or(Path::new(""), Path::new);
+        let cause = io::Error::from_raw_os_error(errno);
+        let error = Error::new(format!("cannot start it: {cause}")).in_file(path);
+        match errno {
+            libc::ENOEXEC => error
+                .advise("it is neither an executable for this machine nor a script with a #! line"),
+            libc::ENOENT | libc::EACCES if self.connection.isolation != Isolation::None => error
+                .advise(
+                    "if it needs an interpreter or files outside the sandbox, run it as your own \
+                 command with `grader run -- COMMAND`, or add their paths to `[sandbox] read`",
+                ),
+            libc::ENOENT if path.exists() => error.advise(
+                "its interpreter is missing; check its #! line, which must not end in CRLF",
+            ),
+            _ => error,
+        }
+    }
+}
+
+impl Read for Running<'_> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        while !buffer.is_empty() {
+            match self.step(buffer, TICK)? {
+                Some(0) => {}
+                Some(count) => return Ok(count),
+                None => break,
+            }
+        }
+        Ok(0)
+    }
+}
+
+impl Drop for Running<'_> {
+    /// Keeps the launcher in step when a run is abandoned.
+    fn drop(&mut self) {
+        if self.report.is_none() {
+            self.cancel();
+            self.take_report();
+        }
+    }
+}
+
+/// Waits until one of `fds` can be read, and gives the events of each.
+fn wait_for<'a>(
+    fds: impl IntoIterator<Item = BorrowedFd<'a>>,
+    timeout: Duration,
+) -> io::Result<Vec<PollFlags>> {
+    let mut fds: Vec<_> =
+        fds.into_iter().map(|fd| PollFd::from_borrowed_fd(fd, PollFlags::IN)).collect();
+    wait(&mut fds, timeout)?;
+    Ok(fds.iter().map(PollFd::revents).collect())
+}
+
+/// `poll`, started afresh after a signal so that no ready descriptor is taken for an idle one.
+pub(super) fn wait(fds: &mut [PollFd], timeout: Duration) -> Result<(), Errno> {
+    let timeout = Timespec::try_from(timeout).ok();
+    rustix::io::retry_on_intr(|| poll(fds, timeout.as_ref())).map(drop)
+}
+
+/// Reads what a pipe holds, and closes it when nothing more can come.
+fn read_ready(
+    pipe: &mut Option<PipeReader>,
+    events: Option<PollFlags>,
+    ended: bool,
+    buffer: &mut [u8],
+) -> io::Result<usize> {
+    let (Some(reader), Some(events)) = (pipe.as_ref(), events) else { return Ok(0) };
+    let count = match events.contains(PollFlags::IN) {
+        true => rustix::io::retry_on_intr(|| rustix::io::read(reader, &mut *buffer))?,
+        false => 0,
+    };
+    if count == 0 && (ended || !events.is_empty()) {
+        *pipe = None;
+    }
+    Ok(count)
+}

@@ -1,0 +1,72 @@
+//! A run's scratch folder, as the grader reaches it.
+//!
+//! After the run its content is the program's doing, so links and special files in it are never
+//! followed or opened: `output.txt` could be a link to the answer.
+
+use std::fs::{self, File};
+use std::io;
+use std::os::fd::{AsRawFd, OwnedFd};
+use std::os::unix::fs::{OpenOptionsExt, PermissionsExt};
+use std::path::{Component, Path, PathBuf};
+
+use walkdir::WalkDir;
+
+use crate::error::{Context, Result};
+
+/// Valid until the launcher's next run but one.
+pub struct Scratch {
+    path: PathBuf,
+    _handle: Option<OwnedFd>,
+}
+
+impl Scratch {
+    pub(super) fn new(path: PathBuf, handle: Option<OwnedFd>) -> Self {
+        let by_handle = handle.as_ref().map(|fd| format!("/proc/self/fd/{}/.", fd.as_raw_fd()));
+        Self { path: by_handle.map_or(path, PathBuf::from), _handle: handle }
+    }
+
+    /// Where to put files before the run. The program knows the folder by another name.
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
+    /// Opens the regular file that the program left under `name`, if it left one.
+    pub fn open(&self, name: impl AsRef<Path>) -> Option<File> {
+        let path = self.inside(name.as_ref())?;
+        path.is_file().then(|| File::open(path).ok())?
+    }
+
+    /// Copies the regular files below `subfolder` into the folder `to`.
+    pub fn copy_out(&self, subfolder: impl AsRef<Path>, to: &Path) -> Result<()> {
+        let Some(from) = self.inside(subfolder.as_ref()) else { return Ok(()) };
+        for entry in WalkDir::new(&from) {
+            let entry = entry.cannot("read a scratch folder")?;
+            let target = to.join(entry.path().strip_prefix(&from).unwrap_or(Path::new("")));
+            if entry.file_type().is_dir() {
+                fs::create_dir_all(&target).cannot_at("create", &target)?;
+            } else if entry.file_type().is_file() {
+                copy_plain(entry.path(), &target).cannot_at("write", &target)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// The path of `name`, if it exists and no step towards it is a link or leads upwards.
+    fn inside(&self, name: &Path) -> Option<PathBuf> {
+        let mut path = self.path.clone();
+        for step in name.components().filter(|step| *step != Component::CurDir) {
+            let Component::Normal(step) = step else { return None };
+            path.push(step);
+            path.symlink_metadata().ok().filter(|found| !found.is_symlink())?;
+        }
+        Some(path)
+    }
+}
+
+/// Copies a file, and of its mode only whether it is executable: never a set-user-id bit.
+fn copy_plain(from: &Path, to: &Path) -> io::Result<()> {
+    let mut from = File::open(from)?;
+    let mode = if from.metadata()?.permissions().mode() & 0o100 == 0 { 0o644 } else { 0o755 };
+    let mut to = File::options().write(true).create(true).truncate(true).mode(mode).open(to)?;
+    io::copy(&mut from, &mut to).map(drop)
+}

@@ -1,0 +1,221 @@
+//! Watching one run: measuring its process tree, stopping it at a limit, and leaving none of it.
+//!
+//! Samples only decide when to stop a program. CPU time and peak memory are checked again from
+//! the kernel's own totals once every process has been reaped.
+
+use std::io::Read;
+use std::os::unix::net::UnixStream;
+use std::time::{Duration, Instant};
+
+use rustix::event::{PollFd, PollFlags};
+use rustix::process::{Pid, Signal, kill_process_group};
+
+use super::cell::Cell;
+use crate::error::{Context, Result};
+use crate::process::running::wait;
+use crate::process::wire::{self, Reply, Request};
+use crate::process::{Ending, Limit, Limits, Usage, os};
+use crate::units::Bytes;
+
+/// A program that waits for a busy CPU is stopped after this many times its wall limit.
+const STARVATION_FACTOR: u32 = 30;
+
+/// What the live processes of a run have used so far.
+#[derive(Default)]
+pub struct Sample {
+    pub processes: Vec<Pid>,
+    pub tasks: u64,
+    /// Includes the processes that the launcher has reaped.
+    pub cpu: Duration,
+    pub memory: Bytes,
+    /// Some thread is running, or waiting for nothing but a CPU.
+    pub runnable: bool,
+}
+
+pub struct Watcher<'a> {
+    socket: &'a UnixStream,
+    /// Becomes readable when a child ends.
+    child_ended: UnixStream,
+}
+
+impl<'a> Watcher<'a> {
+    pub fn new(socket: &'a UnixStream) -> Result<Self> {
+        let (child_ended, bell) = UnixStream::pair().cannot("make a socket")?;
+        signal_hook::low_level::pipe::register(libc::SIGCHLD, bell).cannot("watch for children")?;
+        Ok(Self { socket, child_ended })
+    }
+
+    pub fn watch(
+        &mut self,
+        child: Pid,
+        started: Instant,
+        limits: &Limits,
+        cell: &dyn Cell,
+        in_scratch: bool,
+    ) -> Result<Reply> {
+        let mut run = Run {
+            child,
+            started,
+            limits,
+            cell,
+            in_scratch,
+            reaped: Reaped::default(),
+            sampled: Usage::default(),
+            runnable: Duration::ZERO,
+            starved: false,
+        };
+        let ending = self.follow(&mut run);
+        let wall = started.elapsed();
+        let leftovers = run.sweep();
+        let usage = Usage {
+            cpu: run.reaped.cpu.max(run.sampled.cpu),
+            wall,
+            memory: run.reaped.memory.max(run.sampled.memory),
+        };
+        let ending = match ending? {
+            stopped @ (Ending::Exceeded(_) | Ending::Cancelled) => stopped,
+            Ending::Signalled(libc::SIGXFSZ) if in_scratch => Ending::Exceeded(Limit::Files),
+            ending => run.exceeded(&usage, leftovers, &[]).map_or(ending, Ending::Exceeded),
+        };
+        Ok(Reply::Ended { ending, usage, starved: run.starved })
+    }
+
+    /// Waits until the first process ends or the run must be stopped.
+    fn follow(&mut self, run: &mut Run) -> Result<Ending> {
+        let mut tree = os::Tree::new(run.child, run.limits.memory);
+        let mut next_sample = run.started + os::SAMPLE_INTERVAL;
+        loop {
+            let mut fds = [
+                PollFd::new(self.socket, PollFlags::IN),
+                PollFd::new(&self.child_ended, PollFlags::IN),
+            ];
+            wait(&mut fds, next_sample.saturating_duration_since(Instant::now())).cannot("wait")?;
+            let [cancelled, child_ended] = fds.map(|fd| !fd.revents().is_empty());
+            if child_ended {
+                self.child_ended.read(&mut [0; 256]).cannot("watch for children")?;
+                while let Wait::Reaped(pid, ending) = run.reaped.wait(libc::WNOHANG) {
+                    if pid == run.child.as_raw_pid() {
+                        return Ok(ending);
+                    }
+                }
+            }
+            if cancelled {
+                // The request can only be `Cancel`, and a closed socket means the same.
+                let _ = wire::receive::<Request>(self.socket);
+                return Ok(Ending::Cancelled);
+            }
+            let now = Instant::now();
+            if now >= next_sample {
+                if let Some(limit) = run.record(&tree.sample(run.reaped.cpu)) {
+                    return Ok(Ending::Exceeded(limit));
+                }
+                // A large tree is slow to measure, and must not lose its CPU to the measuring.
+                let rest = (now.elapsed() * 5).clamp(os::SAMPLE_INTERVAL, os::SAMPLE_INTERVAL * 3);
+                next_sample = Instant::now() + rest;
+            }
+        }
+    }
+}
+
+struct Run<'a> {
+    child: Pid,
+    started: Instant,
+    limits: &'a Limits,
+    cell: &'a dyn Cell,
+    in_scratch: bool,
+    reaped: Reaped,
+    /// The highest figures that samples have shown.
+    sampled: Usage,
+    /// The time for which samples found the program runnable.
+    runnable: Duration,
+    starved: bool,
+}
+
+impl Run<'_> {
+    fn record(&mut self, sample: &Sample) -> Option<Limit> {
+        let wall = self.started.elapsed();
+        if sample.runnable {
+            self.runnable += wall - self.sampled.wall;
+        }
+        self.sampled = Usage {
+            cpu: self.sampled.cpu.max(sample.cpu),
+            wall,
+            memory: self.sampled.memory.max(sample.memory),
+        };
+        let waited_for_cpu = self.runnable.saturating_sub(self.sampled.cpu);
+        self.starved = wall > self.limits.wall * STARVATION_FACTOR;
+        let out_of_time = self.starved || wall - waited_for_cpu > self.limits.wall;
+        self.exceeded(&self.sampled, sample.tasks, &sample.processes)
+            .or(out_of_time.then_some(Limit::Wall))
+    }
+
+    fn exceeded(&self, usage: &Usage, tasks: u64, processes: &[Pid]) -> Option<Limit> {
+        if usage.memory > self.limits.memory {
+            Some(Limit::Memory)
+        } else if usage.cpu > self.limits.cpu {
+            Some(Limit::Cpu)
+        } else if self.cell.bounds_tasks() && tasks > Limits::TASKS {
+            Some(Limit::Tasks)
+        } else if self.in_scratch && self.cell.is_overfull(self.limits.files, processes) {
+            Some(Limit::Files)
+        } else {
+            None
+        }
+    }
+
+    /// Kills and reaps every process that is left, and counts them.
+    fn sweep(&mut self) -> u64 {
+        let mut count = 0;
+        if !os::ADOPTS_ORPHANS {
+            let _ = kill_process_group(self.child, Signal::KILL);
+        }
+        loop {
+            match self.reaped.wait(libc::WNOHANG) {
+                Wait::NoChildren => return count,
+                Wait::Reaped(..) => {}
+                Wait::NotYet => {
+                    os::kill_descendants(self.child);
+                    self.reaped.wait(0);
+                }
+            }
+            count += 1;
+        }
+    }
+}
+
+/// The kernel's totals for the processes reaped so far, and for those that they reaped.
+#[derive(Default)]
+struct Reaped {
+    cpu: Duration,
+    memory: Bytes,
+}
+
+enum Wait {
+    Reaped(libc::pid_t, Ending),
+    NotYet,
+    NoChildren,
+}
+
+impl Reaped {
+    fn wait(&mut self, flags: libc::c_int) -> Wait {
+        let mut status = 0;
+        // SAFETY: all zeroes is a valid `rusage`, and both pointers are to live locals.
+        let (pid, usage) = unsafe {
+            let mut usage: libc::rusage = std::mem::zeroed();
+            (libc::wait4(-1, &mut status, flags | os::WAIT_FLAGS, &mut usage), usage)
+        };
+        match pid {
+            0 => return Wait::NotYet,
+            ..0 => return Wait::NoChildren,
+            _ => {}
+        }
+        for time in [usage.ru_utime, usage.ru_stime] {
+            self.cpu += Duration::new(time.tv_sec as u64, time.tv_usec as u32 * 1000);
+        }
+        self.memory = self.memory.max(Bytes(usage.ru_maxrss as u64 * os::MAXRSS_UNIT));
+        match libc::WIFSIGNALED(status) {
+            true => Wait::Reaped(pid, Ending::Signalled(libc::WTERMSIG(status))),
+            false => Wait::Reaped(pid, Ending::Exited(libc::WEXITSTATUS(status))),
+        }
+    }
+}

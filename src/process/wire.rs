@@ -1,0 +1,119 @@
+//! The messages between the grader and a launcher, and the socket that carries them.
+//!
+//! Paths travel as `OsString`, because serde refuses a `PathBuf` that is not UTF-8.
+
+use std::ffi::OsString;
+use std::io::{self, IoSlice, IoSliceMut, Read, Write};
+use std::mem::MaybeUninit;
+use std::os::fd::{BorrowedFd, OwnedFd};
+use std::os::unix::net::UnixStream;
+
+use rustix::io::retry_on_intr;
+use rustix::net::{
+    RecvAncillaryBuffer, RecvAncillaryMessage, SendAncillaryBuffer, SendAncillaryMessage,
+    SendFlags, recvmsg, sendmsg,
+};
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+
+use super::{Command, Ending, Isolation, Job, Limits, Place, Usage, os};
+use crate::units::Bytes;
+
+/// The first message to a launcher. It answers `Ready` or `Failed`.
+#[derive(Serialize, Deserialize)]
+pub struct Setup {
+    pub isolation: Isolation,
+    pub hidden: Vec<OsString>,
+    pub temp_folder: OsString,
+    /// The newest Landlock ABI to use.
+    pub landlock_abi: u32,
+}
+
+#[derive(Serialize, Deserialize)]
+pub enum Request {
+    /// Sets the command for the requests that follow. Not answered.
+    Load(Program),
+    /// Empties the scratch folder, which the next run then finds as the grader leaves it.
+    Prepare { files: Bytes },
+    /// Carries stdin, stdout, stderr and the job's files.
+    Run { args: Vec<OsString>, limits: Limits },
+    /// Ends the current run, if there still is one. Not answered.
+    Cancel,
+}
+
+#[derive(Serialize, Deserialize)]
+pub enum Reply {
+    Ready,
+    /// Carries the scratch folder, if the grader cannot reach it by this path.
+    Prepared(OsString),
+    Ended {
+        ending: Ending,
+        usage: Usage,
+        starved: bool,
+    },
+    /// `execve` failed with this error number.
+    NotStarted(i32),
+    /// The launcher has failed, and exits.
+    Failed(String),
+}
+
+/// A [`Command`] in transit.
+#[derive(Default, Serialize, Deserialize)]
+pub struct Program {
+    pub argv: Vec<OsString>,
+    pub env: Vec<(OsString, OsString)>,
+    /// Without one, the program runs in the scratch folder.
+    pub folder: Option<OsString>,
+    pub read: Vec<OsString>,
+}
+
+impl From<&Command> for Program {
+    fn from(command: &Command) -> Self {
+        let (folder, read) = match &command.place {
+            Place::Folder(folder) => (Some(folder.into()), Vec::new()),
+            Place::Scratch { read } => (None, read.iter().map(Into::into).collect()),
+        };
+        Self { argv: command.argv.clone(), env: command.env.clone(), folder, read }
+    }
+}
+
+const ANCILLARY_SIZE: usize = rustix::cmsg_space!(ScmRights(3 + Job::MAX_FILES));
+
+/// Sends a message: its length, with the descriptors attached, and then its bytes.
+pub fn send(
+    mut socket: &UnixStream,
+    message: &impl Serialize,
+    fds: &[BorrowedFd],
+) -> io::Result<()> {
+    let mut frame = postcard::to_extend(message, vec![0; 4]).map_err(io::Error::other)?;
+    let length = u32::try_from(frame.len() - 4).map_err(io::Error::other)?;
+    frame[..4].copy_from_slice(&length.to_ne_bytes());
+
+    let mut space = [MaybeUninit::uninit(); ANCILLARY_SIZE];
+    let mut control = SendAncillaryBuffer::new(&mut space);
+    if !fds.is_empty() && !control.push(SendAncillaryMessage::ScmRights(fds)) {
+        return Err(io::Error::other("too many files for one run"));
+    }
+    let parts = [IoSlice::new(&frame)];
+    let sent = retry_on_intr(|| sendmsg(socket, &parts, &mut control, SendFlags::empty()))?;
+    socket.write_all(&frame[sent..])
+}
+
+/// Receives a message. A closed socket is `UnexpectedEof`.
+pub fn receive<T: DeserializeOwned>(mut socket: &UnixStream) -> io::Result<(T, Vec<OwnedFd>)> {
+    let mut length = [0; 4];
+    let mut space = [MaybeUninit::uninit(); ANCILLARY_SIZE];
+    let mut control = RecvAncillaryBuffer::new(&mut space);
+    let mut parts = [IoSliceMut::new(&mut length)];
+    let got = retry_on_intr(|| recvmsg(socket, &mut parts, &mut control, os::RECEIVE_FLAGS))?.bytes;
+    let mut fds = Vec::new();
+    for message in control.drain() {
+        if let RecvAncillaryMessage::ScmRights(received) = message {
+            fds.extend(received);
+        }
+    }
+    socket.read_exact(&mut length[got..])?;
+    let mut body = vec![0; u32::from_ne_bytes(length) as usize];
+    socket.read_exact(&mut body)?;
+    Ok((postcard::from_bytes(&body).map_err(io::Error::other)?, fds))
+}
