@@ -1,5 +1,83 @@
 //! Streaming comparison of an output with an answer.
+//!
+//! One pass over both, in constant memory, gives the verdict, an excerpt around the first
+//! difference and the near miss. The result does not depend on how the bytes are split into reads.
 
+mod excerpt;
+mod near_miss;
+mod number;
 mod rules;
+mod scan;
+mod stream;
+mod token;
+mod walk;
 
+use std::io::{self, Read};
+
+use serde::{Deserialize, Serialize};
+
+pub use excerpt::{Excerpt, Line};
+pub use near_miss::{Form, NearMiss, Numbers};
 pub use rules::{Mode, Rules, Tolerance};
+use stream::Stream;
+use walk::Walk;
+
+/// How much a stream keeps behind its cursor, and has ready ahead of it.
+const WINDOW: usize = 4 << 10;
+
+/// The buffer of each stream: a few pipefuls, yet small enough to stay in the CPU's cache.
+const CAPACITY: usize = 128 << 10;
+
+/// How an output differs from the answer. A few KiB at most.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Mismatch {
+    pub answer: Excerpt,
+    pub output: Excerpt,
+    pub near_miss: Option<NearMiss>,
+}
+
+/// The buffers for comparing. Keep one for each worker.
+pub struct Comparer {
+    buffers: [Vec<u8>; 2],
+    window: usize,
+}
+
+impl Default for Comparer {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl Comparer {
+    pub fn new() -> Self {
+        Self::with_sizes(WINDOW, CAPACITY)
+    }
+
+    fn with_sizes(window: usize, capacity: usize) -> Self {
+        Self { buffers: [vec![0; capacity], vec![0; capacity]], window }
+    }
+
+    /// `None` if the output is right. After a mismatch, some of either side may be left unread.
+    pub fn compare(
+        &mut self,
+        rules: &Rules,
+        answer: &mut dyn Read,
+        output: &mut dyn Read,
+    ) -> io::Result<Option<Mismatch>> {
+        let [answer_buffer, output_buffer] = &mut self.buffers;
+        let mut answer = Stream::new(answer, answer_buffer, self.window);
+        let mut output = Stream::new(output, output_buffer, self.window);
+        if !rules.is_exact() {
+            let (saved, printed) = (answer.saved()?, output.saved()?);
+            answer.decode(saved);
+            // An output that copies the answer byte for byte is right under any rules.
+            if printed == saved || printed.bom && !rules.kattis {
+                output.decode(printed);
+            }
+        }
+        Walk::new(rules, answer, output).run()
+    }
+}
+
+#[cfg(test)]
+mod tests;
