@@ -14,6 +14,7 @@
 //! ends when its socket closes, so nothing outlives the grader, however the grader ends.
 #![allow(unsafe_code)]
 
+mod dialogue;
 mod job;
 mod launcher;
 mod linux;
@@ -26,6 +27,7 @@ mod wire;
 
 use linux as os;
 
+pub use dialogue::{Dialogue, Speaker, Transcript, converse};
 pub use job::*;
 pub use launcher::Launcher;
 pub use os::memory_file;

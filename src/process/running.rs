@@ -8,17 +8,16 @@ use std::os::fd::{AsFd, BorrowedFd};
 use std::path::Path;
 use std::time::{Duration, Instant};
 
-use rustix::event::{PollFd, PollFlags, Timespec, poll};
-use rustix::io::Errno;
+use rustix::event::{PollFd, PollFlags};
 
 use super::launcher::Connection;
-use super::wire::{Reply, Request};
+use super::wire::{Reply, Request, wait};
 use super::{Ending, Ends, Isolation, Job, Limit, Outcome, Usage, os, stop};
 use crate::error::{Context, Error, Result};
 use crate::units::Bytes;
 
 /// How often a waiting worker looks for a stop signal.
-pub(super) const TICK: Duration = Duration::from_millis(50);
+const TICK: Duration = Duration::from_millis(50);
 /// A pause this long between two looks at the pipes means that the grader itself was held up.
 const STALL: Duration = Duration::from_millis(250);
 /// Output below this fits any pipe, so the program never waits for it to be read.
@@ -36,6 +35,10 @@ pub struct Running<'a> {
     output_limit: Bytes,
     patient: bool,
     cancelled: bool,
+    /// Leave the output in its pipe for now.
+    pub(super) held: bool,
+    /// The launcher has answered [`Self::await_idle`].
+    pub(super) idle: bool,
     last_look: Instant,
     disturbed: bool,
     report: Option<Result<(Ending, Usage)>>,
@@ -60,6 +63,8 @@ impl<'a> Running<'a> {
             output_limit: job.limits.output,
             patient: job.likely_output.is_some_and(|size| size < SMALL_OUTPUT),
             cancelled: false,
+            held: false,
+            idle: false,
             last_look: Instant::now(),
             disturbed: false,
             report: None,
@@ -73,7 +78,8 @@ impl<'a> Running<'a> {
 
     /// Discards the rest of the output, and waits for the program's end.
     pub fn finish(mut self) -> Result<Outcome> {
-        if self.stdout.is_some() || self.stderr.is_some() || self.report.is_none() {
+        self.held = false;
+        if !self.is_done() {
             io::copy(&mut io::BufReader::with_capacity(1 << 16, &mut self), &mut io::sink())
                 .cannot("read a program's output")?;
         }
@@ -94,43 +100,50 @@ impl<'a> Running<'a> {
         }
     }
 
-    /// What to wait on before [`Self::step`] has something to do.
-    pub(super) fn sources(&self) -> impl Iterator<Item = BorrowedFd<'_>> {
-        let socket = self.report.is_none().then(|| self.connection.socket.as_fd());
-        [socket, self.stdout.as_ref().map(AsFd::as_fd), self.stderr.as_ref().map(AsFd::as_fd)]
-            .into_iter()
-            .flatten()
+    pub(super) fn await_idle(&mut self) {
+        let _ = self.connection.send(&Request::AwaitIdle, &[]);
     }
 
-    /// Waits up to `timeout` and handles what has arrived. Gives the amount of output put in
-    /// `buffer`, or `None` once the program has ended and all its output has been read.
-    pub(super) fn step(
-        &mut self,
-        buffer: &mut [u8],
-        timeout: Duration,
-    ) -> io::Result<Option<usize>> {
-        if std::mem::take(&mut self.patient)
-            && wait_for([self.connection.socket.as_fd()], PATIENCE)?[0].contains(PollFlags::IN)
-        {
-            self.take_report();
-        }
-        if self.sources().next().is_none() {
-            return Ok(None);
-        }
-        let ended = self.report.is_some();
-        let mut events =
-            wait_for(self.sources(), if ended { Duration::ZERO } else { timeout })?.into_iter();
-        let mut next = |present: bool| if present { events.next() } else { None };
-        let (socket, stdout, stderr) =
-            (next(!ended), next(self.stdout.is_some()), next(self.stderr.is_some()));
+    /// How the program ended, once it has. A failed launcher counts as having cancelled it.
+    pub(super) fn ending(&self) -> Option<Ending> {
+        let report = self.report.as_ref()?;
+        Some(report.as_ref().map_or(Ending::Cancelled, |(ending, _)| *ending))
+    }
 
+    /// The program has ended, and all that it wrote has been read.
+    pub(super) fn is_done(&self) -> bool {
+        self.report.is_some() && self.stdout.is_none() && self.stderr.is_none()
+    }
+
+    /// Adds what to wait on to `fds`. Gives how long the wait may last.
+    pub(super) fn enlist<'fd>(&'fd self, fds: &mut Vec<PollFd<'fd>>) -> Duration {
+        let before = fds.len();
+        fds.extend(
+            self.sources()
+                .into_iter()
+                .flatten()
+                .map(|fd| PollFd::from_borrowed_fd(fd, PollFlags::IN)),
+        );
+        // After the end, a pipe with nothing in it has nothing more to come.
+        if self.report.is_some() && fds.len() > before { Duration::ZERO } else { TICK }
+    }
+
+    /// Handles the `events` of what [`Self::enlist`] added. Gives the amount of output read.
+    pub(super) fn handle(
+        &mut self,
+        events: &mut impl Iterator<Item = PollFlags>,
+        buffer: &mut [u8],
+    ) -> io::Result<usize> {
+        let [socket, stdout, stderr] =
+            self.sources().map(|source| source.and_then(|_| events.next()));
+        let ended = self.report.is_some();
         let now = Instant::now();
         self.disturbed |= now - std::mem::replace(&mut self.last_look, now) > STALL;
         if stop::requested().is_some() {
             self.cancel();
         }
         if socket.is_some_and(|events| !events.is_empty()) {
-            self.take_report();
+            self.take_reply();
         }
         let count = read_ready(&mut self.stderr, stderr, ended, buffer)?;
         self.errors.push(&buffer[..count]);
@@ -140,18 +153,31 @@ impl<'a> Running<'a> {
             self.cancel();
             self.stdout = None;
         }
-        Ok(Some(count))
+        Ok(count)
     }
 
-    fn take_report(&mut self) {
-        self.report = Some(self.connection.receive().and_then(|(reply, _)| match reply {
-            Reply::Ended { ending, usage, starved } => {
-                self.disturbed |= starved;
-                Ok((ending, usage))
+    fn sources(&self) -> [Option<BorrowedFd<'_>>; 3] {
+        [
+            self.report.is_none().then(|| self.connection.socket.as_fd()),
+            self.stdout.as_ref().filter(|_| !self.held).map(AsFd::as_fd),
+            self.stderr.as_ref().map(AsFd::as_fd),
+        ]
+    }
+
+    fn take_reply(&mut self) {
+        self.report = match self.connection.receive() {
+            Ok((Reply::Idle, _)) => {
+                self.idle = true;
+                None
             }
-            Reply::NotStarted(errno) => Err(self.not_started(errno)),
-            _ => Err(self.connection.out_of_step()),
-        }));
+            Ok((Reply::Ended { ending, usage, starved }, _)) => {
+                self.disturbed |= starved;
+                Some(Ok((ending, usage)))
+            }
+            Ok((Reply::NotStarted(errno), _)) => Some(Err(self.not_started(errno))),
+            Ok(_) => Some(Err(self.connection.out_of_step())),
+            Err(error) => Some(Err(error)),
+        };
     }
 
     fn not_started(&self, errno: i32) -> Error {
@@ -177,11 +203,18 @@ impl<'a> Running<'a> {
 
 impl Read for Running<'_> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        while !buffer.is_empty() {
-            match self.step(buffer, TICK)? {
-                Some(0) => {}
-                Some(count) => return Ok(count),
-                None => break,
+        if std::mem::take(&mut self.patient) {
+            let socket = PollFd::new(&self.connection.socket, PollFlags::IN);
+            if wait(vec![socket], PATIENCE)?.any(|events| !events.is_empty()) {
+                self.take_reply();
+            }
+        }
+        while !buffer.is_empty() && !self.is_done() {
+            let mut fds = Vec::with_capacity(3);
+            let timeout = self.enlist(&mut fds);
+            let count = self.handle(&mut wait(fds, timeout)?, buffer)?;
+            if count > 0 {
+                return Ok(count);
             }
         }
         Ok(0)
@@ -191,28 +224,11 @@ impl Read for Running<'_> {
 impl Drop for Running<'_> {
     /// Keeps the launcher in step when a run is abandoned.
     fn drop(&mut self) {
-        if self.report.is_none() {
-            self.cancel();
-            self.take_report();
+        self.cancel();
+        while self.report.is_none() {
+            self.take_reply();
         }
     }
-}
-
-/// Waits until one of `fds` can be read, and gives the events of each.
-fn wait_for<'a>(
-    fds: impl IntoIterator<Item = BorrowedFd<'a>>,
-    timeout: Duration,
-) -> io::Result<Vec<PollFlags>> {
-    let mut fds: Vec<_> =
-        fds.into_iter().map(|fd| PollFd::from_borrowed_fd(fd, PollFlags::IN)).collect();
-    wait(&mut fds, timeout)?;
-    Ok(fds.iter().map(PollFd::revents).collect())
-}
-
-/// `poll`, started afresh after a signal so that no ready descriptor is taken for an idle one.
-pub(super) fn wait(fds: &mut [PollFd], timeout: Duration) -> Result<(), Errno> {
-    let timeout = Timespec::try_from(timeout).ok();
-    rustix::io::retry_on_intr(|| poll(fds, timeout.as_ref())).map(drop)
 }
 
 /// Reads what a pipe holds, and closes it when nothing more can come.

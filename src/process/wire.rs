@@ -7,7 +7,9 @@ use std::io::{self, IoSlice, IoSliceMut, Read, Write};
 use std::mem::MaybeUninit;
 use std::os::fd::{BorrowedFd, OwnedFd};
 use std::os::unix::net::UnixStream;
+use std::time::Duration;
 
+use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use rustix::io::retry_on_intr;
 use rustix::net::{
     RecvAncillaryBuffer, RecvAncillaryMessage, SendAncillaryBuffer, SendAncillaryMessage,
@@ -39,11 +41,14 @@ pub enum Request {
     Run { args: Vec<OsString>, limits: Limits },
     /// Ends the current run, if there still is one. Not answered.
     Cancel,
+    /// Asks for `Idle` once the current run, if there still is one, waits for something.
+    AwaitIdle,
 }
 
 #[derive(Serialize, Deserialize)]
 pub enum Reply {
     Ready,
+    Idle,
     /// Carries the scratch folder, if the grader cannot reach it by this path.
     Prepared(OsString),
     Ended {
@@ -116,4 +121,11 @@ pub fn receive<T: DeserializeOwned>(mut socket: &UnixStream) -> io::Result<(T, V
     let mut body = vec![0; u32::from_ne_bytes(length) as usize];
     socket.read_exact(&mut body)?;
     Ok((postcard::from_bytes(&body).map_err(io::Error::other)?, fds))
+}
+
+/// Waits until one of `fds` is ready or the time is up, and gives the events of each.
+pub fn wait(mut fds: Vec<PollFd>, timeout: Duration) -> io::Result<std::vec::IntoIter<PollFlags>> {
+    let timeout = Timespec::try_from(timeout).ok();
+    retry_on_intr(|| poll(&mut fds, timeout.as_ref()))?;
+    Ok(fds.iter().map(PollFd::revents).collect::<Vec<_>>().into_iter())
 }

@@ -58,7 +58,7 @@ fn answer_requests(socket: &UnixStream) -> Result<()> {
                 wire::send(socket, &prepared, handle.as_slice()).cannot("reach the grader")?;
             }
             Request::Run { args, limits } => reply(server.run(&args, &limits, fds)?, &[])?,
-            Request::Cancel => {}
+            Request::Cancel | Request::AwaitIdle => {}
         }
     }
     Ok(())

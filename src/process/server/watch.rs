@@ -12,13 +12,14 @@ use rustix::process::{Pid, Signal, kill_process_group};
 
 use super::cell::Cell;
 use crate::error::{Context, Result};
-use crate::process::running::wait;
-use crate::process::wire::{self, Reply, Request};
+use crate::process::wire::{self, Reply, Request, wait};
 use crate::process::{Ending, Limit, Limits, Usage, os};
 use crate::units::Bytes;
 
 /// A program that waits for a busy CPU is stopped after this many times its wall limit.
 const STARVATION_FACTOR: u32 = 30;
+/// A program is idle when this many samples in a row find nothing of it runnable.
+const IDLE_SAMPLES: u32 = 3;
 
 /// What the live processes of a run have used so far.
 #[derive(Default)]
@@ -84,13 +85,13 @@ impl<'a> Watcher<'a> {
     fn follow(&mut self, run: &mut Run) -> Result<Ending> {
         let mut tree = os::Tree::new(run.child, run.limits.memory);
         let mut next_sample = run.started + os::SAMPLE_INTERVAL;
+        let mut idle_samples = None;
         loop {
-            let mut fds = [
-                PollFd::new(self.socket, PollFlags::IN),
-                PollFd::new(&self.child_ended, PollFlags::IN),
-            ];
-            wait(&mut fds, next_sample.saturating_duration_since(Instant::now())).cannot("wait")?;
-            let [cancelled, child_ended] = fds.map(|fd| !fd.revents().is_empty());
+            let fds = [self.socket, &self.child_ended].map(|fd| PollFd::new(fd, PollFlags::IN));
+            let timeout = next_sample.saturating_duration_since(Instant::now());
+            let mut events = wait(fds.into(), timeout).cannot("wait")?;
+            let [request, child_ended] =
+                [(); 2].map(|()| events.next().is_some_and(|events| !events.is_empty()));
             if child_ended {
                 self.child_ended.read(&mut [0; 256]).cannot("watch for children")?;
                 while let Wait::Reaped(pid, ending) = run.reaped.wait(libc::WNOHANG) {
@@ -99,15 +100,21 @@ impl<'a> Watcher<'a> {
                     }
                 }
             }
-            if cancelled {
-                // The request can only be `Cancel`, and a closed socket means the same.
-                let _ = wire::receive::<Request>(self.socket);
-                return Ok(Ending::Cancelled);
+            if request {
+                match wire::receive(self.socket) {
+                    Ok((Request::AwaitIdle, _)) => idle_samples = Some(0),
+                    _ => return Ok(Ending::Cancelled),
+                }
             }
             let now = Instant::now();
             if now >= next_sample {
-                if let Some(limit) = run.record(&tree.sample(run.reaped.cpu)) {
+                let sample = tree.sample(run.reaped.cpu);
+                if let Some(limit) = run.record(&sample) {
                     return Ok(Ending::Exceeded(limit));
+                }
+                idle_samples = idle_samples.map(|seen| if sample.runnable { 0 } else { seen + 1 });
+                if idle_samples.take_if(|seen| *seen == IDLE_SAMPLES).is_some() {
+                    wire::send(self.socket, &Reply::Idle, &[]).cannot("reach the grader")?;
                 }
                 // A large tree is slow to measure, and must not lose its CPU to the measuring.
                 let rest = (now.elapsed() * 5).clamp(os::SAMPLE_INTERVAL, os::SAMPLE_INTERVAL * 3);

@@ -1,0 +1,171 @@
+//! A program and an interactor talking to each other.
+//!
+//! The grader relays every byte. That yields a transcript, spares both sides a SIGPIPE, and fixes
+//! the order of events: neither side sees the end of its input until the other has been reaped,
+//! and after the program fails, the interactor first gets to finish with what it was already sent.
+
+use std::collections::VecDeque;
+use std::io::{self, PipeReader, PipeWriter, Write};
+use std::os::fd::AsFd;
+
+use rustix::event::{PollFd, PollFlags};
+use serde::{Deserialize, Serialize};
+
+use super::wire::wait;
+use super::{Ending, Job, Launcher, Outcome, Running};
+use crate::error::{Context, Result};
+use crate::text::Raw;
+
+const CHUNK: usize = 1 << 16;
+
+pub struct Dialogue {
+    pub program: Outcome,
+    pub interactor: Outcome,
+    /// The interactor ended without having been given the end of its input.
+    pub interactor_first: bool,
+    pub transcript: Transcript,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Speaker {
+    Program,
+    Interactor,
+}
+
+/// The first and the last lines of a dialogue.
+#[derive(Debug, Default, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Transcript {
+    pub head: Vec<(Speaker, Raw)>,
+    /// The number of lines between `head` and `tail`.
+    pub skipped: u64,
+    pub tail: VecDeque<(Speaker, Raw)>,
+}
+
+impl Transcript {
+    const HEAD: usize = 4;
+    const TAIL: usize = 10;
+    const WIDTH: usize = 200;
+
+    pub fn last_speaker(&self) -> Option<Speaker> {
+        self.tail.back().map(|(speaker, _)| *speaker)
+    }
+
+    fn record(&mut self, speaker: Speaker, bytes: &[u8]) {
+        for piece in bytes.split_inclusive(|&byte| byte == b'\n') {
+            let continues =
+                |(last, line): &(Speaker, Raw)| *last == speaker && !line.ends_with(b"\n");
+            if !self.tail.back().is_some_and(continues) {
+                let mut line = self.make_room().unwrap_or_default();
+                line.0.clear();
+                self.tail.push_back((speaker, line));
+            }
+            if let Some((_, Raw(line))) = self.tail.back_mut() {
+                line.extend(piece.iter().take(Self::WIDTH.saturating_sub(line.len())));
+                if piece.ends_with(b"\n") && !line.ends_with(b"\n") {
+                    line.push(b'\n');
+                }
+            }
+        }
+    }
+
+    /// Makes room for one more line. Gives a line that was dropped, for its allocation.
+    fn make_room(&mut self) -> Option<Raw> {
+        let oldest = (self.tail.len() == Self::TAIL).then(|| self.tail.pop_front())??;
+        if self.head.len() < Self::HEAD {
+            self.head.push(oldest);
+            return None;
+        }
+        self.skipped += 1;
+        Some(oldest.1)
+    }
+}
+
+/// Runs both jobs, each reading what the other writes. If the interactor ends first in any way
+/// but `accepts`, the program is cancelled.
+pub fn converse(
+    program: (&mut Launcher, Job),
+    interactor: (&mut Launcher, Job),
+    accepts: impl Fn(Ending) -> bool,
+) -> Result<Dialogue> {
+    let mut interactor = Party::start(interactor.0, interactor.1)?;
+    let mut program = Party::start(program.0, program.1)?;
+    let mut transcript = Transcript::default();
+    let mut interactor_first = false;
+    let mut asked_for_idle = false;
+    let mut buffer = vec![0; CHUNK];
+
+    while !(program.running.is_done() && interactor.running.is_done()) {
+        let mut relay = || {
+            program.running.held = interactor.unsent.len() >= CHUNK;
+            interactor.running.held = program.unsent.len() >= CHUNK;
+            let mut fds = Vec::with_capacity(8);
+            let timeout = program.running.enlist(&mut fds).min(interactor.running.enlist(&mut fds));
+            fds.extend([&program, &interactor].into_iter().flat_map(Party::blocked_input));
+            let mut events = wait(fds, timeout)?;
+
+            let count = program.running.handle(&mut events, &mut buffer)?;
+            transcript.record(Speaker::Program, &buffer[..count]);
+            interactor.send(&buffer[..count])?;
+            let count = interactor.running.handle(&mut events, &mut buffer)?;
+            transcript.record(Speaker::Interactor, &buffer[..count]);
+            program.send(&buffer[..count])
+        };
+        relay().cannot("relay an interaction")?;
+
+        if let Some(ending) = interactor.running.ending() {
+            interactor_first |= interactor.input.take().is_some();
+            if interactor_first && !accepts(ending) {
+                program.running.cancel();
+            } else if interactor.running.is_done() && program.unsent.is_empty() {
+                program.input = None;
+            }
+        } else if program.running.is_done() && interactor.unsent.is_empty() {
+            if program.running.ending() == Some(Ending::Exited(0)) || interactor.running.idle {
+                interactor.input = None;
+            } else if !std::mem::replace(&mut asked_for_idle, true) {
+                interactor.running.await_idle();
+            }
+        }
+    }
+    let (program, interactor) = (program.running.finish()?, interactor.running.finish()?);
+    Ok(Dialogue { program, interactor, interactor_first, transcript })
+}
+
+struct Party<'a> {
+    running: Running<'a>,
+    input: Option<PipeWriter>,
+    unsent: Vec<u8>,
+    /// Held open so that a write to a party that has closed its input cannot fail.
+    _reader: PipeReader,
+}
+
+impl<'a> Party<'a> {
+    fn start(launcher: &'a mut Launcher, job: Job) -> Result<Self> {
+        let (reader, writer) = io::pipe().cannot("make a pipe")?;
+        rustix::io::ioctl_fionbio(&writer, true).cannot("make a pipe")?;
+        let running =
+            launcher.start(Job { stdin: Some(reader.as_fd()), likely_output: None, ..job })?;
+        Ok(Self { running, input: Some(writer), unsent: Vec::new(), _reader: reader })
+    }
+
+    fn blocked_input(&self) -> Option<PollFd<'_>> {
+        let input = self.input.as_ref().filter(|_| !self.unsent.is_empty());
+        input.map(|input| PollFd::new(input, PollFlags::OUT))
+    }
+
+    /// Queues `bytes`, and writes as much of the queue as the pipe takes.
+    fn send(&mut self, bytes: &[u8]) -> io::Result<()> {
+        self.unsent.extend_from_slice(bytes);
+        match self.input.as_ref().filter(|_| self.running.ending().is_none()) {
+            None => self.unsent.clear(),
+            Some(_) if self.unsent.is_empty() => {}
+            Some(mut input) => match input.write(&self.unsent) {
+                Ok(count) => drop(self.unsent.drain(..count)),
+                Err(error) if error.kind() == io::ErrorKind::WouldBlock => {}
+                Err(error) => return Err(error),
+            },
+        }
+        Ok(())
+    }
+}
