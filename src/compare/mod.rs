@@ -19,6 +19,7 @@ use serde::{Deserialize, Serialize};
 pub use excerpt::{Excerpt, Line};
 pub use near_miss::{Form, NearMiss, Numbers};
 pub use rules::{Mode, Rules, Tolerance};
+pub use scan::is_space;
 use stream::Stream;
 use walk::Walk;
 
@@ -80,4 +81,4 @@ impl Comparer {
 }
 
 #[cfg(test)]
-mod tests;
+pub(crate) mod tests;

@@ -8,7 +8,11 @@ use regex_lite::Regex;
 use super::*;
 use crate::text::tests::{in_pieces, seeded, utf16};
 
-fn compare(rules: &Rules, answer: impl AsRef<[u8]>, output: impl AsRef<[u8]>) -> Option<Mismatch> {
+pub fn compare(
+    rules: &Rules,
+    answer: impl AsRef<[u8]>,
+    output: impl AsRef<[u8]>,
+) -> Option<Mismatch> {
     Comparer::new().compare(rules, &mut answer.as_ref(), &mut output.as_ref()).unwrap()
 }
 
