@@ -1,0 +1,250 @@
+//! `grader.toml`: its keys, and reading it.
+//!
+//! The doc comments here are the descriptions in the JSON Schema. Paths are kept as written, and
+//! [`ConfigFile::path_of`] resolves them.
+
+mod errors;
+mod values;
+
+use std::collections::BTreeMap;
+use std::num::NonZeroUsize;
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+
+use schemars::JsonSchema;
+use serde::Deserialize;
+use toml::Spanned;
+
+pub(super) use self::errors::nearest;
+pub(super) use self::values::{Amount, OneOrMore};
+use self::values::{Bound, CommandLine, Size, Time};
+use super::builtin::Builtin;
+use super::roles::Protocol;
+use super::scoring::{Scale, Scoring};
+use crate::compare::Mode;
+use crate::error::{Error, Result};
+use crate::program::LanguageSettings;
+use crate::text;
+
+pub const CONFIG_NAME: &str = "grader.toml";
+
+/// The JSON Schema of `grader.toml`.
+pub fn config_schema() -> schemars::Schema {
+    schemars::schema_for!(Config)
+}
+
+/// Settings for the grader. Every key is optional, and paths are relative to this file.
+#[derive(Debug, Default, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+#[schemars(title = "grader.toml")]
+pub(super) struct Config {
+    /// A built-in problem, which supplies a reference, validator, generator, shrinker and replay.
+    pub problem: Option<Builtin>,
+    /// The folder, zip or problem package with the cases. Default: `cases`, or else this folder.
+    pub cases: Option<PathBuf>,
+    /// How many cases run at once. Default: the number of cores.
+    pub jobs: Option<NonZeroUsize>,
+    /// The submission to run when none is named: a source file, a folder or an executable.
+    pub program: Option<PathBuf>,
+    /// Your own command, to run in this folder and outside the sandbox when no program is named.
+    #[schemars(with = "Option<CommandLine>")]
+    pub command: Option<Spanned<CommandLine>>,
+    /// A command to run once, in this folder, before `command`.
+    pub build: Option<CommandLine>,
+    /// Environment variables for `command` and `build`.
+    pub env: BTreeMap<String, String>,
+    /// A program whose output is the right answer.
+    pub reference: Option<PathBuf>,
+    /// A program that prints an input.
+    pub generator: Option<PathBuf>,
+    /// A folder of solutions, sorted into `accepted`, `wrong_answer` and so on.
+    pub solutions: Option<PathBuf>,
+    pub limits: LimitsTable,
+    pub compare: CompareTable,
+    pub checker: CheckerTable,
+    /// A program that talks with the submission.
+    pub interactor: RoleTable,
+    /// A program that says whether an input is valid. With no protocol, exit 0 means valid.
+    pub validator: RoleTable,
+    pub io: Io,
+    pub report: ReportSettings,
+    pub sandbox: SandboxTable,
+    pub check: CheckTable,
+    /// Changes to a built-in language, or a new language, by name.
+    pub language: BTreeMap<String, LanguageSettings>,
+    /// Scored groups of cases. With none, cases count equally out of 100.
+    pub group: Vec<GroupTable>,
+    /// Arguments and exit codes for some cases. Where two match, the later one's keys win.
+    pub case: Vec<CaseTable>,
+}
+
+/// What one run of one case may use.
+#[derive(Debug, Default, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields, expecting = "a [limits] table")]
+pub(super) struct LimitsTable {
+    /// CPU time, such as "1s" or "500ms". A bare number is seconds. Default: 5s.
+    pub time: Option<Time>,
+    /// Elapsed time. By default it follows from `time`.
+    pub wall: Option<Time>,
+    /// Resident memory, such as "128MiB". A bare number, M and MB all mean MiB. Default: 1GiB.
+    pub memory: Option<Size>,
+    /// Output. Default: 64MiB or twice the answer, whichever is larger.
+    pub output: Option<Size>,
+}
+
+/// How an output is compared with the answer when there is no checker.
+#[derive(Debug, Default, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields, expecting = "a [compare] table with a `mode`")]
+pub(super) struct CompareTable {
+    pub mode: Option<Mode>,
+    /// Whether upper and lower case are the same.
+    pub ignore_case: Option<bool>,
+    /// How far a decimal number may be from the answer, absolutely or relative to it.
+    pub tolerance: Option<Bound>,
+}
+
+/// A program that judges an output.
+#[derive(Debug, Default, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields, expecting = "a [checker] table with `program` and `protocol`")]
+pub(super) struct CheckerTable {
+    /// A source file, a folder or an executable.
+    #[schemars(with = "Option<PathBuf>")]
+    pub program: Option<Spanned<PathBuf>>,
+    pub protocol: Option<Protocol>,
+    /// What the number in a testlib `points X` means. Default: fraction.
+    pub scale: Option<Scale>,
+}
+
+#[derive(Debug, Default, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields, expecting = "a table with `program` and `protocol`")]
+pub(super) struct RoleTable {
+    /// A source file, a folder or an executable.
+    #[schemars(with = "Option<PathBuf>")]
+    pub program: Option<Spanned<PathBuf>>,
+    pub protocol: Option<Protocol>,
+}
+
+/// For programs that use named files in their working folder.
+#[derive(Debug, Default, Clone, PartialEq, Eq, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields, expecting = "an [io] table")]
+pub struct Io {
+    /// The file that the program reads. Default: standard input.
+    #[serde(deserialize_with = "values::file_name")]
+    pub input: Option<String>,
+    /// The file that the program writes. Default: standard output.
+    #[serde(deserialize_with = "values::file_name")]
+    pub output: Option<String>,
+}
+
+/// What the terminal shows.
+#[derive(Debug, Default, Clone, PartialEq, Eq, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields, expecting = "a [report] table")]
+pub struct ReportSettings {
+    /// Which cases get a line. Default: all of a short run, and the failures of a long one.
+    pub cases: Option<Listed>,
+    /// Lines of a diff around the first difference.
+    pub context: Option<usize>,
+    /// How many failures are shown in full.
+    pub failures: Option<usize>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Listed {
+    All,
+    Failed,
+}
+
+/// What submissions may see. Only `--no-sandbox` switches the sandbox off.
+#[derive(Debug, Default, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields, expecting = "a [sandbox] table")]
+pub(super) struct SandboxTable {
+    /// More files and folders to show, read-only.
+    pub read: Vec<PathBuf>,
+}
+
+/// Settings for `grader check`.
+#[derive(Debug, Default, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields, expecting = "a [check] table")]
+pub(super) struct CheckTable {
+    /// Codes of warnings to leave out.
+    pub allow: Vec<String>,
+}
+
+#[derive(Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields, expecting = "a [[group]] table")]
+pub(super) struct GroupTable {
+    #[schemars(with = "String")]
+    pub name: Spanned<String>,
+    /// Names, folders or globs of cases. A case may be in several groups.
+    #[schemars(with = "OneOrMore")]
+    pub cases: Spanned<OneOrMore>,
+    /// What the group is worth.
+    pub points: Amount,
+    #[serde(default)]
+    pub scoring: Scoring,
+    /// Groups that must pass in full for this one to earn anything.
+    #[schemars(with = "Option<OneOrMore>")]
+    pub requires: Option<Spanned<OneOrMore>>,
+    /// Whether students may see the input, the answer and their output.
+    #[serde(default)]
+    pub visible: bool,
+}
+
+#[derive(Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields, expecting = "a [[case]] table")]
+pub(super) struct CaseTable {
+    /// Names, folders or globs of cases.
+    #[schemars(with = "OneOrMore")]
+    pub name: Spanned<OneOrMore>,
+    /// Arguments to add to the command.
+    pub args: Option<values::Words>,
+    /// The exit code that the program should end with. Default: 0.
+    pub exit_code: Option<u8>,
+}
+
+/// A config and where it came from. The default stands for having none.
+#[derive(Debug, Default)]
+pub(super) struct ConfigFile {
+    pub path: Option<PathBuf>,
+    pub keys: Config,
+    text: String,
+}
+
+impl ConfigFile {
+    pub fn read(path: &Path) -> Result<Self> {
+        let text = text::read_to_string(path)?;
+        let mut file = Self { path: Some(path.to_owned()), keys: Config::default(), text };
+        file.keys = toml::from_str(&file.text).map_err(|error| errors::explain(&file, &error))?;
+        match (&file.keys.program, &file.keys.command) {
+            (Some(_), Some(command)) => Err(file
+                .error_at(command.span(), "`program` and `command` are both set")
+                .advise("keep `program` to run in the sandbox, or `command` to run your own")),
+            _ => Ok(file),
+        }
+    }
+
+    /// The folder that paths are relative to. It is empty for the current one.
+    pub fn folder(&self) -> &Path {
+        self.path.as_deref().and_then(Path::parent).unwrap_or(Path::new(""))
+    }
+
+    pub fn path_of(&self, written: &Path) -> PathBuf {
+        match (written.strip_prefix("~"), std::env::home_dir()) {
+            (Ok(rest), Some(home)) => home.join(rest),
+            _ => self.folder().join(written),
+        }
+    }
+
+    pub fn line_of(&self, span: &Range<usize>) -> u64 {
+        let before = self.text.as_bytes().get(..span.start).unwrap_or_default();
+        memchr::memchr_iter(b'\n', before).count() as u64 + 1
+    }
+
+    /// An error that shows the line, with `span` marked.
+    pub fn error_at(&self, span: Range<usize>, cause: impl std::fmt::Display) -> Error {
+        let line = self.line_of(&span);
+        let error = Error::new(format!("{cause}\n{}", errors::snippet(&self.text, span)));
+        Error { path: self.path.clone(), ..error.on_line(line) }
+    }
+}

@@ -1,0 +1,140 @@
+//! Values that people write in more than one way. Each is checked as it is read, so that an error
+//! has a line.
+
+use std::time::Duration;
+
+use schemars::JsonSchema;
+use serde::de::Error as _;
+use serde::{Deserialize, Deserializer};
+
+use crate::compare::Tolerance;
+use crate::problem::scoring::Points;
+use crate::units::{Bytes, parse_time};
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(untagged, expecting = "expected a number or a string")]
+enum Scalar {
+    Number(f64),
+    Text(String),
+}
+
+impl Scalar {
+    fn text(self) -> String {
+        match self {
+            Self::Number(number) => number.to_string(),
+            Self::Text(text) => text,
+        }
+    }
+}
+
+macro_rules! read_from_scalar {
+    ($name:ident($inner:ty), $parse:expr) => {
+        #[derive(Debug, Clone, Deserialize, JsonSchema)]
+        #[serde(try_from = "Scalar")]
+        #[schemars(with = "Scalar")]
+        pub struct $name(pub $inner);
+
+        impl TryFrom<Scalar> for $name {
+            type Error = String;
+
+            fn try_from(scalar: Scalar) -> Result<Self, String> {
+                $parse(&scalar.text()).map(Self)
+            }
+        }
+    };
+}
+
+read_from_scalar!(Time(Duration), parse_time);
+read_from_scalar!(Size(Bytes), str::parse);
+read_from_scalar!(Bound(f64), Tolerance::parse_bound);
+read_from_scalar!(Amount(Points), parse_amount);
+
+fn parse_amount(text: &str) -> Result<Points, String> {
+    match text.parse::<Points>()? {
+        points if points.is_negative() => Err("points cannot be negative".into()),
+        points => Ok(points),
+    }
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(untagged, expecting = "expected a string or a list of strings")]
+enum Strings {
+    One(String),
+    List(Vec<String>),
+}
+
+/// One string, or a list of them.
+#[derive(Debug, Default, Deserialize, JsonSchema)]
+#[serde(from = "Strings")]
+#[schemars(with = "Strings")]
+pub struct OneOrMore(pub Vec<String>);
+
+impl From<Strings> for OneOrMore {
+    fn from(strings: Strings) -> Self {
+        match strings {
+            Strings::One(one) => Self(vec![one]),
+            Strings::List(list) => Self(list),
+        }
+    }
+}
+
+/// A list of words, or one string that is split as a shell would. Nothing is expanded.
+#[derive(Debug, Deserialize, JsonSchema)]
+#[serde(try_from = "Strings")]
+#[schemars(with = "Strings")]
+pub struct Words(pub Vec<String>);
+
+impl TryFrom<Strings> for Words {
+    type Error = String;
+
+    fn try_from(strings: Strings) -> Result<Self, String> {
+        match strings {
+            Strings::List(words) => Ok(Self(words)),
+            Strings::One(line) => shell_words::split(&line).map(Self).map_err(|it| it.to_string()),
+        }
+    }
+}
+
+/// A program and its arguments: a list, or one string that is split as a shell would.
+#[derive(Debug, Deserialize, JsonSchema)]
+#[serde(try_from = "Strings")]
+#[schemars(with = "Strings")]
+pub struct CommandLine(pub Vec<String>);
+
+impl TryFrom<Strings> for CommandLine {
+    type Error = String;
+
+    fn try_from(strings: Strings) -> Result<Self, String> {
+        const OPERATORS: [&str; 8] = ["&&", "||", "|", ";", "<", ">", ">>", "2>&1"];
+        if let Strings::One(line) = &strings {
+            let (Words(words), typed) = (Strings::One(line.clone()).try_into()?, line.split(' '));
+            let mut operators = typed.filter(|word| OPERATORS.contains(word));
+            if let Some(operator) = operators.find(|operator| words.iter().any(|it| it == operator))
+            {
+                return Err(format!(
+                    "`{operator}` needs a shell; write [\"sh\", \"-c\", \"...\"] to use one"
+                ));
+            }
+        }
+        match strings.try_into()? {
+            Words(words) if words.is_empty() => Err("the command is empty".into()),
+            Words(words) => Ok(Self(words)),
+        }
+    }
+}
+
+/// Reads the name of a file in the program's working folder.
+pub fn file_name<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<String>, D::Error> {
+    let name = String::deserialize(deserializer)?;
+    super::Io::check_name(&name).map_err(D::Error::custom)?;
+    Ok(Some(name))
+}
+
+impl super::Io {
+    pub(in crate::problem) fn check_name(name: &str) -> Result<(), String> {
+        if matches!(name, "" | "." | "..") || name.contains(['/', '\0']) {
+            return Err(format!("`{name}` is not a plain file name, such as input.txt"));
+        }
+        Ok(())
+    }
+}

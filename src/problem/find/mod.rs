@@ -1,0 +1,268 @@
+//! Finding the cases in a plain folder, whatever its layout.
+//!
+//! Each layout in turn pairs the files that the ones before it left, so layouts may be mixed. A
+//! file left at the end is half a case if its name leaves no doubt, or if files like it in its
+//! folder were paired; anything else is unrelated. No file is opened, except to compare rival
+//! answers.
+
+mod layout;
+mod walk;
+
+use std::collections::{BTreeSet, HashMap, HashSet};
+use std::ffi::OsStr;
+use std::fs::File;
+use std::io::{self, BufReader, Read};
+use std::os::unix::ffi::OsStrExt;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use rayon::slice::ParallelSliceMut;
+
+use self::layout::{LAYOUTS, Layout, Parts, Role};
+pub(super) use self::walk::{is_clutter, list};
+use super::case::{Case, CaseSettings, Irregular, Irregularity};
+use crate::text::{self, Raw};
+
+/// Below this many items, starting threads costs more than it saves.
+const PARALLEL_FROM: usize = 20_000;
+
+pub(super) struct Found {
+    pub cases: Vec<Case>,
+    pub irregularities: Vec<Irregularity>,
+    /// The canonical folders that links lead into.
+    pub linked: BTreeSet<PathBuf>,
+}
+
+/// Finds the cases below `root`, in natural order. `skip` holds relative paths not to enter.
+pub(super) fn find(root: &Path, skip: &[PathBuf], settings: &Arc<CaseSettings>) -> Found {
+    let skip: HashSet<&OsStr> = skip.iter().map(|path| path.as_os_str()).collect();
+    let listing = list(root, |path| skip.contains(path.as_os_str()));
+    let broken: HashSet<Raw> = listing.irregularities.iter().map(|it| it.name.clone()).collect();
+    let mut finder = Finder {
+        root,
+        settings,
+        examples: HashMap::new(),
+        cases: Vec::with_capacity(listing.files.len() / 2),
+        irregularities: listing.irregularities,
+    };
+    let mut left: Vec<&[u8]> = listing.files.iter().map(|path| &**path).collect();
+    for layout in LAYOUTS {
+        left = finder.pair(layout, &left);
+    }
+    for path in left {
+        finder.add_if_lone(path);
+    }
+    let Finder { mut cases, mut irregularities, .. } = finder;
+    // A broken link has been named already, so its partner needs no second entry.
+    let is_lone =
+        |it: &Irregularity| matches!(it.kind, Irregular::LoneAnswer | Irregular::LoneInput { .. });
+    irregularities.retain(|it| !(is_lone(it) && broken.contains(&it.name)));
+    sort_naturally(&mut cases);
+    if cases.windows(2).any(|pair| pair[0].name == pair[1].name) {
+        rename_clashes(root, &mut cases, &mut irregularities);
+    }
+    irregularities.sort_by_cached_key(|it| natural_key(it.path.as_os_str().as_bytes()));
+    Found { cases, irregularities, linked: listing.linked }
+}
+
+/// Whether a folder's name says that it holds inputs, answers or samples.
+pub(super) fn is_telling(folder: &OsStr) -> bool {
+    layout::role_of(folder.as_bytes()).is_some() || is_sample(folder.as_bytes())
+}
+
+/// Whether a word of the name says that the case is a sample.
+pub(super) fn is_sample(name: &[u8]) -> bool {
+    let words = || name.split(|byte| !byte.is_ascii_alphabetic());
+    let has = |list: &[&str]| {
+        words().any(|word| list.iter().any(|known| word.eq_ignore_ascii_case(known.as_bytes())))
+    };
+    has(&["sample", "samples", "example", "examples", "dummy"])
+        && !has(&["secret", "hidden", "private", "non", "not"])
+}
+
+/// Files that a layout reads in one way, in one folder, with one extension.
+type Kin<'a> = (Layout, &'a [u8], &'a [u8]);
+
+struct Finder<'a> {
+    root: &'a Path,
+    settings: &'a Arc<CaseSettings>,
+    /// For each kind of file that was paired, the answer of one such pair.
+    examples: HashMap<Kin<'a>, &'a [u8]>,
+    cases: Vec<Case>,
+    irregularities: Vec<Irregularity>,
+}
+
+impl<'a> Finder<'a> {
+    /// Makes the cases that `layout` sees in `files`, and returns the files left.
+    fn pair(&mut self, layout: Layout, files: &[&'a [u8]]) -> Vec<&'a [u8]> {
+        let mut left = Vec::new();
+        // Key, whether it is an answer, and path: sorted, a key's inputs come before its answers.
+        let mut read = Vec::with_capacity(files.len());
+        for &path in files {
+            match layout.read(&Parts::new(path)) {
+                Some((role, key)) => read.push((key, role == Role::Answer, path)),
+                None => left.push(path),
+            }
+        }
+        if read.len() < PARALLEL_FROM {
+            read.sort_unstable()
+        } else {
+            read.par_sort_unstable()
+        }
+        let mut last = None;
+        for rivals in read.chunk_by(|a, b| a.0 == b.0) {
+            let (inputs, answers) = rivals.split_at(rivals.partition_point(|file| !file.1));
+            if inputs.is_empty() || answers.is_empty() || !is_pair(layout, inputs[0].2) {
+                left.extend(rivals.iter().map(|file| file.2));
+                continue;
+            }
+            let answer = answers[0].2;
+            for &(_, _, input) in inputs {
+                let kin =
+                    [input, answer].map(Parts::new).map(|it| (layout, it.folder, it.extension));
+                if last.replace(kin) != Some(kin) {
+                    self.examples.extend(kin.map(|kin| (kin, answer)));
+                }
+                let name = Raw(Parts::new(input).case_name(layout));
+                for &(_, _, other) in &answers[1..] {
+                    self.compare_rivals(&name, answer, other);
+                }
+                self.add(name, input, Ok(answer));
+            }
+        }
+        left
+    }
+
+    fn compare_rivals(&mut self, name: &Raw, answer: &[u8], other: &[u8]) {
+        let (path, other) = (self.path(answer), self.path(other));
+        let kind = match same_text(&path, &other) {
+            Ok(true) => return,
+            Ok(false) => Irregular::AmbiguousAnswers { other },
+            Err(cause) => Irregular::Unreadable { cause: cause.to_string() },
+        };
+        self.irregularities.push(Irregularity { path, name: name.clone(), kind });
+    }
+
+    fn add_if_lone(&mut self, path: &'a [u8]) {
+        let file = Parts::new(path);
+        let example = |layout| self.examples.get(&(layout, file.folder, file.extension)).copied();
+        let readings = LAYOUTS.into_iter().filter_map(|it| Some((it, it.read(&file)?.0)));
+        let reading = (readings.clone().find(|&(layout, _)| example(layout).is_some()))
+            .or_else(|| readings.clone().find(|&(layout, role)| layout.is_sure_of(&file, role)));
+        let Some((layout, role)) = reading else { return };
+        if file.is_unrelated() || (role == Role::Answer && is_compiled(&self.path(path))) {
+            return;
+        }
+        let name = Raw(file.case_name(layout));
+        let kind = match role {
+            Role::Answer => Irregular::LoneAnswer,
+            Role::Input => {
+                let expected =
+                    self.path(&layout.answer_for(&file, example(layout).map(Parts::new)));
+                self.add(name.clone(), path, Err(&expected));
+                Irregular::LoneInput { expected }
+            }
+        };
+        self.irregularities.push(Irregularity { path: self.path(path), name, kind });
+    }
+
+    /// Adds a case with its answer, or with the place where the answer is missing.
+    fn add(&mut self, name: Raw, input: &[u8], answer: Result<&[u8], &Path>) {
+        self.cases.push(Case {
+            name,
+            input: self.path(input),
+            answer: answer.ok().map(|answer| self.path(answer)),
+            visible: false,
+            settings: Arc::clone(self.settings),
+            vacancy: answer.err().map(Box::from),
+        });
+    }
+
+    fn path(&self, relative: &[u8]) -> PathBuf {
+        // `join` would allocate twice, and leave each of a million paths with room to spare.
+        let mut path = PathBuf::with_capacity(self.root.as_os_str().len() + 1 + relative.len());
+        path.push(self.root);
+        path.push(OsStr::from_bytes(relative));
+        path
+    }
+}
+
+/// A README in both `in/` and `out/` is no case.
+fn is_pair(layout: Layout, input: &[u8]) -> bool {
+    !matches!(layout, Layout::Folder | Layout::FolderAndStem) || !Parts::new(input).is_prose()
+}
+
+/// A compiler's `a.out`, or another program named like it.
+fn is_compiled(path: &Path) -> bool {
+    let mut magic = [0; 4];
+    File::open(path).and_then(|mut file| file.read_exact(&mut magic)).is_ok()
+        && matches!(&magic, b"\x7fELF" | b"\xcf\xfa\xed\xfe")
+}
+
+/// Whether two files hold the same text, however each was saved.
+fn same_text(a: &Path, b: &Path) -> io::Result<bool> {
+    let open = |path| {
+        let saved = text::inspect(File::open(path)?)?;
+        io::Result::Ok(BufReader::new(text::clean(File::open(path)?, saved)).bytes())
+    };
+    let (mut a, mut b) = (open(a)?, open(b)?);
+    loop {
+        match (a.next().transpose()?, b.next().transpose()?) {
+            (None, None) => return Ok(true),
+            (a, b) if a != b => return Ok(false),
+            _ => {}
+        }
+    }
+}
+
+/// Gives cases that share a name their input's whole path, which no other case has.
+fn rename_clashes(root: &Path, cases: &mut [Case], irregularities: &mut [Irregularity]) {
+    let mut renamed = HashMap::new();
+    while cases.windows(2).any(|pair| pair[0].name == pair[1].name) {
+        let clashes = cases.chunk_by_mut(|a, b| a.name == b.name).filter(|same| same.len() > 1);
+        for case in clashes.flatten() {
+            let path = case.input.strip_prefix(root).unwrap_or(&case.input);
+            case.name = path.as_os_str().into();
+            renamed.insert(case.input.clone(), case.name.clone());
+            renamed.extend(case.answer.clone().map(|answer| (answer, case.name.clone())));
+        }
+        sort_naturally(cases);
+    }
+    for irregularity in irregularities {
+        if let Some(name) = renamed.get(&irregularity.path) {
+            irregularity.name = name.clone();
+        }
+    }
+}
+
+fn sort_naturally(cases: &mut [Case]) {
+    let key = |case: &Case| natural_key(&case.name);
+    if cases.len() < PARALLEL_FROM {
+        cases.sort_by_cached_key(key);
+    } else {
+        cases.par_sort_by_cached_key(key);
+    }
+}
+
+/// Bytes that sort as people expect of the name: 2 before 10, and a folder's content together.
+pub(super) fn natural_key(name: &[u8]) -> Vec<u8> {
+    let mut key = Vec::with_capacity(2 * name.len() + 8);
+    for run in name.chunk_by(|a, b| a.is_ascii_digit() && b.is_ascii_digit()) {
+        match run[0] {
+            b'0'..=b'9' => {
+                let digits = &run[run.iter().take_while(|&&digit| digit == b'0').count()..];
+                key.extend([b'0', u8::try_from(digits.len()).unwrap_or(u8::MAX)]);
+                key.extend(digits);
+            }
+            b'/' => key.push(1),
+            byte => key.push(byte),
+        }
+    }
+    // The name itself settles `01` against `1`.
+    key.push(0);
+    key.extend(name);
+    key
+}
+
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,176 @@
+//! The problem itself, and the questions that the commands ask of it.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fmt::Write;
+use std::num::NonZeroUsize;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use tempfile::TempDir;
+
+use super::builtin::Builtin;
+use super::case::{Case, Irregular, Irregularity};
+use super::config::{Io, ReportSettings};
+use super::limits::Limits;
+use super::roles::Roles;
+use super::scoring::{Mark, Scheme};
+use super::solutions::{Expectation, Solution};
+use crate::error::{Error, Result};
+use crate::program::{LanguageSettings, Source};
+use crate::units::count;
+
+/// How many irregularities one error names.
+const MOST_NAMED: usize = 20;
+
+#[derive(Debug, Default, Clone)]
+pub struct Problem {
+    /// The `grader.toml` in use.
+    pub config: Option<PathBuf>,
+    /// The folder or zip of cases, as the user gave it.
+    pub given: PathBuf,
+    /// The folder that holds them: `given`, or where a zip is unpacked.
+    pub folder: PathBuf,
+    /// For a zip, the temporary folder, which is removed with the last clone of the problem.
+    pub unpacked: Option<Arc<TempDir>>,
+    pub package: Option<Package>,
+    /// Every case, whatever `--only` says.
+    pub cases: Vec<Case>,
+    /// The places in `cases` of those that `--only` selects, in order.
+    pub selected: Vec<usize>,
+    /// Those that bear on the selected cases.
+    pub irregularities: Vec<Irregularity>,
+    /// What was set aside while loading, for the header of a run.
+    pub notes: Vec<String>,
+    pub scheme: Scheme,
+    pub limits: Limits,
+    pub builtin: Option<Builtin>,
+    pub roles: Roles,
+    pub solutions: Vec<Solution>,
+    /// A package's validators in a language that is no program's, such as Checktestdata.
+    pub unusable_validators: Vec<PathBuf>,
+    pub io: Io,
+    pub languages: BTreeMap<String, LanguageSettings>,
+    pub report: ReportSettings,
+    pub jobs: Option<NonZeroUsize>,
+    /// The submission to run when none is named. Pass it to [`Problem::submission`].
+    pub program: Option<PathBuf>,
+    pub own: OwnCommand,
+    /// More paths for the sandbox to show.
+    pub sandbox_read: Vec<PathBuf>,
+    /// Codes of findings that `check` leaves out.
+    pub allow: Vec<String>,
+    /// A Kattis package's files to lay over each submission.
+    pub(super) include: Option<PathBuf>,
+    /// Folders of solutions, and folders that links among the cases lead into.
+    pub(super) hidden: BTreeSet<PathBuf>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Package {
+    KattisLegacy,
+    Kattis2025,
+    Polygon,
+}
+
+impl std::fmt::Display for Package {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.pad(match self {
+            Self::KattisLegacy => "Kattis package (legacy)",
+            Self::Kattis2025 => "Kattis package (2025-09)",
+            Self::Polygon => "Polygon package",
+        })
+    }
+}
+
+/// The config's settings for the user's own command.
+#[derive(Debug, Default, Clone, PartialEq, Eq)]
+pub struct OwnCommand {
+    /// Never an empty list, and never set together with `program`.
+    pub command: Option<Vec<String>>,
+    /// Never an empty list.
+    pub build: Option<Vec<String>>,
+    pub env: BTreeMap<String, String>,
+    /// Where `command` and `build` run: the config's folder.
+    pub folder: PathBuf,
+}
+
+impl Problem {
+    /// A submission to this problem, with the files that a package lays over it.
+    pub fn submission(&self, path: impl Into<PathBuf>) -> Source {
+        Source { include_by_language: self.include.clone(), ..Source::new(path) }
+    }
+
+    /// A path as the user knows it: inside the zip, rather than in the temporary folder.
+    pub fn shown(&self, path: &Path) -> PathBuf {
+        match self.unpacked.as_ref().map(|folder| path.strip_prefix(folder.path())) {
+            Some(Ok(inside)) => self.given.join(inside),
+            _ => path.to_owned(),
+        }
+    }
+
+    /// Fails if there is nothing at all to run or to check.
+    pub fn require_cases(&self) -> Result<()> {
+        let about_groups = |it: &Irregularity| matches!(it.kind, Irregular::GroupWithNoCase { .. });
+        if !self.cases.is_empty() || !self.irregularities.iter().all(about_groups) {
+            return Ok(());
+        }
+        let cause = if self.given.exists() { "no cases found" } else { "no such folder or zip" };
+        Err(Error::new(cause)
+            .in_file(&self.given)
+            .advise("name a folder of pairs such as 1.in and 1.out with --cases"))
+    }
+
+    /// Fails, naming what is irregular, unless a run can be trusted. A lone input counts only if
+    /// `answers_needed`.
+    pub fn require_regular(&self, answers_needed: bool) -> Result<()> {
+        self.require_cases()?;
+        let counts =
+            |it: &&Irregularity| answers_needed || !matches!(it.kind, Irregular::LoneInput { .. });
+        let faults: Vec<&Irregularity> = self.irregularities.iter().filter(counts).collect();
+        let error = |it: &Irregularity| Error {
+            line: it.line(),
+            ..Error::new(it).in_file(self.shown(&it.path))
+        };
+        match faults[..] {
+            [] => Ok(()),
+            [only] => Err(error(only).advise(only.advice())),
+            [first, ..] => {
+                let mut cause = format!("{} in the cases:", count(faults.len(), "fault"));
+                for fault in faults.iter().take(MOST_NAMED) {
+                    let _ = write!(cause, "\n  {}", error(fault));
+                }
+                if faults.len() > MOST_NAMED {
+                    let more = faults.len() - MOST_NAMED;
+                    let _ = write!(cause, "\n  and {more} more, which `grader check` lists");
+                }
+                Err(Error::new(cause).in_file(&self.given).advise(first.advice()))
+            }
+        }
+    }
+
+    /// Whether one mark for each case meets an expectation and, if not, why: a phrase that follows
+    /// the solution's name. `message` gives the checker's message on a case. Nothing is held
+    /// against a solution that a case marked `NotRun` could explain.
+    pub fn meets(
+        &self,
+        expected: &Expectation,
+        marks: &[Mark],
+        message: &dyn Fn(usize) -> String,
+    ) -> Result<(), String> {
+        expected.check(&self.cases, &self.scheme, marks, message)
+    }
+
+    /// The canonical files and folders that a submission must not see. None is inside another.
+    pub fn secrets(&self) -> Vec<PathBuf> {
+        let reference = self.roles.reference.as_ref().map(|source| &source.path);
+        let paths = [&self.given, &self.folder].into_iter().chain(&self.config).chain(reference);
+        let paths = paths.chain(&self.hidden).map(PathBuf::as_path);
+        let paths = paths
+            .chain(self.unpacked.as_deref().map(TempDir::path))
+            .filter_map(|path| path.canonicalize().ok());
+        let mut secrets: Vec<PathBuf> = paths.collect();
+        secrets.sort();
+        secrets.dedup_by(|path, kept| path.starts_with(kept));
+        secrets
+    }
+}

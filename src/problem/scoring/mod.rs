@@ -1,0 +1,260 @@
+//! How marks on cases become a score.
+//!
+//! A [`Scheme`] is a graph of groups over cases, which it knows by their place in the problem.
+//! `[[group]]`, Kattis and Polygon all compile to it. It is pure data, so a results file can hold
+//! it and merged shards score as one run does. Arithmetic is exact, and each number shown is
+//! rounded once.
+
+mod evaluate;
+mod points;
+
+use std::ops::Range;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+pub use self::points::Points;
+
+/// How a case failed, from the mildest to the worst as Kattis ranks them.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Failure {
+    WrongAnswer,
+    OutputLimit,
+    TimeLimit,
+    MemoryLimit,
+    RunTime,
+}
+
+/// What one case contributes to a score.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Mark {
+    Passed,
+    Failed(Failure),
+    /// A checker gave this share, from 0 to 1, of what the case is worth.
+    Fraction(Points),
+    /// A checker gave this many points.
+    Points(Points),
+    /// Earns nothing and does not pass: skipped, unchecked, or the program did not compile.
+    NotRun,
+    /// Our side failed, so there is no score.
+    JudgeError,
+}
+
+/// What the number in a testlib checker's `points X` means.
+#[derive(Debug, Default, Clone, Copy, PartialEq, Eq, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Scale {
+    /// From 0 to 1 of what the case is worth.
+    #[default]
+    Fraction,
+    /// From 0 to 100 of what the case is worth.
+    Percent,
+    /// Points, up to what the case is worth.
+    Absolute,
+}
+
+impl Scale {
+    pub fn mark(self, number: Points) -> Mark {
+        match self {
+            Self::Fraction => Mark::Fraction(number),
+            Self::Percent => Mark::Fraction(number.share(100)),
+            Self::Absolute => Mark::Points(number),
+        }
+    }
+}
+
+/// How a case or a group stands, from best to worst.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Status {
+    Passed,
+    NotRun,
+    Partial,
+    Failed(Failure),
+}
+
+/// A score as it is shown.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Tally {
+    /// Rounded to two decimals, so that `{}` prints it in full.
+    pub points: f64,
+    /// Rounded likewise. `None` where a package sets no bound.
+    pub max: Option<f64>,
+    pub exact: Points,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct Score {
+    pub total: Tally,
+    /// Empty if the problem has no groups.
+    pub groups: Vec<Row>,
+    /// The submission's verdict, where a package's grader decides it and the cases that it needs
+    /// were run. Otherwise the first failing case decides.
+    pub verdict: Option<Status>,
+}
+
+/// One line of the table of groups.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Row {
+    pub name: String,
+    pub tally: Tally,
+    pub status: Status,
+    pub passed: usize,
+    pub cases: usize,
+    /// The required group that did not pass, so that this one earns nothing.
+    pub blocked_by: Option<String>,
+}
+
+/// Why there is no score. The submission is never the cause.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Unscored {
+    /// The case whose mark is at fault.
+    pub case: Option<usize>,
+    pub why: String,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Scheme {
+    cases: usize,
+    /// In the order shown. The last is the total, and is not shown.
+    groups: Vec<Group>,
+    /// A case with part of its points has passed, as in Kattis.
+    partial_passes: bool,
+    decides_verdict: bool,
+}
+
+#[derive(Debug, Default, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub(super) struct Group {
+    /// A group with no name is not shown.
+    pub name: String,
+    pub members: Vec<Member>,
+    pub combine: Combine,
+    pub max: Option<Points>,
+    /// Groups that must pass for this one to earn anything.
+    pub requires: Vec<usize>,
+    pub grader: Grader,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(super) enum Member {
+    Cases(Range<usize>, Worth),
+    Group(usize),
+}
+
+/// What each of some cases is worth, and what a checker may say about that.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(super) enum Worth {
+    /// This much, of which a checker may give a part.
+    UpTo(Points),
+    /// This much or nothing.
+    Whole(Points),
+    /// This much, unless a checker gives any other amount.
+    Usually(Points),
+    /// What a checker must give.
+    Stated,
+}
+
+#[derive(Debug, Default, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(super) enum Combine {
+    #[default]
+    Sum,
+    Average,
+    Min,
+    Max,
+    /// This much if the group passes.
+    All(Points),
+}
+
+/// The options of Kattis's default grader. By default the first member that fails decides.
+#[derive(Debug, Default, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub(super) struct Grader {
+    pub decided_by: DecidedBy,
+    pub pass_if_any_passes: bool,
+    /// Members after one that does not pass are left out.
+    pub stop_at_failure: bool,
+    pub failed_case_earns: Points,
+}
+
+#[derive(Debug, Default, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(super) enum DecidedBy {
+    #[default]
+    FirstError,
+    WorstError,
+    AlwaysAccept,
+}
+
+/// How a group of cases earns its points.
+#[derive(Debug, Default, Clone, Copy, PartialEq, Eq, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub(super) enum Scoring {
+    /// Each case earns an equal share.
+    #[default]
+    Each,
+    /// All of the points if every case passes, and otherwise none.
+    All,
+    /// The points times the lowest share that a checker gave any case.
+    Min,
+}
+
+impl Group {
+    /// A group worth `points` over the cases at these places, in order.
+    pub fn flat(name: &str, cases: &[usize], points: Points, scoring: Scoring) -> Self {
+        let (combine, worth) = match scoring {
+            Scoring::Each => (Combine::Sum, points.share(cases.len())),
+            Scoring::All => (Combine::All(points.clone()), points.clone()),
+            Scoring::Min => (Combine::Min, points.clone()),
+        };
+        let members = Member::runs(cases, &Worth::UpTo(worth));
+        Self { name: name.to_owned(), members, combine, max: Some(points), ..Self::default() }
+    }
+
+    /// The unnamed sum of other groups.
+    pub fn total(groups: impl IntoIterator<Item = usize>) -> Self {
+        Self { members: groups.into_iter().map(Member::Group).collect(), ..Self::default() }
+    }
+}
+
+impl Member {
+    /// The cases at these places, with neighbours joined.
+    pub fn runs(cases: &[usize], worth: &Worth) -> Vec<Self> {
+        let runs = cases.chunk_by(|a, b| a + 1 == *b);
+        runs.map(|run| Self::Cases(run[0]..run[0] + run.len(), worth.clone())).collect()
+    }
+}
+
+impl Default for Scheme {
+    fn default() -> Self {
+        Self::equal(0)
+    }
+}
+
+impl Scheme {
+    /// Every case counts equally, out of 100.
+    pub fn equal(cases: usize) -> Self {
+        let members = vec![Member::Cases(0..cases, Worth::UpTo(Points::whole(100).share(cases)))];
+        Self::new(cases, vec![Group { members, max: Some(Points::whole(100)), ..Group::default() }])
+    }
+
+    /// The last group is the total.
+    pub(super) fn new(cases: usize, groups: Vec<Group>) -> Self {
+        Self { cases, groups, partial_passes: false, decides_verdict: false }
+    }
+
+    /// The number of cases, and so of marks.
+    pub fn cases(&self) -> usize {
+        self.cases
+    }
+
+    /// Full marks, rounded as a score is. `None` where a package sets no bound.
+    pub fn max(&self) -> Option<f64> {
+        self.groups.last()?.max.as_ref().map(|max| max.rounded(None))
+    }
+}
+
+#[cfg(test)]
+mod tests;

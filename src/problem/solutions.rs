@@ -1,0 +1,297 @@
+//! The setter's solutions, and the results that each is meant to get.
+
+use std::fs;
+use std::io::ErrorKind;
+use std::os::unix::ffi::OsStrExt;
+use std::path::{Path, PathBuf};
+
+use super::case::Case;
+use super::find::{is_clutter, natural_key};
+use super::scoring::{Failure, Mark, Points, Scheme, Score, Status};
+use crate::error::{Context, Result};
+use crate::program::Source;
+
+#[derive(Debug, Clone)]
+pub struct Solution {
+    /// Its path below the solutions folder, such as `accepted/fast.cpp`.
+    pub name: String,
+    pub source: Source,
+    pub expected: Expectation,
+}
+
+/// A set of verdicts.
+#[derive(Debug, Default, Clone, Copy, PartialEq, Eq)]
+pub(super) struct Verdicts(u8);
+
+impl Verdicts {
+    pub const NONE: Self = Self(0);
+    pub const AC: Self = Self(1);
+    pub const WA: Self = Self(2);
+    pub const TLE: Self = Self(4);
+    pub const MLE: Self = Self(8);
+    pub const OLE: Self = Self(16);
+    pub const RE: Self = Self(32);
+    pub const PARTIAL: Self = Self(64);
+    pub const ANY: Self = Self(127);
+    pub const REJECTED: Self = Self(126);
+    /// Formats with no verdict for too much output count it as a wrong answer or as a crash.
+    pub const WRONG: Self = Self::WA.or(Self::OLE).or(Self::PARTIAL);
+    pub const CRASHED: Self = Self::RE.or(Self::MLE).or(Self::OLE);
+    const NAMES: [&str; 7] = ["AC", "WA", "TLE", "MLE", "OLE", "RE", "PARTIAL"];
+
+    pub const fn or(self, other: Self) -> Self {
+        Self(self.0 | other.0)
+    }
+
+    fn has(self, other: Self) -> bool {
+        self.0 & other.0 != 0
+    }
+
+    fn of(status: Status) -> Self {
+        match status {
+            Status::Passed => Self::AC,
+            Status::NotRun => Self::NONE,
+            Status::Partial => Self::PARTIAL,
+            Status::Failed(Failure::WrongAnswer) => Self::WA,
+            Status::Failed(Failure::TimeLimit) => Self::TLE,
+            Status::Failed(Failure::MemoryLimit) => Self::MLE,
+            Status::Failed(Failure::OutputLimit) => Self::OLE,
+            Status::Failed(Failure::RunTime) => Self::RE,
+        }
+    }
+
+    fn names(self) -> String {
+        // The verdicts that only ride along would make every message longer and none clearer.
+        let riders = Self::OLE.or(Self::PARTIAL).0;
+        let shown = if self.0 & !riders == 0 { self.0 } else { self.0 & !riders };
+        let names = (0..).zip(Self::NAMES).filter(|(bit, _)| shown & 1 << bit != 0);
+        names.map(|(_, name)| name).collect::<Vec<_>>().join(" or ")
+    }
+}
+
+/// What must hold of some cases.
+#[derive(Debug, Clone)]
+pub(super) struct Rule {
+    /// `None` is all of them.
+    pub cases: Option<Vec<usize>>,
+    /// Every case gets one of these.
+    pub permitted: Verdicts,
+    /// Some case gets one of these, unless there are none.
+    pub required: Verdicts,
+    /// Part of the checker's message on some case.
+    pub message: Option<String>,
+    /// Whether these cases bear on a derived time limit, if not as `permitted` implies.
+    pub timed: Option<bool>,
+}
+
+impl Rule {
+    pub fn new(permitted: Verdicts, required: Verdicts) -> Self {
+        Self { cases: None, permitted, required, message: None, timed: None }
+    }
+
+    /// Some case fails in one of these ways, and the rest pass.
+    pub fn failing(ways: Verdicts) -> Self {
+        Self::new(ways.or(Verdicts::AC), ways)
+    }
+
+    /// The rule that a folder's name stands for.
+    pub fn of_folder(name: &str) -> Option<Self> {
+        use Verdicts as V;
+        Some(match &*name.to_ascii_lowercase().replace(['-', ' '], "_") {
+            "accepted" | "ac" | "correct" => Self::new(V::AC, V::NONE),
+            "wrong_answer" | "wa" => Self::failing(V::WRONG),
+            "time_limit_exceeded" | "tle" => Self::failing(V::TLE),
+            "memory_limit_exceeded" | "mle" => Self::failing(V::MLE),
+            "output_limit_exceeded" | "ole" => Self::failing(V::OLE),
+            "run_time_error" | "runtime_error" | "rte" | "re" => Self::failing(V::CRASHED),
+            "brute_force" => Self::failing(V::TLE.or(V::CRASHED)),
+            "rejected" => Self::failing(V::REJECTED),
+            _ => return None,
+        })
+    }
+
+    fn places(&self, total: usize) -> Vec<usize> {
+        self.cases.clone().unwrap_or_else(|| (0..total).collect())
+    }
+
+    fn check(&self, results: &Results) -> Result<(), String> {
+        let places = self.places(results.statuses.len());
+        let got = |place: usize| Verdicts::of(results.statuses[place]);
+        let ran = |place: &usize| got(*place) != Verdicts::NONE;
+        if let Some(place) =
+            places.iter().copied().filter(ran).find(|&it| !self.permitted.has(got(it)))
+        {
+            let name = String::from_utf8_lossy(&results.cases[place].name);
+            let (got, permitted) = (got(place).names(), self.permitted.names());
+            return Err(format!("got {got} on {name}, where it should get {permitted}"));
+        }
+        // What is missing may lie in a case that was not run.
+        if !places.iter().all(ran) {
+            return Ok(());
+        }
+        let scope =
+            if self.cases.is_some() { "none of the cases that its rule names" } else { "no case" };
+        if self.required != Verdicts::NONE && !places.iter().any(|&it| self.required.has(got(it))) {
+            return Err(format!("got {} on {scope}", self.required.names()));
+        }
+        match &self.message {
+            Some(text) if !places.iter().any(|&it| (results.message)(it).contains(text)) => {
+                Err(format!("got the checker's message `{text}` on {scope}"))
+            }
+            _ => Ok(()),
+        }
+    }
+}
+
+/// The inclusive range that the total, or a group's score, must lie in.
+#[derive(Debug, Clone)]
+pub(super) struct ScoreRule {
+    pub group: Option<String>,
+    pub low: Points,
+    pub high: Points,
+}
+
+/// The results that a solution is meant to get.
+#[derive(Debug, Default, Clone)]
+pub struct Expectation {
+    /// The setter's word for it, such as `wrong_answer`.
+    pub label: String,
+    pub(super) rules: Vec<Rule>,
+    pub(super) scores: Vec<ScoreRule>,
+    /// It is accepted, or earns points, but not in full.
+    pub(super) partial: bool,
+    /// An overall verdict that is enough, since legacy tools stop at the first failure.
+    pub(super) overall: Verdicts,
+}
+
+struct Results<'a> {
+    cases: &'a [Case],
+    statuses: Vec<Status>,
+    message: &'a dyn Fn(usize) -> String,
+}
+
+impl Expectation {
+    pub(super) fn new(label: &str, rule: Rule) -> Self {
+        Self { label: label.to_owned(), rules: vec![rule], ..Self::default() }
+    }
+
+    /// What a solution in a folder of this name should get, if the name says.
+    pub(super) fn of_folder(name: &str) -> Option<Self> {
+        if name.replace('-', "_").eq_ignore_ascii_case("partially_accepted") {
+            let anything = Rule::new(Verdicts::ANY, Verdicts::NONE);
+            return Some(Self { partial: true, ..Self::new(name, anything) });
+        }
+        Rule::of_folder(name).map(|rule| Self::new(name, rule))
+    }
+
+    /// Whether the solution should pass every case.
+    pub fn is_accepted(&self) -> bool {
+        self.rules.iter().any(|rule| rule.cases.is_none() && rule.permitted == Verdicts::AC)
+    }
+
+    /// Whether the solution should run out of time on some case.
+    pub fn is_too_slow(&self) -> bool {
+        self.rules.iter().any(|rule| rule.required == Verdicts::TLE)
+    }
+
+    /// The cases, out of `total`, on which a derived time limit must leave this solution room.
+    pub fn timed_cases(&self, total: usize) -> Vec<usize> {
+        let mut timed = vec![false; total];
+        for rule in self.rules.iter().filter(|rule| !rule.permitted.has(Verdicts::TLE)) {
+            rule.places(total).into_iter().for_each(|place| timed[place] = true);
+        }
+        for (rule, stated) in self.rules.iter().filter_map(|rule| Some((rule, rule.timed?))) {
+            rule.places(total).into_iter().for_each(|place| timed[place] = stated);
+        }
+        (0..total).filter(|&place| timed[place]).collect()
+    }
+
+    pub(super) fn check(
+        &self,
+        cases: &[Case],
+        scheme: &Scheme,
+        marks: &[Mark],
+        message: &dyn Fn(usize) -> String,
+    ) -> Result<(), String> {
+        let score = &scheme.evaluate(marks).map_err(|it| format!("has no score: {}", it.why))?;
+        let results = &Results { cases, statuses: scheme.statuses(marks), message };
+        let short = score.total.max.is_none_or(|max| score.total.points < max);
+        let settled = score.verdict.is_some_and(|verdict| {
+            self.overall.has(Verdicts::of(verdict)) && !(verdict == Status::Passed && short)
+        });
+        if !settled {
+            self.rules.iter().try_for_each(|rule| rule.check(results))?;
+        }
+        if marks.contains(&Mark::NotRun) && score.verdict.is_none() {
+            return Ok(());
+        }
+        let earned = score.verdict.map_or(score.total.points > 0.0, |it| it == Status::Passed);
+        if self.partial && !(earned && short) {
+            let how = if earned { "got full marks" } else { "was rejected" };
+            return Err(format!("{how}, where it should get part of the points"));
+        }
+        self.scores.iter().try_for_each(|rule| rule.check(score))
+    }
+}
+
+impl ScoreRule {
+    fn check(&self, score: &Score) -> Result<(), String> {
+        let Self { group, low, high } = self;
+        let row = score.groups.iter().find(|row| Some(&row.name) == group.as_ref());
+        let tally = row.map_or(&score.total, |row| &row.tally);
+        // No decimal that a setter can write equals a third, so the rounded score counts too.
+        let rounded = tally.points.to_string().parse().unwrap_or_else(|_| tally.exact.clone());
+        if [&tally.exact, &rounded].into_iter().any(|points| low <= points && points <= high) {
+            return Ok(());
+        }
+        let place = group.as_ref().map(|name| format!(" in {name}")).unwrap_or_default();
+        let range = if low == high { low.to_string() } else { format!("{low} to {high}") };
+        Err(format!("scored {}{place}, where it should score {range}", tally.points))
+    }
+}
+
+/// What a folder holds, in natural order and without clutter. A missing folder holds nothing.
+pub(super) fn entries(folder: &Path) -> Result<Vec<PathBuf>> {
+    let listing = match fs::read_dir(folder) {
+        Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => {
+            return Ok(Vec::new());
+        }
+        listing => listing.cannot_at("read", folder)?,
+    };
+    let paths = listing.map(|entry| entry.map(|entry| entry.path()));
+    let mut paths = paths.collect::<Result<Vec<_>, _>>().cannot_at("read", folder)?;
+    paths.retain(|path| !path.file_name().is_some_and(is_clutter));
+    paths.sort_by_cached_key(|path| natural_key(path.as_os_str().as_bytes()));
+    Ok(paths)
+}
+
+/// The entries of a folder that may be programs: not notes, data, headers or build products.
+pub(super) fn programs(folder: &Path) -> Result<Vec<PathBuf>> {
+    const OTHERS: [&str; 14] = [
+        "md", "txt", "pdf", "yaml", "desc", "in", "out", "ans", "h", "hpp", "o", "class", "pyc",
+        "exe",
+    ];
+    let mut paths = entries(folder)?;
+    paths.retain(|path| {
+        !path.extension().is_some_and(|it| OTHERS.iter().any(|other| it == *other))
+            && !path.file_stem().is_some_and(|stem| stem.eq_ignore_ascii_case("readme"))
+    });
+    Ok(paths)
+}
+
+/// The programs in each subfolder of `folder`, with the subfolder's name as their label and
+/// nothing yet expected of those whose label says nothing.
+pub(super) fn sorted_by_verdict(folder: &Path) -> Result<Vec<Solution>> {
+    let mut solutions = Vec::new();
+    for verdict in entries(folder)? {
+        let label = verdict.file_name().unwrap_or_default().to_string_lossy();
+        let expected = Expectation::of_folder(&label)
+            .unwrap_or_else(|| Expectation { label: label.to_string(), ..Expectation::default() });
+        solutions.extend(programs(&verdict)?.into_iter().map(|path| Solution {
+            name: format!("{label}/{}", path.file_name().unwrap_or_default().to_string_lossy()),
+            source: Source::new(path),
+            expected: expected.clone(),
+        }));
+    }
+    Ok(solutions)
+}

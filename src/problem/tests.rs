@@ -1,0 +1,281 @@
+//! The config, the flags, and where each is looked for.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use super::fixture::{Folder, assert_has, meets, names};
+use super::*;
+use crate::archive::tests::zip_of;
+use crate::compare::{Mode, Rules};
+use crate::units::Bytes;
+
+fn configured(config: &str) -> Folder {
+    Folder::with(&[("grader.toml", config)]).and("cases/1.in cases/1.out cases/2.in cases/2.out")
+}
+
+const EVERY_KEY: &str = r#"
+problem = "snake"
+cases = "cases"
+jobs = 3
+command = "./tool --name 'a b'"
+build = ["make", "-j2"]
+reference = "model.py"
+generator = "gen.py"
+env = { LANG = "C" }
+limits = { time = 1.5, wall = "4s", memory = "128MB", output = 8 }
+compare = { mode = "tokens", ignore_case = true, tolerance = 1e-6 }
+checker = { program = "check.cpp", protocol = "testlib", scale = "percent" }
+interactor = { program = "talk.py", protocol = "kattis" }
+validator = { program = "valid.py" }
+io = { input = "input.txt" }
+report = { cases = "failed", context = 5, failures = 2 }
+sandbox = { read = ["lib"] }
+check = { allow = ["crlf"] }
+language.python.time_factor = 3
+
+[[case]]
+name = "*"
+args = "--fast -n 2"
+
+[[case]]
+name = ["2"]
+exit_code = 3
+"#;
+
+#[test]
+fn every_key_arrives_however_the_file_was_saved() {
+    let windows = format!("\u{feff}{}", EVERY_KEY.replace('\n', "\r\n"));
+    let utf16: Vec<u8> = windows.encode_utf16().flat_map(u16::to_le_bytes).collect();
+    for saved in [EVERY_KEY.as_bytes(), windows.as_bytes(), &utf16] {
+        let folder = configured("");
+        folder.write("grader.toml", saved);
+        let Problem { limits, roles, own, cases, .. } = &folder.load();
+        assert_eq!(limits.time, TimeLimit::Fixed(Duration::from_millis(1500)));
+        assert_eq!(limits.wall, Some(Duration::from_secs(4)));
+        assert_eq!((limits.memory, limits.output), (Bytes::mib(128), Some(Bytes::mib(8))));
+        assert_eq!(own.command.as_ref().unwrap(), &["./tool", "--name", "a b"]);
+        assert_eq!(own.build.as_ref().unwrap(), &["make", "-j2"]);
+        assert_eq!((&own.folder, &*own.env["LANG"]), (&folder.path(""), "C"));
+        assert_eq!(roles.reference.as_ref().unwrap().path, folder.path("model.py"));
+        assert_eq!(roles.checkers[0].source.path, folder.path("check.cpp"));
+        assert_eq!(roles.interactor.as_ref().unwrap().protocol, Protocol::Kattis);
+        assert_eq!((roles.validators[0].protocol, roles.scale), (None, scoring::Scale::Percent));
+        assert_eq!(cases[0].settings.compare, Rules::new(Mode::Tokens, true, Some(1e-6)));
+        assert!(cases.iter().all(|case| case.settings.args == ["--fast", "-n", "2"]));
+        assert_eq!((cases[0].settings.exit_code, cases[1].settings.exit_code), (0, 3));
+    }
+    let folder = configured(EVERY_KEY);
+    let problem = folder.load();
+    assert_eq!((problem.builtin, problem.jobs.unwrap().get()), (Some(Builtin::Snake), 3));
+    assert_eq!(problem.io, Io { input: Some("input.txt".into()), output: None });
+    assert_eq!((problem.report.cases, problem.report.failures), (Some(Listed::Failed), Some(2)));
+    assert_eq!(problem.sandbox_read, [folder.path("lib")]);
+    assert_eq!((&*problem.allow[0], problem.languages["python"].time_factor), ("crlf", Some(3.0)));
+}
+
+#[test]
+fn flags_override_the_config() {
+    let flags = Overrides {
+        time_limit: Some(Duration::from_secs(9)),
+        compare: Some(Mode::Lines),
+        checker: Some("other.py".into()),
+        protocol: Some(Protocol::Cms),
+        ..Overrides::default()
+    };
+    let Problem { limits, roles, cases, .. } = configured(EVERY_KEY).load_with(flags).unwrap();
+    assert_eq!((limits.time, limits.wall), (TimeLimit::Fixed(Duration::from_secs(9)), None));
+    assert_eq!(cases[0].settings.compare, Rules::new(Mode::Lines, true, Some(1e-6)));
+    assert_eq!(roles.checkers[0].protocol, Protocol::Cms);
+    assert_eq!(roles.interactor.unwrap().protocol, Protocol::Kattis);
+}
+
+#[test]
+fn cases_share_their_settings() {
+    let cases = configured("compare.mode = 'exact'\n[[case]]\nname = '*'\nargs = 'x'").load().cases;
+    assert!(Arc::ptr_eq(&cases[0].settings, &cases[1].settings));
+}
+
+#[test]
+fn a_mistake_shows_its_line_and_what_was_meant() {
+    let error = configured("[limits]\r\nmemroy = 64\r\n").error();
+    let expected = "grader.toml:2: unknown key `memroy`
+  |
+2 | memroy = 64
+  | ^^^^^^
+  help: did you mean `memory`? The keys here are time, wall, memory, output";
+    assert_eq!(error, expected);
+    for (config, parts) in [
+        ("[compare]\nmode = 'token'", [":2: unknown value `token`", "mean `tokens`"]),
+        ("problem = 'Snake'", [":1:", "mean `snake`"]),
+        ("[limit]", [":1:", "mean `limits`"]),
+        ("\ntime_limit = 2", [":2:", "`time` under [limits]"]),
+        ("[limits]\ntime = 1\njobs = 2", [":3:", "top of the file"]),
+        ("[limits]\ntime = 'soon'", [":2:", "not a time"]),
+        ("[limits]\ntime = 1s", [":2:", "quote"]),
+        ("[limits]\nmemory = 268435456", [":2:", "means MiB"]),
+        ("[compare]\ntolerance = -1", [":2:", "not a tolerance"]),
+        ("[language.c]\nflag = []", [":2:", "mean `flags`"]),
+        ("cases = “cases”", [":1:", "straight quotes"]),
+        ("cases = \"data\\set\"", [":1:", "with `/`"]),
+        ("[group]\nname = 'a'", [":1:", "[[group]]"]),
+        ("[[group]]\nname = 'a'\ncases = '*'", [":1:", "missing key `points`"]),
+        ("[[group]]\nname = 'a'\npoints = 1\ncases = '[a'", [":4:", "not a glob"]),
+        ("[[case]]\nname = '2.in'", [":2: `2.in` matches no case", "nearest is `2`"]),
+        ("checker = 'check.cpp'", [":1:", "[checker] table"]),
+        ("[io]\ninput = '../x'", [":2:", "plain file name"]),
+        ("command = ''", [":1:", "empty"]),
+        ("build = 'cd x && make'", [":1:", "needs a shell"]),
+        ("program = 'a.c'\ncommand = 'a'", [":2:", "both set"]),
+        ("jobs = 0", [":1:", "1 or more"]),
+        ("sandbox = false", [":1:", "cannot switch the sandbox off"]),
+        ("no_sandbox = true", [":1:", "cannot switch the sandbox off"]),
+        ("[sandbox]\nenabled = false", [":2:", "cannot switch the sandbox off"]),
+        ("[sandbox]\nraed = []", [":2:", "mean `read`"]),
+    ] {
+        assert_has(&configured(config).error(), &parts);
+    }
+}
+
+#[test]
+fn a_protocol_is_never_guessed() {
+    let all = ["testlib  arguments", "kattis   arguments", "cms      arguments"];
+    assert_has(&configured("[checker]\nprogram = 'c.cpp'").error(), &all);
+    let flags = Overrides { interactor: Some("talk.py".into()), ..Overrides::default() };
+    assert_has(&configured("").load_with(flags).unwrap_err().to_string(), &all);
+}
+
+#[test]
+fn the_config_is_looked_for_in_order() {
+    let folder = Folder::with(&[
+        ("grader.toml", "jobs = 1"),
+        ("named.toml", "jobs = 2"),
+        ("p/grader.toml", "jobs = 3\ncases = 'data'"),
+        ("p/own/grader.toml", "jobs = 4"),
+    ])
+    .and("p/data/1.in p/other/1.in");
+    let jobs = |cases| folder.load_cases(cases).unwrap().jobs.unwrap().get();
+    assert_eq!(["p/own", "p/data", "p/data/", "p/other", "p"].map(jobs), [4, 3, 3, 1, 3]);
+    assert_eq!(names(&folder.load_cases("p").unwrap().cases), "1");
+    let (config, cases) = (Some(folder.path("named.toml")), Some(folder.path("p/own")));
+    let named = folder.load_with(Overrides { config, cases, ..Overrides::default() }).unwrap();
+    assert_eq!(named.config, Some(folder.path("named.toml")));
+}
+
+#[test]
+fn a_submission_brings_neither_config_nor_cases() {
+    let folder = Folder::with(&[("kim/grader.toml", "jobs = 2")]).and("1.in kim/2.in");
+    let submissions = vec![folder.path("kim")];
+    let flags = Overrides { submissions, ..Overrides::default() };
+    assert_eq!(names(&folder.load_with(flags.clone()).unwrap().cases), "1");
+    let inside = Overrides { cases: Some(folder.path("kim")), ..flags.clone() };
+    let problem = folder.load_with(inside).unwrap();
+    assert_eq!((problem.config, problem.jobs), (None, None));
+    assert_has(&problem.notes[0], &["inside a submission"]);
+    let named = Overrides { config: Some(folder.path("kim/grader.toml")), ..flags };
+    assert_has(&folder.load_with(named).unwrap_err().cause, &["never read"]);
+}
+
+#[test]
+fn groups_for_other_cases_are_set_aside() {
+    let folder = configured("[[group]]\nname = 'g'\ncases = ['1', '2']\npoints = 7").and("x/9.in");
+    let problem = folder.load_cases("x").unwrap();
+    assert_eq!((problem.scheme.max(), problem.require_regular(false)), (Some(100.0), Ok(())));
+    assert_has(&problem.notes[0], &["count equally"]);
+    assert_eq!(folder.and("x/1.in").load_cases("x").unwrap().scheme.max(), Some(7.0));
+}
+
+#[test]
+fn a_zip_may_hold_its_config_and_errors_name_the_zip() {
+    let folder = Folder::with(&[]);
+    let files = [("hw/grader.toml", "jobs = 2"), ("hw/cases/1.in", "")];
+    folder.write("hw.zip", zip_of(&files));
+    let problem = folder.load_cases("hw.zip").unwrap();
+    assert_eq!((names(&problem.cases), problem.jobs.unwrap().get()), ("1".into(), 2));
+    let error = folder.plain(problem.require_regular(true).unwrap_err());
+    assert_has(&error, &["hw.zip/hw/cases/1.in: this input has no answer"]);
+    folder.write("bad.zip", zip_of(&[("grader.toml", "job = 2")]));
+    assert_has(
+        &folder.plain(folder.load_cases("bad.zip").unwrap_err()),
+        &["bad.zip/grader.toml:1"],
+    );
+}
+
+#[test]
+fn only_selects_by_name_folder_or_glob() {
+    let cases = ["a", "a/1", "a/b/2", "a1", "c[1]", "c1"].map(|it| format!("{it}.in {it}.out"));
+    let folder = Folder::of(&cases.join(" ")).and("lone.out");
+    let only = |patterns: &str| {
+        let only = patterns.split(' ').map(String::from).collect();
+        let problem = folder.load_with(Overrides { only, ..Overrides::default() })?;
+        assert_eq!(problem.cases.len(), 6);
+        problem.require_regular(true)?;
+        crate::error::Result::<_>::Ok(names(problem.selected.iter().map(|&it| &problem.cases[it])))
+    };
+    for (patterns, expected) in [
+        ("a", "a"),
+        ("a/", "a/1 a/b/2"),
+        ("a/b", "a/b/2"),
+        ("c[1]", "c[1]"),
+        ("c[0-9]", "c1"),
+        ("*1 a1 a", "a a/1 a1 c1"),
+    ] {
+        assert_eq!(only(patterns).unwrap(), expected);
+    }
+    assert_has(&only("a a/1.in").unwrap_err().to_string(), &["matches no case", "is `a/1`"]);
+    assert_has(&only("l*").unwrap_err().to_string(), &["lone.out: this answer has no input"]);
+}
+
+#[test]
+fn solutions_are_held_to_their_folders_verdict() {
+    let folder = configured("solutions = 's'\nreference = 's/accepted/a.c'").and(
+        "s/accepted/a.c s/accepted/README.md s/wrong_answer/w.py s/TLE/t/main.py \
+         s/run_time_error/r.c s/partially_accepted/p.c s/old/x.c s/loose.c",
+    );
+    let problem = folder.load();
+    assert_eq!(problem.solutions.len(), 5);
+    assert_has(&problem.notes[0], &["s/old is not named for a verdict"]);
+    let secrets = ["cases", "grader.toml", "s"].map(|it| folder.path(it).canonicalize().unwrap());
+    assert_eq!(problem.secrets(), secrets);
+    for (solution, marks, why) in [
+        ("accepted/a.c", "AC x1", ""),
+        ("accepted/a.c", "AC x0.5", "got PARTIAL on 2, where it should get AC"),
+        ("wrong_answer/w.py", "AC WA", ""),
+        ("wrong_answer/w.py", "AC -", ""),
+        ("wrong_answer/w.py", "AC AC", "got WA on no case"),
+        ("wrong_answer/w.py", "WA RE", "got RE on 2, where it should get AC or WA"),
+        ("TLE/t", "TLE AC", ""),
+        ("run_time_error/r.c", "MLE AC", ""),
+        ("partially_accepted/p.c", "WA AC", ""),
+        (
+            "partially_accepted/p.c",
+            "AC AC",
+            "got full marks, where it should get part of the points",
+        ),
+    ] {
+        assert_eq!(meets(&problem, solution, marks).err().unwrap_or_default(), why);
+    }
+}
+
+#[test]
+fn a_derived_limit_is_the_next_multiple_of_the_resolution() {
+    let rule = Derivation { multiplier: 2.0, resolution: Duration::from_millis(500) };
+    let limit = |ms| rule.limit([1, ms].map(Duration::from_millis)).as_millis();
+    assert_eq!([0, 250, 251, 750].map(limit), [500, 500, 1000, 1500]);
+}
+
+#[test]
+fn the_schema_describes_keys_and_both_ways_to_write_a_time() {
+    let schema = config_schema().to_value();
+    assert_eq!(schema["additionalProperties"], false);
+    let time = &schema["$defs"]["LimitsTable"]["properties"]["time"];
+    assert_has(&time["description"].to_string(), &["CPU time"]);
+    assert_has(&schema["$defs"]["Scalar"].to_string(), &["number", "string"]);
+}
+
+#[test]
+fn the_shipped_problem_is_regular_and_out_of_100() {
+    let here = std::path::Path::new(env!("CARGO_MANIFEST_DIR"));
+    let problem = load::load_in(here, &Overrides::default()).unwrap();
+    assert_eq!((problem.require_regular(true), problem.scheme.max()), (Ok(()), Some(100.0)));
+    assert!(problem.cases.iter().all(|case| case.visible == case.name.starts_with(b"sample/")));
+}
