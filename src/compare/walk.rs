@@ -50,6 +50,10 @@ impl<'a> Walk<'a> {
                 (Some(_), None) => Some(short),
             };
             if cut_off.is_some() {
+                // Where lines count, the marks must stay on the same line of both sides.
+                if !self.rules.keeps_lines() {
+                    self.mark(0);
+                }
                 self.failed = true;
                 return Ok(cut_off.filter(|_| self.tokens_match()));
             }
@@ -90,11 +94,6 @@ impl<'a> Walk<'a> {
         }
     }
 
-    /// Whether a surplus is marked at its first token. Otherwise the marks stay on one line.
-    fn marks_tokens(&self) -> bool {
-        !self.failed && !self.rules.keeps_lines()
-    }
-
     /// Notes a difference in whitespace that `mode` is the strictest to allow.
     fn need(&mut self, mode: Mode) {
         if self.mode() != mode && self.mode() != Mode::Tokens {
@@ -104,7 +103,7 @@ impl<'a> Walk<'a> {
     }
 
     /// Moves past the whitespace on both sides, and returns the next byte of each. If only one
-    /// side has ended, its mark is where it stopped following the other.
+    /// side has ended, the marks are where it stopped following the other.
     #[inline]
     fn gaps(&mut self) -> io::Result<(Option<u8>, Option<u8>)> {
         const NEWLINE: Option<u8> = Some(b'\n');
@@ -131,8 +130,6 @@ impl<'a> Walk<'a> {
                 (Some(_), Some(_)) if breaks || self.rules.keeps_spacing() => {
                     self.need(Mode::Tokens);
                 }
-                (Some(_), None) if self.marks_tokens() => self.answer.mark(0),
-                (None, Some(_)) if self.marks_tokens() => self.output.mark(0),
                 _ => {}
             }
             return Ok(next);

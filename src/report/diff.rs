@@ -96,7 +96,7 @@ pub fn rows(mismatch: &Mismatch, rules: &Rules, context: usize) -> Vec<Row> {
     let end = first + shown_len(&rows[first..], context);
     let more = end < rows.len() || sides.iter().any(|side| side.open);
     let start = first.saturating_sub(context);
-    let above = output.line - 1 - output.before.len() as u64 + start as u64;
+    let above = output.line.saturating_sub(1 + output.before.len() as u64) + start as u64;
 
     let top = (above > 0).then(|| Row::note(count(above as usize, "equal line") + " left out"));
     let bottom = more.then(|| Row::note("the rest is left out"));

@@ -20,28 +20,13 @@ pub struct Side {
 }
 
 impl Side {
-    /// Unless `whole`, the first line is compared only from the word at the difference on.
     pub fn new(excerpt: &Excerpt, other: &Excerpt, rules: &Rules, whole: bool) -> Self {
-        let Excerpt { line, before, head, tail, after, .. } = excerpt;
+        let Excerpt { line, before, after, .. } = excerpt;
         let plain = |(kept, number): (&compare::Line, u64)| {
             Line::new(number, kept.text.to_vec(), kept.cut, 0, rules)
         };
         let above = before.iter().zip(line.saturating_sub(before.len() as u64)..).map(plain);
-
-        let text = [&head.text[..], &tail.text].concat();
-        let known = if whole { 0 } else { head.text.len() };
-        let mut first = Line::new(*line, text, tail.cut, known, rules);
-        first.cut_start = head.cut;
-        // A word that ends at the difference is in question only if the other side's goes on.
-        if !whole && other.head.text.last().is_none_or(|&byte| is_space(byte)) {
-            first.parts.retain(|part| part.end > known || is_space(first.text[part.start]));
-        }
-        // Blanks that run from the difference to the cut are not trailing ones.
-        let parts_end = first.parts.last().map_or(known, |part| part.end);
-        if tail.cut && rules.keeps_lines() && parts_end <= head.text.len() {
-            first.parts.push(parts_end..first.text.len());
-        }
-        let mut lines = vec![first];
+        let mut lines = vec![Line::first(excerpt, other, rules, whole)];
         lines.extend(after.iter().zip(line + 1..).map(plain));
 
         let mut open = excerpt.more;
@@ -61,6 +46,8 @@ pub struct Line {
     /// The end is left out.
     pub cut: bool,
     cut_start: bool,
+    /// The first difference is on this line.
+    first: bool,
     text: Vec<u8>,
     /// What is compared: words, and the whitespace that matters.
     parts: Vec<Range<usize>>,
@@ -71,20 +58,43 @@ pub struct Line {
 }
 
 impl Line {
-    fn new(number: u64, text: Vec<u8>, cut: bool, known: usize, rules: &Rules) -> Self {
+    /// The start of a number says nothing of its value, so a word that is cut is compared only if
+    /// it starts by the offset `needed`.
+    fn new(number: u64, text: Vec<u8>, cut: bool, needed: usize, rules: &Rules) -> Self {
         let mut parts = rules.parts(&text);
-        parts.retain(|part| part.end >= known);
-        // The start of a number says nothing of its value, so a cut word is compared only in need.
-        let is_cut_word = |part: &mut Range<usize>| {
-            cut && part.end == text.len() && part.start > known && !is_space(text[part.start])
-        };
-        parts.pop_if(is_cut_word);
-        Self { number, cut, cut_start: false, marks: vec![false; text.len()], text, parts, known }
+        parts.pop_if(|part| {
+            cut && part.end == text.len() && part.start > needed && !is_space(text[part.start])
+        });
+        let marks = vec![false; text.len()];
+        Self { number, cut, cut_start: false, first: false, marks, text, parts, known: 0 }
+    }
+
+    /// The line of the first difference. Unless `whole`, it is compared only from there on.
+    fn first(excerpt: &Excerpt, other: &Excerpt, rules: &Rules, whole: bool) -> Self {
+        let Excerpt { line, head, tail, .. } = excerpt;
+        let (at, text) = (head.text.len(), [&head.text[..], &tail.text].concat());
+        let line = Self::new(*line, text, tail.cut, at, rules);
+        let mut line = Self { first: true, cut_start: head.cut, ..line };
+        if !whole {
+            // A word that ends at the difference is in question only if the other side's goes on.
+            let in_word = other.head.text.last().is_some_and(|&byte| !is_space(byte));
+            let touches = |part: &Range<usize>| in_word || is_space(line.text[part.start]);
+            line.parts.retain(|part| part.end > at || part.end == at && touches(part));
+            line.known = at;
+        }
+        // Blanks that run from the difference to the cut are not trailing ones.
+        let end = line.parts.last().map_or(line.known, |part| part.end);
+        if tail.cut && end <= at && at < line.text.len() && rules.keeps_lines() {
+            line.parts.push(end..line.text.len());
+        }
+        line
     }
 
     fn part(&self, at: usize) -> Part<'_> {
         let range = self.parts[at].clone();
-        Part { cut: self.cut && range.end == self.text.len(), bytes: &self.text[range] }
+        let cut = self.cut && range.end == self.text.len();
+        let as_text = self.first && (cut || self.cut_start && range.start == 0);
+        Part { bytes: &self.text[range], cut, as_text }
     }
 
     /// Whether this line of the answer equals a line of the output, as far as both were kept.
@@ -174,6 +184,8 @@ struct Part<'a> {
     bytes: &'a [u8],
     /// The part may go on.
     cut: bool,
+    /// A fragment around the first difference, which a tolerance must not excuse.
+    as_text: bool,
 }
 
 impl<'a> Part<'a> {
@@ -183,7 +195,11 @@ impl<'a> Part<'a> {
     }
 
     fn equals(self, output: Self, rules: &Rules) -> bool {
-        rules.equal(self.against(output), output.against(self))
+        let (a, b) = (self.against(output), output.against(self));
+        match self.as_text || output.as_text {
+            true => rules.first_difference(a, b).is_none(),
+            false => rules.equal(a, b),
+        }
     }
 
     /// For each byte that is known on both sides, whether to mark it. The parts are not equal.

@@ -57,6 +57,7 @@ fn what_the_rules_allow_is_not_marked() {
     );
     let tokens = mode(Mode::Tokens);
     assert_eq!(sketch(&tokens, "1\n2\n3\n4\n", "1 9 3 4"), ["-[2]", "+1 [9] 3 4"]);
+    assert_eq!(sketch(&tokens, "1 2", format!("1{:\n<50}", "")).last().unwrap(), "-1 [2]");
     assert_eq!(sketch(&tokens, "9", "N: 9"), ["-9", "+[N:] 9"]);
     assert_eq!(sketch(&tokens, "1 2 3", "1 2"), ["=1 2", "-1 2 [3]"]);
     assert_eq!(sketch(&tokens, "1", format!("1{:\n<50}2", "")).last().unwrap(), "+[2]");
@@ -97,6 +98,15 @@ fn a_long_word_is_marked_by_character() {
     let wall = "뱀".repeat(10);
     let shown = sketch(&mode(Mode::Lines), format!("{wall}가{wall}"), format!("{wall}각{wall}"));
     assert_eq!(shown, [format!("-{wall}[가]{wall}"), format!("+{wall}[각]{wall}")]);
+}
+
+#[test]
+fn a_number_too_long_to_keep_is_marked_where_it_differs() {
+    let number = |digit| format!("n: 1{:0<40}{digit}{:0<400}", "", "");
+    for rules in [mode(Mode::Lines), Rules::kattis(&["float_tolerance 0.1".into()]).unwrap()] {
+        let shown = sketch(&rules, number(1), number(2));
+        assert!(shown[0].contains("0[1]0") && shown[1].contains("0[2]0"), "{shown:?}");
+    }
 }
 
 #[test]
