@@ -1,11 +1,12 @@
 //! The rules of Snake, and each modelled mistake as a departure from them.
 //!
-//! A step takes constant time, and memory follows the number of apples, never the board.
+//! A step takes constant time, and memory follows the number of apples, not the board's area.
 
 use std::collections::VecDeque;
 use std::ops::RangeInclusive;
 
-use super::game::{Cell, Cells, Game, Heading, START, Turn};
+use super::cells::Cells;
+use super::game::{Cell, Game, Heading, START, Turn};
 use super::mistake::Mistake::{self, *};
 
 /// What one second brought.
@@ -24,7 +25,6 @@ impl Step {
 }
 
 /// The board at one second. A fatal step counts its second and leaves the rest as it was.
-#[derive(Clone)]
 pub(super) struct Snake {
     pub second: u32,
     pub head: Cell,
@@ -55,15 +55,10 @@ impl Snake {
             Some(BoardTooSmall) => (1..=side - 1, 1..=side - 1),
             _ => (1..=side, 1..=side),
         };
-        let longest = apples.len() + 2;
-        let mut body = VecDeque::with_capacity(longest);
+        let mut body = VecDeque::with_capacity(apples.len() + 1);
         body.push_back(START);
-        // A sparse table frees a slot outright, where a full one piles up tombstones.
-        let mut occupied = Cells::with_capacity_and_hasher(2 * longest, Default::default());
-        if mistake != Some(StartNotMarked) {
-            occupied.insert(START);
-        }
-        let apples = apples.iter().map(place).collect();
+        let occupied = Cells::new(side, (mistake != Some(StartNotMarked)).then_some(START));
+        let apples = Cells::new(side, apples.iter().map(place));
         let heading = Heading::Right;
         Self { second: 0, head: START, heading, body, apples, occupied, rows, columns, mistake }
     }
@@ -78,7 +73,11 @@ impl Snake {
             Some(TailMovesFirst) => cell == self.body[0],
             _ => false,
         };
-        (self.occupied.contains(&cell) && !overlooked()).then_some(Step::HitBody)
+        (self.covers(cell) && !overlooked()).then_some(Step::HitBody)
+    }
+
+    pub fn covers(&self, cell: Cell) -> bool {
+        self.occupied.contains(cell)
     }
 
     pub fn ahead(&self) -> Cell {
@@ -93,8 +92,8 @@ impl Snake {
             return hit;
         }
         let ate = match self.mistake {
-            Some(AppleStays) => self.apples.contains(&cell),
-            _ => self.apples.remove(&cell),
+            Some(AppleStays) => self.apples.contains(cell),
+            _ => self.apples.remove(cell),
         };
         if !ate && self.mistake != Some(TailStays) {
             self.move_tail();
@@ -109,13 +108,12 @@ impl Snake {
         if let Some(tail) = self.body.pop_front()
             && !(self.mistake == Some(StartStaysMarked) && tail == START)
         {
-            self.occupied.remove(&tail);
+            self.occupied.remove(tail);
         }
     }
 }
 
 /// A snake that follows a game's turns.
-#[derive(Clone)]
 pub(super) struct Play<'a> {
     pub snake: Snake,
     /// The turns still to come.
@@ -144,6 +142,10 @@ impl<'a> Play<'a> {
         step
     }
 
+    pub fn has_just_turned(&self) -> bool {
+        self.last_turn_second == self.snake.second && self.snake.second > 0
+    }
+
     fn turn_if_due(&mut self) {
         let [turn, later @ ..] = self.turns else { return };
         let snake = &mut self.snake;
@@ -162,7 +164,8 @@ impl<'a> Play<'a> {
         }
     }
 
-    fn answer(mut self) -> u64 {
+    /// Plays to the end, and returns the answer.
+    pub fn finish(&mut self) -> u64 {
         let mistake = self.snake.mistake;
         loop {
             let gave_up = mistake == Some(StopsAfterLastTurn) && self.turns.is_empty();
@@ -182,11 +185,11 @@ impl<'a> Play<'a> {
 impl Game {
     /// The second in which the game ends.
     pub fn answer(&self) -> u64 {
-        Play::new(self, None).answer()
+        Play::new(self, None).finish()
     }
 
     /// What a program with this mistake, and no other, answers.
     pub fn answer_with(&self, mistake: Mistake) -> u64 {
-        Play::new(self, Some(mistake)).answer()
+        Play::new(self, Some(mistake)).finish()
     }
 }

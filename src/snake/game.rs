@@ -1,8 +1,6 @@
 //! A game as its input states it, and the geometry of the board.
 
-use std::collections::HashSet;
 use std::fmt;
-use std::hash::{BuildHasherDefault, Hash, Hasher};
 
 /// The largest values that an input may hold.
 pub(super) struct Limits {
@@ -39,7 +37,7 @@ impl fmt::Display for Game {
         }
         writeln!(f, "{}", self.turns.len())?;
         for turn in &self.turns {
-            writeln!(f, "{} {}", turn.second, if turn.hand == Hand::Left { 'L' } else { 'D' })?;
+            writeln!(f, "{} {}", turn.second, turn.hand.letter())?;
         }
         Ok(())
     }
@@ -58,6 +56,10 @@ pub(super) enum Hand {
 }
 
 impl Hand {
+    pub fn letter(self) -> char {
+        if self == Self::Left { 'L' } else { 'D' }
+    }
+
     pub fn other(self) -> Self {
         if self == Self::Left { Self::Right } else { Self::Left }
     }
@@ -72,7 +74,7 @@ pub(super) enum Heading {
 }
 
 impl Heading {
-    pub const CLOCKWISE: [Self; 4] = [Self::Right, Self::Down, Self::Left, Self::Up];
+    const CLOCKWISE: [Self; 4] = [Self::Right, Self::Down, Self::Left, Self::Up];
 
     pub fn turned(self, hand: Hand) -> Self {
         let quarters = if hand == Hand::Right { 1 } else { 3 };
@@ -81,7 +83,7 @@ impl Heading {
 }
 
 /// Counted from 1 at the top left. Signed, because a head may leave the board.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) struct Cell {
     pub row: i32,
     pub column: i32,
@@ -89,41 +91,17 @@ pub(super) struct Cell {
 
 impl Cell {
     pub fn next(self, heading: Heading) -> Self {
+        self.moved(heading, 1)
+    }
+
+    pub fn moved(self, heading: Heading, cells: i32) -> Self {
         let (down, right) = [(0, 1), (1, 0), (0, -1), (-1, 0)][heading as usize];
-        Self { row: self.row + down, column: self.column + right }
+        Self { row: self.row + cells * down, column: self.column + cells * right }
     }
 }
 
 impl fmt::Display for Cell {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "row {}, column {}", self.row, self.column)
-    }
-}
-
-impl Hash for Cell {
-    fn hash<H: Hasher>(&self, state: &mut H) {
-        state.write_u64(u64::from(self.row as u32) << 32 | u64::from(self.column as u32));
-    }
-}
-
-/// Stands in for a grid, which would cost the square of the side to clear for every game.
-pub(super) type Cells = HashSet<Cell, BuildHasherDefault<CellHasher>>;
-
-/// One multiplication: the default hasher would take most of the time of a step.
-#[derive(Default)]
-pub(super) struct CellHasher(u64);
-
-impl Hasher for CellHasher {
-    fn write(&mut self, bytes: &[u8]) {
-        bytes.iter().for_each(|&byte| self.write_u64(byte.into()));
-    }
-
-    fn write_u64(&mut self, value: u64) {
-        let product = u128::from(self.0 ^ value) * 0x9E37_79B9_7F4A_7C15;
-        self.0 = product as u64 ^ (product >> 64) as u64;
-    }
-
-    fn finish(&self) -> u64 {
-        self.0
     }
 }

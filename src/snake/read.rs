@@ -6,7 +6,8 @@
 use std::fmt;
 use std::ops::RangeInclusive;
 
-use super::game::{Cell, Cells, Game, Hand, Limits, SIMULATED, START, STATED, Turn};
+use super::cells::Cells;
+use super::game::{Cell, Game, Hand, Limits, SIMULATED, START, STATED, Turn};
 
 /// How many characters of an unexpected word a fault quotes.
 const QUOTED_CHARACTERS: usize = 20;
@@ -120,7 +121,7 @@ impl<'a> Reader<'a> {
     fn apples(&mut self, side: u32, limits: &Limits) -> Result<Vec<Cell>, Fault> {
         let count = self.number(Item::AppleCount, 0..=limits.apples)?;
         let mut apples = Vec::with_capacity(count as usize);
-        let mut seen = Cells::with_capacity_and_hasher(count as usize, Default::default());
+        let mut seen = Cells::new(side as i32, []);
         for place in 1..=count {
             let row = self.number(Item::Row(place, count), 1..=side)? as i32;
             let start = self.word_start;

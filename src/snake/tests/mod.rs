@@ -1,3 +1,7 @@
+mod making;
+mod showing;
+mod suite;
+
 use proptest::collection::{btree_map, btree_set};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
@@ -167,4 +171,35 @@ fn a_faulty_input_is_told_from_another_problems() {
 fn an_unmarked_start_cell_lets_the_snake_live_longer() {
     let game = game("2/3/1 2/2 2/2 1/3/1 D/2 D/3 D");
     assert_eq!((game.answer(), game.answer_with(Mistake::StartNotMarked)), (4, 5));
+}
+
+#[test]
+fn the_engine_agrees_with_the_naive_rules_on_steered_games() {
+    for game in (0..300).map(|seed| generate(seed, 12)) {
+        assert_eq!(game.answer(), naive_answer(&game), "{game}");
+    }
+}
+
+#[test]
+fn boards_on_both_sides_of_the_widest_bitmap_follow_the_same_rules() {
+    for side in [126, 127, 10_000] {
+        for seed in 0..60 {
+            let game = Game { side, ..generate(seed, 6) };
+            if side < 200 || game.answer() < 200 {
+                assert_eq!(game.answer(), naive_answer(&game), "{game}");
+            }
+        }
+        let corner = game(&format!("{side}/1/{side} {side}/1/{} D", side - 1));
+        assert_eq!(corner.answer(), 2 * side as u64 - 1);
+        assert_eq!(corner.answer_with(Mistake::BoardTooLarge), 2 * side as u64);
+        assert_eq!(corner.answer_with(Mistake::ApplesFromZero), corner.answer());
+    }
+}
+
+#[test]
+fn an_answer_is_one_number_and_nothing_else() {
+    assert_eq!(read_answer(b" 21\r\n"), Some(21));
+    for output in ["", "N: 9", "9 9", "-1", "9.0", "99999999999999999999999"] {
+        assert_eq!(read_answer(output.as_bytes()), None, "{output}");
+    }
 }
