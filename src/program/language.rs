@@ -1,26 +1,190 @@
-//! Languages as data: the shape of `[language.NAME]`, and the built-in languages in that shape.
+//! The languages in force: the built-in ones with the user's tables laid over them.
 
 use std::collections::BTreeMap;
+use std::path::Path;
+use std::time::Duration;
 
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
+use encoding_rs::Encoding;
 
-/// How to build and run one language. For a built-in language, each key replaces the default.
-#[derive(Debug, Default, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
-pub struct LanguageSettings {
-    /// File extensions, without the dot.
-    pub extensions: Option<Vec<String>>,
-    /// The compiler or interpreter: a name on `PATH`, or an absolute path.
-    pub tool: Option<String>,
-    /// What `{flags}` stands for in `build` and `run`.
-    pub flags: Option<Vec<String>>,
-    /// The command that compiles or checks the source.
-    pub build: Option<Vec<String>>,
-    /// The command that runs the program.
-    pub run: Option<Vec<String>>,
-    /// Environment variables for building and running.
-    pub env: Option<BTreeMap<String, String>>,
-    /// Multiplies the time limit.
-    pub time_factor: Option<f64>,
+use super::allowance::Allowance;
+use super::family::Family;
+use super::settings::LanguageSettings;
+use crate::error::{Context, Error, Result};
+
+/// The CPU time of a build, unless the language says otherwise.
+const BUILD_TIME: Duration = Duration::from_secs(30);
+
+/// One language, with every key settled. [`LanguageSettings`] describes the fields.
+#[derive(Debug, Clone)]
+pub struct Language {
+    pub name: String,
+    pub family: Family,
+    pub aliases: Vec<String>,
+    pub extensions: Vec<String>,
+    pub companions: Vec<String>,
+    pub tools: Vec<String>,
+    pub flags: Vec<String>,
+    pub link_static: bool,
+    pub sanitize: Vec<String>,
+    pub build: Vec<String>,
+    pub run: Vec<String>,
+    pub env: BTreeMap<String, String>,
+    pub allowance: Allowance,
+    pub build_time: Duration,
+    pub encoding: &'static Encoding,
+    pub out_of_memory: Vec<String>,
+    pub sample: Option<String>,
+    pub install: Option<String>,
+    /// A source chose the tool, so the tool is never started outside the sandbox.
+    pub improvised: bool,
+}
+
+impl Language {
+    pub fn new(name: &str, family: Family, settings: LanguageSettings) -> Self {
+        let undotted = |list: Option<Vec<String>>| {
+            list.iter().flatten().map(|item| item.trim_start_matches('.').to_owned()).collect()
+        };
+        let mut language = Self {
+            name: name.to_owned(),
+            family,
+            allowance: Allowance::of(&settings),
+            aliases: settings.aliases.unwrap_or_default(),
+            extensions: undotted(settings.extensions),
+            companions: undotted(settings.companions),
+            tools: settings.tool.unwrap_or_default(),
+            flags: settings.flags.unwrap_or_default(),
+            link_static: settings.link_static.unwrap_or_default(),
+            sanitize: settings.sanitize.unwrap_or_default(),
+            build: settings.build.unwrap_or_default(),
+            run: settings.run.unwrap_or_default(),
+            env: settings.env.unwrap_or_default(),
+            build_time: settings.build_time.filter(|time| !time.is_zero()).unwrap_or(BUILD_TIME),
+            encoding: settings.encoding.unwrap_or(encoding_rs::EUC_KR),
+            out_of_memory: settings.out_of_memory.unwrap_or_default(),
+            sample: settings.sample,
+            install: settings.install,
+            improvised: false,
+        };
+        language.adopt_tool();
+        language
+    }
+
+    /// A language with no name in the settings, made for one program.
+    pub fn improvised(name: &str, build: &[&str], run: &[&str]) -> Self {
+        let words = |list: &[&str]| Some(list.iter().map(|&word| word.to_owned()).collect());
+        let settings = LanguageSettings { build: words(build), run: words(run), ..<_>::default() };
+        Self { improvised: true, ..Self::new(name, Family::Other, settings) }
+    }
+
+    /// Where the commands name their program outright, that program is the tool.
+    fn adopt_tool(&mut self) {
+        let asks = |word: &String| word.contains("{tool}") || word.contains("{bin}");
+        let first = if self.build.is_empty() { &self.run } else { &self.build }.first();
+        let Some(first) = first.filter(|word| !word.contains('{')).cloned() else { return };
+        if self.tools.is_empty() || !self.build.iter().chain(&self.run).any(asks) {
+            for word in [self.build.first_mut(), self.run.first_mut()].into_iter().flatten() {
+                if *word == first {
+                    *word = "{tool}".to_owned();
+                }
+            }
+            if !self.tools.contains(&first) {
+                self.install = None;
+            }
+            self.tools = vec![first];
+        }
+    }
+
+    pub fn names(&self) -> impl Iterator<Item = &String> {
+        [&self.name].into_iter().chain(&self.aliases)
+    }
+
+    pub fn is_source(&self, name: &str) -> bool {
+        self.extensions.iter().any(|known| known.eq_ignore_ascii_case(extension(name)))
+    }
+
+    /// Whether a file of this name belongs to a program in this language.
+    pub fn needs(&self, name: &str) -> bool {
+        let whole = name.rsplit('/').next().unwrap_or(name);
+        let matches =
+            |known: &String| known == whole || known.eq_ignore_ascii_case(extension(name));
+        self.is_source(name) || self.companions.iter().any(matches)
+    }
+}
+
+/// Every language, those whose extensions the user chose first.
+#[derive(Debug)]
+pub struct Languages(Vec<Language>);
+
+impl Languages {
+    pub fn new(user: &BTreeMap<String, LanguageSettings>) -> Result<Self> {
+        let built_in: BTreeMap<String, LanguageSettings> =
+            toml::from_str(include_str!("languages.toml")).cannot("read the built-in languages")?;
+        let (claims, rest): (Vec<_>, Vec<_>) =
+            user.keys().partition(|name| user[*name].extensions.is_some());
+        let untouched = built_in.keys().filter(|name| !user.contains_key(*name));
+        let names = claims.into_iter().chain(rest).chain(untouched);
+        names.map(|name| settle(name, user.get(name), &built_in)).collect::<Result<_>>().map(Self)
+    }
+
+    pub fn all(&self) -> &[Language] {
+        &self.0
+    }
+
+    pub fn named(&self, name: &str) -> Result<&Language> {
+        let answers = |language: &&Language| language.names().any(|n| n.eq_ignore_ascii_case(name));
+        self.0.iter().find(answers).ok_or_else(|| {
+            let known: Vec<_> = self.0.iter().map(|language| language.name.as_str()).collect();
+            Error::new(format_args!("there is no language `{name}`")).advise(format_args!(
+                "choose from {}, or define [language.{name}] in grader.toml",
+                known.join(", ")
+            ))
+        })
+    }
+
+    /// The language that a file's extension stands for. Case matters only to tell `.C` from `.c`.
+    pub fn of_file(&self, name: &str) -> Option<&Language> {
+        let exact = |language: &&Language| language.extensions.iter().any(|e| e == extension(name));
+        self.0
+            .iter()
+            .find(exact)
+            .or_else(|| self.0.iter().find(|language| language.is_source(name)))
+    }
+}
+
+pub fn extension(name: &str) -> &str {
+    Path::new(name).extension().and_then(|extension| extension.to_str()).unwrap_or_default()
+}
+
+fn settle(
+    name: &str,
+    user: Option<&LanguageSettings>,
+    built_in: &BTreeMap<String, LanguageSettings>,
+) -> Result<Language> {
+    let fault = |cause: &str| Error::new(format_args!("[language.{name}] {cause}"));
+    let known = || built_in.keys().map(String::as_str).collect::<Vec<_>>().join(", ");
+    let own = built_in.get(name).cloned().unwrap_or_default();
+    let mut settings = user.cloned().unwrap_or_default().over(own);
+    let mut family = Family::named(name);
+    let mut like = settings.like.clone();
+    while let Some(model) = like {
+        let base = built_in.get(&model).ok_or_else(|| {
+            fault(&format!("is like `{model}`, which is not built in"))
+                .advise(format_args!("choose from {}", known()))
+        })?;
+        family = family.or(Family::named(&model));
+        like = base.like.clone();
+        settings =
+            settings.over(LanguageSettings { extensions: None, aliases: None, ..base.clone() });
+    }
+    let language = Language::new(name, family.unwrap_or(Family::Other), settings);
+    if language.run.is_empty() {
+        return Err(fault("has no `run` command").advise(format_args!(
+            "a new language needs `run` or `like`; the built-in ones are {}",
+            known()
+        )));
+    }
+    if language.tools.is_empty() {
+        return Err(fault("has no `tool`").advise("name its compiler or interpreter"));
+    }
+    Ok(language)
 }

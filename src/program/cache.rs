@@ -1,0 +1,222 @@
+//! The build cache, which any number of graders may use at once.
+//!
+//! `builds/KEY/` holds `files/` and a `manifest` of their sizes. An entry appears by one rename
+//! and never changes. Whoever uses it holds a shared lock on its manifest, and eviction needs the
+//! exclusive one. Adding and removing entries also takes the lock on `builds/` itself.
+//! `notes/` holds small facts that are merely costly to find again.
+
+use std::ffi::OsString;
+use std::fs::{self, DirBuilder, File};
+use std::io::Read;
+use std::os::fd::AsRawFd;
+use std::os::unix::fs::{DirBuilderExt, MetadataExt};
+use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::time::{Duration, SystemTime};
+use std::{env, io};
+
+use rustix::fs::{Access, StatVfsMountFlags, access, statvfs};
+use rustix::process::{Resource, Rlimit, geteuid, getrlimit, setrlimit};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use walkdir::WalkDir;
+
+use crate::atomic;
+use crate::error::{Context, Error, Result};
+use crate::units::Bytes;
+
+/// The size above which the builds that were used longest ago are removed.
+pub const CACHE_SIZE: Bytes = Bytes::gib(2);
+
+/// What an entry counts for at least, so that their number is bounded too.
+const LEAST_ENTRY: u64 = 512 << 10;
+
+const MOST_NOTES: usize = 512;
+
+/// After this long, an unfinished entry is one that a killed grader left.
+const ABANDONED: Duration = Duration::from_secs(3600);
+
+/// Each file's path within `files/`, and its size.
+type Manifest = Vec<(OsString, u64)>;
+
+/// Where the cache is: `grader` in the user's cache folder, or, if that cannot be written and
+/// run from, in a private temporary folder.
+pub fn cache_folder() -> Result<PathBuf> {
+    let stated = env::var_os("XDG_CACHE_HOME").map(PathBuf::from);
+    let usual = stated.into_iter().chain(env::home_dir().map(|home| home.join(".cache")));
+    let usual = usual.filter(|folder| folder.is_absolute()).map(|folder| folder.join("grader"));
+    let spare = env::temp_dir().join(format!("grader-cache-{}", geteuid().as_raw()));
+    let mut folders = usual.take(1).chain(std::path::absolute(spare));
+    folders.find(|folder| claim(folder).unwrap_or(false)).ok_or_else(|| {
+        Error::new("there is no folder for the build cache")
+            .advise("set XDG_CACHE_HOME to a folder that you can write to and run programs from")
+    })
+}
+
+/// Makes the folder if need be, and tells whether it is usable and only ours to change.
+fn claim(folder: &Path) -> io::Result<bool> {
+    let found = folder.symlink_metadata().or_else(|_| {
+        DirBuilder::new().recursive(true).mode(0o700).create(folder)?;
+        folder.symlink_metadata()
+    })?;
+    access(folder, Access::WRITE_OK)?;
+    Ok(found.uid() == geteuid().as_raw()
+        && fs::metadata(folder)?.is_dir()
+        && !statvfs(folder)?.f_flag.contains(StatVfsMountFlags::NOEXEC))
+}
+
+pub struct Cache {
+    builds: PathBuf,
+    notes: PathBuf,
+    capacity: u64,
+    /// The bytes that may still be added before the size is looked at again.
+    slack: AtomicU64,
+}
+
+/// A finished build, safe from eviction for as long as this lives.
+#[derive(Debug)]
+pub struct Entry {
+    pub files: PathBuf,
+    _lock: File,
+}
+
+impl Cache {
+    pub fn new(folder: &Path, capacity: Bytes) -> Self {
+        let (builds, notes) = (folder.join("builds"), folder.join("notes"));
+        Self { builds, notes, capacity: capacity.0, slack: AtomicU64::new(0) }
+    }
+
+    /// The entry, if it is there and whole.
+    pub fn find(&self, key: &str) -> Option<Entry> {
+        let lock = File::open(self.builds.join(key).join("manifest")).ok()?;
+        make_room_after(&lock);
+        lock.lock_shared().ok()?;
+        let files = self.builds.join(key).join("files");
+        let whole = |(name, size): &(OsString, u64)| {
+            files.join(name).metadata().is_ok_and(|found| found.len() == *size)
+        };
+        // It may have been evicted between the opening and the locking.
+        if lock.metadata().ok()?.nlink() == 0 || !read_manifest(&lock)?.iter().all(whole) {
+            return None;
+        }
+        lock.set_modified(SystemTime::now()).ok();
+        Some(Entry { files, _lock: lock })
+    }
+
+    /// Adds the files that `fill` writes. If another grader was quicker, its entry is the result.
+    pub fn store(&self, key: &str, fill: impl FnOnce(&Path) -> Result<()>) -> Result<Entry> {
+        let failed = |cause: io::Error| {
+            Error::new(format_args!("cannot write to the build cache: {cause}"))
+                .in_file(&self.builds)
+                .advise("free some space, or set XDG_CACHE_HOME to another folder")
+        };
+        fs::create_dir_all(&self.builds).map_err(failed)?;
+        let draft =
+            tempfile::Builder::new().prefix(".").tempdir_in(&self.builds).map_err(failed)?;
+        let files = draft.path().join("entry/files");
+        fs::create_dir_all(&files).map_err(failed)?;
+        fill(&files)?;
+        let manifest = measure(&files).map_err(failed)?;
+        let bytes = postcard::to_stdvec(&manifest).cannot("list a build")?;
+        fs::write(files.with_file_name("manifest"), bytes).map_err(failed)?;
+
+        let turn = File::open(&self.builds).map_err(failed)?;
+        turn.lock().map_err(failed)?;
+        if let Some(entry) = self.find(key) {
+            return Ok(entry);
+        }
+        let place = self.builds.join(key);
+        fs::remove_dir_all(&place).ok();
+        fs::rename(draft.path().join("entry"), place).map_err(failed)?;
+        let entry = self.find(key).ok_or_else(|| failed(io::Error::other("an entry was lost")))?;
+        let left = self.slack.load(Ordering::Relaxed).checked_sub(weight(&manifest));
+        self.slack.store(left.unwrap_or_else(|| self.evict()), Ordering::Relaxed);
+        Ok(entry)
+    }
+
+    /// Removes unused entries, oldest first, until the rest fit. Returns the new slack.
+    fn evict(&self) -> u64 {
+        let slack = self.capacity / 16;
+        let mut total = 0;
+        for (used, place) in newest_first(&self.builds, "manifest") {
+            let Ok(manifest) = File::open(place.join("manifest")) else {
+                if used.elapsed().is_ok_and(|age| age > ABANDONED) {
+                    fs::remove_dir_all(place).ok();
+                }
+                continue;
+            };
+            total += weight(&read_manifest(&manifest).unwrap_or_default());
+            if total > self.capacity - slack && manifest.try_lock().is_ok() {
+                fs::remove_dir_all(place).ok();
+            }
+        }
+        for (_, note) in newest_first(&self.notes, "").into_iter().skip(MOST_NOTES) {
+            fs::remove_file(note).ok();
+        }
+        slack
+    }
+
+    pub fn recall<T: DeserializeOwned>(&self, key: &str) -> Option<T> {
+        postcard::from_bytes(&fs::read(self.notes.join(key)).ok()?).ok()
+    }
+
+    /// A note that cannot be written only costs the next run some time.
+    pub fn note(&self, key: &str, value: &impl Serialize) {
+        if let Ok(bytes) = postcard::to_stdvec(value) {
+            atomic::write(&self.notes.join(key), |out| out.write_all(&bytes)).ok();
+        }
+    }
+
+    /// The number of builds, and their size.
+    pub fn usage(&self) -> (usize, Bytes) {
+        let places = newest_first(&self.builds, "manifest").into_iter();
+        let manifests =
+            places.filter_map(|(_, at)| read_manifest(&File::open(at.join("manifest")).ok()?));
+        manifests.fold((0, Bytes(0)), |(count, sum), files| (count + 1, sum + Bytes(size(&files))))
+    }
+}
+
+/// A large class holds more entries than the usual soft limit on open files allows.
+fn make_room_after(file: &File) {
+    if file.as_raw_fd() > 512 {
+        let limit = getrlimit(Resource::Nofile);
+        setrlimit(Resource::Nofile, Rlimit { current: limit.maximum, ..limit }).ok();
+    }
+}
+
+fn read_manifest(mut file: &File) -> Option<Manifest> {
+    let mut bytes = Vec::new();
+    file.read_to_end(&mut bytes).ok()?;
+    postcard::from_bytes(&bytes).ok()
+}
+
+fn measure(files: &Path) -> io::Result<Manifest> {
+    let mut manifest = Vec::new();
+    for entry in WalkDir::new(files) {
+        let entry = entry.map_err(io::Error::other)?;
+        if entry.file_type().is_file() {
+            let name = entry.path().strip_prefix(files).unwrap_or(entry.path());
+            manifest.push((name.into(), fs::metadata(entry.path())?.len()));
+        }
+    }
+    Ok(manifest)
+}
+
+fn size(manifest: &Manifest) -> u64 {
+    manifest.iter().map(|(_, size)| size).sum()
+}
+
+fn weight(manifest: &Manifest) -> u64 {
+    size(manifest).max(LEAST_ENTRY)
+}
+
+/// A folder's entries, by the time of the file `dated` in each, or else by their own.
+fn newest_first(folder: &Path, dated: &str) -> Vec<(SystemTime, PathBuf)> {
+    let time = |path: &Path| {
+        path.join(dated).metadata().or_else(|_| path.metadata()).and_then(|m| m.modified()).ok()
+    };
+    let paths = fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path());
+    let mut entries: Vec<_> = paths.filter_map(|path| Some((time(&path)?, path))).collect();
+    entries.sort_unstable_by(|a, b| b.cmp(a));
+    entries
+}

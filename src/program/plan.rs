@@ -1,0 +1,36 @@
+//! What will be built.
+
+use std::path::PathBuf;
+
+use super::gather::File;
+use super::language::Language;
+
+/// A program, as it will be given to its toolchain.
+#[derive(Debug, Clone)]
+pub struct Plan {
+    pub language: Language,
+    pub files: Vec<File>,
+    pub entry: String,
+    /// The class that starts a Java program.
+    pub class: String,
+    /// The files to name to the compiler, the entry first.
+    pub sources: Vec<String>,
+    /// A ready executable, which runs where it lies and so has no `files`.
+    pub in_place: Option<PathBuf>,
+}
+
+impl Plan {
+    /// The language of a setter's `build` and `run` scripts.
+    pub const SCRIPTS: &str = "scripts";
+
+    pub fn bare(language: Language, files: Vec<File>, entry: &str) -> Self {
+        let (entry, sources) = (entry.to_owned(), vec![entry.to_owned()]);
+        Self { language, files, entry, class: String::new(), sources, in_place: None }
+    }
+
+    /// The name by which the user knows the entry file.
+    pub fn shown_entry(&self) -> &str {
+        let file = self.files.iter().find(|file| file.name == self.entry);
+        file.map_or(&self.entry, |file| &file.shown)
+    }
+}

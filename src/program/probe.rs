@@ -1,0 +1,173 @@
+//! Asking a toolchain where it really is. This is the only code that starts one unconfined, so it
+//! does so from `/`, and shows it no source.
+
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+
+use super::family::Family;
+use super::gather::file_name;
+use crate::error::{Context, Error, Result};
+
+/// Prints the executable, the version, two prefixes, and the folders that packages go into.
+const ASK_PYTHON: &str = "\
+import sys, platform
+print(sys.executable)
+print(platform.python_implementation() + ' ' + platform.python_version())
+print(sys.prefix)
+print(getattr(sys, 'base_prefix', sys.prefix))
+for path in sys.path:
+    if path.endswith('-packages'): print(path)";
+
+#[derive(Default)]
+pub struct Facts {
+    pub path: PathBuf,
+    pub version: String,
+    /// Installations, in the usual layout, that it needs besides the one around `path`.
+    pub prefixes: Vec<PathBuf>,
+    /// Folders that it needs whole.
+    pub folders: Vec<PathBuf>,
+    /// Files whose change makes it another toolchain.
+    pub parts: Vec<PathBuf>,
+    pub links_statically: bool,
+}
+
+impl Facts {
+    pub fn of(path: PathBuf) -> Self {
+        Self { parts: vec![path.clone()], path, ..Self::default() }
+    }
+}
+
+/// Finds out about the tool at `found`, with one more environment `variable`.
+pub fn ask(found: &Path, family: Family, variable: Option<(OsString, OsString)>) -> Result<Facts> {
+    let tool = Tool { path: found, variable };
+    let name = file_name(found);
+    match family {
+        Family::C | Family::Cpp => c(&tool, family),
+        _ if name.starts_with("python") || name.starts_with("pypy") => python(&tool),
+        _ => match name.as_str() {
+            "javac" => java(&tool, "-J-XshowSettings:properties"),
+            "java" => java(&tool, "-XshowSettings:properties"),
+            "node" | "nodejs" => node(&tool),
+            "rustc" => rust(&tool),
+            "go" => go(&tool),
+            "kotlinc" | "kotlinc-jvm" => kotlin(&tool),
+            _ => {
+                let version = tool.says(&["--version"]).unwrap_or_default().into_iter().next();
+                Ok(Facts { version: version.unwrap_or_default(), ..Facts::of(found.into()) })
+            }
+        },
+    }
+}
+
+struct Tool<'a> {
+    path: &'a Path,
+    variable: Option<(OsString, OsString)>,
+}
+
+impl Tool<'_> {
+    /// The lines of its stdout, then those of its stderr.
+    fn says(&self, args: &[&str]) -> Result<Vec<String>> {
+        let output = Command::new(self.path)
+            .args(args)
+            .envs(self.variable.clone())
+            .envs([("GOTOOLCHAIN", "local"), ("RUSTUP_AUTO_INSTALL", "0"), ("LC_MESSAGES", "C")])
+            .current_dir("/")
+            .stdin(Stdio::null())
+            .output()
+            .cannot_at("start", self.path)?;
+        let text = String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into_owned();
+        let mut lines = text.lines().map(str::trim).filter(|line| !line.is_empty());
+        if output.status.success() {
+            return Ok(lines.map(str::to_owned).collect());
+        }
+        let cause = lines.next().map_or(output.status.to_string(), str::to_owned);
+        Err(self.fault(&cause))
+    }
+
+    /// The first `N` lines that it says, and the rest.
+    fn answers<const N: usize>(&self, args: &[&str]) -> Result<([String; N], Vec<String>)> {
+        let mut lines = self.says(args)?;
+        let rest = lines.split_off(N.min(lines.len()));
+        Ok((lines.try_into().map_err(|_| self.fault("it does not say where it is"))?, rest))
+    }
+
+    fn fault(&self, cause: &str) -> Error {
+        Error::new(format_args!("`{}` does not work: {cause}", self.path.display()))
+    }
+
+    /// The facts of the same program in `home`, which a shim or link stood for.
+    fn in_home(&self, home: &Path, version: String) -> Facts {
+        let real = home.join("bin").join(file_name(self.path));
+        Facts { version, ..Facts::of(if real.is_file() { real } else { self.path.into() }) }
+    }
+}
+
+fn c(tool: &Tool, family: Family) -> Result<Facts> {
+    let file = |option: &str| {
+        let path = PathBuf::from(tool.says(&[option]).ok()?.first()?);
+        (path.is_absolute() && path.is_file()).then_some(path)
+    };
+    let (compiler, libraries): (_, &[_]) = match family {
+        Family::C => ("-print-prog-name=cc1", &["libc.a", "libm.a"]),
+        _ => ("-print-prog-name=cc1plus", &["libc.a", "libm.a", "libstdc++.a"]),
+    };
+    let libraries: Vec<_> =
+        libraries.iter().map(|name| file(&format!("-print-file-name={name}"))).collect();
+    let mut facts = Facts::of(tool.path.into());
+    facts.version = tool.says(&["--version"])?.into_iter().next().unwrap_or_default();
+    facts.links_statically = libraries.iter().all(Option::is_some);
+    facts.parts.extend(libraries.into_iter().chain([file(compiler)]).flatten());
+    Ok(facts)
+}
+
+fn python(tool: &Tool) -> Result<Facts> {
+    let ([path, version, prefix, base], rest) = tool.answers(&["-E", "-s", "-c", ASK_PYTHON])?;
+    let mut facts =
+        Facts { version, prefixes: vec![prefix.into(), base.into()], ..Facts::of(path.into()) };
+    facts.parts.extend(rest.iter().map(PathBuf::from).filter(|path| path.is_absolute()));
+    Ok(facts)
+}
+
+fn java(tool: &Tool, show: &str) -> Result<Facts> {
+    let lines = tool.says(&[show, "-version"])?;
+    let property = |name: &str| {
+        let value = lines.iter().find_map(|line| line.strip_prefix(name)?.strip_prefix(" = "));
+        value.ok_or_else(|| tool.fault("it does not say where it is"))
+    };
+    // Java 8 calls the runtime inside the JDK its home.
+    let home = Path::new(property("java.home")?.trim_end_matches("/jre"));
+    let mut facts = tool.in_home(home, format!("Java {}", property("java.version")?));
+    facts.folders.push(home.into());
+    facts.parts.push(home.join("release"));
+    Ok(facts)
+}
+
+fn node(tool: &Tool) -> Result<Facts> {
+    let ([path, version], _) =
+        tool.answers(&["-p", "process.execPath + '\\n' + process.version"])?;
+    Ok(Facts { version: format!("Node.js {version}"), ..Facts::of(path.into()) })
+}
+
+fn rust(tool: &Tool) -> Result<Facts> {
+    let ([sysroot], _) = tool.answers(&["--print", "sysroot"])?;
+    let ([version], _) = tool.answers(&["--version"])?;
+    Ok(tool.in_home(sysroot.as_ref(), version))
+}
+
+fn go(tool: &Tool) -> Result<Facts> {
+    let ([root, version], _) = tool.answers(&["env", "GOROOT", "GOVERSION"])?;
+    Ok(Facts { folders: vec![root.clone().into()], ..tool.in_home(root.as_ref(), version) })
+}
+
+fn kotlin(tool: &Tool) -> Result<Facts> {
+    let lines = tool.says(&["-version"])?;
+    let version = lines.iter().find_map(|line| line.strip_prefix("info: ")?.split(" (").next());
+    let script = tool.path.canonicalize().cannot_at("read", tool.path)?;
+    let home = script.ancestors().nth(2).unwrap_or(&script);
+    let mut facts = Facts::of(tool.path.into());
+    facts.version = version.unwrap_or_default().to_owned();
+    facts.folders.push(home.join("build.txt"));
+    facts.parts.push(home.join("lib/kotlin-compiler.jar"));
+    Ok(facts)
+}

@@ -1,0 +1,189 @@
+//! Finding a compiler or interpreter, and remembering it until it or the choice of it changes.
+
+use std::env;
+use std::ffi::OsString;
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+
+use super::cache::Cache;
+use super::digest::{Stamp, digest};
+use super::family::Family;
+use super::gather::file_name;
+use super::probe;
+use crate::error::{Error, Result};
+
+/// The folders on every program's `PATH`.
+pub const SYSTEM_PATH: [&str; 3] = ["/usr/local/bin", "/usr/bin", "/bin"];
+
+/// Variables by which version managers choose a toolchain.
+const SELECTING_VARIABLES: [&str; 11] = [
+    "PATH",
+    "HOME",
+    "PYENV_",
+    "RUSTUP_",
+    "JAVA_HOME",
+    "GOROOT",
+    "ASDF_",
+    "MISE_",
+    "JENV_",
+    "NODENV_",
+    "VOLTA_",
+];
+
+/// Files, in the home folder or a manager's own, in which they keep that choice.
+const SELECTING_FILES: [&str; 6] = [
+    "version",
+    "settings.toml",
+    ".rustup/settings.toml",
+    ".tool-versions",
+    ".config/mise/config.toml",
+    ".volta/tools/user/platform.json",
+];
+
+/// The parts of an installation that a toolchain needs. Its top folder is never shown whole,
+/// because that may be a project's folder too, with the answers in it.
+const INSTALLED: [&str; 9] = [
+    "bin",
+    "lib",
+    "lib64",
+    "libexec",
+    "include",
+    "share",
+    "pyvenv.cfg",
+    "x86_64-conda-linux-gnu",
+    "aarch64-conda-linux-gnu",
+];
+
+/// Compiler caches that pose as the compiler. They need a home folder and a server.
+const POSERS: [&str; 3] = ["ccache", "sccache", "distcc"];
+
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub struct Toolchain {
+    /// The real program, past any shim.
+    pub path: PathBuf,
+    pub version: String,
+    /// What the sandbox must show for it to work.
+    pub read: Vec<PathBuf>,
+    pub links_statically: bool,
+    /// A hash that changes whenever the toolchain does.
+    pub identity: String,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Note {
+    toolchain: Toolchain,
+    watched: Vec<(PathBuf, Stamp)>,
+}
+
+impl Toolchain {
+    /// The first of the `tools` that is installed. Without a `cache` it is taken as it is found,
+    /// and not started.
+    pub fn find(tools: &[String], family: Family, cache: Option<&Cache>) -> Result<Self> {
+        let mut failure = None;
+        for found in tools.iter().filter_map(|tool| on_path(tool)) {
+            let Some(cache) = cache else {
+                return Ok(Self::from(probe::Facts::of(found)));
+            };
+            match remembered(&found, family, cache) {
+                Ok(toolchain) => return Ok(toolchain),
+                Err(error) => failure = failure.or(Some(error)),
+            }
+        }
+        let first = tools.first().map_or("", String::as_str);
+        let place = if first.contains('/') { "an executable file" } else { "on PATH" };
+        Err(failure.unwrap_or_else(|| Error::new(format_args!("`{first}` is not {place}"))))
+    }
+}
+
+impl From<probe::Facts> for Toolchain {
+    fn from(facts: probe::Facts) -> Self {
+        let stamps: Vec<_> = facts.parts.iter().map(Stamp::of).collect();
+        let mut read = facts.folders;
+        read.extend(installations(&facts.path, facts.prefixes).iter().flat_map(|prefix| {
+            INSTALLED.iter().map(|part| prefix.join(part)).filter(|part| part.exists())
+        }));
+        if !facts.path.parent().is_some_and(|bin| SYSTEM_PATH.iter().any(|path| bin == *path)) {
+            read.push(facts.path.clone());
+        }
+        Self {
+            identity: digest(&(facts.path.as_os_str(), &facts.version, stamps)),
+            path: facts.path,
+            version: facts.version,
+            links_statically: facts.links_statically,
+            read,
+        }
+    }
+}
+
+fn on_path(tool: &str) -> Option<PathBuf> {
+    let poses = |path: &PathBuf| {
+        path.read_link().is_ok_and(|target| POSERS.contains(&file_name(&target).as_str()))
+    };
+    // A relative entry of PATH would find a program in whichever submission is the current folder.
+    let folders = env::var_os("PATH").unwrap_or_default();
+    let folders = env::join_paths(env::split_paths(&folders).filter(|path| path.is_absolute()));
+    let here = if tool.contains('/') { env::current_dir().unwrap_or_default() } else { "/".into() };
+    which::which_in_all(tool, folders.ok(), here).ok()?.find(|path| !poses(path))
+}
+
+fn remembered(found: &Path, family: Family, cache: &Cache) -> Result<Toolchain> {
+    let mut selection: Vec<(OsString, OsString)> = env::vars_os()
+        .filter(|(name, _)| {
+            SELECTING_VARIABLES
+                .iter()
+                .any(|known| name.as_encoded_bytes().starts_with(known.as_bytes()))
+        })
+        .collect();
+    let local = local_python(found).map(|version| ("PYENV_VERSION".into(), version.into()));
+    selection.extend(local.clone());
+    selection.sort();
+    let key = digest(&(env!("CARGO_PKG_VERSION"), found.as_os_str(), family as u8, &selection));
+    let holds = |note: &Note| note.watched.iter().all(|(path, stamp)| Stamp::of(path) == *stamp);
+    if let Some(note) = cache.recall(&key).filter(holds) {
+        return Ok(note.toolchain);
+    }
+    let facts = probe::ask(found, family, local)?;
+    let mut watched = facts.parts.clone();
+    if facts.path != found {
+        let managers = [found.ancestors().nth(2).map(<_>::into), env::var_os("RUSTUP_HOME")];
+        let folders = managers.into_iter().flatten().map(PathBuf::from).chain(env::home_dir());
+        watched.extend(folders.flat_map(|folder| SELECTING_FILES.map(|file| folder.join(file))));
+        watched.push(found.to_owned());
+    }
+    let watched = watched.into_iter().map(|path| (path.clone(), Stamp::of(path))).collect();
+    let note = Note { toolchain: facts.into(), watched };
+    cache.note(&key, &note);
+    Ok(note.toolchain)
+}
+
+/// The version that `pyenv local` chose for the current folder. Tools are asked from `/`, since
+/// the current folder may be a submission; so this is read here, and only as a plain name.
+fn local_python(found: &Path) -> Option<String> {
+    if !found.parent()?.ends_with("shims") || env::var_os("PYENV_VERSION").is_some() {
+        return None;
+    }
+    let here = env::current_dir().ok()?;
+    let text =
+        here.ancestors().find_map(|at| fs::read_to_string(at.join(".python-version")).ok())?;
+    let plain = |name: &&str| name.starts_with(char::is_alphanumeric) && !name.contains(['/', ':']);
+    Some(text.split_whitespace().filter(plain).collect::<Vec<_>>().join(":"))
+}
+
+/// The folders that hold a `bin` on the way from `path` to the real file, and any conda
+/// environment around it. The system's and the user's general ones are left out.
+fn installations(path: &Path, mut prefixes: Vec<PathBuf>) -> Vec<PathBuf> {
+    let next = |link: &PathBuf| Some(link.parent()?.join(link.read_link().ok()?));
+    for hop in std::iter::successors(Some(path.to_owned()), next).take(16) {
+        let bin = hop.parent().and_then(|bin| bin.canonicalize().ok()).unwrap_or_default();
+        prefixes.extend(bin.parent().filter(|_| bin.ends_with("bin")).map(Path::to_owned));
+        prefixes.extend(bin.ancestors().find(|top| top.join("conda-meta").is_dir()).map(<_>::into));
+    }
+    let home = env::home_dir().and_then(|home| home.canonicalize().ok()).unwrap_or_default();
+    let general = ["/".into(), "/usr".into(), "/usr/local".into(), home.join(".local"), home];
+    prefixes.retain(|prefix| !general.contains(prefix));
+    prefixes.sort();
+    prefixes.dedup();
+    prefixes
+}
