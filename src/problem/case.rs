@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use crate::compare::Rules;
+use crate::error::Error;
 use crate::text::Raw;
 
 #[derive(Debug, Clone)]
@@ -22,6 +23,26 @@ pub struct Case {
 }
 
 impl Case {
+    /// A hidden case with its answer, or with the place where the answer is missing.
+    pub(super) fn new(
+        name: Raw,
+        input: PathBuf,
+        answer: Result<PathBuf, PathBuf>,
+        settings: &Arc<CaseSettings>,
+    ) -> Self {
+        let (answer, vacancy) = match answer {
+            Ok(answer) => (Some(answer), None),
+            Err(place) => (None, Some(place.into())),
+        };
+        Self { name, input, answer, visible: false, settings: Arc::clone(settings), vacancy }
+    }
+
+    /// What is irregular about a case with no answer.
+    pub(super) fn lone_input(&self) -> Option<Irregularity> {
+        let kind = Irregular::LoneInput { expected: self.vacancy.as_deref()?.to_owned() };
+        Some(Irregularity { path: self.input.clone(), name: self.name.clone(), kind })
+    }
+
     /// Where the answer is, or where this case's layout would have it.
     pub fn answer_path(&self) -> &Path {
         (self.answer.as_deref().or(self.vacancy.as_deref()))
@@ -98,6 +119,10 @@ impl Irregularity {
             Irregular::GroupWithNoCase { line } => Some(line),
             _ => None,
         }
+    }
+
+    pub(super) fn error(&self) -> Error {
+        Error { line: self.line(), ..Error::new(self).in_file(&self.path) }
     }
 
     /// Another file, without the folders that it shares with `path`.

@@ -11,13 +11,14 @@ use super::find::{find, is_sample};
 use super::groups::{apply_cases, apply_groups, change_settings};
 use super::limits::TimeLimit;
 use super::locate::{Located, locate, or_dot, place_within};
-use super::model::{OwnCommand, Problem};
+use super::model::{OwnCommand, Package, Problem};
 use super::names::apply_only;
 use super::overrides::Overrides;
+use super::package;
 use super::roles::{Protocol, Role, Validator};
 use super::scoring::Scheme;
 use super::solutions::sorted_by_verdict;
-use crate::compare::{Mode, Rules};
+use crate::compare::Rules;
 use crate::error::{Error, Result};
 use crate::program::Source;
 
@@ -38,8 +39,13 @@ pub(super) fn load_in(here: &Path, flags: &Overrides) -> Result<Problem> {
 }
 
 fn fill(problem: &mut Problem, here: &Path, flags: &Overrides) -> Result<()> {
-    let Located { config, foreign, defaulted } = locate(problem, flags, here)?;
-    if problem.folder.is_dir() && !(defaulted && flags.cases_optional) {
+    let Located { mut config, foreign, defaulted } = locate(problem, flags, here)?;
+    package::read(problem)?;
+    if problem.package.is_some() {
+        if foreign {
+            set_aside(problem, &mut config);
+        }
+    } else if problem.folder.is_dir() && !(defaulted && flags.cases_optional) {
         find_cases(problem, &config, flags);
     }
     apply_limits(problem, &config.keys, flags);
@@ -56,6 +62,25 @@ fn fill(problem: &mut Problem, here: &Path, flags: &Overrides) -> Result<()> {
     Ok(())
 }
 
+/// Keeps only what a config for another problem says about this machine and this user's program.
+fn set_aside(problem: &mut Problem, config: &mut ConfigFile) {
+    let Config { jobs, program, command, build, env, report, sandbox, language, .. } =
+        std::mem::take(&mut config.keys);
+    config.keys = Config {
+        jobs,
+        program,
+        command,
+        build,
+        env,
+        report,
+        sandbox,
+        language,
+        ..Config::default()
+    };
+    let note = "describes other cases, so the package's own limits, checker and groups apply";
+    problem.notes.extend(config.path.as_ref().map(|path| format!("{} {note}", path.display())));
+}
+
 fn find_cases(problem: &mut Problem, config: &ConfigFile, flags: &Overrides) {
     let solutions = chosen(&flags.solutions, &config.keys.solutions, config);
     let programs = flags.submissions.iter().chain(&solutions).filter(|path| path.is_dir());
@@ -63,7 +88,7 @@ fn find_cases(problem: &mut Problem, config: &ConfigFile, flags: &Overrides) {
     let found = find(&problem.folder, &skip, &Arc::new(CaseSettings::default()));
     (problem.cases, problem.irregularities) = (found.cases, found.irregularities);
     problem.cases.iter_mut().for_each(|case| case.visible = is_sample(&case.name));
-    problem.hidden = found.linked;
+    problem.hidden.extend(found.linked);
     problem.scheme = Scheme::equal(problem.cases.len());
 }
 
@@ -96,10 +121,31 @@ fn apply_comparison(problem: &mut Problem, keys: &Config, flags: &Overrides) {
             .notes
             .push("a checker or interactor decides, so comparison settings are unused".into());
     }
-    let usual = if problem.package.is_some() { Mode::Tokens } else { Mode::default() };
-    let rules = Rules::new(mode.unwrap_or(usual), ignore_case.unwrap_or(false), tolerance);
+    let is_kattis = matches!(problem.package, Some(Package::KattisLegacy | Package::Kattis2025));
+    let rules = Rules::new(mode.unwrap_or_default(), ignore_case.unwrap_or(false), tolerance);
     let all = 0..problem.cases.len();
-    change_settings(&mut problem.cases, all, |settings| settings.compare = rules.clone());
+    change_settings(&mut problem.cases, all, |settings| {
+        // Without a mode, a package keeps the rules that nothing replaces.
+        let amended = amended_flags(&settings.checker_args, ignore_case, tolerance);
+        let kept = Rules::kattis(&amended).ok().filter(|_| is_kattis && mode.is_none());
+        settings.compare = kept.unwrap_or_else(|| rules.clone());
+    });
+}
+
+/// The flags of Kattis's default validator, with these settings in place of its own.
+fn amended_flags(
+    flags: &[String],
+    ignore_case: Option<bool>,
+    tolerance: Option<f64>,
+) -> Vec<String> {
+    let mut flags = flags.to_vec();
+    match ignore_case {
+        Some(true) => flags.retain(|flag| flag != "case_sensitive"),
+        Some(false) => flags.push("case_sensitive".into()),
+        None => {}
+    }
+    flags.extend(tolerance.map(|bound| format!("float_tolerance {bound}")));
+    flags
 }
 
 fn apply_roles(problem: &mut Problem, config: &ConfigFile, flags: &Overrides) -> Result<()> {
@@ -116,6 +162,10 @@ fn apply_roles(problem: &mut Problem, config: &ConfigFile, flags: &Overrides) ->
     if let Some(checker) =
         role("checker", &flags.checker, stated(&flags.checker), &checker, config)?
     {
+        if problem.package.is_some() && checker.protocol != Protocol::Kattis {
+            let all = 0..problem.cases.len();
+            change_settings(&mut problem.cases, all, |settings| settings.checker_args.clear());
+        }
         roles.checkers = vec![checker];
     }
     let protocol = stated(&flags.interactor);
@@ -164,22 +214,12 @@ fn apply_solutions(problem: &mut Problem, config: &ConfigFile, flags: &Overrides
     let Some(folder) = chosen(&flags.solutions, &config.keys.solutions, config) else {
         return Ok(());
     };
-    let (known, unknown): (Vec<_>, Vec<_>) =
-        sorted_by_verdict(&folder)?.into_iter().partition(|it| !it.expected.rules.is_empty());
-    if known.is_empty() {
+    problem.adopt(sorted_by_verdict(&folder)?);
+    if problem.solutions.is_empty() {
         return Err(Error::new("no solutions found").in_file(folder).advise(
             "sort them into folders such as accepted, wrong_answer, time_limit_exceeded and \
              run_time_error",
         ));
-    }
-    let notes = unknown.chunk_by(|a, b| a.expected.label == b.expected.label).map(|same| {
-        let path = folder.join(&same[0].expected.label);
-        format!("{} is not named for a verdict, so its solutions are left out", path.display())
-    });
-    problem.notes.extend(notes);
-    problem.solutions = known;
-    for solution in &mut problem.solutions {
-        solution.source.include_by_language.clone_from(&problem.include);
     }
     problem.hidden.insert(folder);
     Ok(())

@@ -14,6 +14,7 @@ mod locate;
 mod model;
 mod names;
 mod overrides;
+mod package;
 mod roles;
 pub mod scoring;
 mod solutions;

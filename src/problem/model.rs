@@ -11,7 +11,7 @@ use tempfile::TempDir;
 use super::builtin::Builtin;
 use super::case::{Case, Irregular, Irregularity};
 use super::config::{Io, ReportSettings};
-use super::limits::Limits;
+use super::limits::{Limits, TimeLimit};
 use super::roles::Roles;
 use super::scoring::{Mark, Scheme};
 use super::solutions::{Expectation, Solution};
@@ -61,6 +61,8 @@ pub struct Problem {
     pub allow: Vec<String>,
     /// A Kattis package's files to lay over each submission.
     pub(super) include: Option<PathBuf>,
+    /// A package's programs with its constants filled in.
+    pub(super) rendered: Option<Arc<TempDir>>,
     /// Folders of solutions, and folders that links among the cases lead into.
     pub(super) hidden: BTreeSet<PathBuf>,
 }
@@ -100,6 +102,19 @@ impl Problem {
         Source { include_by_language: self.include.clone(), ..Source::new(path) }
     }
 
+    /// Takes the solutions of which something is expected, and notes the rest.
+    pub(super) fn adopt(&mut self, mut solutions: Vec<Solution>) {
+        let unsorted = solutions.extract_if(.., |solution| solution.expected.rules.is_empty());
+        let labels: BTreeSet<String> = unsorted.map(|solution| solution.expected.label).collect();
+        for label in labels {
+            self.notes.push(format!("solutions in `{label}` are left out: it names no verdict"));
+        }
+        for solution in &mut solutions {
+            solution.source.include_by_language.clone_from(&self.include);
+        }
+        self.solutions = solutions;
+    }
+
     /// A path as the user knows it: inside the zip, rather than in the temporary folder.
     pub fn shown(&self, path: &Path) -> PathBuf {
         match self.unpacked.as_ref().map(|folder| path.strip_prefix(folder.path())) {
@@ -115,22 +130,30 @@ impl Problem {
             return Ok(());
         }
         let cause = if self.given.exists() { "no cases found" } else { "no such folder or zip" };
-        Err(Error::new(cause)
-            .in_file(&self.given)
-            .advise("name a folder of pairs such as 1.in and 1.out with --cases"))
+        let advice = match self.package {
+            Some(_) => "a package's cases lie in data/sample and data/secret, or in tests",
+            None => "name a folder of pairs such as 1.in and 1.out with --cases",
+        };
+        Err(Error::new(cause).in_file(&self.given).advise(advice))
     }
 
     /// Fails, naming what is irregular, unless a run can be trusted. A lone input counts only if
     /// `answers_needed`.
     pub fn require_regular(&self, answers_needed: bool) -> Result<()> {
         self.require_cases()?;
+        let is_timed = |it: &Solution| !it.expected.timed_cases(self.cases.len()).is_empty();
+        if matches!(self.limits.time, TimeLimit::Derived(_)) && !self.solutions.iter().any(is_timed)
+        {
+            let cause =
+                "the package has no time limit, and no accepted solution to derive one from";
+            return Err(Error::new(cause)
+                .in_file(&self.given)
+                .advise("give one with --time-limit"));
+        }
         let counts =
             |it: &&Irregularity| answers_needed || !matches!(it.kind, Irregular::LoneInput { .. });
         let faults: Vec<&Irregularity> = self.irregularities.iter().filter(counts).collect();
-        let error = |it: &Irregularity| Error {
-            line: it.line(),
-            ..Error::new(it).in_file(self.shown(&it.path))
-        };
+        let error = |it: &Irregularity| it.error().in_file(self.shown(&it.path));
         match faults[..] {
             [] => Ok(()),
             [only] => Err(error(only).advise(only.advice())),

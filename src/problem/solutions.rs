@@ -43,7 +43,11 @@ impl Verdicts {
         Self(self.0 | other.0)
     }
 
-    fn has(self, other: Self) -> bool {
+    pub fn without(self, other: Self) -> Self {
+        Self(self.0 & !other.0)
+    }
+
+    pub fn has(self, other: Self) -> bool {
         self.0 & other.0 != 0
     }
 
@@ -80,13 +84,17 @@ pub(super) struct Rule {
     pub required: Verdicts,
     /// Part of the checker's message on some case.
     pub message: Option<String>,
-    /// Whether these cases bear on a derived time limit, if not as `permitted` implies.
-    pub timed: Option<bool>,
+    /// A derived time limit leaves room for these cases, unless TLE is permitted.
+    pub timed: bool,
 }
 
 impl Rule {
     pub fn new(permitted: Verdicts, required: Verdicts) -> Self {
-        Self { cases: None, permitted, required, message: None, timed: None }
+        Self { cases: None, permitted, required, message: None, timed: true }
+    }
+
+    pub fn anything() -> Self {
+        Self::new(Verdicts::ANY, Verdicts::NONE)
     }
 
     /// Some case fails in one of these ways, and the rest pass.
@@ -178,8 +186,7 @@ impl Expectation {
     /// What a solution in a folder of this name should get, if the name says.
     pub(super) fn of_folder(name: &str) -> Option<Self> {
         if name.replace('-', "_").eq_ignore_ascii_case("partially_accepted") {
-            let anything = Rule::new(Verdicts::ANY, Verdicts::NONE);
-            return Some(Self { partial: true, ..Self::new(name, anything) });
+            return Some(Self { partial: true, ..Self::new(name, Rule::anything()) });
         }
         Rule::of_folder(name).map(|rule| Self::new(name, rule))
     }
@@ -197,11 +204,8 @@ impl Expectation {
     /// The cases, out of `total`, on which a derived time limit must leave this solution room.
     pub fn timed_cases(&self, total: usize) -> Vec<usize> {
         let mut timed = vec![false; total];
-        for rule in self.rules.iter().filter(|rule| !rule.permitted.has(Verdicts::TLE)) {
+        for rule in self.rules.iter().filter(|it| it.timed && !it.permitted.has(Verdicts::TLE)) {
             rule.places(total).into_iter().for_each(|place| timed[place] = true);
-        }
-        for (rule, stated) in self.rules.iter().filter_map(|rule| Some((rule, rule.timed?))) {
-            rule.places(total).into_iter().for_each(|place| timed[place] = stated);
         }
         (0..total).filter(|&place| timed[place]).collect()
     }
@@ -267,9 +271,9 @@ pub(super) fn entries(folder: &Path) -> Result<Vec<PathBuf>> {
 
 /// The entries of a folder that may be programs: not notes, data, headers or build products.
 pub(super) fn programs(folder: &Path) -> Result<Vec<PathBuf>> {
-    const OTHERS: [&str; 14] = [
+    const OTHERS: [&str; 15] = [
         "md", "txt", "pdf", "yaml", "desc", "in", "out", "ans", "h", "hpp", "o", "class", "pyc",
-        "exe",
+        "exe", "disabled",
     ];
     let mut paths = entries(folder)?;
     paths.retain(|path| {

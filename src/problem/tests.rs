@@ -233,7 +233,7 @@ fn solutions_are_held_to_their_folders_verdict() {
     );
     let problem = folder.load();
     assert_eq!(problem.solutions.len(), 5);
-    assert_has(&problem.notes[0], &["s/old is not named for a verdict"]);
+    assert_has(&problem.notes[0], &["solutions in `old` are left out"]);
     let secrets = ["cases", "grader.toml", "s"].map(|it| folder.path(it).canonicalize().unwrap());
     assert_eq!(problem.secrets(), secrets);
     for (solution, marks, why) in [

@@ -54,7 +54,7 @@ const BUILD_STEMS: [&str; 6] =
 const BUILD_EXTENSIONS: [&str; 8] = ["h", "hpp", "c", "cpp", "py", "pc", "cmake", "sh"];
 const PROSE_STEMS: [&str; 3] = ["readme", "license", "cmakelists"];
 
-fn is_among(word: &[u8], list: &[&str]) -> bool {
+pub fn is_among(word: &[u8], list: &[&str]) -> bool {
     list.iter().any(|known| word.eq_ignore_ascii_case(known.as_bytes()))
 }
 

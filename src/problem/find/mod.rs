@@ -18,7 +18,7 @@ use std::sync::Arc;
 
 use rayon::slice::ParallelSliceMut;
 
-use self::layout::{LAYOUTS, Layout, Parts, Role};
+use self::layout::{LAYOUTS, Layout, Parts, Role, is_among};
 pub(super) use self::walk::{is_clutter, list};
 use super::case::{Case, CaseSettings, Irregular, Irregularity};
 use crate::text::{self, Raw};
@@ -70,14 +70,22 @@ pub(super) fn is_telling(folder: &OsStr) -> bool {
     layout::role_of(folder.as_bytes()).is_some() || is_sample(folder.as_bytes())
 }
 
-/// Whether a word of the name says that the case is a sample.
+/// Whether the case is named as a sample. A wrong yes shows a hidden case to students, so a file or
+/// folder must be named for nothing else: `00-sample-1`, but not `counter-example`.
 pub(super) fn is_sample(name: &[u8]) -> bool {
-    let words = || name.split(|byte| !byte.is_ascii_alphabetic());
-    let has = |list: &[&str]| {
-        words().any(|word| list.iter().any(|known| word.eq_ignore_ascii_case(known.as_bytes())))
+    let names_sample = |part: &[u8]| {
+        let mut words = part.split(|byte| !byte.is_ascii_alphabetic()).filter(|it| !it.is_empty());
+        let is_filler = |word: &[u8]| {
+            word.len() == 1
+                || layout::role_of(word).is_some()
+                || is_among(word, &["test", "tests", "case", "cases", "data"])
+        };
+        words.next().is_some_and(|it| is_among(it, &["sample", "samples", "example", "examples"]))
+            && words.all(is_filler)
     };
-    has(&["sample", "samples", "example", "examples", "dummy"])
-        && !has(&["secret", "hidden", "private", "non", "not"])
+    let parts = || name.split(|&byte| byte == b'/');
+    (parts().any(names_sample) || name.windows(7).any(|it| it == b".dummy."))
+        && !parts().any(|part| is_among(part, &["secret", "hidden", "private"]))
 }
 
 /// Files that a layout reads in one way, in one folder, with one extension.
@@ -127,7 +135,12 @@ impl<'a> Finder<'a> {
                 for &(_, _, other) in &answers[1..] {
                     self.compare_rivals(&name, answer, other);
                 }
-                self.add(name, input, Ok(answer));
+                self.cases.push(Case::new(
+                    name,
+                    self.path(input),
+                    Ok(self.path(answer)),
+                    self.settings,
+                ));
             }
         }
         left
@@ -154,28 +167,15 @@ impl<'a> Finder<'a> {
             return;
         }
         let name = Raw(file.case_name(layout));
-        let kind = match role {
-            Role::Answer => Irregular::LoneAnswer,
-            Role::Input => {
-                let expected =
-                    self.path(&layout.answer_for(&file, example(layout).map(Parts::new)));
-                self.add(name.clone(), path, Err(&expected));
-                Irregular::LoneInput { expected }
-            }
-        };
-        self.irregularities.push(Irregularity { path: self.path(path), name, kind });
-    }
-
-    /// Adds a case with its answer, or with the place where the answer is missing.
-    fn add(&mut self, name: Raw, input: &[u8], answer: Result<&[u8], &Path>) {
-        self.cases.push(Case {
-            name,
-            input: self.path(input),
-            answer: answer.ok().map(|answer| self.path(answer)),
-            visible: false,
-            settings: Arc::clone(self.settings),
-            vacancy: answer.err().map(Box::from),
-        });
+        if role == Role::Answer {
+            let kind = Irregular::LoneAnswer;
+            self.irregularities.push(Irregularity { path: self.path(path), name, kind });
+        } else {
+            let place = self.path(&layout.answer_for(&file, example(layout).map(Parts::new)));
+            let case = Case::new(name, self.path(path), Err(place), self.settings);
+            self.irregularities.extend(case.lone_input());
+            self.cases.push(case);
+        }
     }
 
     fn path(&self, relative: &[u8]) -> PathBuf {

@@ -202,8 +202,10 @@ fn names_are_unique() {
 
 #[test]
 fn only_samples_are_visible() {
-    let all = "1 example2 resample sample/1 secret/sample-like x.dummy.1";
-    let files: Vec<_> = all.split(' ').map(|it| format!("{it}.in {it}.out")).collect();
-    let problem = Folder::of(&files.join(" ")).load();
-    assert_eq!(names(problem.cases.iter().filter(|it| it.visible)), "example2 sample/1 x.dummy.1");
+    for name in ["sample/big", "in/sample-01", "00_Example_2a", "x.dummy.1", "sample_input_1"] {
+        assert!(Folder::of(&format!("{name}.in")).load().cases[0].visible, "{name}");
+    }
+    for name in ["1", "resample", "counter-example", "sample_size_max", "secret/sample1"] {
+        assert!(!Folder::of(&format!("{name}.in")).load().cases[0].visible, "{name}");
+    }
 }

@@ -213,6 +213,12 @@ impl Group {
         Self { name: name.to_owned(), members, combine, max: Some(points), ..Self::default() }
     }
 
+    /// An unnamed group that is worth 100 if it passes.
+    pub fn pass_fail(members: Vec<Member>) -> Self {
+        let full = Points::whole(100);
+        Self { members, combine: Combine::All(full.clone()), max: Some(full), ..Self::default() }
+    }
+
     /// The unnamed sum of other groups.
     pub fn total(groups: impl IntoIterator<Item = usize>) -> Self {
         Self { members: groups.into_iter().map(Member::Group).collect(), ..Self::default() }
@@ -240,9 +246,24 @@ impl Scheme {
         Self::new(cases, vec![Group { members, max: Some(Points::whole(100)), ..Group::default() }])
     }
 
+    /// 100 if every case passes, and otherwise 0.
+    pub(super) fn pass_fail(cases: usize) -> Self {
+        let members = vec![Member::Cases(0..cases, Worth::Whole(Points::default()))];
+        Self::new(cases, vec![Group::pass_fail(members)])
+    }
+
     /// The last group is the total.
     pub(super) fn new(cases: usize, groups: Vec<Group>) -> Self {
         Self { cases, groups, partial_passes: false, decides_verdict: false }
+    }
+
+    /// Lets a case pass with part of its points and, if `legacy`, lets the total give the verdict.
+    pub(super) fn by_kattis_rules(self, legacy: bool) -> Self {
+        Self { partial_passes: true, decides_verdict: legacy, ..self }
+    }
+
+    pub(super) fn group_names(&self) -> impl Iterator<Item = &str> {
+        self.groups.iter().map(|group| group.name.as_str()).filter(|name| !name.is_empty())
     }
 
     /// The number of cases, and so of marks.

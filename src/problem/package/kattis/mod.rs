@@ -1,0 +1,246 @@
+//! Kattis (ICPC) packages, in the legacy and 2025-09 formats and the drafts between them.
+
+mod constants;
+mod data;
+mod scoring;
+mod submissions;
+mod yaml;
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use serde::Deserialize;
+use serde_json::Value;
+
+use self::constants::Constants;
+use self::yaml::Words;
+use super::unsupported;
+use crate::error::{Error, Result};
+use crate::problem::limits::{Derivation, Limits, TimeLimit};
+use crate::problem::model::{Package, Problem};
+use crate::problem::roles::{Protocol, Role, Validator};
+use crate::problem::scoring::Scale;
+use crate::problem::solutions::{entries, programs};
+use crate::program::Source;
+use crate::text::read_to_string;
+use crate::units::{Bytes, parse_time};
+
+const MANIFEST: &str = "problem.yaml";
+const DOMJUDGE_INI: &str = "domjudge-problem.ini";
+
+/// The keys of `problem.yaml` that bear on a verdict.
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Manifest {
+    problem_format_version: Option<String>,
+    r#type: Words,
+    validation: Words,
+    validator_flags: Words,
+    #[serde(alias = "scoring")]
+    grading: Option<Grading>,
+    limits: Option<StatedLimits>,
+    constants: Option<BTreeMap<String, Value>>,
+}
+
+#[derive(Default, Deserialize)]
+struct Grading {
+    objective: Option<String>,
+    /// Early packages kept the keys of `testdata.yaml` here.
+    #[serde(flatten)]
+    defaults: data::GroupKeys,
+}
+
+#[derive(Default, Deserialize)]
+struct StatedLimits {
+    time_limit: Option<String>,
+    time_resolution: Option<String>,
+    time_multiplier: Option<f64>,
+    time_multipliers: Option<Multipliers>,
+    memory: Option<String>,
+    output: Option<String>,
+    validation_time: Option<String>,
+    validation_memory: Option<String>,
+}
+
+#[derive(Deserialize)]
+struct Multipliers {
+    ac_to_time_limit: Option<f64>,
+}
+
+/// What sort of problem it is.
+struct Kind {
+    legacy: bool,
+    scoring: bool,
+    interactive: bool,
+    /// It has an output validator of its own.
+    custom: bool,
+    /// Legacy `custom score`: the validator gives every accepted case its score.
+    custom_score: bool,
+    /// A lower score is better.
+    minimise: bool,
+}
+
+pub(super) fn is_package(root: &Path) -> bool {
+    let folders = ["data", "statement", "problem_statement"];
+    [MANIFEST, DOMJUDGE_INI].iter().any(|file| root.join(file).is_file())
+        && folders.iter().any(|folder| root.join(folder).is_dir())
+}
+
+pub(super) fn read(problem: &mut Problem, root: &Path) -> Result<()> {
+    let path = root.join(MANIFEST);
+    let mut manifest: Manifest = yaml::read(&path, &Constants::default())?.unwrap_or_default();
+    let mut kind = kind_of(&manifest, root)?;
+    let constants = Constants::new(manifest.constants.take().unwrap_or_default());
+    problem.package = Some(if kind.legacy { Package::KattisLegacy } else { Package::Kattis2025 });
+    problem.limits = limits(manifest.limits.take().unwrap_or_default(), &kind, root)?;
+    problem.roles.scale = Scale::Absolute;
+
+    problem.rendered = constants.render_programs(root)?;
+    let sources = problem.rendered.as_ref().map_or(root, |folder| folder.path()).to_owned();
+    problem.include = Some(sources.join("include")).filter(|path| path.is_dir());
+    read_input_validators(problem, &sources)?;
+    kind.custom = read_output_validators(problem, &kind, &sources)?;
+    if !kind.custom && ["special_compare", "special_run"].iter().any(|it| ini(root, it).is_some()) {
+        return Err(unsupported("validators kept on a DOMjudge server", &root.join(DOMJUDGE_INI)));
+    }
+
+    let defaults = manifest.grading.map(|grading| grading.defaults).unwrap_or_default();
+    let flags = &manifest.validator_flags.0;
+    let data = root.join("data");
+    let folders =
+        data::Reader { data, kind: &kind, constants: &constants, defaults, flags }.read(problem)?;
+    if !problem.cases.iter().any(|case| case.name.starts_with(b"secret/")) {
+        problem.notes.push("the package has no secret cases; they may need generating".into());
+    }
+    let by_tree = kind.legacy || folders.values().any(|folder| folder.keys.has_legacy_grading());
+    let scheme = if by_tree { scoring::legacy } else { scoring::modern };
+    problem.scheme = scheme(&problem.cases, &folders, &kind)?.by_kattis_rules(by_tree);
+    if kind.minimise {
+        problem.notes.push("in this problem a lower score is better".into());
+    }
+    submissions::read(problem, &sources.join("submissions"), &kind, by_tree)?;
+    problem.hidden.insert(sources);
+    Ok(())
+}
+
+fn kind_of(manifest: &Manifest, root: &Path) -> Result<Kind> {
+    let path = root.join(MANIFEST);
+    let legacy = match manifest.problem_format_version.as_deref() {
+        None | Some("legacy" | "legacy-icpc") => true,
+        Some("2025-09" | "2023-07" | "2023-07-draft") => false,
+        Some(other) => {
+            return Err(unsupported(&format!("packages of version `{other}`"), &path)
+                .advise("the versions that can be read are legacy and 2025-09"));
+        }
+    };
+    let words = || manifest.r#type.0.iter().chain(&manifest.validation.0).map(String::as_str);
+    let known = ["pass-fail", "scoring", "interactive", "default", "custom", "score"];
+    if let Some(word) = words().find(|word| !known.contains(word)) {
+        return Err(unsupported(&format!("{word} problems"), &path));
+    }
+    if !entries(&root.join("static_validator"))?.is_empty() {
+        return Err(unsupported("static validators", &root.join("static_validator")));
+    }
+    let has = |word| words().any(|it| it == word);
+    let objective = manifest.grading.as_ref().and_then(|grading| grading.objective.as_deref());
+    Ok(Kind {
+        legacy,
+        scoring: has("scoring"),
+        interactive: has("interactive"),
+        custom: has("custom"),
+        custom_score: has("score"),
+        minimise: objective == Some("min"),
+    })
+}
+
+fn limits(stated: StatedLimits, kind: &Kind, root: &Path) -> Result<Limits> {
+    let bad = |why: String| Error::new(format!("in `limits`: {why}")).in_file(root.join(MANIFEST));
+    let time = |text: Option<String>| text.map(|it| parse_time(&it).map_err(bad)).transpose();
+    let size = |text: Option<String>| text.map(|it| it.parse::<Bytes>().map_err(bad)).transpose();
+    let multiplier = (stated.time_multipliers.and_then(|it| it.ac_to_time_limit))
+        .or(stated.time_multiplier)
+        .unwrap_or(if kind.legacy { 5.0 } else { 2.0 });
+    if !(1.0..=1e3).contains(&multiplier) {
+        return Err(bad(format!("the time multiplier {multiplier} is not between 1 and 1000")));
+    }
+    let resolution = time(stated.time_resolution)?.unwrap_or(Duration::from_secs(1));
+    let fixed = match time(stated.time_limit)? {
+        None => time_limit_beside(root)?,
+        fixed => fixed,
+    };
+    let derived = TimeLimit::Derived(Derivation { multiplier, resolution });
+    Ok(Limits {
+        time: fixed.map_or(derived, TimeLimit::Fixed),
+        wall: None,
+        memory: size(stated.memory)?.unwrap_or(Bytes::gib(2)),
+        output: size(stated.output)?.or(Some(Bytes::mib(8))),
+        checker_time: time(stated.validation_time)?.or(Some(Duration::from_secs(60))),
+        checker_memory: size(stated.validation_memory)?.or(Some(Bytes::gib(2))),
+    })
+}
+
+/// The time limit where BAPCtools and DOMjudge keep it.
+fn time_limit_beside(root: &Path) -> Result<Option<Duration>> {
+    let file = root.join(".timelimit");
+    let (text, path) = match file.is_file() {
+        true => (Some(read_to_string(&file)?), file),
+        false => (ini(root, "timelimit"), root.join(DOMJUDGE_INI)),
+    };
+    text.map(|text| parse_time(&text).map_err(|why| Error::new(why).in_file(path))).transpose()
+}
+
+/// A value in DOMjudge's file, whose other values may be in any encoding.
+fn ini(root: &Path, key: &str) -> Option<String> {
+    let bytes = std::fs::read(root.join(DOMJUDGE_INI)).ok()?;
+    let text = String::from_utf8_lossy(&crate::text::clean_bytes(&bytes).0).into_owned();
+    let mut pairs = text.lines().filter_map(|line| line.split_once('='));
+    let (_, value) = pairs.find(|(name, _)| name.trim() == key)?;
+    Some(value.trim().trim_matches(['\'', '"']).to_owned()).filter(|value| !value.is_empty())
+}
+
+fn read_input_validators(problem: &mut Problem, root: &Path) -> Result<()> {
+    for folder in ["input_validators", "input_format_validators"] {
+        for path in programs(&root.join(folder))? {
+            if path.extension().is_some_and(|it| it == "ctd" || it == "viva") {
+                problem.unusable_validators.push(path);
+            } else {
+                let validator = Validator::new(Source::trusted(path), Some(Protocol::Kattis));
+                problem.roles.validators.push(validator);
+            }
+        }
+    }
+    Ok(())
+}
+
+/// Returns whether the package has an output validator of its own.
+fn read_output_validators(problem: &mut Problem, kind: &Kind, root: &Path) -> Result<bool> {
+    let (one, several) = (root.join("output_validator"), root.join("output_validators"));
+    let has_script = ["build", "run"].iter().any(|script| several.join(script).is_file());
+    let paths: Vec<PathBuf> = match (programs(&one)?.is_empty(), has_script) {
+        (false, _) => vec![one],
+        (true, true) => vec![several],
+        (true, false) => programs(&several)?,
+    };
+    let required = kind.custom || kind.interactive;
+    if kind.legacy && !required {
+        if !paths.is_empty() {
+            let note = "the package's output validator is unused, as `validation` is not `custom`";
+            problem.notes.push(note.into());
+        }
+        return Ok(false);
+    }
+    let fault = |cause| Err(Error::new(cause).in_file(problem.folder.join(MANIFEST)));
+    if required && paths.is_empty() {
+        return fault("this problem needs an output validator, and the package has none");
+    }
+    if kind.interactive && paths.len() > 1 {
+        return fault("an interactive problem needs exactly one output validator");
+    }
+    let role = |path| Role { source: Source::trusted(path), protocol: Protocol::Kattis };
+    problem.roles.checkers = paths.into_iter().map(role).collect();
+    if kind.interactive {
+        problem.roles.interactor = problem.roles.checkers.pop();
+    }
+    Ok(kind.interactive || !problem.roles.checkers.is_empty())
+}

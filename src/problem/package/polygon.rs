@@ -1,0 +1,294 @@
+//! Polygon packages, as `problem.xml` describes them.
+
+use std::collections::BTreeMap;
+use std::path::{Component, Path, PathBuf};
+use std::str::FromStr;
+use std::sync::Arc;
+
+use roxmltree::{Document, Node};
+
+use super::unsupported;
+use crate::error::{Error, Result};
+use crate::problem::case::{Case, CaseSettings};
+use crate::problem::config::Io;
+use crate::problem::limits::TimeLimit;
+use crate::problem::model::{Package, Problem};
+use crate::problem::roles::{Protocol, Role, Validator};
+use crate::problem::scoring::{Group, Member, Points, Scale, Scheme, Scoring, Worth};
+use crate::problem::solutions::{Expectation, Rule, Solution, Verdicts};
+use crate::program::Source;
+use crate::text::read_to_string;
+use crate::units::parse_time;
+
+pub(super) const MANIFEST: &str = "problem.xml";
+
+/// The elements at a path such as `assets/solutions/solution` below `node`.
+fn all<'a, 'i>(node: Node<'a, 'i>, path: &str) -> Vec<Node<'a, 'i>> {
+    path.split('/').fold(vec![node], |nodes, name| {
+        nodes.iter().flat_map(Node::children).filter(|child| child.has_tag_name(name)).collect()
+    })
+}
+
+pub(super) fn read(problem: &mut Problem, root: &Path) -> Result<()> {
+    let path = root.join(MANIFEST);
+    let text = read_to_string(&path)?;
+    let document = Document::parse(&text)
+        .map_err(|error| Error::new(&error).in_file(&path).on_line(error.pos().row.into()))?;
+    let reader = Reader { root, path, top: document.root_element() };
+    let judging = reader.one(reader.top, "judging")?;
+    let testsets = all(judging, "testset");
+    let testset = testsets.iter().find(|it| it.attribute("name") == Some("tests"));
+    let testset = testset.copied().map_or_else(|| reader.one(judging, "testset"), Ok)?;
+    if judging.attribute("run-count").is_some_and(|count| count != "1") {
+        return Err(unsupported("multi-pass problems", &reader.path));
+    }
+    problem.package = Some(Package::Polygon);
+    let time = reader.value(testset, "time-limit", |ms| parse_time(&format!("{ms}ms")))?;
+    problem.limits.time = TimeLimit::Fixed(time);
+    problem.limits.memory = reader.value(testset, "memory-limit", |it| format!("{it}B").parse())?;
+    let file = |attribute, stream| {
+        let name = judging.attribute(attribute).filter(|name| !["", stream].contains(name));
+        name.map(Io::check_name).transpose().map_err(|why| reader.fault(judging, why))?;
+        Result::<_>::Ok(name.map(String::from))
+    };
+    problem.io = Io { input: file("input-file", "stdin")?, output: file("output-file", "stdout")? };
+    let in_percent = judging.attribute("treat-points-from-checker-as-percent") == Some("true");
+    problem.roles.scale = if in_percent { Scale::Percent } else { Scale::Absolute };
+    reader.read_programs(problem)?;
+    reader.read_cases(problem, testset)?;
+    problem.scheme = reader.scheme(testset, problem.cases.len())?;
+    Ok(())
+}
+
+struct Reader<'a, 'i> {
+    root: &'a Path,
+    path: PathBuf,
+    top: Node<'a, 'i>,
+}
+
+impl<'a, 'i> Reader<'a, 'i> {
+    fn fault(&self, node: Node, cause: impl std::fmt::Display) -> Error {
+        let line = node.document().text_pos_at(node.range().start).row;
+        Error::new(cause).in_file(&self.path).on_line(line.into())
+    }
+
+    fn one(&self, node: Node<'a, 'i>, name: &str) -> Result<Node<'a, 'i>> {
+        let missing = || self.fault(node, format!("<{}> has no <{name}>", node.tag_name().name()));
+        all(node, name).first().copied().ok_or_else(missing)
+    }
+
+    fn value<T>(
+        &self,
+        node: Node<'a, 'i>,
+        name: &str,
+        parse: impl Fn(&str) -> Result<T, String>,
+    ) -> Result<T> {
+        let node = self.one(node, name)?;
+        parse(node.text().unwrap_or_default().trim()).map_err(|why| self.fault(node, why))
+    }
+
+    fn inside(&self, node: Node, relative: &str) -> Result<PathBuf> {
+        let is_plain = |part| matches!(part, Component::Normal(_) | Component::CurDir);
+        if relative.is_empty() || !Path::new(relative).components().all(is_plain) {
+            return Err(self.fault(node, format!("`{relative}` is not a path inside the package")));
+        }
+        Ok(self.root.join(relative))
+    }
+
+    fn source(&self, owner: Node<'a, 'i>) -> Result<Source> {
+        let node = self.one(owner, "source")?;
+        let language = match node.attribute("type").unwrap_or_default() {
+            "python.2" | "python.pypy2" => Some("python2".to_owned()),
+            kind if kind.starts_with("python.pypy") => Some("pypy".to_owned()),
+            _ => None,
+        };
+        let path = self.inside(node, node.attribute("path").unwrap_or_default())?;
+        Ok(Source { language, ..Source::new(path) })
+    }
+
+    fn read_programs(&self, problem: &mut Problem) -> Result<()> {
+        let mut include = Vec::new();
+        for file in all(self.top, "files/resources/file") {
+            if all(file, "assets/asset").iter().any(|it| it.attribute("name") == Some("solution")) {
+                return Err(unsupported("graders that are linked with a solution", &self.path));
+            }
+            let path = self.inside(file, file.attribute("path").unwrap_or_default())?;
+            if path.extension().is_some_and(|it| it == "h" || it == "hpp") {
+                include.push(path);
+            }
+        }
+        let tools = |path| -> Result<Vec<Source>> {
+            let trust = |source| Source { include: include.clone(), trusted: true, ..source };
+            all(self.top, path).into_iter().map(|node| self.source(node).map(trust)).collect()
+        };
+        let (roles, protocol) = (&mut problem.roles, Protocol::Testlib);
+        let role = |source| Role { source, protocol };
+        roles.checkers = tools("assets/checker")?.into_iter().map(role).collect();
+        roles.interactor = tools("assets/interactor")?.pop().map(role);
+        let validators =
+            [tools("assets/validators/validator")?, tools("assets/validator")?].concat();
+        roles.validators =
+            validators.into_iter().map(|it| Validator::new(it, Some(protocol))).collect();
+        for node in all(self.top, "assets/solutions/solution") {
+            let tag = node.attribute("tag").unwrap_or_default();
+            let Some(rule) = rule_of(tag) else { continue };
+            let source = self.source(node)?;
+            if tag == "main" && roles.interactor.is_none() {
+                roles.reference = Some(Source { trusted: true, ..source.clone() });
+            }
+            let name = source.path.file_name().unwrap_or_default().to_string_lossy().into_owned();
+            problem.solutions.push(Solution {
+                name,
+                source,
+                expected: Expectation::new(tag, rule),
+            });
+        }
+        Ok(())
+    }
+
+    fn read_cases(&self, problem: &mut Problem, testset: Node<'a, 'i>) -> Result<()> {
+        let tests = all(testset, "tests/test");
+        let count = self
+            .value(testset, "test-count", |it| it.parse::<usize>().map_err(|it| it.to_string()))?;
+        if count != tests.len() {
+            return Err(self.fault(testset, format!("{} of {count} tests are listed", tests.len())));
+        }
+        let inputs: Pattern = self.value(testset, "input-path-pattern", str::parse)?;
+        let answers: Pattern = self.value(testset, "answer-path-pattern", str::parse)?;
+        // An old testlib takes extra arguments for a report's name, so only those that ask get them.
+        let asks = |role: &Role| {
+            let source = std::fs::read(&role.source.path).unwrap_or_default();
+            memchr::memmem::find(&source, b"checker.group()").is_some()
+        };
+        let checker_asks =
+            problem.roles.interactor.is_none() && problem.roles.checkers.iter().any(asks);
+        let mut shared = BTreeMap::new();
+        for (number, test) in (1..).zip(tests) {
+            let name = inputs.path(number);
+            let input = self.inside(testset, &name)?;
+            let answer = self.inside(testset, &answers.path(number))?;
+            if !input.is_file() {
+                let feature = "Polygon packages without their generated tests";
+                return Err(unsupported(feature, &input)
+                    .advise("download the full (Linux) package, or run its doall.sh first"));
+            }
+            for link in [&input, &answer].into_iter().filter(|path| path.is_symlink()) {
+                let target = link.canonicalize().ok();
+                problem.hidden.extend(target.and_then(|it| it.parent().map(Path::to_owned)));
+            }
+            let settings = shared.entry(test.attribute("group")).or_insert_with_key(|group| {
+                let options = [("--testset", testset.attribute("name")), ("--group", *group)];
+                let options =
+                    options.into_iter().filter_map(|(option, value)| Some([option, value?]));
+                let args: Vec<String> = options.flatten().map(String::from).collect();
+                let validators = problem.roles.validators.iter();
+                Arc::new(CaseSettings {
+                    validator_args: validators.map(|it| (it.name.clone(), args.clone())).collect(),
+                    checker_args: if checker_asks { args } else { Vec::new() },
+                    ..CaseSettings::default()
+                })
+            });
+            let visible = test.attribute("sample") == Some("true");
+            let answer = if answer.is_file() { Ok(answer) } else { Err(answer) };
+            let case = Case::new(name.as_str().into(), input, answer, settings);
+            problem.irregularities.extend(case.lone_input());
+            problem.cases.push(Case { visible, ..case });
+        }
+        Ok(())
+    }
+
+    fn points(&self, node: Node) -> Result<Points> {
+        node.attribute("points").unwrap_or("0").parse().map_err(|why| self.fault(node, why))
+    }
+
+    fn scheme(&self, testset: Node<'a, 'i>, cases: usize) -> Result<Scheme> {
+        let stated = all(testset, "groups/group");
+        let mut names: Vec<&str> =
+            stated.iter().map(|it| it.attribute("name").unwrap_or_default()).collect();
+        let mut members: Vec<Vec<(usize, Points)>> = vec![Vec::new(); names.len()];
+        for (case, test) in all(testset, "tests/test").into_iter().enumerate() {
+            let name = test.attribute("group").unwrap_or_default();
+            let place = names.iter().position(|it| *it == name).unwrap_or_else(|| {
+                names.push(name);
+                members.push(Vec::new());
+                names.len() - 1
+            });
+            members[place].push((case, self.points(test)?));
+        }
+        let mut groups = Vec::new();
+        for (place, members) in members.into_iter().enumerate() {
+            let mut group = self.group(names[place], stated.get(place).copied(), members)?;
+            for need in
+                stated.get(place).into_iter().flat_map(|it| all(*it, "dependencies/dependency"))
+            {
+                let name = need.attribute("group").unwrap_or_default();
+                let unknown = || self.fault(need, format!("no group is named `{name}`"));
+                group.requires.push(names.iter().position(|it| *it == name).ok_or_else(unknown)?);
+            }
+            groups.push(group);
+        }
+        groups.push(Group::total(0..groups.len()));
+        let scheme = Scheme::new(cases, groups).with_full_marks();
+        match scheme.order() {
+            Err(cycle) => Err(self.fault(stated[cycle[0]], "groups depend on each other")),
+            Ok(_) if scheme.max() == Some(0.0) => Ok(Scheme::pass_fail(cases)),
+            Ok(_) => Ok(scheme),
+        }
+    }
+
+    fn group(&self, name: &str, node: Option<Node>, tests: Vec<(usize, Points)>) -> Result<Group> {
+        let Some(node) = node.filter(|it| it.attribute("points-policy") == Some("complete-group"))
+        else {
+            let member = |(case, points)| Member::Cases(case..case + 1, Worth::UpTo(points));
+            let members = tests.into_iter().map(member).collect();
+            return Ok(Group { name: name.to_owned(), members, ..Group::default() });
+        };
+        let sum = tests.iter().fold(Points::default(), |sum, (_, points)| &sum + points);
+        let points = Some(self.points(node)?).filter(|it| !it.is_zero()).unwrap_or(sum);
+        let cases: Vec<usize> = tests.iter().map(|(case, _)| *case).collect();
+        Ok(Group::flat(name, &cases, points, Scoring::Min))
+    }
+}
+
+/// What a solution's tag expects. Solutions tagged `failed` or `do-not-run` expect nothing.
+fn rule_of(tag: &str) -> Option<Rule> {
+    match tag {
+        "main" => Rule::of_folder("accepted"),
+        "presentation-error" => Rule::of_folder("wrong_answer"),
+        "time-limit-exceeded-or-accepted" => {
+            Some(Rule::new(Verdicts::AC.or(Verdicts::TLE), Verdicts::NONE))
+        }
+        "time-limit-exceeded-or-memory-limit-exceeded" => {
+            Some(Rule::failing(Verdicts::TLE.or(Verdicts::MLE)))
+        }
+        _ => Rule::of_folder(tag),
+    }
+}
+
+/// A path with one number in it, such as `tests/%02d.a`.
+struct Pattern {
+    before: String,
+    width: usize,
+    after: String,
+}
+
+impl FromStr for Pattern {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let read = || {
+            let (before, rest) = text.split_once('%')?;
+            let (width, after) = rest.split_once('d')?;
+            let width = if width.is_empty() { 0 } else { width.parse::<u8>().ok()?.into() };
+            Some(Self { before: before.into(), width, after: after.into() })
+        };
+        read().ok_or_else(|| format!("`{text}` is not a pattern such as tests/%02d"))
+    }
+}
+
+impl Pattern {
+    fn path(&self, number: usize) -> String {
+        let Self { before, width, after } = self;
+        format!("{before}{number:0width$}{after}")
+    }
+}
