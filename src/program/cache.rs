@@ -6,10 +6,10 @@
 //! `notes/` holds small facts that are merely costly to find again.
 
 use std::ffi::OsString;
-use std::fs::{self, DirBuilder, File};
+use std::fs::{self, DirBuilder, File, Permissions};
 use std::io::Read;
 use std::os::fd::AsRawFd;
-use std::os::unix::fs::{DirBuilderExt, MetadataExt};
+use std::os::unix::fs::{DirBuilderExt, MetadataExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::{Duration, SystemTime};
@@ -116,7 +116,7 @@ impl Cache {
         let files = draft.path().join("entry/files");
         fs::create_dir_all(&files).map_err(failed)?;
         fill(&files)?;
-        let manifest = measure(&files).map_err(failed)?;
+        let manifest = seal(&files).map_err(failed)?;
         let bytes = postcard::to_stdvec(&manifest).cannot("list a build")?;
         fs::write(files.with_file_name("manifest"), bytes).map_err(failed)?;
 
@@ -190,11 +190,13 @@ fn read_manifest(mut file: &File) -> Option<Manifest> {
     postcard::from_bytes(&bytes).ok()
 }
 
-fn measure(files: &Path) -> io::Result<Manifest> {
+/// Lists the files, and lets each be run: a sandbox may not have let the linker see to that.
+fn seal(files: &Path) -> io::Result<Manifest> {
     let mut manifest = Vec::new();
     for entry in WalkDir::new(files) {
         let entry = entry.map_err(io::Error::other)?;
         if entry.file_type().is_file() {
+            fs::set_permissions(entry.path(), Permissions::from_mode(0o755))?;
             let name = entry.path().strip_prefix(files).unwrap_or(entry.path());
             manifest.push((name.into(), fs::metadata(entry.path())?.len()));
         }
