@@ -149,7 +149,7 @@ impl<'a> Parts<'a> {
             && self.path.get(word.end) == Some(&b'.')
     }
 
-    fn is_plain_data(&self) -> bool {
+    pub fn is_plain_data(&self) -> bool {
         is_among(self.extension, &["", "txt", "dat"])
     }
 

@@ -187,9 +187,12 @@ impl<'a> Finder<'a> {
     }
 }
 
-/// A README in both `in/` and `out/` is no case.
+/// Neither a README in both `in/` and `out/` is a case, nor a module in both `src/input/` and
+/// `src/output/`.
 fn is_pair(layout: Layout, input: &[u8]) -> bool {
-    !matches!(layout, Layout::Folder | Layout::FolderAndStem) || !Parts::new(input).is_prose()
+    let is_other =
+        |file: Parts| file.is_prose() || (input.starts_with(b"src/") && !file.is_plain_data());
+    !matches!(layout, Layout::Folder | Layout::FolderAndStem) || !is_other(Parts::new(input))
 }
 
 /// A compiler's `a.out`, or another program named like it.

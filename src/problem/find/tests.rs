@@ -93,7 +93,7 @@ fn clutter_and_unrelated_files_are_not_cases() {
         "1.in 1.out ._1.in __MACOSX/2.in 1.in~ #1.in# .1.in.swp 1.in.bak 1.out.orig x.in/note.md \
          .git/3.in README.md Makefile Makefile.in config.h.in sol.cpp input.py output.py libx.a \
          table.dat 2024 notes-in-progress.txt input.txt nohup.out out/Main.class \
-         in/README.txt out/README.txt",
+         in/README.txt out/README.txt src/input/mod.rs src/output/mod.rs",
     );
     folder.write("a.out", b"\x7fELF\x02");
     folder.write("latest.pdf", "-> nowhere");
