@@ -116,6 +116,7 @@ fn a_mistake_shows_its_line_and_what_was_meant() {
         ("[compare]\ntolerance = -1", [":2:", "not a tolerance"]),
         ("[language.c]\nflag = []", [":2:", "mean `flags`"]),
         ("cases = “cases”", [":1:", "straight quotes"]),
+        ("jobs\u{a0}= 2", [":1:", "not a plain space"]),
         ("cases = \"data\\set\"", [":1:", "with `/`"]),
         ("[group]\nname = 'a'", [":1:", "[[group]]"]),
         ("[[group]]\nname = 'a'\ncases = '*'", [":1:", "missing key `points`"]),

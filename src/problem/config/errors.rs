@@ -103,6 +103,7 @@ fn advice_on_syntax(message: &str, line: &str) -> Option<String> {
         "[group]" => "write [[group]], once for each group",
         "[case]" => "write [[case]], once for each set of cases",
         _ if line.contains(['“', '”', '‘', '’']) => "use straight quotes, not curly ones",
+        _ if line.contains(['\u{a0}', '\u{3000}']) => "retype the spaces: one is not a plain space",
         _ if message.contains("escape") => {
             "write paths with `/`, or put the text in 'single quotes'"
         }
