@@ -28,6 +28,8 @@ mod shebang;
 mod shortcut;
 mod source;
 mod template;
+#[cfg(test)]
+mod tests;
 mod toolchain;
 mod workshop;
 

@@ -9,7 +9,7 @@ const SELF_CONTAINED: &str = "__future__ abc array atexit bisect cmath collectio
 
 /// Names that `site` defines, that show its effects, or that reach code which cannot be seen.
 const NEEDS_SITE: &str = "exit quit help copyright credits license eval exec __import__ \
-    __builtins__ getattr modules path prefix exec_prefix flags orig_argv";
+    __builtins__ getattr modules exec_prefix orig_argv";
 
 /// The modules that may be imported, as paths: `from a.b import c` gives `a`, `a/b` and `a/b/c`.
 pub fn imports(tokens: &[Token]) -> Vec<String> {
@@ -62,7 +62,9 @@ pub fn needs_no_site(text: &[u8]) -> bool {
     let tokens: Vec<_> = lex::tokens(&text, Comments::Hash).collect();
     let mut words = tokens.iter().flat_map(|token| token.text.split(|c| !lex::in_word(c)));
     let known = |path: &String| path.contains('/') || listed(SELF_CONTAINED, path);
-    !words.any(|word| word.len() > 3 && listed(NEEDS_SITE, word))
+    let inspects = |name| lex::after(&tokens, &["sys", ".", name]).next().is_some();
+    !["path", "prefix", "flags"].into_iter().any(inspects)
+        && !words.any(|word| word.len() > 3 && listed(NEEDS_SITE, word))
         && imports(&tokens).iter().all(known)
 }
 
