@@ -63,10 +63,8 @@ impl Member {
 }
 
 impl<'a> Draft<'a> {
-    /// A file alone. It gets a plain name, since its own may be one that the compiler refuses, or
-    /// that of a standard module which it imports.
-    pub fn single(language: &'a Language, mut file: File) -> Self {
-        file.name = stand_in(&file, language);
+    /// A file alone, which is the program whatever it holds.
+    pub fn single(language: &'a Language, file: File) -> Self {
         Self { language, members: vec![Member { file, role: Role::Own, outline: <_>::default() }] }
     }
 
@@ -211,8 +209,13 @@ impl<'a> Draft<'a> {
         sources
     }
 
-    pub fn finish(self, wanted: Option<&str>) -> Result<Plan> {
+    pub fn finish(mut self, wanted: Option<&str>) -> Result<Plan> {
         let language = self.language;
+        // A lone file's own name may be one that the compiler refuses, or that of a standard
+        // module which it imports.
+        if let [only] = &mut self.members[..] {
+            only.file.name = stand_in(&only.file, language);
+        }
         let chosen = self.sources(self.entry(wanted)?);
         let class = match language.family {
             Family::Java => main_class(&chosen[0].file, wanted)?,

@@ -109,10 +109,15 @@ fn of_folder(source: &Source, languages: &Languages) -> Result<Plan> {
             drafts.push(Draft::folder(language, files, includes, speaks));
         }
     }
-    match Draft::choose(drafts)? {
-        Some(draft) => draft.finish(entry),
-        None => of_unmarked(source, &listing, languages),
+    let Some(draft) = Draft::choose(drafts)? else {
+        return of_unmarked(source, &listing, languages);
+    };
+    let mut plan = draft.finish(entry)?;
+    if plan.language.family == Family::Shell && forced.is_none() {
+        let script = plan.entry_file().and_then(|file| shebang::language(&file.bytes, languages));
+        plan.language = script.unwrap_or(plan.language);
     }
+    Ok(plan)
 }
 
 /// A folder with no source file may still hold one executable, or one script with a `#!` line.

@@ -30,7 +30,10 @@ impl Plan {
 
     /// The name by which the user knows the entry file.
     pub fn shown_entry(&self) -> &str {
-        let file = self.files.iter().find(|file| file.name == self.entry);
-        file.map_or(&self.entry, |file| &file.shown)
+        self.entry_file().map_or(&self.entry, |file| &file.shown)
+    }
+
+    pub fn entry_file(&self) -> Option<&File> {
+        self.files.iter().find(|file| file.name == self.entry)
     }
 }

@@ -60,6 +60,11 @@ pub fn ask(found: &Path, family: Family, variable: Option<(OsString, OsString)>)
     }
 }
 
+/// The conda environment that holds `path`.
+pub fn conda_prefix(path: &Path) -> Option<PathBuf> {
+    path.ancestors().find(|top| top.join("conda-meta").is_dir()).map(Path::to_owned)
+}
+
 struct Tool<'a> {
     path: &'a Path,
     variable: Option<(OsString, OsString)>,
@@ -71,6 +76,7 @@ impl Tool<'_> {
         let output = Command::new(self.path)
             .args(args)
             .envs(self.variable.clone())
+            .envs(conda_prefix(self.path).map(|prefix| ("CONDA_PREFIX", prefix)))
             .envs([("GOTOOLCHAIN", "local"), ("RUSTUP_AUTO_INSTALL", "0"), ("LC_MESSAGES", "C")])
             .current_dir("/")
             .stdin(Stdio::null())
@@ -167,7 +173,7 @@ fn kotlin(tool: &Tool) -> Result<Facts> {
     let home = script.ancestors().nth(2).unwrap_or(&script);
     let mut facts = Facts::of(tool.path.into());
     facts.version = version.unwrap_or_default().to_owned();
-    facts.folders.push(home.join("build.txt"));
+    facts.folders.extend(Some(home.join("build.txt")).filter(|file| file.exists()));
     facts.parts.push(home.join("lib/kotlin-compiler.jar"));
     Ok(facts)
 }

@@ -103,6 +103,8 @@ impl Recipe {
             FIXED_ENV.iter().chain(sanitizer).map(|(name, value)| (name.into(), value.into()));
         let mut env: Vec<(OsString, OsString)> = fixed.collect();
         env.push(("PATH".into(), self.search_path()));
+        let conda = self.toolchains.iter().find_map(|toolchain| toolchain.conda_prefix.as_ref());
+        env.extend(conda.map(|prefix| ("CONDA_PREFIX".into(), prefix.into())));
         env.retain(|(name, _)| !language.env.keys().any(|own| name == own.as_str()));
         env.extend(language.env.iter().map(|(name, value)| (name.into(), values.word(value))));
         let toolchains = self.toolchains.iter().flat_map(|toolchain| &toolchain.read);

@@ -34,17 +34,16 @@ pub enum Shortcut {
 
 impl Shortcut {
     pub fn of(recipe: &Recipe) -> Option<Self> {
-        let Plan { language, sources, files, .. } = &recipe.plan;
+        let Plan { language, files, .. } = &recipe.plan;
         let plain = language.build.first().is_some_and(|first| first == "{tool}");
-        match (language.family, &sources[..]) {
+        match (language.family, &files[..]) {
             (Family::Go, _) if plain => Some(Self::GoLibrary),
             // Only GCC lets a precompiled header move, and one that the user forces in goes first.
             (Family::Cpp, [only]) if plain && !recipe.toolchains[0].version.contains("clang") => {
                 let mut words = recipe.flags.iter().chain(&language.build);
                 let forced =
                     words.any(|word| word.starts_with("-include") || word.starts_with("-imacros"));
-                let text = &files.iter().find(|file| file.name == *only)?.bytes;
-                first_header(text).filter(|_| !forced && files.len() == 1).map(Self::Header)
+                first_header(&only.bytes).filter(|_| !forced).map(Self::Header)
             }
             _ => None,
         }

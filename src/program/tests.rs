@@ -166,7 +166,7 @@ fn an_unclear_folder_is_reported_until_an_entry_is_named() {
         let cause = plan(&files).unwrap_err().cause;
         assert_eq!(cause, format!("2 possible entry points: {}, {}", files[0].0, files[1].0));
         let named = |at: &Path| Source { entry: Some(files[1].0.into()), ..Source::new(at) };
-        assert_eq!(plan_with(&files, named).unwrap().sources, [files[1].0]);
+        assert_eq!(plan_with(&files, named).unwrap().shown_entry(), files[1].0);
     }
     assert!(plan(&[("report.pdf", "%PDF")]).unwrap_err().cause.starts_with("nothing here is"));
 }

@@ -66,6 +66,8 @@ pub struct Toolchain {
     pub version: String,
     /// What the sandbox must show for it to work.
     pub read: Vec<PathBuf>,
+    /// Conda's wrapper scripts find their environment by a variable that names it.
+    pub conda_prefix: Option<PathBuf>,
     pub links_statically: bool,
     /// A hash that changes whenever the toolchain does.
     pub identity: String,
@@ -109,6 +111,7 @@ impl From<probe::Facts> for Toolchain {
         }
         Self {
             identity: digest(&(facts.path.as_os_str(), &facts.version, stamps)),
+            conda_prefix: probe::conda_prefix(&facts.path),
             path: facts.path,
             version: facts.version,
             links_statically: facts.links_statically,
@@ -178,7 +181,7 @@ fn installations(path: &Path, mut prefixes: Vec<PathBuf>) -> Vec<PathBuf> {
     for hop in std::iter::successors(Some(path.to_owned()), next).take(16) {
         let bin = hop.parent().and_then(|bin| bin.canonicalize().ok()).unwrap_or_default();
         prefixes.extend(bin.parent().filter(|_| bin.ends_with("bin")).map(Path::to_owned));
-        prefixes.extend(bin.ancestors().find(|top| top.join("conda-meta").is_dir()).map(<_>::into));
+        prefixes.extend(probe::conda_prefix(&bin));
     }
     let home = env::home_dir().and_then(|home| home.canonicalize().ok()).unwrap_or_default();
     let general = ["/".into(), "/usr".into(), "/usr/local".into(), home.join(".local"), home];
