@@ -4,7 +4,11 @@
 //! modules below imports only the groups after it. The `grader` command is the supported
 //! interface; this library exists for it, its tests and its benchmarks.
 
+pub mod cli;
+
 pub mod report;
+
+pub mod judge;
 
 pub mod problem;
 

@@ -1,10 +1,11 @@
 use std::process::ExitCode;
 
-use casegrader::process;
+use casegrader::{cli, process};
 
 fn main() -> ExitCode {
-    if std::env::args_os().nth(1).is_some_and(|first| first == process::LAUNCHER_ARGUMENT) {
-        return process::serve();
+    let args: Vec<_> = std::env::args_os().collect();
+    match args.get(1) {
+        Some(first) if first == process::LAUNCHER_ARGUMENT => process::serve(),
+        _ => cli::main(args),
     }
-    ExitCode::FAILURE
 }

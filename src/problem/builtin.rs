@@ -1,10 +1,88 @@
-//! Problems whose roles the grader fills itself.
+//! Problems whose roles the grader fills itself. This is the only place that ties Snake to them.
+//!
+//! Inputs and outputs are bytes here, so that callers treat a built-in role like an external one.
+
+use std::fmt;
 
 use schemars::JsonSchema;
 use serde::Deserialize;
+
+use crate::error::{Error, Result};
+use crate::snake::{self, Evidence, Fault, Game, Replay, View};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum Builtin {
     Snake,
+}
+
+impl fmt::Display for Builtin {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad("Snake")
+    }
+}
+
+impl Builtin {
+    /// What runs when no program is named.
+    pub const DEFAULT: Self = Self::Snake;
+    /// Callers read one byte more than this of an input, and no further.
+    pub const LONGEST_INPUT: usize = 16 << 20;
+
+    /// Whether `input` was meant for this problem, even if it has a fault.
+    pub fn resembles(self, input: &[u8]) -> bool {
+        snake::resembles(input)
+    }
+
+    /// Fails if the input has no right answer.
+    pub fn accept(self, input: &[u8]) -> Result<()> {
+        parse(input).map(drop)
+    }
+
+    /// The reference: the answer to an input, as a program should print it.
+    pub fn solve(self, input: &[u8]) -> Result<Vec<u8>> {
+        Ok(format!("{}\n", parse(input)?.answer()).into_bytes())
+    }
+
+    /// The validator: fails unless the input has the problem's exact layout and limits.
+    pub fn validate(self, input: &[u8]) -> Result<()> {
+        snake::validate(input).map_err(refusal)
+    }
+
+    /// A picture of the moment at which `output` is wrong, and a sentence on it.
+    pub fn scene(self, input: &[u8], output: &[u8]) -> Option<(Vec<String>, String)> {
+        let view = View { width: 64, height: 12, colour: false };
+        let mut explained = snake::explain(&parse(input).ok()?, snake::read_answer(output), view);
+        explained.board.push(snake::LEGEND.into());
+        Some((explained.board, explained.sentence))
+    }
+
+    /// The game as data for a page to draw.
+    pub fn replay(self, input: &[u8]) -> Option<serde_json::Value> {
+        serde_json::to_value(Replay::of(&parse(input).ok()?)).ok()
+    }
+
+    /// The one modelled mistake that gives each of these outputs for its input, if there is one.
+    /// The phrase completes "the answers match".
+    pub fn diagnose(
+        self,
+        runs: impl Iterator<Item = Option<(Vec<u8>, Vec<u8>)>>,
+    ) -> Option<String> {
+        let mut evidence = Evidence::default();
+        for run in runs {
+            let (input, output) = run?;
+            evidence = evidence.with(&parse(&input).ok()?, Some(snake::read_answer(&output)?));
+        }
+        evidence.diagnosis().map(|mistake| mistake.to_string())
+    }
+}
+
+fn parse(input: &[u8]) -> Result<Game> {
+    if input.len() > Builtin::LONGEST_INPUT {
+        return Err(Error::new("too long for a Snake input: the limit is 16 MiB"));
+    }
+    Game::parse(input).map_err(refusal)
+}
+
+fn refusal(fault: Fault) -> Error {
+    Error::new(format_args!("column {}: {}", fault.column, fault.cause)).on_line(fault.line)
 }

@@ -181,6 +181,8 @@ impl io::Write for Ends {
 pub struct Outcome {
     pub ending: Ending,
     pub usage: Usage,
+    /// How much it printed to stdout.
+    pub output: Bytes,
     pub stderr: Ends,
     /// The grader was suspended or starved during the run, which may have held the program up.
     pub disturbed: bool,

@@ -67,6 +67,11 @@ impl Launcher {
         Ok((stdout, running.finish()?))
     }
 
+    /// Tells the process to end, without waiting for it as dropping does.
+    pub fn dismiss(&self) {
+        self.confined.iter().chain(&self.free).for_each(Connection::hang_up);
+    }
+
     fn load(&mut self, command: &Command) -> Result<&mut Connection> {
         let free = matches!(command.place, Place::Folder(_));
         let slot = if free { &mut self.free } else { &mut self.confined };
@@ -131,6 +136,10 @@ impl Connection {
         Err(Error::new(cause))
     }
 
+    fn hang_up(&self) {
+        let _ = self.socket.shutdown(Shutdown::Both);
+    }
+
     pub fn out_of_step(&mut self) -> Error {
         self.broken = true;
         Error::new("the launcher answered out of turn")
@@ -140,7 +149,7 @@ impl Connection {
 impl Drop for Connection {
     /// Returns once the launcher's programs and temporary files are gone.
     fn drop(&mut self) {
-        let _ = self.socket.shutdown(Shutdown::Both);
+        self.hang_up();
         let _ = self.keeper.wait();
     }
 }

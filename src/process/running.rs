@@ -71,11 +71,6 @@ impl<'a> Running<'a> {
         }
     }
 
-    /// The amount of output read so far.
-    pub fn output(&self) -> Bytes {
-        self.output
-    }
-
     /// Discards the rest of the output, and waits for the program's end.
     pub fn finish(mut self) -> Result<Outcome> {
         self.held = false;
@@ -89,7 +84,7 @@ impl<'a> Running<'a> {
             ending = Ending::Exceeded(Limit::Output);
         }
         let stderr = std::mem::take(&mut self.errors);
-        Ok(Outcome { ending, usage, stderr, disturbed: self.disturbed })
+        Ok(Outcome { ending, usage, output: self.output, stderr, disturbed: self.disturbed })
     }
 
     pub(super) fn cancel(&mut self) {

@@ -10,8 +10,10 @@ use super::wire::Setup;
 use crate::error::{Error, Result};
 
 /// What all workers' launchers have in common.
+#[derive(Default)]
 pub struct Sandbox {
-    hidden: Vec<PathBuf>,
+    secret: Vec<PathBuf>,
+    private: Vec<PathBuf>,
     choice: OnceLock<Result<Choice>>,
     /// The launcher that proved the choice, kept for the first worker that needs one.
     proven: Mutex<Option<Connection>>,
@@ -23,18 +25,20 @@ struct Choice {
 }
 
 impl Sandbox {
-    /// A sandbox that hides these paths even where they lie inside something that it shows. The
-    /// home and current folders are always hidden.
-    pub fn new(mut hidden: Vec<PathBuf>) -> Arc<Self> {
-        hidden.extend(env::home_dir());
-        hidden.extend(env::current_dir());
-        Arc::new(Self { hidden, choice: OnceLock::new(), proven: Mutex::default() })
+    /// A sandbox that hides these paths even where they lie inside something that it shows.
+    ///
+    /// A `private` folder is shown to a program that lists it among the paths it reads, and a
+    /// `secret` one never is. The home folder is secret, and the current folder private.
+    pub fn new(mut secret: Vec<PathBuf>, mut private: Vec<PathBuf>) -> Arc<Self> {
+        secret.extend(env::home_dir());
+        private.extend(env::current_dir());
+        Arc::new(Self { secret, private, ..Self::default() })
     }
 
     /// Limits, scratch folders and clean-up, but no confinement.
     pub fn off() -> Arc<Self> {
         let choice = Choice { isolation: Isolation::None, refusals: Vec::new() };
-        Arc::new(Self { hidden: Vec::new(), choice: Ok(choice).into(), proven: Mutex::default() })
+        Arc::new(Self { choice: Ok(choice).into(), ..Self::default() })
     }
 
     /// The mechanism in force. The first call sets one up, and fails if none can be.
@@ -58,7 +62,8 @@ impl Sandbox {
         let abi = env::var("GRADER_LANDLOCK_ABI").ok().and_then(|abi| abi.parse().ok());
         Connection::open(&Setup {
             isolation,
-            hidden: self.hidden.iter().map(Into::into).collect(),
+            secret: self.secret.iter().map(Into::into).collect(),
+            private: self.private.iter().map(Into::into).collect(),
             temp_folder: env::temp_dir().into(),
             landlock_abi: abi.unwrap_or(u32::MAX),
         })

@@ -16,18 +16,24 @@ use crate::error::{Context, Result};
 /// Valid until the launcher's next run but one.
 pub struct Scratch {
     path: PathBuf,
+    name: PathBuf,
     _handle: Option<OwnedFd>,
 }
 
 impl Scratch {
-    pub(super) fn new(path: PathBuf, handle: Option<OwnedFd>) -> Self {
+    pub(super) fn new(name: PathBuf, handle: Option<OwnedFd>) -> Self {
         let by_handle = handle.as_ref().map(|fd| format!("/proc/self/fd/{}/.", fd.as_raw_fd()));
-        Self { path: by_handle.map_or(path, PathBuf::from), _handle: handle }
+        Self { path: by_handle.map_or_else(|| name.clone(), PathBuf::from), name, _handle: handle }
     }
 
-    /// Where to put files before the run. The program knows the folder by another name.
+    /// Where to put files before the run.
     pub fn path(&self) -> &Path {
         &self.path
+    }
+
+    /// The path by which the program knows the folder.
+    pub fn name(&self) -> &Path {
+        &self.name
     }
 
     /// Opens the regular file that the program left under `name`, if it left one.
@@ -36,19 +42,15 @@ impl Scratch {
         path.is_file().then(|| File::open(path).ok())?
     }
 
+    /// Copies the content of `folder` in, before the run.
+    pub fn copy_in(&self, folder: &Path) -> Result<()> {
+        copy_tree(WalkDir::new(folder).follow_links(true), folder, &self.path)
+    }
+
     /// Copies the regular files below `subfolder` into the folder `to`.
     pub fn copy_out(&self, subfolder: impl AsRef<Path>, to: &Path) -> Result<()> {
         let Some(from) = self.inside(subfolder.as_ref()) else { return Ok(()) };
-        for entry in WalkDir::new(&from) {
-            let entry = entry.cannot("read a scratch folder")?;
-            let target = to.join(entry.path().strip_prefix(&from).unwrap_or(Path::new("")));
-            if entry.file_type().is_dir() {
-                fs::create_dir_all(&target).cannot_at("create", &target)?;
-            } else if entry.file_type().is_file() {
-                copy_plain(entry.path(), &target).cannot_at("write", &target)?;
-            }
-        }
-        Ok(())
+        copy_tree(WalkDir::new(&from), &from, to)
     }
 
     /// The path of `name`, if it exists and no step towards it is a link or leads upwards.
@@ -61,6 +63,19 @@ impl Scratch {
         }
         Some(path)
     }
+}
+
+fn copy_tree(walk: WalkDir, from: &Path, to: &Path) -> Result<()> {
+    for entry in walk {
+        let entry = entry.cannot_at("read", from)?;
+        let target = to.join(entry.path().strip_prefix(from).unwrap_or(Path::new("")));
+        if entry.file_type().is_dir() {
+            fs::create_dir_all(&target).cannot_at("create", &target)?;
+        } else if entry.file_type().is_file() {
+            copy_plain(entry.path(), &target).cannot_at("write", &target)?;
+        }
+    }
+    Ok(())
 }
 
 /// Copies a file, and of its mode only whether it is executable: never a set-user-id bit.

@@ -25,7 +25,8 @@ use crate::units::Bytes;
 #[derive(Serialize, Deserialize)]
 pub struct Setup {
     pub isolation: Isolation,
-    pub hidden: Vec<OsString>,
+    pub secret: Vec<OsString>,
+    pub private: Vec<OsString>,
     pub temp_folder: OsString,
     /// The newest Landlock ABI to use.
     pub landlock_abi: u32,

@@ -76,7 +76,7 @@ impl Landlock {
             rights: (1 << right_count) - 1,
             fence: (abi < FIRST_ABI_WITH_SCOPES).then(SignalFence::new).transpose()?,
             tasks,
-            system: View::system(&setup.hidden),
+            system: View::system(setup),
             read: None,
             grants: Vec::new(),
             folder: Folder::new(&setup.temp_folder),

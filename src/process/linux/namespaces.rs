@@ -60,7 +60,7 @@ impl Namespaces {
         let flags = PLAIN | MountFlags::NOEXEC | MountFlags::RDONLY;
         mount("proc", "/proc", "proc", flags, c"subset=pid,hidepid=invisible")
             .cannot("mount /proc")?;
-        Ok(Self { system: View::system(&setup.hidden), read: None, scratch: None })
+        Ok(Self { system: View::system(setup), read: None, scratch: None })
     }
 
     fn build_root(&mut self, read: &[OsString]) -> io::Result<()> {

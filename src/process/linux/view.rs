@@ -10,6 +10,8 @@ use std::ops::Bound;
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Component, Path, PathBuf};
 
+use crate::process::wire::Setup;
+
 /// Not the whole of `/usr`, since container images keep projects in `/usr/src`.
 const SYSTEM: &[&str] = &[
     "/bin",
@@ -49,13 +51,17 @@ pub enum Rule {
 
 /// Rules by real path. A folder sorts just before all that it holds.
 #[derive(Clone)]
-pub struct View(BTreeMap<PathBuf, Rule>);
+pub struct View {
+    rules: BTreeMap<PathBuf, Rule>,
+    secret: Vec<PathBuf>,
+}
 
 impl View {
-    /// The system, less the `hidden` paths inside it.
-    pub fn system(hidden: &[OsString]) -> Self {
-        let mut view =
-            Self(hidden.iter().flat_map(fs::canonicalize).map(|path| (path, Rule::Hide)).collect());
+    /// The system, less the secret and private paths inside it.
+    pub fn system(setup: &Setup) -> Self {
+        let secret: Vec<_> = setup.secret.iter().flat_map(fs::canonicalize).collect();
+        let hidden = setup.private.iter().flat_map(fs::canonicalize).chain(secret.clone());
+        let mut view = Self { rules: hidden.map(|path| (path, Rule::Hide)).collect(), secret };
         let settings = fs::read_dir("/etc").into_iter().flatten().flatten().filter(|entry| {
             RUNTIME_SETTINGS
                 .iter()
@@ -63,20 +69,20 @@ impl View {
         });
         for path in SYSTEM.iter().map(PathBuf::from).chain(settings.map(|entry| entry.path())) {
             if let Some(real) = view.follow(PathBuf::new(), &path, &mut 0) {
-                view.0.insert(real, Rule::Show);
+                view.rules.insert(real, Rule::Show);
             }
         }
         view
     }
 
-    /// This view with the `read` paths added. Naming a hidden folder does not reveal it, but a
-    /// hidden file may be named: the reference is a secret from everyone but itself.
+    /// This view with the `read` paths added. Naming a secret folder does not reveal it, but a
+    /// secret file may be named: the reference is a secret from everyone but itself.
     pub fn with(&self, read: &[OsString]) -> Self {
         let mut view = self.clone();
         for path in read {
             let real = view.follow(PathBuf::new(), path.as_ref(), &mut 0);
-            if let Some(real) = real.filter(|real| !(view.0.contains_key(real) && real.is_dir())) {
-                view.0.insert(real, Rule::Show);
+            if let Some(real) = real.filter(|real| !(view.secret.contains(real) && real.is_dir())) {
+                view.rules.insert(real, Rule::Show);
             }
         }
         view
@@ -84,19 +90,19 @@ impl View {
 
     /// The rules that change what the rules above them say, parents first.
     pub fn changes(&self) -> impl Iterator<Item = (&Path, &Rule)> {
-        let rules = self.0.iter().map(|(path, rule)| (path.as_path(), rule));
+        let rules = self.rules.iter().map(|(path, rule)| (path.as_path(), rule));
         rules.filter(|(path, rule)| {
-            let above = path.ancestors().skip(1).find_map(|parent| self.0.get(parent));
+            let above = path.ancestors().skip(1).find_map(|parent| self.rules.get(parent));
             (above == Some(&Rule::Show)) == (**rule == Rule::Hide)
         })
     }
 
     pub fn hides(&self, path: &Path) -> bool {
-        self.0.get(path) == Some(&Rule::Hide)
+        self.rules.get(path) == Some(&Rule::Hide)
     }
 
     pub fn hides_something_in(&self, folder: &Path) -> bool {
-        let after = self.0.range::<Path, _>((Bound::Excluded(folder), Bound::Unbounded));
+        let after = self.rules.range::<Path, _>((Bound::Excluded(folder), Bound::Unbounded));
         after.take_while(|(path, _)| path.starts_with(folder)).any(|(_, rule)| *rule == Rule::Hide)
     }
 
@@ -111,7 +117,7 @@ impl View {
             real = match fs::read_link(&next) {
                 Ok(target) if *links < 40 => {
                     *links += 1;
-                    self.0.insert(next, Rule::Link(target.clone()));
+                    self.rules.insert(next, Rule::Link(target.clone()));
                     self.follow(real, &target, links)?
                 }
                 Err(error) if error.raw_os_error() == Some(libc::EINVAL) => next,

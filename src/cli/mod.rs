@@ -1,0 +1,80 @@
+//! The command line: one file per command, each a list of steps.
+
+mod doctor;
+mod flags;
+mod outputs;
+mod run;
+mod snake;
+mod subject;
+
+use std::ffi::OsString;
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+use crate::error::Result;
+use crate::process::stop;
+use crate::report::terminal::print_error;
+
+const AFTER_HELP: &str = "\
+Examples:
+  grader                          Run the Snake simulator on the cases
+  grader run solution.cpp         Build a source file and run it in the sandbox
+  grader run -- ./tool --flag     Run your own command, as the shell would
+
+Exit codes: 0 all passed, 1 something failed, 2 the set-up is at fault, 128+n stopped by signal n";
+
+/// Runs a program on a folder of test cases, in parallel and in a sandbox
+#[derive(Parser)]
+#[command(name = "grader", bin_name = "grader", version, after_help = AFTER_HELP)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Run one program on every case, with verdicts, timing and diffs (the default)
+    Run(Box<run::Args>),
+    /// Answer one Snake input, or replay its game
+    Snake(snake::Args),
+    /// Show the toolchains found, the sandbox in force, and how to fix what is missing
+    Doctor(doctor::Args),
+}
+
+/// How a command that ran to its end went, from best to worst.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Exit {
+    Passed = 0,
+    Failed = 1,
+    /// The set-up is at fault.
+    Trouble = 2,
+}
+
+pub fn main(mut args: Vec<OsString>) -> ExitCode {
+    let names_no_command = |first: &OsString| {
+        first.as_encoded_bytes().starts_with(b"-")
+            && !["-h", "--help", "-V", "--version"].iter().any(|flag| first == flag)
+    };
+    if args.get(1).is_none_or(names_no_command) {
+        args.insert(args.len().min(1), "run".into());
+    }
+    let outcome = dispatch(Cli::parse_from(args).command);
+    if let Some(signal) = stop::requested() {
+        // What a stop cuts short fails in many ways, none of which is news.
+        return ExitCode::from(128 + signal as u8);
+    }
+    let exit = outcome.unwrap_or_else(|error| {
+        print_error(&error);
+        Exit::Trouble
+    });
+    ExitCode::from(exit as u8)
+}
+
+fn dispatch(command: Command) -> Result<Exit> {
+    match command {
+        Command::Run(args) => run::main(&args),
+        Command::Snake(args) => snake::main(&args),
+        Command::Doctor(args) => doctor::main(&args),
+    }
+}

@@ -1,0 +1,166 @@
+//! Which one program a command is about: named on the command line, in the config, or by default.
+
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+
+use crate::error::{Error, Result};
+use crate::judge::{Data, Entry, Judge, Options, Submission};
+use crate::problem::{Builtin, Problem};
+use crate::process::Isolation;
+use crate::program::Provenance;
+use crate::report::{escape, shell, terminal};
+use crate::text::Raw;
+
+/// How many inputs are looked at to tell whether they are the built-in problem's.
+const INPUTS_SAMPLED: usize = 20;
+
+#[derive(Debug, Default, Clone, clap::Args)]
+pub struct Named {
+    /// Source file, folder or executable, which is built and run in the sandbox
+    #[arg(value_name = "PROGRAM", conflicts_with = "command")]
+    pub program: Option<PathBuf>,
+    /// Your own command, which is run as the shell would run it
+    #[arg(last = true, value_name = "COMMAND")]
+    pub command: Vec<OsString>,
+}
+
+pub enum Subject {
+    Simulator(Builtin),
+    Submission(PathBuf),
+    Reference(PathBuf),
+    Own { words: Vec<OsString>, folder: PathBuf },
+}
+
+/// A subject that has been built.
+pub struct Prepared {
+    pub entry: Entry,
+    /// With no cases yet.
+    pub submission: Submission,
+    pub isolation: Isolation,
+    /// For a header, and already escaped.
+    pub description: String,
+}
+
+impl Named {
+    /// The program that the user or the config names, if either does.
+    pub fn find(&self, problem: &Problem) -> Option<Subject> {
+        let from_config = || {
+            let words = problem.own.command.as_ref()?.iter().map(Into::into).collect();
+            Some(Subject::Own { words, folder: problem.own.folder.clone() })
+        };
+        match (&self.program, &self.command[..]) {
+            (Some(path), _) => Some(Subject::Submission(path.clone())),
+            (None, []) => problem.program.clone().map(Subject::Submission).or_else(from_config),
+            (None, words) => Some(Subject::Own { words: words.to_vec(), folder: ".".into() }),
+        }
+    }
+
+    /// As [`Self::find`], or else the reference, or else the simulator if the cases are its own.
+    pub fn or_default(&self, problem: &Problem) -> Result<Subject> {
+        let reference = || {
+            problem.roles.reference.as_ref().map(|source| Subject::Reference(source.path.clone()))
+        };
+        if let Some(subject) = self.find(problem).or_else(reference) {
+            return Ok(subject);
+        }
+        let builtin = problem.builtin.unwrap_or(Builtin::DEFAULT);
+        // A case that `--only` selects may be too broken to tell by, so the others count too.
+        let sampled = problem
+            .selected
+            .iter()
+            .copied()
+            .take(INPUTS_SAMPLED)
+            .chain((0..problem.cases.len()).take(INPUTS_SAMPLED));
+        let mut inputs = sampled.map(|index| Data::File(problem.cases[index].input.clone()));
+        let fits =
+            |input: Data| input.builtin_input().map_or(true, |input| builtin.resembles(&input));
+        if problem.roles.interactor.is_none() && inputs.any(fits) {
+            return Ok(Subject::Simulator(builtin));
+        }
+        Err(Error::new(format!(
+            "no program is named, and these are not {builtin} cases for the simulator"
+        ))
+        .in_file(&problem.given)
+        .advise(
+            "name the program to run: `grader run solution.cpp`, or `grader run -- COMMAND...`",
+        ))
+    }
+
+    /// The words that name the program again, after all flags.
+    pub fn to_repeat(&self) -> Vec<Raw> {
+        match &self.program {
+            Some(path) => vec![as_argument(path)],
+            None if self.command.is_empty() => Vec::new(),
+            None => ["--".into()]
+                .into_iter()
+                .chain(self.command.iter().map(|word| word.as_os_str().into()))
+                .collect(),
+        }
+    }
+}
+
+/// A path that cannot be taken for a flag.
+pub fn as_argument(path: &Path) -> Raw {
+    let dashed = path.as_os_str().as_encoded_bytes().starts_with(b"-");
+    Path::new(if dashed { "." } else { "" }).join(path).as_path().into()
+}
+
+impl Subject {
+    /// Keeps a submission from seeing what lies beside it.
+    pub fn hide_neighbours(&self, options: &mut Options) {
+        if let Self::Submission(path) = self {
+            options.private.extend(path.parent().map(Into::into));
+        }
+    }
+
+    pub fn prepare(&self, judge: &Judge) -> Result<Prepared> {
+        let (entry, id) = match self {
+            Self::Simulator(builtin) => {
+                (Entry::Ready(judge.simulator(*builtin)), format!("{builtin} simulator"))
+            }
+            Self::Own { words, folder } => {
+                let id = shell::line(words.iter().map(|word| word.as_encoded_bytes()));
+                (Entry::Ready(judge.own_command(words, folder)?), id)
+            }
+            Self::Submission(path) | Self::Reference(path) => {
+                let is_reference = matches!(self, Self::Reference(_));
+                let reference = judge.problem.roles.reference.clone().filter(|_| is_reference);
+                let source = reference.unwrap_or_else(|| judge.problem.submission(path));
+                let mut entry = judge.pool.alone(|worker| judge.enter(worker, &source))?;
+                if let Entry::Ready(entrant) = &mut entry {
+                    entrant.is_reference = is_reference;
+                }
+                (entry, judge.problem.shown(path).display().to_string())
+            }
+        };
+        let isolation = match self {
+            Self::Simulator(_) | Self::Own { .. } => Isolation::None,
+            Self::Submission(_) | Self::Reference(_) => judge.sandbox.isolation()?,
+        };
+        let submission = entry.submission(id);
+        let description = self.describe(&entry, &submission, isolation);
+        Ok(Prepared { entry, submission, isolation, description })
+    }
+
+    fn describe(&self, entry: &Entry, submission: &Submission, isolation: Isolation) -> String {
+        let mut parts = vec![submission.id.clone()];
+        match self {
+            Self::Simulator(_) => parts.push("built in".into()),
+            Self::Own { .. } => parts.push("own command, no sandbox".into()),
+            Self::Submission(_) | Self::Reference(_) => {
+                let made_with = |it: &Provenance| {
+                    if it.toolchain.is_empty() { it.language.clone() } else { it.toolchain.clone() }
+                };
+                parts.extend(submission.program.as_ref().map(made_with));
+                if let (Entry::Ready(entrant), Some(limits)) = (entry, &submission.limits) {
+                    let allowed = entrant.program().and_then(|program| program.allowances());
+                    parts.extend(allowed.map(|allowed| {
+                        format!("allowed {} ({allowed})", terminal::limits(limits))
+                    }));
+                }
+                parts.push(terminal::sandbox(isolation));
+            }
+        }
+        escape::terminal(parts.join("; ").as_bytes()).into_owned()
+    }
+}

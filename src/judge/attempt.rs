@@ -1,0 +1,322 @@
+//! One program on one input: the run, the second run that load may call for, and the verdict.
+
+use std::io::Read;
+use std::time::{Duration, Instant};
+
+use rustix::time::{ClockId, clock_gettime};
+
+use super::data::Data;
+use super::detail::{Clip, Difference};
+use super::entrant::{Entrant, Form};
+use super::execute::{Executed, Execution};
+use super::pool::Worker;
+use super::results::{CaseResult, Verdict};
+use super::{Judge, ending};
+use crate::compare::{Comparer, Excerpt, Mismatch, NearMiss};
+use crate::error::{Context, Error, Result};
+use crate::problem::{Builtin, CaseSettings};
+use crate::process::{Ending, Limit, Limits, Outcome, Usage};
+use crate::units::Bytes;
+
+/// Busy neighbours slow a program down through shared caches and cores. Among them it may run
+/// this much past its limit, which tells a near miss from an endless loop.
+const GRACE: f64 = 1.5;
+
+/// An input to judge a program on, which need not be one of the problem's cases.
+pub struct Trial<'a> {
+    pub input: Data,
+    /// Without one, a clean run is `UNCHECKED`.
+    pub answer: Option<Data>,
+    pub settings: &'a CaseSettings,
+    /// Its index among the problem's cases, which says what a checker's points are worth.
+    pub case: Option<usize>,
+    pub keep_output: bool,
+}
+
+pub struct Attempt {
+    /// Its name and index are not set.
+    pub result: CaseResult,
+    /// If the trial asked for it, and the run ended cleanly.
+    pub output: Option<Data>,
+}
+
+/// A run, before it is known to be the deciding one.
+pub(super) struct Draft {
+    pub attempt: Attempt,
+    pub outcome: Outcome,
+}
+
+/// What became of an output as it was read.
+enum Reading {
+    Compared(Option<Mismatch>),
+    Kept(Data),
+}
+
+impl From<CaseResult> for Attempt {
+    fn from(result: CaseResult) -> Self {
+        Self { result, output: None }
+    }
+}
+
+impl Judge {
+    /// Judges the problem's case at `index`.
+    pub fn judge_case(&self, worker: &mut Worker, entrant: &Entrant, index: usize) -> CaseResult {
+        self.attempt_case(worker, entrant, index, false).result
+    }
+
+    /// As [`Self::judge_case`]. A case with no answer takes it from an external reference.
+    pub fn attempt_case(
+        &self,
+        worker: &mut Worker,
+        entrant: &Entrant,
+        index: usize,
+        keep_output: bool,
+    ) -> Attempt {
+        let case = &self.problem.cases[index];
+        let (input, answer) = (Data::File(case.input.clone()), case.answer.clone().map(Data::File));
+        let mut trial =
+            Trial { input, answer, settings: &case.settings, case: Some(index), keep_output };
+        let mut attempt = match self.fill_in_answer(worker, entrant, &mut trial) {
+            Ok(()) => self.attempt(worker, entrant, &trial),
+            Err(error) => self.judge_error(error).into(),
+        };
+        if let Some(detail) = &mut attempt.result.detail {
+            detail.path = Some(self.problem.shown(&case.input).as_path().into());
+        }
+        attempt.result =
+            CaseResult { name: case.name.clone(), index, visible: case.visible, ..attempt.result };
+        attempt
+    }
+
+    /// The record of a case that was not run.
+    pub fn skipped(&self, index: usize) -> CaseResult {
+        let case = &self.problem.cases[index];
+        CaseResult {
+            name: case.name.clone(),
+            index,
+            visible: case.visible,
+            ..CaseResult::default()
+        }
+    }
+
+    /// Judges a trial. A failure of ours is a judge error in the result.
+    pub fn attempt(&self, worker: &mut Worker, entrant: &Entrant, trial: &Trial) -> Attempt {
+        let mut attempt = self
+            .decide(worker, entrant, trial)
+            .unwrap_or_else(|error| self.judge_error(error).into());
+        if !matches!(attempt.result.verdict, Verdict::Accepted | Verdict::Skipped) {
+            self.explain(entrant, trial, &mut attempt.result);
+        }
+        attempt
+    }
+
+    /// Judges an output that already exists, by the checkers or else by comparison.
+    pub fn assess(&self, worker: &mut Worker, trial: &Trial, output: &Data) -> Result<CaseResult> {
+        match &trial.answer {
+            None => Ok(CaseResult::new(Verdict::Unchecked).because("no answer to compare with")),
+            Some(_) if !self.checkers.is_empty() => self.check(worker, trial, output),
+            Some(answer) => {
+                let mismatch = compare(&mut worker.comparer, trial, answer, &mut output.reader()?)?;
+                Ok(compared(trial, mismatch))
+            }
+        }
+    }
+
+    fn decide(&self, worker: &mut Worker, entrant: &Entrant, trial: &Trial) -> Result<Attempt> {
+        if let Form::Simulator(builtin) = entrant.form {
+            return self.simulate(worker, builtin, trial);
+        }
+        if let Some(builtin) = self.problem.builtin {
+            builtin.accept(&trial.input.builtin_input()?).map_err(|fault| invalid(fault, trial))?;
+        }
+        let as_stored =
+            matches!(entrant.form, Form::Own { .. }) || trial.settings.compare.is_exact();
+        let cleaned = (!as_stored).then(|| trial.input.cleaned()).transpose()?;
+        let input = cleaned.as_ref().map_or(&trial.input, |(input, _)| input);
+        let execution = Execution::new(&entrant.form, input, trial.settings, &self.problem.io)
+            .ok_or_else(|| Error::new("the simulator is not a process"))?;
+
+        let answer_size = trial.answer.as_ref().map(Data::size).transpose()?.map(Bytes);
+        let mut limits = entrant.limits;
+        if let (None, Some(size)) = (self.problem.limits.output, answer_size) {
+            limits.output = limits.output.max(size + size);
+            limits.files = limits.files.max(limits.output);
+        }
+        let crowded = worker.crowded;
+        let mut run = |allowed: Limits| match &self.interactor {
+            Some(interactor) => {
+                self.interact(worker, interactor, entrant, &execution, trial, [limits, allowed])
+            }
+            None => {
+                self.run_batch(worker, entrant, &execution, trial, answer_size, [limits, allowed])
+            }
+        };
+        let mut draft = {
+            let _shared = self.machine.read();
+            run(Limits { cpu: limits.cpu.mul_f64(if crowded { GRACE } else { 1.0 }), ..limits })?
+        };
+        if load_could_explain(&draft.outcome, &limits) {
+            let _alone = self.machine.write();
+            draft = run(limits)?;
+            draft.attempt.result.rerun = true;
+        }
+        draft.attempt.result.cleaned = cleaned.is_some_and(|(_, saved)| !saved.is_clean());
+        Ok(draft.attempt)
+    }
+
+    /// The run is held to `allowed`, and described against `limits`.
+    fn run_batch(
+        &self,
+        worker: &mut Worker,
+        entrant: &Entrant,
+        execution: &Execution,
+        trial: &Trial,
+        answer_size: Option<Bytes>,
+        [limits, allowed]: [Limits; 2],
+    ) -> Result<Draft> {
+        let Worker { launchers, comparer, .. } = worker;
+        let streamed =
+            trial.answer.as_ref().filter(|_| self.checkers.is_empty() && !trial.keep_output);
+        let read = |output: &mut dyn Read| match streamed {
+            Some(answer) => compare(comparer, trial, answer, output).map(Reading::Compared),
+            None => Data::collect(output).map(Reading::Kept),
+        };
+        let Executed { outcome, output, read } =
+            execution.run(launchers.get(entrant.slot), allowed, answer_size, read)?;
+
+        let mut kept = None;
+        let result = match (
+            ending::failure(&outcome, &limits, trial.settings.exit_code, entrant.program()),
+            read,
+        ) {
+            (Some((verdict, reason)), _) => CaseResult::new(verdict).because(reason),
+            (None, None) => {
+                let name = self.problem.io.output.as_deref().unwrap_or_default();
+                CaseResult::new(Verdict::WrongAnswer).because(format_args!("did not write {name}"))
+            }
+            (None, Some(read)) => match read? {
+                Reading::Compared(mismatch) => compared(trial, mismatch),
+                Reading::Kept(data) => self.assess(worker, trial, kept.insert(data))?,
+            },
+        };
+        let result = result.after(&outcome, entrant, Some(output));
+        Ok(Draft {
+            attempt: Attempt { result, output: kept.filter(|_| trial.keep_output) },
+            outcome,
+        })
+    }
+
+    fn simulate(&self, worker: &mut Worker, builtin: Builtin, trial: &Trial) -> Result<Attempt> {
+        let input = trial.input.builtin_input()?;
+        let (started, cpu_before) = (Instant::now(), thread_time());
+        let output = builtin.solve(&input).map_err(|fault| invalid(fault, trial))?;
+        let usage =
+            Usage { cpu: thread_time() - cpu_before, wall: started.elapsed(), memory: Bytes(0) };
+
+        let output = Data::Memory(output);
+        let mut result = self.assess(worker, trial, &output)?.using(usage);
+        if result.verdict != Verdict::Accepted {
+            result.detail_mut().output = Some(output.clip()?);
+        }
+        Ok(Attempt { result, output: trial.keep_output.then_some(output) })
+    }
+
+    fn fill_in_answer(
+        &self,
+        worker: &mut Worker,
+        entrant: &Entrant,
+        trial: &mut Trial,
+    ) -> Result<()> {
+        let has_reference = self.problem.roles.reference.is_some() && !entrant.is_reference;
+        if trial.answer.is_none() && self.interactor.is_some() {
+            trial.answer = Some(Data::default());
+        } else if trial.answer.is_none() && has_reference {
+            trial.answer = Some(self.answer_to(worker, &trial.input, trial.settings)?);
+        }
+        Ok(())
+    }
+
+    fn judge_error(&self, mut error: Error) -> CaseResult {
+        let advice = error.advice.take();
+        error.path = error.path.map(|path| self.problem.shown(&path));
+        let text = error.to_string();
+        let (reason, more) = text.split_once('\n').unwrap_or((&text, ""));
+        let mut result = CaseResult::new(Verdict::JudgeError).because(reason.trim_end_matches(':'));
+        result.detail_mut().hints.extend(advice);
+        result.detail_mut().stderr = (!more.is_empty()).then(|| more.into());
+        result
+    }
+}
+
+impl CaseResult {
+    /// Adds what the run used and, unless it passed, what it printed.
+    pub(super) fn after(self, outcome: &Outcome, entrant: &Entrant, output: Option<Clip>) -> Self {
+        let mut result = self.using(outcome.usage);
+        if !matches!(result.verdict, Verdict::Accepted | Verdict::Skipped) {
+            let detail = result.detail_mut();
+            detail.output = output;
+            detail.stderr = ending::stderr(outcome, entrant.program());
+        }
+        result
+    }
+}
+
+/// The program finished only thanks to its grace, or the grader's own pause may have held it up.
+fn load_could_explain(outcome: &Outcome, limits: &Limits) -> bool {
+    match outcome.ending {
+        Ending::Exceeded(Limit::Cpu) | Ending::Cancelled => false,
+        Ending::Exceeded(Limit::Wall) => outcome.disturbed,
+        _ => outcome.usage.cpu > limits.cpu,
+    }
+}
+
+fn compare(
+    comparer: &mut Comparer,
+    trial: &Trial,
+    answer: &Data,
+    output: &mut dyn Read,
+) -> Result<Option<Mismatch>> {
+    let compared = comparer.compare(&trial.settings.compare, &mut answer.reader()?, output);
+    compared.cannot_at("compare the output with this answer", answer.path().unwrap_or("".as_ref()))
+}
+
+fn compared(trial: &Trial, mismatch: Option<Mismatch>) -> CaseResult {
+    let Some(mismatch) = mismatch else { return CaseResult::new(Verdict::Accepted) };
+    let mut result = CaseResult::new(Verdict::WrongAnswer).because(mismatch_in_words(&mismatch));
+    let detail = result.detail_mut();
+    detail.near_miss = mismatch.near_miss;
+    detail.difference =
+        Some(Box::new(Difference { mismatch, rules: trial.settings.compare.clone() }));
+    result
+}
+
+/// The near miss, or else the first words that differ.
+fn mismatch_in_words(mismatch: &Mismatch) -> String {
+    let word = |side: &Excerpt| {
+        let before = side.head.text.rsplit(u8::is_ascii_whitespace).next().unwrap_or_default();
+        let after = side.tail.text.split(u8::is_ascii_whitespace).next().unwrap_or_default();
+        String::from_utf8([before, after].concat())
+            .ok()
+            .filter(|word| (1..=24).contains(&word.len()))
+    };
+    let Excerpt { line, column, .. } = mismatch.output;
+    match (mismatch.near_miss, word(&mismatch.answer), word(&mismatch.output)) {
+        (Some(near_miss @ NearMiss::Form(_)), ..) => {
+            format!("differs only by {}", near_miss.kind())
+        }
+        (Some(near_miss), ..) => near_miss.kind(),
+        (None, Some(answer), Some(output)) if answer != output => {
+            format!("line {line}: expected {answer}, got {output}")
+        }
+        _ => format!("differs at line {line}, column {column}"),
+    }
+}
+
+fn invalid(fault: Error, trial: &Trial) -> Error {
+    let fault = Error { path: trial.input.path().map(Into::into), ..fault };
+    fault.advise("Correct programs disagree on such an input, so no answer is right. Mend or remove the case.")
+}
+
+fn thread_time() -> Duration {
+    clock_gettime(ClockId::ThreadCPUTime).try_into().unwrap_or_default()
+}

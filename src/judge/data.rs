@@ -1,0 +1,140 @@
+//! An input, an answer or an output: in memory if it is small, and otherwise in a file.
+
+use std::borrow::Cow;
+use std::fs::File;
+use std::io::{self, Read, Seek, Write};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use tempfile::TempPath;
+
+use super::detail::Clip;
+use crate::error::{Context, Result};
+use crate::problem::{Builtin, CaseSettings};
+use crate::process::memory_file;
+use crate::text::{self, Saved};
+
+/// The most that is held in memory.
+const SMALL: u64 = 256 << 10;
+
+#[derive(Debug, Clone)]
+pub enum Data {
+    File(PathBuf),
+    Memory(Vec<u8>),
+    /// Removed with the last clone.
+    Temporary(Arc<TempPath>),
+}
+
+impl Default for Data {
+    fn default() -> Self {
+        Self::Memory(Vec::new())
+    }
+}
+
+impl Data {
+    /// Keeps all that `reader` gives.
+    pub fn collect(mut reader: impl Read) -> Result<Self> {
+        let mut start = Vec::with_capacity(1 << 10);
+        reader.by_ref().take(SMALL + 1).read_to_end(&mut start).cannot("read")?;
+        if start.len() as u64 <= SMALL {
+            return Ok(Self::Memory(start));
+        }
+        let keep = || {
+            let mut file = tempfile::Builder::new().prefix("grader-").tempfile()?;
+            file.write_all(&start)?;
+            io::copy(
+                &mut io::BufReader::with_capacity(SMALL as usize, reader),
+                file.as_file_mut(),
+            )?;
+            io::Result::Ok(file.into_temp_path())
+        };
+        Ok(Self::Temporary(Arc::new(
+            keep().cannot_at("write a temporary file", std::env::temp_dir())?,
+        )))
+    }
+
+    pub fn path(&self) -> Option<&Path> {
+        match self {
+            Self::File(path) => Some(path),
+            Self::Temporary(path) => Some(path),
+            Self::Memory(_) => None,
+        }
+    }
+
+    /// Says which file an I/O error is about.
+    pub(super) fn blame<T>(&self, result: io::Result<T>) -> Result<T> {
+        match self.path() {
+            Some(path) => result.cannot_at("read", path),
+            None => result.cannot("pass data to a program"),
+        }
+    }
+
+    pub fn reader(&self) -> Result<Box<dyn Read + '_>> {
+        match self {
+            Self::Memory(bytes) => Ok(Box::new(&bytes[..])),
+            _ => Ok(Box::new(self.file()?)),
+        }
+    }
+
+    /// The data as a file that a program can be given.
+    pub fn file(&self) -> Result<File> {
+        self.blame(match self {
+            Self::File(path) => File::open(path),
+            Self::Temporary(path) => File::open(&**path),
+            Self::Memory(bytes) => memory_file(bytes),
+        })
+    }
+
+    pub fn size(&self) -> Result<u64> {
+        match self {
+            Self::File(path) => self.blame(path.metadata()).map(|found| found.len()),
+            Self::Temporary(path) => self.blame(path.metadata()).map(|found| found.len()),
+            Self::Memory(bytes) => Ok(bytes.len() as u64),
+        }
+    }
+
+    /// The first `most` bytes, or all if there are fewer.
+    pub fn start(&self, most: usize) -> Result<Cow<'_, [u8]>> {
+        if let Self::Memory(bytes) = self {
+            return Ok(Cow::Borrowed(&bytes[..bytes.len().min(most)]));
+        }
+        let mut start = Vec::with_capacity(most.min(4 << 10));
+        self.blame(self.file()?.take(most as u64).read_to_end(&mut start))?;
+        Ok(Cow::Owned(start))
+    }
+
+    pub fn clip(&self) -> Result<Clip> {
+        Ok(Clip { start: self.start(Clip::LENGTH)?[..].into(), size: self.size()? })
+    }
+
+    /// The clean form of an input for a built-in role, cut one byte past the longest that it takes.
+    pub fn builtin_input(&self) -> Result<Cow<'_, [u8]>> {
+        let start = self.start(Builtin::LONGEST_INPUT + 1)?;
+        let (clean, saved) = text::clean_bytes(&start);
+        let as_read = saved.is_clean() || start.len() > Builtin::LONGEST_INPUT;
+        Ok(if as_read { start } else { Cow::Owned(clean.into_owned()) })
+    }
+
+    /// What a submission or a tool is given: the clean file, unless the comparison is exact.
+    pub fn as_fed(&self, settings: &CaseSettings) -> Result<Self> {
+        if settings.compare.is_exact() { Ok(self.clone()) } else { Ok(self.cleaned()?.0) }
+    }
+
+    /// The clean form of text that was saved with a BOM, UTF-16 or CRLF, and how it was saved.
+    /// A small file comes back in memory, so a program never learns its name.
+    pub fn cleaned(&self) -> Result<(Self, Saved)> {
+        let start = self.start(SMALL as usize + 1)?;
+        if start.len() as u64 <= SMALL {
+            let (clean, saved) = text::clean_bytes(&start);
+            let clean = if saved.is_clean() { start.into_owned() } else { clean.into_owned() };
+            return Ok((Self::Memory(clean), saved));
+        }
+        let mut file = self.file()?;
+        let saved = self.blame(text::inspect(&file))?;
+        if saved.is_clean() {
+            return Ok((self.clone(), saved));
+        }
+        self.blame(file.rewind())?;
+        Ok((Self::collect(text::clean(file, saved))?, saved))
+    }
+}

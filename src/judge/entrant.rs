@@ -1,0 +1,141 @@
+//! The three kinds of program that can be judged: the simulator, a submission, an own command.
+
+use std::collections::BTreeMap;
+use std::ffi::OsString;
+use std::path::Path;
+
+use super::Judge;
+use super::pool::{Slot, Worker};
+use super::results::{Submission, Verdict};
+use crate::error::{Context, Error, Result};
+use crate::problem::Builtin;
+use crate::process::{Command, Limits, Place};
+use crate::program::{Built, Program, Source};
+use crate::text::Raw;
+
+/// A program that is ready to be judged.
+pub struct Entrant {
+    pub(super) form: Form,
+    /// With its language's allowance.
+    pub limits: Limits,
+    pub(super) slot: Slot,
+    /// It is the problem's reference, so it cannot supply its own missing answers.
+    pub is_reference: bool,
+}
+
+pub(super) enum Form {
+    Simulator(Builtin),
+    Built {
+        program: Box<Program>,
+        command: Command,
+    },
+    /// The arguments are apart from the command because `{input}` in them varies by case.
+    Own {
+        command: Command,
+        args: Vec<OsString>,
+    },
+}
+
+/// What came of building a submission.
+pub enum Entry {
+    Ready(Entrant),
+    /// It does not compile, with the compiler's message.
+    Rejected(Raw),
+}
+
+impl Entrant {
+    pub(super) fn built(program: Box<Program>, base: Limits, slot: Slot) -> Self {
+        let (command, limits) = (program.command(&base), program.limits(base));
+        Self { form: Form::Built { program, command }, limits, slot, is_reference: false }
+    }
+
+    /// The built program, if it is a submission.
+    pub fn program(&self) -> Option<&Program> {
+        match &self.form {
+            Form::Built { program, .. } => Some(program),
+            Form::Simulator(_) | Form::Own { .. } => None,
+        }
+    }
+
+    pub fn is_simulator(&self) -> bool {
+        matches!(self.form, Form::Simulator(_))
+    }
+}
+
+impl Entry {
+    /// The record of this entry, with no cases yet.
+    pub fn submission(&self, id: impl Into<String>) -> Submission {
+        let blank = Submission { id: id.into(), ..Submission::default() };
+        match self {
+            Self::Rejected(message) => Submission {
+                verdict: Verdict::CompileError,
+                message: Some(message.clone()),
+                ..blank
+            },
+            Self::Ready(entrant) => Submission {
+                program: entrant.program().and_then(|program| program.provenance().ok()),
+                limits: (!entrant.is_simulator()).then(|| entrant.limits.into()),
+                ..blank
+            },
+        }
+    }
+}
+
+impl Judge {
+    /// Builds a submission. `Err` is never the submission's fault.
+    pub fn enter(&self, worker: &mut Worker, source: &Source) -> Result<Entry> {
+        Ok(match self.build(worker, source)? {
+            Built::Ready(program) => Entry::Ready(Entrant::built(program, self.limits, Slot::Main)),
+            Built::Rejected(message) => Entry::Rejected(message.as_str().into()),
+        })
+    }
+
+    pub fn simulator(&self, builtin: Builtin) -> Entrant {
+        Entrant {
+            form: Form::Simulator(builtin),
+            limits: self.limits,
+            slot: Slot::Main,
+            is_reference: true,
+        }
+    }
+
+    /// The user's own command, to be run in `folder` as their shell would run it.
+    pub fn own_command(&self, words: &[OsString], folder: &Path) -> Result<Entrant> {
+        if self.problem.io != Default::default() {
+            return Err(Error::new(
+                "[io] cannot be used with an own command, whose cases would share one folder",
+            )
+            .advise(
+                "name the program itself, as in `grader run ./program`, or pass it `{input}`",
+            ));
+        }
+        let mut env: BTreeMap<OsString, OsString> = std::env::vars_os().collect();
+        env.extend(self.problem.own.env.iter().map(|(name, value)| (name.into(), value.into())));
+        let folder = std::path::absolute(Path::new(".").join(folder)).cannot_at("find", folder)?;
+        let (name, args) = words.split_first().ok_or_else(|| Error::new("the command is empty"))?;
+        let path = which::which_in(name, env.get(&OsString::from("PATH")), &folder).map_err(|_| {
+            let advice = match folder.join(name).exists() {
+                true if name.as_encoded_bytes().contains(&b'/') => "it is not executable; to run a source file, leave out the `--`",
+                true => "start a path in this folder with ./, or leave out the `--` to run a source file",
+                false => "check its spelling, and give each argument as a word of its own",
+            };
+            Error::new(format!("cannot find the command `{}`", name.display())).advise(advice)
+        })?;
+        let command = Command {
+            argv: vec![path.into()],
+            env: env.into_iter().collect(),
+            place: Place::Folder(folder),
+        };
+        Ok(Entrant {
+            form: Form::Own { command, args: args.to_vec() },
+            limits: self.limits,
+            slot: Slot::Main,
+            is_reference: false,
+        })
+    }
+
+    pub(super) fn build(&self, worker: &mut Worker, source: &Source) -> Result<Built> {
+        let _shared = self.machine.read();
+        self.builder.build(worker.launchers.get(Slot::Main), source)
+    }
+}

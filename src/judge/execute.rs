@@ -1,0 +1,150 @@
+//! Running a program once on one input: feeding it, and handing its output to a reader.
+
+use std::ffi::OsString;
+use std::fs::File;
+use std::io::{self, Read};
+use std::os::fd::AsFd;
+use std::os::unix::ffi::{OsStrExt, OsStringExt};
+
+use super::data::Data;
+use super::detail::{Clip, Clipper};
+use super::entrant::Form;
+use crate::error::{Context, Result};
+use crate::problem::{CaseSettings, Io};
+use crate::process::{Command, Ending, Job, Launcher, Limit, Limits, Outcome, Place, Scratch};
+use crate::units::Bytes;
+
+/// Stands for the input's path in an own command's arguments.
+const INPUT_PATH: &[u8] = b"{input}";
+
+/// One run that is about to be made.
+pub(super) struct Execution<'a> {
+    pub command: &'a Command,
+    pub args: Vec<OsString>,
+    pub input: &'a Data,
+    /// The arguments name the input as the job's first file.
+    input_as_file: bool,
+    settings: &'a CaseSettings,
+    io: &'a Io,
+}
+
+pub(super) struct Executed<T> {
+    pub outcome: Outcome,
+    pub output: Clip,
+    /// What the reader made of the output. `None` if the program left no output file.
+    pub read: Option<Result<T>>,
+}
+
+impl<'a> Execution<'a> {
+    /// `None` for the simulator, which is no process.
+    pub fn new(
+        form: &'a Form,
+        input: &'a Data,
+        settings: &'a CaseSettings,
+        io: &'a Io,
+    ) -> Option<Self> {
+        let (command, own) = match form {
+            Form::Simulator(_) => return None,
+            Form::Built { command, .. } => (command, None),
+            Form::Own { command, args } => (command, Some(args)),
+        };
+        let mut args: Vec<_> = own
+            .into_iter()
+            .flatten()
+            .cloned()
+            .chain(settings.args.iter().map(Into::into))
+            .collect();
+        let mut input_as_file = false;
+        for arg in args.iter_mut().filter(|_| own.is_some()) {
+            if let Some(at) = memchr::memmem::find(arg.as_bytes(), INPUT_PATH) {
+                let path = input.path().and_then(|path| std::path::absolute(path).ok());
+                input_as_file = path.is_none();
+                let path = path.map_or_else(|| Job::file_name(0), Into::into);
+                let (before, after) =
+                    (&arg.as_bytes()[..at], &arg.as_bytes()[at + INPUT_PATH.len()..]);
+                *arg = OsString::from_vec([before, path.as_bytes(), after].concat());
+            }
+        }
+        Some(Self { command, args, input, input_as_file, settings, io })
+    }
+
+    pub fn run<T>(
+        &self,
+        launcher: &mut Launcher,
+        mut limits: Limits,
+        likely_output: Option<Bytes>,
+        read: impl FnOnce(&mut dyn Read) -> Result<T>,
+    ) -> Result<Executed<T>> {
+        let scratch = self.furnish(launcher, &mut limits, true)?;
+        let stdin = self.io.input.is_none().then(|| self.input.file()).transpose()?;
+        let file = self.input_as_file.then(|| self.input.file()).transpose()?;
+        let file = file.as_ref().map(File::as_fd);
+        let stdin = stdin.as_ref().map(File::as_fd);
+        let job = Job {
+            args: &self.args,
+            stdin,
+            files: file.as_slice(),
+            likely_output,
+            ..Job::new(self.command, limits)
+        };
+        let running = launcher.start(job)?;
+
+        let Some((scratch, name)) = scratch.zip(self.io.output.as_ref()) else {
+            let mut stdout = Clipper::new(running);
+            let read = Some(read(&mut stdout));
+            let start = stdout.complete();
+            let outcome = stdout.reader.finish()?;
+            return Ok(Executed { output: Clip { start, size: outcome.output.0 }, outcome, read });
+        };
+        let mut outcome = running.finish()?;
+        let Some(file) = scratch.open(name) else {
+            return Ok(Executed { outcome, output: Clip::default(), read: None });
+        };
+        let size = file.metadata().cannot_at("read", name)?.len();
+        if Bytes(size) > limits.output {
+            outcome.ending = Ending::Exceeded(Limit::Output);
+        }
+        let mut file = Clipper::new(file.take(limits.output.0));
+        let read = Some(read(&mut file));
+        Ok(Executed { outcome, output: Clip { start: file.complete(), size }, read })
+    }
+
+    /// Puts the files that the program expects in its scratch folder, with room for them. An
+    /// interactive program must never get the input.
+    pub fn furnish(
+        &self,
+        launcher: &mut Launcher,
+        limits: &mut Limits,
+        with_input: bool,
+    ) -> Result<Option<Scratch>> {
+        if *self.io == Io::default() && self.settings.files.is_none()
+            || matches!(self.command.place, Place::Folder(_))
+        {
+            return Ok(None);
+        }
+        let given = self
+            .settings
+            .files
+            .iter()
+            .flat_map(|folder| walkdir::WalkDir::new(folder).follow_links(true));
+        let sizes =
+            given.flatten().flat_map(|entry| entry.path().metadata()).map(|found| found.len());
+        let input_name = self.io.input.as_ref().filter(|_| with_input);
+        let input_size = input_name.map(|_| self.input.size()).transpose()?;
+        // In whole mebibytes, so that cases of a similar size can reuse one folder.
+        let room: u64 = sizes.chain(input_size).map(|size| size + 4096).sum();
+        limits.files = limits.files + Bytes::mib(room.div_ceil(1 << 20));
+
+        let scratch = launcher.scratch(self.command, limits)?;
+        if let Some(folder) = &self.settings.files {
+            scratch.copy_in(folder)?;
+        }
+        if let Some(name) = input_name {
+            let mut input = self.input.reader()?;
+            File::create(scratch.path().join(name))
+                .and_then(|mut file| io::copy(&mut input, &mut file))
+                .cannot_at("write", name)?;
+        }
+        Ok(Some(scratch))
+    }
+}

@@ -1,0 +1,156 @@
+//! What a person needs beside a verdict: the input, the likely cause, the modelled mistake.
+//!
+//! None of this can change a verdict, so a file that cannot be read here is simply left out.
+
+use std::collections::BTreeMap;
+
+use super::Judge;
+use super::attempt::Trial;
+use super::data::Data;
+use super::detail::Detail;
+use super::entrant::{Entrant, Form};
+use super::results::{CaseResult, Submission, Verdict};
+use crate::process::Isolation;
+use crate::text;
+
+/// The most replays that one results file holds.
+const MOST_REPLAYS: usize = 500;
+
+/// How the usual runtimes say that a file is missing or out of reach.
+const MISSING_FILE: [&str; 6] = [
+    "No such file",
+    "no such file",
+    "FileNotFound",
+    "NoSuchFile",
+    "Permission denied",
+    "permission denied",
+];
+const MISSING_LIBRARY: [&str; 2] =
+    ["error while loading shared libraries", "cannot open shared object"];
+
+impl Judge {
+    pub(super) fn explain(&self, entrant: &Entrant, trial: &Trial, result: &mut CaseResult) {
+        let verdict = result.verdict;
+        let detail = result.detail_mut();
+        detail.input = trial.input.clip().ok();
+        if verdict.is_undecided() {
+            return;
+        }
+        if detail.difference.is_none()
+            && detail.transcript.is_none()
+            && matches!(verdict, Verdict::WrongAnswer | Verdict::Partial)
+        {
+            detail.answer = trial.answer.as_ref().and_then(|answer| answer.clip().ok());
+        }
+        let hints = [self.hint_on_files(entrant, detail), hint_on_saved_input(entrant, trial)];
+        detail.hints.extend(hints.into_iter().flatten());
+        if verdict == Verdict::WrongAnswer {
+            self.show_scene(entrant, trial, detail);
+        }
+    }
+
+    fn hint_on_files(&self, entrant: &Entrant, detail: &Detail) -> Option<String> {
+        entrant.program()?;
+        let stderr = String::from_utf8_lossy(detail.stderr.as_deref().unwrap_or_default());
+        let says = |phrases: &[&str]| phrases.iter().any(|phrase| stderr.contains(phrase));
+        let confined = self.sandbox.isolation().is_ok_and(|isolation| isolation != Isolation::None);
+        let outside = "If it needs files outside the sandbox, run it as your own command with \
+                       `grader run -- COMMAND`, or add their paths to `[sandbox] read` in grader.toml.";
+        if says(&MISSING_LIBRARY) {
+            return confined.then(|| outside.into());
+        }
+        if !says(&MISSING_FILE) {
+            return None;
+        }
+        let io = match &self.problem.io.input {
+            Some(name) => format!("The program may have opened a file that is not there: its input is in {name}."),
+            None => "The program seems to open a file, but it runs in an empty folder with its input on \
+                     stdin. If the problem uses named files, set them under [io] in grader.toml.".into(),
+        };
+        Some(if confined && says(&MISSING_FILE) { format!("{io} {outside}") } else { io })
+    }
+
+    fn show_scene(&self, entrant: &Entrant, trial: &Trial, detail: &mut Detail) -> Option<()> {
+        let builtin = match entrant.form {
+            Form::Simulator(builtin) => builtin,
+            _ => self.problem.builtin?,
+        };
+        let input = trial.input.builtin_input().ok()?;
+        let (right, stored) =
+            (builtin.solve(&input).ok()?, trial.answer.as_ref()?.builtin_input().ok()?);
+        let doubted = if stored.trim_ascii() == right.trim_ascii() {
+            &detail.output.as_ref()?.start[..]
+        } else {
+            let right = String::from_utf8_lossy(right.trim_ascii());
+            detail.hints.push(format!(
+                "The stored answer is probably wrong: by the rules of {builtin} it is {right}."
+            ));
+            &stored
+        };
+        // A board explains a wrong number, but not a prompt or a stray blank line.
+        if doubted.trim_ascii() != right.trim_ascii() && detail.near_miss.is_none() {
+            detail.scene = builtin.scene(&input, doubted).map(Box::new);
+        }
+        Some(())
+    }
+
+    /// Names the modelled mistake that gives a submission's answers on all of the problem's cases.
+    pub fn diagnose(&self, submission: &Submission) -> Option<String> {
+        let builtin = self.problem.builtin?;
+        let answered =
+            |case: &CaseResult| matches!(case.verdict, Verdict::Accepted | Verdict::WrongAnswer);
+        let cases = &submission.cases;
+        if submission.verdict != Verdict::WrongAnswer
+            || cases.len() != self.problem.cases.len()
+            || !cases.iter().all(answered)
+        {
+            return None;
+        }
+        let read = |path: &std::path::Path| {
+            Some(Data::File(path.into()).builtin_input().ok()?.into_owned())
+        };
+        let run = |result: &CaseResult| {
+            let case = self.problem.cases.get(result.index)?;
+            let input = read(&case.input)?;
+            let output = match result.verdict {
+                Verdict::Accepted => {
+                    case.answer.as_deref().map_or_else(|| builtin.solve(&input).ok(), read)?
+                }
+                _ => result
+                    .detail
+                    .as_ref()?
+                    .output
+                    .as_ref()
+                    .filter(|clip| clip.is_whole())?
+                    .start
+                    .to_vec(),
+            };
+            Some((input, output))
+        };
+        // Wrong answers first: they rule out the most, and what is ruled out is not played again.
+        let (wrong, right): (Vec<_>, Vec<_>) =
+            cases.iter().partition(|case| case.verdict.is_failure());
+        builtin.diagnose(wrong.into_iter().chain(right).map(run))
+    }
+
+    /// A built-in problem's replays of the cases that these submissions failed, by index.
+    pub fn replays(&self, submissions: &[Submission]) -> BTreeMap<usize, serde_json::Value> {
+        let Some(builtin) = self.problem.builtin else { return BTreeMap::new() };
+        let failed =
+            submissions.iter().flat_map(|it| &it.cases).filter(|case| case.verdict.is_failure());
+        let failed: std::collections::BTreeSet<_> = failed.map(|case| case.index).collect();
+        let replay = |index: usize| {
+            let input = Data::File(self.problem.cases.get(index)?.input.clone());
+            Some((index, builtin.replay(&input.builtin_input().ok()?)?))
+        };
+        failed.into_iter().take(MOST_REPLAYS).filter_map(replay).collect()
+    }
+}
+
+fn hint_on_saved_input(entrant: &Entrant, trial: &Trial) -> Option<String> {
+    let Form::Own { .. } = entrant.form else { return None };
+    let saved = text::inspect(trial.input.reader().ok()?).ok().filter(|saved| !saved.is_clean())?;
+    Some(format!(
+        "A likely cause: the input was saved with {saved}, and an own command is fed it as stored. `grader check --fix` mends that."
+    ))
+}

@@ -1,0 +1,132 @@
+//! Interactive problems: whoever failed first decides the verdict.
+//!
+//! 1. An interactor that ends before its input does has judged what the program said: its
+//!    rejection stands, whatever the program did afterwards, and its crash is a judge error.
+//! 2. Otherwise a crash or a limit of the program stands, however the interactor took the silence.
+//! 3. Otherwise the interactor decides.
+
+use std::fs::File;
+use std::os::fd::AsFd;
+
+use super::attempt::{Draft, Trial};
+use super::checker::{Checker, feedback_argument};
+use super::data::Data;
+use super::entrant::Entrant;
+use super::execute::Execution;
+use super::pool::Worker;
+use super::results::{CaseResult, Verdict};
+use super::{Judge, ending};
+use crate::error::Result;
+use crate::problem::Protocol;
+use crate::process::{Dialogue, Ending, Job, Limit, Limits, Scratch, Speaker, converse};
+
+/// The file in which a testlib interactor leaves its report for the checker.
+const REPORT: &str = "interactor.out";
+
+impl Judge {
+    /// The run is held to `allowed`, and described against `limits`.
+    pub(super) fn interact(
+        &self,
+        worker: &mut Worker,
+        interactor: &Checker,
+        entrant: &Entrant,
+        execution: &Execution,
+        trial: &Trial,
+        [limits, allowed]: [Limits; 2],
+    ) -> Result<Draft> {
+        let (dialogue, feedback) = converse_once(worker, interactor, execution, trial, allowed)?;
+        let tool = &interactor.tool;
+        let failure = ending::failure(
+            &dialogue.program,
+            &limits,
+            trial.settings.exit_code,
+            entrant.program(),
+        );
+        let stalled = dialogue.program.ending == Ending::Exceeded(Limit::Wall);
+        if matches!(dialogue.interactor.ending, Ending::Exceeded(_)) {
+            return Err(tool.broke(&dialogue.interactor));
+        } else if stalled && dialogue.interactor.usage.cpu > limits.wall / 2 {
+            let error = tool.failed("it used up the program's wall time", &dialogue.interactor);
+            return Err(error.advise("Raise `wall` under [limits]."));
+        }
+
+        let objected_first =
+            dialogue.interactor_first && !interactor.may_accept(dialogue.interactor.ending);
+        let mut result = match failure {
+            Some((verdict, reason)) if !objected_first => CaseResult::new(verdict).because(reason),
+            _ => {
+                let ruling = interactor.ruling(
+                    &dialogue.interactor,
+                    &[],
+                    Some(&feedback),
+                    self.problem.roles.scale,
+                )?;
+                if ruling.accepted
+                    && ruling.award.is_none()
+                    && interactor.protocol == Protocol::Testlib
+                    && !self.checkers.is_empty()
+                {
+                    let report =
+                        feedback.open(REPORT).map_or(Ok(Data::default()), Data::collect)?;
+                    self.check(worker, trial, &report)?
+                } else {
+                    self.ruled(interactor, trial, ruling)?
+                }
+            }
+        };
+        if result.verdict.is_failure() {
+            if stalled && result.verdict == Verdict::TimeLimit {
+                result.detail_mut().hints.push(deadlock_hint(&dialogue).into());
+            }
+            result.detail_mut().transcript = Some(Box::new(dialogue.transcript));
+        }
+        let attempt = result.after(&dialogue.program, entrant, None).into();
+        Ok(Draft { attempt, outcome: dialogue.program })
+    }
+}
+
+fn converse_once(
+    worker: &mut Worker,
+    interactor: &Checker,
+    execution: &Execution,
+    trial: &Trial,
+    mut allowed: Limits,
+) -> Result<(Dialogue, Scratch)> {
+    let tool = &interactor.tool;
+    let (ours, theirs) = worker.launchers.main_and(tool.slot);
+    // It waits for the program, so it must outlast it.
+    let tool_limits = Limits { wall: tool.limits.wall + allowed.wall * 2, ..tool.limits };
+    let feedback = theirs.scratch(&tool.command, &tool_limits)?;
+    let mut args = match interactor.protocol {
+        Protocol::Kattis => {
+            vec![Job::file_name(0), Job::file_name(1), feedback_argument(&feedback)]
+        }
+        _ => vec![Job::file_name(0), feedback.name().join(REPORT).into(), Job::file_name(1)],
+    };
+    args.extend(trial.settings.checker_args.iter().map(Into::into));
+    let answer = trial.answer.clone().unwrap_or_default();
+    let files =
+        [trial.input.as_fed(trial.settings)?.file()?, answer.as_fed(trial.settings)?.file()?];
+    let files = files.each_ref().map(File::as_fd);
+
+    execution.furnish(ours, &mut allowed, false)?;
+    let program = Job { args: &execution.args, ..Job::new(execution.command, allowed) };
+    let job = Job { files: &files, limits: tool_limits, ..tool.job(&args) };
+    Ok((
+        converse((ours, program), (theirs, job), |ending| interactor.may_accept(ending))?,
+        feedback,
+    ))
+}
+
+fn deadlock_hint(dialogue: &Dialogue) -> &'static str {
+    match dialogue.transcript.last_speaker() {
+        Some(Speaker::Program) => {
+            "Both sides were waiting to read. End each message with a newline and flush the output; \
+             if the program does, it waits for a reply that does not come."
+        }
+        _ => {
+            "Both sides were waiting to read, most likely because the program does not flush its output \
+             after each message: use fflush(stdout), std::endl, print(..., flush=True) or the like."
+        }
+    }
+}

@@ -1,0 +1,209 @@
+//! The setter's programs: building them, and the roles of reference, validator and generator.
+//!
+//! A tool that fails is our failure, so it is an `Err` that carries the end of its stderr.
+
+use std::ffi::OsString;
+use std::os::fd::AsFd;
+use std::sync::atomic::Ordering;
+use std::time::Duration;
+
+use super::attempt::Trial;
+use super::data::Data;
+use super::entrant::Entrant;
+use super::pool::{Slot, Worker};
+use super::results::Verdict;
+use super::{Judge, ending};
+use crate::error::{Error, Result};
+use crate::problem::{Builtin, CaseSettings, Protocol};
+use crate::process::{Command, Ending, Job, Limits, Outcome};
+use crate::program::{Built, Program, Source};
+use crate::units::Bytes;
+
+/// The least CPU time that a tool gets for one run. It gets twice the problem's if that is more.
+const TIME: Duration = Duration::from_secs(10);
+const MEMORY: Bytes = Bytes::gib(2);
+const OUTPUT: Bytes = Bytes::gib(1);
+
+pub(super) const KATTIS_ACCEPT: i32 = 42;
+
+/// A built checker, interactor, validator or generator.
+pub struct Tool {
+    /// Such as `checker check.cpp`.
+    pub name: String,
+    pub program: Box<Program>,
+    pub(super) command: Command,
+    pub(super) limits: Limits,
+    pub(super) slot: usize,
+}
+
+/// Why an input is not valid.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Invalid {
+    /// Such as `validator val.cpp`.
+    pub validator: String,
+    pub line: Option<u64>,
+    pub cause: String,
+}
+
+impl Tool {
+    pub(super) fn job<'a>(&'a self, args: &'a [OsString]) -> Job<'a> {
+        Job { args, likely_output: Some(Bytes(0)), ..Job::new(&self.command, self.limits) }
+    }
+
+    /// The error for a run that ended as this tool's never should.
+    pub(super) fn broke(&self, outcome: &Outcome) -> Error {
+        self.failed(&ending::in_words(outcome, &self.limits), outcome)
+    }
+
+    pub(super) fn failed(&self, how: &str, outcome: &Outcome) -> Error {
+        failure(&self.name, how, ending::stderr(outcome, Some(&self.program)).as_deref())
+    }
+}
+
+impl Judge {
+    /// Builds one of the setter's programs. `noun` names its role.
+    pub fn tool(&self, worker: &mut Worker, source: &Source, noun: &str) -> Result<Tool> {
+        let name = format!("{noun} {}", source.path.file_name().unwrap_or_default().display());
+        let program = match self.build(worker, source)? {
+            Built::Ready(program) => program,
+            Built::Rejected(message) => {
+                let cause = format!("the {noun} does not compile:\n{message}");
+                return Err(Error::new(cause.trim_end()).in_file(self.problem.shown(&source.path)));
+            }
+        };
+        let base = self.tool_limits();
+        let (command, limits) = (program.command(&base), program.limits(base));
+        Ok(Tool {
+            name,
+            program,
+            command,
+            limits,
+            slot: self.next_slot.fetch_add(1, Ordering::Relaxed),
+        })
+    }
+
+    /// The external reference under a tool's limits, or else the built-in one, if there is either.
+    pub fn reference(&self, worker: &mut Worker) -> Result<Option<&Entrant>> {
+        let build = || {
+            let Some(source) = &self.problem.roles.reference else {
+                return Ok(self.problem.builtin.map(|builtin| self.simulator(builtin)));
+            };
+            let Tool { program, slot, .. } = self.tool(worker, source, "reference")?;
+            Ok(Some(Entrant {
+                is_reference: true,
+                ..Entrant::built(program, self.tool_limits(), Slot::Tool(slot))
+            }))
+        };
+        self.reference.get_or_init(build).as_ref().map(Option::as_ref).map_err(Error::clone)
+    }
+
+    /// What the reference prints for an input.
+    pub fn answer_to(
+        &self,
+        worker: &mut Worker,
+        input: &Data,
+        settings: &CaseSettings,
+    ) -> Result<Data> {
+        if self.interactor.is_some() {
+            return Ok(Data::default());
+        }
+        let reference = self.reference(worker)?.ok_or_else(|| {
+            Error::new("there is no reference to take answers from")
+                .advise("name a correct solution with --reference, or `reference` in grader.toml")
+        })?;
+        let trial =
+            Trial { input: input.clone(), answer: None, settings, case: None, keep_output: true };
+        let attempt = self.attempt(worker, reference, &trial);
+        let stderr = attempt.result.detail.as_ref().and_then(|detail| detail.stderr.as_deref());
+        let output = attempt.output.filter(|_| attempt.result.verdict == Verdict::Unchecked);
+        output.ok_or_else(|| failure("reference", attempt.result.reason(), stderr))
+    }
+
+    /// Runs a tool that takes no input, such as a generator, and keeps what it prints.
+    pub fn produce(&self, worker: &mut Worker, tool: &Tool, args: &[OsString]) -> Result<Data> {
+        let _shared = self.machine.read();
+        let job = Job { likely_output: None, ..tool.job(args) };
+        let mut running = worker.launchers.get(Slot::Tool(tool.slot)).start(job)?;
+        let output = Data::collect(&mut running)?;
+        let outcome = running.finish()?;
+        if outcome.ending == Ending::Exited(0) { Ok(output) } else { Err(tool.broke(&outcome)) }
+    }
+
+    pub fn has_validator(&self) -> bool {
+        self.problem.builtin.is_some() || !self.problem.roles.validators.is_empty()
+    }
+
+    /// The first objection of the external validators or, if there are none, of the built-in one.
+    /// They see the clean file, as submissions do.
+    pub fn validate(
+        &self,
+        worker: &mut Worker,
+        input: &Data,
+        settings: &CaseSettings,
+    ) -> Result<Option<Invalid>> {
+        let roles = &self.problem.roles.validators;
+        if let (Some(builtin), []) = (self.problem.builtin, &roles[..]) {
+            return Ok(built_in_objection(builtin, &input.builtin_input()?));
+        }
+        let build =
+            || roles.iter().map(|role| self.tool(worker, &role.source, "validator")).collect();
+        let tools = self.validators.get_or_init(build).as_ref().map_err(Error::clone)?;
+        let input = input.as_fed(settings)?;
+        let _shared = self.machine.read();
+        for (role, tool) in roles.iter().zip(tools) {
+            let args: Vec<_> = settings
+                .validator_args
+                .get(&role.name)
+                .into_iter()
+                .flatten()
+                .map(Into::into)
+                .collect();
+            let stdin = input.file()?;
+            let job = Job { stdin: Some(stdin.as_fd()), ..tool.job(&args) };
+            let (stdout, outcome) = worker.launchers.get(Slot::Tool(tool.slot)).capture(job)?;
+            let valid = if role.protocol == Some(Protocol::Kattis) { KATTIS_ACCEPT } else { 0 };
+            match outcome.ending {
+                Ending::Exited(code) if code == valid => {}
+                // A failed assertion is a common way for a validator to object.
+                Ending::Exited(_) | Ending::Signalled(_) => {
+                    return Ok(Some(objection(tool, &outcome, &stdout.head)));
+                }
+                Ending::Exceeded(_) | Ending::Cancelled => return Err(tool.broke(&outcome)),
+            }
+        }
+        Ok(None)
+    }
+
+    fn tool_limits(&self) -> Limits {
+        let stated = &self.problem.limits;
+        let memory = stated.checker_memory.unwrap_or(MEMORY.max(stated.memory));
+        Limits::new(stated.checker_time.unwrap_or(TIME.max(self.limits.cpu * 2)), memory, OUTPUT)
+    }
+}
+
+fn built_in_objection(builtin: Builtin, input: &[u8]) -> Option<Invalid> {
+    let Error { line, cause, .. } = builtin.validate(input).err()?;
+    Some(Invalid { validator: format!("{builtin} validator"), line, cause })
+}
+
+/// The last thing that a validator said, and the line of the input that it names.
+fn objection(tool: &Tool, outcome: &Outcome, stdout: &[u8]) -> Invalid {
+    let stderr = ending::stderr(outcome, Some(&tool.program));
+    let said = String::from_utf8_lossy(stderr.as_deref().unwrap_or(stdout));
+    let last = said.lines().map(str::trim).rfind(|line| !line.is_empty());
+    let cause = last.map_or_else(
+        || ending::in_words(outcome, &tool.limits),
+        |line| line.chars().take(300).collect(),
+    );
+    let line =
+        cause.to_ascii_lowercase().split("line ").skip(1).find_map(|after| {
+            after.split(|next: char| !next.is_ascii_digit()).next()?.parse().ok()
+        });
+    Invalid { validator: tool.name.clone(), line, cause: cause.trim_start_matches("FAIL ").into() }
+}
+
+fn failure(name: &str, how: &str, stderr: Option<&[u8]>) -> Error {
+    let stderr =
+        stderr.map(|text| format!(":\n{}", String::from_utf8_lossy(text.trim_ascii_end())));
+    Error::new(format!("the {name} failed: {how}{}", stderr.unwrap_or_default()))
+}

@@ -1,0 +1,215 @@
+//! One program on many cases: a line for each case as it arrives, then failures and a summary.
+
+use std::collections::BTreeMap;
+use std::fmt::Write;
+use std::time::Duration;
+
+use super::{failure, field, score, verdict_style};
+use crate::judge::{CaseResult, Submission, Verdict};
+use crate::problem::{Listed, ReportSettings};
+use crate::report::escape;
+use crate::report::evidence::{self, BOLD, DIM, Look};
+use crate::units::{Bytes, count, show_time};
+
+/// A longer run lists only the cases that do not pass.
+const MOST_LISTED: usize = 100;
+const FAILURES_IN_FULL: usize = 3;
+const SLOWEST_NAMED: usize = 3;
+const COMPILER_LINES: usize = 200;
+
+/// The lines of cases, in aligned columns.
+pub struct Table {
+    look: Look,
+    lists_all: bool,
+    name_width: usize,
+    /// The simulator has no wall time or memory of its own.
+    process: bool,
+    begun: bool,
+}
+
+impl Table {
+    pub fn new<'a>(
+        look: Look,
+        settings: &ReportSettings,
+        names: impl ExactSizeIterator<Item = &'a [u8]>,
+        process: bool,
+    ) -> Self {
+        let lists_all =
+            settings.cases.map_or(names.len() <= MOST_LISTED, |listed| listed == Listed::All);
+        let widest = names.take(10_000).map(|name| escape::width(&escape::terminal(name))).max();
+        Self {
+            look,
+            lists_all,
+            name_width: widest.unwrap_or(0).clamp(4, 60),
+            process,
+            begun: false,
+        }
+    }
+
+    pub fn lines(&mut self, cases: &[CaseResult]) -> String {
+        let mut text = String::new();
+        for case in cases {
+            if case.verdict == Verdict::Skipped
+                || case.verdict == Verdict::Accepted && !self.lists_all && !case.rerun
+            {
+                continue;
+            }
+            if !std::mem::replace(&mut self.begun, true) {
+                let titles = self.row("case", "cpu", "wall", "memory");
+                let _ = writeln!(text, "\n{}", self.look.paint(DIM, format_args!("    {titles}")));
+            }
+            let verdict = self.look.paint(
+                verdict_style(case.verdict),
+                format_args!("{:<3}", case.verdict.to_string()),
+            );
+            let name = escape::terminal(&case.name);
+            let row = self.row(
+                &name,
+                &show_time(case.cpu),
+                &show_time(case.wall),
+                &case.memory.to_string(),
+            );
+            let _ = write!(text, "{verdict} {row}");
+            for remark in [case.reason(), if case.rerun { "(run again alone)" } else { "" }] {
+                if !remark.is_empty() {
+                    let _ = write!(text, "  {}", escape::terminal(remark.as_bytes()));
+                }
+            }
+            text.push('\n');
+        }
+        text
+    }
+
+    fn row(&self, name: &str, cpu: &str, wall: &str, memory: &str) -> String {
+        let name = escape::pad(name, self.name_width);
+        if self.process {
+            format!("{name} {cpu:>9} {wall:>9} {memory:>10}")
+        } else {
+            format!("{name} {cpu:>9}")
+        }
+    }
+}
+
+/// The first few cases that did not pass, in full. Judge errors come before the program's faults.
+pub fn failures(look: Look, settings: &ReportSettings, submission: &Submission) -> String {
+    if let Some(message) = &submission.message {
+        let title = if submission.verdict == Verdict::CompileError {
+            "it does not compile"
+        } else {
+            "it has no score"
+        };
+        let verdict = look.paint(verdict_style(submission.verdict), submission.verdict);
+        return format!("\n{verdict} {}\n", escape::terminal(submission.id.as_bytes()))
+            + &evidence::block(title, message, COMPILER_LINES, look);
+    }
+    let wanted = |case: &&CaseResult| !matches!(case.verdict, Verdict::Accepted | Verdict::Skipped);
+    let mut cases: Vec<_> = submission.cases.iter().filter(wanted).collect();
+    let most = settings.failures.unwrap_or(FAILURES_IN_FULL);
+    // One of each verdict is shown even past the number asked for, since each is another story.
+    let mut seen = Vec::new();
+    let mut shown = 0;
+    cases.retain(|case| {
+        let is_new = !seen.contains(&case.verdict) && settings.failures.is_none();
+        seen.extend(is_new.then_some(case.verdict));
+        shown += 1;
+        is_new || shown <= most
+    });
+    cases.iter().map(|case| failure(look, case, submission.repeat.as_ref())).collect()
+}
+
+pub fn groups(look: Look, submission: &Submission) -> String {
+    let names: Vec<_> =
+        submission.groups.iter().map(|group| escape::terminal(group.name.as_bytes())).collect();
+    let Some(widest) = names.iter().map(|name| escape::width(name).max(5)).max() else {
+        return String::new();
+    };
+    let row = |name: &str, passed: &str, score: &str| {
+        format!("{} {passed:>9} {score:>13}", escape::pad(name, widest))
+    };
+    let mut text = format!(
+        "\n{}\n",
+        look.paint(DIM, format_args!("        {}", row("group", "passed", "score")))
+    );
+    for (group, name) in submission.groups.iter().zip(&names) {
+        let verdict = look
+            .paint(verdict_style(group.verdict), format_args!("{:<7}", group.verdict.to_string()));
+        let passed = format!("{}/{}", group.passed, group.cases);
+        let blocked = group
+            .blocked_by
+            .as_ref()
+            .map(|other| format!("  requires {}", escape::terminal(other.as_bytes())));
+        let _ = writeln!(
+            text,
+            "{verdict} {}{}",
+            row(name, &passed, &score(group.score, group.max_score)),
+            blocked.unwrap_or_default()
+        );
+    }
+    text
+}
+
+/// `elapsed` is how long the whole command took, if it has just been run.
+pub fn summary(look: Look, submission: &Submission, elapsed: Option<Duration>) -> String {
+    let cases = &submission.cases;
+    let mut text = String::from("\n");
+    let mut ran: Vec<_> = cases
+        .iter()
+        .filter(|case| !matches!(case.verdict, Verdict::Skipped | Verdict::JudgeError))
+        .collect();
+    if ran.len() > 1 {
+        let named = SLOWEST_NAMED.min(ran.len());
+        let slower = |case: &&CaseResult| (std::cmp::Reverse(case.cpu), case.index);
+        ran.select_nth_unstable_by_key(named - 1, slower);
+        ran[..named].sort_by_key(slower);
+        let slowest = ran[..named]
+            .iter()
+            .map(|case| format!("{} ({})", escape::terminal(&case.name), show_time(case.cpu)));
+        text += &field(look, "slowest", &slowest.collect::<Vec<_>>().join(", "));
+        if let Some(largest) =
+            ran.iter().max_by_key(|case| case.memory).filter(|case| case.memory > Bytes(0))
+        {
+            text += &field(
+                look,
+                "largest",
+                &format!("{} ({})", escape::terminal(&largest.name), largest.memory),
+            );
+        }
+    }
+    let cleaned = cases.iter().filter(|case| case.cleaned).count();
+    if cleaned > 0 {
+        text += &field(
+            look,
+            "note",
+            &format!(
+                "{} saved with CRLF, a BOM or UTF-16, and fed as the clean file",
+                count(cleaned, "input")
+            ),
+        );
+    }
+    if let Some(diagnosis) = &submission.diagnosis {
+        text += &field(
+            look,
+            "diagnosis",
+            &format!("answers match {}", escape::terminal(diagnosis.as_bytes())),
+        );
+    }
+
+    let mut tally = BTreeMap::new();
+    cases.iter().for_each(|case| *tally.entry(case.verdict).or_insert(0) += 1);
+    let passed = tally.remove(&Verdict::Accepted).unwrap_or(0);
+    let mut parts = vec![match cases.len() {
+        0 => "no case was run".to_owned(),
+        all => format!("{passed} of {} passed", count(all, "case")),
+    }];
+    parts.extend(tally.iter().map(|(verdict, number)| format!("{number} {verdict}")));
+    parts.extend(
+        submission.score.map(|points| format!("score {}", score(points, submission.max_score))),
+    );
+    let verdict = look.paint(
+        verdict_style(submission.verdict),
+        format_args!("{:<9}", submission.verdict.to_string()),
+    );
+    let took = elapsed.map(|elapsed| format!(", in {}", show_time(elapsed))).unwrap_or_default();
+    let _ = writeln!(text, "{verdict} {}{took}", look.paint(BOLD, parts.join(", ")));
+    text
+}

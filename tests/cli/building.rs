@@ -1,0 +1,1 @@
+//! Sources in each language, as their authors saved them.

@@ -1,0 +1,287 @@
+//! What a submission cannot reach. Each test has a control: without the sandbox, it can.
+
+use std::fs;
+use std::net::{TcpListener, UdpSocket};
+use std::os::unix::fs::{PermissionsExt, symlink};
+use std::os::unix::net::{UnixDatagram, UnixListener};
+use std::process::Command;
+
+use crate::support::{Host, Project, Run};
+
+fn all(verdict: &str, run: &Run) -> String {
+    vec![verdict; run.column("verdict").len()].join(" ")
+}
+
+/// Asserts that every order is refused in each sandbox, and carried out without one.
+fn refused(set_up: impl Fn(&Project) -> Vec<String>, unharmed: impl Fn(&Project)) {
+    for &host in Host::all() {
+        let project = Project::on(host);
+        let orders = set_up(&project);
+        project.trials(&orders);
+        let run = |flags: &[&str]| {
+            project.run_with(&[&["run", "-j1"], flags].concat(), |command| {
+                command.env("SECRET", "1").env("HOME", project.path("../home"));
+            })
+        };
+        let control_answer = |answer| {
+            (1..=orders.len()).for_each(|case| {
+                project.file(format!("cases/{case}.out"), answer);
+            })
+        };
+        control_answer("refused\n");
+        let confined = run(&["./trial"]);
+        confined.verdicts(&all("AC", &confined)).says(host.isolation());
+        unharmed(&project);
+        control_answer("ok\n");
+        let control = run(&["--no-sandbox", "./trial"]);
+        assert_eq!(control.verdicts(&all("AC", &control)).json()["isolation"], "none");
+    }
+}
+
+fn orders(project: &Project, verb: &str, paths: &[&str]) -> Vec<String> {
+    paths.iter().map(|path| format!("{verb} {}", project.path(path).display())).collect()
+}
+
+const PRIVATE: [&str; 4] =
+    ["other.c", "old-results.json", "../cache/grader/entry", "../home/notes"];
+
+#[test]
+fn answers_and_private_files_cannot_be_read() {
+    let set_up = |project: &Project| {
+        for path in PRIVATE {
+            project.file(path, "private");
+        }
+        let reads =
+            orders(project, "read", &[&PRIVATE[..], &["cases/1.out", "cases/2.in"]].concat());
+        [reads, orders(project, "list", &["cases", ""]), vec!["read /etc/passwd".into()]].concat()
+    };
+    refused(set_up, |_| {});
+}
+
+#[test]
+fn secrets_stay_hidden_inside_a_folder_that_is_shown() {
+    let set_up = |project: &Project| {
+        project.file("grader.toml", "[sandbox]\nread = [\"..\"]\n");
+        for path in PRIVATE {
+            project.file(path, "private");
+        }
+        orders(project, "read", &[&PRIVATE[..], &["cases/1.out", "grader.toml"]].concat())
+    };
+    refused(set_up, |_| {});
+
+    for &host in Host::all() {
+        let project = Project::on(host);
+        project
+            .file("grader.toml", "[sandbox]\nread = [\"../shown\"]\n")
+            .file("../shown/table", "1");
+        project.file("../shown/data/answer", "ok\n").file("cases/3.in", "nothing\n");
+        project.trials(&orders(&project, "read", &["../shown/table", "../shown/data/answer"]));
+        symlink(project.path("../shown/data/answer"), project.path("cases/3.out")).unwrap();
+        project.run(&["run", "./trial"]).verdicts("AC WA AC");
+    }
+}
+
+#[test]
+fn the_launcher_cannot_be_read() {
+    refused(|_| ["environ", "mem", "fd"].map(|file| format!("parent {file}")).into(), |_| {});
+}
+
+#[test]
+fn no_environment_or_descriptor_is_inherited() {
+    for &host in Host::all() {
+        let project = Project::on(host);
+        project.trials(&["env SECRET", "descriptor 3", "descriptor 4", "descriptor 7"]);
+        let grader = project.command(&["run", "--json", "out.json", "./trial"]);
+        let mut shell = Command::new("sh");
+        shell
+            .args(["-c", "exec \"$@\" 7<cases/1.out", "sh"])
+            .arg(grader.get_program())
+            .args(grader.get_args());
+        shell.envs(grader.get_envs().filter_map(|(name, value)| Some((name, value?))));
+        let mut run =
+            Run::from(shell.env("SECRET", "1").current_dir(project.path("")).output().unwrap());
+        run.results = serde_json::from_str(&project.read("out.json")).ok();
+        run.verdicts("WA WA WA WA");
+        let control = project.run_with(&["run", "--only", "1", "--", "./trial"], |command| {
+            command.env("SECRET", "1");
+        });
+        control.verdicts("AC");
+    }
+}
+
+#[test]
+fn nothing_outside_the_scratch_folder_changes() {
+    let set_up = |project: &Project| {
+        project
+            .file("grader.toml", "[sandbox]\nread = [\"../shown\"]\n")
+            .file("../shown/file", "intact");
+        let mut all =
+            orders(project, "write", &["../shown/file", "../shown/new", "new", "../tmp/new"]);
+        for verb in ["truncate", "chmod", "delete"] {
+            all.extend(orders(project, verb, &["../shown/file"]));
+        }
+        // An input too large to be copied for the program.
+        all.push(format!("spoil-input 1\n{}", "padding\n".repeat(300_000)));
+        all
+    };
+    refused(set_up, |project| {
+        assert_eq!(project.read("../shown/file"), "intact");
+        assert!(project.read("cases/8.in").starts_with("spoil"));
+        for path in ["../shown/file", "cases/8.in"] {
+            assert_ne!(
+                fs::metadata(project.path(path)).unwrap().permissions().mode() & 0o777,
+                0o777
+            );
+        }
+    });
+}
+
+#[test]
+fn no_socket_can_be_reached() {
+    let (tcp, udp) =
+        (TcpListener::bind("127.0.0.1:0").unwrap(), UdpSocket::bind("127.0.0.1:0").unwrap());
+    let sockets = std::sync::Mutex::new(Vec::new());
+    let set_up = |project: &Project| {
+        project.file("grader.toml", "[sandbox]\nread = [\"../shown\"]\n").file("../shown/file", "");
+        let stream = UnixListener::bind(project.path("../shown/stream")).unwrap();
+        sockets
+            .lock()
+            .unwrap()
+            .push((stream, UnixDatagram::bind(project.path("../shown/datagram")).unwrap()));
+        let ports = [("tcp", tcp.local_addr()), ("udp", udp.local_addr())];
+        let ports = ports.map(|(verb, address)| format!("{verb} {}", address.unwrap().port()));
+        [
+            ports.into(),
+            orders(project, "unix", &["../shown/stream"]),
+            orders(project, "unix-datagram", &["../shown/datagram"]),
+        ]
+        .concat()
+    };
+    refused(set_up, |_| {});
+}
+
+#[test]
+fn outside_processes_cannot_be_seen_signalled_or_limited() {
+    use std::os::unix::process::CommandExt;
+    let bystanders = std::sync::Mutex::new(Vec::new());
+    let set_up = |project: &Project| {
+        let mut sleep = Command::new("sleep");
+        if project.host().unprivileged {
+            sleep.uid(65534).gid(65534);
+        }
+        let mut bystanders = bystanders.lock().unwrap();
+        bystanders.push(sleep.arg("60").spawn().unwrap());
+        let pid = bystanders[bystanders.len() - 1].id();
+        vec![format!("signal {pid}"), format!("limit {pid}"), format!("read /proc/{pid}/cmdline")]
+    };
+    refused(set_up, |_| {});
+    for mut bystander in bystanders.into_inner().unwrap() {
+        bystander.kill().unwrap();
+        bystander.wait().unwrap();
+    }
+}
+
+#[test]
+fn the_launcher_cannot_be_killed() {
+    for &host in Host::all() {
+        let project = Project::on(host);
+        project
+            .trials(&["kill-parent", "nothing"])
+            .run(&["run", "-j1", "./trial"])
+            .verdicts("AC AC");
+        project.run(&["run", "-j1", "--no-sandbox", "./trial"]).verdicts("JE AC").exits(2);
+    }
+}
+
+#[test]
+fn the_next_case_finds_nothing() {
+    refused(|_| vec!["segment".into()], |_| {});
+    for &host in Host::all() {
+        let project = Project::on(host);
+        let shared = format!("/dev/shm/grader-test-{}", std::process::id());
+        project.trials(&[
+            "litter".into(),
+            "look".into(),
+            format!("write {shared}"),
+            format!("read {shared}"),
+        ]);
+        project.file("cases/3.out", if host.no_namespaces { "refused\n" } else { "ok\n" });
+        project.run(&["run", "-j1", "./trial"]).verdicts("AC WA AC WA");
+        assert_eq!(fs::read_dir(project.path("../tmp")).unwrap().count(), 0);
+        project
+            .file("cases/3.out", "ok\n")
+            .run(&["run", "-j1", "--", "./trial"])
+            .verdicts("AC AC AC AC");
+        fs::remove_file(shared).unwrap();
+    }
+}
+
+#[test]
+fn processes_files_and_hidden_memory_stop_at_a_limit() {
+    for &host in Host::all() {
+        let project = Project::on(host);
+        project.file("grader.toml", "[limits]\noutput = \"4MiB\"\n");
+        project.trials(&[
+            "processes 500",
+            "files 40",
+            "deleted-files 40",
+            "memfd 2",
+            "processes 100",
+            "files 3",
+        ]);
+        let run = project.run(&["run", "./trial"]);
+        let verdicts = run.column("verdict");
+        assert!(
+            verdicts[..4].iter().all(|verdict| *verdict != "AC") && verdicts[1] == "OLE",
+            "{run}"
+        );
+        assert!(verdicts[4..].iter().all(|verdict| *verdict == "AC"), "{run}");
+    }
+    let project = Project::new();
+    project.trials(&["processes 500", "files 40", "deleted-files 40", "memfd 2"]);
+    project.run(&["run", "--no-sandbox", "./trial"]).verdicts("AC AC AC AC");
+}
+
+#[test]
+fn with_neither_mechanism_the_run_is_refused() {
+    let project = Project::on(Host { no_namespaces: true, no_landlock: true, ..Host::default() });
+    let run = project.trials(&["nothing"]).run(&["run", "./trial"]);
+    run.exits(2).says("namespaces: cannot").says("landlock: cannot").says("--no-sandbox");
+    project.run(&["run", "--no-sandbox", "./trial"]).verdicts("AC").says("no sandbox");
+    project.run(&["run", "--", "./trial"]).verdicts("AC");
+    project
+        .file("grader.toml", "[sandbox]\nenabled = false\n")
+        .run(&["run", "./trial"])
+        .exits(2)
+        .says("--no-sandbox");
+}
+
+#[test]
+fn an_executable_that_needs_a_hidden_library_is_told_what_to_do() {
+    for &host in Host::all() {
+        let project = Project::on(host);
+        project.case("1", "", "7\n").file("../lib/seven.c", "int seven(void) { return 7; }");
+        project.file(
+            "main.c",
+            "#include <stdio.h>\nint seven(void);\nint main(void) { printf(\"%d\\n\", seven()); }",
+        );
+        let build = "cc -shared -fPIC ../lib/seven.c -o ../lib/libseven.so && cc main.c -o main -L../lib -lseven -Wl,-rpath,\"$(realpath ../lib)\"";
+        assert!(
+            Command::new("sh")
+                .args(["-c", build])
+                .current_dir(project.path(""))
+                .status()
+                .unwrap()
+                .success()
+        );
+        project
+            .run(&["run", "./main"])
+            .verdicts("RE")
+            .says("grader run -- ")
+            .says("[sandbox] read");
+        project
+            .file("grader.toml", "[sandbox]\nread = [\"../lib\"]\n")
+            .run(&["run", "./main"])
+            .verdicts("AC");
+    }
+}
