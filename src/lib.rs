@@ -8,6 +8,10 @@ pub mod cli;
 
 pub mod report;
 
+pub mod audit;
+pub mod class;
+pub mod stress;
+
 pub mod judge;
 
 pub mod problem;

@@ -1,10 +1,14 @@
 //! The command line: one file per command, each a list of steps.
 
+mod check;
 mod doctor;
 mod flags;
+mod generate;
+mod grade;
 mod outputs;
 mod run;
 mod snake;
+mod stress;
 mod subject;
 
 use std::ffi::OsString;
@@ -36,6 +40,14 @@ struct Cli {
 enum Command {
     /// Run one program on every case, with verdicts, timing and diffs (the default)
     Run(Box<run::Args>),
+    /// Validate a folder of cases
+    Check(Box<check::Args>),
+    /// Grade a class, from a folder or zip of submissions to a gradebook
+    Grade(Box<grade::Args>),
+    /// Find an input on which a program fails, and shrink it
+    Stress(Box<stress::Args>),
+    /// Write new pairs of input and answer
+    Gen(Box<generate::Args>),
     /// Answer one Snake input, or replay its game
     Snake(snake::Args),
     /// Show the toolchains found, the sandbox in force, and how to fix what is missing
@@ -74,6 +86,10 @@ pub fn main(mut args: Vec<OsString>) -> ExitCode {
 fn dispatch(command: Command) -> Result<Exit> {
     match command {
         Command::Run(args) => run::main(&args),
+        Command::Check(args) => check::main(&args),
+        Command::Grade(args) => grade::main(&args),
+        Command::Stress(args) => stress::main(&args),
+        Command::Gen(args) => generate::main(&args),
         Command::Snake(args) => snake::main(&args),
         Command::Doctor(args) => doctor::main(&args),
     }

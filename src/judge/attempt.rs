@@ -48,7 +48,7 @@ pub(super) struct Draft {
 
 /// What became of an output as it was read.
 enum Reading {
-    Compared(Option<Mismatch>),
+    Compared(Option<Box<Mismatch>>),
     Kept(Data),
 }
 
@@ -275,18 +275,20 @@ fn compare(
     trial: &Trial,
     answer: &Data,
     output: &mut dyn Read,
-) -> Result<Option<Mismatch>> {
+) -> Result<Option<Box<Mismatch>>> {
     let compared = comparer.compare(&trial.settings.compare, &mut answer.reader()?, output);
-    compared.cannot_at("compare the output with this answer", answer.path().unwrap_or("".as_ref()))
+    compared
+        .map(|found| found.map(Box::new))
+        .cannot_at("compare the output with this answer", answer.path().unwrap_or("".as_ref()))
 }
 
-fn compared(trial: &Trial, mismatch: Option<Mismatch>) -> CaseResult {
+fn compared(trial: &Trial, mismatch: Option<Box<Mismatch>>) -> CaseResult {
     let Some(mismatch) = mismatch else { return CaseResult::new(Verdict::Accepted) };
     let mut result = CaseResult::new(Verdict::WrongAnswer).because(mismatch_in_words(&mismatch));
     let detail = result.detail_mut();
     detail.near_miss = mismatch.near_miss;
     detail.difference =
-        Some(Box::new(Difference { mismatch, rules: trial.settings.compare.clone() }));
+        Some(Box::new(Difference { mismatch: *mismatch, rules: trial.settings.compare.clone() }));
     result
 }
 

@@ -12,10 +12,13 @@ mod ending;
 mod entrant;
 mod execute;
 mod explain;
+mod fingerprint;
 mod interact;
 mod pool;
 mod results;
 mod score;
+mod series;
+mod shard;
 mod timing;
 mod tool;
 
@@ -32,6 +35,8 @@ pub use self::detail::{Clip, Detail, Difference};
 pub use self::entrant::{Entrant, Entry};
 pub use self::pool::{Cutoff, Pool, Worker};
 pub use self::results::*;
+pub use self::series::{Change, Spread};
+pub use self::shard::{Part, Shard, merge};
 pub use self::tool::{Invalid, Tool};
 use crate::error::Result;
 use crate::problem::{Problem, TimeLimit};
@@ -86,7 +91,7 @@ impl Judge {
             options.jobs.or(problem.jobs).or_else(|| std::thread::available_parallelism().ok());
         let building = program::Options {
             sanitize: options.sanitize,
-            read: problem.sandbox_read.clone(),
+            read: problem.sandbox_read.iter().flat_map(std::path::absolute).collect(),
             unconfined: options.no_sandbox,
         };
         let mut judge = Self {
@@ -137,6 +142,7 @@ impl Judge {
             grader: env!("CARGO_PKG_VERSION").into(),
             command,
             problem: facts,
+            shard: None,
             submissions: Vec::new(),
             findings: Vec::new(),
             replays: Default::default(),

@@ -10,6 +10,8 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 
 use super::detail::Detail;
+use super::series::{Change, Spread};
+use super::shard::Part;
 use crate::problem::scoring::{Failure, Mark, Scheme, Status};
 use crate::process::{Isolation, Limits, Usage};
 use crate::program::Provenance;
@@ -29,6 +31,8 @@ pub struct Results {
     pub grader: String,
     pub command: Workflow,
     pub problem: ProblemFacts,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub shard: Option<Part>,
     pub submissions: Vec<Submission>,
     pub findings: Vec<Finding>,
     /// A built-in problem's replay of cases that something failed, by the case's index.
@@ -80,6 +84,11 @@ impl From<Limits> for StatedLimits {
 #[derive(Debug, Default, Clone, Serialize, Deserialize)]
 pub struct Submission {
     pub id: String,
+    /// The student's name, where the download or the roster gives one.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub name: Option<String>,
+    #[serde(default, skip_serializing_if = "is_false")]
+    pub late: bool,
     pub verdict: Verdict,
     /// `None` unless every case of the problem was judged.
     pub score: Option<f64>,
@@ -147,6 +156,12 @@ pub struct CaseResult {
     /// The input was saved with a BOM, UTF-16 or CRLF, and was fed as the clean file.
     #[serde(default, skip_serializing_if = "is_false")]
     pub cleaned: bool,
+    /// How it compares with a baseline, if that is worth a word.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub change: Option<Change>,
+    /// Over all runs, if the case was repeated.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub spread: Option<Box<Spread>>,
     /// The number that a checker gave.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub award: Option<Box<Mark>>,

@@ -22,6 +22,7 @@ mod solutions;
 pub use builtin::Builtin;
 pub use case::{Case, CaseSettings, Irregular, Irregularity};
 pub use config::{CONFIG_NAME, Io, Listed, ReportSettings, config_schema};
+pub use find::natural_key;
 pub use limits::{Derivation, Limits, TimeLimit};
 pub use load::load;
 pub use model::{OwnCommand, Package, Problem};

@@ -11,8 +11,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::units::Bytes;
 
-/// The mechanism that confines a program.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+/// The mechanism that confines a program, from the preferred one to none.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Isolation {
     Namespaces,

@@ -5,6 +5,12 @@
 pub mod diff;
 pub mod escape;
 pub mod evidence;
+pub mod feedback;
+pub mod github;
+pub mod gradebook;
+pub mod gradescope;
+pub mod html;
 pub mod json;
+pub mod junit;
 pub mod shell;
 pub mod terminal;

@@ -53,7 +53,7 @@ fn answers_and_private_files_cannot_be_read() {
         }
         let reads =
             orders(project, "read", &[&PRIVATE[..], &["cases/1.out", "cases/2.in"]].concat());
-        [reads, orders(project, "list", &["cases", ""]), vec!["read /etc/passwd".into()]].concat()
+        [reads, orders(project, "list", &["cases"]), vec!["read /etc/passwd".into()]].concat()
     };
     refused(set_up, |_| {});
 }

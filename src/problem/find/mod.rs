@@ -248,7 +248,7 @@ fn sort_naturally(cases: &mut [Case]) {
 }
 
 /// Bytes that sort as people expect of the name: 2 before 10, and a folder's content together.
-pub(super) fn natural_key(name: &[u8]) -> Vec<u8> {
+pub fn natural_key(name: &[u8]) -> Vec<u8> {
     let mut key = Vec::with_capacity(2 * name.len() + 8);
     for run in name.chunk_by(|a, b| a.is_ascii_digit() && b.is_ascii_digit()) {
         match run[0] {

@@ -1,8 +1,11 @@
 //! Results for a person at a terminal, or reading a log.
 
+pub mod check;
+pub mod class;
 mod console;
 pub mod replay;
 pub mod run;
+pub mod stress;
 
 use anstyle::{AnsiColor, Style};
 

@@ -2,6 +2,8 @@
 //!
 //! Inputs and outputs are bytes here, so that callers treat a built-in role like an external one.
 
+mod strength;
+
 use std::fmt;
 
 use schemars::JsonSchema;

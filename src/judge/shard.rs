@@ -1,0 +1,141 @@
+//! Splitting work between machines, and putting their results together again.
+
+use std::fmt;
+use std::str::FromStr;
+
+use serde::{Deserialize, Serialize};
+
+use super::results::{Results, Submission, Workflow};
+use crate::error::{Error, Result};
+
+/// One of `of` parts, counted from 1.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Shard {
+    pub number: u32,
+    pub of: u32,
+}
+
+impl Shard {
+    /// Whether the case or student of this name is this shard's. That depends on the name alone,
+    /// so it is the same on every machine and stays so when others are added.
+    pub fn holds(self, name: &[u8]) -> bool {
+        let [a, b, c, d, ..] = *blake3::hash(name).as_bytes();
+        u32::from_le_bytes([a, b, c, d]) % self.of + 1 == self.number
+    }
+}
+
+impl FromStr for Shard {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        let (number, of) = text.split_once('/').unwrap_or_default();
+        match (number.trim().parse(), of.trim().parse()) {
+            (Ok(number), Ok(of)) if (1..=of).contains(&number) => Ok(Self { number, of }),
+            _ => Err("write it as K/N with K from 1 to N, such as 2/8"),
+        }
+    }
+}
+
+impl fmt::Display for Shard {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}/{}", self.number, self.of)
+    }
+}
+
+/// What marks results as one shard's.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Part {
+    #[serde(flatten)]
+    pub shard: Shard,
+    /// Equal for shards of one problem: [`super::Judge::problem_identity`].
+    pub problem: String,
+    /// Equal for shards of one program, or of one class's submissions.
+    pub subject: String,
+}
+
+/// The results of one whole run, from those of all its shards, each with the name of its file.
+pub fn merge(mut files: Vec<(String, Results)>) -> Result<Results> {
+    if let [(_, Results { shard: None, .. })] = files[..] {
+        return Ok(files.remove(0).1);
+    }
+    files.sort_by_key(|(_, results)| results.shard.as_ref().map(|part| part.shard.number));
+    check_shards(&files)?;
+    let mut parts = files.into_iter().map(|(_, results)| results);
+    let mut whole = parts.next().ok_or_else(|| Error::new("there are no results to merge"))?;
+    for part in parts {
+        whole.complete &= part.complete;
+        // The weakest is what can be promised of all.
+        whole.isolation = whole.isolation.max(part.isolation);
+        whole.replays.extend(part.replays);
+        let new: Vec<_> =
+            part.findings.into_iter().filter(|finding| !whole.findings.contains(finding)).collect();
+        whole.findings.extend(new);
+        whole.submissions.extend(part.submissions);
+    }
+    if whole.command == Workflow::Run {
+        whole.submissions = join(whole.submissions).into_iter().collect();
+        whole
+            .submissions
+            .iter_mut()
+            .for_each(|submission| submission.settle(&whole.problem.scheme));
+    }
+    whole
+        .submissions
+        .sort_by_cached_key(|submission| crate::problem::natural_key(submission.id.as_bytes()));
+    whole.shard = None;
+    Ok(whole)
+}
+
+/// One program's record, from its records on each part of the cases.
+fn join(parts: Vec<Submission>) -> Option<Submission> {
+    let mut whole = parts.into_iter().reduce(|mut whole, part| {
+        whole.cases.extend(part.cases);
+        whole
+    })?;
+    whole.cases.sort_by_key(|case| case.index);
+    Some(whole)
+}
+
+fn check_shards(files: &[(String, Results)]) -> Result<()> {
+    let mut parts = Vec::new();
+    for (file, results) in files {
+        let part = results.shard.as_ref().ok_or_else(|| {
+            Error::new("these are the results of a whole run, not of a shard")
+                .in_file(file)
+                .advise("report on it alone")
+        })?;
+        parts.push((file, part, results.command));
+    }
+    for pair in parts.windows(2) {
+        let [(other, before, was), (file, part, is)] = pair else { continue };
+        let fault = if before.problem != part.problem {
+            format!(
+                "a shard of a different problem than {other}: their cases, limits or checkers differ"
+            )
+        } else if was != is || before.subject != part.subject {
+            format!("a shard of a different program or class than {other}")
+        } else if before.shard.of != part.shard.of {
+            format!("shard {} does not go with shard {} in {other}", part.shard, before.shard)
+        } else if before.shard == part.shard {
+            format!("shard {} is repeated: {other} holds it too", part.shard)
+        } else {
+            continue;
+        };
+        return Err(Error::new(fault)
+            .in_file(file)
+            .advise("give one results file from each shard of one run"));
+    }
+    let of = parts.first().map_or(0, |(_, part, _)| part.shard.of);
+    let present =
+        |number: &u32| parts.binary_search_by_key(number, |(_, part, _)| part.shard.number).is_ok();
+    let missing: Vec<_> = (1..=of)
+        .filter(|number| !present(number))
+        .take(20)
+        .map(|number| Shard { number, of }.to_string())
+        .collect();
+    if missing.is_empty() {
+        return Ok(());
+    }
+    Err(Error::new(format!("missing shard {}", missing.join(", ")))
+        .advise("run each with --shard, and give all their results files"))
+}

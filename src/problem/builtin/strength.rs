@@ -1,0 +1,1 @@
+//! How strong a set of inputs is as a test of a built-in problem.

@@ -1,0 +1,1 @@
+//! Generating inputs, and finding and shrinking a counterexample.
