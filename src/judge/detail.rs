@@ -72,7 +72,8 @@ pub struct Clip {
 
 impl Clip {
     pub const LENGTH: usize = 600;
-    const SHORT: usize = 48;
+    /// What [`Detail::shorten`] leaves of an output.
+    pub const SHORT: usize = 48;
 
     pub fn is_whole(&self) -> bool {
         self.start.len() as u64 >= self.size

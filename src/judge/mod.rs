@@ -143,6 +143,7 @@ impl Judge {
             command,
             problem: facts,
             shard: None,
+            class: None,
             submissions: Vec::new(),
             findings: Vec::new(),
             replays: Default::default(),

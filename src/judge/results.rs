@@ -33,6 +33,8 @@ pub struct Results {
     pub problem: ProblemFacts,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub shard: Option<Part>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub class: Option<ClassFacts>,
     pub submissions: Vec<Submission>,
     pub findings: Vec<Finding>,
     /// A built-in problem's replay of cases that something failed, by the case's index.
@@ -65,6 +67,27 @@ pub struct ProblemFacts {
     pub scheme: Scheme,
 }
 
+/// What reports need to know of a class.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct ClassFacts {
+    /// The folder or zip of submissions, as the user named it.
+    pub submissions: Raw,
+    pub layout: Layout,
+    /// Only some students or cases were asked for, so these results make no gradebook.
+    #[serde(default, skip_serializing_if = "is_false")]
+    pub excerpt: bool,
+}
+
+/// How the entries of a class are named.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
+#[serde(rename_all = "lowercase")]
+pub enum Layout {
+    Plain,
+    Canvas,
+    Moodle,
+    Blackboard,
+}
+
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub struct StatedLimits {
     #[serde(rename = "cpu_ms", with = "milliseconds")]
@@ -90,9 +113,21 @@ pub struct Submission {
     #[serde(default, skip_serializing_if = "is_false")]
     pub late: bool,
     pub verdict: Verdict,
-    /// `None` unless every case of the problem was judged.
+    /// `None` unless every case of the problem was judged, or a person set it. It includes any
+    /// adjustment.
     pub score: Option<f64>,
     pub max_score: Option<f64>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub adjustment: Option<Adjustment>,
+    /// The last gradebook had another score.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub moved: Option<Moved>,
+    /// Where a student's work lies, as the user would name it: perhaps inside a zip.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub source: Option<Raw>,
+    /// What was decided about a student's files, such as which attempt counts.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub notes: Vec<String>,
     /// The compiler's message, or why there is no score.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub message: Option<Raw>,
@@ -110,6 +145,25 @@ pub struct Submission {
     pub groups: Vec<GroupResult>,
     /// In the problem's order. Empty if there was no program to run.
     pub cases: Vec<CaseResult>,
+}
+
+/// What a person changed about a score.
+#[derive(Debug, Default, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Adjustment {
+    /// The score that the cases gave.
+    pub judged: Option<f64>,
+    /// The score that takes its place.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub set: Option<f64>,
+    /// Added to whichever of the two counts.
+    pub points: f64,
+    pub comment: String,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub struct Moved {
+    /// `None` if there was no score.
+    pub from: Option<f64>,
 }
 
 /// The command that runs one case again: `before`, then `--only` and the case, then `after`.

@@ -28,6 +28,7 @@ impl Submission {
         }
         let judged = self.cases.len() == scheme.cases() && !verdicts().any(Verdict::is_undecided);
         (self.score, self.max_score, self.groups) = (None, scheme.max(), Vec::new());
+        self.adjustment = None;
         if !(judged && !self.cases.is_empty() || self.verdict == Verdict::CompileError) {
             return;
         }
