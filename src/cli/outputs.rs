@@ -1,5 +1,7 @@
 //! The report files that a command can be asked for.
 
+use std::env;
+use std::fs::File;
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 
@@ -8,8 +10,8 @@ use crate::error::{Context, Error, Result};
 use crate::judge::Results;
 use crate::problem::ReportSettings;
 use crate::process::stop;
-use crate::report::json;
 use crate::report::terminal::Console;
+use crate::report::{github, gradescope, html, json, junit};
 
 type Format = fn(&Results, &mut dyn Write) -> io::Result<()>;
 
@@ -19,11 +21,25 @@ pub struct Outputs {
     /// Write the results as JSON
     #[arg(long, value_name = "FILE")]
     pub json: Option<PathBuf>,
+    /// Write JUnit XML, for GitLab or Jenkins
+    #[arg(long, value_name = "FILE")]
+    pub junit: Option<PathBuf>,
+    /// Write a page that works offline
+    #[arg(long, value_name = "FILE")]
+    pub html: Option<PathBuf>,
+    /// Write Gradescope's results.json, which keeps hidden cases hidden
+    #[arg(long, value_name = "FILE")]
+    pub gradescope: Option<PathBuf>,
 }
 
 impl Outputs {
     fn wanted(&self) -> impl Iterator<Item = (&Path, Format)> {
-        let formats: [(_, Format); _] = [(&self.json, json::write)];
+        let formats: [(_, Format); _] = [
+            (&self.json, json::write),
+            (&self.junit, junit::write),
+            (&self.html, html::write),
+            (&self.gradescope, gradescope::write),
+        ];
         formats.into_iter().filter_map(|(path, format)| Some((path.as_deref()?, format)))
     }
 
@@ -32,8 +48,9 @@ impl Outputs {
         self.wanted().map(|(path, _)| path.to_owned()).filter(|path| !is_stdout(path)).collect()
     }
 
+    /// Whether [`Self::write`] has anything to do.
     pub fn any(&self) -> bool {
-        self.wanted().next().is_some()
+        self.wanted().next().is_some() || in_github_actions()
     }
 
     /// Where human output goes. Fails, before any work is done, if the reports cannot all be made.
@@ -49,6 +66,15 @@ impl Outputs {
                 Error::new("a report needs a file name, and this is a folder").in_file(folder)
             );
         }
+        let files: Vec<_> = self.paths().iter().flat_map(std::path::absolute).collect();
+        let repeated = |&(at, file): &(usize, &PathBuf)| {
+            files[..at].contains(file) && !file.starts_with("/dev")
+        };
+        if let Some((_, file)) = files.iter().enumerate().find(repeated) {
+            return Err(Error::new("two reports would go to this file")
+                .in_file(file)
+                .advise("give each its own"));
+        }
         let mut console = Console::new(on_stdout == 1);
         console.look.context = settings.context.unwrap_or(console.look.context);
         Ok(console)
@@ -60,8 +86,33 @@ impl Outputs {
             true => to_stdout(|out| format(results, out)),
             false => atomic::write(path, |out| format(results, out)),
         };
-        self.wanted().map(write).fold(Ok(()), Result::and)
+        let written = self.wanted().map(write).fold(Ok(()), Result::and);
+        if in_github_actions() { written.and(self.tell_github(results)) } else { written }
     }
+
+    fn tell_github(&self, results: &Results) -> Result<()> {
+        let workspace = env::var_os("GITHUB_WORKSPACE").map(PathBuf::from);
+        let workspace = workspace.or_else(|| env::current_dir().ok()).unwrap_or_default();
+        let annotate = |out: &mut dyn Write| github::annotate(results, &workspace, out);
+        // The runner reads commands from both streams.
+        match self.wanted().any(|(path, _)| is_stdout(path)) {
+            true => annotate(&mut io::stderr().lock()).cannot("write to stderr")?,
+            false => to_stdout(annotate)?,
+        }
+        let Some(path) = env::var_os("GITHUB_STEP_SUMMARY") else { return Ok(()) };
+        let append = |mut file: File| {
+            file.write_all(github::summary(results, file.metadata()?.len()).as_bytes())
+        };
+        match File::options().append(true).create(true).open(&path) {
+            // A container may be given the runner's variables without its folders.
+            Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(()),
+            opened => opened.and_then(append).cannot_at("add to the job summary", &path),
+        }
+    }
+}
+
+fn in_github_actions() -> bool {
+    env::var_os("GITHUB_ACTIONS").is_some_and(|value| value == "true")
 }
 
 fn is_stdout(path: &Path) -> bool {

@@ -15,7 +15,7 @@ use crate::units::count;
 use line::{Line, Side};
 pub use terminal::render;
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Kind {
     /// A line of the output that is right.
@@ -29,7 +29,7 @@ pub enum Kind {
 }
 
 /// Text that is already inert in a terminal or a CI log. A page must still escape it as HTML.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize)]
 pub struct Span {
     pub text: String,
     pub changed: bool,
@@ -44,7 +44,7 @@ impl Span {
     }
 }
 
-#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize)]
 pub struct Row {
     pub kind: Kind,
     pub answer_line: Option<u64>,

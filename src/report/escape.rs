@@ -28,14 +28,14 @@ impl fmt::Display for Piece {
     }
 }
 
-/// Controls, and the characters that draw nothing or change the direction of text.
+/// Controls, and the characters that draw nothing, change the direction of text or break XML.
 fn is_hidden(character: char) -> bool {
     character.is_control()
         || matches!(character,
             '\u{ad}' | '\u{34f}' | '\u{61c}' | '\u{115f}' | '\u{1160}' | '\u{180e}'
             | '\u{200b}'..='\u{200f}' | '\u{2028}'..='\u{202e}' | '\u{2060}'..='\u{206f}'
             | '\u{3164}' | '\u{feff}' | '\u{ffa0}' | '\u{fff9}'..='\u{fffb}'
-            | '\u{e0000}'..='\u{e0fff}')
+            | '\u{fffe}' | '\u{ffff}' | '\u{e0000}'..='\u{e0fff}')
 }
 
 /// The pieces of one line, each with its offset.
@@ -61,6 +61,11 @@ pub fn terminal(line: &[u8]) -> Cow<'_, str> {
         Ok(text) if pieces(line).all(|(_, piece)| matches!(piece, Piece::Plain(_))) => text.into(),
         _ => pieces(line).map(|(_, piece)| piece.to_string()).collect(),
     }
+}
+
+/// [`terminal`], for text that is to be kept.
+pub fn line(text: &str) -> String {
+    terminal(text.as_bytes()).into_owned()
 }
 
 /// Untrusted bytes as harmless lines. LF and CRLF end a line, and a tab becomes four spaces.

@@ -1,1 +1,124 @@
-//! The github format.
+//! Annotations and a job summary for GitHub Actions, within the limits that it sets.
+//!
+//! The summary is HTML blocks, inside which Markdown means nothing, so one escape is enough.
+
+use std::cmp::Reverse;
+use std::io::{self, Write};
+use std::path::Path;
+
+use quick_xml::escape::escape as html;
+
+use super::escape;
+use super::junit::suites::{self, Outcome, Suite, Test};
+use crate::judge::{Results, Workflow};
+use crate::units::count;
+
+/// Of each kind, in one step.
+const MOST_ANNOTATIONS: usize = 10;
+const LONGEST_ANNOTATION: usize = 4000;
+const LONGEST_TITLE: usize = 200;
+/// GitHub drops the whole of a step's summary if it is larger.
+const STEP_SUMMARY_BYTES: u64 = 1 << 20;
+/// One command leaves room for others in the same step.
+const MOST_SUMMARY_BYTES: u64 = STEP_SUMMARY_BYTES / 4;
+const MOST_SUMMARY_ITEMS: usize = 50;
+
+/// Writes workflow commands. Paths in them are relative to `workspace`, where the checkout is.
+pub fn annotate(results: &Results, workspace: &Path, out: &mut dyn Write) -> io::Result<()> {
+    let notable = notable(results);
+    let (errors, warnings) =
+        notable.split_at(notable.partition_point(|(_, test)| test.outcome > Outcome::Warning));
+    for (level, tests) in [("error", errors), ("warning", warnings)] {
+        let shown = if tests.len() > MOST_ANNOTATIONS { MOST_ANNOTATIONS - 1 } else { tests.len() };
+        for (title, test) in &tests[..shown] {
+            write!(out, "::{level} title={}", property(&start(title, LONGEST_TITLE)))?;
+            if let Some((path, line)) = test.place() {
+                let path = std::path::absolute(&*escape::terminal(path)).unwrap_or_default();
+                if let Ok(path) = path.strip_prefix(workspace) {
+                    write!(out, ",file={}", property(&path.to_string_lossy()))?;
+                    line.map_or(Ok(()), |line| write!(out, ",line={line}"))?;
+                }
+            }
+            writeln!(out, "::{}", data(&start(test.story().trim_end(), LONGEST_ANNOTATION)))?;
+        }
+        if shown < tests.len() {
+            writeln!(out, "::{level} title=grader::and {} more", tests.len() - shown)?;
+        }
+    }
+    Ok(())
+}
+
+/// What to append to a step's summary that holds `used` bytes already.
+pub fn summary(results: &Results, used: u64) -> String {
+    let command = format!("{:?}", results.command).to_lowercase();
+    let cases = escape::terminal(&results.problem.cases);
+    let heading = format!("\n<h3>grader {command} on <code>{}</code></h3>\n\n", html(cases));
+    let tallies = results.submissions.iter().map(|it| {
+        let id = escape::terminal(it.id.as_bytes());
+        format!("<p><code>{}</code>: {}</p>\n\n", html(id), suites::tally(it))
+    });
+    let notable = notable(results);
+    let failing = notable.iter().filter(|(_, test)| test.outcome > Outcome::Warning).count();
+    let counts = format!(
+        "<p><b>{}, {}</b></p>\n\n",
+        count(failing, "error"),
+        count(notable.len() - failing, "warning")
+    );
+    let stories = notable.iter().map(|(title, test)| {
+        format!(
+            "<details><summary>{} <code>{}</code> <code>{}</code></summary>\n\n<pre>{}</pre>\n\n</details>\n\n",
+            if test.outcome > Outcome::Warning { "Error" } else { "Warning" },
+            html(title),
+            html(start(&test.message, LONGEST_TITLE)),
+            html(test.story()),
+        )
+    });
+    let parts = [heading, counts].into_iter().chain(first(tallies)).chain(first(stories));
+
+    const CUT: &str = "<p>The rest is left out.</p>\n";
+    let room = STEP_SUMMARY_BYTES.saturating_sub(used).min(MOST_SUMMARY_BYTES) as usize;
+    let mut text = String::new();
+    for part in parts {
+        if text.len() + part.len() + CUT.len() > room {
+            text.extend((!text.is_empty()).then_some(CUT));
+            break;
+        }
+        text += &part;
+    }
+    text
+}
+
+fn first(items: impl ExactSizeIterator<Item = String>) -> impl Iterator<Item = String> {
+    let more = items.len().saturating_sub(MOST_SUMMARY_ITEMS);
+    items.take(MOST_SUMMARY_ITEMS).chain((more > 0).then(|| format!("<p>And {more} more.</p>\n\n")))
+}
+
+/// The tests that need attention, worst first, each with a title.
+fn notable(results: &Results) -> Vec<(String, Test<'_>)> {
+    let mut found = Vec::new();
+    for Suite { name, submission, tests } in suites::of(results) {
+        // A student's mistake is a grade, and no fault of the job.
+        let of_student = submission.is_some() && results.command == Workflow::Grade;
+        let least = if of_student { Outcome::Error } else { Outcome::Warning };
+        found.extend(tests.into_iter().filter(|test| test.outcome >= least).map(|test| {
+            (if of_student { format!("{name}: {}", test.name) } else { test.name.clone() }, test)
+        }));
+    }
+    found.sort_by_key(|(_, test)| Reverse(test.outcome));
+    found
+}
+
+fn start(text: &str, bytes: usize) -> String {
+    match text.len() > bytes {
+        true => format!("{}…", &text[..text.floor_char_boundary(bytes)]),
+        false => text.into(),
+    }
+}
+
+fn data(text: &str) -> String {
+    text.replace('%', "%25").replace('\r', "%0D").replace('\n', "%0A")
+}
+
+fn property(text: &str) -> String {
+    data(text).replace(':', "%3A").replace(',', "%2C")
+}

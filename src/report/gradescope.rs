@@ -1,1 +1,124 @@
-//! The gradescope format.
+//! Gradescope's `results.json`, which the student reads.
+//!
+//! Of a hidden case it holds the verdict and nothing else. Without a score of ours it holds no
+//! score at all, not even in a test, since Gradescope would add those up to a grade.
+
+use std::io::{self, Write};
+
+use serde::Serialize;
+
+use super::evidence::Look;
+use super::junit::suites::tally;
+use super::{escape, terminal};
+use crate::judge::{CaseResult, GroupResult, Results, Severity, Submission, Verdict, Workflow};
+use crate::units::count;
+
+/// Every format is named, because the default for the top-level output renders HTML.
+const TEXT: &str = "text";
+const NO_SCORE: &str = "There is no score, and this is not a zero. Please tell the course staff.";
+
+#[derive(Serialize)]
+struct File {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    score: Option<f64>,
+    output: String,
+    output_format: &'static str,
+    test_output_format: &'static str,
+    test_name_format: &'static str,
+    stdout_visibility: &'static str,
+    tests: Vec<Test>,
+}
+
+#[derive(Serialize)]
+struct Test {
+    name: String,
+    status: &'static str,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    score: Option<f64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    max_score: Option<f64>,
+    output: String,
+}
+
+pub fn write(results: &Results, out: &mut dyn Write) -> io::Result<()> {
+    let (score, output, tests) = match &results.submissions[..] {
+        _ if results.command == Workflow::Check => {
+            let errors = results.findings.iter().filter(|it| it.severity == Severity::Error);
+            let errors = count(errors.count(), "error");
+            (None, format!("The check of the cases found {errors}.\n"), Vec::new())
+        }
+        [] => (None, format!("{NO_SCORE}\n"), Vec::new()),
+        [submission] => (submission.score, output(submission), tests(submission)),
+        several => {
+            let number = several.len();
+            return Err(io::Error::other(format!(
+                "a Gradescope file is for one submission, and these results have {number}"
+            )));
+        }
+    };
+    let file = File {
+        score,
+        output,
+        output_format: TEXT,
+        test_output_format: TEXT,
+        test_name_format: TEXT,
+        // The grader's own output shows hidden cases in full.
+        stdout_visibility: "hidden",
+        tests,
+    };
+    serde_json::to_writer_pretty(&mut *out, &file)?;
+    writeln!(out)
+}
+
+fn output(submission: &Submission) -> String {
+    let mut text = match submission.score {
+        Some(_) => format!("{}\n", tally(submission)),
+        None => format!("{NO_SCORE}\n"),
+    };
+    // Once cases have run, a message may name one.
+    let message = submission.message.iter().filter(|_| submission.cases.is_empty());
+    text.extend(message.map(|message| format!("\n{}", escape::terminal_lines(message))));
+    text
+}
+
+fn tests(submission: &Submission) -> Vec<Test> {
+    let mut hidden = 0;
+    let cases = submission.cases.iter().map(|case| {
+        hidden += usize::from(!case.visible);
+        match case.visible {
+            true => Test::new(escape::terminal(&case.name).into(), case.verdict, shown(case)),
+            false => {
+                Test::new(format!("hidden case {hidden}"), case.verdict, case.verdict.to_string())
+            }
+        }
+    });
+    let groups = submission.groups.iter().filter(|_| submission.score.is_some());
+    groups.map(Test::group).chain(cases).collect()
+}
+
+/// After a judge error the evidence is a tool's stderr, which is not for students.
+fn shown(case: &CaseResult) -> String {
+    match case.verdict.is_failure() {
+        true => terminal::failure(Look::PLAIN, case, None).trim_start().into(),
+        false => case.verdict.to_string(),
+    }
+}
+
+impl Test {
+    fn new(name: String, verdict: Verdict, output: String) -> Self {
+        let status = if verdict == Verdict::Accepted { "passed" } else { "failed" };
+        Self { name, status, score: None, max_score: None, output }
+    }
+
+    fn group(group: &GroupResult) -> Self {
+        let mut output = format!("{} of {} passed", group.passed, count(group.cases, "case"));
+        let blocked = group.blocked_by.iter().map(|other| escape::terminal(other.as_bytes()));
+        output.extend(blocked.map(|other| format!("; requires {other}")));
+        let name = format!("group {}", escape::terminal(group.name.as_bytes()));
+        Self {
+            score: Some(group.score),
+            max_score: group.max_score,
+            ..Self::new(name, group.verdict, output)
+        }
+    }
+}

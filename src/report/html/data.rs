@@ -1,0 +1,224 @@
+//! What the page's script reads. `page/model.js` has the same types.
+//!
+//! A submission's cases are parallel lists with one place for each of the page's case names, so
+//! that a large class stays small and quick to parse.
+
+use std::collections::BTreeMap;
+
+use serde::Serialize;
+
+use super::evidence::{Block, Blocks};
+use crate::judge::{CaseResult, Finding, Results, Severity, Submission, Verdict, Workflow};
+use crate::report::escape::{self, line};
+use crate::report::junit::suites::remarks;
+use crate::report::{shell, terminal};
+
+/// Past its share of this, a submission's failures keep only their reasons.
+const MOST_EVIDENCE_BYTES: usize = 32 << 20;
+
+#[derive(Serialize)]
+pub struct Page<'a> {
+    command: Workflow,
+    complete: bool,
+    title: String,
+    facts: Vec<(&'static str, String)>,
+    cases: Vec<Case<'a>>,
+    submissions: Vec<Row>,
+    findings: Vec<Fault>,
+    blocks: Blocks,
+}
+
+#[derive(Serialize)]
+struct Case<'a> {
+    name: String,
+    /// The words of a command that select it.
+    only: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    replay: Option<&'a serde_json::Value>,
+}
+
+#[derive(Serialize)]
+struct Row {
+    id: String,
+    name: Option<String>,
+    late: bool,
+    verdict: Verdict,
+    score: Option<f64>,
+    max_score: Option<f64>,
+    message: Option<String>,
+    facts: Vec<(&'static str, String)>,
+    groups: Vec<crate::judge::GroupResult>,
+    /// The command that repeats a case, before and after the words that select it.
+    repeat: Option<[String; 2]>,
+    limit_us: u128,
+    /// `None` for a case that it was not given.
+    verdicts: Vec<Option<Verdict>>,
+    cpu_us: Vec<u64>,
+    wall_us: Vec<u64>,
+    memory_kib: Vec<u64>,
+    /// Places in `Page::blocks`, by case.
+    blocks: BTreeMap<usize, Vec<usize>>,
+}
+
+#[derive(Serialize)]
+struct Fault {
+    severity: Severity,
+    code: String,
+    place: String,
+    message: String,
+    blocks: Vec<usize>,
+}
+
+/// Which place a case has on the page. Generated cases may share an index, but not a name too.
+type Columns<'a> = BTreeMap<(usize, &'a [u8]), usize>;
+
+impl<'a> Page<'a> {
+    pub fn of(results: &'a Results) -> Self {
+        let mut columns = Columns::new();
+        for case in results.submissions.iter().flat_map(|it| &it.cases) {
+            columns.insert((case.index, &case.name), 0);
+        }
+        columns.values_mut().enumerate().for_each(|(place, column)| *column = place);
+        let cases = columns.keys().map(|&(index, name)| Case {
+            name: escape::terminal(name).into(),
+            only: shell::repeat(&Default::default(), name),
+            replay: results.replays.get(&index),
+        });
+        let mut blocks = Blocks::default();
+        let findings = results.findings.iter().map(|it| Fault::of(it, &mut blocks)).collect();
+        let rows = results.submissions.iter().enumerate().map(|(done, submission)| {
+            let room = MOST_EVIDENCE_BYTES.saturating_sub(blocks.bytes);
+            let most = blocks.bytes + room / (results.submissions.len() - done);
+            let mut row = Row::of(submission, results, columns.len());
+            for case in &submission.cases {
+                let column = columns[&(case.index, &case.name[..])];
+                row.set(column, case, evidence(case, &mut blocks, most));
+            }
+            row
+        });
+        Self {
+            command: results.command,
+            complete: results.complete,
+            title: escape::terminal(&results.problem.cases).into(),
+            facts: problem_facts(results),
+            cases: cases.collect(),
+            submissions: rows.collect(),
+            findings,
+            blocks,
+        }
+    }
+}
+
+impl Row {
+    fn of(submission: &Submission, results: &Results, cases: usize) -> Self {
+        let mut groups = submission.groups.clone();
+        for group in &mut groups {
+            group.name = line(&group.name);
+            group.blocked_by = group.blocked_by.as_deref().map(line);
+        }
+        let repeat = submission.repeat.as_ref().map(|repeat| {
+            [&repeat.before, &repeat.after].map(|words| shell::line(words.iter().map(|it| &it[..])))
+        });
+        Self {
+            id: line(&submission.id),
+            name: submission.name.as_deref().map(line),
+            late: submission.late,
+            verdict: submission.verdict,
+            score: submission.score,
+            max_score: submission.max_score,
+            message: submission.message.as_ref().map(|message| escape::terminal_lines(message)),
+            facts: submission_facts(submission),
+            groups,
+            repeat,
+            limit_us: submission.limits.unwrap_or(results.problem.limits).cpu.as_micros(),
+            verdicts: vec![None; cases],
+            cpu_us: vec![0; cases],
+            wall_us: vec![0; cases],
+            memory_kib: vec![0; cases],
+            blocks: BTreeMap::new(),
+        }
+    }
+
+    fn set(&mut self, column: usize, case: &CaseResult, blocks: Vec<usize>) {
+        self.verdicts[column] = Some(case.verdict);
+        self.cpu_us[column] = case.cpu.as_micros() as u64;
+        self.wall_us[column] = case.wall.as_micros() as u64;
+        self.memory_kib[column] = case.memory.0.div_ceil(1024);
+        if !blocks.is_empty() {
+            self.blocks.insert(column, blocks);
+        }
+    }
+}
+
+impl Fault {
+    fn of(finding: &Finding, blocks: &mut Blocks) -> Self {
+        let at = finding.line.map(|line| format!(":{line}")).unwrap_or_default();
+        let help = finding.help.iter().map(|help| Block::Hint { text: line(help) });
+        let mut own: Vec<_> = help.map(|help| blocks.add(help)).collect();
+        if let Some(detail) = finding.detail.as_ref().filter(|_| blocks.bytes < MOST_EVIDENCE_BYTES)
+        {
+            own.extend(blocks.add_detail(detail));
+        }
+        Self {
+            severity: finding.severity,
+            code: line(&finding.code),
+            place: format!("{}{at}", escape::terminal(&finding.path)),
+            message: line(&finding.message),
+            blocks: own,
+        }
+    }
+}
+
+/// The blocks of a case: all of them, while all blocks together take less than `most` bytes.
+fn evidence(case: &CaseResult, blocks: &mut Blocks, most: usize) -> Vec<usize> {
+    let reason = (!case.reason().is_empty()).then(|| Block::Reason { text: line(case.reason()) });
+    let rerun = case.rerun.then(|| "run again alone".into());
+    let remarks = remarks(case).chain(rerun).map(|text| Block::Remark { text });
+    let mut own: Vec<_> = reason.into_iter().chain(remarks).map(|it| blocks.add(it)).collect();
+    match &case.detail {
+        Some(detail) if blocks.bytes < most => own.extend(blocks.add_detail(detail)),
+        Some(_) => {
+            let text =
+                "The evidence is left out to keep this page small. Repeat the case to see it.";
+            own.push(blocks.add(Block::Hint { text: text.into() }));
+        }
+        None => {}
+    }
+    own
+}
+
+fn problem_facts(results: &Results) -> Vec<(&'static str, String)> {
+    let problem = &results.problem;
+    let mut facts =
+        vec![("Limits", terminal::limits(&problem.limits)), ("Judging", line(&problem.judged_by))];
+    facts.extend(problem.package.iter().map(|package| ("Package", line(package))));
+    facts.extend(problem.config.iter().map(|config| ("Config", escape::terminal(config).into())));
+    facts.push(("Isolation", results.isolation.to_string()));
+    facts.extend(results.shard.iter().map(|part| ("Shard", part.shard.to_string())));
+    facts.push(("Grader", line(&results.grader)));
+    facts.extend(problem.notes.iter().map(|note| ("Note", line(note))));
+    facts
+}
+
+fn submission_facts(submission: &Submission) -> Vec<(&'static str, String)> {
+    let mut facts = Vec::new();
+    let diagnosis = submission.diagnosis.iter();
+    facts.extend(diagnosis.map(|mistake| ("Diagnosis", format!("answers match {mistake}"))));
+    if let Some(program) = &submission.program {
+        facts.extend([
+            ("Language", program.language.clone()),
+            ("Toolchain", program.toolchain.clone()),
+            ("Flags", program.flags.join(" ")),
+            ("Source hash", program.source_hash.clone()),
+        ]);
+    }
+    facts.extend(submission.limits.iter().map(|limits| ("Limits", terminal::limits(limits))));
+    if let reused @ 1.. = submission.cases.iter().filter(|case| case.reused).count() {
+        facts.push(("Reused", format!("{reused} of {} results", submission.cases.len())));
+    }
+    facts
+        .into_iter()
+        .filter(|(_, text)| !text.is_empty())
+        .map(|(of, text)| (of, line(&text)))
+        .collect()
+}
