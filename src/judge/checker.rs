@@ -14,7 +14,7 @@ use super::data::Data;
 use super::pool::{Slot, Worker};
 use super::results::{CaseResult, Verdict};
 use super::tool::{KATTIS_ACCEPT, Tool};
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::problem::scoring::{Mark, Points, Scale};
 use crate::problem::{Protocol, Role};
 use crate::process::{Ending, Job, Outcome, Scratch};
@@ -140,6 +140,17 @@ impl Judge {
         Ok(result)
     }
 
+    /// Whether a checker's number is full marks, which depends on what the case is worth.
+    fn standing(&self, checker: &Checker, trial: &Trial, award: &Mark) -> Result<Verdict> {
+        let (scheme, case) = (&self.problem.scheme, trial.case.unwrap_or(0));
+        let mut marks = vec![Mark::NotRun; scheme.cases().max(1)];
+        marks[case] = award.clone();
+        if let (Err(unscored), Some(_)) = (scheme.evaluate(&marks), trial.case) {
+            return Err(Error::new(format!("the {} failed: {}", checker.tool.name, unscored.why)));
+        }
+        Ok(scheme.statuses(&marks)[case].into())
+    }
+
     pub(super) fn ruled(
         &self,
         checker: &Checker,
@@ -150,11 +161,7 @@ impl Judge {
         let verdict = match &award {
             _ if !accepted => Verdict::WrongAnswer,
             None => Verdict::Accepted,
-            Some(award) => {
-                let mut marks = vec![Mark::NotRun; self.problem.cases.len().max(1)];
-                marks[trial.case.unwrap_or(0)] = award.clone();
-                self.problem.scheme.statuses(&marks)[trial.case.unwrap_or(0)].into()
-            }
+            Some(award) => self.standing(checker, trial, award)?,
         };
         let nothing = matches!(&award, Some(Mark::Fraction(number) | Mark::Points(number)) if number.is_zero());
         let verdict =
