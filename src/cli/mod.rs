@@ -1,10 +1,12 @@
 //! The command line: one file per command, each a list of steps.
 
 mod check;
+mod describe;
 mod doctor;
 mod flags;
 mod generate;
 mod grade;
+mod init;
 mod outputs;
 mod run;
 mod snake;
@@ -14,7 +16,7 @@ mod subject;
 use std::ffi::OsString;
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 
 use crate::error::Result;
 use crate::process::stop;
@@ -50,6 +52,12 @@ enum Command {
     Gen(Box<generate::Args>),
     /// Answer one Snake input, or replay its game
     Snake(snake::Args),
+    /// Write a grader.toml for the cases in a folder, or a Snake project if there are none
+    Init(init::Args),
+    /// Print a shell's completion script
+    Completions(describe::Args),
+    /// Print the JSON Schema of grader.toml
+    Schema,
     /// Show the toolchains found, the sandbox in force, and how to fix what is missing
     Doctor(doctor::Args),
 }
@@ -91,6 +99,9 @@ fn dispatch(command: Command) -> Result<Exit> {
         Command::Stress(args) => stress::main(&args),
         Command::Gen(args) => generate::main(&args),
         Command::Snake(args) => snake::main(&args),
+        Command::Init(args) => init::main(&args),
+        Command::Completions(args) => describe::completions(&args, Cli::command()),
+        Command::Schema => describe::schema(),
         Command::Doctor(args) => doctor::main(&args),
     }
 }

@@ -7,7 +7,7 @@ use crate::error::{Error, Result};
 use crate::judge::{Data, Entry, Judge, Options, Submission};
 use crate::problem::{Builtin, Problem};
 use crate::process::Isolation;
-use crate::program::Provenance;
+use crate::program::{Provenance, Source};
 use crate::report::{escape, shell, terminal};
 use crate::text::Raw;
 
@@ -64,17 +64,7 @@ impl Named {
             return Ok(subject);
         }
         let builtin = problem.builtin.unwrap_or(Builtin::DEFAULT);
-        // A case that `--only` selects may be too broken to tell by, so the others count too.
-        let sampled = problem
-            .selected
-            .iter()
-            .copied()
-            .take(INPUTS_SAMPLED)
-            .chain((0..problem.cases.len()).take(INPUTS_SAMPLED));
-        let mut inputs = sampled.map(|index| Data::File(problem.cases[index].input.clone()));
-        let fits =
-            |input: Data| input.builtin_input().map_or(true, |input| builtin.resembles(&input));
-        if problem.roles.interactor.is_none() && inputs.any(fits) {
+        if problem.roles.interactor.is_none() && looks_like(builtin, problem) {
             return Ok(Subject::Simulator(builtin));
         }
         Err(Error::new(format!(
@@ -99,6 +89,19 @@ impl Named {
     }
 }
 
+/// Whether some of the first inputs are the built-in problem's.
+pub fn looks_like(builtin: Builtin, problem: &Problem) -> bool {
+    // A case that `--only` selects may be too broken to tell by, so the others count too.
+    let sampled = problem
+        .selected
+        .iter()
+        .copied()
+        .take(INPUTS_SAMPLED)
+        .chain((0..problem.cases.len()).take(INPUTS_SAMPLED));
+    let mut inputs = sampled.map(|index| Data::File(problem.cases[index].input.clone()));
+    inputs.any(|input| input.builtin_input().map_or(true, |input| builtin.resembles(&input)))
+}
+
 /// A path that cannot be taken for a flag.
 pub fn as_argument(path: &Path) -> Raw {
     let dashed = path.as_os_str().as_encoded_bytes().starts_with(b"-");
@@ -114,25 +117,19 @@ impl Subject {
     }
 
     pub fn prepare(&self, judge: &Judge) -> Result<Prepared> {
-        let (entry, id) = match self {
-            Self::Simulator(builtin) => {
-                (Entry::Ready(judge.simulator(*builtin)), format!("{builtin} simulator"))
-            }
-            Self::Own { words, folder } => {
-                let id = shell::line(words.iter().map(|word| word.as_encoded_bytes()));
-                (Entry::Ready(judge.own_command(words, folder)?), id)
+        let id = match self {
+            Self::Simulator(builtin) => format!("{builtin} simulator"),
+            Self::Own { words, .. } => {
+                shell::line(words.iter().map(|word| word.as_encoded_bytes()))
             }
             Self::Submission(path) | Self::Reference(path) => {
-                let is_reference = matches!(self, Self::Reference(_));
-                let reference = judge.problem.roles.reference.clone().filter(|_| is_reference);
-                let source = reference.unwrap_or_else(|| judge.problem.submission(path));
-                let mut entry = judge.pool.alone(|worker| judge.enter(worker, &source))?;
-                if let Entry::Ready(entrant) = &mut entry {
-                    entrant.is_reference = is_reference;
-                }
-                (entry, judge.problem.shown(path).display().to_string())
+                judge.problem.shown(path).display().to_string()
             }
         };
+        let failed_build =
+            if self.is_configured(&judge.problem) { judge.build_step()? } else { None };
+        let entry =
+            failed_build.map_or_else(|| self.enter(judge), |log| Ok(Entry::Rejected(log)))?;
         let isolation = match self {
             Self::Simulator(_) | Self::Own { .. } => Isolation::None,
             Self::Submission(_) | Self::Reference(_) => judge.sandbox.isolation()?,
@@ -140,6 +137,33 @@ impl Subject {
         let submission = entry.submission(id);
         let description = self.describe(&entry, &submission, isolation);
         Ok(Prepared { entry, submission, isolation, description })
+    }
+
+    /// Whether the config's `build` is for this: any own command, or the config's `program`.
+    fn is_configured(&self, problem: &Problem) -> bool {
+        match self {
+            Self::Submission(path) => problem.program.as_ref() == Some(path),
+            Self::Own { .. } => true,
+            Self::Simulator(_) | Self::Reference(_) => false,
+        }
+    }
+
+    fn enter(&self, judge: &Judge) -> Result<Entry> {
+        let source = match self {
+            Self::Simulator(builtin) => return Ok(Entry::Ready(judge.simulator(*builtin))),
+            Self::Own { words, folder } => {
+                return judge.own_command(words, folder).map(Entry::Ready);
+            }
+            Self::Submission(path) => judge.problem.submission(path),
+            Self::Reference(path) => {
+                judge.problem.roles.reference.clone().unwrap_or_else(|| Source::trusted(path))
+            }
+        };
+        let mut entry = judge.pool.alone(|worker| judge.enter(worker, &source))?;
+        if let Entry::Ready(entrant) = &mut entry {
+            entrant.is_reference = matches!(self, Self::Reference(_));
+        }
+        Ok(entry)
     }
 
     fn describe(&self, entry: &Entry, submission: &Submission, isolation: Isolation) -> String {

@@ -236,7 +236,7 @@ impl Judge {
         Ok(())
     }
 
-    fn judge_error(&self, mut error: Error) -> CaseResult {
+    pub(super) fn judge_error(&self, mut error: Error) -> CaseResult {
         let advice = error.advice.take();
         error.path = error.path.map(|path| self.problem.shown(&path));
         let text = error.to_string();

@@ -3,15 +3,20 @@
 use std::collections::BTreeMap;
 use std::ffi::OsString;
 use std::path::Path;
+use std::time::Duration;
 
-use super::Judge;
 use super::pool::{Slot, Worker};
 use super::results::{Submission, Verdict};
+use super::{Judge, ending};
 use crate::error::{Context, Error, Result};
 use crate::problem::Builtin;
-use crate::process::{Command, Limits, Place};
+use crate::process::{Command, Ending, Job, Limits, Place};
 use crate::program::{Built, Program, Source};
 use crate::text::Raw;
+use crate::units::Bytes;
+
+/// How much of the end of each of a failed build step's two streams is kept.
+const BUILD_LOG: usize = 8 << 10;
 
 /// A program that is ready to be judged.
 pub struct Entrant {
@@ -109,10 +114,43 @@ impl Judge {
                 "name the program itself, as in `grader run ./program`, or pass it `{input}`",
             ));
         }
+        let command = self.shell_command(words, folder)?;
+        Ok(Entrant {
+            form: Form::Own { command, args: words[1..].to_vec() },
+            limits: self.limits,
+            slot: Slot::Main,
+            is_reference: false,
+        })
+    }
+
+    /// Runs the config's `build` command, if it has one. Gives the end of its output if it fails.
+    pub fn build_step(&self) -> Result<Option<Raw>> {
+        let Some(words) = &self.problem.own.build else { return Ok(None) };
+        let words: Vec<_> = words.iter().map(Into::into).collect();
+        let command = self.shell_command(&words, &self.problem.own.folder)?;
+        let limits =
+            Limits::new(Duration::from_secs(24 * 3600), Bytes::gib(1024), Bytes::gib(1024));
+        let job = Job { args: &words[1..], ..Job::new(&command, limits) };
+        let (stdout, outcome) =
+            self.pool.alone(|worker| worker.launchers.get(Slot::Main).capture(job))?;
+        let how = format!("the build step failed: {}", ending::in_words(&outcome, &limits));
+        match outcome.ending {
+            Ending::Exited(0) => Ok(None),
+            Ending::Cancelled => Err(Error::new(how)),
+            _ => {
+                Ok(Some(Raw(
+                    [stdout.last(BUILD_LOG), outcome.stderr.last(BUILD_LOG), how.into()].concat()
+                )))
+            }
+        }
+    }
+
+    /// The executable that `words` start with, in the user's environment and the config's.
+    fn shell_command(&self, words: &[OsString], folder: &Path) -> Result<Command> {
         let mut env: BTreeMap<OsString, OsString> = std::env::vars_os().collect();
         env.extend(self.problem.own.env.iter().map(|(name, value)| (name.into(), value.into())));
         let folder = std::path::absolute(Path::new(".").join(folder)).cannot_at("find", folder)?;
-        let (name, args) = words.split_first().ok_or_else(|| Error::new("the command is empty"))?;
+        let name = words.first().ok_or_else(|| Error::new("the command is empty"))?;
         let path = which::which_in(name, env.get(&OsString::from("PATH")), &folder).map_err(|_| {
             let advice = match folder.join(name).exists() {
                 true if name.as_encoded_bytes().contains(&b'/') => "it is not executable; to run a source file, leave out the `--`",
@@ -121,16 +159,10 @@ impl Judge {
             };
             Error::new(format!("cannot find the command `{}`", name.display())).advise(advice)
         })?;
-        let command = Command {
+        Ok(Command {
             argv: vec![path.into()],
             env: env.into_iter().collect(),
             place: Place::Folder(folder),
-        };
-        Ok(Entrant {
-            form: Form::Own { command, args: args.to_vec() },
-            limits: self.limits,
-            slot: Slot::Main,
-            is_reference: false,
         })
     }
 

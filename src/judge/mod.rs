@@ -21,6 +21,7 @@ mod series;
 mod shard;
 mod timing;
 mod tool;
+mod update;
 
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
@@ -35,7 +36,7 @@ pub use self::detail::{Clip, Detail, Difference};
 pub use self::entrant::{Entrant, Entry};
 pub use self::pool::{Cutoff, Pool, Worker};
 pub use self::results::*;
-pub use self::series::{Change, Spread};
+pub use self::series::{Baseline, Change, Slowdown, Spread, VANISHED};
 pub use self::shard::{Part, Shard, merge};
 pub use self::tool::{Invalid, Tool};
 use crate::error::Result;

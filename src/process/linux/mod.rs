@@ -64,7 +64,7 @@ pub fn largest_stack() -> u64 {
         let system = rustix::system::sysinfo();
         system.totalram * u64::from(system.mem_unit) / 2
     });
-    *HALF_OF_MEMORY
+    HALF_OF_MEMORY.min(4 << 30)
 }
 
 /// Runs `child`, which returns only if it cannot exec, in a new process.

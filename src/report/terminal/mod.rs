@@ -1,5 +1,6 @@
 //! Results for a person at a terminal, or reading a log.
 
+mod changes;
 pub mod check;
 pub mod class;
 mod console;

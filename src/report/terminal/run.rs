@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 use std::fmt::Write;
 use std::time::Duration;
 
-use super::{failure, field, score, verdict_style};
-use crate::judge::{CaseResult, Submission, Verdict};
+use super::{changes, failure, field, score, verdict_style};
+use crate::judge::{CaseResult, Change, Results, Submission, Verdict};
 use crate::problem::{Listed, ReportSettings};
 use crate::report::escape;
 use crate::report::evidence::{self, BOLD, DIM, Look};
@@ -14,6 +14,7 @@ use crate::units::{Bytes, count, show_time};
 /// A longer run lists only the cases that do not pass.
 const MOST_LISTED: usize = 100;
 const FAILURES_IN_FULL: usize = 3;
+const UPDATES_IN_FULL: usize = 20;
 const SLOWEST_NAMED: usize = 3;
 const COMPILER_LINES: usize = 200;
 
@@ -49,9 +50,9 @@ impl Table {
     pub fn lines(&mut self, cases: &[CaseResult]) -> String {
         let mut text = String::new();
         for case in cases {
-            if case.verdict == Verdict::Skipped
-                || case.verdict == Verdict::Accepted && !self.lists_all && !case.rerun
-            {
+            let remarkable = !case.reason().is_empty()
+                || changes::remarks(case).next().is_some() && case.spread.is_none();
+            if case.verdict == Verdict::Skipped || !(self.lists_all || remarkable) {
                 continue;
             }
             if !std::mem::replace(&mut self.begun, true) {
@@ -70,10 +71,13 @@ impl Table {
                 &case.memory.to_string(),
             );
             let _ = write!(text, "{verdict} {row}");
-            for remark in [case.reason(), if case.rerun { "(run again alone)" } else { "" }] {
-                if !remark.is_empty() {
-                    let _ = write!(text, "  {}", escape::terminal(remark.as_bytes()));
-                }
+            let reason = escape::terminal(case.reason().as_bytes()).into_owned();
+            for remark in [reason]
+                .into_iter()
+                .chain(changes::remarks(case))
+                .filter(|remark| !remark.is_empty())
+            {
+                let _ = write!(text, "  {remark}");
             }
             text.push('\n');
         }
@@ -90,7 +94,23 @@ impl Table {
     }
 }
 
-/// The first few cases that did not pass, in full. Judge errors come before the program's faults.
+/// All that follows the lines of a run's cases. `elapsed` is how long it took, if it has just run.
+pub fn conclusion(
+    look: Look,
+    settings: &ReportSettings,
+    results: &Results,
+    elapsed: Option<Duration>,
+) -> String {
+    let of = |submission: &Submission| {
+        let changes = changes::summary(look, results, &submission.cases);
+        failures(look, settings, submission)
+            + &groups(look, submission)
+            + &summary(look, submission, &changes, elapsed)
+    };
+    results.submissions.iter().map(of).collect()
+}
+
+/// The first few cases that did not pass, in full, after those whose answers were updated.
 pub fn failures(look: Look, settings: &ReportSettings, submission: &Submission) -> String {
     if let Some(message) = &submission.message {
         let title = if submission.verdict == Verdict::CompileError {
@@ -102,8 +122,13 @@ pub fn failures(look: Look, settings: &ReportSettings, submission: &Submission) 
         return format!("\n{verdict} {}\n", escape::terminal(submission.id.as_bytes()))
             + &evidence::block(title, message, COMPILER_LINES, look);
     }
-    let wanted = |case: &&CaseResult| !matches!(case.verdict, Verdict::Accepted | Verdict::Skipped);
-    let mut cases: Vec<_> = submission.cases.iter().filter(wanted).collect();
+    let wanted = |case: &&CaseResult| {
+        case.verdict != Verdict::Skipped
+            && !case.reason().is_empty()
+            && case.change != Some(Change::StillFailing)
+    };
+    let (updated, mut cases): (Vec<_>, Vec<_>) =
+        submission.cases.iter().filter(wanted).partition(|case| changes::is_updated(case));
     let most = settings.failures.unwrap_or(FAILURES_IN_FULL);
     // One of each verdict is shown even past the number asked for, since each is another story.
     let mut seen = Vec::new();
@@ -114,7 +139,11 @@ pub fn failures(look: Look, settings: &ReportSettings, submission: &Submission) 
         shown += 1;
         is_new || shown <= most
     });
-    cases.iter().map(|case| failure(look, case, submission.repeat.as_ref())).collect()
+    let updates =
+        updated.iter().take(most.max(UPDATES_IN_FULL)).map(|case| failure(look, case, None));
+    updates
+        .chain(cases.iter().map(|case| failure(look, case, submission.repeat.as_ref())))
+        .collect()
 }
 
 pub fn groups(look: Look, submission: &Submission) -> String {
@@ -148,8 +177,12 @@ pub fn groups(look: Look, submission: &Submission) -> String {
     text
 }
 
-/// `elapsed` is how long the whole command took, if it has just been run.
-pub fn summary(look: Look, submission: &Submission, elapsed: Option<Duration>) -> String {
+fn summary(
+    look: Look,
+    submission: &Submission,
+    changes: &str,
+    elapsed: Option<Duration>,
+) -> String {
     let cases = &submission.cases;
     let mut text = String::from("\n");
     let mut ran: Vec<_> = cases
@@ -194,6 +227,7 @@ pub fn summary(look: Look, submission: &Submission, elapsed: Option<Duration>) -
         );
     }
 
+    text += changes;
     let mut tally = BTreeMap::new();
     cases.iter().for_each(|case| *tally.entry(case.verdict).or_insert(0) += 1);
     let passed = tally.remove(&Verdict::Accepted).unwrap_or(0);

@@ -1,0 +1,139 @@
+//! `grader run --watch`: running again when a file is saved.
+//!
+//! Files are polled. Change notifications do not cross the mounts that many users edit through:
+//! Windows drives in WSL, Docker volumes and NFS.
+
+use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::os::unix::fs::MetadataExt;
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
+
+use walkdir::WalkDir;
+
+use super::{Args, load, once};
+use crate::cli::Exit;
+use crate::cli::subject::Subject;
+use crate::error::Result;
+use crate::problem::{CONFIG_NAME, Problem};
+use crate::process::stop;
+use crate::report::terminal::{Console, field, print_error};
+
+const POLL: Duration = Duration::from_millis(100);
+/// Folders of what tools write, rather than people.
+const IGNORED: [&str; 3] = ["target", "node_modules", "__pycache__"];
+
+/// The inode, size and change time of each file.
+type Snapshot = BTreeMap<PathBuf, (u64, u64, i64, i64)>;
+
+pub fn main(args: &Args) -> Result<Exit> {
+    let mut failed = HashSet::new();
+    let mut roots = BTreeSet::from([PathBuf::from(CONFIG_NAME)]);
+    roots.extend(
+        [&args.flags.config, &args.flags.cases, &args.named.program].into_iter().flatten().cloned(),
+    );
+    let mut own_writing = BTreeSet::new();
+    let reports: Vec<_> = args.outputs.paths().iter().flat_map(std::path::absolute).collect();
+    loop {
+        let problem = load(args);
+        roots.extend(problem.iter().flat_map(|problem| sources(args, problem)));
+        let before = snapshot(&roots, &reports);
+        if let Err(error) = problem.and_then(|problem| once(args, problem, &mut failed))
+            && stop::requested().is_none()
+        {
+            print_error(&error);
+        }
+
+        // What changed during the run was saved by the user or written by the program. One more
+        // run is right for the first, and shows up the second by changing the same files again.
+        let after = snapshot(&roots, &reports);
+        let during = changes(&before, &after);
+        let again = !during.is_subset(&own_writing) && own_writing.is_empty();
+        own_writing = if again { during } else { BTreeSet::new() };
+        let mut console = Console::new(true);
+        if !again {
+            console.print(&format!(
+                "\n{}",
+                field(console.look, "watching", "for changes; Ctrl-C stops")
+            ));
+            wait_for_change(&roots, &reports, &after);
+        }
+        if stop::requested().is_some() {
+            return Ok(Exit::Passed);
+        }
+        console.print("\n");
+    }
+}
+
+/// The files and folders that a run depends on.
+fn sources(args: &Args, problem: &Problem) -> Vec<PathBuf> {
+    let roles = &problem.roles;
+    let tools = roles
+        .checkers
+        .iter()
+        .chain(&roles.interactor)
+        .map(|role| &role.source)
+        .chain(&roles.reference);
+    let mut paths: Vec<_> =
+        tools.map(|source| problem.shown(&source.path)).chain(problem.config.clone()).collect();
+    paths.push(problem.given.clone());
+    match args.named.find(problem) {
+        Some(Subject::Submission(path)) => paths.push(path),
+        // Named files count even inside an ignored folder, as in `./target/release/tool`.
+        Some(Subject::Own { words, folder }) => {
+            paths.extend(words.iter().map(|word| folder.join(word)).filter(|path| path.is_file()));
+            paths.push(Path::new(".").join(folder));
+        }
+        _ => {}
+    }
+    paths.extend(problem.own.build.as_ref().map(|_| Path::new(".").join(&problem.own.folder)));
+    paths
+}
+
+fn snapshot(roots: &BTreeSet<PathBuf>, reports: &[PathBuf]) -> Snapshot {
+    let by_people = |entry: &walkdir::DirEntry| {
+        let name = entry.file_name().to_string_lossy();
+        entry.depth() == 0
+            || !(name.starts_with(['.', '#']) || name.ends_with('~') || IGNORED.contains(&&*name))
+    };
+    let roots = roots.iter().flat_map(std::path::absolute);
+    let entries = roots
+        .flat_map(|root| WalkDir::new(root).follow_links(true).into_iter().filter_entry(by_people))
+        .flatten();
+    let files = entries.filter(|entry| entry.file_type().is_file()).map(|entry| entry.into_path());
+    let stamp = |path: PathBuf| {
+        let found = path.metadata().ok()?;
+        Some((path, (found.ino(), found.len(), found.ctime(), found.ctime_nsec())))
+    };
+    files.filter(|path| !reports.contains(path)).filter_map(stamp).collect()
+}
+
+fn changes(before: &Snapshot, after: &Snapshot) -> BTreeSet<PathBuf> {
+    before
+        .keys()
+        .chain(after.keys())
+        .filter(|path| before.get(*path) != after.get(*path))
+        .cloned()
+        .collect()
+}
+
+/// Returns once the files have changed and then held still for one poll, or on a stop signal.
+fn wait_for_change(roots: &BTreeSet<PathBuf>, reports: &[PathBuf], start: &Snapshot) {
+    let (mut last, mut rest) = (start.clone(), POLL);
+    loop {
+        let resting = Instant::now();
+        while resting.elapsed() < rest {
+            if stop::requested().is_some() {
+                return;
+            }
+            std::thread::sleep(POLL / 2);
+        }
+        let looking = Instant::now();
+        let now = snapshot(roots, reports);
+        // A large tree is looked at less often, so that waiting takes at most a fifth of a CPU.
+        rest = POLL.max(looking.elapsed() * 4);
+        if now == last && now != *start {
+            return;
+        }
+        last = now;
+    }
+}

@@ -1,0 +1,177 @@
+//! Own commands in CI: build steps, updating answers, baselines, repeats, shards and watching.
+
+use std::fs;
+use std::process::Stdio;
+
+use rustix::process::{Pid, Signal, kill_process};
+
+use crate::support::{Project, Run, eventually};
+
+fn changes(run: &Run) -> Vec<&str> {
+    run.column("change").iter().map(|change| change.as_str().unwrap_or("-")).collect()
+}
+
+#[test]
+fn a_configured_command_is_built_once_and_gets_each_case_s_settings() {
+    let project = Project::new();
+    let config = r#"
+        command = "./tool --file={input}"
+        build = ["sh", "-c", "echo >> builds && cp tool.sh tool"]
+        [env]
+        GREETING = "hello"
+        [[case]]
+        name = "2"
+        args = ["extra word"]
+        exit_code = 3
+    "#;
+    project.file("app/grader.toml", config).executable(
+        "app/tool.sh",
+        "#!/bin/sh\necho $GREETING $(cat ${1#--file=}) $2\nexit ${2:+3}",
+    );
+    project.file("app/cases/1.in", "a").file("app/cases/1.out", "hello a");
+    project.file("app/cases/2.in", "b").file("app/cases/2.out", "hello b extra word");
+    let args = ["run", "--config", "app/grader.toml"];
+    project.run(&args).verdicts("AC AC").exits(0);
+    assert_eq!(project.read("app/builds"), "\n");
+    project
+        .executable("app/tool.sh", "#!/bin/sh\necho hello a")
+        .run(&args)
+        .verdicts("AC RE")
+        .says("exit code 0, not 3");
+    fs::remove_file(project.path("app/tool.sh")).unwrap();
+    assert_eq!(
+        project.run(&args).exits(1).says("cannot stat").says("build step failed").submission()["verdict"],
+        "CE"
+    );
+}
+
+#[test]
+fn update_takes_answers_only_from_clean_runs() {
+    let project = Project::new();
+    project.case("same", "echo a", "a\r\n").case("changed", "echo new", "old\n").case(
+        "crash",
+        "echo new; exit 1",
+        "old\n",
+    );
+    project.case("slow", "echo new; sleep 30", "old\n").file("cases/missing.in", "echo first");
+    let args = ["run", "--update", "--time-limit", "100ms", "--", "sh"];
+    let in_ci = project.run_with(&args, |command| {
+        command.env("CI", "true");
+    });
+    in_ci.exits(2).says("CI is set");
+    assert_eq!(project.read("cases/changed.out"), "old\n");
+
+    let run = project.run(&args);
+    run.verdicts("AC RE AC AC TLE")
+        .exits(1)
+        .says("- old")
+        .says("+ new")
+        .says("2 cases updated: changed, missing");
+    let answers = ["changed", "crash", "missing", "same", "slow"]
+        .map(|name| project.read(format!("cases/{name}.out")));
+    assert_eq!(answers, ["new\n", "old\n", "first\n", "a\r\n", "old\n"]);
+}
+
+#[test]
+fn a_baseline_fails_only_what_got_worse() {
+    let project = Project::new();
+    for (name, output) in
+        [("breaks", "ok"), ("fine", "ok"), ("gone", "ok"), ("known", "no"), ("mended", "no")]
+    {
+        project.case(name, output, "ok");
+    }
+    project.grader(&["run", "--json", "base.json", "--", "cat"]).exits(1);
+    let again = |flags: &[&str]| {
+        project.run(&[&["run", "--baseline", "base.json"], flags, &["--", "cat"]].concat())
+    };
+    project.case("mended", "ok", "ok").case("new", "ok", "ok");
+    let run = again(&["--fail-fast"]);
+    assert_eq!(changes(run.exits(0)), ["-", "-", "-", "still_failing", "newly_passing", "new"]);
+    again(&["--only", "fine"]).exits(0);
+
+    project.case("new", "no", "ok");
+    again(&[]).exits(1).says("1 case new and failing: new");
+    project.case("new", "ok", "ok").case("breaks", "no", "ok");
+    again(&[]).exits(1).says("1 case newly failing: breaks");
+    project.case("breaks", "ok", "ok");
+    ["in", "out"]
+        .iter()
+        .for_each(|end| fs::remove_file(project.path(format!("cases/gone.{end}"))).unwrap());
+    assert_eq!(
+        again(&[]).exits(1).says("1 case vanished: gone").json()["findings"][0]["code"],
+        "vanished-case"
+    );
+    project.file("base.json", "{}");
+    again(&[]).exits(2).says("base.json: not a results file");
+}
+
+#[test]
+fn a_slowdown_must_pass_the_floor_and_be_confirmed() {
+    let project = Project::new();
+    project
+        .trials(&["burn 1", "burn 1", "burn 1"])
+        .grader(&["run", "--json", "base.json", "./trial"])
+        .exits(0);
+    project.executable("noisy", "#!/bin/sh\nread order\n[ \"$order\" = once ] && order='burn 1' && mkdir seen && order='burn 150'\necho $order | ./trial");
+    project.file("cases/1.in", "burn 10\n").file("cases/2.in", "once\n");
+    let args = [
+        "run",
+        "--baseline",
+        "base.json",
+        "--max-slowdown",
+        "50%",
+        "--slowdown-floor",
+        "80ms",
+        "--",
+        "./noisy",
+    ];
+    project.run(&args).exits(0).says("AC  2");
+    assert!(project.path("seen").exists());
+    let run = project.file("cases/3.in", "burn 150\n").run(&args);
+    assert_eq!(changes(run.exits(1).says("1 case slower: 3")), ["-", "-", "slower"]);
+}
+
+#[test]
+fn repeats_give_a_spread_and_name_flaky_cases() {
+    let project = Project::new();
+    project
+        .case("flaky", "echo >> runs; [ $(wc -l < runs) = 3 ] || echo ok", "ok")
+        .case("steady", "echo ok", "ok");
+    let run = project.run(&["run", "--repeat", "5", "--", "sh"]);
+    run.verdicts("WA AC")
+        .exits(1)
+        .says("flaky: passed 4 of 5")
+        .says("1 case flaky: flaky")
+        .says("median");
+    let times = ["min_ms", "median_ms", "max_ms"]
+        .map(|field| run.column("spread")[1][field].as_f64().unwrap());
+    assert!(times.is_sorted() && times[0] > 0.0, "{times:?}");
+}
+
+#[test]
+fn watching_reruns_on_save_with_the_last_failures_first() {
+    let project = Project::new();
+    project.case("1", "1", "1").case("2", "2", "two").file("../log", "");
+    // It also writes into the watched folder, which must not keep the runs going for ever.
+    let tool = |filter: &str| format!("#!/bin/sh\ndate +%N > litter\ntee -a ../order | {filter}");
+    project.executable("tool", tool("cat"));
+    let log = fs::File::create(project.path("../log")).unwrap();
+    let mut command =
+        project.command(&["run", "--watch", "-j1", "--json", "out.json", "--", "./tool"]);
+    let mut grader =
+        command.stdout(Stdio::from(log.try_clone().unwrap())).stderr(log).spawn().unwrap();
+    let rests = |times| {
+        eventually("it watches", || project.read("../log").matches("watching").count() == times)
+    };
+    rests(1);
+    project.file("grader.toml", "mistake");
+    rests(2);
+    assert!(project.read("../log").contains("grader.toml:1"));
+    project.file("../order", "").executable("../new", tool("sed s/2/two/"));
+    fs::rename(project.path("../new"), project.path("tool")).unwrap();
+    project.file("grader.toml", "");
+    eventually("it passes", || project.read("../log").contains("2 of 2 cases passed"));
+    assert!(project.read("../order").starts_with("21"), "{}", project.read("../order"));
+    kill_process(Pid::from_child(&grader), Signal::INT).unwrap();
+    assert_eq!(grader.wait().unwrap().code(), Some(130));
+}

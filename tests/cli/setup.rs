@@ -1,0 +1,69 @@
+//! Starting a project, and what describes the interface to shells and editors.
+
+use std::fs;
+use std::process::Command;
+
+use crate::support::{Project, Run, has, shipped};
+
+#[test]
+fn init_in_an_empty_folder_writes_the_shipped_problem() {
+    let project = Project::new();
+    project.grader(&["init"]).exits(0).says("60 cases");
+    project.grader(&[]).exits(0).says("score 100 / 100");
+    let same = Command::new("diff")
+        .arg("-r")
+        .arg(shipped("cases"))
+        .arg(project.path("cases"))
+        .status()
+        .unwrap();
+    assert!(same.success(), "the cases have changed since the build: touch build.rs");
+    project.file("grader.toml", "# mine").grader(&["init"]).exits(2).says("overwrites nothing");
+    assert_eq!(project.read("grader.toml"), "# mine");
+}
+
+#[test]
+fn init_describes_the_cases_that_it_finds() {
+    for (input, answer, cases) in [
+        ("tests/a/1.in", "tests/a/1.out", "tests"),
+        ("in/1.txt", "out/1.txt", "."),
+        ("1.in", "1.out", "."),
+    ] {
+        let project = Project::new();
+        project.file(input, "x").file(answer, "x").grader(&["init"]).exits(0).says("1 case");
+        let config = project.read("grader.toml");
+        assert!(
+            config.contains(&format!("cases = \"{cases}\"")) && !config.contains("snake"),
+            "{config}"
+        );
+        project.run(&["run", "--", "cat"]).verdicts("AC").says("grader.toml");
+    }
+    let project = Project::new();
+    project
+        .copy(shipped("cases/sample"), "hw \"1\"/my \"data\"")
+        .grader(&["init", "hw \"1\""])
+        .exits(0);
+    project
+        .run(&["run", "--cases", "hw \"1\"/my \"data\""])
+        .verdicts("AC AC AC")
+        .says("1 s, 128 MiB");
+}
+
+#[test]
+fn the_published_schema_is_that_of_the_config_types() {
+    let printed = Project::new().grader(&["schema"]).exits(0).stdout.clone();
+    let published = fs::read_to_string(shipped("docs/grader.schema.json")).unwrap();
+    assert!(printed == published, "run: cargo run -- schema > docs/grader.schema.json");
+}
+
+#[test]
+fn bash_completes_commands_and_flags() {
+    if !has("bash") {
+        return;
+    }
+    let project = Project::new();
+    project.file("script", &project.grader(&["completions", "bash"]).exits(0).stdout);
+    let ask = "source ./script; COMP_WORDS=(grader run --fail); COMP_CWORD=2; _grader grader --fail run; echo ${COMPREPLY[@]}";
+    let answer =
+        Command::new("bash").args(["-c", ask]).current_dir(project.path("")).output().unwrap();
+    assert_eq!(Run::from(answer).stdout, "--fail-fast\n");
+}
