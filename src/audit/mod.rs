@@ -1,1 +1,78 @@
-//! Validating a folder of cases.
+//! Finding out whether a folder of cases can be trusted, with whatever programs come with it.
+//!
+//! Each step adds findings, and says what it checked or why it could not. A case that one step
+//! finds unusable is left out of the later ones, so that one fault makes one finding. Only [`fix`]
+//! writes to the cases.
+
+mod auditor;
+mod checker;
+mod code;
+mod files;
+mod fix;
+mod margin;
+mod reference;
+mod repeats;
+mod scan;
+mod solutions;
+mod spacing;
+mod strength;
+mod validator;
+
+use self::auditor::Auditor;
+pub use self::auditor::{Audit, Progress, Tried};
+pub use self::fix::{Mended, fix, require_fixable};
+use crate::error::Result;
+use crate::judge::{Finding, Judge, Severity};
+use crate::problem::Problem;
+use crate::process::stop;
+
+#[derive(Debug, Default, Clone, Copy)]
+pub struct Options {
+    /// Warnings become errors.
+    pub strict: bool,
+    /// A solution that keeps running out of time is still run on every case.
+    pub exhaustive: bool,
+}
+
+/// Fails if `[check] allow` names a code that does not exist or cannot be allowed.
+pub fn require_known_codes(problem: &Problem) -> Result<()> {
+    code::allowed(problem).map(drop)
+}
+
+/// What must be known before grading: the checks of the files, the validator and the reference.
+pub fn preflight(judge: &Judge, progress: &mut dyn FnMut(usize, usize)) -> Result<Vec<Finding>> {
+    let mut progress = |done, total, _: &str| progress(done, total);
+    let audit = take(&[files::check, validator::check, reference::check], judge, &mut progress)?;
+    audit.trouble.map_or(Ok(audit.findings), Err)
+}
+
+/// Every check that the problem allows.
+pub fn audit(judge: &Judge, options: Options, progress: Progress) -> Result<Audit> {
+    let solutions = if options.exhaustive { solutions::check_all } else { solutions::check };
+    let steps = [
+        files::check,
+        validator::check,
+        validator::probe,
+        reference::check,
+        solutions,
+        margin::check,
+        checker::check,
+        strength::check,
+    ];
+    let mut audit = take(&steps, judge, progress)?;
+    if options.strict {
+        audit.findings.iter_mut().for_each(|finding| finding.severity = Severity::Error);
+    }
+    Ok(audit)
+}
+
+type Step = fn(&mut Auditor) -> Result<()>;
+
+fn take(steps: &[Step], judge: &Judge, progress: Progress) -> Result<Audit> {
+    let mut auditor = Auditor::new(judge, progress)?;
+    for step in steps.iter().take_while(|_| stop::requested().is_none()) {
+        step(&mut auditor)?;
+    }
+    auditor.audit.findings.sort_by_key(|finding| finding.severity);
+    Ok(auditor.audit)
+}

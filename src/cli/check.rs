@@ -1,11 +1,134 @@
-//! Not built yet.
+//! `grader check`: whether a folder of cases can be trusted.
+
+use std::path::PathBuf;
 
 use super::Exit;
-use crate::error::{Error, Result};
+use super::flags::Flags;
+use super::outputs::Outputs;
+use crate::audit;
+use crate::error::Result;
+use crate::judge::{Data, Judge, Options, Severity, Workflow};
+use crate::problem::{Builtin, Limits, Problem, TimeLimit};
+use crate::process::{Isolation, stop};
+use crate::report::terminal::{self, check as view};
+use crate::units::count;
+
+/// How many inputs are looked at to tell whether they are the built-in problem's.
+const INPUTS_SAMPLED: usize = 20;
+/// How much of each.
+const SAMPLE_LENGTH: usize = 64 << 10;
+
+const EXAMPLES: &str = "\
+Examples:
+  grader check --cases tests.zip                        The files alone
+  grader check --validator val.cpp --reference sol.py   Also each input and each answer
+  grader check --solutions solutions                    Also expected verdicts and the time limit
+  grader check --fix                                    Mend BOMs, UTF-16, CRLF and final newlines";
 
 #[derive(Debug, clap::Args)]
-pub struct Args {}
+#[command(after_help = EXAMPLES)]
+pub struct Args {
+    /// Mend BOMs, UTF-16, CRLF, final newlines, and spacing that the validator rejects
+    #[arg(long)]
+    fix: bool,
+    /// Make warnings errors
+    #[arg(long)]
+    strict: bool,
+    /// Folder of solutions, sorted into accepted, wrong_answer, time_limit_exceeded and so on
+    #[arg(long, value_name = "DIR")]
+    solutions: Option<PathBuf>,
+    /// Run a solution on every case, however often it runs out of time
+    #[arg(long)]
+    exhaustive: bool,
+    #[command(flatten)]
+    flags: Flags,
+    #[command(flatten)]
+    outputs: Outputs,
+}
 
-pub fn main(_: &Args) -> Result<Exit> {
-    Err(Error::new("this command is not built yet"))
+pub fn main(args: &Args) -> Result<Exit> {
+    let mut problem = args.flags.load(|it| it.solutions.clone_from(&args.solutions))?;
+    let mut console = args.outputs.console(&problem.report)?;
+    problem.require_cases()?;
+    audit::require_known_codes(&problem)?;
+    if args.fix {
+        audit::require_fixable(&problem)?;
+    }
+    recognise(&mut problem);
+    let judge = judge(problem, Options { secret: args.outputs.paths(), ..args.flags.options() })?;
+
+    let mut results = judge.results(Workflow::Check, isolation(&judge)?);
+    let (selected, all) = (judge.problem.selected.len(), judge.problem.cases.len());
+    let some = if selected == all { String::new() } else { format!("{selected} of ") };
+    let look = console.look;
+    console.print(&terminal::problem_header(look, &results, &(some + &count(all, "case"))));
+
+    let mut unwritten = None;
+    if args.fix {
+        let mended = audit::fix(&judge, &mut |done, all, what| console.progress(done, all, what))?;
+        console.print(&view::mended(look, &mended));
+        unwritten = mended.into_iter().find_map(|file| file.changes.err());
+    }
+    let options = audit::Options { strict: args.strict, exhaustive: args.exhaustive };
+    let audit =
+        audit::audit(&judge, options, &mut |done, all, what| console.progress(done, all, what))?;
+    console.end_progress();
+    results.complete = stop::requested().is_none();
+    console
+        .print(&(view::solutions(look, &audit.solutions) + &view::findings(look, &audit.findings)));
+    console.print(&view::summary(look, &audit, results.complete, console.elapsed()));
+
+    let failed = audit.findings.iter().any(|finding| finding.severity == Severity::Error);
+    results.findings = audit.findings;
+    results.submissions = audit.solutions.into_iter().map(|tried| tried.submission).collect();
+    if args.outputs.any() {
+        results.replays = judge.replays(&results.submissions);
+        args.outputs.write(&results)?;
+    }
+    console.finish()?;
+    audit.trouble.or(unwritten).map_or(Ok(if failed { Exit::Failed } else { Exit::Passed }), Err)
+}
+
+/// Takes a bare folder for the built-in problem's if its inputs look it. One input that does is not
+/// enough here: every other would be reported as invalid.
+fn recognise(problem: &mut Problem) {
+    if problem.config.is_some() || problem.package.is_some() || problem.roles.interactor.is_some() {
+        return;
+    }
+    let builtin = Builtin::DEFAULT;
+    let resembles = |input: &PathBuf| {
+        let input = Data::File(input.clone());
+        let start = input.start(SAMPLE_LENGTH).unwrap_or_default();
+        builtin.resembles(&crate::text::clean_bytes(&start).0)
+    };
+    let sampled = &problem.cases[..problem.cases.len().min(INPUTS_SAMPLED)];
+    let alike = sampled.iter().filter(|case| resembles(&case.input)).count();
+    if alike > 0 && alike * 2 >= sampled.len() {
+        problem.builtin = Some(builtin);
+        problem.notes.push(format!(
+            "these look like {builtin} cases, and are checked as such; a grader.toml with no \
+             `problem` says that they are not"
+        ));
+    }
+}
+
+/// A package whose time limit cannot be derived here still has everything else to check.
+fn judge(problem: Problem, options: Options) -> Result<Judge> {
+    let TimeLimit::Derived(_) = problem.limits.time else { return Judge::new(problem, options) };
+    let mut fallback = problem.clone();
+    Judge::new(problem, options.clone()).or_else(|error| {
+        fallback.limits.time = Limits::default().time;
+        fallback.notes.push(format!("the default time limit applies: {}", error.cause));
+        Judge::new(fallback, options)
+    })
+}
+
+/// No sandbox is needed, or started, unless there is a program to run.
+fn isolation(judge: &Judge) -> Result<Isolation> {
+    let Problem { roles, solutions, .. } = &judge.problem;
+    let runs_programs = roles.reference.is_some()
+        || !roles.validators.is_empty()
+        || !solutions.is_empty()
+        || judge.deciders().next().is_some();
+    if runs_programs { judge.sandbox.isolation() } else { Ok(Isolation::None) }
 }

@@ -1,1 +1,159 @@
-//! The terminal view of `check`.
+//! The terminal view of `check`: findings as a compiler prints them, the solutions, a summary.
+
+use std::collections::BTreeMap;
+use std::fmt::Write;
+use std::time::Duration;
+
+use anstyle::{AnsiColor, Style};
+
+use super::{field, score, verdict_style};
+use crate::audit::{Audit, Mended, Tried};
+use crate::judge::{CaseResult, Finding, Severity, Verdict};
+use crate::report::escape;
+use crate::report::evidence::{self, BOLD, DIM, Look};
+use crate::units::{count, show_time};
+
+/// How many findings of one kind are shown with their evidence, and how many are listed in all.
+const IN_FULL: usize = 3;
+const ERRORS_LISTED: usize = 30;
+const WARNINGS_LISTED: usize = 5;
+const FEWEST_COLUMNS: usize = 20;
+
+const RED: Style = AnsiColor::Red.on_default().bold();
+const YELLOW: Style = AnsiColor::Yellow.on_default().bold();
+const GREEN: Style = AnsiColor::Green.on_default().bold();
+
+/// One entry for each kind of finding, each after an empty line.
+pub fn findings(look: Look, findings: &[Finding]) -> String {
+    let mut places = BTreeMap::new();
+    let mut kinds: Vec<Vec<&Finding>> = Vec::new();
+    for finding in findings {
+        let kind = (&finding.code, finding.severity, &finding.help);
+        let place = *places.entry(kind).or_insert(kinds.len());
+        kinds.resize_with(places.len(), Vec::new);
+        kinds[place].push(finding);
+    }
+    kinds.iter().map(|kind| entry(look, kind)).collect()
+}
+
+fn entry(look: Look, kind: &[&Finding]) -> String {
+    let first = kind[0];
+    let (style, word, most) = match first.severity {
+        Severity::Error => (RED, "error", ERRORS_LISTED),
+        Severity::Warning => (YELLOW, "warning", WARNINGS_LISTED),
+    };
+    let message = |finding: &Finding| escape::terminal(finding.message.as_bytes()).into_owned();
+    let label = look.paint(style, format!("{word}[{}]", escape::terminal(first.code.as_bytes())));
+    let mut text = format!("\n{label}: {}\n", look.paint(BOLD, message(first)));
+    // Findings about one path are the parts of one story, and there are never many.
+    let one_path = kind.iter().all(|finding| finding.path == first.path);
+    let listed = if one_path { kind.len() } else { most };
+    for (number, finding) in kind.iter().take(listed).enumerate() {
+        let line = finding.line.map(|line| format!(":{line}")).unwrap_or_default();
+        let place = format!("{}{line}", escape::terminal(&finding.path));
+        let (arrow, also) = (look.paint(DIM, "-->"), look.paint(DIM, "and"));
+        let _ = match number {
+            1.. if one_path => writeln!(text, "  {also} {}", message(finding)),
+            _ if finding.message == first.message => writeln!(text, "  {arrow} {place}"),
+            _ => writeln!(text, "  {arrow} {place}: {}", message(finding)),
+        };
+        let detail = finding.detail.as_ref().filter(|_| number < IN_FULL);
+        text.extend(detail.map(|detail| evidence::render(detail, look)));
+    }
+    if kind.len() > listed {
+        let more = format!("and {} more; --json lists them all", kind.len() - listed);
+        let _ = writeln!(text, "  {}", look.paint(DIM, more));
+    }
+    text.extend(first.help.as_ref().map(|help| evidence::sentence("help", help, look)));
+    text
+}
+
+/// A line for each file that `--fix` changed, or could not.
+pub fn mended(look: Look, mended: &[Mended]) -> String {
+    let line = |file: &Mended| {
+        let (label, what) = match &file.changes {
+            Ok(changes) => ("fixed", changes.join(", ")),
+            Err(error) => ("not fixed", error.cause.lines().next().unwrap_or_default().into()),
+        };
+        let path = escape::terminal(file.path.as_os_str().as_encoded_bytes());
+        field(look, label, &format!("{path}: {}", escape::terminal(what.as_bytes())))
+    };
+    match mended {
+        [] => format!("\n{}", field(look, "fixed", "nothing")),
+        _ => format!("\n{}", mended.iter().map(line).collect::<String>()),
+    }
+}
+
+/// A row for each solution, with a letter for each case. Where they do not fit, cases share one.
+pub fn solutions(look: Look, solutions: &[Tried]) -> String {
+    let names: Vec<_> =
+        solutions.iter().map(|it| escape::terminal(it.submission.id.as_bytes())).collect();
+    let Some(widest) = names.iter().map(|name| escape::width(name).max(8)).max() else {
+        return String::new();
+    };
+    let scores: Vec<_> = (solutions.iter().map(|it| &it.submission))
+        .map(|it| it.score.map_or("-".into(), |points| score(points, None)))
+        .collect();
+    let score_width = scores.iter().map(String::len).max().unwrap_or(0).max(5);
+    let columns = |name: &str, verdict: &str, score: &str, slowest: &str| {
+        format!("{} {verdict} {score:>score_width$} {slowest:>9}", escape::pad(name, widest))
+    };
+    let titles = format!("     {}  ", columns("solution", "verdict", "score", "slowest"));
+    let room = look.width.saturating_sub(escape::width(&titles)).max(FEWEST_COLUMNS);
+    let cases = solutions.iter().map(|it| it.submission.cases.len()).max().unwrap_or(0);
+    let share = cases.div_ceil(room).max(1);
+
+    let title =
+        if share == 1 { "cases".into() } else { format!("cases, the worst of each {share}") };
+    let mut text = format!("\n{}\n", look.paint(DIM, format_args!("{titles}{title}")));
+    for ((tried, name), score) in solutions.iter().zip(&names).zip(&scores) {
+        let Tried { submission, as_expected, .. } = tried;
+        let mark = if *as_expected { look.paint(GREEN, "ok  ") } else { look.paint(RED, "MISS") };
+        let verdict = format!("{:<7}", submission.verdict.to_string());
+        let verdict = look.paint(verdict_style(submission.verdict), verdict);
+        let slowest = submission.cases.iter().map(|case| case.cpu).max();
+        let row = columns(name, &verdict, score, &slowest.map_or("-".into(), show_time));
+        let cells: String = submission.cases.chunks(share).map(|it| cell(look, it)).collect();
+        let _ = writeln!(text, "{}", format!("{mark} {row}  {cells}").trim_end());
+    }
+    let legend = ". AC  W WA  T TLE  M MLE  O OLE  R RE  P PARTIAL  J JE  U no answer  - not run";
+    text + &format!("     {}\n", look.paint(DIM, legend))
+}
+
+fn cell(look: Look, cases: &[CaseResult]) -> String {
+    let verdicts = || cases.iter().map(|case| case.verdict);
+    let worst = verdicts().find(|it| it.is_failure()).or(verdicts().max()).unwrap_or_default();
+    let letter = match worst {
+        Verdict::Accepted => ".".into(),
+        Verdict::Skipped => "-".into(),
+        _ => worst.to_string()[..1].to_owned(),
+    };
+    look.paint(verdict_style(worst), letter)
+}
+
+/// What was checked and what was not, and the count of findings.
+pub fn summary(look: Look, audit: &Audit, complete: bool, elapsed: Duration) -> String {
+    let mut text = String::from("\n");
+    let lists =
+        [("timing", &audit.timing), ("checked", &audit.checked), ("unchecked", &audit.unchecked)];
+    for (label, lines) in lists {
+        for (number, line) in lines.iter().enumerate() {
+            let label = if number == 0 { label } else { "" };
+            text += &field(look, label, &escape::terminal(line.as_bytes()));
+        }
+    }
+    let errors = audit.findings.iter().filter(|it| it.severity == Severity::Error).count();
+    let warnings = audit.findings.len() - errors;
+    let (style, word) = match errors {
+        _ if !complete => (YELLOW, "STOPPED"),
+        0 if audit.trouble.is_some() => (YELLOW, "UNSURE"),
+        0 => (GREEN, "OK"),
+        _ => (RED, "FAILED"),
+    };
+    let mut counts = format!("{}, {}", count(errors, "error"), count(warnings, "warning"));
+    if audit.allowed > 0 {
+        let _ = write!(counts, ", {} allowed", audit.allowed);
+    }
+    let (word, counts) = (look.paint(style, format_args!("{word:<9}")), look.paint(BOLD, counts));
+    text + &format!("{word} {counts}, in {}\n", show_time(elapsed))
+}

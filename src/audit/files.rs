@@ -1,0 +1,186 @@
+//! The checks that need no program: how the files pair up, and what each of them holds.
+
+use std::collections::{BTreeSet, HashMap, HashSet};
+use std::os::unix::fs::MetadataExt;
+use std::path::Path;
+
+use super::auditor::Auditor;
+use super::code::Code;
+use super::repeats;
+use super::scan::{Facts, Scanner};
+use crate::error::Result;
+use crate::judge::{Finding, Severity};
+use crate::problem::{Case, Irregular, Problem};
+use crate::process::stop;
+use crate::units::count;
+
+/// The most files in one piece of work. Handing out a tiny file costs as much as reading it.
+const BATCH: usize = 128;
+
+/// A selected case, with what its files are like. `None` is a file that is missing or no data.
+pub struct Scanned {
+    pub index: usize,
+    pub input: Option<Facts>,
+    pub answer: Option<Facts>,
+}
+
+/// One file of a case.
+#[derive(Clone, Copy)]
+pub struct CaseFile<'a> {
+    pub index: usize,
+    pub path: &'a Path,
+    pub is_input: bool,
+}
+
+pub fn case_files(problem: &Problem, cases: impl Iterator<Item = usize>) -> Vec<CaseFile<'_>> {
+    let of_case = |index: usize| {
+        let Case { input, answer, .. } = &problem.cases[index];
+        let paths = [input].into_iter().chain(answer).zip([true, false]);
+        paths.map(move |(path, is_input)| CaseFile { index, path, is_input })
+    };
+    cases.flat_map(of_case).collect()
+}
+
+pub fn check(auditor: &mut Auditor) -> Result<()> {
+    irregularities(auditor);
+    name_collisions(auditor);
+    let scanned = scan(auditor)?;
+    if stop::requested().is_some() {
+        return Ok(());
+    }
+    contents(auditor, &scanned);
+    repeats::check(auditor, &scanned)?;
+    let cases = count(scanned.len(), "case");
+    auditor.checked(format_args!("the files of {cases}: pairs, names, text and duplicates"));
+    Ok(())
+}
+
+fn irregularities(auditor: &mut Auditor) {
+    let problem = &auditor.judge.problem;
+    for it in &problem.irregularities {
+        match it.kind {
+            Irregular::LoneInput { .. } if problem.roles.interactor.is_some() => {}
+            Irregular::LoneInput { .. } if problem.roles.reference.is_some() => {
+                auditor.report(Code::AnswerFromReference, &it.path, it);
+            }
+            _ => auditor.audit.findings.push(Finding {
+                code: it.code().into(),
+                severity: Severity::Error,
+                path: problem.shown(&it.path).as_path().into(),
+                line: it.line(),
+                message: it.to_string(),
+                help: Some(it.advice().into()),
+                detail: None,
+            }),
+        }
+    }
+}
+
+fn name_collisions(auditor: &mut Auditor) {
+    let problem = &auditor.judge.problem;
+    let mut seen = HashMap::with_capacity(problem.selected.len());
+    for case in problem.selected.iter().map(|&index| &problem.cases[index]) {
+        let folded = str::from_utf8(&case.name)
+            .map_or_else(|_| case.name.to_ascii_lowercase(), |name| name.to_lowercase().into());
+        if let Some(other) = seen.insert(folded, case) {
+            let other = problem.shown(&other.input);
+            let message = format!("its name differs only in letter case from {}", other.display());
+            auditor.report(Code::NameCollision, &case.input, message);
+        }
+    }
+}
+
+/// Reads every file once, and sets aside the cases that are not all data.
+fn scan(auditor: &mut Auditor) -> Result<Vec<Scanned>> {
+    let judge = auditor.judge;
+    let files = case_files(&judge.problem, judge.problem.selected.iter().copied());
+    let size = (files.len() / (judge.pool.jobs() * 32)).clamp(1, BATCH);
+    let batches: Vec<_> = files.chunks(size).collect();
+    let found = auditor.each("batches of files", &batches, |_, batch| {
+        let mut scanner = Scanner::new();
+        batch.iter().map(|file| scanner.file(file.path)).collect::<Vec<_>>()
+    })?;
+
+    let mut scanned: Vec<Scanned> = Vec::with_capacity(judge.problem.selected.len());
+    let mut broken = BTreeSet::new();
+    for (file, facts) in files.iter().zip(found.into_iter().flatten()) {
+        let facts = match facts {
+            Ok(facts) if !facts.lfs_pointer => Ok(facts),
+            Ok(_) => Err((Code::LfsPointer, "this is a Git LFS pointer, not the data".into())),
+            Err(cause) => Err((Code::Unreadable, format!("cannot read: {cause}"))),
+        };
+        if let Err((code, message)) = &facts {
+            auditor.report(*code, file.path, message);
+            broken.insert(file.index);
+        }
+        match scanned.last_mut().filter(|_| !file.is_input) {
+            Some(case) => case.answer = facts.ok(),
+            None => scanned.push(Scanned { index: file.index, input: facts.ok(), answer: None }),
+        }
+    }
+    auditor.set_aside(&broken);
+    Ok(scanned)
+}
+
+fn contents(auditor: &mut Auditor, scanned: &[Scanned]) {
+    let (judge, problem) = (auditor.judge, &auditor.judge.problem);
+    // An interactor, or a checker that works from the input alone, has no use for answers.
+    let answers_unused = problem.roles.interactor.is_some()
+        || !problem.roles.checkers.is_empty()
+            && scanned.iter().flat_map(|case| &case.answer).all(|facts| facts.empty);
+    let mut reported = HashSet::new();
+    for Scanned { index, input, answer } in scanned {
+        let case = &problem.cases[*index];
+        let exact = case.settings.compare.is_exact();
+        let files = [
+            (input, &*case.input, (!judge.has_validator()).then_some(Code::EmptyInput)),
+            (answer, case.answer_path(), (!answers_unused).then_some(Code::EmptyAnswer)),
+        ];
+        for (facts, path, if_empty) in files {
+            let flaws = facts.as_ref().map(|it| flaws(it, if_empty, exact)).unwrap_or_default();
+            if flaws.is_empty() || identity(path).is_some_and(|file| !reported.insert(file)) {
+                continue;
+            }
+            for (code, line, message) in flaws {
+                let Some(finding) = auditor.report(code, path, message) else { continue };
+                finding.line = line;
+                if exact && matches!(code, Code::Bom | Code::Utf16 | Code::Crlf) {
+                    let help = "under `exact` these bytes count, so `--fix` leaves them alone";
+                    finding.help = Some(help.into());
+                }
+            }
+        }
+    }
+}
+
+/// Under `exact` the bytes are the point, so only what an editor adds unasked is remarked on.
+fn flaws(facts: &Facts, if_empty: Option<Code>, exact: bool) -> Vec<(Code, Option<u64>, String)> {
+    let mut flaws = Vec::new();
+    let mut note = |code, line: Option<u64>, message: &str| {
+        flaws.extend(line.map(|line| (code, Some(line), message.to_owned())));
+    };
+    if let Some((byte, line)) = facts.control {
+        let message = match byte {
+            0 => "a NUL byte: this is not text, or it is UTF-16 with no BOM".into(),
+            b'\r' => "a CR that no LF follows".into(),
+            _ => format!("the control byte 0x{byte:02X}"),
+        };
+        note(Code::ControlBytes, Some(line).filter(|_| !exact), &message);
+        return flaws;
+    }
+    note(Code::Bom, facts.saved.bom.then_some(1), "the file starts with a BOM");
+    note(Code::Utf16, facts.saved.utf16.then_some(1), "the file is saved as UTF-16");
+    note(Code::Crlf, facts.crlf_line, "the line ends in CRLF");
+    if facts.empty {
+        flaws.extend(if_empty.map(|code| (code, None, "the file is empty, or all blank".into())));
+    } else if !exact {
+        note(Code::TrailingBlanks, facts.blank_line, "blanks at the end of the line or file");
+        note(Code::NoFinalNewline, facts.open_line, "the last line has no newline");
+    }
+    flaws
+}
+
+/// The same for all links to one file.
+pub fn identity(path: &Path) -> Option<(u64, u64)> {
+    path.metadata().ok().map(|file| (file.dev(), file.ino()))
+}

@@ -1,0 +1,66 @@
+//! The same words in a tidier layout, for an input that a validator rejects.
+
+use std::io::{self, BufRead, BufReader, BufWriter, Read, Seek, Write};
+
+use super::scan::is_blank;
+use crate::error::{Context, Result};
+use crate::judge::{Data, Judge, Worker};
+use crate::problem::CaseSettings;
+
+/// A tidied input that is longer goes to a temporary file.
+const IN_MEMORY: usize = 256 << 10;
+
+#[derive(Clone, Copy, PartialEq)]
+enum Tidying {
+    /// No blanks end a line, and no empty lines end the file.
+    Ends,
+    /// Also, single spaces part the words, and no line is empty.
+    Everywhere,
+}
+
+/// The gentlest change to the spacing of a clean text that makes the validator accept it.
+pub fn respaced(
+    judge: &Judge,
+    worker: &mut Worker,
+    input: &Data,
+    settings: &CaseSettings,
+) -> Result<Option<Data>> {
+    for tidying in [Tidying::Ends, Tidying::Everywhere] {
+        let mut spool = tempfile::spooled_tempfile(IN_MEMORY);
+        tidy(input.reader()?, BufWriter::new(&mut spool), tidying)
+            .and_then(|()| spool.rewind())
+            .cannot("tidy an input")?;
+        let tidied = Data::collect(spool)?;
+        if judge.validate(worker, &tidied, settings)?.is_none() {
+            return Ok(Some(tidied));
+        }
+    }
+    Ok(None)
+}
+
+pub fn with_final_newline(text: &Data) -> Result<Data> {
+    Data::collect(text.reader()?.chain(&b"\n"[..]))
+}
+
+fn tidy(text: impl Read, mut out: impl Write, tidying: Tidying) -> io::Result<()> {
+    let mut empty_lines = 0;
+    for line in BufReader::new(text).split(b'\n') {
+        let line = line?;
+        let Some(last) = line.iter().rposition(|&byte| !is_blank(byte)) else {
+            empty_lines += 1;
+            continue;
+        };
+        if tidying == Tidying::Ends {
+            io::copy(&mut io::repeat(b'\n').take(std::mem::take(&mut empty_lines)), &mut out)?;
+            out.write_all(&line[..=last])?;
+        } else {
+            let words = line.split(|&byte| is_blank(byte)).filter(|word| !word.is_empty());
+            for (place, word) in words.enumerate() {
+                out.write_all(if place == 0 { b"" } else { b" " })?;
+                out.write_all(word)?;
+            }
+        }
+        out.write_all(b"\n")?;
+    }
+    out.flush()
+}
