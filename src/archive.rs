@@ -72,7 +72,7 @@ pub fn unpack_all(zip: &Path, folder: &Path, links: Links, budget: &mut Budget) 
         let refusal = |why| Error::new(format!("the zip {why}")).in_file(zip);
         budget.charge(Bytes(size)).map_err(refusal)?;
     }
-    match extract(archive, folder, links, |_, _| Ok(()))?.first() {
+    match extract(archive, folder, links, |_, _| Ok(true))?.first() {
         Some(Refused { name, why }) => {
             Err(Error::new(format!("the entry `{}` {why}", name.display())).in_file(zip))
         }
@@ -80,15 +80,21 @@ pub fn unpack_all(zip: &Path, folder: &Path, links: Links, budget: &mut Budget) 
     }
 }
 
-/// Unpacks into `folder` the entries of `zip` that are safe and that `admit` accepts, given their
-/// name and size, and returns the rest. `admit` usually calls [`Budget::charge`].
+/// The names of the entries, as [`Refused::name`] has them. A folder's ends in `/`.
+pub fn names(zip: &Path) -> Result<Vec<PathBuf>> {
+    Ok(open(zip)?.file_names_raw().map(portable).collect())
+}
+
+/// Unpacks into `folder` the entries of `zip` that are safe and wanted, and returns those that are
+/// refused. Given a safe entry's name and size, `admit` says whether it is wanted, or refuses it;
+/// it usually calls [`Budget::charge`].
 ///
 /// An `Err` means that the file is no zip, or that `folder` cannot be written.
 pub fn unpack(
     zip: &Path,
     folder: &Path,
     links: Links,
-    admit: impl FnMut(&Path, Bytes) -> Result<(), String>,
+    admit: impl FnMut(&Path, Bytes) -> Result<bool, String>,
 ) -> Result<Vec<Refused>> {
     extract(open(zip)?, folder, links, admit)
 }
@@ -137,7 +143,7 @@ fn extract(
     mut archive: Archive,
     folder: &Path,
     links: Links,
-    mut admit: impl FnMut(&Path, Bytes) -> Result<(), String>,
+    mut admit: impl FnMut(&Path, Bytes) -> Result<bool, String>,
 ) -> Result<Vec<Refused>> {
     let root = fs::create_dir_all(folder)
         .and_then(|()| folder.canonicalize())
@@ -156,7 +162,10 @@ fn extract(
         let (name, size) = (portable(entry.name_raw()), Bytes(entry.size()));
         let written = check_name(&name)
             .and_then(|()| admit(&name, size).map_err(Fault::Entry))
-            .and_then(|()| write_entry(&mut archive, index, &root.join(&name), links));
+            .and_then(|wanted| match wanted {
+                true => write_entry(&mut archive, index, &root.join(&name), links),
+                false => Ok(None),
+            });
         match written {
             Ok(link) => pending.extend(link.map(|target| (name, target))),
             Err(fault) => refuse(&name, fault)?,

@@ -31,7 +31,7 @@ fn saved(zip: &[u8]) -> (TempDir, PathBuf, PathBuf) {
 }
 
 fn refused_names(zip: &Path, out: &Path, links: Links, budget: &mut Budget) -> Vec<String> {
-    let refused = unpack(zip, out, links, |_, size| budget.charge(size)).unwrap();
+    let refused = unpack(zip, out, links, |_, size| budget.charge(size).map(|()| true)).unwrap();
     refused.iter().map(|entry| entry.name.display().to_string()).collect()
 }
 

@@ -1,5 +1,29 @@
 //! Grading a class: from a download to results, and what a person should look at in them.
+//!
+//! Submissions are only ever read. Whatever keeps one student from being graded leaves that
+//! student without a score, never with a zero, and leaves the others alone.
 
+mod adjustments;
+mod grading;
+mod intake;
+mod journal;
+mod keys;
+mod layout;
+mod out;
+mod record;
+mod roster;
+mod sheet;
+mod stage;
+mod student;
 pub mod triage;
 
+pub use self::adjustments::Adjustments;
+pub use self::grading::Grading;
+pub use self::intake::Class;
+pub use self::journal::Journal;
+pub use self::out::{Ledger, OutFolder};
+pub use self::record::VISIBLE_IN_FULL;
+pub use self::roster::{Filled, Roster};
+pub use self::sheet::Sheet;
+pub use self::student::Student;
 pub use self::triage::Triage;

@@ -1,7 +1,7 @@
 //! Exact amounts of points, and the one rounding that they get.
 
 use std::fmt;
-use std::ops::{Add, Mul};
+use std::ops::{Add, Div, Mul};
 use std::str::FromStr;
 
 use num_rational::BigRational;
@@ -65,6 +65,15 @@ impl Mul for &Points {
 
     fn mul(self, other: Self) -> Points {
         Points(&self.0 * &other.0)
+    }
+}
+
+/// The divisor must not be zero.
+impl Div for &Points {
+    type Output = Points;
+
+    fn div(self, other: Self) -> Points {
+        Points(&self.0 / &other.0)
     }
 }
 

@@ -177,7 +177,7 @@ pub fn groups(look: Look, submission: &Submission) -> String {
     text
 }
 
-fn summary(
+pub(super) fn summary(
     look: Look,
     submission: &Submission,
     changes: &str,

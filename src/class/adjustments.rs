@@ -1,0 +1,110 @@
+//! Changes that a person makes to scores, in a file that the grader only ever reads.
+//!
+//! They are applied to the score that the cases gave, so applying them again changes nothing.
+
+use std::collections::{BTreeMap, HashMap};
+use std::path::Path;
+
+use super::sheet::{Row, Sheet};
+use crate::error::{Error, Result};
+use crate::judge::{Adjustment, Submission};
+use crate::problem::scoring::Points;
+
+pub struct Adjustments {
+    /// `None` if the file is empty.
+    sheet: Option<Sheet>,
+}
+
+/// All the rows about one student.
+#[derive(Default)]
+struct Change {
+    set: Option<Points>,
+    points: Points,
+    comments: Vec<String>,
+}
+
+impl Adjustments {
+    /// The name under which the file is looked for in the out folder.
+    pub const NAME: &str = "adjustments.csv";
+
+    pub fn read(path: &Path) -> Result<Self> {
+        let is_header = |row: &Row| {
+            row.find("id").is_some() && row.find("points").or(row.find("score")).is_some()
+        };
+        match Sheet::read(path, is_header)? {
+            Some(sheet) => Ok(Self { sheet: Some(sheet) }),
+            None if crate::text::read_to_string(path)?.trim().is_empty() => {
+                Ok(Self { sheet: None })
+            }
+            None => Err(Error::new("no row names the columns `id` and `points`")
+                .in_file(path)
+                .advise("start the file with the line `id,points,comment`")),
+        }
+    }
+
+    /// Fails unless every row can be applied to a class with these ids.
+    pub fn check(&self, ids: &[&str]) -> Result<()> {
+        self.changes(ids).map(drop)
+    }
+
+    /// Replaces whatever adjustments the students have.
+    pub fn apply(&self, students: &mut [Submission]) -> Result<()> {
+        let mut changes = self.changes(&Vec::from_iter(students.iter().map(|it| &*it.id)))?;
+        for (place, student) in students.iter_mut().enumerate() {
+            let judged = student.adjustment.take().map_or(student.score, |earlier| earlier.judged);
+            student.score = judged;
+            let Some(Change { set, points, comments }) = changes.remove(&place) else { continue };
+            // Points alone give no score: a penalty for lateness must not turn into a zero.
+            let base = set.clone().or_else(|| judged?.to_string().parse().ok());
+            student.score = base.map(|base| (&base + &points).max(Points::default()).rounded(None));
+            student.adjustment = Some(Adjustment {
+                judged,
+                set: set.map(|score| score.rounded(None)),
+                points: points.rounded(None),
+                comment: comments.join("; "),
+            });
+        }
+        Ok(())
+    }
+
+    /// By the student's place among `ids`.
+    fn changes(&self, ids: &[&str]) -> Result<BTreeMap<usize, Change>> {
+        let Some(sheet) = &self.sheet else { return Ok(BTreeMap::new()) };
+        let [id, points, score, comment] =
+            ["id", "points", "score", "comment"].map(|title| sheet.header.find(title));
+        let comment = comment.or(sheet.header.find("comments"));
+        let places: HashMap<_, _> = ids.iter().copied().zip(0..).collect();
+        let mut changes: BTreeMap<usize, Change> = BTreeMap::new();
+        for row in &sheet.rows {
+            let text = |column: Option<usize>| column.map_or("", |column| row.cell(column));
+            let number =
+                |column: Option<usize>| column.map_or(Ok(None), |it| sheet.number(row, it));
+            let place = places.get(text(id)).copied();
+            let place = place.map_or_else(|| as_retyped(sheet, row, text(id), ids), Ok)?;
+            let (points, score) = (number(points)?, number(score)?);
+            if points.is_none() && score.is_none() && text(comment).is_empty() {
+                continue;
+            }
+            let change = changes.entry(place).or_default();
+            change.points = &change.points + &points.unwrap_or_default();
+            change.comments.extend(Some(text(comment).to_owned()).filter(|it| !it.is_empty()));
+            if score.is_some_and(|score| change.set.replace(score).is_some()) {
+                let cause = format!("the score of `{}` is set a second time", text(id));
+                return Err(sheet.fault(row, cause).advise("remove one of the two"));
+            }
+        }
+        Ok(changes)
+    }
+}
+
+/// The one student whose id this is but for letter case, or for what a spreadsheet does to it.
+fn as_retyped(sheet: &Sheet, row: &Row, typed: &str, ids: &[&str]) -> Result<usize> {
+    let loose = |id: &str| id.trim().trim_start_matches(['\'', '0']).to_lowercase();
+    let alike = (0..ids.len()).filter(|&place| loose(ids[place]) == loose(typed));
+    if let ([place], false) = (&alike.collect::<Vec<_>>()[..], typed.is_empty()) {
+        return Ok(*place);
+    }
+    let nearest = ids.iter().min_by_key(|id| strsim::levenshtein(id, typed));
+    let advice = format!("the nearest is `{}`; --dry-run lists them all", nearest.unwrap_or(&""));
+    Err(sheet.fault(row, format_args!("no student has the id `{typed}`")).advise(advice))
+}

@@ -1,0 +1,111 @@
+//! A CSV file as an LMS exports it or a spreadsheet saves it.
+
+use std::path::{Path, PathBuf};
+
+use crate::error::{Context, Error, Result};
+use crate::problem::scoring::Points;
+use crate::text::{self, Saved};
+
+#[derive(Debug, Clone)]
+pub struct Sheet {
+    pub path: PathBuf,
+    pub delimiter: u8,
+    pub bom: bool,
+    pub header: Row,
+    /// Those below the header that are not blank, each at least as wide as the header.
+    pub rows: Vec<Row>,
+}
+
+#[derive(Debug, Clone)]
+pub struct Row {
+    pub line: u64,
+    pub cells: Vec<String>,
+}
+
+impl Row {
+    /// Without the blanks around it.
+    pub(super) fn cell(&self, column: usize) -> &str {
+        self.cells.get(column).map_or("", |cell| cell.trim())
+    }
+
+    /// The first cell with this text, in any letter case.
+    pub(super) fn find(&self, title: &str) -> Option<usize> {
+        (0..self.cells.len())
+            .find(|&column| self.cell(column).to_lowercase() == title.to_lowercase())
+    }
+}
+
+impl Sheet {
+    /// The header is the first row that `is_header` accepts, with cells that commas, semicolons or
+    /// tabs separate. Without one there is no sheet.
+    pub(super) fn read(path: &Path, is_header: impl Fn(&Row) -> bool) -> Result<Option<Self>> {
+        let text = text::read_to_string(path)?;
+        let bom = Saved::from_start(&std::fs::read(path).cannot_at("read", path)?).bom;
+        for delimiter in *b",;\t" {
+            let mut rows = rows(&text, delimiter).cannot_at("read", path)?.into_iter();
+            let Some(header) = rows.find(&is_header) else { continue };
+            let mut sheet =
+                Self { path: path.into(), delimiter, bom, header, rows: rows.collect() };
+            sheet.square(text.matches('"').count() % 2 == 1)?;
+            return Ok(Some(sheet));
+        }
+        Ok(None)
+    }
+
+    /// Makes each row as wide as the header, and refuses those whose cells have slipped.
+    fn square(&mut self, lone_quote: bool) -> Result<()> {
+        let width = self.header.cells.len();
+        for row in &self.rows {
+            if lone_quote && row.cells.iter().any(|cell| cell.contains('\n')) {
+                return Err(self.fault(row, "a quotation mark is never closed"));
+            }
+            if (width..row.cells.len()).any(|column| !row.cell(column).is_empty()) {
+                let delimiter = char::from(self.delimiter);
+                let advice = format!("put quotation marks around a cell that holds {delimiter:?}");
+                return Err(self
+                    .fault(row, "the row has more cells than the header")
+                    .advise(advice));
+            }
+        }
+        self.rows.iter_mut().for_each(|row| row.cells.resize(width, String::new()));
+        Ok(())
+    }
+
+    pub(super) fn fault(&self, row: &Row, cause: impl std::fmt::Display) -> Error {
+        Error::new(cause).in_file(&self.path).on_line(row.line)
+    }
+
+    /// The number in a cell, with a decimal point or comma. `None` if the cell is blank.
+    pub(super) fn number(&self, row: &Row, column: usize) -> Result<Option<Points>> {
+        let cell = row.cell(column);
+        if cell.is_empty() {
+            return Ok(None);
+        }
+        let title = self.header.cell(column);
+        let refusal = |why| self.fault(row, format_args!("`{cell}` under `{title}` {why}"));
+        if cell.split_once(',').is_some_and(|(_, decimals)| decimals.len() == 3) {
+            return Err(refusal("could be thousands or decimals").advise("write it as 1500 or 1.5"));
+        }
+        let plain = cell.trim_start_matches(['\'', '+']).replace(',', ".").replace(['−', '–'], "-");
+        plain
+            .parse()
+            .map(Some)
+            .map_err(|_| refusal("is not a number").advise("write one like -2.5"))
+    }
+}
+
+fn rows(text: &str, delimiter: u8) -> csv::Result<Vec<Row>> {
+    let mut reader = csv::ReaderBuilder::new();
+    reader.delimiter(delimiter).has_headers(false).flexible(true);
+    let mut rows = Vec::new();
+    for record in reader.from_reader(text.as_bytes()).records() {
+        let record = record?;
+        if record.iter().any(|cell| !cell.trim().is_empty()) {
+            // A record's position is before any blank lines that lead up to it.
+            let (line, at) = record.position().map_or((1, 0), |at| (at.line(), at.byte() as usize));
+            let blank = text.bytes().skip(at).take_while(|&byte| byte == b'\n').count() as u64;
+            rows.push(Row { line: line + blank, cells: record.iter().map(Into::into).collect() });
+        }
+    }
+    Ok(rows)
+}
