@@ -47,6 +47,7 @@ pub fn write(results: &Results, out: &mut dyn Write) -> io::Result<()> {
             let errors = count(errors.count(), "error");
             (None, format!("The check of the cases found {errors}.\n"), Vec::new())
         }
+        [only] if results.command == Workflow::Stress => (None, tally(only), tests(only)),
         [] => (None, format!("{NO_SCORE}\n"), Vec::new()),
         [submission] => (submission.score, output(submission), tests(submission)),
         several => {

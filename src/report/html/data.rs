@@ -8,7 +8,12 @@ use std::collections::BTreeMap;
 use serde::Serialize;
 
 use super::evidence::{Block, Blocks};
-use crate::judge::{CaseResult, Finding, Results, Severity, Submission, Verdict, Workflow};
+use super::leads::{self, Lead};
+use crate::class::triage::{Distribution, Triage};
+use crate::judge::{
+    Adjustment, CaseResult, Finding, GroupResult, Moved, Results, Severity, Submission, Verdict,
+    Workflow,
+};
 use crate::report::escape::{self, line};
 use crate::report::junit::suites::remarks;
 use crate::report::{shell, terminal};
@@ -26,6 +31,8 @@ pub struct Page<'a> {
     submissions: Vec<Row>,
     findings: Vec<Fault>,
     blocks: Blocks,
+    distribution: Option<Distribution>,
+    leads: Vec<Lead>,
 }
 
 #[derive(Serialize)]
@@ -47,10 +54,12 @@ struct Row {
     max_score: Option<f64>,
     message: Option<String>,
     facts: Vec<(&'static str, String)>,
-    groups: Vec<crate::judge::GroupResult>,
+    groups: Vec<GroupResult>,
     /// The command that repeats a case, before and after the words that select it.
     repeat: Option<[String; 2]>,
     limit_us: u128,
+    /// The cases that fail the run, if a baseline says anything of any case.
+    regressed: Option<Vec<usize>>,
     /// `None` for a case that it was not given.
     verdicts: Vec<Option<Verdict>>,
     cpu_us: Vec<u64>,
@@ -96,15 +105,19 @@ impl<'a> Page<'a> {
             }
             row
         });
+        let triage = (results.command == Workflow::Grade).then(|| Triage::of(results));
+        let column = |index| columns.range((index, &[][..])..).next().map(|(_, &column)| column);
         Self {
             command: results.command,
             complete: results.complete,
-            title: escape::terminal(&results.problem.cases).into(),
+            title: title(results),
             facts: problem_facts(results),
             cases: cases.collect(),
             submissions: rows.collect(),
             findings,
             blocks,
+            leads: triage.iter().flat_map(|triage| leads::of(results, triage, column)).collect(),
+            distribution: triage.and_then(|triage| triage.distribution),
         }
     }
 }
@@ -131,6 +144,7 @@ impl Row {
             groups,
             repeat,
             limit_us: submission.limits.unwrap_or(results.problem.limits).cpu.as_micros(),
+            regressed: submission.cases.iter().any(|case| case.change.is_some()).then(Vec::new),
             verdicts: vec![None; cases],
             cpu_us: vec![0; cases],
             wall_us: vec![0; cases],
@@ -144,6 +158,9 @@ impl Row {
         self.cpu_us[column] = case.cpu.as_micros() as u64;
         self.wall_us[column] = case.wall.as_micros() as u64;
         self.memory_kib[column] = case.memory.0.div_ceil(1024);
+        if let Some(regressed) = self.regressed.as_mut().filter(|_| case.regressed()) {
+            regressed.push(column);
+        }
         if !blocks.is_empty() {
             self.blocks.insert(column, blocks);
         }
@@ -187,10 +204,23 @@ fn evidence(case: &CaseResult, blocks: &mut Blocks, most: usize) -> Vec<usize> {
     own
 }
 
+fn title(results: &Results) -> String {
+    match (&results.submissions[..], &results.class) {
+        ([only], _) if results.command != Workflow::Check => {
+            line(only.name.as_ref().unwrap_or(&only.id))
+        }
+        (_, Some(class)) => escape::terminal(&class.submissions).into(),
+        _ => escape::terminal(&results.problem.cases).into(),
+    }
+}
+
 fn problem_facts(results: &Results) -> Vec<(&'static str, String)> {
     let problem = &results.problem;
-    let mut facts =
-        vec![("Limits", terminal::limits(&problem.limits)), ("Judging", line(&problem.judged_by))];
+    let mut facts = vec![
+        ("Cases", escape::terminal(&problem.cases).into()),
+        ("Limits", terminal::limits(&problem.limits)),
+        ("Judging", line(&problem.judged_by)),
+    ];
     facts.extend(problem.package.iter().map(|package| ("Package", line(package))));
     facts.extend(problem.config.iter().map(|config| ("Config", escape::terminal(config).into())));
     facts.push(("Isolation", results.isolation.to_string()));
@@ -204,6 +234,11 @@ fn submission_facts(submission: &Submission) -> Vec<(&'static str, String)> {
     let mut facts = Vec::new();
     let diagnosis = submission.diagnosis.iter();
     facts.extend(diagnosis.map(|mistake| ("Diagnosis", format!("answers match {mistake}"))));
+    facts.extend(submission.adjustment.iter().map(|it| ("Adjustment", adjustment(it))));
+    let before = |moved: Moved| moved.from.map_or("no score".into(), |score| score.to_string());
+    facts.extend(submission.moved.map(|moved| ("Last grading", before(moved))));
+    facts.extend(submission.notes.iter().map(|note| ("Note", note.clone())));
+    facts.extend(submission.source.iter().map(|path| ("Source", escape::terminal(path).into())));
     if let Some(program) = &submission.program {
         facts.extend([
             ("Language", program.language.clone()),
@@ -221,4 +256,14 @@ fn submission_facts(submission: &Submission) -> Vec<(&'static str, String)> {
         .filter(|(_, text)| !text.is_empty())
         .map(|(of, text)| (of, line(&text)))
         .collect()
+}
+
+fn adjustment(Adjustment { judged, set, points, comment }: &Adjustment) -> String {
+    let parts = [
+        judged.map(|score| format!("the cases gave {score}")),
+        set.map(|score| format!("set to {score}")),
+        (*points != 0.0).then(|| format!("{points:+} points")),
+        (!comment.is_empty()).then(|| comment.clone()),
+    ];
+    parts.into_iter().flatten().collect::<Vec<_>>().join("; ")
 }

@@ -6,6 +6,7 @@
 
 mod data;
 mod evidence;
+mod leads;
 
 use std::io::{self, Write};
 
@@ -15,9 +16,23 @@ use sha2::{Digest, Sha256};
 use crate::judge::Results;
 
 const BODY: &str = include_str!("page/body.html");
-const STYLE: &str = include_str!("page/style.css");
+const STYLE: &str = concat!(
+    include_str!("page/base.css"),
+    include_str!("page/overview.css"),
+    include_str!("page/grid.css"),
+    include_str!("page/detail.css"),
+);
 /// The files share one scope, in this order.
-const SCRIPT: &str = concat!(include_str!("page/main.js"),);
+const SCRIPT: &str = concat!(
+    include_str!("page/dom.js"),
+    include_str!("page/model.js"),
+    include_str!("page/grid.js"),
+    include_str!("page/replay.js"),
+    include_str!("page/detail.js"),
+    include_str!("page/views.js"),
+    include_str!("page/overview.js"),
+    include_str!("page/main.js"),
+);
 
 pub fn write(results: &Results, out: &mut dyn Write) -> io::Result<()> {
     let [style, script] = [STYLE, SCRIPT].map(|text| BASE64_STANDARD.encode(Sha256::digest(text)));

@@ -89,10 +89,10 @@ impl<'a> Test<'a> {
     }
 
     fn case(submission: &'a Submission, case: &'a CaseResult) -> Self {
-        let outcome = match (outcome(case.verdict), case.change) {
-            (Outcome::Failure, Some(Change::StillFailing)) => Outcome::Warning,
-            (Outcome::Passed, Some(Change::Slower)) => Outcome::Failure,
-            (outcome, _) => outcome,
+        let outcome = match outcome(case.verdict) {
+            _ if case.regressed() => Outcome::Failure,
+            Outcome::Failure => Outcome::Warning,
+            outcome => outcome,
         };
         let reason = Some(line(case.reason())).filter(|reason| !reason.is_empty());
         let remarks: Vec<_> = reason.into_iter().chain(remarks(case)).collect();

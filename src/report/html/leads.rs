@@ -1,0 +1,73 @@
+//! A class's triage as one list, each entry of which narrows the table to its students.
+
+use serde::Serialize;
+
+use crate::class::Triage;
+use crate::judge::Results;
+use crate::report::escape;
+use crate::units::count;
+
+#[derive(Serialize)]
+pub struct Lead {
+    kind: &'static str,
+    text: String,
+    students: Vec<usize>,
+    /// The place on the page of the case to open.
+    case: Option<usize>,
+}
+
+/// `column` gives the place on the page of the case with an index.
+pub fn of(
+    results: &Results,
+    triage: &Triage,
+    column: impl Fn(usize) -> Option<usize>,
+) -> Vec<Lead> {
+    let all = &results.submissions;
+    let name = |&student: &usize| all[student].name.as_deref().unwrap_or(&all[student].id);
+    let mut leads = Vec::new();
+    let mut add = |kind, text: &str, students: &[usize], case: Option<usize>| {
+        let (text, students) = (escape::line(text), students.to_vec());
+        leads.push(Lead { kind, text, students, case: case.and_then(&column) });
+    };
+    for ungraded in &triage.need_a_person {
+        let why = ungraded.why.lines().next().unwrap_or_default();
+        add(
+            "Needs a person",
+            &format!("{}: {why}", name(&ungraded.student)),
+            &[ungraded.student],
+            None,
+        );
+    }
+    for rate in triage.cases.iter().filter(|rate| rate.nearly_all_fail) {
+        let fails = |&student: &usize| {
+            all[student].cases.iter().any(|it| it.index == rate.index && it.verdict.is_failure())
+        };
+        let text =
+            format!("{}: {} of {} pass", escape::terminal(&rate.name), rate.passed, rate.judged);
+        add(
+            "Nearly all fail",
+            &text,
+            &Vec::from_iter((0..all.len()).filter(fails)),
+            Some(rate.index),
+        );
+    }
+    for group in &triage.near_misses {
+        let failure = all[group.students[0]].cases.iter().find(|case| case.verdict.is_failure());
+        add("Near miss", &group.kind, &group.students, failure.map(|case| case.index));
+    }
+    for group in &triage.identical {
+        let mut names: Vec<_> = group.iter().take(4).map(name).collect();
+        names.extend((group.len() > names.len()).then_some("…"));
+        add("Identical source", &names.join(", "), group, None);
+    }
+    for group in &triage.same_answers {
+        let (kind, text) = match &group.diagnosis {
+            Some(mistake) => ("Known mistake", format!("answers match {mistake}")),
+            None => {
+                ("Same answers", format!("wrong alike on {}", count(group.cases.len(), "case")))
+            }
+        };
+        add(kind, &text, &group.students, group.cases.first().copied());
+    }
+    leads
+}

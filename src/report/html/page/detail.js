@@ -1,0 +1,151 @@
+// All that is known of one case, submission or finding.
+
+/** @param {Block} block */
+function showBlock(block) {
+  switch (block.kind) {
+    case "text":
+      return titled(
+        block.title,
+        block.text && el("pre", {}, block.text),
+        block.note && el("p", "quiet", block.note),
+      );
+    case "diff":
+      return titled("Difference", showDiff(block.rows));
+    default:
+      return el("p", block.kind, block.text);
+  }
+}
+
+/**
+ * @param {string} title
+ * @param {...Child} content
+ */
+function titled(title, ...content) {
+  return el("section", {}, el("h3", {}, title), ...content);
+}
+
+/** @param {DiffRow[]} rows */
+function showDiff(rows) {
+  const lines = rows.map(({ kind, answer_line, output_line, spans }) => {
+    const parts = spans.map(({ text, changed }) => (changed ? el("mark", {}, text) : text));
+    return el(
+      "tr",
+      kind,
+      el("td", "quiet", String(output_line ?? answer_line ?? "")),
+      el("td", "side", kind === "answer" ? "− answer" : kind === "output" && "+ output"),
+      el("td", "line", ...parts),
+    );
+  });
+  return el("table", "diff", el("tbody", {}, ...lines));
+}
+
+/**
+ * @param {Submission} submission
+ * @param {number} at
+ * @returns {Child[]}
+ */
+function caseDetail(submission, at) {
+  const { name, only, replay } = page.cases[at];
+  const verdict = submission.verdicts[at] ?? "SKIPPED";
+  const blocks = blocksOf(submission, at);
+  const cpu = submission.cpu_us[at];
+  /** @type {Fact[]} */
+  const usage = [
+    ["CPU", `${showTime(cpu)}, ${Math.round((100 * cpu) / submission.limit_us)}% of the limit`],
+    ["Wall", showTime(submission.wall_us[at])],
+    ["Memory", showMemory(submission.memory_kib[at])],
+  ];
+  const whose = page.submissions.length > 1 ? `${submission.name ?? submission.id}: ` : "";
+  const firstText = blocks.findIndex(({ kind }) => kind === "text");
+  const split = verdict === "WA" && firstText >= 0 ? firstText : blocks.length;
+  return [
+    el("h2", {}, badge(verdict), name),
+    el("p", "quiet", whose + VERDICTS[verdict].words),
+    wasRun(verdict) && factList(usage),
+    ...blocks.slice(0, split).map(showBlock),
+    replay &&
+      isProblem(verdict) &&
+      titled("Replay of the right game", showReplay(replay, claimedSecond(blocks))),
+    ...blocks.slice(split).map(showBlock),
+    submission.repeat &&
+      showCommand([submission.repeat[0], only, submission.repeat[1]].join(" ").trim()),
+  ];
+}
+
+/**
+ * The number that the program printed, if its output starts with one.
+ * @param {Block[]} blocks
+ */
+function claimedSecond(blocks) {
+  const rows = blocks.flatMap((block) => (block.kind === "diff" ? block.rows : []));
+  const text = rows
+    .find(({ output_line }) => output_line === 1)
+    ?.spans.map((it) => it.text)
+    .join("");
+  return /^\d+$/.test(text ?? "") ? Number(text) : null;
+}
+
+/** @param {string} command */
+function showCommand(command) {
+  const text = el("pre", "command", command);
+  const copy = button("Copy", async () => {
+    getSelection()?.selectAllChildren(text);
+    // Without the clipboard, as over plain HTTP, the selection is there to be copied.
+    await navigator.clipboard?.writeText(command).then(
+      () => (copy.textContent = "Copied"),
+      () => {},
+    );
+  });
+  return titled("Repeat this case", el("div", "beside", text, copy));
+}
+
+/**
+ * @param {Submission} submission
+ * @returns {Child[]}
+ */
+function submissionDetail(submission) {
+  const { id, name, verdict, verdicts, message, groups, facts, late } = submission;
+  const given = verdicts.filter(Boolean).length;
+  const summary = [name && id, late && "late", showScore(submission)];
+  if (given) summary.push(`${passes(verdicts)} of ${count(given, "case")} passed`);
+  return [
+    el("h2", {}, badge(verdict), name ?? id),
+    el("p", "quiet", summary.filter(Boolean).join(" · ")),
+    message && titled(verdict === "CE" ? "It does not compile" : "Message", el("pre", {}, message)),
+    groups.length > 0 && titled("Groups", showGroups(groups)),
+    facts.length > 0 && titled("Record", factList(facts)),
+  ];
+}
+
+/** @param {Group[]} groups */
+function showGroups(groups) {
+  const rows = groups.map((group) =>
+    el(
+      "tr",
+      {},
+      el("td", {}, badge(group.verdict)),
+      el(
+        "th",
+        { scope: "row" },
+        group.name,
+        group.blocked_by && el("span", "quiet", ` requires ${group.blocked_by}`),
+      ),
+      el("td", "quiet", `${group.passed} of ${group.cases}`),
+      el("td", {}, showScore(group)),
+    ),
+  );
+  return el("table", "groups", el("tbody", {}, ...rows));
+}
+
+/** @param {Finding} finding */
+function showFinding({ severity, code, place, message, blocks }) {
+  const line = [
+    el("span", `badge ${severity === "error" ? "bad" : "warn"}`, severity),
+    el("code", {}, place),
+    el("span", {}, message),
+    el("span", "quiet", code),
+  ];
+  if (!blocks.length) return el("div", "finding", ...line);
+  const evidence = el("div", "evidence", ...blocks.map((place) => showBlock(page.blocks[place])));
+  return el("details", {}, el("summary", "finding", ...line), evidence);
+}

@@ -1,0 +1,205 @@
+// The two tables: submissions by cases, or the cases of one submission.
+
+/**
+ * @typedef {object} View
+ * @property {string} noun What a row is.
+ * @property {number} size
+ * @property {number} headHeight
+ * @property {Column[]} columns
+ * @property {(item: number) => string} text What the filter searches.
+ * @property {(item: number) => (?Verdict)[]} verdicts
+ * @property {(item: number) => number} timeShare
+ * @property {(item: number, column: Column) => boolean} isProblem Where `n` and `p` stop.
+ * @property {(item: number, column: Column) => Child[]} detail
+ */
+
+/** @param {string} text */
+function textCell(text, className = "") {
+  return el("div", { className, title: text }, el("span", "clipped", text));
+}
+
+/** @param {string[]} texts */
+function widthFor(texts) {
+  return Math.min(300, 40 + 7.2 * Math.max(10, largest(texts.map((text) => text.length))));
+}
+
+/**
+ * @param {string} title
+ * @param {number} width
+ * @param {(item: number) => number} key
+ * @param {(item: number) => Child[]} content
+ * @returns {Column}
+ */
+function numberColumn(title, width, key, content) {
+  const head = () => el("div", "number", title);
+  return { title, width, key, head, cell: (item) => el("div", "number", ...content(item)) };
+}
+
+/**
+ * @param {(item: number) => Verdict} verdict
+ * @returns {Column}
+ */
+function verdictColumn(verdict, width = 76) {
+  const cell = (/** @type {number} */ item) => el("div", {}, badge(verdict(item)));
+  return { title: "Verdict", width, key: (item) => rank(verdict(item)), cell };
+}
+
+/**
+ * @param {Submission} submission
+ * @returns {View}
+ */
+function casesView(submission) {
+  const { verdicts, cpu_us, wall_us, memory_kib } = submission;
+  const regressed = new Set(submission.regressed);
+  const names = page.cases.map(({ name }) => name);
+  /** @type {(at: number, text: string) => string} */
+  const ifRun = (at, text) => (wasRun(verdicts[at]) ? text : "–");
+  /** @type {Column[]} */
+  const columns = [
+    {
+      title: "Case",
+      width: widthFor(names),
+      key: (at) => names[at],
+      cell: (at) => textCell(names[at]),
+    },
+    verdictColumn((at) => verdicts[at] ?? "SKIPPED", verdicts.includes("UNCHECKED") ? 104 : 84),
+    numberColumn(
+      "CPU",
+      126,
+      (at) => -cpu_us[at],
+      (at) => [
+        ifRun(at, showTime(cpu_us[at])),
+        meter(timeShare(submission, at), timeShare(submission, at) > 0.75 ? "warn" : ""),
+      ],
+    ),
+    numberColumn(
+      "Wall",
+      76,
+      (at) => -wall_us[at],
+      (at) => [ifRun(at, showTime(wall_us[at]))],
+    ),
+    numberColumn(
+      "Memory",
+      88,
+      (at) => -memory_kib[at],
+      (at) => [showMemory(memory_kib[at])],
+    ),
+    {
+      title: "Note",
+      width: 160,
+      grows: true,
+      key: (at) => noteOn(submission, at),
+      cell: (at) => textCell(noteOn(submission, at), "quiet"),
+    },
+  ];
+  return {
+    noun: "case",
+    size: names.length,
+    headHeight: 34,
+    columns,
+    text: (at) => `${names[at]} ${noteOn(submission, at)}`,
+    verdicts: (at) => [verdicts[at]],
+    timeShare: (at) => timeShare(submission, at),
+    isProblem: (at, column) =>
+      column === columns[0] && (isProblem(verdicts[at]) || regressed.has(at)),
+    detail: (at) => caseDetail(submission, at),
+  };
+}
+
+/** @returns {View} */
+function classView() {
+  const all = page.submissions;
+  const noun = page.command === "grade" ? "student" : "solution";
+  const names = all.map(({ id, name }) => name ?? id);
+  const slowest = all.map(({ cpu_us }) => largest(cpu_us));
+  const shares = all.map((it) =>
+    it.verdicts.reduce((most, _, at) => Math.max(most, timeShare(it, at)), -1),
+  );
+  /** @param {number} item */
+  function nameCell(item) {
+    const cell = textCell(names[item]);
+    if (all[item].name) cell.append(el("span", "clipped quiet", all[item].id));
+    if (all[item].late) cell.append(el("span", "badge warn", "late"));
+    return cell;
+  }
+  const labels = all.map(({ id, name, late }) => `${name ?? ""} ${id}${late ? "  late" : ""}`);
+  return {
+    noun,
+    size: all.length,
+    headHeight: Math.min(150, 44 + 6 * largest(page.cases.map(({ name }) => name.length))),
+    columns: [
+      {
+        title: noun === "student" ? "Student" : "Solution",
+        width: widthFor(labels),
+        key: (item) => names[item],
+        cell: nameCell,
+      },
+      numberColumn(
+        "Score",
+        100,
+        (item) => all[item].score ?? -Infinity,
+        (item) => [
+          String(all[item].score ?? "none"),
+          meter((all[item].score ?? 0) / (all[item].max_score ?? Infinity)),
+        ],
+      ),
+      verdictColumn(
+        (item) => all[item].verdict,
+        all.some((it) => it.verdict === "UNCHECKED") ? 104 : 80,
+      ),
+      numberColumn(
+        "Slowest",
+        80,
+        (item) => -slowest[item],
+        (item) => [shares[item] < 0 ? "–" : showTime(slowest[item])],
+      ),
+      ...page.cases.map(caseColumn),
+    ],
+    text: (item) => `${labels[item]} ${all[item].facts.map(([, text]) => text).join(" ")}`,
+    verdicts: (item) => [all[item].verdict, ...all[item].verdicts],
+    timeShare: (item) => shares[item],
+    isProblem: (item, column) =>
+      column.case === undefined
+        ? column.title === "Verdict" && shares[item] < 0 && all[item].verdict !== "AC"
+        : isProblem(all[item].verdicts[column.case]),
+    detail: (item, column) =>
+      column.case === undefined || all[item].verdicts[column.case] === null
+        ? submissionDetail(all[item])
+        : caseDetail(all[item], column.case),
+  };
+}
+
+/**
+ * @param {Case} _
+ * @param {number} at
+ * @returns {Column}
+ */
+function caseColumn({ name }, at) {
+  return {
+    title: name,
+    width: 30,
+    case: at,
+    key: (item) => rank(page.submissions[item].verdicts[at]),
+    head() {
+      const ran = page.submissions.map(({ verdicts }) => verdicts[at]).filter(wasRun);
+      const title = `${name}: ${passes(ran)} of ${ran.length} passed`;
+      const rate = ran.length ? `${Math.floor((100 * passes(ran)) / ran.length)}%` : "–";
+      const label = el(
+        "span",
+        "clipped",
+        name.length > 20 ? name.slice(name.lastIndexOf("/") + 1) : name,
+      );
+      return el(
+        "div",
+        { className: "case", title, ariaLabel: title },
+        label,
+        el("small", {}, rate),
+      );
+    },
+    cell(item) {
+      const verdict = page.submissions[item].verdicts[at];
+      const { mark, tone, words } = VERDICTS[verdict ?? "SKIPPED"];
+      return el("div", { className: `mark ${tone}`, ariaLabel: words }, verdict && mark);
+    },
+  };
+}
