@@ -105,17 +105,18 @@ impl Cache {
 
     /// Adds the files that `fill` writes. If another grader was quicker, its entry is the result.
     pub fn store(&self, key: &str, fill: impl FnOnce(&Path) -> Result<()>) -> Result<Entry> {
+        let advice = "free some space, or set XDG_CACHE_HOME to another folder";
         let failed = |cause: io::Error| {
             Error::new(format_args!("cannot write to the build cache: {cause}"))
                 .in_file(&self.builds)
-                .advise("free some space, or set XDG_CACHE_HOME to another folder")
+                .advise(advice)
         };
         fs::create_dir_all(&self.builds).map_err(failed)?;
         let draft =
             tempfile::Builder::new().prefix(".").tempdir_in(&self.builds).map_err(failed)?;
         let files = draft.path().join("entry/files");
         fs::create_dir_all(&files).map_err(failed)?;
-        fill(&files)?;
+        fill(&files).map_err(|error| error.advise(advice))?;
         let manifest = seal(&files).map_err(failed)?;
         let bytes = postcard::to_stdvec(&manifest).cannot("list a build")?;
         fs::write(files.with_file_name("manifest"), bytes).map_err(failed)?;
