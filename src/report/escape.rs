@@ -57,7 +57,10 @@ pub(super) fn pieces(line: &[u8]) -> impl Iterator<Item = (usize, Piece)> {
 
 /// Untrusted bytes as one harmless line. Newlines and tabs show as `\n` and `\t`.
 pub fn terminal(line: &[u8]) -> Cow<'_, str> {
+    // Most lines are settled by their bytes, which is far quicker than by their pieces.
+    let is_simple = |byte: &u8| matches!(byte, b' '..=b'~') && !matches!(byte, b':' | b'[');
     match str::from_utf8(line) {
+        Ok(text) if line.iter().all(is_simple) => text.into(),
         Ok(text) if pieces(line).all(|(_, piece)| matches!(piece, Piece::Plain(_))) => text.into(),
         _ => pieces(line).map(|(_, piece)| piece.to_string()).collect(),
     }

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use casegrader::judge::{CaseResult, Change, Results, Submission, Workflow};
+use casegrader::judge::{Change, Results, Submission, Workflow};
 use casegrader::report::{github, gradescope, junit};
 use roxmltree::Document;
 use serde_json::Value;
@@ -128,16 +128,11 @@ fn a_stopped_command_never_looks_green() {
 fn junit_of_a_class_has_unique_names_and_fits_gitlab() {
     let mut results = pass_and_failure();
     let model = results.submissions.remove(0);
-    let long =
-        |case: &CaseResult| CaseResult { name: "&".repeat(100).as_str().into(), ..case.clone() };
-    let mut cases = vec![long(&model.cases[0]); 30_000];
-    cases.push(long(&model.cases[1]));
-    for id in ["a.b", "a_b"] {
-        results.submissions.push(Submission {
-            id: id.into(),
-            cases: cases.clone(),
-            ..model.clone()
-        });
+    let mut cases = vec![model.cases[0].clone(); 4000];
+    cases.push(model.cases[1].clone());
+    // Each test repeats the long id, so that all of them would take 32 MB.
+    for id in ["a.b", "a_b"].map(|start| start.to_owned() + &"x".repeat(4000)) {
+        results.submissions.push(Submission { id, cases: cases.clone(), ..model.clone() });
     }
     let xml = written(|out| junit::write(&results, out));
     assert!(xml.len() < 30_000_000);

@@ -6,7 +6,7 @@ function showBlock(block) {
     case "text":
       return titled(
         block.title,
-        block.text && el("pre", {}, block.text),
+        block.text && scrollingText(block.text),
         block.note && el("p", "quiet", block.note),
       );
     case "diff":
@@ -111,7 +111,7 @@ function submissionDetail(submission) {
   return [
     el("h2", {}, badge(verdict), name ?? id),
     el("p", "quiet", summary.filter(Boolean).join(" · ")),
-    message && titled(verdict === "CE" ? "It does not compile" : "Message", el("pre", {}, message)),
+    message && titled(verdict === "CE" ? "It does not compile" : "Message", scrollingText(message)),
     groups.length > 0 && titled("Groups", showGroups(groups)),
     facts.length > 0 && titled("Record", factList(facts)),
   ];

@@ -29,6 +29,14 @@ function button(label, onclick, className = "") {
   return el("button", { type: "button", className, onclick }, label);
 }
 
+/**
+ * It takes the focus, so that keys can scroll it.
+ * @param {string} text
+ */
+function scrollingText(text) {
+  return el("pre", { tabIndex: 0 }, text);
+}
+
 /** @param {Fact[]} facts */
 function factList(facts) {
   const pairs = facts.map(([label, text]) =>

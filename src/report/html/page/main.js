@@ -136,7 +136,7 @@ function main() {
   } else {
     const view = submissions.length === 1 ? casesView(first) : classView();
     if (view.noun === "case" && first.message) {
-      byId("findings").append(card("Message", "", el("pre", {}, first.message)));
+      byId("findings").append(card("Message", "", scrollingText(first.message)));
     }
     byId("cards").append(...cards(view, showTable(view)));
   }
