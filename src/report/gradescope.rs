@@ -76,8 +76,10 @@ fn output(submission: &Submission) -> String {
         Some(_) => format!("{}\n", tally(submission)),
         None => format!("{NO_SCORE}\n"),
     };
-    // Once cases have run, a message may name one.
-    let message = submission.message.iter().filter(|_| submission.cases.is_empty());
+    let adjustment = terminal::class::adjustment(submission);
+    text.extend(adjustment.map(|it| format!("Adjusted: {}\n", escape::line(&it))));
+    // The cause of a judge error may quote a hidden case or one of the setter's programs.
+    let message = submission.message.iter().filter(|_| submission.verdict != Verdict::JudgeError);
     text.extend(message.map(|message| format!("\n{}", escape::terminal_lines(message))));
     text
 }
@@ -99,10 +101,15 @@ fn tests(submission: &Submission) -> Vec<Test> {
 
 /// After a judge error the evidence is a tool's stderr, which is not for students.
 fn shown(case: &CaseResult) -> String {
-    match case.verdict.is_failure() {
-        true => terminal::failure(Look::PLAIN, case, None).trim_start().into(),
-        false => case.verdict.to_string(),
+    if !case.verdict.is_failure() {
+        return case.verdict.to_string();
     }
+    let mut case = case.clone();
+    if let Some(detail) = &mut case.detail {
+        // These name the teacher's paths, and settings that only the teacher can change.
+        (detail.path, detail.hints, detail.near_miss) = (None, Vec::new(), None);
+    }
+    terminal::failure(Look::PLAIN, &case, None).trim_start().into()
 }
 
 impl Test {

@@ -218,6 +218,7 @@ fn gradescope_gives_our_total_and_nothing_of_hidden_cases() {
     let hidden = serde_json::json!({"name": "hidden case 2", "status": "failed", "output": "RE"});
     assert_eq!(file["tests"][4], hidden);
     assert!(!run.stdout.contains("secret") && !run.stdout.contains("77"), "{}", run.stdout);
+    assert!(!run.stdout.contains("cases/"), "{}", run.stdout);
     assert_eq!(file["stdout_visibility"], "hidden");
 }
 

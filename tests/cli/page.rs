@@ -153,3 +153,14 @@ fn results_without_a_table_say_what_there_is() {
     browser.open(&render(&project, &stopped)).shows("#detail pre", "bad.c:1");
     browser.shows("#incomplete:not([hidden])", "Incomplete");
 }
+
+#[test]
+fn grading_writes_a_page_whose_triage_leads_to_the_students() {
+    let project = Project::new();
+    project.case("1", "yes\n", "yes\n").file("class/right.sh", "#!/bin/sh\ncat\n");
+    project.file("class/loud.sh", "#!/bin/sh\necho YES\n").grader(&["grade", "class"]).exits(0);
+    let Some(mut browser) = Browser::start() else { return };
+    browser.open(&project.path("grades/report.html")).shows("#shown", "2 students");
+    browser.shows(".lead", "Near miss").tab_to(".lead").press("Enter").shows(".output", "YES");
+    assert_eq!(browser.texts(ROWS), ["loud"]);
+}

@@ -11,8 +11,7 @@ use super::evidence::{Block, Blocks};
 use super::leads::{self, Lead};
 use crate::class::triage::{Distribution, Triage};
 use crate::judge::{
-    Adjustment, CaseResult, Finding, GroupResult, Moved, Results, Severity, Submission, Verdict,
-    Workflow,
+    CaseResult, Finding, GroupResult, Moved, Results, Severity, Submission, Verdict, Workflow,
 };
 use crate::report::escape::{self, line};
 use crate::report::junit::suites::remarks;
@@ -234,7 +233,7 @@ fn submission_facts(submission: &Submission) -> Vec<(&'static str, String)> {
     let mut facts = Vec::new();
     let diagnosis = submission.diagnosis.iter();
     facts.extend(diagnosis.map(|mistake| ("Diagnosis", format!("answers match {mistake}"))));
-    facts.extend(submission.adjustment.iter().map(|it| ("Adjustment", adjustment(it))));
+    facts.extend(terminal::class::adjustment(submission).map(|text| ("Adjustment", text)));
     let before = |moved: Moved| moved.from.map_or("no score".into(), |score| score.to_string());
     facts.extend(submission.moved.map(|moved| ("Last grading", before(moved))));
     facts.extend(submission.notes.iter().map(|note| ("Note", note.clone())));
@@ -256,14 +255,4 @@ fn submission_facts(submission: &Submission) -> Vec<(&'static str, String)> {
         .filter(|(_, text)| !text.is_empty())
         .map(|(of, text)| (of, line(&text)))
         .collect()
-}
-
-fn adjustment(Adjustment { judged, set, points, comment }: &Adjustment) -> String {
-    let parts = [
-        judged.map(|score| format!("the cases gave {score}")),
-        set.map(|score| format!("set to {score}")),
-        (*points != 0.0).then(|| format!("{points:+} points")),
-        (!comment.is_empty()).then(|| comment.clone()),
-    ];
-    parts.into_iter().flatten().collect::<Vec<_>>().join("; ")
 }

@@ -55,7 +55,7 @@ function caseDetail(submission, at) {
     ["Wall", showTime(submission.wall_us[at])],
     ["Memory", showMemory(submission.memory_kib[at])],
   ];
-  const whose = page.submissions.length > 1 ? `${submission.name ?? submission.id}: ` : "";
+  const whose = isSingle ? "" : `${submission.name ?? submission.id}: `;
   const firstText = blocks.findIndex(({ kind }) => kind === "text");
   const split = verdict === "WA" && firstText >= 0 ? firstText : blocks.length;
   return [

@@ -130,12 +130,12 @@ function main() {
   const [first] = submissions;
   if (!first) {
     byId("workspace").hidden = true;
-  } else if (submissions.length === 1 && !page.cases.length) {
+  } else if (isSingle && !page.cases.length) {
     byId("table").hidden = true;
     setDetail(submissionDetail(first));
   } else {
-    const view = submissions.length === 1 ? casesView(first) : classView();
-    if (view.noun === "case" && first.message) {
+    const view = isSingle ? casesView(first) : classView();
+    if (isSingle && first.message) {
       byId("findings").append(card("Message", "", scrollingText(first.message)));
     }
     byId("cards").append(...cards(view, showTable(view)));

@@ -49,6 +49,9 @@
  */
 const page = JSON.parse(byId("data").textContent ?? "");
 
+/** One program is shown as a list of its cases, and anything else as a grid. */
+const isSingle = page.submissions.length === 1 && page.command !== "check";
+
 /** In the order in which they sort. `mark` fits a cell of the grid. */
 const VERDICTS = {
   JE: { mark: "JE", tone: "odd", words: "judge error" },

@@ -20,7 +20,7 @@ function headlines() {
       ["Solutions run", number(submissions)],
     ];
   }
-  if (submissions.length !== 1) {
+  if (!isSingle) {
     return [
       ["Students", number(submissions)],
       ["Median score", String(distribution?.median ?? "–")],
@@ -149,7 +149,7 @@ function cards(view, choose) {
   const { submissions, distribution, command } = page;
   const [{ groups, facts }] = submissions;
   const made = view.size > 1 ? [timeCard(view, choose)] : [];
-  if (submissions.length === 1) {
+  if (isSingle) {
     if (groups.length) made.push(card("Groups", "", el("div", "scrolls", showGroups(groups))));
     if (facts.length) made.push(card("Program", "", el("div", "scrolls", factList(facts))));
   } else if (command === "grade") {
