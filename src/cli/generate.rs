@@ -1,11 +1,124 @@
-//! Not built yet.
+//! `grader gen`: new pairs of input and answer.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use super::Exit;
-use crate::error::{Error, Result};
+use super::flags::Flags;
+use crate::atomic;
+use crate::error::{Context, Result};
+use crate::judge::Judge;
+use crate::problem::scoring::Scheme;
+use crate::problem::{CaseSettings, Irregular, Problem};
+use crate::process::stop;
+use crate::report::terminal::{Console, stress as view};
+use crate::stress::{self, Bench, Folder, Generator, Saved, Sizes, Written};
+
+const MOST_PAIRS: i64 = 1_000_000;
+
+const EXAMPLES: &str = "\
+Examples:
+  grader gen --count 20 --out cases/generated     Twenty new cases
+  grader gen --missing --out cases/generated      The Snake cases that `grader check` misses
+  grader gen --count 50 --seed 7 --out tests --generator gen.py --reference model.cpp";
 
 #[derive(Debug, clap::Args)]
-pub struct Args {}
+#[command(after_help = EXAMPLES)]
+pub struct Args {
+    /// How many pairs to add
+    #[arg(long, value_name = "N", required_unless_present = "missing")]
+    #[arg(value_parser = clap::value_parser!(u32).range(1..=MOST_PAIRS))]
+    count: Option<u32>,
+    /// Add the cases that test what a built-in problem's cases do not
+    #[arg(long, conflicts_with_all = ["count", "seed"])]
+    missing: bool,
+    /// The same seed gives the same pairs
+    #[arg(long, value_name = "S", default_value_t = 1)]
+    seed: u64,
+    /// Folder for the pairs. Nothing in it is replaced
+    #[arg(long, value_name = "DIR")]
+    out: PathBuf,
+    #[command(flatten)]
+    flags: Flags,
+}
 
-pub fn main(_: &Args) -> Result<Exit> {
-    Err(Error::new("this command is not built yet"))
+pub fn main(args: &Args) -> Result<Exit> {
+    let mut console = Console::new(false);
+    let folder = Folder::new(&args.out)?;
+    let (problem, settings) = load(&args.flags, None, args.missing)?;
+    let judge = Judge::new(problem, args.flags.options())?;
+    let bench = Bench { judge: &judge, settings: &settings };
+    let look = console.look;
+
+    let mut written = Written::default();
+    let outcome = match args.count.map(|count| count as usize) {
+        Some(count) => {
+            let mut generator = Generator::new(bench, args.seed, Sizes::Mixed)?;
+            console.print(&view::config(look, &judge.problem));
+            console.print(&view::tools(look, &judge.problem, &generator, args.seed));
+            let progress = |done| console.progress(done, count, "pairs");
+            stress::write_generated(&mut generator, &folder, count, &mut written, progress)
+        }
+        None => {
+            console.print(&view::config(look, &judge.problem));
+            stress::write_missing(bench, &folder, |saved| {
+                written.pairs += usize::from(matches!(saved, Saved::New(_)));
+                written.present += usize::from(matches!(saved, Saved::Present(_)));
+                console.print(&view::saved(look, &saved));
+            })
+        }
+    };
+    console.end_progress();
+    if outcome.is_ok() && stop::requested().is_none() || written.pairs > 0 {
+        let ungrouped = lacks_a_group(&args.flags, &judge.problem, &args.out);
+        console.print(&view::written(look, &written, ungrouped, console.elapsed()));
+    }
+    outcome.and(console.finish()).map(|()| Exit::Passed)
+}
+
+/// The problem, and the settings for its generated inputs. `program` is the one to be judged.
+pub fn load(
+    flags: &Flags,
+    program: Option<&Path>,
+    needs_cases: bool,
+) -> Result<(Problem, Arc<CaseSettings>)> {
+    let submissions = Vec::from_iter(program.map(Path::to_owned));
+    let mut problem = flags.load(|overrides| {
+        overrides.submissions.clone_from(&submissions);
+        overrides.cases_optional = !needs_cases;
+    })?;
+    if problem.package.is_some() {
+        problem.require_cases()?;
+    }
+    stress::assume_default(&mut problem);
+    if let Some(settings) = stress::usual_settings(&problem) {
+        return Ok((problem, settings));
+    }
+    // Only cases carry the comparison that the flags and the config ask for, so one stands in.
+    let folder = tempfile::Builder::new().prefix("grader-").tempdir();
+    let folder = folder.cannot("create a temporary folder")?;
+    atomic::create(&folder.path().join("1.in"), |_| Ok(()))?;
+    let with_a_case = flags.load(|overrides| {
+        overrides.submissions = submissions;
+        overrides.cases = Some(folder.path().into());
+        overrides.config.clone_from(&problem.config);
+    })?;
+    // A checker's points, too, are measured against what a case is worth.
+    problem.scheme = Scheme::equal(1);
+    Ok((problem, stress::usual_settings(&with_a_case).unwrap_or_default()))
+}
+
+/// Whether `folder` now holds cases of the problem that are in none of its groups.
+pub fn lacks_a_group(flags: &Flags, problem: &Problem, folder: &Path) -> bool {
+    let is_in = |path: &Path, folder: &Path| match (path.canonicalize(), folder.canonicalize()) {
+        (Ok(path), Ok(folder)) => path.starts_with(folder),
+        _ => false,
+    };
+    let has_one = |now: Problem| {
+        let mut faults = now.irregularities.iter();
+        faults.any(|it| it.kind == Irregular::CaseInNoGroup && is_in(&it.path, folder))
+    };
+    problem.config.is_some()
+        && is_in(folder, &problem.folder)
+        && flags.load(|overrides| overrides.only.clear()).is_ok_and(has_one)
 }

@@ -1,11 +1,156 @@
-//! Not built yet.
+//! `grader stress`: find an input on which a program fails, and shrink it.
+
+use std::path::PathBuf;
+use std::time::Duration;
 
 use super::Exit;
+use super::flags::Flags;
+use super::generate::{lacks_a_group, load};
+use super::outputs::Outputs;
+use super::subject::{Named, Prepared, as_argument};
 use crate::error::{Error, Result};
+use crate::judge::{Entrant, Entry, Judge, Verdict, Workflow};
+use crate::process::stop;
+use crate::report::shell;
+use crate::report::terminal::{Console, field, run, stress as view};
+use crate::stress::{self, Bench, Ending, Folder, Generator, Outcome, Sizes};
+use crate::text::Raw;
+use crate::units::parse_time;
+
+const USUAL_SEARCH: &str = "10s";
+const USUAL_SHRINKING: &str = "20s";
+
+const EXAMPLES: &str = "\
+Examples:
+  grader stress solution.cpp                      Against the Snake simulator
+  grader stress fast.cpp --reference slow.py --generator gen.py --validator valid.py
+  grader stress --for 1m --save cases/found -- python3 solution.py";
 
 #[derive(Debug, clap::Args)]
-pub struct Args {}
+#[command(after_help = EXAMPLES)]
+pub struct Args {
+    #[command(flatten)]
+    named: Named,
+    /// The same seed gives the same inputs
+    #[arg(long, value_name = "S", default_value_t = 1)]
+    seed: u64,
+    /// How long to look for a failure
+    #[arg(long = "for", value_name = "TIME", value_parser = parse_time, default_value = USUAL_SEARCH)]
+    search_for: Duration,
+    /// How long to go on shrinking it, at most
+    #[arg(long, value_name = "TIME", value_parser = parse_time, default_value = USUAL_SHRINKING)]
+    shrink_for: Duration,
+    /// Add the counterexample to this folder as a pair. Nothing in it is replaced
+    #[arg(long, value_name = "DIR")]
+    save: Option<PathBuf>,
+    #[command(flatten)]
+    flags: Flags,
+    #[command(flatten)]
+    outputs: Outputs,
+}
 
-pub fn main(_: &Args) -> Result<Exit> {
-    Err(Error::new("this command is not built yet"))
+pub fn main(args: &Args) -> Result<Exit> {
+    let folder = args.save.as_deref().map(Folder::new).transpose()?;
+    let (problem, settings) = load(&args.flags, args.named.program.as_deref(), false)?;
+    let mut console = args.outputs.console(&problem.report)?;
+    let subject = args.named.find(&problem).ok_or_else(|| {
+        Error::new("no program is named")
+            .advise("name one: `grader stress solution.cpp`, or `grader stress -- COMMAND...`")
+    })?;
+    let mut options = args.flags.options();
+    options.secret = args.outputs.paths();
+    options.secret.extend(args.save.clone());
+    subject.hide_neighbours(&mut options);
+    let judge = Judge::new(problem, options)?;
+    let bench = Bench { judge: &judge, settings: &settings };
+    let mut generator = Generator::new(bench, args.seed, Sizes::SmallFirst)?;
+
+    let Prepared { entry, mut submission, isolation, description } = subject.prepare(&judge)?;
+    let mut results = judge.results(Workflow::Stress, isolation);
+    bench.restate(&mut results.problem);
+    let look = console.look;
+    console.print(&field(look, "program", &description));
+    console.print(&view::tools(look, &judge.problem, &generator, args.seed));
+    console.print(&(view::config(look, &judge.problem) + &view::judging(look, &results.problem)));
+
+    let mut saved = Ok(());
+    if let Entry::Ready(mut entrant) = entry {
+        let outcome = find_and_shrink(args, &mut generator, &mut entrant, &mut console)?;
+        let story = view::story(&outcome, &generator, args.seed, &repeat(args, &outcome));
+        let case = outcome.case()?;
+        console.print(&view::outcome(look, &case, &story));
+        if let (Some((folder, path)), Some(example)) =
+            (folder.zip(args.save.as_ref()), outcome.counterexample())
+        {
+            saved = folder.save(&example.name()?, &example.pair).map(|saved| {
+                let ungrouped = lacks_a_group(&args.flags, &judge.problem, path);
+                console.print(&(view::saved(look, &saved) + &view::grouping(look, ungrouped)));
+            });
+        }
+        console.print(&view::summary(look, case.verdict, &outcome, console.elapsed()));
+        results.problem.notes.extend(story.iter().map(|(label, text)| format!("{label}: {text}")));
+        results.replays.extend(outcome.replay(&judge.problem).map(|replay| (0, replay)));
+        (submission.verdict, submission.cases) = (case.verdict, vec![case]);
+    } else {
+        console.print(&run::failures(look, &judge.problem.report, &submission));
+    }
+
+    let verdict = submission.verdict;
+    results.complete = stop::requested().is_none();
+    results.submissions.push(submission);
+    args.outputs.write(&results).and(saved).and(console.finish())?;
+    Ok(match verdict {
+        Verdict::Accepted => Exit::Passed,
+        _ if verdict.is_undecided() => Exit::Trouble,
+        _ => Exit::Failed,
+    })
+}
+
+fn find_and_shrink(
+    args: &Args,
+    generator: &mut Generator,
+    entrant: &mut Entrant,
+    console: &mut Console,
+) -> Result<Outcome> {
+    let search = stress::search(generator, entrant, args.search_for, |taken, tried| {
+        view::countdown(console, taken, args.search_for, format_args!("{tried} inputs tried"));
+    })?;
+    console.end_progress();
+    let shrinking = match &search.ending {
+        Ending::Found(found) if found.example.result.verdict.is_failure() => {
+            let verdict = found.example.result.verdict;
+            let progress = &mut |taken, size| {
+                let what = format_args!("shrinking a {verdict} input of {size}");
+                view::countdown(console, taken, args.shrink_for, what);
+            };
+            Some(stress::shrink(generator, entrant, &found.example, args.shrink_for, progress))
+        }
+        _ => None,
+    };
+    console.end_progress();
+    Ok(Outcome { search, shrinking })
+}
+
+/// The command that finds the same again, with time to spare for a slower machine.
+fn repeat(args: &Args, outcome: &Outcome) -> String {
+    let seconds = |time: Duration| Raw(format!("{}s", time.as_secs_f64()).into_bytes());
+    let unusual = |time: Duration, usual| (parse_time(usual) != Ok(time)).then(|| seconds(time));
+    let ample =
+        Duration::from_secs(4 * outcome.search.took.as_secs()).min(Duration::from_hours(24));
+    let valued = [
+        ("--generator", args.flags.generator.as_deref().map(as_argument)),
+        ("--validator", args.flags.validator.as_deref().map(as_argument)),
+        ("--seed", Some(args.seed.to_string().as_str().into())),
+        ("--for", unusual(args.search_for.max(ample), USUAL_SEARCH)),
+        ("--shrink-for", unusual(args.shrink_for, USUAL_SHRINKING)),
+    ];
+    let only = args.flags.only.iter().map(|glob| format!("--only={glob}").as_str().into());
+    let mut words = args.flags.to_repeat();
+    words[1] = "stress".into();
+    words.extend(only);
+    for (flag, value) in valued {
+        words.extend(value.into_iter().flat_map(|value| [flag.into(), value]));
+    }
+    words.extend(args.named.to_repeat());
+    shell::line(words.iter().map(|word| &word[..]))
 }

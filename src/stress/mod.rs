@@ -1,1 +1,97 @@
-//! Generating inputs, and finding and shrinking a counterexample.
+//! Making inputs: to keep as cases, or to find one on which a program fails and shrink it.
+//!
+//! A seed decides everything. Work is done in parallel but taken in order, in batches whose sizes
+//! do not depend on the number of workers, so only a clock that runs out can change a result.
+//! No input reaches a program or a file before the validator, if there is one, has accepted it.
+
+mod edits;
+mod generator;
+mod outcome;
+mod pairs;
+mod search;
+mod shrink;
+mod write;
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+pub use self::generator::{Generator, Sizes};
+pub use self::outcome::Outcome;
+pub use self::pairs::{Folder, Pair, Saved};
+pub use self::search::{Counterexample, Ending, Found, Search, search};
+pub use self::shrink::{Caveat, Shrinking, shrink};
+pub use self::write::{Written, write_generated, write_missing};
+use crate::error::{Context, Error, Result};
+use crate::judge::{Data, Invalid, Judge, Worker};
+use crate::problem::{Builtin, CaseSettings, Problem};
+
+/// How many cases are looked at to tell whether they are the default problem's.
+const CASES_SAMPLED: usize = 20;
+
+/// A judge, and how it treats inputs that are none of the problem's cases.
+#[derive(Clone, Copy)]
+pub struct Bench<'a> {
+    pub judge: &'a Judge,
+    pub settings: &'a CaseSettings,
+}
+
+impl Bench<'_> {
+    fn objection(self, worker: &mut Worker, input: &Data) -> Result<Option<Invalid>> {
+        self.judge.validate(worker, input, self.settings)
+    }
+
+    /// Adds the reference's answer to an input that is valid.
+    fn answered(self, worker: &mut Worker, input: Data) -> Result<Pair> {
+        Ok(Pair { answer: self.judge.answer_to(worker, &input, self.settings)?, input })
+    }
+
+    /// As [`Self::answered`], for an input that ought to be valid.
+    fn checked(self, worker: &mut Worker, input: Data) -> Result<Pair> {
+        let Some(Invalid { validator, line, cause }) = self.objection(worker, &input)? else {
+            return self.answered(worker, input);
+        };
+        let place = line.map(|line| format!(" on line {line}")).unwrap_or_default();
+        Err(Error::new(format!("the {validator} refuses a generated input{place}: {cause}")))
+    }
+}
+
+/// Makes the problem the default one if it has no generator and nothing says that it is another.
+pub fn assume_default(problem: &mut Problem) {
+    let roles = &problem.roles;
+    if problem.builtin.is_some() || roles.generator.is_some() || roles.interactor.is_some() {
+        return;
+    }
+    let has_tools =
+        roles.reference.is_some() || !roles.checkers.is_empty() || !roles.validators.is_empty();
+    let mut inputs =
+        problem.cases.iter().take(CASES_SAMPLED).map(|it| Data::File(it.input.clone()));
+    let fits = |input: Data| input.builtin_input().is_ok_and(|it| Builtin::DEFAULT.resembles(&it));
+    if problem.cases.is_empty() && !has_tools || inputs.any(fits) {
+        problem.builtin = Some(Builtin::DEFAULT);
+    }
+}
+
+/// The settings that most of the selected cases share, if there is a case.
+pub fn usual_settings(problem: &Problem) -> Option<Arc<CaseSettings>> {
+    let all = || problem.selected.iter().map(|&index| &problem.cases[index].settings);
+    let mut users = HashMap::new();
+    all().for_each(|settings| *users.entry(Arc::as_ptr(settings)).or_insert(0_usize) += 1);
+    all().max_by_key(|settings| users[&Arc::as_ptr(settings)]).cloned()
+}
+
+/// Stands for an input where many must be remembered. It is of the clean text, since a checkout
+/// with CRLF still holds the same inputs.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+struct Digest([u8; 16]);
+
+impl Digest {
+    fn of(data: &Data) -> Result<Self> {
+        let mut hasher = blake3::Hasher::new();
+        match data.cleaned()?.0 {
+            Data::Memory(bytes) => hasher.update(&bytes),
+            large => hasher.update_reader(large.reader()?).cannot("read an input")?,
+        };
+        let hash = hasher.finalize();
+        Ok(Self(std::array::from_fn(|index| hash.as_bytes()[index])))
+    }
+}

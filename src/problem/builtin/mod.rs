@@ -10,7 +10,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use crate::error::{Error, Result};
-use crate::snake::{self, Evidence, Fault, Game, Replay, View};
+use crate::snake::{self, Coverage, Evidence, Fault, Game, Replay, View};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
@@ -50,6 +50,41 @@ impl Builtin {
         snake::validate(input).map_err(refusal)
     }
 
+    /// The generator: a valid input of any size up to the limits, the same for a seed everywhere.
+    pub fn generate(self, seed: u64) -> Vec<u8> {
+        written(&snake::generate(seed, snake::FULL_SIZE))
+    }
+
+    /// As [`Self::generate`], but tiny in the first attempts of a search, which count from 0.
+    pub fn generate_for_search(self, seed: u64, attempt: u64) -> Vec<u8> {
+        written(&snake::generate(seed, snake::size_for_attempt(attempt)))
+    }
+
+    /// Named inputs that between them test all that the valid ones among `inputs` do not.
+    pub fn missing(
+        self,
+        inputs: impl Iterator<Item = Result<Vec<u8>>>,
+    ) -> Result<Vec<(&'static str, Vec<u8>)>> {
+        let mut coverage = Coverage::default();
+        for input in inputs {
+            let input = input?;
+            if let (Ok(()), Ok(game)) = (self.validate(&input), parse(&input)) {
+                coverage = coverage.with(&game);
+            }
+        }
+        Ok(coverage.fill().iter().map(|(gap, game)| (gap.name, written(game))).collect())
+    }
+
+    /// The shrinker: lets `choose` draw on valid inputs that are smaller than `input`, the most
+    /// promising first. Some of them are offered again for the one that is chosen.
+    pub fn shrink<T>(
+        self,
+        input: &[u8],
+        choose: impl FnOnce(&mut dyn Iterator<Item = Vec<u8>>) -> T,
+    ) -> Result<T> {
+        Ok(choose(&mut parse(input)?.smaller().map(|game| written(&game))))
+    }
+
     /// A picture of the moment at which `output` is wrong, and a sentence on it.
     pub fn scene(self, input: &[u8], output: &[u8]) -> Option<(Vec<String>, String)> {
         let view = View { width: 64, height: 12, colour: false };
@@ -83,6 +118,10 @@ fn parse(input: &[u8]) -> Result<Game> {
         return Err(Error::new("too long for a Snake input: the limit is 16 MiB"));
     }
     Game::parse(input).map_err(refusal)
+}
+
+fn written(game: &Game) -> Vec<u8> {
+    game.to_string().into_bytes()
 }
 
 fn refusal(fault: Fault) -> Error {

@@ -1,1 +1,206 @@
-//! The terminal view of `stress`.
+//! The terminal view of `stress` and `gen`.
+//!
+//! A counterexample is the one piece of users' text that stands behind no bar, so that it can be
+//! copied. It is shown bare only if escaping would not change it.
+
+use std::fmt::Display;
+use std::path::Path;
+use std::time::Duration;
+
+use super::{Console, failure, field, limits, verdict_style};
+use crate::judge::{CaseResult, Clip, Data, ProblemFacts, Verdict};
+use crate::problem::Problem;
+use crate::program::Source;
+use crate::report::evidence::{BOLD, DIM, Look};
+use crate::report::{escape, shell};
+use crate::stress::{Caveat, Ending, Generator, Outcome, Saved, Written};
+use crate::units::{Bytes, count, show_time};
+
+/// A longer counterexample is no longer something to copy from a screen.
+const MOST_PASTED_LINES: usize = 250;
+const MOST_PASTED: Bytes = Bytes::kib(16);
+
+/// Labelled facts about a search, not yet escaped.
+pub type Story = Vec<(&'static str, String)>;
+
+/// Which programs make, check and answer the inputs.
+pub fn tools(look: Look, problem: &Problem, generator: &Generator, seed: u64) -> String {
+    let (roles, builtin) = (&problem.roles, problem.builtin);
+    let named = |noun, source: &Source| {
+        format!("{noun} {}", source.path.file_name().unwrap_or_default().display())
+    };
+    let mut inputs = vec![generator.name(), format!("seed {seed}")];
+    inputs.extend(roles.validators.iter().map(|it| named("validator", &it.source)));
+    let answers = (roles.reference.as_ref().map(|source| named("reference", source)))
+        .or(builtin.map(|builtin| format!("{builtin} simulator")))
+        .filter(|_| roles.interactor.is_none());
+    let mut text = line(look, "inputs", &inputs.join(", "));
+    text.extend(answers.map(|answers| line(look, "answers", &answers)));
+    if !generator.is_repeatable {
+        let note = "the generator printed two different inputs for one seed, so this run cannot \
+                    be repeated; seed its random numbers with its first argument";
+        text += &line(look, "note", note);
+    }
+    text
+}
+
+pub fn config(look: Look, problem: &Problem) -> String {
+    field(look, "config", &problem.config.as_deref().map_or("none".into(), shown))
+}
+
+pub fn judging(look: Look, facts: &ProblemFacts) -> String {
+    let notes: String = facts.notes.iter().map(|note| line(look, "note", note)).collect();
+    line(look, "judging", &format!("{}, {}", limits(&facts.limits), facts.judged_by)) + &notes
+}
+
+/// A progress bar for work that a clock ends.
+pub fn countdown(console: &mut Console, taken: Duration, time: Duration, what: impl Display) {
+    let seconds = time.as_secs_f64().ceil() as usize;
+    console.progress(seconds.min(taken.as_secs() as usize), seconds, &format!("s, {what}"));
+}
+
+/// How the result came about. `repeat` is the command that finds it again.
+pub fn story(outcome: &Outcome, generator: &Generator, seed: u64, repeat: &str) -> Story {
+    let search = &outcome.search;
+    let tried = format!("{} in {}", count(search.tried, "input"), show_time(search.took));
+    let mut story = vec![("tried", format!("{tried}, from seed {seed}"))];
+    let Ending::Found(found) = &search.ending else {
+        story.extend(search.slowest.iter().map(|slowest| ("slowest", show_time(slowest.cpu))));
+        if matches!(search.ending, Ending::Exhausted) {
+            let note = "makes no others; it can vary them with its first argument, the seed";
+            story.push(("note", format!("the {} {note}", generator.name())));
+        }
+        return story;
+    };
+    let shrinking = outcome.shrinking.as_ref();
+    let origin = generator.origin(shrinking.and_then(|it| it.seed).unwrap_or(found.seed));
+    story.extend(origin.map(|origin| ("origin", origin)));
+    if let Some(shrinking) = shrinking {
+        let [from, to] = [&found.example, &shrinking.best].map(|it| extent(&it.pair.input));
+        let (steps, took) = (count(shrinking.steps, "step"), show_time(shrinking.took));
+        story.push(match shrinking.steps {
+            0 => ("size", format!("{to}; found no smaller input that fails alike, in {took}")),
+            _ => ("shrunk", format!("from {from} to {to}, by {steps} in {took}")),
+        });
+        story.extend(shrinking.caveats.iter().map(|caveat| ("note", in_words(caveat))));
+    }
+    story.push(("repeat", repeat.into()));
+    story
+}
+
+fn extent(input: &Data) -> String {
+    let size = Bytes(input.size().unwrap_or(0));
+    match input.start(MOST_PASTED.0 as usize) {
+        Ok(all) if size <= MOST_PASTED => format!("{} ({size})", count(lines(&all), "line")),
+        _ => size.to_string(),
+    }
+}
+
+fn in_words(caveat: &Caveat) -> String {
+    let unedited = "this is the smallest generated input that failed, and it was not edited";
+    match caveat {
+        Caveat::NoValidator => format!(
+            "{unedited}: with no validator, an edit could break the input's format. Name one with \
+             --validator"
+        ),
+        Caveat::TooLong(most) => format!("{unedited}: the first was longer than {most}"),
+        Caveat::OutOfTime => "shrinking ran out of time; --shrink-for gives it more".into(),
+        Caveat::Stopped => "shrinking was stopped; this is the smallest input so far".into(),
+        Caveat::PassedOver(cause) => format!("a smaller input may have been missed: {cause}"),
+        Caveat::Unsteady(verdict) => format!(
+            "on a second run the verdict was {verdict}: the program is close to a limit, or does \
+             not do the same each time"
+        ),
+    }
+}
+
+/// The failure in full, its input, and the story.
+pub fn outcome(look: Look, case: &CaseResult, story: &Story) -> String {
+    let mut text = String::new();
+    if !matches!(case.verdict, Verdict::Accepted | Verdict::Skipped) {
+        let mut case = case.clone();
+        let input = case.detail.as_mut().and_then(|detail| detail.input.take_if(|it| fits(it)));
+        text = failure(look, &case, None);
+        text += &match input {
+            Some(input) => pasted(look, &input.start),
+            None if case.verdict.is_failure() => {
+                let note = "the input is too long to show whole; --save DIR stores it";
+                format!("  {}\n", look.paint(DIM, note))
+            }
+            None => String::new(),
+        };
+    }
+    text + "\n" + &story.iter().map(|(label, fact)| line(look, label, fact)).collect::<String>()
+}
+
+fn fits(input: &Clip) -> bool {
+    Bytes(input.size) <= MOST_PASTED && lines(&input.start) <= MOST_PASTED_LINES
+}
+
+/// As it is or, if a copy from the screen would not be exact, as a command that prints it.
+fn pasted(look: Look, input: &[u8]) -> String {
+    let text = escape::terminal_lines(input);
+    let has_unseen_blanks = text.contains(" \n") || text.ends_with("\n\n") || text == "\n";
+    if text.as_bytes() == input && text.ends_with('\n') && !has_unseen_blanks {
+        return format!("\n{}\n{text}", look.paint(BOLD, "input, ready to paste:"));
+    }
+    let title = look.paint(BOLD, "input, as a command that prints its exact bytes:");
+    format!("\n{title}\n{}\n", shell::line([&b"printf"[..], b"%s", input]))
+}
+
+/// `elapsed` is how long the whole command took.
+pub fn summary(look: Look, verdict: Verdict, outcome: &Outcome, elapsed: Duration) -> String {
+    let tried = count(outcome.search.tried, "input");
+    let finding = match verdict {
+        Verdict::Accepted => format!("no counterexample among {tried}"),
+        Verdict::Skipped => format!("stopped, with no counterexample among {tried}"),
+        _ if verdict.is_failure() => "found a counterexample".into(),
+        _ => "the set-up failed, not the program".into(),
+    };
+    let verdict = look.paint(verdict_style(verdict), format_args!("{:<9}", verdict.to_string()));
+    format!("{verdict} {}, in {}\n", look.paint(BOLD, finding), show_time(elapsed))
+}
+
+pub fn saved(look: Look, saved: &Saved) -> String {
+    match saved {
+        Saved::New(input) => field(look, "saved", &shown(input)),
+        Saved::Present(input) => field(look, "kept", &format!("{}, saved before", shown(input))),
+    }
+}
+
+/// A note if new cases are `ungrouped`.
+pub fn grouping(look: Look, ungrouped: bool) -> String {
+    let note = "no [[group]] of the config matches these cases; `grader run` needs one that does";
+    if ungrouped { field(look, "note", note) } else { String::new() }
+}
+
+/// The end of `gen`.
+pub fn written(look: Look, written: &Written, ungrouped: bool, elapsed: Duration) -> String {
+    if written.pairs + written.present == 0 {
+        return field(look, "wrote", &look.paint(BOLD, "nothing: no case is missing"));
+    }
+    let mut text = grouping(look, ungrouped);
+    if written.present > 0 {
+        let present = count(written.present, "input");
+        text += &field(look, "skipped", &format!("{present} that the folder holds already"));
+    }
+    let names = match &written.ends {
+        Some([first, last]) if first != last => format!(", {} to {}", shown(first), shown(last)),
+        Some([only, _]) => format!(", {}", shown(only)),
+        None => String::new(),
+    };
+    let pairs = look.paint(BOLD, count(written.pairs, "pair"));
+    text + &field(look, "wrote", &format!("{pairs}{names}, in {}", show_time(elapsed)))
+}
+
+fn line(look: Look, label: &str, text: &str) -> String {
+    field(look, label, &escape::terminal(text.as_bytes()))
+}
+
+fn shown(path: &Path) -> String {
+    escape::terminal(path.as_os_str().as_encoded_bytes()).into_owned()
+}
+
+fn lines(text: &[u8]) -> usize {
+    text.split_inclusive(|&byte| byte == b'\n').count()
+}

@@ -1,0 +1,198 @@
+//! Distinct inputs from the problem's generator, a batch at a time.
+
+use std::collections::HashSet;
+use std::time::Instant;
+
+use super::{Bench, Digest};
+use crate::error::{Error, Result};
+use crate::judge::{Data, Tool, Worker};
+use crate::problem::Builtin;
+use crate::units::Bytes;
+
+/// Batches start small, so that a slow generator shows results soon, and then double.
+const FIRST_BATCH: usize = 16;
+/// Kept low for a program: what is generated but never tried is lost time.
+const LARGEST_BATCH: usize = 128;
+const LARGEST_BUILT_IN_BATCH: usize = 2048;
+const BATCH_BYTES: Bytes = Bytes::mib(64);
+/// Later inputs are still told from these, but no longer from each other.
+const MOST_REMEMBERED: usize = 3_000_000;
+
+/// The step from one input's seed to the next. With a step of 1, the runs of seeds 1 and 2 would
+/// share all inputs but one. It is odd, so no seed comes twice.
+const STRIDE: u64 = 1_327_217_885;
+/// The bits that change. A seed that fits a C `int` leads only to others that do.
+const MOVING_BITS: u64 = i32::MAX as u64;
+
+/// Which inputs a built-in generator is asked for. A program is told nothing but the seed.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Sizes {
+    Mixed,
+    SmallFirst,
+}
+
+enum Maker {
+    BuiltIn(Builtin, Sizes),
+    Program(Box<Tool>),
+}
+
+pub(super) struct Generated {
+    /// What the generator was given.
+    pub seed: u64,
+    pub input: Data,
+    pub size: u64,
+    pub digest: Digest,
+}
+
+pub struct Generator<'a> {
+    pub(super) bench: Bench<'a>,
+    /// It printed the same twice for one seed.
+    pub is_repeatable: bool,
+    maker: Maker,
+    first_seed: u64,
+    attempts: u64,
+    batch: usize,
+    seen: HashSet<Digest>,
+    repeats_in_a_row: usize,
+}
+
+impl<'a> Generator<'a> {
+    /// Builds the generator, the validators and the reference, so that no clock runs meanwhile.
+    pub fn new(bench: Bench<'a>, seed: u64, sizes: Sizes) -> Result<Self> {
+        let (judge, problem) = (bench.judge, &bench.judge.problem);
+        judge.pool.alone(|worker| {
+            let maker = match (&problem.roles.generator, problem.builtin) {
+                (Some(source), _) => {
+                    Maker::Program(judge.tool(worker, source, "generator")?.into())
+                }
+                (None, Some(builtin)) => Maker::BuiltIn(builtin, sizes),
+                (None, None) => {
+                    return Err(Error::new("there is no generator to make inputs").advise(
+                        "name a program that prints an input for a seed with --generator, or set \
+                         `generator` or a built-in `problem` in grader.toml",
+                    ));
+                }
+            };
+            if judge.reference(worker)?.is_none() && problem.roles.interactor.is_none() {
+                // The judge words the lack of a reference.
+                judge.answer_to(worker, &Data::default(), bench.settings)?;
+            }
+            let mut generator = Self {
+                bench,
+                is_repeatable: true,
+                maker,
+                first_seed: seed,
+                attempts: 0,
+                batch: FIRST_BATCH,
+                seen: HashSet::new(),
+                repeats_in_a_row: 0,
+            };
+            let first = generator.make(worker, 0)?;
+            generator.is_repeatable = first.digest == generator.make(worker, 0)?.digest;
+            bench.objection(worker, &first.input)?;
+            Ok(generator)
+        })
+    }
+
+    /// Such as `generator gen.py`.
+    pub fn name(&self) -> String {
+        match &self.maker {
+            Maker::BuiltIn(builtin, _) => format!("{builtin} generator"),
+            Maker::Program(tool) => tool.name.clone(),
+        }
+    }
+
+    /// Says how to get at a generated input, if running a program does it.
+    pub fn origin(&self, seed: u64) -> Option<String> {
+        let Maker::Program(tool) = &self.maker else { return None };
+        Some(format!("the {} was run with the argument {seed}", tool.name))
+    }
+
+    /// It has repeated itself for so long that it is unlikely to have anything new. The last of n
+    /// equally likely inputs takes about n tries to turn up.
+    pub(super) fn is_exhausted(&self) -> bool {
+        self.repeats_in_a_row >= 100 + 10 * self.seen.len()
+    }
+
+    /// Up to `most` inputs that have not come before, in the order of their seeds. Past `deadline`,
+    /// the generator runs only once.
+    pub(super) fn next_batch(
+        &mut self,
+        most: usize,
+        deadline: Option<Instant>,
+    ) -> Result<Vec<Generated>> {
+        let mut made = Vec::new();
+        self.bench.judge.pool.stream(
+            self.batch.min(most),
+            |worker, item, cutoff| {
+                let made = self.make(worker, self.attempts + item as u64);
+                if made.is_err() || deadline.is_some_and(|deadline| Instant::now() >= deadline) {
+                    cutoff.after(item);
+                }
+                made
+            },
+            |ready, _| made.extend(ready),
+        )?;
+        let mut made = made.into_iter().collect::<Result<Vec<_>>>()?;
+        self.attempts += made.len() as u64;
+        self.resize_batch(&made);
+        made.retain(|generated| self.is_new(generated.digest));
+        Ok(made)
+    }
+
+    fn resize_batch(&mut self, last: &[Generated]) {
+        let largest = match self.maker {
+            Maker::BuiltIn(..) => LARGEST_BUILT_IN_BATCH,
+            Maker::Program(_) => LARGEST_BATCH,
+        };
+        let bytes: u64 = last.iter().map(|generated| generated.size).sum();
+        let fitting = BATCH_BYTES.0 * last.len() as u64 / bytes.max(1);
+        self.batch = (2 * self.batch).min(fitting as usize).clamp(FIRST_BATCH, largest);
+    }
+
+    fn is_new(&mut self, digest: Digest) -> bool {
+        let is_new = match self.seen.len() < MOST_REMEMBERED {
+            true => self.seen.insert(digest),
+            false => !self.seen.contains(&digest),
+        };
+        self.repeats_in_a_row = if is_new { 0 } else { self.repeats_in_a_row + 1 };
+        is_new
+    }
+
+    fn make(&self, worker: &mut Worker, attempt: u64) -> Result<Generated> {
+        let seed = seed_of(self.first_seed, attempt);
+        let input = match &self.maker {
+            Maker::BuiltIn(builtin, Sizes::Mixed) => Data::Memory(builtin.generate(seed)),
+            Maker::BuiltIn(builtin, Sizes::SmallFirst) => {
+                Data::Memory(builtin.generate_for_search(seed, attempt))
+            }
+            Maker::Program(tool) => (self.bench.judge)
+                .produce(worker, tool, &[seed.to_string().into()])
+                .map_err(|error| self.blame(seed, error))?,
+        };
+        Ok(Generated { seed, size: input.size()?, digest: Digest::of(&input)?, input })
+    }
+
+    /// Adds to an error which input it is about.
+    pub(super) fn blame(&self, seed: u64, error: Error) -> Error {
+        Error { advice: error.advice.or(self.origin(seed)), ..error }
+    }
+}
+
+fn seed_of(first: u64, attempt: u64) -> u64 {
+    first & !MOVING_BITS | first.wrapping_add(attempt.wrapping_mul(STRIDE)) & MOVING_BITS
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn nearby_seeds_lead_to_different_inputs() {
+        let seeds = (0..50).flat_map(|first| (0..4000).map(move |attempt| seed_of(first, attempt)));
+        let seeds: HashSet<_> = seeds.collect();
+        assert_eq!(seeds.len(), 50 * 4000);
+        assert!(seeds.iter().all(|&seed| i32::try_from(seed).is_ok()));
+        assert_eq!(seed_of(u64::MAX, 0), u64::MAX);
+    }
+}

@@ -1,0 +1,116 @@
+//! Adding pairs to a folder. No file is ever replaced, and a pair that fails leaves neither half.
+
+use std::collections::HashSet;
+use std::ffi::OsStr;
+use std::path::{Path, PathBuf};
+use std::{fs, io};
+
+use super::Digest;
+use crate::atomic;
+use crate::error::{Context, Error, Result};
+use crate::judge::Data;
+
+#[derive(Debug, Default, Clone)]
+pub struct Pair {
+    pub input: Data,
+    pub answer: Data,
+}
+
+/// Where a named pair is, by its input.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Saved {
+    New(PathBuf),
+    /// The same pair was there already.
+    Present(PathBuf),
+}
+
+pub struct Folder {
+    path: PathBuf,
+}
+
+impl Folder {
+    /// Fails if something else is in the way. The folder is made when its first pair is.
+    pub fn new(path: &Path) -> Result<Self> {
+        match path.ancestors().find(|above| above.exists()) {
+            Some(file) if !file.is_dir() => {
+                Err(Error::new("pairs need a folder, and this is a file").in_file(file))
+            }
+            _ => Ok(Self { path: path.to_owned() }),
+        }
+    }
+
+    /// Saves a pair as `name` or, if another has that name, as `name-2`, `name-3` and so on.
+    pub fn save(&self, name: &str, pair: &Pair) -> Result<Saved> {
+        let wanted = [Digest::of(&pair.input)?, Digest::of(&pair.answer)?].map(Some);
+        let taken: HashSet<_> = self.list()?.iter().filter_map(|path| stem(path)).collect();
+        let (mut free, mut number) = (name.to_owned(), 1);
+        while taken.contains(&free) {
+            let paths = self.paths(&free);
+            if paths.each_ref().map(|path| digest_of_file(path)) == wanted {
+                return Ok(Saved::Present(paths[0].clone()));
+            }
+            number += 1;
+            free = format!("{name}-{number}");
+        }
+        self.create(&free, pair).map(Saved::New)
+    }
+
+    /// The highest number that names a file here, and the inputs that are here.
+    pub(super) fn survey(&self) -> Result<(u64, HashSet<Digest>)> {
+        let paths = self.list()?;
+        let numbers = paths.iter().filter_map(|path| stem(path)?.parse::<u64>().ok());
+        let highest = numbers.filter(|&number| number < u64::MAX / 2).max();
+        let inputs = paths.iter().filter(|path| path.extension() == Some(OsStr::new("in")));
+        Ok((highest.unwrap_or(0), inputs.filter_map(|path| digest_of_file(path)).collect()))
+    }
+
+    /// Returns the input's path. The input comes last, since it is what makes a case.
+    pub(super) fn create(&self, name: &str, pair: &Pair) -> Result<PathBuf> {
+        let [input, answer] = self.paths(name);
+        create(&answer, &pair.answer)?;
+        create(&input, &pair.input).inspect_err(|_| drop(fs::remove_file(&answer)))?;
+        Ok(input)
+    }
+
+    fn paths(&self, name: &str) -> [PathBuf; 2] {
+        ["in", "out"].map(|extension| self.path.join(format!("{name}.{extension}")))
+    }
+
+    fn list(&self) -> Result<Vec<PathBuf>> {
+        match fs::read_dir(&self.path) {
+            Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(Vec::new()),
+            entries => entries
+                .and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect())
+                .cannot_at("read", &self.path),
+        }
+    }
+}
+
+fn create(path: &Path, data: &Data) -> Result<()> {
+    let mut reader = data.reader()?;
+    atomic::create(path, |out| io::copy(&mut reader, out).map(drop))
+}
+
+/// In lower case, since some file systems see no difference.
+fn stem(path: &Path) -> Option<String> {
+    Some(path.file_stem()?.to_str()?.to_lowercase())
+}
+
+fn digest_of_file(path: &Path) -> Option<Digest> {
+    let file = path.is_file().then(|| Data::File(path.into()))?;
+    Digest::of(&file).ok()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_pair_whose_input_cannot_be_made_leaves_no_answer() {
+        let place = tempfile::tempdir().unwrap();
+        fs::write(place.path().join("1.in"), "theirs").unwrap();
+        assert!(Folder::new(place.path()).unwrap().create("1", &Pair::default()).is_err());
+        assert_eq!(fs::read_dir(place.path()).unwrap().count(), 1);
+        assert_eq!(fs::read(place.path().join("1.in")).unwrap(), b"theirs");
+    }
+}

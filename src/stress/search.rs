@@ -1,0 +1,148 @@
+//! Trying a program on generated inputs until it fails one.
+
+use std::time::{Duration, Instant};
+
+use super::generator::Generator;
+use super::pairs::Pair;
+use super::{Bench, Digest};
+use crate::error::{Error, Result};
+use crate::judge::{CaseResult, Data, Detail, Entrant, Trial, Verdict, Worker};
+use crate::process::stop;
+
+/// A pair, and how the program did on it.
+#[derive(Debug, Clone)]
+pub struct Counterexample {
+    pub pair: Pair,
+    pub result: CaseResult,
+}
+
+/// The first input that did not pass. If its verdict is a judge error, the fault is the set-up's.
+#[derive(Debug)]
+pub struct Found {
+    pub example: Counterexample,
+    /// What the generator was given.
+    pub seed: u64,
+}
+
+#[derive(Debug)]
+pub enum Ending {
+    Found(Box<Found>),
+    OutOfTime,
+    /// The generator has nothing new.
+    Exhausted,
+    Stopped,
+}
+
+#[derive(Debug)]
+pub struct Search {
+    pub ending: Ending,
+    /// Distinct inputs that the program was judged on, a failing one included.
+    pub tried: usize,
+    /// The run that took longest among those that passed.
+    pub slowest: Option<CaseResult>,
+    pub took: Duration,
+}
+
+impl Counterexample {
+    /// A name for it as a case, which depends only on its input.
+    pub fn name(&self) -> Result<String> {
+        let Digest([a, b, c, d, ..]) = Digest::of(&self.pair.input)?;
+        Ok(format!("stress-{:08x}", u32::from_be_bytes([a, b, c, d])))
+    }
+
+    /// An input on which one of the setter's programs failed.
+    fn broken(input: Data, Error { cause, advice, .. }: Error) -> Self {
+        let (reason, stderr) = cause.split_once(":\n").unzip();
+        let detail = Detail {
+            reason: reason.unwrap_or(&cause).into(),
+            stderr: stderr.map(Into::into),
+            hints: advice.into_iter().collect(),
+            ..Detail::default()
+        };
+        let (verdict, detail) = (Verdict::JudgeError, Some(detail.into()));
+        Self {
+            pair: Pair { input, ..Pair::default() },
+            result: CaseResult { verdict, detail, ..CaseResult::default() },
+        }
+    }
+}
+
+impl Bench<'_> {
+    /// Judges the program on an input, whose answer `pair` supplies. What a stop signal may have
+    /// spoilt is skipped.
+    pub(super) fn examine(
+        self,
+        worker: &mut Worker,
+        entrant: &Entrant,
+        input: &Data,
+        pair: impl FnOnce(Self, &mut Worker, Data) -> Result<Pair>,
+    ) -> Counterexample {
+        let mut example = match pair(self, worker, input.clone()) {
+            Err(error) => Counterexample::broken(input.clone(), error),
+            Ok(Pair { input, answer }) => {
+                let (settings, answer) = (self.settings, Some(answer));
+                let trial = Trial { input, answer, settings, case: None, keep_output: false };
+                let result = self.judge.attempt(worker, entrant, &trial).result;
+                let pair = Pair { input: trial.input, answer: trial.answer.unwrap_or_default() };
+                Counterexample { pair, result }
+            }
+        };
+        if stop::requested().is_some() {
+            example.result = CaseResult::default();
+        }
+        example
+    }
+}
+
+/// Tries one input at least, and starts no more once `time` is up. Each batch is tried from its
+/// smallest input to its largest. `progress` gets the time taken and the number tried.
+pub fn search(
+    generator: &mut Generator,
+    entrant: &Entrant,
+    time: Duration,
+    mut progress: impl FnMut(Duration, usize),
+) -> Result<Search> {
+    let (bench, started) = (generator.bench, Instant::now());
+    let (mut tried, mut slowest, mut found) = (0, None::<CaseResult>, None);
+    let ending = loop {
+        if let Some(found) = found {
+            break Ending::Found(Box::new(found));
+        } else if stop::requested().is_some() {
+            break Ending::Stopped;
+        } else if generator.is_exhausted() {
+            break Ending::Exhausted;
+        } else if tried > 0 && started.elapsed() >= time {
+            break Ending::OutOfTime;
+        }
+        let mut batch = match generator.next_batch(usize::MAX, Some(started + time)) {
+            Err(_) if stop::requested().is_some() => continue,
+            batch => batch?,
+        };
+        batch.sort_by_key(|generated| generated.size);
+        bench.judge.pool.stream(
+            batch.len(),
+            |worker, item, cutoff| {
+                let example = bench.examine(worker, entrant, &batch[item].input, Bench::checked);
+                if example.result.verdict != Verdict::Accepted || started.elapsed() >= time {
+                    cutoff.after(item);
+                }
+                Found { example, seed: batch[item].seed }
+            },
+            |ready, _| {
+                for next in ready {
+                    let result = &next.example.result;
+                    tried += usize::from(!result.verdict.is_undecided());
+                    match result.verdict {
+                        Verdict::Skipped => {}
+                        Verdict::Accepted
+                            if slowest.as_ref().is_some_and(|it| it.cpu >= result.cpu) => {}
+                        Verdict::Accepted => slowest = Some(next.example.result),
+                        _ => found = Some(next),
+                    }
+                }
+                progress(started.elapsed(), tried);
+            },
+        )?;
+    };
+    Ok(Search { ending, tried, slowest, took: started.elapsed() })
+}

@@ -1,0 +1,254 @@
+//! Making a counterexample smaller. Each step is to a valid input that fails in the same way.
+
+use std::collections::HashSet;
+use std::time::{Duration, Instant};
+
+use super::edits::Text;
+use super::generator::Generator;
+use super::search::Counterexample;
+use super::{Bench, Digest};
+use crate::error::Result;
+use crate::judge::{CaseResult, Data, Entrant, Verdict};
+use crate::problem::Builtin;
+use crate::process::{Limits, stop};
+use crate::units::Bytes;
+
+/// A longer input is not edited.
+const LONGEST_EDITED: Bytes = Bytes::mib(16);
+/// Candidates are made this many for each worker at a time, or until they hold this much.
+const CANDIDATES_PER_WORKER: usize = 16;
+const CANDIDATE_BYTES: Bytes = Bytes::mib(64);
+/// An input that cannot be edited is compared with about this many more from the generator.
+const MORE_GENERATED: usize = 200;
+/// Shrinking would end on an input that is only just over a limit, and so fails only sometimes.
+/// A step must therefore exceed the limit by this factor.
+const MARGIN: f64 = 1.25;
+
+/// What a reader of the result should know.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Caveat {
+    /// The input is as generated, since nothing could tell whether an edit is valid.
+    NoValidator,
+    /// The input is as generated, since it is longer than this.
+    TooLong(Bytes),
+    OutOfTime,
+    Stopped,
+    /// A valid input was passed over because of this judge error. Only the first is kept.
+    PassedOver(String),
+    /// Run once more, the program got this verdict.
+    Unsteady(Verdict),
+}
+
+#[derive(Debug)]
+pub struct Shrinking {
+    pub best: Counterexample,
+    pub steps: usize,
+    /// What the generator was given, if `best` is another of its inputs.
+    pub seed: Option<u64>,
+    pub caveats: Vec<Caveat>,
+    pub took: Duration,
+}
+
+/// Starts no step once `time` is up. `progress` gets the time taken and the smallest size so far.
+pub fn shrink(
+    generator: &mut Generator,
+    entrant: &mut Entrant,
+    first: &Counterexample,
+    time: Duration,
+    progress: &mut dyn FnMut(Duration, Bytes),
+) -> Shrinking {
+    let (bench, limits) = (generator.bench, entrant.limits);
+    entrant.limits = with_margin(limits, first.result.verdict);
+    let (best, started) = (first.clone(), Instant::now());
+    let state = Shrinking { best, steps: 0, seed: None, caveats: Vec::new(), took: Duration::ZERO };
+    let mut shrinker =
+        Shrinker { bench, entrant, state, tried: HashSet::new(), started, time, progress };
+    let outcome = shrinker.run(generator);
+    let mut shrinking = shrinker.state;
+    entrant.limits = limits;
+    // A counterexample in hand is worth more than the news that it could not be improved.
+    if let (Err(error), None) = (outcome, stop::requested()) {
+        shrinking.caveats.push(Caveat::PassedOver(error.cause));
+    }
+    confirm(bench, entrant, &mut shrinking);
+    shrinking.caveats.extend(stop::requested().map(|_| Caveat::Stopped));
+    Shrinking { took: started.elapsed(), ..shrinking }
+}
+
+fn with_margin(limits: Limits, verdict: Verdict) -> Limits {
+    let Limits { cpu, wall, memory, .. } = limits;
+    match verdict {
+        Verdict::TimeLimit => {
+            Limits { cpu: cpu.mul_f64(MARGIN), wall: wall.mul_f64(MARGIN), ..limits }
+        }
+        Verdict::MemoryLimit => {
+            Limits { memory: Bytes((memory.0 as f64 * MARGIN) as u64), ..limits }
+        }
+        _ => limits,
+    }
+}
+
+/// Runs the program on the result once more, alone and under its true limits.
+fn confirm(bench: Bench, entrant: &Entrant, shrinking: &mut Shrinking) {
+    let pair = &shrinking.best.pair;
+    let again = (bench.judge.pool)
+        .alone(|worker| bench.examine(worker, entrant, &pair.input, |_, _, _| Ok(pair.clone())));
+    match again.result.verdict {
+        verdict if verdict == shrinking.best.result.verdict => shrinking.best = again,
+        Verdict::Skipped => {}
+        verdict => shrinking.caveats.push(Caveat::Unsteady(verdict)),
+    }
+}
+
+/// A crash must also keep its signal or exit code: another one is most likely another bug.
+fn fails_alike(one: &CaseResult, other: &CaseResult) -> bool {
+    one.verdict == other.verdict
+        && (one.verdict != Verdict::RuntimeError || one.reason() == other.reason())
+}
+
+struct Shrinker<'a> {
+    bench: Bench<'a>,
+    entrant: &'a Entrant,
+    state: Shrinking,
+    /// Candidates that were invalid, passed, or failed in another way.
+    tried: HashSet<Digest>,
+    started: Instant,
+    time: Duration,
+    progress: &'a mut dyn FnMut(Duration, Bytes),
+}
+
+impl Shrinker<'_> {
+    fn run(&mut self, generator: &mut Generator) -> Result<()> {
+        let judge = self.bench.judge;
+        if let Some(builtin) = judge.problem.builtin {
+            self.by_structure(builtin)?;
+        } else if !judge.has_validator() {
+            self.state.caveats.push(Caveat::NoValidator);
+            self.by_generating(generator)?;
+        } else if self.size()? > LONGEST_EDITED {
+            self.state.caveats.push(Caveat::TooLong(LONGEST_EDITED));
+            self.by_generating(generator)?;
+        } else {
+            self.by_editing()?;
+        }
+        self.state.caveats.extend(self.is_late().then_some(Caveat::OutOfTime));
+        Ok(())
+    }
+
+    fn by_structure(&mut self, builtin: Builtin) -> Result<()> {
+        loop {
+            let input = self.state.best.pair.input.builtin_input()?.into_owned();
+            if builtin.shrink(&input, |smaller| self.step(smaller.map(Data::Memory)))??.is_none() {
+                return Ok(());
+            }
+        }
+    }
+
+    /// After a step, it goes on from the same place in the list of edits: those before it have
+    /// just been tried on nearly the same input. It ends when the whole list gives nothing.
+    fn by_editing(&mut self) -> Result<()> {
+        let mut resume = 0;
+        loop {
+            let input = self.state.best.pair.input.as_fed(self.bench.settings)?;
+            let input = input.start(LONGEST_EDITED.0 as usize)?;
+            let text = Text::new(&input);
+            let smaller = text.edits().skip(resume).map(|edit| Data::Memory(text.apply(edit)));
+            match self.step(smaller)? {
+                Some(place) => resume += place,
+                None if resume > 0 && !self.is_over() => resume = 0,
+                None => return Ok(()),
+            }
+        }
+    }
+
+    fn by_generating(&mut self, generator: &mut Generator) -> Result<()> {
+        let mut generated = 0;
+        while generated < MORE_GENERATED && !generator.is_exhausted() && !self.is_over() {
+            let mut batch = generator.next_batch(usize::MAX, Some(self.started + self.time))?;
+            generated += batch.len();
+            let size = self.size()?;
+            batch.retain(|generated| Bytes(generated.size) < size);
+            batch.sort_by_key(|generated| generated.size);
+            if let Some(place) = self.step(batch.iter().map(|generated| generated.input.clone()))? {
+                self.state.seed = Some(batch[place].seed);
+            }
+        }
+        Ok(())
+    }
+
+    /// Moves to the first candidate that fails alike, and returns its place among them.
+    fn step(&mut self, candidates: impl Iterator<Item = Data>) -> Result<Option<usize>> {
+        let most = CANDIDATES_PER_WORKER * self.bench.judge.pool.jobs();
+        let mut candidates = candidates.enumerate().peekable();
+        while candidates.peek().is_some() && !self.is_over() {
+            let (mut batch, mut bytes) = (Vec::new(), 0);
+            while batch.len() < most && bytes < CANDIDATE_BYTES.0 {
+                let Some((place, input)) = candidates.next() else { break };
+                let digest = Digest::of(&input)?;
+                bytes += input.size()?;
+                if !self.tried.contains(&digest) && batch.iter().all(|(_, it, _)| *it != digest) {
+                    batch.push((place, digest, input));
+                }
+            }
+            if let Some(place) = self.try_batch(&batch)? {
+                return Ok(Some(place));
+            }
+        }
+        Ok(None)
+    }
+
+    fn try_batch(&mut self, batch: &[(usize, Digest, Data)]) -> Result<Option<usize>> {
+        let Self { bench, entrant, started, time, .. } = *self;
+        let (failure, size, mut outcomes) = (&self.state.best.result, self.size()?, Vec::new());
+        bench.judge.pool.stream(
+            batch.len(),
+            |worker, item, cutoff| {
+                let input = &batch[item].2;
+                let example = matches!(bench.objection(worker, input), Ok(None))
+                    .then(|| bench.examine(worker, entrant, input, Bench::answered));
+                let fails = example.as_ref().is_some_and(|it| fails_alike(&it.result, failure));
+                if fails || started.elapsed() >= time {
+                    cutoff.after(item);
+                }
+                example
+            },
+            |ready, _| {
+                outcomes.extend(ready);
+                (self.progress)(started.elapsed(), size);
+            },
+        )?;
+        for (&(place, digest, _), example) in batch.iter().zip(outcomes) {
+            match example {
+                Some(example) if fails_alike(&example.result, &self.state.best.result) => {
+                    self.state.best = example;
+                    self.state.steps += 1;
+                    return Ok(Some(place));
+                }
+                Some(example) if example.result.verdict == Verdict::JudgeError => {
+                    self.pass_over(example.result.reason());
+                }
+                _ => {}
+            }
+            self.tried.insert(digest);
+        }
+        Ok(None)
+    }
+
+    fn pass_over(&mut self, reason: &str) {
+        if !self.state.caveats.iter().any(|caveat| matches!(caveat, Caveat::PassedOver(_))) {
+            self.state.caveats.push(Caveat::PassedOver(reason.into()));
+        }
+    }
+
+    fn size(&self) -> Result<Bytes> {
+        self.state.best.pair.input.size().map(Bytes)
+    }
+
+    fn is_late(&self) -> bool {
+        self.started.elapsed() >= self.time
+    }
+
+    fn is_over(&self) -> bool {
+        self.is_late() || stop::requested().is_some()
+    }
+}

@@ -1,0 +1,98 @@
+//! Writing new cases: so many from the generator, or those that a built-in problem's suite lacks.
+
+use std::path::PathBuf;
+
+use super::Bench;
+use super::generator::Generator;
+use super::pairs::{Folder, Saved};
+use crate::error::{Error, Result};
+use crate::judge::Data;
+use crate::process::stop;
+use crate::units::count;
+
+/// What has been written, which stays whatever happens next.
+#[derive(Debug, Default)]
+pub struct Written {
+    pub pairs: usize,
+    /// The inputs of the first pair and the last.
+    pub ends: Option<[PathBuf; 2]>,
+    /// Inputs that were left out because the folder held them already.
+    pub present: usize,
+}
+
+impl Written {
+    fn add(&mut self, input: PathBuf) {
+        self.pairs += 1;
+        let first = self.ends.take().map_or_else(|| input.clone(), |[first, _]| first);
+        self.ends = Some([first, input]);
+    }
+}
+
+/// Adds `wanted` pairs that the folder does not hold, numbered on from its highest number.
+pub fn write_generated(
+    generator: &mut Generator,
+    folder: &Folder,
+    wanted: usize,
+    written: &mut Written,
+    mut progress: impl FnMut(usize),
+) -> Result<()> {
+    let (highest, present) = folder.survey()?;
+    while written.pairs < wanted && stop::requested().is_none() {
+        if generator.is_exhausted() {
+            let distinct = count(written.pairs + written.present, "distinct input");
+            let cause = format!("the {} makes only {distinct}", generator.name());
+            return Err(Error::new(cause).advise(
+                "ask for fewer, or let it vary more with the seed, which is its first argument",
+            ));
+        }
+        let mut batch = generator.next_batch(wanted - written.pairs + present.len(), None)?;
+        let mut room = wanted - written.pairs;
+        batch.retain(|generated| {
+            let is_new = room > 0 && !present.contains(&generated.digest);
+            written.present += usize::from(room > 0 && !is_new);
+            room -= usize::from(is_new);
+            is_new
+        });
+
+        let (bench, mut outcome) = (generator.bench, Ok(()));
+        bench.judge.pool.stream(
+            batch.len(),
+            |worker, item, cutoff| {
+                bench.checked(worker, batch[item].input.clone()).map_err(|error| {
+                    cutoff.after(item);
+                    generator.blame(batch[item].seed, error)
+                })
+            },
+            // One writer is as fast as many in one folder, and it leaves no gap in the numbers.
+            |ready, _| {
+                outcome = outcome.clone().and_then(|()| {
+                    ready.into_iter().try_for_each(|pair| {
+                        let number = highest + written.pairs as u64 + 1;
+                        folder.create(&number.to_string(), &pair?).map(|path| written.add(path))
+                    })
+                });
+                progress(written.pairs);
+            },
+        )?;
+        outcome?;
+    }
+    Ok(())
+}
+
+/// Saves the pairs that close the gaps of a built-in problem's cases, each named for a gap.
+pub fn write_missing(bench: Bench, folder: &Folder, mut tell: impl FnMut(Saved)) -> Result<()> {
+    let problem = &bench.judge.problem;
+    let builtin = problem.builtin.ok_or_else(|| {
+        Error::new("only for a built-in problem is it known which cases are missing")
+            .advise("set `problem` in grader.toml, or ask a generator for some with --count")
+    })?;
+    let inputs = (problem.cases.iter())
+        .take_while(|_| stop::requested().is_none())
+        .map(|case| Ok(Data::File(case.input.clone()).builtin_input()?.into_owned()));
+    let missing = builtin.missing(inputs)?;
+    for (name, input) in missing.into_iter().take_while(|_| stop::requested().is_none()) {
+        let pair = bench.judge.pool.alone(|worker| bench.checked(worker, Data::Memory(input)))?;
+        tell(folder.save(name, &pair)?);
+    }
+    Ok(())
+}
