@@ -30,6 +30,9 @@ pub fn main(args: &Args) -> Result<Exit> {
     let data = match path {
         Some(path) => Data::File(path.clone()),
         None => {
+            if io::stdin().is_terminal() {
+                Console::new(true).print("Type or paste a Snake input, and end it with Ctrl-D.\n");
+            }
             let mut input = Vec::new();
             io::stdin()
                 .take(Builtin::LONGEST_INPUT as u64 + 1)
@@ -45,11 +48,7 @@ pub fn main(args: &Args) -> Result<Exit> {
 
     let mut console = Console::new(false);
     if args.replay {
-        replay::show(
-            &mut console,
-            &Game::parse(&input).map_err(Error::new)?,
-            io::stdout().is_terminal(),
-        );
+        replay::show(&mut console, &Game::parse(&input).map_err(Error::new)?);
     }
     console.print(&String::from_utf8_lossy(&answer));
     console.finish().map(|()| Exit::Passed)

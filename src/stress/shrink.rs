@@ -204,8 +204,11 @@ impl Shrinker<'_> {
             batch.len(),
             |worker, item, cutoff| {
                 let input = &batch[item].2;
-                let example = matches!(bench.objection(worker, input), Ok(None))
-                    .then(|| bench.examine(worker, entrant, input, Bench::answered));
+                let example = match bench.objection(worker, input) {
+                    Ok(None) => Some(bench.examine(worker, entrant, input, Bench::answered)),
+                    Ok(Some(_)) => None,
+                    Err(error) => Some(bench.examine(worker, entrant, input, |_, _, _| Err(error))),
+                };
                 let fails = example.as_ref().is_some_and(|it| fails_alike(&it.result, failure));
                 if fails || started.elapsed() >= time {
                     cutoff.after(item);

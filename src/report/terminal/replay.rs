@@ -1,10 +1,12 @@
 //! A Snake game, second by second.
 
 use std::fmt::Write;
+use std::io::{self, IsTerminal};
 use std::time::{Duration, Instant};
 
 use super::Console;
 use crate::process::stop;
+use crate::report::escape;
 use crate::snake::{Frames, Game, LEGEND, View};
 
 /// A longer game is animated faster, so that it ends in about this time.
@@ -13,38 +15,85 @@ const SLOWEST_STEP: Duration = Duration::from_millis(200);
 const QUICKEST_FRAME: Duration = Duration::from_millis(25);
 /// When piped, a longer game shows only the seconds in which something happens.
 const MOST_PLAIN_FRAMES: u64 = 200;
+const PLAIN_HEIGHT: usize = 22;
+/// The lines of a screen that are left for the legend, the caption and the answer.
+const ROOM_FOR_TEXT: usize = 7;
 
-pub fn show(console: &mut Console, game: &Game, animated: bool) {
-    let rows =
-        rustix::termios::tcgetwinsize(std::io::stdout()).map_or(0, |size| usize::from(size.ws_row));
-    let height = if rows == 0 { 22 } else { rows.saturating_sub(6) };
-    let view = View { width: console.look.width - 1, height, colour: console.look.colour };
+/// Animated on a terminal that can move its cursor, and otherwise frame under frame.
+pub fn show(console: &mut Console, game: &Game) {
+    let view =
+        View { width: console.look.width, height: PLAIN_HEIGHT, colour: console.look.colour };
+    let is_dumb = std::env::var_os("TERM").is_some_and(|name| name == "dumb");
+    if io::stdout().is_terminal() && !is_dumb {
+        animate(console, game, fitted(view));
+    } else {
+        list(console, game, view);
+    }
+}
+
+/// A line that wrapped or scrolled away could not be drawn over.
+fn fitted(view: View) -> View {
+    match rustix::termios::tcgetwinsize(io::stdout()) {
+        Ok(size) if size.ws_col > 0 && size.ws_row > 0 => View {
+            width: usize::from(size.ws_col) - 1,
+            height: usize::from(size.ws_row).saturating_sub(ROOM_FOR_TEXT),
+            ..view
+        },
+        _ => view,
+    }
+}
+
+fn list(console: &mut Console, game: &Game, view: View) {
+    let is_short = game.answer() <= MOST_PLAIN_FRAMES;
+    console.print(&format!("{LEGEND}\n"));
+    each_second(game, |frames| {
+        if is_short || frames.is_eventful() {
+            console.print(&format!("\n{}\n{}\n", frames.draw(view).join("\n"), frames.caption()));
+        }
+    });
+}
+
+fn animate(console: &mut Console, game: &Game, view: View) {
     let length = game.answer();
     let step = LONGEST_ANIMATION.div_f64(length as f64).min(SLOWEST_STEP);
     let seconds_per_frame = QUICKEST_FRAME.div_duration_f64(step).ceil() as u64;
-
-    console.print(&format!("{LEGEND}\n"));
-    let (mut frames, started, mut drawn) = (Frames::new(game), Instant::now(), 0);
-    loop {
+    console.print(&(folded(LEGEND, "  ", view.width).join("\n") + "\n"));
+    let (started, mut drawn) = (Instant::now(), 0);
+    each_second(game, |frames| {
         let second = frames.second();
-        if animated && (second.is_multiple_of(seconds_per_frame) || second == length) {
-            std::thread::sleep(step.mul_f64(second as f64).saturating_sub(started.elapsed()));
-            let lines = frames.draw(view);
-            // Back over the last frame. The caption comes last, and only the final one may wrap.
-            let mut text = if drawn > 0 { format!("\x1b[{drawn}F") } else { String::new() };
-            let caption = frames.caption();
-            let caption = crate::report::escape::clip(
-                &caption,
-                if second == length { usize::MAX } else { view.width },
-            );
-            let _ = writeln!(text, "{}\x1b[K\n{caption}\x1b[J", lines.join("\x1b[K\n"));
-            console.print(&text);
-            drawn = lines.len() + 1;
-        } else if !animated && (length <= MOST_PLAIN_FRAMES || frames.is_eventful()) {
-            console.print(&format!("\n{}\n{}\n", frames.draw(view).join("\n"), frames.caption()));
-        }
-        if stop::requested().is_some() || !frames.advance() {
+        if !second.is_multiple_of(seconds_per_frame) && second != length {
             return;
         }
+        std::thread::sleep(step.mul_f64(second as f64).saturating_sub(started.elapsed()));
+        let mut lines = frames.draw(view);
+        match second == length {
+            true => lines.extend(folded(&frames.caption(), " ", view.width)),
+            false => lines.push(escape::clip(&frames.caption(), view.width).into_owned()),
+        }
+        // Back over the last frame, clearing what is left of each line.
+        let mut text = if drawn > 0 { format!("\x1b[{drawn}F") } else { String::new() };
+        let _ = writeln!(text, "{}\x1b[J", lines.join("\x1b[K\n"));
+        console.print(&text);
+        drawn = lines.len();
+    });
+}
+
+fn each_second(game: &Game, mut show: impl FnMut(&Frames)) {
+    let mut frames = Frames::new(game);
+    show(&frames);
+    while stop::requested().is_none() && frames.advance() {
+        show(&frames);
     }
+}
+
+/// ASCII text as lines of at most `width`, broken only at `gap`.
+fn folded(text: &str, gap: &str, width: usize) -> Vec<String> {
+    let mut lines: Vec<String> = Vec::new();
+    for part in text.split(gap) {
+        match lines.last_mut() {
+            Some(line) if line.len() + gap.len() + part.len() <= width => line.extend([gap, part]),
+            _ => lines.push(part.into()),
+        }
+    }
+    lines
 }
