@@ -12,7 +12,8 @@ fn shrunk(input: &str, keeps: impl Fn(&str) -> bool) -> String {
     loop {
         let text = Text::new(best.as_bytes());
         let smaller = text.edits().map(|edit| String::from_utf8(text.apply(edit)).unwrap());
-        match { smaller }.find(|smaller| keeps(smaller)) {
+        let found = { smaller }.find(|smaller| keeps(smaller));
+        match found {
             Some(smaller) => best = smaller,
             None => return best,
         }
@@ -89,7 +90,7 @@ fn one_of_many_tests_is_kept() {
     let fails = |rows: &[Vec<i64>]| {
         let (mut rest, mut tests) = (&rows[1..], 0);
         while let [header, after @ ..] = rest {
-            let &[count @ 1..] = &header[..] else { return false };
+            let &[count @ 1..=99] = &header[..] else { return false };
             match after.split_at_checked(count as usize) {
                 Some((items, after)) if items.iter().all(|item| item.len() == 2) => rest = after,
                 _ => return false,
