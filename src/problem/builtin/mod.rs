@@ -60,15 +60,14 @@ impl Builtin {
         written(&snake::generate(seed, snake::size_for_attempt(attempt)))
     }
 
-    /// Named inputs that between them test all that the valid ones among `inputs` do not.
+    /// Named inputs that between them test all that `inputs` do not.
     pub fn missing(
         self,
         inputs: impl Iterator<Item = Result<Vec<u8>>>,
     ) -> Result<Vec<(&'static str, Vec<u8>)>> {
         let mut coverage = Coverage::default();
         for input in inputs {
-            let input = input?;
-            if let (Ok(()), Ok(game)) = (self.validate(&input), parse(&input)) {
+            if let Some(game) = within_limits(&input?) {
                 coverage = coverage.with(&game);
             }
         }
@@ -118,6 +117,11 @@ fn parse(input: &[u8]) -> Result<Game> {
         return Err(Error::new("too long for a Snake input: the limit is 16 MiB"));
     }
     Game::parse(input).map_err(refusal)
+}
+
+/// The game of an input that counts as a test, however it is spaced.
+fn within_limits(input: &[u8]) -> Option<Game> {
+    parse(input).ok().filter(|game| snake::validate(&written(game)).is_ok())
 }
 
 fn written(game: &Game) -> Vec<u8> {

@@ -57,12 +57,14 @@ fn missing_cases_close_the_gaps_of_the_valid_ones() {
         .says("no case is missing");
     assert!(!project.path("new").exists());
 
-    // With a stray blank, the limit cases are no longer valid, and so count for nothing.
+    // A board past the limit makes a case count for nothing.
     for (name, text) in files(&project, "cases/limits") {
-        project.file(format!("cases/limits/{name}"), text.replacen('\n', " \n", 1));
+        project.file(format!("cases/limits/{name}"), text.replacen("100\n", "101\n", 1));
     }
+    project.grader(&["check"]).says("grader gen --missing");
     let args = ["gen", "--missing", "--out", "cases/new"];
     project.grader(&args).exits(0).says("saved     cases/new/").says("no [[group]]");
+    project.grader(&["check"]).never_says("grader gen --missing");
     project.grader(&args).exits(0).says("no case is missing");
     project.grader(&["gen", "--missing", "--count", "3", "--out", "x"]).exits(2);
 }
