@@ -12,11 +12,11 @@ use super::auditor::{Auditor, Tried};
 use super::code::Code;
 use crate::error::Result;
 use crate::judge::{CaseResult, Entry, Verdict, Worker};
-use crate::problem::{Package, Solution};
+use crate::problem::{Package, Solution, TimeLimit};
 use crate::process::stop;
 use crate::units::{show_limit, show_time};
 
-/// Solutions that are too slow may run to this multiple of the limit, or the rules' if larger.
+/// Solutions that time out may run to this multiple of the limit, or the rules' if larger.
 const OVERRUN: f64 = 2.0;
 
 /// A solution's slowest run.
@@ -36,22 +36,33 @@ pub fn check(auditor: &mut Auditor) -> Result<()> {
     }
     let (rules, limit) = (Rules::of(problem)?, judge.limits.cpu);
     let tried = std::mem::take(&mut auditor.audit.solutions);
-    let passing = tried.iter().filter_map(|it| passing(auditor, it)).max_by_key(|it| it.time);
-    let mut failing = Vec::new();
+    let overrun = OVERRUN.max(rules.to_tle);
     // On part of the cases, a solution may never meet the one that is hard for it.
     let complete = auditor.sound.len() == problem.cases.len();
-    for it in
-        tried.iter().filter(|it| complete && problem.solutions[it.place].expected.is_too_slow())
-    {
-        failing.extend(too_slow(auditor, it, OVERRUN.max(rules.to_tle))?);
+    let (mut passing, mut failing) = (Vec::new(), Vec::new());
+    for it in &tried {
+        let (expected, runs) = (&problem.solutions[it.place].expected, &it.submission.cases);
+        // One that misses its verdict for another cause than time says nothing of the limit.
+        if it.as_expected || expected.is_accepted() {
+            let timed = expected.timed_cases(problem.cases.len());
+            let runs = runs.iter().filter(|run| timed.binary_search(&run.index).is_ok());
+            passing.extend(measure(auditor, it, runs.collect(), overrun)?);
+        }
+        let passed = it.submission.verdict == Verdict::Accepted;
+        if complete && expected.is_too_slow() && (it.as_expected || passed) {
+            failing.extend(measure(auditor, it, runs.iter().collect(), overrun)?);
+        }
     }
+    let passing = passing.into_iter().max_by_key(|it| it.time);
     auditor.audit.solutions = tried;
     if stop::requested().is_some() {
         return Ok(());
     }
 
-    let tight = |it: &&Slowest| !it.stopped && it.time.mul_f64(rules.derivation.multiplier) > limit;
-    if let Some(slowest) = passing.as_ref().filter(tight) {
+    // A derived limit was made to fit, and past the limit the solution has missed its verdict.
+    let is_stated = matches!(problem.limits.time, TimeLimit::Fixed(_));
+    let tight = limit.div_f64(rules.derivation.multiplier)..limit;
+    if let Some(slowest) = passing.as_ref().filter(|it| is_stated && tight.contains(&it.time)) {
         let wanted = format!("the limit should be {} times that", rules.derivation.multiplier);
         report(auditor, Code::TightLimit, slowest, &wanted);
     }
@@ -72,32 +83,29 @@ pub fn check(auditor: &mut Auditor) -> Result<()> {
     Ok(())
 }
 
-/// The slowest run of a solution among the cases on which it must not run out of time.
-fn passing<'a>(auditor: &Auditor<'a>, tried: &Tried) -> Option<Slowest<'a>> {
-    let problem = &auditor.judge.problem;
-    let timed = problem.solutions[tried.place].expected.timed_cases(problem.cases.len());
-    let runs = tried.submission.cases.iter().filter(|run| timed.binary_search(&run.index).is_ok());
-    slowest(auditor, tried, runs, 1.0)
-}
-
-/// Runs a solution past the limit, until one case takes it past `overrun` times the limit.
-fn too_slow<'a>(
+/// The slowest of these runs. Those that timed out are made again with `overrun` times the limit,
+/// until one times out even so.
+fn measure<'a>(
     auditor: &mut Auditor<'a>,
     tried: &Tried,
+    runs: Vec<&CaseResult>,
     overrun: f64,
 ) -> Result<Option<Slowest<'a>>> {
     let (judge, problem) = (auditor.judge, &auditor.judge.problem);
-    let (solution, runs) = (&problem.solutions[tried.place], &tried.submission.cases);
-    let is_open = |run: &&CaseResult| matches!(run.verdict, Verdict::TimeLimit | Verdict::Skipped);
-    let mut open: Vec<_> = runs.iter().filter(is_open).collect();
-    if open.is_empty() {
-        return Ok(slowest(auditor, tried, runs.iter(), 1.0));
+    if runs.iter().all(|run| run.verdict != Verdict::TimeLimit) {
+        return Ok(slowest(auditor, tried, runs.into_iter(), 1.0));
     }
+    let is_open = |run: &&CaseResult| {
+        matches!(run.verdict, Verdict::TimeLimit | Verdict::Skipped)
+            && auditor.sound.binary_search(&run.index).is_ok()
+    };
+    let mut open: Vec<_> = runs.into_iter().filter(is_open).collect();
     // The largest input is the likeliest to settle the matter in one run.
     let size =
         |run: &CaseResult| problem.cases[run.index].input.metadata().map_or(0, |it| it.len());
     open.sort_by_cached_key(|run| (run.verdict == Verdict::Skipped, Reverse(size(run))));
 
+    let solution = &problem.solutions[tried.place];
     let Entry::Ready(mut entrant) = judge.pool.alone(|it| judge.enter(it, &solution.source))?
     else {
         return Ok(None);
@@ -124,13 +132,13 @@ fn slowest<'a, 'r>(
     overrun: f64,
 ) -> Option<Slowest<'a>> {
     let (judge, own_limit) = (auditor.judge, tried.submission.limits?.cpu);
-    let measure = |run: &CaseResult| {
+    let scaled = |run: &CaseResult| {
         let stopped = run.verdict == Verdict::TimeLimit;
         let share = if stopped { overrun } else { run.cpu.div_duration_f64(own_limit) };
         let solution = &judge.problem.solutions[tried.place];
         Slowest { solution, case: run.index, time: judge.limits.cpu.mul_f64(share), stopped }
     };
-    runs.filter(|run| !run.verdict.is_undecided()).map(measure).max_by_key(|it| it.time)
+    runs.filter(|run| !run.verdict.is_undecided()).map(scaled).max_by_key(|it| it.time)
 }
 
 fn describe(auditor: &Auditor, slowest: &Slowest) -> String {
@@ -160,7 +168,7 @@ fn summarise(
     };
     let mut lines: Vec<_> = sides.into_iter().filter_map(describe).collect();
     match passing.filter(|it| !it.stopped) {
-        None => auditor.unchecked("the time limit: no accepted solution stays within it"),
+        None => auditor.unchecked("the time limit: the accepted solutions could not be timed"),
         Some(passing) => {
             let too_slow = failing.filter(|it| !it.stopped).map(|it| it.time);
             let (times, slowest) = (rules.derivation.multiplier, show_time(passing.time));

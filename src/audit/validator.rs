@@ -20,8 +20,8 @@ struct Objection {
 pub fn check(auditor: &mut Auditor) -> Result<()> {
     let (judge, problem) = (auditor.judge, &auditor.judge.problem);
     for path in &problem.unusable_validators {
-        let path = problem.shown(path);
-        auditor.unchecked(format_args!("inputs against {}: it is not a program", path.display()));
+        let name = path.file_name().unwrap_or_default().display();
+        auditor.unchecked(format_args!("inputs against {name}: its language is not supported"));
     }
     if !judge.has_validator() {
         if problem.unusable_validators.is_empty() {
@@ -46,7 +46,7 @@ pub fn check(auditor: &mut Auditor) -> Result<()> {
     for (&index, outcome) in cases.iter().zip(outcomes) {
         let Ok(Some(Objection { invalid, mendable })) = outcome else { continue };
         invalid_cases.extend((!mendable).then_some(index));
-        let message = format!("{} ({})", invalid.cause, invalid.validator);
+        let message = format!("{}, says the {}", invalid.cause, invalid.validator);
         let input = &problem.cases[index].input;
         let Some(finding) = auditor.report(Code::InvalidInput, input, message) else { continue };
         finding.line = invalid.line;

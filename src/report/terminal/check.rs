@@ -13,10 +13,11 @@ use crate::report::escape;
 use crate::report::evidence::{self, BOLD, DIM, Look};
 use crate::units::{count, show_time};
 
-/// How many findings of one kind are shown with their evidence, and how many are listed in all.
+/// How many findings of one kind are shown with their evidence, and how many are listed in all:
+/// many if they are errors that each say something else.
 const IN_FULL: usize = 3;
 const ERRORS_LISTED: usize = 30;
-const WARNINGS_LISTED: usize = 5;
+const FEW_LISTED: usize = 5;
 const FEWEST_COLUMNS: usize = 20;
 
 const RED: Style = AnsiColor::Red.on_default().bold();
@@ -40,21 +41,26 @@ fn entry(look: Look, kind: &[&Finding]) -> String {
     let first = kind[0];
     let (style, word, most) = match first.severity {
         Severity::Error => (RED, "error", ERRORS_LISTED),
-        Severity::Warning => (YELLOW, "warning", WARNINGS_LISTED),
+        Severity::Warning => (YELLOW, "warning", FEW_LISTED),
     };
     let message = |finding: &Finding| escape::terminal(finding.message.as_bytes()).into_owned();
     let label = look.paint(style, format!("{word}[{}]", escape::terminal(first.code.as_bytes())));
     let mut text = format!("\n{label}: {}\n", look.paint(BOLD, message(first)));
     // Findings about one path are the parts of one story, and there are never many.
     let one_path = kind.iter().all(|finding| finding.path == first.path);
-    let listed = if one_path { kind.len() } else { most };
+    let repeats_first = |finding: &Finding| gist(finding) == gist(first);
+    let listed = match kind.iter().all(|finding| repeats_first(finding)) {
+        _ if one_path => kind.len(),
+        true => FEW_LISTED,
+        false => most,
+    };
     for (number, finding) in kind.iter().take(listed).enumerate() {
         let line = finding.line.map(|line| format!(":{line}")).unwrap_or_default();
         let place = format!("{}{line}", escape::terminal(&finding.path));
         let (arrow, also) = (look.paint(DIM, "-->"), look.paint(DIM, "and"));
         let _ = match number {
             1.. if one_path => writeln!(text, "  {also} {}", message(finding)),
-            _ if finding.message == first.message => writeln!(text, "  {arrow} {place}"),
+            _ if repeats_first(finding) => writeln!(text, "  {arrow} {place}"),
             _ => writeln!(text, "  {arrow} {place}: {}", message(finding)),
         };
         let detail = finding.detail.as_ref().filter(|_| number < IN_FULL);
@@ -66,6 +72,12 @@ fn entry(look: Look, kind: &[&Finding]) -> String {
     }
     text.extend(first.help.as_ref().map(|help| evidence::sentence("help", help, look)));
     text
+}
+
+/// The message, without any closing remark in brackets.
+fn gist(finding: &Finding) -> &str {
+    let remarked = finding.message.strip_suffix(')').and_then(|it| it.rsplit_once(" ("));
+    remarked.map_or(&finding.message, |(gist, _)| gist)
 }
 
 /// A line for each file that `--fix` changed, or could not.

@@ -1,0 +1,97 @@
+//! What `--fix` changes, and what it must not.
+
+use std::fs::{self, File, Permissions};
+use std::io::Write;
+use std::os::unix::fs::{PermissionsExt, symlink};
+
+use super::{VALIDATOR, doubling};
+use crate::support::Project;
+
+#[test]
+fn how_a_file_was_saved_is_mended_and_listed() {
+    let project = doubling();
+    project.case("1", b"\xEF\xBB\xBF1\r\n", "2").case("2", b"\xFE\xFF\0\x32\0\r\0\n", "4\n");
+    let run = project.check(&["--fix", "--strict"]);
+    run.finds(&[]).says("cases/1.in: removed the BOM, changed CRLF to LF");
+    run.says("cases/1.out: added the final newline").says("cases/2.in: converted UTF-16");
+    let files = ["1.in", "1.out", "2.in"].map(|name| project.read(format!("cases/{name}")));
+    assert_eq!(files, ["1\n", "2\n", "2\n"]);
+    project.check(&["--fix"]).says("fixed     nothing");
+}
+
+#[test]
+fn permissions_and_links_are_kept() {
+    let project = doubling();
+    project.file("cases/1.in", "1\r\n").file("cases/0.out", "2\n");
+    fs::set_permissions(project.path("cases/1.in"), Permissions::from_mode(0o440)).unwrap();
+    symlink("1.in", project.path("cases/0.in")).unwrap();
+    project.check(&["--fix"]).finds(&[]);
+    assert!(project.path("cases/0.in").is_symlink());
+    assert_eq!(project.path("cases/1.in").metadata().unwrap().permissions().mode() & 0o777, 0o440);
+}
+
+#[test]
+fn what_is_not_plain_text_is_left_alone() {
+    let project = doubling();
+    let contents: [&[u8]; 6] = [
+        b"\0\r\n1",
+        b"\x89PNG\r\n\x1a\n1",
+        b"1\r\r\n",
+        b"\xFF\xFE\x00\xD8\n\0",
+        b"\xEF\xBB\xBF\xEF\xBB\xBF1\n",
+        b"",
+    ];
+    for content in contents {
+        project.file("cases/1.in", content).check(&["--fix"]).says("fixed     nothing");
+        assert_eq!(fs::read(project.path("cases/1.in")).unwrap(), content);
+    }
+}
+
+#[test]
+fn cases_judged_by_their_whitespace_are_left_alone() {
+    let project = doubling();
+    project
+        .case("1", "1\r\n", "2")
+        .check(&["--fix", "--compare", "exact"])
+        .says("leaves them alone");
+    assert_eq!([project.read("cases/1.in"), project.read("cases/1.out")], ["1\r\n", "2"]);
+
+    project.file("p/problem.yaml", "validator_flags: space_change_sensitive\n");
+    project.file("p/data/secret/1.in", "1").file("p/data/secret/1.ans", "1");
+    project.check(&["--fix", "--cases", "p"]).says("fixed     nothing");
+}
+
+#[test]
+fn spacing_is_mended_only_where_that_satisfies_the_validator() {
+    let project = doubling();
+    project.file("cases/1.in", " 1 \n\n").file("cases/2.in", "2  x \n");
+    project.check(&["--fix"]).says("fixed     nothing");
+    project.shell_script("val.sh", VALIDATOR);
+    project.check(&["--validator", "val.sh"]).says("only the spacing is wrong");
+    project.check(&["--fix", "--validator", "val.sh"]).says("cases/1.in: mended the spacing");
+    assert_eq!([project.read("cases/1.in"), project.read("cases/2.in")], ["1\n", "2  x \n"]);
+}
+
+#[test]
+fn an_input_stays_if_the_reference_or_the_validator_needs_it_so() {
+    let project = Project::new();
+    project.case("1", "abc", "3\n").shell_script("ref.sh", "wc -c");
+    project.shell_script("val.sh", "[ $(wc -l) = 0 ]");
+    for args in [["--reference", "ref.sh"], ["--validator", "val.sh"]] {
+        project.check(&[&args[..], &["--fix"]].concat()).exits(0);
+        assert_eq!(project.read("cases/1.in"), "abc");
+    }
+}
+
+#[test]
+fn a_zip_is_checked_but_not_changed() {
+    let project = Project::new();
+    let mut zip = zip::ZipWriter::new(File::create(project.path("tests.zip")).unwrap());
+    for name in ["1.in", "1.out"] {
+        zip.start_file(name, zip::write::SimpleFileOptions::default()).unwrap();
+        zip.write_all(if name == "1.in" { b"1\r\n" } else { b"10\n" }).unwrap();
+    }
+    zip.finish().unwrap();
+    project.check(&["--cases", "tests.zip"]).finds(&["warning crlf tests.zip/1.in:1"]);
+    project.check(&["--cases", "tests.zip", "--fix"]).exits(2).says("unpack it");
+}
