@@ -124,10 +124,8 @@ fn scan(auditor: &mut Auditor) -> Result<Vec<Scanned>> {
 
 fn contents(auditor: &mut Auditor, scanned: &[Scanned]) {
     let (judge, problem) = (auditor.judge, &auditor.judge.problem);
-    // An interactor, or a checker that works from the input alone, has no use for answers.
-    let answers_unused = problem.roles.interactor.is_some()
-        || !problem.roles.checkers.is_empty()
-            && scanned.iter().flat_map(|case| &case.answer).all(|facts| facts.empty);
+    // A checker or an interactor may have no use for an answer. If it has, its own step tells.
+    let answers_unused = judge.deciders().next().is_some();
     let mut reported = HashSet::new();
     for Scanned { index, input, answer } in scanned {
         let case = &problem.cases[*index];

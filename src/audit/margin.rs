@@ -11,7 +11,7 @@ use self::rules::Rules;
 use super::auditor::{Auditor, Tried};
 use super::code::Code;
 use crate::error::Result;
-use crate::judge::{CaseResult, Entry, Verdict, Worker};
+use crate::judge::{CaseResult, Entry, Judge, Verdict, Worker};
 use crate::problem::{Package, Solution, TimeLimit};
 use crate::process::stop;
 use crate::units::{show_limit, show_time};
@@ -19,166 +19,184 @@ use crate::units::{show_limit, show_time};
 /// Solutions that time out may run to this multiple of the limit, or the rules' if larger.
 const OVERRUN: f64 = 2.0;
 
-/// A solution's slowest run.
+/// The runs of a solution that bound the limit on one side.
+struct Bound<'a> {
+    solution: &'a Solution,
+    /// With its language's allowance.
+    limit: Duration,
+    runs: Vec<&'a CaseResult>,
+    must_pass: bool,
+}
+
+/// The slowest of them.
 struct Slowest<'a> {
     solution: &'a Solution,
     case: usize,
     /// Scaled to the problem's limit, from its language's.
     time: Duration,
-    /// It was stopped, so it needs more than `time`.
-    stopped: bool,
+    end: End,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum End {
+    Finished,
+    /// It needs more than the time given.
+    Stopped,
+    /// It ran out of wall time, which more CPU time would not change.
+    Waiting,
 }
 
 pub fn check(auditor: &mut Auditor) -> Result<()> {
-    let (judge, problem) = (auditor.judge, &auditor.judge.problem);
     if auditor.audit.solutions.is_empty() {
         return Ok(());
     }
-    let (rules, limit) = (Rules::of(problem)?, judge.limits.cpu);
+    let judge = auditor.judge;
+    let rules = Rules::of(&judge.problem)?;
     let tried = std::mem::take(&mut auditor.audit.solutions);
-    let overrun = OVERRUN.max(rules.to_tle);
-    // On part of the cases, a solution may never meet the one that is hard for it.
-    let complete = auditor.sound.len() == problem.cases.len();
+    let bounds: Vec<_> = tried.iter().flat_map(|it| bounds(judge, &auditor.sound, it)).collect();
+    let measured = auditor.each("solutions timed", &bounds, |worker, bound| {
+        measure(judge, worker, bound, OVERRUN.max(rules.to_tle))
+    })?;
     let (mut passing, mut failing) = (Vec::new(), Vec::new());
-    for it in &tried {
-        let (expected, runs) = (&problem.solutions[it.place].expected, &it.submission.cases);
-        // One that misses its verdict for another cause than time says nothing of the limit.
-        if it.as_expected || expected.is_accepted() {
-            let timed = expected.timed_cases(problem.cases.len());
-            let runs = runs.iter().filter(|run| timed.binary_search(&run.index).is_ok());
-            passing.extend(measure(auditor, it, runs.collect(), overrun)?);
-        }
-        let passed = it.submission.verdict == Verdict::Accepted;
-        if complete && expected.is_too_slow() && (it.as_expected || passed) {
-            failing.extend(measure(auditor, it, runs.iter().collect(), overrun)?);
-        }
+    for (bound, slowest) in bounds.iter().zip(measured) {
+        if bound.must_pass { &mut passing } else { &mut failing }.extend(slowest?);
     }
-    let passing = passing.into_iter().max_by_key(|it| it.time);
+    if stop::requested().is_none() {
+        let passing = passing.iter().max_by_key(|it| it.time);
+        narrow_margins(auditor, &rules, passing, &failing);
+        summarise(auditor, &rules, passing, failing.iter().min_by_key(|it| it.time));
+    }
     auditor.audit.solutions = tried;
-    if stop::requested().is_some() {
-        return Ok(());
-    }
-
-    // A derived limit was made to fit, and past the limit the solution has missed its verdict.
-    let is_stated = matches!(problem.limits.time, TimeLimit::Fixed(_));
-    let tight = limit.div_f64(rules.derivation.multiplier)..limit;
-    if let Some(slowest) = passing.as_ref().filter(|it| is_stated && tight.contains(&it.time)) {
-        let wanted = format!("the limit should be {} times that", rules.derivation.multiplier);
-        report(auditor, Code::TightLimit, slowest, &wanted);
-    }
-    let is_binding = problem.package == Some(Package::Kattis2025);
-    let code = if is_binding { Code::LimitToTle } else { Code::LooseLimit };
-    for slowest in &failing {
-        if !slowest.stopped && (limit..limit.mul_f64(rules.to_tle)).contains(&slowest.time) {
-            report(
-                auditor,
-                code,
-                slowest,
-                &format!("it should take {} times the limit", rules.to_tle),
-            );
-        }
-    }
-    let fastest = failing.into_iter().min_by_key(|it| it.time);
-    summarise(auditor, &rules, passing, fastest);
     Ok(())
 }
 
-/// The slowest of these runs. Those that timed out are made again with `overrun` times the limit,
-/// until one times out even so.
+/// A solution that misses its verdict for another cause than time says nothing of the limit.
+fn bounds<'a>(judge: &'a Judge, sound: &[usize], tried: &'a Tried) -> Vec<Bound<'a>> {
+    let (solution, all) = (&judge.problem.solutions[tried.place], judge.problem.cases.len());
+    let (expected, submission) = (&solution.expected, &tried.submission);
+    let bound = |cases: &[usize], must_pass| {
+        let counts = |index| [cases, sound].iter().all(|it| it.binary_search(index).is_ok());
+        let runs = submission.cases.iter().filter(|run| counts(&run.index)).collect();
+        Some(Bound { solution, limit: submission.limits?.cpu, runs, must_pass })
+    };
+    let mut bounds = Vec::new();
+    if tried.as_expected || expected.is_accepted() {
+        bounds.extend(bound(&expected.timed_cases(all), true));
+    }
+    // On part of the cases, a solution may never meet the one that is hard for it.
+    let is_telling = tried.as_expected || submission.verdict == Verdict::Accepted;
+    if expected.is_too_slow() && is_telling && sound.len() == all {
+        bounds.extend(bound(sound, false));
+    }
+    bounds
+}
+
+/// Runs that timed out are made again with `overrun` times the limit, until one times out even so.
 fn measure<'a>(
-    auditor: &mut Auditor<'a>,
-    tried: &Tried,
-    runs: Vec<&CaseResult>,
+    judge: &Judge,
+    worker: &mut Worker,
+    bound: &Bound<'a>,
     overrun: f64,
 ) -> Result<Option<Slowest<'a>>> {
-    let (judge, problem) = (auditor.judge, &auditor.judge.problem);
-    if runs.iter().all(|run| run.verdict != Verdict::TimeLimit) {
-        return Ok(slowest(auditor, tried, runs.into_iter(), 1.0));
-    }
-    let is_open = |run: &&CaseResult| {
-        matches!(run.verdict, Verdict::TimeLimit | Verdict::Skipped)
-            && auditor.sound.binary_search(&run.index).is_ok()
+    let scaled = |run: &CaseResult| {
+        let (share, end) = match run.verdict {
+            Verdict::TimeLimit if run.cpu < bound.limit => (overrun, End::Waiting),
+            Verdict::TimeLimit => (overrun, End::Stopped),
+            _ => (run.cpu.div_duration_f64(bound.limit), End::Finished),
+        };
+        let time = judge.limits.cpu.mul_f64(share);
+        let slowest = Slowest { solution: bound.solution, case: run.index, time, end };
+        (!run.verdict.is_undecided()).then_some(slowest)
     };
-    let mut open: Vec<_> = runs.into_iter().filter(is_open).collect();
+    let first_time = || bound.runs.iter().filter_map(|run| scaled(run));
+    if first_time().all(|it| it.end != End::Stopped) {
+        return Ok(first_time().max_by_key(|it| it.time));
+    }
+    let mut open = bound.runs.clone();
+    open.retain(|run| matches!(run.verdict, Verdict::TimeLimit | Verdict::Skipped));
     // The largest input is the likeliest to settle the matter in one run.
-    let size =
-        |run: &CaseResult| problem.cases[run.index].input.metadata().map_or(0, |it| it.len());
-    open.sort_by_cached_key(|run| (run.verdict == Verdict::Skipped, Reverse(size(run))));
+    let size = |index: usize| judge.problem.cases[index].input.metadata().map_or(0, |it| it.len());
+    open.sort_by_cached_key(|run| (run.verdict == Verdict::Skipped, Reverse(size(run.index))));
 
-    let solution = &problem.solutions[tried.place];
-    let Entry::Ready(mut entrant) = judge.pool.alone(|it| judge.enter(it, &solution.source))?
-    else {
+    let Entry::Ready(mut entrant) = judge.enter(worker, &bound.solution.source)? else {
         return Ok(None);
     };
     entrant.limits.cpu = entrant.limits.cpu.mul_f64(overrun);
     entrant.limits.wall = entrant.limits.wall.mul_f64(overrun);
-    let mut longer = Vec::new();
-    // One at a time: neighbours would slow it, and each would have to be waited for.
+    let mut again = Vec::new();
     for run in open {
-        let work = |worker: &mut Worker, &index: &usize| judge.judge_case(worker, &entrant, index);
-        longer.extend(auditor.each("runs past the limit", &[run.index], work)?);
-        if longer.last().is_none_or(|run| run.verdict == Verdict::TimeLimit) {
+        let run = judge.judge_case(worker, &entrant, run.index);
+        again.extend(scaled(&run));
+        if matches!(run.verdict, Verdict::TimeLimit | Verdict::Skipped) {
             break;
         }
     }
-    Ok(slowest(auditor, tried, longer.iter(), overrun))
+    Ok(again.into_iter().max_by_key(|it| it.time))
 }
 
-/// The slowest of runs that were held to `overrun` times the solution's limit.
-fn slowest<'a, 'r>(
-    auditor: &Auditor<'a>,
-    tried: &Tried,
-    runs: impl Iterator<Item = &'r CaseResult>,
-    overrun: f64,
-) -> Option<Slowest<'a>> {
-    let (judge, own_limit) = (auditor.judge, tried.submission.limits?.cpu);
-    let scaled = |run: &CaseResult| {
-        let stopped = run.verdict == Verdict::TimeLimit;
-        let share = if stopped { overrun } else { run.cpu.div_duration_f64(own_limit) };
-        let solution = &judge.problem.solutions[tried.place];
-        Slowest { solution, case: run.index, time: judge.limits.cpu.mul_f64(share), stopped }
+fn narrow_margins(
+    auditor: &mut Auditor,
+    rules: &Rules,
+    passing: Option<&Slowest>,
+    failing: &[Slowest],
+) {
+    let (judge, problem, limit) = (auditor.judge, &auditor.judge.problem, auditor.judge.limits.cpu);
+    let mut report = |code, slowest: &Slowest, wanted: String| {
+        let message = format!("{}; {wanted}", describe(judge, slowest));
+        auditor.report(code, &slowest.solution.source.path, message);
     };
-    runs.filter(|run| !run.verdict.is_undecided()).map(scaled).max_by_key(|it| it.time)
+    // A derived limit was made to fit, and past the limit the solution has missed its verdict.
+    let is_stated = matches!(problem.limits.time, TimeLimit::Fixed(_));
+    let times = rules.derivation.multiplier;
+    let tight = limit.div_f64(times)..limit;
+    if let Some(slowest) = passing.filter(|it| is_stated && tight.contains(&it.time)) {
+        report(Code::TightLimit, slowest, format!("the limit should be {times} times that"));
+    }
+    let is_binding = problem.package == Some(Package::Kattis2025);
+    let code = if is_binding { Code::LimitToTle } else { Code::LooseLimit };
+    let narrow = limit..limit.mul_f64(rules.to_tle);
+    for slowest in failing.iter().filter(|it| it.end == End::Finished && narrow.contains(&it.time))
+    {
+        report(code, slowest, format!("it should take {} times the limit", rules.to_tle));
+    }
 }
 
-fn describe(auditor: &Auditor, slowest: &Slowest) -> String {
-    let judge = auditor.judge;
+fn describe(judge: &Judge, slowest: &Slowest) -> String {
     let case = String::from_utf8_lossy(&judge.problem.cases[slowest.case].name);
     let share = 100.0 * slowest.time.div_duration_f64(judge.limits.cpu);
     let (name, limit) = (&slowest.solution.name, show_limit(judge.limits.cpu));
-    let over = if slowest.stopped { "over " } else { "" };
     let decimals = usize::from(share < 10.0);
-    format!("{name} takes {over}{share:.decimals$}% of the {limit} limit on {case}")
-}
-
-fn report(auditor: &mut Auditor, code: Code, slowest: &Slowest, wanted: &str) {
-    let message = format!("{}; {wanted}", describe(auditor, slowest));
-    auditor.report(code, &slowest.solution.source.path, message);
+    match slowest.end {
+        End::Finished => format!("{name} takes {share:.decimals$}% of the {limit} limit on {case}"),
+        End::Stopped => format!("{name} takes over {share:.0}% of the {limit} limit on {case}"),
+        End::Waiting => format!("{name} runs out of wall time on {case}"),
+    }
 }
 
 fn summarise(
     auditor: &mut Auditor,
     rules: &Rules,
-    passing: Option<Slowest>,
-    failing: Option<Slowest>,
+    passing: Option<&Slowest>,
+    failing: Option<&Slowest>,
 ) {
-    let sides = [("slowest that must pass", &passing), ("fastest that is too slow", &failing)];
-    let describe = |(side, it): (&str, &Option<Slowest>)| {
-        Some(format!("{side}: {}", describe(auditor, it.as_ref()?)))
-    };
-    let mut lines: Vec<_> = sides.into_iter().filter_map(describe).collect();
-    match passing.filter(|it| !it.stopped) {
-        None => auditor.unchecked("the time limit: the accepted solutions could not be timed"),
-        Some(passing) => {
-            let too_slow = failing.filter(|it| !it.stopped).map(|it| it.time);
-            let (times, slowest) = (rules.derivation.multiplier, show_time(passing.time));
-            lines.push(match rules.suggest(passing.time, too_slow) {
-                Some(limit) => {
-                    format!("suggested limit: {}, from {times} times {slowest}", show_limit(limit))
-                }
-                None => "no limit leaves room on both sides: add a harder case".into(),
-            });
-        }
+    for (side, it) in [("slowest that must pass", passing), ("fastest too slow", failing)] {
+        auditor
+            .audit
+            .timing
+            .extend(it.map(|it| format!("{side}: {}", describe(auditor.judge, it))));
     }
-    auditor.audit.timing = lines;
+    let Some(passing) = passing.filter(|it| it.end == End::Finished) else {
+        return auditor.unchecked("the time limit: the accepted solutions could not be timed");
+    };
+    // Of a solution that was stopped, only the least time is known. A limit below that is safest.
+    let unmeasured = failing.is_some_and(|it| it.end != End::Finished);
+    let limit = (rules.suggest(passing.time, failing.map(|it| it.time)))
+        .or_else(|| rules.suggest(passing.time, None).filter(|_| unmeasured));
+    let (times, slowest) = (rules.derivation.multiplier, show_time(passing.time));
+    auditor.audit.timing.push(match limit {
+        Some(it) => {
+            format!("suggested limit: {}, at least {times} times {slowest}", show_limit(it))
+        }
+        None => "no limit leaves room on both sides: add a harder case".into(),
+    });
 }

@@ -3,7 +3,7 @@
 //! Nothing is held against a solution on a case whose answer is itself reported as wrong.
 
 use std::collections::BTreeSet;
-use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
 
 use super::auditor::{Auditor, Tried, trial};
@@ -39,26 +39,30 @@ impl Runner<'_> {
 }
 
 pub fn check(auditor: &mut Auditor) -> Result<()> {
-    let timeouts = PATIENCE.div_duration_f64(auditor.judge.limits.cpu) as usize;
-    check_within(auditor, timeouts.max(FEWEST_TIMEOUTS))
+    check_within(auditor, PATIENCE)
 }
 
 /// As [`check`], however often a solution runs out of time.
 pub fn check_all(auditor: &mut Auditor) -> Result<()> {
-    check_within(auditor, usize::MAX)
+    check_within(auditor, Duration::MAX)
 }
 
-fn check_within(auditor: &mut Auditor, most_timeouts: usize) -> Result<()> {
+fn check_within(auditor: &mut Auditor, patience: Duration) -> Result<()> {
     if auditor.judge.problem.solutions.is_empty() {
         auditor.unchecked("solutions and the time limit: name a folder of --solutions");
         return Ok(());
     }
     let mut runners = build(auditor)?;
+    let mut results = run(auditor, &runners, patience)?.into_iter();
     for runner in &mut runners {
-        run(auditor, runner, most_timeouts)?;
+        if runner.entrant().is_some() {
+            let own = results.by_ref().take(auditor.sound.len()).collect();
+            runner.submission.cases = row(auditor, runner.solution, own);
+        }
+        runner.submission.settle(&auditor.judge.problem.scheme);
     }
     suspect_answers(auditor, &runners)?;
-    if !runners.is_empty() {
+    if !runners.is_empty() && stop::requested().is_none() {
         let (solutions, cases) = (runners.len(), auditor.share(auditor.sound.len(), "case"));
         auditor
             .checked(format_args!("the verdicts of {} on {cases}", count(solutions, "solution")));
@@ -93,48 +97,65 @@ fn build<'a>(auditor: &mut Auditor<'a>) -> Result<Vec<Runner<'a>>> {
                 let submission = entry.submission(&solution.name);
                 runners.push(Runner { place, solution, entry, submission });
             }
-            Err(error) => {
-                let advice = error.advice.map(|it| format!("; {it}")).unwrap_or_default();
-                auditor.unchecked(format_args!("{}: {}{advice}", solution.name, error.cause));
-            }
+            Err(error) => auditor.unchecked(format_args!("{}: {}", solution.name, error.cause)),
         }
     }
     Ok(runners)
 }
 
-fn run(auditor: &mut Auditor, runner: &mut Runner, most_timeouts: usize) -> Result<()> {
-    let (judge, name) = (auditor.judge, &runner.solution.name);
-    if let Some(entrant) = runner.entrant() {
-        let (sound, timeouts) = (auditor.sound.clone(), AtomicUsize::new(0));
-        let work = |worker: &mut Worker, &index: &usize| {
-            let result = judge.judge_case(worker, entrant, index);
-            timeouts.fetch_add((result.verdict == Verdict::TimeLimit).into(), Ordering::Relaxed);
-            result
-        };
-        let enough = |_: &CaseResult| timeouts.load(Ordering::Relaxed) >= most_timeouts;
-        let mut results = auditor.until(&format!("cases of {name}"), &sound, work, |result| {
-            result.verdict == Verdict::TimeLimit && enough(result)
-        })?;
-        if results.len() < sound.len() && stop::requested().is_none() {
-            let rest = count(sound.len() - results.len(), "more case");
-            auditor.unchecked(format_args!(
-                "{name} on {rest}: it kept running out of time; --exhaustive runs them"
-            ));
+/// What has become of one solution so far.
+#[derive(Default)]
+struct Tally {
+    timeouts: usize,
+    waited: Duration,
+    failures: usize,
+}
+
+/// Every solution that was built on every sound case, one solution after another.
+fn run(auditor: &mut Auditor, runners: &[Runner], patience: Duration) -> Result<Vec<CaseResult>> {
+    let judge = auditor.judge;
+    let entrants = runners.iter().filter_map(Runner::entrant);
+    let entrants: Vec<_> = entrants.map(|it| (it, Mutex::new(Tally::default()))).collect();
+    let sound = &auditor.sound;
+    let runs: Vec<_> =
+        entrants.iter().flat_map(|it| sound.iter().map(move |&index| (it, index))).collect();
+    auditor.each("runs of solutions", &runs, |worker, &((entrant, tally), index)| {
+        let tally = || tally.lock().unwrap_or_else(PoisonError::into_inner);
+        let Tally { timeouts, waited, .. } = *tally();
+        if timeouts >= FEWEST_TIMEOUTS && waited >= patience {
+            return judge.skipped(index);
         }
-        let details = results.iter_mut().filter_map(|it| it.detail.as_mut());
-        for detail in details.skip(FAILURES_KEPT_IN_FULL) {
+        let mut result = judge.judge_case(worker, entrant, index);
+        let (mut tally, limits) = (tally(), entrant.limits);
+        if result.verdict == Verdict::TimeLimit {
+            tally.timeouts += 1;
+            tally.waited += if result.cpu < limits.cpu { limits.wall } else { limits.cpu };
+        }
+        tally.failures += usize::from(result.verdict != Verdict::Accepted);
+        if let Some(detail) = &mut result.detail
+            && tally.failures > FAILURES_KEPT_IN_FULL
+        {
             let message = detail.message.take();
             detail.shorten();
             detail.message = message;
         }
-        let mut results = results.into_iter().peekable();
-        let of_case = |&index| {
-            results.next_if(|it| it.index == index).unwrap_or_else(|| judge.skipped(index))
-        };
-        runner.submission.cases = judge.problem.selected.iter().map(of_case).collect();
+        result
+    })
+}
+
+/// A result for each selected case, from those for the sound ones.
+fn row(auditor: &mut Auditor, solution: &Solution, results: Vec<CaseResult>) -> Vec<CaseResult> {
+    let skipped = results.iter().filter(|it| it.verdict == Verdict::Skipped).count();
+    if skipped > 0 && stop::requested().is_none() {
+        let (name, rest) = (&solution.name, count(skipped, "more case"));
+        auditor.unchecked(format_args!(
+            "{name} on {rest}: it kept running out of time; --exhaustive runs them"
+        ));
     }
-    runner.submission.settle(&judge.problem.scheme);
-    Ok(())
+    let (judge, mut results) = (auditor.judge, results.into_iter().peekable());
+    let of_case =
+        |&index| results.next_if(|it| it.index == index).unwrap_or_else(|| judge.skipped(index));
+    judge.problem.selected.iter().map(of_case).collect()
 }
 
 /// Reports the answers that every accepted solution gets wrong in the same way.
