@@ -105,6 +105,25 @@ impl Scanner {
 
 impl Tally {
     fn add(&mut self, window: &[u8]) {
+        let block = &window[1..];
+        // Most blocks are printable ASCII in tidy lines, which one loop can tell.
+        let is_odd = |before: u8, byte: u8| {
+            (byte.wrapping_add(1).cast_signed() <= 0x20) & ((byte != b'\n') | (before == b' '))
+        };
+        let is_plain = !matches!(window[0], b'\t' | b'\r') && !any(window, is_odd);
+        let returns = if is_plain { 0 } else { self.look_closer(window) };
+        self.facts.empty = self.facts.empty && block.iter().all(u8::is_ascii_whitespace);
+        self.newlines += occurrences(b'\n', block);
+        self.length += block.len() as u64 - returns;
+        let mut last = block.iter().rev().filter(|&&byte| byte != b'\r');
+        self.end = match (last.next(), last.next()) {
+            (Some(&last), before) => [before.copied().unwrap_or(self.end[1]), last],
+            (None, _) => self.end,
+        };
+    }
+
+    /// Notes the first flaw of each kind, and returns the number of CRs.
+    fn look_closer(&mut self, window: &[u8]) -> u64 {
         let (facts, block) = (&mut self.facts, &window[1..]);
         let line = |at: usize| self.newlines + 1 + occurrences(b'\n', &block[..at]);
         let returns = occurrences(b'\r', block);
@@ -125,14 +144,7 @@ impl Tally {
         if facts.crlf_line.is_none() && returns > 0 {
             facts.crlf_line = memchr(b'\r', block).map(line);
         }
-        facts.empty = facts.empty && block.iter().all(u8::is_ascii_whitespace);
-        self.newlines += occurrences(b'\n', block);
-        self.length += block.len() as u64 - returns;
-        let mut last = block.iter().rev().filter(|&&byte| byte != b'\r');
-        self.end = match (last.next(), last.next()) {
-            (Some(&last), before) => [before.copied().unwrap_or(self.end[1]), last],
-            (None, _) => self.end,
-        };
+        returns
     }
 
     fn finish(self, last: u8, head: &[u8]) -> Facts {
@@ -172,12 +184,19 @@ fn occurrences(byte: u8, bytes: &[u8]) -> u64 {
     memchr_iter(byte, bytes).count() as u64
 }
 
-/// The first place in the window's block at which a byte and the one before it are `wanted`.
-fn first(window: &[u8], wanted: impl Fn(u8, u8) -> bool) -> Option<usize> {
-    let pairs = || window.iter().zip(&window[1..]).map(|(&before, &byte)| wanted(before, byte));
-    // `any` would stop early, which keeps it from being vectorised.
-    let found = pairs().fold(0, |found, is| found | u8::from(is));
-    if found == 0 { None } else { pairs().position(|is| is) }
+/// Whether any byte of the window's block, with the one before it, is `wanted`.
+fn any(window: &[u8], wanted: impl Fn(u8, u8) -> bool) -> bool {
+    // A plain loop with no early exit, which is vectorised however the crate is split up.
+    let mut found = 0;
+    for at in 1..window.len() {
+        found |= u8::from(wanted(window[at - 1], window[at]));
+    }
+    found != 0
+}
+
+/// The place in the block of the first such byte.
+fn first(window: &[u8], wanted: impl Fn(u8, u8) -> bool + Copy) -> Option<usize> {
+    any(window, wanted).then(|| window.windows(2).position(|pair| wanted(pair[0], pair[1])))?
 }
 
 #[cfg(test)]
@@ -229,7 +248,7 @@ mod tests {
         #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..Default::default() })]
 
         #[test]
-        fn where_blocks_end_changes_nothing(text in "\u{feff}?[a \t\r\n\n\x01]{0,12}") {
+        fn where_blocks_end_changes_nothing(text in "\u{feff}?[a \t\r\n\n\x01\x7f]{0,12}") {
             let trickled = Scanner::new().scan(Trickle(text.as_bytes())).unwrap();
             prop_assert_eq!(trickled, facts(text.as_bytes()));
         }
