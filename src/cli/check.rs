@@ -117,6 +117,9 @@ fn judge(problem: Problem, options: Options) -> Result<Judge> {
     let TimeLimit::Derived(_) = problem.limits.time else { return Judge::new(problem, options) };
     let mut fallback = problem.clone();
     Judge::new(problem, options.clone()).or_else(|error| {
+        if stop::requested().is_some() {
+            return Err(error);
+        }
         fallback.limits.time = Limits::default().time;
         fallback.notes.push(format!("the default time limit applies: {}", error.cause));
         Judge::new(fallback, options)
