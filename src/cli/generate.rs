@@ -5,8 +5,7 @@ use std::sync::Arc;
 
 use super::Exit;
 use super::flags::Flags;
-use crate::atomic;
-use crate::error::{Context, Result};
+use crate::error::Result;
 use crate::judge::Judge;
 use crate::problem::scoring::Scheme;
 use crate::problem::{CaseSettings, Irregular, Problem};
@@ -82,30 +81,22 @@ pub fn load(
     program: Option<&Path>,
     needs_cases: bool,
 ) -> Result<(Problem, Arc<CaseSettings>)> {
-    let submissions = Vec::from_iter(program.map(Path::to_owned));
     let mut problem = flags.load(|overrides| {
-        overrides.submissions.clone_from(&submissions);
+        overrides.submissions.extend(program.map(Path::to_owned));
         overrides.cases_optional = !needs_cases;
     })?;
     if problem.package.is_some() {
         problem.require_cases()?;
     }
     stress::assume_default(&mut problem);
-    if let Some(settings) = stress::usual_settings(&problem) {
-        return Ok((problem, settings));
+    if problem.cases.is_empty() {
+        // A checker's points are measured against what a case is worth.
+        problem.scheme = Scheme::equal(1);
     }
-    // Only cases carry the comparison that the flags and the config ask for, so one stands in.
-    let folder = tempfile::Builder::new().prefix("grader-").tempdir();
-    let folder = folder.cannot("create a temporary folder")?;
-    atomic::create(&folder.path().join("1.in"), |_| Ok(()))?;
-    let with_a_case = flags.load(|overrides| {
-        overrides.submissions = submissions;
-        overrides.cases = Some(folder.path().into());
-        overrides.config.clone_from(&problem.config);
-    })?;
-    // A checker's points, too, are measured against what a case is worth.
-    problem.scheme = Scheme::equal(1);
-    Ok((problem, stress::usual_settings(&with_a_case).unwrap_or_default()))
+    let asked_for =
+        || Arc::new(CaseSettings { compare: problem.compare.clone(), ..CaseSettings::default() });
+    let settings = stress::usual_settings(&problem).unwrap_or_else(asked_for);
+    Ok((problem, settings))
 }
 
 /// Whether `folder` now holds cases of the problem that are in none of its groups.

@@ -105,7 +105,8 @@ pub fn main(args: &Args) -> Result<Exit> {
     let submissions = args.submissions.as_path().into();
     results.class = Some(ClassFacts { submissions, layout: class.layout, excerpt: is_excerpt });
     if let Some((shard, subject)) = identity {
-        results.shard = Some(Part { shard, problem: judge.problem_identity()?, subject });
+        results.shard =
+            Some(Part { shard, problem: judge.problem_identity()?, subject, clues: None });
     }
     let (look, cases) = (console.look, judge.problem.selected.len());
     console.print(&view::header(look, &results, class.students.len(), cases));

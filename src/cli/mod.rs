@@ -8,6 +8,7 @@ mod generate;
 mod grade;
 mod init;
 mod outputs;
+mod report;
 mod run;
 mod snake;
 mod stress;
@@ -50,6 +51,8 @@ enum Command {
     Stress(Box<stress::Args>),
     /// Write new pairs of input and answer
     Gen(Box<generate::Args>),
+    /// Merge the results of shards, and render saved results in any format
+    Report(Box<report::Args>),
     /// Answer one Snake input, or replay its game
     Snake(snake::Args),
     /// Write a grader.toml for the cases in a folder, or a Snake project if there are none
@@ -98,6 +101,7 @@ fn dispatch(command: Command) -> Result<Exit> {
         Command::Grade(args) => grade::main(&args),
         Command::Stress(args) => stress::main(&args),
         Command::Gen(args) => generate::main(&args),
+        Command::Report(args) => report::main(&args),
         Command::Snake(args) => snake::main(&args),
         Command::Init(args) => init::main(&args),
         Command::Completions(args) => describe::completions(&args, Cli::command()),

@@ -77,7 +77,7 @@ pub fn main(args: &Args) -> Result<Exit> {
     if let Entry::Ready(mut entrant) = entry {
         let outcome = find_and_shrink(args, &mut generator, &mut entrant, &mut console)?;
         let story = view::story(&outcome, &generator, args.seed, &repeat(args, &outcome));
-        let case = outcome.case(&judge.problem)?;
+        let case = outcome.case()?;
         console.print(&view::outcome(look, &case, &story));
         if let (Some((folder, path)), Some(example)) =
             (folder.zip(args.save.as_ref()), outcome.counterexample())

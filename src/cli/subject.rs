@@ -132,7 +132,7 @@ impl Subject {
             failed_build.map_or_else(|| self.enter(judge), |log| Ok(Entry::Rejected(log)))?;
         let isolation = match self {
             Self::Simulator(_) | Self::Own { .. } => Isolation::None,
-            Self::Submission(_) | Self::Reference(_) => judge.sandbox.isolation()?,
+            Self::Submission(_) | Self::Reference(_) => judge.isolation_of(&entry)?,
         };
         let submission = entry.submission(id);
         let description = self.describe(&entry, &submission, isolation);

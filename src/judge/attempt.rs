@@ -9,6 +9,7 @@ use super::data::Data;
 use super::detail::{Clip, Difference};
 use super::entrant::{Entrant, Form};
 use super::execute::{Executed, Execution};
+use super::explain::NAMED_FILES_HINT;
 use super::pool::Worker;
 use super::results::{CaseResult, Verdict};
 use super::{Judge, ending};
@@ -16,6 +17,7 @@ use crate::compare::{Comparer, Excerpt, Mismatch, NearMiss};
 use crate::error::{Context, Error, Result};
 use crate::problem::{Builtin, CaseSettings};
 use crate::process::{Ending, Limit, Limits, Outcome, Usage};
+use crate::program::Program;
 use crate::units::Bytes;
 
 /// Busy neighbours slow a program down through shared caches and cores. Among them it may run
@@ -181,7 +183,7 @@ impl Judge {
             Some(answer) => compare(comparer, trial, answer, output).map(Reading::Compared),
             None => Data::collect(output).map(Reading::Kept),
         };
-        let Executed { outcome, output, read } =
+        let Executed { outcome, output, ignored_stdin, read } =
             execution.run(launchers.get(entrant.slot), allowed, answer_size, read)?;
 
         let mut kept = None;
@@ -199,7 +201,14 @@ impl Judge {
                 Reading::Kept(data) => self.assess(worker, trial, kept.insert(data))?,
             },
         };
-        let result = result.after(&outcome, entrant, Some(output));
+        let mut result = result.after(&outcome, entrant, Some(output));
+        // In C, `freopen` fails without a word.
+        if result.verdict.is_failure()
+            && ignored_stdin
+            && entrant.program().is_some_and(Program::names_a_data_file)
+        {
+            result.detail_mut().hints.push(NAMED_FILES_HINT.into());
+        }
         Ok(Draft {
             attempt: Attempt { result, output: kept.filter(|_| trial.keep_output) },
             outcome,

@@ -10,7 +10,7 @@ use super::results::{Submission, Verdict};
 use super::{Judge, ending};
 use crate::error::{Context, Error, Result};
 use crate::problem::Builtin;
-use crate::process::{Command, Ending, Job, Limits, Place};
+use crate::process::{Command, Ending, Isolation, Job, Limits, Place};
 use crate::program::{Built, Program, Source};
 use crate::text::Raw;
 use crate::units::Bytes;
@@ -93,6 +93,17 @@ impl Judge {
             Built::Ready(program) => Entry::Ready(Entrant::built(program, self.limits, Slot::Main)),
             Built::Rejected(message) => Entry::Rejected(message.as_str().into()),
         })
+    }
+
+    /// How an entry is confined. Asking also gets the workers' sandboxes ready for it.
+    pub fn isolation_of(&self, entry: &Entry) -> Result<Isolation> {
+        match entry {
+            Entry::Ready(Entrant { form: Form::Built { command, .. }, .. }) => self
+                .sandbox
+                .isolation_for(command, self.pool.jobs().min(self.problem.selected.len())),
+            Entry::Ready(_) => Ok(Isolation::None),
+            Entry::Rejected(_) => self.sandbox.isolation(),
+        }
     }
 
     pub fn simulator(&self, builtin: Builtin) -> Entrant {

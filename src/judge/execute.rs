@@ -2,7 +2,7 @@
 
 use std::ffi::OsString;
 use std::fs::File;
-use std::io::{self, Read};
+use std::io::{self, Read, Seek};
 use std::os::fd::AsFd;
 use std::os::unix::ffi::{OsStrExt, OsStringExt};
 
@@ -31,6 +31,8 @@ pub(super) struct Execution<'a> {
 pub(super) struct Executed<T> {
     pub outcome: Outcome,
     pub output: Clip,
+    /// It was given an input on stdin, and did not read from there.
+    pub ignored_stdin: bool,
     /// What the reader made of the output. `None` if the program left no output file.
     pub read: Option<Result<T>>,
 }
@@ -76,10 +78,10 @@ impl<'a> Execution<'a> {
         read: impl FnOnce(&mut dyn Read) -> Result<T>,
     ) -> Result<Executed<T>> {
         let scratch = self.furnish(launcher, &mut limits, true)?;
-        let stdin = self.io.input.is_none().then(|| self.input.file()).transpose()?;
+        let input = self.io.input.is_none().then(|| self.input.file()).transpose()?;
         let file = self.input_as_file.then(|| self.input.file()).transpose()?;
         let file = file.as_ref().map(File::as_fd);
-        let stdin = stdin.as_ref().map(File::as_fd);
+        let stdin = input.as_ref().map(File::as_fd);
         let job = Job {
             args: &self.args,
             stdin,
@@ -94,11 +96,23 @@ impl<'a> Execution<'a> {
             let read = Some(read(&mut stdout));
             let start = stdout.complete();
             let outcome = stdout.reader.finish()?;
-            return Ok(Executed { output: Clip { start, size: outcome.output.0 }, outcome, read });
+            let ignored_stdin =
+                input.is_some_and(|mut input| input.stream_position().is_ok_and(|at| at == 0));
+            return Ok(Executed {
+                output: Clip { start, size: outcome.output.0 },
+                outcome,
+                ignored_stdin,
+                read,
+            });
         };
         let mut outcome = running.finish()?;
         let Some(file) = scratch.open(name) else {
-            return Ok(Executed { outcome, output: Clip::default(), read: None });
+            return Ok(Executed {
+                outcome,
+                output: Clip::default(),
+                ignored_stdin: false,
+                read: None,
+            });
         };
         let size = file.metadata().cannot_at("read", name)?.len();
         if Bytes(size) > limits.output {
@@ -106,7 +120,12 @@ impl<'a> Execution<'a> {
         }
         let mut file = Clipper::new(file.take(limits.output.0));
         let read = Some(read(&mut file));
-        Ok(Executed { outcome, output: Clip { start: file.complete(), size }, read })
+        Ok(Executed {
+            outcome,
+            output: Clip { start: file.complete(), size },
+            ignored_stdin: false,
+            read,
+        })
     }
 
     /// Puts the files that the program expects in its scratch folder, with room for them. An

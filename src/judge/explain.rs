@@ -10,6 +10,7 @@ use super::data::Data;
 use super::detail::Detail;
 use super::entrant::{Entrant, Form};
 use super::results::{CaseResult, Submission, Verdict};
+use crate::problem::Clues;
 use crate::process::Isolation;
 use crate::text;
 
@@ -28,6 +29,11 @@ const MISSING_FILE: [&str; 6] = [
 const MISSING_LIBRARY: [&str; 2] =
     ["error while loading shared libraries", "cannot open shared object"];
 
+pub(super) const NAMED_FILES_HINT: &str = "The program seems to open a file, but it runs in an empty folder \
+    with its input on stdin. If the problem uses named files, set them under [io] in grader.toml.";
+const OUTSIDE_HINT: &str = "If it needs files outside the sandbox, run it as your own command with \
+    `grader run -- COMMAND`, or add their paths to `[sandbox] read` in grader.toml.";
+
 impl Judge {
     pub(super) fn explain(&self, entrant: &Entrant, trial: &Trial, result: &mut CaseResult) {
         let verdict = result.verdict;
@@ -42,40 +48,49 @@ impl Judge {
         {
             detail.answer = trial.answer.as_ref().and_then(|answer| answer.clip().ok());
         }
-        let hints = [self.hint_on_files(entrant, detail), hint_on_saved_input(entrant, trial)];
-        detail.hints.extend(hints.into_iter().flatten());
-        if verdict == Verdict::WrongAnswer {
-            self.show_scene(entrant, trial, detail);
-        }
+        let hints = self.hints_on_files(entrant, detail);
+        detail.hints.extend(hints.into_iter().chain(hint_on_saved_input(entrant, trial)));
+        self.show_scene(entrant, trial, verdict, detail);
     }
 
-    fn hint_on_files(&self, entrant: &Entrant, detail: &Detail) -> Option<String> {
-        entrant.program()?;
+    fn hints_on_files(&self, entrant: &Entrant, detail: &Detail) -> Vec<String> {
+        let Some(program) = entrant.program() else { return Vec::new() };
         let stderr = String::from_utf8_lossy(detail.stderr.as_deref().unwrap_or_default());
         let says = |phrases: &[&str]| phrases.iter().any(|phrase| stderr.contains(phrase));
+        let (no_library, no_file) = (says(&MISSING_LIBRARY), says(&MISSING_FILE));
         let confined = self.sandbox.isolation().is_ok_and(|isolation| isolation != Isolation::None);
-        let outside = "If it needs files outside the sandbox, run it as your own command with \
-                       `grader run -- COMMAND`, or add their paths to `[sandbox] read` in grader.toml.";
-        if says(&MISSING_LIBRARY) {
-            return confined.then(|| outside.into());
-        }
-        if !says(&MISSING_FILE) {
-            return None;
-        }
-        let io = match &self.problem.io.input {
-            Some(name) => format!("The program may have opened a file that is not there: its input is in {name}."),
-            None => "The program seems to open a file, but it runs in an empty folder with its input on \
-                     stdin. If the problem uses named files, set them under [io] in grader.toml.".into(),
-        };
-        Some(if confined && says(&MISSING_FILE) { format!("{io} {outside}") } else { io })
+        let io = (no_file && !no_library && detail.hints.is_empty()).then(|| {
+            match &self.problem.io.input {
+                Some(name) => format!(
+                    "The program may have opened a file that is not there: its input is in {name}."
+                ),
+                None => NAMED_FILES_HINT.into(),
+            }
+        });
+        // An executable may fail for want of a file without saying so in any usual way.
+        let needs_more = no_library
+            || no_file && detail.hints.is_empty()
+            || program.is_executable() && detail.reason == "exit code 127";
+        io.into_iter().chain((confined && needs_more).then(|| OUTSIDE_HINT.into())).collect()
     }
 
-    fn show_scene(&self, entrant: &Entrant, trial: &Trial, detail: &mut Detail) -> Option<()> {
+    fn show_scene(
+        &self,
+        entrant: &Entrant,
+        trial: &Trial,
+        verdict: Verdict,
+        detail: &mut Detail,
+    ) -> Option<()> {
         let builtin = match entrant.form {
             Form::Simulator(builtin) => builtin,
             _ => self.problem.builtin?,
         };
         let input = trial.input.builtin_input().ok()?;
+        if verdict != Verdict::WrongAnswer {
+            // Where the game leads may also explain a crash or a hang.
+            detail.scene = builtin.scene(&input, &[]).map(Box::new);
+            return Some(());
+        }
         let (right, stored) =
             (builtin.solve(&input).ok()?, trial.answer.as_ref()?.builtin_input().ok()?);
         let doubted = if stored.trim_ascii() == right.trim_ascii() {
@@ -96,16 +111,21 @@ impl Judge {
 
     /// Names the modelled mistake that gives a submission's answers on all of the problem's cases.
     pub fn diagnose(&self, submission: &Submission) -> Option<String> {
-        let builtin = self.problem.builtin?;
+        let is_whole = submission.cases.len() == self.problem.cases.len();
+        (is_whole && submission.verdict == Verdict::WrongAnswer)
+            .then(|| self.clues(submission)?.diagnosis())?
+    }
+
+    /// What a submission's answers say of its mistake, if it answered every case that it ran.
+    pub fn clues(&self, submission: &Submission) -> Option<Clues> {
         let answered =
             |case: &CaseResult| matches!(case.verdict, Verdict::Accepted | Verdict::WrongAnswer);
         let cases = &submission.cases;
-        if submission.verdict != Verdict::WrongAnswer
-            || cases.len() != self.problem.cases.len()
-            || !cases.iter().all(answered)
-        {
-            return None;
-        }
+        // The simulator has no limits, and makes no mistakes.
+        let builtin = self
+            .problem
+            .builtin
+            .filter(|_| submission.limits.is_some() && cases.iter().all(answered))?;
         let read = |path: &std::path::Path| {
             Some(Data::File(path.into()).builtin_input().ok()?.into_owned())
         };
@@ -130,7 +150,7 @@ impl Judge {
         // Wrong answers first: they rule out the most, and what is ruled out is not played again.
         let (wrong, right): (Vec<_>, Vec<_>) =
             cases.iter().partition(|case| case.verdict.is_failure());
-        builtin.diagnose(wrong.into_iter().chain(right).map(run))
+        builtin.clues(wrong.into_iter().chain(right).map(run))
     }
 
     /// A built-in problem's replays of the cases that these submissions failed, by index.

@@ -43,10 +43,6 @@ use crate::error::Result;
 use crate::problem::{Problem, TimeLimit};
 use crate::process::{Isolation, Limits, Sandbox};
 use crate::program::{self, Builder};
-use crate::units::Bytes;
-
-/// The output limit, unless the problem states one or an answer is more than half as long.
-const USUAL_OUTPUT: Bytes = Bytes::mib(64);
 
 #[derive(Debug, Default, Clone)]
 pub struct Options {
@@ -176,7 +172,7 @@ fn limits(problem: &Problem, time: Duration) -> Limits {
         TimeLimit::Fixed(time) => time,
         TimeLimit::Derived(_) => time,
     };
-    let limits = Limits::new(cpu, stated.memory, stated.output.unwrap_or(USUAL_OUTPUT));
+    let limits = Limits::new(cpu, stated.memory, stated.output.unwrap_or(Limits::USUAL_OUTPUT));
     // Waiting for an interactor takes wall time too.
     let usual_wall = limits.wall * if problem.roles.interactor.is_some() { 2 } else { 1 };
     Limits { wall: stated.wall.unwrap_or(usual_wall), ..limits }

@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::results::{Results, Submission, Workflow};
 use crate::error::{Error, Result};
+use crate::problem::Clues;
 
 /// One of `of` parts, counted from 1.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -51,6 +52,9 @@ pub struct Part {
     pub problem: String,
     /// Equal for shards of one program, or of one class's submissions.
     pub subject: String,
+    /// Under `run`, what this shard adds to a diagnosis.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub clues: Option<Clues>,
 }
 
 /// The results of one whole run, from those of all its shards, each with the name of its file.
@@ -60,6 +64,10 @@ pub fn merge(mut files: Vec<(String, Results)>) -> Result<Results> {
     }
     files.sort_by_key(|(_, results)| results.shard.as_ref().map(|part| part.shard.number));
     check_shards(&files)?;
+    let clues = |(_, results): &(String, Results)| {
+        results.shard.as_ref()?.clues.filter(|_| results.grader == env!("CARGO_PKG_VERSION"))
+    };
+    let clues = files.iter().map(clues).reduce(|all, one| Some(all?.and(one?))).flatten();
     let mut parts = files.into_iter().map(|(_, results)| results);
     let mut whole = parts.next().ok_or_else(|| Error::new("there are no results to merge"))?;
     for part in parts {
@@ -73,11 +81,12 @@ pub fn merge(mut files: Vec<(String, Results)>) -> Result<Results> {
         whole.submissions.extend(part.submissions);
     }
     if whole.command == Workflow::Run {
-        whole.submissions = join(whole.submissions).into_iter().collect();
-        whole
-            .submissions
-            .iter_mut()
-            .for_each(|submission| submission.settle(&whole.problem.scheme));
+        whole.submissions = Vec::from_iter(join(whole.submissions));
+        for submission in &mut whole.submissions {
+            submission.settle(&whole.problem.scheme);
+            submission.diagnosis =
+                clues.and_then(Clues::diagnosis).filter(|_| submission.score.is_some());
+        }
     }
     whole
         .submissions

@@ -130,6 +130,7 @@ fn apply_comparison(problem: &mut Problem, keys: &Config, flags: &Overrides) {
         let kept = Rules::kattis(&amended).ok().filter(|_| is_kattis && mode.is_none());
         settings.compare = kept.unwrap_or_else(|| rules.clone());
     });
+    problem.compare = rules;
 }
 
 /// The flags of Kattis's default validator, with these settings in place of its own.
@@ -241,6 +242,7 @@ fn apply_settings(problem: &mut Problem, config: ConfigFile) {
     problem.io.output = keys.io.output.or(problem.io.output.take());
     problem.builtin = keys.problem;
     problem.languages = keys.language;
+    problem.languages.values_mut().for_each(|language| language.anchor(&problem.own.folder));
     problem.report = keys.report;
     problem.jobs = keys.jobs;
     problem.allow = keys.check.allow;

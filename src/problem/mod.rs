@@ -19,7 +19,7 @@ mod roles;
 pub mod scoring;
 mod solutions;
 
-pub use builtin::Builtin;
+pub use builtin::{Builtin, Clues};
 pub use case::{Case, CaseSettings, Irregular, Irregularity};
 pub use config::{CONFIG_NAME, Io, Listed, ReportSettings, config_schema};
 pub use find::natural_key;

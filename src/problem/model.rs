@@ -15,6 +15,7 @@ use super::limits::{Limits, TimeLimit};
 use super::roles::Roles;
 use super::scoring::{Mark, Scheme};
 use super::solutions::{Expectation, Solution};
+use crate::compare::Rules;
 use crate::error::{Error, Result};
 use crate::program::{LanguageSettings, Source};
 use crate::units::count;
@@ -43,6 +44,8 @@ pub struct Problem {
     pub notes: Vec<String>,
     pub scheme: Scheme,
     pub limits: Limits,
+    /// What the flags and the config ask for. A case's own settings may differ.
+    pub compare: Rules,
     pub builtin: Option<Builtin>,
     pub roles: Roles,
     pub solutions: Vec<Solution>,

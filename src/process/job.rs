@@ -43,13 +43,24 @@ pub struct Job<'a> {
     pub files: &'a [BorrowedFd<'a>],
     /// How much output is likely, if that is known. It only tunes the pipe.
     pub likely_output: Option<Bytes>,
+    /// It is a build. Where a sandbox must refuse `chmod`, builds are told that it worked, since
+    /// their scripts stop at a failure and what they make becomes executable anyway.
+    pub building: bool,
 }
 
 impl<'a> Job<'a> {
     pub const MAX_FILES: usize = 4;
 
     pub fn new(command: &'a Command, limits: Limits) -> Self {
-        Self { command, args: &[], limits, stdin: None, files: &[], likely_output: None }
+        Self {
+            command,
+            args: &[],
+            limits,
+            stdin: None,
+            files: &[],
+            likely_output: None,
+            building: false,
+        }
     }
 
     /// The path by which the program opens `files[index]`.
@@ -92,6 +103,8 @@ pub struct Limits {
 }
 
 impl Limits {
+    /// The output limit where nothing calls for another.
+    pub const USUAL_OUTPUT: Bytes = Bytes::mib(64);
     /// The processes and threads that a sandboxed program may have at once.
     pub const TASKS: u64 = 256;
     /// The files and folders that a scratch folder may hold.

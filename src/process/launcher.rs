@@ -55,7 +55,10 @@ impl Launcher {
             }
         };
         let fds = [&[stdin, stdout_end.as_fd(), stderr_end.as_fd()], job.files].concat();
-        connection.send(&Request::Run { args: job.args.to_vec(), limits: job.limits }, &fds)?;
+        connection.send(
+            &Request::Run { args: job.args.to_vec(), limits: job.limits, building: job.building },
+            &fds,
+        )?;
         Ok(Running::new(connection, &job, stdout, stderr))
     }
 
@@ -78,8 +81,8 @@ impl Launcher {
         slot.take_if(|connection| connection.broken);
         let connection = match slot {
             Some(connection) => connection,
-            None if free => slot.insert(self.sandbox.connect_with(Isolation::None)?),
-            None => slot.insert(self.sandbox.connect()?),
+            None if free => slot.insert(self.sandbox.open(Isolation::None, None)?.ready()?),
+            None => slot.insert(self.sandbox.connect(command)?),
         };
         if connection.loaded.as_ref() != Some(command) {
             connection.send(&Request::Load(command.into()), &[])?;
@@ -95,10 +98,12 @@ pub(super) struct Connection {
     pub loaded: Option<Command>,
     pub isolation: Isolation,
     keeper: Child,
+    ready: bool,
     broken: bool,
 }
 
 impl Connection {
+    /// Starts a launcher. It sets itself up while the caller goes on, until [`Self::ready`].
     pub fn open(setup: &Setup) -> Result<Self> {
         let (socket, far_end) = UnixStream::pair().cannot("make a socket")?;
         let keeper = process::Command::new(os::own_executable().cannot("find the grader")?)
@@ -112,12 +117,19 @@ impl Connection {
             .spawn()
             .cannot("start a launcher")?;
         let isolation = setup.isolation;
-        let mut connection = Self { socket, loaded: None, isolation, keeper, broken: false };
+        let connection =
+            Self { socket, loaded: None, isolation, keeper, ready: false, broken: false };
         wire::send(&connection.socket, setup, &[]).cannot("reach the launcher")?;
-        match connection.receive()? {
-            (Reply::Ready, _) => Ok(connection),
-            _ => Err(connection.out_of_step()),
+        Ok(connection)
+    }
+
+    pub fn ready(mut self) -> Result<Self> {
+        if !std::mem::replace(&mut self.ready, true)
+            && !matches!(self.receive()?, (Reply::Ready, _))
+        {
+            return Err(self.out_of_step());
         }
+        Ok(self)
     }
 
     pub fn send(&mut self, request: &Request, fds: &[BorrowedFd]) -> Result<()> {

@@ -12,20 +12,23 @@
 //!
 //! The launcher is small because a child's peak memory starts at its spawner's resident size. It
 //! ends when its socket closes, so nothing outlives the grader, however the grader ends.
+//!
+//! `os` is the one boundary around what needs Linux. It is `linux/`, or else `posix.rs`, which
+//! offers the same items without a sandbox. The `posix` feature selects that on Linux too.
 #![allow(unsafe_code)]
 
 mod dialogue;
 mod job;
 mod launcher;
-mod linux;
+#[cfg_attr(all(target_os = "linux", not(feature = "posix")), path = "linux/mod.rs")]
+#[cfg_attr(any(not(target_os = "linux"), feature = "posix"), path = "posix.rs")]
+mod os;
 mod running;
 mod sandbox;
 mod scratch;
 mod server;
 pub mod stop;
 mod wire;
-
-use linux as os;
 
 pub use dialogue::{Dialogue, Speaker, Transcript, converse};
 pub use job::*;

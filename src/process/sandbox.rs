@@ -4,10 +4,13 @@ use std::env;
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex, OnceLock};
 
-use super::Isolation;
 use super::launcher::Connection;
-use super::wire::Setup;
+use super::wire::{Program, Setup};
+use super::{Command, Isolation};
 use crate::error::{Error, Result};
+
+/// Starting launchers holds up the one thread that does it, so further workers start their own.
+const STARTED_AHEAD: usize = 4;
 
 /// What all workers' launchers have in common.
 #[derive(Default)]
@@ -15,8 +18,8 @@ pub struct Sandbox {
     secret: Vec<PathBuf>,
     private: Vec<PathBuf>,
     choice: OnceLock<Result<Choice>>,
-    /// The launcher that proved the choice, kept for the first worker that needs one.
-    proven: Mutex<Option<Connection>>,
+    /// The launchers that were started to make the choice, kept for the first workers.
+    spare: Mutex<Vec<Connection>>,
 }
 
 struct Choice {
@@ -46,40 +49,55 @@ impl Sandbox {
         self.choice().map(|choice| choice.isolation)
     }
 
+    /// As [`Self::isolation`], when `command` is about to be run by this many workers. Their
+    /// launchers then set themselves up side by side.
+    pub fn isolation_for(&self, command: &Command, workers: usize) -> Result<Isolation> {
+        self.choice.get_or_init(|| self.probe(Some(command), workers));
+        self.isolation()
+    }
+
     /// Why each mechanism that is preferred to the one in force could not be used.
     pub fn refusals(&self) -> &[String] {
         self.choice().map_or(&[], |choice| &choice.refusals)
     }
 
     /// A launcher under the mechanism in force.
-    pub(super) fn connect(&self) -> Result<Connection> {
-        let isolation = self.isolation()?;
-        let proven = self.proven.lock().ok().and_then(|mut proven| proven.take());
-        proven.map_or_else(|| self.connect_with(isolation), Ok)
+    pub(super) fn connect(&self, command: &Command) -> Result<Connection> {
+        let isolation = self.isolation_for(command, 1)?;
+        let spare = self.spare.lock().ok().and_then(|mut spare| spare.pop());
+        spare.map_or_else(|| self.open(isolation, Some(command)), Ok)?.ready()
     }
 
-    pub(super) fn connect_with(&self, isolation: Isolation) -> Result<Connection> {
+    pub(super) fn open(&self, isolation: Isolation, first: Option<&Command>) -> Result<Connection> {
         let abi = env::var("GRADER_LANDLOCK_ABI").ok().and_then(|abi| abi.parse().ok());
         Connection::open(&Setup {
             isolation,
             secret: self.secret.iter().map(Into::into).collect(),
             private: self.private.iter().map(Into::into).collect(),
+            read: first.map(|command| Program::from(command).read).unwrap_or_default(),
             temp_folder: env::temp_dir().into(),
             landlock_abi: abi.unwrap_or(u32::MAX),
         })
     }
 
     fn choice(&self) -> Result<&Choice> {
-        self.choice.get_or_init(|| self.probe()).as_ref().map_err(Error::clone)
+        self.choice.get_or_init(|| self.probe(None, 1)).as_ref().map_err(Error::clone)
     }
 
-    fn probe(&self) -> Result<Choice> {
+    fn probe(&self, first: Option<&Command>, workers: usize) -> Result<Choice> {
         let mut refusals = Vec::new();
         for isolation in [Isolation::Namespaces, Isolation::Landlock] {
-            match self.connect_with(isolation) {
-                Ok(connection) => {
-                    if let Ok(mut proven) = self.proven.lock() {
-                        *proven = Some(connection);
+            let start = || {
+                let tried = self.open(isolation, first)?;
+                let others = (1..workers.min(STARTED_AHEAD)).map(|_| self.open(isolation, first));
+                let mut all = others.collect::<Result<Vec<_>>>()?;
+                all.push(tried.ready()?);
+                Result::<_>::Ok(all)
+            };
+            match start() {
+                Ok(started) => {
+                    if let Ok(mut spare) = self.spare.lock() {
+                        *spare = started;
                     }
                     return Ok(Choice { isolation, refusals });
                 }

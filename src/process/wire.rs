@@ -10,7 +10,7 @@ use std::os::unix::net::UnixStream;
 use std::time::Duration;
 
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
-use rustix::io::retry_on_intr;
+use rustix::io::{FdFlags, fcntl_setfd, retry_on_intr};
 use rustix::net::{
     RecvAncillaryBuffer, RecvAncillaryMessage, SendAncillaryBuffer, SendAncillaryMessage,
     SendFlags, recvmsg, sendmsg,
@@ -27,6 +27,8 @@ pub struct Setup {
     pub isolation: Isolation,
     pub secret: Vec<OsString>,
     pub private: Vec<OsString>,
+    /// What the first program is likely to read, so that the trial set-up is not wasted.
+    pub read: Vec<OsString>,
     pub temp_folder: OsString,
     /// The newest Landlock ABI to use.
     pub landlock_abi: u32,
@@ -39,7 +41,7 @@ pub enum Request {
     /// Empties the scratch folder, which the next run then finds as the grader leaves it.
     Prepare { files: Bytes },
     /// Carries stdin, stdout, stderr and the job's files.
-    Run { args: Vec<OsString>, limits: Limits },
+    Run { args: Vec<OsString>, limits: Limits, building: bool },
     /// Ends the current run, if there still is one. Not answered.
     Cancel,
     /// Asks for `Idle` once the current run, if there still is one, waits for something.
@@ -117,6 +119,9 @@ pub fn receive<T: DeserializeOwned>(mut socket: &UnixStream) -> io::Result<(T, V
         if let RecvAncillaryMessage::ScmRights(received) = message {
             fds.extend(received);
         }
+    }
+    if os::RECEIVE_FLAGS.is_empty() {
+        fds.iter().try_for_each(|fd| fcntl_setfd(fd, FdFlags::CLOEXEC))?;
     }
     socket.read_exact(&mut length[got..])?;
     let mut body = vec![0; u32::from_ne_bytes(length) as usize];

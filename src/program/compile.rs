@@ -49,7 +49,8 @@ pub fn compile(
     let scratch = launcher.scratch(command, &limits)?;
     write_files(recipe, &scratch.path().join(PROGRAM))?;
     prepare(scratch.path()).cannot("prepare a build")?;
-    let (mut said, outcome) = launcher.capture(Job::new(command, limits))?;
+    let (mut said, outcome) =
+        launcher.capture(Job { building: true, ..Job::new(command, limits) })?;
     said.push(&outcome.stderr.head);
     let said = show(&said);
     let ours =

@@ -34,6 +34,16 @@ impl Program {
         self.recipe.plan.language.improvised
     }
 
+    /// Whether its source holds a file name such as `"input.txt"`.
+    pub fn names_a_data_file(&self) -> bool {
+        let ends = [".txt\"", ".txt'", ".in\"", ".in'", ".inp\""];
+        self.recipe
+            .plan
+            .files
+            .iter()
+            .any(|file| ends.iter().any(|end| memmem::find(&file.bytes, end.as_bytes()).is_some()))
+    }
+
     /// The problem's limits, with the language's allowances.
     pub fn limits(&self, base: Limits) -> Limits {
         self.recipe.plan.language.allowance.apply(base)

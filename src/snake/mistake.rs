@@ -59,7 +59,7 @@ impl fmt::Display for Mistake {
 }
 
 /// What a program's answers so far say about its mistake. The default is no answers yet.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub struct Evidence {
     /// A bit for each mistake that would have answered some case otherwise.
     ruled_out: u32,

@@ -26,7 +26,7 @@ impl Outcome {
     }
 
     /// The one case that stands for the whole: the input that did not pass, or else the slowest.
-    pub fn case(&self, problem: &Problem) -> Result<CaseResult> {
+    pub fn case(&self) -> Result<CaseResult> {
         let Ending::Found(found) = &self.search.ending else {
             let slowest = self.search.slowest.clone().unwrap_or_default();
             let verdict = stop::requested().map_or(slowest.verdict, |_| Verdict::Skipped);
@@ -37,11 +37,6 @@ impl Outcome {
         let start = input.start(INPUT_KEPT.0 as usize)?[..].into();
         let detail = result.detail.get_or_insert_default();
         detail.input = Some(Clip { start, size: input.size()? });
-        // The judge draws wrong answers. What a small input leads to also explains a crash or a hang.
-        let is_undrawn = result.verdict.is_failure() && result.verdict != Verdict::WrongAnswer;
-        if let Some(builtin) = problem.builtin.filter(|_| is_undrawn) {
-            detail.scene = builtin.scene(&input.builtin_input()?, &[]).map(Box::new);
-        }
         Ok(CaseResult { name: example.name()?.as_str().into(), visible: true, ..result })
     }
 

@@ -120,6 +120,20 @@ fn a_checker_that_hangs_is_a_judge_error() {
 }
 
 #[test]
+fn a_checker_s_build_script_may_chmod_in_either_sandbox() {
+    for &host in Host::all() {
+        let project = Project::on(host);
+        project.case("1", "", "").executable(
+            "check/build",
+            "#!/bin/sh -e\nprintf '#!/bin/sh\\nexit 42' > run\nchmod +x run",
+        );
+        project
+            .run(&["run", "--checker", "check", "--protocol", "kattis", "--", "true"])
+            .verdicts("AC");
+    }
+}
+
+#[test]
 fn a_checker_needs_a_protocol_and_must_compile() {
     let project = Project::new();
     project.case("1", "", "").file("check.c", "int main( {");

@@ -6,6 +6,7 @@ mod class;
 mod formats;
 mod judging;
 mod page;
+mod portable;
 mod regression;
 mod run;
 mod running;

@@ -5,7 +5,7 @@ use std::process::Stdio;
 
 use rustix::process::{Pid, Signal, kill_process};
 
-use crate::support::{Project, Run, eventually};
+use crate::support::{Project, Run, compiled, eventually, shipped};
 
 fn changes(run: &Run) -> Vec<&str> {
     run.column("change").iter().map(|change| change.as_str().unwrap_or("-")).collect()
@@ -146,6 +146,80 @@ fn repeats_give_a_spread_and_name_flaky_cases() {
     let times = ["min_ms", "median_ms", "max_ms"]
         .map(|field| run.column("spread")[1][field].as_f64().unwrap());
     assert!(times.is_sorted() && times[0] > 0.0, "{times:?}");
+}
+
+#[test]
+fn shards_merge_into_the_results_of_one_run() {
+    let project = Project::new();
+    project.snake().copy(compiled("snake/mistakes.c", &["-DMISTAKE=1"]), "wrong");
+    let shard = |number: usize, of: usize, program: &str| {
+        project.grader(&[
+            "run",
+            "--shard",
+            &format!("{number}/{of}"),
+            "--json",
+            &format!("{number}.json"),
+            program,
+        ])
+    };
+    (1..=3).for_each(|number| _ = shard(number, 3, "wrong").says(&format!("(shard {number}/3)")));
+    let (whole, merged) =
+        (project.run(&["run", "wrong"]), project.run(&["report", "3.json", "1.json", "2.json"]));
+    merged.exits(1).says("repeat:").says("passed");
+    for field in ["name", "verdict", "detail"] {
+        assert_eq!(merged.column(field), whole.column(field));
+    }
+    for field in ["verdict", "score", "groups", "diagnosis"] {
+        assert_eq!(merged.submission()[field], whole.submission()[field]);
+    }
+    assert_eq!(merged.json()["replays"], whole.json()["replays"]);
+
+    let merge = |files: &[&str]| project.grader(&[&["report"], files].concat());
+    merge(&["1.json", "3.json"]).exits(2).says("missing shard 2/3");
+    merge(&["1.json", "2.json", "3.json", "2.json"]).exits(2).says("shard 2/3 is repeated");
+    shard(3, 4, "wrong");
+    merge(&["1.json", "2.json", "3.json"]).exits(2).says("shard 3/4 does not go with");
+    project.copy(compiled("snake/mistakes.c", &["-DMISTAKE=0"]), "right");
+    shard(3, 3, "right").exits(0);
+    merge(&["1.json", "2.json", "3.json"]).exits(2).says("different program");
+    project.file("cases/sample/1.out", "10\n");
+    shard(3, 3, "wrong");
+    merge(&["1.json", "2.json", "3.json"]).exits(2).says("different problem");
+}
+
+#[test]
+fn the_gitlab_recipe_works_even_with_an_empty_shard() {
+    let project = Project::new();
+    project.case("1", "a", "a").case("2", "b", "c").file("grader.toml", "command = \"cat\"");
+    let recipe = fs::read_to_string(shipped("examples/gitlab/gitlab-ci.yml")).unwrap();
+    let lines: Vec<_> =
+        recipe.lines().filter_map(|line| line.trim().strip_prefix("- grader ")).collect();
+    let job = |line: &str, node: usize| {
+        project.shell(&format!("CI_NODE_INDEX={node} CI_NODE_TOTAL=4; grader {line}"))
+    };
+    assert_eq!((1..=4).map(|node| job(lines[0], node).code).sum::<i32>(), 1);
+    job(lines[1], 1).exits(1).says("1 of 2 cases passed").says("score 50 / 100");
+    assert!(project.read("junit.xml").contains("<failure"));
+}
+
+#[test]
+fn the_gradescope_recipe_scores_a_submission() {
+    let project = Project::new();
+    project
+        .file("source/grader.toml", "")
+        .file("source/cases/1.in", "a")
+        .file("source/cases/1.out", "a");
+    project
+        .file("source/cases/2.in", "b")
+        .file("source/cases/2.out", "c")
+        .file("submission/copy.sh", "cat");
+    project
+        .copy(shipped("examples/gradescope/run_autograder"), "run_autograder")
+        .shell("./run_autograder")
+        .exits(0);
+    let results: serde_json::Value =
+        serde_json::from_str(&project.read("results/results.json")).unwrap();
+    assert_eq!(results["score"].as_f64(), Some(50.0));
 }
 
 #[test]

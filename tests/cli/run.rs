@@ -369,6 +369,23 @@ fn named_files_work_and_an_output_link_is_not_followed() {
 }
 
 #[test]
+fn a_c_program_that_silently_fails_to_open_its_input_gets_the_hint() {
+    let project = Project::new();
+    let source = |open: &str| {
+        format!(
+            "#include <stdio.h>\nint main(void) {{ int n = 0; {open} scanf(\"%d\", &n); printf(\"%d\", n); }}"
+        )
+    };
+    project.case("1", "5\n", "6\n").file("a.c", source(r#"freopen("input.txt", "r", stdin);"#));
+    project.run(&["run", "a.c"]).exits(1).says("[io]");
+    project
+        .file("a.c", source(r#"/* freopen("input.txt", "r", stdin); */"#))
+        .run(&["run", "a.c"])
+        .verdicts("WA")
+        .never_says("[io]");
+}
+
+#[test]
 fn a_terminal_gets_colour_and_a_bar_unless_told_otherwise() {
     if !has("script") {
         return;

@@ -217,6 +217,17 @@ fn the_next_case_finds_nothing() {
 }
 
 #[test]
+fn a_scratch_folder_that_is_reused_is_empty() {
+    for &host in Host::all() {
+        let project = Project::on(host);
+        project
+            .trials(&["note", "look", "note", "read note"])
+            .run(&["run", "-j1", "./trial"])
+            .verdicts("AC WA AC WA");
+    }
+}
+
+#[test]
 fn processes_files_and_hidden_memory_stop_at_a_limit() {
     for &host in Host::all() {
         let project = Project::on(host);

@@ -236,6 +236,26 @@ impl Project {
         Run { results, host: self.host, ..run }
     }
 
+    /// Runs a script in which `grader` is the grader.
+    pub fn shell(&self, script: &str) -> Run {
+        let mut shell = Command::new("sh");
+        for (name, value) in self.command(&[""]).get_envs() {
+            _ = match value {
+                Some(value) => shell.env(name, value),
+                None => shell.env_remove(name),
+            };
+        }
+        let first = Path::new(GRADER).parent().unwrap().display();
+        shell.env("PATH", format!("{first}:{}", std::env::var("PATH").unwrap()));
+        shell
+            .args(["-c", script])
+            .current_dir(self.path(""))
+            .stdin(Stdio::null())
+            .output()
+            .unwrap()
+            .into()
+    }
+
     /// Runs the grader with exactly these arguments.
     pub fn grader(&self, args: &[&str]) -> Run {
         Run { host: self.host, ..self.command(args).output().unwrap().into() }

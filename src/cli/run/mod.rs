@@ -7,7 +7,7 @@ use std::collections::HashSet;
 
 pub use self::args::Args;
 use super::Exit;
-use super::subject::{Prepared, Subject};
+use super::subject::Prepared;
 use crate::error::{Error, Result};
 use crate::judge::{
     Baseline, CaseResult, Entrant, Entry, Judge, Part, Repeat, Results, Verdict, Worker, Workflow,
@@ -63,7 +63,8 @@ fn once(args: &Args, problem: Problem, failed: &mut HashSet<Raw>) -> Result<Exit
             .as_ref()
             .map_or(&submission.id, |program| &program.source_hash)
             .clone();
-        results.shard = Some(Part { shard, problem: judge.problem_identity()?, subject });
+        results.shard =
+            Some(Part { shard, problem: judge.problem_identity()?, subject, clues: None });
         chosen.retain(|&index| shard.holds(&judge.problem.cases[index].name));
     }
     chosen.sort_by_cached_key(|&index| {
@@ -79,8 +80,8 @@ fn once(args: &Args, problem: Problem, failed: &mut HashSet<Raw>) -> Result<Exit
     submission.repeat =
         Some(Repeat { before: args.flags.to_repeat(), after: args.named.to_repeat() });
     submission.settle(&judge.problem.scheme);
-    submission.diagnosis =
-        judge.diagnose(&submission).filter(|_| !matches!(subject, Subject::Simulator(_)));
+    submission.diagnosis = judge.diagnose(&submission);
+    results.shard.iter_mut().for_each(|part| part.clues = judge.clues(&submission));
     *failed = submission
         .cases
         .iter()

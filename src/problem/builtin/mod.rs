@@ -7,7 +7,7 @@ mod strength;
 use std::fmt;
 
 use schemars::JsonSchema;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 use crate::error::{Error, Result};
 use crate::snake::{self, Coverage, Evidence, Fault, Game, Replay, View};
@@ -97,18 +97,31 @@ impl Builtin {
         serde_json::to_value(Replay::of(&parse(input).ok()?)).ok()
     }
 
-    /// The one modelled mistake that gives each of these outputs for its input, if there is one.
-    /// The phrase completes "the answers match".
-    pub fn diagnose(
-        self,
-        runs: impl Iterator<Item = Option<(Vec<u8>, Vec<u8>)>>,
-    ) -> Option<String> {
+    /// What these pairs of input and output say of a program's mistake. `None` if one is missing
+    /// or holds no answer.
+    pub fn clues(self, runs: impl Iterator<Item = Option<(Vec<u8>, Vec<u8>)>>) -> Option<Clues> {
         let mut evidence = Evidence::default();
         for run in runs {
             let (input, output) = run?;
             evidence = evidence.with(&parse(&input).ok()?, Some(snake::read_answer(&output)?));
         }
-        evidence.diagnosis().map(|mistake| mistake.to_string())
+        Some(Clues(evidence))
+    }
+}
+
+/// Which modelled mistakes fit a program's answers. Its stored form is of one version only.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Clues(Evidence);
+
+impl Clues {
+    #[must_use]
+    pub fn and(self, other: Self) -> Self {
+        Self(self.0.merge(other.0))
+    }
+
+    /// The one mistake that fits, if there is one. The phrase completes "the answers match".
+    pub fn diagnosis(self) -> Option<String> {
+        self.0.diagnosis().map(|mistake| mistake.to_string())
     }
 }
 

@@ -15,49 +15,53 @@ use rustix::process::{
 use super::identity::Identity;
 use super::landlock::Landlock;
 use super::namespaces::{self, Namespaces};
-use super::{checked, seccomp, tree};
+use super::{Footprint, checked, seccomp, tree};
 use crate::error::{Context, Error, Result};
-use crate::process::Isolation;
 use crate::process::server::cell::{Cell, Folder};
 use crate::process::server::spawn::Stumble;
 use crate::process::wire::Setup;
-use crate::units::Bytes;
+use crate::process::{Isolation, Limits};
 
 /// Returns in the launcher, with the cell that `setup` asks for. The keeper returns only errors.
-pub fn enter(setup: &Setup) -> Result<Box<dyn Cell>> {
+pub fn enter(setup: &Setup) -> Result<(Box<dyn Cell>, Footprint)> {
     close_inherited_descriptors();
     match setup.isolation {
         Isolation::None => {
             fork(0, |_| Ok(()))?;
-            Ok(Box::new(Folder::new(&setup.temp_folder)))
+            Ok((Box::new(Folder::new(&setup.temp_folder)), Footprint::new()))
         }
         Isolation::Namespaces => {
             let identity = Identity::choose();
             fork(namespaces::FLAGS, |child| identity.map_ids(child))?;
             identity.assume()?;
-            seal(Namespaces::new(setup)?, seccomp::Files::ReadOnly)
+            seal(setup, Namespaces::new(setup)?, seccomp::Files::ReadOnly)
         }
         Isolation::Landlock => {
             let identity = Identity::choose();
             fork(0, |_| Ok(()))?;
             identity.assume()?;
-            seal(Landlock::new(setup, &identity)?, seccomp::Files::Exposed)
+            seal(setup, Landlock::new(setup, &identity)?, seccomp::Files::Exposed)
         }
     }
 }
 
 /// The last steps of either sandbox. A trial run of the cell shows that every step of it works.
-fn seal(mut cell: impl Cell + 'static, files: seccomp::Files) -> Result<Box<dyn Cell>> {
-    set_dumpable_behavior(DumpableBehavior::NotDumpable).cannot("protect the launcher's memory")?;
+fn seal(
+    setup: &Setup,
+    mut cell: impl Cell + 'static,
+    files: seccomp::Files,
+) -> Result<(Box<dyn Cell>, Footprint)> {
     seccomp::install(files)?;
-    rehearse(&mut cell)?;
-    Ok(Box::new(cell))
+    rehearse(setup, &mut cell)?;
+    let footprint = Footprint::new();
+    set_dumpable_behavior(DumpableBehavior::NotDumpable).cannot("protect the launcher's memory")?;
+    Ok((Box::new(cell), footprint))
 }
 
 /// Has a child enter the cell. Security modules may allow a namespace and refuse its use.
-fn rehearse(cell: &mut dyn Cell) -> Result<()> {
-    cell.prepare(&[], Bytes::mib(1))?;
-    cell.admit(&mut [])?;
+fn rehearse(setup: &Setup, cell: &mut dyn Cell) -> Result<()> {
+    cell.prepare(&setup.read, Limits::USUAL_OUTPUT)?;
+    cell.admit(&mut [], false)?;
     let child = || Stumble { step: "", errno: cell.confine().err().unwrap_or(Errno::CANCELED) };
     match super::spawn(&child).cannot("start a process")? {
         Err(Stumble { errno: Errno::CANCELED, .. }) => Ok(()),

@@ -19,7 +19,7 @@ use rustix::process::{Pid, Resource};
 
 use super::checked;
 use super::identity::Identity;
-use super::seccomp::SignalFence;
+use super::seccomp::RunFilter;
 use super::view::{DEVICES, Rule, View};
 use crate::error::{Context, Error, Result};
 use crate::process::Limits;
@@ -45,7 +45,9 @@ pub struct Landlock {
     /// The file system rights that this kernel knows, all of which are denied unless granted.
     rights: u64,
     /// On a kernel whose Landlock cannot scope signals.
-    fence: Option<SignalFence>,
+    fence: Option<RunFilter>,
+    /// For the next program, if it is a build.
+    pretence: Option<RunFilter>,
     tasks: u64,
     system: View,
     read: Option<Vec<OsString>>,
@@ -74,7 +76,8 @@ impl Landlock {
         };
         Ok(Self {
             rights: (1 << right_count) - 1,
-            fence: (abi < FIRST_ABI_WITH_SCOPES).then(SignalFence::new).transpose()?,
+            fence: (abi < FIRST_ABI_WITH_SCOPES).then(RunFilter::fence_signals).transpose()?,
+            pretence: None,
             tasks,
             system: View::system(setup),
             read: None,
@@ -144,7 +147,8 @@ impl Cell for Landlock {
         deleted > files.0 || self.folder.is_overfull(Bytes(files.0 - deleted), processes)
     }
 
-    fn admit(&mut self, fds: &mut [OwnedFd]) -> Result<()> {
+    fn admit(&mut self, fds: &mut [OwnedFd], building: bool) -> Result<()> {
+        self.pretence = building.then(RunFilter::pretend_chmod).transpose()?;
         let ruleset = self.new_ruleset().cannot("make Landlock rules")?;
         for fd in fds.iter().take(1).chain(fds.iter().skip(3)) {
             match allow(&ruleset, fd.as_fd(), READ_FILE) {
@@ -166,7 +170,7 @@ impl Cell for Landlock {
         checked(unsafe {
             libc::syscall(libc::SYS_landlock_restrict_self, ruleset.as_raw_fd(), 0)
         })?;
-        self.fence.as_ref().map_or(Ok(()), SignalFence::raise)
+        self.fence.iter().chain(&self.pretence).try_for_each(RunFilter::install)
     }
 }
 

@@ -1,5 +1,6 @@
 //! Everything that needs Linux: both sandboxes, `/proc`, and the quickest way to spawn.
 
+mod footprint;
 mod identity;
 mod keeper;
 mod landlock;
@@ -23,6 +24,7 @@ use rustix::process::{Pid, Signal, WaitOptions, set_parent_process_death_signal,
 
 use super::server::spawn::{Stumble, last_errno};
 
+pub use footprint::Footprint;
 pub use keeper::enter;
 pub use tree::{Tree, kill_descendants};
 

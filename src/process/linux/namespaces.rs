@@ -3,7 +3,7 @@
 //! The launcher is PID 1 of its own process, mount, network and IPC namespaces, in which it makes
 //! every mount read-only. It keeps that view, and builds a root folder from it for each program,
 //! who is chrooted there with no capability to leave. Consecutive runs of one program reuse the
-//! root, and the scratch tmpfs too unless the last run touched it.
+//! root, and the scratch tmpfs too if it can be made as good as new.
 
 use std::ffi::{CStr, CString, OsString};
 use std::fs::{self, File};
@@ -13,8 +13,10 @@ use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::symlink;
 use std::path::{Path, PathBuf};
 
-use rustix::fs::{FileType, fstat, fstatvfs};
-use rustix::io::Errno;
+use rustix::fs::{
+    AtFlags, Dir, FileType, Timespec, Timestamps, fstat, fstatvfs, futimens, unlinkat,
+};
+use rustix::io::{DupFlags, Errno, dup3};
 use rustix::mount::{MountFlags, UnmountFlags, mount, mount_bind_recursive, unmount};
 use rustix::process::{Pid, Resource, chroot};
 
@@ -57,7 +59,7 @@ impl Namespaces {
     pub fn new(setup: &Setup) -> Result<Self> {
         let attributes = libc::MOUNT_ATTR_RDONLY | libc::MOUNT_ATTR_NOSUID;
         restrict("/".as_ref(), attributes).cannot("make the file system read-only")?;
-        let flags = PLAIN | MountFlags::NOEXEC | MountFlags::RDONLY;
+        let flags = PLAIN | MountFlags::NOEXEC;
         mount("proc", "/proc", "proc", flags, c"subset=pid,hidepid=invisible")
             .cannot("mount /proc")?;
         Ok(Self { system: View::system(setup), read: None, scratch: None })
@@ -104,7 +106,7 @@ impl Cell for Namespaces {
         if self.read.as_deref() != Some(read) {
             self.build_root(read).cannot("build the sandbox's file system")?;
         }
-        if !self.scratch.as_ref().is_some_and(|scratch| scratch.is_fresh(files)) {
+        if !self.scratch.as_ref().is_some_and(|scratch| scratch.refresh(files)) {
             let old = self.scratch.take();
             self.scratch = Some(Tmpfs::replace(old, files).cannot("mount a scratch folder")?);
         }
@@ -126,13 +128,15 @@ impl Cell for Namespaces {
 
     /// A descriptor from the grader leads, through `/proc/self/fd`, to a mount that can be
     /// written. Opening the same file here leads to one that cannot.
-    fn admit(&mut self, fds: &mut [OwnedFd]) -> Result<()> {
+    fn admit(&mut self, fds: &mut [OwnedFd], _building: bool) -> Result<()> {
         for (_, fd) in fds.iter_mut().enumerate().filter(|(number, _)| !matches!(number, 1 | 2)) {
             let given = fstat(&*fd).cannot("examine an input")?;
             if given.st_nlink > 0 && FileType::from_raw_mode(given.st_mode) != FileType::Fifo {
                 let path = fs::read_link(format!("/proc/self/fd/{}", fd.as_raw_fd()))
                     .cannot("find an input")?;
-                *fd = File::open(&path).cannot_at("open", &path)?.into();
+                let reopened = File::open(&path).cannot_at("open", &path)?;
+                // Under the same number, since the child relies on their order.
+                dup3(reopened, fd, DupFlags::CLOEXEC).cannot("replace an input")?;
             }
         }
         Ok(())
@@ -152,7 +156,7 @@ struct Tmpfs {
     new: Option<State>,
 }
 
-type State = ([u64; 2], [i64; 6], u32);
+type State = ([u64; 2], [i64; 4], u32);
 
 impl Tmpfs {
     fn replace(old: Option<Self>, size: Bytes) -> io::Result<Self> {
@@ -166,26 +170,41 @@ impl Tmpfs {
             format!("mode=700,size={},nr_inodes={}", size.0 + page, Limits::FILE_COUNT + 2);
         mount_tmpfs(&path, &CString::new(options)?)?;
         let mut fresh = Self { root: File::open(path)?, size, new: None };
+        fresh.backdate()?;
         fresh.new = fresh.state();
         Ok(fresh)
     }
 
-    fn is_fresh(&self, size: Bytes) -> bool {
-        self.size == size && self.new.is_some() && self.state() == self.new
+    /// Whether it is as good as new, if need be after removing plain files. That is all that most
+    /// programs leave, and far cheaper than unmounting.
+    fn refresh(&self, size: Bytes) -> bool {
+        let as_new = || self.new.is_some() && self.state() == self.new;
+        let wipe = || {
+            for entry in Dir::read_from(&self.root)? {
+                // Folders stay, `.` and `..` among them.
+                let _ = unlinkat(&self.root, entry?.file_name(), AtFlags::empty());
+            }
+            self.backdate()
+        };
+        self.size == size && (as_new() || wipe().is_ok() && as_new())
+    }
+
+    /// Sets the root's dates to ones that any change to it would move.
+    fn backdate(&self) -> Result<(), Errno> {
+        futimens(
+            &self.root,
+            &Timestamps {
+                last_access: Timespec::default(),
+                last_modification: Timespec::default(),
+            },
+        )
     }
 
     /// Everything about the file system that a program can change.
     fn state(&self) -> Option<State> {
         use std::os::unix::fs::MetadataExt;
         let (free, root) = (fstatvfs(&self.root).ok()?, self.root.metadata().ok()?);
-        let times = [
-            root.atime(),
-            root.atime_nsec(),
-            root.mtime(),
-            root.mtime_nsec(),
-            root.ctime(),
-            root.ctime_nsec(),
-        ];
+        let times = [root.atime(), root.atime_nsec(), root.mtime(), root.mtime_nsec()];
         Some(([free.f_bfree, free.f_ffree], times, root.mode()))
     }
 }

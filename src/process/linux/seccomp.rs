@@ -97,7 +97,6 @@ const METADATA: &[c_long] = &[
     libc::SYS_fchown,
     libc::SYS_fchownat,
     libc::SYS_utimensat,
-    libc::SYS_truncate,
     #[cfg(target_arch = "x86_64")]
     libc::SYS_chmod,
     #[cfg(target_arch = "x86_64")]
@@ -150,6 +149,7 @@ pub fn install(files: Files) -> Result<()> {
     }
     if files == Files::Exposed {
         refusals.always(METADATA);
+        refusals.always(&[libc::SYS_truncate]);
         // Reserving blocks past the end of a file escapes the file size limit.
         refusals.when(libc::SYS_fallocate, [is_not(1, 0)]);
         // Before ABI 3, Landlock lets an open that does not write truncate.
@@ -169,7 +169,7 @@ pub fn install(files: Files) -> Result<()> {
             }
         }
     }
-    let program = [missing_calls(), refusals.compile()?].concat();
+    let program = [missing_calls(), refusals.compile(libc::EPERM)?].concat();
     seccompiler::apply_filter(&program).cannot("install a seccomp filter")
 }
 
@@ -194,17 +194,19 @@ fn missing_calls() -> BpfProgram {
     program
 }
 
-/// A second filter, which lets a program signal only its first process. It is installed for each
-/// run, since it must name that process.
-pub struct SignalFence {
+/// A further filter, which a child installs for its own run.
+pub struct RunFilter {
     program: Vec<Cell<libc::sock_filter>>,
-    /// The instructions that hold the process id.
+    /// The instructions that hold the child's process id.
     blanks: Vec<usize>,
 }
 
-impl SignalFence {
-    pub fn new() -> Result<Self> {
-        const BLANK: u32 = 0x7E57_AB1E;
+impl RunFilter {
+    /// Stands for the child's process id, and is no other constant of a filter.
+    const BLANK: u32 = 0x7E57_AB1E;
+
+    /// Lets a program signal only its first process.
+    pub fn fence_signals() -> Result<Self> {
         let mut refusals = Refusals::default();
         refusals.always(&[libc::SYS_pidfd_send_signal]);
         for call in [
@@ -214,17 +216,27 @@ impl SignalFence {
             libc::SYS_rt_sigqueueinfo,
             libc::SYS_rt_tgsigqueueinfo,
         ] {
-            refusals.when(call, [is_not(0, BLANK.into())]);
+            refusals.when(call, [is_not(0, Self::BLANK.into())]);
         }
-        let program = refusals.compile()?;
-        let blanks = (0..program.len()).filter(|&index| program[index].k == BLANK).collect();
-        let convert =
-            |sock_filter { code, jt, jf, k }| Cell::new(libc::sock_filter { code, jt, jf, k });
-        Ok(Self { program: program.into_iter().map(convert).collect(), blanks })
+        refusals.compile(libc::EPERM).map(Self::new)
     }
 
-    /// Installs the fence around the calling process, without allocating.
-    pub fn raise(&self) -> Result<(), Errno> {
+    /// Makes the changes of metadata that are refused look as if they had worked.
+    pub fn pretend_chmod() -> Result<Self> {
+        let mut refusals = Refusals::default();
+        refusals.always(METADATA);
+        refusals.compile(0).map(Self::new)
+    }
+
+    fn new(program: BpfProgram) -> Self {
+        let blanks = (0..program.len()).filter(|&index| program[index].k == Self::BLANK).collect();
+        let convert =
+            |sock_filter { code, jt, jf, k }| Cell::new(libc::sock_filter { code, jt, jf, k });
+        Self { program: program.into_iter().map(convert).collect(), blanks }
+    }
+
+    /// Filters the calling process, without allocating.
+    pub fn install(&self) -> Result<(), Errno> {
         let k = rustix::process::getpid().as_raw_pid() as u32;
         for &blank in &self.blanks {
             self.program[blank].update(|instruction| libc::sock_filter { k, ..instruction });
@@ -252,7 +264,7 @@ fn bits(argument: u8, mask: i32, value: i32) -> Test {
     (argument, SeccompCmpOp::MaskedEq(u64::from(mask as u32)), u64::from(value as u32))
 }
 
-/// Calls that fail with EPERM: always, or when all the tests of any one list hold.
+/// Calls that are not carried out: always, or when all the tests of any one list hold.
 #[derive(Default)]
 struct Refusals(BTreeMap<c_long, Vec<Vec<Test>>>);
 
@@ -265,7 +277,7 @@ impl Refusals {
         self.0.entry(call).or_default().push(tests.into());
     }
 
-    fn compile(self) -> Result<BpfProgram> {
+    fn compile(self, errno: i32) -> Result<BpfProgram> {
         let rule = |tests: Vec<Test>| {
             let condition = |(argument, test, value)| {
                 SeccompCondition::new(argument, SeccompCmpArgLen::Dword, test, value)
@@ -276,7 +288,7 @@ impl Refusals {
             let rules = self.0.into_iter().map(|(call, lists)| {
                 Ok((call, lists.into_iter().map(rule).collect::<Result<_, _>>()?))
             });
-            let refuse = SeccompAction::Errno(libc::EPERM as u32);
+            let refuse = SeccompAction::Errno(errno as u32);
             let architecture = std::env::consts::ARCH.try_into()?;
             SeccompFilter::new(
                 rules.collect::<Result<_, _>>()?,

@@ -33,7 +33,7 @@ pub trait Cell {
     fn is_overfull(&self, files: Bytes, processes: &[Pid]) -> bool;
 
     /// Lets the next program read the files among its descriptors, and never write to them.
-    fn admit(&mut self, _fds: &mut [OwnedFd]) -> Result<()> {
+    fn admit(&mut self, _fds: &mut [OwnedFd], _building: bool) -> Result<()> {
         Ok(())
     }
 

@@ -6,9 +6,11 @@ pub mod cell;
 pub mod spawn;
 pub mod watch;
 
+use std::ffi::OsString;
 use std::os::fd::{AsFd, FromRawFd, OwnedFd};
 use std::os::unix::net::UnixStream;
 use std::process::ExitCode;
+use std::time::{Duration, Instant};
 
 use self::cell::Cell;
 use self::spawn::{Image, Start};
@@ -16,6 +18,9 @@ use self::watch::Watcher;
 use super::wire::{self, Program, Reply, Request, Setup};
 use super::{Limits, os};
 use crate::error::{Context, Result};
+
+/// How long an executable that is still open for writing is tried again.
+const BUSY_PATIENCE: Duration = Duration::from_secs(2);
 
 /// The whole of a launcher's `main`. Its stdin is the socket to the grader.
 pub fn serve() -> ExitCode {
@@ -34,10 +39,12 @@ pub fn serve() -> ExitCode {
 fn answer_requests(socket: &UnixStream) -> Result<()> {
     let (setup, _) = wire::receive::<Setup>(socket).cannot("read the launcher's set-up")?;
     spawn::shield_from_signals();
-    let cell = os::enter(&setup)?;
+    let (cell, footprint) = os::enter(&setup)?;
     let watcher = Watcher::new(socket)?;
     let mut server = Server {
         cell,
+        footprint,
+        grown: true,
         watcher,
         program: Program::default(),
         image: Image::default(),
@@ -57,7 +64,9 @@ fn answer_requests(socket: &UnixStream) -> Result<()> {
                 let prepared = Reply::Prepared(server.cell.scratch_path().into());
                 wire::send(socket, &prepared, handle.as_slice()).cannot("reach the grader")?;
             }
-            Request::Run { args, limits } => reply(server.run(&args, &limits, fds)?, &[])?,
+            Request::Run { args, limits, building } => {
+                reply(server.run(&args, &limits, building, fds)?, &[])?
+            }
             Request::Cancel | Request::AwaitIdle => {}
         }
     }
@@ -67,6 +76,9 @@ fn answer_requests(socket: &UnixStream) -> Result<()> {
 struct Server<'a> {
     cell: Box<dyn Cell>,
     watcher: Watcher<'a>,
+    footprint: os::Footprint,
+    /// The launcher has run more code than a quick case needs, which is now resident.
+    grown: bool,
     program: Program,
     image: Image,
     /// The scratch folder is as the grader wants it for the next run.
@@ -77,29 +89,41 @@ impl Server<'_> {
     fn load(&mut self, program: Program) -> Result<()> {
         self.image = Image::new(&program)?;
         self.program = program;
-        self.prepared = false;
+        (self.prepared, self.grown) = (false, true);
         Ok(())
     }
 
     fn run(
         &mut self,
-        args: &[std::ffi::OsString],
+        args: &[OsString],
         limits: &Limits,
+        building: bool,
         mut fds: Vec<OwnedFd>,
     ) -> Result<Reply> {
         let in_scratch = self.program.folder.is_none();
         if in_scratch && !std::mem::take(&mut self.prepared) {
             self.cell.prepare(&self.program.read, limits.files)?;
         }
-        self.cell.admit(&mut fds)?;
+        self.cell.admit(&mut fds, building)?;
+        if self.grown && !building {
+            self.footprint.shed();
+        }
         let cell = &*self.cell;
         let borrowed: Vec<_> = fds.iter().map(AsFd::as_fd).collect();
-        let started = std::time::Instant::now();
-        let child = match self.image.start(args, limits, &borrowed, cell)? {
-            Start::Running(child) => child,
-            Start::Refused(errno) => return Ok(Reply::NotStarted(errno)),
+        let first_try = Instant::now();
+        let (started, child) = loop {
+            match (Instant::now(), self.image.start(args, limits, &borrowed, cell)?) {
+                (started, Start::Running(child)) => break (started, child),
+                // A process that the grader forked while it wrote this file has yet to exec.
+                (_, Start::Refused(libc::ETXTBSY)) if first_try.elapsed() < BUSY_PATIENCE => {
+                    std::thread::sleep(Duration::from_millis(5));
+                }
+                (_, Start::Refused(errno)) => return Ok(Reply::NotStarted(errno)),
+            }
         };
         drop(fds);
-        self.watcher.watch(child, started, limits, cell, in_scratch)
+        let reply = self.watcher.watch(child, started, limits, cell, in_scratch);
+        self.grown = started.elapsed() >= os::SAMPLE_INTERVAL;
+        reply
     }
 }

@@ -1,0 +1,118 @@
+//! `grader grade`, and the reports made from its results.
+
+use std::fs::{self, File};
+use std::io::Write;
+
+use crate::lab::{Lab, Runner, Target, installed};
+use crate::running::{self, floor};
+
+/// What C++ solutions start with, in turn.
+const HEADERS: [&str; 3] =
+    ["bits/stdc++.h", "iostream vector deque", "iostream algorithm queue vector"];
+
+pub fn thirty() {
+    if !installed("g++") || !installed("python3") {
+        return;
+    }
+    let lab = Lab::new();
+    lab.shell("$GRADER gen --count 50 --seed 3 --out cases");
+    for student in 0..15 {
+        let headers: String =
+            HEADERS[student % 3].split(' ').map(|name| format!("#include <{name}>\n")).collect();
+        lab.write(
+            &format!("class/c{student}.cpp"),
+            format!("{headers}{}int mark = {student};\n", include_str!("programs/snake.cpp")),
+        );
+        lab.write(
+            &format!("class/p{student}.py"),
+            format!("{}mark = {student}\n", include_str!("programs/snake.py")),
+        );
+    }
+    // The interpreter itself, since a version manager's shim would slow the shell loop unfairly.
+    let python = lab.shell("python3 -c 'import sys; print(sys.executable, end=\"\")'");
+    let build = format!(
+        "ls class/*.cpp | xargs -P{} -I@ sh -c 'g++ -O2 $0 -o built/${{0##*/}}' @",
+        lab.jobs
+    );
+    let run = format!(
+        "for p in built/*; do {} || exit; done; for p in class/*.py; do {} || exit; done",
+        lab.shell_loop("cases", "'$p'"),
+        lab.shell_loop("cases", &format!("{python} '$p'"))
+    );
+    let cold = Runner::grader("grade class", "30 of 30 students, 1500 cases run")
+        .after("rm -rf cache grades");
+    let shell = Runner::script("shell loop", &format!("{build} && {run}"))
+        .after("rm -rf built; mkdir built");
+    lab.compare("class of 30 x 50, empty cache", &cold, &[shell], Target::TimesFaster(2.0));
+    let again = Runner::grader("grade class", "0 cases run, 1500 reused");
+    lab.compare(
+        "the same class again",
+        &again,
+        &[Runner::script("shell loop", &run)],
+        Target::TimesFaster(100.0),
+    );
+    assert_eq!(lab.shell("grep -c ,100,100,AC grades/gradebook.csv"), "30\n");
+}
+
+/// Classes of ready executables, of which every other is wrong on every case.
+pub fn sizes() {
+    for students in [20, 200, 2000] {
+        let (lab, cases) = (running::lab(), 100);
+        lab.sums("cases", cases);
+        let mut zip = zip::ZipWriter::new(File::create(lab.path("class.zip")).expect("a zip"));
+        let programs = ["sum", "spout"].map(|name| fs::read(lab.path(name)).expect("a program"));
+        for student in 0..students {
+            let options = zip::write::SimpleFileOptions::default().unix_permissions(0o755);
+            zip.start_file(format!("s{student}"), options).expect("an entry");
+            zip.write_all(&[&programs[student % 2][..], &student.to_le_bytes()].concat())
+                .expect("an entry");
+        }
+        zip.finish().expect("a zip");
+        let size = format!("{students} x {cases}");
+        if installed("unzip") {
+            let unzip =
+                Runner::script("unzip", "unzip -q class.zip -d unpacked").after("rm -rf unpacked");
+            let intake = Runner::grader("grade class.zip --dry-run", format!("s{}", students - 1));
+            lab.compare(
+                &format!("zip intake, {students} students"),
+                &intake,
+                &[unzip],
+                Target::None,
+            );
+        }
+        let all = format!("{} cases run", students * cases);
+        let grade = Runner::grader("grade class.zip --fresh", all);
+        lab.compare(
+            &format!("grade, {size}"),
+            &grade,
+            &[floor(&lab, cases, "./sum", 0).times(students)],
+            Target::None,
+        );
+        reports(&lab, &size, students);
+    }
+}
+
+fn reports(lab: &Lab, size: &str, students: usize) {
+    let graded = format!("{students} of {students} students");
+    let hash = || [Runner::script("sha256sum", "sha256sum grades/results.json")];
+    lab.compare(
+        &format!("regrade, {size}"),
+        &Runner::grader("grade class.zip", " 0 cases run"),
+        &hash(),
+        Target::None,
+    );
+    for (format, flag) in [
+        ("JSON", "--json"),
+        ("JUnit", "--junit"),
+        ("HTML", "--html"),
+        ("gradebook and feedback", "--out"),
+    ] {
+        let report = Runner::grader(&format!("report grades/results.json {flag} made"), &graded)
+            .after("rm -rf made");
+        lab.compare(&format!("report as {format}, {size}"), &report, &hash(), Target::None);
+    }
+    lab.shell("for k in 1 2 3 4; do $GRADER grade class.zip --shard $k/4 --json $k.json; done");
+    let merge = Runner::grader("report 1.json 2.json 3.json 4.json --json made", &graded)
+        .after("rm -rf made");
+    lab.compare(&format!("merge 4 shards, {size}"), &merge, &hash(), Target::None);
+}

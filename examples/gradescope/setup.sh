@@ -1,0 +1,7 @@
+#!/usr/bin/env bash
+# Zip this file and run_autograder together with grader.toml, cases/ and a Linux build of grader.
+# Add the toolchains of your course here.
+set -euo pipefail
+apt-get update
+apt-get install -y g++ python3
+install -m 755 /autograder/source/grader /usr/local/bin/grader

@@ -1,0 +1,83 @@
+//! `grader report`: saved results, merged if they are shards, in any format.
+
+use std::path::PathBuf;
+
+use super::grade::{self, Grades};
+use super::outputs::Outputs;
+use super::{Exit, run};
+use crate::error::{Error, Result};
+use crate::judge::{Results, Severity, Workflow, merge};
+use crate::problem::ReportSettings;
+use crate::report::terminal::{Console, check, class, run as view};
+use crate::report::{escape, json};
+
+const EXAMPLES: &str = "\
+Examples:
+  grader report results.json --html report.html     Render saved results
+  grader report shard-*.json --junit junit.xml      Merge the shards of a run
+  grader report shard-*.json --out grades           Merge those of a class, into its gradebook
+
+The exit code is that of the whole run.";
+
+#[derive(Debug, clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Args {
+    /// One results file, or one from each shard
+    #[arg(value_name = "RESULTS.json", required = true)]
+    files: Vec<PathBuf>,
+    #[command(flatten)]
+    grades: Grades,
+    #[command(flatten)]
+    outputs: Outputs,
+}
+
+pub fn main(args: &Args) -> Result<Exit> {
+    let mut console = args.outputs.console(&ReportSettings::default())?;
+    let files = args.files.iter().map(|path| Ok((path.display().to_string(), json::read(path)?)));
+    let mut results = merge(files.collect::<Result<_>>()?)?;
+
+    let exit = match results.command {
+        Workflow::Grade => {
+            let (students, cases) = (results.submissions.len(), results.problem.scheme.cases());
+            console.print(&class::header(console.look, &results, students, cases));
+            console.print(&check::findings(console.look, &results.findings));
+            grade::publish(&args.grades, None, &mut results, &mut console)?
+        }
+        _ if args.grades.out.is_some() => {
+            return Err(Error::new("only the results of `grader grade` make a gradebook")
+                .advise("use --json, --junit or --html"));
+        }
+        Workflow::Run | Workflow::Stress => show_run(&results, &mut console),
+        Workflow::Check => {
+            console.print(&check::findings(console.look, &results.findings));
+            let failed = results.findings.iter().any(|finding| finding.severity == Severity::Error);
+            if failed { Exit::Failed } else { Exit::Passed }
+        }
+    };
+    args.outputs.write(&results)?;
+    console.finish()?;
+    if !results.complete {
+        return Err(Error::new("these results are incomplete: their run was stopped")
+            .advise("run it again"));
+    }
+    Ok(exit)
+}
+
+fn show_run(results: &Results, console: &mut Console) -> Exit {
+    let (look, settings) = (console.look, ReportSettings::default());
+    for submission in &results.submissions {
+        let cases = &submission.cases;
+        console.print(&run::header(
+            console,
+            results,
+            &escape::terminal(submission.id.as_bytes()),
+            cases.len(),
+        ));
+        let names = cases.iter().map(|case| &case.name[..]);
+        console.print(
+            &view::Table::new(look, &settings, names, submission.limits.is_some()).lines(cases),
+        );
+    }
+    console.print(&view::conclusion(look, &settings, results, None));
+    run::exit(results)
+}

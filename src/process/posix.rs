@@ -1,0 +1,134 @@
+//! The same items as `linux/`, from POSIX alone: limits and clean-up, and no sandbox.
+//!
+//! A run is its process group, as `ps` shows it. A child that leaves the group is neither counted
+//! nor killed, and memory is that of the largest process, since shared pages cannot be told apart.
+
+use std::ffi::c_int;
+use std::fs::File;
+use std::io::{self, Read, Seek, Write};
+use std::os::fd::BorrowedFd;
+use std::path::PathBuf;
+use std::process::Command;
+use std::time::Duration;
+
+use rustix::io::Errno;
+use rustix::net::RecvFlags;
+use rustix::process::{Pid, Signal, WaitOptions, kill_process, kill_process_group, waitpid};
+
+use super::Isolation;
+use super::server::cell::{Cell, Folder};
+use super::server::spawn::{Stumble, last_errno};
+use super::server::watch::Sample;
+use super::wire::Setup;
+use crate::error::{Error, Result};
+use crate::units::Bytes;
+
+pub const SAMPLE_INTERVAL: Duration = Duration::from_millis(100);
+pub const RECEIVE_FLAGS: RecvFlags = RecvFlags::empty();
+pub const WAIT_FLAGS: c_int = 0;
+pub const MAXRSS_UNIT: u64 = if cfg!(target_vendor = "apple") { 1 } else { 1024 };
+pub const ADOPTS_ORPHANS: bool = false;
+
+pub fn own_executable() -> io::Result<PathBuf> {
+    std::env::current_exe()
+}
+
+/// A file with no name that holds `bytes`.
+pub fn memory_file(bytes: &[u8]) -> io::Result<File> {
+    let mut file = tempfile::tempfile()?;
+    file.write_all(bytes)?;
+    file.rewind()?;
+    Ok(file)
+}
+
+pub fn widen_pipe(_pipe: BorrowedFd) {}
+
+pub fn largest_stack() -> u64 {
+    1 << 30
+}
+
+/// A forked child starts with next to none of the launcher's code resident.
+pub struct Footprint;
+
+impl Footprint {
+    pub fn shed(&self) {}
+}
+
+pub fn enter(setup: &Setup) -> Result<(Box<dyn Cell>, Footprint)> {
+    match setup.isolation {
+        Isolation::None => Ok((Box::new(Folder::new(&setup.temp_folder)), Footprint)),
+        Isolation::Namespaces | Isolation::Landlock => Err(Error::new("needs Linux")),
+    }
+}
+
+/// Runs `child`, which returns only if it cannot exec, in a new process.
+pub fn spawn(child: &dyn Fn() -> Stumble) -> Result<Result<Pid, Stumble>, Errno> {
+    type Message = [u8; size_of::<Stumble>()];
+    let (mut reader, writer) = io::pipe().map_err(|_| last_errno())?;
+    // The child replaces its lowest descriptors, so this one must lie above them.
+    let writer = rustix::io::fcntl_dupfd_cloexec(std::os::fd::OwnedFd::from(writer), 32)?;
+    // SAFETY: the launcher has one thread, so the child inherits no held lock.
+    let pid = unsafe { libc::fork() };
+    if pid == 0 {
+        let stumble = child();
+        // SAFETY: the write reads only `stumble`, and `_exit` runs none of the launcher's clean-up.
+        unsafe {
+            libc::write(
+                std::os::fd::AsRawFd::as_raw_fd(&writer),
+                (&raw const stumble).cast(),
+                size_of::<Message>(),
+            );
+            libc::_exit(127);
+        }
+    }
+    let pid = Pid::from_raw(pid.max(0)).ok_or_else(last_errno)?;
+    drop(writer);
+    let mut message: Message = [0; _];
+    if reader.read_exact(&mut message).is_err() {
+        return Ok(Ok(pid));
+    }
+    waitpid(Some(pid), WaitOptions::empty())?;
+    // SAFETY: a fork of this process wrote a `Stumble`, whose static text has one address in both.
+    Ok(Err(unsafe { std::mem::transmute::<Message, Stumble>(message) }))
+}
+
+pub fn kill_descendants(first: Pid) {
+    let _ = kill_process_group(first, Signal::KILL);
+    // It is the launcher's only child, so it has not been reaped, even if it has left its group.
+    let _ = kill_process(first, Signal::KILL);
+}
+
+/// Takes samples of one run.
+pub struct Tree {
+    first: Pid,
+}
+
+impl Tree {
+    pub fn new(first: Pid, _memory_limit: Bytes) -> Self {
+        Self { first }
+    }
+
+    pub fn sample(&mut self, reaped_cpu: Duration) -> Sample {
+        let columns =
+            ["pgid=", "state=", "rss=", "time="].into_iter().flat_map(|column| ["-o", column]);
+        let listing = Command::new("/bin/ps").arg("-A").args(columns).output().map(|ps| ps.stdout);
+        let mut sample = Sample { cpu: reaped_cpu, ..Sample::default() };
+        for line in String::from_utf8_lossy(&listing.unwrap_or_default()).lines() {
+            if let [group, state, resident, time] = line.split_whitespace().collect::<Vec<_>>()[..]
+                && group.parse() == Ok(self.first.as_raw_pid())
+            {
+                sample.runnable |= state.starts_with('R');
+                sample.memory = sample.memory.max(Bytes::kib(resident.parse().unwrap_or(0)));
+                sample.cpu += cpu_time(time);
+            }
+        }
+        sample
+    }
+}
+
+/// Reads `[[hh:]mm:]ss[.cc]`. No run lasts for the days that may stand before that.
+fn cpu_time(text: &str) -> Duration {
+    let seconds =
+        text.split(':').fold(0.0, |total, part| total * 60.0 + part.parse().unwrap_or(0.0));
+    Duration::try_from_secs_f64(seconds).unwrap_or_default()
+}
