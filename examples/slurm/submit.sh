@@ -1,0 +1,9 @@
+#!/usr/bin/env bash
+# submit.sh SUBMISSIONS [SHARDS]: grades a class as a job array, then merges the shards into grades/.
+# Start it in the folder with grader.toml, on a file system that every node shares.
+set -euo pipefail
+here=$(dirname "$0")
+mkdir -p grades
+array=$(sbatch --parsable --array="1-${2:-4}" "$here/grade.sbatch" "$1")
+# afterany: a shard exits with 2 when one of its students needs a person, and still has results.
+sbatch --dependency="afterany:${array%%;*}" "$here/merge.sbatch"
