@@ -141,8 +141,7 @@ impl Roster {
         let others: Vec<_> = OTHER_IDS.iter().filter_map(|it| self.sheet.header.find(it)).collect();
         let mut index: HashMap<_, Vec<_>> = HashMap::new();
         for (at, row) in self.people() {
-            // Moodle writes a word before the number.
-            let own = row.cell(self.id).rsplit(char::is_whitespace).take(1).map(|id| (id, true));
+            let own = [(self.own_id(row), true)].into_iter();
             let others = others.iter().map(|&column| row.cell(column));
             let others = others.flat_map(|id| [id, id.split('@').next().unwrap_or(id)]);
             for (id, is_own) in own.chain(others.map(|id| (id, false))) {
@@ -150,6 +149,12 @@ impl Roster {
             }
         }
         index
+    }
+
+    /// Moodle writes a word before the number, and in some languages no space between them.
+    fn own_id<'a>(&self, row: &'a Row) -> &'a str {
+        let cell = row.cell(self.id);
+        participant(cell).unwrap_or(cell)
     }
 
     /// One row, or a row for each member of a Moodle team, or none.
@@ -244,9 +249,16 @@ fn maximum_column(sheet: &Sheet, grade: usize) -> Result<Option<usize>> {
         return Err(sheet.fault(&sheet.header, cause).advise("set its grade type to Point"));
     }
     let first = sheet.rows.first();
-    let is_moodle = first.is_some_and(|row| row.cell(0).contains(char::is_whitespace));
+    let is_moodle = first.is_some_and(|row| participant(row.cell(0)).is_some());
     let is_number = first.is_some_and(|row| matches!(sheet.number(row, grade + 1), Ok(Some(_))));
     Ok(sheet.header.find("Maximum Grade").or((is_moodle && is_number).then_some(grade + 1)))
+}
+
+/// The number in a Moodle identifier. A username such as `s01` is none.
+fn participant(cell: &str) -> Option<&str> {
+    let word = cell.trim_end_matches(|last: char| last.is_ascii_digit());
+    let is_label = word.contains(|it: char| it == ' ' || it == '/' || !it.is_ascii());
+    Some(&cell[word.len()..]).filter(|number| is_label && !number.is_empty())
 }
 
 fn exact(score: f64) -> Option<Points> {

@@ -1,1 +1,80 @@
-//! Tests of class.
+//! `grader grade`, on classes whose task is to double a number.
+
+mod grades;
+mod intake;
+mod regrading;
+mod rosters;
+
+use std::io::{Cursor, Write};
+
+use serde_json::Value;
+use zip::ZipWriter;
+use zip::write::SimpleFileOptions;
+
+use crate::support::{Project, Run};
+
+const RIGHT: &str = "read n; echo $((n * 2))\n";
+/// Right only for 2.
+const SQUARES: &str = "read n; echo $((n * n))\n";
+
+/// The cases 1 to `cases`, all hidden.
+fn doubling(cases: u32) -> Project {
+    let project = Project::new();
+    for number in 1..=cases {
+        project.case(&number.to_string(), format!("{number}\n"), format!("{}\n", number * 2));
+    }
+    project
+}
+
+/// Content that starts with `-> ` makes a link.
+fn zip_of(entries: &[(&str, &[u8])]) -> Vec<u8> {
+    let mut zip = ZipWriter::new(Cursor::new(Vec::new()));
+    let options = SimpleFileOptions::default().unix_permissions(0o755);
+    for &(name, content) in entries {
+        if let Some(target) = content.strip_prefix(b"-> ") {
+            zip.add_symlink(name, str::from_utf8(target).unwrap(), options).unwrap();
+        } else {
+            zip.start_file(name, options).unwrap();
+            zip.write_all(content).unwrap();
+        }
+    }
+    zip.finish().unwrap().into_inner()
+}
+
+/// Grades `class` with these further arguments.
+fn grade(project: &Project, args: &[&str]) -> Run {
+    project.run(&[&["grade", "class"], args].concat())
+}
+
+fn students(results: &Value) -> &[Value] {
+    results["submissions"].as_array().unwrap()
+}
+
+#[track_caller]
+fn student<'a>(run: &'a Run, id: &str) -> &'a Value {
+    students(run.json()).iter().find(|student| student["id"] == id).unwrap()
+}
+
+/// Asserts everyone's score, given as `id=score` in order. `-` is no score.
+#[track_caller]
+fn scores(run: &Run, expected: &str) {
+    let show = |student: &Value| {
+        let score = student["score"].as_f64().map_or("-".into(), |score| score.to_string());
+        format!("{}={score}", student["id"].as_str().unwrap())
+    };
+    assert_eq!(Vec::from_iter(students(run.json()).iter().map(show)).join(" "), expected, "{run}");
+}
+
+fn rows(csv: &str) -> Vec<Vec<String>> {
+    let mut reader = csv::ReaderBuilder::new().has_headers(false).from_reader(csv.as_bytes());
+    reader.deserialize().map(Result::unwrap).collect()
+}
+
+/// The names in a folder, in order.
+fn names(project: &Project, folder: &str) -> Vec<String> {
+    let entries = std::fs::read_dir(project.path(folder)).unwrap();
+    let mut names: Vec<_> =
+        entries.map(|it| it.unwrap().file_name().into_string().unwrap()).collect();
+    names.sort();
+    names
+}

@@ -1,0 +1,97 @@
+//! Filling in Canvas's and Moodle's own sheets.
+
+use super::*;
+
+const CANVAS: &str = "\
+Student,ID,SIS User ID,SIS Login ID,Section,Quiz (40),Doubling (41),Current Score
+,,,,,,Manual Posting,
+    Points Possible,,,,,5.00,10.00,(read only)
+\"One, Student\",11,9001,s01,A,4.00,,80
+=1+1,12,9002,s02,A,,1.00,
+\"Three, Student\",13,14,s03,A,,,
+\"Four, Student\",15,9004,s04,A,,EX,
+\"Five, Student\",16,9005,s05,A,,2.00,
+";
+
+const MOODLE: &str = "\u{feff}\
+Identifier,Full name,Email address,Status,Group,Grade,Maximum Grade,Grade can be changed,Last modified (grade)
+Participant 7,Same Name,s01@example.org,Submitted,Red,,100.00,Yes,-
+Participant 8,Same Name,s02@example.org,Submitted,Blue,,100.00,No,-
+Participant 9,Student Three,s03@example.org,No submission,Red,,100.00,Yes,-
+";
+
+fn filled(project: &Project, column: usize) -> Vec<String> {
+    rows(&project.read("grades/roster.csv")).into_iter().map(|row| row[column].clone()).collect()
+}
+
+#[test]
+fn a_canvas_gradebook_is_filled_by_id_and_scaled() {
+    let project = doubling(3);
+    project
+        .file("export.csv", CANVAS)
+        .file("class/onestudent_11_1_hw.sh", RIGHT)
+        .file("class/two_12_2_hw.sh", SQUARES)
+        .file("class/dropped_14_3_hw.sh", RIGHT)
+        .file("class/fourstudent_15_4_hw.sh", RIGHT)
+        .file("class/fivestudent_16_5_hw.pdf", "");
+    let unclear = grade(&project, &["--roster", "export.csv"]);
+    unclear.exits(2).says("--column: Quiz (40), Doubling (41)");
+
+    let run = grade(&project, &["--roster", "export.csv", "--column", "doubling"]);
+    run.says("2 scores under `Doubling (41)`, scaled to its 10 points")
+        .says("absent    Three, Student\n")
+        .says("unmatched 14\n")
+        .says("Four, Student (excused); Five, Student (no score)");
+    let expected = CANVAS.replace("4.00,,80", "4.00,10,80").replace(",1.00,", ",3.33,");
+    assert_eq!(
+        project.read("grades/roster.csv"),
+        expected.replace("=1", "'=1").replace('\n', "\r\n")
+    );
+    assert_eq!(project.read("export.csv"), CANVAS);
+    assert_eq!(rows(&project.read("grades/gradebook.csv"))[1][1], "One, Student");
+
+    grade(&project, &["--roster", "grades/roster.csv"]).exits(2).says("written over");
+    grade(&project, &[]);
+    assert!(!project.path("grades/roster.csv").exists());
+}
+
+#[test]
+fn plain_ids_find_their_rows_unless_two_claim_one() {
+    let project = doubling(3);
+    let export = "Student;ID;SIS Login ID;Section;Doubling (41)\nPoints Possible;;;;100,00\nA;11;s01;A;\nB;12;s02;A;\n";
+    project.file("export.csv", export).file("class/S01.sh", SQUARES);
+    project.file("class/s02.sh", RIGHT).file("class/12.sh", SQUARES);
+    grade(&project, &["--roster", "export.csv"]).exits(0).says("unmatched 12; s02\n");
+    assert_eq!(
+        project.read("grades/roster.csv"),
+        export.replacen("A;\n", "A;33,33\n", 1).replace('\n', "\r\n")
+    );
+}
+
+#[test]
+fn a_moodle_worksheet_is_filled_by_participant_in_any_language() {
+    let project = doubling(2);
+    project
+        .file("class/Same Name_7_assignsubmission_file/hw.sh", RIGHT)
+        .file("class/Same Name_8_assignsubmission_file/hw.sh", SQUARES);
+    let run = grade(project.file("export.csv", MOODLE), &["--roster", "export.csv"]);
+    run.exits(0).says("absent    Student Three\n").says("Same Name (locked in Moodle)");
+    assert_eq!(filled(&project, 5), ["Grade", "100", "50", ""]);
+    assert!(project.read("grades/roster.csv").starts_with('\u{feff}'));
+
+    let german =
+        "ID,Vollständiger Name,Bewertung,Bestwertung\nTeilnehmer/in8,Same Name,,\"15,00\"\n";
+    grade(project.file("export.csv", german), &["--roster", "export.csv"])
+        .exits(2)
+        .says("--column");
+    grade(&project, &["--roster", "export.csv", "--column", "Bewertung"]).exits(0);
+    assert_eq!(filled(&project, 2), ["Bewertung", "7,5"]);
+}
+
+#[test]
+fn a_moodle_teams_score_goes_to_its_members_and_not_to_whoever_has_its_number() {
+    let project = doubling(2);
+    project.file("export.csv", MOODLE).file("class/Red_8_assignsubmission_file/hw.sh", SQUARES);
+    grade(&project, &["--roster", "export.csv"]).exits(0);
+    assert_eq!(filled(&project, 5), ["Grade", "50", "", "50"]);
+}
