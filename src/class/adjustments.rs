@@ -80,7 +80,8 @@ impl Adjustments {
             let number =
                 |column: Option<usize>| column.map_or(Ok(None), |it| sheet.number(row, it));
             let place = places.get(text(id)).copied();
-            let place = place.map_or_else(|| as_retyped(sheet, row, text(id), ids), Ok)?;
+            let place = place
+                .map_or_else(|| as_retyped(sheet, row, id.map_or("", |it| row.id(it)), ids), Ok)?;
             let (points, score) = (number(points)?, number(score)?);
             if points.is_none() && score.is_none() && text(comment).is_empty() {
                 continue;

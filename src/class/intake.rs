@@ -189,9 +189,9 @@ fn unwrap(read: impl Fn(&Path) -> Result<Entries>, is_zip: bool) -> Result<(Path
         let students: Vec<_> = entries.iter().filter(|(name, _)| !is_no_student(name)).collect();
         let [(only, true)] = students[..] else { return Ok((top, entries)) };
         let inner = read(&top.join(only))?;
-        // The one folder in a folder that the user named is one student's.
-        let wraps =
-            is_plain(&entries) && (is_zip && top.as_os_str().is_empty() || !is_plain(&inner));
+        // Otherwise the one folder is one student's.
+        let was_zipped = is_zip && (top.as_os_str().is_empty() || inner.len() > 1);
+        let wraps = is_plain(&entries) && (was_zipped || !is_plain(&inner));
         if !wraps {
             return Ok((top, entries));
         }

@@ -13,7 +13,6 @@ use crate::problem::scoring::Points;
 /// The columns, besides the LMS's own number, by which teachers name files.
 const OTHER_IDS: [&str; 5] =
     ["SIS User ID", "SIS Login ID", "ID number", "Username", "Email address"];
-const POINTS_POSSIBLE: &str = "Points Possible";
 const EXCUSED: &str = "EX";
 
 pub struct Roster {
@@ -35,6 +34,7 @@ pub struct Filled {
     pub rows_filled: usize,
     /// The roster's full marks, if they are not the problem's.
     pub scaled_to: Option<f64>,
+    pub states_full_marks: bool,
     /// In the roster, with no submission.
     pub absent: Vec<String>,
     /// With a submission, and no row that is certainly theirs.
@@ -88,6 +88,7 @@ impl Roster {
             column: self.sheet.header.cell(self.grade).into(),
             rows_filled: 0,
             scaled_to: scale.map(|(to, _)| to.rounded(None)),
+            states_full_marks: self.full_marks.is_some(),
             absent: Vec::new(),
             unmatched: Vec::new(),
             not_imported: Vec::new(),
@@ -100,7 +101,8 @@ impl Roster {
             rows.into_iter().for_each(|row| claims.entry(row).or_default().push(place));
         }
         for (at, row) in self.people() {
-            let who = self.name.map(|name| row.cell(name)).unwrap_or(row.cell(self.id));
+            let name = self.name.map(|name| row.cell(name)).filter(|name| !name.is_empty());
+            let who = name.unwrap_or(row.cell(self.id));
             let student = match claims.get(&at).map_or(&[][..], Vec::as_slice) {
                 [] => {
                     filled.absent.push(who.into());
@@ -113,7 +115,7 @@ impl Roster {
                     continue;
                 }
             };
-            if self.name.is_some() && !self.is_in_team(row, student) {
+            if name.is_some() && !self.is_in_team(row, student) {
                 student.name = Some(who.into());
             }
             let score = student.score.and_then(exact).map(|score| match scale {
@@ -142,7 +144,7 @@ impl Roster {
         let mut index: HashMap<_, Vec<_>> = HashMap::new();
         for (at, row) in self.people() {
             let own = [(self.own_id(row), true)].into_iter();
-            let others = others.iter().map(|&column| row.cell(column));
+            let others = others.iter().map(|&column| row.id(column));
             let others = others.flat_map(|id| [id, id.split('@').next().unwrap_or(id)]);
             for (id, is_own) in own.chain(others.map(|id| (id, false))) {
                 index.entry(id.to_lowercase()).or_default().push((at, is_own));
@@ -153,7 +155,7 @@ impl Roster {
 
     /// Moodle writes a word before the number, and in some languages no space between them.
     fn own_id<'a>(&self, row: &'a Row) -> &'a str {
-        let cell = row.cell(self.id);
+        let cell = row.id(self.id);
         participant(cell).unwrap_or(cell)
     }
 
@@ -212,7 +214,7 @@ impl Roster {
 }
 
 fn is_points_possible(row: &Row) -> bool {
-    row.cell(0).contains(POINTS_POSSIBLE)
+    row.cells.iter().any(|cell| cell.split_whitespace().eq(["Points", "Possible"]))
 }
 
 fn grade_column(sheet: &Sheet, wanted: Option<&str>, is_canvas: bool) -> Result<usize> {

@@ -1,5 +1,6 @@
 //! A CSV file as an LMS exports it or a spreadsheet saves it.
 
+use std::os::unix::fs::FileTypeExt;
 use std::path::{Path, PathBuf};
 
 use crate::error::{Context, Error, Result};
@@ -28,6 +29,12 @@ impl Row {
         self.cells.get(column).map_or("", |cell| cell.trim())
     }
 
+    /// Without the `.0` that some tools give to whole numbers.
+    pub(super) fn id(&self, column: usize) -> &str {
+        let cell = self.cell(column);
+        cell.strip_suffix(".0").filter(|whole| whole.parse::<u64>().is_ok()).unwrap_or(cell)
+    }
+
     /// The first cell with this text, in any letter case.
     pub(super) fn find(&self, title: &str) -> Option<usize> {
         (0..self.cells.len())
@@ -39,6 +46,10 @@ impl Sheet {
     /// The header is the first row that `is_header` accepts, with cells that commas, semicolons or
     /// tabs separate. Without one there is no sheet.
     pub(super) fn read(path: &Path, is_header: impl Fn(&Row) -> bool) -> Result<Option<Self>> {
+        // It is read before the grading and again after it, when a pipe would seem empty.
+        if path.metadata().is_ok_and(|found| found.file_type().is_fifo()) {
+            return Err(Error::new("this is a pipe").in_file(path).advise("save it as a file"));
+        }
         let text = text::read_to_string(path)?;
         let bom = Saved::from_start(&std::fs::read(path).cannot_at("read", path)?).bom;
         for delimiter in *b",;\t" {

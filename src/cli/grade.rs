@@ -88,6 +88,7 @@ pub fn main(args: &Args) -> Result<Exit> {
         false => Grades { out: Some(out.clone()), ..args.grades.clone() },
     };
     grades.check(&class)?;
+    let submitted = submitted(&class, &problem);
     let identity = args.shard.map(|shard| (shard, class.identity()));
     choose_students(args, &mut class)?;
     let copies = class.unpack()?;
@@ -98,7 +99,8 @@ pub fn main(args: &Args) -> Result<Exit> {
     problem.require_cases()?;
     let folder = (!is_excerpt).then(|| OutFolder::open(&out, args.shard)).transpose()?;
     let mut options = args.flags.options();
-    options.secret = [args.submissions.clone(), copies, out].into();
+    options.secret = [submitted, vec![copies, out]].concat();
+    options.private.push(args.submissions.clone());
     options.secret.extend(args.outputs.paths().into_iter().chain(args.grades.inputs()));
     let judge = Judge::new(problem, options)?;
     let mut results = judge.results(Workflow::Grade, judge.sandbox.isolation()?);
@@ -146,6 +148,15 @@ fn take_in(args: &Args, out: &Path) -> Result<(Class, Problem)> {
     }
     ours.push(cases);
     load(&ours)
+}
+
+/// The paths that hold the students' work: their whole folder, unless the problem is in it too.
+fn submitted(class: &Class, problem: &Problem) -> Vec<PathBuf> {
+    let paths = class.given.canonicalize().ok().zip(problem.given.canonicalize().ok());
+    match paths.is_some_and(|(folder, cases)| cases.starts_with(folder)) {
+        true => class.paths(),
+        false => vec![class.given.clone()],
+    }
 }
 
 fn choose_students(args: &Args, class: &mut Class) -> Result<()> {

@@ -79,9 +79,12 @@ fn number(number: Option<f64>) -> String {
     number.map(|number| number.to_string()).unwrap_or_default()
 }
 
-/// Where Excel splits cells at semicolons, what follows one starts a cell too.
 fn text(cell: &str) -> String {
-    escape::terminal(cell.as_bytes()).split(';').map(inert).collect::<Vec<_>>().join(";")
+    // The joiners are part of how many names are spelt.
+    let shown = escape::terminal(cell.as_bytes());
+    let shown = shown.replace(r"\u{200c}", "\u{200c}").replace(r"\u{200d}", "\u{200d}");
+    // Where Excel splits cells at semicolons, what follows one starts a cell too.
+    shown.split(';').map(inert).collect::<Vec<_>>().join(";")
 }
 
 fn inert(cell: &str) -> Cow<'_, str> {

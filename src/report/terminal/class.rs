@@ -190,8 +190,11 @@ pub fn adjusted(look: Look, file: &Path, results: &Results) -> String {
 
 /// What became of a roster.
 pub fn roster(look: Look, filled: &Filled) -> String {
-    let scaled =
-        filled.scaled_to.map(|max| format!(", scaled to its {max} points")).unwrap_or_default();
+    let scaled = match filled.scaled_to {
+        Some(max) => format!(", scaled to its {max} points"),
+        None if filled.states_full_marks => String::new(),
+        None => ", not scaled, since it states no full marks".into(),
+    };
     let done = format!("{} under `{}`{scaled}", count(filled.rows_filled, "score"), filled.column);
     field(look, "roster", &shown(&done))
         + &list(look, "absent", &filled.absent)

@@ -26,18 +26,18 @@ fn the_source_is_found_among_clutter_and_in_zips_within_zips() {
     ]);
     let nested = zip_of(&[("final.ZIP", &inner)]);
     let download = zip_of(&[
-        ("week 1/s1.zip", &nested),
-        ("week 1/s2/extra/top/main.sh", GOOD),
-        ("week 1/s10.sh", BAD),
-        ("week 1/s10.pdf", PDF),
-        ("week 1/README.md", b""),
-        ("week 1/.DS_Store", b""),
+        ("term/week 1/s1.zip", &nested),
+        ("term/week 1/s2/extra/top/main.sh", GOOD),
+        ("term/week 1/s10.sh", BAD),
+        ("term/week 1/s10.pdf", PDF),
+        ("term/week 1/README.md", b""),
+        ("term/week 1/.DS_Store", b""),
         ("__MACOSX/week 1/._s1.zip", b""),
     ]);
     let project = doubling(2);
     let run = project.file("class", download).run(&["grade", "class"]);
     scores(run.exits(0).says("left out  README.md"), "s1=100 s2=100 s10=50");
-    assert_eq!(student(&run, "s1")["source"], "class/week 1/s1.zip");
+    assert_eq!(student(&run, "s1")["source"], "class/term/week 1/s1.zip");
     assert_eq!(names(&project, "../tmp"), [""; 0]);
 }
 

@@ -69,6 +69,20 @@ fn plain_ids_find_their_rows_unless_two_claim_one() {
 }
 
 #[test]
+fn a_gradebook_that_passed_through_a_spreadsheet_is_filled_alike() {
+    let project = doubling(2);
+    let export =
+        "ID,Student,Section,Doubling (41)\n,Points\u{a0}Possible,,10\n11.0,a\u{200c}b,A,\n";
+    project.file("export.csv", export).file("class/ab_11_1_hw.sh", SQUARES);
+    grade(&project, &["--roster", "export.csv"]).exits(0);
+    assert_eq!(filled(&project, 3), ["Doubling (41)", "10", "5"]);
+    assert_eq!(rows(&project.read("grades/gradebook.csv"))[1][1], "a\u{200c}b");
+
+    project.file("export.csv", export.replace(",10", ","));
+    grade(&project, &["--roster", "export.csv"]).says("not scaled, since it states no full marks");
+}
+
+#[test]
 fn a_moodle_worksheet_is_filled_by_participant_in_any_language() {
     let project = doubling(2);
     project
