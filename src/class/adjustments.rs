@@ -109,3 +109,21 @@ fn as_retyped(sheet: &Sheet, row: &Row, typed: &str, ids: &[&str]) -> Result<usi
     let advice = format!("the nearest is `{}`; --dry-run lists them all", nearest.unwrap_or(&""));
     Err(sheet.fault(row, format_args!("no student has the id `{typed}`")).advise(advice))
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn results_that_are_already_adjusted_are_not_adjusted_twice() {
+        let file = tempfile::NamedTempFile::new().unwrap();
+        let mut students = [Submission { id: "s1".into(), score: Some(50.0), ..<_>::default() }];
+        for (rows, score) in [("s1,-10\n", 40.0), ("s1,-10\n", 40.0), ("s1,5\n", 55.0), ("", 50.0)]
+        {
+            std::fs::write(&file, format!("id,points\n{rows}")).unwrap();
+            Adjustments::read(file.path()).unwrap().apply(&mut students).unwrap();
+            assert_eq!(students[0].score, Some(score));
+        }
+        assert_eq!(students[0].adjustment, None);
+    }
+}

@@ -181,8 +181,8 @@ fn same_answers(students: &[Submission]) -> Vec<SameAnswers> {
     groups.filter(|group| group.students.len() > 1 || group.diagnosis.is_some()).collect()
 }
 
-/// A hash of a student's failures, made of what even a shortened detail keeps: the size and start
-/// of the output, and the reason, which names the first difference.
+/// A hash of a student's failures, made of what even a shortened detail keeps: the start of the
+/// output, and the reason, which names the first difference.
 fn wrong_answers(student: &Submission) -> Option<blake3::Hash> {
     let wrong = failures(student).any(|case| case.verdict == Verdict::WrongAnswer);
     if !wrong || near_miss_kind(student).is_some() {
@@ -194,7 +194,7 @@ fn wrong_answers(student: &Submission) -> Option<blake3::Hash> {
         let answer = detail.map(|detail| {
             let output = detail.output.as_ref();
             let start = output.map(|clip| &clip.start[..clip.start.len().min(Clip::SHORT)]);
-            (&detail.reason, start, output.map(|clip| clip.size))
+            (&detail.reason, start.map(<[u8]>::trim_ascii_end))
         });
         hasher.update(&postcard::to_stdvec(&(case.index, case.verdict as u8, answer)).ok()?);
     }

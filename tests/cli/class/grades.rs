@@ -32,9 +32,10 @@ fn the_example_class_shows_each_kind_of_triage() {
 fn a_case_that_nearly_all_fail_is_flagged() {
     let project = doubling(2);
     project.case("odd", "7\n", "15\n");
-    for number in 1..=5 {
+    for number in 1..=4 {
         project.file(format!("class/s{number}.sh"), format!("{RIGHT}# {number}"));
     }
+    project.file("class/s5.sh", "read n; printf $((n * 2))");
     project.file("class/spaces.sh", "read n; echo ' '$((n == 7 ? 15 : n * 2))");
     let run = grade(&project, &[]);
     run.exits(0).says("whitespace: spaces\n").says("s1, s2, s3, s4, s5: wrong on 1 case");
@@ -254,6 +255,8 @@ fn a_faulty_adjustment_is_refused_before_anything_runs() {
     ] {
         grade(project.file("a.csv", file), &["--adjustments", "a.csv"]).exits(2).says(message);
     }
+    assert!(Command::new("mkfifo").arg(project.path("pipe")).status().unwrap().success());
+    grade(&project, &["--adjustments", "pipe"]).exits(2).says("this is a pipe");
     project.file("adjustments.csv", "id,points\ns01,-1\n");
     grade(&project, &[]).exits(2).says("move it to grades/adjustments.csv");
     assert!(!project.path("grades").exists());
