@@ -2,17 +2,14 @@
 //!
 //! Times are compared as shares of each solution's own limit, so a language's allowance counts.
 
-mod rules;
-
 use std::cmp::Reverse;
 use std::time::Duration;
 
-use self::rules::Rules;
 use super::auditor::{Auditor, Tried};
 use super::code::Code;
 use crate::error::Result;
 use crate::judge::{CaseResult, Entry, Judge, Verdict, Worker};
-use crate::problem::{Package, Solution, TimeLimit};
+use crate::problem::{Margins, Package, Solution, TimeLimit};
 use crate::process::stop;
 use crate::units::{show_limit, show_time};
 
@@ -51,7 +48,7 @@ pub fn check(auditor: &mut Auditor) -> Result<()> {
         return Ok(());
     }
     let judge = auditor.judge;
-    let rules = Rules::of(&judge.problem)?;
+    let rules = judge.problem.limits.margins;
     let tried = std::mem::take(&mut auditor.audit.solutions);
     let bounds: Vec<_> = tried.iter().flat_map(|it| bounds(judge, &auditor.sound, it)).collect();
     let measured = auditor.each("solutions timed", &bounds, |worker, bound| {
@@ -136,7 +133,7 @@ fn measure<'a>(
 
 fn narrow_margins(
     auditor: &mut Auditor,
-    rules: &Rules,
+    rules: &Margins,
     passing: Option<&Slowest>,
     failing: &[Slowest],
 ) {
@@ -175,7 +172,7 @@ fn describe(judge: &Judge, slowest: &Slowest) -> String {
 
 fn summarise(
     auditor: &mut Auditor,
-    rules: &Rules,
+    rules: &Margins,
     passing: Option<&Slowest>,
     failing: Option<&Slowest>,
 ) {

@@ -7,16 +7,11 @@ use super::flags::Flags;
 use super::outputs::Outputs;
 use crate::audit;
 use crate::error::Result;
-use crate::judge::{Data, Judge, Options, Severity, Workflow};
+use crate::judge::{Judge, Options, Severity, Workflow};
 use crate::problem::{Builtin, Limits, Problem, TimeLimit};
 use crate::process::{Isolation, stop};
 use crate::report::terminal::{self, check as view};
 use crate::units::count;
-
-/// How many inputs are looked at to tell whether they are the built-in problem's.
-const INPUTS_SAMPLED: usize = 20;
-/// How much of each.
-const SAMPLE_LENGTH: usize = 64 << 10;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -89,21 +84,13 @@ pub fn main(args: &Args) -> Result<Exit> {
     audit.trouble.or(unwritten).map_or(Ok(if failed { Exit::Failed } else { Exit::Passed }), Err)
 }
 
-/// Takes a bare folder for the built-in problem's if its inputs look it. One input that does is not
-/// enough here: every other would be reported as invalid.
+/// Takes a bare folder for the built-in problem's if its inputs look it.
 fn recognise(problem: &mut Problem) {
     if problem.config.is_some() || problem.package.is_some() || problem.roles.interactor.is_some() {
         return;
     }
     let builtin = Builtin::DEFAULT;
-    let resembles = |input: &PathBuf| {
-        let input = Data::File(input.clone());
-        let start = input.start(SAMPLE_LENGTH).unwrap_or_default();
-        builtin.resembles(&crate::text::clean_bytes(&start).0)
-    };
-    let sampled = &problem.cases[..problem.cases.len().min(INPUTS_SAMPLED)];
-    let alike = sampled.iter().filter(|case| resembles(&case.input)).count();
-    if alike > 0 && alike * 2 >= sampled.len() {
+    if problem.resembles(builtin) {
         problem.builtin = Some(builtin);
         problem.notes.push(format!(
             "these look like {builtin} cases, and are checked as such; a grader.toml with no \

@@ -5,7 +5,6 @@ use std::fmt::Write;
 use std::path::{Path, PathBuf};
 
 use super::Exit;
-use super::subject::looks_like;
 use crate::atomic;
 use crate::error::{Error, Result};
 use crate::problem::{self, Builtin, CONFIG_NAME, Overrides, Problem};
@@ -47,7 +46,7 @@ pub fn main(args: &Args) -> Result<Exit> {
     }
     let (wrote, next) = match find_cases(&args.folder)? {
         Some(problem) => {
-            let is_snake = problem.package.is_none() && looks_like(Builtin::DEFAULT, &problem);
+            let is_snake = problem.package.is_none() && problem.resembles(Builtin::DEFAULT);
             atomic::create(&config, |out| {
                 out.write_all(describe(&args.folder, &problem, is_snake).as_bytes())
             })?;

@@ -4,15 +4,12 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 use crate::error::{Error, Result};
-use crate::judge::{Data, Entry, Judge, Options, Submission};
+use crate::judge::{Entry, Judge, Options, Submission};
 use crate::problem::{Builtin, Problem};
 use crate::process::Isolation;
 use crate::program::{Provenance, Source};
 use crate::report::{escape, shell, terminal};
 use crate::text::Raw;
-
-/// How many inputs are looked at to tell whether they are the built-in problem's.
-const INPUTS_SAMPLED: usize = 20;
 
 #[derive(Debug, Default, Clone, clap::Args)]
 pub struct Named {
@@ -64,7 +61,7 @@ impl Named {
             return Ok(subject);
         }
         let builtin = problem.builtin.unwrap_or(Builtin::DEFAULT);
-        if problem.roles.interactor.is_none() && looks_like(builtin, problem) {
+        if problem.roles.interactor.is_none() && problem.resembles(builtin) {
             return Ok(Subject::Simulator(builtin));
         }
         Err(Error::new(format!(
@@ -87,19 +84,6 @@ impl Named {
                 .collect(),
         }
     }
-}
-
-/// Whether some of the first inputs are the built-in problem's.
-pub fn looks_like(builtin: Builtin, problem: &Problem) -> bool {
-    // A case that `--only` selects may be too broken to tell by, so the others count too.
-    let sampled = problem
-        .selected
-        .iter()
-        .copied()
-        .take(INPUTS_SAMPLED)
-        .chain((0..problem.cases.len()).take(INPUTS_SAMPLED));
-    let mut inputs = sampled.map(|index| Data::File(problem.cases[index].input.clone()));
-    inputs.any(|input| input.builtin_input().map_or(true, |input| builtin.resembles(&input)))
 }
 
 /// A path that cannot be taken for a flag.

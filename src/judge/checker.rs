@@ -142,13 +142,10 @@ impl Judge {
 
     /// Whether a checker's number is full marks, which depends on what the case is worth.
     fn standing(&self, checker: &Checker, trial: &Trial, award: &Mark) -> Result<Verdict> {
-        let (scheme, case) = (&self.problem.scheme, trial.case.unwrap_or(0));
-        let mut marks = vec![Mark::NotRun; scheme.cases().max(1)];
-        marks[case] = award.clone();
-        if let (Err(unscored), Some(_)) = (scheme.evaluate(&marks), trial.case) {
-            return Err(Error::new(format!("the {} failed: {}", checker.tool.name, unscored.why)));
-        }
-        Ok(scheme.statuses(&marks)[case].into())
+        let status = self.problem.scheme.status_of(trial.case.unwrap_or(0), award);
+        status
+            .map(Into::into)
+            .map_err(|why| Error::new(format!("the {} failed: {why}", checker.tool.name)))
     }
 
     pub(super) fn ruled(

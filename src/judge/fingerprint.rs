@@ -39,6 +39,28 @@ impl Judge {
         Ok(hasher.finalize())
     }
 
+    /// All that a time limit derived on this machine depends on.
+    pub(super) fn derivation_fingerprint(&self) -> Result<Hash> {
+        let mut hasher = Hasher::new();
+        add(
+            &mut hasher,
+            (
+                self.rules_fingerprint()?,
+                self.case_fingerprints()?,
+                rustix::system::uname().nodename(),
+            ),
+        );
+        for solution in &self.problem.solutions {
+            let provenance =
+                self.builder.survey(&solution.source).and_then(|survey| survey.provenance);
+            add(
+                &mut hasher,
+                (provenance.ok(), solution.expected.timed_cases(self.problem.cases.len())),
+            );
+        }
+        Ok(hasher.finalize())
+    }
+
     /// What shards must have in common to be merged. Toolchains and isolation may differ between
     /// machines, and so may a derived time limit.
     pub fn problem_identity(&self) -> Result<String> {

@@ -45,7 +45,7 @@ impl Judge {
         let stalled = dialogue.program.ending == Ending::Exceeded(Limit::Wall);
         if matches!(dialogue.interactor.ending, Ending::Exceeded(_)) {
             return Err(tool.broke(&dialogue.interactor));
-        } else if stalled && dialogue.interactor.usage.cpu > limits.wall / 2 {
+        } else if stalled && dialogue.interactor.usage.cpu > dialogue.program.usage.wall / 2 {
             let error = tool.failed("it used up the program's wall time", &dialogue.interactor);
             return Err(error.advise("Raise `wall` under [limits]."));
         }
@@ -94,9 +94,7 @@ fn converse_once(
 ) -> Result<(Dialogue, Scratch)> {
     let tool = &interactor.tool;
     let (ours, theirs) = worker.launchers.main_and(tool.slot);
-    // It waits for the program, so it must outlast it.
-    let tool_limits = Limits { wall: tool.limits.wall + allowed.wall * 2, ..tool.limits };
-    let feedback = theirs.scratch(&tool.command, &tool_limits)?;
+    let feedback = theirs.scratch(&tool.command, &tool.limits)?;
     let mut args = match interactor.protocol {
         Protocol::Kattis => {
             vec![Job::file_name(0), Job::file_name(1), feedback_argument(&feedback)]
@@ -111,7 +109,7 @@ fn converse_once(
 
     execution.furnish(ours, &mut allowed, false)?;
     let program = Job { args: &execution.args, ..Job::new(execution.command, allowed) };
-    let job = Job { files: &files, limits: tool_limits, ..tool.job(&args) };
+    let job = Job { files: &files, ..tool.job(&args) };
     Ok((
         converse((ours, program), (theirs, job), |ending| interactor.may_accept(ending))?,
         feedback,

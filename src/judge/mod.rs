@@ -79,8 +79,7 @@ impl Judge {
             Sandbox::off()
         } else {
             Sandbox::new(
-                [problem.secrets(), Vec::from_iter(program::cache_folder()), options.secret]
-                    .concat(),
+                [problem.secrets(), program::cache_places().collect(), options.secret].concat(),
                 options.private,
             )
         };
@@ -173,7 +172,5 @@ fn limits(problem: &Problem, time: Duration) -> Limits {
         TimeLimit::Derived(_) => time,
     };
     let limits = Limits::new(cpu, stated.memory, stated.output.unwrap_or(Limits::USUAL_OUTPUT));
-    // Waiting for an interactor takes wall time too.
-    let usual_wall = limits.wall * if problem.roles.interactor.is_some() { 2 } else { 1 };
-    Limits { wall: stated.wall.unwrap_or(usual_wall), ..limits }
+    Limits { wall: stated.wall.unwrap_or(limits.wall), ..limits }
 }

@@ -5,14 +5,22 @@ use std::time::Duration;
 use super::{Entry, Judge, Verdict};
 use crate::error::{Error, Result};
 use crate::problem::Derivation;
+use crate::process::stop;
 use crate::units::{count, show_limit, show_time};
 
 /// The time limit while the solutions are being timed.
 pub(super) const WHILE_DERIVING: Duration = Duration::from_secs(30);
 
 impl Judge {
-    /// The limit, and a note on how it came about. Solutions that cannot be built here are left out.
+    /// The limit, and a note on how it came about. It is kept for as long as the problem and its
+    /// solutions stay the same, which spares the runs and holds it still between gradings.
     pub(super) fn derive_time_limit(&self, derivation: Derivation) -> Result<(Duration, String)> {
+        let Ok(key) = self.derivation_fingerprint() else { return self.time_solutions(derivation) };
+        self.builder.remembered(&key.to_hex(), || self.time_solutions(derivation))
+    }
+
+    /// Solutions that cannot be built here are left out.
+    fn time_solutions(&self, derivation: Derivation) -> Result<(Duration, String)> {
         let solutions = self.problem.solutions.iter();
         let timed = solutions
             .map(|solution| (solution, solution.expected.timed_cases(self.problem.cases.len())));
@@ -33,6 +41,9 @@ impl Judge {
             (result.verdict != Verdict::TimeLimit && !result.verdict.is_undecided())
                 .then_some(result.cpu)
         })?;
+        if stop::requested().is_some() {
+            return Err(Error::new("stopped while deriving the time limit"));
+        }
         let Some(slowest) = times.into_iter().flatten().max() else {
             let why = entries.into_iter().find_map(Result::err).map(|error| format!(": {error}"));
             let cause = format!(

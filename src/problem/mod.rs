@@ -23,7 +23,7 @@ pub use builtin::{Builtin, Clues};
 pub use case::{Case, CaseSettings, Irregular, Irregularity};
 pub use config::{CONFIG_NAME, Io, Listed, ReportSettings, config_schema};
 pub use find::natural_key;
-pub use limits::{Derivation, Limits, TimeLimit};
+pub use limits::{Derivation, Limits, Margins, TimeLimit};
 pub use load::load;
 pub use model::{OwnCommand, Package, Problem};
 pub use overrides::Overrides;

@@ -2,6 +2,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Write;
+use std::fs::File;
+use std::io::Read;
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -18,10 +20,14 @@ use super::solutions::{Expectation, Solution};
 use crate::compare::Rules;
 use crate::error::{Error, Result};
 use crate::program::{LanguageSettings, Source};
+use crate::text;
 use crate::units::count;
 
 /// How many irregularities one error names.
 const MOST_NAMED: usize = 20;
+/// How many inputs, and how much of each, tell whether they are a built-in problem's.
+const INPUTS_SAMPLED: usize = 20;
+const SAMPLE_LENGTH: u64 = 64 << 10;
 
 #[derive(Debug, Default, Clone)]
 pub struct Problem {
@@ -124,6 +130,18 @@ impl Problem {
             Some(Ok(inside)) => self.given.join(inside),
             _ => path.to_owned(),
         }
+    }
+
+    /// Whether at least half of the first inputs that can be read look like a built-in problem's.
+    pub fn resembles(&self, builtin: Builtin) -> bool {
+        let start = |case: &Case| {
+            let mut start = Vec::with_capacity(1 << 10);
+            File::open(&case.input)?.take(SAMPLE_LENGTH).read_to_end(&mut start).map(|_| start)
+        };
+        let sampled = self.cases.iter().take(INPUTS_SAMPLED).flat_map(start);
+        let alike: Vec<_> =
+            sampled.map(|start| builtin.resembles(&text::clean_bytes(&start).0)).collect();
+        !self.cases.is_empty() && alike.iter().filter(|&&it| it).count() * 2 >= alike.len()
     }
 
     /// Fails if there is nothing at all to run or to check.

@@ -1,22 +1,29 @@
 //! A program and an interactor talking to each other.
 //!
 //! The grader relays every byte. That yields a transcript, spares both sides a SIGPIPE, and fixes
-//! the order of events: neither side sees the end of its input until the other has been reaped,
-//! and after the program fails, the interactor first gets to finish with what it was already sent.
+//! the order of events: the interactor sees the end of its input only once the program has been
+//! reaped and, if the program failed, only once it has finished with what it was already sent.
+//!
+//! Waiting for the other side, or for the relay, is not the program's doing. So its wall limit
+//! applies to each silence in which both sides wait, and only a multiple of it to the whole.
 
 use std::collections::VecDeque;
 use std::io::{self, PipeReader, PipeWriter, Write};
 use std::os::fd::AsFd;
+use std::time::{Duration, Instant};
 
 use rustix::event::{PollFd, PollFlags};
 use serde::{Deserialize, Serialize};
 
 use super::wire::wait;
-use super::{Ending, Job, Launcher, Outcome, Running};
+use super::{Ending, Job, Launcher, Limit, Limits, Outcome, Running};
 use crate::error::{Context, Result};
 use crate::text::Raw;
+use crate::units::Bytes;
 
 const CHUNK: usize = 1 << 16;
+/// A whole dialogue may last this many times the wall limit.
+const WALL_FACTOR: u32 = 10;
 
 pub struct Dialogue {
     pub program: Outcome,
@@ -88,11 +95,15 @@ pub fn converse(
     interactor: (&mut Launcher, Job),
     accepts: impl Fn(Ending) -> bool,
 ) -> Result<Dialogue> {
-    let mut interactor = Party::start(interactor.0, interactor.1)?;
-    let mut program = Party::start(program.0, program.1)?;
+    let longest_silence = program.1.limits.wall;
+    let whole = longest_silence * WALL_FACTOR;
+    // The interactor waits for the program, so it must outlast it.
+    let mut interactor =
+        Party::start(interactor.0, interactor.1, whole + interactor.1.limits.wall)?;
+    let mut program = Party::start(program.0, program.1, whole)?;
     let mut transcript = Transcript::default();
     let mut interactor_first = false;
-    let mut asked_for_idle = false;
+    let (mut last_word, mut said, mut deadlocked) = (Instant::now(), Bytes(0), false);
     let mut buffer = vec![0; CHUNK];
 
     while !(program.running.is_done() && interactor.running.is_done()) {
@@ -113,22 +124,38 @@ pub fn converse(
         };
         relay().cannot("relay an interaction")?;
 
+        let said_by_now = program.running.output + interactor.running.output;
+        if std::mem::replace(&mut said, said_by_now) != said_by_now {
+            last_word = Instant::now();
+        }
+        if interactor.running.is_mute() && program.unsent.is_empty() {
+            program.input = None;
+        }
+
         if let Some(ending) = interactor.running.ending() {
             interactor_first |= interactor.input.take().is_some();
             if interactor_first && !accepts(ending) {
                 program.running.cancel();
-            } else if interactor.running.is_done() && program.unsent.is_empty() {
-                program.input = None;
             }
         } else if program.running.is_done() && interactor.unsent.is_empty() {
-            if program.running.ending() == Some(Ending::Exited(0)) || interactor.running.idle {
+            let ended_well = program.running.ending() == Some(Ending::Exited(0));
+            if ended_well || interactor.running.is_idle_since(last_word) {
                 interactor.input = None;
-            } else if !std::mem::replace(&mut asked_for_idle, true) {
-                interactor.running.await_idle();
             }
         }
+        if program.running.ending().is_none()
+            && last_word.elapsed() > longest_silence
+            && [&mut program, &mut interactor].map(|it| it.running.is_idle_since(last_word))
+                == [true; 2]
+        {
+            deadlocked = true;
+            program.running.cancel();
+        }
     }
-    let (program, interactor) = (program.running.finish()?, interactor.running.finish()?);
+    let (mut program, interactor) = (program.running.finish()?, interactor.running.finish()?);
+    if deadlocked && program.ending == Ending::Cancelled {
+        program.ending = Ending::Exceeded(Limit::Wall);
+    }
     Ok(Dialogue { program, interactor, interactor_first, transcript })
 }
 
@@ -141,7 +168,8 @@ struct Party<'a> {
 }
 
 impl<'a> Party<'a> {
-    fn start(launcher: &'a mut Launcher, job: Job) -> Result<Self> {
+    fn start(launcher: &'a mut Launcher, job: Job, wall: Duration) -> Result<Self> {
+        let job = Job { limits: Limits { wall, ..job.limits }, ..job };
         let (reader, writer) = io::pipe().cannot("make a pipe")?;
         rustix::io::ioctl_fionbio(&writer, true).cannot("make a pipe")?;
         let running =

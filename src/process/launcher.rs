@@ -5,14 +5,11 @@ use std::io::{self, Read};
 use std::net::Shutdown;
 use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
 use std::os::unix::net::UnixStream;
-use std::os::unix::process::CommandExt;
-use std::process::{self, Child, Stdio};
 use std::sync::Arc;
 
 use super::wire::{self, Reply, Request, Setup};
 use super::{
-    Command, Ends, Isolation, Job, LAUNCHER_ARGUMENT, Limits, Outcome, Place, Running, Sandbox,
-    Scratch, os,
+    Command, Ends, Isolation, Job, Limits, Outcome, Place, Running, Sandbox, Scratch, keeper,
 };
 use crate::error::{Context, Error, Result};
 
@@ -97,7 +94,6 @@ pub(super) struct Connection {
     pub socket: UnixStream,
     pub loaded: Option<Command>,
     pub isolation: Isolation,
-    keeper: Child,
     ready: bool,
     broken: bool,
 }
@@ -105,22 +101,8 @@ pub(super) struct Connection {
 impl Connection {
     /// Starts a launcher. It sets itself up while the caller goes on, until [`Self::ready`].
     pub fn open(setup: &Setup) -> Result<Self> {
-        let (socket, far_end) = UnixStream::pair().cannot("make a socket")?;
-        let keeper = process::Command::new(os::own_executable().cannot("find the grader")?)
-            .arg0("grader")
-            .arg(LAUNCHER_ARGUMENT)
-            .env_clear()
-            .stdin(OwnedFd::from(far_end))
-            .stdout(Stdio::null())
-            // Out of the terminal's reach from the first instant: only the grader acts on Ctrl-C.
-            .process_group(0)
-            .spawn()
-            .cannot("start a launcher")?;
-        let isolation = setup.isolation;
-        let connection =
-            Self { socket, loaded: None, isolation, keeper, ready: false, broken: false };
-        wire::send(&connection.socket, setup, &[]).cannot("reach the launcher")?;
-        Ok(connection)
+        let socket = keeper::order(setup)?;
+        Ok(Self { socket, loaded: None, isolation: setup.isolation, ready: false, broken: false })
     }
 
     pub fn ready(mut self) -> Result<Self> {
@@ -149,7 +131,7 @@ impl Connection {
     }
 
     fn hang_up(&self) {
-        let _ = self.socket.shutdown(Shutdown::Both);
+        let _ = self.socket.shutdown(Shutdown::Write);
     }
 
     pub fn out_of_step(&mut self) -> Error {
@@ -162,6 +144,6 @@ impl Drop for Connection {
     /// Returns once the launcher's programs and temporary files are gone.
     fn drop(&mut self) {
         self.hang_up();
-        let _ = self.keeper.wait();
+        let _ = io::copy(&mut self.socket, &mut io::sink());
     }
 }

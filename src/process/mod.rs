@@ -1,13 +1,14 @@
 //! Running programs under limits, in a sandbox.
 //!
-//! Each worker thread owns a [`Launcher`]: a socket to a small process, this same executable run
-//! with [`LAUNCHER_ARGUMENT`]. That process confines itself once. For each run it receives
+//! Each worker thread owns a [`Launcher`]: a socket to a small process, forked from the keeper
+//! that [`with_keeper`] starts. That process confines itself once. For each run it receives
 //! descriptors, starts the program, watches its whole process tree, kills what is left and
 //! reports. The grader keeps the other ends of the pipes, so output never passes through it.
 //!
 //! ```text
-//! grader ──socket── keeper ── launcher (PID 1 or subreaper) ── program ── its children
-//!    └────────────────── stdout and stderr pipes ─────────────────┘
+//! grader ── keeper ── launcher (PID 1 or subreaper) ── program ── its children
+//!   │ └───── socket ─────┘                                │
+//!   └─────────────────── stdout and stderr pipes ─────────┘
 //! ```
 //!
 //! The launcher is small because a child's peak memory starts at its spawner's resident size. It
@@ -19,6 +20,7 @@
 
 mod dialogue;
 mod job;
+mod keeper;
 mod launcher;
 #[cfg_attr(all(target_os = "linux", not(feature = "posix")), path = "linux/mod.rs")]
 #[cfg_attr(any(not(target_os = "linux"), feature = "posix"), path = "posix.rs")]
@@ -32,12 +34,9 @@ mod wire;
 
 pub use dialogue::{Dialogue, Speaker, Transcript, converse};
 pub use job::*;
+pub use keeper::with_keeper;
 pub use launcher::Launcher;
 pub use os::memory_file;
 pub use running::Running;
 pub use sandbox::Sandbox;
 pub use scratch::Scratch;
-pub use server::serve;
-
-/// The only argument of a launcher process, whose `main` must call [`serve`].
-pub const LAUNCHER_ARGUMENT: &str = "__launcher";

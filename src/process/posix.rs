@@ -7,7 +7,6 @@ use std::ffi::c_int;
 use std::fs::File;
 use std::io::{self, Read, Seek, Write};
 use std::os::fd::BorrowedFd;
-use std::path::PathBuf;
 use std::process::Command;
 use std::time::Duration;
 
@@ -17,21 +16,18 @@ use rustix::process::{Pid, Signal, WaitOptions, kill_process, kill_process_group
 
 use super::Isolation;
 use super::server::cell::{Cell, Folder};
-use super::server::spawn::{Stumble, last_errno};
+use super::server::spawn::{Stumble, fork, last_errno};
 use super::server::watch::Sample;
 use super::wire::Setup;
-use crate::error::{Error, Result};
+use crate::error::{Context, Error, Result};
 use crate::units::Bytes;
 
 pub const SAMPLE_INTERVAL: Duration = Duration::from_millis(100);
 pub const RECEIVE_FLAGS: RecvFlags = RecvFlags::empty();
+pub const OPEN_DESCRIPTORS: &str = "/dev/fd";
 pub const WAIT_FLAGS: c_int = 0;
 pub const MAXRSS_UNIT: u64 = if cfg!(target_vendor = "apple") { 1 } else { 1024 };
 pub const ADOPTS_ORPHANS: bool = false;
-
-pub fn own_executable() -> io::Result<PathBuf> {
-    std::env::current_exe()
-}
 
 /// A file with no name that holds `bytes`.
 pub fn memory_file(bytes: &[u8]) -> io::Result<File> {
@@ -54,10 +50,24 @@ impl Footprint {
     pub fn shed(&self) {}
 }
 
-pub fn enter(setup: &Setup) -> Result<(Box<dyn Cell>, Footprint)> {
-    match setup.isolation {
-        Isolation::None => Ok((Box::new(Folder::new(&setup.temp_folder)), Footprint)),
-        Isolation::Namespaces | Isolation::Landlock => Err(Error::new("needs Linux")),
+pub struct Cradle;
+
+impl Cradle {
+    pub fn new() -> Self {
+        Self
+    }
+
+    /// Forks. Gives `None` in the keeper.
+    pub fn fork(&self, setup: &Setup) -> Result<Option<Footprint>> {
+        if setup.isolation != Isolation::None {
+            return Err(Error::new("needs Linux"));
+        }
+        // SAFETY: the keeper has one thread.
+        Ok(unsafe { fork() }.cannot("fork")?.is_none().then_some(Footprint))
+    }
+
+    pub fn enter(self, setup: &Setup, footprint: Footprint) -> Result<(Box<dyn Cell>, Footprint)> {
+        Ok((Box::new(Folder::new(&setup.temp_folder)), footprint))
     }
 }
 
@@ -67,9 +77,8 @@ pub fn spawn(child: &dyn Fn() -> Stumble) -> Result<Result<Pid, Stumble>, Errno>
     let (mut reader, writer) = io::pipe().map_err(|_| last_errno())?;
     // The child replaces its lowest descriptors, so this one must lie above them.
     let writer = rustix::io::fcntl_dupfd_cloexec(std::os::fd::OwnedFd::from(writer), 32)?;
-    // SAFETY: the launcher has one thread, so the child inherits no held lock.
-    let pid = unsafe { libc::fork() };
-    if pid == 0 {
+    // SAFETY: the launcher has one thread.
+    let Some(pid) = (unsafe { fork() })? else {
         let stumble = child();
         // SAFETY: the write reads only `stumble`, and `_exit` runs none of the launcher's clean-up.
         unsafe {
@@ -80,8 +89,7 @@ pub fn spawn(child: &dyn Fn() -> Stumble) -> Result<Result<Pid, Stumble>, Errno>
             );
             libc::_exit(127);
         }
-    }
-    let pid = Pid::from_raw(pid.max(0)).ok_or_else(last_errno)?;
+    };
     drop(writer);
     let mut message: Message = [0; _];
     if reader.read_exact(&mut message).is_err() {

@@ -31,14 +31,15 @@ pub struct Running<'a> {
     stdout: Option<PipeReader>,
     stderr: Option<PipeReader>,
     errors: Ends,
-    output: Bytes,
+    /// How much output has been read.
+    pub(super) output: Bytes,
     output_limit: Bytes,
     patient: bool,
     cancelled: bool,
     /// Leave the output in its pipe for now.
     pub(super) held: bool,
-    /// The launcher has answered [`Self::await_idle`].
-    pub(super) idle: bool,
+    /// When the launcher was last asked to report idleness, and whether it has since.
+    idle: Option<(Instant, bool)>,
     last_look: Instant,
     disturbed: bool,
     report: Option<Result<(Ending, Usage)>>,
@@ -64,7 +65,7 @@ impl<'a> Running<'a> {
             patient: job.likely_output.is_some_and(|size| size < SMALL_OUTPUT),
             cancelled: false,
             held: false,
-            idle: false,
+            idle: None,
             last_look: Instant::now(),
             disturbed: false,
             report: None,
@@ -95,8 +96,23 @@ impl<'a> Running<'a> {
         }
     }
 
-    pub(super) fn await_idle(&mut self) {
-        let _ = self.connection.send(&Request::AwaitIdle, &[]);
+    /// Whether the program has ended, or has been found waiting at some time after `moment`. The
+    /// first call asks the launcher, whose answer a later call gives.
+    pub(super) fn is_idle_since(&mut self, moment: Instant) -> bool {
+        match self.idle {
+            _ if self.report.is_some() => true,
+            Some((asked, answered)) if asked >= moment || !answered => answered,
+            _ => {
+                self.idle = Some((Instant::now(), false));
+                let _ = self.connection.send(&Request::AwaitIdle, &[]);
+                false
+            }
+        }
+    }
+
+    /// The program has closed its output, and all of it has been read.
+    pub(super) fn is_mute(&self) -> bool {
+        self.stdout.is_none()
     }
 
     /// How the program ended, once it has. A failed launcher counts as having cancelled it.
@@ -162,7 +178,7 @@ impl<'a> Running<'a> {
     fn take_reply(&mut self) {
         self.report = match self.connection.receive() {
             Ok((Reply::Idle, _)) => {
-                self.idle = true;
+                self.idle = self.idle.map(|(asked, _)| (asked, true));
                 None
             }
             Ok((Reply::Ended { ending, usage, starved }, _)) => {

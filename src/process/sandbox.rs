@@ -9,9 +9,6 @@ use super::wire::{Program, Setup};
 use super::{Command, Isolation};
 use crate::error::{Error, Result};
 
-/// Starting launchers holds up the one thread that does it, so further workers start their own.
-const STARTED_AHEAD: usize = 4;
-
 /// What all workers' launchers have in common.
 #[derive(Default)]
 pub struct Sandbox {
@@ -89,7 +86,7 @@ impl Sandbox {
         for isolation in [Isolation::Namespaces, Isolation::Landlock] {
             let start = || {
                 let tried = self.open(isolation, first)?;
-                let others = (1..workers.min(STARTED_AHEAD)).map(|_| self.open(isolation, first));
+                let others = (1..workers).map(|_| self.open(isolation, first));
                 let mut all = others.collect::<Result<Vec<_>>>()?;
                 all.push(tried.ready()?);
                 Result::<_>::Ok(all)

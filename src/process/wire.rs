@@ -21,7 +21,7 @@ use serde::{Deserialize, Serialize};
 use super::{Command, Ending, Isolation, Job, Limits, Place, Usage, os};
 use crate::units::Bytes;
 
-/// The first message to a launcher. It answers `Ready` or `Failed`.
+/// The message to the keeper, with the socket of a new launcher. That answers `Ready` or `Failed`.
 #[derive(Serialize, Deserialize)]
 pub struct Setup {
     pub isolation: Isolation,

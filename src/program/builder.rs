@@ -6,6 +6,9 @@ use std::sync::{Arc, OnceLock};
 
 use walkdir::WalkDir;
 
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
 use super::cache::{CACHE_SIZE, Cache, cache_folder};
 use super::digest::{Stamp, digest};
 use super::family::Family;
@@ -120,6 +123,16 @@ impl Builder {
         let language = self.languages()?.named(language)?;
         let toolchain = self.toolchain(&language.tools, language)?;
         Ok((toolchain.path.clone(), toolchain.version.clone()))
+    }
+
+    /// The value that the cache has noted under `key`, or else that of `work`, which it then notes.
+    pub fn remembered<T: Serialize + DeserializeOwned>(
+        &self,
+        key: &str,
+        work: impl FnOnce() -> Result<T>,
+    ) -> Result<T> {
+        let cache = &self.workshop()?.cache;
+        cache.recall(key).map_or_else(|| work().inspect(|value| cache.note(key, value)), Ok)
     }
 
     /// The number of builds in the cache, and their size.

@@ -39,15 +39,18 @@ const ABANDONED: Duration = Duration::from_secs(3600);
 /// Each file's path within `files/`, and its size.
 type Manifest = Vec<(OsString, u64)>;
 
-/// Where the cache is: `grader` in the user's cache folder, or, if that cannot be written and
-/// run from, in a private temporary folder.
-pub fn cache_folder() -> Result<PathBuf> {
+/// Where the cache may be: `grader` in the user's cache folder, or a private temporary folder.
+pub fn cache_places() -> impl Iterator<Item = PathBuf> {
     let stated = env::var_os("XDG_CACHE_HOME").map(PathBuf::from);
     let usual = stated.into_iter().chain(env::home_dir().map(|home| home.join(".cache")));
     let usual = usual.filter(|folder| folder.is_absolute()).map(|folder| folder.join("grader"));
     let spare = env::temp_dir().join(format!("grader-cache-{}", geteuid().as_raw()));
-    let mut folders = usual.take(1).chain(std::path::absolute(spare));
-    folders.find(|folder| claim(folder).unwrap_or(false)).ok_or_else(|| {
+    usual.take(1).chain(std::path::absolute(spare))
+}
+
+/// The first of those that can be written and run from. It is made if need be.
+pub fn cache_folder() -> Result<PathBuf> {
+    cache_places().find(|folder| claim(folder).unwrap_or(false)).ok_or_else(|| {
         Error::new("there is no folder for the build cache")
             .advise("set XDG_CACHE_HOME to a folder that you can write to and run programs from")
     })

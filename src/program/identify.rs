@@ -62,10 +62,15 @@ fn of_executable(path: &Path) -> Result<Plan> {
 
 fn of_file(source: &Source, languages: &Languages) -> Result<Plan> {
     let name = gather::file_name(&source.path);
+    let head = gather::head(&source.path)?;
+    // Python 2 is another language with the same extension, and is no syntax error in Python 3.
+    let is_python_2 = shebang::line(&head).is_some_and(|line| line.contains("python2"));
     let language = match (&source.language, languages.of_file(&name)) {
         (Some(name), _) => languages.named(name)?.clone(),
-        (None, Some(language)) if language.family != Family::Shell => language.clone(),
-        (None, known) => shebang::language(&gather::head(&source.path)?, languages)
+        (None, Some(language)) if language.family != Family::Shell && !is_python_2 => {
+            language.clone()
+        }
+        (None, known) => shebang::language(&head, languages)
             .or(known.cloned())
             .ok_or_else(|| nothing_to_build("this is not", languages))?,
     };

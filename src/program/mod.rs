@@ -34,7 +34,7 @@ mod toolchain;
 mod workshop;
 
 pub use builder::{Builder, Built, Options, Survey};
-pub use cache::{CACHE_SIZE, cache_folder};
+pub use cache::{CACHE_SIZE, cache_folder, cache_places};
 pub use ready::Program;
 pub use recipe::Provenance;
 pub use settings::LanguageSettings;

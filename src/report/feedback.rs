@@ -118,7 +118,7 @@ fn cases(student: &Submission) -> String {
 }
 
 /// Without the teacher's paths, and the hints on settings that only the teacher can change.
-fn for_student(case: &CaseResult) -> CaseResult {
+pub(super) fn for_student(case: &CaseResult) -> CaseResult {
     let detail = case.detail.as_deref().cloned();
     let detail = detail.map(|it| Detail { path: None, hints: Vec::new(), near_miss: None, ..it });
     CaseResult { detail: detail.map(Box::new), ..case.clone() }

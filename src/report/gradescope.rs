@@ -104,12 +104,7 @@ fn shown(case: &CaseResult) -> String {
     if !case.verdict.is_failure() {
         return case.verdict.to_string();
     }
-    let mut case = case.clone();
-    if let Some(detail) = &mut case.detail {
-        // These name the teacher's paths, and settings that only the teacher can change.
-        (detail.path, detail.hints, detail.near_miss) = (None, Vec::new(), None);
-    }
-    terminal::failure(Look::PLAIN, &case, None).trim_start().into()
+    terminal::failure(Look::PLAIN, &super::feedback::for_student(case), None).trim_start().into()
 }
 
 impl Test {

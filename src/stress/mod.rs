@@ -25,9 +25,6 @@ use crate::error::{Context, Error, Result};
 use crate::judge::{Data, Invalid, Judge, Worker};
 use crate::problem::{Builtin, CaseSettings, Problem};
 
-/// How many cases are looked at to tell whether they are the default problem's.
-const CASES_SAMPLED: usize = 20;
-
 /// A judge, and how it treats inputs that are none of the problem's cases.
 #[derive(Clone, Copy)]
 pub struct Bench<'a> {
@@ -63,10 +60,7 @@ pub fn assume_default(problem: &mut Problem) {
     }
     let has_tools =
         roles.reference.is_some() || !roles.checkers.is_empty() || !roles.validators.is_empty();
-    let mut inputs =
-        problem.cases.iter().take(CASES_SAMPLED).map(|it| Data::File(it.input.clone()));
-    let fits = |input: Data| input.builtin_input().is_ok_and(|it| Builtin::DEFAULT.resembles(&it));
-    if problem.cases.is_empty() && !has_tools || inputs.any(fits) {
+    if problem.cases.is_empty() && !has_tools || problem.resembles(Builtin::DEFAULT) {
         problem.builtin = Some(Builtin::DEFAULT);
     }
 }

@@ -212,6 +212,20 @@ fn a_program_may_leave_while_the_interactor_writes() {
 }
 
 #[test]
+fn an_interactor_may_close_its_output_and_may_be_slow() {
+    let project = Project::new();
+    project
+        .file("cases/1.in", "")
+        .file("grader.toml", "[limits]\ntime = \"200ms\"\nwall = \"500ms\"");
+    let args = ["run", "--interactor", "talk.sh", "--protocol", "kattis", "--"];
+    project.file("talk.sh", "seq 3; exec >&-; read lines; [ $lines = 3 ] && exit 42");
+    project.run(&[&args[..], &["wc", "-l"]].concat()).verdicts("AC");
+    project
+        .file("talk.sh", "for round in $(seq 10); do sleep 0.1; echo; read reply; done; exit 42");
+    project.run(&[&args[..], &["cat"]].concat()).verdicts("AC");
+}
+
+#[test]
 fn groups_are_scored_once_each_and_shown_as_a_table() {
     let project = Project::new();
     for (name, output) in [("a/1", "ok"), ("a/2", "ok"), ("a/3", "no"), ("b/1", "ok")] {
@@ -268,6 +282,12 @@ fn a_kattis_package_brings_its_limits_flags_and_scores() {
     assert_eq!(
         score(run.verdicts("AC WA").says("1 s, 200 MiB").says("derived from 1 solution")),
         Some(30.0)
+    );
+    let again = project.run(&["run", "--cases", "p", "lazy.sh"]);
+    assert_eq!(
+        again.json()["problem"]["notes"],
+        run.json()["problem"]["notes"],
+        "the derived limit is kept"
     );
 }
 

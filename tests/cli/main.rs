@@ -7,6 +7,7 @@ mod formats;
 mod judging;
 mod page;
 mod portable;
+mod project;
 mod regression;
 mod run;
 mod running;

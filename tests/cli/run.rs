@@ -335,6 +335,12 @@ fn a_mistyped_key_is_pointed_at() {
     let project = Project::new();
     project.case("1", SAMPLE, "9\n").file("grader.toml", "[limits]\ntime = 1\nmemroy = 128\n");
     project.grader(&[]).exits(2).says("grader.toml:3").says("`memory`");
+    project
+        .file("grader.toml", "\n[language.pyhton]\ntime_factor = 3\n")
+        .grader(&[])
+        .exits(2)
+        .says("grader.toml:2")
+        .says("python");
 }
 
 #[test]
@@ -383,6 +389,13 @@ fn a_c_program_that_silently_fails_to_open_its_input_gets_the_hint() {
         .run(&["run", "a.c"])
         .verdicts("WA")
         .never_says("[io]");
+}
+
+#[test]
+fn python_2_is_never_a_syntax_error_in_python_3() {
+    let project = Project::new();
+    project.case("1", "", "1\n").file("old.py", "#!/usr/bin/env python2.1\nprint 1\n");
+    project.run(&["run", "old.py"]).exits(2).says("python2.1");
 }
 
 #[test]

@@ -217,6 +217,17 @@ fn the_next_case_finds_nothing() {
 }
 
 #[test]
+fn an_earlier_case_s_input_stays_hidden() {
+    for &host in Host::all() {
+        let project = Project::on(host);
+        let large = format!("nothing\n{}", "padding\n".repeat(50_000));
+        project.trials(&[vec![large], orders(&project, "read", &["cases/1.in"])].concat());
+        project.run(&["run", "-j1", "./trial"]).verdicts("AC WA");
+        project.run(&["run", "-j1", "--no-sandbox", "./trial"]).verdicts("AC AC");
+    }
+}
+
+#[test]
 fn a_scratch_folder_that_is_reused_is_empty() {
     for &host in Host::all() {
         let project = Project::on(host);

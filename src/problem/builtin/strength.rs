@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::{Builtin, parse};
+use super::{Builtin, within_limits};
 use crate::snake::{Coverage, Gap, GapKind};
 
 const KINDS: [GapKind; 3] = [GapKind::Situation, GapKind::Bound, GapKind::Mistake];
@@ -22,8 +22,7 @@ impl Strength {
     /// Adds an input. One outside the problem's limits adds nothing, whatever its spacing.
     #[must_use]
     pub fn with(self, input: &[u8]) -> Self {
-        let is_valid = |game: &_| Builtin::Snake.validate(format!("{game}").as_bytes()).is_ok();
-        parse(input).ok().filter(is_valid).map_or(self, |game| Self(self.0.with(&game)))
+        within_limits(input).map_or(self, |game| Self(self.0.with(&game)))
     }
 
     /// Adds other inputs' strength, and says whether no gap is left.

@@ -23,7 +23,7 @@ use super::roles::Protocol;
 use super::scoring::{Scale, Scoring};
 use crate::compare::Mode;
 use crate::error::{Error, Result};
-use crate::program::LanguageSettings;
+use crate::program::{Builder, LanguageSettings};
 use crate::text;
 
 pub const CONFIG_NAME: &str = "grader.toml";
@@ -167,7 +167,7 @@ pub(super) struct SandboxTable {
 #[derive(Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields, expecting = "a [check] table")]
 pub(super) struct CheckTable {
-    /// Codes of warnings to leave out.
+    /// Codes of findings to leave out: warnings, and the few errors that rest on a presumption.
     pub allow: Vec<String>,
 }
 
@@ -216,12 +216,37 @@ impl ConfigFile {
         let text = text::read_to_string(path)?;
         let mut file = Self { path: Some(path.to_owned()), keys: Config::default(), text };
         file.keys = toml::from_str(&file.text).map_err(|error| errors::explain(&file, &error))?;
+        file.check_languages()?;
         match (&file.keys.program, &file.keys.command) {
             (Some(_), Some(command)) => Err(file
                 .error_at(command.span(), "`program` and `command` are both set")
                 .advise("keep `program` to run in the sandbox, or `command` to run your own")),
             _ => Ok(file),
         }
+    }
+
+    /// Fails, at its table, on a language that is neither built in nor fully defined.
+    fn check_languages(&self) -> Result<()> {
+        #[derive(Deserialize)]
+        struct Places {
+            language: BTreeMap<toml::Spanned<String>, serde::de::IgnoredAny>,
+        }
+        for (name, settings) in &self.keys.language {
+            let alone = BTreeMap::from([(name.clone(), settings.clone())]);
+            let Err(fault) = Builder::new(&alone, Default::default()).language_names().map(drop)
+            else {
+                continue;
+            };
+            let places = toml::from_str::<Places>(&self.text)
+                .into_iter()
+                .flat_map(|it| it.language.into_keys());
+            let span = places.filter(|key| key.get_ref() == name).map(|key| key.span()).next();
+            return Err(Error {
+                advice: fault.advice,
+                ..self.error_at(span.unwrap_or_default(), fault.cause)
+            });
+        }
+        Ok(())
     }
 
     /// The folder that paths are relative to. It is empty for the current one.

@@ -56,6 +56,19 @@ impl Scheme {
         statuses
     }
 
+    /// How one case stands with this mark, or why it cannot have it.
+    pub fn status_of(&self, case: usize, mark: &Mark) -> Result<Status, String> {
+        let mut whole = true;
+        for member in self.groups.iter().flat_map(|group| &group.members) {
+            if let Member::Cases(cases, worth) = member
+                && cases.contains(&case)
+            {
+                whole &= checkers_points(mark, worth)?.is_none_or(|(_, whole)| whole);
+            }
+        }
+        Ok(self.status(mark, whole))
+    }
+
     /// `whole` is false if a checker gave less than it could.
     fn status(&self, mark: &Mark, whole: bool) -> Status {
         match mark {

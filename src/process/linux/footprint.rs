@@ -13,13 +13,13 @@ use std::ops::Range;
 const PIECE: usize = 16 << 10;
 
 pub struct Footprint {
-    /// Resets the launcher's peak. It is opened while the launcher may still do so.
+    /// Resets the launcher's peak.
     reset: Option<File>,
     segments: Vec<Range<usize>>,
 }
 
 impl Footprint {
-    /// Cuts the code's mappings into small pieces.
+    /// Cuts the code's mappings into small pieces, as this process's children will have them too.
     pub(super) fn new() -> Self {
         let (segments, piece) = (read_only_segments(), PIECE.max(rustix::param::page_size()));
         for segment in &segments {
@@ -28,7 +28,12 @@ impl Footprint {
                 advise(start..segment.end.min(start + piece), libc::MADV_DONTDUMP);
             }
         }
-        Self { reset: File::options().write(true).open("/proc/self/clear_refs").ok(), segments }
+        Self { reset: None, segments }
+    }
+
+    /// Ties it to the calling launcher, while that may still open its own files in `/proc`.
+    pub(super) fn claim(&mut self) {
+        self.reset = File::options().write(true).open("/proc/self/clear_refs").ok();
     }
 
     /// Unmaps the code that has been touched, and forgets the peak so far.

@@ -7,7 +7,7 @@
 
 use std::fs;
 
-use rustix::process::{Gid, Pid, Uid, getegid, geteuid, getpid};
+use rustix::process::{Gid, Pid, Uid, getegid, geteuid};
 use rustix::thread::{
     CapabilitiesSecureBits, CapabilitySet, CapabilitySets, capabilities,
     clear_ambient_capability_set, configure_capability_in_ambient_set, set_capabilities,
@@ -20,49 +20,66 @@ use crate::error::{Context, Result};
 /// Far above the ids that systems and container tools hand out.
 const FIRST_STAND_IN: u32 = 0x7F00_0000;
 
+/// One more than the highest process id that Linux can have.
+const PROCESS_IDS: u64 = 1 << 22;
+
+/// The ids that launchers can have.
+pub struct Identities {
+    /// Each launcher can take an id of its own.
+    stand_ins: bool,
+    /// `uid_map` and `gid_map` for a launcher's user namespace.
+    maps: [(&'static str, String); 2],
+}
+
 pub struct Identity {
     stand_in: Option<u32>,
 }
 
-impl Identity {
-    pub fn choose() -> Self {
+impl Identities {
+    pub fn find() -> Self {
         let needed = CapabilitySet::SETUID
             | CapabilitySet::SETGID
             | CapabilitySet::SETPCAP
             | CapabilitySet::DAC_OVERRIDE;
-        let id = FIRST_STAND_IN + getpid().as_raw_pid() as u32;
-        let exists = |map| {
-            id_ranges(map).iter().any(|&(first, count)| (first..first + count).contains(&id.into()))
-        };
-        let possible = geteuid().is_root()
-            && capabilities(None).is_ok_and(|held| held.effective.contains(needed))
-            && exists("uid_map")
-            && exists("gid_map");
-        Self { stand_in: possible.then_some(id) }
+        let own = [("uid_map", geteuid().as_raw()), ("gid_map", getegid().as_raw())];
+        let may_switch = geteuid().is_root()
+            && capabilities(None).is_ok_and(|held| held.effective.contains(needed));
+        let ranges = own.map(|(map, _)| if may_switch { id_ranges(map) } else { Vec::new() });
+        let wanted = u64::from(FIRST_STAND_IN);
+        let has_room =
+            |&(first, count): &(u64, u64)| first <= wanted && wanted + PROCESS_IDS <= first + count;
+        let stand_ins = ranges.iter().all(|ranges| ranges.iter().any(has_room));
+        let maps = [0, 1].map(|kind| {
+            let (map, only) = (own[kind].0, [(own[kind].1.into(), 1)]);
+            let ranges = if stand_ins { &ranges[kind][..] } else { &only };
+            (
+                map,
+                ranges.iter().map(|(first, count)| format!("{first} {first} {count}\n")).collect(),
+            )
+        });
+        Self { stand_ins, maps }
     }
 
-    /// Whether no process outside this launcher has its user id.
-    pub fn is_private(&self) -> bool {
-        self.stand_in.is_some()
+    pub fn of_launcher(&self, process_id: u32) -> Identity {
+        Identity { stand_in: self.stand_ins.then_some(FIRST_STAND_IN + process_id) }
     }
 
     /// Makes ids mean in `child`'s new user namespace what they mean here.
     pub fn map_ids(&self, child: Pid) -> Result<()> {
-        let write = |file: &str, text: String| {
-            fs::write(format!("/proc/{}/{file}", child.as_raw_pid()), text).cannot("map user ids")
+        let write = |file: &str, text: &str| {
+            fs::write(format!("/proc/{child}/{file}"), text).cannot("map user ids")
         };
-        if self.stand_in.is_none() {
-            write("setgroups", "deny".into())?;
+        if !self.stand_ins {
+            write("setgroups", "deny")?;
         }
-        for (map, own) in [("uid_map", geteuid().as_raw()), ("gid_map", getegid().as_raw())] {
-            let ranges =
-                if self.stand_in.is_some() { id_ranges(map) } else { vec![(own.into(), 1)] };
-            write(
-                map,
-                ranges.iter().map(|(first, count)| format!("{first} {first} {count}\n")).collect(),
-            )?;
-        }
-        Ok(())
+        self.maps.iter().try_for_each(|(map, text)| write(map, text))
+    }
+}
+
+impl Identity {
+    /// Whether no process outside this launcher has its user id.
+    pub fn is_private(&self) -> bool {
+        self.stand_in.is_some()
     }
 
     /// Takes on the identity. The launcher keeps its capabilities, and `execve` drops them.

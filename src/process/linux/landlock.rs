@@ -41,6 +41,10 @@ const FIRST_ABI_WITH_SCOPES: u32 = 6;
 /// that the machine has now. Samples enforce the real limit; this one only halts a fork bomb.
 const SHARED_TASK_ROOM: u64 = 16 * Limits::TASKS;
 
+/// Making a ruleset costs a twentieth of a tiny case. Each run leaves a rule in it for its own
+/// `/proc` folder, which is dead by the next, so it is not kept for ever.
+const RULESET_REUSES: u32 = 15;
+
 pub struct Landlock {
     /// The file system rights that this kernel knows, all of which are denied unless granted.
     rights: u64,
@@ -55,6 +59,8 @@ pub struct Landlock {
     folder: Folder,
     /// For the next program.
     ruleset: Option<OwnedFd>,
+    /// For how many runs after that the same rules will do.
+    reuses: u32,
 }
 
 impl Landlock {
@@ -84,6 +90,7 @@ impl Landlock {
             grants: Vec::new(),
             folder: Folder::new(&setup.temp_folder),
             ruleset: None,
+            reuses: 0,
         })
     }
 
@@ -127,6 +134,7 @@ impl Cell for Landlock {
     fn prepare(&mut self, read: &[OsString], files: Bytes) -> Result<()> {
         if self.read.as_deref() != Some(read) {
             self.grants.clear();
+            self.reuses = 0;
             let view = self.system.with(read);
             for (path, _) in view.changes().filter(|(_, rule)| **rule == Rule::Show) {
                 self.grant(&view, path)?;
@@ -135,7 +143,12 @@ impl Cell for Landlock {
             self.grants.extend(devices.map(|fd| (fd, READ_FILE | WRITE_FILE | TRUNCATE)));
             self.read = Some(read.to_vec());
         }
-        self.folder.prepare(read, files)
+        let before = self.scratch_path().to_owned();
+        self.folder.prepare(read, files)?;
+        if self.scratch_path() != before {
+            self.reuses = 0;
+        }
+        Ok(())
     }
 
     fn scratch_path(&self) -> &Path {
@@ -149,11 +162,15 @@ impl Cell for Landlock {
 
     fn admit(&mut self, fds: &mut [OwnedFd], building: bool) -> Result<()> {
         self.pretence = building.then(RunFilter::pretend_chmod).transpose()?;
-        let ruleset = self.new_ruleset().cannot("make Landlock rules")?;
+        let kept = self.ruleset.take().filter(|_| self.reuses > 0);
+        self.reuses = if kept.is_some() { self.reuses - 1 } else { RULESET_REUSES };
+        let ruleset = kept.map_or_else(|| self.new_ruleset(), Ok).cannot("make Landlock rules")?;
         for fd in fds.iter().take(1).chain(fds.iter().skip(3)) {
             match allow(&ruleset, fd.as_fd(), READ_FILE) {
+                // The next run must not be able to read this one's file.
+                Ok(()) => self.reuses = 0,
                 // Pipes and memory files are outside Landlock's concern, and need no rule.
-                Ok(()) | Err(Errno::BADFD) => {}
+                Err(Errno::BADFD) => {}
                 Err(errno) => return Err(errno).cannot("make Landlock rules"),
             }
         }

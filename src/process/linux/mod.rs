@@ -1,8 +1,8 @@
 //! Everything that needs Linux: both sandboxes, `/proc`, and the quickest way to spawn.
 
+mod birth;
 mod footprint;
 mod identity;
-mod keeper;
 mod landlock;
 mod namespaces;
 mod seccomp;
@@ -14,7 +14,6 @@ use std::fs::File;
 use std::io::{self, Seek, Write};
 use std::mem::MaybeUninit;
 use std::os::fd::BorrowedFd;
-use std::path::PathBuf;
 use std::time::Duration;
 
 use rustix::fs::{MemfdFlags, SealFlags, fcntl_add_seals, memfd_create};
@@ -24,21 +23,17 @@ use rustix::process::{Pid, Signal, WaitOptions, set_parent_process_death_signal,
 
 use super::server::spawn::{Stumble, last_errno};
 
+pub use birth::Cradle;
 pub use footprint::Footprint;
-pub use keeper::enter;
 pub use tree::{Tree, kill_descendants};
 
 pub const SAMPLE_INTERVAL: Duration = Duration::from_millis(10);
 pub const RECEIVE_FLAGS: RecvFlags = RecvFlags::CMSG_CLOEXEC;
 /// Also waits for children that were cloned with an unusual exit signal.
 pub const WAIT_FLAGS: c_int = libc::__WALL;
+pub const OPEN_DESCRIPTORS: &str = "/proc/self/fd";
 pub const MAXRSS_UNIT: u64 = 1024;
 pub const ADOPTS_ORPHANS: bool = true;
-
-/// The running executable, even if its file has since been replaced.
-pub fn own_executable() -> io::Result<PathBuf> {
-    Ok("/proc/self/exe".into())
-}
 
 /// A file with no name that holds `bytes`, and that nobody can change.
 pub fn memory_file(bytes: &[u8]) -> io::Result<File> {

@@ -7,39 +7,22 @@ pub mod spawn;
 pub mod watch;
 
 use std::ffi::OsString;
-use std::os::fd::{AsFd, FromRawFd, OwnedFd};
+use std::os::fd::{AsFd, OwnedFd};
 use std::os::unix::net::UnixStream;
-use std::process::ExitCode;
 use std::time::{Duration, Instant};
 
 use self::cell::Cell;
 use self::spawn::{Image, Start};
 use self::watch::Watcher;
-use super::wire::{self, Program, Reply, Request, Setup};
+use super::wire::{self, Program, Reply, Request};
 use super::{Limits, os};
 use crate::error::{Context, Result};
 
 /// How long an executable that is still open for writing is tried again.
 const BUSY_PATIENCE: Duration = Duration::from_secs(2);
 
-/// The whole of a launcher's `main`. Its stdin is the socket to the grader.
-pub fn serve() -> ExitCode {
-    // SAFETY: a launcher is started with a socket as descriptor 0, and never uses `io::stdin`.
-    let socket = unsafe { UnixStream::from_raw_fd(0) };
-    match answer_requests(&socket) {
-        Ok(()) => ExitCode::SUCCESS,
-        Err(error) => {
-            // If the grader is gone, nobody is left to tell.
-            let _ = wire::send(&socket, &Reply::Failed(error.to_string()), &[]);
-            ExitCode::FAILURE
-        }
-    }
-}
-
-fn answer_requests(socket: &UnixStream) -> Result<()> {
-    let (setup, _) = wire::receive::<Setup>(socket).cannot("read the launcher's set-up")?;
-    spawn::shield_from_signals();
-    let (cell, footprint) = os::enter(&setup)?;
+/// The whole of a launcher's life, once it has its cell.
+pub fn serve(socket: &UnixStream, cell: Box<dyn Cell>, footprint: os::Footprint) -> Result<()> {
     let watcher = Watcher::new(socket)?;
     let mut server = Server {
         cell,

@@ -105,6 +105,8 @@ pub fn limit(resource: Resource, value: u64) -> Result<(), Errno> {
 /// Blocks the signals that ask a process to end. The launcher must outlive its programs to clean
 /// up after them, and ends when the grader does.
 pub fn shield_from_signals() {
+    // SAFETY: this installs no handler. A caller that ignores SIGCHLD would make waiting fail.
+    unsafe { libc::signal(libc::SIGCHLD, libc::SIG_DFL) };
     mask_signals(&[libc::SIGINT, libc::SIGTERM, libc::SIGHUP, libc::SIGQUIT]);
 }
 
@@ -143,6 +145,19 @@ fn execute(argv: &[*const c_char], env: &[*const c_char]) -> Errno {
         libc::execve(argv[0], argv.as_ptr(), env.as_ptr());
     }
     last_errno()
+}
+
+/// Gives the child's id in the parent, and `None` in the child.
+///
+/// # Safety
+///
+/// The process must have one thread, so that the child inherits no held lock.
+pub unsafe fn fork() -> Result<Option<Pid>, Errno> {
+    // SAFETY: as the caller promises.
+    match unsafe { libc::fork() } {
+        ..0 => Err(last_errno()),
+        pid => Ok(Pid::from_raw(pid)),
+    }
 }
 
 pub fn last_errno() -> Errno {

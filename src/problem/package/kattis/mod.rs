@@ -17,7 +17,7 @@ use self::constants::Constants;
 use self::yaml::Words;
 use super::unsupported;
 use crate::error::{Error, Result};
-use crate::problem::limits::{Derivation, Limits, TimeLimit};
+use crate::problem::limits::{Derivation, Limits, Margins, TimeLimit};
 use crate::problem::model::{Package, Problem};
 use crate::problem::roles::{Protocol, Role, Validator};
 use crate::problem::scoring::Scale;
@@ -56,6 +56,7 @@ struct StatedLimits {
     time_limit: Option<String>,
     time_resolution: Option<String>,
     time_multiplier: Option<f64>,
+    time_safety_margin: Option<f64>,
     time_multipliers: Option<Multipliers>,
     memory: Option<String>,
     output: Option<String>,
@@ -63,8 +64,9 @@ struct StatedLimits {
     validation_memory: Option<String>,
 }
 
-#[derive(Deserialize)]
+#[derive(Default, Deserialize)]
 struct Multipliers {
+    time_limit_to_tle: Option<f64>,
     ac_to_time_limit: Option<f64>,
 }
 
@@ -158,21 +160,25 @@ fn limits(stated: StatedLimits, kind: &Kind, root: &Path) -> Result<Limits> {
     let bad = |why: String| Error::new(format!("in `limits`: {why}")).in_file(root.join(MANIFEST));
     let time = |text: Option<String>| text.map(|it| parse_time(&it).map_err(bad)).transpose();
     let size = |text: Option<String>| text.map(|it| it.parse::<Bytes>().map_err(bad)).transpose();
-    let multiplier = (stated.time_multipliers.and_then(|it| it.ac_to_time_limit))
-        .or(stated.time_multiplier)
-        .unwrap_or(if kind.legacy { 5.0 } else { 2.0 });
-    if !(1.0..=1e3).contains(&multiplier) {
-        return Err(bad(format!("the time multiplier {multiplier} is not between 1 and 1000")));
-    }
+    let factor = |stated: Option<f64>, legacy, modern| match stated {
+        Some(factor) if !(1.0..=1e3).contains(&factor) => {
+            Err(bad(format!("the time multiplier {factor} is not between 1 and 1000")))
+        }
+        _ => Ok(stated.unwrap_or(if kind.legacy { legacy } else { modern })),
+    };
+    let modern = stated.time_multipliers.unwrap_or_default();
+    let multiplier = factor(modern.ac_to_time_limit.or(stated.time_multiplier), 5.0, 2.0)?;
+    let to_tle = factor(modern.time_limit_to_tle.or(stated.time_safety_margin), 2.0, 1.5)?;
     let resolution = time(stated.time_resolution)?.unwrap_or(Duration::from_secs(1));
     let fixed = match time(stated.time_limit)? {
         None => time_limit_beside(root)?,
         fixed => fixed,
     };
-    let derived = TimeLimit::Derived(Derivation { multiplier, resolution });
+    let derivation = Derivation { multiplier, resolution };
     Ok(Limits {
-        time: fixed.map_or(derived, TimeLimit::Fixed),
+        time: fixed.map_or(TimeLimit::Derived(derivation), TimeLimit::Fixed),
         wall: None,
+        margins: Margins { derivation, to_tle, any_resolution: false },
         memory: size(stated.memory)?.unwrap_or(Bytes::gib(2)),
         output: size(stated.output)?.or(Some(Bytes::mib(8))),
         checker_time: time(stated.validation_time)?.or(Some(Duration::from_secs(60))),

@@ -1,0 +1,98 @@
+//! The keeper: the process that launchers are forked from.
+//!
+//! It is itself forked at the very start, while the grader has one thread and next to nothing
+//! resident. That spares each launcher an `execve`, and keeps it small however large the grader
+//! grows. It ends when the grader closes its socket, once it has reaped every launcher.
+
+use std::fs::{self, File};
+use std::net::Shutdown;
+use std::os::fd::{AsFd, AsRawFd};
+use std::os::unix::net::UnixStream;
+use std::sync::{Mutex, OnceLock, PoisonError};
+
+use rustix::io::retry_on_intr;
+use rustix::process::{Pid, WaitOptions, setsid, wait, waitpid};
+
+use super::os;
+use super::server::{self, spawn};
+use super::wire::{self, Reply, Setup};
+use crate::error::{Context, Error, Result};
+
+/// The socket to the keeper, and its process id.
+static KEEPER: OnceLock<Result<(Mutex<UnixStream>, Pid)>> = OnceLock::new();
+
+/// Runs `work`, which may run programs. It must be the first thing that `main` does.
+pub fn with_keeper<T>(work: impl FnOnce() -> T) -> T {
+    let keeper = KEEPER.get_or_init(start);
+    let result = work();
+    if let Ok((socket, pid)) = keeper {
+        let _ = socket.lock().map(|socket| socket.shutdown(Shutdown::Both));
+        let _ = retry_on_intr(|| waitpid(Some(*pid), WaitOptions::empty()));
+    }
+    result
+}
+
+/// Has a launcher forked, and gives the socket to it.
+pub(super) fn order(setup: &Setup) -> Result<UnixStream> {
+    let keeper =
+        KEEPER.get().ok_or_else(|| Error::new("programs can only be run inside `with_keeper`"))?;
+    let (keeper, _) = keeper.as_ref().map_err(Error::clone)?;
+    let (socket, far_end) = UnixStream::pair().cannot("make a socket")?;
+    let keeper = keeper.lock().unwrap_or_else(PoisonError::into_inner);
+    wire::send(&keeper, setup, &[far_end.as_fd()]).cannot("start a launcher")?;
+    Ok(socket)
+}
+
+fn start() -> Result<(Mutex<UnixStream>, Pid)> {
+    let (socket, orders) = UnixStream::pair().cannot("make a socket")?;
+    // SAFETY: `main` has started no thread yet.
+    match unsafe { spawn::fork() }.cannot("start the process that runs programs")? {
+        Some(pid) => Ok((Mutex::new(socket), pid)),
+        None => {
+            drop(socket);
+            keep(orders);
+            std::process::exit(0)
+        }
+    }
+}
+
+/// Returns in the keeper when the grader is done, and in each launcher when that is.
+fn keep(orders: UnixStream) {
+    // Out of the terminal's reach: only the grader acts on Ctrl-C and Ctrl-Z.
+    let _ = setsid();
+    spawn::shield_from_signals();
+    drop_inherited_descriptors(&orders);
+    let cradle = os::Cradle::new();
+    while let Ok((setup, mut fds)) = wire::receive::<Setup>(&orders) {
+        let Some(socket) = fds.pop().map(UnixStream::from) else { break };
+        let fail = |error: Error| _ = wire::send(&socket, &Reply::Failed(error.to_string()), &[]);
+        match cradle.fork(&setup) {
+            Ok(Some(newborn)) => {
+                drop(orders);
+                let entered = cradle.enter(&setup, newborn);
+                return entered
+                    .and_then(|(cell, footprint)| server::serve(&socket, cell, footprint))
+                    .unwrap_or_else(fail);
+            }
+            Ok(None) => {}
+            Err(error) => fail(error),
+        }
+        while let Ok(Some(_)) = wait(WaitOptions::NOHANG) {}
+    }
+    while wait(WaitOptions::empty()).is_ok() {}
+}
+
+/// Lets go of the grader's input and output, and of whatever its own parent left open, which
+/// programs would otherwise inherit.
+fn drop_inherited_descriptors(but: &UnixStream) {
+    if let Ok(nothing) = File::options().read(true).write(true).open("/dev/null") {
+        let _ = rustix::stdio::dup2_stdin(&nothing).and(rustix::stdio::dup2_stdout(&nothing));
+    }
+    let open = fs::read_dir(os::OPEN_DESCRIPTORS).into_iter().flatten().flatten();
+    let open: Vec<i32> =
+        open.filter_map(|entry| entry.file_name().to_str()?.parse().ok()).collect();
+    for fd in open.into_iter().filter(|&fd| fd > 2 && fd != but.as_raw_fd()) {
+        // SAFETY: `main` has opened nothing else yet, so no value owns these descriptors.
+        unsafe { libc::close(fd) };
+    }
+}

@@ -1,0 +1,97 @@
+//! Becoming a launcher: forking from the keeper, into new namespaces if so asked, and confining
+//! the child.
+
+use std::fs::File;
+use std::io::{self, Read, Write};
+
+use rustix::io::Errno;
+use rustix::process::{
+    DumpableBehavior, Pid, getpid, set_child_subreaper, set_dumpable_behavior, setsid,
+};
+
+use super::identity::{Identities, Identity};
+use super::landlock::Landlock;
+use super::namespaces::{self, Namespaces};
+use super::{Footprint, checked, seccomp, tree};
+use crate::error::{Context, Error, Result};
+use crate::process::server::cell::{Cell, Folder};
+use crate::process::server::spawn::Stumble;
+use crate::process::wire::Setup;
+use crate::process::{Isolation, Limits};
+
+/// What the keeper works out once for all its launchers.
+pub struct Cradle {
+    footprint: Footprint,
+    identities: Identities,
+}
+
+impl Cradle {
+    pub fn new() -> Self {
+        Self { footprint: Footprint::new(), identities: Identities::find() }
+    }
+
+    /// Forks. Gives `None` in the keeper, and in the launcher what [`Self::enter`] needs.
+    pub fn fork(&self, setup: &Setup) -> Result<Option<Identity>> {
+        let flags = if setup.isolation == Isolation::Namespaces { namespaces::FLAGS } else { 0 };
+        let (mut gate, mut opener) = io::pipe().cannot("make a pipe")?;
+        // SAFETY: with no stack given this is `fork`, and the keeper has one thread, so the child
+        // inherits no held lock.
+        let pid =
+            checked(unsafe { libc::syscall(libc::SYS_clone, flags | libc::SIGCHLD, 0, 0, 0, 0) })
+                .cannot(if flags == 0 { "fork" } else { "make user namespaces" })?;
+        if let Some(child) = Pid::from_raw(pid as i32) {
+            if flags != 0 {
+                self.identities.map_ids(child)?;
+            }
+            // In a namespace of its own the child has another id, and so is told this one.
+            opener.write_all(&child.as_raw_pid().to_ne_bytes()).cannot("release a launcher")?;
+            return Ok(None);
+        }
+        drop(opener);
+        let mut own_id = [0; 4];
+        if gate.read_exact(&mut own_id).is_err() {
+            // The keeper failed, and reports why.
+            std::process::exit(1);
+        }
+        Ok(Some(self.identities.of_launcher(u32::from_ne_bytes(own_id))))
+    }
+
+    /// Sets the new launcher up with the cell that `setup` asks for.
+    pub fn enter(
+        mut self,
+        setup: &Setup,
+        identity: Identity,
+    ) -> Result<(Box<dyn Cell>, Footprint)> {
+        setsid().cannot("start a session")?;
+        set_child_subreaper(Some(getpid())).cannot("adopt orphans")?;
+        // Without this file no run could be measured or stopped.
+        File::open(tree::CHILDREN).cannot_at("open", tree::CHILDREN)?;
+        if setup.isolation == Isolation::None {
+            self.footprint.claim();
+            return Ok((Box::new(Folder::new(&setup.temp_folder)), self.footprint));
+        }
+        identity.assume()?;
+        let (mut cell, files): (Box<dyn Cell>, _) = match setup.isolation {
+            Isolation::Namespaces => (Box::new(Namespaces::new(setup)?), seccomp::Files::ReadOnly),
+            _ => (Box::new(Landlock::new(setup, &identity)?), seccomp::Files::Exposed),
+        };
+        seccomp::install(files)?;
+        rehearse(setup, &mut *cell)?;
+        self.footprint.claim();
+        set_dumpable_behavior(DumpableBehavior::NotDumpable)
+            .cannot("protect the launcher's memory")?;
+        Ok((cell, self.footprint))
+    }
+}
+
+/// Has a child enter the cell. Security modules may allow a namespace and refuse its use.
+fn rehearse(setup: &Setup, cell: &mut dyn Cell) -> Result<()> {
+    cell.prepare(&setup.read, Limits::USUAL_OUTPUT)?;
+    cell.admit(&mut [], false)?;
+    let child = || Stumble { step: "", errno: cell.confine().err().unwrap_or(Errno::CANCELED) };
+    match super::spawn(&child).cannot("start a process")? {
+        Err(Stumble { errno: Errno::CANCELED, .. }) => Ok(()),
+        Err(Stumble { errno, .. }) => Err(errno).cannot("enter the sandbox"),
+        Ok(_) => Err(Error::new("a process was killed on entering the sandbox")),
+    }
+}

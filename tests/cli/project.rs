@@ -1,0 +1,133 @@
+//! The project itself: its README, its links and its layers.
+
+use std::fs;
+use std::path::Path;
+
+use walkdir::WalkDir;
+
+use crate::support::{Project, has, shipped};
+
+/// The lines of the README's fenced blocks in one language.
+fn blocks(language: &str) -> Vec<String> {
+    let readme = fs::read_to_string(shipped("README.md")).unwrap();
+    let blocks = readme
+        .split(&format!("```{language}\n"))
+        .skip(1)
+        .map(|rest| rest.split("```").next().unwrap().to_owned())
+        .collect::<String>();
+    blocks.lines().map(String::from).collect()
+}
+
+#[test]
+fn the_readme_s_commands_work_and_print_what_it_shows() {
+    if !has("python3") {
+        return;
+    }
+    let project = Project::new();
+    project.snake().copy(shipped("examples"), "examples");
+    let mut printed = String::new();
+    for line in blocks("sh") {
+        let command = line.replace("cargo run --release", "grader");
+        if !command.starts_with("cargo ") {
+            let code =
+                line.split_once("# exits ").map_or(0, |(_, code)| code[..1].parse().unwrap());
+            printed += &project.shell(&command).exits(code).stdout;
+        }
+    }
+    // Figures and versions differ from run to run; all else that is shown must be real.
+    let words = |line: &str| {
+        line.split_whitespace()
+            .filter(|word| !word.contains(|c: char| c.is_ascii_digit()))
+            .collect::<String>()
+    };
+    let varies = |line: &&String| {
+        ["slowest", "largest", "program", "…"].iter().any(|start| line.starts_with(start))
+    };
+    for line in blocks("text").iter().filter(|line| !varies(line)) {
+        let line = line.split(", in ").next().unwrap();
+        assert!(
+            printed.lines().any(|real| words(real).starts_with(&words(line))),
+            "{line:?} is not in:\n{printed}"
+        );
+    }
+}
+
+#[test]
+fn every_link_in_the_docs_leads_somewhere() {
+    let pages = fs::read_dir(shipped("docs"))
+        .unwrap()
+        .map(|entry| entry.unwrap().path())
+        .chain([shipped("README.md")]);
+    let readme = fs::read_to_string(shipped("README.md")).unwrap();
+    for page in pages.filter(|page| page.extension().is_some_and(|it| it == "md")) {
+        let name = page.file_name().unwrap().to_str().unwrap();
+        assert!(
+            name == "README.md" || readme.contains(&format!("(docs/{name})")),
+            "the README does not list {name}"
+        );
+        for link in fs::read_to_string(&page)
+            .unwrap()
+            .split("](")
+            .skip(1)
+            .map(|rest| rest.split(')').next().unwrap())
+        {
+            let (file, anchor) = link.split_once('#').unwrap_or((link, ""));
+            let target = if file.is_empty() { page.clone() } else { page.with_file_name(file) };
+            assert!(target.exists(), "{name} links to {link}");
+            let slug = |title: &str| {
+                title
+                    .trim_start_matches('#')
+                    .trim()
+                    .to_lowercase()
+                    .replace(' ', "-")
+                    .replace(['`', ',', '.', '\''], "")
+            };
+            let has_heading = || {
+                fs::read_to_string(&target)
+                    .unwrap()
+                    .lines()
+                    .any(|line| line.starts_with('#') && slug(line) == anchor)
+            };
+            assert!(anchor.is_empty() || has_heading(), "{name} links to {link}");
+        }
+    }
+}
+
+#[test]
+fn each_module_imports_only_the_layers_below_it() {
+    let layers = [
+        "cli",
+        "report",
+        "audit class stress",
+        "judge",
+        "problem",
+        "program",
+        "compare process snake",
+        "archive",
+        "text atomic units",
+        "error",
+    ];
+    let layer =
+        |module: &str| layers.iter().position(|layer| layer.split(' ').any(|name| name == module));
+    for entry in WalkDir::new(shipped("src"))
+        .min_depth(1)
+        .into_iter()
+        .flatten()
+        .filter(|entry| entry.file_type().is_file())
+    {
+        let top = entry.path().strip_prefix(shipped("src")).unwrap().iter().next().unwrap();
+        let module = Path::new(top).file_stem().unwrap().to_str().unwrap();
+        let text = fs::read_to_string(entry.path()).unwrap();
+        for used in text
+            .split("crate::")
+            .skip(1)
+            .filter_map(|rest| rest.split(|c: char| !c.is_ascii_lowercase()).next())
+        {
+            assert!(
+                used == module || used.is_empty() || layer(used) > layer(module),
+                "{} uses {used}",
+                entry.path().display()
+            );
+        }
+    }
+}
