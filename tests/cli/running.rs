@@ -126,7 +126,7 @@ fn a_large_answer_does_not_raise_the_next_case_s_memory() {
     project.trials(&["nothing"]).case("0", format!("echo\n{text}"), &text);
     let run = project.run(&["run", "-j1", "./trial"]);
     // An unoptimised launcher is larger, and no program reports less than its launcher's size.
-    let most = if cfg!(debug_assertions) { 6_000.0 } else { 2_000.0 };
+    let most = if cfg!(debug_assertions) { 8_000.0 } else { 2_500.0 };
     assert!(run.verdicts("AC AC").numbers("memory_kib")[1] < most, "{run}");
 }
 

@@ -161,6 +161,20 @@ fn no_socket_can_be_reached() {
 }
 
 #[test]
+fn the_machine_s_connections_cannot_be_listed() {
+    let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+    let listed = format!(":{:04X} ", listener.local_addr().unwrap().port());
+    for &host in Host::all() {
+        let project = Project::on(host);
+        let source = format!(
+            "#include <stdio.h>\n#include <string.h>\nint main(void) {{ char line[999]; FILE *table = fopen(\"/proc/self/net/tcp\", \"r\"); while (table && fgets(line, 999, table)) if (strstr(line, \"{listed}\")) puts(\"seen\"); }}"
+        );
+        project.case("1", "", "").file("look.c", source).run(&["run", "look.c"]).verdicts("AC");
+        project.run(&["run", "--no-sandbox", "look.c"]).verdicts("WA");
+    }
+}
+
+#[test]
 fn outside_processes_cannot_be_seen_signalled_or_limited() {
     use std::os::unix::process::CommandExt;
     let bystanders = std::sync::Mutex::new(Vec::new());

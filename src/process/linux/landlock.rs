@@ -7,13 +7,13 @@
 //! The three system calls are made directly because the last two are needed between fork and
 //! exec: only the child can name its own `/proc/self`.
 
-use std::ffi::OsString;
+use std::ffi::{CStr, OsString};
 use std::fs;
 use std::os::fd::{AsFd, AsRawFd, BorrowedFd, FromRawFd, OwnedFd};
 use std::os::unix::fs::MetadataExt;
 use std::path::Path;
 
-use rustix::fs::{Mode, OFlags, open};
+use rustix::fs::{Mode, OFlags, open, openat};
 use rustix::io::Errno;
 use rustix::process::{Pid, Resource};
 
@@ -37,12 +37,16 @@ const TRUNCATE: u64 = 1 << 14;
 const SCOPE_SIGNALS_AND_SOCKETS: u64 = 0b11;
 const FIRST_ABI_WITH_SCOPES: u32 = 6;
 
+/// What runtimes and sanitizers read in `/proc/self`. The whole folder would also show the
+/// machine's connections and mounts.
+const OWN_FILES: [&CStr; 3] = [c"maps", c"environ", c"status"];
+
 /// Where the process limit counts all of a user's processes, it leaves this much room above those
 /// that the machine has now. Samples enforce the real limit; this one only halts a fork bomb.
 const SHARED_TASK_ROOM: u64 = 16 * Limits::TASKS;
 
-/// Making a ruleset costs a twentieth of a tiny case. Each run leaves a rule in it for its own
-/// `/proc` folder, which is dead by the next, so it is not kept for ever.
+/// Making a ruleset costs a twentieth of a tiny case. Each run leaves rules in it for its own
+/// files in `/proc`, which are dead by the next, so it is not kept for ever.
 const RULESET_REUSES: u32 = 15;
 
 pub struct Landlock {
@@ -181,8 +185,11 @@ impl Cell for Landlock {
     fn confine(&self) -> Result<(), Errno> {
         let ruleset = self.ruleset.as_ref().ok_or(Errno::BADF)?;
         limit(Resource::Nproc, self.tasks)?;
-        let own = open(c"/proc/self/", OFlags::PATH | OFlags::CLOEXEC, Mode::empty())?;
-        allow(ruleset, own.as_fd(), READ_FILE | READ_DIR)?;
+        let own = handle(c"/proc/self/")?;
+        for name in OWN_FILES {
+            let file = openat(&own, name, OFlags::PATH | OFlags::CLOEXEC, Mode::empty())?;
+            allow(ruleset, file.as_fd(), READ_FILE)?;
+        }
         // SAFETY: the call takes no pointers.
         checked(unsafe {
             libc::syscall(libc::SYS_landlock_restrict_self, ruleset.as_raw_fd(), 0)

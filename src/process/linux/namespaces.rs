@@ -19,6 +19,7 @@ use rustix::fs::{
 use rustix::io::{DupFlags, Errno, dup3};
 use rustix::mount::{MountFlags, UnmountFlags, mount, mount_bind_recursive, unmount};
 use rustix::process::{Pid, Resource, chroot};
+use rustix::thread::{UnshareFlags, unshare_unsafe};
 
 use super::checked;
 use super::view::{DEVICES, Rule, View};
@@ -29,11 +30,8 @@ use crate::process::server::spawn::limit;
 use crate::process::wire::Setup;
 use crate::units::Bytes;
 
-pub const FLAGS: libc::c_int = libc::CLONE_NEWUSER
-    | libc::CLONE_NEWNS
-    | libc::CLONE_NEWPID
-    | libc::CLONE_NEWNET
-    | libc::CLONE_NEWIPC;
+/// The namespaces that a launcher is forked into. It makes the others itself, beside other launchers.
+pub const FLAGS: libc::c_int = libc::CLONE_NEWUSER | libc::CLONE_NEWPID;
 
 /// Where the program's root is mounted: a folder that exists everywhere and that it needs nothing
 /// from. A temporary folder would be left behind if the launcher were killed.
@@ -57,6 +55,11 @@ pub struct Namespaces {
 
 impl Namespaces {
     pub fn new(setup: &Setup) -> Result<Self> {
+        // SAFETY: none of these flags touches the table of descriptors.
+        unsafe {
+            unshare_unsafe(UnshareFlags::NEWNS | UnshareFlags::NEWNET | UnshareFlags::NEWIPC)
+        }
+        .cannot("make namespaces")?;
         let attributes = libc::MOUNT_ATTR_RDONLY | libc::MOUNT_ATTR_NOSUID;
         restrict("/".as_ref(), attributes).cannot("make the file system read-only")?;
         let flags = PLAIN | MountFlags::NOEXEC;

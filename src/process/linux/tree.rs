@@ -16,11 +16,7 @@ pub const CHILDREN: &str = "/proc/thread-self/children";
 
 /// Takes samples of one run.
 pub struct Tree {
-    first: Pid,
     memory_limit: Bytes,
-    /// Keeps the first process's `/proc` folder in the kernel's cache. A Landlock rule is tied to
-    /// its inode, and would not apply to one made anew.
-    pin: Option<File>,
     /// The CPU ticks of each process seen. A parent that ignores SIGCHLD never inherits them.
     own_ticks: HashMap<Pid, u64>,
     /// The memory of all processes together, at the last sample.
@@ -37,21 +33,11 @@ struct Stat {
 }
 
 impl Tree {
-    pub fn new(first: Pid, memory_limit: Bytes) -> Self {
-        Self {
-            first,
-            memory_limit,
-            pin: None,
-            own_ticks: HashMap::new(),
-            together: 0,
-            text: Vec::new(),
-        }
+    pub fn new(_first: Pid, memory_limit: Bytes) -> Self {
+        Self { memory_limit, own_ticks: HashMap::new(), together: 0, text: Vec::new() }
     }
 
     pub fn sample(&mut self, reaped_cpu: Duration) -> Sample {
-        if self.pin.is_none() {
-            self.pin = File::open(format!("/proc/{}", self.first)).ok();
-        }
         let mut sample = Sample { processes: own_children(), ..Sample::default() };
         let (mut ticks, mut residents) = (0, Vec::new());
         // Parents are read before their children, so that one reaped in between counts only once.
