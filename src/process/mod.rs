@@ -36,7 +36,7 @@ pub use dialogue::{Dialogue, Speaker, Transcript, converse};
 pub use job::*;
 pub use keeper::with_keeper;
 pub use launcher::Launcher;
-pub use os::memory_file;
+pub use os::{forbids_execution, memory_file};
 pub use running::Running;
 pub use sandbox::Sandbox;
 pub use scratch::Scratch;

@@ -7,6 +7,7 @@ use std::ffi::c_int;
 use std::fs::File;
 use std::io::{self, Read, Seek, Write};
 use std::os::fd::BorrowedFd;
+use std::path::Path;
 use std::process::Command;
 use std::time::Duration;
 
@@ -35,6 +36,11 @@ pub fn memory_file(bytes: &[u8]) -> io::Result<File> {
     file.write_all(bytes)?;
     file.rewind()?;
     Ok(file)
+}
+
+/// POSIX has no way to ask.
+pub fn forbids_execution(_folder: &Path) -> bool {
+    false
 }
 
 pub fn widen_pipe(_pipe: BorrowedFd) {}

@@ -15,7 +15,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::{Duration, SystemTime};
 use std::{env, io};
 
-use rustix::fs::{Access, StatVfsMountFlags, access, statvfs};
+use rustix::fs::{Access, access};
 use rustix::process::{Resource, Rlimit, geteuid, getrlimit, setrlimit};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -23,6 +23,7 @@ use walkdir::WalkDir;
 
 use crate::atomic;
 use crate::error::{Context, Error, Result};
+use crate::process;
 use crate::units::Bytes;
 
 /// The size above which the builds that were used longest ago are removed.
@@ -65,7 +66,7 @@ fn claim(folder: &Path) -> io::Result<bool> {
     access(folder, Access::WRITE_OK)?;
     Ok(found.uid() == geteuid().as_raw()
         && fs::metadata(folder)?.is_dir()
-        && !statvfs(folder)?.f_flag.contains(StatVfsMountFlags::NOEXEC))
+        && !process::forbids_execution(folder))
 }
 
 pub struct Cache {

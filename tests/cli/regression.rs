@@ -188,6 +188,36 @@ fn shards_merge_into_the_results_of_one_run() {
 }
 
 #[test]
+fn the_slurm_recipe_s_jobs_give_the_gradebook_of_one_run() {
+    let project = Project::new();
+    project.case("1", "a", "a").case("2", "b", "c").copy(shipped("examples/slurm"), "slurm");
+    for student in 1..=6 {
+        project
+            .file(format!("class/s{student}.sh"), if student % 2 == 0 { "cat" } else { "tr b c" });
+    }
+    project.file("grades/adjustments.csv", "id,points,comment\ns2,-5,late\n");
+    let shard = |number: usize| {
+        let slurm =
+            format!("SLURM_ARRAY_TASK_ID={number} SLURM_ARRAY_TASK_COUNT=3 SLURM_CPUS_PER_TASK=1");
+        project.shell(&format!("{slurm} slurm/grade.sbatch class")).exits(0);
+    };
+    (1..=2).for_each(shard);
+    project.shell("slurm/merge.sbatch").exits(2).says("missing shard 3/3");
+    assert!(!project.path("grades/gradebook.csv").exists());
+    shard(3);
+    project.shell("slurm/merge.sbatch").exits(0).says("6 of 6 students");
+    project
+        .grader(&["grade", "class", "--out", "whole", "--adjustments", "grades/adjustments.csv"])
+        .exits(0);
+    assert_eq!(project.read("grades/gradebook.csv"), project.read("whole/gradebook.csv"));
+    project.grader(&["report", "grades/results.json", "--out", "grades"]).exits(0);
+    assert!(
+        project.read("grades/gradebook.csv").contains("s2,,45,100"),
+        "the adjustment counts once"
+    );
+}
+
+#[test]
 fn the_gitlab_recipe_works_even_with_an_empty_shard() {
     let project = Project::new();
     project.case("1", "a", "a").case("2", "b", "c").file("grader.toml", "command = \"cat\"");
