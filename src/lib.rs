@@ -8,22 +8,22 @@ pub mod cli;
 
 pub mod report;
 
-pub mod audit;
-pub mod class;
-pub mod stress;
+mod audit;
+mod class;
+mod stress;
 
 pub mod judge;
 
-pub mod problem;
+mod problem;
 
-pub mod program;
+mod program;
 
-pub mod compare;
+mod compare;
 pub mod process;
 pub mod snake;
 
-pub mod archive;
+mod archive;
 pub mod atomic;
 pub mod error;
-pub mod text;
+mod text;
 pub mod units;

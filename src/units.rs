@@ -107,6 +107,11 @@ pub fn show_limit(time: Duration) -> String {
     }
 }
 
+/// `12 cases` if the part is all of them, and otherwise `9 of 12 cases`.
+pub fn share(part: usize, all: usize, noun: &str) -> String {
+    if part == all { count(all, noun) } else { format!("{part} of {}", count(all, noun)) }
+}
+
 /// `1 case`, `2 cases`.
 pub fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })

@@ -7,7 +7,7 @@ use std::path::Path;
 use super::code::{self, Code};
 use crate::error::{Error, Result};
 use crate::judge::{CaseResult, Cutoff, Data, Finding, Judge, Submission, Trial, Worker};
-use crate::units::count;
+use crate::units::share;
 
 /// Told how many items of how many are done, and what they are.
 pub type Progress<'a> = &'a mut dyn FnMut(usize, usize, &str);
@@ -118,8 +118,7 @@ impl<'a> Auditor<'a> {
 
     /// `12 cases`, or `9 of 12 cases` if that is fewer than were selected.
     pub fn share(&self, done: usize, noun: &str) -> String {
-        let all = self.judge.problem.selected.len();
-        if done == all { count(all, noun) } else { format!("{done} of {}", count(all, noun)) }
+        share(done, self.judge.problem.selected.len(), noun)
     }
 
     /// Works on the items in parallel. The results are in order, and end early after a stop signal

@@ -7,7 +7,6 @@ use super::code::Code;
 use super::scan::Scanner;
 use crate::error::{Error, Result};
 use crate::judge::{CaseResult, Data, Detail, Verdict, Worker};
-use crate::problem::Package;
 use crate::process::stop;
 
 pub fn check(auditor: &mut Auditor) -> Result<()> {
@@ -49,7 +48,7 @@ fn stored_answers(auditor: &mut Auditor, answers: &[(usize, &Path)]) -> Result<(
             let trial = trial(judge, *index);
             judge.assess(worker, &trial, &Data::File(path.into()).as_fed(trial.settings)?)
         })?;
-    let is_kattis = matches!(problem.package, Some(Package::KattisLegacy | Package::Kattis2025));
+
     for (&(index, path), ruling) in answers.iter().zip(rulings) {
         let (how, reason, detail) = match ruling {
             Ok(result) if result.verdict != Verdict::WrongAnswer => continue,
@@ -63,7 +62,7 @@ fn stored_answers(auditor: &mut Auditor, answers: &[(usize, &Path)]) -> Result<(
         // An answer may hold only what the checker needs, such as the best value. Then a right
         // output still passes. Kattis asks only that the answers to samples be outputs.
         let code = match (auditor.confirmed.contains(&index), how) {
-            (true, _) if is_kattis && !problem.cases[index].visible => continue,
+            (true, _) if problem.is_kattis() && !problem.cases[index].visible => continue,
             (true, _) => Code::AnswerNotOutput,
             (false, "rejects") => Code::CheckerRejectsAnswer,
             (false, _) => Code::CheckerFails,

@@ -2,7 +2,7 @@
 
 use crate::error::{Error, Result};
 use crate::judge::Severity;
-use crate::problem::Problem;
+use crate::problem::{Problem, nearest};
 
 #[derive(Clone, Copy, PartialEq)]
 enum Weight {
@@ -120,8 +120,7 @@ pub fn allowed(problem: &Problem) -> Result<Vec<Code>> {
 }
 
 fn refusal(name: &str) -> Error {
-    let likeness = |other: &str| strsim::jaro_winkler(&name.to_lowercase(), other);
-    let nearest = names().max_by(|a, b| likeness(a).total_cmp(&likeness(b))).unwrap_or_default();
+    let nearest = nearest(name, names()).unwrap_or_default();
     if nearest == name {
         Error::new(format!("[check] allow cannot hold `{name}`, which makes verdicts wrong"))
             .advise("mend what `grader check` reports, or leave those cases out with --only")

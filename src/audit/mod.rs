@@ -39,6 +39,11 @@ pub fn require_known_codes(problem: &Problem) -> Result<()> {
     code::allowed(problem).map(drop)
 }
 
+/// How many of the findings are errors.
+pub fn errors(findings: &[Finding]) -> usize {
+    findings.iter().filter(|finding| finding.severity == Severity::Error).count()
+}
+
 /// What must be known before grading: the checks of the files, the validator and the reference.
 pub fn preflight(judge: &Judge, progress: &mut dyn FnMut(usize, usize)) -> Result<Vec<Finding>> {
     let mut progress = |done, total, _: &str| progress(done, total);

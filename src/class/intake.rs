@@ -19,6 +19,7 @@ use crate::archive::{self, Links};
 use crate::error::{Context, Error, Result};
 use crate::judge::Layout;
 use crate::problem::{CONFIG_NAME, natural_key};
+use crate::program::{hex, is_litter};
 
 /// What lies among submissions without being one, in lower case.
 const NOT_STUDENTS: [&str; 10] = [
@@ -122,7 +123,7 @@ impl Class {
                 let _ = File::open(file.path()).and_then(|it| hasher.update_reader(it).map(drop));
             }
         }
-        hasher.finalize().to_hex()[..32].into()
+        hex(hasher.finalize())
     }
 
     /// Copies the work of each student into a temporary folder, and returns that folder.
@@ -204,7 +205,7 @@ fn entries_in_folder(folder: &Path) -> Result<Entries> {
         .cannot_at("read", folder)?
         .map(|entry| entry.and_then(|entry| Ok((entry.file_name(), entry.file_type()?.is_dir()))));
     let mut entries: Entries = entries.collect::<Result<_, _>>().cannot_at("read", folder)?;
-    entries.retain(|name, _| !stage::is_clutter(name));
+    entries.retain(|name, _| !is_litter(name));
     Ok(entries)
 }
 
@@ -214,7 +215,7 @@ fn entries_in_zip(names: &[PathBuf], top: &Path) -> Entries {
         let Component::Normal(first) = parts.next()? else { return None };
         let is_folder =
             parts.next().is_some() || name.as_os_str().as_encoded_bytes().ends_with(b"/");
-        (!stage::is_clutter(first)).then(|| (first.to_owned(), is_folder))
+        (!is_litter(first)).then(|| (first.to_owned(), is_folder))
     };
     names.iter().filter_map(entry).collect()
 }

@@ -4,7 +4,7 @@ use std::fmt::Debug;
 
 use crate::error::Result;
 use crate::judge::Judge;
-use crate::program::{Provenance, Survey};
+use crate::program::{Provenance, Survey, hex};
 
 pub(super) struct Keys {
     rules: blake3::Hash,
@@ -49,5 +49,5 @@ impl Keys {
 }
 
 fn key(value: impl Debug) -> String {
-    blake3::hash(format!("{value:?}").as_bytes()).to_hex()[..32].into()
+    hex(blake3::hash(format!("{value:?}").as_bytes()))
 }

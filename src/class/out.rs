@@ -14,6 +14,7 @@ use super::journal::Journal;
 use crate::atomic;
 use crate::error::{Context, Error, Result};
 use crate::judge::{Moved, Shard, Submission};
+use crate::program::hex;
 
 /// The grader's own files, within the folder.
 const STATE: &str = ".grader";
@@ -180,5 +181,5 @@ impl Ledger<'_> {
 }
 
 fn hash(content: &[u8]) -> String {
-    blake3::hash(content).to_hex()[..32].into()
+    hex(blake3::hash(content))
 }

@@ -4,7 +4,6 @@
 //! link, and nothing that may be run where it lies. A failure is a phrase for a person.
 
 use std::collections::BTreeSet;
-use std::ffi::OsStr;
 use std::fs::{self, File, Permissions};
 use std::io;
 use std::os::unix::fs::PermissionsExt;
@@ -14,6 +13,7 @@ use walkdir::{DirEntry, WalkDir};
 
 use super::layout;
 use crate::archive::{self, Budget, Links};
+use crate::program::is_litter;
 use crate::units::Bytes;
 
 /// What one student's files may come to, unpacked.
@@ -31,12 +31,6 @@ pub(super) fn budget() -> Budget {
     Budget::new(LARGEST_WORK, MOST_ENTRIES)
 }
 
-/// Whether a file or folder of this name is a tool's, rather than a student's.
-pub(super) fn is_clutter(name: &OsStr) -> bool {
-    name.as_encoded_bytes().starts_with(b".")
-        || ["__MACOSX", "__pycache__", "node_modules"].iter().any(|clutter| name == *clutter)
-}
-
 /// The entries of one zip that are not worth unpacking.
 pub(super) struct Clutter {
     environments: BTreeSet<PathBuf>,
@@ -50,7 +44,7 @@ impl Clutter {
     }
 
     pub fn holds(&self, name: &Path) -> bool {
-        name.components().any(|part| matches!(part, Component::Normal(part) if is_clutter(part)))
+        name.components().any(|part| matches!(part, Component::Normal(part) if is_litter(part)))
             || name.ancestors().any(|folder| self.environments.contains(folder))
     }
 }
@@ -59,7 +53,7 @@ impl Clutter {
 pub(super) fn files(path: &Path) -> impl Iterator<Item = Result<DirEntry, walkdir::Error>> {
     let wanted = |entry: &DirEntry| {
         let is_environment = entry.file_type().is_dir() && entry.path().join(ENVIRONMENT).exists();
-        entry.depth() == 0 || !(is_clutter(entry.file_name()) || is_environment)
+        entry.depth() == 0 || !(is_litter(entry.file_name()) || is_environment)
     };
     let walk = WalkDir::new(path).follow_root_links(false).sort_by_file_name();
     walk.into_iter().filter_entry(wanted)

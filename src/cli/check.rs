@@ -7,11 +7,10 @@ use super::flags::Flags;
 use super::outputs::Outputs;
 use crate::audit;
 use crate::error::Result;
-use crate::judge::{Judge, Options, Severity, Workflow};
+use crate::judge::{Judge, Options, Results, Workflow};
 use crate::problem::{Builtin, Limits, Problem, TimeLimit};
 use crate::process::{Isolation, stop};
 use crate::report::terminal::{self, check as view};
-use crate::units::count;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -53,10 +52,8 @@ pub fn main(args: &Args) -> Result<Exit> {
     let judge = judge(problem, Options { secret: args.outputs.paths(), ..args.flags.options() })?;
 
     let mut results = judge.results(Workflow::Check, isolation(&judge)?);
-    let (selected, all) = (judge.problem.selected.len(), judge.problem.cases.len());
-    let some = if selected == all { String::new() } else { format!("{selected} of ") };
     let look = console.look;
-    console.print(&terminal::problem_header(look, &results, &(some + &count(all, "case"))));
+    console.print(&terminal::problem_header(look, &results, judge.problem.selected.len()));
 
     let mut unwritten = None;
     if args.fix {
@@ -73,7 +70,6 @@ pub fn main(args: &Args) -> Result<Exit> {
         .print(&(view::solutions(look, &audit.solutions) + &view::findings(look, &audit.findings)));
     console.print(&view::summary(look, &audit, results.complete, console.elapsed()));
 
-    let failed = audit.findings.iter().any(|finding| finding.severity == Severity::Error);
     results.findings = audit.findings;
     results.submissions = audit.solutions.into_iter().map(|tried| tried.submission).collect();
     if args.outputs.any() {
@@ -81,7 +77,12 @@ pub fn main(args: &Args) -> Result<Exit> {
         args.outputs.write(&results)?;
     }
     console.finish()?;
-    audit.trouble.or(unwritten).map_or(Ok(if failed { Exit::Failed } else { Exit::Passed }), Err)
+    audit.trouble.or(unwritten).map_or(Ok(exit(&results)), Err)
+}
+
+/// The exit code that a check's results call for.
+pub(super) fn exit(results: &Results) -> Exit {
+    if audit::errors(&results.findings) > 0 { Exit::Failed } else { Exit::Passed }
 }
 
 /// Takes a bare folder for the built-in problem's if its inputs look it.

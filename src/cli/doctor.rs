@@ -1,6 +1,7 @@
 //! `grader doctor`: what this machine can run, and how it is confined.
 
 use std::path::PathBuf;
+use std::sync::Arc;
 use std::time::Duration;
 
 use rayon::prelude::*;
@@ -10,8 +11,8 @@ use super::flags::Flags;
 use crate::error::{Error, Result};
 use crate::process::{Ending, Job, Launcher, Limits, Sandbox};
 use crate::program::{Builder, Built, CACHE_SIZE, Options, cache_folder};
-use crate::report::escape;
-use crate::report::terminal::{Console, field};
+use crate::report::terminal::Console;
+use crate::report::terminal::doctor::{self as view, Health};
 use crate::units::{Bytes, count};
 
 #[derive(Debug, clap::Args)]
@@ -19,14 +20,6 @@ pub struct Args {
     /// Settings file, for its languages and sandbox paths [default: grader.toml in this folder]
     #[arg(long, value_name = "FILE")]
     config: Option<PathBuf>,
-}
-
-/// One row of the report.
-enum Finding {
-    Works(String),
-    /// No fault, since few need every language.
-    Missing(Error),
-    Broken(Error),
 }
 
 pub fn main(args: &Args) -> Result<Exit> {
@@ -38,34 +31,25 @@ pub fn main(args: &Args) -> Result<Exit> {
     let mut languages = builder.language_names()?;
     languages.sort_unstable();
 
-    let width = languages.iter().map(|name| escape::width(name)).max().unwrap_or_default();
+    let mut rows = vec![("sandbox", isolation(&sandbox).into()), ("cache", cache(&builder).into())];
+    rows.par_extend(languages.par_iter().map(|&name| (name, examine(&builder, &sandbox, name))));
     let mut console = Console::new(false);
-    let mut exit = Exit::Passed;
-    let mut show = |label: &str, finding: Finding| {
-        if let Finding::Broken(_) = finding {
-            exit = Exit::Trouble;
-        }
-        let label = escape::pad(&escape::terminal(label.as_bytes()), width);
-        console.print(&field(console.look, &label, &finding.text(width + 1)));
+    console.print(&view::rows(console.look, &rows));
+    console.finish()?;
+    let is_broken = rows.iter().any(|(_, health)| matches!(health, Health::Broken(_)));
+    Ok(if is_broken { Exit::Trouble } else { Exit::Passed })
+}
+
+fn examine(builder: &Builder, sandbox: &Arc<Sandbox>, language: &str) -> Health {
+    let found = match builder.locate(language) {
+        Ok((path, version)) => format!("{version} at {}", path.display()),
+        Err(error) => return Health::Missing(error),
     };
-    show("sandbox", isolation(&sandbox).into());
-    show("cache", cache(&builder).into());
-    let examine = |name: &&str| match builder.locate(name) {
-        Err(error) => Finding::Missing(error),
-        Ok((path, version)) => {
-            let found = format!("{version} at {}", path.display());
-            let tried = match sandbox.isolation() {
-                Ok(_) => try_sample(&builder, &mut Launcher::new(&sandbox), name),
-                Err(_) => Ok(false),
-            };
-            tried
-                .map(|tried| format!("{}: {}", if tried { "works" } else { "found" }, found.trim()))
-                .into()
-        }
+    let tried = match sandbox.isolation() {
+        Ok(_) => try_sample(builder, &mut Launcher::new(sandbox), language),
+        Err(_) => Ok(false),
     };
-    let findings: Vec<_> = languages.par_iter().map(examine).collect();
-    languages.iter().zip(findings).for_each(|(name, finding)| show(name, finding));
-    console.finish().map(|()| exit)
+    tried.map(|tried| format!("{}: {}", if tried { "works" } else { "found" }, found.trim())).into()
 }
 
 fn isolation(sandbox: &Sandbox) -> Result<String> {
@@ -98,27 +82,4 @@ fn try_sample(builder: &Builder, launcher: &mut Launcher, language: &str) -> Res
         said.join("\n")
     ))
     .advise(format_args!("check [language.{language}], or add missing paths to [sandbox] read")))
-}
-
-impl From<Result<String>> for Finding {
-    fn from(result: Result<String>) -> Self {
-        result.map_or_else(Self::Broken, Self::Works)
-    }
-}
-
-impl Finding {
-    /// Escaped, with later lines under the first.
-    fn text(&self, indent: usize) -> String {
-        let text = match self {
-            Self::Works(text) => text.clone(),
-            Self::Missing(error) => error.to_string(),
-            Self::Broken(error) => format!("BROKEN: {error}"),
-        };
-        let text = escape::terminal_lines(text.as_bytes());
-        text.lines()
-            .map(str::trim)
-            .filter(|line| !line.is_empty())
-            .collect::<Vec<_>>()
-            .join(&format!("\n{:indent$}", ""))
-    }
 }

@@ -2,7 +2,7 @@
 
 use std::ffi::OsStr;
 use std::num::NonZeroUsize;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use crate::compare::{Mode, Tolerance};
@@ -107,10 +107,10 @@ impl Flags {
         }
     }
 
-    /// `grader run`, with the flags that bear on a verdict.
-    pub fn to_repeat(&self) -> Vec<Raw> {
+    /// `grader` and the words of a `command`, then the flags that bear on a verdict.
+    pub fn to_repeat(&self, command: &[Raw]) -> Vec<Raw> {
         let text = |value: String| Raw(value.into_bytes());
-        let path = |path: &Option<PathBuf>| path.as_deref().map(super::subject::as_argument);
+        let path = |path: &Option<PathBuf>| path.as_deref().map(as_argument);
         let valued = [
             ("--cases", path(&self.cases)),
             ("--config", path(&self.config)),
@@ -132,7 +132,7 @@ impl Flags {
             ("--no-sandbox", self.no_sandbox),
             ("--sanitize", self.sanitize),
         ];
-        let mut words = vec![own_name(), "run".into()];
+        let mut words = [&[own_name()], command].concat();
         words.extend(
             valued
                 .into_iter()
@@ -145,6 +145,12 @@ impl Flags {
 }
 
 /// The name by which the user started the grader, which need not be on their `PATH`.
-pub fn own_name() -> Raw {
+fn own_name() -> Raw {
     std::env::args_os().next().as_deref().unwrap_or(OsStr::new("grader")).into()
+}
+
+/// A path that cannot be taken for a flag.
+pub fn as_argument(path: &Path) -> Raw {
+    let dashed = path.as_os_str().as_encoded_bytes().starts_with(b"-");
+    Path::new(if dashed { "." } else { "" }).join(path).as_path().into()
 }

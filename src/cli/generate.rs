@@ -7,8 +7,7 @@ use super::Exit;
 use super::flags::Flags;
 use crate::error::Result;
 use crate::judge::Judge;
-use crate::problem::scoring::Scheme;
-use crate::problem::{CaseSettings, Irregular, Problem};
+use crate::problem::{CaseSettings, Irregular, Problem, is_within};
 use crate::process::stop;
 use crate::report::terminal::{Console, stress as view};
 use crate::stress::{self, Bench, Folder, Generator, Saved, Sizes, Written};
@@ -85,31 +84,17 @@ pub fn load(
         overrides.submissions.extend(program.map(Path::to_owned));
         overrides.cases_optional = !needs_cases;
     })?;
-    if problem.package.is_some() {
-        problem.require_cases()?;
-    }
-    stress::assume_default(&mut problem);
-    if problem.cases.is_empty() {
-        // A checker's points are measured against what a case is worth.
-        problem.scheme = Scheme::equal(1);
-    }
-    let asked_for =
-        || Arc::new(CaseSettings { compare: problem.compare.clone(), ..CaseSettings::default() });
-    let settings = stress::usual_settings(&problem).unwrap_or_else(asked_for);
+    let settings = stress::prepare(&mut problem)?;
     Ok((problem, settings))
 }
 
 /// Whether `folder` now holds cases of the problem that are in none of its groups.
 pub fn lacks_a_group(flags: &Flags, problem: &Problem, folder: &Path) -> bool {
-    let is_in = |path: &Path, folder: &Path| match (path.canonicalize(), folder.canonicalize()) {
-        (Ok(path), Ok(folder)) => path.starts_with(folder),
-        _ => false,
-    };
     let has_one = |now: Problem| {
         let mut faults = now.irregularities.iter();
-        faults.any(|it| it.kind == Irregular::CaseInNoGroup && is_in(&it.path, folder))
+        faults.any(|it| it.kind == Irregular::CaseInNoGroup && is_within(&it.path, folder))
     };
     problem.config.is_some()
-        && is_in(folder, &problem.folder)
+        && is_within(folder, &problem.folder)
         && flags.load(|overrides| overrides.only.clear()).is_ok_and(has_one)
 }

@@ -8,8 +8,7 @@ use super::Exit;
 use crate::atomic;
 use crate::error::{Error, Result};
 use crate::problem::{self, Builtin, CONFIG_NAME, Overrides, Problem};
-use crate::report::escape;
-use crate::report::terminal::{Console, field};
+use crate::report::terminal::{Console, fact};
 use crate::units::count;
 
 /// The shipped `grader.toml` and cases, by path.
@@ -67,10 +66,7 @@ pub fn main(args: &Args) -> Result<Exit> {
     };
     let mut console = Console::new(false);
     let wrote = format!("{}{wrote}", config.strip_prefix(".").unwrap_or(&config).display());
-    console.print(
-        &(field(console.look, "wrote", &escape::terminal(wrote.as_bytes()))
-            + &field(console.look, "next", next)),
-    );
+    console.print(&(fact(console.look, "wrote", &wrote) + &fact(console.look, "next", next)));
     console.finish().map(|()| Exit::Passed)
 }
 

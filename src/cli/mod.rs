@@ -6,6 +6,7 @@ mod doctor;
 mod flags;
 mod generate;
 mod grade;
+mod grades;
 mod init;
 mod outputs;
 mod report;

@@ -2,14 +2,14 @@
 
 use std::path::PathBuf;
 
-use super::grade::{self, Grades};
+use super::grades::Grades;
 use super::outputs::Outputs;
 use super::{Exit, run};
 use crate::error::{Error, Result};
-use crate::judge::{Results, Severity, Workflow, merge};
+use crate::judge::{Results, Workflow, merge};
 use crate::problem::ReportSettings;
+use crate::report::json;
 use crate::report::terminal::{Console, check, class, run as view};
-use crate::report::{escape, json};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -41,7 +41,7 @@ pub fn main(args: &Args) -> Result<Exit> {
             let (students, cases) = (results.submissions.len(), results.problem.scheme.cases());
             console.print(&class::header(console.look, &results, students, cases));
             console.print(&check::findings(console.look, &results.findings));
-            grade::publish(&args.grades, None, &mut results, &mut console)?
+            args.grades.publish(None, &mut results, &mut console)?
         }
         _ if args.grades.out.is_some() => {
             return Err(Error::new("only the results of `grader grade` make a gradebook")
@@ -50,8 +50,7 @@ pub fn main(args: &Args) -> Result<Exit> {
         Workflow::Run | Workflow::Stress => show_run(&results, &mut console),
         Workflow::Check => {
             console.print(&check::findings(console.look, &results.findings));
-            let failed = results.findings.iter().any(|finding| finding.severity == Severity::Error);
-            if failed { Exit::Failed } else { Exit::Passed }
+            super::check::exit(&results)
         }
     };
     args.outputs.write(&results)?;
@@ -67,12 +66,7 @@ fn show_run(results: &Results, console: &mut Console) -> Exit {
     let (look, settings) = (console.look, ReportSettings::default());
     for submission in &results.submissions {
         let cases = &submission.cases;
-        console.print(&run::header(
-            console,
-            results,
-            &escape::terminal(submission.id.as_bytes()),
-            cases.len(),
-        ));
+        console.print(&view::header(look, results, &submission.id, cases.len()));
         let names = cases.iter().map(|case| &case.name[..]);
         console.print(
             &view::Table::new(look, &settings, names, submission.limits.is_some()).lines(cases),

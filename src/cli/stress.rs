@@ -4,15 +4,15 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use super::Exit;
-use super::flags::Flags;
+use super::flags::{Flags, as_argument};
 use super::generate::{lacks_a_group, load};
 use super::outputs::Outputs;
-use super::subject::{Named, Prepared, as_argument};
+use super::subject::{Named, Prepared};
 use crate::error::{Error, Result};
 use crate::judge::{Entrant, Entry, Judge, Verdict, Workflow};
 use crate::process::stop;
 use crate::report::shell;
-use crate::report::terminal::{Console, field, run, stress as view};
+use crate::report::terminal::{Console, fact, judging, run, stress as view};
 use crate::stress::{self, Bench, Ending, Folder, Generator, Outcome, Sizes};
 use crate::text::Raw;
 use crate::units::parse_time;
@@ -69,9 +69,9 @@ pub fn main(args: &Args) -> Result<Exit> {
     let mut results = judge.results(Workflow::Stress, isolation);
     bench.restate(&mut results.problem);
     let look = console.look;
-    console.print(&field(look, "program", &description));
+    console.print(&fact(look, "program", &description));
     console.print(&view::tools(look, &judge.problem, &generator, args.seed));
-    console.print(&(view::config(look, &judge.problem) + &view::judging(look, &results.problem)));
+    console.print(&(view::config(look, &judge.problem) + &judging(look, &results.problem)));
 
     let mut saved = Ok(());
     if let Entry::Ready(mut entrant) = entry {
@@ -145,8 +145,7 @@ fn repeat(args: &Args, outcome: &Outcome) -> String {
         ("--shrink-for", unusual(args.shrink_for, USUAL_SHRINKING)),
     ];
     let only = args.flags.only.iter().map(|glob| format!("--only={glob}").as_str().into());
-    let mut words = args.flags.to_repeat();
-    words[1] = "stress".into();
+    let mut words = args.flags.to_repeat(&["stress".into()]);
     words.extend(only);
     for (flag, value) in valued {
         words.extend(value.into_iter().flat_map(|value| [flag.into(), value]));

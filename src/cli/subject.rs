@@ -1,14 +1,15 @@
 //! Which one program a command is about: named on the command line, in the config, or by default.
 
 use std::ffi::OsString;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
+use super::flags::as_argument;
 use crate::error::{Error, Result};
 use crate::judge::{Entry, Judge, Options, Submission};
 use crate::problem::{Builtin, Problem};
 use crate::process::Isolation;
 use crate::program::{Provenance, Source};
-use crate::report::{escape, shell, terminal};
+use crate::report::{shell, terminal};
 use crate::text::Raw;
 
 #[derive(Debug, Default, Clone, clap::Args)]
@@ -34,7 +35,7 @@ pub struct Prepared {
     /// With no cases yet.
     pub submission: Submission,
     pub isolation: Isolation,
-    /// For a header, and already escaped.
+    /// For a header.
     pub description: String,
 }
 
@@ -84,12 +85,6 @@ impl Named {
                 .collect(),
         }
     }
-}
-
-/// A path that cannot be taken for a flag.
-pub fn as_argument(path: &Path) -> Raw {
-    let dashed = path.as_os_str().as_encoded_bytes().starts_with(b"-");
-    Path::new(if dashed { "." } else { "" }).join(path).as_path().into()
 }
 
 impl Subject {
@@ -169,6 +164,6 @@ impl Subject {
                 parts.push(terminal::sandbox(isolation));
             }
         }
-        escape::terminal(parts.join("; ").as_bytes()).into_owned()
+        parts.join("; ")
     }
 }

@@ -10,11 +10,12 @@ use super::config::{Config, ConfigFile, RoleTable};
 use super::find::{find, is_sample};
 use super::groups::{apply_cases, apply_groups, change_settings};
 use super::limits::TimeLimit;
-use super::locate::{Located, locate, or_dot, place_within};
-use super::model::{OwnCommand, Package, Problem};
+use super::locate::{Located, locate};
+use super::model::{OwnCommand, Problem};
 use super::names::apply_only;
 use super::overrides::Overrides;
 use super::package;
+use super::paths::{or_dot, place_within};
 use super::roles::{Protocol, Role, Validator};
 use super::scoring::Scheme;
 use super::solutions::sorted_by_verdict;
@@ -121,7 +122,7 @@ fn apply_comparison(problem: &mut Problem, keys: &Config, flags: &Overrides) {
             .notes
             .push("a checker or interactor decides, so comparison settings are unused".into());
     }
-    let is_kattis = matches!(problem.package, Some(Package::KattisLegacy | Package::Kattis2025));
+    let is_kattis = problem.is_kattis();
     let rules = Rules::new(mode.unwrap_or_default(), ignore_case.unwrap_or(false), tolerance);
     let all = 0..problem.cases.len();
     change_settings(&mut problem.cases, all, |settings| {

@@ -7,7 +7,7 @@ use super::config::{CONFIG_NAME, ConfigFile};
 use super::find::is_telling;
 use super::model::Problem;
 use super::overrides::Overrides;
-use super::solutions::entries;
+use super::paths::{entries, is_same, is_within, or_dot};
 use crate::archive::{self, Budget, Links};
 use crate::error::{Context, Error, Result};
 use crate::units::Bytes;
@@ -116,24 +116,6 @@ fn cases_of(config: &ConfigFile) -> Option<PathBuf> {
 
 fn usual_cases(base: &Path) -> Option<PathBuf> {
     Some(base.join("cases")).filter(|path| path.is_dir())
-}
-
-pub(super) fn or_dot(folder: &Path) -> &Path {
-    if folder.as_os_str().is_empty() { Path::new(".") } else { folder }
-}
-
-/// Where `path` lies in `folder`, if it does.
-pub(super) fn place_within(path: &Path, folder: &Path) -> Option<PathBuf> {
-    let (path, folder) = (path.canonicalize().ok()?, folder.canonicalize().ok()?);
-    path.strip_prefix(folder).ok().map(Path::to_owned)
-}
-
-fn is_within(path: &Path, folder: &Path) -> bool {
-    place_within(path, folder).is_some()
-}
-
-fn is_same(a: &Path, b: &Path) -> bool {
-    place_within(a, b).is_some_and(|place| place.as_os_str().is_empty())
 }
 
 fn descend(problem: &mut Problem, inner: &Path) -> Result<()> {

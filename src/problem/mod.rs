@@ -15,20 +15,22 @@ mod model;
 mod names;
 mod overrides;
 mod package;
+mod paths;
 mod roles;
 pub mod scoring;
 mod solutions;
 
 pub use builtin::{Builtin, Clues};
-pub use case::{Case, CaseSettings, Irregular, Irregularity};
-pub use config::{CONFIG_NAME, Io, Listed, ReportSettings, config_schema};
+pub use case::{Case, CaseSettings, Irregular};
+pub use config::{CONFIG_NAME, Io, Listed, ReportSettings, config_schema, nearest};
 pub use find::natural_key;
 pub use limits::{Derivation, Limits, Margins, TimeLimit};
 pub use load::load;
-pub use model::{OwnCommand, Package, Problem};
+pub use model::{Package, Problem};
 pub use overrides::Overrides;
-pub use roles::{Protocol, Role, Roles, Validator};
-pub use solutions::{Expectation, Solution};
+pub use paths::{is_same, is_within};
+pub use roles::{Protocol, Role};
+pub use solutions::Solution;
 
 #[cfg(test)]
 mod fixture;

@@ -111,6 +111,10 @@ impl Problem {
         Source { include_by_language: self.include.clone(), ..Source::new(path) }
     }
 
+    pub fn is_kattis(&self) -> bool {
+        matches!(self.package, Some(Package::KattisLegacy | Package::Kattis2025))
+    }
+
     /// Takes the solutions of which something is expected, and notes the rest.
     pub(super) fn adopt(&mut self, mut solutions: Vec<Solution>) {
         let unsorted = solutions.extract_if(.., |solution| solution.expected.rules.is_empty());

@@ -1,14 +1,11 @@
 //! The setter's solutions, and the results that each is meant to get.
 
-use std::fs;
-use std::io::ErrorKind;
-use std::os::unix::ffi::OsStrExt;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use super::case::Case;
-use super::find::{is_clutter, natural_key};
+use super::paths::{entries, programs};
 use super::scoring::{Failure, Mark, Points, Scheme, Score, Status};
-use crate::error::{Context, Result};
+use crate::error::Result;
 use crate::program::Source;
 
 #[derive(Debug, Clone)]
@@ -252,35 +249,6 @@ impl ScoreRule {
         let range = if low == high { low.to_string() } else { format!("{low} to {high}") };
         Err(format!("scored {}{place}, where it should score {range}", tally.points))
     }
-}
-
-/// What a folder holds, in natural order and without clutter. A missing folder holds nothing.
-pub(super) fn entries(folder: &Path) -> Result<Vec<PathBuf>> {
-    let listing = match fs::read_dir(folder) {
-        Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => {
-            return Ok(Vec::new());
-        }
-        listing => listing.cannot_at("read", folder)?,
-    };
-    let paths = listing.map(|entry| entry.map(|entry| entry.path()));
-    let mut paths = paths.collect::<Result<Vec<_>, _>>().cannot_at("read", folder)?;
-    paths.retain(|path| !path.file_name().is_some_and(is_clutter));
-    paths.sort_by_cached_key(|path| natural_key(path.as_os_str().as_bytes()));
-    Ok(paths)
-}
-
-/// The entries of a folder that may be programs: not notes, data, headers or build products.
-pub(super) fn programs(folder: &Path) -> Result<Vec<PathBuf>> {
-    const OTHERS: [&str; 15] = [
-        "md", "txt", "pdf", "yaml", "desc", "in", "out", "ans", "h", "hpp", "o", "class", "pyc",
-        "exe", "disabled",
-    ];
-    let mut paths = entries(folder)?;
-    paths.retain(|path| {
-        !path.extension().is_some_and(|it| OTHERS.iter().any(|other| it == *other))
-            && !path.file_stem().is_some_and(|stem| stem.eq_ignore_ascii_case("readme"))
-    });
-    Ok(paths)
 }
 
 /// The programs in each subfolder of `folder`, with the subfolder's name as their label and

@@ -12,13 +12,12 @@ use serde::de::DeserializeOwned;
 use super::cache::{CACHE_SIZE, Cache, cache_folder};
 use super::digest::{Stamp, digest};
 use super::family::Family;
-use super::gather::file_name;
 use super::identify::{identify, of_text};
 use super::language::{Language, Languages};
 use super::memo::Memo;
 use super::plan::Plan;
 use super::ready::{Program, restore_names};
-use super::recipe::{Provenance, Recipe, source_hash};
+use super::recipe::{Provenance, Recipe};
 use super::toolchain::Toolchain;
 use super::workshop::Workshop;
 use super::{LanguageSettings, Source, python};
@@ -53,7 +52,6 @@ pub struct Survey {
     /// The file that starts the program. Like `files`, it is relative to the source's folder.
     pub entry: String,
     pub files: Vec<String>,
-    pub source_hash: String,
     /// An error if the toolchain is missing.
     pub provenance: Result<Provenance>,
 }
@@ -85,11 +83,6 @@ impl Builder {
         Ok(self.languages()?.all().iter().map(|language| language.name.as_str()).collect())
     }
 
-    /// The language that a file's extension stands for.
-    pub fn language_of(&self, path: &Path) -> Option<&str> {
-        Some(&self.languages().ok()?.of_file(&file_name(path))?.name)
-    }
-
     /// Fails if the source is unreadable or unclear: nothing to build, or two entry points.
     /// Surveying a class before building it also tells the builder what is worth precompiling.
     pub fn survey(&self, source: &Source) -> Result<Survey> {
@@ -97,12 +90,12 @@ impl Builder {
         let entry = plan.shown_entry().to_owned();
         let mut files: Vec<_> = plan.files.iter().map(|file| file.shown.clone()).collect();
         files.extend(plan.in_place.as_ref().map(|_| entry.clone()));
-        let (language, source_hash) = (plan.language.name.clone(), source_hash(&plan)?);
+        let language = plan.language.name.clone();
         let provenance = self.recipe(plan, source.trusted).and_then(|recipe| {
             self.workshop()?.expect(&recipe);
             recipe.provenance()
         });
-        Ok(Survey { language, entry, files, source_hash, provenance })
+        Ok(Survey { language, entry, files, provenance })
     }
 
     /// Fails if the source is unclear, or the set-up is at fault.

@@ -8,13 +8,12 @@ use serde::{Deserialize, Serialize};
 
 /// 128 bits of the hash of a value, in hex. Lengths are hashed too, so parts cannot run together.
 pub fn digest(value: &impl Serialize) -> String {
-    let mut hasher = blake3::Hasher::new();
-    hasher.update(&postcard::to_stdvec(value).expect("plain data serialises"));
-    hex(&hasher)
+    hex(blake3::hash(&postcard::to_stdvec(value).expect("plain data serialises")))
 }
 
-pub fn hex(hasher: &blake3::Hasher) -> String {
-    hasher.finalize().to_hex()[..32].to_owned()
+/// The first 128 bits, which are enough to name anything here.
+pub fn hex(hash: blake3::Hash) -> String {
+    hash.to_hex()[..32].to_owned()
 }
 
 /// The state of a file, or of its absence. It holds the time of the last change to the inode,

@@ -3,6 +3,7 @@
 //! A submission never gets a file from outside its own folder, not through a link either.
 
 use std::collections::BTreeMap;
+use std::ffi::OsStr;
 use std::fs;
 use std::io::Read;
 use std::path::{Component, Path, PathBuf};
@@ -25,9 +26,8 @@ const MOST_FILES: usize = 2_000;
 /// The number of files of any kind in a program's folder.
 const MOST_LISTED: usize = 200_000;
 
-/// Folders that hold other people's code, or a tool's output.
-const JUNK: [&str; 5] = ["__MACOSX", "__pycache__", "node_modules", "CMakeFiles", "site-packages"];
-
+/// Folders that hold other people's code, or a build's output.
+const JUNK: [&str; 2] = ["CMakeFiles", "site-packages"];
 /// Files that mark such a folder, whatever its name.
 const JUNK_MARKS: [&str; 3] = ["pyvenv.cfg", "CACHEDIR.TAG", "CMakeCache.txt"];
 
@@ -71,9 +71,14 @@ pub fn list(path: &Path, trusted: bool) -> Result<Listing> {
     Ok(listing)
 }
 
+/// Whether a name is hidden, or one that archivers and package managers leave behind.
+pub fn is_litter(name: &OsStr) -> bool {
+    matches!(name.as_encoded_bytes(), [b'.', ..] | b"__MACOSX" | b"__pycache__" | b"node_modules")
+}
+
 fn is_junk(path: &Path, is_folder: bool) -> bool {
     let name = file_name(path);
-    name.starts_with('.')
+    is_litter(name.as_ref())
         || is_folder && JUNK.contains(&name.as_str())
         || is_folder && JUNK_MARKS.iter().any(|mark| path.join(mark).exists())
 }

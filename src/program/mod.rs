@@ -35,7 +35,9 @@ mod workshop;
 
 pub use builder::{Builder, Built, Options, Survey};
 pub use cache::{CACHE_SIZE, cache_folder, cache_places};
+pub use digest::hex;
+pub use gather::is_litter;
 pub use ready::Program;
 pub use recipe::Provenance;
-pub use settings::LanguageSettings;
+pub use settings::{LanguageSettings, Scalar, Strings};
 pub use source::Source;

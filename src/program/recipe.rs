@@ -124,7 +124,7 @@ impl Recipe {
 }
 
 /// A hash of the program's files as the compiler gets them, so not of a lone file's name.
-pub fn source_hash(plan: &Plan) -> Result<String> {
+fn source_hash(plan: &Plan) -> Result<String> {
     let Some(path) = &plan.in_place else {
         let files =
             plan.files.iter().map(|file| (&file.name, *blake3::hash(&file.bytes).as_bytes()));
@@ -134,5 +134,5 @@ pub fn source_hash(plan: &Plan) -> Result<String> {
     fs::File::open(path)
         .and_then(|file| hasher.update_reader(file).map(drop))
         .cannot_at("read", path)?;
-    Ok(hex(&hasher))
+    Ok(hex(hasher.finalize()))
 }

@@ -27,26 +27,26 @@ pub struct LanguageSettings {
     pub companions: Option<Vec<String>>,
     /// The compiler or interpreter: a name on `PATH` or a path. Of a list, the first one found.
     #[serde(deserialize_with = "alternatives")]
-    #[schemars(with = "Option<Words>")]
+    #[schemars(with = "Option<Strings>")]
     pub tool: Option<Vec<String>>,
     /// What `{flags}` stands for in `build` and `run`.
     #[serde(deserialize_with = "words")]
-    #[schemars(with = "Option<Words>")]
+    #[schemars(with = "Option<Strings>")]
     pub flags: Option<Vec<String>>,
     /// Add `-static` to the flags, if the toolchain has static libraries.
     #[serde(rename = "static")]
     pub link_static: Option<bool>,
     /// The flags that `--sanitize` adds.
     #[serde(deserialize_with = "words")]
-    #[schemars(with = "Option<Words>")]
+    #[schemars(with = "Option<Strings>")]
     pub sanitize: Option<Vec<String>>,
     /// The command that compiles or checks the source, run in a copy of its folder.
     #[serde(deserialize_with = "words")]
-    #[schemars(with = "Option<Words>")]
+    #[schemars(with = "Option<Strings>")]
     pub build: Option<Vec<String>>,
     /// The command that runs the program.
     #[serde(deserialize_with = "words")]
-    #[schemars(with = "Option<Words>")]
+    #[schemars(with = "Option<Strings>")]
     pub run: Option<Vec<String>>,
     /// Environment variables to add, for building and running.
     pub env: Option<BTreeMap<String, String>>,
@@ -55,18 +55,18 @@ pub struct LanguageSettings {
     pub time_factor: Option<f64>,
     /// Added to the time limit after `time_factor`. A bare number is seconds.
     #[serde(deserialize_with = "time")]
-    #[schemars(with = "Option<Amount>")]
+    #[schemars(with = "Option<Scalar>")]
     pub time_extra: Option<Duration>,
     /// Multiplies the memory limit.
     #[serde(deserialize_with = "factor")]
     pub memory_factor: Option<f64>,
     /// Added to the memory limit for the runtime's own use. A bare number is MiB.
     #[serde(deserialize_with = "size")]
-    #[schemars(with = "Option<Amount>")]
+    #[schemars(with = "Option<Scalar>")]
     pub memory_extra: Option<Bytes>,
     /// The CPU time that `build` may take.
     #[serde(deserialize_with = "time")]
-    #[schemars(with = "Option<Amount>")]
+    #[schemars(with = "Option<Scalar>")]
     pub build_time: Option<Duration>,
     /// The encoding of source files that are neither UTF-8 nor marked by a BOM. Default `euc-kr`.
     #[serde(deserialize_with = "encoding")]
@@ -115,29 +115,43 @@ impl LanguageSettings {
     }
 }
 
-/// A list of words, or one string.
+/// One string, or a list of them.
 #[derive(Deserialize, JsonSchema)]
 #[serde(untagged, expecting = "expected a string or a list of strings")]
-enum Words {
-    Line(String),
+pub enum Strings {
+    One(String),
     List(Vec<String>),
 }
 
-/// A number, or a string with a unit.
+impl Strings {
+    /// The list, or the string split as a shell would.
+    pub fn words(self) -> Result<Vec<String>, String> {
+        match self {
+            Self::One(line) => shell_words::split(&line).map_err(|error| error.to_string()),
+            Self::List(words) => Ok(words),
+        }
+    }
+}
+
+/// A number, or a string such as one with a unit.
 #[derive(Deserialize, JsonSchema)]
-#[serde(untagged, expecting = "expected a number, or a string such as \"2s\" or \"64MiB\"")]
-enum Amount {
+#[serde(untagged, expecting = "expected a number or a string")]
+pub enum Scalar {
     Number(f64),
     Text(String),
 }
 
-impl Amount {
-    /// Reads it as `parse` reads a limit, except that zero is allowed.
-    fn read<T: Default>(self, parse: impl Fn(&str) -> Result<T, String>) -> Result<T, String> {
-        let text = match self {
+impl Scalar {
+    pub fn text(self) -> String {
+        match self {
             Self::Number(number) => number.to_string(),
             Self::Text(text) => text,
-        };
+        }
+    }
+
+    /// Reads it as `parse` reads a limit, except that zero is allowed.
+    fn read<T: Default>(self, parse: impl Fn(&str) -> Result<T, String>) -> Result<T, String> {
+        let text = self.text();
         match text.trim_end_matches(char::is_alphabetic).trim() {
             "0" => Ok(T::default()),
             _ => parse(&text),
@@ -148,18 +162,15 @@ impl Amount {
 type Read<'de, T, D> = Result<Option<T>, <D as Deserializer<'de>>::Error>;
 
 fn alternatives<'de, D: Deserializer<'de>>(from: D) -> Read<'de, Vec<String>, D> {
-    match Words::deserialize(from)? {
-        Words::Line(one) => Ok(Some(vec![one])),
-        Words::List(list) if list.is_empty() => Err(Error::custom("name at least one tool")),
-        Words::List(list) => Ok(Some(list)),
+    match Strings::deserialize(from)? {
+        Strings::One(one) => Ok(Some(vec![one])),
+        Strings::List(list) if list.is_empty() => Err(Error::custom("name at least one tool")),
+        Strings::List(list) => Ok(Some(list)),
     }
 }
 
 fn words<'de, D: Deserializer<'de>>(from: D) -> Read<'de, Vec<String>, D> {
-    let words = match Words::deserialize(from)? {
-        Words::Line(line) => shell_words::split(&line).map_err(Error::custom)?,
-        Words::List(list) => list,
-    };
+    let words = Strings::deserialize(from)?.words().map_err(Error::custom)?;
     words.iter().try_for_each(|word| template::check(word)).map_err(Error::custom)?;
     Ok(Some(words))
 }
@@ -172,11 +183,11 @@ fn factor<'de, D: Deserializer<'de>>(from: D) -> Read<'de, f64, D> {
 }
 
 fn time<'de, D: Deserializer<'de>>(from: D) -> Read<'de, Duration, D> {
-    Amount::deserialize(from)?.read(parse_time).map(Some).map_err(Error::custom)
+    Scalar::deserialize(from)?.read(parse_time).map(Some).map_err(Error::custom)
 }
 
 fn size<'de, D: Deserializer<'de>>(from: D) -> Read<'de, Bytes, D> {
-    Amount::deserialize(from)?.read(str::parse).map(Some).map_err(Error::custom)
+    Scalar::deserialize(from)?.read(str::parse).map(Some).map_err(Error::custom)
 }
 
 fn encoding<'de, D: Deserializer<'de>>(from: D) -> Read<'de, &'static Encoding, D> {

@@ -5,6 +5,7 @@
 
 use std::borrow::Cow;
 use std::fmt;
+use std::path::Path;
 
 use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
 
@@ -69,6 +70,11 @@ pub fn terminal(line: &[u8]) -> Cow<'_, str> {
 /// [`terminal`], for text that is to be kept.
 pub fn line(text: &str) -> String {
     terminal(text.as_bytes()).into_owned()
+}
+
+/// [`terminal`], for a path.
+pub fn path(path: &Path) -> String {
+    terminal(path.as_os_str().as_encoded_bytes()).into_owned()
 }
 
 /// Untrusted bytes as harmless lines. LF and CRLF end a line, and a tab becomes four spaces.

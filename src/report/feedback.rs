@@ -8,9 +8,9 @@ use std::collections::HashMap;
 use std::fmt::Write;
 use std::io;
 
-use super::escape;
 use super::evidence::{self, Look};
-use super::terminal::{self, field, run};
+use super::terminal::{self, fact, run};
+use super::{escape, words};
 use crate::class::VISIBLE_IN_FULL;
 use crate::judge::{CaseResult, Detail, Submission, Verdict};
 
@@ -76,11 +76,11 @@ pub fn write(student: &Submission, out: &mut dyn io::Write) -> io::Result<()> {
 }
 
 fn heading(student: &Submission) -> String {
-    let line = |label, text: &str| field(LOOK, label, &escape::terminal(text.as_bytes()));
-    let mut text = line("student", &terminal::class::who(student));
-    let score = student.score.map(|score| terminal::score(score, student.max_score));
+    let line = |label, text: &str| fact(LOOK, label, text);
+    let mut text = line("student", &words::who(student));
+    let score = student.score.map(|score| words::score(score, student.max_score));
     text += &line("score", score.as_deref().unwrap_or("none yet"));
-    text.extend(terminal::class::adjustment(student).map(|it| line("adjusted", &it)));
+    text.extend(words::adjustment(student).map(|it| line("adjusted", &it)));
     text.extend(student.late.then(|| line("note", "handed in late")));
     text.extend(student.notes.iter().map(|note| line("note", note)));
     if let Some(program) = &student.program {
@@ -91,7 +91,7 @@ fn heading(student: &Submission) -> String {
                 .then(|| line("toolchain", &Vec::from_iter(words).join(" "))),
         );
     }
-    text.extend(student.limits.map(|limits| line("limits", &terminal::limits(&limits))));
+    text.extend(student.limits.map(|limits| line("limits", &words::limits(&limits))));
     text
 }
 

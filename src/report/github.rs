@@ -8,8 +8,8 @@ use std::path::Path;
 
 use quick_xml::escape::escape as html;
 
-use super::escape;
-use super::junit::suites::{self, Outcome, Suite, Test};
+use super::suites::{self, Outcome, Suite, Test};
+use super::{escape, words};
 use crate::judge::{Results, Workflow};
 use crate::units::count;
 
@@ -55,7 +55,7 @@ pub fn summary(results: &Results, used: u64) -> String {
     let heading = format!("\n<h3>grader {command} on <code>{}</code></h3>\n\n", html(cases));
     let tallies = results.submissions.iter().map(|it| {
         let id = escape::terminal(it.id.as_bytes());
-        format!("<p><code>{}</code>: {}</p>\n\n", html(id), suites::tally(it))
+        format!("<p><code>{}</code>: {}</p>\n\n", html(id), words::tally(it))
     });
     let notable = notable(results);
     let failing = notable.iter().filter(|(_, test)| test.outcome > Outcome::Warning).count();

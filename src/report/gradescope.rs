@@ -8,9 +8,10 @@ use std::io::{self, Write};
 use serde::Serialize;
 
 use super::evidence::Look;
-use super::junit::suites::tally;
+use super::words::{adjustment, tally};
 use super::{escape, terminal};
-use crate::judge::{CaseResult, GroupResult, Results, Severity, Submission, Verdict, Workflow};
+use crate::audit;
+use crate::judge::{CaseResult, GroupResult, Results, Submission, Verdict, Workflow};
 use crate::units::count;
 
 /// Every format is named, because the default for the top-level output renders HTML.
@@ -43,8 +44,7 @@ struct Test {
 pub fn write(results: &Results, out: &mut dyn Write) -> io::Result<()> {
     let (score, output, tests) = match &results.submissions[..] {
         _ if results.command == Workflow::Check => {
-            let errors = results.findings.iter().filter(|it| it.severity == Severity::Error);
-            let errors = count(errors.count(), "error");
+            let errors = count(audit::errors(&results.findings), "error");
             (None, format!("The check of the cases found {errors}.\n"), Vec::new())
         }
         [only] if results.command == Workflow::Stress => (None, tally(only), tests(only)),
@@ -76,7 +76,7 @@ fn output(submission: &Submission) -> String {
         Some(_) => format!("{}\n", tally(submission)),
         None => format!("{NO_SCORE}\n"),
     };
-    let adjustment = terminal::class::adjustment(submission);
+    let adjustment = adjustment(submission);
     text.extend(adjustment.map(|it| format!("Adjusted: {}\n", escape::line(&it))));
     // The cause of a judge error may quote a hidden case or one of the setter's programs.
     let message = submission.message.iter().filter(|_| submission.verdict != Verdict::JudgeError);

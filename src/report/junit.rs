@@ -3,8 +3,6 @@
 //! There is one level of suites. No two tests share a class and a name, since GitLab keeps only
 //! the first. However large the results, the file is small enough for GitLab and still fails.
 
-pub(super) mod suites;
-
 use std::cmp::Reverse;
 use std::collections::HashMap;
 use std::io::{self, Write};
@@ -13,8 +11,8 @@ use std::time::Duration;
 use quick_xml::Writer;
 use quick_xml::events::{BytesDecl, BytesText, Event};
 
-use self::suites::{Outcome, Suite, Test};
 use super::escape;
+use super::suites::{self, Outcome, Suite, Test};
 use crate::judge::Results;
 use crate::units::count;
 

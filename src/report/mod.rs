@@ -2,15 +2,18 @@
 //!
 //! Names, outputs and messages in results are users' bytes. Each format escapes them itself.
 
-pub mod diff;
-pub mod escape;
-pub mod evidence;
-pub mod feedback;
+mod diff;
+pub(crate) mod escape;
+mod evidence;
+mod feedback;
 pub mod github;
 pub mod gradebook;
+pub(crate) mod grades;
 pub mod gradescope;
 pub mod html;
 pub mod json;
 pub mod junit;
-pub mod shell;
-pub mod terminal;
+pub(crate) mod shell;
+mod suites;
+pub(crate) mod terminal;
+mod words;

@@ -41,11 +41,7 @@ impl BitOr for Coverage {
 impl Coverage {
     const FULL: Self = Self((1 << (GOALS + Mistake::ALL.len())) - 1);
 
-    pub fn of(game: &Game) -> Self {
-        Self::default().with(game)
-    }
-
-    /// Adds a case. Cheaper than [`Self::of`], since it looks only for what is still missing.
+    /// Adds a case, looking only for what is still missing.
     #[must_use]
     pub fn with(self, game: &Game) -> Self {
         if self == Self::FULL {

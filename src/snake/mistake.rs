@@ -67,12 +67,7 @@ pub struct Evidence {
 }
 
 impl Evidence {
-    /// The evidence of one case. With no answer (a crash, a timeout) no mistake fits.
-    pub fn of(game: &Game, answer: Option<u64>) -> Self {
-        Self::default().with(game, answer)
-    }
-
-    /// Adds a case. Cheaper than [`Self::of`], since it plays only the mistakes that still fit.
+    /// Adds a case, playing only the mistakes that still fit. With no answer, none does.
     #[must_use]
     pub fn with(mut self, game: &Game, answer: Option<u64>) -> Self {
         for mistake in self.fitting() {

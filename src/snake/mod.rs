@@ -25,8 +25,3 @@ pub use generate::{FULL_SIZE, generate, size_for_attempt};
 pub use mistake::{Evidence, Mistake, read_answer};
 pub use read::{Fault, resembles, validate};
 pub use replay::Replay;
-
-/// The second in which the game ends. Forgives what [`Game::parse`] forgives.
-pub fn solve(input: &[u8]) -> Result<u64, Fault> {
-    Ok(Game::parse(input)?.answer())
-}

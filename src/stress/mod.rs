@@ -18,11 +18,12 @@ use std::sync::Arc;
 pub use self::generator::{Generator, Sizes};
 pub use self::outcome::Outcome;
 pub use self::pairs::{Folder, Pair, Saved};
-pub use self::search::{Counterexample, Ending, Found, Search, search};
-pub use self::shrink::{Caveat, Shrinking, shrink};
+pub use self::search::{Ending, search};
+pub use self::shrink::{Caveat, shrink};
 pub use self::write::{Written, write_generated, write_missing};
 use crate::error::{Context, Error, Result};
 use crate::judge::{Data, Invalid, Judge, Worker};
+use crate::problem::scoring::Scheme;
 use crate::problem::{Builtin, CaseSettings, Problem};
 
 /// A judge, and how it treats inputs that are none of the problem's cases.
@@ -52,8 +53,23 @@ impl Bench<'_> {
     }
 }
 
+/// Readies a problem for inputs that are none of its cases, and returns the settings for those.
+pub fn prepare(problem: &mut Problem) -> Result<Arc<CaseSettings>> {
+    if problem.package.is_some() {
+        problem.require_cases()?;
+    }
+    assume_default(problem);
+    if problem.cases.is_empty() {
+        // A checker's points are measured against what a case is worth.
+        problem.scheme = Scheme::equal(1);
+    }
+    let asked_for =
+        || Arc::new(CaseSettings { compare: problem.compare.clone(), ..CaseSettings::default() });
+    Ok(usual_settings(problem).unwrap_or_else(asked_for))
+}
+
 /// Makes the problem the default one if it has no generator and nothing says that it is another.
-pub fn assume_default(problem: &mut Problem) {
+fn assume_default(problem: &mut Problem) {
     let roles = &problem.roles;
     if problem.builtin.is_some() || roles.generator.is_some() || roles.interactor.is_some() {
         return;
@@ -66,7 +82,7 @@ pub fn assume_default(problem: &mut Problem) {
 }
 
 /// The settings that most of the selected cases share, if there is a case.
-pub fn usual_settings(problem: &Problem) -> Option<Arc<CaseSettings>> {
+fn usual_settings(problem: &Problem) -> Option<Arc<CaseSettings>> {
     let all = || problem.selected.iter().map(|&index| &problem.cases[index].settings);
     let mut users = HashMap::new();
     all().for_each(|settings| *users.entry(Arc::as_ptr(settings)).or_insert(0_usize) += 1);

@@ -5,6 +5,7 @@ mod fixing;
 mod programs;
 mod solutions;
 
+use crate::fixtures::doubling;
 use crate::support::{Project, Run, shipped};
 
 /// Doubles its number.
@@ -13,13 +14,6 @@ const DOUBLE: &str = "read n; echo $((n * 2))";
 const VALIDATOR: &str = r#"IFS= read -r n || exit 1
 case "$n" in [0-9]|[0-9][0-9]) ;; *) echo "line 1: not a number" >&2; exit 1;; esac
 [ -z "$(cat | tr '\n' n)" ]"#;
-
-/// Three clean cases, whose answer is twice the input.
-fn doubling() -> Project {
-    let project = Project::new();
-    project.case("1", "1\n", "2\n").case("2", "2\n", "4\n").case("3", "3\n", "6\n");
-    project
-}
 
 impl Project {
     fn shell_script(&self, path: &str, body: &str) -> &Self {
@@ -58,7 +52,7 @@ fn the_shipped_folder_passes_strictly() {
 
 #[test]
 fn the_summary_says_what_could_not_be_checked() {
-    let run = doubling().check(&["--strict"]);
+    let run = doubling(3).check(&["--strict"]);
     run.finds(&[]).says("the files of 3 cases").says("name a --validator");
     run.says("name a --reference").never_says("Snake");
 }
@@ -70,7 +64,7 @@ fn no_cases_is_no_pass() {
 
 #[test]
 fn strict_makes_warnings_errors_and_allow_silences_them() {
-    let project = doubling();
+    let project = doubling(3);
     project.file("cases/1.in", "1\r\n");
     project.check(&["--strict"]).finds(&["error crlf cases/1.in:1"]);
     project.file("grader.toml", "[check]\nallow = ['crlf']\n");
@@ -79,7 +73,7 @@ fn strict_makes_warnings_errors_and_allow_silences_them() {
 
 #[test]
 fn allow_refuses_faults_and_unknown_codes() {
-    let project = doubling();
+    let project = doubling(3);
     let allowing = |code| project.file("grader.toml", format!("[check]\nallow = ['{code}']\n"));
     allowing("trailing_blank").check(&[]).exits(2).says("did you mean `trailing-blanks`?");
     for code in ["wrong-answer", "missing-answer"] {
@@ -101,7 +95,7 @@ fn many_of_one_kind_are_one_entry() {
 
 #[test]
 fn a_name_cannot_control_the_terminal() {
-    let project = doubling();
+    let project = doubling(3);
     project.case("\x1b[2Ja", "7\r\n", "14\n").case("\x1b[2Jb", "7\n", "14\n");
     project.check(&["--fix"]).says("duplicate-input").says("fixed").never_says("\x1b");
 }

@@ -5,41 +5,14 @@ mod intake;
 mod regrading;
 mod rosters;
 
-use std::io::{Cursor, Write};
-
 use serde_json::Value;
-use zip::ZipWriter;
-use zip::write::SimpleFileOptions;
 
+use crate::fixtures::{doubling, zip_of};
 use crate::support::{Project, Run};
 
 const RIGHT: &str = "read n; echo $((n * 2))\n";
 /// Right only for 2.
 const SQUARES: &str = "read n; echo $((n * n))\n";
-
-/// The cases 1 to `cases`, all hidden.
-fn doubling(cases: u32) -> Project {
-    let project = Project::new();
-    for number in 1..=cases {
-        project.case(&number.to_string(), format!("{number}\n"), format!("{}\n", number * 2));
-    }
-    project
-}
-
-/// Content that starts with `-> ` makes a link.
-fn zip_of(entries: &[(&str, &[u8])]) -> Vec<u8> {
-    let mut zip = ZipWriter::new(Cursor::new(Vec::new()));
-    let options = SimpleFileOptions::default().unix_permissions(0o755);
-    for &(name, content) in entries {
-        if let Some(target) = content.strip_prefix(b"-> ") {
-            zip.add_symlink(name, str::from_utf8(target).unwrap(), options).unwrap();
-        } else {
-            zip.start_file(name, options).unwrap();
-            zip.write_all(content).unwrap();
-        }
-    }
-    zip.finish().unwrap().into_inner()
-}
 
 /// Grades `class` with these further arguments.
 fn grade(project: &Project, args: &[&str]) -> Run {

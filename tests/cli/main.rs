@@ -3,6 +3,7 @@
 mod building;
 mod check;
 mod class;
+mod fixtures;
 mod formats;
 mod judging;
 mod page;

@@ -4,20 +4,21 @@ mod args;
 mod watch;
 
 use std::collections::HashSet;
+use std::path::Path;
 
 pub use self::args::Args;
 use super::Exit;
 use super::subject::Prepared;
 use crate::error::{Error, Result};
 use crate::judge::{
-    Baseline, CaseResult, Entrant, Entry, Judge, Part, Repeat, Results, Verdict, Worker, Workflow,
+    Baseline, CaseResult, Entrant, Entry, Judge, Part, Repeat, Results, Shard, Submission, Verdict,
+    Worker, Workflow,
 };
 use crate::problem::Problem;
 use crate::process::stop;
 use crate::report::json;
-use crate::report::terminal::{self, Console, field, run as view};
+use crate::report::terminal::{Console, run as view};
 use crate::text::Raw;
-use crate::units::count;
 
 /// Later failures keep only their reason, so that memory stays small however many there are.
 const FAILURES_KEPT_IN_FULL: usize = 1000;
@@ -40,11 +41,7 @@ fn load(args: &Args) -> Result<Problem> {
 fn once(args: &Args, problem: Problem, failed: &mut HashSet<Raw>) -> Result<Exit> {
     let mut console = args.outputs.console(&problem.report)?;
     problem.require_regular(false)?;
-    let baseline = args
-        .baseline
-        .as_deref()
-        .map(|path| Baseline::of(json::read(path)?).map_err(|error| error.in_file(path)));
-    let baseline = baseline.transpose()?;
+    let baseline = args.baseline.as_deref().map(read_baseline).transpose()?;
     let subject = args.named.or_default(&problem)?;
     let mut options = args.flags.options();
     options.secret = args.outputs.paths().into_iter().chain(args.baseline.clone()).collect();
@@ -56,29 +53,19 @@ fn once(args: &Args, problem: Problem, failed: &mut HashSet<Raw>) -> Result<Exit
 
     let Prepared { entry, mut submission, isolation, description } = subject.prepare(&judge)?;
     let mut results = judge.results(Workflow::Run, isolation);
-    let mut chosen = judge.problem.selected.clone();
-    if let Some(shard) = args.shard {
-        let subject = submission
-            .program
-            .as_ref()
-            .map_or(&submission.id, |program| &program.source_hash)
-            .clone();
-        results.shard =
-            Some(Part { shard, problem: judge.problem_identity()?, subject, clues: None });
-        chosen.retain(|&index| shard.holds(&judge.problem.cases[index].name));
-    }
-    chosen.sort_by_cached_key(|&index| {
-        !failed.is_empty() && !failed.contains(&judge.problem.cases[index].name)
-    });
-    console.print(&header(&console, &results, &description, chosen.len()));
+    results.shard = args.shard.map(|shard| part(shard, &judge, &submission)).transpose()?;
+    let chosen = choose(&judge.problem, args.shard, failed);
+    console.print(&view::header(console.look, &results, &description, chosen.len()));
 
     if let Entry::Ready(entrant) = &entry {
         submission.verdict = Verdict::Accepted;
         submission.cases =
             run_cases(args, &judge, entrant, &chosen, baseline.as_ref(), &mut console)?;
     }
-    submission.repeat =
-        Some(Repeat { before: args.flags.to_repeat(), after: args.named.to_repeat() });
+    submission.repeat = Some(Repeat {
+        before: args.flags.to_repeat(&["run".into()]),
+        after: args.named.to_repeat(),
+    });
     submission.settle(&judge.problem.scheme);
     submission.diagnosis = judge.diagnose(&submission);
     results.shard.iter_mut().for_each(|part| part.clues = judge.clues(&submission));
@@ -108,16 +95,22 @@ fn once(args: &Args, problem: Problem, failed: &mut HashSet<Raw>) -> Result<Exit
     Ok(exit(&results))
 }
 
-pub(super) fn header(console: &Console, results: &Results, program: &str, chosen: usize) -> String {
-    let all = results.problem.scheme.cases();
-    let mut cases = if chosen == all {
-        count(all, "case")
-    } else {
-        format!("{chosen} of {}", count(all, "case"))
-    };
-    cases.extend(results.shard.as_ref().map(|part| format!(" (shard {})", part.shard)));
-    field(console.look, "program", program)
-        + &terminal::problem_header(console.look, results, &cases)
+fn read_baseline(path: &Path) -> Result<Baseline> {
+    Baseline::of(json::read(path)?).map_err(|error| error.in_file(path))
+}
+
+fn part(shard: Shard, judge: &Judge, submission: &Submission) -> Result<Part> {
+    let subject = submission.program.as_ref().map_or(&submission.id, |it| &it.source_hash).clone();
+    Ok(Part { shard, problem: judge.problem_identity()?, subject, clues: None })
+}
+
+/// The selected cases that are this shard's, with those that `failed` first.
+fn choose(problem: &Problem, shard: Option<Shard>, failed: &HashSet<Raw>) -> Vec<usize> {
+    let name = |index: &usize| &problem.cases[*index].name;
+    let mut chosen = problem.selected.clone();
+    chosen.retain(|index| shard.is_none_or(|shard| shard.holds(name(index))));
+    chosen.sort_by_cached_key(|index| !failed.is_empty() && !failed.contains(name(index)));
+    chosen
 }
 
 /// Judges the `chosen` cases, and lists each as soon as those before it are done.

@@ -16,7 +16,7 @@ use crate::cli::subject::Subject;
 use crate::error::Result;
 use crate::problem::{CONFIG_NAME, Problem};
 use crate::process::stop;
-use crate::report::terminal::{Console, field, print_error};
+use crate::report::terminal::{Console, fact, print_error};
 
 const POLL: Duration = Duration::from_millis(100);
 /// Folders of what tools write, rather than people.
@@ -53,7 +53,7 @@ pub fn main(args: &Args) -> Result<Exit> {
         if !again {
             console.print(&format!(
                 "\n{}",
-                field(console.look, "watching", "for changes; Ctrl-C stops")
+                fact(console.look, "watching", "for changes; Ctrl-C stops")
             ));
             wait_for_change(&roots, &reports, &after);
         }

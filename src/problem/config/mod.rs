@@ -15,7 +15,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use toml::Spanned;
 
-pub(super) use self::errors::nearest;
+pub use self::errors::nearest;
 pub(super) use self::values::{Amount, OneOrMore};
 use self::values::{Bound, CommandLine, Size, Time};
 use super::builtin::Builtin;

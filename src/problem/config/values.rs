@@ -9,23 +9,8 @@ use serde::{Deserialize, Deserializer};
 
 use crate::compare::Tolerance;
 use crate::problem::scoring::Points;
+use crate::program::{Scalar, Strings};
 use crate::units::{Bytes, parse_time};
-
-#[derive(Deserialize, JsonSchema)]
-#[serde(untagged, expecting = "expected a number or a string")]
-enum Scalar {
-    Number(f64),
-    Text(String),
-}
-
-impl Scalar {
-    fn text(self) -> String {
-        match self {
-            Self::Number(number) => number.to_string(),
-            Self::Text(text) => text,
-        }
-    }
-}
 
 macro_rules! read_from_scalar {
     ($name:ident($inner:ty), $parse:expr) => {
@@ -56,13 +41,6 @@ fn parse_amount(text: &str) -> Result<Points, String> {
     }
 }
 
-#[derive(Deserialize, JsonSchema)]
-#[serde(untagged, expecting = "expected a string or a list of strings")]
-enum Strings {
-    One(String),
-    List(Vec<String>),
-}
-
 /// One string, or a list of them.
 #[derive(Debug, Default, Deserialize, JsonSchema)]
 #[serde(from = "Strings")]
@@ -88,10 +66,7 @@ impl TryFrom<Strings> for Words {
     type Error = String;
 
     fn try_from(strings: Strings) -> Result<Self, String> {
-        match strings {
-            Strings::List(words) => Ok(Self(words)),
-            Strings::One(line) => shell_words::split(&line).map(Self).map_err(|it| it.to_string()),
-        }
+        strings.words().map(Self)
     }
 }
 

@@ -10,6 +10,7 @@ use walkdir::WalkDir;
 
 use super::layout::{LAYOUTS, Parts};
 use crate::problem::case::{Irregular, Irregularity};
+use crate::program::is_litter;
 use crate::text::Raw;
 
 #[derive(Default)]
@@ -21,12 +22,12 @@ pub struct Listing {
     pub linked: BTreeSet<PathBuf>,
 }
 
-/// Dot files, editors' backups, and what archivers and package managers leave behind.
+/// Litter, and editors' backups.
 pub fn is_clutter(name: &OsStr) -> bool {
-    let name = name.as_bytes();
-    matches!(name, [b'.', ..] | [.., b'~'] | [b'#', .., b'#'])
-        || matches!(name, b"__MACOSX" | b"__pycache__" | b"node_modules")
-        || [&b".bak"[..], b".orig", b".swp"].iter().any(|end| name.ends_with(end))
+    let bytes = name.as_bytes();
+    is_litter(name)
+        || matches!(bytes, [.., b'~'] | [b'#', .., b'#'])
+        || [&b".bak"[..], b".orig", b".swp"].iter().any(|end| bytes.ends_with(end))
 }
 
 /// Lists the files below `root`, following links, but not entering what `skip` accepts.

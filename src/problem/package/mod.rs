@@ -9,6 +9,7 @@ mod polygon;
 use std::path::Path;
 
 use super::model::Problem;
+use super::paths::or_dot;
 use crate::error::{Error, Result};
 
 /// Fills in the problem from the package in its folder, if that is one.
@@ -26,9 +27,9 @@ pub(super) fn read(problem: &mut Problem) -> Result<()> {
         if let Some(package) = data.and_then(Path::parent).filter(is_package) {
             problem.notes.push(format!(
                 "these cases are part of a package; give --cases {} to use its checker and limits",
-                super::locate::or_dot(package).display()
+                or_dot(package).display()
             ));
-            problem.hidden.insert(super::locate::or_dot(package).to_owned());
+            problem.hidden.insert(or_dot(package).to_owned());
         }
         Ok(())
     }

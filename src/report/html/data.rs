@@ -14,8 +14,7 @@ use crate::judge::{
     CaseResult, Finding, GroupResult, Moved, Results, Severity, Submission, Verdict, Workflow,
 };
 use crate::report::escape::{self, line};
-use crate::report::junit::suites::remarks;
-use crate::report::{shell, terminal};
+use crate::report::{shell, words};
 
 /// Past its share of this, a submission's failures keep only their reasons.
 const MOST_EVIDENCE_BYTES: usize = 32 << 20;
@@ -168,7 +167,6 @@ impl Row {
 
 impl Fault {
     fn of(finding: &Finding, blocks: &mut Blocks) -> Self {
-        let at = finding.line.map(|line| format!(":{line}")).unwrap_or_default();
         let help = finding.help.iter().map(|help| Block::Hint { text: line(help) });
         let mut own: Vec<_> = help.map(|help| blocks.add(help)).collect();
         if let Some(detail) = finding.detail.as_ref().filter(|_| blocks.bytes < MOST_EVIDENCE_BYTES)
@@ -178,7 +176,7 @@ impl Fault {
         Self {
             severity: finding.severity,
             code: line(&finding.code),
-            place: format!("{}{at}", escape::terminal(&finding.path)),
+            place: words::place(finding),
             message: line(&finding.message),
             blocks: own,
         }
@@ -189,7 +187,7 @@ impl Fault {
 fn evidence(case: &CaseResult, blocks: &mut Blocks, most: usize) -> Vec<usize> {
     let reason = (!case.reason().is_empty()).then(|| Block::Reason { text: line(case.reason()) });
     let rerun = case.rerun.then(|| "run again alone".into());
-    let remarks = remarks(case).chain(rerun).map(|text| Block::Remark { text });
+    let remarks = words::remarks(case).chain(rerun).map(|text| Block::Remark { text });
     let mut own: Vec<_> = reason.into_iter().chain(remarks).map(|it| blocks.add(it)).collect();
     match &case.detail {
         Some(detail) if blocks.bytes < most => own.extend(blocks.add_detail(detail)),
@@ -217,7 +215,7 @@ fn problem_facts(results: &Results) -> Vec<(&'static str, String)> {
     let problem = &results.problem;
     let mut facts = vec![
         ("Cases", escape::terminal(&problem.cases).into()),
-        ("Limits", terminal::limits(&problem.limits)),
+        ("Limits", words::limits(&problem.limits)),
         ("Judging", line(&problem.judged_by)),
     ];
     facts.extend(problem.package.iter().map(|package| ("Package", line(package))));
@@ -233,7 +231,7 @@ fn submission_facts(submission: &Submission) -> Vec<(&'static str, String)> {
     let mut facts = Vec::new();
     let diagnosis = submission.diagnosis.iter();
     facts.extend(diagnosis.map(|mistake| ("Diagnosis", format!("answers match {mistake}"))));
-    facts.extend(terminal::class::adjustment(submission).map(|text| ("Adjustment", text)));
+    facts.extend(words::adjustment(submission).map(|text| ("Adjustment", text)));
     let before = |moved: Moved| moved.from.map_or("no score".into(), |score| score.to_string());
     facts.extend(submission.moved.map(|moved| ("Last grading", before(moved))));
     facts.extend(submission.notes.iter().map(|note| ("Note", note.clone())));
@@ -246,7 +244,7 @@ fn submission_facts(submission: &Submission) -> Vec<(&'static str, String)> {
             ("Source hash", program.source_hash.clone()),
         ]);
     }
-    facts.extend(submission.limits.iter().map(|limits| ("Limits", terminal::limits(limits))));
+    facts.extend(submission.limits.iter().map(|limits| ("Limits", words::limits(limits))));
     if let reused @ 1.. = submission.cases.iter().filter(|case| case.reused).count() {
         facts.push(("Reused", format!("{reused} of {} results", submission.cases.len())));
     }

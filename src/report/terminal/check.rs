@@ -6,11 +6,12 @@ use std::time::Duration;
 
 use anstyle::{AnsiColor, Style};
 
-use super::{field, score, verdict_style};
-use crate::audit::{Audit, Mended, Tried};
+use super::{fact, field, verdict_column, verdict_style};
+use crate::audit::{Audit, Mended, Tried, errors};
 use crate::judge::{CaseResult, Finding, Severity, Verdict};
 use crate::report::escape;
 use crate::report::evidence::{self, BOLD, DIM, Look};
+use crate::report::words::{place, score};
 use crate::units::{count, show_time};
 
 /// How many findings of one kind are shown with their evidence, and how many are listed in all:
@@ -43,7 +44,7 @@ fn entry(look: Look, kind: &[&Finding]) -> String {
         Severity::Error => (RED, "error", ERRORS_LISTED),
         Severity::Warning => (YELLOW, "warning", FEW_LISTED),
     };
-    let message = |finding: &Finding| escape::terminal(finding.message.as_bytes()).into_owned();
+    let message = |finding: &Finding| escape::line(&finding.message);
     let label = look.paint(style, format!("{word}[{}]", escape::terminal(first.code.as_bytes())));
     let mut text = format!("\n{label}: {}\n", look.paint(BOLD, message(first)));
     // Findings about one path are the parts of one story, and there are never many.
@@ -55,8 +56,7 @@ fn entry(look: Look, kind: &[&Finding]) -> String {
         false => most,
     };
     for (number, finding) in kind.iter().take(listed).enumerate() {
-        let line = finding.line.map(|line| format!(":{line}")).unwrap_or_default();
-        let place = format!("{}{line}", escape::terminal(&finding.path));
+        let place = place(finding);
         let (arrow, also) = (look.paint(DIM, "-->"), look.paint(DIM, "and"));
         let _ = match number {
             1.. if one_path => writeln!(text, "  {also} {}", message(finding)),
@@ -87,8 +87,7 @@ pub fn mended(look: Look, mended: &[Mended]) -> String {
             Ok(changes) => ("fixed", changes.join(", ")),
             Err(error) => ("not fixed", error.cause.lines().next().unwrap_or_default().into()),
         };
-        let path = escape::terminal(file.path.as_os_str().as_encoded_bytes());
-        field(look, label, &format!("{path}: {}", escape::terminal(what.as_bytes())))
+        fact(look, label, &format!("{}: {what}", escape::path(&file.path)))
     };
     match mended {
         [] => format!("\n{}", field(look, "fixed", "nothing")),
@@ -121,8 +120,7 @@ pub fn solutions(look: Look, solutions: &[Tried]) -> String {
     for ((tried, name), score) in solutions.iter().zip(&names).zip(&scores) {
         let Tried { submission, as_expected, .. } = tried;
         let mark = if *as_expected { look.paint(GREEN, "ok  ") } else { look.paint(RED, "MISS") };
-        let verdict = format!("{:<7}", submission.verdict.to_string());
-        let verdict = look.paint(verdict_style(submission.verdict), verdict);
+        let verdict = verdict_column(look, submission.verdict, 7);
         let slowest = submission.cases.iter().map(|case| case.cpu).max();
         let row = columns(name, &verdict, score, &slowest.map_or("-".into(), show_time));
         let cells: String = submission.cases.chunks(share).map(|it| cell(look, it)).collect();
@@ -151,10 +149,10 @@ pub fn summary(look: Look, audit: &Audit, complete: bool, elapsed: Duration) -> 
     for (label, lines) in lists {
         for (number, line) in lines.iter().enumerate() {
             let label = if number == 0 { label } else { "" };
-            text += &field(look, label, &escape::terminal(line.as_bytes()));
+            text += &fact(look, label, line);
         }
     }
-    let errors = audit.findings.iter().filter(|it| it.severity == Severity::Error).count();
+    let errors = errors(&audit.findings);
     let warnings = audit.findings.len() - errors;
     let (style, word) = match errors {
         _ if !complete => (YELLOW, "STOPPED"),

@@ -4,13 +4,15 @@ use std::fmt::Write;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use super::{field, problem_header, run, sandbox, score, verdict_style};
+use super::{fact, field, problem_header, run, verdict_column};
 use crate::class::triage::{Distribution, PassRate};
 use crate::class::{Class, Filled, Triage};
 use crate::judge::{Layout, Results, Submission, Verdict};
 use crate::problem::ReportSettings;
 use crate::program::Survey;
 use crate::report::evidence::{self, BOLD, DIM, Look};
+use crate::report::grades::Written;
+use crate::report::words::{adjustment, sandbox, score, who};
 use crate::report::{escape, shell};
 use crate::units::{count, show_time};
 
@@ -22,24 +24,6 @@ const MOST_NAMED: usize = 30;
 const COMPILER_LINES: usize = 4;
 const BAR: usize = 30;
 
-fn shown(text: &str) -> String {
-    escape::terminal(text.as_bytes()).into_owned()
-}
-
-/// `id (name)`, not yet escaped.
-pub fn who(student: &Submission) -> String {
-    student.name.as_ref().map_or(student.id.clone(), |name| format!("{} ({name})", student.id))
-}
-
-/// What a person did to the score, not yet escaped.
-pub fn adjustment(student: &Submission) -> Option<String> {
-    let adjustment = student.adjustment.as_ref()?;
-    let mut parts = Vec::from_iter(adjustment.set.map(|score| format!("set to {score}")));
-    parts.extend((adjustment.points != 0.0).then(|| format!("{:+}", adjustment.points)));
-    parts.extend((!adjustment.comment.is_empty()).then(|| adjustment.comment.clone()));
-    Some(parts.join(", "))
-}
-
 /// The class and the problem, with the numbers of students and of cases that are being run.
 pub fn header(look: Look, results: &Results, students: usize, cases: usize) -> String {
     let mut parts = vec![results.class.as_ref().map_or(count(students, "student"), |class| {
@@ -47,10 +31,8 @@ pub fn header(look: Look, results: &Results, students: usize, cases: usize) -> S
     })];
     parts.extend(results.shard.as_ref().map(|part| format!("shard {}", part.shard)));
     parts.push(sandbox(results.isolation));
-    let all = results.problem.scheme.cases();
-    let some = if cases == all { String::new() } else { format!("{cases} of ") };
-    field(look, "class", &parts.join("; "))
-        + &problem_header(look, results, &(some + &count(all, "case")))
+
+    field(look, "class", &parts.join("; ")) + &problem_header(look, results, cases)
 }
 
 fn origin(students: usize, path: &[u8], layout: Layout) -> String {
@@ -84,7 +66,7 @@ pub fn intake(look: Look, class: &Class, surveys: &[Result<Survey, String>]) -> 
         remarks.extend(student.late.then(|| "late".into()));
         remarks.extend(student.notes.iter().cloned());
         let name = student.name.as_deref().unwrap_or_default();
-        [&student.id, name, language, &remarks.join("; ")].map(shown)
+        [&student.id, name, language, &remarks.join("; ")].map(escape::line)
     });
     let lines = table(["id", "name", "language", "files"], rows.collect(), &[]);
     let origin =
@@ -99,14 +81,14 @@ pub fn appeals(look: Look, settings: &ReportSettings, results: &Results) -> Stri
 }
 
 fn appeal(look: Look, settings: &ReportSettings, student: &Submission) -> String {
-    let mut text = format!("\n{}", field(look, "student", &shown(&who(student))));
+    let mut text = format!("\n{}", fact(look, "student", &who(student)));
     text.extend(student.source.as_ref().map(|path| field(look, "source", &escape::terminal(path))));
     text.extend(student.program.as_ref().map(|it| {
         let words = [&it.language, &it.toolchain].into_iter().chain(&it.flags).map(String::as_str);
-        field(
+        fact(
             look,
             "program",
-            &shown(&format!("{}; hash {}", Vec::from_iter(words).join(" "), it.source_hash)),
+            &format!("{}; hash {}", Vec::from_iter(words).join(" "), it.source_hash),
         )
     }));
     let names = student.cases.iter().map(|case| &case.name[..]);
@@ -123,16 +105,19 @@ pub fn triage(look: Look, results: &Results, triage: &Triage) -> String {
     let near_misses = triage
         .near_misses
         .iter()
-        .map(|it| format!("  {}: {}\n", it.kind, shown(&ids(&it.students))));
+        .map(|it| format!("  {}: {}\n", it.kind, escape::line(&ids(&it.students))));
     let same_answers = triage.same_answers.iter().map(|group| {
         let first = &students[group.students[0]];
         let mut text = format!(
             "  {}: wrong on {}\n",
-            shown(&ids(&group.students)),
+            escape::line(&ids(&group.students)),
             count(group.cases.len(), "case")
         );
         text.extend(
-            group.diagnosis.as_ref().map(|it| format!("    the answers match {}\n", shown(it))),
+            group
+                .diagnosis
+                .as_ref()
+                .map(|it| format!("    the answers match {}\n", escape::line(it))),
         );
         let case = first.cases.iter().find(|case| case.verdict == Verdict::WrongAnswer);
         let command =
@@ -142,15 +127,16 @@ pub fn triage(look: Look, results: &Results, triage: &Triage) -> String {
         );
         text
     });
-    let identical = triage.identical.iter().map(|group| format!("  {}\n", shown(&ids(group))));
+    let identical =
+        triage.identical.iter().map(|group| format!("  {}\n", escape::line(&ids(group))));
     let moved = students.iter().filter_map(|student| {
         let [from, to] = [student.moved?.from, student.score]
             .map(|it| it.map_or("none".into(), |it| it.to_string()));
-        Some(format!("  {}: {from} → {to}\n", shown(&who(student))))
+        Some(format!("  {}: {from} → {to}\n", escape::line(&who(student))))
     });
     let ungraded = triage.need_a_person.iter().map(|ungraded| {
         let student = &students[ungraded.student];
-        let mut text = format!("  {}: ", shown(&who(student)));
+        let mut text = format!("  {}: ", escape::line(&who(student)));
         text += &escape::terminal_lines(ungraded.why.trim_end().as_bytes()).replace('\n', "\n    ");
         text.extend(student.source.as_ref().map(|it| {
             format!("\n    {}", look.paint(DIM, format_args!("in {}", escape::terminal(it))))
@@ -181,32 +167,42 @@ pub fn triage(look: Look, results: &Results, triage: &Triage) -> String {
 
 pub fn adjusted(look: Look, file: &Path, results: &Results) -> String {
     let students = results.submissions.iter().filter(|it| it.adjustment.is_some()).count();
-    field(
-        look,
-        "adjusted",
-        &shown(&format!("{} by {}", count(students, "student"), file.display())),
-    )
+    fact(look, "adjusted", &format!("{} by {}", count(students, "student"), file.display()))
+}
+
+/// What is now in the out folder.
+pub fn written(look: Look, results: &Results, written: &Written) -> String {
+    let remark = match (results.complete, &results.shard) {
+        (false, _) => ", but no gradebook; the same command, without --fresh, resumes",
+        (true, Some(_)) => "; `grader report --out` makes the gradebook from all shards",
+        (true, None) => "",
+    };
+    let (folder, names) = (escape::path(&written.folder), written.names.join(", "));
+    let filled = written.roster.as_ref().map(|filled| roster(look, filled)).unwrap_or_default();
+    filled
+        + &set_aside(look, &written.set_aside)
+        + &field(look, "wrote", &format!("in {folder}: {names}{remark}"))
 }
 
 /// What became of a roster.
-pub fn roster(look: Look, filled: &Filled) -> String {
+fn roster(look: Look, filled: &Filled) -> String {
     let scaled = match filled.scaled_to {
         Some(max) => format!(", scaled to its {max} points"),
         None if filled.states_full_marks => String::new(),
         None => ", not scaled, since it states no full marks".into(),
     };
     let done = format!("{} under `{}`{scaled}", count(filled.rows_filled, "score"), filled.column);
-    field(look, "roster", &shown(&done))
+    fact(look, "roster", &done)
         + &list(look, "absent", &filled.absent)
         + &list(look, "unmatched", &filled.unmatched)
         + &list(look, "no import", &filled.not_imported)
 }
 
 /// Files that a person had edited, and where each edit is now.
-pub fn set_aside(look: Look, files: &[(PathBuf, PathBuf)]) -> String {
+fn set_aside(look: Look, files: &[(PathBuf, PathBuf)]) -> String {
     let line = |(file, copy): &(PathBuf, PathBuf)| {
         let text = format!("{} was edited; that version is now {}", file.display(), copy.display());
-        field(look, "kept", &shown(&text))
+        fact(look, "kept", &text)
     };
     let advice = "changes to scores last if they are made in adjustments.csv";
     let advice = files
@@ -257,14 +253,14 @@ fn scores(look: Look, students: &[Submission]) -> String {
         );
         let points = student.score.map_or("-".into(), |points| score(points, student.max_score));
         let name = student.name.as_deref().unwrap_or_default();
-        [&student.id, name, &points, &passed.unwrap_or_default(), &remarks.join("; ")].map(shown)
+        [&student.id, name, &points, &passed.unwrap_or_default(), &remarks.join("; ")]
+            .map(escape::line)
     };
     let lines =
         table(["id", "name", "score", "passed", ""], students.iter().map(row).collect(), &[2, 3]);
     let mut text = format!("\n        {}\n", look.paint(DIM, &lines[0]));
     for (student, line) in students.iter().zip(&lines[1..]) {
-        let verdict = format!("{:<7}", student.verdict.to_string());
-        let _ = writeln!(text, "{} {line}", look.paint(verdict_style(student.verdict), verdict));
+        let _ = writeln!(text, "{} {line}", verdict_column(look, student.verdict, 7));
     }
     text
 }
@@ -312,7 +308,7 @@ fn compile_error(look: Look, student: &Submission) -> Option<String> {
     let message = student.message.as_ref().filter(|_| student.verdict == Verdict::CompileError)?;
     let start: Vec<_> =
         message.split_inclusive(|&byte| byte == b'\n').take(COMPILER_LINES).collect();
-    Some(evidence::block(&shown(&who(student)), &start.concat(), COMPILER_LINES, look))
+    Some(evidence::block(&escape::line(&who(student)), &start.concat(), COMPILER_LINES, look))
 }
 
 /// Nothing, if there are no items.
@@ -364,5 +360,5 @@ fn named(names: &[String]) -> String {
 
 /// All of the names, since no file lists them. Semicolons part them, as they may hold commas.
 fn list(look: Look, label: &str, names: &[String]) -> String {
-    if names.is_empty() { String::new() } else { field(look, label, &shown(&names.join("; "))) }
+    if names.is_empty() { String::new() } else { fact(look, label, &names.join("; ")) }
 }

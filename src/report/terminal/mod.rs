@@ -4,6 +4,7 @@ mod changes;
 pub mod check;
 pub mod class;
 mod console;
+pub mod doctor;
 pub mod replay;
 pub mod run;
 pub mod stress;
@@ -14,11 +15,11 @@ pub use self::console::{Console, print_error};
 use super::escape;
 use super::evidence::{self, BOLD, DIM, Look};
 use super::shell;
-use crate::judge::{CaseResult, Repeat, Results, StatedLimits, Verdict};
-use crate::process::Isolation;
-use crate::units::show_limit;
+pub use super::words::{limits, sandbox};
+use crate::judge::{CaseResult, ProblemFacts, Repeat, Results, Verdict, Workflow};
+use crate::units::share;
 
-pub fn verdict_style(verdict: Verdict) -> Style {
+fn verdict_style(verdict: Verdict) -> Style {
     let colour = match verdict {
         Verdict::Accepted => AnsiColor::Green,
         Verdict::WrongAnswer | Verdict::RuntimeError | Verdict::CompileError => AnsiColor::Red,
@@ -32,41 +33,37 @@ pub fn verdict_style(verdict: Verdict) -> Style {
 }
 
 /// `label  text`, in the two columns that headers and summaries use. `text` must be escaped.
-pub fn field(look: Look, label: &str, text: &str) -> String {
+fn field(look: Look, label: &str, text: &str) -> String {
     format!("{} {text}\n", look.paint(DIM, format_args!("{label:<9}")))
 }
 
-/// The lines of a header that describe the problem. `cases` says which of them are used.
-pub fn problem_header(look: Look, results: &Results, cases: &str) -> String {
+/// As [`field`], for text that is not yet escaped.
+pub fn fact(look: Look, label: &str, text: &str) -> String {
+    field(look, label, &escape::terminal(text.as_bytes()))
+}
+
+/// The lines of a header that describe the problem, of whose cases `chosen` are used.
+pub fn problem_header(look: Look, results: &Results, chosen: usize) -> String {
     let problem = &results.problem;
-    let package =
-        problem.package.as_ref().map(|package| format!(", a {package}")).unwrap_or_default();
+    let mut cases = share(chosen, problem.scheme.cases(), "case");
+    // A class is sharded by its students.
+    let part = results.shard.as_ref().filter(|_| results.command == Workflow::Run);
+    cases.extend(part.map(|part| format!(" (shard {})", part.shard)));
+    cases += &format!(" in {}", escape::terminal(&problem.cases));
+    cases.extend(problem.package.as_ref().map(|package| format!(", a {package}")));
     let config = problem.config.as_ref().map_or("none".into(), |config| escape::terminal(config));
-    let mut text =
-        field(look, "cases", &format!("{cases} in {}{package}", escape::terminal(&problem.cases)));
-    text += &field(look, "config", &config);
-    let judged_by = escape::terminal(problem.judged_by.as_bytes());
-    text += &field(look, "judging", &format!("{}, {judged_by}", limits(&problem.limits)));
-    for note in &problem.notes {
-        text += &field(look, "note", &escape::terminal(note.as_bytes()));
-    }
-    text
+    fact(look, "cases", &cases) + &field(look, "config", &config) + &judging(look, problem)
 }
 
-pub fn limits(limits: &StatedLimits) -> String {
-    format!("{}, {}", show_limit(limits.cpu), limits.memory)
+/// The limits, what decides that an output is right, and the problem's notes.
+pub fn judging(look: Look, problem: &ProblemFacts) -> String {
+    let notes: String = problem.notes.iter().map(|note| fact(look, "note", note)).collect();
+    fact(look, "judging", &format!("{}, {}", limits(&problem.limits), problem.judged_by)) + &notes
 }
 
-pub fn sandbox(isolation: Isolation) -> String {
-    match isolation {
-        Isolation::None => "no sandbox".into(),
-        isolation => format!("sandbox: {isolation}"),
-    }
-}
-
-/// `87.5 / 100`
-pub fn score(score: f64, max: Option<f64>) -> String {
-    max.map_or_else(|| score.to_string(), |max| format!("{score} / {max}"))
+/// A verdict in its colour, in a column of this width.
+fn verdict_column(look: Look, verdict: Verdict, width: usize) -> String {
+    look.paint(verdict_style(verdict), format_args!("{:<width$}", verdict.to_string()))
 }
 
 /// A failed case under its own heading, with the command that repeats it.

@@ -4,11 +4,12 @@ use std::collections::BTreeMap;
 use std::fmt::Write;
 use std::time::Duration;
 
-use super::{changes, failure, field, score, verdict_style};
+use super::{changes, fact, failure, field, problem_header, verdict_column, verdict_style};
 use crate::judge::{CaseResult, Change, Results, Submission, Verdict};
 use crate::problem::{Listed, ReportSettings};
 use crate::report::escape;
 use crate::report::evidence::{self, BOLD, DIM, Look};
+use crate::report::words::score;
 use crate::units::{Bytes, count, show_time};
 
 /// A longer run lists only the cases that do not pass.
@@ -17,6 +18,11 @@ const FAILURES_IN_FULL: usize = 3;
 const UPDATES_IN_FULL: usize = 20;
 const SLOWEST_NAMED: usize = 3;
 const COMPILER_LINES: usize = 200;
+
+/// The program and the problem, of whose cases `chosen` are run.
+pub fn header(look: Look, results: &Results, program: &str, chosen: usize) -> String {
+    fact(look, "program", program) + &problem_header(look, results, chosen)
+}
 
 /// The lines of cases, in aligned columns.
 pub struct Table {
@@ -59,10 +65,7 @@ impl Table {
                 let titles = self.row("case", "cpu", "wall", "memory");
                 let _ = writeln!(text, "\n{}", self.look.paint(DIM, format_args!("    {titles}")));
             }
-            let verdict = self.look.paint(
-                verdict_style(case.verdict),
-                format_args!("{:<3}", case.verdict.to_string()),
-            );
+            let verdict = verdict_column(self.look, case.verdict, 3);
             let name = escape::terminal(&case.name);
             let row = self.row(
                 &name,
@@ -160,8 +163,7 @@ pub fn groups(look: Look, submission: &Submission) -> String {
         look.paint(DIM, format_args!("        {}", row("group", "passed", "score")))
     );
     for (group, name) in submission.groups.iter().zip(&names) {
-        let verdict = look
-            .paint(verdict_style(group.verdict), format_args!("{:<7}", group.verdict.to_string()));
+        let verdict = verdict_column(look, group.verdict, 7);
         let passed = format!("{}/{}", group.passed, group.cases);
         let blocked = group
             .blocked_by
@@ -220,11 +222,7 @@ pub(super) fn summary(
         );
     }
     if let Some(diagnosis) = &submission.diagnosis {
-        text += &field(
-            look,
-            "diagnosis",
-            &format!("answers match {}", escape::terminal(diagnosis.as_bytes())),
-        );
+        text += &fact(look, "diagnosis", &format!("answers match {diagnosis}"));
     }
 
     text += changes;
@@ -239,10 +237,7 @@ pub(super) fn summary(
     parts.extend(
         submission.score.map(|points| format!("score {}", score(points, submission.max_score))),
     );
-    let verdict = look.paint(
-        verdict_style(submission.verdict),
-        format_args!("{:<9}", submission.verdict.to_string()),
-    );
+    let verdict = verdict_column(look, submission.verdict, 9);
     let took = elapsed.map(|elapsed| format!(", in {}", show_time(elapsed))).unwrap_or_default();
     let _ = writeln!(text, "{verdict} {}{took}", look.paint(BOLD, parts.join(", ")));
     text

@@ -4,11 +4,10 @@
 //! copied. It is shown bare only if escaping would not change it.
 
 use std::fmt::Display;
-use std::path::Path;
 use std::time::Duration;
 
-use super::{Console, failure, field, limits, verdict_style};
-use crate::judge::{CaseResult, Clip, Data, ProblemFacts, Verdict};
+use super::{Console, fact, failure, field, verdict_column};
+use crate::judge::{CaseResult, Clip, Data, Verdict};
 use crate::problem::Problem;
 use crate::program::Source;
 use crate::report::evidence::{BOLD, DIM, Look};
@@ -34,23 +33,18 @@ pub fn tools(look: Look, problem: &Problem, generator: &Generator, seed: u64) ->
     let answers = (roles.reference.as_ref().map(|source| named("reference", source)))
         .or(builtin.map(|builtin| format!("{builtin} simulator")))
         .filter(|_| roles.interactor.is_none());
-    let mut text = line(look, "inputs", &inputs.join(", "));
-    text.extend(answers.map(|answers| line(look, "answers", &answers)));
+    let mut text = fact(look, "inputs", &inputs.join(", "));
+    text.extend(answers.map(|answers| fact(look, "answers", &answers)));
     if !generator.is_repeatable {
         let note = "the generator printed two different inputs for one seed, so this run cannot \
                     be repeated; seed its random numbers with its first argument";
-        text += &line(look, "note", note);
+        text += &fact(look, "note", note);
     }
     text
 }
 
 pub fn config(look: Look, problem: &Problem) -> String {
-    field(look, "config", &problem.config.as_deref().map_or("none".into(), shown))
-}
-
-pub fn judging(look: Look, facts: &ProblemFacts) -> String {
-    let notes: String = facts.notes.iter().map(|note| line(look, "note", note)).collect();
-    line(look, "judging", &format!("{}, {}", limits(&facts.limits), facts.judged_by)) + &notes
+    field(look, "config", &problem.config.as_deref().map_or("none".into(), escape::path))
 }
 
 /// A progress bar for work that a clock ends.
@@ -130,7 +124,7 @@ pub fn outcome(look: Look, case: &CaseResult, story: &Story) -> String {
             None => String::new(),
         };
     }
-    text + "\n" + &story.iter().map(|(label, fact)| line(look, label, fact)).collect::<String>()
+    text + "\n" + &story.iter().map(|(label, text)| fact(look, label, text)).collect::<String>()
 }
 
 fn fits(input: &Clip) -> bool {
@@ -157,14 +151,16 @@ pub fn summary(look: Look, verdict: Verdict, outcome: &Outcome, elapsed: Duratio
         _ if verdict.is_failure() => "found a counterexample".into(),
         _ => "the set-up failed, not the program".into(),
     };
-    let verdict = look.paint(verdict_style(verdict), format_args!("{:<9}", verdict.to_string()));
+    let verdict = verdict_column(look, verdict, 9);
     format!("{verdict} {}, in {}\n", look.paint(BOLD, finding), show_time(elapsed))
 }
 
 pub fn saved(look: Look, saved: &Saved) -> String {
     match saved {
-        Saved::New(input) => field(look, "saved", &shown(input)),
-        Saved::Present(input) => field(look, "kept", &format!("{}, saved before", shown(input))),
+        Saved::New(input) => field(look, "saved", &escape::path(input)),
+        Saved::Present(input) => {
+            field(look, "kept", &format!("{}, saved before", escape::path(input)))
+        }
     }
 }
 
@@ -185,20 +181,14 @@ pub fn written(look: Look, written: &Written, ungrouped: bool, elapsed: Duration
         text += &field(look, "skipped", &format!("{present} that the folder holds already"));
     }
     let names = match &written.ends {
-        Some([first, last]) if first != last => format!(", {} to {}", shown(first), shown(last)),
-        Some([only, _]) => format!(", {}", shown(only)),
+        Some([first, last]) if first != last => {
+            format!(", {} to {}", escape::path(first), escape::path(last))
+        }
+        Some([only, _]) => format!(", {}", escape::path(only)),
         None => String::new(),
     };
     let pairs = look.paint(BOLD, count(written.pairs, "pair"));
     text + &field(look, "wrote", &format!("{pairs}{names}, in {}", show_time(elapsed)))
-}
-
-fn line(look: Look, label: &str, text: &str) -> String {
-    field(look, label, &escape::terminal(text.as_bytes()))
-}
-
-fn shown(path: &Path) -> String {
-    escape::terminal(path.as_os_str().as_encoded_bytes()).into_owned()
 }
 
 fn lines(text: &[u8]) -> usize {

@@ -108,7 +108,7 @@ fn filling_closes_every_gap_with_games_named_for_what_they_do() {
         for (gap, game) in start.fill() {
             assert_valid(&game);
             assert!(covered.gaps().contains(&gap), "{}", gap.name);
-            covered = covered | Coverage::of(&game);
+            covered = covered | Coverage::default().with(&game);
             assert!(!covered.gaps().contains(&gap), "{}", gap.name);
         }
         assert_eq!(covered.gaps(), []);
@@ -118,7 +118,7 @@ fn filling_closes_every_gap_with_games_named_for_what_they_do() {
 
 #[test]
 fn coverage_holds_what_a_game_does_and_no_more() {
-    let lacking = Coverage::of(&game("2/3/1 2/2 2/2 1/3/1 D/2 D/3 D")).gaps();
+    let lacking = Coverage::default().with(&game("2/3/1 2/2 2/2 1/3/1 D/2 D/3 D")).gaps();
     let all = Coverage::default().gaps();
     assert_eq!(all.iter().map(|gap| gap.name).collect::<HashSet<_>>().len(), all.len());
     let reached = all.iter().filter(|gap| gap.kind != GapKind::Mistake && !lacking.contains(gap));

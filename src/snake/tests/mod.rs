@@ -67,7 +67,7 @@ proptest! {
     })]
 
     #[test]
-    fn the_engine_agrees_with_the_naive_rules(text in small_input()) {
+fn  the_engine_agrees_with_the_naive_rules(text in small_input()) {
         let game = Game::parse(text.as_bytes()).unwrap();
         prop_assert_eq!(game.answer(), naive_answer(&game));
         prop_assert_eq!(validate(text.as_bytes()), Ok(()));
@@ -75,7 +75,7 @@ proptest! {
     }
 
     #[test]
-    fn the_validator_accepts_only_the_canonical_form(
+fn  the_validator_accepts_only_the_canonical_form(
         text in small_input(),
         place: prop::sample::Index,
         byte in prop::sample::select(b" \t\n0159LDl-\xff".as_slice()),
@@ -88,6 +88,10 @@ proptest! {
             Err(fault) => prop_assert!(!canonical || fault.cause.contains("must be from")),
         }
     }
+}
+
+fn solve(input: &[u8]) -> Result<u64, Fault> {
+    Ok(Game::parse(input)?.answer())
 }
 
 #[test]

@@ -49,7 +49,7 @@ fn the_cases_reach_every_situation_and_bound() {
 #[test]
 fn a_case_named_for_a_goal_reaches_it() {
     for path in inputs() {
-        let gaps = Coverage::of(&load(&path)).gaps();
+        let gaps = Coverage::default().with(&load(&path)).gaps();
         assert!(gaps.iter().all(|gap| path.file_stem().unwrap() != gap.name), "{path:?}");
     }
 }
@@ -78,7 +78,8 @@ fn nothing_is_diagnosed_from_less_than_a_full_and_single_match() {
 
 #[test]
 fn evidence_merges_across_cases() {
-    let evidence = |game: &Game| Evidence::of(game, Some(game.answer_with(Mistake::AppleStays)));
+    let evidence =
+        |game: &Game| Evidence::default().with(game, Some(game.answer_with(Mistake::AppleStays)));
     let merged = suite().iter().map(evidence).fold(Evidence::default(), Evidence::merge);
     assert_eq!(merged.diagnosis(), Some(Mistake::AppleStays));
 }

@@ -23,7 +23,7 @@ fn each_flaw_of_a_file_is_found_on_its_line() {
         (b"2\0\r\0\n\0", "warning control-bytes cases/2.in:1"),
         (pointer, "error lfs-pointer cases/2.in"),
     ];
-    let project = doubling();
+    let project = doubling(3);
     for (content, finding) in flaws {
         project.file("cases/2.in", content).check(&[]).finds(&[finding]);
         assert_eq!(fs::read(project.path("cases/2.in")).unwrap(), content);
@@ -34,13 +34,13 @@ fn each_flaw_of_a_file_is_found_on_its_line() {
 
 #[test]
 fn exact_cases_may_be_any_bytes() {
-    let project = doubling();
+    let project = doubling(3);
     project.case("4", b"\0\x01", "8 ").check(&["--compare", "exact"]).finds(&[]);
 }
 
 #[test]
 fn files_that_do_not_pair_up_are_errors() {
-    let project = doubling();
+    let project = doubling(3);
     project.file("cases/1.ans", "2\r\n").check(&[]).exits(0);
     project.file("cases/1.ans", "3\n").file("cases/4.in", "4\n").file("cases/5.out", "10\n");
     let run = project.check(&[]);
@@ -50,7 +50,7 @@ fn files_that_do_not_pair_up_are_errors() {
 
 #[test]
 fn groups_must_fit_the_cases() {
-    let project = doubling();
+    let project = doubling(3);
     let group =
         |name, cases| format!("[[group]]\nname = '{name}'\ncases = ['{cases}']\npoints = 1\n");
     project.file("grader.toml", group("a", "[12]") + &group("b", "3")).check(&[]).finds(&[]);
@@ -60,7 +60,7 @@ fn groups_must_fit_the_cases() {
 
 #[test]
 fn names_may_not_differ_only_in_letter_case() {
-    let project = doubling();
+    let project = doubling(3);
     project.case("É", "4\n", "8\n").check(&[]).finds(&[]);
     project.case("é", "5\n", "10\n").check(&[]).finds(&["warning name-collision cases/é.in"]);
 }
@@ -76,7 +76,7 @@ fn an_unreadable_file_is_an_error() {
 
 #[test]
 fn a_repeated_input_is_a_warning_and_another_answer_to_it_an_error() {
-    let project = doubling();
+    let project = doubling(3);
     project.case("4", "1\n", "2\n").check(&[]).finds(&["warning duplicate-input cases/4.in"]);
     project
         .case("4", "1\r\n", "3\n")
@@ -90,14 +90,14 @@ fn a_repeated_input_is_a_warning_and_another_answer_to_it_an_error() {
 #[test]
 fn long_inputs_are_duplicates_only_if_equal_throughout() {
     let long = |middle| format!("{0}{middle}\n{0}", "0\n".repeat(50_000));
-    let project = doubling();
+    let project = doubling(3);
     project.case("4", long(1), "8\n").case("5", long(2), "9\n").check(&[]).finds(&[]);
     project.case("5", long(1), "8\n").check(&[]).finds(&["warning duplicate-input cases/5.in"]);
 }
 
 #[test]
 fn samples_links_and_other_arguments_are_not_duplicates() {
-    let project = doubling();
+    let project = doubling(3);
     project.case("sample/1", "1\n", "2\n").case("5", "3\n", "7\n");
     project.file("grader.toml", "[[case]]\nname = '5'\nargs = ['--plus-one']\n");
     symlink("2.in", project.path("cases/4.in")).unwrap();

@@ -1,15 +1,15 @@
 //! What `--fix` changes, and what it must not.
 
-use std::fs::{self, File, Permissions};
-use std::io::Write;
+use std::fs::{self, Permissions};
 use std::os::unix::fs::{PermissionsExt, symlink};
 
 use super::{VALIDATOR, doubling};
+use crate::fixtures::zip_of;
 use crate::support::Project;
 
 #[test]
 fn how_a_file_was_saved_is_mended_and_listed() {
-    let project = doubling();
+    let project = doubling(3);
     project.case("1", b"\xEF\xBB\xBF1\r\n", "2").case("2", b"\xFE\xFF\0\x32\0\r\0\n", "4\n");
     let run = project.check(&["--fix", "--strict"]);
     run.finds(&[]).says("cases/1.in: removed the BOM, changed CRLF to LF");
@@ -21,7 +21,7 @@ fn how_a_file_was_saved_is_mended_and_listed() {
 
 #[test]
 fn permissions_and_links_are_kept() {
-    let project = doubling();
+    let project = doubling(3);
     project.file("cases/1.in", "1\r\n").file("cases/0.out", "2\n");
     fs::set_permissions(project.path("cases/1.in"), Permissions::from_mode(0o440)).unwrap();
     symlink("1.in", project.path("cases/0.in")).unwrap();
@@ -32,7 +32,7 @@ fn permissions_and_links_are_kept() {
 
 #[test]
 fn what_is_not_plain_text_is_left_alone() {
-    let project = doubling();
+    let project = doubling(3);
     let contents: [&[u8]; 6] = [
         b"\0\r\n1",
         b"\x89PNG\r\n\x1a\n1",
@@ -49,7 +49,7 @@ fn what_is_not_plain_text_is_left_alone() {
 
 #[test]
 fn cases_judged_by_their_whitespace_are_left_alone() {
-    let project = doubling();
+    let project = doubling(3);
     project
         .case("1", "1\r\n", "2")
         .check(&["--fix", "--compare", "exact"])
@@ -63,7 +63,7 @@ fn cases_judged_by_their_whitespace_are_left_alone() {
 
 #[test]
 fn spacing_is_mended_only_where_that_satisfies_the_validator() {
-    let project = doubling();
+    let project = doubling(3);
     project.file("cases/1.in", " 1 \n\n").file("cases/2.in", "2  x \n");
     project.check(&["--fix"]).says("fixed     nothing");
     project.shell_script("val.sh", VALIDATOR);
@@ -86,12 +86,7 @@ fn an_input_stays_if_the_reference_or_the_validator_needs_it_so() {
 #[test]
 fn a_zip_is_checked_but_not_changed() {
     let project = Project::new();
-    let mut zip = zip::ZipWriter::new(File::create(project.path("tests.zip")).unwrap());
-    for name in ["1.in", "1.out"] {
-        zip.start_file(name, zip::write::SimpleFileOptions::default()).unwrap();
-        zip.write_all(if name == "1.in" { b"1\r\n" } else { b"10\n" }).unwrap();
-    }
-    zip.finish().unwrap();
+    project.file("tests.zip", zip_of(&[("1.in", b"1\r\n"), ("1.out", b"10\n")]));
     project.check(&["--cases", "tests.zip"]).finds(&["warning crlf tests.zip/1.in:1"]);
     project.check(&["--cases", "tests.zip", "--fix"]).exits(2).says("unpack it");
 }

@@ -7,7 +7,7 @@ const CHECKED: [&str; 4] = ["--checker", "check.sh", "--protocol", "testlib"];
 
 #[test]
 fn each_invalid_input_is_named_with_its_line_and_cause() {
-    let project = doubling();
+    let project = doubling(3);
     let check = || project.check(&["--validator", "val.sh", "--reference", "ref.sh"]);
     project.shell_script("val.sh", VALIDATOR).shell_script("ref.sh", DOUBLE);
     check().finds(&[]).says("3 inputs against val.sh");
@@ -19,7 +19,7 @@ fn each_invalid_input_is_named_with_its_line_and_cause() {
 
 #[test]
 fn a_validator_must_reject_junk() {
-    let project = doubling();
+    let project = doubling(3);
     let first_line_only = VALIDATOR.rsplit_once('\n').unwrap().0;
     for (body, what) in [("exit 0", "a file of junk"), (first_line_only, "with junk after it")] {
         let run = project.shell_script("val.sh", body).check(&["--validator", "val.sh"]);
@@ -29,7 +29,7 @@ fn a_validator_must_reject_junk() {
 
 #[test]
 fn a_kattis_validator_needs_its_protocol() {
-    let project = doubling();
+    let project = doubling(3);
     project.shell_script("val.sh", &format!("{VALIDATOR} && exit 42"));
     project.check(&["--validator", "val.sh"]).exits(1).says("the protocol `kattis`");
     project.check(&["--validator", "val.sh", "--protocol", "kattis"]).finds(&[]);
@@ -37,7 +37,7 @@ fn a_kattis_validator_needs_its_protocol() {
 
 #[test]
 fn a_tool_that_cannot_be_built_is_trouble_and_the_rest_is_checked() {
-    let project = doubling();
+    let project = doubling(3);
     project.file("broken.c", "int main( {").file("cases/1.out", "2");
     for flag in ["--validator", "--reference"] {
         let run = project.check(&[flag, "broken.c"]);
@@ -47,7 +47,7 @@ fn a_tool_that_cannot_be_built_is_trouble_and_the_rest_is_checked() {
 
 #[test]
 fn an_answer_that_the_reference_does_not_give_is_shown_as_a_diff() {
-    let project = doubling();
+    let project = doubling(3);
     let check = || project.check(&["--reference", "ref.sh"]);
     project.shell_script("ref.sh", &format!("echo twice; {DOUBLE}; [ $n != 3 ]"));
     project.case("1", "1\n", "twice\n2\n").case("2", "2\n", "twice\n5\n").file("cases/4.in", "4\n");
@@ -73,7 +73,7 @@ fn the_reference_should_be_within_the_time_limit() {
 
 #[test]
 fn a_checker_must_tell_right_from_wrong() {
-    let project = doubling();
+    let project = doubling(3);
     let with = |body: &str| project.shell_script("check.sh", body).check(&CHECKED);
     let right = r#"[ "$(cat $2)" = "$(cat $3)" ]"#;
     with(right).finds(&[]).says("the stored answer, empty output and junk, on 3 cases");

@@ -20,7 +20,7 @@ fn burning(milliseconds: u32, slow_on: u32) -> String {
 
 #[test]
 fn solutions_are_shown_by_case_and_each_miss_is_an_error() {
-    let project = doubling();
+    let project = doubling(3);
     project.shell_script("solutions/accepted/a.sh", DOUBLE);
     project.shell_script("solutions/wrong_answer/b.sh", WRONG_ON_TWO);
     let run = check(&project, &[]);
@@ -41,7 +41,7 @@ fn solutions_are_shown_by_case_and_each_miss_is_an_error() {
 
 #[test]
 fn an_answer_that_all_accepted_solutions_dispute_is_blamed_instead_of_them() {
-    let project = doubling();
+    let project = doubling(3);
     project.file("cases/2.out", "7\n").shell_script("solutions/accepted/a.sh", DOUBLE);
     project.shell_script("solutions/accepted/b.sh", DOUBLE);
     check(&project, &[]).finds(&["error suspect-answer cases/2.out:1"]);
@@ -54,7 +54,7 @@ fn an_answer_that_all_accepted_solutions_dispute_is_blamed_instead_of_them() {
 
 #[test]
 fn a_missing_toolchain_is_not_a_miss() {
-    let project = doubling();
+    let project = doubling(3);
     project.shell_script("solutions/accepted/a.sh", DOUBLE).file("solutions/accepted/b.zz", "?");
     let language = "[language.zz]\nextensions = ['zz']\nrun = ['no-such-runtime', '{entry}']\n";
     let run = check(project.file("grader.toml", language), &["--strict"]);
@@ -63,7 +63,7 @@ fn a_missing_toolchain_is_not_a_miss() {
 
 #[test]
 fn a_checker_that_fails_on_a_solution_is_not_its_miss() {
-    let project = doubling();
+    let project = doubling(3);
     project.shell_script("solutions/wrong_answer/b.sh", WRONG_ON_TWO);
     project.shell_script(
         "check.sh",
@@ -75,7 +75,7 @@ fn a_checker_that_fails_on_a_solution_is_not_its_miss() {
 
 #[test]
 fn the_time_limit_should_leave_room_on_both_sides() {
-    let project = doubling();
+    let project = doubling(3);
     let with = |fast, slow| {
         project.file("solutions/accepted/a.c", burning(fast, 3));
         check(project.file("solutions/tle/b.c", burning(slow, 3)), &["--time-limit", "400ms"])
@@ -91,7 +91,7 @@ fn the_time_limit_should_leave_room_on_both_sides() {
 
 #[test]
 fn a_solution_that_keeps_timing_out_is_not_waited_for() {
-    let project = doubling();
+    let project = doubling(3);
     for number in 4..=40 {
         project.case(&number.to_string(), format!("{number}\n"), format!("{}\n", number * 2));
     }

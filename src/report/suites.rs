@@ -6,12 +6,12 @@
 
 use std::time::Duration;
 
-use crate::judge::{CaseResult, Change, Finding, Results, Severity, Submission, Verdict, Workflow};
+use crate::judge::{CaseResult, Finding, Results, Severity, Submission, Verdict, Workflow};
 use crate::report::escape::{self, line};
 use crate::report::evidence::{self, Look};
-use crate::report::{shell, terminal};
+use crate::report::shell;
+use crate::report::words::{place, remarks, tally};
 use crate::text::Raw;
-use crate::units::{count, show_time};
 
 const MESSAGE_LINES: usize = 200;
 
@@ -145,10 +145,9 @@ impl<'a> Test<'a> {
     }
 
     fn finding(finding: &'a Finding) -> Self {
-        let place = finding.line.map(|line| format!(":{line}")).unwrap_or_default();
         let kind = line(&finding.code);
         Self {
-            name: format!("{}{place} ({kind})", escape::terminal(&finding.path)),
+            name: format!("{} ({kind})", place(finding)),
             outcome: match finding.severity {
                 Severity::Error => Outcome::Failure,
                 Severity::Warning => Outcome::Warning,
@@ -189,39 +188,6 @@ impl<'a> Test<'a> {
         }
         text
     }
-}
-
-/// `WA, 3 of 4 cases passed, score 75 / 100`
-pub fn tally(submission: &Submission) -> String {
-    let mut text = submission.verdict.to_string();
-    if let all @ 1.. = submission.cases.len() {
-        let passed = submission.cases.iter().filter(|it| it.verdict == Verdict::Accepted).count();
-        text += &format!(", {passed} of {} passed", count(all, "case"));
-    }
-    let score = submission.score.map(|points| terminal::score(points, submission.max_score));
-    text.extend(score.map(|score| format!(", score {score}")));
-    text
-}
-
-/// What a baseline and repeated runs say of a case.
-pub fn remarks(case: &CaseResult) -> impl Iterator<Item = String> {
-    let change = case.change.map(|change| match change {
-        Change::NewlyFailing => "newly failing",
-        Change::Slower => "slower than the baseline",
-        Change::StillFailing => "still failing",
-        Change::NewlyPassing => "newly passing",
-        Change::New => "not in the baseline",
-    });
-    let spread = case.spread.as_ref().map(|spread| {
-        let [min, median, max] = [spread.min, spread.median, spread.max].map(show_time);
-        format!(
-            "{}{} of {} passed, CPU {min} to {max}, median {median}",
-            if spread.flaky { "flaky: " } else { "" },
-            spread.passed,
-            count(spread.runs, "run")
-        )
-    });
-    change.map(String::from).into_iter().chain(spread)
 }
 
 fn outcome(verdict: Verdict) -> Outcome {

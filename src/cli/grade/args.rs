@@ -1,0 +1,88 @@
+//! The arguments of `grader grade`.
+
+use std::path::{Path, PathBuf};
+
+use crate::cli::flags::{Flags, as_argument};
+use crate::cli::grades::Grades;
+use crate::cli::outputs::Outputs;
+use crate::judge::{Layout, Repeat, Shard};
+use crate::text::Raw;
+
+const EXAMPLES: &str = "\
+Examples:
+  grader grade submissions.zip --dry-run              See who has what
+  grader grade submissions.zip                        Grade into ./grades; again, to regrade or resume
+  grader grade submissions.zip --roster export.csv    Also fill in the LMS's own sheet
+  grader grade submissions.zip --student s07 --only sample/1     Look into an appeal
+
+Exit codes: 0 everyone was graded, 2 someone needs a person or the set-up is at fault";
+
+#[derive(Debug, clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Args {
+    /// Folder or zip with one file, folder or zip for each student, such as an LMS's download
+    pub(super) submissions: PathBuf,
+    /// Show who has which files, and build, run and write nothing
+    #[arg(long)]
+    pub(super) dry_run: bool,
+    /// Reuse no result of an earlier grading
+    #[arg(long)]
+    pub(super) fresh: bool,
+    /// Run only this student and show their failures, leaving the grades alone; may be repeated
+    #[arg(long, value_name = "ID")]
+    pub(super) student: Vec<String>,
+    /// The file that starts a program, where several could; may be repeated
+    #[arg(long, value_name = "FILE")]
+    pub(super) entry: Vec<String>,
+    /// How the submissions are named [default: told from the names]
+    #[arg(long, value_name = "NAME")]
+    pub(super) layout: Option<Layout>,
+    /// Grade only part K of N of the students; `grader report --out` merges the parts
+    #[arg(long, value_name = "K/N", conflicts_with_all = ["student", "only", "roster", "adjustments"])]
+    pub(super) shard: Option<Shard>,
+    #[command(flatten)]
+    pub(super) grades: Grades,
+    #[command(flatten)]
+    pub(super) flags: Flags,
+    #[command(flatten)]
+    pub(super) outputs: Outputs,
+}
+
+impl Args {
+    pub(super) fn out(&self) -> &Path {
+        self.grades.out.as_deref().unwrap_or(Path::new("grades"))
+    }
+
+    /// Only some students or cases are asked for, so the out folder is left alone.
+    pub(super) fn is_excerpt(&self) -> bool {
+        !(self.student.is_empty() && self.flags.only.is_empty())
+    }
+
+    /// Where the grades go. An excerpt and a shard have none.
+    pub(super) fn wanted_grades(&self) -> Grades {
+        match self.is_excerpt() || self.shard.is_some() {
+            true => Grades::default(),
+            false => self.grades.clone().in_folder(self.out()),
+        }
+    }
+
+    /// The teacher's paths that this command reads grades from or writes them to.
+    pub(super) fn grade_paths(&self) -> Vec<PathBuf> {
+        [self.outputs.paths(), self.grades.inputs(), vec![self.out().into()]].concat()
+    }
+
+    /// The command that runs one student again.
+    pub(super) fn to_repeat(&self, id: &str) -> Repeat {
+        let mut before = self.flags.to_repeat(&["grade".into(), as_argument(&self.submissions)]);
+        let layout = self.layout.map(|layout| format!("{layout:?}").to_lowercase());
+        let entries = self.entry.iter().map(|entry| ("--entry", entry.as_str()));
+        let layout = layout.as_deref().map(|layout| ("--layout", layout));
+        for (flag, value) in entries.chain(layout).chain([("--student", id)]) {
+            match value.starts_with('-') {
+                true => before.push(Raw(format!("{flag}={value}").into_bytes())),
+                false => before.extend([flag.into(), value.into()]),
+            }
+        }
+        Repeat { before, after: Vec::new() }
+    }
+}

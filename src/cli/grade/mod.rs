@@ -1,0 +1,107 @@
+//! `grader grade`: a class, from its download to its gradebook.
+
+mod args;
+mod intake;
+
+use std::path::PathBuf;
+
+pub use self::args::Args;
+use super::{Exit, grades};
+use crate::audit;
+use crate::class::{Class, Grading, OutFolder, Triage};
+use crate::error::{Error, Result};
+use crate::judge::{ClassFacts, Judge, Options, Part, Results, Workflow};
+use crate::process::stop;
+use crate::report::terminal::{Console, check, class as view};
+use crate::units::count;
+
+pub fn main(args: &Args) -> Result<Exit> {
+    let (mut class, problem) = intake::list(args)?;
+    let mut console = args.outputs.console(&problem.report)?;
+    let grades = args.wanted_grades();
+    grades.check(&class)?;
+    // Both are of the whole class, whoever is chosen from it.
+    let mut work = intake::submitted(&class, &problem);
+    let identity = args.shard.map(|_| class.identity());
+    intake::choose(args, &mut class)?;
+    work.push(class.unpack()?);
+    if args.dry_run {
+        return intake::show(args, &class, &problem, &mut console);
+    }
+
+    problem.require_cases()?;
+    let folder =
+        (!args.is_excerpt()).then(|| OutFolder::open(args.out(), args.shard)).transpose()?;
+    let judge = Judge::new(problem, options(args, work))?;
+    let mut results = blank_results(args, &judge, &class, identity)?;
+    let (look, cases) = (console.look, judge.problem.selected.len());
+    console.print(&view::header(look, &results, class.students.len(), cases));
+    console.print(&view::left_out(look, &class));
+
+    grade(args, &judge, &class, folder.as_ref(), &mut results, &mut console)?;
+    let exit = if args.student.is_empty() {
+        grades.publish(folder, &mut results, &mut console)
+    } else {
+        console.print(&view::appeals(look, &judge.problem.report, &results));
+        Ok(grades::exit(&Triage::of(&results)))
+    };
+    args.outputs.write(&results)?;
+    console.finish()?;
+    exit
+}
+
+/// Hides the students' `work`, and their grades, from every program.
+fn options(args: &Args, work: Vec<PathBuf>) -> Options {
+    let (secret, private) = ([work, args.grade_paths()].concat(), vec![args.submissions.clone()]);
+    Options { secret, private, ..args.flags.options() }
+}
+
+/// `identity` is the whole class's, if this is a shard of it.
+fn blank_results(
+    args: &Args,
+    judge: &Judge,
+    class: &Class,
+    identity: Option<String>,
+) -> Result<Results> {
+    let mut results = judge.results(Workflow::Grade, judge.sandbox.isolation()?);
+    let (submissions, excerpt) = (args.submissions.as_path().into(), args.is_excerpt());
+    results.class = Some(ClassFacts { submissions, layout: class.layout, excerpt });
+    if let Some((shard, subject)) = args.shard.zip(identity) {
+        results.shard =
+            Some(Part { shard, problem: judge.problem_identity()?, subject, clues: None });
+    }
+    Ok(results)
+}
+
+/// Checks the cases and judges the students. Without a `folder`, all is run anew and nothing kept.
+fn grade(
+    args: &Args,
+    judge: &Judge,
+    class: &Class,
+    folder: Option<&OutFolder>,
+    results: &mut Results,
+    console: &mut Console,
+) -> Result<()> {
+    let journal = folder.map(|folder| folder.journal(args.fresh)).transpose()?;
+    let mut grading = Grading::new(judge, class, &args.entry, journal)?;
+    if folder.is_some() {
+        let mut progress = |done, all| console.progress(done, all, "checks");
+        results.findings = grading.checked(|| audit::preflight(judge, &mut progress))?;
+        console.end_progress();
+        console.print(&check::findings(console.look, &results.findings));
+    }
+    let errors = audit::errors(&results.findings);
+    if errors > 0 {
+        let cause = format!("nobody was graded: the cases have {}", count(errors, "error"));
+        return Err(Error::new(cause).advise("mend them, and run the same command again"));
+    }
+    judge.problem.require_regular(false)?;
+    results.submissions = grading.run(|done, all| console.progress(done, all, "cases"))?;
+    console.end_progress();
+    for student in &mut results.submissions {
+        student.repeat = Some(args.to_repeat(&student.id));
+    }
+    results.replays = judge.replays(&results.submissions);
+    results.complete = stop::requested().is_none();
+    Ok(())
+}

@@ -1,0 +1,115 @@
+//! What `grade` and `report` do with a class's results: adjust them, write them and show them.
+
+use std::path::{Path, PathBuf};
+
+use super::Exit;
+use crate::class::{Adjustments, Class, OutFolder, Roster, Triage};
+use crate::error::{Error, Result};
+use crate::judge::Results;
+use crate::problem::is_same;
+use crate::report::grades::{self, GRADEBOOK, ROSTER};
+use crate::report::terminal::{Console, class as view, fact};
+
+/// Where a class's grades go, and what is added to them on the way.
+#[derive(Debug, Default, Clone, clap::Args)]
+pub struct Grades {
+    /// Folder for the gradebook, the page and the feedback [default for `grade`: grades]
+    #[arg(long, value_name = "DIR", help_heading = "Grades")]
+    pub out: Option<PathBuf>,
+    /// Canvas gradebook or Moodle grading worksheet, to be filled in as roster.csv
+    #[arg(long, value_name = "FILE", help_heading = "Grades")]
+    roster: Option<PathBuf>,
+    /// The roster's column for the scores [default: its one assignment, or Grade]
+    #[arg(long, value_name = "TITLE", requires = "roster", help_heading = "Grades")]
+    column: Option<String>,
+    /// CSV of id, points and comment to add to scores [default: adjustments.csv in --out]
+    #[arg(long, value_name = "FILE", help_heading = "Grades")]
+    adjustments: Option<PathBuf>,
+}
+
+impl Grades {
+    pub fn in_folder(self, out: &Path) -> Self {
+        Self { out: Some(out.into()), ..self }
+    }
+
+    pub fn inputs(&self) -> Vec<PathBuf> {
+        self.roster.iter().chain(&self.adjustments).cloned().collect()
+    }
+
+    /// Finds a fault in the teacher's files before the class is run, rather than after.
+    pub fn check(&self, class: &Class) -> Result<()> {
+        self.read_roster()?;
+        let ids: Vec<_> = class.students.iter().map(|student| &*student.id).collect();
+        self.read_adjustments()?.map_or(Ok(()), |(_, adjustments)| adjustments.check(&ids))
+    }
+
+    /// Adjusts a class's scores, writes its files if there is an out folder, and prints its triage.
+    ///
+    /// `held` is that folder, if the caller has already opened it. Adjustments replace those that
+    /// the results have.
+    pub fn publish(
+        &self,
+        held: Option<OutFolder>,
+        results: &mut Results,
+        console: &mut Console,
+    ) -> Result<Exit> {
+        let (look, elapsed) = (console.look, held.as_ref().map(|_| console.elapsed()));
+        let is_excerpt = results.class.as_ref().is_some_and(|class| class.excerpt);
+        if let (Some(out), true) = (&self.out, is_excerpt) {
+            let error = Error::new("these results are of only some students or cases").in_file(out);
+            return Err(error.advise("grade without --only and --student to get a gradebook"));
+        }
+        let mut closing = String::new();
+        if let Some((path, adjustments)) = self.read_adjustments()? {
+            adjustments.apply(&mut results.submissions)?;
+            closing += &view::adjusted(look, &path, results);
+        }
+        let roster = self.read_roster()?;
+        let open = || self.out.as_deref().map(|out| OutFolder::open(out, None));
+        if let Some(folder) = held.map(Ok).or_else(open).transpose()? {
+            let written = grades::write(&folder, roster.as_ref(), results)?;
+            closing += &view::written(look, results, &written);
+        } else if is_excerpt {
+            closing += &fact(look, "note", "with --only there are no scores, and no gradebook");
+        }
+        let triage = Triage::of(results);
+        let leads = results.complete.then(|| view::triage(look, results, &triage));
+        console.print(leads.as_deref().unwrap_or("\n"));
+        console.print(&(closing + &view::summary(look, results, &triage, elapsed)));
+        Ok(if results.complete { exit(&triage) } else { Exit::Trouble })
+    }
+
+    fn read_adjustments(&self) -> Result<Option<(PathBuf, Adjustments)>> {
+        let usual = self.out.as_ref().map(|out| out.join(Adjustments::NAME));
+        let here = Path::new(Adjustments::NAME);
+        match self.adjustments.clone().or(usual.clone().filter(|path| path.exists())) {
+            Some(path) => Ok(Some((path.clone(), Adjustments::read(&path)?))),
+            None => match usual.filter(|_| here.exists()) {
+                // It may be for another assignment, and scores without it may be wrong too.
+                Some(usual) => Err(Error::new("it is not clear whether this is for these grades")
+                    .in_file(here)
+                    .advise(format_args!(
+                        "move it to {}, or name it with --adjustments; --adjustments /dev/null applies none",
+                        usual.display()
+                    ))),
+                None => Ok(None),
+            },
+        }
+    }
+
+    fn read_roster(&self) -> Result<Option<Roster>> {
+        let Some(path) = &self.roster else { return Ok(None) };
+        let out = self.out.as_ref().ok_or_else(|| {
+            Error::new("the roster has no folder to be written to").advise("name one with --out")
+        })?;
+        if [GRADEBOOK, ROSTER].iter().any(|name| is_same(path, &out.join(name))) {
+            let error = Error::new("the grades would be written over this file").in_file(path);
+            return Err(error.advise("keep the LMS's export under another name"));
+        }
+        Roster::read(path, self.column.as_deref()).map(Some)
+    }
+}
+
+pub fn exit(triage: &Triage) -> Exit {
+    if triage.need_a_person.is_empty() { Exit::Passed } else { Exit::Trouble }
+}

@@ -1,0 +1,57 @@
+//! What a folder holds, and where one path lies in another. Links are resolved, and a path that
+//! does not exist lies nowhere.
+
+use std::fs;
+use std::io::ErrorKind;
+use std::os::unix::ffi::OsStrExt;
+use std::path::{Path, PathBuf};
+
+use super::find::{is_clutter, natural_key};
+use crate::error::{Context, Result};
+
+pub(super) fn or_dot(folder: &Path) -> &Path {
+    if folder.as_os_str().is_empty() { Path::new(".") } else { folder }
+}
+
+/// Where `path` lies in `folder`, if it does.
+pub(super) fn place_within(path: &Path, folder: &Path) -> Option<PathBuf> {
+    let (path, folder) = (path.canonicalize().ok()?, folder.canonicalize().ok()?);
+    path.strip_prefix(folder).ok().map(Path::to_owned)
+}
+
+pub fn is_within(path: &Path, folder: &Path) -> bool {
+    place_within(path, folder).is_some()
+}
+
+pub fn is_same(a: &Path, b: &Path) -> bool {
+    place_within(a, b).is_some_and(|place| place.as_os_str().is_empty())
+}
+
+/// What a folder holds, in natural order and without clutter. A missing folder holds nothing.
+pub(super) fn entries(folder: &Path) -> Result<Vec<PathBuf>> {
+    let listing = match fs::read_dir(folder) {
+        Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => {
+            return Ok(Vec::new());
+        }
+        listing => listing.cannot_at("read", folder)?,
+    };
+    let paths = listing.map(|entry| entry.map(|entry| entry.path()));
+    let mut paths = paths.collect::<Result<Vec<_>, _>>().cannot_at("read", folder)?;
+    paths.retain(|path| !path.file_name().is_some_and(is_clutter));
+    paths.sort_by_cached_key(|path| natural_key(path.as_os_str().as_bytes()));
+    Ok(paths)
+}
+
+/// The entries of a folder that may be programs: not notes, data, headers or build products.
+pub(super) fn programs(folder: &Path) -> Result<Vec<PathBuf>> {
+    const OTHERS: [&str; 15] = [
+        "md", "txt", "pdf", "yaml", "desc", "in", "out", "ans", "h", "hpp", "o", "class", "pyc",
+        "exe", "disabled",
+    ];
+    let mut paths = entries(folder)?;
+    paths.retain(|path| {
+        !path.extension().is_some_and(|it| OTHERS.iter().any(|other| it == *other))
+            && !path.file_stem().is_some_and(|stem| stem.eq_ignore_ascii_case("readme"))
+    });
+    Ok(paths)
+}

@@ -1,0 +1,53 @@
+//! A class's out folder: the results and, once they are whole, all that is made from them.
+
+use std::path::PathBuf;
+
+use super::{feedback, gradebook, html, json};
+use crate::class::{Filled, OutFolder, Roster};
+use crate::error::Result;
+use crate::judge::Results;
+
+pub const GRADEBOOK: &str = "gradebook.csv";
+pub const ROSTER: &str = "roster.csv";
+const PAGE: &str = "report.html";
+const FEEDBACK: &str = "feedback/";
+
+#[derive(Default)]
+pub struct Written {
+    pub folder: PathBuf,
+    pub names: Vec<String>,
+    pub roster: Option<Filled>,
+    /// Each file that a person had edited, and where that version is now.
+    pub set_aside: Vec<(PathBuf, PathBuf)>,
+}
+
+/// Also gives the results the roster's names, and marks the scores that moved.
+pub fn write(
+    folder: &OutFolder,
+    roster: Option<&Roster>,
+    results: &mut Results,
+) -> Result<Written> {
+    let mut names = vec![folder.results_name()];
+    if !results.complete || results.shard.is_some() {
+        folder.write(&names[0], |out| json::write(results, out))?;
+        return Ok(Written { folder: folder.path.clone(), names, ..Written::default() });
+    }
+    let mut ledger = folder.ledger();
+    ledger.note_scores(&mut results.submissions);
+    let roster = roster.map(|roster| roster.fill(results));
+    folder.write(&names[0], |out| json::write(results, out))?;
+    ledger.write(GRADEBOOK, |out| gradebook::write(results, out))?;
+    names.push(GRADEBOOK.into());
+    if let Some(filled) = &roster {
+        ledger.write(ROSTER, |out| gradebook::write_roster(filled, out))?;
+        names.push(ROSTER.into());
+    }
+    let students = &results.submissions;
+    for (student, name) in students.iter().zip(feedback::file_names(students)) {
+        ledger.write(&format!("{FEEDBACK}{name}"), |out| feedback::write(student, out))?;
+    }
+    let set_aside = ledger.close()?;
+    folder.write(PAGE, |out| html::write(results, out))?;
+    names.extend([PAGE.into(), FEEDBACK.into()]);
+    Ok(Written { folder: folder.path.clone(), names, roster, set_aside })
+}

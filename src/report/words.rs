@@ -1,0 +1,75 @@
+//! Phrases that several formats share, so that all of them say a thing in one way.
+
+use super::escape;
+use crate::judge::{CaseResult, Change, Finding, StatedLimits, Submission, Verdict};
+use crate::process::Isolation;
+use crate::units::{count, show_limit, show_time};
+
+pub fn limits(limits: &StatedLimits) -> String {
+    format!("{}, {}", show_limit(limits.cpu), limits.memory)
+}
+
+pub fn sandbox(isolation: Isolation) -> String {
+    match isolation {
+        Isolation::None => "no sandbox".into(),
+        isolation => format!("sandbox: {isolation}"),
+    }
+}
+
+/// `87.5 / 100`
+pub fn score(score: f64, max: Option<f64>) -> String {
+    max.map_or_else(|| score.to_string(), |max| format!("{score} / {max}"))
+}
+
+/// `WA, 3 of 4 cases passed, score 75 / 100`
+pub fn tally(submission: &Submission) -> String {
+    let mut text = submission.verdict.to_string();
+    if let all @ 1.. = submission.cases.len() {
+        let passed = submission.cases.iter().filter(|it| it.verdict == Verdict::Accepted).count();
+        text += &format!(", {passed} of {} passed", count(all, "case"));
+    }
+    let score = submission.score.map(|points| score(points, submission.max_score));
+    text.extend(score.map(|score| format!(", score {score}")));
+    text
+}
+
+/// What a baseline and repeated runs say of a case.
+pub fn remarks(case: &CaseResult) -> impl Iterator<Item = String> {
+    let change = case.change.map(|change| match change {
+        Change::NewlyFailing => "newly failing",
+        Change::Slower => "slower than the baseline",
+        Change::StillFailing => "still failing",
+        Change::NewlyPassing => "newly passing",
+        Change::New => "not in the baseline",
+    });
+    let spread = case.spread.as_ref().map(|spread| {
+        let [min, median, max] = [spread.min, spread.median, spread.max].map(show_time);
+        format!(
+            "{}{} of {} passed, CPU {min} to {max}, median {median}",
+            if spread.flaky { "flaky: " } else { "" },
+            spread.passed,
+            count(spread.runs, "run")
+        )
+    });
+    change.map(String::from).into_iter().chain(spread)
+}
+
+/// `id (name)`, not yet escaped.
+pub fn who(student: &Submission) -> String {
+    student.name.as_ref().map_or(student.id.clone(), |name| format!("{} ({name})", student.id))
+}
+
+/// What a person did to the score, not yet escaped.
+pub fn adjustment(student: &Submission) -> Option<String> {
+    let adjustment = student.adjustment.as_ref()?;
+    let mut parts = Vec::from_iter(adjustment.set.map(|score| format!("set to {score}")));
+    parts.extend((adjustment.points != 0.0).then(|| format!("{:+}", adjustment.points)));
+    parts.extend((!adjustment.comment.is_empty()).then(|| adjustment.comment.clone()));
+    Some(parts.join(", "))
+}
+
+/// `path:line`, escaped.
+pub fn place(finding: &Finding) -> String {
+    let line = finding.line.map(|line| format!(":{line}")).unwrap_or_default();
+    format!("{}{line}", escape::terminal(&finding.path))
+}
