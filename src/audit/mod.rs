@@ -21,7 +21,7 @@ mod validator;
 use self::auditor::Auditor;
 pub use self::auditor::{Audit, Progress, Tried};
 pub use self::fix::{Mended, fix, require_fixable};
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::judge::{Finding, Judge, Severity};
 use crate::problem::Problem;
 use crate::process::stop;
@@ -37,6 +37,22 @@ pub struct Options {
 /// Fails if `[check] allow` names a code that does not exist or cannot be allowed.
 pub fn require_known_codes(problem: &Problem) -> Result<()> {
     code::allowed(problem).map(drop)
+}
+
+/// The code of the finding that stands for a failure of the check itself.
+pub const UNFINISHED: &str = "check-failed";
+
+/// Records in the results what kept a check from its end, so that no report of them passes.
+pub fn unfinished(problem: &Problem, error: &Error) -> Finding {
+    Finding {
+        code: UNFINISHED.into(),
+        severity: Severity::Error,
+        path: problem.shown(error.path.as_ref().unwrap_or(&problem.given)).as_path().into(),
+        line: error.line,
+        message: error.cause.lines().next().unwrap_or_default().trim_end_matches(':').into(),
+        help: Some(error.advice.clone().unwrap_or("mend it, and check again".into())),
+        detail: None,
+    }
 }
 
 /// How many of the findings are errors.

@@ -70,19 +70,25 @@ pub fn main(args: &Args) -> Result<Exit> {
         .print(&(view::solutions(look, &audit.solutions) + &view::findings(look, &audit.findings)));
     console.print(&view::summary(look, &audit, results.complete, console.elapsed()));
 
+    let trouble = audit.trouble.or(unwritten);
     results.findings = audit.findings;
+    results.findings.extend(trouble.iter().map(|error| audit::unfinished(&judge.problem, error)));
     results.submissions = audit.solutions.into_iter().map(|tried| tried.submission).collect();
     if args.outputs.any() {
         results.replays = judge.replays(&results.submissions);
         args.outputs.write(&results)?;
     }
     console.finish()?;
-    audit.trouble.or(unwritten).map_or(Ok(exit(&results)), Err)
+    trouble.map_or(Ok(exit(&results)), Err)
 }
 
 /// The exit code that a check's results call for.
 pub(super) fn exit(results: &Results) -> Exit {
-    if audit::errors(&results.findings) > 0 { Exit::Failed } else { Exit::Passed }
+    match audit::errors(&results.findings) {
+        _ if results.findings.iter().any(|it| it.code == audit::UNFINISHED) => Exit::Trouble,
+        0 => Exit::Passed,
+        _ => Exit::Failed,
+    }
 }
 
 /// Takes a bare folder for the built-in problem's if its inputs look it.

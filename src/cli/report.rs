@@ -43,7 +43,7 @@ pub fn main(args: &Args) -> Result<Exit> {
             console.print(&check::findings(console.look, &results.findings));
             args.grades.publish(None, &mut results, &mut console)?
         }
-        _ if args.grades.out.is_some() => {
+        _ if args.grades.out.is_some() || !args.grades.inputs().is_empty() => {
             return Err(Error::new("only the results of `grader grade` make a gradebook")
                 .advise("use --json, --junit or --html"));
         }

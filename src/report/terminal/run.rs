@@ -4,8 +4,10 @@ use std::collections::BTreeMap;
 use std::fmt::Write;
 use std::time::Duration;
 
-use super::{changes, fact, failure, field, problem_header, verdict_column, verdict_style};
-use crate::judge::{CaseResult, Change, Results, Submission, Verdict};
+use super::{
+    changes, fact, failure, field, judging, problem_header, verdict_column, verdict_style,
+};
+use crate::judge::{CaseResult, Change, Results, Submission, Verdict, Workflow};
 use crate::problem::{Listed, ReportSettings};
 use crate::report::escape;
 use crate::report::evidence::{self, BOLD, DIM, Look};
@@ -21,7 +23,12 @@ const COMPILER_LINES: usize = 200;
 
 /// The program and the problem, of whose cases `chosen` are run.
 pub fn header(look: Look, results: &Results, program: &str, chosen: usize) -> String {
-    fact(look, "program", program) + &problem_header(look, results, chosen)
+    fact(look, "program", program)
+        + &match results.command {
+            // Its inputs were generated, and are none of the problem's cases.
+            Workflow::Stress => judging(look, &results.problem),
+            _ => problem_header(look, results, chosen),
+        }
 }
 
 /// The lines of cases, in aligned columns.

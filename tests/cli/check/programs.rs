@@ -106,3 +106,14 @@ fn an_interactive_problem_needs_no_answers() {
     let run = project.check(&["--interactor", "talk.sh", "--protocol", "testlib"]);
     run.finds(&[]).says("the interactor against junk");
 }
+
+#[test]
+fn a_check_that_could_not_be_made_passes_in_no_report() {
+    let project = doubling(3);
+    project.file("broken.c", "int main( {");
+    project.check(&["--validator", "broken.c", "--junit", "junit.xml"]).exits(2);
+    assert!(project.read("junit.xml").contains(r#"failures="1""#));
+    let saved = project.path("../results.json");
+    let report = project.grader(&["report", saved.to_str().unwrap()]);
+    report.exits(2).says("error[check-failed]: the validator does not compile");
+}

@@ -199,3 +199,14 @@ fn a_failure_that_does_not_come_back_is_marked() {
     let run = project.run(&[&["stress", "-j1"], &TOOLS[..], &["--", "./program"]].concat());
     run.exits(1).verdicts("RE").says("on a second run the verdict was AC");
 }
+
+#[test]
+fn a_saved_search_is_reported_without_a_count_of_cases_or_a_gradebook() {
+    let project = with_program(":");
+    stress(&project, &["--for", "1ms"]).exits(0);
+    let saved = project.path("../results.json");
+    let report =
+        |more: &[&str]| project.grader(&[&["report", saved.to_str().unwrap()], more].concat());
+    report(&[]).exits(0).says("tried: ").never_says("of 0 cases");
+    report(&["--adjustments", "late.csv"]).exits(2).says("make a gradebook");
+}
