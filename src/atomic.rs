@@ -22,7 +22,7 @@ pub fn write(path: &Path, fill: impl FnOnce(&mut dyn Write) -> io::Result<()>) -
             Ok(draft.persist(&target).map(drop)?)
         }
         Ok(_) => fill_buffered(&File::options().write(true).open(path)?, fill),
-        Err(_) => Ok(draft(path, fill)?.persist(path).map(drop)?),
+        Err(_) => put(path, fill),
     };
     attempt().cannot_at("write", path)
 }
@@ -32,6 +32,15 @@ pub fn create(path: &Path, fill: impl FnOnce(&mut dyn Write) -> io::Result<()>) 
     draft(path, fill)
         .and_then(|draft| Ok(draft.persist_noclobber(path).map(drop)?))
         .cannot_at("create", path)
+}
+
+/// As [`write`], but a link is itself replaced, and what it leads to stays as it is.
+pub fn replace(path: &Path, fill: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
+    if path.is_symlink() { put(path, fill).cannot_at("write", path) } else { write(path, fill) }
+}
+
+fn put(path: &Path, fill: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> io::Result<()> {
+    Ok(draft(path, fill)?.persist(path).map(drop)?)
 }
 
 fn draft(

@@ -59,8 +59,9 @@ pub fn sizes() {
     for students in [20, 200, 2000] {
         let (lab, cases) = (running::lab(), 100);
         lab.sums("cases", cases);
+        lab.compile("benches/speed/programs/sum.c", "-DERROR=1", "wrong");
         let mut zip = zip::ZipWriter::new(File::create(lab.path("class.zip")).expect("a zip"));
-        let programs = ["sum", "spout"].map(|name| fs::read(lab.path(name)).expect("a program"));
+        let programs = ["sum", "wrong"].map(|name| fs::read(lab.path(name)).expect("a program"));
         for student in 0..students {
             let options = zip::write::SimpleFileOptions::default().unix_permissions(0o755);
             zip.start_file(format!("s{student}"), options).expect("an entry");

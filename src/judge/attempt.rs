@@ -16,7 +16,7 @@ use super::{Judge, ending};
 use crate::compare::{Comparer, Excerpt, Mismatch, NearMiss};
 use crate::error::{Context, Error, Result};
 use crate::problem::{Builtin, CaseSettings};
-use crate::process::{Ending, Limit, Limits, Outcome, Usage};
+use crate::process::{Ending, Limit, Limits, Outcome, Usage, stop};
 use crate::program::Program;
 use crate::units::Bytes;
 
@@ -131,9 +131,8 @@ impl Judge {
         if let Some(builtin) = self.problem.builtin {
             builtin.accept(&trial.input.builtin_input()?).map_err(|fault| invalid(fault, trial))?;
         }
-        let as_stored =
-            matches!(entrant.form, Form::Own { .. }) || trial.settings.compare.is_exact();
-        let cleaned = (!as_stored).then(|| trial.input.cleaned()).transpose()?;
+        let is_own = matches!(entrant.form, Form::Own { .. });
+        let cleaned = (!is_own).then(|| trial.input.fed(trial.settings)).transpose()?;
         let input = cleaned.as_ref().map_or(&trial.input, |(input, _)| input);
         let execution = Execution::new(&entrant.form, input, trial.settings, &self.problem.io)
             .ok_or_else(|| Error::new("the simulator is not a process"))?;
@@ -246,6 +245,10 @@ impl Judge {
     }
 
     pub(super) fn judge_error(&self, mut error: Error) -> CaseResult {
+        if stop::requested().is_some() {
+            // The signal has cut a tool short.
+            return CaseResult::new(Verdict::Skipped);
+        }
         let advice = error.advice.take();
         error.path = error.path.map(|path| self.problem.shown(&path));
         let text = error.to_string();

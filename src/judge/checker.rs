@@ -25,18 +25,6 @@ const TESTLIB_POINTS: i32 = 7;
 /// How much of a message is kept.
 const MESSAGE_KEPT: usize = 1000;
 
-/// What runtimes print as they die of an uncaught error, with an exit code that testlib would
-/// take for a rejection.
-const CRASH_SIGNS: [&str; 7] = [
-    "Traceback (most recent call last)",
-    "Exception in thread \"",
-    "\nNode.js v",
-    "\ngoroutine ",
-    "Syntax error",
-    "syntax error near",
-    "Error: Could not find or load main class",
-];
-
 /// A checker or an interactor.
 pub(super) struct Checker {
     pub tool: Tool,
@@ -75,9 +63,12 @@ impl Checker {
         scale: Scale,
     ) -> Result<Ruling> {
         let Ending::Exited(code) = outcome.ending else { return Err(self.tool.broke(outcome)) };
-        let stderr = String::from_utf8_lossy(&outcome.stderr.head);
+        let kept = [&outcome.stderr.head[..], &outcome.stderr.tail].concat();
+        let stderr = String::from_utf8_lossy(&kept);
         let ruling = match self.protocol {
-            Protocol::Testlib => testlib(code, &stderr, stdout, scale),
+            Protocol::Testlib => {
+                testlib(code, &stderr, stdout, scale, self.tool.program.language())
+            }
             Protocol::Kattis => kattis(code, &stderr, feedback),
             Protocol::Cms => cms(code, &stderr, stdout),
         };
@@ -189,7 +180,13 @@ pub(super) fn feedback_argument(feedback: &Scratch) -> OsString {
     feedback.name().join("").into()
 }
 
-fn testlib(code: i32, stderr: &str, stdout: &[u8], scale: Scale) -> Result<Ruling, String> {
+fn testlib(
+    code: i32,
+    stderr: &str,
+    stdout: &[u8],
+    scale: Scale,
+    language: &str,
+) -> Result<Ruling, String> {
     let printed = String::from_utf8_lossy(stdout);
     let message = message(if stderr.trim().is_empty() { &printed } else { stderr });
     // testlib's own verdict comes last, after anything that the checker wrote to stderr itself.
@@ -203,7 +200,7 @@ fn testlib(code: i32, stderr: &str, stdout: &[u8], scale: Scale) -> Result<Rulin
         (TESTLIB_POINTS, None) => Some(
             scale.mark(number(after("points ").and_then(|rest| rest.split_whitespace().next()))?),
         ),
-        (1 | 2, None) if !rejects && CRASH_SIGNS.iter().any(|sign| stderr.contains(sign)) => {
+        (1 | 2, None) if !rejects && shows_a_crash(language, stderr) => {
             return Err(format!("it crashed, with exit code {code}"));
         }
         (1 | 2, None) => return Ok(Ruling { accepted: false, award: None, message }),
@@ -216,6 +213,30 @@ fn testlib(code: i32, stderr: &str, stdout: &[u8], scale: Scale) -> Result<Rulin
         _ => return Err(format!("exit code {code}, which is no verdict in the testlib protocol")),
     };
     Ok(Ruling { accepted: true, award, message })
+}
+
+/// Whether stderr is that of a runtime dying of an uncaught error, with an exit code that testlib
+/// would take for a rejection. A checker may quote the output, so only its own language counts.
+fn shows_a_crash(language: &str, stderr: &str) -> bool {
+    let has_line = |start: &str| stderr.lines().any(|line| line.starts_with(start));
+    let last = stderr.trim_end().lines().next_back().unwrap_or_default();
+    let python = || has_line("Traceback (most recent call last):") && has_line("  File \"");
+    // `/path/check.sh: line 3: ...` from bash, and `/path/check.sh: 3: ...` from dash.
+    let shell = || match last.splitn(3, ": ").collect::<Vec<_>>()[..] {
+        [path, line, _] => {
+            path.starts_with('/') && line.trim_start_matches("line ").parse::<u32>().is_ok()
+        }
+        _ => false,
+    };
+    match language {
+        "c" | "cpp" | "rust" | "executable" => false,
+        "python" | "pypy" => python(),
+        "java" | "kotlin" => has_line("Exception in thread \""),
+        "javascript" => last.starts_with("Node.js v"),
+        "go" => has_line("goroutine "),
+        "shell" => shell(),
+        _ => python() || shell(),
+    }
 }
 
 fn kattis(code: i32, stderr: &str, feedback: Option<&Scratch>) -> Result<Ruling, String> {

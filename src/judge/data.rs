@@ -117,11 +117,24 @@ impl Data {
 
     /// What a submission or a tool is given: the clean file, unless the comparison is exact.
     pub fn as_fed(&self, settings: &CaseSettings) -> Result<Self> {
-        if settings.compare.is_exact() { Ok(self.clone()) } else { Ok(self.cleaned()?.0) }
+        Ok(self.fed(settings)?.0)
+    }
+
+    /// The same, and what was cleaned away. A small file comes back in memory, so a program never
+    /// learns its name.
+    pub(super) fn fed(&self, settings: &CaseSettings) -> Result<(Self, Saved)> {
+        if !settings.compare.is_exact() {
+            return self.cleaned();
+        }
+        let start = self.start(SMALL as usize + 1)?;
+        let is_small = start.len() as u64 <= SMALL;
+        Ok((
+            if is_small { Self::Memory(start.into_owned()) } else { self.clone() },
+            Saved::default(),
+        ))
     }
 
     /// The clean form of text that was saved with a BOM, UTF-16 or CRLF, and how it was saved.
-    /// A small file comes back in memory, so a program never learns its name.
     pub fn cleaned(&self) -> Result<(Self, Saved)> {
         let start = self.start(SMALL as usize + 1)?;
         if start.len() as u64 <= SMALL {

@@ -170,10 +170,12 @@ impl Judge {
             };
             Error::new(format!("cannot find the command `{}`", name.display())).advise(advice)
         })?;
+        // A script sees the path that it is started by, which must not be this machine's.
+        let is_path = name.as_encoded_bytes().contains(&b'/');
         Ok(Command {
-            argv: vec![path.into()],
+            argv: vec![if is_path { name.clone() } else { path.into() }],
             env: env.into_iter().collect(),
-            place: Place::Folder(folder),
+            place: Place::Folder { folder, called: name.clone() },
         })
     }
 

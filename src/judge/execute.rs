@@ -58,13 +58,15 @@ impl<'a> Execution<'a> {
             .collect();
         let mut input_as_file = false;
         for arg in args.iter_mut().filter(|_| own.is_some()) {
-            if let Some(at) = memchr::memmem::find(arg.as_bytes(), INPUT_PATH) {
+            let places: Vec<_> = memchr::memmem::find_iter(arg.as_bytes(), INPUT_PATH).collect();
+            for at in places.into_iter().rev() {
                 let path = input.path().and_then(|path| std::path::absolute(path).ok());
                 input_as_file = path.is_none();
                 let path = path.map_or_else(|| Job::file_name(0), Into::into);
-                let (before, after) =
-                    (&arg.as_bytes()[..at], &arg.as_bytes()[at + INPUT_PATH.len()..]);
-                *arg = OsString::from_vec([before, path.as_bytes(), after].concat());
+                let (before, after) = arg.as_bytes().split_at(at);
+                *arg = OsString::from_vec(
+                    [before, path.as_bytes(), &after[INPUT_PATH.len()..]].concat(),
+                );
             }
         }
         Some(Self { command, args, input, input_as_file, settings, io })
@@ -137,7 +139,7 @@ impl<'a> Execution<'a> {
         with_input: bool,
     ) -> Result<Option<Scratch>> {
         if *self.io == Io::default() && self.settings.files.is_none()
-            || matches!(self.command.place, Place::Folder(_))
+            || matches!(self.command.place, Place::Folder { .. })
         {
             return Ok(None);
         }

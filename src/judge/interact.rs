@@ -43,15 +43,19 @@ impl Judge {
             entrant.program(),
         );
         let stalled = dialogue.program.ending == Ending::Exceeded(Limit::Wall);
-        if matches!(dialogue.interactor.ending, Ending::Exceeded(_)) {
+        // An interactor that writes until its pipe breaks is not at fault if the program has died.
+        let talked_on =
+            failure.is_some() && dialogue.interactor.ending == Ending::Exceeded(Limit::Output);
+        if matches!(dialogue.interactor.ending, Ending::Exceeded(_)) && !talked_on {
             return Err(tool.broke(&dialogue.interactor));
         } else if stalled && dialogue.interactor.usage.cpu > dialogue.program.usage.wall / 2 {
             let error = tool.failed("it used up the program's wall time", &dialogue.interactor);
             return Err(error.advise("Raise `wall` under [limits]."));
         }
 
-        let objected_first =
-            dialogue.interactor_first && !interactor.may_accept(dialogue.interactor.ending);
+        let objected_first = dialogue.interactor_first
+            && !talked_on
+            && !interactor.may_accept(dialogue.interactor.ending);
         let mut result = match failure {
             Some((verdict, reason)) if !objected_first => CaseResult::new(verdict).because(reason),
             _ => {
@@ -60,7 +64,10 @@ impl Judge {
                     &[],
                     Some(&feedback),
                     self.problem.roles.scale,
-                )?;
+                ).map_err(|error| match dialogue.interactor_first {
+    true => error,
+    false => error.advise("The program had ended before it. An interactor must take the end of its input for a wrong answer."),
+})?;
                 if ruling.accepted
                     && ruling.award.is_none()
                     && interactor.protocol == Protocol::Testlib
@@ -111,7 +118,12 @@ fn converse_once(
     let program = Job { args: &execution.args, ..Job::new(execution.command, allowed) };
     let job = Job { files: &files, ..tool.job(&args) };
     Ok((
-        converse((ours, program), (theirs, job), |ending| interactor.may_accept(ending))?,
+        converse(
+            (ours, program),
+            (theirs, job),
+            Ending::Exited(trial.settings.exit_code.into()),
+            |ending| interactor.may_accept(ending),
+        )?,
         feedback,
     ))
 }

@@ -5,7 +5,7 @@ use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
 
-use super::results::{Results, Submission, Workflow};
+use super::results::{Results, Submission, Verdict, Workflow};
 use crate::error::{Error, Result};
 use crate::problem::Clues;
 
@@ -84,8 +84,9 @@ pub fn merge(mut files: Vec<(String, Results)>) -> Result<Results> {
         whole.submissions = Vec::from_iter(join(whole.submissions));
         for submission in &mut whole.submissions {
             submission.settle(&whole.problem.scheme);
-            submission.diagnosis =
-                clues.and_then(Clues::diagnosis).filter(|_| submission.score.is_some());
+            submission.diagnosis = clues
+                .and_then(Clues::diagnosis)
+                .filter(|_| submission.score.is_some() && !submission.cases.is_empty());
         }
     }
     whole
@@ -97,6 +98,10 @@ pub fn merge(mut files: Vec<(String, Results)>) -> Result<Results> {
 
 /// One program's record, from its records on each part of the cases.
 fn join(parts: Vec<Submission>) -> Option<Submission> {
+    // A shard that could not build the program has no cases, and must not pass for an empty one.
+    if let Some(unbuilt) = parts.iter().find(|part| part.verdict == Verdict::CompileError) {
+        return Some(unbuilt.clone());
+    }
     let mut whole = parts.into_iter().reduce(|mut whole, part| {
         whole.cases.extend(part.cases);
         whole

@@ -37,7 +37,7 @@ impl Judge {
         };
         let Some(output) = output else { return result };
         let written = output.reader().and_then(|mut output| {
-            atomic::write(case.answer_path(), |out| io::copy(&mut output, out).map(drop))
+            atomic::replace(case.answer_path(), |out| io::copy(&mut output, out).map(drop))
         });
         if let Err(error) = written {
             let CaseResult { verdict, detail, .. } = self.judge_error(error);

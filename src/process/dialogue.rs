@@ -89,10 +89,12 @@ impl Transcript {
 }
 
 /// Runs both jobs, each reading what the other writes. If the interactor ends first in any way
-/// but `accepts`, the program is cancelled.
+/// but `accepts`, the program is cancelled. If the program ends in any way but `clean`, so is the
+/// interactor, once it has nothing left to do.
 pub fn converse(
     program: (&mut Launcher, Job),
     interactor: (&mut Launcher, Job),
+    clean: Ending,
     accepts: impl Fn(Ending) -> bool,
 ) -> Result<Dialogue> {
     let longest_silence = program.1.limits.wall;
@@ -138,24 +140,26 @@ pub fn converse(
                 program.running.cancel();
             }
         } else if program.running.is_done() && interactor.unsent.is_empty() {
-            let ended_well = program.running.ending() == Some(Ending::Exited(0));
-            if ended_well || interactor.running.is_idle_since(last_word) {
+            // After a deadlock, the end of its input shows whether the interactor was the one stuck.
+            if deadlocked || program.running.ending() == Some(clean) {
+                last_word = interactor.input.take().map_or(last_word, |_| Instant::now());
+            } else if interactor.running.is_idle_since(last_word) {
+                interactor.running.cancel();
                 interactor.input = None;
             }
         }
-        if program.running.ending().is_none()
-            && last_word.elapsed() > longest_silence
-            && [&mut program, &mut interactor].map(|it| it.running.is_idle_since(last_word))
-                == [true; 2]
+        let is_idle = |party: &mut Party| party.running.is_idle_since(last_word);
+        if last_word.elapsed() > longest_silence
+            && [&mut program, &mut interactor].map(is_idle) == [true; 2]
         {
-            deadlocked = true;
-            program.running.cancel();
+            deadlocked |= program.running.ending().is_none();
+            let waiting =
+                if program.running.ending().is_none() { &mut program } else { &mut interactor };
+            waiting.running.cancel_as(Ending::Exceeded(Limit::Wall));
+            last_word = Instant::now();
         }
     }
-    let (mut program, interactor) = (program.running.finish()?, interactor.running.finish()?);
-    if deadlocked && program.ending == Ending::Cancelled {
-        program.ending = Ending::Exceeded(Limit::Wall);
-    }
+    let (program, interactor) = (program.running.finish()?, interactor.running.finish()?);
     Ok(Dialogue { program, interactor, interactor_first, transcript })
 }
 

@@ -82,8 +82,9 @@ pub struct Command {
 /// Where a program runs, and what it sees from there.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Place {
-    /// In this folder and never confined, as the shell would run it.
-    Folder(PathBuf),
+    /// In this folder and never confined, as the shell would run it: with the word that it was
+    /// `called` by as its own name.
+    Folder { folder: PathBuf, called: OsString },
     /// In an empty scratch folder. A sandbox shows it the system and these absolute paths,
     /// read-only and under their own names.
     Scratch { read: Vec<PathBuf> },

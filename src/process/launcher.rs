@@ -73,7 +73,7 @@ impl Launcher {
     }
 
     fn load(&mut self, command: &Command) -> Result<&mut Connection> {
-        let free = matches!(command.place, Place::Folder(_));
+        let free = matches!(command.place, Place::Folder { .. });
         let slot = if free { &mut self.free } else { &mut self.confined };
         slot.take_if(|connection| connection.broken);
         let connection = match slot {

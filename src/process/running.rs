@@ -35,7 +35,8 @@ pub struct Running<'a> {
     pub(super) output: Bytes,
     output_limit: Bytes,
     patient: bool,
-    cancelled: bool,
+    /// What the run counts as, if it is still going when the cancellation arrives.
+    cancelled: Option<Ending>,
     /// Leave the output in its pipe for now.
     pub(super) held: bool,
     /// When the launcher was last asked to report idleness, and whether it has since.
@@ -63,7 +64,7 @@ impl<'a> Running<'a> {
             output: Bytes(0),
             output_limit: job.limits.output,
             patient: job.likely_output.is_some_and(|size| size < SMALL_OUTPUT),
-            cancelled: false,
+            cancelled: None,
             held: false,
             idle: None,
             last_look: Instant::now(),
@@ -89,8 +90,12 @@ impl<'a> Running<'a> {
     }
 
     pub(super) fn cancel(&mut self) {
-        if !self.cancelled && self.report.is_none() {
-            self.cancelled = true;
+        self.cancel_as(Ending::Cancelled);
+    }
+
+    pub(super) fn cancel_as(&mut self, ending: Ending) {
+        if self.cancelled.is_none() && self.report.is_none() {
+            self.cancelled = Some(ending);
             // A launcher that cannot be reached has closed its socket, which the next look finds.
             let _ = self.connection.send(&Request::Cancel, &[]);
         }
@@ -183,7 +188,10 @@ impl<'a> Running<'a> {
             }
             Ok((Reply::Ended { ending, usage, starved }, _)) => {
                 self.disturbed |= starved;
-                Some(Ok((ending, usage)))
+                Some(Ok((
+                    self.cancelled.filter(|_| ending == Ending::Cancelled).unwrap_or(ending),
+                    usage,
+                )))
             }
             Ok((Reply::NotStarted(errno), _)) => Some(Err(self.not_started(errno))),
             Ok(_) => Some(Err(self.connection.out_of_step())),

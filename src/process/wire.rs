@@ -68,6 +68,7 @@ pub enum Reply {
 /// A [`Command`] in transit.
 #[derive(Default, Serialize, Deserialize)]
 pub struct Program {
+    pub path: OsString,
     pub argv: Vec<OsString>,
     pub env: Vec<(OsString, OsString)>,
     /// Without one, the program runs in the scratch folder.
@@ -77,11 +78,17 @@ pub struct Program {
 
 impl From<&Command> for Program {
     fn from(command: &Command) -> Self {
-        let (folder, read) = match &command.place {
-            Place::Folder(folder) => (Some(folder.into()), Vec::new()),
-            Place::Scratch { read } => (None, read.iter().map(Into::into).collect()),
-        };
-        Self { argv: command.argv.clone(), env: command.env.clone(), folder, read }
+        let mut program =
+            Self { argv: command.argv.clone(), env: command.env.clone(), ..Self::default() };
+        program.path = command.argv.first().cloned().unwrap_or_default();
+        match &command.place {
+            Place::Folder { folder, called } => {
+                program.folder = Some(folder.into());
+                program.argv.iter_mut().take(1).for_each(|name| name.clone_from(called));
+            }
+            Place::Scratch { read } => program.read = read.iter().map(Into::into).collect(),
+        }
+        program
     }
 }
 

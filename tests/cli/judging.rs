@@ -52,6 +52,7 @@ fn rejections_and_partial_scores_come_with_their_messages() {
         ("testlib", "echo 'the reason'; exit 1", "WA", 0.0),
         ("testlib", "echo 'points 0.25 the reason' >&2; exit 7", "PARTIAL", 25.0),
         ("testlib", "echo 'partially correct (1) the reason' >&2; exit 1", "PARTIAL", 1.0),
+        ("testlib", "echo 'Syntax error: the reason' >&2; exit 1", "WA", 0.0),
         ("cms", "echo 0.0; echo 'the reason' >&2", "WA", 0.0),
         ("cms", "echo 0.5; echo 'the reason'", "PARTIAL", 50.0),
         ("kattis", "echo 'the reason' > $3/judgemessage.txt; exit 43", "WA", 0.0),
@@ -76,6 +77,7 @@ fn a_broken_checker_is_a_judge_error_with_no_score() {
     for (protocol, script) in [
         ("testlib", "exit 99"),
         ("testlib", "exit 3"),
+        ("testlib", "seq 20000 >&2; set -u; echo $missing"),
         ("testlib", "kill -SEGV $$"),
         ("testlib", "echo 'points lots' >&2; exit 7"),
         ("testlib", "echo 'points 1.5' >&2; exit 7"),
@@ -207,6 +209,10 @@ fn a_program_may_leave_while_the_interactor_writes() {
     let args = ["run", "--interactor", "talk.sh", "--protocol", "kattis", "--"];
     project.run(&[&args[..], &["true"]].concat()).verdicts("WA");
     project.run(&[&args[..], &["false"]].concat()).verdicts("RE");
+    project.file("talk.sh", "until read reply; do :; done; exit 42");
+    project.run(&[&args[..], &["false"]].concat()).verdicts("RE");
+    project.file("talk.sh", "sleep 50").file("grader.toml", "[limits]\ntime = 0.1\nwall = 0.2");
+    project.run(&[&args[..], &["cat"]].concat()).verdicts("JE").says("interactor talk.sh failed");
     project.file("talk.sh", "echo 'last words' >&2; exit 9");
     project.run(&[&args[..], &["cat"]].concat()).verdicts("JE").exits(2).says("│ last words");
 }

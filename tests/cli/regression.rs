@@ -73,6 +73,33 @@ fn update_takes_answers_only_from_clean_runs() {
 }
 
 #[test]
+fn update_never_writes_through_a_link() {
+    let project = Project::new();
+    project.file("cases/1.in", "same\n");
+    std::os::unix::fs::symlink("1.in", project.path("cases/1.out")).unwrap();
+    project.run(&["run", "--update", "--", "echo", "other"]).exits(0);
+    assert_eq!([project.read("cases/1.in"), project.read("cases/1.out")], ["same\n", "other\n"]);
+}
+
+#[test]
+fn an_own_command_knows_itself_by_the_word_typed() {
+    let project = Project::new();
+    project.case("1", "a\n", "./tool\na\na\n").executable("tool", "#!/bin/sh\necho $0; cat $1");
+    project.run(&["run", "--", "./tool", "{input} {input}"]).verdicts("AC");
+    project.case("1", "", "sh").run(&["run", "--", "sh", "-c", "echo $0"]).verdicts("AC");
+}
+
+#[test]
+fn a_shard_whose_build_failed_fails_the_merge() {
+    let project = Project::new();
+    (1..=8).for_each(|case| _ = project.case(&case.to_string(), "", ""));
+    project.file("grader.toml", "command = \"cat\"\nbuild = \"mkdir once\"");
+    project.grader(&["run", "--shard", "1/2", "--json", "1.json"]).exits(0);
+    project.grader(&["run", "--shard", "2/2", "--json", "2.json"]).exits(1);
+    assert_eq!(project.run(&["report", "1.json", "2.json"]).exits(1).submission()["verdict"], "CE");
+}
+
+#[test]
 fn a_baseline_fails_only_what_got_worse() {
     let project = Project::new();
     for (name, output) in

@@ -89,6 +89,40 @@ fn children_and_threads_count_towards_cpu_time() {
 }
 
 #[test]
+fn children_too_brief_to_be_counted_are_bound_by_the_wall_limit() {
+    let project = Project::new();
+    project
+        .file("grader.toml", "[limits]\ntime = \"200ms\"\nwall = \"400ms\"\n")
+        .trials(&["burn-in-slivers 3000"]);
+    project.run(&["run", "./trial"]).verdicts("TLE");
+}
+
+#[test]
+fn the_input_may_be_mapped_and_the_stack_limit_raised() {
+    let is_capped = rustix::process::getrlimit(rustix::process::Resource::Stack).maximum.is_some();
+    every_way(&["map", &format!("raise-stack {}", u8::from(is_capped))], &[], |run| {
+        run.verdicts("AC AC");
+    });
+}
+
+#[test]
+fn a_stop_signal_during_a_checker_is_no_judge_error() {
+    let project = Project::new();
+    let name = mark(&project);
+    project.trials(&[format!("hang {name}")]);
+    let args =
+        ["run", "--json", "out.json", "--checker", "trial", "--protocol", "kattis", "--", "cat"];
+    let mut grader = project.command(&args).stdout(Stdio::null()).spawn().unwrap();
+    eventually("the checker has started", || living(&name) == 3);
+    signal(&grader, Signal::INT);
+    assert_eq!(grader.wait().unwrap().code(), Some(130));
+    assert!(
+        project.read("out.json").contains("SKIPPED")
+            && !project.read("out.json").contains("\"JE\"")
+    );
+}
+
+#[test]
 fn waiting_for_a_busy_cpu_is_not_a_time_limit() {
     let project = Project::new();
     project

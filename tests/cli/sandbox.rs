@@ -242,6 +242,24 @@ fn an_earlier_case_s_input_stays_hidden() {
 }
 
 #[test]
+fn tmp_is_private_and_fresh_even_when_the_program_lies_in_it() {
+    for &host in Host::all().iter().filter(|host| !host.no_namespaces) {
+        let project = Project::on(host);
+        let file = format!("/tmp/grader-test-{}", std::process::id());
+        project.trials(&[format!("write {file}"), format!("read {file}"), format!("write {file}")]);
+        project.run(&["run", "-j1", "./trial"]).verdicts("AC WA AC");
+        assert!(!std::path::Path::new(&file).exists());
+    }
+}
+
+#[test]
+fn a_small_input_s_name_stays_hidden_under_any_comparison() {
+    let project = Project::new();
+    project.case("telling", "", "").file("ask.sh", "readlink /proc/self/fd/0");
+    project.run(&["run", "--compare", "exact", "ask.sh"]).verdicts("WA").says("memfd");
+}
+
+#[test]
 fn a_scratch_folder_that_is_reused_is_empty() {
     for &host in Host::all() {
         let project = Project::on(host);

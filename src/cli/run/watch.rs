@@ -19,6 +19,8 @@ use crate::process::stop;
 use crate::report::terminal::{Console, fact, print_error};
 
 const POLL: Duration = Duration::from_millis(100);
+/// How often a run that changes files may set off another.
+const MOST_IN_A_ROW: u32 = 2;
 /// Folders of what tools write, rather than people.
 const IGNORED: [&str; 3] = ["target", "node_modules", "__pycache__"];
 
@@ -31,11 +33,16 @@ pub fn main(args: &Args) -> Result<Exit> {
     roots.extend(
         [&args.flags.config, &args.flags.cases, &args.named.program].into_iter().flatten().cloned(),
     );
-    let mut own_writing = BTreeSet::new();
+    let mut in_a_row = 0;
     let reports: Vec<_> = args.outputs.paths().iter().flat_map(std::path::absolute).collect();
     loop {
         let problem = load(args);
         roots.extend(problem.iter().flat_map(|problem| sources(args, problem)));
+        // Only an own command or a build step can write among the sources.
+        let may_write = problem.as_ref().is_ok_and(|problem| {
+            problem.own.build.is_some()
+                || matches!(args.named.find(problem), Some(Subject::Own { .. }))
+        });
         let before = snapshot(&roots, &reports);
         if let Err(error) = problem.and_then(|problem| once(args, problem, &mut failed))
             && stop::requested().is_none()
@@ -43,12 +50,11 @@ pub fn main(args: &Args) -> Result<Exit> {
             print_error(&error);
         }
 
-        // What changed during the run was saved by the user or written by the program. One more
-        // run is right for the first, and shows up the second by changing the same files again.
+        // What changed during the run was saved by the user or written by the program. Another run
+        // is right for the first, and shows up the second by going on for too long.
         let after = snapshot(&roots, &reports);
-        let during = changes(&before, &after);
-        let again = !during.is_subset(&own_writing) && own_writing.is_empty();
-        own_writing = if again { during } else { BTreeSet::new() };
+        let again = before != after && (!may_write || in_a_row < MOST_IN_A_ROW);
+        in_a_row = if again { in_a_row + 1 } else { 0 };
         let mut console = Console::new(true);
         if !again {
             console.print(&format!(
@@ -105,15 +111,6 @@ fn snapshot(roots: &BTreeSet<PathBuf>, reports: &[PathBuf]) -> Snapshot {
         Some((path, (found.ino(), found.len(), found.ctime(), found.ctime_nsec())))
     };
     files.filter(|path| !reports.contains(path)).filter_map(stamp).collect()
-}
-
-fn changes(before: &Snapshot, after: &Snapshot) -> BTreeSet<PathBuf> {
-    before
-        .keys()
-        .chain(after.keys())
-        .filter(|path| before.get(*path) != after.get(*path))
-        .cloned()
-        .collect()
 }
 
 /// Returns once the files have changed and then held still for one poll, or on a stop signal.

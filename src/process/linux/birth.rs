@@ -27,6 +27,8 @@ pub struct Cradle {
 
 impl Cradle {
     pub fn new() -> Self {
+        // Whoever kills the grader by name must leave its launchers alive to clean up.
+        let _ = rustix::thread::set_name(c"launcher");
         Self { footprint: Footprint::new(), identities: Identities::find() }
     }
 

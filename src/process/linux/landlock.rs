@@ -160,7 +160,7 @@ impl Cell for Landlock {
     }
 
     fn is_overfull(&self, files: Bytes, processes: &[Pid]) -> bool {
-        let deleted = deleted_files(processes);
+        let deleted = deleted_files(processes, self.scratch_path());
         deleted > files.0 || self.folder.is_overfull(Bytes(files.0 - deleted), processes)
     }
 
@@ -211,16 +211,13 @@ fn allow(ruleset: &OwnedFd, beneath: BorrowedFd, rights: u64) -> Result<(), Errn
         .map(drop)
 }
 
-/// The bytes in files that these processes have deleted and still hold open for writing.
-fn deleted_files(processes: &[Pid]) -> u64 {
+/// The bytes in files that these processes have deleted and still hold open.
+fn deleted_files(processes: &[Pid], scratch: &Path) -> u64 {
+    let disk = std::cell::LazyCell::new(|| scratch.metadata().ok().map(|folder| folder.dev()));
     let folders =
         processes.iter().flat_map(|pid| fs::read_dir(format!("/proc/{}/fd", pid.as_raw_pid())));
-    let writable =
-        |entry: &fs::DirEntry| entry.metadata().is_ok_and(|link| link.mode() & 0o200 != 0);
-    let files =
-        folders.flatten().flatten().filter(writable).flat_map(|entry| fs::metadata(entry.path()));
-    // The input may be a memory file, which has no name either but is not the program's doing.
-    let deleted = files.filter(|file| file.nlink() == 0 && file.mode() & 0o001 == 0);
+    let files = folders.flatten().flatten().flat_map(|entry| fs::metadata(entry.path()));
+    let deleted = files.filter(|file| file.nlink() == 0 && Some(file.dev()) == *disk);
     let sizes: std::collections::BTreeMap<_, _> =
         deleted.map(|file| (file.ino(), file.blocks() * 512)).collect();
     sizes.values().sum()

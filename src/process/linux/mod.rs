@@ -6,14 +6,15 @@ mod identity;
 mod landlock;
 mod namespaces;
 mod seccomp;
+mod tmpfs;
 mod tree;
 mod view;
 
 use std::ffi::{c_int, c_long, c_void};
 use std::fs::File;
-use std::io::{self, Seek, Write};
+use std::io::{self, Write};
 use std::mem::MaybeUninit;
-use std::os::fd::BorrowedFd;
+use std::os::fd::{AsRawFd, BorrowedFd};
 use std::path::Path;
 use std::time::Duration;
 
@@ -43,12 +44,12 @@ pub fn memory_file(bytes: &[u8]) -> io::Result<File> {
     let mut file =
         File::from(memfd_create("input", MemfdFlags::CLOEXEC | MemfdFlags::ALLOW_SEALING)?);
     file.write_all(bytes)?;
-    file.rewind()?;
     fcntl_add_seals(
         &file,
         SealFlags::WRITE | SealFlags::GROW | SealFlags::SHRINK | SealFlags::SEAL,
     )?;
-    Ok(file)
+    // Before Linux 6.7, a sealed file that is open for writing cannot be mapped shared at all.
+    File::open(format!("{OPEN_DESCRIPTORS}/{}", file.as_raw_fd()))
 }
 
 /// Whether `folder` is on a file system mounted `noexec`.

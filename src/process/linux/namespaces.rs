@@ -5,7 +5,8 @@
 //! who is chrooted there with no capability to leave. Consecutive runs of one program reuse the
 //! root, and the scratch tmpfs too if it can be made as good as new.
 
-use std::ffi::{CStr, CString, OsString};
+use std::collections::BTreeSet;
+use std::ffi::{CString, OsString};
 use std::fs::{self, File};
 use std::io;
 use std::os::fd::{AsFd, AsRawFd, BorrowedFd, OwnedFd};
@@ -13,15 +14,16 @@ use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::symlink;
 use std::path::{Path, PathBuf};
 
-use rustix::fs::{
-    AtFlags, Dir, FileType, Timespec, Timestamps, fstat, fstatvfs, futimens, unlinkat,
-};
+use rustix::fs::{FileType, fstat};
 use rustix::io::{DupFlags, Errno, dup3};
-use rustix::mount::{MountFlags, UnmountFlags, mount, mount_bind_recursive, unmount};
+use rustix::mount::{
+    MountFlags, UnmountFlags, mount, mount_bind_recursive, mount_remount, unmount,
+};
 use rustix::process::{Pid, Resource, chroot};
 use rustix::thread::{UnshareFlags, unshare_unsafe};
 
 use super::checked;
+use super::tmpfs::{PLAIN, Tmpfs, mount_tmpfs};
 use super::view::{DEVICES, Rule, View};
 use crate::error::{Context, Result};
 use crate::process::Limits;
@@ -36,21 +38,24 @@ pub const FLAGS: libc::c_int = libc::CLONE_NEWUSER | libc::CLONE_NEWPID;
 /// Where the program's root is mounted: a folder that exists everywhere and that it needs nothing
 /// from. A temporary folder would be left behind if the launcher were killed.
 const ROOT: &str = "/sys";
-const SCRATCH: &str = "/scratch";
-const SCRATCH_LINKS: [&str; 2] = ["/tmp", "/dev/shm"];
+/// Not `/scratch`, where clusters keep their users' work.
+const SCRATCH: &str = "/.grader-scratch";
+const TMP: &str = "/tmp";
+const SCRATCH_LINKS: [&str; 2] = [TMP, "/dev/shm"];
 const DESCRIPTOR_LINKS: [(&str, &str); 4] = [
     ("/dev/fd", "/proc/self/fd"),
     ("/dev/stdin", "/proc/self/fd/0"),
     ("/dev/stdout", "/proc/self/fd/1"),
     ("/dev/stderr", "/proc/self/fd/2"),
 ];
-const PLAIN: MountFlags = MountFlags::NOSUID.union(MountFlags::NODEV);
 
 pub struct Namespaces {
     system: View,
     /// The paths that the current root was built for.
     read: Option<Vec<OsString>>,
     scratch: Option<Tmpfs>,
+    /// `/tmp`, if it holds something that is shown and so cannot be a link to the scratch folder.
+    tmp: Option<Tmpfs>,
 }
 
 impl Namespaces {
@@ -65,16 +70,32 @@ impl Namespaces {
         let flags = PLAIN | MountFlags::NOEXEC;
         mount("proc", "/proc", "proc", flags, c"subset=pid,hidepid=invisible")
             .cannot("mount /proc")?;
-        Ok(Self { system: View::system(setup), read: None, scratch: None })
+        Ok(Self { system: View::system(setup), read: None, scratch: None, tmp: None })
     }
 
     fn build_root(&mut self, read: &[OsString]) -> io::Result<()> {
-        self.scratch = None;
+        (self.scratch, self.tmp) = (None, None);
         if self.read.take().is_some() {
             unmount(ROOT, UnmountFlags::DETACH)?;
         }
         mount_tmpfs(ROOT.as_ref(), c"mode=755")?;
-        for (path, rule) in self.system.with(read).changes() {
+        let view = self.system.with(read);
+        let shown = || view.changes().map(|(path, _)| path);
+        let has_tmp =
+            shown().any(|path| path.starts_with(TMP)) && shown().all(|path| path != Path::new(TMP));
+        if has_tmp {
+            fs::create_dir(in_root(TMP))?;
+            Tmpfs::mount(&in_root(TMP), Limits::USUAL_OUTPUT)?;
+            // The folders on the way to what is shown must stay read-only.
+            let tops = shown().filter_map(|path| {
+                path.ancestors().skip(1).find(|it| it.parent() == Some(TMP.as_ref()))
+            });
+            for top in tops.collect::<BTreeSet<_>>() {
+                fs::create_dir(in_root(top))?;
+                mount_tmpfs(&in_root(top), c"mode=755")?;
+            }
+        }
+        for (path, rule) in view.changes() {
             match rule {
                 Rule::Show => show(path)?,
                 Rule::Link(target) => link(path, target)?,
@@ -93,12 +114,15 @@ impl Namespaces {
         for (path, target) in
             DESCRIPTOR_LINKS.into_iter().chain(SCRATCH_LINKS.map(|path| (path, SCRATCH)))
         {
-            // `/tmp` is already a folder if the program itself lies in it.
             if in_root(path).symlink_metadata().is_err() {
                 link(path.as_ref(), target.as_ref())?;
             }
         }
         restrict(ROOT.as_ref(), libc::MOUNT_ATTR_RDONLY)?;
+        if has_tmp {
+            mount_remount(in_root(TMP), MountFlags::BIND | PLAIN | MountFlags::NOATIME, c"")?;
+            self.tmp = Some(Tmpfs::open(&in_root(TMP), Limits::USUAL_OUTPUT)?);
+        }
         self.read = Some(read.to_vec());
         Ok(())
     }
@@ -106,12 +130,18 @@ impl Namespaces {
 
 impl Cell for Namespaces {
     fn prepare(&mut self, read: &[OsString], files: Bytes) -> Result<()> {
-        if self.read.as_deref() != Some(read) {
+        if self.read.as_deref() != Some(read)
+            || self.tmp.as_ref().is_some_and(|tmp| !tmp.is_as_new())
+        {
             self.build_root(read).cannot("build the sandbox's file system")?;
         }
         if !self.scratch.as_ref().is_some_and(|scratch| scratch.refresh(files)) {
-            let old = self.scratch.take();
-            self.scratch = Some(Tmpfs::replace(old, files).cannot("mount a scratch folder")?);
+            let replace = |old: Option<Tmpfs>| {
+                let path = in_root(SCRATCH);
+                old.map_or(Ok(()), |_| unmount(&path, UnmountFlags::DETACH))?;
+                Tmpfs::mount(&path, files).and_then(|()| Tmpfs::open(&path, files))
+            };
+            self.scratch = Some(replace(self.scratch.take()).cannot("mount a scratch folder")?);
         }
         Ok(())
     }
@@ -125,8 +155,7 @@ impl Cell for Namespaces {
     }
 
     fn is_overfull(&self, _files: Bytes, _processes: &[Pid]) -> bool {
-        let free = self.scratch_handle().and_then(|root| fstatvfs(root).ok());
-        free.is_some_and(|free| free.f_bfree == 0 || free.f_ffree == 0)
+        self.scratch.iter().chain(&self.tmp).any(Tmpfs::is_full)
     }
 
     /// A descriptor from the grader leads, through `/proc/self/fd`, to a mount that can be
@@ -152,74 +181,10 @@ impl Cell for Namespaces {
     }
 }
 
-/// A scratch file system, and how it looked when it was new.
-struct Tmpfs {
-    root: File,
-    size: Bytes,
-    new: Option<State>,
-}
-
-type State = ([u64; 2], [i64; 4], u32);
-
-impl Tmpfs {
-    fn replace(old: Option<Self>, size: Bytes) -> io::Result<Self> {
-        let path = in_root(SCRATCH);
-        if old.is_some() {
-            unmount(&path, UnmountFlags::DETACH)?;
-        }
-        // One page and one inode to spare, so that full means past the limit.
-        let page = rustix::param::page_size() as u64;
-        let options =
-            format!("mode=700,size={},nr_inodes={}", size.0 + page, Limits::FILE_COUNT + 2);
-        mount_tmpfs(&path, &CString::new(options)?)?;
-        let mut fresh = Self { root: File::open(path)?, size, new: None };
-        fresh.backdate()?;
-        fresh.new = fresh.state();
-        Ok(fresh)
-    }
-
-    /// Whether it is as good as new, if need be after removing plain files. That is all that most
-    /// programs leave, and far cheaper than unmounting.
-    fn refresh(&self, size: Bytes) -> bool {
-        let as_new = || self.new.is_some() && self.state() == self.new;
-        let wipe = || {
-            for entry in Dir::read_from(&self.root)? {
-                // Folders stay, `.` and `..` among them.
-                let _ = unlinkat(&self.root, entry?.file_name(), AtFlags::empty());
-            }
-            self.backdate()
-        };
-        self.size == size && (as_new() || wipe().is_ok() && as_new())
-    }
-
-    /// Sets the root's dates to ones that any change to it would move.
-    fn backdate(&self) -> Result<(), Errno> {
-        futimens(
-            &self.root,
-            &Timestamps {
-                last_access: Timespec::default(),
-                last_modification: Timespec::default(),
-            },
-        )
-    }
-
-    /// Everything about the file system that a program can change.
-    fn state(&self) -> Option<State> {
-        use std::os::unix::fs::MetadataExt;
-        let (free, root) = (fstatvfs(&self.root).ok()?, self.root.metadata().ok()?);
-        let times = [root.atime(), root.atime_nsec(), root.mtime(), root.mtime_nsec()];
-        Some(([free.f_bfree, free.f_ffree], times, root.mode()))
-    }
-}
-
 fn in_root(path: impl AsRef<Path>) -> PathBuf {
     let mut whole = OsString::from(ROOT);
     whole.push(path.as_ref());
     whole.into()
-}
-
-fn mount_tmpfs(path: &Path, options: &CStr) -> Result<(), Errno> {
-    mount("tmpfs", path, "tmpfs", PLAIN | MountFlags::NOATIME, options)
 }
 
 fn show(path: &Path) -> io::Result<()> {

@@ -19,6 +19,8 @@ pub struct Tree {
     memory_limit: Bytes,
     /// The CPU ticks of each process seen. A parent that ignores SIGCHLD never inherits them.
     own_ticks: HashMap<Pid, u64>,
+    /// The nanoseconds that each thread seen has waited for a CPU.
+    queued: HashMap<String, u64>,
     /// The memory of all processes together, at the last sample.
     together: u64,
     text: Vec<u8>,
@@ -34,7 +36,13 @@ struct Stat {
 
 impl Tree {
     pub fn new(_first: Pid, memory_limit: Bytes) -> Self {
-        Self { memory_limit, own_ticks: HashMap::new(), together: 0, text: Vec::new() }
+        Self {
+            memory_limit,
+            own_ticks: HashMap::new(),
+            queued: HashMap::new(),
+            together: 0,
+            text: Vec::new(),
+        }
     }
 
     pub fn sample(&mut self, reaped_cpu: Duration) -> Sample {
@@ -53,6 +61,10 @@ impl Tree {
                     stat.resident = stat.resident.max(found.map_or(0, |thread| thread.resident));
                 }
                 sample.processes.extend(pids(self.read(&format!("{thread}/children"))));
+                let figures =
+                    str::from_utf8(self.read(&format!("{thread}/schedstat"))).unwrap_or("");
+                let queued = figures.split(' ').nth(1).and_then(|figure| figure.parse().ok());
+                self.queued.extend(queued.map(|queued| (thread, queued)));
             }
             self.own_ticks.insert(pid, stat.own_ticks);
             ticks += stat.own_ticks + stat.reaped_ticks;
@@ -64,6 +76,8 @@ impl Tree {
             Duration::from_millis(ticks * 1000 / rustix::param::clock_ticks_per_second())
         };
         sample.cpu = (reaped_cpu + time(ticks)).max(time(self.own_ticks.values().sum()));
+        sample.queued =
+            (!self.queued.is_empty()).then(|| Duration::from_nanos(self.queued.values().sum()));
         sample.memory = Bytes(self.memory(&residents));
         sample
     }

@@ -17,6 +17,7 @@ use crate::process::{Limits, os};
 /// A command in the form that `execve` takes.
 #[derive(Default)]
 pub struct Image {
+    path: CString,
     argv: Vec<CString>,
     env: Vec<CString>,
     folder: Option<CString>,
@@ -40,6 +41,7 @@ const EXECUTE: &str = "execute the program";
 impl Image {
     pub fn new(program: &Program) -> Result<Self> {
         Ok(Self {
+            path: c_string(&program.path)?,
             argv: c_strings(&program.argv)?,
             env: program
                 .env
@@ -78,7 +80,7 @@ impl Image {
                 setpgid(None, None).map_err(at("make a process group"))?;
                 // 1 rather than 0: that also stops a crash from being piped to a core handler.
                 limit(Resource::Core, 1).map_err(at("turn off core files"))?;
-                limit(Resource::Stack, stack).map_err(at("set the stack limit"))?;
+                soft_limit(Resource::Stack, stack).map_err(at("set the stack limit"))?;
                 if let Some(files) = files {
                     limit(Resource::Fsize, files).map_err(at("set the file size limit"))?;
                 }
@@ -86,7 +88,8 @@ impl Image {
                 chdir(&*folder).map_err(at("enter the working folder"))?;
                 install(fds).map_err(at("pass descriptors"))
             };
-            set_up().map_or_else(|stumble| stumble, |()| at(EXECUTE)(execute(&argv, &env)))
+            set_up()
+                .map_or_else(|stumble| stumble, |()| at(EXECUTE)(execute(&self.path, &argv, &env)))
         };
         match os::spawn(&child).cannot("start a process")? {
             Ok(pid) => Ok(Start::Running(pid)),
@@ -100,6 +103,15 @@ impl Image {
 pub fn limit(resource: Resource, value: u64) -> Result<(), Errno> {
     let value = Some(getrlimit(resource).maximum.map_or(value, |most| most.min(value)));
     setrlimit(resource, Rlimit { current: value, maximum: value })
+}
+
+/// Sets a limit that the program may raise, as many do with the stack's.
+fn soft_limit(resource: Resource, value: u64) -> Result<(), Errno> {
+    let maximum = getrlimit(resource).maximum;
+    setrlimit(
+        resource,
+        Rlimit { current: Some(maximum.map_or(value, |most| most.min(value))), maximum },
+    )
 }
 
 /// Blocks the signals that ask a process to end. The launcher must outlive its programs to clean
@@ -136,13 +148,12 @@ fn install(fds: &[BorrowedFd]) -> Result<(), Errno> {
     Ok(())
 }
 
-fn execute(argv: &[*const c_char], env: &[*const c_char]) -> Errno {
+fn execute(path: &CStr, argv: &[*const c_char], env: &[*const c_char]) -> Errno {
     mask_signals(&[]);
-    // SAFETY: both arrays end in a null pointer, and their strings outlive the call. An empty
-    // `argv` passes a null path, which the kernel refuses.
+    // SAFETY: both arrays end in a null pointer, and their strings outlive the call.
     unsafe {
         libc::signal(libc::SIGPIPE, libc::SIG_DFL);
-        libc::execve(argv[0], argv.as_ptr(), env.as_ptr());
+        libc::execve(path.as_ptr(), argv.as_ptr(), env.as_ptr());
     }
     last_errno()
 }

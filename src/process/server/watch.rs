@@ -31,6 +31,8 @@ pub struct Sample {
     pub memory: Bytes,
     /// Some thread is running, or waiting for nothing but a CPU.
     pub runnable: bool,
+    /// How long the threads seen so far have waited for a CPU, where the system tells.
+    pub queued: Option<Duration>,
 }
 
 pub struct Watcher<'a> {
@@ -149,9 +151,13 @@ impl Run<'_> {
             wall,
             memory: self.sampled.memory.max(sample.memory),
         };
-        let waited_for_cpu = self.runnable.saturating_sub(self.sampled.cpu);
-        self.starved = wall > self.limits.wall * STARVATION_FACTOR;
-        let out_of_time = self.starved || wall - waited_for_cpu > self.limits.wall;
+        // What else looks like waiting is spent in processes too brief for samples to measure.
+        // It is not excused, but may have been waiting all the same.
+        let unexplained = self.runnable.saturating_sub(self.sampled.cpu);
+        let waited_for_cpu = unexplained.min(sample.queued.unwrap_or(unexplained));
+        let is_starved = wall > self.limits.wall * STARVATION_FACTOR;
+        let out_of_time = is_starved || wall - waited_for_cpu > self.limits.wall;
+        self.starved = is_starved || unexplained - waited_for_cpu > self.limits.wall / 4;
         self.exceeded(&self.sampled, sample.tasks, &sample.processes)
             .or(out_of_time.then_some(Limit::Wall))
     }
