@@ -239,6 +239,25 @@ fn suspending_the_grader_causes_no_time_limit() {
 }
 
 #[test]
+fn a_later_second_signal_ends_a_grader_that_is_stuck() {
+    let project = Project::new();
+    project.case("1", "", "");
+    // Writing a report to a named pipe that nobody reads never ends.
+    project.shell("mkfifo stuck").exits(0);
+    let mut grader = project
+        .command(&["run", "--json", "stuck", "--", "touch", "ran"])
+        .stdout(Stdio::null())
+        .spawn()
+        .unwrap();
+    eventually("the case has run", || project.path("ran").exists());
+    eventually("it has ended", || {
+        signal(&grader, Signal::TERM);
+        grader.try_wait().unwrap().is_some()
+    });
+    assert_eq!(grader.wait().unwrap().code(), Some(143));
+}
+
+#[test]
 fn a_closed_stdout_ends_the_run_quietly() {
     let (reader, writer) = std::io::pipe().unwrap();
     drop(reader);
