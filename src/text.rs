@@ -222,6 +222,12 @@ fn escaped_byte(bytes: &[u8]) -> Option<u8> {
     Some((digit(high)? * 16 + digit(low)?) as u8)
 }
 
+impl From<&Path> for Raw {
+    fn from(path: &Path) -> Self {
+        path.as_os_str().into()
+    }
+}
+
 impl Serialize for Raw {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let mut stored = String::with_capacity(self.len());

@@ -6,7 +6,7 @@ use std::path::Path;
 
 use super::code::{self, Code};
 use crate::error::{Error, Result};
-use crate::judge::{CaseResult, Cutoff, Data, Finding, Judge, Submission, Trial, Worker};
+use crate::judge::{CaseResult, Cutoff, Data, Finding, Judge, Submission, Worker};
 use crate::units::share;
 
 /// Told how many items of how many are done, and what they are.
@@ -153,18 +153,6 @@ impl<'a> Auditor<'a> {
         work: impl Fn(&mut Worker, &I) -> T + Sync,
     ) -> Result<Vec<T>> {
         self.until(what, items, work, |_| false)
-    }
-}
-
-/// A case as it is stored, for a step to change what it needs.
-pub fn trial(judge: &Judge, index: usize) -> Trial<'_> {
-    let case = &judge.problem.cases[index];
-    Trial {
-        input: Data::File(case.input.clone()),
-        answer: case.answer.clone().map(Data::File),
-        settings: &case.settings,
-        case: Some(index),
-        keep_output: false,
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use super::auditor::{Auditor, junk, trial};
+use super::auditor::{Auditor, junk};
 use super::code::Code;
 use super::scan::Scanner;
 use crate::error::{Error, Result};
@@ -45,7 +45,7 @@ fn stored_answers(auditor: &mut Auditor, answers: &[(usize, &Path)]) -> Result<(
     let (judge, problem) = (auditor.judge, &auditor.judge.problem);
     let rulings =
         auditor.each("answers given to the checker", answers, |worker, (index, path)| {
-            let trial = trial(judge, *index);
+            let trial = judge.trial(*index);
             judge.assess(worker, &trial, &Data::File(path.into()).as_fed(trial.settings)?)
         })?;
 
@@ -86,7 +86,7 @@ fn probe(
 ) -> Result<()> {
     let judge = auditor.judge;
     let work = |worker: &mut Worker, &(index, _): &(usize, &Path)| {
-        (index, judge.assess(worker, &trial(judge, index), output))
+        (index, judge.assess(worker, &judge.trial(index), output))
     };
     let is_amiss = |(_, ruling): &(usize, Result<CaseResult>)| {
         !ruling.as_ref().is_ok_and(|result| result.verdict == Verdict::WrongAnswer)
@@ -121,7 +121,5 @@ fn probe(
 
 /// A tool's failure is a line, and then the end of its stderr.
 fn failure(error: &Error) -> Box<Detail> {
-    let (reason, stderr) = error.cause.split_once(":\n").unzip();
-    let reason = reason.unwrap_or(&error.cause).to_owned();
-    Box::new(Detail { reason, stderr: stderr.map(Into::into), ..Detail::default() })
+    Box::new(error.clone().into())
 }

@@ -4,10 +4,9 @@
 //! if the validator or the reference would pass it only as it is.
 
 use std::collections::{BTreeMap, HashSet};
-use std::io;
 use std::path::{Path, PathBuf};
 
-use super::auditor::{Auditor, Progress, trial};
+use super::auditor::{Auditor, Progress};
 use super::files::{CaseFile, case_files, identity};
 use super::scan::Scanner;
 use super::spacing::{respaced, with_final_newline};
@@ -124,7 +123,7 @@ fn is_harmless(
     [old, new]: [&Data; 2],
 ) -> Result<bool> {
     for file in users.iter().filter(|file| file.is_input) {
-        let mut trial = trial(judge, file.index);
+        let mut trial = judge.trial(file.index);
         let mut is_valid =
             |input| judge.validate(worker, input, trial.settings).map(|it| it.is_none());
         if judge.has_validator() && !is_valid(new)? && is_valid(old)? {
@@ -147,6 +146,5 @@ fn is_harmless(
 }
 
 fn write(path: &Path, content: &Data) -> Result<()> {
-    let mut reader = content.reader()?;
-    atomic::write(path, |out| io::copy(&mut reader, out).map(drop))
+    atomic::write(path, content.filler()?)
 }

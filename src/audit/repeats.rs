@@ -8,7 +8,7 @@ use std::fs::File;
 use std::io::{self, Seek};
 use std::path::Path;
 
-use super::auditor::{Auditor, trial};
+use super::auditor::Auditor;
 use super::code::Code;
 use super::files::{Scanned, identity};
 use super::scan::{self, Facts, Key};
@@ -102,7 +102,7 @@ fn conflicts(auditor: &mut Auditor, sets: &[Vec<&Scanned>]) -> Result<HashSet<us
         let mut rejection = |case: usize, by: usize| {
             let output = Data::File(problem.cases[by].answer_path().into());
             let output = output.as_fed(&problem.cases[by].settings).ok()?;
-            let result = judge.assess(worker, &trial(judge, case), &output).ok();
+            let result = judge.assess(worker, &judge.trial(case), &output).ok();
             result.filter(|result| result.verdict == Verdict::WrongAnswer)
         };
         rejection(other, first).and_then(|_| rejection(first, other))

@@ -6,7 +6,7 @@ use std::collections::BTreeSet;
 use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
 
-use super::auditor::{Auditor, Tried, trial};
+use super::auditor::{Auditor, Tried};
 use super::code::Code;
 use crate::error::Result;
 use crate::judge::{CaseResult, Detail, Entrant, Entry, Judge, Submission, Verdict, Worker};
@@ -198,7 +198,7 @@ fn agreement(
     index: usize,
 ) -> Option<CaseResult> {
     let first = judge.attempt_case(worker, entrants[0], index, true);
-    let mut trial = trial(judge, index);
+    let mut trial = judge.trial(index);
     trial.answer = Some(first.output?);
     let mut others = entrants[1..].iter().map(|it| judge.attempt(worker, it, &trial).result);
     others.all(|result| result.verdict == Verdict::Accepted).then_some(first.result)

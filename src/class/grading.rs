@@ -6,7 +6,7 @@
 
 use std::collections::HashMap;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, PoisonError};
 
 use rayon::prelude::*;
 
@@ -17,7 +17,7 @@ use super::record::Record;
 use super::student::Student;
 use crate::error::{Error, Result};
 use crate::judge::{
-    CaseResult, Entrant, Entry, Finding, Judge, Severity, Submission, Verdict, Worker,
+    CaseResult, Entrant, Entry, Finding, Judge, Severity, Submission, Verdict, Worker, lock,
 };
 use crate::process::stop;
 use crate::program::Source;
@@ -281,8 +281,4 @@ fn in_words(error: Error) -> String {
 
 fn says(message: &[u8], signs: &[&str]) -> bool {
     signs.iter().any(|sign| memchr::memmem::find(message, sign.as_bytes()).is_some())
-}
-
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

@@ -83,7 +83,13 @@ pub fn main(mut args: Vec<OsString>) -> ExitCode {
     if args.get(1).is_none_or(names_no_command) {
         args.insert(args.len().min(1), "run".into());
     }
-    let outcome = dispatch(Cli::parse_from(args).command);
+    let outcome = match Cli::try_parse_from(args) {
+        Ok(cli) => dispatch(cli.command),
+        Err(usage) => {
+            let _ = usage.print();
+            return ExitCode::from(usage.exit_code() as u8);
+        }
+    };
     if let Some(signal) = stop::requested() {
         // What a stop cuts short fails in many ways, none of which is news.
         return ExitCode::from(128 + signal as u8);

@@ -75,9 +75,7 @@ impl Judge {
         keep_output: bool,
     ) -> Attempt {
         let case = &self.problem.cases[index];
-        let (input, answer) = (Data::File(case.input.clone()), case.answer.clone().map(Data::File));
-        let mut trial =
-            Trial { input, answer, settings: &case.settings, case: Some(index), keep_output };
+        let mut trial = Trial { keep_output, ..self.trial(index) };
         let mut attempt = match self.fill_in_answer(worker, entrant, &mut trial) {
             Ok(()) => self.attempt(worker, entrant, &trial),
             Err(error) => self.judge_error(error).into(),
@@ -88,6 +86,13 @@ impl Judge {
         attempt.result =
             CaseResult { name: case.name.clone(), index, visible: case.visible, ..attempt.result };
         attempt
+    }
+
+    /// The problem's case at `index`, as it is stored.
+    pub fn trial(&self, index: usize) -> Trial<'_> {
+        let case = &self.problem.cases[index];
+        let (input, answer) = (Data::File(case.input.clone()), case.answer.clone().map(Data::File));
+        Trial { input, answer, settings: &case.settings, case: Some(index), keep_output: false }
     }
 
     /// The record of a case that was not run.
@@ -249,14 +254,8 @@ impl Judge {
             // The signal has cut a tool short.
             return CaseResult::new(Verdict::Skipped);
         }
-        let advice = error.advice.take();
         error.path = error.path.map(|path| self.problem.shown(&path));
-        let text = error.to_string();
-        let (reason, more) = text.split_once('\n').unwrap_or((&text, ""));
-        let mut result = CaseResult::new(Verdict::JudgeError).because(reason.trim_end_matches(':'));
-        result.detail_mut().hints.extend(advice);
-        result.detail_mut().stderr = (!more.is_empty()).then(|| more.into());
-        result
+        CaseResult { detail: Some(Box::new(error.into())), ..CaseResult::new(Verdict::JudgeError) }
     }
 }
 

@@ -85,6 +85,12 @@ impl Data {
         })
     }
 
+    /// What fills a file with the data, for the functions of [`crate::atomic`].
+    pub fn filler(&self) -> Result<impl FnOnce(&mut dyn Write) -> io::Result<()>> {
+        let mut reader = self.reader()?;
+        Ok(move |out: &mut dyn Write| io::copy(&mut reader, out).map(drop))
+    }
+
     pub fn size(&self) -> Result<u64> {
         match self {
             Self::File(path) => self.blame(path.metadata()).map(|found| found.len()),

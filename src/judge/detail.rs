@@ -5,6 +5,7 @@ use std::io::{self, Read};
 use serde::{Deserialize, Serialize};
 
 use crate::compare::{Mismatch, NearMiss, Rules};
+use crate::error::Error;
 use crate::process::Transcript;
 use crate::text::Raw;
 
@@ -53,6 +54,17 @@ impl Detail {
             start.shrink_to_fit();
         }
         *self = Self { reason, near_miss, output, ..Self::default() };
+    }
+}
+
+/// A failure of ours. A tool's stderr follows the first line of its error.
+impl From<Error> for Detail {
+    fn from(mut error: Error) -> Self {
+        let hints = Vec::from_iter(error.advice.take());
+        let text = error.to_string();
+        let (reason, stderr) = text.split_once('\n').unzip();
+        let reason = reason.unwrap_or(&text).trim_end_matches(':').into();
+        Self { reason, hints, stderr: stderr.map(Into::into), ..Self::default() }
     }
 }
 

@@ -26,8 +26,8 @@ const MISSING_FILE: [&str; 6] = [
     "Permission denied",
     "permission denied",
 ];
-const MISSING_LIBRARY: [&str; 2] =
-    ["error while loading shared libraries", "cannot open shared object"];
+const MISSING_LIBRARY: [&str; 3] =
+    ["error while loading shared libraries", "cannot open shared object", "command not found"];
 
 pub(super) const NAMED_FILES_HINT: &str = "The program seems to open a file, but it runs in an empty folder \
     with its input on stdin. If the problem uses named files, set them under [io] in grader.toml.";
@@ -48,12 +48,12 @@ impl Judge {
         {
             detail.answer = trial.answer.as_ref().and_then(|answer| answer.clip().ok());
         }
-        let hints = self.hints_on_files(entrant, detail);
+        let hints = self.hints_on_files(entrant, verdict, detail);
         detail.hints.extend(hints.into_iter().chain(hint_on_saved_input(entrant, trial)));
         self.show_scene(entrant, trial, verdict, detail);
     }
 
-    fn hints_on_files(&self, entrant: &Entrant, detail: &Detail) -> Vec<String> {
+    fn hints_on_files(&self, entrant: &Entrant, verdict: Verdict, detail: &Detail) -> Vec<String> {
         let Some(program) = entrant.program() else { return Vec::new() };
         let stderr = String::from_utf8_lossy(detail.stderr.as_deref().unwrap_or_default());
         let says = |phrases: &[&str]| phrases.iter().any(|phrase| stderr.contains(phrase));
@@ -67,10 +67,11 @@ impl Judge {
                 None => NAMED_FILES_HINT.into(),
             }
         });
-        // An executable may fail for want of a file without saying so in any usual way.
-        let needs_more = no_library
-            || no_file && detail.hints.is_empty()
-            || program.is_executable() && detail.reason == "exit code 127";
+        let is_silent =
+            stderr.is_empty() && detail.output.as_ref().is_none_or(|output| output.size == 0);
+        let died_silently =
+            verdict == Verdict::RuntimeError && is_silent && program.is_executable();
+        let needs_more = died_silently || no_library || no_file && detail.hints.is_empty();
         io.into_iter().chain((confined && needs_more).then(|| OUTSIDE_HINT.into())).collect()
     }
 

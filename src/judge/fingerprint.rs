@@ -76,7 +76,7 @@ impl Judge {
         for checker in self.interactor.iter().chain(&self.checkers) {
             add(&mut hasher, (checker.protocol, checker.tool.program.provenance()?.source_hash));
         }
-        Ok(hasher.finalize().to_hex()[..32].into())
+        Ok(crate::program::hex(hasher.finalize()))
     }
 }
 

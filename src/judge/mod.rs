@@ -34,7 +34,7 @@ use self::checker::Checker;
 pub use self::data::Data;
 pub use self::detail::{Clip, Detail, Difference};
 pub use self::entrant::{Entrant, Entry};
-pub use self::pool::{Cutoff, Pool, Worker};
+pub use self::pool::{Cutoff, Pool, Worker, lock};
 pub use self::results::*;
 pub use self::series::{Baseline, Change, Slowdown, Spread, VANISHED};
 pub use self::shard::{Part, Shard, merge};

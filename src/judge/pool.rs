@@ -205,6 +205,7 @@ impl<F: FnMut()> Drop for Defer<F> {
     }
 }
 
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+/// Another worker's panic ends the program anyway, so it need not be reported twice.
+pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

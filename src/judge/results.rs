@@ -4,7 +4,6 @@
 
 use std::collections::BTreeMap;
 use std::fmt;
-use std::path::Path;
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
@@ -348,12 +347,6 @@ impl CaseResult {
             (Verdict::RuntimeError, _) => Mark::Failed(Failure::RunTime),
             (Verdict::CompileError | Verdict::Skipped | Verdict::Unchecked, _) => Mark::NotRun,
         }
-    }
-}
-
-impl From<&Path> for Raw {
-    fn from(path: &Path) -> Self {
-        path.as_os_str().into()
     }
 }
 

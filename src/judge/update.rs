@@ -1,7 +1,5 @@
 //! Taking a program's output as the answer.
 
-use std::io;
-
 use super::{Attempt, CaseResult, Detail, Entrant, Judge, Verdict, Worker};
 use crate::atomic;
 use crate::error::{Error, Result};
@@ -36,9 +34,7 @@ impl Judge {
             _ => return result,
         };
         let Some(output) = output else { return result };
-        let written = output.reader().and_then(|mut output| {
-            atomic::replace(case.answer_path(), |out| io::copy(&mut output, out).map(drop))
-        });
+        let written = output.filler().and_then(|fill| atomic::replace(case.answer_path(), fill));
         if let Err(error) = written {
             let CaseResult { verdict, detail, .. } = self.judge_error(error);
             return CaseResult { verdict, detail, award: None, ..result };

@@ -18,7 +18,7 @@ static SIGNAL: AtomicI32 = AtomicI32::new(0);
 /// When the first signal came.
 static FIRST_SECOND: AtomicI64 = AtomicI64::new(i64::MAX);
 
-/// Catches the stop signals from now on, except those that the caller ignores, as `nohup` does.
+/// Catches the stop signals from now on, except a HUP that the caller ignores, as `nohup` does.
 pub fn catch_signals() -> Result<()> {
     for signal in [SIGINT, SIGTERM, SIGHUP] {
         if signal == SIGHUP && is_ignored(signal) {

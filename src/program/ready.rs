@@ -25,6 +25,10 @@ impl Program {
         Self { recipe, entry }
     }
 
+    pub fn language(&self) -> &str {
+        &self.recipe.plan.language.name
+    }
+
     /// Whether it came as an executable, and so may expect files that the sandbox does not show.
     pub fn is_executable(&self) -> bool {
         self.recipe.plan.language.improvised

@@ -87,8 +87,7 @@ impl Folder {
 }
 
 fn create(path: &Path, data: &Data) -> Result<()> {
-    let mut reader = data.reader()?;
-    atomic::create(path, |out| io::copy(&mut reader, out).map(drop))
+    atomic::create(path, data.filler()?)
 }
 
 /// In lower case, since some file systems see no difference.

@@ -6,7 +6,7 @@ use super::generator::Generator;
 use super::pairs::Pair;
 use super::{Bench, Digest};
 use crate::error::{Error, Result};
-use crate::judge::{CaseResult, Data, Detail, Entrant, Trial, Verdict, Worker};
+use crate::judge::{CaseResult, Data, Entrant, Trial, Verdict, Worker};
 use crate::process::stop;
 
 /// A pair, and how the program did on it.
@@ -51,15 +51,8 @@ impl Counterexample {
     }
 
     /// An input on which one of the setter's programs failed.
-    fn broken(input: Data, Error { cause, advice, .. }: Error) -> Self {
-        let (reason, stderr) = cause.split_once(":\n").unzip();
-        let detail = Detail {
-            reason: reason.unwrap_or(&cause).into(),
-            stderr: stderr.map(Into::into),
-            hints: advice.into_iter().collect(),
-            ..Detail::default()
-        };
-        let (verdict, detail) = (Verdict::JudgeError, Some(detail.into()));
+    fn broken(input: Data, error: Error) -> Self {
+        let (verdict, detail) = (Verdict::JudgeError, Some(Box::new(error.into())));
         Self {
             pair: Pair { input, ..Pair::default() },
             result: CaseResult { verdict, detail, ..CaseResult::default() },

@@ -2,13 +2,13 @@
 
 use std::ffi::OsStr;
 use std::fs;
-use std::io::Write;
 use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::{PermissionsExt, symlink};
 use std::process::Command;
 
 use unicode_width::UnicodeWidthStr;
 
+use crate::fixtures::zip_of;
 use crate::support::{GRADER, Host, Project, Run, has, shipped};
 
 const SAMPLE: &str = "6\n3\n3 4\n2 5\n5 3\n3\n3 D\n15 L\n17 D\n";
@@ -83,13 +83,8 @@ fn other_layouts_and_zips_need_no_config() {
         ("more/x.in~", "junk"),
     ];
     let project = Project::new();
-    let mut zip = zip::ZipWriter::new(fs::File::create(project.path("data.zip")).unwrap());
-    for (name, content) in files {
-        project.file(format!("data/{name}"), content);
-        zip.start_file(name, zip::write::SimpleFileOptions::default()).unwrap();
-        zip.write_all(content.as_bytes()).unwrap();
-    }
-    zip.finish().unwrap();
+    files.iter().for_each(|(name, content)| _ = project.file(format!("data/{name}"), content));
+    project.file("data.zip", zip_of(&files.map(|(name, content)| (name, content.as_bytes()))));
     for cases in ["data", "data.zip"] {
         let run = project.run(&["run", "--cases", cases, "--", "cat"]);
         assert_eq!(names(run.verdicts("AC AC AC AC"))[..2], ["in/2", "in/10"]);
