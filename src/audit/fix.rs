@@ -65,7 +65,10 @@ fn protected(problem: &Problem) -> HashSet<Option<(u64, u64)>> {
     };
     let cases = 0..problem.cases.len();
     let exact = cases.filter(|&index| counts_whitespace(&problem.cases[index].settings.compare));
-    case_files(problem, exact).iter().map(|file| identity(file.path)).collect()
+    // An own command is fed its input as stored, so any change to that may show in its output.
+    let stored = problem.cases.iter().filter(|_| problem.own.command.is_some());
+    let exact = case_files(problem, exact).into_iter().map(|file| file.path);
+    exact.chain(stored.map(|case| case.input.as_path())).map(identity).collect()
 }
 
 fn mend(judge: &Judge, worker: &mut Worker, users: &[CaseFile]) -> Result<Vec<&'static str>> {
@@ -98,7 +101,11 @@ fn mend(judge: &Judge, worker: &mut Worker, users: &[CaseFile]) -> Result<Vec<&'
         let mut rejects = |input| judge.validate(worker, input, settings).map(|it| it.is_some());
         if rejects(&clean)? && further.as_ref().map_or(Ok(true), |it| rejects(&it.0))? {
             let tidied = respaced(judge, worker, &clean, settings)?;
-            further = tidied.map(|it| (it, "mended the spacing")).or(further);
+            let change = match judge.reference(worker)? {
+                Some(_) => "mended the spacing",
+                None => "mended the spacing (no reference confirms that the answer still holds)",
+            };
+            further = tidied.map(|it| (it, change)).or(further);
         }
     }
     let mut content = &clean;

@@ -66,7 +66,7 @@ fn equal_sets<'a>(
     let keys = auditor.each("possible duplicates", &unsure, |_, (scanned, facts)| {
         let case = &problem.cases[scanned.index];
         let as_stored = case.settings.compare.is_exact() || problem.own.command.is_some();
-        full_key(path(case), as_stored || facts.saved.is_clean()).ok()
+        full_key(path(case), Some(*facts).filter(|_| !as_stored)).ok()
     })?;
     let keyed = unsure.iter().zip(keys).filter_map(|(file, key)| Some((file.0, key?)));
     let confirmed = repeated(keyed.collect(), |it| it.1).into_iter();
@@ -77,11 +77,14 @@ fn equal_sets<'a>(
     Ok(sets)
 }
 
-fn full_key(path: &Path, as_stored: bool) -> io::Result<Key> {
+/// With `facts`, the key is of the clean file with a final newline.
+fn full_key(path: &Path, facts: Option<&Facts>) -> io::Result<Key> {
     let mut file = File::open(path)?;
-    let saved = if as_stored { Saved::default() } else { text::inspect(&file)? };
+    let is_clean = facts.is_none_or(|facts| facts.saved.is_clean());
+    let saved = if is_clean { Saved::default() } else { text::inspect(&file)? };
     file.rewind()?;
-    Ok(scan::key(blake3::Hasher::new().update_reader(text::clean(file, saved))?))
+    let newline = facts.and_then(|facts| facts.open_line).map_or(&b""[..], |_| b"\n");
+    Ok(scan::key(blake3::Hasher::new().update_reader(text::clean(file, saved))?.update(newline)))
 }
 
 /// Reports the cases whose answer would fail the first case of their set, and returns them.

@@ -33,7 +33,7 @@ pub struct Facts {
     /// It holds nothing but whitespace.
     pub empty: bool,
     pub lfs_pointer: bool,
-    /// The same for files whose clean forms are the same.
+    /// The same for files whose clean forms are the same, but for a final newline.
     pub key: Key,
     /// The key is of the file's every byte, so two such files with one key are equal.
     pub whole: bool,
@@ -156,12 +156,16 @@ impl Tally {
             .or((end == *b"\n\n").then_some(newlines));
         facts.saved.crlf = facts.crlf_line.is_some();
         let mut hasher = blake3::Hasher::new();
-        hasher.update(&length.to_le_bytes()).update(&newlines.to_le_bytes()).update(head);
+        let missing = u64::from(open_line.is_some());
+        hasher
+            .update(&(length + missing).to_le_bytes())
+            .update(&(newlines + missing).to_le_bytes());
+        hasher.update(head).update(&b"\n"[..usize::from(open_line.is_some() && head.len() < HEAD)]);
         Facts {
             open_line,
             lfs_pointer: head.starts_with(LFS_POINTER) && length < 1024,
             key: key(&hasher),
-            whole: length <= HEAD as u64 && facts.saved.is_clean(),
+            whole: length <= HEAD as u64 && facts.saved.is_clean() && open_line.is_none(),
             ..facts
         }
     }
@@ -238,7 +242,7 @@ mod tests {
     #[test]
     fn the_key_is_that_of_the_clean_file() {
         let clean = facts(b"1\n").key;
-        for saved in [&b"1\r\n"[..], b"\xEF\xBB\xBF1\n", b"\xFF\xFE1\0\r\0\n\0"] {
+        for saved in [&b"1\r\n"[..], b"1", b"\xEF\xBB\xBF1\n", b"\xFF\xFE1\0\r\0\n\0"] {
             assert_eq!((facts(saved).key, facts(saved).whole), (clean, false));
         }
         assert_ne!(facts(b"2\n").key, clean);

@@ -57,6 +57,12 @@ impl Judge {
         let Some(program) = entrant.program() else { return Vec::new() };
         let stderr = String::from_utf8_lossy(detail.stderr.as_deref().unwrap_or_default());
         let says = |phrases: &[&str]| phrases.iter().any(|phrase| stderr.contains(phrase));
+        if says(&MISSING_FILE) && says(&["./dev/stdin"]) {
+            return vec![
+                "`./dev/stdin` exists only for a program that runs in `/`. Read `/dev/stdin`."
+                    .into(),
+            ];
+        }
         let (no_library, no_file) = (says(&MISSING_LIBRARY), says(&MISSING_FILE));
         let confined = self.sandbox.isolation().is_ok_and(|isolation| isolation != Isolation::None);
         let io = (no_file && !no_library && detail.hints.is_empty()).then(|| {
@@ -172,6 +178,6 @@ fn hint_on_saved_input(entrant: &Entrant, trial: &Trial) -> Option<String> {
     let Form::Own { .. } = entrant.form else { return None };
     let saved = text::inspect(trial.input.reader().ok()?).ok().filter(|saved| !saved.is_clean())?;
     Some(format!(
-        "A likely cause: the input was saved with {saved}, and an own command is fed it as stored. `grader check --fix` mends that."
+        "A likely cause: the input was saved with {saved}, and an own command is fed it as stored. Save it with LF line endings and no BOM."
     ))
 }

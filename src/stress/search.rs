@@ -103,6 +103,11 @@ pub fn search(
         } else if stop::requested().is_some() {
             break Ending::Stopped;
         } else if generator.is_exhausted() {
+            // A seed from the clock gives one input, or two if a second turns meanwhile.
+            if tried <= 2 {
+                return Err(Error::new(format!("the {} prints the same input whatever its seed", generator.name()))
+                    .advise("seed it from its first argument, as in srand(atoi(argv[1])), not from the clock"));
+            }
             break Ending::Exhausted;
         } else if tried > 0 && started.elapsed() >= time {
             break Ending::OutOfTime;

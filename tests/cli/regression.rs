@@ -306,3 +306,15 @@ fn watching_reruns_on_save_with_the_last_failures_first() {
     kill_process(Pid::from_child(&grader), Signal::INT).unwrap();
     assert_eq!(grader.wait().unwrap().code(), Some(130));
 }
+
+#[test]
+fn fix_leaves_alone_what_an_own_command_is_fed() {
+    let project = Project::new();
+    project
+        .file("grader.toml", "command = \"wc -c\"")
+        .case("1", "abc", "3\r\n")
+        .case("2", "ab\r\n", "4\n");
+    project.grader(&["check", "--fix"]).exits(0);
+    assert_eq!([project.read("cases/1.in"), project.read("cases/1.out")], ["abc", "3\n"]);
+    project.run(&["run"]).verdicts("AC AC");
+}

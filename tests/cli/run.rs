@@ -411,3 +411,15 @@ fn a_terminal_gets_colour_and_a_bar_unless_told_otherwise() {
     on_terminal("").exits(0).says("\x1b[32m").says("/2 cases, about");
     on_terminal("1").exits(0).never_says("\x1b").never_says("about");
 }
+
+#[test]
+fn a_missing_final_newline_hides_no_conflict_from_check() {
+    let project = Project::new();
+    project
+        .case("1", "1 2\n", "3\n")
+        .case("2", "1 2", "4\n")
+        .grader(&["check"])
+        .exits(1)
+        .says("conflicting-answers");
+    project.case("2", "2 1\n", "3").grader(&["check"]).exits(0).says("same-answers");
+}

@@ -26,7 +26,7 @@ pub enum Layout {
     FolderAndWord,
     /// `in/1.json`, `out/1.txt`
     FolderAndStem,
-    /// `01`, `01.a`; `1.dat`, `1.ans`
+    /// `01`, `01.a`; `1.dat` or `1.txt`, `1.ans`
     Bare,
 }
 
@@ -71,6 +71,28 @@ pub fn role_of(word: &[u8]) -> Option<Role> {
     }
 }
 
+/// The last word of a name that names a role, with any `expected` before it. A word is a run of
+/// letters, and a capital after a small letter starts a new one.
+fn last_role_word(name: &[u8]) -> Option<(Role, Range<usize>)> {
+    let joined = |a: &u8, b: &u8| {
+        a.is_ascii_alphabetic()
+            && b.is_ascii_alphabetic()
+            && !(a.is_ascii_lowercase() && b.is_ascii_uppercase())
+    };
+    let mut end = name.len();
+    for word in name.chunk_by(joined).rev() {
+        let before = &name[..end - word.len()];
+        if let Some(role) = role_of(word) {
+            let stripped = [&b"expected_"[..], b"expected-", b"expected"]
+                .into_iter()
+                .find_map(|it| before.strip_suffix(it));
+            return Some((role, stripped.unwrap_or(before).len()..end));
+        }
+        end = before.len();
+    }
+    None
+}
+
 /// A relative path, split. `folder` keeps its last `/`, and `extension` has no dot.
 #[derive(Clone, Copy)]
 pub struct Parts<'a> {
@@ -105,6 +127,13 @@ impl<'a> Parts<'a> {
         }
     }
 
+    /// What files that play one part in sibling folders share: their depth, and their name but for
+    /// its numbers.
+    pub fn shape(&self) -> Vec<u8> {
+        let depth = self.folder.iter().filter(|&&byte| byte == b'/');
+        depth.chain(self.file.iter().filter(|byte| !byte.is_ascii_digit())).copied().collect()
+    }
+
     fn extension_role(&self) -> Option<Role> {
         role_of(self.extension)
             .or_else(|| is_among(self.extension, &OTHER_ANSWER_EXTENSIONS).then_some(Role::Answer))
@@ -114,8 +143,11 @@ impl<'a> Parts<'a> {
     fn marked_folder(&self) -> Option<(Role, Range<usize>)> {
         let mut end = self.folder.len().checked_sub(1)?;
         for part in self.folder[..end].rsplit(|&byte| byte == b'/') {
-            if let Some(role) = role_of(part) {
-                return Some((role, end - part.len()..end));
+            // `test_input` is named for a role, but `built-in` is not.
+            let marked = last_role_word(part)
+                .filter(|(_, word)| word.end == part.len() && (word.start == 0 || word.len() > 4));
+            if let Some((role, word)) = marked {
+                return Some((role, end - word.len()..end));
             }
             end = end.saturating_sub(part.len() + 1);
         }
@@ -129,18 +161,7 @@ impl<'a> Parts<'a> {
             let role = if letter.eq_ignore_ascii_case(&b'i') { Role::Input } else { Role::Answer };
             return Some((role, start..start + 1));
         }
-        let mut end = self.stem.len();
-        for word in self.stem.rsplit(|byte| !byte.is_ascii_alphabetic()) {
-            if let Some(role) = role_of(word) {
-                let before = &self.stem[..end - word.len()];
-                let before = (before.strip_suffix(b"expected_"))
-                    .or(before.strip_suffix(b"expected-"))
-                    .unwrap_or(before);
-                return Some((role, start + before.len()..start + end));
-            }
-            end = end.saturating_sub(word.len() + 1);
-        }
-        None
+        last_role_word(self.stem).map(|(role, word)| (role, start + word.start..start + word.end))
     }
 
     fn is_dotted(&self, word: &Range<usize>) -> bool {
@@ -196,7 +217,9 @@ impl Layout {
             Self::Bare => {
                 let numbered =
                     file.extension.is_empty() && file.stem.iter().all(u8::is_ascii_digit);
-                let input = numbered || is_among(file.extension, &["dat"]);
+                let numbered_text = is_among(file.extension, &["txt"])
+                    && file.stem.last().is_some_and(u8::is_ascii_digit);
+                let input = numbered || numbered_text || is_among(file.extension, &["dat"]);
                 (if input { Role::Input } else { file.extension_role()? }, name.into())
             }
         })

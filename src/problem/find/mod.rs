@@ -42,6 +42,7 @@ pub(super) fn find(root: &Path, skip: &[PathBuf], settings: &Arc<CaseSettings>) 
         root,
         settings,
         examples: HashMap::new(),
+        shapes: HashSet::new(),
         cases: Vec::with_capacity(listing.files.len() / 2),
         irregularities: listing.irregularities,
     };
@@ -96,6 +97,8 @@ struct Finder<'a> {
     settings: &'a Arc<CaseSettings>,
     /// For each kind of file that was paired, the answer of one such pair.
     examples: HashMap<Kin<'a>, &'a [u8]>,
+    /// The shapes of paired files, since a folder for each case has no pair beside a lone file.
+    shapes: HashSet<(Layout, Vec<u8>)>,
     cases: Vec<Case>,
     irregularities: Vec<Irregularity>,
 }
@@ -130,6 +133,7 @@ impl<'a> Finder<'a> {
                     [input, answer].map(Parts::new).map(|it| (layout, it.folder, it.extension));
                 if last.replace(kin) != Some(kin) {
                     self.examples.extend(kin.map(|kin| (kin, answer)));
+                    self.shapes.extend([input, answer].map(|it| (layout, Parts::new(it).shape())));
                 }
                 let name = Raw(Parts::new(input).case_name(layout));
                 for &(_, _, other) in &answers[1..] {
@@ -161,7 +165,10 @@ impl<'a> Finder<'a> {
         let example = |layout| self.examples.get(&(layout, file.folder, file.extension)).copied();
         let readings = LAYOUTS.into_iter().filter_map(|it| Some((it, it.read(&file)?.0)));
         let reading = (readings.clone().find(|&(layout, _)| example(layout).is_some()))
-            .or_else(|| readings.clone().find(|&(layout, role)| layout.is_sure_of(&file, role)));
+            .or_else(|| readings.clone().find(|&(layout, role)| layout.is_sure_of(&file, role)))
+            .or_else(|| {
+                readings.clone().find(|&(layout, _)| self.shapes.contains(&(layout, file.shape())))
+            });
         let Some((layout, role)) = reading else { return };
         if file.is_unrelated() || (role == Role::Answer && is_compiled(&self.path(path))) {
             return;

@@ -6,7 +6,11 @@ use crate::problem::Problem;
 use crate::problem::fixture::{Folder, assert_has, name, names};
 
 /// Input, answer and name in each layout.
-const PAIRS: [(&str, &str, &str); 24] = [
+const PAIRS: [(&str, &str, &str); 28] = [
+    ("k7.txt", "k7.ans", "k7"),
+    ("test_input/5.txt", "test_output/5.txt", "test_input/5"),
+    ("inputs/6.txt", "expected_outputs/6.txt", "inputs/6"),
+    ("testInput2.txt", "testOutput2.txt", "testInput2"),
     ("1.in", "1.out", "1"),
     ("a.in", "a.ans", "a"),
     ("B.IN", "B.OUT", "B"),
@@ -53,6 +57,16 @@ fn each_layout_pairs_alone() {
         assert_eq!(pairs(&problem), [(input.into(), answer.into(), name.into())]);
         assert_eq!(problem.irregularities, []);
     }
+}
+
+#[test]
+fn a_lone_file_is_named_when_its_kind_is_paired_in_a_sibling_folder() {
+    let folder = Folder::of("t1/input.txt t1/output.txt t2/input.txt t3/output.txt t4/notes.txt");
+    assert_eq!(faults(&folder), ["missing-answer t2/input.txt", "missing-input t3/output.txt"]);
+    assert_eq!(
+        faults(&Folder::of("s1/01 s1/01.a s2/02 built-in/notes.txt")),
+        ["missing-answer s2/02"]
+    );
 }
 
 #[test]

@@ -54,6 +54,8 @@ fn a_right_program_passes_and_the_inputs_are_counted() {
     stress(&project, &["--for", "1ms"]).exits(0).verdicts("AC").says("among 1 input,");
     script(&project, "gen", "echo 1; echo $(($1 % 7))");
     stress(&project, &["--for", "1h"]).exits(0).says("among 7 inputs").says("makes no others");
+    script(&project, "gen", "echo 1; echo 5");
+    stress(&project, &[]).exits(2).says("same input whatever its seed");
 }
 
 #[test]
