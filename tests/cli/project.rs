@@ -131,3 +131,21 @@ fn each_module_imports_only_the_layers_below_it() {
         }
     }
 }
+
+/// The fixtures are as a release wrote or read them, and are never edited.
+#[test]
+fn what_users_stored_with_schema_1_still_opens_whole() {
+    let project = Project::new();
+    let stored = |name: &str| shipped("tests/fixtures/stored").join(name);
+    project.copy(stored("results-1.json"), "old.json").copy(stored("adjustments-1.csv"), "old.csv");
+    let run = project.run(&["report", "old.json", "--adjustments", "old.csv", "--out", "grades"]);
+    let old: serde_json::Value = serde_json::from_str(&project.read("old.json")).unwrap();
+    assert_eq!(run.exits(0).json(), &old);
+    assert!(project.read("grades/gradebook.csv").contains("prints-a-prompt,,2.5,60,WA"));
+
+    project.copy(stored("grader-1.toml"), "grader.toml");
+    project
+        .copy(shipped("cases/sample"), "cases/sample")
+        .copy(shipped("cases/rules"), "cases/rules");
+    project.grader(&["run"]).exits(0).says("score 60 / 60");
+}
