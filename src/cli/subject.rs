@@ -150,7 +150,10 @@ impl Subject {
         match self {
             Self::Simulator(_) => parts.push("built in".into()),
             Self::Own { .. } => parts.push("own command, no sandbox".into()),
-            Self::Submission(_) | Self::Reference(_) => {
+            Self::Submission(path) | Self::Reference(path) => {
+                if let (Entry::Ready(entrant), true) = (entry, path.is_dir()) {
+                    parts.extend(entrant.program().map(|it| format!("entry {}", it.entry_point())));
+                }
                 let made_with = |it: &Provenance| {
                     if it.toolchain.is_empty() { it.language.clone() } else { it.toolchain.clone() }
                 };

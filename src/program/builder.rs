@@ -215,6 +215,11 @@ impl Builder {
             .toolchains
             .once(&key, || Toolchain::find(tools, language.family, cache).map(Arc::new));
         found.map_err(|error| {
+            if language.from_shebang {
+                let cause = format!("the `#!` line names the interpreter, and {}", error.cause);
+                return Error { cause, ..error }
+                    .advise("change that line, or install what it names");
+            }
             let name = &language.name;
             let install = language.install.as_deref().unwrap_or("install it");
             let setting = format!(", or set `tool` in [language.{name}]");

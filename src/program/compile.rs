@@ -31,6 +31,12 @@ pub type Compiled = std::result::Result<Scratch, String>;
 pub fn command(recipe: &Recipe) -> Command {
     let mut command = recipe.command(&recipe.plan.language.build, Path::new(""), BUILD_MEMORY);
     command.argv.splice(..0, ["/bin/sh", "-c", ENTER, "sh"].map(<_>::into));
+    // A `build` of the user's own may be one that would not understand the option.
+    if recipe.plan.language.build.iter().any(|word| word == "-idirafter") {
+        for folder in recipe.plan.header_folders() {
+            command.argv.extend(["-idirafter".into(), format!("./{folder}").into()]);
+        }
+    }
     command
 }
 

@@ -12,6 +12,10 @@ use super::lex::Outline;
 use super::plan::Plan;
 use crate::error::{Error, Result};
 
+/// How the headers of C and C++ test frameworks begin, in lower case.
+const TEST_FRAMEWORKS: &str = "boost/test/ catch.hpp catch2/ catch_amalgamated cmocka. cppunit/ \
+    cpputest/ criterion/ cunit/ doctest gmock/ gtest/ unity.h";
+
 /// The files of one language, before one is chosen as the entry.
 pub struct Draft<'a> {
     language: &'a Language,
@@ -31,6 +35,8 @@ enum Role {
     Own,
     /// A test or a packaging script.
     Aside,
+    /// A module of assignments alone.
+    Constants,
     Included,
     Support,
 }
@@ -39,11 +45,23 @@ impl Member {
     fn new(file: File, role: Role, language: &Language) -> Self {
         let text = language.needs(&file.name).then_some(&file.bytes);
         let outline = text.map(|text| language.family.outline(text)).unwrap_or_default();
-        Self {
-            role: if language.is_source(&file.name) { role } else { Role::Support },
-            file,
-            outline,
-        }
+        let role = match role {
+            _ if !language.is_source(&file.name) => Role::Support,
+            Role::Own if outline.starts && outline.inert && !is_main(&file.name) => Role::Constants,
+            role => role,
+        };
+        Self { file, role, outline }
+    }
+
+    /// Whether it is a test by more than a name that a part of the program could have too.
+    fn is_test(&self) -> bool {
+        let is_framework = |header: &String| {
+            TEST_FRAMEWORKS.split(' ').any(|start| header.to_lowercase().starts_with(start))
+        };
+        self.role == Role::Aside
+            && (is_in_tests(&self.file.name)
+                || self.file.name.ends_with("_test.go")
+                || self.outline.mentions.iter().any(is_framework))
     }
 
     fn uses(&self, other: &Self, family: Family) -> bool {
@@ -51,8 +69,8 @@ impl Member {
         let package = matches!(stem(&other.file.name), "__init__" | "index" | "mod");
         let names = [
             path.file_name(),
-            path.file_stem(),
-            path.parent().filter(|_| package).and_then(Path::file_name),
+            path.file_stem().filter(|_| !family.is_c()),
+            path.parent().filter(|_| package && !family.is_c()).and_then(Path::file_name),
         ];
         let means = |mention: &String| match family {
             Family::Java => other.outline.declares.contains(mention),
@@ -143,7 +161,11 @@ impl<'a> Draft<'a> {
         if family.is_scripted() {
             let users = || self.members.iter().filter(|user| user.role != Role::Aside);
             narrow(&mut found, |member| stem(&member.file.name) == "__main__");
-            narrow(&mut found, |member| !users().any(|user| user.uses(member, family)));
+            // A guarded file may be the program, and the one that imports it a benchmark.
+            let demotes = |user: &Member, member: &Member| {
+                user.uses(member, family) && (!member.outline.guarded || is_main(&user.file.name))
+            };
+            narrow(&mut found, |member| !users().any(|user| demotes(user, member)));
         }
         let best = found.iter().map(|member| member.role).min();
         found.retain(|member| Some(member.role) == best);
@@ -198,13 +220,17 @@ impl<'a> Draft<'a> {
             return sources;
         }
         let folder = |member: &'m Member| Path::new(&member.file.name).parent();
+        // What only a test or another program includes still has to be linked into this one.
+        let is_part =
+            |m: &&Member| m.file.name == entry.file.name || !m.outline.starts && !m.is_test();
+        let parts: Vec<_> = self.members.iter().filter(is_part).collect();
         sources.extend(code().filter(|&member| {
             let linked = match family {
-                Family::Other => true,
+                Family::Other => member.role != Role::Aside,
                 Family::Go => !member.outline.starts && folder(member) == folder(entry),
-                _ => !member.outline.starts && !self.members.iter().any(|m| m.uses(member, family)),
+                _ => !member.outline.starts && !parts.iter().any(|m| m.uses(member, family)),
             };
-            linked && member.role != Role::Aside && member.file.name != entry.file.name
+            linked && !member.is_test() && member.file.name != entry.file.name
         }));
         sources
     }
@@ -225,6 +251,10 @@ impl<'a> Draft<'a> {
             .iter()
             .map(|m| (m.file.name.clone(), accepted_name(&m.file, language)))
             .collect();
+        // Without `extern "C"`, a `.c` file can only be linked to C++ by being compiled as C++.
+        let calls_c = self.members.iter().any(|member| member.outline.calls_c);
+        let is_c = |m: &&&Member| calls_c && extension(&m.file.name) == "c" && !m.outline.starts;
+        let c_sources = chosen.iter().filter(is_c).map(|m| m.file.name.clone()).collect();
         let mut files = Vec::new();
         for Member { mut file, .. } in self.members {
             match renamed.iter().find(|(old, _)| *old == file.name) {
@@ -240,6 +270,7 @@ impl<'a> Draft<'a> {
         Ok(Plan {
             class,
             sources: sources.clone(),
+            c_sources,
             ..Plan::bare(language.clone(), files, &sources[0])
         })
     }
@@ -267,12 +298,20 @@ fn only_folder(files: &[File]) -> Option<usize> {
     files.iter().all(|file| file.name.starts_with(top)).then_some(top.len())
 }
 
+fn is_main(name: &str) -> bool {
+    matches!(stem(name), "main" | "__main__")
+}
+
 fn is_aside(name: &str) -> bool {
     let stem = stem(name);
-    matches!(stem, "setup" | "conftest" | "__init__" | "build")
+    matches!(stem, "setup" | "conftest" | "__init__" | "build" | "test" | "tests")
         || stem.starts_with("test_")
         || ["_test", ".test", ".spec", ".config"].iter().any(|ending| stem.ends_with(ending))
-        || name.split('/').rev().skip(1).any(|folder| matches!(folder, "test" | "tests"))
+        || is_in_tests(name)
+}
+
+fn is_in_tests(name: &str) -> bool {
+    name.split('/').rev().skip(1).any(|folder| matches!(folder, "test" | "tests"))
 }
 
 /// Whether `wanted` is the file's path or name, or a class or module that it holds.

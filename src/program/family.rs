@@ -60,7 +60,18 @@ impl Family {
             Self::Go => (has(&["func", "main", "("]), Vec::new()),
             Self::Shell | Self::Other => (true, file_names(&text)),
         };
-        Outline { starts, mentions, declares: Vec::new() }
+        let (guarded, inert) = match self {
+            Self::Python => {
+                (has(&["'__main__'"]) || has(&["\"__main__\""]), python::only_assigns(&tokens))
+            }
+            Self::JavaScript => (
+                has(&["require", ".", "main"]) || has(&["meta", ".", "main"]),
+                !["console", "process", "require", "import"].iter().any(|word| has(&[word])),
+            ),
+            _ => (false, false),
+        };
+        let calls_c = self == Self::Cpp && has(&["extern", "\"C\""]);
+        Outline { starts, guarded, inert, calls_c, mentions, declares: Vec::new() }
     }
 }
 

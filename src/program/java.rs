@@ -104,5 +104,5 @@ pub fn outline(tokens: &[Token]) -> Outline {
     mentions.sort_unstable();
     mentions.dedup();
     let mentions = mentions.into_iter().map(str::to_owned).collect();
-    Outline { starts: !unit.mains.is_empty(), mentions, declares: unit.types }
+    Outline { starts: !unit.mains.is_empty(), mentions, declares: unit.types, ..<_>::default() }
 }

@@ -37,6 +37,8 @@ pub struct Language {
     pub install: Option<String>,
     /// A source chose the tool, so the tool is never started outside the sandbox.
     pub improvised: bool,
+    /// The source's `#!` line named the tool, in place of the settings.
+    pub from_shebang: bool,
 }
 
 impl Language {
@@ -64,6 +66,7 @@ impl Language {
             sample: settings.sample,
             install: settings.install,
             improvised: false,
+            from_shebang: false,
         };
         language.adopt_tool();
         language

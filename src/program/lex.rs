@@ -35,6 +35,12 @@ impl<'a> Token<'a> {
 pub struct Outline {
     /// It could start a program.
     pub starts: bool,
+    /// It asks whether it is the program or only imported, so it is meant to be either.
+    pub guarded: bool,
+    /// Running it would only give values to names.
+    pub inert: bool,
+    /// It is C++ that says `extern "C"`.
+    pub calls_c: bool,
     /// The files or types that it may use, as it writes them, with `/` between folders.
     pub mentions: Vec<String>,
     /// The types that it offers. A file is also known by its name.

@@ -1,5 +1,6 @@
 //! What will be built.
 
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use super::gather::File;
@@ -15,6 +16,8 @@ pub struct Plan {
     pub class: String,
     /// The files to name to the compiler, the entry first.
     pub sources: Vec<String>,
+    /// Those of a C++ program's `sources` that are to be compiled as C.
+    pub c_sources: Vec<String>,
     /// A ready executable, which runs where it lies and so has no `files`.
     pub in_place: Option<PathBuf>,
 }
@@ -25,12 +28,19 @@ impl Plan {
 
     pub fn bare(language: Language, files: Vec<File>, entry: &str) -> Self {
         let (entry, sources) = (entry.to_owned(), vec![entry.to_owned()]);
-        Self { language, files, entry, class: String::new(), sources, in_place: None }
+        let (class, c_sources) = <_>::default();
+        Self { language, files, entry, class, sources, c_sources, in_place: None }
     }
 
     /// The name by which the user knows the entry file.
     pub fn shown_entry(&self) -> &str {
         self.entry_file().map_or(&self.entry, |file| &file.shown)
+    }
+
+    /// The subfolders that hold a file which is no source, as a header is.
+    pub fn header_folders(&self) -> BTreeSet<&str> {
+        let headers = self.files.iter().filter(|file| !self.language.is_source(&file.name));
+        headers.filter_map(|file| Some(file.name.rsplit_once('/')?.0)).collect()
     }
 
     pub fn entry_file(&self) -> Option<&File> {

@@ -48,7 +48,21 @@ fn imported_names(rest: &[Token]) -> Vec<String> {
 
 /// Whether running the file would call something, and not only define things.
 pub fn acts(tokens: &[Token]) -> bool {
-    tokens.chunk_by(|_, next| next.indent != Some(0)).any(|statement| {
+    actions(tokens).next().is_some()
+}
+
+/// Whether all that the file calls is to give values to names, as in `LIMIT = int(1e9)`.
+pub fn only_assigns(tokens: &[Token]) -> bool {
+    actions(tokens).all(|statement| {
+        matches!(statement[1].text, "=" | "," | ":")
+            && !matches!(statement[0].text, "try" | "except" | "else" | "finally")
+            && !statement.iter().any(|token| matches!(token.text, ";" | "print" | "main"))
+    })
+}
+
+/// The top-level statements that call something.
+fn actions<'t, 'a>(tokens: &'t [Token<'a>]) -> impl Iterator<Item = &'t [Token<'a>]> {
+    tokens.chunk_by(|_, next| next.indent != Some(0)).filter(|statement| {
         !matches!(statement[0].text, "import" | "from" | "def" | "async" | "class" | "@" | ")")
             && statement.windows(2).any(|pair| pair[0].is_word() && pair[1].text == "(")
     })

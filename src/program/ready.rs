@@ -29,6 +29,11 @@ impl Program {
         &self.recipe.plan.language.name
     }
 
+    /// The file that starts it, as the user knows it.
+    pub fn entry_point(&self) -> &str {
+        self.recipe.plan.shown_entry()
+    }
+
     /// Whether it came as an executable, and so may expect files that the sandbox does not show.
     pub fn is_executable(&self) -> bool {
         self.recipe.plan.language.improvised

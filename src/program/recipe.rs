@@ -95,9 +95,9 @@ impl Recipe {
 
     /// The command that `template` describes, for the program's files in `dir`.
     pub fn command(&self, template: &[String], dir: &Path, memory: Bytes) -> Command {
-        let Plan { language, entry, class, sources, .. } = &self.plan;
+        let Plan { language, entry, class, sources, c_sources, .. } = &self.plan;
         let (tool, flags, output) = (&self.toolchains[0].path, &self.flags, self.output);
-        let values = Values { tool, flags, dir, sources, entry, class, output, memory };
+        let values = Values { tool, flags, dir, sources, c_sources, entry, class, output, memory };
         let sanitizer = SANITIZER_ENV.iter().filter(|_| self.is_sanitized());
         let fixed =
             FIXED_ENV.iter().chain(sanitizer).map(|(name, value)| (name.into(), value.into()));

@@ -33,12 +33,14 @@ pub fn language(head: &[u8], languages: &Languages) -> Option<Language> {
     };
     let Some(known) = known else {
         let run = [exact.unwrap_or(&name)].into_iter().chain(words).chain(["{entry}"]);
-        return Some(Language::improvised("script", &[], &run.collect::<Vec<_>>()));
+        let language = Language::improvised("script", &[], &run.collect::<Vec<_>>());
+        return Some(Language { from_shebang: true, ..language });
     };
     let mut language = known.clone();
     let versioned = !matches!(&name[unversioned.len()..], "" | "3");
     if let Some(tool) = exact.or(versioned.then_some(&name)) {
         language.tools = vec![tool.to_owned()];
+        language.from_shebang = true;
     }
     language.flags.extend(words.filter(|word| word.starts_with('-')).map(str::to_owned));
     Some(language)

@@ -25,6 +25,7 @@ pub struct Values<'a> {
     /// The program's folder; empty when it is the working directory.
     pub dir: &'a Path,
     pub sources: &'a [String],
+    pub c_sources: &'a [String],
     pub entry: &'a str,
     pub class: &'a str,
     pub output: &'a str,
@@ -37,7 +38,7 @@ impl Values<'_> {
         for word in template {
             match word.as_str() {
                 "{flags}" => argv.extend(self.flags.iter().map(|flag| self.word(flag))),
-                "{sources}" => argv.extend(self.sources.iter().map(|name| self.file(name))),
+                "{sources}" => argv.extend(self.source_words()),
                 _ => argv.push(self.word(word)),
             }
         }
@@ -62,8 +63,7 @@ impl Values<'_> {
             "bin" => self.tool.parent().unwrap_or(self.tool).into(),
             "flags" => shell_words::join(self.flags).into(),
             "sources" => {
-                let files: Vec<_> = self.sources.iter().map(|name| self.file(name)).collect();
-                shell_words::join(files.iter().map(|file| file.to_string_lossy())).into()
+                shell_words::join(self.source_words().iter().map(|w| w.to_string_lossy())).into()
             }
             "entry" => self.file(self.entry),
             "class" => self.class.into(),
@@ -74,6 +74,17 @@ impl Values<'_> {
             "stack" => (memory.min(LARGEST_STACK).0 >> 10).to_string().into(),
             _ => format!("{{{name}}}").into(),
         }
+    }
+
+    fn source_words(&self) -> Vec<OsString> {
+        let words = |name: &String| {
+            if self.c_sources.contains(name) {
+                vec!["-xc".into(), self.file(name), "-xnone".into()]
+            } else {
+                vec![self.file(name)]
+            }
+        };
+        self.sources.iter().flat_map(words).collect()
     }
 
     /// A file's path, in a form that no tool takes for an option.

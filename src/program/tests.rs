@@ -15,6 +15,7 @@ use crate::process::Limits;
 use crate::units::Bytes;
 
 const C_MAIN: &str = "int main() { return 0; }\n";
+const GUARDED: &str = "if __name__ == '__main__':\n  run()\n";
 
 fn languages(tables: &str) -> std::result::Result<Languages, String> {
     let settings: BTreeMap<String, LanguageSettings> =
@@ -143,6 +144,12 @@ fn modules_and_tests_are_not_entry_points() {
         (&[("game.py", "run()"), ("unused.py", "def f():\n  g()\nN = 1")], &["game.py"]),
         (&[("__main__.py", "run()"), ("old.py", "run()")], &["__main__.py"]),
         (&[("a.js", "require('./b')"), ("b.js", "f()")], &["a.js"]),
+        (&[("a.js", "console.log(1)"), ("test.js", "require('./a')")], &["a.js"]),
+        (&[("build.js", "console.log(1)"), ("n.js", "exports.n = Number(1)")], &["build.js"]),
+        (&[("a.py", GUARDED), ("tests.py", "import a\nrun()")], &["a.py"]),
+        (&[("a.py", GUARDED), ("main.py", "import a\nrun()")], &["main.py", "a.py"]),
+        (&[("test_1.py", "run()"), ("util.py", "X = int(1)\nY: int = f()")], &["test_1.py"]),
+        (&[("setup.py", "run()"), ("a.py", "n = int(1); run(n)")], &["a.py"]),
         (
             &[("g.java", java), ("Board.java", "class Board {}"), ("GameTest.java", "class T {}")],
             &["Game.java", "Board.java"],
@@ -157,11 +164,27 @@ fn modules_and_tests_are_not_entry_points() {
 }
 
 #[test]
+fn every_part_of_a_program_is_linked_and_no_test() {
+    let plan = plan(&[
+        ("main.cpp", "#include <queue>\nint main() {}"),
+        ("build.cpp", ""),
+        ("collision_test.cpp", ""),
+        ("queue.cpp", ""),
+        ("queue_test.cpp", "#include <gtest/gtest.h>"),
+        ("test.cpp", "#include \"queue.cpp\"\nint main() {}"),
+        ("tests/mock.cpp", ""),
+    ]);
+    assert_eq!(plan.unwrap().sources, ["main.cpp", "build.cpp", "collision_test.cpp", "queue.cpp"]);
+}
+
+#[test]
 fn an_unclear_folder_is_reported_until_an_entry_is_named() {
     for files in [
         [("main.c", C_MAIN), ("old.c", C_MAIN)],
         [("main.py", "print(1)"), ("old.py", "print(2)")],
         [("main.c", C_MAIN), ("old.py", "print(2)")],
+        [("bench.py", "import snake\nrun()"), ("snake.py", GUARDED)],
+        [("a.js", "if (require.main === module) f()"), ("bench.js", "require('./a')")],
     ] {
         let cause = plan(&files).unwrap_err().cause;
         assert_eq!(cause, format!("2 possible entry points: {}, {}", files[0].0, files[1].0));

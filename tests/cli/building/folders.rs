@@ -72,6 +72,30 @@ fn a_folder_runs_with_its_helpers() {
 }
 
 #[test]
+fn cpp_links_its_c_files_and_finds_headers_in_any_folder() {
+    if !has("g++") {
+        return;
+    }
+    let main = "#include <cstdio>\n#include \"three.h\"\nint main() { printf(\"%d\", three()); }";
+    let project = project();
+    project.file("kim/src/main.cpp", main);
+    for (header, body) in [
+        ("extern \"C\" int three();", "int three() { int new = 3; return new; }"),
+        ("int three();", "int three() { return 3; }"),
+    ] {
+        project.file("kim/inc/util/three.h", header).file("kim/src/three.c", body);
+        project.run(&["run", "kim"]).verdicts("AC").says("entry src/main.cpp");
+    }
+}
+
+#[test]
+fn a_missing_interpreter_is_traced_to_the_first_line() {
+    try_source(&project(), "a.py", "#!/usr/bin/python2.1\nprint(3)\n")
+        .exits(2)
+        .says("the `#!` line names the interpreter, and `python2.1` is not on PATH");
+}
+
+#[test]
 fn two_entry_points_are_reported() {
     let project = project();
     project.file("kim/new.c", "int main() {}").file("kim/old.c", "int main() {}");
