@@ -83,6 +83,10 @@ impl Adjustments {
             let place = place
                 .map_or_else(|| as_retyped(sheet, row, id.map_or("", |it| row.id(it)), ids), Ok)?;
             let (points, score) = (number(points)?, number(score)?);
+            if points.is_some() && score.is_some() {
+                let advice = "give each a row of its own, or put quotation marks around a comment that holds a comma";
+                return Err(sheet.fault(row, "the row has both points and a score").advise(advice));
+            }
             if points.is_none() && score.is_none() && text(comment).is_empty() {
                 continue;
             }

@@ -15,6 +15,7 @@ use super::journal::{Fact, Journal};
 use super::keys::Keys;
 use super::record::Record;
 use super::student::Student;
+use super::triage::missing_module;
 use crate::error::{Error, Result};
 use crate::judge::{
     CaseResult, Entrant, Entry, Finding, Judge, Severity, Submission, Verdict, Worker, lock,
@@ -22,11 +23,10 @@ use crate::judge::{
 use crate::process::stop;
 use crate::program::Source;
 
-/// How a build and a run say that something is not installed, or that a limit stopped a compiler.
+/// How a build says that something is not installed, or that a limit stopped a compiler.
 /// No key notices when that ends, so such a failure is never reused.
 const BUILD_MAY_MEND: [&str; 5] =
     ["No such file", "file not found", "cannot find -l", "does not exist", "compiler was stopped"];
-const RUN_MAY_MEND: [&str; 2] = ["No module named", "Cannot find module"];
 
 pub struct Grading<'a> {
     judge: &'a Judge,
@@ -55,7 +55,7 @@ struct Seat {
 
 impl<'a> Grading<'a> {
     /// Surveys everyone, and takes from the journal what still holds. `entries` are the names of
-    /// the file that starts a program, for where several could.
+    /// the file that starts a program.
     pub fn new(
         judge: &'a Judge,
         class: &Class,
@@ -212,9 +212,8 @@ impl<'a> Grading<'a> {
             if stop::requested().is_some() {
                 return;
             }
-            let stderr = result.detail.as_ref().and_then(|detail| detail.stderr.as_deref());
-            let lasts =
-                !result.verdict.is_undecided() && !says(stderr.unwrap_or_default(), &RUN_MAY_MEND);
+            // No key notices when a module is installed.
+            let lasts = !result.verdict.is_undecided() && missing_module(&result).is_none();
             let mut record = lock(&seat.record);
             record.put(place, result);
             if lasts {

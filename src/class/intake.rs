@@ -11,10 +11,10 @@ use std::path::{Component, Path, PathBuf};
 use rayon::prelude::*;
 use tempfile::TempDir;
 
-use super::layout::{self, Listed, spelt};
+use super::layout::{self, Content, Label, Listed, spelt};
 use super::out::OutFolder;
 use super::stage::{self, Clutter};
-use super::student::{Piece, Student};
+use super::student::{Piece, Student, read_receipt};
 use crate::archive::{self, Links};
 use crate::error::{Context, Error, Result};
 use crate::judge::Layout;
@@ -47,7 +47,7 @@ pub struct Class {
     pub size: usize,
     is_zip: bool,
     /// The folders that wrap all entries.
-    top: PathBuf,
+    pub top: PathBuf,
     copies: Option<TempDir>,
 }
 
@@ -81,9 +81,19 @@ impl Class {
         }
 
         let listed = listed(&entries);
-        let layout = layout.unwrap_or_else(|| layout::detect(&listed));
+        let layout = layout.or_else(|| layout::detect(&listed)).ok_or_else(|| {
+            Error::new("it is not clear whether these are the names of a Canvas download")
+                .in_file(given)
+                .advise("give --layout plain if each entry is one student's, or else --layout canvas; --dry-run shows who then has what")
+        })?;
+        let mut labels = layout::labels(layout, &listed);
+        let receipt = entries.keys().zip(&labels).find(|(_, it)| it.content == Content::Receipt);
+        let lost = receipt.and_then(|(entry, label)| lost_start(given, &top.join(entry), label));
+        for label in labels.iter_mut().filter(|label| !label.attempt.is_empty()) {
+            label.id.insert_str(0, lost.as_deref().unwrap_or_default());
+        }
         let mut by_id: BTreeMap<_, Vec<_>> = BTreeMap::new();
-        for (entry, label) in entries.into_keys().zip(layout::labels(layout, &listed)) {
+        for (entry, label) in entries.into_keys().zip(labels) {
             by_id.entry(natural_key(label.id.as_bytes())).or_default().push(Piece { entry, label });
         }
         let students: Vec<_> =
@@ -181,9 +191,27 @@ impl Class {
     }
 }
 
+/// The start that all Blackboard usernames share, which was taken for the end of the title.
+fn lost_start(given: &Path, receipt: &Path, label: &Label) -> Option<String> {
+    let (_, username) = if given.is_dir() {
+        read_receipt(&given.join(receipt))?
+    } else {
+        let (folder, mut budget) = (tempfile::tempdir().ok()?, stage::budget());
+        let copy = folder.path().join("download");
+        let wanted = |name: &Path, size| match name.ends_with(receipt) {
+            true => budget.charge(size).map(|()| true),
+            false => Ok(false),
+        };
+        archive::unpack(given, &copy, Links::Refuse, wanted).ok()?;
+        read_receipt(&copy.join(receipt))?
+    };
+    let is_in_name = spelt(receipt.file_name()?).contains(&format!("_{username}_attempt_"));
+    username.strip_suffix(&label.id).filter(|_| is_in_name).map(Into::into)
+}
+
 /// Goes down through folders that only wrap the class, as zipping its folder leaves one.
 fn unwrap(read: impl Fn(&Path) -> Result<Entries>, is_zip: bool) -> Result<(PathBuf, Entries)> {
-    let is_plain = |entries: &Entries| layout::detect(&listed(entries)) == Layout::Plain;
+    let is_plain = |entries: &Entries| layout::detect(&listed(entries)) == Some(Layout::Plain);
     let mut top = PathBuf::new();
     let mut entries = read(&top)?;
     loop {

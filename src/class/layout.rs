@@ -49,6 +49,12 @@ pub struct Label {
     pub content: Content,
 }
 
+impl Label {
+    fn file(&self) -> Option<&str> {
+        if let Content::File(file) = &self.content { Some(file) } else { None }
+    }
+}
+
 #[derive(Debug, Default, Clone, PartialEq)]
 pub enum Content {
     /// A file, under the name that it was uploaded with.
@@ -67,27 +73,80 @@ pub fn spelt(name: &OsStr) -> String {
     chunks.map(|chunk| format!("{}{}", chunk.valid(), chunk.invalid().escape_ascii())).collect()
 }
 
-/// The LMS that at least half of the entries are named by.
-pub fn detect(entries: &[Listed]) -> Layout {
-    let fits = |&layout: &Layout| {
+/// The LMS that at least half of the entries are named by. `None` if they may or may not be Canvas's.
+pub fn detect(entries: &[Listed]) -> Option<Layout> {
+    for layout in [Layout::Moodle, Layout::Blackboard, Layout::Canvas] {
         let labels: Vec<_> = by_lms(layout, entries).into_iter().flatten().collect();
-        !labels.is_empty()
-            && labels.len() * 2 >= entries.len()
-            && (layout != Layout::Canvas || could_be_from_canvas(&labels))
-    };
-    [Layout::Moodle, Layout::Blackboard, Layout::Canvas]
-        .into_iter()
-        .find(fits)
-        .unwrap_or(Layout::Plain)
+        if !labels.is_empty() && labels.len() * 2 >= entries.len() {
+            return if layout == Layout::Canvas { canvas_or_plain(&labels) } else { Some(layout) };
+        }
+    }
+    Some(Layout::Plain)
 }
 
-/// Names such as `kim_2026_01_hw.py` fit Canvas's pattern too, and would merge students.
-fn could_be_from_canvas(labels: &[Label]) -> bool {
+/// Names such as `kim_2026_01_hw.py` and `hw_1_20261234_main.py` fit Canvas's pattern too, and
+/// would merge students.
+fn canvas_or_plain(labels: &[Label]) -> Option<Layout> {
+    let files = labels.iter().filter_map(|label| Some((&label.id, label.file()?)));
+    let repeats_a_file = BTreeSet::from_iter(files.clone()).len() < files.count();
+    let merges = BTreeSet::from_iter(labels.iter().map(|label| &label.id)).len() < labels.len();
+    if !is_consistent(labels) {
+        let has_one_split = |label: &Label| splits(label.clone()).len() == 1;
+        labels.iter().all(has_one_split).then_some(Layout::Plain)
+    } else if merges && have_one_name(labels) {
+        repeats_a_file.then_some(Layout::Plain)
+    } else {
+        (!repeats_a_file).then_some(Layout::Canvas)
+    }
+}
+
+/// In a Canvas download an id has one name, and each of its uploads a number of its own.
+fn is_consistent<'a>(labels: impl IntoIterator<Item = &'a Label>) -> bool {
     let (mut names, mut uploads) = (BTreeMap::new(), BTreeSet::new());
-    labels.iter().all(|label| {
+    labels.into_iter().all(|label| {
         **names.entry(&label.id).or_insert(&label.name) == label.name
             && uploads.insert((&label.id, label.upload))
     })
+}
+
+/// Then the name is more likely an assignment's title, or the `team` of `team_1`.
+fn have_one_name<'a>(labels: impl IntoIterator<Item = &'a Label>) -> bool {
+    let names = BTreeSet::from_iter(labels.into_iter().map(|label| &label.name));
+    names.len() == 1 && !names.contains(&None)
+}
+
+/// The ways to read a Canvas entry, from the shortest name on: a name may end in a number, and a
+/// file may start with one.
+fn splits(shortest: Label) -> Vec<Label> {
+    let longer = |label: &Label| {
+        let (upload, file) = label.file().filter(|_| !label.late)?.split_once('_')?;
+        Some(Label {
+            id: label.upload.to_string(),
+            name: Some(format!("{}_{}", label.name.as_ref()?, label.id)),
+            upload: upload.parse().ok().filter(|_| !file.is_empty() && !file.starts_with('.'))?,
+            content: Content::File(file.into()),
+            ..Label::default()
+        })
+    };
+    std::iter::successors(Some(shortest), longer).collect()
+}
+
+/// Takes the splits that agree with each other. One assignment's uploads have numbers close together,
+/// so an entry with only one split shows which number is the upload's in the others.
+fn choose_splits(labels: Vec<&mut Label>) {
+    let all: Vec<_> = labels.iter().map(|label| splits(Label::clone(label))).collect();
+    let known = all.iter().find(|it| it.len() == 1 && it[0].upload > 0).map(|it| it[0].upload);
+    let distance = |label: &&Label| known.map(|known| known.abs_diff(label.upload));
+    let readings: [Vec<_>; 3] = [
+        all.iter().filter_map(|it| it.iter().min_by_key(distance)).collect(),
+        all.iter().filter_map(|it| it.first()).collect(),
+        all.iter().filter_map(|it| it.last()).collect(),
+    ];
+    let doubts = |it: &&Vec<&Label>| {
+        (!is_consistent(it.iter().copied()), it.len() > 1 && have_one_name(it.iter().copied()))
+    };
+    let best = readings.iter().min_by_key(doubts).into_iter().flatten();
+    labels.into_iter().zip(best).for_each(|(label, &best)| *label = best.clone());
 }
 
 /// A label for each entry. One that the LMS did not name was added later, and is read as plain.
@@ -109,8 +168,10 @@ fn by_lms(layout: Layout, entries: &[Listed]) -> Vec<Option<Label>> {
         Layout::Blackboard => blackboard,
     };
     let mut labels: Vec<_> = entries.iter().map(read).collect();
-    if layout == Layout::Blackboard {
-        drop_assignment(labels.iter_mut().flatten().collect());
+    match layout {
+        Layout::Blackboard => drop_assignment(labels.iter_mut().flatten().collect()),
+        Layout::Canvas => choose_splits(labels.iter_mut().flatten().collect()),
+        Layout::Plain | Layout::Moodle => {}
     }
     labels
 }
@@ -200,7 +261,7 @@ mod tests {
             let late = if late { " late" } else { "" };
             format!("{id} {}{late} {content:?}", name.unwrap_or("-".into())).replace('"', "")
         };
-        let layout = detect(&entries);
+        let layout = detect(&entries).unwrap();
         (layout, labels(layout, &entries).into_iter().map(show).collect())
     }
 
@@ -231,6 +292,17 @@ mod tests {
         }
         let expected = ["a.b - File(a.b.py)", "a.b - Folder", "c - File(c.tar.gz)"];
         assert_eq!(read(&["a.b.py", "a.b/", "c.tar.gz"]).1, expected);
+    }
+
+    #[test]
+    fn a_canvas_name_may_end_in_a_number_and_a_file_start_with_one() {
+        let teams = ["team_1_5501_9001_a.py", "team_2_5502_9002_a.py", "team_1_5501_9004_b.py"];
+        let expected =
+            ["5501 team_1 File(a.py)", "5502 team_2 File(a.py)", "5501 team_1 File(b.py)"];
+        assert_eq!(read(&teams).1, expected);
+        assert_eq!(read(&teams[..2]).1, expected[..2]);
+        let mixed = read(&[teams[0], "a_7_9003_a.py", "b_8_9005_20261234_a.py"]).1;
+        assert_eq!(mixed, [expected[0], "7 a File(a.py)", "8 b File(20261234_a.py)"]);
     }
 
     #[test]

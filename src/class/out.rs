@@ -3,7 +3,7 @@
 //! One grader at a time writes a whole class's files, and one each shard's. A file that would not
 //! change is not touched, and a file that a person has edited is never overwritten or removed.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs::{self, File, TryLockError};
 use std::io::{self, BufRead, BufReader, Write};
 use std::path::{Path, PathBuf};
@@ -44,6 +44,11 @@ impl OutFolder {
         Ok(Self { path: path.into(), suffix, _lock: lock })
     }
 
+    /// The ids in the last gradebook that was written to `path`.
+    pub fn last_ids(path: &Path) -> BTreeSet<String> {
+        Written::read(path).scores.into_keys().collect()
+    }
+
     pub(super) fn is_one(path: &Path) -> bool {
         path.join(STATE).is_dir()
     }
@@ -68,8 +73,7 @@ impl OutFolder {
     }
 
     pub fn ledger(&self) -> Ledger<'_> {
-        let stored = fs::read(self.path.join(Ledger::name())).unwrap_or_default();
-        let before = serde_json::from_slice(&stored).unwrap_or_default();
+        let before = Written::read(&self.path);
         Ledger { out: self, before, now: Written::default(), set_aside: Vec::new() }
     }
 }
@@ -108,6 +112,13 @@ struct Written {
     scores: BTreeMap<String, Option<f64>>,
 }
 
+impl Written {
+    fn read(folder: &Path) -> Self {
+        let stored = fs::read(folder.join(Ledger::name())).unwrap_or_default();
+        serde_json::from_slice(&stored).unwrap_or_default()
+    }
+}
+
 impl Ledger<'_> {
     fn name() -> String {
         format!("{STATE}/written.json")
@@ -120,6 +131,16 @@ impl Ledger<'_> {
             student.moved = from.filter(|&from| from != student.score).map(|from| Moved { from });
             self.now.scores.insert(student.id.clone(), student.score);
         }
+    }
+
+    /// The students of the last gradebook whose scores have not been noted.
+    pub fn vanished(&self) -> Vec<String> {
+        self.before.scores.keys().filter(|id| !self.now.scores.contains_key(*id)).cloned().collect()
+    }
+
+    /// Whether the last grading wrote this file, and it is still there.
+    pub fn has(&self, name: &str) -> bool {
+        self.before.files.contains_key(name) && self.out.path.join(name).exists()
     }
 
     pub fn write(

@@ -5,7 +5,7 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::path::Path;
 
-use super::sheet::{Row, Sheet};
+use super::sheet::{Row, Sheet, has_decimal_comma};
 use crate::error::{Error, Result};
 use crate::judge::{Layout, Results, Submission};
 use crate::problem::scoring::Points;
@@ -70,7 +70,8 @@ impl Roster {
             id: header.find(if is_canvas { "ID" } else { "Identifier" }).unwrap_or(0),
             name: header.find("Student").or(header.find("Full name")),
             grade,
-            decimal_comma: full_marks.is_some_and(|(row, column)| row.cell(column).contains(',')),
+            decimal_comma: full_marks
+                .is_some_and(|(row, column)| has_decimal_comma(row.cell(column))),
             full_marks: full_marks.map_or(Ok(None), |(row, column)| sheet.number(row, column))?,
             sheet,
         })
@@ -177,16 +178,17 @@ impl Roster {
         rows.dedup();
         // A team's number may be some participant's too.
         if let (Layout::Moodle, Some(name)) = (layout, &student.name) {
-            let name = words(name);
+            let team = self.people().filter(|(_, row)| self.is_in_team(row, student));
+            let team: Vec<_> = team.map(|(at, _)| at).collect();
+            if !team.is_empty() {
+                return team;
+            }
+            let (name, has_teams) = (words(name), self.sheet.header.find("Group").is_some());
             rows.retain(|&at| {
                 let row = &self.sheet.rows[at];
                 let own = words(&format!("{} {}", row.cell(0), row.cell(self.name.unwrap_or(1))));
-                !self.is_in_team(row, student) && !name.is_disjoint(&own)
+                !name.is_disjoint(&own) && (!has_teams || name.is_subset(&own))
             });
-            if rows.is_empty() {
-                let team = self.people().filter(|(_, row)| self.is_in_team(row, student));
-                return team.map(|(at, _)| at).collect();
-            }
         }
         if rows.len() == 1 { rows } else { Vec::new() }
     }

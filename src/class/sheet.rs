@@ -94,7 +94,12 @@ impl Sheet {
         }
         let title = self.header.cell(column);
         let refusal = |why| self.fault(row, format_args!("`{cell}` under `{title}` {why}"));
-        if cell.split_once(',').is_some_and(|(_, decimals)| decimals.len() == 3) {
+        let (decimal, thousands) = if has_decimal_comma(cell) { (',', '.') } else { ('.', ',') };
+        let is_grouped = cell.rsplit_once(decimal).is_some_and(|(whole, _)| {
+            whole.contains(thousands) && whole.split(thousands).skip(1).all(|it| it.len() == 3)
+        });
+        let cell = if is_grouped { cell.replace(thousands, "") } else { cell.into() };
+        if !is_grouped && cell.split_once(',').is_some_and(|(_, decimals)| decimals.len() == 3) {
             return Err(refusal("could be thousands or decimals").advise("write it as 1500 or 1.5"));
         }
         let plain = cell.trim_start_matches(['\'', '+']).replace(',', ".").replace(['−', '–'], "-");
@@ -103,6 +108,11 @@ impl Sheet {
             .map(Some)
             .map_err(|_| refusal("is not a number").advise("write one like -2.5"))
     }
+}
+
+/// Of a point and a comma, the last is the decimal mark.
+pub(super) fn has_decimal_comma(number: &str) -> bool {
+    number.rfind(',') > number.rfind('.')
 }
 
 fn rows(text: &str, delimiter: u8) -> csv::Result<Vec<Row>> {

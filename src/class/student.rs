@@ -13,6 +13,9 @@ use crate::units::count;
 
 /// How many of a student's files a message names.
 const FILES_NAMED: usize = 5;
+/// The extensions of files that may lie beside a shell script without being what it starts.
+const NO_SOURCE: &str = "sh bash txt md pdf doc docx hwp hwpx odt rtf html png jpg jpeg gif \
+                         in out ans csv tsv dat json toml yml yaml log bak";
 
 pub struct Student {
     pub id: String,
@@ -69,7 +72,7 @@ impl Student {
                     stage.add(&path, name)?;
                     uploads.extend((label.upload > 0).then_some(name));
                 }
-                Content::Receipt => self.name = name_in_receipt(&path),
+                Content::Receipt => self.name = read_receipt(&path).map(|(name, _)| name),
                 Content::Text => self.notes.push("text typed into the LMS is not graded".into()),
             }
         }
@@ -85,18 +88,24 @@ impl Student {
     ) -> Result<(Source, Survey), String> {
         let source = problem.submission(self.work.clone()?);
         let survey = |source: Source| builder.survey(&source).map(|survey| (source, survey));
-        survey(source.clone()).or_else(|error| {
-            let files = self.files();
-            let has = |entry: &&String| files.iter().any(|file| Path::new(file).ends_with(entry));
-            let named = |entry: &String| Source { entry: Some(entry.clone()), ..source.clone() };
-            let found = entries.iter().filter(has).find_map(|entry| survey(named(entry)).ok());
-            found.ok_or_else(|| match files.len() {
-                0 => "there is no file".into(),
-                _ if error.cause.contains("entry point") => error.cause,
-                1..=FILES_NAMED => format!("{}: {}", error.cause, files.join(", ")),
-                _ => format!("{}: {}, ...", error.cause, files[..FILES_NAMED].join(", ")),
-            })
-        })
+        let files = self.files();
+        let has = |entry: &&String| files.iter().any(|file| Path::new(file).ends_with(entry));
+        let named = |entry: &String| Source { entry: Some(entry.clone()), ..source.clone() };
+        if let Some(found) = entries.iter().filter(has).find_map(|it| survey(named(it)).ok()) {
+            return Ok(found);
+        }
+        let (source, found) = survey(source).map_err(|error| match files.len() {
+            0 => "there is no file".into(),
+            _ if error.cause.contains("entry point") => error.cause,
+            1..=FILES_NAMED => format!("{}: {}", error.cause, files.join(", ")),
+            _ => format!("{}: {}, ...", error.cause, files[..FILES_NAMED].join(", ")),
+        })?;
+        match started_by_script(&found.entry, &files).filter(|_| source.language.is_none()) {
+            Some(file) => {
+                Err(format!("{} may only start {file}, which is in no known language", found.entry))
+            }
+            None => Ok((source, found)),
+        }
     }
 
     pub(super) fn submission(&self) -> Submission {
@@ -116,6 +125,14 @@ impl Student {
         let files = stage::files(folder).flatten().filter(|entry| entry.file_type().is_file());
         files.filter_map(|it| Some(spelt(it.path().strip_prefix(folder).ok()?.as_ref()))).collect()
     }
+}
+
+/// The file that may be the real program, if `entry` is a shell script.
+fn started_by_script<'a>(entry: &str, files: &'a [String]) -> Option<&'a String> {
+    let extension = |file: &str| Some(Path::new(file).extension()?.to_str()?.to_lowercase());
+    extension(entry).filter(|it| it == "sh" || it == "bash")?;
+    let may_be_source = |extension: String| NO_SOURCE.split(' ').all(|it| it != extension);
+    files.iter().find(|file| extension(file).is_some_and(may_be_source))
 }
 
 /// Keeps the last of a file's uploads to Canvas. Files that are all numbered, as `part-1.py` and
@@ -146,9 +163,10 @@ fn drop_earlier_uploads(pieces: &mut Vec<Piece>) -> Vec<String> {
 }
 
 /// A receipt starts `Name: Full Name (username)`.
-fn name_in_receipt(path: &Path) -> Option<String> {
+pub(super) fn read_receipt(path: &Path) -> Option<(String, String)> {
     path.symlink_metadata().ok().filter(|found| found.is_file())?;
     let text = crate::text::read_to_string(path).ok()?;
     let line = text.lines().next()?.strip_prefix("Name: ")?;
-    Some(line.rsplit_once(" (").map_or(line, |(name, _)| name).trim().to_owned())
+    let (name, username) = line.rsplit_once(" (").unwrap_or((line, ""));
+    Some((name.trim().into(), username.trim_end().trim_end_matches(')').into()))
 }

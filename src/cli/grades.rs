@@ -6,9 +6,9 @@ use super::Exit;
 use crate::class::{Adjustments, Class, OutFolder, Roster, Triage};
 use crate::error::{Error, Result};
 use crate::judge::Results;
-use crate::problem::is_same;
-use crate::report::grades::{self, GRADEBOOK, ROSTER};
+use crate::report::grades;
 use crate::report::terminal::{Console, class as view, fact};
+use crate::units::count;
 
 /// Where a class's grades go, and what is added to them on the way.
 #[derive(Debug, Default, Clone, clap::Args)]
@@ -41,6 +41,26 @@ impl Grades {
         self.read_roster()?;
         let ids: Vec<_> = class.students.iter().map(|student| &*student.id).collect();
         self.read_adjustments()?.map_or(Ok(()), |(_, adjustments)| adjustments.check(&ids))
+    }
+
+    /// Refuses a class that would replace the grades of another.
+    pub fn check_same_class(&self, class: &Class) -> Result<()> {
+        let Some(out) = &self.out else { return Ok(()) };
+        let mut missing = OutFolder::last_ids(out);
+        let all = missing.len();
+        for student in &class.students {
+            missing.remove(&student.id);
+        }
+        let Some(first) = missing.first().filter(|_| missing.len() * 2 > all) else {
+            return Ok(());
+        };
+        let cause = format!(
+            "these submissions lack {} of the {} graded here, such as `{first}`",
+            missing.len(),
+            count(all, "student")
+        );
+        let advice = "choose another folder with --out, or replace those grades with --fresh";
+        Err(Error::new(cause).in_file(out).advise(advice))
     }
 
     /// Adjusts a class's scores, writes its files if there is an out folder, and prints its triage.
@@ -80,6 +100,12 @@ impl Grades {
     }
 
     fn read_adjustments(&self) -> Result<Option<(PathBuf, Adjustments)>> {
+        if let (Some(out), Some(path)) = (&self.out, &self.adjustments)
+            && grades::writes(out, path)
+        {
+            let error = Error::new("the grades would be written over this file").in_file(path);
+            return Err(error.advise("keep the adjustments under another name"));
+        }
         let usual = self.out.as_ref().map(|out| out.join(Adjustments::NAME));
         let here = Path::new(Adjustments::NAME);
         match self.adjustments.clone().or(usual.clone().filter(|path| path.exists())) {
@@ -102,7 +128,7 @@ impl Grades {
         let out = self.out.as_ref().ok_or_else(|| {
             Error::new("the roster has no folder to be written to").advise("name one with --out")
         })?;
-        if [GRADEBOOK, ROSTER].iter().any(|name| is_same(path, &out.join(name))) {
+        if grades::writes(out, path) {
             let error = Error::new("the grades would be written over this file").in_file(path);
             return Err(error.advise("keep the LMS's export under another name"));
         }

@@ -1,13 +1,14 @@
 //! A class's out folder: the results and, once they are whole, all that is made from them.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use super::{feedback, gradebook, html, json};
 use crate::class::{Filled, OutFolder, Roster};
 use crate::error::Result;
 use crate::judge::Results;
+use crate::problem::{is_same, is_within};
 
-pub const GRADEBOOK: &str = "gradebook.csv";
+const GRADEBOOK: &str = "gradebook.csv";
 pub const ROSTER: &str = "roster.csv";
 const PAGE: &str = "report.html";
 const FEEDBACK: &str = "feedback/";
@@ -19,6 +20,16 @@ pub struct Written {
     pub roster: Option<Filled>,
     /// Each file that a person had edited, and where that version is now.
     pub set_aside: Vec<(PathBuf, PathBuf)>,
+    /// The students of the last gradebook who are not in this one.
+    pub vanished: Vec<String>,
+    /// The last grading's roster was out of date, and there is no new one.
+    pub roster_removed: bool,
+}
+
+/// Whether grading into `out` writes this file.
+pub fn writes(out: &Path, file: &Path) -> bool {
+    [GRADEBOOK, ROSTER, PAGE].iter().any(|name| is_same(file, &out.join(name)))
+        || is_within(file, &out.join(FEEDBACK))
 }
 
 /// Also gives the results the roster's names, and marks the scores that moved.
@@ -46,8 +57,9 @@ pub fn write(
     for (student, name) in students.iter().zip(feedback::file_names(students)) {
         ledger.write(&format!("{FEEDBACK}{name}"), |out| feedback::write(student, out))?;
     }
+    let (vanished, roster_removed) = (ledger.vanished(), roster.is_none() && ledger.has(ROSTER));
     let set_aside = ledger.close()?;
     folder.write(PAGE, |out| html::write(results, out))?;
     names.extend([PAGE.into(), FEEDBACK.into()]);
-    Ok(Written { folder: folder.path.clone(), names, roster, set_aside })
+    Ok(Written { folder: folder.path.clone(), names, roster, set_aside, vanished, roster_removed })
 }

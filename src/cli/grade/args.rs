@@ -25,13 +25,13 @@ pub struct Args {
     /// Show who has which files, and build, run and write nothing
     #[arg(long)]
     pub(super) dry_run: bool,
-    /// Reuse no result of an earlier grading
+    /// Reuse no result of an earlier grading, and replace it even if it was of other students
     #[arg(long)]
     pub(super) fresh: bool,
     /// Run only this student and show their failures, leaving the grades alone; may be repeated
     #[arg(long, value_name = "ID")]
     pub(super) student: Vec<String>,
-    /// The file that starts a program, where several could; may be repeated
+    /// The file that starts the program of each student who has it; may be repeated
     #[arg(long, value_name = "FILE")]
     pub(super) entry: Vec<String>,
     /// How the submissions are named [default: told from the names]

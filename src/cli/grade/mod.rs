@@ -20,6 +20,9 @@ pub fn main(args: &Args) -> Result<Exit> {
     let mut console = args.outputs.console(&problem.report)?;
     let grades = args.wanted_grades();
     grades.check(&class)?;
+    if !args.fresh && !args.dry_run {
+        grades.check_same_class(&class)?;
+    }
     // Both are of the whole class, whoever is chosen from it.
     let mut work = intake::submitted(&class, &problem);
     let identity = args.shard.map(|_| class.identity());

@@ -11,7 +11,7 @@ use crate::judge::{Layout, Results, Submission, Verdict};
 use crate::problem::ReportSettings;
 use crate::program::Survey;
 use crate::report::evidence::{self, BOLD, DIM, Look};
-use crate::report::grades::Written;
+use crate::report::grades::{ROSTER, Written};
 use crate::report::words::{adjustment, sandbox, score, who};
 use crate::report::{escape, shell};
 use crate::units::{count, show_time};
@@ -45,8 +45,13 @@ fn origin(students: usize, path: &[u8], layout: Layout) -> String {
     )
 }
 
+/// What was not taken for a student: a folder around them all, and other files.
 pub fn left_out(look: Look, class: &Class) -> String {
-    list(look, "left out", &class.left_out)
+    let top = class.top.file_name().map(|_| {
+        let text = format!("{}/, whose entries are taken for students", class.top.display());
+        fact(look, "unwrapped", &text)
+    });
+    top.unwrap_or_default() + &list(look, "left out", &class.left_out)
 }
 
 /// Who has what. There is a survey, or the reason for none, for each student.
@@ -156,6 +161,11 @@ pub fn triage(look: Look, results: &Results, triage: &Triage) -> String {
     text += &section(look, "Same wrong answers", MOST_ROWS, same_answers);
     text += &section(look, "Identical sources", MOST_STUDENTS, identical);
     text += &section(look, "Scores that moved", MOST_STUDENTS, moved);
+    let modules = triage.missing_modules.iter().map(|(module, places)| {
+        format!("  {}: {}\n", escape::line(module), escape::line(&ids(places)))
+    });
+    let title = "Lack a module: if it is allowed, install it and grade again";
+    text += &section(look, title, MOST_ROWS, modules);
     text += &section(look, "Need a person", MOST_STUDENTS, ungraded);
     if !triage.need_a_person.is_empty() {
         let advice = "mend these and grade again, name a program's first file with --entry, or give a \
@@ -179,7 +189,12 @@ pub fn written(look: Look, results: &Results, written: &Written) -> String {
     };
     let (folder, names) = (escape::path(&written.folder), written.names.join(", "));
     let filled = written.roster.as_ref().map(|filled| roster(look, filled)).unwrap_or_default();
+    let removed = written.roster_removed.then(|| {
+        fact(look, "removed", &format!("the earlier {ROSTER}; --roster writes a new one"))
+    });
     filled
+        + &removed.unwrap_or_default()
+        + &list(look, "vanished", &written.vanished)
         + &set_aside(look, &written.set_aside)
         + &field(look, "wrote", &format!("in {folder}: {names}{remark}"))
 }

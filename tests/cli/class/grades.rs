@@ -232,8 +232,7 @@ fn adjustments_are_applied_once_and_never_written() {
     assert_eq!(rows(&project.read("grades/gradebook.csv"))[1], row);
     assert!(project.read("grades/feedback/007.txt").contains("-9.5, late; neat, clear"));
 
-    let saved =
-        "\u{feff}Week 1\r\n\r\nID;Points;Comment;Score\r\npdf;\u{2212}2,5;on paper;80\r\n;;;\r\n";
+    let saved = "\u{feff}Week 1\r\n\r\nID;Points;Comment;Score\r\npdf;\u{2212}2,5;on paper;\r\npdf;;;80\r\n;;;\r\n";
     project.file("grades/adjustments.csv", saved);
     scores(grade(&project, &[]).exits(0).says("pdf: none → 77.5"), "007=100 half=50 pdf=77.5");
     std::fs::remove_file(project.path("class/pdf.pdf")).unwrap();
@@ -248,6 +247,7 @@ fn a_faulty_adjustment_is_refused_before_anything_runs() {
         ("id,points\n\ns02,1\n", "a.csv:3: no student has the id `s02`"),
         ("id,points\ns01,five\n", "a.csv:2: `five` under `points` is not a number"),
         ("id;points\ns01;1,500\n", "could be thousands or decimals"),
+        ("id,points,comment,score\ns01,-5,see cases 1,2\n", "both points and a score"),
         ("id,points,comment\ns01,-2,5,late\n", "more cells than the header"),
         ("id,points,comment\ns01,1,\"a\ns01,2,b\n", "never closed"),
         ("id,score\ns01,1\ns01,2\n", "a.csv:3: the score of `s01` is set a second time"),
@@ -261,4 +261,20 @@ fn a_faulty_adjustment_is_refused_before_anything_runs() {
     grade(&project, &[]).exits(2).says("move it to grades/adjustments.csv");
     assert!(!project.path("grades").exists());
     scores(&grade(&project, &["--adjustments", "/dev/null"]), "s01=100");
+}
+
+#[test]
+fn a_file_that_is_written_is_refused_as_adjustments() {
+    let project = doubling(1);
+    grade(project.file("class/a.sh", RIGHT), &[]).exits(0);
+    grade(&project, &["--adjustments", "grades/gradebook.csv"]).exits(2).says("written over");
+}
+
+#[test]
+fn a_student_with_no_upload_is_given_a_score_through_an_empty_folder() {
+    let project = doubling(1);
+    project.file("class/a.sh", RIGHT);
+    project.file("grades/adjustments.csv", "id,points,score,comment\ns03,,80,on paper\n");
+    std::fs::create_dir(project.path("class/s03")).unwrap();
+    scores(grade(&project, &[]).exits(0), "a=100 s03=80");
 }

@@ -226,3 +226,57 @@ fn a_download_with_nobody_in_it_is_an_error() {
     grade(project.file("class/.DS_Store", ""), &[]).exits(2).says("there are no submissions");
     project.file("one.sh", RIGHT).run(&["grade", "one.sh"]).exits(2).says("give a folder or zip");
 }
+
+#[test]
+fn a_named_entry_overrides_the_guess() {
+    let project = doubling(2);
+    let squares = r#"#include <stdio.h>
+        int main() { int n; scanf("%d", &n); printf("%d\n", n * n); }"#;
+    project.file("class/a/old.c", squares).file("class/a/hw.sh", RIGHT).file("class/b.sh", RIGHT);
+    scores(&grade(&project, &[]), "a=50 b=100");
+    scores(&grade(&project, &["--entry", "hw.sh"]), "a=100 b=100");
+}
+
+#[test]
+fn names_that_only_resemble_canvas_never_merge_students() {
+    let download = zip_of(&[("hw_1_2031_main.sh", GOOD), ("hw_1_2032_main.sh", BAD)]);
+    scores(
+        &grade(doubling(2).file("class", download), &[]),
+        "hw_1_2031_main=100 hw_1_2032_main=50",
+    );
+
+    let project = doubling(2);
+    project.file("class/lab_3_2031_a.sh", RIGHT).file("class/lab_3_2032_b.sh", SQUARES);
+    grade(&project, &[]).exits(2).says("--layout plain");
+    scores(&grade(&project, &["--layout", "plain"]), "lab_3_2031_a=100 lab_3_2032_b=50");
+}
+
+#[test]
+fn a_script_beside_source_in_an_unknown_language_goes_to_a_person() {
+    let project = doubling(1);
+    project.file("class/a/run.sh", "exit 127").file("class/a/Program.cs", "class P {}");
+    project.file("class/b/run.sh", RIGHT).file("class/b/report.pdf", PDF);
+    scores(grade(&project, &[]).exits(2).says("may only start Program.cs"), "a=- b=100");
+    scores(&grade(&project, &["--entry", "run.sh"]), "a=0 b=100");
+}
+
+#[test]
+fn the_folder_that_was_unwrapped_is_named() {
+    let download = zip_of(&[("s01/main.sh", GOOD), ("s01/util.sh", BAD)]);
+    grade(doubling(1).file("class", download), &[]).says("unwrapped s01/");
+}
+
+#[test]
+fn a_receipt_settles_where_blackboard_usernames_start() {
+    let files: [(_, &[u8]); 3] = [
+        ("HW1_cs_101_attempt_2026-03-01-09-00-00_hw.sh", GOOD),
+        ("HW1_cs_101_attempt_2026-03-01-09-00-00.txt", b"Name: Student One (cs_101)\r\n"),
+        ("HW1_cs_102_attempt_2026-03-01-09-00-00_hw.sh", BAD),
+    ];
+    scores(&grade(doubling(2).file("class", zip_of(&files)), &[]), "cs_101=100 cs_102=50");
+    let project = doubling(2);
+    for (name, content) in files {
+        project.file(format!("class/{name}"), content);
+    }
+    scores(&grade(&project, &[]), "cs_101=100 cs_102=50");
+}

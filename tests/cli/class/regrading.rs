@@ -212,3 +212,23 @@ fn only_the_first_failures_of_a_large_class_are_kept_in_full() {
     assert_eq!(in_full, [true, true, false, false, false, false, false, false]);
     assert_eq!(run.column("detail")[7]["reason"], "line 1: expected 16, got 1");
 }
+
+#[test]
+fn a_missing_module_is_named() {
+    let project = doubling(1);
+    project.file("class/a.sh", "echo \"No module named 'numpy'\" >&2; exit 1");
+    grade(&project, &[]).says("Lack a module").says("  'numpy': a\n");
+    assert!(!project.read("grades/feedback/a.txt").contains("numpy"));
+}
+
+#[test]
+fn another_batch_does_not_replace_the_grades_unasked() {
+    let project = doubling(1);
+    grade(project.file("class/a.sh", RIGHT).file("class/b.sh", RIGHT), &[]).exits(0);
+    project.file("second/c.sh", RIGHT);
+    project.run(&["grade", "second"]).exits(2).says("lack 2 of the 2 students").says("--out");
+    assert_eq!(names(&project, "grades/feedback"), ["a.txt", "b.txt"]);
+    fs::remove_file(project.path("class/b.sh")).unwrap();
+    grade(&project, &[]).exits(0).says("vanished  b\n");
+    project.run(&["grade", "second", "--fresh"]).exits(0).says("vanished  a\n");
+}

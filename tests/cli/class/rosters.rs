@@ -109,3 +109,27 @@ fn a_moodle_teams_score_goes_to_its_members_and_not_to_whoever_has_its_number() 
     grade(&project, &["--roster", "export.csv"]).exits(0);
     assert_eq!(filled(&project, 5), ["Grade", "50", "", "50"]);
 }
+
+#[test]
+fn a_team_is_not_taken_for_a_student_who_shares_its_number_and_a_word() {
+    let project = doubling(2);
+    let export = "Identifier,Full name,Group,Grade,Maximum Grade\n\
+                  Participant 8,Student Red,Team Blue,,100\nParticipant 9,B,Team Red,,100\n";
+    project.file("class/Team Red_8_assignsubmission_file/hw.sh", SQUARES);
+    grade(project.file("export.csv", export), &["--roster", "export.csv"]).exits(0);
+    assert_eq!(filled(&project, 3), ["Grade", "", "50"]);
+    project.file("export.csv", export.replace("Team Red", "Renamed"));
+    grade(&project, &["--roster", "export.csv"]).says("unmatched 8");
+    grade(&project, &[]).says("removed   the earlier roster.csv");
+}
+
+#[test]
+fn of_two_marks_in_a_number_the_last_is_the_decimal_one() {
+    let project = doubling(2);
+    project.file("class/11.sh", SQUARES);
+    for (full, half) in [("1,001.00", "500.5"), ("1.001,00", "500,5")] {
+        let export = format!("Student,ID,Doubling (41)\nPoints Possible,,\"{full}\"\nA,11,\n");
+        grade(project.file("export.csv", export), &["--roster", "export.csv"]).exits(0);
+        assert_eq!(filled(&project, 2), ["Doubling (41)", full, half]);
+    }
+}
