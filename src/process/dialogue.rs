@@ -22,6 +22,8 @@ use crate::text::Raw;
 use crate::units::Bytes;
 
 const CHUNK: usize = 1 << 16;
+/// The relay stays awake this long after a message, since waking it takes longer than most replies.
+const REPLY_TIME: Duration = Duration::from_micros(100);
 /// A whole dialogue may last this many times the wall limit.
 const WALL_FACTOR: u32 = 10;
 
@@ -115,7 +117,11 @@ pub fn converse(
             let mut fds = Vec::with_capacity(8);
             let timeout = program.running.enlist(&mut fds).min(interactor.running.enlist(&mut fds));
             fds.extend([&program, &interactor].into_iter().flat_map(Party::blocked_input));
-            let mut events = wait(fds, timeout)?;
+            let expects_reply = last_word.elapsed() < REPLY_TIME;
+            if expects_reply {
+                std::thread::yield_now();
+            }
+            let mut events = wait(fds, if expects_reply { Duration::ZERO } else { timeout })?;
 
             let count = program.running.handle(&mut events, &mut buffer)?;
             transcript.record(Speaker::Program, &buffer[..count]);

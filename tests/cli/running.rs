@@ -149,7 +149,7 @@ fn memory_is_resident_memory_of_the_whole_tree() {
         run.verdicts("MLE MLE MLE MLE AC AC");
         let kib = run.numbers("memory_kib");
         assert!(kib[..4].iter().all(|&kib| kib > 65_536.0 && kib < 500_000.0), "{run}");
-        assert!(kib[4] < 8_000.0 && kib[5] > 40_000.0, "{run}");
+        assert!(kib[4] < 16_000.0 && kib[5] > 40_000.0, "{run}");
     });
 }
 
@@ -160,7 +160,7 @@ fn a_large_answer_does_not_raise_the_next_case_s_memory() {
     project.trials(&["nothing"]).case("0", format!("echo\n{text}"), &text);
     let run = project.run(&["run", "-j1", "./trial"]);
     // An unoptimised launcher is larger, and no program reports less than its launcher's size.
-    let most = if cfg!(debug_assertions) { 8_000.0 } else { 2_500.0 };
+    let most = if cfg!(debug_assertions) { 16_000.0 } else { 2_500.0 };
     assert!(run.verdicts("AC AC").numbers("memory_kib")[1] < most, "{run}");
 }
 

@@ -9,8 +9,8 @@ use std::fs::File;
 use std::io::Write;
 use std::ops::Range;
 
-/// The most that one touch may map. Halving it adds over a millisecond to every start-up.
-const PIECE: usize = 32 << 10;
+/// The most that one touch may map. Halving it adds most of a millisecond to every start-up.
+const PIECE: usize = 64 << 10;
 
 pub struct Footprint {
     /// Resets the launcher's peak.

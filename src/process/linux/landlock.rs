@@ -13,7 +13,7 @@ use std::os::fd::{AsFd, AsRawFd, BorrowedFd, FromRawFd, OwnedFd};
 use std::os::unix::fs::MetadataExt;
 use std::path::Path;
 
-use rustix::fs::{Mode, OFlags, open, openat};
+use rustix::fs::{Mode, OFlags, open};
 use rustix::io::Errno;
 use rustix::process::{Pid, Resource};
 
@@ -39,7 +39,7 @@ const FIRST_ABI_WITH_SCOPES: u32 = 6;
 
 /// What runtimes and sanitizers read in `/proc/self`. The whole folder would also show the
 /// machine's connections and mounts.
-const OWN_FILES: [&CStr; 3] = [c"maps", c"environ", c"status"];
+const OWN_FILES: [&CStr; 2] = [c"/proc/self/maps", c"/proc/self/environ"];
 
 /// Where the process limit counts all of a user's processes, it leaves this much room above those
 /// that the machine has now. Samples enforce the real limit; this one only halts a fork bomb.
@@ -47,7 +47,7 @@ const SHARED_TASK_ROOM: u64 = 16 * Limits::TASKS;
 
 /// Making a ruleset costs a twentieth of a tiny case. Each run leaves rules in it for its own
 /// files in `/proc`, which are dead by the next, so it is not kept for ever.
-const RULESET_REUSES: u32 = 15;
+const RULESET_REUSES: u32 = 7;
 
 pub struct Landlock {
     /// The file system rights that this kernel knows, all of which are denied unless granted.
@@ -185,10 +185,8 @@ impl Cell for Landlock {
     fn confine(&self) -> Result<(), Errno> {
         let ruleset = self.ruleset.as_ref().ok_or(Errno::BADF)?;
         limit(Resource::Nproc, self.tasks)?;
-        let own = handle(c"/proc/self/")?;
-        for name in OWN_FILES {
-            let file = openat(&own, name, OFlags::PATH | OFlags::CLOEXEC, Mode::empty())?;
-            allow(ruleset, file.as_fd(), READ_FILE)?;
+        for path in OWN_FILES {
+            allow(ruleset, handle(path)?.as_fd(), READ_FILE)?;
         }
         // SAFETY: the call takes no pointers.
         checked(unsafe {

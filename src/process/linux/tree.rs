@@ -14,9 +14,13 @@ use crate::units::Bytes;
 
 pub const CHILDREN: &str = "/proc/thread-self/children";
 
+/// For this many samples, waiting for a CPU is not measured: the kernel keeps its total anyway.
+const BRIEF_RUN: u32 = 10;
+
 /// Takes samples of one run.
 pub struct Tree {
     memory_limit: Bytes,
+    samples: u32,
     /// The CPU ticks of each process seen. A parent that ignores SIGCHLD never inherits them.
     own_ticks: HashMap<Pid, u64>,
     /// The nanoseconds that each thread seen has waited for a CPU.
@@ -40,12 +44,14 @@ impl Tree {
             memory_limit,
             own_ticks: HashMap::new(),
             queued: HashMap::new(),
+            samples: 0,
             together: 0,
             text: Vec::new(),
         }
     }
 
     pub fn sample(&mut self, reaped_cpu: Duration) -> Sample {
+        self.samples += 1;
         let mut sample = Sample { processes: own_children(), ..Sample::default() };
         let (mut ticks, mut residents) = (0, Vec::new());
         // Parents are read before their children, so that one reaped in between counts only once.
@@ -61,10 +67,12 @@ impl Tree {
                     stat.resident = stat.resident.max(found.map_or(0, |thread| thread.resident));
                 }
                 sample.processes.extend(pids(self.read(&format!("{thread}/children"))));
-                let figures =
-                    str::from_utf8(self.read(&format!("{thread}/schedstat"))).unwrap_or("");
-                let queued = figures.split(' ').nth(1).and_then(|figure| figure.parse().ok());
-                self.queued.extend(queued.map(|queued| (thread, queued)));
+                if self.samples > BRIEF_RUN {
+                    let figures =
+                        str::from_utf8(self.read(&format!("{thread}/schedstat"))).unwrap_or("");
+                    let queued = figures.split(' ').nth(1).and_then(|figure| figure.parse().ok());
+                    self.queued.extend(queued.map(|queued| (thread, queued)));
+                }
             }
             self.own_ticks.insert(pid, stat.own_ticks);
             ticks += stat.own_ticks + stat.reaped_ticks;
