@@ -22,6 +22,8 @@ use crate::process::{Dialogue, Ending, Job, Limit, Limits, Scratch, Speaker, con
 
 /// The file in which a testlib interactor leaves its report for the checker.
 const REPORT: &str = "interactor.out";
+const ENDED_FIRST: &str = "The program had ended before it. An interactor must take the end of its \
+    input for a wrong answer.";
 
 impl Judge {
     /// The run is held to `allowed`, and described against `limits`.
@@ -58,28 +60,7 @@ impl Judge {
             && !interactor.may_accept(dialogue.interactor.ending);
         let mut result = match failure {
             Some((verdict, reason)) if !objected_first => CaseResult::new(verdict).because(reason),
-            _ => {
-                let ruling = interactor.ruling(
-                    &dialogue.interactor,
-                    &[],
-                    Some(&feedback),
-                    self.problem.roles.scale,
-                ).map_err(|error| match dialogue.interactor_first {
-    true => error,
-    false => error.advise("The program had ended before it. An interactor must take the end of its input for a wrong answer."),
-})?;
-                if ruling.accepted
-                    && ruling.award.is_none()
-                    && interactor.protocol == Protocol::Testlib
-                    && !self.checkers.is_empty()
-                {
-                    let report =
-                        feedback.open(REPORT).map_or(Ok(Data::default()), Data::collect)?;
-                    self.check(worker, trial, &report)?
-                } else {
-                    self.ruled(interactor, trial, ruling)?
-                }
-            }
+            _ => self.hear(worker, interactor, trial, &dialogue, &feedback)?,
         };
         if result.verdict.is_failure() {
             if stalled && result.verdict == Verdict::TimeLimit {
@@ -89,6 +70,32 @@ impl Judge {
         }
         let attempt = result.after(&dialogue.program, entrant, None).into();
         Ok(Draft { attempt, outcome: dialogue.program })
+    }
+
+    /// The interactor's verdict or, if it only reports to a checker, the checker's.
+    fn hear(
+        &self,
+        worker: &mut Worker,
+        interactor: &Checker,
+        trial: &Trial,
+        dialogue: &Dialogue,
+        feedback: &Scratch,
+    ) -> Result<CaseResult> {
+        let ruling =
+            interactor.ruling(&dialogue.interactor, &[], Some(feedback), self.problem.roles.scale);
+        let ruling = ruling.map_err(|error| match dialogue.interactor_first {
+            true => error,
+            false => error.advise(ENDED_FIRST),
+        })?;
+        let only_reports = ruling.accepted
+            && ruling.award.is_none()
+            && interactor.protocol == Protocol::Testlib
+            && !self.checkers.is_empty();
+        if !only_reports {
+            return self.ruled(interactor, trial, ruling);
+        }
+        let report = feedback.open(REPORT).map_or(Ok(Data::default()), Data::collect)?;
+        self.check(worker, trial, &report)
     }
 }
 

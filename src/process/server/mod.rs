@@ -33,9 +33,8 @@ pub fn serve(socket: &UnixStream, cell: Box<dyn Cell>, footprint: os::Footprint)
         image: Image::default(),
         prepared: false,
     };
-    let reply =
-        |reply: Reply, fds: &[_]| wire::send(socket, &reply, fds).cannot("reach the grader");
-    reply(Reply::Ready, &[])?;
+    let reply = |reply: Reply| wire::send(socket, &reply, &[]).cannot("reach the grader");
+    reply(Reply::Ready)?;
 
     while let Ok((request, fds)) = wire::receive(socket) {
         match request {
@@ -48,7 +47,7 @@ pub fn serve(socket: &UnixStream, cell: Box<dyn Cell>, footprint: os::Footprint)
                 wire::send(socket, &prepared, handle.as_slice()).cannot("reach the grader")?;
             }
             Request::Run { args, limits, building } => {
-                reply(server.run(&args, &limits, building, fds)?, &[])?
+                reply(server.run(&args, &limits, building, fds)?)?
             }
             Request::Cancel | Request::AwaitIdle => {}
         }
@@ -97,7 +96,7 @@ impl Server<'_> {
         let (started, child) = loop {
             match (Instant::now(), self.image.start(args, limits, &borrowed, cell)?) {
                 (started, Start::Running(child)) => break (started, child),
-                // A process that the grader forked while it wrote this file has yet to exec.
+                // Whoever wrote the file, or a child that they forked meanwhile, still has it open.
                 (_, Start::Refused(libc::ETXTBSY)) if first_try.elapsed() < BUSY_PATIENCE => {
                     std::thread::sleep(Duration::from_millis(5));
                 }
