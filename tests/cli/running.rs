@@ -62,6 +62,17 @@ fn large_inputs_may_be_ignored_or_echoed() {
 }
 
 #[test]
+fn an_input_streamed_through_a_small_buffer_is_not_the_program_s_memory() {
+    let order = format!("drain\n{}", "0123456789abcde\n".repeat(3 << 20));
+    for &host in Host::all().iter().filter(|host| !host.old_landlock) {
+        Project::on(host)
+            .trials(&[&order])
+            .run(&["run", "--memory-limit", "24MiB", "./trial"])
+            .verdicts("AC");
+    }
+}
+
+#[test]
 fn a_time_limit_says_which_time_ran_out_and_runs_a_hopeless_case_once() {
     every_way(
         &["burn 20000", "sleep 20000", "close-and-burn 20000"],

@@ -59,6 +59,34 @@ fn answers_and_private_files_cannot_be_read() {
 }
 
 #[test]
+fn a_compiler_cannot_include_an_answer_or_an_endless_file() {
+    let source = |path: &str| {
+        format!(
+            "#include <stdio.h>\nint main(void) {{ printf(\"%d\\n\",\n#include \"{path}\"\n); }}"
+        )
+    };
+    for &host in Host::all() {
+        let project = Project::on(host);
+        project
+            .case("1", "", "271828\n")
+            .file("peek.c", source(project.path("cases/1.out").to_str().unwrap()));
+        assert_eq!(
+            project.run(&["run", "peek.c"]).never_says("271828").submission()["verdict"],
+            "CE"
+        );
+        project.run(&["run", "--no-sandbox", "peek.c"]).verdicts("AC");
+    }
+    for &host in Host::all().iter().filter(|host| !host.old_landlock && !host.unprivileged) {
+        let project = Project::on(host);
+        let run = project
+            .case("1", "", "")
+            .file("endless.c", source("/dev/zero"))
+            .run(&["run", "endless.c"]);
+        assert_eq!(run.exits(1).says("memory").submission()["verdict"], "CE");
+    }
+}
+
+#[test]
 fn secrets_stay_hidden_inside_a_folder_that_is_shown() {
     let set_up = |project: &Project| {
         project.file("grader.toml", "[sandbox]\nread = [\"..\"]\n");
