@@ -24,6 +24,7 @@ pub mod snake;
 
 mod archive;
 pub mod atomic;
+pub mod doubt;
 pub mod error;
 mod text;
 pub mod units;

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 
 use super::layout::{self, Content, Label, spelt};
 use super::stage::{self, Stage};
+use crate::doubt::Doubt;
 use crate::judge::Submission;
 use crate::problem::Problem;
 use crate::program::{Builder, Source, Survey};
@@ -24,6 +25,8 @@ pub struct Student {
     /// Their first entry that counts, as the user would name it.
     pub source: PathBuf,
     pub notes: Vec<String>,
+    /// Why a failure may not be theirs, such as an upload that was not read.
+    pub doubts: Vec<Doubt>,
     /// Once the class is unpacked, the folder with a copy of their files, or why there is none.
     pub work: Result<PathBuf, String>,
     pub(super) pieces: Vec<Piece>,
@@ -55,6 +58,7 @@ impl Student {
             late: pieces.iter().any(|piece| piece.label.late),
             source: folder.join(&pieces[0].entry),
             notes,
+            doubts: Vec::new(),
             work: Err("it was not unpacked".into()),
             pieces,
         }

@@ -66,7 +66,7 @@ fn cache(builder: &Builder) -> Result<String> {
 fn try_sample(builder: &Builder, launcher: &mut Launcher, language: &str) -> Result<bool> {
     let program = match builder.build_sample(launcher, language)? {
         None => return Ok(false),
-        Some(Built::Rejected(message)) => return Err(Error::new(message)),
+        Some(Built::Rejected { message, .. }) => return Err(Error::new(message)),
         Some(Built::Ready(program)) => program,
     };
     let limits = Limits::new(Duration::from_secs(10), Bytes::mib(256), Bytes::mib(1));

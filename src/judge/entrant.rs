@@ -91,7 +91,7 @@ impl Judge {
     pub fn enter(&self, worker: &mut Worker, source: &Source) -> Result<Entry> {
         Ok(match self.build(worker, source)? {
             Built::Ready(program) => Entry::Ready(Entrant::built(program, self.limits, Slot::Main)),
-            Built::Rejected(message) => Entry::Rejected(message.as_str().into()),
+            Built::Rejected { message, .. } => Entry::Rejected(message.as_str().into()),
         })
     }
 

@@ -66,7 +66,7 @@ impl Judge {
         let name = format!("{noun} {}", source.path.file_name().unwrap_or_default().display());
         let program = match self.build(worker, source)? {
             Built::Ready(program) => program,
-            Built::Rejected(message) => {
+            Built::Rejected { message, .. } => {
                 let cause = format!("the {noun} does not compile:\n{message}");
                 return Err(Error::new(cause.trim_end()).in_file(self.problem.shown(&source.path)));
             }

@@ -9,6 +9,7 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
+use crate::doubt::Doubt;
 use crate::units::Bytes;
 
 /// The mechanism that confines a program, from the preferred one to none.
@@ -200,4 +201,6 @@ pub struct Outcome {
     pub stderr: Ends,
     /// The grader was suspended or starved during the run, which may have held the program up.
     pub disturbed: bool,
+    /// What the sandbox or the machine denied it, that may explain a failure.
+    pub doubt: Option<Doubt>,
 }

@@ -86,7 +86,8 @@ impl<'a> Running<'a> {
             ending = Ending::Exceeded(Limit::Output);
         }
         let stderr = std::mem::take(&mut self.errors);
-        Ok(Outcome { ending, usage, output: self.output, stderr, disturbed: self.disturbed })
+        let (output, disturbed) = (self.output, self.disturbed);
+        Ok(Outcome { ending, usage, output, stderr, disturbed, doubt: None })
     }
 
     pub(super) fn cancel(&mut self) {

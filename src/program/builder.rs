@@ -21,12 +21,17 @@ use super::recipe::{Provenance, Recipe};
 use super::toolchain::Toolchain;
 use super::workshop::Workshop;
 use super::{LanguageSettings, Source, python};
+use crate::doubt::Doubt;
 use crate::error::{Error, Result};
 use crate::process::Launcher;
 use crate::units::Bytes;
 
 /// The number of files under `[sandbox] read` whose changes are noticed.
 const MOST_WATCHED: usize = 20_000;
+
+/// How a build says that something is not installed, or that a limit stopped a compiler.
+const BUILD_MAY_MEND: [&str; 5] =
+    ["No such file", "file not found", "cannot find -l", "does not exist", "compiler was stopped"];
 
 #[derive(Debug, Default, Clone)]
 pub struct Options {
@@ -42,7 +47,13 @@ pub struct Options {
 pub enum Built {
     Ready(Box<Program>),
     /// A compile error, with the compiler's message.
-    Rejected(String),
+    Rejected {
+        message: String,
+        /// Why the source may not be at fault.
+        doubt: Option<Doubt>,
+        /// The same source would be refused again, so the result may be reused.
+        repeatable: bool,
+    },
 }
 
 /// What is known of a source without building it.
@@ -54,6 +65,8 @@ pub struct Survey {
     pub files: Vec<String>,
     /// An error if the toolchain is missing.
     pub provenance: Result<Provenance>,
+    /// Why any failure of this program may not be its own.
+    pub doubts: Vec<Doubt>,
 }
 
 /// Builds programs, for any number of workers. It does nothing until it is asked.
@@ -95,7 +108,7 @@ impl Builder {
             self.workshop()?.expect(&recipe);
             recipe.provenance()
         });
-        Ok(Survey { language, entry, files, provenance })
+        Ok(Survey { language, entry, files, provenance, doubts: Vec::new() })
     }
 
     /// Fails if the source is unclear, or the set-up is at fault.
@@ -142,12 +155,15 @@ impl Builder {
                 if recipe.plan.language.name == Plan::SCRIPTS
                     && !entry.files.join("run").is_file() =>
             {
-                Built::Rejected("the `build` script made no file named `run`\n".into())
+                let message = "the `build` script made no file named `run`\n".into();
+                Built::Rejected { message, doubt: None, repeatable: true }
             }
             Ok(entry) => Built::Ready(Program::new(recipe, Some(entry)).into()),
             Err(said) => {
                 let said = restore_names(said.as_bytes(), Path::new(""), &recipe.plan.files);
-                Built::Rejected(String::from_utf8_lossy(&said).into_owned())
+                let message = String::from_utf8_lossy(&said).into_owned();
+                let repeatable = !BUILD_MAY_MEND.iter().any(|sign| message.contains(sign));
+                Built::Rejected { message, doubt: None, repeatable }
             }
         })
     }

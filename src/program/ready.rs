@@ -7,11 +7,14 @@ use memchr::memmem;
 use super::cache::Entry;
 use super::gather::{File, file_name};
 use super::recipe::{Provenance, Recipe};
+use crate::doubt::Doubt;
 use crate::error::Result;
 use crate::process::{Command, Ending, Limits, Outcome};
 
 /// How much of the end of stderr is searched for a runtime's last words.
 const LAST_WORDS: usize = 8 << 10;
+/// What a run says before the name of a module that is not installed.
+const NO_MODULE: [&str; 2] = ["No module named", "Cannot find module"];
 
 #[derive(Debug)]
 pub struct Program {
@@ -75,6 +78,15 @@ impl Program {
         let mut lines = last.split(|&byte| byte == b'\n').filter(|line| !line.starts_with(b"    "));
         let signs = &self.recipe.plan.language.out_of_memory;
         lines.any(|line| signs.iter().any(|sign| memmem::find(line, sign.as_bytes()).is_some()))
+    }
+
+    /// Why a failed run may not be the program's fault.
+    pub fn doubt(&self, outcome: &Outcome) -> Option<Doubt> {
+        let last = outcome.stderr.last(LAST_WORDS);
+        let stderr = String::from_utf8_lossy(&last);
+        let (_, rest) = NO_MODULE.iter().find_map(|sign| stderr.split_once(sign))?;
+        let module = rest.split_whitespace().next()?.trim_matches([';', '\'']);
+        Some(Doubt::NotInstalled(module.into()))
     }
 
     /// The text, with the user's file names in place of ours.

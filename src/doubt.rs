@@ -1,0 +1,48 @@
+//! Why a failure may be the grader's fault, or the machine's, and not the program's.
+//!
+//! A lost point needs the student's own fault. Each layer that sees another possible cause names
+//! it with a [`Doubt`]. A submission that loses points and has one gets no score until a person
+//! has looked, and none of its doubted results is reused.
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+/// The texts hold users' names for things, and may tell of a hidden case.
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Doubt {
+    /// The sandbox refused this call, which honest programs make too.
+    RefusedCall(String),
+    /// The machine ran short of this, such as `disk space in /tmp`, within the program's limits.
+    Shortage(String),
+    /// This uploaded file was not read, and may be the work.
+    UnreadFile(String),
+    /// This module, header or library is neither in the submission nor installed.
+    NotInstalled(String),
+    /// This file says how to build the program, and was not used.
+    IgnoredBuildFile(String),
+    /// The project asks for a newer toolchain than the one that is installed.
+    NewerToolchain { wanted: String, found: String },
+    /// No program of a whole class builds.
+    NobodyBuilds,
+    /// The problem's own reference solution fails in the same way.
+    ReferenceFailsAlike,
+}
+
+impl fmt::Display for Doubt {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::RefusedCall(call) => write!(f, "the sandbox refused {call}"),
+            Self::Shortage(what) => write!(f, "this machine ran out of {what}"),
+            Self::UnreadFile(file) => write!(f, "{file} was not read, and may be the work"),
+            Self::NotInstalled(name) => write!(f, "it needs {name}, which is not installed here"),
+            Self::IgnoredBuildFile(file) => write!(f, "it was built without its {file}"),
+            Self::NewerToolchain { wanted, found } => {
+                write!(f, "it asks for {wanted}, and this machine has {found}")
+            }
+            Self::NobodyBuilds => f.write_str("no program of the class builds"),
+            Self::ReferenceFailsAlike => f.write_str("the reference fails in the same way"),
+        }
+    }
+}
