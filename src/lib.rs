@@ -26,5 +26,5 @@ mod archive;
 pub mod atomic;
 pub mod doubt;
 pub mod error;
-mod text;
+pub mod text;
 pub mod units;

@@ -1,7 +1,10 @@
 //! Text as users save it: with a UTF-8 BOM, in UTF-16 with a BOM, or with CRLF line endings.
 //!
-//! Data that is not text is never altered. Bytes in a legacy encoding such as CP949 are text and
-//! pass through as they are. The readers use constant memory and allocate nothing.
+//! Data that is not text is never altered. The readers let bytes in a legacy encoding such as CP949
+//! pass as they are, use constant memory and allocate nothing. Sources and names, which must be
+//! understood, go through [`to_unicode`].
+
+mod unicode;
 
 use std::borrow::Cow;
 use std::ffi::OsStr;
@@ -15,6 +18,7 @@ use encoding_rs_io::DecodeReaderBytesBuilder;
 use memchr::{memchr, memchr_iter, memmem};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
+pub use self::unicode::{LegacyEncoding, encoding_of, nfc, to_unicode};
 use crate::error::{Context, Error, Result};
 
 /// The length of the longest byte order mark.

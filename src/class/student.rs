@@ -26,6 +26,7 @@ pub struct Student {
     pub source: PathBuf,
     pub notes: Vec<String>,
     /// Why a failure may not be theirs, such as an upload that was not read.
+    #[allow(dead_code)]
     pub doubts: Vec<Doubt>,
     /// Once the class is unpacked, the folder with a copy of their files, or why there is none.
     pub work: Result<PathBuf, String>,

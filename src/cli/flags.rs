@@ -10,7 +10,7 @@ use crate::error::Result;
 use crate::judge::Options;
 use crate::problem::{self, Overrides, Problem, Protocol};
 use crate::process::stop;
-use crate::text::Raw;
+use crate::text::{LegacyEncoding, Raw};
 use crate::units::{Bytes, parse_time};
 
 #[derive(Debug, Default, Clone, clap::Args)]
@@ -69,6 +69,9 @@ pub struct Flags {
     /// Build C and C++ submissions with the address and undefined-behaviour sanitizers
     #[arg(long, help_heading = "Running")]
     pub sanitize: bool,
+    /// Encoding of sources and file names that are not Unicode, such as euc-kr [default: detected]
+    #[arg(long, value_name = "NAME", help_heading = "Running")]
+    pub encoding: Option<LegacyEncoding>,
 }
 
 impl Flags {
@@ -91,6 +94,7 @@ impl Flags {
             reference: self.reference.clone(),
             validator: self.validator.clone(),
             generator: self.generator.clone(),
+            encoding: self.encoding,
             ..Overrides::default()
         };
         adjust(&mut overrides);
@@ -126,6 +130,7 @@ impl Flags {
             ("--interactor", path(&self.interactor)),
             ("--protocol", self.protocol.map(|protocol| text(protocol.to_string()))),
             ("--reference", path(&self.reference)),
+            ("--encoding", self.encoding.map(|encoding| text(encoding.to_string()))),
         ];
         let switches = [
             ("--ignore-case", self.ignore_case),

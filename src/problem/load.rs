@@ -41,6 +41,7 @@ pub(super) fn load_in(here: &Path, flags: &Overrides) -> Result<Problem> {
 
 fn fill(problem: &mut Problem, here: &Path, flags: &Overrides) -> Result<()> {
     let Located { mut config, foreign, defaulted } = locate(problem, flags, here)?;
+    problem.encoding = flags.encoding.or(config.keys.encoding);
     package::read(problem)?;
     if problem.package.is_some() {
         if foreign {

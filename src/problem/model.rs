@@ -20,7 +20,7 @@ use super::solutions::{Expectation, Solution};
 use crate::compare::Rules;
 use crate::error::{Error, Result};
 use crate::program::{LanguageSettings, Source};
-use crate::text;
+use crate::text::{self, LegacyEncoding};
 use crate::units::count;
 
 /// How many irregularities one error names.
@@ -61,6 +61,8 @@ pub struct Problem {
     pub languages: BTreeMap<String, LanguageSettings>,
     pub report: ReportSettings,
     pub jobs: Option<NonZeroUsize>,
+    /// Of sources and file names that are not Unicode. `None` leaves it to be detected.
+    pub encoding: Option<LegacyEncoding>,
     /// The submission to run when none is named. Pass it to [`Problem::submission`].
     pub program: Option<PathBuf>,
     pub own: OwnCommand,

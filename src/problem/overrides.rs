@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use super::roles::Protocol;
 use crate::compare::Mode;
+use crate::text::LegacyEncoding;
 use crate::units::Bytes;
 
 /// The shared flags. Paths are relative to the current folder.
@@ -26,6 +27,7 @@ pub struct Overrides {
     pub validator: Option<PathBuf>,
     pub generator: Option<PathBuf>,
     pub solutions: Option<PathBuf>,
+    pub encoding: Option<LegacyEncoding>,
     /// No `grader.toml` inside these is read, and those below the cases folder hold no cases.
     pub submissions: Vec<PathBuf>,
     /// The command needs no cases, so the current folder is not searched for want of another.

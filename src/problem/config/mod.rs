@@ -24,7 +24,7 @@ use super::scoring::{Scale, Scoring};
 use crate::compare::Mode;
 use crate::error::{Error, Result};
 use crate::program::{Builder, LanguageSettings};
-use crate::text;
+use crate::text::{self, LegacyEncoding};
 
 pub const CONFIG_NAME: &str = "grader.toml";
 
@@ -44,6 +44,9 @@ pub(super) struct Config {
     pub cases: Option<PathBuf>,
     /// How many cases run at once. Default: the number of cores.
     pub jobs: Option<NonZeroUsize>,
+    /// The encoding of sources and file names that are not Unicode, such as "euc-kr". Default: detected.
+    #[schemars(with = "Option<String>")]
+    pub encoding: Option<LegacyEncoding>,
     /// The submission to run when none is named: a source file, a folder or an executable.
     pub program: Option<PathBuf>,
     /// Your own command, to run in this folder and outside the sandbox when no program is named.
