@@ -8,7 +8,7 @@ use super::outputs::Outputs;
 use crate::audit;
 use crate::error::Result;
 use crate::judge::{Judge, Options, Results, Workflow};
-use crate::problem::{Builtin, Limits, Problem, TimeLimit};
+use crate::problem::{Builtin, Limits, Problem, Settings, TimeLimit};
 use crate::process::{Isolation, stop};
 use crate::report::terminal::{self, check as view};
 
@@ -41,15 +41,16 @@ pub struct Args {
 }
 
 pub fn main(args: &Args) -> Result<Exit> {
-    let mut problem = args.flags.load(|it| it.solutions.clone_from(&args.solutions))?;
-    let mut console = args.outputs.console(&problem.report)?;
+    let (settings, mut problem) = args.flags.load(|it| it.solutions.clone_from(&args.solutions))?;
+    let mut console = args.outputs.console(&settings.report)?;
     problem.require_cases()?;
     audit::require_known_codes(&problem)?;
     if args.fix {
         audit::require_fixable(&problem)?;
     }
     recognise(&mut problem);
-    let judge = judge(problem, Options { secret: args.outputs.paths(), ..args.flags.options() })?;
+    let judge =
+        judge(problem, &settings, Options { secret: args.outputs.paths(), ..Options::default() })?;
 
     let mut results = judge.results(Workflow::Check, isolation(&judge)?);
     let look = console.look;
@@ -107,16 +108,18 @@ fn recognise(problem: &mut Problem) {
 }
 
 /// A package whose time limit cannot be derived here still has everything else to check.
-fn judge(problem: Problem, options: Options) -> Result<Judge> {
-    let TimeLimit::Derived(_) = problem.limits.time else { return Judge::new(problem, options) };
+fn judge(problem: Problem, settings: &Settings, options: Options) -> Result<Judge> {
+    let TimeLimit::Derived(_) = problem.limits.time else {
+        return Judge::new(problem, settings, options);
+    };
     let mut fallback = problem.clone();
-    Judge::new(problem, options.clone()).or_else(|error| {
+    Judge::new(problem, settings, options.clone()).or_else(|error| {
         if stop::requested().is_some() {
             return Err(error);
         }
         fallback.limits.time = Limits::default().time;
         fallback.notes.push(format!("the default time limit applies: {}", error.cause));
-        Judge::new(fallback, options)
+        Judge::new(fallback, settings, options)
     })
 }
 

@@ -24,9 +24,9 @@ pub struct Args {
 
 pub fn main(args: &Args) -> Result<Exit> {
     let flags = Flags { config: args.config.clone(), ..Flags::default() };
-    let problem = flags.load(|overrides| overrides.cases_optional = true)?;
-    let read = problem.sandbox_read.iter().flat_map(std::path::absolute).collect();
-    let builder = Builder::new(&problem.languages, Options { read, ..Options::default() });
+    let (settings, _) = flags.load(|overrides| overrides.cases_optional = true)?;
+    let read = settings.sandbox_read;
+    let builder = Builder::new(&settings.languages, Options { read, ..Options::default() });
     let sandbox = Sandbox::new(Vec::from_iter(cache_folder()), Vec::new());
     let mut languages = builder.language_names()?;
     languages.sort_unstable();

@@ -7,8 +7,7 @@ use std::time::Duration;
 
 use crate::compare::{Mode, Tolerance};
 use crate::error::Result;
-use crate::judge::Options;
-use crate::problem::{self, Overrides, Problem, Protocol};
+use crate::problem::{self, Overrides, Problem, Protocol, Settings};
 use crate::process::stop;
 use crate::text::{LegacyEncoding, Raw};
 use crate::units::{Bytes, parse_time};
@@ -78,7 +77,7 @@ impl Flags {
     /// Loads the problem, after `adjust` has added what only one command knows.
     ///
     /// From here on there may be temporary files and processes, so stop signals are caught.
-    pub fn load(&self, adjust: impl FnOnce(&mut Overrides)) -> Result<Problem> {
+    pub fn load(&self, adjust: impl FnOnce(&mut Overrides)) -> Result<(Settings, Problem)> {
         let mut overrides = Overrides {
             cases: self.cases.clone(),
             config: self.config.clone(),
@@ -95,20 +94,14 @@ impl Flags {
             validator: self.validator.clone(),
             generator: self.generator.clone(),
             encoding: self.encoding,
+            jobs: self.jobs,
+            no_sandbox: self.no_sandbox,
+            sanitize: self.sanitize,
             ..Overrides::default()
         };
         adjust(&mut overrides);
         stop::catch_signals()?;
         problem::load(&overrides)
-    }
-
-    pub fn options(&self) -> Options {
-        Options {
-            jobs: self.jobs,
-            no_sandbox: self.no_sandbox,
-            sanitize: self.sanitize,
-            ..Options::default()
-        }
     }
 
     /// `grader` and the words of a `command`, then the flags that bear on a verdict.

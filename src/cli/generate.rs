@@ -1,13 +1,12 @@
 //! `grader gen`: new pairs of input and answer.
 
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
 use super::Exit;
 use super::flags::Flags;
 use crate::error::Result;
-use crate::judge::Judge;
-use crate::problem::{CaseSettings, Irregular, Problem, is_within};
+use crate::judge::{Judge, Options};
+use crate::problem::{Irregular, Problem, Settings, is_within};
 use crate::process::stop;
 use crate::report::terminal::{Console, stress as view};
 use crate::stress::{self, Bench, Folder, Generator, Saved, Sizes, Written};
@@ -43,9 +42,10 @@ pub struct Args {
 pub fn main(args: &Args) -> Result<Exit> {
     let mut console = Console::new(false);
     let folder = Folder::new(&args.out)?;
-    let (problem, settings) = load(&args.flags, None, args.missing)?;
-    let judge = Judge::new(problem, args.flags.options())?;
-    let bench = Bench { judge: &judge, settings: &settings };
+    let (settings, mut problem) = load(&args.flags, None, args.missing)?;
+    let usual = stress::prepare(&mut problem)?;
+    let judge = Judge::new(problem, &settings, Options::default())?;
+    let bench = Bench { judge: &judge, settings: &usual };
     let look = console.look;
 
     let mut written = Written::default();
@@ -74,23 +74,21 @@ pub fn main(args: &Args) -> Result<Exit> {
     outcome.and(console.finish()).map(|()| Exit::Passed)
 }
 
-/// The problem, and the settings for its generated inputs. `program` is the one to be judged.
+/// `program` is the one to be judged.
 pub fn load(
     flags: &Flags,
     program: Option<&Path>,
     needs_cases: bool,
-) -> Result<(Problem, Arc<CaseSettings>)> {
-    let mut problem = flags.load(|overrides| {
+) -> Result<(Settings, Problem)> {
+    flags.load(|overrides| {
         overrides.submissions.extend(program.map(Path::to_owned));
         overrides.cases_optional = !needs_cases;
-    })?;
-    let settings = stress::prepare(&mut problem)?;
-    Ok((problem, settings))
+    })
 }
 
 /// Whether `folder` now holds cases of the problem that are in none of its groups.
 pub fn lacks_a_group(flags: &Flags, problem: &Problem, folder: &Path) -> bool {
-    let has_one = |now: Problem| {
+    let has_one = |(_, now): (Settings, Problem)| {
         let mut faults = now.irregularities.iter();
         faults.any(|it| it.kind == Irregular::CaseInNoGroup && is_within(&it.path, folder))
     };

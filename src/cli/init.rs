@@ -74,6 +74,7 @@ pub fn main(args: &Args) -> Result<Exit> {
 fn find_cases(folder: &Path) -> Result<Option<Problem>> {
     let load = |cases: &Path| {
         problem::load(&Overrides { cases: Some(cases.into()), ..Overrides::default() })
+            .map(|(_, problem)| problem)
     };
     if !folder.exists() {
         return Ok(None);

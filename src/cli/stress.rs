@@ -9,7 +9,7 @@ use super::generate::{lacks_a_group, load};
 use super::outputs::Outputs;
 use super::subject::{Named, Prepared};
 use crate::error::{Error, Result};
-use crate::judge::{Entrant, Entry, Judge, Verdict, Workflow};
+use crate::judge::{Entrant, Entry, Judge, Options, Verdict, Workflow};
 use crate::process::stop;
 use crate::report::shell;
 use crate::report::terminal::{Console, fact, judging, run, stress as view};
@@ -51,18 +51,18 @@ pub struct Args {
 
 pub fn main(args: &Args) -> Result<Exit> {
     let folder = args.save.as_deref().map(Folder::new).transpose()?;
-    let (problem, settings) = load(&args.flags, args.named.program.as_deref(), false)?;
-    let mut console = args.outputs.console(&problem.report)?;
+    let (settings, mut problem) = load(&args.flags, args.named.program.as_deref(), false)?;
+    let usual = stress::prepare(&mut problem)?;
+    let mut console = args.outputs.console(&settings.report)?;
     let subject = args.named.find(&problem).ok_or_else(|| {
         Error::new("no program is named")
             .advise("name one: `grader stress solution.cpp`, or `grader stress -- COMMAND...`")
     })?;
-    let mut options = args.flags.options();
-    options.secret = args.outputs.paths();
+    let mut options = Options { secret: args.outputs.paths(), ..Options::default() };
     options.secret.extend(args.save.clone());
     subject.hide_neighbours(&mut options);
-    let judge = Judge::new(problem, options)?;
-    let bench = Bench { judge: &judge, settings: &settings };
+    let judge = Judge::new(problem, &settings, options)?;
+    let bench = Bench { judge: &judge, settings: &usual };
     let mut generator = Generator::new(bench, args.seed, Sizes::SmallFirst)?;
 
     let Prepared { entry, mut submission, isolation, description } = subject.prepare(&judge)?;
@@ -92,7 +92,7 @@ pub fn main(args: &Args) -> Result<Exit> {
         results.replays.extend(outcome.replay(&judge.problem).map(|replay| (0, replay)));
         (submission.verdict, submission.cases) = (case.verdict, vec![case]);
     } else {
-        console.print(&run::failures(look, &judge.problem.report, &submission));
+        console.print(&run::failures(look, &settings.report, &submission));
     }
 
     let verdict = submission.verdict;

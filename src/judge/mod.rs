@@ -40,15 +40,12 @@ pub use self::series::{Baseline, Change, Slowdown, Spread, VANISHED};
 pub use self::shard::{Part, Shard, merge};
 pub use self::tool::{Invalid, Tool};
 use crate::error::Result;
-use crate::problem::{Problem, TimeLimit};
+use crate::problem::{Problem, Settings, TimeLimit};
 use crate::process::{Isolation, Limits, Sandbox};
 use crate::program::{self, Builder};
 
 #[derive(Debug, Default, Clone)]
 pub struct Options {
-    pub jobs: Option<NonZeroUsize>,
-    pub no_sandbox: bool,
-    pub sanitize: bool,
     /// Paths that no program may see, besides the problem's own secrets.
     pub secret: Vec<PathBuf>,
     /// Folders that programs may see only if `[sandbox] read` names them.
@@ -57,6 +54,7 @@ pub struct Options {
 
 pub struct Judge {
     pub problem: Problem,
+    pub settings: Settings,
     pub pool: Pool,
     pub builder: Builder,
     pub sandbox: Arc<Sandbox>,
@@ -74,8 +72,8 @@ pub struct Judge {
 impl Judge {
     /// Builds the checkers and the interactor and, where a package states none, derives the time
     /// limit. Other tools are built when they are first needed.
-    pub fn new(problem: Problem, options: Options) -> Result<Self> {
-        let sandbox = if options.no_sandbox {
+    pub fn new(problem: Problem, settings: &Settings, options: Options) -> Result<Self> {
+        let sandbox = if settings.no_sandbox {
             Sandbox::off()
         } else {
             Sandbox::new(
@@ -83,16 +81,16 @@ impl Judge {
                 options.private,
             )
         };
-        let jobs =
-            options.jobs.or(problem.jobs).or_else(|| std::thread::available_parallelism().ok());
+        let jobs = settings.jobs.or_else(|| std::thread::available_parallelism().ok());
         let building = program::Options {
-            sanitize: options.sanitize,
-            read: problem.sandbox_read.iter().flat_map(std::path::absolute).collect(),
-            unconfined: options.no_sandbox,
+            sanitize: settings.sanitize,
+            read: settings.sandbox_read.clone(),
+            unconfined: settings.no_sandbox,
         };
         let mut judge = Self {
             pool: Pool::new(&sandbox, jobs.map_or(1, NonZeroUsize::get)),
-            builder: Builder::new(&problem.languages, building),
+            builder: Builder::new(&settings.languages, building),
+            settings: settings.clone(),
             sandbox,
             limits: limits(&problem, timing::WHILE_DERIVING),
             checkers: Vec::new(),

@@ -8,7 +8,7 @@ use tempfile::TempDir;
 
 use super::load::load_in;
 use super::scoring::{Failure, Mark};
-use super::{Case, Overrides, Problem};
+use super::{Case, Overrides, Problem, Settings};
 use crate::error::Result;
 
 pub struct Folder(TempDir);
@@ -46,7 +46,12 @@ impl Folder {
 
     /// Loads as if this were the current folder.
     pub fn load_with(&self, flags: Overrides) -> Result<Problem> {
-        load_in(self.0.path(), &flags)
+        load_in(self.0.path(), &flags).map(|(_, problem)| problem)
+    }
+
+    pub fn settings(&self, cases: Option<&str>) -> Settings {
+        let cases = cases.map(|cases| self.path(cases));
+        load_in(self.0.path(), &Overrides { cases, ..Overrides::default() }).unwrap().0
     }
 
     pub fn load(&self) -> Problem {

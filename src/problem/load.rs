@@ -18,6 +18,7 @@ use super::package;
 use super::paths::{or_dot, place_within};
 use super::roles::{Protocol, Role, Validator};
 use super::scoring::Scheme;
+use super::settings::Settings;
 use super::solutions::sorted_by_verdict;
 use crate::compare::Rules;
 use crate::error::{Error, Result};
@@ -26,22 +27,22 @@ use crate::program::Source;
 /// Loads the problem that the flags and the current folder describe.
 ///
 /// It may have no cases, or irregular ones: see [`Problem::require_regular`].
-pub fn load(flags: &Overrides) -> Result<Problem> {
+pub fn load(flags: &Overrides) -> Result<(Settings, Problem)> {
     load_in(Path::new(""), flags)
 }
 
 /// `here` stands for the current folder.
-pub(super) fn load_in(here: &Path, flags: &Overrides) -> Result<Problem> {
+pub(super) fn load_in(here: &Path, flags: &Overrides) -> Result<(Settings, Problem)> {
     let mut problem = Problem::default();
     match fill(&mut problem, here, flags) {
-        Ok(()) => Ok(problem),
+        Ok(settings) => Ok((settings, problem)),
         Err(error) => Err(Error { path: error.path.map(|path| problem.shown(&path)), ..error }),
     }
 }
 
-fn fill(problem: &mut Problem, here: &Path, flags: &Overrides) -> Result<()> {
+fn fill(problem: &mut Problem, here: &Path, flags: &Overrides) -> Result<Settings> {
     let Located { mut config, foreign, defaulted } = locate(problem, flags, here)?;
-    problem.encoding = flags.encoding.or(config.keys.encoding);
+    let settings = Settings::new(&config, flags);
     package::read(problem)?;
     if problem.package.is_some() {
         if foreign {
@@ -61,24 +62,13 @@ fn fill(problem: &mut Problem, here: &Path, flags: &Overrides) -> Result<()> {
         problem.require_cases()?;
     }
     problem.selected = apply_only(&flags.only, &problem.cases, &mut problem.irregularities)?;
-    Ok(())
+    Ok(settings)
 }
 
 /// Keeps only what a config for another problem says about this machine and this user's program.
 fn set_aside(problem: &mut Problem, config: &mut ConfigFile) {
-    let Config { jobs, program, command, build, env, report, sandbox, language, .. } =
-        std::mem::take(&mut config.keys);
-    config.keys = Config {
-        jobs,
-        program,
-        command,
-        build,
-        env,
-        report,
-        sandbox,
-        language,
-        ..Config::default()
-    };
+    let Config { program, command, build, env, .. } = std::mem::take(&mut config.keys);
+    config.keys = Config { program, command, build, env, ..Config::default() };
     let note = "describes other cases, so the package's own limits, checker and groups apply";
     problem.notes.extend(config.path.as_ref().map(|path| format!("{} {note}", path.display())));
 }
@@ -231,7 +221,6 @@ fn apply_solutions(problem: &mut Problem, config: &ConfigFile, flags: &Overrides
 /// Takes over the keys that no flag here overrides.
 fn apply_settings(problem: &mut Problem, config: ConfigFile) {
     problem.program = config.keys.program.as_deref().map(|path| config.path_of(path));
-    problem.sandbox_read = config.keys.sandbox.read.iter().map(|it| config.path_of(it)).collect();
     let folder = or_dot(config.folder()).to_owned();
     let keys = config.keys;
     problem.own = OwnCommand {
@@ -243,9 +232,5 @@ fn apply_settings(problem: &mut Problem, config: ConfigFile) {
     problem.io.input = keys.io.input.or(problem.io.input.take());
     problem.io.output = keys.io.output.or(problem.io.output.take());
     problem.builtin = keys.problem;
-    problem.languages = keys.language;
-    problem.languages.values_mut().for_each(|language| language.anchor(&problem.own.folder));
-    problem.report = keys.report;
-    problem.jobs = keys.jobs;
     problem.allow = keys.check.allow;
 }

@@ -18,6 +18,7 @@ mod package;
 mod paths;
 mod roles;
 pub mod scoring;
+mod settings;
 mod solutions;
 
 pub use builtin::{Builtin, Clues};
@@ -30,6 +31,7 @@ pub use model::{Package, Problem};
 pub use overrides::Overrides;
 pub use paths::{is_same, is_within};
 pub use roles::{Protocol, Role};
+pub use settings::Settings;
 pub use solutions::Solution;
 
 #[cfg(test)]

@@ -4,7 +4,6 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Write;
 use std::fs::File;
 use std::io::Read;
-use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -12,15 +11,15 @@ use tempfile::TempDir;
 
 use super::builtin::Builtin;
 use super::case::{Case, Irregular, Irregularity};
-use super::config::{Io, ReportSettings};
+use super::config::Io;
 use super::limits::{Limits, TimeLimit};
 use super::roles::Roles;
 use super::scoring::{Mark, Scheme};
 use super::solutions::{Expectation, Solution};
 use crate::compare::Rules;
 use crate::error::{Error, Result};
-use crate::program::{LanguageSettings, Source};
-use crate::text::{self, LegacyEncoding};
+use crate::program::Source;
+use crate::text;
 use crate::units::count;
 
 /// How many irregularities one error names.
@@ -58,16 +57,9 @@ pub struct Problem {
     /// A package's validators in a language that is no program's, such as Checktestdata.
     pub unusable_validators: Vec<PathBuf>,
     pub io: Io,
-    pub languages: BTreeMap<String, LanguageSettings>,
-    pub report: ReportSettings,
-    pub jobs: Option<NonZeroUsize>,
-    /// Of sources and file names that are not Unicode. `None` leaves it to be detected.
-    pub encoding: Option<LegacyEncoding>,
     /// The submission to run when none is named. Pass it to [`Problem::submission`].
     pub program: Option<PathBuf>,
     pub own: OwnCommand,
-    /// More paths for the sandbox to show.
-    pub sandbox_read: Vec<PathBuf>,
     /// Codes of findings that `check` leaves out.
     pub allow: Vec<String>,
     /// A Kattis package's files to lay over each submission.

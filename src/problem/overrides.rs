@@ -1,5 +1,6 @@
 //! What the command line says about the problem.
 
+use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::time::Duration;
 
@@ -28,6 +29,9 @@ pub struct Overrides {
     pub generator: Option<PathBuf>,
     pub solutions: Option<PathBuf>,
     pub encoding: Option<LegacyEncoding>,
+    pub jobs: Option<NonZeroUsize>,
+    pub no_sandbox: bool,
+    pub sanitize: bool,
     /// No `grader.toml` inside these is read, and those below the cases folder hold no cases.
     pub submissions: Vec<PathBuf>,
     /// The command needs no cases, so the current folder is not searched for want of another.

@@ -65,12 +65,12 @@ fn every_key_arrives_however_the_file_was_saved() {
         assert_eq!((cases[0].settings.exit_code, cases[1].settings.exit_code), (0, 3));
     }
     let folder = configured(EVERY_KEY);
-    let problem = folder.load();
-    assert_eq!((problem.builtin, problem.jobs.unwrap().get()), (Some(Builtin::Snake), 3));
+    let (problem, settings) = (folder.load(), folder.settings(None));
+    assert_eq!((problem.builtin, settings.jobs.unwrap().get()), (Some(Builtin::Snake), 3));
     assert_eq!(problem.io, Io { input: Some("input.txt".into()), output: None });
-    assert_eq!((problem.report.cases, problem.report.failures), (Some(Listed::Failed), Some(2)));
-    assert_eq!(problem.sandbox_read, [folder.path("lib")]);
-    assert_eq!((&*problem.allow[0], problem.languages["python"].time_factor), ("crlf", Some(3.0)));
+    assert_eq!((settings.report.cases, settings.report.failures), (Some(Listed::Failed), Some(2)));
+    assert_eq!(settings.sandbox_read, [folder.path("lib")]);
+    assert_eq!((&*problem.allow[0], settings.languages["python"].time_factor), ("crlf", Some(3.0)));
 }
 
 #[test]
@@ -154,7 +154,7 @@ fn the_config_is_looked_for_in_order() {
         ("p/own/grader.toml", "jobs = 4"),
     ])
     .and("p/data/1.in p/other/1.in");
-    let jobs = |cases| folder.load_cases(cases).unwrap().jobs.unwrap().get();
+    let jobs = |cases| folder.settings(Some(cases)).jobs.unwrap().get();
     assert_eq!(["p/own", "p/data", "p/data/", "p/other", "p"].map(jobs), [4, 3, 3, 1, 3]);
     assert_eq!(names(&folder.load_cases("p").unwrap().cases), "1");
     let (config, cases) = (Some(folder.path("named.toml")), Some(folder.path("p/own")));
@@ -170,7 +170,7 @@ fn a_submission_brings_neither_config_nor_cases() {
     assert_eq!(names(&folder.load_with(flags.clone()).unwrap().cases), "1");
     let inside = Overrides { cases: Some(folder.path("kim")), ..flags.clone() };
     let problem = folder.load_with(inside).unwrap();
-    assert_eq!((problem.config, problem.jobs), (None, None));
+    assert_eq!(problem.config, None);
     assert_has(&problem.notes[0], &["inside a submission"]);
     let named = Overrides { config: Some(folder.path("kim/grader.toml")), ..flags };
     assert_has(&folder.load_with(named).unwrap_err().cause, &["never read"]);
@@ -191,7 +191,8 @@ fn a_zip_may_hold_its_config_and_errors_name_the_zip() {
     let files = [("hw/grader.toml", "jobs = 2"), ("hw/cases/1.in", "")];
     folder.write("hw.zip", zip_of(&files));
     let problem = folder.load_cases("hw.zip").unwrap();
-    assert_eq!((names(&problem.cases), problem.jobs.unwrap().get()), ("1".into(), 2));
+    assert_eq!(names(&problem.cases), "1");
+    assert_eq!(folder.settings(Some("hw.zip")).jobs.unwrap().get(), 2);
     let error = folder.plain(problem.require_regular(true).unwrap_err());
     assert_has(&error, &["hw.zip/hw/cases/1.in: this input has no answer"]);
     folder.write("bad.zip", zip_of(&[("grader.toml", "job = 2")]));
@@ -276,7 +277,7 @@ fn the_schema_describes_keys_and_both_ways_to_write_a_time() {
 #[test]
 fn the_shipped_problem_is_regular_and_out_of_100() {
     let here = std::path::Path::new(env!("CARGO_MANIFEST_DIR"));
-    let problem = load::load_in(here, &Overrides::default()).unwrap();
+    let (_, problem) = load::load_in(here, &Overrides::default()).unwrap();
     assert_eq!((problem.require_regular(true), problem.scheme.max()), (Ok(()), Some(100.0)));
     assert!(problem.cases.iter().all(|case| case.visible == case.name.starts_with(b"sample/")));
 }

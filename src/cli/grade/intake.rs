@@ -6,12 +6,12 @@ use super::Args;
 use crate::class::Class;
 use crate::cli::Exit;
 use crate::error::{Error, Result};
-use crate::problem::{Problem, is_same, is_within};
+use crate::problem::{Problem, Settings, is_same, is_within};
 use crate::program::Builder;
 use crate::report::terminal::{Console, class as view};
 
 /// Lists the students, and loads the problem without reading a config of theirs.
-pub fn list(args: &Args) -> Result<(Class, Problem)> {
+pub fn list(args: &Args) -> Result<(Class, Settings, Problem)> {
     if is_same(args.out(), &args.submissions) {
         return Err(Error::new("the grades would be written among the submissions")
             .in_file(args.out())
@@ -21,13 +21,14 @@ pub fn list(args: &Args) -> Result<(Class, Problem)> {
     ours.extend([&args.flags.cases, &args.flags.config].into_iter().flatten().cloned());
     let load = |ours: &[PathBuf]| {
         let class = Class::list(&args.submissions, args.layout, ours)?;
-        let problem = args.flags.load(|overrides| overrides.submissions = class.paths())?;
-        Ok((class, problem))
+        let (settings, problem) =
+            args.flags.load(|overrides| overrides.submissions = class.paths())?;
+        Ok((class, settings, problem))
     };
-    let (class, problem) = load(&ours)?;
+    let (class, settings, problem) = load(&ours)?;
     // Only now is it known where the config keeps the cases, which may be among the students.
     if !class.paths().iter().any(|path| is_within(&problem.given, path)) {
-        return Ok((class, problem));
+        return Ok((class, settings, problem));
     }
     ours.push(problem.given.clone());
     load(&ours)
@@ -53,8 +54,14 @@ pub fn choose(args: &Args, class: &mut Class) -> Result<()> {
 }
 
 /// All that `--dry-run` does.
-pub fn show(args: &Args, class: &Class, problem: &Problem, console: &mut Console) -> Result<Exit> {
-    let builder = Builder::new(&problem.languages, Default::default());
+pub fn show(
+    args: &Args,
+    class: &Class,
+    settings: &Settings,
+    problem: &Problem,
+    console: &mut Console,
+) -> Result<Exit> {
+    let builder = Builder::new(&settings.languages, Default::default());
     builder.language_names()?;
     let surveys = class.students.iter().map(|it| it.survey(problem, &builder, &args.entry));
     let surveys: Vec<_> = surveys.map(|found| found.map(|(_, survey)| survey)).collect();

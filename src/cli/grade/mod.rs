@@ -16,8 +16,8 @@ use crate::report::terminal::{Console, check, class as view};
 use crate::units::count;
 
 pub fn main(args: &Args) -> Result<Exit> {
-    let (mut class, problem) = intake::list(args)?;
-    let mut console = args.outputs.console(&problem.report)?;
+    let (mut class, settings, problem) = intake::list(args)?;
+    let mut console = args.outputs.console(&settings.report)?;
     let grades = args.wanted_grades();
     grades.check(&class)?;
     if !args.fresh && !args.dry_run {
@@ -29,13 +29,13 @@ pub fn main(args: &Args) -> Result<Exit> {
     intake::choose(args, &mut class)?;
     work.push(class.unpack()?);
     if args.dry_run {
-        return intake::show(args, &class, &problem, &mut console);
+        return intake::show(args, &class, &settings, &problem, &mut console);
     }
 
     problem.require_cases()?;
     let folder =
         (!args.is_excerpt()).then(|| OutFolder::open(args.out(), args.shard)).transpose()?;
-    let judge = Judge::new(problem, options(args, work))?;
+    let judge = Judge::new(problem, &settings, options(args, work))?;
     let mut results = blank_results(args, &judge, &class, identity)?;
     let (look, cases) = (console.look, judge.problem.selected.len());
     console.print(&view::header(look, &results, class.students.len(), cases));
@@ -45,7 +45,7 @@ pub fn main(args: &Args) -> Result<Exit> {
     let exit = if args.student.is_empty() {
         grades.publish(folder, &mut results, &mut console)
     } else {
-        console.print(&view::appeals(look, &judge.problem.report, &results));
+        console.print(&view::appeals(look, &settings.report, &results));
         Ok(grades::exit(&Triage::of(&results)))
     };
     args.outputs.write(&results)?;
@@ -56,7 +56,7 @@ pub fn main(args: &Args) -> Result<Exit> {
 /// Hides the students' `work`, and their grades, from every program.
 fn options(args: &Args, work: Vec<PathBuf>) -> Options {
     let (secret, private) = ([work, args.grade_paths()].concat(), vec![args.submissions.clone()]);
-    Options { secret, private, ..args.flags.options() }
+    Options { secret, private }
 }
 
 /// `identity` is the whole class's, if this is a shard of it.

@@ -11,10 +11,10 @@ use super::Exit;
 use super::subject::Prepared;
 use crate::error::{Error, Result};
 use crate::judge::{
-    Baseline, CaseResult, Entrant, Entry, Judge, Part, Repeat, Results, Shard, Submission, Verdict,
-    Worker, Workflow,
+    Baseline, CaseResult, Entrant, Entry, Judge, Options, Part, Repeat, Results, Shard, Submission,
+    Verdict, Worker, Workflow,
 };
-use crate::problem::Problem;
+use crate::problem::{Problem, Settings};
 use crate::process::stop;
 use crate::report::json;
 use crate::report::terminal::{Console, run as view};
@@ -33,20 +33,24 @@ pub fn main(args: &Args) -> Result<Exit> {
     if args.watch { watch::main(args) } else { once(args, load(args)?, &mut HashSet::new()) }
 }
 
-fn load(args: &Args) -> Result<Problem> {
+fn load(args: &Args) -> Result<(Settings, Problem)> {
     args.flags.load(|overrides| overrides.submissions.extend(args.named.program.clone()))
 }
 
 /// One run. The cases named in `failed` go first, and afterwards it names those that failed now.
-fn once(args: &Args, problem: Problem, failed: &mut HashSet<Raw>) -> Result<Exit> {
-    let mut console = args.outputs.console(&problem.report)?;
+fn once(
+    args: &Args,
+    (settings, problem): (Settings, Problem),
+    failed: &mut HashSet<Raw>,
+) -> Result<Exit> {
+    let mut console = args.outputs.console(&settings.report)?;
     problem.require_regular(false)?;
     let baseline = args.baseline.as_deref().map(read_baseline).transpose()?;
     let subject = args.named.or_default(&problem)?;
-    let mut options = args.flags.options();
-    options.secret = args.outputs.paths().into_iter().chain(args.baseline.clone()).collect();
+    let secret = args.outputs.paths().into_iter().chain(args.baseline.clone()).collect();
+    let mut options = Options { secret, ..Options::default() };
     subject.hide_neighbours(&mut options);
-    let judge = Judge::new(problem, options)?;
+    let judge = Judge::new(problem, &settings, options)?;
     if args.update {
         judge.require_updatable()?;
     }
@@ -82,7 +86,7 @@ fn once(args: &Args, problem: Problem, failed: &mut HashSet<Raw>) -> Result<Exit
 
     console.print(&view::conclusion(
         console.look,
-        &judge.problem.report,
+        &judge.settings.report,
         &results,
         Some(console.elapsed()),
     ));
@@ -129,7 +133,7 @@ fn run_cases(
     };
     let names = chosen.iter().map(|&index| &judge.problem.cases[index].name[..]);
     let mut table =
-        view::Table::new(console.look, &judge.problem.report, names, !entrant.is_simulator());
+        view::Table::new(console.look, &judge.settings.report, names, !entrant.is_simulator());
     let mut cases: Vec<CaseResult> = Vec::with_capacity(chosen.len());
     let mut details = 0;
     judge.pool.stream(

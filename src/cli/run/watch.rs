@@ -36,15 +36,15 @@ pub fn main(args: &Args) -> Result<Exit> {
     let mut in_a_row = 0;
     let reports: Vec<_> = args.outputs.paths().iter().flat_map(std::path::absolute).collect();
     loop {
-        let problem = load(args);
-        roots.extend(problem.iter().flat_map(|problem| sources(args, problem)));
+        let loaded = load(args);
+        roots.extend(loaded.iter().flat_map(|(_, problem)| sources(args, problem)));
         // Only an own command or a build step can write among the sources.
-        let may_write = problem.as_ref().is_ok_and(|problem| {
+        let may_write = loaded.as_ref().is_ok_and(|(_, problem)| {
             problem.own.build.is_some()
                 || matches!(args.named.find(problem), Some(Subject::Own { .. }))
         });
         let before = snapshot(&roots, &reports);
-        if let Err(error) = problem.and_then(|problem| once(args, problem, &mut failed))
+        if let Err(error) = loaded.and_then(|loaded| once(args, loaded, &mut failed))
             && stop::requested().is_none()
         {
             print_error(&error);

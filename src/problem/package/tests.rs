@@ -301,7 +301,7 @@ fn a_config_overrides_only_the_package_that_it_is_for() {
     folder.write("grader.toml", "problem = 'snake'\ncases = 'other'\njobs = 2\nlimits.time = 1");
     let problem = folder.load_cases("p.kpp").unwrap();
     assert_eq!((problem.limits.time, problem.builtin), (seconds(3), None));
-    assert_eq!(problem.jobs.unwrap().get(), 2);
+    assert_eq!(folder.settings(Some("p.kpp")).jobs.unwrap().get(), 2);
     folder.write("grader.toml", "cases = 'p'\nlimits.time = 1");
     assert_eq!(folder.load().limits.time, seconds(1));
     assert_has(&folder.load_cases("p/data/secret").unwrap().notes[0], &["part of a package"]);

@@ -1,0 +1,46 @@
+//! What concerns this machine and this user, whichever problems are judged.
+
+use std::collections::BTreeMap;
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+
+use super::config::{ConfigFile, ReportSettings};
+use super::overrides::Overrides;
+use super::paths::or_dot;
+use crate::program::LanguageSettings;
+use crate::text::LegacyEncoding;
+
+/// The flags over the config. A config gives these even where it describes other cases.
+#[derive(Debug, Default, Clone, PartialEq)]
+pub struct Settings {
+    /// `None` is the number of cores.
+    pub jobs: Option<NonZeroUsize>,
+    pub no_sandbox: bool,
+    pub sanitize: bool,
+    pub report: ReportSettings,
+    pub languages: BTreeMap<String, LanguageSettings>,
+    /// More paths for the sandbox to show. They are absolute.
+    pub sandbox_read: Vec<PathBuf>,
+    /// Of sources and file names that are not Unicode. `None` leaves it to be detected.
+    pub encoding: Option<LegacyEncoding>,
+}
+
+impl Settings {
+    pub(super) fn new(config: &ConfigFile, flags: &Overrides) -> Self {
+        let keys = &config.keys;
+        let mut languages = keys.language.clone();
+        for language in languages.values_mut() {
+            language.anchor(or_dot(config.folder()));
+        }
+        let shown = keys.sandbox.read.iter().map(|path| config.path_of(path));
+        Self {
+            jobs: flags.jobs.or(keys.jobs),
+            no_sandbox: flags.no_sandbox,
+            sanitize: flags.sanitize,
+            report: keys.report.clone(),
+            languages,
+            encoding: flags.encoding.or(keys.encoding),
+            sandbox_read: shown.flat_map(std::path::absolute).collect(),
+        }
+    }
+}
