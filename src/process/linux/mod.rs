@@ -4,6 +4,7 @@ mod birth;
 mod footprint;
 mod identity;
 mod landlock;
+mod memory;
 mod namespaces;
 mod seccomp;
 mod tmpfs;

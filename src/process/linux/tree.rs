@@ -9,6 +9,7 @@ use std::time::Duration;
 
 use rustix::process::{Pid, Signal, getpid, kill_process, kill_process_group};
 
+use super::memory::{Meter, Resident};
 use crate::process::server::watch::Sample;
 use crate::units::Bytes;
 
@@ -19,19 +20,19 @@ const BRIEF_RUN: u32 = 10;
 
 /// Takes samples of one run.
 pub struct Tree {
-    memory_limit: Bytes,
+    meter: Meter,
     samples: u32,
     /// The CPU ticks of each process seen. A parent that ignores SIGCHLD never inherits them.
     own_ticks: HashMap<Pid, u64>,
     /// The nanoseconds that each thread seen has waited for a CPU.
     queued: HashMap<String, u64>,
-    /// The memory of all processes together, at the last sample.
-    together: u64,
+
     text: Vec<u8>,
 }
 
 struct Stat {
     runnable: bool,
+    parent: Option<Pid>,
     own_ticks: u64,
     reaped_ticks: u64,
     threads: u64,
@@ -41,11 +42,11 @@ struct Stat {
 impl Tree {
     pub fn new(_first: Pid, memory_limit: Bytes) -> Self {
         Self {
-            memory_limit,
+            meter: Meter::new(memory_limit),
             own_ticks: HashMap::new(),
             queued: HashMap::new(),
             samples: 0,
-            together: 0,
+
             text: Vec::new(),
         }
     }
@@ -58,13 +59,16 @@ impl Tree {
         let mut next = 0;
         while let Some(&pid) = sample.processes.get(next) {
             next += 1;
-            let Some(mut stat) = self.stat(&format!("/proc/{pid}")) else { continue };
+            let mut folder = format!("/proc/{pid}");
+            let Some(mut stat) = self.stat(&folder) else { continue };
             for thread in threads(pid, stat.threads) {
                 // A process whose first thread has ended shows no memory under its own id.
                 if stat.threads > 1 && (!(sample.runnable || stat.runnable) || stat.resident == 0) {
                     let found = self.stat(&thread);
                     stat.runnable |= found.as_ref().is_some_and(|thread| thread.runnable);
-                    stat.resident = stat.resident.max(found.map_or(0, |thread| thread.resident));
+                    if let Some(found) = found.filter(|_| stat.resident == 0) {
+                        (stat.resident, folder) = (found.resident, thread.clone());
+                    }
                 }
                 sample.processes.extend(pids(self.read(&format!("{thread}/children"))));
                 if self.samples > BRIEF_RUN {
@@ -78,7 +82,7 @@ impl Tree {
             ticks += stat.own_ticks + stat.reaped_ticks;
             sample.tasks += stat.threads;
             sample.runnable |= stat.runnable;
-            residents.push((pid, stat.resident));
+            residents.push(Resident { pid, parent: stat.parent, folder, size: stat.resident });
         }
         let time = |ticks: u64| {
             Duration::from_millis(ticks * 1000 / rustix::param::clock_ticks_per_second())
@@ -86,30 +90,8 @@ impl Tree {
         sample.cpu = (reaped_cpu + time(ticks)).max(time(self.own_ticks.values().sum()));
         sample.queued =
             (!self.queued.is_empty()).then(|| Duration::from_nanos(self.queued.values().sum()));
-        sample.memory = Bytes(self.memory(&residents));
+        sample.memory = Bytes(self.meter.measure(&residents));
         sample
-    }
-
-    /// The memory of several processes is the sum of their proportional shares, so that pages
-    /// shared after a fork count once. Reading those walks every page, so it is skipped where the
-    /// largest process is nearly all there is.
-    fn memory(&mut self, residents: &[(Pid, u64)]) -> u64 {
-        let sizes = residents.iter().map(|&(_, size)| size);
-        let (sum, largest) = (sizes.clone().sum::<u64>(), sizes.max().unwrap_or(0));
-        let together =
-            if sum > largest && (sum > self.memory_limit.0 || sum - largest > largest / 8) {
-                residents.iter().map(|&(pid, size)| self.share(pid).unwrap_or(size)).sum()
-            } else {
-                largest
-            };
-        // A child between vfork and exec shows its parent's pages in full, but not twice running.
-        largest.max(together.min(std::mem::replace(&mut self.together, together)))
-    }
-
-    fn share(&mut self, pid: Pid) -> Option<u64> {
-        let text = str::from_utf8(self.read(&format!("/proc/{pid}/smaps_rollup"))).ok()?;
-        let line = text.lines().find_map(|line| line.strip_prefix("Pss:"))?;
-        Some(line.split_whitespace().next()?.parse::<u64>().ok()? * 1024)
     }
 
     fn stat(&mut self, folder: &str) -> Option<Stat> {
@@ -121,6 +103,7 @@ impl Tree {
         let field = |number: usize| fields.get(number - 3)?.parse::<u64>().ok();
         Some(Stat {
             runnable: fields.first() == Some(&"R"),
+            parent: Pid::from_raw(field(4)? as i32),
             own_ticks: field(14)? + field(15)?,
             reaped_ticks: field(16)? + field(17)?,
             threads: field(20)?,
