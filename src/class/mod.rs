@@ -15,6 +15,7 @@ mod roster;
 mod sheet;
 mod stage;
 mod student;
+mod survey;
 pub mod triage;
 
 pub use self::adjustments::Adjustments;
