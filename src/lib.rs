@@ -26,5 +26,7 @@ mod archive;
 pub mod atomic;
 pub mod doubt;
 pub mod error;
+pub mod platform;
+mod temp;
 pub mod text;
 pub mod units;

@@ -4,12 +4,10 @@
 
 use std::collections::BTreeMap;
 use std::ffi::{OsStr, OsString};
-use std::fs::{self, File, Permissions};
-use std::os::unix::fs::PermissionsExt;
+use std::fs::{self, File};
 use std::path::{Component, Path, PathBuf};
 
 use rayon::prelude::*;
-use tempfile::TempDir;
 
 use super::layout::{self, Content, Label, Listed, spelt};
 use super::out::OutFolder;
@@ -20,6 +18,7 @@ use crate::error::{Context, Error, Result};
 use crate::judge::Layout;
 use crate::problem::{CONFIG_NAME, natural_key};
 use crate::program::{hex, is_litter};
+use crate::temp::TempFolder;
 
 /// What lies among submissions without being one, in lower case.
 const NOT_STUDENTS: [&str; 10] = [
@@ -48,7 +47,7 @@ pub struct Class {
     is_zip: bool,
     /// The folders that wrap all entries.
     pub top: PathBuf,
-    copies: Option<TempDir>,
+    copies: Option<TempFolder>,
 }
 
 /// Entries by name, and whether each is a folder.
@@ -138,12 +137,7 @@ impl Class {
 
     /// Copies the work of each student into a temporary folder, and returns that folder.
     pub fn unpack(&mut self) -> Result<PathBuf> {
-        let copies = tempfile::Builder::new()
-            .prefix("grader-class-")
-            .permissions(Permissions::from_mode(0o700))
-            .tempdir()
-            .cannot_at("create a temporary folder", std::env::temp_dir())?;
-        let root = self.copies.insert(copies).path().to_owned();
+        let root = self.copies.insert(TempFolder::new()?).path().to_owned();
         let download = if self.is_zip { root.join("download") } else { self.given.clone() };
         let refusals = if self.is_zip { self.unzip(&download)? } else { BTreeMap::new() };
         let from = download.join(&self.top);
@@ -196,7 +190,7 @@ fn lost_start(given: &Path, receipt: &Path, label: &Label) -> Option<String> {
     let (_, username) = if given.is_dir() {
         read_receipt(&given.join(receipt))?
     } else {
-        let (folder, mut budget) = (tempfile::tempdir().ok()?, stage::budget());
+        let (folder, mut budget) = (TempFolder::new().ok()?, stage::budget());
         let copy = folder.path().join("download");
         let wanted = |name: &Path, size| match name.ends_with(receipt) {
             true => budget.charge(size).map(|()| true),

@@ -10,6 +10,7 @@ use super::overrides::Overrides;
 use super::paths::{entries, is_same, is_within, or_dot};
 use crate::archive::{self, Budget, Links};
 use crate::error::{Context, Error, Result};
+use crate::temp::TempFolder;
 use crate::units::Bytes;
 
 const MAX_ZIP_BYTES: Bytes = Bytes::gib(16);
@@ -137,8 +138,7 @@ fn open(problem: &mut Problem, given: &Path) -> Result<()> {
     if !given.is_file() {
         return Ok(());
     }
-    let temporary = tempfile::Builder::new().prefix("grader-cases-").tempdir();
-    let temporary = temporary.cannot("create a temporary folder")?;
+    let temporary = TempFolder::new()?;
     let budget = &mut Budget::new(MAX_ZIP_BYTES, MAX_ZIP_ENTRIES);
     archive::unpack_all(given, temporary.path(), Links::Inside, budget).map_err(
         |error| match given

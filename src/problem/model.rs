@@ -7,8 +7,6 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use tempfile::TempDir;
-
 use super::builtin::Builtin;
 use super::case::{Case, Irregular, Irregularity};
 use super::config::Io;
@@ -19,6 +17,7 @@ use super::solutions::{Expectation, Solution};
 use crate::compare::Rules;
 use crate::error::{Error, Result};
 use crate::program::Source;
+use crate::temp::TempFolder;
 use crate::text;
 use crate::units::count;
 
@@ -37,7 +36,7 @@ pub struct Problem {
     /// The folder that holds them: `given`, or where a zip is unpacked.
     pub folder: PathBuf,
     /// For a zip, the temporary folder, which is removed with the last clone of the problem.
-    pub unpacked: Option<Arc<TempDir>>,
+    pub unpacked: Option<Arc<TempFolder>>,
     pub package: Option<Package>,
     /// Every case, whatever `--only` says.
     pub cases: Vec<Case>,
@@ -65,7 +64,7 @@ pub struct Problem {
     /// A Kattis package's files to lay over each submission.
     pub(super) include: Option<PathBuf>,
     /// A package's programs with its constants filled in.
-    pub(super) rendered: Option<Arc<TempDir>>,
+    pub(super) rendered: Option<Arc<TempFolder>>,
     /// Folders of solutions, and folders that links among the cases lead into.
     pub(super) hidden: BTreeSet<PathBuf>,
 }
@@ -208,7 +207,7 @@ impl Problem {
         let paths = [&self.given, &self.folder].into_iter().chain(&self.config).chain(reference);
         let paths = paths.chain(&self.hidden).map(PathBuf::as_path);
         let paths = paths
-            .chain(self.unpacked.as_deref().map(TempDir::path))
+            .chain(self.unpacked.as_deref().map(TempFolder::path))
             .filter_map(|path| path.canonicalize().ok());
         let mut secrets: Vec<PathBuf> = paths.collect();
         secrets.sort();

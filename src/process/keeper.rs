@@ -17,6 +17,7 @@ use super::os;
 use super::server::{self, spawn};
 use super::wire::{self, Reply, Setup};
 use crate::error::{Context, Error, Result};
+use crate::temp;
 
 /// The socket to the keeper, and its process id.
 static KEEPER: OnceLock<Result<(Mutex<UnixStream>, Pid)>> = OnceLock::new();
@@ -63,6 +64,7 @@ fn keep(orders: UnixStream) {
     spawn::shield_from_signals();
     drop_inherited_descriptors(&orders);
     let cradle = os::Cradle::new();
+    temp::remove_abandoned(&std::env::temp_dir());
     while let Ok((setup, mut fds)) = wire::receive::<Setup>(&orders) {
         let Some(socket) = fds.pop().map(UnixStream::from) else { break };
         let fail = |error: Error| _ = wire::send(&socket, &Reply::Failed(error.to_string()), &[]);

@@ -104,8 +104,8 @@ fn each_module_imports_only_the_layers_below_it() {
         "program",
         "compare process snake",
         "archive",
-        "text atomic units doubt",
-        "error",
+        "text atomic units doubt temp",
+        "error platform",
     ];
     let layer =
         |module: &str| layers.iter().position(|layer| layer.split(' ').any(|name| name == module));

@@ -9,10 +9,10 @@ use std::sync::Arc;
 
 use memchr::memmem;
 use serde_json::Value;
-use tempfile::TempDir;
 
 use crate::error::{Context, Result};
 use crate::problem::find::list;
+use crate::temp::TempFolder;
 
 const PROGRAM_FOLDERS: [&str; 5] =
     ["input_validators", "output_validator", "output_validators", "include", "submissions"];
@@ -55,12 +55,11 @@ impl Constants {
     }
 
     /// Copies the package's programs with the constants filled in, if there are any constants.
-    pub fn render_programs(&self, root: &Path) -> Result<Option<Arc<TempDir>>> {
+    pub fn render_programs(&self, root: &Path) -> Result<Option<Arc<TempFolder>>> {
         if self.0.is_empty() {
             return Ok(None);
         }
-        let copy = tempfile::Builder::new().prefix("grader-package-").tempdir();
-        let copy = copy.cannot("create a temporary folder")?;
+        let copy = TempFolder::new()?;
         let is_other = |path: &Path| !PROGRAM_FOLDERS.iter().any(|it| path.starts_with(it));
         let listing = list(root, is_other);
         if let Some(fault) = listing.irregularities.first() {

@@ -1,0 +1,69 @@
+//! What the standard library offers only for Unix, outside `process/`.
+
+use std::fs::{DirBuilder, File};
+use std::io;
+use std::os::unix::fs::{DirBuilderExt, MetadataExt};
+use std::path::Path;
+
+use rustix::fs::{AtFlags, CWD, Dir, Mode, OFlags, chmodat, openat, unlinkat};
+use rustix::io::Errno;
+
+const REAL_FOLDER: OFlags = OFlags::DIRECTORY.union(OFlags::NOFOLLOW).union(OFlags::CLOEXEC);
+
+/// Makes a folder that only this user can enter.
+pub fn create_private_folder(path: &Path) -> io::Result<()> {
+    DirBuilder::new().mode(0o700).create(path)
+}
+
+/// Opens a folder of this user's, and neither a link to one nor anything else.
+pub fn open_own_folder(path: &Path) -> Option<File> {
+    let folder = File::from(openat(CWD, path, REAL_FOLDER, Mode::empty()).ok()?);
+    (folder.metadata().ok()?.uid() == user_id()).then_some(folder)
+}
+
+pub fn user_id() -> u32 {
+    rustix::process::geteuid().as_raw()
+}
+
+/// Removes a folder whatever its depth and the modes in it, with two descriptors. Nothing else
+/// may be changing it.
+pub fn remove_stubborn_folder(path: &Path) -> io::Result<()> {
+    let mut folder = match openat(CWD, path, REAL_FOLDER, Mode::empty()) {
+        Err(Errno::ACCESS) => {
+            chmodat(CWD, path, Mode::RWXU, AtFlags::empty())?;
+            openat(CWD, path, REAL_FOLDER, Mode::empty())?
+        }
+        opened => opened?,
+    };
+    let mut depth = 0;
+    loop {
+        rustix::fs::fchmod(&folder, Mode::RWXU)?;
+        let mut occupied = None;
+        for entry in Dir::read_from(&folder)? {
+            let name = entry?.file_name().to_owned();
+            if name == c"." || name == c".." || unlinkat(&folder, &name, AtFlags::empty()).is_ok() {
+                continue;
+            }
+            match unlinkat(&folder, &name, AtFlags::REMOVEDIR) {
+                Err(Errno::NOTEMPTY | Errno::EXIST) => {
+                    occupied = Some(name);
+                    break;
+                }
+                removed => removed?,
+            }
+        }
+        let next = match occupied {
+            Some(name) => {
+                let _ = chmodat(&folder, &name, Mode::RWXU, AtFlags::empty());
+                depth += 1;
+                name
+            }
+            None if depth == 0 => return std::fs::remove_dir(path),
+            None => {
+                depth -= 1;
+                c"..".to_owned()
+            }
+        };
+        folder = openat(&folder, &next, REAL_FOLDER, Mode::empty())?;
+    }
+}
