@@ -24,8 +24,10 @@ pub mod snake;
 
 mod archive;
 pub mod atomic;
+pub mod clutter;
 pub mod doubt;
 pub mod error;
+pub mod hash;
 pub mod platform;
 mod temp;
 pub mod text;

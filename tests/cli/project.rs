@@ -104,7 +104,7 @@ fn each_module_imports_only_the_layers_below_it() {
         "program",
         "compare process snake",
         "archive",
-        "text atomic units doubt temp",
+        "text atomic units doubt hash clutter temp",
         "error platform",
     ];
     let layer =
