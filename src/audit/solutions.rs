@@ -94,7 +94,9 @@ fn build<'a>(auditor: &mut Auditor<'a>) -> Result<Vec<Runner<'a>>> {
     for (place, (solution, entry)) in solutions.iter().zip(entries).enumerate() {
         match entry {
             Ok(entry) => {
-                let submission = entry.submission(&solution.name);
+                // What a solution got is held against its label, whoever is at fault.
+                let submission =
+                    Submission { doubts_accepted: true, ..entry.submission(&solution.name) };
                 runners.push(Runner { place, solution, entry, submission });
             }
             Err(error) => auditor.unchecked(format_args!("{}: {}", solution.name, error.cause)),
@@ -218,12 +220,13 @@ fn weigh(auditor: &mut Auditor, runner: &Runner) -> bool {
         Some(&submission.cases[column])
     };
     let said = |index: usize| {
-        let message = result(index).and_then(|it| it.detail.as_ref()?.message.as_deref());
+        let detail = result(index).and_then(|case| case.detail.as_ref());
+        let message = detail.and_then(|it| it.judge_message.as_deref().or(it.message.as_deref()));
         String::from_utf8_lossy(message.unwrap_or_default()).into_owned()
     };
     let (why, detail) = match &runner.entry {
-        Entry::Rejected(message) => {
-            let detail = Detail { message: Some(message.clone()), ..Detail::default() };
+        Entry::Rejected(rejection) => {
+            let detail = Detail { message: Some(rejection.message.clone()), ..Detail::default() };
             ("does not compile".into(), Some(Box::new(detail)))
         }
         Entry::Ready(_) => match problem.meets(&solution.expected, &marks, &said) {

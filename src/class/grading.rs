@@ -15,18 +15,14 @@ use super::journal::{Fact, Journal};
 use super::keys::Keys;
 use super::record::Record;
 use super::student::Student;
-use super::triage::missing_module;
+
 use crate::error::{Error, Result};
 use crate::judge::{
-    CaseResult, Entrant, Entry, Finding, Judge, Severity, Submission, Verdict, Worker, lock,
+    CaseResult, Entrant, Entry, Finding, Judge, Rejection, Severity, Submission, Verdict, Worker,
+    lock,
 };
 use crate::process::stop;
 use crate::program::Source;
-
-/// How a build says that something is not installed, or that a limit stopped a compiler.
-/// No key notices when that ends, so such a failure is never reused.
-const BUILD_MAY_MEND: [&str; 5] =
-    ["No such file", "file not found", "cannot find -l", "does not exist", "compiler was stopped"];
 
 pub struct Grading<'a> {
     judge: &'a Judge,
@@ -193,9 +189,10 @@ impl<'a> Grading<'a> {
                 }
                 return Some(entrant);
             }
-            Ok(Entry::Rejected(message)) => {
+            Ok(Entry::Rejected(Rejection { message, doubt, repeatable })) => {
                 record.end(Verdict::CompileError, &message);
-                if !says(&message, &BUILD_MAY_MEND) {
+                record.submission.doubts.extend(doubt);
+                if repeatable && record.submission.doubts.is_empty() {
                     self.note(&seat.key, &Fact::Rejected(message));
                 }
             }
@@ -212,9 +209,10 @@ impl<'a> Grading<'a> {
             if stop::requested().is_some() {
                 return;
             }
-            // No key notices when a module is installed.
-            let lasts = !result.verdict.is_undecided() && missing_module(&result).is_none();
             let mut record = lock(&seat.record);
+            let in_doubt = result.doubt.is_some() || !record.submission.doubts.is_empty();
+            let lasts =
+                result.verdict == Verdict::Accepted || result.verdict.is_failure() && !in_doubt;
             record.put(place, result);
             if lasts {
                 let result = &record.submission.cases[place];
@@ -255,6 +253,7 @@ impl Seat {
                     let cases = judge.problem.selected.iter().map(|&index| judge.skipped(index));
                     record.submission.cases = cases.collect();
                     record.submission.program = Some(program.clone());
+                    record.submission.doubts = [&student.doubts[..], &survey.doubts].concat();
                 }
                 Err(error) => record.end(Verdict::JudgeError, in_words(error.clone()).as_bytes()),
             },
@@ -276,8 +275,4 @@ impl Seat {
 /// Without its path, which is that of a temporary copy.
 fn in_words(error: Error) -> String {
     Error { path: None, ..error }.to_string()
-}
-
-fn says(message: &[u8], signs: &[&str]) -> bool {
-    signs.iter().any(|sign| memchr::memmem::find(message, sign.as_bytes()).is_some())
 }

@@ -9,15 +9,13 @@ use std::hash::Hash;
 
 use serde::Serialize;
 
-use crate::compare::NearMiss;
+use crate::compare::{Form, NearMiss, Numbers};
 use crate::judge::{CaseResult, Clip, Results, Submission, Verdict};
 use crate::text::Raw;
 
 const BINS: usize = 10;
 /// A case is flagged if at most one in this many passes it, of at least this many students.
 const FEW_PASS: usize = 5;
-/// What a run says before the name of a module that is not installed.
-const NO_MODULE: [&str; 2] = ["No module named", "Cannot find module"];
 
 #[derive(Debug, Clone, PartialEq, Serialize)]
 pub struct Triage {
@@ -30,9 +28,7 @@ pub struct Triage {
     pub same_answers: Vec<SameAnswers>,
     /// Groups of students with one source, the largest first.
     pub identical: Vec<Vec<usize>>,
-    /// Each module that was not found, and the students who fail for want of it.
-    #[serde(skip)]
-    pub missing_modules: Vec<(String, Vec<usize>)>,
+
     pub need_a_person: Vec<Ungraded>,
 }
 
@@ -106,7 +102,7 @@ impl Triage {
                 .collect(),
             same_answers: same_answers(students),
             identical: identical.into_iter().map(|it| it.1).filter(|it| it.len() > 1).collect(),
-            missing_modules: grouped(students, |it| failures(it).find_map(missing_module)),
+
             need_a_person: students.iter().enumerate().filter_map(ungraded).collect(),
         }
     }
@@ -130,14 +126,6 @@ fn grouped<'a, K: Hash + Eq>(
 
 fn failures(student: &Submission) -> impl Iterator<Item = &CaseResult> {
     student.cases.iter().filter(|case| case.verdict.is_failure())
-}
-
-/// The module that a run could not import, which may be the set-up's fault. It may come from a
-/// hidden case, so it is not for feedback.
-pub(super) fn missing_module(case: &CaseResult) -> Option<String> {
-    let stderr = String::from_utf8_lossy(case.detail.as_ref()?.stderr.as_deref()?);
-    let (_, rest) = NO_MODULE.iter().find_map(|sign| stderr.split_once(sign))?;
-    Some(rest.split_whitespace().next().unwrap_or_default().trim_end_matches(';').into())
 }
 
 fn distribution(students: &[Submission]) -> Option<Distribution> {
@@ -179,6 +167,8 @@ fn pass_rates(students: &[Submission]) -> Vec<PassRate> {
 
 fn near_miss_kind(student: &Submission) -> Option<String> {
     let kind = |case: &CaseResult| match case.detail.as_ref()?.near_miss? {
+        // A number that is nearly right is another answer all the same.
+        NearMiss::Form(Form { numbers: Some(Numbers::Error { .. }), .. }) => None,
         miss @ (NearMiss::Form(_) | NearMiss::AmidText) => Some(miss.kind()),
         NearMiss::ExtraOutput | NearMiss::TooShort | NearMiss::NoOutput => None,
     };
@@ -215,9 +205,14 @@ fn wrong_answers(student: &Submission) -> Option<blake3::Hash> {
     Some(hasher.finalize())
 }
 
-fn why_ungraded(student: &Submission) -> Option<String> {
+/// Why a student has no score, if they have none.
+pub fn why_ungraded(student: &Submission) -> Option<String> {
     if student.score.is_some() {
         return None;
+    }
+    if student.withheld {
+        let doubts: Vec<_> = student.all_doubts().iter().map(ToString::to_string).collect();
+        return Some(format!("got {}, but {}", student.verdict, doubts.join("; ")));
     }
     if let Some(message) = &student.message {
         return Some(String::from_utf8_lossy(message).into_owned());

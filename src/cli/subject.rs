@@ -4,6 +4,7 @@ use std::ffi::OsString;
 use std::path::PathBuf;
 
 use super::flags::as_argument;
+use crate::doubt::Doubt;
 use crate::error::{Error, Result};
 use crate::judge::{Entry, Judge, Options, Submission};
 use crate::problem::{Builtin, Problem};
@@ -116,6 +117,13 @@ impl Subject {
         let submission = entry.submission(id);
         let description = self.describe(&entry, &submission, isolation);
         Ok(Prepared { entry, submission, isolation, description })
+    }
+
+    /// Why any failure of a submission may not be its own.
+    pub fn doubts(&self, judge: &Judge) -> Vec<Doubt> {
+        let Self::Submission(path) = self else { return Vec::new() };
+        let survey = judge.builder.survey(&judge.problem.submission(path));
+        survey.map(|survey| survey.doubts).unwrap_or_default()
     }
 
     /// Whether the config's `build` is for this: any own command, or the config's `program`.

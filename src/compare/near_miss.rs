@@ -12,7 +12,7 @@ use super::Mode;
 pub enum NearMiss {
     /// It would pass under looser rules.
     Form(Form),
-    /// It holds every token of the answer, in order, with other words among them.
+    /// It holds every token of the answer, in order, with prompts or labels among them.
     AmidText,
     /// It holds every token of the answer, and then more.
     ExtraOutput,

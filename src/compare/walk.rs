@@ -7,7 +7,7 @@
 
 use std::io;
 
-use super::number::{self, Digest, Pair};
+use super::number::{Digest, Pair};
 use super::scan::{common_len, is_blank, is_space, run_len};
 use super::stream::Stream;
 use super::token::Likeness;
@@ -15,6 +15,8 @@ use super::{Form, Mismatch, Mode, NearMiss, Rules};
 
 /// The most extra text amid which the answer is still looked for.
 const EXTRA_TEXT_BYTES: usize = 256 << 10;
+/// The last characters of prompts and labels.
+const PROMPT_ENDS: &[u8] = b":=>?";
 
 pub struct Walk<'a> {
     rules: &'a Rules,
@@ -195,27 +197,39 @@ impl<'a> Walk<'a> {
         Ok(())
     }
 
-    /// Whether the rest of the answer's tokens come in order in the rest of the output, with some
-    /// text among them that is not just more numbers.
+    /// Whether the rest of the output is the rest of the answer with prompts and labels among it.
+    ///
+    /// Any other text, such as the `not` of `7 is not prime`, may make it another answer. So each
+    /// stretch of extra words must end as a prompt does, on its own line.
     fn is_amid_text(&mut self) -> io::Result<bool> {
-        let (mut extra, mut has_words) = (0, false);
-        while self.answer.skip(is_space)?.is_some() {
-            self.output.skip(is_space)?;
-            let (a, b) = match (self.answer.token()?, self.output.token()?) {
-                ((a, whole), (b @ [_, ..], true)) => (whole.then_some(a), b),
-                ((_, false), (_, false)) => match self.long_tokens()?.is_equal() {
+        let (mut extra, mut in_phrase) = (0, false);
+        loop {
+            if in_phrase && self.output.skip(is_blank)?.is_none_or(|next| next == b'\n') {
+                return Ok(false);
+            }
+            let more_wanted = self.answer.skip(is_space)?.is_some();
+            if self.output.skip(is_space)?.is_none() {
+                return Ok(!more_wanted && extra > 0);
+            }
+            let (wanted, token) = match (self.answer.token()?, self.output.token()?) {
+                ((wanted, whole), (token, true)) => {
+                    ((whole && more_wanted).then_some(wanted), token)
+                }
+                ((_, false), (_, false)) if !in_phrase => match self.long_tokens()?.is_equal() {
                     true => continue,
                     false => return Ok(false),
                 },
                 _ => return Ok(false),
             };
-            let matches = |b| a.is_some_and(|a| self.rules.equal(a, b));
-            let (bare, lens) = (matches(b), (a.map_or(0, <[u8]>::len), b.len()));
-            let found = bare || matches(without_label(b));
-            if !bare {
-                has_words = has_words || found || number::value(b).is_none();
-                extra += lens.1 - if found { without_label(b).len() } else { 0 };
+            let is_wanted = |token| wanted.is_some_and(|wanted| self.rules.equal(wanted, token));
+            let (label, bare) =
+                if is_wanted(token) { (&[][..], token) } else { split_label(token) };
+            let (found, lens) = (is_wanted(bare), (wanted.map_or(0, <[u8]>::len), token.len()));
+            if found && in_phrase && !label.iter().any(|byte| PROMPT_ENDS.contains(byte)) {
+                return Ok(false);
             }
+            in_phrase = !found && !token.last().is_some_and(|byte| PROMPT_ENDS.contains(byte));
+            extra += token.len() - if found { bare.len() } else { 0 };
             self.output.advance(lens.1);
             if extra > EXTRA_TEXT_BYTES {
                 return Ok(false);
@@ -225,15 +239,16 @@ impl<'a> Walk<'a> {
                 self.skip_equal(Mode::Tokens)?;
             }
         }
-        Ok(has_words)
     }
 }
 
-/// The `9` of `N:9`, `sum=9`, `[9,` or `9.`.
-fn without_label(token: &[u8]) -> &[u8] {
+/// What stands before the `9` of `N:9`, `sum=9`, `[9,` or `9.`, and that `9`.
+fn split_label(token: &[u8]) -> (&[u8], &[u8]) {
     let end = token.iter().rposition(|byte| !b".,;!)]".contains(byte)).map_or(0, |at| at + 1);
-    let start = token[..end].iter().rposition(|byte| b":=>?([".contains(byte));
-    &token[start.map_or(0, |at| at + 1)..end]
+    let label = token[..end].iter().rposition(|byte| PROMPT_ENDS.contains(byte));
+    let label = label.map_or(0, |at| at + 1);
+    let brackets = run_len(&token[label..end], |byte| b"([".contains(&byte));
+    token[..end].split_at(label + brackets)
 }
 
 /// The lengths of two prefixes that are equal in `mode` and do not end inside a token.

@@ -268,6 +268,10 @@ impl CaseResult {
             detail.output = output;
             detail.stderr = ending::stderr(outcome, entrant.program());
         }
+        if result.verdict.is_failure() {
+            let doubt = outcome.doubt.clone().or_else(|| entrant.program()?.doubt(outcome));
+            result.doubt = doubt.map(Box::new);
+        }
         result
     }
 }

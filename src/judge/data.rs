@@ -109,6 +109,20 @@ impl Data {
         Ok(Cow::Owned(start))
     }
 
+    /// Whether these words are in it. Data that cannot be read may hold any.
+    pub(super) fn contains(&self, words: &str) -> bool {
+        let Ok(mut reader) = self.reader() else { return true };
+        let mut window = Vec::new();
+        loop {
+            window.drain(..window.len().saturating_sub(words.len()));
+            match reader.by_ref().take(SMALL).read_to_end(&mut window) {
+                Ok(0) => return false,
+                Ok(_) if memchr::memmem::find(&window, words.as_bytes()).is_none() => {}
+                _ => return true,
+            }
+        }
+    }
+
     pub fn clip(&self) -> Result<Clip> {
         Ok(Clip { start: self.start(Clip::LENGTH)?[..].into(), size: self.size()? })
     }
@@ -121,7 +135,8 @@ impl Data {
         Ok(if as_read { start } else { Cow::Owned(clean.into_owned()) })
     }
 
-    /// What a submission or a tool is given: the clean file, unless the comparison is exact.
+    /// What a submission or a tool is given: the clean file with its last line ended, unless the
+    /// comparison is exact.
     pub fn as_fed(&self, settings: &CaseSettings) -> Result<Self> {
         Ok(self.fed(settings)?.0)
     }
@@ -130,7 +145,8 @@ impl Data {
     /// learns its name.
     pub(super) fn fed(&self, settings: &CaseSettings) -> Result<(Self, Saved)> {
         if !settings.compare.is_exact() {
-            return self.cleaned();
+            let (clean, saved) = self.cleaned()?;
+            return Ok((clean.with_final_newline()?, saved));
         }
         let start = self.start(SMALL as usize + 1)?;
         let is_small = start.len() as u64 <= SMALL;
@@ -138,6 +154,24 @@ impl Data {
             if is_small { Self::Memory(start.into_owned()) } else { self.clone() },
             Saved::default(),
         ))
+    }
+
+    /// Text whose last line is ended. Data that is empty, or is not text, stays as it is.
+    pub fn with_final_newline(self) -> Result<Self> {
+        let last = match &self {
+            Self::Memory(bytes) => bytes.last().copied(),
+            _ => {
+                let mut file = self.file()?;
+                file.seek(io::SeekFrom::End(-1)).ok().and_then(|_| {
+                    let mut last = [0];
+                    file.read_exact(&mut last).ok().map(|()| last[0])
+                })
+            }
+        };
+        if last.is_none_or(|byte| byte == b'\n') || self.contains("\0") {
+            return Ok(self);
+        }
+        Self::collect(self.reader()?.chain(&b"\n"[..]))
     }
 
     /// The clean form of text that was saved with a BOM, UTF-16 or CRLF, and how it was saved.

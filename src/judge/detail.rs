@@ -38,6 +38,9 @@ pub struct Detail {
     /// What the checker or interactor said.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub message: Option<Raw>,
+    /// What it said for judges only. Without a `message`, the reason quotes this.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub judge_message: Option<Raw>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub transcript: Option<Box<Transcript>>,
     /// A built-in problem's picture of the failure, line by line, and a sentence on it.
@@ -48,12 +51,12 @@ pub struct Detail {
 impl Detail {
     /// Drops all but what a list of failures needs, so that very many of them fit in memory.
     pub fn shorten(&mut self) {
-        let Self { reason, near_miss, mut output, .. } = std::mem::take(self);
+        let Self { reason, near_miss, mut output, judge_message, .. } = std::mem::take(self);
         if let Some(Clip { start: Raw(start), .. }) = &mut output {
             start.truncate(Clip::SHORT);
             start.shrink_to_fit();
         }
-        *self = Self { reason, near_miss, output, ..Self::default() };
+        *self = Self { reason, near_miss, output, judge_message, ..Self::default() };
     }
 }
 

@@ -5,9 +5,12 @@ use std::ffi::OsString;
 use std::path::Path;
 use std::time::Duration;
 
+use serde::{Deserialize, Serialize};
+
 use super::pool::{Slot, Worker};
 use super::results::{Submission, Verdict};
 use super::{Judge, ending};
+use crate::doubt::Doubt;
 use crate::error::{Context, Error, Result};
 use crate::problem::Builtin;
 use crate::process::{Command, Ending, Isolation, Job, Limits, Place};
@@ -44,8 +47,18 @@ pub(super) enum Form {
 /// What came of building a submission.
 pub enum Entry {
     Ready(Entrant),
-    /// It does not compile, with the compiler's message.
-    Rejected(Raw),
+    /// It does not compile.
+    Rejected(Rejection),
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Rejection {
+    /// The compiler's.
+    pub message: Raw,
+    /// Why the source may not be at fault.
+    pub doubt: Option<Doubt>,
+    /// The same source would be refused again.
+    pub repeatable: bool,
 }
 
 impl Entrant {
@@ -72,9 +85,10 @@ impl Entry {
     pub fn submission(&self, id: impl Into<String>) -> Submission {
         let blank = Submission { id: id.into(), ..Submission::default() };
         match self {
-            Self::Rejected(message) => Submission {
+            Self::Rejected(rejection) => Submission {
                 verdict: Verdict::CompileError,
-                message: Some(message.clone()),
+                message: Some(rejection.message.clone()),
+                doubts: Vec::from_iter(rejection.doubt.clone()),
                 ..blank
             },
             Self::Ready(entrant) => Submission {
@@ -91,7 +105,9 @@ impl Judge {
     pub fn enter(&self, worker: &mut Worker, source: &Source) -> Result<Entry> {
         Ok(match self.build(worker, source)? {
             Built::Ready(program) => Entry::Ready(Entrant::built(program, self.limits, Slot::Main)),
-            Built::Rejected { message, .. } => Entry::Rejected(message.as_str().into()),
+            Built::Rejected { message, doubt, repeatable } => {
+                Entry::Rejected(Rejection { message: message.as_str().into(), doubt, repeatable })
+            }
         })
     }
 
@@ -135,7 +151,7 @@ impl Judge {
     }
 
     /// Runs the config's `build` command, if it has one. Gives the end of its output if it fails.
-    pub fn build_step(&self) -> Result<Option<Raw>> {
+    pub fn build_step(&self) -> Result<Option<Rejection>> {
         let Some(words) = &self.problem.own.build else { return Ok(None) };
         let words: Vec<_> = words.iter().map(Into::into).collect();
         let command = self.shell_command(&words, &self.problem.own.folder)?;
@@ -149,9 +165,8 @@ impl Judge {
             Ending::Exited(0) => Ok(None),
             Ending::Cancelled => Err(Error::new(how)),
             _ => {
-                Ok(Some(Raw(
-                    [stdout.last(BUILD_LOG), outcome.stderr.last(BUILD_LOG), how.into()].concat()
-                )))
+                let log = [stdout.last(BUILD_LOG), outcome.stderr.last(BUILD_LOG), how.into()];
+                Ok(Some(Rejection { message: Raw(log.concat()), doubt: None, repeatable: false }))
             }
         }
     }

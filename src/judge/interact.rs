@@ -9,19 +9,18 @@ use std::fs::File;
 use std::os::fd::AsFd;
 
 use super::attempt::{Draft, Trial};
-use super::checker::{Checker, feedback_argument};
+use super::checker::Checker;
 use super::data::Data;
 use super::entrant::Entrant;
 use super::execute::Execution;
 use super::pool::Worker;
+use super::protocol::{self, Paths, REPORT};
 use super::results::{CaseResult, Verdict};
 use super::{Judge, ending};
 use crate::error::Result;
 use crate::problem::Protocol;
 use crate::process::{Dialogue, Ending, Job, Limit, Limits, Scratch, Speaker, converse};
 
-/// The file in which a testlib interactor leaves its report for the checker.
-const REPORT: &str = "interactor.out";
 const ENDED_FIRST: &str = "The program had ended before it. An interactor must take the end of its \
     input for a wrong answer.";
 
@@ -81,8 +80,11 @@ impl Judge {
         dialogue: &Dialogue,
         feedback: &Scratch,
     ) -> Result<CaseResult> {
-        let ruling =
-            interactor.ruling(&dialogue.interactor, &[], Some(feedback), self.problem.roles.scale);
+        // The transcript ends with the program's last words, which an interactor may quote.
+        let lines = dialogue.transcript.head.iter().chain(&dialogue.transcript.tail);
+        let printed = lines.filter(|(speaker, _)| *speaker == Speaker::Program);
+        let printed = Data::Memory(printed.flat_map(|(_, line)| line.to_vec()).collect());
+        let ruling = interactor.ruling(&dialogue.interactor, &[], Some(feedback), &printed);
         let ruling = ruling.map_err(|error| match dialogue.interactor_first {
             true => error,
             false => error.advise(ENDED_FIRST),
@@ -109,12 +111,9 @@ fn converse_once(
     let tool = &interactor.tool;
     let (ours, theirs) = worker.launchers.main_and(tool.slot);
     let feedback = theirs.scratch(&tool.command, &tool.limits)?;
-    let mut args = match interactor.protocol {
-        Protocol::Kattis => {
-            vec![Job::file_name(0), Job::file_name(1), feedback_argument(&feedback)]
-        }
-        _ => vec![Job::file_name(0), feedback.name().join(REPORT).into(), Job::file_name(1)],
-    };
+    let [input, answer, output] = [0, 1, 2].map(Job::file_name);
+    let paths = Paths { input, answer, output, feedback: feedback.name() };
+    let mut args = (protocol::of(interactor.protocol).interactor_args)(paths);
     args.extend(trial.settings.checker_args.iter().map(Into::into));
     let answer = trial.answer.clone().unwrap_or_default();
     let files =

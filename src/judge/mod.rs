@@ -15,6 +15,7 @@ mod explain;
 mod fingerprint;
 mod interact;
 mod pool;
+mod protocol;
 mod results;
 mod score;
 mod series;
@@ -33,7 +34,7 @@ pub use self::attempt::{Attempt, Trial};
 use self::checker::Checker;
 pub use self::data::Data;
 pub use self::detail::{Clip, Detail, Difference};
-pub use self::entrant::{Entrant, Entry};
+pub use self::entrant::{Entrant, Entry, Rejection};
 pub use self::pool::{Cutoff, Pool, Worker, lock};
 pub use self::results::*;
 pub use self::series::{Baseline, Change, Slowdown, Spread, VANISHED};
@@ -128,6 +129,7 @@ impl Judge {
             judged_by: self.judged_by(),
             notes: problem.notes.clone(),
             scheme: problem.scheme.clone(),
+            reference_fails: Default::default(),
         };
         Results {
             schema: SCHEMA,

@@ -11,6 +11,7 @@ use serde::{Deserialize, Serialize};
 use super::detail::Detail;
 use super::series::{Change, Spread};
 use super::shard::Part;
+use crate::doubt::Doubt;
 use crate::problem::scoring::{Failure, Mark, Scheme, Status};
 use crate::process::{Isolation, Limits, Usage};
 use crate::program::Provenance;
@@ -64,6 +65,10 @@ pub struct ProblemFacts {
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub notes: Vec<String>,
     pub scheme: Scheme,
+    /// How the reference fails within the problem's limits, by the case's index. It is tried only
+    /// on cases that no submission passed.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub reference_fails: BTreeMap<usize, Verdict>,
 }
 
 /// What reports need to know of a class.
@@ -127,6 +132,15 @@ pub struct Submission {
     /// What was decided about a student's files, such as which attempt counts.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub notes: Vec<String>,
+    /// Why any of its failures may not be its own. A case may have a doubt of its own too.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub doubts: Vec<Doubt>,
+    /// A person has said that its failures count, whatever the doubts.
+    #[serde(default, skip_serializing_if = "is_false")]
+    pub doubts_accepted: bool,
+    /// It has no score from its cases, since it would lose points to a failure that is in doubt.
+    #[serde(default, skip_serializing_if = "is_false")]
+    pub withheld: bool,
     /// The compiler's message, or why there is no score.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub message: Option<Raw>,
@@ -215,6 +229,9 @@ pub struct CaseResult {
     /// Over all runs, if the case was repeated.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub spread: Option<Box<Spread>>,
+    /// Why this failure may not be the program's own.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub doubt: Option<Box<Doubt>>,
     /// The number that a checker gave.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub award: Option<Box<Mark>>,
@@ -280,6 +297,11 @@ impl Verdict {
     /// The program is at fault.
     pub fn is_failure(self) -> bool {
         !matches!(self, Self::Accepted | Self::Skipped | Self::Unchecked | Self::JudgeError)
+    }
+
+    /// The run ended cleanly, and its output was judged.
+    pub fn is_answer(self) -> bool {
+        matches!(self, Self::Accepted | Self::WrongAnswer | Self::Partial)
     }
 
     /// Nothing is known about the program.

@@ -1,7 +1,52 @@
 //! From the verdicts of a submission's cases to its own verdict and score.
 
-use super::results::{GroupResult, Submission, Verdict};
-use crate::problem::scoring::{Mark, Scheme};
+use std::collections::BTreeSet;
+
+use super::results::{GroupResult, Results, Submission, Verdict};
+use crate::doubt::Doubt;
+use crate::problem::scoring::{Mark, Points, Scheme};
+
+/// If this many programs are handed in and none builds, the set-up is at fault.
+const MIN_UNBUILT_CLASS: usize = 5;
+
+impl Results {
+    /// The cases that something failed for another cause than its answer, and that nothing passed.
+    pub fn cases_nobody_finishes(&self) -> Vec<usize> {
+        let cases = || self.submissions.iter().flat_map(|submission| &submission.cases);
+        let unfinished =
+            cases().filter(|case| case.verdict.is_failure() && !case.verdict.is_answer());
+        let mut unfinished: BTreeSet<usize> = unfinished.map(|case| case.index).collect();
+        for case in cases().filter(|case| case.verdict == Verdict::Accepted) {
+            unfinished.remove(&case.index);
+        }
+        unfinished.into_iter().collect()
+    }
+
+    /// Scores every submission, with the doubts that only all of them together can raise.
+    pub fn compute_scores(&mut self) {
+        let has_program = |submission: &&Submission| submission.program.is_some();
+        let programs: Vec<_> = self.submissions.iter().filter(has_program).collect();
+        let is_unbuilt = |submission: &Submission| submission.verdict == Verdict::CompileError;
+        let nobody_builds = programs.len() >= MIN_UNBUILT_CLASS
+            && programs.iter().all(|submission| submission.limits.is_none());
+        let unfinished = self.cases_nobody_finishes();
+        self.problem.reference_fails.retain(|case, _| unfinished.binary_search(case).is_ok());
+
+        for submission in &mut self.submissions {
+            submission.doubts.retain(|doubt| *doubt != Doubt::NobodyBuilds);
+            if nobody_builds && is_unbuilt(submission) {
+                submission.doubts.push(Doubt::NobodyBuilds);
+            }
+            for case in &mut submission.cases {
+                case.doubt.take_if(|doubt| **doubt == Doubt::ReferenceFailsAlike);
+                if self.problem.reference_fails.get(&case.index) == Some(&case.verdict) {
+                    case.doubt.get_or_insert(Box::new(Doubt::ReferenceFailsAlike));
+                }
+            }
+            submission.settle(&self.problem.scheme);
+        }
+    }
+}
 
 impl Submission {
     /// One mark for each of the problem's `count` cases.
@@ -13,10 +58,32 @@ impl Submission {
         marks
     }
 
+    /// Its own doubts and those of its cases, each once.
+    pub fn all_doubts(&self) -> BTreeSet<&Doubt> {
+        let of_cases = self.cases.iter().filter_map(|case| case.doubt.as_deref());
+        self.doubts.iter().chain(of_cases).collect()
+    }
+
+    /// Whether it would have earned more than `points`, had its doubted failures passed.
+    fn may_deserve_more(&self, points: &Points, scheme: &Scheme) -> bool {
+        if self.doubts_accepted || self.all_doubts().is_empty() {
+            return false;
+        }
+        let mut best = vec![Mark::Passed; scheme.cases()];
+        for case in self.cases.iter().filter(|case| case.index < scheme.cases()) {
+            let is_doubted = case.doubt.is_some() || !self.doubts.is_empty();
+            if !(is_doubted && case.verdict.is_failure()) {
+                best[case.index] = case.mark();
+            }
+        }
+        !scheme.evaluate(&best).is_ok_and(|best| best.total.exact <= *points)
+    }
+
     /// Sets the verdict, the score and the groups from the cases.
     ///
     /// A program that does not compile scores zero. Otherwise there is a score only if every case
-    /// was judged: what we did not find out is never counted against a submission.
+    /// was judged: what we did not find out is never counted against a submission, and nor is
+    /// a failure that is in doubt.
     pub fn settle(&mut self, scheme: &Scheme) {
         let verdicts = || self.cases.iter().map(|case| case.verdict);
         let first = |wanted: fn(Verdict) -> bool| verdicts().find(|&verdict| wanted(verdict));
@@ -28,12 +95,17 @@ impl Submission {
         }
         let judged = self.cases.len() == scheme.cases() && !verdicts().any(Verdict::is_undecided);
         (self.score, self.max_score, self.groups) = (None, scheme.max(), Vec::new());
-        self.adjustment = None;
+        (self.adjustment, self.withheld) = (None, false);
         if !(judged && !self.cases.is_empty() || self.verdict == Verdict::CompileError) {
             return;
         }
         match scheme.evaluate(&self.marks(scheme.cases())) {
+            Ok(score) if self.may_deserve_more(&score.total.exact, scheme) => self.withheld = true,
             Ok(score) => {
+                // A package's grader may forgive cases that fail.
+                if let Some(status) = score.verdict.filter(|_| judged) {
+                    self.verdict = status.into();
+                }
                 self.score = Some(score.total.points);
                 self.groups = score
                     .groups

@@ -10,6 +10,7 @@ use super::results::{CaseResult, Finding, Results, Severity, Verdict, millisecon
 use super::{Entrant, Judge, Worker};
 use crate::error::{Error, Result};
 use crate::problem::Problem;
+use crate::process::stop;
 use crate::text::Raw;
 use crate::units::show_time;
 
@@ -129,6 +130,9 @@ impl Judge {
     ) -> CaseResult {
         let (mut results, mut verdicts, mut failure) = (Vec::new(), HashSet::new(), None);
         for _ in 0..runs.get() {
+            if stop::requested().is_some() {
+                return self.skipped(index);
+            }
             let mut result = self.judge_case(worker, entrant, index);
             if result.verdict.is_undecided() {
                 return result;

@@ -75,6 +75,7 @@ pub fn merge(mut files: Vec<(String, Results)>) -> Result<Results> {
         // The weakest is what can be promised of all.
         whole.isolation = whole.isolation.max(part.isolation);
         whole.replays.extend(part.replays);
+        whole.problem.reference_fails.extend(part.problem.reference_fails);
         let new: Vec<_> =
             part.findings.into_iter().filter(|finding| !whole.findings.contains(finding)).collect();
         whole.findings.extend(new);
@@ -82,12 +83,11 @@ pub fn merge(mut files: Vec<(String, Results)>) -> Result<Results> {
     }
     if whole.command == Workflow::Run {
         whole.submissions = Vec::from_iter(join(whole.submissions));
-        for submission in &mut whole.submissions {
-            submission.settle(&whole.problem.scheme);
-            submission.diagnosis = clues
-                .and_then(Clues::diagnosis)
-                .filter(|_| submission.score.is_some() && !submission.cases.is_empty());
-        }
+    }
+    whole.compute_scores();
+    for submission in whole.submissions.iter_mut().filter(|_| whole.command == Workflow::Run) {
+        let is_scored = submission.score.is_some() && !submission.cases.is_empty();
+        submission.diagnosis = clues.and_then(Clues::diagnosis).filter(|_| is_scored);
     }
     whole
         .submissions

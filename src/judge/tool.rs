@@ -12,9 +12,9 @@ use super::data::Data;
 use super::entrant::Entrant;
 use super::pool::{Slot, Worker};
 use super::results::Verdict;
-use super::{Judge, ending};
+use super::{Judge, ending, protocol};
 use crate::error::{Error, Result};
-use crate::problem::{Builtin, CaseSettings, Protocol};
+use crate::problem::{Builtin, CaseSettings};
 use crate::process::{Command, Ending, Job, Limits, Outcome};
 use crate::program::{Built, Program, Source};
 use crate::units::Bytes;
@@ -23,8 +23,6 @@ use crate::units::Bytes;
 const TIME: Duration = Duration::from_secs(10);
 const MEMORY: Bytes = Bytes::gib(2);
 const OUTPUT: Bytes = Bytes::gib(1);
-
-pub(super) const KATTIS_ACCEPT: i32 = 42;
 
 /// A built checker, interactor, validator or generator.
 pub struct Tool {
@@ -160,8 +158,12 @@ impl Judge {
                 .collect();
             let stdin = input.file()?;
             let job = Job { stdin: Some(stdin.as_fd()), ..tool.job(&args) };
-            let (stdout, outcome) = worker.launchers.get(Slot::Tool(tool.slot)).capture(job)?;
-            let valid = if role.protocol == Some(Protocol::Kattis) { KATTIS_ACCEPT } else { 0 };
+            let launcher = worker.launchers.get(Slot::Tool(tool.slot));
+            if let Some(folder) = &settings.files {
+                launcher.scratch(&tool.command, &tool.limits)?.copy_in(folder)?;
+            }
+            let (stdout, outcome) = launcher.capture(job)?;
+            let valid = role.protocol.map_or(0, |protocol| protocol::of(protocol).valid_input);
             match outcome.ending {
                 Ending::Exited(code) if code == valid => {}
                 // A failed assertion is a common way for a validator to object.

@@ -56,10 +56,10 @@ pub fn render(detail: &Detail, look: Look) -> String {
     if let Some(transcript) = &detail.transcript {
         page.transcript(transcript);
     }
-    if let Some(message) =
-        detail.message.as_ref().filter(|message| !detail.reason.as_bytes().ends_with(message))
-    {
-        page.block("message", message, STDERR_LINES);
+    for (title, said) in [("message", &detail.message), ("for judges", &detail.judge_message)] {
+        if let Some(said) = said.as_ref().filter(|said| !detail.reason.as_bytes().ends_with(said)) {
+            page.block(title, said, STDERR_LINES);
+        }
     }
     if let Some(stderr) = &detail.stderr {
         page.block("stderr", stderr, STDERR_LINES);

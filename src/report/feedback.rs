@@ -12,7 +12,7 @@ use super::evidence::{self, Look};
 use super::terminal::{self, fact, run};
 use super::{escape, words};
 use crate::class::VISIBLE_IN_FULL;
-use crate::judge::{CaseResult, Detail, Submission, Verdict};
+use crate::judge::{CaseResult, Submission, Verdict};
 
 const LOOK: Look = Look::PLAIN;
 /// In bytes, well within what any file system allows.
@@ -58,6 +58,10 @@ pub fn write(student: &Submission, out: &mut dyn io::Write) -> io::Result<()> {
     let mut text = heading(student);
     let judged = student.adjustment.as_ref().map_or(student.score, |it| it.judged);
     match (student.verdict, &student.message) {
+        _ if student.withheld => {
+            text += "\nIt did not pass here, but the fault may be the grader's. The course staff \
+                     will look at it.\n"
+        }
         (Verdict::CompileError, Some(message)) => {
             text +=
                 &format!("\n{}", evidence::block("It does not compile", message, usize::MAX, LOOK));
@@ -100,7 +104,7 @@ fn cases(student: &Submission) -> String {
     let (visible, hidden): (Vec<_>, Vec<_>) = student.cases.iter().partition(|case| case.visible);
     for case in &visible {
         let (name, reason) =
-            (escape::terminal(&case.name), escape::terminal(case.reason().as_bytes()));
+            (escape::terminal(&case.name), escape::line(for_student(case).reason()));
         let line = format!("{:<7} {name}  {reason}", case.verdict.to_string());
         let _ = writeln!(text, "{}", line.trim_end());
     }
@@ -117,11 +121,18 @@ fn cases(student: &Submission) -> String {
     text
 }
 
-/// Without the teacher's paths, and the hints on settings that only the teacher can change.
+/// Without messages for judges, the teacher's paths, and the hints on settings that only the
+/// teacher can change.
 pub(super) fn for_student(case: &CaseResult) -> CaseResult {
-    let detail = case.detail.as_deref().cloned();
-    let detail = detail.map(|it| Detail { path: None, hints: Vec::new(), near_miss: None, ..it });
-    CaseResult { detail: detail.map(Box::new), ..case.clone() }
+    let mut case = case.clone();
+    if let Some(detail) = &mut case.detail {
+        (detail.path, detail.hints, detail.near_miss) = (None, Vec::new(), None);
+        let quotes_judges = detail.judge_message.take().is_some() && detail.message.is_none();
+        if quotes_judges && case.verdict.is_failure() {
+            detail.reason = "the checker did not give full marks".into();
+        }
+    }
+    case
 }
 
 fn meaning(verdict: Verdict) -> &'static str {

@@ -7,6 +7,7 @@ use std::io::{self, Write};
 
 use super::escape;
 use crate::class::Filled;
+use crate::class::triage::why_ungraded;
 use crate::judge::{Results, Submission};
 
 /// Without it, Excel reads UTF-8 as the local code page.
@@ -23,6 +24,10 @@ pub fn write(results: &Results, out: &mut dyn Write) -> io::Result<()> {
         ("late", |it| if it.late { "late".into() } else { String::new() }),
         ("adjustment", |it| number(adjustment(it))),
         ("comment", |it| it.adjustment.as_ref().map(|it| text(&it.comment)).unwrap_or_default()),
+        ("needs_a_person", |student| {
+            let why = why_ungraded(student).unwrap_or_default();
+            text(why.lines().next().unwrap_or_default())
+        }),
     ];
     let is_used = |cell: Column| students.iter().any(|it| !cell(it).is_empty());
     let extras: Vec<_> = extras.into_iter().filter(|&(_, cell)| is_used(cell)).collect();

@@ -6,6 +6,7 @@
 
 use std::time::Duration;
 
+use crate::class::triage::why_ungraded;
 use crate::judge::{CaseResult, Finding, Results, Severity, Submission, Verdict, Workflow};
 use crate::report::escape::{self, line};
 use crate::report::evidence::{self, Look};
@@ -76,6 +77,9 @@ impl<'a> Suite<'a> {
         let unexplained = cases.iter().all(|case| case.verdict != Verdict::JudgeError);
         if cases.is_empty() || submission.verdict == Verdict::JudgeError && unexplained {
             tests.push(Test::submission(submission));
+        }
+        if let Some(why) = why_ungraded(submission).filter(|_| submission.withheld) {
+            tests.push(Test::command("score", Outcome::Error, &line(&why)));
         }
         Self { name: line(&submission.id), submission: Some(submission), tests }
     }

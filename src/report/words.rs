@@ -5,6 +5,9 @@ use crate::judge::{CaseResult, Change, Finding, StatedLimits, Submission, Verdic
 use crate::process::Isolation;
 use crate::units::{count, show_limit, show_time};
 
+pub const ACCEPTING_DOUBTS: &str =
+    "if these failures are the programs' own after all, --accept-doubtful scores them as judged";
+
 pub fn limits(limits: &StatedLimits) -> String {
     format!("{}, {}", show_limit(limits.cpu), limits.memory)
 }
@@ -33,7 +36,7 @@ pub fn tally(submission: &Submission) -> String {
     text
 }
 
-/// What a baseline and repeated runs say of a case.
+/// What a baseline and repeated runs say of a case, and any doubt about it.
 pub fn remarks(case: &CaseResult) -> impl Iterator<Item = String> {
     let change = case.change.map(|change| match change {
         Change::NewlyFailing => "newly failing",
@@ -51,7 +54,8 @@ pub fn remarks(case: &CaseResult) -> impl Iterator<Item = String> {
             count(spread.runs, "run")
         )
     });
-    change.map(String::from).into_iter().chain(spread)
+    let doubt = case.doubt.as_ref().map(|doubt| escape::line(&format!("in doubt: {doubt}")));
+    change.map(String::from).into_iter().chain(spread).chain(doubt)
 }
 
 /// `id (name)`, not yet escaped.

@@ -55,6 +55,7 @@ fn rejections_and_partial_scores_come_with_their_messages() {
         ("testlib", "echo 'Syntax error: the reason' >&2; exit 1", "WA", 0.0),
         ("cms", "echo 0.0; echo 'the reason' >&2", "WA", 0.0),
         ("cms", "echo 0.5; echo 'the reason'", "PARTIAL", 50.0),
+        ("testlib", "echo 'points 0 the reason' >&2; exit 7", "WA", 0.0),
         ("kattis", "echo 'the reason' > $3/judgemessage.txt; exit 43", "WA", 0.0),
         (
             "kattis",
@@ -70,6 +71,40 @@ fn rejections_and_partial_scores_come_with_their_messages() {
             "{script}"
         );
     }
+}
+
+#[test]
+fn what_a_checker_says_to_judges_never_reaches_a_student() {
+    let project = Project::new();
+    project.case("1", "", "").file("class/a.sh", "true");
+    project.file("grader.toml", "[[group]]\nname = 'g'\ncases = ['1']\npoints = 1\nvisible = true");
+    for (protocol, script) in [
+        ("kattis", "echo SECRET > $3/judgemessage.txt; exit 43"),
+        ("kattis", "echo SECRET >&2; echo public > $3/teammessage.txt; exit 43"),
+        ("cms", "echo 0; printf 'public\\nADMIN_MESSAGE: SECRET' >&2"),
+    ] {
+        let flags = ["--checker", "check.sh", "--protocol", protocol, "--gradescope", "scope.json"];
+        project.file("check.sh", script).run(&[&["grade", "class"], &flags[..]].concat()).exits(0);
+        assert!(project.read("grades/report.html").contains("SECRET"), "{script}");
+        for file in ["scope.json", "grades/feedback/a.txt"] {
+            assert!(!project.read(file).contains("SECRET"), "{script}");
+            assert_eq!(project.read(file).contains("public"), script.contains("public"));
+        }
+    }
+}
+
+#[test]
+fn a_submission_s_input_ends_in_a_newline_unless_it_is_empty_binary_or_exact() {
+    let project = Project::new();
+    let long = "x".repeat(300_000);
+    project
+        .case("1", "abc", "4")
+        .case("2", "", "0")
+        .case("3", "a\0c", "3")
+        .case("4", long, "300001");
+    project.file("count.sh", "wc -c").run(&["run", "count.sh"]).verdicts("AC AC AC AC");
+    project.case("1", "abc", "3\n");
+    project.run(&["run", "count.sh", "--compare", "exact", "--only", "1"]).verdicts("AC");
 }
 
 #[test]

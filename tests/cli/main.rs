@@ -7,6 +7,7 @@ mod fixtures;
 mod formats;
 mod judging;
 mod page;
+mod pinned;
 mod portable;
 mod project;
 mod regression;

@@ -28,6 +28,9 @@ pub struct Args {
     /// Reuse no result of an earlier grading, and replace it even if it was of other students
     #[arg(long)]
     pub(super) fresh: bool,
+    /// Score failures as judged, even where the fault may be this machine's
+    #[arg(long)]
+    pub(super) accept_doubtful: bool,
     /// Run only this student and show their failures, leaving the grades alone; may be repeated
     #[arg(long, value_name = "ID")]
     pub(super) student: Vec<String>,

@@ -103,7 +103,9 @@ fn grade(
     console.end_progress();
     for student in &mut results.submissions {
         student.repeat = Some(args.to_repeat(&student.id));
+        student.doubts_accepted = args.accept_doubtful;
     }
+    results.compute_scores();
     results.replays = judge.replays(&results.submissions);
     results.complete = stop::requested().is_none();
     Ok(())

@@ -28,6 +28,9 @@ pub struct Args {
     /// Stop at the first case that does not pass
     #[arg(long)]
     pub(super) fail_fast: bool,
+    /// Score failures as judged, even where the fault may be this machine's
+    #[arg(long)]
+    pub(super) accept_doubtful: bool,
     /// Run again whenever a file is saved, the last failures first
     #[arg(long, conflicts_with_all = ["update", "shard"])]
     pub(super) watch: bool,

@@ -70,6 +70,12 @@ fn once(
         before: args.flags.to_repeat(&["run".into()]),
         after: args.named.to_repeat(),
     });
+    submission.doubts_accepted = args.accept_doubtful;
+    if submission.verdict == Verdict::CompileError
+        || submission.cases.iter().any(|case| case.verdict.is_failure())
+    {
+        submission.doubts.extend(subject.doubts(&judge));
+    }
     submission.settle(&judge.problem.scheme);
     submission.diagnosis = judge.diagnose(&submission);
     results.shard.iter_mut().for_each(|part| part.clues = judge.clues(&submission));
@@ -173,14 +179,21 @@ fn run_cases(
 /// The exit code that a run's results call for.
 pub(super) fn exit(results: &Results) -> Exit {
     let cases = || results.submissions.iter().flat_map(|submission| &submission.cases);
+    // A package's grader may accept a submission that fails some cases.
+    let fails = |submission: &Submission| {
+        let is_forgiven = submission.verdict == Verdict::Accepted;
+        let counts = |case: &CaseResult| !is_forgiven || case.change.is_some();
+        submission.cases.iter().any(|case| case.regressed() && counts(case))
+    };
     let has = |verdict| {
         results.submissions.iter().any(|it| it.verdict == verdict)
             || cases().any(|case| case.verdict == verdict)
     };
-    if has(Verdict::JudgeError) || has(Verdict::Unchecked) || !results.complete {
+    let withheld = results.submissions.iter().any(|submission| submission.withheld);
+    if withheld || has(Verdict::JudgeError) || has(Verdict::Unchecked) || !results.complete {
         Exit::Trouble
     } else if has(Verdict::CompileError)
-        || cases().any(CaseResult::regressed)
+        || results.submissions.iter().any(fails)
         || !results.findings.is_empty()
     {
         Exit::Failed

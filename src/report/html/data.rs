@@ -229,6 +229,8 @@ fn problem_facts(results: &Results) -> Vec<(&'static str, String)> {
 
 fn submission_facts(submission: &Submission) -> Vec<(&'static str, String)> {
     let mut facts = Vec::new();
+    let doubts = submission.all_doubts().into_iter().filter(|_| submission.withheld);
+    facts.extend(doubts.map(|doubt| ("In doubt", doubt.to_string())));
     let diagnosis = submission.diagnosis.iter();
     facts.extend(diagnosis.map(|mistake| ("Diagnosis", format!("answers match {mistake}"))));
     facts.extend(words::adjustment(submission).map(|text| ("Adjustment", text)));

@@ -71,6 +71,7 @@ impl Blocks {
         blocks.extend(hints.map(|hint| Block::Hint { text: escape::line(&hint) }));
         blocks.extend(detail.transcript.as_deref().map(transcript));
         blocks.extend(detail.message.iter().map(|said| lines("Message", said, "")));
+        blocks.extend(detail.judge_message.iter().map(|said| lines("For judges", said, "")));
         blocks.extend(detail.stderr.iter().map(|said| lines("End of stderr", said, "")));
         let path = detail.path.iter().map(|path| format!(" {}", escape::terminal(path)));
         let title = format!("Input{}", path.collect::<String>());

@@ -12,7 +12,7 @@ use crate::problem::ReportSettings;
 use crate::program::Survey;
 use crate::report::evidence::{self, BOLD, DIM, Look};
 use crate::report::grades::{ROSTER, Written};
-use crate::report::words::{adjustment, sandbox, score, who};
+use crate::report::words::{ACCEPTING_DOUBTS, adjustment, sandbox, score, who};
 use crate::report::{escape, shell};
 use crate::units::{count, show_time};
 
@@ -161,16 +161,15 @@ pub fn triage(look: Look, results: &Results, triage: &Triage) -> String {
     text += &section(look, "Same wrong answers", MOST_ROWS, same_answers);
     text += &section(look, "Identical sources", MOST_STUDENTS, identical);
     text += &section(look, "Scores that moved", MOST_STUDENTS, moved);
-    let modules = triage.missing_modules.iter().map(|(module, places)| {
-        format!("  {}: {}\n", escape::line(module), escape::line(&ids(places)))
-    });
-    let title = "Lack a module: if it is allowed, install it and grade again";
-    text += &section(look, title, MOST_ROWS, modules);
+
     text += &section(look, "Need a person", MOST_STUDENTS, ungraded);
     if !triage.need_a_person.is_empty() {
         let advice = "mend these and grade again, name a program's first file with --entry, or give a \
                       score in a `score` column of adjustments.csv";
         text += &evidence::sentence("help", advice, look);
+    }
+    if students.iter().any(|student| student.withheld && student.score.is_none()) {
+        text += &evidence::sentence("help", ACCEPTING_DOUBTS, look);
     }
     text + "\n"
 }

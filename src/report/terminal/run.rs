@@ -11,7 +11,7 @@ use crate::judge::{CaseResult, Change, Results, Submission, Verdict, Workflow};
 use crate::problem::{Listed, ReportSettings};
 use crate::report::escape;
 use crate::report::evidence::{self, BOLD, DIM, Look};
-use crate::report::words::score;
+use crate::report::words::{ACCEPTING_DOUBTS, score};
 use crate::units::{Bytes, count, show_time};
 
 /// A longer run lists only the cases that do not pass.
@@ -230,6 +230,13 @@ pub(super) fn summary(
     }
     if let Some(diagnosis) = &submission.diagnosis {
         text += &fact(look, "diagnosis", &format!("answers match {diagnosis}"));
+    }
+
+    for doubt in submission.all_doubts().iter().filter(|_| submission.withheld) {
+        text += &fact(look, "no score", &format!("the fault may not be the program's: {doubt}"));
+    }
+    if submission.withheld {
+        text += &field(look, "help", ACCEPTING_DOUBTS);
     }
 
     text += changes;

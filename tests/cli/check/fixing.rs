@@ -73,14 +73,12 @@ fn spacing_is_mended_only_where_that_satisfies_the_validator() {
 }
 
 #[test]
-fn an_input_stays_if_the_reference_or_the_validator_needs_it_so() {
+fn an_input_keeps_its_spacing_if_the_reference_needs_it_so() {
     let project = Project::new();
-    project.case("1", "abc", "3\n").shell_script("ref.sh", "wc -c");
-    project.shell_script("val.sh", "[ $(wc -l) = 0 ]");
-    for args in [["--reference", "ref.sh"], ["--validator", "val.sh"]] {
-        project.check(&[&args[..], &["--fix"]].concat()).exits(0);
-        assert_eq!(project.read("cases/1.in"), "abc");
-    }
+    project.case("1", "abc \n", "5\n").shell_script("ref.sh", "wc -c");
+    project.shell_script("val.sh", "! grep -q ' $'");
+    project.check(&["--reference", "ref.sh", "--validator", "val.sh", "--fix"]).exits(1);
+    assert_eq!(project.read("cases/1.in"), "abc \n");
 }
 
 #[test]

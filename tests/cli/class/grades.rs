@@ -228,7 +228,7 @@ fn adjustments_are_applied_once_and_never_written() {
         scores(grade(&project, &[]).exits(2), "007=90.5 half=0 pdf=-");
     }
     assert_eq!(project.read("grades/adjustments.csv"), file);
-    let row = ["007", "", "90.5", "100", "AC", "-9.5", "late; neat, clear"];
+    let row = ["007", "", "90.5", "100", "AC", "-9.5", "late; neat, clear", ""];
     assert_eq!(rows(&project.read("grades/gradebook.csv"))[1], row);
     assert!(project.read("grades/feedback/007.txt").contains("-9.5, late; neat, clear"));
 

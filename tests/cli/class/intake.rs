@@ -66,10 +66,9 @@ fn what_cannot_be_graded_goes_to_a_person_and_the_rest_are_graded() {
         assert!(listed.contains(why), "{why} in {run}");
     }
     run.never_says("grader-class-");
-    assert_eq!(
-        rows(&project.read("grades/gradebook.csv"))[5],
-        ["only-pdf", "", "", "100", "SKIPPED"]
-    );
+    let row = &rows(&project.read("grades/gradebook.csv"))[5];
+    assert_eq!(row[..5], ["only-pdf", "", "", "100", "SKIPPED"]);
+    assert!(row[5].ends_with("only-pdf.pdf"), "{row:?}");
     assert_eq!(student(&grade(&project, &["--entry", "second.sh"]), "two")["score"], 50.0);
 }
 
@@ -99,8 +98,8 @@ fn canvas_students_are_kept_apart_by_id_and_their_files_restored() {
     scores(run.says("a Canvas download"), "11=100 12=50 13=100 14=100 15=100 16=- 17=-");
     run.says("hw-1.sh replaces the earlier hw.sh");
     let gradebook = rows(&project.read("grades/gradebook.csv"));
-    assert_eq!(gradebook[1], ["11", "samename", "100", "100", "AC", ""]);
-    assert_eq!(gradebook[2], ["12", "samename", "50", "100", "WA", "late"]);
+    assert_eq!(gradebook[1][..6], ["11", "samename", "100", "100", "AC", ""]);
+    assert_eq!(gradebook[2][..6], ["12", "samename", "50", "100", "WA", "late"]);
 }
 
 #[test]

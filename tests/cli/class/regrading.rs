@@ -91,15 +91,6 @@ fn an_unchanged_class_builds_runs_and_rewrites_nothing() {
 }
 
 #[test]
-fn a_failure_for_want_of_a_library_is_not_reused() {
-    let project = doubling(1);
-    project.file("class/a.sh", "echo \"No module named 'numpy'\" >&2; exit 1");
-    for _ in 0..2 {
-        ran(&grade(&project, &[]), "r");
-    }
-}
-
-#[test]
 fn an_edit_to_the_gradebook_or_to_feedback_is_not_lost() {
     let project = doubling(2);
     grade(project.file("class/a.sh", SQUARES), &[]).exits(0);
@@ -211,14 +202,6 @@ fn only_the_first_failures_of_a_large_class_are_kept_in_full() {
     let in_full: Vec<_> = run.column("detail").iter().map(|it| it.get("input").is_some()).collect();
     assert_eq!(in_full, [true, true, false, false, false, false, false, false]);
     assert_eq!(run.column("detail")[7]["reason"], "line 1: expected 16, got 1");
-}
-
-#[test]
-fn a_missing_module_is_named() {
-    let project = doubling(1);
-    project.file("class/a.sh", "echo \"No module named 'numpy'\" >&2; exit 1");
-    grade(&project, &[]).says("Lack a module").says("  'numpy': a\n");
-    assert!(!project.read("grades/feedback/a.txt").contains("numpy"));
 }
 
 #[test]
