@@ -18,7 +18,7 @@ use encoding_rs_io::DecodeReaderBytesBuilder;
 use memchr::{memchr, memchr_iter, memmem};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-pub use self::unicode::{LegacyEncoding, encoding_of, nfc, to_unicode};
+pub use self::unicode::{LegacyEncoding, NameDecoder, encoding_of, nfc, nfd, to_unicode};
 use crate::error::{Context, Error, Result};
 
 /// The length of the longest byte order mark.

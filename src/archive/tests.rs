@@ -30,9 +30,13 @@ fn saved(zip: &[u8]) -> (TempDir, PathBuf, PathBuf) {
     (folder, path, out)
 }
 
-fn refused_names(zip: &Path, out: &Path, links: Links, budget: &mut Budget) -> Vec<String> {
-    let refused = unpack(zip, out, links, |_, size| budget.charge(size).map(|()| true)).unwrap();
-    refused.iter().map(|entry| entry.name.display().to_string()).collect()
+/// Why the zip of these entries is refused.
+fn refusal(entries: &[(&str, &str)], links: Links) -> String {
+    let (folder, zip, out) = saved(&zip_of(entries));
+    let error = unpack_all(&zip, &out, links, &mut ample()).unwrap_err();
+    let mut beside = fs::read_dir(folder.path()).unwrap().map(|entry| entry.unwrap().path());
+    assert!(beside.all(|path| path == zip || path == out));
+    error.cause
 }
 
 fn ample() -> Budget {
@@ -46,66 +50,116 @@ fn replace(zip: &mut [u8], old: &[u8], new: &[u8]) {
     }
 }
 
+/// A zip with these bytes for names, and without the flag that marks UTF-8.
+fn with_raw_names(names: &[&[u8]]) -> Vec<u8> {
+    let stand_ins: Vec<_> = names
+        .iter()
+        .zip('Q'..)
+        .map(|(name, letter)| letter.to_string().repeat(name.len()))
+        .collect();
+    let entries: Vec<_> =
+        stand_ins.iter().zip(["1", "2"]).map(|(name, text)| (&**name, text)).collect();
+    let mut zip = zip_of(&entries);
+    for (stand_in, name) in stand_ins.iter().zip(names) {
+        replace(&mut zip, stand_in.as_bytes(), name);
+    }
+    zip
+}
+
+fn names_in(zip: &[u8], encoding: Option<&str>) -> Vec<String> {
+    let (_keep, zip, _) = saved(zip);
+    let zip = Zip::open(&zip, encoding.map(|label| label.parse().unwrap())).unwrap();
+    zip.entries().iter().map(|entry| entry.name.display().to_string()).collect()
+}
+
 #[test]
 fn zips_from_other_systems_unpack_with_their_names_and_modes() {
-    let mut zip = zip_of(&[("a\\b\\1.in", "1"), ("run", "#!/bin/sh"), ("XXXX.in", "2")]);
-    replace(&mut zip, b"XXXX", b"\xb0\xfa\xc1\xa6");
+    let zip = zip_of(&[("a\\b\\1.in", "1"), ("./run", "#!/bin/sh"), ("e\u{301}", "2"), ("/", "")]);
     let (_keep, zip, out) = saved(&zip);
     unpack_all(&zip, &out, Links::Refuse, &mut ample()).unwrap();
-    assert_eq!(fs::read(out.join(OsStr::from_bytes(b"\xb0\xfa\xc1\xa6.in"))).unwrap(), b"2");
+    assert_eq!(fs::read(out.join("é")).unwrap(), b"2");
     let runs = |name| fs::metadata(out.join(name)).unwrap().permissions().mode() & 0o100 != 0;
     assert!(runs("run") && !runs("a/b/1.in"));
 }
 
 #[test]
-fn names_that_leave_the_folder_are_refused_one_by_one() {
+fn names_are_decoded_together_and_before_backslashes_part_them() {
+    // The second byte of each name is that of a backslash.
+    let japanese = ["表示\\課題のプログラム.c", "能登.c"];
+    let encoded = japanese.map(|name| encoding_rs::SHIFT_JIS.encode(name).0);
+    let zip = with_raw_names(&[&encoded[0], &encoded[1]]);
+    assert_eq!(names_in(&zip, None), ["表示/課題のプログラム.c", "能登.c"]);
+
+    assert_eq!(names_in(&with_raw_names(&["Zoe\u{308}.c".as_bytes()]), Some("gbk")), ["Zoë.c"]);
+    let short = with_raw_names(&[b"\xb1\xe8.txt"]);
+    assert_eq!(names_in(&short, Some("euc-kr")), ["김.txt"]);
+    assert_eq!(names_in(&short, Some("gbk")), ["辫.txt"]);
+}
+
+#[test]
+fn two_entries_never_become_one() {
+    let clash = refusal(&[("é", "1"), ("e\u{301}", "2")], Links::Refuse);
+    assert_eq!(clash, "the entry `é` has the name of another");
+    let (_keep, zip, out) = saved(&with_raw_names(&[b"twin.c", b"twin.c"]));
+    let error = unpack_all(&zip, &out, Links::Refuse, &mut ample()).unwrap_err();
+    assert_eq!(error.cause, "the entry `twin.c` has the name of another");
+    let below = refusal(&[("ok", ""), ("ok/below", "")], Links::Refuse);
+    assert_eq!(below, "the entry `ok/below` has the name of another");
+}
+
+#[test]
+fn names_that_leave_the_folder_are_refused() {
     let outside = TempDir::new().unwrap();
     let absolute = format!("{}/x", outside.path().display());
-    let names = ["../x", "kim\\..\\..\\x", &absolute, "C:\\x", "ok", "ok/below"];
-    let (folder, zip, out) = saved(&zip_of(&names.map(|name| (name, "text"))));
-    let refused = refused_names(&zip, &out, Links::Refuse, &mut ample());
-    assert_eq!(refused, ["../x", "kim/../../x", &absolute, "C:/x", "ok/below"]);
-    assert_eq!(fs::read(out.join("ok")).unwrap(), b"text");
-    assert!(!folder.path().join("x").exists() && !Path::new(&absolute).exists());
-    let error = unpack_all(&zip, &out.join("again"), Links::Refuse, &mut ample()).unwrap_err();
-    assert_eq!(error.cause, "the entry `../x` leads out of its folder");
+    for (name, why) in [
+        ("../x", "`../x` leads out of its folder"),
+        ("kim\\..\\..\\x", "`kim/../../x` leads out of its folder"),
+        (&absolute, "has an absolute name"),
+        ("C:\\x", "has an absolute name"),
+    ] {
+        assert!(refusal(&[("ok", ""), (name, "text")], Links::Refuse).ends_with(why), "{name}");
+    }
+    assert!(!Path::new(&absolute).exists());
 }
 
 #[test]
 fn links_stay_inside_or_are_refused() {
-    let (folder, zip, out) = saved(&zip_of(&[
-        ("g2/1.in", "-> ../g1/1.in"),
-        ("g1/1.in", "1"),
-        ("here", "-> ."),
-        ("chain", "-> here/../a.zip"),
-        ("up", "-> .."),
-        ("up/planted", "text"),
-    ]));
-    assert_eq!(refused_names(&zip, &out, Links::Inside, &mut ample()), ["up", "chain"]);
+    let inside = [("g2/1.in", "-> ../g1/1.in"), ("g1/1.in", "1")];
+    let (_keep, zip, out) = saved(&zip_of(&inside));
+    unpack_all(&zip, &out, Links::Inside, &mut ample()).unwrap();
     assert_eq!(fs::read(out.join("g2/1.in")).unwrap(), b"1");
-    assert!(!folder.path().join("planted").exists() && !out.join("chain").exists());
-    let refused = refused_names(&zip, &folder.path().join("strict"), Links::Refuse, &mut ample());
-    assert_eq!(refused, ["g2/1.in", "here", "chain", "up"]);
+    assert_eq!(refusal(&inside, Links::Refuse), "the entry `g2/1.in` is a link");
+    let chain = refusal(&[("here", "-> ."), ("chain", "-> here/../a.zip")], Links::Inside);
+    assert_eq!(chain, "the entry `chain` is a link to something that is not in the zip");
+    let planted = refusal(&[("up", "-> .."), ("up/planted", "text")], Links::Inside);
+    assert_eq!(planted, "the entry `up` has the name of another");
 }
 
 #[test]
-fn one_budget_bounds_several_zips() {
-    let (_keep, zip, out) = saved(&zip_of(&[("big", &"x".repeat(600)), ("small", "x")]));
-    let mut budget = Budget::new(Bytes(1000), 3);
-    assert!(refused_names(&zip, &out.join("1"), Links::Refuse, &mut budget).is_empty());
-    assert_eq!(refused_names(&zip, &out.join("2"), Links::Refuse, &mut budget), ["big"]);
-    let error = unpack_all(&zip, &out.join("3"), Links::Refuse, &mut budget).unwrap_err();
-    assert_eq!(error.cause, "the zip passes the limit of 3 entries");
-    assert!(!out.join("3").exists());
+fn one_budget_bounds_several_zips_before_anything_is_written() {
+    let (_keep, zip, out) = saved(&zip_of(&[("small", "x"), ("big", &"x".repeat(600))]));
+    let mut budget = Budget::new(Bytes::kib(1), 10);
+    unpack_all(&zip, &out.join("1"), Links::Refuse, &mut budget).unwrap();
+    let error = unpack_all(&zip, &out.join("2"), Links::Refuse, &mut budget).unwrap_err();
+    assert_eq!(error.cause, "it unpacks past the limit of 1 KiB");
+    assert!(!out.join("2").exists());
+}
+
+#[test]
+fn each_folder_counts_once_whether_or_not_it_is_listed() {
+    let (_keep, zip, out) = saved(&zip_of(&[("a/", ""), ("a/b/c/1", ""), ("a/b/c/2", "")]));
+    let unpack = |max| unpack_all(&zip, &out, Links::Refuse, &mut Budget::new(Bytes(0), max));
+    assert_eq!(unpack(4).unwrap_err().cause, "it unpacks past the limit of 4 files and folders");
+    unpack(5).unwrap();
 }
 
 #[test]
 fn an_entry_that_understates_its_size_is_refused_and_removed() {
-    let mut zip = zip_of(&[("bomb", &"x".repeat(0x012345)), ("fine", "x")]);
+    let mut zip = zip_of(&[("bomb", &"x".repeat(0x012345))]);
     replace(&mut zip, &0x012345u32.to_le_bytes(), &9u32.to_le_bytes());
     let (_keep, zip, out) = saved(&zip);
-    assert_eq!(refused_names(&zip, &out, Links::Refuse, &mut ample()), ["bomb"]);
-    assert!(!out.join("bomb").exists() && out.join("fine").exists());
+    let error = unpack_all(&zip, &out, Links::Refuse, &mut ample()).unwrap_err();
+    assert!(error.cause.starts_with("the entry `bomb`") && !out.join("bomb").exists());
 }
 
 #[test]

@@ -4,6 +4,8 @@
 //! student without a score, never with a zero, and leaves the others alone.
 
 mod adjustments;
+mod download;
+mod filetype;
 mod grading;
 mod intake;
 mod journal;
@@ -17,11 +19,13 @@ mod stage;
 mod student;
 mod survey;
 pub mod triage;
+mod walk;
 
 pub use self::adjustments::Adjustments;
+pub use self::download::Download;
 pub use self::grading::Grading;
 pub use self::intake::Class;
 pub use self::out::OutFolder;
 pub use self::record::VISIBLE_IN_FULL;
-pub use self::roster::{Filled, Roster};
+pub use self::roster::{Filled, Obstacle, Roster};
 pub use self::triage::Triage;

@@ -5,25 +5,25 @@ use std::path::{Path, PathBuf};
 
 use crate::error::{Context, Error, Result};
 use crate::problem::scoring::Points;
-use crate::text::{self, Saved};
+use crate::text::{self, LegacyEncoding, Saved};
 
 #[derive(Debug, Clone)]
 pub struct Sheet {
     pub path: PathBuf,
     pub delimiter: u8,
     pub bom: bool,
-    pub header: Row,
+    pub header: SheetRow,
     /// Those below the header that are not blank, each at least as wide as the header.
-    pub rows: Vec<Row>,
+    pub rows: Vec<SheetRow>,
 }
 
 #[derive(Debug, Clone)]
-pub struct Row {
+pub struct SheetRow {
     pub line: u64,
     pub cells: Vec<String>,
 }
 
-impl Row {
+impl SheetRow {
     /// Without the blanks around it.
     pub(super) fn cell(&self, column: usize) -> &str {
         self.cells.get(column).map_or("", |cell| cell.trim())
@@ -35,28 +35,40 @@ impl Row {
         cell.strip_suffix(".0").filter(|whole| whole.parse::<u64>().is_ok()).unwrap_or(cell)
     }
 
-    /// The first cell with this text, in any letter case.
+    /// The first cell with this text, however it is typed.
     pub(super) fn find(&self, title: &str) -> Option<usize> {
-        (0..self.cells.len())
-            .find(|&column| self.cell(column).to_lowercase() == title.to_lowercase())
+        let title = folded(title);
+        self.cells.iter().position(|cell| folded(cell) == title)
     }
 }
 
 impl Sheet {
-    /// The header is the first row that `is_header` accepts, with cells that commas, semicolons or
-    /// tabs separate. Without one there is no sheet.
-    pub(super) fn read(path: &Path, is_header: impl Fn(&Row) -> bool) -> Result<Option<Self>> {
+    /// The header is the first row that `is_header` accepts, given the rows from that one on. Commas,
+    /// semicolons or tabs separate the cells. Without a header there is no sheet.
+    pub(super) fn read(
+        path: &Path,
+        encoding: Option<LegacyEncoding>,
+        is_header: impl Fn(&[SheetRow]) -> bool,
+    ) -> Result<Option<Self>> {
         // It is read before the grading and again after it, when a pipe would seem empty.
         if path.metadata().is_ok_and(|found| found.file_type().is_fifo()) {
             return Err(Error::new("this is a pipe").in_file(path).advise("save it as a file"));
         }
-        let text = text::read_to_string(path)?;
-        let bom = Saved::from_start(&std::fs::read(path).cannot_at("read", path)?).bom;
+        let bytes = std::fs::read(path).cannot_at("read", path)?;
+        let bom = Saved::from_start(&bytes).bom;
+        let text = text::to_unicode(&bytes, encoding).replace("\r\n", "\n");
+        if text.contains('\0') {
+            let error = Error::new("this is not a text file").in_file(path);
+            return Err(error.advise("save it as CSV UTF-8"));
+        }
         for delimiter in *b",;\t" {
-            let mut rows = rows(&text, delimiter).cannot_at("read", path)?.into_iter();
-            let Some(header) = rows.find(&is_header) else { continue };
-            let mut sheet =
-                Self { path: path.into(), delimiter, bom, header, rows: rows.collect() };
+            let mut rows = rows(&text, delimiter).cannot_at("read", path)?;
+            let Some(start) = (0..rows.len()).find(|&row| is_header(&rows[row..])) else {
+                continue;
+            };
+            rows.drain(..start);
+            let header = rows.remove(0);
+            let mut sheet = Self { path: path.into(), delimiter, bom, header, rows };
             sheet.square(text.matches('"').count() % 2 == 1)?;
             return Ok(Some(sheet));
         }
@@ -82,12 +94,12 @@ impl Sheet {
         Ok(())
     }
 
-    pub(super) fn fault(&self, row: &Row, cause: impl std::fmt::Display) -> Error {
+    pub(super) fn fault(&self, row: &SheetRow, cause: impl std::fmt::Display) -> Error {
         Error::new(cause).in_file(&self.path).on_line(row.line)
     }
 
     /// The number in a cell, with a decimal point or comma. `None` if the cell is blank.
-    pub(super) fn number(&self, row: &Row, column: usize) -> Result<Option<Points>> {
+    pub(super) fn number(&self, row: &SheetRow, column: usize) -> Result<Option<Points>> {
         let cell = row.cell(column);
         if cell.is_empty() {
             return Ok(None);
@@ -96,7 +108,8 @@ impl Sheet {
         let refusal = |why| self.fault(row, format_args!("`{cell}` under `{title}` {why}"));
         let (decimal, thousands) = if has_decimal_comma(cell) { (',', '.') } else { ('.', ',') };
         let is_grouped = cell.rsplit_once(decimal).is_some_and(|(whole, _)| {
-            whole.contains(thousands) && whole.split(thousands).skip(1).all(|it| it.len() == 3)
+            whole.contains(thousands)
+                && whole.split(thousands).skip(1).all(|group| group.len() == 3)
         });
         let cell = if is_grouped { cell.replace(thousands, "") } else { cell.into() };
         if !is_grouped && cell.split_once(',').is_some_and(|(_, decimals)| decimals.len() == 3) {
@@ -110,12 +123,23 @@ impl Sheet {
     }
 }
 
+/// Text without the differences that typing it again may bring: case, spacing and Unicode form.
+pub(super) fn folded(text: &str) -> String {
+    let words: Vec<_> = text.split_whitespace().collect();
+    text::nfc(&words.join(" ").to_lowercase())
+}
+
+/// A score as the number that is printed.
+pub(super) fn exact(score: f64) -> Option<Points> {
+    score.to_string().parse().ok()
+}
+
 /// Of a point and a comma, the last is the decimal mark.
 pub(super) fn has_decimal_comma(number: &str) -> bool {
     number.rfind(',') > number.rfind('.')
 }
 
-fn rows(text: &str, delimiter: u8) -> csv::Result<Vec<Row>> {
+fn rows(text: &str, delimiter: u8) -> csv::Result<Vec<SheetRow>> {
     let mut reader = csv::ReaderBuilder::new();
     reader.delimiter(delimiter).has_headers(false).flexible(true);
     let mut rows = Vec::new();
@@ -125,7 +149,10 @@ fn rows(text: &str, delimiter: u8) -> csv::Result<Vec<Row>> {
             // A record's position is before any blank lines that lead up to it.
             let (line, at) = record.position().map_or((1, 0), |at| (at.line(), at.byte() as usize));
             let blank = text.bytes().skip(at).take_while(|&byte| byte == b'\n').count() as u64;
-            rows.push(Row { line: line + blank, cells: record.iter().map(Into::into).collect() });
+            rows.push(SheetRow {
+                line: line + blank,
+                cells: record.iter().map(Into::into).collect(),
+            });
         }
     }
     Ok(rows)

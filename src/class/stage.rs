@@ -1,181 +1,228 @@
 //! One student's files, copied into one folder under their own names, with their zips opened.
 //!
 //! What is fingerprinted and what is built are both this copy, so they cannot differ. It holds no
-//! link, and nothing that may be run where it lies. A failure is a phrase for a person.
+//! link, nothing that may be run where it lies, and only names in Unicode.
 
-use std::collections::BTreeSet;
+mod respell;
+
 use std::fs::{self, File, Permissions};
-use std::io;
 use std::os::unix::fs::PermissionsExt;
-use std::path::{Component, Path, PathBuf};
+use std::path::Path;
+use std::{fmt, io};
 
-use walkdir::{DirEntry, WalkDir};
+use walkdir::DirEntry;
 
-use super::layout;
-use crate::archive::{self, Budget, Links};
-use crate::program::is_litter;
+use super::filetype::{self, FileTypes};
+use super::walk;
+pub(super) use super::walk::files;
+use crate::archive::{Budget, Limit, Links, UnpackError, Zip};
+use crate::text::{LegacyEncoding, NameDecoder};
 use crate::units::Bytes;
 
 /// What one student's files may come to, unpacked.
-const LARGEST_WORK: Bytes = Bytes::mib(256);
-const MOST_ENTRIES: u64 = 20_000;
+const MAX_WORK: Bytes = Bytes::mib(256);
+const MAX_ENTRIES: u64 = 20_000;
 /// How deep zips may lie in zips.
-const MOST_NESTED: usize = 5;
+const MAX_NESTING: usize = 5;
 /// A larger file, such as a video, is no source. It is copied only if it is a zip.
-const LARGEST_COPIED: Bytes = Bytes::mib(32);
-
-/// The file that marks a Python environment, which is large and holds links.
-const ENVIRONMENT: &str = "pyvenv.cfg";
+pub(super) const MAX_COPIED_FILE: Bytes = Bytes::mib(32);
 
 pub(super) fn budget() -> Budget {
-    Budget::new(LARGEST_WORK, MOST_ENTRIES)
+    Budget::new(MAX_WORK, MAX_ENTRIES)
 }
 
-/// The entries of one zip that are not worth unpacking.
-pub(super) struct Clutter {
-    environments: BTreeSet<PathBuf>,
+/// Why a student has no copy. A string is the name of one of their files.
+#[derive(Debug)]
+pub(super) enum StageError {
+    LinkLeadsOut(String),
+    Clash(String),
+    NothingRead(Vec<String>),
+    Limit(Limit),
+    Unpack(UnpackError),
+    Io(io::Error),
 }
 
-impl Clutter {
-    pub fn among(names: &[PathBuf]) -> Self {
-        let marks = names.iter().filter(|name| name.ends_with(ENVIRONMENT));
-        let folders = marks.filter_map(|mark| mark.parent()).filter(|it| it.file_name().is_some());
-        Self { environments: folders.map(Into::into).collect() }
+impl fmt::Display for StageError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::LinkLeadsOut(name) => {
+                write!(f, "`{name}` is a link to something outside the submission")
+            }
+            Self::Clash(name) => write!(f, "`{name}` has the name of another of their files"),
+            Self::NothingRead(names) => write!(f, "nothing could be read: {}", names.join(", ")),
+            Self::Limit(limit) => write!(f, "it goes past {limit}"),
+            Self::Unpack(error) => error.fmt(f),
+            Self::Io(error) => write!(f, "it cannot be copied: {error}"),
+        }
     }
+}
 
-    pub fn holds(&self, name: &Path) -> bool {
-        name.components().any(|part| matches!(part, Component::Normal(part) if is_litter(part)))
-            || name.ancestors().any(|folder| self.environments.contains(folder))
+impl From<io::Error> for StageError {
+    fn from(error: io::Error) -> Self {
+        Self::Io(error)
     }
 }
 
-/// `path` and all below it but for clutter, in order. No link is followed.
-pub(super) fn files(path: &Path) -> impl Iterator<Item = Result<DirEntry, walkdir::Error>> {
-    let wanted = |entry: &DirEntry| {
-        let is_environment = entry.file_type().is_dir() && entry.path().join(ENVIRONMENT).exists();
-        entry.depth() == 0 || !(is_litter(entry.file_name()) || is_environment)
-    };
-    let walk = WalkDir::new(path).follow_root_links(false).sort_by_file_name();
-    walk.into_iter().filter_entry(wanted)
+impl From<UnpackError> for StageError {
+    fn from(error: UnpackError) -> Self {
+        Self::Unpack(error)
+    }
+}
+
+/// A file that may be the work, and that no language will read.
+pub(super) struct Unread {
+    pub name: String,
+    /// Where its name does not say.
+    pub why: Option<String>,
+}
+
+impl fmt::Display for Unread {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match &self.why {
+            Some(why) => write!(f, "{} ({why})", self.name),
+            None => f.write_str(&self.name),
+        }
+    }
 }
 
 /// A folder that is being filled.
 pub(super) struct Stage<'a> {
     folder: &'a Path,
+    encoding: Option<LegacyEncoding>,
     budget: Budget,
+    unread: Vec<Unread>,
 }
 
 impl<'a> Stage<'a> {
-    pub fn new(folder: &'a Path) -> Result<Self, String> {
-        fs::create_dir(folder).map_err(not_copied)?;
-        Ok(Self { folder, budget: budget() })
+    pub fn new(folder: &'a Path, encoding: Option<LegacyEncoding>) -> io::Result<Self> {
+        fs::create_dir(folder)?;
+        Ok(Self { folder, encoding, budget: budget(), unread: Vec::new() })
     }
 
-    /// Copies a file under this name or, given no name, the content of a folder.
-    pub fn add(&mut self, path: &Path, name: &str) -> Result<(), String> {
-        copy_tree(path, &self.folder.join(name), &mut self.budget)
+    /// Copies one file under this name.
+    pub fn add_file(&mut self, path: &Path, name: &str) -> Result<(), StageError> {
+        if path.is_symlink() {
+            return Err(StageError::LinkLeadsOut(name.into()));
+        }
+        self.copy(path, name)
+    }
+
+    /// Copies the content of a folder.
+    pub fn add_folder(&mut self, folder: &Path) -> Result<(), StageError> {
+        // A zip's folder of nothing but clutter was never unpacked.
+        if !folder.exists() {
+            return Ok(());
+        }
+        let entries: Result<Vec<_>, _> = walk::files(folder).skip(1).collect();
+        let entries = entries.map_err(io::Error::from)?;
+        let inside: Vec<_> =
+            entries.iter().filter_map(|entry| entry.path().strip_prefix(folder).ok()).collect();
+        let own = folder.canonicalize()?;
+        for (entry, name) in entries.iter().zip(NameDecoder::decode_all(&inside, self.encoding)) {
+            let stays = || entry.path().canonicalize().is_ok_and(|target| target.starts_with(&own));
+            if entry.path_is_symlink() && !stays() {
+                return Err(StageError::LinkLeadsOut(name));
+            }
+            self.copy(entry.path(), &name)?;
+        }
+        Ok(())
     }
 
     /// `uploads` are the files that Canvas may have numbered.
-    pub fn finish(mut self, uploads: &[&String]) -> Result<(), String> {
-        restore_names(self.folder, uploads).map_err(not_copied)?;
-        open_zips(self.folder, self.folder, &mut self.budget, 0)
+    pub fn finish(
+        mut self,
+        uploads: &[&str],
+        types: &FileTypes,
+    ) -> Result<Vec<Unread>, StageError> {
+        respell::unnumber(self.folder, uploads)?;
+        self.open_zips(self.folder, 0)?;
+        let names = self.files_in(self.folder);
+        respell::follow_sources(self.folder, &names)?;
+        let hiding = names.into_iter().filter(|name| types.may_hide_work(name));
+        self.unread.extend(hiding.map(|name| Unread { name, why: None }));
+        Ok(self.unread)
     }
-}
 
-fn not_copied(error: io::Error) -> String {
-    format!("it cannot be copied: {error}")
-}
-
-fn copy_tree(from: &Path, to: &Path, budget: &mut Budget) -> Result<(), String> {
-    for entry in files(from) {
-        let entry = entry.map_err(|error| format!("it cannot be read: {error}"))?;
-        let (path, kind) = (entry.path(), entry.file_type());
-        let inside = path.strip_prefix(from).unwrap_or(path);
-        let shown = if entry.depth() == 0 { entry.file_name().as_ref() } else { inside };
-        let fault = |why: &str| format!("`{}` {why}", shown.display());
-        let stays =
-            |(own, target): (PathBuf, PathBuf)| entry.depth() > 0 && target.starts_with(own);
-        if kind.is_symlink()
-            && !from.canonicalize().ok().zip(path.canonicalize().ok()).is_some_and(stays)
-        {
-            return Err(fault("is a link to something outside the submission"));
+    /// Anything but a file is only counted.
+    fn copy(&mut self, from: &Path, name: &str) -> Result<(), StageError> {
+        let found = from.metadata()?;
+        let size = Bytes(if found.is_file() { found.len() } else { 0 });
+        if size > MAX_COPIED_FILE && !filetype::is_zip(name) {
+            if !filetype::is_media(name) {
+                let why = Some(format!("it is larger than {MAX_COPIED_FILE}"));
+                self.unread.push(Unread { name: name.into(), why });
+            }
+            return Ok(());
         }
-        let Some(size) = path.metadata().ok().filter(|it| it.is_file()).map(|it| Bytes(it.len()))
-        else {
-            continue;
+        self.budget.charge(size).map_err(StageError::Limit)?;
+        if !found.is_file() {
+            return Ok(());
+        }
+        copy_file(from, &self.folder.join(name)).map_err(|error| match error.kind() {
+            io::ErrorKind::AlreadyExists | io::ErrorKind::NotADirectory => {
+                StageError::Clash(name.into())
+            }
+            _ => StageError::Io(error),
+        })
+    }
+
+    /// Their paths within the stage.
+    fn files_in(&self, folder: &Path) -> Vec<String> {
+        let files = walk::files(folder).flatten().filter(|entry| entry.file_type().is_file());
+        let name =
+            |file: DirEntry| Some(file.path().strip_prefix(self.folder).ok()?.to_str()?.into());
+        files.filter_map(name).collect()
+    }
+
+    /// Replaces each zip in `folder` by a folder of the same name, or else notes it as unread.
+    fn open_zips(&mut self, folder: &Path, depth: usize) -> Result<(), StageError> {
+        for name in self.files_in(folder) {
+            let path = self.folder.join(&name);
+            if depth > 0 {
+                fs::set_permissions(&path, Permissions::from_mode(0o644))?;
+            }
+            if !filetype::is_zip(&name) {
+                continue;
+            }
+            let refusal = if depth == MAX_NESTING {
+                Some(format!("it lies more than {MAX_NESTING} zips deep"))
+            } else {
+                self.open_zip(&path)?
+            };
+            match refusal {
+                Some(why) => self.unread.push(Unread { name, why: Some(why) }),
+                None => self.open_zips(&path, depth + 1)?,
+            }
+        }
+        Ok(())
+    }
+
+    /// Returns why the zip stays as it is, if it does.
+    fn open_zip(&mut self, path: &Path) -> Result<Option<String>, StageError> {
+        let mut zip = match Zip::open(path, self.encoding) {
+            Ok(zip) => zip,
+            Err(error) => return Ok(Some(error.cause)),
         };
-        if size > LARGEST_COPIED && !is_zip(path) {
-            continue;
+        let entries = walk::without_clutter(zip.entries(), Path::new(""));
+        let draft = self.folder.with_extension("unzipped");
+        match zip.unpack(&entries, &draft, Links::Refuse, &mut self.budget) {
+            Ok(()) => {
+                fs::remove_file(path)?;
+                fs::rename(&draft, path)?;
+                Ok(None)
+            }
+            Err(UnpackError::Disk(error)) => Err(error.into()),
+            Err(refusal) => {
+                if draft.exists() {
+                    fs::remove_dir_all(&draft)?;
+                }
+                Ok(Some(refusal.to_string()))
+            }
         }
-        budget.charge(size).map_err(|why| fault(&why))?;
-        let copy = if entry.depth() == 0 { to.to_owned() } else { to.join(inside) };
-        copy_file(path, &copy).map_err(|error| match error.kind() {
-            io::ErrorKind::AlreadyExists => fault("has the name of another of their files"),
-            _ => fault(&format!("cannot be copied: {error}")),
-        })?;
     }
-    Ok(())
 }
 
 fn copy_file(from: &Path, to: &Path) -> io::Result<()> {
     fs::create_dir_all(to.parent().unwrap_or(to))?;
     io::copy(&mut File::open(from)?, &mut File::create_new(to)?).map(drop)
-}
-
-fn is_zip(path: &Path) -> bool {
-    path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("zip"))
-}
-
-/// Takes Canvas's numbers off these files. A number stays where it is the student's own: another
-/// file uses the name, or two files would come to one name.
-fn restore_names(folder: &Path, names: &[&String]) -> io::Result<()> {
-    let originals: Vec<_> = names.iter().map(|name| layout::unnumbered(name)).collect();
-    let mut renames = Vec::new();
-    for (name, original) in names.iter().zip(&originals) {
-        let Some(original) = original else { continue };
-        let uses_it = |other: &&String| {
-            let text = fs::read(folder.join(other)).unwrap_or_default();
-            other != name && memchr::memmem::find(&text, name.as_bytes()).is_some()
-        };
-        let is_alone = originals.iter().flatten().filter(|other| *other == original).count() == 1;
-        if is_alone && !folder.join(original).exists() && !names.iter().any(uses_it) {
-            renames.push((folder.join(name), folder.join(original)));
-        }
-    }
-    renames.iter().filter(|(from, _)| from.exists()).try_for_each(|(from, to)| fs::rename(from, to))
-}
-
-/// Replaces each zip in `folder` by a folder of the same name.
-fn open_zips(root: &Path, folder: &Path, budget: &mut Budget, depth: usize) -> Result<(), String> {
-    let found = files(folder).flatten().filter(|entry| entry.file_type().is_file());
-    for path in found.map(DirEntry::into_path).collect::<Vec<_>>() {
-        let shown = path.strip_prefix(root).unwrap_or(&path).display();
-        let failed = |error: io::Error| format!("`{shown}` cannot be unpacked: {error}");
-        if depth > 0 {
-            fs::set_permissions(&path, Permissions::from_mode(0o644)).map_err(failed)?;
-        }
-        if !is_zip(&path) {
-            continue;
-        }
-        if depth == MOST_NESTED {
-            return Err(format!("`{shown}` lies more than {MOST_NESTED} zips deep"));
-        }
-        let zip = root.with_extension("zip");
-        fs::rename(&path, &zip).map_err(failed)?;
-        let refused = archive::names(&zip).and_then(|names| {
-            let clutter = Clutter::among(&names);
-            archive::unpack(&zip, &path, Links::Refuse, |name, size| match clutter.holds(name) {
-                true => Ok(false),
-                false => budget.charge(size).map(|()| true),
-            })
-        });
-        fs::remove_file(&zip).map_err(failed)?;
-        if let Some(entry) = refused.map_err(|error| format!("`{shown}`: {}", error.cause))?.first()
-        {
-            return Err(format!("`{}` in `{shown}` {}", entry.name.display(), entry.why));
-        }
-        open_zips(root, &path, budget, depth + 1)?;
-    }
-    Ok(())
 }

@@ -1,14 +1,23 @@
-//! One student: which of their entries count.
+//! One student: which of their entries count, and what of them was not read.
 
-use std::collections::{BTreeMap, BTreeSet};
-use std::ffi::OsString;
+use std::collections::BTreeSet;
+use std::fs::File;
+use std::io::Read;
 use std::path::{Path, PathBuf};
 
-use super::layout::{self, Content, Label};
-use super::stage::Stage;
+use super::filetype::FileTypes;
+use super::layout::{Content, Label, Receipt};
+use super::stage::{Stage, StageError, Unread};
+use super::walk;
 use crate::doubt::Doubt;
 use crate::judge::Submission;
+use crate::text::{self, LegacyEncoding};
 use crate::units::count;
+
+/// How many of a student's unread files are named.
+const MAX_UNREAD_NAMED: usize = 5;
+/// How much of a receipt, or of a page of typed text, is looked at.
+const MAX_TEXT_BYTES: u64 = 64 << 10;
 
 pub struct Student {
     pub id: String,
@@ -18,7 +27,6 @@ pub struct Student {
     pub source: PathBuf,
     pub notes: Vec<String>,
     /// Why a failure may not be theirs, such as an upload that was not read.
-    #[allow(dead_code)]
     pub doubts: Vec<Doubt>,
     /// Once the class is unpacked, the folder with a copy of their files, or why there is none.
     pub work: Result<PathBuf, String>,
@@ -27,29 +35,30 @@ pub struct Student {
 
 /// One of a student's entries.
 pub(super) struct Piece {
-    pub entry: OsString,
+    /// Its index among the download's items.
+    pub item: usize,
+    /// Within the download.
+    pub path: PathBuf,
     pub label: Label,
 }
 
 impl Student {
     /// `pieces` has at least one entry.
-    pub(super) fn new(mut pieces: Vec<Piece>, folder: &Path) -> Self {
+    pub(super) fn new(mut pieces: Vec<Piece>, download: &Path) -> Self {
         let mut notes = Vec::new();
-        let mut attempts: Vec<_> = pieces.iter().map(|it| it.label.attempt.clone()).collect();
-        attempts.retain(|attempt| !attempt.is_empty());
-        attempts.sort();
-        attempts.dedup();
-        if let [_, .., latest] = &attempts[..] {
+        let mut attempts: BTreeSet<_> =
+            pieces.iter().map(|piece| piece.label.attempt.clone()).collect();
+        attempts.remove("");
+        if let Some(latest) = attempts.last().filter(|_| attempts.len() > 1) {
             notes.push(format!("{}; that of {latest} counts", count(attempts.len(), "attempt")));
-            pieces.retain(|it| it.label.attempt.is_empty() || it.label.attempt == *latest);
+            pieces.retain(|piece| piece.label.attempt.is_empty() || piece.label.attempt == *latest);
         }
-        notes.extend(drop_earlier_uploads(&mut pieces));
-        pieces.sort_by_key(|it| matches!(it.label.content, Content::Receipt | Content::Text));
+        pieces.sort_by_key(|piece| matches!(piece.label.content, Content::Receipt | Content::Text));
         Self {
             id: pieces[0].label.id.clone(),
             name: pieces.iter().find_map(|piece| piece.label.name.clone()),
             late: pieces.iter().any(|piece| piece.label.late),
-            source: folder.join(&pieces[0].entry),
+            source: download.join(&pieces[0].path),
             notes,
             doubts: Vec::new(),
             work: Err("it was not unpacked".into()),
@@ -58,22 +67,49 @@ impl Student {
     }
 
     /// Copies their entries, which lie in `from`, into the new folder `to`.
-    pub(super) fn copy(&mut self, from: &Path, to: &Path) -> Result<(), String> {
-        let mut stage = Stage::new(to)?;
-        let mut uploads = Vec::new();
-        for Piece { entry, label } in &self.pieces {
-            let path = from.join(entry);
+    pub(super) fn copy(
+        &mut self,
+        from: &Path,
+        to: &Path,
+        types: &FileTypes,
+        encoding: Option<LegacyEncoding>,
+    ) -> Result<(), StageError> {
+        let mut stage = Stage::new(to, encoding)?;
+        let (mut uploads, mut has_typed) = (Vec::new(), false);
+        for Piece { path, label, .. } in &self.pieces {
+            let path = from.join(path);
             match &label.content {
-                Content::Folder => stage.add(&path, "")?,
+                Content::Folder => stage.add_folder(&path)?,
                 Content::File(name) => {
-                    stage.add(&path, name)?;
-                    uploads.extend((label.upload > 0).then_some(name));
+                    stage.add_file(&path, name)?;
+                    if label.upload > 0 {
+                        uploads.push(name.as_str());
+                    }
                 }
-                Content::Receipt => self.name = read_receipt(&path).map(|(name, _)| name),
-                Content::Text => self.notes.push("text typed into the LMS is not graded".into()),
+                Content::Receipt => {
+                    if let Some(receipt) = read_receipt(&path, encoding) {
+                        self.name = Some(receipt.name);
+                        has_typed |= receipt.has_text;
+                    }
+                }
+                Content::Text => has_typed |= !is_blank_page(&path),
             }
         }
-        stage.finish(&uploads)
+        let mut unread = stage.finish(&uploads, types)?;
+        if has_typed {
+            unread.insert(0, Unread { name: "the text typed into the LMS".into(), why: None });
+        }
+        let files = walk::files(to).flatten().filter(|entry| entry.file_type().is_file());
+        let mut others =
+            files.filter(|file| unread.iter().all(|unread| file.path() != to.join(&unread.name)));
+        let has_others = others.next().is_some();
+        let names: Vec<_> = unread.iter().take(MAX_UNREAD_NAMED).map(Unread::to_string).collect();
+        if !has_others && !names.is_empty() {
+            return Err(StageError::NothingRead(names));
+        }
+        self.notes.extend(names.iter().map(|name| format!("not read: {name}")));
+        self.doubts.extend(names.into_iter().map(Doubt::UnreadFile));
+        Ok(())
     }
 
     pub(super) fn submission(&self) -> Submission {
@@ -83,43 +119,32 @@ impl Student {
             late: self.late,
             source: Some(self.source.as_path().into()),
             notes: self.notes.clone(),
+
             ..Submission::default()
         }
     }
 }
 
-/// Keeps the last of a file's uploads to Canvas. Files that are all numbered, as `part-1.py` and
-/// `part-2.py` are, may be different files, so they all stay.
-fn drop_earlier_uploads(pieces: &mut Vec<Piece>) -> Vec<String> {
-    let upload = |piece: &Piece| match &piece.label.content {
-        Content::File(file) if piece.label.upload > 0 => Some((piece.label.upload, file.clone())),
-        _ => None,
-    };
-    let uploads: Vec<_> = pieces.iter().filter_map(upload).collect();
-    let original = |file: &String| {
-        let known = |name: &String| uploads.iter().any(|(_, other)| other == name);
-        layout::unnumbered(file).filter(known).unwrap_or_else(|| file.clone())
-    };
-    let latest: BTreeMap<_, _> = BTreeSet::from_iter(&uploads)
-        .into_iter()
-        .map(|upload| (original(&upload.1), upload))
-        .collect();
-    let mut notes = Vec::new();
-    pieces.retain(|piece| {
-        let Some(this) = upload(piece) else { return true };
-        let last = latest[&original(&this.1)];
-        notes
-            .extend((*last != this).then(|| format!("{} replaces the earlier {}", last.1, this.1)));
-        *last == this
-    });
-    notes
+pub(super) fn read_receipt(path: &Path, encoding: Option<LegacyEncoding>) -> Option<Receipt> {
+    Receipt::parse(&text::to_unicode(&start_of(path)?, encoding))
 }
 
-/// A receipt starts `Name: Full Name (username)`.
-pub(super) fn read_receipt(path: &Path) -> Option<(String, String)> {
+/// Moodle writes a page even for a box in which nothing was typed. `path` may be its folder.
+fn is_blank_page(path: &Path) -> bool {
+    let mut files = walk::files(path).flatten().filter(|entry| !entry.file_type().is_dir());
+    files.all(|file| {
+        let Some(page) = start_of(file.path()) else { return false };
+        let page = String::from_utf8_lossy(&page).replace("&nbsp;", "");
+        let mut texts =
+            page.split('<').map(|part| part.split_once('>').map_or(part, |(_, text)| text));
+        !page.contains("href") && texts.all(|text| text.trim().is_empty())
+    })
+}
+
+/// No link is followed.
+fn start_of(path: &Path) -> Option<Vec<u8>> {
     path.symlink_metadata().ok().filter(|found| found.is_file())?;
-    let text = crate::text::read_to_string(path).ok()?;
-    let line = text.lines().next()?.strip_prefix("Name: ")?;
-    let (name, username) = line.rsplit_once(" (").unwrap_or((line, ""));
-    Some((name.trim().into(), username.trim_end().trim_end_matches(')').into()))
+    let mut start = Vec::new();
+    File::open(path).ok()?.take(MAX_TEXT_BYTES).read_to_end(&mut start).ok()?;
+    Some(start)
 }

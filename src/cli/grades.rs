@@ -7,7 +7,7 @@ use crate::class::{Adjustments, Class, OutFolder, Roster, Triage};
 use crate::error::{Error, Result};
 use crate::judge::Results;
 use crate::report::grades;
-use crate::report::terminal::{Console, class as view, fact};
+use crate::report::terminal::{Console, class as view, fact, out_folder};
 use crate::units::count;
 
 /// Where a class's grades go, and what is added to them on the way.
@@ -19,7 +19,7 @@ pub struct Grades {
     /// Canvas gradebook or Moodle grading worksheet, to be filled in as roster.csv
     #[arg(long, value_name = "FILE", help_heading = "Grades")]
     roster: Option<PathBuf>,
-    /// The roster's column for the scores [default: its one assignment, or Grade]
+    /// The roster's column for the scores [default: its one assignment, or Moodle's grade]
     #[arg(long, value_name = "TITLE", requires = "roster", help_heading = "Grades")]
     column: Option<String>,
     /// CSV of id, points and comment to add to scores [default: adjustments.csv in --out]
@@ -84,11 +84,12 @@ impl Grades {
             adjustments.apply(&mut results.submissions)?;
             closing += &view::adjusted(look, &path, results);
         }
-        let roster = self.read_roster()?;
+        let (roster, mut is_whole) = (self.read_roster()?, results.complete);
         let open = || self.out.as_deref().map(|out| OutFolder::open(out, None));
         if let Some(folder) = held.map(Ok).or_else(open).transpose()? {
             let written = grades::write(&folder, roster.as_ref(), results)?;
-            closing += &view::written(look, results, &written);
+            closing += &out_folder::written(look, results, &written);
+            is_whole &= written.roster.is_none_or(|filled| filled.is_whole());
         } else if is_excerpt {
             closing += &fact(look, "note", "with --only there are no scores, and no gradebook");
         }
@@ -96,7 +97,7 @@ impl Grades {
         let leads = results.complete.then(|| view::triage(look, results, &triage));
         console.print(leads.as_deref().unwrap_or("\n"));
         console.print(&(closing + &view::summary(look, results, &triage, elapsed)));
-        Ok(if results.complete { exit(&triage) } else { Exit::Trouble })
+        Ok(if is_whole { exit(&triage) } else { Exit::Trouble })
     }
 
     fn read_adjustments(&self) -> Result<Option<(PathBuf, Adjustments)>> {
@@ -109,7 +110,7 @@ impl Grades {
         let usual = self.out.as_ref().map(|out| out.join(Adjustments::NAME));
         let here = Path::new(Adjustments::NAME);
         match self.adjustments.clone().or(usual.clone().filter(|path| path.exists())) {
-            Some(path) => Ok(Some((path.clone(), Adjustments::read(&path)?))),
+            Some(path) => Ok(Some((path.clone(), Adjustments::read(&path, None)?))),
             None => match usual.filter(|_| here.exists()) {
                 // It may be for another assignment, and scores without it may be wrong too.
                 Some(usual) => Err(Error::new("it is not clear whether this is for these grades")
@@ -132,7 +133,7 @@ impl Grades {
             let error = Error::new("the grades would be written over this file").in_file(path);
             return Err(error.advise("keep the LMS's export under another name"));
         }
-        Roster::read(path, self.column.as_deref()).map(Some)
+        Roster::read(path, self.column.as_deref(), None).map(Some)
     }
 }
 

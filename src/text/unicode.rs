@@ -1,7 +1,9 @@
 //! Text in an unknown encoding, and the one spelling of a name.
 
 use std::borrow::Cow;
+use std::ffi::OsStr;
 use std::fmt;
+use std::path::Path;
 use std::str::FromStr;
 
 use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
@@ -26,7 +28,8 @@ impl FromStr for LegacyEncoding {
             "cp950" => "big5",
             _ => label,
         };
-        Encoding::for_label_no_replacement(standard.as_bytes()).map(Self).ok_or_else(|| {
+        let encoding = Encoding::for_label(standard.as_bytes());
+        encoding.filter(|encoding| encoding.is_ascii_compatible()).map(Self).ok_or_else(|| {
             format!(
                 "`{label}` is not an encoding; write one like euc-kr, shift_jis, gbk or windows-1252"
             )
@@ -70,6 +73,54 @@ pub fn nfc(name: &str) -> String {
     name.nfc().collect()
 }
 
+/// The form in which macOS writes a name.
+pub fn nfd(name: &str) -> String {
+    name.nfd().collect()
+}
+
+/// Reads the file names of one archive or folder. One name is too short to tell its encoding, so
+/// that is told from all of them together.
+#[derive(Debug, Clone, Copy)]
+pub struct NameDecoder(&'static Encoding);
+
+impl NameDecoder {
+    pub const UTF_8: Self = Self(&encoding_rs::UTF_8_INIT);
+
+    pub fn new<'a>(
+        names: impl IntoIterator<Item = &'a [u8]>,
+        declared: Option<LegacyEncoding>,
+    ) -> Self {
+        let names: Vec<_> = names.into_iter().filter(|name| !name.is_ascii()).collect();
+        Self(encoding_of(&names.join(&b'\n'), declared))
+    }
+
+    /// For names on a disk, where nothing marks those that are in UTF-8.
+    pub fn decode_all(paths: &[&Path], declared: Option<LegacyEncoding>) -> Vec<String> {
+        let parts = paths.iter().flat_map(|path| path.iter());
+        let legacy = parts.filter(|part| part.to_str().is_none()).map(OsStr::as_encoded_bytes);
+        let decoder = Self::new(legacy, declared);
+        let decode = |part: &OsStr| match part.to_str() {
+            Some(text) => nfc(text),
+            None => decoder.decode(part.as_encoded_bytes()),
+        };
+        paths.iter().map(|path| path.iter().map(decode).collect::<Vec<_>>().join("/")).collect()
+    }
+
+    /// A name or a path, in its one form. A part that is not in the encoding is written as in a URL,
+    /// where U+FFFD would make two names one.
+    pub fn decode(self, path: &[u8]) -> String {
+        let escaped = |&byte: &u8| match byte {
+            b'%' | b'\\' | 0x80.. => format!("%{byte:02X}"),
+            _ => char::from(byte).to_string(),
+        };
+        let decode = |part| match self.0.decode_without_bom_handling_and_without_replacement(part) {
+            Some(text) => nfc(&text),
+            None => part.iter().map(escaped).collect(),
+        };
+        path.split(|&byte| byte == b'/').map(decode).collect::<Vec<_>>().join("/")
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use encoding_rs::{EUC_KR, GBK, SHIFT_JIS, WINDOWS_1251, WINDOWS_1252};
@@ -83,7 +134,7 @@ mod tests {
             (EUC_KR, "print('뱀이 사과를 먹었습니다')"),
             (SHIFT_JIS, "puts(\"結果を表示します\");"),
             (GBK, "// 计算两个整数的和"),
-            (WINDOWS_1251, "# читаем два числа"),
+            (WINDOWS_1251, "# Читаем два числа и выводим их сумму"),
             (WINDOWS_1252, "# Größe des Feldes prüfen"),
         ] {
             assert_eq!(to_unicode(&encoding.encode(text).0, None), text);
@@ -98,6 +149,13 @@ mod tests {
             assert_eq!(to_unicode(&bytes, declared), "é뱀");
         }
         assert!("klingon".parse::<LegacyEncoding>().is_err());
+    }
+
+    #[test]
+    fn names_that_are_not_in_the_declared_encoding_stay_apart() {
+        let names: [&[u8]; 2] = [b"\xb1\xe8/\xff\\a", b"\xb1\xe8/\xfe\\a"];
+        let decoder = NameDecoder::new(names, Some("euc-kr".parse().unwrap()));
+        assert_eq!(names.map(|name| decoder.decode(name)), ["김/%FF%5Ca", "김/%FE%5Ca"]);
     }
 
     #[test]

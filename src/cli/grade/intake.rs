@@ -3,12 +3,13 @@
 use std::path::PathBuf;
 
 use super::Args;
-use crate::class::Class;
+use crate::class::{Class, Download};
 use crate::cli::Exit;
 use crate::error::{Error, Result};
 use crate::problem::{Problem, Settings, is_same, is_within};
 use crate::program::Builder;
 use crate::report::terminal::{Console, class as view};
+use crate::text::nfc;
 
 /// Lists the students, and loads the problem without reading a config of theirs.
 pub fn list(args: &Args) -> Result<(Class, Settings, Problem)> {
@@ -19,35 +20,44 @@ pub fn list(args: &Args) -> Result<(Class, Settings, Problem)> {
     }
     let mut ours = args.grade_paths();
     ours.extend([&args.flags.cases, &args.flags.config].into_iter().flatten().cloned());
-    let load = |ours: &[PathBuf]| {
-        let class = Class::list(&args.submissions, args.layout, ours)?;
-        let (settings, problem) =
-            args.flags.load(|overrides| overrides.submissions = class.paths())?;
-        Ok((class, settings, problem))
-    };
-    let (class, settings, problem) = load(&ours)?;
-    // Only now is it known where the config keeps the cases, which may be among the students.
-    if !class.paths().iter().any(|path| is_within(&problem.given, path)) {
-        return Ok((class, settings, problem));
+    let open = |ours: &[PathBuf], encoding| Download::open(&args.submissions, ours, encoding);
+    let load =
+        |download: &Download| args.flags.load(|overrides| overrides.submissions = download.paths());
+    let mut download = open(&ours, args.flags.encoding)?;
+    let (mut settings, mut problem) = load(&download)?;
+    // Only now is it known where the config keeps the cases, which may be among the students, and
+    // what it says of the names' encoding.
+    let holds_cases = download.paths().iter().any(|path| is_within(&problem.given, path));
+    if holds_cases || settings.encoding != args.flags.encoding {
+        ours.push(problem.given.clone());
+        download = open(&ours, settings.encoding)?;
+        (settings, problem) = load(&download)?;
     }
-    ours.push(problem.given.clone());
-    load(&ours)
+    let own = settings.languages.values().flat_map(|language| &language.extensions).flatten();
+    let built_in = "c cpp cc cxx c++ py py3 java kt js mjs cjs rs go sh bash".split(' ');
+    let extensions: Vec<_> = built_in.chain(own.map(String::as_str)).collect();
+    Ok((Class::list(download, args.layout, &extensions)?, settings, problem))
 }
 
 /// The paths that hold the students' work: their whole folder, unless the problem is in it too.
 pub fn submitted(class: &Class, problem: &Problem) -> Vec<PathBuf> {
-    if is_within(&problem.given, &class.given) { class.paths() } else { vec![class.given.clone()] }
+    let download = &class.download;
+    if is_within(&problem.given, &download.given) {
+        return download.paths();
+    }
+    vec![download.given.clone()]
 }
 
 /// Keeps the students of `--student` or `--shard`.
 pub fn choose(args: &Args, class: &mut Class) -> Result<()> {
+    let chosen: Vec<_> = args.student.iter().map(|id| nfc(id)).collect();
     let is_unknown = |id: &&String| class.students.iter().all(|student| student.id != **id);
-    if let Some(id) = args.student.iter().find(is_unknown) {
+    if let Some(id) = chosen.iter().find(is_unknown) {
         let error = Error::new(format_args!("no student has the id `{id}`"));
         return Err(error.in_file(&args.submissions).advise("--dry-run lists the ids"));
     }
     class.students.retain(|student| {
-        (args.student.is_empty() || args.student.contains(&student.id))
+        (chosen.is_empty() || chosen.contains(&student.id))
             && args.shard.is_none_or(|shard| shard.holds(student.id.as_bytes()))
     });
     Ok(())

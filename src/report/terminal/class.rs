@@ -1,17 +1,17 @@
 //! A class: who has what before grading, and afterwards the scores and what deserves a look.
 
 use std::fmt::Write;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::time::Duration;
 
 use super::{fact, field, problem_header, run, verdict_column};
 use crate::class::triage::{Distribution, PassRate};
-use crate::class::{Class, Filled, Triage};
+use crate::class::{Class, Triage};
 use crate::judge::{Layout, Results, Submission, Verdict};
 use crate::problem::ReportSettings;
 use crate::program::Survey;
 use crate::report::evidence::{self, BOLD, DIM, Look};
-use crate::report::grades::{ROSTER, Written};
+
 use crate::report::words::{ACCEPTING_DOUBTS, adjustment, sandbox, score, who};
 use crate::report::{escape, shell};
 use crate::units::{count, show_time};
@@ -47,11 +47,12 @@ fn origin(students: usize, path: &[u8], layout: Layout) -> String {
 
 /// What was not taken for a student: a folder around them all, and other files.
 pub fn left_out(look: Look, class: &Class) -> String {
-    let top = class.top.file_name().map(|_| {
-        let text = format!("{}/, whose entries are taken for students", class.top.display());
-        fact(look, "unwrapped", &text)
-    });
-    top.unwrap_or_default() + &list(look, "left out", &class.left_out)
+    let (top, mut text) = (&class.download.top, String::new());
+    if top.file_name().is_some() {
+        let top = format!("{}/, whose entries are taken for students", top.display());
+        text += &fact(look, "unwrapped", &top);
+    }
+    text + &list(look, "left out", &class.download.left_out)
 }
 
 /// Who has what. There is a survey, or the reason for none, for each student.
@@ -74,8 +75,11 @@ pub fn intake(look: Look, class: &Class, surveys: &[Result<Survey, String>]) -> 
         [&student.id, name, language, &remarks.join("; ")].map(escape::line)
     });
     let lines = table(["id", "name", "language", "files"], rows.collect(), &[]);
-    let origin =
-        origin(class.students.len(), class.given.as_os_str().as_encoded_bytes(), class.layout);
+    let origin = origin(
+        class.students.len(),
+        class.download.given.as_os_str().as_encoded_bytes(),
+        class.layout,
+    );
     let header = field(look, "class", &origin) + &left_out(look, class);
     format!("{header}\n{}\n{}\n", look.paint(DIM, &lines[0]), lines[1..].join("\n"))
 }
@@ -177,53 +181,6 @@ pub fn triage(look: Look, results: &Results, triage: &Triage) -> String {
 pub fn adjusted(look: Look, file: &Path, results: &Results) -> String {
     let students = results.submissions.iter().filter(|it| it.adjustment.is_some()).count();
     fact(look, "adjusted", &format!("{} by {}", count(students, "student"), file.display()))
-}
-
-/// What is now in the out folder.
-pub fn written(look: Look, results: &Results, written: &Written) -> String {
-    let remark = match (results.complete, &results.shard) {
-        (false, _) => ", but no gradebook; the same command, without --fresh, resumes",
-        (true, Some(_)) => "; `grader report --out` makes the gradebook from all shards",
-        (true, None) => "",
-    };
-    let (folder, names) = (escape::path(&written.folder), written.names.join(", "));
-    let filled = written.roster.as_ref().map(|filled| roster(look, filled)).unwrap_or_default();
-    let removed = written.roster_removed.then(|| {
-        fact(look, "removed", &format!("the earlier {ROSTER}; --roster writes a new one"))
-    });
-    filled
-        + &removed.unwrap_or_default()
-        + &list(look, "vanished", &written.vanished)
-        + &set_aside(look, &written.set_aside)
-        + &field(look, "wrote", &format!("in {folder}: {names}{remark}"))
-}
-
-/// What became of a roster.
-fn roster(look: Look, filled: &Filled) -> String {
-    let scaled = match filled.scaled_to {
-        Some(max) => format!(", scaled to its {max} points"),
-        None if filled.states_full_marks => String::new(),
-        None => ", not scaled, since it states no full marks".into(),
-    };
-    let done = format!("{} under `{}`{scaled}", count(filled.rows_filled, "score"), filled.column);
-    fact(look, "roster", &done)
-        + &list(look, "absent", &filled.absent)
-        + &list(look, "unmatched", &filled.unmatched)
-        + &list(look, "no import", &filled.not_imported)
-}
-
-/// Files that a person had edited, and where each edit is now.
-fn set_aside(look: Look, files: &[(PathBuf, PathBuf)]) -> String {
-    let line = |(file, copy): &(PathBuf, PathBuf)| {
-        let text = format!("{} was edited; that version is now {}", file.display(), copy.display());
-        fact(look, "kept", &text)
-    };
-    let advice = "changes to scores last if they are made in adjustments.csv";
-    let advice = files
-        .iter()
-        .any(|(file, _)| file.extension().is_some_and(|it| it == "csv"))
-        .then_some(advice);
-    files.iter().map(line).chain(advice.map(|advice| field(look, "help", advice))).collect()
 }
 
 pub fn summary(
@@ -373,6 +330,6 @@ fn named(names: &[String]) -> String {
 }
 
 /// All of the names, since no file lists them. Semicolons part them, as they may hold commas.
-fn list(look: Look, label: &str, names: &[String]) -> String {
+pub(super) fn list(look: Look, label: &str, names: &[String]) -> String {
     if names.is_empty() { String::new() } else { fact(look, label, &names.join("; ")) }
 }

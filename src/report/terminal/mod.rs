@@ -5,6 +5,7 @@ pub mod check;
 pub mod class;
 mod console;
 pub mod doctor;
+pub mod out_folder;
 pub mod replay;
 pub mod run;
 pub mod stress;

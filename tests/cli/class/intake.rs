@@ -1,7 +1,7 @@
 //! Finding each student's program in a download.
 
-use std::ffi::OsStr;
-use std::os::unix::ffi::OsStrExt;
+mod names;
+mod unread;
 use std::os::unix::fs::symlink;
 
 use super::*;
@@ -94,9 +94,10 @@ fn canvas_students_are_kept_apart_by_id_and_their_files_restored() {
         ("parts_16_908_part-2.sh", BAD),
         ("typed_17_text.html", b"<p>see my mail</p>"),
     ]);
-    let run = grade(project.file("class", download), &[]);
-    scores(run.says("a Canvas download"), "11=100 12=50 13=100 14=100 15=100 16=- 17=-");
-    run.says("hw-1.sh replaces the earlier hw.sh");
+    let named = grade(project.file("class", download), &["--student", "15", "--entry", "hw.sh"]);
+    scores(&named, "15=50");
+    let run = grade(&project, &[]);
+    scores(run.says("a Canvas download"), "11=100 12=50 13=100 14=100 15=- 16=- 17=-");
     let gradebook = rows(&project.read("grades/gradebook.csv"));
     assert_eq!(gradebook[1][..6], ["11", "samename", "100", "100", "AC", ""]);
     assert_eq!(gradebook[2][..6], ["12", "samename", "50", "100", "WA", "late"]);
@@ -194,14 +195,6 @@ fn an_executable_runs_though_the_submissions_are_hidden() {
 }
 
 #[test]
-fn names_that_are_not_utf8_stay_apart() {
-    let project = doubling(2);
-    project.file(OsStr::from_bytes(b"class/\xb0\xa1.sh"), RIGHT);
-    project.file(OsStr::from_bytes(b"class/\xb0\xa2.sh"), SQUARES);
-    scores(grade(&project, &[]).exits(0), r"\xb0\xa1=100 \xb0\xa2=50");
-}
-
-#[test]
 fn the_teachers_files_among_the_students_are_not_students() {
     let project = Project::new();
     project
@@ -256,7 +249,7 @@ fn a_script_beside_source_in_an_unknown_language_goes_to_a_person() {
     project.file("class/a/run.sh", "exit 127").file("class/a/Program.cs", "class P {}");
     project.file("class/b/run.sh", RIGHT).file("class/b/report.pdf", PDF);
     scores(grade(&project, &[]).exits(2).says("may only start Program.cs"), "a=- b=100");
-    scores(&grade(&project, &["--entry", "run.sh"]), "a=0 b=100");
+    scores(&grade(&project, &["--entry", "run.sh", "--accept-doubtful"]), "a=0 b=100");
 }
 
 #[test]

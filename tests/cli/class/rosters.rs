@@ -1,5 +1,7 @@
 //! Filling in Canvas's and Moodle's own sheets.
 
+mod languages;
+
 use super::*;
 
 const CANVAS: &str = "\
@@ -41,7 +43,8 @@ fn a_canvas_gradebook_is_filled_by_id_and_scaled() {
     run.says("2 scores under `Doubling (41)`, scaled to its 10 points")
         .says("absent    Three, Student\n")
         .says("unmatched 14\n")
-        .says("Four, Student (excused); Five, Student (no score)");
+        .says("excused   Four, Student\n")
+        .says("no import Five, Student (no score)");
     let expected = CANVAS.replace("4.00,,80", "4.00,10,80").replace(",1.00,", ",3.33,");
     assert_eq!(
         project.read("grades/roster.csv"),
@@ -61,7 +64,7 @@ fn plain_ids_find_their_rows_unless_two_claim_one() {
     let export = "Student;ID;SIS Login ID;Section;Doubling (41)\nPoints Possible;;;;100,00\nA;11;s01;A;\nB;12;s02;A;\n";
     project.file("export.csv", export).file("class/S01.sh", SQUARES);
     project.file("class/s02.sh", RIGHT).file("class/12.sh", SQUARES);
-    grade(&project, &["--roster", "export.csv"]).exits(0).says("unmatched 12; s02\n");
+    grade(&project, &["--roster", "export.csv"]).exits(2).says("unmatched 12; s02\n");
     assert_eq!(
         project.read("grades/roster.csv"),
         export.replacen("A;\n", "A;33,33\n", 1).replace('\n', "\r\n")
@@ -83,29 +86,56 @@ fn a_gradebook_that_passed_through_a_spreadsheet_is_filled_alike() {
 }
 
 #[test]
-fn a_moodle_worksheet_is_filled_by_participant_in_any_language() {
+fn a_moodle_worksheet_is_filled_by_participant() {
     let project = doubling(2);
     project
         .file("class/Same Name_7_assignsubmission_file/hw.sh", RIGHT)
         .file("class/Same Name_8_assignsubmission_file/hw.sh", SQUARES);
     let run = grade(project.file("export.csv", MOODLE), &["--roster", "export.csv"]);
-    run.exits(0).says("absent    Student Three\n").says("Same Name (locked in Moodle)");
+    run.exits(2).says("absent    Student Three\n").says("Same Name (locked in Moodle)");
     assert_eq!(filled(&project, 5), ["Grade", "100", "50", ""]);
     assert!(project.read("grades/roster.csv").starts_with('\u{feff}'));
+}
 
-    let german =
-        "ID,Vollständiger Name,Bewertung,Bestwertung\nTeilnehmer/in8,Same Name,,\"15,00\"\n";
-    grade(project.file("export.csv", german), &["--roster", "export.csv"])
-        .exits(2)
-        .says("--column");
-    grade(&project, &["--roster", "export.csv", "--column", "Bewertung"]).exits(0);
-    assert_eq!(filled(&project, 2), ["Bewertung", "7,5"]);
+#[test]
+fn only_a_grade_that_will_not_reach_the_lms_is_trouble() {
+    let project = doubling(2);
+    project.file("class/a_11_1_hw.sh", RIGHT).file("class/b_12_2_hw.sh", RIGHT);
+    let export = "Student,ID,Section,HW (5)\nPoints Possible,,,10\nA,11,S,\nB,12,S,EX\nC,13,S,\n";
+    let run = grade(project.file("export.csv", export), &["--roster", "export.csv"]);
+    run.exits(0).says("absent    C\n").says("excused   B\n");
+
+    project.file("export.csv", export.replace("EX", "N/A"));
+    for command in [["grade", "class"], ["report", "grades/results.json"]] {
+        let args = [&command[..], &["--out", "grades", "--roster", "export.csv"]].concat();
+        project.grader(&args).exits(2).says("B (not assigned to them in Canvas)");
+        assert_eq!(filled(&project, 3), ["HW (5)", "10", "10", "N/A", ""]);
+    }
+}
+
+#[test]
+fn work_that_moodle_has_and_the_download_lacks_is_missing() {
+    let project = doubling(2);
+    project.file("class/Same Name_7_assignsubmission_file/hw.sh", RIGHT);
+    let run = grade(project.file("export.csv", MOODLE), &["--roster", "export.csv"]);
+    run.exits(2).says("missing   Same Name\n").says("absent    Student Three\n");
+}
+
+#[test]
+fn a_teachers_own_sheet_is_not_scaled_to_a_number_that_it_happens_to_hold() {
+    let project = doubling(2);
+    project.file("class/student01.sh", SQUARES);
+    project.file("export.csv", "login,section,mark,year\nstudent01,A,,2026\nstudent02,A,,2026\n");
+    grade(&project, &["--roster", "export.csv"]).exits(2).says("--column");
+    grade(&project, &["--roster", "export.csv", "--column", "mark"]).exits(0);
+    assert_eq!(filled(&project, 2), ["mark", "50", ""]);
 }
 
 #[test]
 fn a_moodle_teams_score_goes_to_its_members_and_not_to_whoever_has_its_number() {
     let project = doubling(2);
-    project.file("export.csv", MOODLE).file("class/Red_8_assignsubmission_file/hw.sh", SQUARES);
+    let export = MOODLE.replace("Submitted,Blue", "No submission,Blue");
+    project.file("export.csv", export).file("class/Red_8_assignsubmission_file/hw.sh", SQUARES);
     grade(&project, &["--roster", "export.csv"]).exits(0);
     assert_eq!(filled(&project, 5), ["Grade", "50", "", "50"]);
 }
@@ -119,7 +149,7 @@ fn a_team_is_not_taken_for_a_student_who_shares_its_number_and_a_word() {
     grade(project.file("export.csv", export), &["--roster", "export.csv"]).exits(0);
     assert_eq!(filled(&project, 3), ["Grade", "", "50"]);
     project.file("export.csv", export.replace("Team Red", "Renamed"));
-    grade(&project, &["--roster", "export.csv"]).says("unmatched 8");
+    grade(&project, &["--roster", "export.csv"]).exits(2).says("unmatched 8");
     grade(&project, &[]).says("removed   the earlier roster.csv");
 }
 

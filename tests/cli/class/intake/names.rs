@@ -1,0 +1,85 @@
+//! Names that could lose a student, or make one of two.
+
+use std::ffi::OsStr;
+use std::os::unix::ffi::OsStrExt;
+
+use super::*;
+
+const JOSE_IN_PARTS: &str = "Jose\u{301}";
+
+#[test]
+fn names_in_a_legacy_encoding_are_read() {
+    let project = doubling(2);
+    for (name, program) in [("김하나.sh", RIGHT), ("이두리/계산.sh", SQUARES)] {
+        let path = format!("class/{name}");
+        project.file(OsStr::from_bytes(&encoding_rs::EUC_KR.encode(&path).0), program);
+    }
+    scores(grade(&project, &[]).exits(0), "김하나=100 이두리=50");
+    let dry = |args: &[&str]| project.grader(&[&["grade", "class", "--dry-run"], args].concat());
+    project.file("grader.toml", "encoding = 'gbk'\n");
+    dry(&[]).exits(0).says("辫窍唱");
+    dry(&["--encoding", "cp949"]).says("김하나").says("계산.sh");
+    dry(&["--encoding", "utf-8"]).says("%B1%E8%C7%CF%B3%AA");
+}
+
+#[test]
+fn both_forms_of_a_name_are_one_student() {
+    let project = doubling(2);
+    project.file(format!("class/{JOSE_IN_PARTS}.sh"), RIGHT).file("class/José.pdf", PDF);
+    scores(&grade(&project, &["--student", JOSE_IN_PARTS]), "José=100");
+    project.file("grades/adjustments.csv", format!("id,points\nJosé,-1\n{JOSE_IN_PARTS},-2\n"));
+    scores(grade(&project, &[]).exits(0), "José=97");
+    let twice = grade(project.file("class/José.sh", SQUARES), &[]);
+    scores(twice.exits(2).says("has the name of another"), "José=-");
+}
+
+#[test]
+fn a_header_is_found_in_either_form_of_its_name() {
+    let project = doubling(1);
+    let forms = ["José", JOSE_IN_PARTS];
+    for (number, (file, included)) in [(0, 1), (1, 0), (1, 1)].into_iter().enumerate() {
+        let main = format!("#include \"{}.h\"\nint main() {{ puts(\"2\"); }}", forms[included]);
+        project.file(format!("class/{number}/main.c"), main);
+        project.file(format!("class/{number}/{}.h", forms[file]), "#include <stdio.h>\n");
+    }
+    scores(&grade(&project, &[]), "0=100 1=100 2=100");
+}
+
+#[test]
+fn a_dot_in_an_id_is_no_extension() {
+    let project = doubling(2);
+    for (name, program) in [("kim.one", RIGHT), ("kim.two", SQUARES), ("lee.one.sh", RIGHT)] {
+        project.file(format!("class/{name}"), format!("#!/bin/sh\n{program}"));
+    }
+    scores(grade(&project, &[]).exits(0), "kim.one=100 kim.two=50 lee.one=100");
+}
+
+#[test]
+fn a_student_whose_name_starts_with_a_dot_is_not_hidden() {
+    let files = [
+        (". One_71_assignsubmission_file/hw.sh", GOOD),
+        ("._Two_72_assignsubmission_file", b"\0"),
+        ("Two_72_assignsubmission_file/hw.sh", BAD),
+    ];
+    scores(grade(doubling(2).file("class", zip_of(&files)), &[]).exits(0), "71=100 72=50");
+}
+
+#[test]
+fn a_download_of_an_unknown_system_is_refused_until_it_is_called_plain() {
+    let project = doubling(2);
+    project.file("class/41-8 - A - Mar 1, 2026 900 AM/hw.sh", SQUARES);
+    project.file("class/41-8 - A - Mar 2, 2026 900 AM/hw.sh", RIGHT);
+    grade(&project, &[]).exits(2).says("a system that is not known").says("--layout plain");
+    assert!(!project.path("grades").exists());
+    assert_eq!(students(grade(&project, &["--layout", "plain"]).exits(0).json()).len(), 2);
+}
+
+#[test]
+fn blackboard_is_read_in_another_language() {
+    let project = doubling(2);
+    project.file("class/Lab_s01_poging_2026-03-01-10-00-00_hw.sh", RIGHT);
+    project.file("class/Lab_s01_poging_2026-03-01-10-00-00.txt", "Naam: Student Een (s01)\n");
+    let run = grade(&project, &[]);
+    scores(run.exits(0), "s01=100");
+    assert_eq!(student(&run, "s01")["name"], "Student Een");
+}
