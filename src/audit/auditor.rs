@@ -3,10 +3,11 @@
 use std::collections::BTreeSet;
 use std::fmt::Display;
 use std::path::Path;
+use std::sync::Arc;
 
 use super::code::{self, Code};
 use crate::error::{Error, Result};
-use crate::judge::{CaseResult, Cutoff, Data, Finding, Judge, Submission, Worker};
+use crate::judge::{CaseResult, Cutoff, Data, Finding, Judge, Submission, Tool, Worker};
 use crate::units::share;
 
 /// Told how many items of how many are done, and what they are.
@@ -48,6 +49,8 @@ pub struct Auditor<'a> {
     pub confirmed: BTreeSet<usize>,
     /// The cases whose answer has been reported as wrong.
     pub refuted: BTreeSet<usize>,
+    /// The answer validators, once they are built.
+    pub answer_validators: Arc<[Tool]>,
     allowed: Vec<Code>,
     progress: Progress<'a>,
 }
@@ -60,6 +63,7 @@ impl<'a> Auditor<'a> {
             sound: judge.problem.selected.clone(),
             confirmed: BTreeSet::new(),
             refuted: BTreeSet::new(),
+            answer_validators: Arc::new([]),
             allowed: code::allowed(&judge.problem)?,
             progress,
         })

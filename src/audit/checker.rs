@@ -7,6 +7,7 @@ use super::code::Code;
 use super::scan::Scanner;
 use crate::error::{Error, Result};
 use crate::judge::{CaseResult, Data, Detail, Verdict, Worker};
+use crate::problem::scoring::Mark;
 use crate::process::stop;
 
 pub fn check(auditor: &mut Auditor) -> Result<()> {
@@ -49,6 +50,7 @@ fn stored_answers(auditor: &mut Auditor, answers: &[(usize, &Path)]) -> Result<(
             judge.assess(worker, &trial, &Data::File(path.into()).as_fed(trial.settings)?)
         })?;
 
+    let are_hints = problem.package.is_some_and(|package| package.hidden_answers_are_hints);
     for (&(index, path), ruling) in answers.iter().zip(rulings) {
         let (how, reason, detail) = match ruling {
             Ok(result) if result.verdict != Verdict::WrongAnswer => continue,
@@ -60,9 +62,9 @@ fn stored_answers(auditor: &mut Auditor, answers: &[(usize, &Path)]) -> Result<(
             }
         };
         // An answer may hold only what the checker needs, such as the best value. Then a right
-        // output still passes. Kattis asks only that the answers to samples be outputs.
+        // output still passes.
         let code = match (auditor.confirmed.contains(&index), how) {
-            (true, _) if problem.is_kattis() && !problem.cases[index].visible => continue,
+            (true, _) if are_hints && !problem.cases[index].visible => continue,
             (true, _) => Code::AnswerNotOutput,
             (false, "rejects") => Code::CheckerRejectsAnswer,
             (false, _) => Code::CheckerFails,
@@ -88,9 +90,15 @@ fn probe(
     let work = |worker: &mut Worker, &(index, _): &(usize, &Path)| {
         (index, judge.assess(worker, &judge.trial(index), output))
     };
-    let is_amiss = |(_, ruling): &(usize, Result<CaseResult>)| {
-        !ruling.as_ref().is_ok_and(|result| result.verdict == Verdict::WrongAnswer)
+    // A scoring checker may give nothing rather than reject, unless nothing is the best score.
+    let zero_is_best = judge.problem.package.is_some_and(|package| package.lower_is_better);
+    let earns_nothing = |result: &CaseResult| match result.award.as_deref() {
+        _ if result.verdict == Verdict::WrongAnswer => true,
+        Some(Mark::Fraction(number) | Mark::Points(number)) => number.is_zero() && !zero_is_best,
+        _ => false,
     };
+    let is_amiss =
+        |(_, ruling): &(usize, Result<CaseResult>)| !ruling.as_ref().is_ok_and(earns_nothing);
     let mut rulings = auditor.until("wrong outputs given to the checker", cases, work, is_amiss)?;
     let Some((index, ruling)) =
         rulings.pop().filter(|it| is_amiss(it) && stop::requested().is_none())

@@ -64,6 +64,11 @@ codes! {
     InvalidInput "invalid-input" Fault "mend the input, or remove the case",
     LaxValidator "validator-accepts-junk" Warning
         "make the validator read to the end of its stdin, and fail on what it does not expect",
+    InvalidAnswer "invalid-answer" Fault "mend the answer, or the answer validator",
+    InvalidDataAccepted "invalid-data-accepted" Fault
+        "make the validator reject it, or remove the test if the data is valid after all",
+    ValidOutputRejected "valid-output-rejected" Fault
+        "make the checker accept it, or remove the test if the output is wrong after all",
     WrongAnswer "wrong-answer" Fault
         "mend the answer or the reference, or use a checker if several answers are right",
     ReferenceFails "reference-fails" Fault "mend the reference, or the input if that is invalid",
@@ -79,6 +84,7 @@ codes! {
     JudgeError "judge-error" Fault "mend what failed: a program that meets this gets no grade",
     UnexpectedVerdict "unexpected-verdict" Fault
         "mend the solution, the cases or the limits, or move it to the folder of its verdict",
+    NotFullMarks "not-full-marks" Warning "move it to partially_accepted, or mend it",
     SuspectAnswer "suspect-answer" Fault "mend the answer, unless the solutions share a mistake",
     TightLimit "tight-time-limit" Warning "raise the time limit, or a slower machine may fail it",
     LooseLimit "loose-time-limit" Warning "lower the time limit, or add a harder case",

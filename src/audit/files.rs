@@ -1,66 +1,42 @@
 //! The checks that need no program: how the files pair up, and what each of them holds.
 
-use std::collections::{BTreeSet, HashMap, HashSet};
-use std::os::unix::fs::MetadataExt;
-use std::path::Path;
-
 use super::auditor::Auditor;
+use super::case_file::{Scanned, case_files, identity};
 use super::code::Code;
 use super::repeats;
 use super::scan::{Facts, Scanner};
+use super::spacing;
 use crate::error::Result;
 use crate::judge::{Finding, Severity};
-use crate::problem::{Case, Irregular, Problem};
+use crate::problem::IssueKind;
 use crate::process::stop;
 use crate::units::count;
+use std::collections::{BTreeSet, HashMap, HashSet};
 
 /// The most files in one piece of work. Handing out a tiny file costs as much as reading it.
 const BATCH: usize = 128;
 
-/// A selected case, with what its files are like. `None` is a file that is missing or no data.
-pub struct Scanned {
-    pub index: usize,
-    pub input: Option<Facts>,
-    pub answer: Option<Facts>,
-}
-
-/// One file of a case.
-#[derive(Clone, Copy)]
-pub struct CaseFile<'a> {
-    pub index: usize,
-    pub path: &'a Path,
-    pub is_input: bool,
-}
-
-pub fn case_files(problem: &Problem, cases: impl Iterator<Item = usize>) -> Vec<CaseFile<'_>> {
-    let of_case = |index: usize| {
-        let Case { input, answer, .. } = &problem.cases[index];
-        let paths = [input].into_iter().chain(answer).zip([true, false]);
-        paths.map(move |(path, is_input)| CaseFile { index, path, is_input })
-    };
-    cases.flat_map(of_case).collect()
-}
-
 pub fn check(auditor: &mut Auditor) -> Result<()> {
-    irregularities(auditor);
+    issues(auditor);
     name_collisions(auditor);
     let scanned = scan(auditor)?;
     if stop::requested().is_some() {
         return Ok(());
     }
-    contents(auditor, &scanned);
+    let demanded = demanded_spacing(auditor, &scanned)?;
+    contents(auditor, &scanned, &demanded);
     repeats::check(auditor, &scanned)?;
     let cases = count(scanned.len(), "case");
     auditor.checked(format_args!("the files of {cases}: pairs, names, text and duplicates"));
     Ok(())
 }
 
-fn irregularities(auditor: &mut Auditor) {
+fn issues(auditor: &mut Auditor) {
     let problem = &auditor.judge.problem;
-    for it in &problem.irregularities {
+    for it in &problem.issues {
         match it.kind {
-            Irregular::LoneInput { .. } if problem.roles.interactor.is_some() => {}
-            Irregular::LoneInput { .. } if problem.roles.reference.is_some() => {
+            IssueKind::LoneInput { .. } if problem.roles.interactor.is_some() => {}
+            IssueKind::LoneInput { .. } if problem.roles.reference.is_some() => {
                 auditor.report(Code::AnswerFromReference, &it.path, it);
             }
             _ => auditor.audit.findings.push(Finding {
@@ -122,7 +98,24 @@ fn scan(auditor: &mut Auditor) -> Result<Vec<Scanned>> {
     Ok(scanned)
 }
 
-fn contents(auditor: &mut Auditor, scanned: &[Scanned]) {
+/// The cases whose input the setter's validator accepts only with its odd spacing, such as the
+/// empty line that stands for an empty list.
+fn demanded_spacing(auditor: &mut Auditor, scanned: &[Scanned]) -> Result<HashSet<usize>> {
+    let (judge, problem) = (auditor.judge, &auditor.judge.problem);
+    if problem.roles.validators.is_empty() {
+        return Ok(HashSet::new());
+    }
+    let is_odd = |facts: &Facts| facts.blank_line.is_some() || facts.open_line.is_some();
+    let odd = scanned.iter().filter(|case| case.input.as_ref().is_some_and(is_odd));
+    let odd: Vec<usize> = odd.map(|case| case.index).collect();
+    let demanded = auditor.each("oddly spaced inputs", &odd, |worker, &index| {
+        // The validator's own step reports it if that cannot be run.
+        spacing::is_demanded(judge, worker, &problem.cases[index]).unwrap_or(false).then_some(index)
+    })?;
+    Ok(demanded.into_iter().flatten().collect())
+}
+
+fn contents(auditor: &mut Auditor, scanned: &[Scanned], demanded: &HashSet<usize>) {
     let (judge, problem) = (auditor.judge, &auditor.judge.problem);
     // A checker or an interactor may have no use for an answer. If it has, its own step tells.
     let answers_unused = judge.deciders().next().is_some();
@@ -135,7 +128,12 @@ fn contents(auditor: &mut Auditor, scanned: &[Scanned]) {
             (answer, case.answer_path(), (!answers_unused).then_some(Code::EmptyAnswer)),
         ];
         for (facts, path, if_empty) in files {
-            let flaws = facts.as_ref().map(|it| flaws(it, if_empty, exact)).unwrap_or_default();
+            let mut flaws = facts.as_ref().map(|it| flaws(it, if_empty, exact)).unwrap_or_default();
+            if path == case.input && demanded.contains(index) {
+                flaws.retain(|(code, ..)| {
+                    !matches!(code, Code::TrailingBlanks | Code::NoFinalNewline)
+                });
+            }
             if flaws.is_empty() || identity(path).is_some_and(|file| !reported.insert(file)) {
                 continue;
             }
@@ -176,9 +174,4 @@ fn flaws(facts: &Facts, if_empty: Option<Code>, exact: bool) -> Vec<(Code, Optio
         note(Code::NoFinalNewline, facts.open_line, "the last line has no newline");
     }
     flaws
-}
-
-/// The same for all links to one file.
-pub fn identity(path: &Path) -> Option<(u64, u64)> {
-    path.metadata().ok().map(|file| (file.dev(), file.ino()))
 }

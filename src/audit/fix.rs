@@ -7,7 +7,7 @@ use std::collections::{BTreeMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use super::auditor::{Auditor, Progress};
-use super::files::{CaseFile, case_files, identity};
+use super::case_file::{CaseFile, case_files, identity};
 use super::scan::Scanner;
 use super::spacing::{respaced, with_final_newline};
 use crate::atomic;

@@ -9,7 +9,7 @@ use super::auditor::{Auditor, Tried};
 use super::code::Code;
 use crate::error::Result;
 use crate::judge::{CaseResult, Entry, Judge, Verdict, Worker};
-use crate::problem::{Margins, Package, Solution, TimeLimit};
+use crate::problem::{Margins, Solution, TimeLimit};
 use crate::process::stop;
 use crate::units::{show_limit, show_time};
 
@@ -149,8 +149,7 @@ fn narrow_margins(
     if let Some(slowest) = passing.filter(|it| is_stated && tight.contains(&it.time)) {
         report(Code::TightLimit, slowest, format!("the limit should be {times} times that"));
     }
-    let is_binding = problem.package == Some(Package::Kattis2025);
-    let code = if is_binding { Code::LimitToTle } else { Code::LooseLimit };
+    let code = if rules.to_tle_is_binding { Code::LimitToTle } else { Code::LooseLimit };
     let narrow = limit..limit.mul_f64(rules.to_tle);
     for slowest in failing.iter().filter(|it| it.end == End::Finished && narrow.contains(&it.time))
     {

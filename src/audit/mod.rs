@@ -5,6 +5,7 @@
 //! writes to the cases.
 
 mod auditor;
+mod case_file;
 mod checker;
 mod code;
 mod files;
@@ -13,6 +14,7 @@ mod margin;
 mod reference;
 mod repeats;
 mod scan;
+mod self_tests;
 mod solutions;
 mod spacing;
 mod strength;
@@ -25,6 +27,7 @@ use crate::error::{Error, Result};
 use crate::judge::{Finding, Judge, Severity};
 use crate::problem::Problem;
 use crate::process::stop;
+use crate::units::count;
 
 #[derive(Debug, Default, Clone, Copy)]
 pub struct Options {
@@ -74,17 +77,39 @@ pub fn audit(judge: &Judge, options: Options, progress: Progress) -> Result<Audi
         files::check,
         validator::check,
         validator::probe,
+        validator::check_answers,
+        self_tests::check,
         reference::check,
         solutions,
         margin::check,
         checker::check,
         strength::check,
+        name_the_rest,
     ];
     let mut audit = take(&steps, judge, progress)?;
     if options.strict {
         audit.findings.iter_mut().for_each(|finding| finding.severity = Severity::Error);
     }
     Ok(audit)
+}
+
+/// Names what the problem holds that no step has examined.
+fn name_the_rest(auditor: &mut Auditor) -> Result<()> {
+    let problem = &auditor.judge.problem;
+    auditor.audit.unchecked.extend(problem.unchecked.iter().cloned());
+    if problem.roles.generator.is_some() {
+        auditor.unchecked("the generator: `grader gen` and `grader stress` run it");
+    }
+    let (all, selected) = (problem.cases.len(), problem.selected.len());
+    for (left_out, why) in [
+        (all - selected, "not selected by --only"),
+        (selected - auditor.sound.len(), "left out of the later checks for the errors above"),
+    ] {
+        if left_out > 0 {
+            auditor.unchecked(format_args!("{}: {why}", count(left_out, "case")));
+        }
+    }
+    Ok(())
 }
 
 type Step = fn(&mut Auditor) -> Result<()>;

@@ -9,8 +9,8 @@ use std::io::{self, Seek};
 use std::path::Path;
 
 use super::auditor::Auditor;
+use super::case_file::{Scanned, identity};
 use super::code::Code;
-use super::files::{Scanned, identity};
 use super::scan::{self, Facts, Key};
 use crate::error::Result;
 use crate::judge::{Data, Verdict};

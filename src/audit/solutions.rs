@@ -10,8 +10,8 @@ use super::auditor::{Auditor, Tried};
 use super::code::Code;
 use crate::error::Result;
 use crate::judge::{CaseResult, Detail, Entrant, Entry, Judge, Submission, Verdict, Worker};
-use crate::problem::Solution;
 use crate::problem::scoring::Mark;
+use crate::problem::{Solution, Unmet};
 use crate::process::stop;
 use crate::units::count;
 
@@ -224,6 +224,7 @@ fn weigh(auditor: &mut Auditor, runner: &Runner) -> bool {
         let message = detail.and_then(|it| it.judge_message.as_deref().or(it.message.as_deref()));
         String::from_utf8_lossy(message.unwrap_or_default()).into_owned()
     };
+    let mut code = Code::UnexpectedVerdict;
     let (why, detail) = match &runner.entry {
         Entry::Rejected(rejection) => {
             let detail = Detail { message: Some(rejection.message.clone()), ..Detail::default() };
@@ -231,19 +232,19 @@ fn weigh(auditor: &mut Auditor, runner: &Runner) -> bool {
         }
         Entry::Ready(_) => match problem.meets(&solution.expected, &marks, &said) {
             Ok(()) => return true,
-            Err(why) => {
-                let named = |case: &&CaseResult| {
-                    why.contains(&format!(" on {}, where", String::from_utf8_lossy(&case.name)))
-                };
-                let detail = submission.cases.iter().find(named).and_then(|it| it.detail.clone());
+            Err(Unmet { why, case, only_short }) => {
+                if only_short {
+                    code = Code::NotFullMarks;
+                }
+                let detail = case.and_then(result).and_then(|case| case.detail.clone());
                 let reason = detail.as_ref().map(|it| &it.reason).filter(|it| !it.is_empty());
                 (reason.map_or(why.clone(), |reason| format!("{why}: {reason}")), detail)
             }
         },
     };
     let message = format!("{} {why}", solution.name);
-    if let Some(finding) = auditor.report(Code::UnexpectedVerdict, &solution.source.path, message) {
+    if let Some(finding) = auditor.report(code, &solution.source.path, message) {
         finding.detail = detail;
     }
-    false
+    code == Code::NotFullMarks
 }

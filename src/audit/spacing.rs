@@ -5,7 +5,7 @@ use std::io::{self, BufRead, BufReader, BufWriter, Read, Seek, Write};
 use super::scan::is_blank;
 use crate::error::{Context, Result};
 use crate::judge::{Data, Judge, Worker};
-use crate::problem::CaseSettings;
+use crate::problem::{Case, CaseSettings};
 
 /// A tidied input that is longer goes to a temporary file.
 const IN_MEMORY: usize = 256 << 10;
@@ -26,16 +26,28 @@ pub fn respaced(
     settings: &CaseSettings,
 ) -> Result<Option<Data>> {
     for tidying in [Tidying::Ends, Tidying::Everywhere] {
-        let mut spool = tempfile::spooled_tempfile(IN_MEMORY);
-        tidy(input.reader()?, BufWriter::new(&mut spool), tidying)
-            .and_then(|()| spool.rewind())
-            .cannot("tidy an input")?;
-        let tidied = Data::collect(spool)?;
+        let tidied = tidied(input, tidying)?;
         if judge.validate(worker, &tidied, settings)?.is_none() {
             return Ok(Some(tidied));
         }
     }
     Ok(None)
+}
+
+/// Whether the validator accepts an input as it is, and rejects it with its line ends tidied.
+pub fn is_demanded(judge: &Judge, worker: &mut Worker, case: &Case) -> Result<bool> {
+    let input = Data::File(case.input.clone()).cleaned()?.0;
+    let mut accepts =
+        |input: &Data| judge.validate(worker, input, &case.settings).map(|it| it.is_none());
+    Ok(!accepts(&tidied(&input, Tidying::Ends)?)? && accepts(&input)?)
+}
+
+fn tidied(input: &Data, tidying: Tidying) -> Result<Data> {
+    let mut spool = tempfile::spooled_tempfile(IN_MEMORY);
+    tidy(input.reader()?, BufWriter::new(&mut spool), tidying)
+        .and_then(|()| spool.rewind())
+        .cannot("tidy an input")?;
+    Data::collect(spool)
 }
 
 pub fn with_final_newline(text: &Data) -> Result<Data> {

@@ -49,5 +49,7 @@ fn command(problem: &Problem) -> String {
     let out =
         if problem.unpacked.is_some() { "missing".into() } else { problem.given.join("missing") };
     let [cases, out] = [&problem.given, &out].map(|path| path.to_string_lossy());
-    shell_words::join(["grader", "gen", "--missing", "--cases", &cases, "--out", &out])
+    let declared: &[&str] = if problem.config.is_some() { &[] } else { &["--problem", "snake"] };
+    let places = ["--cases", &cases, "--out", &out];
+    shell_words::join(["grader", "gen", "--missing"].iter().chain(declared).chain(&places))
 }

@@ -2,13 +2,14 @@
 
 use std::collections::BTreeSet;
 use std::io::Read;
+use std::sync::Arc;
 
 use super::auditor::{Auditor, junk};
 use super::code::Code;
 use super::scan::Scanner;
 use super::spacing::{respaced, with_final_newline};
 use crate::error::{Error, Result};
-use crate::judge::{Data, Invalid, Judge, Worker};
+use crate::judge::{Data, Invalid, Judge, Tool, Worker};
 use crate::problem::Case;
 
 struct Objection {
@@ -19,14 +20,8 @@ struct Objection {
 
 pub fn check(auditor: &mut Auditor) -> Result<()> {
     let (judge, problem) = (auditor.judge, &auditor.judge.problem);
-    for path in &problem.unusable_validators {
-        let name = path.file_name().unwrap_or_default().display();
-        auditor.unchecked(format_args!("inputs against {name}: its language is not supported"));
-    }
     if !judge.has_validator() {
-        if problem.unusable_validators.is_empty() {
-            auditor.unchecked("whether the inputs are valid: name a --validator");
-        }
+        auditor.unchecked("whether the inputs are valid: name a --validator");
         return Ok(());
     }
     let cases = auditor.sound.clone();
@@ -46,14 +41,16 @@ pub fn check(auditor: &mut Auditor) -> Result<()> {
     for (&index, outcome) in cases.iter().zip(outcomes) {
         let Ok(Some(Objection { invalid, mendable })) = outcome else { continue };
         invalid_cases.extend((!mendable).then_some(index));
-        let message = format!("{}, says the {}", invalid.cause, invalid.validator);
+        let message = invalid.to_string();
         let input = &problem.cases[index].input;
         let Some(finding) = auditor.report(Code::InvalidInput, input, message) else { continue };
         finding.line = invalid.line;
         if mendable {
             finding.help = Some("only the spacing is wrong: try `grader check --fix`".into());
-        } else if invalid.cause == "exit code 42" {
-            finding.help = Some("42 means valid to Kattis: give it the protocol `kattis`".into());
+        } else if invalid.exit_code == Some(42) {
+            let help = "42 means valid to Kattis: give --validator-protocol kattis, or set \
+                        `protocol` under [validator]";
+            finding.help = Some(help.into());
         }
     }
     auditor.set_aside(&invalid_cases);
@@ -86,6 +83,47 @@ fn names(judge: &Judge) -> String {
         Some(builtin) => format!("the {builtin} validator"),
         None => names.join(", "),
     }
+}
+
+/// The stored answers against a package's answer validators.
+pub fn check_answers(auditor: &mut Auditor) -> Result<()> {
+    let (judge, problem) = (auditor.judge, &auditor.judge.problem);
+    let names: Vec<_> = problem.roles.answer_validators.iter().map(|it| it.name.as_str()).collect();
+    if names.is_empty() {
+        return Ok(());
+    }
+    let built = auditor.each(
+        "answer validators built",
+        &problem.roles.answer_validators,
+        |worker, role| judge.tool(worker, &role.source, "answer validator"),
+    )?;
+    let tools: Arc<[Tool]> = match built.into_iter().collect() {
+        Ok(tools) => tools,
+        Err(error) => {
+            auditor.give_up("whether the answers are valid", "answer validator", error);
+            return Ok(());
+        }
+    };
+    auditor.answer_validators = Arc::clone(&tools);
+    let cases = auditor.sound.iter().map(|&index| &problem.cases[index]);
+    let cases: Vec<&Case> = cases.filter(|case| case.answer.is_some()).collect();
+    let work = |worker: &mut Worker, case: &&Case| judge.validate_answer(worker, &tools, case);
+    let mut outcomes = auditor.until("answers validated", &cases, work, Result::is_err)?;
+    if let Some(Err(error)) = outcomes.pop_if(|outcome| outcome.is_err()) {
+        auditor.give_up("whether all answers are valid", "answer validator", error);
+    }
+    if !outcomes.is_empty() {
+        let answers = auditor.share(outcomes.len(), "answer");
+        auditor.checked(format_args!("{answers} against {}", names.join(", ")));
+    }
+    for (case, outcome) in cases.iter().zip(outcomes) {
+        if let Ok(Some(invalid)) = outcome
+            && let Some(finding) = auditor.report(Code::InvalidAnswer, case.answer_path(), &invalid)
+        {
+            finding.line = invalid.line;
+        }
+    }
+    Ok(())
 }
 
 /// Asks the setter's validators about inputs that cannot be valid.

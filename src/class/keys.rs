@@ -40,9 +40,9 @@ impl Keys {
             let answer = case.answer.as_deref().map(|path| problem.shown(path));
             (problem.shown(&case.input), answer, &case.settings.validator_args)
         });
-        let irregular = problem.irregularities.iter().map(|it| (&it.name, it.code()));
+        let irregular = problem.issues.iter().map(|it| (&it.name, it.code()));
         Some(key((
-            (self.rules, &self.suite, programs?, protocols, problem.unusable_validators.len()),
+            (self.rules, &self.suite, programs?, protocols),
             (Vec::from_iter(cases), Vec::from_iter(irregular), &problem.scheme, &problem.allow),
         )))
     }

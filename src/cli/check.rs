@@ -8,13 +8,13 @@ use super::outputs::Outputs;
 use crate::audit;
 use crate::error::Result;
 use crate::judge::{Judge, Options, Results, Workflow};
-use crate::problem::{Builtin, Limits, Problem, Settings, TimeLimit};
+use crate::problem::{Limits, Problem, Settings, TimeLimit};
 use crate::process::{Isolation, stop};
 use crate::report::terminal::{self, check as view};
 
 const EXAMPLES: &str = "\
 Examples:
-  grader check --cases tests.zip                        The files alone
+  grader check tests.zip                                The files alone
   grader check --validator val.cpp --reference sol.py   Also each input and each answer
   grader check --solutions solutions                    Also expected verdicts and the time limit
   grader check --fix                                    Mend BOMs, UTF-16, CRLF and final newlines";
@@ -22,6 +22,9 @@ Examples:
 #[derive(Debug, clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Args {
+    /// The same as --cases
+    #[arg(value_name = "PATH", conflicts_with = "cases")]
+    path: Option<PathBuf>,
     /// Mend BOMs, UTF-16, CRLF, final newlines, and spacing that the validator rejects
     #[arg(long)]
     fix: bool,
@@ -41,14 +44,16 @@ pub struct Args {
 }
 
 pub fn main(args: &Args) -> Result<Exit> {
-    let (settings, mut problem) = args.flags.load(|it| it.solutions.clone_from(&args.solutions))?;
+    let (settings, problem) = args.flags.load(|overrides| {
+        overrides.cases = overrides.cases.take().or(args.path.clone());
+        overrides.solutions.clone_from(&args.solutions);
+    })?;
     let mut console = args.outputs.console(&settings.report)?;
     problem.require_cases()?;
     audit::require_known_codes(&problem)?;
     if args.fix {
         audit::require_fixable(&problem)?;
     }
-    recognise(&mut problem);
     let judge =
         judge(problem, &settings, Options { secret: args.outputs.paths(), ..Options::default() })?;
 
@@ -92,21 +97,6 @@ pub(super) fn exit(results: &Results) -> Exit {
     }
 }
 
-/// Takes a bare folder for the built-in problem's if its inputs look it.
-fn recognise(problem: &mut Problem) {
-    if problem.config.is_some() || problem.package.is_some() || problem.roles.interactor.is_some() {
-        return;
-    }
-    let builtin = Builtin::DEFAULT;
-    if problem.resembles(builtin) {
-        problem.builtin = Some(builtin);
-        problem.notes.push(format!(
-            "these look like {builtin} cases, and are checked as such; a grader.toml with no \
-             `problem` says that they are not"
-        ));
-    }
-}
-
 /// A package whose time limit cannot be derived here still has everything else to check.
 fn judge(problem: Problem, settings: &Settings, options: Options) -> Result<Judge> {
     let TimeLimit::Derived(_) = problem.limits.time else {
@@ -128,6 +118,7 @@ fn isolation(judge: &Judge) -> Result<Isolation> {
     let Problem { roles, solutions, .. } = &judge.problem;
     let runs_programs = roles.reference.is_some()
         || !roles.validators.is_empty()
+        || !roles.answer_validators.is_empty()
         || !solutions.is_empty()
         || judge.deciders().next().is_some();
     if runs_programs { judge.sandbox.isolation() } else { Ok(Isolation::None) }

@@ -7,9 +7,9 @@ use std::time::Duration;
 use rayon::prelude::*;
 
 use super::Exit;
-use super::flags::Flags;
 use crate::error::{Error, Result};
-use crate::process::{Ending, Job, Launcher, Limits, Sandbox};
+use crate::problem::{Overrides, load_settings};
+use crate::process::{Ending, Job, Launcher, Limits, Sandbox, stop};
 use crate::program::{Builder, Built, CACHE_SIZE, Options, cache_folder};
 use crate::report::terminal::Console;
 use crate::report::terminal::doctor::{self as view, Health};
@@ -23,8 +23,9 @@ pub struct Args {
 }
 
 pub fn main(args: &Args) -> Result<Exit> {
-    let flags = Flags { config: args.config.clone(), ..Flags::default() };
-    let (settings, _) = flags.load(|overrides| overrides.cases_optional = true)?;
+    stop::catch_signals()?;
+    let settings =
+        load_settings(&Overrides { config: args.config.clone(), ..Overrides::default() })?;
     let read = settings.sandbox_read;
     let builder = Builder::new(&settings.languages, Options { read, ..Options::default() });
     let sandbox = Sandbox::new(Vec::from_iter(cache_folder()), Vec::new());

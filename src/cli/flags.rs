@@ -1,145 +1,143 @@
-//! The flags that mean the same in every command that judges.
+//! The flags that mean the same in every command that judges: loading by them, refusing those that
+//! a command has no use for, and repeating them.
 
-use std::ffi::OsStr;
-use std::num::NonZeroUsize;
-use std::path::{Path, PathBuf};
-use std::time::Duration;
+use std::ffi::{OsStr, OsString};
+use std::ops::Deref;
+use std::path::Path;
 
-use crate::compare::{Mode, Tolerance};
-use crate::error::Result;
-use crate::problem::{self, Overrides, Problem, Protocol, Settings};
+use clap::parser::ValueSource;
+use clap::{ArgMatches, Args, Command, FromArgMatches};
+
+use crate::error::{Error, Result};
+use crate::problem::{self, Loaded, Overrides, Problem, Settings};
 use crate::process::stop;
-use crate::text::{LegacyEncoding, Raw};
-use crate::units::{Bytes, parse_time};
+use crate::text::Raw;
 
-#[derive(Debug, Default, Clone, clap::Args)]
+const MAKES_NO_INPUTS: &str = "`grader gen` and `grader stress` make inputs with it";
+const JUDGES_NOTHING: &str =
+    "`gen` writes the reference's output as the answer, and judges nothing";
+
+/// A command, a shared flag that it has no use for, and what to know instead.
+const UNUSED: [(&str, &str, &str); 7] = [
+    ("run", "generator", MAKES_NO_INPUTS),
+    ("check", "generator", MAKES_NO_INPUTS),
+    ("grade", "generator", MAKES_NO_INPUTS),
+    ("gen", "checker", JUDGES_NOTHING),
+    ("gen", "tolerance", JUDGES_NOTHING),
+    ("gen", "ignore_case", JUDGES_NOTHING),
+    ("gen", "sanitize", "it is for submissions, and `gen` builds only the setter's programs"),
+];
+
+#[derive(Debug, Default, Clone)]
 pub struct Flags {
-    /// Folder or zip of cases, or a Kattis or Polygon package [default: cases]
-    #[arg(long, value_name = "PATH", help_heading = "Cases")]
-    pub cases: Option<PathBuf>,
-    /// Settings file [default: grader.toml with the cases, or in this folder]
-    #[arg(long, value_name = "FILE", help_heading = "Cases")]
-    pub config: Option<PathBuf>,
-    /// Only the cases with this name, in this folder or matching this glob; may be repeated
-    #[arg(long, value_name = "GLOB", help_heading = "Cases")]
-    pub only: Vec<String>,
-
-    /// CPU time for each case, such as 2s or 500ms [default: 5s]
-    #[arg(long, value_name = "TIME", value_parser = parse_time, help_heading = "Judging")]
-    pub time_limit: Option<Duration>,
-    /// Resident memory for each case, such as 256MiB [default: 1GiB]
-    #[arg(long, value_name = "SIZE", help_heading = "Judging")]
-    pub memory_limit: Option<Bytes>,
-    /// lines, tokens or exact [default: lines]
-    #[arg(long, value_name = "MODE", help_heading = "Judging")]
-    pub compare: Option<Mode>,
-    /// Absolute or relative error allowed in decimal numbers, such as 1e-6
-    #[arg(long, value_name = "ERROR", value_parser = Tolerance::parse_bound, help_heading = "Judging")]
-    pub tolerance: Option<f64>,
-    /// Take upper and lower case for the same
-    #[arg(long, help_heading = "Judging")]
-    pub ignore_case: bool,
-
-    /// Program that judges each output; needs --protocol
-    #[arg(long, value_name = "PROGRAM", help_heading = "The setter's programs")]
-    pub checker: Option<PathBuf>,
-    /// Program that talks with the one being judged; needs --protocol
-    #[arg(long, value_name = "PROGRAM", help_heading = "The setter's programs")]
-    pub interactor: Option<PathBuf>,
-    /// testlib, kattis or cms
-    #[arg(long, value_name = "NAME", help_heading = "The setter's programs")]
-    pub protocol: Option<Protocol>,
-    /// A correct solution
-    #[arg(long, value_name = "PROGRAM", help_heading = "The setter's programs")]
-    pub reference: Option<PathBuf>,
-    /// Program that exits 0 on a valid input
-    #[arg(long, value_name = "PROGRAM", help_heading = "The setter's programs")]
-    pub validator: Option<PathBuf>,
-    /// Program that prints an input, given a seed as its first argument
-    #[arg(long, value_name = "PROGRAM", help_heading = "The setter's programs")]
-    pub generator: Option<PathBuf>,
-
-    /// How many programs run at once [default: the number of CPUs]
-    #[arg(short, long, value_name = "N", help_heading = "Running")]
-    pub jobs: Option<NonZeroUsize>,
-    /// Run submissions with all of your own access. Only for code that you trust
-    #[arg(long, help_heading = "Running")]
-    pub no_sandbox: bool,
-    /// Build C and C++ submissions with the address and undefined-behaviour sanitizers
-    #[arg(long, help_heading = "Running")]
-    pub sanitize: bool,
-    /// Encoding of sources and file names that are not Unicode, such as euc-kr [default: detected]
-    #[arg(long, value_name = "NAME", help_heading = "Running")]
-    pub encoding: Option<LegacyEncoding>,
+    overrides: Overrides,
+    /// Each flag that was given, without its dashes, and its value as it was typed.
+    typed: Vec<(String, Option<OsString>)>,
 }
 
 impl Flags {
-    /// Loads the problem, after `adjust` has added what only one command knows.
+    /// Loads the problems, after `adjust` has added what only one command knows.
     ///
     /// From here on there may be temporary files and processes, so stop signals are caught.
-    pub fn load(&self, adjust: impl FnOnce(&mut Overrides)) -> Result<(Settings, Problem)> {
-        let mut overrides = Overrides {
-            cases: self.cases.clone(),
-            config: self.config.clone(),
-            only: self.only.clone(),
-            time_limit: self.time_limit,
-            memory_limit: self.memory_limit,
-            compare: self.compare,
-            tolerance: self.tolerance,
-            ignore_case: self.ignore_case.then_some(true),
-            checker: self.checker.clone(),
-            interactor: self.interactor.clone(),
-            protocol: self.protocol,
-            reference: self.reference.clone(),
-            validator: self.validator.clone(),
-            generator: self.generator.clone(),
-            encoding: self.encoding,
-            jobs: self.jobs,
-            no_sandbox: self.no_sandbox,
-            sanitize: self.sanitize,
-            ..Overrides::default()
-        };
+    pub fn load_all(&self, adjust: impl FnOnce(&mut Overrides)) -> Result<Loaded> {
+        let mut overrides = self.overrides.clone();
         adjust(&mut overrides);
         stop::catch_signals()?;
         problem::load(&overrides)
     }
 
+    /// As [`Self::load_all`], for a command that takes one problem.
+    pub fn load(&self, adjust: impl FnOnce(&mut Overrides)) -> Result<(Settings, Problem)> {
+        self.load_all(adjust)?.one()
+    }
+
     /// `grader` and the words of a `command`, then the flags that bear on a verdict.
     pub fn to_repeat(&self, command: &[Raw]) -> Vec<Raw> {
-        let text = |value: String| Raw(value.into_bytes());
-        let path = |path: &Option<PathBuf>| path.as_deref().map(as_argument);
-        let valued = [
-            ("--cases", path(&self.cases)),
-            ("--config", path(&self.config)),
-            ("--time-limit", self.time_limit.map(|time| text(format!("{}s", time.as_secs_f64())))),
-            (
-                "--memory-limit",
-                self.memory_limit
-                    .map(|size| text(format!("{}MiB", size.0 as f64 / Bytes::mib(1).0 as f64))),
-            ),
-            ("--compare", self.compare.map(|mode| text(mode.to_string()))),
-            ("--tolerance", self.tolerance.map(|error| text(format!("{error:e}")))),
-            ("--checker", path(&self.checker)),
-            ("--interactor", path(&self.interactor)),
-            ("--protocol", self.protocol.map(|protocol| text(protocol.to_string()))),
-            ("--reference", path(&self.reference)),
-            ("--encoding", self.encoding.map(|encoding| text(encoding.to_string()))),
-        ];
-        let switches = [
-            ("--ignore-case", self.ignore_case),
-            ("--no-sandbox", self.no_sandbox),
-            ("--sanitize", self.sanitize),
-        ];
         let mut words = [&[own_name()], command].concat();
-        words.extend(
-            valued
-                .into_iter()
-                .flat_map(|(flag, value)| value.map(|value| [flag.into(), value]))
-                .flatten(),
-        );
-        words.extend(switches.into_iter().filter(|(_, on)| *on).map(|(flag, _)| flag.into()));
+        words.extend(self.words(|flag| !["only", "jobs"].contains(&flag)));
         words
     }
+
+    /// The words of the flags that are `wanted`, by their names.
+    pub fn words(&self, wanted: impl Fn(&str) -> bool) -> Vec<Raw> {
+        let mut words = Vec::new();
+        for (name, value) in self.typed.iter().filter(|(name, _)| wanted(name)) {
+            let flag = format!("--{name}").into_bytes();
+            match value.as_ref().map(|value| value.as_encoded_bytes()) {
+                None => words.push(Raw(flag)),
+                Some(value @ [b'-', ..]) => words.push(Raw([&flag, &b"="[..], value].concat())),
+                Some(value) => words.extend([Raw(flag), value.into()]),
+            }
+        }
+        words
+    }
+}
+
+impl Deref for Flags {
+    type Target = Overrides;
+
+    fn deref(&self) -> &Overrides {
+        &self.overrides
+    }
+}
+
+impl FromArgMatches for Flags {
+    fn from_arg_matches(matches: &ArgMatches) -> Result<Self, clap::Error> {
+        let mut typed = Vec::new();
+        for flag in Overrides::augment_args(Command::new("")).get_arguments() {
+            let (id, name) = (flag.get_id().as_str(), flag.get_long().unwrap_or_default());
+            if !is_given(matches, id) {
+                continue;
+            }
+            for value in matches.get_raw(id).into_iter().flatten() {
+                let value = flag.get_action().takes_values().then(|| value.to_owned());
+                typed.push((name.to_owned(), value));
+            }
+        }
+        Ok(Self { overrides: Overrides::from_arg_matches(matches)?, typed })
+    }
+
+    fn update_from_arg_matches(&mut self, matches: &ArgMatches) -> Result<(), clap::Error> {
+        Self::from_arg_matches(matches).map(|flags| *self = flags)
+    }
+}
+
+impl Args for Flags {
+    fn augment_args(command: Command) -> Command {
+        Overrides::augment_args(command)
+    }
+
+    fn augment_args_for_update(command: Command) -> Command {
+        Overrides::augment_args_for_update(command)
+    }
+}
+
+/// Leaves out of each command's help the flags that it refuses.
+pub fn hide_unused(cli: Command) -> Command {
+    let hide = |command: Command| {
+        let name = command.get_name().to_owned();
+        command.mut_args(|flag| {
+            let is_unused = UNUSED.iter().any(|row| row.0 == name && flag.get_id() == row.1);
+            if is_unused { flag.hide(true) } else { flag }
+        })
+    };
+    cli.mut_subcommands(hide)
+}
+
+/// Fails on a shared flag that the chosen command would ignore.
+pub fn refuse_unused(matches: &ArgMatches) -> Result<()> {
+    let Some((chosen, matches)) = matches.subcommand() else { return Ok(()) };
+    match UNUSED.iter().find(|(command, id, _)| *command == chosen && is_given(matches, id)) {
+        Some((command, id, advice)) => {
+            let cause = format!("`grader {command}` has no use for --{}", id.replace('_', "-"));
+            Err(Error::new(cause).advise(advice))
+        }
+        None => Ok(()),
+    }
+}
+
+fn is_given(matches: &ArgMatches, id: &str) -> bool {
+    matches.value_source(id) == Some(ValueSource::CommandLine)
 }
 
 /// The name by which the user started the grader, which need not be on their `PATH`.

@@ -6,12 +6,12 @@ use super::Exit;
 use super::flags::Flags;
 use crate::error::Result;
 use crate::judge::{Judge, Options};
-use crate::problem::{Irregular, Problem, Settings, is_within};
+use crate::problem::{Builtin, IssueKind, Problem, Settings, is_same, is_within};
 use crate::process::stop;
 use crate::report::terminal::{Console, stress as view};
-use crate::stress::{self, Bench, Folder, Generator, Saved, Sizes, Written};
+use crate::stress::{self, Bench, Generator, PairFolder, SavedPair, Sizes, Written};
 
-const MOST_PAIRS: i64 = 1_000_000;
+const MAX_PAIRS: i64 = 1_000_000;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -24,10 +24,10 @@ Examples:
 pub struct Args {
     /// How many pairs to add
     #[arg(long, value_name = "N", required_unless_present = "missing")]
-    #[arg(value_parser = clap::value_parser!(u32).range(1..=MOST_PAIRS))]
+    #[arg(value_parser = clap::value_parser!(u32).range(1..=MAX_PAIRS))]
     count: Option<u32>,
     /// Add the cases that test what a built-in problem's cases do not
-    #[arg(long, conflicts_with_all = ["count", "seed"])]
+    #[arg(long, conflicts_with_all = ["count", "seed", "generator", "only"])]
     missing: bool,
     /// The same seed gives the same pairs
     #[arg(long, value_name = "S", default_value_t = 1)]
@@ -41,8 +41,12 @@ pub struct Args {
 
 pub fn main(args: &Args) -> Result<Exit> {
     let mut console = Console::new(false);
-    let folder = Folder::new(&args.out)?;
-    let (settings, mut problem) = load(&args.flags, None, args.missing)?;
+    let folder = PairFolder::new(&args.out)?;
+    let needs_cases = args.missing || is_same(&args.out, Path::new("."));
+    let (settings, mut problem) = args.flags.load(|it| it.cases_optional = !needs_cases)?;
+    if problem.is_undescribed() && problem.cases.is_empty() {
+        problem.builtin.get_or_insert(Builtin::DEFAULT);
+    }
     let usual = stress::prepare(&mut problem)?;
     let judge = Judge::new(problem, &settings, Options::default())?;
     let bench = Bench { judge: &judge, settings: &usual };
@@ -60,8 +64,8 @@ pub fn main(args: &Args) -> Result<Exit> {
         None => {
             console.print(&view::config(look, &judge.problem));
             stress::write_missing(bench, &folder, |saved| {
-                written.pairs += usize::from(matches!(saved, Saved::New(_)));
-                written.present += usize::from(matches!(saved, Saved::Present(_)));
+                written.pairs += usize::from(matches!(saved, SavedPair::New(_)));
+                written.present += usize::from(matches!(saved, SavedPair::Present(_)));
                 console.print(&view::saved(look, &saved));
             })
         }
@@ -74,23 +78,11 @@ pub fn main(args: &Args) -> Result<Exit> {
     outcome.and(console.finish()).map(|()| Exit::Passed)
 }
 
-/// `program` is the one to be judged.
-pub fn load(
-    flags: &Flags,
-    program: Option<&Path>,
-    needs_cases: bool,
-) -> Result<(Settings, Problem)> {
-    flags.load(|overrides| {
-        overrides.submissions.extend(program.map(Path::to_owned));
-        overrides.cases_optional = !needs_cases;
-    })
-}
-
 /// Whether `folder` now holds cases of the problem that are in none of its groups.
 pub fn lacks_a_group(flags: &Flags, problem: &Problem, folder: &Path) -> bool {
     let has_one = |(_, now): (Settings, Problem)| {
-        let mut faults = now.irregularities.iter();
-        faults.any(|it| it.kind == Irregular::CaseInNoGroup && is_within(&it.path, folder))
+        let mut faults = now.issues.iter();
+        faults.any(|it| it.kind == IssueKind::CaseInNoGroup && is_within(&it.path, folder))
     };
     problem.config.is_some()
         && is_within(folder, &problem.folder)

@@ -1,25 +1,28 @@
-//! `grader init`: a `grader.toml` for the cases that are there, or else a Snake project.
+//! `grader init`: a `grader.toml` for the cases that are there or, in an empty folder, a Snake
+//! project.
 
 use std::collections::BTreeSet;
-use std::fmt::Write;
 use std::path::{Path, PathBuf};
 
 use super::Exit;
 use crate::atomic;
 use crate::error::{Error, Result};
-use crate::problem::{self, Builtin, CONFIG_NAME, Overrides, Problem};
+use crate::problem::{self, CONFIG_NAME, Overrides, Problem, ProblemSet, Problems};
+use crate::program::is_litter;
 use crate::report::terminal::{Console, fact};
 use crate::units::count;
 
 /// The shipped `grader.toml` and cases, by path.
 const SHIPPED: &[(&str, &[u8])] = include!(concat!(env!("OUT_DIR"), "/shipped.rs"));
 
+const HEADING: &str =
+    "# Settings for grader. Flags override them, and paths are relative to this file.\n";
 const PROGRAM: &str = r#"
 # What `grader run` runs when you name nothing. Set one of these:
 # program = "solution.cpp"            # built, and run in the sandbox
 # command = ["./tool", "--flag"]      # run as your shell would
 "#;
-const LIMITS: &str = r#"
+const JUDGING: &str = r#"
 [limits]
 time = "5s"        # CPU time for each case
 memory = "1GiB"
@@ -27,6 +30,12 @@ memory = "1GiB"
 [compare]
 mode = "lines"     # lines | tokens | exact
 # tolerance = 1e-6
+
+# Cases count equally, out of 100. To weigh them, put each in a group:
+# [[group]]
+# name = "all"
+# cases = ["*"]
+# points = 100
 "#;
 
 #[derive(Debug, clap::Args)]
@@ -37,86 +46,102 @@ pub struct Args {
 }
 
 pub fn main(args: &Args) -> Result<Exit> {
-    let config = args.folder.join(CONFIG_NAME);
+    let (folder, config) = (&args.folder, args.folder.join(CONFIG_NAME));
     if config.symlink_metadata().is_ok() {
         return Err(Error::new("it is already there, and init overwrites nothing")
             .in_file(config)
             .advise("edit it, or remove it first"));
     }
-    let (wrote, next) = match find_cases(&args.folder)? {
-        Some(problem) => {
-            let is_snake = problem.package.is_none() && problem.resembles(Builtin::DEFAULT);
-            atomic::create(&config, |out| {
-                out.write_all(describe(&args.folder, &problem, is_snake).as_bytes())
-            })?;
-            let found = format!(
-                ", for the {} in {}",
-                count(problem.cases.len(), "case"),
-                problem.given.display()
-            );
-            (found, if is_snake { "grader run" } else { "grader run PROGRAM" })
+    if folder.is_file() {
+        return Err(Error::new("init needs a folder, and this is a file").in_file(folder));
+    }
+    let (what, next) = if is_empty(folder) {
+        // The config goes last, so that it never describes cases that could not be written.
+        for (path, content) in SHIPPED.iter().rev() {
+            atomic::create(&folder.join(path), |out| out.write_all(content))?;
         }
-        None => {
-            // The config goes last, so that it never describes cases that could not be written.
-            for (path, content) in SHIPPED.iter().rev() {
-                atomic::create(&args.folder.join(path), |out| out.write_all(content))?;
+        (format!(" and {} for Snake", count(SHIPPED.len() / 2, "case")), "grader run")
+    } else {
+        let (text, what, next) = match load(folder)? {
+            Problems::Set(set) => {
+                let what = format!(", for {}", count(set.members.len(), "problem"));
+                (describe_set(folder, &set), what, "grader check")
             }
-            (format!(" and {} for Snake", count(SHIPPED.len() / 2, "case")), "grader run")
-        }
+            Problems::One(whole) => {
+                let problem = narrowed(folder, *whole)?;
+                let cases = count(problem.cases.len(), "case");
+                let what = format!(", for the {cases} in {}", problem.given.display());
+                (describe(folder, &problem), what, "grader run PROGRAM")
+            }
+        };
+        atomic::create(&config, |out| out.write_all([HEADING, &text].concat().as_bytes()))?;
+        (what, next)
     };
     let mut console = Console::new(false);
-    let wrote = format!("{}{wrote}", config.strip_prefix(".").unwrap_or(&config).display());
+    let wrote = format!("{}{what}", config.strip_prefix(".").unwrap_or(&config).display());
     console.print(&(fact(console.look, "wrote", &wrote) + &fact(console.look, "next", next)));
     console.finish().map(|()| Exit::Passed)
 }
 
-/// The cases in the folder, narrowed to the one subfolder that holds them all if there is one.
-fn find_cases(folder: &Path) -> Result<Option<Problem>> {
-    let load = |cases: &Path| {
-        problem::load(&Overrides { cases: Some(cases.into()), ..Overrides::default() })
-            .map(|(_, problem)| problem)
-    };
-    if !folder.exists() {
-        return Ok(None);
-    }
-    let whole = load(folder)?;
-    let files = whole.cases.iter().flat_map(|case| [&case.input, case.answer_path()]);
-    let tops = files.map(|file| {
-        Some(file.strip_prefix(&whole.folder).ok()?.parent()?.iter().next()?.to_owned())
-    });
-    match &Vec::from_iter(tops.collect::<BTreeSet<_>>())[..] {
-        [] => Ok(None),
-        [Some(top)] if whole.package.is_none() => load(&folder.join(top)).map(Some),
-        _ => Ok(Some(whole)),
-    }
+fn is_empty(folder: &Path) -> bool {
+    let mut entries = folder.read_dir().into_iter().flatten().flatten();
+    entries.all(|entry| is_litter(&entry.file_name()))
 }
 
-fn describe(folder: &Path, problem: &Problem, is_snake: bool) -> String {
-    let quoted = |text: &str| toml::Value::from(text).to_string();
-    let cases = problem
-        .given
-        .strip_prefix(folder)
-        .ok()
-        .and_then(Path::to_str)
-        .filter(|path| !path.is_empty());
-    let mut text = String::from(
-        "# Settings for grader. Flags override them, and paths are relative to this file.\n",
-    );
-    text.extend(
-        is_snake
-            .then_some("problem = \"snake\"  # the built-in simulator, validator and generator\n"),
-    );
-    let _ = write!(text, "cases = {}\n{PROGRAM}", quoted(cases.unwrap_or(".")));
-    match problem.package {
-        Some(package) => {
-            _ = writeln!(text, "\n# Limits, checker and scoring come from the {package}.")
-        }
-        None if is_snake => text += &LIMITS.replace("5s", "1s").replace("1GiB", "128MiB"),
-        None => text += LIMITS,
+/// What is in the folder, whatever a config elsewhere says of it.
+fn load(cases: &Path) -> Result<Problems> {
+    let (cases, config) = (Some(cases.into()), Some("/dev/null".into()));
+    Ok(problem::load(&Overrides { cases, config, ..Overrides::default() })?.problems)
+}
+
+/// The problem of the one subfolder that holds all the cases, if there is one.
+fn narrowed(folder: &Path, whole: Problem) -> Result<Problem> {
+    if whole.cases.is_empty() && whole.package.is_none() {
+        return Err(Error::new("no cases found, and the folder is not empty")
+            .in_file(folder)
+            .advise(
+                "add pairs such as 1.in and 1.out, or name a new folder to get an example project",
+            ));
     }
-    text.extend(problem.package.is_none().then_some(
-        "\n# Cases count equally, out of 100. To weigh them, put each in a group:\n\
-         # [[group]]\n# name = \"all\"\n# cases = [\"*\"]\n# points = 100\n",
-    ));
+    let files = whole.cases.iter().flat_map(|case| [&case.input, case.answer_path()]);
+    let top =
+        |file: &Path| Some(file.strip_prefix(folder).ok()?.parent()?.iter().next()?.to_owned());
+    let tops = Vec::from_iter(files.map(top).collect::<BTreeSet<_>>());
+    if let ([Some(top)], None) = (&tops[..], whole.package)
+        && let Problems::One(inner) = load(&folder.join(top))?
+    {
+        return Ok(*inner);
+    }
+    Ok(whole)
+}
+
+fn describe(folder: &Path, problem: &Problem) -> String {
+    let judging = match problem.package {
+        Some(package) => format!("\n# Limits, checker and scoring come from the {package}.\n"),
+        None => JUDGING.into(),
+    };
+    format!("cases = {}\n{PROGRAM}{judging}", relative(&problem.given, folder))
+}
+
+fn describe_set(folder: &Path, set: &ProblemSet) -> String {
+    let mut text = String::from("# Tables outside [problems] are defaults for each problem.\n");
+    for member in &set.members {
+        let is_bare = |letter: char| letter.is_ascii_alphanumeric() || "_-".contains(letter);
+        let name = &member.name;
+        let key = if name.chars().all(is_bare) { name.clone() } else { quoted(name) };
+        let (cases, file) = (relative(&member.path, folder), quoted(&format!("{name}.*")));
+        text += &format!("\n[problems.{key}]\ncases = {cases}\n");
+        text += &format!("# points = 100\n# submission.files = [{file}]\n");
+    }
     text
+}
+
+/// The path from `folder`, as a TOML string.
+fn relative(path: &Path, folder: &Path) -> String {
+    let inside = path.strip_prefix(folder).ok().and_then(Path::to_str);
+    quoted(inside.filter(|inside| !inside.is_empty()).unwrap_or("."))
+}
+
+fn quoted(text: &str) -> String {
+    toml::Value::from(text).to_string()
 }

@@ -18,7 +18,7 @@ mod subject;
 use std::ffi::OsString;
 use std::process::ExitCode;
 
-use clap::{CommandFactory, Parser, Subcommand};
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
 use crate::error::Result;
 use crate::process::stop;
@@ -44,7 +44,7 @@ struct Cli {
 enum Command {
     /// Run one program on every case, with verdicts, timing and diffs (the default)
     Run(Box<run::Args>),
-    /// Validate a folder of cases
+    /// Validate a folder of cases, a package or a set of problems
     Check(Box<check::Args>),
     /// Grade a class, from a folder or zip of submissions to a gradebook
     Grade(Box<grade::Args>),
@@ -56,7 +56,7 @@ enum Command {
     Report(Box<report::Args>),
     /// Answer one Snake input, or replay its game
     Snake(snake::Args),
-    /// Write a grader.toml for the cases in a folder, or a Snake project if there are none
+    /// Write a grader.toml for the cases in a folder, or a Snake project in an empty one
     Init(init::Args),
     /// Print a shell's completion script
     Completions(describe::Args),
@@ -83,8 +83,9 @@ pub fn main(mut args: Vec<OsString>) -> ExitCode {
     if args.get(1).is_none_or(names_no_command) {
         args.insert(args.len().min(1), "run".into());
     }
-    let outcome = match Cli::try_parse_from(args) {
-        Ok(cli) => dispatch(cli.command),
+    let parsed = command_line().try_get_matches_from(args);
+    let outcome = match parsed.and_then(|matches| Ok((Cli::from_arg_matches(&matches)?, matches))) {
+        Ok((cli, matches)) => flags::refuse_unused(&matches).and_then(|()| dispatch(cli.command)),
         Err(usage) => {
             let _ = usage.print();
             return ExitCode::from(usage.exit_code() as u8);
@@ -101,6 +102,10 @@ pub fn main(mut args: Vec<OsString>) -> ExitCode {
     ExitCode::from(exit as u8)
 }
 
+fn command_line() -> clap::Command {
+    flags::hide_unused(Cli::command())
+}
+
 fn dispatch(command: Command) -> Result<Exit> {
     match command {
         Command::Run(args) => run::main(&args),
@@ -111,7 +116,7 @@ fn dispatch(command: Command) -> Result<Exit> {
         Command::Report(args) => report::main(&args),
         Command::Snake(args) => snake::main(&args),
         Command::Init(args) => init::main(&args),
-        Command::Completions(args) => describe::completions(&args, Cli::command()),
+        Command::Completions(args) => describe::completions(&args, command_line()),
         Command::Schema => describe::schema(),
         Command::Doctor(args) => doctor::main(&args),
     }

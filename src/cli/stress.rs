@@ -4,16 +4,17 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use super::Exit;
-use super::flags::{Flags, as_argument};
-use super::generate::{lacks_a_group, load};
+use super::flags::Flags;
+use super::generate::lacks_a_group;
 use super::outputs::Outputs;
 use super::subject::{Named, Prepared};
 use crate::error::{Error, Result};
 use crate::judge::{Entrant, Entry, Judge, Options, Verdict, Workflow};
+use crate::problem::{Builtin, Problem, Settings, is_within};
 use crate::process::stop;
 use crate::report::shell;
 use crate::report::terminal::{Console, fact, judging, run, stress as view};
-use crate::stress::{self, Bench, Ending, Folder, Generator, Outcome, Sizes};
+use crate::stress::{self, Bench, Ending, Generator, Outcome, PairFolder, Sizes};
 use crate::text::Raw;
 use crate::units::parse_time;
 
@@ -50,14 +51,15 @@ pub struct Args {
 }
 
 pub fn main(args: &Args) -> Result<Exit> {
-    let folder = args.save.as_deref().map(Folder::new).transpose()?;
-    let (settings, mut problem) = load(&args.flags, args.named.program.as_deref(), false)?;
+    let folder = args.save.as_deref().map(PairFolder::new).transpose()?;
+    let (settings, mut problem) = load(args)?;
     let usual = stress::prepare(&mut problem)?;
     let mut console = args.outputs.console(&settings.report)?;
     let subject = args.named.find(&problem).ok_or_else(|| {
         Error::new("no program is named")
             .advise("name one: `grader stress solution.cpp`, or `grader stress -- COMMAND...`")
     })?;
+    subject.refuse_unused(&args.flags)?;
     let mut options = Options { secret: args.outputs.paths(), ..Options::default() };
     options.secret.extend(args.save.clone());
     subject.hide_neighbours(&mut options);
@@ -106,6 +108,26 @@ pub fn main(args: &Args) -> Result<Exit> {
     })
 }
 
+fn load(args: &Args) -> Result<(Settings, Problem)> {
+    let load = |cases_optional: bool| {
+        args.flags.load(|overrides| {
+            overrides.submissions.extend(args.named.program.clone());
+            overrides.cases_optional = cases_optional;
+        })
+    };
+    let (settings, problem) = load(true)?;
+    if problem.builtin.is_some() || !problem.is_undescribed() || !problem.cases.is_empty() {
+        return Ok((settings, problem));
+    }
+    // The built-in problem is assumed only if no cases lie about, other than those saved before.
+    let (settings, mut problem) = load(false)?;
+    let saved = args.save.as_deref().filter(|saved| !is_within(&problem.folder, saved));
+    if problem.cases.iter().all(|case| saved.is_some_and(|saved| is_within(&case.input, saved))) {
+        problem.builtin = Some(Builtin::DEFAULT);
+    }
+    Ok((settings, problem))
+}
+
 fn find_and_shrink(
     args: &Args,
     generator: &mut Generator,
@@ -138,15 +160,12 @@ fn repeat(args: &Args, outcome: &Outcome) -> String {
     let ample =
         Duration::from_secs(4 * outcome.search.took.as_secs()).min(Duration::from_hours(24));
     let valued = [
-        ("--generator", args.flags.generator.as_deref().map(as_argument)),
-        ("--validator", args.flags.validator.as_deref().map(as_argument)),
         ("--seed", Some(args.seed.to_string().as_str().into())),
         ("--for", unusual(args.search_for.max(ample), USUAL_SEARCH)),
         ("--shrink-for", unusual(args.shrink_for, USUAL_SHRINKING)),
     ];
-    let only = args.flags.only.iter().map(|glob| format!("--only={glob}").as_str().into());
     let mut words = args.flags.to_repeat(&["stress".into()]);
-    words.extend(only);
+    words.extend(args.flags.words(|flag| flag == "only"));
     for (flag, value) in valued {
         words.extend(value.into_iter().flat_map(|value| [flag.into(), value]));
     }

@@ -3,15 +3,17 @@
 use std::ffi::OsString;
 use std::path::PathBuf;
 
-use super::flags::as_argument;
+use super::flags::{Flags, as_argument};
 use crate::doubt::Doubt;
 use crate::error::{Error, Result};
-use crate::judge::{Entry, Judge, Options, Submission};
-use crate::problem::{Builtin, Problem};
+use crate::judge::{Data, Entry, Judge, Options, Submission};
+use crate::problem::{Builtin, Case, Problem};
 use crate::process::Isolation;
 use crate::program::{Provenance, Source};
 use crate::report::{shell, terminal};
 use crate::text::Raw;
+
+const MAX_INPUTS_TRIED: usize = 20;
 
 #[derive(Debug, Default, Clone, clap::Args)]
 pub struct Named {
@@ -54,7 +56,8 @@ impl Named {
         }
     }
 
-    /// As [`Self::find`], or else the reference, or else the simulator if the cases are its own.
+    /// As [`Self::find`], or else the reference, or else the simulator: where that problem is
+    /// declared, or where there is nothing else at all to run.
     pub fn or_default(&self, problem: &Problem) -> Result<Subject> {
         let reference = || {
             problem.roles.reference.as_ref().map(|source| Subject::Reference(source.path.clone()))
@@ -62,15 +65,19 @@ impl Named {
         if let Some(subject) = self.find(problem).or_else(reference) {
             return Ok(subject);
         }
-        let builtin = problem.builtin.unwrap_or(Builtin::DEFAULT);
-        if problem.roles.interactor.is_none() && problem.resembles(builtin) {
+        if let Some(builtin) = problem.builtin.filter(|_| problem.roles.interactor.is_none()) {
             return Ok(Subject::Simulator(builtin));
         }
-        Err(Error::new(format!(
-            "no program is named, and these are not {builtin} cases for the simulator"
-        ))
-        .in_file(&problem.given)
-        .advise(
+        // Cases that it cannot even read call for this error, not for a judge error on each.
+        let is_readable = |case: &Case| {
+            let input = Data::File(case.input.clone());
+            input.builtin_input().is_ok_and(|input| Builtin::DEFAULT.accept(&input).is_ok())
+        };
+        if problem.is_undescribed() && problem.cases.iter().take(MAX_INPUTS_TRIED).any(is_readable)
+        {
+            return Ok(Subject::Simulator(Builtin::DEFAULT));
+        }
+        Err(Error::new("no program is named").in_file(&problem.given).advise(
             "name the program to run: `grader run solution.cpp`, or `grader run -- COMMAND...`",
         ))
     }
@@ -89,6 +96,23 @@ impl Named {
 }
 
 impl Subject {
+    /// Fails on a flag that would change nothing for this program.
+    pub fn refuse_unused(&self, flags: &Flags) -> Result<()> {
+        let (unused, why) = match self {
+            Self::Own { .. } => (&["sanitize"][..], "your own command is not built by the grader"),
+            Self::Simulator(_) => (
+                &["sanitize", "time-limit", "memory-limit"][..],
+                "the simulator is part of the grader, and has no limits",
+            ),
+            Self::Submission(_) | Self::Reference(_) => return Ok(()),
+        };
+        match unused.iter().find(|name| !flags.words(|flag| flag == **name).is_empty()) {
+            Some(name) => Err(Error::new(format!("--{name} would change nothing: {why}"))
+                .advise("leave it out, or name a source file: `grader run solution.cpp`")),
+            None => Ok(()),
+        }
+    }
+
     /// Keeps a submission from seeing what lies beside it.
     pub fn hide_neighbours(&self, options: &mut Options) {
         if let Self::Submission(path) = self {

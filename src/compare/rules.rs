@@ -86,12 +86,27 @@ pub struct Rules {
     pub(super) tolerance: Option<Tolerance>,
     /// Kattis's default validator, whose tolerance applies to integers too.
     pub(super) kattis: bool,
+    /// Lines count, but not how many blanks part their tokens.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub(super) any_spacing: bool,
 }
 
 impl Rules {
     /// In exact mode, `ignore_case` and `tolerance` still apply, and all else must be identical.
     pub fn new(mode: Mode, ignore_case: bool, tolerance: Option<f64>) -> Self {
-        Self { mode, ignore_case, tolerance: tolerance.map(Tolerance::both), kattis: false }
+        Self { mode, ignore_case, tolerance: tolerance.map(Tolerance::both), ..Self::default() }
+    }
+
+    /// CMS's comparison: each line has the same tokens.
+    pub fn white_diff() -> Self {
+        Self { any_spacing: true, ..Self::default() }
+    }
+
+    /// The same rules, but for the settings that are given.
+    #[must_use]
+    pub fn amended(self, ignore_case: Option<bool>, tolerance: Option<f64>) -> Self {
+        let tolerance = tolerance.map(Tolerance::both).or(self.tolerance);
+        Self { ignore_case: ignore_case.unwrap_or(self.ignore_case), tolerance, ..self }
     }
 
     /// The rules of Kattis's default output validator. As there, the last of two tolerances wins.
@@ -137,6 +152,7 @@ impl fmt::Display for Rules {
         match (self.kattis, self.mode) {
             (true, Mode::Exact) => f.write_str("Kattis tokens, exact whitespace")?,
             (true, _) => f.write_str("Kattis tokens")?,
+            (false, _) if self.any_spacing => f.write_str("the tokens of each line")?,
             (false, mode) => write!(f, "{mode}")?,
         }
         if self.ignore_case {

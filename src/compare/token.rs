@@ -36,7 +36,8 @@ impl Rules {
 
     /// Whether the blanks before and between the tokens of a line must be identical.
     pub(super) fn keeps_spacing(&self) -> bool {
-        self.mode == Mode::Exact || self.mode == Mode::Lines && self.tolerance.is_none()
+        self.mode == Mode::Exact
+            || self.mode == Mode::Lines && self.tolerance.is_none() && !self.any_spacing
     }
 
     /// The parts of a line that count: its tokens, and the runs of whitespace that matter.

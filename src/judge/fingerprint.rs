@@ -81,8 +81,15 @@ impl Judge {
 }
 
 fn case_fingerprint(case: &Case) -> Result<Hash> {
-    let CaseSettings { args, exit_code, compare, checker_args, validator_args: _, files } =
-        &*case.settings;
+    let CaseSettings {
+        args,
+        exit_code,
+        compare,
+        checker_args,
+        files,
+        validator_args: _,
+        answer_validator_args: _,
+    } = &*case.settings;
     let mut hasher = Hasher::new();
     add(&mut hasher, (args, exit_code, compare, checker_args));
     add(&mut hasher, (content(&case.input)?, case.answer.as_deref().map(content).transpose()?));

@@ -2,6 +2,7 @@
 //!
 //! A tool that fails is our failure, so it is an `Err` that carries the end of its stderr.
 
+use std::collections::BTreeMap;
 use std::ffi::OsString;
 use std::os::fd::AsFd;
 use std::sync::atomic::Ordering;
@@ -14,7 +15,7 @@ use super::pool::{Slot, Worker};
 use super::results::Verdict;
 use super::{Judge, ending, protocol};
 use crate::error::{Error, Result};
-use crate::problem::{Builtin, CaseSettings};
+use crate::problem::{Builtin, Case, CaseSettings, Validator};
 use crate::process::{Command, Ending, Job, Limits, Outcome};
 use crate::program::{Built, Program, Source};
 use crate::units::Bytes;
@@ -41,6 +42,13 @@ pub struct Invalid {
     pub validator: String,
     pub line: Option<u64>,
     pub cause: String,
+    pub exit_code: Option<i32>,
+}
+
+impl std::fmt::Display for Invalid {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "{}, says the {}", self.cause, self.validator)
+    }
 }
 
 impl Tool {
@@ -146,18 +154,48 @@ impl Judge {
         let build =
             || roles.iter().map(|role| self.tool(worker, &role.source, "validator")).collect();
         let tools = self.validators.get_or_init(build).as_ref().map_err(Error::clone)?;
-        let input = input.as_fed(settings)?;
+        self.ask_validators(
+            worker,
+            roles.iter().zip(tools),
+            &settings.validator_args,
+            &[input],
+            settings,
+        )
+    }
+
+    /// The first objection of the problem's answer validators, as built in `tools`.
+    pub fn validate_answer(
+        &self,
+        worker: &mut Worker,
+        tools: &[Tool],
+        case: &Case,
+    ) -> Result<Option<Invalid>> {
+        let validators = self.problem.roles.answer_validators.iter().zip(tools);
+        let data = [&Data::File(case.answer_path().into()), &Data::File(case.input.clone())];
+        let settings = &case.settings;
+        self.ask_validators(worker, validators, &settings.answer_validator_args, &data, settings)
+    }
+
+    /// Each gets the first of `data` as its stdin, and the rest by path.
+    fn ask_validators<'a>(
+        &self,
+        worker: &mut Worker,
+        validators: impl Iterator<Item = (&'a Validator, &'a Tool)>,
+        args_by_name: &BTreeMap<String, Vec<String>>,
+        data: &[&Data],
+        settings: &CaseSettings,
+    ) -> Result<Option<Invalid>> {
+        let data = data.iter().map(|data| data.as_fed(settings)).collect::<Result<Vec<_>>>()?;
         let _shared = self.machine.read();
-        for (role, tool) in roles.iter().zip(tools) {
-            let args: Vec<_> = settings
-                .validator_args
-                .get(&role.name)
-                .into_iter()
-                .flatten()
-                .map(Into::into)
-                .collect();
-            let stdin = input.file()?;
-            let job = Job { stdin: Some(stdin.as_fd()), ..tool.job(&args) };
+        for (role, tool) in validators {
+            let own_args = match args_by_name.get(&role.name) {
+                None if !args_by_name.is_empty() => continue,
+                own_args => own_args.into_iter().flatten().map(Into::into),
+            };
+            let args: Vec<_> = (0..data.len() - 1).map(Job::file_name).chain(own_args).collect();
+            let files = data.iter().map(Data::file).collect::<Result<Vec<_>>>()?;
+            let files: Vec<_> = files.iter().map(AsFd::as_fd).collect();
+            let job = Job { stdin: Some(files[0]), files: &files[1..], ..tool.job(&args) };
             let launcher = worker.launchers.get(Slot::Tool(tool.slot));
             if let Some(folder) = &settings.files {
                 launcher.scratch(&tool.command, &tool.limits)?.copy_in(folder)?;
@@ -185,7 +223,7 @@ impl Judge {
 
 fn built_in_objection(builtin: Builtin, input: &[u8]) -> Option<Invalid> {
     let Error { line, cause, .. } = builtin.validate(input).err()?;
-    Some(Invalid { validator: format!("{builtin} validator"), line, cause })
+    Some(Invalid { validator: format!("{builtin} validator"), line, cause, exit_code: None })
 }
 
 /// The last thing that a validator said, and the line of the input that it names.
@@ -201,7 +239,13 @@ fn objection(tool: &Tool, outcome: &Outcome, stdout: &[u8]) -> Invalid {
         cause.to_ascii_lowercase().split("line ").skip(1).find_map(|after| {
             after.split(|next: char| !next.is_ascii_digit()).next()?.parse().ok()
         });
-    Invalid { validator: tool.name.clone(), line, cause: cause.trim_start_matches("FAIL ").into() }
+    let exit_code = if let Ending::Exited(code) = outcome.ending { Some(code) } else { None };
+    Invalid {
+        validator: tool.name.clone(),
+        exit_code,
+        line,
+        cause: cause.trim_start_matches("FAIL ").into(),
+    }
 }
 
 fn failure(name: &str, how: &str, stderr: Option<&[u8]>) -> Error {

@@ -19,7 +19,7 @@ pub struct Case {
     pub visible: bool,
     pub settings: Arc<CaseSettings>,
     /// Where the missing answer belongs.
-    pub(super) vacancy: Option<Box<Path>>,
+    pub(super) missing_answer_path: Option<Box<Path>>,
 }
 
 impl Case {
@@ -30,22 +30,30 @@ impl Case {
         answer: Result<PathBuf, PathBuf>,
         settings: &Arc<CaseSettings>,
     ) -> Self {
-        let (answer, vacancy) = match answer {
+        let (answer, missing_answer_path) = match answer {
             Ok(answer) => (Some(answer), None),
-            Err(place) => (None, Some(place.into())),
+            Err(path) => (None, Some(path.into())),
         };
-        Self { name, input, answer, visible: false, settings: Arc::clone(settings), vacancy }
+        Self {
+            name,
+            input,
+            answer,
+            visible: false,
+            settings: Arc::clone(settings),
+            missing_answer_path,
+        }
     }
 
     /// What is irregular about a case with no answer.
-    pub(super) fn lone_input(&self) -> Option<Irregularity> {
-        let kind = Irregular::LoneInput { expected: self.vacancy.as_deref()?.to_owned() };
-        Some(Irregularity { path: self.input.clone(), name: self.name.clone(), kind })
+    pub(super) fn lone_input(&self) -> Option<LayoutIssue> {
+        let kind =
+            IssueKind::LoneInput { expected: self.missing_answer_path.as_deref()?.to_owned() };
+        Some(LayoutIssue { path: self.input.clone(), name: self.name.clone(), kind })
     }
 
     /// Where the answer is, or where this case's layout would have it.
     pub fn answer_path(&self) -> &Path {
-        (self.answer.as_deref().or(self.vacancy.as_deref()))
+        (self.answer.as_deref().or(self.missing_answer_path.as_deref()))
             .expect("a case is made with an answer or a place for one")
     }
 }
@@ -62,23 +70,42 @@ pub struct CaseSettings {
     /// For checkers and the interactor, after the protocol's own arguments.
     pub checker_args: Vec<String>,
     /// For each input validator, by its name.
+    /// If it names any, the others do not apply to this case.
     pub validator_args: BTreeMap<String, Vec<String>>,
+    /// Likewise, for the answer validators.
+    pub answer_validator_args: BTreeMap<String, Vec<String>>,
     /// A folder whose content is copied into the program's working folder.
     pub files: Option<PathBuf>,
 }
 
+/// A package's test of its own validators. It is no part of the score.
+#[derive(Debug, Clone)]
+pub struct SelfTest {
+    pub case: Case,
+    pub claim: Claim,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Claim {
+    InvalidInput,
+    InvalidAnswer,
+    /// The checker or the comparison rejects this output.
+    InvalidOutput(PathBuf),
+    ValidOutput(PathBuf),
+}
+
 /// Something in the cases folder or its groups that makes a run untrustworthy.
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Irregularity {
+pub struct LayoutIssue {
     /// The file or folder at fault.
     pub path: PathBuf,
     /// The name of the case, folder or group.
     pub name: Raw,
-    pub kind: Irregular,
+    pub kind: IssueKind,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub enum Irregular {
+pub enum IssueKind {
     /// The input is still a case, with no answer.
     LoneInput {
         expected: PathBuf,
@@ -98,25 +125,29 @@ pub enum Irregular {
     },
 }
 
-impl Irregularity {
+impl LayoutIssue {
     /// A stable name for the kind.
     pub fn code(&self) -> &'static str {
         match self.kind {
-            Irregular::LoneInput { .. } => "missing-answer",
-            Irregular::LoneAnswer => "missing-input",
-            Irregular::AmbiguousAnswers { .. } => "ambiguous-answer",
-            Irregular::LinkLoop => "link-loop",
-            Irregular::DanglingLink => "dangling-link",
-            Irregular::Unreadable { .. } => "unreadable",
-            Irregular::CaseInNoGroup => "case-in-no-group",
-            Irregular::GroupWithNoCase { .. } => "empty-group",
+            IssueKind::LoneInput { .. } => "missing-answer",
+            IssueKind::LoneAnswer => "missing-input",
+            IssueKind::AmbiguousAnswers { .. } => "ambiguous-answer",
+            IssueKind::LinkLoop => "link-loop",
+            IssueKind::DanglingLink => "dangling-link",
+            IssueKind::Unreadable { .. } => "unreadable",
+            IssueKind::CaseInNoGroup => "case-in-no-group",
+            IssueKind::GroupWithNoCase { .. } => "empty-group",
         }
+    }
+
+    pub(super) fn is_empty_group(&self) -> bool {
+        matches!(self.kind, IssueKind::GroupWithNoCase { .. })
     }
 
     /// The line of `path`, where one is at fault.
     pub fn line(&self) -> Option<u64> {
         match self.kind {
-            Irregular::GroupWithNoCase { line } => Some(line),
+            IssueKind::GroupWithNoCase { line } => Some(line),
             _ => None,
         }
     }
@@ -133,15 +164,15 @@ impl Irregularity {
 
     pub fn advice(&self) -> &'static str {
         match self.kind {
-            Irregular::LoneInput { .. } => {
+            IssueKind::LoneInput { .. } => {
                 "add the answer, compare with a --reference, or write it with `grader run --update`"
             }
-            Irregular::LoneAnswer => "add the input, or remove the answer",
-            Irregular::AmbiguousAnswers { .. } => "remove the answer that is wrong",
-            Irregular::LinkLoop | Irregular::DanglingLink => "mend or remove the link",
-            Irregular::Unreadable { .. } => "make it readable, or move it out of the cases folder",
-            Irregular::CaseInNoGroup => "add the case to `cases` in a [[group]]",
-            Irregular::GroupWithNoCase { .. } => {
+            IssueKind::LoneAnswer => "add the input, or remove the answer",
+            IssueKind::AmbiguousAnswers { .. } => "remove the answer that is wrong",
+            IssueKind::LinkLoop | IssueKind::DanglingLink => "mend or remove the link",
+            IssueKind::Unreadable { .. } => "make it readable, or move it out of the cases folder",
+            IssueKind::CaseInNoGroup => "add the case to `cases` in a [[group]]",
+            IssueKind::GroupWithNoCase { .. } => {
                 "`cases` matches names: paths below the cases folder, without extension"
             }
         }
@@ -149,22 +180,22 @@ impl Irregularity {
 }
 
 /// Says what is wrong, without the path.
-impl fmt::Display for Irregularity {
+impl fmt::Display for LayoutIssue {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let name = String::from_utf8_lossy(&self.name);
         match &self.kind {
-            Irregular::LoneInput { expected } => {
+            IssueKind::LoneInput { expected } => {
                 write!(f, "this input has no answer (expected {})", self.beside(expected))
             }
-            Irregular::LoneAnswer => f.write_str("this answer has no input"),
-            Irregular::AmbiguousAnswers { other } => {
+            IssueKind::LoneAnswer => f.write_str("this answer has no input"),
+            IssueKind::AmbiguousAnswers { other } => {
                 write!(f, "the answer is ambiguous: this file and {} differ", self.beside(other))
             }
-            Irregular::LinkLoop => f.write_str("this link makes a loop"),
-            Irregular::DanglingLink => f.write_str("this link leads to nothing"),
-            Irregular::Unreadable { cause } => write!(f, "cannot read: {cause}"),
-            Irregular::CaseInNoGroup => write!(f, "the case `{name}` is in no group"),
-            Irregular::GroupWithNoCase { .. } => write!(f, "the group `{name}` has no case"),
+            IssueKind::LinkLoop => f.write_str("this link makes a loop"),
+            IssueKind::DanglingLink => f.write_str("this link leads to nothing"),
+            IssueKind::Unreadable { cause } => write!(f, "cannot read: {cause}"),
+            IssueKind::CaseInNoGroup => write!(f, "the case `{name}` is in no group"),
+            IssueKind::GroupWithNoCase { .. } => write!(f, "the group `{name}` has no case"),
         }
     }
 }

@@ -8,7 +8,7 @@ use tempfile::TempDir;
 
 use super::load::load_in;
 use super::scoring::{Failure, Mark};
-use super::{Case, Overrides, Problem, Settings};
+use super::{Case, Loaded, Overrides, Problem, Settings};
 use crate::error::Result;
 
 pub struct Folder(TempDir);
@@ -46,12 +46,16 @@ impl Folder {
 
     /// Loads as if this were the current folder.
     pub fn load_with(&self, flags: Overrides) -> Result<Problem> {
-        load_in(self.0.path(), &flags).map(|(_, problem)| problem)
+        self.load_all(flags)?.one().map(|(_, problem)| problem)
+    }
+
+    pub fn load_all(&self, flags: Overrides) -> Result<Loaded> {
+        load_in(self.0.path(), &flags)
     }
 
     pub fn settings(&self, cases: Option<&str>) -> Settings {
         let cases = cases.map(|cases| self.path(cases));
-        load_in(self.0.path(), &Overrides { cases, ..Overrides::default() }).unwrap().0
+        self.load_all(Overrides { cases, ..Overrides::default() }).unwrap().settings
     }
 
     pub fn load(&self) -> Problem {
@@ -110,7 +114,9 @@ pub fn score(problem: &Problem, words: &str) -> String {
 /// Whether the solution of this name may get these marks.
 pub fn meets(problem: &Problem, solution: &str, words: &str) -> Result<(), String> {
     let solution = problem.solutions.iter().find(|it| it.name == solution).unwrap();
-    problem.meets(&solution.expected, &marks(words), &|case| format!("message {case}"))
+    problem
+        .meets(&solution.expected, &marks(words), &|case| format!("message {case}"))
+        .map_err(|unmet| unmet.why)
 }
 
 #[track_caller]

@@ -64,6 +64,8 @@ pub struct Margins {
     pub derivation: Derivation,
     /// From the limit to the slowest run of a solution that is too slow.
     pub to_tle: f64,
+    /// The format makes `to_tle` a rule, rather than advice.
+    pub to_tle_is_binding: bool,
     /// The limit may be finer than the derivation's resolution.
     pub(super) any_resolution: bool,
 }
@@ -72,6 +74,7 @@ impl Margins {
     const USUAL: Self = Self {
         derivation: Derivation { multiplier: 2.0, resolution: Duration::from_secs(1) },
         to_tle: 1.5,
+        to_tle_is_binding: false,
         any_resolution: true,
     };
 

@@ -1,236 +1,175 @@
-//! Making a problem: the cases or package first, then the config over it, then the flags.
+//! Making the problems: the cases or the package first, then the configs over it, then the flags.
 
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
-use toml::Spanned;
-
-use super::case::CaseSettings;
-use super::config::{Config, ConfigFile, RoleTable};
-use super::find::{find, is_sample};
-use super::groups::{apply_cases, apply_groups, change_settings};
-use super::limits::TimeLimit;
-use super::locate::{Located, locate};
-use super::model::{OwnCommand, Problem};
-use super::names::apply_only;
+use super::config::{self, ConfigFile, Layers, Reach};
+use super::discover::{Found, discover, is_sample};
+use super::locate::{Located, Locator, Scope};
+use super::model::Problem;
+use super::origin::Origin;
 use super::overrides::Overrides;
-use super::package;
-use super::paths::{or_dot, place_within};
-use super::roles::{Protocol, Role, Validator};
+use super::paths::path_within;
 use super::scoring::Scheme;
+use super::selection;
+use super::set::{ProblemSet, SetLoader, holds_several};
 use super::settings::Settings;
-use super::solutions::sorted_by_verdict;
-use crate::compare::Rules;
-use crate::error::{Error, Result};
-use crate::program::Source;
+use super::{package, set};
+use crate::error::Result;
 
-/// Loads the problem that the flags and the current folder describe.
-///
-/// It may have no cases, or irregular ones: see [`Problem::require_regular`].
-pub fn load(flags: &Overrides) -> Result<(Settings, Problem)> {
+/// What the flags and the current folder describe.
+#[derive(Debug, Clone)]
+pub struct Loaded {
+    pub settings: Settings,
+    pub problems: Problems,
+}
+
+/// A problem may have no cases, or irregular ones: see [`Problem::require_regular`].
+#[derive(Debug, Clone)]
+pub enum Problems {
+    One(Box<Problem>),
+    /// Also where `--problem` selects only one of it.
+    Set(ProblemSet),
+}
+
+impl Loaded {
+    /// For a command that takes one problem. Of a set, `--problem` must have left only one.
+    pub fn one(self) -> Result<(Settings, Problem)> {
+        match self.problems {
+            Problems::One(problem) => Ok((self.settings, *problem)),
+            Problems::Set(set) => set.into_only(),
+        }
+    }
+}
+
+pub fn load(flags: &Overrides) -> Result<Loaded> {
     load_in(Path::new(""), flags)
 }
 
+/// The settings alone, for a command that reads no cases.
+pub fn load_settings(flags: &Overrides) -> Result<Settings> {
+    let config = Locator::new(flags).config(flags, Path::new(""))?;
+    Ok(Layers(vec![config.layer(Reach::Machine)]).settings(flags))
+}
+
 /// `here` stands for the current folder.
-pub(super) fn load_in(here: &Path, flags: &Overrides) -> Result<(Settings, Problem)> {
-    let mut problem = Problem::default();
-    match fill(&mut problem, here, flags) {
-        Ok(settings) => Ok((settings, problem)),
-        Err(error) => Err(Error { path: error.path.map(|path| problem.shown(&path)), ..error }),
-    }
-}
-
-fn fill(problem: &mut Problem, here: &Path, flags: &Overrides) -> Result<Settings> {
-    let Located { mut config, foreign, defaulted } = locate(problem, flags, here)?;
-    let settings = Settings::new(&config, flags);
-    package::read(problem)?;
-    if problem.package.is_some() {
-        if foreign {
-            set_aside(problem, &mut config);
+pub(super) fn load_in(here: &Path, flags: &Overrides) -> Result<Loaded> {
+    let mut locator = Locator::new(flags);
+    let located = locator.locate(flags, here)?;
+    let mut loaded =
+        assemble(&located, &mut locator, flags).map_err(|error| located.origin.restate(error))?;
+    match &mut loaded.problems {
+        Problems::One(problem) => {
+            flags.require_used(&[problem])?;
+            selection::select_cases(&flags.only, &mut [problem])?;
         }
-    } else if problem.folder.is_dir() && !(defaulted && flags.cases_optional) {
-        find_cases(problem, &config, flags);
+        Problems::Set(set) => set.select_cases(flags)?,
     }
-    apply_limits(problem, &config.keys, flags);
-    apply_roles(problem, &config, flags)?;
-    apply_solutions(problem, &config, flags)?;
-    apply_comparison(problem, &config.keys, flags);
-    apply_groups(problem, &config, foreign)?;
-    apply_cases(&mut problem.cases, &config, foreign)?;
-    apply_settings(problem, config);
-    if !flags.only.is_empty() {
-        problem.require_cases()?;
-    }
-    problem.selected = apply_only(&flags.only, &problem.cases, &mut problem.irregularities)?;
-    Ok(settings)
+    Ok(loaded)
 }
 
-/// Keeps only what a config for another problem says about this machine and this user's program.
-fn set_aside(problem: &mut Problem, config: &mut ConfigFile) {
-    let Config { program, command, build, env, .. } = std::mem::take(&mut config.keys);
-    config.keys = Config { program, command, build, env, ..Config::default() };
-    let note = "describes other cases, so the package's own limits, checker and groups apply";
-    problem.notes.extend(config.path.as_ref().map(|path| format!("{} {note}", path.display())));
-}
-
-fn find_cases(problem: &mut Problem, config: &ConfigFile, flags: &Overrides) {
-    let solutions = chosen(&flags.solutions, &config.keys.solutions, config);
-    let programs = flags.submissions.iter().chain(&solutions).filter(|path| path.is_dir());
-    let skip: Vec<PathBuf> = programs.filter_map(|it| place_within(it, &problem.folder)).collect();
-    let found = find(&problem.folder, &skip, &Arc::new(CaseSettings::default()));
-    (problem.cases, problem.irregularities) = (found.cases, found.irregularities);
-    problem.cases.iter_mut().for_each(|case| case.visible = is_sample(&case.name));
-    problem.hidden.extend(found.linked);
-    problem.scheme = Scheme::equal(problem.cases.len());
-}
-
-/// The flag's path, or else the config's.
-fn chosen(flag: &Option<PathBuf>, key: &Option<PathBuf>, config: &ConfigFile) -> Option<PathBuf> {
-    flag.clone().or_else(|| Some(config.path_of(key.as_ref()?)))
-}
-
-fn apply_limits(problem: &mut Problem, keys: &Config, flags: &Overrides) {
-    let (limits, keys) = (&mut problem.limits, &keys.limits);
-    let time = flags.time_limit.or(keys.time.as_ref().map(|time| time.0));
-    limits.time = time.map_or(limits.time, TimeLimit::Fixed);
-    // A wall limit that was chosen for another time limit must not undercut the flag's.
-    let wall = keys.wall.as_ref().map(|wall| wall.0);
-    limits.wall = wall.filter(|&wall| flags.time_limit.is_none_or(|time| time < wall));
-    let memory = flags.memory_limit.or(keys.memory.as_ref().map(|size| size.0));
-    limits.memory = memory.unwrap_or(limits.memory);
-    limits.output = keys.output.as_ref().map(|size| size.0).or(limits.output);
-}
-
-fn apply_comparison(problem: &mut Problem, keys: &Config, flags: &Overrides) {
-    let mode = flags.compare.or(keys.compare.mode);
-    let ignore_case = flags.ignore_case.or(keys.compare.ignore_case);
-    let tolerance = flags.tolerance.or(keys.compare.tolerance.as_ref().map(|bound| bound.0));
-    if mode.is_none() && ignore_case.is_none() && tolerance.is_none() {
-        return;
-    }
-    if !problem.roles.checkers.is_empty() || problem.roles.interactor.is_some() {
-        problem
-            .notes
-            .push("a checker or interactor decides, so comparison settings are unused".into());
-    }
-    let is_kattis = problem.is_kattis();
-    let rules = Rules::new(mode.unwrap_or_default(), ignore_case.unwrap_or(false), tolerance);
-    let all = 0..problem.cases.len();
-    change_settings(&mut problem.cases, all, |settings| {
-        // Without a mode, a package keeps the rules that nothing replaces.
-        let amended = amended_flags(&settings.checker_args, ignore_case, tolerance);
-        let kept = Rules::kattis(&amended).ok().filter(|_| is_kattis && mode.is_none());
-        settings.compare = kept.unwrap_or_else(|| rules.clone());
-    });
-    problem.compare = rules;
-}
-
-/// The flags of Kattis's default validator, with these settings in place of its own.
-fn amended_flags(
-    flags: &[String],
-    ignore_case: Option<bool>,
-    tolerance: Option<f64>,
-) -> Vec<String> {
-    let mut flags = flags.to_vec();
-    match ignore_case {
-        Some(true) => flags.retain(|flag| flag != "case_sensitive"),
-        Some(false) => flags.push("case_sensitive".into()),
-        None => {}
-    }
-    flags.extend(tolerance.map(|bound| format!("float_tolerance {bound}")));
-    flags
-}
-
-fn apply_roles(problem: &mut Problem, config: &ConfigFile, flags: &Overrides) -> Result<()> {
-    let (roles, keys) = (&mut problem.roles, &config.keys);
-    let source = |flag, key| chosen(flag, key, config).map(Source::trusted);
-    roles.reference = source(&flags.reference, &keys.reference).or(roles.reference.take());
-    roles.generator = source(&flags.generator, &keys.generator);
-    roles.scale = keys.checker.scale.unwrap_or(roles.scale);
-
-    let none_flagged = [&flags.checker, &flags.interactor, &flags.validator] == [&None; 3];
-    let stated = |flag: &Option<PathBuf>| flags.protocol.filter(|_| flag.is_some() || none_flagged);
-    let checker =
-        RoleTable { program: keys.checker.program.clone(), protocol: keys.checker.protocol };
-    if let Some(checker) =
-        role("checker", &flags.checker, stated(&flags.checker), &checker, config)?
-    {
-        if problem.package.is_some() && checker.protocol != Protocol::Kattis {
-            let all = 0..problem.cases.len();
-            change_settings(&mut problem.cases, all, |settings| settings.checker_args.clear());
+fn assemble(located: &Located, locator: &mut Locator, flags: &Overrides) -> Result<Loaded> {
+    let Located { origin, config, scope } = located;
+    let reach = match scope {
+        Scope::Other => Reach::Machine,
+        Scope::Package => Reach::Defaults,
+        _ => Reach::Own,
+    };
+    let layers = Layers(vec![config.layer(reach)]);
+    let settings = layers.settings(flags);
+    if config.is_set() && *scope != Scope::Other {
+        let mut loader = SetLoader { located, locator, flags };
+        if let Scope::Member(name) = scope {
+            let (settings, problem) = loader.declared(std::slice::from_ref(name))?.into_only()?;
+            return Ok(Loaded { settings, problems: Problems::One(Box::new(problem)) });
         }
-        roles.checkers = vec![checker];
+        return Ok(Loaded { settings, problems: Problems::Set(loader.declared(&flags.problem)?) });
     }
-    let protocol = stated(&flags.interactor);
-    match role("interactor", &flags.interactor, protocol, &keys.interactor, config)? {
-        Some(Role { protocol: Protocol::Cms, source }) => {
-            return Err(Error::new("interactors in the cms protocol are not supported")
-                .in_file(source.path)
-                .advise("use testlib or kattis"));
+
+    let is_wanted = !(*scope == Scope::Unnamed && flags.cases_optional && flags.problem.is_empty());
+    let mut problem = match package::format_of(&origin.folder) {
+        Some(format) => (format.read)(&origin.folder)?,
+        None if !is_wanted => Problem::default(),
+        None => {
+            let found = find_cases(&origin.folder, Vec::new(), locator, &layers, flags);
+            if holds_several(&found) {
+                let set = SetLoader { located, locator, flags }.found(found)?;
+                return Ok(Loaded { settings, problems: Problems::Set(set) });
+            }
+            of_folder(found, &origin.folder)
         }
-        interactor => roles.interactor = interactor.or(roles.interactor.take()),
+    };
+    set::require_no_selection(flags, origin)?;
+    if reach == Reach::Own {
+        config.require_one_problem()?;
     }
-    let written = keys.validator.program.clone().map(Spanned::into_inner);
-    if let Some(path) = chosen(&flags.validator, &written, config) {
-        let protocol = flags.validator.as_ref().and(flags.protocol).or(keys.validator.protocol);
-        let protocol = protocol.filter(|&protocol| protocol != Protocol::Cms);
-        roles.validators = vec![Validator::new(Source::trusted(path), protocol)];
-        problem.unusable_validators.clear();
+    problem = finish(problem, origin, &layers, flags)?;
+    problem.notes.append(&mut locator.notes);
+    match scope {
+        Scope::Subfolder(folder) => selection::narrow(&mut problem, folder),
+        Scope::Other => problem.notes.extend(set_aside(config)),
+        _ => {}
     }
-    Ok(())
+    Ok(Loaded { settings, problems: Problems::One(Box::new(problem)) })
 }
 
-/// A checker or interactor, which must have a protocol.
-fn role(
-    name: &str,
-    flag: &Option<PathBuf>,
-    protocol: Option<Protocol>,
-    table: &RoleTable,
-    config: &ConfigFile,
-) -> Result<Option<Role>> {
-    let cause = format!("the {name} has no protocol, and a guess could give wrong verdicts");
-    let (path, missing) = match (flag, &table.program) {
-        (Some(path), _) => (path.clone(), None),
-        (None, Some(written)) => (config.path_of(written.get_ref()), Some(written.span())),
-        (None, None) => return Ok(None),
-    };
-    match (protocol.or(table.protocol), missing) {
-        (Some(protocol), _) => Ok(Some(Role { source: Source::trusted(path), protocol })),
-        (None, Some(span)) => Err((config.error_at(span, cause))
-            .advise(format!("set `protocol` under [{name}] to one of:{}", Protocol::CHOICES))),
-        (None, None) => Err((Error::new(cause).in_file(path))
-            .advise(format!("add --protocol with one of:{}", Protocol::CHOICES))),
+/// Says that a config gives only the settings.
+pub(super) fn set_aside(config: &ConfigFile) -> Option<String> {
+    let path = config.path.as_ref()?.display();
+    Some(format!("{path} is for other cases: its limits, checker and groups do not apply"))
+}
+
+/// The cases in a plain folder, outside `skip`, the submissions and the solutions.
+pub(super) fn find_cases(
+    folder: &Path,
+    mut skip: Vec<PathBuf>,
+    locator: &Locator,
+    layers: &Layers,
+    flags: &Overrides,
+) -> Found {
+    if !folder.is_dir() {
+        return Found::default();
+    }
+    let solutions =
+        flags.solutions.clone().or_else(|| layers.reaching(Reach::Defaults).solutions());
+    skip.extend(solutions.and_then(|solutions| path_within(&solutions, folder)));
+    skip.extend(
+        locator.submissions_in(folder).into_iter().filter(|path| folder.join(path).is_dir()),
+    );
+    discover(folder, &skip)
+}
+
+pub(super) fn of_folder(found: Found, folder: &Path) -> Problem {
+    let Found { mut cases, issues, linked: mut hidden, .. } = found;
+    for case in &mut cases {
+        case.visible = is_sample(&case.name);
+    }
+    let mut notes = Vec::new();
+    if let Some((package, _)) = package::holding_cases(folder) {
+        let advice = format!("give --cases {} to use its checker and limits", package.display());
+        notes.push(format!("these cases are part of a package; {advice}"));
+        hidden.insert(package);
+    }
+    Problem {
+        scheme: Scheme::equal(cases.len()),
+        cases,
+        issues,
+        hidden,
+        notes,
+        ..Problem::default()
     }
 }
 
-fn apply_solutions(problem: &mut Problem, config: &ConfigFile, flags: &Overrides) -> Result<()> {
-    let Some(folder) = chosen(&flags.solutions, &config.keys.solutions, config) else {
-        return Ok(());
-    };
-    problem.adopt(sorted_by_verdict(&folder)?);
-    if problem.solutions.is_empty() {
-        return Err(Error::new("no solutions found").in_file(folder).advise(
-            "sort them into folders such as accepted, wrong_answer, time_limit_exceeded and \
-             run_time_error",
-        ));
-    }
-    problem.hidden.insert(folder);
-    Ok(())
-}
-
-/// Takes over the keys that no flag here overrides.
-fn apply_settings(problem: &mut Problem, config: ConfigFile) {
-    problem.program = config.keys.program.as_deref().map(|path| config.path_of(path));
-    let folder = or_dot(config.folder()).to_owned();
-    let keys = config.keys;
-    problem.own = OwnCommand {
-        command: keys.command.map(|command| command.into_inner().0),
-        build: keys.build.map(|build| build.0),
-        env: keys.env,
-        folder,
-    };
-    problem.io.input = keys.io.input.or(problem.io.input.take());
-    problem.io.output = keys.io.output.or(problem.io.output.take());
-    problem.builtin = keys.problem;
-    problem.allow = keys.check.allow;
+/// Lays the configs and the flags over what a folder or a package gave.
+pub(super) fn finish(
+    base: Problem,
+    origin: &Origin,
+    layers: &Layers,
+    flags: &Overrides,
+) -> Result<Problem> {
+    let Origin { given, folder, unpacked } = origin.clone();
+    let mut problem = Problem { given, folder, unpacked, ..base };
+    config::apply(&mut problem, layers, flags)?;
+    problem.adopt_solutions();
+    problem.selected = (0..problem.cases.len()).collect();
+    Ok(problem)
 }

@@ -1,87 +1,119 @@
-//! Deciding which `grader.toml` and which cases are meant, and unpacking a zip of them.
+//! Deciding which `grader.toml` and which cases are meant.
 
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
 use super::config::{CONFIG_NAME, ConfigFile};
-use super::find::is_telling;
-use super::model::Problem;
+use super::discover::discover;
+use super::origin::Origin;
 use super::overrides::Overrides;
-use super::paths::{entries, is_same, is_within, or_dot};
-use crate::archive::{self, Budget, Links};
+use super::package;
+use super::paths::{is_same, is_within, or_dot, usual_cases};
 use crate::error::{Context, Error, Result};
-use crate::temp::TempFolder;
-use crate::units::Bytes;
-
-const MAX_ZIP_BYTES: Bytes = Bytes::gib(16);
-const MAX_ZIP_ENTRIES: u64 = 4_000_000;
 
 pub(super) struct Located {
+    pub origin: Origin,
     pub config: ConfigFile,
-    /// The config is only the current folder's, and describes other cases than those given.
-    pub foreign: bool,
-    /// Nothing named the cases, and they have no folder of their own.
-    pub defaulted: bool,
+    pub scope: Scope,
 }
 
-/// Finds the config, and fills in where the problem's cases are.
-pub(super) fn locate(problem: &mut Problem, flags: &Overrides, here: &Path) -> Result<Located> {
-    let mut finder = Finder { submissions: &flags.submissions, notes: Vec::new() };
-    let explicit = flags.config.as_deref().map(|path| finder.explicit(path)).transpose()?;
-    let mut located = Located { config: ConfigFile::default(), foreign: false, defaulted: false };
-    if let Some(given) = &flags.cases {
-        given.metadata().cannot_at("read the cases", given)?;
-        open(problem, given)?;
-        if let Some(config) = explicit {
-            located.config = config;
-        } else if let Some(config) = finder.read(&problem.folder)? {
-            // A project's folder is as good as the cases folder inside it.
-            if let Some(inner) = cases_of(&config).filter(|it| is_within(it, &problem.folder)) {
-                descend(problem, &inner)?;
-            }
-            located.config = config;
-        } else if let Some(config) = finder.in_parent(given)? {
-            located.config = config;
-        } else if let Some(config) = finder.read(here)? {
-            located.foreign = cases_of(&config).is_some_and(|own| !is_same(&own, given));
-            located.config = config;
-        }
-    } else {
-        located.config = match explicit {
-            Some(config) => config,
-            None => finder.read(here)?.unwrap_or_default(),
-        };
-        let base = if located.config.path.is_some() { located.config.folder() } else { here };
-        let named = cases_of(&located.config).or_else(|| usual_cases(base));
-        located.defaulted = named.is_none();
-        open(problem, &named.unwrap_or_else(|| or_dot(base).to_owned()))?;
+/// How the cases that are meant stand to those that the config describes.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub(super) enum Scope {
+    /// They are its cases, or its set of problems.
+    All,
+    /// As `All`, but nothing named them and they have no folder of their own.
+    Unnamed,
+    /// They are this subfolder of its cases.
+    Subfolder(PathBuf),
+    /// They are a package among its cases, for which it holds defaults.
+    Package,
+    /// They are the problem of this name in its set.
+    Member(String),
+    /// They are other cases.
+    Other,
+}
+
+/// Reads configs, but never one that a submission brings.
+pub(super) struct Locator {
+    /// Canonical paths.
+    submissions: HashSet<PathBuf>,
+    /// The configs that were passed over.
+    pub notes: Vec<String>,
+}
+
+impl Locator {
+    pub fn new(flags: &Overrides) -> Self {
+        let submissions = flags.submissions.iter().flat_map(|path| path.canonicalize()).collect();
+        Self { submissions, notes: Vec::new() }
     }
-    problem.notes.extend(finder.notes);
-    problem.notes.dedup();
-    problem.config.clone_from(&located.config.path);
-    Ok(located)
-}
 
-struct Finder<'a> {
-    submissions: &'a [PathBuf],
-    notes: Vec<String>,
-}
+    /// `here` stands for the current folder.
+    pub fn locate(&mut self, flags: &Overrides, here: &Path) -> Result<Located> {
+        let Some(given) = &flags.cases else {
+            let config = self.config(flags, here)?;
+            let base = if config.path.is_some() { config.folder() } else { here };
+            let named = config.cases().or_else(|| usual_cases(base));
+            let scope = if named.is_some() { Scope::All } else { Scope::Unnamed };
+            let origin = Origin::open(named.as_deref().unwrap_or(or_dot(base)))?;
+            return Ok(Located { origin, config, scope });
+        };
+        given.metadata().cannot_at("read the cases", given)?;
+        let origin = Origin::open(given)?;
+        let (config, scope) = if let Some(path) = &flags.config {
+            let config = self.explicit(path)?;
+            let scope = scope_of_explicit(&config, given)?;
+            (config, scope)
+        } else if let Some(config) = self.read_in(&origin)? {
+            let origin = origin.descend(config.cases())?;
+            return Ok(Located { origin, config, scope: Scope::All });
+        } else if let Some(found) = self.in_parent(given)? {
+            found
+        } else if let Some(config) = self.read(here)? {
+            let scope = self.scope(&config, given);
+            (config, scope)
+        } else {
+            (ConfigFile::default(), Scope::All)
+        };
+        let origin = match (&scope, config.cases()) {
+            (Scope::Subfolder(_), Some(whole)) => Origin::open(&whole)?,
+            _ => origin,
+        };
+        Ok(Located { origin, config, scope })
+    }
 
-impl Finder<'_> {
+    /// The config where no cases are named.
+    pub fn config(&mut self, flags: &Overrides, here: &Path) -> Result<ConfigFile> {
+        match &flags.config {
+            Some(path) => self.explicit(path),
+            None => Ok(self.read(here)?.unwrap_or_default()),
+        }
+    }
+
+    /// The config that lies with the cases.
+    pub fn read_in(&mut self, origin: &Origin) -> Result<Option<ConfigFile>> {
+        self.read(&origin.folder).map_err(|error| origin.restate(error))
+    }
+
+    /// The submissions below `folder`, by their paths in it.
+    pub fn submissions_in(&self, folder: &Path) -> Vec<PathBuf> {
+        let Ok(folder) = folder.canonicalize() else { return Vec::new() };
+        let inside = self.submissions.iter().flat_map(|path| path.strip_prefix(&folder));
+        inside.map(Path::to_owned).collect()
+    }
+
     /// By its folder and by its target, so that a link is caught at either end.
     fn is_submitted(&self, config: &Path) -> bool {
-        let folder = or_dot(config.parent().unwrap_or(config));
-        let holds = |it: &PathBuf| is_within(folder, it) || is_within(config, it);
-        self.submissions.iter().any(holds)
+        let ends = [or_dot(config.parent().unwrap_or(config)), config];
+        let mut ends = ends.into_iter().flat_map(Path::canonicalize);
+        ends.any(|end| end.ancestors().any(|path| self.submissions.contains(path)))
     }
 
     fn explicit(&self, path: &Path) -> Result<ConfigFile> {
         if self.is_submitted(path) {
-            return Err(Error::new("a config inside a submission is never read")
-                .in_file(path)
-                .advise(
-                    "move it out, or name the submission's source file instead of its folder",
-                ));
+            let advice = "move it out, or name the submission's source file instead of its folder";
+            let error = Error::new("a config inside a submission is never read");
+            return Err(error.in_file(path).advise(advice));
         }
         if path.is_dir() { self.explicit(&path.join(CONFIG_NAME)) } else { ConfigFile::read(path) }
     }
@@ -92,68 +124,65 @@ impl Finder<'_> {
             return Ok(None);
         }
         if self.is_submitted(&path) {
-            self.notes.push(format!("{} is inside a submission and is not read", path.display()));
+            let note = format!("{} is inside a submission and is not read", path.display());
+            if !self.notes.contains(&note) {
+                self.notes.push(note);
+            }
             return Ok(None);
         }
         ConfigFile::read(&path).map(Some)
     }
 
-    fn in_parent(&mut self, cases: &Path) -> Result<Option<ConfigFile>> {
+    /// The config beside the cases, if it points at them.
+    fn in_parent(&mut self, cases: &Path) -> Result<Option<(ConfigFile, Scope)>> {
         let parent = match (cases.file_name(), cases.parent()) {
             (Some(_), Some(parent)) => parent.to_owned(),
             _ => cases.join(".."),
         };
-        let config = self.read(&parent)?;
-        Ok(config.filter(|config| cases_of(config).is_some_and(|own| is_same(&own, cases))))
+        let Some(config) = self.read(&parent)? else { return Ok(None) };
+        Ok(pointed_at(&config, cases).map(|scope| (config, scope)))
     }
-}
 
-/// The cases that a config points at, by its `cases` key or by having the usual folder beside it.
-fn cases_of(config: &ConfigFile) -> Option<PathBuf> {
-    config.path.as_ref()?;
-    let named = config.keys.cases.as_deref().map(|path| or_dot(&config.path_of(path)).to_owned());
-    named.or_else(|| usual_cases(config.folder()))
-}
-
-fn usual_cases(base: &Path) -> Option<PathBuf> {
-    Some(base.join("cases")).filter(|path| path.is_dir())
-}
-
-fn descend(problem: &mut Problem, inner: &Path) -> Result<()> {
-    match (&problem.unpacked, inner.is_dir()) {
-        (None, _) => open(problem, inner),
-        (Some(_), true) => {
-            problem.folder = inner.to_owned();
-            Ok(())
+    /// What the current folder's config has to do with the `given` cases.
+    fn scope(&self, config: &ConfigFile, given: &Path) -> Scope {
+        if let Some(scope) = pointed_at(config, given) {
+            return scope;
         }
-        (Some(_), false) => Err(Error::new("the cases are in a zip inside this zip")
-            .in_file(&problem.given)
-            .advise("unpack the outer one")),
+        let folder = or_dot(config.folder());
+        match config.cases() {
+            _ if config.is_set() => Scope::Other,
+            Some(own) if !given.is_dir() || !is_within(given, &own) => Scope::Other,
+            Some(_) if package::format_of(given).is_some() => Scope::Package,
+            Some(_) => Scope::Subfolder(given.into()),
+            None if !is_within(given, folder) && self.holds_cases(folder) => Scope::Other,
+            None => Scope::All,
+        }
+    }
+
+    fn holds_cases(&self, folder: &Path) -> bool {
+        package::format_of(folder).is_some()
+            || !discover(folder, &self.submissions_in(folder)).cases.is_empty()
     }
 }
 
-fn open(problem: &mut Problem, given: &Path) -> Result<()> {
-    problem.given = given.to_owned();
-    problem.folder = given.to_owned();
-    if !given.is_file() {
-        return Ok(());
+/// The scope, if the config names exactly these cases.
+fn pointed_at(config: &ConfigFile, given: &Path) -> Option<Scope> {
+    let is_given = |path: &Path| is_same(path, given);
+    let mut members = config.members().into_iter();
+    match members.find(|member| is_given(&member.cases)) {
+        Some(member) => Some(Scope::Member(member.name.into())),
+        None => config.cases().filter(|own| is_given(own)).map(|_| Scope::All),
     }
-    let temporary = TempFolder::new()?;
-    let budget = &mut Budget::new(MAX_ZIP_BYTES, MAX_ZIP_ENTRIES);
-    archive::unpack_all(given, temporary.path(), Links::Inside, budget).map_err(
-        |error| match given
-            .extension()
-            .is_some_and(|it| it.eq_ignore_ascii_case("zip") || it == "kpp")
-        {
-            true => error,
-            false => error.advise("--cases takes a folder or a zip; --only picks single cases"),
-        },
-    )?;
-    // Zipping a folder wraps its content in its name, which is no part of the cases' names.
-    problem.folder = match &entries(temporary.path())?[..] {
-        [only] if only.is_dir() && !only.file_name().is_some_and(is_telling) => only.clone(),
-        _ => temporary.path().to_owned(),
-    };
-    problem.unpacked = Some(Arc::new(temporary));
-    Ok(())
+}
+
+/// The user says that this config is for these cases, which only a set can contradict.
+fn scope_of_explicit(config: &ConfigFile, given: &Path) -> Result<Scope> {
+    if !config.is_set() || is_same(or_dot(config.folder()), given) {
+        return Ok(Scope::All);
+    }
+    pointed_at(config, given).ok_or_else(|| {
+        Error::new("these are the cases of none of the config's problems")
+            .in_file(given)
+            .advise("leave out --cases, and choose a problem with --problem")
+    })
 }

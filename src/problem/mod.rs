@@ -1,38 +1,42 @@
-//! A problem: its cases, groups, limits and roles, from a folder and `grader.toml` or a package.
+//! Problems: their cases, groups, limits and roles, from folders and `grader.toml` or packages.
 //!
 //! Nothing here runs a program or prints. Flags override the config, which overrides a package.
-//! Cases are known by their place in [`Problem::cases`], which `--only` does not change.
+//! Cases are known by their index in [`Problem::cases`], which `--only` does not change.
 
 mod builtin;
 mod case;
 mod config;
-mod find;
-mod groups;
+mod discover;
 mod limits;
 mod load;
 mod locate;
 mod model;
 mod names;
+mod origin;
 mod overrides;
 mod package;
 mod paths;
 mod roles;
 pub mod scoring;
+mod selection;
+mod set;
 mod settings;
 mod solutions;
 
 pub use builtin::{Builtin, Clues};
-pub use case::{Case, CaseSettings, Irregular};
+pub use case::{Case, CaseSettings, Claim, IssueKind, SelfTest};
 pub use config::{CONFIG_NAME, Io, Listed, ReportSettings, config_schema, nearest};
-pub use find::natural_key;
+pub use discover::natural_key;
 pub use limits::{Derivation, Limits, Margins, TimeLimit};
-pub use load::load;
-pub use model::{Package, Problem};
+pub use load::{Loaded, Problems, load, load_settings};
+pub use model::Problem;
 pub use overrides::Overrides;
+pub use package::answer_extension_in;
 pub use paths::{is_same, is_within};
-pub use roles::{Protocol, Role};
+pub use roles::{Protocol, Role, Validator};
+pub use set::ProblemSet;
 pub use settings::Settings;
-pub use solutions::Solution;
+pub use solutions::{Solution, Unmet};
 
 #[cfg(test)]
 mod fixture;

@@ -2,30 +2,26 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Write;
-use std::fs::File;
-use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::builtin::Builtin;
-use super::case::{Case, Irregular, Irregularity};
+use super::case::{Case, IssueKind, LayoutIssue, SelfTest};
 use super::config::Io;
 use super::limits::{Limits, TimeLimit};
+use super::origin::{self, Unpacked};
+use super::paths::outermost;
 use super::roles::Roles;
 use super::scoring::{Mark, Scheme};
-use super::solutions::{Expectation, Solution};
+use super::solutions::{Expectation, Solution, Unmet};
 use crate::compare::Rules;
 use crate::error::{Error, Result};
 use crate::program::Source;
 use crate::temp::TempFolder;
-use crate::text;
 use crate::units::count;
 
-/// How many irregularities one error names.
-const MOST_NAMED: usize = 20;
-/// How many inputs, and how much of each, tell whether they are a built-in problem's.
-const INPUTS_SAMPLED: usize = 20;
-const SAMPLE_LENGTH: u64 = 64 << 10;
+/// How many issues one error names.
+const MAX_NAMED: usize = 20;
 
 #[derive(Debug, Default, Clone)]
 pub struct Problem {
@@ -36,26 +32,29 @@ pub struct Problem {
     /// The folder that holds them: `given`, or where a zip is unpacked.
     pub folder: PathBuf,
     /// For a zip, the temporary folder, which is removed with the last clone of the problem.
-    pub unpacked: Option<Arc<TempFolder>>,
+    pub unpacked: Option<Arc<Unpacked>>,
     pub package: Option<Package>,
     /// Every case, whatever `--only` says.
     pub cases: Vec<Case>,
-    /// The places in `cases` of those that `--only` selects, in order.
+    /// The indices in `cases` of those that `--only` selects, in order.
     pub selected: Vec<usize>,
     /// Those that bear on the selected cases.
-    pub irregularities: Vec<Irregularity>,
+    pub issues: Vec<LayoutIssue>,
     /// What was set aside while loading, for the header of a run.
     pub notes: Vec<String>,
     pub scheme: Scheme,
     pub limits: Limits,
-    /// What the flags and the config ask for. A case's own settings may differ.
+    /// For inputs that are none of its cases. Each case has rules of its own.
     pub compare: Rules,
     pub builtin: Option<Builtin>,
     pub roles: Roles,
     pub solutions: Vec<Solution>,
-    /// A package's validators in a language that is no program's, such as Checktestdata.
-    pub unusable_validators: Vec<PathBuf>,
+    pub self_tests: Vec<SelfTest>,
+    /// What it holds that `check` does not examine: each a thing, a colon and the reason.
+    pub unchecked: Vec<String>,
     pub io: Io,
+    /// Names or globs of the files to take from a student, in any letter case. Empty if undeclared.
+    pub submission_files: Vec<String>,
     /// The submission to run when none is named. Pass it to [`Problem::submission`].
     pub program: Option<PathBuf>,
     pub own: OwnCommand,
@@ -64,25 +63,28 @@ pub struct Problem {
     /// A Kattis package's files to lay over each submission.
     pub(super) include: Option<PathBuf>,
     /// A package's programs with its constants filled in.
+    #[expect(dead_code, reason = "it keeps the folder for as long as the problem is used")]
     pub(super) rendered: Option<Arc<TempFolder>>,
-    /// Folders of solutions, and folders that links among the cases lead into.
+    /// Configs, folders of solutions, and folders that links among the cases lead into.
     pub(super) hidden: BTreeSet<PathBuf>,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Package {
-    KattisLegacy,
-    Kattis2025,
-    Polygon,
+/// The format that a problem came in, and the ways in which that matters after loading.
+#[derive(Debug, Default, Clone, Copy, PartialEq, Eq)]
+pub struct Package {
+    pub(super) name: &'static str,
+    /// The answer of a hidden case may hold only what the checker needs, and be no valid output.
+    pub hidden_answers_are_hints: bool,
+    /// The best score is the lowest.
+    pub lower_is_better: bool,
+    /// A set's default for the limit does not apply.
+    pub(super) states_memory: bool,
+    pub(super) states_output: bool,
 }
 
 impl std::fmt::Display for Package {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.pad(match self {
-            Self::KattisLegacy => "Kattis package (legacy)",
-            Self::Kattis2025 => "Kattis package (2025-09)",
-            Self::Polygon => "Polygon package",
-        })
+        f.pad(self.name)
     }
 }
 
@@ -104,52 +106,38 @@ impl Problem {
         Source { include_by_language: self.include.clone(), ..Source::new(path) }
     }
 
-    pub fn is_kattis(&self) -> bool {
-        matches!(self.package, Some(Package::KattisLegacy | Package::Kattis2025))
+    /// Whether it is only cases: no package, and none of the setter's programs.
+    pub fn is_undescribed(&self) -> bool {
+        let Roles { reference, generator, validators, .. } = &self.roles;
+        let has_tool = reference.is_some() || generator.is_some() || !validators.is_empty();
+        self.package.is_none() && !has_tool && !self.roles.has_decider()
     }
 
-    /// Takes the solutions of which something is expected, and notes the rest.
-    pub(super) fn adopt(&mut self, mut solutions: Vec<Solution>) {
-        let unsorted = solutions.extract_if(.., |solution| solution.expected.rules.is_empty());
-        let labels: BTreeSet<String> = unsorted.map(|solution| solution.expected.label).collect();
-        for label in labels {
-            self.notes.push(format!("solutions in `{label}` are left out: it names no verdict"));
+    /// Keeps the solutions of which something is expected, and gives them the package's files.
+    pub(super) fn adopt_solutions(&mut self) {
+        for solution in self.solutions.extract_if(.., |it| it.expected.rules.is_empty()) {
+            let Solution { name, expected, .. } = solution;
+            let label = expected.label;
+            self.unchecked.push(format!("the solution {name}: `{label}` names no verdict"));
         }
-        for solution in &mut solutions {
+        for solution in &mut self.solutions {
             solution.source.include_by_language.clone_from(&self.include);
         }
-        self.solutions = solutions;
     }
 
     /// A path as the user knows it: inside the zip, rather than in the temporary folder.
     pub fn shown(&self, path: &Path) -> PathBuf {
-        match self.unpacked.as_ref().map(|folder| path.strip_prefix(folder.path())) {
-            Some(Ok(inside)) => self.given.join(inside),
-            _ => path.to_owned(),
-        }
-    }
-
-    /// Whether at least half of the first inputs that can be read look like a built-in problem's.
-    pub fn resembles(&self, builtin: Builtin) -> bool {
-        let start = |case: &Case| {
-            let mut start = Vec::with_capacity(1 << 10);
-            File::open(&case.input)?.take(SAMPLE_LENGTH).read_to_end(&mut start).map(|_| start)
-        };
-        let sampled = self.cases.iter().take(INPUTS_SAMPLED).flat_map(start);
-        let alike: Vec<_> =
-            sampled.map(|start| builtin.resembles(&text::clean_bytes(&start).0)).collect();
-        !self.cases.is_empty() && alike.iter().filter(|&&it| it).count() * 2 >= alike.len()
+        origin::shown(self.unpacked.as_deref(), path)
     }
 
     /// Fails if there is nothing at all to run or to check.
     pub fn require_cases(&self) -> Result<()> {
-        let about_groups = |it: &Irregularity| matches!(it.kind, Irregular::GroupWithNoCase { .. });
-        if !self.cases.is_empty() || !self.irregularities.iter().all(about_groups) {
+        if !self.cases.is_empty() || !self.issues.iter().all(LayoutIssue::is_empty_group) {
             return Ok(());
         }
-        let cause = if self.given.exists() { "no cases found" } else { "no such folder or zip" };
+        let cause = if self.folder.exists() { "no cases found" } else { "no such folder or zip" };
         let advice = match self.package {
-            Some(_) => "a package's cases lie in data/sample and data/secret, or in tests",
+            Some(_) => "a package's cases may need generating first, with its own tools",
             None => "name a folder of pairs such as 1.in and 1.out with --cases",
         };
         Err(Error::new(cause).in_file(&self.given).advise(advice))
@@ -169,19 +157,19 @@ impl Problem {
                 .advise("give one with --time-limit"));
         }
         let counts =
-            |it: &&Irregularity| answers_needed || !matches!(it.kind, Irregular::LoneInput { .. });
-        let faults: Vec<&Irregularity> = self.irregularities.iter().filter(counts).collect();
-        let error = |it: &Irregularity| it.error().in_file(self.shown(&it.path));
+            |it: &&LayoutIssue| answers_needed || !matches!(it.kind, IssueKind::LoneInput { .. });
+        let faults: Vec<&LayoutIssue> = self.issues.iter().filter(counts).collect();
+        let error = |it: &LayoutIssue| it.error().in_file(self.shown(&it.path));
         match faults[..] {
             [] => Ok(()),
             [only] => Err(error(only).advise(only.advice())),
             [first, ..] => {
                 let mut cause = format!("{} in the cases:", count(faults.len(), "fault"));
-                for fault in faults.iter().take(MOST_NAMED) {
+                for fault in faults.iter().take(MAX_NAMED) {
                     let _ = write!(cause, "\n  {}", error(fault));
                 }
-                if faults.len() > MOST_NAMED {
-                    let more = faults.len() - MOST_NAMED;
+                if faults.len() > MAX_NAMED {
+                    let more = faults.len() - MAX_NAMED;
                     let _ = write!(cause, "\n  and {more} more, which `grader check` lists");
                 }
                 Err(Error::new(cause).in_file(&self.given).advise(first.advice()))
@@ -189,29 +177,23 @@ impl Problem {
         }
     }
 
-    /// Whether one mark for each case meets an expectation and, if not, why: a phrase that follows
-    /// the solution's name. `message` gives the checker's message on a case. Nothing is held
+    /// Whether one mark for each case meets an expectation and, if not, why.
+    /// `message` gives the checker's message on a case. Nothing is held
     /// against a solution that a case marked `NotRun` could explain.
     pub fn meets(
         &self,
         expected: &Expectation,
         marks: &[Mark],
         message: &dyn Fn(usize) -> String,
-    ) -> Result<(), String> {
+    ) -> Result<(), Unmet> {
         expected.check(&self.cases, &self.scheme, marks, message)
     }
 
     /// The canonical files and folders that a submission must not see. None is inside another.
     pub fn secrets(&self) -> Vec<PathBuf> {
         let reference = self.roles.reference.as_ref().map(|source| &source.path);
-        let paths = [&self.given, &self.folder].into_iter().chain(&self.config).chain(reference);
-        let paths = paths.chain(&self.hidden).map(PathBuf::as_path);
-        let paths = paths
-            .chain(self.unpacked.as_deref().map(TempFolder::path))
-            .filter_map(|path| path.canonicalize().ok());
-        let mut secrets: Vec<PathBuf> = paths.collect();
-        secrets.sort();
-        secrets.dedup_by(|path, kept| path.starts_with(kept));
-        secrets
+        let paths = [&self.given, &self.folder].into_iter().chain(reference).chain(&self.hidden);
+        let zip = self.unpacked.iter().flat_map(|unpacked| unpacked.paths());
+        outermost(paths.map(PathBuf::as_path).chain(zip))
     }
 }

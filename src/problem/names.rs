@@ -9,8 +9,7 @@ use std::os::unix::ffi::OsStrExt;
 
 use globset::GlobBuilder;
 
-use super::case::{Case, Irregular, Irregularity};
-use crate::error::{Error, Result};
+use super::case::Case;
 
 const GLOB_SIGNS: [char; 5] = ['*', '?', '[', '{', '\\'];
 
@@ -29,21 +28,21 @@ impl<'a> Names<'a> {
         Self::new(cases.iter().map(|case| &*case.name))
     }
 
-    /// The places of the names that any of the patterns selects, in order.
+    /// The indices of the names that any of the patterns selects, in order.
     pub fn select_any(&self, patterns: &[String]) -> Result<Vec<usize>, String> {
-        let mut places = Vec::new();
+        let mut indices = Vec::new();
         for pattern in patterns {
-            places.extend(self.select(pattern)?);
+            indices.extend(self.select(pattern)?);
         }
-        places.sort_unstable();
-        places.dedup();
-        Ok(places)
+        indices.sort_unstable();
+        indices.dedup();
+        Ok(indices)
     }
 
     pub fn select(&self, pattern: &str) -> Result<Vec<usize>, String> {
         let pattern = pattern.strip_prefix("./").unwrap_or(pattern);
         let exact = (self.starting_with(pattern).iter().copied())
-            .take_while(|&place| self.names[place].len() == pattern.len());
+            .take_while(|&index| self.names[index].len() == pattern.len());
         let exact: Vec<usize> = exact.collect();
         if !exact.is_empty() {
             return Ok(exact);
@@ -61,19 +60,19 @@ impl<'a> Names<'a> {
         let glob = GlobBuilder::new(pattern).backslash_escape(true).build();
         let glob = glob.map_err(|error| format!("`{pattern}` is not a glob: {}", error.kind()))?;
         let glob = glob.compile_matcher();
-        let matches = |&place: &usize| glob.is_match(OsStr::from_bytes(self.names[place]));
+        let matches = |&index: &usize| glob.is_match(OsStr::from_bytes(self.names[index]));
         Ok(candidates.iter().copied().filter(matches).collect())
     }
 
     fn starting_with(&self, start: &str) -> &[usize] {
         let sorted = self.sorted.get_or_init(|| {
             let mut sorted: Vec<usize> = (0..self.names.len()).collect();
-            sorted.sort_by_key(|&place| self.names[place]);
+            sorted.sort_by_key(|&index| self.names[index]);
             sorted
         });
         let start = start.as_bytes();
-        let rest = &sorted[sorted.partition_point(|&place| self.names[place] < start)..];
-        &rest[..rest.partition_point(|&place| self.names[place].starts_with(start))]
+        let rest = &sorted[sorted.partition_point(|&index| self.names[index] < start)..];
+        &rest[..rest.partition_point(|&index| self.names[index].starts_with(start))]
     }
 
     /// What to try when `pattern` selects nothing.
@@ -87,45 +86,6 @@ impl<'a> Names<'a> {
     }
 }
 
-fn fixed_start(pattern: &str) -> &str {
+pub(super) fn fixed_start(pattern: &str) -> &str {
     pattern.split(GLOB_SIGNS).next().unwrap_or_default()
-}
-
-/// Applies `--only`: returns the places of the selected cases, and keeps the irregularities that
-/// bear on them.
-pub(super) fn apply_only(
-    only: &[String],
-    cases: &[Case],
-    irregularities: &mut Vec<Irregularity>,
-) -> Result<Vec<usize>> {
-    if only.is_empty() {
-        return Ok((0..cases.len()).collect());
-    }
-    // A lone answer has a name but is no case, and naming it should explain that.
-    irregularities.retain(|it| !matches!(it.kind, Irregular::GroupWithNoCase { .. }));
-    let case_names = cases.iter().map(|case| &*case.name);
-    let names = Names::new(case_names.chain(irregularities.iter().map(|it| &*it.name)));
-    let mut chosen = vec![false; cases.len() + irregularities.len()];
-    for pattern in only {
-        let mut places = names.select(pattern).map_err(Error::new)?;
-        let unseen = irregularities.iter().enumerate().filter(|(_, it)| may_hide(it, pattern));
-        places.extend(unseen.map(|(place, _)| cases.len() + place));
-        if places.is_empty() {
-            let cause = format!("--only `{pattern}` matches no case");
-            return Err(Error::new(cause).advise(names.advice(pattern)));
-        }
-        places.into_iter().for_each(|place| chosen[place] = true);
-    }
-    let mut kept = chosen[cases.len()..].iter();
-    irregularities.retain(|_| kept.next() == Some(&true));
-    Ok((0..cases.len()).filter(|&place| chosen[place]).collect())
-}
-
-/// Whether this may be a folder that could not be entered, with cases that `pattern` selects.
-fn may_hide(irregularity: &Irregularity, pattern: &str) -> bool {
-    let folder = [&*irregularity.name, b"/"].concat();
-    let start = fixed_start(pattern);
-    matches!(irregularity.kind, Irregular::Unreadable { .. } | Irregular::DanglingLink)
-        && (start.as_bytes().starts_with(&folder)
-            || (start != pattern && folder.starts_with(start.as_bytes())))
 }

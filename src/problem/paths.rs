@@ -6,7 +6,8 @@ use std::io::ErrorKind;
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
-use super::find::{is_clutter, natural_key};
+use super::discover::natural_key;
+use crate::clutter::{is_clutter, is_document_or_product};
 use crate::error::{Context, Result};
 
 pub(super) fn or_dot(folder: &Path) -> &Path {
@@ -14,17 +15,17 @@ pub(super) fn or_dot(folder: &Path) -> &Path {
 }
 
 /// Where `path` lies in `folder`, if it does.
-pub(super) fn place_within(path: &Path, folder: &Path) -> Option<PathBuf> {
+pub(super) fn path_within(path: &Path, folder: &Path) -> Option<PathBuf> {
     let (path, folder) = (path.canonicalize().ok()?, folder.canonicalize().ok()?);
     path.strip_prefix(folder).ok().map(Path::to_owned)
 }
 
 pub fn is_within(path: &Path, folder: &Path) -> bool {
-    place_within(path, folder).is_some()
+    path_within(path, folder).is_some()
 }
 
 pub fn is_same(a: &Path, b: &Path) -> bool {
-    place_within(a, b).is_some_and(|place| place.as_os_str().is_empty())
+    path_within(a, b).is_some_and(|rest| rest.as_os_str().is_empty())
 }
 
 /// What a folder holds, in natural order and without clutter. A missing folder holds nothing.
@@ -44,14 +45,22 @@ pub(super) fn entries(folder: &Path) -> Result<Vec<PathBuf>> {
 
 /// The entries of a folder that may be programs: not notes, data, headers or build products.
 pub(super) fn programs(folder: &Path) -> Result<Vec<PathBuf>> {
-    const OTHERS: [&str; 15] = [
-        "md", "txt", "pdf", "yaml", "desc", "in", "out", "ans", "h", "hpp", "o", "class", "pyc",
-        "exe", "disabled",
-    ];
+    const DATA: [&str; 9] = ["txt", "yaml", "desc", "in", "out", "ans", "h", "hpp", "disabled"];
+    let is_data = |path: &Path| DATA.iter().any(|known| path.extension() == Some(known.as_ref()));
     let mut paths = entries(folder)?;
-    paths.retain(|path| {
-        !path.extension().is_some_and(|it| OTHERS.iter().any(|other| it == *other))
-            && !path.file_stem().is_some_and(|stem| stem.eq_ignore_ascii_case("readme"))
-    });
+    paths.retain(|path| !is_data(path) && !is_document_or_product(path));
     Ok(paths)
+}
+
+/// The `cases` folder in `base`, if there is one.
+pub(super) fn usual_cases(base: &Path) -> Option<PathBuf> {
+    Some(base.join("cases")).filter(|path| path.is_dir())
+}
+
+/// The canonical forms of the paths that exist, without those that lie inside another.
+pub(super) fn outermost<'a>(paths: impl Iterator<Item = &'a Path>) -> Vec<PathBuf> {
+    let mut paths: Vec<PathBuf> = paths.flat_map(Path::canonicalize).collect();
+    paths.sort();
+    paths.dedup_by(|path, kept| path.starts_with(kept));
+    paths
 }

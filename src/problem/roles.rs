@@ -80,10 +80,19 @@ pub struct Roles {
     pub generator: Option<Source>,
     /// All must accept an input.
     pub validators: Vec<Validator>,
+    /// All must accept an answer, which they read from stdin. Their first argument is the input.
+    pub answer_validators: Vec<Validator>,
     /// All must accept an output. After a testlib interactor, they judge the file that it wrote.
     pub checkers: Vec<Role>,
     /// Its protocol is never [`Protocol::Cms`].
     pub interactor: Option<Role>,
     /// What a testlib `points X` means.
     pub scale: Scale,
+}
+
+impl Roles {
+    /// Whether a program, rather than a comparison, decides that an output is right.
+    pub fn has_decider(&self) -> bool {
+        !self.checkers.is_empty() || self.interactor.is_some()
+    }
 }

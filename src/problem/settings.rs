@@ -4,9 +4,7 @@ use std::collections::BTreeMap;
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
-use super::config::{ConfigFile, ReportSettings};
-use super::overrides::Overrides;
-use super::paths::or_dot;
+use super::config::ReportSettings;
 use crate::program::LanguageSettings;
 use crate::text::LegacyEncoding;
 
@@ -23,24 +21,4 @@ pub struct Settings {
     pub sandbox_read: Vec<PathBuf>,
     /// Of sources and file names that are not Unicode. `None` leaves it to be detected.
     pub encoding: Option<LegacyEncoding>,
-}
-
-impl Settings {
-    pub(super) fn new(config: &ConfigFile, flags: &Overrides) -> Self {
-        let keys = &config.keys;
-        let mut languages = keys.language.clone();
-        for language in languages.values_mut() {
-            language.anchor(or_dot(config.folder()));
-        }
-        let shown = keys.sandbox.read.iter().map(|path| config.path_of(path));
-        Self {
-            jobs: flags.jobs.or(keys.jobs),
-            no_sandbox: flags.no_sandbox,
-            sanitize: flags.sanitize,
-            report: keys.report.clone(),
-            languages,
-            encoding: flags.encoding.or(keys.encoding),
-            sandbox_read: shown.flat_map(std::path::absolute).collect(),
-        }
-    }
 }

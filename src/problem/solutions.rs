@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::case::Case;
-use super::paths::{entries, programs};
+use super::paths::programs;
 use super::scoring::{Failure, Mark, Points, Scheme, Score, Status};
 use crate::error::Result;
 use crate::program::Source;
@@ -115,33 +115,39 @@ impl Rule {
         })
     }
 
-    fn places(&self, total: usize) -> Vec<usize> {
+    fn indices(&self, total: usize) -> Vec<usize> {
         self.cases.clone().unwrap_or_else(|| (0..total).collect())
     }
 
-    fn check(&self, results: &Results) -> Result<(), String> {
-        let places = self.places(results.statuses.len());
-        let got = |place: usize| Verdicts::of(results.statuses[place]);
-        let ran = |place: &usize| got(*place) != Verdicts::NONE;
-        if let Some(place) =
-            places.iter().copied().filter(ran).find(|&it| !self.permitted.has(got(it)))
+    fn check(&self, results: &Results) -> Result<(), Unmet> {
+        let indices = self.indices(results.statuses.len());
+        let got = |index: usize| Verdicts::of(results.statuses[index]);
+        let ran = |index: &usize| got(*index) != Verdicts::NONE;
+        if let Some(index) =
+            indices.iter().copied().filter(ran).find(|&it| !self.permitted.has(got(it)))
         {
-            let name = String::from_utf8_lossy(&results.cases[place].name);
-            let (got, permitted) = (got(place).names(), self.permitted.names());
-            return Err(format!("got {got} on {name}, where it should get {permitted}"));
+            let name = String::from_utf8_lossy(&results.cases[index].name);
+            let (got, permitted) = (got(index).names(), self.permitted.names());
+            let why = format!("got {got} on {name}, where it should get {permitted}");
+            return Err(Unmet { why, case: Some(index), only_short: false });
         }
         // What is missing may lie in a case that was not run.
-        if !places.iter().all(ran) {
+        if !indices.iter().all(ran) {
             return Ok(());
         }
-        let scope =
-            if self.cases.is_some() { "none of the cases that its rule names" } else { "no case" };
-        if self.required != Verdicts::NONE && !places.iter().any(|&it| self.required.has(got(it))) {
-            return Err(format!("got {} on {scope}", self.required.names()));
+        let scope = if self.cases.is_some() { " that its rule names" } else { "" };
+        if self.required != Verdicts::NONE && !indices.iter().any(|&it| self.required.has(got(it)))
+        {
+            let passes = indices.iter().all(|&index| got(index) == Verdicts::AC);
+            let did =
+                if passes { "passed every case" } else { "failed in other ways on the cases" };
+            return Err(
+                format!("{did}{scope}, where it should get {}", self.required.names()).into()
+            );
         }
         match &self.message {
-            Some(text) if !places.iter().any(|&it| (results.message)(it).contains(text)) => {
-                Err(format!("got the checker's message `{text}` on {scope}"))
+            Some(text) if !indices.iter().any(|&it| (results.message)(it).contains(text)) => {
+                Err(format!("never got the checker's message `{text}` on the cases{scope}").into())
             }
             _ => Ok(()),
         }
@@ -167,6 +173,23 @@ pub struct Expectation {
     pub(super) partial: bool,
     /// An overall verdict that is enough, since legacy tools stop at the first failure.
     pub(super) overall: Verdicts,
+}
+
+/// How a solution misses what is expected of it.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Unmet {
+    /// A phrase that follows the solution's name.
+    pub why: String,
+    /// The case that shows it, if one does.
+    pub case: Option<usize>,
+    /// It has the verdict that it should, and only lacks some points.
+    pub only_short: bool,
+}
+
+impl From<String> for Unmet {
+    fn from(why: String) -> Self {
+        Self { why, case: None, only_short: false }
+    }
 }
 
 struct Results<'a> {
@@ -202,9 +225,9 @@ impl Expectation {
     pub fn timed_cases(&self, total: usize) -> Vec<usize> {
         let mut timed = vec![false; total];
         for rule in self.rules.iter().filter(|it| it.timed && !it.permitted.has(Verdicts::TLE)) {
-            rule.places(total).into_iter().for_each(|place| timed[place] = true);
+            rule.indices(total).into_iter().for_each(|index| timed[index] = true);
         }
-        (0..total).filter(|&place| timed[place]).collect()
+        (0..total).filter(|&index| timed[index]).collect()
     }
 
     pub(super) fn check(
@@ -213,14 +236,22 @@ impl Expectation {
         scheme: &Scheme,
         marks: &[Mark],
         message: &dyn Fn(usize) -> String,
-    ) -> Result<(), String> {
+    ) -> Result<(), Unmet> {
         let score = &scheme.evaluate(marks).map_err(|it| format!("has no score: {}", it.why))?;
         let results = &Results { cases, statuses: scheme.statuses(marks), message };
+        let is_failed = |status: &Status| matches!(status, Status::Failed(_));
         let short = score.total.max.is_none_or(|max| score.total.points < max);
-        let settled = score.verdict.is_some_and(|verdict| {
-            self.overall.has(Verdicts::of(verdict)) && !(verdict == Status::Passed && short)
-        });
-        if !settled {
+        let settled = score.verdict.is_some_and(|verdict| self.overall.has(Verdicts::of(verdict)));
+        if settled
+            && score.verdict == Some(Status::Passed)
+            && results.statuses.iter().any(is_failed)
+            && let Some(max) = score.total.max.filter(|_| short)
+        {
+            let why = format!("is accepted, but with only {} of {max} points", score.total.points);
+            let case = results.statuses.iter().rposition(is_failed);
+            return Err(Unmet { why, case, only_short: true });
+        }
+        if !settled || score.verdict == Some(Status::Passed) && score.total.max.is_none() {
             self.rules.iter().try_for_each(|rule| rule.check(results))?;
         }
         if marks.contains(&Mark::NotRun) && score.verdict.is_none() {
@@ -229,9 +260,9 @@ impl Expectation {
         let earned = score.verdict.map_or(score.total.points > 0.0, |it| it == Status::Passed);
         if self.partial && !(earned && short) {
             let how = if earned { "got full marks" } else { "was rejected" };
-            return Err(format!("{how}, where it should get part of the points"));
+            return Err(format!("{how}, where it should get part of the points").into());
         }
-        self.scores.iter().try_for_each(|rule| rule.check(score))
+        Ok(self.scores.iter().try_for_each(|rule| rule.check(score))?)
     }
 }
 
@@ -245,18 +276,24 @@ impl ScoreRule {
         if [&tally.exact, &rounded].into_iter().any(|points| low <= points && points <= high) {
             return Ok(());
         }
-        let place = group.as_ref().map(|name| format!(" in {name}")).unwrap_or_default();
+        let scope = group.as_ref().map(|name| format!(" in {name}")).unwrap_or_default();
         let range = if low == high { low.to_string() } else { format!("{low} to {high}") };
-        Err(format!("scored {}{place}, where it should score {range}", tally.points))
+        Err(format!("scored {}{scope}, where it should score {range}", tally.points))
     }
 }
 
 /// The programs in each subfolder of `folder`, with the subfolder's name as their label and
 /// nothing yet expected of those whose label says nothing.
-pub(super) fn sorted_by_verdict(folder: &Path) -> Result<Vec<Solution>> {
+pub(super) fn sorted_by_verdict(
+    folder: &Path,
+    unchecked: &mut Vec<String>,
+) -> Result<Vec<Solution>> {
     let mut solutions = Vec::new();
-    for verdict in entries(folder)? {
+    for verdict in programs(folder)? {
         let label = verdict.file_name().unwrap_or_default().to_string_lossy();
+        if !verdict.is_dir() {
+            unchecked.push(format!("the solution {label}: it is in no verdict's folder"));
+        }
         let expected = Expectation::of_folder(&label)
             .unwrap_or_else(|| Expectation { label: label.to_string(), ..Expectation::default() });
         solutions.extend(programs(&verdict)?.into_iter().map(|path| Solution {

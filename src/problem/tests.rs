@@ -77,14 +77,14 @@ fn every_key_arrives_however_the_file_was_saved() {
 fn flags_override_the_config() {
     let flags = Overrides {
         time_limit: Some(Duration::from_secs(9)),
-        compare: Some(Mode::Lines),
+        compare: Some(Mode::Exact),
         checker: Some("other.py".into()),
         protocol: Some(Protocol::Cms),
         ..Overrides::default()
     };
     let Problem { limits, roles, cases, .. } = configured(EVERY_KEY).load_with(flags).unwrap();
     assert_eq!((limits.time, limits.wall), (TimeLimit::Fixed(Duration::from_secs(9)), None));
-    assert_eq!(cases[0].settings.compare, Rules::new(Mode::Lines, true, Some(1e-6)));
+    assert_eq!(cases[0].settings.compare, Rules::new(Mode::Exact, true, Some(1e-6)));
     assert_eq!(roles.checkers[0].protocol, Protocol::Cms);
     assert_eq!(roles.interactor.unwrap().protocol, Protocol::Kattis);
 }
@@ -177,12 +177,65 @@ fn a_submission_brings_neither_config_nor_cases() {
 }
 
 #[test]
-fn groups_for_other_cases_are_set_aside() {
-    let folder = configured("[[group]]\nname = 'g'\ncases = ['1', '2']\npoints = 7").and("x/9.in");
-    let problem = folder.load_cases("x").unwrap();
-    assert_eq!((problem.scheme.max(), problem.require_regular(false)), (Some(100.0), Ok(())));
-    assert_has(&problem.notes[0], &["count equally"]);
-    assert_eq!(folder.and("x/1.in").load_cases("x").unwrap().scheme.max(), Some(7.0));
+fn a_config_for_other_cases_gives_only_the_settings_and_the_users_program() {
+    let folder = configured(&format!("{EVERY_KEY}[[group]]\nname = 'g'\ncases = '*'\npoints = 7"));
+    let problem = folder.and("x/1.in x/1.out").load_cases("x").unwrap();
+    assert_eq!((problem.scheme.max(), &problem.limits), (Some(100.0), &Limits::default()));
+    assert_eq!(
+        (&*problem.cases[0].settings, &problem.io),
+        (&CaseSettings::default(), &Io::default())
+    );
+    assert!(problem.is_undescribed() && problem.builtin.is_none() && problem.allow.is_empty());
+    assert_eq!(problem.own.command.unwrap()[0], "./tool");
+    assert_has(&problem.notes[0], &["grader.toml is for other cases"]);
+}
+
+#[test]
+fn a_config_that_names_no_cases_is_for_those_in_its_folder_or_else_for_any() {
+    let folder = Folder::with(&[("p/grader.toml", "limits.memory = 7")]).and("x/1.in x/1.out");
+    let memory = |folder: &Folder| {
+        let flags = Overrides { cases: Some(folder.path("x")), ..Overrides::default() };
+        load::load_in(&folder.path("p"), &flags).unwrap().one().unwrap().1.limits.memory
+    };
+    assert_eq!(memory(&folder), Bytes::mib(7));
+    assert_eq!(memory(&folder.and("p/1.in p/1.out")), Bytes::gib(1));
+}
+
+#[test]
+fn a_subfolder_of_a_configs_cases_is_judged_as_in_the_whole() {
+    let config = "checker = { program = 'c.py', protocol = 'cms' }
+        case = [{ name = 'sub/b', exit_code = 3 }]
+        group = [{ name = 'g', cases = '*', points = 7 }]";
+    let folder = configured(config).and("cases/sub/b.in cases/sub/b.out cases/lone.out");
+    let problem = folder.load_cases("cases/sub").unwrap();
+    assert_eq!((&*names(&problem.cases), problem.require_regular(true)), ("b", Ok(())));
+    assert_eq!((problem.cases[0].settings.exit_code, problem.roles.checkers.len()), (3, 1));
+    assert_eq!(problem.scheme.max(), Some(100.0));
+    assert!(problem.secrets().contains(&folder.path("cases").canonicalize().unwrap()));
+}
+
+#[test]
+fn an_empty_group_stops_any_run_that_would_have_a_score() {
+    let groups = "group = [{ name = 'a', cases = '*', points = 1 },
+        { name = 'b', cases = 'typo', points = 9, scoring = 'all' }]";
+    let only = |pattern: &str| {
+        let flags = Overrides { only: vec![pattern.into()], ..Overrides::default() };
+        configured(groups).load_with(flags).unwrap().require_regular(true)
+    };
+    assert_has(&only("*").unwrap_err().cause, &["`b` has no case"]);
+    assert_eq!(only("1"), Ok(()));
+}
+
+#[test]
+fn the_protocol_of_a_checker_is_not_the_validators() {
+    let folder = configured("");
+    let (path, kattis) = (Some("tool.py".into()), Some(Protocol::Kattis));
+    let protocol = |flags| folder.load_with(flags).unwrap().roles.validators[0].protocol;
+    let alone = Overrides { validator: path.clone(), protocol: kattis, ..Overrides::default() };
+    let both = Overrides { checker: path, ..alone.clone() };
+    assert_eq!(protocol(alone), kattis);
+    assert_eq!(protocol(both.clone()), None);
+    assert_eq!(protocol(Overrides { validator_protocol: kattis, ..both }), kattis);
 }
 
 #[test]
@@ -235,7 +288,11 @@ fn solutions_are_held_to_their_folders_verdict() {
     );
     let problem = folder.load();
     assert_eq!(problem.solutions.len(), 5);
-    assert_has(&problem.notes[0], &["solutions in `old` are left out"]);
+    let left_out = [
+        "the solution loose.c: it is in no verdict's folder",
+        "the solution old/x.c: `old` names no verdict",
+    ];
+    assert_eq!(problem.unchecked, left_out);
     let secrets = ["cases", "grader.toml", "s"].map(|it| folder.path(it).canonicalize().unwrap());
     assert_eq!(problem.secrets(), secrets);
     for (solution, marks, why) in [
@@ -243,7 +300,7 @@ fn solutions_are_held_to_their_folders_verdict() {
         ("accepted/a.c", "AC x0.5", "got PARTIAL on 2, where it should get AC"),
         ("wrong_answer/w.py", "AC WA", ""),
         ("wrong_answer/w.py", "AC -", ""),
-        ("wrong_answer/w.py", "AC AC", "got WA on no case"),
+        ("wrong_answer/w.py", "AC AC", "passed every case, where it should get WA"),
         ("wrong_answer/w.py", "WA RE", "got RE on 2, where it should get AC or WA"),
         ("TLE/t", "TLE AC", ""),
         ("run_time_error/r.c", "MLE AC", ""),
@@ -277,7 +334,7 @@ fn the_schema_describes_keys_and_both_ways_to_write_a_time() {
 #[test]
 fn the_shipped_problem_is_regular_and_out_of_100() {
     let here = std::path::Path::new(env!("CARGO_MANIFEST_DIR"));
-    let (_, problem) = load::load_in(here, &Overrides::default()).unwrap();
+    let (_, problem) = load::load_in(here, &Overrides::default()).unwrap().one().unwrap();
     assert_eq!((problem.require_regular(true), problem.scheme.max()), (Ok(()), Some(100.0)));
     assert!(problem.cases.iter().all(|case| case.visible == case.name.starts_with(b"sample/")));
 }

@@ -89,7 +89,8 @@ impl LanguageSettings {
     }
 
     /// Takes the keys that are left out from `base`.
-    pub(super) fn over(self, base: Self) -> Self {
+    #[must_use]
+    pub fn over(self, base: Self) -> Self {
         Self {
             like: self.like.or(base.like),
             aliases: self.aliases.or(base.aliases),

@@ -40,23 +40,6 @@ pub fn validate(input: &[u8]) -> Result<(), Fault> {
     Reader { input, strict: true, word_start: 0, position: 0 }.game(&STATED).map(drop)
 }
 
-/// Whether this was meant as a Snake input, faulty or not, rather than as another problem's.
-///
-/// It was if it parses, or if it opens with two lines of one word and holds a line like a turn.
-/// A file cut off before its turns cannot be told, so ask whether any input of a folder resembles.
-pub fn resembles(input: &[u8]) -> bool {
-    let mut lines = input.split(|&byte| byte == b'\n').map(<[u8]>::trim_ascii);
-    let mut opening = lines.by_ref().filter(|line| !line.is_empty()).take(2);
-    let opens_alike = opening.all(|line| !line.iter().any(u8::is_ascii_whitespace));
-    let is_turn = |line: &[u8]| match line {
-        [second @ .., b' ' | b'\t', letter] => {
-            letter.is_ascii_alphabetic() && whole_number(second.trim_ascii()).is_some()
-        }
-        _ => false,
-    };
-    (opens_alike && lines.any(is_turn)) || Game::parse(input).is_ok()
-}
-
 /// The value of a run of digits, or `u64::MAX` if it is larger.
 pub(super) fn whole_number(word: &[u8]) -> Option<u64> {
     let push = |value: u64, &byte: &u8| {

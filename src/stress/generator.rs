@@ -12,11 +12,11 @@ use crate::units::Bytes;
 /// Batches start small, so that a slow generator shows results soon, and then double.
 const FIRST_BATCH: usize = 16;
 /// Kept low for a program: what is generated but never tried is lost time.
-const LARGEST_BATCH: usize = 128;
-const LARGEST_BUILT_IN_BATCH: usize = 2048;
+const MAX_BATCH: usize = 128;
+const MAX_BUILT_IN_BATCH: usize = 2048;
 const BATCH_BYTES: Bytes = Bytes::mib(64);
 /// Later inputs are still told from these, but no longer from each other.
-const MOST_REMEMBERED: usize = 3_000_000;
+const MAX_REMEMBERED: usize = 3_000_000;
 
 /// The step from one input's seed to the next. With a step of 1, the runs of seeds 1 and 2 would
 /// share all inputs but one. It is odd, so no seed comes twice.
@@ -68,8 +68,8 @@ impl<'a> Generator<'a> {
                 (None, Some(builtin)) => Maker::BuiltIn(builtin, sizes),
                 (None, None) => {
                     return Err(Error::new("there is no generator to make inputs").advise(
-                        "name a program that prints an input for a seed with --generator, or set \
-                         `generator` or a built-in `problem` in grader.toml",
+                        "name a program that prints an input for a seed with --generator, or with \
+                         `generator` in grader.toml; for the built-in problem, give --problem snake",
                     ));
                 }
             };
@@ -142,8 +142,8 @@ impl<'a> Generator<'a> {
 
     fn resize_batch(&mut self, last: &[Generated]) {
         let largest = match self.maker {
-            Maker::BuiltIn(..) => LARGEST_BUILT_IN_BATCH,
-            Maker::Program(_) => LARGEST_BATCH,
+            Maker::BuiltIn(..) => MAX_BUILT_IN_BATCH,
+            Maker::Program(_) => MAX_BATCH,
         };
         let bytes: u64 = last.iter().map(|generated| generated.size).sum();
         let fitting = BATCH_BYTES.0 * last.len() as u64 / bytes.max(1);
@@ -151,7 +151,7 @@ impl<'a> Generator<'a> {
     }
 
     fn is_new(&mut self, digest: Digest) -> bool {
-        let is_new = match self.seen.len() < MOST_REMEMBERED {
+        let is_new = match self.seen.len() < MAX_REMEMBERED {
             true => self.seen.insert(digest),
             false => !self.seen.contains(&digest),
         };

@@ -17,14 +17,14 @@ use std::sync::Arc;
 
 pub use self::generator::{Generator, Sizes};
 pub use self::outcome::Outcome;
-pub use self::pairs::{Folder, Pair, Saved};
+pub use self::pairs::{Pair, PairFolder, SavedPair};
 pub use self::search::{Ending, search};
 pub use self::shrink::{Caveat, shrink};
 pub use self::write::{Written, write_generated, write_missing};
 use crate::error::{Context, Error, Result};
 use crate::judge::{Data, Invalid, Judge, Worker};
 use crate::problem::scoring::Scheme;
-use crate::problem::{Builtin, CaseSettings, Problem};
+use crate::problem::{CaseSettings, Problem};
 
 /// A judge, and how it treats inputs that are none of the problem's cases.
 #[derive(Clone, Copy)]
@@ -45,7 +45,7 @@ impl Bench<'_> {
 
     /// As [`Self::answered`], for an input that ought to be valid.
     fn checked(self, worker: &mut Worker, input: Data) -> Result<Pair> {
-        let Some(Invalid { validator, line, cause }) = self.objection(worker, &input)? else {
+        let Some(Invalid { validator, line, cause, .. }) = self.objection(worker, &input)? else {
             return self.answered(worker, input);
         };
         let place = line.map(|line| format!(" on line {line}")).unwrap_or_default();
@@ -58,7 +58,6 @@ pub fn prepare(problem: &mut Problem) -> Result<Arc<CaseSettings>> {
     if problem.package.is_some() {
         problem.require_cases()?;
     }
-    assume_default(problem);
     if problem.cases.is_empty() {
         // A checker's points are measured against what a case is worth.
         problem.scheme = Scheme::equal(1);
@@ -66,19 +65,6 @@ pub fn prepare(problem: &mut Problem) -> Result<Arc<CaseSettings>> {
     let asked_for =
         || Arc::new(CaseSettings { compare: problem.compare.clone(), ..CaseSettings::default() });
     Ok(usual_settings(problem).unwrap_or_else(asked_for))
-}
-
-/// Makes the problem the default one if it has no generator and nothing says that it is another.
-fn assume_default(problem: &mut Problem) {
-    let roles = &problem.roles;
-    if problem.builtin.is_some() || roles.generator.is_some() || roles.interactor.is_some() {
-        return;
-    }
-    let has_tools =
-        roles.reference.is_some() || !roles.checkers.is_empty() || !roles.validators.is_empty();
-    if problem.cases.is_empty() && !has_tools || problem.resembles(Builtin::DEFAULT) {
-        problem.builtin = Some(Builtin::DEFAULT);
-    }
 }
 
 /// The settings that most of the selected cases share, if there is a case.

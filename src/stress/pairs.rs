@@ -9,6 +9,7 @@ use super::Digest;
 use crate::atomic;
 use crate::error::{Context, Error, Result};
 use crate::judge::Data;
+use crate::problem::answer_extension_in;
 
 #[derive(Debug, Default, Clone)]
 pub struct Pair {
@@ -18,41 +19,47 @@ pub struct Pair {
 
 /// Where a named pair is, by its input.
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub enum Saved {
+pub enum SavedPair {
     New(PathBuf),
     /// The same pair was there already.
     Present(PathBuf),
 }
 
-pub struct Folder {
+pub struct PairFolder {
     path: PathBuf,
+    answer_extension: &'static str,
 }
 
-impl Folder {
+impl PairFolder {
     /// Fails if something else is in the way. The folder is made when its first pair is.
     pub fn new(path: &Path) -> Result<Self> {
-        match path.ancestors().find(|above| above.exists()) {
-            Some(file) if !file.is_dir() => {
-                Err(Error::new("pairs need a folder, and this is a file").in_file(file))
-            }
-            _ => Ok(Self { path: path.to_owned() }),
+        if let Some(file) = path.ancestors().find(|above| above.exists()).filter(|it| !it.is_dir())
+        {
+            return Err(Error::new("pairs need a folder, and this is a file").in_file(file));
         }
+        let folder = Self { path: path.to_owned(), answer_extension: "out" };
+        // New answers are named like those that are there.
+        let files = folder.list()?;
+        let has =
+            |extension: &str| files.iter().any(|it| it.extension() == Some(extension.as_ref()));
+        let usual = if has("ans") && !has("out") { "ans" } else { "out" };
+        Ok(Self { answer_extension: answer_extension_in(path)?.unwrap_or(usual), ..folder })
     }
 
     /// Saves a pair as `name` or, if another has that name, as `name-2`, `name-3` and so on.
-    pub fn save(&self, name: &str, pair: &Pair) -> Result<Saved> {
+    pub fn save(&self, name: &str, pair: &Pair) -> Result<SavedPair> {
         let wanted = [Digest::of(&pair.input)?, Digest::of(&pair.answer)?].map(Some);
         let taken: HashSet<_> = self.list()?.iter().filter_map(|path| stem(path)).collect();
         let (mut free, mut number) = (name.to_owned(), 1);
         while taken.contains(&free) {
             let paths = self.paths(&free);
             if paths.each_ref().map(|path| digest_of_file(path)) == wanted {
-                return Ok(Saved::Present(paths[0].clone()));
+                return Ok(SavedPair::Present(paths[0].clone()));
             }
             number += 1;
             free = format!("{name}-{number}");
         }
-        self.create(&free, pair).map(Saved::New)
+        self.create(&free, pair).map(SavedPair::New)
     }
 
     /// The highest number that names a file here, and the inputs that are here.
@@ -73,7 +80,7 @@ impl Folder {
     }
 
     fn paths(&self, name: &str) -> [PathBuf; 2] {
-        ["in", "out"].map(|extension| self.path.join(format!("{name}.{extension}")))
+        ["in", self.answer_extension].map(|extension| self.path.join(format!("{name}.{extension}")))
     }
 
     fn list(&self) -> Result<Vec<PathBuf>> {
@@ -108,7 +115,7 @@ mod tests {
     fn a_pair_whose_input_cannot_be_made_leaves_no_answer() {
         let place = tempfile::tempdir().unwrap();
         fs::write(place.path().join("1.in"), "theirs").unwrap();
-        assert!(Folder::new(place.path()).unwrap().create("1", &Pair::default()).is_err());
+        assert!(PairFolder::new(place.path()).unwrap().create("1", &Pair::default()).is_err());
         assert_eq!(fs::read_dir(place.path()).unwrap().count(), 1);
         assert_eq!(fs::read(place.path().join("1.in")).unwrap(), b"theirs");
     }

@@ -14,7 +14,7 @@ use crate::process::{Limits, stop};
 use crate::units::Bytes;
 
 /// A longer input is not edited.
-const LONGEST_EDITED: Bytes = Bytes::mib(16);
+const MAX_EDITED: Bytes = Bytes::mib(16);
 /// Candidates are made this many for each worker at a time, or until they hold this much.
 const CANDIDATES_PER_WORKER: usize = 16;
 const CANDIDATE_BYTES: Bytes = Bytes::mib(64);
@@ -125,8 +125,8 @@ impl Shrinker<'_> {
         } else if !judge.has_validator() {
             self.state.caveats.push(Caveat::NoValidator);
             self.by_generating(generator)?;
-        } else if self.size()? > LONGEST_EDITED {
-            self.state.caveats.push(Caveat::TooLong(LONGEST_EDITED));
+        } else if self.size()? > MAX_EDITED {
+            self.state.caveats.push(Caveat::TooLong(MAX_EDITED));
             self.by_generating(generator)?;
         } else {
             self.by_editing()?;
@@ -150,7 +150,7 @@ impl Shrinker<'_> {
         let mut resume = 0;
         loop {
             let input = self.state.best.pair.input.as_fed(self.bench.settings)?;
-            let input = input.start(LONGEST_EDITED.0 as usize)?;
+            let input = input.start(MAX_EDITED.0 as usize)?;
             let text = Text::new(&input);
             let smaller = text.edits().skip(resume).map(|edit| Data::Memory(text.apply(edit)));
             match self.step(smaller)? {

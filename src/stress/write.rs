@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use super::Bench;
 use super::generator::Generator;
-use super::pairs::{Folder, Saved};
+use super::pairs::{PairFolder, SavedPair};
 use crate::error::{Error, Result};
 use crate::judge::Data;
 use crate::process::stop;
@@ -31,7 +31,7 @@ impl Written {
 /// Adds `wanted` pairs that the folder does not hold, numbered on from its highest number.
 pub fn write_generated(
     generator: &mut Generator,
-    folder: &Folder,
+    folder: &PairFolder,
     wanted: usize,
     written: &mut Written,
     mut progress: impl FnMut(usize),
@@ -80,11 +80,15 @@ pub fn write_generated(
 }
 
 /// Saves the pairs that close the gaps of a built-in problem's cases, each named for a gap.
-pub fn write_missing(bench: Bench, folder: &Folder, mut tell: impl FnMut(Saved)) -> Result<()> {
+pub fn write_missing(
+    bench: Bench,
+    folder: &PairFolder,
+    mut tell: impl FnMut(SavedPair),
+) -> Result<()> {
     let problem = &bench.judge.problem;
     let builtin = problem.builtin.ok_or_else(|| {
         Error::new("only for a built-in problem is it known which cases are missing")
-            .advise("set `problem` in grader.toml, or ask a generator for some with --count")
+            .advise("give --problem snake if it is that, or ask a generator for some with --count")
     })?;
     let inputs = (problem.cases.iter())
         .take_while(|_| stop::requested().is_none())

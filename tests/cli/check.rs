@@ -116,12 +116,12 @@ fn snake_cases_are_checked_by_its_rules() {
 }
 
 #[test]
-fn a_bare_snake_folder_is_recognised_and_weighed() {
+fn snake_cases_are_weighed_only_where_that_problem_is_declared() {
     let project = Project::new();
-    let run = project.case("1", "77\n0\n1\n3 D\n", "80\n").check(&[]);
-    run.exits(0).says("look like Snake cases").says("warning[missing-situation]");
+    project.case("1", "77\n0\n1\n3 D\n", "80\n").check(&[]).finds(&[]).never_says("Snake");
+    let run = project.check(&["--problem", "snake"]);
+    run.exits(0).says("warning[missing-situation]");
     run.says("a crash into the top wall").never_says("no case has a crash into the bottom wall");
     run.says("no case has N = 2").says("a snake whose tail moves before its head");
-    run.says("grader gen --missing --cases cases --out cases/missing");
-    project.file("grader.toml", "").check(&[]).finds(&[]);
+    run.says("grader gen --missing --problem snake --cases cases --out cases/missing");
 }

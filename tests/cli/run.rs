@@ -64,7 +64,7 @@ fn a_snake_input_with_no_right_answer_is_a_judge_error_for_any_program() {
 #[test]
 fn other_cases_with_no_program_get_one_message() {
     let run = Project::new().case("1", "1 2\n", "3\n").case("2", "2 2\n", "4\n").grader(&[]);
-    assert_eq!(run.exits(2).says("not Snake cases").stdout, "");
+    assert_eq!(run.exits(2).says("no program is named").stdout, "");
     assert_eq!(run.stderr.matches("error").count(), 1);
 }
 

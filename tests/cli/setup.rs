@@ -45,7 +45,27 @@ fn init_describes_the_cases_that_it_finds() {
     project
         .run(&["run", "--cases", "hw \"1\"/my \"data\""])
         .verdicts("AC AC AC")
-        .says("1 s, 128 MiB");
+        .says("hw \"1\"/grader.toml");
+}
+
+#[test]
+fn init_writes_no_example_into_a_folder_that_holds_other_things() {
+    let project = Project::new();
+    project.file("tests/em.txt", "*a*").file("tests/em.html", "<em>a</em>");
+    project.grader(&["init", "tests"]).exits(2).says("no cases found, and the folder is not empty");
+    assert_eq!(fs::read_dir(project.path("tests")).unwrap().count(), 2);
+}
+
+#[test]
+fn init_lists_the_problems_of_a_set() {
+    let project = Project::new();
+    for name in ["week 1", "b"] {
+        project.file(format!("{name}/grader.toml"), "");
+        project.file(format!("{name}/1.in"), name).file(format!("{name}/1.out"), name);
+    }
+    project.grader(&["init"]).exits(0).says("for 2 problems");
+    assert!(project.read("grader.toml").contains("[problems.\"week 1\"]\ncases = \"week 1\""));
+    project.grader(&["run", "--problem", "week 1", "--", "cat"]).exits(0);
 }
 
 #[test]

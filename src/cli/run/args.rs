@@ -50,7 +50,7 @@ pub struct Args {
     #[arg(long, value_name = "RATIO", value_parser = parse_factor, requires = "baseline", help_heading = REGRESSIONS)]
     max_slowdown: Option<f64>,
     /// Growth in CPU time below which a case never counts as slower
-    #[arg(long, value_name = "TIME", value_parser = parse_time, default_value = "20ms", help_heading = REGRESSIONS)]
+    #[arg(long, value_name = "TIME", value_parser = parse_time, default_value = "20ms", requires = "max_slowdown", help_heading = REGRESSIONS)]
     slowdown_floor: Duration,
     /// Run each case N times: gives minimum, median and maximum times, and names flaky cases
     #[arg(long, value_name = "N", help_heading = REGRESSIONS)]

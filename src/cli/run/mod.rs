@@ -8,7 +8,7 @@ use std::path::Path;
 
 pub use self::args::Args;
 use super::Exit;
-use super::subject::Prepared;
+use super::subject::{Prepared, Subject};
 use crate::error::{Error, Result};
 use crate::judge::{
     Baseline, CaseResult, Entrant, Entry, Judge, Options, Part, Repeat, Results, Shard, Submission,
@@ -47,6 +47,13 @@ fn once(
     problem.require_regular(false)?;
     let baseline = args.baseline.as_deref().map(read_baseline).transpose()?;
     let subject = args.named.or_default(&problem)?;
+    subject.refuse_unused(&args.flags)?;
+    let lacks_answers = problem.cases.iter().any(|case| case.answer.is_none());
+    if args.flags.reference.is_some() && !lacks_answers && !matches!(subject, Subject::Reference(_))
+    {
+        return Err(Error::new("--reference would change nothing: every case has its answer")
+            .advise("leave it out; `grader check --reference` tests the answers against it"));
+    }
     let secret = args.outputs.paths().into_iter().chain(args.baseline.clone()).collect();
     let mut options = Options { secret, ..Options::default() };
     subject.hide_neighbours(&mut options);

@@ -25,15 +25,10 @@ impl fmt::Display for Builtin {
 }
 
 impl Builtin {
-    /// What runs when no program is named.
+    /// What is assumed where there is nothing else at all.
     pub const DEFAULT: Self = Self::Snake;
     /// Callers read one byte more than this of an input, and no further.
     pub const LONGEST_INPUT: usize = 16 << 20;
-
-    /// Whether `input` was meant for this problem, even if it has a fault.
-    pub fn resembles(self, input: &[u8]) -> bool {
-        snake::resembles(input)
-    }
 
     /// Fails if the input has no right answer.
     pub fn accept(self, input: &[u8]) -> Result<()> {

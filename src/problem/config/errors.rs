@@ -85,6 +85,9 @@ fn home_of(key: &str, valid: &[&str]) -> Option<String> {
     }
     let schema = config_schema().to_value();
     let top = schema["properties"].as_object()?;
+    if key == "points" {
+        return Some("`points` belongs in a [[group]], or directly under [problems.NAME]".into());
+    }
     if top.contains_key(key) {
         return Some(format!("`{key}` belongs at the top of the file, before any [table]"));
     }
@@ -100,6 +103,7 @@ fn home_of(key: &str, valid: &[&str]) -> Option<String> {
 
 fn advice_on_syntax(message: &str, line: &str) -> Option<String> {
     let advice = match line.trim() {
+        "[[problems]]" => "write [problems.NAME], once for each problem",
         "[group]" => "write [[group]], once for each group",
         "[case]" => "write [[case]], once for each set of cases",
         _ if line.contains(['“', '”', '‘', '’']) => "use straight quotes, not curly ones",

@@ -1,217 +1,43 @@
-//! `grader.toml`: its keys, and reading it.
-//!
-//! The doc comments here are the descriptions in the JSON Schema. Paths are kept as written, and
-//! [`ConfigFile::path_of`] resolves them.
+//! `grader.toml`: reading it, and laying it over a problem.
 
+mod apply;
 mod errors;
+mod groups;
+mod keys;
+mod layers;
 mod values;
 
-use std::collections::BTreeMap;
-use std::num::NonZeroUsize;
+use std::collections::{BTreeMap, HashSet};
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
-use schemars::JsonSchema;
-use serde::Deserialize;
-use toml::Spanned;
-
+pub(super) use self::apply::apply;
 pub use self::errors::nearest;
-pub(super) use self::values::{Amount, OneOrMore};
-use self::values::{Bound, CommandLine, Size, Time};
-use super::builtin::Builtin;
-use super::roles::Protocol;
-use super::scoring::{Scale, Scoring};
-use crate::compare::Mode;
+use self::keys::Config;
+pub use self::keys::{Io, Listed, ReportSettings, config_schema};
+pub(super) use self::layers::{Layer, Layers, Reach};
+use super::paths::{or_dot, usual_cases};
 use crate::error::{Error, Result};
-use crate::program::{Builder, LanguageSettings};
-use crate::text::{self, LegacyEncoding};
+use crate::program::Builder;
+use crate::text;
 
 pub const CONFIG_NAME: &str = "grader.toml";
-
-/// The JSON Schema of `grader.toml`.
-pub fn config_schema() -> schemars::Schema {
-    schemars::schema_for!(Config)
-}
-
-/// Settings for the grader. Every key is optional, and paths are relative to this file.
-#[derive(Debug, Default, Deserialize, JsonSchema)]
-#[serde(default, deny_unknown_fields)]
-#[schemars(title = "grader.toml")]
-pub(super) struct Config {
-    /// A built-in problem, which supplies a reference, validator, generator, shrinker and replay.
-    pub problem: Option<Builtin>,
-    /// The folder, zip or problem package with the cases. Default: `cases`, or else this folder.
-    pub cases: Option<PathBuf>,
-    /// How many cases run at once. Default: the number of cores.
-    pub jobs: Option<NonZeroUsize>,
-    /// The encoding of sources and file names that are not Unicode, such as "euc-kr". Default: detected.
-    #[schemars(with = "Option<String>")]
-    pub encoding: Option<LegacyEncoding>,
-    /// The submission to run when none is named: a source file, a folder or an executable.
-    pub program: Option<PathBuf>,
-    /// Your own command, to run in this folder and outside the sandbox when no program is named.
-    #[schemars(with = "Option<CommandLine>")]
-    pub command: Option<Spanned<CommandLine>>,
-    /// A command to run once, in this folder, before `command`.
-    pub build: Option<CommandLine>,
-    /// Environment variables for `command` and `build`.
-    pub env: BTreeMap<String, String>,
-    /// A program whose output is the right answer.
-    pub reference: Option<PathBuf>,
-    /// A program that prints an input.
-    pub generator: Option<PathBuf>,
-    /// A folder of solutions, sorted into `accepted`, `wrong_answer` and so on.
-    pub solutions: Option<PathBuf>,
-    pub limits: LimitsTable,
-    pub compare: CompareTable,
-    pub checker: CheckerTable,
-    /// A program that talks with the submission.
-    pub interactor: RoleTable,
-    /// A program that says whether an input is valid. With no protocol, exit 0 means valid.
-    pub validator: RoleTable,
-    pub io: Io,
-    pub report: ReportSettings,
-    pub sandbox: SandboxTable,
-    pub check: CheckTable,
-    /// Changes to a built-in language, or a new language, by name.
-    pub language: BTreeMap<String, LanguageSettings>,
-    /// Scored groups of cases. With none, cases count equally out of 100.
-    pub group: Vec<GroupTable>,
-    /// Arguments and exit codes for some cases. Where two match, the later one's keys win.
-    pub case: Vec<CaseTable>,
-}
-
-/// What one run of one case may use.
-#[derive(Debug, Default, Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields, expecting = "a [limits] table")]
-pub(super) struct LimitsTable {
-    /// CPU time, such as "1s" or "500ms". A bare number is seconds. Default: 5s.
-    pub time: Option<Time>,
-    /// Elapsed time. By default it follows from `time`.
-    pub wall: Option<Time>,
-    /// Resident memory, such as "128MiB". A bare number, M and MB all mean MiB. Default: 1GiB.
-    pub memory: Option<Size>,
-    /// Output. Default: 64MiB or twice the answer, whichever is larger.
-    pub output: Option<Size>,
-}
-
-/// How an output is compared with the answer when there is no checker.
-#[derive(Debug, Default, Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields, expecting = "a [compare] table with a `mode`")]
-pub(super) struct CompareTable {
-    pub mode: Option<Mode>,
-    /// Whether upper and lower case are the same.
-    pub ignore_case: Option<bool>,
-    /// How far a decimal number may be from the answer, absolutely or relative to it.
-    pub tolerance: Option<Bound>,
-}
-
-/// A program that judges an output.
-#[derive(Debug, Default, Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields, expecting = "a [checker] table with `program` and `protocol`")]
-pub(super) struct CheckerTable {
-    /// A source file, a folder or an executable.
-    #[schemars(with = "Option<PathBuf>")]
-    pub program: Option<Spanned<PathBuf>>,
-    pub protocol: Option<Protocol>,
-    /// What the number in a testlib `points X` means. Default: fraction.
-    pub scale: Option<Scale>,
-}
-
-#[derive(Debug, Default, Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields, expecting = "a table with `program` and `protocol`")]
-pub(super) struct RoleTable {
-    /// A source file, a folder or an executable.
-    #[schemars(with = "Option<PathBuf>")]
-    pub program: Option<Spanned<PathBuf>>,
-    pub protocol: Option<Protocol>,
-}
-
-/// For programs that use named files in their working folder.
-#[derive(Debug, Default, Clone, PartialEq, Eq, Deserialize, JsonSchema)]
-#[serde(default, deny_unknown_fields, expecting = "an [io] table")]
-pub struct Io {
-    /// The file that the program reads. Default: standard input.
-    #[serde(deserialize_with = "values::file_name")]
-    pub input: Option<String>,
-    /// The file that the program writes. Default: standard output.
-    #[serde(deserialize_with = "values::file_name")]
-    pub output: Option<String>,
-}
-
-/// What the terminal shows.
-#[derive(Debug, Default, Clone, PartialEq, Eq, Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields, expecting = "a [report] table")]
-pub struct ReportSettings {
-    /// Which cases get a line. Default: all of a short run, and the failures of a long one.
-    pub cases: Option<Listed>,
-    /// Lines of a diff around the first difference.
-    pub context: Option<usize>,
-    /// How many failures are shown in full.
-    pub failures: Option<usize>,
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize, JsonSchema)]
-#[serde(rename_all = "lowercase")]
-pub enum Listed {
-    All,
-    Failed,
-}
-
-/// What submissions may see. Only `--no-sandbox` switches the sandbox off.
-#[derive(Debug, Default, Deserialize, JsonSchema)]
-#[serde(default, deny_unknown_fields, expecting = "a [sandbox] table")]
-pub(super) struct SandboxTable {
-    /// More files and folders to show, read-only.
-    pub read: Vec<PathBuf>,
-}
-
-/// Settings for `grader check`.
-#[derive(Debug, Default, Deserialize, JsonSchema)]
-#[serde(default, deny_unknown_fields, expecting = "a [check] table")]
-pub(super) struct CheckTable {
-    /// Codes of findings to leave out: warnings, and the few errors that rest on a presumption.
-    pub allow: Vec<String>,
-}
-
-#[derive(Debug, Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields, expecting = "a [[group]] table")]
-pub(super) struct GroupTable {
-    #[schemars(with = "String")]
-    pub name: Spanned<String>,
-    /// Names, folders or globs of cases. A case may be in several groups.
-    #[schemars(with = "OneOrMore")]
-    pub cases: Spanned<OneOrMore>,
-    /// What the group is worth.
-    pub points: Amount,
-    #[serde(default)]
-    pub scoring: Scoring,
-    /// Groups that must pass in full for this one to earn anything.
-    #[schemars(with = "Option<OneOrMore>")]
-    pub requires: Option<Spanned<OneOrMore>>,
-    /// Whether students may see the input, the answer and their output.
-    #[serde(default)]
-    pub visible: bool,
-}
-
-#[derive(Debug, Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields, expecting = "a [[case]] table")]
-pub(super) struct CaseTable {
-    /// Names, folders or globs of cases.
-    #[schemars(with = "OneOrMore")]
-    pub name: Spanned<OneOrMore>,
-    /// Arguments to add to the command.
-    pub args: Option<values::Words>,
-    /// The exit code that the program should end with. Default: 0.
-    pub exit_code: Option<u8>,
-}
 
 /// A config and where it came from. The default stands for having none.
 #[derive(Debug, Default)]
 pub(super) struct ConfigFile {
     pub path: Option<PathBuf>,
-    pub keys: Config,
+    keys: Config,
     text: String,
+}
+
+/// One `[problems.NAME]`.
+pub(super) struct MemberTable<'a> {
+    pub name: &'a str,
+    pub cases: PathBuf,
+    pub layer: Layer<'a>,
+    /// The name, where the file has it.
+    pub span: Range<usize>,
 }
 
 impl ConfigFile {
@@ -219,35 +45,104 @@ impl ConfigFile {
         let text = text::read_to_string(path)?;
         let mut file = Self { path: Some(path.to_owned()), keys: Config::default(), text };
         file.keys = toml::from_str(&file.text).map_err(|error| errors::explain(&file, &error))?;
-        file.check_languages()?;
-        match (&file.keys.program, &file.keys.command) {
-            (Some(_), Some(command)) => Err(file
-                .error_at(command.span(), "`program` and `command` are both set")
-                .advise("keep `program` to run in the sandbox, or `command` to run your own")),
-            _ => Ok(file),
+        for keys in [&file.keys].into_iter().chain(file.keys.problems.values()) {
+            file.check_table(keys)?;
+        }
+        file.check_members()?;
+        Ok(file)
+    }
+
+    /// The keys outside `[problems]`.
+    pub fn layer(&self, reach: Reach) -> Layer<'_> {
+        Layer { file: self, keys: &self.keys, reach }
+    }
+
+    pub fn is_set(&self) -> bool {
+        !self.keys.problems.is_empty()
+    }
+
+    /// The problems that it declares, in its own order.
+    pub fn members(&self) -> Vec<MemberTable<'_>> {
+        let base = self.path_of(self.keys.cases.as_deref().unwrap_or(Path::new("")));
+        let mut members = Vec::new();
+        for (name, keys) in &self.keys.problems {
+            let own_folder = base.join(name.get_ref());
+            let cases = match &keys.cases {
+                Some(cases) => or_dot(&self.path_of(cases)).to_owned(),
+                None if own_folder.join(CONFIG_NAME).exists() => own_folder,
+                None => usual_cases(&own_folder).unwrap_or(own_folder),
+            };
+            let layer = Layer { file: self, keys, reach: Reach::Own };
+            members.push(MemberTable { name: name.get_ref(), cases, layer, span: name.span() });
+        }
+        members.sort_by_key(|member| member.span.start);
+        members
+    }
+
+    /// The cases of its one problem: those of its `cases` key, or the usual folder beside it.
+    pub fn cases(&self) -> Option<PathBuf> {
+        if self.path.is_none() || self.is_set() {
+            return None;
+        }
+        match &self.keys.cases {
+            Some(cases) => Some(or_dot(&self.path_of(cases)).to_owned()),
+            None => usual_cases(self.folder()),
         }
     }
 
-    /// Fails, at its table, on a language that is neither built in nor fully defined.
-    fn check_languages(&self) -> Result<()> {
-        #[derive(Deserialize)]
-        struct Places {
-            language: BTreeMap<toml::Spanned<String>, serde::de::IgnoredAny>,
+    /// Fails on the keys that only the config of a set may have.
+    pub fn require_one_problem(&self) -> Result<()> {
+        if let Some(member) = self.members().into_iter().next() {
+            return Err(self
+                .error_at(member.span, "a problem of a set cannot be a set itself")
+                .advise("list these problems in the outer config"));
         }
-        for (name, settings) in &self.keys.language {
-            let alone = BTreeMap::from([(name.clone(), settings.clone())]);
-            let Err(fault) = Builder::new(&alone, Default::default()).language_names().map(drop)
-            else {
-                continue;
-            };
-            let places = toml::from_str::<Places>(&self.text)
-                .into_iter()
-                .flat_map(|it| it.language.into_keys());
-            let span = places.filter(|key| key.get_ref() == name).map(|key| key.span()).next();
-            return Err(Error {
-                advice: fault.advice,
-                ..self.error_at(span.unwrap_or_default(), fault.cause)
-            });
+        match &self.keys.points {
+            Some(points) => Err(self
+                .error_at(points.span(), "`points` weighs a problem against the others of a set")
+                .advise("write it under [problems.NAME], or give the points to a [[group]]")),
+            None => Ok(()),
+        }
+    }
+
+    fn check_table(&self, keys: &Config) -> Result<()> {
+        if let (Some(_), Some(command)) = (&keys.program, &keys.command) {
+            return Err(self
+                .error_at(command.span(), "`program` and `command` are both set")
+                .advise("keep `program` to run in the sandbox, or `command` to run your own"));
+        }
+        // A language must be built in, or fully defined.
+        for (name, own) in &keys.language {
+            let outer = self.keys.language.get(name).cloned().unwrap_or_default();
+            let alone = BTreeMap::from([(name.get_ref().clone(), own.clone().over(outer))]);
+            if let Err(fault) = Builder::new(&alone, Default::default()).language_names() {
+                return Err(Error {
+                    advice: fault.advice,
+                    ..self.error_at(name.span(), fault.cause)
+                });
+            }
+        }
+        Ok(())
+    }
+
+    /// A problem's name is also that of a student's file, in any letter case, and of a column.
+    fn check_members(&self) -> Result<()> {
+        let mut seen = HashSet::new();
+        for MemberTable { name, layer, span, .. } in self.members() {
+            let is_odd = |letter: char| letter.is_control() || matches!(letter, '/' | '\\');
+            if matches!(name.trim(), "" | "." | "..") || name.contains(is_odd) {
+                return Err(self.error_at(span, "a problem's name must be a plain file name"));
+            }
+            if !seen.insert(name.to_lowercase()) {
+                return Err(
+                    self.error_at(span, "this name differs from another only in letter case")
+                );
+            }
+            if let Some(inner) = layer.keys.problems.keys().next() {
+                return Err(
+                    self.error_at(inner.span(), "a problem of a set cannot be a set itself")
+                );
+            }
         }
         Ok(())
     }
@@ -257,14 +152,14 @@ impl ConfigFile {
         self.path.as_deref().and_then(Path::parent).unwrap_or(Path::new(""))
     }
 
-    pub fn path_of(&self, written: &Path) -> PathBuf {
+    fn path_of(&self, written: &Path) -> PathBuf {
         match (written.strip_prefix("~"), std::env::home_dir()) {
             (Ok(rest), Some(home)) => home.join(rest),
             _ => self.folder().join(written),
         }
     }
 
-    pub fn line_of(&self, span: &Range<usize>) -> u64 {
+    fn line_of(&self, span: &Range<usize>) -> u64 {
         let before = self.text.as_bytes().get(..span.start).unwrap_or_default();
         memchr::memchr_iter(b'\n', before).count() as u64 + 1
     }

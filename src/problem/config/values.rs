@@ -56,6 +56,27 @@ impl From<Strings> for OneOrMore {
     }
 }
 
+/// A name or glob, or a list of them.
+#[derive(Debug, Deserialize, JsonSchema)]
+#[serde(try_from = "OneOrMore")]
+#[schemars(with = "Strings")]
+pub struct Globs(pub Vec<String>);
+
+impl TryFrom<OneOrMore> for Globs {
+    type Error = String;
+
+    fn try_from(OneOrMore(globs): OneOrMore) -> Result<Self, String> {
+        if globs.is_empty() || globs.iter().any(String::is_empty) {
+            return Err("name a file, or leave the key out".into());
+        }
+        for glob in &globs {
+            globset::Glob::new(glob)
+                .map_err(|why| format!("`{glob}` is not a glob: {}", why.kind()))?;
+        }
+        Ok(Self(globs))
+    }
+}
+
 /// A list of words, or one string that is split as a shell would. Nothing is expanded.
 #[derive(Debug, Deserialize, JsonSchema)]
 #[serde(try_from = "Strings")]

@@ -1,37 +1,54 @@
-//! Problem packages, read into the same [`Problem`] that a plain folder gives.
+//! Problem packages. Each format gives the same [`Problem`] that a plain folder does.
 //!
 //! Keys that do not bear on a verdict are ignored, as the formats' own tools mostly do. A feature
 //! that does bear on one, and that the judge lacks, is refused by name.
 
+mod cms;
 mod kattis;
 mod polygon;
+mod yaml;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use super::model::Problem;
 use super::paths::or_dot;
 use crate::error::{Error, Result};
 
-/// Fills in the problem from the package in its folder, if that is one.
-pub(super) fn read(problem: &mut Problem) -> Result<()> {
-    let root = problem.folder.clone();
-    if kattis::is_package(&root) {
-        kattis::read(problem, &root)
-    } else if root.join(polygon::MANIFEST).is_file() {
-        polygon::read(problem, &root)
-    } else {
-        let is_package =
-            |it: &&Path| kattis::is_package(it) || it.join(polygon::MANIFEST).is_file();
-        let data =
-            root.ancestors().take(3).find(|it| it.ends_with("data") || it.ends_with("tests"));
-        if let Some(package) = data.and_then(Path::parent).filter(is_package) {
-            problem.notes.push(format!(
-                "these cases are part of a package; give --cases {} to use its checker and limits",
-                or_dot(package).display()
-            ));
-            problem.hidden.insert(or_dot(package).to_owned());
-        }
-        Ok(())
+const FORMATS: [&Format; 3] = [&kattis::FORMAT, &polygon::FORMAT, &cms::FORMAT];
+
+pub(super) struct Format {
+    is_package: fn(&Path) -> bool,
+    /// Gives all of the problem but where it lies.
+    pub read: fn(&Path) -> Result<Problem>,
+    case_folder: &'static str,
+    /// That of the answer to `X.in`. `None` where a case must also be listed somewhere.
+    answer_extension: Option<&'static str>,
+}
+
+pub(super) fn format_of(folder: &Path) -> Option<&'static Format> {
+    FORMATS.into_iter().find(|format| (format.is_package)(folder))
+}
+
+/// The package among whose cases `path` lies, which need not exist.
+pub(super) fn holding_cases(path: &Path) -> Option<(PathBuf, &'static Format)> {
+    let find = |path: &Path| {
+        path.ancestors().find_map(|folder| {
+            let format = FORMATS.into_iter().find(|format| folder.ends_with(format.case_folder))?;
+            let root = or_dot(folder.parent()?);
+            (format.is_package)(root).then(|| (root.to_owned(), format))
+        })
+    };
+    find(path).or_else(|| find(&std::path::absolute(path).ok()?))
+}
+
+/// The extension that a package demands of an answer in `folder`, if that is among its cases.
+pub fn answer_extension_in(folder: &Path) -> Result<Option<&'static str>> {
+    match holding_cases(folder) {
+        None => Ok(None),
+        Some((_, Format { answer_extension: Some(extension), .. })) => Ok(Some(extension)),
+        Some(_) => Err(Error::new("this package would not take new pairs for its cases")
+            .in_file(folder)
+            .advise("write them to another folder, and add them with the package's own tools")),
     }
 }
 

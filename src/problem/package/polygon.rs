@@ -7,20 +7,27 @@ use std::sync::Arc;
 
 use roxmltree::{Document, Node};
 
-use super::unsupported;
+use super::{Format, unsupported};
 use crate::error::{Error, Result};
 use crate::problem::case::{Case, CaseSettings};
 use crate::problem::config::Io;
-use crate::problem::limits::TimeLimit;
+use crate::problem::limits::{Limits, TimeLimit};
 use crate::problem::model::{Package, Problem};
-use crate::problem::roles::{Protocol, Role, Validator};
+use crate::problem::roles::{Protocol, Role, Roles, Validator};
 use crate::problem::scoring::{Group, Member, Points, Scale, Scheme, Scoring, Worth};
 use crate::problem::solutions::{Expectation, Rule, Solution, Verdicts};
 use crate::program::Source;
 use crate::text::read_to_string;
 use crate::units::parse_time;
 
-pub(super) const MANIFEST: &str = "problem.xml";
+pub(super) const FORMAT: Format = Format {
+    is_package: |root| root.join(MANIFEST).is_file(),
+    read,
+    case_folder: "tests",
+    answer_extension: None,
+};
+
+const MANIFEST: &str = "problem.xml";
 
 /// The elements at a path such as `assets/solutions/solution` below `node`.
 fn all<'a, 'i>(node: Node<'a, 'i>, path: &str) -> Vec<Node<'a, 'i>> {
@@ -29,44 +36,61 @@ fn all<'a, 'i>(node: Node<'a, 'i>, path: &str) -> Vec<Node<'a, 'i>> {
     })
 }
 
-pub(super) fn read(problem: &mut Problem, root: &Path) -> Result<()> {
+fn read(root: &Path) -> Result<Problem> {
     let path = root.join(MANIFEST);
     let text = read_to_string(&path)?;
     let document = Document::parse(&text)
         .map_err(|error| Error::new(&error).in_file(&path).on_line(error.pos().row.into()))?;
-    let reader = Reader { root, path, top: document.root_element() };
-    let judging = reader.one(reader.top, "judging")?;
+    let manifest = Manifest { root, path, top: document.root_element() };
+    let judging = manifest.one(manifest.top, "judging")?;
     let testsets = all(judging, "testset");
     let testset = testsets.iter().find(|it| it.attribute("name") == Some("tests"));
-    let testset = testset.copied().map_or_else(|| reader.one(judging, "testset"), Ok)?;
+    let testset = testset.copied().map_or_else(|| manifest.one(judging, "testset"), Ok)?;
     if judging.attribute("run-count").is_some_and(|count| count != "1") {
-        return Err(unsupported("multi-pass problems", &reader.path));
+        return Err(unsupported("multi-pass problems", &manifest.path));
     }
-    problem.package = Some(Package::Polygon);
-    let time = reader.value(testset, "time-limit", |ms| parse_time(&format!("{ms}ms")))?;
-    problem.limits.time = TimeLimit::Fixed(time);
-    problem.limits.memory = reader.value(testset, "memory-limit", |it| format!("{it}B").parse())?;
+    let time = manifest.value(testset, "time-limit", |ms| parse_time(&format!("{ms}ms")))?;
+    let memory = manifest.value(testset, "memory-limit", |bytes| format!("{bytes}B").parse())?;
     let file = |attribute, stream| {
         let name = judging.attribute(attribute).filter(|name| !["", stream].contains(name));
-        name.map(Io::check_name).transpose().map_err(|why| reader.fault(judging, why))?;
+        name.map(Io::check_name).transpose().map_err(|why| manifest.fault(judging, why))?;
         Result::<_>::Ok(name.map(String::from))
     };
-    problem.io = Io { input: file("input-file", "stdin")?, output: file("output-file", "stdout")? };
+    let io = Io { input: file("input-file", "stdin")?, output: file("output-file", "stdout")? };
     let in_percent = judging.attribute("treat-points-from-checker-as-percent") == Some("true");
-    problem.roles.scale = if in_percent { Scale::Percent } else { Scale::Absolute };
-    reader.read_programs(problem)?;
-    reader.read_cases(problem, testset)?;
-    problem.scheme = reader.scheme(testset, problem.cases.len())?;
-    Ok(())
+    let scale = if in_percent { Scale::Percent } else { Scale::Absolute };
+    let (solutions, main) = manifest.solutions()?;
+    let mut roles = Roles { scale, ..manifest.roles()? };
+    roles.reference = main.filter(|_| roles.interactor.is_none());
+    let cases = manifest.cases(testset, &roles)?;
+    let files = cases.iter().flat_map(|case| [&case.input, case.answer_path()]);
+    let targets = files.filter(|path| path.is_symlink()).flat_map(Path::canonicalize);
+    Ok(Problem {
+        package: Some(Package {
+            name: "Polygon package",
+            states_memory: true,
+            ..Package::default()
+        }),
+        limits: Limits { time: TimeLimit::Fixed(time), memory, ..Limits::default() },
+        hidden: targets.filter_map(|target| target.parent().map(Path::to_owned)).collect(),
+        issues: cases.iter().filter_map(Case::lone_input).collect(),
+        scheme: manifest.scheme(testset, cases.len())?,
+        unchecked: manifest.unchecked(testset),
+        cases,
+        roles,
+        solutions,
+        io,
+        ..Problem::default()
+    })
 }
 
-struct Reader<'a, 'i> {
+struct Manifest<'a, 'i> {
     root: &'a Path,
     path: PathBuf,
     top: Node<'a, 'i>,
 }
 
-impl<'a, 'i> Reader<'a, 'i> {
+impl<'a, 'i> Manifest<'a, 'i> {
     fn fault(&self, node: Node, cause: impl std::fmt::Display) -> Error {
         let line = node.document().text_pos_at(node.range().start).row;
         Error::new(cause).in_file(&self.path).on_line(line.into())
@@ -106,7 +130,26 @@ impl<'a, 'i> Reader<'a, 'i> {
         Ok(Source { language, ..Source::new(path) })
     }
 
-    fn read_programs(&self, problem: &mut Problem) -> Result<()> {
+    /// What the package holds besides the testset that is `used`.
+    fn unchecked(&self, used: Node) -> Vec<String> {
+        let mut unchecked = Vec::new();
+        for other in all(self.top, "judging/testset").into_iter().filter(|node| *node != used) {
+            let name = other.attribute("name").unwrap_or_default();
+            unchecked.push(format!("the testset `{name}`: only one is judged"));
+        }
+        for (path, what) in [
+            ("assets/checker/testset/tests/test", "the checker's own tests"),
+            ("assets/validators/validator/testset/tests/test", "the validator's own tests"),
+            ("stresses/list/stress", "the stresses"),
+        ] {
+            if !all(self.top, path).is_empty() {
+                unchecked.push(format!("{what}: they are not run"));
+            }
+        }
+        unchecked
+    }
+
+    fn roles(&self) -> Result<Roles> {
         let mut include = Vec::new();
         for file in all(self.top, "files/resources/file") {
             if all(file, "assets/asset").iter().any(|it| it.attribute("name") == Some("solution")) {
@@ -121,32 +164,36 @@ impl<'a, 'i> Reader<'a, 'i> {
             let trust = |source| Source { include: include.clone(), trusted: true, ..source };
             all(self.top, path).into_iter().map(|node| self.source(node).map(trust)).collect()
         };
-        let (roles, protocol) = (&mut problem.roles, Protocol::Testlib);
+        let protocol = Protocol::Testlib;
         let role = |source| Role { source, protocol };
-        roles.checkers = tools("assets/checker")?.into_iter().map(role).collect();
-        roles.interactor = tools("assets/interactor")?.pop().map(role);
         let validators =
             [tools("assets/validators/validator")?, tools("assets/validator")?].concat();
-        roles.validators =
-            validators.into_iter().map(|it| Validator::new(it, Some(protocol))).collect();
-        for node in all(self.top, "assets/solutions/solution") {
-            let tag = node.attribute("tag").unwrap_or_default();
-            let Some(rule) = rule_of(tag) else { continue };
-            let source = self.source(node)?;
-            if tag == "main" && roles.interactor.is_none() {
-                roles.reference = Some(Source { trusted: true, ..source.clone() });
-            }
-            let name = source.path.file_name().unwrap_or_default().to_string_lossy().into_owned();
-            problem.solutions.push(Solution {
-                name,
-                source,
-                expected: Expectation::new(tag, rule),
-            });
-        }
-        Ok(())
+        let validator = |source| Validator::new(source, Some(protocol));
+        Ok(Roles {
+            checkers: tools("assets/checker")?.into_iter().map(role).collect(),
+            interactor: tools("assets/interactor")?.pop().map(role),
+            validators: validators.into_iter().map(validator).collect(),
+            ..Roles::default()
+        })
     }
 
-    fn read_cases(&self, problem: &mut Problem, testset: Node<'a, 'i>) -> Result<()> {
+    /// All of them, and the main one as a reference.
+    fn solutions(&self) -> Result<(Vec<Solution>, Option<Source>)> {
+        let (mut solutions, mut main) = (Vec::new(), None);
+        for node in all(self.top, "assets/solutions/solution") {
+            let (tag, source) = (node.attribute("tag").unwrap_or_default(), self.source(node)?);
+            if tag == "main" {
+                main = Some(Source { trusted: true, ..source.clone() });
+            }
+            let rules = Vec::from_iter(rule_of(tag));
+            let expected = Expectation { label: tag.into(), rules, ..Expectation::default() };
+            let name = source.path.file_name().unwrap_or_default().to_string_lossy().into_owned();
+            solutions.push(Solution { name, source, expected });
+        }
+        Ok((solutions, main))
+    }
+
+    fn cases(&self, testset: Node<'a, 'i>, roles: &Roles) -> Result<Vec<Case>> {
         let tests = all(testset, "tests/test");
         let count = self
             .value(testset, "test-count", |it| it.parse::<usize>().map_err(|it| it.to_string()))?;
@@ -160,9 +207,8 @@ impl<'a, 'i> Reader<'a, 'i> {
             let source = std::fs::read(&role.source.path).unwrap_or_default();
             memchr::memmem::find(&source, b"checker.group()").is_some()
         };
-        let checker_asks =
-            problem.roles.interactor.is_none() && problem.roles.checkers.iter().any(asks);
-        let mut shared = BTreeMap::new();
+        let checker_asks = roles.interactor.is_none() && roles.checkers.iter().any(asks);
+        let (mut cases, mut shared) = (Vec::new(), BTreeMap::new());
         for (number, test) in (1..).zip(tests) {
             let name = inputs.path(number);
             let input = self.inside(testset, &name)?;
@@ -172,16 +218,12 @@ impl<'a, 'i> Reader<'a, 'i> {
                 return Err(unsupported(feature, &input)
                     .advise("download the full (Linux) package, or run its doall.sh first"));
             }
-            for link in [&input, &answer].into_iter().filter(|path| path.is_symlink()) {
-                let target = link.canonicalize().ok();
-                problem.hidden.extend(target.and_then(|it| it.parent().map(Path::to_owned)));
-            }
             let settings = shared.entry(test.attribute("group")).or_insert_with_key(|group| {
                 let options = [("--testset", testset.attribute("name")), ("--group", *group)];
                 let options =
                     options.into_iter().filter_map(|(option, value)| Some([option, value?]));
                 let args: Vec<String> = options.flatten().map(String::from).collect();
-                let validators = problem.roles.validators.iter();
+                let validators = roles.validators.iter();
                 Arc::new(CaseSettings {
                     validator_args: validators.map(|it| (it.name.clone(), args.clone())).collect(),
                     checker_args: if checker_asks { args } else { Vec::new() },
@@ -191,10 +233,9 @@ impl<'a, 'i> Reader<'a, 'i> {
             let visible = test.attribute("sample") == Some("true");
             let answer = if answer.is_file() { Ok(answer) } else { Err(answer) };
             let case = Case::new(name.as_str().into(), input, answer, settings);
-            problem.irregularities.extend(case.lone_input());
-            problem.cases.push(Case { visible, ..case });
+            cases.push(Case { visible, ..case });
         }
-        Ok(())
+        Ok(cases)
     }
 
     fn points(&self, node: Node) -> Result<Points> {
@@ -208,18 +249,18 @@ impl<'a, 'i> Reader<'a, 'i> {
         let mut members: Vec<Vec<(usize, Points)>> = vec![Vec::new(); names.len()];
         for (case, test) in all(testset, "tests/test").into_iter().enumerate() {
             let name = test.attribute("group").unwrap_or_default();
-            let place = names.iter().position(|it| *it == name).unwrap_or_else(|| {
+            let index = names.iter().position(|it| *it == name).unwrap_or_else(|| {
                 names.push(name);
                 members.push(Vec::new());
                 names.len() - 1
             });
-            members[place].push((case, self.points(test)?));
+            members[index].push((case, self.points(test)?));
         }
         let mut groups = Vec::new();
-        for (place, members) in members.into_iter().enumerate() {
-            let mut group = self.group(names[place], stated.get(place).copied(), members)?;
+        for (index, members) in members.into_iter().enumerate() {
+            let mut group = self.group(names[index], stated.get(index).copied(), members)?;
             for need in
-                stated.get(place).into_iter().flat_map(|it| all(*it, "dependencies/dependency"))
+                stated.get(index).into_iter().flat_map(|it| all(*it, "dependencies/dependency"))
             {
                 let name = need.attribute("group").unwrap_or_default();
                 let unknown = || self.fault(need, format!("no group is named `{name}`"));

@@ -5,7 +5,7 @@ use crate::archive::tests::zip_of;
 use crate::compare::Rules;
 use crate::problem::fixture::{Folder, assert_has, marks, meets, names, score};
 use crate::problem::scoring::{Failure, Scale, Status};
-use crate::problem::{Derivation, Overrides, Package, Problem, Protocol, TimeLimit};
+use crate::problem::{Derivation, Overrides, Problem, Protocol, TimeLimit};
 use crate::units::Bytes;
 
 const MODERN: &str = "problem_format_version: 2025-09\n";
@@ -48,15 +48,16 @@ fn a_legacy_package_needs_no_config() {
     );
     let problem = folder.load();
     assert_eq!(
-        (problem.package, problem.require_regular(true)),
-        (Some(Package::KattisLegacy), Ok(()))
+        (problem.package.unwrap().name, problem.require_regular(true)),
+        ("Kattis package (legacy)", Ok(()))
     );
     assert_eq!(names(&problem.cases), "sample/1 secret/10 secret/2");
     assert_eq!(names(problem.cases.iter().filter(|case| case.visible)), "sample/1");
     assert_eq!(problem.cases[0].settings.compare, rules("case_sensitive"));
     assert_eq!(problem.cases[1].settings.compare, rules("case_sensitive float_tolerance 1e-4"));
     assert_eq!(problem.cases[1].settings.validator_args["v.py"], ["n=5", "-q"]);
-    assert_eq!(problem.unusable_validators, [folder.path("input_validators/v.ctd")]);
+    assert_eq!(names(problem.self_tests.iter().map(|test| &test.case)), "invalid_input/1");
+    assert_eq!(problem.unchecked, ["the validator v.ctd: its language is not supported"]);
     assert_eq!(problem.submission("x.c").include_by_language, Some(folder.path("include")));
     let derived = Derivation { multiplier: 5.0, resolution: Duration::from_secs(1) };
     assert_eq!(
@@ -251,12 +252,20 @@ wrong_answer:
     .load();
     for (solution, words, why) in [
         ("time_limit_exceeded/t.c", "AC WA TLE AC", ""),
-        ("time_limit_exceeded/t.c", "AC WA AC AC", "got TLE on no case"),
+        (
+            "time_limit_exceeded/t.c",
+            "AC WA AC AC",
+            "failed in other ways on the cases, where it should get TLE",
+        ),
         ("time_limit_exceeded/t.c", "TLE AC AC AC", "got TLE on sample/1, where it should get AC"),
         ("mixed/m", "AC AC AC RE", ""),
         ("mixed/m", "AC AC WA RE", "scored 33.33, where it should score 60 to 70"),
         ("other/tagged.c", "AC AC RE WA", ""),
-        ("other/tagged.c", "AC AC AC WA", "got TLE or MLE or RE on no case"),
+        (
+            "other/tagged.c",
+            "AC AC AC WA",
+            "failed in other ways on the cases, where it should get TLE or MLE or RE",
+        ),
     ] {
         assert_eq!(meets(&problem, solution, words).err().unwrap_or_default(), why);
     }
@@ -304,6 +313,8 @@ fn a_config_overrides_only_the_package_that_it_is_for() {
     assert_eq!(folder.settings(Some("p.kpp")).jobs.unwrap().get(), 2);
     folder.write("grader.toml", "cases = 'p'\nlimits.time = 1");
     assert_eq!(folder.load().limits.time, seconds(1));
+    assert_eq!(folder.load_cases("p/data/secret").unwrap().limits.time, seconds(1));
+    folder.write("grader.toml", "");
     assert_has(&folder.load_cases("p/data/secret").unwrap().notes[0], &["part of a package"]);
 }
 

@@ -91,20 +91,20 @@ impl Scheme {
 
     /// An order in which each group follows those that it needs, or else the groups on a cycle.
     pub(in crate::problem) fn order(&self) -> Result<Vec<usize>, Vec<usize>> {
-        let needs = |place: usize| {
-            let members = self.groups[place].members.iter().filter_map(|member| match member {
+        let needs = |index: usize| {
+            let members = self.groups[index].members.iter().filter_map(|member| match member {
                 Member::Group(other) => Some(*other),
                 Member::Cases(..) => None,
             });
-            members.chain(self.groups[place].requires.iter().copied())
+            members.chain(self.groups[index].requires.iter().copied())
         };
         let (mut order, mut done) = (Vec::new(), vec![false; self.groups.len()]);
         let mut entered = done.clone();
         for start in 0..self.groups.len() {
             let mut path = vec![(start, needs(start))];
-            while let Some((place, rest)) = path.last_mut() {
-                let place = *place;
-                entered[place] = true;
+            while let Some((index, rest)) = path.last_mut() {
+                let index = *index;
+                entered[index] = true;
                 match rest.find(|&other| done.get(other) != Some(&true)) {
                     Some(other) if entered.get(other) == Some(&false) => {
                         path.push((other, needs(other)));
@@ -114,8 +114,8 @@ impl Scheme {
                         return Err(path.skip_while(|&step| step != other).collect());
                     }
                     None => {
-                        if !std::mem::replace(&mut done[place], true) {
-                            order.push(place);
+                        if !std::mem::replace(&mut done[index], true) {
+                            order.push(index);
                         }
                         path.pop();
                     }
@@ -133,8 +133,8 @@ impl Scheme {
             return Err(Unscored { case: Some(case), why: "the case could not be judged".into() });
         }
         let mut standings = vec![Count::new().finish(&Group::default()); self.groups.len()];
-        for place in self.order().map_err(|_| damaged())? {
-            standings[place] = self.standing(&self.groups[place], marks, &standings)?;
+        for index in self.order().map_err(|_| damaged())? {
+            standings[index] = self.standing(&self.groups[index], marks, &standings)?;
         }
         Ok(standings)
     }
@@ -163,6 +163,9 @@ impl Scheme {
             }
         }
         let mut standing = count.finish(group);
+        if let Some(max) = group.max.as_ref().filter(|_| has_stated_points(group, marks)) {
+            standing.points = standing.points.snapped_sum_to(max).clone();
+        }
         if let Some(&other) = group.requires.iter().find(|&&it| others[it].status != Status::Passed)
         {
             standing.points = Points::default();
@@ -207,6 +210,16 @@ impl Scheme {
     }
 }
 
+/// Whether checkers gave points, rather than shares, to all of a group's own cases.
+fn has_stated_points(group: &Group, marks: &[Mark]) -> bool {
+    group.members.iter().all(|member| match member {
+        Member::Cases(cases, _) => {
+            marks[cases.clone()].iter().all(|mark| matches!(mark, Mark::Points(_)))
+        }
+        Member::Group(_) => false,
+    })
+}
+
 impl Worth {
     fn full(&self) -> Option<&Points> {
         match self {
@@ -228,6 +241,7 @@ fn checkers_points(mark: &Mark, worth: &Worth) -> Result<Option<(Points, bool)>,
         }
         (Mark::Fraction(share), Worth::UpTo(full) | Worth::Usually(full)) => {
             let one = Points::whole(1);
+            let share = share.snapped_to(&one);
             if share.is_negative() || *share > one {
                 return gave(&format!("{share}, which is not a share from 0 to 1"));
             }
@@ -236,6 +250,7 @@ fn checkers_points(mark: &Mark, worth: &Worth) -> Result<Option<(Points, bool)>,
         // A checker does not know that a case is only a sample.
         (Mark::Points(_), Worth::UpTo(full)) if full.is_zero() => Ok(Some((full.clone(), true))),
         (Mark::Points(points), Worth::UpTo(full)) => {
+            let points = points.snapped_to(full);
             if points.is_negative() || points > full {
                 return gave(&format!("{points} points to a case that is worth {full}"));
             }

@@ -1,6 +1,6 @@
 //! How marks on cases become a score.
 //!
-//! A [`Scheme`] is a graph of groups over cases, which it knows by their place in the problem.
+//! A [`Scheme`] is a graph of groups over cases, which it knows by their index in the problem.
 //! `[[group]]`, Kattis and Polygon all compile to it. It is pure data, so a results file can hold
 //! it and merged shards score as one run does. Arithmetic is exact, and each number shown is
 //! rounded once.
@@ -202,7 +202,7 @@ pub(super) enum Scoring {
 }
 
 impl Group {
-    /// A group worth `points` over the cases at these places, in order.
+    /// A group worth `points` over the cases at these indices, in order.
     pub fn flat(name: &str, cases: &[usize], points: Points, scoring: Scoring) -> Self {
         let (combine, worth) = match scoring {
             Scoring::Each => (Combine::Sum, points.share(cases.len())),
@@ -226,7 +226,7 @@ impl Group {
 }
 
 impl Member {
-    /// The cases at these places, with neighbours joined.
+    /// The cases at these indices, with neighbours joined.
     pub fn runs(cases: &[usize], worth: &Worth) -> Vec<Self> {
         let runs = cases.chunk_by(|a, b| a + 1 == *b);
         runs.map(|run| Self::Cases(run[0]..run[0] + run.len(), worth.clone())).collect()

@@ -36,6 +36,23 @@ impl Points {
         Self(&self.0 / Self::whole(parts.max(1)).0)
     }
 
+    /// `full`, if a checker that computes in floating point must have meant that. Where `full` has
+    /// no short decimal form, such as a third, it may print only six digits of it.
+    pub(super) fn snapped_to<'a>(&'a self, full: &'a Self) -> &'a Self {
+        let is_short = (full * &Self::whole(10_000)).0.is_integer();
+        if is_short { self.within(1_000_000_000_000, full) } else { self.snapped_sum_to(full) }
+    }
+
+    /// `full`, if a sum of numbers that were printed to six digits must have meant that.
+    pub(super) fn snapped_sum_to<'a>(&'a self, full: &'a Self) -> &'a Self {
+        self.within(200_000, full)
+    }
+
+    /// `full`, if it differs from that by at most one part in so many.
+    fn within<'a>(&'a self, parts: usize, full: &'a Self) -> &'a Self {
+        if (&self.0 - &full.0).abs() <= full.share(parts).0.abs() { full } else { self }
+    }
+
     fn hundredths(&self) -> f64 {
         (self * &Self::whole(100)).0.round().to_f64().unwrap_or_default()
     }

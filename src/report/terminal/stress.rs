@@ -12,7 +12,7 @@ use crate::problem::Problem;
 use crate::program::Source;
 use crate::report::evidence::{BOLD, DIM, Look};
 use crate::report::{escape, shell};
-use crate::stress::{Caveat, Ending, Generator, Outcome, Saved, Written};
+use crate::stress::{Caveat, Ending, Generator, Outcome, SavedPair, Written};
 use crate::units::{Bytes, count, show_time};
 
 /// A longer counterexample is no longer something to copy from a screen.
@@ -155,10 +155,10 @@ pub fn summary(look: Look, verdict: Verdict, outcome: &Outcome, elapsed: Duratio
     format!("{verdict} {}, in {}\n", look.paint(BOLD, finding), show_time(elapsed))
 }
 
-pub fn saved(look: Look, saved: &Saved) -> String {
+pub fn saved(look: Look, saved: &SavedPair) -> String {
     match saved {
-        Saved::New(input) => field(look, "saved", &escape::path(input)),
-        Saved::Present(input) => {
+        SavedPair::New(input) => field(look, "saved", &escape::path(input)),
+        SavedPair::Present(input) => {
             field(look, "kept", &format!("{}, saved before", escape::path(input)))
         }
     }

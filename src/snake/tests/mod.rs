@@ -162,16 +162,6 @@ fn both_readers_refuse_what_has_no_agreed_answer() {
 }
 
 #[test]
-fn a_faulty_input_is_told_from_another_problems() {
-    for text in ["3/1/1 1/1/1 D/", "3/0/1/2 R/", "3/5/1 x/1/1 D/", "3 0 1 2 d", "3/0/0"] {
-        assert!(resembles(&input(text)), "{text}");
-    }
-    for text in ["", "1 2/", "3/1 2 3/", "2/5/7/", "hello/", "2/1/1 2/3 4/", "2 2/1 L/2 D/"] {
-        assert!(!resembles(&input(text)), "{text}");
-    }
-}
-
-#[test]
 fn an_unmarked_start_cell_lets_the_snake_live_longer() {
     let game = game("2/3/1 2/2 2/2 1/3/1 D/2 D/3 D");
     assert_eq!((game.answer(), game.answer_with(Mistake::StartNotMarked)), (4, 5));

@@ -31,7 +31,7 @@ fn a_validator_must_reject_junk() {
 fn a_kattis_validator_needs_its_protocol() {
     let project = doubling(3);
     project.shell_script("val.sh", &format!("{VALIDATOR} && exit 42"));
-    project.check(&["--validator", "val.sh"]).exits(1).says("the protocol `kattis`");
+    project.check(&["--validator", "val.sh"]).exits(1).says("--validator-protocol kattis");
     project.check(&["--validator", "val.sh", "--protocol", "kattis"]).finds(&[]);
 }
 

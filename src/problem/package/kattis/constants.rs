@@ -11,11 +11,17 @@ use memchr::memmem;
 use serde_json::Value;
 
 use crate::error::{Context, Result};
-use crate::problem::find::list;
+use crate::problem::discover::list;
 use crate::temp::TempFolder;
 
-const PROGRAM_FOLDERS: [&str; 5] =
-    ["input_validators", "output_validator", "output_validators", "include", "submissions"];
+const PROGRAM_FOLDERS: [&str; 6] = [
+    "answer_validators",
+    "input_validators",
+    "output_validator",
+    "output_validators",
+    "include",
+    "submissions",
+];
 
 /// Each sequence, with its braces, and its text.
 #[derive(Default)]
@@ -62,7 +68,7 @@ impl Constants {
         let copy = TempFolder::new()?;
         let is_other = |path: &Path| !PROGRAM_FOLDERS.iter().any(|it| path.starts_with(it));
         let listing = list(root, is_other);
-        if let Some(fault) = listing.irregularities.first() {
+        if let Some(fault) = listing.issues.first() {
             return Err(fault.error());
         }
         for file in listing.files {

@@ -1,6 +1,6 @@
 //! The cases under `data/`, and the settings that their folders hand down to them.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::ffi::OsStr;
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
@@ -9,14 +9,19 @@ use std::sync::Arc;
 use serde::Deserialize;
 
 use super::constants::Constants;
-use super::yaml::{self, Arguments, Words};
 use super::{Kind, unsupported};
 use crate::compare::Rules;
 use crate::error::{Error, Result};
-use crate::problem::case::{Case, CaseSettings, Irregular, Irregularity};
-use crate::problem::find::list;
-use crate::problem::model::Problem;
-use crate::problem::roles::Validator;
+use crate::problem::case::{Case, CaseSettings, Claim, IssueKind, LayoutIssue, SelfTest};
+use crate::problem::discover::list;
+use crate::problem::package::yaml::{self, Arguments, Words};
+use crate::problem::paths::entries;
+use crate::problem::roles::{Roles, Validator};
+
+const JUDGED_FOLDERS: [&str; 2] = ["sample", "secret"];
+/// Older tools write each with an `s` at the end.
+const SELF_TEST_FOLDERS: [&str; 4] =
+    ["invalid_input", "invalid_answer", "invalid_output", "valid_output"];
 
 /// The keys of `testdata.yaml`, `test_group.yaml` and a case's own YAML file, which real packages
 /// mix freely.
@@ -39,9 +44,10 @@ pub struct GroupKeys {
     scoring: Option<Box<GroupKeys>>,
     args: Option<Words>,
     #[serde(alias = "output_validator_flags")]
-    output_validator_args: Option<Words>,
+    output_validator_args: Option<Arguments>,
     #[serde(alias = "input_validator_flags")]
     input_validator_args: Option<Arguments>,
+    pub answer_validator_args: Option<Arguments>,
     full_feedback: Option<bool>,
 }
 
@@ -68,13 +74,14 @@ impl GroupKeys {
             args: own.args.or(parent.args),
             output_validator_args: own.output_validator_args.or(parent.output_validator_args),
             input_validator_args: own.input_validator_args.or(parent.input_validator_args),
+            answer_validator_args: own.answer_validator_args.or(parent.answer_validator_args),
             full_feedback: own.full_feedback.or(parent.full_feedback),
         }
     }
 }
 
 /// A folder with cases in or below it.
-pub struct Folder {
+pub struct DataFolder {
     /// Its own keys and those that it inherits.
     pub keys: GroupKeys,
     pub has_file: bool,
@@ -84,26 +91,46 @@ pub struct Folder {
 }
 
 /// By their path below `data/`, which for `data/` itself is empty.
-pub type Folders = BTreeMap<Vec<u8>, Folder>;
+pub type DataFolders = BTreeMap<Vec<u8>, DataFolder>;
 
-pub struct Reader<'a> {
+/// What `data/` holds, in the format's order.
+#[derive(Default)]
+pub struct Data {
+    pub cases: Vec<Case>,
+    pub self_tests: Vec<SelfTest>,
+    pub issues: Vec<LayoutIssue>,
+    /// The canonical folders that links lead into.
+    pub linked: BTreeSet<PathBuf>,
+    pub folders: DataFolders,
+}
+
+pub struct DataReader<'a> {
     pub data: PathBuf,
     pub kind: &'a Kind,
     pub constants: &'a Constants,
+    pub roles: &'a Roles,
     /// What `data/` itself inherits.
     pub defaults: GroupKeys,
     /// Legacy `validator_flags`, which come before those of a group.
     pub flags: &'a [String],
 }
 
-impl Reader<'_> {
-    /// Adds the cases of `sample` and `secret` to the problem, in the format's order.
-    pub fn read(&self, problem: &mut Problem) -> Result<Folders> {
-        let is_other = |path: &Path| !path.starts_with("sample") && !path.starts_with("secret");
-        let listing = list(&self.data, is_other);
-        problem.irregularities =
-            if self.data.exists() { listing.irregularities } else { Vec::new() };
-        problem.hidden.extend(listing.linked);
+impl DataReader<'_> {
+    pub fn read(&self, notes: &mut Vec<String>, unchecked: &mut Vec<String>) -> Result<Data> {
+        let is_known = |name: &OsStr| {
+            let name = name.to_str().unwrap_or_default();
+            JUDGED_FOLDERS.contains(&name)
+                || SELF_TEST_FOLDERS.contains(&name.trim_end_matches('s'))
+        };
+        for path in entries(&self.data)? {
+            let name = path.file_name().unwrap_or_default();
+            if !is_known(name) && (path.is_dir() || path.extension() == Some(OsStr::new("in"))) {
+                unchecked.push(format!("data/{}: the format has no such cases", name.display()));
+            }
+        }
+        let listing = list(&self.data, |path| !path.iter().next().is_some_and(is_known));
+        let issues = if self.data.exists() { listing.issues } else { Vec::new() };
+        let mut data = Data { issues, linked: listing.linked, ..Data::default() };
         let (mut files, mut with_files) = (HashSet::new(), HashSet::new());
         for file in &listing.files {
             match memchr::memmem::find(file, b".files/") {
@@ -112,37 +139,45 @@ impl Reader<'_> {
             };
         }
         let has = |name: &[u8], extension: &[u8]| files.contains(&*[name, extension].concat());
-        let mut folders = Folders::new();
-        for name in self.names(&files, &mut problem.notes) {
+        for name in self.names(&files, notes) {
             let answer = self.path(name, ".ans");
             if !has(name, b".in") {
                 if !has(name, b".interaction") {
-                    let (name, kind) = (name.into(), Irregular::LoneAnswer);
-                    problem.irregularities.push(Irregularity { path: answer, name, kind });
+                    let (name, kind) = (name.into(), IssueKind::LoneAnswer);
+                    data.issues.push(LayoutIssue { path: answer, name, kind });
                 }
                 continue;
             }
-            let validators = &problem.roles.validators;
-            let folder = self.folder(parent(name), &mut folders, validators)?;
+            let folder = self.folder(parent(name), &mut data.folders)?;
             let (mut settings, mut shown) =
                 (Arc::clone(&folder.settings), folder.keys.full_feedback);
             if has(name, b".yaml") {
                 let path = self.path(name, ".yaml");
-                let own: GroupKeys = yaml::read(&path, self.constants)?.unwrap_or_default();
+                let own: GroupKeys = self.keys_in(&path)?.unwrap_or_default();
                 let keys = own.under(&folder.keys);
-                (settings, shown) = (self.settings(&keys, &path, validators)?, keys.full_feedback);
+                (settings, shown) = (self.settings(&keys, &path)?, keys.full_feedback);
             }
             if with_files.contains(name) {
                 Arc::make_mut(&mut settings).files = Some(self.path(name, ".files"));
             }
             let answer = if has(name, b".ans") { Ok(answer) } else { Err(answer) };
             let case = Case::new(name.into(), self.path(name, ".in"), answer, &settings);
-            let visible = shown.unwrap_or(name.starts_with(b"sample/"));
-            problem.irregularities.extend(case.lone_input());
-            problem.cases.push(Case { visible, ..case });
+            let top = parts(name).next().unwrap_or_default();
+            let claim = match top.strip_suffix(b"s").unwrap_or(top) {
+                b"invalid_input" => Claim::InvalidInput,
+                b"invalid_answer" => Claim::InvalidAnswer,
+                b"invalid_output" => Claim::InvalidOutput(self.path(name, ".out")),
+                b"valid_output" => Claim::ValidOutput(self.path(name, ".out")),
+                _ => {
+                    data.issues.extend(case.lone_input());
+                    data.cases.push(Case { visible: shown.unwrap_or(top == b"sample"), ..case });
+                    continue;
+                }
+            };
+            data.self_tests.push(SelfTest { case, claim });
         }
-        self.folder(b"", &mut folders, &problem.roles.validators)?;
-        Ok(folders)
+        self.folder(b"", &mut data.folders)?;
+        Ok(data)
     }
 
     /// The names that have an input or an answer, in order.
@@ -165,62 +200,94 @@ impl Reader<'_> {
         names
     }
 
+    fn keys_in(&self, file: &Path) -> Result<Option<GroupKeys>> {
+        yaml::read_filled(file, |text| self.constants.fill(text))
+    }
+
     fn path(&self, name: &[u8], extension: &str) -> PathBuf {
         self.data.join(OsStr::from_bytes(&[name, extension.as_bytes()].concat()))
     }
 
     /// The folder of this name, read along with those above it if it is new.
-    fn folder<'f>(
-        &self,
-        name: &[u8],
-        folders: &'f mut Folders,
-        validators: &[Validator],
-    ) -> Result<&'f Folder> {
+    fn folder<'f>(&self, name: &[u8], folders: &'f mut DataFolders) -> Result<&'f DataFolder> {
         if !folders.contains_key(name) {
-            let place = self.path(name, "");
-            let files = ["test_group.yaml", "testdata.yaml"].map(|file| place.join(file));
+            let folder = self.path(name, "");
+            let files = ["test_group.yaml", "testdata.yaml"].map(|file| folder.join(file));
             let file = files.into_iter().find(|file| file.is_file());
-            let own = file.as_ref().map(|file| yaml::read(file, self.constants)).transpose()?;
+            let own = file.as_ref().map(|file| self.keys_in(file)).transpose()?;
             let own: GroupKeys = own.flatten().unwrap_or_default();
             let keys = own.under(match name {
                 [] => &self.defaults,
-                _ => &self.folder(parent(name), folders, validators)?.keys,
+                _ => &self.folder(parent(name), folders)?.keys,
             });
-            let (has_file, path) = (file.is_some(), file.unwrap_or(place));
+            let (has_file, path) = (file.is_some(), file.unwrap_or(folder));
             if keys.grading.as_deref() == Some("custom") {
                 return Err(unsupported("custom graders", &path));
             }
-            let settings = self.settings(&keys, &path, validators)?;
-            folders.insert(name.to_vec(), Folder { keys, has_file, path, settings });
+            let settings = self.settings(&keys, &path)?;
+            folders.insert(name.to_vec(), DataFolder { keys, has_file, path, settings });
         }
         Ok(&folders[name])
     }
 
-    fn settings(
-        &self,
-        keys: &GroupKeys,
-        path: &Path,
-        validators: &[Validator],
-    ) -> Result<Arc<CaseSettings>> {
+    fn settings(&self, keys: &GroupKeys, path: &Path) -> Result<Arc<CaseSettings>> {
+        let fault = |why: String| Error::new(why).in_file(path);
         let args = keys.args.clone().unwrap_or_default().0;
-        let checker_args = [self.flags, &keys.output_validator_args.clone().unwrap_or_default().0];
-        let checker_args = checker_args.concat();
+        let checker_args = match &keys.output_validator_args {
+            None => &[][..],
+            Some(Arguments::ForAll(words)) => words,
+            Some(Arguments::ForOne { name: Some(_), .. }) if self.roles.checkers.len() > 1 => {
+                return Err(unsupported("output validators that are chosen by group", path));
+            }
+            Some(Arguments::ForOne { flags, .. }) => flags,
+            Some(Arguments::ByName(_)) => {
+                return Err(fault(
+                    "the output validator's arguments must be a string or a list".into(),
+                ));
+            }
+        };
+        let checker_args = [self.flags, checker_args].concat();
         let compare = Rules::kattis(if self.kind.custom { &[] } else { &checker_args });
-        let compare = compare.map_err(|why| Error::new(why).in_file(path))?;
-        let validator_args = validators.iter().map(|Validator { name, .. }| {
-            let stem = name.rsplit_once('.').map_or(&**name, |(stem, _)| stem);
-            let own = match &keys.input_validator_args {
-                Some(Arguments::ForAll(words)) => Some(words),
-                Some(Arguments::ByName(map)) => map.get(name).or(map.get(stem)).map(|it| &it.0),
-                None => None,
-            };
-            (name.clone(), own.into_iter().flatten().chain(&args).cloned().collect())
-        });
-        let validator_args = validator_args.collect();
-        let settings =
-            CaseSettings { args, compare, checker_args, validator_args, ..Default::default() };
+        let compare = compare.map_err(fault)?;
+        let mut validator_args = by_name(&self.roles.validators, &keys.input_validator_args);
+        if validator_args.is_empty()
+            && let Some(Arguments::ForOne { name: Some(name), .. }) = &keys.input_validator_args
+            && !self.roles.validators.is_empty()
+        {
+            return Err(fault(format!("no input validator that can be run is named `{name}`")));
+        }
+        validator_args.values_mut().for_each(|own| own.extend(args.clone()));
+        let settings = CaseSettings {
+            args,
+            compare,
+            checker_args,
+            validator_args,
+            answer_validator_args: by_name(
+                &self.roles.answer_validators,
+                &keys.answer_validator_args,
+            ),
+            ..Default::default()
+        };
         Ok(Arc::new(settings))
     }
+}
+
+/// The arguments of each validator that applies. One may be named without its extension.
+fn by_name(validators: &[Validator], stated: &Option<Arguments>) -> BTreeMap<String, Vec<String>> {
+    let mut all = BTreeMap::new();
+    for Validator { name, .. } in validators {
+        let stem = name.rsplit_once('.').map_or(&**name, |(stem, _)| stem);
+        let own = match stated {
+            Some(Arguments::ForOne { name: Some(one), .. }) if one != name && one != stem => {
+                continue;
+            }
+            Some(Arguments::ForAll(words) | Arguments::ForOne { flags: words, .. }) => Some(words),
+            Some(Arguments::ByName(map)) => map.get(name).or(map.get(stem)).map(|words| &words.0),
+            None => None,
+        };
+        all.insert(name.clone(), own.cloned().unwrap_or_default());
+    }
+    all
 }
 
 fn parts(name: &[u8]) -> impl Iterator<Item = &[u8]> {

@@ -4,7 +4,6 @@ mod constants;
 mod data;
 mod scoring;
 mod submissions;
-mod yaml;
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -14,17 +13,20 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use self::constants::Constants;
-use self::yaml::Words;
-use super::unsupported;
+use super::yaml::{self, Words};
+use super::{Format, unsupported};
 use crate::error::{Error, Result};
 use crate::problem::limits::{Derivation, Limits, Margins, TimeLimit};
 use crate::problem::model::{Package, Problem};
 use crate::problem::paths::{entries, programs};
-use crate::problem::roles::{Protocol, Role, Validator};
+use crate::problem::roles::{Protocol, Role, Roles, Validator};
 use crate::problem::scoring::Scale;
 use crate::program::Source;
 use crate::text::read_to_string;
 use crate::units::{Bytes, parse_time};
+
+pub(super) const FORMAT: Format =
+    Format { is_package, read, case_folder: "data", answer_extension: Some("ans") };
 
 const MANIFEST: &str = "problem.yaml";
 const DOMJUDGE_INI: &str = "domjudge-problem.ini";
@@ -41,6 +43,7 @@ struct Manifest {
     grading: Option<Grading>,
     limits: Option<StatedLimits>,
     constants: Option<BTreeMap<String, Value>>,
+    languages: Option<Words>,
 }
 
 #[derive(Default, Deserialize)]
@@ -62,6 +65,9 @@ struct StatedLimits {
     output: Option<String>,
     validation_time: Option<String>,
     validation_memory: Option<String>,
+    code: Option<String>,
+    compilation_time: Option<String>,
+    compilation_memory: Option<String>,
 }
 
 #[derive(Default, Deserialize)]
@@ -83,47 +89,105 @@ struct Kind {
     minimise: bool,
 }
 
-pub(super) fn is_package(root: &Path) -> bool {
+fn is_package(root: &Path) -> bool {
     let folders = ["data", "statement", "problem_statement"];
     [MANIFEST, DOMJUDGE_INI].iter().any(|file| root.join(file).is_file())
         && folders.iter().any(|folder| root.join(folder).is_dir())
 }
 
-pub(super) fn read(problem: &mut Problem, root: &Path) -> Result<()> {
+fn read(root: &Path) -> Result<Problem> {
     let path = root.join(MANIFEST);
-    let mut manifest: Manifest = yaml::read(&path, &Constants::default())?.unwrap_or_default();
+    let mut manifest: Manifest = yaml::read(&path)?.unwrap_or_default();
     let mut kind = kind_of(&manifest, root)?;
+    let mut unchecked = not_enforced(&manifest, root);
     let constants = Constants::new(manifest.constants.take().unwrap_or_default());
-    problem.package = Some(if kind.legacy { Package::KattisLegacy } else { Package::Kattis2025 });
-    problem.limits = limits(manifest.limits.take().unwrap_or_default(), &kind, root)?;
-    problem.roles.scale = Scale::Absolute;
+    let stated = manifest.limits.take().unwrap_or_default();
+    let package = Package {
+        name: if kind.legacy { "Kattis package (legacy)" } else { "Kattis package (2025-09)" },
+        hidden_answers_are_hints: true,
+        lower_is_better: kind.minimise,
+        states_memory: stated.memory.is_some(),
+        states_output: stated.output.is_some(),
+    };
+    let limits = limits(stated, &kind, root)?;
 
-    problem.rendered = constants.render_programs(root)?;
-    let sources = problem.rendered.as_ref().map_or(root, |folder| folder.path()).to_owned();
-    problem.include = Some(sources.join("include")).filter(|path| path.is_dir());
-    read_input_validators(problem, &sources)?;
-    kind.custom = read_output_validators(problem, &kind, &sources)?;
+    let rendered = constants.render_programs(root)?;
+    let sources = rendered.as_ref().map_or(root, |folder| folder.path()).to_owned();
+    let mut notes = Vec::new();
+    let mut checkers = output_validators(&kind, &sources, &mut notes)
+        .map_err(|error| Error { path: error.path.or(Some(path)), ..error })?;
+    kind.custom = !checkers.is_empty();
     if !kind.custom && ["special_compare", "special_run"].iter().any(|it| ini(root, it).is_some()) {
         return Err(unsupported("validators kept on a DOMjudge server", &root.join(DOMJUDGE_INI)));
     }
+    let input_folders = ["input_validators", "input_format_validators"];
+    let roles = Roles {
+        validators: validators(&sources, &input_folders, &mut unchecked)?,
+        answer_validators: validators(&sources, &["answer_validators"], &mut unchecked)?,
+        interactor: checkers.pop_if(|_| kind.interactive),
+        checkers,
+        scale: Scale::Absolute,
+        ..Roles::default()
+    };
 
-    let defaults = manifest.grading.map(|grading| grading.defaults).unwrap_or_default();
-    let flags = &manifest.validator_flags.0;
-    let data = root.join("data");
-    let folders =
-        data::Reader { data, kind: &kind, constants: &constants, defaults, flags }.read(problem)?;
-    if !problem.cases.iter().any(|case| case.name.starts_with(b"secret/")) {
-        problem.notes.push("the package has no secret cases; they may need generating".into());
+    let reader = data::DataReader {
+        data: root.join("data"),
+        kind: &kind,
+        constants: &constants,
+        roles: &roles,
+        defaults: manifest.grading.map(|grading| grading.defaults).unwrap_or_default(),
+        flags: &manifest.validator_flags.0,
+    };
+    let data::Data { cases, self_tests, issues, linked: mut hidden, folders } =
+        reader.read(&mut notes, &mut unchecked)?;
+    if !cases.iter().any(|case| case.name.starts_with(b"secret/")) {
+        notes.push("the package has no secret cases; they may need generating".into());
+    }
+    if kind.minimise {
+        notes.push("in this problem a lower score is better".into());
     }
     let by_tree = kind.legacy || folders.values().any(|folder| folder.keys.has_legacy_grading());
     let scheme = if by_tree { scoring::legacy } else { scoring::modern };
-    problem.scheme = scheme(&problem.cases, &folders, &kind)?.by_kattis_rules(by_tree);
-    if kind.minimise {
-        problem.notes.push("in this problem a lower score is better".into());
+    let scheme = scheme(&cases, &folders, &kind)?.by_kattis_rules(by_tree);
+    let judged = submissions::Judged { cases: &cases, scheme: &scheme, kind: &kind, by_tree };
+    let solutions = submissions::read(&sources.join("submissions"), &judged, &mut unchecked)?;
+    let include = Some(sources.join("include")).filter(|path| path.is_dir());
+    hidden.insert(sources);
+    Ok(Problem {
+        package: Some(package),
+        cases,
+        issues,
+        notes,
+        scheme,
+        limits,
+        roles,
+        solutions,
+        self_tests,
+        unchecked,
+        include,
+        rendered,
+        hidden,
+        ..Problem::default()
+    })
+}
+
+/// The parts of a package that change no verdict here.
+fn not_enforced(manifest: &Manifest, root: &Path) -> Vec<String> {
+    let mut unchecked = Vec::new();
+    if manifest.languages.as_ref().is_some_and(|languages| languages.0 != ["all"]) {
+        unchecked.push("`languages`: any language is judged".into());
     }
-    submissions::read(problem, &sources.join("submissions"), &kind, by_tree)?;
-    problem.hidden.insert(sources);
-    Ok(())
+    if let Some(StatedLimits { code, compilation_time, compilation_memory, .. }) = &manifest.limits
+        && (code.is_some() || compilation_time.is_some() || compilation_memory.is_some())
+    {
+        unchecked.push("the limits on code and compilation: the grader's own apply".into());
+    }
+    for folder in ["generators", "input_visualizer", "output_visualizer"] {
+        if root.join(folder).is_dir() {
+            unchecked.push(format!("{folder}/: it is not run"));
+        }
+    }
+    unchecked
 }
 
 fn kind_of(manifest: &Manifest, root: &Path) -> Result<Kind> {
@@ -178,7 +242,12 @@ fn limits(stated: StatedLimits, kind: &Kind, root: &Path) -> Result<Limits> {
     Ok(Limits {
         time: fixed.map_or(TimeLimit::Derived(derivation), TimeLimit::Fixed),
         wall: None,
-        margins: Margins { derivation, to_tle, any_resolution: false },
+        margins: Margins {
+            derivation,
+            to_tle,
+            to_tle_is_binding: !kind.legacy,
+            any_resolution: false,
+        },
         memory: size(stated.memory)?.unwrap_or(Bytes::gib(2)),
         output: size(stated.output)?.or(Some(Bytes::mib(8))),
         checker_time: time(stated.validation_time)?.or(Some(Duration::from_secs(60))),
@@ -205,22 +274,28 @@ fn ini(root: &Path, key: &str) -> Option<String> {
     Some(value.trim().trim_matches(['\'', '"']).to_owned()).filter(|value| !value.is_empty())
 }
 
-fn read_input_validators(problem: &mut Problem, root: &Path) -> Result<()> {
-    for folder in ["input_validators", "input_format_validators"] {
+/// The programs in these folders that can be run.
+fn validators(
+    root: &Path,
+    folders: &[&str],
+    unchecked: &mut Vec<String>,
+) -> Result<Vec<Validator>> {
+    let mut validators = Vec::new();
+    for folder in folders {
         for path in programs(&root.join(folder))? {
-            if path.extension().is_some_and(|it| it == "ctd" || it == "viva") {
-                problem.unusable_validators.push(path);
+            if path.extension().is_some_and(|extension| extension == "ctd" || extension == "viva") {
+                let name = path.file_name().unwrap_or_default().display();
+                unchecked.push(format!("the validator {name}: its language is not supported"));
             } else {
-                let validator = Validator::new(Source::trusted(path), Some(Protocol::Kattis));
-                problem.roles.validators.push(validator);
+                validators.push(Validator::new(Source::trusted(path), Some(Protocol::Kattis)));
             }
         }
     }
-    Ok(())
+    Ok(validators)
 }
 
-/// Returns whether the package has an output validator of its own.
-fn read_output_validators(problem: &mut Problem, kind: &Kind, root: &Path) -> Result<bool> {
+/// The package's own checkers, or its interactor. With none, the default validator decides.
+fn output_validators(kind: &Kind, root: &Path, notes: &mut Vec<String>) -> Result<Vec<Role>> {
     let (one, several) = (root.join("output_validator"), root.join("output_validators"));
     let has_script = ["build", "run"].iter().any(|script| several.join(script).is_file());
     let paths: Vec<PathBuf> = match (programs(&one)?.is_empty(), has_script) {
@@ -232,11 +307,11 @@ fn read_output_validators(problem: &mut Problem, kind: &Kind, root: &Path) -> Re
     if kind.legacy && !required {
         if !paths.is_empty() {
             let note = "the package's output validator is unused, as `validation` is not `custom`";
-            problem.notes.push(note.into());
+            notes.push(note.into());
         }
-        return Ok(false);
+        return Ok(Vec::new());
     }
-    let fault = |cause| Err(Error::new(cause).in_file(problem.folder.join(MANIFEST)));
+    let fault = |cause| Err(Error::new(cause));
     if required && paths.is_empty() {
         return fault("this problem needs an output validator, and the package has none");
     }
@@ -244,9 +319,5 @@ fn read_output_validators(problem: &mut Problem, kind: &Kind, root: &Path) -> Re
         return fault("an interactive problem needs exactly one output validator");
     }
     let role = |path| Role { source: Source::trusted(path), protocol: Protocol::Kattis };
-    problem.roles.checkers = paths.into_iter().map(role).collect();
-    if kind.interactive {
-        problem.roles.interactor = problem.roles.checkers.pop();
-    }
-    Ok(kind.interactive || !problem.roles.checkers.is_empty())
+    Ok(paths.into_iter().map(role).collect())
 }

@@ -5,13 +5,13 @@
 use std::ops::Range;
 
 use super::Kind;
-use super::data::{Folder, Folders};
-use super::yaml::Words;
+use super::data::{DataFolder, DataFolders};
 use crate::error::{Error, Result};
 use crate::problem::case::Case;
+use crate::problem::package::yaml::Words;
 use crate::problem::scoring::{Combine, DecidedBy, Group, Member, Points, Scheme, Worth};
 
-/// What a folder holds directly, in order: the places of some cases, and the subfolder they are in.
+/// What a folder holds directly, in order: the indices of some cases, and the subfolder they are in.
 type Child<'a> = (Range<usize>, Option<&'a [u8]>);
 
 fn children<'a>(cases: &'a [Case], within: Range<usize>, folder: &[u8]) -> Vec<Child<'a>> {
@@ -22,7 +22,7 @@ fn children<'a>(cases: &'a [Case], within: Range<usize>, folder: &[u8]) -> Vec<C
     let (mut children, mut start) = (Vec::<Child>::new(), within.start);
     for name in cases[within].iter().map(subfolder) {
         match children.last_mut() {
-            Some((places, last)) if *last == name => places.end += 1,
+            Some((indices, last)) if *last == name => indices.end += 1,
             _ => children.push((start..start + 1, name)),
         }
         start += 1;
@@ -34,7 +34,7 @@ fn named(name: &[u8]) -> Group {
     Group { name: String::from_utf8_lossy(name).into_owned(), ..Group::default() }
 }
 
-fn fault(folder: &Folder, cause: impl std::fmt::Display) -> Error {
+fn fault(folder: &DataFolder, cause: impl std::fmt::Display) -> Error {
     Error::new(cause).in_file(&folder.path)
 }
 
@@ -42,12 +42,12 @@ fn text(words: &Option<Words>) -> Option<String> {
     words.as_ref().map(|words| words.0.join(" ")).filter(|text| !text.is_empty())
 }
 
-fn number(folder: &Folder, key: &str, text: &str) -> Result<Points> {
+fn number(folder: &DataFolder, key: &str, text: &str) -> Result<Points> {
     text.parse().map_err(|why| fault(folder, format!("`{key}`: {why}")))
 }
 
 /// Every folder is a group, graded by the default grader.
-pub fn legacy(cases: &[Case], folders: &Folders, kind: &Kind) -> Result<Scheme> {
+pub fn legacy(cases: &[Case], folders: &DataFolders, kind: &Kind) -> Result<Scheme> {
     let mut tree = Tree { cases, folders, kind, groups: Vec::new() };
     tree.add(b"", 0..cases.len())?;
     let mut groups = tree.groups;
@@ -68,15 +68,15 @@ fn gives_points(kind: &Kind) -> bool {
 
 struct Tree<'a> {
     cases: &'a [Case],
-    folders: &'a Folders,
+    folders: &'a DataFolders,
     kind: &'a Kind,
     groups: Vec<Group>,
 }
 
 impl Tree<'_> {
-    /// Adds the folder's group and then those below it, and returns its place.
+    /// Adds the folder's group and then those below it, and returns its index.
     fn add(&mut self, name: &[u8], cases: Range<usize>) -> Result<usize> {
-        let (folder, place) = (&self.folders[name], self.groups.len());
+        let (folder, index) = (&self.folders[name], self.groups.len());
         let (group, worth) = self.group(name, folder)?;
         self.groups.push(group);
         let mut flags = folder.keys.grader_flags.iter().flat_map(|flags| &flags.0);
@@ -87,14 +87,14 @@ impl Tree<'_> {
                 None => Member::Cases(cases, worth.clone()),
             };
             if !(ignore_sample && subfolder == Some(b"sample")) {
-                self.groups[place].members.push(member);
+                self.groups[index].members.push(member);
             }
         }
-        Ok(place)
+        Ok(index)
     }
 
     /// The folder's group without its members, and what a case in it is worth.
-    fn group(&self, name: &[u8], folder: &Folder) -> Result<(Group, Worth)> {
+    fn group(&self, name: &[u8], folder: &DataFolder) -> Result<(Group, Worth)> {
         // A table of groups that are all worth nothing would say nothing.
         let (keys, mut group) = (&folder.keys, named(if self.kind.scoring { name } else { b"" }));
         group.grader.decided_by = DecidedBy::WorstError;
@@ -141,7 +141,7 @@ impl Tree<'_> {
 }
 
 /// The score is that of `secret`, which holds either cases or one level of groups.
-pub fn modern(cases: &[Case], folders: &Folders, kind: &Kind) -> Result<Scheme> {
+pub fn modern(cases: &[Case], folders: &DataFolders, kind: &Kind) -> Result<Scheme> {
     if !kind.scoring {
         return Ok(Scheme::pass_fail(cases.len()));
     }
@@ -185,7 +185,7 @@ pub fn modern(cases: &[Case], folders: &Folders, kind: &Kind) -> Result<Scheme> 
 
 fn modern_group(
     name: &[u8],
-    folder: &Folder,
+    folder: &DataFolder,
     cases: Range<usize>,
     earlier: &[Group],
 ) -> Result<Group> {
@@ -208,8 +208,8 @@ fn modern_group(
     };
     let requires = keys.require_pass.iter().flat_map(|names| &names.0).map(|name| {
         let is_it = |it: &Group| it.name == *name || it.name.strip_prefix("secret/") == Some(name);
-        let place = earlier.iter().position(is_it).filter(|_| name != "secret");
-        place.ok_or_else(|| fault(folder, format!("`require_pass`: `{name}` is no earlier group")))
+        let index = earlier.iter().position(is_it).filter(|_| name != "secret");
+        index.ok_or_else(|| fault(folder, format!("`require_pass`: `{name}` is no earlier group")))
     });
     let members = vec![Member::Cases(cases, worth.unwrap_or(Worth::Stated))];
     Ok(Group { members, combine, max, requires: requires.collect::<Result<_>>()?, ..named(name) })

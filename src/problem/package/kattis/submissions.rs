@@ -13,11 +13,10 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::Kind;
-use super::constants::Constants;
-use super::yaml::{self, Words};
 use crate::error::{Error, Result};
 use crate::problem::case::Case;
-use crate::problem::model::Problem;
+use crate::problem::package::yaml::{self, Words};
+use crate::problem::scoring::Scheme;
 use crate::problem::solutions::{Rule, ScoreRule, Solution, Verdicts, sorted_by_verdict};
 
 /// How far into a source file `@EXPECTED_RESULTS@` is looked for.
@@ -39,12 +38,20 @@ struct Entry {
     rest: BTreeMap<String, Value>,
 }
 
-/// `by_tree` says that the legacy grader gives the verdict.
-pub fn read(problem: &mut Problem, folder: &Path, kind: &Kind, by_tree: bool) -> Result<()> {
+/// What the solutions are run on, and how they are scored.
+pub struct Judged<'a> {
+    pub cases: &'a [Case],
+    pub scheme: &'a Scheme,
+    pub kind: &'a Kind,
+    /// The legacy grader gives the verdict.
+    pub by_tree: bool,
+}
+
+pub fn read(folder: &Path, judged: &Judged, unchecked: &mut Vec<String>) -> Result<Vec<Solution>> {
+    let Judged { kind, by_tree, .. } = *judged;
     let path = folder.join("submissions.yaml");
-    let entries: Option<BTreeMap<String, Option<Entry>>> =
-        yaml::read(&path, &Constants::default())?;
-    let mut solutions = sorted_by_verdict(folder)?;
+    let entries: Option<BTreeMap<String, Option<Entry>>> = yaml::read(&path)?;
+    let mut solutions = sorted_by_verdict(folder, unchecked)?;
     for solution in &mut solutions {
         if by_tree {
             relax_to_legacy(solution);
@@ -67,11 +74,10 @@ pub fn read(problem: &mut Problem, folder: &Path, kind: &Kind, by_tree: bool) ->
         let (matcher, entry) = (matcher(&glob).map_err(fault)?, entry.unwrap_or_default());
         for solution in solutions.iter_mut().filter(|it| matches(&matcher, it.name.as_bytes())) {
             let replaces = glob == solution.expected.label;
-            apply(&entry, replaces, solution, problem).map_err(fault)?;
+            apply(&entry, replaces, solution, judged).map_err(fault)?;
         }
     }
-    problem.adopt(solutions);
-    Ok(())
+    Ok(solutions)
 }
 
 fn relax_to_legacy(solution: &mut Solution) {
@@ -128,7 +134,7 @@ fn apply(
     entry: &Entry,
     replaces: bool,
     solution: &mut Solution,
-    problem: &Problem,
+    judged: &Judged,
 ) -> Result<(), String> {
     let Solution { source, expected, .. } = solution;
     source.entry = entry.entrypoint.clone().or(source.entry.take());
@@ -147,11 +153,11 @@ fn apply(
         let matcher = matcher(glob)?;
         let in_scope = |(_, case): &(usize, &Case)| matches(&matcher, &case.name);
         let cases: Vec<usize> =
-            problem.cases.iter().enumerate().filter(in_scope).map(|(place, _)| place).collect();
+            judged.cases.iter().enumerate().filter(in_scope).map(|(index, _)| index).collect();
         if !cases.is_empty() {
             expected.rules.push(nested.rule(Rule { cases: Some(cases), ..Rule::anything() })?);
         }
-        for group in problem.scheme.group_names().filter(|name| matcher.is_match(name)) {
+        for group in judged.scheme.group_names().filter(|name| matcher.is_match(name)) {
             expected.scores.extend(nested.score_rule(Some(group))?);
         }
     }

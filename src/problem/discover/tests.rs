@@ -46,8 +46,8 @@ fn pairs(problem: &Problem) -> Vec<(String, String, String)> {
 }
 
 fn faults(folder: &Folder) -> Vec<String> {
-    let fault = |it: &Irregularity| folder.plain(format!("{} {}", it.code(), it.path.display()));
-    folder.load().irregularities.iter().map(fault).collect()
+    let fault = |it: &LayoutIssue| folder.plain(format!("{} {}", it.code(), it.path.display()));
+    folder.load().issues.iter().map(fault).collect()
 }
 
 #[test]
@@ -55,7 +55,7 @@ fn each_layout_pairs_alone() {
     for (input, answer, name) in PAIRS {
         let problem = Folder::of(input).and(answer).load();
         assert_eq!(pairs(&problem), [(input.into(), answer.into(), name.into())]);
-        assert_eq!(problem.irregularities, []);
+        assert_eq!(problem.issues, []);
     }
 }
 
@@ -87,7 +87,7 @@ fn layouts_pair_when_mixed_nested_and_zipped() {
     for given in ["all", "all.zip"] {
         let problem = folder.load_cases(given).unwrap();
         assert_eq!(pairs(&problem), expected);
-        assert_eq!(problem.irregularities, []);
+        assert_eq!(problem.issues, []);
         let place = problem.folder.clone();
         drop(problem);
         assert_eq!(place.exists(), given == "all");

@@ -19,32 +19,39 @@ use std::sync::Arc;
 use rayon::slice::ParallelSliceMut;
 
 use self::layout::{LAYOUTS, Layout, Parts, Role, is_among};
-pub(super) use self::walk::{is_clutter, list};
-use super::case::{Case, CaseSettings, Irregular, Irregularity};
+pub(super) use self::walk::list;
+use super::case::{Case, CaseSettings, IssueKind, LayoutIssue};
 use crate::text::{self, Raw};
 
 /// Below this many items, starting threads costs more than it saves.
 const PARALLEL_FROM: usize = 20_000;
 
+/// The files that make their folder a problem of its own.
+const MARKS_OF_A_PROBLEM: [&str; 5] =
+    ["grader.toml", "problem.yaml", "domjudge-problem.ini", "problem.xml", "task.yaml"];
+
+#[derive(Default)]
 pub(super) struct Found {
     pub cases: Vec<Case>,
-    pub irregularities: Vec<Irregularity>,
+    pub issues: Vec<LayoutIssue>,
     /// The canonical folders that links lead into.
     pub linked: BTreeSet<PathBuf>,
+    /// The outermost subfolders that hold a config or a package's manifest.
+    pub nested: Vec<PathBuf>,
 }
 
 /// Finds the cases below `root`, in natural order. `skip` holds relative paths not to enter.
-pub(super) fn find(root: &Path, skip: &[PathBuf], settings: &Arc<CaseSettings>) -> Found {
+pub(super) fn discover(root: &Path, skip: &[PathBuf]) -> Found {
     let skip: HashSet<&OsStr> = skip.iter().map(|path| path.as_os_str()).collect();
     let listing = list(root, |path| skip.contains(path.as_os_str()));
-    let broken: HashSet<Raw> = listing.irregularities.iter().map(|it| it.name.clone()).collect();
+    let broken: HashSet<Raw> = listing.issues.iter().map(|it| it.name.clone()).collect();
     let mut finder = Finder {
         root,
-        settings,
+        settings: &Arc::default(),
         examples: HashMap::new(),
         shapes: HashSet::new(),
         cases: Vec::with_capacity(listing.files.len() / 2),
-        irregularities: listing.irregularities,
+        issues: listing.issues,
     };
     let mut left: Vec<&[u8]> = listing.files.iter().map(|path| &**path).collect();
     for layout in LAYOUTS {
@@ -53,17 +60,30 @@ pub(super) fn find(root: &Path, skip: &[PathBuf], settings: &Arc<CaseSettings>) 
     for path in left {
         finder.add_if_lone(path);
     }
-    let Finder { mut cases, mut irregularities, .. } = finder;
+    let Finder { mut cases, mut issues, .. } = finder;
     // A broken link has been named already, so its partner needs no second entry.
     let is_lone =
-        |it: &Irregularity| matches!(it.kind, Irregular::LoneAnswer | Irregular::LoneInput { .. });
-    irregularities.retain(|it| !(is_lone(it) && broken.contains(&it.name)));
+        |it: &LayoutIssue| matches!(it.kind, IssueKind::LoneAnswer | IssueKind::LoneInput { .. });
+    issues.retain(|it| !(is_lone(it) && broken.contains(&it.name)));
     sort_naturally(&mut cases);
     if cases.windows(2).any(|pair| pair[0].name == pair[1].name) {
-        rename_clashes(root, &mut cases, &mut irregularities);
+        rename_clashes(root, &mut cases, &mut issues);
     }
-    irregularities.sort_by_cached_key(|it| natural_key(it.path.as_os_str().as_bytes()));
-    Found { cases, irregularities, linked: listing.linked }
+    issues.sort_by_cached_key(|it| natural_key(it.path.as_os_str().as_bytes()));
+    Found { cases, issues, linked: listing.linked, nested: nested(root, &listing.files) }
+}
+
+fn nested(root: &Path, files: &[Box<[u8]>]) -> Vec<PathBuf> {
+    let mut folders = Vec::new();
+    for file in files {
+        let Some(slash) = memchr::memrchr(b'/', file) else { continue };
+        if MARKS_OF_A_PROBLEM.iter().any(|mark| file[slash + 1..] == *mark.as_bytes()) {
+            folders.push(root.join(OsStr::from_bytes(&file[..slash])));
+        }
+    }
+    folders.sort();
+    folders.dedup_by(|folder, kept| folder.starts_with(kept));
+    folders
 }
 
 /// Whether a folder's name says that it holds inputs, answers or samples.
@@ -90,17 +110,17 @@ pub(super) fn is_sample(name: &[u8]) -> bool {
 }
 
 /// Files that a layout reads in one way, in one folder, with one extension.
-type Kin<'a> = (Layout, &'a [u8], &'a [u8]);
+type SiblingKey<'a> = (Layout, &'a [u8], &'a [u8]);
 
 struct Finder<'a> {
     root: &'a Path,
     settings: &'a Arc<CaseSettings>,
     /// For each kind of file that was paired, the answer of one such pair.
-    examples: HashMap<Kin<'a>, &'a [u8]>,
+    examples: HashMap<SiblingKey<'a>, &'a [u8]>,
     /// The shapes of paired files, since a folder for each case has no pair beside a lone file.
     shapes: HashSet<(Layout, Vec<u8>)>,
     cases: Vec<Case>,
-    irregularities: Vec<Irregularity>,
+    issues: Vec<LayoutIssue>,
 }
 
 impl<'a> Finder<'a> {
@@ -129,10 +149,10 @@ impl<'a> Finder<'a> {
             }
             let answer = answers[0].2;
             for &(_, _, input) in inputs {
-                let kin =
+                let key =
                     [input, answer].map(Parts::new).map(|it| (layout, it.folder, it.extension));
-                if last.replace(kin) != Some(kin) {
-                    self.examples.extend(kin.map(|kin| (kin, answer)));
+                if last.replace(key) != Some(key) {
+                    self.examples.extend(key.map(|key| (key, answer)));
                     self.shapes.extend([input, answer].map(|it| (layout, Parts::new(it).shape())));
                 }
                 let name = Raw(Parts::new(input).case_name(layout));
@@ -154,10 +174,10 @@ impl<'a> Finder<'a> {
         let (path, other) = (self.path(answer), self.path(other));
         let kind = match same_text(&path, &other) {
             Ok(true) => return,
-            Ok(false) => Irregular::AmbiguousAnswers { other },
-            Err(cause) => Irregular::Unreadable { cause: cause.to_string() },
+            Ok(false) => IssueKind::AmbiguousAnswers { other },
+            Err(cause) => IssueKind::Unreadable { cause: cause.to_string() },
         };
-        self.irregularities.push(Irregularity { path, name: name.clone(), kind });
+        self.issues.push(LayoutIssue { path, name: name.clone(), kind });
     }
 
     fn add_if_lone(&mut self, path: &'a [u8]) {
@@ -175,12 +195,12 @@ impl<'a> Finder<'a> {
         }
         let name = Raw(file.case_name(layout));
         if role == Role::Answer {
-            let kind = Irregular::LoneAnswer;
-            self.irregularities.push(Irregularity { path: self.path(path), name, kind });
+            let kind = IssueKind::LoneAnswer;
+            self.issues.push(LayoutIssue { path: self.path(path), name, kind });
         } else {
             let place = self.path(&layout.answer_for(&file, example(layout).map(Parts::new)));
             let case = Case::new(name, self.path(path), Err(place), self.settings);
-            self.irregularities.extend(case.lone_input());
+            self.issues.extend(case.lone_input());
             self.cases.push(case);
         }
     }
@@ -226,7 +246,7 @@ fn same_text(a: &Path, b: &Path) -> io::Result<bool> {
 }
 
 /// Gives cases that share a name their input's whole path, which no other case has.
-fn rename_clashes(root: &Path, cases: &mut [Case], irregularities: &mut [Irregularity]) {
+fn rename_clashes(root: &Path, cases: &mut [Case], issues: &mut [LayoutIssue]) {
     let mut renamed = HashMap::new();
     while cases.windows(2).any(|pair| pair[0].name == pair[1].name) {
         let clashes = cases.chunk_by_mut(|a, b| a.name == b.name).filter(|same| same.len() > 1);
@@ -238,9 +258,9 @@ fn rename_clashes(root: &Path, cases: &mut [Case], irregularities: &mut [Irregul
         }
         sort_naturally(cases);
     }
-    for irregularity in irregularities {
-        if let Some(name) = renamed.get(&irregularity.path) {
-            irregularity.name = name.clone();
+    for issue in issues {
+        if let Some(name) = renamed.get(&issue.path) {
+            issue.name = name.clone();
         }
     }
 }

@@ -7,16 +7,23 @@ use std::path::Path;
 use serde::de::{DeserializeOwned, MapAccess, SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer};
 
-use super::constants::Constants;
 use crate::error::{Error, Result};
 use crate::text::read_to_string;
 
 /// `None` if the file is missing or holds only comments.
-pub fn read<T: DeserializeOwned>(path: &Path, constants: &Constants) -> Result<Option<T>> {
+pub fn read<T: DeserializeOwned>(path: &Path) -> Result<Option<T>> {
+    read_filled(path, <[u8]>::to_vec)
+}
+
+/// As [`read`], after `fill` has rewritten the text.
+pub fn read_filled<T: DeserializeOwned>(
+    path: &Path,
+    fill: impl Fn(&[u8]) -> Vec<u8>,
+) -> Result<Option<T>> {
     if !path.is_file() {
         return Ok(None);
     }
-    let text = constants.fill(read_to_string(path)?.as_bytes());
+    let text = fill(read_to_string(path)?.as_bytes());
     serde_saphyr::from_slice(&text).map_err(|error| Error {
         line: error.location().map(|place| place.line()),
         ..Error::new(error.without_snippet()).in_file(path)
@@ -34,7 +41,9 @@ impl TryFrom<Arguments> for Words {
     fn try_from(arguments: Arguments) -> Result<Self, Self::Error> {
         match arguments {
             Arguments::ForAll(words) => Ok(Self(words)),
-            Arguments::ByName(_) => Err("expected a string or a list, not a map"),
+            Arguments::ByName(_) | Arguments::ForOne { .. } => {
+                Err("expected a string or a list, not a map")
+            }
         }
     }
 }
@@ -44,6 +53,11 @@ impl TryFrom<Arguments> for Words {
 pub enum Arguments {
     ForAll(Vec<String>),
     ByName(BTreeMap<String, Words>),
+    /// The legacy map of `name` and `flags`. With a name, only that validator is used.
+    ForOne {
+        name: Option<String>,
+        flags: Vec<String>,
+    },
 }
 
 /// Not derived, because an untagged enum would turn the arguments `007` and `no` into `7` and
@@ -90,6 +104,11 @@ impl<'de> Visitor<'de> for ArgumentsVisitor {
 
     fn visit_map<A: MapAccess<'de>>(self, map: A) -> Result<Arguments, A::Error> {
         let map = serde::de::value::MapAccessDeserializer::new(map);
-        Deserialize::deserialize(map).map(Arguments::ByName)
+        let mut map: BTreeMap<String, Words> = Deserialize::deserialize(map)?;
+        if map.keys().any(|key| key != "name" && key != "flags") {
+            return Ok(Arguments::ByName(map));
+        }
+        let name = map.remove("name").map(|words| words.0.join(" "));
+        Ok(Arguments::ForOne { name, flags: map.remove("flags").unwrap_or_default().0 })
     }
 }

@@ -1,0 +1,36 @@
+//! The files of the cases, as the steps that read or mend them know them.
+
+use std::os::unix::fs::MetadataExt;
+use std::path::Path;
+
+use super::scan::Facts;
+use crate::problem::{Case, Problem};
+
+/// A selected case, with what its files are like. `None` is a file that is missing or no data.
+pub struct Scanned {
+    pub index: usize,
+    pub input: Option<Facts>,
+    pub answer: Option<Facts>,
+}
+
+/// One file of a case.
+#[derive(Clone, Copy)]
+pub struct CaseFile<'a> {
+    pub index: usize,
+    pub path: &'a Path,
+    pub is_input: bool,
+}
+
+pub fn case_files(problem: &Problem, cases: impl Iterator<Item = usize>) -> Vec<CaseFile<'_>> {
+    let of_case = |index: usize| {
+        let Case { input, answer, .. } = &problem.cases[index];
+        let paths = [input].into_iter().chain(answer).zip([true, false]);
+        paths.map(move |(path, is_input)| CaseFile { index, path, is_input })
+    };
+    cases.flat_map(of_case).collect()
+}
+
+/// The same for all links to one file.
+pub fn identity(path: &Path) -> Option<(u64, u64)> {
+    path.metadata().ok().map(|file| (file.dev(), file.ino()))
+}

@@ -1,0 +1,207 @@
+//! Laying the configs, and then the flags, over a folder's cases or a package.
+
+use std::path::PathBuf;
+
+use toml::Spanned;
+
+use super::groups::{apply_cases, apply_groups, change_settings};
+use super::keys::Config;
+use super::layers::{Layers, Reach};
+use crate::compare::Rules;
+use crate::error::{Error, Result};
+use crate::problem::limits::TimeLimit;
+use crate::problem::model::{OwnCommand, Problem};
+use crate::problem::overrides::Overrides;
+use crate::problem::paths::or_dot;
+use crate::problem::roles::{Protocol, Role, Validator};
+use crate::problem::solutions::sorted_by_verdict;
+use crate::program::Source;
+
+pub fn apply(problem: &mut Problem, all: &Layers, flags: &Overrides) -> Result<()> {
+    let described = &all.reaching(Reach::Defaults);
+    // A package says how it is judged, so only what was written for it can say otherwise.
+    let own = &all.reaching(if problem.package.is_some() { Reach::Own } else { Reach::Defaults });
+    apply_limits(problem, own, described, flags);
+    apply_roles(problem, own, flags)?;
+    apply_solutions(problem, own, flags)?;
+    apply_comparison(problem, own, flags);
+    apply_groups(problem, own)?;
+    apply_cases(&mut problem.cases, own)?;
+    apply_program(problem, all);
+    problem.io.input = own.get(|keys| keys.io.input.clone()).or(problem.io.input.take());
+    problem.io.output = own.get(|keys| keys.io.output.clone()).or(problem.io.output.take());
+    problem.builtin = flags.builtin().or(own.get(|keys| keys.problem));
+    problem.allow = described.0.iter().flat_map(|layer| layer.keys.check.allow.clone()).collect();
+    problem.submission_files = described.submission_files();
+    problem.config = all.files().next();
+    problem.hidden.extend(all.files());
+    Ok(())
+}
+
+fn apply_limits(problem: &mut Problem, own: &Layers, described: &Layers, flags: &Overrides) {
+    let (limits, package) = (&mut problem.limits, problem.package);
+    let layers = |is_stated: bool| if is_stated { own } else { described };
+    let time = layers(matches!(limits.time, TimeLimit::Fixed(_)))
+        .get(|keys| Some(keys.limits.time.as_ref()?.0));
+    let memory = layers(package.is_some_and(|package| package.states_memory))
+        .get(|keys| Some(keys.limits.memory.as_ref()?.0));
+    let output = layers(package.is_some_and(|package| package.states_output))
+        .get(|keys| Some(keys.limits.output.as_ref()?.0));
+    let wall = described.get(|keys| Some(keys.limits.wall.as_ref()?.0));
+
+    limits.time = flags.time_limit.or(time).map_or(limits.time, TimeLimit::Fixed);
+    limits.memory = flags.memory_limit.or(memory).unwrap_or(limits.memory);
+    limits.output = output.or(limits.output);
+    // A wall limit that was chosen for another time limit must not undercut this one.
+    let own_wall = described.reaching(Reach::Own).get(|keys| keys.limits.wall.as_ref()).is_some();
+    limits.wall = wall.filter(|&wall| match limits.time {
+        TimeLimit::Fixed(time) if flags.time_limit.is_some() || !own_wall => time < wall,
+        TimeLimit::Fixed(_) => true,
+        TimeLimit::Derived(_) => own_wall,
+    });
+}
+
+fn apply_comparison(problem: &mut Problem, layers: &Layers, flags: &Overrides) {
+    let mode = flags.compare.or(layers.get(|keys| keys.compare.mode));
+    let ignore_case =
+        if flags.ignore_case { Some(true) } else { layers.get(|keys| keys.compare.ignore_case) };
+    let tolerance = flags.tolerance.or(layers.get(|keys| Some(keys.compare.tolerance.as_ref()?.0)));
+    if mode.is_none() && ignore_case.is_none() && tolerance.is_none() {
+        return;
+    }
+    if problem.roles.has_decider() {
+        let note = "a checker or interactor decides, so comparison settings are unused";
+        problem.notes.push(note.into());
+    }
+    // Without a mode, a package keeps the rules that nothing replaces.
+    let amend = |rules: &Rules| {
+        let base = mode.map_or_else(|| rules.clone(), |mode| Rules::new(mode, false, None));
+        base.amended(ignore_case, tolerance)
+    };
+    let all = 0..problem.cases.len();
+    change_settings(&mut problem.cases, all, |settings| {
+        settings.compare = amend(&settings.compare)
+    });
+    problem.compare = amend(&problem.compare);
+}
+
+fn apply_roles(problem: &mut Problem, layers: &Layers, flags: &Overrides) -> Result<()> {
+    let (roles, all) = (&mut problem.roles, 0..problem.cases.len());
+    let reference = flags.reference.clone().or_else(|| layers.reference());
+    roles.reference = reference.map(Source::trusted).or(roles.reference.take());
+    let generator = flags.generator.clone().or_else(|| layers.path(|keys| keys.generator.as_ref()));
+    roles.generator = generator.map(Source::trusted);
+    roles.scale = layers.get(|keys| keys.checker.scale).unwrap_or(roles.scale);
+
+    let checker = decider("checker", &flags.checker, flags, layers, |keys| {
+        (keys.checker.program.as_ref(), keys.checker.protocol)
+    })?;
+    let interactor = decider("interactor", &flags.interactor, flags, layers, |keys| {
+        (keys.interactor.program.as_ref(), keys.interactor.protocol)
+    })?;
+    if flags.protocol.is_some()
+        && !flags.names_a_tool()
+        && checker.is_none()
+        && interactor.is_none()
+    {
+        return Err(Error::new("--protocol has no program to apply to")
+            .advise("name one with --checker, --interactor or --validator, or leave it out"));
+    }
+    if let Some(checker) = checker {
+        // A package's arguments mean nothing to a checker of another protocol.
+        if checker.protocol != Protocol::Kattis {
+            change_settings(&mut problem.cases, all.clone(), |case| case.checker_args.clear());
+        }
+        roles.checkers = vec![checker];
+    }
+    if let Some(Role { protocol: Protocol::Cms, source }) = interactor {
+        return Err(Error::new("interactors in the cms protocol are not supported")
+            .in_file(source.path)
+            .advise("use testlib or kattis"));
+    }
+    roles.interactor = interactor.or(roles.interactor.take());
+    if let Some(validator) = validator(layers, flags)? {
+        change_settings(&mut problem.cases, all, |case| {
+            case.validator_args.retain(|name, _| *name == validator.name);
+        });
+        roles.validators = vec![validator];
+    }
+    Ok(())
+}
+
+/// A checker or interactor, which must have a protocol.
+fn decider<'a>(
+    name: &str,
+    flag: &Option<PathBuf>,
+    flags: &Overrides,
+    layers: &Layers<'a>,
+    table: impl Fn(&'a Config) -> (Option<&'a Spanned<PathBuf>>, Option<Protocol>),
+) -> Result<Option<Role>> {
+    let flagged = flags.protocol.filter(|_| flag.is_some() || !flags.names_a_tool());
+    let protocol = flagged.or(layers.get(|keys| table(keys).1));
+    let cause = format!("the {name} has no protocol, and a guess could give wrong verdicts");
+    let role = |path, protocol| Ok(Some(Role { source: Source::trusted(path), protocol }));
+    match (flag, layers.find(|keys| table(keys).0), protocol) {
+        (None, None, _) => Ok(None),
+        (Some(path), _, Some(protocol)) => role(path.clone(), protocol),
+        (None, Some((written, file)), Some(protocol)) => {
+            role(file.path_of(written.get_ref()), protocol)
+        }
+        (Some(path), _, None) => Err(Error::new(cause)
+            .in_file(path)
+            .advise(format!("add --protocol with one of:{}", Protocol::CHOICES))),
+        (None, Some((written, file)), None) => Err(file
+            .error_at(written.span(), cause)
+            .advise(format!("set `protocol` under [{name}] to one of:{}", Protocol::CHOICES))),
+    }
+}
+
+fn validator(layers: &Layers, flags: &Overrides) -> Result<Option<Validator>> {
+    let written = || layers.path(|keys| keys.validator.program.as_ref().map(Spanned::get_ref));
+    let Some(path) = flags.validator.clone().or_else(written) else { return Ok(None) };
+    let is_alone =
+        flags.validator.is_some() && flags.checker.is_none() && flags.interactor.is_none();
+    let flagged = flags.validator_protocol.or(flags.protocol.filter(|_| is_alone));
+    if flagged == Some(Protocol::Cms) {
+        return Err(Error::new("the cms protocol has no validators")
+            .in_file(path)
+            .advise("give kattis if it exits 42 on a valid input, and no protocol if it exits 0"));
+    }
+    let protocol = flagged.or(layers.get(|keys| keys.validator.protocol));
+    let protocol = protocol.filter(|&protocol| protocol != Protocol::Cms);
+    Ok(Some(Validator::new(Source::trusted(path), protocol)))
+}
+
+fn apply_solutions(problem: &mut Problem, layers: &Layers, flags: &Overrides) -> Result<()> {
+    let Some(folder) = flags.solutions.clone().or_else(|| layers.solutions()) else {
+        return Ok(());
+    };
+    problem.solutions = sorted_by_verdict(&folder, &mut problem.unchecked)?;
+    if problem.solutions.iter().all(|solution| solution.expected.rules.is_empty()) {
+        return Err(Error::new("no solutions found").in_file(folder).advise(
+            "sort them into folders such as accepted, wrong_answer, time_limit_exceeded and \
+             run_time_error",
+        ));
+    }
+    problem.hidden.insert(folder);
+    Ok(())
+}
+
+/// What runs when no program is named. `program`, `command` and `build` come from one table, since
+/// they share its folder.
+fn apply_program(problem: &mut Problem, layers: &Layers) {
+    let names_one = |keys: &Config| keys.program.is_some() || keys.command.is_some();
+    let nearest = layers.0.iter().find(|layer| names_one(layer.keys));
+    let nearest = nearest.or_else(|| layers.0.iter().find(|layer| layer.keys.build.is_some()));
+    let Some(layer) = nearest.or(layers.0.first()) else { return };
+    let (file, keys) = (layer.file, layer.keys);
+    let in_same_file = layers.0.iter().filter(|other| std::ptr::eq(other.file, file));
+    let build = in_same_file.filter_map(|other| other.keys.build.as_ref()).next();
+    problem.program = keys.program.as_deref().map(|path| file.path_of(path));
+    problem.own = OwnCommand {
+        command: keys.command.as_ref().map(|command| command.get_ref().0.clone()),
+        build: build.map(|build| build.0.clone()),
+        env: layers.0.iter().rev().flat_map(|layer| layer.keys.env.clone()).collect(),
+        folder: or_dot(file.folder()).to_owned(),
+    };
+}

@@ -1,0 +1,91 @@
+//! Taking part of a problem's cases: by `--only`, or by naming a subfolder of them.
+
+use std::os::unix::ffi::OsStrExt;
+use std::path::Path;
+
+use super::case::{IssueKind, LayoutIssue};
+use super::model::Problem;
+use super::names::{Names, fixed_start};
+use super::paths::path_within;
+use super::scoring::Scheme;
+use crate::error::{Error, Result};
+use crate::text::Raw;
+
+/// Applies `--only`. Each pattern must select something in one of the problems.
+pub(super) fn select_cases(only: &[String], problems: &mut [&mut Problem]) -> Result<()> {
+    if only.is_empty() {
+        return Ok(());
+    }
+    if let [only_problem] = problems {
+        only_problem.require_cases()?;
+    }
+    let mut used = vec![false; only.len()];
+    for problem in problems.iter_mut() {
+        select(only, problem, &mut used)?;
+    }
+    let Some((pattern, _)) = only.iter().zip(used).find(|(_, used)| !used) else { return Ok(()) };
+    let cases = problems.iter().flat_map(|problem| &problem.cases);
+    let advice = Names::new(cases.map(|case| &*case.name)).advice(pattern);
+    Err(Error::new(format!("--only `{pattern}` matches no case")).advise(advice))
+}
+
+/// Selects the cases, and keeps the issues that bear on them.
+fn select(only: &[String], problem: &mut Problem, used: &mut [bool]) -> Result<()> {
+    let Problem { cases, issues, selected, .. } = problem;
+    let empty_groups: Vec<_> = issues.extract_if(.., |issue| issue.is_empty_group()).collect();
+    // A lone answer has a name but is no case, and naming it should explain that.
+    let case_names = cases.iter().map(|case| &*case.name);
+    let names = Names::new(case_names.chain(issues.iter().map(|issue| &*issue.name)));
+    let mut chosen = vec![false; cases.len() + issues.len()];
+    for (pattern, used) in only.iter().zip(used) {
+        let mut indices = names.select(pattern).map_err(Error::new)?;
+        let unseen = issues.iter().enumerate().filter(|(_, issue)| may_hide(issue, pattern));
+        indices.extend(unseen.map(|(index, _)| cases.len() + index));
+        *used |= !indices.is_empty();
+        indices.into_iter().for_each(|index| chosen[index] = true);
+    }
+    let mut kept = chosen[cases.len()..].iter();
+    issues.retain(|_| kept.next() == Some(&true));
+    selected.retain(|&index| chosen[index]);
+    // With every case there is a score, which an empty group would make wrong.
+    if selected.len() == cases.len() {
+        issues.extend(empty_groups);
+    }
+    Ok(())
+}
+
+/// Whether this may be a folder that could not be entered, with cases that `pattern` selects.
+fn may_hide(issue: &LayoutIssue, pattern: &str) -> bool {
+    let folder = [&*issue.name, b"/"].concat();
+    let start = fixed_start(pattern);
+    matches!(issue.kind, IssueKind::Unreadable { .. } | IssueKind::DanglingLink)
+        && (start.as_bytes().starts_with(&folder)
+            || (start != pattern && folder.starts_with(start.as_bytes())))
+}
+
+/// Makes a subfolder of the cases a problem of its own. Each case is still judged as it is in the
+/// whole, but the groups are of no use to a part.
+pub(super) fn narrow(problem: &mut Problem, subfolder: &Path) {
+    let relative = path_within(subfolder, &problem.folder).unwrap_or_default();
+    let inside = problem.folder.join(&relative);
+    let prefix = [relative.as_os_str().as_bytes(), b"/"].concat();
+    let shorten = |name: &Raw| Raw::from(name.strip_prefix(&prefix[..]).unwrap_or(name));
+
+    problem.cases.retain(|case| case.input.starts_with(&inside));
+    problem.cases.iter_mut().for_each(|case| case.name = shorten(&case.name));
+    let bears =
+        |it: &LayoutIssue| it.path.starts_with(&inside) && it.kind != IssueKind::CaseInNoGroup;
+    problem.issues.retain(bears);
+    problem.issues.iter_mut().for_each(|issue| issue.name = shorten(&issue.name));
+    if problem.scheme.group_names().next().is_some() {
+        problem.notes.push("these are only some of the problem's cases, and count equally".into());
+    }
+    problem.scheme = Scheme::equal(problem.cases.len());
+    problem.selected = (0..problem.cases.len()).collect();
+    for solution in &mut problem.solutions {
+        solution.expected.scores.clear();
+        solution.expected.rules.retain(|rule| rule.cases.is_none());
+    }
+    problem.hidden.insert(std::mem::replace(&mut problem.folder, inside));
+    problem.given = subfolder.into();
+}
