@@ -44,9 +44,11 @@ pub struct Job<'a> {
     pub files: &'a [BorrowedFd<'a>],
     /// How much output is likely, if that is known. It only tunes the pipe.
     pub likely_output: Option<Bytes>,
-    /// It is a build. Where a sandbox must refuse `chmod`, builds are told that it worked, since
-    /// their scripts stop at a failure and what they make becomes executable anyway.
+    /// It is a build, whose memory need not be measured finely and whose stack may be small.
     pub building: bool,
+    /// The sandbox may save time by refusing some ordinary calls, and then calls the outcome
+    /// [inconclusive](Outcome::inconclusive).
+    pub quick: bool,
 }
 
 impl<'a> Job<'a> {
@@ -61,6 +63,7 @@ impl<'a> Job<'a> {
             files: &[],
             likely_output: None,
             building: false,
+            quick: false,
         }
     }
 
@@ -203,4 +206,6 @@ pub struct Outcome {
     pub disturbed: bool,
     /// What the sandbox or the machine denied it, that may explain a failure.
     pub doubt: Option<Doubt>,
+    /// The sandbox may have been in its way. If it failed, a run that is not quick should decide.
+    pub inconclusive: bool,
 }

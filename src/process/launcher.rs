@@ -7,30 +7,48 @@ use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
 use std::os::unix::net::UnixStream;
 use std::sync::Arc;
 
+use super::ulimit::Obstacle;
 use super::wire::{self, Reply, Request, Setup};
 use super::{
-    Command, Ends, Isolation, Job, Limits, Outcome, Place, Running, Sandbox, Scratch, keeper,
+    Command, Ends, Isolation, Job, Limits, Outcome, Place, Running, Sandbox, Scratch, zygote,
 };
 use crate::error::{Context, Error, Result};
+
+/// Under Landlock, each lookup of a file waits some 10 µs for the supervisor. A program that makes
+/// this few gains nothing from a quick launcher, which has costs of its own.
+const FEW_LOOKUPS: u32 = 4;
+/// This many lookups take as long as starting a quick launcher.
+const LOOKUPS_PER_LAUNCHER: u32 = 200;
 
 /// Runs one program at a time. Its process starts on first use, and is replaced if it fails.
 pub struct Launcher {
     sandbox: Arc<Sandbox>,
     /// For commands that run in a scratch folder.
     confined: Option<Connection>,
+    /// For those of them whose jobs are quick, once that pays.
+    quick: Option<Connection>,
+    /// The next run needs the scratch folder that `confined` has prepared.
+    prepared: bool,
     /// For the user's own commands.
     free: Option<Connection>,
 }
 
 impl Launcher {
     pub fn new(sandbox: &Arc<Sandbox>) -> Self {
-        Self { sandbox: Arc::clone(sandbox), confined: None, free: None }
+        Self {
+            sandbox: Arc::clone(sandbox),
+            confined: None,
+            quick: None,
+            prepared: false,
+            free: None,
+        }
     }
 
     /// Empties the scratch folder of the next run, so that files can be put in it beforehand and
     /// taken out afterwards. Files put in count towards `limits.files`.
     pub fn scratch(&mut self, command: &Command, limits: &Limits) -> Result<Scratch> {
-        let connection = self.load(command)?;
+        self.prepared = true;
+        let connection = self.load(command, false)?;
         connection.send(&Request::Prepare { files: limits.files }, &[])?;
         match connection.receive()? {
             (Reply::Prepared(path), mut fds) => Ok(Scratch::new(path.into(), fds.pop())),
@@ -40,7 +58,16 @@ impl Launcher {
 
     /// Starts a run, whose output the caller reads from the result.
     pub fn start<'a>(&'a mut self, job: Job<'_>) -> Result<Running<'a>> {
-        let connection = self.load(job.command)?;
+        let obstacle = self.sandbox.hard_limits.obstacle(Some(&job));
+        let quick =
+            !std::mem::take(&mut self.prepared) && job.quick && self.quick_pays(job.command);
+        let connection = self.load(job.command, quick)?;
+        let doubt = match obstacle {
+            Some(obstacle) if connection.isolation != Isolation::None => {
+                return Err(obstacle.refusal());
+            }
+            obstacle => obstacle.map(Obstacle::doubt),
+        };
         let (stdout, stdout_end) = io::pipe().cannot("make a pipe")?;
         let (stderr, stderr_end) = io::pipe().cannot("make a pipe")?;
         let nothing;
@@ -56,7 +83,7 @@ impl Launcher {
             &Request::Run { args: job.args.to_vec(), limits: job.limits, building: job.building },
             &fds,
         )?;
-        Ok(Running::new(connection, &job, stdout, stderr))
+        Ok(Running::new(connection, &job, stdout, stderr, doubt))
     }
 
     /// Runs a job to its end, and keeps the ends of its output.
@@ -69,21 +96,38 @@ impl Launcher {
 
     /// Tells the process to end, without waiting for it as dropping does.
     pub fn dismiss(&self) {
-        self.confined.iter().chain(&self.free).for_each(Connection::hang_up);
+        [&self.confined, &self.quick, &self.free]
+            .into_iter()
+            .flatten()
+            .for_each(Connection::hang_up);
     }
 
-    fn load(&mut self, command: &Command) -> Result<&mut Connection> {
+    fn quick_pays(&self, command: &Command) -> bool {
+        self.confined.as_ref().is_some_and(|confined| {
+            let enough = if self.quick.is_some() { 1 } else { LOOKUPS_PER_LAUNCHER };
+            confined.lookups >= enough && confined.loaded.as_ref() == Some(command)
+        })
+    }
+
+    fn load(&mut self, command: &Command, quick: bool) -> Result<&mut Connection> {
         let free = matches!(command.place, Place::Folder { .. });
-        let slot = if free { &mut self.free } else { &mut self.confined };
+        let slot = if free {
+            &mut self.free
+        } else if quick {
+            &mut self.quick
+        } else {
+            &mut self.confined
+        };
         slot.take_if(|connection| connection.broken);
         let connection = match slot {
             Some(connection) => connection,
             None if free => slot.insert(self.sandbox.open(Isolation::None, None)?.ready()?),
+            None if quick => slot.insert(self.sandbox.connect_quick(command)?),
             None => slot.insert(self.sandbox.connect(command)?),
         };
         if connection.loaded.as_ref() != Some(command) {
             connection.send(&Request::Load(command.into()), &[])?;
-            connection.loaded = Some(command.clone());
+            (connection.loaded, connection.lookups) = (Some(command.clone()), 0);
         }
         Ok(connection)
     }
@@ -94,6 +138,8 @@ pub(super) struct Connection {
     pub socket: UnixStream,
     pub loaded: Option<Command>,
     pub isolation: Isolation,
+    /// The lookups that a quick launcher would have spared the loaded command.
+    lookups: u32,
     ready: bool,
     broken: bool,
 }
@@ -101,8 +147,13 @@ pub(super) struct Connection {
 impl Connection {
     /// Starts a launcher. It sets itself up while the caller goes on, until [`Self::ready`].
     pub fn open(setup: &Setup) -> Result<Self> {
-        let socket = keeper::order(setup)?;
-        Ok(Self { socket, loaded: None, isolation: setup.isolation, ready: false, broken: false })
+        let socket = zygote::order(setup)?;
+        let isolation = setup.isolation;
+        Ok(Self { socket, loaded: None, isolation, lookups: 0, ready: false, broken: false })
+    }
+
+    pub fn count_lookups(&mut self, lookups: u32) {
+        self.lookups = self.lookups.saturating_add(lookups.saturating_sub(FEW_LOOKUPS));
     }
 
     pub fn ready(mut self) -> Result<Self> {

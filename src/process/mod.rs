@@ -1,12 +1,12 @@
 //! Running programs under limits, in a sandbox.
 //!
-//! Each worker thread owns a [`Launcher`]: a socket to a small process, forked from the keeper
-//! that [`with_keeper`] starts. That process confines itself once. For each run it receives
+//! Each worker thread owns a [`Launcher`]: a socket to a small process, forked from the zygote
+//! that [`with_zygote`] starts. That process confines itself once. For each run it receives
 //! descriptors, starts the program, watches its whole process tree, kills what is left and
 //! reports. The grader keeps the other ends of the pipes, so output never passes through it.
 //!
 //! ```text
-//! grader ── keeper ── launcher (PID 1 or subreaper) ── program ── its children
+//! grader ── zygote ── launcher (PID 1 or subreaper) ── program ── its children
 //!   │ └───── socket ─────┘                                │
 //!   └─────────────────── stdout and stderr pipes ─────────┘
 //! ```
@@ -20,7 +20,6 @@
 
 mod dialogue;
 mod job;
-mod keeper;
 mod launcher;
 #[cfg_attr(all(target_os = "linux", not(feature = "posix")), path = "linux/mod.rs")]
 #[cfg_attr(any(not(target_os = "linux"), feature = "posix"), path = "posix.rs")]
@@ -30,13 +29,15 @@ mod sandbox;
 mod scratch;
 mod server;
 pub mod stop;
+mod ulimit;
 mod wire;
+mod zygote;
 
 pub use dialogue::{Dialogue, Speaker, Transcript, converse};
 pub use job::*;
-pub use keeper::with_keeper;
 pub use launcher::Launcher;
 pub use os::{forbids_execution, memory_file};
 pub use running::Running;
 pub use sandbox::Sandbox;
 pub use scratch::Scratch;
+pub use zygote::with_zygote;

@@ -16,12 +16,14 @@ use rustix::net::RecvFlags;
 use rustix::process::{Pid, Signal, WaitOptions, kill_process, kill_process_group, waitpid};
 
 use super::Isolation;
-use super::server::cell::{Cell, Folder};
-use super::server::spawn::{Stumble, fork, last_errno};
+use super::server::jail::{Jail, NoJail};
+use super::server::spawn::{SpawnError, fork, last_errno};
 use super::server::watch::Sample;
 use super::wire::Setup;
 use crate::error::{Context, Error, Result};
 use crate::units::Bytes;
+
+pub use libc::execve;
 
 pub const SAMPLE_INTERVAL: Duration = Duration::from_millis(100);
 pub const RECEIVE_FLAGS: RecvFlags = RecvFlags::empty();
@@ -56,41 +58,41 @@ impl Footprint {
     pub fn shed(&self) {}
 }
 
-pub struct Cradle;
+pub struct LauncherFactory;
 
-impl Cradle {
+impl LauncherFactory {
     pub fn new() -> Self {
         Self
     }
 
-    /// Forks. Gives `None` in the keeper.
+    /// Forks. Gives `None` in the zygote.
     pub fn fork(&self, setup: &Setup) -> Result<Option<Footprint>> {
         if setup.isolation != Isolation::None {
             return Err(Error::new("needs Linux"));
         }
-        // SAFETY: the keeper has one thread.
+        // SAFETY: the zygote has one thread.
         Ok(unsafe { fork() }.cannot("fork")?.is_none().then_some(Footprint))
     }
 
-    pub fn enter(self, setup: &Setup, footprint: Footprint) -> Result<(Box<dyn Cell>, Footprint)> {
-        Ok((Box::new(Folder::new(&setup.temp_folder)), footprint))
+    pub fn enter(self, setup: &Setup, footprint: Footprint) -> Result<(Box<dyn Jail>, Footprint)> {
+        Ok((Box::new(NoJail::new(&setup.temp_folder)), footprint))
     }
 }
 
 /// Runs `child`, which returns only if it cannot exec, in a new process.
-pub fn spawn(child: &dyn Fn() -> Stumble) -> Result<Result<Pid, Stumble>, Errno> {
-    type Message = [u8; size_of::<Stumble>()];
+pub fn spawn(child: &dyn Fn() -> SpawnError) -> Result<Result<Pid, SpawnError>, Errno> {
+    type Message = [u8; size_of::<SpawnError>()];
     let (mut reader, writer) = io::pipe().map_err(|_| last_errno())?;
     // The child replaces its lowest descriptors, so this one must lie above them.
     let writer = rustix::io::fcntl_dupfd_cloexec(std::os::fd::OwnedFd::from(writer), 32)?;
     // SAFETY: the launcher has one thread.
     let Some(pid) = (unsafe { fork() })? else {
-        let stumble = child();
-        // SAFETY: the write reads only `stumble`, and `_exit` runs none of the launcher's clean-up.
+        let failure = child();
+        // SAFETY: the write reads only `failure`, and `_exit` runs none of the launcher's clean-up.
         unsafe {
             libc::write(
                 std::os::fd::AsRawFd::as_raw_fd(&writer),
-                (&raw const stumble).cast(),
+                (&raw const failure).cast(),
                 size_of::<Message>(),
             );
             libc::_exit(127);
@@ -102,8 +104,8 @@ pub fn spawn(child: &dyn Fn() -> Stumble) -> Result<Result<Pid, Stumble>, Errno>
         return Ok(Ok(pid));
     }
     waitpid(Some(pid), WaitOptions::empty())?;
-    // SAFETY: a fork of this process wrote a `Stumble`, whose static text has one address in both.
-    Ok(Err(unsafe { std::mem::transmute::<Message, Stumble>(message) }))
+    // SAFETY: a fork of this process wrote a `SpawnError`, whose static text has one address in both.
+    Ok(Err(unsafe { std::mem::transmute::<Message, SpawnError>(message) }))
 }
 
 pub fn kill_descendants(first: Pid) {

@@ -11,8 +11,9 @@ use std::time::{Duration, Instant};
 use rustix::event::{PollFd, PollFlags};
 
 use super::launcher::Connection;
-use super::wire::{Reply, Request, wait};
+use super::wire::{Reply, Request, Review, wait};
 use super::{Ending, Ends, Isolation, Job, Limit, Outcome, Usage, os, stop};
+use crate::doubt::Doubt;
 use crate::error::{Context, Error, Result};
 use crate::units::Bytes;
 
@@ -23,7 +24,7 @@ const STALL: Duration = Duration::from_millis(250);
 /// Output below this fits any pipe, so the program never waits for it to be read.
 const SMALL_OUTPUT: Bytes = Bytes::kib(8);
 /// How long small output is left in the pipe, so that a quick program costs one wake-up, not three.
-const PATIENCE: Duration = Duration::from_millis(20);
+const FIRST_READ_DELAY: Duration = Duration::from_millis(20);
 
 /// Reads as the program's stdout, up to the output limit.
 pub struct Running<'a> {
@@ -34,7 +35,7 @@ pub struct Running<'a> {
     /// How much output has been read.
     pub(super) output: Bytes,
     output_limit: Bytes,
-    patient: bool,
+    delay_first_read: bool,
     /// What the run counts as, if it is still going when the cancellation arrives.
     cancelled: Option<Ending>,
     /// Leave the output in its pipe for now.
@@ -43,6 +44,7 @@ pub struct Running<'a> {
     idle: Option<(Instant, bool)>,
     last_look: Instant,
     disturbed: bool,
+    review: Review,
     report: Option<Result<(Ending, Usage)>>,
 }
 
@@ -52,6 +54,7 @@ impl<'a> Running<'a> {
         job: &Job,
         stdout: PipeReader,
         stderr: PipeReader,
+        doubt: Option<Doubt>,
     ) -> Self {
         if job.likely_output.is_some_and(|size| size > Bytes::kib(64)) {
             os::widen_pipe(stdout.as_fd());
@@ -63,12 +66,13 @@ impl<'a> Running<'a> {
             errors: Ends::default(),
             output: Bytes(0),
             output_limit: job.limits.output,
-            patient: job.likely_output.is_some_and(|size| size < SMALL_OUTPUT),
+            delay_first_read: job.likely_output.is_some_and(|size| size < SMALL_OUTPUT),
             cancelled: None,
             held: false,
             idle: None,
             last_look: Instant::now(),
             disturbed: false,
+            review: Review { doubt, ..Review::default() },
             report: None,
         }
     }
@@ -87,7 +91,9 @@ impl<'a> Running<'a> {
         }
         let stderr = std::mem::take(&mut self.errors);
         let (output, disturbed) = (self.output, self.disturbed);
-        Ok(Outcome { ending, usage, output, stderr, disturbed, doubt: None })
+        let Review { doubt, inconclusive, lookups } = std::mem::take(&mut self.review);
+        self.connection.count_lookups(lookups);
+        Ok(Outcome { ending, usage, output, stderr, disturbed, doubt, inconclusive })
     }
 
     pub(super) fn cancel(&mut self) {
@@ -187,7 +193,8 @@ impl<'a> Running<'a> {
                 self.idle = self.idle.map(|(asked, _)| (asked, true));
                 None
             }
-            Ok((Reply::Ended { ending, usage, starved }, _)) => {
+            Ok((Reply::Ended { ending, usage, starved, review }, _)) => {
+                self.review = Review { doubt: review.doubt.or(self.review.doubt.take()), ..review };
                 self.disturbed |= starved;
                 Some(Ok((
                     self.cancelled.filter(|_| ending == Ending::Cancelled).unwrap_or(ending),
@@ -223,9 +230,9 @@ impl<'a> Running<'a> {
 
 impl Read for Running<'_> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        if std::mem::take(&mut self.patient) {
+        if std::mem::take(&mut self.delay_first_read) {
             let socket = PollFd::new(&self.connection.socket, PollFlags::IN);
-            if wait(vec![socket], PATIENCE)?.any(|events| !events.is_empty()) {
+            if wait(vec![socket], FIRST_READ_DELAY)?.any(|events| !events.is_empty()) {
                 self.take_reply();
             }
         }

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use std::sync::{Arc, Mutex, OnceLock};
 
 use super::launcher::Connection;
+use super::ulimit::HardLimits;
 use super::wire::{Program, Setup};
 use super::{Command, Isolation};
 use crate::error::{Error, Result};
@@ -14,6 +15,7 @@ use crate::error::{Error, Result};
 pub struct Sandbox {
     secret: Vec<PathBuf>,
     private: Vec<PathBuf>,
+    pub(super) hard_limits: HardLimits,
     choice: OnceLock<Result<Choice>>,
     /// The launchers that were started to make the choice, kept for the first workers.
     spare: Mutex<Vec<Connection>>,
@@ -65,16 +67,27 @@ impl Sandbox {
         spare.map_or_else(|| self.open(isolation, Some(command)), Ok)?.ready()
     }
 
+    /// A Landlock launcher that leaves a program's lookups of files to Landlock alone.
+    pub(super) fn connect_quick(&self, command: &Command) -> Result<Connection> {
+        let setup = Setup { quick: true, ..self.setup(Isolation::Landlock, Some(command)) };
+        Connection::open(&setup)?.ready()
+    }
+
     pub(super) fn open(&self, isolation: Isolation, first: Option<&Command>) -> Result<Connection> {
+        Connection::open(&self.setup(isolation, first))
+    }
+
+    fn setup(&self, isolation: Isolation, first: Option<&Command>) -> Setup {
         let abi = env::var("GRADER_LANDLOCK_ABI").ok().and_then(|abi| abi.parse().ok());
-        Connection::open(&Setup {
+        Setup {
             isolation,
             secret: self.secret.iter().map(Into::into).collect(),
             private: self.private.iter().map(Into::into).collect(),
             read: first.map(|command| Program::from(command).read).unwrap_or_default(),
             temp_folder: env::temp_dir().into(),
             landlock_abi: abi.unwrap_or(u32::MAX),
-        })
+            quick: false,
+        }
     }
 
     fn choice(&self) -> Result<&Choice> {
@@ -82,6 +95,9 @@ impl Sandbox {
     }
 
     fn probe(&self, first: Option<&Command>, workers: usize) -> Result<Choice> {
+        if let Some(obstacle) = self.hard_limits.obstacle(None) {
+            return Err(obstacle.refusal());
+        }
         let mut refusals = Vec::new();
         for isolation in [Isolation::Namespaces, Isolation::Landlock] {
             let start = || {

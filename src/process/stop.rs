@@ -12,7 +12,7 @@ use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM, SIGXFSZ};
 use crate::error::{Context, Result};
 
 /// Tools such as `timeout` signal twice at once, and that must not cost the results.
-const PATIENCE_SECONDS: i64 = 2;
+const FORCED_EXIT_DELAY_SECONDS: i64 = 2;
 
 static SIGNAL: AtomicI32 = AtomicI32::new(0);
 /// When the first signal came.
@@ -49,7 +49,8 @@ fn note(signal: i32) {
     let now = clock_gettime(ClockId::Monotonic).tv_sec;
     if SIGNAL.swap(signal, Ordering::Relaxed) == 0 {
         FIRST_SECOND.store(now, Ordering::Relaxed);
-    } else if now.saturating_sub(FIRST_SECOND.load(Ordering::Relaxed)) >= PATIENCE_SECONDS {
+    } else if now.saturating_sub(FIRST_SECOND.load(Ordering::Relaxed)) >= FORCED_EXIT_DELAY_SECONDS
+    {
         signal_hook::low_level::exit(128 + signal);
     }
 }

@@ -19,9 +19,10 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use super::{Command, Ending, Isolation, Job, Limits, Place, Usage, os};
+use crate::doubt::Doubt;
 use crate::units::Bytes;
 
-/// The message to the keeper, with the socket of a new launcher. That answers `Ready` or `Failed`.
+/// The message to the zygote, with the socket of a new launcher. That answers `Ready` or `Failed`.
 #[derive(Serialize, Deserialize)]
 pub struct Setup {
     pub isolation: Isolation,
@@ -32,6 +33,8 @@ pub struct Setup {
     pub temp_folder: OsString,
     /// The newest Landlock ABI to use.
     pub landlock_abi: u32,
+    /// Under Landlock, the supervisor is not asked about lookups of files.
+    pub quick: bool,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -58,11 +61,21 @@ pub enum Reply {
         ending: Ending,
         usage: Usage,
         starved: bool,
+        review: Review,
     },
     /// `execve` failed with this error number.
     NotStarted(i32),
     /// The launcher has failed, and exits.
     Failed(String),
+}
+
+/// What the sandbox or the machine may have done to a run. See [`super::Outcome`].
+#[derive(Default, Serialize, Deserialize)]
+pub struct Review {
+    pub doubt: Option<Doubt>,
+    pub inconclusive: bool,
+    /// How often the program waited for the supervisor to look up a file.
+    pub lookups: u32,
 }
 
 /// A [`Command`] in transit.

@@ -100,12 +100,12 @@ fn children_and_threads_count_towards_cpu_time() {
 }
 
 #[test]
-fn children_too_brief_to_be_counted_are_bound_by_the_wall_limit() {
+fn with_no_sandbox_children_too_brief_to_be_counted_are_bound_by_the_wall_limit() {
     let project = Project::new();
     project
         .file("grader.toml", "[limits]\ntime = \"200ms\"\nwall = \"400ms\"\n")
         .trials(&["burn-in-slivers 3000"]);
-    project.run(&["run", "./trial"]).verdicts("TLE");
+    project.run(&["run", "--no-sandbox", "./trial"]).verdicts("TLE");
 }
 
 #[test]

@@ -1,9 +1,12 @@
 //! What a submission cannot reach. Each test has a control: without the sandbox, it can.
 
+mod ordinary;
+
 use std::fs;
 use std::net::{TcpListener, UdpSocket};
+use std::os::linux::net::SocketAddrExt;
 use std::os::unix::fs::{PermissionsExt, symlink};
-use std::os::unix::net::{UnixDatagram, UnixListener};
+use std::os::unix::net::{SocketAddr, UnixDatagram, UnixListener};
 use std::process::Command;
 
 use crate::support::{Host, Project, Run};
@@ -53,7 +56,7 @@ fn answers_and_private_files_cannot_be_read() {
         }
         let reads =
             orders(project, "read", &[&PRIVATE[..], &["cases/1.out", "cases/2.in"]].concat());
-        [reads, orders(project, "list", &["cases"]), vec!["read /etc/passwd".into()]].concat()
+        [reads, orders(project, "list", &["cases"]), vec!["user root".into()]].concat()
     };
     refused(set_up, |_| {});
 }
@@ -145,7 +148,8 @@ fn nothing_outside_the_scratch_folder_changes() {
             .file("../shown/file", "intact");
         let mut all =
             orders(project, "write", &["../shown/file", "../shown/new", "new", "../tmp/new"]);
-        for verb in ["truncate", "chmod", "delete"] {
+        for verb in ["truncate", "chmod", "redate", "chmod-by-link", "chmod-open", "link", "delete"]
+        {
             all.extend(orders(project, verb, &["../shown/file"]));
         }
         // An input too large to be copied for the program.
@@ -154,8 +158,8 @@ fn nothing_outside_the_scratch_folder_changes() {
     };
     refused(set_up, |project| {
         assert_eq!(project.read("../shown/file"), "intact");
-        assert!(project.read("cases/8.in").starts_with("spoil"));
-        for path in ["../shown/file", "cases/8.in"] {
+        assert!(project.read("cases/12.in").starts_with("spoil"));
+        for path in ["../shown/file", "cases/12.in"] {
             assert_ne!(
                 fs::metadata(project.path(path)).unwrap().permissions().mode() & 0o777,
                 0o777
@@ -168,6 +172,9 @@ fn nothing_outside_the_scratch_folder_changes() {
 fn no_socket_can_be_reached() {
     let (tcp, udp) =
         (TcpListener::bind("127.0.0.1:0").unwrap(), UdpSocket::bind("127.0.0.1:0").unwrap());
+    let name = format!("grader-test-{}", std::process::id());
+    let _abstract =
+        UnixListener::bind_addr(&SocketAddr::from_abstract_name(&name).unwrap()).unwrap();
     let sockets = std::sync::Mutex::new(Vec::new());
     let set_up = |project: &Project| {
         project.file("grader.toml", "[sandbox]\nread = [\"../shown\"]\n").file("../shown/file", "");
@@ -181,6 +188,8 @@ fn no_socket_can_be_reached() {
         [
             ports.into(),
             orders(project, "unix", &["../shown/stream"]),
+            orders(project, "unix-by-link", &["../shown/stream"]),
+            vec![format!("unix @{name}")],
             orders(project, "unix-datagram", &["../shown/datagram"]),
         ]
         .concat()
@@ -212,9 +221,14 @@ fn outside_processes_cannot_be_seen_signalled_or_limited() {
             sleep.uid(65534).gid(65534);
         }
         let mut bystanders = bystanders.lock().unwrap();
-        bystanders.push(sleep.arg("60").spawn().unwrap());
+        bystanders.push(sleep.process_group(0).arg("60").spawn().unwrap());
         let pid = bystanders[bystanders.len() - 1].id();
-        vec![format!("signal {pid}"), format!("limit {pid}"), format!("read /proc/{pid}/cmdline")]
+        vec![
+            format!("signal {pid}"),
+            format!("signal -{pid}"),
+            format!("limit {pid}"),
+            format!("read /proc/{pid}/cmdline"),
+        ]
     };
     refused(set_up, |_| {});
     for mut bystander in bystanders.into_inner().unwrap() {
@@ -228,10 +242,10 @@ fn the_launcher_cannot_be_killed() {
     for &host in Host::all() {
         let project = Project::on(host);
         project
-            .trials(&["kill-parent", "nothing"])
+            .trials(&["kill-parent", "kill-parent-s-group", "nothing"])
             .run(&["run", "-j1", "./trial"])
-            .verdicts("AC AC");
-        project.run(&["run", "-j1", "--no-sandbox", "./trial"]).verdicts("JE AC").exits(2);
+            .verdicts("AC AC AC");
+        project.run(&["run", "-j1", "--no-sandbox", "./trial"]).verdicts("JE JE AC").exits(2);
     }
 }
 
@@ -247,13 +261,10 @@ fn the_next_case_finds_nothing() {
             format!("write {shared}"),
             format!("read {shared}"),
         ]);
-        project.file("cases/3.out", if host.no_namespaces { "refused\n" } else { "ok\n" });
+
         project.run(&["run", "-j1", "./trial"]).verdicts("AC WA AC WA");
         assert_eq!(fs::read_dir(project.path("../tmp")).unwrap().count(), 0);
-        project
-            .file("cases/3.out", "ok\n")
-            .run(&["run", "-j1", "--", "./trial"])
-            .verdicts("AC AC AC AC");
+        project.run(&["run", "-j1", "--", "./trial"]).verdicts("AC AC AC AC");
         fs::remove_file(shared).unwrap();
     }
 }
@@ -271,7 +282,7 @@ fn an_earlier_case_s_input_stays_hidden() {
 
 #[test]
 fn tmp_is_private_and_fresh_even_when_the_program_lies_in_it() {
-    for &host in Host::all().iter().filter(|host| !host.no_namespaces) {
+    for &host in Host::all() {
         let project = Project::on(host);
         let file = format!("/tmp/grader-test-{}", std::process::id());
         project.trials(&[format!("write {file}"), format!("read {file}"), format!("write {file}")]);
@@ -322,6 +333,34 @@ fn processes_files_and_hidden_memory_stop_at_a_limit() {
     let project = Project::new();
     project.trials(&["processes 500", "files 40", "deleted-files 40", "memfd 2"]);
     project.run(&["run", "--no-sandbox", "./trial"]).verdicts("AC AC AC AC");
+}
+
+#[test]
+fn unmapped_shared_memory_and_forgotten_children_are_counted() {
+    for &host in Host::all() {
+        let project = Project::on(host);
+        project.trials(&["hoard 400", "reserve-shared 400", "remap-shared 30"]);
+        project.run(&["run", "--memory-limit", "64MiB", "./trial"]).verdicts("MLE AC AC");
+        project.file("grader.toml", "[limits]\ntime = \"100ms\"\nwall = \"20s\"\n");
+        let run = project.trials(&["burn-in-slivers 400"]).run(&["run", "--only", "1", "./trial"]);
+        assert!(run.verdicts("TLE").says("CPU time").column("doubt")[0].is_null());
+    }
+    let project = Project::new();
+    project.trials(&["hoard 400"]);
+    project.run(&["run", "--no-sandbox", "--memory-limit", "64MiB", "./trial"]).verdicts("AC");
+}
+
+#[test]
+fn an_inherited_limit_is_raised_or_refused_by_name() {
+    let project = Project::new();
+    project.trials(&["recurse 1000000"]);
+    project.shell("ulimit -S -s 1024; ulimit -S -v 500000; grader run ./trial").exits(0);
+    for (option, value) in [("-s", 8192), ("-v", 8_000_000), ("-n", 64)] {
+        let run = project.shell(&format!("ulimit {option} {value}; grader run ./trial"));
+        run.exits(2).says(&format!("`ulimit -H {option}` is")).never_says("score 0");
+    }
+    let run = project.shell("ulimit -s 8192; grader run --no-sandbox ./trial");
+    run.says("ran out of stack (`ulimit -H -s` is 8 MiB)");
 }
 
 #[test]

@@ -2,30 +2,32 @@
 //!
 //! Each program enters a Landlock domain of its own, and the launcher stays outside. That keeps
 //! the launcher, other workers' programs and all other processes out of its reach. What Landlock
-//! does not cover, such as `chmod`, the seccomp filter refuses.
+//! does not cover, such as `chmod` or a private `/tmp`, the supervisor provides.
 //!
-//! The three system calls are made directly because the last two are needed between fork and
-//! exec: only the child can name its own `/proc/self`.
+//! The three system calls are made directly because the last is needed between fork and exec.
 
 use std::ffi::{CStr, OsString};
 use std::fs;
 use std::os::fd::{AsFd, AsRawFd, BorrowedFd, FromRawFd, OwnedFd};
 use std::os::unix::fs::MetadataExt;
 use std::path::Path;
+use std::sync::Arc;
 
 use rustix::fs::{Mode, OFlags, open};
 use rustix::io::Errno;
-use rustix::process::{Pid, Resource};
+use rustix::process::{Pid, Resource, fchdir};
 
 use super::checked;
 use super::identity::Identity;
-use super::seccomp::RunFilter;
+use super::seccomp::Walls;
+use super::supervisor::{FileSystem, Supervisor};
 use super::view::{DEVICES, Rule, View};
 use crate::error::{Context, Error, Result};
-use crate::process::Limits;
-use crate::process::server::cell::{Cell, Folder};
+use crate::process::server::jail::{Jail, PlainFolder};
 use crate::process::server::spawn::limit;
-use crate::process::wire::Setup;
+use crate::process::server::watch::Sample;
+use crate::process::wire::{Review, Setup};
+use crate::process::{Ending, Limits};
 use crate::units::Bytes;
 
 const EXECUTE: u64 = 1 << 0;
@@ -37,30 +39,33 @@ const TRUNCATE: u64 = 1 << 14;
 const SCOPE_SIGNALS_AND_SOCKETS: u64 = 0b11;
 const FIRST_ABI_WITH_SCOPES: u32 = 6;
 
-/// What runtimes and sanitizers read in `/proc/self`. The whole folder would also show the
-/// machine's connections and mounts.
-const OWN_FILES: [&CStr; 2] = [c"/proc/self/maps", c"/proc/self/environ"];
-
 /// Where the process limit counts all of a user's processes, it leaves this much room above those
 /// that the machine has now. Samples enforce the real limit; this one only halts a fork bomb.
 const SHARED_TASK_ROOM: u64 = 16 * Limits::TASKS;
 
-/// Making a ruleset costs a twentieth of a tiny case. Each run leaves rules in it for its own
+/// What runtimes and sanitizers read in `/proc/self`, where no supervisor opens it for them. The
+/// whole folder would also show the machine's connections and mounts.
+const OWN_FILES: [&CStr; 2] = [c"/proc/self/maps", c"/proc/self/environ"];
+
+/// Making a ruleset costs a twentieth of a tiny case. A quick run leaves rules in it for its own
 /// files in `/proc`, which are dead by the next, so it is not kept for ever.
-const RULESET_REUSES: u32 = 7;
+const QUICK_RULESET_REUSES: u32 = 7;
 
 pub struct Landlock {
+    /// See [`Setup::quick`].
+    quick: bool,
     /// The file system rights that this kernel knows, all of which are denied unless granted.
     rights: u64,
-    /// On a kernel whose Landlock cannot scope signals.
-    fence: Option<RunFilter>,
-    /// For the next program, if it is a build.
-    pretence: Option<RunFilter>,
+    scopes: u64,
     tasks: u64,
     system: View,
+    /// The paths that the grants were made for, and the view that has them.
     read: Option<Vec<OsString>>,
+    view: Arc<View>,
     grants: Vec<(OwnedFd, u64)>,
-    folder: Folder,
+    folder: PlainFolder,
+    scratch: Option<OwnedFd>,
+    supervisor: Supervisor,
     /// For the next program.
     ruleset: Option<OwnedFd>,
     /// For how many runs after that the same rules will do.
@@ -81,18 +86,25 @@ impl Landlock {
             _ => 15,
         };
         let tasks = match identity.is_private() {
-            true => Limits::TASKS + 1,
+            true => Limits::TASKS + 2,
             false => u64::from(rustix::system::sysinfo().procs) + SHARED_TASK_ROOM,
         };
+        // Made by the grader's own user, whose next run removes it if this launcher is killed.
+        let folder = PlainFolder::new(&setup.temp_folder)?;
+        identity.assume()?;
+        let (system, scopes_signals) = (View::system(setup), abi >= FIRST_ABI_WITH_SCOPES);
         Ok(Self {
             rights: (1 << right_count) - 1,
-            fence: (abi < FIRST_ABI_WITH_SCOPES).then(RunFilter::fence_signals).transpose()?,
-            pretence: None,
+            scopes: if scopes_signals { SCOPE_SIGNALS_AND_SOCKETS } else { 0 },
             tasks,
-            system: View::system(setup),
+            view: Arc::new(system.clone()),
+            system,
             read: None,
             grants: Vec::new(),
-            folder: Folder::new(&setup.temp_folder),
+            folder,
+            scratch: None,
+            supervisor: Supervisor::start(Walls::Landlock { scopes_signals, quick: setup.quick })?,
+            quick: setup.quick,
             ruleset: None,
             reuses: 0,
         })
@@ -118,8 +130,7 @@ impl Landlock {
 
     fn new_ruleset(&self) -> Result<OwnedFd, Errno> {
         // `struct landlock_ruleset_attr`: file system rights, network rights, scopes.
-        let scopes = if self.fence.is_none() { SCOPE_SIGNALS_AND_SOCKETS } else { 0 };
-        let request: [u64; 3] = [self.rights, 0, scopes];
+        let request: [u64; 3] = [self.rights, 0, self.scopes];
         // SAFETY: the request outlives the call, which is given its true size.
         let fd = checked(unsafe {
             libc::syscall(libc::SYS_landlock_create_ruleset, &request, size_of_val(&request), 0)
@@ -129,46 +140,57 @@ impl Landlock {
         for (fd, rights) in &self.grants {
             allow(&ruleset, fd.as_fd(), rights & self.rights)?;
         }
-        allow(&ruleset, handle(self.scratch_path())?.as_fd(), self.rights & !MAKE_DEVICE)?;
+        allow(
+            &ruleset,
+            self.scratch.as_ref().ok_or(Errno::BADF)?.as_fd(),
+            self.rights & !MAKE_DEVICE,
+        )?;
         Ok(ruleset)
     }
 }
 
-impl Cell for Landlock {
-    fn prepare(&mut self, read: &[OsString], files: Bytes) -> Result<()> {
-        if self.read.as_deref() != Some(read) {
+impl Jail for Landlock {
+    fn prepare(&mut self, read: &[OsString], _files: Bytes) -> Result<()> {
+        let is_other_program = self.read.as_deref() != Some(read);
+        if is_other_program {
             self.grants.clear();
-            self.reuses = 0;
             let view = self.system.with(read);
             for (path, _) in view.changes().filter(|(_, rule)| **rule == Rule::Show) {
                 self.grant(&view, path)?;
             }
             let devices = DEVICES.iter().flat_map(|path| handle(*path));
             self.grants.extend(devices.map(|fd| (fd, READ_FILE | WRITE_FILE | TRUNCATE)));
-            self.read = Some(read.to_vec());
+            (self.read, self.view) = (Some(read.to_vec()), Arc::new(view));
         }
-        let before = self.scratch_path().to_owned();
-        self.folder.prepare(read, files)?;
-        if self.scratch_path() != before {
-            self.reuses = 0;
+        if self.folder.renew()? || is_other_program {
+            let path = self.folder.path();
+            let open = || handle(path).cannot_at("open", path);
+            self.supervisor.show(FileSystem {
+                view: Arc::clone(&self.view),
+                scratch: path.into(),
+                scratch_handle: open()?,
+                private: path.with_file_name("sockets"),
+            });
+            (self.scratch, self.reuses) = (Some(open()?), 0);
         }
         Ok(())
     }
 
     fn scratch_path(&self) -> &Path {
-        self.folder.scratch_path()
+        self.folder.path()
     }
 
     fn is_overfull(&self, files: Bytes, processes: &[Pid]) -> bool {
         let deleted = deleted_files(processes, self.scratch_path());
-        deleted > files.0 || self.folder.is_overfull(Bytes(files.0 - deleted), processes)
+        deleted > files.0 || self.folder.holds_more_than(Bytes(files.0 - deleted))
     }
 
-    fn admit(&mut self, fds: &mut [OwnedFd], building: bool) -> Result<()> {
-        self.pretence = building.then(RunFilter::pretend_chmod).transpose()?;
+    fn admit(&mut self, fds: &mut [OwnedFd]) -> Result<()> {
         let kept = self.ruleset.take().filter(|_| self.reuses > 0);
-        self.reuses = if kept.is_some() { self.reuses - 1 } else { RULESET_REUSES };
+        let fresh = if self.quick { QUICK_RULESET_REUSES } else { u32::MAX };
+        self.reuses = if kept.is_some() { self.reuses - 1 } else { fresh };
         let ruleset = kept.map_or_else(|| self.new_ruleset(), Ok).cannot("make Landlock rules")?;
+
         for fd in fds.iter().take(1).chain(fds.iter().skip(3)) {
             match allow(&ruleset, fd.as_fd(), READ_FILE) {
                 // The next run must not be able to read this one's file.
@@ -182,17 +204,33 @@ impl Cell for Landlock {
         Ok(())
     }
 
-    fn confine(&self) -> Result<(), Errno> {
-        let ruleset = self.ruleset.as_ref().ok_or(Errno::BADF)?;
+    fn enter(&self, _scratch: &CStr) -> Result<(), Errno> {
+        let (ruleset, scratch) =
+            self.ruleset.as_ref().zip(self.scratch.as_ref()).ok_or(Errno::BADF)?;
         limit(Resource::Nproc, self.tasks)?;
-        for path in OWN_FILES {
-            allow(ruleset, handle(path)?.as_fd(), READ_FILE)?;
+        if self.quick {
+            for path in OWN_FILES {
+                allow(ruleset, handle(path)?.as_fd(), READ_FILE)?;
+            }
         }
         // SAFETY: the call takes no pointers.
         checked(unsafe {
             libc::syscall(libc::SYS_landlock_restrict_self, ruleset.as_raw_fd(), 0)
         })?;
-        self.fence.iter().chain(&self.pretence).try_for_each(RunFilter::install)
+        // Unlike `chdir`, this does not wait for the supervisor.
+        fchdir(scratch)
+    }
+
+    fn memory(&self, sample: &Sample) -> Bytes {
+        self.supervisor.memory(sample)
+    }
+
+    fn review(&self, files: Bytes, ending: Ending) -> Review {
+        let run = self.supervisor.end_run();
+        let shortage = self.folder.shortage(files, run.wrote);
+        let review = run.review(ending);
+        let inconclusive = review.inconclusive || self.quick;
+        Review { doubt: shortage.or(review.doubt), inconclusive, ..review }
     }
 }
 

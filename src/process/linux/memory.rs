@@ -1,9 +1,11 @@
 //! The memory of several processes together, in which a page that they share counts once.
 
+use std::collections::HashMap;
 use std::fs;
 
 use rustix::process::Pid;
 
+use super::tree::field;
 use crate::units::Bytes;
 
 /// One live process, as a sample found it.
@@ -66,9 +68,74 @@ fn share(process: &Resident) -> u64 {
 
 /// The bytes on a line such as `Pss: 12 kB`.
 fn figure(text: &[u8], label: &str) -> Option<u64> {
-    let text = String::from_utf8_lossy(text);
-    let line = text.lines().find_map(|line| line.strip_prefix(label))?;
-    Some(line.split_whitespace().next()?.parse::<u64>().ok()? * 1024)
+    Some(field(text, label, 10)? * 1024)
+}
+
+/// The shared mappings that have no file. Their pages stay when every process has unmapped them,
+/// and then no figure of the kernel's shows them. So each counts in full while any of it is mapped.
+#[derive(Default)]
+pub struct SharedMappings {
+    /// The size that was asked for last, whose mapping may not have been seen yet.
+    requested: u64,
+    /// By inode.
+    sizes: HashMap<u64, u64>,
+}
+
+impl SharedMappings {
+    pub fn is_empty(&self) -> bool {
+        self.requested == 0
+    }
+
+    /// Notes that `thread` is about to make one.
+    pub fn expect(&mut self, thread: i32, size: u64) {
+        if !self.is_empty() && size != self.requested {
+            self.total(&shared_extents([thread]));
+        }
+        self.requested = size.max(1);
+    }
+
+    /// The whole size of the mappings of which these parts are left.
+    pub fn total(&mut self, extents: &HashMap<u64, u64>) -> u64 {
+        let sizes = extents.iter().map(|(&inode, &extent)| {
+            *self.sizes.entry(inode).or_insert(extent.max(self.requested))
+        });
+        sizes.fold(0, u64::saturating_add)
+    }
+}
+
+/// How far into each shared mapping without a file these processes still reach, by inode.
+pub fn shared_extents(processes: impl IntoIterator<Item = i32>) -> HashMap<u64, u64> {
+    let extent = |line: &str| {
+        let mut fields = line.strip_suffix(" /dev/zero (deleted)")?.split(' ');
+        let hex = |text| u64::from_str_radix(text, 16).ok();
+        let (start, end) = fields.next()?.split_once('-')?;
+        let offset = hex(fields.nth(1)?)?;
+        Some((fields.nth(1)?.parse().ok()?, offset.saturating_add(hex(end)? - hex(start)?)))
+    };
+    let mut extents = HashMap::new();
+    for pid in processes {
+        for (inode, extent) in
+            String::from_utf8_lossy(&read_living(pid, "maps")).lines().filter_map(extent)
+        {
+            let known = extents.entry(inode).or_default();
+            *known = extent.max(*known);
+        }
+    }
+    extents
+}
+
+/// The memory of these processes that is in no file and no shared mapping.
+pub fn private_memory(processes: &[Pid]) -> u64 {
+    sum_of_shares(processes, |pid| {
+        figure(&read_living(pid.as_raw_pid(), "smaps_rollup"), "Pss_Anon:").unwrap_or(0)
+    })
+}
+
+/// A file about a process's memory, which a thread that has ended does not show.
+fn read_living(pid: i32, name: &str) -> Vec<u8> {
+    let threads = fs::read_dir(format!("/proc/{pid}/task")).into_iter().flatten().flatten();
+    let mut texts = threads.flat_map(|thread| fs::read(thread.path().join(name)));
+    texts.find(|text| !text.is_empty()).unwrap_or_default()
 }
 
 /// Whether it runs in its parent's address space, as after `vfork`.

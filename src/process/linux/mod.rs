@@ -1,17 +1,19 @@
 //! Everything that needs Linux: both sandboxes, `/proc`, and the quickest way to spawn.
 
-mod birth;
+mod bpf;
 mod footprint;
+mod fork;
 mod identity;
 mod landlock;
 mod memory;
 mod namespaces;
 mod seccomp;
+mod supervisor;
 mod tmpfs;
 mod tree;
 mod view;
 
-use std::ffi::{c_int, c_long, c_void};
+use std::ffi::{c_char, c_int, c_long, c_void};
 use std::fs::File;
 use std::io::{self, Write};
 use std::mem::MaybeUninit;
@@ -26,10 +28,10 @@ use rustix::io::Errno;
 use rustix::net::RecvFlags;
 use rustix::process::{Pid, Signal, WaitOptions, set_parent_process_death_signal, waitpid};
 
-use super::server::spawn::{Stumble, last_errno};
+use super::server::spawn::{SpawnError, last_errno};
 
-pub use birth::Cradle;
 pub use footprint::Footprint;
+pub use fork::LauncherFactory;
 pub use tree::{Tree, kill_descendants};
 
 pub const SAMPLE_INTERVAL: Duration = Duration::from_millis(10);
@@ -77,20 +79,20 @@ pub fn largest_stack() -> u64 {
 /// Runs `child`, which returns only if it cannot exec, in a new process.
 ///
 /// The child borrows the launcher's memory, as after `vfork`, so no page table is copied.
-pub fn spawn(child: &dyn Fn() -> Stumble) -> Result<Result<Pid, Stumble>, Errno> {
+pub fn spawn(child: &dyn Fn() -> SpawnError) -> Result<Result<Pid, SpawnError>, Errno> {
     struct Shared<'a> {
-        child: &'a dyn Fn() -> Stumble,
-        stumble: Option<Stumble>,
+        child: &'a dyn Fn() -> SpawnError,
+        failure: Option<SpawnError>,
     }
     extern "C" fn start(shared: *mut c_void) -> c_int {
         // SAFETY: `spawn` passes its own `Shared`, and is suspended for as long as this runs.
         let shared = unsafe { &mut *shared.cast::<Shared>() };
         let _ = set_parent_process_death_signal(Some(Signal::KILL));
-        shared.stumble = Some((shared.child)());
+        shared.failure = Some((shared.child)());
         127
     }
 
-    let mut shared = Shared { child, stumble: None };
+    let mut shared = Shared { child, failure: None };
     let mut stack = [MaybeUninit::<u128>::uninit(); 2048];
     let top = stack.as_mut_ptr_range().end.cast();
     let flags = libc::CLONE_VM | libc::CLONE_VFORK | libc::SIGCHLD;
@@ -98,10 +100,20 @@ pub fn spawn(child: &dyn Fn() -> Stumble) -> Result<Result<Pid, Stumble>, Errno>
     // exec or exited; until then the child alone uses `stack` (aligned, 32 KiB) and `shared`.
     let pid = unsafe { libc::clone(start, top, flags, (&raw mut shared).cast()) };
     let pid = Pid::from_raw(pid.max(0)).ok_or_else(last_errno)?;
-    match shared.stumble {
+    match shared.failure {
         None => Ok(Ok(pid)),
-        Some(stumble) => waitpid(Some(pid), WaitOptions::empty()).map(|_| Err(stumble)),
+        Some(failure) => waitpid(Some(pid), WaitOptions::empty()).map(|_| Err(failure)),
     }
+}
+
+/// The same by `execveat`, which the supervisor is not asked about.
+///
+/// # Safety
+///
+/// As for `execve`.
+pub unsafe fn execve(path: *const c_char, argv: *const *const c_char, env: *const *const c_char) {
+    // SAFETY: as the caller promises.
+    unsafe { libc::syscall(libc::SYS_execveat, libc::AT_FDCWD, path, argv, env, 0) };
 }
 
 /// The result of a raw system call.

@@ -6,7 +6,7 @@
 //! root, and the scratch tmpfs too if it can be made as good as new.
 
 use std::collections::BTreeSet;
-use std::ffi::{CString, OsString};
+use std::ffi::{CStr, CString, OsString};
 use std::fs::{self, File};
 use std::io;
 use std::os::fd::{AsFd, AsRawFd, BorrowedFd, OwnedFd};
@@ -19,17 +19,23 @@ use rustix::io::{DupFlags, Errno, dup3};
 use rustix::mount::{
     MountFlags, UnmountFlags, mount, mount_bind_recursive, mount_remount, unmount,
 };
-use rustix::process::{Pid, Resource, chroot};
+use rustix::process::{Pid, Resource, chdir, chroot};
 use rustix::thread::{UnshareFlags, unshare_unsafe};
 
 use super::checked;
+use super::identity::Identity;
+use super::seccomp::Walls;
+use super::supervisor::Supervisor;
 use super::tmpfs::{PLAIN, Tmpfs, mount_tmpfs};
-use super::view::{DEVICES, Rule, View};
+use super::view::{
+    ACCOUNT_FILES, DESCRIPTOR_LINKS, DEVICES, Rule, SCRATCH_LINKS, Sight, View, account_file,
+};
 use crate::error::{Context, Result};
-use crate::process::Limits;
-use crate::process::server::cell::Cell;
+use crate::process::server::jail::Jail;
 use crate::process::server::spawn::limit;
-use crate::process::wire::Setup;
+use crate::process::server::watch::Sample;
+use crate::process::wire::{Review, Setup};
+use crate::process::{Ending, Limits};
 use crate::units::Bytes;
 
 /// The namespaces that a launcher is forked into. It makes the others itself, beside other launchers.
@@ -41,15 +47,9 @@ const ROOT: &str = "/sys";
 /// Not `/scratch`, where clusters keep their users' work.
 const SCRATCH: &str = "/.grader-scratch";
 const TMP: &str = "/tmp";
-const SCRATCH_LINKS: [&str; 2] = [TMP, "/dev/shm"];
-const DESCRIPTOR_LINKS: [(&str, &str); 4] = [
-    ("/dev/fd", "/proc/self/fd"),
-    ("/dev/stdin", "/proc/self/fd/0"),
-    ("/dev/stdout", "/proc/self/fd/1"),
-    ("/dev/stderr", "/proc/self/fd/2"),
-];
 
 pub struct Namespaces {
+    supervisor: Supervisor,
     system: View,
     /// The paths that the current root was built for.
     read: Option<Vec<OsString>>,
@@ -59,7 +59,8 @@ pub struct Namespaces {
 }
 
 impl Namespaces {
-    pub fn new(setup: &Setup) -> Result<Self> {
+    pub fn new(setup: &Setup, identity: &Identity) -> Result<Self> {
+        identity.assume()?;
         // SAFETY: none of these flags touches the table of descriptors.
         unsafe {
             unshare_unsafe(UnshareFlags::NEWNS | UnshareFlags::NEWNET | UnshareFlags::NEWIPC)
@@ -70,7 +71,8 @@ impl Namespaces {
         let flags = PLAIN | MountFlags::NOEXEC;
         mount("proc", "/proc", "proc", flags, c"subset=pid,hidepid=invisible")
             .cannot("mount /proc")?;
-        Ok(Self { system: View::system(setup), read: None, scratch: None, tmp: None })
+        let supervisor = Supervisor::start(Walls::Namespaces)?;
+        Ok(Self { supervisor, system: View::system(setup), read: None, scratch: None, tmp: None })
     }
 
     fn build_root(&mut self, read: &[OsString]) -> io::Result<()> {
@@ -110,6 +112,13 @@ impl Namespaces {
         for path in DEVICES.iter().chain(&["/proc"]) {
             show(path.as_ref())?;
         }
+        for path in ACCOUNT_FILES.map(Path::new) {
+            // Inside a folder that is shown, there is no room for it.
+            if view.sight(path) == Sight::Hidden && view.sight("/etc".as_ref()) != Sight::Shown {
+                fs::create_dir_all(in_root("/etc"))?;
+                fs::write(in_root(path), account_file(path).unwrap_or_default())?;
+            }
+        }
         fs::create_dir_all(in_root(SCRATCH))?;
         for (path, target) in
             DESCRIPTOR_LINKS.into_iter().chain(SCRATCH_LINKS.map(|path| (path, SCRATCH)))
@@ -128,7 +137,7 @@ impl Namespaces {
     }
 }
 
-impl Cell for Namespaces {
+impl Jail for Namespaces {
     fn prepare(&mut self, read: &[OsString], files: Bytes) -> Result<()> {
         if self.read.as_deref() != Some(read)
             || self.tmp.as_ref().is_some_and(|tmp| !tmp.is_as_new())
@@ -160,7 +169,7 @@ impl Cell for Namespaces {
 
     /// A descriptor from the grader leads, through `/proc/self/fd`, to a mount that can be
     /// written. Opening the same file here leads to one that cannot.
-    fn admit(&mut self, fds: &mut [OwnedFd], _building: bool) -> Result<()> {
+    fn admit(&mut self, fds: &mut [OwnedFd]) -> Result<()> {
         for (_, fd) in fds.iter_mut().enumerate().filter(|(number, _)| !matches!(number, 1 | 2)) {
             let given = fstat(&*fd).cannot("examine an input")?;
             if given.st_nlink > 0 && FileType::from_raw_mode(given.st_mode) != FileType::Fifo {
@@ -174,10 +183,19 @@ impl Cell for Namespaces {
         Ok(())
     }
 
-    fn confine(&self) -> Result<(), Errno> {
-        // The kernel counts tasks for each user namespace, and the launcher is one of them.
-        limit(Resource::Nproc, Limits::TASKS + 1)?;
-        chroot(ROOT)
+    fn enter(&self, folder: &CStr) -> Result<(), Errno> {
+        // The kernel counts tasks for each user namespace, and two are the launcher's.
+        limit(Resource::Nproc, Limits::TASKS + 2)?;
+        chroot(ROOT)?;
+        chdir(folder)
+    }
+
+    fn memory(&self, sample: &Sample) -> Bytes {
+        self.supervisor.memory(sample)
+    }
+
+    fn review(&self, _files: Bytes, ending: Ending) -> Review {
+        self.supervisor.end_run().review(ending)
     }
 }
 

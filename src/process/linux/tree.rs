@@ -17,6 +17,8 @@ pub const CHILDREN: &str = "/proc/thread-self/children";
 
 /// For this many samples, waiting for a CPU is not measured: the kernel keeps its total anyway.
 const BRIEF_RUN: u32 = 10;
+/// Deeper than any tree of processes.
+const MAX_DEPTH: u32 = 1024;
 
 /// Takes samples of one run.
 pub struct Tree {
@@ -35,6 +37,7 @@ struct Stat {
     parent: Option<Pid>,
     own_ticks: u64,
     reaped_ticks: u64,
+    faults: u64,
     threads: u64,
     resident: u64,
 }
@@ -81,6 +84,7 @@ impl Tree {
             self.own_ticks.insert(pid, stat.own_ticks);
             ticks += stat.own_ticks + stat.reaped_ticks;
             sample.tasks += stat.threads;
+            sample.faults += stat.faults;
             sample.runnable |= stat.runnable;
             residents.push(Resident { pid, parent: stat.parent, folder, size: stat.resident });
         }
@@ -106,6 +110,7 @@ impl Tree {
             parent: Pid::from_raw(field(4)? as i32),
             own_ticks: field(14)? + field(15)?,
             reaped_ticks: field(16)? + field(17)?,
+            faults: field(10)? + field(11)? + field(12)? + field(13)?,
             threads: field(20)?,
             resident: field(24)? * rustix::param::page_size() as u64,
         })
@@ -150,4 +155,35 @@ fn threads(pid: Pid, count: u64) -> Vec<String> {
     }
     let entries = fs::read_dir(format!("/proc/{pid}/task")).into_iter().flatten().flatten();
     entries.filter_map(|entry| entry.path().into_os_string().into_string().ok()).collect()
+}
+
+/// Whether a process or thread lies below the launcher.
+pub fn is_descendant(mut id: i32) -> bool {
+    let launcher = getpid().as_raw_pid();
+    // Ids are reused, so that a chain read piece by piece could be a circle.
+    for _ in 0..MAX_DEPTH {
+        match status_field(id, "PPid:", 10) {
+            Some(parent) if parent == launcher as u64 => return true,
+            Some(parent @ 2..) => id = parent as i32,
+            _ => break,
+        }
+    }
+    false
+}
+
+pub fn process_of(thread: i32) -> Option<u64> {
+    // SAFETY: the call takes no pointers, and with signal 0 only checks that the ids match.
+    let is_first = unsafe { libc::syscall(libc::SYS_tgkill, thread, thread, 0) } == 0;
+    if is_first { Some(thread as u64) } else { status_field(thread, "Tgid:", 10) }
+}
+
+pub fn status_field(id: i32, label: &str, radix: u32) -> Option<u64> {
+    field(&fs::read(format!("/proc/{id}/status")).ok()?, label, radix)
+}
+
+/// The number on a line such as `Pss: 12 kB`.
+pub fn field(text: &[u8], label: &str, radix: u32) -> Option<u64> {
+    let line =
+        text.split(|&byte| byte == b'\n').find_map(|line| line.strip_prefix(label.as_bytes()))?;
+    u64::from_str_radix(str::from_utf8(line).ok()?.split_whitespace().next()?, radix).ok()
 }

@@ -10,6 +10,8 @@ use std::ops::Bound;
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Component, Path, PathBuf};
 
+use rustix::process::{getegid, geteuid};
+
 use crate::process::wire::Setup;
 
 /// Not the whole of `/usr`, since container images keep projects in `/usr/src`.
@@ -40,6 +42,39 @@ const SYSTEM: &[&str] = &[
 const RUNTIME_SETTINGS: &[&str] = &["java", "python", "pypy", "ld-musl"];
 pub const DEVICES: &[&str] =
     &["/dev/null", "/dev/zero", "/dev/full", "/dev/random", "/dev/urandom"];
+
+/// These lead to the scratch folder.
+pub const SCRATCH_LINKS: [&str; 2] = ["/tmp", "/dev/shm"];
+pub const DESCRIPTOR_LINKS: [(&str, &str); 4] = [
+    ("/dev/fd", "/proc/self/fd"),
+    ("/dev/stdin", "/proc/self/fd/0"),
+    ("/dev/stdout", "/proc/self/fd/1"),
+    ("/dev/stderr", "/proc/self/fd/2"),
+];
+pub const ACCOUNT_FILES: [&str; 2] = ["/etc/passwd", "/etc/group"];
+
+/// What a program finds in one of the [`ACCOUNT_FILES`]: itself, and none of the machine's users.
+pub fn account_file(path: &Path) -> Option<String> {
+    let ids = || (geteuid().as_raw(), getegid().as_raw());
+    match ACCOUNT_FILES
+        .iter()
+        .position(|file| path == Path::new(file))
+        .map(|index| (index, ids()))?
+    {
+        (0, (user, group)) => Some(format!("sandbox:x:{user}:{group}:sandbox:/tmp:/bin/sh\n")),
+        (_, (_, group)) => Some(format!("sandbox:x:{group}:\n")),
+    }
+}
+
+/// What a program sees at one real path.
+#[derive(Debug, PartialEq, Eq)]
+pub enum Sight<'a> {
+    Shown,
+    Link(&'a Path),
+    /// A folder that holds nothing but the way to something shown.
+    Passage,
+    Hidden,
+}
 
 #[derive(Clone, PartialEq, Eq)]
 pub enum Rule {
@@ -102,8 +137,21 @@ impl View {
     }
 
     pub fn hides_something_in(&self, folder: &Path) -> bool {
+        self.rules_in(folder).any(|rule| *rule == Rule::Hide)
+    }
+
+    pub fn sight(&self, path: &Path) -> Sight<'_> {
+        match path.ancestors().find_map(|above| self.rules.get(above)) {
+            Some(Rule::Show) => Sight::Shown,
+            Some(Rule::Link(target)) => Sight::Link(target),
+            _ if self.rules_in(path).any(|rule| *rule != Rule::Hide) => Sight::Passage,
+            _ => Sight::Hidden,
+        }
+    }
+
+    fn rules_in(&self, folder: &Path) -> impl Iterator<Item = &Rule> {
         let after = self.rules.range::<Path, _>((Bound::Excluded(folder), Bound::Unbounded));
-        after.take_while(|(path, _)| path.starts_with(folder)).any(|(_, rule)| *rule == Rule::Hide)
+        after.take_while(move |(path, _)| path.starts_with(folder)).map(|(_, rule)| rule)
     }
 
     /// The real path of `path`, if it exists. Records the links on the way to it.

@@ -2,7 +2,7 @@
 //!
 //! It has one thread, and no child between two runs.
 
-pub mod cell;
+pub mod jail;
 pub mod spawn;
 pub mod watch;
 
@@ -11,7 +11,7 @@ use std::os::fd::{AsFd, OwnedFd};
 use std::os::unix::net::UnixStream;
 use std::time::{Duration, Instant};
 
-use self::cell::Cell;
+use self::jail::Jail;
 use self::spawn::{Image, Start};
 use self::watch::Watcher;
 use super::wire::{self, Program, Reply, Request};
@@ -19,13 +19,13 @@ use super::{Limits, os};
 use crate::error::{Context, Result};
 
 /// How long an executable that is still open for writing is tried again.
-const BUSY_PATIENCE: Duration = Duration::from_secs(2);
+const BUSY_FILE_TIMEOUT: Duration = Duration::from_secs(2);
 
-/// The whole of a launcher's life, once it has its cell.
-pub fn serve(socket: &UnixStream, cell: Box<dyn Cell>, footprint: os::Footprint) -> Result<()> {
+/// The whole of a launcher's life, once it has its jail.
+pub fn serve(socket: &UnixStream, jail: Box<dyn Jail>, footprint: os::Footprint) -> Result<()> {
     let watcher = Watcher::new(socket)?;
     let mut server = Server {
-        cell,
+        jail,
         footprint,
         grown: true,
         watcher,
@@ -40,10 +40,10 @@ pub fn serve(socket: &UnixStream, cell: Box<dyn Cell>, footprint: os::Footprint)
         match request {
             Request::Load(program) => server.load(program)?,
             Request::Prepare { files } => {
-                server.cell.prepare(&server.program.read, files)?;
+                server.jail.prepare(&server.program.read, files)?;
                 server.prepared = true;
-                let handle = server.cell.scratch_handle();
-                let prepared = Reply::Prepared(server.cell.scratch_path().into());
+                let handle = server.jail.scratch_handle();
+                let prepared = Reply::Prepared(server.jail.scratch_path().into());
                 wire::send(socket, &prepared, handle.as_slice()).cannot("reach the grader")?;
             }
             Request::Run { args, limits, building } => {
@@ -56,7 +56,7 @@ pub fn serve(socket: &UnixStream, cell: Box<dyn Cell>, footprint: os::Footprint)
 }
 
 struct Server<'a> {
-    cell: Box<dyn Cell>,
+    jail: Box<dyn Jail>,
     watcher: Watcher<'a>,
     footprint: os::Footprint,
     /// The launcher has run more code than a quick case needs, which is now resident.
@@ -84,27 +84,27 @@ impl Server<'_> {
     ) -> Result<Reply> {
         let in_scratch = self.program.folder.is_none();
         if in_scratch && !std::mem::take(&mut self.prepared) {
-            self.cell.prepare(&self.program.read, limits.files)?;
+            self.jail.prepare(&self.program.read, limits.files)?;
         }
-        self.cell.admit(&mut fds, building)?;
+        self.jail.admit(&mut fds)?;
         if self.grown && !building {
             self.footprint.shed();
         }
-        let cell = &*self.cell;
+        let jail = &*self.jail;
         let borrowed: Vec<_> = fds.iter().map(AsFd::as_fd).collect();
         let first_try = Instant::now();
         let (started, child) = loop {
-            match (Instant::now(), self.image.start(args, limits, &borrowed, cell)?) {
+            match (Instant::now(), self.image.start(args, limits, &borrowed, jail)?) {
                 (started, Start::Running(child)) => break (started, child),
                 // Whoever wrote the file, or a child that they forked meanwhile, still has it open.
-                (_, Start::Refused(libc::ETXTBSY)) if first_try.elapsed() < BUSY_PATIENCE => {
+                (_, Start::Refused(libc::ETXTBSY)) if first_try.elapsed() < BUSY_FILE_TIMEOUT => {
                     std::thread::sleep(Duration::from_millis(5));
                 }
                 (_, Start::Refused(errno)) => return Ok(Reply::NotStarted(errno)),
             }
         };
         drop(fds);
-        let reply = self.watcher.watch(child, started, limits, cell, in_scratch);
+        let reply = self.watcher.watch(child, started, limits, jail, in_scratch);
         self.grown = started.elapsed() >= os::SAMPLE_INTERVAL;
         reply
     }

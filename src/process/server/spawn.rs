@@ -7,12 +7,12 @@ use std::os::unix::ffi::OsStrExt;
 use std::ptr;
 
 use rustix::io::Errno;
-use rustix::process::{Pid, Resource, Rlimit, chdir, getrlimit, setpgid, setrlimit};
+use rustix::process::{Pid, Resource, Rlimit, getrlimit, setpgid, setrlimit};
 
-use super::cell::Cell;
+use super::jail::Jail;
 use crate::error::{Context, Error, Result};
 use crate::process::wire::Program;
-use crate::process::{Limits, os};
+use crate::process::{Limits, os, ulimit};
 
 /// A command in the form that `execve` takes.
 #[derive(Default)]
@@ -31,7 +31,7 @@ pub enum Start {
 
 /// The step at which a child gave up, and why.
 #[derive(Clone, Copy)]
-pub struct Stumble {
+pub struct SpawnError {
     pub step: &'static str,
     pub errno: Errno,
 }
@@ -58,10 +58,10 @@ impl Image {
         args: &[OsString],
         limits: &Limits,
         fds: &[BorrowedFd],
-        cell: &dyn Cell,
+        jail: &dyn Jail,
     ) -> Result<Start> {
         let args = c_strings(args)?;
-        let scratch = cell.scratch_path().as_os_str();
+        let scratch = jail.scratch_path().as_os_str();
         let (folder, homes) = match &self.folder {
             Some(folder) => (folder.clone(), Vec::new()),
             None => {
@@ -72,29 +72,30 @@ impl Image {
         let argv = pointers(self.argv.iter().chain(&args));
         let env = pointers(self.env.iter().chain(&homes));
         let files = self.folder.is_none().then_some(limits.files.0 + 1);
-        let stack = limits.memory.0.min(os::largest_stack());
+        let stack = ulimit::stack_size(limits);
 
         let child = || {
-            let at = |step| move |errno| Stumble { step, errno };
+            let at = |step| move |errno| SpawnError { step, errno };
             let set_up = || {
                 setpgid(None, None).map_err(at("make a process group"))?;
                 // 1 rather than 0: that also stops a crash from being piped to a core handler.
                 limit(Resource::Core, 1).map_err(at("turn off core files"))?;
                 soft_limit(Resource::Stack, stack).map_err(at("set the stack limit"))?;
+                soft_limit(Resource::Nofile, ulimit::OPEN_FILES)
+                    .map_err(at("set the limit on open files"))?;
                 if let Some(files) = files {
                     limit(Resource::Fsize, files).map_err(at("set the file size limit"))?;
                 }
-                cell.confine().map_err(at("enter the sandbox"))?;
-                chdir(&*folder).map_err(at("enter the working folder"))?;
+                jail.enter(&folder).map_err(at("enter the working folder"))?;
                 install(fds).map_err(at("pass descriptors"))
             };
             set_up()
-                .map_or_else(|stumble| stumble, |()| at(EXECUTE)(execute(&self.path, &argv, &env)))
+                .map_or_else(|failure| failure, |()| at(EXECUTE)(execute(&self.path, &argv, &env)))
         };
         match os::spawn(&child).cannot("start a process")? {
             Ok(pid) => Ok(Start::Running(pid)),
-            Err(Stumble { step: EXECUTE, errno }) => Ok(Start::Refused(errno.raw_os_error())),
-            Err(Stumble { step, errno }) => Err(Error::new(format!("cannot {step}: {errno}"))),
+            Err(SpawnError { step: EXECUTE, errno }) => Ok(Start::Refused(errno.raw_os_error())),
+            Err(SpawnError { step, errno }) => Err(Error::new(format!("cannot {step}: {errno}"))),
         }
     }
 }
@@ -117,12 +118,21 @@ fn soft_limit(resource: Resource, value: u64) -> Result<(), Errno> {
 /// Blocks the signals that ask a process to end. The launcher must outlive its programs to clean
 /// up after them, and ends when the grader does.
 pub fn shield_from_signals() {
-    // SAFETY: this installs no handler. A caller that ignores SIGCHLD would make waiting fail.
-    unsafe { libc::signal(libc::SIGCHLD, libc::SIG_DFL) };
-    mask_signals(&[libc::SIGINT, libc::SIGTERM, libc::SIGHUP, libc::SIGQUIT]);
+    block_signals(&[libc::SIGINT, libc::SIGTERM, libc::SIGHUP, libc::SIGQUIT]);
+    // Programs would inherit what the grader's caller ignores, and an ignored SIGCHLD would make
+    // waiting fail.
+    for signal in (1..32).filter(|&signal| signal != libc::SIGPIPE) {
+        // SAFETY: this installs no handler.
+        unsafe { libc::signal(signal, libc::SIG_DFL) };
+    }
 }
 
-fn mask_signals(signals: &[c_int]) {
+/// Blocks more signals in the calling thread.
+pub fn block_signals(signals: &[c_int]) {
+    mask_signals(libc::SIG_BLOCK, signals);
+}
+
+fn mask_signals(how: c_int, signals: &[c_int]) {
     // SAFETY: the set is initialised by `sigemptyset` before use, and outlives the calls.
     unsafe {
         let mut set: libc::sigset_t = std::mem::zeroed();
@@ -130,7 +140,7 @@ fn mask_signals(signals: &[c_int]) {
         for &signal in signals {
             libc::sigaddset(&mut set, signal);
         }
-        libc::sigprocmask(libc::SIG_SETMASK, &set, ptr::null_mut());
+        libc::pthread_sigmask(how, &set, ptr::null_mut());
     }
 }
 
@@ -149,11 +159,11 @@ fn install(fds: &[BorrowedFd]) -> Result<(), Errno> {
 }
 
 fn execute(path: &CStr, argv: &[*const c_char], env: &[*const c_char]) -> Errno {
-    mask_signals(&[]);
+    mask_signals(libc::SIG_SETMASK, &[]);
     // SAFETY: both arrays end in a null pointer, and their strings outlive the call.
     unsafe {
         libc::signal(libc::SIGPIPE, libc::SIG_DFL);
-        libc::execve(path.as_ptr(), argv.as_ptr(), env.as_ptr());
+        os::execve(path.as_ptr(), argv.as_ptr(), env.as_ptr());
     }
     last_errno()
 }

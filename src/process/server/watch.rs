@@ -10,7 +10,8 @@ use std::time::{Duration, Instant};
 use rustix::event::{PollFd, PollFlags};
 use rustix::process::{Pid, Signal, kill_process_group};
 
-use super::cell::Cell;
+use super::jail::Jail;
+use crate::doubt::Doubt;
 use crate::error::{Context, Result};
 use crate::process::wire::{self, Reply, Request, wait};
 use crate::process::{Ending, Limit, Limits, Usage, os};
@@ -20,6 +21,7 @@ use crate::units::Bytes;
 const STARVATION_FACTOR: u32 = 30;
 /// A program is idle when this many samples in a row find nothing of it runnable.
 const IDLE_SAMPLES: u32 = 3;
+const KILLED: &str = "memory, or something else killed the program";
 
 /// What the live processes of a run have used so far.
 #[derive(Default)]
@@ -29,6 +31,8 @@ pub struct Sample {
     /// Includes the processes that the launcher has reaped.
     pub cpu: Duration,
     pub memory: Bytes,
+    /// Page faults, with those of the processes that have been reaped.
+    pub faults: u64,
     /// Some thread is running, or waiting for nothing but a CPU.
     pub runnable: bool,
     /// How long the threads seen so far have waited for a CPU, where the system tells.
@@ -53,14 +57,14 @@ impl<'a> Watcher<'a> {
         child: Pid,
         started: Instant,
         limits: &Limits,
-        cell: &dyn Cell,
+        jail: &dyn Jail,
         in_scratch: bool,
     ) -> Result<Reply> {
         let mut run = Run {
             child,
             started,
             limits,
-            cell,
+            jail,
             in_scratch,
             reaped: Reaped::default(),
             sampled: Usage::default(),
@@ -80,7 +84,12 @@ impl<'a> Watcher<'a> {
             Ending::Signalled(libc::SIGXFSZ) if in_scratch => Ending::Exceeded(Limit::Files),
             ending => run.exceeded(&usage, leftovers, &[]).map_or(ending, Ending::Exceeded),
         };
-        Ok(Reply::Ended { ending, usage, starved: run.starved })
+        let mut review = jail.review(limits.files, ending);
+        // Our own KILL ends a run in another way.
+        if ending == Ending::Signalled(libc::SIGKILL) {
+            review.doubt.get_or_insert(Doubt::Shortage(KILLED.into()));
+        }
+        Ok(Reply::Ended { ending, usage, starved: run.starved, review })
     }
 
     /// Waits until the first process ends or the run must be stopped.
@@ -110,7 +119,9 @@ impl<'a> Watcher<'a> {
             }
             let now = Instant::now();
             if now >= next_sample {
-                let sample = tree.sample(run.reaped.cpu);
+                let mut sample = tree.sample(run.reaped.cpu);
+                sample.faults += run.reaped.faults;
+                sample.memory = run.jail.memory(&sample);
                 if let Some(limit) = run.record(&sample) {
                     return Ok(Ending::Exceeded(limit));
                 }
@@ -130,7 +141,7 @@ struct Run<'a> {
     child: Pid,
     started: Instant,
     limits: &'a Limits,
-    cell: &'a dyn Cell,
+    jail: &'a dyn Jail,
     in_scratch: bool,
     reaped: Reaped,
     /// The highest figures that samples have shown.
@@ -167,9 +178,9 @@ impl Run<'_> {
             Some(Limit::Memory)
         } else if usage.cpu > self.limits.cpu {
             Some(Limit::Cpu)
-        } else if self.cell.bounds_tasks() && tasks > Limits::TASKS {
+        } else if self.jail.bounds_tasks() && tasks > Limits::TASKS {
             Some(Limit::Tasks)
-        } else if self.in_scratch && self.cell.is_overfull(self.limits.files, processes) {
+        } else if self.in_scratch && self.jail.is_overfull(self.limits.files, processes) {
             Some(Limit::Files)
         } else {
             None
@@ -199,6 +210,7 @@ impl Run<'_> {
 /// The kernel's totals for the processes reaped so far, and for those that they reaped.
 #[derive(Default)]
 struct Reaped {
+    faults: u64,
     cpu: Duration,
     memory: Bytes,
 }
@@ -225,6 +237,7 @@ impl Reaped {
         for time in [usage.ru_utime, usage.ru_stime] {
             self.cpu += Duration::new(time.tv_sec as u64, time.tv_usec as u32 * 1000);
         }
+        self.faults += (usage.ru_minflt + usage.ru_majflt) as u64;
         self.memory = self.memory.max(Bytes(usage.ru_maxrss as u64 * os::MAXRSS_UNIT));
         match libc::WIFSIGNALED(status) {
             true => Wait::Reaped(pid, Ending::Signalled(libc::WTERMSIG(status))),

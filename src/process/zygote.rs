@@ -1,4 +1,4 @@
-//! The keeper: the process that launchers are forked from.
+//! The zygote: the process that launchers are forked from.
 //!
 //! It is itself forked at the very start, while the grader has one thread and next to nothing
 //! resident. That spares each launcher an `execve`, and keeps it small however large the grader
@@ -10,24 +10,26 @@ use std::os::fd::{AsFd, AsRawFd};
 use std::os::unix::net::UnixStream;
 use std::sync::{Mutex, OnceLock, PoisonError};
 
+use rustix::fs::Mode;
 use rustix::io::retry_on_intr;
 use rustix::process::{Pid, WaitOptions, setsid, wait, waitpid};
 
-use super::os;
 use super::server::{self, spawn};
 use super::wire::{self, Reply, Setup};
+use super::{os, ulimit};
 use crate::error::{Context, Error, Result};
 use crate::temp;
 
-/// The socket to the keeper, and its process id.
-static KEEPER: OnceLock<Result<(Mutex<UnixStream>, Pid)>> = OnceLock::new();
+/// The socket to the zygote, and its process id.
+static ZYGOTE: OnceLock<Result<(Mutex<UnixStream>, Pid)>> = OnceLock::new();
 
 /// Runs `work`, which may run programs. It must be the first thing that `main` does.
-pub fn with_keeper<T>(work: impl FnOnce() -> T) -> T {
-    let keeper = KEEPER.get_or_init(start);
+pub fn with_zygote<T>(work: impl FnOnce() -> T) -> T {
+    ulimit::raise_soft_limits();
+    let zygote = ZYGOTE.get_or_init(start);
     let result = work();
-    if let Ok((socket, pid)) = keeper {
-        let _ = socket.lock().map(|socket| socket.shutdown(Shutdown::Both));
+    if let Ok((socket, pid)) = zygote {
+        let _ = socket.lock().map(|socket| socket.shutdown(Shutdown::Write));
         let _ = retry_on_intr(|| waitpid(Some(*pid), WaitOptions::empty()));
     }
     result
@@ -35,12 +37,12 @@ pub fn with_keeper<T>(work: impl FnOnce() -> T) -> T {
 
 /// Has a launcher forked, and gives the socket to it.
 pub(super) fn order(setup: &Setup) -> Result<UnixStream> {
-    let keeper =
-        KEEPER.get().ok_or_else(|| Error::new("programs can only be run inside `with_keeper`"))?;
-    let (keeper, _) = keeper.as_ref().map_err(Error::clone)?;
+    let zygote =
+        ZYGOTE.get().ok_or_else(|| Error::new("programs can only be run inside `with_zygote`"))?;
+    let (zygote, _) = zygote.as_ref().map_err(Error::clone)?;
     let (socket, far_end) = UnixStream::pair().cannot("make a socket")?;
-    let keeper = keeper.lock().unwrap_or_else(PoisonError::into_inner);
-    wire::send(&keeper, setup, &[far_end.as_fd()]).cannot("start a launcher")?;
+    let zygote = zygote.lock().unwrap_or_else(PoisonError::into_inner);
+    wire::send(&zygote, setup, &[far_end.as_fd()]).cannot("start a launcher")?;
     Ok(socket)
 }
 
@@ -57,21 +59,22 @@ fn start() -> Result<(Mutex<UnixStream>, Pid)> {
     }
 }
 
-/// Returns in the keeper when the grader is done, and in each launcher when that is.
+/// Returns in the zygote when the grader is done, and in each launcher when that is.
 fn keep(orders: UnixStream) {
     // Out of the terminal's reach: only the grader acts on Ctrl-C and Ctrl-Z.
     let _ = setsid();
     spawn::shield_from_signals();
+    rustix::process::umask(Mode::from_raw_mode(0o022));
     drop_inherited_descriptors(&orders);
-    let cradle = os::Cradle::new();
+    let factory = os::LauncherFactory::new();
     temp::remove_abandoned(&std::env::temp_dir());
     while let Ok((setup, mut fds)) = wire::receive::<Setup>(&orders) {
         let Some(socket) = fds.pop().map(UnixStream::from) else { break };
         let fail = |error: Error| _ = wire::send(&socket, &Reply::Failed(error.to_string()), &[]);
-        match cradle.fork(&setup) {
-            Ok(Some(newborn)) => {
+        match factory.fork(&setup) {
+            Ok(Some(child)) => {
                 drop(orders);
-                let entered = cradle.enter(&setup, newborn);
+                let entered = factory.enter(&setup, child);
                 return entered
                     .and_then(|(cell, footprint)| server::serve(&socket, cell, footprint))
                     .unwrap_or_else(fail);
@@ -82,6 +85,10 @@ fn keep(orders: UnixStream) {
         while let Ok(Some(_)) = wait(WaitOptions::NOHANG) {}
     }
     while wait(WaitOptions::empty()).is_ok() {}
+    // A grader that is done keeps the socket open. One that was killed has left its folders.
+    if wire::send(&orders, &(), &[]).is_err() {
+        temp::remove_abandoned(&std::env::temp_dir());
+    }
 }
 
 /// Lets go of the grader's input and output, and of whatever its own parent left open, which

@@ -1,4 +1,4 @@
-//! Becoming a launcher: forking from the keeper, into new namespaces if so asked, and confining
+//! Becoming a launcher: forking from the zygote, into new namespaces if so asked, and confining
 //! the child.
 
 use std::fs::File;
@@ -12,31 +12,31 @@ use rustix::process::{
 use super::identity::{Identities, Identity};
 use super::landlock::Landlock;
 use super::namespaces::{self, Namespaces};
-use super::{Footprint, checked, seccomp, tree};
+use super::{Footprint, checked, tree};
 use crate::error::{Context, Error, Result};
-use crate::process::server::cell::{Cell, Folder};
-use crate::process::server::spawn::Stumble;
+use crate::process::server::jail::{Jail, NoJail};
+use crate::process::server::spawn::SpawnError;
 use crate::process::wire::Setup;
 use crate::process::{Isolation, Limits};
 
-/// What the keeper works out once for all its launchers.
-pub struct Cradle {
+/// What the zygote works out once for all its launchers.
+pub struct LauncherFactory {
     footprint: Footprint,
     identities: Identities,
 }
 
-impl Cradle {
+impl LauncherFactory {
     pub fn new() -> Self {
         // Whoever kills the grader by name must leave its launchers alive to clean up.
         let _ = rustix::thread::set_name(c"launcher");
         Self { footprint: Footprint::new(), identities: Identities::find() }
     }
 
-    /// Forks. Gives `None` in the keeper, and in the launcher what [`Self::enter`] needs.
+    /// Forks. Gives `None` in the zygote, and in the launcher what [`Self::enter`] needs.
     pub fn fork(&self, setup: &Setup) -> Result<Option<Identity>> {
         let flags = if setup.isolation == Isolation::Namespaces { namespaces::FLAGS } else { 0 };
         let (mut gate, mut opener) = io::pipe().cannot("make a pipe")?;
-        // SAFETY: with no stack given this is `fork`, and the keeper has one thread, so the child
+        // SAFETY: with no stack given this is `fork`, and the zygote has one thread, so the child
         // inherits no held lock.
         let pid =
             checked(unsafe { libc::syscall(libc::SYS_clone, flags | libc::SIGCHLD, 0, 0, 0, 0) })
@@ -52,48 +52,47 @@ impl Cradle {
         drop(opener);
         let mut own_id = [0; 4];
         if gate.read_exact(&mut own_id).is_err() {
-            // The keeper failed, and reports why.
+            // The zygote failed, and reports why.
             std::process::exit(1);
         }
         Ok(Some(self.identities.of_launcher(u32::from_ne_bytes(own_id))))
     }
 
-    /// Sets the new launcher up with the cell that `setup` asks for.
+    /// Sets the new launcher up with the jail that `setup` asks for.
     pub fn enter(
         mut self,
         setup: &Setup,
         identity: Identity,
-    ) -> Result<(Box<dyn Cell>, Footprint)> {
+    ) -> Result<(Box<dyn Jail>, Footprint)> {
         setsid().cannot("start a session")?;
         set_child_subreaper(Some(getpid())).cannot("adopt orphans")?;
         // Without this file no run could be measured or stopped.
         File::open(tree::CHILDREN).cannot_at("open", tree::CHILDREN)?;
         if setup.isolation == Isolation::None {
             self.footprint.claim();
-            return Ok((Box::new(Folder::new(&setup.temp_folder)), self.footprint));
+            return Ok((Box::new(NoJail::new(&setup.temp_folder)), self.footprint));
         }
-        identity.assume()?;
-        let (mut cell, files): (Box<dyn Cell>, _) = match setup.isolation {
-            Isolation::Namespaces => (Box::new(Namespaces::new(setup)?), seccomp::Files::ReadOnly),
-            _ => (Box::new(Landlock::new(setup, &identity)?), seccomp::Files::Exposed),
+        let mut jail: Box<dyn Jail> = match setup.isolation {
+            Isolation::Namespaces => Box::new(Namespaces::new(setup, &identity)?),
+            _ => Box::new(Landlock::new(setup, &identity)?),
         };
-        seccomp::install(files)?;
-        rehearse(setup, &mut *cell)?;
+        self_test(setup, &mut *jail)?;
         self.footprint.claim();
         set_dumpable_behavior(DumpableBehavior::NotDumpable)
             .cannot("protect the launcher's memory")?;
-        Ok((cell, self.footprint))
+        Ok((jail, self.footprint))
     }
 }
 
-/// Has a child enter the cell. Security modules may allow a namespace and refuse its use.
-fn rehearse(setup: &Setup, cell: &mut dyn Cell) -> Result<()> {
-    cell.prepare(&setup.read, Limits::USUAL_OUTPUT)?;
-    cell.admit(&mut [], false)?;
-    let child = || Stumble { step: "", errno: cell.confine().err().unwrap_or(Errno::CANCELED) };
+/// Has a child enter the jail. Security modules may allow a namespace and refuse its use.
+fn self_test(setup: &Setup, jail: &mut dyn Jail) -> Result<()> {
+    jail.prepare(&setup.read, Limits::USUAL_OUTPUT)?;
+    jail.admit(&mut [])?;
+    let child =
+        || SpawnError { step: "", errno: jail.enter(c"/").err().unwrap_or(Errno::CANCELED) };
     match super::spawn(&child).cannot("start a process")? {
-        Err(Stumble { errno: Errno::CANCELED, .. }) => Ok(()),
-        Err(Stumble { errno, .. }) => Err(errno).cannot("enter the sandbox"),
+        Err(SpawnError { errno: Errno::CANCELED, .. }) => Ok(()),
+        Err(SpawnError { errno, .. }) => Err(errno).cannot("enter the sandbox"),
         Ok(_) => Err(Error::new("a process was killed on entering the sandbox")),
     }
 }

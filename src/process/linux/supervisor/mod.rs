@@ -1,0 +1,214 @@
+//! The supervisor: a thread of the launcher that answers the calls which the filter suspends.
+//!
+//! It starts before the filter is installed, and so is free of it. A caller's other threads can
+//! change its memory at any time. So the supervisor never checks a path and then lets the call
+//! go on, unless Landlock checks it again: it acts itself, on its own copy of the path.
+
+mod call;
+mod decode;
+mod files;
+mod paths;
+mod processes;
+mod sockets;
+
+use std::ffi::c_long;
+use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError, mpsc};
+use std::time::Duration;
+
+use rustix::event::{PollFd, PollFlags};
+use rustix::io::Errno;
+
+use self::call::{Answer, Answered, Call};
+pub use self::decode::file_calls;
+pub use self::paths::FileSystem;
+pub use self::processes::SIGNALS;
+use super::bpf::Filter;
+use super::memory::{SharedMappings, private_memory, shared_extents};
+use super::seccomp::{self, Walls};
+use crate::doubt::Doubt;
+use crate::error::{Context, Result};
+use crate::process::server::spawn::block_signals;
+use crate::process::server::watch::Sample;
+use crate::process::wire::{Review, wait};
+use crate::process::{Ending, Limit};
+use crate::units::Bytes;
+
+/// Calls that are refused although honest programs make them, with the error and their name.
+pub const DOUBTED: &[(c_long, Errno, &str)] = &[
+    (libc::SYS_socket, Errno::PERM, "a Unix socket that is not a stream"),
+    (libc::SYS_socketpair, Errno::PERM, "a Unix socket that is not a stream"),
+    // These outlive a process, or hold memory that goes uncounted.
+    (libc::SYS_shmget, Errno::PERM, "System V shared memory (shmget)"),
+    (libc::SYS_msgget, Errno::PERM, "a System V message queue (msgget)"),
+    (libc::SYS_semget, Errno::PERM, "System V semaphores (semget)"),
+    (libc::SYS_mq_open, Errno::PERM, "a message queue (mq_open)"),
+    (libc::SYS_memfd_create, Errno::NOSYS, "memfd_create"),
+    (libc::SYS_inotify_add_watch, Errno::PERM, "to watch a file (inotify)"),
+    // A lower priority would pass off idleness as waiting for a CPU.
+    (libc::SYS_setpriority, Errno::PERM, "a change of priority"),
+    (libc::SYS_sched_setscheduler, Errno::PERM, "a change of priority"),
+    (libc::SYS_sched_setparam, Errno::PERM, "a change of priority"),
+    (libc::SYS_sched_setattr, Errno::PERM, "a change of priority"),
+];
+
+/// How soon a call that would have blocked is tried again.
+const RETRY_INTERVAL: Duration = Duration::from_millis(1);
+const STACK_SIZE: usize = 256 << 10;
+
+/// The launcher's handle on the thread.
+#[derive(Default, Clone)]
+pub struct Supervisor(Arc<Mutex<State>>);
+
+#[derive(Default)]
+struct State {
+    /// Under Landlock, the files as the program is to see them.
+    files: Option<FileSystem>,
+    run: RunState,
+}
+
+/// What is known of the current run.
+#[derive(Default)]
+pub struct RunState {
+    doubt: Option<Doubt>,
+    /// A signal took a call back before it was answered, so that it may have failed with EINTR.
+    interrupted: bool,
+    lookups: u32,
+    /// It has opened a file of its own for writing.
+    pub wrote: bool,
+    /// It asked that its children leave no trace, and was only told that they would not.
+    ignores_children: bool,
+    mappings: SharedMappings,
+    sockets: sockets::Names,
+}
+
+impl RunState {
+    pub fn review(self, ending: Ending) -> Review {
+        let mut doubt = self.doubt;
+        // That its children's time was counted is the point, and no cause for doubt.
+        if self.ignores_children && ending != Ending::Exceeded(Limit::Cpu) {
+            doubt.get_or_insert(Doubt::RefusedCall("to ignore SIGCHLD".into()));
+        }
+        Review { doubt, inconclusive: self.interrupted, lookups: self.lookups }
+    }
+    /// Notes the refusal of something that honest programs do.
+    fn refuse(&mut self, what: impl Into<String>, errno: Errno) -> Answered {
+        self.doubt.get_or_insert_with(|| Doubt::RefusedCall(what.into()));
+        Err(errno)
+    }
+}
+
+impl Supervisor {
+    /// Starts the thread, and filters the calling one and all that it starts.
+    pub fn start(walls: Walls) -> Result<Self> {
+        let (sender, receiver) = mpsc::channel::<OwnedFd>();
+        let handle = Self::default();
+        let supervisor = handle.clone();
+        let serve = move || {
+            block_signals(&[libc::SIGCHLD, libc::SIGXFSZ]);
+            if let Ok(listener) = receiver.recv() {
+                supervisor.serve(listener.as_fd());
+            }
+        };
+        std::thread::Builder::new().stack_size(STACK_SIZE).spawn(serve).cannot("start a thread")?;
+        let installed = match seccomp::filter(walls, true).and_then(Filter::install_with_listener) {
+            Ok(listener) => sender.send(listener).map_err(|_| Errno::PIPE),
+            // A process can have one listener, and WSL and some containers have taken it.
+            Err(Errno::BUSY) if matches!(walls, Walls::Namespaces) => {
+                seccomp::filter(walls, false).and_then(Filter::install)
+            }
+            Err(errno) => Err(errno),
+        };
+        installed.cannot("install a seccomp filter").map(|()| handle)
+    }
+
+    pub fn show(&self, files: FileSystem) {
+        self.state().files = Some(files);
+    }
+
+    /// The memory of the sample or, if it is more, what shared mappings may be hiding. No page
+    /// comes into being without a fault, so a mapping that is only reserved counts for little.
+    pub fn memory(&self, sample: &Sample) -> Bytes {
+        let touched = sample.faults * rustix::param::page_size() as u64;
+        if self.state().run.mappings.is_empty() || touched <= sample.memory.0 {
+            return sample.memory;
+        }
+        let extents = shared_extents(sample.processes.iter().map(|pid| pid.as_raw_pid()));
+        let shared = self.state().run.mappings.total(&extents);
+        let held = shared.saturating_add(private_memory(&sample.processes));
+        sample.memory.max(Bytes(held.min(touched)))
+    }
+
+    /// Forgets the run, whose processes have all ended, and says what is known of it.
+    pub fn end_run(&self) -> RunState {
+        std::mem::take(&mut self.state().run)
+    }
+
+    /// Whoever holds this must make no call that the filter suspends.
+    fn state(&self) -> MutexGuard<'_, State> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn serve(&self, listener: BorrowedFd) {
+        call::prefer_quick_turns(listener);
+        let launcher = rustix::process::getpid().as_raw_pid();
+        let (mut blocked, mut last_id) = (Vec::new(), None);
+        loop {
+            if !blocked.is_empty() {
+                blocked = blocked.into_iter().filter_map(|call| self.handle(call)).collect();
+                let events = wait(vec![PollFd::new(&listener, PollFlags::IN)], RETRY_INTERVAL);
+                if !events.is_ok_and(|mut events| events.any(|found| !found.is_empty())) {
+                    continue;
+                }
+            }
+            let call = match Call::receive(listener) {
+                Ok(call) => call,
+                Err(Errno::INTR) => continue,
+                Err(Errno::NOENT) => {
+                    // Counted now, since the run may make no further call.
+                    (self.state().run.interrupted, last_id) = (true, None);
+                    continue;
+                }
+                Err(_) => return,
+            };
+            if last_id.replace(call.id).is_some_and(|last| call.id != last.wrapping_add(1)) {
+                self.state().run.interrupted = true;
+            }
+            if call.thread == launcher {
+                call.answer(Ok(Answer::Continue));
+            } else {
+                blocked.extend(self.handle(call));
+            }
+        }
+    }
+
+    fn handle<'a>(&self, call: Call<'a>) -> Option<Call<'a>> {
+        let mut state = self.state();
+        let State { files, run } = &mut *state;
+        let answer = decide(&call, files.as_ref(), run);
+        drop(state);
+        call.answer(answer)
+    }
+}
+
+fn decide(call: &Call, files: Option<&FileSystem>, run: &mut RunState) -> Answered {
+    if let Some(files) = files
+        && let Some(request) = decode::decode(call)
+    {
+        return files::answer(call, request, files, run);
+    }
+    // The call may be one of a run that has been killed since.
+    call.check_waiting()?;
+    match call.number {
+        libc::SYS_bind => sockets::bind(call, files.ok_or(Errno::PERM)?, run),
+        libc::SYS_connect => sockets::connect(call, files, run),
+        libc::SYS_mmap => processes::map_shared(call, run),
+        libc::SYS_rt_sigaction => processes::handle_children(call, run),
+        libc::SYS_prlimit64 | libc::SYS_sched_setaffinity => processes::reach(call),
+        number if SIGNALS.contains(&number) => processes::reach(call),
+        number => match DOUBTED.iter().find(|(doubted, ..)| *doubted == number) {
+            Some(&(_, errno, name)) => run.refuse(name, errno),
+            None => Err(Errno::PERM),
+        },
+    }
+}

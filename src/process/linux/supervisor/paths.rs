@@ -1,0 +1,247 @@
+//! What a path means to a program under Landlock: what it would mean under namespaces.
+//!
+//! The answer is advice, since the program can change its links meanwhile. What keeps the
+//! supervisor inside the scratch folder is that it opens nothing there but through
+//! [`FileSystem::open`].
+
+use std::ffi::{OsStr, OsString};
+use std::os::fd::OwnedFd;
+use std::os::unix::ffi::{OsStrExt, OsStringExt};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use rustix::fs::{Mode, OFlags, ResolveFlags, openat2, readlink, readlinkat};
+use rustix::io::Errno;
+
+use super::call::Call;
+use super::decode::PathArgument;
+use crate::process::os::tree::{is_descendant, process_of};
+use crate::process::os::view::{
+    DESCRIPTOR_LINKS, DEVICES, SCRATCH_LINKS, Sight, View, account_file,
+};
+
+const MAX_LINKS: u32 = 40;
+
+/// What a process may read about itself. The rest would show the machine's connections and mounts.
+const PROCESS_FILES: [&str; 15] = [
+    "auxv",
+    "cmdline",
+    "comm",
+    "environ",
+    "fd",
+    "io",
+    "limits",
+    "maps",
+    "schedstat",
+    "smaps",
+    "smaps_rollup",
+    "stat",
+    "statm",
+    "status",
+    "task",
+];
+
+pub struct FileSystem {
+    pub view: Arc<View>,
+    /// The real path of the scratch folder.
+    pub scratch: PathBuf,
+    pub scratch_handle: OwnedFd,
+    /// A folder beside it, out of the program's reach, that may not exist yet.
+    pub private: PathBuf,
+}
+
+#[derive(Debug, PartialEq, Eq)]
+pub enum Found {
+    /// In the scratch folder, at this relative path.
+    Own(PathBuf),
+    /// Something that is shown, or a folder on the way to it.
+    Shown,
+    /// A file in `/proc` about this process of the run.
+    Process(i32, PathBuf),
+    /// The link in `/proc` to a file that a process of the run has open.
+    Descriptor(PathBuf),
+    /// A file that is made up, with its content.
+    Account(String),
+    Missing,
+}
+
+#[derive(Debug, PartialEq, Eq)]
+pub struct Resolved {
+    pub found: Found,
+    /// The path leads through `/tmp` or `/dev/shm`, so the kernel would take it elsewhere.
+    pub redirected: bool,
+}
+
+impl FileSystem {
+    /// Opens a path below the scratch folder, and follows no link.
+    pub fn open(&self, relative: &Path, flags: OFlags, mode: Mode) -> Result<OwnedFd, Errno> {
+        let beneath = ResolveFlags::BENEATH | ResolveFlags::NO_SYMLINKS;
+        let path = Path::new(".").join(relative);
+        openat2(
+            &self.scratch_handle,
+            path,
+            flags | OFlags::CLOEXEC | OFlags::NOFOLLOW,
+            mode,
+            beneath,
+        )
+    }
+
+    pub fn handle(&self, relative: &Path) -> Result<OwnedFd, Errno> {
+        self.open(relative, OFlags::PATH, Mode::empty())
+    }
+
+    /// The folder that holds a path below the scratch folder, and its name there.
+    pub fn entry<'a>(&self, relative: &'a Path) -> Result<(OwnedFd, &'a OsStr), Errno> {
+        let folder = self.handle(relative.parent().unwrap_or(relative))?;
+        Ok((folder, relative.file_name().unwrap_or(".".as_ref())))
+    }
+
+    pub fn resolve_argument(&self, call: &Call, argument: PathArgument) -> Result<Resolved, Errno> {
+        let path = argument.address.map(|address| call.read_path(address)).transpose()?;
+        self.resolve(call.thread, argument.base, &path.unwrap_or_default(), argument.follow)
+    }
+
+    /// Resolves `path` for `thread`. A relative one starts at its descriptor `base`.
+    pub fn resolve(
+        &self,
+        thread: i32,
+        base: i32,
+        path: &Path,
+        follow: bool,
+    ) -> Result<Resolved, Errno> {
+        let mut current = PathBuf::from("/");
+        if !path.has_root() {
+            let base = match base {
+                libc::AT_FDCWD => format!("/proc/{thread}/cwd"),
+                fd => format!("/proc/{thread}/fd/{fd}"),
+            };
+            if path.as_os_str().is_empty() {
+                return Ok(Resolved { found: Found::Descriptor(base.into()), redirected: false });
+            }
+            current = link_target(base.as_ref()).ok_or(Errno::BADF)?;
+        }
+        let bytes = path.as_os_str().as_bytes();
+        let follow = follow || bytes.ends_with(b"/") || bytes.ends_with(b"/.");
+        let mut steps: Vec<OsString> = path.iter().rev().map(Into::into).collect();
+        let (mut redirected, mut links) = (false, 0);
+        while let Some(step) = steps.pop() {
+            match step.as_bytes() {
+                b"." => continue,
+                b".." => {
+                    current.pop();
+                    continue;
+                }
+                _ => current.push(step),
+            }
+            if steps.is_empty() && !follow {
+                break;
+            }
+            let target = match self.classify(&current, thread) {
+                Resolved { found: Found::Own(relative), redirected: through_tmp } => {
+                    let target = self.own_link(&relative);
+                    redirected |= through_tmp && !relative.as_os_str().is_empty();
+                    target
+                }
+                Resolved { found: Found::Descriptor(_), .. } if steps.is_empty() => None,
+                Resolved { found: Found::Descriptor(link), .. } => link_target(&link),
+                Resolved { found: Found::Shown, .. } => {
+                    self.shown_link(&current, thread, steps.iter().any(|step| step == ".."))
+                }
+                Resolved { found: Found::Missing, .. } => break,
+                _ => None,
+            };
+            if let Some(target) = target {
+                links += 1;
+                if links > MAX_LINKS {
+                    return Err(Errno::LOOP);
+                }
+                current.pop();
+                steps.extend(target.iter().rev().map(Into::into));
+            }
+        }
+        let mut resolved = self.classify(&current, thread);
+        resolved.redirected |= redirected;
+        Ok(resolved)
+    }
+
+    /// What a path with no link in it is.
+    fn classify(&self, path: &Path, thread: i32) -> Resolved {
+        let direct = |found| Resolved { found, redirected: false };
+        if let Ok(relative) = path.strip_prefix(&self.scratch) {
+            return direct(Found::Own(relative.into()));
+        }
+        if let Ok(relative) = path.strip_prefix("/proc") {
+            return direct(in_proc(path, relative, thread));
+        }
+        let sight = self.view.sight(path);
+        if matches!(sight, Sight::Shown | Sight::Link(_)) {
+            return direct(Found::Shown);
+        }
+        for folder in SCRATCH_LINKS {
+            if let Ok(relative) = path.strip_prefix(folder)
+                && !relative
+                    .iter()
+                    .next()
+                    .is_some_and(|top| self.leads_on(&Path::new(folder).join(top)))
+            {
+                return Resolved { found: Found::Own(relative.into()), redirected: true };
+            }
+        }
+        let mut devices = DEVICES.iter().copied().chain(DESCRIPTOR_LINKS.map(|(link, _)| link));
+        if self.leads_on(path) || devices.any(|device| Path::new(device).starts_with(path)) {
+            return direct(Found::Shown);
+        }
+        direct(account_file(path).map_or(Found::Missing, Found::Account))
+    }
+
+    /// Whether a path is on the way to the scratch folder or to something shown.
+    fn leads_on(&self, path: &Path) -> bool {
+        self.scratch.starts_with(path) || self.view.sight(path) != Sight::Hidden
+    }
+
+    fn own_link(&self, relative: &Path) -> Option<PathBuf> {
+        let target = readlinkat(self.handle(relative).ok()?, "", Vec::new()).ok()?;
+        Some(OsString::from_vec(target.into_bytes()).into())
+    }
+
+    /// Links inside what is shown are left to the kernel, unless a later `..` depends on them.
+    fn shown_link(&self, path: &Path, thread: i32, goes_up: bool) -> Option<PathBuf> {
+        match path.as_os_str().as_bytes() {
+            b"/proc/self" => return Some(process_of(thread)?.to_string().into()),
+            b"/proc/thread-self" => {
+                return Some(format!("{}/task/{thread}", process_of(thread)?).into());
+            }
+            _ => {}
+        }
+        if let Some((_, target)) = DESCRIPTOR_LINKS.iter().find(|(link, _)| path == Path::new(link))
+        {
+            return Some(target.into());
+        }
+        match self.view.sight(path) {
+            Sight::Link(target) => Some(target.into()),
+            Sight::Shown if goes_up => link_target(path),
+            _ => None,
+        }
+    }
+}
+
+fn in_proc(path: &Path, relative: &Path, thread: i32) -> Found {
+    let steps: Vec<_> = relative.iter().map(|step| step.to_str().unwrap_or("?")).collect();
+    let (pid, below) = match steps[..] {
+        [] | ["self" | "thread-self"] => return Found::Shown,
+        [pid, "task", _, ref below @ ..] | [pid, ref below @ ..] => (pid, below),
+    };
+    let Some(pid) = pid.parse().ok().filter(|&pid| pid == thread || is_descendant(pid)) else {
+        return Found::Missing;
+    };
+    match below {
+        ["fd", _] | ["cwd" | "exe" | "root"] => Found::Descriptor(path.into()),
+        [] => Found::Process(pid, path.into()),
+        [name] if PROCESS_FILES.contains(name) => Found::Process(pid, path.into()),
+        _ => Found::Missing,
+    }
+}
+
+pub fn link_target(link: &Path) -> Option<PathBuf> {
+    Some(OsString::from_vec(readlink(link, Vec::new()).ok()?.into_bytes()).into())
+}

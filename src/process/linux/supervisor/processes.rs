@@ -1,0 +1,65 @@
+//! Calls about the run's own processes: reaching them, and what would escape their accounts.
+
+use std::ffi::c_long;
+use std::fs;
+use std::os::unix::fs::FileTypeExt;
+
+use rustix::io::Errno;
+use rustix::process::{Pid, getpgid};
+
+use super::RunState;
+use super::call::{Answer, Answered, Call};
+use crate::process::os::tree::is_descendant;
+
+/// Each takes its target first.
+pub const SIGNALS: [c_long; 5] = [
+    libc::SYS_kill,
+    libc::SYS_tkill,
+    libc::SYS_tgkill,
+    libc::SYS_rt_sigqueueinfo,
+    libc::SYS_rt_tgsigqueueinfo,
+];
+
+/// Allows a call whose first argument is a process, thread or group of the run. Others do not exist.
+pub fn reach(call: &Call) -> Answered {
+    let is_own = match call.int(0) {
+        -1 | 0 | i32::MIN => false,
+        target if target > 0 => target == call.thread || is_descendant(target),
+        group => {
+            let callers = getpgid(Pid::from_raw(call.thread));
+            callers.is_ok_and(|own| own.as_raw_pid() == -group) || is_descendant(-group)
+        }
+    };
+    if is_own { Ok(Answer::Continue) } else { Err(Errno::SRCH) }
+}
+
+/// Notes the size of a shared mapping that has no file to be counted in.
+pub fn map_shared(call: &Call, run: &mut RunState) -> Answered {
+    let is_device = || {
+        let file = fs::metadata(call.proc(format_args!("fd/{}", call.int(4))));
+        file.map_or(true, |file| file.file_type().is_char_device())
+    };
+    if call.int(3) & libc::MAP_ANONYMOUS != 0 || is_device() {
+        run.mappings.expect(call.thread, call.args[1]);
+    }
+    Ok(Answer::Continue)
+}
+
+/// The kernel forgets the CPU time of children whose parent ignores SIGCHLD. So that request
+/// becomes one for the default, which ignores the signal too, and keeps the children until they
+/// are waited for.
+pub fn handle_children(call: &Call, run: &mut RunState) -> Answered {
+    const NO_ZOMBIES: i64 = libc::SA_NOCLDWAIT as i64;
+    let Ok([handler, flags]) = call.read_words(call.args[1]) else { return Ok(Answer::Continue) };
+    let is_ignored = handler == libc::SIG_IGN as i64;
+    if is_ignored || flags & NO_ZOMBIES != 0 {
+        run.ignores_children = true;
+        let handler = if is_ignored { libc::SIG_DFL as i64 } else { handler };
+        // The C library passes a copy of its own, so the program sees no change.
+        call.write(
+            call.args[1],
+            [handler, flags & !NO_ZOMBIES].map(i64::to_ne_bytes).as_flattened(),
+        )?;
+    }
+    Ok(Answer::Continue)
+}

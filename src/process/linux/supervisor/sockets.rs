@@ -1,0 +1,148 @@
+//! Unix sockets among the processes of one run.
+//!
+//! Neither a read-only mount nor Landlock keeps a program from connecting to a socket that it can
+//! name. So the supervisor connects a new socket to what it has checked, and puts that in the
+//! place of the caller's. Under Landlock it binds them too, each to a file in a private folder:
+//! the program's name for it is a hard link or, if abstract, only an entry in [`Names`].
+
+use std::collections::HashMap;
+use std::ffi::OsStr;
+use std::os::fd::OwnedFd;
+use std::os::unix::ffi::OsStrExt;
+use std::path::Path;
+
+use rustix::fs::{self, AtFlags, Mode, OFlags, ResolveFlags, StatVfsMountFlags};
+use rustix::io::Errno;
+use rustix::net::{self, AddressFamily, SocketAddrUnix, SocketFlags, SocketType};
+
+use super::RunState;
+use super::call::{Answer, Answered, Call, DONE};
+use super::files::own_path;
+use super::paths::{FileSystem, Found, link_target};
+use crate::process::os::tree::field;
+
+/// The names that one run may bind under Landlock.
+const MAX_NAMES: usize = 1000;
+const HANDLE: OFlags = OFlags::PATH.union(OFlags::CLOEXEC);
+
+/// The sockets that a run has bound under Landlock.
+#[derive(Default)]
+pub struct Names {
+    folder: Option<OwnedFd>,
+    /// Files in that folder, by their abstract names and by what `getsockname` calls them.
+    files: HashMap<Vec<u8>, String>,
+    count: usize,
+}
+
+/// The caller's socket, and the name that it passed. An abstract name starts with a zero.
+struct Socket {
+    flags: OFlags,
+    name: Vec<u8>,
+}
+
+pub fn bind(call: &Call, files: &FileSystem, run: &mut RunState) -> Answered {
+    let asked = Socket::of(call)?;
+    if run.sockets.count == MAX_NAMES {
+        return run.refuse(format!("to name more than {MAX_NAMES} Unix sockets"), Errno::NOBUFS);
+    }
+    let names = &mut run.sockets;
+    let folder = match &mut names.folder {
+        Some(folder) => folder,
+        none => {
+            let _ = std::fs::remove_dir_all(&files.private);
+            fs::mkdir(&files.private, Mode::RWXU)?;
+            none.insert(fs::open(&files.private, HANDLE, Mode::empty())?)
+        }
+    };
+    names.count += 1;
+    let file = names.count.to_string();
+    let (socket, address) = (new_socket()?, own_path(folder).join(&file));
+    net::bind(&socket, &SocketAddrUnix::new(&address)?)?;
+    if let Some(path) = asked.path() {
+        let Found::Own(relative) = files.resolve(call.thread, libc::AT_FDCWD, path, false)?.found
+        else {
+            return Err(Errno::ROFS);
+        };
+        let (parent, name) = files.entry(&relative)?;
+        let taken = |errno| if errno == Errno::EXIST { Errno::ADDRINUSE } else { errno };
+        fs::linkat(&*folder, &file, parent, name, AtFlags::empty()).map_err(taken)?;
+    } else {
+        names.files.insert(asked.name.clone(), file.clone());
+    }
+    names.files.insert(address.as_os_str().as_bytes().into(), file);
+    asked.replace_by(call, &socket)
+}
+
+pub fn connect(call: &Call, files: Option<&FileSystem>, run: &mut RunState) -> Answered {
+    let asked = Socket::of(call)?;
+    let Names { folder, files: named, .. } = &run.sockets;
+    let file = match (folder.as_ref().zip(named.get(&asked.name)), asked.path(), files) {
+        (Some((folder, file)), ..) => Some(fs::openat(folder, file, HANDLE, Mode::empty())?),
+        (None, Some(path), Some(files)) => {
+            match files.resolve(call.thread, libc::AT_FDCWD, path, true)?.found {
+                Found::Own(relative) => Some(files.handle(&relative)?),
+                Found::Missing => return Err(Errno::NOENT),
+                _ => return Err(Errno::ACCESS),
+            }
+        }
+        (None, Some(path), None) => Some(in_namespaces(call, path)?),
+        (None, None, Some(_)) => return Err(Errno::CONNREFUSED),
+        // Abstract names belong to the network namespace, which is the launcher's own.
+        (None, None, None) => None,
+    };
+    let address = match &file {
+        Some(file) => SocketAddrUnix::new(own_path(file))?,
+        None => SocketAddrUnix::new_abstract_name(asked.name.get(1..).ok_or(Errno::INVAL)?)?,
+    };
+    let socket = new_socket()?;
+    match net::connect(&socket, &address) {
+        Err(Errno::AGAIN) if !asked.flags.contains(OFlags::NONBLOCK) => Ok(Answer::Later),
+        connected => connected.and_then(|()| asked.replace_by(call, &socket)),
+    }
+}
+
+/// Under namespaces, a file is the program's own if its mount can be written.
+fn in_namespaces(call: &Call, path: &Path) -> Result<OwnedFd, Errno> {
+    let [root, folder] =
+        ["root", "cwd"].map(|link| link_target(&call.proc(link)).ok_or(Errno::ACCESS));
+    let (root, folder) = (root?, folder?);
+    let path = folder.strip_prefix(&root).map_err(|_| Errno::ACCESS)?.join(path);
+    let root = fs::open(root, HANDLE, Mode::empty())?;
+    let inside = ResolveFlags::IN_ROOT | ResolveFlags::NO_MAGICLINKS;
+    let file = fs::openat2(root, path, HANDLE, Mode::empty(), inside)?;
+    let is_shown = fs::fstatvfs(&file)?.f_flag.contains(StatVfsMountFlags::RDONLY);
+    if is_shown { Err(Errno::ACCESS) } else { Ok(file) }
+}
+
+fn new_socket() -> Result<OwnedFd, Errno> {
+    let flags = SocketFlags::CLOEXEC | SocketFlags::NONBLOCK;
+    net::socket_with(AddressFamily::UNIX, SocketType::STREAM, flags, None)
+}
+
+impl Socket {
+    fn of(call: &Call) -> Result<Self, Errno> {
+        let mut address = [0; size_of::<libc::sockaddr_un>()];
+        let address = address.get_mut(..call.int(2) as usize).ok_or(Errno::INVAL)?;
+        call.read(call.args[1], address)?;
+        let family = (libc::AF_UNIX as u16).to_ne_bytes();
+        let mut name = address.strip_prefix(&family).ok_or(Errno::INVAL)?.to_vec();
+        if let Some(end @ 1..) = memchr::memchr(0, &name) {
+            name.truncate(end);
+        }
+        let about = std::fs::read(call.proc(format_args!("fdinfo/{}", call.int(0))));
+        let flags = field(&about.map_err(|_| Errno::BADF)?, "flags:", 8).ok_or(Errno::BADF)?;
+        Ok(Self { flags: OFlags::from_bits_retain(flags as u32), name })
+    }
+
+    fn path(&self) -> Option<&Path> {
+        self.name
+            .first()
+            .filter(|&&first| first != 0)
+            .map(|_| OsStr::from_bytes(&self.name).as_ref())
+    }
+
+    fn replace_by(&self, call: &Call, socket: &OwnedFd) -> Answered {
+        fs::fcntl_setfl(socket, self.flags & OFlags::NONBLOCK)?;
+        call.replace(call.int(0), socket, self.flags.contains(OFlags::CLOEXEC)).and(DONE)
+    }
+}

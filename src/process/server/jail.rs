@@ -1,0 +1,203 @@
+//! The place in which a launcher runs programs, and the plain one that confines nothing.
+
+use std::cell::RefCell;
+use std::ffi::{CStr, OsStr, OsString};
+use std::fs::{self, File};
+use std::io;
+use std::os::fd::{BorrowedFd, OwnedFd};
+use std::os::unix::fs::{DirBuilderExt, MetadataExt};
+use std::path::{Path, PathBuf};
+use std::time::SystemTime;
+
+use rustix::fs::{Dir, fstatvfs};
+use rustix::io::Errno;
+use rustix::process::{Pid, chdir};
+use walkdir::WalkDir;
+
+use super::watch::Sample;
+use crate::doubt::Doubt;
+use crate::error::{Context, Result};
+use crate::process::wire::Review;
+use crate::process::{Ending, Limits};
+use crate::temp::{self, TempFolder};
+use crate::units::Bytes;
+
+/// A scratch folder, and the walls around it.
+pub trait Jail {
+    /// Leaves an empty scratch folder that can hold `files`, with the paths `read` in view.
+    fn prepare(&mut self, read: &[OsString], files: Bytes) -> Result<()>;
+
+    /// The scratch folder, as the program names it.
+    fn scratch_path(&self) -> &Path;
+
+    /// The scratch folder, if it has no name outside the jail.
+    fn scratch_handle(&self) -> Option<BorrowedFd<'_>> {
+        None
+    }
+
+    /// Whether the program, whose live processes are `processes`, has written more than it may.
+    fn is_overfull(&self, files: Bytes, processes: &[Pid]) -> bool;
+
+    /// Lets the next program read the files among its descriptors, and never write to them.
+    fn admit(&mut self, _fds: &mut [OwnedFd]) -> Result<()> {
+        Ok(())
+    }
+
+    /// Confines the calling child, and takes it to its working `folder`. It runs between fork and
+    /// exec, so it must not allocate.
+    fn enter(&self, folder: &CStr) -> Result<(), Errno> {
+        chdir(folder)
+    }
+
+    /// The run's memory, with any that the sample could not see.
+    fn memory(&self, sample: &Sample) -> Bytes {
+        sample.memory
+    }
+
+    /// What stood in the way of the run that has just ended.
+    fn review(&self, files: Bytes, ending: Ending) -> Review;
+
+    /// Whether [`Limits::TASKS`] applies.
+    fn bounds_tasks(&self) -> bool {
+        true
+    }
+}
+
+/// A scratch folder on disk, made when it is first needed and anew whenever it has been used.
+pub struct PlainFolder {
+    /// Holds the scratch folder, whose own lock and mode are the program's to change.
+    parent: TempFolder,
+    path: PathBuf,
+    current: Option<Current>,
+}
+
+struct Current {
+    file: File,
+    /// Kept open, since under Landlock each `open` of the launcher's waits for the supervisor.
+    entries: RefCell<Dir>,
+    when_new: Option<Stamp>,
+}
+
+type Stamp = ([i64; 3], u32);
+
+impl Current {
+    fn create(path: &Path) -> io::Result<Self> {
+        fs::DirBuilder::new().mode(0o700).create(path)?;
+        let file = File::open(path)?;
+        // A date that any change would move.
+        file.set_modified(SystemTime::UNIX_EPOCH)?;
+        let entries = RefCell::new(Dir::read_from(&file)?);
+        let fresh = Self { file, entries, when_new: None };
+        Ok(Self { when_new: fresh.stamp(), ..fresh })
+    }
+
+    fn stamp(&self) -> Option<Stamp> {
+        let found = self.file.metadata().ok().filter(|found| found.nlink() > 0)?;
+        Some(([found.mtime(), found.ctime(), found.ctime_nsec()], found.mode()))
+    }
+
+    fn is_empty(&self) -> bool {
+        let mut entries = self.entries.borrow_mut();
+        entries.rewind();
+        entries.all(|entry| entry.is_ok_and(|entry| [c".", c".."].contains(&entry.file_name())))
+    }
+
+    fn is_touched(&self) -> bool {
+        self.stamp() != self.when_new
+    }
+}
+
+impl PlainFolder {
+    pub fn new(temp_folder: &OsStr) -> Result<Self> {
+        let real = fs::canonicalize(temp_folder).cannot_at("make a scratch folder", temp_folder)?;
+        let parent = TempFolder::inside(&real)?;
+        Ok(Self { path: parent.path().join("work"), parent, current: None })
+    }
+
+    /// Leaves the folder empty. Says whether it had to be made anew.
+    pub fn renew(&mut self) -> Result<bool> {
+        if self.current.as_ref().is_some_and(|folder| !folder.is_touched() && folder.is_empty()) {
+            return Ok(false);
+        }
+        if self.current.take().is_some() && self.path.exists() {
+            temp::remove(&self.path).cannot_at("empty a scratch folder", &self.path)?;
+        }
+        let created = Current::create(&self.path);
+        self.current = Some(created.cannot_at("make a scratch folder", self.parent.path())?);
+        Ok(true)
+    }
+
+    /// Names the disk if it could not have held what the program may write, and it did write.
+    /// How much it tried to is not known: it may have deleted its files since.
+    pub fn shortage(&self, files: Bytes, wrote: bool) -> Option<Doubt> {
+        let folder = self.current.as_ref().filter(|folder| wrote || folder.is_touched())?;
+        let disk = fstatvfs(&folder.file).ok().filter(|disk| disk.f_blocks > 0)?;
+        let free = disk.f_bavail.saturating_mul(disk.f_frsize);
+        let is_short = free < files.0 && self.size().is_some_and(|used| free + used < files.0);
+        let is_out_of_inodes = disk.f_files > 0 && disk.f_favail == 0;
+        let name = self.parent.path().parent()?.display();
+        (is_short || is_out_of_inodes).then(|| Doubt::Shortage(format!("disk space in {name}")))
+    }
+
+    /// The bytes that it holds. What has too many entries, or cannot be measured, such as folders
+    /// nested past the longest path, could hide any amount.
+    fn size(&self) -> Option<u64> {
+        let mut size = 0;
+        for (count, entry) in (1..).zip(WalkDir::new(&self.path).min_depth(1)) {
+            match entry.map_err(Into::into).and_then(|entry| entry.path().symlink_metadata()) {
+                Ok(found) if count <= Limits::FILE_COUNT => size += found.blocks() * 512,
+                Err(error) if error.kind() == io::ErrorKind::NotFound => {}
+                _ => return None,
+            }
+        }
+        Some(size)
+    }
+
+    pub fn holds_more_than(&self, limit: Bytes) -> bool {
+        self.current.as_ref().is_some_and(|folder| !folder.is_empty())
+            && self.size().is_none_or(|size| size > limit.0)
+    }
+
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+}
+
+/// Confines nothing. The user's own commands need no scratch folder, so it is made on demand.
+pub struct NoJail {
+    temp_folder: OsString,
+    folder: Option<PlainFolder>,
+}
+
+impl NoJail {
+    pub fn new(temp_folder: &OsStr) -> Self {
+        Self { temp_folder: temp_folder.into(), folder: None }
+    }
+}
+
+impl Jail for NoJail {
+    fn prepare(&mut self, _read: &[OsString], _files: Bytes) -> Result<()> {
+        let folder = match &mut self.folder {
+            Some(folder) => folder,
+            none => none.insert(PlainFolder::new(&self.temp_folder)?),
+        };
+        folder.renew().map(drop)
+    }
+
+    fn scratch_path(&self) -> &Path {
+        self.folder.as_ref().map_or(Path::new(""), PlainFolder::path)
+    }
+
+    fn is_overfull(&self, files: Bytes, _processes: &[Pid]) -> bool {
+        self.folder.as_ref().is_some_and(|folder| folder.holds_more_than(files))
+    }
+
+    fn review(&self, files: Bytes, _ending: Ending) -> Review {
+        let doubt = self.folder.as_ref().and_then(|folder| folder.shortage(files, false));
+        Review { doubt, ..Review::default() }
+    }
+
+    fn bounds_tasks(&self) -> bool {
+        false
+    }
+}

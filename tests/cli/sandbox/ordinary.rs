@@ -1,0 +1,99 @@
+//! Ordinary programs get the same verdict under each mechanism, and a refusal is never silent.
+
+use std::fs;
+
+use crate::support::{Host, Project, has, shipped};
+
+/// Runs each program in a fixture on every host. Their names are what follows `marker` in quotes.
+fn all_pass(fixture: &str, marker: &str, count: usize) {
+    let source = fs::read_to_string(shipped("tests/fixtures/ordinary").join(fixture)).unwrap();
+    let names = source.split(marker).skip(1).map(|rest| rest.split('"').next().unwrap());
+    let names: Vec<_> = names.collect();
+    assert_eq!(names.len(), count);
+    for &host in Host::all() {
+        let project = Project::on(host);
+        for name in &names {
+            project.case(name, name, "ok\n");
+        }
+        // A plain wrong answer, which nothing that the runtime does may put in doubt.
+        project.case("wrong", names[0], "no\n").file(fixture, &source);
+        // An ordinary user has only the system's toolchains.
+        let run = project.run_with(&["run", fixture], |command| {
+            if host.unprivileged {
+                command.env("PATH", "/usr/local/bin:/usr/bin:/bin");
+            }
+        });
+        run.verdicts(&format!("{}WA", "AC ".repeat(count)));
+        assert!(run.column("doubt")[count].is_null(), "{run}");
+    }
+}
+
+#[test]
+fn in_c() {
+    all_pass("programs.c", "(is(\"", 25);
+}
+
+#[test]
+fn in_cpp() {
+    if has("g++") {
+        all_pass("programs.cpp", "(is(\"", 3);
+    }
+}
+
+#[test]
+fn in_python() {
+    if has("python3") {
+        all_pass("programs.py", "named(\"", 9);
+    }
+}
+
+#[test]
+fn in_shell() {
+    all_pass("programs.sh", "is \"", 6);
+}
+
+#[test]
+fn in_javascript() {
+    if has("node") {
+        all_pass("programs.js", "(is(\"", 4);
+    }
+}
+
+#[test]
+fn in_java() {
+    if has("javac") {
+        all_pass("Programs.java", "(is(\"", 3);
+    }
+}
+
+#[test]
+fn a_program_that_needs_help_only_late_still_gets_it() {
+    // Enough lookups that the later cases are tried without the supervisor's.
+    let script =
+        "read -r path\nfor i in $(seq 300); do [ -e \"$i\" ]; done\necho ok > $path\ncat $path";
+    for &host in Host::all() {
+        let project = Project::on(host);
+        for (case, path) in ["here", "here", "/tmp/ordinary", "/tmp/ordinary"].iter().enumerate() {
+            project.case(&case.to_string(), format!("{path}\n"), "ok\n");
+        }
+        project.file("late.sh", script).run(&["run", "-j1", "late.sh"]).verdicts("AC AC AC AC");
+    }
+}
+
+#[test]
+fn a_refusal_is_a_doubt_unless_it_was_promised() {
+    for &host in Host::all() {
+        let project = Project::on(host);
+        let answer = format!("read {}", project.path("cases/1.out").display());
+        let run =
+            project.trials(&["segment", "memfd 1", "tcp 0", &answer]).run(&["run", "./trial"]);
+        let doubts = run.verdicts("WA WA WA WA").column("doubt");
+        assert_eq!(doubts[0]["refused_call"], "System V shared memory (shmget)");
+        assert_eq!(doubts[1]["refused_call"], "memfd_create");
+        assert!(doubts[2].is_null() && doubts[3].is_null(), "{run}");
+
+        let script = "mkdir /tmp/ordinary && cd /tmp/ordinary && echo ok";
+        let run = project.file("enter.sh", script).run(&["run", "--only", "1", "enter.sh"]);
+        assert!(run.column("verdict")[0] == "AC" || !run.column("doubt")[0].is_null(), "{run}");
+    }
+}
