@@ -20,6 +20,12 @@ pub enum Doubt {
     UnreadFile(String),
     /// This module, header or library is neither in the submission nor installed.
     NotInstalled(String),
+    /// The library of this header is installed, and was not linked.
+    UnlinkedLibrary(String),
+    /// The compiler did not get to its own verdict. The text completes "it was stopped".
+    CompilerStopped(String),
+    /// It left stdin unread and opens this file of its own, as it may only if the file is there.
+    OwnInput(String),
     /// This file says how to build the program, and was not used.
     IgnoredBuildFile(String),
     /// The project asks for a newer toolchain than the one that is installed.
@@ -37,6 +43,9 @@ impl fmt::Display for Doubt {
             Self::Shortage(what) => write!(f, "this machine ran out of {what}"),
             Self::UnreadFile(file) => write!(f, "{file} was not read, and may be the work"),
             Self::NotInstalled(name) => write!(f, "it needs {name}, which is not installed here"),
+            Self::UnlinkedLibrary(header) => write!(f, "the library of {header} was not linked"),
+            Self::CompilerStopped(how) => write!(f, "the compiler was stopped {how}"),
+            Self::OwnInput(file) => write!(f, "it may have read its own {file} and not the input"),
             Self::IgnoredBuildFile(file) => write!(f, "it was built without its {file}"),
             Self::NewerToolchain { wanted, found } => {
                 write!(f, "it asks for {wanted}, and this machine has {found}")

@@ -59,10 +59,6 @@ pub enum Content {
     Text,
 }
 
-pub fn spelt(name: &std::ffi::OsStr) -> String {
-    name.to_string_lossy().into_owned()
-}
-
 /// Why the names do not tell who has what. A string is one such name.
 #[derive(Debug)]
 pub enum Unclear {

@@ -14,7 +14,6 @@ use walkdir::DirEntry;
 
 use super::filetype::{self, FileTypes};
 use super::walk;
-pub(super) use super::walk::files;
 use crate::archive::{Budget, Limit, Links, UnpackError, Zip};
 use crate::text::{LegacyEncoding, NameDecoder};
 use crate::units::Bytes;

@@ -1,21 +1,13 @@
 //! What a student's program is.
 
-use std::path::Path;
-
-use super::layout::spelt;
-use super::stage;
 use super::student::Student;
+use crate::error::{Error, Result};
 use crate::problem::Problem;
-use crate::program::{Builder, Source, Survey};
-
-/// How many of a student's files a message names.
-const FILES_NAMED: usize = 5;
-/// The extensions of files that may lie beside a shell script without being what it starts.
-const NO_SOURCE: &str = "sh bash txt md pdf doc docx hwp hwpx odt rtf html png jpg jpeg gif \
-                         in out ans csv tsv dat json toml yml yaml log bak";
+use crate::program::{Builder, DetectError, Source, Survey};
 
 impl Student {
-    /// Their program, or why it is unclear what that is.
+    /// Their program, or why it is unclear what that is. Of the `entries` that apply to them, the
+    /// first that they have starts it. If they have none, no other file is taken.
     pub fn survey(
         &self,
         problem: &Problem,
@@ -23,39 +15,57 @@ impl Student {
         entries: &[String],
     ) -> Result<(Source, Survey), String> {
         let source = problem.submission(self.work.clone()?);
-        let survey = |source: Source| builder.survey(&source).map(|survey| (source, survey));
-        let files = self.files();
-        let has = |entry: &&String| files.iter().any(|file| Path::new(file).ends_with(entry));
-        let named = |entry: &String| Source { entry: Some(entry.clone()), ..source.clone() };
-        if let Some(found) = entries.iter().filter(has).find_map(|it| survey(named(it)).ok()) {
-            return Ok(found);
-        }
-        let (source, found) = survey(source).map_err(|error| match files.len() {
-            0 => "there is no file".into(),
-            _ if error.cause.contains("entry point") => error.cause,
-            1..=FILES_NAMED => format!("{}: {}", error.cause, files.join(", ")),
-            _ => format!("{}: {}, ...", error.cause, files[..FILES_NAMED].join(", ")),
-        })?;
-        match started_by_script(&found.entry, &files).filter(|_| source.language.is_none()) {
-            Some(file) => {
-                Err(format!("{} may only start {file}, which is in no known language", found.entry))
-            }
-            None => Ok((source, found)),
+        let wanted = self.entries(entries);
+        let mut tried = wanted.iter().map(|entry| Some(entry.to_string()));
+        loop {
+            let source = Source { entry: tried.next().flatten(), ..source.clone() };
+            let error = match builder.try_survey(&source) {
+                Ok(survey) => return Ok((source, survey)),
+                Err(DetectError::MissingEntry { .. }) if tried.len() > 0 => continue,
+                Err(DetectError::MissingEntry { files, .. }) => {
+                    DetectError::MissingEntry { wanted: wanted.join(" or "), files }
+                }
+                Err(error) => error,
+            };
+            let advice = match error {
+                DetectError::SeveralEntries(_) | DetectError::MissingEntry { .. } => {
+                    format!("; --entry '{}=FILE' names the one to run", self.id)
+                }
+                DetectError::NoProgram { .. } | DetectError::Failed(_) => String::new(),
+            };
+            return Err(Error::from(error).cause + &advice);
         }
     }
 
-    /// The names of the files in their copy.
-    fn files(&self) -> Vec<String> {
-        let Ok(folder) = &self.work else { return Vec::new() };
-        let files = stage::files(folder).flatten().filter(|entry| entry.file_type().is_file());
-        files.filter_map(|it| Some(spelt(it.path().strip_prefix(folder).ok()?.as_ref()))).collect()
+    /// Those that are written `ID=FILE` with their id, or else those that are for everyone.
+    fn entries<'a>(&self, entries: &'a [String]) -> Vec<&'a str> {
+        let own =
+            entries.iter().filter_map(|entry| entry.strip_prefix(&self.id)?.strip_prefix('='));
+        let own: Vec<_> = own.collect();
+        let shared = entries.iter().map(String::as_str).filter(|entry| !entry.contains('='));
+        if own.is_empty() { shared.collect() } else { own }
     }
 }
 
-/// The file that may be the real program, if `entry` is a shell script.
-fn started_by_script<'a>(entry: &str, files: &'a [String]) -> Option<&'a String> {
-    let extension = |file: &str| Some(Path::new(file).extension()?.to_str()?.to_lowercase());
-    extension(entry).filter(|it| it == "sh" || it == "bash")?;
-    let may_be_source = |extension: String| NO_SOURCE.split(' ').all(|it| it != extension);
-    files.iter().find(|file| extension(file).is_some_and(may_be_source))
+#[allow(dead_code)]
+/// Fails on an entry that no student of the whole class has, which is likely to be misspelt.
+pub fn check_entries(
+    students: &[Student],
+    problem: &Problem,
+    builder: &Builder,
+    entries: &[String],
+) -> Result<()> {
+    for entry in entries {
+        let has_it = |student: &Student| {
+            let wanted = student.entries(std::slice::from_ref(entry));
+            let (Ok(folder), [file]) = (&student.work, &wanted[..]) else { return false };
+            let source = Source { entry: Some(file.to_string()), ..problem.submission(folder) };
+            !matches!(builder.try_survey(&source), Err(DetectError::MissingEntry { .. }))
+        };
+        if !students.iter().any(has_it) {
+            return Err(Error::new(format_args!("--entry {entry}: no student has that file"))
+                .advise("--dry-run without --entry shows who has which files"));
+        }
+    }
+    Ok(())
 }

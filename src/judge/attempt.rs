@@ -17,7 +17,7 @@ use crate::compare::{Comparer, Excerpt, Mismatch, NearMiss};
 use crate::error::{Context, Error, Result};
 use crate::problem::{Builtin, CaseSettings};
 use crate::process::{Ending, Limit, Limits, Outcome, Usage, stop};
-use crate::program::Program;
+
 use crate::units::Bytes;
 
 /// Busy neighbours slow a program down through shared caches and cores. Among them it may run
@@ -209,8 +209,9 @@ impl Judge {
         // In C, `freopen` fails without a word.
         if result.verdict.is_failure()
             && ignored_stdin
-            && entrant.program().is_some_and(Program::names_a_data_file)
+            && let Some(program) = entrant.program().filter(|it| it.names_a_data_file())
         {
+            result.doubt = result.doubt.or_else(|| program.own_input().map(Box::new));
             result.detail_mut().hints.push(NAMED_FILES_HINT.into());
         }
         Ok(Draft {

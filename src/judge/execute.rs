@@ -12,6 +12,7 @@ use super::entrant::Form;
 use crate::error::{Context, Result};
 use crate::problem::{CaseSettings, Io};
 use crate::process::{Command, Ending, Job, Launcher, Limit, Limits, Outcome, Place, Scratch};
+use crate::program::Program;
 use crate::units::Bytes;
 
 /// Stands for the input's path in an own command's arguments.
@@ -24,6 +25,8 @@ pub(super) struct Execution<'a> {
     pub input: &'a Data,
     /// The arguments name the input as the job's first file.
     input_as_file: bool,
+    /// The program, if it has data files of its own.
+    with_data: Option<&'a Program>,
     settings: &'a CaseSettings,
     io: &'a Io,
 }
@@ -45,10 +48,12 @@ impl<'a> Execution<'a> {
         settings: &'a CaseSettings,
         io: &'a Io,
     ) -> Option<Self> {
-        let (command, own) = match form {
+        let (command, own, with_data) = match form {
             Form::Simulator(_) => return None,
-            Form::Built { command, .. } => (command, None),
-            Form::Own { command, args } => (command, Some(args)),
+            Form::Built { command, program } => {
+                (command, None, (program.data_sizes().len() > 0).then_some(&**program))
+            }
+            Form::Own { command, args } => (command, Some(args), None),
         };
         let mut args: Vec<_> = own
             .into_iter()
@@ -69,7 +74,7 @@ impl<'a> Execution<'a> {
                 );
             }
         }
-        Some(Self { command, args, input, input_as_file, settings, io })
+        Some(Self { command, args, input, input_as_file, with_data, settings, io })
     }
 
     pub fn run<T>(
@@ -79,7 +84,7 @@ impl<'a> Execution<'a> {
         likely_output: Option<Bytes>,
         read: impl FnOnce(&mut dyn Read) -> Result<T>,
     ) -> Result<Executed<T>> {
-        let scratch = self.furnish(launcher, &mut limits, true)?;
+        let scratch = self.stage_files(launcher, &mut limits, true)?;
         let input = self.io.input.is_none().then(|| self.input.file()).transpose()?;
         let file = self.input_as_file.then(|| self.input.file()).transpose()?;
         let file = file.as_ref().map(File::as_fd);
@@ -132,13 +137,13 @@ impl<'a> Execution<'a> {
 
     /// Puts the files that the program expects in its scratch folder, with room for them. An
     /// interactive program must never get the input.
-    pub fn furnish(
+    pub fn stage_files(
         &self,
         launcher: &mut Launcher,
         limits: &mut Limits,
         with_input: bool,
     ) -> Result<Option<Scratch>> {
-        if *self.io == Io::default() && self.settings.files.is_none()
+        if *self.io == Io::default() && self.settings.files.is_none() && self.with_data.is_none()
             || matches!(self.command.place, Place::Folder { .. })
         {
             return Ok(None);
@@ -150,6 +155,7 @@ impl<'a> Execution<'a> {
             .flat_map(|folder| walkdir::WalkDir::new(folder).follow_links(true));
         let sizes =
             given.flatten().flat_map(|entry| entry.path().metadata()).map(|found| found.len());
+        let sizes = sizes.chain(self.with_data.into_iter().flat_map(Program::data_sizes));
         let input_name = self.io.input.as_ref().filter(|_| with_input);
         let input_size = input_name.map(|_| self.input.size()).transpose()?;
         // In whole mebibytes, so that cases of a similar size can reuse one folder.
@@ -157,6 +163,10 @@ impl<'a> Execution<'a> {
         limits.files = limits.files + Bytes::mib(room.div_ceil(1 << 20));
 
         let scratch = launcher.scratch(self.command, limits)?;
+        if let Some(program) = self.with_data {
+            // An output file that was handed in must not pass for one that the run wrote.
+            program.stage_data(scratch.path(), self.io.output.as_deref())?;
+        }
         if let Some(folder) = &self.settings.files {
             scratch.copy_in(folder)?;
         }

@@ -120,7 +120,7 @@ fn converse_once(
         [trial.input.as_fed(trial.settings)?.file()?, answer.as_fed(trial.settings)?.file()?];
     let files = files.each_ref().map(File::as_fd);
 
-    execution.furnish(ours, &mut allowed, false)?;
+    execution.stage_files(ours, &mut allowed, false)?;
     let program = Job { args: &execution.args, ..Job::new(execution.command, allowed) };
     let job = Job { files: &files, ..tool.job(&args) };
     Ok((

@@ -74,19 +74,20 @@ impl Judge {
     /// Builds the checkers and the interactor and, where a package states none, derives the time
     /// limit. Other tools are built when they are first needed.
     pub fn new(problem: Problem, settings: &Settings, options: Options) -> Result<Self> {
+        let secret =
+            [problem.secrets(), program::cache_places().collect(), options.secret].concat();
         let sandbox = if settings.no_sandbox {
             Sandbox::off()
         } else {
-            Sandbox::new(
-                [problem.secrets(), program::cache_places().collect(), options.secret].concat(),
-                options.private,
-            )
+            Sandbox::new(secret.clone(), options.private)
         };
         let jobs = settings.jobs.or_else(|| std::thread::available_parallelism().ok());
         let building = program::Options {
             sanitize: settings.sanitize,
             read: settings.sandbox_read.clone(),
+            secret,
             unconfined: settings.no_sandbox,
+            encoding: settings.encoding,
         };
         let mut judge = Self {
             pool: Pool::new(&sandbox, jobs.map_or(1, NonZeroUsize::get)),

@@ -1,37 +1,32 @@
 //! From a source to a program: plan, find the toolchain, build.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
-use walkdir::WalkDir;
-
 use serde::Serialize;
 use serde::de::DeserializeOwned;
+use walkdir::WalkDir;
 
+use super::build::{BuildCoordinator, Complaint, Provenance, Recipe};
 use super::cache::{CACHE_SIZE, Cache, cache_folder};
-use super::digest::{Stamp, digest};
-use super::family::Family;
-use super::identify::{identify, of_text};
-use super::language::{Language, Languages};
+use super::detect::outline::includes;
+use super::detect::{DetectError, Plan, detect, of_text, project, python};
+use super::language::{Family, Language, Languages};
 use super::memo::Memo;
-use super::plan::Plan;
 use super::ready::{Program, restore_names};
-use super::recipe::{Provenance, Recipe};
-use super::toolchain::Toolchain;
-use super::workshop::Workshop;
-use super::{LanguageSettings, Source, python};
+use super::stamp::Watched;
+use super::toolchain::{SystemHeader, SystemHeaders, Toolchain};
+use super::{LanguageSettings, Source, doubts};
 use crate::doubt::Doubt;
 use crate::error::{Error, Result};
+use crate::hash::Digest;
 use crate::process::Launcher;
+use crate::text::LegacyEncoding;
 use crate::units::Bytes;
 
 /// The number of files under `[sandbox] read` whose changes are noticed.
-const MOST_WATCHED: usize = 20_000;
-
-/// How a build says that something is not installed, or that a limit stopped a compiler.
-const BUILD_MAY_MEND: [&str; 5] =
-    ["No such file", "file not found", "cannot find -l", "does not exist", "compiler was stopped"];
+const MAX_WATCHED: usize = 20_000;
 
 #[derive(Debug, Default, Clone)]
 pub struct Options {
@@ -39,8 +34,12 @@ pub struct Options {
     pub sanitize: bool,
     /// Absolute paths that compilers and programs may read as well.
     pub read: Vec<PathBuf>,
+    /// Paths that no submission gets as its data, though they lie in its folder.
+    pub secret: Vec<PathBuf>,
     /// The sandbox is off. Such builds may have read anything, so they are cached apart.
     pub unconfined: bool,
+    /// Of sources that are not Unicode. `None` leaves it to be detected.
+    pub encoding: Option<LegacyEncoding>,
 }
 
 #[derive(Debug)]
@@ -70,25 +69,20 @@ pub struct Survey {
 }
 
 /// Builds programs, for any number of workers. It does nothing until it is asked.
+#[derive(Default)]
 pub struct Builder {
     settings: BTreeMap<String, LanguageSettings>,
     options: Options,
     languages: OnceLock<Result<Languages>>,
-    workshop: OnceLock<Result<Workshop>>,
+    coordinator: OnceLock<Result<BuildCoordinator>>,
     toolchains: Memo<OnceLock<Result<Arc<Toolchain>>>>,
-    readable: OnceLock<Vec<(String, Stamp)>>,
+    headers: SystemHeaders,
+    surroundings: OnceLock<Digest>,
 }
 
 impl Builder {
     pub fn new(settings: &BTreeMap<String, LanguageSettings>, options: Options) -> Self {
-        Self {
-            settings: settings.clone(),
-            options,
-            languages: OnceLock::new(),
-            workshop: OnceLock::new(),
-            toolchains: Memo::default(),
-            readable: OnceLock::new(),
-        }
+        Self { settings: settings.clone(), options, ..Self::default() }
     }
 
     /// The languages' names. Fails if a `[language.NAME]` table does not make a language.
@@ -96,32 +90,39 @@ impl Builder {
         Ok(self.languages()?.all().iter().map(|language| language.name.as_str()).collect())
     }
 
-    /// Fails if the source is unreadable or unclear: nothing to build, or two entry points.
     /// Surveying a class before building it also tells the builder what is worth precompiling.
     pub fn survey(&self, source: &Source) -> Result<Survey> {
-        let plan = identify(source, || self.languages())?;
+        self.try_survey(source).map_err(|error| error.about(&source.path))
+    }
+
+    /// The same, for a caller that acts on why a source is unclear.
+    pub fn try_survey(&self, source: &Source) -> Result<Survey, DetectError> {
+        let plan = detect(source, || self.languages(), &self.options.secret)?;
         let entry = plan.shown_entry().to_owned();
         let mut files: Vec<_> = plan.files.iter().map(|file| file.shown.clone()).collect();
-        files.extend(plan.in_place.as_ref().map(|_| entry.clone()));
-        let language = plan.language.name.clone();
-        let provenance = self.recipe(plan, source.trusted).and_then(|recipe| {
-            self.workshop()?.expect(&recipe);
+        if plan.in_place.is_some() {
+            files.push(entry.clone());
+        }
+        let (language, doubts) = (plan.language.name.clone(), doubts::of_plan(&plan));
+        let provenance = self.recipe(plan, source).and_then(|recipe| {
+            self.coordinator()?.expect(&recipe);
             recipe.provenance()
         });
-        Ok(Survey { language, entry, files, provenance, doubts: Vec::new() })
+        Ok(Survey { language, entry, files, provenance, doubts })
     }
 
     /// Fails if the source is unclear, or the set-up is at fault.
     pub fn build(&self, launcher: &mut Launcher, source: &Source) -> Result<Built> {
-        let plan = identify(source, || self.languages())?;
-        self.make(launcher, self.recipe(plan, source.trusted)?)
+        let plan = detect(source, || self.languages(), &self.options.secret)
+            .map_err(|error| error.about(&source.path))?;
+        self.make(launcher, self.recipe(plan, source)?)
     }
 
     /// Builds the language's program that prints `ok`, if it has one.
     pub fn build_sample(&self, launcher: &mut Launcher, language: &str) -> Result<Option<Built>> {
         let language = self.languages()?.named(language)?;
         let Some(sample) = &language.sample else { return Ok(None) };
-        self.make(launcher, self.recipe(of_text(language, sample)?, false)?).map(Some)
+        self.make(launcher, self.recipe(of_text(language, sample)?, &Source::default())?).map(Some)
     }
 
     /// The path and version of a language's compiler or interpreter.
@@ -137,83 +138,94 @@ impl Builder {
         key: &str,
         work: impl FnOnce() -> Result<T>,
     ) -> Result<T> {
-        let cache = &self.workshop()?.cache;
+        let (cache, key) = (&self.coordinator()?.cache, Digest::of(&key));
         cache.recall(key).map_or_else(|| work().inspect(|value| cache.note(key, value)), Ok)
     }
 
     /// The number of builds in the cache, and their size.
     pub fn cache_usage(&self) -> Result<(usize, Bytes)> {
-        Ok(self.workshop()?.cache.usage())
+        Ok(self.coordinator()?.cache.usage())
     }
 
     fn make(&self, launcher: &mut Launcher, recipe: Recipe) -> Result<Built> {
         if recipe.plan.in_place.is_some() {
             return Ok(Built::Ready(Program::new(recipe, None).into()));
         }
-        Ok(match self.workshop()?.make(launcher, &recipe)? {
-            Ok(entry)
-                if recipe.plan.language.name == Plan::SCRIPTS
-                    && !entry.files.join("run").is_file() =>
-            {
+        let is_scripts = recipe.plan.language.name == Plan::SCRIPTS;
+        let Complaint { message, doubt } = match self.coordinator()?.make(launcher, &recipe)? {
+            Ok(entry) if is_scripts && !entry.files.join("run").is_file() => {
                 let message = "the `build` script made no file named `run`\n".into();
-                Built::Rejected { message, doubt: None, repeatable: true }
+                Complaint { message, doubt: None }
             }
-            Ok(entry) => Built::Ready(Program::new(recipe, Some(entry)).into()),
-            Err(said) => {
-                let said = restore_names(said.as_bytes(), Path::new(""), &recipe.plan.files);
-                let message = String::from_utf8_lossy(&said).into_owned();
-                let repeatable = !BUILD_MAY_MEND.iter().any(|sign| message.contains(sign));
-                Built::Rejected { message, doubt: None, repeatable }
-            }
-        })
+            Ok(entry) => return Ok(Built::Ready(Program::new(recipe, Some(entry)).into())),
+            Err(complaint) => complaint,
+        };
+        let doubt = doubt.or_else(|| doubts::of_build(&recipe, &message));
+        let message = restore_names(message.as_bytes(), Path::new(""), &recipe.plan.files);
+        let message = String::from_utf8_lossy(&message).into_owned();
+        Ok(Built::Rejected { message, repeatable: doubt.is_none(), doubt })
     }
 
-    fn recipe(&self, mut plan: Plan, trusted: bool) -> Result<Recipe> {
+    fn recipe(&self, mut plan: Plan, source: &Source) -> Result<Recipe> {
         let toolchains = self.toolchains_for(&mut plan)?;
-        let mut recipe = Recipe::new(plan, toolchains, self.options.read.clone());
-        let language = &mut recipe.plan.language;
-        if self.options.sanitize && !trusted && !language.sanitize.is_empty() {
-            recipe.flags.extend_from_slice(&language.sanitize);
+        let toolchain = &toolchains[0];
+        let mut flags = flags_with_standard(&plan, source, toolchain);
+        let language = &mut plan.language;
+        if self.options.sanitize && !source.trusted && !language.sanitize.is_empty() {
+            flags.extend_from_slice(&language.sanitize);
             language.allowance = language.allowance.sanitized();
         }
-        let Plan { language, files, .. } = &recipe.plan;
-        if language.link_static && recipe.toolchains[0].links_statically && !recipe.is_sanitized() {
-            recipe.flags.push("-static".into());
+        if language.link_static && !flags.iter().any(|flag| flag.starts_with("-fsanitize")) {
+            flags.extend_from_slice(&toolchain.c.static_flags);
         }
-        if language.family == Family::Python
-            && recipe.flags.is_empty()
-            && matches!(&files[..], [only] if python::needs_no_site(&only.bytes))
-        {
-            recipe.flags.push("-S".into());
+        let mut headers = Vec::new();
+        match plan.language.family {
+            Family::C | Family::Cpp => headers = self.headers_of(&plan, toolchain)?,
+            Family::Go => project::fit_go_mod(&mut plan, &toolchain.version),
+            Family::Python if flags.is_empty() => {
+                if matches!(Vec::from_iter(plan.code())[..], [only] if python::needs_no_site(&only.bytes))
+                {
+                    flags.push("-S".into());
+                }
+            }
+            _ => {}
         }
-        let headers: Vec<_> =
-            self.readable().iter().filter(|(path, _)| language.needs(path)).collect();
-        recipe.seen_by_build =
-            digest(&(self.options.unconfined, headers, absolute_includes(&recipe.plan)));
-        recipe.seen_by_run = digest(&(self.options.unconfined, self.readable()));
-        Ok(recipe)
+        let (read, surroundings) = (self.options.read.clone(), self.surroundings());
+        Ok(Recipe { plan, toolchains, flags, output: "a.out", headers, read, surroundings })
+    }
+
+    /// The headers that the program includes from outside, and the files that its flags name.
+    fn headers_of(&self, plan: &Plan, toolchain: &Toolchain) -> Result<Vec<Arc<SystemHeader>>> {
+        let mut names: BTreeSet<_> = plan.code().flat_map(|file| includes(&file.bytes)).collect();
+        let mut folders = toolchain.c.header_folders.clone();
+        let Language { flags, build, .. } = &plan.language;
+        for word in flags.iter().chain(build.iter().skip(1)) {
+            match word.trim_start_matches(|c: char| c == '-' || c.is_ascii_alphabetic()) {
+                path if !path.starts_with('/') => {}
+                path if Path::new(path).is_dir() => folders.push(path.into()),
+                path => drop(names.insert(path.to_owned())),
+            }
+        }
+        let cache = &self.coordinator()?.cache;
+        Ok(names.iter().filter_map(|name| self.headers.find(name, &folders, cache)).collect())
     }
 
     /// Also writes the full path of any other program that a command begins with into the plan.
     fn toolchains_for(&self, plan: &mut Plan) -> Result<Vec<Arc<Toolchain>>> {
         let language = &plan.language;
-        if language.tools.is_empty() && language.name != Plan::SCRIPTS {
-            let (path, read) = (
-                plan.in_place.clone().unwrap_or_default(),
-                plan.in_place.iter().cloned().collect(),
-            );
-            return Ok(vec![Arc::new(Toolchain { path, read, ..<_>::default() })]);
-        }
-        let mut toolchains = Vec::new();
         if language.name == Plan::SCRIPTS {
             // The package format lets scripts count on these, so they get whichever are here.
             let usual = ["python", "c", "cpp"].map(|name| self.languages()?.named(name));
-            toolchains.push(Arc::default());
-            toolchains
-                .extend(usual.into_iter().flatten().flat_map(|l| self.toolchain(&l.tools, l)));
-            return Ok(toolchains);
+            let usual = usual.into_iter().flatten();
+            let found = usual.flat_map(|language| self.toolchain(&language.tools, language));
+            return Ok([Arc::default()].into_iter().chain(found).collect());
         }
-        toolchains.push(self.toolchain(&language.tools, language)?);
+        if language.tools.is_empty() {
+            let read = Vec::from_iter(plan.in_place.clone());
+            let path = plan.in_place.clone().unwrap_or_default();
+            return Ok(vec![Arc::new(Toolchain { path, read, ..Toolchain::default() })]);
+        }
+        let mut toolchains = vec![self.toolchain(&language.tools, language)?];
         let helper = Language { family: Family::Other, ..language.clone() };
         let firsts = [plan.language.build.first_mut(), plan.language.run.first_mut()];
         for first in firsts.into_iter().flatten().filter(|word| !word.contains('{')) {
@@ -225,58 +237,63 @@ impl Builder {
     }
 
     fn toolchain(&self, tools: &[String], language: &Language) -> Result<Arc<Toolchain>> {
-        let cache = if language.improvised { None } else { Some(&self.workshop()?.cache) };
-        let key = digest(&(tools, language.family as u8, language.improvised));
-        let found = self
-            .toolchains
-            .once(&key, || Toolchain::find(tools, language.family, cache).map(Arc::new));
-        found.map_err(|error| {
+        let cache = if language.is_ad_hoc { None } else { Some(&self.coordinator()?.cache) };
+        let key = Digest::of(&(tools, language.family as u8, language.is_ad_hoc));
+        let find = || Toolchain::find(tools, language.family, cache).map(Arc::new);
+        self.toolchains.once(key, find).map_err(|error| {
+            let Language { name, install, .. } = language;
             if language.from_shebang {
                 let cause = format!("the `#!` line names the interpreter, and {}", error.cause);
                 return Error { cause, ..error }
                     .advise("change that line, or install what it names");
             }
-            let name = &language.name;
-            let install = language.install.as_deref().unwrap_or("install it");
-            let setting = format!(", or set `tool` in [language.{name}]");
-            Error { cause: format!("no toolchain for {name}: {}", error.cause), ..error }.advise(
-                format_args!("{install}{}", if language.improvised { "" } else { &setting }),
-            )
+            let install = install.as_deref().unwrap_or("install it");
+            Error { cause: format!("no toolchain for {name}: {}", error.cause), ..error }
+                .advise(format_args!("{install}, or set `tool` in [language.{name}]"))
         })
     }
 
-    /// The files that the user added to the sandbox, since a build or a run may depend on any.
-    fn readable(&self) -> &[(String, Stamp)] {
-        self.readable.get_or_init(|| {
-            let walks = self.options.read.iter().flat_map(|path| {
-                WalkDir::new(path)
-                    .sort_by(|a, b| a.file_name().cmp(b.file_name()))
-                    .into_iter()
-                    .flatten()
-            });
-            let files = walks.filter(|entry| !entry.file_type().is_dir()).take(MOST_WATCHED);
-            files
-                .map(|file| (file.path().to_string_lossy().into(), Stamp::of(file.path())))
-                .collect()
+    /// The state of the files that the user added to the sandbox, since a build or a run may
+    /// depend on any.
+    fn surroundings(&self) -> Digest {
+        *self.surroundings.get_or_init(|| {
+            let walks =
+                self.options.read.iter().flat_map(|path| WalkDir::new(path).sort_by_file_name());
+            let mut watched = Watched::default();
+            for file in walks.flatten().filter(|it| !it.file_type().is_dir()).take(MAX_WATCHED) {
+                watched.add(file.path());
+            }
+            Digest::of(&(self.options.unconfined, watched))
         })
     }
 
     fn languages(&self) -> Result<&Languages> {
-        self.languages.get_or_init(|| Languages::new(&self.settings)).as_ref().map_err(Error::clone)
+        let read = || Languages::new(&self.settings, self.options.encoding);
+        self.languages.get_or_init(read).as_ref().map_err(Error::clone)
     }
 
-    fn workshop(&self) -> Result<&Workshop> {
-        let open = || Ok(Workshop::new(Cache::new(&cache_folder()?, CACHE_SIZE)));
-        self.workshop.get_or_init(open).as_ref().map_err(Error::clone)
+    fn coordinator(&self) -> Result<&BuildCoordinator> {
+        let open = || Ok(BuildCoordinator::new(Cache::new(&cache_folder()?, CACHE_SIZE)));
+        self.coordinator.get_or_init(open).as_ref().map_err(Error::clone)
     }
 }
 
-/// The state of the headers that C or C++ includes by their full path.
-fn absolute_includes(plan: &Plan) -> Vec<Stamp> {
-    let family = plan.language.family;
-    let may =
-        |bytes: &[u8]| family.is_c() && bytes.windows(2).any(|at| matches!(at, b"\"/" | b"</"));
-    let files = plan.files.iter().filter(|file| may(&file.bytes));
-    let headers = files.flat_map(|file| family.outline(&file.bytes).mentions);
-    headers.filter(|header| header.starts_with('/')).map(Stamp::of).collect()
+/// The language's flags, with the standard that the source declares unless the user chose one.
+fn flags_with_standard(plan: &Plan, source: &Source, toolchain: &Toolchain) -> Vec<String> {
+    let mut flags = plan.language.flags.clone();
+    let (option, value) = match (plan.language.family, source.cpp_standard, project::edition(plan))
+    {
+        (Family::Cpp, Some(year), _) => {
+            ("-std", format!("gnu++{:02}", year.min(toolchain.c.newest_standard) % 100))
+        }
+        (Family::Rust, _, Some(year)) => ("--edition", year.to_string()),
+        _ => return flags,
+    };
+    let flag = format!("{option}={value}");
+    match flags.iter_mut().find(|usual| usual.starts_with(option)) {
+        Some(_) if plan.language.has_own_flags => {}
+        Some(usual) => *usual = flag,
+        None => flags.push(flag),
+    }
+    flags
 }

@@ -1,6 +1,6 @@
 //! The build cache, which any number of graders may use at once.
 //!
-//! `builds/KEY/` holds `files/` and a `manifest` of their sizes. An entry appears by one rename
+//! `builds/KEY/` holds `files/` and a `manifest` of their hashes. An entry appears by one rename
 //! and never changes. Whoever uses it holds a shared lock on its manifest, and eviction needs the
 //! exclusive one. Adding and removing entries also takes the lock on `builds/` itself.
 //! `notes/` holds small facts that are merely costly to find again.
@@ -23,6 +23,7 @@ use walkdir::WalkDir;
 
 use crate::atomic;
 use crate::error::{Context, Error, Result};
+use crate::hash::Digest;
 use crate::process;
 use crate::units::Bytes;
 
@@ -30,15 +31,15 @@ use crate::units::Bytes;
 pub const CACHE_SIZE: Bytes = Bytes::gib(2);
 
 /// What an entry counts for at least, so that their number is bounded too.
-const LEAST_ENTRY: u64 = 512 << 10;
+const MIN_ENTRY_SIZE: u64 = 512 << 10;
 
-const MOST_NOTES: usize = 512;
+const MAX_NOTES: usize = 512;
 
 /// After this long, an unfinished entry is one that a killed grader left.
-const ABANDONED: Duration = Duration::from_secs(3600);
+const ABANDONED_AFTER: Duration = Duration::from_secs(3600);
 
-/// Each file's path within `files/`, and its size.
-type Manifest = Vec<(OsString, u64)>;
+/// Each file's path within `files/`, its size and its hash.
+type Manifest = Vec<(OsString, u64, Digest)>;
 
 /// Where the cache may be: `grader` in the user's cache folder, or a private temporary folder.
 pub fn cache_places() -> impl Iterator<Item = PathBuf> {
@@ -90,17 +91,23 @@ impl Cache {
         Self { builds, notes, capacity: capacity.0, slack: AtomicU64::new(0) }
     }
 
-    /// The entry, if it is there and whole.
-    pub fn find(&self, key: &str) -> Option<Entry> {
-        let lock = File::open(self.builds.join(key).join("manifest")).ok()?;
+    pub fn has(&self, key: Digest) -> bool {
+        self.builds.join(key.to_string()).exists()
+    }
+
+    /// The entry, if it is there and holds what was stored.
+    pub fn find(&self, key: Digest) -> Option<Entry> {
+        let folder = self.builds.join(key.to_string());
+        let lock = File::open(folder.join("manifest")).ok()?;
         make_room_after(&lock);
         lock.lock_shared().ok()?;
-        let files = self.builds.join(key).join("files");
-        let whole = |(name, size): &(OsString, u64)| {
-            files.join(name).metadata().is_ok_and(|found| found.len() == *size)
+        let files = folder.join("files");
+        let is_sound = |(name, _, hash): &(OsString, u64, Digest)| {
+            let path = files.join(name);
+            access(&path, Access::EXEC_OK).is_ok() && Digest::of_file(&path) == Ok(*hash)
         };
         // It may have been evicted between the opening and the locking.
-        if lock.metadata().ok()?.nlink() == 0 || !read_manifest(&lock)?.iter().all(whole) {
+        if lock.metadata().ok()?.nlink() == 0 || !read_manifest(&lock)?.iter().all(is_sound) {
             return None;
         }
         lock.set_modified(SystemTime::now()).ok();
@@ -108,7 +115,7 @@ impl Cache {
     }
 
     /// Adds the files that `fill` writes. If another grader was quicker, its entry is the result.
-    pub fn store(&self, key: &str, fill: impl FnOnce(&Path) -> Result<()>) -> Result<Entry> {
+    pub fn store(&self, key: Digest, fill: impl FnOnce(&Path) -> Result<()>) -> Result<Entry> {
         let advice = "free some space, or set XDG_CACHE_HOME to another folder";
         let failed = |cause: io::Error| {
             Error::new(format_args!("cannot write to the build cache: {cause}"))
@@ -122,7 +129,7 @@ impl Cache {
         fs::create_dir_all(&files).map_err(failed)?;
         fill(&files).map_err(|error| error.advise(advice))?;
         let manifest = seal(&files).map_err(failed)?;
-        let bytes = postcard::to_stdvec(&manifest).cannot("list a build")?;
+        let bytes = encode(&manifest).cannot("list a build")?;
         fs::write(files.with_file_name("manifest"), bytes).map_err(failed)?;
 
         let turn = File::open(&self.builds).map_err(failed)?;
@@ -130,9 +137,9 @@ impl Cache {
         if let Some(entry) = self.find(key) {
             return Ok(entry);
         }
-        let place = self.builds.join(key);
-        fs::remove_dir_all(&place).ok();
-        fs::rename(draft.path().join("entry"), place).map_err(failed)?;
+        let folder = self.builds.join(key.to_string());
+        fs::remove_dir_all(&folder).ok();
+        fs::rename(draft.path().join("entry"), folder).map_err(failed)?;
         let entry = self.find(key).ok_or_else(|| failed(io::Error::other("an entry was lost")))?;
         let left = self.slack.load(Ordering::Relaxed).checked_sub(weight(&manifest));
         self.slack.store(left.unwrap_or_else(|| self.evict()), Ordering::Relaxed);
@@ -143,40 +150,40 @@ impl Cache {
     fn evict(&self) -> u64 {
         let slack = self.capacity / 16;
         let mut total = 0;
-        for (used, place) in newest_first(&self.builds, "manifest") {
-            let Ok(manifest) = File::open(place.join("manifest")) else {
-                if used.elapsed().is_ok_and(|age| age > ABANDONED) {
-                    fs::remove_dir_all(place).ok();
+        for (used, folder) in newest_first(&self.builds, "manifest") {
+            let Ok(manifest) = File::open(folder.join("manifest")) else {
+                if used.elapsed().is_ok_and(|age| age > ABANDONED_AFTER) {
+                    fs::remove_dir_all(folder).ok();
                 }
                 continue;
             };
             total += weight(&read_manifest(&manifest).unwrap_or_default());
             if total > self.capacity - slack && manifest.try_lock().is_ok() {
-                fs::remove_dir_all(place).ok();
+                fs::remove_dir_all(folder).ok();
             }
         }
-        for (_, note) in newest_first(&self.notes, "").into_iter().skip(MOST_NOTES) {
+        for (_, note) in newest_first(&self.notes, "").into_iter().skip(MAX_NOTES) {
             fs::remove_file(note).ok();
         }
         slack
     }
 
-    pub fn recall<T: DeserializeOwned>(&self, key: &str) -> Option<T> {
-        postcard::from_bytes(&fs::read(self.notes.join(key)).ok()?).ok()
+    pub fn recall<T: DeserializeOwned>(&self, key: Digest) -> Option<T> {
+        decode(&fs::read(self.notes.join(key.to_string())).ok()?)
     }
 
     /// A note that cannot be written only costs the next run some time.
-    pub fn note(&self, key: &str, value: &impl Serialize) {
-        if let Ok(bytes) = postcard::to_stdvec(value) {
-            atomic::write(&self.notes.join(key), |out| out.write_all(&bytes)).ok();
+    pub fn note(&self, key: Digest, value: &impl Serialize) {
+        if let Ok(bytes) = encode(value) {
+            atomic::write(&self.notes.join(key.to_string()), |out| out.write_all(&bytes)).ok();
         }
     }
 
     /// The number of builds, and their size.
     pub fn usage(&self) -> (usize, Bytes) {
-        let places = newest_first(&self.builds, "manifest").into_iter();
-        let manifests =
-            places.filter_map(|(_, at)| read_manifest(&File::open(at.join("manifest")).ok()?));
+        let folders = newest_first(&self.builds, "manifest").into_iter();
+        let manifests = folders
+            .filter_map(|(_, folder)| read_manifest(&File::open(folder.join("manifest")).ok()?));
         manifests.fold((0, Bytes(0)), |(count, sum), files| (count + 1, sum + Bytes(size(&files))))
     }
 }
@@ -192,7 +199,18 @@ fn make_room_after(file: &File) {
 fn read_manifest(mut file: &File) -> Option<Manifest> {
     let mut bytes = Vec::new();
     file.read_to_end(&mut bytes).ok()?;
-    postcard::from_bytes(&bytes).ok()
+    decode(&bytes)
+}
+
+/// A value after its hash, so that damage to it is noticed.
+fn encode(value: &impl Serialize) -> postcard::Result<Vec<u8>> {
+    let bytes = postcard::to_stdvec(value)?;
+    Ok([postcard::to_stdvec(&Digest::of_bytes(&bytes))?, bytes].concat())
+}
+
+fn decode<T: DeserializeOwned>(stored: &[u8]) -> Option<T> {
+    let (hash, bytes): (Digest, _) = postcard::take_from_bytes(stored).ok()?;
+    postcard::from_bytes(bytes).ok().filter(|_| Digest::of_bytes(bytes) == hash)
 }
 
 /// Lists the files, and lets each be run: a sandbox may not have let the linker see to that.
@@ -203,18 +221,19 @@ fn seal(files: &Path) -> io::Result<Manifest> {
         if entry.file_type().is_file() {
             fs::set_permissions(entry.path(), Permissions::from_mode(0o755))?;
             let name = entry.path().strip_prefix(files).unwrap_or(entry.path());
-            manifest.push((name.into(), fs::metadata(entry.path())?.len()));
+            let file = File::open(entry.path())?;
+            manifest.push((name.into(), file.metadata()?.len(), Digest::of_reader(file)?));
         }
     }
     Ok(manifest)
 }
 
 fn size(manifest: &Manifest) -> u64 {
-    manifest.iter().map(|(_, size)| size).sum()
+    manifest.iter().map(|(_, size, _)| size).sum()
 }
 
 fn weight(manifest: &Manifest) -> u64 {
-    size(manifest).max(LEAST_ENTRY)
+    size(manifest).max(MIN_ENTRY_SIZE)
 }
 
 /// A folder's entries, by the time of the file `dated` in each, or else by their own.

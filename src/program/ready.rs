@@ -4,17 +4,17 @@ use std::path::Path;
 
 use memchr::memmem;
 
+use super::build::{Provenance, Recipe, write_file};
 use super::cache::Entry;
-use super::gather::{File, file_name};
-use super::recipe::{Provenance, Recipe};
+use super::detect::files::{File, file_name};
+use super::doubts;
+use super::language::Family;
 use crate::doubt::Doubt;
-use crate::error::Result;
+use crate::error::{Context, Result};
 use crate::process::{Command, Ending, Limits, Outcome};
 
 /// How much of the end of stderr is searched for a runtime's last words.
 const LAST_WORDS: usize = 8 << 10;
-/// What a run says before the name of a module that is not installed.
-const NO_MODULE: [&str; 2] = ["No module named", "Cannot find module"];
 
 #[derive(Debug)]
 pub struct Program {
@@ -39,17 +39,40 @@ impl Program {
 
     /// Whether it came as an executable, and so may expect files that the sandbox does not show.
     pub fn is_executable(&self) -> bool {
-        self.recipe.plan.language.improvised
+        self.recipe.plan.language.is_ad_hoc
     }
 
     /// Whether its source holds a file name such as `"input.txt"`.
     pub fn names_a_data_file(&self) -> bool {
         let ends = [".txt\"", ".txt'", ".in\"", ".in'", ".inp\""];
-        self.recipe
-            .plan
-            .files
-            .iter()
-            .any(|file| ends.iter().any(|end| memmem::find(&file.bytes, end.as_bytes()).is_some()))
+        self.recipe.plan.code().any(|file| ends.iter().any(|end| file.contains(end)))
+    }
+
+    /// For a run that left stdin unread: the sample input that came with it, and that it names.
+    pub fn own_input(&self) -> Option<Doubt> {
+        let plan = &self.recipe.plan;
+        let is_input = |name: &&String| file_name(name).starts_with("in") || name.ends_with(".in");
+        plan.data
+            .keys()
+            .filter(is_input)
+            .find(|name| plan.names(name))
+            .cloned()
+            .map(Doubt::OwnInput)
+    }
+
+    /// The size of each file that it expects in its working folder.
+    pub fn data_sizes(&self) -> impl ExactSizeIterator<Item = u64> {
+        let plan = &self.recipe.plan;
+        plan.data.values().map(|&index| plan.files[index].bytes.len() as u64)
+    }
+
+    /// Writes those files into an empty working folder, but for one that is named `except`.
+    pub fn stage_data(&self, folder: &Path, except: Option<&str>) -> Result<()> {
+        let plan = &self.recipe.plan;
+        for (name, &index) in plan.data.iter().filter(|(name, _)| Some(name.as_str()) != except) {
+            write_file(&folder.join(name), &plan.files[index].bytes).cannot_at("write", name)?;
+        }
+        Ok(())
     }
 
     /// The problem's limits, with the language's allowances.
@@ -65,28 +88,27 @@ impl Program {
     /// The command, with heap and stack sized to the problem's limits before any allowance.
     pub fn command(&self, base: &Limits) -> Command {
         let language = &self.recipe.plan.language;
-        self.recipe.command(&language.run, self.folder(), language.allowance.heap(base.memory))
+        let values = self.recipe.values(self.folder(), language.allowance.heap(base.memory));
+        self.recipe.command(values.command(&language.run), &values)
     }
 
-    /// Whether the run failed because its runtime found no more memory.
+    /// Whether the run failed because its runtime found no more memory. The JVM and Node then
+    /// abort. What the program printed counts only in a language whose table says so.
     pub fn ran_out_of_memory(&self, outcome: &Outcome) -> bool {
-        if !matches!(outcome.ending, Ending::Exited(1..) | Ending::Signalled(_)) {
-            return false;
-        }
-        let last = outcome.stderr.last(LAST_WORDS);
-        // A traceback quotes source lines, indented, and those may name the error too.
-        let mut lines = last.split(|&byte| byte == b'\n').filter(|line| !line.starts_with(b"    "));
-        let signs = &self.recipe.plan.language.out_of_memory;
-        lines.any(|line| signs.iter().any(|sign| memmem::find(line, sign.as_bytes()).is_some()))
+        let language = &self.recipe.plan.language;
+        let has_heap =
+            matches!(language.family, Family::Java | Family::Kotlin | Family::JavaScript);
+        let says = |sign: &String| {
+            memmem::find(&outcome.stderr.last(LAST_WORDS), sign.as_bytes()).is_some()
+        };
+        has_heap && outcome.ending == Ending::Signalled(libc::SIGABRT)
+            || has_crashed(outcome) && language.out_of_memory.iter().any(says)
     }
 
     /// Why a failed run may not be the program's fault.
     pub fn doubt(&self, outcome: &Outcome) -> Option<Doubt> {
-        let last = outcome.stderr.last(LAST_WORDS);
-        let stderr = String::from_utf8_lossy(&last);
-        let (_, rest) = NO_MODULE.iter().find_map(|sign| stderr.split_once(sign))?;
-        let module = rest.split_whitespace().next()?.trim_matches([';', '\'']);
-        Some(Doubt::NotInstalled(module.into()))
+        let stderr = outcome.stderr.last(LAST_WORDS);
+        doubts::of_run(&self.recipe, &String::from_utf8_lossy(&stderr), has_crashed(outcome))
     }
 
     /// The text, with the user's file names in place of ours.
@@ -104,12 +126,16 @@ impl Program {
     }
 }
 
+fn has_crashed(outcome: &Outcome) -> bool {
+    matches!(outcome.ending, Ending::Exited(1..) | Ending::Signalled(_))
+}
+
 /// Replaces the names of `files`, bare or within `folder`, by those that the user knows.
 pub fn restore_names(text: &[u8], folder: &Path, files: &[File]) -> Vec<u8> {
     let mut swaps = Vec::new();
     for file in files.iter().filter(|file| file.name != file.shown && file.name.contains('.')) {
         swaps.push((file.name.clone(), file.shown.clone()));
-        swaps.push((file_name(file.name.as_ref()), file_name(file.shown.as_ref())));
+        swaps.push((file_name(&file.name), file_name(&file.shown)));
     }
     let folder = [folder.as_os_str().as_encoded_bytes(), b"/"].concat();
     let in_name = |byte: &u8| byte.is_ascii_alphanumeric() || b"_-".contains(byte) || *byte > 127;

@@ -12,8 +12,10 @@ pub struct Source {
     pub include_by_language: Option<PathBuf>,
     /// The language's name, where the extension does not tell.
     pub language: Option<String>,
-    /// The file or class that starts the program, where there are several.
+    /// The file or class that starts the program. No other is taken in its place.
     pub entry: Option<String>,
+    /// The year of the standard that a package declares for C++, such as 2020.
+    pub cpp_standard: Option<u16>,
     /// The problem setter wrote it, so it may have `build` and `run` scripts, and may use headers
     /// and modules that lie beside a single file.
     pub trusted: bool,

@@ -6,12 +6,13 @@ use std::path::Path;
 use std::time::Duration;
 
 use super::cache::Cache;
-use super::identify::identify;
+use super::detect::{DetectError, Plan, detect, python};
 use super::language::Languages;
-use super::plan::Plan;
-use super::{LanguageSettings, Source, python, ready};
-use crate::error::Result;
+use super::{LanguageSettings, Source, ready};
+use crate::hash::Digest;
 use crate::process::Limits;
+
+type Result<T> = std::result::Result<T, DetectError>;
 use crate::units::Bytes;
 
 const C_MAIN: &str = "int main() { return 0; }\n";
@@ -20,7 +21,7 @@ const GUARDED: &str = "if __name__ == '__main__':\n  run()\n";
 fn languages(tables: &str) -> std::result::Result<Languages, String> {
     let settings: BTreeMap<String, LanguageSettings> =
         toml::from_str(tables).map_err(|error| error.to_string())?;
-    Languages::new(&settings).map_err(|error| error.to_string())
+    Languages::new(&settings, None).map_err(|error| error.to_string())
 }
 
 /// Writes the files, and identifies the source that `name` makes of their folder.
@@ -32,7 +33,7 @@ fn plan_with(files: &[(&str, &str)], name: impl FnOnce(&Path) -> Source) -> Resu
         fs::write(path, text).unwrap();
     }
     let languages = languages("").unwrap();
-    identify(&name(folder.path()), || Ok(&languages))
+    detect(&name(folder.path()), || Ok(&languages), &[folder.path().join("cases")])
 }
 
 fn plan(files: &[(&str, &str)]) -> Result<Plan> {
@@ -86,70 +87,87 @@ fn java_is_named_for_its_classes() {
     const MAIN: &str = "public static void main(String[] args) {}";
     for (text, file, class) in [
         ("public class Snake { MAIN }", "Snake.java", "Snake"),
-        ("class Point {} class Game { MAIN }", "Main.java", "Game"),
+        ("class Point {} class Game { MAIN }", "3190.java", "Game"),
         ("package a.b ; public final class 뱀 { MAIN }", "뱀.java", "a.b.뱀"),
         (
             "/* public class X { */ class A { String s = \"}\"; char c = '}'; MAIN }",
-            "Main.java",
+            "3190.java",
             "A",
         ),
         ("public class A { public static class B { MAIN } }", "A.java", "A$B"),
         ("public class Util { void main(int n) {} } class B { MAIN }", "Util.java", "B"),
-        ("class Old { MAIN } class Main { MAIN }", "Main.java", "Main"),
+        ("class Old { MAIN } class Main { MAIN }", "3190.java", "Main"),
         ("public @Marked(type = X.class) class A { int record; MAIN }", "A.java", "A"),
         ("record P(int x) {} public class A<T> { MAIN }", "A.java", "A"),
-        ("void main() {}", "Main.java", "Main"),
+        ("public record P(int x) {} void main() {}", "Main.java", "Main"),
     ] {
         let text = text.replace("MAIN", MAIN);
         let plan =
             plan_with(&[("3190.java", &text)], |at| Source::new(at.join("3190.java"))).unwrap();
-        assert_eq!((plan.entry.as_str(), plan.class.as_str()), (file, class), "{text}");
+        assert_eq!((plan.sources[0].as_str(), plan.class.as_str()), (file, class), "{text}");
     }
     let two = format!("class A {{ {MAIN} }} class B {{ {MAIN} }}");
-    assert!(plan(&[("a.java", &two)]).unwrap_err().cause.contains("A, B"));
+    assert_eq!(plan(&[("a.java", &two)]).unwrap_err(), several(&["A", "B"]));
+    let compact = plan(&[("Twice.java", "void main() { new B(); }"), ("B.java", "class B {}")]);
+    assert_eq!(compact.unwrap().class, "Twice");
+}
+
+fn several(names: &[&str]) -> DetectError {
+    DetectError::SeveralEntries(names.iter().map(|name| name.to_string()).collect())
+}
+
+fn with_entry(files: &[(&str, &str)], entry: &str) -> Result<Plan> {
+    plan_with(files, |folder| Source { entry: Some(entry.into()), ..Source::new(folder) })
 }
 
 #[test]
-fn a_folder_gives_only_what_its_language_needs() {
+fn a_folder_gives_its_code_and_its_data() {
     let plan = plan(&[
-        ("hw/main.cpp", "#include \"part.cpp\"\nint main() {}"),
-        ("hw/part.cpp", "int part;"),
-        ("hw/util.cpp", "// int main() {}\nint main();"),
-        ("hw/util.h", ""),
-        ("hw/1.out", "secret"),
+        ("hw/src/main.cpp", "#include \"part.cpp\"\nint main() { open(\"notes.md\"); }"),
+        ("hw/src/part.cpp", "int part;"),
+        ("hw/src/util.cpp", "// int main() {}\nint main();"),
+        ("hw/src/util.h", ""),
+        ("hw/src/words.txt", ""),
+        ("hw/maps/1.txt", ""),
+        ("hw/notes.md", ""),
         ("hw/report.pdf", "%PDF"),
-        ("hw/build.sh", "g++ *.cpp"),
+        ("hw/Makefile", ""),
+        ("hw/run.sh", "./a.out"),
         ("hw/tests/check.cpp", C_MAIN),
         ("hw/env/pyvenv.cfg", ""),
         ("hw/env/lib/x.py", "print(1)"),
         ("hw/node_modules/x/index.js", "f()"),
         ("hw/._main.cpp", C_MAIN),
         ("__MACOSX/hw/main.cpp", C_MAIN),
+        ("cases/1.out", "secret"),
     ])
     .unwrap();
-    assert_eq!(plan.sources, ["main.cpp", "util.cpp"]);
-    assert_eq!(names(&plan), ["main.cpp", "part.cpp", "tests/check.cpp", "util.cpp", "util.h"]);
-    assert_eq!(plan.shown_entry(), "hw/main.cpp");
+    assert_eq!(plan.sources, ["src/main.cpp", "src/util.cpp"]);
+    assert_eq!(plan.spares, ["src/part.cpp", "tests/check.cpp"]);
+    let data = Vec::from_iter(plan.data.keys());
+    assert_eq!(data, ["maps/1.txt", "notes.md", "src/words.txt", "words.txt"]);
+    assert_eq!((plan.shown_entry(), plan.unread.len()), ("hw/src/main.cpp", 0));
 }
 
 #[test]
 fn modules_and_tests_are_not_entry_points() {
     let java = "public class Game { public static void main(String[] a) { new Board(); } }";
+    let helper = "import sys\nsys.setrecursionlimit(9999)";
     for (files, sources) in [
         (
             &[("game.py", "import board\nrun()"), ("board.py", "N = int(9)")][..],
             &["game.py", "board.py"][..],
         ),
         (&[("game.py", "run()"), ("test_game.py", "import game\nrun()")], &["game.py"]),
-        (&[("game.py", "run()"), ("unused.py", "def f():\n  g()\nN = 1")], &["game.py"]),
+        (&[("game.py", "run()"), ("check.py", "import game, unittest\nrun()")], &["game.py"]),
+        (&[("game.py", "run()"), ("unused.py", "import game\ndef f():\n  g()")], &["game.py"]),
         (&[("__main__.py", "run()"), ("old.py", "run()")], &["__main__.py"]),
-        (&[("a.js", "require('./b')"), ("b.js", "f()")], &["a.js"]),
-        (&[("a.js", "console.log(1)"), ("test.js", "require('./a')")], &["a.js"]),
-        (&[("build.js", "console.log(1)"), ("n.js", "exports.n = Number(1)")], &["build.js"]),
-        (&[("a.py", GUARDED), ("tests.py", "import a\nrun()")], &["a.py"]),
+        (&[("a.js", "require('./b')"), ("b.js", "console.log(1)")], &["a.js", "b.js"]),
+        (&[("a.js", "console.log(1)"), ("a.test.js", "require('./a')")], &["a.js"]),
         (&[("a.py", GUARDED), ("main.py", "import a\nrun()")], &["main.py", "a.py"]),
-        (&[("test_1.py", "run()"), ("util.py", "X = int(1)\nY: int = f()")], &["test_1.py"]),
-        (&[("setup.py", "run()"), ("a.py", "n = int(1); run(n)")], &["a.py"]),
+        (&[("test.py", "import a\nrun()"), ("a.py", helper)], &["test.py", "a.py"]),
+        (&[("setup.py", "run()"), ("a.py", "run()")], &["a.py"]),
+        (&[("test.c", C_MAIN), ("main.c", C_MAIN), ("list.c", "")], &["main.c", "list.c"]),
         (
             &[("g.java", java), ("Board.java", "class Board {}"), ("GameTest.java", "class T {}")],
             &["Game.java", "Board.java"],
@@ -164,34 +182,56 @@ fn modules_and_tests_are_not_entry_points() {
 }
 
 #[test]
-fn every_part_of_a_program_is_linked_and_no_test() {
-    let plan = plan(&[
-        ("main.cpp", "#include <queue>\nint main() {}"),
-        ("build.cpp", ""),
-        ("collision_test.cpp", ""),
-        ("queue.cpp", ""),
-        ("queue_test.cpp", "#include <gtest/gtest.h>"),
-        ("test.cpp", "#include \"queue.cpp\"\nint main() {}"),
-        ("tests/mock.cpp", ""),
-    ]);
-    assert_eq!(plan.unwrap().sources, ["main.cpp", "build.cpp", "collision_test.cpp", "queue.cpp"]);
+fn a_file_that_was_passed_over_and_may_be_the_work_is_named() {
+    for (files, unread) in [
+        ([("bench.py", "import snake\nrun()"), ("snake.py", GUARDED)], Some("snake.py")),
+        ([("test.py", "import snake\nrun()"), ("snake.py", "run()")], Some("snake.py")),
+        ([("test.c", C_MAIN), ("scratch.c", C_MAIN)], Some("test.c")),
+        ([("old.c", C_MAIN), ("homework.sh", "echo 3")], Some("homework.sh")),
+        ([("run.sh", "dotnet run"), ("Program.cs", "")], Some("Program.cs")),
+        ([("hello.py", "run()"), ("work.py.txt", "")], Some("work.py.txt")),
+        ([("main.py", "import snake\nrun()"), ("snake.py", GUARDED)], None),
+        ([("snake.py", "import rules\nrun()"), ("rules.py", "N = int(1)")], None),
+        ([("snake.c", C_MAIN), ("test_snake.c", C_MAIN)], None),
+        ([("snake.c", C_MAIN), ("compile.sh", "cc snake.c")], None),
+    ] {
+        assert_eq!(plan(&files).unwrap().unread, Vec::from_iter(unread), "{files:?}");
+        assert_eq!(with_entry(&files, files[0].0).unwrap().unread, [""; 0]);
+    }
 }
 
 #[test]
-fn an_unclear_folder_is_reported_until_an_entry_is_named() {
+fn an_unclear_folder_is_a_question_until_an_entry_is_named() {
     for files in [
         [("main.c", C_MAIN), ("old.c", C_MAIN)],
         [("main.py", "print(1)"), ("old.py", "print(2)")],
         [("main.c", C_MAIN), ("old.py", "print(2)")],
-        [("bench.py", "import snake\nrun()"), ("snake.py", GUARDED)],
-        [("a.js", "if (require.main === module) f()"), ("bench.js", "require('./a')")],
     ] {
-        let cause = plan(&files).unwrap_err().cause;
-        assert_eq!(cause, format!("2 possible entry points: {}, {}", files[0].0, files[1].0));
-        let named = |at: &Path| Source { entry: Some(files[1].0.into()), ..Source::new(at) };
-        assert_eq!(plan_with(&files, named).unwrap().shown_entry(), files[1].0);
+        assert_eq!(plan(&files).unwrap_err(), several(&[files[0].0, files[1].0]));
+        assert_eq!(with_entry(&files, files[1].0).unwrap().shown_entry(), files[1].0);
     }
-    assert!(plan(&[("report.pdf", "%PDF")]).unwrap_err().cause.starts_with("nothing here is"));
+    assert!(matches!(plan(&[("report.pdf", "%PDF")]), Err(DetectError::NoProgram { .. })));
+}
+
+#[test]
+fn a_declared_entry_is_binding() {
+    let java = "package app; public class Game { public static void main(String[] a) {} }";
+    for (name, text, entry, is_it) in [
+        ("p1.py", "run()", "p2.py", false),
+        ("p2.c", C_MAIN, "p2.py", false),
+        ("hw/xp2.py", "run()", "p2.py", false),
+        ("hw/P2.PY", "run()", "p2.py", true),
+        ("caf\u{e9}.py", "run()", "cafe\u{301}.py", true),
+        ("solve", "#!/bin/sh\n", "solve", true),
+        ("Game (1).java", java, "Game.java", true),
+        ("Game.java", java, "app.Game", true),
+        ("game.kt", "fun main() {}", "GameKt", true),
+    ] {
+        match with_entry(&[(name, text)], entry) {
+            Ok(plan) => assert!(is_it && plan.shown_entry() == name, "{name}"),
+            Err(error) => assert!(!is_it && matches!(error, DetectError::MissingEntry { .. })),
+        }
+    }
 }
 
 #[test]
@@ -206,7 +246,7 @@ fn only_a_setter_gets_the_files_beside_a_source() {
     let setter = plan_with(&files, |at| Source::trusted(at.join("check/a.cpp"))).unwrap();
     assert_eq!(names(&setter), ["check/a.cpp", "lib/testlib.h", "lib/more.h"]);
     let student = plan_with(&files, |at| Source::new(at.join("check/a.cpp"))).unwrap();
-    assert_eq!(names(&student), ["main.cpp"]);
+    assert_eq!(names(&student), ["a.cpp"]);
 }
 
 #[test]
@@ -250,7 +290,7 @@ fn a_first_line_chooses_only_among_installed_programs() {
             (plan.language.name.as_str(), plan.language.tools[0].as_str()),
             (language, tool)
         );
-        assert_eq!(plan.language.improvised, language == "script");
+        assert_eq!(plan.language.is_ad_hoc, language == "script");
     }
 }
 
@@ -276,13 +316,13 @@ fn python_skips_site_only_when_it_cannot_matter() {
 }
 
 #[test]
-fn stand_in_names_are_restored_only_where_they_stand_alone() {
-    let plan = plan_with(&[("뱀 (1).py", "")], |at| Source::new(at.join("뱀 (1).py"))).unwrap();
+fn changed_names_are_restored_only_where_they_stand_alone() {
+    let plan = plan(&[("heapq.py", "")]).unwrap();
     let text = b"File \"/cache/k/main.py\", domain.py main.pyc \xFF main.py:3";
     let restored = ready::restore_names(text, Path::new("/cache/k"), &plan.files);
     assert_eq!(
         String::from_utf8_lossy(&restored),
-        "File \"뱀 (1).py\", domain.py main.pyc \u{FFFD} 뱀 (1).py:3"
+        "File \"heapq.py\", domain.py main.pyc \u{FFFD} heapq.py:3"
     );
 }
 
@@ -296,16 +336,16 @@ fn the_cache_evicts_the_oldest_entries_that_are_not_in_use() {
         };
         // File times are coarse, and the order of use has to show in them.
         std::thread::sleep(Duration::from_millis(20));
-        Cache::new(folder.path(), Bytes::mib(4)).store(key, fill).unwrap()
+        Cache::new(folder.path(), Bytes::mib(4)).store(Digest::of(&key), fill).unwrap()
     };
     let held = store("held");
     for key in ["a", "b", "c", "d", "e"] {
         store(key);
     }
     let cache = Cache::new(folder.path(), Bytes::mib(4));
-    let left = ["held", "a", "b", "c", "d", "e"].map(|key| cache.find(key).is_some());
+    let left = ["held", "a", "b", "c", "d", "e"].map(|key| cache.find(Digest::of(&key)).is_some());
     assert_eq!(left, [true, false, false, true, true, true]);
-    fs::write(held.files.join("a.out"), "cut").unwrap();
-    assert!(cache.find("held").is_none());
+    fs::write(held.files.join("a.out"), vec![1; 1 << 20]).unwrap();
+    assert!(cache.find(Digest::of(&"held")).is_none());
     assert_eq!(store("held").files.join("a.out").metadata().unwrap().len(), 1 << 20);
 }

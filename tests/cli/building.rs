@@ -78,7 +78,7 @@ fn try_source(project: &Project, name: &str, text: impl AsRef<[u8]>) -> Run {
 #[track_caller]
 fn rejected(run: &Run) -> &Run {
     assert_eq!(run.submission()["verdict"], "CE", "{run}");
-    run.exits(1)
+    run.exits(if run.submission()["withheld"] == true { 2 } else { 1 })
 }
 
 #[test]
@@ -106,8 +106,7 @@ fn java_runs_whatever_its_classes_are_called() {
 
 #[test]
 fn a_source_runs_however_it_was_saved() {
-    let java =
-        "class A { public static void main(String[] a) { System.out.println(\"뱀\"); } } // 끝";
+    let java = "class A { public static void main(String[] a) { System.out.println(\"뱀\"); } } // 답을 출력한다";
     for (extension, text) in [
         ("c", "// 똠방각하\n#include <stdio.h>\nint main() { puts(\"뱀\"); }\n"),
         ("py", "# 똠방각하\nprint('뱀')\n"),

@@ -66,7 +66,7 @@ fn an_unchanged_source_is_not_built_again() {
         Vec::from_iter(builds(&project).iter().map(|at| fs::read(at.join("files/a.out")).unwrap()))
     };
     let first = made("a.x", "same");
-    assert_eq!(made("b.x", "same"), first);
+    assert_eq!(made("again/a.x", "same"), first);
     assert_eq!(made("a.x", "other").len(), 2);
 }
 

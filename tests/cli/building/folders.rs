@@ -112,8 +112,9 @@ fn a_submission_sees_nothing_beside_it() {
         project.file("class/three.h", "3\n");
         rejected(&try_source(&project, "class/a.c", including("three.h")));
         project.run(&["run", "class"]).verdicts("AC");
-        project.file("lee/a.c", including("1.out")).file("lee/1.out", "3\n");
-        rejected(&project.run(&["run", "lee"]));
+        project.file("lee/a.c", including("cases/1.out")).copy(project.path("cases"), "lee/cases");
+        project.run(&["run", "lee"]).verdicts("AC");
+        rejected(&project.run(&["run", "lee", "--cases", "lee/cases"]));
 
         // What was built without the sandbox is not reused within it.
         project.file("b.c", including(project.path("cases/1.out").to_str().unwrap()));

@@ -129,11 +129,14 @@ fn the_jvm_heap_is_the_memory_limit() {
 }
 
 #[test]
-fn a_runtime_that_finds_no_memory_is_mle() {
+fn running_out_of_memory_is_measured_and_never_read_from_stderr() {
     limited("py", "", "a = [b'x' * (1 << 20) + bytes(i) for i in range(600)]\nprint(3)", "MLE");
-    limited("py", "", "a = [0] * 10 ** 15", "MLE");
-    limited("py", "", "assert 'MemoryError' == 1", "RE");
-    limited("cpp", "", "char *volatile kept; int main() { kept = new char[1L << 50]; }", "MLE");
+    limited("py", "", "import sys\nsys.exit('MemoryError')", "RE");
+    limited("java", "", &java_doing("if (a != null) throw new OutOfMemoryError();"), "RE");
+    limited("java", "", &java_doing("System.exit(3);"), "RE");
+    limited("js", "", "throw 'JavaScript heap out of memory'", "RE");
+    let declared = "[language.python]\nout_of_memory = ['MemoryError']";
+    limited("py", declared, "a = [0] * 10 ** 15", "MLE");
     limited(
         "js",
         "",

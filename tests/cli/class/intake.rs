@@ -69,7 +69,8 @@ fn what_cannot_be_graded_goes_to_a_person_and_the_rest_are_graded() {
     let row = &rows(&project.read("grades/gradebook.csv"))[5];
     assert_eq!(row[..5], ["only-pdf", "", "", "100", "SKIPPED"]);
     assert!(row[5].ends_with("only-pdf.pdf"), "{row:?}");
-    assert_eq!(student(&grade(&project, &["--entry", "second.sh"]), "two")["score"], 50.0);
+    let answered = grade(&project, &["--entry", "two=second.sh"]);
+    scores(&answered, "corrupt=- empty=- fine=100 no-toolchain=- only-pdf=- two=50");
 }
 
 #[test]
@@ -220,13 +221,14 @@ fn a_download_with_nobody_in_it_is_an_error() {
 }
 
 #[test]
-fn a_named_entry_overrides_the_guess() {
+fn a_named_entry_is_binding() {
     let project = doubling(2);
     let squares = r#"#include <stdio.h>
         int main() { int n; scanf("%d", &n); printf("%d\n", n * n); }"#;
     project.file("class/a/old.c", squares).file("class/a/hw.sh", RIGHT).file("class/b.sh", RIGHT);
-    scores(&grade(&project, &[]), "a=50 b=100");
-    scores(&grade(&project, &["--entry", "hw.sh"]), "a=100 b=100");
+    scores(grade(&project, &[]).says("hw.sh was not read"), "a=- b=100");
+    scores(grade(&project, &["--entry", "hw.sh"]).says("no hw.sh, only b.sh"), "a=100 b=-");
+    scores(&grade(&project, &["--entry", "old.c", "--entry", "b.sh"]), "a=50 b=100");
 }
 
 #[test]
@@ -246,9 +248,9 @@ fn names_that_only_resemble_canvas_never_merge_students() {
 #[test]
 fn a_script_beside_source_in_an_unknown_language_goes_to_a_person() {
     let project = doubling(1);
-    project.file("class/a/run.sh", "exit 127").file("class/a/Program.cs", "class P {}");
+    project.file("class/a/run.sh", "exit 1").file("class/a/Program.cs", "class P {}");
     project.file("class/b/run.sh", RIGHT).file("class/b/report.pdf", PDF);
-    scores(grade(&project, &[]).exits(2).says("may only start Program.cs"), "a=- b=100");
+    scores(grade(&project, &[]).exits(2).says("Program.cs was not read"), "a=- b=100");
     scores(&grade(&project, &["--entry", "run.sh", "--accept-doubtful"]), "a=0 b=100");
 }
 

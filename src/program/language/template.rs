@@ -5,14 +5,11 @@ use std::path::Path;
 
 use crate::units::Bytes;
 
-/// The name of the file that a compiler is asked to write.
-pub const OUTPUT: &str = "a.out";
-
 /// The JVM refuses a larger stack.
-const LARGEST_STACK: Bytes = Bytes::gib(1);
+const MAX_STACK: Bytes = Bytes::gib(1);
 
 /// No runtime starts with a smaller heap, and its complaint would hide the real cause.
-const SMALLEST_HEAP: Bytes = Bytes::mib(8);
+const MIN_HEAP: Bytes = Bytes::mib(8);
 
 const NAMES: [&str; 10] =
     ["tool", "bin", "flags", "sources", "entry", "class", "dir", "output", "memory", "stack"];
@@ -25,7 +22,6 @@ pub struct Values<'a> {
     /// The program's folder; empty when it is the working directory.
     pub dir: &'a Path,
     pub sources: &'a [String],
-    pub c_sources: &'a [String],
     pub entry: &'a str,
     pub class: &'a str,
     pub output: &'a str,
@@ -38,7 +34,7 @@ impl Values<'_> {
         for word in template {
             match word.as_str() {
                 "{flags}" => argv.extend(self.flags.iter().map(|flag| self.word(flag))),
-                "{sources}" => argv.extend(self.source_words()),
+                "{sources}" => argv.extend(self.sources.iter().map(|name| self.file(name))),
                 _ => argv.push(self.word(word)),
             }
         }
@@ -57,13 +53,14 @@ impl Values<'_> {
     }
 
     fn value(&self, name: &str) -> OsString {
-        let memory = self.memory.max(SMALLEST_HEAP);
+        let memory = self.memory.max(MIN_HEAP);
         match name {
             "tool" => self.tool.into(),
             "bin" => self.tool.parent().unwrap_or(self.tool).into(),
             "flags" => shell_words::join(self.flags).into(),
             "sources" => {
-                shell_words::join(self.source_words().iter().map(|w| w.to_string_lossy())).into()
+                let paths = self.sources.iter().map(|name| self.file(name).display().to_string());
+                shell_words::join(paths).into()
             }
             "entry" => self.file(self.entry),
             "class" => self.class.into(),
@@ -71,20 +68,9 @@ impl Values<'_> {
             "dir" => self.dir.into(),
             "output" => self.file(self.output),
             "memory" => (memory.0 >> 20).to_string().into(),
-            "stack" => (memory.min(LARGEST_STACK).0 >> 10).to_string().into(),
+            "stack" => (memory.min(MAX_STACK).0 >> 10).to_string().into(),
             _ => format!("{{{name}}}").into(),
         }
-    }
-
-    fn source_words(&self) -> Vec<OsString> {
-        let words = |name: &String| {
-            if self.c_sources.contains(name) {
-                vec!["-xc".into(), self.file(name), "-xnone".into()]
-            } else {
-                vec![self.file(name)]
-            }
-        };
-        self.sources.iter().flat_map(words).collect()
     }
 
     /// A file's path, in a form that no tool takes for an option.

@@ -5,24 +5,23 @@
 
 use std::path::Path;
 
-use super::gather::file_name;
-use super::language::{Language, Languages};
-use super::toolchain::SYSTEM_PATH;
+use super::files::file_name;
+use crate::program::language::{Language, Languages, SYSTEM_PATH};
+use crate::text::to_unicode;
 
 /// What follows the `#!`.
 pub fn line(head: &[u8]) -> Option<String> {
-    let (text, ..) = encoding_rs::UTF_8.decode(head);
-    Some(text.strip_prefix("#!")?.lines().next()?.to_owned())
+    Some(to_unicode(head, None).strip_prefix("#!")?.lines().next()?.to_owned())
 }
 
 pub fn language(head: &[u8], languages: &Languages) -> Option<Language> {
     let line = line(head)?;
     let mut words = line.split_whitespace();
     let mut interpreter = words.next()?;
-    if file_name(interpreter.as_ref()) == "env" {
+    if file_name(interpreter) == "env" {
         interpreter = words.find(|word| !word.starts_with('-') && !word.contains('='))?;
     }
-    let (path, name) = (Path::new(interpreter), file_name(interpreter.as_ref()));
+    let (path, name) = (Path::new(interpreter), file_name(interpreter));
     let system = SYSTEM_PATH.iter().any(|folder| path == Path::new(folder).join(&name));
     let exact = (system && path.is_file()).then_some(interpreter);
     let unversioned = name.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.');
@@ -33,7 +32,7 @@ pub fn language(head: &[u8], languages: &Languages) -> Option<Language> {
     };
     let Some(known) = known else {
         let run = [exact.unwrap_or(&name)].into_iter().chain(words).chain(["{entry}"]);
-        let language = Language::improvised("script", &[], &run.collect::<Vec<_>>());
+        let language = Language::ad_hoc("script", &[], &run.collect::<Vec<_>>());
         return Some(Language { from_shebang: true, ..language });
     };
     let mut language = known.clone();

@@ -1,20 +1,28 @@
 //! The languages in force: the built-in ones with the user's tables laid over them.
 
+mod allowance;
+mod family;
+mod settings;
+mod template;
+
 use std::collections::BTreeMap;
 use std::path::Path;
 use std::time::Duration;
 
-use encoding_rs::Encoding;
-
-use super::allowance::Allowance;
-use super::family::Family;
-use super::settings::LanguageSettings;
+use self::allowance::Allowance;
+pub use self::family::Family;
+pub use self::settings::{LanguageSettings, Scalar, Strings};
+pub use self::template::Values;
 use crate::error::{Context, Error, Result};
+use crate::text::LegacyEncoding;
+
+/// The folders on every program's `PATH`.
+pub const SYSTEM_PATH: [&str; 3] = ["/usr/local/bin", "/usr/bin", "/bin"];
 
 /// The CPU time of a build, unless the language says otherwise.
 const BUILD_TIME: Duration = Duration::from_secs(30);
 
-/// One language, with every key settled. [`LanguageSettings`] describes the fields.
+/// One language, with a value for every key. [`LanguageSettings`] describes the fields.
 #[derive(Debug, Clone)]
 pub struct Language {
     pub name: String,
@@ -24,6 +32,8 @@ pub struct Language {
     pub companions: Vec<String>,
     pub tools: Vec<String>,
     pub flags: Vec<String>,
+    /// The user set the flags, so a standard among them outranks the one that a source declares.
+    pub has_own_flags: bool,
     pub link_static: bool,
     pub sanitize: Vec<String>,
     pub build: Vec<String>,
@@ -31,12 +41,12 @@ pub struct Language {
     pub env: BTreeMap<String, String>,
     pub allowance: Allowance,
     pub build_time: Duration,
-    pub encoding: &'static Encoding,
+    pub encoding: Option<LegacyEncoding>,
     pub out_of_memory: Vec<String>,
     pub sample: Option<String>,
     pub install: Option<String>,
     /// A source chose the tool, so the tool is never started outside the sandbox.
-    pub improvised: bool,
+    pub is_ad_hoc: bool,
     /// The source's `#!` line named the tool, in place of the settings.
     pub from_shebang: bool,
 }
@@ -55,17 +65,18 @@ impl Language {
             companions: undotted(settings.companions),
             tools: settings.tool.unwrap_or_default(),
             flags: settings.flags.unwrap_or_default(),
+            has_own_flags: false,
             link_static: settings.link_static.unwrap_or_default(),
             sanitize: settings.sanitize.unwrap_or_default(),
             build: settings.build.unwrap_or_default(),
             run: settings.run.unwrap_or_default(),
             env: settings.env.unwrap_or_default(),
             build_time: settings.build_time.filter(|time| !time.is_zero()).unwrap_or(BUILD_TIME),
-            encoding: settings.encoding.unwrap_or(encoding_rs::EUC_KR),
+            encoding: settings.encoding.and_then(|known| known.name().parse().ok()),
             out_of_memory: settings.out_of_memory.unwrap_or_default(),
             sample: settings.sample,
             install: settings.install,
-            improvised: false,
+            is_ad_hoc: false,
             from_shebang: false,
         };
         language.adopt_tool();
@@ -73,10 +84,10 @@ impl Language {
     }
 
     /// A language with no name in the settings, made for one program.
-    pub fn improvised(name: &str, build: &[&str], run: &[&str]) -> Self {
+    pub fn ad_hoc(name: &str, build: &[&str], run: &[&str]) -> Self {
         let words = |list: &[&str]| Some(list.iter().map(|&word| word.to_owned()).collect());
         let settings = LanguageSettings { build: words(build), run: words(run), ..<_>::default() };
-        Self { improvised: true, ..Self::new(name, Family::Other, settings) }
+        Self { is_ad_hoc: true, ..Self::new(name, Family::Other, settings) }
     }
 
     /// Where the commands name their program outright, that program is the tool.
@@ -119,14 +130,25 @@ impl Language {
 pub struct Languages(Vec<Language>);
 
 impl Languages {
-    pub fn new(user: &BTreeMap<String, LanguageSettings>) -> Result<Self> {
+    /// `encoding` is for the languages that declare none of their own.
+    pub fn new(
+        user: &BTreeMap<String, LanguageSettings>,
+        encoding: Option<LegacyEncoding>,
+    ) -> Result<Self> {
         let built_in: BTreeMap<String, LanguageSettings> =
             toml::from_str(include_str!("languages.toml")).cannot("read the built-in languages")?;
         let (claims, rest): (Vec<_>, Vec<_>) =
             user.keys().partition(|name| user[*name].extensions.is_some());
         let untouched = built_in.keys().filter(|name| !user.contains_key(*name));
         let names = claims.into_iter().chain(rest).chain(untouched);
-        names.map(|name| settle(name, user.get(name), &built_in)).collect::<Result<_>>().map(Self)
+        let mut languages = Vec::new();
+        for name in names {
+            let language = resolve(name, user.get(name), &built_in)?;
+            let has_own_flags = user.get(name).is_some_and(|table| table.flags.is_some());
+            let encoding = language.encoding.or(encoding);
+            languages.push(Language { has_own_flags, encoding, ..language });
+        }
+        Ok(Self(languages))
     }
 
     pub fn all(&self) -> &[Language] {
@@ -158,7 +180,7 @@ pub fn extension(name: &str) -> &str {
     Path::new(name).extension().and_then(|extension| extension.to_str()).unwrap_or_default()
 }
 
-fn settle(
+fn resolve(
     name: &str,
     user: Option<&LanguageSettings>,
     built_in: &BTreeMap<String, LanguageSettings>,

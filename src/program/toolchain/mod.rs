@@ -1,5 +1,8 @@
 //! Finding a compiler or interpreter, and remembering it until it or the choice of it changes.
 
+mod headers;
+mod probe;
+
 use std::env;
 use std::ffi::OsString;
 use std::fs;
@@ -7,15 +10,13 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
+pub use self::headers::{SystemHeader, SystemHeaders};
 use super::cache::Cache;
-use super::digest::{Stamp, digest};
-use super::family::Family;
-use super::gather::file_name;
-use super::probe;
+use super::detect::files::file_name;
+use super::language::{Family, SYSTEM_PATH};
+use super::stamp::{Stamp, Watched};
 use crate::error::{Error, Result};
-
-/// The folders on every program's `PATH`.
-pub const SYSTEM_PATH: [&str; 3] = ["/usr/local/bin", "/usr/bin", "/bin"];
+use crate::hash::Digest;
 
 /// Variables by which version managers choose a toolchain.
 const SELECTING_VARIABLES: [&str; 11] = [
@@ -57,7 +58,7 @@ const INSTALLED: [&str; 9] = [
 ];
 
 /// Compiler caches that pose as the compiler. They need a home folder and a server.
-const POSERS: [&str; 3] = ["ccache", "sccache", "distcc"];
+const COMPILER_WRAPPERS: [&str; 3] = ["ccache", "sccache", "distcc"];
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub struct Toolchain {
@@ -68,15 +69,20 @@ pub struct Toolchain {
     pub read: Vec<PathBuf>,
     /// Conda's wrapper scripts find their environment by a variable that names it.
     pub conda_prefix: Option<PathBuf>,
-    pub links_statically: bool,
+    pub c: CCompiler,
     /// A hash that changes whenever the toolchain does.
-    pub identity: String,
+    pub identity: Digest,
 }
 
-#[derive(Serialize, Deserialize)]
-struct Note {
-    toolchain: Toolchain,
-    watched: Vec<(PathBuf, Stamp)>,
+/// What is known only of a compiler of C or C++.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub struct CCompiler {
+    /// The flags that link statically, or none if it lacks static libraries.
+    pub static_flags: Vec<String>,
+    /// Where it looks for headers. Some of these may not exist.
+    pub header_folders: Vec<PathBuf>,
+    /// The year of the latest C++ standard that it knows.
+    pub newest_standard: u16,
 }
 
 impl Toolchain {
@@ -94,8 +100,8 @@ impl Toolchain {
             }
         }
         let first = tools.first().map_or("", String::as_str);
-        let place = if first.contains('/') { "an executable file" } else { "on PATH" };
-        Err(failure.unwrap_or_else(|| Error::new(format_args!("`{first}` is not {place}"))))
+        let expected = if first.contains('/') { "an executable file" } else { "on PATH" };
+        Err(failure.unwrap_or_else(|| Error::new(format_args!("`{first}` is not {expected}"))))
     }
 }
 
@@ -110,25 +116,26 @@ impl From<probe::Facts> for Toolchain {
             read.push(facts.path.clone());
         }
         Self {
-            identity: digest(&(facts.path.as_os_str(), &facts.version, stamps)),
+            identity: Digest::of(&(facts.path.as_os_str(), &facts.version, stamps)),
             conda_prefix: probe::conda_prefix(&facts.path),
             path: facts.path,
             version: facts.version,
-            links_statically: facts.links_statically,
+            c: facts.c,
             read,
         }
     }
 }
 
 fn on_path(tool: &str) -> Option<PathBuf> {
-    let poses = |path: &PathBuf| {
-        path.read_link().is_ok_and(|target| POSERS.contains(&file_name(&target).as_str()))
+    let is_wrapper = |path: &PathBuf| {
+        path.read_link()
+            .is_ok_and(|target| COMPILER_WRAPPERS.contains(&file_name(&target).as_str()))
     };
     // A relative entry of PATH would find a program in whichever submission is the current folder.
     let folders = env::var_os("PATH").unwrap_or_default();
     let folders = env::join_paths(env::split_paths(&folders).filter(|path| path.is_absolute()));
     let here = if tool.contains('/') { env::current_dir().unwrap_or_default() } else { "/".into() };
-    which::which_in_all(tool, folders.ok(), here).ok()?.find(|path| !poses(path))
+    which::which_in_all(tool, folders.ok(), here).ok()?.find(|path| !is_wrapper(path))
 }
 
 fn remembered(found: &Path, family: Family, cache: &Cache) -> Result<Toolchain> {
@@ -142,10 +149,11 @@ fn remembered(found: &Path, family: Family, cache: &Cache) -> Result<Toolchain> 
     let local = local_python(found).map(|version| ("PYENV_VERSION".into(), version.into()));
     selection.extend(local.clone());
     selection.sort();
-    let key = digest(&(env!("CARGO_PKG_VERSION"), found.as_os_str(), family as u8, &selection));
-    let holds = |note: &Note| note.watched.iter().all(|(path, stamp)| Stamp::of(path) == *stamp);
-    if let Some(note) = cache.recall(&key).filter(holds) {
-        return Ok(note.toolchain);
+    let key = Digest::of(&(env!("CARGO_PKG_VERSION"), found.as_os_str(), family as u8, &selection));
+    if let Some((toolchain, watched)) = cache.recall::<(Toolchain, Watched)>(key)
+        && watched.is_unchanged()
+    {
+        return Ok(toolchain);
     }
     let facts = probe::ask(found, family, local)?;
     let mut watched = facts.parts.clone();
@@ -155,10 +163,10 @@ fn remembered(found: &Path, family: Family, cache: &Cache) -> Result<Toolchain> 
         watched.extend(folders.flat_map(|folder| SELECTING_FILES.map(|file| folder.join(file))));
         watched.push(found.to_owned());
     }
-    let watched = watched.into_iter().map(|path| (path.clone(), Stamp::of(path))).collect();
-    let note = Note { toolchain: facts.into(), watched };
-    cache.note(&key, &note);
-    Ok(note.toolchain)
+    let watched = Watched(watched.iter().map(|path| (path.into(), Stamp::of(path))).collect());
+    let note = (Toolchain::from(facts), watched);
+    cache.note(key, &note);
+    Ok(note.0)
 }
 
 /// The version that `pyenv local` chose for the current folder. Tools are asked from `/`, since

@@ -5,9 +5,10 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
-use super::family::Family;
-use super::gather::file_name;
+use super::CCompiler;
 use crate::error::{Context, Error, Result};
+use crate::program::detect::files::{file_name, tidy};
+use crate::program::language::Family;
 
 /// Prints the executable, the version, two prefixes, and the folders that packages go into.
 const ASK_PYTHON: &str = "\
@@ -29,7 +30,7 @@ pub struct Facts {
     pub folders: Vec<PathBuf>,
     /// Files whose change makes it another toolchain.
     pub parts: Vec<PathBuf>,
-    pub links_statically: bool,
+    pub c: CCompiler,
 }
 
 impl Facts {
@@ -122,8 +123,28 @@ fn c(tool: &Tool, family: Family) -> Result<Facts> {
         libraries.iter().map(|name| file(&format!("-print-file-name={name}"))).collect();
     let mut facts = Facts::of(tool.path.into());
     facts.version = tool.says(&["--version"])?.into_iter().next().unwrap_or_default();
-    facts.links_statically = libraries.iter().all(Option::is_some);
+    if libraries.iter().all(Option::is_some) {
+        facts.c.static_flags.push("-static".into());
+        // Before glibc 2.34 emptied this library, `std::thread` crashed without all of it.
+        let threads = file("-print-file-name=libpthread.a").and_then(|path| path.metadata().ok());
+        if family == Family::Cpp && threads.is_some_and(|library| library.len() > 1 << 10) {
+            facts.c.static_flags.push("-Wl,--whole-archive,-lpthread,--no-whole-archive".into());
+        }
+    }
     facts.parts.extend(libraries.into_iter().chain([file(compiler)]).flatten());
+
+    let language = if family == Family::C { "-xc" } else { "-xc++" };
+    for line in tool.says(&[language, "-E", "-v", "-"]).unwrap_or_default() {
+        let folder = line.trim_start_matches("ignoring nonexistent directory ").trim_matches('"');
+        if folder.starts_with('/') && !folder.contains(" -") {
+            facts.c.header_folders.push(tidy(folder.as_ref()));
+        }
+    }
+    let knows = |year: &u16| {
+        let flag = format!("-std=gnu++{}", year % 100);
+        family == Family::Cpp && tool.says(&[language, &flag, "-E", "-"]).is_ok()
+    };
+    facts.c.newest_standard = [2026, 2023, 2020].into_iter().find(knows).unwrap_or(2017);
     Ok(facts)
 }
 

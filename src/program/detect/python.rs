@@ -23,9 +23,10 @@ pub fn imports(tokens: &[Token]) -> Vec<String> {
         match token.text {
             "from" => from = Some(at + 1),
             "import" => {
-                let package = from.take().map(|from| lex::joined(&tokens[from..at], "import"));
+                let package = &tokens[from.take().unwrap_or(at)..at];
+                let package: String = package.iter().map(|token| token.text).collect();
                 for name in imported_names(rest) {
-                    let full = format!("{}.{name}", package.as_deref().unwrap_or_default());
+                    let full = format!("{package}.{name}");
                     let parts: Vec<_> = full.split('.').filter(|part| !part.is_empty()).collect();
                     paths.extend((1..=parts.len().min(8)).map(|end| parts[..end].join("/")));
                 }
@@ -48,21 +49,7 @@ fn imported_names(rest: &[Token]) -> Vec<String> {
 
 /// Whether running the file would call something, and not only define things.
 pub fn acts(tokens: &[Token]) -> bool {
-    actions(tokens).next().is_some()
-}
-
-/// Whether all that the file calls is to give values to names, as in `LIMIT = int(1e9)`.
-pub fn only_assigns(tokens: &[Token]) -> bool {
-    actions(tokens).all(|statement| {
-        matches!(statement[1].text, "=" | "," | ":")
-            && !matches!(statement[0].text, "try" | "except" | "else" | "finally")
-            && !statement.iter().any(|token| matches!(token.text, ";" | "print" | "main"))
-    })
-}
-
-/// The top-level statements that call something.
-fn actions<'t, 'a>(tokens: &'t [Token<'a>]) -> impl Iterator<Item = &'t [Token<'a>]> {
-    tokens.chunk_by(|_, next| next.indent != Some(0)).filter(|statement| {
+    tokens.chunk_by(|_, next| next.indent != Some(0)).any(|statement| {
         !matches!(statement[0].text, "import" | "from" | "def" | "async" | "class" | "@" | ")")
             && statement.windows(2).any(|pair| pair[0].is_word() && pair[1].text == "(")
     })
@@ -73,7 +60,7 @@ fn actions<'t, 'a>(tokens: &'t [Token<'a>]) -> impl Iterator<Item = &'t [Token<'
 pub fn needs_no_site(text: &[u8]) -> bool {
     let text = String::from_utf8_lossy(text).replace("sys.exit", "");
     let listed = |list: &str, word: &str| list.split(' ').any(|known| known == word);
-    let tokens: Vec<_> = lex::tokens(&text, Comments::Hash).collect();
+    let tokens = lex::tokens(&text, Comments::Hash);
     let mut words = tokens.iter().flat_map(|token| token.text.split(|c| !lex::in_word(c)));
     let known = |path: &String| path.contains('/') || listed(SELF_CONTAINED, path);
     let inspects = |name| lex::after(&tokens, &["sys", ".", name]).next().is_some();
@@ -84,10 +71,12 @@ pub fn needs_no_site(text: &[u8]) -> bool {
 
 /// Whether one of the first two lines names the file's encoding, which Python then obeys.
 pub fn declares_encoding(text: &[u8]) -> bool {
-    text.split(|&byte| byte == b'\n').take(2).any(|line| {
-        let line = String::from_utf8_lossy(line).to_ascii_lowercase();
-        line.trim_start().starts_with('#')
-            && (line.contains("coding:") || line.contains("coding="))
-            && !line.contains("utf")
-    })
+    let has_bom = text.starts_with("\u{feff}".as_bytes());
+    !has_bom
+        && text.split(|&byte| byte == b'\n').take(2).any(|line| {
+            let line = String::from_utf8_lossy(line).to_ascii_lowercase();
+            line.trim_start().starts_with('#')
+                && (line.contains("coding:") || line.contains("coding="))
+                && !line.contains("utf")
+        })
 }

@@ -1,0 +1,152 @@
+//! Turning a recipe into a cache entry: at most once, with what is precompiled where that pays, and
+//! without blaming a source for a toolchain that cannot build anything.
+
+mod compile;
+mod precompiled;
+mod recipe;
+mod steps;
+
+use std::collections::HashSet;
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+
+use self::compile::{Compiled, PROGRAM, compile};
+pub use self::compile::{Complaint, write_file};
+use self::precompiled::{Common, Precompiled};
+pub use self::recipe::{Provenance, Recipe};
+use super::cache::{Cache, Entry};
+use super::detect::of_text;
+use super::memo::Memo;
+use crate::error::{Error, Result};
+use crate::hash::Digest;
+use crate::process::{Launcher, Scratch};
+
+/// The entry of a build that worked, or the compiler's complaint.
+pub type Made = std::result::Result<Entry, Complaint>;
+
+pub struct BuildCoordinator {
+    pub cache: Cache,
+    /// Held while a key is being built; afterwards, the complaint if there was one. Complaints
+    /// are not cached on disk, since installing a library can end one.
+    turns: Memo<Mutex<Option<Complaint>>>,
+    /// For each common part, the builds that are known to want it.
+    users: Memo<Mutex<HashSet<Digest>>>,
+    /// Each common part once it is there, or `None` if it cannot be built. They are too large to
+    /// be checked for damage more than once.
+    commons: Memo<Mutex<Option<Option<Arc<Common>>>>>,
+    toolchain_checks: Memo<OnceLock<Result<()>>>,
+}
+
+impl BuildCoordinator {
+    pub fn new(cache: Cache) -> Self {
+        let (turns, users, commons, toolchain_checks) = Default::default();
+        Self { cache, turns, users, commons, toolchain_checks }
+    }
+
+    /// Counts a build that may be coming towards what could be precompiled for it.
+    pub fn expect(&self, recipe: &Recipe) {
+        if let Some(kind) = Precompiled::of(recipe) {
+            self.add_user(kind.recipe(recipe).0.key(), recipe);
+        }
+    }
+
+    fn add_user(&self, common: Digest, user: &Recipe) -> u32 {
+        let users = self.users.slot(common);
+        let mut users = users.lock().unwrap_or_else(PoisonError::into_inner);
+        users.insert(user.key());
+        users.len() as u32
+    }
+
+    pub fn make(&self, launcher: &mut Launcher, recipe: &Recipe) -> Result<Made> {
+        let key = recipe.key();
+        let turn = self.turns.slot(key);
+        let mut known = turn.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(made) = known.clone().map(Err).or_else(|| self.cache.find(key).map(Ok)) {
+            return Ok(made);
+        }
+        if recipe.plan.language.build.is_empty() {
+            return self.cache.store(key, |folder| compile::write_files(recipe, folder)).map(Ok);
+        }
+        match self.attempts(launcher, recipe)? {
+            Ok(scratch) => self.store(recipe, &scratch, PROGRAM).map(Ok),
+            Err(complaint) => {
+                self.check_toolchain(launcher, recipe)?;
+                Ok(Err(known.insert(complaint).clone()))
+            }
+        }
+    }
+
+    /// The first attempt that works, or else the complaint of the plain one.
+    fn attempts(&self, launcher: &mut Launcher, recipe: &Recipe) -> Result<Compiled> {
+        if let Some(common) = self.common_part(launcher, recipe)? {
+            let script = steps::whole(recipe, &common.arguments());
+            if let Ok(scratch) = compile(launcher, recipe, &script, Some(&common))? {
+                return Ok(Ok(scratch));
+            }
+        }
+        match (compile_plainly(launcher, recipe)?, steps::needed_only(recipe)) {
+            (Err(complaint), Some(script)) => {
+                Ok(compile(launcher, recipe, &script, None)?.or(Err(complaint)))
+            }
+            (compiled, _) => Ok(compiled),
+        }
+    }
+
+    /// Keeps a `folder` of a build, unless the build read other headers than its key stands for.
+    fn store(&self, recipe: &Recipe, scratch: &Scratch, folder: &str) -> Result<Entry> {
+        if let Some(header) = recipe.headers.iter().find(|header| !header.is_unchanged()) {
+            let cause = format!("the header {} changed during the build", header.name);
+            return Err(Error::new(cause).advise("run the same command again"));
+        }
+        self.cache.store(recipe.key(), |to| scratch.copy_out(folder, to))
+    }
+
+    fn common_part(&self, launcher: &mut Launcher, user: &Recipe) -> Result<Option<Arc<Common>>> {
+        let Some(kind) = Precompiled::of(user) else { return Ok(None) };
+        let (recipe, folder) = kind.recipe(user);
+        let key = recipe.key();
+        let slot = self.commons.slot(key);
+        // While another worker precompiles a header, building without it beats waiting.
+        let waits = kind == Precompiled::GoLibrary || self.cache.has(key);
+        let Some(mut common) = (if waits { slot.lock().ok() } else { slot.try_lock().ok() }) else {
+            return Ok(None);
+        };
+        if let Some(known) = &*common {
+            return Ok(known.clone());
+        }
+        let mut entry = self.cache.find(key);
+        if entry.is_none() {
+            // Builds of earlier runs count too, for someone who edits and runs one file.
+            let so_far = self.cache.recall::<u32>(key).unwrap_or(0).saturating_add(1);
+            self.cache.note(key, &so_far);
+            if so_far.max(self.add_user(key, user)) < kind.min_users() {
+                return Ok(None);
+            }
+            if let Ok(scratch) = compile_plainly(launcher, &recipe)? {
+                entry = self.store(&recipe, &scratch, folder).ok();
+            }
+        }
+        Ok(common.insert(entry.map(|entry| Arc::new(Common { kind, entry }))).clone())
+    }
+
+    /// Fails if the language's sample does not build with these flags either.
+    fn check_toolchain(&self, launcher: &mut Launcher, recipe: &Recipe) -> Result<()> {
+        let language = &recipe.plan.language;
+        let Some(sample) = &language.sample else { return Ok(()) };
+        let plan = of_text(language, sample)?;
+        let sample = Recipe { plan, headers: Vec::new(), ..recipe.clone() };
+        self.toolchain_checks.once(sample.key(), || {
+            let Err(complaint) = compile_plainly(launcher, &sample)? else { return Ok(()) };
+            let (name, said) = (&language.name, complaint.message.trim_end());
+            let install = language.install.as_deref().unwrap_or("reinstall its toolchain");
+            let cause = format!("even the simplest {name} program does not build\n{said}");
+            Err(Error::new(cause).advise(format_args!(
+                "check the flags in [language.{name}], add missing paths to [sandbox] read, or \
+                 {install}"
+            )))
+        })
+    }
+}
+
+fn compile_plainly(launcher: &mut Launcher, recipe: &Recipe) -> Result<Compiled> {
+    compile(launcher, recipe, &steps::whole(recipe, &[]), None)
+}

@@ -1,0 +1,146 @@
+//! A plan with its toolchains and flags: everything that decides what a build gives.
+
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use crate::error::Result;
+use crate::hash::Digest;
+use crate::process::{Command, Place};
+use crate::program::detect::Plan;
+use crate::program::detect::files::File;
+use crate::program::language::{Family, SYSTEM_PATH, Values};
+use crate::program::toolchain::{SystemHeader, Toolchain};
+use crate::units::Bytes;
+
+const FIXED_ENV: [(&str, &str); 3] = [("LANG", "C.UTF-8"), ("TZ", "UTC"), ("ONLINE_JUDGE", "1")];
+
+/// Leak checking needs `ptrace`, which the sandbox refuses, and a leak is no fault in a solution.
+const SANITIZER_ENV: [(&str, &str); 2] = [
+    ("ASAN_OPTIONS", "detect_leaks=0:quarantine_size_mb=16:print_legend=0"),
+    ("UBSAN_OPTIONS", "print_stacktrace=1"),
+];
+
+/// What a program was made from.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Provenance {
+    pub language: String,
+    /// The toolchain's version. Empty for an executable.
+    pub toolchain: String,
+    pub flags: Vec<String>,
+    pub source_hash: String,
+    /// A hash of all that the program's behaviour depends on, its allowances included.
+    pub fingerprint: String,
+}
+
+#[derive(Debug, Clone)]
+pub struct Recipe {
+    pub plan: Plan,
+    /// The language's own toolchain first, then those that its commands also name.
+    pub toolchains: Vec<Arc<Toolchain>>,
+    pub flags: Vec<String>,
+    /// The name of the file that the compiler is asked to write.
+    pub output: &'static str,
+    pub headers: Vec<Arc<SystemHeader>>,
+    /// Paths that the user added to the sandbox.
+    pub read: Vec<PathBuf>,
+    /// A hash of their state, and of whether there is a sandbox at all.
+    pub surroundings: Digest,
+}
+
+impl Recipe {
+    /// The name of the build in the cache.
+    pub fn key(&self) -> Digest {
+        let Plan { language, files, class, sources, spares, .. } = &self.plan;
+        let files: Vec<_> =
+            files.iter().map(|file| (&file.name, Digest::of_bytes(&file.bytes))).collect();
+        let toolchains: Vec<_> = self.toolchains.iter().map(|tool| tool.identity).collect();
+        let headers: Vec<_> = self.headers.iter().map(|header| header.content).collect();
+        Digest::of(&(
+            env!("CARGO_PKG_VERSION"),
+            (files, class, sources, spares),
+            (&language.build, &language.env, &self.flags, self.output),
+            (toolchains, headers, self.surroundings),
+        ))
+    }
+
+    pub fn provenance(&self) -> Result<Provenance> {
+        let Plan { language, in_place, data, .. } = &self.plan;
+        // Neither the name nor the place of an executable is part of what it does.
+        let (source_hash, build) = match in_place {
+            Some(path) => Digest::of_file(path).map(|hash| (hash, hash))?,
+            None => (source_hash(&self.plan), self.key()),
+        };
+        let running = (&language.run, language.allowance.describe(), &language.out_of_memory, data);
+        Ok(Provenance {
+            language: language.name.clone(),
+            toolchain: self.toolchains[0].version.clone(),
+            flags: self.flags.clone(),
+            source_hash: source_hash.to_string(),
+            fingerprint: Digest::of(&(build, running, self.surroundings)).to_string(),
+        })
+    }
+
+    pub fn is_sanitized(&self) -> bool {
+        self.flags.iter().any(|flag| flag.starts_with("-fsanitize"))
+    }
+
+    /// What the placeholders stand for, with the program's files in `dir`.
+    pub fn values<'a>(&'a self, dir: &'a Path, memory: Bytes) -> Values<'a> {
+        let Plan { class, sources, .. } = &self.plan;
+        let (tool, flags, output) = (&self.toolchains[0].path, &self.flags, self.output);
+        Values { tool, flags, dir, sources, entry: &sources[0], class, output, memory }
+    }
+
+    /// A command with the program's environment, and its view of the machine.
+    pub fn command(&self, argv: Vec<OsString>, values: &Values) -> Command {
+        let mut env: Vec<(OsString, OsString)> = vec![("PATH".into(), self.search_path())];
+        let sanitizer = if self.is_sanitized() { &SANITIZER_ENV[..] } else { &[] };
+        env.extend(
+            FIXED_ENV.iter().chain(sanitizer).map(|(name, text)| (name.into(), text.into())),
+        );
+        if let Some(prefix) = self.toolchains.iter().find_map(|tool| tool.conda_prefix.as_ref()) {
+            env.push(("CONDA_PREFIX".into(), prefix.into()));
+        }
+        for (name, template) in &self.plan.language.env {
+            env.retain(|(fixed, _)| fixed != name.as_str());
+            env.push((name.into(), values.word(template)));
+        }
+        let toolchains = self.toolchains.iter().flat_map(|toolchain| &toolchain.read);
+        let mut read: Vec<_> = toolchains.chain(&self.read).cloned().collect();
+        if values.dir.is_absolute() {
+            read.push(values.dir.to_owned());
+        }
+        Command { argv, env, place: Place::Scratch { read } }
+    }
+
+    fn search_path(&self) -> OsString {
+        let tools = self.toolchains.iter().filter(|_| self.plan.in_place.is_none());
+        let own = tools.filter_map(|toolchain| toolchain.path.parent());
+        let is_system = |folder: &Path| SYSTEM_PATH.iter().any(|system| folder == *system);
+        let own = own.filter(|folder| folder.is_absolute() && !is_system(folder));
+        let folders = own.chain(SYSTEM_PATH.map(Path::new));
+        std::env::join_paths(folders).unwrap_or_else(|_| SYSTEM_PATH.join(":").into())
+    }
+}
+
+/// A hash of the code, by which identical work is known. A lone file's name is no part of it.
+/// Results files store it, so it must stay the same from one version to the next.
+fn source_hash(plan: &Plan) -> Digest {
+    let usual = plan.language.extensions.first();
+    let files: Vec<&File> =
+        if usual.is_some() { plan.code().collect() } else { plan.files.iter().collect() };
+    let name = |file: &File| match (plan.language.family, usual) {
+        (family, Some(usual)) if files.len() == 1 && family != Family::Java => {
+            format!("main.{usual}")
+        }
+        (Family::Java, _) if files.len() == 1 && !file.contains("public class") => {
+            "Main.java".into()
+        }
+        _ => file.name.clone(),
+    };
+    let hashes = files.iter().map(|file| (name(file), *blake3::hash(&file.bytes).as_bytes()));
+    Digest::of(&hashes.collect::<Vec<_>>())
+}

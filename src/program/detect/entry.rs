@@ -1,0 +1,210 @@
+//! Which file starts a program.
+//!
+//! A declared entry is binding. Otherwise it is the one file that could start a program, is no
+//! test, and is not used by another such file. Where several remain, the user is asked.
+
+use std::collections::HashSet;
+use std::path::Path;
+
+use super::DetectError;
+use super::files::{File, folder_of, stem};
+use super::outline::Outline;
+use crate::program::language::{Family, Language};
+use crate::text::nfc;
+
+/// How the names of test frameworks begin, in lower case.
+const TEST_FRAMEWORKS: &str = "unittest pytest junit boost/test/ catch.hpp catch2/ cmocka.h criterion/ cunit/ doctest.h gtest/";
+
+/// What the names of shell scripts that serve other code contain.
+const CHORES: [&str; 7] = ["build", "compil", "make", "run", "test", "clean", "install"];
+
+/// One source file among those of a program.
+pub struct Candidate<'a> {
+    pub file: File,
+    pub language: &'a Language,
+    pub origin: Origin,
+    pub outline: Outline,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Origin {
+    /// The program's author wrote it.
+    Own,
+    /// A package includes it in each submission. If it has a `main`, it is the entry.
+    Driver,
+    /// It is only there to be used.
+    Support,
+}
+
+impl<'a> Candidate<'a> {
+    pub fn new(file: File, language: &'a Language, origin: Origin) -> Self {
+        Self { outline: Outline::of(language.family, &file.bytes), file, language, origin }
+    }
+
+    /// Whether it includes or imports the other file, or names one of its classes.
+    pub fn uses(&self, other: &Self) -> bool {
+        let family = self.language.family;
+        let name = other.file.name.as_str();
+        let is_package = matches!(stem(name), "__init__" | "index" | "mod");
+        let means_it = |mention: &String| {
+            let last = mention.rsplit('/').next().unwrap_or(mention);
+            match family {
+                Family::Java => other.declares(mention),
+                Family::C | Family::Cpp => Path::new(name).ends_with(last),
+                _ if is_package && Path::new(folder_of(name)).ends_with(last) => true,
+                _ => Path::new(name).ends_with(last) || stem(name) == last,
+            }
+        };
+        self.file.name != name && self.outline.mentions.iter().any(means_it)
+    }
+
+    /// Whether it lies in a folder of tests, uses a test framework, or is named for the file
+    /// among `all` that it tests. A name such as `test.py` alone proves nothing.
+    pub fn is_test(&self, all: &[Self]) -> bool {
+        let is_framework = |mention: &String| {
+            TEST_FRAMEWORKS.split(' ').any(|start| mention.to_lowercase().starts_with(start))
+        };
+        let name = stem(&self.file.name).to_lowercase();
+        let ends = ["test", "tests", "tester", ".spec"];
+        let subject = name
+            .strip_prefix("test")
+            .or_else(|| ends.iter().find_map(|end| name.strip_suffix(end)));
+        let is_subject = |other: &Self| {
+            let subject = subject.unwrap_or_default().trim_matches(['_', '-', '.']);
+            stem(&other.file.name).eq_ignore_ascii_case(subject)
+        };
+        folder_of(&self.file.name).split('/').any(|folder| matches!(folder, "test" | "tests"))
+            || self.file.name.ends_with("_test.go")
+            || self.outline.mentions.iter().any(is_framework)
+            || subject.is_some() && all.iter().any(is_subject)
+    }
+
+    /// Whether `wanted` is its path or name in any letter case, or its module or class.
+    pub fn is_named(&self, wanted: &str) -> bool {
+        let is_file_name = self.language.is_source(wanted);
+        let class = if is_file_name { stem(wanted) } else { wanted };
+        let module = wanted.rsplit('.').next().unwrap_or(wanted);
+        let own = stem(&self.file.name);
+        has_name(&self.file.shown, wanted)
+            || self.declares(class)
+            || !is_file_name && module.trim_end_matches("Kt").eq_ignore_ascii_case(own)
+    }
+
+    fn declares(&self, class: &str) -> bool {
+        let is_it = |full: &String| full == class || full.rsplit('.').next() == Some(class);
+        self.outline.declares.iter().any(is_it)
+    }
+
+    fn is_called_test(&self) -> bool {
+        stem(&self.file.name).to_lowercase().starts_with("test")
+    }
+}
+
+/// Whether a path ends in `wanted`, in any letter case and Unicode form.
+pub fn has_name(path: &str, wanted: &str) -> bool {
+    let fold = |name: &str| nfc(name.trim_start_matches("./")).to_lowercase();
+    Path::new(&fold(path)).ends_with(fold(wanted))
+}
+
+/// The files that have the best claim to be the entry. None is left if nothing is `wanted`.
+pub fn best<'c, 'a>(all: &'c [Candidate<'a>], wanted: Option<&str>) -> Vec<&'c Candidate<'a>> {
+    if let Some(wanted) = wanted {
+        let mut found = all.iter().filter(|candidate| candidate.is_named(wanted)).collect();
+        prefer(&mut found, |candidate| candidate.file.shown == wanted);
+        prefer(&mut found, |candidate| Path::new(&candidate.file.shown).ends_with(wanted));
+        prefer(&mut found, |candidate| has_name(&candidate.file.shown, wanted));
+        prefer(&mut found, |candidate| candidate.outline.starts);
+        return found;
+    }
+    let mut found = all.iter().filter(|candidate| candidate.origin != Origin::Support).collect();
+    prefer(&mut found, |candidate| candidate.language.family != Family::Shell);
+    prefer(&mut found, |candidate| !candidate.is_test(all));
+    prefer(&mut found, |candidate| candidate.outline.starts);
+    prefer(&mut found, |candidate| stem(&candidate.file.name) == "__main__");
+    let used: HashSet<_> = found
+        .iter()
+        .flat_map(|user| reachable(user, all).into_iter().skip(1))
+        .map(|part| &part.file.name)
+        .collect();
+    prefer(&mut found, |candidate| !used.contains(&candidate.file.name));
+    prefer(&mut found, |candidate| candidate.origin == Origin::Driver && candidate.outline.starts);
+    prefer(&mut found, |candidate| candidate.origin == Origin::Own);
+    prefer(&mut found, |candidate| !candidate.is_called_test());
+    found
+}
+
+/// The one entry. If no file of a compiled language has a `main`, any will do: the build says so.
+pub fn choose<'c, 'a>(
+    all: &'c [Candidate<'a>],
+    wanted: Option<&str>,
+) -> Result<&'c Candidate<'a>, DetectError> {
+    let found = best(all, wanted);
+    let lacks_main = |one: &&Candidate| !one.outline.starts && !one.language.family.is_scripted();
+    match found[..] {
+        [only] => Ok(only),
+        [first, ..] if wanted.is_none() && found.iter().all(lacks_main) => Ok(first),
+        [] => Err(DetectError::MissingEntry {
+            wanted: wanted.unwrap_or("entry point").to_owned(),
+            files: all.iter().map(|candidate| candidate.file.shown.clone()).collect(),
+        }),
+        _ => Err(several(&found)),
+    }
+}
+
+pub fn several(found: &[&Candidate]) -> DetectError {
+    DetectError::SeveralEntries(found.iter().map(|one| one.file.shown.clone()).collect())
+}
+
+/// A file that was passed over for `entry`, and may be the program all the same.
+pub fn rival<'c>(entry: &Candidate, all: &'c [Candidate]) -> Option<&'c File> {
+    let is_main = stem(&entry.file.name).trim_matches('_').eq_ignore_ascii_case("main");
+    let used = reachable(entry, all);
+    let is_rival = |other: &&Candidate| {
+        let is_used = used.iter().any(|part| part.file.name == other.file.name);
+        match other.language.family {
+            _ if other.file.name == entry.file.name || other.origin != Origin::Own => false,
+            _ if !other.outline.starts || other.is_test(all) => false,
+            Family::Shell => {
+                !is_used && !CHORES.iter().any(|chore| other.file.name.contains(chore))
+            }
+            _ if is_main => false,
+            family if family.is_scripted() && is_used => {
+                other.outline.guarded || entry.is_called_test()
+            }
+            _ => true,
+        }
+    };
+    all.iter().filter(|_| entry.origin == Origin::Own).find(is_rival).map(|other| &other.file)
+}
+
+/// The entry, then all that it uses however indirectly. A file that would declare one of their
+/// classes again is another attempt at the program, and is left out.
+pub fn reachable<'c, 'a>(
+    entry: &'c Candidate<'a>,
+    all: &'c [Candidate<'a>],
+) -> Vec<&'c Candidate<'a>> {
+    let mut left: Vec<_> = all.iter().filter(|other| other.file.name != entry.file.name).collect();
+    left.sort_by_key(|other| {
+        let is_beside = folder_of(&other.file.name) == folder_of(&entry.file.name);
+        (!is_beside, !other.declares(stem(&other.file.name)))
+    });
+    let mut found = vec![entry];
+    let mut next = 0;
+    while let Some(&user) = found.get(next) {
+        for used in left.extract_if(.., |other| user.uses(other)) {
+            let mut classes = found.iter().flat_map(|part| &part.outline.declares);
+            if !classes.any(|class| used.outline.declares.contains(class)) {
+                found.push(used);
+            }
+        }
+        next += 1;
+    }
+    found
+}
+
+/// Keeps those that pass, unless none does.
+fn prefer(found: &mut Vec<&Candidate>, passes: impl Fn(&Candidate) -> bool) {
+    if found.len() > 1 && found.iter().any(|candidate| passes(candidate)) {
+        found.retain(|candidate| passes(candidate));
+    }
+}

@@ -1,0 +1,197 @@
+//! What will be built: the files under their names, and which of them the compiler is given.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
+
+use super::DetectError;
+use super::entry::{self, Candidate};
+use super::files::{File, common_folder, file_name, folder_of, stem};
+use super::java::Unit;
+use super::outline::is_es_module;
+use super::project::is_build_file;
+use crate::program::language::{Family, Language, extension};
+
+/// A program, as it will be given to its toolchain.
+#[derive(Debug, Clone)]
+pub struct Plan {
+    pub language: Language,
+    pub files: Vec<File>,
+    /// The files to name to the compiler, the entry first.
+    pub sources: Vec<String>,
+    /// Its other C and C++ sources. The linker may take from them what is still missing.
+    pub spares: Vec<String>,
+    /// The class that starts a Java program.
+    pub class: String,
+    /// What a run finds in its working folder: each path there, with the index of its file.
+    pub data: BTreeMap<String, usize>,
+    /// Files that were passed over, and may be the work or a part of it.
+    pub unread: Vec<String>,
+    /// A ready executable, which runs where it lies and so has no `files`.
+    pub in_place: Option<PathBuf>,
+}
+
+impl Plan {
+    /// The language of a setter's `build` and `run` scripts.
+    pub const SCRIPTS: &str = "scripts";
+
+    pub fn new(language: Language, files: Vec<File>, entry: &str) -> Self {
+        let (spares, class, data, unread) = Default::default();
+        let sources = vec![entry.to_owned()];
+        Self { language, files, sources, spares, class, data, unread, in_place: None }
+    }
+
+    /// The program that starts at `entry`, without its data.
+    pub fn around(entry: &Candidate, all: &[Candidate]) -> Self {
+        let family = entry.language.family;
+        let used = entry::reachable(entry, all);
+        let is_used =
+            |other: &&Candidate| used.iter().any(|part| part.file.name == other.file.name);
+        // The Java compiler would find the others by itself, under names that it may refuse.
+        let kept = all.iter().filter(|other| family != Family::Java || is_used(other));
+        let files = kept.map(|candidate| candidate.file.clone()).collect();
+        let mut plan = Self::new(entry.language.clone(), files, &entry.file.name);
+        for other in all.iter().filter(|other| other.file.name != entry.file.name) {
+            let is_source = match family {
+                _ if !plan.language.is_source(&other.file.name) => continue,
+                Family::C | Family::Cpp => !is_used(&other) && is_linked(other, entry, all),
+                Family::Go | Family::Kotlin => is_linked(other, entry, all),
+                Family::Other => !other.is_test(all),
+                _ => is_used(&other),
+            };
+            if is_source {
+                plan.sources.push(other.file.name.clone());
+            } else if family.is_c() {
+                plan.spares.push(other.file.name.clone());
+            }
+        }
+        plan
+    }
+
+    /// Gives the files their last names, and lays out the `data` among them.
+    pub fn finish(mut self, data: Vec<File>, wanted: Option<&str>) -> Result<Self, DetectError> {
+        let family = self.language.family;
+        let first_data = self.files.len();
+        self.files.extend(data);
+        for index in 0..first_data {
+            if self.sources.contains(&self.files[index].name) {
+                self.rename(index, self.accepted_name(&self.files[index]));
+            }
+        }
+        let entry = self.entry_file().expect("the entry is among the files");
+        let declares_type = self.files.iter().any(|file| file.name.ends_with("package.json"));
+        if family == Family::Java {
+            self.class = Unit::read(entry).main_class(entry, wanted)?;
+        } else if family == Family::JavaScript && !declares_type && is_es_module(&entry.bytes) {
+            let name = format!("{}package.json", folder_of(&entry.name));
+            self.files.push(File::new(&name, r#"{"type": "module"}"#));
+        }
+        let top = common_folder(self.files.iter().map(|file| file.name.as_str())).len();
+        let names = self.files.iter_mut().map(|file| &mut file.name);
+        for name in names.chain(&mut self.sources).chain(&mut self.spares) {
+            name.drain(..top);
+        }
+        self.lay_out_data(first_data);
+        Ok(self)
+    }
+
+    /// Its author may have run the program from the entry's folder, or from any above it.
+    fn lay_out_data(&mut self, first_data: usize) {
+        let is_data = |&(index, file): &(usize, &File)| match index >= first_data {
+            true => !is_build_file(&file.name),
+            // A script may open or run its other files by their names.
+            false => {
+                matches!(self.language.family, Family::Python | Family::Shell | Family::Other)
+                    && self.names(&file.name)
+            }
+        };
+        let data: Vec<_> = self.files.iter().enumerate().filter(is_data).collect();
+        let mut laid_out: BTreeMap<String, usize> = BTreeMap::new();
+        for folder in Path::new(&self.sources[0]).ancestors().skip(1) {
+            for (index, file) in &data {
+                let Ok(path) = Path::new(&file.name).strip_prefix(folder) else { continue };
+                let clashes =
+                    |taken: &String| path.starts_with(taken) || Path::new(taken).starts_with(path);
+                if !laid_out.keys().any(clashes) {
+                    laid_out.insert(path.display().to_string(), *index);
+                }
+            }
+        }
+        self.data = laid_out;
+    }
+
+    /// Whether another of its sources holds this file's name.
+    pub fn names(&self, name: &str) -> bool {
+        let short = file_name(name);
+        let mut others = self.files.iter().filter(|file| file.name != name);
+        others.any(|file| self.sources.contains(&file.name) && file.contains(&short))
+    }
+
+    /// The file's own name, unless the toolchain would refuse or misread that.
+    fn accepted_name(&self, file: &File) -> String {
+        let language = &self.language;
+        let own = stem(&file.name);
+        let is_alone = self.code().count() == 1;
+        let required = match language.family {
+            Family::Java => Unit::read(file).required_stem(own),
+            Family::Go if !own.starts_with(char::is_alphanumeric) || own.ends_with("_test") => {
+                Some(format!("x{own}x"))
+            }
+            // It would hide the standard module from itself.
+            Family::Python if is_alone && Family::Python.standard_names().any(|it| it == own) => {
+                Some("main".to_owned())
+            }
+            _ => None,
+        };
+        let own_extension = extension(&file.name);
+        let is_known = language.family.is_scripted()
+            || language.family == Family::Cpp && own_extension == "c"
+            || language.extensions.iter().any(|known| known == own_extension);
+        let extension = language.extensions.first().filter(|_| !is_known);
+        if required.is_none() && extension.is_none() {
+            return file.name.clone();
+        }
+        let (own, extension) =
+            (required.as_deref().unwrap_or(own), extension.map_or(own_extension, String::as_str));
+        format!("{}{own}.{extension}", folder_of(&file.name))
+    }
+
+    fn rename(&mut self, index: usize, name: String) {
+        if self.files.iter().all(|file| file.name != name) {
+            let old = std::mem::replace(&mut self.files[index].name, name.clone());
+            self.sources.iter_mut().filter(|it| **it == old).for_each(|it| it.clone_from(&name));
+        }
+    }
+
+    pub fn entry_file(&self) -> Option<&File> {
+        self.files.iter().find(|file| file.name == self.sources[0])
+    }
+
+    /// The name by which the user knows the entry file.
+    pub fn shown_entry(&self) -> &str {
+        self.entry_file().map_or(&self.sources[0], |file| &file.shown)
+    }
+
+    /// The files in its own language, and their companions.
+    pub fn code(&self) -> impl Iterator<Item = &File> {
+        let is_code = |name: &String| self.language.needs(name) || *name == self.sources[0];
+        self.files.iter().filter(move |file| is_code(&file.name))
+    }
+
+    /// The subfolders that hold a header, however deep.
+    pub fn header_folders(&self) -> BTreeSet<&Path> {
+        let headers = self.code().filter(|file| !self.language.is_source(&file.name));
+        let folders = headers.flat_map(|file| Path::new(&file.name).ancestors().skip(1));
+        folders.filter(|folder| !folder.as_os_str().is_empty()).collect()
+    }
+}
+
+/// Every source is linked, but for other programs, what lies in their folders, and tests.
+fn is_linked(source: &Candidate, entry: &Candidate, all: &[Candidate]) -> bool {
+    let folder = folder_of(&source.file.name);
+    let starts_there = |other: &Candidate| {
+        other.outline.starts && folder_of(&other.file.name) == folder && !other.is_test(all)
+    };
+    let is_near = folder == folder_of(&entry.file.name)
+        || entry.language.family != Family::Go && !all.iter().any(starts_there);
+    is_near && !source.outline.starts && !source.is_test(all)
+}
