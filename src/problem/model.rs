@@ -63,7 +63,6 @@ pub struct Problem {
     /// A Kattis package's files to lay over each submission.
     pub(super) include: Option<PathBuf>,
     /// A package's programs with its constants filled in.
-    #[expect(dead_code, reason = "it keeps the folder for as long as the problem is used")]
     pub(super) rendered: Option<Arc<TempFolder>>,
     /// Configs, folders of solutions, and folders that links among the cases lead into.
     pub(super) hidden: BTreeSet<PathBuf>,
@@ -125,9 +124,11 @@ impl Problem {
         }
     }
 
-    /// A path as the user knows it: inside the zip, rather than in the temporary folder.
+    /// A path as the user knows it: inside the zip or the package, rather than in a copy.
     pub fn shown(&self, path: &Path) -> PathBuf {
-        origin::shown(self.unpacked.as_deref(), path)
+        let in_copy = self.rendered.as_ref().and_then(|copy| path.strip_prefix(copy.path()).ok());
+        let original = in_copy.map(|inside| self.folder.join(inside));
+        origin::shown(self.unpacked.as_deref(), original.as_deref().unwrap_or(path))
     }
 
     /// Fails if there is nothing at all to run or to check.

@@ -2,6 +2,7 @@
 
 mod files;
 mod fixing;
+mod packages;
 mod programs;
 mod solutions;
 

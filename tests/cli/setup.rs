@@ -69,6 +69,34 @@ fn init_lists_the_problems_of_a_set() {
 }
 
 #[test]
+fn a_flag_that_would_change_nothing_is_refused() {
+    let project = Project::new();
+    project.snake().file("a.sh", "echo 1").file("class/kim.sh", "echo 1");
+    for (command, flag) in [
+        ("run a.sh --generator a.sh", "--generator"),
+        ("check --generator a.sh", "--generator"),
+        ("grade class --generator a.sh", "--generator"),
+        ("gen --count 1 --out new --ignore-case", "--ignore-case"),
+        ("gen --missing --out new --generator a.sh", "--generator"),
+        ("run a.sh --protocol kattis", "--protocol"),
+        ("check --validator a.sh --protocol cms", "cms protocol"),
+        ("run a.sh --checker a.sh --protocol cms --tolerance 1", "--tolerance"),
+        ("run a.sh --reference a.sh", "--reference"),
+        ("run --sanitize -- cat", "--sanitize"),
+        ("run --time-limit 1", "--time-limit"),
+        ("run a.sh --baseline a.sh --slowdown-floor 1s", "--max-slowdown"),
+        ("run a.sh --problem p1", "--problem"),
+        ("check . --cases cases", "--cases"),
+        ("grade class --student kim --adjustments a.sh", "--adjustments"),
+        ("grade class --only sample --roster a.sh", "--roster"),
+    ] {
+        let run = project.grader(&command.split(' ').collect::<Vec<_>>());
+        assert_eq!(run.exits(2).says(flag).stdout, "", "{command}");
+    }
+    project.grader(&["run", "--help"]).says("--validator").never_says("--generator");
+}
+
+#[test]
 fn the_published_schema_is_that_of_the_config_types() {
     let printed = Project::new().grader(&["schema"]).exits(0).stdout.clone();
     let published = fs::read_to_string(shipped("docs/grader.schema.json")).unwrap();

@@ -19,6 +19,7 @@ Exit codes: 0 everyone was graded, 2 someone needs a person or the set-up is at 
 
 #[derive(Debug, clap::Args)]
 #[command(after_help = EXAMPLES)]
+#[command(mut_arg("only", |only| only.conflicts_with_all(["roster", "adjustments"])))]
 pub struct Args {
     /// Folder or zip with one file, folder or zip for each student, such as an LMS's download
     pub(super) submissions: PathBuf,
@@ -32,7 +33,7 @@ pub struct Args {
     #[arg(long)]
     pub(super) accept_doubtful: bool,
     /// Run only this student and show their failures, leaving the grades alone; may be repeated
-    #[arg(long, value_name = "ID")]
+    #[arg(long, value_name = "ID", conflicts_with_all = ["roster", "adjustments"])]
     pub(super) student: Vec<String>,
     /// The file that starts the program of each student who has it; may be repeated
     #[arg(long, value_name = "FILE")]

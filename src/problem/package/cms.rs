@@ -19,7 +19,7 @@ use crate::problem::scoring::{Group, Points, Scheme, Scoring};
 use crate::problem::solutions::{Expectation, Solution};
 use crate::program::Source;
 use crate::text::read_to_string;
-use crate::units::parse_time;
+use crate::units::{count, parse_time};
 
 pub(super) const FORMAT: Format =
     Format { is_package, read, case_folder: "input", answer_extension: None };
@@ -172,7 +172,8 @@ fn scheme(manifest: &Manifest, root: &Path, cases: usize) -> Result<Scheme> {
         (Some(other), _) => return Err(unsupported(&format!("{other} scores"), &path)),
     };
     if let Some(listed) = [listed, manifest.n_input].into_iter().flatten().find(|it| *it != cases) {
-        return Err(fault(format!("the task lists {listed} cases, and input/ holds {cases}"))
+        let listed = count(listed, "case");
+        return Err(fault(format!("the task lists {listed}, and input/ holds {cases}"))
             .advise("generate its cases with the task's own tools"));
     }
     let all: Vec<usize> = (0..cases).collect();

@@ -57,7 +57,7 @@ fn a_legacy_package_needs_no_config() {
     assert_eq!(problem.cases[1].settings.compare, rules("case_sensitive float_tolerance 1e-4"));
     assert_eq!(problem.cases[1].settings.validator_args["v.py"], ["n=5", "-q"]);
     assert_eq!(names(problem.self_tests.iter().map(|test| &test.case)), "invalid_input/1");
-    assert_eq!(problem.unchecked, ["the validator v.ctd: its language is not supported"]);
+    assert_eq!(problem.unchecked, ["input_validators/v.ctd: its language is not supported"]);
     assert_eq!(problem.submission("x.c").include_by_language, Some(folder.path("include")));
     let derived = Derivation { multiplier: 5.0, resolution: Duration::from_secs(1) };
     assert_eq!(
@@ -223,6 +223,7 @@ fn modern_cases_have_their_own_settings_and_constants() {
     assert_eq!(names(problem.cases.iter().filter(|case| case.visible)), "secret/2");
     let interactor = &problem.roles.interactor.as_ref().unwrap().source.path;
     assert_eq!(fs::read_to_string(interactor.join("v.py")).unwrap(), "{7} 0.5 half {{other}}");
+    assert_eq!(problem.shown(interactor), folder.path("output_validator"));
     assert!(problem.secrets().iter().any(|it| interactor.canonicalize().unwrap().starts_with(it)));
 }
 
@@ -403,4 +404,22 @@ fn a_polygon_package_that_cannot_be_judged_says_why() {
     ] {
         assert_has(&polygon(&POLYGON.replace(old, new)).error(), &[why]);
     }
+}
+
+#[test]
+fn scores_in_floating_point_reach_full_marks() {
+    let cases = "secret/1 secret/2 secret/3";
+    let thirds = modern("type: scoring", cases, &[("output_validator/v.py", "")]).load();
+    for (words, total) in [
+        ("33.333333333333336 33.3333 x1.0000000000000002", "100/100"),
+        ("33.33 AC AC", "99.99/100"),
+        ("x0.999999 AC AC", "99.99/100"),
+    ] {
+        assert_eq!(score(&thirds, words), total);
+    }
+    assert_has(&score(&thirds, "33.34 AC AC"), &["gave 33.34 points"]);
+    let files = [("output_validators/v.py", ""), ("data/testdata.yaml", "range: 0 100")];
+    let stated = kattis("type: scoring\nvalidation: custom score", cases, &files).load();
+    assert_eq!(score(&stated, "33.3333 33.3333 33.3333"), "100/100");
+    assert_eq!(score(&stated, "33.3333 33.3333 33.33"), "99.99/100");
 }

@@ -285,7 +285,7 @@ fn validators(
         for path in programs(&root.join(folder))? {
             if path.extension().is_some_and(|extension| extension == "ctd" || extension == "viva") {
                 let name = path.file_name().unwrap_or_default().display();
-                unchecked.push(format!("the validator {name}: its language is not supported"));
+                unchecked.push(format!("{folder}/{name}: its language is not supported"));
             } else {
                 validators.push(Validator::new(Source::trusted(path), Some(Protocol::Kattis)));
             }
