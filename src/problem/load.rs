@@ -79,6 +79,9 @@ fn assemble(located: &Located, locator: &mut Locator, flags: &Overrides) -> Resu
     if config.is_set() && *scope != Scope::Other {
         let mut loader = SetLoader { located, locator, flags };
         if let Scope::Member(name) = scope {
+            if flags.problem.iter().any(|chosen| !chosen.eq_ignore_ascii_case(name)) {
+                set::require_no_selection(flags, origin)?;
+            }
             let (settings, problem) = loader.declared(std::slice::from_ref(name))?.into_only()?;
             return Ok(Loaded { settings, problems: Problems::One(Box::new(problem)) });
         }

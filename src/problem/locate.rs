@@ -91,8 +91,24 @@ impl Locator {
     }
 
     /// The config that lies with the cases.
-    pub fn read_in(&mut self, origin: &Origin) -> Result<Option<ConfigFile>> {
+    fn read_in(&mut self, origin: &Origin) -> Result<Option<ConfigFile>> {
         self.read(&origin.folder).map_err(|error| origin.restate(error))
+    }
+
+    /// The config of one problem of a set: that with its cases, or that beside them.
+    pub fn of_member(&mut self, origin: &Origin, set: &ConfigFile) -> Result<Option<ConfigFile>> {
+        let is_the_sets =
+            |folder: &Path| set.path.is_some() && is_same(folder, or_dot(set.folder()));
+        if is_the_sets(&origin.folder) {
+            return Ok(None);
+        }
+        match self.read_in(origin)? {
+            None if origin.unpacked.is_none() && !is_the_sets(&origin.folder.join("..")) => {
+                let beside = self.in_parent(&origin.folder)?;
+                Ok(beside.filter(|(_, scope)| *scope == Scope::All).map(|(config, _)| config))
+            }
+            own => Ok(own),
+        }
     }
 
     /// The submissions below `folder`, by their paths in it.

@@ -40,6 +40,7 @@ pub fn apply(problem: &mut Problem, all: &Layers, flags: &Overrides) -> Result<(
 
 fn apply_limits(problem: &mut Problem, own: &Layers, described: &Layers, flags: &Overrides) {
     let (limits, package) = (&mut problem.limits, problem.package);
+    let nearest = described.reaching(Reach::Own);
     let layers = |is_stated: bool| if is_stated { own } else { described };
     let time = layers(matches!(limits.time, TimeLimit::Fixed(_)))
         .get(|keys| Some(keys.limits.time.as_ref()?.0));
@@ -52,12 +53,14 @@ fn apply_limits(problem: &mut Problem, own: &Layers, described: &Layers, flags: 
     limits.time = flags.time_limit.or(time).map_or(limits.time, TimeLimit::Fixed);
     limits.memory = flags.memory_limit.or(memory).unwrap_or(limits.memory);
     limits.output = output.or(limits.output);
-    // A wall limit that was chosen for another time limit must not undercut this one.
-    let own_wall = described.reaching(Reach::Own).get(|keys| keys.limits.wall.as_ref()).is_some();
+    // A wall limit that was chosen for another time limit must not undercut a nearer one.
+    let has_nearer_time = nearest.get(|keys| keys.limits.wall.as_ref()).is_none()
+        && (nearest.get(|keys| keys.limits.time.as_ref()).is_some()
+            || time.is_none() && package.is_some());
     limits.wall = wall.filter(|&wall| match limits.time {
-        TimeLimit::Fixed(time) if flags.time_limit.is_some() || !own_wall => time < wall,
-        TimeLimit::Fixed(_) => true,
-        TimeLimit::Derived(_) => own_wall,
+        _ if flags.time_limit.is_none() && !has_nearer_time => true,
+        TimeLimit::Fixed(time) => time < wall,
+        TimeLimit::Derived(_) => false,
     });
 }
 

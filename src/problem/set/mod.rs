@@ -15,7 +15,7 @@ use super::locate::{Located, Locator, Scope};
 use super::model::Problem;
 use super::origin::{Origin, Unpacked};
 use super::overrides::Overrides;
-use super::paths::{is_same, or_dot, outermost};
+use super::paths::outermost;
 use super::scoring::Points;
 use super::settings::Settings;
 use super::{package, selection};
@@ -248,9 +248,7 @@ impl SetLoader<'_> {
         let Located { origin: outer, config, scope } = self.located;
         let Candidate { name, cases, table, fault } = candidate;
         let opened = fault.map_or_else(|| outer.reach(&cases), Err).and_then(|origin| {
-            let is_the_sets =
-                config.path.is_some() && is_same(&origin.folder, or_dot(config.folder()));
-            let own = if is_the_sets { None } else { self.locator.read_in(&origin)? };
+            let own = self.locator.of_member(&origin, config)?;
             Ok((origin, own))
         });
         let own = opened.as_ref().ok().and_then(|(_, own)| own.as_ref());

@@ -81,6 +81,21 @@ fn the_nearest_word_on_each_key_decides_and_a_package_is_nearer_than_a_default()
 }
 
 #[test]
+fn a_default_wall_limit_never_undercuts_a_problems_own_time_limit() {
+    let config = "limits.wall = 3\nproblems = { a = {}, b.limits.time = 1, c.limits.time = 4 }";
+    let set = set(&Folder::with(&[("grader.toml", config)]).and("a/1.in b/1.in c/1.in"));
+    let wall = |index| problem(&set, index).limits.wall.map(|wall| wall.as_secs());
+    assert_eq!([0, 1, 2].map(wall), [Some(3), Some(3), None]);
+}
+
+#[test]
+fn a_problem_keeps_the_config_beside_its_cases() {
+    let folder = homework();
+    folder.write("z/grader.toml", "limits.memory = 7");
+    assert_eq!(problem(&set(&folder), 0).limits.memory, Bytes::mib(7));
+}
+
+#[test]
 fn what_is_not_selected_is_still_secret() {
     let folder = homework();
     let set = set_with(&folder, choosing(&["ALPHA", "zeta"]));
