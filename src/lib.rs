@@ -14,6 +14,8 @@ mod stress;
 
 pub mod judge;
 
+pub mod results;
+
 mod problem;
 
 mod program;
@@ -31,4 +33,6 @@ pub mod hash;
 pub mod platform;
 mod temp;
 pub mod text;
+mod threads;
 pub mod units;
+pub mod verdict;

@@ -67,3 +67,17 @@ pub fn remove_stubborn_folder(path: &Path) -> io::Result<()> {
         folder = openat(&folder, &next, REAL_FOLDER, Mode::empty())?;
     }
 }
+
+/// The state of a file, or of its absence. It holds the time of the last change to the inode,
+/// which no tool can set back.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+pub struct Stamp(Option<(u64, u64, [i64; 4])>);
+
+impl Stamp {
+    pub fn of(path: impl AsRef<Path>) -> Self {
+        Self(std::fs::metadata(path).ok().map(|file| {
+            let times = [file.mtime(), file.mtime_nsec(), file.ctime(), file.ctime_nsec()];
+            (file.ino(), file.len(), times)
+        }))
+    }
+}

@@ -9,10 +9,10 @@ mod filetype;
 mod grading;
 mod intake;
 mod journal;
-mod keys;
+
 mod layout;
 mod out;
-mod record;
+
 mod roster;
 mod sheet;
 mod stage;
@@ -26,6 +26,7 @@ pub use self::download::Download;
 pub use self::grading::Grading;
 pub use self::intake::Class;
 pub use self::out::OutFolder;
-pub use self::record::VISIBLE_IN_FULL;
 pub use self::roster::{Filled, Obstacle, Roster};
+pub use self::survey::check_entries;
 pub use self::triage::Triage;
+pub use crate::judge::schedule::VISIBLE_IN_FULL;

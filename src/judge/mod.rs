@@ -1,122 +1,104 @@
 //! Judging: from a program and a case to a verdict, and from verdicts to a score.
 //!
-//! `run`, `grade`, `check` and `stress` all use one [`Judge`] and write one [`Results`]. Nothing
-//! here prints. When the grader or one of the setter's tools fails on a case, the case is a judge
-//! error, and its submission has no score.
+//! One [`Executor`] serves all problems of a command, a [`Judge`] serves one of them, and
+//! [`schedule`] runs programs on their cases. Nothing here prints. When the grader or one of the
+//! setter's tools fails on a case, the case is a judge error, and its submission has no score.
 
-mod attempt;
-mod checker;
-mod data;
-mod detail;
-mod ending;
-mod entrant;
-mod execute;
-mod explain;
-mod fingerprint;
-mod interact;
+mod executor;
 mod pool;
 mod protocol;
-mod results;
-mod score;
-mod series;
-mod shard;
-mod timing;
-mod tool;
-mod update;
+mod run;
+pub mod schedule;
 
-use std::num::NonZeroUsize;
-use std::path::PathBuf;
-use std::sync::atomic::AtomicUsize;
-use std::sync::{Arc, OnceLock, RwLock};
+use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
-pub use self::attempt::{Attempt, Trial};
-use self::checker::Checker;
-pub use self::data::Data;
-pub use self::detail::{Clip, Detail, Difference};
-pub use self::entrant::{Entrant, Entry, Rejection};
+pub use self::executor::{Executor, Hidden, Hidden as Options};
 pub use self::pool::{Cutoff, Pool, Worker, lock};
-pub use self::results::*;
-pub use self::series::{Baseline, Change, Slowdown, Spread, VANISHED};
-pub use self::shard::{Part, Shard, merge};
-pub use self::tool::{Invalid, Tool};
-use crate::error::Result;
+use self::run::Checker;
+pub use self::run::{Attempt, Data, Entrant, Entry, Invalid, Rejection, Tool, Trial};
+use self::schedule::{CaseFingerprints, Event};
+use crate::error::{Error, Result};
 use crate::problem::{Problem, Settings, TimeLimit};
-use crate::process::{Isolation, Limits, Sandbox};
-use crate::program::{self, Builder};
-
-#[derive(Debug, Default, Clone)]
-pub struct Options {
-    /// Paths that no program may see, besides the problem's own secrets.
-    pub secret: Vec<PathBuf>,
-    /// Folders that programs may see only if `[sandbox] read` names them.
-    pub private: Vec<PathBuf>,
-}
+use crate::process::{Isolation, Limits};
+use crate::program::Builder;
+pub use crate::results::*;
 
 pub struct Judge {
+    pub executor: Arc<Executor>,
+    pub builder: Arc<Builder>,
     pub problem: Problem,
-    pub settings: Settings,
-    pub pool: Pool,
-    pub builder: Builder,
-    pub sandbox: Arc<Sandbox>,
     /// Before any language's allowance.
     pub limits: Limits,
     checkers: Vec<Checker>,
     interactor: Option<Checker>,
     reference: OnceLock<Result<Option<Entrant>>>,
     validators: OnceLock<Result<Vec<Tool>>>,
-    /// Held for reading by every run and build, and for writing by a run that must be alone.
-    machine: RwLock<()>,
-    next_slot: AtomicUsize,
+    fingerprints: OnceLock<Result<CaseFingerprints>>,
+}
+
+impl std::ops::Deref for Judge {
+    type Target = Executor;
+
+    fn deref(&self) -> &Executor {
+        &self.executor
+    }
 }
 
 impl Judge {
-    /// Builds the checkers and the interactor and, where a package states none, derives the time
-    /// limit. Other tools are built when they are first needed.
-    pub fn new(problem: Problem, settings: &Settings, options: Options) -> Result<Self> {
-        let secret =
-            [problem.secrets(), program::cache_places().collect(), options.secret].concat();
-        let sandbox = if settings.no_sandbox {
-            Sandbox::off()
-        } else {
-            Sandbox::new(secret.clone(), options.private)
-        };
-        let jobs = settings.jobs.or_else(|| std::thread::available_parallelism().ok());
-        let building = program::Options {
-            sanitize: settings.sanitize,
-            read: settings.sandbox_read.clone(),
-            secret,
-            unconfined: settings.no_sandbox,
-            encoding: settings.encoding,
-        };
+    /// A judge with an executor of its own.
+    pub fn new(problem: Problem, settings: &Settings, mut hidden: Hidden) -> Result<Self> {
+        hidden.secret.extend(problem.secrets());
+        let mut judge = Self::on(&Executor::new(settings, hidden)?, settings, problem)?;
+        judge.derive_time_limit(&mut |_| {})?;
+        Ok(judge)
+    }
+
+    /// Builds the checkers and the interactor. Other tools are built when they are first needed.
+    pub fn on(executor: &Arc<Executor>, settings: &Settings, problem: Problem) -> Result<Self> {
         let mut judge = Self {
-            pool: Pool::new(&sandbox, jobs.map_or(1, NonZeroUsize::get)),
-            builder: Builder::new(&settings.languages, building),
-            settings: settings.clone(),
-            sandbox,
-            limits: limits(&problem, timing::WHILE_DERIVING),
+            executor: Arc::clone(executor),
+            builder: executor.builder_for(settings),
+            limits: limits(&problem, schedule::WHILE_DERIVING),
+            problem,
             checkers: Vec::new(),
             interactor: None,
             reference: OnceLock::new(),
             validators: OnceLock::new(),
-            machine: RwLock::new(()),
-            next_slot: AtomicUsize::new(0),
-            problem,
+            fingerprints: OnceLock::new(),
         };
         let roles = &judge.problem.roles;
         let build =
-            |role, noun| judge.pool.alone(|worker| Checker::build(&judge, worker, role, noun));
+            |role, noun| executor.pool.alone(|worker| Checker::build(&judge, worker, role, noun));
         let checkers =
             roles.checkers.iter().map(|role| build(role, "checker")).collect::<Result<_>>()?;
         let interactor =
             roles.interactor.as_ref().map(|role| build(role, "interactor")).transpose()?;
         (judge.checkers, judge.interactor) = (checkers, interactor);
-        if let TimeLimit::Derived(derivation) = judge.problem.limits.time {
-            let (time, note) = judge.derive_time_limit(derivation)?;
-            judge.limits = limits(&judge.problem, time);
-            judge.problem.notes.push(note);
-        }
         Ok(judge)
+    }
+
+    /// Where a package states no time limit, takes one from the times of its solutions.
+    pub fn derive_time_limit(&mut self, on_event: &mut dyn FnMut(Event)) -> Result<()> {
+        let TimeLimit::Derived(derivation) = self.problem.limits.time else { return Ok(()) };
+        let (time, note) = schedule::derive_time_limit(self, derivation, on_event)?;
+        self.limits = limits(&self.problem, time);
+        self.problem.notes.push(note);
+        Ok(())
+    }
+
+    /// Fails if this problem's answers cannot be written from a program's output.
+    pub fn require_updatable(&self) -> Result<()> {
+        if self.problem.unpacked.is_some() {
+            let error = Error::new("--update cannot write into a zip");
+            return Err(error.in_file(&self.problem.given).advise("unpack it first"));
+        }
+        if self.interactor.is_some() {
+            return Err(Error::new(
+                "--update has nothing to write: an interactive program has no output of its own",
+            ));
+        }
+        Ok(())
     }
 
     /// Results with no submission or finding yet.
@@ -149,12 +131,16 @@ impl Judge {
 
     /// The checkers and the interactor.
     pub fn deciders(&self) -> impl Iterator<Item = &Tool> {
-        self.interactor.iter().chain(&self.checkers).map(|checker| &checker.tool)
+        self.deciding_checkers().map(|checker| &checker.tool)
+    }
+
+    fn deciding_checkers(&self) -> impl Iterator<Item = &Checker> {
+        self.interactor.iter().chain(&self.checkers)
     }
 
     fn judged_by(&self) -> String {
-        let tools = self.interactor.iter().chain(&self.checkers);
-        let tools: Vec<_> = tools.map(|it| format!("{} ({})", it.tool.name, it.protocol)).collect();
+        let describe = |checker: &Checker| format!("{} ({})", checker.tool.name, checker.protocol);
+        let tools: Vec<_> = self.deciding_checkers().map(describe).collect();
         if !tools.is_empty() {
             return tools.join(", ");
         }

@@ -1,8 +1,9 @@
 //! The workers, and handing work to them.
 
 use std::collections::BTreeMap;
-use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
+use std::thread::ThreadId;
 use std::time::Duration;
 
 use rayon::prelude::*;
@@ -13,6 +14,9 @@ use crate::process::{Launcher, Sandbox, stop};
 
 /// How often finished work is handed on. Waking for each result would cost more than a tiny case.
 const HANDOVER: Duration = Duration::from_millis(20);
+
+/// A worker ends the launchers of other tools, so that many problems need no more than one does.
+const MAX_TOOL_LAUNCHERS: usize = 8;
 
 /// What one thread needs to judge, kept from case to case.
 pub struct Worker {
@@ -34,7 +38,8 @@ pub(super) enum Slot {
 pub(super) struct Launchers {
     sandbox: Arc<Sandbox>,
     main: Launcher,
-    tools: BTreeMap<usize, Launcher>,
+    /// By the tool's slot, the least recently used first.
+    tools: Vec<(usize, Launcher)>,
 }
 
 impl Launchers {
@@ -46,13 +51,33 @@ impl Launchers {
     }
 
     pub fn main_and(&mut self, tool: usize) -> (&mut Launcher, &mut Launcher) {
-        (&mut self.main, self.tools.entry(tool).or_insert_with(|| Launcher::new(&self.sandbox)))
+        let known = self.tools.iter().position(|(slot, _)| *slot == tool);
+        let used = match known {
+            Some(index) => self.tools.remove(index),
+            None => (tool, Launcher::new(&self.sandbox)),
+        };
+        if self.tools.len() >= MAX_TOOL_LAUNCHERS {
+            self.tools.remove(0);
+        }
+        (&mut self.main, &mut self.tools.push_mut(used).1)
     }
 }
 
+/// No more than `jobs` workers are ever busy, however many threads hand them work.
 pub struct Pool {
     sandbox: Arc<Sandbox>,
-    workers: Vec<Mutex<Option<Worker>>>,
+    jobs: usize,
+    workers: Mutex<Workers>,
+    returned: Condvar,
+    /// Several threads are handing out work, so none has the machine to itself.
+    shared: AtomicBool,
+}
+
+#[derive(Default)]
+struct Workers {
+    /// Each with the thread that last had it, whose program its sandbox is likely set up for.
+    idle: Vec<(ThreadId, Box<Worker>)>,
+    busy: usize,
 }
 
 /// Lets work call off the items after it.
@@ -77,19 +102,22 @@ struct Tray<T> {
 
 impl Pool {
     pub(super) fn new(sandbox: &Arc<Sandbox>, jobs: usize) -> Self {
-        Self {
-            sandbox: Arc::clone(sandbox),
-            workers: (0..jobs).map(|_| Mutex::default()).collect(),
-        }
+        let (workers, returned, shared) = Default::default();
+        Self { sandbox: Arc::clone(sandbox), jobs, workers, returned, shared }
     }
 
     pub fn jobs(&self) -> usize {
-        self.workers.len()
+        self.jobs
+    }
+
+    /// Says that several threads will use the pool at once from now on.
+    pub fn share(&self) {
+        self.shared.store(true, Ordering::Relaxed);
     }
 
     /// Works on the calling thread, with nothing beside it. Not for use inside [`Self::stream`].
     pub fn alone<T>(&self, work: impl FnOnce(&mut Worker) -> T) -> T {
-        self.with_worker(0, false, work)
+        self.with_worker(false, work)
     }
 
     /// Works on items `0..count` in parallel, starting them in order, until a stop signal comes.
@@ -118,9 +146,8 @@ impl Pool {
                 let items = (0..count)
                     .take_while(|&item| cutoff.allows(item) && stop::requested().is_none());
                 items.par_bridge().for_each(|item| {
-                    let thread = rayon::current_thread_index().unwrap_or(0);
                     let result =
-                        self.with_worker(thread, threads > 1, |worker| work(worker, item, &cutoff));
+                        self.with_worker(threads > 1, |worker| work(worker, item, &cutoff));
                     lock(&tray).results.push((item, result));
                 });
             });
@@ -149,49 +176,41 @@ impl Pool {
         Ok(())
     }
 
-    /// The results of all items, in order; fewer if a stop signal comes.
-    pub fn map<I: Sync, T: Send>(
-        &self,
-        items: &[I],
-        work: impl Fn(&mut Worker, &I) -> T + Sync,
-    ) -> Result<Vec<T>> {
-        let mut all = Vec::with_capacity(items.len());
-        self.stream(
-            items.len(),
-            |worker, item, _| work(worker, &items[item]),
-            |ready, _| all.extend(ready),
-        )?;
-        Ok(all)
-    }
+    fn with_worker<T>(&self, crowded: bool, work: impl FnOnce(&mut Worker) -> T) -> T {
+        let thread = std::thread::current().id();
+        let waited = self.returned.wait_while(lock(&self.workers), |all| all.busy == self.jobs);
+        let mut workers = waited.unwrap_or_else(PoisonError::into_inner);
+        workers.busy += 1;
+        let own = workers.idle.iter().rposition(|(last, _)| *last == thread);
+        let chosen = own.or(workers.idle.len().checked_sub(1));
+        let idle = chosen.map(|index| workers.idle.swap_remove(index).1);
+        drop(workers);
 
-    fn with_worker<T>(
-        &self,
-        index: usize,
-        crowded: bool,
-        work: impl FnOnce(&mut Worker) -> T,
-    ) -> T {
-        let mut slot = lock(&self.workers[index]);
-        let worker = slot.get_or_insert_with(|| Worker {
-            launchers: Launchers {
-                sandbox: Arc::clone(&self.sandbox),
-                main: Launcher::new(&self.sandbox),
-                tools: BTreeMap::new(),
-            },
-            comparer: Comparer::new(),
-            crowded,
+        let mut worker = idle.unwrap_or_else(|| {
+            let (sandbox, main) = (Arc::clone(&self.sandbox), Launcher::new(&self.sandbox));
+            let launchers = Launchers { sandbox, main, tools: Vec::new() };
+            Box::new(Worker { launchers, comparer: Comparer::new(), crowded })
         });
-        worker.crowded = crowded;
-        work(worker)
+        let is_shared = self.shared.load(Ordering::Relaxed);
+        worker.crowded = crowded || is_shared && self.jobs > 1;
+        let result = work(&mut worker);
+
+        let mut workers = lock(&self.workers);
+        workers.busy -= 1;
+        workers.idle.push((thread, worker));
+        if is_shared {
+            self.returned.notify_one();
+        }
+        result
     }
 }
 
 impl Drop for Pool {
     /// Dismisses every launcher before waiting for any, so that they leave side by side.
     fn drop(&mut self) {
-        for slot in &self.workers {
-            for Worker { launchers, .. } in lock(slot).iter() {
-                launchers.tools.values().chain([&launchers.main]).for_each(Launcher::dismiss);
-            }
+        for (_, worker) in &lock(&self.workers).idle {
+            let Launchers { main, tools, .. } = &worker.launchers;
+            tools.iter().map(|(_, launcher)| launcher).chain([main]).for_each(Launcher::dismiss);
         }
     }
 }

@@ -100,11 +100,12 @@ fn each_module_imports_only_the_layers_below_it() {
         "report",
         "audit class stress",
         "judge",
+        "results",
         "problem",
         "program",
         "compare process snake",
         "archive",
-        "text atomic units doubt hash clutter temp",
+        "text atomic threads units verdict doubt hash clutter temp",
         "error platform",
     ];
     let layer =

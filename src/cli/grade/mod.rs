@@ -8,10 +8,12 @@ use std::path::PathBuf;
 pub use self::args::Args;
 use super::{Exit, grades};
 use crate::audit;
-use crate::class::{Class, Grading, OutFolder, Triage};
+use crate::class::{Class, Grading, OutFolder, Triage, check_entries};
 use crate::error::{Error, Result};
+use crate::judge::schedule::Event;
 use crate::judge::{ClassFacts, Judge, Options, Part, Results, Workflow};
 use crate::process::stop;
+use crate::program::Builder;
 use crate::report::terminal::{Console, check, class as view};
 use crate::units::count;
 
@@ -28,6 +30,10 @@ pub fn main(args: &Args) -> Result<Exit> {
     let identity = args.shard.map(|_| class.identity());
     intake::choose(args, &mut class)?;
     work.push(class.unpack()?);
+    if class.students.len() == class.size {
+        let builder = Builder::new(&settings.languages, Default::default());
+        check_entries(&class.students, &problem, &builder, &args.entry)?;
+    }
     if args.dry_run {
         return intake::show(args, &class, &settings, &problem, &mut console);
     }
@@ -85,11 +91,12 @@ fn grade(
     results: &mut Results,
     console: &mut Console,
 ) -> Result<()> {
-    let journal = folder.map(|folder| folder.journal(args.fresh)).transpose()?;
-    let mut grading = Grading::new(judge, class, &args.entry, journal)?;
+    let cache = folder.map(|folder| folder.journal(args.fresh)).transpose()?;
+    let (entries, doubts_accepted) = (&args.entry[..], args.accept_doubtful);
+    let grading = Grading { class, entries, cache: cache.as_ref(), doubts_accepted };
     if folder.is_some() {
         let mut progress = |done, all| console.progress(done, all, "checks");
-        results.findings = grading.checked(|| audit::preflight(judge, &mut progress))?;
+        results.findings = grading.checked(judge, || audit::preflight(judge, &mut progress))?;
         console.end_progress();
         console.print(&check::findings(console.look, &results.findings));
     }
@@ -99,13 +106,16 @@ fn grade(
         return Err(Error::new(cause).advise("mend them, and run the same command again"));
     }
     judge.problem.require_regular(false)?;
-    results.submissions = grading.run(|done, all| console.progress(done, all, "cases"))?;
+    grading.run(std::slice::from_ref(judge), std::slice::from_mut(results), &mut |event| {
+        if let Event::Progress { done, total } = event {
+            console.progress(done, total, "cases");
+        }
+    })?;
     console.end_progress();
+    cache.map_or(Ok(()), |cache| cache.close(stop::requested().is_none()))?;
     for student in &mut results.submissions {
         student.repeat = Some(args.to_repeat(&student.id));
-        student.doubts_accepted = args.accept_doubtful;
     }
-    results.compute_scores();
     results.replays = judge.replays(&results.submissions);
     results.complete = stop::requested().is_none();
     Ok(())

@@ -7,6 +7,7 @@ use std::time::Duration;
 use crate::cli::flags::Flags;
 use crate::cli::outputs::Outputs;
 use crate::cli::subject::Named;
+use crate::judge::schedule::Task;
 use crate::judge::{Shard, Slowdown};
 use crate::units::parse_time;
 
@@ -61,6 +62,9 @@ pub struct Args {
 }
 
 impl Args {
+    pub(super) fn task(&self) -> Task {
+        if self.update { Task::Update } else { self.repeat.map_or(Task::Judge, Task::Repeat) }
+    }
     pub(super) fn slowdown(&self) -> Option<Slowdown> {
         self.max_slowdown.map(|factor| Slowdown { factor, floor: self.slowdown_floor })
     }

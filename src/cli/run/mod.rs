@@ -10,18 +10,16 @@ pub use self::args::Args;
 use super::Exit;
 use super::subject::{Prepared, Subject};
 use crate::error::{Error, Result};
+use crate::judge::schedule::{self, Event, Row, RowProgram, StopPolicy};
 use crate::judge::{
     Baseline, CaseResult, Entrant, Entry, Judge, Options, Part, Repeat, Results, Shard, Submission,
-    Verdict, Worker, Workflow,
+    Verdict, Workflow,
 };
 use crate::problem::{Problem, Settings};
 use crate::process::stop;
 use crate::report::json;
 use crate::report::terminal::{Console, run as view};
 use crate::text::Raw;
-
-/// Later failures keep only their reason, so that memory stays small however many there are.
-const FAILURES_KEPT_IN_FULL: usize = 1000;
 
 pub fn main(args: &Args) -> Result<Exit> {
     if args.update && std::env::var_os("CI").is_some_and(|value| !value.is_empty()) {
@@ -70,17 +68,27 @@ fn once(
 
     if let Entry::Ready(entrant) = &entry {
         submission.verdict = Verdict::Accepted;
-        submission.cases =
-            run_cases(args, &judge, entrant, &chosen, baseline.as_ref(), &mut console)?;
+        let row = Row {
+            cases: chosen,
+            task: args.task(),
+            stop: if args.fail_fast { StopPolicy::AtFailure } else { StopPolicy::Never },
+            validates: args.update || args.flags.validator.is_some(),
+            baseline: baseline.as_ref(),
+            ..Row::new(&judge, Some(RowProgram::Built(entrant)), submission)
+        };
+        submission = run_cases(row, entrant, &mut console)?;
+        if let Some((baseline, allowed)) = baseline.as_ref().zip(args.slowdown()) {
+            for case in &mut submission.cases {
+                schedule::confirm_slowdown(&judge, entrant, case, baseline, allowed);
+            }
+        }
     }
     submission.repeat = Some(Repeat {
         before: args.flags.to_repeat(&["run".into()]),
         after: args.named.to_repeat(),
     });
     submission.doubts_accepted = args.accept_doubtful;
-    if submission.verdict == Verdict::CompileError
-        || submission.cases.iter().any(|case| case.verdict.is_failure())
-    {
+    if submission.has_failed() {
         submission.doubts.extend(subject.doubts(&judge));
     }
     submission.settle(&judge.problem.scheme);
@@ -96,6 +104,10 @@ fn once(
     results.findings.extend(baseline.iter().flat_map(|baseline| baseline.vanished(&judge.problem)));
     results.complete = stop::requested().is_none();
     results.submissions.push(submission);
+    if args.outputs.gradescope.is_some() && matches!(subject, Subject::Submission(_)) {
+        schedule::try_reference(&judge, &mut results, None, &mut |_| {})?;
+        results.compute_scores();
+    }
 
     console.print(&view::conclusion(
         console.look,
@@ -130,57 +142,17 @@ fn choose(problem: &Problem, shard: Option<Shard>, failed: &HashSet<Raw>) -> Vec
     chosen
 }
 
-/// Judges the `chosen` cases, and lists each as soon as those before it are done.
-fn run_cases(
-    args: &Args,
-    judge: &Judge,
-    entrant: &Entrant,
-    chosen: &[usize],
-    baseline: Option<&Baseline>,
-    console: &mut Console,
-) -> Result<Vec<CaseResult>> {
-    let judge_one = |worker: &mut Worker, index| match args.repeat {
-        _ if args.update => judge.update_case(worker, entrant, index),
-        Some(runs) => judge.repeat_case(worker, entrant, index, runs),
-        None => judge.judge_case(worker, entrant, index),
-    };
-    let names = chosen.iter().map(|&index| &judge.problem.cases[index].name[..]);
-    let mut table =
-        view::Table::new(console.look, &judge.settings.report, names, !entrant.is_simulator());
-    let mut cases: Vec<CaseResult> = Vec::with_capacity(chosen.len());
-    let mut details = 0;
-    judge.pool.stream(
-        chosen.len(),
-        |worker, item, cutoff| {
-            let mut result = judge_one(worker, chosen[item]);
-            baseline.inspect(|baseline| baseline.classify(&mut result));
-            if args.fail_fast && (result.regressed() || result.verdict.is_undecided()) {
-                cutoff.after(item);
-            }
-            result
-        },
-        |mut ready, finished| {
-            console.print(&table.lines(&ready));
-            console.progress(finished, chosen.len(), "cases");
-            for case in ready.iter_mut().filter(|case| !case.reason().is_empty()) {
-                details += 1;
-                case.detail
-                    .iter_mut()
-                    .filter(|_| details > FAILURES_KEPT_IN_FULL)
-                    .for_each(|detail| detail.shorten());
-            }
-            cases.extend(ready);
-        },
-    )?;
+/// Judges the row's cases, and lists each as soon as those before it are done.
+fn run_cases(row: Row, entrant: &Entrant, console: &mut Console) -> Result<Submission> {
+    let names = row.cases.iter().map(|&index| &row.judge.problem.cases[index].name[..]);
+    let settings = &row.judge.executor.settings.report;
+    let mut table = view::Table::new(console.look, settings, names, !entrant.is_simulator());
+    let mut judged = schedule::run(vec![row], &mut |event| match event {
+        Event::Judged { cases, .. } => console.print(&table.lines(cases)),
+        Event::Progress { done, total } => console.progress(done, total, "cases"),
+    })?;
     console.end_progress();
-    if let Some((baseline, allowed)) = baseline.zip(args.slowdown()) {
-        for case in cases.iter_mut().take_while(|_| stop::requested().is_none()) {
-            judge.confirm_slowdown(entrant, case, baseline, allowed);
-        }
-    }
-    cases.extend(chosen[cases.len()..].iter().map(|&index| judge.skipped(index)));
-    cases.sort_unstable_by_key(|case| case.index);
-    Ok(cases)
+    Ok(judged.remove(0).submission)
 }
 
 /// The exit code that a run's results call for.

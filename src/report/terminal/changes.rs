@@ -1,7 +1,7 @@
 //! What differs between runs: from a baseline, between repeats, or from the stored answers.
 
 use super::field;
-use crate::judge::{CaseResult, Change, Results, VANISHED, Verdict};
+use crate::judge::{CaseResult, Change, Results, VANISHED};
 use crate::report::escape;
 use crate::report::evidence::Look;
 use crate::units::{count, show_time};
@@ -21,7 +21,7 @@ pub fn name(change: Change) -> &'static str {
 
 /// Whether `--update` wrote this case's answer.
 pub fn is_updated(case: &CaseResult) -> bool {
-    case.verdict == Verdict::Accepted && case.change.is_none() && !case.reason().is_empty()
+    case.is_update()
 }
 
 /// What goes after a case's figures on its line.

@@ -59,3 +59,18 @@ fn a_whole_class_that_does_not_build_is_the_set_up_s_fault() {
     scores(project.run(&merged).exits(2), "a=- b=- c=- d=- e=-");
     scores(grade(project.file("class/f.sh", RIGHT), &[]).exits(0), "a=0 b=0 c=0 d=0 e=0 f=100");
 }
+
+#[test]
+fn a_limit_that_the_reference_passes_too_is_the_set_up_s_fault() {
+    let project = doubling(2);
+    let verbose = format!("{RIGHT}[ $n = 1 ] || printf '%5000s'\n");
+    project.file("grader.toml", "reference = 'model.sh'\n[limits]\noutput = '1KiB'\n");
+    project.file("model.sh", &verbose).file("class/a.sh", &verbose).file("class/b.sh", "exit 1");
+    for _ in 0..2 {
+        let run = grade(&project, &[]);
+        scores(run.exits(2).says("the reference fails in the same way"), "a=- b=0");
+        assert_eq!(run.column("reused")[1], false);
+    }
+    scores(project.run(&["run", "class/a.sh", "--gradescope", "g.json"]).exits(2), "class/a.sh=-");
+    scores(grade(project.file("class/c.sh", RIGHT), &[]).exits(0), "a=50 b=0 c=100");
+}

@@ -46,7 +46,7 @@ fn only_what_depends_on_a_change_runs_again() {
     scores(&grade(project.file("check.sh", "exit 0"), &checked), "a=3 b=3");
     ran(&grade(&project, &checked), "... ...");
     scores(&grade(project.file("check.sh", "exit 1"), &checked), "a=0 b=0");
-    assert_eq!(project.read("grades/.grader/journal.jsonl").matches("\"case\"").count(), 6);
+    assert_eq!(project.read("grades/.grader/journal.jsonl").matches("\"verdict\"").count(), 6);
 }
 
 #[test]
@@ -147,6 +147,18 @@ fn the_same_command_resumes_after_an_interrupt_or_a_kill() {
         ran(&run, ".. rr rr");
         ran(&grade(&project, &["--no-sandbox"]), ".. .. ..");
     }
+}
+
+#[test]
+fn a_case_that_is_edited_meanwhile_gives_no_score_and_no_stored_result() {
+    let project = doubling(2);
+    let mut grader = held_up(&project);
+    fs::remove_file(project.file("cases/2.out", "999\n").path("hold")).unwrap();
+    assert_eq!(grader.wait().unwrap().code(), Some(2));
+    assert!(project.read("grades/gradebook.csv").contains("changed while it was being judged"));
+    let run = grade(project.file("cases/2.out", "4\n"), &["--no-sandbox"]);
+    scores(run.exits(0), "a=100 b=100 c=100");
+    ran(&run, ".. .r .r");
 }
 
 #[test]

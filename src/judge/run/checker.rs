@@ -8,23 +8,23 @@ use std::io::Read;
 use std::os::fd::AsFd;
 use std::path::Path;
 
-use super::Judge;
 use super::attempt::Trial;
 use super::data::Data;
-use super::pool::{Slot, Worker};
-use super::protocol::{self, Paths, Reply, Ruling};
-use super::results::{CaseResult, Verdict};
 use super::tool::Tool;
 use crate::error::{Error, Result};
+use crate::judge::Judge;
+use crate::judge::pool::{Slot, Worker};
+use crate::judge::protocol::{self, Paths, Reply, Ruling};
 use crate::problem::scoring::{Mark, Scale};
 use crate::problem::{Protocol, Role};
 use crate::process::{Ending, Job, Outcome, Scratch};
+use crate::results::{CaseResult, Verdict};
 
 /// How much of a file in the feedback folder is read, in bytes.
 const MAX_FEEDBACK: u64 = 8000;
 
 /// A checker or an interactor.
-pub(super) struct Checker {
+pub struct Checker {
     pub tool: Tool,
     pub protocol: Protocol,
     scale: Scale,

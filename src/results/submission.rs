@@ -1,96 +1,18 @@
-//! What every command finds out, as it is stored in a results file. All reports are views of this.
-//!
-//! The file outlives releases: add optional fields, and never change the meaning of one.
+//! One program's results: its own, and those of each case.
 
-use std::collections::BTreeMap;
-use std::fmt;
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use super::detail::Detail;
-use super::series::{Change, Spread};
-use super::shard::Part;
+use super::stored::{is_false, kibibytes, milliseconds};
+use super::{Change, Detail, Spread, Verdict};
 use crate::doubt::Doubt;
-use crate::problem::scoring::{Failure, Mark, Scheme, Status};
-use crate::process::{Isolation, Limits, Usage};
+use crate::error::Error;
+use crate::problem::scoring::{Failure, Mark, Status};
+use crate::process::{Limits, Usage};
 use crate::program::Provenance;
 use crate::text::Raw;
 use crate::units::Bytes;
-
-/// The version of the results file.
-pub const SCHEMA: u32 = 1;
-
-#[derive(Debug, Clone, Serialize, Deserialize)]
-pub struct Results {
-    pub schema: u32,
-    /// False if the command was stopped before it had finished.
-    pub complete: bool,
-    pub isolation: Isolation,
-    /// The version that wrote the file.
-    pub grader: String,
-    pub command: Workflow,
-    pub problem: ProblemFacts,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub shard: Option<Part>,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub class: Option<ClassFacts>,
-    pub submissions: Vec<Submission>,
-    pub findings: Vec<Finding>,
-    /// A built-in problem's replay of cases that something failed, by the case's index.
-    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
-    pub replays: BTreeMap<usize, serde_json::Value>,
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Workflow {
-    Run,
-    Grade,
-    Check,
-    Stress,
-}
-
-/// What reports need to know of the problem.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub struct ProblemFacts {
-    /// The folder or zip of cases, as the user named it.
-    pub cases: Raw,
-    pub config: Option<Raw>,
-    pub package: Option<String>,
-    /// Before any language's allowance.
-    pub limits: StatedLimits,
-    /// What decides that an output is right, in words.
-    pub judged_by: String,
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub notes: Vec<String>,
-    pub scheme: Scheme,
-    /// How the reference fails within the problem's limits, by the case's index. It is tried only
-    /// on cases that no submission passed.
-    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
-    pub reference_fails: BTreeMap<usize, Verdict>,
-}
-
-/// What reports need to know of a class.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub struct ClassFacts {
-    /// The folder or zip of submissions, as the user named it.
-    pub submissions: Raw,
-    pub layout: Layout,
-    /// Only some students or cases were asked for, so these results make no gradebook.
-    #[serde(default, skip_serializing_if = "is_false")]
-    pub excerpt: bool,
-}
-
-/// How the entries of a class are named.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
-#[serde(rename_all = "lowercase")]
-pub enum Layout {
-    Plain,
-    Canvas,
-    Moodle,
-    Blackboard,
-}
 
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub struct StatedLimits {
@@ -239,84 +161,6 @@ pub struct CaseResult {
     pub detail: Option<Box<Detail>>,
 }
 
-#[derive(
-    Debug, Default, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize,
-)]
-pub enum Verdict {
-    #[serde(rename = "AC")]
-    Accepted,
-    #[serde(rename = "WA")]
-    WrongAnswer,
-    #[serde(rename = "TLE")]
-    TimeLimit,
-    #[serde(rename = "MLE")]
-    MemoryLimit,
-    #[serde(rename = "OLE")]
-    OutputLimit,
-    #[serde(rename = "RE")]
-    RuntimeError,
-    #[serde(rename = "CE")]
-    CompileError,
-    #[serde(rename = "PARTIAL")]
-    Partial,
-    #[default]
-    #[serde(rename = "SKIPPED")]
-    Skipped,
-    /// It ran cleanly, but there is no answer to compare with.
-    #[serde(rename = "UNCHECKED")]
-    Unchecked,
-    /// Our side failed. Never a grade.
-    #[serde(rename = "JE")]
-    JudgeError,
-}
-
-/// Something wrong with the cases or the set-up.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub struct Finding {
-    pub code: String,
-    pub severity: Severity,
-    pub path: Raw,
-    pub line: Option<u64>,
-    pub message: String,
-    /// How to fix it.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub help: Option<String>,
-    /// The run that shows it, for its diff or stderr.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub detail: Option<Box<Detail>>,
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Severity {
-    Error,
-    Warning,
-}
-
-impl Verdict {
-    /// The program is at fault.
-    pub fn is_failure(self) -> bool {
-        !matches!(self, Self::Accepted | Self::Skipped | Self::Unchecked | Self::JudgeError)
-    }
-
-    /// The run ended cleanly, and its output was judged.
-    pub fn is_answer(self) -> bool {
-        matches!(self, Self::Accepted | Self::WrongAnswer | Self::Partial)
-    }
-
-    /// Nothing is known about the program.
-    pub fn is_undecided(self) -> bool {
-        self != Self::Accepted && !self.is_failure()
-    }
-}
-
-/// The short name, as in the results file.
-impl fmt::Display for Verdict {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.serialize(f)
-    }
-}
-
 impl From<Status> for Verdict {
     fn from(status: Status) -> Self {
         match status {
@@ -332,21 +176,45 @@ impl From<Status> for Verdict {
     }
 }
 
+impl Submission {
+    pub fn new(id: impl Into<String>) -> Self {
+        Self { id: id.into(), ..Self::default() }
+    }
+
+    /// The same, when our side could not make a program of it.
+    #[must_use]
+    pub fn unjudged(self, error: Error) -> Self {
+        // The path may be that of a temporary copy.
+        let why = Error { path: None, ..error }.to_string();
+        Self { verdict: Verdict::JudgeError, message: Some(why.as_str().into()), ..self }
+    }
+
+    /// Whether it does not compile, or fails a case.
+    pub fn has_failed(&self) -> bool {
+        self.verdict.is_failure() || self.cases.iter().any(|case| case.verdict.is_failure())
+    }
+}
+
 impl CaseResult {
-    pub(super) fn new(verdict: Verdict) -> Self {
+    /// Whether `--update` wrote its answer.
+    pub fn is_update(&self) -> bool {
+        self.verdict == Verdict::Accepted && self.change.is_none() && !self.reason().is_empty()
+    }
+
+    pub fn new(verdict: Verdict) -> Self {
         Self { verdict, ..Self::default() }
     }
 
-    pub(super) fn using(self, Usage { cpu, wall, memory }: Usage) -> Self {
+    pub fn using(self, Usage { cpu, wall, memory }: Usage) -> Self {
         Self { cpu, wall, memory, ..self }
     }
 
     /// The detail, made empty if there was none.
-    pub(super) fn detail_mut(&mut self) -> &mut Detail {
+    pub fn detail_mut(&mut self) -> &mut Detail {
         self.detail.get_or_insert_default()
     }
 
-    pub(super) fn because(mut self, reason: impl ToString) -> Self {
+    pub fn because(mut self, reason: impl ToString) -> Self {
         self.detail_mut().reason = reason.to_string();
         self
     }
@@ -369,38 +237,5 @@ impl CaseResult {
             (Verdict::RuntimeError, _) => Mark::Failed(Failure::RunTime),
             (Verdict::CompileError | Verdict::Skipped | Verdict::Unchecked, _) => Mark::NotRun,
         }
-    }
-}
-
-fn is_false(flag: &bool) -> bool {
-    !flag
-}
-
-/// A time as milliseconds, to the microsecond.
-pub(super) mod milliseconds {
-    use std::time::Duration;
-
-    use serde::{Deserialize, Deserializer, Serializer};
-
-    pub fn serialize<S: Serializer>(time: &Duration, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.serialize_f64(time.as_micros() as f64 / 1e3)
-    }
-
-    pub fn deserialize<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Duration, D::Error> {
-        Ok(Duration::from_micros((f64::deserialize(deserializer)? * 1e3).round() as u64))
-    }
-}
-
-mod kibibytes {
-    use serde::{Deserialize, Deserializer, Serializer};
-
-    use crate::units::Bytes;
-
-    pub fn serialize<S: Serializer>(size: &Bytes, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.serialize_u64(size.0.div_ceil(1024))
-    }
-
-    pub fn deserialize<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Bytes, D::Error> {
-        u64::deserialize(deserializer).map(Bytes::kib)
     }
 }

@@ -4,14 +4,14 @@
 
 use std::collections::BTreeMap;
 
-use super::Judge;
 use super::attempt::Trial;
 use super::data::Data;
-use super::detail::Detail;
-use super::entrant::{Entrant, Form};
-use super::results::{CaseResult, Submission, Verdict};
+use super::runnable::{Entrant, Form};
+use crate::judge::Judge;
 use crate::problem::Clues;
 use crate::process::Isolation;
+use crate::results::Detail;
+use crate::results::{CaseResult, Submission, Verdict};
 use crate::text;
 
 /// The most replays that one results file holds.
@@ -64,7 +64,8 @@ impl Judge {
             ];
         }
         let (no_library, no_file) = (says(&MISSING_LIBRARY), says(&MISSING_FILE));
-        let confined = self.sandbox.isolation().is_ok_and(|isolation| isolation != Isolation::None);
+        let confined =
+            self.executor.sandbox.isolation().is_ok_and(|isolation| isolation != Isolation::None);
         let io = (no_file && !no_library && detail.hints.is_empty()).then(|| {
             match &self.problem.io.input {
                 Some(name) => format!(

@@ -1,8 +1,8 @@
 //! What the way a run ended says about it, in a verdict and in words.
 
-use super::results::Verdict;
 use crate::process::{Ending, Limit, Limits, Outcome};
 use crate::program::Program;
+use crate::results::Verdict;
 use crate::text::Raw;
 use crate::units::{show_limit, show_time};
 

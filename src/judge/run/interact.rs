@@ -11,15 +11,16 @@ use std::os::fd::AsFd;
 use super::attempt::{Draft, Trial};
 use super::checker::Checker;
 use super::data::Data;
-use super::entrant::Entrant;
+use super::ending;
 use super::execute::Execution;
-use super::pool::Worker;
-use super::protocol::{self, Paths, REPORT};
-use super::results::{CaseResult, Verdict};
-use super::{Judge, ending};
+use super::runnable::Entrant;
 use crate::error::Result;
+use crate::judge::Judge;
+use crate::judge::pool::Worker;
+use crate::judge::protocol::{self, Paths, REPORT};
 use crate::problem::Protocol;
 use crate::process::{Dialogue, Ending, Job, Limit, Limits, Scratch, Speaker, converse};
+use crate::results::{CaseResult, Verdict};
 
 const ENDED_FIRST: &str = "The program had ended before it. An interactor must take the end of its \
     input for a wrong answer.";

@@ -1,13 +1,14 @@
 //! The evidence that is kept about a case that did not simply pass. A few KiB at most.
 
-use std::io::{self, Read};
-
 use serde::{Deserialize, Serialize};
 
 use crate::compare::{Mismatch, NearMiss, Rules};
 use crate::error::Error;
 use crate::process::Transcript;
 use crate::text::Raw;
+
+/// What [`Detail::shorten`] leaves of a checker's message.
+const SHORT_MESSAGE: usize = 200;
 
 /// Any part of it may tell of the case's input, so none of it is for students on a hidden case.
 #[derive(Debug, Default, Clone, PartialEq, Serialize, Deserialize)]
@@ -51,12 +52,16 @@ pub struct Detail {
 impl Detail {
     /// Drops all but what a list of failures needs, so that very many of them fit in memory.
     pub fn shorten(&mut self) {
-        let Self { reason, near_miss, mut output, judge_message, .. } = std::mem::take(self);
-        if let Some(Clip { start: Raw(start), .. }) = &mut output {
-            start.truncate(Clip::SHORT);
-            start.shrink_to_fit();
-        }
-        *self = Self { reason, near_miss, output, judge_message, ..Self::default() };
+        let Self { reason, near_miss, output, message, judge_message, .. } = std::mem::take(self);
+        let start = |text: Raw, length: usize| Raw::from(&text[..text.len().min(length)]);
+        *self = Self {
+            reason,
+            near_miss,
+            output: output.map(|clip| Clip { start: start(clip.start, Clip::SHORT), ..clip }),
+            message: message.map(|text| start(text, SHORT_MESSAGE)),
+            judge_message: judge_message.map(|text| start(text, SHORT_MESSAGE)),
+            ..Self::default()
+        };
     }
 }
 
@@ -92,33 +97,5 @@ impl Clip {
 
     pub fn is_whole(&self) -> bool {
         self.start.len() as u64 >= self.size
-    }
-}
-
-/// Keeps the start of what is read through it.
-pub(super) struct Clipper<R> {
-    pub reader: R,
-    start: Vec<u8>,
-}
-
-impl<R: Read> Clipper<R> {
-    pub fn new(reader: R) -> Self {
-        Self { reader, start: Vec::new() }
-    }
-
-    /// The start, with as much more read as it takes to fill a clip.
-    pub fn complete(&mut self) -> Raw {
-        let missing = (Clip::LENGTH - self.start.len()) as u64;
-        // Whoever reads on finds any error again.
-        let _ = self.reader.by_ref().take(missing).read_to_end(&mut self.start);
-        Raw(std::mem::take(&mut self.start))
-    }
-}
-
-impl<R: Read> Read for Clipper<R> {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        let count = self.reader.read(buffer)?;
-        self.start.extend_from_slice(&buffer[..count.min(Clip::LENGTH - self.start.len())]);
-        Ok(count)
     }
 }

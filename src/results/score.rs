@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::results::{GroupResult, Results, Submission, Verdict};
+use super::{GroupResult, Results, Submission, Verdict};
 use crate::doubt::Doubt;
 use crate::problem::scoring::{Mark, Points, Scheme};
 

@@ -7,12 +7,13 @@ use std::os::fd::AsFd;
 use std::os::unix::ffi::{OsStrExt, OsStringExt};
 
 use super::data::Data;
-use super::detail::{Clip, Clipper};
-use super::entrant::Form;
+use super::runnable::Form;
 use crate::error::{Context, Result};
 use crate::problem::{CaseSettings, Io};
 use crate::process::{Command, Ending, Job, Launcher, Limit, Limits, Outcome, Place, Scratch};
 use crate::program::Program;
+use crate::results::Clip;
+use crate::text::Raw;
 use crate::units::Bytes;
 
 /// Stands for the input's path in an own command's arguments.
@@ -177,5 +178,33 @@ impl<'a> Execution<'a> {
                 .cannot_at("write", name)?;
         }
         Ok(Some(scratch))
+    }
+}
+
+/// Keeps the start of what is read through it.
+struct Clipper<R> {
+    reader: R,
+    start: Vec<u8>,
+}
+
+impl<R: Read> Clipper<R> {
+    fn new(reader: R) -> Self {
+        Self { reader, start: Vec::new() }
+    }
+
+    /// The start, with as much more read as it takes to fill a clip.
+    fn complete(&mut self) -> Raw {
+        let missing = (Clip::LENGTH - self.start.len()) as u64;
+        // Whoever reads on finds any error again.
+        let _ = self.reader.by_ref().take(missing).read_to_end(&mut self.start);
+        Raw(std::mem::take(&mut self.start))
+    }
+}
+
+impl<R: Read> Read for Clipper<R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let count = self.reader.read(buffer)?;
+        self.start.extend_from_slice(&buffer[..count.min(Clip::LENGTH - self.start.len())]);
+        Ok(count)
     }
 }

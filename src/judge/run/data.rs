@@ -6,12 +6,11 @@ use std::io::{self, Read, Seek, Write};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use tempfile::TempPath;
-
-use super::detail::Clip;
 use crate::error::{Context, Result};
 use crate::problem::{Builtin, CaseSettings};
 use crate::process::memory_file;
+use crate::results::Clip;
+use crate::temp::TempFolder;
 use crate::text::{self, Saved};
 
 /// The most that is held in memory.
@@ -22,7 +21,13 @@ pub enum Data {
     File(PathBuf),
     Memory(Vec<u8>),
     /// Removed with the last clone.
-    Temporary(Arc<TempPath>),
+    Temporary(Arc<TempFile>),
+}
+
+#[derive(Debug)]
+pub struct TempFile {
+    path: PathBuf,
+    _folder: TempFolder,
 }
 
 impl Default for Data {
@@ -39,24 +44,21 @@ impl Data {
         if start.len() as u64 <= SMALL {
             return Ok(Self::Memory(start));
         }
+        let folder = TempFolder::new()?;
+        let path = folder.path().join("data");
         let keep = || {
-            let mut file = tempfile::Builder::new().prefix("grader-").tempfile()?;
+            let mut file = File::create(&path)?;
             file.write_all(&start)?;
-            io::copy(
-                &mut io::BufReader::with_capacity(SMALL as usize, reader),
-                file.as_file_mut(),
-            )?;
-            io::Result::Ok(file.into_temp_path())
+            io::copy(&mut io::BufReader::with_capacity(SMALL as usize, reader), &mut file)
         };
-        Ok(Self::Temporary(Arc::new(
-            keep().cannot_at("write a temporary file", std::env::temp_dir())?,
-        )))
+        keep().cannot_at("write a temporary file", std::env::temp_dir())?;
+        Ok(Self::Temporary(Arc::new(TempFile { path, _folder: folder })))
     }
 
     pub fn path(&self) -> Option<&Path> {
         match self {
             Self::File(path) => Some(path),
-            Self::Temporary(path) => Some(path),
+            Self::Temporary(file) => Some(&file.path),
             Self::Memory(_) => None,
         }
     }
@@ -80,7 +82,7 @@ impl Data {
     pub fn file(&self) -> Result<File> {
         self.blame(match self {
             Self::File(path) => File::open(path),
-            Self::Temporary(path) => File::open(&**path),
+            Self::Temporary(file) => File::open(&file.path),
             Self::Memory(bytes) => memory_file(bytes),
         })
     }
@@ -94,7 +96,7 @@ impl Data {
     pub fn size(&self) -> Result<u64> {
         match self {
             Self::File(path) => self.blame(path.metadata()).map(|found| found.len()),
-            Self::Temporary(path) => self.blame(path.metadata()).map(|found| found.len()),
+            Self::Temporary(file) => self.blame(file.path.metadata()).map(|found| found.len()),
             Self::Memory(bytes) => Ok(bytes.len() as u64),
         }
     }

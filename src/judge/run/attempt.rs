@@ -6,17 +6,18 @@ use std::time::{Duration, Instant};
 use rustix::time::{ClockId, clock_gettime};
 
 use super::data::Data;
-use super::detail::{Clip, Difference};
-use super::entrant::{Entrant, Form};
+use super::ending;
 use super::execute::{Executed, Execution};
 use super::explain::NAMED_FILES_HINT;
-use super::pool::Worker;
-use super::results::{CaseResult, Verdict};
-use super::{Judge, ending};
+use super::runnable::{Entrant, Form};
 use crate::compare::{Comparer, Excerpt, Mismatch, NearMiss};
 use crate::error::{Context, Error, Result};
+use crate::judge::Judge;
+use crate::judge::pool::Worker;
 use crate::problem::{Builtin, CaseSettings};
 use crate::process::{Ending, Limit, Limits, Outcome, Usage, stop};
+use crate::results::{CaseResult, Verdict};
+use crate::results::{Clip, Difference};
 
 use crate::units::Bytes;
 
@@ -106,6 +107,12 @@ impl Judge {
         }
     }
 
+    /// The record of a case on which our side failed.
+    pub fn failed_case(&self, index: usize, error: Error) -> CaseResult {
+        let CaseResult { verdict, detail, .. } = self.judge_error(error);
+        CaseResult { verdict, detail, ..self.skipped(index) }
+    }
+
     /// Judges a trial. A failure of ours is a judge error in the result.
     pub fn attempt(&self, worker: &mut Worker, entrant: &Entrant, trial: &Trial) -> Attempt {
         let mut attempt = self
@@ -157,13 +164,10 @@ impl Judge {
                 self.run_batch(worker, entrant, &execution, trial, answer_size, [limits, allowed])
             }
         };
-        let mut draft = {
-            let _shared = self.machine.read();
-            run(Limits { cpu: limits.cpu.mul_f64(if crowded { GRACE } else { 1.0 }), ..limits })?
-        };
+        let cpu = limits.cpu.mul_f64(if crowded { GRACE } else { 1.0 });
+        let mut draft = self.executor.beside_others(|| run(Limits { cpu, ..limits }))?;
         if load_could_explain(&draft.outcome, &limits) {
-            let _alone = self.machine.write();
-            draft = run(limits)?;
+            draft = self.executor.with_machine_idle(|| run(limits))?;
             draft.attempt.result.rerun = true;
         }
         draft.attempt.result.cleaned = cleaned.is_some_and(|(_, saved)| !saved.is_clean());
@@ -250,7 +254,7 @@ impl Judge {
         Ok(())
     }
 
-    pub(super) fn judge_error(&self, mut error: Error) -> CaseResult {
+    fn judge_error(&self, mut error: Error) -> CaseResult {
         if stop::requested().is_some() {
             // The signal has cut a tool short.
             return CaseResult::new(Verdict::Skipped);

@@ -1,21 +1,15 @@
 //! One case over several runs: against an earlier run, or repeated in this one.
 
 use std::collections::{HashMap, HashSet};
-use std::num::NonZeroUsize;
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use super::results::{CaseResult, Finding, Results, Severity, Verdict, milliseconds};
-use super::{Entrant, Judge, Worker};
+use super::stored::milliseconds;
+use super::{CaseResult, Finding, Results, Severity, Verdict};
 use crate::error::{Error, Result};
 use crate::problem::Problem;
-use crate::process::stop;
 use crate::text::Raw;
-use crate::units::show_time;
-
-/// A case is slower only if this many more runs, made alone, are all too slow as well.
-const CONFIRMING_RUNS: usize = 3;
 
 /// The code of the finding for a case that only the baseline has.
 pub const VANISHED: &str = "vanished-case";
@@ -56,6 +50,14 @@ pub struct Slowdown {
     pub floor: Duration,
 }
 
+impl Slowdown {
+    /// The most CPU time that a case may take, if it took `before` in the baseline.
+    pub fn limit(self, before: Duration) -> Duration {
+        let scaled = Duration::try_from_secs_f64(before.as_secs_f64() * self.factor);
+        scaled.unwrap_or(Duration::MAX).max(before.saturating_add(self.floor))
+    }
+}
+
 /// An earlier run's verdict and CPU time for each case, by name.
 pub struct Baseline(HashMap<Raw, (Verdict, Duration)>);
 
@@ -84,6 +86,12 @@ impl Baseline {
             _ => Err(Error::new("a baseline must hold one program's results on some cases")
                 .advise(whole_run)),
         }
+    }
+
+    /// The CPU time that a case took in the baseline, if it passed there.
+    pub fn passing_time(&self, case: &CaseResult) -> Option<Duration> {
+        let &(verdict, time) = self.0.get(&case.name)?;
+        (verdict == Verdict::Accepted).then_some(time)
     }
 
     /// A case that the baseline did not get to judge counts as new.
@@ -115,83 +123,5 @@ impl Baseline {
             detail: None,
         };
         gone.into_iter().map(finding).collect()
-    }
-}
-
-impl Judge {
-    /// Judges a case several times. The result is the first run that did not pass, or else the
-    /// one with the median CPU time.
-    pub fn repeat_case(
-        &self,
-        worker: &mut Worker,
-        entrant: &Entrant,
-        index: usize,
-        runs: NonZeroUsize,
-    ) -> CaseResult {
-        let (mut results, mut verdicts, mut failure) = (Vec::new(), HashSet::new(), None);
-        for _ in 0..runs.get() {
-            if stop::requested().is_some() {
-                return self.skipped(index);
-            }
-            let mut result = self.judge_case(worker, entrant, index);
-            if result.verdict.is_undecided() {
-                return result;
-            }
-            verdicts.insert(result.verdict);
-            if result.verdict.is_failure() {
-                failure.get_or_insert_with(|| result.clone());
-                result.detail = None;
-            }
-            results.push(result);
-        }
-        results.sort_by_key(|result| result.cpu);
-        let (middle, last) = (results.len() / 2, results.len() - 1);
-        let spread = Spread {
-            runs: results.len(),
-            passed: results.iter().filter(|result| result.verdict == Verdict::Accepted).count(),
-            flaky: verdicts.len() > 1,
-            min: results[0].cpu,
-            median: (results[middle].cpu + results[last / 2].cpu) / 2,
-            max: results[last].cpu,
-        };
-        CaseResult {
-            spread: Some(Box::new(spread)),
-            ..failure.unwrap_or_else(|| results.swap_remove(middle))
-        }
-    }
-
-    /// Marks a passing case that is too slow, after running it again with nothing beside it.
-    pub fn confirm_slowdown(
-        &self,
-        entrant: &Entrant,
-        case: &mut CaseResult,
-        baseline: &Baseline,
-        allowed: Slowdown,
-    ) {
-        let Some(&(Verdict::Accepted, before)) = baseline.0.get(&case.name) else { return };
-        let most = Duration::try_from_secs_f64(before.as_secs_f64() * allowed.factor)
-            .unwrap_or(Duration::MAX);
-        let too_slow = |case: &CaseResult| {
-            case.verdict == Verdict::Accepted
-                && case.cpu > most.max(before.saturating_add(allowed.floor))
-        };
-        for _ in 0..CONFIRMING_RUNS {
-            if !too_slow(case) {
-                return;
-            }
-            let again = self.pool.alone(|worker| self.judge_case(worker, entrant, case.index));
-            if again.verdict == Verdict::Accepted && again.cpu < case.cpu {
-                (case.cpu, case.wall, case.memory, case.rerun) =
-                    (again.cpu, again.wall, again.memory, true);
-            }
-        }
-        if too_slow(case) {
-            case.change = Some(Change::Slower);
-            case.detail_mut().reason = format!(
-                "took {} at best, against {} in the baseline",
-                show_time(case.cpu),
-                show_time(before)
-            );
-        }
     }
 }

@@ -5,7 +5,7 @@ use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
 
-use super::results::{Results, Submission, Verdict, Workflow};
+use super::{Results, Submission, Verdict, Workflow};
 use crate::error::{Error, Result};
 use crate::problem::Clues;
 
@@ -48,7 +48,7 @@ impl fmt::Display for Shard {
 pub struct Part {
     #[serde(flatten)]
     pub shard: Shard,
-    /// Equal for shards of one problem: [`super::Judge::problem_identity`].
+    /// Equal for shards of one problem: a hash of its cases, limits and checkers.
     pub problem: String,
     /// Equal for shards of one program, or of one class's submissions.
     pub subject: String,

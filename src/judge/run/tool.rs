@@ -5,19 +5,20 @@
 use std::collections::BTreeMap;
 use std::ffi::OsString;
 use std::os::fd::AsFd;
-use std::sync::atomic::Ordering;
+
 use std::time::Duration;
 
 use super::attempt::Trial;
 use super::data::Data;
-use super::entrant::Entrant;
-use super::pool::{Slot, Worker};
-use super::results::Verdict;
-use super::{Judge, ending, protocol};
+use super::ending;
+use super::runnable::Entrant;
 use crate::error::{Error, Result};
+use crate::judge::pool::{Slot, Worker};
+use crate::judge::{Judge, protocol};
 use crate::problem::{Builtin, Case, CaseSettings, Validator};
 use crate::process::{Command, Ending, Job, Limits, Outcome};
 use crate::program::{Built, Program, Source};
+use crate::results::Verdict;
 use crate::units::Bytes;
 
 /// The least CPU time that a tool gets for one run. It gets twice the problem's if that is more.
@@ -79,13 +80,7 @@ impl Judge {
         };
         let base = self.tool_limits();
         let (command, limits) = (program.command(&base), program.limits(base));
-        Ok(Tool {
-            name,
-            program,
-            command,
-            limits,
-            slot: self.next_slot.fetch_add(1, Ordering::Relaxed),
-        })
+        Ok(Tool { name, program, command, limits, slot: self.executor.next_tool_slot() })
     }
 
     /// The external reference under a tool's limits, or else the built-in one, if there is either.
@@ -127,11 +122,11 @@ impl Judge {
 
     /// Runs a tool that takes no input, such as a generator, and keeps what it prints.
     pub fn produce(&self, worker: &mut Worker, tool: &Tool, args: &[OsString]) -> Result<Data> {
-        let _shared = self.machine.read();
         let job = Job { likely_output: None, ..tool.job(args) };
-        let mut running = worker.launchers.get(Slot::Tool(tool.slot)).start(job)?;
-        let output = Data::collect(&mut running)?;
-        let outcome = running.finish()?;
+        let (output, outcome) = self.executor.beside_others(|| {
+            let mut running = worker.launchers.get(Slot::Tool(tool.slot)).start(job)?;
+            Result::<_>::Ok((Data::collect(&mut running)?, running.finish()?))
+        })?;
         if outcome.ending == Ending::Exited(0) { Ok(output) } else { Err(tool.broke(&outcome)) }
     }
 
@@ -186,7 +181,6 @@ impl Judge {
         settings: &CaseSettings,
     ) -> Result<Option<Invalid>> {
         let data = data.iter().map(|data| data.as_fed(settings)).collect::<Result<Vec<_>>>()?;
-        let _shared = self.machine.read();
         for (role, tool) in validators {
             let own_args = match args_by_name.get(&role.name) {
                 None if !args_by_name.is_empty() => continue,
@@ -200,7 +194,7 @@ impl Judge {
             if let Some(folder) = &settings.files {
                 launcher.scratch(&tool.command, &tool.limits)?.copy_in(folder)?;
             }
-            let (stdout, outcome) = launcher.capture(job)?;
+            let (stdout, outcome) = self.executor.beside_others(|| launcher.capture(job))?;
             let valid = role.protocol.map_or(0, |protocol| protocol::of(protocol).valid_input);
             match outcome.ending {
                 Ending::Exited(code) if code == valid => {}

@@ -7,14 +7,15 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use super::pool::{Slot, Worker};
-use super::results::{Submission, Verdict};
-use super::{Judge, ending};
+use super::ending;
 use crate::doubt::Doubt;
 use crate::error::{Context, Error, Result};
+use crate::judge::Judge;
+use crate::judge::pool::{Slot, Worker};
 use crate::problem::Builtin;
 use crate::process::{Command, Ending, Isolation, Job, Limits, Place};
 use crate::program::{Built, Program, Source};
+use crate::results::{Submission, Verdict};
 use crate::text::Raw;
 use crate::units::Bytes;
 
@@ -80,17 +81,21 @@ impl Entrant {
     }
 }
 
+impl Rejection {
+    /// The submission, as one that does not compile.
+    pub fn describe(&self, mut submission: Submission) -> Submission {
+        submission.doubts.extend(self.doubt.clone());
+        let message = Some(self.message.clone());
+        Submission { verdict: Verdict::CompileError, message, ..submission }
+    }
+}
+
 impl Entry {
     /// The record of this entry, with no cases yet.
     pub fn submission(&self, id: impl Into<String>) -> Submission {
-        let blank = Submission { id: id.into(), ..Submission::default() };
+        let blank = Submission::new(id);
         match self {
-            Self::Rejected(rejection) => Submission {
-                verdict: Verdict::CompileError,
-                message: Some(rejection.message.clone()),
-                doubts: Vec::from_iter(rejection.doubt.clone()),
-                ..blank
-            },
+            Self::Rejected(rejection) => rejection.describe(blank),
             Self::Ready(entrant) => Submission {
                 program: entrant.program().and_then(|program| program.provenance().ok()),
                 limits: (!entrant.is_simulator()).then(|| entrant.limits.into()),
@@ -115,10 +120,11 @@ impl Judge {
     pub fn isolation_of(&self, entry: &Entry) -> Result<Isolation> {
         match entry {
             Entry::Ready(Entrant { form: Form::Built { command, .. }, .. }) => self
+                .executor
                 .sandbox
-                .isolation_for(command, self.pool.jobs().min(self.problem.selected.len())),
+                .isolation_for(command, self.executor.pool.jobs().min(self.problem.selected.len())),
             Entry::Ready(_) => Ok(Isolation::None),
-            Entry::Rejected(_) => self.sandbox.isolation(),
+            Entry::Rejected(_) => self.executor.sandbox.isolation(),
         }
     }
 
@@ -159,7 +165,7 @@ impl Judge {
             Limits::new(Duration::from_secs(24 * 3600), Bytes::gib(1024), Bytes::gib(1024));
         let job = Job { args: &words[1..], ..Job::new(&command, limits) };
         let (stdout, outcome) =
-            self.pool.alone(|worker| worker.launchers.get(Slot::Main).capture(job))?;
+            self.executor.pool.alone(|worker| worker.launchers.get(Slot::Main).capture(job))?;
         let how = format!("the build step failed: {}", ending::in_words(&outcome, &limits));
         match outcome.ending {
             Ending::Exited(0) => Ok(None),
@@ -195,7 +201,6 @@ impl Judge {
     }
 
     pub(super) fn build(&self, worker: &mut Worker, source: &Source) -> Result<Built> {
-        let _shared = self.machine.read();
-        self.builder.build(worker.launchers.get(Slot::Main), source)
+        self.executor.beside_others(|| self.builder.build(worker.launchers.get(Slot::Main), source))
     }
 }

@@ -1,0 +1,149 @@
+//! Hashes of what a verdict depends on, other than the program: by content, never by path or date.
+
+use std::path::{Path, PathBuf};
+use std::sync::Mutex;
+
+use rayon::prelude::*;
+use walkdir::WalkDir;
+
+use crate::error::{Context, Result};
+use crate::hash::Digest;
+use crate::judge::{Judge, lock};
+use crate::platform::Stamp;
+use crate::problem::{Case, TimeLimit};
+use crate::threads;
+
+/// One for each of a problem's cases: its input, its answer, and how it is run and compared.
+pub struct CaseFingerprints(Vec<CaseFingerprint>);
+
+struct CaseFingerprint {
+    content: Digest,
+    /// The state that its files were in before they were last hashed.
+    stamps: Mutex<Digest>,
+}
+
+/// What has become of a case's files since they were hashed.
+#[derive(Debug, PartialEq, Eq)]
+pub(super) enum Freshness {
+    Untouched,
+    /// They hold what they did, but may not have all the time.
+    Touched,
+    Changed,
+}
+
+impl CaseFingerprints {
+    fn of(cases: &[Case]) -> Result<Self> {
+        threads::start()?;
+        let fingerprint = |case| {
+            let stamps = Mutex::new(stamps(case)?);
+            Ok(CaseFingerprint { content: content(case)?, stamps })
+        };
+        cases.par_iter().map(fingerprint).collect::<Result<_>>().map(Self)
+    }
+
+    pub fn get(&self, index: usize) -> Digest {
+        self.0[index].content
+    }
+
+    pub fn of_all(&self) -> Digest {
+        Digest::of(&Vec::from_iter(self.0.iter().map(|case| case.content)))
+    }
+
+    /// To be passed to [`Self::freshness`] after a run.
+    pub(super) fn stamps(&self, index: usize) -> Digest {
+        *lock(&self.0[index].stamps)
+    }
+
+    pub(super) fn freshness(&self, case: &Case, index: usize, before: Digest) -> Freshness {
+        let Ok(now) = stamps(case) else { return Freshness::Changed };
+        if now == before {
+            Freshness::Untouched
+        } else if content(case) == Ok(self.get(index)) {
+            *lock(&self.0[index].stamps) = now;
+            Freshness::Touched
+        } else {
+            Freshness::Changed
+        }
+    }
+}
+
+impl Judge {
+    /// They are hashed on first use.
+    pub fn case_fingerprints(&self) -> Result<&CaseFingerprints> {
+        let hashed = self.fingerprints.get_or_init(|| CaseFingerprints::of(&self.problem.cases));
+        hashed.as_ref().map_err(Clone::clone)
+    }
+
+    /// All that bears on every case alike: limits, tools, isolation and the grader's version.
+    pub fn rules_fingerprint(&self) -> Result<Digest> {
+        let (problem, executor) = (&self.problem, &self.executor);
+        let mut tools = Vec::new();
+        for checker in self.deciding_checkers() {
+            tools.push((Some(checker.protocol), checker.tool.program.provenance()?.fingerprint));
+        }
+        // A checker's points mean what the scheme says, and missing answers are the reference's.
+        let scheme = (!tools.is_empty()).then_some((&problem.scheme, problem.roles.scale as u8));
+        let lacks_answers = problem.cases.iter().any(|case| case.answer.is_none());
+        for source in problem.roles.reference.iter().filter(|_| lacks_answers) {
+            tools.push((None, self.builder.survey(source)?.provenance?.fingerprint));
+        }
+        let machine = (env!("CARGO_PKG_VERSION"), executor.sandbox.isolation()?);
+        Ok(Digest::of(&(machine, self.limits, self.stated_rules(), tools, scheme)))
+    }
+
+    /// What shards must have in common to be merged. Toolchains and isolation may differ between
+    /// machines, and so may a derived time limit.
+    pub fn problem_identity(&self) -> Result<String> {
+        let problem = &self.problem;
+        let mut tools = Vec::new();
+        for checker in self.deciding_checkers() {
+            tools.push((checker.protocol, checker.tool.program.provenance()?.source_hash));
+        }
+        let names: Vec<_> = problem.cases.iter().map(|case| (&case.name, case.visible)).collect();
+        let cases = (names, self.case_fingerprints()?.of_all(), &problem.selected);
+        Ok(Digest::of(&(self.stated_rules(), &problem.scheme, cases, tools)).to_string())
+    }
+
+    /// The limits and the like, as the config or the package states them.
+    fn stated_rules(&self) -> Digest {
+        let (problem, limits) = (&self.problem, &self.problem.limits);
+        let time = match limits.time {
+            TimeLimit::Fixed(time) => Some(time),
+            TimeLimit::Derived(_) => None,
+        };
+        Digest::of(&(
+            (time, limits.wall, limits.memory, limits.output),
+            (limits.checker_time, limits.checker_memory),
+            (&problem.io.input, &problem.io.output, problem.builtin.is_some()),
+        ))
+    }
+}
+
+fn content(case: &Case) -> Result<Digest> {
+    let settings = &*case.settings;
+    let hash =
+        |(name, path): (PathBuf, PathBuf)| Ok((name.into_os_string(), Digest::of_file(&path)?));
+    let files = files(case)?.into_iter().map(hash).collect::<Result<Vec<_>>>()?;
+    let rules = (&settings.args, settings.exit_code, &settings.compare, &settings.checker_args);
+    Ok(Digest::of(&(files, rules)))
+}
+
+fn stamps(case: &Case) -> Result<Digest> {
+    Ok(Digest::of(&Vec::from_iter(files(case)?.iter().map(|(_, path)| Stamp::of(path)))))
+}
+
+/// Every file of a case, each after a name that says what it is to the case.
+fn files(case: &Case) -> Result<Vec<(PathBuf, PathBuf)>> {
+    let mut files = vec![("input".into(), case.input.clone())];
+    files.extend(case.answer.clone().map(|answer| ("answer".into(), answer)));
+    if let Some(folder) = &case.settings.files {
+        for entry in WalkDir::new(folder).follow_links(true).sort_by_file_name() {
+            let entry = entry.cannot_at("read", folder)?;
+            if entry.file_type().is_file() {
+                let name = entry.path().strip_prefix(folder).unwrap_or(entry.path());
+                files.push((Path::new("files").join(name), entry.into_path()));
+            }
+        }
+    }
+    Ok(files)
+}

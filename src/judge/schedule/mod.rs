@@ -1,0 +1,261 @@
+//! The one scheduler of programs times cases, for any number of problems.
+//!
+//! A worker takes a [`Row`], builds its program and runs its cases, so that a sandbox is set up once
+//! for each program, and no more programs are open than there are workers. When no row is left,
+//! idle workers join those still at work. Nothing here prints: the caller gets [`Event`]s.
+
+mod cache;
+mod fingerprint;
+mod record;
+mod reference;
+mod reuse;
+mod row;
+mod tasks;
+mod timing;
+
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::{Arc, Mutex, PoisonError};
+
+use rayon::prelude::*;
+
+pub use self::cache::ResultCache;
+pub use self::fingerprint::CaseFingerprints;
+use self::record::Record;
+pub use self::record::VISIBLE_IN_FULL;
+pub use self::reference::try_reference;
+pub use self::reuse::Reuse;
+pub use self::row::{Row, RowProgram, StopPolicy, Task};
+pub use self::tasks::confirm_slowdown;
+pub use self::timing::{WHILE_DERIVING, derive_time_limit};
+use super::{Entrant, Entry, Worker, lock};
+use crate::error::Result;
+use crate::process::stop;
+use crate::results::{CaseResult, Submission};
+use crate::threads;
+
+/// What the scheduler tells its caller, several times a second, on the calling thread.
+pub enum Event<'a> {
+    /// The next results of one row. Rows come in order, and each row's cases in its order.
+    Judged { row: usize, cases: &'a [CaseResult] },
+    /// Of the runs that could not be reused, so many are made or no longer wanted.
+    Progress { done: usize, total: usize },
+}
+
+/// What came of a row.
+pub struct Judged<'a> {
+    /// With a result for each of the row's cases, or with none if there is no program. Its verdict
+    /// and score are not computed yet.
+    pub submission: Submission,
+    pub reuse: Option<Reuse<'a>>,
+}
+
+/// A row, as the workers see it.
+struct RowJob<'a> {
+    row: Row<'a>,
+    record: Mutex<Record>,
+    reuse: Option<Reuse<'a>>,
+    /// The positions of the cases that are to be run, and how many of them are taken.
+    pending: Vec<usize>,
+    taken: AtomicUsize,
+    /// A source's program while it has cases to run. Locked while it is being built.
+    built: Mutex<Option<Arc<BuiltSource<'a>>>>,
+}
+
+struct BuiltSource<'a> {
+    entrant: Entrant,
+    reuse: Option<Reuse<'a>>,
+}
+
+/// Judges the rows, which must share one executor. After a stop signal, what is left is skipped.
+pub fn run<'a>(rows: Vec<Row<'a>>, on_event: &mut dyn FnMut(Event)) -> Result<Vec<Judged<'a>>> {
+    let Some(first) = rows.first() else { return Ok(Vec::new()) };
+    let pool = &first.judge.executor.pool;
+    let jobs = recall(rows)?;
+    let waiting: Vec<_> = jobs.iter().filter(|job| !job.pending.is_empty()).collect();
+    let total = waiting.iter().map(|job| job.pending.len()).sum();
+    let done = AtomicUsize::new(0);
+    let mut reporter = Reporter { jobs: &jobs, row: 0, position: 0 };
+    if total > 0 {
+        let work = |worker: &mut Worker, item: usize, _: &_| match waiting.get(item) {
+            Some(job) => job.build_and_run(worker, &done),
+            None => steal_work(worker, &waiting, &done),
+        };
+        pool.stream(waiting.len() + pool.jobs().min(total) - 1, work, |_, _| {
+            reporter.report(on_event);
+            on_event(Event::Progress { done: done.load(Relaxed), total });
+        })?;
+    }
+    reporter.report(on_event);
+    let finish = |job: RowJob<'a>| {
+        let record = job.record.into_inner().unwrap_or_else(PoisonError::into_inner);
+        Judged { submission: record.finish(&job.row), reuse: job.reuse }
+    };
+    Ok(jobs.into_iter().map(finish).collect())
+}
+
+/// Takes from the cache what still holds.
+fn recall(rows: Vec<Row>) -> Result<Vec<RowJob>> {
+    let (count, mut rules) = (rows.len(), Vec::new());
+    let mut reuses = Vec::with_capacity(count);
+    for row in &rows {
+        if row.cache.is_none() {
+            reuses.push(None);
+            continue;
+        }
+        let known = rules.iter().rposition(|&(judge, _)| std::ptr::eq(judge, row.judge));
+        if known.is_none() {
+            rules.push((row.judge, row.judge.rules_fingerprint()?));
+        }
+        reuses.push(Reuse::of(row, rules[known.unwrap_or(rules.len() - 1)].1)?);
+    }
+    let job = |(row, reuse)| RowJob::new(row, reuse, count);
+    if rules.is_empty() {
+        return Ok(rows.into_iter().zip(reuses).map(job).collect());
+    }
+    threads::start()?;
+    Ok(rows.into_par_iter().zip(reuses).map(job).collect())
+}
+
+/// Joins first the rows whose programs are built, and then waits for those that are being built.
+fn steal_work(worker: &mut Worker, jobs: &[&RowJob], done: &AtomicUsize) {
+    for waits in [false, true] {
+        for job in jobs {
+            if let Some(RowProgram::Built(entrant)) = job.row.program {
+                job.run_cases(worker, entrant, job.reuse, done);
+                continue;
+            }
+            let guard = if waits { job.built.lock().ok() } else { job.built.try_lock().ok() };
+            if let Some(built) = guard.and_then(|guard| guard.clone()) {
+                job.run_cases(worker, &built.entrant, built.reuse, done);
+            }
+        }
+    }
+}
+
+impl<'a> RowJob<'a> {
+    fn new(mut row: Row<'a>, reuse: Option<Reuse<'a>>, rows: usize) -> Self {
+        let submission = std::mem::take(&mut row.submission);
+        let mut record = Record::new(&row, submission, rows.max(row.peers));
+        let is_built = matches!(row.program, Some(RowProgram::Built(_)));
+        match reuse.and_then(|reuse| reuse.build()) {
+            Some(Ok(limits)) => record.submission.limits = Some(limits),
+            Some(Err(rejection)) if record.submission.doubts.is_empty() => {
+                record.abandon(|submission| rejection.describe(submission));
+            }
+            _ => {}
+        }
+        let mut pending = Vec::new();
+        let usable = reuse.filter(|_| is_built || record.submission.limits.is_some());
+        for (position, &index) in row.cases.iter().enumerate() {
+            if !record.wants(position) {
+                break;
+            }
+            match usable.and_then(|reuse| reuse.case(index, &record.submission)) {
+                Some(result) => record.put(position, result, row.stop),
+                None => pending.push(position),
+            }
+        }
+        let (record, taken) = (Mutex::new(record), AtomicUsize::new(0));
+        Self { row, record, reuse, pending, taken, built: Mutex::default() }
+    }
+
+    fn build_and_run(&self, worker: &mut Worker, done: &AtomicUsize) {
+        let source = match &self.row.program {
+            Some(RowProgram::Source(source)) => source,
+            Some(RowProgram::Built(entrant)) => {
+                return self.run_cases(worker, entrant, self.reuse, done);
+            }
+            None => return,
+        };
+        let built = {
+            let mut slot = lock(&self.built);
+            *slot = self.note_build(self.row.judge.enter(worker, source)).map(Arc::new);
+            slot.clone()
+        };
+        match built {
+            Some(built) => self.run_cases(worker, &built.entrant, built.reuse, done),
+            None => _ = done.fetch_add(self.pending.len(), Relaxed),
+        }
+        *lock(&self.built) = None;
+    }
+
+    fn note_build(&self, outcome: Result<Entry>) -> Option<BuiltSource<'a>> {
+        let mut record = lock(&self.record);
+        match outcome {
+            _ if stop::requested().is_some() => {}
+            Ok(Entry::Ready(mut entrant)) => {
+                entrant.limits.cpu = entrant.limits.cpu.mul_f64(self.row.time_factor);
+                entrant.limits.wall = entrant.limits.wall.mul_f64(self.row.time_factor);
+                let limits = entrant.limits.into();
+                let program = entrant.program().and_then(|program| program.provenance().ok());
+                let reuse = self.reuse.zip(program).map(|(reuse, built)| reuse.for_program(&built));
+                record.submission.limits = Some(limits);
+                reuse.inspect(|reuse| reuse.store_build(&Ok(limits), &record.submission));
+                return Some(BuiltSource { entrant, reuse });
+            }
+            Ok(Entry::Rejected(rejection)) => {
+                record.abandon(|submission| rejection.describe(submission));
+                if let Some(reuse) = self.reuse {
+                    reuse.store_build(&Err(rejection), &record.submission);
+                }
+            }
+            Err(error) => record.abandon(|submission| submission.unjudged(error)),
+        }
+        None
+    }
+
+    fn run_cases(
+        &self,
+        worker: &mut Worker,
+        entrant: &Entrant,
+        reuse: Option<Reuse>,
+        done: &AtomicUsize,
+    ) {
+        while let Some(&position) = self.pending.get(self.taken.fetch_add(1, Relaxed)) {
+            if stop::requested().is_some() {
+                return;
+            }
+            if lock(&self.record).wants(position) {
+                let index = self.row.cases[position];
+                let fingerprints = reuse.map(|reuse| reuse.cases);
+                let result = tasks::perform(&self.row, worker, entrant, index, fingerprints);
+                // The signal may have reached the program too, and that is no verdict.
+                if stop::requested().is_some() && !result.is_update() {
+                    return;
+                }
+                let mut record = lock(&self.record);
+                record.put(position, result, self.row.stop);
+                let submission = &record.submission;
+                reuse.inspect(|reuse| reuse.store_case(&submission.cases[position], submission));
+            }
+            done.fetch_add(1, Relaxed);
+        }
+    }
+}
+
+/// How far the results have been handed on.
+struct Reporter<'s, 'a> {
+    jobs: &'s [RowJob<'a>],
+    row: usize,
+    position: usize,
+}
+
+impl Reporter<'_, '_> {
+    fn report(&mut self, on_event: &mut dyn FnMut(Event)) {
+        while let Some(job) = self.jobs.get(self.row) {
+            // They are copied, so that a slow reader of the output holds up no worker.
+            let record = lock(&job.record);
+            let cases = record.submission.cases.get(self.position..record.settled);
+            let (cases, end) = (cases.unwrap_or_default().to_vec(), record.end);
+            drop(record);
+            self.position += cases.len();
+            if !cases.is_empty() {
+                on_event(Event::Judged { row: self.row, cases: &cases });
+            }
+            if self.position < end {
+                return;
+            }
+            (self.row, self.position) = (self.row + 1, 0);
+        }
+    }
+}

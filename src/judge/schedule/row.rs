@@ -1,0 +1,90 @@
+//! What can be asked of the scheduler: one program on some cases of one problem.
+
+use std::num::NonZeroUsize;
+use std::time::Duration;
+
+use super::ResultCache;
+use crate::judge::{Entrant, Judge};
+use crate::program::Source;
+use crate::results::{Baseline, Submission};
+
+pub struct Row<'a> {
+    pub judge: &'a Judge,
+    /// `None` if there is nothing to run. The `submission` then comes back as it is.
+    pub program: Option<RowProgram<'a>>,
+    /// With no cases. Results are reused only if it says what its `program` is made from.
+    pub submission: Submission,
+    /// The cases' indices, in the order in which they are to be started.
+    pub cases: Vec<usize>,
+    pub task: Task,
+    pub stop: StopPolicy,
+    /// Each input must first pass the problem's validators.
+    pub validates: bool,
+    /// Multiplies the time limits of a program that is yet to be built.
+    pub time_factor: f64,
+    /// What each result is compared with.
+    pub baseline: Option<&'a Baseline>,
+    pub cache: Option<&'a ResultCache>,
+    /// How many rows share the memory for evidence, if they are not all in one schedule.
+    pub peers: usize,
+}
+
+pub enum RowProgram<'a> {
+    /// It is built when a case needs it, and closed after its last.
+    Source(Source),
+    Built(&'a Entrant),
+}
+
+/// What is done with each case.
+#[derive(Debug, Clone, Copy)]
+pub enum Task {
+    Judge,
+    Repeat(NonZeroUsize),
+    /// Write the output as the answer.
+    Update,
+}
+
+/// When the rest of a row's cases are skipped.
+#[derive(Debug, Clone, Copy)]
+pub enum StopPolicy {
+    Never,
+    /// After the first case that fails the run, or gets no verdict.
+    AtFailure,
+    /// Once the program has run out of time this often, and for this long in all.
+    AfterTimeouts {
+        count: usize,
+        waited: Duration,
+    },
+}
+
+impl<'a> Row<'a> {
+    /// Judges every selected case once, reusing nothing.
+    pub fn new(judge: &'a Judge, program: Option<RowProgram<'a>>, submission: Submission) -> Self {
+        Self {
+            judge,
+            program,
+            submission,
+            cases: judge.problem.selected.clone(),
+            task: Task::Judge,
+            stop: StopPolicy::Never,
+            validates: false,
+            time_factor: 1.0,
+            baseline: None,
+            cache: None,
+            peers: 1,
+        }
+    }
+
+    /// As [`Self::new`], for a source that nobody has looked at yet.
+    pub fn of_source(judge: &'a Judge, source: &Source, id: &str) -> Self {
+        let blank = Submission::new(id);
+        let survey = judge.builder.survey(source).map_err(Into::into);
+        match survey.and_then(|survey| survey.provenance) {
+            Ok(program) => {
+                let submission = Submission { program: Some(program), ..blank };
+                Self::new(judge, Some(RowProgram::Source(source.clone())), submission)
+            }
+            Err(error) => Self::new(judge, None, blank.unjudged(error)),
+        }
+    }
+}

@@ -1,0 +1,167 @@
+//! What a row does with one case: judge it, repeat it, or take its output as the answer.
+
+use std::collections::BTreeSet;
+use std::num::NonZeroUsize;
+
+use super::fingerprint::{CaseFingerprints, Freshness};
+use super::row::{Row, Task};
+use crate::atomic;
+use crate::error::{Error, Result};
+use crate::judge::{Attempt, Data, Entrant, Judge, Worker};
+use crate::process::stop;
+use crate::results::{Baseline, CaseResult, Change, Detail, Slowdown, Spread, Verdict};
+use crate::units::show_time;
+
+/// A case is slower only if this many more runs, made alone, are all too slow as well.
+const CONFIRMING_RUNS: usize = 3;
+/// How often a case is run while its files keep being written.
+const RUNS_WHILE_TOUCHED: usize = 2;
+
+/// With `fingerprints`, the result is one of the files that were hashed, or else a judge error.
+pub(super) fn perform(
+    row: &Row,
+    worker: &mut Worker,
+    entrant: &Entrant,
+    index: usize,
+    fingerprints: Option<&CaseFingerprints>,
+) -> CaseResult {
+    let judge = row.judge;
+    if row.validates
+        && let Err(error) = require_valid(judge, worker, index)
+    {
+        return judge.failed_case(index, error);
+    }
+    let mut result = match (row.task, fingerprints) {
+        (Task::Judge, None) => judge.judge_case(worker, entrant, index),
+        (Task::Judge, Some(hashed)) => judge_unchanged(judge, worker, entrant, index, hashed),
+        (Task::Repeat(runs), _) => repeat(judge, worker, entrant, index, runs),
+        (Task::Update, _) => update(judge, worker, entrant, index),
+    };
+    if let Some(baseline) = row.baseline {
+        baseline.classify(&mut result);
+    }
+    result
+}
+
+fn require_valid(judge: &Judge, worker: &mut Worker, index: usize) -> Result<()> {
+    let case = &judge.problem.cases[index];
+    let input = Data::File(case.input.clone());
+    let Some(invalid) = judge.validate(worker, &input, &case.settings)? else { return Ok(()) };
+    let cause = format!("{}, says the {}", invalid.cause, invalid.validator);
+    let error = Error { line: invalid.line, ..Error::new(cause).in_file(&case.input) };
+    Err(error.advise("The input is not valid. Mend or remove the case."))
+}
+
+fn judge_unchanged(
+    judge: &Judge,
+    worker: &mut Worker,
+    entrant: &Entrant,
+    index: usize,
+    fingerprints: &CaseFingerprints,
+) -> CaseResult {
+    let case = &judge.problem.cases[index];
+    for _ in 0..RUNS_WHILE_TOUCHED {
+        let before = fingerprints.stamps(index);
+        let result = judge.judge_case(worker, entrant, index);
+        match fingerprints.freshness(case, index, before) {
+            Freshness::Untouched => return result,
+            Freshness::Touched => {}
+            Freshness::Changed => break,
+        }
+    }
+    let error = Error::new("the case was changed while it was being judged").in_file(&case.input);
+    judge.failed_case(index, error.advise("Run the same command again."))
+}
+
+/// The first run that did not pass, or else the one with the median CPU time.
+fn repeat(
+    judge: &Judge,
+    worker: &mut Worker,
+    entrant: &Entrant,
+    index: usize,
+    runs: NonZeroUsize,
+) -> CaseResult {
+    let (mut results, mut verdicts, mut failure) = (Vec::new(), BTreeSet::new(), None);
+    for _ in 0..runs.get() {
+        let mut result = judge.judge_case(worker, entrant, index);
+        if result.verdict.is_undecided() || stop::requested().is_some() {
+            return result;
+        }
+        verdicts.insert(result.verdict);
+        if result.verdict.is_failure() {
+            failure.get_or_insert_with(|| result.clone());
+            result.detail = None;
+        }
+        results.push(result);
+    }
+    results.sort_by_key(|result| result.cpu);
+    let (middle, last) = (results.len() / 2, results.len() - 1);
+    let spread = Spread {
+        runs: results.len(),
+        passed: results.iter().filter(|result| result.verdict == Verdict::Accepted).count(),
+        flaky: verdicts.len() > 1,
+        min: results[0].cpu,
+        median: (results[middle].cpu + results[last / 2].cpu) / 2,
+        max: results[last].cpu,
+    };
+    let shown = failure.unwrap_or_else(|| results.swap_remove(middle));
+    CaseResult { spread: Some(Box::new(spread)), ..shown }
+}
+
+/// If the run was clean and its answer is missing or wrong, writes the output as the answer. The
+/// case then passes, and its detail shows what changed.
+fn update(judge: &Judge, worker: &mut Worker, entrant: &Entrant, index: usize) -> CaseResult {
+    let case = &judge.problem.cases[index];
+    let Attempt { result, output } = judge.attempt_case(worker, entrant, index, true);
+    let reason = match (result.verdict, &case.answer) {
+        (Verdict::WrongAnswer | Verdict::Partial, Some(_)) => {
+            format!("answer updated ({})", result.reason())
+        }
+        // A reference that stood in for the answer and disagrees is not overruled.
+        (Verdict::Accepted | Verdict::Unchecked, None) => "answer written".into(),
+        _ => return result,
+    };
+    let Some(output) = output else { return result };
+    if let Err(error) = output.filler().and_then(|fill| atomic::replace(case.answer_path(), fill)) {
+        return judge.failed_case(index, error);
+    }
+    let Detail { difference, answer, .. } = result.detail.as_deref().cloned().unwrap_or_default();
+    let output = output.clip().ok();
+    let detail = Box::new(Detail { reason, difference, answer, output, ..Detail::default() });
+    CaseResult {
+        verdict: Verdict::Accepted,
+        award: None,
+        doubt: None,
+        detail: Some(detail),
+        ..result
+    }
+}
+
+/// Marks a passing case that is too slow, after running it again with nothing beside it.
+pub fn confirm_slowdown(
+    judge: &Judge,
+    entrant: &Entrant,
+    case: &mut CaseResult,
+    baseline: &Baseline,
+    allowed: Slowdown,
+) {
+    let Some(before) = baseline.passing_time(case) else { return };
+    let is_too_slow =
+        |case: &CaseResult| case.verdict == Verdict::Accepted && case.cpu > allowed.limit(before);
+    for _ in 0..CONFIRMING_RUNS {
+        if !is_too_slow(case) || stop::requested().is_some() {
+            return;
+        }
+        let again =
+            judge.executor.pool.alone(|worker| judge.judge_case(worker, entrant, case.index));
+        if again.verdict == Verdict::Accepted && again.cpu < case.cpu {
+            (case.cpu, case.wall, case.memory) = (again.cpu, again.wall, again.memory);
+            case.rerun = true;
+        }
+    }
+    if is_too_slow(case) {
+        let (now, before) = (show_time(case.cpu), show_time(before));
+        case.change = Some(Change::Slower);
+        case.detail_mut().reason = format!("took {now} at best, against {before} in the baseline");
+    }
+}

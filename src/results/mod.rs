@@ -1,0 +1,121 @@
+//! What every command finds out, as it is stored in a results file. All reports are views of this.
+//!
+//! The file outlives releases: add optional fields, and never change the meaning of one.
+
+mod baseline;
+mod detail;
+mod score;
+mod shard;
+mod stored;
+mod submission;
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+pub use self::baseline::{Baseline, Change, Slowdown, Spread, VANISHED};
+pub use self::detail::{Clip, Detail, Difference};
+pub use self::shard::{Part, Shard, merge};
+use self::stored::is_false;
+pub use self::submission::*;
+use crate::problem::scoring::Scheme;
+use crate::process::Isolation;
+use crate::text::Raw;
+pub use crate::verdict::Verdict;
+
+/// The version of the results file.
+pub const SCHEMA: u32 = 1;
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Results {
+    pub schema: u32,
+    /// False if the command was stopped before it had finished.
+    pub complete: bool,
+    pub isolation: Isolation,
+    /// The version that wrote the file.
+    pub grader: String,
+    pub command: Workflow,
+    pub problem: ProblemFacts,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub shard: Option<Part>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub class: Option<ClassFacts>,
+    pub submissions: Vec<Submission>,
+    pub findings: Vec<Finding>,
+    /// A built-in problem's replay of cases that something failed, by the case's index.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub replays: BTreeMap<usize, serde_json::Value>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Workflow {
+    Run,
+    Grade,
+    Check,
+    Stress,
+}
+
+/// What reports need to know of the problem.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct ProblemFacts {
+    /// The folder or zip of cases, as the user named it.
+    pub cases: Raw,
+    pub config: Option<Raw>,
+    pub package: Option<String>,
+    /// Before any language's allowance.
+    pub limits: StatedLimits,
+    /// What decides that an output is right, in words.
+    pub judged_by: String,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub notes: Vec<String>,
+    pub scheme: Scheme,
+    /// How the reference fails within the problem's limits, by the case's index. It is tried only
+    /// on cases that no submission passed.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub reference_fails: BTreeMap<usize, Verdict>,
+}
+
+/// What reports need to know of a class.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct ClassFacts {
+    /// The folder or zip of submissions, as the user named it.
+    pub submissions: Raw,
+    pub layout: Layout,
+    /// Only some students or cases were asked for, so these results make no gradebook.
+    #[serde(default, skip_serializing_if = "is_false")]
+    pub excerpt: bool,
+}
+
+/// How the entries of a class are named.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
+#[serde(rename_all = "lowercase")]
+pub enum Layout {
+    Plain,
+    Canvas,
+    Moodle,
+    Blackboard,
+}
+
+/// Something wrong with the cases or the set-up.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Finding {
+    pub code: String,
+    pub severity: Severity,
+    pub path: Raw,
+    pub line: Option<u64>,
+    pub message: String,
+    /// How to fix it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub help: Option<String>,
+    /// The run that shows it, for its diff or stderr.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub detail: Option<Box<Detail>>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Severity {
+    Error,
+    Warning,
+}
