@@ -12,6 +12,8 @@ use crate::units::Bytes;
 
 /// The descriptors that a program may have open, unless it asks for more.
 pub const OPEN_FILES: u64 = 4096;
+/// What the grader takes for itself, for many workers.
+const MAX_OPEN_FILES: u64 = 1 << 16;
 /// What every system gives by default, and so what programs count on.
 const MIN_OPEN_FILES: u64 = 1024;
 /// The limit counts the user's other processes too.
@@ -20,9 +22,15 @@ const MIN_TASKS: u64 = 2 * Limits::TASKS;
 pub fn raise_soft_limits() {
     use Resource::*;
     for resource in [As, Cpu, Data, Fsize, Nofile, Nproc] {
-        let maximum = getrlimit(resource).maximum;
-        // macOS refuses "unlimited" for some, and its defaults will do.
-        let _ = setrlimit(resource, Rlimit { current: maximum, maximum });
+        let Rlimit { current, maximum } = getrlimit(resource);
+        // Some programs close every descriptor that they could have, one by one.
+        let wanted = if resource == Nofile { MAX_OPEN_FILES } else { u64::MAX };
+        let raised = wanted.min(maximum.unwrap_or(u64::MAX));
+        if current.is_some_and(|current| current < raised) {
+            let current = Some(raised).filter(|&raised| raised < u64::MAX);
+            // macOS refuses some of these, and its defaults will do.
+            let _ = setrlimit(resource, Rlimit { current, maximum });
+        }
     }
 }
 

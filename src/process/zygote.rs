@@ -10,7 +10,6 @@ use std::os::fd::{AsFd, AsRawFd};
 use std::os::unix::net::UnixStream;
 use std::sync::{Mutex, OnceLock, PoisonError};
 
-use rustix::fs::Mode;
 use rustix::io::retry_on_intr;
 use rustix::process::{Pid, WaitOptions, setsid, wait, waitpid};
 
@@ -64,7 +63,7 @@ fn keep(orders: UnixStream) {
     // Out of the terminal's reach: only the grader acts on Ctrl-C and Ctrl-Z.
     let _ = setsid();
     spawn::shield_from_signals();
-    rustix::process::umask(Mode::from_raw_mode(0o022));
+
     drop_inherited_descriptors(&orders);
     let factory = os::LauncherFactory::new();
     temp::remove_abandoned(&std::env::temp_dir());

@@ -4,6 +4,7 @@
 use std::fs::File;
 use std::io::{self, Read, Write};
 
+use rustix::fs::Mode;
 use rustix::io::Errno;
 use rustix::process::{
     DumpableBehavior, Pid, getpid, set_child_subreaper, set_dumpable_behavior, setsid,
@@ -72,6 +73,7 @@ impl LauncherFactory {
             self.footprint.claim();
             return Ok((Box::new(NoJail::new(&setup.temp_folder)), self.footprint));
         }
+        rustix::process::umask(Mode::from_raw_mode(0o022));
         let mut jail: Box<dyn Jail> = match setup.isolation {
             Isolation::Namespaces => Box::new(Namespaces::new(setup, &identity)?),
             _ => Box::new(Landlock::new(setup, &identity)?),

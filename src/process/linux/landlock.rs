@@ -221,8 +221,8 @@ impl Jail for Landlock {
         fchdir(scratch)
     }
 
-    fn memory(&self, sample: &Sample) -> Bytes {
-        self.supervisor.memory(sample)
+    fn complete(&self, sample: &mut Sample) {
+        self.supervisor.complete(sample);
     }
 
     fn review(&self, files: Bytes, ending: Ending) -> Review {

@@ -190,8 +190,8 @@ impl Jail for Namespaces {
         chdir(folder)
     }
 
-    fn memory(&self, sample: &Sample) -> Bytes {
-        self.supervisor.memory(sample)
+    fn complete(&self, sample: &mut Sample) {
+        self.supervisor.complete(sample);
     }
 
     fn review(&self, _files: Bytes, ending: Ending) -> Review {

@@ -175,3 +175,11 @@ impl View {
         Some(real)
     }
 }
+
+#[cfg(test)]
+impl View {
+    pub fn of(rules: &[(&str, Rule)]) -> Self {
+        let rules = rules.iter().map(|(path, rule)| (path.into(), rule.clone()));
+        Self { rules: rules.collect(), secret: Vec::new() }
+    }
+}

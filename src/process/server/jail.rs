@@ -49,10 +49,8 @@ pub trait Jail {
         chdir(folder)
     }
 
-    /// The run's memory, with any that the sample could not see.
-    fn memory(&self, sample: &Sample) -> Bytes {
-        sample.memory
-    }
+    /// Adds to a sample what the process tree does not show.
+    fn complete(&self, _sample: &mut Sample) {}
 
     /// What stood in the way of the run that has just ended.
     fn review(&self, files: Bytes, ending: Ending) -> Review;
@@ -199,5 +197,32 @@ impl Jail for NoJail {
 
     fn bounds_tasks(&self) -> bool {
         false
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::os::unix::fs::PermissionsExt;
+
+    use super::*;
+
+    #[test]
+    fn a_scratch_folder_is_kept_only_while_it_is_as_new() {
+        let parent = TempFolder::new().unwrap();
+        let mut folder = PlainFolder::new(parent.path().as_os_str()).unwrap();
+        assert_eq!([folder.renew(), folder.renew()], [Ok(true), Ok(false)]);
+
+        let deep = folder.path().join("a/b");
+        fs::create_dir_all(&deep).unwrap();
+        fs::write(deep.join("file"), vec![1; 1 << 20]).unwrap();
+        assert!(folder.holds_more_than(Bytes::kib(512)) && !folder.holds_more_than(Bytes::mib(2)));
+        for closed in [&deep, folder.path()] {
+            fs::set_permissions(closed, PermissionsExt::from_mode(0o500)).unwrap();
+        }
+        assert_eq!(folder.renew(), Ok(true));
+        assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 0);
+
+        fs::set_permissions(folder.path(), PermissionsExt::from_mode(0o755)).unwrap();
+        assert_eq!(folder.renew(), Ok(true));
     }
 }

@@ -81,9 +81,9 @@ impl Image {
                 // 1 rather than 0: that also stops a crash from being piped to a core handler.
                 limit(Resource::Core, 1).map_err(at("turn off core files"))?;
                 soft_limit(Resource::Stack, stack).map_err(at("set the stack limit"))?;
-                soft_limit(Resource::Nofile, ulimit::OPEN_FILES)
-                    .map_err(at("set the limit on open files"))?;
                 if let Some(files) = files {
+                    soft_limit(Resource::Nofile, ulimit::OPEN_FILES)
+                        .map_err(at("set the limit on open files"))?;
                     limit(Resource::Fsize, files).map_err(at("set the file size limit"))?;
                 }
                 jail.enter(&folder).map_err(at("enter the working folder"))?;

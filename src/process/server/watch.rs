@@ -121,7 +121,7 @@ impl<'a> Watcher<'a> {
             if now >= next_sample {
                 let mut sample = tree.sample(run.reaped.cpu);
                 sample.faults += run.reaped.faults;
-                sample.memory = run.jail.memory(&sample);
+                run.jail.complete(&mut sample);
                 if let Some(limit) = run.record(&sample) {
                     return Ok(Ending::Exceeded(limit));
                 }

@@ -27,7 +27,7 @@ use super::bpf::Filter;
 use super::memory::{SharedMappings, private_memory, shared_extents};
 use super::seccomp::{self, Walls};
 use crate::doubt::Doubt;
-use crate::error::{Context, Result};
+use crate::error::{Context, Error, Result};
 use crate::process::server::spawn::block_signals;
 use crate::process::server::watch::Sample;
 use crate::process::wire::{Review, wait};
@@ -74,6 +74,8 @@ pub struct RunState {
     /// A signal took a call back before it was answered, so that it may have failed with EINTR.
     interrupted: bool,
     lookups: u32,
+    /// It has made a call since the last sample.
+    has_asked: bool,
     /// It has opened a file of its own for writing.
     pub wrote: bool,
     /// It asked that its children leave no trace, and was only told that they would not.
@@ -117,6 +119,9 @@ impl Supervisor {
             Err(Errno::BUSY) if matches!(walls, Walls::Namespaces) => {
                 seccomp::filter(walls, false).and_then(Filter::install)
             }
+            Err(Errno::BUSY) => {
+                return Err(Error::new("another seccomp supervisor is watching the grader"));
+            }
             Err(errno) => Err(errno),
         };
         installed.cannot("install a seccomp filter").map(|()| handle)
@@ -126,9 +131,15 @@ impl Supervisor {
         self.state().files = Some(files);
     }
 
+    pub fn complete(&self, sample: &mut Sample) {
+        // Waiting for the supervisor, which may be waiting for a CPU, is not idleness.
+        sample.runnable |= std::mem::take(&mut self.state().run.has_asked);
+        sample.memory = self.memory(sample);
+    }
+
     /// The memory of the sample or, if it is more, what shared mappings may be hiding. No page
     /// comes into being without a fault, so a mapping that is only reserved counts for little.
-    pub fn memory(&self, sample: &Sample) -> Bytes {
+    fn memory(&self, sample: &Sample) -> Bytes {
         let touched = sample.faults * rustix::param::page_size() as u64;
         if self.state().run.mappings.is_empty() || touched <= sample.memory.0 {
             return sample.memory;
@@ -185,6 +196,7 @@ impl Supervisor {
     fn handle<'a>(&self, call: Call<'a>) -> Option<Call<'a>> {
         let mut state = self.state();
         let State { files, run } = &mut *state;
+        run.has_asked = true;
         let answer = decide(&call, files.as_ref(), run);
         drop(state);
         call.answer(answer)

@@ -245,3 +245,76 @@ fn in_proc(path: &Path, relative: &Path, thread: i32) -> Found {
 pub fn link_target(link: &Path) -> Option<PathBuf> {
     Some(OsString::from_vec(readlink(link, Vec::new()).ok()?.into_bytes()).into())
 }
+
+#[cfg(test)]
+mod tests {
+    use std::os::unix::fs::symlink;
+
+    use super::*;
+    use crate::process::os::view::Rule;
+    use crate::temp::TempFolder;
+
+    fn file_system(scratch: &Path) -> FileSystem {
+        let view = View::of(&[
+            ("/opt/tool", Rule::Show),
+            ("/opt/tool/answers", Rule::Hide),
+            ("/opt/current", Rule::Link("tool".into())),
+            ("/tmp/cache/program", Rule::Show),
+        ]);
+        let scratch_handle = std::fs::File::open(scratch).unwrap().into();
+        FileSystem {
+            view: Arc::new(view),
+            scratch: scratch.into(),
+            scratch_handle,
+            private: "".into(),
+        }
+    }
+
+    #[test]
+    fn a_path_means_what_it_would_under_namespaces() {
+        let folder = TempFolder::new().unwrap();
+        let (files, scratch) = (file_system(folder.path()), folder.path().display());
+        for (link, target) in
+            [("near", "/tmp/file"), ("out", "/opt/tool/answers/1"), ("loop", "loop")]
+        {
+            symlink(target, folder.path().join(link)).unwrap();
+        }
+        let thread = rustix::thread::gettid().as_raw_pid();
+        let resolve = |path: &str| files.resolve(thread, libc::AT_FDCWD, path.as_ref(), true);
+        let own = |path: &str| Found::Own(path.into());
+        for (path, found, redirected) in [
+            (&*format!("{scratch}/a/./b/../c"), own("a/c"), false),
+            (&format!("{scratch}/near"), own("file"), true),
+            (&format!("{scratch}/out"), Found::Missing, false),
+            ("/dev/shm/sem.a", own("sem.a"), true),
+            ("/tmp", own(""), true),
+            ("/tmp/../opt/current/bin", Found::Shown, false),
+            ("/tmp/cache/program/main.py", Found::Shown, false),
+            ("/tmp/cache/other", Found::Missing, false),
+            ("/opt", Found::Shown, false),
+            ("/opt/current/answers/1", Found::Missing, false),
+            ("/proc/1/cmdline", Found::Missing, false),
+            (&format!("/proc/{thread}/net/tcp"), Found::Missing, false),
+        ] {
+            assert_eq!(resolve(path), Ok(Resolved { found, redirected }), "{path}");
+        }
+        assert_eq!(resolve("/tmp/loop"), Err(Errno::LOOP));
+    }
+
+    #[test]
+    fn nothing_outside_the_scratch_folder_is_opened_whatever_was_resolved() {
+        let folder = TempFolder::new().unwrap();
+        let scratch = folder.path().join("work");
+        std::fs::create_dir(&scratch).unwrap();
+        std::fs::write(folder.path().join("answer"), "").unwrap();
+        symlink("..", scratch.join("up")).unwrap();
+        symlink("../answer", scratch.join("link")).unwrap();
+        let files = file_system(&scratch);
+        for path in
+            ["../answer".into(), "up/answer".into(), "link".into(), folder.path().join("answer")]
+        {
+            assert!(files.open(&path, OFlags::RDONLY, Mode::empty()).is_err(), "{path:?}");
+        }
+        assert!(files.open("".as_ref(), OFlags::RDONLY, Mode::empty()).is_ok());
+    }
+}
