@@ -273,7 +273,12 @@ impl Scheme {
 
     /// Full marks, rounded as a score is. `None` where a package sets no bound.
     pub fn max(&self) -> Option<f64> {
-        self.groups.last()?.max.as_ref().map(|max| max.rounded(None))
+        self.exact_max().map(|max| max.rounded(None))
+    }
+
+    /// Full marks. `None` where a package sets no bound.
+    pub fn exact_max(&self) -> Option<&Points> {
+        self.groups.last()?.max.as_ref()
     }
 }
 
