@@ -6,9 +6,9 @@ use std::path::{Path, PathBuf};
 
 use super::Exit;
 use crate::atomic;
+use crate::clutter::is_litter;
 use crate::error::{Error, Result};
 use crate::problem::{self, CONFIG_NAME, Overrides, Problem, ProblemSet, Problems};
-use crate::program::is_litter;
 use crate::report::terminal::{Console, fact};
 use crate::units::count;
 

@@ -79,6 +79,8 @@ pub struct Package {
     /// A set's default for the limit does not apply.
     pub(super) states_memory: bool,
     pub(super) states_output: bool,
+    /// The year of the standard for its C++ submissions, if the format has one for them all.
+    pub(super) cpp_standard: Option<u16>,
 }
 
 impl std::fmt::Display for Package {
@@ -102,7 +104,8 @@ pub struct OwnCommand {
 impl Problem {
     /// A submission to this problem, with the files that a package lays over it.
     pub fn submission(&self, path: impl Into<PathBuf>) -> Source {
-        Source { include_by_language: self.include.clone(), ..Source::new(path) }
+        let cpp_standard = self.package.and_then(|package| package.cpp_standard);
+        Source { include_by_language: self.include.clone(), cpp_standard, ..Source::new(path) }
     }
 
     /// Whether it is only cases: no package, and none of the setter's programs.
@@ -120,7 +123,10 @@ impl Problem {
             self.unchecked.push(format!("the solution {name}: `{label}` names no verdict"));
         }
         for solution in &mut self.solutions {
-            solution.source.include_by_language.clone_from(&self.include);
+            let source = &mut solution.source;
+            source.include_by_language.clone_from(&self.include);
+            source.cpp_standard =
+                source.cpp_standard.or(self.package.and_then(|it| it.cpp_standard));
         }
     }
 

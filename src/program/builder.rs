@@ -175,8 +175,9 @@ impl Builder {
             flags.extend_from_slice(&language.sanitize);
             language.allowance = language.allowance.sanitized();
         }
-        if language.link_static && !flags.iter().any(|flag| flag.starts_with("-fsanitize")) {
-            flags.extend_from_slice(&toolchain.c.static_flags);
+        let is_sanitized = flags.iter().any(|flag| flag.starts_with("-fsanitize"));
+        if language.link_static && toolchain.c.links_statically && !is_sanitized {
+            flags.push("-static".into());
         }
         let mut headers = Vec::new();
         match plan.language.family {

@@ -28,8 +28,6 @@ pub use language::{LanguageSettings, Scalar, Strings};
 pub use ready::Program;
 pub use source::Source;
 
-pub use crate::clutter::is_litter;
-
 /// The first 128 bits, in hex.
 pub fn hex(hash: blake3::Hash) -> String {
     crate::hash::Digest::from(hash).to_string()

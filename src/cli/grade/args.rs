@@ -35,7 +35,7 @@ pub struct Args {
     /// Run only this student and show their failures, leaving the grades alone; may be repeated
     #[arg(long, value_name = "ID", conflicts_with_all = ["roster", "adjustments"])]
     pub(super) student: Vec<String>,
-    /// The file that starts the program of each student who has it; may be repeated
+    /// The file that starts each student's program, or one student's as ID=FILE; may be repeated
     #[arg(long, value_name = "FILE")]
     pub(super) entry: Vec<String>,
     /// How the submissions are named [default: told from the names]

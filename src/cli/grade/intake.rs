@@ -7,7 +7,7 @@ use crate::class::{Class, Download};
 use crate::cli::Exit;
 use crate::error::{Error, Result};
 use crate::problem::{Problem, Settings, is_same, is_within};
-use crate::program::Builder;
+use crate::program::{Builder, Options};
 use crate::report::terminal::{Console, class as view};
 use crate::text::nfc;
 
@@ -71,7 +71,8 @@ pub fn show(
     problem: &Problem,
     console: &mut Console,
 ) -> Result<Exit> {
-    let builder = Builder::new(&settings.languages, Default::default());
+    let options = Options { encoding: settings.encoding, ..Options::default() };
+    let builder = Builder::new(&settings.languages, options);
     builder.language_names()?;
     let surveys = class.students.iter().map(|it| it.survey(problem, &builder, &args.entry));
     let surveys: Vec<_> = surveys.map(|found| found.map(|(_, survey)| survey)).collect();

@@ -121,13 +121,17 @@ impl<'a, 'i> Manifest<'a, 'i> {
 
     fn source(&self, owner: Node<'a, 'i>) -> Result<Source> {
         let node = self.one(owner, "source")?;
-        let language = match node.attribute("type").unwrap_or_default() {
+        let kind = node.attribute("type").unwrap_or_default();
+        // As in `cpp.g++17` and `cpp.gcc13-64-winlibs-g++20`.
+        let year = kind.rsplit_once("g++").and_then(|(_, year)| year.parse::<u8>().ok());
+        let cpp_standard = year.map(|year| 2000 + u16::from(year));
+        let language = match kind {
             "python.2" | "python.pypy2" => Some("python2".to_owned()),
             kind if kind.starts_with("python.pypy") => Some("pypy".to_owned()),
             _ => None,
         };
         let path = self.inside(node, node.attribute("path").unwrap_or_default())?;
-        Ok(Source { language, ..Source::new(path) })
+        Ok(Source { language, cpp_standard, ..Source::new(path) })
     }
 
     /// What the package holds besides the testset that is `used`.

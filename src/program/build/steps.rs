@@ -10,6 +10,12 @@ use crate::program::detect::lex::{self, Comments};
 use crate::program::language::{Family, Values};
 use crate::units::Bytes;
 
+/// A libstdc++ that was built for a glibc before 2.34 refers to these weakly. A static link would
+/// leave them out, and `std::thread` would abort.
+const THREAD_FUNCTIONS: &str = "create join detach cancel once self equal key_create key_delete \
+    getspecific setspecific mutex_init mutex_destroy mutex_lock mutex_trylock mutex_unlock \
+    cond_init cond_destroy cond_wait cond_timedwait cond_signal cond_broadcast";
+
 /// The language's build command on all the sources, with `extra` arguments.
 pub fn whole(recipe: &Recipe, extra: &[OsString]) -> String {
     let mut argv = arguments(recipe, &recipe.plan.sources, recipe.output);
@@ -89,6 +95,10 @@ fn arguments(recipe: &Recipe, sources: &[String], output: &str) -> Vec<OsString>
         for folder in recipe.plan.header_folders() {
             argv.extend(["-idirafter".into(), Path::new(".").join(folder).into()]);
         }
+    }
+    if recipe.plan.language.family == Family::Cpp && argv.iter().any(|word| word == "-static") {
+        let names = THREAD_FUNCTIONS.split_whitespace().map(|name| format!(",-u,pthread_{name}"));
+        argv.push(format!("-Wl{}", String::from_iter(names)).into());
     }
     argv
 }

@@ -72,7 +72,7 @@ impl Language {
             run: settings.run.unwrap_or_default(),
             env: settings.env.unwrap_or_default(),
             build_time: settings.build_time.filter(|time| !time.is_zero()).unwrap_or(BUILD_TIME),
-            encoding: settings.encoding.and_then(|known| known.name().parse().ok()),
+            encoding: settings.encoding,
             out_of_memory: settings.out_of_memory.unwrap_or_default(),
             sample: settings.sample,
             install: settings.install,

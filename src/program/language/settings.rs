@@ -5,12 +5,12 @@ use std::collections::BTreeMap;
 use std::path::Path;
 use std::time::Duration;
 
-use encoding_rs::Encoding;
 use schemars::JsonSchema;
 use serde::de::Error;
 use serde::{Deserialize, Deserializer};
 
 use super::template;
+use crate::text::LegacyEncoding;
 use crate::units::{Bytes, parse_time};
 
 /// How to build and run one language. For a built-in language, each key replaces the default.
@@ -68,10 +68,9 @@ pub struct LanguageSettings {
     #[serde(deserialize_with = "time")]
     #[schemars(with = "Option<Scalar>")]
     pub build_time: Option<Duration>,
-    /// The encoding of source files that are neither UTF-8 nor marked by a BOM. Default `euc-kr`.
-    #[serde(deserialize_with = "encoding")]
+    /// The encoding of its source files that are not Unicode, in place of the top-level `encoding`.
     #[schemars(with = "Option<String>")]
-    pub encoding: Option<&'static Encoding>,
+    pub encoding: Option<LegacyEncoding>,
     /// Text on stderr by which a failed run is known to have run out of memory.
     pub out_of_memory: Option<Vec<String>>,
     /// A program that prints `ok`. If it does not build either, a failed build is not a CE.
@@ -189,13 +188,4 @@ fn time<'de, D: Deserializer<'de>>(from: D) -> Read<'de, Duration, D> {
 
 fn size<'de, D: Deserializer<'de>>(from: D) -> Read<'de, Bytes, D> {
     Scalar::deserialize(from)?.read(str::parse).map(Some).map_err(Error::custom)
-}
-
-fn encoding<'de, D: Deserializer<'de>>(from: D) -> Read<'de, &'static Encoding, D> {
-    let label = String::deserialize(from)?;
-    Encoding::for_label(label.as_bytes()).map(Some).ok_or_else(|| {
-        Error::custom(format!(
-            "`{label}` is not an encoding; write one like euc-kr, shift_jis, gbk or windows-1252"
-        ))
-    })
 }

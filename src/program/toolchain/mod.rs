@@ -77,8 +77,7 @@ pub struct Toolchain {
 /// What is known only of a compiler of C or C++.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub struct CCompiler {
-    /// The flags that link statically, or none if it lacks static libraries.
-    pub static_flags: Vec<String>,
+    pub links_statically: bool,
     /// Where it looks for headers. Some of these may not exist.
     pub header_folders: Vec<PathBuf>,
     /// The year of the latest C++ standard that it knows.

@@ -123,14 +123,7 @@ fn c(tool: &Tool, family: Family) -> Result<Facts> {
         libraries.iter().map(|name| file(&format!("-print-file-name={name}"))).collect();
     let mut facts = Facts::of(tool.path.into());
     facts.version = tool.says(&["--version"])?.into_iter().next().unwrap_or_default();
-    if libraries.iter().all(Option::is_some) {
-        facts.c.static_flags.push("-static".into());
-        // Before glibc 2.34 emptied this library, `std::thread` crashed without all of it.
-        let threads = file("-print-file-name=libpthread.a").and_then(|path| path.metadata().ok());
-        if family == Family::Cpp && threads.is_some_and(|library| library.len() > 1 << 10) {
-            facts.c.static_flags.push("-Wl,--whole-archive,-lpthread,--no-whole-archive".into());
-        }
-    }
+    facts.c.links_statically = libraries.iter().all(Option::is_some);
     facts.parts.extend(libraries.into_iter().chain([file(compiler)]).flatten());
 
     let language = if family == Family::C { "-xc" } else { "-xc++" };

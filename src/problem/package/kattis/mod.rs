@@ -25,6 +25,9 @@ use crate::program::Source;
 use crate::text::read_to_string;
 use crate::units::{Bytes, parse_time};
 
+/// The standard by which the format's own tools build C++.
+const CPP_STANDARD: u16 = 2023;
+
 pub(super) const FORMAT: Format =
     Format { is_package, read, case_folder: "data", answer_extension: Some("ans") };
 
@@ -108,6 +111,7 @@ fn read(root: &Path) -> Result<Problem> {
         lower_is_better: kind.minimise,
         states_memory: stated.memory.is_some(),
         states_output: stated.output.is_some(),
+        cpp_standard: Some(CPP_STANDARD),
     };
     let limits = limits(stated, &kind, root)?;
 
@@ -287,7 +291,7 @@ fn validators(
                 let name = path.file_name().unwrap_or_default().display();
                 unchecked.push(format!("{folder}/{name}: its language is not supported"));
             } else {
-                validators.push(Validator::new(Source::trusted(path), Some(Protocol::Kattis)));
+                validators.push(Validator::new(tool(path), Some(Protocol::Kattis)));
             }
         }
     }
@@ -318,6 +322,10 @@ fn output_validators(kind: &Kind, root: &Path, notes: &mut Vec<String>) -> Resul
     if kind.interactive && paths.len() > 1 {
         return fault("an interactive problem needs exactly one output validator");
     }
-    let role = |path| Role { source: Source::trusted(path), protocol: Protocol::Kattis };
+    let role = |path| Role { source: tool(path), protocol: Protocol::Kattis };
     Ok(paths.into_iter().map(role).collect())
+}
+
+fn tool(path: PathBuf) -> Source {
+    Source { cpp_standard: Some(CPP_STANDARD), ..Source::trusted(path) }
 }
