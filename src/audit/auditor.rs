@@ -7,7 +7,9 @@ use std::sync::Arc;
 
 use super::code::{self, Code};
 use crate::error::{Error, Result};
+use crate::judge::schedule::{self, Event, Passes, ResultCache, Row};
 use crate::judge::{CaseResult, Cutoff, Data, Finding, Judge, Submission, Tool, Worker};
+use crate::problem::Validator;
 use crate::units::share;
 
 /// Told how many items of how many are done, and what they are.
@@ -26,6 +28,8 @@ pub struct Audit {
     pub solutions: Vec<Tried>,
     /// Sentences on the time limit.
     pub timing: Vec<String>,
+    /// How many runs of solutions and of the reference were taken from an earlier check.
+    pub reused: usize,
     /// The first of the setter's programs that could not be used at all.
     pub trouble: Option<Error>,
 }
@@ -51,14 +55,20 @@ pub struct Auditor<'a> {
     pub refuted: BTreeSet<usize>,
     /// The answer validators, once they are built.
     pub answer_validators: Arc<[Tool]>,
+    cache: Option<&'a ResultCache>,
     allowed: Vec<Code>,
     progress: Progress<'a>,
 }
 
 impl<'a> Auditor<'a> {
-    pub fn new(judge: &'a Judge, progress: Progress<'a>) -> Result<Self> {
+    pub fn new(
+        judge: &'a Judge,
+        cache: Option<&'a ResultCache>,
+        progress: Progress<'a>,
+    ) -> Result<Self> {
         Ok(Self {
             judge,
+            cache,
             audit: Audit::default(),
             sound: judge.problem.selected.clone(),
             confirmed: BTreeSet::new(),
@@ -123,6 +133,31 @@ impl<'a> Auditor<'a> {
     /// `12 cases`, or `9 of 12 cases` if that is fewer than were selected.
     pub fn share(&self, done: usize, noun: &str) -> String {
         share(done, self.judge.problem.selected.len(), noun)
+    }
+
+    /// Runs programs on cases, reusing what an earlier check found. `what` names the runs.
+    pub fn schedule(&mut self, what: &str, rows: Vec<Row>) -> Result<Vec<Submission>> {
+        let rows = rows.into_iter().map(|row| Row { cache: self.cache, ..row }).collect();
+        let judged = schedule::run(rows, &mut |event| {
+            if let Event::Progress { done, total } = event {
+                (self.progress)(done, total, what);
+            }
+        })?;
+        let submissions: Vec<_> = judged.into_iter().map(|row| row.submission).collect();
+        let cases = submissions.iter().flat_map(|submission| &submission.cases);
+        self.audit.reused += cases.filter(|case| case.reused).count();
+        Ok(submissions)
+    }
+
+    /// The cases that passed the check of this name before, with these same validators.
+    pub fn passes(&self, check: &str, validators: &[Validator]) -> Result<Passes<'a>> {
+        let identify = |validator: &Validator| {
+            let program = self.judge.builder.survey(&validator.source).ok()?.provenance.ok()?;
+            Some((validator.name.clone(), validator.protocol, program.fingerprint))
+        };
+        let validators = self.cache.and_then(|_| validators.iter().map(identify).collect());
+        let validators: Option<Vec<_>> = validators;
+        Passes::new(self.judge, self.cache.filter(|_| validators.is_some()), &(check, validators))
     }
 
     /// Works on the items in parallel. The results are in order, and end early after a stop signal

@@ -44,17 +44,22 @@ pub fn check(auditor: &mut Auditor) -> Result<()> {
 
 fn stored_answers(auditor: &mut Auditor, answers: &[(usize, &Path)]) -> Result<()> {
     let (judge, problem) = (auditor.judge, &auditor.judge.problem);
+    let passes = auditor.passes("the checker accepts the answer", &[])?;
     let rulings =
-        auditor.each("answers given to the checker", answers, |worker, (index, path)| {
-            let trial = judge.trial(*index);
-            judge.assess(worker, &trial, &Data::File(path.into()).as_fed(trial.settings)?)
+        auditor.each("answers given to the checker", answers, |worker, &(index, path)| {
+            passes.fault(index, || {
+                let trial = judge.trial(index);
+                let output = Data::File(path.into()).as_fed(trial.settings)?;
+                let result = judge.assess(worker, &trial, &output)?;
+                Ok((result.verdict == Verdict::WrongAnswer).then_some(result))
+            })
         })?;
 
     let are_hints = problem.package.is_some_and(|package| package.hidden_answers_are_hints);
     for (&(index, path), ruling) in answers.iter().zip(rulings) {
         let (how, reason, detail) = match ruling {
-            Ok(result) if result.verdict != Verdict::WrongAnswer => continue,
-            Ok(result) => ("rejects", result.reason().to_owned(), result.detail),
+            Ok(None) => continue,
+            Ok(Some(result)) => ("rejects", result.reason().to_owned(), result.detail),
             Err(_) if stop::requested().is_some() => continue,
             Err(error) => {
                 let detail = failure(&error);
@@ -87,9 +92,6 @@ fn probe(
     if_accepted: Code,
 ) -> Result<()> {
     let judge = auditor.judge;
-    let work = |worker: &mut Worker, &(index, _): &(usize, &Path)| {
-        (index, judge.assess(worker, &judge.trial(index), output))
-    };
     // A scoring checker may give nothing rather than reject, unless nothing is the best score.
     let zero_is_best = judge.problem.package.is_some_and(|package| package.lower_is_better);
     let earns_nothing = |result: &CaseResult| match result.award.as_deref() {
@@ -97,11 +99,17 @@ fn probe(
         Some(Mark::Fraction(number) | Mark::Points(number)) => number.is_zero() && !zero_is_best,
         _ => false,
     };
-    let is_amiss =
-        |(_, ruling): &(usize, Result<CaseResult>)| !ruling.as_ref().is_ok_and(earns_nothing);
-    let mut rulings = auditor.until("wrong outputs given to the checker", cases, work, is_amiss)?;
-    let Some((index, ruling)) =
-        rulings.pop().filter(|it| is_amiss(it) && stop::requested().is_none())
+    let passes = auditor.passes(&format!("the checker rejects {what}; {zero_is_best}"), &[])?;
+    let work = |worker: &mut Worker, &(index, _): &(usize, &Path)| {
+        let accepted = passes.fault(index, || {
+            let result = judge.assess(worker, &judge.trial(index), output)?;
+            Ok((!earns_nothing(&result)).then_some(result))
+        });
+        Some((index, accepted.transpose()?))
+    };
+    let mut rulings =
+        auditor.until("wrong outputs given to the checker", cases, work, Option::is_some)?;
+    let Some((index, ruling)) = rulings.pop().flatten().filter(|_| stop::requested().is_none())
     else {
         return Ok(());
     };

@@ -50,7 +50,7 @@ pub fn fix(judge: &Judge, progress: Progress) -> Result<Vec<Mended>> {
     }
     let mut files: Vec<_> = users.into_values().collect();
     files.sort_by_key(|users| (users[0].index, !users[0].is_input));
-    let mended = Auditor::new(judge, progress)?.each("files", &files, |worker, users| {
+    let mended = Auditor::new(judge, None, progress)?.each("files", &files, |worker, users| {
         let changes = mend(judge, worker, users);
         Mended { path: users[0].path.into(), changes }
     })?;

@@ -8,7 +8,8 @@ use std::time::Duration;
 use super::auditor::{Auditor, Tried};
 use super::code::Code;
 use crate::error::Result;
-use crate::judge::{CaseResult, Entry, Judge, Verdict, Worker};
+use crate::judge::schedule::{Row, StopPolicy};
+use crate::judge::{CaseResult, Judge, Submission, Verdict};
 use crate::problem::{Margins, Solution, TimeLimit};
 use crate::process::stop;
 use crate::units::{show_limit, show_time};
@@ -51,12 +52,16 @@ pub fn check(auditor: &mut Auditor) -> Result<()> {
     let rules = judge.problem.limits.margins;
     let tried = std::mem::take(&mut auditor.audit.solutions);
     let bounds: Vec<_> = tried.iter().flat_map(|it| bounds(judge, &auditor.sound, it)).collect();
-    let measured = auditor.each("solutions timed", &bounds, |worker, bound| {
-        measure(judge, worker, bound, OVERRUN.max(rules.to_tle))
-    })?;
+    let overrun = OVERRUN.max(rules.to_tle);
+    let longer_runs = bounds.iter().map(|bound| longer_run(judge, bound, overrun)).collect();
+    let again = auditor.schedule("runs with more time", longer_runs)?;
     let (mut passing, mut failing) = (Vec::new(), Vec::new());
-    for (bound, slowest) in bounds.iter().zip(measured) {
-        if bound.must_pass { &mut passing } else { &mut failing }.extend(slowest?);
+    for (bound, again) in bounds.iter().zip(&again) {
+        let runs =
+            if again.cases.is_empty() { bound.runs.clone() } else { again.cases.iter().collect() };
+        let times = runs.into_iter().filter_map(|run| scaled(judge, bound, run, overrun));
+        let side = if bound.must_pass { &mut passing } else { &mut failing };
+        side.extend(times.max_by_key(|slowest| slowest.time));
     }
     if stop::requested().is_none() {
         let passing = passing.iter().max_by_key(|it| it.time);
@@ -88,47 +93,41 @@ fn bounds<'a>(judge: &'a Judge, sound: &[usize], tried: &'a Tried) -> Vec<Bound<
     bounds
 }
 
-/// Runs that timed out are made again with `overrun` times the limit, until one times out even so.
-fn measure<'a>(
+/// A run's time, scaled from its language's limit to the problem's.
+fn scaled<'a>(
     judge: &Judge,
-    worker: &mut Worker,
     bound: &Bound<'a>,
+    run: &CaseResult,
     overrun: f64,
-) -> Result<Option<Slowest<'a>>> {
-    let scaled = |run: &CaseResult| {
-        let (share, end) = match run.verdict {
-            Verdict::TimeLimit if run.cpu < bound.limit => (overrun, End::Waiting),
-            Verdict::TimeLimit => (overrun, End::Stopped),
-            _ => (run.cpu.div_duration_f64(bound.limit), End::Finished),
-        };
-        let time = judge.limits.cpu.mul_f64(share);
-        let slowest = Slowest { solution: bound.solution, case: run.index, time, end };
-        (!run.verdict.is_undecided()).then_some(slowest)
+) -> Option<Slowest<'a>> {
+    let (share, end) = match run.verdict {
+        Verdict::TimeLimit if run.cpu < bound.limit => (overrun, End::Waiting),
+        Verdict::TimeLimit => (overrun, End::Stopped),
+        _ => (run.cpu.div_duration_f64(bound.limit), End::Finished),
     };
-    let first_time = || bound.runs.iter().filter_map(|run| scaled(run));
-    if first_time().all(|it| it.end != End::Stopped) {
-        return Ok(first_time().max_by_key(|it| it.time));
+    let time = judge.limits.cpu.mul_f64(share);
+    let slowest = Slowest { solution: bound.solution, case: run.index, time, end };
+    (!run.verdict.is_undecided()).then_some(slowest)
+}
+
+/// Runs that timed out are made again with `overrun` times the limit, until one times out even so.
+fn longer_run<'a>(judge: &'a Judge, bound: &Bound, overrun: f64) -> Row<'a> {
+    let was_stopped =
+        |run: &&CaseResult| run.verdict == Verdict::TimeLimit && run.cpu >= bound.limit;
+    if !bound.runs.iter().any(was_stopped) {
+        return Row::new(judge, None, Submission::default());
     }
     let mut open = bound.runs.clone();
     open.retain(|run| matches!(run.verdict, Verdict::TimeLimit | Verdict::Skipped));
     // The largest input is the likeliest to settle the matter in one run.
     let size = |index: usize| judge.problem.cases[index].input.metadata().map_or(0, |it| it.len());
     open.sort_by_cached_key(|run| (run.verdict == Verdict::Skipped, Reverse(size(run.index))));
-
-    let Entry::Ready(mut entrant) = judge.enter(worker, &bound.solution.source)? else {
-        return Ok(None);
-    };
-    entrant.limits.cpu = entrant.limits.cpu.mul_f64(overrun);
-    entrant.limits.wall = entrant.limits.wall.mul_f64(overrun);
-    let mut again = Vec::new();
-    for run in open {
-        let run = judge.judge_case(worker, &entrant, run.index);
-        again.extend(scaled(&run));
-        if matches!(run.verdict, Verdict::TimeLimit | Verdict::Skipped) {
-            break;
-        }
+    Row {
+        cases: open.iter().map(|run| run.index).collect(),
+        time_factor: overrun,
+        stop: StopPolicy::AfterTimeouts { count: 1, waited: Duration::ZERO },
+        ..Row::of_source(judge, &bound.solution.source, &bound.solution.name)
     }
-    Ok(again.into_iter().max_by_key(|it| it.time))
 }
 
 fn narrow_margins(

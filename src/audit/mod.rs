@@ -11,6 +11,7 @@ mod code;
 mod files;
 mod fix;
 mod margin;
+mod problem;
 mod reference;
 mod repeats;
 mod scan;
@@ -22,10 +23,12 @@ mod validator;
 
 use self::auditor::Auditor;
 pub use self::auditor::{Audit, Progress, Tried};
-pub use self::fix::{Mended, fix, require_fixable};
+pub use self::fix::Mended;
+pub use self::problem::{Checked, examine, prepare};
 use crate::error::{Error, Result};
+use crate::judge::schedule::ResultCache;
 use crate::judge::{Finding, Judge, Severity};
-use crate::problem::Problem;
+
 use crate::process::stop;
 use crate::units::count;
 
@@ -35,25 +38,26 @@ pub struct Options {
     pub strict: bool,
     /// A solution that keeps running out of time is still run on every case.
     pub exhaustive: bool,
-}
-
-/// Fails if `[check] allow` names a code that does not exist or cannot be allowed.
-pub fn require_known_codes(problem: &Problem) -> Result<()> {
-    code::allowed(problem).map(drop)
+    /// Files are mended first.
+    pub fix: bool,
+    /// Nothing that an earlier check found is reused.
+    pub fresh: bool,
+    /// The results get a built-in problem's replays.
+    pub replays: bool,
 }
 
 /// The code of the finding that stands for a failure of the check itself.
 pub const UNFINISHED: &str = "check-failed";
 
 /// Records in the results what kept a check from its end, so that no report of them passes.
-pub fn unfinished(problem: &Problem, error: &Error) -> Finding {
+fn unfinished(error: Error) -> Finding {
     Finding {
         code: UNFINISHED.into(),
         severity: Severity::Error,
-        path: problem.shown(error.path.as_ref().unwrap_or(&problem.given)).as_path().into(),
+        path: error.path.unwrap_or_default().as_path().into(),
         line: error.line,
         message: error.cause.lines().next().unwrap_or_default().trim_end_matches(':').into(),
-        help: Some(error.advice.clone().unwrap_or("mend it, and check again".into())),
+        help: Some(error.advice.unwrap_or("mend it, and check again".into())),
         detail: None,
     }
 }
@@ -66,12 +70,18 @@ pub fn errors(findings: &[Finding]) -> usize {
 /// What must be known before grading: the checks of the files, the validator and the reference.
 pub fn preflight(judge: &Judge, progress: &mut dyn FnMut(usize, usize)) -> Result<Vec<Finding>> {
     let mut progress = |done, total, _: &str| progress(done, total);
-    let audit = take(&[files::check, validator::check, reference::check], judge, &mut progress)?;
+    let steps = [files::check, validator::check, reference::check];
+    let audit = take(&steps, Auditor::new(judge, None, &mut progress)?)?;
     audit.trouble.map_or(Ok(audit.findings), Err)
 }
 
 /// Every check that the problem allows.
-pub fn audit(judge: &Judge, options: Options, progress: Progress) -> Result<Audit> {
+fn audit(
+    judge: &Judge,
+    options: Options,
+    cache: Option<&ResultCache>,
+    progress: Progress,
+) -> Result<Audit> {
     let solutions = if options.exhaustive { solutions::check_all } else { solutions::check };
     let steps = [
         files::check,
@@ -86,7 +96,7 @@ pub fn audit(judge: &Judge, options: Options, progress: Progress) -> Result<Audi
         strength::check,
         name_the_rest,
     ];
-    let mut audit = take(&steps, judge, progress)?;
+    let mut audit = take(&steps, Auditor::new(judge, cache, progress)?)?;
     if options.strict {
         audit.findings.iter_mut().for_each(|finding| finding.severity = Severity::Error);
     }
@@ -114,8 +124,7 @@ fn name_the_rest(auditor: &mut Auditor) -> Result<()> {
 
 type Step = fn(&mut Auditor) -> Result<()>;
 
-fn take(steps: &[Step], judge: &Judge, progress: Progress) -> Result<Audit> {
-    let mut auditor = Auditor::new(judge, progress)?;
+fn take(steps: &[Step], mut auditor: Auditor) -> Result<Audit> {
     for step in steps.iter().take_while(|_| stop::requested().is_none()) {
         step(&mut auditor)?;
     }

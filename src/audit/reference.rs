@@ -3,6 +3,7 @@
 use super::auditor::Auditor;
 use super::code::Code;
 use crate::error::Result;
+use crate::judge::schedule::{Row, RowProgram};
 use crate::judge::{CaseResult, Entrant, Verdict};
 use crate::units::{show_limit, show_time};
 
@@ -21,10 +22,10 @@ pub fn check(auditor: &mut Auditor) -> Result<()> {
             return Ok(());
         }
     };
-    let cases = auditor.sound.clone();
-    let results = auditor.each("answers checked", &cases, |worker, &index| {
-        judge.judge_case(worker, reference, index)
-    })?;
+    let submission = reference.submission("the reference");
+    let row = Row::new(judge, Some(RowProgram::Built(reference)), submission);
+    let row = Row { cases: auditor.sound.clone(), ..row };
+    let results = auditor.schedule("answers checked", vec![row])?.remove(0).cases;
     slowness(auditor, reference, &results);
 
     let compared = |it: &&CaseResult| !matches!(it.verdict, Verdict::Unchecked | Verdict::Skipped);

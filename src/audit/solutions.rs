@@ -3,64 +3,44 @@
 //! Nothing is held against a solution on a case whose answer is itself reported as wrong.
 
 use std::collections::BTreeSet;
-use std::sync::{Mutex, PoisonError};
+
 use std::time::Duration;
 
 use super::auditor::{Auditor, Tried};
 use super::code::Code;
 use crate::error::Result;
+use crate::judge::schedule::{Row, StopPolicy};
 use crate::judge::{CaseResult, Detail, Entrant, Entry, Judge, Submission, Verdict, Worker};
 use crate::problem::scoring::Mark;
 use crate::problem::{Solution, Unmet};
 use crate::process::stop;
 use crate::units::count;
 
-/// A solution's remaining cases are skipped once it has run out of time this often, and for
-/// [`PATIENCE`] in all.
-const FEWEST_TIMEOUTS: usize = 3;
-const PATIENCE: Duration = Duration::from_secs(6);
-/// Later failures of a solution keep only their reason and the checker's message.
-const FAILURES_KEPT_IN_FULL: usize = 20;
+/// When a solution's remaining cases are skipped.
+const TOO_SLOW: StopPolicy = StopPolicy::AfterTimeouts { count: 3, waited: Duration::from_secs(6) };
 
+/// A solution for which this machine has a toolchain.
 struct Runner<'a> {
     place: usize,
     solution: &'a Solution,
-    entry: Entry,
     submission: Submission,
 }
 
-impl Runner<'_> {
-    fn entrant(&self) -> Option<&Entrant> {
-        match &self.entry {
-            Entry::Ready(entrant) => Some(entrant),
-            Entry::Rejected(_) => None,
-        }
-    }
-}
-
 pub fn check(auditor: &mut Auditor) -> Result<()> {
-    check_within(auditor, PATIENCE)
+    check_until(auditor, TOO_SLOW)
 }
 
 /// As [`check`], however often a solution runs out of time.
 pub fn check_all(auditor: &mut Auditor) -> Result<()> {
-    check_within(auditor, Duration::MAX)
+    check_until(auditor, StopPolicy::Never)
 }
 
-fn check_within(auditor: &mut Auditor, patience: Duration) -> Result<()> {
+fn check_until(auditor: &mut Auditor, stop: StopPolicy) -> Result<()> {
     if auditor.judge.problem.solutions.is_empty() {
         auditor.unchecked("solutions and the time limit: name a folder of --solutions");
         return Ok(());
     }
-    let mut runners = build(auditor)?;
-    let mut results = run(auditor, &runners, patience)?.into_iter();
-    for runner in &mut runners {
-        if runner.entrant().is_some() {
-            let own = results.by_ref().take(auditor.sound.len()).collect();
-            runner.submission.cases = row(auditor, runner.solution, own);
-        }
-        runner.submission.settle(&auditor.judge.problem.scheme);
-    }
+    let runners = run(auditor, stop)?;
     suspect_answers(auditor, &runners)?;
     if !runners.is_empty() && stop::requested().is_none() {
         let (solutions, cases) = (runners.len(), auditor.share(auditor.sound.len(), "case"));
@@ -85,64 +65,31 @@ fn check_within(auditor: &mut Auditor, patience: Duration) -> Result<()> {
     Ok(())
 }
 
-/// The solutions for which this machine has a toolchain.
-fn build<'a>(auditor: &mut Auditor<'a>) -> Result<Vec<Runner<'a>>> {
+/// Every solution on every sound case.
+fn run<'a>(auditor: &mut Auditor<'a>, stop: StopPolicy) -> Result<Vec<Runner<'a>>> {
     let (judge, solutions) = (auditor.judge, &auditor.judge.problem.solutions);
-    let entries =
-        auditor.each("solutions built", solutions, |worker, it| judge.enter(worker, &it.source))?;
+    let rows = solutions.iter().map(|solution| {
+        let row = Row::of_source(judge, &solution.source, &solution.name);
+        Row { cases: auditor.sound.clone(), stop, ..row }
+    });
+    let submissions = auditor.schedule("runs of solutions", rows.collect())?;
     let mut runners = Vec::new();
-    for (place, (solution, entry)) in solutions.iter().zip(entries).enumerate() {
-        match entry {
-            Ok(entry) => {
-                // What a solution got is held against its label, whoever is at fault.
-                let submission =
-                    Submission { doubts_accepted: true, ..entry.submission(&solution.name) };
-                runners.push(Runner { place, solution, entry, submission });
-            }
-            Err(error) => auditor.unchecked(format_args!("{}: {}", solution.name, error.cause)),
+    for (place, (solution, mut submission)) in solutions.iter().zip(submissions).enumerate() {
+        if let (Verdict::JudgeError, Some(why)) = (submission.verdict, &submission.message) {
+            let why = String::from_utf8_lossy(why);
+            let why = why.lines().next().unwrap_or_default();
+            auditor.unchecked(format_args!("{}: {why}", solution.name));
+            continue;
         }
+        if submission.verdict != Verdict::CompileError {
+            submission.cases = row(auditor, solution, submission.cases);
+        }
+        // What a solution got is held against its label, whoever is at fault.
+        submission.doubts_accepted = true;
+        submission.settle(&judge.problem.scheme);
+        runners.push(Runner { place, solution, submission });
     }
     Ok(runners)
-}
-
-/// What has become of one solution so far.
-#[derive(Default)]
-struct Tally {
-    timeouts: usize,
-    waited: Duration,
-    failures: usize,
-}
-
-/// Every solution that was built on every sound case, one solution after another.
-fn run(auditor: &mut Auditor, runners: &[Runner], patience: Duration) -> Result<Vec<CaseResult>> {
-    let judge = auditor.judge;
-    let entrants = runners.iter().filter_map(Runner::entrant);
-    let entrants: Vec<_> = entrants.map(|it| (it, Mutex::new(Tally::default()))).collect();
-    let sound = &auditor.sound;
-    let runs: Vec<_> =
-        entrants.iter().flat_map(|it| sound.iter().map(move |&index| (it, index))).collect();
-    auditor.each("runs of solutions", &runs, |worker, &((entrant, tally), index)| {
-        let tally = || tally.lock().unwrap_or_else(PoisonError::into_inner);
-        let Tally { timeouts, waited, .. } = *tally();
-        if timeouts >= FEWEST_TIMEOUTS && waited >= patience {
-            return judge.skipped(index);
-        }
-        let mut result = judge.judge_case(worker, entrant, index);
-        let (mut tally, limits) = (tally(), entrant.limits);
-        if result.verdict == Verdict::TimeLimit {
-            tally.timeouts += 1;
-            tally.waited += if result.cpu < limits.cpu { limits.wall } else { limits.cpu };
-        }
-        tally.failures += usize::from(result.verdict != Verdict::Accepted);
-        if let Some(detail) = &mut result.detail
-            && tally.failures > FAILURES_KEPT_IN_FULL
-        {
-            let message = detail.message.take();
-            detail.shorten();
-            detail.message = message;
-        }
-        result
-    })
 }
 
 /// A result for each selected case, from those for the sound ones.
@@ -164,9 +111,9 @@ fn row(auditor: &mut Auditor, solution: &Solution, results: Vec<CaseResult>) -> 
 fn suspect_answers(auditor: &mut Auditor, runners: &[Runner]) -> Result<()> {
     let (judge, problem) = (auditor.judge, &auditor.judge.problem);
     let accepted = runners.iter().filter(|runner| runner.solution.expected.is_accepted());
-    let (entrants, rows): (Vec<_>, Vec<_>) =
-        accepted.filter_map(|it| Some((it.entrant()?, &it.submission.cases))).unzip();
-    if entrants.len() < 2 || problem.roles.interactor.is_some() {
+    let accepted: Vec<_> = accepted.filter(|runner| !runner.submission.cases.is_empty()).collect();
+    let rows: Vec<_> = accepted.iter().map(|runner| &runner.submission.cases).collect();
+    if rows.len() < 2 || problem.roles.interactor.is_some() {
         return Ok(());
     }
     let all_wrong =
@@ -174,6 +121,19 @@ fn suspect_answers(auditor: &mut Auditor, runners: &[Runner]) -> Result<()> {
     let doubted = (0..problem.selected.len()).filter(all_wrong).map(|it| problem.selected[it]);
     let settled = |it: &usize| auditor.confirmed.contains(it) || auditor.refuted.contains(it);
     let doubted: Vec<_> = doubted.filter(|index| !settled(index)).collect();
+    if doubted.is_empty() {
+        return Ok(());
+    }
+    let built = auditor.each("solutions built", &accepted, |worker, runner| {
+        match judge.enter(worker, &runner.solution.source) {
+            Ok(Entry::Ready(entrant)) => Some(entrant),
+            _ => None,
+        }
+    })?;
+    let entrants: Vec<_> = built.iter().flatten().collect();
+    if entrants.len() < accepted.len() {
+        return Ok(());
+    }
     let agreed = auditor.each("doubted answers", &doubted, |worker, &index| {
         agreement(judge, worker, &entrants, index)
     })?;
@@ -225,12 +185,12 @@ fn weigh(auditor: &mut Auditor, runner: &Runner) -> bool {
         String::from_utf8_lossy(message.unwrap_or_default()).into_owned()
     };
     let mut code = Code::UnexpectedVerdict;
-    let (why, detail) = match &runner.entry {
-        Entry::Rejected(rejection) => {
-            let detail = Detail { message: Some(rejection.message.clone()), ..Detail::default() };
+    let (why, detail) = match submission.verdict {
+        Verdict::CompileError => {
+            let detail = Detail { message: submission.message.clone(), ..Detail::default() };
             ("does not compile".into(), Some(Box::new(detail)))
         }
-        Entry::Ready(_) => match problem.meets(&solution.expected, &marks, &said) {
+        _ => match problem.meets(&solution.expected, &marks, &said) {
             Ok(()) => return true,
             Err(Unmet { why, case, only_short }) => {
                 if only_short {

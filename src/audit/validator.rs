@@ -25,7 +25,10 @@ pub fn check(auditor: &mut Auditor) -> Result<()> {
         return Ok(());
     }
     let cases = auditor.sound.clone();
-    let work = |worker: &mut Worker, &index: &usize| object(judge, worker, &problem.cases[index]);
+    let passes = auditor.passes("valid input", &problem.roles.validators)?;
+    let work = |worker: &mut Worker, &index: &usize| {
+        passes.fault(index, || object(judge, worker, &problem.cases[index]))
+    };
     let mut outcomes = auditor.until("inputs validated", &cases, work, Result::is_err)?;
     if let Some(Err(error)) = outcomes.pop_if(|outcome| outcome.is_err()) {
         let input = problem.shown(&problem.cases[cases[outcomes.len()]].input);
@@ -105,9 +108,12 @@ pub fn check_answers(auditor: &mut Auditor) -> Result<()> {
         }
     };
     auditor.answer_validators = Arc::clone(&tools);
-    let cases = auditor.sound.iter().map(|&index| &problem.cases[index]);
-    let cases: Vec<&Case> = cases.filter(|case| case.answer.is_some()).collect();
-    let work = |worker: &mut Worker, case: &&Case| judge.validate_answer(worker, &tools, case);
+    let mut cases = auditor.sound.clone();
+    cases.retain(|&index| problem.cases[index].answer.is_some());
+    let passes = auditor.passes("valid answer", &problem.roles.answer_validators)?;
+    let work = |worker: &mut Worker, &index: &usize| {
+        passes.fault(index, || judge.validate_answer(worker, &tools, &problem.cases[index]))
+    };
     let mut outcomes = auditor.until("answers validated", &cases, work, Result::is_err)?;
     if let Some(Err(error)) = outcomes.pop_if(|outcome| outcome.is_err()) {
         auditor.give_up("whether all answers are valid", "answer validator", error);
@@ -116,7 +122,7 @@ pub fn check_answers(auditor: &mut Auditor) -> Result<()> {
         let answers = auditor.share(outcomes.len(), "answer");
         auditor.checked(format_args!("{answers} against {}", names.join(", ")));
     }
-    for (case, outcome) in cases.iter().zip(outcomes) {
+    for (case, outcome) in cases.iter().map(|&index| &problem.cases[index]).zip(outcomes) {
         if let Ok(Some(invalid)) = outcome
             && let Some(finding) = auditor.report(Code::InvalidAnswer, case.answer_path(), &invalid)
         {

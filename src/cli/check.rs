@@ -5,11 +5,9 @@ use std::path::PathBuf;
 use super::Exit;
 use super::flags::Flags;
 use super::outputs::Outputs;
-use crate::audit;
+use crate::audit::{self, Checked};
 use crate::error::Result;
-use crate::judge::{Judge, Options, Results, Workflow};
-use crate::problem::{Limits, Problem, Settings, TimeLimit};
-use crate::process::{Isolation, stop};
+use crate::judge::{Executor, Hidden, Judge, Results};
 use crate::report::terminal::{self, check as view};
 
 const EXAMPLES: &str = "\
@@ -37,6 +35,9 @@ pub struct Args {
     /// Run a solution on every case, however often it runs out of time
     #[arg(long)]
     exhaustive: bool,
+    /// Reuse no result of an earlier check
+    #[arg(long)]
+    fresh: bool,
     #[command(flatten)]
     flags: Flags,
     #[command(flatten)]
@@ -49,43 +50,35 @@ pub fn main(args: &Args) -> Result<Exit> {
         overrides.solutions.clone_from(&args.solutions);
     })?;
     let mut console = args.outputs.console(&settings.report)?;
-    problem.require_cases()?;
-    audit::require_known_codes(&problem)?;
-    if args.fix {
-        audit::require_fixable(&problem)?;
-    }
-    let judge =
-        judge(problem, &settings, Options { secret: args.outputs.paths(), ..Options::default() })?;
-
-    let mut results = judge.results(Workflow::Check, isolation(&judge)?);
-    let look = console.look;
+    let hidden =
+        Hidden { secret: [args.outputs.paths(), problem.secrets()].concat(), private: Vec::new() };
+    let executor = Executor::new(&settings, hidden)?;
+    let (look, options) = (console.look, args.options());
+    let judge = |problem| Judge::on(&executor, &settings, problem);
+    let (judge, results) = audit::prepare(judge, problem, options, &mut |done, all, what| {
+        console.progress(done, all, what)
+    })?;
     console.print(&terminal::problem_header(look, &results, judge.problem.selected.len()));
 
-    let mut unwritten = None;
-    if args.fix {
-        let mended = audit::fix(&judge, &mut |done, all, what| console.progress(done, all, what))?;
-        console.print(&view::mended(look, &mended));
-        unwritten = mended.into_iter().find_map(|file| file.changes.err());
-    }
-    let options = audit::Options { strict: args.strict, exhaustive: args.exhaustive };
-    let audit =
-        audit::audit(&judge, options, &mut |done, all, what| console.progress(done, all, what))?;
+    let Checked { results, audit, mended } =
+        audit::examine(judge, results, options, &mut |done, all, what| {
+            console.progress(done, all, what)
+        });
     console.end_progress();
-    results.complete = stop::requested().is_none();
-    console
-        .print(&(view::solutions(look, &audit.solutions) + &view::findings(look, &audit.findings)));
+    console.print(&mended.map(|mended| view::mended(look, &mended)).unwrap_or_default());
+    console.print(&view::solutions(look, &audit.solutions));
+    console.print(&view::findings(look, &audit.findings));
     console.print(&view::summary(look, &audit, results.complete, console.elapsed()));
-
-    let trouble = audit.trouble.or(unwritten);
-    results.findings = audit.findings;
-    results.findings.extend(trouble.iter().map(|error| audit::unfinished(&judge.problem, error)));
-    results.submissions = audit.solutions.into_iter().map(|tried| tried.submission).collect();
-    if args.outputs.any() {
-        results.replays = judge.replays(&results.submissions);
-        args.outputs.write(&results)?;
-    }
+    args.outputs.write(&results)?;
     console.finish()?;
-    trouble.map_or(Ok(exit(&results)), Err)
+    audit.trouble.map_or(Ok(exit(&results)), Err)
+}
+
+impl Args {
+    fn options(&self) -> audit::Options {
+        let Self { strict, exhaustive, fix, fresh, .. } = *self;
+        audit::Options { strict, exhaustive, fix, fresh, replays: self.outputs.any() }
+    }
 }
 
 /// The exit code that a check's results call for.
@@ -95,31 +88,4 @@ pub(super) fn exit(results: &Results) -> Exit {
         0 => Exit::Passed,
         _ => Exit::Failed,
     }
-}
-
-/// A package whose time limit cannot be derived here still has everything else to check.
-fn judge(problem: Problem, settings: &Settings, options: Options) -> Result<Judge> {
-    let TimeLimit::Derived(_) = problem.limits.time else {
-        return Judge::new(problem, settings, options);
-    };
-    let mut fallback = problem.clone();
-    Judge::new(problem, settings, options.clone()).or_else(|error| {
-        if stop::requested().is_some() {
-            return Err(error);
-        }
-        fallback.limits.time = Limits::default().time;
-        fallback.notes.push(format!("the default time limit applies: {}", error.cause));
-        Judge::new(fallback, settings, options)
-    })
-}
-
-/// No sandbox is needed, or started, unless there is a program to run.
-fn isolation(judge: &Judge) -> Result<Isolation> {
-    let Problem { roles, solutions, .. } = &judge.problem;
-    let runs_programs = roles.reference.is_some()
-        || !roles.validators.is_empty()
-        || !roles.answer_validators.is_empty()
-        || !solutions.is_empty()
-        || judge.deciders().next().is_some();
-    if runs_programs { judge.sandbox.isolation() } else { Ok(Isolation::None) }
 }

@@ -87,6 +87,18 @@ impl Judge {
         Ok(())
     }
 
+    /// Judges by the usual time limit, since none could be derived.
+    pub fn use_default_time_limit(&mut self, why: &Error) {
+        self.problem.limits.time = crate::problem::Limits::default().time;
+        self.limits = limits(&self.problem, schedule::WHILE_DERIVING);
+        self.problem.notes.push(format!("the default time limit applies: {}", why.cause));
+    }
+
+    /// Call it after rewriting the cases.
+    pub fn forget_case_fingerprints(&mut self) {
+        self.fingerprints.take();
+    }
+
     /// Fails if this problem's answers cannot be written from a program's output.
     pub fn require_updatable(&self) -> Result<()> {
         if self.problem.unpacked.is_some() {

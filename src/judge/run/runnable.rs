@@ -76,6 +76,15 @@ impl Entrant {
         }
     }
 
+    /// Its record, with no cases yet.
+    pub fn submission(&self, id: impl Into<String>) -> Submission {
+        Submission {
+            program: self.program().and_then(|program| program.provenance().ok()),
+            limits: (!self.is_simulator()).then(|| self.limits.into()),
+            ..Submission::new(id)
+        }
+    }
+
     pub fn is_simulator(&self) -> bool {
         matches!(self.form, Form::Simulator(_))
     }
@@ -93,14 +102,9 @@ impl Rejection {
 impl Entry {
     /// The record of this entry, with no cases yet.
     pub fn submission(&self, id: impl Into<String>) -> Submission {
-        let blank = Submission::new(id);
         match self {
-            Self::Rejected(rejection) => rejection.describe(blank),
-            Self::Ready(entrant) => Submission {
-                program: entrant.program().and_then(|program| program.provenance().ok()),
-                limits: (!entrant.is_simulator()).then(|| entrant.limits.into()),
-                ..blank
-            },
+            Self::Rejected(rejection) => rejection.describe(Submission::new(id)),
+            Self::Ready(entrant) => entrant.submission(id),
         }
     }
 }

@@ -6,6 +6,7 @@
 
 mod cache;
 mod fingerprint;
+mod passes;
 mod record;
 mod reference;
 mod reuse;
@@ -20,6 +21,7 @@ use rayon::prelude::*;
 
 pub use self::cache::ResultCache;
 pub use self::fingerprint::CaseFingerprints;
+pub use self::passes::Passes;
 use self::record::Record;
 pub use self::record::VISIBLE_IN_FULL;
 pub use self::reference::try_reference;
@@ -98,7 +100,7 @@ fn recall(rows: Vec<Row>) -> Result<Vec<RowJob>> {
     let (count, mut rules) = (rows.len(), Vec::new());
     let mut reuses = Vec::with_capacity(count);
     for row in &rows {
-        if row.cache.is_none() {
+        if row.cache.is_none() || row.submission.program.is_none() {
             reuses.push(None);
             continue;
         }

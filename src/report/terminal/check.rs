@@ -152,6 +152,11 @@ pub fn summary(look: Look, audit: &Audit, complete: bool, elapsed: Duration) -> 
             text += &fact(look, label, line);
         }
     }
+    if audit.reused > 0 {
+        let runs = count(audit.reused, "run");
+        text +=
+            &field(look, "reused", &format!("{runs} of an earlier check; --fresh makes them anew"));
+    }
     let errors = errors(&audit.findings);
     let warnings = audit.findings.len() - errors;
     let (style, word) = match errors {

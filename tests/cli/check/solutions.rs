@@ -128,3 +128,29 @@ fn a_package_with_no_time_limit_to_derive_is_still_checked() {
     let run = project.file("p/data/secret/1.ans", "2").check(&["--cases", "p"]);
     run.finds(&["warning no-final-newline p/data/secret/1.ans:1"]).says("default time limit");
 }
+
+#[test]
+fn a_second_check_runs_only_what_changed() {
+    let project = crate::fixtures::doubling(2);
+    let logs = |word: &str| format!("read n; echo {word}$n >> {}\n", project.path("log").display());
+    project.file("solutions/accepted/a.sh", logs("a") + "echo $((2 * n))");
+    project.file("solutions/wrong_answer/b.sh", logs("b") + "echo 0");
+    project.file("valid.sh", logs("v") + "[ $n -gt 0 ] && ! read more");
+    let ran = |flags: &[&str]| {
+        let tools =
+            ["check", "--no-sandbox", "--solutions", "solutions", "--validator", "valid.sh"];
+        project.file("log", "").run(&[&tools[..], flags].concat()).exits(0);
+        let log = project.read("log");
+        // The validator is also asked about junk, each time.
+        let mut runs: Vec<_> = log.lines().filter(|run| run.len() == 2 && *run != "v1").collect();
+        runs.sort_unstable();
+        runs.join(" ")
+    };
+    assert_eq!(ran(&[]), "a1 a2 b1 b2 v2");
+    assert_eq!(ran(&[]), "");
+    project.case("2", "5\n", "10\n");
+    assert_eq!(ran(&[]), "a5 b5 v5");
+    project.file("solutions/wrong_answer/b.sh", logs("c") + "echo 0");
+    assert_eq!(ran(&[]), "c1 c5");
+    assert_eq!(ran(&["--fresh"]), "a1 a5 c1 c5 v5");
+}
