@@ -49,14 +49,20 @@ pub struct ZipEntry {
     pub size: Bytes,
     pub crc32: u32,
     index: usize,
-    decoder: NameDecoder,
+    pub decoder: NameDecoder,
     /// Another entry has the very same name, and other content.
     is_ambiguous: bool,
 }
 
 /// Unpacks every entry of `zip` into `folder`, or fails naming the first that is refused.
-pub fn unpack_all(zip: &Path, folder: &Path, links: Links, budget: &mut Budget) -> Result<()> {
-    let mut archive = Zip::open(zip, None)?;
+pub fn unpack_all(
+    zip: &Path,
+    folder: &Path,
+    links: Links,
+    budget: &mut Budget,
+    encoding: Option<LegacyEncoding>,
+) -> Result<()> {
+    let mut archive = Zip::open(zip, encoding)?;
     let entries = std::mem::take(&mut archive.entries);
     archive.unpack(&entries, folder, links, budget).map_err(|error| Error::new(error).in_file(zip))
 }

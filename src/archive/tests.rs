@@ -33,7 +33,7 @@ fn saved(zip: &[u8]) -> (TempDir, PathBuf, PathBuf) {
 /// Why the zip of these entries is refused.
 fn refusal(entries: &[(&str, &str)], links: Links) -> String {
     let (folder, zip, out) = saved(&zip_of(entries));
-    let error = unpack_all(&zip, &out, links, &mut ample()).unwrap_err();
+    let error = unpack_all(&zip, &out, links, &mut ample(), None).unwrap_err();
     let mut beside = fs::read_dir(folder.path()).unwrap().map(|entry| entry.unwrap().path());
     assert!(beside.all(|path| path == zip || path == out));
     error.cause
@@ -76,7 +76,7 @@ fn names_in(zip: &[u8], encoding: Option<&str>) -> Vec<String> {
 fn zips_from_other_systems_unpack_with_their_names_and_modes() {
     let zip = zip_of(&[("a\\b\\1.in", "1"), ("./run", "#!/bin/sh"), ("e\u{301}", "2"), ("/", "")]);
     let (_keep, zip, out) = saved(&zip);
-    unpack_all(&zip, &out, Links::Refuse, &mut ample()).unwrap();
+    unpack_all(&zip, &out, Links::Refuse, &mut ample(), None).unwrap();
     assert_eq!(fs::read(out.join("é")).unwrap(), b"2");
     let runs = |name| fs::metadata(out.join(name)).unwrap().permissions().mode() & 0o100 != 0;
     assert!(runs("run") && !runs("a/b/1.in"));
@@ -97,11 +97,20 @@ fn names_are_decoded_together_and_before_backslashes_part_them() {
 }
 
 #[test]
+fn names_too_short_to_tell_their_encoding_share_no_folder() {
+    let encoded = ["十川.py", "十時.py"].map(|name| encoding_rs::SHIFT_JIS.encode(name).0);
+    let zip = with_raw_names(&[&encoded[0], &encoded[1]]);
+    let names = names_in(&zip, None);
+    assert!(names[0] != names[1] && !names.concat().contains('/'), "{names:?}");
+    assert_eq!(names_in(&zip, Some("shift_jis")), ["十川.py", "十時.py"]);
+}
+
+#[test]
 fn two_entries_never_become_one() {
     let clash = refusal(&[("é", "1"), ("e\u{301}", "2")], Links::Refuse);
     assert_eq!(clash, "the entry `é` has the name of another");
     let (_keep, zip, out) = saved(&with_raw_names(&[b"twin.c", b"twin.c"]));
-    let error = unpack_all(&zip, &out, Links::Refuse, &mut ample()).unwrap_err();
+    let error = unpack_all(&zip, &out, Links::Refuse, &mut ample(), None).unwrap_err();
     assert_eq!(error.cause, "the entry `twin.c` has the name of another");
     let below = refusal(&[("ok", ""), ("ok/below", "")], Links::Refuse);
     assert_eq!(below, "the entry `ok/below` has the name of another");
@@ -126,7 +135,7 @@ fn names_that_leave_the_folder_are_refused() {
 fn links_stay_inside_or_are_refused() {
     let inside = [("g2/1.in", "-> ../g1/1.in"), ("g1/1.in", "1")];
     let (_keep, zip, out) = saved(&zip_of(&inside));
-    unpack_all(&zip, &out, Links::Inside, &mut ample()).unwrap();
+    unpack_all(&zip, &out, Links::Inside, &mut ample(), None).unwrap();
     assert_eq!(fs::read(out.join("g2/1.in")).unwrap(), b"1");
     assert_eq!(refusal(&inside, Links::Refuse), "the entry `g2/1.in` is a link");
     let chain = refusal(&[("here", "-> ."), ("chain", "-> here/../a.zip")], Links::Inside);
@@ -139,8 +148,8 @@ fn links_stay_inside_or_are_refused() {
 fn one_budget_bounds_several_zips_before_anything_is_written() {
     let (_keep, zip, out) = saved(&zip_of(&[("small", "x"), ("big", &"x".repeat(600))]));
     let mut budget = Budget::new(Bytes::kib(1), 10);
-    unpack_all(&zip, &out.join("1"), Links::Refuse, &mut budget).unwrap();
-    let error = unpack_all(&zip, &out.join("2"), Links::Refuse, &mut budget).unwrap_err();
+    unpack_all(&zip, &out.join("1"), Links::Refuse, &mut budget, None).unwrap();
+    let error = unpack_all(&zip, &out.join("2"), Links::Refuse, &mut budget, None).unwrap_err();
     assert_eq!(error.cause, "it unpacks past the limit of 1 KiB");
     assert!(!out.join("2").exists());
 }
@@ -148,7 +157,7 @@ fn one_budget_bounds_several_zips_before_anything_is_written() {
 #[test]
 fn each_folder_counts_once_whether_or_not_it_is_listed() {
     let (_keep, zip, out) = saved(&zip_of(&[("a/", ""), ("a/b/c/1", ""), ("a/b/c/2", "")]));
-    let unpack = |max| unpack_all(&zip, &out, Links::Refuse, &mut Budget::new(Bytes(0), max));
+    let unpack = |max| unpack_all(&zip, &out, Links::Refuse, &mut Budget::new(Bytes(0), max), None);
     assert_eq!(unpack(4).unwrap_err().cause, "it unpacks past the limit of 4 files and folders");
     unpack(5).unwrap();
 }
@@ -158,13 +167,13 @@ fn an_entry_that_understates_its_size_is_refused_and_removed() {
     let mut zip = zip_of(&[("bomb", &"x".repeat(0x012345))]);
     replace(&mut zip, &0x012345u32.to_le_bytes(), &9u32.to_le_bytes());
     let (_keep, zip, out) = saved(&zip);
-    let error = unpack_all(&zip, &out, Links::Refuse, &mut ample()).unwrap_err();
+    let error = unpack_all(&zip, &out, Links::Refuse, &mut ample(), None).unwrap_err();
     assert!(error.cause.starts_with("the entry `bomb`") && !out.join("bomb").exists());
 }
 
 #[test]
 fn a_file_that_is_no_zip_is_an_error() {
     let (_keep, zip, out) = saved(b"not a zip");
-    let error = unpack_all(&zip, &out, Links::Refuse, &mut ample()).unwrap_err();
+    let error = unpack_all(&zip, &out, Links::Refuse, &mut ample(), None).unwrap_err();
     assert!(error.to_string().contains("a.zip: cannot read the zip"));
 }

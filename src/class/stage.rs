@@ -5,7 +5,10 @@
 
 mod respell;
 
+use std::collections::BTreeSet;
+use std::ffi::OsStr;
 use std::fs::{self, File, Permissions};
+use std::io::Read;
 use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 use std::{fmt, io};
@@ -23,6 +26,7 @@ const MAX_WORK: Bytes = Bytes::mib(256);
 const MAX_ENTRIES: u64 = 20_000;
 /// How deep zips may lie in zips.
 const MAX_NESTING: usize = 5;
+const MAX_GUESSES_CHECKED: usize = 20;
 /// A larger file, such as a video, is no source. It is copied only if it is a zip.
 pub(super) const MAX_COPIED_FILE: Bytes = Bytes::mib(32);
 
@@ -90,12 +94,14 @@ pub(super) struct Stage<'a> {
     encoding: Option<LegacyEncoding>,
     budget: Budget,
     unread: Vec<Unread>,
+    /// Files whose names may have been misread, each with the encoding that was guessed.
+    guessed: Vec<(String, &'static str)>,
 }
 
 impl<'a> Stage<'a> {
     pub fn new(folder: &'a Path, encoding: Option<LegacyEncoding>) -> io::Result<Self> {
         fs::create_dir(folder)?;
-        Ok(Self { folder, encoding, budget: budget(), unread: Vec::new() })
+        Ok(Self { folder, encoding, budget: budget(), unread: Vec::new(), guessed: Vec::new() })
     }
 
     /// Copies one file under this name.
@@ -137,9 +143,32 @@ impl<'a> Stage<'a> {
         self.open_zips(self.folder, 0)?;
         let names = self.files_in(self.folder);
         respell::follow_sources(self.folder, &names)?;
-        let hiding = names.into_iter().filter(|name| types.may_hide_work(name));
-        self.unread.extend(hiding.map(|name| Unread { name, why: None }));
+        self.note_other_types(&names, types);
+        self.note_misread_names(&names);
         Ok(self.unread)
+    }
+
+    fn note_other_types(&mut self, names: &[String], types: &FileTypes) {
+        // A `#!` line teaches the grader a language.
+        let scripts = names.iter().filter(|name| is_script(&self.folder.join(name)));
+        let mut taught: BTreeSet<_> =
+            scripts.filter_map(|name| Path::new(name).extension()).collect();
+        taught.remove(OsStr::new("txt"));
+        for name in names.iter().filter(|name| types.may_hide_work(name)) {
+            if Path::new(name).extension().is_none_or(|extension| !taught.contains(extension)) {
+                self.unread.push(Unread { name: name.clone(), why: None });
+            }
+        }
+    }
+
+    /// A program does not find a file whose name was misread.
+    fn note_misread_names(&mut self, names: &[String]) {
+        for (name, encoding) in self.guessed.iter().take(MAX_GUESSES_CHECKED) {
+            if respell::may_go_by_another_name(self.folder, name, names) {
+                let why = format!("its name was taken for {encoding}; --encoding corrects that");
+                self.unread.push(Unread { name: name.clone(), why: Some(why) });
+            }
+        }
     }
 
     /// Anything but a file is only counted.
@@ -186,7 +215,7 @@ impl<'a> Stage<'a> {
             let refusal = if depth == MAX_NESTING {
                 Some(format!("it lies more than {MAX_NESTING} zips deep"))
             } else {
-                self.open_zip(&path)?
+                self.open_zip(&name)?
             };
             match refusal {
                 Some(why) => self.unread.push(Unread { name, why: Some(why) }),
@@ -197,7 +226,8 @@ impl<'a> Stage<'a> {
     }
 
     /// Returns why the zip stays as it is, if it does.
-    fn open_zip(&mut self, path: &Path) -> Result<Option<String>, StageError> {
+    fn open_zip(&mut self, name: &str) -> Result<Option<String>, StageError> {
+        let path = &self.folder.join(name);
         let mut zip = match Zip::open(path, self.encoding) {
             Ok(zip) => zip,
             Err(error) => return Ok(Some(error.cause)),
@@ -208,6 +238,13 @@ impl<'a> Stage<'a> {
             Ok(()) => {
                 fs::remove_file(path)?;
                 fs::rename(&draft, path)?;
+                for entry in entries.iter().filter(|entry| !entry.is_folder) {
+                    let inside = entry.name.to_string_lossy();
+                    let matters = !inside.is_ascii() && !filetype::is_media(&inside);
+                    if let Some(encoding) = entry.decoder.weak_guess().filter(|_| matters) {
+                        self.guessed.push((format!("{name}/{inside}"), encoding));
+                    }
+                }
                 Ok(None)
             }
             Err(UnpackError::Disk(error)) => Err(error.into()),
@@ -219,6 +256,11 @@ impl<'a> Stage<'a> {
             }
         }
     }
+}
+
+fn is_script(path: &Path) -> bool {
+    let mut start = [0; 2];
+    File::open(path).and_then(|mut file| file.read_exact(&mut start)).is_ok() && start == *b"#!"
 }
 
 fn copy_file(from: &Path, to: &Path) -> io::Result<()> {

@@ -104,7 +104,7 @@ impl Student {
             files.filter(|file| unread.iter().all(|unread| file.path() != to.join(&unread.name)));
         let has_others = others.next().is_some();
         let names: Vec<_> = unread.iter().take(MAX_UNREAD_NAMED).map(Unread::to_string).collect();
-        if !has_others && !names.is_empty() {
+        if !has_others && unread.iter().any(|unread| unread.why.is_some()) {
             return Err(StageError::NothingRead(names));
         }
         self.notes.extend(names.iter().map(|name| format!("not read: {name}")));

@@ -169,7 +169,7 @@ pub(super) fn finish(
     layers: &Layers,
     flags: &Overrides,
 ) -> Result<Problem> {
-    let Origin { given, folder, unpacked } = origin.clone();
+    let Origin { given, folder, unpacked, .. } = origin.clone();
     let mut problem = Problem { given, folder, unpacked, ..base };
     config::apply(&mut problem, layers, flags)?;
     problem.adopt_solutions();

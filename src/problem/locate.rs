@@ -55,11 +55,12 @@ impl Locator {
             let base = if config.path.is_some() { config.folder() } else { here };
             let named = config.cases().or_else(|| usual_cases(base));
             let scope = if named.is_some() { Scope::All } else { Scope::Unnamed };
-            let origin = Origin::open(named.as_deref().unwrap_or(or_dot(base)))?;
+            let encoding = flags.encoding.or(config.encoding());
+            let origin = Origin::open(named.as_deref().unwrap_or(or_dot(base)), encoding)?;
             return Ok(Located { origin, config, scope });
         };
         given.metadata().cannot_at("read the cases", given)?;
-        let origin = Origin::open(given)?;
+        let origin = Origin::open(given, flags.encoding)?;
         let (config, scope) = if let Some(path) = &flags.config {
             let config = self.explicit(path)?;
             let scope = scope_of_explicit(&config, given)?;
@@ -75,8 +76,10 @@ impl Locator {
         } else {
             (ConfigFile::default(), Scope::All)
         };
+        let encoding = flags.encoding.or(config.encoding());
         let origin = match (&scope, config.cases()) {
-            (Scope::Subfolder(_), Some(whole)) => Origin::open(&whole)?,
+            (Scope::Subfolder(_), Some(whole)) => Origin::open(&whole, encoding)?,
+            _ if encoding != flags.encoding => Origin::open(given, encoding)?,
             _ => origin,
         };
         Ok(Located { origin, config, scope })

@@ -8,6 +8,7 @@ use super::paths::{entries, is_within};
 use crate::archive::{self, Budget, Links};
 use crate::error::{Error, Result};
 use crate::temp::TempFolder;
+use crate::text::LegacyEncoding;
 use crate::units::Bytes;
 
 const MAX_ZIP_BYTES: Bytes = Bytes::gib(16);
@@ -20,6 +21,8 @@ pub(super) struct Origin {
     /// `given`, or where it is unpacked.
     pub folder: PathBuf,
     pub unpacked: Option<Arc<Unpacked>>,
+    /// Of the names in a zip that are not Unicode.
+    encoding: Option<LegacyEncoding>,
 }
 
 /// A zip, and the temporary folder with its content.
@@ -45,13 +48,20 @@ pub(super) fn shown(unpacked: Option<&Unpacked>, path: &Path) -> PathBuf {
 }
 
 impl Origin {
-    pub fn open(given: &Path) -> Result<Self> {
+    pub fn open(given: &Path, encoding: Option<LegacyEncoding>) -> Result<Self> {
         if !given.is_file() {
-            return Ok(Self { given: given.into(), folder: given.into(), unpacked: None });
+            return Ok(Self {
+                given: given.into(),
+                folder: given.into(),
+                unpacked: None,
+                encoding,
+            });
         }
         let temporary = TempFolder::new()?;
         let budget = &mut Budget::new(MAX_ZIP_BYTES, MAX_ZIP_ENTRIES);
-        if let Err(error) = archive::unpack_all(given, temporary.path(), Links::Inside, budget) {
+        if let Err(error) =
+            archive::unpack_all(given, temporary.path(), Links::Inside, budget, encoding)
+        {
             let extension = given.extension().unwrap_or_default();
             if extension.eq_ignore_ascii_case("zip") || extension == "kpp" {
                 return Err(error);
@@ -64,21 +74,26 @@ impl Origin {
             _ => temporary.path().to_owned(),
         };
         let unpacked = Unpacked { zip: given.into(), folder: temporary };
-        Ok(Self { given: given.into(), folder, unpacked: Some(Arc::new(unpacked)) })
+        Ok(Self { given: given.into(), folder, unpacked: Some(Arc::new(unpacked)), encoding })
     }
 
     /// Opens a path that a config or a listing of this origin gives.
     pub fn reach(&self, path: &Path) -> Result<Self> {
         let is_inside = |unpacked: &&Arc<Unpacked>| path.starts_with(unpacked.folder.path());
         let Some(unpacked) = self.unpacked.as_ref().filter(is_inside) else {
-            return Self::open(path);
+            return Self::open(path, self.encoding);
         };
         if path.is_file() {
             return Err(Error::new("the cases are in a zip inside this zip")
                 .in_file(&unpacked.zip)
                 .advise("unpack the outer one"));
         }
-        Ok(Self { given: self.shown(path), folder: path.into(), unpacked: self.unpacked.clone() })
+        Ok(Self {
+            given: self.shown(path),
+            folder: path.into(),
+            unpacked: self.unpacked.clone(),
+            encoding: self.encoding,
+        })
     }
 
     /// Moves to the cases that a config here points at, if they lie below. A project's folder is

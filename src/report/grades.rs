@@ -22,6 +22,8 @@ pub struct Written {
     pub set_aside: Vec<(PathBuf, PathBuf)>,
     /// The students of the last gradebook who are not in this one.
     pub vanished: Vec<String>,
+    /// A copy of the last gradebook, if that was most of them.
+    pub earlier_gradebook: Option<PathBuf>,
     /// The last grading's roster was out of date, and there is no new one.
     pub roster_removed: bool,
 }
@@ -47,6 +49,7 @@ pub fn write(
     ledger.note_scores(&mut results.submissions);
     let roster = roster.map(|roster| roster.fill(results));
     folder.write(&names[0], |out| json::write(results, out))?;
+    let earlier_gradebook = ledger.keep_if_of_others(GRADEBOOK)?;
     ledger.write(GRADEBOOK, |out| gradebook::write(results, out))?;
     names.push(GRADEBOOK.into());
     if let Some(filled) = &roster {
@@ -61,5 +64,6 @@ pub fn write(
     let set_aside = ledger.close()?;
     folder.write(PAGE, |out| html::write(results, out))?;
     names.extend([PAGE.into(), FEEDBACK.into()]);
-    Ok(Written { folder: folder.path.clone(), names, roster, set_aside, vanished, roster_removed })
+    let folder = folder.path.clone();
+    Ok(Written { folder, names, roster, set_aside, vanished, earlier_gradebook, roster_removed })
 }

@@ -81,17 +81,27 @@ pub fn nfd(name: &str) -> String {
 /// Reads the file names of one archive or folder. One name is too short to tell its encoding, so
 /// that is told from all of them together.
 #[derive(Debug, Clone, Copy)]
-pub struct NameDecoder(&'static Encoding);
+pub struct NameDecoder {
+    encoding: &'static Encoding,
+    is_guess: bool,
+}
 
 impl NameDecoder {
-    pub const UTF_8: Self = Self(&encoding_rs::UTF_8_INIT);
+    pub const UTF_8: Self = Self { encoding: &encoding_rs::UTF_8_INIT, is_guess: false };
 
     pub fn new<'a>(
         names: impl IntoIterator<Item = &'a [u8]>,
         declared: Option<LegacyEncoding>,
     ) -> Self {
         let names: Vec<_> = names.into_iter().filter(|name| !name.is_ascii()).collect();
-        Self(encoding_of(&names.join(&b'\n'), declared))
+        let encoding = encoding_of(&names.join(&b'\n'), declared);
+        Self { encoding, is_guess: declared.is_none() && encoding != UTF_8 }
+    }
+
+    /// The name of the encoding, if it is a guess that nothing could have disproved: in a
+    /// single-byte encoding, nearly any bytes are text.
+    pub fn weak_guess(self) -> Option<&'static str> {
+        (self.is_guess && self.encoding.is_single_byte()).then(|| self.encoding.name())
     }
 
     /// For names on a disk, where nothing marks those that are in UTF-8.
@@ -113,11 +123,30 @@ impl NameDecoder {
             b'%' | b'\\' | 0x80.. => format!("%{byte:02X}"),
             _ => char::from(byte).to_string(),
         };
-        let decode = |part| match self.0.decode_without_bom_handling_and_without_replacement(part) {
-            Some(text) => nfc(&text),
-            None => part.iter().map(escaped).collect(),
-        };
+        let decode =
+            |part| match self.encoding.decode_without_bom_handling_and_without_replacement(part) {
+                Some(text) => nfc(&self.protect_backslashes(&text)),
+                None => part.iter().map(escaped).collect(),
+            };
         path.split(|&byte| byte == b'/').map(decode).collect::<Vec<_>>().join("/")
+    }
+
+    /// If the guess is wrong, a backslash after a lone high byte is half of a character. Taken for
+    /// a separator, it would put two students into one folder.
+    fn protect_backslashes(self, text: &str) -> String {
+        let mut protected = String::new();
+        for piece in text.split_inclusive('\\') {
+            let before = piece.strip_suffix('\\').and_then(|start| start.chars().next_back());
+            let is_lone_high_byte = |letter: char| {
+                matches!(*self.encoding.encode(&letter.to_string()).0, [0x80..=0xFF])
+            };
+            if self.is_guess && before.is_some_and(is_lone_high_byte) {
+                protected += &piece.replace('\\', "%5C");
+            } else {
+                protected += piece;
+            }
+        }
+        protected
     }
 }
 

@@ -7,7 +7,7 @@ use std::path::Path;
 use memchr::memmem;
 
 use crate::class::layout;
-use crate::text::nfd;
+use crate::text::{nfd, to_unicode};
 
 /// How much of one file, and of all together, is searched for the names of others.
 const MAX_SEARCHED_FILE: u64 = 128 << 10;
@@ -51,6 +51,16 @@ pub(super) fn follow_sources(folder: &Path, paths: &[String]) -> io::Result<()> 
         }
     }
     Ok(())
+}
+
+/// Whether the other files never mention the one at `path`, and could be naming it differently.
+pub(super) fn may_go_by_another_name(folder: &Path, path: &str, all: &[String]) -> bool {
+    let stem = Path::new(path).file_stem().unwrap_or_default();
+    if stem.is_ascii() {
+        return false;
+    }
+    let others = text_of(folder, all.iter().filter(|other| *other != path));
+    !others.is_ascii() && !to_unicode(&others, None).contains(&*stem.to_string_lossy())
 }
 
 fn text_of(folder: &Path, paths: impl IntoIterator<Item = impl AsRef<Path>>) -> Vec<u8> {

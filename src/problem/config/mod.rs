@@ -19,7 +19,7 @@ pub(super) use self::layers::{Layer, Layers, Reach};
 use super::paths::{or_dot, usual_cases};
 use crate::error::{Error, Result};
 use crate::program::Builder;
-use crate::text;
+use crate::text::{self, LegacyEncoding};
 
 pub const CONFIG_NAME: &str = "grader.toml";
 
@@ -55,6 +55,10 @@ impl ConfigFile {
     /// The keys outside `[problems]`.
     pub fn layer(&self, reach: Reach) -> Layer<'_> {
         Layer { file: self, keys: &self.keys, reach }
+    }
+
+    pub fn encoding(&self) -> Option<LegacyEncoding> {
+        self.keys.encoding
     }
 
     pub fn is_set(&self) -> bool {

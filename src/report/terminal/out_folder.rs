@@ -17,6 +17,9 @@ pub fn written(look: Look, results: &Results, written: &Written) -> String {
         text += &fact(look, "removed", &format!("the earlier {ROSTER}; --roster writes a new one"));
     }
     text += &list(look, "vanished", &written.vanished);
+    if let Some(copy) = &written.earlier_gradebook {
+        text += &fact(look, "kept", &format!("their gradebook, as {}", copy.display()));
+    }
     text += &set_aside(look, &written.set_aside);
     let remark = match (results.complete, &results.shard) {
         (false, _) => ", but no gradebook; the same command, without --fresh, resumes",

@@ -23,6 +23,19 @@ fn names_in_a_legacy_encoding_are_read() {
 }
 
 #[test]
+fn a_name_too_short_to_tell_its_encoding_costs_no_points() {
+    let project = doubling(1);
+    let main = "#include \"뱀.h\"\nint main() { puts(\"2\"); }";
+    let mut zip = zip_of(&[("main.c", main.as_bytes()), ("QQ.h", b"#include <stdio.h>\n")]);
+    for start in Vec::from_iter(memchr::memmem::find_iter(&zip, b"QQ.h")) {
+        zip[start..start + 2].copy_from_slice(b"\xb9\xec");
+    }
+    let run = grade(project.file("class/a.zip", zip), &[]);
+    scores(run.exits(2).says("--encoding corrects that"), "a=-");
+    scores(&grade(&project, &["--encoding", "euc-kr"]), "a=100");
+}
+
+#[test]
 fn both_forms_of_a_name_are_one_student() {
     let project = doubling(2);
     project.file(format!("class/{JOSE_IN_PARTS}.sh"), RIGHT).file("class/José.pdf", PDF);

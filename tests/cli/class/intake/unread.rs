@@ -20,14 +20,16 @@ fn what_may_be_the_work_withholds_a_score_and_a_report_does_not() {
         project.file(format!("class/{id}/{name}"), content);
         project.file(format!("class/{id}/hw.sh"), SQUARES);
     }
+    project.file("class/taught.zig", format!("#!/bin/sh\n{SQUARES}"));
     project.file("class/right/hw.sh", RIGHT).file("class/right/hw.ipynb", "{}");
     project.grader(&["grade", "class", "--dry-run"]).says("not read: final.tar.gz");
-    let run = grade(&project, &["--entry", "hw.sh"]);
+    let run = grade(&project, &[]);
     scores(
         run.exits(2).says("hw.sh.txt was not read, and may be the work").says("5 zips deep"),
-        "archive=- damaged=- deep=- language=- notebook=- picture=50 renamed=- report=50 right=100",
+        "archive=- damaged=- deep=- language=- notebook=- picture=50 renamed=- report=50 right=100 \
+         taught=50",
     );
-    grade(&project, &["--entry", "hw.sh", "--accept-doubtful"]).exits(0);
+    grade(&project, &["--accept-doubtful"]).exits(0);
 }
 
 #[test]
