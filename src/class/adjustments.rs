@@ -7,8 +7,8 @@ use std::path::Path;
 
 use super::sheet::{Sheet, SheetRow, exact, folded};
 use crate::error::{Error, Result};
-use crate::judge::{Adjustment, Submission};
 use crate::problem::scoring::Points;
+use crate::results::{Adjustment, Submission};
 use crate::text::{self, LegacyEncoding, nfc};
 
 pub struct Adjustments {

@@ -13,8 +13,8 @@ use super::walk;
 use crate::archive::{Links, UnpackError, Zip, ZipEntry};
 use crate::clutter::is_litter;
 use crate::error::{Context, Error, Result};
-use crate::judge::Layout;
 use crate::problem::CONFIG_NAME;
+use crate::results::Layout;
 use crate::text::{LegacyEncoding, NameDecoder, nfc};
 
 /// What lies among submissions without being one, in lower case.

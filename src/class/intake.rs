@@ -14,8 +14,8 @@ use super::layout::{self, Content, Label};
 use super::student::{Piece, Student, read_receipt};
 use crate::error::Result;
 use crate::hash::Digest;
-use crate::judge::Layout;
 use crate::problem::natural_key;
+use crate::results::Layout;
 use crate::temp::TempFolder;
 
 pub struct Class {
@@ -67,11 +67,6 @@ impl Class {
             (student.id.clone(), Digest::of(&files).to_string())
         };
         self.students.par_iter().map(hash).collect()
-    }
-
-    /// Equal for equal downloads, wherever they lie. Call it before setting any student aside.
-    pub fn identity(&self) -> String {
-        Digest::of(&self.work_hashes()).to_string()
     }
 
     /// Copies the work of each student into a temporary folder, and returns that folder.

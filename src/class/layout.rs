@@ -12,7 +12,7 @@ pub(super) use self::blackboard::Receipt;
 pub(super) use self::canvas::unnumbered;
 use super::filetype::FileTypes;
 use crate::error::Error;
-use crate::judge::Layout;
+use crate::results::Layout;
 
 fn pattern(source: &str) -> Regex {
     Regex::new(source).expect("the patterns here are fixed")

@@ -4,15 +4,13 @@
 //! student without a score, never with a zero, and leaves the others alone.
 
 mod adjustments;
+mod assignment;
 mod download;
 mod filetype;
 mod grading;
 mod intake;
-mod journal;
-
 mod layout;
 mod out;
-
 mod roster;
 mod sheet;
 mod stage;
@@ -22,6 +20,7 @@ pub mod triage;
 mod walk;
 
 pub use self::adjustments::Adjustments;
+pub use self::assignment::describe_assignment;
 pub use self::download::Download;
 pub use self::grading::Grading;
 pub use self::intake::Class;

@@ -1,9 +1,10 @@
 //! The folder that a grading writes to.
 //!
-//! One grader at a time writes a whole class's files, and one each
+//! It belongs to one assignment. One grader at a time writes a whole class's files, and one each
 //! shard's. A file that would not change is not touched.
 
 mod ledger;
+mod owner;
 
 use std::collections::BTreeSet;
 use std::fs::{self, File, TryLockError};
@@ -11,10 +12,10 @@ use std::io::{self, BufRead, BufReader, Write};
 use std::path::{Path, PathBuf};
 
 use self::ledger::{Ledger, LedgerFile};
-use super::journal::Journal;
 use crate::atomic;
 use crate::error::{Context, Error, Result};
-use crate::judge::Shard;
+use crate::judge::schedule::ResultCache;
+use crate::results::Shard;
 
 /// The grader's own files, within the folder.
 const STATE: &str = ".grader";
@@ -54,8 +55,11 @@ impl OutFolder {
         path.join(STATE).is_dir()
     }
 
-    pub fn journal(&self, fresh: bool) -> Result<Journal> {
-        Journal::open(self.path.join(STATE).join(format!("journal{}.jsonl", self.suffix)), fresh)
+    pub fn result_cache(&self, fresh: bool) -> Result<ResultCache> {
+        ResultCache::open(
+            self.path.join(STATE).join(format!("journal{}.jsonl", self.suffix)),
+            fresh,
+        )
     }
 
     pub fn results_name(&self) -> String {

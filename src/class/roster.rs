@@ -13,8 +13,8 @@ use self::columns::{Columns, Lms};
 use self::matching::Matches;
 use super::sheet::{Sheet, SheetRow, exact, has_decimal_comma};
 use crate::error::{Error, Result};
-use crate::judge::{Layout, Results};
 use crate::problem::scoring::Points;
+use crate::results::{Layout, Results};
 use crate::text::{LegacyEncoding, nfc};
 
 pub struct Roster {

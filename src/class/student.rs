@@ -10,7 +10,7 @@ use super::layout::{Content, Label, Receipt};
 use super::stage::{Stage, StageError, Unread};
 use super::walk;
 use crate::doubt::Doubt;
-use crate::judge::Submission;
+use crate::results::Submission;
 use crate::text::{self, LegacyEncoding};
 use crate::units::count;
 

@@ -5,9 +5,10 @@ use std::path::{Path, PathBuf};
 use super::Exit;
 use crate::class::{Adjustments, Class, OutFolder, Roster, Triage};
 use crate::error::{Error, Result};
-use crate::judge::Results;
 use crate::report::grades;
 use crate::report::terminal::{Console, class as view, fact, out_folder};
+use crate::results::Results;
+use crate::text::LegacyEncoding;
 use crate::units::count;
 
 /// Where a class's grades go, and what is added to them on the way.
@@ -25,6 +26,12 @@ pub struct Grades {
     /// CSV of id, points and comment to add to scores [default: adjustments.csv in --out]
     #[arg(long, value_name = "FILE", help_heading = "Grades")]
     adjustments: Option<PathBuf>,
+    /// Replace the grades in --out, though the cases and submissions look like another assignment's
+    #[arg(long, help_heading = "Grades")]
+    pub same_assignment: bool,
+    /// Of a roster or adjustments that are not Unicode.
+    #[arg(skip)]
+    pub encoding: Option<LegacyEncoding>,
 }
 
 impl Grades {
@@ -79,6 +86,10 @@ impl Grades {
             let error = Error::new("these results are of only some students or cases").in_file(out);
             return Err(error.advise("grade without --only and --student to get a gradebook"));
         }
+        let out = held.as_ref().map(|folder| &folder.path).or(self.out.as_ref());
+        if let Some(out) = out.filter(|_| !self.same_assignment) {
+            OutFolder::check_results(out, results)?;
+        }
         let mut closing = String::new();
         if let Some((path, adjustments)) = self.read_adjustments()? {
             adjustments.apply(&mut results.submissions)?;
@@ -110,7 +121,7 @@ impl Grades {
         let usual = self.out.as_ref().map(|out| out.join(Adjustments::NAME));
         let here = Path::new(Adjustments::NAME);
         match self.adjustments.clone().or(usual.clone().filter(|path| path.exists())) {
-            Some(path) => Ok(Some((path.clone(), Adjustments::read(&path, None)?))),
+            Some(path) => Ok(Some((path.clone(), Adjustments::read(&path, self.encoding)?))),
             None => match usual.filter(|_| here.exists()) {
                 // It may be for another assignment, and scores without it may be wrong too.
                 Some(usual) => Err(Error::new("it is not clear whether this is for these grades")
@@ -133,7 +144,7 @@ impl Grades {
             let error = Error::new("the grades would be written over this file").in_file(path);
             return Err(error.advise("keep the LMS's export under another name"));
         }
-        Roster::read(path, self.column.as_deref(), None).map(Some)
+        Roster::read(path, self.column.as_deref(), self.encoding).map(Some)
     }
 }
 

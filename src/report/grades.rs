@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 use super::{feedback, gradebook, html, json};
 use crate::class::{Filled, OutFolder, Roster};
 use crate::error::Result;
-use crate::judge::Results;
 use crate::problem::{is_same, is_within};
+use crate::results::Results;
 
 const GRADEBOOK: &str = "gradebook.csv";
 pub const ROSTER: &str = "roster.csv";
@@ -41,6 +41,9 @@ pub fn write(
     results: &mut Results,
 ) -> Result<Written> {
     let mut names = vec![folder.results_name()];
+    if results.complete {
+        folder.claim(results)?;
+    }
     if !results.complete || results.shard.is_some() {
         folder.write(&names[0], |out| json::write(results, out))?;
         return Ok(Written { folder: folder.path.clone(), names, ..Written::default() });

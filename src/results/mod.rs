@@ -2,6 +2,7 @@
 //!
 //! The file outlives releases: add optional fields, and never change the meaning of one.
 
+mod assignment;
 mod baseline;
 mod detail;
 mod score;
@@ -13,6 +14,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
+pub use self::assignment::{AssignedProblem, Assignment};
 pub use self::baseline::{Baseline, Change, Slowdown, Spread, VANISHED};
 pub use self::detail::{Clip, Detail, Difference};
 pub use self::shard::{Part, Shard, merge};
@@ -85,6 +87,9 @@ pub struct ClassFacts {
     /// Only some students or cases were asked for, so these results make no gradebook.
     #[serde(default, skip_serializing_if = "is_false")]
     pub excerpt: bool,
+    /// What tells these results from another assignment's. An excerpt has none.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub assignment: Option<Assignment>,
 }
 
 /// How the entries of a class are named.

@@ -1,5 +1,6 @@
 //! `grader grade`, on classes whose task is to double a number.
 
+mod assignments;
 mod doubts;
 mod grades;
 mod intake;

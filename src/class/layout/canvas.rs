@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 use regex_lite::Regex;
 
 use super::{Content, Label, Listed, Unclear, content, pattern};
-use crate::judge::Layout;
+use crate::results::Layout;
 
 static CANVAS: LazyLock<Regex> = LazyLock::new(|| {
     pattern(concat!(

@@ -10,8 +10,8 @@ use serde::{Deserialize, Serialize};
 use super::{OutFolder, STATE};
 use crate::atomic;
 use crate::error::{Context, Result};
-use crate::hash::Digest;
-use crate::judge::{Moved, Submission};
+
+use crate::results::{Moved, Submission};
 use crate::text::nfc;
 
 /// Writes the files that people edit, and remembers what they held.
@@ -137,5 +137,5 @@ impl<'a> Ledger<'a> {
 }
 
 fn hash(content: &[u8]) -> String {
-    Digest::of_bytes(content).to_string()
+    crate::program::hex(blake3::hash(content))
 }

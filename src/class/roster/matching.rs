@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 use super::columns::{Columns, Lms};
 use super::moodle::{self, as_file_name};
 use crate::class::sheet::{Sheet, SheetRow, folded};
-use crate::judge::{Layout, Submission};
+use crate::results::{Layout, Submission};
 
 /// Rows and students are given by their index.
 pub(super) struct Matches {

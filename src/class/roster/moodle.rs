@@ -10,7 +10,7 @@ use super::columns::{Columns, Lms, named, unclear};
 use super::matching::Matches;
 use crate::class::sheet::{Sheet, SheetRow, folded};
 use crate::error::Result;
-use crate::judge::Layout;
+use crate::results::Layout;
 
 /// "No", as Moodle's most used languages have it.
 const NO: &str = "no nein non nee não nie ne nej nei ei nem nu nē ez hayır tidak không нет ні не \

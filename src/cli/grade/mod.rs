@@ -8,26 +8,31 @@ use std::path::PathBuf;
 pub use self::args::Args;
 use super::{Exit, grades};
 use crate::audit;
-use crate::class::{Class, Grading, OutFolder, Triage, check_entries};
+use crate::class::{Class, Grading, OutFolder, Triage, check_entries, describe_assignment};
 use crate::error::{Error, Result};
+use crate::hash::Digest;
 use crate::judge::schedule::Event;
 use crate::judge::{ClassFacts, Judge, Options, Part, Results, Workflow};
+use crate::problem::Problem;
 use crate::process::stop;
 use crate::program::Builder;
 use crate::report::terminal::{Console, check, class as view};
+use crate::results::Assignment;
 use crate::units::count;
 
 pub fn main(args: &Args) -> Result<Exit> {
     let (mut class, settings, problem) = intake::list(args)?;
     let mut console = args.outputs.console(&settings.report)?;
-    let grades = args.wanted_grades();
+    // Both are of the whole class, whoever is chosen from it.
+    let assignment = assignment(args, &class, &problem)?;
+    let mut work = intake::submitted(&class, &problem);
+    let mut grades = args.wanted_grades();
+    grades.same_assignment = args.grades.same_assignment;
+    grades.encoding = settings.encoding;
     grades.check(&class)?;
     if !args.fresh && !args.dry_run {
         grades.check_same_class(&class)?;
     }
-    // Both are of the whole class, whoever is chosen from it.
-    let mut work = intake::submitted(&class, &problem);
-    let identity = args.shard.map(|_| class.identity());
     intake::choose(args, &mut class)?;
     work.push(class.unpack()?);
     if class.students.len() == class.size {
@@ -42,7 +47,7 @@ pub fn main(args: &Args) -> Result<Exit> {
     let folder =
         (!args.is_excerpt()).then(|| OutFolder::open(args.out(), args.shard)).transpose()?;
     let judge = Judge::new(problem, &settings, options(args, work))?;
-    let mut results = blank_results(args, &judge, &class, identity)?;
+    let mut results = blank_results(args, &judge, &class, assignment)?;
     let (look, cases) = (console.look, judge.problem.selected.len());
     console.print(&view::header(look, &results, class.students.len(), cases));
     console.print(&view::left_out(look, &class));
@@ -59,26 +64,40 @@ pub fn main(args: &Args) -> Result<Exit> {
     exit
 }
 
+/// What is being graded, unless nothing is to be written. Fails if the out folder is another
+/// assignment's.
+fn assignment(args: &Args, class: &Class, problem: &Problem) -> Result<Option<Assignment>> {
+    if args.dry_run || args.is_excerpt() {
+        return Ok(None);
+    }
+    problem.require_cases()?;
+    let assignment = describe_assignment(&[problem], class);
+    if !args.grades.same_assignment {
+        OutFolder::check_assignment(args.out(), &assignment)?;
+    }
+    Ok(Some(assignment))
+}
+
 /// Hides the students' `work`, and their grades, from every program.
 fn options(args: &Args, work: Vec<PathBuf>) -> Options {
     let (secret, private) = ([work, args.grade_paths()].concat(), vec![args.submissions.clone()]);
     Options { secret, private }
 }
 
-/// `identity` is the whole class's, if this is a shard of it.
 fn blank_results(
     args: &Args,
     judge: &Judge,
     class: &Class,
-    identity: Option<String>,
+    assignment: Option<Assignment>,
 ) -> Result<Results> {
     let mut results = judge.results(Workflow::Grade, judge.sandbox.isolation()?);
     let (submissions, excerpt) = (args.submissions.as_path().into(), args.is_excerpt());
-    results.class = Some(ClassFacts { submissions, layout: class.layout, excerpt });
-    if let Some((shard, subject)) = args.shard.zip(identity) {
+    if let Some((shard, assignment)) = args.shard.zip(assignment.as_ref()) {
+        let subject = Digest::of(&assignment.work).to_string();
         results.shard =
             Some(Part { shard, problem: judge.problem_identity()?, subject, clues: None });
     }
+    results.class = Some(ClassFacts { submissions, layout: class.layout, excerpt, assignment });
     Ok(results)
 }
 
@@ -91,7 +110,7 @@ fn grade(
     results: &mut Results,
     console: &mut Console,
 ) -> Result<()> {
-    let cache = folder.map(|folder| folder.journal(args.fresh)).transpose()?;
+    let cache = folder.map(|folder| folder.result_cache(args.fresh)).transpose()?;
     let (entries, doubts_accepted) = (&args.entry[..], args.accept_doubtful);
     let grading = Grading { class, entries, cache: cache.as_ref(), doubts_accepted };
     if folder.is_some() {
