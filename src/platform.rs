@@ -1,12 +1,16 @@
 //! What the standard library offers only for Unix, outside `process/`.
 
+use std::ffi::OsStr;
 use std::fs::{DirBuilder, File};
-use std::io;
-use std::os::unix::fs::{DirBuilderExt, MetadataExt};
+use std::io::{self, Write};
+use std::os::unix::ffi::OsStrExt;
+use std::os::unix::fs::{DirBuilderExt, MetadataExt, OpenOptionsExt};
 use std::path::Path;
+use std::time::Duration;
 
 use rustix::fs::{AtFlags, CWD, Dir, Mode, OFlags, chmodat, openat, unlinkat};
 use rustix::io::Errno;
+use rustix::time::{ClockId, clock_gettime};
 
 const REAL_FOLDER: OFlags = OFlags::DIRECTORY.union(OFlags::NOFOLLOW).union(OFlags::CLOEXEC);
 
@@ -80,4 +84,24 @@ impl Stamp {
             (file.ino(), file.len(), times)
         }))
     }
+}
+
+/// Writes a new file that may be run, and the folders above it.
+pub fn write_executable(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    std::fs::create_dir_all(path.parent().unwrap_or(path))?;
+    File::options().write(true).create_new(true).mode(0o755).open(path)?.write_all(bytes)
+}
+
+/// The name with these bytes, which are those of [`OsStr::as_encoded_bytes`] or parts of them.
+pub fn os_str(bytes: &[u8]) -> &OsStr {
+    OsStr::from_bytes(bytes)
+}
+
+pub fn host_name() -> Vec<u8> {
+    rustix::system::uname().nodename().to_bytes().to_vec()
+}
+
+/// The CPU time that the calling thread has used.
+pub fn thread_time() -> Duration {
+    clock_gettime(ClockId::ThreadCPUTime).try_into().unwrap_or_default()
 }

@@ -9,7 +9,8 @@ use rayon::prelude::*;
 use super::Exit;
 use crate::error::{Error, Result};
 use crate::problem::{Overrides, load_settings};
-use crate::process::{Ending, Job, Launcher, Limits, Sandbox, stop};
+use crate::process::stop::{self, Cancellation};
+use crate::process::{Ending, Job, Launcher, Limits, NativeSandbox, Sandbox};
 use crate::program::{Builder, Built, CACHE_SIZE, Options, cache_folder};
 use crate::report::terminal::Console;
 use crate::report::terminal::doctor::{self as view, Health};
@@ -28,7 +29,7 @@ pub fn main(args: &Args) -> Result<Exit> {
         load_settings(&Overrides { config: args.config.clone(), ..Overrides::default() })?;
     let read = settings.sandbox_read;
     let builder = Builder::new(&settings.languages, Options { read, ..Options::default() });
-    let sandbox = Sandbox::new(Vec::from_iter(cache_folder()), Vec::new());
+    let sandbox = NativeSandbox::new(Vec::from_iter(cache_folder()), Vec::new());
     let mut languages = builder.language_names()?;
     languages.sort_unstable();
 
@@ -41,19 +42,20 @@ pub fn main(args: &Args) -> Result<Exit> {
     Ok(if is_broken { Exit::Trouble } else { Exit::Passed })
 }
 
-fn examine(builder: &Builder, sandbox: &Arc<Sandbox>, language: &str) -> Health {
+fn examine(builder: &Builder, sandbox: &Arc<NativeSandbox>, language: &str) -> Health {
     let found = match builder.locate(language) {
         Ok((path, version)) => format!("{version} at {}", path.display()),
         Err(error) => return Health::Missing(error),
     };
+    let mut launcher = Arc::clone(sandbox).launcher(&Cancellation::by_signal());
     let tried = match sandbox.isolation() {
-        Ok(_) => try_sample(builder, &mut Launcher::new(sandbox), language),
+        Ok(_) => try_sample(builder, &mut *launcher, language),
         Err(_) => Ok(false),
     };
     tried.map(|tried| format!("{}: {}", if tried { "works" } else { "found" }, found.trim())).into()
 }
 
-fn isolation(sandbox: &Sandbox) -> Result<String> {
+fn isolation(sandbox: &NativeSandbox) -> Result<String> {
     let refused = sandbox.refusals().iter().map(|refusal| format!("\nnot {refusal}"));
     Ok(sandbox.isolation()?.to_string() + &refused.collect::<String>())
 }
@@ -64,7 +66,7 @@ fn cache(builder: &Builder) -> Result<String> {
 }
 
 /// Builds and runs the language's sample in the sandbox. `false` if it has none.
-fn try_sample(builder: &Builder, launcher: &mut Launcher, language: &str) -> Result<bool> {
+fn try_sample(builder: &Builder, launcher: &mut dyn Launcher, language: &str) -> Result<bool> {
     let program = match builder.build_sample(launcher, language)? {
         None => return Ok(false),
         Some(Built::Rejected { message, .. }) => return Err(Error::new(message)),

@@ -124,7 +124,7 @@ pub fn to_stdout(fill: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<
     let mut out = BufWriter::new(io::stdout().lock());
     match fill(&mut out).and_then(|()| out.flush()) {
         Err(error) if error.kind() == io::ErrorKind::BrokenPipe => {
-            stop::request(libc::SIGPIPE);
+            stop::request_for_closed_output();
             Ok(())
         }
         written => written.cannot("write to stdout"),

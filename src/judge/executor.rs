@@ -8,7 +8,8 @@ use std::sync::{Arc, Mutex, PoisonError, RwLock};
 use super::pool::{Pool, lock};
 use crate::error::{Error, Result};
 use crate::problem::Settings;
-use crate::process::Sandbox;
+use crate::process::stop::Cancellation;
+use crate::process::{NativeSandbox, Sandbox};
 use crate::program::{self, Builder};
 
 /// The most programs that may run at once.
@@ -26,7 +27,8 @@ pub struct Hidden {
 pub struct Executor {
     pub settings: Settings,
     pub pool: Pool,
-    pub sandbox: Arc<Sandbox>,
+    pub sandbox: Arc<dyn Sandbox>,
+    cancellation: Cancellation,
     secret: Vec<PathBuf>,
     /// One for each way of building that the problems' configs describe; usually just one.
     builders: Mutex<Vec<(Settings, Arc<Builder>)>>,
@@ -41,10 +43,19 @@ impl Executor {
         let Hidden { mut secret, private } = hidden;
         secret.extend(program::cache_places());
         let sandbox = if settings.no_sandbox {
-            Sandbox::off()
+            NativeSandbox::off()
         } else {
-            Sandbox::new(secret.clone(), private)
+            NativeSandbox::new(secret.clone(), private)
         };
+        Self::on(sandbox, Cancellation::by_signal(), settings, secret)
+    }
+
+    pub(super) fn on(
+        sandbox: Arc<dyn Sandbox>,
+        cancellation: Cancellation,
+        settings: &Settings,
+        secret: Vec<PathBuf>,
+    ) -> Result<Arc<Self>> {
         let jobs = settings.jobs.or_else(|| std::thread::available_parallelism().ok());
         let jobs = jobs.map_or(1, NonZeroUsize::get);
         if jobs > MAX_JOBS {
@@ -53,13 +64,19 @@ impl Executor {
         }
         Ok(Arc::new(Self {
             settings: settings.clone(),
-            pool: Pool::new(&sandbox, jobs),
+            pool: Pool::new(&sandbox, &cancellation, jobs),
+            cancellation,
             sandbox,
             secret,
             builders: Mutex::default(),
             machine: RwLock::new(()),
             tools_built: AtomicUsize::new(0),
         }))
+    }
+
+    /// Whether the work is to stop. Runs in progress then end as cancelled.
+    pub fn is_cancelled(&self) -> bool {
+        self.cancellation.is_set()
     }
 
     /// The builder for a problem with these settings.

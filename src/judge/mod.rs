@@ -5,6 +5,8 @@
 //! setter's tools fails on a case, the case is a judge error, and its submission has no score.
 
 mod executor;
+#[cfg(test)]
+pub mod fixture;
 mod pool;
 mod protocol;
 mod run;

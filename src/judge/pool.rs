@@ -10,7 +10,8 @@ use rayon::prelude::*;
 
 use crate::compare::Comparer;
 use crate::error::{Context, Result};
-use crate::process::{Launcher, Sandbox, stop};
+use crate::process::stop::Cancellation;
+use crate::process::{Launcher, Sandbox};
 
 /// How often finished work is handed on. Waking for each result would cost more than a tiny case.
 const HANDOVER: Duration = Duration::from_millis(20);
@@ -36,36 +37,38 @@ pub(super) enum Slot {
 }
 
 pub(super) struct Launchers {
-    sandbox: Arc<Sandbox>,
-    main: Launcher,
+    sandbox: Arc<dyn Sandbox>,
+    cancellation: Cancellation,
+    main: Box<dyn Launcher>,
     /// By the tool's slot, the least recently used first.
-    tools: Vec<(usize, Launcher)>,
+    tools: Vec<(usize, Box<dyn Launcher>)>,
 }
 
 impl Launchers {
-    pub fn get(&mut self, slot: Slot) -> &mut Launcher {
+    pub fn get(&mut self, slot: Slot) -> &mut dyn Launcher {
         match slot {
-            Slot::Main => &mut self.main,
+            Slot::Main => &mut *self.main,
             Slot::Tool(tool) => self.main_and(tool).1,
         }
     }
 
-    pub fn main_and(&mut self, tool: usize) -> (&mut Launcher, &mut Launcher) {
+    pub fn main_and(&mut self, tool: usize) -> (&mut dyn Launcher, &mut dyn Launcher) {
         let known = self.tools.iter().position(|(slot, _)| *slot == tool);
         let used = match known {
             Some(index) => self.tools.remove(index),
-            None => (tool, Launcher::new(&self.sandbox)),
+            None => (tool, Arc::clone(&self.sandbox).launcher(&self.cancellation)),
         };
         if self.tools.len() >= MAX_TOOL_LAUNCHERS {
             self.tools.remove(0);
         }
-        (&mut self.main, &mut self.tools.push_mut(used).1)
+        (&mut *self.main, &mut *self.tools.push_mut(used).1)
     }
 }
 
 /// No more than `jobs` workers are ever busy, however many threads hand them work.
 pub struct Pool {
-    sandbox: Arc<Sandbox>,
+    sandbox: Arc<dyn Sandbox>,
+    cancellation: Cancellation,
     jobs: usize,
     workers: Mutex<Workers>,
     returned: Condvar,
@@ -101,9 +104,14 @@ struct Tray<T> {
 }
 
 impl Pool {
-    pub(super) fn new(sandbox: &Arc<Sandbox>, jobs: usize) -> Self {
+    pub(super) fn new(
+        sandbox: &Arc<dyn Sandbox>,
+        cancellation: &Cancellation,
+        jobs: usize,
+    ) -> Self {
         let (workers, returned, shared) = Default::default();
-        Self { sandbox: Arc::clone(sandbox), jobs, workers, returned, shared }
+        let (sandbox, cancellation) = (Arc::clone(sandbox), cancellation.clone());
+        Self { sandbox, cancellation, jobs, workers, returned, shared }
     }
 
     pub fn jobs(&self) -> usize {
@@ -120,7 +128,7 @@ impl Pool {
         self.with_worker(false, work)
     }
 
-    /// Works on items `0..count` in parallel, starting them in order, until a stop signal comes.
+    /// Works on items `0..count` in parallel, starting them in order, until it is cancelled.
     ///
     /// Several times a second, `take` gets the next results in order (perhaps none), and the number
     /// of items finished in all. It runs on the calling thread.
@@ -144,7 +152,7 @@ impl Pool {
                     closing.notify_one();
                 });
                 let items = (0..count)
-                    .take_while(|&item| cutoff.allows(item) && stop::requested().is_none());
+                    .take_while(|&item| cutoff.allows(item) && !self.cancellation.is_set());
                 items.par_bridge().for_each(|item| {
                     let result =
                         self.with_worker(threads > 1, |worker| work(worker, item, &cutoff));
@@ -187,8 +195,9 @@ impl Pool {
         drop(workers);
 
         let mut worker = idle.unwrap_or_else(|| {
-            let (sandbox, main) = (Arc::clone(&self.sandbox), Launcher::new(&self.sandbox));
-            let launchers = Launchers { sandbox, main, tools: Vec::new() };
+            let (sandbox, cancellation) = (Arc::clone(&self.sandbox), self.cancellation.clone());
+            let main = Arc::clone(&sandbox).launcher(&cancellation);
+            let launchers = Launchers { sandbox, cancellation, main, tools: Vec::new() };
             Box::new(Worker { launchers, comparer: Comparer::new(), crowded })
         });
         let is_shared = self.shared.load(Ordering::Relaxed);
@@ -210,7 +219,11 @@ impl Drop for Pool {
     fn drop(&mut self) {
         for (_, worker) in &lock(&self.workers).idle {
             let Launchers { main, tools, .. } = &worker.launchers;
-            tools.iter().map(|(_, launcher)| launcher).chain([main]).for_each(Launcher::dismiss);
+            tools
+                .iter()
+                .map(|(_, launcher)| launcher)
+                .chain([main])
+                .for_each(|launcher| launcher.dismiss());
         }
     }
 }

@@ -39,6 +39,6 @@ pub use settings::Settings;
 pub use solutions::{Solution, Unmet};
 
 #[cfg(test)]
-mod fixture;
+pub mod fixture;
 #[cfg(test)]
 mod tests;

@@ -3,12 +3,13 @@
 use std::ffi::OsString;
 use std::fmt;
 use std::io;
-use std::os::fd::BorrowedFd;
+
 use std::path::PathBuf;
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
+use super::Input;
 use crate::doubt::Doubt;
 use crate::units::Bytes;
 
@@ -39,9 +40,9 @@ pub struct Job<'a> {
     pub args: &'a [OsString],
     pub limits: Limits,
     /// Without one, the program reads an empty input.
-    pub stdin: Option<BorrowedFd<'a>>,
+    pub stdin: Option<&'a Input>,
     /// Files that the program may read, each by the name that [`Job::file_name`] gives.
-    pub files: &'a [BorrowedFd<'a>],
+    pub files: &'a [Input],
     /// How much output is likely, if that is known. It only tunes the pipe.
     pub likely_output: Option<Bytes>,
     /// It is a build, whose memory need not be measured finely and whose stack may be small.
@@ -80,12 +81,12 @@ pub struct Command {
     pub argv: Vec<OsString>,
     /// The whole environment. In a scratch folder, `HOME` and `TMPDIR` are added and name it.
     pub env: Vec<(OsString, OsString)>,
-    pub place: Place,
+    pub working_dir: WorkingDir,
 }
 
 /// Where a program runs, and what it sees from there.
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub enum Place {
+pub enum WorkingDir {
     /// In this folder and never confined, as the shell would run it: with the word that it was
     /// `called` by as its own name.
     Folder { folder: PathBuf, called: OsString },

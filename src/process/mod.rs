@@ -1,6 +1,7 @@
 //! Running programs under limits, in a sandbox.
 //!
-//! Each worker thread owns a [`Launcher`]: a socket to a small process, forked from the zygote
+//! The rest of the grader knows only the traits of `launcher.rs`. In [`NativeSandbox`], a worker's
+//! [`Launcher`] is a socket to a small process, forked from the zygote
 //! that [`with_zygote`] starts. That process confines itself once. For each run it receives
 //! descriptors, starts the program, watches its whole process tree, kills what is left and
 //! reports. The grader keeps the other ends of the pipes, so output never passes through it.
@@ -19,25 +20,29 @@
 #![allow(unsafe_code)]
 
 mod dialogue;
+#[cfg(test)]
+pub mod fake;
+mod input;
 mod job;
 mod launcher;
+mod native;
 #[cfg_attr(all(target_os = "linux", not(feature = "posix")), path = "linux/mod.rs")]
 #[cfg_attr(any(not(target_os = "linux"), feature = "posix"), path = "posix.rs")]
 mod os;
-mod running;
-mod sandbox;
+
 mod scratch;
 mod server;
+pub mod signal;
 pub mod stop;
 mod ulimit;
 mod wire;
 mod zygote;
 
-pub use dialogue::{Dialogue, Speaker, Transcript, converse};
+pub use dialogue::{CleanEndings, Dialogue, Speaker, Transcript};
+pub use input::Input;
 pub use job::*;
-pub use launcher::Launcher;
-pub use os::{forbids_execution, memory_file};
-pub use running::Running;
-pub use sandbox::Sandbox;
+pub use launcher::{Launcher, Running, Sandbox};
+pub use native::NativeSandbox;
+pub use os::forbids_execution;
 pub use scratch::Scratch;
 pub use zygote::with_zygote;

@@ -112,14 +112,14 @@ mod tests {
     use std::time::Duration;
 
     use super::*;
-    use crate::process::{Command, Place};
+    use crate::process::{Command, WorkingDir};
 
     #[test]
     fn a_hard_limit_is_named_only_where_the_job_could_meet_it() {
         let command = Command {
             argv: Vec::new(),
             env: Vec::new(),
-            place: Place::Scratch { read: Vec::new() },
+            working_dir: WorkingDir::Scratch { read: Vec::new() },
         };
         let job =
             Job::new(&command, Limits::new(Duration::from_secs(2), Bytes::mib(64), Bytes::mib(1)));

@@ -18,7 +18,7 @@ use rustix::net::{
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use super::{Command, Ending, Isolation, Job, Limits, Place, Usage, os};
+use super::{Command, Ending, Isolation, Job, Limits, Usage, WorkingDir, os};
 use crate::doubt::Doubt;
 use crate::units::Bytes;
 
@@ -94,12 +94,12 @@ impl From<&Command> for Program {
         let mut program =
             Self { argv: command.argv.clone(), env: command.env.clone(), ..Self::default() };
         program.path = command.argv.first().cloned().unwrap_or_default();
-        match &command.place {
-            Place::Folder { folder, called } => {
+        match &command.working_dir {
+            WorkingDir::Folder { folder, called } => {
                 program.folder = Some(folder.into());
                 program.argv.iter_mut().take(1).for_each(|name| name.clone_from(called));
             }
-            Place::Scratch { read } => program.read = read.iter().map(Into::into).collect(),
+            WorkingDir::Scratch { read } => program.read = read.iter().map(Into::into).collect(),
         }
         program
     }

@@ -112,14 +112,18 @@ impl Builder {
     }
 
     /// Fails if the source is unclear, or the set-up is at fault.
-    pub fn build(&self, launcher: &mut Launcher, source: &Source) -> Result<Built> {
+    pub fn build(&self, launcher: &mut dyn Launcher, source: &Source) -> Result<Built> {
         let plan = detect(source, || self.languages(), &self.options.secret)
             .map_err(|error| error.about(&source.path))?;
         self.make(launcher, self.recipe(plan, source)?)
     }
 
     /// Builds the language's program that prints `ok`, if it has one.
-    pub fn build_sample(&self, launcher: &mut Launcher, language: &str) -> Result<Option<Built>> {
+    pub fn build_sample(
+        &self,
+        launcher: &mut dyn Launcher,
+        language: &str,
+    ) -> Result<Option<Built>> {
         let language = self.languages()?.named(language)?;
         let Some(sample) = &language.sample else { return Ok(None) };
         self.make(launcher, self.recipe(of_text(language, sample)?, &Source::default())?).map(Some)
@@ -147,7 +151,7 @@ impl Builder {
         Ok(self.coordinator()?.cache.usage())
     }
 
-    fn make(&self, launcher: &mut Launcher, recipe: Recipe) -> Result<Built> {
+    fn make(&self, launcher: &mut dyn Launcher, recipe: Recipe) -> Result<Built> {
         if recipe.plan.in_place.is_some() {
             return Ok(Built::Ready(Program::new(recipe, None).into()));
         }

@@ -4,14 +4,15 @@ use std::path::Path;
 
 use memchr::memmem;
 
-use super::build::{Provenance, Recipe, write_file};
+use super::build::{Provenance, Recipe};
 use super::cache::Entry;
 use super::detect::files::{File, file_name};
 use super::doubts;
 use super::language::Family;
 use crate::doubt::Doubt;
 use crate::error::{Context, Result};
-use crate::process::{Command, Ending, Limits, Outcome};
+use crate::platform::write_executable;
+use crate::process::{Command, Ending, Limits, Outcome, signal};
 
 /// How much of the end of stderr is searched for a runtime's last words.
 const LAST_WORDS: usize = 8 << 10;
@@ -70,7 +71,8 @@ impl Program {
     pub fn stage_data(&self, folder: &Path, except: Option<&str>) -> Result<()> {
         let plan = &self.recipe.plan;
         for (name, &index) in plan.data.iter().filter(|(name, _)| Some(name.as_str()) != except) {
-            write_file(&folder.join(name), &plan.files[index].bytes).cannot_at("write", name)?;
+            write_executable(&folder.join(name), &plan.files[index].bytes)
+                .cannot_at("write", name)?;
         }
         Ok(())
     }
@@ -101,7 +103,7 @@ impl Program {
         let says = |sign: &String| {
             memmem::find(&outcome.stderr.last(LAST_WORDS), sign.as_bytes()).is_some()
         };
-        has_heap && outcome.ending == Ending::Signalled(libc::SIGABRT)
+        has_heap && outcome.ending == Ending::Signalled(signal::ABORT)
             || has_crashed(outcome) && language.out_of_memory.iter().any(says)
     }
 

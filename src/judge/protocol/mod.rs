@@ -11,6 +11,7 @@ use std::ffi::OsString;
 use std::path::Path;
 
 pub(super) use self::testlib::REPORT;
+use crate::doubt::Doubt;
 use crate::problem::Protocol;
 use crate::problem::scoring::{Mark, Points, Scale};
 
@@ -51,6 +52,8 @@ pub(super) struct Ruling {
     pub message: String,
     /// What only judges may read.
     pub judge_message: String,
+    /// What the sandbox or the machine denied the checker.
+    pub doubt: Option<Doubt>,
 }
 
 /// One protocol. An `Err` says how the checker broke it.

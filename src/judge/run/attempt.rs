@@ -1,9 +1,9 @@
-//! One program on one input: the run, the second run that load may call for, and the verdict.
+//! One program on one input: the run, the second run that load or the sandbox may call for, and
+//! the verdict.
 
 use std::io::Read;
-use std::time::{Duration, Instant};
-
-use rustix::time::{ClockId, clock_gettime};
+use std::sync::atomic::Ordering::Relaxed;
+use std::time::Instant;
 
 use super::data::Data;
 use super::ending;
@@ -14,8 +14,9 @@ use crate::compare::{Comparer, Excerpt, Mismatch, NearMiss};
 use crate::error::{Context, Error, Result};
 use crate::judge::Judge;
 use crate::judge::pool::Worker;
+use crate::platform::thread_time;
 use crate::problem::{Builtin, CaseSettings};
-use crate::process::{Ending, Limit, Limits, Outcome, Usage, stop};
+use crate::process::{Ending, Limit, Limits, Outcome, Usage};
 use crate::results::{CaseResult, Verdict};
 use crate::results::{Clip, Difference};
 
@@ -146,7 +147,7 @@ impl Judge {
         let is_own = matches!(entrant.form, Form::Own { .. });
         let cleaned = (!is_own).then(|| trial.input.fed(trial.settings)).transpose()?;
         let input = cleaned.as_ref().map_or(&trial.input, |(input, _)| input);
-        let execution = Execution::new(&entrant.form, input, trial.settings, &self.problem.io)
+        let mut execution = Execution::new(&entrant.form, input, trial.settings, &self.problem.io)
             .ok_or_else(|| Error::new("the simulator is not a process"))?;
 
         let answer_size = trial.answer.as_ref().map(Data::size).transpose()?.map(Bytes);
@@ -156,18 +157,29 @@ impl Judge {
             limits.files = limits.files.max(limits.output);
         }
         let crowded = worker.crowded;
-        let mut run = |allowed: Limits| match &self.interactor {
-            Some(interactor) => {
-                self.interact(worker, interactor, entrant, &execution, trial, [limits, allowed])
-            }
-            None => {
-                self.run_batch(worker, entrant, &execution, trial, answer_size, [limits, allowed])
+        let mut run = |allowed: Limits, quick: bool| {
+            execution.quick = quick;
+            let limits = [limits, allowed];
+            match &self.interactor {
+                Some(interactor) => {
+                    self.interact(worker, interactor, entrant, &execution, trial, limits)
+                }
+                None => self.run_batch(worker, entrant, &execution, trial, answer_size, limits),
             }
         };
         let cpu = limits.cpu.mul_f64(if crowded { GRACE } else { 1.0 });
-        let mut draft = self.executor.beside_others(|| run(Limits { cpu, ..limits }))?;
+        let mut run_shared =
+            |quick| self.executor.beside_others(|| run(Limits { cpu, ..limits }, quick));
+        // Without an answer, nothing would show that the sandbox had been in its way.
+        let mut draft = run_shared(trial.answer.is_some() && !entrant.has_failed.load(Relaxed))?;
+        if draft.attempt.result.verdict.is_failure() {
+            entrant.has_failed.store(true, Relaxed);
+            if draft.outcome.inconclusive {
+                draft = run_shared(false)?;
+            }
+        }
         if load_could_explain(&draft.outcome, &limits) {
-            draft = self.executor.with_machine_idle(|| run(limits))?;
+            draft = self.executor.with_machine_idle(|| run(limits, false))?;
             draft.attempt.result.rerun = true;
         }
         draft.attempt.result.cleaned = cleaned.is_some_and(|(_, saved)| !saved.is_clean());
@@ -255,7 +267,7 @@ impl Judge {
     }
 
     fn judge_error(&self, mut error: Error) -> CaseResult {
-        if stop::requested().is_some() {
+        if self.executor.is_cancelled() {
             // The signal has cut a tool short.
             return CaseResult::new(Verdict::Skipped);
         }
@@ -275,7 +287,7 @@ impl CaseResult {
         }
         if result.verdict.is_failure() {
             let doubt = outcome.doubt.clone().or_else(|| entrant.program()?.doubt(outcome));
-            result.doubt = doubt.map(Box::new);
+            result.doubt = result.doubt.or(doubt.map(Box::new));
         }
         result
     }
@@ -337,8 +349,4 @@ fn mismatch_in_words(mismatch: &Mismatch) -> String {
 fn invalid(fault: Error, trial: &Trial) -> Error {
     let fault = Error { path: trial.input.path().map(Into::into), ..fault };
     fault.advise("Correct programs disagree on such an input, so no answer is right. Mend or remove the case.")
-}
-
-fn thread_time() -> Duration {
-    clock_gettime(ClockId::ThreadCPUTime).try_into().unwrap_or_default()
 }

@@ -3,9 +3,7 @@
 //! A checker gets its files as descriptors that it can only read, so the output reaches it as
 //! data and nothing else.
 
-use std::fs::File;
 use std::io::Read;
-use std::os::fd::AsFd;
 use std::path::Path;
 
 use super::attempt::Trial;
@@ -17,7 +15,7 @@ use crate::judge::pool::{Slot, Worker};
 use crate::judge::protocol::{self, Paths, Reply, Ruling};
 use crate::problem::scoring::{Mark, Scale};
 use crate::problem::{Protocol, Role};
-use crate::process::{Ending, Job, Outcome, Scratch};
+use crate::process::{Ending, Ends, Job, Outcome, Scratch};
 use crate::results::{CaseResult, Verdict};
 
 /// How much of a file in the feedback folder is read, in bytes.
@@ -65,16 +63,32 @@ impl Checker {
             language: self.tool.program.language(),
             scale: self.scale,
         };
-        (protocol::of(self.protocol).parse)(&reply).map_err(|how| self.tool.failed(&how, outcome))
+        match (protocol::of(self.protocol).parse)(&reply) {
+            Ok(ruling) => Ok(Ruling { doubt: outcome.doubt.clone(), ..ruling }),
+            Err(how) => Err(self.tool.failed(&how, outcome)),
+        }
     }
 
+    /// A checker that the sandbox may have tripped is asked again before it rejects or fails.
     fn run(&self, worker: &mut Worker, trial: &Trial, data: [&Data; 3]) -> Result<Ruling> {
+        let (mut stdout, mut outcome, mut feedback) = self.run_once(worker, trial, data)?;
+        if outcome.inconclusive && !self.may_accept(outcome.ending) {
+            (stdout, outcome, feedback) = self.run_once(worker, trial, data)?;
+        }
+        self.ruling(&outcome, &stdout.head, feedback.as_ref(), data[2])
+    }
+
+    fn run_once(
+        &self,
+        worker: &mut Worker,
+        trial: &Trial,
+        data: [&Data; 3],
+    ) -> Result<(Ends, Outcome, Option<Scratch>)> {
         let (tool, convention) = (&self.tool, protocol::of(self.protocol));
         let launcher = worker.launchers.get(Slot::Tool(tool.slot));
-        let files = [data[0].file()?, data[1].file()?, data[2].file()?];
-        let files = files.each_ref().map(File::as_fd);
+        let files = [data[0].input()?, data[1].input()?, data[2].input()?];
         let (files, stdin, feedback) = if convention.uses_feedback {
-            (&files[..2], Some(files[2]), Some(launcher.scratch(&tool.command, &tool.limits)?))
+            (&files[..2], Some(&files[2]), Some(launcher.scratch(&tool.command, &tool.limits)?))
         } else {
             (&files[..], None, None)
         };
@@ -83,7 +97,7 @@ impl Checker {
         let mut args = (convention.checker_args)(Paths { input, answer, output, feedback: folder });
         args.extend(trial.settings.checker_args.iter().map(Into::into));
         let (stdout, outcome) = launcher.capture(Job { stdin, files, ..tool.job(&args) })?;
-        self.ruling(&outcome, &stdout.head, feedback.as_ref(), data[2])
+        Ok((stdout, outcome, feedback))
     }
 }
 
@@ -127,7 +141,7 @@ impl Judge {
         trial: &Trial,
         ruling: Ruling,
     ) -> Result<CaseResult> {
-        let Ruling { accepted, award, message, judge_message } = ruling;
+        let Ruling { accepted, award, message, judge_message, doubt } = ruling;
         let verdict = match &award {
             _ if !accepted => Verdict::WrongAnswer,
             None => Verdict::Accepted,
@@ -142,6 +156,7 @@ impl Judge {
                 Some(line) => line.chars().take(120).collect(),
                 None => format!("rejected by the {}", checker.tool.name),
             };
+            result.doubt = doubt.map(Box::new);
             result = result.because(match &award {
                 Some(Mark::Fraction(share)) if !nothing => format!("{share} of its points: {said}"),
                 Some(Mark::Points(points)) if !nothing => format!("{points} points: {said}"),

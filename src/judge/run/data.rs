@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 use crate::error::{Context, Result};
 use crate::problem::{Builtin, CaseSettings};
-use crate::process::memory_file;
+use crate::process::Input;
 use crate::results::Clip;
 use crate::temp::TempFolder;
 use crate::text::{self, Saved};
@@ -78,13 +78,18 @@ impl Data {
         }
     }
 
-    /// The data as a file that a program can be given.
-    pub fn file(&self) -> Result<File> {
+    /// The data as a program can be given it.
+    pub(super) fn input(&self) -> Result<Input> {
         self.blame(match self {
-            Self::File(path) => File::open(path),
-            Self::Temporary(file) => File::open(&file.path),
-            Self::Memory(bytes) => memory_file(bytes),
+            Self::File(path) => Input::open(path),
+            Self::Temporary(file) => Input::open(&file.path),
+            Self::Memory(bytes) => Input::holding(bytes),
         })
+    }
+
+    /// Not for data in memory.
+    fn file(&self) -> Result<File> {
+        self.blame(File::open(self.path().unwrap_or(Path::new(""))))
     }
 
     /// What fills a file with the data, for the functions of [`crate::atomic`].
@@ -184,12 +189,11 @@ impl Data {
             let clean = if saved.is_clean() { start.into_owned() } else { clean.into_owned() };
             return Ok((Self::Memory(clean), saved));
         }
-        let mut file = self.file()?;
-        let saved = self.blame(text::inspect(&file))?;
+        let saved = self.blame(text::inspect(self.reader()?))?;
         if saved.is_clean() {
             return Ok((self.clone(), saved));
         }
-        self.blame(file.rewind())?;
-        Ok((Self::collect(text::clean(file, saved))?, saved))
+
+        Ok((Self::collect(text::clean(self.reader()?, saved))?, saved))
     }
 }

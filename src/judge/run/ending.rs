@@ -1,6 +1,6 @@
 //! What the way a run ended says about it, in a verdict and in words.
 
-use crate::process::{Ending, Limit, Limits, Outcome};
+use crate::process::{Ending, Limit, Limits, Outcome, signal};
 use crate::program::Program;
 use crate::results::Verdict;
 use crate::text::Raw;
@@ -40,7 +40,7 @@ pub(super) fn failure(
 pub(super) fn in_words(outcome: &Outcome, limits: &Limits) -> String {
     match outcome.ending {
         Ending::Exited(code) => format!("exit code {code}"),
-        Ending::Signalled(signal) => signal_in_words(signal),
+        Ending::Signalled(number) => signal::in_words(number),
         Ending::Exceeded(Limit::Cpu) => format!("ran out of CPU time ({})", show_limit(limits.cpu)),
         Ending::Exceeded(Limit::Wall) => {
             format!(
@@ -59,22 +59,6 @@ pub(super) fn in_words(outcome: &Outcome, limits: &Limits) -> String {
         }
         Ending::Cancelled => "stopped".into(),
     }
-}
-
-fn signal_in_words(signal: i32) -> String {
-    let name = signal_hook::low_level::signal_name(signal)
-        .map_or(format!("signal {signal}"), String::from);
-    let meaning = match signal {
-        libc::SIGSEGV => "segmentation fault",
-        libc::SIGABRT => "aborted",
-        libc::SIGFPE => "arithmetic error, such as a division by zero",
-        libc::SIGBUS => "bus error",
-        libc::SIGILL | libc::SIGTRAP => "illegal instruction or trap",
-        libc::SIGPIPE => "wrote to a closed pipe",
-        libc::SIGSYS => "forbidden system call",
-        _ => "killed",
-    };
-    format!("{meaning} ({name})")
 }
 
 /// The end of stderr, from the start of a line, with the user's own file names.

@@ -2,15 +2,14 @@
 
 use std::ffi::OsString;
 use std::fs::File;
-use std::io::{self, Read, Seek};
-use std::os::fd::AsFd;
-use std::os::unix::ffi::{OsStrExt, OsStringExt};
+use std::io::{self, Read};
 
 use super::data::Data;
 use super::runnable::Form;
 use crate::error::{Context, Result};
+use crate::platform::os_str;
 use crate::problem::{CaseSettings, Io};
-use crate::process::{Command, Ending, Job, Launcher, Limit, Limits, Outcome, Place, Scratch};
+use crate::process::{Command, Ending, Job, Launcher, Limit, Limits, Outcome, Scratch, WorkingDir};
 use crate::program::Program;
 use crate::results::Clip;
 use crate::text::Raw;
@@ -24,6 +23,8 @@ pub(super) struct Execution<'a> {
     pub command: &'a Command,
     pub args: Vec<OsString>,
     pub input: &'a Data,
+    /// See [`Job::quick`].
+    pub quick: bool,
     /// The arguments name the input as the job's first file.
     input_as_file: bool,
     /// The program, if it has data files of its own.
@@ -64,38 +65,41 @@ impl<'a> Execution<'a> {
             .collect();
         let mut input_as_file = false;
         for arg in args.iter_mut().filter(|_| own.is_some()) {
-            let places: Vec<_> = memchr::memmem::find_iter(arg.as_bytes(), INPUT_PATH).collect();
-            for at in places.into_iter().rev() {
+            let starts: Vec<_> =
+                memchr::memmem::find_iter(arg.as_encoded_bytes(), INPUT_PATH).collect();
+            for start in starts.into_iter().rev() {
                 let path = input.path().and_then(|path| std::path::absolute(path).ok());
                 input_as_file = path.is_none();
                 let path = path.map_or_else(|| Job::file_name(0), Into::into);
-                let (before, after) = arg.as_bytes().split_at(at);
-                *arg = OsString::from_vec(
-                    [before, path.as_bytes(), &after[INPUT_PATH.len()..]].concat(),
-                );
+                let (before, after) = arg.as_encoded_bytes().split_at(start);
+                *arg = [os_str(before), &path, os_str(&after[INPUT_PATH.len()..])]
+                    .into_iter()
+                    .collect();
             }
         }
-        Some(Self { command, args, input, input_as_file, with_data, settings, io })
+        Some(Self { command, args, input, quick: false, input_as_file, with_data, settings, io })
+    }
+
+    /// The job, with no input yet.
+    pub fn job(&self, limits: Limits) -> Job<'_> {
+        Job { args: &self.args, quick: self.quick, ..Job::new(self.command, limits) }
     }
 
     pub fn run<T>(
         &self,
-        launcher: &mut Launcher,
+        launcher: &mut dyn Launcher,
         mut limits: Limits,
         likely_output: Option<Bytes>,
         read: impl FnOnce(&mut dyn Read) -> Result<T>,
     ) -> Result<Executed<T>> {
         let scratch = self.stage_files(launcher, &mut limits, true)?;
-        let input = self.io.input.is_none().then(|| self.input.file()).transpose()?;
-        let file = self.input_as_file.then(|| self.input.file()).transpose()?;
-        let file = file.as_ref().map(File::as_fd);
-        let stdin = input.as_ref().map(File::as_fd);
+        let input = self.io.input.is_none().then(|| self.input.input()).transpose()?;
+        let file = self.input_as_file.then(|| self.input.input()).transpose()?;
         let job = Job {
-            args: &self.args,
-            stdin,
+            stdin: input.as_ref(),
             files: file.as_slice(),
             likely_output,
-            ..Job::new(self.command, limits)
+            ..self.job(limits)
         };
         let running = launcher.start(job)?;
 
@@ -104,8 +108,7 @@ impl<'a> Execution<'a> {
             let read = Some(read(&mut stdout));
             let start = stdout.complete();
             let outcome = stdout.reader.finish()?;
-            let ignored_stdin =
-                input.is_some_and(|mut input| input.stream_position().is_ok_and(|at| at == 0));
+            let ignored_stdin = input.is_some_and(|input| input.is_unread());
             return Ok(Executed {
                 output: Clip { start, size: outcome.output.0 },
                 outcome,
@@ -140,12 +143,12 @@ impl<'a> Execution<'a> {
     /// interactive program must never get the input.
     pub fn stage_files(
         &self,
-        launcher: &mut Launcher,
+        launcher: &mut dyn Launcher,
         limits: &mut Limits,
         with_input: bool,
     ) -> Result<Option<Scratch>> {
         if *self.io == Io::default() && self.settings.files.is_none() && self.with_data.is_none()
-            || matches!(self.command.place, Place::Folder { .. })
+            || matches!(self.command.working_dir, WorkingDir::Folder { .. })
         {
             return Ok(None);
         }

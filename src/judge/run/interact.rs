@@ -5,9 +5,6 @@
 //! 2. Otherwise a crash or a limit of the program stands, however the interactor took the silence.
 //! 3. Otherwise the interactor decides.
 
-use std::fs::File;
-use std::os::fd::AsFd;
-
 use super::attempt::{Draft, Trial};
 use super::checker::Checker;
 use super::data::Data;
@@ -19,7 +16,7 @@ use crate::judge::Judge;
 use crate::judge::pool::Worker;
 use crate::judge::protocol::{self, Paths, REPORT};
 use crate::problem::Protocol;
-use crate::process::{Dialogue, Ending, Job, Limit, Limits, Scratch, Speaker, converse};
+use crate::process::{CleanEndings, Dialogue, Ending, Job, Limit, Limits, Scratch, Speaker};
 use crate::results::{CaseResult, Verdict};
 
 const ENDED_FIRST: &str = "The program had ended before it. An interactor must take the end of its \
@@ -69,7 +66,9 @@ impl Judge {
             result.detail_mut().transcript = Some(Box::new(dialogue.transcript));
         }
         let attempt = result.after(&dialogue.program, entrant, None).into();
-        Ok(Draft { attempt, outcome: dialogue.program })
+        let mut outcome = dialogue.program;
+        outcome.inconclusive |= dialogue.interactor.inconclusive;
+        Ok(Draft { attempt, outcome })
     }
 
     /// The interactor's verdict or, if it only reports to a checker, the checker's.
@@ -118,21 +117,16 @@ fn converse_once(
     args.extend(trial.settings.checker_args.iter().map(Into::into));
     let answer = trial.answer.clone().unwrap_or_default();
     let files =
-        [trial.input.as_fed(trial.settings)?.file()?, answer.as_fed(trial.settings)?.file()?];
-    let files = files.each_ref().map(File::as_fd);
+        [trial.input.as_fed(trial.settings)?.input()?, answer.as_fed(trial.settings)?.input()?];
 
     execution.stage_files(ours, &mut allowed, false)?;
-    let program = Job { args: &execution.args, ..Job::new(execution.command, allowed) };
+    let program = execution.job(allowed);
     let job = Job { files: &files, ..tool.job(&args) };
-    Ok((
-        converse(
-            (ours, program),
-            (theirs, job),
-            Ending::Exited(trial.settings.exit_code.into()),
-            |ending| interactor.may_accept(ending),
-        )?,
-        feedback,
-    ))
+    let clean = CleanEndings {
+        program: Ending::Exited(trial.settings.exit_code.into()),
+        interactor: &|ending| interactor.may_accept(ending),
+    };
+    Ok((ours.converse(program, (theirs, job), clean)?, feedback))
 }
 
 fn deadlock_hint(dialogue: &Dialogue) -> &'static str {

@@ -8,6 +8,8 @@ mod execute;
 mod explain;
 mod interact;
 mod runnable;
+#[cfg(test)]
+mod tests;
 mod tool;
 
 pub use self::attempt::{Attempt, Trial};

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::ffi::OsString;
 use std::path::Path;
+use std::sync::atomic::AtomicBool;
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
@@ -13,7 +14,7 @@ use crate::error::{Context, Error, Result};
 use crate::judge::Judge;
 use crate::judge::pool::{Slot, Worker};
 use crate::problem::Builtin;
-use crate::process::{Command, Ending, Isolation, Job, Limits, Place};
+use crate::process::{Command, Ending, Isolation, Job, Limits, WorkingDir};
 use crate::program::{Built, Program, Source};
 use crate::results::{Submission, Verdict};
 use crate::text::Raw;
@@ -30,6 +31,8 @@ pub struct Entrant {
     pub(super) slot: Slot,
     /// It is the problem's reference, so it cannot supply its own missing answers.
     pub is_reference: bool,
+    /// A quick run that fails must be made again, so none is tried after the first failure.
+    pub(super) has_failed: AtomicBool,
 }
 
 pub(super) enum Form {
@@ -63,9 +66,12 @@ pub struct Rejection {
 }
 
 impl Entrant {
+    fn new(form: Form, limits: Limits, slot: Slot) -> Self {
+        Self { form, limits, slot, is_reference: false, has_failed: AtomicBool::new(false) }
+    }
     pub(super) fn built(program: Box<Program>, base: Limits, slot: Slot) -> Self {
         let (command, limits) = (program.command(&base), program.limits(base));
-        Self { form: Form::Built { program, command }, limits, slot, is_reference: false }
+        Self::new(Form::Built { program, command }, limits, slot)
     }
 
     /// The built program, if it is a submission.
@@ -134,10 +140,8 @@ impl Judge {
 
     pub fn simulator(&self, builtin: Builtin) -> Entrant {
         Entrant {
-            form: Form::Simulator(builtin),
-            limits: self.limits,
-            slot: Slot::Main,
             is_reference: true,
+            ..Entrant::new(Form::Simulator(builtin), self.limits, Slot::Main)
         }
     }
 
@@ -152,12 +156,7 @@ impl Judge {
             ));
         }
         let command = self.shell_command(words, folder)?;
-        Ok(Entrant {
-            form: Form::Own { command, args: words[1..].to_vec() },
-            limits: self.limits,
-            slot: Slot::Main,
-            is_reference: false,
-        })
+        Ok(Entrant::new(Form::Own { command, args: words[1..].to_vec() }, self.limits, Slot::Main))
     }
 
     /// Runs the config's `build` command, if it has one. Gives the end of its output if it fails.
@@ -200,7 +199,7 @@ impl Judge {
         Ok(Command {
             argv: vec![if is_path { name.clone() } else { path.into() }],
             env: env.into_iter().collect(),
-            place: Place::Folder { folder, called: name.clone() },
+            working_dir: WorkingDir::Folder { folder, called: name.clone() },
         })
     }
 

@@ -4,7 +4,6 @@
 
 use std::collections::BTreeMap;
 use std::ffi::OsString;
-use std::os::fd::AsFd;
 
 use std::time::Duration;
 
@@ -63,7 +62,11 @@ impl Tool {
     }
 
     pub(super) fn failed(&self, how: &str, outcome: &Outcome) -> Error {
-        failure(&self.name, how, ending::stderr(outcome, Some(&self.program)).as_deref())
+        let how = match &outcome.doubt {
+            Some(doubt) => format!("{how}, after {doubt}"),
+            None => how.to_owned(),
+        };
+        failure(&self.name, &how, ending::stderr(outcome, Some(&self.program)).as_deref())
     }
 }
 
@@ -187,9 +190,9 @@ impl Judge {
                 own_args => own_args.into_iter().flatten().map(Into::into),
             };
             let args: Vec<_> = (0..data.len() - 1).map(Job::file_name).chain(own_args).collect();
-            let files = data.iter().map(Data::file).collect::<Result<Vec<_>>>()?;
-            let files: Vec<_> = files.iter().map(AsFd::as_fd).collect();
-            let job = Job { stdin: Some(files[0]), files: &files[1..], ..tool.job(&args) };
+            let files = data.iter().map(Data::input).collect::<Result<Vec<_>>>()?;
+
+            let job = Job { stdin: Some(&files[0]), files: &files[1..], ..tool.job(&args) };
             let launcher = worker.launchers.get(Slot::Tool(tool.slot));
             if let Some(folder) = &settings.files {
                 launcher.scratch(&tool.command, &tool.limits)?.copy_in(folder)?;
@@ -198,6 +201,8 @@ impl Judge {
             let valid = role.protocol.map_or(0, |protocol| protocol::of(protocol).valid_input);
             match outcome.ending {
                 Ending::Exited(code) if code == valid => {}
+                // The input may be valid for all that this says.
+                _ if outcome.doubt.is_some() => return Err(tool.broke(&outcome)),
                 // A failed assertion is a common way for a validator to object.
                 Ending::Exited(_) | Ending::Signalled(_) => {
                     return Ok(Some(objection(tool, &outcome, &stdout.head)));

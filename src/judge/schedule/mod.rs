@@ -12,6 +12,8 @@ mod reference;
 mod reuse;
 mod row;
 mod tasks;
+#[cfg(test)]
+mod tests;
 mod timing;
 
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
@@ -31,7 +33,6 @@ pub use self::tasks::confirm_slowdown;
 pub use self::timing::{WHILE_DERIVING, derive_time_limit};
 use super::{Entrant, Entry, Worker, lock};
 use crate::error::Result;
-use crate::process::stop;
 use crate::results::{CaseResult, Submission};
 use crate::threads;
 
@@ -184,7 +185,7 @@ impl<'a> RowJob<'a> {
     fn note_build(&self, outcome: Result<Entry>) -> Option<BuiltSource<'a>> {
         let mut record = lock(&self.record);
         match outcome {
-            _ if stop::requested().is_some() => {}
+            _ if self.row.judge.executor.is_cancelled() => {}
             Ok(Entry::Ready(mut entrant)) => {
                 entrant.limits.cpu = entrant.limits.cpu.mul_f64(self.row.time_factor);
                 entrant.limits.wall = entrant.limits.wall.mul_f64(self.row.time_factor);
@@ -214,7 +215,7 @@ impl<'a> RowJob<'a> {
         done: &AtomicUsize,
     ) {
         while let Some(&position) = self.pending.get(self.taken.fetch_add(1, Relaxed)) {
-            if stop::requested().is_some() {
+            if self.row.judge.executor.is_cancelled() {
                 return;
             }
             if lock(&self.record).wants(position) {
@@ -222,7 +223,7 @@ impl<'a> RowJob<'a> {
                 let fingerprints = reuse.map(|reuse| reuse.cases);
                 let result = tasks::perform(&self.row, worker, entrant, index, fingerprints);
                 // The signal may have reached the program too, and that is no verdict.
-                if stop::requested().is_some() && !result.is_update() {
+                if self.row.judge.executor.is_cancelled() && !result.is_update() {
                     return;
                 }
                 let mut record = lock(&self.record);

@@ -78,7 +78,7 @@ impl<'a> Row<'a> {
     /// As [`Self::new`], for a source that nobody has looked at yet.
     pub fn of_source(judge: &'a Judge, source: &Source, id: &str) -> Self {
         let blank = Submission::new(id);
-        let survey = judge.builder.survey(source).map_err(Into::into);
+        let survey = judge.builder.survey(source);
         match survey.and_then(|survey| survey.provenance) {
             Ok(program) => {
                 let submission = Submission { program: Some(program), ..blank };

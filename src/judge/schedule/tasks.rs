@@ -8,7 +8,6 @@ use super::row::{Row, Task};
 use crate::atomic;
 use crate::error::{Error, Result};
 use crate::judge::{Attempt, Data, Entrant, Judge, Worker};
-use crate::process::stop;
 use crate::results::{Baseline, CaseResult, Change, Detail, Slowdown, Spread, Verdict};
 use crate::units::show_time;
 
@@ -84,7 +83,7 @@ fn repeat(
     let (mut results, mut verdicts, mut failure) = (Vec::new(), BTreeSet::new(), None);
     for _ in 0..runs.get() {
         let mut result = judge.judge_case(worker, entrant, index);
-        if result.verdict.is_undecided() || stop::requested().is_some() {
+        if result.verdict.is_undecided() || judge.executor.is_cancelled() {
             return result;
         }
         verdicts.insert(result.verdict);
@@ -149,7 +148,7 @@ pub fn confirm_slowdown(
     let is_too_slow =
         |case: &CaseResult| case.verdict == Verdict::Accepted && case.cpu > allowed.limit(before);
     for _ in 0..CONFIRMING_RUNS {
-        if !is_too_slow(case) || stop::requested().is_some() {
+        if !is_too_slow(case) || judge.executor.is_cancelled() {
             return;
         }
         let again =

@@ -6,8 +6,8 @@ use super::{Event, Row};
 use crate::error::{Error, Result};
 use crate::hash::Digest;
 use crate::judge::Judge;
+use crate::platform::host_name;
 use crate::problem::Derivation;
-use crate::process::stop;
 use crate::results::{CaseResult, Verdict};
 use crate::units::{count, show_limit, show_time};
 
@@ -44,10 +44,6 @@ pub fn derive_time_limit(
     Ok((limit, note))
 }
 
-fn host_name() -> Vec<u8> {
-    rustix::system::uname().nodename().to_bytes().to_vec()
-}
-
 /// The longest CPU time, and the number of solutions that could be built here.
 fn slowest(
     judge: &Judge,
@@ -55,7 +51,7 @@ fn slowest(
     on_event: &mut dyn FnMut(Event),
 ) -> Result<(Duration, usize)> {
     let judged = super::run(rows, on_event)?;
-    if stop::requested().is_some() {
+    if judge.executor.is_cancelled() {
         return Err(Error::new("stopped while deriving the time limit"));
     }
     let solutions = || judged.iter().map(|row| &row.submission);

@@ -1,15 +1,14 @@
 //! Running one attempt at a build, in the sandbox and under limits.
 
-use std::fs::{self, File};
-use std::io::{self, Write};
-use std::os::unix::fs::OpenOptionsExt;
+use std::fs;
 use std::path::Path;
 
 use super::Recipe;
 use super::precompiled::Common;
 use crate::doubt::Doubt;
 use crate::error::{Context, Error, Result};
-use crate::process::{Ending, Ends, Job, Launcher, Limit, Limits, Scratch};
+use crate::platform::write_executable;
+use crate::process::{Ending, Ends, Job, Launcher, Limit, Limits, Scratch, signal};
 use crate::units::{Bytes, show_limit};
 
 pub const BUILD_MEMORY: Bytes = Bytes::gib(2);
@@ -36,7 +35,7 @@ pub type Compiled = std::result::Result<Scratch, Complaint>;
 
 /// Runs `script` among the program's files. `common` is what was precompiled for it.
 pub fn compile(
-    launcher: &mut Launcher,
+    launcher: &mut dyn Launcher,
     recipe: &Recipe,
     script: &str,
     common: Option<&Common>,
@@ -73,7 +72,8 @@ pub fn compile(
                 "`grader doctor` tries each toolchain; [sandbox] read shows it more paths",
             ));
         }
-        Ending::Cancelled | Ending::Signalled(libc::SIGKILL | libc::SIGTERM | libc::SIGINT) => {
+        Ending::Cancelled => return Err(ours("was cancelled")),
+        Ending::Signalled(number) if signal::is_from_outside(number) => {
             return Err(ours("was stopped from outside"));
         }
         Ending::Exited(code) if said.is_empty() => {
@@ -91,18 +91,12 @@ pub fn compile(
     Ok(Err(complaint))
 }
 
-/// Writes the program's files into `folder`.
+/// Writes the program's files into `folder`. All may be run, since any may be a script.
 pub fn write_files(recipe: &Recipe, folder: &Path) -> Result<()> {
     for file in &recipe.plan.files {
-        write_file(&folder.join(&file.name), &file.bytes).cannot_at("copy", &file.shown)?;
+        write_executable(&folder.join(&file.name), &file.bytes).cannot_at("copy", &file.shown)?;
     }
     Ok(())
-}
-
-/// Writes a new file that may be run, since any of a program's files may be a script.
-pub fn write_file(path: &Path, bytes: &[u8]) -> io::Result<()> {
-    fs::create_dir_all(path.parent().unwrap_or(path))?;
-    File::options().write(true).create_new(true).mode(0o755).open(path)?.write_all(bytes)
 }
 
 fn describe(limit: Limit, limits: &Limits) -> String {

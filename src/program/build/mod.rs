@@ -9,8 +9,8 @@ mod steps;
 use std::collections::HashSet;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
+pub use self::compile::Complaint;
 use self::compile::{Compiled, PROGRAM, compile};
-pub use self::compile::{Complaint, write_file};
 use self::precompiled::{Common, Precompiled};
 pub use self::recipe::{Provenance, Recipe};
 use super::cache::{Cache, Entry};
@@ -56,7 +56,7 @@ impl BuildCoordinator {
         users.len() as u32
     }
 
-    pub fn make(&self, launcher: &mut Launcher, recipe: &Recipe) -> Result<Made> {
+    pub fn make(&self, launcher: &mut dyn Launcher, recipe: &Recipe) -> Result<Made> {
         let key = recipe.key();
         let turn = self.turns.slot(key);
         let mut known = turn.lock().unwrap_or_else(PoisonError::into_inner);
@@ -76,7 +76,7 @@ impl BuildCoordinator {
     }
 
     /// The first attempt that works, or else the complaint of the plain one.
-    fn attempts(&self, launcher: &mut Launcher, recipe: &Recipe) -> Result<Compiled> {
+    fn attempts(&self, launcher: &mut dyn Launcher, recipe: &Recipe) -> Result<Compiled> {
         if let Some(common) = self.common_part(launcher, recipe)? {
             let script = steps::whole(recipe, &common.arguments());
             if let Ok(scratch) = compile(launcher, recipe, &script, Some(&common))? {
@@ -100,7 +100,11 @@ impl BuildCoordinator {
         self.cache.store(recipe.key(), |to| scratch.copy_out(folder, to))
     }
 
-    fn common_part(&self, launcher: &mut Launcher, user: &Recipe) -> Result<Option<Arc<Common>>> {
+    fn common_part(
+        &self,
+        launcher: &mut dyn Launcher,
+        user: &Recipe,
+    ) -> Result<Option<Arc<Common>>> {
         let Some(kind) = Precompiled::of(user) else { return Ok(None) };
         let (recipe, folder) = kind.recipe(user);
         let key = recipe.key();
@@ -129,7 +133,7 @@ impl BuildCoordinator {
     }
 
     /// Fails if the language's sample does not build with these flags either.
-    fn check_toolchain(&self, launcher: &mut Launcher, recipe: &Recipe) -> Result<()> {
+    fn check_toolchain(&self, launcher: &mut dyn Launcher, recipe: &Recipe) -> Result<()> {
         let language = &recipe.plan.language;
         let Some(sample) = &language.sample else { return Ok(()) };
         let plan = of_text(language, sample)?;
@@ -147,6 +151,6 @@ impl BuildCoordinator {
     }
 }
 
-fn compile_plainly(launcher: &mut Launcher, recipe: &Recipe) -> Result<Compiled> {
+fn compile_plainly(launcher: &mut dyn Launcher, recipe: &Recipe) -> Result<Compiled> {
     compile(launcher, recipe, &steps::whole(recipe, &[]), None)
 }

@@ -10,7 +10,7 @@ use std::{fs, io};
 
 use super::Recipe;
 use super::compile::PROGRAM;
-use crate::process::{Command, Place};
+use crate::process::{Command, WorkingDir};
 use crate::program::cache::Entry;
 use crate::program::detect::Plan;
 use crate::program::detect::files::File;
@@ -97,7 +97,7 @@ impl Common {
     }
 
     pub fn show_to(&self, command: &mut Command) {
-        if let Place::Scratch { read } = &mut command.place {
+        if let WorkingDir::Scratch { read } = &mut command.working_dir {
             read.push(self.entry.files.clone());
         }
     }

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::error::Result;
 use crate::hash::Digest;
-use crate::process::{Command, Place};
+use crate::process::{Command, WorkingDir};
 use crate::program::detect::Plan;
 use crate::program::detect::files::File;
 use crate::program::language::{Family, SYSTEM_PATH, Values};
@@ -113,7 +113,7 @@ impl Recipe {
         if values.dir.is_absolute() {
             read.push(values.dir.to_owned());
         }
-        Command { argv, env, place: Place::Scratch { read } }
+        Command { argv, env, working_dir: WorkingDir::Scratch { read } }
     }
 
     fn search_path(&self) -> OsString {

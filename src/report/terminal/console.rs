@@ -62,7 +62,7 @@ impl Console {
         };
         self.failure = self.bar.as_ref().map_or_else(write, |bar| bar.suspend(write)).err();
         if self.failure.as_ref().is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe) {
-            stop::request(libc::SIGPIPE);
+            stop::request_for_closed_output();
         }
     }
 

@@ -1,21 +1,26 @@
-//! Choosing the mechanism that confines programs, by trying each in full.
+//! The grader's side of real processes. This file chooses the mechanism that confines them, by
+//! trying each in full.
+
+mod dialogue;
+mod launcher;
+mod running;
 
 use std::env;
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex, OnceLock};
 
-use super::launcher::Connection;
-use super::ulimit::HardLimits;
-use super::wire::{Program, Setup};
-use super::{Command, Isolation};
+use self::launcher::{Connection, NativeLauncher};
+use super::stop::Cancellation;
+use super::{Command, Isolation, Launcher, Sandbox};
 use crate::error::{Error, Result};
+use crate::process::ulimit::HardLimits;
+use crate::process::wire::{Program, Setup};
 
-/// What all workers' launchers have in common.
 #[derive(Default)]
-pub struct Sandbox {
+pub struct NativeSandbox {
     secret: Vec<PathBuf>,
     private: Vec<PathBuf>,
-    pub(super) hard_limits: HardLimits,
+    hard_limits: HardLimits,
     choice: OnceLock<Result<Choice>>,
     /// The launchers that were started to make the choice, kept for the first workers.
     spare: Mutex<Vec<Connection>>,
@@ -26,7 +31,22 @@ struct Choice {
     refusals: Vec<String>,
 }
 
-impl Sandbox {
+impl Sandbox for NativeSandbox {
+    fn isolation(&self) -> Result<Isolation> {
+        self.choice().map(|choice| choice.isolation)
+    }
+
+    fn isolation_for(&self, command: &Command, workers: usize) -> Result<Isolation> {
+        self.choice.get_or_init(|| self.probe(Some(command), workers));
+        self.isolation()
+    }
+
+    fn launcher(self: Arc<Self>, cancellation: &Cancellation) -> Box<dyn Launcher> {
+        Box::new(NativeLauncher::new(self, cancellation.clone()))
+    }
+}
+
+impl NativeSandbox {
     /// A sandbox that hides these paths even where they lie inside something that it shows.
     ///
     /// A `private` folder is shown to a program that lists it among the paths it reads, and a
@@ -43,37 +63,25 @@ impl Sandbox {
         Arc::new(Self { choice: Ok(choice).into(), ..Self::default() })
     }
 
-    /// The mechanism in force. The first call sets one up, and fails if none can be.
-    pub fn isolation(&self) -> Result<Isolation> {
-        self.choice().map(|choice| choice.isolation)
-    }
-
-    /// As [`Self::isolation`], when `command` is about to be run by this many workers. Their
-    /// launchers then set themselves up side by side.
-    pub fn isolation_for(&self, command: &Command, workers: usize) -> Result<Isolation> {
-        self.choice.get_or_init(|| self.probe(Some(command), workers));
-        self.isolation()
-    }
-
     /// Why each mechanism that is preferred to the one in force could not be used.
     pub fn refusals(&self) -> &[String] {
         self.choice().map_or(&[], |choice| &choice.refusals)
     }
 
     /// A launcher under the mechanism in force.
-    pub(super) fn connect(&self, command: &Command) -> Result<Connection> {
+    fn connect(&self, command: &Command) -> Result<Connection> {
         let isolation = self.isolation_for(command, 1)?;
         let spare = self.spare.lock().ok().and_then(|mut spare| spare.pop());
         spare.map_or_else(|| self.open(isolation, Some(command)), Ok)?.ready()
     }
 
     /// A Landlock launcher that leaves a program's lookups of files to Landlock alone.
-    pub(super) fn connect_quick(&self, command: &Command) -> Result<Connection> {
+    fn connect_quick(&self, command: &Command) -> Result<Connection> {
         let setup = Setup { quick: true, ..self.setup(Isolation::Landlock, Some(command)) };
         Connection::open(&setup)?.ready()
     }
 
-    pub(super) fn open(&self, isolation: Isolation, first: Option<&Command>) -> Result<Connection> {
+    fn open(&self, isolation: Isolation, first: Option<&Command>) -> Result<Connection> {
         Connection::open(&self.setup(isolation, first))
     }
 

@@ -11,10 +11,11 @@ use std::time::{Duration, Instant};
 use rustix::event::{PollFd, PollFlags};
 
 use super::launcher::Connection;
-use super::wire::{Reply, Request, Review, wait};
-use super::{Ending, Ends, Isolation, Job, Limit, Outcome, Usage, os, stop};
 use crate::doubt::Doubt;
 use crate::error::{Context, Error, Result};
+use crate::process::stop::Cancellation;
+use crate::process::wire::{Reply, Request, Review, wait};
+use crate::process::{Ending, Ends, Isolation, Job, Limit, Outcome, Running, Usage, os};
 use crate::units::Bytes;
 
 /// How often a waiting worker looks for a stop signal.
@@ -27,8 +28,9 @@ const SMALL_OUTPUT: Bytes = Bytes::kib(8);
 const FIRST_READ_DELAY: Duration = Duration::from_millis(20);
 
 /// Reads as the program's stdout, up to the output limit.
-pub struct Running<'a> {
+pub struct Run<'a> {
     connection: &'a mut Connection,
+    cancellation: Cancellation,
     stdout: Option<PipeReader>,
     stderr: Option<PipeReader>,
     errors: Ends,
@@ -48,19 +50,20 @@ pub struct Running<'a> {
     report: Option<Result<(Ending, Usage)>>,
 }
 
-impl<'a> Running<'a> {
+impl<'a> Run<'a> {
     pub(super) fn new(
         connection: &'a mut Connection,
         job: &Job,
-        stdout: PipeReader,
-        stderr: PipeReader,
+        [stdout, stderr]: [PipeReader; 2],
         doubt: Option<Doubt>,
+        cancellation: Cancellation,
     ) -> Self {
         if job.likely_output.is_some_and(|size| size > Bytes::kib(64)) {
             os::widen_pipe(stdout.as_fd());
         }
         Self {
             connection,
+            cancellation,
             stdout: Some(stdout),
             stderr: Some(stderr),
             errors: Ends::default(),
@@ -77,8 +80,7 @@ impl<'a> Running<'a> {
         }
     }
 
-    /// Discards the rest of the output, and waits for the program's end.
-    pub fn finish(mut self) -> Result<Outcome> {
+    pub(super) fn into_outcome(mut self) -> Result<Outcome> {
         self.held = false;
         if !self.is_done() {
             io::copy(&mut io::BufReader::with_capacity(1 << 16, &mut self), &mut io::sink())
@@ -162,7 +164,7 @@ impl<'a> Running<'a> {
         let ended = self.report.is_some();
         let now = Instant::now();
         self.disturbed |= now - std::mem::replace(&mut self.last_look, now) > STALL;
-        if stop::requested().is_some() {
+        if self.cancellation.is_set() {
             self.cancel();
         }
         if socket.is_some_and(|events| !events.is_empty()) {
@@ -228,7 +230,13 @@ impl<'a> Running<'a> {
     }
 }
 
-impl Read for Running<'_> {
+impl Running for Run<'_> {
+    fn finish(self: Box<Self>) -> Result<Outcome> {
+        self.into_outcome()
+    }
+}
+
+impl Read for Run<'_> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         if std::mem::take(&mut self.delay_first_read) {
             let socket = PollFd::new(&self.connection.socket, PollFlags::IN);
@@ -248,7 +256,7 @@ impl Read for Running<'_> {
     }
 }
 
-impl Drop for Running<'_> {
+impl Drop for Run<'_> {
     /// Keeps the launcher in step when a run is abandoned.
     fn drop(&mut self) {
         self.cancel();

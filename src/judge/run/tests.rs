@@ -1,0 +1,168 @@
+//! From how a run ended to its verdict, on the fake sandbox.
+
+use std::sync::{Barrier, Mutex, mpsc};
+use std::time::Duration;
+
+use crate::doubt::Doubt;
+use crate::error::Error;
+use crate::judge::fixture::{Bench, acting, as_told, verdicts};
+use crate::process::fake::{FakeSandbox, Start};
+
+const LIMITS: &str = "[limits]\ntime = '400ms'\nwall = '1s'\nmemory = '64MiB'\noutput = '1KiB'\n";
+
+/// The CPU time that each run on this input was allowed, in milliseconds.
+fn allowed(sandbox: &FakeSandbox, input: &str) -> Vec<u128> {
+    let starts = sandbox.starts().into_iter().filter(|start| start.input == input);
+    starts.map(|start| start.limits.cpu.as_millis()).collect()
+}
+
+#[test]
+fn each_ending_has_its_verdict_and_says_which_limit_it_met() {
+    let expected = [
+        ("cpu=400 idle=600 memory=64", "AC", ""),
+        ("print=no", "WA", "line 1: expected ok, got no"),
+        ("exit=3", "RE", "exit code 3"),
+        ("signal=11", "RE", "segmentation fault (SIGSEGV)"),
+        ("cpu=401", "TLE", "ran out of CPU time (400 ms)"),
+        ("cpu=20 idle=5000", "TLE", "ran out of wall time (1 s), having computed for 20.0 ms"),
+        ("memory=65 print=no", "MLE", "used more than 64 MiB of memory"),
+        ("flood=400", "OLE", "printed more than 1 KiB"),
+    ];
+    let bench = Bench::new(LIMITS, &expected.map(|(input, ..)| input));
+    let (judge, sandbox) = bench.judge(as_told);
+    for (case, (input, verdict, reason)) in bench.run(&judge, |_| {}).iter().zip(expected) {
+        assert_eq!((&*case.verdict.to_string(), case.reason()), (verdict, reason), "{input}");
+        assert_eq!(allowed(&sandbox, input), [400], "one run, with no grace for a lone worker");
+    }
+}
+
+#[test]
+fn a_near_miss_among_other_runs_is_decided_by_a_second_run() {
+    let inputs = ["slow only in company", "cpu=440", "cpu=20000", "cpu=400"];
+    let bench = Bench { jobs: 2, ..Bench::new(LIMITS, &inputs) };
+    let (judge, sandbox) = bench.judge(|start| match (&*start.input, start.repeats) {
+        ("slow only in company", 0) => Ok(acting("cpu=590")),
+        _ => as_told(start),
+    });
+    let cases = bench.run(&judge, |_| {});
+    assert_eq!(verdicts(&cases), "AC TLE TLE AC");
+    assert_eq!(Vec::from_iter(cases.iter().map(|case| case.rerun)), [true, true, false, false]);
+    let runs = inputs.map(|input| allowed(&sandbox, input));
+    assert_eq!(runs, [vec![600, 400], vec![600, 400], vec![600], vec![600]]);
+}
+
+#[test]
+fn the_second_run_waits_until_the_machine_is_idle() {
+    let bench = Bench { jobs: 2, ..Bench::new(LIMITS, &["cpu=440", "neighbour"]) };
+    let (both_started, (repeating, repeated)) = (Barrier::new(2), mpsc::channel());
+    let repeated = Mutex::new(repeated);
+    let (judge, sandbox) = bench.judge(move |start| {
+        match start.repeats {
+            0 => drop(both_started.wait()),
+            _ => repeating.send(()).unwrap(),
+        }
+        if start.input == "neighbour" {
+            // It stays long enough for a second run that does not wait to start beside it.
+            let _ = repeated.lock().unwrap().recv_timeout(Duration::from_millis(100));
+        }
+        as_told(start)
+    });
+    bench.run(&judge, |_| {});
+    let last = sandbox.starts().pop().unwrap();
+    assert_eq!((&*last.input, last.repeats, last.others), ("cpu=440", 1, 0));
+}
+
+#[test]
+fn a_wall_limit_is_tried_again_only_if_the_grader_was_held_up() {
+    let bench = Bench::new(LIMITS, &["held up once", "idle=5000", "idle=5000 disturbed"]);
+    let (judge, sandbox) = bench.judge(|start| match (&*start.input, start.repeats) {
+        ("held up once", 0) => Ok(acting("idle=5000 disturbed")),
+        _ => as_told(start),
+    });
+    assert_eq!(verdicts(&bench.run(&judge, |_| {})), "AC TLE TLE");
+    assert_eq!(Vec::from_iter(sandbox.starts().iter().map(|start| start.repeats)), [0, 1, 0, 0, 1]);
+}
+
+#[test]
+fn a_quick_run_never_decides_a_failure_and_none_follows_one() {
+    let bench = Bench::new(LIMITS, &["first", "needs help", "print=no", "last"]);
+    let (judge, sandbox) = bench.judge(|start| match (&*start.input, start.quick) {
+        ("needs help", true) => Ok(acting("exit=1 inconclusive")),
+        (input, true) => Ok(acting(&format!("{input} inconclusive"))),
+        _ => as_told(start),
+    });
+    assert_eq!(verdicts(&bench.run(&judge, |_| {})), "AC AC WA AC");
+    let quick = Vec::from_iter(sandbox.starts().iter().map(|start| start.quick));
+    assert_eq!(quick, [true, true, false, false, false]);
+}
+
+#[test]
+fn an_output_that_nothing_checks_is_never_from_a_quick_run() {
+    let bench = Bench::new(LIMITS, &["first", "second"]);
+    std::fs::remove_file(bench.folder.path("cases/2.out")).unwrap();
+    let (judge, sandbox) = bench.judge(as_told);
+    assert_eq!(verdicts(&bench.run(&judge, |_| {})), "AC UNCHECKED");
+    assert!(!sandbox.starts()[1].quick);
+}
+
+#[test]
+fn a_refusal_is_a_doubt_only_on_a_failure_and_a_broken_launcher_is_no_verdict() {
+    let bench = Bench::new(LIMITS, &["refused=nice", "refused=nice exit=1", "exit=1", "break"]);
+    let (judge, _) = bench.judge(|start| match &*start.input {
+        "break" => Err(Error::new("the launcher ended")),
+        _ => as_told(start),
+    });
+    let cases = bench.run(&judge, |_| {});
+    assert_eq!(verdicts(&cases), "AC RE RE JE");
+    let doubts = Vec::from_iter(cases.iter().map(|case| case.doubt.as_deref()));
+    assert_eq!(doubts, [None, Some(&Doubt::RefusedCall("nice".into())), None, None]);
+}
+
+#[test]
+fn what_the_sandbox_does_to_a_checker_costs_the_program_nothing() {
+    let config = "checker = { program = 'checker', protocol = 'kattis' }\n";
+    let inputs = ["exit=43", "exit=43 refused=nice", "exit=1 refused=nice", "interrupted once"];
+    let bench = Bench::new(config, &inputs);
+    // The program passes its input on, which is then the checker's stdin.
+    let (judge, _) = bench.judge(|start| match (&*start.program, &*start.input, start.repeats) {
+        ("program", input, _) => {
+            Ok(crate::process::fake::Behaviour { stdout: input.into(), ..acting("") })
+        }
+        (_, "interrupted once", 0) => Ok(acting("exit=43 inconclusive")),
+        (_, "interrupted once", _) => Ok(acting("exit=42")),
+        _ => as_told(start),
+    });
+    let cases = bench.run(&judge, |_| {});
+    assert_eq!(verdicts(&cases), "WA WA JE AC");
+    assert!(cases[0].doubt.is_none() && cases[1].doubt.is_some());
+    assert!(cases[2].reason().contains("the sandbox refused nice"), "{}", cases[2].reason());
+}
+
+#[test]
+fn in_a_dialogue_whoever_failed_first_decides() {
+    // What the program does, and after the bar the interactor, which accepts with 42.
+    let expected = [
+        ("cpu=1 | cpu=2 exit=42", "AC"),
+        ("cpu=1 | cpu=2 exit=43", "WA"),
+        ("cpu=2 signal=11 | cpu=1 exit=43", "WA"),
+        ("cpu=1 signal=11 | cpu=2 exit=43", "RE"),
+        ("cpu=2 signal=11 | cpu=1 exit=42", "RE"),
+        ("cpu=1 exit=1 | cpu=2 signal=13", "RE"),
+        ("cpu=2 exit=1 | cpu=1 signal=11", "JE"),
+        ("cpu=1 | cpu=2 exit=9", "JE"),
+        ("cpu=900 | idle=2000 exit=43", "TLE"),
+        ("cpu=1 | idle=900000", "JE"),
+        ("idle=5000 | cpu=1100 exit=43", "JE"),
+        ("idle=5000 flood=0 | idle=2000 exit=43", "TLE"),
+    ];
+    let config =
+        format!("interactor = {{ program = 'interactor', protocol = 'kattis' }}\n{LIMITS}");
+    let bench = Bench::new(&config, &expected.map(|(input, _)| input));
+    let (judge, _) = bench.judge(|start: &Start| {
+        let (program, interactor) = start.input.split_once('|').unwrap();
+        Ok(acting(if start.program == "program" { program } else { interactor }))
+    });
+    let cases = bench.run(&judge, |_| {});
+    assert_eq!(verdicts(&cases), expected.map(|(_, verdict)| verdict).join(" "));
+    assert!(cases[11].detail.as_ref().unwrap().hints[0].contains("does not flush"));
+}

@@ -1,0 +1,90 @@
+//! Which cases are run, and in what order their results come, on the fake sandbox.
+
+use std::num::NonZeroUsize;
+use std::sync::{Mutex, mpsc};
+use std::time::Duration;
+
+use super::{Event, Row, RowProgram, StopPolicy, Task};
+use crate::judge::fixture::{Bench, acting, as_told, verdicts};
+use crate::results::Submission;
+
+const LIMITS: &str = "[limits]\ntime = '1s'\nwall = '3s'\n";
+
+#[test]
+fn a_row_stops_at_the_same_case_however_many_workers_share_it() {
+    let inputs = ["a", "cpu=9000", "print=no", "idle=9000", "cpu=9000 b", "cpu=9000 c", "d"];
+    let after =
+        |count, seconds| StopPolicy::AfterTimeouts { count, waited: Duration::from_secs(seconds) };
+    for (policy, expected, runs) in [
+        (StopPolicy::Never, "AC TLE WA TLE TLE TLE AC", 7),
+        (StopPolicy::AtFailure, "AC TLE SKIPPED SKIPPED SKIPPED SKIPPED SKIPPED", 2),
+        (after(2, 4), "AC TLE WA TLE SKIPPED SKIPPED SKIPPED", 4),
+        (after(2, 5), "AC TLE WA TLE TLE SKIPPED SKIPPED", 5),
+        (after(4, 1), "AC TLE WA TLE TLE TLE SKIPPED", 6),
+    ] {
+        for jobs in [1, 4] {
+            let bench = Bench { jobs, ..Bench::new(LIMITS, &inputs) };
+            let (judge, sandbox) = bench.judge(as_told);
+            assert_eq!(
+                verdicts(&bench.run(&judge, |row| row.stop = policy)),
+                expected,
+                "{policy:?}"
+            );
+            assert!(jobs > 1 || sandbox.starts().len() == runs, "{policy:?}");
+        }
+    }
+}
+
+#[test]
+fn results_come_in_case_order_though_the_first_ends_last() {
+    let bench = Bench { jobs: 2, ..Bench::new(LIMITS, &["first", "print=no", "last"]) };
+    let (last_started, wait_for_last) = mpsc::channel();
+    let wait_for_last = Mutex::new(wait_for_last);
+    let (judge, _) = bench.judge(move |start| {
+        match &*start.input {
+            "first" => wait_for_last.lock().unwrap().recv().unwrap(),
+            "last" => last_started.send(()).unwrap(),
+            _ => {}
+        }
+        as_told(start)
+    });
+    let (program, mut order) = (bench.program(&judge), Vec::new());
+    let row = Row::new(&judge, Some(RowProgram::Built(&program)), Submission::new(""));
+    super::run(vec![row], &mut |event| {
+        if let Event::Judged { cases, .. } = event {
+            order.extend(cases.iter().map(|case| case.index));
+        }
+    })
+    .unwrap();
+    assert_eq!(order, [0, 1, 2]);
+}
+
+#[test]
+fn a_cancellation_keeps_what_is_finished_and_starts_nothing_more() {
+    for (task, runs) in [(Task::Judge, 2), (Task::Repeat(NonZeroUsize::new(50).unwrap()), 51)] {
+        let bench = Bench::new(LIMITS, &["before", "cancel exit=1", "after"]);
+        let cancellation = bench.cancellation.clone();
+        let (judge, sandbox) = bench.judge(move |start| {
+            if start.input.starts_with("cancel") {
+                cancellation.set(15);
+            }
+            as_told(start)
+        });
+        assert_eq!(verdicts(&bench.run(&judge, |row| row.task = task)), "AC SKIPPED SKIPPED");
+        assert_eq!(sandbox.starts().len(), runs);
+    }
+}
+
+#[test]
+fn repeats_give_the_spread_of_times_and_the_first_failure() {
+    let bench = Bench::new(LIMITS, &["steady", "flaky"]);
+    let (judge, _) = bench.judge(|start| match (&*start.input, start.repeats) {
+        ("flaky", 2) => Ok(acting("exit=1")),
+        (_, run) => Ok(acting(&format!("cpu={}", [40, 10, 90, 20][run]))),
+    });
+    let cases = bench.run(&judge, |row| row.task = Task::Repeat(NonZeroUsize::new(4).unwrap()));
+    assert_eq!(verdicts(&cases), "AC RE");
+    let [steady, flaky] = [0, 1].map(|case| cases[case].spread.as_deref().unwrap());
+    assert_eq!([steady.min, steady.median, steady.max].map(|time| time.as_millis()), [10, 30, 90]);
+    assert_eq!((steady.flaky, flaky.flaky, flaky.passed), (false, true, 3));
+}

@@ -1,0 +1,209 @@
+//! A worker's handle on its launcher process.
+
+use std::any::Any;
+use std::fs::File;
+use std::io;
+use std::net::Shutdown;
+use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
+use std::os::unix::net::UnixStream;
+use std::sync::Arc;
+
+use super::running::Run;
+use super::{NativeSandbox, dialogue};
+use crate::error::{Context, Error, Result};
+use crate::process::stop::Cancellation;
+use crate::process::ulimit::Obstacle;
+use crate::process::wire::{self, Reply, Request, Setup};
+use crate::process::{
+    CleanEndings, Command, Dialogue, Isolation, Job, Launcher, Limits, Running, Scratch,
+    WorkingDir, zygote,
+};
+
+/// Under Landlock, each lookup of a file waits some 10 µs for the supervisor. A program that makes
+/// this few gains nothing from a quick launcher, which has costs of its own.
+const FEW_LOOKUPS: u32 = 4;
+/// This many lookups take as long as starting a quick launcher.
+const LOOKUPS_PER_LAUNCHER: u32 = 200;
+
+/// Each of its processes starts on first use, and is replaced if it fails.
+pub struct NativeLauncher {
+    sandbox: Arc<NativeSandbox>,
+    cancellation: Cancellation,
+    /// For commands that run in a scratch folder.
+    confined: Option<Connection>,
+    /// For those of them whose jobs are quick, once that pays.
+    quick: Option<Connection>,
+    /// The next run needs the scratch folder that `confined` has prepared.
+    prepared: bool,
+    /// For the user's own commands.
+    free: Option<Connection>,
+}
+
+impl Launcher for NativeLauncher {
+    fn scratch(&mut self, command: &Command, limits: &Limits) -> Result<Scratch> {
+        self.prepared = true;
+        let connection = self.load(command, false)?;
+        connection.send(&Request::Prepare { files: limits.files }, &[])?;
+        match connection.receive()? {
+            (Reply::Prepared(path), mut fds) => Ok(Scratch::new(path.into(), fds.pop())),
+            _ => Err(connection.out_of_step()),
+        }
+    }
+
+    fn start<'a>(&'a mut self, job: Job<'_>) -> Result<Box<dyn Running + 'a>> {
+        Ok(Box::new(self.run(job)?))
+    }
+
+    fn converse(
+        &mut self,
+        program: Job<'_>,
+        (other, interactor): (&mut dyn Launcher, Job<'_>),
+        clean: CleanEndings<'_>,
+    ) -> Result<Dialogue> {
+        let other = (other as &mut dyn Any).downcast_mut();
+        let other =
+            other.ok_or_else(|| Error::new("the interactor is in another kind of sandbox"))?;
+        dialogue::converse((self, program), (other, interactor), clean)
+    }
+
+    fn dismiss(&self) {
+        [&self.confined, &self.quick, &self.free]
+            .into_iter()
+            .flatten()
+            .for_each(Connection::hang_up);
+    }
+}
+
+impl NativeLauncher {
+    pub fn new(sandbox: Arc<NativeSandbox>, cancellation: Cancellation) -> Self {
+        Self { sandbox, cancellation, confined: None, quick: None, prepared: false, free: None }
+    }
+
+    pub fn run<'a>(&'a mut self, job: Job<'_>) -> Result<Run<'a>> {
+        let cancellation = self.cancellation.clone();
+        let obstacle = self.sandbox.hard_limits.obstacle(Some(&job));
+        let quick =
+            !std::mem::take(&mut self.prepared) && job.quick && self.quick_pays(job.command);
+        let connection = self.load(job.command, quick)?;
+        let doubt = match obstacle {
+            Some(obstacle) if connection.isolation != Isolation::None => {
+                return Err(obstacle.refusal());
+            }
+            obstacle => obstacle.map(Obstacle::doubt),
+        };
+        let (stdout, stdout_end) = io::pipe().cannot("make a pipe")?;
+        let (stderr, stderr_end) = io::pipe().cannot("make a pipe")?;
+        let nothing;
+        let stdin = match job.stdin {
+            Some(stdin) => stdin.0.as_fd(),
+            None => {
+                nothing = File::open("/dev/null").cannot_at("open", "/dev/null")?;
+                nothing.as_fd()
+            }
+        };
+        let streams = [stdin, stdout_end.as_fd(), stderr_end.as_fd()];
+        let fds: Vec<_> =
+            streams.into_iter().chain(job.files.iter().map(|file| file.0.as_fd())).collect();
+        connection.send(
+            &Request::Run { args: job.args.to_vec(), limits: job.limits, building: job.building },
+            &fds,
+        )?;
+        Ok(Run::new(connection, &job, [stdout, stderr], doubt, cancellation))
+    }
+
+    fn quick_pays(&self, command: &Command) -> bool {
+        self.confined.as_ref().is_some_and(|confined| {
+            let enough = if self.quick.is_some() { 1 } else { LOOKUPS_PER_LAUNCHER };
+            confined.lookups >= enough && confined.loaded.as_ref() == Some(command)
+        })
+    }
+
+    fn load(&mut self, command: &Command, quick: bool) -> Result<&mut Connection> {
+        let free = matches!(command.working_dir, WorkingDir::Folder { .. });
+        let slot = if free {
+            &mut self.free
+        } else if quick {
+            &mut self.quick
+        } else {
+            &mut self.confined
+        };
+        slot.take_if(|connection| connection.broken);
+        let connection = match slot {
+            Some(connection) => connection,
+            None if free => slot.insert(self.sandbox.open(Isolation::None, None)?.ready()?),
+            None if quick => slot.insert(self.sandbox.connect_quick(command)?),
+            None => slot.insert(self.sandbox.connect(command)?),
+        };
+        if connection.loaded.as_ref() != Some(command) {
+            connection.send(&Request::Load(command.into()), &[])?;
+            (connection.loaded, connection.lookups) = (Some(command.clone()), 0);
+        }
+        Ok(connection)
+    }
+}
+
+/// One launcher process.
+pub(super) struct Connection {
+    pub socket: UnixStream,
+    pub loaded: Option<Command>,
+    pub isolation: Isolation,
+    /// The lookups that a quick launcher would have spared the loaded command.
+    lookups: u32,
+    ready: bool,
+    broken: bool,
+}
+
+impl Connection {
+    /// Starts a launcher. It sets itself up while the caller goes on, until [`Self::ready`].
+    pub fn open(setup: &Setup) -> Result<Self> {
+        let socket = zygote::order(setup)?;
+        let isolation = setup.isolation;
+        Ok(Self { socket, loaded: None, isolation, lookups: 0, ready: false, broken: false })
+    }
+
+    pub fn count_lookups(&mut self, lookups: u32) {
+        self.lookups = self.lookups.saturating_add(lookups.saturating_sub(FEW_LOOKUPS));
+    }
+
+    pub fn ready(mut self) -> Result<Self> {
+        if !std::mem::replace(&mut self.ready, true)
+            && !matches!(self.receive()?, (Reply::Ready, _))
+        {
+            return Err(self.out_of_step());
+        }
+        Ok(self)
+    }
+
+    pub fn send(&mut self, request: &Request, fds: &[BorrowedFd]) -> Result<()> {
+        wire::send(&self.socket, request, fds)
+            .cannot("reach the launcher")
+            .inspect_err(|_| self.broken = true)
+    }
+
+    pub fn receive(&mut self) -> Result<(Reply, Vec<OwnedFd>)> {
+        let cause = match wire::receive(&self.socket) {
+            Ok((Reply::Failed(cause), _)) => cause,
+            Ok(reply) => return Ok(reply),
+            Err(cause) => format!("the launcher process ended unexpectedly: {cause}"),
+        };
+        self.broken = true;
+        Err(Error::new(cause))
+    }
+
+    fn hang_up(&self) {
+        let _ = self.socket.shutdown(Shutdown::Write);
+    }
+
+    pub fn out_of_step(&mut self) -> Error {
+        self.broken = true;
+        Error::new("the launcher answered out of turn")
+    }
+}
+
+impl Drop for Connection {
+    /// Returns once the launcher's programs and temporary files are gone.
+    fn drop(&mut self) {
+        self.hang_up();
+        let _ = io::copy(&mut self.socket, &mut io::sink());
+    }
+}
