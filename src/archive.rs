@@ -16,8 +16,8 @@ use zip::ZipArchive;
 use zip::result::ZipResult;
 use zip::unstable::read::ZipIterable;
 
-pub use self::budget::{Budget, Limit};
-pub use self::refusal::{Fault, UnpackError};
+pub use self::budget::{Budget, BudgetLimit};
+pub use self::refusal::{EntryFault, UnpackError};
 use crate::error::{Context, Error, Result};
 use crate::text::{LegacyEncoding, NameDecoder};
 use crate::units::Bytes;
@@ -111,14 +111,14 @@ impl Zip {
         }
         for (entry, target) in &pending {
             symlink(target, root.join(&entry.name))
-                .map_err(|error| Fault::from(error).of(entry))?;
+                .map_err(|error| EntryFault::from(error).of(entry))?;
         }
         // Only the file system can say where a chain of links ends.
         for (entry, _) in pending {
             let link = root.join(&entry.name);
             if !link.canonicalize().is_ok_and(|target| target.starts_with(&root)) {
                 fs::remove_file(&link).map_err(UnpackError::Disk)?;
-                return Err(Fault::LinkLeadsOut.of(entry));
+                return Err(EntryFault::LinkLeadsOut.of(entry));
             }
         }
         Ok(())
@@ -130,14 +130,14 @@ impl Zip {
         entry: &ZipEntry,
         path: &Path,
         links: Links,
-    ) -> Result<Option<PathBuf>, Fault> {
+    ) -> Result<Option<PathBuf>, EntryFault> {
         if entry.is_folder {
             fs::create_dir_all(path)?;
             return Ok(None);
         }
-        let mut content = self.archive.by_index(entry.index).map_err(Fault::damaged)?;
+        let mut content = self.archive.by_index(entry.index).map_err(EntryFault::damaged)?;
         if content.is_symlink() && links == Links::Refuse {
-            return Err(Fault::Link);
+            return Err(EntryFault::Link);
         }
         fs::create_dir_all(path.parent().unwrap_or(path))?;
         if content.is_symlink() {
@@ -157,17 +157,17 @@ impl Zip {
 }
 
 impl ZipEntry {
-    fn check(&self) -> Result<(), Fault> {
+    fn check(&self) -> Result<(), EntryFault> {
         let bytes = self.name.as_os_str().as_encoded_bytes();
         let has_drive = matches!(bytes, [b'A'..=b'Z' | b'a'..=b'z', b':', b'/', ..]);
         if (self.name.has_root() && bytes != b"/") || has_drive {
-            Err(Fault::Absolute)
+            Err(EntryFault::Absolute)
         } else if self.name.components().any(|part| part == Component::ParentDir) {
-            Err(Fault::LeadsOut)
+            Err(EntryFault::LeadsOut)
         } else if self.name.iter().count() > MAX_DEPTH {
-            Err(Fault::TooDeep)
+            Err(EntryFault::TooDeep)
         } else if self.is_ambiguous {
-            Err(Fault::Clash)
+            Err(EntryFault::Clash)
         } else {
             Ok(())
         }
@@ -228,14 +228,14 @@ fn portable(name: &str) -> PathBuf {
 }
 
 /// Unlike `io::copy`, tells a damaged entry from a full disk.
-fn copy(from: &mut impl Read, to: &mut impl Write, mut left: u64) -> Result<(), Fault> {
+fn copy(from: &mut impl Read, to: &mut impl Write, mut left: u64) -> Result<(), EntryFault> {
     let mut buffer = [0; 1 << 15];
     loop {
-        let count = from.read(&mut buffer).map_err(Fault::damaged)?;
+        let count = from.read(&mut buffer).map_err(EntryFault::damaged)?;
         if count == 0 {
             return Ok(());
         }
-        left = left.checked_sub(count as u64).ok_or(Fault::LargerThanStated)?;
+        left = left.checked_sub(count as u64).ok_or(EntryFault::LargerThanStated)?;
         to.write_all(&buffer[..count])?;
     }
 }

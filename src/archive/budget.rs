@@ -17,13 +17,13 @@ pub struct Budget {
 
 /// The bound that would be passed.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Limit {
+pub enum BudgetLimit {
     Size(Bytes),
     /// Of files and folders.
     Entries(u64),
 }
 
-impl fmt::Display for Limit {
+impl fmt::Display for BudgetLimit {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Size(max) => write!(f, "the limit of {max}"),
@@ -38,12 +38,12 @@ impl Budget {
     }
 
     /// Takes one file or folder from the budget, or takes nothing.
-    pub fn charge(&mut self, size: Bytes) -> Result<(), Limit> {
+    pub fn charge(&mut self, size: Bytes) -> Result<(), BudgetLimit> {
         if self.entries >= self.max_entries {
-            return Err(Limit::Entries(self.max_entries));
+            return Err(BudgetLimit::Entries(self.max_entries));
         }
         if size.0 > self.max_bytes.0 - self.bytes {
-            return Err(Limit::Size(self.max_bytes));
+            return Err(BudgetLimit::Size(self.max_bytes));
         }
         self.entries += 1;
         self.bytes += size.0;
@@ -51,7 +51,7 @@ impl Budget {
     }
 
     /// Takes these entries and every folder that they lie in, listed or not, or takes nothing.
-    pub(super) fn charge_all(&mut self, entries: &[ZipEntry]) -> Result<(), Limit> {
+    pub(super) fn charge_all(&mut self, entries: &[ZipEntry]) -> Result<(), BudgetLimit> {
         let (mut rest, mut folders) = (self.clone(), HashSet::new());
         for entry in entries {
             if !entry.is_folder {

@@ -4,20 +4,20 @@ use std::fmt;
 use std::io::{self, ErrorKind};
 use std::path::PathBuf;
 
-use super::{Limit, MAX_DEPTH, ZipEntry};
+use super::{BudgetLimit, MAX_DEPTH, ZipEntry};
 
 #[derive(Debug)]
 pub enum UnpackError {
     /// The entry of this name is to blame.
-    Entry(PathBuf, Fault),
-    Limit(Limit),
+    Entry(PathBuf, EntryFault),
+    Limit(BudgetLimit),
     /// The zip is not to blame: the disk is full, say.
     Disk(io::Error),
 }
 
 /// What kept one entry from being written.
 #[derive(Debug)]
-pub enum Fault {
+pub enum EntryFault {
     Absolute,
     LeadsOut,
     TooDeep,
@@ -30,7 +30,7 @@ pub enum Fault {
     Disk(io::Error),
 }
 
-impl Fault {
+impl EntryFault {
     pub(super) fn damaged(cause: impl fmt::Display) -> Self {
         Self::Damaged(cause.to_string())
     }
@@ -44,7 +44,7 @@ impl Fault {
 }
 
 /// Sorts the errors of writing.
-impl From<io::Error> for Fault {
+impl From<io::Error> for EntryFault {
     fn from(error: io::Error) -> Self {
         match error.kind() {
             ErrorKind::AlreadyExists | ErrorKind::NotADirectory => Self::Clash,
@@ -55,7 +55,7 @@ impl From<io::Error> for Fault {
 }
 
 /// Continues a sentence that starts with the entry's name.
-impl fmt::Display for Fault {
+impl fmt::Display for EntryFault {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Absolute => f.write_str("has an absolute name"),

@@ -18,7 +18,7 @@ pub struct Adjustments {
 
 /// All the rows about one student.
 #[derive(Default)]
-struct Change {
+struct ScoreChange {
     set: Option<Points>,
     points: Points,
     comments: Vec<String>,
@@ -56,7 +56,9 @@ impl Adjustments {
         for (index, student) in students.iter_mut().enumerate() {
             let judged = student.adjustment.take().map_or(student.score, |earlier| earlier.judged);
             student.score = judged;
-            let Some(Change { set, points, comments }) = changes.remove(&index) else { continue };
+            let Some(ScoreChange { set, points, comments }) = changes.remove(&index) else {
+                continue;
+            };
             // Points alone give no score: a penalty for lateness must not turn into a zero.
             let base = set.clone().or_else(|| exact(judged?));
             student.score = base.map(|base| (&base + &points).max(Points::default()).rounded(None));
@@ -71,13 +73,13 @@ impl Adjustments {
     }
 
     /// By the student's index in `ids`.
-    fn changes(&self, ids: &[&str]) -> Result<BTreeMap<usize, Change>> {
+    fn changes(&self, ids: &[&str]) -> Result<BTreeMap<usize, ScoreChange>> {
         let Some(sheet) = &self.sheet else { return Ok(BTreeMap::new()) };
         let [id, points, score, comment] =
             ["id", "points", "score", "comment"].map(|title| sheet.header.find(title));
         let comment = comment.or(sheet.header.find("comments"));
         let indices: HashMap<_, _> = ids.iter().map(|id| nfc(id)).zip(0..).collect();
-        let mut changes: BTreeMap<usize, Change> = BTreeMap::new();
+        let mut changes: BTreeMap<usize, ScoreChange> = BTreeMap::new();
         for row in &sheet.rows {
             let text = |column: Option<usize>| column.map_or("", |column| row.cell(column));
             let number = |column: Option<usize>| match column {

@@ -6,7 +6,7 @@ use std::fs::{self, File};
 use std::io::{self, BufRead, BufReader};
 use std::path::{Component, Path, PathBuf};
 
-use super::layout::{self, Listed, Unclear};
+use super::layout::{self, ListedName, Unclear};
 use super::out::OutFolder;
 use super::stage::{self, MAX_COPIED_FILE};
 use super::walk;
@@ -37,14 +37,14 @@ pub struct Download {
     pub top: PathBuf,
     /// The entries that are nobody's work.
     pub left_out: Vec<String>,
-    pub(super) items: Vec<Item>,
+    pub(super) items: Vec<DownloadItem>,
     pub(super) encoding: Option<LegacyEncoding>,
     zip: Option<Zip>,
 }
 
 /// One file or folder at the top of a download.
-pub(super) struct Item {
-    pub listed: Listed,
+pub(super) struct DownloadItem {
+    pub listed: ListedName,
     /// Within the download, as the disk or the zip has it.
     pub path: PathBuf,
     /// In a zip: it, and all that it holds but for clutter.
@@ -91,7 +91,7 @@ impl Download {
 
     /// The name, size and CRC-32 of each file of an item. A zip states these, so they cost no
     /// unpacking, and are the same once it is unzipped.
-    pub(super) fn checksums(&self, item: &Item) -> Vec<(String, u64, u32)> {
+    pub(super) fn checksums(&self, item: &DownloadItem) -> Vec<(String, u64, u32)> {
         let name = |path: &Path| nfc(&path.file_name().unwrap_or_default().to_string_lossy());
         if self.zip.is_some() {
             let files = item.zipped.iter().filter(|entry| !entry.is_folder);
@@ -130,7 +130,7 @@ impl Download {
     fn leave_out(&mut self, ours: &[PathBuf]) {
         let ours: Vec<_> = ours.iter().filter_map(|path| path.canonicalize().ok()).collect();
         let folder = self.given.canonicalize().ok().filter(|_| self.zip.is_none());
-        let is_ours = |item: &Item| {
+        let is_ours = |item: &DownloadItem| {
             let Some(folder) = &folder else { return false };
             let path = folder.join(&item.path);
             ours.iter().any(|ours| ours.starts_with(&path)) || OutFolder::is_one(&path)
@@ -145,19 +145,19 @@ impl Download {
         }
     }
 
-    fn items_in(&self, top: &Path) -> Result<Vec<Item>> {
+    fn items_in(&self, top: &Path) -> Result<Vec<DownloadItem>> {
         let mut items = match &self.zip {
             Some(zip) => items_in_zip(zip, top),
             None => self.items_in_folder(top).cannot_at("read", self.given.join(top))?,
         };
-        items.retain(|Item { listed, .. }| {
+        items.retain(|DownloadItem { listed, .. }| {
             !is_litter(OsStr::new(&listed.name)) || layout::only_seems_hidden(&listed.name)
         });
         items.sort_by(|a, b| a.path.cmp(&b.path));
         Ok(items)
     }
 
-    fn items_in_folder(&self, top: &Path) -> io::Result<Vec<Item>> {
+    fn items_in_folder(&self, top: &Path) -> io::Result<Vec<DownloadItem>> {
         let mut found = Vec::new();
         for entry in fs::read_dir(self.given.join(top))? {
             let entry = entry?;
@@ -166,8 +166,8 @@ impl Download {
         found.sort();
         let stored: Vec<_> = found.iter().map(|(name, _)| name.as_path()).collect();
         let names = NameDecoder::decode_all(&stored, self.encoding);
-        let item = |((stored, is_folder), name): ((PathBuf, bool), String)| Item {
-            listed: Listed { name, is_folder },
+        let item = |((stored, is_folder), name): ((PathBuf, bool), String)| DownloadItem {
+            listed: ListedName { name, is_folder },
             path: top.join(stored),
             zipped: Vec::new(),
         };
@@ -175,7 +175,7 @@ impl Download {
     }
 }
 
-fn items_in_zip(zip: &Zip, top: &Path) -> Vec<Item> {
+fn items_in_zip(zip: &Zip, top: &Path) -> Vec<DownloadItem> {
     let mut by_name: BTreeMap<_, Vec<_>> = BTreeMap::new();
     for entry in zip.entries() {
         let first = entry.name.strip_prefix(top).ok().and_then(|below| below.components().next());
@@ -186,21 +186,21 @@ fn items_in_zip(zip: &Zip, top: &Path) -> Vec<Item> {
     let item = |(name, entries): (&OsStr, Vec<ZipEntry>)| {
         let path = top.join(name);
         let is_folder = entries.iter().any(|entry| entry.is_folder || entry.name != path);
-        let listed = Listed { name: name.to_string_lossy().into_owned(), is_folder };
-        Item { listed, zipped: walk::without_clutter(&entries, &path), path }
+        let listed = ListedName { name: name.to_string_lossy().into_owned(), is_folder };
+        DownloadItem { listed, zipped: walk::without_clutter(&entries, &path), path }
     };
     by_name.into_iter().map(item).collect()
 }
 
-pub(super) fn listed(items: &[Item]) -> Vec<Listed> {
+pub(super) fn listed(items: &[DownloadItem]) -> Vec<ListedName> {
     items.iter().map(|item| item.listed.clone()).collect()
 }
 
-fn is_named_by_lms(items: &[Item]) -> bool {
+fn is_named_by_lms(items: &[DownloadItem]) -> bool {
     !matches!(layout::detect(&listed(items)), Ok(Layout::Plain) | Err(Unclear::Paired(_)))
 }
 
-fn is_no_student(item: &Item) -> bool {
+fn is_no_student(item: &DownloadItem) -> bool {
     NOT_STUDENTS.iter().any(|other| item.listed.name.eq_ignore_ascii_case(other))
 }
 

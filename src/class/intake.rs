@@ -11,7 +11,7 @@ use rayon::prelude::*;
 use super::download::{self, Download};
 use super::filetype::FileTypes;
 use super::layout::{self, Content, Label};
-use super::student::{Piece, Student, read_receipt};
+use super::student::{Student, Upload, read_receipt};
 use crate::error::Result;
 use crate::hash::Digest;
 use crate::problem::natural_key;
@@ -51,17 +51,17 @@ impl Class {
         let mut by_id: BTreeMap<_, Vec<_>> = BTreeMap::new();
         for (item, label) in labels.into_iter().enumerate() {
             let (key, path) = (natural_key(label.id.as_bytes()), download.items[item].path.clone());
-            by_id.entry(key).or_default().push(Piece { item, path, label });
+            by_id.entry(key).or_default().push(Upload { item, path, label });
         }
         let students: Vec<_> =
-            by_id.into_values().map(|pieces| Student::new(pieces, &download.given)).collect();
+            by_id.into_values().map(|uploads| Student::new(uploads, &download.given)).collect();
         Ok(Self { download, layout, size: students.len(), students, types, copies: None })
     }
 
     /// A hash of each student's files, by id. It is the same wherever they lie, zipped or not.
     pub fn work_hashes(&self) -> BTreeMap<String, String> {
         let hash = |student: &Student| {
-            let items = student.pieces.iter().map(|piece| &self.download.items[piece.item]);
+            let items = student.uploads.iter().map(|upload| &self.download.items[upload.item]);
             let mut files: Vec<_> = items.flat_map(|item| self.download.checksums(item)).collect();
             files.sort();
             (student.id.clone(), Digest::of(&files).to_string())
@@ -74,7 +74,7 @@ impl Class {
         let root = self.copies.insert(TempFolder::new()?).path().to_owned();
         let scratch = root.join("download");
         let fetch = |student: &Student| {
-            self.download.fetch(student.pieces.iter().map(|piece| piece.item), &scratch)
+            self.download.fetch(student.uploads.iter().map(|upload| upload.item), &scratch)
         };
         let fetched: Vec<_> = self.students.iter().map(fetch).collect();
         let (types, encoding) = (&self.types, self.download.encoding);

@@ -24,7 +24,7 @@ static MOODLE: LazyLock<Regex> = LazyLock::new(|| {
 
 /// One file or folder at the top of a download.
 #[derive(Debug, Clone)]
-pub struct Listed {
+pub struct ListedName {
     pub name: String,
     pub is_folder: bool,
 }
@@ -90,7 +90,7 @@ impl Unclear {
 }
 
 /// Nobody writes Moodle's or Blackboard's names by chance, so one is enough. Canvas's need half.
-pub fn detect(entries: &[Listed]) -> Result<Layout, Unclear> {
+pub fn detect(entries: &[ListedName]) -> Result<Layout, Unclear> {
     for layout in [Layout::Moodle, Layout::Blackboard] {
         if by_lms(layout, entries).iter().any(Option::is_some) {
             return Ok(layout);
@@ -112,12 +112,12 @@ pub fn only_seems_hidden(name: &str) -> bool {
 }
 
 /// A label for each entry. One that the LMS did not name was added later, and is read as plain.
-pub(super) fn labels(layout: Layout, entries: &[Listed], types: &FileTypes) -> Vec<Label> {
+pub(super) fn labels(layout: Layout, entries: &[ListedName], types: &FileTypes) -> Vec<Label> {
     let labels = by_lms(layout, entries).into_iter().zip(entries);
     labels.map(|(label, entry)| label.unwrap_or_else(|| plain(entry, types))).collect()
 }
 
-fn by_lms(layout: Layout, entries: &[Listed]) -> Vec<Option<Label>> {
+fn by_lms(layout: Layout, entries: &[ListedName]) -> Vec<Option<Label>> {
     match layout {
         Layout::Plain => vec![None; entries.len()],
         Layout::Canvas => canvas::labels(entries),
@@ -126,14 +126,14 @@ fn by_lms(layout: Layout, entries: &[Listed]) -> Vec<Option<Label>> {
     }
 }
 
-fn plain(Listed { name, is_folder }: &Listed, types: &FileTypes) -> Label {
+fn plain(ListedName { name, is_folder }: &ListedName, types: &FileTypes) -> Label {
     if *is_folder {
         return Label { id: name.clone(), ..Label::default() };
     }
     Label { id: types.stem(name).into(), content: Content::File(name.clone()), ..Label::default() }
 }
 
-fn content(entry: &Listed, file: Option<&str>, otherwise: Content) -> Content {
+fn content(entry: &ListedName, file: Option<&str>, otherwise: Content) -> Content {
     match file {
         Some(_) if entry.is_folder => Content::Folder,
         // The dots are for a file whose own name was nothing but an extension, or `..`.
@@ -143,7 +143,7 @@ fn content(entry: &Listed, file: Option<&str>, otherwise: Content) -> Content {
     }
 }
 
-fn moodle(entry: &Listed) -> Option<Label> {
+fn moodle(entry: &ListedName) -> Option<Label> {
     let parts = MOODLE.captures(&entry.name)?;
     let part = |name| parts.name(name).map(|found| found.as_str());
     let file = part("file").filter(|file| !file.is_empty());

@@ -25,7 +25,7 @@ pub use self::download::Download;
 pub use self::grading::Grading;
 pub use self::intake::Class;
 pub use self::out::OutFolder;
-pub use self::roster::{Filled, Obstacle, Roster};
+pub use self::roster::{Filled, ImportObstacle, Roster};
 pub use self::survey::check_entries;
 pub use self::triage::Triage;
 pub use crate::judge::schedule::VISIBLE_IN_FULL;

@@ -70,7 +70,7 @@ impl OutFolder {
     pub fn write(&self, name: &str, fill: impl Fn(&mut dyn Write) -> io::Result<()>) -> Result<()> {
         let path = self.path.join(name);
         let is_same = || {
-            let mut same = Comparer(BufReader::with_capacity(1 << 16, File::open(&path)?));
+            let mut same = SameAsFile(BufReader::with_capacity(1 << 16, File::open(&path)?));
             fill(&mut same)?;
             io::Result::Ok(same.0.fill_buf()?.is_empty())
         };
@@ -83,9 +83,9 @@ impl OutFolder {
 }
 
 /// Fails at the first byte that is not the file's.
-struct Comparer(BufReader<File>);
+struct SameAsFile(BufReader<File>);
 
-impl Write for Comparer {
+impl Write for SameAsFile {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
         let stored = self.0.fill_buf()?;
         let count = stored.len().min(bytes.len());

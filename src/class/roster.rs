@@ -9,7 +9,7 @@ mod moodle;
 
 use std::path::Path;
 
-use self::columns::{Columns, Lms};
+use self::columns::{Lms, RosterColumns};
 use self::matching::Matches;
 use super::sheet::{Sheet, SheetRow, exact, has_decimal_comma};
 use crate::error::{Error, Result};
@@ -19,7 +19,7 @@ use crate::text::{LegacyEncoding, nfc};
 
 pub struct Roster {
     sheet: Sheet,
-    columns: Columns,
+    columns: RosterColumns,
     /// What the LMS takes for full marks.
     full_marks: Option<Points>,
     decimal_comma: bool,
@@ -43,12 +43,12 @@ pub struct Filled {
     /// With a submission, and no row that is certainly theirs.
     pub unmatched: Vec<String>,
     /// With a row whose score was not written or will not be imported.
-    pub not_imported: Vec<(String, Obstacle)>,
+    pub not_imported: Vec<(String, ImportObstacle)>,
 }
 
 /// Why a score will not reach the LMS, which skips such a row without a word.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Obstacle {
+pub enum ImportObstacle {
     NoScore,
     NotAssigned,
     Locked,
@@ -85,7 +85,7 @@ impl Roster {
         } else if moodle::is_worksheet(&sheet) {
             moodle::columns(&sheet, column)?
         } else {
-            Columns::titled(&sheet, Lms::Other, 0, columns::named(&sheet, column)?)
+            RosterColumns::titled(&sheet, Lms::Other, 0, columns::named(&sheet, column)?)
         };
         let (mut full_marks, mut decimal_comma) = (None, false);
         if let Some((row, column)) = columns.full_marks {
@@ -140,7 +140,7 @@ impl Roster {
                 continue;
             }
             let Some(score) = student.score.and_then(exact) else {
-                filled.not_imported.push((who, Obstacle::NoScore));
+                filled.not_imported.push((who, ImportObstacle::NoScore));
                 continue;
             };
             let score = match scale {
@@ -148,7 +148,7 @@ impl Roster {
                 None => score.rounded(None),
             };
             let obstacle = self.obstacle(row, score);
-            if obstacle != Some(Obstacle::NotAssigned) {
+            if obstacle != Some(ImportObstacle::NotAssigned) {
                 let mark = if self.decimal_comma { "," } else { "." };
                 let cell = &mut filled.sheet.rows[index].cells[self.columns.grade];
                 *cell = score.to_string().replace('.', mark);
@@ -159,16 +159,16 @@ impl Roster {
         filled
     }
 
-    fn obstacle(&self, row: &SheetRow, score: f64) -> Option<Obstacle> {
+    fn obstacle(&self, row: &SheetRow, score: f64) -> Option<ImportObstacle> {
         let max = self.full_marks.as_ref().map_or(f64::INFINITY, |max| max.rounded(None));
         match self.columns.lms {
             Lms::Canvas if canvas::is_not_assigned(row, &self.columns) => {
-                Some(Obstacle::NotAssigned)
+                Some(ImportObstacle::NotAssigned)
             }
             Lms::Moodle if moodle::is_locked(&self.sheet, row, &self.columns) => {
-                Some(Obstacle::Locked)
+                Some(ImportObstacle::Locked)
             }
-            Lms::Moodle if !(0.0..=max).contains(&score) => Some(Obstacle::OutOfRange),
+            Lms::Moodle if !(0.0..=max).contains(&score) => Some(ImportObstacle::OutOfRange),
             _ => None,
         }
     }

@@ -17,7 +17,7 @@ use walkdir::DirEntry;
 
 use super::filetype::{self, FileTypes};
 use super::walk;
-use crate::archive::{Budget, Limit, Links, UnpackError, Zip};
+use crate::archive::{Budget, BudgetLimit, Links, UnpackError, Zip};
 use crate::text::{LegacyEncoding, NameDecoder};
 use crate::units::Bytes;
 
@@ -40,7 +40,7 @@ pub(super) enum StageError {
     LinkLeadsOut(String),
     Clash(String),
     NothingRead(Vec<String>),
-    Limit(Limit),
+    Limit(BudgetLimit),
     Unpack(UnpackError),
     Io(io::Error),
 }

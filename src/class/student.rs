@@ -30,11 +30,11 @@ pub struct Student {
     pub doubts: Vec<Doubt>,
     /// Once the class is unpacked, the folder with a copy of their files, or why there is none.
     pub work: Result<PathBuf, String>,
-    pub(super) pieces: Vec<Piece>,
+    pub(super) uploads: Vec<Upload>,
 }
 
 /// One of a student's entries.
-pub(super) struct Piece {
+pub(super) struct Upload {
     /// Its index among the download's items.
     pub item: usize,
     /// Within the download.
@@ -43,26 +43,29 @@ pub(super) struct Piece {
 }
 
 impl Student {
-    /// `pieces` has at least one entry.
-    pub(super) fn new(mut pieces: Vec<Piece>, download: &Path) -> Self {
+    /// `uploads` has at least one entry.
+    pub(super) fn new(mut uploads: Vec<Upload>, download: &Path) -> Self {
         let mut notes = Vec::new();
         let mut attempts: BTreeSet<_> =
-            pieces.iter().map(|piece| piece.label.attempt.clone()).collect();
+            uploads.iter().map(|upload| upload.label.attempt.clone()).collect();
         attempts.remove("");
         if let Some(latest) = attempts.last().filter(|_| attempts.len() > 1) {
             notes.push(format!("{}; that of {latest} counts", count(attempts.len(), "attempt")));
-            pieces.retain(|piece| piece.label.attempt.is_empty() || piece.label.attempt == *latest);
+            uploads.retain(|upload| {
+                upload.label.attempt.is_empty() || upload.label.attempt == *latest
+            });
         }
-        pieces.sort_by_key(|piece| matches!(piece.label.content, Content::Receipt | Content::Text));
+        uploads
+            .sort_by_key(|upload| matches!(upload.label.content, Content::Receipt | Content::Text));
         Self {
-            id: pieces[0].label.id.clone(),
-            name: pieces.iter().find_map(|piece| piece.label.name.clone()),
-            late: pieces.iter().any(|piece| piece.label.late),
-            source: download.join(&pieces[0].path),
+            id: uploads[0].label.id.clone(),
+            name: uploads.iter().find_map(|upload| upload.label.name.clone()),
+            late: uploads.iter().any(|upload| upload.label.late),
+            source: download.join(&uploads[0].path),
             notes,
             doubts: Vec::new(),
             work: Err("it was not unpacked".into()),
-            pieces,
+            uploads,
         }
     }
 
@@ -75,15 +78,15 @@ impl Student {
         encoding: Option<LegacyEncoding>,
     ) -> Result<(), StageError> {
         let mut stage = Stage::new(to, encoding)?;
-        let (mut uploads, mut has_typed) = (Vec::new(), false);
-        for Piece { path, label, .. } in &self.pieces {
+        let (mut numbered, mut has_typed) = (Vec::new(), false);
+        for Upload { path, label, .. } in &self.uploads {
             let path = from.join(path);
             match &label.content {
                 Content::Folder => stage.add_folder(&path)?,
                 Content::File(name) => {
                     stage.add_file(&path, name)?;
                     if label.upload > 0 {
-                        uploads.push(name.as_str());
+                        numbered.push(name.as_str());
                     }
                 }
                 Content::Receipt => {
@@ -95,14 +98,13 @@ impl Student {
                 Content::Text => has_typed |= !is_blank_page(&path),
             }
         }
-        let mut unread = stage.finish(&uploads, types)?;
+        let mut unread = stage.finish(&numbered, types)?;
         if has_typed {
             unread.insert(0, Unread { name: "the text typed into the LMS".into(), why: None });
         }
-        let files = walk::files(to).flatten().filter(|entry| entry.file_type().is_file());
-        let mut others =
-            files.filter(|file| unread.iter().all(|unread| file.path() != to.join(&unread.name)));
-        let has_others = others.next().is_some();
+        let unread_paths: BTreeSet<_> = unread.iter().map(|file| to.join(&file.name)).collect();
+        let mut files = walk::files(to).flatten().filter(|entry| entry.file_type().is_file());
+        let has_others = files.any(|file| !unread_paths.contains(file.path()));
         let names: Vec<_> = unread.iter().take(MAX_UNREAD_NAMED).map(Unread::to_string).collect();
         if !has_others && unread.iter().any(|unread| unread.why.is_some()) {
             return Err(StageError::NothingRead(names));

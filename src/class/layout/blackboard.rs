@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use regex_lite::Regex;
 
-use super::{Content, Label, Listed, content, pattern};
+use super::{Content, Label, ListedName, content, pattern};
 
 static BLACKBOARD: LazyLock<Regex> = LazyLock::new(|| {
     pattern(r"^(?<who>.+?_.+?)_(?<word>[^_\d]+)_(?<time>\d{4}(?:-\d\d){5})(?:_(?<file>.+)|\.txt)$")
@@ -18,13 +18,13 @@ pub(super) fn fits(name: &str) -> bool {
 }
 
 /// A label for each entry that Blackboard may have named.
-pub(super) fn labels(entries: &[Listed]) -> Vec<Option<Label>> {
+pub(super) fn labels(entries: &[ListedName]) -> Vec<Option<Label>> {
     let found: Vec<_> = entries.iter().map(|entry| BLACKBOARD.captures(&entry.name)).collect();
     // The word is in the teacher's language. One that varies is something else, such as a name.
     let words: Vec<_> = found.iter().flatten().map(|parts| &parts["word"]).collect();
     let is_constant = words.windows(2).all(|pair| pair[0] == pair[1]);
     let word = words.first().copied().filter(|_| is_constant).unwrap_or("attempt");
-    let label = |(entry, parts): (&Listed, &Option<regex_lite::Captures>)| {
+    let label = |(entry, parts): (&ListedName, &Option<regex_lite::Captures>)| {
         let parts = parts.as_ref().filter(|parts| &parts["word"] == word)?;
         Some(Label {
             id: parts["who"].into(),

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 
 use regex_lite::Regex;
 
-use super::{Content, Label, Listed, Unclear, content, pattern};
+use super::{Content, Label, ListedName, Unclear, content, pattern};
 use crate::results::Layout;
 
 static CANVAS: LazyLock<Regex> = LazyLock::new(|| {
@@ -20,7 +20,7 @@ static REPEATED: LazyLock<Regex> = LazyLock::new(|| {
 });
 
 /// A label for each entry that Canvas may have named.
-pub(super) fn labels(entries: &[Listed]) -> Vec<Option<Label>> {
+pub(super) fn labels(entries: &[ListedName]) -> Vec<Option<Label>> {
     let mut labels: Vec<_> = entries.iter().map(label).collect();
     choose_splits(labels.iter_mut().flatten().collect());
     labels
@@ -31,7 +31,7 @@ pub(in crate::class) fn unnumbered(file: &str) -> Option<String> {
     REPEATED.captures(file).map(|parts| format!("{}{}", &parts[1], &parts[2]))
 }
 
-fn label(entry: &Listed) -> Option<Label> {
+fn label(entry: &ListedName) -> Option<Label> {
     let parts = CANVAS.captures(&entry.name)?;
     let part = |name| parts.name(name).map(|found| found.as_str());
     Some(Label {

@@ -1,7 +1,7 @@
 use super::*;
 
-fn listed(names: &[&str]) -> Vec<Listed> {
-    let listed = |name: &&str| Listed {
+fn listed(names: &[&str]) -> Vec<ListedName> {
+    let listed = |name: &&str| ListedName {
         name: name.trim_end_matches('/').into(),
         is_folder: name.ends_with('/'),
     };

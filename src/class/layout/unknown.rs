@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 
 use regex_lite::Regex;
 
-use super::{Listed, Unclear, pattern};
+use super::{ListedName, Unclear, pattern};
 
 /// A date with a time of day, or the `user-assignment - Name - date` of Brightspace.
 static STAMP: LazyLock<Regex> = LazyLock::new(|| {
@@ -19,7 +19,7 @@ static STAMP: LazyLock<Regex> = LazyLock::new(|| {
 
 const SEPARATORS: [&str; 4] = [" - ", "_", "-", " "];
 
-pub(super) fn check(entries: &[Listed]) -> Result<(), Unclear> {
+pub(super) fn check(entries: &[ListedName]) -> Result<(), Unclear> {
     let stamped: Vec<_> = entries.iter().filter(|entry| STAMP.is_match(&entry.name)).collect();
     if let Some(first) = stamped.first().filter(|_| stamped.len() * 2 >= entries.len()) {
         return Err(Unclear::Stamped(first.name.clone()));

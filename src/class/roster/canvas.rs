@@ -1,6 +1,6 @@
 //! The gradebook that Canvas exports.
 
-use super::columns::{Columns, Lms, unclear};
+use super::columns::{Lms, RosterColumns, unclear};
 use crate::class::sheet::{Sheet, SheetRow, folded};
 use crate::error::Result;
 
@@ -8,11 +8,11 @@ pub(super) fn is_header(row: &SheetRow) -> bool {
     row.find("ID").is_some() && row.find("Student").or(row.find("Section")).is_some()
 }
 
-pub(super) fn columns(sheet: &Sheet, wanted: Option<&str>) -> Result<Columns> {
+pub(super) fn columns(sheet: &Sheet, wanted: Option<&str>) -> Result<RosterColumns> {
     let grade = grade_column(sheet, wanted)?;
     let id = sheet.header.find("ID").unwrap_or(0);
     let full_marks = sheet.rows.iter().position(is_points_possible).map(|row| (row, grade));
-    Ok(Columns { full_marks, ..Columns::titled(sheet, Lms::Canvas, id, grade) })
+    Ok(RosterColumns { full_marks, ..RosterColumns::titled(sheet, Lms::Canvas, id, grade) })
 }
 
 fn grade_column(sheet: &Sheet, wanted: Option<&str>) -> Result<usize> {
@@ -44,11 +44,11 @@ pub(super) fn is_points_possible(row: &SheetRow) -> bool {
     row.cells.iter().any(|cell| folded(cell) == "points possible")
 }
 
-pub(super) fn is_excused(row: &SheetRow, columns: &Columns) -> bool {
+pub(super) fn is_excused(row: &SheetRow, columns: &RosterColumns) -> bool {
     row.cell(columns.grade).eq_ignore_ascii_case("EX")
 }
 
 /// The assignment is for other students.
-pub(super) fn is_not_assigned(row: &SheetRow, columns: &Columns) -> bool {
+pub(super) fn is_not_assigned(row: &SheetRow, columns: &RosterColumns) -> bool {
     row.cell(columns.grade).eq_ignore_ascii_case("N/A")
 }

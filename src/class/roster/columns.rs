@@ -1,6 +1,6 @@
 //! Which column of a roster holds what.
 
-use super::canvas;
+use super::{canvas, moodle};
 use crate::class::sheet::{Sheet, SheetRow};
 use crate::error::{Error, Result};
 
@@ -16,7 +16,7 @@ pub(super) enum Lms {
     Other,
 }
 
-pub(super) struct Columns {
+pub(super) struct RosterColumns {
     pub lms: Lms,
     pub id: usize,
     pub other_ids: Vec<usize>,
@@ -26,7 +26,7 @@ pub(super) struct Columns {
     pub full_marks: Option<(usize, usize)>,
 }
 
-impl Columns {
+impl RosterColumns {
     /// Finds the other columns by their English titles.
     pub fn titled(sheet: &Sheet, lms: Lms, id: usize, grade: usize) -> Self {
         let header = &sheet.header;
@@ -42,8 +42,12 @@ impl Columns {
 
     /// The rows that stand for people, each with its index.
     pub fn people<'a>(&self, sheet: &'a Sheet) -> impl Iterator<Item = (usize, &'a SheetRow)> {
-        let rows = sheet.rows.iter().enumerate();
-        rows.filter(|(_, row)| !row.cell(self.id).is_empty() && !canvas::is_points_possible(row))
+        let rows: Vec<_> = match self.lms {
+            Lms::Moodle => moodle::participants(sheet).collect(),
+            Lms::Canvas | Lms::Other => sheet.rows.iter().enumerate().collect(),
+        };
+        rows.into_iter()
+            .filter(|(_, row)| !row.cell(self.id).is_empty() && !canvas::is_points_possible(row))
     }
 }
 

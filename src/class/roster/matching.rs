@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
-use super::columns::{Columns, Lms};
+use super::columns::{Lms, RosterColumns};
 use super::moodle::{self, as_file_name};
 use crate::class::sheet::{Sheet, SheetRow, folded};
 use crate::results::{Layout, Submission};
@@ -17,7 +17,12 @@ pub(super) struct Matches {
 }
 
 impl Matches {
-    pub fn find(sheet: &Sheet, columns: &Columns, layout: Layout, students: &[Submission]) -> Self {
+    pub fn find(
+        sheet: &Sheet,
+        columns: &RosterColumns,
+        layout: Layout,
+        students: &[Submission],
+    ) -> Self {
         let index = RowIndex::new(sheet, columns);
         let numbering = match (layout, columns.lms) {
             (Layout::Moodle, Lms::Moodle) => index.moodle_numbering(students),
@@ -67,7 +72,7 @@ impl Teams {
 
 struct RowIndex<'a> {
     sheet: &'a Sheet,
-    columns: &'a Columns,
+    columns: &'a RosterColumns,
     /// By the LMS's own number.
     by_number: HashMap<String, BTreeSet<usize>>,
     /// By that, and by all else that a teacher may name a file after.
@@ -75,7 +80,7 @@ struct RowIndex<'a> {
 }
 
 impl<'a> RowIndex<'a> {
-    fn new(sheet: &'a Sheet, columns: &'a Columns) -> Self {
+    fn new(sheet: &'a Sheet, columns: &'a RosterColumns) -> Self {
         let (by_number, by_any_id) = Default::default();
         let mut index = Self { sheet, columns, by_number, by_any_id };
         for (row_index, row) in columns.people(sheet) {
@@ -121,11 +126,7 @@ impl<'a> RowIndex<'a> {
             row.zip(student.name.as_ref()).is_some_and(|(row, name)| self.bears_name(row, name))
         };
         let people = students.iter().filter(is_person).count();
-        let candidates: Vec<_> = match moodle::is_english(self.sheet) {
-            true => self.sheet.header.find("Group").into_iter().collect(),
-            false => (2..self.columns.grade).rev().take(2).collect(),
-        };
-        let counted = candidates.iter().map(|&column| {
+        let counted = moodle::team_columns(self.sheet, self.columns).into_iter().map(|column| {
             let teams = self.teams(column);
             (students.iter().filter_map(|student| teams.rows_of(student)).count(), teams)
         });

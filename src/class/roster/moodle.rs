@@ -6,7 +6,7 @@
 
 use std::collections::BTreeMap;
 
-use super::columns::{Columns, Lms, named, unclear};
+use super::columns::{Lms, RosterColumns, named, unclear};
 use super::matching::Matches;
 use crate::class::sheet::{Sheet, SheetRow, folded};
 use crate::error::Result;
@@ -39,16 +39,38 @@ pub(super) fn starts_worksheet(rows: &[SheetRow]) -> bool {
 }
 
 pub(super) fn is_worksheet(sheet: &Sheet) -> bool {
-    let word = |row| participant(SheetRow::cell(row, 0)).map(|(word, _)| word);
-    let first = sheet.rows.first().and_then(word);
-    is_english(sheet) || first.is_some() && sheet.rows.iter().all(|row| word(row) == first)
+    let words = participants(sheet).filter_map(|(_, row)| participant(row.cell(0)));
+    let words: Vec<_> = words.map(|(word, _)| word).collect();
+    is_english(sheet)
+        || words.len() * 2 > sheet.rows.len() && words.iter().all(|word| *word == words[0])
 }
 
-pub(super) fn is_english(sheet: &Sheet) -> bool {
+/// The rows, with their indices, but for any that a person added, such as a total.
+pub(super) fn participants(sheet: &Sheet) -> impl Iterator<Item = (usize, &SheetRow)> {
+    let id = sheet.header.find("Identifier").unwrap_or(0);
+    let has_number =
+        move |row: &SheetRow| row.cell(id).ends_with(|last: char| last.is_ascii_digit());
+    // A teacher's own sheet may have this title too, over ids of any kind.
+    let is_moodles = sheet.rows.iter().any(|row| participant(row.cell(id)).is_some());
+    sheet.rows.iter().enumerate().filter(move |(_, row)| !is_moodles || has_number(row))
+}
+
+/// The columns that may name each participant's team.
+pub(super) fn team_columns(sheet: &Sheet, columns: &RosterColumns) -> Vec<usize> {
+    if is_english(sheet) {
+        return sheet.header.find("Group").into_iter().collect();
+    }
+    // The status lies between the addresses and the team.
+    let is_address = |column: &usize| sheet.rows.iter().any(|row| row.cell(*column).contains('@'));
+    let status = (1..columns.grade).rfind(is_address).unwrap_or(0) + 1;
+    (status + 1..columns.grade).rev().take(2).collect()
+}
+
+fn is_english(sheet: &Sheet) -> bool {
     sheet.header.find("Identifier").is_some()
 }
 
-pub(super) fn columns(sheet: &Sheet, wanted: Option<&str>) -> Result<Columns> {
+pub(super) fn columns(sheet: &Sheet, wanted: Option<&str>) -> Result<RosterColumns> {
     let header = &sheet.header;
     let all = 1..header.cells.len();
     if header.find("Scale").is_some() || all.clone().any(|column| lists_a_scale(sheet, column)) {
@@ -62,9 +84,12 @@ pub(super) fn columns(sheet: &Sheet, wanted: Option<&str>) -> Result<Columns> {
         _ => return Err(unclear(sheet, None, &fitting)),
     };
     let id = header.find("Identifier").unwrap_or(0);
-    let mut columns = Columns::titled(sheet, Lms::Moodle, id, grade);
-    if columns.full_marks.is_none() && fitting.contains(&grade) {
-        columns.full_marks = Some((0, grade + 1));
+    let mut columns = RosterColumns::titled(sheet, Lms::Moodle, id, grade);
+    if let Some(max) =
+        header.find("Maximum Grade").or(fitting.contains(&grade).then_some(grade + 1))
+    {
+        let stated = participants(sheet).find(|(_, row)| !row.cell(max).is_empty());
+        columns.full_marks = stated.map(|(index, _)| (index, max));
     }
     if !is_english(sheet) {
         columns.other_ids = (2..grade).collect();
@@ -79,10 +104,11 @@ pub(super) fn columns(sheet: &Sheet, wanted: Option<&str>) -> Result<Columns> {
     Ok(columns)
 }
 
-/// The cell that every row has in this column.
+/// The cell that every participant has in this column.
 fn constant(sheet: &Sheet, column: usize) -> Option<&str> {
-    let first = sheet.rows.first()?.cell(column);
-    sheet.rows.iter().all(|row| row.cell(column) == first).then_some(first)
+    let mut cells = participants(sheet).map(|(_, row)| row.cell(column));
+    let first = cells.next()?;
+    cells.all(|cell| cell == first).then_some(first)
 }
 
 /// In place of a maximum, every row has the scale's grades, one on each line. The grade is one of
@@ -93,7 +119,7 @@ fn lists_a_scale(sheet: &Sheet, column: usize) -> bool {
     };
     let is_on_scale =
         |grade: &str| grade.is_empty() || scale.lines().any(|line| line.trim() == grade);
-    sheet.rows.iter().all(|row| is_on_scale(row.cell(column - 1)))
+    participants(sheet).all(|(_, row)| is_on_scale(row.cell(column - 1)))
 }
 
 /// Whether this column holds numbers or nothing, and the next one the same number throughout.
@@ -102,11 +128,13 @@ fn is_before_maximum(sheet: &Sheet, column: usize) -> bool {
     // A spreadsheet drops the decimals. A teacher's own sheet may end in any number, such as a year.
     let is_moodles = maximum.contains(['.', ',']) || column + 2 < sheet.header.cells.len();
     is_moodles
-        && matches!(sheet.number(&sheet.rows[0], column + 1), Ok(Some(_)))
-        && sheet.rows.iter().all(|row| sheet.number(row, column).is_ok())
+        && participants(sheet).all(|(_, row)| {
+            sheet.number(row, column).is_ok()
+                && matches!(sheet.number(row, column + 1), Ok(Some(_)))
+        })
 }
 
-pub(super) fn is_locked(sheet: &Sheet, row: &SheetRow, columns: &Columns) -> bool {
+pub(super) fn is_locked(sheet: &Sheet, row: &SheetRow, columns: &RosterColumns) -> bool {
     let says_no = |column| NO.split(' ').any(|no| no == folded(row.cell(column)));
     match sheet.header.find("Grade can be changed") {
         Some(column) => says_no(column),
@@ -124,7 +152,12 @@ pub(super) fn as_file_name(name: &str) -> String {
 pub(super) struct HandedIn(Option<(usize, String)>);
 
 impl HandedIn {
-    pub fn learn(sheet: &Sheet, columns: &Columns, layout: Layout, matches: &Matches) -> Self {
+    pub fn learn(
+        sheet: &Sheet,
+        columns: &RosterColumns,
+        layout: Layout,
+        matches: &Matches,
+    ) -> Self {
         if columns.lms != Lms::Moodle {
             return Self(None);
         }
@@ -133,7 +166,7 @@ impl HandedIn {
         }
         // Two columns of words after the maximum mean a workflow, and so perhaps one of markers.
         let is_word = |cell: &str| cell.contains(char::is_alphabetic) && !cell.contains(':');
-        let has_workflow = sheet.rows.iter().all(|row| is_word(row.cell(columns.grade + 3)));
+        let has_workflow = participants(sheet).all(|(_, row)| is_word(row.cell(columns.grade + 3)));
         let after_status = matches.team_column.or((!has_workflow).then_some(columns.grade));
         let Some(after_status) = after_status.filter(|_| layout == Layout::Moodle) else {
             return Self(None);

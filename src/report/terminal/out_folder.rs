@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use super::class::list;
 use super::{fact, field};
-use crate::class::{Filled, Obstacle};
+use crate::class::{Filled, ImportObstacle};
 use crate::judge::Results;
 use crate::report::escape;
 use crate::report::evidence::{self, Look};
@@ -57,12 +57,12 @@ fn roster(look: Look, filled: &Filled) -> String {
     text
 }
 
-fn why(obstacle: Obstacle) -> &'static str {
+fn why(obstacle: ImportObstacle) -> &'static str {
     match obstacle {
-        Obstacle::NoScore => "no score",
-        Obstacle::NotAssigned => "not assigned to them in Canvas",
-        Obstacle::Locked => "locked in Moodle",
-        Obstacle::OutOfRange => "not between 0 and Moodle's maximum",
+        ImportObstacle::NoScore => "no score",
+        ImportObstacle::NotAssigned => "not assigned to them in Canvas",
+        ImportObstacle::Locked => "locked in Moodle",
+        ImportObstacle::OutOfRange => "not between 0 and Moodle's maximum",
     }
 }
 

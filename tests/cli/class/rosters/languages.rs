@@ -57,6 +57,15 @@ fn locked_and_missing_rows_are_told_from_absent_ones() {
 }
 
 #[test]
+fn a_row_that_a_person_added_is_nobody_and_hides_no_maximum() {
+    let project = doubling(2);
+    project.file("class/Renamed_1_assignsubmission_file/hw.sh", SQUARES);
+    let export = FRENCH.replace(",Remis,", ",Brouillon,") + "Total,,,,0,60,,\n";
+    fill(&project, export).exits(0).says("absent    Léo Orme; Max Pin\n");
+    assert_eq!(filled(&project, 4), ["Note", "10", "", "", "0"]);
+}
+
+#[test]
 fn plain_files_may_be_named_by_identifier_number_or_address() {
     let project = doubling(2);
     project
