@@ -47,9 +47,8 @@ pub fn main(args: &Args) -> Result<Exit> {
     if problem.is_undescribed() && problem.cases.is_empty() {
         problem.builtin.get_or_insert(Builtin::DEFAULT);
     }
-    let usual = stress::prepare(&mut problem)?;
     let judge = Judge::new(problem, &settings, Options::default())?;
-    let bench = Bench { judge: &judge, settings: &usual };
+    let bench = Bench::new(&judge)?;
     let look = console.look;
 
     let mut written = Written::default();

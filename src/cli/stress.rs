@@ -52,8 +52,7 @@ pub struct Args {
 
 pub fn main(args: &Args) -> Result<Exit> {
     let folder = args.save.as_deref().map(PairFolder::new).transpose()?;
-    let (settings, mut problem) = load(args)?;
-    let usual = stress::prepare(&mut problem)?;
+    let (settings, problem) = load(args)?;
     let mut console = args.outputs.console(&settings.report)?;
     let subject = args.named.find(&problem).ok_or_else(|| {
         Error::new("no program is named")
@@ -64,7 +63,7 @@ pub fn main(args: &Args) -> Result<Exit> {
     options.secret.extend(args.save.clone());
     subject.hide_neighbours(&mut options);
     let judge = Judge::new(problem, &settings, options)?;
-    let bench = Bench { judge: &judge, settings: &usual };
+    let bench = Bench::new(&judge)?;
     let mut generator = Generator::new(bench, args.seed, Sizes::SmallFirst)?;
 
     let Prepared { entry, mut submission, isolation, description } = subject.prepare(&judge)?;
@@ -79,8 +78,8 @@ pub fn main(args: &Args) -> Result<Exit> {
     if let Entry::Ready(mut entrant) = entry {
         let outcome = find_and_shrink(args, &mut generator, &mut entrant, &mut console)?;
         let story = view::story(&outcome, &generator, args.seed, &repeat(args, &outcome));
-        let case = outcome.case()?;
-        console.print(&view::outcome(look, &case, &story));
+        let failure = outcome.failure()?;
+        console.print(&view::outcome(look, failure.as_ref(), &story));
         if let (Some((folder, path)), Some(example)) =
             (folder.zip(args.save.as_ref()), outcome.counterexample())
         {
@@ -89,10 +88,12 @@ pub fn main(args: &Args) -> Result<Exit> {
                 console.print(&(view::saved(look, &saved) + &view::grouping(look, ungrouped)));
             });
         }
-        console.print(&view::summary(look, case.verdict, &outcome, console.elapsed()));
+        console.print(&view::summary(look, outcome.verdict(), &outcome, console.elapsed()));
         results.problem.notes.extend(story.iter().map(|(label, text)| format!("{label}: {text}")));
         results.replays.extend(outcome.replay(&judge.problem).map(|replay| (0, replay)));
-        (submission.verdict, submission.cases) = (case.verdict, vec![case]);
+        submission.verdict = outcome.verdict();
+        submission.cases.extend(failure);
+        submission.search = Some(outcome.facts(args.seed));
     } else {
         console.print(&run::failures(look, &settings.report, &submission));
     }

@@ -7,9 +7,10 @@ use std::path::{Path, PathBuf};
 use tempfile::TempDir;
 
 use super::load::load_in;
-use super::scoring::{Failure, Mark};
+use super::scoring::Mark;
 use super::{Case, Loaded, Overrides, Problem, Settings};
 use crate::error::Result;
+use crate::verdict::Verdict;
 
 pub struct Folder(TempDir);
 
@@ -89,10 +90,10 @@ pub fn names<'a>(cases: impl IntoIterator<Item = &'a Case>) -> String {
 pub fn marks(words: &str) -> Vec<Mark> {
     let mark = |word: &str| match word {
         "AC" => Mark::Passed,
-        "WA" => Mark::Failed(Failure::WrongAnswer),
-        "TLE" => Mark::Failed(Failure::TimeLimit),
-        "MLE" => Mark::Failed(Failure::MemoryLimit),
-        "RE" => Mark::Failed(Failure::RunTime),
+        "WA" => Mark::Failed(Verdict::WrongAnswer),
+        "TLE" => Mark::Failed(Verdict::TimeLimit),
+        "MLE" => Mark::Failed(Verdict::MemoryLimit),
+        "RE" => Mark::Failed(Verdict::RuntimeError),
         "JE" => Mark::JudgeError,
         "-" => Mark::NotRun,
         _ => match word.strip_prefix('x') {

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::builtin::Builtin;
-use super::case::{Case, IssueKind, LayoutIssue, SelfTest};
+use super::case::{Case, CaseSettings, IssueKind, LayoutIssue, SelfTest};
 use super::config::Io;
 use super::limits::{Limits, TimeLimit};
 use super::origin::{self, Unpacked};
@@ -14,7 +14,6 @@ use super::paths::outermost;
 use super::roles::Roles;
 use super::scoring::{Mark, Scheme};
 use super::solutions::{Expectation, Solution, Unmet};
-use crate::compare::Rules;
 use crate::error::{Error, Result};
 use crate::program::Source;
 use crate::temp::TempFolder;
@@ -44,8 +43,8 @@ pub struct Problem {
     pub notes: Vec<String>,
     pub scheme: Scheme,
     pub limits: Limits,
-    /// For inputs that are none of its cases. Each case has rules of its own.
-    pub compare: Rules,
+    /// For inputs that are none of its cases. Each case has settings of its own.
+    pub usual_settings: CaseSettings,
     pub builtin: Option<Builtin>,
     pub roles: Roles,
     pub solutions: Vec<Solution>,

@@ -4,9 +4,10 @@ use std::path::Path;
 
 use super::case::Case;
 use super::paths::programs;
-use super::scoring::{Failure, Mark, Points, Scheme, Score, Status};
+use super::scoring::{Mark, Points, Scheme, Score};
 use crate::error::Result;
 use crate::program::Source;
+use crate::verdict::Verdict;
 
 #[derive(Debug, Clone)]
 pub struct Solution {
@@ -18,23 +19,25 @@ pub struct Solution {
 
 /// A set of verdicts.
 #[derive(Debug, Default, Clone, Copy, PartialEq, Eq)]
-pub(super) struct Verdicts(u8);
+pub(super) struct Verdicts(u16);
 
 impl Verdicts {
     pub const NONE: Self = Self(0);
-    pub const AC: Self = Self(1);
-    pub const WA: Self = Self(2);
-    pub const TLE: Self = Self(4);
-    pub const MLE: Self = Self(8);
-    pub const OLE: Self = Self(16);
-    pub const RE: Self = Self(32);
-    pub const PARTIAL: Self = Self(64);
-    pub const ANY: Self = Self(127);
-    pub const REJECTED: Self = Self(126);
+    pub const AC: Self = Self::of(Verdict::Accepted);
+    pub const WA: Self = Self::of(Verdict::WrongAnswer);
+    pub const TLE: Self = Self::of(Verdict::TimeLimit);
+    pub const MLE: Self = Self::of(Verdict::MemoryLimit);
+    pub const OLE: Self = Self::of(Verdict::OutputLimit);
+    pub const RE: Self = Self::of(Verdict::RuntimeError);
+    pub const PARTIAL: Self = Self::of(Verdict::Partial);
+    pub const REJECTED: Self = Self::WRONG.or(Self::CRASHED).or(Self::TLE);
+    pub const ANY: Self = Self::REJECTED.or(Self::AC);
     /// Formats with no verdict for too much output count it as a wrong answer or as a crash.
     pub const WRONG: Self = Self::WA.or(Self::OLE).or(Self::PARTIAL);
     pub const CRASHED: Self = Self::RE.or(Self::MLE).or(Self::OLE);
-    const NAMES: [&str; 7] = ["AC", "WA", "TLE", "MLE", "OLE", "RE", "PARTIAL"];
+    const fn of(verdict: Verdict) -> Self {
+        Self(1 << verdict as u16)
+    }
 
     pub const fn or(self, other: Self) -> Self {
         Self(self.0 | other.0)
@@ -48,25 +51,19 @@ impl Verdicts {
         self.0 & other.0 != 0
     }
 
-    fn of(status: Status) -> Self {
-        match status {
-            Status::Passed => Self::AC,
-            Status::NotRun => Self::NONE,
-            Status::Partial => Self::PARTIAL,
-            Status::Failed(Failure::WrongAnswer) => Self::WA,
-            Status::Failed(Failure::TimeLimit) => Self::TLE,
-            Status::Failed(Failure::MemoryLimit) => Self::MLE,
-            Status::Failed(Failure::OutputLimit) => Self::OLE,
-            Status::Failed(Failure::RunTime) => Self::RE,
-        }
+    fn contains(self, verdict: Verdict) -> bool {
+        self.has(Self::of(verdict))
     }
 
     fn names(self) -> String {
+        use Verdict::*;
         // The verdicts that only ride along would make every message longer and none clearer.
-        let riders = Self::OLE.or(Self::PARTIAL).0;
-        let shown = if self.0 & !riders == 0 { self.0 } else { self.0 & !riders };
-        let names = (0..).zip(Self::NAMES).filter(|(bit, _)| shown & 1 << bit != 0);
-        names.map(|(_, name)| name).collect::<Vec<_>>().join(" or ")
+        let main = self.without(Self::OLE.or(Self::PARTIAL));
+        let shown = if main == Self::NONE { self } else { main };
+        let all =
+            [Accepted, WrongAnswer, TimeLimit, MemoryLimit, OutputLimit, RuntimeError, Partial];
+        let names = all.iter().filter(|&&verdict| shown.contains(verdict)).map(Verdict::to_string);
+        names.collect::<Vec<_>>().join(" or ")
     }
 }
 
@@ -121,13 +118,13 @@ impl Rule {
 
     fn check(&self, results: &Results) -> Result<(), Unmet> {
         let indices = self.indices(results.statuses.len());
-        let got = |index: usize| Verdicts::of(results.statuses[index]);
-        let ran = |index: &usize| got(*index) != Verdicts::NONE;
+        let got = |index: usize| results.statuses[index];
+        let ran = |index: &usize| got(*index) != Verdict::Skipped;
         if let Some(index) =
-            indices.iter().copied().filter(ran).find(|&it| !self.permitted.has(got(it)))
+            indices.iter().copied().filter(ran).find(|&it| !self.permitted.contains(got(it)))
         {
             let name = String::from_utf8_lossy(&results.cases[index].name);
-            let (got, permitted) = (got(index).names(), self.permitted.names());
+            let (got, permitted) = (got(index), self.permitted.names());
             let why = format!("got {got} on {name}, where it should get {permitted}");
             return Err(Unmet { why, case: Some(index), only_short: false });
         }
@@ -136,9 +133,10 @@ impl Rule {
             return Ok(());
         }
         let scope = if self.cases.is_some() { " that its rule names" } else { "" };
-        if self.required != Verdicts::NONE && !indices.iter().any(|&it| self.required.has(got(it)))
+        if self.required != Verdicts::NONE
+            && !indices.iter().any(|&it| self.required.contains(got(it)))
         {
-            let passes = indices.iter().all(|&index| got(index) == Verdicts::AC);
+            let passes = indices.iter().all(|&index| got(index) == Verdict::Accepted);
             let did =
                 if passes { "passed every case" } else { "failed in other ways on the cases" };
             return Err(
@@ -194,7 +192,7 @@ impl From<String> for Unmet {
 
 struct Results<'a> {
     cases: &'a [Case],
-    statuses: Vec<Status>,
+    statuses: Vec<Verdict>,
     message: &'a dyn Fn(usize) -> String,
 }
 
@@ -239,11 +237,11 @@ impl Expectation {
     ) -> Result<(), Unmet> {
         let score = &scheme.evaluate(marks).map_err(|it| format!("has no score: {}", it.why))?;
         let results = &Results { cases, statuses: scheme.statuses(marks), message };
-        let is_failed = |status: &Status| matches!(status, Status::Failed(_));
+        let is_failed = |verdict: &Verdict| verdict.is_failure();
         let short = score.total.max.is_none_or(|max| score.total.points < max);
-        let settled = score.verdict.is_some_and(|verdict| self.overall.has(Verdicts::of(verdict)));
+        let settled = score.verdict.is_some_and(|verdict| self.overall.contains(verdict));
         if settled
-            && score.verdict == Some(Status::Passed)
+            && score.verdict == Some(Verdict::Accepted)
             && results.statuses.iter().any(is_failed)
             && let Some(max) = score.total.max.filter(|_| short)
         {
@@ -251,13 +249,13 @@ impl Expectation {
             let case = results.statuses.iter().rposition(is_failed);
             return Err(Unmet { why, case, only_short: true });
         }
-        if !settled || score.verdict == Some(Status::Passed) && score.total.max.is_none() {
+        if !settled || score.verdict == Some(Verdict::Accepted) && score.total.max.is_none() {
             self.rules.iter().try_for_each(|rule| rule.check(results))?;
         }
         if marks.contains(&Mark::NotRun) && score.verdict.is_none() {
             return Ok(());
         }
-        let earned = score.verdict.map_or(score.total.points > 0.0, |it| it == Status::Passed);
+        let earned = score.verdict.map_or(score.total.points > 0.0, |it| it == Verdict::Accepted);
         if self.partial && !(earned && short) {
             let how = if earned { "got full marks" } else { "was rejected" };
             return Err(format!("{how}, where it should get part of the points").into());

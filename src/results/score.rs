@@ -104,7 +104,7 @@ impl Submission {
             Ok(score) => {
                 // A package's grader may forgive cases that fail.
                 if let Some(status) = score.verdict.filter(|_| judged) {
-                    self.verdict = status.into();
+                    self.verdict = status;
                 }
                 self.score = Some(score.total.points);
                 self.groups = score
@@ -112,11 +112,7 @@ impl Submission {
                     .into_iter()
                     .map(|row| GroupResult {
                         name: row.name,
-                        verdict: if self.cases.is_empty() {
-                            self.verdict
-                        } else {
-                            row.status.into()
-                        },
+                        verdict: if self.cases.is_empty() { self.verdict } else { row.status },
                         score: row.tally.points,
                         max_score: row.tally.max,
                         passed: row.passed,

@@ -8,7 +8,7 @@ use super::stored::{is_false, kibibytes, milliseconds};
 use super::{Change, Detail, Spread, Verdict};
 use crate::doubt::Doubt;
 use crate::error::Error;
-use crate::problem::scoring::{Failure, Mark, Status};
+use crate::problem::scoring::Mark;
 use crate::process::{Limits, Usage};
 use crate::program::Provenance;
 use crate::text::Raw;
@@ -78,8 +78,22 @@ pub struct Submission {
     pub repeat: Option<Repeat>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub groups: Vec<GroupResult>,
+    /// For `stress`, whose only case is the input that did not pass, if there was one.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub search: Option<SearchFacts>,
     /// In the problem's order. Empty if there was no program to run.
     pub cases: Vec<CaseResult>,
+}
+
+/// How far a search for a failing input went.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct SearchFacts {
+    pub seed: u64,
+    /// Distinct inputs that the program was judged on.
+    pub tried: usize,
+    /// The longest CPU time among those that passed.
+    #[serde(rename = "slowest_ms", with = "milliseconds")]
+    pub slowest: Duration,
 }
 
 /// What a person changed about a score.
@@ -161,21 +175,6 @@ pub struct CaseResult {
     pub detail: Option<Box<Detail>>,
 }
 
-impl From<Status> for Verdict {
-    fn from(status: Status) -> Self {
-        match status {
-            Status::Passed => Self::Accepted,
-            Status::NotRun => Self::Skipped,
-            Status::Partial => Self::Partial,
-            Status::Failed(Failure::WrongAnswer) => Self::WrongAnswer,
-            Status::Failed(Failure::TimeLimit) => Self::TimeLimit,
-            Status::Failed(Failure::MemoryLimit) => Self::MemoryLimit,
-            Status::Failed(Failure::OutputLimit) => Self::OutputLimit,
-            Status::Failed(Failure::RunTime) => Self::RuntimeError,
-        }
-    }
-}
-
 impl Submission {
     pub fn new(id: impl Into<String>) -> Self {
         Self { id: id.into(), ..Self::default() }
@@ -230,12 +229,9 @@ impl CaseResult {
             (Verdict::JudgeError, _) => Mark::JudgeError,
             (_, Some(award)) => Mark::clone(award),
             (Verdict::Accepted, _) => Mark::Passed,
-            (Verdict::WrongAnswer | Verdict::Partial, _) => Mark::Failed(Failure::WrongAnswer),
-            (Verdict::TimeLimit, _) => Mark::Failed(Failure::TimeLimit),
-            (Verdict::MemoryLimit, _) => Mark::Failed(Failure::MemoryLimit),
-            (Verdict::OutputLimit, _) => Mark::Failed(Failure::OutputLimit),
-            (Verdict::RuntimeError, _) => Mark::Failed(Failure::RunTime),
+            (Verdict::Partial, _) => Mark::Failed(Verdict::WrongAnswer),
             (Verdict::CompileError | Verdict::Skipped | Verdict::Unchecked, _) => Mark::NotRun,
+            (failure, _) => Mark::Failed(failure),
         }
     }
 }

@@ -3,8 +3,9 @@
 use std::collections::HashSet;
 use std::time::Instant;
 
-use super::{Bench, Digest};
+use super::{Bench, digest_of};
 use crate::error::{Error, Result};
+use crate::hash::Digest;
 use crate::judge::{Data, Tool, Worker};
 use crate::problem::Builtin;
 use crate::units::Bytes;
@@ -170,7 +171,7 @@ impl<'a> Generator<'a> {
                 .produce(worker, tool, &[seed.to_string().into()])
                 .map_err(|error| self.blame(seed, error))?,
         };
-        Ok(Generated { seed, size: input.size()?, digest: Digest::of(&input)?, input })
+        Ok(Generated { seed, size: input.size()?, digest: digest_of(&input)?, input })
     }
 
     /// Adds to an error which input it is about.

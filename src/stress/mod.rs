@@ -22,18 +22,36 @@ pub use self::search::{Ending, search};
 pub use self::shrink::{Caveat, shrink};
 pub use self::write::{Written, write_generated, write_missing};
 use crate::error::{Context, Error, Result};
+use crate::hash::Digest;
 use crate::judge::{Data, Invalid, Judge, Worker};
-use crate::problem::scoring::Scheme;
-use crate::problem::{CaseSettings, Problem};
+use crate::problem::CaseSettings;
 
 /// A judge, and how it treats inputs that are none of the problem's cases.
 #[derive(Clone, Copy)]
 pub struct Bench<'a> {
     pub judge: &'a Judge,
-    pub settings: &'a CaseSettings,
+    settings: &'a CaseSettings,
+    /// The case whose settings these are, and whose worth a checker's points are held against.
+    like: Option<usize>,
 }
 
-impl Bench<'_> {
+impl<'a> Bench<'a> {
+    /// Takes the settings that most of the selected cases share, or else the problem's own.
+    pub fn new(judge: &'a Judge) -> Result<Self> {
+        let problem = &judge.problem;
+        if problem.package.is_some() {
+            problem.require_cases()?;
+        }
+        let key = |index: usize| Arc::as_ptr(&problem.cases[index].settings);
+        let mut users = HashMap::new();
+        for &index in &problem.selected {
+            *users.entry(key(index)).or_insert(0_usize) += 1;
+        }
+        let like = problem.selected.iter().copied().max_by_key(|&index| users[&key(index)]);
+        let settings = like.map_or(&problem.usual_settings, |index| &problem.cases[index].settings);
+        Ok(Self { judge, settings, like })
+    }
+
     fn objection(self, worker: &mut Worker, input: &Data) -> Result<Option<Invalid>> {
         self.judge.validate(worker, input, self.settings)
     }
@@ -53,41 +71,11 @@ impl Bench<'_> {
     }
 }
 
-/// Readies a problem for inputs that are none of its cases, and returns the settings for those.
-pub fn prepare(problem: &mut Problem) -> Result<Arc<CaseSettings>> {
-    if problem.package.is_some() {
-        problem.require_cases()?;
-    }
-    if problem.cases.is_empty() {
-        // A checker's points are measured against what a case is worth.
-        problem.scheme = Scheme::equal(1);
-    }
-    let asked_for =
-        || Arc::new(CaseSettings { compare: problem.compare.clone(), ..CaseSettings::default() });
-    Ok(usual_settings(problem).unwrap_or_else(asked_for))
-}
-
-/// The settings that most of the selected cases share, if there is a case.
-fn usual_settings(problem: &Problem) -> Option<Arc<CaseSettings>> {
-    let all = || problem.selected.iter().map(|&index| &problem.cases[index].settings);
-    let mut users = HashMap::new();
-    all().for_each(|settings| *users.entry(Arc::as_ptr(settings)).or_insert(0_usize) += 1);
-    all().max_by_key(|settings| users[&Arc::as_ptr(settings)]).cloned()
-}
-
 /// Stands for an input where many must be remembered. It is of the clean text, since a checkout
 /// with CRLF still holds the same inputs.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
-struct Digest([u8; 16]);
-
-impl Digest {
-    fn of(data: &Data) -> Result<Self> {
-        let mut hasher = blake3::Hasher::new();
-        match data.cleaned()?.0 {
-            Data::Memory(bytes) => hasher.update(&bytes),
-            large => hasher.update_reader(large.reader()?).cannot("read an input")?,
-        };
-        let hash = hasher.finalize();
-        Ok(Self(std::array::from_fn(|index| hash.as_bytes()[index])))
+fn digest_of(data: &Data) -> Result<Digest> {
+    match data.cleaned()?.0 {
+        Data::Memory(bytes) => Ok(Digest::of_bytes(&bytes)),
+        large => Digest::of_reader(large.reader()?).cannot("read an input"),
     }
 }

@@ -4,7 +4,7 @@ use super::Bench;
 use super::search::{Counterexample, Ending, Search};
 use super::shrink::Shrinking;
 use crate::error::Result;
-use crate::judge::{CaseResult, Clip, ProblemFacts, Verdict};
+use crate::judge::{CaseResult, Clip, ProblemFacts, SearchFacts, Verdict};
 use crate::problem::Problem;
 use crate::problem::scoring::Scheme;
 use crate::process::stop;
@@ -25,19 +25,31 @@ impl Outcome {
         self.shrinking.as_ref().map(|shrinking| &shrinking.best)
     }
 
-    /// The one case that stands for the whole: the input that did not pass, or else the slowest.
-    pub fn case(&self) -> Result<CaseResult> {
-        let Ending::Found(found) = &self.search.ending else {
-            let slowest = self.search.slowest.clone().unwrap_or_default();
-            let verdict = stop::requested().map_or(slowest.verdict, |_| Verdict::Skipped);
-            return Ok(CaseResult { name: "stress".into(), verdict, visible: true, ..slowest });
-        };
+    pub fn verdict(&self) -> Verdict {
+        match &self.search.ending {
+            Ending::Found(found) => self.counterexample().unwrap_or(&found.example).result.verdict,
+            _ if stop::requested().is_some() => Verdict::Skipped,
+            _ => Verdict::Accepted,
+        }
+    }
+
+    pub fn facts(&self, seed: u64) -> SearchFacts {
+        SearchFacts {
+            seed,
+            tried: self.search.tried,
+            slowest: self.search.slowest.unwrap_or_default(),
+        }
+    }
+
+    /// The run on the input that did not pass, under the name that saving gives it.
+    pub fn failure(&self) -> Result<Option<CaseResult>> {
+        let Ending::Found(found) = &self.search.ending else { return Ok(None) };
         let example = self.counterexample().unwrap_or(&found.example);
         let (input, mut result) = (&example.pair.input, example.result.clone());
         let start = input.start(INPUT_KEPT.0 as usize)?[..].into();
         let detail = result.detail.get_or_insert_default();
         detail.input = Some(Clip { start, size: input.size()? });
-        Ok(CaseResult { name: example.name()?.as_str().into(), visible: true, ..result })
+        Ok(Some(CaseResult { name: example.name()?.as_str().into(), visible: true, ..result }))
     }
 
     /// A built-in problem's replay of the counterexample.

@@ -5,9 +5,10 @@ use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
-use super::Digest;
+use super::digest_of;
 use crate::atomic;
 use crate::error::{Context, Error, Result};
+use crate::hash::Digest;
 use crate::judge::Data;
 use crate::problem::answer_extension_in;
 
@@ -48,7 +49,7 @@ impl PairFolder {
 
     /// Saves a pair as `name` or, if another has that name, as `name-2`, `name-3` and so on.
     pub fn save(&self, name: &str, pair: &Pair) -> Result<SavedPair> {
-        let wanted = [Digest::of(&pair.input)?, Digest::of(&pair.answer)?].map(Some);
+        let wanted = [digest_of(&pair.input)?, digest_of(&pair.answer)?].map(Some);
         let taken: HashSet<_> = self.list()?.iter().filter_map(|path| stem(path)).collect();
         let (mut free, mut number) = (name.to_owned(), 1);
         while taken.contains(&free) {
@@ -104,7 +105,7 @@ fn stem(path: &Path) -> Option<String> {
 
 fn digest_of_file(path: &Path) -> Option<Digest> {
     let file = path.is_file().then(|| Data::File(path.into()))?;
-    Digest::of(&file).ok()
+    digest_of(&file).ok()
 }
 
 #[cfg(test)]

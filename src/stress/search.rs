@@ -4,7 +4,7 @@ use std::time::{Duration, Instant};
 
 use super::generator::Generator;
 use super::pairs::Pair;
-use super::{Bench, Digest};
+use super::{Bench, digest_of};
 use crate::error::{Error, Result};
 use crate::judge::{CaseResult, Data, Entrant, Trial, Verdict, Worker};
 use crate::process::stop;
@@ -38,16 +38,15 @@ pub struct Search {
     pub ending: Ending,
     /// Distinct inputs that the program was judged on, a failing one included.
     pub tried: usize,
-    /// The run that took longest among those that passed.
-    pub slowest: Option<CaseResult>,
+    /// The longest CPU time among the runs that passed.
+    pub slowest: Option<Duration>,
     pub took: Duration,
 }
 
 impl Counterexample {
     /// A name for it as a case, which depends only on its input.
     pub fn name(&self) -> Result<String> {
-        let Digest([a, b, c, d, ..]) = Digest::of(&self.pair.input)?;
-        Ok(format!("stress-{:08x}", u32::from_be_bytes([a, b, c, d])))
+        Ok(format!("stress-{}", &digest_of(&self.pair.input)?.to_string()[..8]))
     }
 
     /// An input on which one of the setter's programs failed.
@@ -73,8 +72,9 @@ impl Bench<'_> {
         let mut example = match pair(self, worker, input.clone()) {
             Err(error) => Counterexample::broken(input.clone(), error),
             Ok(Pair { input, answer }) => {
-                let (settings, answer) = (self.settings, Some(answer));
-                let trial = Trial { input, answer, settings, case: None, keep_output: false };
+                let Self { settings, like: case, .. } = self;
+                let trial =
+                    Trial { input, answer: Some(answer), settings, case, keep_output: false };
                 let result = self.judge.attempt(worker, entrant, &trial).result;
                 let pair = Pair { input: trial.input, answer: trial.answer.unwrap_or_default() };
                 Counterexample { pair, result }
@@ -96,7 +96,7 @@ pub fn search(
     mut progress: impl FnMut(Duration, usize),
 ) -> Result<Search> {
     let (bench, started) = (generator.bench, Instant::now());
-    let (mut tried, mut slowest, mut found) = (0, None::<CaseResult>, None);
+    let (mut tried, mut slowest, mut found) = (0, None, None);
     let ending = loop {
         if let Some(found) = found {
             break Ending::Found(Box::new(found));
@@ -132,9 +132,7 @@ pub fn search(
                     tried += usize::from(!result.verdict.is_undecided());
                     match result.verdict {
                         Verdict::Skipped => {}
-                        Verdict::Accepted
-                            if slowest.as_ref().is_some_and(|it| it.cpu >= result.cpu) => {}
-                        Verdict::Accepted => slowest = Some(next.example.result),
+                        Verdict::Accepted => slowest = slowest.max(Some(result.cpu)),
                         _ => found = Some(next),
                     }
                 }

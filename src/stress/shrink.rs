@@ -6,8 +6,9 @@ use std::time::{Duration, Instant};
 use super::edits::Text;
 use super::generator::Generator;
 use super::search::Counterexample;
-use super::{Bench, Digest};
+use super::{Bench, digest_of};
 use crate::error::Result;
+use crate::hash::Digest;
 use crate::judge::{CaseResult, Data, Entrant, Verdict};
 use crate::problem::Builtin;
 use crate::process::{Limits, stop};
@@ -184,7 +185,7 @@ impl Shrinker<'_> {
             let (mut batch, mut bytes) = (Vec::new(), 0);
             while batch.len() < most && bytes < CANDIDATE_BYTES.0 {
                 let Some((place, input)) = candidates.next() else { break };
-                let digest = Digest::of(&input)?;
+                let digest = digest_of(&input)?;
                 bytes += input.size()?;
                 if !self.tried.contains(&digest) && batch.iter().all(|(_, it, _)| *it != digest) {
                     batch.push((place, digest, input));

@@ -129,10 +129,8 @@ impl Judge {
 
     /// Whether a checker's number is full marks, which depends on what the case is worth.
     fn standing(&self, checker: &Checker, trial: &Trial, award: &Mark) -> Result<Verdict> {
-        let status = self.problem.scheme.status_of(trial.case.unwrap_or(0), award);
-        status
-            .map(Into::into)
-            .map_err(|why| Error::new(format!("the {} failed: {why}", checker.tool.name)))
+        let status = self.problem.scheme.status_of(trial.case, award);
+        status.map_err(|why| Error::new(format!("the {} failed: {why}", checker.tool.name)))
     }
 
     pub(super) fn ruled(

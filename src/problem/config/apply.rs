@@ -85,7 +85,7 @@ fn apply_comparison(problem: &mut Problem, layers: &Layers, flags: &Overrides) {
     change_settings(&mut problem.cases, all, |settings| {
         settings.compare = amend(&settings.compare)
     });
-    problem.compare = amend(&problem.compare);
+    problem.usual_settings.compare = amend(&problem.usual_settings.compare);
 }
 
 fn apply_roles(problem: &mut Problem, layers: &Layers, flags: &Overrides) -> Result<()> {

@@ -105,7 +105,6 @@ fn read(root: &Path) -> Result<Problem> {
             ..Roles::default()
         },
         unchecked: Vec::from_iter(validator),
-        compare: Rules::white_diff(),
         cases,
         limits,
         io,

@@ -3,14 +3,26 @@
 use std::ops::Range;
 
 use super::{
-    Combine, DecidedBy, Group, Mark, Member, Points, Row, Scheme, Score, Status, Tally, Unscored,
-    Worth,
+    Combine, DecidedBy, Group, Mark, Member, Points, Row, Scheme, Score, Tally, Unscored, Worth,
 };
+use crate::verdict::Verdict;
+
+/// The verdicts that a case or a group can have, from best to worst as Kattis ranks them.
+const RANKING: [Verdict; 8] = [
+    Verdict::Accepted,
+    Verdict::Skipped,
+    Verdict::Partial,
+    Verdict::WrongAnswer,
+    Verdict::OutputLimit,
+    Verdict::TimeLimit,
+    Verdict::MemoryLimit,
+    Verdict::RuntimeError,
+];
 
 /// How one group came out.
 #[derive(Clone)]
 struct Standing {
-    status: Status,
+    status: Verdict,
     points: Points,
     passed: usize,
     cases: usize,
@@ -43,8 +55,8 @@ impl Scheme {
     }
 
     /// How each case stands. Where a checker gave a number, that depends on the case's worth.
-    pub fn statuses(&self, marks: &[Mark]) -> Vec<Status> {
-        let mut statuses: Vec<Status> = marks.iter().map(|mark| self.status(mark, true)).collect();
+    pub fn statuses(&self, marks: &[Mark]) -> Vec<Verdict> {
+        let mut statuses: Vec<Verdict> = marks.iter().map(|mark| self.status(mark, true)).collect();
         for member in self.groups.iter().flat_map(|group| &group.members) {
             let Member::Cases(cases, worth) = member else { continue };
             for case in cases.start..cases.end.min(marks.len()) {
@@ -56,8 +68,13 @@ impl Scheme {
         statuses
     }
 
-    /// How one case stands with this mark, or why it cannot have it.
-    pub fn status_of(&self, case: usize, mark: &Mark) -> Result<Status, String> {
+    /// How an input stands with this mark, or why it cannot have it. One that is no `case` has no
+    /// worth, so any points that it gets are all of them.
+    pub fn status_of(&self, case: Option<usize>, mark: &Mark) -> Result<Verdict, String> {
+        let Some(case) = case else {
+            let given = checkers_points(mark, &Worth::Usually(Points::whole(1)))?;
+            return Ok(self.status(mark, given.is_none_or(|(_, whole)| whole)));
+        };
         let mut whole = true;
         for member in self.groups.iter().flat_map(|group| &group.members) {
             if let Member::Cases(cases, worth) = member
@@ -70,12 +87,12 @@ impl Scheme {
     }
 
     /// `whole` is false if a checker gave less than it could.
-    fn status(&self, mark: &Mark, whole: bool) -> Status {
+    fn status(&self, mark: &Mark, whole: bool) -> Verdict {
         match mark {
-            Mark::Failed(failure) => Status::Failed(*failure),
-            Mark::NotRun | Mark::JudgeError => Status::NotRun,
-            _ if whole || self.partial_passes => Status::Passed,
-            _ => Status::Partial,
+            Mark::Failed(verdict) => *verdict,
+            Mark::NotRun | Mark::JudgeError => Verdict::Skipped,
+            _ if whole || self.partial_passes => Verdict::Accepted,
+            _ => Verdict::Partial,
         }
     }
 
@@ -166,11 +183,12 @@ impl Scheme {
         if let Some(max) = group.max.as_ref().filter(|_| has_stated_points(group, marks)) {
             standing.points = standing.points.snapped_sum_to(max).clone();
         }
-        if let Some(&other) = group.requires.iter().find(|&&it| others[it].status != Status::Passed)
+        if let Some(&other) =
+            group.requires.iter().find(|&&it| others[it].status != Verdict::Accepted)
         {
             standing.points = Points::default();
             standing.blocked_by = Some(other);
-            if standing.status <= Status::NotRun {
+            if !standing.status.is_failure() {
                 standing.status = others[other].status;
             }
         }
@@ -192,14 +210,14 @@ impl Scheme {
             let given =
                 checkers_points(mark, worth).map_err(|why| Unscored { case: Some(case), why })?;
             let status = self.status(mark, given.as_ref().is_none_or(|(_, whole)| *whole));
-            count.passed = count.passed.saturating_add(usize::from(status == Status::Passed));
+            count.passed = count.passed.saturating_add(usize::from(status == Verdict::Accepted));
             count.cases = count.cases.saturating_add(1);
             if count.admit(status, group) {
                 match (given, status) {
                     (Some((points, _)), _) => count.earn(&points, 1),
-                    (None, Status::Passed) => passed += 1,
-                    (None, Status::Failed(_)) => failed += 1,
-                    (None, _) => not_run += 1,
+                    (None, Verdict::Accepted) => passed += 1,
+                    (None, Verdict::Skipped) => not_run += 1,
+                    (None, _) => failed += 1,
                 }
             }
         }
@@ -263,7 +281,7 @@ fn checkers_points(mark: &Mark, worth: &Worth) -> Result<Option<(Points, bool)>,
 
 /// The members of one group so far.
 struct Count {
-    status: Status,
+    status: Verdict,
     any_passed: bool,
     undecided: bool,
     passed: usize,
@@ -277,7 +295,7 @@ struct Count {
 impl Count {
     fn new() -> Self {
         Self {
-            status: Status::Passed,
+            status: Verdict::Accepted,
             any_passed: false,
             undecided: false,
             passed: 0,
@@ -290,15 +308,17 @@ impl Count {
     }
 
     /// Takes in a member's status, unless the group has stopped.
-    fn admit(&mut self, status: Status, group: &Group) -> bool {
-        if group.grader.stop_at_failure && self.status != Status::Passed {
+    fn admit(&mut self, status: Verdict, group: &Group) -> bool {
+        if group.grader.stop_at_failure && self.status != Verdict::Accepted {
             return false;
         }
-        if self.status <= Status::NotRun || group.grader.decided_by == DecidedBy::WorstError {
-            self.status = self.status.max(status);
+        if !self.status.is_failure() || group.grader.decided_by == DecidedBy::WorstError {
+            self.status = std::cmp::max_by_key(self.status, status, |verdict| {
+                RANKING.iter().position(|ranked| ranked == verdict)
+            });
         }
-        self.any_passed |= status == Status::Passed;
-        self.undecided |= status == Status::NotRun;
+        self.any_passed |= status == Verdict::Accepted;
+        self.undecided |= status == Verdict::Skipped;
         true
     }
 
@@ -319,13 +339,13 @@ impl Count {
     fn finish(self, group: &Group) -> Standing {
         let forgiven = group.grader.decided_by == DecidedBy::AlwaysAccept
             || (group.grader.pass_if_any_passes && self.any_passed);
-        let status = if forgiven { Status::Passed } else { self.status };
+        let status = if forgiven { Verdict::Accepted } else { self.status };
         let points = match &group.combine {
             Combine::Sum => Some(self.sum),
             Combine::Average => Some(self.sum.share(self.earners)),
             Combine::Min => self.least,
             Combine::Max => self.most,
-            Combine::All(points) => (status == Status::Passed).then(|| points.clone()),
+            Combine::All(points) => (status == Verdict::Accepted).then(|| points.clone()),
         };
         let Self { passed, cases, undecided, .. } = self;
         let points = points.unwrap_or_default();

@@ -14,24 +14,15 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 pub use self::points::Points;
-
-/// How a case failed, from the mildest to the worst as Kattis ranks them.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Failure {
-    WrongAnswer,
-    OutputLimit,
-    TimeLimit,
-    MemoryLimit,
-    RunTime,
-}
+use crate::verdict::Verdict;
 
 /// What one case contributes to a score.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Mark {
     Passed,
-    Failed(Failure),
+    /// With a verdict that is a failure of a run.
+    Failed(Verdict),
     /// A checker gave this share, from 0 to 1, of what the case is worth.
     Fraction(Points),
     /// A checker gave this many points.
@@ -65,15 +56,6 @@ impl Scale {
     }
 }
 
-/// How a case or a group stands, from best to worst.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Status {
-    Passed,
-    NotRun,
-    Partial,
-    Failed(Failure),
-}
-
 /// A score as it is shown.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Tally {
@@ -91,7 +73,7 @@ pub struct Score {
     pub groups: Vec<Row>,
     /// The submission's verdict, where a package's grader decides it and the cases that it needs
     /// were run. Otherwise the first failing case decides.
-    pub verdict: Option<Status>,
+    pub verdict: Option<Verdict>,
 }
 
 /// One line of the table of groups.
@@ -99,7 +81,7 @@ pub struct Score {
 pub struct Row {
     pub name: String,
     pub tally: Tally,
-    pub status: Status,
+    pub status: Verdict,
     pub passed: usize,
     pub cases: usize,
     /// The required group that did not pass, so that this one earns nothing.

@@ -144,7 +144,7 @@ proptest! {
         let scheme = Scheme::new(all.len(), vec![group, Group::total([0])]).with_full_marks();
         let marks: Vec<Mark> = (tenths.iter())
             .map(|&tenths| match tenths {
-                0 => Mark::Failed(Failure::RunTime),
+                0 => Mark::Failed(Verdict::RuntimeError),
                 10 => Mark::Passed,
                 _ => Mark::Fraction(Points::whole(tenths).share(10)),
             })

@@ -16,8 +16,8 @@ use crate::stress::{Caveat, Ending, Generator, Outcome, SavedPair, Written};
 use crate::units::{Bytes, count, show_time};
 
 /// A longer counterexample is no longer something to copy from a screen.
-const MOST_PASTED_LINES: usize = 250;
-const MOST_PASTED: Bytes = Bytes::kib(16);
+const MAX_PASTED_LINES: usize = 250;
+const MAX_PASTED: Bytes = Bytes::kib(16);
 
 /// Labelled facts about a search, not yet escaped.
 pub type Story = Vec<(&'static str, String)>;
@@ -59,7 +59,7 @@ pub fn story(outcome: &Outcome, generator: &Generator, seed: u64, repeat: &str) 
     let tried = format!("{} in {}", count(search.tried, "input"), show_time(search.took));
     let mut story = vec![("tried", format!("{tried}, from seed {seed}"))];
     let Ending::Found(found) = &search.ending else {
-        story.extend(search.slowest.iter().map(|slowest| ("slowest", show_time(slowest.cpu))));
+        story.extend(search.slowest.iter().map(|slowest| ("slowest", show_time(*slowest))));
         if matches!(search.ending, Ending::Exhausted) {
             let note = "makes no others; it can vary them with its first argument, the seed";
             story.push(("note", format!("the {} {note}", generator.name())));
@@ -84,8 +84,8 @@ pub fn story(outcome: &Outcome, generator: &Generator, seed: u64, repeat: &str) 
 
 fn extent(input: &Data) -> String {
     let size = Bytes(input.size().unwrap_or(0));
-    match input.start(MOST_PASTED.0 as usize) {
-        Ok(all) if size <= MOST_PASTED => format!("{} ({size})", count(lines(&all), "line")),
+    match input.start(MAX_PASTED.0 as usize) {
+        Ok(all) if size <= MAX_PASTED => format!("{} ({size})", count(lines(&all), "line")),
         _ => size.to_string(),
     }
 }
@@ -109,9 +109,9 @@ fn in_words(caveat: &Caveat) -> String {
 }
 
 /// The failure in full, its input, and the story.
-pub fn outcome(look: Look, case: &CaseResult, story: &Story) -> String {
+pub fn outcome(look: Look, failed: Option<&CaseResult>, story: &Story) -> String {
     let mut text = String::new();
-    if !matches!(case.verdict, Verdict::Accepted | Verdict::Skipped) {
+    if let Some(case) = failed {
         let mut case = case.clone();
         let input = case.detail.as_mut().and_then(|detail| detail.input.take_if(|it| fits(it)));
         text = failure(look, &case, None);
@@ -128,7 +128,7 @@ pub fn outcome(look: Look, case: &CaseResult, story: &Story) -> String {
 }
 
 fn fits(input: &Clip) -> bool {
-    Bytes(input.size) <= MOST_PASTED && lines(&input.start) <= MOST_PASTED_LINES
+    Bytes(input.size) <= MAX_PASTED && lines(&input.start) <= MAX_PASTED_LINES
 }
 
 /// As it is or, if a copy from the screen would not be exact, as a command that prints it.

@@ -51,7 +51,9 @@ fn without_a_validator_the_input_is_one_that_the_generator_made() {
 #[test]
 fn a_right_program_passes_and_the_inputs_are_counted() {
     let project = with_program(":");
-    stress(&project, &["--for", "1ms"]).exits(0).verdicts("AC").says("among 1 input,");
+    let run = stress(&project, &["--for", "1ms"]);
+    let submission = run.exits(0).verdicts("").says("among 1 input,").submission();
+    assert_eq!((&submission["verdict"], &submission["search"]["tried"]), (&"AC".into(), &1.into()));
     script(&project, "gen", "echo 1; echo $(($1 % 7))");
     stress(&project, &["--for", "1h"]).exits(0).says("among 7 inputs").says("makes no others");
     script(&project, "gen", "echo 1; echo 5");
