@@ -26,6 +26,8 @@ pub enum Doubt {
     CompilerStopped(String),
     /// It left stdin unread and opens this file of its own, as it may only if the file is there.
     OwnInput(String),
+    /// The strings of this source are in a legacy encoding that could only be guessed.
+    UnsureEncoding(String),
     /// This file says how to build the program, and was not used.
     IgnoredBuildFile(String),
     /// The project asks for a newer toolchain than the one that is installed.
@@ -46,6 +48,9 @@ impl fmt::Display for Doubt {
             Self::UnlinkedLibrary(header) => write!(f, "the library of {header} was not linked"),
             Self::CompilerStopped(how) => write!(f, "the compiler was stopped {how}"),
             Self::OwnInput(file) => write!(f, "it may have read its own {file} and not the input"),
+            Self::UnsureEncoding(file) => {
+                write!(f, "the encoding of {file} is a guess, which `encoding` overrides")
+            }
             Self::IgnoredBuildFile(file) => write!(f, "it was built without its {file}"),
             Self::NewerToolchain { wanted, found } => {
                 write!(f, "it asks for {wanted}, and this machine has {found}")

@@ -4,6 +4,7 @@ use super::student::Student;
 use crate::error::{Error, Result};
 use crate::problem::Problem;
 use crate::program::{Builder, DetectError, Source, Survey};
+use crate::text::nfc;
 
 impl Student {
     /// Their program, or why it is unclear what that is. Of the `entries` that apply to them, the
@@ -39,15 +40,14 @@ impl Student {
 
     /// Those that are written `ID=FILE` with their id, or else those that are for everyone.
     fn entries<'a>(&self, entries: &'a [String]) -> Vec<&'a str> {
-        let own =
-            entries.iter().filter_map(|entry| entry.strip_prefix(&self.id)?.strip_prefix('='));
-        let own: Vec<_> = own.collect();
+        let named = entries.iter().filter_map(|entry| entry.split_once('='));
+        let own: Vec<_> =
+            named.filter(|(id, _)| nfc(id) == self.id).map(|(_, file)| file).collect();
         let shared = entries.iter().map(String::as_str).filter(|entry| !entry.contains('='));
         if own.is_empty() { shared.collect() } else { own }
     }
 }
 
-#[allow(dead_code)]
 /// Fails on an entry that no student of the whole class has, which is likely to be misspelt.
 pub fn check_entries(
     students: &[Student],

@@ -20,6 +20,9 @@ pub struct Named {
     /// Source file, folder or executable, which is built and run in the sandbox
     #[arg(value_name = "PROGRAM", conflicts_with = "command")]
     pub program: Option<PathBuf>,
+    /// The file that starts the program, if that is a folder
+    #[arg(long, value_name = "FILE", requires = "program")]
+    pub entry: Option<String>,
     /// Your own command, which is run as the shell would run it
     #[arg(last = true, value_name = "COMMAND")]
     pub command: Vec<OsString>,
@@ -27,7 +30,7 @@ pub struct Named {
 
 pub enum Subject {
     Simulator(Builtin),
-    Submission(PathBuf),
+    Submission(Source),
     Reference(PathBuf),
     Own { words: Vec<OsString>, folder: PathBuf },
 }
@@ -49,9 +52,12 @@ impl Named {
             let words = problem.own.command.as_ref()?.iter().map(Into::into).collect();
             Some(Subject::Own { words, folder: problem.own.folder.clone() })
         };
+        let submission = |path: &PathBuf| {
+            Subject::Submission(Source { entry: self.entry.clone(), ..problem.submission(path) })
+        };
         match (&self.program, &self.command[..]) {
-            (Some(path), _) => Some(Subject::Submission(path.clone())),
-            (None, []) => problem.program.clone().map(Subject::Submission).or_else(from_config),
+            (Some(path), _) => Some(submission(path)),
+            (None, []) => problem.program.as_ref().map(submission).or_else(from_config),
             (None, words) => Some(Subject::Own { words: words.to_vec(), folder: ".".into() }),
         }
     }
@@ -85,7 +91,11 @@ impl Named {
     /// The words that name the program again, after all flags.
     pub fn to_repeat(&self) -> Vec<Raw> {
         match &self.program {
-            Some(path) => vec![as_argument(path)],
+            Some(path) => {
+                let entry =
+                    self.entry.iter().map(|entry| format!("--entry={entry}").as_str().into());
+                entry.chain([as_argument(path)]).collect()
+            }
             None if self.command.is_empty() => Vec::new(),
             None => ["--".into()]
                 .into_iter()
@@ -115,7 +125,7 @@ impl Subject {
 
     /// Keeps a submission from seeing what lies beside it.
     pub fn hide_neighbours(&self, options: &mut Options) {
-        if let Self::Submission(path) = self {
+        if let Self::Submission(Source { path, .. }) = self {
             options.private.extend(path.parent().map(Into::into));
         }
     }
@@ -126,7 +136,7 @@ impl Subject {
             Self::Own { words, .. } => {
                 shell::line(words.iter().map(|word| word.as_encoded_bytes()))
             }
-            Self::Submission(path) | Self::Reference(path) => {
+            Self::Submission(Source { path, .. }) | Self::Reference(path) => {
                 judge.problem.shown(path).display().to_string()
             }
         };
@@ -145,15 +155,15 @@ impl Subject {
 
     /// Why any failure of a submission may not be its own.
     pub fn doubts(&self, judge: &Judge) -> Vec<Doubt> {
-        let Self::Submission(path) = self else { return Vec::new() };
-        let survey = judge.builder.survey(&judge.problem.submission(path));
+        let Self::Submission(source) = self else { return Vec::new() };
+        let survey = judge.builder.survey(source);
         survey.map(|survey| survey.doubts).unwrap_or_default()
     }
 
     /// Whether the config's `build` is for this: any own command, or the config's `program`.
     fn is_configured(&self, problem: &Problem) -> bool {
         match self {
-            Self::Submission(path) => problem.program.as_ref() == Some(path),
+            Self::Submission(source) => problem.program.as_ref() == Some(&source.path),
             Self::Own { .. } => true,
             Self::Simulator(_) | Self::Reference(_) => false,
         }
@@ -165,7 +175,7 @@ impl Subject {
             Self::Own { words, folder } => {
                 return judge.own_command(words, folder).map(Entry::Ready);
             }
-            Self::Submission(path) => judge.problem.submission(path),
+            Self::Submission(source) => source.clone(),
             Self::Reference(path) => {
                 judge.problem.roles.reference.clone().unwrap_or_else(|| Source::trusted(path))
             }
@@ -182,7 +192,7 @@ impl Subject {
         match self {
             Self::Simulator(_) => parts.push("built in".into()),
             Self::Own { .. } => parts.push("own command, no sandbox".into()),
-            Self::Submission(path) | Self::Reference(path) => {
+            Self::Submission(Source { path, .. }) | Self::Reference(path) => {
                 if let (Entry::Ready(entrant), true) = (entry, path.is_dir()) {
                     parts.extend(entrant.program().map(|it| format!("entry {}", it.entry_point())));
                 }

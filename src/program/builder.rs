@@ -90,6 +90,12 @@ impl Builder {
         Ok(self.languages()?.all().iter().map(|language| language.name.as_str()).collect())
     }
 
+    /// The extensions of source files, in all languages.
+    pub fn extensions(&self) -> Result<Vec<&str>> {
+        let languages = self.languages()?.all().iter();
+        Ok(languages.flat_map(|language| &language.extensions).map(String::as_str).collect())
+    }
+
     /// Surveying a class before building it also tells the builder what is worth precompiling.
     pub fn survey(&self, source: &Source) -> Result<Survey> {
         self.try_survey(source).map_err(|error| error.about(&source.path))

@@ -74,6 +74,8 @@ const BUILD_OPTIONS: [&str; 9] = [
 /// Why any failure of this program may not be its own.
 pub fn of_plan(plan: &Plan) -> Vec<Doubt> {
     let mut doubts: Vec<_> = plan.unread.iter().cloned().map(Doubt::UnreadFile).collect();
+    let unsure = plan.files.iter().filter(|file| file.is_encoding_unsure);
+    doubts.extend(unsure.map(|file| Doubt::UnsureEncoding(file.shown.clone())));
     // A macro that the build file defines may change what the program does.
     let matters = |word: &str| {
         let name = word.split(|c| !lex::in_word(c)).next().unwrap_or_default();

@@ -27,8 +27,3 @@ pub use detect::DetectError;
 pub use language::{LanguageSettings, Scalar, Strings};
 pub use ready::Program;
 pub use source::Source;
-
-/// The first 128 bits, in hex.
-pub fn hex(hash: blake3::Hash) -> String {
-    crate::hash::Digest::from(hash).to_string()
-}

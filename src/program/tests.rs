@@ -219,6 +219,7 @@ fn a_declared_entry_is_binding() {
     for (name, text, entry, is_it) in [
         ("p1.py", "run()", "p2.py", false),
         ("p2.c", C_MAIN, "p2.py", false),
+        ("c.py", "run()", "p2.c", false),
         ("hw/xp2.py", "run()", "p2.py", false),
         ("hw/P2.PY", "run()", "p2.py", true),
         ("caf\u{e9}.py", "run()", "cafe\u{301}.py", true),

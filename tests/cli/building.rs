@@ -1,6 +1,7 @@
 //! Sources in each language, as their authors saved them.
 
 mod cache;
+mod doubts;
 mod folders;
 mod languages;
 mod shortcuts;
@@ -78,7 +79,7 @@ fn try_source(project: &Project, name: &str, text: impl AsRef<[u8]>) -> Run {
 #[track_caller]
 fn rejected(run: &Run) -> &Run {
     assert_eq!(run.submission()["verdict"], "CE", "{run}");
-    run.exits(if run.submission()["withheld"] == true { 2 } else { 1 })
+    run.exits(if run.submission()["score"].is_null() { 2 } else { 1 })
 }
 
 #[test]
@@ -190,9 +191,11 @@ fn a_compiler_is_stopped_at_its_limits() {
         "a.slow",
         "for i in $(seq 9999); do for j in $(seq 9999); do :; done; done",
     ))
-    .says("time limit of");
+    .says("time limit of")
+    .exits(2);
     rejected(&try_source(&project, "b.slow", "head -c 20000000 /dev/zero | tr '\\0' x"))
-        .says("the compiler was stopped");
+        .says("the compiler was stopped")
+        .exits(1);
 }
 
 #[test]
@@ -210,4 +213,28 @@ fn a_sanitizer_report_is_a_runtime_error() {
         let run = project.run(&["run", "my.c", "--sanitize", "--memory-limit", "64"]);
         run.verdicts("AC RE RE").says("my.c:4").says("signed integer overflow");
     }
+}
+
+#[test]
+fn java_without_a_main_does_not_compile() {
+    if has("javac") {
+        let wrong = "public class A { public static void Main(String[] a) {} }";
+        rejected(&try_source(&project(), "A.java", wrong)).says("main");
+        let inherited = "class B { static public void main(String... a) { System.out.print(3); } }\n\
+                         public class A extends B {}";
+        try_source(&project(), "A.java", inherited).verdicts("AC");
+    }
+}
+
+#[test]
+fn a_legacy_encoding_is_detected_or_declared() {
+    let project = Project::new();
+    project.case("1", "", "機能を表示します\n");
+    let japanese = encoding_rs::SHIFT_JIS.encode("echo 機能を表示します").0;
+    try_source(&project, "a.sh", japanese).verdicts("AC");
+
+    project.case("1", "", "뱀\n");
+    let run = try_source(&project, "a.sh", encoding_rs::EUC_KR.encode("echo '뱀'").0);
+    run.verdicts("WA").exits(2).says("`encoding`");
+    project.run(&["run", "a.sh", "--encoding", "cp949"]).verdicts("AC");
 }

@@ -137,5 +137,5 @@ impl<'a> Ledger<'a> {
 }
 
 fn hash(content: &[u8]) -> String {
-    crate::program::hex(blake3::hash(content))
+    crate::hash::Digest::of_bytes(content).to_string()
 }

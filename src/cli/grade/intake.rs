@@ -33,10 +33,8 @@ pub fn list(args: &Args) -> Result<(Class, Settings, Problem)> {
         download = open(&ours, settings.encoding)?;
         (settings, problem) = load(&download)?;
     }
-    let own = settings.languages.values().flat_map(|language| &language.extensions).flatten();
-    let built_in = "c cpp cc cxx c++ py py3 java kt js mjs cjs rs go sh bash".split(' ');
-    let extensions: Vec<_> = built_in.chain(own.map(String::as_str)).collect();
-    Ok((Class::list(download, args.layout, &extensions)?, settings, problem))
+    let builder = Builder::new(&settings.languages, Options::default());
+    Ok((Class::list(download, args.layout, &builder.extensions()?)?, settings, problem))
 }
 
 /// The paths that hold the students' work: their whole folder, unless the problem is in it too.

@@ -13,6 +13,7 @@ use walkdir::WalkDir;
 use super::{Args, load, once};
 use crate::cli::Exit;
 use crate::cli::subject::Subject;
+use crate::clutter::{is_clutter, is_generated_folder};
 use crate::error::Result;
 use crate::problem::{CONFIG_NAME, Problem};
 use crate::process::stop;
@@ -21,8 +22,6 @@ use crate::report::terminal::{Console, fact, print_error};
 const POLL: Duration = Duration::from_millis(100);
 /// How often a run that changes files may set off another.
 const MOST_IN_A_ROW: u32 = 2;
-/// Folders of what tools write, rather than people.
-const IGNORED: [&str; 3] = ["target", "node_modules", "__pycache__"];
 
 /// The inode, size and change time of each file.
 type Snapshot = BTreeMap<PathBuf, (u64, u64, i64, i64)>;
@@ -83,7 +82,7 @@ fn sources(args: &Args, problem: &Problem) -> Vec<PathBuf> {
         tools.map(|source| problem.shown(&source.path)).chain(problem.config.clone()).collect();
     paths.push(problem.given.clone());
     match args.named.find(problem) {
-        Some(Subject::Submission(path)) => paths.push(path),
+        Some(Subject::Submission(source)) => paths.push(source.path),
         // Named files count even inside an ignored folder, as in `./target/release/tool`.
         Some(Subject::Own { words, folder }) => {
             paths.extend(words.iter().map(|word| folder.join(word)).filter(|path| path.is_file()));
@@ -97,9 +96,10 @@ fn sources(args: &Args, problem: &Problem) -> Vec<PathBuf> {
 
 fn snapshot(roots: &BTreeSet<PathBuf>, reports: &[PathBuf]) -> Snapshot {
     let by_people = |entry: &walkdir::DirEntry| {
-        let name = entry.file_name().to_string_lossy();
+        // Maven leaves no mark in its output folder.
+        let is_generated = || entry.file_name() == "target" || is_generated_folder(entry.path());
         entry.depth() == 0
-            || !(name.starts_with(['.', '#']) || name.ends_with('~') || IGNORED.contains(&&*name))
+            || !(is_clutter(entry.file_name()) || entry.file_type().is_dir() && is_generated())
     };
     let roots = roots.iter().flat_map(std::path::absolute);
     let entries = roots

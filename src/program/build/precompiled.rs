@@ -14,7 +14,7 @@ use crate::process::{Command, WorkingDir};
 use crate::program::cache::Entry;
 use crate::program::detect::Plan;
 use crate::program::detect::files::File;
-use crate::program::detect::lex::{self, Comments};
+use crate::program::detect::lex;
 use crate::program::language::Family;
 
 /// The headers that most programs begin with, and that take long to read.
@@ -124,7 +124,7 @@ impl Common {
 /// header beforehand therefore changes nothing.
 fn first_header(text: &[u8]) -> Option<&'static str> {
     let text = String::from_utf8_lossy(&text[..text.len().min(8 << 10)]);
-    let tokens = lex::tokens(&text, Comments::Slash);
+    let tokens = lex::tokens(&text, Family::Cpp);
     // A comment that ends in a backslash swallows the next line, which the lexer does not know.
     let before = &text[..tokens.first()?.text.as_ptr().addr() - text.as_ptr().addr()];
     let start: String = tokens.iter().take(16).map(|token| token.text).collect();

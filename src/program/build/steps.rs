@@ -6,7 +6,7 @@ use std::path::Path;
 use super::Recipe;
 use super::compile::BUILD_MEMORY;
 use crate::program::detect::files::file_name;
-use crate::program::detect::lex::{self, Comments};
+use crate::program::detect::lex;
 use crate::program::language::{Family, Values};
 use crate::units::Bytes;
 
@@ -79,7 +79,7 @@ fn main_check(recipe: &Recipe) -> Option<Vec<OsString>> {
         _ => return None,
     };
     let text = String::from_utf8_lossy(&recipe.plan.entry_file()?.bytes);
-    let is_in_sight = lex::after(&lex::tokens(&text, Comments::Slash), usual).next().is_some();
+    let is_in_sight = lex::after(&lex::tokens(&text, Family::Java), usual).next().is_some();
     let mut argv = recipe.values(Path::new(""), Bytes::mib(64)).command(&recipe.plan.language.run);
     argv.insert(1, "--dry-run".into());
     let is_java_8 = recipe.toolchains.iter().any(|tool| tool.version.starts_with("Java 1."));

@@ -75,19 +75,19 @@ impl<'a> Candidate<'a> {
         };
         folder_of(&self.file.name).split('/').any(|folder| matches!(folder, "test" | "tests"))
             || self.file.name.ends_with("_test.go")
-            || self.outline.mentions.iter().any(is_framework)
+            || self.outline.mentions.iter().any(is_framework) && !self.file.contains("input(")
             || subject.is_some() && all.iter().any(is_subject)
     }
 
     /// Whether `wanted` is its path or name in any letter case, or its module or class.
     pub fn is_named(&self, wanted: &str) -> bool {
-        let is_file_name = self.language.is_source(wanted);
-        let class = if is_file_name { stem(wanted) } else { wanted };
-        let module = wanted.rsplit('.').next().unwrap_or(wanted);
-        let own = stem(&self.file.name);
+        let class = if self.language.is_source(wanted) { stem(wanted) } else { wanted };
+        // Kotlin makes the class `app.GameKt` of `game.kt`.
+        let module = wanted.strip_suffix("Kt").and_then(|class| class.rsplit('.').next());
         has_name(&self.file.shown, wanted)
             || self.declares(class)
-            || !is_file_name && module.trim_end_matches("Kt").eq_ignore_ascii_case(own)
+            || module.unwrap_or(wanted).eq_ignore_ascii_case(stem(&self.file.name))
+                && !self.language.is_source(wanted)
     }
 
     fn declares(&self, class: &str) -> bool {
@@ -117,9 +117,12 @@ pub fn best<'c, 'a>(all: &'c [Candidate<'a>], wanted: Option<&str>) -> Vec<&'c C
         return found;
     }
     let mut found = all.iter().filter(|candidate| candidate.origin != Origin::Support).collect();
-    prefer(&mut found, |candidate| candidate.language.family != Family::Shell);
-    prefer(&mut found, |candidate| !candidate.is_test(all));
+    prefer(&mut found, |candidate| match candidate.language.family {
+        Family::Shell => false,
+        family => candidate.outline.starts || !family.is_scripted(),
+    });
     prefer(&mut found, |candidate| candidate.outline.starts);
+    prefer(&mut found, |candidate| !candidate.is_test(all));
     prefer(&mut found, |candidate| stem(&candidate.file.name) == "__main__");
     let used: HashSet<_> = found
         .iter()

@@ -9,6 +9,7 @@ use std::path::{Component, Path, PathBuf};
 
 use walkdir::{DirEntry, WalkDir};
 
+use super::lex::{self, Token};
 use super::outline::Outline;
 use super::python;
 use crate::clutter::{is_clutter, is_generated_folder};
@@ -26,6 +27,9 @@ const MAX_FILES: usize = 2_000;
 /// The number of files of any kind in a program's folder.
 const MAX_LISTED: usize = 200_000;
 
+/// With fewer bytes that are not ASCII, one East Asian encoding is often taken for another.
+const MIN_SURE_BYTES: usize = 16;
+
 /// Files on disk, by their name within a program.
 pub type Listing = BTreeMap<String, PathBuf>;
 
@@ -37,11 +41,18 @@ pub struct File {
     /// The name by which the user knows it.
     pub shown: String,
     pub bytes: Vec<u8>,
+    /// Its strings are in a legacy encoding, and too short for the detection to be sure of it.
+    pub is_encoding_unsure: bool,
 }
 
 impl File {
     pub fn new(name: &str, bytes: impl Into<Vec<u8>>) -> Self {
-        Self { name: name.to_owned(), shown: name.to_owned(), bytes: bytes.into() }
+        Self {
+            name: name.to_owned(),
+            shown: name.to_owned(),
+            bytes: bytes.into(),
+            is_encoding_unsure: false,
+        }
     }
 
     pub fn contains(&self, text: &str) -> bool {
@@ -199,6 +210,21 @@ pub fn clean(file: File, language: &Language) -> File {
     if language.family == Family::Python && python::declares_encoding(&file.bytes) {
         return file;
     }
-    let bytes = to_unicode(&file.bytes, language.encoding).replace("\r\n", "\n").into_bytes();
-    File { bytes, ..file }
+    let text = to_unicode(&file.bytes, language.encoding).replace("\r\n", "\n");
+    let is_encoding_unsure = language.encoding.is_none()
+        && str::from_utf8(&file.bytes).is_err()
+        && has_few_wide_characters(&file.bytes)
+        && lex::tokens(&text, language.family)
+            .iter()
+            .filter_map(Token::string)
+            .any(|string| !string.is_ascii());
+    File { bytes: text.into_bytes(), is_encoding_unsure, ..file }
+}
+
+/// Whether all that is not ASCII could be a few characters of two bytes. UTF-16 has zeros.
+fn has_few_wide_characters(bytes: &[u8]) -> bool {
+    let mut runs = bytes.split(u8::is_ascii);
+    bytes.iter().filter(|byte| !byte.is_ascii()).count() < MIN_SURE_BYTES
+        && runs.all(|run| run.len() % 2 == 0)
+        && !bytes.contains(&0)
 }

@@ -3,8 +3,9 @@
 
 use super::DetectError;
 use super::files::{File, stem};
-use super::lex::{self, Comments, Token};
+use super::lex::{self, Token};
 use super::outline::Outline;
+use crate::program::language::Family;
 
 /// The classes of one file.
 #[derive(Debug, Default)]
@@ -21,7 +22,7 @@ pub struct Unit {
 
 impl Unit {
     pub fn read(file: &File) -> Self {
-        Self::of(&lex::tokens(&String::from_utf8_lossy(&file.bytes), Comments::Slash))
+        Self::of(&lex::tokens(&String::from_utf8_lossy(&file.bytes), Family::Java))
     }
 
     fn of(tokens: &[Token]) -> Self {

@@ -3,13 +3,7 @@
 //! It never fails. A quote that is not closed ends with its line, so a Rust lifetime or a regular
 //! expression can mislead it for one line only.
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Comments {
-    /// `//` and `/* */`
-    Slash,
-    /// `#`
-    Hash,
-}
+use crate::program::language::Family;
 
 /// A word, a string with its quotes, or one other character.
 #[derive(Debug, Clone, Copy)]
@@ -36,16 +30,17 @@ pub fn in_word(c: char) -> bool {
     c.is_alphanumeric() || c == '_' || c == '$'
 }
 
-pub fn tokens(mut rest: &str, comments: Comments) -> Vec<Token<'_>> {
+pub fn tokens(mut rest: &str, family: Family) -> Vec<Token<'_>> {
+    let has_hash_comments = matches!(family, Family::Python | Family::Shell);
     let mut tokens = Vec::new();
     let mut indent = Some(0);
     while let Some(first) = rest.chars().next() {
         let line = || rest.find('\n').unwrap_or(rest.len());
-        let (length, is_code) = match (first, comments) {
+        let (length, is_code) = match (first, has_hash_comments) {
             ('\\', _) if rest.starts_with("\\\n") => (2, false),
-            ('#', Comments::Hash) => (line(), false),
-            ('/', Comments::Slash) if rest.starts_with("//") => (line(), false),
-            ('/', Comments::Slash) if rest.starts_with("/*") => {
+            ('#', true) => (line(), false),
+            ('/', false) if rest.starts_with("//") => (line(), false),
+            ('/', false) if rest.starts_with("/*") => {
                 (rest[2..].find("*/").map_or(rest.len(), |end| end + 4), false)
             }
             _ if QUOTES.contains(&first) => (string_length(rest), true),

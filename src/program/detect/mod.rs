@@ -116,7 +116,10 @@ fn of_folder(source: &Source, languages: &Languages, secret: &[PathBuf]) -> Dete
     let mut reader = Reader::default();
     let script;
     let mut all = read_sources(source, &listing, languages, &mut reader)?;
-    if entry::best(&all, wanted).is_empty() {
+    // The entry may also be one of the files that a package includes.
+    let is_own = |name: &&str| all.iter().any(|candidate| candidate.is_named(name));
+    let own_entry = wanted.filter(|name| source.include_by_language.is_none() || is_own(name));
+    if entry::best(&all, own_entry).is_empty() {
         let name = runnable(source, &listing, languages)?;
         script = match language_of(&listing[&name], source, languages)? {
             Some(language) => language,
@@ -125,7 +128,7 @@ fn of_folder(source: &Source, languages: &Languages, secret: &[PathBuf]) -> Dete
         let file = files::clean(reader.raw(&name, &listing[&name])?, &script);
         all = vec![Candidate::new(file, &script, Origin::Own)];
     }
-    let found = entry::best(&all, wanted);
+    let found = entry::best(&all, own_entry);
     let (language, first) = (found[0].language, found[0].file.name.clone());
     if found.iter().any(|other| other.language.name != language.name) {
         return Err(entry::several(&found));

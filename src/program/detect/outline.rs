@@ -1,6 +1,6 @@
 //! What a source file shows of itself: whether it could start a program, and what it uses.
 
-use super::lex::{self, Comments, Token, after};
+use super::lex::{self, Token, after};
 use super::{java, python};
 use crate::program::language::Family;
 
@@ -19,8 +19,7 @@ pub struct Outline {
 impl Outline {
     pub fn of(family: Family, bytes: &[u8]) -> Self {
         let text = String::from_utf8_lossy(bytes);
-        let is_hashed = matches!(family, Family::Python | Family::Shell);
-        let tokens = lex::tokens(&text, if is_hashed { Comments::Hash } else { Comments::Slash });
+        let tokens = lex::tokens(&text, family);
         let has = |texts: &[&str]| after(&tokens, texts).next().is_some();
         let (starts, mentions) = match family {
             Family::C | Family::Cpp => (defines_main(&tokens), includes(bytes)),
@@ -78,7 +77,7 @@ fn file_names(text: &str) -> Vec<String> {
 
 /// Whether JavaScript is written as an ES module, which older Nodes do not see by themselves.
 pub fn is_es_module(bytes: &[u8]) -> bool {
-    lex::tokens(&String::from_utf8_lossy(bytes), Comments::Slash).windows(2).any(|pair| {
+    lex::tokens(&String::from_utf8_lossy(bytes), Family::JavaScript).windows(2).any(|pair| {
         pair[0].indent.is_some()
             && matches!(pair[0].text, "import" | "export")
             && !matches!(pair[1].text, "(" | ":" | ",")

@@ -109,9 +109,11 @@ impl Plan {
         for folder in Path::new(&self.sources[0]).ancestors().skip(1) {
             for (index, file) in &data {
                 let Ok(path) = Path::new(&file.name).strip_prefix(folder) else { continue };
-                let clashes =
-                    |taken: &String| path.starts_with(taken) || Path::new(taken).starts_with(path);
-                if !laid_out.keys().any(clashes) {
+                let as_folder = format!("{}/", path.display());
+                let below = laid_out.range(as_folder.clone()..).next();
+                let is_folder = below.is_some_and(|(name, _)| name.starts_with(&as_folder));
+                let is_file = |above: &Path| laid_out.contains_key(&*above.to_string_lossy());
+                if !is_folder && !path.ancestors().any(is_file) {
                     laid_out.insert(path.display().to_string(), *index);
                 }
             }

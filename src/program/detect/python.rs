@@ -1,6 +1,7 @@
 //! Reading Python: what a file imports, whether it does anything, and whether it needs `site`.
 
-use super::lex::{self, Comments, Token};
+use super::lex::{self, Token};
+use crate::program::language::Family;
 
 /// Standard modules that work the same whether or not `site` ran.
 const SELF_CONTAINED: &str = "__future__ abc array atexit bisect cmath collections copy \
@@ -60,7 +61,7 @@ pub fn acts(tokens: &[Token]) -> bool {
 pub fn needs_no_site(text: &[u8]) -> bool {
     let text = String::from_utf8_lossy(text).replace("sys.exit", "");
     let listed = |list: &str, word: &str| list.split(' ').any(|known| known == word);
-    let tokens = lex::tokens(&text, Comments::Hash);
+    let tokens = lex::tokens(&text, Family::Python);
     let mut words = tokens.iter().flat_map(|token| token.text.split(|c| !lex::in_word(c)));
     let known = |path: &String| path.contains('/') || listed(SELF_CONTAINED, path);
     let inspects = |name| lex::after(&tokens, &["sys", ".", name]).next().is_some();

@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 
 pub use self::headers::{SystemHeader, SystemHeaders};
 use super::cache::Cache;
-use super::detect::files::file_name;
+use super::detect::files::{file_name, tidy};
 use super::language::{Family, SYSTEM_PATH};
 use super::stamp::{Stamp, Watched};
 use crate::error::{Error, Result};
@@ -134,7 +134,10 @@ fn on_path(tool: &str) -> Option<PathBuf> {
     let folders = env::var_os("PATH").unwrap_or_default();
     let folders = env::join_paths(env::split_paths(&folders).filter(|path| path.is_absolute()));
     let here = if tool.contains('/') { env::current_dir().unwrap_or_default() } else { "/".into() };
-    which::which_in_all(tool, folders.ok(), here).ok()?.find(|path| !is_wrapper(path))
+    let found =
+        which::which_in_all(tool, folders.ok(), here).ok()?.find(|path| !is_wrapper(path))?;
+    // A sandbox does not show the folders that a `..` passes through.
+    Some(tidy(&found)).filter(|tidied| tidied.exists()).or(Some(found))
 }
 
 fn remembered(found: &Path, family: Family, cache: &Cache) -> Result<Toolchain> {

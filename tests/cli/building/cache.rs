@@ -112,3 +112,35 @@ fn a_cache_that_cannot_be_written_is_no_obstacle() {
     });
     run.verdicts("AC");
 }
+
+#[test]
+fn a_build_that_is_damaged_in_place_is_made_again() {
+    let Some(text) = sum("c") else { return };
+    let project = project();
+    try_source(&project, "a.c", text).verdicts("AC");
+    let built = builds(&project)[0].join("files/a.out");
+    let mut bytes = fs::read(&built).unwrap();
+    bytes[4096..].fill(0);
+    fs::write(built, bytes).unwrap();
+    project.run(&["run", "a.c"]).verdicts("AC");
+}
+
+#[test]
+fn a_changed_system_header_means_a_new_build_and_new_results() {
+    if !has("gcc") {
+        return;
+    }
+    // A toolchain of its own has a system folder that a test may write to.
+    let project = project();
+    let include = project.path("../own/include");
+    let compiler = format!("#!/bin/sh\nexec gcc -isystem '{}' \"$@\"\n", include.display());
+    project.executable("../own/bin/cc", compiler);
+    project.file("grader.toml", "[language.c]\ntool = '../own/bin/cc'");
+    project.file("../own/include/course.h", "#include <course/n.h>\n");
+    project.file("class/kim.c", format!("#include <course.h>\n{PRINT_N}"));
+    for (header, verdict) in [("oops", "CE"), ("#define N 4", "WA"), ("#define N 3", "AC")] {
+        let run = project.file("../own/include/course/n.h", header).run(&["grade", "class"]);
+        assert_eq!(run.submission()["verdict"], verdict, "{run}");
+    }
+    project.run(&["grade", "class"]).says("0 cases run, 1 reused");
+}

@@ -138,3 +138,101 @@ fn a_setter_may_have_headers_and_scripts() {
         project.run(&["run", "a.sh", "--reference", "model"]).verdicts("AC");
     }
 }
+
+#[test]
+fn the_linker_takes_what_the_entry_needs() {
+    if !has("gcc") {
+        return;
+    }
+    let project = project();
+    project
+        .file(
+            "kim/main.c",
+            "#include <stdio.h>\nint three();\nint main() { printf(\"%d\", three()); }",
+        )
+        .file("kim/three.c", "int three() { return 3; }\n#ifdef SELF_TEST\nint main() {}\n#endif")
+        .file("kim/unfinished.c", "int solve(int n) {");
+    project.run(&["run", "kim"]).exits(2).says("main.c, three.c").says("--entry");
+    let by_entry = || project.run(&["run", "kim", "--entry", "main.c"]);
+    by_entry().verdicts("AC");
+
+    project.file("kim/three.c", "int three() { return 3; }");
+    project.file("kim/three-old.c", "int three() { return 4; }");
+    rejected(&by_entry());
+    project.run(&["run", "kim", "--entry", "p2.c"]).exits(2).says("there is no p2.c");
+}
+
+#[test]
+fn each_run_gets_its_own_copy_of_the_data_files() {
+    for host in sandboxes() {
+        let project = project_on(host);
+        project
+            .case("2", "", "3\n")
+            .file(
+                "kim/src/solve.sh",
+                ". ./lib.sh\nadd $(cat one.txt data/two.txt)\necho 9 >> one.txt",
+            )
+            .file("kim/src/lib.sh", "add() { echo $(($1 + $2)); }")
+            .file("kim/src/one.txt", "1\n")
+            .file("kim/data/two.txt", "2\n");
+        project.run(&["run", "kim", "-j", "1"]).verdicts("AC AC");
+        project.file("kim/data/two.txt", "3\n").run(&["run", "kim"]).verdicts("WA WA");
+    }
+}
+
+#[test]
+fn neither_the_cases_nor_an_old_output_file_are_data() {
+    let project = project();
+    project.file("a.sh", "cat cases/1.out 2>/dev/null || echo hidden");
+    project.run(&["run", "."]).verdicts("WA").says("hidden");
+    project.file("grader.toml", "[io]\noutput = 'out.txt'");
+    project.file("kim/a.sh", "true").file("kim/out.txt", "3\n");
+    project.run(&["run", "kim"]).verdicts("WA").says("did not write out.txt");
+}
+
+#[test]
+fn a_file_keeps_its_name() {
+    let project = project();
+    project.case("1", "", "My Answer.sh\n");
+    try_source(&project, "My Answer.sh", "basename \"$0\"").verdicts("AC");
+}
+
+#[test]
+fn a_project_s_own_edition_and_go_version_are_no_obstacle() {
+    let chain = "fn main() { if let Some(n) = Some(3) && n > 0 { println!(\"{n}\"); } }";
+    let go = "package main\nimport \"os\"\nfunc main() { os.Stdout.WriteString(\"3\") }";
+    for (tool, files) in [
+        ("rustc", [("Cargo.toml", "[package]\nedition = \"2024\""), ("src/main.rs", chain)]),
+        ("go", [("go.mod", "module hw\n\ngo 1.999.1\ntoolchain go1.999.2\n"), ("main.go", go)]),
+    ] {
+        if has(tool) {
+            let project = project();
+            for (name, text) in files {
+                project.file(format!("kim/{name}"), text);
+            }
+            project.run(&["run", "kim"]).verdicts("AC");
+        }
+    }
+}
+
+#[test]
+fn a_package_gives_its_standard_and_its_included_data() {
+    if !has("g++") {
+        return;
+    }
+    let text = "#include <cstdio>\nconsteval int two() { return 2; }\nint main() { int n;\n\
+                std::fscanf(std::fopen(\"one.txt\", \"r\"), \"%d\", &n); std::printf(\"%d\", n + two()); }";
+    let project = project();
+    project
+        .file(
+            "p/problem.yaml",
+            "name: Three\nlimits: {time_limit: 10}\nproblem_format_version: 2025-09",
+        )
+        .file("p/data/secret/1.in", "\n")
+        .file("p/data/secret/1.ans", "3\n")
+        .file("p/include/default/one.txt", "1\n")
+        .file("a.cpp", text);
+    project.run(&["run", "a.cpp", "--cases", "p"]).verdicts("AC");
+    project.file("grader.toml", "[language.cpp]\nflags = '-std=c++17'");
+    rejected(&project.run(&["run", "a.cpp", "--cases", "p"])).says("consteval");
+}
