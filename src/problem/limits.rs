@@ -85,7 +85,8 @@ impl Margins {
             let resolution = self.derivation.resolution / *parts;
             Derivation { resolution, ..self.derivation }.limit([slowest])
         };
-        let fits = |limit: &Duration| too_slow.is_none_or(|it| limit.mul_f64(self.to_tle) <= it);
+        let fits =
+            |limit: &Duration| too_slow.is_none_or(|time| limit.mul_f64(self.to_tle) <= time);
         finer.iter().map(limit).find(fits)
     }
 }

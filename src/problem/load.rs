@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::config::{self, ConfigFile, Layers, Reach};
-use super::discover::{Found, discover, is_sample};
+use super::discover::{Discovered, discover, is_sample};
 use super::locate::{Located, Locator, Scope};
 use super::model::Problem;
 use super::origin::Origin;
@@ -128,9 +128,9 @@ pub(super) fn find_cases(
     locator: &Locator,
     layers: &Layers,
     flags: &Overrides,
-) -> Found {
+) -> Discovered {
     if !folder.is_dir() {
-        return Found::default();
+        return Discovered::default();
     }
     let solutions =
         flags.solutions.clone().or_else(|| layers.reaching(Reach::Defaults).solutions());
@@ -141,8 +141,8 @@ pub(super) fn find_cases(
     discover(folder, &skip)
 }
 
-pub(super) fn of_folder(found: Found, folder: &Path) -> Problem {
-    let Found { mut cases, issues, linked: mut hidden, .. } = found;
+pub(super) fn of_folder(found: Discovered, folder: &Path) -> Problem {
+    let Discovered { mut cases, issues, linked: mut hidden, .. } = found;
     for case in &mut cases {
         case.visible = is_sample(&case.name);
     }

@@ -116,7 +116,8 @@ impl Problem {
 
     /// Keeps the solutions of which something is expected, and gives them the package's files.
     pub(super) fn adopt_solutions(&mut self) {
-        for solution in self.solutions.extract_if(.., |it| it.expected.rules.is_empty()) {
+        for solution in self.solutions.extract_if(.., |solution| solution.expected.rules.is_empty())
+        {
             let Solution { name, expected, .. } = solution;
             let label = expected.label;
             self.unchecked.push(format!("the solution {name}: `{label}` names no verdict"));
@@ -125,7 +126,7 @@ impl Problem {
             let source = &mut solution.source;
             source.include_by_language.clone_from(&self.include);
             source.cpp_standard =
-                source.cpp_standard.or(self.package.and_then(|it| it.cpp_standard));
+                source.cpp_standard.or(self.package.and_then(|package| package.cpp_standard));
         }
     }
 
@@ -153,7 +154,8 @@ impl Problem {
     /// `answers_needed`.
     pub fn require_regular(&self, answers_needed: bool) -> Result<()> {
         self.require_cases()?;
-        let is_timed = |it: &Solution| !it.expected.timed_cases(self.cases.len()).is_empty();
+        let is_timed =
+            |solution: &Solution| !solution.expected.timed_cases(self.cases.len()).is_empty();
         if matches!(self.limits.time, TimeLimit::Derived(_)) && !self.solutions.iter().any(is_timed)
         {
             let cause =
@@ -162,10 +164,11 @@ impl Problem {
                 .in_file(&self.given)
                 .advise("give one with --time-limit"));
         }
-        let counts =
-            |it: &&LayoutIssue| answers_needed || !matches!(it.kind, IssueKind::LoneInput { .. });
+        let counts = |issue: &&LayoutIssue| {
+            answers_needed || !matches!(issue.kind, IssueKind::LoneInput { .. })
+        };
         let faults: Vec<&LayoutIssue> = self.issues.iter().filter(counts).collect();
-        let error = |it: &LayoutIssue| it.error().in_file(self.shown(&it.path));
+        let error = |issue: &LayoutIssue| issue.error().in_file(self.shown(&issue.path));
         match faults[..] {
             [] => Ok(()),
             [only] => Err(error(only).advise(only.advice())),

@@ -73,8 +73,9 @@ pub(super) fn narrow(problem: &mut Problem, subfolder: &Path) {
 
     problem.cases.retain(|case| case.input.starts_with(&inside));
     problem.cases.iter_mut().for_each(|case| case.name = shorten(&case.name));
-    let bears =
-        |it: &LayoutIssue| it.path.starts_with(&inside) && it.kind != IssueKind::CaseInNoGroup;
+    let bears = |issue: &LayoutIssue| {
+        issue.path.starts_with(&inside) && issue.kind != IssueKind::CaseInNoGroup
+    };
     problem.issues.retain(bears);
     problem.issues.iter_mut().for_each(|issue| issue.name = shorten(&issue.name));
     if problem.scheme.group_names().next().is_some() {

@@ -116,12 +116,12 @@ impl Rule {
         self.cases.clone().unwrap_or_else(|| (0..total).collect())
     }
 
-    fn check(&self, results: &Results) -> Result<(), Unmet> {
+    fn check(&self, results: &Observed) -> Result<(), Unmet> {
         let indices = self.indices(results.statuses.len());
         let got = |index: usize| results.statuses[index];
         let ran = |index: &usize| got(*index) != Verdict::Skipped;
         if let Some(index) =
-            indices.iter().copied().filter(ran).find(|&it| !self.permitted.contains(got(it)))
+            indices.iter().copied().filter(ran).find(|&index| !self.permitted.contains(got(index)))
         {
             let name = String::from_utf8_lossy(&results.cases[index].name);
             let (got, permitted) = (got(index), self.permitted.names());
@@ -134,7 +134,7 @@ impl Rule {
         }
         let scope = if self.cases.is_some() { " that its rule names" } else { "" };
         if self.required != Verdicts::NONE
-            && !indices.iter().any(|&it| self.required.contains(got(it)))
+            && !indices.iter().any(|&index| self.required.contains(got(index)))
         {
             let passes = indices.iter().all(|&index| got(index) == Verdict::Accepted);
             let did =
@@ -144,7 +144,7 @@ impl Rule {
             );
         }
         match &self.message {
-            Some(text) if !indices.iter().any(|&it| (results.message)(it).contains(text)) => {
+            Some(text) if !indices.iter().any(|&index| (results.message)(index).contains(text)) => {
                 Err(format!("never got the checker's message `{text}` on the cases{scope}").into())
             }
             _ => Ok(()),
@@ -190,7 +190,7 @@ impl From<String> for Unmet {
     }
 }
 
-struct Results<'a> {
+struct Observed<'a> {
     cases: &'a [Case],
     statuses: Vec<Verdict>,
     message: &'a dyn Fn(usize) -> String,
@@ -222,7 +222,9 @@ impl Expectation {
     /// The cases, out of `total`, on which a derived time limit must leave this solution room.
     pub fn timed_cases(&self, total: usize) -> Vec<usize> {
         let mut timed = vec![false; total];
-        for rule in self.rules.iter().filter(|it| it.timed && !it.permitted.has(Verdicts::TLE)) {
+        for rule in
+            self.rules.iter().filter(|rule| rule.timed && !rule.permitted.has(Verdicts::TLE))
+        {
             rule.indices(total).into_iter().for_each(|index| timed[index] = true);
         }
         (0..total).filter(|&index| timed[index]).collect()
@@ -235,8 +237,10 @@ impl Expectation {
         marks: &[Mark],
         message: &dyn Fn(usize) -> String,
     ) -> Result<(), Unmet> {
-        let score = &scheme.evaluate(marks).map_err(|it| format!("has no score: {}", it.why))?;
-        let results = &Results { cases, statuses: scheme.statuses(marks), message };
+        let score = &scheme
+            .evaluate(marks)
+            .map_err(|unscored| format!("has no score: {}", unscored.why))?;
+        let results = &Observed { cases, statuses: scheme.statuses(marks), message };
         let is_failed = |verdict: &Verdict| verdict.is_failure();
         let short = score.total.max.is_none_or(|max| score.total.points < max);
         let settled = score.verdict.is_some_and(|verdict| self.overall.contains(verdict));
@@ -255,7 +259,8 @@ impl Expectation {
         if marks.contains(&Mark::NotRun) && score.verdict.is_none() {
             return Ok(());
         }
-        let earned = score.verdict.map_or(score.total.points > 0.0, |it| it == Verdict::Accepted);
+        let earned =
+            score.verdict.map_or(score.total.points > 0.0, |verdict| verdict == Verdict::Accepted);
         if self.partial && !(earned && short) {
             let how = if earned { "got full marks" } else { "was rejected" };
             return Err(format!("{how}, where it should get part of the points").into());

@@ -34,7 +34,8 @@ pub struct PairFolder {
 impl PairFolder {
     /// Fails if something else is in the way. The folder is made when its first pair is.
     pub fn new(path: &Path) -> Result<Self> {
-        if let Some(file) = path.ancestors().find(|above| above.exists()).filter(|it| !it.is_dir())
+        if let Some(file) =
+            path.ancestors().find(|above| above.exists()).filter(|found| !found.is_dir())
         {
             return Err(Error::new("pairs need a folder, and this is a file").in_file(file));
         }
@@ -42,7 +43,7 @@ impl PairFolder {
         // New answers are named like those that are there.
         let files = folder.list()?;
         let has =
-            |extension: &str| files.iter().any(|it| it.extension() == Some(extension.as_ref()));
+            |extension: &str| files.iter().any(|file| file.extension() == Some(extension.as_ref()));
         let usual = if has("ans") && !has("out") { "ans" } else { "out" };
         Ok(Self { answer_extension: answer_extension_in(path)?.unwrap_or(usual), ..folder })
     }

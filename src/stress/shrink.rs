@@ -132,7 +132,9 @@ impl Shrinker<'_> {
         } else {
             self.by_editing()?;
         }
-        self.state.caveats.extend(self.is_late().then_some(Caveat::OutOfTime));
+        if self.is_late() {
+            self.state.caveats.push(Caveat::OutOfTime);
+        }
         Ok(())
     }
 
@@ -145,7 +147,7 @@ impl Shrinker<'_> {
         }
     }
 
-    /// After a step, it goes on from the same place in the list of edits: those before it have
+    /// After a step, it goes on from the same index in the list of edits: those before it have
     /// just been tried on nearly the same input. It ends when the whole list gives nothing.
     fn by_editing(&mut self) -> Result<()> {
         let mut resume = 0;
@@ -155,7 +157,7 @@ impl Shrinker<'_> {
             let text = Text::new(&input);
             let smaller = text.edits().skip(resume).map(|edit| Data::Memory(text.apply(edit)));
             match self.step(smaller)? {
-                Some(place) => resume += place,
+                Some(index) => resume += index,
                 None if resume > 0 && !self.is_over() => resume = 0,
                 None => return Ok(()),
             }
@@ -170,29 +172,29 @@ impl Shrinker<'_> {
             let size = self.size()?;
             batch.retain(|generated| Bytes(generated.size) < size);
             batch.sort_by_key(|generated| generated.size);
-            if let Some(place) = self.step(batch.iter().map(|generated| generated.input.clone()))? {
-                self.state.seed = Some(batch[place].seed);
+            if let Some(index) = self.step(batch.iter().map(|generated| generated.input.clone()))? {
+                self.state.seed = Some(batch[index].seed);
             }
         }
         Ok(())
     }
 
-    /// Moves to the first candidate that fails alike, and returns its place among them.
+    /// Moves to the first candidate that fails alike, and returns its index among them.
     fn step(&mut self, candidates: impl Iterator<Item = Data>) -> Result<Option<usize>> {
         let most = CANDIDATES_PER_WORKER * self.bench.judge.pool.jobs();
         let mut candidates = candidates.enumerate().peekable();
         while candidates.peek().is_some() && !self.is_over() {
             let (mut batch, mut bytes) = (Vec::new(), 0);
             while batch.len() < most && bytes < CANDIDATE_BYTES.0 {
-                let Some((place, input)) = candidates.next() else { break };
+                let Some((index, input)) = candidates.next() else { break };
                 let digest = digest_of(&input)?;
                 bytes += input.size()?;
                 if !self.tried.contains(&digest) && batch.iter().all(|(_, it, _)| *it != digest) {
-                    batch.push((place, digest, input));
+                    batch.push((index, digest, input));
                 }
             }
-            if let Some(place) = self.try_batch(&batch)? {
-                return Ok(Some(place));
+            if let Some(index) = self.try_batch(&batch)? {
+                return Ok(Some(index));
             }
         }
         Ok(None)
@@ -210,7 +212,8 @@ impl Shrinker<'_> {
                     Ok(Some(_)) => None,
                     Err(error) => Some(bench.examine(worker, entrant, input, |_, _, _| Err(error))),
                 };
-                let fails = example.as_ref().is_some_and(|it| fails_alike(&it.result, failure));
+                let fails =
+                    example.as_ref().is_some_and(|example| fails_alike(&example.result, failure));
                 if fails || started.elapsed() >= time {
                     cutoff.after(item);
                 }
@@ -221,12 +224,12 @@ impl Shrinker<'_> {
                 (self.progress)(started.elapsed(), size);
             },
         )?;
-        for (&(place, digest, _), example) in batch.iter().zip(outcomes) {
+        for (&(index, digest, _), example) in batch.iter().zip(outcomes) {
             match example {
                 Some(example) if fails_alike(&example.result, &self.state.best.result) => {
                     self.state.best = example;
                     self.state.steps += 1;
-                    return Ok(Some(place));
+                    return Ok(Some(index));
                 }
                 Some(example) if example.result.verdict == Verdict::JudgeError => {
                     self.pass_over(example.result.reason());

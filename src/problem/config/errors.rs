@@ -71,7 +71,8 @@ fn choices(word: &str, valid: &[&str], noun: &str) -> String {
 }
 
 fn advice_on_key(key: &str, valid: &[&str]) -> Option<String> {
-    let is_typo = valid.iter().any(|it| strsim::damerau_levenshtein(it, &key.to_lowercase()) <= 1);
+    let is_typo =
+        valid.iter().any(|known| strsim::damerau_levenshtein(known, &key.to_lowercase()) <= 1);
     let home = (!is_typo).then(|| home_of(key, valid)).flatten();
     home.or_else(|| Some(choices(key, valid, "keys")))
 }
@@ -92,10 +93,10 @@ fn home_of(key: &str, valid: &[&str]) -> Option<String> {
         return Some(format!("`{key}` belongs at the top of the file, before any [table]"));
     }
     let holds_key = |table: &Value| {
-        let reference = table["$ref"].as_str().and_then(|it| it.strip_prefix('#'));
+        let reference = table["$ref"].as_str().and_then(|reference| reference.strip_prefix('#'));
         reference
-            .and_then(|it| schema.pointer(it))
-            .is_some_and(|it| !it["properties"][key].is_null())
+            .and_then(|pointer| schema.pointer(pointer))
+            .is_some_and(|table| !table["properties"][key].is_null())
     };
     let (table, _) = top.iter().find(|(_, table)| holds_key(table))?;
     Some(format!("write it as `{key}` under [{table}]"))

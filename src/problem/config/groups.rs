@@ -68,7 +68,8 @@ fn scheme(
         if let Some(requires) = &table.requires {
             for name in &requires.get_ref().0 {
                 group.requires.push(*indices.get(name.as_str()).ok_or_else(|| {
-                    let meant = nearest(name, tables.iter().map(|it| it.name.get_ref().as_str()));
+                    let meant =
+                        nearest(name, tables.iter().map(|table| table.name.get_ref().as_str()));
                     (config.error_at(requires.span(), format!("no group is named `{name}`")))
                         .advise(format!("did you mean `{}`?", meant.unwrap_or_default()))
                 })?);
@@ -79,7 +80,8 @@ fn scheme(
     groups.push(Group::total(0..tables.len()));
     let scheme = Scheme::new(cases, groups);
     if let Err(cycle) = scheme.order() {
-        let names = cycle.iter().chain(&cycle[..1]).map(|&it| tables[it].name.get_ref().as_str());
+        let names =
+            cycle.iter().chain(&cycle[..1]).map(|&index| tables[index].name.get_ref().as_str());
         let cause =
             format!("groups require each other: {}", names.collect::<Vec<_>>().join(" -> "));
         let first = &tables[cycle[0]];

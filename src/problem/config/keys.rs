@@ -207,7 +207,7 @@ pub(super) struct CaseTable {
     #[schemars(with = "OneOrMore")]
     pub name: Spanned<OneOrMore>,
     /// Arguments to add to the command.
-    pub args: Option<values::Words>,
+    pub args: Option<values::ShellWords>,
     /// The exit code that the program should end with. Default: 0.
     pub exit_code: Option<u8>,
 }

@@ -81,9 +81,9 @@ impl TryFrom<OneOrMore> for Globs {
 #[derive(Debug, Deserialize, JsonSchema)]
 #[serde(try_from = "Strings")]
 #[schemars(with = "Strings")]
-pub struct Words(pub Vec<String>);
+pub struct ShellWords(pub Vec<String>);
 
-impl TryFrom<Strings> for Words {
+impl TryFrom<Strings> for ShellWords {
     type Error = String;
 
     fn try_from(strings: Strings) -> Result<Self, String> {
@@ -103,9 +103,11 @@ impl TryFrom<Strings> for CommandLine {
     fn try_from(strings: Strings) -> Result<Self, String> {
         const OPERATORS: [&str; 8] = ["&&", "||", "|", ";", "<", ">", ">>", "2>&1"];
         if let Strings::One(line) = &strings {
-            let (Words(words), typed) = (Strings::One(line.clone()).try_into()?, line.split(' '));
+            let (ShellWords(words), typed) =
+                (Strings::One(line.clone()).try_into()?, line.split(' '));
             let mut operators = typed.filter(|word| OPERATORS.contains(word));
-            if let Some(operator) = operators.find(|operator| words.iter().any(|it| it == operator))
+            if let Some(operator) =
+                operators.find(|operator| words.iter().any(|word| word == operator))
             {
                 return Err(format!(
                     "`{operator}` needs a shell; write [\"sh\", \"-c\", \"...\"] to use one"
@@ -113,8 +115,8 @@ impl TryFrom<Strings> for CommandLine {
             }
         }
         match strings.try_into()? {
-            Words(words) if words.is_empty() => Err("the command is empty".into()),
-            Words(words) => Ok(Self(words)),
+            ShellWords(words) if words.is_empty() => Err("the command is empty".into()),
+            ShellWords(words) => Ok(Self(words)),
         }
     }
 }

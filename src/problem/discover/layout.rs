@@ -7,13 +7,13 @@ use std::borrow::Cow;
 use std::ops::Range;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
-pub enum Role {
+pub enum Side {
     Input,
     Answer,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
-pub enum Layout {
+pub enum CaseLayout {
     /// `1.in`, `1.out`
     Extension,
     /// `in/1.in`, `out/1.out`
@@ -31,14 +31,14 @@ pub enum Layout {
 }
 
 /// In the order in which they get to claim files.
-pub const LAYOUTS: [Layout; 7] = [
-    Layout::Extension,
-    Layout::FolderAndExtension,
-    Layout::Folder,
-    Layout::Word,
-    Layout::FolderAndWord,
-    Layout::FolderAndStem,
-    Layout::Bare,
+pub const LAYOUTS: [CaseLayout; 7] = [
+    CaseLayout::Extension,
+    CaseLayout::FolderAndExtension,
+    CaseLayout::Folder,
+    CaseLayout::Word,
+    CaseLayout::FolderAndWord,
+    CaseLayout::FolderAndStem,
+    CaseLayout::Bare,
 ];
 
 /// Each word for an input, with the word that its answer is most likely to have.
@@ -64,16 +64,16 @@ fn answer_word_for(word: &[u8]) -> Option<&'static str> {
 }
 
 /// What a word in a file's or folder's name says of it.
-pub fn role_of(word: &[u8]) -> Option<Role> {
+pub fn role_of(word: &[u8]) -> Option<Side> {
     match answer_word_for(word) {
-        Some(_) => Some(Role::Input),
-        None => is_among(word, &ANSWER_WORDS).then_some(Role::Answer),
+        Some(_) => Some(Side::Input),
+        None => is_among(word, &ANSWER_WORDS).then_some(Side::Answer),
     }
 }
 
 /// The last word of a name that names a role, with any `expected` before it. A word is a run of
 /// letters, and a capital after a small letter starts a new one.
-fn last_role_word(name: &[u8]) -> Option<(Role, Range<usize>)> {
+fn last_role_word(name: &[u8]) -> Option<(Side, Range<usize>)> {
     let joined = |a: &u8, b: &u8| {
         a.is_ascii_alphabetic()
             && b.is_ascii_alphabetic()
@@ -85,7 +85,7 @@ fn last_role_word(name: &[u8]) -> Option<(Role, Range<usize>)> {
         if let Some(role) = role_of(word) {
             let stripped = [&b"expected_"[..], b"expected-", b"expected"]
                 .into_iter()
-                .find_map(|it| before.strip_suffix(it));
+                .find_map(|prefix| before.strip_suffix(prefix));
             return Some((role, stripped.unwrap_or(before).len()..end));
         }
         end = before.len();
@@ -118,10 +118,10 @@ impl<'a> Parts<'a> {
     }
 
     /// The path without its extension, which in `task.in.1` and `1.in.txt` includes `.in`.
-    pub fn case_name(&self, layout: Layout) -> Vec<u8> {
+    pub fn case_name(&self, layout: CaseLayout) -> Vec<u8> {
         let name = self.without_extension();
         let word = || self.marked_word().filter(|(_, word)| self.is_dotted(word));
-        match matches!(layout, Layout::Word | Layout::FolderAndWord).then(word).flatten() {
+        match matches!(layout, CaseLayout::Word | CaseLayout::FolderAndWord).then(word).flatten() {
             Some((_, word)) => [&name[..word.start - 1], &name[word.end..]].concat(),
             None => name.to_vec(),
         }
@@ -134,13 +134,13 @@ impl<'a> Parts<'a> {
         depth.chain(self.file.iter().filter(|byte| !byte.is_ascii_digit())).copied().collect()
     }
 
-    fn extension_role(&self) -> Option<Role> {
+    fn extension_role(&self) -> Option<Side> {
         role_of(self.extension)
-            .or_else(|| is_among(self.extension, &OTHER_ANSWER_EXTENSIONS).then_some(Role::Answer))
+            .or_else(|| is_among(self.extension, &OTHER_ANSWER_EXTENSIONS).then_some(Side::Answer))
     }
 
     /// The last folder that is named for a role, and its place in the path.
-    fn marked_folder(&self) -> Option<(Role, Range<usize>)> {
+    fn marked_folder(&self) -> Option<(Side, Range<usize>)> {
         let mut end = self.folder.len().checked_sub(1)?;
         for part in self.folder[..end].rsplit(|&byte| byte == b'/') {
             // `test_input` is named for a role, but `built-in` is not.
@@ -155,10 +155,10 @@ impl<'a> Parts<'a> {
     }
 
     /// The last word of the stem that names a role, and its place in the path.
-    fn marked_word(&self) -> Option<(Role, Range<usize>)> {
+    fn marked_word(&self) -> Option<(Side, Range<usize>)> {
         let start = self.folder.len();
         if let [letter @ (b'I' | b'O' | b'i' | b'o'), b'.', b'0'..=b'9', ..] = self.stem {
-            let role = if letter.eq_ignore_ascii_case(&b'i') { Role::Input } else { Role::Answer };
+            let role = if letter.eq_ignore_ascii_case(&b'i') { Side::Input } else { Side::Answer };
             return Some((role, start..start + 1));
         }
         last_role_word(self.stem).map(|(role, word)| (role, start + word.start..start + word.end))
@@ -175,7 +175,7 @@ impl<'a> Parts<'a> {
     }
 
     /// `input.py` beside `output.py` is no case.
-    fn data_word(&self) -> Option<(Role, Range<usize>)> {
+    fn data_word(&self) -> Option<(Side, Range<usize>)> {
         self.marked_word().filter(|(_, word)| self.is_plain_data() || self.is_dotted(word))
     }
 
@@ -200,9 +200,9 @@ impl<'a> Parts<'a> {
     }
 }
 
-impl Layout {
+impl CaseLayout {
     /// The role and key of a file, if this layout has a place for it.
-    pub fn read<'a>(self, file: &Parts<'a>) -> Option<(Role, Cow<'a, [u8]>)> {
+    pub fn read<'a>(self, file: &Parts<'a>) -> Option<(Side, Cow<'a, [u8]>)> {
         let name = file.without_extension();
         let masked = |word: Range<usize>| [&name[..word.start], b"\0", &name[word.end..]].concat();
         Some(match self {
@@ -220,16 +220,16 @@ impl Layout {
                 let numbered_text = is_among(file.extension, &["txt"])
                     && file.stem.last().is_some_and(u8::is_ascii_digit);
                 let input = numbered || numbered_text || is_among(file.extension, &["dat"]);
-                (if input { Role::Input } else { file.extension_role()? }, name.into())
+                (if input { Side::Input } else { file.extension_role()? }, name.into())
             }
         })
     }
 
     /// Whether a file that this layout reads is half a case even with no pair like it nearby.
-    pub fn is_sure_of(self, file: &Parts, role: Role) -> bool {
+    pub fn is_sure_of(self, file: &Parts, role: Side) -> bool {
         match self {
             Self::Extension => role_of(file.extension).is_some(),
-            Self::Folder => role == Role::Input && file.is_plain_data(),
+            Self::Folder => role == Side::Input && file.is_plain_data(),
             Self::Word => file.data_word().is_some_and(|(_, word)| {
                 let after = &file.path[word.end..];
                 let numbered = matches!(after, [b'0'..=b'9', ..] | [_, b'0'..=b'9', ..]);
@@ -248,16 +248,17 @@ impl Layout {
         };
         let folder = match (example, input.marked_folder()) {
             (Some(example), _) => example.folder.to_vec(),
-            (None, Some((Role::Input, word))) => {
+            (None, Some((Side::Input, word))) => {
                 [&input.folder[..word.start], swap(&word), &input.folder[word.end..]].concat()
             }
             (None, _) => input.folder.to_vec(),
         };
-        let word = input.data_word().filter(|(role, _)| *role == Role::Input);
+        let word = input.data_word().filter(|(role, _)| *role == Side::Input);
         match (self, word, example) {
             (Self::Folder, _, Some(_)) | (Self::Folder, None, _) => [&folder, input.file].concat(),
             (Self::Folder | Self::Word | Self::FolderAndWord, Some((_, word)), _) => {
-                let copied = example.and_then(|it| Some(&it.path[it.marked_word()?.1]));
+                let copied =
+                    example.and_then(|example| Some(&example.path[example.marked_word()?.1]));
                 let before = &input.path[input.folder.len()..word.start];
                 [&folder, before, copied.unwrap_or(swap(&word)), &input.path[word.end..]].concat()
             }

@@ -18,7 +18,7 @@ use std::sync::Arc;
 
 use rayon::slice::ParallelSliceMut;
 
-use self::layout::{LAYOUTS, Layout, Parts, Role, is_among};
+use self::layout::{CaseLayout, LAYOUTS, Parts, Side, is_among};
 pub(super) use self::walk::list;
 use super::case::{Case, CaseSettings, IssueKind, LayoutIssue};
 use crate::text::{self, Raw};
@@ -31,7 +31,7 @@ const MARKS_OF_A_PROBLEM: [&str; 5] =
     ["grader.toml", "problem.yaml", "domjudge-problem.ini", "problem.xml", "task.yaml"];
 
 #[derive(Default)]
-pub(super) struct Found {
+pub(super) struct Discovered {
     pub cases: Vec<Case>,
     pub issues: Vec<LayoutIssue>,
     /// The canonical folders that links lead into.
@@ -41,10 +41,10 @@ pub(super) struct Found {
 }
 
 /// Finds the cases below `root`, in natural order. `skip` holds relative paths not to enter.
-pub(super) fn discover(root: &Path, skip: &[PathBuf]) -> Found {
+pub(super) fn discover(root: &Path, skip: &[PathBuf]) -> Discovered {
     let skip: HashSet<&OsStr> = skip.iter().map(|path| path.as_os_str()).collect();
     let listing = list(root, |path| skip.contains(path.as_os_str()));
-    let broken: HashSet<Raw> = listing.issues.iter().map(|it| it.name.clone()).collect();
+    let broken: HashSet<Raw> = listing.issues.iter().map(|issue| issue.name.clone()).collect();
     let mut finder = Finder {
         root,
         settings: &Arc::default(),
@@ -62,15 +62,16 @@ pub(super) fn discover(root: &Path, skip: &[PathBuf]) -> Found {
     }
     let Finder { mut cases, mut issues, .. } = finder;
     // A broken link has been named already, so its partner needs no second entry.
-    let is_lone =
-        |it: &LayoutIssue| matches!(it.kind, IssueKind::LoneAnswer | IssueKind::LoneInput { .. });
-    issues.retain(|it| !(is_lone(it) && broken.contains(&it.name)));
+    let is_lone = |issue: &LayoutIssue| {
+        matches!(issue.kind, IssueKind::LoneAnswer | IssueKind::LoneInput { .. })
+    };
+    issues.retain(|issue| !(is_lone(issue) && broken.contains(&issue.name)));
     sort_naturally(&mut cases);
     if cases.windows(2).any(|pair| pair[0].name == pair[1].name) {
         rename_clashes(root, &mut cases, &mut issues);
     }
-    issues.sort_by_cached_key(|it| natural_key(it.path.as_os_str().as_bytes()));
-    Found { cases, issues, linked: listing.linked, nested: nested(root, &listing.files) }
+    issues.sort_by_cached_key(|issue| natural_key(issue.path.as_os_str().as_bytes()));
+    Discovered { cases, issues, linked: listing.linked, nested: nested(root, &listing.files) }
 }
 
 fn nested(root: &Path, files: &[Box<[u8]>]) -> Vec<PathBuf> {
@@ -95,22 +96,25 @@ pub(super) fn is_telling(folder: &OsStr) -> bool {
 /// folder must be named for nothing else: `00-sample-1`, but not `counter-example`.
 pub(super) fn is_sample(name: &[u8]) -> bool {
     let names_sample = |part: &[u8]| {
-        let mut words = part.split(|byte| !byte.is_ascii_alphabetic()).filter(|it| !it.is_empty());
+        let mut words =
+            part.split(|byte| !byte.is_ascii_alphabetic()).filter(|word| !word.is_empty());
         let is_filler = |word: &[u8]| {
             word.len() == 1
                 || layout::role_of(word).is_some()
                 || is_among(word, &["test", "tests", "case", "cases", "data"])
         };
-        words.next().is_some_and(|it| is_among(it, &["sample", "samples", "example", "examples"]))
+        words
+            .next()
+            .is_some_and(|word| is_among(word, &["sample", "samples", "example", "examples"]))
             && words.all(is_filler)
     };
     let parts = || name.split(|&byte| byte == b'/');
-    (parts().any(names_sample) || name.windows(7).any(|it| it == b".dummy."))
+    (parts().any(names_sample) || name.windows(7).any(|window| window == b".dummy."))
         && !parts().any(|part| is_among(part, &["secret", "hidden", "private"]))
 }
 
 /// Files that a layout reads in one way, in one folder, with one extension.
-type SiblingKey<'a> = (Layout, &'a [u8], &'a [u8]);
+type SiblingKey<'a> = (CaseLayout, &'a [u8], &'a [u8]);
 
 struct Finder<'a> {
     root: &'a Path,
@@ -118,20 +122,20 @@ struct Finder<'a> {
     /// For each kind of file that was paired, the answer of one such pair.
     examples: HashMap<SiblingKey<'a>, &'a [u8]>,
     /// The shapes of paired files, since a folder for each case has no pair beside a lone file.
-    shapes: HashSet<(Layout, Vec<u8>)>,
+    shapes: HashSet<(CaseLayout, Vec<u8>)>,
     cases: Vec<Case>,
     issues: Vec<LayoutIssue>,
 }
 
 impl<'a> Finder<'a> {
     /// Makes the cases that `layout` sees in `files`, and returns the files left.
-    fn pair(&mut self, layout: Layout, files: &[&'a [u8]]) -> Vec<&'a [u8]> {
+    fn pair(&mut self, layout: CaseLayout, files: &[&'a [u8]]) -> Vec<&'a [u8]> {
         let mut left = Vec::new();
         // Key, whether it is an answer, and path: sorted, a key's inputs come before its answers.
         let mut read = Vec::with_capacity(files.len());
         for &path in files {
             match layout.read(&Parts::new(path)) {
-                Some((role, key)) => read.push((key, role == Role::Answer, path)),
+                Some((role, key)) => read.push((key, role == Side::Answer, path)),
                 None => left.push(path),
             }
         }
@@ -149,11 +153,13 @@ impl<'a> Finder<'a> {
             }
             let answer = answers[0].2;
             for &(_, _, input) in inputs {
-                let key =
-                    [input, answer].map(Parts::new).map(|it| (layout, it.folder, it.extension));
+                let key = [input, answer]
+                    .map(Parts::new)
+                    .map(|file| (layout, file.folder, file.extension));
                 if last.replace(key) != Some(key) {
                     self.examples.extend(key.map(|key| (key, answer)));
-                    self.shapes.extend([input, answer].map(|it| (layout, Parts::new(it).shape())));
+                    self.shapes
+                        .extend([input, answer].map(|path| (layout, Parts::new(path).shape())));
                 }
                 let name = Raw(Parts::new(input).case_name(layout));
                 for &(_, _, other) in &answers[1..] {
@@ -183,18 +189,19 @@ impl<'a> Finder<'a> {
     fn add_if_lone(&mut self, path: &'a [u8]) {
         let file = Parts::new(path);
         let example = |layout| self.examples.get(&(layout, file.folder, file.extension)).copied();
-        let readings = LAYOUTS.into_iter().filter_map(|it| Some((it, it.read(&file)?.0)));
+        let readings =
+            LAYOUTS.into_iter().filter_map(|layout| Some((layout, layout.read(&file)?.0)));
         let reading = (readings.clone().find(|&(layout, _)| example(layout).is_some()))
             .or_else(|| readings.clone().find(|&(layout, role)| layout.is_sure_of(&file, role)))
             .or_else(|| {
                 readings.clone().find(|&(layout, _)| self.shapes.contains(&(layout, file.shape())))
             });
         let Some((layout, role)) = reading else { return };
-        if file.is_unrelated() || (role == Role::Answer && is_compiled(&self.path(path))) {
+        if file.is_unrelated() || (role == Side::Answer && is_compiled(&self.path(path))) {
             return;
         }
         let name = Raw(file.case_name(layout));
-        if role == Role::Answer {
+        if role == Side::Answer {
             let kind = IssueKind::LoneAnswer;
             self.issues.push(LayoutIssue { path: self.path(path), name, kind });
         } else {
@@ -216,10 +223,11 @@ impl<'a> Finder<'a> {
 
 /// Neither a README in both `in/` and `out/` is a case, nor a module in both `src/input/` and
 /// `src/output/`.
-fn is_pair(layout: Layout, input: &[u8]) -> bool {
+fn is_pair(layout: CaseLayout, input: &[u8]) -> bool {
     let is_other =
         |file: Parts| file.is_prose() || (input.starts_with(b"src/") && !file.is_plain_data());
-    !matches!(layout, Layout::Folder | Layout::FolderAndStem) || !is_other(Parts::new(input))
+    !matches!(layout, CaseLayout::Folder | CaseLayout::FolderAndStem)
+        || !is_other(Parts::new(input))
 }
 
 /// A compiler's `a.out`, or another program named like it.

@@ -13,7 +13,7 @@ use crate::problem::case::{IssueKind, LayoutIssue};
 use crate::text::Raw;
 
 #[derive(Default)]
-pub struct Listing {
+pub struct FileListing {
     /// Paths below the root, in no order.
     pub files: Vec<Box<[u8]>>,
     pub issues: Vec<LayoutIssue>,
@@ -22,11 +22,13 @@ pub struct Listing {
 }
 
 /// Lists the files below `root`, following links, but not entering what `skip` accepts.
-pub fn list(root: &Path, skip: impl Fn(&Path) -> bool) -> Listing {
-    let mut listing = Listing::default();
+pub fn list(root: &Path, skip: impl Fn(&Path) -> bool) -> FileListing {
+    let mut listing = FileListing::default();
     let unwanted = |path: &Path| path.file_name().is_some_and(is_clutter) || skip(path);
     let walk = WalkDir::new(root).min_depth(1).follow_links(true).into_iter();
-    for entry in walk.filter_entry(|it| !is_clutter(it.file_name()) && !skip(it.relative_path())) {
+    for entry in
+        walk.filter_entry(|entry| !is_clutter(entry.file_name()) && !skip(entry.relative_path()))
+    {
         match entry {
             Ok(entry) => {
                 if entry.path_is_symlink()

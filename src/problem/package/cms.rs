@@ -6,14 +6,14 @@ use std::sync::Arc;
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::{Format, unsupported, yaml};
+use super::{PackageFormat, linked_folders, unsupported, yaml};
 use crate::compare::Rules;
 use crate::error::{Error, Result};
 use crate::problem::case::{Case, CaseSettings};
 use crate::problem::config::Io;
 use crate::problem::limits::{Limits, TimeLimit};
 use crate::problem::model::{Package, Problem};
-use crate::problem::paths::programs;
+use crate::problem::paths::{entries, programs};
 use crate::problem::roles::{Protocol, Role, Roles};
 use crate::problem::scoring::{Group, Points, Scheme, Scoring};
 use crate::problem::solutions::{Expectation, Solution};
@@ -21,8 +21,8 @@ use crate::program::Source;
 use crate::text::read_to_string;
 use crate::units::{count, parse_time};
 
-pub(super) const FORMAT: Format =
-    Format { is_package, read, case_folder: "input", answer_extension: None };
+pub(super) const FORMAT: PackageFormat =
+    PackageFormat { is_package, read, case_folder: "input", answer_extension: None };
 
 const MANIFEST: &str = "task.yaml";
 const MAIN_SOLUTIONS: [&str; 2] = ["soluzione", "solution"];
@@ -30,7 +30,7 @@ const MAIN_SOLUTIONS: [&str; 2] = ["soluzione", "solution"];
 /// The keys of `task.yaml` that bear on a verdict.
 #[derive(Default, Deserialize)]
 #[serde(default)]
-struct Manifest {
+struct TaskYaml {
     #[serde(alias = "timeout")]
     time_limit: Option<String>,
     #[serde(alias = "memlimit")]
@@ -54,7 +54,7 @@ fn is_package(root: &Path) -> bool {
 fn read(root: &Path) -> Result<Problem> {
     let path = root.join(MANIFEST);
     let fault = |why: String| Error::new(why).in_file(&path);
-    let manifest: Manifest = yaml::read(&path)?.unwrap_or_default();
+    let manifest: TaskYaml = yaml::read(&path)?.unwrap_or_default();
     if manifest.output_only {
         return Err(unsupported("output-only tasks", &path));
     }
@@ -81,7 +81,7 @@ fn read(root: &Path) -> Result<Problem> {
         output: file(&manifest.outfile, "output.txt")?,
     };
 
-    let cases = cases(root);
+    let cases = cases(root)?;
     let checker = program(root, &["check", "cor"], &["checker", "correttore"])?;
     let checker =
         checker.map(|path| Role { source: Source::trusted(path), protocol: Protocol::Cms });
@@ -98,7 +98,8 @@ fn read(root: &Path) -> Result<Problem> {
         package: Some(Package { name: "CMS task", states_memory, ..Package::default() }),
         scheme: scheme(&manifest, root, cases.len())?,
         issues: cases.iter().filter_map(Case::lone_input).collect(),
-        solutions: solutions(root, main.as_deref())?,
+        solutions: solutions(root)?,
+        hidden: linked_folders(&cases),
         roles: Roles {
             checkers: Vec::from_iter(checker),
             reference: main.map(Source::trusted),
@@ -123,7 +124,7 @@ fn program(root: &Path, folders: &[&str], stems: &[&str]) -> Result<Option<PathB
 }
 
 /// Cases are numbered from 0, with no gap.
-fn cases(root: &Path) -> Vec<Case> {
+fn cases(root: &Path) -> Result<Vec<Case>> {
     let settings = Arc::new(CaseSettings { compare: Rules::white_diff(), ..Default::default() });
     let case = |number: usize| {
         let name = format!("input/input{number}");
@@ -132,21 +133,31 @@ fn cases(root: &Path) -> Vec<Case> {
         let answer = if answer.is_file() { Ok(answer) } else { Err(answer) };
         Some(Case::new(name.as_str().into(), input, answer, &settings))
     };
-    (0..).map_while(case).collect()
+    let cases: Vec<Case> = (0..).map_while(case).collect();
+    let is_input = |path: &&PathBuf| {
+        let stem = path.file_stem().and_then(|stem| stem.to_str()).unwrap_or_default();
+        stem.strip_prefix("input").is_some_and(|number| number.parse::<usize>().is_ok())
+    };
+    if entries(&root.join("input"))?.iter().filter(is_input).count() > cases.len() {
+        let missing = root.join(format!("input/input{}.txt", cases.len()));
+        return Err(Error::new("this case is missing, and later ones are there").in_file(missing));
+    }
+    Ok(cases)
 }
 
-/// Only of the main one does the layout say what it should get.
-fn solutions(root: &Path, main: Option<&Path>) -> Result<Vec<Solution>> {
+/// Only of the main ones does the layout say what they should get.
+fn solutions(root: &Path) -> Result<Vec<Solution>> {
     let solution = |path: PathBuf| {
+        let is_main = MAIN_SOLUTIONS.iter().any(|stem| path.file_stem() == Some(stem.as_ref()));
         let unsorted = Expectation { label: "sol".into(), ..Expectation::default() };
-        let accepted = Expectation::of_folder("accepted").filter(|_| Some(&*path) == main);
+        let accepted = Expectation::of_folder("accepted").filter(|_| is_main);
         let name = format!("sol/{}", path.file_name().unwrap_or_default().display());
         Solution { name, source: Source::new(path), expected: accepted.unwrap_or(unsorted) }
     };
     Ok(programs(&root.join("sol"))?.into_iter().map(solution).collect())
 }
 
-fn scheme(manifest: &Manifest, root: &Path, cases: usize) -> Result<Scheme> {
+fn scheme(manifest: &TaskYaml, root: &Path, cases: usize) -> Result<Scheme> {
     let path = root.join(MANIFEST);
     let fault = |why: String| Error::new(why).in_file(&path);
     let number = |value: &Value| value.to_string().parse::<Points>().map_err(fault);
@@ -170,7 +181,9 @@ fn scheme(manifest: &Manifest, root: &Path, cases: usize) -> Result<Scheme> {
         }
         (Some(other), _) => return Err(unsupported(&format!("{other} scores"), &path)),
     };
-    if let Some(listed) = [listed, manifest.n_input].into_iter().flatten().find(|it| *it != cases) {
+    if let Some(listed) =
+        [listed, manifest.n_input].into_iter().flatten().find(|listed| *listed != cases)
+    {
         let listed = count(listed, "case");
         return Err(fault(format!("the task lists {listed}, and input/ holds {cases}"))
             .advise("generate its cases with the task's own tools"));

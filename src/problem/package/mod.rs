@@ -8,15 +8,17 @@ mod kattis;
 mod polygon;
 mod yaml;
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
+use super::case::Case;
 use super::model::Problem;
 use super::paths::or_dot;
 use crate::error::{Error, Result};
 
-const FORMATS: [&Format; 3] = [&kattis::FORMAT, &polygon::FORMAT, &cms::FORMAT];
+const FORMATS: [&PackageFormat; 3] = [&kattis::FORMAT, &polygon::FORMAT, &cms::FORMAT];
 
-pub(super) struct Format {
+pub(super) struct PackageFormat {
     is_package: fn(&Path) -> bool,
     /// Gives all of the problem but where it lies.
     pub read: fn(&Path) -> Result<Problem>,
@@ -25,12 +27,12 @@ pub(super) struct Format {
     answer_extension: Option<&'static str>,
 }
 
-pub(super) fn format_of(folder: &Path) -> Option<&'static Format> {
+pub(super) fn format_of(folder: &Path) -> Option<&'static PackageFormat> {
     FORMATS.into_iter().find(|format| (format.is_package)(folder))
 }
 
 /// The package among whose cases `path` lies, which need not exist.
-pub(super) fn holding_cases(path: &Path) -> Option<(PathBuf, &'static Format)> {
+pub(super) fn holding_cases(path: &Path) -> Option<(PathBuf, &'static PackageFormat)> {
     let find = |path: &Path| {
         path.ancestors().find_map(|folder| {
             let format = FORMATS.into_iter().find(|format| folder.ends_with(format.case_folder))?;
@@ -45,11 +47,18 @@ pub(super) fn holding_cases(path: &Path) -> Option<(PathBuf, &'static Format)> {
 pub fn answer_extension_in(folder: &Path) -> Result<Option<&'static str>> {
     match holding_cases(folder) {
         None => Ok(None),
-        Some((_, Format { answer_extension: Some(extension), .. })) => Ok(Some(extension)),
+        Some((_, PackageFormat { answer_extension: Some(extension), .. })) => Ok(Some(extension)),
         Some(_) => Err(Error::new("this package would not take new pairs for its cases")
             .in_file(folder)
             .advise("write them to another folder, and add them with the package's own tools")),
     }
+}
+
+/// The folders that really hold the cases' files. Links may lead out of the package.
+fn linked_folders(cases: &[Case]) -> BTreeSet<PathBuf> {
+    let files = cases.iter().flat_map(|case| [&case.input, case.answer_path()]);
+    let targets = files.flat_map(Path::canonicalize);
+    targets.filter_map(|target| target.parent().map(Path::to_owned)).collect()
 }
 
 fn unsupported(feature: &str, path: &Path) -> Error {

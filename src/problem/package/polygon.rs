@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use roxmltree::{Document, Node};
 
-use super::{Format, unsupported};
+use super::{PackageFormat, linked_folders, unsupported};
 use crate::error::{Error, Result};
 use crate::problem::case::{Case, CaseSettings};
 use crate::problem::config::Io;
@@ -20,7 +20,7 @@ use crate::program::Source;
 use crate::text::read_to_string;
 use crate::units::parse_time;
 
-pub(super) const FORMAT: Format = Format {
+pub(super) const FORMAT: PackageFormat = PackageFormat {
     is_package: |root| root.join(MANIFEST).is_file(),
     read,
     case_folder: "tests",
@@ -41,7 +41,7 @@ fn read(root: &Path) -> Result<Problem> {
     let text = read_to_string(&path)?;
     let document = Document::parse(&text)
         .map_err(|error| Error::new(&error).in_file(&path).on_line(error.pos().row.into()))?;
-    let manifest = Manifest { root, path, top: document.root_element() };
+    let manifest = ProblemXml { root, path, top: document.root_element() };
     let judging = manifest.one(manifest.top, "judging")?;
     let testsets = all(judging, "testset");
     let testset = testsets.iter().find(|it| it.attribute("name") == Some("tests"));
@@ -63,8 +63,6 @@ fn read(root: &Path) -> Result<Problem> {
     let mut roles = Roles { scale, ..manifest.roles()? };
     roles.reference = main.filter(|_| roles.interactor.is_none());
     let cases = manifest.cases(testset, &roles)?;
-    let files = cases.iter().flat_map(|case| [&case.input, case.answer_path()]);
-    let targets = files.filter(|path| path.is_symlink()).flat_map(Path::canonicalize);
     Ok(Problem {
         package: Some(Package {
             name: "Polygon package",
@@ -72,7 +70,7 @@ fn read(root: &Path) -> Result<Problem> {
             ..Package::default()
         }),
         limits: Limits { time: TimeLimit::Fixed(time), memory, ..Limits::default() },
-        hidden: targets.filter_map(|target| target.parent().map(Path::to_owned)).collect(),
+        hidden: linked_folders(&cases),
         issues: cases.iter().filter_map(Case::lone_input).collect(),
         scheme: manifest.scheme(testset, cases.len())?,
         unchecked: manifest.unchecked(testset),
@@ -84,13 +82,13 @@ fn read(root: &Path) -> Result<Problem> {
     })
 }
 
-struct Manifest<'a, 'i> {
+struct ProblemXml<'a, 'i> {
     root: &'a Path,
     path: PathBuf,
     top: Node<'a, 'i>,
 }
 
-impl<'a, 'i> Manifest<'a, 'i> {
+impl<'a, 'i> ProblemXml<'a, 'i> {
     fn fault(&self, node: Node, cause: impl std::fmt::Display) -> Error {
         let line = node.document().text_pos_at(node.range().start).row;
         Error::new(cause).in_file(&self.path).on_line(line.into())
@@ -156,11 +154,14 @@ impl<'a, 'i> Manifest<'a, 'i> {
     fn roles(&self) -> Result<Roles> {
         let mut include = Vec::new();
         for file in all(self.top, "files/resources/file") {
-            if all(file, "assets/asset").iter().any(|it| it.attribute("name") == Some("solution")) {
+            if all(file, "assets/asset")
+                .iter()
+                .any(|asset| asset.attribute("name") == Some("solution"))
+            {
                 return Err(unsupported("graders that are linked with a solution", &self.path));
             }
             let path = self.inside(file, file.attribute("path").unwrap_or_default())?;
-            if path.extension().is_some_and(|it| it == "h" || it == "hpp") {
+            if path.extension().is_some_and(|extension| extension == "h" || extension == "hpp") {
                 include.push(path);
             }
         }
@@ -229,7 +230,9 @@ impl<'a, 'i> Manifest<'a, 'i> {
                 let args: Vec<String> = options.flatten().map(String::from).collect();
                 let validators = roles.validators.iter();
                 Arc::new(CaseSettings {
-                    validator_args: validators.map(|it| (it.name.clone(), args.clone())).collect(),
+                    validator_args: validators
+                        .map(|validator| (validator.name.clone(), args.clone()))
+                        .collect(),
                     checker_args: if checker_asks { args } else { Vec::new() },
                     ..CaseSettings::default()
                 })
@@ -249,11 +252,11 @@ impl<'a, 'i> Manifest<'a, 'i> {
     fn scheme(&self, testset: Node<'a, 'i>, cases: usize) -> Result<Scheme> {
         let stated = all(testset, "groups/group");
         let mut names: Vec<&str> =
-            stated.iter().map(|it| it.attribute("name").unwrap_or_default()).collect();
+            stated.iter().map(|node| node.attribute("name").unwrap_or_default()).collect();
         let mut members: Vec<Vec<(usize, Points)>> = vec![Vec::new(); names.len()];
         for (case, test) in all(testset, "tests/test").into_iter().enumerate() {
             let name = test.attribute("group").unwrap_or_default();
-            let index = names.iter().position(|it| *it == name).unwrap_or_else(|| {
+            let index = names.iter().position(|known| *known == name).unwrap_or_else(|| {
                 names.push(name);
                 members.push(Vec::new());
                 names.len() - 1
@@ -264,11 +267,13 @@ impl<'a, 'i> Manifest<'a, 'i> {
         for (index, members) in members.into_iter().enumerate() {
             let mut group = self.group(names[index], stated.get(index).copied(), members)?;
             for need in
-                stated.get(index).into_iter().flat_map(|it| all(*it, "dependencies/dependency"))
+                stated.get(index).into_iter().flat_map(|node| all(*node, "dependencies/dependency"))
             {
                 let name = need.attribute("group").unwrap_or_default();
                 let unknown = || self.fault(need, format!("no group is named `{name}`"));
-                group.requires.push(names.iter().position(|it| *it == name).ok_or_else(unknown)?);
+                group
+                    .requires
+                    .push(names.iter().position(|known| *known == name).ok_or_else(unknown)?);
             }
             groups.push(group);
         }
@@ -282,14 +287,15 @@ impl<'a, 'i> Manifest<'a, 'i> {
     }
 
     fn group(&self, name: &str, node: Option<Node>, tests: Vec<(usize, Points)>) -> Result<Group> {
-        let Some(node) = node.filter(|it| it.attribute("points-policy") == Some("complete-group"))
+        let Some(node) =
+            node.filter(|node| node.attribute("points-policy") == Some("complete-group"))
         else {
             let member = |(case, points)| Member::Cases(case..case + 1, Worth::UpTo(points));
             let members = tests.into_iter().map(member).collect();
             return Ok(Group { name: name.to_owned(), members, ..Group::default() });
         };
         let sum = tests.iter().fold(Points::default(), |sum, (_, points)| &sum + points);
-        let points = Some(self.points(node)?).filter(|it| !it.is_zero()).unwrap_or(sum);
+        let points = Some(self.points(node)?).filter(|points| !points.is_zero()).unwrap_or(sum);
         let cases: Vec<usize> = tests.iter().map(|(case, _)| *case).collect();
         Ok(Group::flat(name, &cases, points, Scoring::Min))
     }

@@ -9,7 +9,7 @@ use std::sync::Arc;
 
 use super::case::IssueKind;
 use super::config::{CONFIG_NAME, Layer, Layers, Reach, nearest};
-use super::discover::{Found, natural_key};
+use super::discover::{Discovered, natural_key};
 use super::load::{find_cases, finish, of_folder, set_aside};
 use super::locate::{Located, Locator, Scope};
 use super::model::Problem;
@@ -75,14 +75,16 @@ impl ProblemSet {
 
     /// Applies `--only`, which also leaves out the problems in which it selects nothing.
     pub(super) fn select_cases(&mut self, flags: &Overrides) -> Result<()> {
-        let mut problems: Vec<_> = self.members.iter_mut().flat_map(|it| &mut it.problem).collect();
+        let mut problems: Vec<_> =
+            self.members.iter_mut().flat_map(|member| &mut member.problem).collect();
         if problems.is_empty() {
             return Ok(());
         }
         flags.require_used(&problems.iter().map(|problem| &**problem).collect::<Vec<_>>())?;
         selection::select_cases(&flags.only, &mut problems)?;
         let is_left_out = |member: &mut Member| {
-            let is_empty = |it: &Problem| it.selected.is_empty() && it.issues.is_empty();
+            let is_empty =
+                |problem: &Problem| problem.selected.is_empty() && problem.issues.is_empty();
             !flags.only.is_empty() && member.problem.as_ref().is_ok_and(is_empty)
         };
         self.unselected.extend(self.members.extract_if(.., is_left_out).map(Member::left_out));
@@ -97,7 +99,7 @@ impl Member {
 }
 
 /// Whether a folder is a set. A config that lies among its cases, with none of its own, is data.
-pub(super) fn holds_several(found: &Found) -> bool {
+pub(super) fn holds_several(found: &Discovered) -> bool {
     let nested: HashSet<&Path> = found.nested.iter().map(PathBuf::as_path).collect();
     let is_nested = |path: &Path| path.ancestors().any(|folder| nested.contains(folder));
     let mut pairs = found.cases.iter().filter(|case| case.answer.is_some());
@@ -120,7 +122,7 @@ pub(super) fn require_no_selection(flags: &Overrides, origin: &Origin) -> Result
 }
 
 /// A problem of a set, before it is loaded.
-struct Candidate<'a> {
+struct Unloaded<'a> {
     name: String,
     cases: PathBuf,
     table: Option<Layer<'a>>,
@@ -148,14 +150,14 @@ impl SetLoader<'_> {
                 fault = Some(config.error_at(member.span, cause).advise(advice));
             }
             let (name, table) = (member.name.into(), Some(member.layer));
-            candidates.push(Candidate { name, cases: member.cases, table, fault });
+            candidates.push(Unloaded { name, cases: member.cases, table, fault });
         }
         self.load(candidates, chosen)
     }
 
     /// The problems in a folder. Cases that belong to none of them must not go unnoticed, so their
     /// subfolder is a problem that cannot be loaded.
-    pub fn found(&mut self, found: Found) -> Result<ProblemSet> {
+    pub fn found(&mut self, found: Discovered) -> Result<ProblemSet> {
         let root = &self.located.origin.folder;
         let mut folders: BTreeMap<PathBuf, Option<Error>> =
             found.nested.into_iter().map(|folder| (folder, None)).collect();
@@ -195,23 +197,26 @@ impl SetLoader<'_> {
                 _ => cases.strip_prefix(root).unwrap_or(&cases).as_os_str(),
             };
             let name = name.to_string_lossy().replace('/', "-");
-            candidates.push(Candidate { name, cases, table: None, fault });
+            candidates.push(Unloaded { name, cases, table: None, fault });
         }
-        candidates.sort_by_cached_key(|it| natural_key(it.cases.as_os_str().as_bytes()));
+        candidates
+            .sort_by_cached_key(|candidate| natural_key(candidate.cases.as_os_str().as_bytes()));
         self.load(candidates, &self.flags.problem)
     }
 
-    fn load(&mut self, candidates: Vec<Candidate>, chosen: &[String]) -> Result<ProblemSet> {
+    fn load(&mut self, candidates: Vec<Unloaded>, chosen: &[String]) -> Result<ProblemSet> {
         let Located { origin, config, scope } = self.located;
         let names = || candidates.iter().map(|candidate| candidate.name.as_str());
         let is_named = |name: &str, wanted: &String| name.to_lowercase() == wanted.to_lowercase();
-        if let Some(unknown) = chosen.iter().find(|it| !names().any(|name| is_named(name, it))) {
+        if let Some(unknown) =
+            chosen.iter().find(|wanted| !names().any(|name| is_named(name, wanted)))
+        {
             let meant = nearest(unknown, names()).unwrap_or_default();
             let error = Error::new(format!("no problem is named `{unknown}`"));
             return Err(error.in_file(&origin.given).advise(format!("did you mean `{meant}`?")));
         }
         let is_chosen =
-            |name: &str| chosen.is_empty() || chosen.iter().any(|it| is_named(name, it));
+            |name: &str| chosen.is_empty() || chosen.iter().any(|wanted| is_named(name, wanted));
         if names().filter(|name| is_chosen(name)).count() > 1 {
             self.flags.require_fit_for_several()?;
         }
@@ -241,12 +246,12 @@ impl SetLoader<'_> {
     /// Loads one problem, and adds to `secrets` all that is known of it, even if it is broken.
     fn member(
         &mut self,
-        candidate: Candidate,
+        candidate: Unloaded,
         flags: &Overrides,
         secrets: &mut Vec<PathBuf>,
     ) -> Member {
         let Located { origin: outer, config, scope } = self.located;
-        let Candidate { name, cases, table, fault } = candidate;
+        let Unloaded { name, cases, table, fault } = candidate;
         let opened = fault.map_or_else(|| outer.reach(&cases), Err).and_then(|origin| {
             let own = self.locator.of_member(&origin, config)?;
             Ok((origin, own))
@@ -305,7 +310,8 @@ impl SetLoader<'_> {
 }
 
 fn listed(members: &[Member]) -> String {
-    let mut names: Vec<_> = members.iter().take(MAX_NAMED).map(|it| it.name.as_str()).collect();
+    let mut names: Vec<_> =
+        members.iter().take(MAX_NAMED).map(|member| member.name.as_str()).collect();
     if members.len() > MAX_NAMED {
         names.push("…");
     }

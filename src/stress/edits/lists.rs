@@ -15,7 +15,7 @@ const BLOCKS_AHEAD: usize = 4;
 
 /// Lists that are shortened together, such as all rows of a matrix. Each is as long as the count
 /// or, like the edges of a tree, one shorter.
-type Family = Vec<Vec<Span>>;
+type ParallelLists = Vec<Vec<Span>>;
 
 impl Text<'_> {
     pub(super) fn shorter_lists(&self) -> impl Iterator<Item = Edit> {
@@ -23,11 +23,11 @@ impl Text<'_> {
         lines.flat_map(move |line| {
             let row = self.row(line);
             let counts = if row.len() <= HEADER_TOKENS { row.len() } else { 1 };
-            (0..counts).flat_map(move |place| {
-                let count = self.count(&row[place]).filter(|&count| count > 0);
+            (0..counts).flat_map(move |index| {
+                let count = self.count(&row[index]).filter(|&count| count > 0);
                 count.into_iter().flat_map(move |count| {
-                    let families = self.families(line, place, count);
-                    self.shortenings(&row[place], count, families)
+                    let families = self.families(line, index, count);
+                    self.shortenings(&row[index], count, families)
                 })
             })
         })
@@ -43,12 +43,12 @@ impl Text<'_> {
         usize::try_from(self.integer(token)?).ok().filter(|&count| count <= self.bytes.len())
     }
 
-    /// What the token at `place` in `line` may count: all that fits it exactly, and then each
+    /// What the token at `index` in `line` may count: all that fits it exactly, and then each
     /// guess alone.
-    fn families(&self, line: usize, place: usize, count: usize) -> Vec<Family> {
+    fn families(&self, line: usize, index: usize, count: usize) -> Vec<ParallelLists> {
         let fits = |length: usize| length > 0 && (length == count || length + 1 == count);
-        let (mut exact, mut loose) = (Vec::<Family>::new(), Vec::<Family>::new());
-        let rest = &self.row(line)[place + 1..];
+        let (mut exact, mut loose) = (Vec::<ParallelLists>::new(), Vec::<ParallelLists>::new());
+        let rest = &self.row(line)[index + 1..];
         if rest.len() == count {
             loose.push(vec![rest.to_vec()]);
         }
@@ -66,8 +66,10 @@ impl Text<'_> {
             }
             if first.len() == 1 && count > 1 {
                 let words = block.map(|line| self.letters(&self.row(line)[0]));
-                let words: Family = words.take_while(|word| word.len() == count).collect();
-                exact.extend((!words.is_empty()).then_some(words));
+                let words: ParallelLists = words.take_while(|word| word.len() == count).collect();
+                if !words.is_empty() {
+                    exact.push(words);
+                }
             }
         }
         let together = (exact.len() > 1).then(|| exact.concat());
@@ -100,9 +102,9 @@ impl Text<'_> {
             (start == self.lines.len() && sections.len() == count).then_some(sections)
         };
         let mut stated =
-            (0..HEADER_TOKENS).flat_map(|place| (0..=3).map(move |more| (place, more)));
-        let stated = stated.find_map(|(place, more)| {
-            tile(&|line| Some(self.count(self.row(line).get(place)?)? + more))
+            (0..HEADER_TOKENS).flat_map(|index| (0..=3).map(move |more| (index, more)));
+        let stated = stated.find_map(|(index, more)| {
+            tile(&|line| Some(self.count(self.row(line).get(index)?)? + more))
         });
         stated.or_else(|| tile(&|_| Some(lines / count)))
     }
@@ -112,9 +114,9 @@ impl Text<'_> {
         &self,
         token: &Span,
         count: usize,
-        families: Vec<Family>,
+        families: Vec<ParallelLists>,
     ) -> impl Iterator<Item = Edit> {
-        let labelled = |family: Family| (self.labels(&family, count), family);
+        let labelled = |family: ParallelLists| (self.labels(&family, count), family);
         let families: Rc<[_]> = families.into_iter().map(labelled).collect();
         let chunks = chunks(if families.is_empty() { 0 } else { count });
         chunks.flat_map(move |chunk| {
@@ -131,18 +133,19 @@ impl Text<'_> {
     }
 
     /// A family's numbers, if all of them could name one of `count` things, as in a permutation.
-    fn labels(&self, family: &Family, count: usize) -> Vec<(Span, usize)> {
-        let place = |at: usize| self.tokens.partition_point(|token| token.start < at);
+    fn labels(&self, family: &ParallelLists, count: usize) -> Vec<(Span, usize)> {
+        let index = |at: usize| self.tokens.partition_point(|token| token.start < at);
         let inside = family
             .iter()
-            .flat_map(|list| &self.tokens[place(list[0].start)..place(list[list.len() - 1].end)]);
-        let labels = inside.map(|it| Some((it.clone(), self.count(it).filter(|&n| n <= count)?)));
+            .flat_map(|list| &self.tokens[index(list[0].start)..index(list[list.len() - 1].end)]);
+        let labels =
+            inside.map(|token| Some((token.clone(), self.count(token).filter(|&n| n <= count)?)));
         labels.collect::<Option<_>>().unwrap_or_default()
     }
 }
 
 /// Deletes a chunk from each list. A shorter list is taken to lack the first item.
-fn without(family: &Family, count: usize, chunk: &Range<usize>) -> Option<Edit> {
+fn without(family: &ParallelLists, count: usize, chunk: &Range<usize>) -> Option<Edit> {
     let delete = |list: &Vec<Span>| {
         let start = chunk.start.saturating_sub(count - list.len());
         let end = start + chunk.len();

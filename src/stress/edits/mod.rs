@@ -24,7 +24,7 @@ pub struct Text<'a> {
     tokens: Vec<Span>,
     /// With their line ends.
     lines: Vec<Span>,
-    /// For each line, its places in `tokens`.
+    /// For each line, its indices in `tokens`.
     words: Vec<Range<usize>>,
 }
 
@@ -35,7 +35,9 @@ impl<'a> Text<'a> {
             let (start, first) = (lines.last().map_or(0, |last| last.end), tokens.len());
             let mut at = start;
             for token in line.split(u8::is_ascii_whitespace) {
-                tokens.extend((!token.is_empty()).then_some(at..at + token.len()));
+                if !token.is_empty() {
+                    tokens.push(at..at + token.len());
+                }
                 at += token.len() + 1;
             }
             lines.push(start..start + line.len());
@@ -79,16 +81,16 @@ impl<'a> Text<'a> {
     /// Equal numbers together, since their being equal may be the point, and then each alone.
     fn lower_numbers(&self) -> impl Iterator<Item = Edit> {
         let equal = std::iter::once(()).flat_map(|()| {
-            let mut places = BTreeMap::<_, Vec<_>>::new();
+            let mut indices = BTreeMap::<_, Vec<_>>::new();
             for (token, value) in self.integers(&self.tokens) {
-                places.entry(value).or_default().push(token);
+                indices.entry(value).or_default().push(token);
             }
-            places.into_iter().rev().filter(|(_, places)| places.len() > 1)
+            indices.into_iter().rev().filter(|(_, indices)| indices.len() > 1)
         });
         let alone = self.integers(&self.tokens).map(|(token, value)| (value, vec![token]));
-        equal.chain(alone).flat_map(|(value, places)| {
+        equal.chain(alone).flat_map(|(value, indices)| {
             nearer_zero(value).map(move |lower| {
-                places.iter().map(|&token| (token.clone(), lower.to_string())).collect()
+                indices.iter().map(|&token| (token.clone(), lower.to_string())).collect()
             })
         })
     }

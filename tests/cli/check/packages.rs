@@ -117,6 +117,12 @@ fn a_cms_task_is_judged_by_its_own_files_and_comparison() {
     }
     let run = project.shell_script("cat.sh", "cat input.txt").run(&["run", "cat.sh"]);
     run.verdicts("AC AC WA").says("3 s, 200 MiB").says("score 30 / 100");
+    project
+        .file("input/input4.txt", "")
+        .run(&["run", "cat.sh"])
+        .exits(2)
+        .says("input3.txt: this case");
+    std::fs::remove_file(project.path("input/input4.txt")).unwrap();
     project.file("gen/GEN", "1\n").run(&["run", "cat.sh"]).exits(2).says("lists 1 case,");
     project
         .file("check/manager.cpp", "")

@@ -66,7 +66,7 @@ impl Constants {
             return Ok(None);
         }
         let copy = TempFolder::new()?;
-        let is_other = |path: &Path| !PROGRAM_FOLDERS.iter().any(|it| path.starts_with(it));
+        let is_other = |path: &Path| !PROGRAM_FOLDERS.iter().any(|folder| path.starts_with(folder));
         let listing = list(root, is_other);
         if let Some(fault) = listing.issues.first() {
             return Err(fault.error());

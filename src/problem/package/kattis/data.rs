@@ -9,7 +9,7 @@ use std::sync::Arc;
 use serde::Deserialize;
 
 use super::constants::Constants;
-use super::{Kind, unsupported};
+use super::{ProblemKind, unsupported};
 use crate::compare::Rules;
 use crate::error::{Error, Result};
 use crate::problem::case::{Case, CaseSettings, Claim, IssueKind, LayoutIssue, SelfTest};
@@ -95,7 +95,7 @@ pub type DataFolders = BTreeMap<Vec<u8>, DataFolder>;
 
 /// What `data/` holds, in the format's order.
 #[derive(Default)]
-pub struct Data {
+pub struct DataSet {
     pub cases: Vec<Case>,
     pub self_tests: Vec<SelfTest>,
     pub issues: Vec<LayoutIssue>,
@@ -106,7 +106,7 @@ pub struct Data {
 
 pub struct DataReader<'a> {
     pub data: PathBuf,
-    pub kind: &'a Kind,
+    pub kind: &'a ProblemKind,
     pub constants: &'a Constants,
     pub roles: &'a Roles,
     /// What `data/` itself inherits.
@@ -116,7 +116,7 @@ pub struct DataReader<'a> {
 }
 
 impl DataReader<'_> {
-    pub fn read(&self, notes: &mut Vec<String>, unchecked: &mut Vec<String>) -> Result<Data> {
+    pub fn read(&self, notes: &mut Vec<String>, unchecked: &mut Vec<String>) -> Result<DataSet> {
         let is_known = |name: &OsStr| {
             let name = name.to_str().unwrap_or_default();
             JUDGED_FOLDERS.contains(&name)
@@ -130,7 +130,7 @@ impl DataReader<'_> {
         }
         let listing = list(&self.data, |path| !path.iter().next().is_some_and(is_known));
         let issues = if self.data.exists() { listing.issues } else { Vec::new() };
-        let mut data = Data { issues, linked: listing.linked, ..Data::default() };
+        let mut data = DataSet { issues, linked: listing.linked, ..DataSet::default() };
         let (mut files, mut with_files) = (HashSet::new(), HashSet::new());
         for file in &listing.files {
             match memchr::memmem::find(file, b".files/") {
@@ -182,8 +182,9 @@ impl DataReader<'_> {
 
     /// The names that have an input or an answer, in order.
     fn names<'f>(&self, files: &HashSet<&'f [u8]>, notes: &mut Vec<String>) -> Vec<&'f [u8]> {
-        let stems =
-            files.iter().filter_map(|it| it.strip_suffix(b".in").or(it.strip_suffix(b".ans")));
+        let stems = files
+            .iter()
+            .filter_map(|file| file.strip_suffix(b".in").or(file.strip_suffix(b".ans")));
         let mut names: Vec<&[u8]> = stems.collect();
         names.sort_unstable_by(|a, b| parts(a).cmp(parts(b)));
         names.dedup();

@@ -14,7 +14,7 @@ use serde_json::Value;
 
 use self::constants::Constants;
 use super::yaml::{self, Words};
-use super::{Format, unsupported};
+use super::{PackageFormat, unsupported};
 use crate::error::{Error, Result};
 use crate::problem::limits::{Derivation, Limits, Margins, TimeLimit};
 use crate::problem::model::{Package, Problem};
@@ -28,8 +28,8 @@ use crate::units::{Bytes, parse_time};
 /// The standard by which the format's own tools build C++.
 const CPP_STANDARD: u16 = 2023;
 
-pub(super) const FORMAT: Format =
-    Format { is_package, read, case_folder: "data", answer_extension: Some("ans") };
+pub(super) const FORMAT: PackageFormat =
+    PackageFormat { is_package, read, case_folder: "data", answer_extension: Some("ans") };
 
 const MANIFEST: &str = "problem.yaml";
 const DOMJUDGE_INI: &str = "domjudge-problem.ini";
@@ -37,20 +37,20 @@ const DOMJUDGE_INI: &str = "domjudge-problem.ini";
 /// The keys of `problem.yaml` that bear on a verdict.
 #[derive(Default, Deserialize)]
 #[serde(default)]
-struct Manifest {
+struct ProblemYaml {
     problem_format_version: Option<String>,
     r#type: Words,
     validation: Words,
     validator_flags: Words,
     #[serde(alias = "scoring")]
-    grading: Option<Grading>,
-    limits: Option<StatedLimits>,
+    grading: Option<GradingKeys>,
+    limits: Option<LimitKeys>,
     constants: Option<BTreeMap<String, Value>>,
     languages: Option<Words>,
 }
 
 #[derive(Default, Deserialize)]
-struct Grading {
+struct GradingKeys {
     objective: Option<String>,
     /// Early packages kept the keys of `testdata.yaml` here.
     #[serde(flatten)]
@@ -58,7 +58,7 @@ struct Grading {
 }
 
 #[derive(Default, Deserialize)]
-struct StatedLimits {
+struct LimitKeys {
     time_limit: Option<String>,
     time_resolution: Option<String>,
     time_multiplier: Option<f64>,
@@ -80,7 +80,7 @@ struct Multipliers {
 }
 
 /// What sort of problem it is.
-struct Kind {
+struct ProblemKind {
     legacy: bool,
     scoring: bool,
     interactive: bool,
@@ -100,7 +100,7 @@ fn is_package(root: &Path) -> bool {
 
 fn read(root: &Path) -> Result<Problem> {
     let path = root.join(MANIFEST);
-    let mut manifest: Manifest = yaml::read(&path)?.unwrap_or_default();
+    let mut manifest: ProblemYaml = yaml::read(&path)?.unwrap_or_default();
     let mut kind = kind_of(&manifest, root)?;
     let mut unchecked = not_enforced(&manifest, root);
     let constants = Constants::new(manifest.constants.take().unwrap_or_default());
@@ -121,7 +121,8 @@ fn read(root: &Path) -> Result<Problem> {
     let mut checkers = output_validators(&kind, &sources, &mut notes)
         .map_err(|error| Error { path: error.path.or(Some(path)), ..error })?;
     kind.custom = !checkers.is_empty();
-    if !kind.custom && ["special_compare", "special_run"].iter().any(|it| ini(root, it).is_some()) {
+    if !kind.custom && ["special_compare", "special_run"].iter().any(|key| ini(root, key).is_some())
+    {
         return Err(unsupported("validators kept on a DOMjudge server", &root.join(DOMJUDGE_INI)));
     }
     let input_folders = ["input_validators", "input_format_validators"];
@@ -142,7 +143,7 @@ fn read(root: &Path) -> Result<Problem> {
         defaults: manifest.grading.map(|grading| grading.defaults).unwrap_or_default(),
         flags: &manifest.validator_flags.0,
     };
-    let data::Data { cases, self_tests, issues, linked: mut hidden, folders } =
+    let data::DataSet { cases, self_tests, issues, linked: mut hidden, folders } =
         reader.read(&mut notes, &mut unchecked)?;
     if !cases.iter().any(|case| case.name.starts_with(b"secret/")) {
         notes.push("the package has no secret cases; they may need generating".into());
@@ -153,8 +154,9 @@ fn read(root: &Path) -> Result<Problem> {
     let by_tree = kind.legacy || folders.values().any(|folder| folder.keys.has_legacy_grading());
     let scheme = if by_tree { scoring::legacy } else { scoring::modern };
     let scheme = scheme(&cases, &folders, &kind)?.by_kattis_rules(by_tree);
-    let judged = submissions::Judged { cases: &cases, scheme: &scheme, kind: &kind, by_tree };
-    let solutions = submissions::read(&sources.join("submissions"), &judged, &mut unchecked)?;
+    let context =
+        submissions::SolutionContext { cases: &cases, scheme: &scheme, kind: &kind, by_tree };
+    let solutions = submissions::read(&sources.join("submissions"), &context, &mut unchecked)?;
     let include = Some(sources.join("include")).filter(|path| path.is_dir());
     hidden.insert(sources);
     Ok(Problem {
@@ -176,12 +178,12 @@ fn read(root: &Path) -> Result<Problem> {
 }
 
 /// The parts of a package that change no verdict here.
-fn not_enforced(manifest: &Manifest, root: &Path) -> Vec<String> {
+fn not_enforced(manifest: &ProblemYaml, root: &Path) -> Vec<String> {
     let mut unchecked = Vec::new();
     if manifest.languages.as_ref().is_some_and(|languages| languages.0 != ["all"]) {
-        unchecked.push("`languages`: any language is judged".into());
+        unchecked.push("`languages`: any language is context".into());
     }
-    if let Some(StatedLimits { code, compilation_time, compilation_memory, .. }) = &manifest.limits
+    if let Some(LimitKeys { code, compilation_time, compilation_memory, .. }) = &manifest.limits
         && (code.is_some() || compilation_time.is_some() || compilation_memory.is_some())
     {
         unchecked.push("the limits on code and compilation: the grader's own apply".into());
@@ -194,7 +196,7 @@ fn not_enforced(manifest: &Manifest, root: &Path) -> Vec<String> {
     unchecked
 }
 
-fn kind_of(manifest: &Manifest, root: &Path) -> Result<Kind> {
+fn kind_of(manifest: &ProblemYaml, root: &Path) -> Result<ProblemKind> {
     let path = root.join(MANIFEST);
     let legacy = match manifest.problem_format_version.as_deref() {
         None | Some("legacy" | "legacy-icpc") => true,
@@ -212,9 +214,9 @@ fn kind_of(manifest: &Manifest, root: &Path) -> Result<Kind> {
     if !entries(&root.join("static_validator"))?.is_empty() {
         return Err(unsupported("static validators", &root.join("static_validator")));
     }
-    let has = |word| words().any(|it| it == word);
+    let has = |word| words().any(|stated| stated == word);
     let objective = manifest.grading.as_ref().and_then(|grading| grading.objective.as_deref());
-    Ok(Kind {
+    Ok(ProblemKind {
         legacy,
         scoring: has("scoring"),
         interactive: has("interactive"),
@@ -224,10 +226,11 @@ fn kind_of(manifest: &Manifest, root: &Path) -> Result<Kind> {
     })
 }
 
-fn limits(stated: StatedLimits, kind: &Kind, root: &Path) -> Result<Limits> {
+fn limits(stated: LimitKeys, kind: &ProblemKind, root: &Path) -> Result<Limits> {
     let bad = |why: String| Error::new(format!("in `limits`: {why}")).in_file(root.join(MANIFEST));
-    let time = |text: Option<String>| text.map(|it| parse_time(&it).map_err(bad)).transpose();
-    let size = |text: Option<String>| text.map(|it| it.parse::<Bytes>().map_err(bad)).transpose();
+    let time = |text: Option<String>| text.map(|text| parse_time(&text).map_err(bad)).transpose();
+    let size =
+        |text: Option<String>| text.map(|text| text.parse::<Bytes>().map_err(bad)).transpose();
     let factor = |stated: Option<f64>, legacy, modern| match stated {
         Some(factor) if !(1.0..=1e3).contains(&factor) => {
             Err(bad(format!("the time multiplier {factor} is not between 1 and 1000")))
@@ -299,7 +302,11 @@ fn validators(
 }
 
 /// The package's own checkers, or its interactor. With none, the default validator decides.
-fn output_validators(kind: &Kind, root: &Path, notes: &mut Vec<String>) -> Result<Vec<Role>> {
+fn output_validators(
+    kind: &ProblemKind,
+    root: &Path,
+    notes: &mut Vec<String>,
+) -> Result<Vec<Role>> {
     let (one, several) = (root.join("output_validator"), root.join("output_validators"));
     let has_script = ["build", "run"].iter().any(|script| several.join(script).is_file());
     let paths: Vec<PathBuf> = match (programs(&one)?.is_empty(), has_script) {

@@ -4,7 +4,7 @@
 
 use std::ops::Range;
 
-use super::Kind;
+use super::ProblemKind;
 use super::data::{DataFolder, DataFolders};
 use crate::error::{Error, Result};
 use crate::problem::case::Case;
@@ -47,8 +47,8 @@ fn number(folder: &DataFolder, key: &str, text: &str) -> Result<Points> {
 }
 
 /// Every folder is a group, graded by the default grader.
-pub fn legacy(cases: &[Case], folders: &DataFolders, kind: &Kind) -> Result<Scheme> {
-    let mut tree = Tree { cases, folders, kind, groups: Vec::new() };
+pub fn legacy(cases: &[Case], folders: &DataFolders, kind: &ProblemKind) -> Result<Scheme> {
+    let mut tree = GroupTree { cases, folders, kind, groups: Vec::new() };
     tree.add(b"", 0..cases.len())?;
     let mut groups = tree.groups;
     let total = match kind.scoring {
@@ -62,18 +62,18 @@ pub fn legacy(cases: &[Case], folders: &DataFolders, kind: &Kind) -> Result<Sche
 }
 
 /// Whether the output validator may give a case any number of points.
-fn gives_points(kind: &Kind) -> bool {
+fn gives_points(kind: &ProblemKind) -> bool {
     kind.custom_score || (!kind.legacy && kind.scoring && kind.custom)
 }
 
-struct Tree<'a> {
+struct GroupTree<'a> {
     cases: &'a [Case],
     folders: &'a DataFolders,
-    kind: &'a Kind,
+    kind: &'a ProblemKind,
     groups: Vec<Group>,
 }
 
-impl Tree<'_> {
+impl GroupTree<'_> {
     /// Adds the folder's group and then those below it, and returns its index.
     fn add(&mut self, name: &[u8], cases: Range<usize>) -> Result<usize> {
         let (folder, index) = (&self.folders[name], self.groups.len());
@@ -141,7 +141,7 @@ impl Tree<'_> {
 }
 
 /// The score is that of `secret`, which holds either cases or one level of groups.
-pub fn modern(cases: &[Case], folders: &DataFolders, kind: &Kind) -> Result<Scheme> {
+pub fn modern(cases: &[Case], folders: &DataFolders, kind: &ProblemKind) -> Result<Scheme> {
     if !kind.scoring {
         return Ok(Scheme::pass_fail(cases.len()));
     }
@@ -154,7 +154,8 @@ pub fn modern(cases: &[Case], folders: &DataFolders, kind: &Kind) -> Result<Sche
         return Err(fault(&folders[&[][..]], "a scoring problem needs cases in `secret`"));
     };
     let children = children(cases, samples..cases.len(), b"secret");
-    let group_of = |(_, name): &Child| name.map(|it| &folders[it]).filter(|it| it.has_file);
+    let group_of =
+        |(_, name): &Child| name.map(|name| &folders[name]).filter(|folder| folder.has_file);
     let grouped = children.iter().any(|child| group_of(child).is_some());
     groups.push(modern_group(b"secret", secret, samples..cases.len(), &groups)?);
     for child in children.iter().filter(|_| grouped) {
@@ -207,7 +208,8 @@ fn modern_group(
         }
     };
     let requires = keys.require_pass.iter().flat_map(|names| &names.0).map(|name| {
-        let is_it = |it: &Group| it.name == *name || it.name.strip_prefix("secret/") == Some(name);
+        let is_it =
+            |group: &Group| group.name == *name || group.name.strip_prefix("secret/") == Some(name);
         let index = earlier.iter().position(is_it).filter(|_| name != "secret");
         index.ok_or_else(|| fault(folder, format!("`require_pass`: `{name}` is no earlier group")))
     });

@@ -12,7 +12,7 @@ use globset::{GlobBuilder, GlobMatcher};
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::Kind;
+use super::ProblemKind;
 use crate::error::{Error, Result};
 use crate::problem::case::Case;
 use crate::problem::package::yaml::{self, Words};
@@ -25,7 +25,7 @@ const MAX_SCANNED_BYTES: u64 = 1 << 20;
 /// What `submissions.yaml` says under one glob.
 #[derive(Default, Deserialize)]
 #[serde(default)]
-struct Entry {
+struct SubmissionKeys {
     language: Option<String>,
     entrypoint: Option<String>,
     permitted: Option<Words>,
@@ -39,18 +39,22 @@ struct Entry {
 }
 
 /// What the solutions are run on, and how they are scored.
-pub struct Judged<'a> {
+pub struct SolutionContext<'a> {
     pub cases: &'a [Case],
     pub scheme: &'a Scheme,
-    pub kind: &'a Kind,
+    pub kind: &'a ProblemKind,
     /// The legacy grader gives the verdict.
     pub by_tree: bool,
 }
 
-pub fn read(folder: &Path, judged: &Judged, unchecked: &mut Vec<String>) -> Result<Vec<Solution>> {
-    let Judged { kind, by_tree, .. } = *judged;
+pub fn read(
+    folder: &Path,
+    context: &SolutionContext,
+    unchecked: &mut Vec<String>,
+) -> Result<Vec<Solution>> {
+    let SolutionContext { kind, by_tree, .. } = *context;
     let path = folder.join("submissions.yaml");
-    let entries: Option<BTreeMap<String, Option<Entry>>> = yaml::read(&path)?;
+    let entries: Option<BTreeMap<String, Option<SubmissionKeys>>> = yaml::read(&path)?;
     let mut solutions = sorted_by_verdict(folder, unchecked)?;
     for solution in &mut solutions {
         if by_tree {
@@ -72,9 +76,11 @@ pub fn read(folder: &Path, judged: &Judged, unchecked: &mut Vec<String>) -> Resu
     for (glob, entry) in entries {
         let fault = |why| Error::new(format!("under `{glob}`: {why}")).in_file(&path);
         let (matcher, entry) = (matcher(&glob).map_err(fault)?, entry.unwrap_or_default());
-        for solution in solutions.iter_mut().filter(|it| matches(&matcher, it.name.as_bytes())) {
+        for solution in
+            solutions.iter_mut().filter(|solution| matches(&matcher, solution.name.as_bytes()))
+        {
             let replaces = glob == solution.expected.label;
-            apply(&entry, replaces, solution, judged).map_err(fault)?;
+            apply(&entry, replaces, solution, context).map_err(fault)?;
         }
     }
     Ok(solutions)
@@ -131,10 +137,10 @@ fn matches(matcher: &GlobMatcher, name: &[u8]) -> bool {
 }
 
 fn apply(
-    entry: &Entry,
+    entry: &SubmissionKeys,
     replaces: bool,
     solution: &mut Solution,
-    judged: &Judged,
+    context: &SolutionContext,
 ) -> Result<(), String> {
     let Solution { source, expected, .. } = solution;
     source.entry = entry.entrypoint.clone().or(source.entry.take());
@@ -149,15 +155,16 @@ fn apply(
         if !nested.is_object() || glob == "authors" {
             continue;
         }
-        let nested = Entry::deserialize(nested).map_err(|why| format!("`{glob}`: {why}"))?;
+        let nested =
+            SubmissionKeys::deserialize(nested).map_err(|why| format!("`{glob}`: {why}"))?;
         let matcher = matcher(glob)?;
         let in_scope = |(_, case): &(usize, &Case)| matches(&matcher, &case.name);
         let cases: Vec<usize> =
-            judged.cases.iter().enumerate().filter(in_scope).map(|(index, _)| index).collect();
+            context.cases.iter().enumerate().filter(in_scope).map(|(index, _)| index).collect();
         if !cases.is_empty() {
             expected.rules.push(nested.rule(Rule { cases: Some(cases), ..Rule::anything() })?);
         }
-        for group in judged.scheme.group_names().filter(|name| matcher.is_match(name)) {
+        for group in context.scheme.group_names().filter(|name| matcher.is_match(name)) {
             expected.scores.extend(nested.score_rule(Some(group))?);
         }
     }
@@ -176,7 +183,7 @@ fn language(code: &str) -> String {
     .to_owned()
 }
 
-impl Entry {
+impl SubmissionKeys {
     /// `base`, with the keys that this entry states.
     fn rule(&self, base: Rule) -> Result<Rule, String> {
         let set = |words: &Option<Words>, base| {
