@@ -210,3 +210,22 @@ pub struct Outcome {
     /// The sandbox may have been in its way. If it failed, a run that is not quick should decide.
     pub inconclusive: bool,
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_ends_of_a_stream_do_not_depend_on_how_it_arrives() {
+        let stream: Vec<u8> = (0..3 * Ends::KEPT).map(|index| (index % 251) as u8).collect();
+        for length in [0, 5, Ends::KEPT + 1, 2 * Ends::KEPT, stream.len()] {
+            let (stream, mut whole, mut pieces) =
+                (&stream[..length], Ends::default(), Ends::default());
+            whole.push(stream);
+            stream.chunks(999).for_each(|piece| pieces.push(piece));
+            assert_eq!(whole, pieces);
+            assert_eq!(whole.skipped as usize, length.saturating_sub(2 * Ends::KEPT));
+            assert_eq!(whole.last(100), stream[length.saturating_sub(100)..]);
+        }
+    }
+}

@@ -47,7 +47,7 @@ pub fn forbids_execution(_folder: &Path) -> bool {
 
 pub fn widen_pipe(_pipe: BorrowedFd) {}
 
-pub fn largest_stack() -> u64 {
+pub fn max_stack_size() -> u64 {
     1 << 30
 }
 

@@ -85,3 +85,28 @@ fn copy_plain(from: &Path, to: &Path) -> io::Result<()> {
     let mut to = File::options().write(true).create(true).truncate(true).mode(mode).open(to)?;
     io::copy(&mut from, &mut to).map(drop)
 }
+
+#[cfg(test)]
+mod tests {
+    use std::os::unix::fs::symlink;
+
+    use super::*;
+    use crate::temp::TempFolder;
+
+    #[test]
+    fn no_link_that_a_program_left_is_followed() {
+        let folder = TempFolder::new().unwrap();
+        let at = |name: &str| folder.path().join(name);
+        fs::create_dir_all(at("work/out")).unwrap();
+        fs::write(at("answer"), "").unwrap();
+        fs::write(at("work/out/own"), "").unwrap();
+        symlink(at("answer"), at("work/out/link")).unwrap();
+        symlink("..", at("work/up")).unwrap();
+        let scratch = Scratch::new(at("work"), None);
+        let opens = ["out/own", "out/link", "up/answer", "../answer", "out"]
+            .map(|name| scratch.open(name).is_some());
+        assert_eq!(opens, [true, false, false, false, false]);
+        scratch.copy_out("out", &at("copy")).unwrap();
+        assert!(at("copy/own").exists() && fs::read_dir(at("copy")).unwrap().count() == 1);
+    }
+}

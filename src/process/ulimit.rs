@@ -10,8 +10,6 @@ use crate::doubt::Doubt;
 use crate::error::Error;
 use crate::units::Bytes;
 
-/// The descriptors that a program may have open, unless it asks for more.
-pub const OPEN_FILES: u64 = 4096;
 /// What the grader takes for itself, for many workers.
 const MAX_OPEN_FILES: u64 = 1 << 16;
 /// What every system gives by default, and so what programs count on.
@@ -36,7 +34,7 @@ pub fn raise_soft_limits() {
 
 /// The stack that a program gets.
 pub fn stack_size(limits: &Limits) -> u64 {
-    limits.memory.0.min(os::largest_stack())
+    limits.memory.0.min(os::max_stack_size())
 }
 
 /// A hard limit that a program could meet within its own limits.

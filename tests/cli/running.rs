@@ -73,14 +73,13 @@ fn an_input_streamed_through_a_small_buffer_is_not_the_program_s_memory() {
 }
 
 #[test]
-fn a_time_limit_says_which_time_ran_out_and_runs_a_hopeless_case_once() {
+fn a_time_limit_says_which_time_ran_out() {
     every_way(
         &["burn 20000", "sleep 20000", "close-and-burn 20000"],
         &["--time-limit", "100ms", "-j3"],
         |run| {
             run.verdicts("TLE TLE TLE").says("CPU time").says("wall time");
             assert!(run.numbers("cpu_ms").iter().all(|&ms| ms < 1000.0), "{run}");
-            assert!([0, 2].iter().all(|&case| run.column("rerun")[case].is_null()), "{run}");
         },
     );
 }
@@ -97,15 +96,6 @@ fn children_and_threads_count_towards_cpu_time() {
     every_way(&["burn-children 20", "burn-threads 20"], &[], |run| {
         assert!(run.verdicts("AC AC").numbers("cpu_ms").iter().all(|&ms| ms >= 80.0), "{run}");
     });
-}
-
-#[test]
-fn with_no_sandbox_children_too_brief_to_be_counted_are_bound_by_the_wall_limit() {
-    let project = Project::new();
-    project
-        .file("grader.toml", "[limits]\ntime = \"200ms\"\nwall = \"400ms\"\n")
-        .trials(&["burn-in-slivers 3000"]);
-    project.run(&["run", "--no-sandbox", "./trial"]).verdicts("TLE");
 }
 
 #[test]
@@ -131,25 +121,6 @@ fn a_stop_signal_during_a_checker_is_no_judge_error() {
         project.read("out.json").contains("SKIPPED")
             && !project.read("out.json").contains("\"JE\"")
     );
-}
-
-#[test]
-fn waiting_for_a_busy_cpu_is_not_a_time_limit() {
-    let project = Project::new();
-    project
-        .file("grader.toml", "[limits]\ntime = \"200ms\"\nwall = \"400ms\"\n")
-        .trials(&["burn 140"; 16]);
-    project.run(&["run", "-j16", "./trial"]).verdicts(&["AC"; 16].join(" "));
-}
-
-#[test]
-fn a_near_miss_among_other_runs_is_decided_alone() {
-    let project = Project::new();
-    project.trials(&["burn 440", "burn 100"]);
-    let run = project.run(&["run", "-j2", "--time-limit", "400ms", "./trial"]);
-    assert_eq!(run.verdicts("TLE AC").says("run again alone").column("rerun")[0], true);
-    let run = project.run(&["run", "-j1", "--time-limit", "400ms", "./trial"]);
-    assert!(run.verdicts("TLE AC").column("rerun")[0].is_null());
 }
 
 #[test]

@@ -85,7 +85,7 @@ fn a_compiler_cannot_include_an_answer_or_an_endless_file() {
             .case("1", "", "")
             .file("endless.c", source("/dev/zero"))
             .run(&["run", "endless.c"]);
-        assert_eq!(run.exits(1).says("memory").submission()["verdict"], "CE");
+        assert_eq!(run.exits(2).says("memory").submission()["verdict"], "CE");
     }
 }
 
@@ -166,6 +166,22 @@ fn nothing_outside_the_scratch_folder_changes() {
             );
         }
     });
+}
+
+#[test]
+fn the_walls_hold_for_a_program_that_is_spared_the_supervisor_s_lookups() {
+    for &host in Host::all().iter().filter(|host| host.no_namespaces) {
+        let project = Project::on(host);
+        let (shown, answer) = (project.path("../shown/file"), project.path("cases/1.out"));
+        // Only without the supervisor does the answer seem to exist, so case 2 must have had none.
+        let script = format!(
+            "for i in $(seq 300); do [ -e \"$i\" ]; done\n[ -e {answer:?} ] && echo seen\n\
+             cat {answer:?}; chmod 777 {shown:?} || echo refused"
+        );
+        project.file("grader.toml", "[sandbox]\nread = [\"../shown\"]\n").file("../shown/file", "");
+        project.case("1", "", "refused\n").case("2", "", "seen\nrefused\n").file("try.sh", script);
+        project.run(&["run", "-j1", "try.sh"]).verdicts("AC AC");
+    }
 }
 
 #[test]

@@ -7,7 +7,7 @@ use std::io::{self, Read, Write};
 use rustix::fs::Mode;
 use rustix::io::Errno;
 use rustix::process::{
-    DumpableBehavior, Pid, getpid, set_child_subreaper, set_dumpable_behavior, setsid,
+    DumpableBehavior, Pid, Resource, getpid, set_child_subreaper, set_dumpable_behavior, setsid,
 };
 
 use super::identity::{Identities, Identity};
@@ -16,9 +16,12 @@ use super::namespaces::{self, Namespaces};
 use super::{Footprint, checked, tree};
 use crate::error::{Context, Error, Result};
 use crate::process::server::jail::{Jail, NoJail};
-use crate::process::server::spawn::SpawnError;
+use crate::process::server::spawn::{SpawnError, soft_limit};
 use crate::process::wire::Setup;
 use crate::process::{Isolation, Limits};
+
+/// The descriptors that a sandboxed program may have open, unless it asks for more.
+const OPEN_FILES: u64 = 4096;
 
 /// What the zygote works out once for all its launchers.
 pub struct LauncherFactory {
@@ -73,7 +76,9 @@ impl LauncherFactory {
             self.footprint.claim();
             return Ok((Box::new(NoJail::new(&setup.temp_folder)), self.footprint));
         }
+        // Programs inherit these, which are then the same on every machine.
         rustix::process::umask(Mode::from_raw_mode(0o022));
+        soft_limit(Resource::Nofile, OPEN_FILES).cannot("set the limit on open files")?;
         let mut jail: Box<dyn Jail> = match setup.isolation {
             Isolation::Namespaces => Box::new(Namespaces::new(setup, &identity)?),
             _ => Box::new(Landlock::new(setup, &identity)?),

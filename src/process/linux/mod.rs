@@ -68,7 +68,7 @@ pub fn widen_pipe(pipe: BorrowedFd) {
 
 /// glibc gives every thread a stack as large as the limit, and the kernel refuses a mapping that
 /// is larger than the machine's memory.
-pub fn largest_stack() -> u64 {
+pub fn max_stack_size() -> u64 {
     static HALF_OF_MEMORY: std::sync::LazyLock<u64> = std::sync::LazyLock::new(|| {
         let system = rustix::system::sysinfo();
         system.totalram * u64::from(system.mem_unit) / 2

@@ -33,8 +33,8 @@ pub fn converse(
     interactor: (&mut NativeLauncher, Job),
     clean: CleanEndings,
 ) -> Result<Dialogue> {
-    let longest_silence = program.1.limits.wall;
-    let whole = longest_silence * WALL_FACTOR;
+    let max_silence = program.1.limits.wall;
+    let whole = max_silence * WALL_FACTOR;
     // The interactor waits for the program, so it must outlast it.
     let mut interactor =
         Party::start(interactor.0, interactor.1, whole + interactor.1.limits.wall)?;
@@ -89,7 +89,7 @@ pub fn converse(
             }
         }
         let is_idle = |party: &mut Party| party.running.is_idle_since(last_word);
-        if last_word.elapsed() > longest_silence
+        if last_word.elapsed() > max_silence
             && [&mut program, &mut interactor].map(is_idle) == [true; 2]
         {
             deadlocked |= program.running.ending().is_none();

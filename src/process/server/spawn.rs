@@ -82,8 +82,6 @@ impl Image {
                 limit(Resource::Core, 1).map_err(at("turn off core files"))?;
                 soft_limit(Resource::Stack, stack).map_err(at("set the stack limit"))?;
                 if let Some(files) = files {
-                    soft_limit(Resource::Nofile, ulimit::OPEN_FILES)
-                        .map_err(at("set the limit on open files"))?;
                     limit(Resource::Fsize, files).map_err(at("set the file size limit"))?;
                 }
                 jail.enter(&folder).map_err(at("enter the working folder"))?;
@@ -107,7 +105,7 @@ pub fn limit(resource: Resource, value: u64) -> Result<(), Errno> {
 }
 
 /// Sets a limit that the program may raise, as many do with the stack's.
-fn soft_limit(resource: Resource, value: u64) -> Result<(), Errno> {
+pub fn soft_limit(resource: Resource, value: u64) -> Result<(), Errno> {
     let maximum = getrlimit(resource).maximum;
     setrlimit(
         resource,

@@ -60,18 +60,8 @@ impl<'a> Watcher<'a> {
         jail: &dyn Jail,
         in_scratch: bool,
     ) -> Result<Reply> {
-        let mut run = Run {
-            child,
-            started,
-            limits,
-            jail,
-            in_scratch,
-            reaped: Reaped::default(),
-            sampled: Usage::default(),
-            runnable: Duration::ZERO,
-            starved: false,
-        };
-        let ending = self.follow(&mut run);
+        let mut run = Run::new(child, limits, jail, in_scratch);
+        let ending = self.follow(&mut run, started);
         let wall = started.elapsed();
         let leftovers = run.sweep();
         let usage = Usage {
@@ -93,9 +83,9 @@ impl<'a> Watcher<'a> {
     }
 
     /// Waits until the first process ends or the run must be stopped.
-    fn follow(&mut self, run: &mut Run) -> Result<Ending> {
+    fn follow(&mut self, run: &mut Run, started: Instant) -> Result<Ending> {
         let mut tree = os::Tree::new(run.child, run.limits.memory);
-        let mut next_sample = run.started + os::SAMPLE_INTERVAL;
+        let mut next_sample = started + os::SAMPLE_INTERVAL;
         let mut idle_samples = None;
         loop {
             let fds = [self.socket, &self.child_ended].map(|fd| PollFd::new(fd, PollFlags::IN));
@@ -122,7 +112,7 @@ impl<'a> Watcher<'a> {
                 let mut sample = tree.sample(run.reaped.cpu);
                 sample.faults += run.reaped.faults;
                 run.jail.complete(&mut sample);
-                if let Some(limit) = run.record(&sample) {
+                if let Some(limit) = run.record(&sample, started.elapsed()) {
                     return Ok(Ending::Exceeded(limit));
                 }
                 idle_samples = idle_samples.map(|seen| if sample.runnable { 0 } else { seen + 1 });
@@ -139,7 +129,6 @@ impl<'a> Watcher<'a> {
 
 struct Run<'a> {
     child: Pid,
-    started: Instant,
     limits: &'a Limits,
     jail: &'a dyn Jail,
     in_scratch: bool,
@@ -151,9 +140,14 @@ struct Run<'a> {
     starved: bool,
 }
 
-impl Run<'_> {
-    fn record(&mut self, sample: &Sample) -> Option<Limit> {
-        let wall = self.started.elapsed();
+impl<'a> Run<'a> {
+    fn new(child: Pid, limits: &'a Limits, jail: &'a dyn Jail, in_scratch: bool) -> Self {
+        let (reaped, sampled, runnable) = Default::default();
+        Self { child, limits, jail, in_scratch, reaped, sampled, runnable, starved: false }
+    }
+
+    /// Takes in a sample from `wall` after the start. Gives the limit that the run is past.
+    fn record(&mut self, sample: &Sample, wall: Duration) -> Option<Limit> {
         if sample.runnable {
             self.runnable += wall - self.sampled.wall;
         }
@@ -243,5 +237,49 @@ impl Reaped {
             true => Wait::Reaped(pid, Ending::Signalled(libc::WTERMSIG(status))),
             false => Wait::Reaped(pid, Ending::Exited(libc::WEXITSTATUS(status))),
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::process::server::jail::NoJail;
+
+    /// Samples, every 10 ms, a program that has 200 ms of CPU time and 400 ms of wall time. `state`
+    /// gives for each moment whether it is runnable, and how long it has computed and queued.
+    /// Says which limit stops it, when, and whether it counts as starved.
+    fn stopped(state: impl Fn(u64) -> (bool, u64, Option<u64>)) -> (Limit, u64, bool) {
+        let time = Duration::from_millis;
+        let limits = Limits { wall: time(400), ..Limits::new(time(200), Bytes::mib(1), Bytes(0)) };
+        let jail = NoJail::new("".as_ref());
+        let mut run = Run::new(Pid::INIT, &limits, &jail, false);
+        let sample_at = |now| {
+            let (runnable, cpu, queued) = state(now);
+            let sample =
+                Sample { runnable, cpu: time(cpu), queued: queued.map(time), ..Sample::default() };
+            Some((run.record(&sample, time(now))?, now, run.starved))
+        };
+        (10..).step_by(10).find_map(sample_at).unwrap()
+    }
+
+    #[test]
+    fn a_program_is_stopped_by_the_time_that_runs_out_first() {
+        assert_eq!(stopped(|now| (true, now, Some(0))), (Limit::Cpu, 210, false));
+        assert_eq!(stopped(|_| (false, 1, Some(0))), (Limit::Wall, 410, false));
+    }
+
+    #[test]
+    fn waiting_for_a_busy_cpu_is_not_wall_time() {
+        let a_tenth = |now| (true, now / 10, Some(now - now / 10));
+        assert_eq!(stopped(a_tenth), (Limit::Cpu, 2010, false));
+        // It sleeps once it has had its turn.
+        let queued_first = |now: u64| (now <= 1000, 0, Some(now.min(1000)));
+        assert_eq!(stopped(queued_first), (Limit::Wall, 1410, false));
+    }
+
+    #[test]
+    fn time_that_nothing_accounts_for_is_not_excused_but_is_reported() {
+        assert_eq!(stopped(|_| (true, 0, Some(0))), (Limit::Wall, 410, true));
+        assert_eq!(stopped(|now| (true, 0, Some(now))), (Limit::Wall, 12_010, true));
     }
 }
