@@ -21,7 +21,7 @@ const BACKUP_ENDINGS: [&str; 4] = ["~", ".bak", ".orig", ".swp"];
 
 /// Extensions of what people read or watch, and of what compilers make.
 const DOCUMENTS_AND_PRODUCTS: &str = "md pdf doc docx hwp hwpx odt rtf ppt pptx pages tex mp4 mov \
-    mkv o obj class pyc exe pdb ilk iml sln";
+    mkv o obj class pyc exe pdb ilk iml sln lock";
 
 /// Whether a name is hidden, or one that tools leave behind. No person meant to hand it in.
 pub fn is_litter(name: &OsStr) -> bool {

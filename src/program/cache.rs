@@ -8,7 +8,6 @@
 use std::ffi::OsString;
 use std::fs::{self, DirBuilder, File, Permissions};
 use std::io::Read;
-use std::os::fd::AsRawFd;
 use std::os::unix::fs::{DirBuilderExt, MetadataExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicU64, Ordering};
@@ -16,7 +15,6 @@ use std::time::{Duration, SystemTime};
 use std::{env, io};
 
 use rustix::fs::{Access, access};
-use rustix::process::{Resource, Rlimit, geteuid, getrlimit, setrlimit};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use walkdir::WalkDir;
@@ -24,6 +22,7 @@ use walkdir::WalkDir;
 use crate::atomic;
 use crate::error::{Context, Error, Result};
 use crate::hash::Digest;
+use crate::platform::user_id;
 use crate::process;
 use crate::units::Bytes;
 
@@ -46,7 +45,7 @@ pub fn cache_places() -> impl Iterator<Item = PathBuf> {
     let stated = env::var_os("XDG_CACHE_HOME").map(PathBuf::from);
     let usual = stated.into_iter().chain(env::home_dir().map(|home| home.join(".cache")));
     let usual = usual.filter(|folder| folder.is_absolute()).map(|folder| folder.join("grader"));
-    let spare = env::temp_dir().join(format!("grader-cache-{}", geteuid().as_raw()));
+    let spare = env::temp_dir().join(format!("grader-cache-{}", user_id()));
     usual.take(1).chain(std::path::absolute(spare))
 }
 
@@ -65,7 +64,7 @@ fn claim(folder: &Path) -> io::Result<bool> {
         folder.symlink_metadata()
     })?;
     access(folder, Access::WRITE_OK)?;
-    Ok(found.uid() == geteuid().as_raw()
+    Ok(found.uid() == user_id()
         && fs::metadata(folder)?.is_dir()
         && !process::forbids_execution(folder))
 }
@@ -80,7 +79,7 @@ pub struct Cache {
 
 /// A finished build, safe from eviction for as long as this lives.
 #[derive(Debug)]
-pub struct Entry {
+pub struct CachedBuild {
     pub files: PathBuf,
     _lock: File,
 }
@@ -96,10 +95,9 @@ impl Cache {
     }
 
     /// The entry, if it is there and holds what was stored.
-    pub fn find(&self, key: Digest) -> Option<Entry> {
+    pub fn find(&self, key: Digest) -> Option<CachedBuild> {
         let folder = self.builds.join(key.to_string());
         let lock = File::open(folder.join("manifest")).ok()?;
-        make_room_after(&lock);
         lock.lock_shared().ok()?;
         let files = folder.join("files");
         let is_sound = |(name, _, hash): &(OsString, u64, Digest)| {
@@ -111,11 +109,15 @@ impl Cache {
             return None;
         }
         lock.set_modified(SystemTime::now()).ok();
-        Some(Entry { files, _lock: lock })
+        Some(CachedBuild { files, _lock: lock })
     }
 
     /// Adds the files that `fill` writes. If another grader was quicker, its entry is the result.
-    pub fn store(&self, key: Digest, fill: impl FnOnce(&Path) -> Result<()>) -> Result<Entry> {
+    pub fn store(
+        &self,
+        key: Digest,
+        fill: impl FnOnce(&Path) -> Result<()>,
+    ) -> Result<CachedBuild> {
         let advice = "free some space, or set XDG_CACHE_HOME to another folder";
         let failed = |cause: io::Error| {
             Error::new(format_args!("cannot write to the build cache: {cause}"))
@@ -185,14 +187,6 @@ impl Cache {
         let manifests = folders
             .filter_map(|(_, folder)| read_manifest(&File::open(folder.join("manifest")).ok()?));
         manifests.fold((0, Bytes(0)), |(count, sum), files| (count + 1, sum + Bytes(size(&files))))
-    }
-}
-
-/// A large class holds more entries than the usual soft limit on open files allows.
-fn make_room_after(file: &File) {
-    if file.as_raw_fd() > 512 {
-        let limit = getrlimit(Resource::Nofile);
-        setrlimit(Resource::Nofile, Rlimit { current: limit.maximum, ..limit }).ok();
     }
 }
 

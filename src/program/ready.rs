@@ -5,7 +5,7 @@ use std::path::Path;
 use memchr::memmem;
 
 use super::build::{Provenance, Recipe};
-use super::cache::Entry;
+use super::cache::CachedBuild;
 use super::detect::files::{File, file_name};
 use super::doubts;
 use super::language::Family;
@@ -21,11 +21,11 @@ const LAST_WORDS: usize = 8 << 10;
 pub struct Program {
     recipe: Recipe,
     /// Its files, unless it is an executable that runs where it lies.
-    entry: Option<Entry>,
+    entry: Option<CachedBuild>,
 }
 
 impl Program {
-    pub(super) fn new(recipe: Recipe, entry: Option<Entry>) -> Self {
+    pub(super) fn new(recipe: Recipe, entry: Option<CachedBuild>) -> Self {
         Self { recipe, entry }
     }
 

@@ -65,7 +65,7 @@ pub fn compile(
         message: format!("the compiler was stopped {how}\n{said}"),
         doubt: is_doubtful.then_some(Doubt::CompilerStopped(how)),
     };
-    let mut complaint = match outcome.ending {
+    let complaint = match outcome.ending {
         Ending::Exited(0) => return Ok(Ok(scratch)),
         Ending::Exited(126 | 127) => {
             return Err(ours("could not start a program that it needs").advise(
@@ -84,11 +84,7 @@ pub fn compile(
         // A flood of messages is the source's doing on any machine.
         Ending::Exceeded(limit) => stopped(describe(limit, &limits), limit != Limit::Output),
     };
-    // Compilers make calls that the sandbox refuses whether or not they go on to fail.
-    if let Some(shortage @ Doubt::Shortage(_)) = outcome.doubt {
-        complaint.doubt = Some(shortage);
-    }
-    Ok(Err(complaint))
+    Ok(Err(Complaint { doubt: outcome.doubt.or(complaint.doubt), ..complaint }))
 }
 
 /// Writes the program's files into `folder`. All may be run, since any may be a script.

@@ -13,7 +13,7 @@ pub use self::compile::Complaint;
 use self::compile::{Compiled, PROGRAM, compile};
 use self::precompiled::{Common, Precompiled};
 pub use self::recipe::{Provenance, Recipe};
-use super::cache::{Cache, Entry};
+use super::cache::{Cache, CachedBuild};
 use super::detect::of_text;
 use super::memo::Memo;
 use crate::error::{Error, Result};
@@ -21,7 +21,7 @@ use crate::hash::Digest;
 use crate::process::{Launcher, Scratch};
 
 /// The entry of a build that worked, or the compiler's complaint.
-pub type Made = std::result::Result<Entry, Complaint>;
+pub type Made = std::result::Result<CachedBuild, Complaint>;
 
 pub struct BuildCoordinator {
     pub cache: Cache,
@@ -92,7 +92,7 @@ impl BuildCoordinator {
     }
 
     /// Keeps a `folder` of a build, unless the build read other headers than its key stands for.
-    fn store(&self, recipe: &Recipe, scratch: &Scratch, folder: &str) -> Result<Entry> {
+    fn store(&self, recipe: &Recipe, scratch: &Scratch, folder: &str) -> Result<CachedBuild> {
         if let Some(header) = recipe.headers.iter().find(|header| !header.is_unchanged()) {
             let cause = format!("the header {} changed during the build", header.name);
             return Err(Error::new(cause).advise("run the same command again"));

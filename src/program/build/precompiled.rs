@@ -11,7 +11,7 @@ use std::{fs, io};
 use super::Recipe;
 use super::compile::PROGRAM;
 use crate::process::{Command, WorkingDir};
-use crate::program::cache::Entry;
+use crate::program::cache::CachedBuild;
 use crate::program::detect::Plan;
 use crate::program::detect::files::File;
 use crate::program::detect::lex;
@@ -36,7 +36,7 @@ pub enum Precompiled {
 /// A common part that is in the cache.
 pub struct Common {
     pub kind: Precompiled,
-    pub entry: Entry,
+    pub entry: CachedBuild,
 }
 
 impl Precompiled {

@@ -68,8 +68,17 @@ impl Plan {
     }
 
     /// Gives the files their last names, and lays out the `data` among them.
-    pub fn finish(mut self, data: Vec<File>, wanted: Option<&str>) -> Result<Self, DetectError> {
+    pub fn finish(
+        mut self,
+        mut data: Vec<File>,
+        wanted: Option<&str>,
+    ) -> Result<Self, DetectError> {
         let family = self.language.family;
+        if family == Family::Go {
+            // Go looks for `go.mod` where it is started, so that must stay the top folder.
+            let top = common_folder(self.files.iter().map(|file| file.name.as_str()));
+            data.retain(|file| file.name.starts_with(top));
+        }
         let first_data = self.files.len();
         self.files.extend(data);
         for index in 0..first_data {

@@ -236,3 +236,11 @@ fn a_package_gives_its_standard_and_its_included_data() {
     project.file("grader.toml", "[language.cpp]\nflags = '-std=c++17'");
     rejected(&project.run(&["run", "a.cpp", "--cases", "p"])).says("consteval");
 }
+
+#[test]
+fn an_executable_has_its_data_files_too() {
+    let project = project();
+    project.case("1", "", "3\n").file("grader.toml", "[[case]]\nname = '1'\nargs = ['three.txt']");
+    project.copy(which::which("cat").unwrap(), "kim/cat").file("kim/three.txt", "3\n");
+    project.run(&["run", "kim"]).verdicts("AC");
+}
