@@ -18,6 +18,8 @@ pub enum Doubt {
     Shortage(String),
     /// This uploaded file was not read, and may be the work.
     UnreadFile(String),
+    /// No problem of a set takes this source file.
+    UnclaimedFile(String),
     /// This module, header or library is neither in the submission nor installed.
     NotInstalled(String),
     /// The library of this header is installed, and was not linked.
@@ -44,6 +46,9 @@ impl fmt::Display for Doubt {
             Self::RefusedCall(call) => write!(f, "the sandbox refused {call}"),
             Self::Shortage(what) => write!(f, "this machine ran out of {what}"),
             Self::UnreadFile(file) => write!(f, "{file} was not read, and may be the work"),
+            Self::UnclaimedFile(file) => {
+                write!(f, "no problem claims {file}, which may be the work")
+            }
             Self::NotInstalled(name) => write!(f, "it needs {name}, which is not installed here"),
             Self::UnlinkedLibrary(header) => write!(f, "the library of {header} was not linked"),
             Self::CompilerStopped(how) => write!(f, "the compiler was stopped {how}"),

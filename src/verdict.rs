@@ -36,6 +36,14 @@ pub enum Verdict {
 }
 
 impl Verdict {
+    /// That of a whole: a judge error, or else the first failure, or else the first with no verdict.
+    pub fn of_all(parts: impl Iterator<Item = Self> + Clone) -> Self {
+        let first = |wanted: fn(Self) -> bool| parts.clone().find(|&verdict| wanted(verdict));
+        first(|verdict| verdict == Self::JudgeError)
+            .or_else(|| first(Self::is_failure))
+            .or_else(|| first(Self::is_undecided))
+            .unwrap_or(Self::Accepted)
+    }
     /// The program is at fault.
     pub fn is_failure(self) -> bool {
         !matches!(self, Self::Accepted | Self::Skipped | Self::Unchecked | Self::JudgeError)

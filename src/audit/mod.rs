@@ -16,6 +16,7 @@ mod reference;
 mod repeats;
 mod scan;
 mod self_tests;
+mod set;
 mod solutions;
 mod spacing;
 mod strength;
@@ -25,6 +26,7 @@ use self::auditor::Auditor;
 pub use self::auditor::{Audit, Progress, Tried};
 pub use self::fix::Mended;
 pub use self::problem::{Checked, examine, prepare};
+pub use self::set::{SetEvent, check_set};
 use crate::error::{Error, Result};
 use crate::judge::schedule::ResultCache;
 use crate::judge::{Finding, Judge, Severity};
@@ -63,8 +65,13 @@ fn unfinished(error: Error) -> Finding {
 }
 
 /// How many of the findings are errors.
-pub fn errors(findings: &[Finding]) -> usize {
-    findings.iter().filter(|finding| finding.severity == Severity::Error).count()
+pub fn errors<'a>(findings: impl IntoIterator<Item = &'a Finding>) -> usize {
+    findings.into_iter().filter(|finding| finding.severity == Severity::Error).count()
+}
+
+/// Whether something kept the check, or that of any problem of a set, from its end.
+pub fn is_unfinished(results: &crate::results::Results) -> bool {
+    results.all_findings().any(|finding| finding.code == UNFINISHED)
 }
 
 /// What must be known before grading: the checks of the files, the validator and the reference.

@@ -48,7 +48,7 @@ fn record(auditor: &mut Auditor, result: CaseResult) {
             auditor.confirmed.insert(result.index);
             return;
         }
-        Verdict::JudgeError => (Code::JudgeError, &*case.input, reason.to_owned()),
+        Verdict::JudgeError => (Code::JudgeError, &*case.input, reason.to_string()),
         Verdict::WrongAnswer | Verdict::Partial if judge.problem.roles.interactor.is_none() => {
             auditor.refuted.insert(result.index);
             let message = format!("the reference's output does not pass: {reason}");

@@ -86,7 +86,7 @@ fn run<'a>(auditor: &mut Auditor<'a>, stop: StopPolicy) -> Result<Vec<Runner<'a>
         }
         // What a solution got is held against its label, whoever is at fault.
         submission.doubts_accepted = true;
-        submission.settle(&judge.problem.scheme);
+        submission.compute_score(&judge.problem.scheme, None);
         runners.push(Runner { place, solution, submission });
     }
     Ok(runners)

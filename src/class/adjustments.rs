@@ -5,10 +5,10 @@
 use std::collections::{BTreeMap, HashMap};
 use std::path::Path;
 
-use super::sheet::{Sheet, SheetRow, exact, folded};
+use super::sheet::{Sheet, SheetRow, folded};
 use crate::error::{Error, Result};
 use crate::problem::scoring::Points;
-use crate::results::{Adjustment, Submission};
+use crate::results::{Adjustment, Results, Score, Submission};
 use crate::text::{self, LegacyEncoding, nfc};
 
 pub struct Adjustments {
@@ -44,42 +44,44 @@ impl Adjustments {
         }
     }
 
-    /// Fails unless every row can be applied to a class with these ids.
-    pub fn check(&self, ids: &[&str]) -> Result<()> {
-        self.changes(ids).map(drop)
+    /// Fails unless every row can be applied to a class with these ids, on a set of these problems.
+    pub fn check(&self, ids: &[&str], problems: &[&str]) -> Result<()> {
+        self.changes(ids, problems).map(drop)
     }
 
-    /// Replaces whatever adjustments the students have.
-    pub fn apply(&self, students: &mut [Submission]) -> Result<()> {
-        let ids: Vec<_> = students.iter().map(|student| student.id.as_str()).collect();
-        let mut changes = self.changes(&ids)?;
-        for (index, student) in students.iter_mut().enumerate() {
-            let judged = student.adjustment.take().map_or(student.score, |earlier| earlier.judged);
-            student.score = judged;
-            let Some(ScoreChange { set, points, comments }) = changes.remove(&index) else {
-                continue;
-            };
-            // Points alone give no score: a penalty for lateness must not turn into a zero.
-            let base = set.clone().or_else(|| exact(judged?));
-            student.score = base.map(|base| (&base + &points).max(Points::default()).rounded(None));
-            student.adjustment = Some(Adjustment {
-                judged,
-                set: set.map(|score| score.rounded(None)),
-                points: points.rounded(None),
-                comment: comments.join("; "),
-            });
+    /// Replaces whatever adjustments the students have. In a set, a row that names a problem
+    /// changes that problem's score, and any other the total.
+    pub fn apply(&self, results: &mut Results) -> Result<()> {
+        let ids: Vec<_> = results.submissions.iter().map(|student| student.id.as_str()).collect();
+        let names: Vec<_> = results.problems.iter().map(Results::name).collect();
+        let mut changes = self.changes(&ids, &names)?;
+        for (number, problem) in results.problems.iter_mut().enumerate() {
+            // Scores that were read from a file become exact again.
+            problem.compute_scores();
+            for (index, student) in problem.submissions.iter_mut().enumerate() {
+                adjust(student, changes.remove(&(index, Some(number))));
+            }
+        }
+        results.compute_totals();
+        for (index, student) in results.submissions.iter_mut().enumerate() {
+            adjust(student, changes.remove(&(index, None)));
         }
         Ok(())
     }
 
-    /// By the student's index in `ids`.
-    fn changes(&self, ids: &[&str]) -> Result<BTreeMap<usize, ScoreChange>> {
+    /// By the student's index in `ids`, and that in `problems` of the problem that a row names.
+    fn changes(
+        &self,
+        ids: &[&str],
+        problems: &[&str],
+    ) -> Result<BTreeMap<(usize, Option<usize>), ScoreChange>> {
         let Some(sheet) = &self.sheet else { return Ok(BTreeMap::new()) };
         let [id, points, score, comment] =
             ["id", "points", "score", "comment"].map(|title| sheet.header.find(title));
         let comment = comment.or(sheet.header.find("comments"));
         let indices: HashMap<_, _> = ids.iter().map(|id| nfc(id)).zip(0..).collect();
-        let mut changes: BTreeMap<usize, ScoreChange> = BTreeMap::new();
+        let problem = sheet.header.find("problem").filter(|_| !problems.is_empty());
+        let mut changes: BTreeMap<_, ScoreChange> = BTreeMap::new();
         for row in &sheet.rows {
             let text = |column: Option<usize>| column.map_or("", |column| row.cell(column));
             let number = |column: Option<usize>| match column {
@@ -98,7 +100,16 @@ impl Adjustments {
             if points.is_none() && score.is_none() && text(comment).is_empty() {
                 continue;
             }
-            let change = changes.entry(index).or_default();
+            let named = problems.iter().position(|name| folded(name) == folded(text(problem)));
+            if named.is_none() && !text(problem).is_empty() {
+                let cause = format!("no problem is named `{}`", text(problem));
+                let advice = format!(
+                    "leave the cell empty for the total, or write one of: {}",
+                    problems.join(", ")
+                );
+                return Err(sheet.fault(row, cause).advise(advice));
+            }
+            let change = changes.entry((index, named)).or_default();
             change.points = &change.points + &points.unwrap_or_default();
             if !text(comment).is_empty() {
                 change.comments.push(text(comment).into());
@@ -110,6 +121,24 @@ impl Adjustments {
         }
         Ok(changes)
     }
+}
+
+fn adjust(student: &mut Submission, change: Option<ScoreChange>) {
+    if let Some(earlier) = student.adjustment.take() {
+        student.score = earlier.judged;
+    }
+    let Some(ScoreChange { set, points, comments }) = change else { return };
+    let judged = student.score.take();
+    // Points alone give no score: a penalty for lateness must not turn into a zero.
+    let base = set.as_ref().or(judged.as_ref().map(|score| &score.exact));
+    let adjusted = base.map(|base| (base + &points).max(Points::default()));
+    student.score = adjusted.map(|exact| Score::new(exact, student.max_score.as_ref()));
+    student.adjustment = Some(Adjustment {
+        judged,
+        set: set.map(|score| score.rounded(None)),
+        points: points.rounded(None),
+        comment: comments.join("; "),
+    });
 }
 
 /// The one student whose id this is but for letter case, or for what a spreadsheet does to it.
@@ -131,13 +160,19 @@ mod tests {
     #[test]
     fn results_that_are_already_adjusted_are_not_adjusted_twice() {
         let file = tempfile::NamedTempFile::new().unwrap();
-        let mut students = [Submission { id: "s1".into(), score: Some(50.0), ..<_>::default() }];
-        for (rows, score) in [("s1,-10\n", 40.0), ("s1,-10\n", 40.0), ("s1,5\n", 55.0), ("", 50.0)]
-        {
+        let mut results = Results::new(
+            crate::results::Workflow::Grade,
+            crate::process::Isolation::None,
+            <_>::default(),
+        );
+        results
+            .submissions
+            .push(Submission { score: Some(Points::whole(50).into()), ..Submission::new("s1") });
+        for (rows, score) in [("s1,-10\n", 40), ("s1,-10\n", 40), ("s1,5\n", 55), ("", 50)] {
             std::fs::write(&file, format!("id,points\n{rows}")).unwrap();
-            Adjustments::read(file.path(), None).unwrap().apply(&mut students).unwrap();
-            assert_eq!(students[0].score, Some(score));
+            Adjustments::read(file.path(), None).unwrap().apply(&mut results).unwrap();
+            assert_eq!(results.submissions[0].score, Some(Points::whole(score).into()));
         }
-        assert_eq!(students[0].adjustment, None);
+        assert_eq!(results.submissions[0].adjustment, None);
     }
 }

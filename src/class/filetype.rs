@@ -52,6 +52,11 @@ impl FileTypes {
             || is_own_jar
     }
 
+    /// Whether a file is source in any language, or may hold some.
+    pub fn may_be_work(&self, path: &str) -> bool {
+        self.is_source(&split(path).1) || self.may_hide_work(path)
+    }
+
     /// Such as `hw.py.txt`.
     fn is_disguised_source(&self, name: &str) -> bool {
         let (stem, extension) = split(name);

@@ -4,6 +4,7 @@ use rayon::prelude::*;
 
 use super::intake::Class;
 use super::student::Student;
+use super::survey::NoProgram;
 use crate::error::Result;
 use crate::hash::Digest;
 use crate::judge::Judge;
@@ -49,10 +50,10 @@ impl Grading<'_> {
     ) -> Result<()> {
         threads::start()?;
         let (students, mut rows) = (&self.class.students, Vec::new());
-        for judge in judges {
+        for (index, judge) in judges.iter().enumerate() {
             judge.builder.language_names()?;
             let peers = self.class.size * judges.len();
-            let row = |student| Row { cache: self.cache, peers, ..self.row(judge, student) };
+            let row = |student| Row { cache: self.cache, peers, ..self.row(index, judge, student) };
             rows.par_extend(students.par_iter().map(row));
         }
         let mut judged = schedule::run(rows, on_event)?.into_iter();
@@ -60,6 +61,12 @@ impl Grading<'_> {
             let own = judged.by_ref().take(students.len());
             let reuses: Vec<_>;
             (results.submissions, reuses) = own.map(|row| (row.submission, row.reuse)).unzip();
+            // A stray file is no cause for doubt about a program that works at all.
+            for (submission, student) in results.submissions.iter_mut().zip(students) {
+                if submission.passed() == 0 {
+                    submission.doubts.extend_from_slice(student.stray_files());
+                }
+            }
             schedule::try_reference(judge, results, self.cache, on_event)?;
             results.compute_scores();
             results.submissions.par_iter_mut().zip(reuses).for_each(|(submission, reuse)| {
@@ -70,15 +77,21 @@ impl Grading<'_> {
         Ok(())
     }
 
-    fn row<'a>(&self, judge: &'a Judge, student: &Student) -> Row<'a> {
+    fn row<'a>(&self, index: usize, judge: &'a Judge, student: &Student) -> Row<'a> {
         let blank = Submission { doubts_accepted: self.doubts_accepted, ..student.submission() };
-        let (source, survey) = match student.survey(&judge.problem, &judge.builder, self.entries) {
-            Ok(found) => found,
-            Err(why) => {
-                let unclear = Submission { message: Some(why.as_str().into()), ..blank };
-                return Row::new(judge, None, unclear);
-            }
-        };
+        let (source, survey) =
+            match student.survey((index, &judge.problem), &judge.builder, self.entries) {
+                Ok(found) => found,
+                Err(NoProgram::NotHandedIn) => {
+                    let missing =
+                        Submission { missing: true, doubts: student.doubts.clone(), ..blank };
+                    return Row::new(judge, None, missing);
+                }
+                Err(NoProgram::Unclear(why)) => {
+                    let unclear = Submission { message: Some(why.as_str().into()), ..blank };
+                    return Row::new(judge, None, unclear);
+                }
+            };
         match survey.provenance {
             Ok(program) => {
                 let doubts = [&student.doubts[..], &survey.doubts].concat();

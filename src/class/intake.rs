@@ -70,7 +70,8 @@ impl Class {
     }
 
     /// Copies the work of each student into a temporary folder, and returns that folder.
-    pub fn unpack(&mut self) -> Result<PathBuf> {
+    pub fn unpack(&mut self, claims: Option<&super::Claims>) -> Result<PathBuf> {
+        crate::threads::start()?;
         let root = self.copies.insert(TempFolder::new()?).path().to_owned();
         let scratch = root.join("download");
         let fetch = |student: &Student| {
@@ -90,6 +91,12 @@ impl Class {
                         Err(error.to_string())
                     }
                 };
+                if let (Some(claims), Ok(work)) = (claims, &student.work) {
+                    match claims.divide(work, &[], &root.join(format!("{index}-divided"))) {
+                        Ok(division) => student.division = Some(division),
+                        Err(error) => student.work = Err(error.cause),
+                    }
+                }
             },
         );
         Ok(root)

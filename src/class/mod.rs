@@ -5,6 +5,7 @@
 
 mod adjustments;
 mod assignment;
+mod claim;
 mod download;
 mod filetype;
 mod grading;
@@ -21,11 +22,13 @@ mod walk;
 
 pub use self::adjustments::Adjustments;
 pub use self::assignment::describe_assignment;
+pub use self::claim::{Claims, Division};
 pub use self::download::Download;
 pub use self::grading::Grading;
 pub use self::intake::Class;
 pub use self::out::OutFolder;
 pub use self::roster::{Filled, ImportObstacle, Roster};
+pub use self::survey::NoProgram;
 pub use self::survey::check_entries;
 pub use self::triage::Triage;
 pub use crate::judge::schedule::VISIBLE_IN_FULL;

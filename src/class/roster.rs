@@ -11,7 +11,7 @@ use std::path::Path;
 
 use self::columns::{Lms, RosterColumns};
 use self::matching::Matches;
-use super::sheet::{Sheet, SheetRow, exact, has_decimal_comma};
+use super::sheet::{Sheet, SheetRow, has_decimal_comma};
 use crate::error::{Error, Result};
 use crate::problem::scoring::Points;
 use crate::results::{Layout, Results};
@@ -99,7 +99,7 @@ impl Roster {
     pub fn fill(&self, results: &mut Results) -> Filled {
         let layout = results.class.as_ref().map_or(Layout::Plain, |class| class.layout);
         let students = &mut results.submissions;
-        let max = students.iter().find_map(|student| student.max_score).and_then(exact);
+        let max = students.iter().find_map(|student| Some(student.max_score.clone()?.exact));
         let scale = self.full_marks.as_ref().zip(max.as_ref());
         let scale = scale.filter(|(to, from)| to != from && !to.is_zero() && !from.is_zero());
         let matches = Matches::find(&self.sheet, &self.columns, layout, students);
@@ -139,13 +139,13 @@ impl Roster {
                 filled.excused.push(who);
                 continue;
             }
-            let Some(score) = student.score.and_then(exact) else {
+            let Some(score) = &student.score else {
                 filled.not_imported.push((who, ImportObstacle::NoScore));
                 continue;
             };
             let score = match scale {
-                Some((to, from)) => (&(&score * to) / from).rounded(Some(to)),
-                None => score.rounded(None),
+                Some((to, from)) => (&(&score.exact * to) / from).rounded(Some(to)),
+                None => score.shown(),
             };
             let obstacle = self.obstacle(row, score);
             if obstacle != Some(ImportObstacle::NotAssigned) {

@@ -129,11 +129,6 @@ pub(super) fn folded(text: &str) -> String {
     text::nfc(&words.join(" ").to_lowercase())
 }
 
-/// A score as the number that is printed.
-pub(super) fn exact(score: f64) -> Option<Points> {
-    score.to_string().parse().ok()
-}
-
 /// Of a point and a comma, the last is the decimal mark.
 pub(super) fn has_decimal_comma(number: &str) -> bool {
     number.rfind(',') > number.rfind('.')

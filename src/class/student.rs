@@ -26,6 +26,8 @@ pub struct Student {
     /// Their first entry that counts, as the user would name it.
     pub source: PathBuf,
     pub notes: Vec<String>,
+    /// Which of their files are for which problem, unless all are for the one problem.
+    pub division: Option<super::Division>,
     /// Why a failure may not be theirs, such as an upload that was not read.
     pub doubts: Vec<Doubt>,
     /// Once the class is unpacked, the folder with a copy of their files, or why there is none.
@@ -64,6 +66,7 @@ impl Student {
             source: download.join(&uploads[0].path),
             notes,
             doubts: Vec::new(),
+            division: None,
             work: Err("it was not unpacked".into()),
             uploads,
         }

@@ -6,16 +6,34 @@ use crate::problem::Problem;
 use crate::program::{Builder, DetectError, Source, Survey};
 use crate::text::nfc;
 
+/// Why a student has no program for a problem.
+pub enum NoProgram {
+    NotHandedIn,
+    /// A person must look. It holds the cause.
+    Unclear(String),
+}
+
 impl Student {
+    /// A doubt for each of their source files that no problem claims.
+    pub fn stray_files(&self) -> &[crate::doubt::Doubt] {
+        self.division.as_ref().map_or(&[], |division| &division.doubts)
+    }
+
+    /// The folder with their files for the problem at `index` among the selected ones.
+    fn work_on(&self, index: usize) -> Result<&std::path::PathBuf, NoProgram> {
+        let all = self.work.as_ref().map_err(|why| NoProgram::Unclear(why.clone()))?;
+        let Some(division) = &self.division else { return Ok(all) };
+        division.shares[index].as_ref().ok_or(NoProgram::NotHandedIn)
+    }
     /// Their program, or why it is unclear what that is. Of the `entries` that apply to them, the
     /// first that they have starts it. If they have none, no other file is taken.
     pub fn survey(
         &self,
-        problem: &Problem,
+        (index, problem): (usize, &Problem),
         builder: &Builder,
         entries: &[String],
-    ) -> Result<(Source, Survey), String> {
-        let source = problem.submission(self.work.clone()?);
+    ) -> Result<(Source, Survey), NoProgram> {
+        let source = problem.submission(self.work_on(index)?);
         let wanted = self.entries(entries);
         let mut tried = wanted.iter().map(|entry| Some(entry.to_string()));
         loop {
@@ -34,7 +52,7 @@ impl Student {
                 }
                 DetectError::NoProgram { .. } | DetectError::Failed(_) => String::new(),
             };
-            return Err(Error::from(error).cause + &advice);
+            return Err(NoProgram::Unclear(Error::from(error).cause + &advice));
         }
     }
 

@@ -93,7 +93,8 @@ impl Triage {
         let students = &results.submissions;
         let near_misses = grouped(students, near_miss_kind).into_iter();
         let identical = grouped(students, |it| Some(&it.program.as_ref()?.source_hash));
-        let ungraded = |(student, it)| Some(Ungraded { student, why: why_ungraded(it)? });
+        let ungraded =
+            |(student, it)| Some(Ungraded { student, why: Submission::why_unscored(it)? });
         Self {
             distribution: distribution(students),
             cases: pass_rates(students),
@@ -129,10 +130,11 @@ fn failures(student: &Submission) -> impl Iterator<Item = &CaseResult> {
 }
 
 fn distribution(students: &[Submission]) -> Option<Distribution> {
-    let mut scores: Vec<f64> = students.iter().filter_map(|student| student.score).collect();
+    let mut scores: Vec<f64> =
+        students.iter().filter_map(|student| Some(student.score.as_ref()?.shown())).collect();
     scores.sort_by(f64::total_cmp);
     let (&min, &max, scored) = (scores.first()?, scores.last()?, scores.len());
-    let full = students.iter().find_map(|student| student.max_score);
+    let full = students.iter().find_map(|student| Some(student.max_score.as_ref()?.shown()));
     let rounded = |points: f64| (points * 100.0).round() / 100.0;
     let edge = |bin: usize| rounded(full.unwrap_or(max) * bin as f64 / BINS as f64);
     let mut bins: Vec<_> =
@@ -203,24 +205,4 @@ fn wrong_answers(student: &Submission) -> Option<blake3::Hash> {
         hasher.update(&postcard::to_stdvec(&(case.index, case.verdict as u8, answer)).ok()?);
     }
     Some(hasher.finalize())
-}
-
-/// Why a student has no score, if they have none.
-pub fn why_ungraded(student: &Submission) -> Option<String> {
-    if student.score.is_some() {
-        return None;
-    }
-    if student.withheld {
-        let doubts: Vec<_> = student.all_doubts().iter().map(ToString::to_string).collect();
-        return Some(format!("got {}, but {}", student.verdict, doubts.join("; ")));
-    }
-    if let Some(message) = &student.message {
-        return Some(String::from_utf8_lossy(message).into_owned());
-    }
-    let undecided = student.cases.iter().filter(|case| case.verdict.is_undecided());
-    let case = undecided.min_by_key(|case| case.verdict != Verdict::JudgeError)?;
-    Some(match case.verdict {
-        Verdict::Skipped => "the grading was stopped first".into(),
-        _ => format!("{}: {}", String::from_utf8_lossy(&case.name), case.reason()),
-    })
 }

@@ -5,16 +5,20 @@ use std::path::PathBuf;
 use super::Exit;
 use super::flags::Flags;
 use super::outputs::Outputs;
-use crate::audit::{self, Checked};
+use super::problems::set_facts;
+use crate::audit::{self, Checked, SetEvent};
 use crate::error::Result;
 use crate::judge::{Executor, Hidden, Judge, Results};
-use crate::report::terminal::{self, check as view};
+use crate::problem::{Loaded, Problem, ProblemSet, Problems, Settings};
+use crate::report::escape;
+use crate::report::terminal::{self, Console, check as view};
 
 const EXAMPLES: &str = "\
 Examples:
   grader check tests.zip                                The files alone
   grader check --validator val.cpp --reference sol.py   Also each input and each answer
   grader check --solutions solutions                    Also expected verdicts and the time limit
+  grader check contest                                  Each package or configured folder in it
   grader check --fix                                    Mend BOMs, UTF-16, CRLF and final newlines";
 
 #[derive(Debug, clap::Args)]
@@ -45,16 +49,57 @@ pub struct Args {
 }
 
 pub fn main(args: &Args) -> Result<Exit> {
-    let (settings, problem) = args.flags.load(|overrides| {
+    let Loaded { settings, problems } = args.flags.load_all(|overrides| {
         overrides.cases = overrides.cases.take().or(args.path.clone());
         overrides.solutions.clone_from(&args.solutions);
     })?;
     let mut console = args.outputs.console(&settings.report)?;
+    match problems {
+        Problems::One(problem) => check_one(args, &settings, *problem, &mut console),
+        Problems::Set(set) => check_set(args, &settings, &set, &mut console),
+    }
+}
+
+fn check_set(
+    args: &Args,
+    settings: &Settings,
+    set: &ProblemSet,
+    console: &mut Console,
+) -> Result<Exit> {
+    let secret = [args.outputs.paths(), set.secrets.clone()].concat();
+    let executor = Executor::new(settings, Hidden { secret, private: Vec::new() })?;
+    let (look, facts, all) = (console.look, set_facts(set), set.members.len());
+    console.print(&(terminal::set::header(look, &facts, all) + "\n"));
+    let widths = set.members.iter().map(|member| escape::width(&escape::line(&member.name)));
+    let width = widths.max().unwrap_or(0);
+    let problems =
+        audit::check_set(&executor, &set.members, args.options(), &mut |event| match event {
+            SetEvent::Checked(checked) => {
+                console.print(&terminal::set::checked(look, checked, width))
+            }
+            SetEvent::Progress { done, activity } => {
+                console.progress(done, all, &format!("problems ({})", escape::line(activity)));
+            }
+        })?;
+    console.end_progress();
+    let results = Results::of_set(facts, problems);
+    console.print(&terminal::set::check_summary(look, &results, Some(console.elapsed())));
+    args.outputs.write(&results)?;
+    console.finish()?;
+    Ok(exit(&results))
+}
+
+fn check_one(
+    args: &Args,
+    settings: &Settings,
+    problem: Problem,
+    console: &mut Console,
+) -> Result<Exit> {
     let hidden =
         Hidden { secret: [args.outputs.paths(), problem.secrets()].concat(), private: Vec::new() };
-    let executor = Executor::new(&settings, hidden)?;
+    let executor = Executor::new(settings, hidden)?;
     let (look, options) = (console.look, args.options());
-    let judge = |problem| Judge::on(&executor, &settings, problem);
+    let judge = |problem| Judge::on(&executor, settings, problem);
     let (judge, results) = audit::prepare(judge, problem, options, &mut |done, all, what| {
         console.progress(done, all, what)
     })?;
@@ -68,7 +113,7 @@ pub fn main(args: &Args) -> Result<Exit> {
     console.print(&mended.map(|mended| view::mended(look, &mended)).unwrap_or_default());
     console.print(&view::solutions(look, &audit.solutions));
     console.print(&view::findings(look, &audit.findings));
-    console.print(&view::summary(look, &audit, results.complete, console.elapsed()));
+    console.print(&view::summary(look, &audit, &results, console.elapsed()));
     args.outputs.write(&results)?;
     console.finish()?;
     audit.trouble.map_or(Ok(exit(&results)), Err)
@@ -83,8 +128,8 @@ impl Args {
 
 /// The exit code that a check's results call for.
 pub(super) fn exit(results: &Results) -> Exit {
-    match audit::errors(&results.findings) {
-        _ if results.findings.iter().any(|it| it.code == audit::UNFINISHED) => Exit::Trouble,
+    match audit::errors(results.all_findings()) {
+        _ if audit::is_unfinished(results) => Exit::Trouble,
         0 => Exit::Passed,
         _ => Exit::Failed,
     }

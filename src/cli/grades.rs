@@ -6,7 +6,7 @@ use super::Exit;
 use crate::class::{Adjustments, Class, OutFolder, Roster, Triage};
 use crate::error::{Error, Result};
 use crate::report::grades;
-use crate::report::terminal::{Console, class as view, fact, out_folder};
+use crate::report::terminal::{self, Console, class as view, fact, out_folder};
 use crate::results::Results;
 use crate::text::LegacyEncoding;
 use crate::units::count;
@@ -44,10 +44,11 @@ impl Grades {
     }
 
     /// Finds a fault in the teacher's files before the class is run, rather than after.
-    pub fn check(&self, class: &Class) -> Result<()> {
+    pub fn check(&self, class: &Class, problems: &[&str]) -> Result<()> {
         self.read_roster()?;
         let ids: Vec<_> = class.students.iter().map(|student| &*student.id).collect();
-        self.read_adjustments()?.map_or(Ok(()), |(_, adjustments)| adjustments.check(&ids))
+        self.read_adjustments()?
+            .map_or(Ok(()), |(_, adjustments)| adjustments.check(&ids, problems))
     }
 
     /// Refuses a class that would replace the grades of another.
@@ -84,7 +85,9 @@ impl Grades {
         let is_excerpt = results.class.as_ref().is_some_and(|class| class.excerpt);
         if let (Some(out), true) = (&self.out, is_excerpt) {
             let error = Error::new("these results are of only some students or cases").in_file(out);
-            return Err(error.advise("grade without --only and --student to get a gradebook"));
+            return Err(
+                error.advise("grade without --only, --problem and --student to get a gradebook")
+            );
         }
         let out = held.as_ref().map(|folder| &folder.path).or(self.out.as_ref());
         if let Some(out) = out.filter(|_| !self.same_assignment) {
@@ -92,7 +95,7 @@ impl Grades {
         }
         let mut closing = String::new();
         if let Some((path, adjustments)) = self.read_adjustments()? {
-            adjustments.apply(&mut results.submissions)?;
+            adjustments.apply(results)?;
             closing += &view::adjusted(look, &path, results);
         }
         let (roster, mut is_whole) = (self.read_roster()?, results.complete);
@@ -102,10 +105,14 @@ impl Grades {
             closing += &out_folder::written(look, results, &written);
             is_whole &= written.roster.is_none_or(|filled| filled.is_whole());
         } else if is_excerpt {
-            closing += &fact(look, "note", "with --only there are no scores, and no gradebook");
+            closing += &fact(
+                look,
+                "note",
+                "only part of the work was asked for, so there is no gradebook",
+            );
         }
         let triage = Triage::of(results);
-        let leads = results.complete.then(|| view::triage(look, results, &triage));
+        let leads = results.complete.then(|| terminal::triage::show(look, results, &triage));
         console.print(leads.as_deref().unwrap_or("\n"));
         console.print(&(closing + &view::summary(look, results, &triage, elapsed)));
         Ok(if is_whole { exit(&triage) } else { Exit::Trouble })

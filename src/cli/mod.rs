@@ -9,6 +9,7 @@ mod grade;
 mod grades;
 mod init;
 mod outputs;
+mod problems;
 mod report;
 mod run;
 mod snake;

@@ -9,7 +9,7 @@ use crate::error::{Error, Result};
 use crate::judge::{Results, Workflow, merge};
 use crate::problem::ReportSettings;
 use crate::report::json;
-use crate::report::terminal::{Console, check, class, run as view};
+use crate::report::terminal::{Console, check, class, run as view, set};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -40,7 +40,7 @@ pub fn main(args: &Args) -> Result<Exit> {
         Workflow::Grade => {
             let (students, cases) = (results.submissions.len(), results.problem.scheme.cases());
             console.print(&class::header(console.look, &results, students, cases));
-            console.print(&check::findings(console.look, &results.findings));
+            show_findings(&results, &mut console);
             args.grades.publish(None, &mut results, &mut console)?
         }
         _ if args.grades.out.is_some() || !args.grades.inputs().is_empty() => {
@@ -49,7 +49,10 @@ pub fn main(args: &Args) -> Result<Exit> {
         }
         Workflow::Run | Workflow::Stress => show_run(&results, &mut console),
         Workflow::Check => {
-            console.print(&check::findings(console.look, &results.findings));
+            show_findings(&results, &mut console);
+            if results.set.is_some() {
+                console.print(&format!("\n{}", set::check_summary(console.look, &results, None)));
+            }
             super::check::exit(&results)
         }
     };
@@ -62,7 +65,26 @@ pub fn main(args: &Args) -> Result<Exit> {
     Ok(exit)
 }
 
+fn show_findings(results: &Results, console: &mut Console) {
+    for problem in results.each_problem() {
+        console.print(&check::findings(console.look, &problem.findings));
+    }
+}
+
 fn show_run(results: &Results, console: &mut Console) -> Exit {
+    let look = console.look;
+    if let Some(facts) = &results.set {
+        console.print(&set::header(look, facts, results.problems.len()));
+    }
+    for problem in results.each_problem() {
+        console.print(&set::title(look, problem));
+        show_problem(problem, console);
+    }
+    console.print(&set::totals(look, results, None));
+    run::exit(results)
+}
+
+fn show_problem(results: &Results, console: &mut Console) {
     let (look, settings) = (console.look, ReportSettings::default());
     for submission in &results.submissions {
         let cases = &submission.cases;
@@ -73,5 +95,4 @@ fn show_run(results: &Results, console: &mut Console) -> Exit {
         );
     }
     console.print(&view::conclusion(look, &settings, results, None));
-    run::exit(results)
 }

@@ -1,7 +1,7 @@
 //! Which one program a command is about: named on the command line, in the config, or by default.
 
 use std::ffi::OsString;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use super::flags::{Flags, as_argument};
 use crate::doubt::Doubt;
@@ -52,14 +52,16 @@ impl Named {
             let words = problem.own.command.as_ref()?.iter().map(Into::into).collect();
             Some(Subject::Own { words, folder: problem.own.folder.clone() })
         };
-        let submission = |path: &PathBuf| {
-            Subject::Submission(Source { entry: self.entry.clone(), ..problem.submission(path) })
-        };
+        let submission = |path: &PathBuf| self.submission(problem, path);
         match (&self.program, &self.command[..]) {
             (Some(path), _) => Some(submission(path)),
             (None, []) => problem.program.as_ref().map(submission).or_else(from_config),
             (None, words) => Some(Subject::Own { words: words.to_vec(), folder: ".".into() }),
         }
+    }
+
+    pub fn submission(&self, problem: &Problem, path: &Path) -> Subject {
+        Subject::Submission(Source { entry: self.entry.clone(), ..problem.submission(path) })
     }
 
     /// As [`Self::find`], or else the reference, or else the simulator: where that problem is
@@ -140,6 +142,11 @@ impl Subject {
                 judge.problem.shown(path).display().to_string()
             }
         };
+        self.prepare_as(judge, id)
+    }
+
+    /// `id` is what the results call it.
+    pub fn prepare_as(&self, judge: &Judge, id: String) -> Result<Prepared> {
         let failed_build =
             if self.is_configured(&judge.problem) { judge.build_step()? } else { None };
         let entry =

@@ -128,19 +128,7 @@ impl Judge {
             scheme: problem.scheme.clone(),
             reference_fails: Default::default(),
         };
-        Results {
-            schema: SCHEMA,
-            complete: true,
-            isolation,
-            grader: env!("CARGO_PKG_VERSION").into(),
-            command,
-            problem: facts,
-            shard: None,
-            class: None,
-            submissions: Vec::new(),
-            findings: Vec::new(),
-            replays: Default::default(),
-        }
+        Results::new(command, isolation, facts)
     }
 
     /// The checkers and the interactor.

@@ -34,7 +34,7 @@ pub use overrides::Overrides;
 pub use package::answer_extension_in;
 pub use paths::{is_same, is_within};
 pub use roles::{Protocol, Role, Validator};
-pub use set::ProblemSet;
+pub use set::{Member, ProblemSet};
 pub use settings::Settings;
 pub use solutions::{Solution, Unmet};
 

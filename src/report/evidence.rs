@@ -57,7 +57,9 @@ pub fn render(detail: &Detail, look: Look) -> String {
         page.transcript(transcript);
     }
     for (title, said) in [("message", &detail.message), ("for judges", &detail.judge_message)] {
-        if let Some(said) = said.as_ref().filter(|said| !detail.reason.as_bytes().ends_with(said)) {
+        if let Some(said) =
+            said.as_ref().filter(|said| !detail.reason.to_string().as_bytes().ends_with(said))
+        {
             page.block(title, said, STDERR_LINES);
         }
     }

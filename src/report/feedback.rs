@@ -12,9 +12,11 @@ use super::evidence::{self, Look};
 use super::terminal::{self, fact, run};
 use super::{escape, words};
 use crate::class::VISIBLE_IN_FULL;
-use crate::judge::{CaseResult, Submission, Verdict};
+use crate::judge::{CaseResult, Reason, Results, Submission, Verdict};
 
 const LOOK: Look = Look::PLAIN;
+/// The width of the line between two problems.
+const RULE: usize = 60;
 /// In bytes, well within what any file system allows.
 const LONGEST_STEM: usize = 100;
 
@@ -54,10 +56,35 @@ fn is_device(id: &str) -> bool {
     )
 }
 
-pub fn write(student: &Submission, out: &mut dyn io::Write) -> io::Result<()> {
-    let mut text = heading(student);
-    let judged = student.adjustment.as_ref().map_or(student.score, |it| it.judged);
+/// `index` is the student's among the submissions.
+pub fn write(results: &Results, index: usize, out: &mut dyn io::Write) -> io::Result<()> {
+    let student = &results.submissions[index];
+    let mut text = fact(LOOK, "student", &words::who(student)) + &score(student);
+    text.extend(student.late.then(|| fact(LOOK, "note", "handed in late")));
+    text.extend(student.notes.iter().map(|note| fact(LOOK, "note", note)));
+    if results.set.is_none() {
+        text += &(program(student) + &outcome(student));
+    } else {
+        text += &run::groups(LOOK, "problem", student);
+    }
+    for (problem, part) in results.parts_of(index) {
+        text += &format!("\n{}\n{}", "-".repeat(RULE), fact(LOOK, "problem", problem.name()));
+        text += &(score(part) + &program(part) + &outcome(part));
+    }
+    out.write_all(text.as_bytes())
+}
+
+fn outcome(student: &Submission) -> String {
+    let mut text = String::new();
+    let judged = student.adjustment.as_ref().map_or(&student.score, |earlier| &earlier.judged);
     match (student.verdict, &student.message) {
+        _ if student.missing && student.withheld => {
+            text +=
+                "\nNo file has this problem's name. The course staff will look at your others.\n"
+        }
+        _ if student.missing => {
+            text += "\nIt was not handed in: no file has this problem's name.\n"
+        }
         _ if student.withheld => {
             text += "\nIt did not pass here, but the fault may be the grader's. The course staff \
                      will look at it.\n"
@@ -74,19 +101,19 @@ pub fn write(student: &Submission, out: &mut dyn io::Write) -> io::Result<()> {
         _ if judged.is_none() => {
             text += "\nThe grader could not judge it. That is not your fault.\n"
         }
-        _ => text += &(run::groups(LOOK, student) + &cases(student)),
+        _ => text += &(run::groups(LOOK, "group", student) + &cases(student)),
     }
-    out.write_all(text.as_bytes())
+    text
 }
 
-fn heading(student: &Submission) -> String {
-    let line = |label, text: &str| fact(LOOK, label, text);
-    let mut text = line("student", &words::who(student));
-    let score = student.score.map(|score| words::score(score, student.max_score));
-    text += &line("score", score.as_deref().unwrap_or("none yet"));
-    text.extend(words::adjustment(student).map(|it| line("adjusted", &it)));
-    text.extend(student.late.then(|| line("note", "handed in late")));
-    text.extend(student.notes.iter().map(|note| line("note", note)));
+fn score(student: &Submission) -> String {
+    let score = fact(LOOK, "score", words::score_of(student).as_deref().unwrap_or("none yet"));
+    score
+        + &words::adjustment(student).map(|text| fact(LOOK, "adjusted", &text)).unwrap_or_default()
+}
+
+fn program(student: &Submission) -> String {
+    let (line, mut text) = (|label, text: &str| fact(LOOK, label, text), String::new());
     if let Some(program) = &student.program {
         let words = [&program.toolchain].into_iter().chain(&program.flags).map(String::as_str);
         text += &line("source", &format!("{}, hash {}", program.language, program.source_hash));
@@ -103,8 +130,7 @@ fn cases(student: &Submission) -> String {
     let mut text = String::from("\n");
     let (visible, hidden): (Vec<_>, Vec<_>) = student.cases.iter().partition(|case| case.visible);
     for case in &visible {
-        let (name, reason) =
-            (escape::terminal(&case.name), escape::line(for_student(case).reason()));
+        let (name, reason) = (escape::terminal(&case.name), words::reason(&for_student(case)));
         let line = format!("{:<7} {name}  {reason}", case.verdict.to_string());
         let _ = writeln!(text, "{}", line.trim_end());
     }
@@ -129,7 +155,7 @@ pub(super) fn for_student(case: &CaseResult) -> CaseResult {
         (detail.path, detail.hints, detail.near_miss) = (None, Vec::new(), None);
         let quotes_judges = detail.judge_message.take().is_some() && detail.message.is_none();
         if quotes_judges && case.verdict.is_failure() {
-            detail.reason = "the checker did not give full marks".into();
+            detail.reason = Reason::NotFullMarks;
         }
     }
     case

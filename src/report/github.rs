@@ -51,7 +51,7 @@ pub fn annotate(results: &Results, workspace: &Path, out: &mut dyn Write) -> io:
 /// What to append to a step's summary that holds `used` bytes already.
 pub fn summary(results: &Results, used: u64) -> String {
     let command = format!("{:?}", results.command).to_lowercase();
-    let cases = escape::terminal(&results.problem.cases);
+    let cases = escape::terminal(results.path());
     let heading = format!("\n<h3>grader {command} on <code>{}</code></h3>\n\n", html(cases));
     let tallies = results.submissions.iter().map(|it| {
         let id = escape::terminal(it.id.as_bytes());

@@ -7,7 +7,7 @@ use std::io::{self, Write};
 
 use super::escape;
 use crate::class::Filled;
-use crate::class::triage::why_ungraded;
+
 use crate::judge::{Results, Submission};
 
 /// Without it, Excel reads UTF-8 as the local code page.
@@ -25,8 +25,8 @@ pub fn write(results: &Results, out: &mut dyn Write) -> io::Result<()> {
         ("adjustment", |it| number(adjustment(it))),
         ("comment", |it| it.adjustment.as_ref().map(|it| text(&it.comment)).unwrap_or_default()),
         ("needs_a_person", |student| {
-            let why = why_ungraded(student).unwrap_or_default();
-            text(why.lines().next().unwrap_or_default())
+            let why = student.why_unscored().unwrap_or_default();
+            text(&Vec::from_iter(why.lines().filter(|line| !line.starts_with(' '))).join("; "))
         }),
     ];
     let is_used = |cell: Column| students.iter().any(|it| !cell(it).is_empty());
@@ -41,11 +41,14 @@ pub fn write(results: &Results, out: &mut dyn Write) -> io::Result<()> {
         let mut row = vec![
             text(&student.id),
             text(student.name.as_deref().unwrap_or_default()),
-            number(student.score),
-            number(student.max_score),
+            number(student.score.as_ref()),
+            number(student.max_score.as_ref()),
             student.verdict.to_string(),
         ];
-        row.extend((0..groups.len()).map(|at| number(student.groups.get(at).map(|it| it.score))));
+        row.extend(
+            (0..groups.len())
+                .map(|at| number(student.groups.get(at).and_then(|group| group.score.as_ref()))),
+        );
         row.extend(extras.iter().map(|(_, cell)| cell(student)));
         sheet.write_record(row)?;
     }
@@ -76,11 +79,11 @@ fn writer(delimiter: u8, out: &mut dyn Write) -> csv::Writer<&mut dyn Write> {
 
 /// How far a person moved the score, so that the groups and this add up to it.
 fn adjustment(student: &Submission) -> Option<f64> {
-    let judged = student.adjustment.as_ref()?.judged.unwrap_or(0.0);
-    Some(((student.score? - judged) * 100.0).round() / 100.0)
+    let judged = student.adjustment.as_ref()?.judged.as_ref().map_or(0.0, |score| score.shown());
+    Some(((student.score.as_ref()?.shown() - judged) * 100.0).round() / 100.0)
 }
 
-fn number(number: Option<f64>) -> String {
+fn number(number: Option<impl ToString>) -> String {
     number.map(|number| number.to_string()).unwrap_or_default()
 }
 

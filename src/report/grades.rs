@@ -60,8 +60,8 @@ pub fn write(
         names.push(ROSTER.into());
     }
     let students = &results.submissions;
-    for (student, name) in students.iter().zip(feedback::file_names(students)) {
-        ledger.write(&format!("{FEEDBACK}{name}"), |out| feedback::write(student, out))?;
+    for (index, name) in feedback::file_names(students).iter().enumerate() {
+        ledger.write(&format!("{FEEDBACK}{name}"), |out| feedback::write(results, index, out))?;
     }
     let (vanished, roster_removed) = (ledger.vanished(), roster.is_none() && ledger.has(ROSTER));
     let set_aside = ledger.close()?;

@@ -11,7 +11,7 @@ use super::evidence::Look;
 use super::words::{adjustment, tally};
 use super::{escape, terminal};
 use crate::audit;
-use crate::judge::{CaseResult, GroupResult, Results, Submission, Verdict, Workflow};
+use crate::judge::{CaseResult, GroupResult, Results, Score, Submission, Verdict, Workflow};
 use crate::units::count;
 
 /// Every format is named, because the default for the top-level output renders HTML.
@@ -21,7 +21,7 @@ const NO_SCORE: &str = "There is no score, and this is not a zero. Please tell t
 #[derive(Serialize)]
 struct File {
     #[serde(skip_serializing_if = "Option::is_none")]
-    score: Option<f64>,
+    score: Option<Score>,
     output: String,
     output_format: &'static str,
     test_output_format: &'static str,
@@ -35,21 +35,24 @@ struct Test {
     name: String,
     status: &'static str,
     #[serde(skip_serializing_if = "Option::is_none")]
-    score: Option<f64>,
+    score: Option<Score>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    max_score: Option<f64>,
+    max_score: Option<Score>,
     output: String,
 }
 
 pub fn write(results: &Results, out: &mut dyn Write) -> io::Result<()> {
     let (score, output, tests) = match &results.submissions[..] {
         _ if results.command == Workflow::Check => {
-            let errors = count(audit::errors(&results.findings), "error");
+            let errors = count(audit::errors(results.all_findings()), "error");
             (None, format!("The check of the cases found {errors}.\n"), Vec::new())
         }
         [only] if results.command == Workflow::Stress => (None, tally(only), tests(only)),
         [] => (None, format!("{NO_SCORE}\n"), Vec::new()),
-        [submission] => (submission.score, output(submission), tests(submission)),
+        [total] if results.set.is_some() => {
+            (total.score.clone(), set_output(results, total), set_tests(results, total))
+        }
+        [submission] => (submission.score.clone(), output(submission), tests(submission)),
         several => {
             let number = several.len();
             return Err(io::Error::other(format!(
@@ -69,6 +72,31 @@ pub fn write(results: &Results, out: &mut dyn Write) -> io::Result<()> {
     };
     serde_json::to_writer_pretty(&mut *out, &file)?;
     writeln!(out)
+}
+
+/// Why a total has no score may quote a hidden case.
+fn set_output(results: &Results, total: &Submission) -> String {
+    let mut text = output(&Submission { message: None, ..total.clone() });
+    for (problem, part) in results.parts_of(0) {
+        text += &format!("\n{}: {}", escape::line(problem.name()), output(part));
+    }
+    text
+}
+
+/// Each problem is a test that carries its score, followed by its groups and cases with none.
+fn set_tests(results: &Results, total: &Submission) -> Vec<Test> {
+    let mut all = Vec::new();
+    for ((problem, part), row) in results.parts_of(0).zip(&total.groups) {
+        let name = escape::line(problem.name());
+        if total.score.is_some() {
+            all.push(Test { name: name.clone(), output: tally(part), ..Test::group(row) });
+        }
+        for test in tests(part) {
+            let name = format!("{name}: {}", test.name);
+            all.push(Test { name, score: None, max_score: None, ..test });
+        }
+    }
+    all
 }
 
 fn output(submission: &Submission) -> String {
@@ -119,8 +147,8 @@ impl Test {
         output.extend(blocked.map(|other| format!("; requires {other}")));
         let name = format!("group {}", escape::terminal(group.name.as_bytes()));
         Self {
-            score: Some(group.score),
-            max_score: group.max_score,
+            score: group.score.clone(),
+            max_score: group.max_score.clone(),
             ..Self::new(name, group.verdict, output)
         }
     }

@@ -25,7 +25,9 @@ pub fn write(results: &Results, out: &mut dyn Write) -> io::Result<()> {
     let mut xml = Writer::new(out);
     xml.write_event(Event::Decl(BytesDecl::new("1.0", Some("UTF-8"), None)))?;
     xml.get_mut().write_all(b"\n")?;
-    let shares = results.submissions.len() + usize::from(!results.findings.is_empty());
+    let suites =
+        |problem: &Results| problem.submissions.len() + usize::from(!problem.findings.is_empty());
+    let shares: usize = results.each_problem().iter().map(suites).sum();
     let mut classes = Names::default();
     xml.create_element("testsuites").with_attribute(("name", "grader")).write_inner_content(
         |xml| {

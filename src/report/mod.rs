@@ -13,6 +13,7 @@ pub mod gradescope;
 pub mod html;
 pub mod json;
 pub mod junit;
+mod reason;
 pub(crate) mod shell;
 mod suites;
 pub(crate) mod terminal;

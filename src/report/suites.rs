@@ -6,12 +6,11 @@
 
 use std::time::Duration;
 
-use crate::class::triage::why_ungraded;
 use crate::judge::{CaseResult, Finding, Results, Severity, Submission, Verdict, Workflow};
 use crate::report::escape::{self, line};
 use crate::report::evidence::{self, Look};
 use crate::report::shell;
-use crate::report::words::{place, remarks, tally};
+use crate::report::words::{self, place, remarks, tally};
 use crate::text::Raw;
 
 const MESSAGE_LINES: usize = 200;
@@ -52,8 +51,25 @@ enum Source<'a> {
     Command,
 }
 
-/// The suite of the command itself, if it has anything to say, then one for each submission.
+/// In a set, each suite's name starts with its problem's.
 pub fn of(results: &Results) -> impl Iterator<Item = Suite<'_>> {
+    let tests: Vec<_> =
+        results.findings.iter().filter(|_| results.set.is_some()).map(Test::finding).collect();
+    let name = escape::terminal(results.path()).into_owned();
+    let own = (!tests.is_empty()).then_some(Suite { name, submission: None, tests });
+    own.into_iter().chain(results.each_problem().iter().flat_map(|problem| {
+        of_problem(problem).map(|suite| match (&problem.name, suite.submission) {
+            (Some(name), Some(_)) => {
+                Suite { name: format!("{}: {}", line(name), suite.name), ..suite }
+            }
+            (Some(name), None) => Suite { name: line(name), ..suite },
+            (None, _) => suite,
+        })
+    }))
+}
+
+/// The suite of the command itself, if it has anything to say, then one for each submission.
+fn of_problem(results: &Results) -> impl Iterator<Item = Suite<'_>> {
     let mut tests: Vec<_> = results.findings.iter().map(Test::finding).collect();
     if !results.complete {
         let message = "the command was stopped, so these results are incomplete";
@@ -78,7 +94,7 @@ impl<'a> Suite<'a> {
         if cases.is_empty() || submission.verdict == Verdict::JudgeError && unexplained {
             tests.push(Test::submission(submission));
         }
-        if let Some(why) = why_ungraded(submission).filter(|_| submission.withheld) {
+        if let Some(why) = submission.why_unscored().filter(|_| submission.withheld) {
             tests.push(Test::command("score", Outcome::Error, &line(&why)));
         }
         Self { name: line(&submission.id), submission: Some(submission), tests }
@@ -98,7 +114,7 @@ impl<'a> Test<'a> {
             Outcome::Failure => Outcome::Warning,
             outcome => outcome,
         };
-        let reason = Some(line(case.reason())).filter(|reason| !reason.is_empty());
+        let reason = Some(words::reason(case)).filter(|reason| !reason.is_empty());
         let remarks: Vec<_> = reason.into_iter().chain(remarks(case)).collect();
         let message = match (&remarks[..], case.verdict) {
             ([], Verdict::Accepted) => String::new(),
@@ -119,6 +135,7 @@ impl<'a> Test<'a> {
     fn submission(submission: &'a Submission) -> Self {
         let verdict = submission.verdict;
         let (outcome, message) = match (outcome(verdict), &submission.message) {
+            _ if submission.missing => (Outcome::Failure, words::NOT_HANDED_IN.into()),
             _ if verdict == Verdict::CompileError => {
                 (Outcome::Failure, "CE: it does not compile".into())
             }

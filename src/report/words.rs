@@ -1,10 +1,11 @@
 //! Phrases that several formats share, so that all of them say a thing in one way.
 
 use super::escape;
-use crate::judge::{CaseResult, Change, Finding, StatedLimits, Submission, Verdict};
+use crate::judge::{CaseResult, Change, Finding, Score, StatedLimits, Submission};
 use crate::process::Isolation;
 use crate::units::{count, show_limit, show_time};
 
+pub const NOT_HANDED_IN: &str = "not handed in";
 pub const ACCEPTING_DOUBTS: &str =
     "if these failures are the programs' own after all, --accept-doubtful scores them as judged";
 
@@ -20,19 +21,28 @@ pub fn sandbox(isolation: Isolation) -> String {
 }
 
 /// `87.5 / 100`
-pub fn score(score: f64, max: Option<f64>) -> String {
+pub fn score(score: &Score, max: Option<&Score>) -> String {
     max.map_or_else(|| score.to_string(), |max| format!("{score} / {max}"))
+}
+
+/// Why a case did not pass, escaped.
+pub fn reason(case: &CaseResult) -> String {
+    escape::line(&case.reason().to_string())
+}
+
+/// A submission's score out of its full marks, if it has one.
+pub fn score_of(submission: &Submission) -> Option<String> {
+    Some(score(submission.score.as_ref()?, submission.max_score.as_ref()))
 }
 
 /// `WA, 3 of 4 cases passed, score 75 / 100`
 pub fn tally(submission: &Submission) -> String {
-    let mut text = submission.verdict.to_string();
+    let mut text =
+        if submission.missing { NOT_HANDED_IN.into() } else { submission.verdict.to_string() };
     if let all @ 1.. = submission.cases.len() {
-        let passed = submission.cases.iter().filter(|it| it.verdict == Verdict::Accepted).count();
-        text += &format!(", {passed} of {} passed", count(all, "case"));
+        text += &format!(", {} of {} passed", submission.passed(), count(all, "case"));
     }
-    let score = submission.score.map(|points| score(points, submission.max_score));
-    text.extend(score.map(|score| format!(", score {score}")));
+    text.extend(score_of(submission).map(|score| format!(", score {score}")));
     text
 }
 

@@ -6,7 +6,7 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 
 use super::stored::milliseconds;
-use super::{CaseResult, Finding, Results, Severity, Verdict};
+use super::{CaseResult, Finding, Results, Severity, Submission, Verdict};
 use crate::error::{Error, Result};
 use crate::problem::Problem;
 use crate::text::Raw;
@@ -73,19 +73,25 @@ impl CaseResult {
 }
 
 impl Baseline {
-    pub fn of(results: Results) -> Result<Self> {
-        let whole_run = "use the --json file of one whole `grader run`";
-        match <[_; 1]>::try_from(results.submissions) {
-            Ok([submission]) if !submission.cases.is_empty() => Ok(Self(
-                submission
-                    .cases
-                    .into_iter()
-                    .map(|case| (case.name, (case.verdict, case.cpu)))
-                    .collect(),
-            )),
-            _ => Err(Error::new("a baseline must hold one program's results on some cases")
-                .advise(whole_run)),
+    /// `problem` is the name of the one that is run, if that is of a set.
+    pub fn of(results: &Results, problem: Option<&str>) -> Result<Self> {
+        let whole_run = "use the --json file of one whole `grader run` of the same problems";
+        let usable = |submission: &Submission| problem.is_some() || !submission.cases.is_empty();
+        let is_of_one = matches!(&results.submissions[..], [only] if usable(only));
+        if !is_of_one || problem.is_some() != results.set.is_some() {
+            let error = Error::new("a baseline must hold one program's results on some cases");
+            return Err(error.advise(whole_run));
         }
+        let earlier = results.each_problem().iter().filter(|each| each.name.as_deref() == problem);
+        let cases = earlier.flat_map(|each| &each.submissions).flat_map(|only| &only.cases);
+        Ok(Self(cases.map(|case| (case.name.clone(), (case.verdict, case.cpu))).collect()))
+    }
+
+    /// The problems of an earlier run that are not among the `present` ones.
+    pub fn vanished_problems(earlier: Option<&Results>, present: &[&str]) -> Vec<Finding> {
+        let names = earlier.into_iter().flat_map(|set| &set.problems).map(Results::name);
+        let gone = names.filter(|name| !present.contains(name));
+        gone.map(|name| vanished("problem", &name.into())).collect()
     }
 
     /// The CPU time that a case took in the baseline, if it passed there.
@@ -113,15 +119,18 @@ impl Baseline {
         let present: HashSet<_> = problem.cases.iter().map(|case| &case.name).collect();
         let mut gone: Vec<_> = self.0.keys().filter(|name| !present.contains(name)).collect();
         gone.sort_by_cached_key(|name| crate::problem::natural_key(name));
-        let finding = |name: &Raw| Finding {
-            code: VANISHED.into(),
-            severity: Severity::Error,
-            path: name.clone(),
-            line: None,
-            message: "this case is in the baseline, and is gone".into(),
-            help: Some("restore it, or save a new baseline".into()),
-            detail: None,
-        };
-        gone.into_iter().map(finding).collect()
+        gone.into_iter().map(|name| vanished("case", name)).collect()
+    }
+}
+
+fn vanished(what: &str, name: &Raw) -> Finding {
+    Finding {
+        code: VANISHED.into(),
+        severity: Severity::Error,
+        path: name.clone(),
+        line: None,
+        message: format!("this {what} is in the baseline, and is gone"),
+        help: Some("restore it, or save a new baseline".into()),
+        detail: None,
     }
 }

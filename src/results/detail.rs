@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::Reason;
 use crate::compare::{Mismatch, NearMiss, Rules};
 use crate::error::Error;
 use crate::process::Transcript;
@@ -14,8 +15,7 @@ const SHORT_MESSAGE: usize = 200;
 #[derive(Debug, Default, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Detail {
-    /// A phrase, such as `exit code 1`.
-    pub reason: String,
+    pub reason: Reason,
     /// Sentences on the likely cause, and on what to try.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub hints: Vec<String>,
@@ -71,7 +71,7 @@ impl From<Error> for Detail {
         let hints = Vec::from_iter(error.advice.take());
         let text = error.to_string();
         let (reason, stderr) = text.split_once('\n').unzip();
-        let reason = reason.unwrap_or(&text).trim_end_matches(':').into();
+        let reason = Reason::Text(reason.unwrap_or(&text).trim_end_matches(':').into());
         Self { reason, hints, stderr: stderr.map(Into::into), ..Self::default() }
     }
 }

@@ -5,7 +5,10 @@
 mod assignment;
 mod baseline;
 mod detail;
+mod reason;
 mod score;
+mod scoring;
+mod set;
 mod shard;
 mod stored;
 mod submission;
@@ -17,6 +20,9 @@ use serde::{Deserialize, Serialize};
 pub use self::assignment::{AssignedProblem, Assignment};
 pub use self::baseline::{Baseline, Change, Slowdown, Spread, VANISHED};
 pub use self::detail::{Clip, Detail, Difference};
+pub use self::reason::Reason;
+pub use self::score::Score;
+pub use self::set::SetFacts;
 pub use self::shard::{Part, Shard, merge};
 use self::stored::is_false;
 pub use self::submission::*;
@@ -37,7 +43,20 @@ pub struct Results {
     /// The version that wrote the file.
     pub grader: String,
     pub command: Workflow,
+    /// A problem's name within its set.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub name: Option<String>,
+    /// What a problem's scores are scaled to within its set.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub points: Option<Score>,
+    /// Blank for a set.
+    #[serde(default, skip_serializing_if = "ProblemFacts::is_blank")]
     pub problem: ProblemFacts,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub set: Option<SetFacts>,
+    /// The results of each problem of a set, whose own `submissions` are totals.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub problems: Vec<Results>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub shard: Option<Part>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -47,6 +66,40 @@ pub struct Results {
     /// A built-in problem's replay of cases that something failed, by the case's index.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub replays: BTreeMap<usize, serde_json::Value>,
+}
+
+impl Results {
+    /// With no submission or finding yet.
+    pub fn new(command: Workflow, isolation: Isolation, problem: ProblemFacts) -> Self {
+        Self {
+            schema: SCHEMA,
+            complete: true,
+            isolation,
+            grader: env!("CARGO_PKG_VERSION").into(),
+            command,
+            name: None,
+            points: None,
+            problem,
+            set: None,
+            problems: Vec::new(),
+            shard: None,
+            class: None,
+            submissions: Vec::new(),
+            findings: Vec::new(),
+            replays: BTreeMap::new(),
+        }
+    }
+
+    /// Its own, and those of a set's problems.
+    pub fn all_findings(&self) -> impl Iterator<Item = &Finding> {
+        self.findings.iter().chain(self.problems.iter().flat_map(|problem| &problem.findings))
+    }
+}
+
+impl ProblemFacts {
+    fn is_blank(&self) -> bool {
+        *self == Self::default()
+    }
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -59,7 +112,7 @@ pub enum Workflow {
 }
 
 /// What reports need to know of the problem.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Default, Clone, PartialEq, Serialize, Deserialize)]
 pub struct ProblemFacts {
     /// The folder or zip of cases, as the user named it.
     pub cases: Raw,

@@ -1,133 +1,58 @@
-//! From the verdicts of a submission's cases to its own verdict and score.
+//! A score, which stays exact until it is printed.
 
-use std::collections::BTreeSet;
+use std::fmt;
 
-use super::{GroupResult, Results, Submission, Verdict};
-use crate::doubt::Doubt;
-use crate::problem::scoring::{Mark, Points, Scheme};
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-/// If this many programs are handed in and none builds, the set-up is at fault.
-const MIN_UNBUILT_CLASS: usize = 5;
+use crate::problem::scoring::Points;
 
-impl Results {
-    /// The cases that something failed for another cause than its answer, and that nothing passed.
-    pub fn cases_nobody_finishes(&self) -> Vec<usize> {
-        let cases = || self.submissions.iter().flat_map(|submission| &submission.cases);
-        let unfinished =
-            cases().filter(|case| case.verdict.is_failure() && !case.verdict.is_answer());
-        let mut unfinished: BTreeSet<usize> = unfinished.map(|case| case.index).collect();
-        for case in cases().filter(|case| case.verdict == Verdict::Accepted) {
-            unfinished.remove(&case.index);
-        }
-        unfinished.into_iter().collect()
+/// Scores are equal if they are shown alike. A results file holds only what is shown.
+#[derive(Debug, Default, Clone)]
+pub struct Score {
+    pub exact: Points,
+    shown: f64,
+}
+
+impl Score {
+    /// It is never shown as `max` if it is less.
+    pub fn new(exact: Points, max: Option<&Score>) -> Self {
+        Self { shown: exact.rounded(max.map(|max| &max.exact)), exact }
     }
 
-    /// Scores every submission, with the doubts that only all of them together can raise.
-    pub fn compute_scores(&mut self) {
-        let has_program = |submission: &&Submission| submission.program.is_some();
-        let programs: Vec<_> = self.submissions.iter().filter(has_program).collect();
-        let is_unbuilt = |submission: &Submission| submission.verdict == Verdict::CompileError;
-        let nobody_builds = programs.len() >= MIN_UNBUILT_CLASS
-            && programs.iter().all(|submission| submission.limits.is_none());
-        let unfinished = self.cases_nobody_finishes();
-        self.problem.reference_fails.retain(|case, _| unfinished.binary_search(case).is_ok());
-
-        for submission in &mut self.submissions {
-            submission.doubts.retain(|doubt| *doubt != Doubt::NobodyBuilds);
-            if nobody_builds && is_unbuilt(submission) {
-                submission.doubts.push(Doubt::NobodyBuilds);
-            }
-            for case in &mut submission.cases {
-                case.doubt.take_if(|doubt| **doubt == Doubt::ReferenceFailsAlike);
-                if self.problem.reference_fails.get(&case.index) == Some(&case.verdict) {
-                    case.doubt.get_or_insert(Box::new(Doubt::ReferenceFailsAlike));
-                }
-            }
-            submission.settle(&self.problem.scheme);
-        }
+    /// Rounded to two decimals.
+    pub fn shown(&self) -> f64 {
+        self.shown
     }
 }
 
-impl Submission {
-    /// One mark for each of the problem's `count` cases.
-    pub fn marks(&self, count: usize) -> Vec<Mark> {
-        let mut marks = vec![Mark::NotRun; count];
-        for case in self.cases.iter().filter(|case| case.index < count) {
-            marks[case.index] = case.mark();
-        }
-        marks
+impl From<Points> for Score {
+    fn from(exact: Points) -> Self {
+        Self::new(exact, None)
     }
+}
 
-    /// Its own doubts and those of its cases, each once.
-    pub fn all_doubts(&self) -> BTreeSet<&Doubt> {
-        let of_cases = self.cases.iter().filter_map(|case| case.doubt.as_deref());
-        self.doubts.iter().chain(of_cases).collect()
+impl PartialEq for Score {
+    fn eq(&self, other: &Self) -> bool {
+        self.shown == other.shown
     }
+}
 
-    /// Whether it would have earned more than `points`, had its doubted failures passed.
-    fn may_deserve_more(&self, points: &Points, scheme: &Scheme) -> bool {
-        if self.doubts_accepted || self.all_doubts().is_empty() {
-            return false;
-        }
-        let mut best = vec![Mark::Passed; scheme.cases()];
-        for case in self.cases.iter().filter(|case| case.index < scheme.cases()) {
-            let is_doubted = case.doubt.is_some() || !self.doubts.is_empty();
-            if !(is_doubted && case.verdict.is_failure()) {
-                best[case.index] = case.mark();
-            }
-        }
-        !scheme.evaluate(&best).is_ok_and(|best| best.total.exact <= *points)
+impl fmt::Display for Score {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.shown.fmt(f)
     }
+}
 
-    /// Sets the verdict, the score and the groups from the cases.
-    ///
-    /// A program that does not compile scores zero. Otherwise there is a score only if every case
-    /// was judged: what we did not find out is never counted against a submission, and nor is
-    /// a failure that is in doubt.
-    pub fn settle(&mut self, scheme: &Scheme) {
-        let verdicts = || self.cases.iter().map(|case| case.verdict);
-        let first = |wanted: fn(Verdict) -> bool| verdicts().find(|&verdict| wanted(verdict));
-        if !self.cases.is_empty() {
-            self.verdict = first(|verdict| verdict == Verdict::JudgeError)
-                .or_else(|| first(Verdict::is_failure))
-                .or_else(|| first(Verdict::is_undecided))
-                .unwrap_or(Verdict::Accepted);
-        }
-        let judged = self.cases.len() == scheme.cases() && !verdicts().any(Verdict::is_undecided);
-        (self.score, self.max_score, self.groups) = (None, scheme.max(), Vec::new());
-        (self.adjustment, self.withheld) = (None, false);
-        if !(judged && !self.cases.is_empty() || self.verdict == Verdict::CompileError) {
-            return;
-        }
-        match scheme.evaluate(&self.marks(scheme.cases())) {
-            Ok(score) if self.may_deserve_more(&score.total.exact, scheme) => self.withheld = true,
-            Ok(score) => {
-                // A package's grader may forgive cases that fail.
-                if let Some(status) = score.verdict.filter(|_| judged) {
-                    self.verdict = status;
-                }
-                self.score = Some(score.total.points);
-                self.groups = score
-                    .groups
-                    .into_iter()
-                    .map(|row| GroupResult {
-                        name: row.name,
-                        verdict: if self.cases.is_empty() { self.verdict } else { row.status },
-                        score: row.tally.points,
-                        max_score: row.tally.max,
-                        passed: row.passed,
-                        cases: row.cases,
-                        blocked_by: row.blocked_by,
-                    })
-                    .collect();
-            }
-            Err(unscored) => {
-                let case = unscored.case.and_then(|index| self.cases.get(index));
-                let place = case.map(|case| format!("{}: ", String::from_utf8_lossy(&case.name)));
-                self.message =
-                    Some(format!("{}{}", place.unwrap_or_default(), unscored.why).as_str().into());
-                self.verdict = Verdict::JudgeError;
-            }
-        }
+impl Serialize for Score {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_f64(self.shown)
+    }
+}
+
+impl<'de> Deserialize<'de> for Score {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let shown = f64::deserialize(deserializer)?;
+        let exact = shown.to_string().parse().map_err(serde::de::Error::custom)?;
+        Ok(Self { exact, shown })
     }
 }

@@ -62,6 +62,9 @@ pub fn merge(mut files: Vec<(String, Results)>) -> Result<Results> {
     if let [(_, Results { shard: None, .. })] = files[..] {
         return Ok(files.remove(0).1);
     }
+    if files.iter().any(|(_, results)| results.set.is_some()) {
+        return merge_sets(files);
+    }
     files.sort_by_key(|(_, results)| results.shard.as_ref().map(|part| part.shard.number));
     check_shards(&files)?;
     let clues = |(_, results): &(String, Results)| {
@@ -96,6 +99,27 @@ pub fn merge(mut files: Vec<(String, Results)>) -> Result<Results> {
     Ok(whole)
 }
 
+/// Merges each problem's shards.
+fn merge_sets(mut files: Vec<(String, Results)>) -> Result<Results> {
+    let outline = |results: &Results| {
+        let problems = results.problems.iter();
+        Vec::from_iter(problems.map(|problem| (problem.name.clone(), problem.points.clone())))
+    };
+    let (first_file, first) = &files[0];
+    let other = files.iter().find(|(_, results)| outline(results) != outline(first));
+    let (None, Some(set)) = (other, first.set.clone()) else {
+        let cause = format!("a shard of other problems than {first_file}");
+        let error = Error::new(cause).in_file(other.map_or(first_file, |(file, _)| file));
+        return Err(error.advise("give one results file from each shard of one run"));
+    };
+    let (mut problems, findings, class) = (Vec::new(), first.findings.clone(), first.class.clone());
+    while !files[0].1.problems.is_empty() {
+        let shards = files.iter_mut().map(|(file, set)| (file.clone(), set.problems.remove(0)));
+        problems.push(merge(shards.collect())?);
+    }
+    Ok(Results { findings, class, ..Results::of_set(set, problems) })
+}
+
 /// One program's record, from its records on each part of the cases.
 fn join(parts: Vec<Submission>) -> Option<Submission> {
     // A shard that could not build the program has no cases, and must not pass for an empty one.
@@ -104,6 +128,7 @@ fn join(parts: Vec<Submission>) -> Option<Submission> {
     }
     let mut whole = parts.into_iter().reduce(|mut whole, part| {
         whole.cases.extend(part.cases);
+        whole.doubts.extend(part.doubts);
         whole
     })?;
     whole.cases.sort_by_key(|case| case.index);

@@ -5,7 +5,7 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 
 use super::stored::{is_false, kibibytes, milliseconds};
-use super::{Change, Detail, Spread, Verdict};
+use super::{Change, Detail, Reason, Score, Spread, Verdict};
 use crate::doubt::Doubt;
 use crate::error::Error;
 use crate::problem::scoring::Mark;
@@ -14,7 +14,7 @@ use crate::program::Provenance;
 use crate::text::Raw;
 use crate::units::Bytes;
 
-#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Default, Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub struct StatedLimits {
     #[serde(rename = "cpu_ms", with = "milliseconds")]
     pub cpu: Duration,
@@ -38,11 +38,14 @@ pub struct Submission {
     pub name: Option<String>,
     #[serde(default, skip_serializing_if = "is_false")]
     pub late: bool,
+    /// Nothing was handed in for this problem of a set.
+    #[serde(default, skip_serializing_if = "is_false")]
+    pub missing: bool,
     pub verdict: Verdict,
     /// `None` unless every case of the problem was judged, or a person set it. It includes any
     /// adjustment.
-    pub score: Option<f64>,
-    pub max_score: Option<f64>,
+    pub score: Option<Score>,
+    pub max_score: Option<Score>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub adjustment: Option<Adjustment>,
     /// The last gradebook had another score.
@@ -100,7 +103,7 @@ pub struct SearchFacts {
 #[derive(Debug, Default, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Adjustment {
     /// The score that the cases gave.
-    pub judged: Option<f64>,
+    pub judged: Option<Score>,
     /// The score that takes its place.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub set: Option<f64>,
@@ -126,8 +129,9 @@ pub struct Repeat {
 pub struct GroupResult {
     pub name: String,
     pub verdict: Verdict,
-    pub score: f64,
-    pub max_score: Option<f64>,
+    /// `None` only for a problem of a set, on which the submission has no score.
+    pub score: Option<Score>,
+    pub max_score: Option<Score>,
     pub passed: usize,
     pub cases: usize,
     /// The required group that did not pass, so that this one earns nothing.
@@ -188,6 +192,33 @@ impl Submission {
         Self { verdict: Verdict::JudgeError, message: Some(why.as_str().into()), ..self }
     }
 
+    /// The number of cases that it passed.
+    pub fn passed(&self) -> usize {
+        self.cases.iter().filter(|case| case.verdict == Verdict::Accepted).count()
+    }
+
+    /// Why it has no score, if it has none. It may have several lines, and holds users' text.
+    pub fn why_unscored(&self) -> Option<String> {
+        if self.score.is_some() {
+            return None;
+        }
+        let doubts: Vec<_> = self.all_doubts().iter().map(ToString::to_string).collect();
+        if self.withheld && !doubts.is_empty() {
+            let what =
+                if self.missing { "not handed in".into() } else { format!("got {}", self.verdict) };
+            return Some(format!("{what}, but {}", doubts.join("; ")));
+        }
+        if let Some(message) = &self.message {
+            return Some(String::from_utf8_lossy(message).into_owned());
+        }
+        let undecided = self.cases.iter().filter(|case| case.verdict.is_undecided());
+        let case = undecided.min_by_key(|case| case.verdict != Verdict::JudgeError)?;
+        Some(match case.verdict {
+            Verdict::Skipped => "the grading was stopped first".into(),
+            _ => format!("{}: {}", String::from_utf8_lossy(&case.name), case.reason()),
+        })
+    }
+
     /// Whether it does not compile, or fails a case.
     pub fn has_failed(&self) -> bool {
         self.verdict.is_failure() || self.cases.iter().any(|case| case.verdict.is_failure())
@@ -213,14 +244,15 @@ impl CaseResult {
         self.detail.get_or_insert_default()
     }
 
-    pub fn because(mut self, reason: impl ToString) -> Self {
-        self.detail_mut().reason = reason.to_string();
+    pub fn because(mut self, reason: Reason) -> Self {
+        self.detail_mut().reason = reason;
         self
     }
 
-    /// One line on why it did not pass, or nothing.
-    pub fn reason(&self) -> &str {
-        self.detail.as_ref().map_or("", |detail| &detail.reason)
+    /// Why it did not simply pass. Empty if it did.
+    pub fn reason(&self) -> &Reason {
+        static NONE: Reason = Reason::Text(String::new());
+        self.detail.as_ref().map_or(&NONE, |detail| &detail.reason)
     }
 
     /// What the case contributes to a score.

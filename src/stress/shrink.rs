@@ -232,7 +232,7 @@ impl Shrinker<'_> {
                     return Ok(Some(index));
                 }
                 Some(example) if example.result.verdict == Verdict::JudgeError => {
-                    self.pass_over(example.result.reason());
+                    self.pass_over(&example.result.reason().to_string());
                 }
                 _ => {}
             }

@@ -14,6 +14,7 @@ mod regression;
 mod run;
 mod running;
 mod sandbox;
+mod sets;
 mod setup;
 mod stress;
 mod support;

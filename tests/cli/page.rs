@@ -33,7 +33,7 @@ fn class(project: &Project, students: usize, cases: usize) -> Results {
         Submission {
             id: format!("s{number}"),
             verdict: model.cases[usize::from(!number.is_multiple_of(5))].verdict,
-            score: Some(100.0 - 25.0 * (number % 5) as f64),
+            score: serde_json::from_value((100 - 25 * (number % 5)).into()).ok(),
             cases: (0..cases).map(case).collect(),
             ..model.clone()
         }

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use crate::cli::flags::{Flags, as_argument};
 use crate::cli::grades::Grades;
 use crate::cli::outputs::Outputs;
+use crate::cli::problems::{Chosen, Label};
 use crate::judge::{Layout, Repeat, Shard};
 use crate::text::Raw;
 
@@ -15,7 +16,8 @@ Examples:
   grader grade submissions.zip --roster export.csv    Also fill in the LMS's own sheet
   grader grade submissions.zip --student s07 --only sample/1     Look into an appeal
 
-Exit codes: 0 everyone was graded, 2 someone needs a person or the set-up is at fault";
+Exit codes: 0 everyone was graded, 2 someone needs a person, a grade will not reach the LMS,
+or the set-up is at fault";
 
 #[derive(Debug, clap::Args)]
 #[command(after_help = EXAMPLES)]
@@ -57,14 +59,14 @@ impl Args {
         self.grades.out.as_deref().unwrap_or(Path::new("grades"))
     }
 
-    /// Only some students or cases are asked for, so the out folder is left alone.
-    pub(super) fn is_excerpt(&self) -> bool {
-        !(self.student.is_empty() && self.flags.only.is_empty())
+    /// Only some students, cases or problems are asked for, so the out folder is left alone.
+    pub(super) fn is_excerpt(&self, chosen: &Chosen) -> bool {
+        !(self.student.is_empty() && self.flags.only.is_empty() && chosen.is_whole())
     }
 
     /// Where the grades go. An excerpt and a shard have none.
-    pub(super) fn wanted_grades(&self) -> Grades {
-        match self.is_excerpt() || self.shard.is_some() {
+    pub(super) fn wanted_grades(&self, is_excerpt: bool) -> Grades {
+        match is_excerpt || self.shard.is_some() {
             true => Grades::default(),
             false => self.grades.clone().in_folder(self.out()),
         }
@@ -76,8 +78,9 @@ impl Args {
     }
 
     /// The command that runs one student again.
-    pub(super) fn to_repeat(&self, id: &str) -> Repeat {
-        let mut before = self.flags.to_repeat(&["grade".into(), as_argument(&self.submissions)]);
+    pub(super) fn to_repeat(&self, id: &str, problem: &Label) -> Repeat {
+        let mut before =
+            problem.to_repeat(&self.flags, &["grade".into(), as_argument(&self.submissions)]);
         let layout = self.layout.map(|layout| format!("{layout:?}").to_lowercase());
         let entries = self.entry.iter().map(|entry| ("--entry", entry.as_str()));
         let layout = layout.as_deref().map(|layout| ("--layout", layout));
@@ -87,6 +90,7 @@ impl Args {
                 false => before.extend([flag.into(), value.into()]),
             }
         }
+        before.extend(problem.selection());
         Repeat { before, after: Vec::new() }
     }
 }

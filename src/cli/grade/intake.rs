@@ -3,16 +3,17 @@
 use std::path::PathBuf;
 
 use super::Args;
-use crate::class::{Class, Download};
+use crate::class::{Class, Download, NoProgram};
 use crate::cli::Exit;
+use crate::cli::problems::Chosen;
 use crate::error::{Error, Result};
-use crate::problem::{Problem, Settings, is_same, is_within};
+use crate::problem::{is_same, is_within};
 use crate::program::{Builder, Options};
 use crate::report::terminal::{Console, class as view};
 use crate::text::nfc;
 
 /// Lists the students, and loads the problem without reading a config of theirs.
-pub fn list(args: &Args) -> Result<(Class, Settings, Problem)> {
+pub fn list(args: &Args) -> Result<(Class, Chosen)> {
     if is_same(args.out(), &args.submissions) {
         return Err(Error::new("the grades would be written among the submissions")
             .in_file(args.out())
@@ -21,26 +22,45 @@ pub fn list(args: &Args) -> Result<(Class, Settings, Problem)> {
     let mut ours = args.grade_paths();
     ours.extend([&args.flags.cases, &args.flags.config].into_iter().flatten().cloned());
     let open = |ours: &[PathBuf], encoding| Download::open(&args.submissions, ours, encoding);
-    let load =
-        |download: &Download| args.flags.load(|overrides| overrides.submissions = download.paths());
+    let load = |download: &Download| {
+        Chosen::new(args.flags.load_all(|overrides| overrides.submissions = download.paths())?)
+    };
     let mut download = open(&ours, args.flags.encoding)?;
-    let (mut settings, mut problem) = load(&download)?;
+    let mut chosen = load(&download)?;
     // Only now is it known where the config keeps the cases, which may be among the students, and
     // what it says of the names' encoding.
-    let holds_cases = download.paths().iter().any(|path| is_within(&problem.given, path));
-    if holds_cases || settings.encoding != args.flags.encoding {
-        ours.push(problem.given.clone());
-        download = open(&ours, settings.encoding)?;
-        (settings, problem) = load(&download)?;
+    let paths = download.paths();
+    let holds_cases = cases(&chosen).any(|cases| paths.iter().any(|path| is_within(cases, path)));
+    if holds_cases || chosen.settings.encoding != args.flags.encoding {
+        ours.extend(cases(&chosen).cloned());
+        download = open(&ours, chosen.settings.encoding)?;
+        chosen = load(&download)?;
     }
-    let builder = Builder::new(&settings.languages, Options::default());
-    Ok((Class::list(download, args.layout, &builder.extensions()?)?, settings, problem))
+    let extensions = chosen.extensions()?;
+    let extensions: Vec<_> = extensions.iter().map(String::as_str).collect();
+    Ok((Class::list(download, args.layout, &extensions)?, chosen))
+}
+
+/// Where each problem lies.
+fn cases(chosen: &Chosen) -> impl Iterator<Item = &PathBuf> {
+    chosen.problems.iter().map(|one| &one.problem.given)
+}
+
+/// Fails on an `--entry` that cannot be meant. Only a whole class can tell that nobody has it.
+pub fn check_entries(args: &Args, class: &Class, chosen: &Chosen) -> Result<()> {
+    chosen.allow_entry(!args.entry.is_empty())?;
+    if class.students.len() < class.size {
+        return Ok(());
+    }
+    let only = &chosen.problems[0];
+    let builder = Builder::new(&only.settings.languages, Options::default());
+    crate::class::check_entries(&class.students, &only.problem, &builder, &args.entry)
 }
 
 /// The paths that hold the students' work: their whole folder, unless the problem is in it too.
-pub fn submitted(class: &Class, problem: &Problem) -> Vec<PathBuf> {
+pub fn submitted(class: &Class, chosen: &Chosen) -> Vec<PathBuf> {
     let download = &class.download;
-    if is_within(&problem.given, &download.given) {
+    if cases(chosen).any(|cases| is_within(cases, &download.given)) {
         return download.paths();
     }
     vec![download.given.clone()]
@@ -62,20 +82,22 @@ pub fn choose(args: &Args, class: &mut Class) -> Result<()> {
 }
 
 /// All that `--dry-run` does.
-pub fn show(
-    args: &Args,
-    class: &Class,
-    settings: &Settings,
-    problem: &Problem,
-    console: &mut Console,
-) -> Result<Exit> {
-    let options = Options { encoding: settings.encoding, ..Options::default() };
-    let builder = Builder::new(&settings.languages, options);
-    builder.language_names()?;
-    let surveys = class.students.iter().map(|it| it.survey(problem, &builder, &args.entry));
-    let surveys: Vec<_> = surveys.map(|found| found.map(|(_, survey)| survey)).collect();
-    console.print(&view::intake(console.look, class, &surveys));
+pub fn show(args: &Args, class: &Class, chosen: &Chosen, console: &mut Console) -> Result<Exit> {
+    let mut surveys: Vec<Vec<_>> = class.students.iter().map(|_| Vec::new()).collect();
+    let mut is_clear = true;
+    for (index, one) in chosen.problems.iter().enumerate() {
+        let builder = Builder::new(&one.settings.languages, Default::default());
+        for (student, own) in class.students.iter().zip(&mut surveys) {
+            let found = student.survey((index, &one.problem), &builder, &args.entry);
+            is_clear &= match &found {
+                Ok((_, survey)) => survey.provenance.is_ok(),
+                Err(NoProgram::NotHandedIn) => student.stray_files().is_empty(),
+                Err(NoProgram::Unclear(_)) => false,
+            };
+            own.push(found.map(|(_, survey)| survey));
+        }
+    }
+    console.print(&view::intake(console.look, class, &chosen.names(), &surveys));
     console.finish()?;
-    let is_clear = surveys.iter().all(|found| found.as_ref().is_ok_and(|it| it.provenance.is_ok()));
     Ok(if is_clear { Exit::Passed } else { Exit::Trouble })
 }

@@ -6,57 +6,54 @@ mod intake;
 use std::path::PathBuf;
 
 pub use self::args::Args;
+use super::problems::{Chosen, Label, combine};
 use super::{Exit, grades};
 use crate::audit;
-use crate::class::{Class, Grading, OutFolder, Triage, check_entries, describe_assignment};
+use crate::class::{Class, Grading, OutFolder, Triage, describe_assignment};
 use crate::error::{Error, Result};
 use crate::hash::Digest;
 use crate::judge::schedule::Event;
-use crate::judge::{ClassFacts, Judge, Options, Part, Results, Workflow};
-use crate::problem::Problem;
+use crate::judge::{Executor, Hidden, Judge};
 use crate::process::stop;
-use crate::program::Builder;
 use crate::report::terminal::{Console, check, class as view};
-use crate::results::Assignment;
+use crate::results::{Assignment, ClassFacts, Part, Results, SetFacts, Workflow};
 use crate::units::count;
 
 pub fn main(args: &Args) -> Result<Exit> {
-    let (mut class, settings, problem) = intake::list(args)?;
-    let mut console = args.outputs.console(&settings.report)?;
+    let (mut class, chosen) = intake::list(args)?;
+    let mut console = args.outputs.console(&chosen.settings.report)?;
+    let is_excerpt = args.is_excerpt(&chosen);
     // Both are of the whole class, whoever is chosen from it.
-    let assignment = assignment(args, &class, &problem)?;
-    let mut work = intake::submitted(&class, &problem);
-    let mut grades = args.wanted_grades();
-    grades.same_assignment = args.grades.same_assignment;
-    grades.encoding = settings.encoding;
-    grades.check(&class)?;
+    let assignment = assignment(args, &class, &chosen)?;
+    let mut work = intake::submitted(&class, &chosen);
+    let mut grades = args.wanted_grades(is_excerpt);
+    (grades.same_assignment, grades.encoding) =
+        (args.grades.same_assignment, chosen.settings.encoding);
+    grades.check(&class, &chosen.names())?;
     if !args.fresh && !args.dry_run {
         grades.check_same_class(&class)?;
     }
     intake::choose(args, &mut class)?;
-    work.push(class.unpack()?);
-    if class.students.len() == class.size {
-        let builder = Builder::new(&settings.languages, Default::default());
-        check_entries(&class.students, &problem, &builder, &args.entry)?;
-    }
+    work.push(class.unpack(chosen.claims()?.as_ref())?);
+    intake::check_entries(args, &class, &chosen)?;
     if args.dry_run {
-        return intake::show(args, &class, &settings, &problem, &mut console);
+        return intake::show(args, &class, &chosen, &mut console);
     }
 
-    problem.require_cases()?;
-    let folder =
-        (!args.is_excerpt()).then(|| OutFolder::open(args.out(), args.shard)).transpose()?;
-    let judge = Judge::new(problem, &settings, options(args, work))?;
-    let mut results = blank_results(args, &judge, &class, assignment)?;
-    let (look, cases) = (console.look, judge.problem.selected.len());
-    console.print(&view::header(look, &results, class.students.len(), cases));
-    console.print(&view::left_out(look, &class));
+    chosen.problems.iter().try_for_each(|chosen| chosen.problem.require_cases())?;
+    let folder = (!is_excerpt).then(|| OutFolder::open(args.out(), args.shard)).transpose()?;
+    let executor = Executor::new(&chosen.settings, hidden(args, work, &chosen))?;
+    let judges = chosen.problems.into_iter().map(|one| one.into_judge(&executor, &mut console));
+    let (labels, judges): (Vec<_>, Vec<_>) = judges.collect::<Result<_>>()?;
+    let (submissions, layout) = (args.submissions.as_path().into(), class.layout);
+    let facts = ClassFacts { submissions, layout, excerpt: is_excerpt, assignment };
+    let session = Session { args, class: &class, labels: &labels, judges: &judges };
+    let mut results = session.grade(chosen.set, facts, folder.as_ref(), &mut console)?;
 
-    grade(args, &judge, &class, folder.as_ref(), &mut results, &mut console)?;
     let exit = if args.student.is_empty() {
         grades.publish(folder, &mut results, &mut console)
     } else {
-        console.print(&view::appeals(look, &settings.report, &results));
+        console.print(&view::appeals(console.look, &chosen.settings.report, &results));
         Ok(grades::exit(&Triage::of(&results)))
     };
     args.outputs.write(&results)?;
@@ -66,76 +63,110 @@ pub fn main(args: &Args) -> Result<Exit> {
 
 /// What is being graded, unless nothing is to be written. Fails if the out folder is another
 /// assignment's.
-fn assignment(args: &Args, class: &Class, problem: &Problem) -> Result<Option<Assignment>> {
-    if args.dry_run || args.is_excerpt() {
+fn assignment(args: &Args, class: &Class, chosen: &Chosen) -> Result<Option<Assignment>> {
+    if args.dry_run || args.is_excerpt(chosen) {
         return Ok(None);
     }
-    problem.require_cases()?;
-    let assignment = describe_assignment(&[problem], class);
+    let problems: Vec<_> = chosen.problems.iter().map(|chosen| &chosen.problem).collect();
+    problems.iter().try_for_each(|problem| problem.require_cases())?;
+    let assignment = describe_assignment(&problems, class);
     if !args.grades.same_assignment {
         OutFolder::check_assignment(args.out(), &assignment)?;
     }
     Ok(Some(assignment))
 }
 
-/// Hides the students' `work`, and their grades, from every program.
-fn options(args: &Args, work: Vec<PathBuf>) -> Options {
-    let (secret, private) = ([work, args.grade_paths()].concat(), vec![args.submissions.clone()]);
-    Options { secret, private }
+/// Hides every problem, the students' `work`, and their grades from every program.
+fn hidden(args: &Args, work: Vec<PathBuf>, chosen: &Chosen) -> Hidden {
+    let secret = [work, args.grade_paths(), chosen.secrets.clone()].concat();
+    Hidden { secret, private: vec![args.submissions.clone()] }
 }
 
-fn blank_results(
-    args: &Args,
-    judge: &Judge,
-    class: &Class,
-    assignment: Option<Assignment>,
-) -> Result<Results> {
-    let mut results = judge.results(Workflow::Grade, judge.sandbox.isolation()?);
-    let (submissions, excerpt) = (args.submissions.as_path().into(), args.is_excerpt());
-    if let Some((shard, assignment)) = args.shard.zip(assignment.as_ref()) {
-        let subject = Digest::of(&assignment.work).to_string();
-        results.shard =
-            Some(Part { shard, problem: judge.problem_identity()?, subject, clues: None });
+/// A class and its problems, ready to be graded.
+struct Session<'a> {
+    args: &'a Args,
+    class: &'a Class,
+    labels: &'a [Label],
+    judges: &'a [Judge],
+}
+
+impl Session<'_> {
+    /// Checks the cases and judges the students. Without a `folder`, all is run anew and nothing kept.
+    fn grade(
+        &self,
+        set: Option<SetFacts>,
+        facts: ClassFacts,
+        folder: Option<&OutFolder>,
+        console: &mut Console,
+    ) -> Result<Results> {
+        let Self { args, class, labels, judges } = *self;
+        let mut problems = self.blank_results(&facts)?;
+        let (heading, cases) =
+            (combine(set.clone(), problems.clone()), judges[0].problem.selected.len());
+        console.print(&view::header(console.look, &heading, class.students.len(), cases));
+        console.print(&view::left_out(console.look, class));
+
+        let cache = folder.map(|folder| folder.result_cache(args.fresh)).transpose()?;
+        let (entries, doubts_accepted) = (&args.entry[..], args.accept_doubtful);
+        let grading = Grading { class, entries, cache: cache.as_ref(), doubts_accepted };
+        if folder.is_some() {
+            check_cases(&grading, judges, &mut problems, console)?;
+        }
+        judges.iter().try_for_each(|judge| judge.problem.require_regular(false))?;
+        grading.run(judges, &mut problems, &mut |event| {
+            if let Event::Progress { done, total } = event {
+                console.progress(done, total, "cases");
+            }
+        })?;
+        console.end_progress();
+        let complete = stop::requested().is_none();
+        cache.map_or(Ok(()), |cache| cache.close(complete))?;
+
+        for ((results, judge), label) in problems.iter_mut().zip(judges).zip(labels) {
+            for student in &mut results.submissions {
+                student.repeat = Some(args.to_repeat(&student.id, label));
+            }
+            (results.replays, results.complete) = (judge.replays(&results.submissions), complete);
+        }
+        Ok(Results { class: Some(facts), ..combine(set, problems) })
     }
-    results.class = Some(ClassFacts { submissions, layout: class.layout, excerpt, assignment });
-    Ok(results)
+
+    fn blank_results(&self, facts: &ClassFacts) -> Result<Vec<Results>> {
+        let mut problems = Vec::new();
+        for (judge, label) in self.judges.iter().zip(self.labels) {
+            let isolation = judge.executor.sandbox.isolation()?;
+            let mut results = label.put_on(judge.results(Workflow::Grade, isolation));
+            if let Some((shard, assignment)) = self.args.shard.zip(facts.assignment.as_ref()) {
+                let (problem, subject) = (judge.problem_identity()?, Digest::of(&assignment.work));
+                results.shard =
+                    Some(Part { shard, problem, subject: subject.to_string(), clues: None });
+            }
+            // The assignment grows with the class and with the set, so it is stored only once.
+            results.class = Some(ClassFacts { assignment: None, ..facts.clone() });
+            problems.push(results);
+        }
+        Ok(problems)
+    }
 }
 
-/// Checks the cases and judges the students. Without a `folder`, all is run anew and nothing kept.
-fn grade(
-    args: &Args,
-    judge: &Judge,
-    class: &Class,
-    folder: Option<&OutFolder>,
-    results: &mut Results,
+/// Fails, once all problems are checked, if the cases of any have an error.
+fn check_cases(
+    grading: &Grading,
+    judges: &[Judge],
+    problems: &mut [Results],
     console: &mut Console,
 ) -> Result<()> {
-    let cache = folder.map(|folder| folder.result_cache(args.fresh)).transpose()?;
-    let (entries, doubts_accepted) = (&args.entry[..], args.accept_doubtful);
-    let grading = Grading { class, entries, cache: cache.as_ref(), doubts_accepted };
-    if folder.is_some() {
+    for (judge, results) in judges.iter().zip(&mut *problems) {
         let mut progress = |done, all| console.progress(done, all, "checks");
         results.findings = grading.checked(judge, || audit::preflight(judge, &mut progress))?;
         console.end_progress();
         console.print(&check::findings(console.look, &results.findings));
     }
-    let errors = audit::errors(&results.findings);
-    if errors > 0 {
-        let cause = format!("nobody was graded: the cases have {}", count(errors, "error"));
-        return Err(Error::new(cause).advise("mend them, and run the same command again"));
-    }
-    judge.problem.require_regular(false)?;
-    grading.run(std::slice::from_ref(judge), std::slice::from_mut(results), &mut |event| {
-        if let Event::Progress { done, total } = event {
-            console.progress(done, total, "cases");
+    match audit::errors(problems.iter().flat_map(|results| &results.findings)) {
+        0 => Ok(()),
+        errors => {
+            let cause = format!("nobody was graded: the cases have {}", count(errors, "error"));
+            Err(Error::new(cause).advise("mend them, and run the same command again"))
         }
-    })?;
-    console.end_progress();
-    cache.map_or(Ok(()), |cache| cache.close(stop::requested().is_none()))?;
-    for student in &mut results.submissions {
-        student.repeat = Some(args.to_repeat(&student.id));
     }
-    results.replays = judge.replays(&results.submissions);
-    results.complete = stop::requested().is_none();
-    Ok(())
 }

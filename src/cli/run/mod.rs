@@ -1,25 +1,26 @@
 //! `grader run`: one program on every case.
 
 mod args;
+mod problem;
 mod watch;
 
 use std::collections::HashSet;
-use std::path::Path;
 
 pub use self::args::Args;
+use self::problem::{Handed, ProblemRun};
 use super::Exit;
-use super::subject::{Prepared, Subject};
+use super::problems::{Chosen, combine};
+use super::subject::Subject;
 use crate::error::{Error, Result};
-use crate::judge::schedule::{self, Event, Row, RowProgram, StopPolicy};
-use crate::judge::{
-    Baseline, CaseResult, Entrant, Entry, Judge, Options, Part, Repeat, Results, Shard, Submission,
-    Verdict, Workflow,
-};
-use crate::problem::{Problem, Settings};
-use crate::process::stop;
+use crate::judge::{Executor, Hidden};
 use crate::report::json;
-use crate::report::terminal::{Console, run as view};
+use crate::report::terminal::{Console, fact, set};
+use crate::results::{Baseline, CaseResult, Results, Submission, Verdict};
+use crate::temp::TempFolder;
 use crate::text::Raw;
+
+/// Cases, each by its problem's name and its own.
+type CaseNames = HashSet<(String, Raw)>;
 
 pub fn main(args: &Args) -> Result<Exit> {
     if args.update && std::env::var_os("CI").is_some_and(|value| !value.is_empty()) {
@@ -31,149 +32,148 @@ pub fn main(args: &Args) -> Result<Exit> {
     if args.watch { watch::main(args) } else { once(args, load(args)?, &mut HashSet::new()) }
 }
 
-fn load(args: &Args) -> Result<(Settings, Problem)> {
-    args.flags.load(|overrides| overrides.submissions.extend(args.named.program.clone()))
+fn load(args: &Args) -> Result<Chosen> {
+    Chosen::new(
+        args.flags
+            .load_all(|overrides| overrides.submissions.extend(args.named.program.clone()))?,
+    )
 }
 
 /// One run. The cases named in `failed` go first, and afterwards it names those that failed now.
-fn once(
-    args: &Args,
-    (settings, problem): (Settings, Problem),
-    failed: &mut HashSet<Raw>,
-) -> Result<Exit> {
-    let mut console = args.outputs.console(&settings.report)?;
-    problem.require_regular(false)?;
-    let baseline = args.baseline.as_deref().map(read_baseline).transpose()?;
-    let subject = args.named.or_default(&problem)?;
-    subject.refuse_unused(&args.flags)?;
-    let lacks_answers = problem.cases.iter().any(|case| case.answer.is_none());
-    if args.flags.reference.is_some() && !lacks_answers && !matches!(subject, Subject::Reference(_))
-    {
-        return Err(Error::new("--reference would change nothing: every case has its answer")
-            .advise("leave it out; `grader check --reference` tests the answers against it"));
-    }
-    let secret = args.outputs.paths().into_iter().chain(args.baseline.clone()).collect();
-    let mut options = Options { secret, ..Options::default() };
-    subject.hide_neighbours(&mut options);
-    let judge = Judge::new(problem, &settings, options)?;
-    if args.update {
-        judge.require_updatable()?;
-    }
+fn once(args: &Args, mut chosen: Chosen, failed: &mut CaseNames) -> Result<Exit> {
+    let mut console = args.outputs.console(&chosen.settings.report)?;
+    chosen.problems.iter().try_for_each(|one| one.problem.require_regular(false))?;
+    let baseline = args.baseline.as_deref().map(json::read).transpose()?;
+    let (handed, copies) = hand_out(args, &mut chosen)?;
+    chosen.allow_entry(args.named.entry.is_some())?;
+    let executor =
+        Executor::new(&chosen.settings, hidden(args, &chosen, &handed, copies.as_ref()))?;
+    announce(&chosen, &mut console);
+    let known = chosen.names().into_iter().chain(chosen.others.iter().map(|(name, _)| &name[..]));
+    let vanished = Baseline::vanished_problems(baseline.as_ref(), &Vec::from_iter(known));
 
-    let Prepared { entry, mut submission, isolation, description } = subject.prepare(&judge)?;
-    let mut results = judge.results(Workflow::Run, isolation);
-    results.shard = args.shard.map(|shard| part(shard, &judge, &submission)).transpose()?;
-    let chosen = choose(&judge.problem, args.shard, failed);
-    console.print(&view::header(console.look, &results, &description, chosen.len()));
-
-    if let Entry::Ready(entrant) = &entry {
-        submission.verdict = Verdict::Accepted;
-        let row = Row {
-            cases: chosen,
-            task: args.task(),
-            stop: if args.fail_fast { StopPolicy::AtFailure } else { StopPolicy::Never },
-            validates: args.update || args.flags.validator.is_some(),
-            baseline: baseline.as_ref(),
-            ..Row::new(&judge, Some(RowProgram::Built(entrant)), submission)
-        };
-        submission = run_cases(row, entrant, &mut console)?;
-        if let Some((baseline, allowed)) = baseline.as_ref().zip(args.slowdown()) {
-            for case in &mut submission.cases {
-                schedule::confirm_slowdown(&judge, entrant, case, baseline, allowed);
-            }
+    let (mut problems, mut irregular) = (Vec::new(), Ok(()));
+    for (one, handed) in chosen.problems.into_iter().zip(&handed) {
+        let (label, judge) = one.into_judge(&executor, &mut console)?;
+        let baseline =
+            baseline.as_ref().map(|earlier| Baseline::of(earlier, label.name.as_deref()));
+        let baseline =
+            baseline.transpose().map_err(|error| Error { path: args.baseline.clone(), ..error })?;
+        let run =
+            ProblemRun { args, label: &label, judge: &judge, baseline: baseline.as_ref(), failed };
+        let results = run.judge(handed, &mut console)?;
+        let unchecked = cases(&results).any(|case| case.verdict == Verdict::Unchecked);
+        irregular = irregular.and(judge.problem.require_regular(unchecked));
+        problems.push(results);
+        if executor.is_cancelled() {
+            break;
         }
     }
-    submission.repeat = Some(Repeat {
-        before: args.flags.to_repeat(&["run".into()]),
-        after: args.named.to_repeat(),
-    });
-    submission.doubts_accepted = args.accept_doubtful;
-    if submission.has_failed() {
-        submission.doubts.extend(subject.doubts(&judge));
+    failed.clear();
+    for results in &problems {
+        let failures = cases(results).filter(|case| case.regressed());
+        failed.extend(failures.map(|case| (results.name().into(), case.name.clone())));
     }
-    submission.settle(&judge.problem.scheme);
-    submission.diagnosis = judge.diagnose(&submission);
-    results.shard.iter_mut().for_each(|part| part.clues = judge.clues(&submission));
-    *failed = submission
-        .cases
-        .iter()
-        .filter(|case| case.regressed())
-        .map(|case| case.name.clone())
-        .collect();
-    let unchecked = submission.cases.iter().any(|case| case.verdict == Verdict::Unchecked);
-    results.findings.extend(baseline.iter().flat_map(|baseline| baseline.vanished(&judge.problem)));
-    results.complete = stop::requested().is_none();
-    results.submissions.push(submission);
-    if args.outputs.gradescope.is_some() && matches!(subject, Subject::Submission(_)) {
-        schedule::try_reference(&judge, &mut results, None, &mut |_| {})?;
-        results.compute_scores();
+    let mut results = combine(chosen.set, problems);
+    results.findings.extend(vanished);
+    if results.set.is_some() && (!results.complete || !args.flags.only.is_empty()) {
+        // Some problems may be missing from the sum.
+        results.submissions[0].score = None;
     }
-
-    console.print(&view::conclusion(
-        console.look,
-        &judge.settings.report,
-        &results,
-        Some(console.elapsed()),
-    ));
-    if args.outputs.any() {
-        results.replays = judge.replays(&results.submissions);
-        args.outputs.write(&results)?;
-    }
+    console.print(&set::totals(console.look, &results, Some(console.elapsed())));
+    args.outputs.write(&results)?;
     console.finish()?;
-    judge.problem.require_regular(unchecked)?;
-    Ok(exit(&results))
+    irregular.map(|()| exit(&results))
 }
 
-fn read_baseline(path: &Path) -> Result<Baseline> {
-    Baseline::of(json::read(path)?).map_err(|error| error.in_file(path))
+/// What is run on each problem, and the folder that holds any copies made for that.
+///
+/// A folder is divided among the problems as a student's work is. A file is for the problems that
+/// claim it, so the others are left out; one selected problem takes any file.
+fn hand_out(args: &Args, chosen: &mut Chosen) -> Result<(Vec<Handed>, Option<TempFolder>)> {
+    let is_divided = |path: &&std::path::PathBuf| path.is_dir() || chosen.problems.len() > 1;
+    let (Some(work), Some(claims)) =
+        (args.named.program.as_ref().filter(is_divided), chosen.claims()?)
+    else {
+        let subjects = chosen.problems.iter().map(|one| args.named.or_default(&one.problem));
+        return Ok((
+            subjects.map(|subject| subject.map(Handed::Whole)).collect::<Result<_>>()?,
+            None,
+        ));
+    };
+    let copies = TempFolder::new()?;
+    let division = claims.divide(work, &chosen.secrets, copies.path())?;
+    if division.shares.iter().all(Option::is_none) && args.outputs.gradescope.is_none() {
+        let advice = "name each file or folder after its problem, list them in `submission.files`, \
+                      or give one file and its --problem";
+        return Err(Error::new("no problem claims any of this").in_file(work).advise(advice));
+    }
+    let mut handed = Vec::new();
+    for (one, share) in std::mem::take(&mut chosen.problems).into_iter().zip(division.shares) {
+        if share.is_none() && !work.is_dir() && args.outputs.gradescope.is_none() {
+            chosen.others.push((one.label.name.unwrap_or_default(), one.problem.submission_files));
+            continue;
+        }
+        let subject = share.map(|folder| args.named.submission(&one.problem, &folder));
+        handed.push(Handed::Share { subject, of: work.clone(), doubts: division.doubts.clone() });
+        chosen.problems.push(one);
+    }
+    Ok((handed, Some(copies)))
 }
 
-fn part(shard: Shard, judge: &Judge, submission: &Submission) -> Result<Part> {
-    let subject = submission.program.as_ref().map_or(&submission.id, |it| &it.source_hash).clone();
-    Ok(Part { shard, problem: judge.problem_identity()?, subject, clues: None })
+fn hidden(args: &Args, chosen: &Chosen, handed: &[Handed], copies: Option<&TempFolder>) -> Hidden {
+    let mut hidden = Hidden {
+        secret: [args.outputs.paths(), chosen.secrets.clone()].concat(),
+        private: Vec::new(),
+    };
+    hidden.secret.extend(args.baseline.clone());
+    hidden.secret.extend(copies.map(|folder| folder.path().to_owned()));
+    for handed in handed {
+        match handed {
+            Handed::Whole(subject) => Subject::hide_neighbours(subject, &mut hidden),
+            Handed::Share { of, .. } => hidden.private.extend(of.parent().map(Into::into)),
+        }
+    }
+    hidden
 }
 
-/// The selected cases that are this shard's, with those that `failed` first.
-fn choose(problem: &Problem, shard: Option<Shard>, failed: &HashSet<Raw>) -> Vec<usize> {
-    let name = |index: &usize| &problem.cases[*index].name;
-    let mut chosen = problem.selected.clone();
-    chosen.retain(|index| shard.is_none_or(|shard| shard.holds(name(index))));
-    chosen.sort_by_cached_key(|index| !failed.is_empty() && !failed.contains(name(index)));
-    chosen
+fn announce(chosen: &Chosen, console: &mut Console) {
+    let Some(facts) = &chosen.set else { return };
+    console.print(&set::header(console.look, facts, chosen.problems.len()));
+    if !chosen.is_whole() {
+        let names: Vec<_> = chosen.others.iter().map(|(name, _)| &name[..]).collect();
+        console.print(&fact(console.look, "left out", &names.join(", ")));
+    }
 }
 
-/// Judges the row's cases, and lists each as soon as those before it are done.
-fn run_cases(row: Row, entrant: &Entrant, console: &mut Console) -> Result<Submission> {
-    let names = row.cases.iter().map(|&index| &row.judge.problem.cases[index].name[..]);
-    let settings = &row.judge.executor.settings.report;
-    let mut table = view::Table::new(console.look, settings, names, !entrant.is_simulator());
-    let mut judged = schedule::run(vec![row], &mut |event| match event {
-        Event::Judged { cases, .. } => console.print(&table.lines(cases)),
-        Event::Progress { done, total } => console.progress(done, total, "cases"),
-    })?;
-    console.end_progress();
-    Ok(judged.remove(0).submission)
+fn cases(results: &Results) -> impl Iterator<Item = &CaseResult> {
+    results.submissions.iter().flat_map(|submission| &submission.cases)
 }
 
 /// The exit code that a run's results call for.
 pub(super) fn exit(results: &Results) -> Exit {
-    let cases = || results.submissions.iter().flat_map(|submission| &submission.cases);
+    let submissions = results.each_problem().iter().flat_map(|problem| &problem.submissions);
+    let worst = submissions.map(exit_for).max().unwrap_or(Exit::Passed);
+    match results.all_findings().next() {
+        _ if !results.complete => Exit::Trouble,
+        Some(_) => worst.max(Exit::Failed),
+        None => worst,
+    }
+}
+
+fn exit_for(submission: &Submission) -> Exit {
+    let cases = || submission.cases.iter();
+    let mut verdicts = cases().map(|case| case.verdict).chain([submission.verdict]);
     // A package's grader may accept a submission that fails some cases.
-    let fails = |submission: &Submission| {
-        let is_forgiven = submission.verdict == Verdict::Accepted;
-        let counts = |case: &CaseResult| !is_forgiven || case.change.is_some();
-        submission.cases.iter().any(|case| case.regressed() && counts(case))
-    };
-    let has = |verdict| {
-        results.submissions.iter().any(|it| it.verdict == verdict)
-            || cases().any(|case| case.verdict == verdict)
-    };
-    let withheld = results.submissions.iter().any(|submission| submission.withheld);
-    if withheld || has(Verdict::JudgeError) || has(Verdict::Unchecked) || !results.complete {
+    let is_forgiven = submission.verdict == Verdict::Accepted;
+    let fails = |case: &CaseResult| case.regressed() && (!is_forgiven || case.change.is_some());
+    if submission.withheld
+        || verdicts.any(|verdict| matches!(verdict, Verdict::JudgeError | Verdict::Unchecked))
+    {
         Exit::Trouble
-    } else if has(Verdict::CompileError)
-        || results.submissions.iter().any(fails)
-        || !results.findings.is_empty()
+    } else if submission.missing
+        || submission.verdict == Verdict::CompileError
+        || cases().any(fails)
     {
         Exit::Failed
     } else {

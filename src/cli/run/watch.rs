@@ -36,9 +36,10 @@ pub fn main(args: &Args) -> Result<Exit> {
     let reports: Vec<_> = args.outputs.paths().iter().flat_map(std::path::absolute).collect();
     loop {
         let loaded = load(args);
-        roots.extend(loaded.iter().flat_map(|(_, problem)| sources(args, problem)));
+        let problems = || loaded.iter().flat_map(|chosen| &chosen.problems).map(|one| &one.problem);
+        roots.extend(problems().flat_map(|problem| sources(args, problem)));
         // Only an own command or a build step can write among the sources.
-        let may_write = loaded.as_ref().is_ok_and(|(_, problem)| {
+        let may_write = problems().any(|problem| {
             problem.own.build.is_some()
                 || matches!(args.named.find(problem), Some(Subject::Own { .. }))
         });

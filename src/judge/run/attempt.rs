@@ -10,7 +10,7 @@ use super::ending;
 use super::execute::{Executed, Execution};
 use super::explain::NAMED_FILES_HINT;
 use super::runnable::{Entrant, Form};
-use crate::compare::{Comparer, Excerpt, Mismatch, NearMiss};
+use crate::compare::{Comparer, Excerpt, Mismatch};
 use crate::error::{Context, Error, Result};
 use crate::judge::Judge;
 use crate::judge::pool::Worker;
@@ -20,6 +20,7 @@ use crate::process::{Ending, Limit, Limits, Outcome, Usage};
 use crate::results::{CaseResult, Verdict};
 use crate::results::{Clip, Difference};
 
+use crate::results::Reason;
 use crate::units::Bytes;
 
 /// Busy neighbours slow a program down through shared caches and cores. Among them it may run
@@ -128,7 +129,7 @@ impl Judge {
     /// Judges an output that already exists, by the checkers or else by comparison.
     pub fn assess(&self, worker: &mut Worker, trial: &Trial, output: &Data) -> Result<CaseResult> {
         match &trial.answer {
-            None => Ok(CaseResult::new(Verdict::Unchecked).because("no answer to compare with")),
+            None => Ok(CaseResult::new(Verdict::Unchecked).because(Reason::NoAnswer)),
             Some(_) if !self.checkers.is_empty() => self.check(worker, trial, output),
             Some(answer) => {
                 let mismatch = compare(&mut worker.comparer, trial, answer, &mut output.reader()?)?;
@@ -214,7 +215,7 @@ impl Judge {
             (Some((verdict, reason)), _) => CaseResult::new(verdict).because(reason),
             (None, None) => {
                 let name = self.problem.io.output.as_deref().unwrap_or_default();
-                CaseResult::new(Verdict::WrongAnswer).because(format_args!("did not write {name}"))
+                CaseResult::new(Verdict::WrongAnswer).because(Reason::NoOutputFile(name.into()))
             }
             (None, Some(read)) => match read? {
                 Reading::Compared(mismatch) => compared(trial, mismatch),
@@ -316,7 +317,7 @@ fn compare(
 
 fn compared(trial: &Trial, mismatch: Option<Box<Mismatch>>) -> CaseResult {
     let Some(mismatch) = mismatch else { return CaseResult::new(Verdict::Accepted) };
-    let mut result = CaseResult::new(Verdict::WrongAnswer).because(mismatch_in_words(&mismatch));
+    let mut result = CaseResult::new(Verdict::WrongAnswer).because(reason_for(&mismatch));
     let detail = result.detail_mut();
     detail.near_miss = mismatch.near_miss;
     detail.difference =
@@ -325,7 +326,7 @@ fn compared(trial: &Trial, mismatch: Option<Box<Mismatch>>) -> CaseResult {
 }
 
 /// The near miss, or else the first words that differ.
-fn mismatch_in_words(mismatch: &Mismatch) -> String {
+fn reason_for(mismatch: &Mismatch) -> Reason {
     let word = |side: &Excerpt| {
         let before = side.head.text.rsplit(u8::is_ascii_whitespace).next().unwrap_or_default();
         let after = side.tail.text.split(u8::is_ascii_whitespace).next().unwrap_or_default();
@@ -335,14 +336,11 @@ fn mismatch_in_words(mismatch: &Mismatch) -> String {
     };
     let Excerpt { line, column, .. } = mismatch.output;
     match (mismatch.near_miss, word(&mismatch.answer), word(&mismatch.output)) {
-        (Some(near_miss @ NearMiss::Form(_)), ..) => {
-            format!("differs only by {}", near_miss.kind())
+        (Some(near_miss), ..) => Reason::NearMiss(near_miss),
+        (None, Some(expected), Some(found)) if expected != found => {
+            Reason::WrongWord { line, expected, found }
         }
-        (Some(near_miss), ..) => near_miss.kind(),
-        (None, Some(answer), Some(output)) if answer != output => {
-            format!("line {line}: expected {answer}, got {output}")
-        }
-        _ => format!("differs at line {line}, column {column}"),
+        _ => Reason::Differs { line, column },
     }
 }
 

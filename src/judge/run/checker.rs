@@ -16,7 +16,7 @@ use crate::judge::protocol::{self, Paths, Reply, Ruling};
 use crate::problem::scoring::{Mark, Scale};
 use crate::problem::{Protocol, Role};
 use crate::process::{Ending, Ends, Job, Outcome, Scratch};
-use crate::results::{CaseResult, Verdict};
+use crate::results::{CaseResult, Reason, Verdict};
 
 /// How much of a file in the feedback folder is read, in bytes.
 const MAX_FEEDBACK: u64 = 8000;
@@ -150,15 +150,12 @@ impl Judge {
             if verdict == Verdict::Partial && nothing { Verdict::WrongAnswer } else { verdict };
         let mut result = CaseResult::new(verdict);
         if verdict != Verdict::Accepted {
-            let said = match message.lines().chain(judge_message.lines()).next() {
-                Some(line) => line.chars().take(120).collect(),
-                None => format!("rejected by the {}", checker.tool.name),
-            };
+            let said = message.lines().chain(judge_message.lines()).next();
             result.doubt = doubt.map(Box::new);
-            result = result.because(match &award {
-                Some(Mark::Fraction(share)) if !nothing => format!("{share} of its points: {said}"),
-                Some(Mark::Points(points)) if !nothing => format!("{points} points: {said}"),
-                _ => said,
+            result = result.because(Reason::Ruling {
+                tool: checker.tool.name.clone(),
+                said: said.map(|line| line.chars().take(120).collect()),
+                award: award.clone().filter(|_| !nothing).map(Box::new),
             });
         }
         if !message.is_empty() {

@@ -1,10 +1,9 @@
-//! What the way a run ended says about it, in a verdict and in words.
+//! What the way a run ended says about it, as a verdict and its reason.
 
-use crate::process::{Ending, Limit, Limits, Outcome, signal};
+use crate::process::{Ending, Limit, Limits, Outcome};
 use crate::program::Program;
-use crate::results::Verdict;
+use crate::results::{Reason, Verdict};
 use crate::text::Raw;
-use crate::units::{show_limit, show_time};
 
 /// How much of the end of stderr is kept.
 const STDERR_KEPT: usize = 1500;
@@ -15,49 +14,39 @@ pub(super) fn failure(
     limits: &Limits,
     exit_code: u8,
     program: Option<&Program>,
-) -> Option<(Verdict, String)> {
+) -> Option<(Verdict, Reason)> {
     let verdict = match outcome.ending {
         Ending::Exited(code) if code == i32::from(exit_code) => return None,
         Ending::Exited(_) | Ending::Signalled(_)
             if program.is_some_and(|it| it.ran_out_of_memory(outcome)) =>
         {
-            return Some((Verdict::MemoryLimit, "ran out of memory".into()));
+            return Some((Verdict::MemoryLimit, Reason::OutOfMemory));
         }
-        Ending::Exited(code) if exit_code != 0 => {
-            return Some((Verdict::RuntimeError, format!("exit code {code}, not {exit_code}")));
+        Ending::Exited(found) => {
+            return Some((Verdict::RuntimeError, Reason::ExitCode { found, expected: exit_code }));
         }
-        Ending::Exited(_) | Ending::Signalled(_) | Ending::Exceeded(Limit::Tasks) => {
-            Verdict::RuntimeError
-        }
+        Ending::Signalled(_) | Ending::Exceeded(Limit::Tasks) => Verdict::RuntimeError,
         Ending::Exceeded(Limit::Cpu | Limit::Wall) => Verdict::TimeLimit,
         Ending::Exceeded(Limit::Memory) => Verdict::MemoryLimit,
         Ending::Exceeded(Limit::Output | Limit::Files) => Verdict::OutputLimit,
         Ending::Cancelled => Verdict::Skipped,
     };
-    Some((verdict, in_words(outcome, limits)))
+    Some((verdict, reason(outcome, limits)))
 }
 
-pub(super) fn in_words(outcome: &Outcome, limits: &Limits) -> String {
+pub(super) fn reason(outcome: &Outcome, limits: &Limits) -> Reason {
     match outcome.ending {
-        Ending::Exited(code) => format!("exit code {code}"),
-        Ending::Signalled(number) => signal::in_words(number),
-        Ending::Exceeded(Limit::Cpu) => format!("ran out of CPU time ({})", show_limit(limits.cpu)),
+        Ending::Exited(found) => Reason::ExitCode { found, expected: 0 },
+        Ending::Signalled(signal) => Reason::Signal(signal),
+        Ending::Exceeded(Limit::Cpu) => Reason::CpuTime { limit: limits.cpu },
         Ending::Exceeded(Limit::Wall) => {
-            format!(
-                "ran out of wall time ({}), having computed for {}",
-                show_limit(limits.wall),
-                show_time(outcome.usage.cpu)
-            )
+            Reason::WallTime { limit: limits.wall, computed: outcome.usage.cpu }
         }
-        Ending::Exceeded(Limit::Memory) => format!("used more than {} of memory", limits.memory),
-        Ending::Exceeded(Limit::Output) => format!("printed more than {}", limits.output),
-        Ending::Exceeded(Limit::Files) => {
-            format!("wrote more than {} or {} files", limits.files, Limits::FILE_COUNT)
-        }
-        Ending::Exceeded(Limit::Tasks) => {
-            format!("started more than {} processes and threads", Limits::TASKS)
-        }
-        Ending::Cancelled => "stopped".into(),
+        Ending::Exceeded(Limit::Memory) => Reason::Memory { limit: limits.memory },
+        Ending::Exceeded(Limit::Output) => Reason::Output { limit: limits.output },
+        Ending::Exceeded(Limit::Files) => Reason::Files { limit: limits.files },
+        Ending::Exceeded(Limit::Tasks) => Reason::Tasks,
+        Ending::Cancelled => Reason::Stopped,
     }
 }
 

@@ -169,7 +169,7 @@ impl Judge {
         let job = Job { args: &words[1..], ..Job::new(&command, limits) };
         let (stdout, outcome) =
             self.executor.pool.alone(|worker| worker.launchers.get(Slot::Main).capture(job))?;
-        let how = format!("the build step failed: {}", ending::in_words(&outcome, &limits));
+        let how = format!("the build step failed: {}", ending::reason(&outcome, &limits));
         match outcome.ending {
             Ending::Exited(0) => Ok(None),
             Ending::Cancelled => Err(Error::new(how)),

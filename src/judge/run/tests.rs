@@ -31,7 +31,11 @@ fn each_ending_has_its_verdict_and_says_which_limit_it_met() {
     let bench = Bench::new(LIMITS, &expected.map(|(input, ..)| input));
     let (judge, sandbox) = bench.judge(as_told);
     for (case, (input, verdict, reason)) in bench.run(&judge, |_| {}).iter().zip(expected) {
-        assert_eq!((&*case.verdict.to_string(), case.reason()), (verdict, reason), "{input}");
+        assert_eq!(
+            (&*case.verdict.to_string(), &*case.reason().to_string()),
+            (verdict, reason),
+            "{input}"
+        );
         assert_eq!(allowed(&sandbox, input), [400], "one run, with no grace for a lone worker");
     }
 }
@@ -135,7 +139,11 @@ fn what_the_sandbox_does_to_a_checker_costs_the_program_nothing() {
     let cases = bench.run(&judge, |_| {});
     assert_eq!(verdicts(&cases), "WA WA JE AC");
     assert!(cases[0].doubt.is_none() && cases[1].doubt.is_some());
-    assert!(cases[2].reason().contains("the sandbox refused nice"), "{}", cases[2].reason());
+    assert!(
+        cases[2].reason().to_string().contains("the sandbox refused nice"),
+        "{}",
+        cases[2].reason()
+    );
 }
 
 #[test]

@@ -58,7 +58,7 @@ impl Tool {
 
     /// The error for a run that ended as this tool's never should.
     pub(super) fn broke(&self, outcome: &Outcome) -> Error {
-        self.failed(&ending::in_words(outcome, &self.limits), outcome)
+        self.failed(&ending::reason(outcome, &self.limits).to_string(), outcome)
     }
 
     pub(super) fn failed(&self, how: &str, outcome: &Outcome) -> Error {
@@ -120,7 +120,7 @@ impl Judge {
         let attempt = self.attempt(worker, reference, &trial);
         let stderr = attempt.result.detail.as_ref().and_then(|detail| detail.stderr.as_deref());
         let output = attempt.output.filter(|_| attempt.result.verdict == Verdict::Unchecked);
-        output.ok_or_else(|| failure("reference", attempt.result.reason(), stderr))
+        output.ok_or_else(|| failure("reference", &attempt.result.reason().to_string(), stderr))
     }
 
     /// Runs a tool that takes no input, such as a generator, and keeps what it prints.
@@ -231,7 +231,7 @@ fn objection(tool: &Tool, outcome: &Outcome, stdout: &[u8]) -> Invalid {
     let said = String::from_utf8_lossy(stderr.as_deref().unwrap_or(stdout));
     let last = said.lines().map(str::trim).rfind(|line| !line.is_empty());
     let cause = last.map_or_else(
-        || ending::in_words(outcome, &tool.limits),
+        || ending::reason(outcome, &tool.limits).to_string(),
         |line| line.chars().take(300).collect(),
     );
     let line =

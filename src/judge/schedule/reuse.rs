@@ -73,7 +73,7 @@ impl<'a> Reuse<'a> {
         if submission.verdict == Verdict::CompileError && !submission.doubts.is_empty() {
             self.cache.forget(self.program);
         }
-        for case in submission.cases.iter().filter(|case| case.doubt.is_some()) {
+        for case in submission.cases.iter().filter(|case| !lasts(case, submission)) {
             self.forget_case(case.index);
         }
     }

@@ -8,8 +8,7 @@ use super::row::{Row, Task};
 use crate::atomic;
 use crate::error::{Error, Result};
 use crate::judge::{Attempt, Data, Entrant, Judge, Worker};
-use crate::results::{Baseline, CaseResult, Change, Detail, Slowdown, Spread, Verdict};
-use crate::units::show_time;
+use crate::results::{Baseline, CaseResult, Change, Detail, Reason, Slowdown, Spread, Verdict};
 
 /// A case is slower only if this many more runs, made alone, are all too slow as well.
 const CONFIRMING_RUNS: usize = 3;
@@ -114,10 +113,10 @@ fn update(judge: &Judge, worker: &mut Worker, entrant: &Entrant, index: usize) -
     let Attempt { result, output } = judge.attempt_case(worker, entrant, index, true);
     let reason = match (result.verdict, &case.answer) {
         (Verdict::WrongAnswer | Verdict::Partial, Some(_)) => {
-            format!("answer updated ({})", result.reason())
+            Reason::AnswerUpdated(Box::new(result.reason().clone()))
         }
         // A reference that stood in for the answer and disagrees is not overruled.
-        (Verdict::Accepted | Verdict::Unchecked, None) => "answer written".into(),
+        (Verdict::Accepted | Verdict::Unchecked, None) => Reason::AnswerWritten,
         _ => return result,
     };
     let Some(output) = output else { return result };
@@ -159,8 +158,7 @@ pub fn confirm_slowdown(
         }
     }
     if is_too_slow(case) {
-        let (now, before) = (show_time(case.cpu), show_time(before));
         case.change = Some(Change::Slower);
-        case.detail_mut().reason = format!("took {now} at best, against {before} in the baseline");
+        case.detail_mut().reason = Reason::Slower { now: case.cpu, before };
     }
 }

@@ -41,6 +41,7 @@ impl Scheme {
                 points: standing.points.rounded(group.max.as_ref()),
                 max: group.max.as_ref().map(|max| max.rounded(None)),
                 exact: standing.points.clone(),
+                exact_max: group.max.clone(),
             },
             status: standing.status,
             passed: standing.passed,

@@ -64,6 +64,7 @@ pub struct Tally {
     /// Rounded likewise. `None` where a package sets no bound.
     pub max: Option<f64>,
     pub exact: Points,
+    pub exact_max: Option<Points>,
 }
 
 #[derive(Debug, Clone, PartialEq)]

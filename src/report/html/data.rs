@@ -11,7 +11,8 @@ use super::evidence::{Block, Blocks};
 use super::leads::{self, Lead};
 use crate::class::triage::{Distribution, Triage};
 use crate::judge::{
-    CaseResult, Finding, GroupResult, Moved, Results, Severity, Submission, Verdict, Workflow,
+    CaseResult, Finding, GroupResult, Moved, Results, Score, Severity, Submission, Verdict,
+    Workflow,
 };
 use crate::report::escape::{self, line};
 use crate::report::{shell, words};
@@ -48,8 +49,8 @@ struct Row {
     name: Option<String>,
     late: bool,
     verdict: Verdict,
-    score: Option<f64>,
-    max_score: Option<f64>,
+    score: Option<Score>,
+    max_score: Option<Score>,
     message: Option<String>,
     facts: Vec<(&'static str, String)>,
     groups: Vec<GroupResult>,
@@ -80,7 +81,8 @@ struct Fault {
 type Columns<'a> = BTreeMap<(usize, &'a [u8]), usize>;
 
 impl<'a> Page<'a> {
-    pub fn of(results: &'a Results) -> Self {
+    /// For a set, `results` is what [`super::set::side_by_side`] makes of the `whole`.
+    pub fn of(whole: &Results, results: &'a Results) -> Self {
         let mut columns = Columns::new();
         for case in results.submissions.iter().flat_map(|it| &it.cases) {
             columns.insert((case.index, &case.name), 0);
@@ -88,7 +90,7 @@ impl<'a> Page<'a> {
         columns.values_mut().enumerate().for_each(|(place, column)| *column = place);
         let cases = columns.keys().map(|&(index, name)| Case {
             name: escape::terminal(name).into(),
-            only: shell::repeat(&Default::default(), name),
+            only: super::set::selection(whole, index, name),
             replay: results.replays.get(&index),
         });
         let mut blocks = Blocks::default();
@@ -103,18 +105,18 @@ impl<'a> Page<'a> {
             }
             row
         });
-        let triage = (results.command == Workflow::Grade).then(|| Triage::of(results));
+        let triage = (results.command == Workflow::Grade).then(|| Triage::of(whole));
         let column = |index| columns.range((index, &[][..])..).next().map(|(_, &column)| column);
         Self {
             command: results.command,
             complete: results.complete,
             title: title(results),
-            facts: problem_facts(results),
+            facts: problem_facts(whole),
             cases: cases.collect(),
             submissions: rows.collect(),
             findings,
             blocks,
-            leads: triage.iter().flat_map(|triage| leads::of(results, triage, column)).collect(),
+            leads: triage.iter().flat_map(|triage| leads::of(whole, triage, &column)).collect(),
             distribution: triage.and_then(|triage| triage.distribution),
         }
     }
@@ -135,8 +137,8 @@ impl Row {
             name: submission.name.as_deref().map(line),
             late: submission.late,
             verdict: submission.verdict,
-            score: submission.score,
-            max_score: submission.max_score,
+            score: submission.score.clone(),
+            max_score: submission.max_score.clone(),
             message: submission.message.as_ref().map(|message| escape::terminal_lines(message)),
             facts: submission_facts(submission),
             groups,
@@ -185,7 +187,7 @@ impl Fault {
 
 /// The blocks of a case: all of them, while all blocks together take less than `most` bytes.
 fn evidence(case: &CaseResult, blocks: &mut Blocks, most: usize) -> Vec<usize> {
-    let reason = (!case.reason().is_empty()).then(|| Block::Reason { text: line(case.reason()) });
+    let reason = (!case.reason().is_empty()).then(|| Block::Reason { text: words::reason(case) });
     let rerun = case.rerun.then(|| "run again alone".into());
     let remarks = words::remarks(case).chain(rerun).map(|text| Block::Remark { text });
     let mut own: Vec<_> = reason.into_iter().chain(remarks).map(|it| blocks.add(it)).collect();
@@ -207,19 +209,24 @@ fn title(results: &Results) -> String {
             line(only.name.as_ref().unwrap_or(&only.id))
         }
         (_, Some(class)) => escape::terminal(&class.submissions).into(),
-        _ => escape::terminal(&results.problem.cases).into(),
+        _ => escape::terminal(results.path()).into(),
     }
 }
 
 fn problem_facts(results: &Results) -> Vec<(&'static str, String)> {
     let problem = &results.problem;
-    let mut facts = vec![
-        ("Cases", escape::terminal(&problem.cases).into()),
-        ("Limits", words::limits(&problem.limits)),
-        ("Judging", line(&problem.judged_by)),
-    ];
+    let mut facts = vec![("Cases", escape::terminal(results.path()).into())];
+    if results.set.is_none() {
+        facts.push(("Limits", words::limits(&problem.limits)));
+        facts.push(("Judging", line(&problem.judged_by)));
+    }
+    for each in results.problems.iter().filter(|each| each.problem.scheme.cases() > 0) {
+        let (limits, judged_by) = (words::limits(&each.problem.limits), &each.problem.judged_by);
+        facts.push(("Problem", line(&format!("{}: {limits}, {judged_by}", each.name()))));
+    }
     facts.extend(problem.package.iter().map(|package| ("Package", line(package))));
-    facts.extend(problem.config.iter().map(|config| ("Config", escape::terminal(config).into())));
+    let config = results.set.as_ref().map_or(&problem.config, |set| &set.config);
+    facts.extend(config.iter().map(|config| ("Config", escape::terminal(config).into())));
     facts.push(("Isolation", results.isolation.to_string()));
     facts.extend(results.shard.iter().map(|part| ("Shard", part.shard.to_string())));
     facts.push(("Grader", line(&results.grader)));

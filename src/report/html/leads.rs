@@ -20,14 +20,33 @@ pub struct Lead {
 pub fn of(
     results: &Results,
     triage: &Triage,
-    column: impl Fn(usize) -> Option<usize>,
+    column: &dyn Fn(usize) -> Option<usize>,
+) -> Vec<Lead> {
+    let mut leads = of_problem(results, triage, column);
+    for (problem, offset) in super::set::offsets(results) {
+        // The totals say who needs a person.
+        let triage = Triage { need_a_person: Vec::new(), ..Triage::of(problem) };
+        for lead in of_problem(problem, &triage, &|index| column(offset + index)) {
+            leads.push(Lead {
+                text: format!("{}: {}", escape::line(problem.name()), lead.text),
+                ..lead
+            });
+        }
+    }
+    leads
+}
+
+fn of_problem(
+    results: &Results,
+    triage: &Triage,
+    column: &dyn Fn(usize) -> Option<usize>,
 ) -> Vec<Lead> {
     let all = &results.submissions;
     let name = |&student: &usize| all[student].name.as_deref().unwrap_or(&all[student].id);
     let mut leads = Vec::new();
     let mut add = |kind, text: &str, students: &[usize], case: Option<usize>| {
         let (text, students) = (escape::line(text), students.to_vec());
-        leads.push(Lead { kind, text, students, case: case.and_then(&column) });
+        leads.push(Lead { kind, text, students, case: case.and_then(column) });
     };
     for ungraded in &triage.need_a_person {
         let why = ungraded.why.lines().next().unwrap_or_default();

@@ -7,6 +7,7 @@
 mod data;
 mod evidence;
 mod leads;
+mod set;
 
 use std::io::{self, Write};
 
@@ -48,7 +49,9 @@ pub fn write(results: &Results, out: &mut dyn Write) -> io::Result<()> {
 {BODY}<script type="application/json" id="data">"#
     )?;
     let mut json = serde_json::Serializer::with_formatter(&mut *out, InScript);
-    serde::Serialize::serialize(&data::Page::of(results), &mut json)?;
+    let joined = results.set.as_ref().map(|_| set::side_by_side(results));
+    let page = data::Page::of(results, joined.as_ref().unwrap_or(results));
+    serde::Serialize::serialize(&page, &mut json)?;
     writeln!(out, "</script>\n<script type=\"module\">{SCRIPT}</script>")
 }
 

@@ -7,11 +7,12 @@ use std::time::Duration;
 use anstyle::{AnsiColor, Style};
 
 use super::{fact, field, verdict_column, verdict_style};
-use crate::audit::{Audit, Mended, Tried, errors};
+use crate::audit::{self, Audit, Mended, Tried, errors};
 use crate::judge::{CaseResult, Finding, Severity, Verdict};
 use crate::report::escape;
 use crate::report::evidence::{self, BOLD, DIM, Look};
-use crate::report::words::{place, score};
+use crate::report::words::place;
+use crate::results::Results;
 use crate::units::{count, show_time};
 
 /// How many findings of one kind are shown with their evidence, and how many are listed in all:
@@ -21,7 +22,7 @@ const ERRORS_LISTED: usize = 30;
 const FEW_LISTED: usize = 5;
 const FEWEST_COLUMNS: usize = 20;
 
-const RED: Style = AnsiColor::Red.on_default().bold();
+pub(super) const RED: Style = AnsiColor::Red.on_default().bold();
 const YELLOW: Style = AnsiColor::Yellow.on_default().bold();
 const GREEN: Style = AnsiColor::Green.on_default().bold();
 
@@ -103,7 +104,7 @@ pub fn solutions(look: Look, solutions: &[Tried]) -> String {
         return String::new();
     };
     let scores: Vec<_> = (solutions.iter().map(|it| &it.submission))
-        .map(|it| it.score.map_or("-".into(), |points| score(points, None)))
+        .map(|it| it.score.as_ref().map_or("-".into(), ToString::to_string))
         .collect();
     let score_width = scores.iter().map(String::len).max().unwrap_or(0).max(5);
     let columns = |name: &str, verdict: &str, score: &str, slowest: &str| {
@@ -142,33 +143,46 @@ fn cell(look: Look, cases: &[CaseResult]) -> String {
 }
 
 /// What was checked and what was not, and the count of findings.
-pub fn summary(look: Look, audit: &Audit, complete: bool, elapsed: Duration) -> String {
+pub fn summary(look: Look, audit: &Audit, results: &Results, elapsed: Duration) -> String {
     let mut text = String::from("\n");
-    let lists =
-        [("timing", &audit.timing), ("checked", &audit.checked), ("unchecked", &audit.unchecked)];
-    for (label, lines) in lists {
-        for (number, line) in lines.iter().enumerate() {
-            let label = if number == 0 { label } else { "" };
-            text += &fact(look, label, line);
-        }
-    }
+    text += &list(look, "timing", &audit.timing);
+    text += &list(look, "checked", &audit.checked);
+    text += &list(look, "unchecked", &audit.unchecked);
     if audit.reused > 0 {
         let runs = count(audit.reused, "run");
         text +=
             &field(look, "reused", &format!("{runs} of an earlier check; --fresh makes them anew"));
     }
-    let errors = errors(&audit.findings);
-    let warnings = audit.findings.len() - errors;
-    let (style, word) = match errors {
-        _ if !complete => (YELLOW, "STOPPED"),
-        0 if audit.trouble.is_some() => (YELLOW, "UNSURE"),
+    let counts = look.paint(BOLD, counts(&audit.findings, audit.allowed));
+    text + &format!("{} {counts}, in {}\n", status(look, results), show_time(elapsed))
+}
+
+/// Lines under one label.
+pub(super) fn list(look: Look, label: &str, lines: &[String]) -> String {
+    let labels = [label].into_iter().chain(std::iter::repeat(""));
+    labels.zip(lines).map(|(label, line)| fact(look, label, line)).collect()
+}
+
+/// One word for how a check went, in a column of its own.
+pub(super) fn status(look: Look, results: &Results) -> String {
+    let found = results.all_findings().filter(|finding| finding.code != audit::UNFINISHED);
+    let (style, word) = match errors(found) {
+        _ if !results.complete => (YELLOW, "STOPPED"),
+        0 if audit::is_unfinished(results) => (YELLOW, "UNSURE"),
         0 => (GREEN, "OK"),
         _ => (RED, "FAILED"),
     };
-    let mut counts = format!("{}, {}", count(errors, "error"), count(warnings, "warning"));
-    if audit.allowed > 0 {
-        let _ = write!(counts, ", {} allowed", audit.allowed);
-    }
-    let (word, counts) = (look.paint(style, format_args!("{word:<9}")), look.paint(BOLD, counts));
-    text + &format!("{word} {counts}, in {}\n", show_time(elapsed))
+    look.paint(style, format_args!("{word:<9}"))
+}
+
+/// `2 errors, 1 warning`
+pub(super) fn counts<'a>(
+    findings: impl IntoIterator<Item = &'a Finding>,
+    allowed: usize,
+) -> String {
+    let findings = Vec::from_iter(findings);
+    let errors = errors(findings.iter().copied());
+    let counts =
+        format!("{}, {}", count(errors, "error"), count(findings.len() - errors, "warning"));
+    if allowed > 0 { format!("{counts}, {allowed} allowed") } else { counts }
 }

@@ -8,7 +8,10 @@ pub mod doctor;
 pub mod out_folder;
 pub mod replay;
 pub mod run;
+pub mod set;
 pub mod stress;
+mod table;
+pub mod triage;
 
 use anstyle::{AnsiColor, Style};
 
@@ -71,7 +74,7 @@ fn verdict_column(look: Look, verdict: Verdict, width: usize) -> String {
 pub fn failure(look: Look, case: &CaseResult, repeat: Option<&Repeat>) -> String {
     let verdict = look.paint(verdict_style(case.verdict), case.verdict);
     let name = look.paint(BOLD, escape::terminal(&case.name));
-    let mut text = format!("\n{verdict} {name}: {}\n", escape::terminal(case.reason().as_bytes()));
+    let mut text = format!("\n{verdict} {name}: {}\n", super::words::reason(case));
     text.extend(case.detail.as_ref().map(|detail| evidence::render(detail, look)));
     text.extend(repeat.map(|repeat| {
         format!("  {} {}\n", look.paint(DIM, "repeat:"), shell::repeat(repeat, &case.name))

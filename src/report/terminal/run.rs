@@ -11,7 +11,7 @@ use crate::judge::{CaseResult, Change, Results, Submission, Verdict, Workflow};
 use crate::problem::{Listed, ReportSettings};
 use crate::report::escape;
 use crate::report::evidence::{self, BOLD, DIM, Look};
-use crate::report::words::{ACCEPTING_DOUBTS, score};
+use crate::report::words::{self, ACCEPTING_DOUBTS, score};
 use crate::units::{Bytes, count, show_time};
 
 /// A longer run lists only the cases that do not pass.
@@ -81,7 +81,7 @@ impl Table {
                 &case.memory.to_string(),
             );
             let _ = write!(text, "{verdict} {row}");
-            let reason = escape::terminal(case.reason().as_bytes()).into_owned();
+            let reason = words::reason(case);
             for remark in [reason]
                 .into_iter()
                 .chain(changes::remarks(case))
@@ -114,7 +114,7 @@ pub fn conclusion(
     let of = |submission: &Submission| {
         let changes = changes::summary(look, results, &submission.cases);
         failures(look, settings, submission)
-            + &groups(look, submission)
+            + &groups(look, "group", submission)
             + &summary(look, submission, &changes, elapsed)
     };
     results.submissions.iter().map(of).collect()
@@ -156,10 +156,11 @@ pub fn failures(look: Look, settings: &ReportSettings, submission: &Submission) 
         .collect()
 }
 
-pub fn groups(look: Look, submission: &Submission) -> String {
+/// `title` says what they are: groups of cases, or the problems of a set.
+pub fn groups(look: Look, title: &str, submission: &Submission) -> String {
     let names: Vec<_> =
         submission.groups.iter().map(|group| escape::terminal(group.name.as_bytes())).collect();
-    let Some(widest) = names.iter().map(|name| escape::width(name).max(5)).max() else {
+    let Some(widest) = names.iter().map(|name| escape::width(name).max(title.len())).max() else {
         return String::new();
     };
     let row = |name: &str, passed: &str, score: &str| {
@@ -167,11 +168,15 @@ pub fn groups(look: Look, submission: &Submission) -> String {
     };
     let mut text = format!(
         "\n{}\n",
-        look.paint(DIM, format_args!("        {}", row("group", "passed", "score")))
+        look.paint(DIM, format_args!("        {}", row(title, "passed", "score")))
     );
     for (group, name) in submission.groups.iter().zip(&names) {
         let verdict = verdict_column(look, group.verdict, 7);
         let passed = format!("{}/{}", group.passed, group.cases);
+        let points = group
+            .score
+            .as_ref()
+            .map_or("-".into(), |points| score(points, group.max_score.as_ref()));
         let blocked = group
             .blocked_by
             .as_ref()
@@ -179,7 +184,7 @@ pub fn groups(look: Look, submission: &Submission) -> String {
         let _ = writeln!(
             text,
             "{verdict} {}{}",
-            row(name, &passed, &score(group.score, group.max_score)),
+            row(name, &passed, &points),
             blocked.unwrap_or_default()
         );
     }
@@ -244,13 +249,12 @@ pub(super) fn summary(
     cases.iter().for_each(|case| *tally.entry(case.verdict).or_insert(0) += 1);
     let passed = tally.remove(&Verdict::Accepted).unwrap_or(0);
     let mut parts = vec![match cases.len() {
+        0 if submission.missing => words::NOT_HANDED_IN.into(),
         0 => "no case was run".to_owned(),
         all => format!("{passed} of {} passed", count(all, "case")),
     }];
     parts.extend(tally.iter().map(|(verdict, number)| format!("{number} {verdict}")));
-    parts.extend(
-        submission.score.map(|points| format!("score {}", score(points, submission.max_score))),
-    );
+    parts.extend(words::score_of(submission).map(|score| format!("score {score}")));
     let verdict = verdict_column(look, submission.verdict, 9);
     let took = elapsed.map(|elapsed| format!(", in {}", show_time(elapsed))).unwrap_or_default();
     let _ = writeln!(text, "{verdict} {}{took}", look.paint(BOLD, parts.join(", ")));

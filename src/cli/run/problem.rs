@@ -1,0 +1,196 @@
+//! One problem's part of a `grader run`.
+
+use std::path::PathBuf;
+
+use super::{Args, CaseNames};
+use crate::cli::problems::Label;
+use crate::cli::subject::{Prepared, Subject};
+use crate::doubt::Doubt;
+use crate::error::{Error, Result};
+use crate::judge::schedule::{self, Event, Row, RowProgram, StopPolicy};
+use crate::judge::{Entrant, Entry, Judge};
+use crate::process::stop;
+use crate::report::terminal::{Console, run as view, set};
+use crate::results::{Baseline, Part, Repeat, Results, Submission, Verdict, Workflow};
+
+/// What there is to run on a problem.
+pub enum Handed {
+    Whole(Subject),
+    /// A copy of the files that the problem claims `of` the user's, if it claims any.
+    Share {
+        subject: Option<Subject>,
+        of: PathBuf,
+        doubts: Vec<Doubt>,
+    },
+}
+
+pub struct ProblemRun<'a> {
+    pub args: &'a Args,
+    pub label: &'a Label,
+    pub judge: &'a Judge,
+    pub baseline: Option<&'a Baseline>,
+    /// These go first.
+    pub failed: &'a CaseNames,
+}
+
+impl ProblemRun<'_> {
+    /// Judges the program, and prints all that there is to say of it.
+    pub fn judge(&self, handed: &Handed, console: &mut Console) -> Result<Results> {
+        let Self { args, label, judge, baseline, .. } = *self;
+        handed.check_flags(args, judge)?;
+        let mut results = match handed {
+            Handed::Whole(subject) => self.run(subject, subject.prepare(judge), console)?,
+            Handed::Share { subject: Some(subject), of, .. } => {
+                self.run(subject, subject.prepare_as(judge, of.display().to_string()), console)?
+            }
+            Handed::Share { subject: None, of, .. } => {
+                let missing =
+                    Submission { missing: true, ..Submission::new(of.display().to_string()) };
+                let mut results =
+                    self.blank_results(&missing, judge.executor.sandbox.isolation()?)?;
+                console.print(&set::title(console.look, &results));
+                results.submissions.push(missing);
+                results
+            }
+        };
+        let submission = &mut results.submissions[0];
+        if let (Handed::Share { doubts, .. }, 0) = (handed, submission.passed()) {
+            submission.doubts.extend_from_slice(doubts);
+        }
+        let before = [label.to_repeat(&args.flags, &["run".into()]), label.selection()].concat();
+        submission.repeat = Some(Repeat { before, after: args.named.to_repeat() });
+        submission.doubts_accepted = args.accept_doubtful;
+        if args.outputs.gradescope.is_some() && submission.program.is_some() {
+            schedule::try_reference(judge, &mut results, None, &mut |_| {})?;
+        }
+        results.compute_scores();
+        let submission = &mut results.submissions[0];
+        submission.diagnosis = judge.diagnose(submission);
+        if let Some(part) = &mut results.shard {
+            part.clues = judge.clues(submission);
+        }
+        results
+            .findings
+            .extend(baseline.iter().flat_map(|baseline| baseline.vanished(&judge.problem)));
+        results.complete = stop::requested().is_none();
+        if args.outputs.any() {
+            results.replays = judge.replays(&results.submissions);
+        }
+        let elapsed = label.name.is_none().then(|| console.elapsed());
+        console.print(&view::conclusion(
+            console.look,
+            &judge.executor.settings.report,
+            &results,
+            elapsed,
+        ));
+        Ok(results)
+    }
+
+    fn run(
+        &self,
+        subject: &Subject,
+        prepared: Result<Prepared>,
+        console: &mut Console,
+    ) -> Result<Results> {
+        let Prepared { entry, mut submission, isolation, description } = prepared?;
+        let (mut results, cases) =
+            (self.blank_results(&submission, isolation)?, self.chosen_cases());
+        console.print(&set::title(console.look, &results));
+        console.print(&view::header(console.look, &results, &description, cases.len()));
+        if let Entry::Ready(entrant) = &entry {
+            submission.verdict = Verdict::Accepted;
+            submission = self.run_cases(entrant, submission, cases, console)?;
+        }
+        if submission.has_failed() {
+            submission.doubts.extend(subject.doubts(self.judge));
+        }
+        results.submissions.push(submission);
+        Ok(results)
+    }
+
+    fn blank_results(
+        &self,
+        submission: &Submission,
+        isolation: crate::process::Isolation,
+    ) -> Result<Results> {
+        let mut results = self.label.put_on(self.judge.results(Workflow::Run, isolation));
+        if let Some(shard) = self.args.shard {
+            let subject =
+                submission.program.as_ref().map_or(&submission.id, |program| &program.source_hash);
+            let problem = self.judge.problem_identity()?;
+            results.shard = Some(Part { shard, problem, subject: subject.clone(), clues: None });
+        }
+        Ok(results)
+    }
+
+    /// The selected cases that are this shard's, with those that failed last time first.
+    fn chosen_cases(&self) -> Vec<usize> {
+        let problem = &self.judge.problem;
+        let name = |index: &usize| &problem.cases[*index].name;
+        let mut chosen = problem.selected.clone();
+        chosen.retain(|index| self.args.shard.is_none_or(|shard| shard.holds(name(index))));
+        if !self.failed.is_empty() {
+            let own = self.label.name.clone().unwrap_or_default();
+            chosen.sort_by_cached_key(|index| {
+                !self.failed.contains(&(own.clone(), name(index).clone()))
+            });
+        }
+        chosen
+    }
+
+    /// Lists each case as soon as those before it are done.
+    fn run_cases(
+        &self,
+        entrant: &Entrant,
+        submission: Submission,
+        cases: Vec<usize>,
+        console: &mut Console,
+    ) -> Result<Submission> {
+        let Self { args, judge, baseline, .. } = *self;
+        let names = cases.iter().map(|&index| &judge.problem.cases[index].name[..]);
+        let settings = &judge.executor.settings.report;
+        let mut table = view::Table::new(console.look, settings, names, !entrant.is_simulator());
+        let row = Row {
+            cases,
+            task: args.task(),
+            stop: if args.fail_fast { StopPolicy::AtFailure } else { StopPolicy::Never },
+            validates: args.update || args.flags.validator.is_some(),
+            baseline,
+            ..Row::new(judge, Some(RowProgram::Built(entrant)), submission)
+        };
+        let mut judged = schedule::run(vec![row], &mut |event| match event {
+            Event::Judged { cases, .. } => console.print(&table.lines(cases)),
+            Event::Progress { done, total } => console.progress(done, total, "cases"),
+        })?;
+        console.end_progress();
+        let mut submission = judged.remove(0).submission;
+        if let Some((baseline, allowed)) = baseline.zip(args.slowdown()) {
+            for case in &mut submission.cases {
+                schedule::confirm_slowdown(judge, entrant, case, baseline, allowed);
+            }
+        }
+        Ok(submission)
+    }
+}
+
+impl Handed {
+    /// Fails on a flag that would change nothing, or that the problem does not allow.
+    fn check_flags(&self, args: &Args, judge: &Judge) -> Result<()> {
+        if args.update {
+            judge.require_updatable()?;
+        }
+        let (Self::Whole(subject) | Self::Share { subject: Some(subject), .. }) = self else {
+            return Ok(());
+        };
+        subject.refuse_unused(&args.flags)?;
+        let lacks_answers = judge.problem.cases.iter().any(|case| case.answer.is_none());
+        let is_used = lacks_answers
+            || args.outputs.gradescope.is_some()
+            || matches!(subject, Subject::Reference(_));
+        if args.flags.reference.is_some() && !is_used {
+            return Err(Error::new("--reference would change nothing: every case has its answer")
+                .advise("leave it out; `grader check --reference` tests the answers against it"));
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,140 @@
+//! From the verdicts of a submission's cases to its own verdict and score.
+
+use std::collections::BTreeSet;
+
+use super::{GroupResult, Results, Score, Submission, Verdict};
+use crate::doubt::Doubt;
+use crate::problem::scoring::{Mark, Points, Scheme};
+
+/// If this many programs are handed in and none builds, the set-up is at fault.
+const MIN_UNBUILT_CLASS: usize = 5;
+
+impl Results {
+    /// The cases that something failed for another cause than its answer, and that nothing passed.
+    pub fn cases_nobody_finishes(&self) -> Vec<usize> {
+        let cases = || self.submissions.iter().flat_map(|submission| &submission.cases);
+        let unfinished =
+            cases().filter(|case| case.verdict.is_failure() && !case.verdict.is_answer());
+        let mut unfinished: BTreeSet<usize> = unfinished.map(|case| case.index).collect();
+        for case in cases().filter(|case| case.verdict == Verdict::Accepted) {
+            unfinished.remove(&case.index);
+        }
+        unfinished.into_iter().collect()
+    }
+
+    /// Scores every submission, with the doubts that only all of them together can raise.
+    pub fn compute_scores(&mut self) {
+        let has_program = |submission: &&Submission| submission.program.is_some();
+        let programs: Vec<_> = self.submissions.iter().filter(has_program).collect();
+        let is_unbuilt = |submission: &Submission| submission.verdict == Verdict::CompileError;
+        let nobody_builds = programs.len() >= MIN_UNBUILT_CLASS
+            && programs.iter().all(|submission| submission.limits.is_none());
+        let unfinished = self.cases_nobody_finishes();
+        self.problem.reference_fails.retain(|case, _| unfinished.binary_search(case).is_ok());
+
+        for submission in &mut self.submissions {
+            submission.doubts.retain(|doubt| *doubt != Doubt::NobodyBuilds);
+            if nobody_builds && is_unbuilt(submission) {
+                submission.doubts.push(Doubt::NobodyBuilds);
+            }
+            for case in &mut submission.cases {
+                case.doubt.take_if(|doubt| **doubt == Doubt::ReferenceFailsAlike);
+                if self.problem.reference_fails.get(&case.index) == Some(&case.verdict) {
+                    case.doubt.get_or_insert(Box::new(Doubt::ReferenceFailsAlike));
+                }
+            }
+            submission.compute_score(&self.problem.scheme, self.points.as_ref());
+        }
+    }
+
+    /// A problem's full marks, where they have a bound.
+    pub fn max_score(&self) -> Option<Score> {
+        self.points.clone().or_else(|| Some(self.problem.scheme.exact_max()?.clone().into()))
+    }
+}
+
+impl Submission {
+    /// One mark for each of the problem's `count` cases.
+    pub fn marks(&self, count: usize) -> Vec<Mark> {
+        let mut marks = vec![Mark::NotRun; count];
+        for case in self.cases.iter().filter(|case| case.index < count) {
+            marks[case.index] = case.mark();
+        }
+        marks
+    }
+
+    /// Its own doubts and those of its cases, each once.
+    pub fn all_doubts(&self) -> BTreeSet<&Doubt> {
+        let of_cases = self.cases.iter().filter_map(|case| case.doubt.as_deref());
+        self.doubts.iter().chain(of_cases).collect()
+    }
+
+    /// Whether it would have earned more than `points`, had its doubted failures passed.
+    fn may_deserve_more(&self, points: &Points, scheme: &Scheme) -> bool {
+        if self.doubts_accepted || self.all_doubts().is_empty() {
+            return false;
+        }
+        let mut best = vec![Mark::Passed; scheme.cases()];
+        for case in self.cases.iter().filter(|case| case.index < scheme.cases()) {
+            let is_doubted = case.doubt.is_some() || !self.doubts.is_empty();
+            if !(is_doubted && case.verdict.is_failure()) {
+                best[case.index] = case.mark();
+            }
+        }
+        !scheme.evaluate(&best).is_ok_and(|best| best.total.exact <= *points)
+    }
+
+    /// Sets the verdict, the score and the groups from the cases.
+    ///
+    /// A program that does not compile, or is missing, scores zero. Otherwise there is a score only
+    /// if every case was judged: what we did not find out is never counted against a submission,
+    /// and nor is a failure that is in doubt. With `points`, full marks are scaled to that.
+    pub fn compute_score(&mut self, scheme: &Scheme, points: Option<&Score>) {
+        let verdicts = self.cases.iter().map(|case| case.verdict);
+        if !self.cases.is_empty() {
+            self.verdict = Verdict::of_all(verdicts.clone());
+        }
+        let is_whole = !self.cases.is_empty() && self.cases.len() == scheme.cases();
+        let judged = is_whole && !verdicts.into_iter().any(Verdict::is_undecided);
+        let own_max = scheme.exact_max();
+        let factor = match (points, own_max) {
+            (Some(points), Some(max)) if !max.is_zero() => &points.exact / max,
+            _ => Points::whole(1),
+        };
+        let scaled = |points: &Points, max: Option<&Score>| Score::new(points * &factor, max);
+        (self.score, self.max_score) = (None, own_max.map(|max| scaled(max, None)));
+        (self.groups, self.adjustment, self.withheld) = (Vec::new(), None, false);
+        if !(judged || self.missing || self.verdict == Verdict::CompileError) {
+            return;
+        }
+        match scheme.evaluate(&self.marks(scheme.cases())) {
+            Ok(score) if self.may_deserve_more(&score.total.exact, scheme) => self.withheld = true,
+            Ok(score) => {
+                // A package's grader may forgive cases that fail.
+                if let Some(verdict) = score.verdict.filter(|_| judged) {
+                    self.verdict = verdict;
+                }
+                self.score = Some(scaled(&score.total.exact, self.max_score.as_ref()));
+                for row in score.groups {
+                    let max_score = row.tally.exact_max.as_ref().map(|max| scaled(max, None));
+                    self.groups.push(GroupResult {
+                        name: row.name,
+                        verdict: if judged { row.status } else { self.verdict },
+                        score: Some(scaled(&row.tally.exact, max_score.as_ref())),
+                        max_score,
+                        passed: row.passed,
+                        cases: row.cases,
+                        blocked_by: row.blocked_by,
+                    });
+                }
+            }
+            Err(unscored) => {
+                let case = unscored.case.and_then(|index| self.cases.get(index));
+                let place = case.map(|case| format!("{}: ", String::from_utf8_lossy(&case.name)));
+                self.message =
+                    Some(format!("{}{}", place.unwrap_or_default(), unscored.why).as_str().into());
+                self.verdict = Verdict::JudgeError;
+            }
+        }
+    }
+}
