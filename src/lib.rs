@@ -8,8 +8,8 @@ pub mod cli;
 
 pub mod report;
 
-mod audit;
-mod class;
+mod check;
+mod grade;
 mod stress;
 
 pub mod judge;

@@ -17,7 +17,7 @@ use encoding_rs_io::DecodeReaderBytesBuilder;
 use memchr::{memchr, memchr_iter, memmem};
 use serde::{Deserialize, Serialize};
 
-pub use self::bytes::Raw;
+pub use self::bytes::ByteString;
 pub use self::unicode::{LegacyEncoding, NameDecoder, encoding_of, nfc, nfd, to_unicode};
 use crate::error::{Context, Error, Result};
 
@@ -29,7 +29,7 @@ const BLOCK: usize = 8 << 10;
 
 /// How a text differs from the clean file: no BOM, and LF line endings.
 #[derive(Debug, Default, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub struct Saved {
+pub struct TextEncoding {
     /// It starts with the UTF-8 BOM.
     pub bom: bool,
     /// It starts with a UTF-16 BOM.
@@ -37,7 +37,7 @@ pub struct Saved {
     pub crlf: bool,
 }
 
-impl Saved {
+impl TextEncoding {
     /// What the first [`BOM_LEN`] bytes of a file tell: everything but `crlf`.
     pub fn from_start(start: &[u8]) -> Self {
         let encoding = Encoding::for_bom(start).map(|(encoding, _)| encoding);
@@ -51,7 +51,7 @@ impl Saved {
 }
 
 /// Completes "saved with ...".
-impl fmt::Display for Saved {
+impl fmt::Display for TextEncoding {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let habits: Vec<_> = [
             (self.bom, "a BOM"),
@@ -66,11 +66,11 @@ impl fmt::Display for Saved {
 }
 
 /// Finds out how a text was saved. Data that is not text counts as clean.
-pub fn inspect(mut reader: impl Read) -> io::Result<Saved> {
+pub fn inspect(mut reader: impl Read) -> io::Result<TextEncoding> {
     let mut block = [0; BLOCK];
     let len = read_at_least(&mut reader, &mut block, BOM_LEN)?;
     let (start, mut scan) = (&block[..len], Scan::default());
-    let saved = Saved::from_start(start);
+    let saved = TextEncoding::from_start(start);
     if saved.utf16 {
         scan.decoded = true;
         scan.read(decode(start.chain(reader)), &mut [0; BLOCK])?;
@@ -80,7 +80,11 @@ pub fn inspect(mut reader: impl Read) -> io::Result<Saved> {
             scan.read(reader, &mut block)?;
         }
     }
-    Ok(if scan.binary { Saved::default() } else { Saved { crlf: scan.crlf, ..saved } })
+    Ok(if scan.binary {
+        TextEncoding::default()
+    } else {
+        TextEncoding { crlf: scan.crlf, ..saved }
+    })
 }
 
 #[derive(Default)]
@@ -146,7 +150,7 @@ fn decode_if(wanted: bool, reader: impl Read) -> impl Read {
 }
 
 /// Reads the clean file, given what [`inspect`] found in the same data.
-pub fn clean(reader: impl Read, saved: Saved) -> impl Read {
+pub fn clean(reader: impl Read, saved: TextEncoding) -> impl Read {
     LineEnds { inner: decode_if(saved.bom || saved.utf16, reader), crlf: saved.crlf, ahead: None }
 }
 
@@ -186,7 +190,7 @@ impl<R: Read> Read for LineEnds<R> {
 }
 
 /// The clean form of `bytes`, and how they were saved.
-pub fn clean_bytes(bytes: &[u8]) -> (Cow<'_, [u8]>, Saved) {
+pub fn clean_bytes(bytes: &[u8]) -> (Cow<'_, [u8]>, TextEncoding) {
     let saved = inspect(bytes).expect("reading memory cannot fail");
     if saved.is_clean() {
         return (Cow::Borrowed(bytes), saved);

@@ -22,6 +22,9 @@ pub enum Verdict {
     RuntimeError,
     #[serde(rename = "CE")]
     CompileError,
+    /// Nothing was handed in for a problem of a set.
+    #[serde(rename = "MISSING")]
+    Missing,
     #[serde(rename = "PARTIAL")]
     Partial,
     #[default]

@@ -6,12 +6,13 @@ use super::Exit;
 use super::flags::Flags;
 use super::outputs::Outputs;
 use super::problems::set_facts;
-use crate::audit::{self, Checked, SetEvent};
+use crate::check::{self, Checked, SetEvent};
 use crate::error::Result;
-use crate::judge::{Executor, Hidden, Judge, Results};
+use crate::judge::{Executor, Hidden, Judge};
 use crate::problem::{Loaded, Problem, ProblemSet, Problems, Settings};
 use crate::report::escape;
-use crate::report::terminal::{self, Console, check as view};
+use crate::report::terminal::{self, Console, audit as view};
+use crate::results::Results;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -73,7 +74,7 @@ fn check_set(
     let widths = set.members.iter().map(|member| escape::width(&escape::line(&member.name)));
     let width = widths.max().unwrap_or(0);
     let problems =
-        audit::check_set(&executor, &set.members, args.options(), &mut |event| match event {
+        check::check_set(&executor, &set.members, args.options(), &mut |event| match event {
             SetEvent::Checked(checked) => {
                 console.print(&terminal::set::checked(look, checked, width))
             }
@@ -99,14 +100,14 @@ fn check_one(
         Hidden { secret: [args.outputs.paths(), problem.secrets()].concat(), private: Vec::new() };
     let executor = Executor::new(settings, hidden)?;
     let (look, options) = (console.look, args.options());
-    let judge = |problem| Judge::on(&executor, settings, problem);
-    let (judge, results) = audit::prepare(judge, problem, options, &mut |done, all, what| {
+    let judge = |problem| Judge::new(&executor, settings, problem);
+    let (judge, results) = check::prepare(judge, problem, options, &mut |done, all, what| {
         console.progress(done, all, what)
     })?;
     console.print(&terminal::problem_header(look, &results, judge.problem.selected.len()));
 
     let Checked { results, audit, mended } =
-        audit::examine(judge, results, options, &mut |done, all, what| {
+        check::examine(judge, results, options, &mut |done, all, what| {
             console.progress(done, all, what)
         });
     console.end_progress();
@@ -120,16 +121,16 @@ fn check_one(
 }
 
 impl Args {
-    fn options(&self) -> audit::Options {
+    fn options(&self) -> check::Options {
         let Self { strict, exhaustive, fix, fresh, .. } = *self;
-        audit::Options { strict, exhaustive, fix, fresh, replays: self.outputs.any() }
+        check::Options { strict, exhaustive, fix, fresh, replays: self.outputs.any() }
     }
 }
 
 /// The exit code that a check's results call for.
 pub(super) fn exit(results: &Results) -> Exit {
-    match audit::errors(results.all_findings()) {
-        _ if audit::is_unfinished(results) => Exit::Trouble,
+    match check::errors(results.all_findings()) {
+        _ if check::is_unfinished(results) => Exit::Trouble,
         0 => Exit::Passed,
         _ => Exit::Failed,
     }

@@ -11,7 +11,7 @@ use clap::{ArgMatches, Args, Command, FromArgMatches};
 use crate::error::{Error, Result};
 use crate::problem::{self, Loaded, Overrides, Problem, Settings};
 use crate::process::stop;
-use crate::text::Raw;
+use crate::text::ByteString;
 
 const MAKES_NO_INPUTS: &str = "`grader gen` and `grader stress` make inputs with it";
 const JUDGES_NOTHING: &str =
@@ -52,21 +52,23 @@ impl Flags {
     }
 
     /// `grader` and the words of a `command`, then the flags that bear on a verdict.
-    pub fn to_repeat(&self, command: &[Raw]) -> Vec<Raw> {
+    pub fn to_repeat(&self, command: &[ByteString]) -> Vec<ByteString> {
         let mut words = [&[own_name()], command].concat();
         words.extend(self.words(|flag| !["only", "jobs"].contains(&flag)));
         words
     }
 
     /// The words of the flags that are `wanted`, by their names.
-    pub fn words(&self, wanted: impl Fn(&str) -> bool) -> Vec<Raw> {
+    pub fn words(&self, wanted: impl Fn(&str) -> bool) -> Vec<ByteString> {
         let mut words = Vec::new();
         for (name, value) in self.typed.iter().filter(|(name, _)| wanted(name)) {
             let flag = format!("--{name}").into_bytes();
             match value.as_ref().map(|value| value.as_encoded_bytes()) {
-                None => words.push(Raw(flag)),
-                Some(value @ [b'-', ..]) => words.push(Raw([&flag, &b"="[..], value].concat())),
-                Some(value) => words.extend([Raw(flag), value.into()]),
+                None => words.push(ByteString(flag)),
+                Some(value @ [b'-', ..]) => {
+                    words.push(ByteString([&flag, &b"="[..], value].concat()))
+                }
+                Some(value) => words.extend([ByteString(flag), value.into()]),
             }
         }
         words
@@ -141,12 +143,12 @@ fn is_given(matches: &ArgMatches, id: &str) -> bool {
 }
 
 /// The name by which the user started the grader, which need not be on their `PATH`.
-fn own_name() -> Raw {
+fn own_name() -> ByteString {
     std::env::args_os().next().as_deref().unwrap_or(OsStr::new("grader")).into()
 }
 
 /// A path that cannot be taken for a flag.
-pub fn as_argument(path: &Path) -> Raw {
+pub fn as_argument(path: &Path) -> ByteString {
     let dashed = path.as_os_str().as_encoded_bytes().starts_with(b"-");
     Path::new(if dashed { "." } else { "" }).join(path).as_path().into()
 }

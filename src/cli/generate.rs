@@ -5,9 +5,8 @@ use std::path::{Path, PathBuf};
 use super::Exit;
 use super::flags::Flags;
 use crate::error::Result;
-use crate::judge::{Judge, Options};
+use crate::judge::{Hidden, Judge};
 use crate::problem::{Builtin, IssueKind, Problem, Settings, is_same, is_within};
-use crate::process::stop;
 use crate::report::terminal::{Console, stress as view};
 use crate::stress::{self, Bench, Generator, PairFolder, SavedPair, Sizes, Written};
 
@@ -47,7 +46,7 @@ pub fn main(args: &Args) -> Result<Exit> {
     if problem.is_undescribed() && problem.cases.is_empty() {
         problem.builtin.get_or_insert(Builtin::DEFAULT);
     }
-    let judge = Judge::new(problem, &settings, Options::default())?;
+    let judge = Judge::standalone(problem, &settings, Hidden::default())?;
     let bench = Bench::new(&judge)?;
     let look = console.look;
 
@@ -70,7 +69,7 @@ pub fn main(args: &Args) -> Result<Exit> {
         }
     };
     console.end_progress();
-    if outcome.is_ok() && stop::requested().is_none() || written.pairs > 0 {
+    if outcome.is_ok() && !judge.executor.is_cancelled() || written.pairs > 0 {
         let ungrouped = lacks_a_group(&args.flags, &judge.problem, &args.out);
         console.print(&view::written(look, &written, ungrouped, console.elapsed()));
     }

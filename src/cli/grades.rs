@@ -3,8 +3,8 @@
 use std::path::{Path, PathBuf};
 
 use super::Exit;
-use crate::class::{Adjustments, Class, OutFolder, Roster, Triage};
 use crate::error::{Error, Result};
+use crate::grade::{Adjustments, Class, OutFolder, Roster, Triage};
 use crate::report::grades;
 use crate::report::terminal::{self, Console, class as view, fact, out_folder};
 use crate::results::Results;

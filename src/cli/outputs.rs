@@ -7,11 +7,11 @@ use std::path::{Path, PathBuf};
 
 use crate::atomic;
 use crate::error::{Context, Error, Result};
-use crate::judge::Results;
 use crate::problem::ReportSettings;
 use crate::process::stop;
 use crate::report::terminal::Console;
 use crate::report::{github, gradescope, html, json, junit};
+use crate::results::Results;
 
 type Format = fn(&Results, &mut dyn Write) -> io::Result<()>;
 

@@ -4,15 +4,15 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::flags::Flags;
-use crate::class::Claims;
 use crate::error::{Error, Result};
+use crate::grade::Claims;
 use crate::judge::schedule::Event;
 use crate::judge::{Executor, Judge};
 use crate::problem::{Loaded, Problem, ProblemSet, Problems, Settings};
 use crate::program::Builder;
 use crate::report::terminal::Console;
 use crate::results::{Results, Score, SetFacts};
-use crate::text::Raw;
+use crate::text::ByteString;
 
 pub struct Chosen {
     pub settings: Settings,
@@ -133,7 +133,7 @@ impl ChosenProblem {
         executor: &Arc<Executor>,
         console: &mut Console,
     ) -> Result<(Label, Judge)> {
-        let mut judge = Judge::on(executor, &self.settings, self.problem)?;
+        let mut judge = Judge::new(executor, &self.settings, self.problem)?;
         judge.derive_time_limit(&mut |event| {
             if let Event::Progress { done, total } = event {
                 console.progress(done, total, "runs to derive the time limit");
@@ -150,7 +150,7 @@ impl Label {
     }
 
     /// As [`Flags::to_repeat`], but with no `--problem` of a set. [`Self::selection`] has that.
-    pub fn to_repeat(&self, flags: &Flags, command: &[Raw]) -> Vec<Raw> {
+    pub fn to_repeat(&self, flags: &Flags, command: &[ByteString]) -> Vec<ByteString> {
         let mut words = flags.to_repeat(command);
         while let Some(at) =
             words.iter().position(|word| **word == *b"--problem").filter(|_| self.name.is_some())
@@ -161,7 +161,7 @@ impl Label {
     }
 
     /// The words that select it from its set.
-    pub fn selection(&self) -> Vec<Raw> {
+    pub fn selection(&self) -> Vec<ByteString> {
         self.name.iter().flat_map(|name| ["--problem".into(), name.as_str().into()]).collect()
     }
 }

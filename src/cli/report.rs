@@ -6,10 +6,10 @@ use super::grades::Grades;
 use super::outputs::Outputs;
 use super::{Exit, run};
 use crate::error::{Error, Result};
-use crate::judge::{Results, Workflow, merge};
 use crate::problem::ReportSettings;
 use crate::report::json;
-use crate::report::terminal::{Console, check, class, run as view, set};
+use crate::report::terminal::{Console, audit, class, run as view, set};
+use crate::results::{Results, Workflow, merge};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -67,7 +67,7 @@ pub fn main(args: &Args) -> Result<Exit> {
 
 fn show_findings(results: &Results, console: &mut Console) {
     for problem in results.each_problem() {
-        console.print(&check::findings(console.look, &problem.findings));
+        console.print(&audit::findings(console.look, &problem.findings));
     }
 }
 

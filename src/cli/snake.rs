@@ -35,7 +35,7 @@ pub fn main(args: &Args) -> Result<Exit> {
             }
             let mut input = Vec::new();
             io::stdin()
-                .take(Builtin::LONGEST_INPUT as u64 + 1)
+                .take(Builtin::MAX_INPUT as u64 + 1)
                 .read_to_end(&mut input)
                 .cannot("read stdin")?;
             Data::Memory(input)

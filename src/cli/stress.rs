@@ -9,13 +9,13 @@ use super::generate::lacks_a_group;
 use super::outputs::Outputs;
 use super::subject::{Named, Prepared};
 use crate::error::{Error, Result};
-use crate::judge::{Entrant, Entry, Judge, Options, Verdict, Workflow};
+use crate::judge::{BuildOutcome, Hidden, Judge, Runnable};
 use crate::problem::{Builtin, Problem, Settings, is_within};
-use crate::process::stop;
 use crate::report::shell;
 use crate::report::terminal::{Console, fact, judging, run, stress as view};
+use crate::results::{Verdict, Workflow};
 use crate::stress::{self, Bench, Ending, Generator, Outcome, PairFolder, Sizes};
-use crate::text::Raw;
+use crate::text::ByteString;
 use crate::units::parse_time;
 
 const USUAL_SEARCH: &str = "10s";
@@ -59,10 +59,10 @@ pub fn main(args: &Args) -> Result<Exit> {
             .advise("name one: `grader stress solution.cpp`, or `grader stress -- COMMAND...`")
     })?;
     subject.refuse_unused(&args.flags)?;
-    let mut options = Options { secret: args.outputs.paths(), ..Options::default() };
+    let mut options = Hidden { secret: args.outputs.paths(), ..Hidden::default() };
     options.secret.extend(args.save.clone());
     subject.hide_neighbours(&mut options);
-    let judge = Judge::new(problem, &settings, options)?;
+    let judge = Judge::standalone(problem, &settings, options)?;
     let bench = Bench::new(&judge)?;
     let mut generator = Generator::new(bench, args.seed, Sizes::SmallFirst)?;
 
@@ -75,8 +75,8 @@ pub fn main(args: &Args) -> Result<Exit> {
     console.print(&(view::config(look, &judge.problem) + &judging(look, &results.problem)));
 
     let mut saved = Ok(());
-    if let Entry::Ready(mut entrant) = entry {
-        let outcome = find_and_shrink(args, &mut generator, &mut entrant, &mut console)?;
+    if let BuildOutcome::Ready(mut runnable) = entry {
+        let outcome = find_and_shrink(args, &mut generator, &mut runnable, &mut console)?;
         let story = view::story(&outcome, &generator, args.seed, &repeat(args, &outcome));
         let failure = outcome.failure()?;
         console.print(&view::outcome(look, failure.as_ref(), &story));
@@ -99,7 +99,7 @@ pub fn main(args: &Args) -> Result<Exit> {
     }
 
     let verdict = submission.verdict;
-    results.complete = stop::requested().is_none();
+    results.complete = !judge.executor.is_cancelled();
     results.submissions.push(submission);
     args.outputs.write(&results).and(saved).and(console.finish())?;
     Ok(match verdict {
@@ -132,10 +132,10 @@ fn load(args: &Args) -> Result<(Settings, Problem)> {
 fn find_and_shrink(
     args: &Args,
     generator: &mut Generator,
-    entrant: &mut Entrant,
+    runnable: &mut Runnable,
     console: &mut Console,
 ) -> Result<Outcome> {
-    let search = stress::search(generator, entrant, args.search_for, |taken, tried| {
+    let search = stress::search(generator, runnable, args.search_for, |taken, tried| {
         view::countdown(console, taken, args.search_for, format_args!("{tried} inputs tried"));
     })?;
     console.end_progress();
@@ -146,7 +146,7 @@ fn find_and_shrink(
                 let what = format_args!("shrinking a {verdict} input of {size}");
                 view::countdown(console, taken, args.shrink_for, what);
             };
-            Some(stress::shrink(generator, entrant, &found.example, args.shrink_for, progress))
+            Some(stress::shrink(generator, runnable, &found.example, args.shrink_for, progress))
         }
         _ => None,
     };
@@ -156,7 +156,7 @@ fn find_and_shrink(
 
 /// The command that finds the same again, with time to spare for a slower machine.
 fn repeat(args: &Args, outcome: &Outcome) -> String {
-    let seconds = |time: Duration| Raw(format!("{}s", time.as_secs_f64()).into_bytes());
+    let seconds = |time: Duration| ByteString(format!("{}s", time.as_secs_f64()).into_bytes());
     let unusual = |time: Duration, usual| (parse_time(usual) != Ok(time)).then(|| seconds(time));
     let ample =
         Duration::from_secs(4 * outcome.search.took.as_secs()).min(Duration::from_hours(24));

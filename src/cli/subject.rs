@@ -6,12 +6,13 @@ use std::path::{Path, PathBuf};
 use super::flags::{Flags, as_argument};
 use crate::doubt::Doubt;
 use crate::error::{Error, Result};
-use crate::judge::{Data, Entry, Judge, Options, Submission};
+use crate::judge::{BuildOutcome, Data, Hidden, Judge};
 use crate::problem::{Builtin, Case, Problem};
 use crate::process::Isolation;
 use crate::program::{Provenance, Source};
 use crate::report::{shell, terminal};
-use crate::text::Raw;
+use crate::results::Submission;
+use crate::text::ByteString;
 
 const MAX_INPUTS_TRIED: usize = 20;
 
@@ -37,7 +38,7 @@ pub enum Subject {
 
 /// A subject that has been built.
 pub struct Prepared {
-    pub entry: Entry,
+    pub entry: BuildOutcome,
     /// With no cases yet.
     pub submission: Submission,
     pub isolation: Isolation,
@@ -91,7 +92,7 @@ impl Named {
     }
 
     /// The words that name the program again, after all flags.
-    pub fn to_repeat(&self) -> Vec<Raw> {
+    pub fn to_repeat(&self) -> Vec<ByteString> {
         match &self.program {
             Some(path) => {
                 let entry =
@@ -126,7 +127,7 @@ impl Subject {
     }
 
     /// Keeps a submission from seeing what lies beside it.
-    pub fn hide_neighbours(&self, options: &mut Options) {
+    pub fn hide_neighbours(&self, options: &mut Hidden) {
         if let Self::Submission(Source { path, .. }) = self {
             options.private.extend(path.parent().map(Into::into));
         }
@@ -149,8 +150,8 @@ impl Subject {
     pub fn prepare_as(&self, judge: &Judge, id: String) -> Result<Prepared> {
         let failed_build =
             if self.is_configured(&judge.problem) { judge.build_step()? } else { None };
-        let entry =
-            failed_build.map_or_else(|| self.enter(judge), |log| Ok(Entry::Rejected(log)))?;
+        let entry = failed_build
+            .map_or_else(|| self.enter(judge), |log| Ok(BuildOutcome::Rejected(log)))?;
         let isolation = match self {
             Self::Simulator(_) | Self::Own { .. } => Isolation::None,
             Self::Submission(_) | Self::Reference(_) => judge.isolation_of(&entry)?,
@@ -176,39 +177,45 @@ impl Subject {
         }
     }
 
-    fn enter(&self, judge: &Judge) -> Result<Entry> {
+    fn enter(&self, judge: &Judge) -> Result<BuildOutcome> {
         let source = match self {
-            Self::Simulator(builtin) => return Ok(Entry::Ready(judge.simulator(*builtin))),
+            Self::Simulator(builtin) => return Ok(BuildOutcome::Ready(judge.simulator(*builtin))),
             Self::Own { words, folder } => {
-                return judge.own_command(words, folder).map(Entry::Ready);
+                return judge.own_command(words, folder).map(BuildOutcome::Ready);
             }
             Self::Submission(source) => source.clone(),
             Self::Reference(path) => {
                 judge.problem.roles.reference.clone().unwrap_or_else(|| Source::trusted(path))
             }
         };
-        let mut entry = judge.pool.alone(|worker| judge.enter(worker, &source))?;
-        if let Entry::Ready(entrant) = &mut entry {
-            entrant.is_reference = matches!(self, Self::Reference(_));
+        let mut entry = judge.executor.pool.alone(|worker| judge.enter(worker, &source))?;
+        if let BuildOutcome::Ready(runnable) = &mut entry {
+            runnable.is_reference = matches!(self, Self::Reference(_));
         }
         Ok(entry)
     }
 
-    fn describe(&self, entry: &Entry, submission: &Submission, isolation: Isolation) -> String {
+    fn describe(
+        &self,
+        entry: &BuildOutcome,
+        submission: &Submission,
+        isolation: Isolation,
+    ) -> String {
         let mut parts = vec![submission.id.clone()];
         match self {
             Self::Simulator(_) => parts.push("built in".into()),
             Self::Own { .. } => parts.push("own command, no sandbox".into()),
             Self::Submission(Source { path, .. }) | Self::Reference(path) => {
-                if let (Entry::Ready(entrant), true) = (entry, path.is_dir()) {
-                    parts.extend(entrant.program().map(|it| format!("entry {}", it.entry_point())));
+                if let (BuildOutcome::Ready(runnable), true) = (entry, path.is_dir()) {
+                    parts
+                        .extend(runnable.program().map(|it| format!("entry {}", it.entry_point())));
                 }
                 let made_with = |it: &Provenance| {
                     if it.toolchain.is_empty() { it.language.clone() } else { it.toolchain.clone() }
                 };
                 parts.extend(submission.program.as_ref().map(made_with));
-                if let (Entry::Ready(entrant), Some(limits)) = (entry, &submission.limits) {
-                    let allowed = entrant.program().and_then(|program| program.allowances());
+                if let (BuildOutcome::Ready(runnable), Some(limits)) = (entry, &submission.limits) {
+                    let allowed = runnable.program().and_then(|program| program.allowances());
                     parts.extend(allowed.map(|allowed| {
                         format!("allowed {} ({allowed})", terminal::limits(limits))
                     }));

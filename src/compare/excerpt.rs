@@ -4,7 +4,7 @@ use memchr::{memchr_iter, memrchr};
 use serde::{Deserialize, Serialize};
 
 use super::scan::is_continuation;
-use crate::text::Raw;
+use crate::text::ByteString;
 
 /// The most lines kept before the line that differs, and after it.
 const NEIGHBOURS: usize = 10;
@@ -41,7 +41,7 @@ impl Position {
 /// A line with its line ending, or a part of one.
 #[derive(Debug, Default, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Line {
-    pub text: Raw,
+    pub text: ByteString,
     /// The end that lies away from the difference is left out.
     pub cut: bool,
 }

@@ -7,7 +7,7 @@ use std::io::{self, Cursor, Read};
 
 use super::excerpt::{Excerpt, Position};
 use super::scan::{run_len, token_len};
-use crate::text::{self, BOM_LEN, Saved};
+use crate::text::{self, BOM_LEN, TextEncoding};
 
 pub struct Stream<'a> {
     source: Box<dyn Read + 'a>,
@@ -40,12 +40,12 @@ impl<'a> Stream<'a> {
     }
 
     /// The BOM that the stream starts with.
-    pub fn saved(&mut self) -> io::Result<Saved> {
-        Ok(Saved::from_start(self.ahead()?))
+    pub fn saved(&mut self) -> io::Result<TextEncoding> {
+        Ok(TextEncoding::from_start(self.ahead()?))
     }
 
     /// Starts again, through a decoder if there is a BOM. Clean text pays nothing for this.
-    pub fn decode(&mut self, saved: Saved) {
+    pub fn decode(&mut self, saved: TextEncoding) {
         if !saved.is_clean() {
             let start = Cursor::new(self.buffer[..self.end].to_vec());
             let rest = std::mem::replace(&mut self.source, Box::new(io::empty()));

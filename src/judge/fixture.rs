@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::schedule::{self, Row, RowProgram};
-use super::{Entrant, Entry, Executor, Judge};
+use super::{BuildOutcome, Executor, Judge, Runnable};
 use crate::error::Result;
 use crate::platform;
 use crate::problem::fixture::Folder;
@@ -50,14 +50,14 @@ impl Bench {
         settings.jobs = NonZeroUsize::new(self.jobs);
         let executor =
             Executor::on(sandbox.clone(), self.cancellation.clone(), &settings, Vec::new());
-        (Judge::on(&executor.unwrap(), &settings, self.folder.load()).unwrap(), sandbox)
+        (Judge::new(&executor.unwrap(), &settings, self.folder.load()).unwrap(), sandbox)
     }
 
-    pub fn program(&self, judge: &Judge) -> Entrant {
+    pub fn program(&self, judge: &Judge) -> Runnable {
         let source = Source { path: self.folder.path("program"), ..Source::default() };
         match judge.executor.pool.alone(|worker| judge.enter(worker, &source)).unwrap() {
-            Entry::Ready(program) => program,
-            Entry::Rejected(_) => panic!("an executable needs no build"),
+            BuildOutcome::Ready(program) => program,
+            BuildOutcome::Rejected(_) => panic!("an executable needs no build"),
         }
     }
 

@@ -15,16 +15,16 @@ pub mod schedule;
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
-pub use self::executor::{Executor, Hidden, Hidden as Options};
+pub use self::executor::{Executor, Hidden};
 pub use self::pool::{Cutoff, Pool, Worker, lock};
 use self::run::Checker;
-pub use self::run::{Attempt, Data, Entrant, Entry, Invalid, Rejection, Tool, Trial};
+pub use self::run::{Attempt, BuildOutcome, Data, Invalid, Rejection, Runnable, Tool, Trial};
 use self::schedule::{CaseFingerprints, Event};
 use crate::error::{Error, Result};
 use crate::problem::{Problem, Settings, TimeLimit};
 use crate::process::{Isolation, Limits};
 use crate::program::Builder;
-pub use crate::results::*;
+use crate::results::{ProblemFacts, Results, Workflow};
 
 pub struct Judge {
     pub executor: Arc<Executor>,
@@ -34,30 +34,22 @@ pub struct Judge {
     pub limits: Limits,
     checkers: Vec<Checker>,
     interactor: Option<Checker>,
-    reference: OnceLock<Result<Option<Entrant>>>,
+    reference: OnceLock<Result<Option<Runnable>>>,
     validators: OnceLock<Result<Vec<Tool>>>,
     fingerprints: OnceLock<Result<CaseFingerprints>>,
 }
 
-impl std::ops::Deref for Judge {
-    type Target = Executor;
-
-    fn deref(&self) -> &Executor {
-        &self.executor
-    }
-}
-
 impl Judge {
-    /// A judge with an executor of its own.
-    pub fn new(problem: Problem, settings: &Settings, mut hidden: Hidden) -> Result<Self> {
+    /// A judge with an executor of its own, and its time limit derived.
+    pub fn standalone(problem: Problem, settings: &Settings, mut hidden: Hidden) -> Result<Self> {
         hidden.secret.extend(problem.secrets());
-        let mut judge = Self::on(&Executor::new(settings, hidden)?, settings, problem)?;
+        let mut judge = Self::new(&Executor::new(settings, hidden)?, settings, problem)?;
         judge.derive_time_limit(&mut |_| {})?;
         Ok(judge)
     }
 
     /// Builds the checkers and the interactor. Other tools are built when they are first needed.
-    pub fn on(executor: &Arc<Executor>, settings: &Settings, problem: Problem) -> Result<Self> {
+    pub fn new(executor: &Arc<Executor>, settings: &Settings, problem: Problem) -> Result<Self> {
         let mut judge = Self {
             executor: Arc::clone(executor),
             builder: executor.builder_for(settings),

@@ -98,7 +98,7 @@ impl Cutoff {
 }
 
 /// Results on their way from the workers to the thread that takes them.
-struct Tray<T> {
+struct ResultQueue<T> {
     results: Vec<(usize, T)>,
     closed: bool,
 }
@@ -142,13 +142,13 @@ impl Pool {
         let pool =
             rayon::ThreadPoolBuilder::new().num_threads(threads).build().cannot("start threads")?;
         let cutoff = Cutoff(AtomicUsize::new(usize::MAX));
-        let (tray, closing) =
-            (Mutex::new(Tray { results: Vec::new(), closed: false }), Condvar::new());
+        let (queue, closing) =
+            (Mutex::new(ResultQueue { results: Vec::new(), closed: false }), Condvar::new());
 
         pool.in_place_scope(|scope| {
             scope.spawn(|_| {
                 let _close = Defer(|| {
-                    lock(&tray).closed = true;
+                    lock(&queue).closed = true;
                     closing.notify_one();
                 });
                 let items = (0..count)
@@ -156,16 +156,17 @@ impl Pool {
                 items.par_bridge().for_each(|item| {
                     let result =
                         self.with_worker(threads > 1, |worker| work(worker, item, &cutoff));
-                    lock(&tray).results.push((item, result));
+                    lock(&queue).results.push((item, result));
                 });
             });
 
             let (mut early, mut next, mut finished) = (BTreeMap::new(), 0, 0);
             loop {
-                let waited = closing.wait_timeout_while(lock(&tray), HANDOVER, |tray| !tray.closed);
-                let (mut tray, _) = waited.unwrap_or_else(PoisonError::into_inner);
-                let (results, closed) = (std::mem::take(&mut tray.results), tray.closed);
-                drop(tray);
+                let waited =
+                    closing.wait_timeout_while(lock(&queue), HANDOVER, |queue| !queue.closed);
+                let (mut queue, _) = waited.unwrap_or_else(PoisonError::into_inner);
+                let (results, closed) = (std::mem::take(&mut queue.results), queue.closed);
+                drop(queue);
                 finished += results.len();
                 let mut ready = Vec::with_capacity(results.len());
                 for (item, result) in results {

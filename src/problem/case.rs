@@ -7,12 +7,12 @@ use std::sync::Arc;
 
 use crate::compare::Rules;
 use crate::error::Error;
-use crate::text::Raw;
+use crate::text::ByteString;
 
 #[derive(Debug, Clone)]
 pub struct Case {
     /// The input's path below the cases folder, without extension. No two cases share a name.
-    pub name: Raw,
+    pub name: ByteString,
     pub input: PathBuf,
     pub answer: Option<PathBuf>,
     /// Students may see the input, the answer and their output.
@@ -25,7 +25,7 @@ pub struct Case {
 impl Case {
     /// A hidden case with its answer, or with the place where the answer is missing.
     pub(super) fn new(
-        name: Raw,
+        name: ByteString,
         input: PathBuf,
         answer: Result<PathBuf, PathBuf>,
         settings: &Arc<CaseSettings>,
@@ -100,7 +100,7 @@ pub struct LayoutIssue {
     /// The file or folder at fault.
     pub path: PathBuf,
     /// The name of the case, folder or group.
-    pub name: Raw,
+    pub name: ByteString,
     pub kind: IssueKind,
 }
 

@@ -9,7 +9,7 @@ use super::names::{Names, fixed_start};
 use super::paths::path_within;
 use super::scoring::Scheme;
 use crate::error::{Error, Result};
-use crate::text::Raw;
+use crate::text::ByteString;
 
 /// Applies `--only`. Each pattern must select something in one of the problems.
 pub(super) fn select_cases(only: &[String], problems: &mut [&mut Problem]) -> Result<()> {
@@ -69,7 +69,8 @@ pub(super) fn narrow(problem: &mut Problem, subfolder: &Path) {
     let relative = path_within(subfolder, &problem.folder).unwrap_or_default();
     let inside = problem.folder.join(&relative);
     let prefix = [relative.as_os_str().as_bytes(), b"/"].concat();
-    let shorten = |name: &Raw| Raw::from(name.strip_prefix(&prefix[..]).unwrap_or(name));
+    let shorten =
+        |name: &ByteString| ByteString::from(name.strip_prefix(&prefix[..]).unwrap_or(name));
 
     problem.cases.retain(|case| case.input.starts_with(&inside));
     problem.cases.iter_mut().for_each(|case| case.name = shorten(&case.name));

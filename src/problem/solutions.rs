@@ -4,7 +4,7 @@ use std::path::Path;
 
 use super::case::Case;
 use super::paths::programs;
-use super::scoring::{Mark, Points, Scheme, Score};
+use super::scoring::{Evaluation, Mark, Points, Scheme};
 use crate::error::Result;
 use crate::program::Source;
 use crate::verdict::Verdict;
@@ -270,7 +270,7 @@ impl Expectation {
 }
 
 impl ScoreRule {
-    fn check(&self, score: &Score) -> Result<(), String> {
+    fn check(&self, score: &Evaluation) -> Result<(), String> {
         let Self { group, low, high } = self;
         let row = score.groups.iter().find(|row| Some(&row.name) == group.as_ref());
         let tally = row.map_or(&score.total, |row| &row.tally);

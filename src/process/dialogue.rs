@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 use serde::{Deserialize, Serialize};
 
 use super::{Ending, Outcome};
-use crate::text::Raw;
+use crate::text::ByteString;
 
 /// Which endings leave the other side of a dialogue to finish.
 #[derive(Clone, Copy)]
@@ -34,10 +34,10 @@ pub enum Speaker {
 /// The first and the last lines of a dialogue.
 #[derive(Debug, Default, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Transcript {
-    pub head: Vec<(Speaker, Raw)>,
+    pub head: Vec<(Speaker, ByteString)>,
     /// The number of lines between `head` and `tail`.
     pub skipped: u64,
-    pub tail: VecDeque<(Speaker, Raw)>,
+    pub tail: VecDeque<(Speaker, ByteString)>,
 }
 
 impl Transcript {
@@ -52,13 +52,13 @@ impl Transcript {
     pub(super) fn record(&mut self, speaker: Speaker, bytes: &[u8]) {
         for piece in bytes.split_inclusive(|&byte| byte == b'\n') {
             let continues =
-                |(last, line): &(Speaker, Raw)| *last == speaker && !line.ends_with(b"\n");
+                |(last, line): &(Speaker, ByteString)| *last == speaker && !line.ends_with(b"\n");
             if !self.tail.back().is_some_and(continues) {
                 let mut line = self.make_room().unwrap_or_default();
                 line.0.clear();
                 self.tail.push_back((speaker, line));
             }
-            if let Some((_, Raw(line))) = self.tail.back_mut() {
+            if let Some((_, ByteString(line))) = self.tail.back_mut() {
                 line.extend(piece.iter().take(Self::WIDTH.saturating_sub(line.len())));
                 if piece.ends_with(b"\n") && !line.ends_with(b"\n") {
                     line.push(b'\n');
@@ -68,7 +68,7 @@ impl Transcript {
     }
 
     /// Makes room for one more line. Gives a line that was dropped, for its allocation.
-    fn make_room(&mut self) -> Option<Raw> {
+    fn make_room(&mut self) -> Option<ByteString> {
         let oldest = (self.tail.len() == Self::TAIL).then(|| self.tail.pop_front())??;
         if self.head.len() < Self::HEAD {
             self.head.push(oldest);

@@ -45,7 +45,7 @@ impl Span {
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize)]
-pub struct Row {
+pub struct DiffRow {
     pub kind: Kind,
     pub answer_line: Option<u64>,
     pub output_line: Option<u64>,
@@ -55,7 +55,7 @@ pub struct Row {
     pub focus: usize,
 }
 
-impl Row {
+impl DiffRow {
     fn note(text: impl Into<String>) -> Self {
         let spans = vec![Span { text: text.into(), changed: false }];
         Self { kind: Kind::Note, answer_line: None, output_line: None, spans, focus: 0 }
@@ -78,7 +78,7 @@ impl Row {
 }
 
 /// The first difference, with up to `context` lines of each side above and below it.
-pub fn rows(mismatch: &Mismatch, rules: &Rules, context: usize) -> Vec<Row> {
+pub fn rows(mismatch: &Mismatch, rules: &Rules, context: usize) -> Vec<DiffRow> {
     let Mismatch { answer, output, .. } = mismatch;
     // Lines that are whole can be matched with other lines, which shows a missing line as such.
     let whole = rules.keeps_lines() && !answer.head.cut && !output.head.cut;
@@ -98,15 +98,15 @@ pub fn rows(mismatch: &Mismatch, rules: &Rules, context: usize) -> Vec<Row> {
     let start = first.saturating_sub(context);
     let above = output.line.saturating_sub(1 + output.before.len() as u64) + start as u64;
 
-    let top = (above > 0).then(|| Row::note(count(above as usize, "equal line") + " left out"));
-    let bottom = more.then(|| Row::note("the rest is left out"));
+    let top = (above > 0).then(|| DiffRow::note(count(above as usize, "equal line") + " left out"));
+    let bottom = more.then(|| DiffRow::note("the rest is left out"));
     top.into_iter().chain(rows.drain(start..end)).chain(bottom).collect()
 }
 
 /// How many rows hold no more than `context` further lines of either side.
-fn shown_len(rows: &[Row], context: usize) -> usize {
+fn shown_len(rows: &[DiffRow], context: usize) -> usize {
     let (mut answer, mut output) = (0, 0);
-    let fits = |row: &&Row| {
+    let fits = |row: &&DiffRow| {
         answer += usize::from(row.answer_line.is_some());
         output += usize::from(row.output_line.is_some());
         answer.max(output) <= context.saturating_add(1)
@@ -114,18 +114,18 @@ fn shown_len(rows: &[Row], context: usize) -> usize {
     rows.iter().take_while(fits).count()
 }
 
-fn rows_above([answer, output]: &[Side; 2], rules: &Rules) -> Vec<Row> {
+fn rows_above([answer, output]: &[Side; 2], rules: &Rules) -> Vec<DiffRow> {
     let row = |(at, line): (usize, &Line)| {
         let twin = (answer.above.len() + at).checked_sub(output.above.len());
         let twin = twin.map(|at| &answer.above[at]).filter(|twin| twin.equals(line, rules));
         let number = rules.keeps_lines().then_some(line.number);
-        Row::same(number.or(twin.map(|twin| twin.number)), line)
+        DiffRow::same(number.or(twin.map(|twin| twin.number)), line)
     };
     output.above.iter().enumerate().map(row).collect()
 }
 
 /// Matches lines with lines, then marks the parts of each pair that differs.
-fn rows_by_line([answer, output]: &mut [Side; 2], rules: &Rules, whole: bool) -> Vec<Row> {
+fn rows_by_line([answer, output]: &mut [Side; 2], rules: &Rules, whole: bool) -> Vec<DiffRow> {
     let same = |a: usize, b: usize| {
         (whole || (a == 0) == (b == 0)) && answer.lines[a].equals(&output.lines[b], rules)
     };
@@ -135,20 +135,20 @@ fn rows_by_line([answer, output]: &mut [Side; 2], rules: &Rules, whole: bool) ->
         let a = step.items[0].map(|at| &mut answer.lines[at]);
         let b = step.items[1].map(|at| &mut output.lines[at]);
         match (a, b) {
-            (Some(a), Some(b)) if step.equal => rows.push(Row::same(Some(a.number), b)),
+            (Some(a), Some(b)) if step.equal => rows.push(DiffRow::same(Some(a.number), b)),
             (Some(a), Some(b)) => {
                 let open = [a.cut, b.cut];
                 line::mark([std::slice::from_mut(a), std::slice::from_mut(b)], open, rules);
-                rows.extend([Row::answer(a, Some(b)), Row::output(b, Some(a))]);
+                rows.extend([DiffRow::answer(a, Some(b)), DiffRow::output(b, Some(a))]);
                 for (line, other, name) in [(&*a, &*b, "answer"), (b, a, "output")] {
                     if line.lacks_newline() && other.has_marked_newline() {
-                        rows.push(Row::note(format!("the {name} has no newline at its end")));
+                        rows.push(DiffRow::note(format!("the {name} has no newline at its end")));
                     }
                 }
             }
             (a, b) => {
-                rows.extend(a.map(|line| Row::answer(line.mark_all(), None)));
-                rows.extend(b.map(|line| Row::output(line.mark_all(), None)));
+                rows.extend(a.map(|line| DiffRow::answer(line.mark_all(), None)));
+                rows.extend(b.map(|line| DiffRow::output(line.mark_all(), None)));
             }
         }
     }
@@ -156,7 +156,7 @@ fn rows_by_line([answer, output]: &mut [Side; 2], rules: &Rules, whole: bool) ->
 }
 
 /// Matches tokens with tokens, wherever the lines break, then shows the lines that hold marks.
-fn rows_by_token([answer, output]: &mut [Side; 2], rules: &Rules) -> Vec<Row> {
+fn rows_by_token([answer, output]: &mut [Side; 2], rules: &Rules) -> Vec<DiffRow> {
     let open = [answer.open, output.open];
     let links = line::mark([&mut answer.lines, &mut output.lines], open, rules);
     let sides = [&answer.lines, &output.lines];
@@ -186,10 +186,10 @@ fn rows_by_token([answer, output]: &mut [Side; 2], rules: &Rules) -> Vec<Row> {
         for (at, line) in sides[side].iter().enumerate().take(last + 1).skip(next[side]) {
             let other = partner(side, at).map(|other| &sides[1 - side][other]);
             rows.extend(match (side, differs(side, at)) {
-                (0, true) => Some(Row::answer(line, other)),
+                (0, true) => Some(DiffRow::answer(line, other)),
                 (0, false) => None,
-                (_, true) => Some(Row::output(line, other)),
-                (_, false) => Some(Row::same(other.map(|other| other.number), line)),
+                (_, true) => Some(DiffRow::output(line, other)),
+                (_, false) => Some(DiffRow::same(other.map(|other| other.number), line)),
             });
         }
         next[side] = next[side].max(last + 1);

@@ -1,4 +1,4 @@
-//! A failure in full, as text: for the terminal, and for any format that holds plain text.
+//! A failure's exhibits as text: for the terminal, and for any format that holds plain text.
 //!
 //! Every line of users' text is escaped and stands behind a bar, so none can pass for ours.
 
@@ -6,9 +6,10 @@ use std::fmt::Write;
 
 use anstyle::{AnsiColor, Style};
 
+use super::exhibit::{Exhibit, exhibits};
 use super::{diff, escape};
-use crate::judge::{Clip, Detail};
 use crate::process::{Speaker, Transcript};
+use crate::results::{Clip, Detail};
 use crate::units::Bytes;
 
 const CLIP_LINES: usize = 12;
@@ -20,14 +21,14 @@ const HINT: Style = AnsiColor::Cyan.on_default().bold();
 
 /// How text is laid out.
 #[derive(Debug, Clone, Copy)]
-pub struct Look {
+pub struct RenderOptions {
     pub width: usize,
     pub colour: bool,
     /// Lines of a diff around the first difference.
     pub context: usize,
 }
 
-impl Look {
+impl RenderOptions {
     /// For a file or a pipe.
     pub const PLAIN: Self = Self { width: 100, colour: false, context: 3 };
 
@@ -37,56 +38,40 @@ impl Look {
 }
 
 /// All that is known of a failure, but for its reason. Each line is indented and ends in a newline.
-pub fn render(detail: &Detail, look: Look) -> String {
+pub fn render(detail: &Detail, look: RenderOptions) -> String {
     let mut page = Page { text: String::new(), look };
-    if let Some(input) = &detail.input {
-        let path = detail.path.as_ref().map(|path| format!(" {}", escape::terminal(path)));
-        page.clip(&format!("input{}", path.unwrap_or_default()), input);
-    }
-    if let Some(difference) = &detail.difference {
-        let rows = diff::rows(&difference.mismatch, &difference.rules, look.context);
-        diff::render(&rows, look.width - 2, look.colour).lines().for_each(|line| page.line(line));
-    } else {
-        let output =
-            detail.output.as_ref().filter(|output| output.size > 0 || detail.answer.is_some());
-        for (title, clip) in [("answer", detail.answer.as_ref()), ("output", output)] {
-            clip.inspect(|clip| page.clip(title, clip));
+    for exhibit in exhibits(detail, look.context) {
+        match exhibit {
+            Exhibit::Input { title, clip } | Exhibit::Data { title, clip } => {
+                page.clip(&title, clip)
+            }
+            Exhibit::Diff(rows) => {
+                diff::render(&rows, look.width - 2, look.colour)
+                    .lines()
+                    .for_each(|line| page.line(line));
+            }
+            Exhibit::Transcript(transcript) => page.transcript(transcript),
+            Exhibit::Said { title, text } => page.block(title, text, STDERR_LINES),
+            Exhibit::Scene { board, why } => {
+                page.title("game");
+                board.iter().for_each(|line| page.quote(&escape::line(line)));
+                page.sentence("why", why);
+            }
+            Exhibit::Hint(hint) => page.sentence("hint", &hint),
         }
-    }
-    if let Some(transcript) = &detail.transcript {
-        page.transcript(transcript);
-    }
-    for (title, said) in [("message", &detail.message), ("for judges", &detail.judge_message)] {
-        if let Some(said) =
-            said.as_ref().filter(|said| !detail.reason.to_string().as_bytes().ends_with(said))
-        {
-            page.block(title, said, STDERR_LINES);
-        }
-    }
-    if let Some(stderr) = &detail.stderr {
-        page.block("stderr", stderr, STDERR_LINES);
-    }
-    if let Some((board, sentence)) = detail.scene.as_deref() {
-        page.title("game");
-        board.iter().for_each(|line| page.quote(&escape::terminal(line.as_bytes())));
-        page.sentence("why", sentence);
-    }
-    for hint in detail.near_miss.iter().map(ToString::to_string).chain(detail.hints.iter().cloned())
-    {
-        page.sentence("hint", &hint);
     }
     page.text
 }
 
 /// Users' text under a title, with its last `most` lines if it has more.
-pub fn block(title: &str, text: &[u8], most: usize, look: Look) -> String {
+pub fn block(title: &str, text: &[u8], most: usize, look: RenderOptions) -> String {
     let mut page = Page { text: String::new(), look };
     page.block(title, text, most);
     page.text
 }
 
 /// `label: sentence`, folded at spaces to the width.
-pub fn sentence(label: &str, sentence: &str, look: Look) -> String {
+pub fn sentence(label: &str, sentence: &str, look: RenderOptions) -> String {
     let mut page = Page { text: String::new(), look };
     page.sentence(label, sentence);
     page.text
@@ -94,7 +79,7 @@ pub fn sentence(label: &str, sentence: &str, look: Look) -> String {
 
 struct Page {
     text: String,
-    look: Look,
+    look: RenderOptions,
 }
 
 impl Page {
@@ -143,7 +128,7 @@ impl Page {
 
     fn transcript(&mut self, transcript: &Transcript) {
         self.title("transcript (< interactor, > program)");
-        let say = |page: &mut Self, (speaker, line): &(Speaker, crate::text::Raw)| {
+        let say = |page: &mut Self, (speaker, line): &(Speaker, crate::text::ByteString)| {
             let arrow = if *speaker == Speaker::Program { '>' } else { '<' };
             page.quote(&format!(
                 "{arrow} {}",

@@ -8,17 +8,17 @@ use std::collections::HashMap;
 use std::fmt::Write;
 use std::io;
 
-use super::evidence::{self, Look};
+use super::evidence::{self, RenderOptions};
 use super::terminal::{self, fact, run};
 use super::{escape, words};
-use crate::class::VISIBLE_IN_FULL;
-use crate::judge::{CaseResult, Reason, Results, Submission, Verdict};
+use crate::judge::schedule::VISIBLE_IN_FULL;
+use crate::results::{CaseResult, Reason, Results, Submission, Verdict};
 
-const LOOK: Look = Look::PLAIN;
+const LOOK: RenderOptions = RenderOptions::PLAIN;
 /// The width of the line between two problems.
 const RULE: usize = 60;
 /// In bytes, well within what any file system allows.
-const LONGEST_STEM: usize = 100;
+const MAX_STEM: usize = 100;
 
 /// A file name for each student that is theirs alone, even where letter case does not count.
 pub fn file_names(students: &[Submission]) -> Vec<String> {
@@ -27,8 +27,7 @@ pub fn file_names(students: &[Submission]) -> Vec<String> {
     let name = |id: &String| {
         let is_safe = |letter: char| letter.is_alphanumeric() || " .-_@".contains(letter);
         let safe = id.replace(|letter| !is_safe(letter), "_");
-        let stem =
-            safe[..safe.floor_char_boundary(LONGEST_STEM)].trim_start_matches(['.', '-', ' ']);
+        let stem = safe[..safe.floor_char_boundary(MAX_STEM)].trim_start_matches(['.', '-', ' ']);
         match stem == id && uses[&id.to_lowercase()] == 1 && !is_device(id) {
             true => format!("{id}.txt"),
             // No id that stands as it is holds a `~`.
@@ -78,11 +77,11 @@ fn outcome(student: &Submission) -> String {
     let mut text = String::new();
     let judged = student.adjustment.as_ref().map_or(&student.score, |earlier| &earlier.judged);
     match (student.verdict, &student.message) {
-        _ if student.missing && student.withheld => {
+        _ if student.is_missing() && student.withheld => {
             text +=
                 "\nNo file has this problem's name. The course staff will look at your others.\n"
         }
-        _ if student.missing => {
+        _ if student.is_missing() => {
             text += "\nIt was not handed in: no file has this problem's name.\n"
         }
         _ if student.withheld => {
@@ -170,6 +169,7 @@ fn meaning(verdict: Verdict) -> &'static str {
         Verdict::OutputLimit => "wrote too much",
         Verdict::RuntimeError => "crashed, or ended with an error",
         Verdict::CompileError => "does not compile",
+        Verdict::Missing => words::NOT_HANDED_IN,
         Verdict::Partial => "earned part of the points",
         Verdict::Skipped | Verdict::Unchecked | Verdict::JudgeError => "not judged",
     }

@@ -10,18 +10,18 @@ use quick_xml::escape::escape as html;
 
 use super::suites::{self, Outcome, Suite, Test};
 use super::{escape, words};
-use crate::judge::{Results, Workflow};
+use crate::results::{Results, Workflow};
 use crate::units::count;
 
 /// Of each kind, in one step.
-const MOST_ANNOTATIONS: usize = 10;
-const LONGEST_ANNOTATION: usize = 4000;
-const LONGEST_TITLE: usize = 200;
+const MAX_ANNOTATIONS: usize = 10;
+const MAX_ANNOTATION: usize = 4000;
+const MAX_TITLE: usize = 200;
 /// GitHub drops the whole of a step's summary if it is larger.
 const STEP_SUMMARY_BYTES: u64 = 1 << 20;
 /// One command leaves room for others in the same step.
-const MOST_SUMMARY_BYTES: u64 = STEP_SUMMARY_BYTES / 4;
-const MOST_SUMMARY_ITEMS: usize = 50;
+const MAX_SUMMARY_BYTES: u64 = STEP_SUMMARY_BYTES / 4;
+const MAX_SUMMARY_ITEMS: usize = 50;
 
 /// Writes workflow commands. Paths in them are relative to `workspace`, where the checkout is.
 pub fn annotate(results: &Results, workspace: &Path, out: &mut dyn Write) -> io::Result<()> {
@@ -29,9 +29,9 @@ pub fn annotate(results: &Results, workspace: &Path, out: &mut dyn Write) -> io:
     let (errors, warnings) =
         notable.split_at(notable.partition_point(|(_, test)| test.outcome > Outcome::Warning));
     for (level, tests) in [("error", errors), ("warning", warnings)] {
-        let shown = if tests.len() > MOST_ANNOTATIONS { MOST_ANNOTATIONS - 1 } else { tests.len() };
+        let shown = if tests.len() > MAX_ANNOTATIONS { MAX_ANNOTATIONS - 1 } else { tests.len() };
         for (title, test) in &tests[..shown] {
-            write!(out, "::{level} title={}", property(&start(title, LONGEST_TITLE)))?;
+            write!(out, "::{level} title={}", property(&start(title, MAX_TITLE)))?;
             if let Some((path, line)) = test.place() {
                 let path = std::path::absolute(&*escape::terminal(path)).unwrap_or_default();
                 if let Ok(path) = path.strip_prefix(workspace) {
@@ -39,7 +39,7 @@ pub fn annotate(results: &Results, workspace: &Path, out: &mut dyn Write) -> io:
                     line.map_or(Ok(()), |line| write!(out, ",line={line}"))?;
                 }
             }
-            writeln!(out, "::{}", data(&start(test.story().trim_end(), LONGEST_ANNOTATION)))?;
+            writeln!(out, "::{}", data(&start(test.story().trim_end(), MAX_ANNOTATION)))?;
         }
         if shown < tests.len() {
             writeln!(out, "::{level} title=grader::and {} more", tests.len() - shown)?;
@@ -69,14 +69,14 @@ pub fn summary(results: &Results, used: u64) -> String {
             "<details><summary>{} <code>{}</code> <code>{}</code></summary>\n\n<pre>{}</pre>\n\n</details>\n\n",
             if test.outcome > Outcome::Warning { "Error" } else { "Warning" },
             html(title),
-            html(start(&test.message, LONGEST_TITLE)),
+            html(start(&test.message, MAX_TITLE)),
             html(test.story()),
         )
     });
     let parts = [heading, counts].into_iter().chain(first(tallies)).chain(first(stories));
 
     const CUT: &str = "<p>The rest is left out.</p>\n";
-    let room = STEP_SUMMARY_BYTES.saturating_sub(used).min(MOST_SUMMARY_BYTES) as usize;
+    let room = STEP_SUMMARY_BYTES.saturating_sub(used).min(MAX_SUMMARY_BYTES) as usize;
     let mut text = String::new();
     for part in parts {
         if text.len() + part.len() + CUT.len() > room {
@@ -89,8 +89,8 @@ pub fn summary(results: &Results, used: u64) -> String {
 }
 
 fn first(items: impl ExactSizeIterator<Item = String>) -> impl Iterator<Item = String> {
-    let more = items.len().saturating_sub(MOST_SUMMARY_ITEMS);
-    items.take(MOST_SUMMARY_ITEMS).chain((more > 0).then(|| format!("<p>And {more} more.</p>\n\n")))
+    let more = items.len().saturating_sub(MAX_SUMMARY_ITEMS);
+    items.take(MAX_SUMMARY_ITEMS).chain((more > 0).then(|| format!("<p>And {more} more.</p>\n\n")))
 }
 
 /// The tests that need attention, worst first, each with a title.

@@ -6,9 +6,9 @@ use std::borrow::Cow;
 use std::io::{self, Write};
 
 use super::escape;
-use crate::class::Filled;
+use crate::grade::Filled;
 
-use crate::judge::{Results, Submission};
+use crate::results::{Results, Submission};
 
 /// Without it, Excel reads UTF-8 as the local code page.
 const BOM: &[u8] = "\u{feff}".as_bytes();

@@ -3,8 +3,8 @@
 use std::path::{Path, PathBuf};
 
 use super::{feedback, gradebook, html, json};
-use crate::class::{Filled, OutFolder, Roster};
 use crate::error::Result;
+use crate::grade::{Filled, OutFolder, Roster};
 use crate::problem::{is_same, is_within};
 use crate::results::Results;
 

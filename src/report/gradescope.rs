@@ -7,11 +7,11 @@ use std::io::{self, Write};
 
 use serde::Serialize;
 
-use super::evidence::Look;
+use super::evidence::RenderOptions;
 use super::words::{adjustment, tally};
 use super::{escape, terminal};
-use crate::audit;
-use crate::judge::{CaseResult, GroupResult, Results, Score, Submission, Verdict, Workflow};
+use crate::check;
+use crate::results::{CaseResult, GroupResult, Results, Score, Submission, Verdict, Workflow};
 use crate::units::count;
 
 /// Every format is named, because the default for the top-level output renders HTML.
@@ -44,7 +44,7 @@ struct Test {
 pub fn write(results: &Results, out: &mut dyn Write) -> io::Result<()> {
     let (score, output, tests) = match &results.submissions[..] {
         _ if results.command == Workflow::Check => {
-            let errors = count(audit::errors(results.all_findings()), "error");
+            let errors = count(check::errors(results.all_findings()), "error");
             (None, format!("The check of the cases found {errors}.\n"), Vec::new())
         }
         [only] if results.command == Workflow::Stress => (None, tally(only), tests(only)),
@@ -132,7 +132,9 @@ fn shown(case: &CaseResult) -> String {
     if !case.verdict.is_failure() {
         return case.verdict.to_string();
     }
-    terminal::failure(Look::PLAIN, &super::feedback::for_student(case), None).trim_start().into()
+    terminal::failure(RenderOptions::PLAIN, &super::feedback::for_student(case), None)
+        .trim_start()
+        .into()
 }
 
 impl Test {

@@ -6,7 +6,7 @@ use std::path::Path;
 use serde::Deserialize;
 
 use crate::error::{Error, Result};
-use crate::judge::{Results, SCHEMA};
+use crate::results::{Results, SCHEMA};
 use crate::text;
 
 pub fn write(results: &Results, out: &mut dyn Write) -> io::Result<()> {

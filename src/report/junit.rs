@@ -13,13 +13,13 @@ use quick_xml::events::{BytesDecl, BytesText, Event};
 
 use super::escape;
 use super::suites::{self, Outcome, Suite, Test};
-use crate::judge::Results;
+use crate::results::Results;
 use crate::units::count;
 
 /// For all tests together. GitLab refuses a file of 30 MB.
-const MOST_BYTES: usize = 24 << 20;
+const MAX_BYTES: usize = 24 << 20;
 /// The part of that which may go on evidence.
-const MOST_EVIDENCE_BYTES: usize = 6 << 20;
+const MAX_EVIDENCE_BYTES: usize = 6 << 20;
 
 pub fn write(results: &Results, out: &mut dyn Write) -> io::Result<()> {
     let mut xml = Writer::new(out);
@@ -59,13 +59,13 @@ fn write_suite(
 
     let (mut elements, mut bytes, mut evidence) = (Vec::new(), 0, 0);
     for (done, &(place, test)) in tests.iter().enumerate() {
-        if bytes > MOST_BYTES / shares {
+        if bytes > MAX_BYTES / shares {
             let name = names.unique(count(tests.len() - done, "more test"));
             let rest = Test::command(&name, test.outcome, "left out to keep the file small");
             elements.push((usize::MAX, rest.outcome, element(&rest, class, &rest.message)?));
             break;
         }
-        let in_full = test.outcome > Outcome::Skipped && evidence < MOST_EVIDENCE_BYTES / shares;
+        let in_full = test.outcome > Outcome::Skipped && evidence < MAX_EVIDENCE_BYTES / shares;
         let body = if in_full { test.story() } else { test.message.clone() };
         let element = element(test, class, &body)?;
         bytes += element.len();

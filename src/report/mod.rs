@@ -5,6 +5,7 @@
 mod diff;
 pub(crate) mod escape;
 mod evidence;
+mod exhibit;
 mod feedback;
 pub mod github;
 pub mod gradebook;

@@ -3,7 +3,7 @@
 use std::fmt::Write;
 
 use super::escape;
-use crate::judge::Repeat;
+use crate::results::Repeat;
 
 /// The command that runs one case again.
 pub fn repeat(repeat: &Repeat, case: &[u8]) -> String {

@@ -6,12 +6,12 @@
 
 use std::time::Duration;
 
-use crate::judge::{CaseResult, Finding, Results, Severity, Submission, Verdict, Workflow};
 use crate::report::escape::{self, line};
-use crate::report::evidence::{self, Look};
+use crate::report::evidence::{self, RenderOptions};
 use crate::report::shell;
 use crate::report::words::{self, place, remarks, tally};
-use crate::text::Raw;
+use crate::results::{CaseResult, Finding, Results, Severity, Submission, Verdict, Workflow};
+use crate::text::ByteString;
 
 const MESSAGE_LINES: usize = 200;
 
@@ -135,7 +135,7 @@ impl<'a> Test<'a> {
     fn submission(submission: &'a Submission) -> Self {
         let verdict = submission.verdict;
         let (outcome, message) = match (outcome(verdict), &submission.message) {
-            _ if submission.missing => (Outcome::Failure, words::NOT_HANDED_IN.into()),
+            _ if submission.is_missing() => (Outcome::Failure, words::NOT_HANDED_IN.into()),
             _ if verdict == Verdict::CompileError => {
                 (Outcome::Failure, "CE: it does not compile".into())
             }
@@ -181,7 +181,7 @@ impl<'a> Test<'a> {
     }
 
     /// The file, and the line in it, that a person would open.
-    pub fn place(&self) -> Option<(&'a Raw, Option<u64>)> {
+    pub fn place(&self) -> Option<(&'a ByteString, Option<u64>)> {
         match self.source {
             Source::Case(_, case) => Some((case.detail.as_ref()?.path.as_ref()?, None)),
             Source::Finding(finding) => Some((&finding.path, finding.line)),
@@ -191,7 +191,7 @@ impl<'a> Test<'a> {
 
     /// The message, then the evidence.
     pub fn story(&self) -> String {
-        let (mut text, look) = (format!("{}\n", self.message), Look::PLAIN);
+        let (mut text, look) = (format!("{}\n", self.message), RenderOptions::PLAIN);
         match self.source {
             Source::Case(submission, case) if self.outcome > Outcome::Skipped => {
                 text.extend(case.detail.iter().map(|detail| evidence::render(detail, look)));

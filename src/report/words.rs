@@ -1,8 +1,8 @@
 //! Phrases that several formats share, so that all of them say a thing in one way.
 
 use super::escape;
-use crate::judge::{CaseResult, Change, Finding, Score, StatedLimits, Submission};
 use crate::process::Isolation;
+use crate::results::{CaseResult, Change, Finding, Score, StatedLimits, Submission};
 use crate::units::{count, show_limit, show_time};
 
 pub const NOT_HANDED_IN: &str = "not handed in";
@@ -38,7 +38,7 @@ pub fn score_of(submission: &Submission) -> Option<String> {
 /// `WA, 3 of 4 cases passed, score 75 / 100`
 pub fn tally(submission: &Submission) -> String {
     let mut text =
-        if submission.missing { NOT_HANDED_IN.into() } else { submission.verdict.to_string() };
+        if submission.is_missing() { NOT_HANDED_IN.into() } else { submission.verdict.to_string() };
     if let all @ 1.. = submission.cases.len() {
         text += &format!(", {} of {} passed", submission.passed(), count(all, "case"));
     }

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
-use crate::text::Raw;
+use crate::text::ByteString;
 
 /// No one hash would do: cases are mended, folders move, and students hand in again.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -18,7 +18,7 @@ pub struct Assignment {
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct AssignedProblem {
     /// The folder or zip of cases, as the user named it.
-    pub cases: Raw,
+    pub cases: ByteString,
     /// A short hash of each case, whatever it is called.
     pub hashes: BTreeSet<String>,
     /// Where the cases lie on this machine. Results travel, so they do not hold it.

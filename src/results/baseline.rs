@@ -9,7 +9,7 @@ use super::stored::milliseconds;
 use super::{CaseResult, Finding, Results, Severity, Submission, Verdict};
 use crate::error::{Error, Result};
 use crate::problem::Problem;
-use crate::text::Raw;
+use crate::text::ByteString;
 
 /// The code of the finding for a case that only the baseline has.
 pub const VANISHED: &str = "vanished-case";
@@ -59,7 +59,7 @@ impl Slowdown {
 }
 
 /// An earlier run's verdict and CPU time for each case, by name.
-pub struct Baseline(HashMap<Raw, (Verdict, Duration)>);
+pub struct Baseline(HashMap<ByteString, (Verdict, Duration)>);
 
 impl CaseResult {
     /// Whether this case fails a run. Under a baseline, one that already failed does not.
@@ -123,7 +123,7 @@ impl Baseline {
     }
 }
 
-fn vanished(what: &str, name: &Raw) -> Finding {
+fn vanished(what: &str, name: &ByteString) -> Finding {
     Finding {
         code: VANISHED.into(),
         severity: Severity::Error,

@@ -6,7 +6,7 @@ use super::Reason;
 use crate::compare::{Mismatch, NearMiss, Rules};
 use crate::error::Error;
 use crate::process::Transcript;
-use crate::text::Raw;
+use crate::text::ByteString;
 
 /// What [`Detail::shorten`] leaves of a checker's message.
 const SHORT_MESSAGE: usize = 200;
@@ -23,7 +23,7 @@ pub struct Detail {
     pub near_miss: Option<NearMiss>,
     /// The input file, as the user would name it.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub path: Option<Raw>,
+    pub path: Option<ByteString>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub input: Option<Clip>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -35,13 +35,13 @@ pub struct Detail {
     pub difference: Option<Box<Difference>>,
     /// The end of the program's stderr or, after a judge error, of the failed tool's.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub stderr: Option<Raw>,
+    pub stderr: Option<ByteString>,
     /// What the checker or interactor said.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub message: Option<Raw>,
+    pub message: Option<ByteString>,
     /// What it said for judges only. Without a `message`, the reason quotes this.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub judge_message: Option<Raw>,
+    pub judge_message: Option<ByteString>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub transcript: Option<Box<Transcript>>,
     /// A built-in problem's picture of the failure, line by line, and a sentence on it.
@@ -53,7 +53,8 @@ impl Detail {
     /// Drops all but what a list of failures needs, so that very many of them fit in memory.
     pub fn shorten(&mut self) {
         let Self { reason, near_miss, output, message, judge_message, .. } = std::mem::take(self);
-        let start = |text: Raw, length: usize| Raw::from(&text[..text.len().min(length)]);
+        let start =
+            |text: ByteString, length: usize| ByteString::from(&text[..text.len().min(length)]);
         *self = Self {
             reason,
             near_miss,
@@ -85,7 +86,7 @@ pub struct Difference {
 /// The start of a file or stream.
 #[derive(Debug, Default, Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Clip {
-    pub start: Raw,
+    pub start: ByteString,
     /// The size of the whole, in bytes.
     pub size: u64,
 }

@@ -28,7 +28,7 @@ use self::stored::is_false;
 pub use self::submission::*;
 use crate::problem::scoring::Scheme;
 use crate::process::Isolation;
-use crate::text::Raw;
+use crate::text::ByteString;
 pub use crate::verdict::Verdict;
 
 /// The version of the results file.
@@ -115,8 +115,8 @@ pub enum Workflow {
 #[derive(Debug, Default, Clone, PartialEq, Serialize, Deserialize)]
 pub struct ProblemFacts {
     /// The folder or zip of cases, as the user named it.
-    pub cases: Raw,
-    pub config: Option<Raw>,
+    pub cases: ByteString,
+    pub config: Option<ByteString>,
     pub package: Option<String>,
     /// Before any language's allowance.
     pub limits: StatedLimits,
@@ -135,8 +135,9 @@ pub struct ProblemFacts {
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct ClassFacts {
     /// The folder or zip of submissions, as the user named it.
-    pub submissions: Raw,
-    pub layout: Layout,
+    pub submissions: ByteString,
+    /// How its entries are named, such as `plain` or `canvas`.
+    pub layout: String,
     /// Only some students or cases were asked for, so these results make no gradebook.
     #[serde(default, skip_serializing_if = "is_false")]
     pub excerpt: bool,
@@ -145,22 +146,12 @@ pub struct ClassFacts {
     pub assignment: Option<Assignment>,
 }
 
-/// How the entries of a class are named.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
-#[serde(rename_all = "lowercase")]
-pub enum Layout {
-    Plain,
-    Canvas,
-    Moodle,
-    Blackboard,
-}
-
 /// Something wrong with the cases or the set-up.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Finding {
     pub code: String,
     pub severity: Severity,
-    pub path: Raw,
+    pub path: ByteString,
     pub line: Option<u64>,
     pub message: String,
     /// How to fix it.

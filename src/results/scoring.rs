@@ -104,7 +104,7 @@ impl Submission {
         let scaled = |points: &Points, max: Option<&Score>| Score::new(points * &factor, max);
         (self.score, self.max_score) = (None, own_max.map(|max| scaled(max, None)));
         (self.groups, self.adjustment, self.withheld) = (Vec::new(), None, false);
-        if !(judged || self.missing || self.verdict == Verdict::CompileError) {
+        if !(judged || self.is_missing() || self.verdict == Verdict::CompileError) {
             return;
         }
         match scheme.evaluate(&self.marks(scheme.cases())) {

@@ -7,14 +7,14 @@ use serde::{Deserialize, Serialize};
 
 use super::{GroupResult, ProblemFacts, Results, Score, Submission, Verdict, Workflow};
 use crate::problem::scoring::Points;
-use crate::text::Raw;
+use crate::text::ByteString;
 
 /// What reports need to know of a set of problems.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct SetFacts {
     /// Its folder or zip, as the user named it.
-    pub path: Raw,
-    pub config: Option<Raw>,
+    pub path: ByteString,
+    pub config: Option<ByteString>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub notes: Vec<String>,
 }
@@ -45,7 +45,7 @@ impl Results {
     }
 
     /// Where the problem or the set lies, as the user named it.
-    pub fn path(&self) -> &Raw {
+    pub fn path(&self) -> &ByteString {
         self.set.as_ref().map_or(&self.problem.cases, |set| &set.path)
     }
 

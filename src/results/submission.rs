@@ -11,7 +11,7 @@ use crate::error::Error;
 use crate::problem::scoring::Mark;
 use crate::process::{Limits, Usage};
 use crate::program::Provenance;
-use crate::text::Raw;
+use crate::text::ByteString;
 use crate::units::Bytes;
 
 #[derive(Debug, Default, Clone, Copy, PartialEq, Serialize, Deserialize)]
@@ -38,9 +38,7 @@ pub struct Submission {
     pub name: Option<String>,
     #[serde(default, skip_serializing_if = "is_false")]
     pub late: bool,
-    /// Nothing was handed in for this problem of a set.
-    #[serde(default, skip_serializing_if = "is_false")]
-    pub missing: bool,
+
     pub verdict: Verdict,
     /// `None` unless every case of the problem was judged, or a person set it. It includes any
     /// adjustment.
@@ -53,7 +51,7 @@ pub struct Submission {
     pub moved: Option<Moved>,
     /// Where a student's work lies, as the user would name it: perhaps inside a zip.
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub source: Option<Raw>,
+    pub source: Option<ByteString>,
     /// What was decided about a student's files, such as which attempt counts.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub notes: Vec<String>,
@@ -68,7 +66,7 @@ pub struct Submission {
     pub withheld: bool,
     /// The compiler's message, or why there is no score.
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub message: Option<Raw>,
+    pub message: Option<ByteString>,
     /// The one modelled mistake that gives all of its answers.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub diagnosis: Option<String>,
@@ -121,8 +119,8 @@ pub struct Moved {
 /// The command that runs one case again: `before`, then `--only` and the case, then `after`.
 #[derive(Debug, Default, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Repeat {
-    pub before: Vec<Raw>,
-    pub after: Vec<Raw>,
+    pub before: Vec<ByteString>,
+    pub after: Vec<ByteString>,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -141,7 +139,7 @@ pub struct GroupResult {
 
 #[derive(Debug, Default, Clone, Serialize, Deserialize)]
 pub struct CaseResult {
-    pub name: Raw,
+    pub name: ByteString,
     pub verdict: Verdict,
     #[serde(rename = "cpu_ms", with = "milliseconds")]
     pub cpu: Duration,
@@ -192,6 +190,12 @@ impl Submission {
         Self { verdict: Verdict::JudgeError, message: Some(why.as_str().into()), ..self }
     }
 
+    /// Whether nothing was handed in. A total, which has groups, may only lack some problems.
+    pub fn is_missing(&self) -> bool {
+        self.verdict == Verdict::Missing
+            && self.groups.iter().all(|group| group.verdict == Verdict::Missing)
+    }
+
     /// The number of cases that it passed.
     pub fn passed(&self) -> usize {
         self.cases.iter().filter(|case| case.verdict == Verdict::Accepted).count()
@@ -204,8 +208,11 @@ impl Submission {
         }
         let doubts: Vec<_> = self.all_doubts().iter().map(ToString::to_string).collect();
         if self.withheld && !doubts.is_empty() {
-            let what =
-                if self.missing { "not handed in".into() } else { format!("got {}", self.verdict) };
+            let what = if self.is_missing() {
+                "not handed in".into()
+            } else {
+                format!("got {}", self.verdict)
+            };
             return Some(format!("{what}, but {}", doubts.join("; ")));
         }
         if let Some(message) = &self.message {

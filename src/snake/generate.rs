@@ -14,7 +14,7 @@ use super::game::{Cell, Game, Hand, START, STATED, Turn};
 pub const FULL_SIZE: u32 = STATED.side;
 
 /// The largest board that the longest snake can fill.
-pub(super) const LARGEST_FILLABLE_SIDE: u32 = (STATED.apples + 1).isqrt();
+pub(super) const MAX_FILLABLE_SIDE: u32 = (STATED.apples + 1).isqrt();
 
 /// The size for a search's attempt, counted from 0: tiny at first, then mostly the full mix.
 pub fn size_for_attempt(attempt: u64) -> u32 {
@@ -32,7 +32,7 @@ pub fn size_for_attempt(attempt: u64) -> u32 {
 pub fn generate(seed: u64, size: u32) -> Game {
     let size = size.clamp(2, FULL_SIZE);
     let mut dice = Dice::new(seed);
-    let side = if dice.one_in(12) { size.min(LARGEST_FILLABLE_SIDE) } else { dice.edgy(2, size) };
+    let side = if dice.one_in(12) { size.min(MAX_FILLABLE_SIDE) } else { dice.edgy(2, size) };
     let apples = dice.edgy(0, STATED.apples.min(2 * size).min(side * side - 1));
     let turns = dice.edgy(1, STATED.turns.min(2 * size));
     let mut pilot = Pilot::new(dice, side, apples, turns);

@@ -7,7 +7,7 @@ use super::cells::Cells;
 use super::engine::{Play, Step};
 use super::game::Heading::{Down, Left, Right, Up};
 use super::game::{Cell, Game, Hand, Heading, START, STATED, Turn};
-use super::generate::LARGEST_FILLABLE_SIDE;
+use super::generate::MAX_FILLABLE_SIDE;
 
 /// Something that a case can reach.
 pub(super) struct Goal {
@@ -112,8 +112,8 @@ pub(super) const BOUNDS: &[Goal] = &[
     goal("longest-bite-of-the-tail", "a snake of 100 cells that runs into its tail",
         |f| f.hits_tail && f.length() == STATED.apples),
     goal("largest-full-board", "a snake that fills a board of side 10",
-        |f| f.game.side as u32 == LARGEST_FILLABLE_SIDE
-            && f.length() == LARGEST_FILLABLE_SIDE.pow(2)),
+        |f| f.game.side as u32 == MAX_FILLABLE_SIDE
+            && f.length() == MAX_FILLABLE_SIDE.pow(2)),
 ];
 
 /// What happened in one game.

@@ -31,13 +31,13 @@ impl std::error::Error for Fault {}
 impl Game {
     /// Reads an input with any spacing, lower-case letters, no turns or larger numbers.
     pub fn parse(input: &[u8]) -> Result<Self, Fault> {
-        Reader { input, strict: false, word_start: 0, position: 0 }.game(&SIMULATED)
+        GameParser { input, strict: false, word_start: 0, position: 0 }.game(&SIMULATED)
     }
 }
 
 /// Checks an input against the problem's exact layout and limits.
 pub fn validate(input: &[u8]) -> Result<(), Fault> {
-    Reader { input, strict: true, word_start: 0, position: 0 }.game(&STATED).map(drop)
+    GameParser { input, strict: true, word_start: 0, position: 0 }.game(&STATED).map(drop)
 }
 
 /// The value of a run of digits, or `u64::MAX` if it is larger.
@@ -85,14 +85,14 @@ impl fmt::Display for Item {
     }
 }
 
-struct Reader<'a> {
+struct GameParser<'a> {
     input: &'a [u8],
     strict: bool,
     word_start: usize,
     position: usize,
 }
 
-impl<'a> Reader<'a> {
+impl<'a> GameParser<'a> {
     fn game(mut self, limits: &Limits) -> Result<Game, Fault> {
         let side = self.number(Item::Side, 2..=limits.side)?;
         let apples = self.apples(side, limits)?;

@@ -61,7 +61,7 @@ impl<'a> Generator<'a> {
     /// Builds the generator, the validators and the reference, so that no clock runs meanwhile.
     pub fn new(bench: Bench<'a>, seed: u64, sizes: Sizes) -> Result<Self> {
         let (judge, problem) = (bench.judge, &bench.judge.problem);
-        judge.pool.alone(|worker| {
+        judge.executor.pool.alone(|worker| {
             let maker = match (&problem.roles.generator, problem.builtin) {
                 (Some(source), _) => {
                     Maker::Program(judge.tool(worker, source, "generator")?.into())
@@ -123,7 +123,7 @@ impl<'a> Generator<'a> {
         deadline: Option<Instant>,
     ) -> Result<Vec<Generated>> {
         let mut made = Vec::new();
-        self.bench.judge.pool.stream(
+        self.bench.judge.executor.pool.stream(
             self.batch.min(most),
             |worker, item, cutoff| {
                 let made = self.make(worker, self.attempts + item as u64);

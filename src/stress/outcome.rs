@@ -4,10 +4,10 @@ use super::Bench;
 use super::search::{Counterexample, Ending, Search};
 use super::shrink::Shrinking;
 use crate::error::Result;
-use crate::judge::{CaseResult, Clip, ProblemFacts, SearchFacts, Verdict};
 use crate::problem::Problem;
 use crate::problem::scoring::Scheme;
 use crate::process::stop;
+use crate::results::{CaseResult, Clip, ProblemFacts, SearchFacts, Verdict};
 use crate::units::Bytes;
 
 /// Results hold this much of the input, since no file does.

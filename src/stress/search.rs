@@ -6,8 +6,9 @@ use super::generator::Generator;
 use super::pairs::Pair;
 use super::{Bench, digest_of};
 use crate::error::{Error, Result};
-use crate::judge::{CaseResult, Data, Entrant, Trial, Verdict, Worker};
+use crate::judge::{Data, Runnable, Trial, Worker};
 use crate::process::stop;
+use crate::results::{CaseResult, Verdict};
 
 /// A pair, and how the program did on it.
 #[derive(Debug, Clone)]
@@ -65,7 +66,7 @@ impl Bench<'_> {
     pub(super) fn examine(
         self,
         worker: &mut Worker,
-        entrant: &Entrant,
+        runnable: &Runnable,
         input: &Data,
         pair: impl FnOnce(Self, &mut Worker, Data) -> Result<Pair>,
     ) -> Counterexample {
@@ -75,7 +76,7 @@ impl Bench<'_> {
                 let Self { settings, like: case, .. } = self;
                 let trial =
                     Trial { input, answer: Some(answer), settings, case, keep_output: false };
-                let result = self.judge.attempt(worker, entrant, &trial).result;
+                let result = self.judge.attempt(worker, runnable, &trial).result;
                 let pair = Pair { input: trial.input, answer: trial.answer.unwrap_or_default() };
                 Counterexample { pair, result }
             }
@@ -91,7 +92,7 @@ impl Bench<'_> {
 /// smallest input to its largest. `progress` gets the time taken and the number tried.
 pub fn search(
     generator: &mut Generator,
-    entrant: &Entrant,
+    runnable: &Runnable,
     time: Duration,
     mut progress: impl FnMut(Duration, usize),
 ) -> Result<Search> {
@@ -117,10 +118,10 @@ pub fn search(
             batch => batch?,
         };
         batch.sort_by_key(|generated| generated.size);
-        bench.judge.pool.stream(
+        bench.judge.executor.pool.stream(
             batch.len(),
             |worker, item, cutoff| {
-                let example = bench.examine(worker, entrant, &batch[item].input, Bench::checked);
+                let example = bench.examine(worker, runnable, &batch[item].input, Bench::checked);
                 if example.result.verdict != Verdict::Accepted || started.elapsed() >= time {
                     cutoff.after(item);
                 }

@@ -9,9 +9,10 @@ use super::search::Counterexample;
 use super::{Bench, digest_of};
 use crate::error::Result;
 use crate::hash::Digest;
-use crate::judge::{CaseResult, Data, Entrant, Verdict};
+use crate::judge::{Data, Runnable};
 use crate::problem::Builtin;
 use crate::process::{Limits, stop};
+use crate::results::{CaseResult, Verdict};
 use crate::units::Bytes;
 
 /// A longer input is not edited.
@@ -53,25 +54,25 @@ pub struct Shrinking {
 /// Starts no step once `time` is up. `progress` gets the time taken and the smallest size so far.
 pub fn shrink(
     generator: &mut Generator,
-    entrant: &mut Entrant,
+    runnable: &mut Runnable,
     first: &Counterexample,
     time: Duration,
     progress: &mut dyn FnMut(Duration, Bytes),
 ) -> Shrinking {
-    let (bench, limits) = (generator.bench, entrant.limits);
-    entrant.limits = with_margin(limits, first.result.verdict);
+    let (bench, limits) = (generator.bench, runnable.limits);
+    runnable.limits = with_margin(limits, first.result.verdict);
     let (best, started) = (first.clone(), Instant::now());
     let state = Shrinking { best, steps: 0, seed: None, caveats: Vec::new(), took: Duration::ZERO };
     let mut shrinker =
-        Shrinker { bench, entrant, state, tried: HashSet::new(), started, time, progress };
+        Shrinker { bench, runnable, state, tried: HashSet::new(), started, time, progress };
     let outcome = shrinker.run(generator);
     let mut shrinking = shrinker.state;
-    entrant.limits = limits;
+    runnable.limits = limits;
     // A counterexample in hand is worth more than the news that it could not be improved.
     if let (Err(error), None) = (outcome, stop::requested()) {
         shrinking.caveats.push(Caveat::PassedOver(error.cause));
     }
-    confirm(bench, entrant, &mut shrinking);
+    confirm(bench, runnable, &mut shrinking);
     shrinking.caveats.extend(stop::requested().map(|_| Caveat::Stopped));
     Shrinking { took: started.elapsed(), ..shrinking }
 }
@@ -90,10 +91,12 @@ fn with_margin(limits: Limits, verdict: Verdict) -> Limits {
 }
 
 /// Runs the program on the result once more, alone and under its true limits.
-fn confirm(bench: Bench, entrant: &Entrant, shrinking: &mut Shrinking) {
+fn confirm(bench: Bench, runnable: &Runnable, shrinking: &mut Shrinking) {
     let pair = &shrinking.best.pair;
-    let again = (bench.judge.pool)
-        .alone(|worker| bench.examine(worker, entrant, &pair.input, |_, _, _| Ok(pair.clone())));
+    let again =
+        bench.judge.executor.pool.alone(|worker| {
+            bench.examine(worker, runnable, &pair.input, |_, _, _| Ok(pair.clone()))
+        });
     match again.result.verdict {
         verdict if verdict == shrinking.best.result.verdict => shrinking.best = again,
         Verdict::Skipped => {}
@@ -109,7 +112,7 @@ fn fails_alike(one: &CaseResult, other: &CaseResult) -> bool {
 
 struct Shrinker<'a> {
     bench: Bench<'a>,
-    entrant: &'a Entrant,
+    runnable: &'a Runnable,
     state: Shrinking,
     /// Candidates that were invalid, passed, or failed in another way.
     tried: HashSet<Digest>,
@@ -181,7 +184,7 @@ impl Shrinker<'_> {
 
     /// Moves to the first candidate that fails alike, and returns its index among them.
     fn step(&mut self, candidates: impl Iterator<Item = Data>) -> Result<Option<usize>> {
-        let most = CANDIDATES_PER_WORKER * self.bench.judge.pool.jobs();
+        let most = CANDIDATES_PER_WORKER * self.bench.judge.executor.pool.jobs();
         let mut candidates = candidates.enumerate().peekable();
         while candidates.peek().is_some() && !self.is_over() {
             let (mut batch, mut bytes) = (Vec::new(), 0);
@@ -201,16 +204,18 @@ impl Shrinker<'_> {
     }
 
     fn try_batch(&mut self, batch: &[(usize, Digest, Data)]) -> Result<Option<usize>> {
-        let Self { bench, entrant, started, time, .. } = *self;
+        let Self { bench, runnable, started, time, .. } = *self;
         let (failure, size, mut outcomes) = (&self.state.best.result, self.size()?, Vec::new());
-        bench.judge.pool.stream(
+        bench.judge.executor.pool.stream(
             batch.len(),
             |worker, item, cutoff| {
                 let input = &batch[item].2;
                 let example = match bench.objection(worker, input) {
-                    Ok(None) => Some(bench.examine(worker, entrant, input, Bench::answered)),
+                    Ok(None) => Some(bench.examine(worker, runnable, input, Bench::answered)),
                     Ok(Some(_)) => None,
-                    Err(error) => Some(bench.examine(worker, entrant, input, |_, _, _| Err(error))),
+                    Err(error) => {
+                        Some(bench.examine(worker, runnable, input, |_, _, _| Err(error)))
+                    }
                 };
                 let fails =
                     example.as_ref().is_some_and(|example| fails_alike(&example.result, failure));

@@ -55,7 +55,7 @@ pub fn write_generated(
         });
 
         let (bench, mut outcome) = (generator.bench, Ok(()));
-        bench.judge.pool.stream(
+        bench.judge.executor.pool.stream(
             batch.len(),
             |worker, item, cutoff| {
                 bench.checked(worker, batch[item].input.clone()).map_err(|error| {
@@ -95,7 +95,8 @@ pub fn write_missing(
         .map(|case| Ok(Data::File(case.input.clone()).builtin_input()?.into_owned()));
     let missing = builtin.missing(inputs)?;
     for (name, input) in missing.into_iter().take_while(|_| stop::requested().is_none()) {
-        let pair = bench.judge.pool.alone(|worker| bench.checked(worker, Data::Memory(input)))?;
+        let pair =
+            bench.judge.executor.pool.alone(|worker| bench.checked(worker, Data::Memory(input)))?;
         tell(folder.save(name, &pair)?);
     }
     Ok(())

@@ -12,7 +12,7 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 /// A byte that is not UTF-8 is stored as `\xFF`. A backslash that would read as such an escape is
 /// stored as `\x5C`; all other text is stored as it is.
 #[derive(Default, Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Raw(pub Vec<u8>);
+pub struct ByteString(pub Vec<u8>);
 
 /// The byte that a `\xFF` at the start of `bytes` stands for.
 fn escaped_byte(bytes: &[u8]) -> Option<u8> {
@@ -21,13 +21,13 @@ fn escaped_byte(bytes: &[u8]) -> Option<u8> {
     Some((digit(high)? * 16 + digit(low)?) as u8)
 }
 
-impl From<&Path> for Raw {
+impl From<&Path> for ByteString {
     fn from(path: &Path) -> Self {
         path.as_os_str().into()
     }
 }
 
-impl Serialize for Raw {
+impl Serialize for ByteString {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let mut stored = String::with_capacity(self.len());
         for chunk in self.utf8_chunks() {
@@ -45,7 +45,7 @@ impl Serialize for Raw {
     }
 }
 
-impl<'de> Deserialize<'de> for Raw {
+impl<'de> Deserialize<'de> for ByteString {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         let stored = String::deserialize(deserializer)?;
         let (mut rest, mut bytes) = (stored.as_bytes(), Vec::with_capacity(stored.len()));
@@ -58,13 +58,13 @@ impl<'de> Deserialize<'de> for Raw {
     }
 }
 
-impl fmt::Debug for Raw {
+impl fmt::Debug for ByteString {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "\"{}\"", self.escape_ascii())
     }
 }
 
-impl Deref for Raw {
+impl Deref for ByteString {
     type Target = [u8];
 
     fn deref(&self) -> &[u8] {
@@ -72,19 +72,19 @@ impl Deref for Raw {
     }
 }
 
-impl From<&[u8]> for Raw {
+impl From<&[u8]> for ByteString {
     fn from(bytes: &[u8]) -> Self {
         Self(bytes.to_vec())
     }
 }
 
-impl From<&str> for Raw {
+impl From<&str> for ByteString {
     fn from(text: &str) -> Self {
         text.as_bytes().into()
     }
 }
 
-impl From<&OsStr> for Raw {
+impl From<&OsStr> for ByteString {
     fn from(name: &OsStr) -> Self {
         name.as_encoded_bytes().into()
     }

@@ -53,9 +53,9 @@ fn data_that_is_not_text_is_left_alone() {
     let late_nul = [&b"1\r\n".repeat(BLOCK)[..], b"\0"].concat();
     let utf32 = b"\xFF\xFE\0\0a\0\0\0";
     for bytes in [b"\xEF\xBB\xBFa\r\n\0", &late_nul[..], utf32, b"\xFF\xFE\x01\xD8\r\n"] {
-        assert_eq!(clean_bytes(bytes), (Cow::Borrowed(bytes), Saved::default()));
+        assert_eq!(clean_bytes(bytes), (Cow::Borrowed(bytes), TextEncoding::default()));
         let mut streamed = Vec::new();
-        clean(bytes, Saved::default()).read_to_end(&mut streamed).unwrap();
+        clean(bytes, TextEncoding::default()).read_to_end(&mut streamed).unwrap();
         assert_eq!(streamed, bytes);
     }
 }
@@ -72,7 +72,7 @@ fn a_config_that_is_not_utf8_names_its_line() {
 
 #[test]
 fn raw_bytes_are_readable_in_json() {
-    let raw = Raw(["뱀 C:\\tmp \\x41 ".as_bytes(), b"\xFF"].concat());
+    let raw = ByteString(["뱀 C:\\tmp \\x41 ".as_bytes(), b"\xFF"].concat());
     assert_eq!(serde_json::to_string(&raw).unwrap(), r#""뱀 C:\\tmp \\x5Cx41 \\xFF""#);
 }
 
@@ -93,7 +93,7 @@ proptest! {
             _ => utf16(&text, u16::to_le_bytes),
         };
         let saved = inspect(in_pieces(&bytes, &sizes)).unwrap();
-        assert_eq!(saved, Saved { bom: form == 1, utf16: form == 2, crlf: text.contains("\r\n") });
+        assert_eq!(saved, TextEncoding { bom: form == 1, utf16: form == 2, crlf: text.contains("\r\n") });
         let mut reader = clean(in_pieces(&bytes, &sizes), saved);
         let (mut cleaned, mut buffer) = (Vec::new(), vec![0; room]);
         while let len @ 1.. = reader.read(&mut buffer).unwrap() {
@@ -104,7 +104,7 @@ proptest! {
 
     #[test]
     fn raw_bytes_come_back_exactly(bytes in vec(select(&b"\\\\xx5CF\xFF\xC3\xA9\0"[..]), 0..12)) {
-        let stored = serde_json::to_string(&Raw(bytes.clone())).unwrap();
-        assert_eq!(serde_json::from_str::<Raw>(&stored).unwrap().0, bytes);
+        let stored = serde_json::to_string(&ByteString(bytes.clone())).unwrap();
+        assert_eq!(serde_json::from_str::<ByteString>(&stored).unwrap().0, bytes);
     }
 }

@@ -2,8 +2,8 @@
 
 use std::collections::HashSet;
 
-use casegrader::judge::{Change, Results, Submission, Workflow};
 use casegrader::report::{github, gradescope, junit};
+use casegrader::results::{Change, Results, Submission, Workflow};
 use roxmltree::Document;
 use serde_json::Value;
 

@@ -2,9 +2,9 @@
 
 mod building;
 mod check;
-mod class;
 mod fixtures;
 mod formats;
+mod grade;
 mod judging;
 mod page;
 mod pinned;

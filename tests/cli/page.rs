@@ -4,8 +4,8 @@ mod browser;
 
 use std::path::PathBuf;
 
-use casegrader::judge::{CaseResult, Results, Submission, Verdict, Workflow};
 use casegrader::report::html;
+use casegrader::results::{CaseResult, Results, Submission, Verdict, Workflow};
 
 use self::browser::Browser;
 use crate::formats::{HOSTILE, HOSTILE_NAME, results};

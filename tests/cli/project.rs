@@ -98,7 +98,7 @@ fn each_module_imports_only_the_layers_below_it() {
     let layers = [
         "cli",
         "report",
-        "audit class stress",
+        "check grade stress",
         "judge",
         "results",
         "problem",

@@ -6,15 +6,16 @@ use crate::cli::flags::{Flags, as_argument};
 use crate::cli::grades::Grades;
 use crate::cli::outputs::Outputs;
 use crate::cli::problems::{Chosen, Label};
-use crate::judge::{Layout, Repeat, Shard};
-use crate::text::Raw;
+use crate::grade::Layout;
+use crate::results::{Repeat, Shard};
+use crate::text::ByteString;
 
 const EXAMPLES: &str = "\
 Examples:
   grader grade submissions.zip --dry-run              See who has what
   grader grade submissions.zip                        Grade into ./grades; again, to regrade or resume
   grader grade submissions.zip --roster export.csv    Also fill in the LMS's own sheet
-  grader grade submissions.zip --student s07 --only sample/1     Look into an appeal
+  grader grade submissions.zip --student s07 --only sample/1     RenderOptions into an appeal
 
 Exit codes: 0 everyone was graded, 2 someone needs a person, a grade will not reach the LMS,
 or the set-up is at fault";
@@ -81,12 +82,12 @@ impl Args {
     pub(super) fn to_repeat(&self, id: &str, problem: &Label) -> Repeat {
         let mut before =
             problem.to_repeat(&self.flags, &["grade".into(), as_argument(&self.submissions)]);
-        let layout = self.layout.map(|layout| format!("{layout:?}").to_lowercase());
+        let layout = self.layout.map(|layout| layout.to_string());
         let entries = self.entry.iter().map(|entry| ("--entry", entry.as_str()));
         let layout = layout.as_deref().map(|layout| ("--layout", layout));
         for (flag, value) in entries.chain(layout).chain([("--student", id)]) {
             match value.starts_with('-') {
-                true => before.push(Raw(format!("{flag}={value}").into_bytes())),
+                true => before.push(ByteString(format!("{flag}={value}").into_bytes())),
                 false => before.extend([flag.into(), value.into()]),
             }
         }

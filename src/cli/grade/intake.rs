@@ -3,10 +3,10 @@
 use std::path::PathBuf;
 
 use super::Args;
-use crate::class::{Class, Download, NoProgram};
 use crate::cli::Exit;
 use crate::cli::problems::Chosen;
 use crate::error::{Error, Result};
+use crate::grade::{Class, Download, NoProgram};
 use crate::problem::{is_same, is_within};
 use crate::program::{Builder, Options};
 use crate::report::terminal::{Console, class as view};
@@ -54,7 +54,7 @@ pub fn check_entries(args: &Args, class: &Class, chosen: &Chosen) -> Result<()> 
     }
     let only = &chosen.problems[0];
     let builder = Builder::new(&only.settings.languages, Options::default());
-    crate::class::check_entries(&class.students, &only.problem, &builder, &args.entry)
+    crate::grade::check_entries(&class.students, &only.problem, &builder, &args.entry)
 }
 
 /// The paths that hold the students' work: their whole folder, unless the problem is in it too.

@@ -8,15 +8,15 @@ use std::path::PathBuf;
 pub use self::args::Args;
 use super::problems::{Chosen, Label, combine};
 use super::{Exit, grades};
-use crate::audit;
-use crate::class::{Class, Grading, OutFolder, Triage, describe_assignment};
+use crate::check;
 use crate::error::{Error, Result};
+use crate::grade::{Class, Grading, OutFolder, Triage, describe_assignment};
 use crate::hash::Digest;
 use crate::judge::schedule::Event;
 use crate::judge::{Executor, Hidden, Judge};
-use crate::process::stop;
-use crate::report::terminal::{Console, check, class as view};
 use crate::results::{Assignment, ClassFacts, Part, Results, SetFacts, Workflow};
+
+use crate::report::terminal::{Console, audit, class as view};
 use crate::units::count;
 
 pub fn main(args: &Args) -> Result<Exit> {
@@ -45,7 +45,7 @@ pub fn main(args: &Args) -> Result<Exit> {
     let executor = Executor::new(&chosen.settings, hidden(args, work, &chosen))?;
     let judges = chosen.problems.into_iter().map(|one| one.into_judge(&executor, &mut console));
     let (labels, judges): (Vec<_>, Vec<_>) = judges.collect::<Result<_>>()?;
-    let (submissions, layout) = (args.submissions.as_path().into(), class.layout);
+    let (submissions, layout) = (args.submissions.as_path().into(), class.layout.to_string());
     let facts = ClassFacts { submissions, layout, excerpt: is_excerpt, assignment };
     let session = Session { args, class: &class, labels: &labels, judges: &judges };
     let mut results = session.grade(chosen.set, facts, folder.as_ref(), &mut console)?;
@@ -119,7 +119,7 @@ impl Session<'_> {
             }
         })?;
         console.end_progress();
-        let complete = stop::requested().is_none();
+        let complete = !judges[0].executor.is_cancelled();
         cache.map_or(Ok(()), |cache| cache.close(complete))?;
 
         for ((results, judge), label) in problems.iter_mut().zip(judges).zip(labels) {
@@ -158,11 +158,11 @@ fn check_cases(
 ) -> Result<()> {
     for (judge, results) in judges.iter().zip(&mut *problems) {
         let mut progress = |done, all| console.progress(done, all, "checks");
-        results.findings = grading.checked(judge, || audit::preflight(judge, &mut progress))?;
+        results.findings = grading.checked(judge, || check::preflight(judge, &mut progress))?;
         console.end_progress();
-        console.print(&check::findings(console.look, &results.findings));
+        console.print(&audit::findings(console.look, &results.findings));
     }
-    match audit::errors(problems.iter().flat_map(|results| &results.findings)) {
+    match check::errors(problems.iter().flat_map(|results| &results.findings)) {
         0 => Ok(()),
         errors => {
             let cause = format!("nobody was graded: the cases have {}", count(errors, "error"));

@@ -8,7 +8,7 @@ use crate::cli::flags::Flags;
 use crate::cli::outputs::Outputs;
 use crate::cli::subject::Named;
 use crate::judge::schedule::Task;
-use crate::judge::{Shard, Slowdown};
+use crate::results::{Shard, Slowdown};
 use crate::units::parse_time;
 
 const EXAMPLES: &str = "\

@@ -17,10 +17,10 @@ use crate::report::json;
 use crate::report::terminal::{Console, fact, set};
 use crate::results::{Baseline, CaseResult, Results, Submission, Verdict};
 use crate::temp::TempFolder;
-use crate::text::Raw;
+use crate::text::ByteString;
 
 /// Cases, each by its problem's name and its own.
-type CaseNames = HashSet<(String, Raw)>;
+type CaseNames = HashSet<(String, ByteString)>;
 
 pub fn main(args: &Args) -> Result<Exit> {
     if args.update && std::env::var_os("CI").is_some_and(|value| !value.is_empty()) {
@@ -171,7 +171,7 @@ fn exit_for(submission: &Submission) -> Exit {
         || verdicts.any(|verdict| matches!(verdict, Verdict::JudgeError | Verdict::Unchecked))
     {
         Exit::Trouble
-    } else if submission.missing
+    } else if submission.is_missing()
         || submission.verdict == Verdict::CompileError
         || cases().any(fails)
     {

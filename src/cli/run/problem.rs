@@ -8,8 +8,7 @@ use crate::cli::subject::{Prepared, Subject};
 use crate::doubt::Doubt;
 use crate::error::{Error, Result};
 use crate::judge::schedule::{self, Event, Row, RowProgram, StopPolicy};
-use crate::judge::{Entrant, Entry, Judge};
-use crate::process::stop;
+use crate::judge::{BuildOutcome, Judge, Runnable};
 use crate::report::terminal::{Console, run as view, set};
 use crate::results::{Baseline, Part, Repeat, Results, Submission, Verdict, Workflow};
 
@@ -44,8 +43,10 @@ impl ProblemRun<'_> {
                 self.run(subject, subject.prepare_as(judge, of.display().to_string()), console)?
             }
             Handed::Share { subject: None, of, .. } => {
-                let missing =
-                    Submission { missing: true, ..Submission::new(of.display().to_string()) };
+                let missing = Submission {
+                    verdict: Verdict::Missing,
+                    ..Submission::new(of.display().to_string())
+                };
                 let mut results =
                     self.blank_results(&missing, judge.executor.sandbox.isolation()?)?;
                 console.print(&set::title(console.look, &results));
@@ -72,7 +73,7 @@ impl ProblemRun<'_> {
         results
             .findings
             .extend(baseline.iter().flat_map(|baseline| baseline.vanished(&judge.problem)));
-        results.complete = stop::requested().is_none();
+        results.complete = !judge.executor.is_cancelled();
         if args.outputs.any() {
             results.replays = judge.replays(&results.submissions);
         }
@@ -97,9 +98,9 @@ impl ProblemRun<'_> {
             (self.blank_results(&submission, isolation)?, self.chosen_cases());
         console.print(&set::title(console.look, &results));
         console.print(&view::header(console.look, &results, &description, cases.len()));
-        if let Entry::Ready(entrant) = &entry {
+        if let BuildOutcome::Ready(runnable) = &entry {
             submission.verdict = Verdict::Accepted;
-            submission = self.run_cases(entrant, submission, cases, console)?;
+            submission = self.run_cases(runnable, submission, cases, console)?;
         }
         if submission.has_failed() {
             submission.doubts.extend(subject.doubts(self.judge));
@@ -141,7 +142,7 @@ impl ProblemRun<'_> {
     /// Lists each case as soon as those before it are done.
     fn run_cases(
         &self,
-        entrant: &Entrant,
+        runnable: &Runnable,
         submission: Submission,
         cases: Vec<usize>,
         console: &mut Console,
@@ -149,14 +150,14 @@ impl ProblemRun<'_> {
         let Self { args, judge, baseline, .. } = *self;
         let names = cases.iter().map(|&index| &judge.problem.cases[index].name[..]);
         let settings = &judge.executor.settings.report;
-        let mut table = view::Table::new(console.look, settings, names, !entrant.is_simulator());
+        let mut table = view::Table::new(console.look, settings, names, !runnable.is_simulator());
         let row = Row {
             cases,
             task: args.task(),
             stop: if args.fail_fast { StopPolicy::AtFailure } else { StopPolicy::Never },
             validates: args.update || args.flags.validator.is_some(),
             baseline,
-            ..Row::new(judge, Some(RowProgram::Built(entrant)), submission)
+            ..Row::new(judge, Some(RowProgram::Built(runnable)), submission)
         };
         let mut judged = schedule::run(vec![row], &mut |event| match event {
             Event::Judged { cases, .. } => console.print(&table.lines(cases)),
@@ -166,7 +167,7 @@ impl ProblemRun<'_> {
         let mut submission = judged.remove(0).submission;
         if let Some((baseline, allowed)) = baseline.zip(args.slowdown()) {
             for case in &mut submission.cases {
-                schedule::confirm_slowdown(judge, entrant, case, baseline, allowed);
+                schedule::confirm_slowdown(judge, runnable, case, baseline, allowed);
             }
         }
         Ok(submission)

@@ -21,7 +21,7 @@ use crate::report::terminal::{Console, fact, print_error};
 
 const POLL: Duration = Duration::from_millis(100);
 /// How often a run that changes files may set off another.
-const MOST_IN_A_ROW: u32 = 2;
+const MAX_IN_A_ROW: u32 = 2;
 
 /// The inode, size and change time of each file.
 type Snapshot = BTreeMap<PathBuf, (u64, u64, i64, i64)>;
@@ -53,7 +53,7 @@ pub fn main(args: &Args) -> Result<Exit> {
         // What changed during the run was saved by the user or written by the program. Another run
         // is right for the first, and shows up the second by going on for too long.
         let after = snapshot(&roots, &reports);
-        let again = before != after && (!may_write || in_a_row < MOST_IN_A_ROW);
+        let again = before != after && (!may_write || in_a_row < MAX_IN_A_ROW);
         in_a_row = if again { in_a_row + 1 } else { 0 };
         let mut console = Console::new(true);
         if !again {

@@ -9,7 +9,7 @@ use super::data::Data;
 use super::ending;
 use super::execute::{Executed, Execution};
 use super::explain::NAMED_FILES_HINT;
-use super::runnable::{Entrant, Form};
+use super::runnable::{ProgramKind, Runnable};
 use crate::compare::{Comparer, Excerpt, Mismatch};
 use crate::error::{Context, Error, Result};
 use crate::judge::Judge;
@@ -17,10 +17,8 @@ use crate::judge::pool::Worker;
 use crate::platform::thread_time;
 use crate::problem::{Builtin, CaseSettings};
 use crate::process::{Ending, Limit, Limits, Outcome, Usage};
-use crate::results::{CaseResult, Verdict};
-use crate::results::{Clip, Difference};
+use crate::results::{CaseResult, Clip, Difference, Reason, Verdict};
 
-use crate::results::Reason;
 use crate::units::Bytes;
 
 /// Busy neighbours slow a program down through shared caches and cores. Among them it may run
@@ -65,22 +63,22 @@ impl From<CaseResult> for Attempt {
 
 impl Judge {
     /// Judges the problem's case at `index`.
-    pub fn judge_case(&self, worker: &mut Worker, entrant: &Entrant, index: usize) -> CaseResult {
-        self.attempt_case(worker, entrant, index, false).result
+    pub fn judge_case(&self, worker: &mut Worker, runnable: &Runnable, index: usize) -> CaseResult {
+        self.attempt_case(worker, runnable, index, false).result
     }
 
     /// As [`Self::judge_case`]. A case with no answer takes it from an external reference.
     pub fn attempt_case(
         &self,
         worker: &mut Worker,
-        entrant: &Entrant,
+        runnable: &Runnable,
         index: usize,
         keep_output: bool,
     ) -> Attempt {
         let case = &self.problem.cases[index];
         let mut trial = Trial { keep_output, ..self.trial(index) };
-        let mut attempt = match self.fill_in_answer(worker, entrant, &mut trial) {
-            Ok(()) => self.attempt(worker, entrant, &trial),
+        let mut attempt = match self.fill_in_answer(worker, runnable, &mut trial) {
+            Ok(()) => self.attempt(worker, runnable, &trial),
             Err(error) => self.judge_error(error).into(),
         };
         if let Some(detail) = &mut attempt.result.detail {
@@ -116,12 +114,12 @@ impl Judge {
     }
 
     /// Judges a trial. A failure of ours is a judge error in the result.
-    pub fn attempt(&self, worker: &mut Worker, entrant: &Entrant, trial: &Trial) -> Attempt {
+    pub fn attempt(&self, worker: &mut Worker, runnable: &Runnable, trial: &Trial) -> Attempt {
         let mut attempt = self
-            .decide(worker, entrant, trial)
+            .decide(worker, runnable, trial)
             .unwrap_or_else(|error| self.judge_error(error).into());
         if !matches!(attempt.result.verdict, Verdict::Accepted | Verdict::Skipped) {
-            self.explain(entrant, trial, &mut attempt.result);
+            self.explain(runnable, trial, &mut attempt.result);
         }
         attempt
     }
@@ -138,21 +136,21 @@ impl Judge {
         }
     }
 
-    fn decide(&self, worker: &mut Worker, entrant: &Entrant, trial: &Trial) -> Result<Attempt> {
-        if let Form::Simulator(builtin) = entrant.form {
+    fn decide(&self, worker: &mut Worker, runnable: &Runnable, trial: &Trial) -> Result<Attempt> {
+        if let ProgramKind::Simulator(builtin) = runnable.kind {
             return self.simulate(worker, builtin, trial);
         }
         if let Some(builtin) = self.problem.builtin {
             builtin.accept(&trial.input.builtin_input()?).map_err(|fault| invalid(fault, trial))?;
         }
-        let is_own = matches!(entrant.form, Form::Own { .. });
+        let is_own = matches!(runnable.kind, ProgramKind::Own { .. });
         let cleaned = (!is_own).then(|| trial.input.fed(trial.settings)).transpose()?;
         let input = cleaned.as_ref().map_or(&trial.input, |(input, _)| input);
-        let mut execution = Execution::new(&entrant.form, input, trial.settings, &self.problem.io)
+        let mut execution = Execution::new(&runnable.kind, input, trial.settings, &self.problem.io)
             .ok_or_else(|| Error::new("the simulator is not a process"))?;
 
         let answer_size = trial.answer.as_ref().map(Data::size).transpose()?.map(Bytes);
-        let mut limits = entrant.limits;
+        let mut limits = runnable.limits;
         if let (None, Some(size)) = (self.problem.limits.output, answer_size) {
             limits.output = limits.output.max(size + size);
             limits.files = limits.files.max(limits.output);
@@ -163,18 +161,18 @@ impl Judge {
             let limits = [limits, allowed];
             match &self.interactor {
                 Some(interactor) => {
-                    self.interact(worker, interactor, entrant, &execution, trial, limits)
+                    self.interact(worker, interactor, runnable, &execution, trial, limits)
                 }
-                None => self.run_batch(worker, entrant, &execution, trial, answer_size, limits),
+                None => self.run_batch(worker, runnable, &execution, trial, answer_size, limits),
             }
         };
         let cpu = limits.cpu.mul_f64(if crowded { GRACE } else { 1.0 });
         let mut run_shared =
             |quick| self.executor.beside_others(|| run(Limits { cpu, ..limits }, quick));
         // Without an answer, nothing would show that the sandbox had been in its way.
-        let mut draft = run_shared(trial.answer.is_some() && !entrant.has_failed.load(Relaxed))?;
+        let mut draft = run_shared(trial.answer.is_some() && !runnable.has_failed.load(Relaxed))?;
         if draft.attempt.result.verdict.is_failure() {
-            entrant.has_failed.store(true, Relaxed);
+            runnable.has_failed.store(true, Relaxed);
             if draft.outcome.inconclusive {
                 draft = run_shared(false)?;
             }
@@ -191,7 +189,7 @@ impl Judge {
     fn run_batch(
         &self,
         worker: &mut Worker,
-        entrant: &Entrant,
+        runnable: &Runnable,
         execution: &Execution,
         trial: &Trial,
         answer_size: Option<Bytes>,
@@ -205,11 +203,11 @@ impl Judge {
             None => Data::collect(output).map(Reading::Kept),
         };
         let Executed { outcome, output, ignored_stdin, read } =
-            execution.run(launchers.get(entrant.slot), allowed, answer_size, read)?;
+            execution.run(launchers.get(runnable.slot), allowed, answer_size, read)?;
 
         let mut kept = None;
         let result = match (
-            ending::failure(&outcome, &limits, trial.settings.exit_code, entrant.program()),
+            ending::failure(&outcome, &limits, trial.settings.exit_code, runnable.program()),
             read,
         ) {
             (Some((verdict, reason)), _) => CaseResult::new(verdict).because(reason),
@@ -222,11 +220,11 @@ impl Judge {
                 Reading::Kept(data) => self.assess(worker, trial, kept.insert(data))?,
             },
         };
-        let mut result = result.after(&outcome, entrant, Some(output));
+        let mut result = result.after(&outcome, runnable, Some(output));
         // In C, `freopen` fails without a word.
         if result.verdict.is_failure()
             && ignored_stdin
-            && let Some(program) = entrant.program().filter(|it| it.names_a_data_file())
+            && let Some(program) = runnable.program().filter(|it| it.names_a_data_file())
         {
             result.doubt = result.doubt.or_else(|| program.own_input().map(Box::new));
             result.detail_mut().hints.push(NAMED_FILES_HINT.into());
@@ -255,10 +253,10 @@ impl Judge {
     fn fill_in_answer(
         &self,
         worker: &mut Worker,
-        entrant: &Entrant,
+        runnable: &Runnable,
         trial: &mut Trial,
     ) -> Result<()> {
-        let has_reference = self.problem.roles.reference.is_some() && !entrant.is_reference;
+        let has_reference = self.problem.roles.reference.is_some() && !runnable.is_reference;
         if trial.answer.is_none() && self.interactor.is_some() {
             trial.answer = Some(Data::default());
         } else if trial.answer.is_none() && has_reference {
@@ -279,15 +277,20 @@ impl Judge {
 
 impl CaseResult {
     /// Adds what the run used and, unless it passed, what it printed.
-    pub(super) fn after(self, outcome: &Outcome, entrant: &Entrant, output: Option<Clip>) -> Self {
+    pub(super) fn after(
+        self,
+        outcome: &Outcome,
+        runnable: &Runnable,
+        output: Option<Clip>,
+    ) -> Self {
         let mut result = self.using(outcome.usage);
         if !matches!(result.verdict, Verdict::Accepted | Verdict::Skipped) {
             let detail = result.detail_mut();
             detail.output = output;
-            detail.stderr = ending::stderr(outcome, entrant.program());
+            detail.stderr = ending::stderr(outcome, runnable.program());
         }
         if result.verdict.is_failure() {
-            let doubt = outcome.doubt.clone().or_else(|| entrant.program()?.doubt(outcome));
+            let doubt = outcome.doubt.clone().or_else(|| runnable.program()?.doubt(outcome));
             result.doubt = result.doubt.or(doubt.map(Box::new));
         }
         result

@@ -11,7 +11,7 @@ use crate::problem::{Builtin, CaseSettings};
 use crate::process::Input;
 use crate::results::Clip;
 use crate::temp::TempFolder;
-use crate::text::{self, Saved};
+use crate::text::{self, TextEncoding};
 
 /// The most that is held in memory.
 const SMALL: u64 = 256 << 10;
@@ -136,9 +136,9 @@ impl Data {
 
     /// The clean form of an input for a built-in role, cut one byte past the longest that it takes.
     pub fn builtin_input(&self) -> Result<Cow<'_, [u8]>> {
-        let start = self.start(Builtin::LONGEST_INPUT + 1)?;
+        let start = self.start(Builtin::MAX_INPUT + 1)?;
         let (clean, saved) = text::clean_bytes(&start);
-        let as_read = saved.is_clean() || start.len() > Builtin::LONGEST_INPUT;
+        let as_read = saved.is_clean() || start.len() > Builtin::MAX_INPUT;
         Ok(if as_read { start } else { Cow::Owned(clean.into_owned()) })
     }
 
@@ -150,7 +150,7 @@ impl Data {
 
     /// The same, and what was cleaned away. A small file comes back in memory, so a program never
     /// learns its name.
-    pub(super) fn fed(&self, settings: &CaseSettings) -> Result<(Self, Saved)> {
+    pub(super) fn fed(&self, settings: &CaseSettings) -> Result<(Self, TextEncoding)> {
         if !settings.compare.is_exact() {
             let (clean, saved) = self.cleaned()?;
             return Ok((clean.with_final_newline()?, saved));
@@ -159,7 +159,7 @@ impl Data {
         let is_small = start.len() as u64 <= SMALL;
         Ok((
             if is_small { Self::Memory(start.into_owned()) } else { self.clone() },
-            Saved::default(),
+            TextEncoding::default(),
         ))
     }
 
@@ -182,7 +182,7 @@ impl Data {
     }
 
     /// The clean form of text that was saved with a BOM, UTF-16 or CRLF, and how it was saved.
-    pub fn cleaned(&self) -> Result<(Self, Saved)> {
+    pub fn cleaned(&self) -> Result<(Self, TextEncoding)> {
         let start = self.start(SMALL as usize + 1)?;
         if start.len() as u64 <= SMALL {
             let (clean, saved) = text::clean_bytes(&start);

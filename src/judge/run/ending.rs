@@ -3,7 +3,7 @@
 use crate::process::{Ending, Limit, Limits, Outcome};
 use crate::program::Program;
 use crate::results::{Reason, Verdict};
-use crate::text::Raw;
+use crate::text::ByteString;
 
 /// How much of the end of stderr is kept.
 const STDERR_KEPT: usize = 1500;
@@ -51,7 +51,7 @@ pub(super) fn reason(outcome: &Outcome, limits: &Limits) -> Reason {
 }
 
 /// The end of stderr, from the start of a line, with the user's own file names.
-pub(super) fn stderr(outcome: &Outcome, program: Option<&Program>) -> Option<Raw> {
+pub(super) fn stderr(outcome: &Outcome, program: Option<&Program>) -> Option<ByteString> {
     let whole = outcome.stderr.last(8 * STDERR_KEPT);
     let mut text = program.map_or_else(|| whole.clone(), |program| program.restore_names(&whole));
     // A sanitizer's report says what matters first, and ends in pages of shadow bytes.
@@ -65,5 +65,5 @@ pub(super) fn stderr(outcome: &Outcome, program: Option<&Program>) -> Option<Raw
             memchr::memchr(b'\n', &text[excess..text.len() - 1]).map_or(0, |at| at + 1);
         text.splice(..excess + line_start, "…\n".bytes());
     }
-    (!text.trim_ascii().is_empty()).then_some(Raw(text))
+    (!text.trim_ascii().is_empty()).then_some(ByteString(text))
 }

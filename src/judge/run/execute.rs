@@ -5,14 +5,14 @@ use std::fs::File;
 use std::io::{self, Read};
 
 use super::data::Data;
-use super::runnable::Form;
+use super::runnable::ProgramKind;
 use crate::error::{Context, Result};
 use crate::platform::os_str;
 use crate::problem::{CaseSettings, Io};
 use crate::process::{Command, Ending, Job, Launcher, Limit, Limits, Outcome, Scratch, WorkingDir};
 use crate::program::Program;
 use crate::results::Clip;
-use crate::text::Raw;
+use crate::text::ByteString;
 use crate::units::Bytes;
 
 /// Stands for the input's path in an own command's arguments.
@@ -45,17 +45,17 @@ pub(super) struct Executed<T> {
 impl<'a> Execution<'a> {
     /// `None` for the simulator, which is no process.
     pub fn new(
-        form: &'a Form,
+        kind: &'a ProgramKind,
         input: &'a Data,
         settings: &'a CaseSettings,
         io: &'a Io,
     ) -> Option<Self> {
-        let (command, own, with_data) = match form {
-            Form::Simulator(_) => return None,
-            Form::Built { command, program } => {
+        let (command, own, with_data) = match kind {
+            ProgramKind::Simulator(_) => return None,
+            ProgramKind::Built { command, program } => {
                 (command, None, (program.data_sizes().len() > 0).then_some(&**program))
             }
-            Form::Own { command, args } => (command, Some(args), None),
+            ProgramKind::Own { command, args } => (command, Some(args), None),
         };
         let mut args: Vec<_> = own
             .into_iter()
@@ -196,11 +196,11 @@ impl<R: Read> Clipper<R> {
     }
 
     /// The start, with as much more read as it takes to fill a clip.
-    fn complete(&mut self) -> Raw {
+    fn complete(&mut self) -> ByteString {
         let missing = (Clip::LENGTH - self.start.len()) as u64;
         // Whoever reads on finds any error again.
         let _ = self.reader.by_ref().take(missing).read_to_end(&mut self.start);
-        Raw(std::mem::take(&mut self.start))
+        ByteString(std::mem::take(&mut self.start))
     }
 }
 

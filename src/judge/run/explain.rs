@@ -6,16 +6,15 @@ use std::collections::BTreeMap;
 
 use super::attempt::Trial;
 use super::data::Data;
-use super::runnable::{Entrant, Form};
+use super::runnable::{ProgramKind, Runnable};
 use crate::judge::Judge;
 use crate::problem::Clues;
 use crate::process::Isolation;
-use crate::results::Detail;
-use crate::results::{CaseResult, Submission, Verdict};
+use crate::results::{CaseResult, Detail, Submission, Verdict};
 use crate::text;
 
 /// The most replays that one results file holds.
-const MOST_REPLAYS: usize = 500;
+const MAX_REPLAYS: usize = 500;
 
 /// How the usual runtimes say that a file is missing or out of reach.
 const MISSING_FILE: [&str; 6] = [
@@ -35,7 +34,7 @@ const OUTSIDE_HINT: &str = "If it needs files outside the sandbox, run it as you
     `grader run -- COMMAND`, or add their paths to `[sandbox] read` in grader.toml.";
 
 impl Judge {
-    pub(super) fn explain(&self, entrant: &Entrant, trial: &Trial, result: &mut CaseResult) {
+    pub(super) fn explain(&self, runnable: &Runnable, trial: &Trial, result: &mut CaseResult) {
         let verdict = result.verdict;
         let detail = result.detail_mut();
         detail.input = trial.input.clip().ok();
@@ -48,13 +47,18 @@ impl Judge {
         {
             detail.answer = trial.answer.as_ref().and_then(|answer| answer.clip().ok());
         }
-        let hints = self.hints_on_files(entrant, verdict, detail);
-        detail.hints.extend(hints.into_iter().chain(hint_on_saved_input(entrant, trial)));
-        self.show_scene(entrant, trial, verdict, detail);
+        let hints = self.hints_on_files(runnable, verdict, detail);
+        detail.hints.extend(hints.into_iter().chain(hint_on_saved_input(runnable, trial)));
+        self.show_scene(runnable, trial, verdict, detail);
     }
 
-    fn hints_on_files(&self, entrant: &Entrant, verdict: Verdict, detail: &Detail) -> Vec<String> {
-        let Some(program) = entrant.program() else { return Vec::new() };
+    fn hints_on_files(
+        &self,
+        runnable: &Runnable,
+        verdict: Verdict,
+        detail: &Detail,
+    ) -> Vec<String> {
+        let Some(program) = runnable.program() else { return Vec::new() };
         let stderr = String::from_utf8_lossy(detail.stderr.as_deref().unwrap_or_default());
         let says = |phrases: &[&str]| phrases.iter().any(|phrase| stderr.contains(phrase));
         if says(&MISSING_FILE) && says(&["./dev/stdin"]) {
@@ -84,13 +88,13 @@ impl Judge {
 
     fn show_scene(
         &self,
-        entrant: &Entrant,
+        runnable: &Runnable,
         trial: &Trial,
         verdict: Verdict,
         detail: &mut Detail,
     ) -> Option<()> {
-        let builtin = match entrant.form {
-            Form::Simulator(builtin) => builtin,
+        let builtin = match runnable.kind {
+            ProgramKind::Simulator(builtin) => builtin,
             _ => self.problem.builtin?,
         };
         let input = trial.input.builtin_input().ok()?;
@@ -171,12 +175,12 @@ impl Judge {
             let input = Data::File(self.problem.cases.get(index)?.input.clone());
             Some((index, builtin.replay(&input.builtin_input().ok()?)?))
         };
-        failed.into_iter().take(MOST_REPLAYS).filter_map(replay).collect()
+        failed.into_iter().take(MAX_REPLAYS).filter_map(replay).collect()
     }
 }
 
-fn hint_on_saved_input(entrant: &Entrant, trial: &Trial) -> Option<String> {
-    let Form::Own { .. } = entrant.form else { return None };
+fn hint_on_saved_input(runnable: &Runnable, trial: &Trial) -> Option<String> {
+    let ProgramKind::Own { .. } = runnable.kind else { return None };
     let saved = text::inspect(trial.input.reader().ok()?).ok().filter(|saved| !saved.is_clean())?;
     Some(format!(
         "A likely cause: the input was saved with {saved}, and an own command is fed it as stored. Save it with LF line endings and no BOM."

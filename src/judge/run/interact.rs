@@ -10,7 +10,7 @@ use super::checker::Checker;
 use super::data::Data;
 use super::ending;
 use super::execute::Execution;
-use super::runnable::Entrant;
+use super::runnable::Runnable;
 use crate::error::Result;
 use crate::judge::Judge;
 use crate::judge::pool::Worker;
@@ -28,7 +28,7 @@ impl Judge {
         &self,
         worker: &mut Worker,
         interactor: &Checker,
-        entrant: &Entrant,
+        runnable: &Runnable,
         execution: &Execution,
         trial: &Trial,
         [limits, allowed]: [Limits; 2],
@@ -39,7 +39,7 @@ impl Judge {
             &dialogue.program,
             &limits,
             trial.settings.exit_code,
-            entrant.program(),
+            runnable.program(),
         );
         let stalled = dialogue.program.ending == Ending::Exceeded(Limit::Wall);
         // An interactor that writes until its pipe breaks is not at fault if the program has died.
@@ -57,7 +57,7 @@ impl Judge {
             && !interactor.may_accept(dialogue.interactor.ending);
         let mut result = match failure {
             Some((verdict, reason)) if !objected_first => CaseResult::new(verdict).because(reason),
-            _ => self.hear(worker, interactor, trial, &dialogue, &feedback)?,
+            _ => self.interactor_verdict(worker, interactor, trial, &dialogue, &feedback)?,
         };
         if result.verdict.is_failure() {
             if stalled && result.verdict == Verdict::TimeLimit {
@@ -65,14 +65,14 @@ impl Judge {
             }
             result.detail_mut().transcript = Some(Box::new(dialogue.transcript));
         }
-        let attempt = result.after(&dialogue.program, entrant, None).into();
+        let attempt = result.after(&dialogue.program, runnable, None).into();
         let mut outcome = dialogue.program;
         outcome.inconclusive |= dialogue.interactor.inconclusive;
         Ok(Draft { attempt, outcome })
     }
 
     /// The interactor's verdict or, if it only reports to a checker, the checker's.
-    fn hear(
+    fn interactor_verdict(
         &self,
         worker: &mut Worker,
         interactor: &Checker,

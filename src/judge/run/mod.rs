@@ -15,5 +15,5 @@ mod tool;
 pub use self::attempt::{Attempt, Trial};
 pub(super) use self::checker::Checker;
 pub use self::data::Data;
-pub use self::runnable::{Entrant, Entry, Rejection};
+pub use self::runnable::{BuildOutcome, Rejection, Runnable};
 pub use self::tool::{Invalid, Tool};

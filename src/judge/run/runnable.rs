@@ -17,15 +17,15 @@ use crate::problem::Builtin;
 use crate::process::{Command, Ending, Isolation, Job, Limits, WorkingDir};
 use crate::program::{Built, Program, Source};
 use crate::results::{Submission, Verdict};
-use crate::text::Raw;
+use crate::text::ByteString;
 use crate::units::Bytes;
 
 /// How much of the end of each of a failed build step's two streams is kept.
 const BUILD_LOG: usize = 8 << 10;
 
 /// A program that is ready to be judged.
-pub struct Entrant {
-    pub(super) form: Form,
+pub struct Runnable {
+    pub(super) kind: ProgramKind,
     /// With its language's allowance.
     pub limits: Limits,
     pub(super) slot: Slot,
@@ -35,7 +35,7 @@ pub struct Entrant {
     pub(super) has_failed: AtomicBool,
 }
 
-pub(super) enum Form {
+pub(super) enum ProgramKind {
     Simulator(Builtin),
     Built {
         program: Box<Program>,
@@ -49,8 +49,8 @@ pub(super) enum Form {
 }
 
 /// What came of building a submission.
-pub enum Entry {
-    Ready(Entrant),
+pub enum BuildOutcome {
+    Ready(Runnable),
     /// It does not compile.
     Rejected(Rejection),
 }
@@ -58,27 +58,27 @@ pub enum Entry {
 #[derive(Serialize, Deserialize)]
 pub struct Rejection {
     /// The compiler's.
-    pub message: Raw,
+    pub message: ByteString,
     /// Why the source may not be at fault.
     pub doubt: Option<Doubt>,
     /// The same source would be refused again.
     pub repeatable: bool,
 }
 
-impl Entrant {
-    fn new(form: Form, limits: Limits, slot: Slot) -> Self {
-        Self { form, limits, slot, is_reference: false, has_failed: AtomicBool::new(false) }
+impl Runnable {
+    fn new(kind: ProgramKind, limits: Limits, slot: Slot) -> Self {
+        Self { kind, limits, slot, is_reference: false, has_failed: AtomicBool::new(false) }
     }
     pub(super) fn built(program: Box<Program>, base: Limits, slot: Slot) -> Self {
         let (command, limits) = (program.command(&base), program.limits(base));
-        Self::new(Form::Built { program, command }, limits, slot)
+        Self::new(ProgramKind::Built { program, command }, limits, slot)
     }
 
     /// The built program, if it is a submission.
     pub fn program(&self) -> Option<&Program> {
-        match &self.form {
-            Form::Built { program, .. } => Some(program),
-            Form::Simulator(_) | Form::Own { .. } => None,
+        match &self.kind {
+            ProgramKind::Built { program, .. } => Some(program),
+            ProgramKind::Simulator(_) | ProgramKind::Own { .. } => None,
         }
     }
 
@@ -92,7 +92,7 @@ impl Entrant {
     }
 
     pub fn is_simulator(&self) -> bool {
-        matches!(self.form, Form::Simulator(_))
+        matches!(self.kind, ProgramKind::Simulator(_))
     }
 }
 
@@ -105,48 +105,52 @@ impl Rejection {
     }
 }
 
-impl Entry {
+impl BuildOutcome {
     /// The record of this entry, with no cases yet.
     pub fn submission(&self, id: impl Into<String>) -> Submission {
         match self {
             Self::Rejected(rejection) => rejection.describe(Submission::new(id)),
-            Self::Ready(entrant) => entrant.submission(id),
+            Self::Ready(runnable) => runnable.submission(id),
         }
     }
 }
 
 impl Judge {
     /// Builds a submission. `Err` is never the submission's fault.
-    pub fn enter(&self, worker: &mut Worker, source: &Source) -> Result<Entry> {
+    pub fn enter(&self, worker: &mut Worker, source: &Source) -> Result<BuildOutcome> {
         Ok(match self.build(worker, source)? {
-            Built::Ready(program) => Entry::Ready(Entrant::built(program, self.limits, Slot::Main)),
-            Built::Rejected { message, doubt, repeatable } => {
-                Entry::Rejected(Rejection { message: message.as_str().into(), doubt, repeatable })
+            Built::Ready(program) => {
+                BuildOutcome::Ready(Runnable::built(program, self.limits, Slot::Main))
             }
+            Built::Rejected { message, doubt, repeatable } => BuildOutcome::Rejected(Rejection {
+                message: message.as_str().into(),
+                doubt,
+                repeatable,
+            }),
         })
     }
 
     /// How an entry is confined. Asking also gets the workers' sandboxes ready for it.
-    pub fn isolation_of(&self, entry: &Entry) -> Result<Isolation> {
+    pub fn isolation_of(&self, entry: &BuildOutcome) -> Result<Isolation> {
         match entry {
-            Entry::Ready(Entrant { form: Form::Built { command, .. }, .. }) => self
+            BuildOutcome::Ready(Runnable { kind: ProgramKind::Built { command, .. }, .. }) => self
                 .executor
                 .sandbox
                 .isolation_for(command, self.executor.pool.jobs().min(self.problem.selected.len())),
-            Entry::Ready(_) => Ok(Isolation::None),
-            Entry::Rejected(_) => self.executor.sandbox.isolation(),
+            BuildOutcome::Ready(_) => Ok(Isolation::None),
+            BuildOutcome::Rejected(_) => self.executor.sandbox.isolation(),
         }
     }
 
-    pub fn simulator(&self, builtin: Builtin) -> Entrant {
-        Entrant {
+    pub fn simulator(&self, builtin: Builtin) -> Runnable {
+        Runnable {
             is_reference: true,
-            ..Entrant::new(Form::Simulator(builtin), self.limits, Slot::Main)
+            ..Runnable::new(ProgramKind::Simulator(builtin), self.limits, Slot::Main)
         }
     }
 
     /// The user's own command, to be run in `folder` as their shell would run it.
-    pub fn own_command(&self, words: &[OsString], folder: &Path) -> Result<Entrant> {
+    pub fn own_command(&self, words: &[OsString], folder: &Path) -> Result<Runnable> {
         if self.problem.io != Default::default() {
             return Err(Error::new(
                 "[io] cannot be used with an own command, whose cases would share one folder",
@@ -156,7 +160,11 @@ impl Judge {
             ));
         }
         let command = self.shell_command(words, folder)?;
-        Ok(Entrant::new(Form::Own { command, args: words[1..].to_vec() }, self.limits, Slot::Main))
+        Ok(Runnable::new(
+            ProgramKind::Own { command, args: words[1..].to_vec() },
+            self.limits,
+            Slot::Main,
+        ))
     }
 
     /// Runs the config's `build` command, if it has one. Gives the end of its output if it fails.
@@ -175,7 +183,11 @@ impl Judge {
             Ending::Cancelled => Err(Error::new(how)),
             _ => {
                 let log = [stdout.last(BUILD_LOG), outcome.stderr.last(BUILD_LOG), how.into()];
-                Ok(Some(Rejection { message: Raw(log.concat()), doubt: None, repeatable: false }))
+                Ok(Some(Rejection {
+                    message: ByteString(log.concat()),
+                    doubt: None,
+                    repeatable: false,
+                }))
             }
         }
     }

@@ -10,7 +10,7 @@ use std::time::Duration;
 use super::attempt::Trial;
 use super::data::Data;
 use super::ending;
-use super::runnable::Entrant;
+use super::runnable::Runnable;
 use crate::error::{Error, Result};
 use crate::judge::pool::{Slot, Worker};
 use crate::judge::{Judge, protocol};
@@ -87,15 +87,15 @@ impl Judge {
     }
 
     /// The external reference under a tool's limits, or else the built-in one, if there is either.
-    pub fn reference(&self, worker: &mut Worker) -> Result<Option<&Entrant>> {
+    pub fn reference(&self, worker: &mut Worker) -> Result<Option<&Runnable>> {
         let build = || {
             let Some(source) = &self.problem.roles.reference else {
                 return Ok(self.problem.builtin.map(|builtin| self.simulator(builtin)));
             };
             let Tool { program, slot, .. } = self.tool(worker, source, "reference")?;
-            Ok(Some(Entrant {
+            Ok(Some(Runnable {
                 is_reference: true,
-                ..Entrant::built(program, self.tool_limits(), Slot::Tool(slot))
+                ..Runnable::built(program, self.tool_limits(), Slot::Tool(slot))
             }))
         };
         self.reference.get_or_init(build).as_ref().map(Option::as_ref).map_err(Error::clone)

@@ -31,7 +31,7 @@ pub use self::reuse::Reuse;
 pub use self::row::{Row, RowProgram, StopPolicy, Task};
 pub use self::tasks::confirm_slowdown;
 pub use self::timing::{WHILE_DERIVING, derive_time_limit};
-use super::{Entrant, Entry, Worker, lock};
+use super::{BuildOutcome, Runnable, Worker, lock};
 use crate::error::Result;
 use crate::results::{CaseResult, Submission};
 use crate::threads;
@@ -65,7 +65,7 @@ struct RowJob<'a> {
 }
 
 struct BuiltSource<'a> {
-    entrant: Entrant,
+    runnable: Runnable,
     reuse: Option<Reuse<'a>>,
 }
 
@@ -123,13 +123,13 @@ fn recall(rows: Vec<Row>) -> Result<Vec<RowJob>> {
 fn steal_work(worker: &mut Worker, jobs: &[&RowJob], done: &AtomicUsize) {
     for waits in [false, true] {
         for job in jobs {
-            if let Some(RowProgram::Built(entrant)) = job.row.program {
-                job.run_cases(worker, entrant, job.reuse, done);
+            if let Some(RowProgram::Built(runnable)) = job.row.program {
+                job.run_cases(worker, runnable, job.reuse, done);
                 continue;
             }
             let guard = if waits { job.built.lock().ok() } else { job.built.try_lock().ok() };
             if let Some(built) = guard.and_then(|guard| guard.clone()) {
-                job.run_cases(worker, &built.entrant, built.reuse, done);
+                job.run_cases(worker, &built.runnable, built.reuse, done);
             }
         }
     }
@@ -165,8 +165,8 @@ impl<'a> RowJob<'a> {
     fn build_and_run(&self, worker: &mut Worker, done: &AtomicUsize) {
         let source = match &self.row.program {
             Some(RowProgram::Source(source)) => source,
-            Some(RowProgram::Built(entrant)) => {
-                return self.run_cases(worker, entrant, self.reuse, done);
+            Some(RowProgram::Built(runnable)) => {
+                return self.run_cases(worker, runnable, self.reuse, done);
             }
             None => return,
         };
@@ -176,27 +176,27 @@ impl<'a> RowJob<'a> {
             slot.clone()
         };
         match built {
-            Some(built) => self.run_cases(worker, &built.entrant, built.reuse, done),
+            Some(built) => self.run_cases(worker, &built.runnable, built.reuse, done),
             None => _ = done.fetch_add(self.pending.len(), Relaxed),
         }
         *lock(&self.built) = None;
     }
 
-    fn note_build(&self, outcome: Result<Entry>) -> Option<BuiltSource<'a>> {
+    fn note_build(&self, outcome: Result<BuildOutcome>) -> Option<BuiltSource<'a>> {
         let mut record = lock(&self.record);
         match outcome {
             _ if self.row.judge.executor.is_cancelled() => {}
-            Ok(Entry::Ready(mut entrant)) => {
-                entrant.limits.cpu = entrant.limits.cpu.mul_f64(self.row.time_factor);
-                entrant.limits.wall = entrant.limits.wall.mul_f64(self.row.time_factor);
-                let limits = entrant.limits.into();
-                let program = entrant.program().and_then(|program| program.provenance().ok());
+            Ok(BuildOutcome::Ready(mut runnable)) => {
+                runnable.limits.cpu = runnable.limits.cpu.mul_f64(self.row.time_factor);
+                runnable.limits.wall = runnable.limits.wall.mul_f64(self.row.time_factor);
+                let limits = runnable.limits.into();
+                let program = runnable.program().and_then(|program| program.provenance().ok());
                 let reuse = self.reuse.zip(program).map(|(reuse, built)| reuse.for_program(&built));
                 record.submission.limits = Some(limits);
                 reuse.inspect(|reuse| reuse.store_build(&Ok(limits), &record.submission));
-                return Some(BuiltSource { entrant, reuse });
+                return Some(BuiltSource { runnable, reuse });
             }
-            Ok(Entry::Rejected(rejection)) => {
+            Ok(BuildOutcome::Rejected(rejection)) => {
                 record.abandon(|submission| rejection.describe(submission));
                 if let Some(reuse) = self.reuse {
                     reuse.store_build(&Err(rejection), &record.submission);
@@ -210,7 +210,7 @@ impl<'a> RowJob<'a> {
     fn run_cases(
         &self,
         worker: &mut Worker,
-        entrant: &Entrant,
+        runnable: &Runnable,
         reuse: Option<Reuse>,
         done: &AtomicUsize,
     ) {
@@ -221,7 +221,7 @@ impl<'a> RowJob<'a> {
             if lock(&self.record).wants(position) {
                 let index = self.row.cases[position];
                 let fingerprints = reuse.map(|reuse| reuse.cases);
-                let result = tasks::perform(&self.row, worker, entrant, index, fingerprints);
+                let result = tasks::perform(&self.row, worker, runnable, index, fingerprints);
                 // The signal may have reached the program too, and that is no verdict.
                 if self.row.judge.executor.is_cancelled() && !result.is_update() {
                     return;

@@ -4,7 +4,7 @@ use std::num::NonZeroUsize;
 use std::time::Duration;
 
 use super::ResultCache;
-use crate::judge::{Entrant, Judge};
+use crate::judge::{Judge, Runnable};
 use crate::program::Source;
 use crate::results::{Baseline, Submission};
 
@@ -32,7 +32,7 @@ pub struct Row<'a> {
 pub enum RowProgram<'a> {
     /// It is built when a case needs it, and closed after its last.
     Source(Source),
-    Built(&'a Entrant),
+    Built(&'a Runnable),
 }
 
 /// What is done with each case.

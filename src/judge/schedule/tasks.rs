@@ -7,7 +7,7 @@ use super::fingerprint::{CaseFingerprints, Freshness};
 use super::row::{Row, Task};
 use crate::atomic;
 use crate::error::{Error, Result};
-use crate::judge::{Attempt, Data, Entrant, Judge, Worker};
+use crate::judge::{Attempt, Data, Judge, Runnable, Worker};
 use crate::results::{Baseline, CaseResult, Change, Detail, Reason, Slowdown, Spread, Verdict};
 
 /// A case is slower only if this many more runs, made alone, are all too slow as well.
@@ -19,7 +19,7 @@ const RUNS_WHILE_TOUCHED: usize = 2;
 pub(super) fn perform(
     row: &Row,
     worker: &mut Worker,
-    entrant: &Entrant,
+    runnable: &Runnable,
     index: usize,
     fingerprints: Option<&CaseFingerprints>,
 ) -> CaseResult {
@@ -30,10 +30,10 @@ pub(super) fn perform(
         return judge.failed_case(index, error);
     }
     let mut result = match (row.task, fingerprints) {
-        (Task::Judge, None) => judge.judge_case(worker, entrant, index),
-        (Task::Judge, Some(hashed)) => judge_unchanged(judge, worker, entrant, index, hashed),
-        (Task::Repeat(runs), _) => repeat(judge, worker, entrant, index, runs),
-        (Task::Update, _) => update(judge, worker, entrant, index),
+        (Task::Judge, None) => judge.judge_case(worker, runnable, index),
+        (Task::Judge, Some(hashed)) => judge_unchanged(judge, worker, runnable, index, hashed),
+        (Task::Repeat(runs), _) => repeat(judge, worker, runnable, index, runs),
+        (Task::Update, _) => update(judge, worker, runnable, index),
     };
     if let Some(baseline) = row.baseline {
         baseline.classify(&mut result);
@@ -53,14 +53,14 @@ fn require_valid(judge: &Judge, worker: &mut Worker, index: usize) -> Result<()>
 fn judge_unchanged(
     judge: &Judge,
     worker: &mut Worker,
-    entrant: &Entrant,
+    runnable: &Runnable,
     index: usize,
     fingerprints: &CaseFingerprints,
 ) -> CaseResult {
     let case = &judge.problem.cases[index];
     for _ in 0..RUNS_WHILE_TOUCHED {
         let before = fingerprints.stamps(index);
-        let result = judge.judge_case(worker, entrant, index);
+        let result = judge.judge_case(worker, runnable, index);
         match fingerprints.freshness(case, index, before) {
             Freshness::Untouched => return result,
             Freshness::Touched => {}
@@ -75,13 +75,13 @@ fn judge_unchanged(
 fn repeat(
     judge: &Judge,
     worker: &mut Worker,
-    entrant: &Entrant,
+    runnable: &Runnable,
     index: usize,
     runs: NonZeroUsize,
 ) -> CaseResult {
     let (mut results, mut verdicts, mut failure) = (Vec::new(), BTreeSet::new(), None);
     for _ in 0..runs.get() {
-        let mut result = judge.judge_case(worker, entrant, index);
+        let mut result = judge.judge_case(worker, runnable, index);
         if result.verdict.is_undecided() || judge.executor.is_cancelled() {
             return result;
         }
@@ -108,9 +108,9 @@ fn repeat(
 
 /// If the run was clean and its answer is missing or wrong, writes the output as the answer. The
 /// case then passes, and its detail shows what changed.
-fn update(judge: &Judge, worker: &mut Worker, entrant: &Entrant, index: usize) -> CaseResult {
+fn update(judge: &Judge, worker: &mut Worker, runnable: &Runnable, index: usize) -> CaseResult {
     let case = &judge.problem.cases[index];
-    let Attempt { result, output } = judge.attempt_case(worker, entrant, index, true);
+    let Attempt { result, output } = judge.attempt_case(worker, runnable, index, true);
     let reason = match (result.verdict, &case.answer) {
         (Verdict::WrongAnswer | Verdict::Partial, Some(_)) => {
             Reason::AnswerUpdated(Box::new(result.reason().clone()))
@@ -138,7 +138,7 @@ fn update(judge: &Judge, worker: &mut Worker, entrant: &Entrant, index: usize) -
 /// Marks a passing case that is too slow, after running it again with nothing beside it.
 pub fn confirm_slowdown(
     judge: &Judge,
-    entrant: &Entrant,
+    runnable: &Runnable,
     case: &mut CaseResult,
     baseline: &Baseline,
     allowed: Slowdown,
@@ -151,7 +151,7 @@ pub fn confirm_slowdown(
             return;
         }
         let again =
-            judge.executor.pool.alone(|worker| judge.judge_case(worker, entrant, case.index));
+            judge.executor.pool.alone(|worker| judge.judge_case(worker, runnable, case.index));
         if again.verdict == Verdict::Accepted && again.cpu < case.cpu {
             (case.cpu, case.wall, case.memory) = (again.cpu, again.wall, again.memory);
             case.rerun = true;

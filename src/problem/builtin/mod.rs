@@ -28,7 +28,7 @@ impl Builtin {
     /// What is assumed where there is nothing else at all.
     pub const DEFAULT: Self = Self::Snake;
     /// Callers read one byte more than this of an input, and no further.
-    pub const LONGEST_INPUT: usize = 16 << 20;
+    pub const MAX_INPUT: usize = 16 << 20;
 
     /// Fails if the input has no right answer.
     pub fn accept(self, input: &[u8]) -> Result<()> {
@@ -121,7 +121,7 @@ impl Clues {
 }
 
 fn parse(input: &[u8]) -> Result<Game> {
-    if input.len() > Builtin::LONGEST_INPUT {
+    if input.len() > Builtin::MAX_INPUT {
         return Err(Error::new("too long for a Snake input: the limit is 16 MiB"));
     }
     Game::parse(input).map_err(refusal)

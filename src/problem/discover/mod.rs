@@ -21,7 +21,7 @@ use rayon::slice::ParallelSliceMut;
 use self::layout::{CaseLayout, LAYOUTS, Parts, Side, is_among};
 pub(super) use self::walk::list;
 use super::case::{Case, CaseSettings, IssueKind, LayoutIssue};
-use crate::text::{self, Raw};
+use crate::text::{self, ByteString};
 
 /// Below this many items, starting threads costs more than it saves.
 const PARALLEL_FROM: usize = 20_000;
@@ -44,7 +44,8 @@ pub(super) struct Discovered {
 pub(super) fn discover(root: &Path, skip: &[PathBuf]) -> Discovered {
     let skip: HashSet<&OsStr> = skip.iter().map(|path| path.as_os_str()).collect();
     let listing = list(root, |path| skip.contains(path.as_os_str()));
-    let broken: HashSet<Raw> = listing.issues.iter().map(|issue| issue.name.clone()).collect();
+    let broken: HashSet<ByteString> =
+        listing.issues.iter().map(|issue| issue.name.clone()).collect();
     let mut finder = Finder {
         root,
         settings: &Arc::default(),
@@ -161,7 +162,7 @@ impl<'a> Finder<'a> {
                     self.shapes
                         .extend([input, answer].map(|path| (layout, Parts::new(path).shape())));
                 }
-                let name = Raw(Parts::new(input).case_name(layout));
+                let name = ByteString(Parts::new(input).case_name(layout));
                 for &(_, _, other) in &answers[1..] {
                     self.compare_rivals(&name, answer, other);
                 }
@@ -176,7 +177,7 @@ impl<'a> Finder<'a> {
         left
     }
 
-    fn compare_rivals(&mut self, name: &Raw, answer: &[u8], other: &[u8]) {
+    fn compare_rivals(&mut self, name: &ByteString, answer: &[u8], other: &[u8]) {
         let (path, other) = (self.path(answer), self.path(other));
         let kind = match same_text(&path, &other) {
             Ok(true) => return,
@@ -200,7 +201,7 @@ impl<'a> Finder<'a> {
         if file.is_unrelated() || (role == Side::Answer && is_compiled(&self.path(path))) {
             return;
         }
-        let name = Raw(file.case_name(layout));
+        let name = ByteString(file.case_name(layout));
         if role == Side::Answer {
             let kind = IssueKind::LoneAnswer;
             self.issues.push(LayoutIssue { path: self.path(path), name, kind });

@@ -10,7 +10,7 @@ use walkdir::WalkDir;
 use super::layout::{LAYOUTS, Parts};
 use crate::clutter::is_clutter;
 use crate::problem::case::{IssueKind, LayoutIssue};
-use crate::text::Raw;
+use crate::text::ByteString;
 
 #[derive(Default)]
 pub struct FileListing {
@@ -74,5 +74,5 @@ fn issue(error: &walkdir::Error, path: &Path, relative: &Path) -> Option<LayoutI
         Some(layout) => parts.case_name(layout),
         None => relative.as_os_str().as_bytes().to_vec(),
     };
-    Some(LayoutIssue { path: path.to_owned(), name: Raw(name), kind })
+    Some(LayoutIssue { path: path.to_owned(), name: ByteString(name), kind })
 }

@@ -3,7 +3,8 @@
 use std::ops::Range;
 
 use super::{
-    Combine, DecidedBy, Group, Mark, Member, Points, Row, Scheme, Score, Tally, Unscored, Worth,
+    Combine, DecidedBy, Evaluation, Group, GroupScore, Mark, Member, Points, Scheme, Tally,
+    Unscored, Worth,
 };
 use crate::verdict::Verdict;
 
@@ -33,9 +34,9 @@ struct Standing {
 
 impl Scheme {
     /// Scores one mark for each case, in the problem's order.
-    pub fn evaluate(&self, marks: &[Mark]) -> Result<Score, Unscored> {
+    pub fn evaluate(&self, marks: &[Mark]) -> Result<Evaluation, Unscored> {
         let standings = self.standings(marks)?;
-        let rows = self.groups.iter().zip(&standings).map(|(group, standing)| Row {
+        let rows = self.groups.iter().zip(&standings).map(|(group, standing)| GroupScore {
             name: group.name.clone(),
             tally: Tally {
                 points: standing.points.rounded(group.max.as_ref()),
@@ -48,11 +49,11 @@ impl Scheme {
             cases: standing.cases,
             blocked_by: standing.blocked_by.map(|other| self.groups[other].name.clone()),
         });
-        let mut groups: Vec<Row> = rows.collect();
+        let mut groups: Vec<GroupScore> = rows.collect();
         let total = groups.pop().ok_or_else(damaged)?;
         groups.retain(|row| !row.name.is_empty());
         let decided = self.decides_verdict && standings.last().is_some_and(|it| !it.undecided);
-        Ok(Score { total: total.tally, groups, verdict: decided.then_some(total.status) })
+        Ok(Evaluation { total: total.tally, groups, verdict: decided.then_some(total.status) })
     }
 
     /// How each case stands. Where a checker gave a number, that depends on the case's worth.

@@ -68,10 +68,10 @@ pub struct Tally {
 }
 
 #[derive(Debug, Clone, PartialEq)]
-pub struct Score {
+pub struct Evaluation {
     pub total: Tally,
     /// Empty if the problem has no groups.
-    pub groups: Vec<Row>,
+    pub groups: Vec<GroupScore>,
     /// The submission's verdict, where a package's grader decides it and the cases that it needs
     /// were run. Otherwise the first failing case decides.
     pub verdict: Option<Verdict>,
@@ -79,7 +79,7 @@ pub struct Score {
 
 /// One line of the table of groups.
 #[derive(Debug, Clone, PartialEq)]
-pub struct Row {
+pub struct GroupScore {
     pub name: String,
     pub tally: Tally,
     pub status: Verdict,

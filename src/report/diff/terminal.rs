@@ -3,7 +3,7 @@
 use anstyle::{AnsiColor, Style};
 use unicode_width::UnicodeWidthChar;
 
-use super::{Kind, Row, Span};
+use super::{DiffRow, Kind, Span};
 use crate::report::escape;
 
 /// A line keeps this many columns, however narrow the terminal.
@@ -14,7 +14,7 @@ const OUTPUT: Style = AnsiColor::Red.on_default();
 const QUIET: Style = Style::new().dimmed();
 
 /// A legend and the rows, in lines of at most `width` columns that each end in a newline.
-pub fn render(rows: &[Row], width: usize, colour: bool) -> String {
+pub fn render(rows: &[DiffRow], width: usize, colour: bool) -> String {
     let paint = |style: Style, text: &str| match colour {
         true => format!("{style}{text}{style:#}"),
         false => text.to_owned(),
@@ -57,7 +57,7 @@ fn carets(spans: &[Span]) -> String {
 }
 
 /// The spans of a row in `room` columns around its focus, with `…` where some are left out.
-fn crop(row: &Row, room: usize) -> Vec<Span> {
+fn crop(row: &DiffRow, room: usize) -> Vec<Span> {
     let total: usize = row.spans.iter().map(|span| escape::width(&span.text)).sum();
     if total <= room {
         return row.spans.clone();

@@ -8,7 +8,7 @@ use crate::text::tests::seeded;
 
 /// Each row as its sign and its text, with what is marked in brackets.
 fn sketch(rules: &Rules, answer: impl AsRef<[u8]>, output: impl AsRef<[u8]>) -> Vec<String> {
-    let draw = |row: &Row| {
+    let draw = |row: &DiffRow| {
         let mut text = String::from(["=", "-", "+", ""][row.kind as usize]);
         for Span { text: span, changed } in &row.spans {
             text += &if *changed { format!("[{span}]") } else { span.clone() };

@@ -9,16 +9,16 @@ use serde::Serialize;
 
 use super::evidence::{Block, Blocks};
 use super::leads::{self, Lead};
-use crate::class::triage::{Distribution, Triage};
-use crate::judge::{
+use crate::grade::triage::{Distribution, Triage};
+use crate::report::escape::{self, line};
+use crate::report::{shell, words};
+use crate::results::{
     CaseResult, Finding, GroupResult, Moved, Results, Score, Severity, Submission, Verdict,
     Workflow,
 };
-use crate::report::escape::{self, line};
-use crate::report::{shell, words};
 
 /// Past its share of this, a submission's failures keep only their reasons.
-const MOST_EVIDENCE_BYTES: usize = 32 << 20;
+const MAX_EVIDENCE_BYTES: usize = 32 << 20;
 
 #[derive(Serialize)]
 pub struct Page<'a> {
@@ -27,7 +27,7 @@ pub struct Page<'a> {
     title: String,
     facts: Vec<(&'static str, String)>,
     cases: Vec<Case<'a>>,
-    submissions: Vec<Row>,
+    submissions: Vec<PageRow>,
     findings: Vec<Fault>,
     blocks: Blocks,
     distribution: Option<Distribution>,
@@ -44,7 +44,7 @@ struct Case<'a> {
 }
 
 #[derive(Serialize)]
-struct Row {
+struct PageRow {
     id: String,
     name: Option<String>,
     late: bool,
@@ -96,9 +96,9 @@ impl<'a> Page<'a> {
         let mut blocks = Blocks::default();
         let findings = results.findings.iter().map(|it| Fault::of(it, &mut blocks)).collect();
         let rows = results.submissions.iter().enumerate().map(|(done, submission)| {
-            let room = MOST_EVIDENCE_BYTES.saturating_sub(blocks.bytes);
+            let room = MAX_EVIDENCE_BYTES.saturating_sub(blocks.bytes);
             let most = blocks.bytes + room / (results.submissions.len() - done);
-            let mut row = Row::of(submission, results, columns.len());
+            let mut row = PageRow::of(submission, results, columns.len());
             for case in &submission.cases {
                 let column = columns[&(case.index, &case.name[..])];
                 row.set(column, case, evidence(case, &mut blocks, most));
@@ -122,7 +122,7 @@ impl<'a> Page<'a> {
     }
 }
 
-impl Row {
+impl PageRow {
     fn of(submission: &Submission, results: &Results, cases: usize) -> Self {
         let mut groups = submission.groups.clone();
         for group in &mut groups {
@@ -171,7 +171,7 @@ impl Fault {
     fn of(finding: &Finding, blocks: &mut Blocks) -> Self {
         let help = finding.help.iter().map(|help| Block::Hint { text: line(help) });
         let mut own: Vec<_> = help.map(|help| blocks.add(help)).collect();
-        if let Some(detail) = finding.detail.as_ref().filter(|_| blocks.bytes < MOST_EVIDENCE_BYTES)
+        if let Some(detail) = finding.detail.as_ref().filter(|_| blocks.bytes < MAX_EVIDENCE_BYTES)
         {
             own.extend(blocks.add_detail(detail));
         }

@@ -4,10 +4,11 @@ use std::collections::HashMap;
 
 use serde::{Serialize, Serializer};
 
-use crate::judge::{Clip, Detail};
 use crate::process::{Speaker, Transcript};
+use crate::report::exhibit::{Exhibit, exhibits};
 use crate::report::{diff, escape};
-use crate::text::{self, Raw};
+use crate::results::{Clip, Detail};
+use crate::text::{self, ByteString};
 use crate::units::Bytes;
 
 /// Lines of a diff around the first difference.
@@ -23,7 +24,7 @@ pub enum Block {
         note: String,
     },
     Diff {
-        rows: Vec<diff::Row>,
+        rows: Vec<diff::DiffRow>,
     },
     /// Why the case did not pass.
     Reason {
@@ -57,26 +58,25 @@ impl Blocks {
 
     /// Adds all that is known of a failure, but for its reason.
     pub fn add_detail(&mut self, detail: &Detail) -> Vec<usize> {
-        let mut blocks = Vec::new();
-        if let Some(difference) = &detail.difference {
-            let rows = diff::rows(&difference.mismatch, &difference.rules, CONTEXT);
-            blocks.push(Block::Diff { rows });
-        } else {
-            blocks.extend(detail.answer.iter().map(|answer| clip("Answer", answer)));
-            blocks.extend(detail.output.iter().map(|output| clip("Output", output)));
-        }
-        let near_miss = detail.near_miss.iter().map(ToString::to_string);
-        let why = detail.scene.iter().map(|scene| scene.1.clone());
-        let hints = near_miss.chain(why).chain(detail.hints.iter().cloned());
-        blocks.extend(hints.map(|hint| Block::Hint { text: escape::line(&hint) }));
-        blocks.extend(detail.transcript.as_deref().map(transcript));
-        blocks.extend(detail.message.iter().map(|said| lines("Message", said, "")));
-        blocks.extend(detail.judge_message.iter().map(|said| lines("For judges", said, "")));
-        blocks.extend(detail.stderr.iter().map(|said| lines("End of stderr", said, "")));
-        let path = detail.path.iter().map(|path| format!(" {}", escape::terminal(path)));
-        let title = format!("Input{}", path.collect::<String>());
-        blocks.extend(detail.input.iter().map(|input| clip(&title, input)));
-        blocks.into_iter().map(|block| self.add(block)).collect()
+        let mut exhibits = exhibits(detail, CONTEXT);
+        // The pane is short, so what explains the most comes first.
+        exhibits.sort_by_key(|exhibit| match exhibit {
+            Exhibit::Diff(_) | Exhibit::Data { .. } => 0,
+            Exhibit::Scene { .. } | Exhibit::Hint(_) => 1,
+            Exhibit::Transcript(_) | Exhibit::Said { .. } => 2,
+            Exhibit::Input { .. } => 3,
+        });
+        let block = |exhibit| match exhibit {
+            Exhibit::Input { title, clip: data } | Exhibit::Data { title, clip: data } => {
+                clip(&title, data)
+            }
+            Exhibit::Diff(rows) => Block::Diff { rows },
+            Exhibit::Transcript(said) => transcript(said),
+            Exhibit::Said { title, text } => lines(title, text, ""),
+            Exhibit::Scene { why, .. } => Block::Hint { text: escape::line(why) },
+            Exhibit::Hint(hint) => Block::Hint { text: escape::line(&hint) },
+        };
+        exhibits.into_iter().map(|exhibit| self.add(block(exhibit))).collect()
     }
 }
 
@@ -89,7 +89,8 @@ impl Serialize for Blocks {
 }
 
 fn lines(title: &str, text: &[u8], note: &str) -> Block {
-    Block::Text { title: title.into(), text: escape::terminal_lines(text), note: note.into() }
+    let title = title[..1].to_uppercase() + &title[1..];
+    Block::Text { title, text: escape::terminal_lines(text), note: note.into() }
 }
 
 fn clip(title: &str, clip: &Clip) -> Block {
@@ -102,7 +103,7 @@ fn clip(title: &str, clip: &Clip) -> Block {
 }
 
 fn transcript(transcript: &Transcript) -> Block {
-    let say = |(speaker, line): &(Speaker, Raw)| {
+    let say = |(speaker, line): &(Speaker, ByteString)| {
         let who = if *speaker == Speaker::Program { "program" } else { "interactor" };
         format!("{who:>10}: {}\n", escape::terminal(line.trim_ascii_end()))
     };

@@ -2,9 +2,9 @@
 
 use serde::Serialize;
 
-use crate::class::Triage;
-use crate::judge::Results;
+use crate::grade::Triage;
 use crate::report::escape;
+use crate::results::Results;
 use crate::units::count;
 
 #[derive(Serialize)]

@@ -14,7 +14,7 @@ use std::io::{self, Write};
 use base64::prelude::{BASE64_STANDARD, Engine};
 use sha2::{Digest, Sha256};
 
-use crate::judge::Results;
+use crate::results::Results;
 
 const BODY: &str = include_str!("page/body.html");
 const STYLE: &str = concat!(

@@ -3,7 +3,7 @@
 use crate::report::shell;
 use crate::report::words::{self, tally};
 use crate::results::{CaseResult, Repeat, Results, Submission, Verdict, Workflow};
-use crate::text::Raw;
+use crate::text::ByteString;
 
 /// Each problem, and the index that its first case has among those of all.
 pub fn offsets(set: &Results) -> impl Iterator<Item = (&Results, usize)> {
@@ -59,11 +59,11 @@ fn solutions(problem: &Results) -> impl Iterator<Item = Submission> {
 
 fn add(total: &mut Submission, name: &str, part: &Submission, offset: usize) {
     total.cases.extend(part.cases.iter().map(|case| CaseResult {
-        name: Raw([name.as_bytes(), b"/", &case.name].concat()),
+        name: ByteString([name.as_bytes(), b"/", &case.name].concat()),
         index: offset + case.index,
         ..case.clone()
     }));
-    if part.missing {
+    if part.is_missing() {
         total.notes.push(format!("{name}: {}", tally(part)));
     }
     total.notes.extend(words::adjustment(part).map(|text| format!("{name}: adjusted, {text}")));

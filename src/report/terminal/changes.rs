@@ -1,9 +1,9 @@
 //! What differs between runs: from a baseline, between repeats, or from the stored answers.
 
 use super::field;
-use crate::judge::{CaseResult, Change, Results, VANISHED};
 use crate::report::escape;
-use crate::report::evidence::Look;
+use crate::report::evidence::RenderOptions;
+use crate::results::{CaseResult, Change, Results, VANISHED};
 use crate::units::{count, show_time};
 
 /// How many cases a line of the summary names.
@@ -43,7 +43,7 @@ pub fn remarks(case: &CaseResult) -> impl Iterator<Item = String> {
 }
 
 /// A line for each kind of change that some case shows.
-pub fn summary(look: Look, results: &Results, cases: &[CaseResult]) -> String {
+pub fn summary(look: RenderOptions, results: &Results, cases: &[CaseResult]) -> String {
     let named = |wanted: &dyn Fn(&CaseResult) -> bool| {
         cases.iter().filter(|case| wanted(case)).map(|case| &case.name[..]).collect()
     };

@@ -5,21 +5,22 @@ use std::time::Duration;
 
 use super::table::table;
 use super::{fact, field, problem_header, run, set};
-use crate::class::{Class, NoProgram, Triage};
+use crate::grade::Layout;
+use crate::grade::{Class, NoProgram, Triage};
 use crate::problem::ReportSettings;
 use crate::program::Survey;
 use crate::report::escape;
-use crate::report::evidence::{BOLD, DIM, Look};
+use crate::report::evidence::{BOLD, DIM, RenderOptions};
 use crate::report::words::{NOT_HANDED_IN, sandbox, who};
-use crate::results::{Layout, Results, Submission, Verdict};
+use crate::results::{Results, Submission, Verdict};
 use crate::units::{count, show_time};
 
 const MAX_NAMED: usize = 30;
 
 /// The class and the problem, with the numbers of students and of cases that are being run.
-pub fn header(look: Look, results: &Results, students: usize, cases: usize) -> String {
+pub fn header(look: RenderOptions, results: &Results, students: usize, cases: usize) -> String {
     let mut parts = vec![results.class.as_ref().map_or(count(students, "student"), |class| {
-        origin(students, &class.submissions, class.layout)
+        origin(students, &class.submissions, Layout::of(class))
     })];
     parts.extend(results.shard.as_ref().map(|part| format!("shard {}", part.shard)));
     parts.push(sandbox(results.isolation));
@@ -41,7 +42,7 @@ fn origin(students: usize, path: &[u8], layout: Layout) -> String {
 }
 
 /// What was not taken for a student: a folder around them all, and other files.
-pub fn left_out(look: Look, class: &Class) -> String {
+pub fn left_out(look: RenderOptions, class: &Class) -> String {
     let (top, mut text) = (&class.download.top, String::new());
     if top.file_name().is_some() {
         let top = format!("{}/, whose entries are taken for students", top.display());
@@ -53,7 +54,7 @@ pub fn left_out(look: Look, class: &Class) -> String {
 /// Who has what. Each student has a survey, or the reason for none, for each problem. Those of a
 /// set have `names`.
 pub fn intake(
-    look: Look,
+    look: RenderOptions,
     class: &Class,
     names: &[&str],
     surveys: &[Vec<Result<Survey, NoProgram>>],
@@ -97,7 +98,7 @@ pub fn intake(
 }
 
 /// Each student as `grader run` would show them.
-pub fn appeals(look: Look, settings: &ReportSettings, results: &Results) -> String {
+pub fn appeals(look: RenderOptions, settings: &ReportSettings, results: &Results) -> String {
     let mut text = String::new();
     for (index, student) in results.submissions.iter().enumerate() {
         text += &format!("\n{}", fact(look, "student", &who(student)));
@@ -115,7 +116,7 @@ pub fn appeals(look: Look, settings: &ReportSettings, results: &Results) -> Stri
     text
 }
 
-fn appeal(look: Look, settings: &ReportSettings, student: &Submission) -> String {
+fn appeal(look: RenderOptions, settings: &ReportSettings, student: &Submission) -> String {
     let mut text = String::new();
     text.extend(student.program.as_ref().map(|it| {
         let words = [&it.language, &it.toolchain].into_iter().chain(&it.flags).map(String::as_str);
@@ -131,7 +132,7 @@ fn appeal(look: Look, settings: &ReportSettings, student: &Submission) -> String
     text + &run::summary(look, student, "", None)
 }
 
-pub fn adjusted(look: Look, file: &Path, results: &Results) -> String {
+pub fn adjusted(look: RenderOptions, file: &Path, results: &Results) -> String {
     let is_adjusted = |&(index, student): &(usize, &Submission)| {
         student.adjustment.is_some()
             || results.parts_of(index).any(|(_, part)| part.adjustment.is_some())
@@ -141,7 +142,7 @@ pub fn adjusted(look: Look, file: &Path, results: &Results) -> String {
 }
 
 pub fn summary(
-    look: Look,
+    look: RenderOptions,
     results: &Results,
     triage: &Triage,
     elapsed: Option<Duration>,
@@ -170,6 +171,6 @@ pub(super) fn named(names: &[String]) -> String {
 }
 
 /// All of the names, since no file lists them. Semicolons part them, as they may hold commas.
-pub(super) fn list(look: Look, label: &str, names: &[String]) -> String {
+pub(super) fn list(look: RenderOptions, label: &str, names: &[String]) -> String {
     if names.is_empty() { String::new() } else { fact(look, label, &names.join("; ")) }
 }

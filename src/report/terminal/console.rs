@@ -11,15 +11,15 @@ use indicatif::{ProgressBar, ProgressStyle};
 use crate::error::{Context, Error, Result};
 use crate::process::stop;
 use crate::report::escape;
-use crate::report::evidence::Look;
+use crate::report::evidence::RenderOptions;
 
 /// Work that takes less than this shows no bar.
-const PATIENCE: Duration = Duration::from_millis(500);
+const BAR_DELAY: Duration = Duration::from_millis(500);
 
 /// Writing never fails on the spot. A closed pipe stops the command as SIGPIPE would, and any
 /// other failure is kept for [`Console::finish`].
 pub struct Console {
-    pub look: Look,
+    pub look: RenderOptions,
     to_stderr: bool,
     started: Instant,
     may_show_bar: bool,
@@ -37,7 +37,11 @@ impl Console {
             false => (AutoStream::choice(&stdout) != ColorChoice::Never, stdout.as_fd()),
         };
         Self {
-            look: Look { colour, width: width(fd).unwrap_or(Look::PLAIN.width), ..Look::PLAIN },
+            look: RenderOptions {
+                colour,
+                width: width(fd).unwrap_or(RenderOptions::PLAIN.width),
+                ..RenderOptions::PLAIN
+            },
             to_stderr,
             started: Instant::now(),
             may_show_bar: stderr_colour && stderr.is_terminal() && fd.is_terminal(),
@@ -68,7 +72,7 @@ impl Console {
 
     /// Shows how far the work is, once it has gone on for a while. `what` names its items.
     pub fn progress(&mut self, done: usize, total: usize, what: &str) {
-        if !self.may_show_bar || self.elapsed() < PATIENCE {
+        if !self.may_show_bar || self.elapsed() < BAR_DELAY {
             return;
         }
         let bar = self.bar.get_or_insert_with(|| {

@@ -3,7 +3,7 @@
 use super::field;
 use crate::error::{Error, Result};
 use crate::report::escape;
-use crate::report::evidence::Look;
+use crate::report::evidence::RenderOptions;
 
 pub enum Health {
     Works(String),
@@ -19,7 +19,7 @@ impl From<Result<String>> for Health {
 }
 
 /// The labels take one column, and each row's later lines stand under its first.
-pub fn rows(look: Look, rows: &[(&str, Health)]) -> String {
+pub fn rows(look: RenderOptions, rows: &[(&str, Health)]) -> String {
     let width = rows.iter().map(|(label, _)| escape::width(label)).max().unwrap_or_default();
     let row = |(label, health): &(&str, Health)| {
         let text = match health {

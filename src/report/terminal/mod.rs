@@ -1,7 +1,7 @@
 //! Results for a person at a terminal, or reading a log.
 
+pub mod audit;
 mod changes;
-pub mod check;
 pub mod class;
 mod console;
 pub mod doctor;
@@ -17,16 +17,18 @@ use anstyle::{AnsiColor, Style};
 
 pub use self::console::{Console, print_error};
 use super::escape;
-use super::evidence::{self, BOLD, DIM, Look};
+use super::evidence::{self, BOLD, DIM, RenderOptions};
 use super::shell;
 pub use super::words::{limits, sandbox};
-use crate::judge::{CaseResult, ProblemFacts, Repeat, Results, Verdict, Workflow};
+use crate::results::{CaseResult, ProblemFacts, Repeat, Results, Verdict, Workflow};
 use crate::units::share;
 
 fn verdict_style(verdict: Verdict) -> Style {
     let colour = match verdict {
         Verdict::Accepted => AnsiColor::Green,
-        Verdict::WrongAnswer | Verdict::RuntimeError | Verdict::CompileError => AnsiColor::Red,
+        Verdict::WrongAnswer | Verdict::RuntimeError | Verdict::CompileError | Verdict::Missing => {
+            AnsiColor::Red
+        }
         Verdict::TimeLimit | Verdict::MemoryLimit | Verdict::OutputLimit | Verdict::Partial => {
             AnsiColor::Yellow
         }
@@ -37,17 +39,17 @@ fn verdict_style(verdict: Verdict) -> Style {
 }
 
 /// `label  text`, in the two columns that headers and summaries use. `text` must be escaped.
-fn field(look: Look, label: &str, text: &str) -> String {
+fn field(look: RenderOptions, label: &str, text: &str) -> String {
     format!("{} {text}\n", look.paint(DIM, format_args!("{label:<9}")))
 }
 
 /// As [`field`], for text that is not yet escaped.
-pub fn fact(look: Look, label: &str, text: &str) -> String {
+pub fn fact(look: RenderOptions, label: &str, text: &str) -> String {
     field(look, label, &escape::terminal(text.as_bytes()))
 }
 
 /// The lines of a header that describe the problem, of whose cases `chosen` are used.
-pub fn problem_header(look: Look, results: &Results, chosen: usize) -> String {
+pub fn problem_header(look: RenderOptions, results: &Results, chosen: usize) -> String {
     let problem = &results.problem;
     let mut cases = share(chosen, problem.scheme.cases(), "case");
     // A class is sharded by its students.
@@ -60,18 +62,18 @@ pub fn problem_header(look: Look, results: &Results, chosen: usize) -> String {
 }
 
 /// The limits, what decides that an output is right, and the problem's notes.
-pub fn judging(look: Look, problem: &ProblemFacts) -> String {
+pub fn judging(look: RenderOptions, problem: &ProblemFacts) -> String {
     let notes: String = problem.notes.iter().map(|note| fact(look, "note", note)).collect();
     fact(look, "judging", &format!("{}, {}", limits(&problem.limits), problem.judged_by)) + &notes
 }
 
 /// A verdict in its colour, in a column of this width.
-fn verdict_column(look: Look, verdict: Verdict, width: usize) -> String {
+fn verdict_column(look: RenderOptions, verdict: Verdict, width: usize) -> String {
     look.paint(verdict_style(verdict), format_args!("{:<width$}", verdict.to_string()))
 }
 
 /// A failed case under its own heading, with the command that repeats it.
-pub fn failure(look: Look, case: &CaseResult, repeat: Option<&Repeat>) -> String {
+pub fn failure(look: RenderOptions, case: &CaseResult, repeat: Option<&Repeat>) -> String {
     let verdict = look.paint(verdict_style(case.verdict), case.verdict);
     let name = look.paint(BOLD, escape::terminal(&case.name));
     let mut text = format!("\n{verdict} {name}: {}\n", super::words::reason(case));

@@ -4,14 +4,14 @@ use std::path::PathBuf;
 
 use super::class::list;
 use super::{fact, field};
-use crate::class::{Filled, ImportObstacle};
-use crate::judge::Results;
+use crate::grade::{Filled, ImportObstacle};
 use crate::report::escape;
-use crate::report::evidence::{self, Look};
+use crate::report::evidence::{self, RenderOptions};
 use crate::report::grades::{ROSTER, Written};
+use crate::results::Results;
 use crate::units::count;
 
-pub fn written(look: Look, results: &Results, written: &Written) -> String {
+pub fn written(look: RenderOptions, results: &Results, written: &Written) -> String {
     let mut text = written.roster.as_ref().map(|filled| roster(look, filled)).unwrap_or_default();
     if written.roster_removed {
         text += &fact(look, "removed", &format!("the earlier {ROSTER}; --roster writes a new one"));
@@ -30,7 +30,7 @@ pub fn written(look: Look, results: &Results, written: &Written) -> String {
     text + &field(look, "wrote", &format!("in {folder}: {names}{remark}"))
 }
 
-fn roster(look: Look, filled: &Filled) -> String {
+fn roster(look: RenderOptions, filled: &Filled) -> String {
     let scaled = match filled.scaled_to {
         Some(max) => format!(", scaled to its {max} points"),
         None if filled.states_full_marks => String::new(),
@@ -67,7 +67,7 @@ fn why(obstacle: ImportObstacle) -> &'static str {
 }
 
 /// Files that a person had edited, and where each edit is now.
-fn set_aside(look: Look, files: &[(PathBuf, PathBuf)]) -> String {
+fn set_aside(look: RenderOptions, files: &[(PathBuf, PathBuf)]) -> String {
     let mut text = String::new();
     for (file, copy) in files {
         let line = format!("{} was edited; that version is now {}", file.display(), copy.display());

@@ -10,11 +10,11 @@ use crate::report::escape;
 use crate::snake::{Frames, Game, LEGEND, View};
 
 /// A longer game is animated faster, so that it ends in about this time.
-const LONGEST_ANIMATION: Duration = Duration::from_secs(30);
+const MAX_ANIMATION: Duration = Duration::from_secs(30);
 const SLOWEST_STEP: Duration = Duration::from_millis(200);
 const QUICKEST_FRAME: Duration = Duration::from_millis(25);
 /// When piped, a longer game shows only the seconds in which something happens.
-const MOST_PLAIN_FRAMES: u64 = 200;
+const MAX_PLAIN_FRAMES: u64 = 200;
 const PLAIN_HEIGHT: usize = 22;
 /// The lines of a screen that are left for the legend, the caption and the answer.
 const ROOM_FOR_TEXT: usize = 7;
@@ -44,7 +44,7 @@ fn fitted(view: View) -> View {
 }
 
 fn list(console: &mut Console, game: &Game, view: View) {
-    let is_short = game.answer() <= MOST_PLAIN_FRAMES;
+    let is_short = game.answer() <= MAX_PLAIN_FRAMES;
     console.print(&format!("{LEGEND}\n"));
     each_second(game, |frames| {
         if is_short || frames.is_eventful() {
@@ -55,7 +55,7 @@ fn list(console: &mut Console, game: &Game, view: View) {
 
 fn animate(console: &mut Console, game: &Game, view: View) {
     let length = game.answer();
-    let step = LONGEST_ANIMATION.div_f64(length as f64).min(SLOWEST_STEP);
+    let step = MAX_ANIMATION.div_f64(length as f64).min(SLOWEST_STEP);
     let seconds_per_frame = QUICKEST_FRAME.div_duration_f64(step).ceil() as u64;
     console.print(&(folded(LEGEND, "  ", view.width).join("\n") + "\n"));
     let (started, mut drawn) = (Instant::now(), 0);

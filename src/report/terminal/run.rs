@@ -7,22 +7,22 @@ use std::time::Duration;
 use super::{
     changes, fact, failure, field, judging, problem_header, verdict_column, verdict_style,
 };
-use crate::judge::{CaseResult, Change, Results, Submission, Verdict, Workflow};
 use crate::problem::{Listed, ReportSettings};
 use crate::report::escape;
-use crate::report::evidence::{self, BOLD, DIM, Look};
+use crate::report::evidence::{self, BOLD, DIM, RenderOptions};
 use crate::report::words::{self, ACCEPTING_DOUBTS, score};
+use crate::results::{CaseResult, Change, Results, Submission, Verdict, Workflow};
 use crate::units::{Bytes, count, show_time};
 
 /// A longer run lists only the cases that do not pass.
-const MOST_LISTED: usize = 100;
+const MAX_LISTED: usize = 100;
 const FAILURES_IN_FULL: usize = 3;
 const UPDATES_IN_FULL: usize = 20;
 const SLOWEST_NAMED: usize = 3;
 const COMPILER_LINES: usize = 200;
 
 /// The program and the problem, of whose cases `chosen` are run.
-pub fn header(look: Look, results: &Results, program: &str, chosen: usize) -> String {
+pub fn header(look: RenderOptions, results: &Results, program: &str, chosen: usize) -> String {
     fact(look, "program", program)
         + &match results.command {
             // Its inputs were generated, and are none of the problem's cases.
@@ -33,7 +33,7 @@ pub fn header(look: Look, results: &Results, program: &str, chosen: usize) -> St
 
 /// The lines of cases, in aligned columns.
 pub struct Table {
-    look: Look,
+    look: RenderOptions,
     lists_all: bool,
     name_width: usize,
     /// The simulator has no wall time or memory of its own.
@@ -43,13 +43,13 @@ pub struct Table {
 
 impl Table {
     pub fn new<'a>(
-        look: Look,
+        look: RenderOptions,
         settings: &ReportSettings,
         names: impl ExactSizeIterator<Item = &'a [u8]>,
         process: bool,
     ) -> Self {
         let lists_all =
-            settings.cases.map_or(names.len() <= MOST_LISTED, |listed| listed == Listed::All);
+            settings.cases.map_or(names.len() <= MAX_LISTED, |listed| listed == Listed::All);
         let widest = names.take(10_000).map(|name| escape::width(&escape::terminal(name))).max();
         Self {
             look,
@@ -106,7 +106,7 @@ impl Table {
 
 /// All that follows the lines of a run's cases. `elapsed` is how long it took, if it has just run.
 pub fn conclusion(
-    look: Look,
+    look: RenderOptions,
     settings: &ReportSettings,
     results: &Results,
     elapsed: Option<Duration>,
@@ -121,7 +121,7 @@ pub fn conclusion(
 }
 
 /// The first few cases that did not pass, in full, after those whose answers were updated.
-pub fn failures(look: Look, settings: &ReportSettings, submission: &Submission) -> String {
+pub fn failures(look: RenderOptions, settings: &ReportSettings, submission: &Submission) -> String {
     if let Some(message) = &submission.message {
         let title = if submission.verdict == Verdict::CompileError {
             "it does not compile"
@@ -157,7 +157,7 @@ pub fn failures(look: Look, settings: &ReportSettings, submission: &Submission) 
 }
 
 /// `title` says what they are: groups of cases, or the problems of a set.
-pub fn groups(look: Look, title: &str, submission: &Submission) -> String {
+pub fn groups(look: RenderOptions, title: &str, submission: &Submission) -> String {
     let names: Vec<_> =
         submission.groups.iter().map(|group| escape::terminal(group.name.as_bytes())).collect();
     let Some(widest) = names.iter().map(|name| escape::width(name).max(title.len())).max() else {
@@ -192,7 +192,7 @@ pub fn groups(look: Look, title: &str, submission: &Submission) -> String {
 }
 
 pub(super) fn summary(
-    look: Look,
+    look: RenderOptions,
     submission: &Submission,
     changes: &str,
     elapsed: Option<Duration>,
@@ -249,7 +249,7 @@ pub(super) fn summary(
     cases.iter().for_each(|case| *tally.entry(case.verdict).or_insert(0) += 1);
     let passed = tally.remove(&Verdict::Accepted).unwrap_or(0);
     let mut parts = vec![match cases.len() {
-        0 if submission.missing => words::NOT_HANDED_IN.into(),
+        0 if submission.is_missing() => words::NOT_HANDED_IN.into(),
         0 => "no case was run".to_owned(),
         all => format!("{passed} of {} passed", count(all, "case")),
     }];

@@ -2,10 +2,10 @@
 
 use std::time::Duration;
 
-use super::{check, fact, field, judging, run, verdict_column};
-use crate::audit::{self, Checked};
+use super::{audit, fact, field, judging, run, verdict_column};
+use crate::check::{self, Checked};
 use crate::report::escape;
-use crate::report::evidence::{BOLD, Look};
+use crate::report::evidence::{BOLD, RenderOptions};
 use crate::report::words::score_of;
 use crate::results::{Results, SetFacts, Submission};
 use crate::units::{count, show_time};
@@ -13,7 +13,7 @@ use crate::units::{count, show_time};
 /// How many problems the last line of a check names.
 const MAX_NAMED: usize = 10;
 
-pub fn header(look: Look, set: &SetFacts, problems: usize) -> String {
+pub fn header(look: RenderOptions, set: &SetFacts, problems: usize) -> String {
     let place = format!("{} in {}", count(problems, "problem"), escape::terminal(&set.path));
     let config = set.config.as_ref().map_or("none".into(), |config| escape::terminal(config));
     let notes = set.notes.iter().map(|note| fact(look, "note", note));
@@ -21,13 +21,13 @@ pub fn header(look: Look, set: &SetFacts, problems: usize) -> String {
 }
 
 /// The line that opens what is said of one problem of a set.
-pub fn title(look: Look, problem: &Results) -> String {
+pub fn title(look: RenderOptions, problem: &Results) -> String {
     let Some(name) = &problem.name else { return String::new() };
     format!("\n{}", field(look, "problem", &look.paint(BOLD, escape::line(name))))
 }
 
 /// A problem's name, cases, points and limits, for the header of a class.
-pub fn described(look: Look, problem: &Results) -> String {
+pub fn described(look: RenderOptions, problem: &Results) -> String {
     let (facts, name) = (&problem.problem, problem.name());
     let cases = count(facts.scheme.cases(), "case");
     let points = problem.max_score().map(|max| format!(", {max} points")).unwrap_or_default();
@@ -36,7 +36,7 @@ pub fn described(look: Look, problem: &Results) -> String {
 }
 
 /// A problem's row, with what was mended, found and left unchecked below it.
-pub fn checked(look: Look, checked: &Checked, name_width: usize) -> String {
+pub fn checked(look: RenderOptions, checked: &Checked, name_width: usize) -> String {
     let Checked { results, audit, mended } = checked;
     let (facts, name) = (&results.problem, escape::line(results.name()));
     let mut parts = Vec::new();
@@ -47,7 +47,7 @@ pub fn checked(look: Look, checked: &Checked, name_width: usize) -> String {
     }
     let name = look.paint(BOLD, escape::pad(&name, name_width));
     let (status, counts) =
-        (check::status(look, results), check::counts(&audit.findings, audit.allowed));
+        (audit::status(look, results), audit::counts(&audit.findings, audit.allowed));
     let facts_shown = if parts.is_empty() {
         "not checked".into()
     } else {
@@ -56,16 +56,16 @@ pub fn checked(look: Look, checked: &Checked, name_width: usize) -> String {
 
     let mut below = String::from_iter(facts.notes.iter().map(|note| fact(look, "note", note)));
     if let Some(mended) = mended.as_ref().filter(|mended| !mended.is_empty()) {
-        below += check::mended(look, mended).trim_start();
+        below += audit::mended(look, mended).trim_start();
     }
-    below += &check::list(look, "unchecked", &audit.unchecked);
+    below += &audit::list(look, "unchecked", &audit.unchecked);
     if audit.solutions.iter().any(|tried| !tried.as_expected) {
-        below += &check::solutions(look, &audit.solutions);
+        below += &audit::solutions(look, &audit.solutions);
     }
-    below += &check::findings(look, &audit.findings);
+    below += &audit::findings(look, &audit.findings);
     if let Some(error) = &audit.trouble {
         let text = escape::terminal_lines(error.to_string().as_bytes());
-        below += &format!("\n{}: {text}\n", look.paint(check::RED, "error"));
+        below += &format!("\n{}: {text}\n", look.paint(audit::RED, "error"));
     }
     let indented = |line: &str| format!("{}\n", format!("  {line}").trim_end());
     let below = String::from_iter(below.trim_start_matches('\n').lines().map(indented));
@@ -74,11 +74,11 @@ pub fn checked(look: Look, checked: &Checked, name_width: usize) -> String {
 }
 
 /// The last lines of a set's check.
-pub fn check_summary(look: Look, results: &Results, elapsed: Option<Duration>) -> String {
+pub fn check_summary(look: RenderOptions, results: &Results, elapsed: Option<Duration>) -> String {
     let mut text = String::new();
-    let unfinished = |problem: &Results| audit::is_unfinished(problem);
+    let unfinished = |problem: &Results| check::is_unfinished(problem);
     let failed =
-        |problem: &Results| !unfinished(problem) && audit::errors(problem.all_findings()) > 0;
+        |problem: &Results| !unfinished(problem) && check::errors(problem.all_findings()) > 0;
     let kinds: [(_, &dyn Fn(&Results) -> bool); 2] = [("failed", &failed), ("unsure", &unfinished)];
     let mut passed = results.problems.len();
     for (label, is_of_kind) in kinds {
@@ -93,23 +93,23 @@ pub fn check_summary(look: Look, results: &Results, elapsed: Option<Duration>) -
         }
     }
     let all = count(results.problems.len(), "problem");
-    let findings = results.all_findings().filter(|finding| finding.code != audit::UNFINISHED);
+    let findings = results.all_findings().filter(|finding| finding.code != check::UNFINISHED);
     let counts =
-        look.paint(BOLD, format_args!("{passed} of {all} pass; {}", check::counts(findings, 0)));
+        look.paint(BOLD, format_args!("{passed} of {all} passed; {}", audit::counts(findings, 0)));
     let took = elapsed.map(|elapsed| format!(", in {}", show_time(elapsed))).unwrap_or_default();
-    format!("{text}{} {counts}{took}\n", check::status(look, results))
+    format!("{text}{} {counts}{took}\n", audit::status(look, results))
 }
 
 /// What closes the run of a program on a set. Nothing for one problem.
-pub fn totals(look: Look, results: &Results, elapsed: Option<Duration>) -> String {
+pub fn totals(look: RenderOptions, results: &Results, elapsed: Option<Duration>) -> String {
     let totals = results.submissions.iter().filter(|_| results.set.is_some());
     let findings = results.findings.iter().filter(|_| results.set.is_some()).cloned();
-    check::findings(look, &Vec::from_iter(findings))
+    audit::findings(look, &Vec::from_iter(findings))
         + &String::from_iter(totals.map(|each| total(look, each, elapsed)))
 }
 
 /// A row for each problem, and their sum.
-pub fn total(look: Look, total: &Submission, elapsed: Option<Duration>) -> String {
+pub fn total(look: RenderOptions, total: &Submission, elapsed: Option<Duration>) -> String {
     let solved =
         total.groups.iter().filter(|problem| problem.verdict == crate::results::Verdict::Accepted);
     let mut text = format!("{} of {} solved", solved.count(), count(total.groups.len(), "problem"));

@@ -7,11 +7,12 @@ use std::fmt::Display;
 use std::time::Duration;
 
 use super::{Console, fact, failure, field, verdict_column};
-use crate::judge::{CaseResult, Clip, Data, Verdict};
+use crate::judge::Data;
 use crate::problem::Problem;
 use crate::program::Source;
-use crate::report::evidence::{BOLD, DIM, Look};
+use crate::report::evidence::{BOLD, DIM, RenderOptions};
 use crate::report::{escape, shell};
+use crate::results::{CaseResult, Clip, Verdict};
 use crate::stress::{Caveat, Ending, Generator, Outcome, SavedPair, Written};
 use crate::units::{Bytes, count, show_time};
 
@@ -23,7 +24,7 @@ const MAX_PASTED: Bytes = Bytes::kib(16);
 pub type Story = Vec<(&'static str, String)>;
 
 /// Which programs make, check and answer the inputs.
-pub fn tools(look: Look, problem: &Problem, generator: &Generator, seed: u64) -> String {
+pub fn tools(look: RenderOptions, problem: &Problem, generator: &Generator, seed: u64) -> String {
     let (roles, builtin) = (&problem.roles, problem.builtin);
     let named = |noun, source: &Source| {
         format!("{noun} {}", source.path.file_name().unwrap_or_default().display())
@@ -43,7 +44,7 @@ pub fn tools(look: Look, problem: &Problem, generator: &Generator, seed: u64) ->
     text
 }
 
-pub fn config(look: Look, problem: &Problem) -> String {
+pub fn config(look: RenderOptions, problem: &Problem) -> String {
     field(look, "config", &problem.config.as_deref().map_or("none".into(), escape::path))
 }
 
@@ -109,7 +110,7 @@ fn in_words(caveat: &Caveat) -> String {
 }
 
 /// The failure in full, its input, and the story.
-pub fn outcome(look: Look, failed: Option<&CaseResult>, story: &Story) -> String {
+pub fn outcome(look: RenderOptions, failed: Option<&CaseResult>, story: &Story) -> String {
     let mut text = String::new();
     if let Some(case) = failed {
         let mut case = case.clone();
@@ -132,7 +133,7 @@ fn fits(input: &Clip) -> bool {
 }
 
 /// As it is or, if a copy from the screen would not be exact, as a command that prints it.
-fn pasted(look: Look, input: &[u8]) -> String {
+fn pasted(look: RenderOptions, input: &[u8]) -> String {
     let text = escape::terminal_lines(input);
     let has_unseen_blanks = text.contains(" \n") || text.ends_with("\n\n") || text == "\n";
     if text.as_bytes() == input && text.ends_with('\n') && !has_unseen_blanks {
@@ -143,7 +144,12 @@ fn pasted(look: Look, input: &[u8]) -> String {
 }
 
 /// `elapsed` is how long the whole command took.
-pub fn summary(look: Look, verdict: Verdict, outcome: &Outcome, elapsed: Duration) -> String {
+pub fn summary(
+    look: RenderOptions,
+    verdict: Verdict,
+    outcome: &Outcome,
+    elapsed: Duration,
+) -> String {
     let tried = count(outcome.search.tried, "input");
     let finding = match verdict {
         Verdict::Accepted => format!("no counterexample among {tried}"),
@@ -155,7 +161,7 @@ pub fn summary(look: Look, verdict: Verdict, outcome: &Outcome, elapsed: Duratio
     format!("{verdict} {}, in {}\n", look.paint(BOLD, finding), show_time(elapsed))
 }
 
-pub fn saved(look: Look, saved: &SavedPair) -> String {
+pub fn saved(look: RenderOptions, saved: &SavedPair) -> String {
     match saved {
         SavedPair::New(input) => field(look, "saved", &escape::path(input)),
         SavedPair::Present(input) => {
@@ -165,13 +171,18 @@ pub fn saved(look: Look, saved: &SavedPair) -> String {
 }
 
 /// A note if new cases are `ungrouped`.
-pub fn grouping(look: Look, ungrouped: bool) -> String {
+pub fn grouping(look: RenderOptions, ungrouped: bool) -> String {
     let note = "no [[group]] of the config matches these cases; `grader run` needs one that does";
     if ungrouped { field(look, "note", note) } else { String::new() }
 }
 
 /// The end of `gen`.
-pub fn written(look: Look, written: &Written, ungrouped: bool, elapsed: Duration) -> String {
+pub fn written(
+    look: RenderOptions,
+    written: &Written,
+    ungrouped: bool,
+    elapsed: Duration,
+) -> String {
     if written.pairs + written.present == 0 {
         return field(look, "wrote", &look.paint(BOLD, "nothing: no case is missing"));
     }

@@ -5,9 +5,9 @@ use std::fmt::Write;
 use super::class::named;
 use super::table::table;
 use super::{set, verdict_column};
-use crate::class::Triage;
-use crate::class::triage::{Distribution, PassRate};
-use crate::report::evidence::{self, BOLD, DIM, Look};
+use crate::grade::Triage;
+use crate::grade::triage::{Distribution, PassRate};
+use crate::report::evidence::{self, BOLD, DIM, RenderOptions};
 use crate::report::words::{ACCEPTING_DOUBTS, NOT_HANDED_IN, adjustment, score_of, who};
 use crate::report::{escape, shell};
 use crate::results::{Results, Score, Submission, Verdict};
@@ -21,7 +21,7 @@ const COMPILER_LINES: usize = 4;
 const BAR: usize = 30;
 
 /// The sections on one problem's cases and programs.
-fn leads(look: Look, results: &Results, triage: &Triage) -> String {
+fn leads(look: RenderOptions, results: &Results, triage: &Triage) -> String {
     let students = &results.submissions;
     let ids =
         |places: &[usize]| named(&Vec::from_iter(places.iter().map(|&at| students[at].id.clone())));
@@ -61,7 +61,7 @@ fn leads(look: Look, results: &Results, triage: &Triage) -> String {
 }
 
 /// The scores, and all that deserves a look. What needs a person comes last, to be seen.
-pub fn show(look: Look, results: &Results, triage: &Triage) -> String {
+pub fn show(look: RenderOptions, results: &Results, triage: &Triage) -> String {
     let students = &results.submissions;
     let moved = students.iter().filter_map(|student| {
         let [from, to] = [student.moved?.from, student.score.as_ref().map(Score::shown)]
@@ -109,7 +109,7 @@ pub fn show(look: Look, results: &Results, triage: &Triage) -> String {
 }
 
 /// A row for each student, with a column for each problem of a set.
-fn scores(look: Look, results: &Results) -> String {
+fn scores(look: RenderOptions, results: &Results) -> String {
     let students = &results.submissions;
     if students.is_empty() || students.len() > MAX_STUDENTS {
         return String::new();
@@ -121,7 +121,7 @@ fn scores(look: Look, results: &Results) -> String {
         remarks.extend(student.notes.iter().cloned());
         for (problem, part) in parts() {
             let said =
-                part.missing.then(|| NOT_HANDED_IN.into()).into_iter().chain(adjustment(part));
+                part.is_missing().then(|| NOT_HANDED_IN.into()).into_iter().chain(adjustment(part));
             remarks.extend(said.map(|remark| format!("{}: {remark}", problem.name())));
         }
         let mut failures = student.cases.iter().filter(|case| case.verdict.is_failure());
@@ -153,7 +153,7 @@ fn scores(look: Look, results: &Results) -> String {
     text
 }
 
-fn distribution(look: Look, it: &Distribution) -> String {
+fn distribution(look: RenderOptions, it: &Distribution) -> String {
     let tallest = it.bins.iter().map(|bin| bin.students).max().unwrap_or(0);
     let mut text = format!(
         "\n{}  min {}, median {}, mean {}, max {}; {} with full marks\n",
@@ -172,7 +172,7 @@ fn distribution(look: Look, it: &Distribution) -> String {
     text
 }
 
-fn pass_rates(look: Look, cases: &[PassRate]) -> String {
+fn pass_rates(look: RenderOptions, cases: &[PassRate]) -> String {
     let mut failed: Vec<_> = cases.iter().filter(|case| case.passed < case.judged).collect();
     failed.sort_by(|a, b| (a.passed * b.judged).cmp(&(b.passed * a.judged)));
     let row = |case: &&PassRate| {
@@ -194,7 +194,7 @@ fn pass_rates(look: Look, cases: &[PassRate]) -> String {
 }
 
 /// A compiler's first error is its most telling.
-fn compile_error(look: Look, student: &Submission) -> Option<String> {
+fn compile_error(look: RenderOptions, student: &Submission) -> Option<String> {
     let message = student.message.as_ref().filter(|_| student.verdict == Verdict::CompileError)?;
     let start: Vec<_> =
         message.split_inclusive(|&byte| byte == b'\n').take(COMPILER_LINES).collect();
@@ -203,7 +203,7 @@ fn compile_error(look: Look, student: &Submission) -> Option<String> {
 
 /// Nothing, if there are no items.
 fn section(
-    look: Look,
+    look: RenderOptions,
     title: &str,
     most: usize,
     mut items: impl Iterator<Item = String>,

@@ -57,6 +57,7 @@ const VERDICTS = {
   JE: { mark: "JE", tone: "odd", words: "judge error" },
   UNCHECKED: { mark: "?", tone: "odd", words: "no answer to compare with" },
   CE: { mark: "CE", tone: "bad", words: "compile error" },
+  MISSING: { mark: "∅", tone: "bad", words: "not handed in" },
   WA: { mark: "WA", tone: "bad", words: "wrong answer" },
   RE: { mark: "RE", tone: "bad", words: "runtime error" },
   TLE: { mark: "TLE", tone: "warn", words: "time limit exceeded" },

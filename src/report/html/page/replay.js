@@ -1,9 +1,9 @@
 // A Snake game, at the second that a slider chooses.
 
 /** A larger board shows this many cells a side, around the head. */
-const MOST_CELLS = 20;
+const MAX_CELLS = 20;
 /** A longer game is played faster, so that it ends in about this many steps. */
-const MOST_STEPS = 200;
+const MAX_STEPS = 200;
 const STEP_MS = 120;
 
 /**
@@ -45,7 +45,7 @@ function frame({ side, apples, path, ending }, second) {
   const [head, ahead, tail] = [now, now + 1, now + 1 - length].map((time) => headAt(path, time));
   const body = [tail, ...path.filter(([, , time]) => time > tail[2] && time < now), head];
 
-  const cells = Math.min(side, MOST_CELLS);
+  const cells = Math.min(side, MAX_CELLS);
   const [top, start] = head.map((at) => Math.max(1, Math.min(at - (cells >> 1), side - cells + 1)));
   let lines = "";
   for (let step = 0.5; step < cells + 1; step++) {
@@ -112,7 +112,7 @@ function showReplay(replay, claimed) {
     if (slider.valueAsNumber === end) goTo(0);
     play.textContent = "Pause";
     timer = setInterval(() => {
-      goTo(slider.valueAsNumber + Math.ceil(end / MOST_STEPS));
+      goTo(slider.valueAsNumber + Math.ceil(end / MAX_STEPS));
       if (slider.valueAsNumber === end || !slider.isConnected) pause();
     }, STEP_MS);
   }

@@ -1,0 +1,140 @@
+//! The checker against outputs whose verdict is known: the stored answer, nothing, and junk.
+
+use std::path::Path;
+
+use super::auditor::{Auditor, junk};
+use super::code::Code;
+use super::scan::Scanner;
+use crate::error::{Error, Result};
+use crate::judge::{Data, Worker};
+use crate::problem::scoring::Mark;
+use crate::results::{CaseResult, Detail, Verdict};
+
+pub fn check(auditor: &mut Auditor) -> Result<()> {
+    let problem = &auditor.judge.problem;
+    if problem.roles.interactor.is_some() {
+        auditor.unchecked("the interactor against junk: only solutions can talk with it");
+        return Ok(());
+    }
+    let Some(checker) = problem.roles.checkers.first() else { return Ok(()) };
+    let checker = &checker.source.path;
+    let answered = |&index: &usize| Some((index, problem.cases[index].answer.as_deref()?));
+    let answers: Vec<_> = auditor.sound.iter().filter_map(answered).collect();
+    let mut scanner = Scanner::new();
+    let (blank, filled): (Vec<_>, Vec<_>) = (answers.iter().copied())
+        .partition(|(_, answer)| scanner.file(answer).is_ok_and(|facts| facts.empty));
+
+    // If every answer is empty, the checker works from the input alone.
+    if !filled.is_empty() {
+        stored_answers(auditor, &answers)?;
+    }
+    let wanting_output = if filled.is_empty() { &blank } else { &filled };
+    let probes = [
+        (Data::default(), "empty output", Code::CheckerAcceptsEmpty, wanting_output),
+        (junk(), "junk", Code::CheckerAcceptsJunk, &answers),
+    ];
+    for (output, what, code, cases) in probes {
+        probe(auditor, checker, cases, &output, what, code)?;
+    }
+    let stored = if filled.is_empty() { "" } else { "the stored answer, " };
+    let cases = auditor.share(answers.len(), "case");
+    auditor.checked(format_args!("the checker against {stored}empty output and junk, on {cases}"));
+    Ok(())
+}
+
+fn stored_answers(auditor: &mut Auditor, answers: &[(usize, &Path)]) -> Result<()> {
+    let (judge, problem) = (auditor.judge, &auditor.judge.problem);
+    let passes = auditor.passes("the checker accepts the answer", &[])?;
+    let rulings =
+        auditor.each("answers given to the checker", answers, |worker, &(index, path)| {
+            passes.fault(index, || {
+                let trial = judge.trial(index);
+                let output = Data::File(path.into()).as_fed(trial.settings)?;
+                let result = judge.assess(worker, &trial, &output)?;
+                Ok((result.verdict == Verdict::WrongAnswer).then_some(result))
+            })
+        })?;
+
+    let are_hints = problem.package.is_some_and(|package| package.hidden_answers_are_hints);
+    for (&(index, path), ruling) in answers.iter().zip(rulings) {
+        let (how, reason, detail) = match ruling {
+            Ok(None) => continue,
+            Ok(Some(result)) => ("rejects", result.reason().to_owned(), result.detail),
+            Err(_) if auditor.is_cancelled() => continue,
+            Err(error) => {
+                let detail = failure(&error);
+                ("fails on", detail.reason.clone(), Some(detail))
+            }
+        };
+        // An answer may hold only what the checker needs, such as the best value. Then a right
+        // output still passes.
+        let code = match (auditor.confirmed.contains(&index), how) {
+            (true, _) if are_hints && !problem.cases[index].visible => continue,
+            (true, _) => Code::AnswerNotOutput,
+            (false, "rejects") => Code::CheckerRejectsAnswer,
+            (false, _) => Code::CheckerFails,
+        };
+        let message = format!("the checker {how} this answer as an output: {reason}");
+        if let Some(finding) = auditor.report(code, path, message) {
+            finding.detail = detail;
+        }
+    }
+    Ok(())
+}
+
+/// Reports the first case on which the checker does not reject `output`.
+fn probe(
+    auditor: &mut Auditor,
+    checker: &Path,
+    cases: &[(usize, &Path)],
+    output: &Data,
+    what: &str,
+    if_accepted: Code,
+) -> Result<()> {
+    let judge = auditor.judge;
+    // A scoring checker may give nothing rather than reject, unless nothing is the best score.
+    let zero_is_best = judge.problem.package.is_some_and(|package| package.lower_is_better);
+    let earns_nothing = |result: &CaseResult| match result.award.as_deref() {
+        _ if result.verdict == Verdict::WrongAnswer => true,
+        Some(Mark::Fraction(number) | Mark::Points(number)) => number.is_zero() && !zero_is_best,
+        _ => false,
+    };
+    let passes = auditor.passes(&format!("the checker rejects {what}; {zero_is_best}"), &[])?;
+    let work = |worker: &mut Worker, &(index, _): &(usize, &Path)| {
+        let accepted = passes.fault(index, || {
+            let result = judge.assess(worker, &judge.trial(index), output)?;
+            Ok((!earns_nothing(&result)).then_some(result))
+        });
+        Some((index, accepted.transpose()?))
+    };
+    let mut rulings =
+        auditor.until("wrong outputs given to the checker", cases, work, Option::is_some)?;
+    let Some((index, ruling)) = rulings.pop().flatten().filter(|_| !auditor.is_cancelled()) else {
+        return Ok(());
+    };
+    let case = String::from_utf8_lossy(&judge.problem.cases[index].name);
+    let (code, message, mut detail) = match ruling {
+        Ok(result) => {
+            let message = format!("the checker accepts {what} on the case {case}");
+            (if_accepted, message, result.detail.unwrap_or_default())
+        }
+        Err(error) => {
+            let detail = failure(&error);
+            (
+                Code::CheckerFails,
+                format!("given {what} on the case {case}, {}", detail.reason),
+                detail,
+            )
+        }
+    };
+    detail.output = Some(output.clip()?);
+    if let Some(finding) = auditor.report(code, checker, message) {
+        finding.detail = Some(detail);
+    }
+    Ok(())
+}
+
+/// A tool's failure is a line, and then the end of its stderr.
+fn failure(error: &Error) -> Box<Detail> {
+    Box::new(error.clone().into())
+}

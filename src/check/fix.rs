@@ -1,0 +1,158 @@
+//! Mending how files were saved, where that cannot change what they mean.
+//!
+//! A file is left alone if it is not text, if any case that uses it is judged by its whitespace, or
+//! if the validator or the reference would pass it only as it is.
+
+use std::collections::{BTreeMap, HashSet};
+use std::path::{Path, PathBuf};
+
+use super::auditor::{Auditor, Progress};
+use super::case_file::{CaseFile, case_files, identity};
+use super::scan::Scanner;
+use super::spacing::{respaced, with_final_newline};
+use crate::atomic;
+use crate::compare::{Comparer, Rules};
+use crate::error::{Context, Error, Result};
+use crate::judge::{Data, Judge, Worker};
+use crate::problem::Problem;
+use crate::results::Verdict;
+use crate::text;
+
+/// A file that was rewritten, or that should have been.
+#[derive(Debug)]
+pub struct Mended {
+    pub path: PathBuf,
+    /// What was changed, or why nothing could be.
+    pub changes: Result<Vec<&'static str>>,
+}
+
+/// Fails if the cases are not files that can be rewritten.
+pub fn require_fixable(problem: &Problem) -> Result<()> {
+    match problem.unpacked {
+        Some(_) => Err(Error::new("--fix cannot change the files in a zip")
+            .in_file(&problem.given)
+            .advise("unpack it, and give the folder to --cases")),
+        None => Ok(()),
+    }
+}
+
+/// Mends the selected cases. Every file that is changed is returned, even after a stop signal.
+pub fn fix(judge: &Judge, progress: Progress) -> Result<Vec<Mended>> {
+    let problem = &judge.problem;
+    require_fixable(problem)?;
+    let protected = protected(problem);
+    // Links lead several cases to one file, which is mended once and must suit them all.
+    let mut users: BTreeMap<PathBuf, Vec<CaseFile>> = BTreeMap::new();
+    for file in case_files(problem, problem.selected.iter().copied()) {
+        let is_protected = !protected.is_empty() && protected.contains(&identity(file.path));
+        if let (Ok(target), false) = (file.path.canonicalize(), is_protected) {
+            users.entry(target).or_default().push(file);
+        }
+    }
+    let mut files: Vec<_> = users.into_values().collect();
+    files.sort_by_key(|users| (users[0].index, !users[0].is_input));
+    let mended = Auditor::new(judge, None, progress)?.each("files", &files, |worker, users| {
+        let changes = mend(judge, worker, users);
+        Mended { path: users[0].path.into(), changes }
+    })?;
+    Ok(mended.into_iter().filter(|it| !it.changes.as_ref().is_ok_and(Vec::is_empty)).collect())
+}
+
+/// The files of the cases, selected or not, in which even a final newline counts.
+fn protected(problem: &Problem) -> HashSet<Option<(u64, u64)>> {
+    let mut comparer = Comparer::new();
+    let mut counts_whitespace = |rules: &Rules| {
+        !matches!(comparer.compare(rules, &mut &b"1\n"[..], &mut &b"1"[..]), Ok(None))
+    };
+    let cases = 0..problem.cases.len();
+    let exact = cases.filter(|&index| counts_whitespace(&problem.cases[index].settings.compare));
+    // An own command is fed its input as stored, so any change to that may show in its output.
+    let stored = problem.cases.iter().filter(|_| problem.own.command.is_some());
+    let exact = case_files(problem, exact).into_iter().map(|file| file.path);
+    exact.chain(stored.map(|case| case.input.as_path())).map(identity).collect()
+}
+
+fn mend(judge: &Judge, worker: &mut Worker, users: &[CaseFile]) -> Result<Vec<&'static str>> {
+    let path = users[0].path;
+    let validated = judge.has_validator() && users.iter().all(|file| file.is_input);
+    // The audit reports a file that cannot be read.
+    let Ok(facts) = Scanner::new().file(path) else { return Ok(Vec::new()) };
+    if !(facts.is_mendable() || validated && facts.control.is_none() && !facts.lfs_pointer) {
+        return Ok(Vec::new());
+    }
+    let (clean, saved) = Data::File(path.into()).cleaned()?;
+    // What is not really UTF-16, or starts with a second BOM, has no one clean form.
+    if saved != facts.saved || !text::inspect(clean.reader()?).cannot_at("read", path)?.is_clean() {
+        return Ok(Vec::new());
+    }
+    let habits = [
+        (saved.bom, "removed the BOM"),
+        (saved.utf16, "converted UTF-16 to UTF-8"),
+        (saved.crlf, "changed CRLF to LF"),
+    ];
+    let mut changes: Vec<_> = habits.iter().filter(|it| it.0).map(|it| it.1).collect();
+
+    // Programs are fed the clean file anyway. From here on, they would see a difference.
+    let mut further = None;
+    if facts.open_line.is_some() {
+        further = Some((with_final_newline(&clean)?, "added the final newline"));
+    }
+    if validated {
+        let settings = &judge.problem.cases[users[0].index].settings;
+        let mut rejects = |input| judge.validate(worker, input, settings).map(|it| it.is_some());
+        if rejects(&clean)? && further.as_ref().map_or(Ok(true), |it| rejects(&it.0))? {
+            let tidied = respaced(judge, worker, &clean, settings)?;
+            let change = match judge.reference(worker)? {
+                Some(_) => "mended the spacing",
+                None => "mended the spacing (no reference confirms that the answer still holds)",
+            };
+            further = tidied.map(|it| (it, change)).or(further);
+        }
+    }
+    let mut content = &clean;
+    if let Some((changed, change)) = &further
+        && is_harmless(judge, worker, users, [&clean, changed])?
+    {
+        content = changed;
+        changes.push(change);
+    }
+    if !changes.is_empty() {
+        write(path, content)?;
+    }
+    Ok(changes)
+}
+
+/// Whether every case that has this file as its input fares no worse with the validator, and the
+/// same with the reference.
+fn is_harmless(
+    judge: &Judge,
+    worker: &mut Worker,
+    users: &[CaseFile],
+    [old, new]: [&Data; 2],
+) -> Result<bool> {
+    for file in users.iter().filter(|file| file.is_input) {
+        let mut trial = judge.trial(file.index);
+        let mut is_valid =
+            |input| judge.validate(worker, input, trial.settings).map(|it| it.is_none());
+        if judge.has_validator() && !is_valid(new)? && is_valid(old)? {
+            return Ok(false);
+        }
+        let Some(reference) = judge.reference(worker)? else { continue };
+        let mut verdict = |input: &Data| {
+            trial.input = input.clone();
+            judge.attempt(worker, reference, &trial).result.verdict
+        };
+        let after = verdict(new);
+        if after == Verdict::Skipped
+            || after != Verdict::Accepted
+                && matches!(verdict(old), Verdict::Accepted | Verdict::Skipped)
+        {
+            return Ok(false);
+        }
+    }
+    Ok(true)
+}
+
+fn write(path: &Path, content: &Data) -> Result<()> {
+    atomic::write(path, content.filler()?)
+}

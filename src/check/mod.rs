@@ -1,0 +1,143 @@
+//! Finding out whether a folder of cases can be trusted, with whatever programs come with it.
+//!
+//! Each step adds findings, and says what it checked or why it could not. A case that one step
+//! finds unusable is left out of the later ones, so that one fault makes one finding. Only [`fix`]
+//! writes to the cases.
+
+mod auditor;
+mod case_file;
+mod checker;
+mod code;
+mod files;
+mod fix;
+mod margin;
+mod problem;
+mod reference;
+mod repeats;
+mod scan;
+mod self_tests;
+mod set;
+mod solutions;
+mod spacing;
+mod strength;
+mod validator;
+
+use self::auditor::Auditor;
+pub use self::auditor::{Audit, Progress, Tried};
+pub use self::fix::Mended;
+pub use self::problem::{Checked, examine, prepare};
+pub use self::set::{SetEvent, check_set};
+use crate::error::{Error, Result};
+use crate::judge::Judge;
+use crate::judge::schedule::ResultCache;
+use crate::results::{Finding, Severity};
+
+use crate::units::count;
+
+#[derive(Debug, Default, Clone, Copy)]
+pub struct Options {
+    /// Warnings become errors.
+    pub strict: bool,
+    /// A solution that keeps running out of time is still run on every case.
+    pub exhaustive: bool,
+    /// Files are mended first.
+    pub fix: bool,
+    /// Nothing that an earlier check found is reused.
+    pub fresh: bool,
+    /// The results get a built-in problem's replays.
+    pub replays: bool,
+}
+
+/// The code of the finding that stands for a failure of the check itself.
+pub const UNFINISHED: &str = "check-failed";
+
+/// Records in the results what kept a check from its end, so that no report of them passes.
+fn unfinished(error: Error) -> Finding {
+    Finding {
+        code: UNFINISHED.into(),
+        severity: Severity::Error,
+        path: error.path.unwrap_or_default().as_path().into(),
+        line: error.line,
+        message: error.cause.lines().next().unwrap_or_default().trim_end_matches(':').into(),
+        help: Some(error.advice.unwrap_or("mend it, and check again".into())),
+        detail: None,
+    }
+}
+
+/// How many of the findings are errors.
+pub fn errors<'a>(findings: impl IntoIterator<Item = &'a Finding>) -> usize {
+    findings.into_iter().filter(|finding| finding.severity == Severity::Error).count()
+}
+
+/// Whether something kept the check, or that of any problem of a set, from its end.
+pub fn is_unfinished(results: &crate::results::Results) -> bool {
+    results.all_findings().any(|finding| finding.code == UNFINISHED)
+}
+
+/// What must be known before grading: the checks of the files, the validator and the reference.
+pub fn preflight(judge: &Judge, progress: &mut dyn FnMut(usize, usize)) -> Result<Vec<Finding>> {
+    let mut progress = |done, total, _: &str| progress(done, total);
+    let steps = [files::check, validator::check, reference::check];
+    let audit = take(&steps, Auditor::new(judge, None, &mut progress)?)?;
+    audit.trouble.map_or(Ok(audit.findings), Err)
+}
+
+/// Every check that the problem allows.
+fn audit(
+    judge: &Judge,
+    options: Options,
+    cache: Option<&ResultCache>,
+    progress: Progress,
+) -> Result<Audit> {
+    let solutions = if options.exhaustive { solutions::check_all } else { solutions::check };
+    let steps = [
+        files::check,
+        validator::check,
+        validator::probe,
+        validator::check_answers,
+        self_tests::check,
+        reference::check,
+        solutions,
+        margin::check,
+        checker::check,
+        strength::check,
+        name_the_rest,
+    ];
+    let mut audit = take(&steps, Auditor::new(judge, cache, progress)?)?;
+    if options.strict {
+        audit.findings.iter_mut().for_each(|finding| finding.severity = Severity::Error);
+    }
+    Ok(audit)
+}
+
+/// Names what the problem holds that no step has examined.
+fn name_the_rest(auditor: &mut Auditor) -> Result<()> {
+    let problem = &auditor.judge.problem;
+    auditor.audit.unchecked.extend(problem.unchecked.iter().cloned());
+    if problem.roles.generator.is_some() {
+        auditor.unchecked("the generator: `grader gen` and `grader stress` run it");
+    }
+    let (all, selected) = (problem.cases.len(), problem.selected.len());
+    for (left_out, why) in [
+        (all - selected, "not selected by --only"),
+        (selected - auditor.sound.len(), "left out of the later checks for the errors above"),
+    ] {
+        if left_out > 0 {
+            auditor.unchecked(format_args!("{}: {why}", count(left_out, "case")));
+        }
+    }
+    Ok(())
+}
+
+type Step = fn(&mut Auditor) -> Result<()>;
+
+fn take(steps: &[Step], mut auditor: Auditor) -> Result<Audit> {
+    for step in steps {
+        if auditor.is_cancelled() {
+            break;
+        }
+        step(&mut auditor)?;
+    }
+    auditor.audit.findings.sort_by_key(|finding| finding.severity);
+    Ok(auditor.audit)
+}

@@ -1,0 +1,122 @@
+//! One problem's whole check, from its judge to its results.
+
+use std::time::{Duration, SystemTime};
+
+use super::{Audit, Mended, Options, Progress};
+use crate::error::{Context, Result};
+use crate::hash::Digest;
+use crate::judge::Judge;
+use crate::judge::schedule::{Event, ResultCache};
+use crate::problem::Problem;
+use crate::process::Isolation;
+use crate::program::cache_folder;
+use crate::results::{Results, Workflow};
+
+/// What a check has found is kept for this long after the problem was last checked.
+const KEPT_FOR: Duration = Duration::from_hours(30 * 24);
+
+/// What came of checking one problem.
+pub struct Checked {
+    pub results: Results,
+    pub audit: Audit,
+    /// With `--fix`.
+    pub mended: Option<Vec<Mended>>,
+}
+
+/// A judge for the problem, and results that hold nothing yet.
+pub fn prepare(
+    judge: impl FnOnce(Problem) -> Result<Judge>,
+    problem: Problem,
+    options: Options,
+    progress: Progress,
+) -> Result<(Judge, Results)> {
+    problem.require_cases()?;
+    super::code::allowed(&problem)?;
+    if options.fix {
+        super::fix::require_fixable(&problem)?;
+    }
+    let mut judge = judge(problem)?;
+    let derived = judge.derive_time_limit(&mut |event| {
+        if let Event::Progress { done, total } = event {
+            progress(done, total, "runs to derive the time limit");
+        }
+    });
+    // A package whose time limit cannot be derived here still has everything else to check.
+    match derived {
+        Err(error) if judge.executor.is_cancelled() => return Err(error),
+        Err(error) => judge.use_default_time_limit(&error),
+        Ok(()) => {}
+    }
+    // No sandbox is needed, or started, unless there is a program to run.
+    let sandbox = &judge.executor.sandbox;
+    let isolation = if runs_programs(&judge) { sandbox.isolation()? } else { Isolation::None };
+    let results = judge.results(Workflow::Check, isolation);
+    Ok((judge, results))
+}
+
+/// Whatever keeps the check from its end is the audit's `trouble`, and a finding in the results.
+pub fn examine(
+    mut judge: Judge,
+    mut results: Results,
+    options: Options,
+    progress: Progress,
+) -> Checked {
+    let mut mended = None;
+    let mut steps = || {
+        if options.fix {
+            mended = Some(super::fix::fix(&judge, progress)?);
+            judge.forget_case_fingerprints();
+        }
+        let cache = runs_programs(&judge).then(|| open_cache(&judge.problem, options.fresh));
+        let cache = cache.and_then(Result::ok);
+        let audit = super::audit(&judge, options, cache.as_ref(), progress)?;
+        let is_whole = judge.problem.selected.len() == judge.problem.cases.len();
+        // A cache that cannot be written costs only time.
+        let _ = cache.map(|cache| cache.close(is_whole && !judge.executor.is_cancelled()));
+        Ok(audit)
+    };
+    let mut audit =
+        steps().unwrap_or_else(|error| Audit { trouble: Some(error), ..Audit::default() });
+    let unwritten = mended.iter().flatten().find_map(|file| file.changes.clone().err());
+    audit.trouble = audit.trouble.or(unwritten);
+
+    results.complete = !judge.executor.is_cancelled();
+    results.findings.clone_from(&audit.findings);
+    if let Some(error) = &audit.trouble {
+        let path = judge.problem.shown(error.path.as_ref().unwrap_or(&judge.problem.given));
+        results.findings.push(super::unfinished(error.clone().in_file(path)));
+    }
+    results.submissions = audit.solutions.iter().map(|tried| tried.submission.clone()).collect();
+    if options.replays {
+        results.replays = judge.replays(&results.submissions);
+    }
+    Checked { results, audit, mended }
+}
+
+fn runs_programs(judge: &Judge) -> bool {
+    let Problem { roles, solutions, .. } = &judge.problem;
+    roles.reference.is_some()
+        || !roles.validators.is_empty()
+        || !roles.answer_validators.is_empty()
+        || !solutions.is_empty()
+        || judge.deciders().next().is_some()
+}
+
+/// Each problem has a file of its own in the user's cache, named after where the problem lies.
+fn open_cache(problem: &Problem, fresh: bool) -> Result<ResultCache> {
+    let folder = cache_folder()?.join("checks");
+    std::fs::create_dir_all(&folder).cannot_at("write", &folder)?;
+    let place = std::path::absolute(&problem.given).cannot_at("find", &problem.given)?;
+    let path = folder.join(Digest::of(&place.as_os_str()).to_string());
+    if let Ok(file) = std::fs::File::options().append(true).open(&path) {
+        let _ = file.set_modified(SystemTime::now());
+    } else {
+        for entry in std::fs::read_dir(&folder).cannot_at("read", &folder)?.flatten() {
+            let age = entry.metadata().and_then(|file| file.modified()).map(|time| time.elapsed());
+            if matches!(age, Ok(Ok(age)) if age > KEPT_FOR) {
+                let _ = std::fs::remove_file(entry.path());
+            }
+        }
+    }
+    ResultCache::open(path, fresh)
+}

@@ -1,0 +1,77 @@
+//! The stored answers against the reference.
+
+use super::auditor::Auditor;
+use super::code::Code;
+use crate::error::Result;
+use crate::judge::Runnable;
+use crate::judge::schedule::{Row, RowProgram};
+use crate::results::{CaseResult, Verdict};
+use crate::units::{show_limit, show_time};
+
+pub fn check(auditor: &mut Auditor) -> Result<()> {
+    let (judge, problem) = (auditor.judge, &auditor.judge.problem);
+    let reference = match judge.executor.pool.alone(|worker| judge.reference(worker)) {
+        Ok(Some(reference)) => reference,
+        Ok(None) => {
+            if !problem.solutions.iter().any(|solution| solution.expected.is_accepted()) {
+                auditor.unchecked("whether the answers are right: name a --reference");
+            }
+            return Ok(());
+        }
+        Err(error) => {
+            auditor.give_up("whether the answers are right", "reference", error);
+            return Ok(());
+        }
+    };
+    let submission = reference.submission("the reference");
+    let row = Row::new(judge, Some(RowProgram::Built(reference)), submission);
+    let row = Row { cases: auditor.sound.clone(), ..row };
+    let results = auditor.schedule("answers checked", vec![row])?.remove(0).cases;
+    slowness(auditor, reference, &results);
+
+    let compared = |it: &&CaseResult| !matches!(it.verdict, Verdict::Unchecked | Verdict::Skipped);
+    let answers = auditor.share(results.iter().filter(compared).count(), "answer");
+    let name = match (&problem.roles.reference, problem.builtin) {
+        (Some(source), _) => format!("the reference {}", problem.shown(&source.path).display()),
+        (None, builtin) => builtin.map(|it| format!("the {it} simulator")).unwrap_or_default(),
+    };
+    auditor.checked(format_args!("{answers} against {name}"));
+    results.into_iter().for_each(|result| record(auditor, result));
+    Ok(())
+}
+
+fn record(auditor: &mut Auditor, result: CaseResult) {
+    let (judge, case) = (auditor.judge, &auditor.judge.problem.cases[result.index]);
+    let (verdict, reason) = (result.verdict, result.reason());
+    let (code, path, message) = match verdict {
+        Verdict::Skipped | Verdict::Unchecked => return,
+        Verdict::Accepted => {
+            auditor.confirmed.insert(result.index);
+            return;
+        }
+        Verdict::JudgeError => (Code::JudgeError, &*case.input, reason.to_string()),
+        Verdict::WrongAnswer | Verdict::Partial if judge.problem.roles.interactor.is_none() => {
+            auditor.refuted.insert(result.index);
+            let message = format!("the reference's output does not pass: {reason}");
+            (Code::WrongAnswer, case.answer_path(), message)
+        }
+        _ => (Code::ReferenceFails, &*case.input, format!("the reference got {verdict}: {reason}")),
+    };
+    auditor.report_run(code, path, message, result);
+}
+
+/// The reference runs under a tool's limits, so passing does not show that it is fast enough.
+fn slowness(auditor: &mut Auditor, reference: &Runnable, results: &[CaseResult]) {
+    let judge = auditor.judge;
+    let passed = results.iter().filter(|result| result.verdict == Verdict::Accepted);
+    let (Some(program), Some(slowest)) = (reference.program(), passed.max_by_key(|it| it.cpu))
+    else {
+        return;
+    };
+    let limit = program.limits(judge.limits).cpu;
+    if slowest.cpu > limit {
+        let (took, limit) = (show_time(slowest.cpu), show_limit(limit));
+        let message = format!("the reference takes {took}, over the time limit of {limit}");
+        auditor.report(Code::SlowReference, &judge.problem.cases[slowest.index].input, message);
+    }
+}

@@ -1,0 +1,104 @@
+//! Checking each problem of a set.
+
+use std::collections::BTreeMap;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Arc, mpsc};
+
+use super::{Audit, Checked, Options, Progress, examine, prepare};
+use crate::error::{Context, Error, Result};
+use crate::judge::{Executor, Judge};
+use crate::problem::Member;
+use crate::process::Isolation;
+use crate::results::{ProblemFacts, Results, Workflow};
+
+/// What a set's check tells its caller, on the calling thread.
+pub enum SetEvent<'a> {
+    /// Problems come in the set's order.
+    Checked(&'a Checked),
+    Progress {
+        done: usize,
+        activity: &'a str,
+    },
+}
+
+/// Checks several problems at a time on the executor's one pool, so that no core waits while a
+/// problem builds its checker. Only those problems' programs are open.
+pub fn check_set(
+    executor: &Arc<Executor>,
+    members: &[Member],
+    options: Options,
+    on_event: &mut dyn FnMut(SetEvent),
+) -> Result<Vec<Results>> {
+    enum Message {
+        Activity(String),
+        Checked(usize, Box<Checked>),
+    }
+    let (sender, receiver) = mpsc::channel();
+    let next = AtomicUsize::new(0);
+    let drive = |sender: mpsc::Sender<Message>| {
+        loop {
+            let index = next.fetch_add(1, Ordering::Relaxed);
+            let Some(member) = members.get(index) else { return };
+            let checked = check_member(executor, member, options, &mut |done, all, what| {
+                let activity = format!("{}: {done} of {all} {what}", member.name);
+                let _ = sender.send(Message::Activity(activity));
+            });
+            let _ = sender.send(Message::Checked(index, Box::new(checked)));
+        }
+    };
+    let drivers = executor.pool.jobs().min(members.len());
+    if drivers > 1 {
+        executor.pool.share();
+    }
+    std::thread::scope(|scope| {
+        for sender in vec![sender; drivers] {
+            let thread = std::thread::Builder::new().spawn_scoped(scope, || drive(sender));
+            thread.cannot("start threads")?;
+        }
+        let (mut early, mut all) = (BTreeMap::new(), Vec::new());
+        for message in receiver {
+            match message {
+                Message::Activity(activity) => {
+                    let done = all.len() + early.len();
+                    on_event(SetEvent::Progress { done, activity: &activity });
+                }
+                Message::Checked(index, checked) => _ = early.insert(index, checked),
+            }
+            while let Some(checked) = early.remove(&all.len()) {
+                on_event(SetEvent::Checked(&checked));
+                all.push(checked.results);
+            }
+        }
+        Ok(all)
+    })
+}
+
+fn check_member(
+    executor: &Arc<Executor>,
+    member: &Member,
+    options: Options,
+    progress: Progress,
+) -> Checked {
+    let judge = |problem| Judge::new(executor, &member.settings, problem);
+    let problem = member.problem.clone().and_then(|problem| {
+        if executor.is_cancelled() {
+            Err(Error::new("the check was stopped first"))
+        } else {
+            Ok(problem)
+        }
+    });
+    let mut checked = match problem.and_then(|it| prepare(judge, it, options, progress)) {
+        Ok((judge, results)) => examine(judge, results, options, progress),
+        Err(mut error) => {
+            error.path.get_or_insert_with(|| member.path.clone());
+            let facts = ProblemFacts { cases: member.path.as_path().into(), ..Default::default() };
+            let mut results = Results::new(Workflow::Check, Isolation::None, facts);
+            results.complete = !executor.is_cancelled();
+            results.findings.push(super::unfinished(error.clone()));
+            let audit = Audit { trouble: Some(error), ..Audit::default() };
+            Checked { results, audit, mended: None }
+        }
+    };
+    checked.results.name = Some(member.name.clone());
+    checked
+}

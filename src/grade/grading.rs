@@ -1,0 +1,148 @@
+//! Judging a class: every student on every problem, reusing what still holds.
+
+use rayon::prelude::*;
+
+use super::intake::Class;
+use super::student::Student;
+use super::survey::NoProgram;
+use crate::error::Result;
+use crate::hash::Digest;
+use crate::judge::Judge;
+use crate::judge::schedule::{self, Event, ResultCache, Row, RowProgram};
+use crate::results::{Finding, Results, Severity, Submission, Verdict};
+use crate::threads;
+
+pub struct Grading<'a> {
+    pub class: &'a Class,
+    /// The names of the file that starts a program.
+    pub entries: &'a [String],
+    /// Without one, all is run anew and nothing is kept.
+    pub cache: Option<&'a ResultCache>,
+    pub doubts_accepted: bool,
+}
+
+impl Grading<'_> {
+    /// What `check` finds in a problem's set-up. It is not called if it passed the same before.
+    pub fn checked(
+        &self,
+        judge: &Judge,
+        check: impl FnOnce() -> Result<Vec<Finding>>,
+    ) -> Result<Vec<Finding>> {
+        let Some((cache, key)) = self.cache.zip(set_up_key(judge)?) else { return check() };
+        if let Some(findings) = cache.get(key) {
+            return Ok(findings);
+        }
+        let findings = check()?;
+        let passed = findings.iter().all(|finding| finding.severity != Severity::Error);
+        if passed && !judge.executor.is_cancelled() {
+            cache.put(key, &findings);
+        }
+        Ok(findings)
+    }
+
+    /// Fills each problem's results with a scored submission for each student.
+    pub fn run(
+        &self,
+        judges: &[Judge],
+        results: &mut [Results],
+        on_event: &mut dyn FnMut(Event),
+    ) -> Result<()> {
+        threads::start()?;
+        let (students, mut rows) = (&self.class.students, Vec::new());
+        for (index, judge) in judges.iter().enumerate() {
+            judge.builder.language_names()?;
+            let peers = self.class.size * judges.len();
+            let row = |student| Row { cache: self.cache, peers, ..self.row(index, judge, student) };
+            rows.par_extend(students.par_iter().map(row));
+        }
+        let mut judged = schedule::run(rows, on_event)?.into_iter();
+        for (judge, results) in judges.iter().zip(results) {
+            let own = judged.by_ref().take(students.len());
+            let reuses: Vec<_>;
+            (results.submissions, reuses) = own.map(|row| (row.submission, row.reuse)).unzip();
+            // A stray file is no cause for doubt about a program that works at all.
+            for (submission, student) in results.submissions.iter_mut().zip(students) {
+                if submission.passed() == 0 {
+                    submission.doubts.extend_from_slice(student.stray_files());
+                }
+            }
+            schedule::try_reference(judge, results, self.cache, on_event)?;
+            results.compute_scores();
+            results.submissions.par_iter_mut().zip(reuses).for_each(|(submission, reuse)| {
+                reuse.inspect(|reuse| reuse.forget_doubted(submission));
+                submission.diagnosis = self.diagnosis(judge, submission);
+            });
+        }
+        Ok(())
+    }
+
+    fn row<'a>(&self, index: usize, judge: &'a Judge, student: &Student) -> Row<'a> {
+        let blank = Submission { doubts_accepted: self.doubts_accepted, ..student.submission() };
+        let (source, survey) =
+            match student.survey((index, &judge.problem), &judge.builder, self.entries) {
+                Ok(found) => found,
+                Err(NoProgram::NotHandedIn) => {
+                    let missing = Submission {
+                        verdict: Verdict::Missing,
+                        doubts: student.doubts.clone(),
+                        ..blank
+                    };
+                    return Row::new(judge, None, missing);
+                }
+                Err(NoProgram::Unclear(why)) => {
+                    let unclear = Submission { message: Some(why.as_str().into()), ..blank };
+                    return Row::new(judge, None, unclear);
+                }
+            };
+        match survey.provenance {
+            Ok(program) => {
+                let doubts = [&student.doubts[..], &survey.doubts].concat();
+                let submission = Submission { program: Some(program), doubts, ..blank };
+                Row::new(judge, Some(RowProgram::Source(source)), submission)
+            }
+            Err(error) => Row::new(judge, None, blank.unjudged(error)),
+        }
+    }
+
+    /// Finding one replays every case, so it is kept like a result.
+    fn diagnosis(&self, judge: &Judge, submission: &Submission) -> Option<String> {
+        if submission.verdict != Verdict::WrongAnswer || judge.problem.builtin.is_none() {
+            return None;
+        }
+        let Some(cache) = self.cache else { return judge.diagnose(submission) };
+        let answers = submission.cases.iter().map(|case| {
+            (case.verdict, case.detail.as_ref().and_then(|detail| detail.output.as_ref()))
+        });
+        let cases = judge.case_fingerprints().ok()?.of_all();
+        let key = Digest::of(&(env!("CARGO_PKG_VERSION"), cases, Vec::from_iter(answers)));
+        cache.get(key).unwrap_or_else(|| {
+            let found = judge.diagnose(submission);
+            cache.put(key, &found);
+            found
+        })
+    }
+}
+
+/// A hash of all that the checks before grading depend on. `None` if one of the setter's programs
+/// cannot be built.
+fn set_up_key(judge: &Judge) -> Result<Option<Digest>> {
+    let problem = &judge.problem;
+    let validators = problem.roles.validators.iter();
+    let sources = validators.clone().map(|role| &role.source).chain(&problem.roles.reference);
+    let provenance = |source| judge.builder.survey(source).ok()?.provenance.ok();
+    let Some(programs) = sources.map(provenance).collect::<Option<Vec<_>>>() else {
+        return Ok(None);
+    };
+    let protocols: Vec<_> = validators.map(|role| (&role.name, role.protocol)).collect();
+    let shown = |path: &std::path::Path| problem.shown(path).into_os_string();
+    let cases = problem.cases.iter().map(|case| {
+        let files = (shown(&case.input), case.answer.as_deref().map(shown));
+        (files, case.visible, &case.settings.validator_args)
+    });
+    let irregular = problem.issues.iter().map(|fault| (&fault.name, fault.code()));
+    Ok(Some(Digest::of(&(
+        (judge.rules_fingerprint()?, judge.case_fingerprints()?.of_all()),
+        (programs, protocols),
+        (Vec::from_iter(cases), Vec::from_iter(irregular), &problem.scheme, &problem.allow),
+    ))))
+}

@@ -1,0 +1,115 @@
+//! From a download to its students, and a private copy of each one's files.
+//!
+//! Listing reads names only, so that a shard or an appeal unpacks just its own students.
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::path::PathBuf;
+
+use rayon::prelude::*;
+
+use super::download::{self, Download};
+use super::filetype::FileTypes;
+use super::layout::{self, Content, Label};
+use super::student::{Student, Upload, read_receipt};
+use crate::error::Result;
+use crate::grade::layout::Layout;
+use crate::hash::Digest;
+use crate::problem::natural_key;
+use crate::temp::TempFolder;
+
+pub struct Class {
+    pub download: Download,
+    pub layout: Layout,
+    /// In the natural order of their ids.
+    pub students: Vec<Student>,
+    /// The number of students before any were set aside.
+    pub size: usize,
+    types: FileTypes,
+    copies: Option<TempFolder>,
+}
+
+impl Class {
+    /// Finds the students. `extensions` are those of the languages that can be graded.
+    pub fn list(
+        mut download: Download,
+        layout: Option<Layout>,
+        extensions: &[&str],
+    ) -> Result<Self> {
+        let (listed, types) = (download::listed(&download.items), FileTypes::new(extensions));
+        let layout = match layout {
+            Some(layout) => layout,
+            None => layout::detect(&listed)
+                .map_err(|unclear| unclear.into_error().in_file(&download.given))?,
+        };
+        let mut labels = layout::labels(layout, &listed, &types);
+        if let Some(start) = lost_start(&mut download, &labels) {
+            for label in labels.iter_mut().filter(|label| !label.attempt.is_empty()) {
+                label.id.insert_str(0, &start);
+            }
+        }
+        let mut by_id: BTreeMap<_, Vec<_>> = BTreeMap::new();
+        for (item, label) in labels.into_iter().enumerate() {
+            let (key, path) = (natural_key(label.id.as_bytes()), download.items[item].path.clone());
+            by_id.entry(key).or_default().push(Upload { item, path, label });
+        }
+        let students: Vec<_> =
+            by_id.into_values().map(|uploads| Student::new(uploads, &download.given)).collect();
+        Ok(Self { download, layout, size: students.len(), students, types, copies: None })
+    }
+
+    /// A hash of each student's files, by id. It is the same wherever they lie, zipped or not.
+    pub fn work_hashes(&self) -> BTreeMap<String, String> {
+        let hash = |student: &Student| {
+            let items = student.uploads.iter().map(|upload| &self.download.items[upload.item]);
+            let mut files: Vec<_> = items.flat_map(|item| self.download.checksums(item)).collect();
+            files.sort();
+            (student.id.clone(), Digest::of(&files).to_string())
+        };
+        self.students.par_iter().map(hash).collect()
+    }
+
+    /// Copies the work of each student into a temporary folder, and returns that folder.
+    pub fn unpack(&mut self, claims: Option<&super::Claims>) -> Result<PathBuf> {
+        crate::threads::start()?;
+        let root = self.copies.insert(TempFolder::new()?).path().to_owned();
+        let scratch = root.join("download");
+        let fetch = |student: &Student| {
+            self.download.fetch(student.uploads.iter().map(|upload| upload.item), &scratch)
+        };
+        let fetched: Vec<_> = self.students.iter().map(fetch).collect();
+        let (types, encoding) = (&self.types, self.download.encoding);
+        self.students.par_iter_mut().zip(fetched).enumerate().for_each(
+            |(index, (student, from))| {
+                let to = root.join(index.to_string());
+                let copied = from.map_err(Into::into);
+                let copied = copied.and_then(|from| student.copy(&from, &to, types, encoding));
+                student.work = match copied {
+                    Ok(()) => Ok(to),
+                    Err(error) => {
+                        let _ = fs::remove_dir_all(to);
+                        Err(error.to_string())
+                    }
+                };
+                if let (Some(claims), Ok(work)) = (claims, &student.work) {
+                    match claims.divide(work, &[], &root.join(format!("{index}-divided"))) {
+                        Ok(division) => student.division = Some(division),
+                        Err(error) => student.work = Err(error.cause),
+                    }
+                }
+            },
+        );
+        Ok(root)
+    }
+}
+
+/// The start that all Blackboard usernames share, which was taken for the end of the title.
+fn lost_start(download: &mut Download, labels: &[Label]) -> Option<String> {
+    let index = labels.iter().position(|label| label.content == Content::Receipt)?;
+    let scratch = TempFolder::new().ok()?;
+    let folder = download.fetch([index].into_iter(), scratch.path()).ok()?;
+    let item = &download.items[index];
+    let username = read_receipt(&folder.join(&item.path), download.encoding)?.username;
+    let start = username.strip_suffix(&labels[index].id)?;
+    item.listed.name.contains(&format!("_{username}_")).then(|| start.into())
+}

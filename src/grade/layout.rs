@@ -1,0 +1,185 @@
+//! What the name of an entry in a download says: whose it is, and what they called it.
+
+mod blackboard;
+mod canvas;
+mod unknown;
+
+use std::sync::LazyLock;
+
+use regex_lite::Regex;
+
+pub(super) use self::blackboard::Receipt;
+pub(super) use self::canvas::unnumbered;
+use super::filetype::FileTypes;
+use crate::error::Error;
+
+fn pattern(source: &str) -> Regex {
+    Regex::new(source).expect("the patterns here are fixed")
+}
+
+static MOODLE: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(r"^(?<name>.+?)(?:_(?<id>\d+))?_assignsubmission_(?<plugin>[a-z]+)(?:_(?<file>.*))?$")
+});
+
+/// How the entries of a class are named.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
+pub enum Layout {
+    Plain,
+    Canvas,
+    Moodle,
+    Blackboard,
+}
+
+impl Layout {
+    /// The one that a results file names.
+    pub fn of(class: &crate::results::ClassFacts) -> Self {
+        clap::ValueEnum::from_str(&class.layout, true).unwrap_or(Self::Plain)
+    }
+}
+
+/// As `--layout` and a results file spell it.
+impl std::fmt::Display for Layout {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str(&format!("{self:?}").to_lowercase())
+    }
+}
+
+/// One file or folder at the top of a download.
+#[derive(Debug, Clone)]
+pub struct ListedName {
+    pub name: String,
+    pub is_folder: bool,
+}
+
+#[derive(Debug, Default, Clone, PartialEq)]
+pub struct Label {
+    pub id: String,
+    pub name: Option<String>,
+    pub late: bool,
+    /// Of a student's entries, only those of the greatest attempt count.
+    pub attempt: String,
+    /// Canvas numbers uploads in the order that they were made.
+    pub upload: u64,
+    pub content: Content,
+}
+
+impl Label {
+    fn file(&self) -> Option<&str> {
+        if let Content::File(file) = &self.content { Some(file) } else { None }
+    }
+}
+
+#[derive(Debug, Default, Clone, PartialEq)]
+pub enum Content {
+    /// A file, under the name that it was uploaded with.
+    File(String),
+    #[default]
+    Folder,
+    /// Blackboard's record of an attempt, which names the student.
+    Receipt,
+    /// Something typed into the LMS, which is no program.
+    Text,
+}
+
+/// Why the names do not tell who has what. A string is one such name.
+#[derive(Debug)]
+pub enum Unclear {
+    CanvasOrPlain,
+    /// They hold the time of handing in, so a student's attempts would be different students.
+    Stamped(String),
+    /// They seem to join a student's name to a file's.
+    Paired(String),
+}
+
+impl Unclear {
+    pub fn into_error(self) -> Error {
+        let (cause, otherwise) = match self {
+            Unclear::CanvasOrPlain => (
+                "it is not clear whether these are the names of a Canvas download".into(),
+                "--layout canvas",
+            ),
+            Unclear::Stamped(name) | Unclear::Paired(name) => (
+                format!(
+                    "names such as `{name}` follow a system that is not known here, so one student could be taken for several"
+                ),
+                "put each student's work in a folder named by their id",
+            ),
+        };
+        Error::new(cause).advise(format_args!(
+            "give --layout plain if each entry is a different student's, or else {otherwise}; --dry-run shows who then has what"
+        ))
+    }
+}
+
+/// Nobody writes Moodle's or Blackboard's names by chance, so one is enough. Canvas's need half.
+pub fn detect(entries: &[ListedName]) -> Result<Layout, Unclear> {
+    for layout in [Layout::Moodle, Layout::Blackboard] {
+        if by_lms(layout, entries).iter().any(Option::is_some) {
+            return Ok(layout);
+        }
+    }
+    let labels: Vec<_> = canvas::labels(entries).into_iter().flatten().collect();
+    let fits_canvas = !labels.is_empty() && labels.len() * 2 >= entries.len();
+    if fits_canvas && canvas::canvas_or_plain(&labels)? == Layout::Canvas {
+        return Ok(Layout::Canvas);
+    }
+    unknown::check(entries)?;
+    Ok(Layout::Plain)
+}
+
+/// Whether this is a student's entry, though it starts with a dot as a hidden file does. Where
+/// Moodle demands two names, a person who has one is given `.` for the other.
+pub fn only_seems_hidden(name: &str) -> bool {
+    !name.starts_with("._") && (MOODLE.is_match(name) || blackboard::fits(name))
+}
+
+/// A label for each entry. One that the LMS did not name was added later, and is read as plain.
+pub(super) fn labels(layout: Layout, entries: &[ListedName], types: &FileTypes) -> Vec<Label> {
+    let labels = by_lms(layout, entries).into_iter().zip(entries);
+    labels.map(|(label, entry)| label.unwrap_or_else(|| plain(entry, types))).collect()
+}
+
+fn by_lms(layout: Layout, entries: &[ListedName]) -> Vec<Option<Label>> {
+    match layout {
+        Layout::Plain => vec![None; entries.len()],
+        Layout::Canvas => canvas::labels(entries),
+        Layout::Moodle => entries.iter().map(moodle).collect(),
+        Layout::Blackboard => blackboard::labels(entries),
+    }
+}
+
+fn plain(ListedName { name, is_folder }: &ListedName, types: &FileTypes) -> Label {
+    if *is_folder {
+        return Label { id: name.clone(), ..Label::default() };
+    }
+    Label { id: types.stem(name).into(), content: Content::File(name.clone()), ..Label::default() }
+}
+
+fn content(entry: &ListedName, file: Option<&str>, otherwise: Content) -> Content {
+    match file {
+        Some(_) if entry.is_folder => Content::Folder,
+        // The dots are for a file whose own name was nothing but an extension, or `..`.
+        Some(file) if file.starts_with('.') => Content::File(format!("_{file}")),
+        Some(file) => Content::File(file.into()),
+        None => otherwise,
+    }
+}
+
+fn moodle(entry: &ListedName) -> Option<Label> {
+    let parts = MOODLE.captures(&entry.name)?;
+    let part = |name| parts.name(name).map(|found| found.as_str());
+    let file = part("file").filter(|file| !file.is_empty());
+    Some(Label {
+        // The students who are in no team have no number.
+        id: part("id").or(part("name"))?.into(),
+        name: part("name").map(Into::into),
+        content: match &parts["plugin"] {
+            "file" => content(entry, file, Content::Folder),
+            _ => Content::Text,
+        },
+        ..Label::default()
+    })
+}
+
+#[cfg(test)]
+mod tests;

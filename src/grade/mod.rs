@@ -1,0 +1,34 @@
+//! Grading a class: from a download to results, and what a person should look at in them.
+//!
+//! Submissions are only ever read. Whatever keeps one student from being graded leaves that
+//! student without a score, never with a zero, and leaves the others alone.
+
+mod adjustments;
+mod assignment;
+mod claim;
+mod download;
+mod filetype;
+mod grading;
+mod intake;
+mod layout;
+mod out;
+mod roster;
+mod sheet;
+mod stage;
+mod student;
+mod survey;
+pub mod triage;
+mod walk;
+
+pub use self::adjustments::Adjustments;
+pub use self::assignment::describe_assignment;
+pub use self::claim::{Claims, Division};
+pub use self::download::Download;
+pub use self::grading::Grading;
+pub use self::intake::Class;
+pub use self::layout::Layout;
+pub use self::out::OutFolder;
+pub use self::roster::{Filled, ImportObstacle, Roster};
+pub use self::survey::NoProgram;
+pub use self::survey::check_entries;
+pub use self::triage::Triage;

@@ -1,0 +1,176 @@
+//! Filling in the sheet that an LMS exported, so that it can be imported again.
+//!
+//! A score goes only into a row that is certainly the student's. All other cells stay as they are.
+
+mod canvas;
+mod columns;
+mod matching;
+mod moodle;
+
+use std::path::Path;
+
+use self::columns::{Lms, RosterColumns};
+use self::matching::Matches;
+use super::sheet::{Sheet, SheetRow, has_decimal_comma};
+use crate::error::{Error, Result};
+use crate::grade::layout::Layout;
+use crate::problem::scoring::Points;
+use crate::results::Results;
+use crate::text::{LegacyEncoding, nfc};
+
+pub struct Roster {
+    sheet: Sheet,
+    columns: RosterColumns,
+    /// What the LMS takes for full marks.
+    full_marks: Option<Points>,
+    decimal_comma: bool,
+}
+
+/// A roster with scores in it. People are given as the roster or the results name them.
+pub struct Filled {
+    pub sheet: Sheet,
+    pub name_column: Option<usize>,
+    pub column: String,
+    pub rows_filled: usize,
+    /// The roster's full marks, if they are not the problem's.
+    pub scaled_to: Option<f64>,
+    pub states_full_marks: bool,
+    /// In the roster, and handed in nothing. That is ordinary.
+    pub absent: Vec<String>,
+    /// Excused in the LMS, so that their score is not wanted.
+    pub excused: Vec<String>,
+    /// Handed in work, says the roster, and it is not among the submissions.
+    pub missing: Vec<String>,
+    /// With a submission, and no row that is certainly theirs.
+    pub unmatched: Vec<String>,
+    /// With a row whose score was not written or will not be imported.
+    pub not_imported: Vec<(String, ImportObstacle)>,
+}
+
+/// Why a score will not reach the LMS, which skips such a row without a word.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum ImportObstacle {
+    NoScore,
+    NotAssigned,
+    Locked,
+    OutOfRange,
+}
+
+impl Filled {
+    /// Whether importing the sheet gives everyone who handed in work their grade.
+    pub fn is_whole(&self) -> bool {
+        self.missing.is_empty() && self.unmatched.is_empty() && self.not_imported.is_empty()
+    }
+}
+
+impl Roster {
+    /// `column` is the title of the column for the scores.
+    pub fn read(
+        path: &Path,
+        column: Option<&str>,
+        encoding: Option<LegacyEncoding>,
+    ) -> Result<Self> {
+        let is_header = |rows: &[SheetRow]| {
+            let has_column = column.is_some_and(|title| rows[0].find(title).is_some());
+            canvas::is_header(&rows[0])
+                || moodle::starts_worksheet(rows)
+                || rows[0].cells.len() > 1 && has_column
+        };
+        let sheet = Sheet::read(path, encoding, is_header)?.ok_or_else(|| {
+            Error::new("this is neither a Canvas gradebook nor a Moodle grading worksheet")
+                .in_file(path)
+                .advise("for another sheet, put the ids first and name the scores' --column")
+        })?;
+        let columns = if canvas::is_header(&sheet.header) {
+            canvas::columns(&sheet, column)?
+        } else if moodle::is_worksheet(&sheet) {
+            moodle::columns(&sheet, column)?
+        } else {
+            RosterColumns::titled(&sheet, Lms::Other, 0, columns::named(&sheet, column)?)
+        };
+        let (mut full_marks, mut decimal_comma) = (None, false);
+        if let Some((row, column)) = columns.full_marks {
+            full_marks = sheet.number(&sheet.rows[row], column)?;
+            decimal_comma = has_decimal_comma(sheet.rows[row].cell(column));
+        }
+        Ok(Self { sheet, columns, full_marks, decimal_comma })
+    }
+
+    /// Also gives the students the names that the roster has for them.
+    pub fn fill(&self, results: &mut Results) -> Filled {
+        let layout = results.class.as_ref().map_or(Layout::Plain, Layout::of);
+        let students = &mut results.submissions;
+        let max = students.iter().find_map(|student| Some(student.max_score.clone()?.exact));
+        let scale = self.full_marks.as_ref().zip(max.as_ref());
+        let scale = scale.filter(|(to, from)| to != from && !to.is_zero() && !from.is_zero());
+        let matches = Matches::find(&self.sheet, &self.columns, layout, students);
+        let handed_in = moodle::HandedIn::learn(&self.sheet, &self.columns, layout, &matches);
+        let mut filled = Filled {
+            sheet: self.sheet.clone(),
+            name_column: self.columns.name,
+            column: self.sheet.header.cell(self.columns.grade).into(),
+            rows_filled: 0,
+            scaled_to: scale.map(|(to, _)| to.rounded(None)),
+            states_full_marks: self.full_marks.is_some(),
+            absent: Vec::new(),
+            excused: Vec::new(),
+            missing: Vec::new(),
+            unmatched: matches.unmatched.iter().map(|&index| students[index].id.clone()).collect(),
+            not_imported: Vec::new(),
+        };
+        for (index, row) in self.columns.people(&self.sheet) {
+            let name = self.columns.name.map(|name| row.cell(name)).filter(|name| !name.is_empty());
+            let who = nfc(name.unwrap_or(row.cell(self.columns.id)));
+            let student = match matches.claims.get(&index).map(Vec::as_slice) {
+                Some(&[only]) => &mut students[only],
+                Some(_) => continue,
+                None if handed_in.says(row) => {
+                    filled.missing.push(who);
+                    continue;
+                }
+                None => {
+                    filled.absent.push(who);
+                    continue;
+                }
+            };
+            if name.is_some() && matches.team_column.is_none() {
+                student.name = Some(who.clone());
+            }
+            if self.columns.lms == Lms::Canvas && canvas::is_excused(row, &self.columns) {
+                filled.excused.push(who);
+                continue;
+            }
+            let Some(score) = &student.score else {
+                filled.not_imported.push((who, ImportObstacle::NoScore));
+                continue;
+            };
+            let score = match scale {
+                Some((to, from)) => (&(&score.exact * to) / from).rounded(Some(to)),
+                None => score.shown(),
+            };
+            let obstacle = self.obstacle(row, score);
+            if obstacle != Some(ImportObstacle::NotAssigned) {
+                let mark = if self.decimal_comma { "," } else { "." };
+                let cell = &mut filled.sheet.rows[index].cells[self.columns.grade];
+                *cell = score.to_string().replace('.', mark);
+                filled.rows_filled += 1;
+            }
+            filled.not_imported.extend(obstacle.map(|obstacle| (who, obstacle)));
+        }
+        filled
+    }
+
+    fn obstacle(&self, row: &SheetRow, score: f64) -> Option<ImportObstacle> {
+        let max = self.full_marks.as_ref().map_or(f64::INFINITY, |max| max.rounded(None));
+        match self.columns.lms {
+            Lms::Canvas if canvas::is_not_assigned(row, &self.columns) => {
+                Some(ImportObstacle::NotAssigned)
+            }
+            Lms::Moodle if moodle::is_locked(&self.sheet, row, &self.columns) => {
+                Some(ImportObstacle::Locked)
+            }
+            Lms::Moodle if !(0.0..=max).contains(&score) => Some(ImportObstacle::OutOfRange),
+            _ => None,
+        }
+    }
+}

@@ -1,0 +1,188 @@
+//! Moodle's grading worksheet.
+//!
+//! Its titles are in the teacher's language, but its columns come in one order: identifier, name
+//! and other ids unless marking is anonymous, status, team, marker, grade, maximum grade, state of
+//! the workflow, and whether the grade can be changed. Team, marker and state are optional.
+
+use std::collections::BTreeMap;
+
+use super::columns::{Lms, RosterColumns, named, unclear};
+use super::matching::Matches;
+use crate::error::Result;
+use crate::grade::layout::Layout;
+use crate::grade::sheet::{Sheet, SheetRow, folded};
+
+/// "No", as Moodle's most used languages have it.
+const NO: &str = "no nein non nee não nie ne nej nei ei nem nu nē ez hayır tidak không нет ні не \
+                  όχι いいえ 아니오 아니요 否 ไม่ لا خیر לא";
+
+/// The word and the number of an identifier. Some languages put no space between them. A username
+/// such as `s01` is none.
+pub(super) fn participant(cell: &str) -> Option<(&str, &str)> {
+    let word = cell.trim_end_matches(|last: char| last.is_ascii_digit());
+    let is_word = word.len() >= 5 && !word.contains(|letter: char| letter.is_ascii_digit());
+    (is_word && word.len() < cell.len()).then(|| (word.trim(), &cell[word.len()..]))
+}
+
+/// Whether the first of `rows` is a worksheet's header.
+pub(super) fn starts_worksheet(rows: &[SheetRow]) -> bool {
+    match rows {
+        [header, ..] if header.find("Identifier").is_some() => true,
+        [header, first, ..] => {
+            header.cells.len() >= 4
+                && participant(header.cell(0)).is_none()
+                && participant(first.cell(0)).is_some()
+                && first.cells.len() >= 4
+        }
+        _ => false,
+    }
+}
+
+pub(super) fn is_worksheet(sheet: &Sheet) -> bool {
+    let words = participants(sheet).filter_map(|(_, row)| participant(row.cell(0)));
+    let words: Vec<_> = words.map(|(word, _)| word).collect();
+    is_english(sheet)
+        || words.len() * 2 > sheet.rows.len() && words.iter().all(|word| *word == words[0])
+}
+
+/// The rows, with their indices, but for any that a person added, such as a total.
+pub(super) fn participants(sheet: &Sheet) -> impl Iterator<Item = (usize, &SheetRow)> {
+    let id = sheet.header.find("Identifier").unwrap_or(0);
+    let has_number =
+        move |row: &SheetRow| row.cell(id).ends_with(|last: char| last.is_ascii_digit());
+    // A teacher's own sheet may have this title too, over ids of any kind.
+    let is_moodles = sheet.rows.iter().any(|row| participant(row.cell(id)).is_some());
+    sheet.rows.iter().enumerate().filter(move |(_, row)| !is_moodles || has_number(row))
+}
+
+/// The columns that may name each participant's team.
+pub(super) fn team_columns(sheet: &Sheet, columns: &RosterColumns) -> Vec<usize> {
+    if is_english(sheet) {
+        return sheet.header.find("Group").into_iter().collect();
+    }
+    // The status lies between the addresses and the team.
+    let is_address = |column: &usize| sheet.rows.iter().any(|row| row.cell(*column).contains('@'));
+    let status = (1..columns.grade).rfind(is_address).unwrap_or(0) + 1;
+    (status + 1..columns.grade).rev().take(2).collect()
+}
+
+fn is_english(sheet: &Sheet) -> bool {
+    sheet.header.find("Identifier").is_some()
+}
+
+pub(super) fn columns(sheet: &Sheet, wanted: Option<&str>) -> Result<RosterColumns> {
+    let header = &sheet.header;
+    let all = 1..header.cells.len();
+    if header.find("Scale").is_some() || all.clone().any(|column| lists_a_scale(sheet, column)) {
+        let cause = "the assignment is graded on a scale, so it takes no points";
+        return Err(sheet.fault(header, cause).advise("set its grade type to Point"));
+    }
+    let fitting: Vec<_> = all.filter(|&column| is_before_maximum(sheet, column)).collect();
+    let grade = match (wanted, header.find("Grade"), &fitting[..]) {
+        (Some(_), ..) => named(sheet, wanted)?,
+        (None, Some(column), _) | (None, None, &[column]) => column,
+        _ => return Err(unclear(sheet, None, &fitting)),
+    };
+    let id = header.find("Identifier").unwrap_or(0);
+    let mut columns = RosterColumns::titled(sheet, Lms::Moodle, id, grade);
+    if let Some(max) =
+        header.find("Maximum Grade").or(fitting.contains(&grade).then_some(grade + 1))
+    {
+        let stated = participants(sheet).find(|(_, row)| !row.cell(max).is_empty());
+        columns.full_marks = stated.map(|(index, _)| (index, max));
+    }
+    if !is_english(sheet) {
+        columns.other_ids = (2..grade).collect();
+        // Under anonymous marking the status comes second. Unlike names, it repeats.
+        let mut second: Vec<_> = sheet.rows.iter().map(|row| row.cell(1)).collect();
+        second.sort_unstable();
+        second.dedup();
+        if grade > 2 && second.len() * 2 > sheet.rows.len() {
+            columns.name = Some(1);
+        }
+    }
+    Ok(columns)
+}
+
+/// The cell that every participant has in this column.
+fn constant(sheet: &Sheet, column: usize) -> Option<&str> {
+    let mut cells = participants(sheet).map(|(_, row)| row.cell(column));
+    let first = cells.next()?;
+    cells.all(|cell| cell == first).then_some(first)
+}
+
+/// In place of a maximum, every row has the scale's grades, one on each line. The grade is one of
+/// them, or blank.
+fn lists_a_scale(sheet: &Sheet, column: usize) -> bool {
+    let Some(scale) = constant(sheet, column).filter(|cell| cell.contains('\n')) else {
+        return false;
+    };
+    let is_on_scale =
+        |grade: &str| grade.is_empty() || scale.lines().any(|line| line.trim() == grade);
+    participants(sheet).all(|(_, row)| is_on_scale(row.cell(column - 1)))
+}
+
+/// Whether this column holds numbers or nothing, and the next one the same number throughout.
+fn is_before_maximum(sheet: &Sheet, column: usize) -> bool {
+    let Some(maximum) = constant(sheet, column + 1) else { return false };
+    // A spreadsheet drops the decimals. A teacher's own sheet may end in any number, such as a year.
+    let is_moodles = maximum.contains(['.', ',']) || column + 2 < sheet.header.cells.len();
+    is_moodles
+        && participants(sheet).all(|(_, row)| {
+            sheet.number(row, column).is_ok()
+                && matches!(sheet.number(row, column + 1), Ok(Some(_)))
+        })
+}
+
+pub(super) fn is_locked(sheet: &Sheet, row: &SheetRow, columns: &RosterColumns) -> bool {
+    let says_no = |column| NO.split(' ').any(|no| no == folded(row.cell(column)));
+    match sheet.header.find("Grade can be changed") {
+        Some(column) => says_no(column),
+        None => says_no(columns.grade + 2) || says_no(columns.grade + 3),
+    }
+}
+
+/// A name as it is after Moodle has made a file name of it, for comparing.
+pub(super) fn as_file_name(name: &str) -> String {
+    let name = name.replace("&amp;", "").replace("amp;", "").replace('_', " ");
+    folded(&name.replace(['&', '<', '>', '"', '`', '|', '\'', ':', '\\', '/'], ""))
+}
+
+/// The column of the status, and how it starts for those who handed in work.
+pub(super) struct HandedIn(Option<(usize, String)>);
+
+impl HandedIn {
+    pub fn learn(
+        sheet: &Sheet,
+        columns: &RosterColumns,
+        layout: Layout,
+        matches: &Matches,
+    ) -> Self {
+        if columns.lms != Lms::Moodle {
+            return Self(None);
+        }
+        if is_english(sheet) {
+            return Self(sheet.header.find("Status").map(|column| (column, "Submitted".into())));
+        }
+        // Two columns of words after the maximum mean a workflow, and so perhaps one of markers.
+        let is_word = |cell: &str| cell.contains(char::is_alphabetic) && !cell.contains(':');
+        let has_workflow = participants(sheet).all(|(_, row)| is_word(row.cell(columns.grade + 3)));
+        let after_status = matches.team_column.or((!has_workflow).then_some(columns.grade));
+        let Some(after_status) = after_status.filter(|_| layout == Layout::Moodle) else {
+            return Self(None);
+        };
+        // In another language, it is the status that most of the download's students have.
+        let (column, mut counts) = (after_status - 1, BTreeMap::new());
+        for &row in matches.claims.keys() {
+            let status = sheet.rows[row].cell(column);
+            *counts.entry(status.split(" - ").next().unwrap_or(status)).or_insert(0) += 1;
+        }
+        let usual = counts.into_iter().max_by_key(|&(_, count)| count);
+        let usual = usual.filter(|(status, _)| !status.is_empty());
+        Self(usual.map(|(status, _)| (column, status.into())))
+    }
+
+    pub fn says(&self, row: &SheetRow) -> bool {
+        self.0.as_ref().is_some_and(|(column, status)| row.cell(*column).starts_with(status))
+    }
+}

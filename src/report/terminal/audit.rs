@@ -1,0 +1,187 @@
+//! The terminal view of `check`: findings as a compiler prints them, the solutions, a summary.
+
+use std::collections::BTreeMap;
+use std::fmt::Write;
+use std::time::Duration;
+
+use anstyle::{AnsiColor, Style};
+
+use super::{fact, field, verdict_column, verdict_style};
+use crate::check::{self, Audit, Mended, Tried, errors};
+use crate::report::escape;
+use crate::report::evidence::{self, BOLD, DIM, RenderOptions};
+use crate::report::words::place;
+use crate::results::{CaseResult, Finding, Results, Severity, Verdict};
+use crate::units::{count, show_time};
+
+/// How many findings of one kind are shown with their evidence, and how many are listed in all:
+/// many if they are errors that each say something else.
+const IN_FULL: usize = 3;
+const ERRORS_LISTED: usize = 30;
+const FEW_LISTED: usize = 5;
+const FEWEST_COLUMNS: usize = 20;
+
+pub(super) const RED: Style = AnsiColor::Red.on_default().bold();
+const YELLOW: Style = AnsiColor::Yellow.on_default().bold();
+const GREEN: Style = AnsiColor::Green.on_default().bold();
+
+/// One entry for each kind of finding, each after an empty line.
+pub fn findings(look: RenderOptions, findings: &[Finding]) -> String {
+    let mut places = BTreeMap::new();
+    let mut kinds: Vec<Vec<&Finding>> = Vec::new();
+    for finding in findings {
+        let kind = (&finding.code, finding.severity, &finding.help);
+        let place = *places.entry(kind).or_insert(kinds.len());
+        kinds.resize_with(places.len(), Vec::new);
+        kinds[place].push(finding);
+    }
+    kinds.iter().map(|kind| entry(look, kind)).collect()
+}
+
+fn entry(look: RenderOptions, kind: &[&Finding]) -> String {
+    let first = kind[0];
+    let (style, word, most) = match first.severity {
+        Severity::Error => (RED, "error", ERRORS_LISTED),
+        Severity::Warning => (YELLOW, "warning", FEW_LISTED),
+    };
+    let message = |finding: &Finding| escape::line(&finding.message);
+    let label = look.paint(style, format!("{word}[{}]", escape::terminal(first.code.as_bytes())));
+    let mut text = format!("\n{label}: {}\n", look.paint(BOLD, message(first)));
+    // Findings about one path are the parts of one story, and there are never many.
+    let one_path = kind.iter().all(|finding| finding.path == first.path);
+    let repeats_first = |finding: &Finding| gist(finding) == gist(first);
+    let listed = match kind.iter().all(|finding| repeats_first(finding)) {
+        _ if one_path => kind.len(),
+        true => FEW_LISTED,
+        false => most,
+    };
+    for (number, finding) in kind.iter().take(listed).enumerate() {
+        let place = place(finding);
+        let (arrow, also) = (look.paint(DIM, "-->"), look.paint(DIM, "and"));
+        let _ = match number {
+            1.. if one_path => writeln!(text, "  {also} {}", message(finding)),
+            _ if repeats_first(finding) => writeln!(text, "  {arrow} {place}"),
+            _ => writeln!(text, "  {arrow} {place}: {}", message(finding)),
+        };
+        let detail = finding.detail.as_ref().filter(|_| number < IN_FULL);
+        text.extend(detail.map(|detail| evidence::render(detail, look)));
+    }
+    if kind.len() > listed {
+        let more = format!("and {} more; --json lists them all", kind.len() - listed);
+        let _ = writeln!(text, "  {}", look.paint(DIM, more));
+    }
+    text.extend(first.help.as_ref().map(|help| evidence::sentence("help", help, look)));
+    text
+}
+
+/// The message, without any closing remark in brackets.
+fn gist(finding: &Finding) -> &str {
+    let remarked = finding.message.strip_suffix(')').and_then(|it| it.rsplit_once(" ("));
+    remarked.map_or(&finding.message, |(gist, _)| gist)
+}
+
+/// A line for each file that `--fix` changed, or could not.
+pub fn mended(look: RenderOptions, mended: &[Mended]) -> String {
+    let line = |file: &Mended| {
+        let (label, what) = match &file.changes {
+            Ok(changes) => ("fixed", changes.join(", ")),
+            Err(error) => ("not fixed", error.cause.lines().next().unwrap_or_default().into()),
+        };
+        fact(look, label, &format!("{}: {what}", escape::path(&file.path)))
+    };
+    match mended {
+        [] => format!("\n{}", field(look, "fixed", "nothing")),
+        _ => format!("\n{}", mended.iter().map(line).collect::<String>()),
+    }
+}
+
+/// A row for each solution, with a letter for each case. Where they do not fit, cases share one.
+pub fn solutions(look: RenderOptions, solutions: &[Tried]) -> String {
+    let names: Vec<_> =
+        solutions.iter().map(|it| escape::terminal(it.submission.id.as_bytes())).collect();
+    let Some(widest) = names.iter().map(|name| escape::width(name).max(8)).max() else {
+        return String::new();
+    };
+    let scores: Vec<_> = (solutions.iter().map(|it| &it.submission))
+        .map(|it| it.score.as_ref().map_or("-".into(), ToString::to_string))
+        .collect();
+    let score_width = scores.iter().map(String::len).max().unwrap_or(0).max(5);
+    let columns = |name: &str, verdict: &str, score: &str, slowest: &str| {
+        format!("{} {verdict} {score:>score_width$} {slowest:>9}", escape::pad(name, widest))
+    };
+    let titles = format!("     {}  ", columns("solution", "verdict", "score", "slowest"));
+    let room = look.width.saturating_sub(escape::width(&titles)).max(FEWEST_COLUMNS);
+    let cases = solutions.iter().map(|it| it.submission.cases.len()).max().unwrap_or(0);
+    let share = cases.div_ceil(room).max(1);
+
+    let title =
+        if share == 1 { "cases".into() } else { format!("cases, the worst of each {share}") };
+    let mut text = format!("\n{}\n", look.paint(DIM, format_args!("{titles}{title}")));
+    for ((tried, name), score) in solutions.iter().zip(&names).zip(&scores) {
+        let Tried { submission, as_expected, .. } = tried;
+        let mark = if *as_expected { look.paint(GREEN, "ok  ") } else { look.paint(RED, "MISS") };
+        let verdict = verdict_column(look, submission.verdict, 7);
+        let slowest = submission.cases.iter().map(|case| case.cpu).max();
+        let row = columns(name, &verdict, score, &slowest.map_or("-".into(), show_time));
+        let cells: String = submission.cases.chunks(share).map(|it| cell(look, it)).collect();
+        let _ = writeln!(text, "{}", format!("{mark} {row}  {cells}").trim_end());
+    }
+    let legend = ". AC  W WA  T TLE  M MLE  O OLE  R RE  P PARTIAL  J JE  U no answer  - not run";
+    text + &format!("     {}\n", look.paint(DIM, legend))
+}
+
+fn cell(look: RenderOptions, cases: &[CaseResult]) -> String {
+    let verdicts = || cases.iter().map(|case| case.verdict);
+    let worst = verdicts().find(|it| it.is_failure()).or(verdicts().max()).unwrap_or_default();
+    let letter = match worst {
+        Verdict::Accepted => ".".into(),
+        Verdict::Skipped => "-".into(),
+        _ => worst.to_string()[..1].to_owned(),
+    };
+    look.paint(verdict_style(worst), letter)
+}
+
+/// What was checked and what was not, and the count of findings.
+pub fn summary(look: RenderOptions, audit: &Audit, results: &Results, elapsed: Duration) -> String {
+    let mut text = String::from("\n");
+    text += &list(look, "timing", &audit.timing);
+    text += &list(look, "checked", &audit.checked);
+    text += &list(look, "unchecked", &audit.unchecked);
+    if audit.reused > 0 {
+        let runs = count(audit.reused, "run");
+        text +=
+            &field(look, "reused", &format!("{runs} of an earlier check; --fresh makes them anew"));
+    }
+    let counts = look.paint(BOLD, counts(&audit.findings, audit.allowed));
+    text + &format!("{} {counts}, in {}\n", status(look, results), show_time(elapsed))
+}
+
+/// Lines under one label.
+pub(super) fn list(look: RenderOptions, label: &str, lines: &[String]) -> String {
+    let labels = [label].into_iter().chain(std::iter::repeat(""));
+    labels.zip(lines).map(|(label, line)| fact(look, label, line)).collect()
+}
+
+/// One word for how a check went, in a column of its own.
+pub(super) fn status(look: RenderOptions, results: &Results) -> String {
+    let found = results.all_findings().filter(|finding| finding.code != check::UNFINISHED);
+    let (style, word) = match errors(found) {
+        _ if !results.complete => (YELLOW, "STOPPED"),
+        0 if check::is_unfinished(results) => (YELLOW, "UNSURE"),
+        0 => (GREEN, "OK"),
+        _ => (RED, "FAILED"),
+    };
+    look.paint(style, format_args!("{word:<9}"))
+}
+
+/// `2 errors, 1 warning`
+pub(super) fn counts<'a>(
+    findings: impl IntoIterator<Item = &'a Finding>,
+    allowed: usize,
+) -> String {
+    let findings = Vec::from_iter(findings);
+    let errors = errors(findings.iter().copied());
+    let counts =
+        format!("{}, {}", count(errors, "error"), count(findings.len() - errors, "warning"));
+    if allowed > 0 { format!("{counts}, {allowed} allowed") } else { counts }
+}
