@@ -12,7 +12,7 @@ use crate::results::{CaseResult, Detail, Verdict};
 
 pub fn check(auditor: &mut Auditor) -> Result<()> {
     let problem = &auditor.judge.problem;
-    if problem.roles.interactor.is_some() {
+    if !problem.roles.task.has_output() {
         auditor.unchecked("the interactor against junk: only solutions can talk with it");
         return Ok(());
     }

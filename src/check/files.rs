@@ -34,8 +34,8 @@ fn issues(auditor: &mut Auditor) {
     let problem = &auditor.judge.problem;
     for it in &problem.issues {
         match it.kind {
-            IssueKind::LoneInput { .. } if problem.roles.interactor.is_some() => {}
-            IssueKind::LoneInput { .. } if problem.roles.reference.is_some() => {
+            IssueKind::LoneInput { .. } if !problem.roles.task.has_output() => {}
+            IssueKind::LoneInput { .. } if problem.roles.answers.reference().is_some() => {
                 auditor.report(Code::AnswerFromReference, &it.path, it);
             }
             _ => auditor.audit.findings.push(Finding {
@@ -101,7 +101,7 @@ fn scan(auditor: &mut Auditor) -> Result<Vec<Scanned>> {
 /// empty line that stands for an empty list.
 fn demanded_spacing(auditor: &mut Auditor, scanned: &[Scanned]) -> Result<HashSet<usize>> {
     let (judge, problem) = (auditor.judge, &auditor.judge.problem);
-    if problem.roles.validators.is_empty() {
+    if problem.roles.inputs.validators().is_empty() {
         return Ok(HashSet::new());
     }
     let is_odd = |facts: &Facts| facts.blank_line.is_some() || facts.open_line.is_some();

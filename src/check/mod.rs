@@ -30,6 +30,7 @@ pub use self::set::{SetEvent, check_set};
 use crate::error::{Error, Result};
 use crate::judge::Judge;
 use crate::judge::schedule::ResultCache;
+use crate::problem::Filler;
 use crate::results::{Finding, Severity};
 
 use crate::units::count;
@@ -114,7 +115,7 @@ fn audit(
 fn name_the_rest(auditor: &mut Auditor) -> Result<()> {
     let problem = &auditor.judge.problem;
     auditor.audit.unchecked.extend(problem.unchecked.iter().cloned());
-    if problem.roles.generator.is_some() {
+    if matches!(problem.roles.inputs.generator, Some(Filler::Program(_))) {
         auditor.unchecked("the generator: `grader gen` and `grader stress` run it");
     }
     let (all, selected) = (problem.cases.len(), problem.selected.len());

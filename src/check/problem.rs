@@ -95,9 +95,9 @@ pub fn examine(
 
 fn runs_programs(judge: &Judge) -> bool {
     let Problem { roles, solutions, .. } = &judge.problem;
-    roles.reference.is_some()
-        || !roles.validators.is_empty()
-        || !roles.answer_validators.is_empty()
+    roles.answers.reference().is_some()
+        || !roles.inputs.validators().is_empty()
+        || !roles.answers.validators.is_empty()
         || !solutions.is_empty()
         || judge.deciders().next().is_some()
 }

@@ -5,6 +5,7 @@ use super::code::Code;
 use crate::error::Result;
 use crate::judge::Runnable;
 use crate::judge::schedule::{Row, RowProgram};
+use crate::problem::Simulator;
 use crate::results::{CaseResult, Verdict};
 use crate::units::{show_limit, show_time};
 
@@ -31,9 +32,9 @@ pub fn check(auditor: &mut Auditor) -> Result<()> {
 
     let compared = |it: &&CaseResult| !matches!(it.verdict, Verdict::Unchecked | Verdict::Skipped);
     let answers = auditor.share(results.iter().filter(compared).count(), "answer");
-    let name = match (&problem.roles.reference, problem.builtin) {
-        (Some(source), _) => format!("the reference {}", problem.shown(&source.path).display()),
-        (None, builtin) => builtin.map(|it| format!("the {it} simulator")).unwrap_or_default(),
+    let name = match problem.roles.answers.reference() {
+        Some(source) => format!("the reference {}", problem.shown(&source.path).display()),
+        None => format!("the {Simulator} simulator"),
     };
     auditor.checked(format_args!("{answers} against {name}"));
     results.into_iter().for_each(|result| record(auditor, result));
@@ -50,7 +51,7 @@ fn record(auditor: &mut Auditor, result: CaseResult) {
             return;
         }
         Verdict::JudgeError => (Code::JudgeError, &*case.input, reason.to_string()),
-        Verdict::WrongAnswer | Verdict::Partial if judge.problem.roles.interactor.is_none() => {
+        Verdict::WrongAnswer | Verdict::Partial if judge.problem.roles.task.has_output() => {
             auditor.refuted.insert(result.index);
             let message = format!("the reference's output does not pass: {reason}");
             (Code::WrongAnswer, case.answer_path(), message)

@@ -85,7 +85,7 @@ fn examine<'a>(
             return Ok(Outcome::Undecided);
         }
     }
-    if roles.interactor.is_some() {
+    if !roles.task.has_output() {
         return Ok(Outcome::Undecided);
     }
     let settings = &case.settings;

@@ -113,7 +113,7 @@ fn suspect_answers(auditor: &mut Auditor, runners: &[Runner]) -> Result<()> {
     let accepted = runners.iter().filter(|runner| runner.solution.expected.is_accepted());
     let accepted: Vec<_> = accepted.filter(|runner| !runner.submission.cases.is_empty()).collect();
     let rows: Vec<_> = accepted.iter().map(|runner| &runner.submission.cases).collect();
-    if rows.len() < 2 || problem.roles.interactor.is_some() {
+    if rows.len() < 2 || !problem.roles.task.has_output() {
         return Ok(());
     }
     let all_wrong =

@@ -1,6 +1,4 @@
-//! What the cases of a built-in problem leave untested.
-
-use std::sync::{Mutex, PoisonError};
+//! What the cases leave untested, where a model knows the inputs.
 
 use super::auditor::Auditor;
 use super::code::Code;
@@ -10,18 +8,15 @@ use crate::problem::Problem;
 
 pub fn check(auditor: &mut Auditor) -> Result<()> {
     let problem = &auditor.judge.problem;
-    let Some(builtin) = problem.builtin else { return Ok(()) };
+    let Some(model) = &problem.roles.inputs.model else { return Ok(()) };
     if problem.selected.len() < problem.cases.len() {
         auditor.unchecked("the strength of the suite: --only leaves cases out");
         return Ok(());
     }
-    let shared = Mutex::new(builtin.strength());
-    let so_far = || shared.lock().unwrap_or_else(PoisonError::into_inner);
+    let coverage = model.coverage();
     let add = |index: usize| {
         let input = Data::File(problem.cases[index].input.clone());
-        let before = *so_far();
-        let after = before.with(&input.builtin_input()?);
-        Ok(so_far().merge(after))
+        Ok(coverage.add(&input.for_model()?))
     };
     let cases = auditor.sound.clone();
     let is_last = |full: &Result<bool>| *full != Ok(false);
@@ -31,16 +26,19 @@ pub fn check(auditor: &mut Auditor) -> Result<()> {
         return Ok(());
     }
 
-    let strength = *so_far();
-    let kinds = [Code::MissingSituation, Code::MissingBound, Code::UncaughtMistake];
-    for (code, gaps) in kinds.into_iter().zip(strength.gaps()) {
+    let gaps = coverage.gaps();
+    for (code, gaps) in [
+        (Code::MissingSituation, gaps.situations),
+        (Code::MissingBound, gaps.bounds),
+        (Code::UncaughtMistake, gaps.mistakes),
+    ] {
         for gap in gaps {
             if let Some(finding) = auditor.report(code, &problem.given, gap) {
                 finding.help = Some(format!("`{}` writes the missing cases", command(problem)));
             }
         }
     }
-    auditor.checked(format_args!("the strength of the suite: {strength}"));
+    auditor.checked(format_args!("the strength of the suite: {coverage}"));
     Ok(())
 }
 

@@ -10,7 +10,7 @@ use super::scan::Scanner;
 use super::spacing::{respaced, with_final_newline};
 use crate::error::{Error, Result};
 use crate::judge::{Data, Invalid, Judge, Tool, Worker};
-use crate::problem::Case;
+use crate::problem::{Case, Filler};
 
 struct Objection {
     invalid: Invalid,
@@ -25,7 +25,7 @@ pub fn check(auditor: &mut Auditor) -> Result<()> {
         return Ok(());
     }
     let cases = auditor.sound.clone();
-    let passes = auditor.passes("valid input", &problem.roles.validators)?;
+    let passes = auditor.passes("valid input", problem.roles.inputs.validators())?;
     let work = |worker: &mut Worker, &index: &usize| {
         passes.fault(index, || object(judge, worker, &problem.cases[index]))
     };
@@ -69,7 +69,7 @@ fn object(judge: &Judge, worker: &mut Worker, case: &Case) -> Result<Option<Obje
     };
     let clean = stored.cleaned()?.0;
     // No reader of a built-in problem misses the final newline, so its warning is enough.
-    if judge.problem.roles.validators.is_empty()
+    if judge.problem.roles.inputs.validators().is_empty()
         && facts.open_line.is_some()
         && judge.validate(worker, &with_final_newline(&clean)?, &case.settings)?.is_none()
     {
@@ -80,24 +80,25 @@ fn object(judge: &Judge, worker: &mut Worker, case: &Case) -> Result<Option<Obje
 }
 
 fn names(judge: &Judge) -> String {
-    let problem = &judge.problem;
-    let names: Vec<_> = problem.roles.validators.iter().map(|it| it.name.as_str()).collect();
-    match problem.builtin.filter(|_| names.is_empty()) {
-        Some(builtin) => format!("the {builtin} validator"),
-        None => names.join(", "),
+    let inputs = &judge.problem.roles.inputs;
+    if let Some(Filler::Model(model)) = &inputs.validator {
+        return format!("the {model} validator");
     }
+    let names: Vec<_> = inputs.validators().iter().map(|role| role.name.as_str()).collect();
+    names.join(", ")
 }
 
 /// The stored answers against a package's answer validators.
 pub fn check_answers(auditor: &mut Auditor) -> Result<()> {
     let (judge, problem) = (auditor.judge, &auditor.judge.problem);
-    let names: Vec<_> = problem.roles.answer_validators.iter().map(|it| it.name.as_str()).collect();
+    let names: Vec<_> =
+        problem.roles.answers.validators.iter().map(|it| it.name.as_str()).collect();
     if names.is_empty() {
         return Ok(());
     }
     let built = auditor.each(
         "answer validators built",
-        &problem.roles.answer_validators,
+        &problem.roles.answers.validators,
         |worker, role| judge.tool(worker, &role.source, "answer validator"),
     )?;
     let tools: Arc<[Tool]> = match built.into_iter().collect() {
@@ -110,7 +111,7 @@ pub fn check_answers(auditor: &mut Auditor) -> Result<()> {
     auditor.answer_validators = Arc::clone(&tools);
     let mut cases = auditor.sound.clone();
     cases.retain(|&index| problem.cases[index].answer.is_some());
-    let passes = auditor.passes("valid answer", &problem.roles.answer_validators)?;
+    let passes = auditor.passes("valid answer", &problem.roles.answers.validators)?;
     let work = |worker: &mut Worker, &index: &usize| {
         passes.fault(index, || judge.validate_answer(worker, &tools, &problem.cases[index]))
     };
@@ -136,7 +137,7 @@ pub fn check_answers(auditor: &mut Auditor) -> Result<()> {
 pub fn probe(auditor: &mut Auditor) -> Result<()> {
     let (judge, problem) = (auditor.judge, &auditor.judge.problem);
     let (Some(validator), Some(&index), None) =
-        (problem.roles.validators.first(), auditor.sound.first(), &auditor.audit.trouble)
+        (problem.roles.inputs.validators().first(), auditor.sound.first(), &auditor.audit.trouble)
     else {
         return Ok(());
     };

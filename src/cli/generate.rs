@@ -6,7 +6,7 @@ use super::Exit;
 use super::flags::Flags;
 use crate::error::Result;
 use crate::judge::{Hidden, Judge};
-use crate::problem::{Builtin, IssueKind, Problem, Settings, is_same, is_within};
+use crate::problem::{IssueKind, Problem, Settings, is_same, is_within};
 use crate::report::terminal::{Console, stress as view};
 use crate::stress::{self, Bench, Generator, PairFolder, SavedPair, Sizes, Written};
 
@@ -44,7 +44,7 @@ pub fn main(args: &Args) -> Result<Exit> {
     let needs_cases = args.missing || is_same(&args.out, Path::new("."));
     let (settings, mut problem) = args.flags.load(|it| it.cases_optional = !needs_cases)?;
     if problem.is_undescribed() && problem.cases.is_empty() {
-        problem.builtin.get_or_insert(Builtin::DEFAULT);
+        problem.assume_builtin();
     }
     let judge = Judge::standalone(problem, &settings, Hidden::default())?;
     let bench = Bench::new(&judge)?;

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use super::Exit;
 use crate::error::{Context, Error, Result};
 use crate::judge::Data;
-use crate::problem::Builtin;
+use crate::problem::{MAX_MODELLED_BYTES, Simulator};
 use crate::report::terminal::{Console, replay};
 use crate::snake::Game;
 
@@ -35,14 +35,14 @@ pub fn main(args: &Args) -> Result<Exit> {
             }
             let mut input = Vec::new();
             io::stdin()
-                .take(Builtin::MAX_INPUT as u64 + 1)
+                .take(MAX_MODELLED_BYTES as u64 + 1)
                 .read_to_end(&mut input)
                 .cannot("read stdin")?;
             Data::Memory(input)
         }
     };
-    let input = data.builtin_input()?;
-    let answer = Builtin::Snake
+    let input = data.for_model()?;
+    let answer = Simulator
         .solve(&input)
         .map_err(|fault| fault.in_file(path.map_or("<stdin>".as_ref(), PathBuf::as_path)))?;
 

@@ -10,7 +10,7 @@ use super::outputs::Outputs;
 use super::subject::{Named, Prepared};
 use crate::error::{Error, Result};
 use crate::judge::{BuildOutcome, Hidden, Judge, Runnable};
-use crate::problem::{Builtin, Problem, Settings, is_within};
+use crate::problem::{Problem, Settings, is_within};
 use crate::report::shell;
 use crate::report::terminal::{Console, fact, judging, run, stress as view};
 use crate::results::{Verdict, Workflow};
@@ -117,14 +117,14 @@ fn load(args: &Args) -> Result<(Settings, Problem)> {
         })
     };
     let (settings, problem) = load(true)?;
-    if problem.builtin.is_some() || !problem.is_undescribed() || !problem.cases.is_empty() {
+    if !problem.is_undescribed() || !problem.cases.is_empty() {
         return Ok((settings, problem));
     }
     // The built-in problem is assumed only if no cases lie about, other than those saved before.
     let (settings, mut problem) = load(false)?;
     let saved = args.save.as_deref().filter(|saved| !is_within(&problem.folder, saved));
     if problem.cases.iter().all(|case| saved.is_some_and(|saved| is_within(&case.input, saved))) {
-        problem.builtin = Some(Builtin::DEFAULT);
+        problem.assume_builtin();
     }
     Ok((settings, problem))
 }

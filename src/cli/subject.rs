@@ -7,7 +7,7 @@ use super::flags::{Flags, as_argument};
 use crate::doubt::Doubt;
 use crate::error::{Error, Result};
 use crate::judge::{BuildOutcome, Data, Hidden, Judge};
-use crate::problem::{Builtin, Case, Problem};
+use crate::problem::{Case, Problem, Simulator};
 use crate::process::Isolation;
 use crate::program::{Provenance, Source};
 use crate::report::{shell, terminal};
@@ -30,7 +30,7 @@ pub struct Named {
 }
 
 pub enum Subject {
-    Simulator(Builtin),
+    Simulator(Simulator),
     Submission(Source),
     Reference(PathBuf),
     Own { words: Vec<OsString>, folder: PathBuf },
@@ -69,22 +69,24 @@ impl Named {
     /// declared, or where there is nothing else at all to run.
     pub fn or_default(&self, problem: &Problem) -> Result<Subject> {
         let reference = || {
-            problem.roles.reference.as_ref().map(|source| Subject::Reference(source.path.clone()))
+            problem.roles.answers.reference().map(|source| Subject::Reference(source.path.clone()))
         };
         if let Some(subject) = self.find(problem).or_else(reference) {
             return Ok(subject);
         }
-        if let Some(builtin) = problem.builtin.filter(|_| problem.roles.interactor.is_none()) {
-            return Ok(Subject::Simulator(builtin));
+        if let Some(simulator) =
+            problem.roles.answers.simulator.filter(|_| problem.roles.task.has_output())
+        {
+            return Ok(Subject::Simulator(simulator));
         }
         // Cases that it cannot even read call for this error, not for a judge error on each.
         let is_readable = |case: &Case| {
             let input = Data::File(case.input.clone());
-            input.builtin_input().is_ok_and(|input| Builtin::DEFAULT.accept(&input).is_ok())
+            input.for_model().is_ok_and(|input| Simulator.accept(&input).is_ok())
         };
         if problem.is_undescribed() && problem.cases.iter().take(MAX_INPUTS_TRIED).any(is_readable)
         {
-            return Ok(Subject::Simulator(Builtin::DEFAULT));
+            return Ok(Subject::Simulator(Simulator));
         }
         Err(Error::new("no program is named").in_file(&problem.given).advise(
             "name the program to run: `grader run solution.cpp`, or `grader run -- COMMAND...`",
@@ -135,7 +137,7 @@ impl Subject {
 
     pub fn prepare(&self, judge: &Judge) -> Result<Prepared> {
         let id = match self {
-            Self::Simulator(builtin) => format!("{builtin} simulator"),
+            Self::Simulator(simulator) => format!("{simulator} simulator"),
             Self::Own { words, .. } => {
                 shell::line(words.iter().map(|word| word.as_encoded_bytes()))
             }
@@ -179,14 +181,20 @@ impl Subject {
 
     fn enter(&self, judge: &Judge) -> Result<BuildOutcome> {
         let source = match self {
-            Self::Simulator(builtin) => return Ok(BuildOutcome::Ready(judge.simulator(*builtin))),
+            Self::Simulator(simulator) => {
+                return Ok(BuildOutcome::Ready(judge.simulator(*simulator)));
+            }
             Self::Own { words, folder } => {
                 return judge.own_command(words, folder).map(BuildOutcome::Ready);
             }
             Self::Submission(source) => source.clone(),
-            Self::Reference(path) => {
-                judge.problem.roles.reference.clone().unwrap_or_else(|| Source::trusted(path))
-            }
+            Self::Reference(path) => judge
+                .problem
+                .roles
+                .answers
+                .reference()
+                .cloned()
+                .unwrap_or_else(|| Source::trusted(path)),
         };
         let mut entry = judge.executor.pool.alone(|worker| judge.enter(worker, &source))?;
         if let BuildOutcome::Ready(runnable) = &mut entry {

@@ -41,7 +41,7 @@ fn case_hash(problem: &Problem, case: &Case) -> String {
         File::open(path).ok()?.take(SAMPLE_BYTES).read_to_end(&mut start).ok()?;
         Some((size, start))
     };
-    let reference = problem.roles.reference.as_ref().map(|source| source.path.as_path());
+    let reference = problem.roles.answers.reference().map(|source| source.path.as_path());
     let answer = case.answer.as_deref().or(reference).and_then(sample);
     let hash = Digest::of(&(sample(&case.input), answer, &case.settings.args));
     hash.to_string()[..HASH_DIGITS].into()

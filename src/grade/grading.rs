@@ -106,7 +106,9 @@ impl Grading<'_> {
 
     /// Finding one replays every case, so it is kept like a result.
     fn diagnosis(&self, judge: &Judge, submission: &Submission) -> Option<String> {
-        if submission.verdict != Verdict::WrongAnswer || judge.problem.builtin.is_none() {
+        if submission.verdict != Verdict::WrongAnswer
+            || judge.problem.roles.answers.simulator.is_none()
+        {
             return None;
         }
         let Some(cache) = self.cache else { return judge.diagnose(submission) };
@@ -127,8 +129,9 @@ impl Grading<'_> {
 /// cannot be built.
 fn set_up_key(judge: &Judge) -> Result<Option<Digest>> {
     let problem = &judge.problem;
-    let validators = problem.roles.validators.iter();
-    let sources = validators.clone().map(|role| &role.source).chain(&problem.roles.reference);
+    let validators = problem.roles.inputs.validators().iter();
+    let sources =
+        validators.clone().map(|role| &role.source).chain(problem.roles.answers.reference());
     let provenance = |source| judge.builder.survey(source).ok()?.provenance.ok();
     let Some(programs) = sources.map(provenance).collect::<Option<Vec<_>>>() else {
         return Ok(None);

@@ -67,7 +67,7 @@ impl Judge {
         let checkers =
             roles.checkers.iter().map(|role| build(role, "checker")).collect::<Result<_>>()?;
         let interactor =
-            roles.interactor.as_ref().map(|role| build(role, "interactor")).transpose()?;
+            roles.task.interactor().map(|role| build(role, "interactor")).transpose()?;
         (judge.checkers, judge.interactor) = (checkers, interactor);
         Ok(judge)
     }
@@ -99,7 +99,7 @@ impl Judge {
             let error = Error::new("--update cannot write into a zip");
             return Err(error.in_file(&self.problem.given).advise("unpack it first"));
         }
-        if self.interactor.is_some() {
+        if !self.problem.roles.task.has_output() {
             return Err(Error::new(
                 "--update has nothing to write: an interactive program has no output of its own",
             ));

@@ -1,15 +1,12 @@
-//! Making the problems: the cases or the package first, then the configs over it, then the flags.
+//! Loading what the flags and the current folder describe: one problem, or a set.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
-use super::config::{self, ConfigFile, Layers, Reach};
-use super::discover::{Discovered, discover, is_sample};
+use super::assemble::{find_cases, finish, of_folder, set_aside};
+use super::config::{Layers, Reach};
 use super::locate::{Located, Locator, Scope};
 use super::model::Problem;
-use super::origin::Origin;
 use super::overrides::Overrides;
-use super::paths::path_within;
-use super::scoring::Scheme;
 use super::selection;
 use super::set::{ProblemSet, SetLoader, holds_several};
 use super::settings::Settings;
@@ -55,8 +52,8 @@ pub fn load_settings(flags: &Overrides) -> Result<Settings> {
 pub(super) fn load_in(here: &Path, flags: &Overrides) -> Result<Loaded> {
     let mut locator = Locator::new(flags);
     let located = locator.locate(flags, here)?;
-    let mut loaded =
-        assemble(&located, &mut locator, flags).map_err(|error| located.origin.restate(error))?;
+    let mut loaded = one_or_several(&located, &mut locator, flags)
+        .map_err(|error| located.origin.restate(error))?;
     match &mut loaded.problems {
         Problems::One(problem) => {
             flags.require_used(&[problem])?;
@@ -67,7 +64,7 @@ pub(super) fn load_in(here: &Path, flags: &Overrides) -> Result<Loaded> {
     Ok(loaded)
 }
 
-fn assemble(located: &Located, locator: &mut Locator, flags: &Overrides) -> Result<Loaded> {
+fn one_or_several(located: &Located, locator: &mut Locator, flags: &Overrides) -> Result<Loaded> {
     let Located { origin, config, scope } = located;
     let reach = match scope {
         Scope::Other => Reach::Machine,
@@ -113,66 +110,4 @@ fn assemble(located: &Located, locator: &mut Locator, flags: &Overrides) -> Resu
         _ => {}
     }
     Ok(Loaded { settings, problems: Problems::One(Box::new(problem)) })
-}
-
-/// Says that a config gives only the settings.
-pub(super) fn set_aside(config: &ConfigFile) -> Option<String> {
-    let path = config.path.as_ref()?.display();
-    Some(format!("{path} is for other cases: its limits, checker and groups do not apply"))
-}
-
-/// The cases in a plain folder, outside `skip`, the submissions and the solutions.
-pub(super) fn find_cases(
-    folder: &Path,
-    mut skip: Vec<PathBuf>,
-    locator: &Locator,
-    layers: &Layers,
-    flags: &Overrides,
-) -> Discovered {
-    if !folder.is_dir() {
-        return Discovered::default();
-    }
-    let solutions =
-        flags.solutions.clone().or_else(|| layers.reaching(Reach::Defaults).solutions());
-    skip.extend(solutions.and_then(|solutions| path_within(&solutions, folder)));
-    skip.extend(
-        locator.submissions_in(folder).into_iter().filter(|path| folder.join(path).is_dir()),
-    );
-    discover(folder, &skip)
-}
-
-pub(super) fn of_folder(found: Discovered, folder: &Path) -> Problem {
-    let Discovered { mut cases, issues, linked: mut hidden, .. } = found;
-    for case in &mut cases {
-        case.visible = is_sample(&case.name);
-    }
-    let mut notes = Vec::new();
-    if let Some((package, _)) = package::holding_cases(folder) {
-        let advice = format!("give --cases {} to use its checker and limits", package.display());
-        notes.push(format!("these cases are part of a package; {advice}"));
-        hidden.insert(package);
-    }
-    Problem {
-        scheme: Scheme::equal(cases.len()),
-        cases,
-        issues,
-        hidden,
-        notes,
-        ..Problem::default()
-    }
-}
-
-/// Lays the configs and the flags over what a folder or a package gave.
-pub(super) fn finish(
-    base: Problem,
-    origin: &Origin,
-    layers: &Layers,
-    flags: &Overrides,
-) -> Result<Problem> {
-    let Origin { given, folder, unpacked, .. } = origin.clone();
-    let mut problem = Problem { given, folder, unpacked, ..base };
-    config::apply(&mut problem, layers, flags)?;
-    problem.adopt_solutions();
-    problem.selected = (0..problem.cases.len()).collect();
-    Ok(problem)
 }

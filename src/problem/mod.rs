@@ -3,6 +3,7 @@
 //! Nothing here runs a program or prints. Flags override the config, which overrides a package.
 //! Cases are known by their index in [`Problem::cases`], which `--only` does not change.
 
+mod assemble;
 mod builtin;
 mod case;
 mod config;
@@ -23,7 +24,7 @@ mod set;
 mod settings;
 mod solutions;
 
-pub use builtin::{Builtin, Clues};
+pub use builtin::{Clues, Simulator};
 pub use case::{Case, CaseSettings, Claim, IssueKind, SelfTest};
 pub use config::{CONFIG_NAME, Io, Listed, ReportSettings, config_schema, nearest};
 pub use discover::natural_key;
@@ -33,7 +34,7 @@ pub use model::Problem;
 pub use overrides::Overrides;
 pub use package::answer_extension_in;
 pub use paths::{is_same, is_within};
-pub use roles::{Protocol, Role, Validator};
+pub use roles::{Filler, InputModel, MAX_MODELLED_BYTES, Protocol, Role, Validator};
 pub use set::{Member, ProblemSet};
 pub use settings::Settings;
 pub use solutions::{Solution, Unmet};

@@ -45,7 +45,6 @@ pub struct Problem {
     pub limits: Limits,
     /// For inputs that are none of its cases. Each case has settings of its own.
     pub usual_settings: CaseSettings,
-    pub builtin: Option<Builtin>,
     pub roles: Roles,
     pub solutions: Vec<Solution>,
     pub self_tests: Vec<SelfTest>,
@@ -107,11 +106,14 @@ impl Problem {
         Source { include_by_language: self.include.clone(), cpp_standard, ..Source::new(path) }
     }
 
-    /// Whether it is only cases: no package, and none of the setter's programs.
+    /// Whether it is only cases: no package, no built-in problem, and none of the setter's programs.
     pub fn is_undescribed(&self) -> bool {
-        let Roles { reference, generator, validators, .. } = &self.roles;
-        let has_tool = reference.is_some() || generator.is_some() || !validators.is_empty();
-        self.package.is_none() && !has_tool && !self.roles.has_decider()
+        self.package.is_none() && self.roles.are_vacant()
+    }
+
+    /// Makes it the problem that is assumed where there is nothing else at all.
+    pub fn assume_builtin(&mut self) {
+        Builtin::Snake.fill(&mut self.roles);
     }
 
     /// Keeps the solutions of which something is expected, and gives them the package's files.
@@ -200,7 +202,7 @@ impl Problem {
 
     /// The canonical files and folders that a submission must not see. None is inside another.
     pub fn secrets(&self) -> Vec<PathBuf> {
-        let reference = self.roles.reference.as_ref().map(|source| &source.path);
+        let reference = self.roles.answers.reference().map(|source| &source.path);
         let paths = [&self.given, &self.folder].into_iter().chain(reference).chain(&self.hidden);
         let zip = self.unpacked.iter().flat_map(|unpacked| unpacked.paths());
         outermost(paths.map(PathBuf::as_path).chain(zip))

@@ -56,17 +56,22 @@ fn every_key_arrives_however_the_file_was_saved() {
         assert_eq!(own.command.as_ref().unwrap(), &["./tool", "--name", "a b"]);
         assert_eq!(own.build.as_ref().unwrap(), &["make", "-j2"]);
         assert_eq!((&own.folder, &*own.env["LANG"]), (&folder.path(""), "C"));
-        assert_eq!(roles.reference.as_ref().unwrap().path, folder.path("model.py"));
+        assert_eq!(roles.answers.reference().unwrap().path, folder.path("model.py"));
         assert_eq!(roles.checkers[0].source.path, folder.path("check.cpp"));
-        assert_eq!(roles.interactor.as_ref().unwrap().protocol, Protocol::Kattis);
-        assert_eq!((roles.validators[0].protocol, roles.scale), (None, scoring::Scale::Percent));
+        assert_eq!(roles.task.interactor().unwrap().protocol, Protocol::Kattis);
+        assert_eq!(
+            (roles.inputs.validators()[0].protocol, roles.scale),
+            (None, scoring::Scale::Percent)
+        );
         assert_eq!(cases[0].settings.compare, Rules::new(Mode::Tokens, true, Some(1e-6)));
         assert!(cases.iter().all(|case| case.settings.args == ["--fast", "-n", "2"]));
         assert_eq!((cases[0].settings.exit_code, cases[1].settings.exit_code), (0, 3));
     }
     let folder = configured(EVERY_KEY);
     let (problem, settings) = (folder.load(), folder.settings(None));
-    assert_eq!((problem.builtin, settings.jobs.unwrap().get()), (Some(Builtin::Snake), 3));
+    let (inputs, answers) = (&problem.roles.inputs, &problem.roles.answers);
+    assert!(inputs.model.is_some() && answers.simulator.is_some());
+    assert_eq!(settings.jobs.unwrap().get(), 3);
     assert_eq!(problem.io, Io { input: Some("input.txt".into()), output: None });
     assert_eq!((settings.report.cases, settings.report.failures), (Some(Listed::Failed), Some(2)));
     assert_eq!(settings.sandbox_read, [folder.path("lib")]);
@@ -86,7 +91,7 @@ fn flags_override_the_config() {
     assert_eq!((limits.time, limits.wall), (TimeLimit::Fixed(Duration::from_secs(9)), None));
     assert_eq!(cases[0].settings.compare, Rules::new(Mode::Exact, true, Some(1e-6)));
     assert_eq!(roles.checkers[0].protocol, Protocol::Cms);
-    assert_eq!(roles.interactor.unwrap().protocol, Protocol::Kattis);
+    assert_eq!(roles.task.interactor().unwrap().protocol, Protocol::Kattis);
 }
 
 #[test]
@@ -185,7 +190,7 @@ fn a_config_for_other_cases_gives_only_the_settings_and_the_users_program() {
         (&*problem.cases[0].settings, &problem.io),
         (&CaseSettings::default(), &Io::default())
     );
-    assert!(problem.is_undescribed() && problem.builtin.is_none() && problem.allow.is_empty());
+    assert!(problem.is_undescribed() && problem.allow.is_empty());
     assert_eq!(problem.own.command.unwrap()[0], "./tool");
     assert_has(&problem.notes[0], &["grader.toml is for other cases"]);
 }
@@ -230,7 +235,7 @@ fn an_empty_group_stops_any_run_that_would_have_a_score() {
 fn the_protocol_of_a_checker_is_not_the_validators() {
     let folder = configured("");
     let (path, kattis) = (Some("tool.py".into()), Some(Protocol::Kattis));
-    let protocol = |flags| folder.load_with(flags).unwrap().roles.validators[0].protocol;
+    let protocol = |flags| folder.load_with(flags).unwrap().roles.inputs.validators()[0].protocol;
     let alone = Overrides { validator: path.clone(), protocol: kattis, ..Overrides::default() };
     let both = Overrides { checker: path, ..alone.clone() };
     assert_eq!(protocol(alone), kattis);

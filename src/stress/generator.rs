@@ -1,13 +1,14 @@
 //! Distinct inputs from the problem's generator, a batch at a time.
 
 use std::collections::HashSet;
+use std::sync::Arc;
 use std::time::Instant;
 
 use super::{Bench, digest_of};
 use crate::error::{Error, Result};
 use crate::hash::Digest;
 use crate::judge::{Data, Tool, Worker};
-use crate::problem::Builtin;
+use crate::problem::{Filler, InputModel};
 use crate::units::Bytes;
 
 /// Batches start small, so that a slow generator shows results soon, and then double.
@@ -33,7 +34,7 @@ pub enum Sizes {
 }
 
 enum Maker {
-    BuiltIn(Builtin, Sizes),
+    Model(Arc<dyn InputModel>, Sizes),
     Program(Box<Tool>),
 }
 
@@ -62,19 +63,17 @@ impl<'a> Generator<'a> {
     pub fn new(bench: Bench<'a>, seed: u64, sizes: Sizes) -> Result<Self> {
         let (judge, problem) = (bench.judge, &bench.judge.problem);
         judge.executor.pool.alone(|worker| {
-            let maker = match (&problem.roles.generator, problem.builtin) {
-                (Some(source), _) => {
+            let maker = match &problem.roles.inputs.generator { Some(Filler::Program(source)) => {
                     Maker::Program(judge.tool(worker, source, "generator")?.into())
                 }
-                (None, Some(builtin)) => Maker::BuiltIn(builtin, sizes),
-                (None, None) => {
+                Some(Filler::Model(model)) => Maker::Model(Arc::clone(model), sizes), None => {
                     return Err(Error::new("there is no generator to make inputs").advise(
                         "name a program that prints an input for a seed with --generator, or with \
                          `generator` in grader.toml; for the built-in problem, give --problem snake",
                     ));
                 }
             };
-            if judge.reference(worker)?.is_none() && problem.roles.interactor.is_none() {
+            if judge.reference(worker)?.is_none() && problem.roles.task.has_output() {
                 // The judge words the lack of a reference.
                 judge.answer_to(worker, &Data::default(), bench.settings)?;
             }
@@ -98,7 +97,7 @@ impl<'a> Generator<'a> {
     /// Such as `generator gen.py`.
     pub fn name(&self) -> String {
         match &self.maker {
-            Maker::BuiltIn(builtin, _) => format!("{builtin} generator"),
+            Maker::Model(model, _) => format!("{model} generator"),
             Maker::Program(tool) => tool.name.clone(),
         }
     }
@@ -143,7 +142,7 @@ impl<'a> Generator<'a> {
 
     fn resize_batch(&mut self, last: &[Generated]) {
         let largest = match self.maker {
-            Maker::BuiltIn(..) => MAX_BUILT_IN_BATCH,
+            Maker::Model(..) => MAX_BUILT_IN_BATCH,
             Maker::Program(_) => MAX_BATCH,
         };
         let bytes: u64 = last.iter().map(|generated| generated.size).sum();
@@ -163,9 +162,8 @@ impl<'a> Generator<'a> {
     fn make(&self, worker: &mut Worker, attempt: u64) -> Result<Generated> {
         let seed = seed_of(self.first_seed, attempt);
         let input = match &self.maker {
-            Maker::BuiltIn(builtin, Sizes::Mixed) => Data::Memory(builtin.generate(seed)),
-            Maker::BuiltIn(builtin, Sizes::SmallFirst) => {
-                Data::Memory(builtin.generate_for_search(seed, attempt))
+            Maker::Model(model, sizes) => {
+                Data::Memory(model.generate(seed, (*sizes == Sizes::SmallFirst).then_some(attempt)))
             }
             Maker::Program(tool) => (self.bench.judge)
                 .produce(worker, tool, &[seed.to_string().into()])

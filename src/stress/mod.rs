@@ -52,6 +52,10 @@ impl<'a> Bench<'a> {
         Ok(Self { judge, settings, like })
     }
 
+    fn is_cancelled(self) -> bool {
+        self.judge.executor.is_cancelled()
+    }
+
     fn objection(self, worker: &mut Worker, input: &Data) -> Result<Option<Invalid>> {
         self.judge.validate(worker, input, self.settings)
     }

@@ -6,7 +6,6 @@ use super::shrink::Shrinking;
 use crate::error::Result;
 use crate::problem::Problem;
 use crate::problem::scoring::Scheme;
-use crate::process::stop;
 use crate::results::{CaseResult, Clip, ProblemFacts, SearchFacts, Verdict};
 use crate::units::Bytes;
 
@@ -28,8 +27,8 @@ impl Outcome {
     pub fn verdict(&self) -> Verdict {
         match &self.search.ending {
             Ending::Found(found) => self.counterexample().unwrap_or(&found.example).result.verdict,
-            _ if stop::requested().is_some() => Verdict::Skipped,
-            _ => Verdict::Accepted,
+            Ending::Stopped => Verdict::Skipped,
+            Ending::OutOfTime | Ending::Exhausted => Verdict::Accepted,
         }
     }
 
@@ -54,7 +53,11 @@ impl Outcome {
 
     /// A built-in problem's replay of the counterexample.
     pub fn replay(&self, problem: &Problem) -> Option<serde_json::Value> {
-        problem.builtin?.replay(&self.counterexample()?.pair.input.builtin_input().ok()?)
+        problem
+            .roles
+            .answers
+            .simulator?
+            .replay(&self.counterexample()?.pair.input.for_model().ok()?)
     }
 }
 

@@ -7,7 +7,6 @@ use super::pairs::Pair;
 use super::{Bench, digest_of};
 use crate::error::{Error, Result};
 use crate::judge::{Data, Runnable, Trial, Worker};
-use crate::process::stop;
 use crate::results::{CaseResult, Verdict};
 
 /// A pair, and how the program did on it.
@@ -81,7 +80,7 @@ impl Bench<'_> {
                 Counterexample { pair, result }
             }
         };
-        if stop::requested().is_some() {
+        if self.is_cancelled() {
             example.result = CaseResult::default();
         }
         example
@@ -101,7 +100,7 @@ pub fn search(
     let ending = loop {
         if let Some(found) = found {
             break Ending::Found(Box::new(found));
-        } else if stop::requested().is_some() {
+        } else if bench.is_cancelled() {
             break Ending::Stopped;
         } else if generator.is_exhausted() {
             // A seed from the clock gives one input, or two if a second turns meanwhile.
@@ -114,7 +113,7 @@ pub fn search(
             break Ending::OutOfTime;
         }
         let mut batch = match generator.next_batch(usize::MAX, Some(started + time)) {
-            Err(_) if stop::requested().is_some() => continue,
+            Err(_) if bench.is_cancelled() => continue,
             batch => batch?,
         };
         batch.sort_by_key(|generated| generated.size);

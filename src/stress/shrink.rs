@@ -10,8 +10,8 @@ use super::{Bench, digest_of};
 use crate::error::Result;
 use crate::hash::Digest;
 use crate::judge::{Data, Runnable};
-use crate::problem::Builtin;
-use crate::process::{Limits, stop};
+use crate::problem::InputModel;
+use crate::process::Limits;
 use crate::results::{CaseResult, Verdict};
 use crate::units::Bytes;
 
@@ -69,11 +69,15 @@ pub fn shrink(
     let mut shrinking = shrinker.state;
     runnable.limits = limits;
     // A counterexample in hand is worth more than the news that it could not be improved.
-    if let (Err(error), None) = (outcome, stop::requested()) {
+    if let Err(error) = outcome
+        && !bench.is_cancelled()
+    {
         shrinking.caveats.push(Caveat::PassedOver(error.cause));
     }
     confirm(bench, runnable, &mut shrinking);
-    shrinking.caveats.extend(stop::requested().map(|_| Caveat::Stopped));
+    if bench.is_cancelled() {
+        shrinking.caveats.push(Caveat::Stopped);
+    }
     Shrinking { took: started.elapsed(), ..shrinking }
 }
 
@@ -124,8 +128,8 @@ struct Shrinker<'a> {
 impl Shrinker<'_> {
     fn run(&mut self, generator: &mut Generator) -> Result<()> {
         let judge = self.bench.judge;
-        if let Some(builtin) = judge.problem.builtin {
-            self.by_structure(builtin)?;
+        if let Some(model) = &judge.problem.roles.inputs.model {
+            self.by_structure(&**model)?;
         } else if !judge.has_validator() {
             self.state.caveats.push(Caveat::NoValidator);
             self.by_generating(generator)?;
@@ -141,10 +145,12 @@ impl Shrinker<'_> {
         Ok(())
     }
 
-    fn by_structure(&mut self, builtin: Builtin) -> Result<()> {
+    fn by_structure(&mut self, model: &dyn InputModel) -> Result<()> {
         loop {
-            let input = self.state.best.pair.input.builtin_input()?.into_owned();
-            if builtin.shrink(&input, |smaller| self.step(smaller.map(Data::Memory)))??.is_none() {
+            let input = self.state.best.pair.input.for_model()?.into_owned();
+            if !model.shrink(&input, &mut |smaller| {
+                Ok(self.step(smaller.map(Data::Memory))?.is_some())
+            })? {
                 return Ok(());
             }
         }
@@ -261,6 +267,6 @@ impl Shrinker<'_> {
     }
 
     fn is_over(&self) -> bool {
-        self.is_late() || stop::requested().is_some()
+        self.is_late() || self.bench.is_cancelled()
     }
 }

@@ -7,7 +7,6 @@ use super::generator::Generator;
 use super::pairs::{PairFolder, SavedPair};
 use crate::error::{Error, Result};
 use crate::judge::Data;
-use crate::process::stop;
 use crate::units::count;
 
 /// What has been written, which stays whatever happens next.
@@ -37,7 +36,7 @@ pub fn write_generated(
     mut progress: impl FnMut(usize),
 ) -> Result<()> {
     let (highest, present) = folder.survey()?;
-    while written.pairs < wanted && stop::requested().is_none() {
+    while written.pairs < wanted && !generator.bench.is_cancelled() {
         if generator.is_exhausted() {
             let distinct = count(written.pairs + written.present, "distinct input");
             let cause = format!("the {} makes only {distinct}", generator.name());
@@ -86,18 +85,18 @@ pub fn write_missing(
     mut tell: impl FnMut(SavedPair),
 ) -> Result<()> {
     let problem = &bench.judge.problem;
-    let builtin = problem.builtin.ok_or_else(|| {
+    let model = problem.roles.inputs.model.as_ref().ok_or_else(|| {
         Error::new("only for a built-in problem is it known which cases are missing")
             .advise("give --problem snake if it is that, or ask a generator for some with --count")
     })?;
-    let inputs = (problem.cases.iter())
-        .take_while(|_| stop::requested().is_none())
-        .map(|case| Ok(Data::File(case.input.clone()).builtin_input()?.into_owned()));
-    let missing = builtin.missing(inputs)?;
-    for (name, input) in missing.into_iter().take_while(|_| stop::requested().is_none()) {
+    let coverage = model.coverage();
+    for case in problem.cases.iter().take_while(|_| !bench.is_cancelled()) {
+        coverage.add(&Data::File(case.input.clone()).for_model()?);
+    }
+    for (name, input) in coverage.fill().into_iter().take_while(|_| !bench.is_cancelled()) {
         let pair =
             bench.judge.executor.pool.alone(|worker| bench.checked(worker, Data::Memory(input)))?;
-        tell(folder.save(name, &pair)?);
+        tell(folder.save(&name, &pair)?);
     }
     Ok(())
 }

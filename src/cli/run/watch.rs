@@ -76,9 +76,9 @@ fn sources(args: &Args, problem: &Problem) -> Vec<PathBuf> {
     let tools = roles
         .checkers
         .iter()
-        .chain(&roles.interactor)
+        .chain(roles.task.interactor())
         .map(|role| &role.source)
-        .chain(&roles.reference);
+        .chain(roles.answers.reference());
     let mut paths: Vec<_> =
         tools.map(|source| problem.shown(&source.path)).chain(problem.config.clone()).collect();
     paths.push(problem.given.clone());

@@ -15,7 +15,7 @@ use crate::error::{Context, Error, Result};
 use crate::judge::Judge;
 use crate::judge::pool::Worker;
 use crate::platform::thread_time;
-use crate::problem::{Builtin, CaseSettings};
+use crate::problem::{CaseSettings, Simulator};
 use crate::process::{Ending, Limit, Limits, Outcome, Usage};
 use crate::results::{CaseResult, Clip, Difference, Reason, Verdict};
 
@@ -137,11 +137,11 @@ impl Judge {
     }
 
     fn decide(&self, worker: &mut Worker, runnable: &Runnable, trial: &Trial) -> Result<Attempt> {
-        if let ProgramKind::Simulator(builtin) = runnable.kind {
-            return self.simulate(worker, builtin, trial);
+        if let ProgramKind::Simulator(simulator) = runnable.kind {
+            return self.simulate(worker, simulator, trial);
         }
-        if let Some(builtin) = self.problem.builtin {
-            builtin.accept(&trial.input.builtin_input()?).map_err(|fault| invalid(fault, trial))?;
+        if let Some(simulator) = self.problem.roles.answers.simulator {
+            simulator.accept(&trial.input.for_model()?).map_err(|fault| invalid(fault, trial))?;
         }
         let is_own = matches!(runnable.kind, ProgramKind::Own { .. });
         let cleaned = (!is_own).then(|| trial.input.fed(trial.settings)).transpose()?;
@@ -235,10 +235,15 @@ impl Judge {
         })
     }
 
-    fn simulate(&self, worker: &mut Worker, builtin: Builtin, trial: &Trial) -> Result<Attempt> {
-        let input = trial.input.builtin_input()?;
+    fn simulate(
+        &self,
+        worker: &mut Worker,
+        simulator: Simulator,
+        trial: &Trial,
+    ) -> Result<Attempt> {
+        let input = trial.input.for_model()?;
         let (started, cpu_before) = (Instant::now(), thread_time());
-        let output = builtin.solve(&input).map_err(|fault| invalid(fault, trial))?;
+        let output = simulator.solve(&input).map_err(|fault| invalid(fault, trial))?;
         let usage =
             Usage { cpu: thread_time() - cpu_before, wall: started.elapsed(), memory: Bytes(0) };
 
@@ -256,8 +261,9 @@ impl Judge {
         runnable: &Runnable,
         trial: &mut Trial,
     ) -> Result<()> {
-        let has_reference = self.problem.roles.reference.is_some() && !runnable.is_reference;
-        if trial.answer.is_none() && self.interactor.is_some() {
+        let has_reference =
+            self.problem.roles.answers.reference().is_some() && !runnable.is_reference;
+        if trial.answer.is_none() && !self.problem.roles.task.has_output() {
             trial.answer = Some(Data::default());
         } else if trial.answer.is_none() && has_reference {
             trial.answer = Some(self.answer_to(worker, &trial.input, trial.settings)?);

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use crate::error::{Context, Result};
-use crate::problem::{Builtin, CaseSettings};
+use crate::problem::{CaseSettings, MAX_MODELLED_BYTES};
 use crate::process::Input;
 use crate::results::Clip;
 use crate::temp::TempFolder;
@@ -134,11 +134,11 @@ impl Data {
         Ok(Clip { start: self.start(Clip::LENGTH)?[..].into(), size: self.size()? })
     }
 
-    /// The clean form of an input for a built-in role, cut one byte past the longest that it takes.
-    pub fn builtin_input(&self) -> Result<Cow<'_, [u8]>> {
-        let start = self.start(Builtin::MAX_INPUT + 1)?;
+    /// The clean form of an input for a model or the simulator, cut one byte past the longest they take.
+    pub fn for_model(&self) -> Result<Cow<'_, [u8]>> {
+        let start = self.start(MAX_MODELLED_BYTES + 1)?;
         let (clean, saved) = text::clean_bytes(&start);
-        let as_read = saved.is_clean() || start.len() > Builtin::MAX_INPUT;
+        let as_read = saved.is_clean() || start.len() > MAX_MODELLED_BYTES;
         Ok(if as_read { start } else { Cow::Owned(clean.into_owned()) })
     }
 

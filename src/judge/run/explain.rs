@@ -93,30 +93,30 @@ impl Judge {
         verdict: Verdict,
         detail: &mut Detail,
     ) -> Option<()> {
-        let builtin = match runnable.kind {
-            ProgramKind::Simulator(builtin) => builtin,
-            _ => self.problem.builtin?,
+        let simulator = match runnable.kind {
+            ProgramKind::Simulator(simulator) => simulator,
+            _ => self.problem.roles.answers.simulator?,
         };
-        let input = trial.input.builtin_input().ok()?;
+        let input = trial.input.for_model().ok()?;
         if verdict != Verdict::WrongAnswer {
             // Where the game leads may also explain a crash or a hang.
-            detail.scene = builtin.scene(&input, &[]).map(Box::new);
+            detail.scene = simulator.scene(&input, &[]).map(Box::new);
             return Some(());
         }
         let (right, stored) =
-            (builtin.solve(&input).ok()?, trial.answer.as_ref()?.builtin_input().ok()?);
+            (simulator.solve(&input).ok()?, trial.answer.as_ref()?.for_model().ok()?);
         let doubted = if stored.trim_ascii() == right.trim_ascii() {
             &detail.output.as_ref()?.start[..]
         } else {
             let right = String::from_utf8_lossy(right.trim_ascii());
             detail.hints.push(format!(
-                "The stored answer is probably wrong: by the rules of {builtin} it is {right}."
+                "The stored answer is probably wrong: by the rules of {simulator} it is {right}."
             ));
             &stored
         };
         // A board explains a wrong number, but not a prompt or a stray blank line.
         if doubted.trim_ascii() != right.trim_ascii() && detail.near_miss.is_none() {
-            detail.scene = builtin.scene(&input, doubted).map(Box::new);
+            detail.scene = simulator.scene(&input, doubted).map(Box::new);
         }
         Some(())
     }
@@ -134,19 +134,20 @@ impl Judge {
             |case: &CaseResult| matches!(case.verdict, Verdict::Accepted | Verdict::WrongAnswer);
         let cases = &submission.cases;
         // The simulator has no limits, and makes no mistakes.
-        let builtin = self
+        let simulator = self
             .problem
-            .builtin
+            .roles
+            .answers
+            .simulator
             .filter(|_| submission.limits.is_some() && cases.iter().all(answered))?;
-        let read = |path: &std::path::Path| {
-            Some(Data::File(path.into()).builtin_input().ok()?.into_owned())
-        };
+        let read =
+            |path: &std::path::Path| Some(Data::File(path.into()).for_model().ok()?.into_owned());
         let run = |result: &CaseResult| {
             let case = self.problem.cases.get(result.index)?;
             let input = read(&case.input)?;
             let output = match result.verdict {
                 Verdict::Accepted => {
-                    case.answer.as_deref().map_or_else(|| builtin.solve(&input).ok(), read)?
+                    case.answer.as_deref().map_or_else(|| simulator.solve(&input).ok(), read)?
                 }
                 _ => result
                     .detail
@@ -162,18 +163,18 @@ impl Judge {
         // Wrong answers first: they rule out the most, and what is ruled out is not played again.
         let (wrong, right): (Vec<_>, Vec<_>) =
             cases.iter().partition(|case| case.verdict.is_failure());
-        builtin.clues(wrong.into_iter().chain(right).map(run))
+        simulator.clues(wrong.into_iter().chain(right).map(run))
     }
 
     /// A built-in problem's replays of the cases that these submissions failed, by index.
     pub fn replays(&self, submissions: &[Submission]) -> BTreeMap<usize, serde_json::Value> {
-        let Some(builtin) = self.problem.builtin else { return BTreeMap::new() };
+        let Some(simulator) = self.problem.roles.answers.simulator else { return BTreeMap::new() };
         let failed =
             submissions.iter().flat_map(|it| &it.cases).filter(|case| case.verdict.is_failure());
         let failed: std::collections::BTreeSet<_> = failed.map(|case| case.index).collect();
         let replay = |index: usize| {
             let input = Data::File(self.problem.cases.get(index)?.input.clone());
-            Some((index, builtin.replay(&input.builtin_input().ok()?)?))
+            Some((index, simulator.replay(&input.for_model().ok()?)?))
         };
         failed.into_iter().take(MAX_REPLAYS).filter_map(replay).collect()
     }

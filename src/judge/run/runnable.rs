@@ -13,7 +13,7 @@ use crate::doubt::Doubt;
 use crate::error::{Context, Error, Result};
 use crate::judge::Judge;
 use crate::judge::pool::{Slot, Worker};
-use crate::problem::Builtin;
+use crate::problem::Simulator;
 use crate::process::{Command, Ending, Isolation, Job, Limits, WorkingDir};
 use crate::program::{Built, Program, Source};
 use crate::results::{Submission, Verdict};
@@ -36,7 +36,7 @@ pub struct Runnable {
 }
 
 pub(super) enum ProgramKind {
-    Simulator(Builtin),
+    Simulator(Simulator),
     Built {
         program: Box<Program>,
         command: Command,
@@ -142,10 +142,10 @@ impl Judge {
         }
     }
 
-    pub fn simulator(&self, builtin: Builtin) -> Runnable {
+    pub fn simulator(&self, simulator: Simulator) -> Runnable {
         Runnable {
             is_reference: true,
-            ..Runnable::new(ProgramKind::Simulator(builtin), self.limits, Slot::Main)
+            ..Runnable::new(ProgramKind::Simulator(simulator), self.limits, Slot::Main)
         }
     }
 

@@ -14,7 +14,7 @@ use super::runnable::Runnable;
 use crate::error::{Error, Result};
 use crate::judge::pool::{Slot, Worker};
 use crate::judge::{Judge, protocol};
-use crate::problem::{Builtin, Case, CaseSettings, Validator};
+use crate::problem::{Case, CaseSettings, Filler, InputModel, Validator};
 use crate::process::{Command, Ending, Job, Limits, Outcome};
 use crate::program::{Built, Program, Source};
 use crate::results::Verdict;
@@ -89,8 +89,10 @@ impl Judge {
     /// The external reference under a tool's limits, or else the built-in one, if there is either.
     pub fn reference(&self, worker: &mut Worker) -> Result<Option<&Runnable>> {
         let build = || {
-            let Some(source) = &self.problem.roles.reference else {
-                return Ok(self.problem.builtin.map(|builtin| self.simulator(builtin)));
+            let source = match &self.problem.roles.answers.solver {
+                None => return Ok(None),
+                Some(Filler::Model(simulator)) => return Ok(Some(self.simulator(*simulator))),
+                Some(Filler::Program(source)) => source,
             };
             let Tool { program, slot, .. } = self.tool(worker, source, "reference")?;
             Ok(Some(Runnable {
@@ -108,7 +110,7 @@ impl Judge {
         input: &Data,
         settings: &CaseSettings,
     ) -> Result<Data> {
-        if self.interactor.is_some() {
+        if !self.problem.roles.task.has_output() {
             return Ok(Data::default());
         }
         let reference = self.reference(worker)?.ok_or_else(|| {
@@ -134,7 +136,7 @@ impl Judge {
     }
 
     pub fn has_validator(&self) -> bool {
-        self.problem.builtin.is_some() || !self.problem.roles.validators.is_empty()
+        self.problem.roles.inputs.validator.is_some()
     }
 
     /// The first objection of the external validators or, if there are none, of the built-in one.
@@ -145,10 +147,13 @@ impl Judge {
         input: &Data,
         settings: &CaseSettings,
     ) -> Result<Option<Invalid>> {
-        let roles = &self.problem.roles.validators;
-        if let (Some(builtin), []) = (self.problem.builtin, &roles[..]) {
-            return Ok(built_in_objection(builtin, &input.builtin_input()?));
-        }
+        let roles = match &self.problem.roles.inputs.validator {
+            None => return Ok(None),
+            Some(Filler::Model(model)) => {
+                return Ok(models_objection(&**model, &input.for_model()?));
+            }
+            Some(Filler::Program(roles)) => roles,
+        };
         let build =
             || roles.iter().map(|role| self.tool(worker, &role.source, "validator")).collect();
         let tools = self.validators.get_or_init(build).as_ref().map_err(Error::clone)?;
@@ -168,7 +173,7 @@ impl Judge {
         tools: &[Tool],
         case: &Case,
     ) -> Result<Option<Invalid>> {
-        let validators = self.problem.roles.answer_validators.iter().zip(tools);
+        let validators = self.problem.roles.answers.validators.iter().zip(tools);
         let data = [&Data::File(case.answer_path().into()), &Data::File(case.input.clone())];
         let settings = &case.settings;
         self.ask_validators(worker, validators, &settings.answer_validator_args, &data, settings)
@@ -220,9 +225,9 @@ impl Judge {
     }
 }
 
-fn built_in_objection(builtin: Builtin, input: &[u8]) -> Option<Invalid> {
-    let Error { line, cause, .. } = builtin.validate(input).err()?;
-    Some(Invalid { validator: format!("{builtin} validator"), line, cause, exit_code: None })
+fn models_objection(model: &dyn InputModel, input: &[u8]) -> Option<Invalid> {
+    let Error { line, cause, .. } = model.validate(input).err()?;
+    Some(Invalid { validator: format!("{model} validator"), line, cause, exit_code: None })
 }
 
 /// The last thing that a validator said, and the line of the input that it names.

@@ -84,7 +84,7 @@ impl Judge {
         // A checker's points mean what the scheme says, and missing answers are the reference's.
         let scheme = (!tools.is_empty()).then_some((&problem.scheme, problem.roles.scale as u8));
         let lacks_answers = problem.cases.iter().any(|case| case.answer.is_none());
-        for source in problem.roles.reference.iter().filter(|_| lacks_answers) {
+        for source in problem.roles.answers.reference().iter().filter(|_| lacks_answers) {
             tools.push((None, self.builder.survey(source)?.provenance?.fingerprint));
         }
         let machine = (env!("CARGO_PKG_VERSION"), executor.sandbox.isolation()?);
@@ -114,7 +114,7 @@ impl Judge {
         Digest::of(&(
             (time, limits.wall, limits.memory, limits.output),
             (limits.checker_time, limits.checker_memory),
-            (&problem.io.input, &problem.io.output, problem.builtin.is_some()),
+            (&problem.io.input, &problem.io.output, problem.roles.answers.simulator.is_some()),
         ))
     }
 }

@@ -15,7 +15,7 @@ pub fn try_reference(
 ) -> Result<()> {
     let problem = &judge.problem;
     let accepted = problem.solutions.iter().find(|solution| solution.expected.is_accepted());
-    let source = problem.roles.reference.as_ref().or(accepted.map(|solution| &solution.source));
+    let source = problem.roles.answers.reference().or(accepted.map(|solution| &solution.source));
     let cases = results.cases_nobody_finishes();
     let Some(source) = source.filter(|_| !cases.is_empty()) else { return Ok(()) };
     let row = Row { cases, cache, ..Row::of_source(judge, source, "the reference") };

@@ -13,7 +13,7 @@ use crate::problem::limits::TimeLimit;
 use crate::problem::model::{OwnCommand, Problem};
 use crate::problem::overrides::Overrides;
 use crate::problem::paths::or_dot;
-use crate::problem::roles::{Protocol, Role, Validator};
+use crate::problem::roles::{Filler, Protocol, Role, Task, Validator};
 use crate::problem::solutions::sorted_by_verdict;
 use crate::program::Source;
 
@@ -30,7 +30,9 @@ pub fn apply(problem: &mut Problem, all: &Layers, flags: &Overrides) -> Result<(
     apply_program(problem, all);
     problem.io.input = own.get(|keys| keys.io.input.clone()).or(problem.io.input.take());
     problem.io.output = own.get(|keys| keys.io.output.clone()).or(problem.io.output.take());
-    problem.builtin = flags.builtin().or(own.get(|keys| keys.problem));
+    if let Some(builtin) = flags.builtin().or(own.get(|keys| keys.problem)) {
+        builtin.fill(&mut problem.roles);
+    }
     problem.allow = described.0.iter().flat_map(|layer| layer.keys.check.allow.clone()).collect();
     problem.submission_files = described.submission_files();
     problem.config = all.files().next();
@@ -90,10 +92,11 @@ fn apply_comparison(problem: &mut Problem, layers: &Layers, flags: &Overrides) {
 
 fn apply_roles(problem: &mut Problem, layers: &Layers, flags: &Overrides) -> Result<()> {
     let (roles, all) = (&mut problem.roles, 0..problem.cases.len());
-    let reference = flags.reference.clone().or_else(|| layers.reference());
-    roles.reference = reference.map(Source::trusted).or(roles.reference.take());
+    if let Some(path) = flags.reference.clone().or_else(|| layers.reference()) {
+        roles.answers.solver = Some(Filler::Program(Source::trusted(path)));
+    }
     let generator = flags.generator.clone().or_else(|| layers.path(|keys| keys.generator.as_ref()));
-    roles.generator = generator.map(Source::trusted);
+    roles.inputs.generator = generator.map(|path| Filler::Program(Source::trusted(path)));
     roles.scale = layers.get(|keys| keys.checker.scale).unwrap_or(roles.scale);
 
     let checker = decider("checker", &flags.checker, flags, layers, |keys| {
@@ -122,12 +125,14 @@ fn apply_roles(problem: &mut Problem, layers: &Layers, flags: &Overrides) -> Res
             .in_file(source.path)
             .advise("use testlib or kattis"));
     }
-    roles.interactor = interactor.or(roles.interactor.take());
+    if let Some(interactor) = interactor {
+        roles.task = Task::Interactive(interactor);
+    }
     if let Some(validator) = validator(layers, flags)? {
         change_settings(&mut problem.cases, all, |case| {
             case.validator_args.retain(|name, _| *name == validator.name);
         });
-        roles.validators = vec![validator];
+        roles.inputs.validator = Some(Filler::Program(vec![validator]));
     }
     Ok(())
 }

@@ -14,7 +14,7 @@ use crate::problem::config::Io;
 use crate::problem::limits::{Limits, TimeLimit};
 use crate::problem::model::{Package, Problem};
 use crate::problem::paths::{entries, programs};
-use crate::problem::roles::{Protocol, Role, Roles};
+use crate::problem::roles::{AnswerRole, Protocol, Role, Roles};
 use crate::problem::scoring::{Group, Points, Scheme, Scoring};
 use crate::problem::solutions::{Expectation, Solution};
 use crate::program::Source;
@@ -102,7 +102,7 @@ fn read(root: &Path) -> Result<Problem> {
         hidden: linked_folders(&cases),
         roles: Roles {
             checkers: Vec::from_iter(checker),
-            reference: main.map(Source::trusted),
+            answers: AnswerRole::solved_by(main.map(Source::trusted)),
             ..Roles::default()
         },
         unchecked: Vec::from_iter(validator),

@@ -13,7 +13,7 @@ use crate::problem::case::{Case, CaseSettings};
 use crate::problem::config::Io;
 use crate::problem::limits::{Limits, TimeLimit};
 use crate::problem::model::{Package, Problem};
-use crate::problem::roles::{Protocol, Role, Roles, Validator};
+use crate::problem::roles::{AnswerRole, InputRole, Protocol, Role, Roles, Task, Validator};
 use crate::problem::scoring::{Group, Member, Points, Scale, Scheme, Scoring, Worth};
 use crate::problem::solutions::{Expectation, Rule, Solution, Verdicts};
 use crate::program::Source;
@@ -61,7 +61,7 @@ fn read(root: &Path) -> Result<Problem> {
     let scale = if in_percent { Scale::Percent } else { Scale::Absolute };
     let (solutions, main) = manifest.solutions()?;
     let mut roles = Roles { scale, ..manifest.roles()? };
-    roles.reference = main.filter(|_| roles.interactor.is_none());
+    roles.answers = AnswerRole::solved_by(main.filter(|_| roles.task.has_output()));
     let cases = manifest.cases(testset, &roles)?;
     Ok(Problem {
         package: Some(Package {
@@ -176,8 +176,11 @@ impl<'a, 'i> ProblemXml<'a, 'i> {
         let validator = |source| Validator::new(source, Some(protocol));
         Ok(Roles {
             checkers: tools("assets/checker")?.into_iter().map(role).collect(),
-            interactor: tools("assets/interactor")?.pop().map(role),
-            validators: validators.into_iter().map(validator).collect(),
+            task: tools("assets/interactor")?
+                .pop()
+                .map(role)
+                .map_or(Task::Batch, Task::Interactive),
+            inputs: InputRole::validated_by(validators.into_iter().map(validator).collect()),
             ..Roles::default()
         })
     }
@@ -212,7 +215,7 @@ impl<'a, 'i> ProblemXml<'a, 'i> {
             let source = std::fs::read(&role.source.path).unwrap_or_default();
             memchr::memmem::find(&source, b"checker.group()").is_some()
         };
-        let checker_asks = roles.interactor.is_none() && roles.checkers.iter().any(asks);
+        let checker_asks = roles.task.has_output() && roles.checkers.iter().any(asks);
         let (mut cases, mut shared) = (Vec::new(), BTreeMap::new());
         for (number, test) in (1..).zip(tests) {
             let name = inputs.path(number);
@@ -228,7 +231,7 @@ impl<'a, 'i> ProblemXml<'a, 'i> {
                 let options =
                     options.into_iter().filter_map(|(option, value)| Some([option, value?]));
                 let args: Vec<String> = options.flatten().map(String::from).collect();
-                let validators = roles.validators.iter();
+                let validators = roles.inputs.validators().iter();
                 Arc::new(CaseSettings {
                     validator_args: validators
                         .map(|validator| (validator.name.clone(), args.clone()))

@@ -7,10 +7,10 @@ use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use super::assemble::{find_cases, finish, of_folder, set_aside};
 use super::case::IssueKind;
 use super::config::{CONFIG_NAME, Layer, Layers, Reach, nearest};
 use super::discover::{Discovered, natural_key};
-use super::load::{find_cases, finish, of_folder, set_aside};
 use super::locate::{Located, Locator, Scope};
 use super::model::Problem;
 use super::origin::{Origin, Unpacked};

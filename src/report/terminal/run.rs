@@ -250,6 +250,7 @@ pub(super) fn summary(
     let passed = tally.remove(&Verdict::Accepted).unwrap_or(0);
     let mut parts = vec![match cases.len() {
         0 if submission.is_missing() => words::NOT_HANDED_IN.into(),
+        0 if submission.search.is_some() => "no counterexample".to_owned(),
         0 => "no case was run".to_owned(),
         all => format!("{passed} of {} passed", count(all, "case")),
     }];

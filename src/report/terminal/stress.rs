@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use super::{Console, fact, failure, field, verdict_column};
 use crate::judge::Data;
-use crate::problem::Problem;
+use crate::problem::{Filler, Problem};
 use crate::program::Source;
 use crate::report::evidence::{BOLD, DIM, RenderOptions};
 use crate::report::{escape, shell};
@@ -25,15 +25,17 @@ pub type Story = Vec<(&'static str, String)>;
 
 /// Which programs make, check and answer the inputs.
 pub fn tools(look: RenderOptions, problem: &Problem, generator: &Generator, seed: u64) -> String {
-    let (roles, builtin) = (&problem.roles, problem.builtin);
+    let roles = &problem.roles;
     let named = |noun, source: &Source| {
         format!("{noun} {}", source.path.file_name().unwrap_or_default().display())
     };
     let mut inputs = vec![generator.name(), format!("seed {seed}")];
-    inputs.extend(roles.validators.iter().map(|it| named("validator", &it.source)));
-    let answers = (roles.reference.as_ref().map(|source| named("reference", source)))
-        .or(builtin.map(|builtin| format!("{builtin} simulator")))
-        .filter(|_| roles.interactor.is_none());
+    inputs.extend(roles.inputs.validators().iter().map(|it| named("validator", &it.source)));
+    let answers = roles.answers.solver.as_ref().filter(|_| roles.task.has_output());
+    let answers = answers.map(|solver| match solver {
+        Filler::Program(source) => named("reference", source),
+        Filler::Model(simulator) => format!("{simulator} simulator"),
+    });
     let mut text = fact(look, "inputs", &inputs.join(", "));
     text.extend(answers.map(|answers| fact(look, "answers", &answers)));
     if !generator.is_repeatable {

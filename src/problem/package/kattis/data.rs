@@ -250,10 +250,11 @@ impl DataReader<'_> {
         let checker_args = [self.flags, checker_args].concat();
         let compare = Rules::kattis(if self.kind.custom { &[] } else { &checker_args });
         let compare = compare.map_err(fault)?;
-        let mut validator_args = by_name(&self.roles.validators, &keys.input_validator_args);
+        let mut validator_args =
+            by_name(self.roles.inputs.validators(), &keys.input_validator_args);
         if validator_args.is_empty()
             && let Some(Arguments::ForOne { name: Some(name), .. }) = &keys.input_validator_args
-            && !self.roles.validators.is_empty()
+            && !self.roles.inputs.validators().is_empty()
         {
             return Err(fault(format!("no input validator that can be run is named `{name}`")));
         }
@@ -264,7 +265,7 @@ impl DataReader<'_> {
             checker_args,
             validator_args,
             answer_validator_args: by_name(
-                &self.roles.answer_validators,
+                &self.roles.answers.validators,
                 &keys.answer_validator_args,
             ),
             ..Default::default()

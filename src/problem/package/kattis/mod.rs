@@ -19,7 +19,7 @@ use crate::error::{Error, Result};
 use crate::problem::limits::{Derivation, Limits, Margins, TimeLimit};
 use crate::problem::model::{Package, Problem};
 use crate::problem::paths::{entries, programs};
-use crate::problem::roles::{Protocol, Role, Roles, Validator};
+use crate::problem::roles::{AnswerRole, InputRole, Protocol, Role, Roles, Task, Validator};
 use crate::problem::scoring::Scale;
 use crate::program::Source;
 use crate::text::read_to_string;
@@ -126,13 +126,14 @@ fn read(root: &Path) -> Result<Problem> {
         return Err(unsupported("validators kept on a DOMjudge server", &root.join(DOMJUDGE_INI)));
     }
     let input_folders = ["input_validators", "input_format_validators"];
+    let input_validators = validators(&sources, &input_folders, &mut unchecked)?;
+    let answer_validators = validators(&sources, &["answer_validators"], &mut unchecked)?;
     let roles = Roles {
-        validators: validators(&sources, &input_folders, &mut unchecked)?,
-        answer_validators: validators(&sources, &["answer_validators"], &mut unchecked)?,
-        interactor: checkers.pop_if(|_| kind.interactive),
+        task: checkers.pop_if(|_| kind.interactive).map_or(Task::Batch, Task::Interactive),
+        inputs: InputRole::validated_by(input_validators),
+        answers: AnswerRole { validators: answer_validators, ..AnswerRole::default() },
         checkers,
         scale: Scale::Absolute,
-        ..Roles::default()
     };
 
     let reader = data::DataReader {

@@ -224,7 +224,7 @@ fn modern_cases_have_their_own_settings_and_constants() {
     assert_eq!((second.args.len(), &*second.checker_args[0]), (0, "7"));
     assert_eq!((&first.files, &second.files), (&None, &Some(folder.path("data/secret/2.files"))));
     assert_eq!(names(problem.cases.iter().filter(|case| case.visible)), "secret/2");
-    let interactor = &problem.roles.interactor.as_ref().unwrap().source.path;
+    let interactor = &problem.roles.task.interactor().unwrap().source.path;
     assert_eq!(fs::read_to_string(interactor.join("v.py")).unwrap(), "{7} 0.5 half {{other}}");
     assert_eq!(problem.shown(interactor), folder.path("output_validator"));
     assert!(problem.secrets().iter().any(|it| interactor.canonicalize().unwrap().starts_with(it)));
@@ -313,7 +313,7 @@ fn a_config_overrides_only_the_package_that_it_is_for() {
     let seconds = |seconds| TimeLimit::Fixed(Duration::from_secs(seconds));
     folder.write("grader.toml", "problem = 'snake'\ncases = 'other'\njobs = 2\nlimits.time = 1");
     let problem = folder.load_cases("p.kpp").unwrap();
-    assert_eq!((problem.limits.time, problem.builtin), (seconds(3), None));
+    assert_eq!((problem.limits.time, problem.roles.answers.simulator), (seconds(3), None));
     assert_eq!(folder.settings(Some("p.kpp")).jobs.unwrap().get(), 2);
     folder.write("grader.toml", "cases = 'p'\nlimits.time = 1");
     assert_eq!(folder.load().limits.time, seconds(1));

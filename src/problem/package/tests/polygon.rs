@@ -52,7 +52,7 @@ fn a_polygon_package_needs_no_config() {
     assert_eq!((problem.limits.memory, problem.roles.scale), (Bytes::mib(256), Scale::Percent));
     assert_eq!((problem.io.input.as_deref(), problem.io.output.as_deref()), (Some("x.in"), None));
     assert_eq!(problem.roles.checkers[0].source.include, [folder.path("files/testlib.h")]);
-    assert_eq!(problem.roles.reference.as_ref().unwrap().language.as_deref(), Some("pypy"));
+    assert_eq!(problem.roles.answers.reference().unwrap().language.as_deref(), Some("pypy"));
     let arguments = &problem.cases[4].settings.validator_args["v.cpp"];
     assert_eq!(arguments, &["--testset", "tests", "--group", "2"]);
     for (words, total) in

@@ -1,4 +1,7 @@
-//! The setter's programs, and how the judge talks to them.
+//! Who knows a problem's inputs and answers, who judges an output, and how the judge talks to them.
+
+mod answers;
+mod inputs;
 
 use std::fmt;
 use std::str::FromStr;
@@ -6,6 +9,8 @@ use std::str::FromStr;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+pub use self::answers::AnswerRole;
+pub use self::inputs::{Chooser, Coverage, Gaps, InputModel, InputRole, MAX_MODELLED_BYTES};
 use super::scoring::Scale;
 use crate::program::Source;
 
@@ -68,24 +73,59 @@ pub struct Validator {
 }
 
 impl Validator {
-    pub(super) fn new(source: Source, protocol: Option<Protocol>) -> Self {
+    pub(in crate::problem) fn new(source: Source, protocol: Option<Protocol>) -> Self {
         let name = source.path.file_name().unwrap_or_default().to_string_lossy().into_owned();
         Self { name, source, protocol }
     }
 }
 
+/// What does a job: one of the setter's programs, or a model inside the grader.
+#[derive(Debug, Clone)]
+pub enum Filler<P, M> {
+    Program(P),
+    Model(M),
+}
+
+impl<P, M> Filler<P, M> {
+    pub fn program(&self) -> Option<&P> {
+        match self {
+            Self::Program(program) => Some(program),
+            Self::Model(_) => None,
+        }
+    }
+}
+
+/// How a program is run on a case.
+#[derive(Debug, Default, Clone, PartialEq, Eq)]
+pub enum Task {
+    /// It reads the input, and its output is judged.
+    #[default]
+    Batch,
+    /// It talks with an interactor, whose protocol is never [`Protocol::Cms`].
+    Interactive(Role),
+}
+
+impl Task {
+    /// Whether a run leaves an output that could stand as an answer. If not, cases need none.
+    pub fn has_output(&self) -> bool {
+        *self == Self::Batch
+    }
+
+    pub fn interactor(&self) -> Option<&Role> {
+        match self {
+            Self::Batch => None,
+            Self::Interactive(interactor) => Some(interactor),
+        }
+    }
+}
+
 #[derive(Debug, Default, Clone)]
 pub struct Roles {
-    pub reference: Option<Source>,
-    pub generator: Option<Source>,
-    /// All must accept an input.
-    pub validators: Vec<Validator>,
-    /// All must accept an answer, which they read from stdin. Their first argument is the input.
-    pub answer_validators: Vec<Validator>,
+    pub task: Task,
+    pub inputs: InputRole,
+    pub answers: AnswerRole,
     /// All must accept an output. After a testlib interactor, they judge the file that it wrote.
     pub checkers: Vec<Role>,
-    /// Its protocol is never [`Protocol::Cms`].
-    pub interactor: Option<Role>,
     /// What a testlib `points X` means.
     pub scale: Scale,
 }
@@ -93,6 +133,14 @@ pub struct Roles {
 impl Roles {
     /// Whether a program, rather than a comparison, decides that an output is right.
     pub fn has_decider(&self) -> bool {
-        !self.checkers.is_empty() || self.interactor.is_some()
+        !self.checkers.is_empty() || self.task.interactor().is_some()
+    }
+
+    /// Whether nothing fills any of them.
+    pub fn are_vacant(&self) -> bool {
+        let Self { inputs, answers, .. } = self;
+        let knows =
+            inputs.validator.is_some() || inputs.generator.is_some() || answers.solver.is_some();
+        !knows && !self.has_decider()
     }
 }

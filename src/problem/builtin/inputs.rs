@@ -1,0 +1,91 @@
+//! Snake as a model of its inputs.
+
+use std::fmt;
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use super::{parse, refusal};
+use crate::error::Result;
+use crate::problem::roles::{Chooser, Coverage, Gaps, InputModel};
+use crate::snake::{self, Game, GapKind};
+
+#[derive(Debug)]
+pub struct SnakeInputs;
+
+impl fmt::Display for SnakeInputs {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad("Snake")
+    }
+}
+
+impl InputModel for SnakeInputs {
+    fn validate(&self, input: &[u8]) -> Result<()> {
+        snake::validate(input).map_err(refusal)
+    }
+
+    fn generate(&self, seed: u64, attempt: Option<u64>) -> Vec<u8> {
+        written(&snake::generate(seed, attempt.map_or(snake::FULL_SIZE, snake::size_for_attempt)))
+    }
+
+    fn shrink(&self, input: &[u8], choose: &mut Chooser) -> Result<bool> {
+        choose(&mut parse(input)?.smaller().map(|game| written(&game)))
+    }
+
+    fn coverage(&self) -> Box<dyn Coverage> {
+        Box::new(SnakeCoverage::default())
+    }
+}
+
+#[derive(Default)]
+struct SnakeCoverage(Mutex<snake::Coverage>);
+
+impl SnakeCoverage {
+    fn so_far(&self) -> MutexGuard<'_, snake::Coverage> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+impl Coverage for SnakeCoverage {
+    fn add(&self, input: &[u8]) -> bool {
+        // An input counts however it is spaced. The game is played with the lock free.
+        let game = parse(input).ok().filter(|game| snake::validate(&written(game)).is_ok());
+        let before = *self.so_far();
+        let after = game.map_or(before, |game| before.with(&game));
+        let mut all = self.so_far();
+        *all = *all | after;
+        all.gaps().is_empty()
+    }
+
+    fn gaps(&self) -> Gaps {
+        let mut gaps = Gaps::default();
+        for gap in self.so_far().gaps() {
+            match gap.kind {
+                GapKind::Situation => gaps.situations.push(format!("no case has {}", gap.phrase)),
+                GapKind::Bound => gaps.bounds.push(format!("no case has {}", gap.phrase)),
+                GapKind::Mistake => gaps.mistakes.push(format!("no case catches {}", gap.phrase)),
+            }
+        }
+        gaps
+    }
+
+    fn fill(&self) -> Vec<(String, Vec<u8>)> {
+        self.so_far().fill().iter().map(|(gap, game)| (gap.name.into(), written(game))).collect()
+    }
+}
+
+/// `20 of 25 rule situations, 9 of 18 bounds, 23 of 23 mistakes`
+impl fmt::Display for SnakeCoverage {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (all, open) = (Self::default().gaps(), self.gaps());
+        let tally = |all: &[String], open: &[String]| {
+            format!("{} of {}", all.len() - open.len(), all.len())
+        };
+        let situations = tally(&all.situations, &open.situations);
+        let (bounds, mistakes) =
+            (tally(&all.bounds, &open.bounds), tally(&all.mistakes, &open.mistakes));
+        write!(f, "{situations} rule situations, {bounds} bounds, {mistakes} mistakes")
+    }
+}
+
+fn written(game: &Game) -> Vec<u8> {
+    game.to_string().into_bytes()
+}
