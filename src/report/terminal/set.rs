@@ -79,7 +79,7 @@ pub fn check_summary(look: RenderOptions, results: &Results, elapsed: Option<Dur
     let unfinished = |problem: &Results| check::is_unfinished(problem);
     let failed =
         |problem: &Results| !unfinished(problem) && check::errors(problem.all_findings()) > 0;
-    let kinds: [(_, &dyn Fn(&Results) -> bool); 2] = [("failed", &failed), ("unsure", &unfinished)];
+    let kinds = [("failed", &failed as &dyn Fn(&Results) -> bool), ("unsure", &unfinished)];
     let mut passed = results.problems.len();
     for (label, is_of_kind) in kinds {
         let problems = results.problems.iter().filter(|problem| is_of_kind(problem));
