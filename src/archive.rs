@@ -9,7 +9,6 @@ mod refusal;
 use std::collections::HashMap;
 use std::fs::{self, File};
 use std::io::{BufReader, Read, Write};
-use std::os::unix::fs::{OpenOptionsExt, symlink};
 use std::path::{Component, Path, PathBuf};
 
 use zip::ZipArchive;
@@ -19,6 +18,7 @@ use zip::unstable::read::ZipIterable;
 pub use self::budget::{Budget, BudgetLimit};
 pub use self::refusal::{EntryFault, UnpackError};
 use crate::error::{Context, Error, Result};
+use crate::platform;
 use crate::text::{LegacyEncoding, NameDecoder};
 use crate::units::Bytes;
 
@@ -110,7 +110,7 @@ impl Zip {
             }
         }
         for (entry, target) in &pending {
-            symlink(target, root.join(&entry.name))
+            platform::symlink(target, root.join(&entry.name))
                 .map_err(|error| EntryFault::from(error).of(entry))?;
         }
         // Only the file system can say where a chain of links ends.
@@ -146,8 +146,7 @@ impl Zip {
             return Ok(Some(portable(&entry.decoder.decode(&target))));
         }
         let executable = content.unix_mode().is_some_and(|mode| mode & 0o111 != 0);
-        let mode = if executable { 0o755 } else { 0o644 };
-        let mut file = File::options().write(true).create_new(true).mode(mode).open(path)?;
+        let mut file = platform::create_new(path, executable)?;
         if let Err(fault) = copy(&mut content, &mut file, entry.size.0) {
             fs::remove_file(path)?;
             return Err(fault);

@@ -1,13 +1,13 @@
 //! Writing a file so that readers see the old content or the new, and never part of either.
 
-use std::fs::{self, File, Permissions};
+use std::fs::{self, File};
 use std::io::{self, BufWriter, Write};
-use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 
 use tempfile::NamedTempFile;
 
 use crate::error::{Context, Result};
+use crate::platform;
 
 /// Creates or replaces the file at `path`, and any folders above it.
 ///
@@ -51,7 +51,7 @@ fn draft(
     fs::create_dir_all(folder)?;
     let draft = tempfile::Builder::new()
         .prefix(".grader-")
-        .permissions(Permissions::from_mode(0o666))
+        .permissions(platform::usual_permissions())
         .tempfile_in(folder)?;
     fill_buffered(draft.as_file(), fill)?;
     Ok(draft)

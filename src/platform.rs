@@ -1,15 +1,18 @@
 //! What the standard library offers only for Unix, outside `process/`.
 
 use std::ffi::OsStr;
-use std::fs::{DirBuilder, File};
+use std::fs::{DirBuilder, File, Permissions};
 use std::io::{self, Write};
+use std::os::fd::AsFd;
 use std::os::unix::ffi::OsStrExt;
-use std::os::unix::fs::{DirBuilderExt, MetadataExt, OpenOptionsExt};
+pub use std::os::unix::fs::symlink;
+use std::os::unix::fs::{DirBuilderExt, FileTypeExt, MetadataExt, OpenOptionsExt, PermissionsExt};
 use std::path::Path;
 use std::time::Duration;
 
-use rustix::fs::{AtFlags, CWD, Dir, Mode, OFlags, chmodat, openat, unlinkat};
+use rustix::fs::{Access, AtFlags, CWD, Dir, Mode, OFlags, access, chmodat, openat, unlinkat};
 use rustix::io::Errno;
+use rustix::termios::tcgetwinsize;
 use rustix::time::{ClockId, clock_gettime};
 
 const REAL_FOLDER: OFlags = OFlags::DIRECTORY.union(OFlags::NOFOLLOW).union(OFlags::CLOEXEC);
@@ -89,7 +92,7 @@ impl Stamp {
 /// Writes a new file that may be run, and the folders above it.
 pub fn write_executable(path: &Path, bytes: &[u8]) -> io::Result<()> {
     std::fs::create_dir_all(path.parent().unwrap_or(path))?;
-    File::options().write(true).create_new(true).mode(0o755).open(path)?.write_all(bytes)
+    create_new(path, true)?.write_all(bytes)
 }
 
 /// The name with these bytes, which are those of [`OsStr::as_encoded_bytes`] or parts of them.
@@ -104,4 +107,60 @@ pub fn host_name() -> Vec<u8> {
 /// The CPU time that the calling thread has used.
 pub fn thread_time() -> Duration {
     clock_gettime(ClockId::ThreadCPUTime).try_into().unwrap_or_default()
+}
+
+/// Makes a file that must not exist yet.
+pub fn create_new(path: &Path, executable: bool) -> io::Result<File> {
+    File::options().write(true).create_new(true).mode(mode(executable)).open(path)
+}
+
+/// Lets the owner write it and everyone read it, and perhaps run it.
+pub fn reset_mode(path: &Path, executable: bool) -> io::Result<()> {
+    std::fs::set_permissions(path, Permissions::from_mode(mode(executable)))
+}
+
+fn mode(executable: bool) -> u32 {
+    if executable { 0o755 } else { 0o644 }
+}
+
+/// What a new file asks for, before the user's umask.
+pub fn usual_permissions() -> Permissions {
+    Permissions::from_mode(0o666)
+}
+
+pub fn can_execute(path: &Path) -> bool {
+    access(path, Access::EXEC_OK).is_ok()
+}
+
+/// Makes a private folder if need be. Says whether it is this user's, and fails if it is read-only.
+pub fn claim_folder(folder: &Path) -> io::Result<bool> {
+    let found = folder.symlink_metadata().or_else(|_| {
+        DirBuilder::new().recursive(true).mode(0o700).create(folder)?;
+        folder.symlink_metadata()
+    })?;
+    access(folder, Access::WRITE_OK)?;
+    Ok(found.uid() == user_id())
+}
+
+/// Whether an open file still has a name.
+pub fn is_linked(file: &File) -> bool {
+    file.metadata().is_ok_and(|found| found.nlink() > 0)
+}
+
+pub fn is_named_pipe(path: &Path) -> bool {
+    path.metadata().is_ok_and(|found| found.file_type().is_fifo())
+}
+
+pub fn is_link_loop(error: &io::Error) -> bool {
+    Errno::from_io_error(error) == Some(Errno::LOOP)
+}
+
+/// The same for all links to one file.
+pub fn file_identity(path: &Path) -> Option<(u64, u64)> {
+    path.metadata().ok().map(|file| (file.dev(), file.ino()))
+}
+
+/// The columns and rows of the terminal behind a stream. Either is 0 if it is not known.
+pub fn terminal_size(stream: impl AsFd) -> (usize, usize) {
+    tcgetwinsize(stream).map_or((0, 0), |size| (size.ws_col.into(), size.ws_row.into()))
 }

@@ -1,9 +1,9 @@
 //! The files of the cases, as the steps that read or mend them know them.
 
-use std::os::unix::fs::MetadataExt;
 use std::path::Path;
 
 use super::scan::Facts;
+pub use crate::platform::file_identity as identity;
 use crate::problem::{Case, Problem};
 
 /// A selected case, with what its files are like. `None` is a file that is missing or no data.
@@ -28,9 +28,4 @@ pub fn case_files(problem: &Problem, cases: impl Iterator<Item = usize>) -> Vec<
         paths.map(move |(path, is_input)| CaseFile { index, path, is_input })
     };
     cases.flat_map(of_case).collect()
-}
-
-/// The same for all links to one file.
-pub fn identity(path: &Path) -> Option<(u64, u64)> {
-    path.metadata().ok().map(|file| (file.dev(), file.ino()))
 }

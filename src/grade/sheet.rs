@@ -1,9 +1,9 @@
 //! A CSV file as an LMS exports it or a spreadsheet saves it.
 
-use std::os::unix::fs::FileTypeExt;
 use std::path::{Path, PathBuf};
 
 use crate::error::{Context, Error, Result};
+use crate::platform;
 use crate::problem::scoring::Points;
 use crate::text::{self, LegacyEncoding, TextEncoding};
 
@@ -51,7 +51,7 @@ impl Sheet {
         is_header: impl Fn(&[SheetRow]) -> bool,
     ) -> Result<Option<Self>> {
         // It is read before the grading and again after it, when a pipe would seem empty.
-        if path.metadata().is_ok_and(|found| found.file_type().is_fifo()) {
+        if platform::is_named_pipe(path) {
             return Err(Error::new("this is a pipe").in_file(path).advise("save it as a file"));
         }
         let bytes = std::fs::read(path).cannot_at("read", path)?;

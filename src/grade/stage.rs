@@ -7,9 +7,8 @@ mod respell;
 
 use std::collections::BTreeSet;
 use std::ffi::OsStr;
-use std::fs::{self, File, Permissions};
+use std::fs::{self, File};
 use std::io::Read;
-use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 use std::{fmt, io};
 
@@ -18,6 +17,7 @@ use walkdir::DirEntry;
 use super::filetype::{self, FileTypes};
 use super::walk;
 use crate::archive::{Budget, BudgetLimit, Links, UnpackError, Zip};
+use crate::platform;
 use crate::text::{LegacyEncoding, NameDecoder};
 use crate::units::Bytes;
 
@@ -207,7 +207,7 @@ impl<'a> Stage<'a> {
         for name in self.files_in(folder) {
             let path = self.folder.join(&name);
             if depth > 0 {
-                fs::set_permissions(&path, Permissions::from_mode(0o644))?;
+                platform::reset_mode(&path, false)?;
             }
             if !filetype::is_zip(&name) {
                 continue;

@@ -4,12 +4,11 @@
 //! a folder of that name, or else the cases that it matches as a glob, where `*` crosses folders.
 
 use std::cell::OnceCell;
-use std::ffi::OsStr;
-use std::os::unix::ffi::OsStrExt;
 
 use globset::GlobBuilder;
 
 use super::case::Case;
+use crate::platform::os_str;
 
 const GLOB_SIGNS: [char; 5] = ['*', '?', '[', '{', '\\'];
 
@@ -60,7 +59,7 @@ impl<'a> Names<'a> {
         let glob = GlobBuilder::new(pattern).backslash_escape(true).build();
         let glob = glob.map_err(|error| format!("`{pattern}` is not a glob: {}", error.kind()))?;
         let glob = glob.compile_matcher();
-        let matches = |&index: &usize| glob.is_match(OsStr::from_bytes(self.names[index]));
+        let matches = |&index: &usize| glob.is_match(os_str(self.names[index]));
         Ok(candidates.iter().copied().filter(matches).collect())
     }
 

@@ -3,7 +3,6 @@
 
 use std::fs;
 use std::io::ErrorKind;
-use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
 use super::discover::natural_key;
@@ -39,7 +38,7 @@ pub(super) fn entries(folder: &Path) -> Result<Vec<PathBuf>> {
     let paths = listing.map(|entry| entry.map(|entry| entry.path()));
     let mut paths = paths.collect::<Result<Vec<_>, _>>().cannot_at("read", folder)?;
     paths.retain(|path| !path.file_name().is_some_and(is_clutter));
-    paths.sort_by_cached_key(|path| natural_key(path.as_os_str().as_bytes()));
+    paths.sort_by_cached_key(|path| natural_key(path.as_os_str().as_encoded_bytes()));
     Ok(paths)
 }
 

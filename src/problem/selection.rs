@@ -1,6 +1,5 @@
 //! Taking part of a problem's cases: by `--only`, or by naming a subfolder of them.
 
-use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
 
 use super::case::{IssueKind, LayoutIssue};
@@ -68,7 +67,7 @@ fn may_hide(issue: &LayoutIssue, pattern: &str) -> bool {
 pub(super) fn narrow(problem: &mut Problem, subfolder: &Path) {
     let relative = path_within(subfolder, &problem.folder).unwrap_or_default();
     let inside = problem.folder.join(&relative);
-    let prefix = [relative.as_os_str().as_bytes(), b"/"].concat();
+    let prefix = [relative.as_os_str().as_encoded_bytes(), b"/"].concat();
     let shorten =
         |name: &ByteString| ByteString::from(name.strip_prefix(&prefix[..]).unwrap_or(name));
 

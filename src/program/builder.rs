@@ -111,7 +111,9 @@ impl Builder {
         }
         let (language, doubts) = (plan.language.name.clone(), doubts::of_plan(&plan));
         let provenance = self.recipe(plan, source).and_then(|recipe| {
-            self.coordinator()?.expect(&recipe);
+            if recipe.plan.in_place.is_none() {
+                self.coordinator()?.expect(&recipe);
+            }
             recipe.provenance()
         });
         Ok(Survey { language, entry, files, provenance, doubts })

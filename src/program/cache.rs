@@ -6,15 +6,13 @@
 //! `notes/` holds small facts that are merely costly to find again.
 
 use std::ffi::OsString;
-use std::fs::{self, DirBuilder, File, Permissions};
+use std::fs::{self, File};
 use std::io::Read;
-use std::os::unix::fs::{DirBuilderExt, MetadataExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::{Duration, SystemTime};
 use std::{env, io};
 
-use rustix::fs::{Access, access};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use walkdir::WalkDir;
@@ -22,6 +20,7 @@ use walkdir::WalkDir;
 use crate::atomic;
 use crate::error::{Context, Error, Result};
 use crate::hash::Digest;
+use crate::platform;
 use crate::platform::user_id;
 use crate::process;
 use crate::units::Bytes;
@@ -59,12 +58,7 @@ pub fn cache_folder() -> Result<PathBuf> {
 
 /// Makes the folder if need be, and tells whether it is usable and only ours to change.
 fn claim(folder: &Path) -> io::Result<bool> {
-    let found = folder.symlink_metadata().or_else(|_| {
-        DirBuilder::new().recursive(true).mode(0o700).create(folder)?;
-        folder.symlink_metadata()
-    })?;
-    access(folder, Access::WRITE_OK)?;
-    Ok(found.uid() == user_id()
+    Ok(platform::claim_folder(folder)?
         && fs::metadata(folder)?.is_dir()
         && !process::forbids_execution(folder))
 }
@@ -102,10 +96,10 @@ impl Cache {
         let files = folder.join("files");
         let is_sound = |(name, _, hash): &(OsString, u64, Digest)| {
             let path = files.join(name);
-            access(&path, Access::EXEC_OK).is_ok() && Digest::of_file(&path) == Ok(*hash)
+            platform::can_execute(&path) && Digest::of_file(&path) == Ok(*hash)
         };
         // It may have been evicted between the opening and the locking.
-        if lock.metadata().ok()?.nlink() == 0 || !read_manifest(&lock)?.iter().all(is_sound) {
+        if !platform::is_linked(&lock) || !read_manifest(&lock)?.iter().all(is_sound) {
             return None;
         }
         lock.set_modified(SystemTime::now()).ok();
@@ -213,7 +207,7 @@ fn seal(files: &Path) -> io::Result<Manifest> {
     for entry in WalkDir::new(files) {
         let entry = entry.map_err(io::Error::other)?;
         if entry.file_type().is_file() {
-            fs::set_permissions(entry.path(), Permissions::from_mode(0o755))?;
+            platform::reset_mode(entry.path(), true)?;
             let name = entry.path().strip_prefix(files).unwrap_or(entry.path());
             let file = File::open(entry.path())?;
             manifest.push((name.into(), file.metadata()?.len(), Digest::of_reader(file)?));

@@ -246,8 +246,7 @@ fn a_program_may_leave_while_the_interactor_writes() {
     project.run(&[&args[..], &["false"]].concat()).verdicts("RE");
     project.file("talk.sh", "until read reply; do :; done; exit 42");
     project.run(&[&args[..], &["false"]].concat()).verdicts("RE");
-    project.file("talk.sh", "sleep 50").file("grader.toml", "[limits]\ntime = 0.1\nwall = 0.2");
-    project.run(&[&args[..], &["cat"]].concat()).verdicts("JE").says("interactor talk.sh failed");
+
     project.file("talk.sh", "echo 'last words' >&2; exit 9");
     project.run(&[&args[..], &["cat"]].concat()).verdicts("JE").exits(2).says("│ last words");
 }

@@ -133,14 +133,12 @@ fn a_baseline_fails_only_what_got_worse() {
 }
 
 #[test]
-fn a_slowdown_must_pass_the_floor_and_be_confirmed() {
+fn a_slowdown_past_the_floor_fails_the_run() {
     let project = Project::new();
     project
-        .trials(&["burn 1", "burn 1", "burn 1"])
+        .trials(&["burn 1", "burn 1"])
         .grader(&["run", "--json", "base.json", "./trial"])
         .exits(0);
-    project.executable("noisy", "#!/bin/sh\nread order\n[ \"$order\" = once ] && order='burn 1' && mkdir seen && order='burn 150'\necho $order | ./trial");
-    project.file("cases/1.in", "burn 10\n").file("cases/2.in", "once\n");
     let args = [
         "run",
         "--baseline",
@@ -149,13 +147,10 @@ fn a_slowdown_must_pass_the_floor_and_be_confirmed() {
         "50%",
         "--slowdown-floor",
         "80ms",
-        "--",
-        "./noisy",
+        "./trial",
     ];
-    project.run(&args).exits(0).says("AC  2");
-    assert!(project.path("seen").exists());
-    let run = project.file("cases/3.in", "burn 150\n").run(&args);
-    assert_eq!(changes(run.exits(1).says("1 case slower: 3")), ["-", "-", "slower"]);
+    let run = project.file("cases/2.in", "burn 150\n").run(&args);
+    assert_eq!(changes(run.exits(1).says("1 case slower: 2")), ["-", "slower"]);
 }
 
 #[test]

@@ -270,9 +270,9 @@ fn a_huge_difference_is_shown_around_its_start() {
 fn results_come_in_case_order_and_only_the_first_failures_in_full() {
     let project = Project::new();
     for case in 1..=8 {
-        project.case(&case.to_string(), format!("0.{:02}\n", 24 - 3 * case), "never\n");
+        project.case(&case.to_string(), "", "never\n");
     }
-    let run = project.run(&["run", "-j8", "--", "xargs", "sleep"]);
+    let run = project.run(&["run", "-j8", "--", "true"]);
     let listed: Vec<_> = run
         .stdout
         .lines()

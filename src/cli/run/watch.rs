@@ -4,7 +4,6 @@
 //! Windows drives in WSL, Docker volumes and NFS.
 
 use std::collections::{BTreeMap, BTreeSet, HashSet};
-use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
@@ -15,6 +14,7 @@ use crate::cli::Exit;
 use crate::cli::subject::Subject;
 use crate::clutter::{is_clutter, is_generated_folder};
 use crate::error::Result;
+use crate::platform::Stamp;
 use crate::problem::{CONFIG_NAME, Problem};
 use crate::process::stop;
 use crate::report::terminal::{Console, fact, print_error};
@@ -24,7 +24,7 @@ const POLL: Duration = Duration::from_millis(100);
 const MAX_IN_A_ROW: u32 = 2;
 
 /// The inode, size and change time of each file.
-type Snapshot = BTreeMap<PathBuf, (u64, u64, i64, i64)>;
+type Snapshot = BTreeMap<PathBuf, Stamp>;
 
 pub fn main(args: &Args) -> Result<Exit> {
     let mut failed = HashSet::new();
@@ -107,11 +107,8 @@ fn snapshot(roots: &BTreeSet<PathBuf>, reports: &[PathBuf]) -> Snapshot {
         .flat_map(|root| WalkDir::new(root).follow_links(true).into_iter().filter_entry(by_people))
         .flatten();
     let files = entries.filter(|entry| entry.file_type().is_file()).map(|entry| entry.into_path());
-    let stamp = |path: PathBuf| {
-        let found = path.metadata().ok()?;
-        Some((path, (found.ino(), found.len(), found.ctime(), found.ctime_nsec())))
-    };
-    files.filter(|path| !reports.contains(path)).filter_map(stamp).collect()
+    let stamp = |path: PathBuf| (path.clone(), Stamp::of(path));
+    files.filter(|path| !reports.contains(path)).map(stamp).collect()
 }
 
 /// Returns once the files have changed and then held still for one poll, or on a stop signal.

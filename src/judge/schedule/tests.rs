@@ -6,7 +6,8 @@ use std::time::Duration;
 
 use super::{Event, Row, RowProgram, StopPolicy, Task};
 use crate::judge::fixture::{Bench, acting, as_told, verdicts};
-use crate::results::Submission;
+use crate::process::Isolation;
+use crate::results::{Baseline, Change, Slowdown, Submission, Workflow};
 
 const LIMITS: &str = "[limits]\ntime = '1s'\nwall = '3s'\n";
 
@@ -87,4 +88,26 @@ fn repeats_give_the_spread_of_times_and_the_first_failure() {
     let [steady, flaky] = [0, 1].map(|case| cases[case].spread.as_deref().unwrap());
     assert_eq!([steady.min, steady.median, steady.max].map(|time| time.as_millis()), [10, 30, 90]);
     assert_eq!((steady.flaky, flaky.flaky, flaky.passed), (false, true, 3));
+}
+
+#[test]
+fn a_slowdown_must_pass_the_floor_and_be_confirmed() {
+    let bench = Bench::new(LIMITS, &["cpu=50", "noisy", "cpu=150"]);
+    let (judge, _) = bench.judge(|_| Ok(acting("cpu=1")));
+    let mut before = judge.results(Workflow::Run, Isolation::None);
+    before.submissions.push(Submission { cases: bench.run(&judge, |_| {}), ..Submission::new("") });
+    let baseline = Baseline::of(&before, None).unwrap();
+
+    let (judge, sandbox) = bench.judge(|start| match (&*start.input, start.repeats) {
+        ("noisy", 0 | 1) => Ok(acting("cpu=150")),
+        _ => as_told(start),
+    });
+    let allowed = Slowdown { factor: 1.5, floor: Duration::from_millis(80) };
+    let (mut cases, program) = (bench.run(&judge, |_| {}), bench.program(&judge));
+    for case in &mut cases {
+        super::confirm_slowdown(&judge, &program, case, &baseline, allowed);
+    }
+    let changes = Vec::from_iter(cases.iter().map(|case| case.change));
+    assert_eq!(changes, [None, None, Some(Change::Slower)]);
+    assert_eq!(sandbox.starts().len(), 1 + 3 + 4);
 }

@@ -12,7 +12,6 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 use std::ffi::OsStr;
 use std::fs::File;
 use std::io::{self, BufReader, Read};
-use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -21,6 +20,7 @@ use rayon::slice::ParallelSliceMut;
 use self::layout::{CaseLayout, LAYOUTS, Parts, Side, is_among};
 pub(super) use self::walk::list;
 use super::case::{Case, CaseSettings, IssueKind, LayoutIssue};
+use crate::platform::os_str;
 use crate::text::{self, ByteString};
 
 /// Below this many items, starting threads costs more than it saves.
@@ -71,7 +71,7 @@ pub(super) fn discover(root: &Path, skip: &[PathBuf]) -> Discovered {
     if cases.windows(2).any(|pair| pair[0].name == pair[1].name) {
         rename_clashes(root, &mut cases, &mut issues);
     }
-    issues.sort_by_cached_key(|issue| natural_key(issue.path.as_os_str().as_bytes()));
+    issues.sort_by_cached_key(|issue| natural_key(issue.path.as_os_str().as_encoded_bytes()));
     Discovered { cases, issues, linked: listing.linked, nested: nested(root, &listing.files) }
 }
 
@@ -80,7 +80,7 @@ fn nested(root: &Path, files: &[Box<[u8]>]) -> Vec<PathBuf> {
     for file in files {
         let Some(slash) = memchr::memrchr(b'/', file) else { continue };
         if MARKS_OF_A_PROBLEM.iter().any(|mark| file[slash + 1..] == *mark.as_bytes()) {
-            folders.push(root.join(OsStr::from_bytes(&file[..slash])));
+            folders.push(root.join(os_str(&file[..slash])));
         }
     }
     folders.sort();
@@ -90,7 +90,7 @@ fn nested(root: &Path, files: &[Box<[u8]>]) -> Vec<PathBuf> {
 
 /// Whether a folder's name says that it holds inputs, answers or samples.
 pub(super) fn is_telling(folder: &OsStr) -> bool {
-    layout::role_of(folder.as_bytes()).is_some() || is_sample(folder.as_bytes())
+    layout::role_of(folder.as_encoded_bytes()).is_some() || is_sample(folder.as_encoded_bytes())
 }
 
 /// Whether the case is named as a sample. A wrong yes shows a hidden case to students, so a file or
@@ -140,7 +140,7 @@ impl<'a> Finder<'a> {
                 None => left.push(path),
             }
         }
-        if read.len() < PARALLEL_FROM {
+        if read.len() < PARALLEL_FROM || crate::threads::start().is_err() {
             read.sort_unstable()
         } else {
             read.par_sort_unstable()
@@ -217,7 +217,7 @@ impl<'a> Finder<'a> {
         // `join` would allocate twice, and leave each of a million paths with room to spare.
         let mut path = PathBuf::with_capacity(self.root.as_os_str().len() + 1 + relative.len());
         path.push(self.root);
-        path.push(OsStr::from_bytes(relative));
+        path.push(os_str(relative));
         path
     }
 }
@@ -276,7 +276,7 @@ fn rename_clashes(root: &Path, cases: &mut [Case], issues: &mut [LayoutIssue]) {
 
 fn sort_naturally(cases: &mut [Case]) {
     let key = |case: &Case| natural_key(&case.name);
-    if cases.len() < PARALLEL_FROM {
+    if cases.len() < PARALLEL_FROM || crate::threads::start().is_err() {
         cases.sort_by_cached_key(key);
     } else {
         cases.par_sort_by_cached_key(key);

@@ -203,7 +203,7 @@ fn odd_names_are_kept_as_they_are() {
         stems.insert(1, b"\xb0\xfa");
     }
     for (stem, extension) in stems.iter().flat_map(|stem| [(stem, ".in"), (stem, ".out")]) {
-        folder.write(OsStr::from_bytes(&[stem, extension.as_bytes()].concat()), "1");
+        folder.write(os_str(&[stem, extension.as_bytes()].concat()), "1");
     }
     assert!(folder.load().cases.iter().map(|case| &*case.name).eq(stems));
 }

@@ -2,7 +2,6 @@
 
 use std::collections::BTreeSet;
 use std::io::ErrorKind;
-use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
 use walkdir::WalkDir;
@@ -40,7 +39,7 @@ pub fn list(root: &Path, skip: impl Fn(&Path) -> bool) -> FileListing {
                     listing.linked.insert(target);
                 }
                 if entry.file_type().is_file() {
-                    listing.files.push(entry.relative_path().as_os_str().as_bytes().into());
+                    listing.files.push(entry.relative_path().as_os_str().as_encoded_bytes().into());
                 }
             }
             Err(error) => {
@@ -57,11 +56,11 @@ pub fn list(root: &Path, skip: impl Fn(&Path) -> bool) -> FileListing {
 
 /// What a failure to walk means, unless it concerns a link that cannot be a case or a folder.
 fn issue(error: &walkdir::Error, path: &Path, relative: &Path) -> Option<LayoutIssue> {
-    let parts = Parts::new(relative.as_os_str().as_bytes());
+    let parts = Parts::new(relative.as_os_str().as_encoded_bytes());
     let layout = LAYOUTS.into_iter().find(|layout| layout.read(&parts).is_some());
     let kind = match error.io_error() {
         None => IssueKind::LinkLoop,
-        Some(cause) if cause.raw_os_error() == Some(libc::ELOOP) => IssueKind::LinkLoop,
+        Some(cause) if crate::platform::is_link_loop(cause) => IssueKind::LinkLoop,
         Some(cause) if cause.kind() == ErrorKind::NotFound && path.is_symlink() => {
             if layout.is_none() && !parts.extension.is_empty() {
                 return None;
@@ -72,7 +71,7 @@ fn issue(error: &walkdir::Error, path: &Path, relative: &Path) -> Option<LayoutI
     };
     let name = match layout {
         Some(layout) => parts.case_name(layout),
-        None => relative.as_os_str().as_bytes().to_vec(),
+        None => relative.as_os_str().as_encoded_bytes().to_vec(),
     };
     Some(LayoutIssue { path: path.to_owned(), name: ByteString(name), kind })
 }

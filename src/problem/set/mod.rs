@@ -3,7 +3,6 @@
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::ffi::OsStr;
-use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -199,8 +198,9 @@ impl SetLoader<'_> {
             let name = name.to_string_lossy().replace('/', "-");
             candidates.push(Unloaded { name, cases, table: None, fault });
         }
-        candidates
-            .sort_by_cached_key(|candidate| natural_key(candidate.cases.as_os_str().as_bytes()));
+        candidates.sort_by_cached_key(|candidate| {
+            natural_key(candidate.cases.as_os_str().as_encoded_bytes())
+        });
         self.load(candidates, &self.flags.problem)
     }
 

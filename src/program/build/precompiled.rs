@@ -4,12 +4,12 @@
 //! what another one gets. A build that fails with it is repeated without it.
 
 use std::ffi::OsString;
-use std::os::unix::fs::symlink;
 use std::path::Path;
 use std::{fs, io};
 
 use super::Recipe;
 use super::compile::PROGRAM;
+use crate::platform;
 use crate::process::{Command, WorkingDir};
 use crate::program::cache::CachedBuild;
 use crate::program::detect::Plan;
@@ -113,7 +113,7 @@ impl Common {
             for file in fs::read_dir(subfolder.path()).into_iter().flatten() {
                 let file = file?;
                 fs::create_dir_all(&copy)?;
-                symlink(file.path(), copy.join(file.file_name()))?;
+                platform::symlink(file.path(), copy.join(file.file_name()))?;
             }
         }
         Ok(())

@@ -17,8 +17,6 @@ mod shebang;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use rustix::fs::{Access, access};
-
 use self::entry::{Candidate, Origin};
 pub use self::error::DetectError;
 use self::files::{File, Reader, common_folder, file_name};
@@ -26,6 +24,7 @@ pub use self::plan::Plan;
 use super::Source;
 use super::language::{Family, Language, Languages};
 use crate::error::{Context, Error, Result};
+use crate::platform;
 
 type Detected = Result<Plan, DetectError>;
 
@@ -60,7 +59,7 @@ fn is_executable(head: &[u8]) -> bool {
 
 fn of_executable(path: &Path) -> Detected {
     let name = file_name(path);
-    if access(path, Access::EXEC_OK).is_ok() {
+    if platform::can_execute(path) {
         let in_place = Some(fs::canonicalize(path).cannot_at("read", path)?);
         let language = Language::ad_hoc("executable", &[], &["{tool}"]);
         return Ok(Plan { in_place, ..Plan::new(language, Vec::new(), &name) });

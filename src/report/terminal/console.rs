@@ -1,7 +1,6 @@
 //! Where human output goes, and the progress bar beside it.
 
 use std::io::{self, IsTerminal, Write};
-use std::os::fd::{AsFd, BorrowedFd};
 use std::time::{Duration, Instant};
 
 use anstream::{AutoStream, ColorChoice};
@@ -9,6 +8,7 @@ use anstyle::AnsiColor;
 use indicatif::{ProgressBar, ProgressStyle};
 
 use crate::error::{Context, Error, Result};
+use crate::platform;
 use crate::process::stop;
 use crate::report::escape;
 use crate::report::evidence::RenderOptions;
@@ -32,19 +32,28 @@ impl Console {
     pub fn new(to_stderr: bool) -> Self {
         let (stdout, stderr) = (io::stdout(), io::stderr());
         let stderr_colour = AutoStream::choice(&stderr) != ColorChoice::Never;
-        let (colour, fd) = match to_stderr {
-            true => (stderr_colour, stderr.as_fd()),
-            false => (AutoStream::choice(&stdout) != ColorChoice::Never, stdout.as_fd()),
+        let (colour, (columns, _)) = match to_stderr {
+            true => (stderr_colour, platform::terminal_size(&stderr)),
+            false => (
+                AutoStream::choice(&stdout) != ColorChoice::Never,
+                platform::terminal_size(&stdout),
+            ),
         };
         Self {
             look: RenderOptions {
                 colour,
-                width: width(fd).unwrap_or(RenderOptions::PLAIN.width),
+                width: if columns > 0 {
+                    columns.clamp(40, 160)
+                } else {
+                    RenderOptions::PLAIN.width
+                },
                 ..RenderOptions::PLAIN
             },
             to_stderr,
             started: Instant::now(),
-            may_show_bar: stderr_colour && stderr.is_terminal() && fd.is_terminal(),
+            may_show_bar: stderr_colour
+                && stderr.is_terminal()
+                && (to_stderr || stdout.is_terminal()),
             bar: None,
             failure: None,
         }
@@ -114,9 +123,4 @@ pub fn print_error(error: &Error) {
     let mut console = Console::new(true);
     let label = console.look.paint(AnsiColor::Red.on_default().bold(), "error:");
     console.print(&format!("{label} {}\n", escape::terminal_lines(error.to_string().as_bytes())));
-}
-
-fn width(fd: BorrowedFd) -> Option<usize> {
-    let columns = rustix::termios::tcgetwinsize(fd).ok()?.ws_col;
-    (columns > 0).then(|| usize::from(columns).clamp(40, 160))
 }

@@ -5,6 +5,7 @@ use std::io::{self, IsTerminal};
 use std::time::{Duration, Instant};
 
 use super::Console;
+use crate::platform;
 use crate::process::stop;
 use crate::report::escape;
 use crate::snake::{Frames, Game, LEGEND, View};
@@ -33,12 +34,10 @@ pub fn show(console: &mut Console, game: &Game) {
 
 /// A line that wrapped or scrolled away could not be drawn over.
 fn fitted(view: View) -> View {
-    match rustix::termios::tcgetwinsize(io::stdout()) {
-        Ok(size) if size.ws_col > 0 && size.ws_row > 0 => View {
-            width: usize::from(size.ws_col) - 1,
-            height: usize::from(size.ws_row).saturating_sub(ROOM_FOR_TEXT),
-            ..view
-        },
+    match platform::terminal_size(io::stdout()) {
+        (columns @ 1.., rows @ 1..) => {
+            View { width: columns - 1, height: rows.saturating_sub(ROOM_FOR_TEXT), ..view }
+        }
         _ => view,
     }
 }

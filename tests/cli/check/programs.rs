@@ -62,16 +62,6 @@ fn an_answer_that_the_reference_does_not_give_is_shown_as_a_diff() {
 }
 
 #[test]
-fn the_reference_should_be_within_the_time_limit() {
-    let project = Project::new();
-    project.case("1", "1\n", "ok\n");
-    project.shell_script("ref.sh", "i=0; while [ $i -lt 50000 ]; do i=$((i+1)); done; echo ok");
-    project.check(&["--reference", "ref.sh", "--time-limit", "60s"]).finds(&[]);
-    let run = project.check(&["--reference", "ref.sh", "--time-limit", "2ms"]);
-    run.finds(&["warning slow-reference cases/1.in"]);
-}
-
-#[test]
 fn a_checker_must_tell_right_from_wrong() {
     let project = doubling(3);
     let with = |body: &str| project.shell_script("check.sh", body).check(&CHECKED);

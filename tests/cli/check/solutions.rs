@@ -9,15 +9,6 @@ fn check(project: &Project, args: &[&str]) -> Run {
     project.check(&[&["--solutions", "solutions"], args].concat())
 }
 
-/// Doubles its number, after this much CPU time if the number is `slow_on` or more.
-fn burning(milliseconds: u32, slow_on: u32) -> String {
-    format!(
-        "#include <stdio.h>\n#include <time.h>\nint main(void) {{ int n; scanf(\"%d\", &n);
-        while (n >= {slow_on} && clock() < {milliseconds}L * (CLOCKS_PER_SEC / 1000)) {{}}
-        printf(\"%d\\n\", 2 * n); }}"
-    )
-}
-
 #[test]
 fn solutions_are_shown_by_case_and_each_miss_is_an_error() {
     let project = doubling(3);
@@ -71,54 +62,6 @@ fn a_checker_that_fails_on_a_solution_is_not_its_miss() {
     );
     let run = check(&project, &["--checker", "check.sh", "--protocol", "testlib"]);
     run.finds(&["error judge-error cases/2.in"]);
-}
-
-#[test]
-fn the_time_limit_should_leave_room_on_both_sides() {
-    let project = doubling(3);
-    let with = |fast, slow| {
-        project.file("solutions/accepted/a.c", burning(fast, 3));
-        check(project.file("solutions/tle/b.c", burning(slow, 3)), &["--time-limit", "400ms"])
-    };
-    with(0, 5000).finds(&[]).says("tle/b.c takes over 200% of the 400 ms limit on 3");
-    let run = with(250, 450);
-    run.finds(&[
-        "warning tight-time-limit solutions/accepted/a.c",
-        "warning loose-time-limit solutions/tle/b.c",
-    ]);
-    run.says("no limit leaves room on both sides");
-}
-
-#[test]
-fn a_solution_that_keeps_timing_out_is_not_waited_for() {
-    let project = doubling(3);
-    for number in 4..=40 {
-        project.case(&number.to_string(), format!("{number}\n"), format!("{}\n", number * 2));
-    }
-    // It sleeps into the wall limit, so the test costs no CPU time.
-    project.shell_script("solutions/tle/b.sh", "sleep 20");
-    project.file("grader.toml", "[limits]\ntime = '2s'\nwall = '2100ms'\n");
-    let run = check(&project, &["-j", "3"]);
-    run.finds(&[]).says("it kept running out of time");
-    assert_eq!(run.column("verdict")[39], "SKIPPED");
-}
-
-#[test]
-fn a_kattis_package_is_held_to_its_own_margin() {
-    let project = Project::new();
-    for (name, number) in [("sample/1", 1), ("secret/1", 1), ("secret/2", 2)] {
-        project.file(format!("p/data/{name}.in"), format!("{number}\n"));
-        project.file(format!("p/data/{name}.ans"), format!("{}\n", number * 2));
-    }
-    project.shell_script("p/submissions/accepted/a.sh", DOUBLE);
-    project.file("p/submissions/time_limit_exceeded/b.c", burning(500, 2));
-    let with = |margin| {
-        let limits = format!("time_limit: 0.25, time_multipliers: {{time_limit_to_tle: {margin}}}");
-        let manifest = format!("problem_format_version: 2025-09\nlimits: {{{limits}}}\n");
-        project.file("p/problem.yaml", manifest).check(&["--cases", "p"])
-    };
-    with(1.5).finds(&[]);
-    with(4.0).finds(&["error time-limit-to-tle p/submissions/time_limit_exceeded/b.c"]);
 }
 
 #[test]

@@ -1,9 +1,7 @@
 //! The `{{name}}` constants of a 2025-09 package. The package itself is never changed.
 
 use std::collections::BTreeMap;
-use std::ffi::OsStr;
 use std::fs;
-use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
 use std::sync::Arc;
 
@@ -11,6 +9,7 @@ use memchr::memmem;
 use serde_json::Value;
 
 use crate::error::{Context, Result};
+use crate::platform::os_str;
 use crate::problem::discover::list;
 use crate::temp::TempFolder;
 
@@ -72,7 +71,7 @@ impl Constants {
             return Err(fault.error());
         }
         for file in listing.files {
-            let file = OsStr::from_bytes(&file);
+            let file = os_str(&file);
             let (from, to) = (root.join(file), copy.path().join(file));
             let render = || {
                 let content = fs::read(&from)?;

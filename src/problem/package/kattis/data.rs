@@ -2,7 +2,6 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::ffi::OsStr;
-use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -12,6 +11,7 @@ use super::constants::Constants;
 use super::{ProblemKind, unsupported};
 use crate::compare::Rules;
 use crate::error::{Error, Result};
+use crate::platform::os_str;
 use crate::problem::case::{Case, CaseSettings, Claim, IssueKind, LayoutIssue, SelfTest};
 use crate::problem::discover::list;
 use crate::problem::package::yaml::{self, Arguments, Words};
@@ -206,7 +206,7 @@ impl DataReader<'_> {
     }
 
     fn path(&self, name: &[u8], extension: &str) -> PathBuf {
-        self.data.join(OsStr::from_bytes(&[name, extension.as_bytes()].concat()))
+        self.data.join(os_str(&[name, extension.as_bytes()].concat()))
     }
 
     /// The folder of this name, read along with those above it if it is new.

@@ -2,10 +2,8 @@
 //! comments expect of them.
 
 use std::collections::BTreeMap;
-use std::ffi::OsStr;
 use std::fs::File;
 use std::io::Read;
-use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
 
 use globset::{GlobBuilder, GlobMatcher};
@@ -14,6 +12,7 @@ use serde_json::Value;
 
 use super::ProblemKind;
 use crate::error::{Error, Result};
+use crate::platform::os_str;
 use crate::problem::case::Case;
 use crate::problem::package::yaml::{self, Words};
 use crate::problem::scoring::Scheme;
@@ -132,7 +131,7 @@ fn matcher(glob: &str) -> Result<GlobMatcher, String> {
 
 /// Whether the glob matches the name or a folder above it.
 fn matches(matcher: &GlobMatcher, name: &[u8]) -> bool {
-    let mut paths = Path::new(OsStr::from_bytes(name)).ancestors();
+    let mut paths = Path::new(os_str(name)).ancestors();
     paths.any(|path| !path.as_os_str().is_empty() && matcher.is_match(path))
 }
 
