@@ -189,8 +189,10 @@ fn is_slip(plan: &Plan, import: &str) -> bool {
             && one.chars().zip(other.chars()).take(1).all(|(a, b)| a.eq_ignore_ascii_case(&b))
     };
     let is_path = family.is_c() || matches!(family, Family::JavaScript | Family::Go);
-    let is_within = |top: &str| !is_path && top != import && top == first_part(import);
-    if family.standard_names().any(|name| is_near(name, import) || is_within(name)) {
+    let top = if is_path { import } else { first_part(import) };
+    // `javax` and `kotlinx` are other libraries.
+    let is_misspelt = |name: &str| is_near(name, top) && top.strip_suffix('x') != Some(name);
+    if family.standard_names().any(|name| is_misspelt(name) || name == top && top != import) {
         return true;
     }
     let wanted = if is_path { stem(import) } else { import.rsplit('.').next().unwrap_or(import) };

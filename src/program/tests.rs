@@ -214,6 +214,12 @@ fn an_unclear_folder_is_a_question_until_an_entry_is_named() {
 }
 
 #[test]
+fn files_that_use_each_other_are_a_question() {
+    let files = [("a.py", "import b\nrun()"), ("b.py", "import a\nrun()")];
+    assert_eq!(plan(&files).unwrap_err(), several(&["a.py", "b.py"]));
+}
+
+#[test]
 fn a_declared_entry_is_binding() {
     let java = "package app; public class Game { public static void main(String[] a) {} }";
     for (name, text, entry, is_it) in [

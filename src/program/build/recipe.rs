@@ -11,6 +11,7 @@ use crate::hash::Digest;
 use crate::process::{Command, WorkingDir};
 use crate::program::detect::Plan;
 use crate::program::detect::files::File;
+use crate::program::detect::java::Unit;
 use crate::program::language::{Family, SYSTEM_PATH, Values};
 use crate::program::toolchain::{SystemHeader, Toolchain};
 use crate::units::Bytes;
@@ -133,13 +134,11 @@ fn source_hash(plan: &Plan) -> Digest {
     let files: Vec<&File> =
         if usual.is_some() { plan.code().collect() } else { plan.files.iter().collect() };
     let name = |file: &File| match (plan.language.family, usual) {
-        (family, Some(usual)) if files.len() == 1 && family != Family::Java => {
-            format!("main.{usual}")
+        _ if files.len() > 1 => file.name.clone(),
+        (Family::Java, _) => {
+            format!("{}.java", Unit::read(file).public.as_deref().unwrap_or("Main"))
         }
-        (Family::Java, _) if files.len() == 1 && !file.contains("public class") => {
-            "Main.java".into()
-        }
-        _ => file.name.clone(),
+        (_, usual) => format!("main.{}", usual.map_or("", String::as_str)),
     };
     let hashes = files.iter().map(|file| (name(file), *blake3::hash(&file.bytes).as_bytes()));
     Digest::of(&hashes.collect::<Vec<_>>())

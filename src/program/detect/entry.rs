@@ -3,7 +3,7 @@
 //! A declared entry is binding. Otherwise it is the one file that could start a program, is no
 //! test, and is not used by another such file. Where several remain, the user is asked.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::path::Path;
 
 use super::DetectError;
@@ -41,21 +41,20 @@ impl<'a> Candidate<'a> {
         Self { outline: Outline::of(language.family, &file.bytes), file, language, origin }
     }
 
-    /// Whether it includes or imports the other file, or names one of its classes.
-    pub fn uses(&self, other: &Self) -> bool {
-        let family = self.language.family;
-        let name = other.file.name.as_str();
-        let is_package = matches!(stem(name), "__init__" | "index" | "mod");
-        let means_it = |mention: &String| {
-            let last = mention.rsplit('/').next().unwrap_or(mention);
-            match family {
-                Family::Java => other.declares(mention),
-                Family::C | Family::Cpp => Path::new(name).ends_with(last),
-                _ if is_package && Path::new(folder_of(name)).ends_with(last) => true,
-                _ => Path::new(name).ends_with(last) || stem(name) == last,
+    /// The names by which another file may include or import it, or use one of its classes.
+    fn known_as(&self) -> Vec<&str> {
+        let name = self.file.name.as_str();
+        match self.language.family {
+            Family::Java => {
+                self.outline.declares.iter().map(|class| last_part(class, '.')).collect()
             }
-        };
-        self.file.name != name && self.outline.mentions.iter().any(means_it)
+            Family::C | Family::Cpp => vec![last_part(name, '/')],
+            _ if matches!(stem(name), "__init__" | "index" | "mod") => {
+                let package = last_part(folder_of(name).trim_end_matches('/'), '/');
+                vec![last_part(name, '/'), stem(name), package]
+            }
+            _ => vec![last_part(name, '/'), stem(name)],
+        }
     }
 
     /// Whether it lies in a folder of tests, uses a test framework, or is named for the file
@@ -83,7 +82,7 @@ impl<'a> Candidate<'a> {
     pub fn is_named(&self, wanted: &str) -> bool {
         let class = if self.language.is_source(wanted) { stem(wanted) } else { wanted };
         // Kotlin makes the class `app.GameKt` of `game.kt`.
-        let module = wanted.strip_suffix("Kt").and_then(|class| class.rsplit('.').next());
+        let module = wanted.strip_suffix("Kt").map(|class| last_part(class, '.'));
         has_name(&self.file.shown, wanted)
             || self.declares(class)
             || module.unwrap_or(wanted).eq_ignore_ascii_case(stem(&self.file.name))
@@ -91,8 +90,7 @@ impl<'a> Candidate<'a> {
     }
 
     fn declares(&self, class: &str) -> bool {
-        let is_it = |full: &String| full == class || full.rsplit('.').next() == Some(class);
-        self.outline.declares.iter().any(is_it)
+        self.outline.declares.iter().any(|full| full == class || last_part(full, '.') == class)
     }
 
     fn is_called_test(&self) -> bool {
@@ -124,11 +122,10 @@ pub fn best<'c, 'a>(all: &'c [Candidate<'a>], wanted: Option<&str>) -> Vec<&'c C
     prefer(&mut found, |candidate| candidate.outline.starts);
     prefer(&mut found, |candidate| !candidate.is_test(all));
     prefer(&mut found, |candidate| stem(&candidate.file.name) == "__main__");
-    let used: HashSet<_> = found
-        .iter()
-        .flat_map(|user| reachable(user, all).into_iter().skip(1))
-        .map(|part| &part.file.name)
-        .collect();
+    let mut used = HashSet::new();
+    for starter in &found {
+        used.extend(reachable(starter, all).iter().skip(1).map(|part| &part.file.name));
+    }
     prefer(&mut found, |candidate| !used.contains(&candidate.file.name));
     prefer(&mut found, |candidate| candidate.origin == Origin::Driver && candidate.outline.starts);
     prefer(&mut found, |candidate| candidate.origin == Origin::Own);
@@ -186,23 +183,37 @@ pub fn reachable<'c, 'a>(
     entry: &'c Candidate<'a>,
     all: &'c [Candidate<'a>],
 ) -> Vec<&'c Candidate<'a>> {
-    let mut left: Vec<_> = all.iter().filter(|other| other.file.name != entry.file.name).collect();
-    left.sort_by_key(|other| {
-        let is_beside = folder_of(&other.file.name) == folder_of(&entry.file.name);
-        (!is_beside, !other.declares(stem(&other.file.name)))
-    });
+    let mut unused: HashMap<&str, Vec<&Candidate>> = HashMap::new();
+    for candidate in all {
+        for name in candidate.known_as() {
+            unused.entry(name).or_default().push(candidate);
+        }
+    }
     let mut found = vec![entry];
+    let mut taken: HashSet<_> = entry.outline.declares.iter().chain([&entry.file.name]).collect();
     let mut next = 0;
     while let Some(&user) = found.get(next) {
-        for used in left.extract_if(.., |other| user.uses(other)) {
-            let mut classes = found.iter().flat_map(|part| &part.outline.declares);
-            if !classes.any(|class| used.outline.declares.contains(class)) {
-                found.push(used);
+        for mention in &user.outline.mentions {
+            let mut meant = unused.remove(last_part(mention, '/')).unwrap_or_default();
+            meant.sort_by_key(|other| {
+                let is_beside = folder_of(&other.file.name) == folder_of(&entry.file.name);
+                (!is_beside, stem(&other.file.name) != mention)
+            });
+            for other in meant {
+                let names = || other.outline.declares.iter().chain([&other.file.name]);
+                if !names().any(|name| taken.contains(name)) {
+                    taken.extend(names());
+                    found.push(other);
+                }
             }
         }
         next += 1;
     }
     found
+}
+
+fn last_part(name: &str, separator: char) -> &str {
+    name.rsplit(separator).next().unwrap_or(name)
 }
 
 /// Keeps those that pass, unless none does.

@@ -12,7 +12,7 @@ use crate::program::language::Family;
 pub struct Unit {
     /// With a dot at its end, unless it is empty.
     package: String,
-    public: Option<String>,
+    pub public: Option<String>,
     classes: Vec<String>,
     /// The classes with a `main` method, as the JVM names them within the package.
     mains: Vec<String>,

@@ -130,18 +130,17 @@ impl Plan {
         self.data = laid_out;
     }
 
-    /// Whether another of its sources holds this file's name.
+    /// Whether the code in another file holds this file's name.
     pub fn names(&self, name: &str) -> bool {
         let short = file_name(name);
-        let mut others = self.files.iter().filter(|file| file.name != name);
-        others.any(|file| self.sources.contains(&file.name) && file.contains(&short))
+        self.code().any(|file| file.contains(&short) && file.name != name)
     }
 
     /// The file's own name, unless the toolchain would refuse or misread that.
     fn accepted_name(&self, file: &File) -> String {
         let language = &self.language;
         let own = stem(&file.name);
-        let is_alone = self.code().count() == 1;
+        let is_alone = self.code().nth(1).is_none();
         let required = match language.family {
             Family::Java => Unit::read(file).required_stem(own),
             Family::Go if !own.starts_with(char::is_alphanumeric) || own.ends_with("_test") => {

@@ -87,6 +87,11 @@ fn a_missing_package_is_in_doubt_on_the_jvm() {
 }
 
 #[test]
+fn a_kotlinx_library_is_no_slip() {
+    lacking("a.kt", &[("import kotlinx.absent.Thing\nfun main() {}", Some("kotlinx"))]);
+}
+
+#[test]
 fn a_missing_crate_or_go_package_is_in_doubt() {
     lacking(
         "a.rs",
