@@ -3,7 +3,8 @@
 use memchr::{memchr_iter, memrchr};
 use serde::{Deserialize, Serialize};
 
-use super::scan::is_continuation;
+use super::WINDOW;
+use super::scan::{is_continuation, lines};
 use crate::text::ByteString;
 
 /// The most lines kept before the line that differs, and after it.
@@ -66,6 +67,13 @@ pub struct Excerpt {
 }
 
 impl Excerpt {
+    /// The excerpt around an offset of a whole text.
+    pub(super) fn at(text: &[u8], mark: usize) -> Self {
+        let (from, to) = (mark.saturating_sub(WINDOW), text.len().min(mark + WINDOW));
+        let origin = Position::START.after(&text[..from]);
+        Self::new(&text[from..to], origin, mark - from, to < text.len())
+    }
+
     /// The excerpt around `window[mark]`. The window starts at `origin`; `more` text may follow it.
     pub(super) fn new(window: &[u8], origin: Position, mark: usize, more: bool) -> Self {
         let mark = character_start(window, mark);
@@ -91,10 +99,6 @@ impl Excerpt {
     }
 }
 
-fn lines(bytes: &[u8]) -> impl DoubleEndedIterator<Item = &[u8]> {
-    bytes.split_inclusive(|&byte| byte == b'\n')
-}
-
 fn neighbours<'a>(lines: &mut impl Iterator<Item = &'a [u8]>, more: bool) -> Vec<Line> {
     let (mut kept, mut bytes) = (Vec::new(), 0);
     while kept.len() < NEIGHBOURS && bytes < NEIGHBOUR_BYTES {
@@ -111,7 +115,7 @@ fn start_of(line: &[u8], more: bool) -> Line {
 }
 
 /// The start of the UTF-8 character that holds `bytes[at]`.
-fn character_start(bytes: &[u8], at: usize) -> usize {
+pub(super) fn character_start(bytes: &[u8], at: usize) -> usize {
     let inside = |at: usize| bytes.get(at).is_some_and(|&byte| is_continuation(byte));
     let start = (at.saturating_sub(3)..=at).rev().find(|&at| !inside(at));
     start.filter(|&start| start < at && !bytes[start].is_ascii()).unwrap_or(at)

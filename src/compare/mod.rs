@@ -2,8 +2,13 @@
 //!
 //! One pass over both, in constant memory, gives the verdict, an excerpt around the first
 //! difference and the near miss. The result does not depend on how the bytes are split into reads.
+//! Only masks and the `json` and `contains` modes hold both sides in memory.
 
+mod contains;
 mod excerpt;
+mod hunks;
+mod json;
+mod mask;
 mod near_miss;
 mod number;
 mod rules;
@@ -11,17 +16,21 @@ mod scan;
 mod stream;
 mod token;
 mod walk;
+mod whole;
 
 use std::io::{self, Read};
 
 use serde::{Deserialize, Serialize};
 
 pub use excerpt::{Excerpt, Line};
+pub use hunks::{Block, Hunk, Hunks, common_items};
+pub use mask::Mask;
 pub use near_miss::{Form, NearMiss, Numbers};
 pub use rules::{Mode, Rules, Tolerance};
 pub use scan::is_space;
 use stream::Stream;
 use walk::Walk;
+pub use whole::MAX_WHOLE;
 
 /// How much a stream keeps behind its cursor, and has ready ahead of it.
 const WINDOW: usize = 4 << 10;
@@ -35,6 +44,20 @@ pub struct Mismatch {
     pub answer: Excerpt,
     pub output: Excerpt,
     pub near_miss: Option<NearMiss>,
+    /// Only in the modes that do not compare the texts from start to end.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub fault: Option<Fault>,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Fault {
+    /// The answer's excerpt is at a line that the output lacks from its own excerpt on.
+    MissingLine,
+    /// The output is not JSON.
+    NotJson { line: u64, cause: String },
+    /// The excerpts are of the canonical forms. The path is empty for a whole value.
+    JsonValue { path: String },
 }
 
 /// The buffers for comparing. Keep one for each worker.
@@ -65,6 +88,9 @@ impl Comparer {
         answer: &mut dyn Read,
         output: &mut dyn Read,
     ) -> io::Result<Option<Mismatch>> {
+        if rules.holds_whole() {
+            return self.compare_whole(rules, answer, output);
+        }
         let [answer_buffer, output_buffer] = &mut self.buffers;
         let mut answer = Stream::new(answer, answer_buffer, self.window);
         let mut output = Stream::new(output, output_buffer, self.window);
@@ -82,3 +108,5 @@ impl Comparer {
 
 #[cfg(test)]
 pub(crate) mod tests;
+#[cfg(test)]
+mod whole_tests;

@@ -58,6 +58,11 @@ impl Numbers {
 }
 
 impl NearMiss {
+    /// Whether it says as much of two JSON texts as of their canonical forms.
+    pub(super) fn holds_for_json(self) -> bool {
+        matches!(self, Self::NoOutput | Self::Form(Form { whitespace: None, .. }))
+    }
+
     /// A short name to count by, such as `whitespace and letter case` or `too short`.
     pub fn kind(&self) -> String {
         match self {

@@ -6,7 +6,7 @@ use std::str::FromStr;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-/// How much whitespace matters.
+/// What may differ between an output and its answer.
 #[derive(Debug, Default, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum Mode {
@@ -17,16 +17,22 @@ pub enum Mode {
     Tokens,
     /// Compare the bytes.
     Exact,
+    /// Compare JSON values: the order of keys and the spelling of numbers do not count.
+    Json,
+    /// The answer's lines must occur in the output, whole and in order.
+    Contains,
 }
 
 impl FromStr for Mode {
     type Err = String;
 
     fn from_str(text: &str) -> Result<Self, String> {
-        [Self::Lines, Self::Tokens, Self::Exact]
+        [Self::Lines, Self::Tokens, Self::Exact, Self::Json, Self::Contains]
             .into_iter()
             .find(|mode| mode.to_string().eq_ignore_ascii_case(text.trim()))
-            .ok_or_else(|| format!("`{text}` is not a mode; write lines, tokens or exact"))
+            .ok_or_else(|| {
+                format!("`{text}` is not a mode; write lines, tokens, exact, json or contains")
+            })
     }
 }
 
@@ -36,6 +42,8 @@ impl fmt::Display for Mode {
             Self::Lines => "lines",
             Self::Tokens => "tokens",
             Self::Exact => "exact",
+            Self::Json => "json",
+            Self::Contains => "contains",
         })
     }
 }
@@ -138,6 +146,11 @@ impl Rules {
             }
         }
         Ok(rules)
+    }
+
+    /// Whether both sides are held in memory, and so may be no longer than [`super::MAX_WHOLE`].
+    pub fn holds_whole(&self) -> bool {
+        matches!(self.mode, Mode::Json | Mode::Contains)
     }
 
     /// Whether files are taken as stored: bytes in and bytes out.

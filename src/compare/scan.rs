@@ -17,6 +17,15 @@ pub fn is_continuation(byte: u8) -> bool {
     byte & 0xC0 == 0x80
 }
 
+/// Each with its line ending.
+pub fn lines(bytes: &[u8]) -> impl DoubleEndedIterator<Item = &[u8]> {
+    bytes.split_inclusive(|&byte| byte == b'\n')
+}
+
+pub fn trim_end(bytes: &[u8]) -> &[u8] {
+    &bytes[..bytes.iter().rposition(|&byte| !is_space(byte)).map_or(0, |last| last + 1)]
+}
+
 /// The number of leading bytes that are `wanted`.
 #[inline]
 pub fn run_len(bytes: &[u8], wanted: impl Fn(u8) -> bool) -> usize {

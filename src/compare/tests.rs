@@ -18,7 +18,7 @@ pub fn compare(
 
 /// Checks rows of answer, output, and `AC`, `WA` or the kind of near miss.
 #[track_caller]
-fn check(rules: &Rules, rows: &[(&str, &str, &str)]) {
+pub fn check(rules: &Rules, rows: &[(&str, &str, &str)]) {
     for &(answer, output, expected) in rows {
         let found = compare(rules, answer, output).map_or("AC".into(), |mismatch| {
             mismatch.near_miss.map_or("WA".into(), |near_miss| near_miss.kind())
@@ -258,6 +258,7 @@ mod naive {
         match rules.mode {
             Mode::Exact => text.clone(),
             Mode::Lines => lines.collect::<Vec<_>>().join("\n"),
+            Mode::Json | Mode::Contains => unreachable!("only the streaming modes are drawn"),
             Mode::Tokens => String::new(),
         }
     }

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::number::Pair;
-use super::scan::is_space;
+use super::scan::{is_space, trim_end};
 use super::{Mode, Numbers, Rules, Tolerance};
 
 /// The tolerances that a near miss may suggest, tightest first. A larger error is not small.
@@ -36,8 +36,27 @@ impl Rules {
 
     /// Whether the blanks before and between the tokens of a line must be identical.
     pub(super) fn keeps_spacing(&self) -> bool {
-        self.mode == Mode::Exact
-            || self.mode == Mode::Lines && self.tolerance.is_none() && !self.any_spacing
+        match self.mode {
+            Mode::Exact | Mode::Json => true,
+            Mode::Lines | Mode::Contains => self.tolerance.is_none() && !self.any_spacing,
+            Mode::Tokens => false,
+        }
+    }
+
+    /// Whether two lines are equal, in a mode that keeps lines.
+    pub(super) fn equal_lines(&self, answer: &[u8], output: &[u8]) -> bool {
+        let [answer, output] = [answer, output]
+            .map(|line| if self.mode == Mode::Exact { line } else { trim_end(line) });
+        let keeps_spacing = self.keeps_spacing();
+        if answer == output || keeps_spacing && self.tolerance.is_none() {
+            return answer == output || self.ignore_case && answer.eq_ignore_ascii_case(output);
+        }
+        let [mut answer, mut output] = [answer, output].map(|line| {
+            let runs = line.chunk_by(|&a, &b| is_space(a) == is_space(b));
+            runs.filter(move |run| keeps_spacing || !is_space(run[0]))
+        });
+        answer.all(|wanted| output.next().is_some_and(|found| self.equal(wanted, found)))
+            && output.next().is_none()
     }
 
     /// The parts of a line that count: its tokens, and the runs of whitespace that matter.

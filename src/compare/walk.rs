@@ -16,7 +16,7 @@ use super::{Form, Mismatch, Mode, NearMiss, Rules};
 /// The most extra text amid which the answer is still looked for.
 const EXTRA_TEXT_BYTES: usize = 256 << 10;
 /// The last characters of prompts and labels.
-const PROMPT_ENDS: &[u8] = b":=>?";
+pub const PROMPT_ENDS: &[u8] = b":=>?";
 
 pub struct Walk<'a> {
     rules: &'a Rules,
@@ -39,7 +39,7 @@ impl<'a> Walk<'a> {
             return Ok(None);
         }
         let (answer, output) = (self.answer.into_excerpt()?, self.output.into_excerpt()?);
-        Ok(Some(Mismatch { answer, output, near_miss }))
+        Ok(Some(Mismatch { answer, output, near_miss, fault: None }))
     }
 
     fn walk(&mut self) -> io::Result<Option<NearMiss>> {
@@ -268,7 +268,7 @@ fn equal_stretch(answer: &[u8], output: &[u8], mode: Mode) -> (usize, usize) {
 #[inline]
 fn allowed_gaps(a: &[u8], b: &[u8], mode: Mode) -> Option<(usize, usize)> {
     let gap = |bytes: &[u8]| match mode {
-        Mode::Exact => None,
+        Mode::Exact | Mode::Json | Mode::Contains => None,
         Mode::Lines => {
             let blanks = run_len(bytes, is_blank);
             (bytes.get(blanks) == Some(&b'\n')).then_some(blanks + 1)

@@ -40,7 +40,7 @@ pub struct Overrides {
     /// Resident memory for each case, such as 256MiB [default: 1GiB]
     #[arg(long, value_name = "SIZE", help_heading = JUDGING)]
     pub memory_limit: Option<Bytes>,
-    /// lines, tokens or exact [default: lines]
+    /// lines, tokens, exact, json or contains [default: lines]
     #[arg(long, value_name = "MODE", help_heading = JUDGING)]
     pub compare: Option<Mode>,
     /// Absolute or relative error allowed in decimal numbers, such as 1e-6

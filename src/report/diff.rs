@@ -5,12 +5,13 @@
 //! counterpart lies outside the excerpts.
 
 mod align;
+mod hunks;
 mod line;
 mod terminal;
 
 use serde::Serialize;
 
-use crate::compare::{Mismatch, Rules};
+use crate::compare::{Fault, Hunks, Mismatch, Rules};
 use crate::units::count;
 use line::{Line, Side};
 pub use terminal::render;
@@ -77,8 +78,53 @@ impl DiffRow {
     }
 }
 
+const REST_LEFT_OUT: &str = "the rest is left out";
+
+/// The first difference, and then those of the `hunks`.
+pub fn all_rows(
+    mismatch: &Mismatch,
+    hunks: Option<&Hunks>,
+    rules: &Rules,
+    context: usize,
+) -> Vec<DiffRow> {
+    let Some(hunks) = hunks else { return rows(mismatch, rules, context) };
+    let mut all = if hunks.whole { Vec::new() } else { rows(mismatch, rules, context) };
+    let last_note = all.pop_if(|row| *row == DiffRow::note(REST_LEFT_OUT));
+    let len = all.len();
+    hunks::append(&mut all, hunks, rules, context);
+    if all.len() == len {
+        all.extend(last_note);
+    }
+    all
+}
+
+/// The line that the output lacks, and the lines among which it was looked for.
+fn rows_of_missing_line(mismatch: &Mismatch, rules: &Rules, context: usize) -> Vec<DiffRow> {
+    let Mismatch { answer, output, .. } = mismatch;
+    let (mut wanted, searched) =
+        (Side::new(answer, output, rules, true), Side::new(output, answer, rules, true));
+    let mut rows = Vec::new();
+    if let found @ 1.. = answer.line as usize - 1 {
+        rows.push(DiffRow::note(count(found, "line") + " of the answer found"));
+    }
+    rows.extend(wanted.lines.first_mut().map(|line| DiffRow::answer(line.mark_all(), None)));
+    rows.push(DiffRow::note(match searched.lines.len() {
+        0 => "is missing: the output ends before it",
+        _ => "is not one of the output's lines from here on:",
+    }));
+    let shown = context.saturating_mul(2).saturating_add(1);
+    rows.extend(searched.lines.iter().take(shown).map(|line| DiffRow::same(None, line)));
+    if searched.open || searched.lines.len() > shown {
+        rows.push(DiffRow::note(REST_LEFT_OUT));
+    }
+    rows
+}
+
 /// The first difference, with up to `context` lines of each side above and below it.
 pub fn rows(mismatch: &Mismatch, rules: &Rules, context: usize) -> Vec<DiffRow> {
+    if mismatch.fault == Some(Fault::MissingLine) {
+        return rows_of_missing_line(mismatch, rules, context);
+    }
     let Mismatch { answer, output, .. } = mismatch;
     // Lines that are whole can be matched with other lines, which shows a missing line as such.
     let whole = rules.keeps_lines() && !answer.head.cut && !output.head.cut;
@@ -99,7 +145,7 @@ pub fn rows(mismatch: &Mismatch, rules: &Rules, context: usize) -> Vec<DiffRow> 
     let above = output.line.saturating_sub(1 + output.before.len() as u64) + start as u64;
 
     let top = (above > 0).then(|| DiffRow::note(count(above as usize, "equal line") + " left out"));
-    let bottom = more.then(|| DiffRow::note("the rest is left out"));
+    let bottom = more.then(|| DiffRow::note(REST_LEFT_OUT));
     top.into_iter().chain(rows.drain(start..end)).chain(bottom).collect()
 }
 
@@ -136,23 +182,35 @@ fn rows_by_line([answer, output]: &mut [Side; 2], rules: &Rules, whole: bool) ->
         let b = step.items[1].map(|at| &mut output.lines[at]);
         match (a, b) {
             (Some(a), Some(b)) if step.equal => rows.push(DiffRow::same(Some(a.number), b)),
-            (Some(a), Some(b)) => {
-                let open = [a.cut, b.cut];
-                line::mark([std::slice::from_mut(a), std::slice::from_mut(b)], open, rules);
-                rows.extend([DiffRow::answer(a, Some(b)), DiffRow::output(b, Some(a))]);
-                for (line, other, name) in [(&*a, &*b, "answer"), (b, a, "output")] {
-                    if line.lacks_newline() && other.has_marked_newline() {
-                        rows.push(DiffRow::note(format!("the {name} has no newline at its end")));
-                    }
-                }
-            }
-            (a, b) => {
-                rows.extend(a.map(|line| DiffRow::answer(line.mark_all(), None)));
-                rows.extend(b.map(|line| DiffRow::output(line.mark_all(), None)));
-            }
+            (a, b) => push_differing(&mut rows, a, b, rules),
         }
     }
     rows
+}
+
+/// Adds a pair of lines with what differs marked, or a line that has no counterpart.
+fn push_differing(
+    rows: &mut Vec<DiffRow>,
+    answer: Option<&mut Line>,
+    output: Option<&mut Line>,
+    rules: &Rules,
+) {
+    match (answer, output) {
+        (Some(a), Some(b)) => {
+            let open = [a.cut, b.cut];
+            line::mark([std::slice::from_mut(a), std::slice::from_mut(b)], open, rules);
+            rows.extend([DiffRow::answer(a, Some(b)), DiffRow::output(b, Some(a))]);
+            for (line, other, name) in [(&*a, &*b, "answer"), (b, a, "output")] {
+                if line.lacks_newline() && other.has_marked_newline() {
+                    rows.push(DiffRow::note(format!("the {name} has no newline at its end")));
+                }
+            }
+        }
+        (a, b) => {
+            rows.extend(a.map(|line| DiffRow::answer(line.mark_all(), None)));
+            rows.extend(b.map(|line| DiffRow::output(line.mark_all(), None)));
+        }
+    }
 }
 
 /// Matches tokens with tokens, wherever the lines break, then shows the lines that hold marks.

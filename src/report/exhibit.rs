@@ -39,7 +39,12 @@ pub fn exhibits(detail: &Detail, context: usize) -> Vec<Exhibit<'_>> {
         all.push(Exhibit::Input { title: format!("input{}", path.unwrap_or_default()), clip });
     }
     if let Some(difference) = &detail.difference {
-        all.push(Exhibit::Diff(diff::rows(&difference.mismatch, &difference.rules, context)));
+        all.push(Exhibit::Diff(diff::all_rows(
+            &difference.mismatch,
+            None,
+            &difference.rules,
+            context,
+        )));
     } else {
         let output =
             detail.output.as_ref().filter(|output| output.size > 0 || detail.answer.is_some());

@@ -37,6 +37,10 @@ impl Display for Reason {
                 write!(f, "differs only by {}", form.kind())
             }
             Self::NearMiss(other) => f.write_str(&other.kind()),
+            Self::MissingLine { line } => write!(f, "line {line} of the answer is missing"),
+            Self::NotJson { line, cause } => write!(f, "line {line} is not JSON: {cause}"),
+            Self::WrongJson { path } if path.is_empty() => f.write_str("differs as JSON"),
+            Self::WrongJson { path } => write!(f, "differs as JSON at {path}"),
             Self::Ruling { tool, said, award } => {
                 match award.as_deref() {
                     Some(Mark::Fraction(share)) => write!(f, "{share} of its points: ")?,

@@ -48,6 +48,18 @@ pub enum Reason {
         column: u64,
     },
     NearMiss(NearMiss),
+    /// This line of the answer is not in the output.
+    MissingLine {
+        line: u64,
+    },
+    NotJson {
+        line: u64,
+        cause: String,
+    },
+    /// The path is empty for a whole value.
+    WrongJson {
+        path: String,
+    },
     /// The first line that a checker or an interactor said, if any, and the number that it gave.
     Ruling {
         tool: String,

@@ -10,7 +10,7 @@ use super::ending;
 use super::execute::{Executed, Execution};
 use super::explain::NAMED_FILES_HINT;
 use super::runnable::{ProgramKind, Runnable};
-use crate::compare::{Comparer, Excerpt, Mismatch};
+use crate::compare::{Comparer, Excerpt, Fault, Mismatch};
 use crate::error::{Context, Error, Result};
 use crate::judge::Judge;
 use crate::judge::pool::Worker;
@@ -343,6 +343,12 @@ fn reason_for(mismatch: &Mismatch) -> Reason {
             .ok()
             .filter(|word| (1..=24).contains(&word.len()))
     };
+    match mismatch.fault.clone().filter(|_| mismatch.near_miss.is_none()) {
+        Some(Fault::MissingLine) => return Reason::MissingLine { line: mismatch.answer.line },
+        Some(Fault::NotJson { line, cause }) => return Reason::NotJson { line, cause },
+        Some(Fault::JsonValue { path }) => return Reason::WrongJson { path },
+        None => {}
+    }
     let Excerpt { line, column, .. } = mismatch.output;
     match (mismatch.near_miss, word(&mismatch.answer), word(&mismatch.output)) {
         (Some(near_miss), ..) => Reason::NearMiss(near_miss),

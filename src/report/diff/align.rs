@@ -1,7 +1,6 @@
 //! Matching the items of two short sequences, either of which may go on unseen.
 
-use similar::DiffTag;
-use similar::algorithms::{Capture, myers};
+use crate::compare::common_items;
 
 /// An item of the answer, an item of the output, or one of each.
 pub struct Step {
@@ -10,15 +9,6 @@ pub struct Step {
 }
 
 type Same<'a> = &'a dyn Fn(usize, usize) -> bool;
-
-/// Equality within a tolerance has no hash, so the diff is given items that ask for it.
-struct OutputItem<'a>(usize, Same<'a>);
-
-impl PartialEq<usize> for OutputItem<'_> {
-    fn eq(&self, answer: &usize) -> bool {
-        self.1(*answer, self.0)
-    }
-}
 
 /// Matches two sequences of the given lengths. One that is `open` goes on past its length.
 ///
@@ -29,17 +19,6 @@ pub fn steps(lens: [usize; 2], open: [bool; 2], same: Same) -> Vec<Step> {
     let edited = follow(&common_items(lens, same), lens, open, same);
     let cost = |steps: &[Step]| steps.iter().filter(|step| !step.equal).count();
     if cost(&edited) < cost(&in_place) { edited } else { in_place }
-}
-
-/// The pairs of a longest common subsequence.
-fn common_items([answers, outputs]: [usize; 2], same: Same) -> Vec<(usize, usize)> {
-    let answer: Vec<_> = (0..answers).collect();
-    let output: Vec<_> = (0..outputs).map(|at| OutputItem(at, same)).collect();
-    let mut hook = Capture::new();
-    let Ok(()) =
-        myers::diff_deadline_raw(&mut hook, &answer, 0..answers, &output, 0..outputs, None);
-    let equal = hook.ops().iter().filter(|edit| edit.tag() == DiffTag::Equal);
-    equal.flat_map(|edit| edit.old_range().zip(edit.new_range())).collect()
 }
 
 /// Walks both sequences through the `anchors`, taking equal items as early as it can. That pushes

@@ -69,6 +69,11 @@ impl Line {
         Self { number, cut, cut_start: false, first: false, marks, text, parts, known: 0 }
     }
 
+    /// A line of a hunk.
+    pub fn kept(number: u64, kept: &compare::Line, cut_start: bool, rules: &Rules) -> Self {
+        Self { cut_start, ..Self::new(number, kept.text.to_vec(), kept.cut, 0, rules) }
+    }
+
     /// The line of the first difference. Unless `whole`, it is compared only from there on.
     fn first(excerpt: &Excerpt, other: &Excerpt, rules: &Rules, whole: bool) -> Self {
         let Excerpt { line, head, tail, .. } = excerpt;
