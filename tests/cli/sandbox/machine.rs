@@ -1,0 +1,73 @@
+//! The machine's own limits, disks and leftovers decide no verdict.
+
+use std::fs;
+
+use crate::support::{GRADER, Host, Project, compiled};
+
+#[test]
+fn unmapped_shared_memory_and_forgotten_children_are_counted() {
+    for &host in Host::all() {
+        let project = Project::on(host);
+        project.trials(&["hoard 400", "reserve-shared 400", "remap-shared 30"]);
+        project.run(&["run", "--memory-limit", "64MiB", "./trial"]).verdicts("MLE AC AC");
+        project.file("grader.toml", "[limits]\ntime = \"100ms\"\nwall = \"20s\"\n");
+        let run = project.trials(&["burn-in-slivers 400"]).run(&["run", "--only", "1", "./trial"]);
+        assert!(run.verdicts("TLE").says("CPU time").column("doubt")[0].is_null());
+    }
+    let project = Project::new();
+    project.trials(&["hoard 400"]);
+    project.run(&["run", "--no-sandbox", "--memory-limit", "64MiB", "./trial"]).verdicts("AC");
+}
+
+#[test]
+fn an_inherited_limit_is_raised_or_refused_by_name() {
+    let project = Project::new();
+    project.trials(&["recurse 1000000"]);
+    project.shell("ulimit -S -s 1024; ulimit -S -v 500000; grader run ./trial").exits(0);
+    for (option, value) in [("-s", 8192), ("-v", 8_000_000), ("-n", 64)] {
+        let run = project.shell(&format!("ulimit {option} {value}; grader run ./trial"));
+        run.exits(2).says(&format!("`ulimit -H {option}` is")).never_says("score 0");
+    }
+    let run = project.shell("ulimit -s 8192; grader run --no-sandbox ./trial");
+    run.says("ran out of stack (`ulimit -H -s` is 8 MiB)");
+}
+
+#[test]
+fn under_another_supervisor_only_namespaces_work() {
+    if !Host::all().contains(&Host::default()) {
+        return;
+    }
+    let project = Project::new();
+    project.trials(&["litter"]).copy(compiled("wrap.c", &[]), "wrap");
+    project.shell(&format!("./wrap s {GRADER} run ./trial")).exits(0).says("namespaces");
+    let run = project.shell(&format!("./wrap sn {GRADER} run ./trial"));
+    run.exits(2).says("landlock: another seccomp supervisor");
+}
+
+#[test]
+fn a_short_disk_is_a_doubt_only_for_a_program_that_wrote_to_it() {
+    // Hardly any disk has this much room.
+    let limits = "[limits]\noutput = \"1024GiB\"\n";
+    for &host in Host::all().iter().filter(|host| host.no_namespaces) {
+        let project = Project::on(host);
+        let disk = rustix::fs::statvfs(project.path("")).unwrap();
+        let is_short = disk.f_bavail * disk.f_frsize < 1 << 40;
+        project.trials(&["note", "nothing"]).file("grader.toml", limits);
+        let run = project.file("cases/1.out", "").file("cases/2.out", "").run(&["run", "./trial"]);
+        let doubts = run.verdicts("WA WA").column("doubt");
+        assert_eq!(doubts[0]["shortage"].is_string(), is_short, "{run}");
+        assert!(doubts[1].is_null(), "{run}");
+    }
+}
+
+#[test]
+fn the_next_run_removes_what_a_killed_one_left() {
+    let project = Project::new();
+    project.file("../tmp/grader-tmp-abcd1234/work/main.c", "").file("../tmp/notes", "");
+    project.trials(&["nothing"]).run(&["run", "./trial"]).verdicts("AC");
+    let left: Vec<_> = fs::read_dir(project.path("../tmp"))
+        .unwrap()
+        .map(|entry| entry.unwrap().file_name())
+        .collect();
+    assert_eq!(left, ["notes"]);
+}
