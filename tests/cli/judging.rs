@@ -353,3 +353,14 @@ fn a_polygon_interactor_reports_to_the_checker() {
         .says("1.5 s, 256 MiB")
         .says("Polygon");
 }
+
+#[test]
+fn an_input_that_the_validator_rejects_is_neither_judged_nor_given_an_answer() {
+    let project = Project::new();
+    project.case("1", "1\n", "1\n").case("2", "x\n", "old\n");
+    project.file("digits.sh", "grep -qx '[0-9]'").file("echo.sh", "cat");
+    project.run(&["run", "echo.sh", "--validator", "digits.sh"]).verdicts("AC JE").exits(2);
+    project.file("grader.toml", "validator = { program = 'digits.sh', protocol = 'testlib' }\n");
+    project.run(&["run", "echo.sh", "--update"]).verdicts("AC JE").exits(2);
+    assert_eq!(project.read("cases/2.out"), "old\n");
+}

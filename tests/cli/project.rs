@@ -5,6 +5,7 @@ use std::path::Path;
 
 use walkdir::WalkDir;
 
+use crate::pinned::masked;
 use crate::support::{Project, has, shipped};
 
 /// The lines of the README's fenced blocks in one language.
@@ -34,21 +35,11 @@ fn the_readme_s_commands_work_and_print_what_it_shows() {
             printed += &project.shell(&command).exits(code).stdout;
         }
     }
-    // Figures and versions differ from run to run; all else that is shown must be real.
-    let words = |line: &str| {
-        line.split_whitespace()
-            .filter(|word| !word.contains(|c: char| c.is_ascii_digit()))
-            .collect::<String>()
-    };
-    let varies = |line: &&String| {
-        ["slowest", "largest", "program", "…"].iter().any(|start| line.starts_with(start))
-    };
-    for line in blocks("text").iter().filter(|line| !varies(line)) {
-        let line = line.split(", in ").next().unwrap();
-        assert!(
-            printed.lines().any(|real| words(real).starts_with(&words(line))),
-            "{line:?} is not in:\n{printed}"
-        );
+    // Only times, memory and versions differ from run to run.
+    let words = |line: &str| Vec::from_iter(masked(line).split_whitespace()).join(" ");
+    let real = Vec::from_iter(printed.lines().map(words));
+    for line in blocks("text").iter().filter(|line| *line != "…") {
+        assert!(real.contains(&words(line)), "{line:?} is not in:\n{printed}");
     }
 }
 

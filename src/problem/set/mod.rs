@@ -25,7 +25,6 @@ use crate::units::count;
 const MAX_NAMED: usize = 30;
 
 #[derive(Debug, Clone)]
-#[allow(dead_code)]
 pub struct ProblemSet {
     /// The folder or zip, as the user knows it.
     pub given: PathBuf,
@@ -42,7 +41,6 @@ pub struct ProblemSet {
 }
 
 #[derive(Debug, Clone)]
-#[allow(dead_code)]
 pub struct Member {
     pub name: String,
     /// Its folder or zip, as the user knows it.

@@ -33,6 +33,13 @@ fn an_inherited_limit_is_raised_or_refused_by_name() {
 }
 
 #[test]
+fn more_jobs_than_any_machine_can_start_are_refused() {
+    let project = Project::new();
+    let run = project.trials(&["nothing"]).grader(&["run", "./trial", "-j", "1000000000"]);
+    run.exits(2).says("a number up to 4096");
+}
+
+#[test]
 fn under_another_supervisor_only_namespaces_work() {
     if !Host::all().contains(&Host::default()) {
         return;
