@@ -1,19 +1,18 @@
-//! Unpacking a zip that nobody has read.
+//! Unpacking a zip, tar, gzip or 7z that nobody has read.
 //!
 //! Nothing is written outside the target folder, nothing in it is replaced, and no entry yields
-//! more bytes than the zip states. Links are made last, so no write goes through one.
+//! more bytes than is stated for it. Links are made last, so no write goes through one.
 
 mod budget;
 mod refusal;
+mod stream;
+mod zipped;
 
-use std::collections::HashMap;
 use std::fs::{self, File};
-use std::io::{BufReader, Read, Write};
+use std::io::{BufReader, Read, Seek, SeekFrom, Write};
 use std::path::{Component, Path, PathBuf};
 
 use zip::ZipArchive;
-use zip::result::ZipResult;
-use zip::unstable::read::ZipIterable;
 
 pub use self::budget::{Budget, BudgetLimit};
 pub use self::refusal::{EntryFault, UnpackError};
@@ -24,10 +23,8 @@ use crate::units::Bytes;
 
 const MAX_DEPTH: usize = 64;
 const MAX_LINK_BYTES: u64 = 4096;
-/// The bit by which an entry says that its name is in UTF-8.
-const UTF8_FLAG: u16 = 1 << 11;
 
-/// Which symbolic links a zip may hold.
+/// Which symbolic links an archive may hold.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Links {
     Refuse,
@@ -35,20 +32,31 @@ pub enum Links {
     Inside,
 }
 
-pub struct Zip {
-    archive: ZipArchive<BufReader<File>>,
-    entries: Vec<ZipEntry>,
+pub struct Archive {
+    store: Store,
+    entries: Vec<ArchiveEntry>,
+    /// It is no archive of files, but one file that is compressed.
+    pub is_one_gzipped_file: bool,
+}
+
+enum Store {
+    Zip(ZipArchive<BufReader<File>>),
+    /// The contents of all entries, one after another.
+    Spool(File),
 }
 
 #[derive(Debug, Clone)]
-pub struct ZipEntry {
+pub struct ArchiveEntry {
     /// In Unicode's composed form, with `/` between folders. It may hold `..` or be absolute: never
     /// join it to a path.
     pub name: PathBuf,
     pub is_folder: bool,
     pub size: Bytes,
     pub crc32: u32,
-    index: usize,
+    is_link: bool,
+    is_executable: bool,
+    /// Its index in a zip, or its offset in a spool.
+    place: u64,
     pub decoder: NameDecoder,
     /// Another entry has the very same name, and other content.
     is_ambiguous: bool,
@@ -62,27 +70,33 @@ pub fn unpack_all(
     budget: &mut Budget,
     encoding: Option<LegacyEncoding>,
 ) -> Result<()> {
-    let mut archive = Zip::open(zip, encoding)?;
+    let mut archive = Archive::open(zip, encoding, &mut budget.clone())?;
     let entries = std::mem::take(&mut archive.entries);
     archive.unpack(&entries, folder, links, budget).map_err(|error| Error::new(error).in_file(zip))
 }
 
-impl Zip {
+impl Archive {
     /// `encoding` is that of the names that are not in UTF-8.
-    pub fn open(path: &Path, encoding: Option<LegacyEncoding>) -> Result<Self> {
-        let file = File::open(path).cannot_at("read", path)?;
-        let read = || {
-            let archive = ZipArchive::new(BufReader::new(file))?;
-            let mut entries = list(&archive, encoding)?;
-            if archive.has_duplicate_names() {
-                mark_ambiguous(&archive, path, &mut entries)?;
+    ///
+    /// Only a zip can be listed without decoding it. For any other, that is charged to `decoding`.
+    pub fn open(
+        path: &Path,
+        encoding: Option<LegacyEncoding>,
+        decoding: &mut Budget,
+    ) -> Result<Self> {
+        let mut file = File::open(path).cannot_at("read", path)?;
+        match stream::Format::of(&mut file).cannot_at("read", path)? {
+            Some(format) => stream::open(file, path, format, encoding, decoding)
+                .cannot_at("read the archive", path),
+            None if path.extension().is_some_and(|own| own.eq_ignore_ascii_case("zip")) => {
+                zipped::open(file, path, encoding).cannot_at("read the zip", path)
             }
-            ZipResult::Ok(Self { archive, entries })
-        };
-        read().cannot_at("read the zip", path)
+            None => zipped::open(file, path, encoding)
+                .map_err(|_| Error::new("this is no zip, tar, gzip or 7z").in_file(path)),
+        }
     }
 
-    pub fn entries(&self) -> &[ZipEntry] {
+    pub fn entries(&self) -> &[ArchiveEntry] {
         &self.entries
     }
 
@@ -90,7 +104,7 @@ impl Zip {
     /// written; a damaged entry leaves those before it.
     pub fn unpack(
         &mut self,
-        entries: &[ZipEntry],
+        entries: &[ArchiveEntry],
         folder: &Path,
         links: Links,
         budget: &mut Budget,
@@ -127,7 +141,7 @@ impl Zip {
     /// Writes a file or a folder. For a link, makes the folder that holds it and returns its target.
     fn write(
         &mut self,
-        entry: &ZipEntry,
+        entry: &ArchiveEntry,
         path: &Path,
         links: Links,
     ) -> Result<Option<PathBuf>, EntryFault> {
@@ -135,18 +149,25 @@ impl Zip {
             fs::create_dir_all(path)?;
             return Ok(None);
         }
-        let mut content = self.archive.by_index(entry.index).map_err(EntryFault::damaged)?;
-        if content.is_symlink() && links == Links::Refuse {
+        let mut content: Box<dyn Read> = match &mut self.store {
+            Store::Zip(zip) => {
+                Box::new(zip.by_index(entry.place as usize).map_err(EntryFault::damaged)?)
+            }
+            Store::Spool(file) => {
+                file.seek(SeekFrom::Start(entry.place))?;
+                Box::new(Read::take(file, entry.size.0))
+            }
+        };
+        if entry.is_link && links == Links::Refuse {
             return Err(EntryFault::Link);
         }
         fs::create_dir_all(path.parent().unwrap_or(path))?;
-        if content.is_symlink() {
+        if entry.is_link {
             let mut target = Vec::new();
             copy(&mut content, &mut target, entry.size.0.min(MAX_LINK_BYTES))?;
             return Ok(Some(portable(&entry.decoder.decode(&target))));
         }
-        let executable = content.unix_mode().is_some_and(|mode| mode & 0o111 != 0);
-        let mut file = platform::create_new(path, executable)?;
+        let mut file = platform::create_new(path, entry.is_executable)?;
         if let Err(fault) = copy(&mut content, &mut file, entry.size.0) {
             fs::remove_file(path)?;
             return Err(fault);
@@ -155,7 +176,7 @@ impl Zip {
     }
 }
 
-impl ZipEntry {
+impl ArchiveEntry {
     fn check(&self) -> Result<(), EntryFault> {
         let bytes = self.name.as_os_str().as_encoded_bytes();
         let has_drive = matches!(bytes, [b'A'..=b'Z' | b'a'..=b'z', b':', b'/', ..]);
@@ -173,52 +194,12 @@ impl ZipEntry {
     }
 }
 
-fn list(
-    archive: &ZipArchive<BufReader<File>>,
-    encoding: Option<LegacyEncoding>,
-) -> ZipResult<Vec<ZipEntry>> {
-    let mut unmarked = Vec::new();
-    for (index, name) in archive.file_names_raw().enumerate() {
-        if archive.by_index_data(index)?.flags().as_u16() & UTF8_FLAG == 0 {
-            unmarked.push(name);
-        }
-    }
-    let legacy = NameDecoder::new(unmarked, encoding);
-    let entry = |index| {
-        let entry = archive.by_index_data(index)?;
-        let is_utf8 = entry.flags().as_u16() & UTF8_FLAG != 0;
-        let decoder = if is_utf8 { NameDecoder::UTF_8 } else { legacy };
-        // Only now is it known whether the byte of `\` is one, or half of a character.
-        let name = decoder.decode(entry.name_raw());
-        Ok(ZipEntry {
-            is_folder: name.ends_with(['/', '\\']),
-            name: portable(&name),
-            size: Bytes(entry.size()),
-            crc32: entry.crc32(),
-            index,
-            decoder,
-            is_ambiguous: false,
-        })
-    };
-    (0..archive.len()).map(entry).collect()
+fn is_link_mode(mode: u32) -> bool {
+    mode & 0o170_000 == 0o120_000
 }
 
-/// Of the entries that share a name, `archive` has kept only the last.
-fn mark_ambiguous(
-    archive: &ZipArchive<BufReader<File>>,
-    path: &Path,
-    entries: &mut [ZipEntry],
-) -> ZipResult<()> {
-    let indices: HashMap<_, _> = archive.file_names_raw().zip(0..).collect();
-    let mut all = ZipIterable::try_new(BufReader::new(File::open(path)?), Default::default())?;
-    for other in all.files()? {
-        let other = other?;
-        if let Some(&index) = indices.get(other.name_raw()) {
-            let kept: &mut ZipEntry = &mut entries[index];
-            kept.is_ambiguous |= (kept.size.0, kept.crc32) != (other.size(), other.crc32());
-        }
-    }
-    Ok(())
+fn is_executable_mode(mode: u32) -> bool {
+    mode & 0o111 != 0
 }
 
 /// Without the separator of Windows, or a leading `./`.

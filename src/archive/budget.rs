@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::fmt;
 
-use super::ZipEntry;
+use super::ArchiveEntry;
 use crate::units::Bytes;
 
 /// Share one between a zip and the zips inside it.
@@ -42,16 +42,22 @@ impl Budget {
         if self.entries >= self.max_entries {
             return Err(BudgetLimit::Entries(self.max_entries));
         }
+        self.spend(size)?;
+        self.entries += 1;
+        Ok(())
+    }
+
+    /// Takes bytes alone.
+    pub(super) fn spend(&mut self, size: Bytes) -> Result<(), BudgetLimit> {
         if size.0 > self.max_bytes.0 - self.bytes {
             return Err(BudgetLimit::Size(self.max_bytes));
         }
-        self.entries += 1;
         self.bytes += size.0;
         Ok(())
     }
 
     /// Takes these entries and every folder that they lie in, listed or not, or takes nothing.
-    pub(super) fn charge_all(&mut self, entries: &[ZipEntry]) -> Result<(), BudgetLimit> {
+    pub(super) fn charge_all(&mut self, entries: &[ArchiveEntry]) -> Result<(), BudgetLimit> {
         let (mut rest, mut folders) = (self.clone(), HashSet::new());
         for entry in entries {
             if !entry.is_folder {

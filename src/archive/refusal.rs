@@ -4,7 +4,7 @@ use std::fmt;
 use std::io::{self, ErrorKind};
 use std::path::PathBuf;
 
-use super::{BudgetLimit, MAX_DEPTH, ZipEntry};
+use super::{ArchiveEntry, BudgetLimit, MAX_DEPTH};
 
 #[derive(Debug)]
 pub enum UnpackError {
@@ -35,7 +35,7 @@ impl EntryFault {
         Self::Damaged(cause.to_string())
     }
 
-    pub(super) fn of(self, entry: &ZipEntry) -> UnpackError {
+    pub(super) fn of(self, entry: &ArchiveEntry) -> UnpackError {
         match self {
             Self::Disk(error) => UnpackError::Disk(error),
             fault => UnpackError::Entry(entry.name.clone(), fault),

@@ -68,7 +68,8 @@ fn with_raw_names(names: &[&[u8]]) -> Vec<u8> {
 
 fn names_in(zip: &[u8], encoding: Option<&str>) -> Vec<String> {
     let (_keep, zip, _) = saved(zip);
-    let zip = Zip::open(&zip, encoding.map(|label| label.parse().unwrap())).unwrap();
+    let zip =
+        Archive::open(&zip, encoding.map(|label| label.parse().unwrap()), &mut ample()).unwrap();
     zip.entries().iter().map(|entry| entry.name.display().to_string()).collect()
 }
 
@@ -169,6 +170,54 @@ fn an_entry_that_understates_its_size_is_refused_and_removed() {
     let (_keep, zip, out) = saved(&zip);
     let error = unpack_all(&zip, &out, Links::Refuse, &mut ample(), None).unwrap_err();
     assert!(error.cause.starts_with("the entry `bomb`") && !out.join("bomb").exists());
+}
+
+/// A gzipped tar of these entries. Content that starts with `-> ` makes a link.
+fn tar_of(entries: &[(&str, &str)]) -> Vec<u8> {
+    let mut tar = tar::Builder::new(flate2::write::GzEncoder::new(Vec::new(), <_>::default()));
+    for &(name, content) in entries {
+        let mut header = tar::Header::new_gnu();
+        header.as_old_mut().name[..name.len()].copy_from_slice(name.as_bytes());
+        let target = content.strip_prefix("-> ");
+        if let Some(target) = target {
+            header.set_entry_type(tar::EntryType::Symlink);
+            header.set_link_name(target).unwrap();
+        }
+        let content = if target.is_some() { "" } else { content };
+        header.set_size(content.len() as u64);
+        header.set_cksum();
+        tar.append(&header, content.as_bytes()).unwrap();
+    }
+    tar.into_inner().unwrap().finish().unwrap()
+}
+
+#[test]
+fn a_tar_is_refused_for_what_a_zip_is() {
+    let (large, many) = ("x".repeat(2 << 20), Vec::from_iter((0..101).map(|n| n.to_string())));
+    for entries in [
+        vec![("ok", ""), ("../x", "text")],
+        vec![("C:\\x", "text")],
+        vec![("link", "-> ok"), ("ok", "")],
+        vec![("é", "1"), ("e\u{301}", "2")],
+        vec![("large", &*large)],
+        many.iter().map(|name| (&**name, "")).collect(),
+    ] {
+        let (_keep, tar, out) = saved(&tar_of(&entries));
+        let error = unpack_all(&tar, &out, Links::Refuse, &mut ample(), None).unwrap_err();
+        assert!(error.cause.ends_with(&refusal(&entries, Links::Refuse)), "{error}");
+    }
+    let (_keep, tar, out) = saved(&tar_of(&[("twin", "1"), ("twin", "2")]));
+    let error = unpack_all(&tar, &out, Links::Refuse, &mut ample(), None).unwrap_err();
+    assert_eq!(error.cause, "the entry `twin` has the name of another");
+}
+
+#[test]
+fn a_gzip_stops_at_the_budget_though_it_states_no_size() {
+    let mut gzip = flate2::write::GzEncoder::new(Vec::new(), <_>::default());
+    gzip.write_all(&vec![0; 2 << 20]).unwrap();
+    let (_keep, gzip, out) = saved(&gzip.finish().unwrap());
+    let error = unpack_all(&gzip, &out, Links::Refuse, &mut ample(), None).unwrap_err();
+    assert!(error.cause.ends_with("it unpacks past the limit of 1 MiB") && !out.exists());
 }
 
 #[test]

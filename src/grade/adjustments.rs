@@ -46,7 +46,7 @@ impl Adjustments {
 
     /// Fails unless every row can be applied to a class with these ids, on a set of these problems.
     pub fn check(&self, ids: &[&str], problems: &[&str]) -> Result<()> {
-        self.changes(ids, problems).map(drop)
+        self.changes(ids, problems, &|_| Some(Points::whole(1))).map(drop)
     }
 
     /// Replaces whatever adjustments the students have. In a set, a row that names a problem
@@ -54,7 +54,17 @@ impl Adjustments {
     pub fn apply(&self, results: &mut Results) -> Result<()> {
         let ids: Vec<_> = results.submissions.iter().map(|student| student.id.as_str()).collect();
         let names: Vec<_> = results.problems.iter().map(Results::name).collect();
-        let mut changes = self.changes(&ids, &names)?;
+        let full_marks = |problem: Option<usize>| {
+            let max = |problem: &Results| Some(problem.max_score()?.exact);
+            match problem {
+                Some(index) => max(&results.problems[index]),
+                None => results
+                    .each_problem()
+                    .iter()
+                    .try_fold(Points::default(), |sum, one| Some(&sum + &max(one)?)),
+            }
+        };
+        let mut changes = self.changes(&ids, &names, &full_marks)?;
         for (number, problem) in results.problems.iter_mut().enumerate() {
             // Scores that were read from a file become exact again.
             problem.compute_scores();
@@ -69,11 +79,13 @@ impl Adjustments {
         Ok(())
     }
 
-    /// By the student's index in `ids`, and that in `problems` of the problem that a row names.
+    /// By the student's index in `ids`, and that in `problems` of the problem that a row names. A
+    /// percentage is of the `full_marks` of that problem, or of the total.
     fn changes(
         &self,
         ids: &[&str],
         problems: &[&str],
+        full_marks: &dyn Fn(Option<usize>) -> Option<Points>,
     ) -> Result<BTreeMap<(usize, Option<usize>), ScoreChange>> {
         let Some(sheet) = &self.sheet else { return Ok(BTreeMap::new()) };
         let [id, points, score, comment] =
@@ -85,7 +97,7 @@ impl Adjustments {
         for row in &sheet.rows {
             let text = |column: Option<usize>| column.map_or("", |column| row.cell(column));
             let number = |column: Option<usize>| match column {
-                Some(column) => sheet.number(row, column),
+                Some(column) => sheet.amount(row, column),
                 None => Ok(None),
             };
             let index = match indices.get(&nfc(text(id))) {
@@ -109,6 +121,15 @@ impl Adjustments {
                 );
                 return Err(sheet.fault(row, cause).advise(advice));
             }
+            let in_points = |amount: Option<(Points, bool)>| match (amount, full_marks(named)) {
+                (Some((percent, true)), Some(max)) => Ok(Some(&percent.share(100) * &max)),
+                (Some((_, true)), None) => {
+                    let cause = "a percentage is of full marks, and this problem's have no bound";
+                    Err(sheet.fault(row, cause).advise("write it in points"))
+                }
+                (amount, _) => Ok(amount.map(|(points, _)| points)),
+            };
+            let (points, score) = (in_points(points)?, in_points(score)?);
             let change = changes.entry((index, named)).or_default();
             change.points = &change.points + &points.unwrap_or_default();
             if !text(comment).is_empty() {

@@ -36,7 +36,17 @@ pub struct Division {
     pub doubts: Vec<Doubt>,
 }
 
+impl Division {
+    /// All of the files in `work` are for the one problem.
+    pub fn whole(work: &Path) -> Self {
+        Self { shares: vec![Some(work.into())], doubts: Vec::new() }
+    }
+}
+
 impl Claims {
+    pub fn is_of_one_problem(&self) -> bool {
+        self.claims.len() == 1
+    }
     /// Each problem comes with its name and its `submission.files`, the `selected` ones first.
     /// `extensions` are those of the known languages.
     pub fn new(

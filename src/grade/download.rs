@@ -10,12 +10,13 @@ use super::layout::{self, ListedName, Unclear};
 use super::out::OutFolder;
 use super::stage::{self, MAX_COPIED_FILE};
 use super::walk;
-use crate::archive::{Links, UnpackError, Zip, ZipEntry};
+use crate::archive::{Archive, ArchiveEntry, Budget, Links, UnpackError};
 use crate::clutter::is_litter;
 use crate::error::{Context, Error, Result};
 use crate::grade::layout::Layout;
 use crate::problem::CONFIG_NAME;
 use crate::text::{LegacyEncoding, NameDecoder, nfc};
+use crate::units::Bytes;
 
 /// What lies among submissions without being one, in lower case.
 const NOT_STUDENTS: [&str; 8] = [
@@ -28,6 +29,9 @@ const NOT_STUDENTS: [&str; 8] = [
     "index.html",
     "submission_metadata.yml",
 ];
+/// What a whole class in a tar or a 7z may come to.
+const MAX_DECODED: Bytes = Bytes::gib(8);
+const MAX_DECODED_ENTRIES: u64 = 1_000_000;
 const ADVICE: &str = "give a folder or zip with one file, folder or zip for each student";
 
 pub struct Download {
@@ -39,7 +43,7 @@ pub struct Download {
     pub left_out: Vec<String>,
     pub(super) items: Vec<DownloadItem>,
     pub(super) encoding: Option<LegacyEncoding>,
-    zip: Option<Zip>,
+    zip: Option<Archive>,
 }
 
 /// One file or folder at the top of a download.
@@ -48,7 +52,7 @@ pub(super) struct DownloadItem {
     /// Within the download, as the disk or the zip has it.
     pub path: PathBuf,
     /// In a zip: it, and all that it holds but for clutter.
-    zipped: Vec<ZipEntry>,
+    zipped: Vec<ArchiveEntry>,
 }
 
 impl Download {
@@ -56,7 +60,10 @@ impl Download {
     pub fn open(given: &Path, ours: &[PathBuf], encoding: Option<LegacyEncoding>) -> Result<Self> {
         let mut zip = None;
         if !given.metadata().cannot_at("read the submissions", given)?.is_dir() {
-            zip = Some(Zip::open(given, encoding).map_err(|error| error.advise(ADVICE))?);
+            zip = Some(
+                Archive::open(given, encoding, &mut Budget::new(MAX_DECODED, MAX_DECODED_ENTRIES))
+                    .map_err(|error| error.advise(ADVICE))?,
+            );
         }
         let (top, left_out, items) = Default::default();
         let mut download = Self { given: given.into(), top, left_out, items, encoding, zip };
@@ -137,7 +144,7 @@ impl Download {
         };
         let others = self.items.extract_if(.., |item| is_no_student(item) || is_ours(item));
         self.left_out = others.map(|item| item.listed.name).collect();
-        for entry in self.zip.iter().flat_map(Zip::entries) {
+        for entry in self.zip.iter().flat_map(Archive::entries) {
             let first = entry.name.components().next();
             if !entry.is_folder && !matches!(first, Some(Component::Normal(_))) {
                 self.left_out.push(format!("`{}` lies outside the zip", entry.name.display()));
@@ -175,7 +182,7 @@ impl Download {
     }
 }
 
-fn items_in_zip(zip: &Zip, top: &Path) -> Vec<DownloadItem> {
+fn items_in_zip(zip: &Archive, top: &Path) -> Vec<DownloadItem> {
     let mut by_name: BTreeMap<_, Vec<_>> = BTreeMap::new();
     for entry in zip.entries() {
         let first = entry.name.strip_prefix(top).ok().and_then(|below| below.components().next());
@@ -183,7 +190,7 @@ fn items_in_zip(zip: &Zip, top: &Path) -> Vec<DownloadItem> {
             by_name.entry(name).or_default().push(entry.clone());
         }
     }
-    let item = |(name, entries): (&OsStr, Vec<ZipEntry>)| {
+    let item = |(name, entries): (&OsStr, Vec<ArchiveEntry>)| {
         let path = top.join(name);
         let is_folder = entries.iter().any(|entry| entry.is_folder || entry.name != path);
         let listed = ListedName { name: name.to_string_lossy().into_owned(), is_folder };
@@ -197,7 +204,7 @@ pub(super) fn listed(items: &[DownloadItem]) -> Vec<ListedName> {
 }
 
 fn is_named_by_lms(items: &[DownloadItem]) -> bool {
-    !matches!(layout::detect(&listed(items)), Ok(Layout::Plain) | Err(Unclear::Paired(_)))
+    !matches!(layout::detect(&listed(items)), Ok(Layout::Plain) | Err(Unclear::Paired { .. }))
 }
 
 fn is_no_student(item: &DownloadItem) -> bool {

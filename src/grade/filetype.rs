@@ -6,7 +6,9 @@ use std::collections::BTreeSet;
 const SOURCES: &str = "adb asm c cbl cc clj cob cpp cr cs cxx dart erl ex exs f f90 f95 fs go \
                        groovy hs java jl js kt lisp lua m ml nim pas php pl py pyw r rb rkt rs \
                        scala scm sh sml swift ts vb zig";
-/// What holds other files, or code, and is not opened.
+/// The archives that are opened.
+const ARCHIVES: &str = "7z gz tar tgz zip";
+/// What holds other files, or code.
 const CONTAINERS: &str = "7z alz bz2 egg gz ipynb lz lzh lzma qmd rar rmd tar tbz tbz2 tgz txz \
                           xz z01 zipx zst";
 /// What an editor may add to a source's name.
@@ -32,7 +34,9 @@ impl FileTypes {
         let (stem, extension) = split(name);
         let (inner_stem, inner) = split(stem);
         let lists = [CONTAINERS, TEXTS, MEDIA, OTHERS];
-        if inner == "tar" && has(CONTAINERS, &extension) || self.is_disguised_source(name) {
+        let is_packed = has(CONTAINERS, &extension)
+            && (inner == "tar" || extension == "gz" && self.may_be_work(stem));
+        if is_packed || self.is_disguised_source(name) {
             inner_stem
         } else if self.is_source(&extension) || lists.iter().any(|list| has(list, &extension)) {
             stem
@@ -57,10 +61,15 @@ impl FileTypes {
         self.is_source(&split(path).1) || self.may_hide_work(path)
     }
 
+    /// Whether a file is source in a language that can be graded.
+    pub fn is_graded(&self, path: &str) -> bool {
+        self.graded.contains(&split(path).1)
+    }
+
     /// Such as `hw.py.txt`.
     fn is_disguised_source(&self, name: &str) -> bool {
         let (stem, extension) = split(name);
-        has(TEXTS, &extension) && (self.is_source(&split(stem).1) || is_zip(stem))
+        has(TEXTS, &extension) && (self.is_source(&split(stem).1) || is_archive(stem))
     }
 
     fn is_source(&self, extension: &str) -> bool {
@@ -68,8 +77,14 @@ impl FileTypes {
     }
 }
 
-pub(super) fn is_zip(name: &str) -> bool {
-    split(name).1 == "zip"
+pub(super) fn is_archive(name: &str) -> bool {
+    has(ARCHIVES, &split(name).1)
+}
+
+/// Whether a file must be opened or renamed before any language reads it.
+pub fn is_wrapped(name: &str) -> bool {
+    let (stem, extension) = split(name);
+    is_archive(name) || extension == "ipynb" || extension == "txt" && has(SOURCES, &split(stem).1)
 }
 
 pub(super) fn is_media(name: &str) -> bool {

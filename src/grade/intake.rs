@@ -10,7 +10,7 @@ use rayon::prelude::*;
 
 use super::download::{self, Download};
 use super::filetype::FileTypes;
-use super::layout::{self, Content, Label};
+use super::layout::{self, Content, IdPattern, Label};
 use super::student::{Student, Upload, read_receipt};
 use crate::error::Result;
 use crate::grade::layout::Layout;
@@ -34,15 +34,22 @@ impl Class {
     pub fn list(
         mut download: Download,
         layout: Option<Layout>,
+        pattern: Option<&IdPattern>,
         extensions: &[&str],
     ) -> Result<Self> {
         let (listed, types) = (download::listed(&download.items), FileTypes::new(extensions));
         let layout = match layout {
             Some(layout) => layout,
+            None if pattern.is_some() => Layout::Plain,
             None => layout::detect(&listed)
                 .map_err(|unclear| unclear.into_error().in_file(&download.given))?,
         };
-        let mut labels = layout::labels(layout, &listed, &types);
+        let mut labels = match pattern {
+            Some(pattern) => {
+                pattern.labels(&listed).map_err(|error| error.in_file(&download.given))?
+            }
+            None => layout::labels(layout, &listed, &types),
+        };
         if let Some(start) = lost_start(&mut download, &labels) {
             for label in labels.iter_mut().filter(|label| !label.attempt.is_empty()) {
                 label.id.insert_str(0, &start);
@@ -83,7 +90,8 @@ impl Class {
             |(index, (student, from))| {
                 let to = root.join(index.to_string());
                 let copied = from.map_err(Into::into);
-                let copied = copied.and_then(|from| student.copy(&from, &to, types, encoding));
+                let copied = copied
+                    .and_then(|from| student.copy(&from, &to, types, encoding, claims.is_some()));
                 student.work = match copied {
                     Ok(()) => Ok(to),
                     Err(error) => {
@@ -92,7 +100,13 @@ impl Class {
                     }
                 };
                 if let (Some(claims), Ok(work)) = (claims, &student.work) {
-                    match claims.divide(work, &[], &root.join(format!("{index}-divided"))) {
+                    let division = match claims.is_of_one_problem()
+                        && student.is_one_renamed_file(types)
+                    {
+                        true => Ok(super::Division::whole(work)),
+                        false => claims.divide(work, &[], &root.join(format!("{index}-divided"))),
+                    };
+                    match division {
                         Ok(division) => student.division = Some(division),
                         Err(error) => student.work = Err(error.cause),
                     }
@@ -101,6 +115,23 @@ impl Class {
         );
         Ok(root)
     }
+}
+
+/// Copies one person's upload into the new folder `to`, opened as `grade` would open it. Gives a
+/// doubt for each file that was not read, or else why none was.
+pub fn open_upload(
+    upload: &std::path::Path,
+    to: &std::path::Path,
+    (extensions, encoding): (&[String], Option<crate::text::LegacyEncoding>),
+    picks: bool,
+) -> Result<Vec<crate::doubt::Doubt>, String> {
+    let name = upload.file_name().unwrap_or_default().to_string_lossy().into_owned();
+    let content = if upload.is_dir() { Content::Folder } else { Content::File(name) };
+    let path = upload.canonicalize().map_err(|error| format!("cannot read it: {error}"))?;
+    let uploads = vec![Upload { item: 0, path, label: Label { content, ..Label::default() } }];
+    let mut person = Student::new(uploads, upload);
+    let copied = person.copy(upload, to, &FileTypes::new(extensions), encoding, picks);
+    copied.map(|()| person.doubts).map_err(|error| error.to_string())
 }
 
 /// The start that all Blackboard usernames share, which was taken for the end of the title.

@@ -2,6 +2,7 @@
 
 mod blackboard;
 mod canvas;
+mod declared;
 mod unknown;
 
 use std::sync::LazyLock;
@@ -10,6 +11,7 @@ use regex_lite::Regex;
 
 pub(super) use self::blackboard::Receipt;
 pub(super) use self::canvas::unnumbered;
+pub use self::declared::IdPattern;
 use super::filetype::FileTypes;
 use crate::error::Error;
 
@@ -58,6 +60,8 @@ pub struct Label {
     pub late: bool,
     /// Of a student's entries, only those of the greatest attempt count.
     pub attempt: String,
+    /// What orders attempts, where their text does not.
+    pub order: Vec<u64>,
     /// Canvas numbers uploads in the order that they were made.
     pub upload: u64,
     pub content: Content,
@@ -79,30 +83,42 @@ pub enum Content {
     Receipt,
     /// Something typed into the LMS, which is no program.
     Text,
+    /// Its name does not fit `--id-pattern`.
+    Misfit,
 }
 
-/// Why the names do not tell who has what. A string is one such name.
+/// Why the names do not tell who has what. `name` is one of them, and `pattern` would read them.
 #[derive(Debug)]
 pub enum Unclear {
     CanvasOrPlain,
     /// They hold the time of handing in, so a student's attempts would be different students.
-    Stamped(String),
+    Stamped {
+        name: String,
+        pattern: Option<String>,
+    },
     /// They seem to join a student's name to a file's.
-    Paired(String),
+    Paired {
+        name: String,
+        pattern: String,
+    },
 }
 
 impl Unclear {
     pub fn into_error(self) -> Error {
-        let (cause, otherwise) = match self {
-            Unclear::CanvasOrPlain => (
-                "it is not clear whether these are the names of a Canvas download".into(),
-                "--layout canvas",
-            ),
-            Unclear::Stamped(name) | Unclear::Paired(name) => (
-                format!(
-                    "names such as `{name}` follow a system that is not known here, so one student could be taken for several"
-                ),
-                "put each student's work in a folder named by their id",
+        let (name, pattern) = match self {
+            Self::CanvasOrPlain => (None, None),
+            Self::Stamped { name, pattern } => (Some(name), pattern),
+            Self::Paired { name, pattern } => (Some(name), Some(pattern)),
+        };
+        let otherwise = match (&name, pattern) {
+            (None, _) => "--layout canvas".into(),
+            (_, Some(pattern)) => format!("--id-pattern '{pattern}'"),
+            (_, None) => "--id-pattern with the groups `id`, `version` and `file`".into(),
+        };
+        let cause = match name {
+            None => "it is not clear whether these are the names of a Canvas download".into(),
+            Some(name) => format!(
+                "names such as `{name}` follow a system that is not known here, so one student could be taken for several"
             ),
         };
         Error::new(cause).advise(format_args!(

@@ -100,12 +100,24 @@ impl Sheet {
 
     /// The number in a cell, with a decimal point or comma. `None` if the cell is blank.
     pub(super) fn number(&self, row: &SheetRow, column: usize) -> Result<Option<Points>> {
+        self.number_in(row, column, row.cell(column))
+    }
+
+    /// As [`Self::number`], and whether a percent sign follows it.
+    pub(super) fn amount(&self, row: &SheetRow, column: usize) -> Result<Option<(Points, bool)>> {
         let cell = row.cell(column);
+        let percent =
+            cell.strip_suffix(['%', '％']).map(str::trim_end).filter(|rest| !rest.is_empty());
+        let number = self.number_in(row, column, percent.unwrap_or(cell))?;
+        Ok(number.map(|number| (number, percent.is_some())))
+    }
+
+    fn number_in(&self, row: &SheetRow, column: usize, cell: &str) -> Result<Option<Points>> {
         if cell.is_empty() {
             return Ok(None);
         }
-        let title = self.header.cell(column);
-        let refusal = |why| self.fault(row, format_args!("`{cell}` under `{title}` {why}"));
+        let (title, whole) = (self.header.cell(column), row.cell(column));
+        let refusal = |why| self.fault(row, format_args!("`{whole}` under `{title}` {why}"));
         let (decimal, thousands) = if has_decimal_comma(cell) { (',', '.') } else { ('.', ',') };
         let is_grouped = cell.rsplit_once(decimal).is_some_and(|(whole, _)| {
             whole.contains(thousands)

@@ -1,9 +1,11 @@
-//! One student's files, copied into one folder under their own names, with their zips opened.
+//! One student's files, copied into one folder under their own names, with their archives opened.
 //!
 //! What is fingerprinted and what is built are both this copy, so they cannot differ. It holds no
 //! link, nothing that may be run where it lies, and only names in Unicode.
 
+mod notebook;
 mod respell;
+mod unwrap;
 
 use std::collections::BTreeSet;
 use std::ffi::OsStr;
@@ -16,7 +18,7 @@ use walkdir::DirEntry;
 
 use super::filetype::{self, FileTypes};
 use super::walk;
-use crate::archive::{Budget, BudgetLimit, Links, UnpackError, Zip};
+use crate::archive::{Archive, ArchiveEntry, Budget, BudgetLimit, Links, UnpackError};
 use crate::platform;
 use crate::text::{LegacyEncoding, NameDecoder};
 use crate::units::Bytes;
@@ -24,10 +26,10 @@ use crate::units::Bytes;
 /// What one student's files may come to, unpacked.
 const MAX_WORK: Bytes = Bytes::mib(256);
 const MAX_ENTRIES: u64 = 20_000;
-/// How deep zips may lie in zips.
+/// How deep archives may lie in archives.
 const MAX_NESTING: usize = 5;
 const MAX_GUESSES_CHECKED: usize = 20;
-/// A larger file, such as a video, is no source. It is copied only if it is a zip.
+/// A larger file, such as a video, is no source. It is copied only if it is an archive.
 pub(super) const MAX_COPIED_FILE: Bytes = Bytes::mib(32);
 
 pub(super) fn budget() -> Budget {
@@ -40,6 +42,7 @@ pub(super) enum StageError {
     LinkLeadsOut(String),
     Clash(String),
     NothingRead(Vec<String>),
+    Misfit,
     Limit(BudgetLimit),
     Unpack(UnpackError),
     Io(io::Error),
@@ -53,6 +56,7 @@ impl fmt::Display for StageError {
             }
             Self::Clash(name) => write!(f, "`{name}` has the name of another of their files"),
             Self::NothingRead(names) => write!(f, "nothing could be read: {}", names.join(", ")),
+            Self::Misfit => f.write_str("this name does not fit --id-pattern"),
             Self::Limit(limit) => write!(f, "it goes past {limit}"),
             Self::Unpack(error) => error.fmt(f),
             Self::Io(error) => write!(f, "it cannot be copied: {error}"),
@@ -93,7 +97,10 @@ pub(super) struct Stage<'a> {
     folder: &'a Path,
     encoding: Option<LegacyEncoding>,
     budget: Budget,
+    /// For the archives that must be decoded to be listed.
+    decoding: Budget,
     unread: Vec<Unread>,
+    notes: Vec<String>,
     /// Files whose names may have been misread, each with the encoding that was guessed.
     guessed: Vec<(String, &'static str)>,
 }
@@ -101,7 +108,8 @@ pub(super) struct Stage<'a> {
 impl<'a> Stage<'a> {
     pub fn new(folder: &'a Path, encoding: Option<LegacyEncoding>) -> io::Result<Self> {
         fs::create_dir(folder)?;
-        Ok(Self { folder, encoding, budget: budget(), unread: Vec::new(), guessed: Vec::new() })
+        let (unread, notes, guessed) = Default::default();
+        Ok(Self { folder, encoding, budget: budget(), decoding: budget(), unread, notes, guessed })
     }
 
     /// Copies one file under this name.
@@ -133,19 +141,22 @@ impl<'a> Stage<'a> {
         Ok(())
     }
 
-    /// `uploads` are the files that Canvas may have numbered.
+    /// `uploads` are the files that Canvas may have numbered, and `picks` says that each problem
+    /// takes only some files. Also gives notes on what was read under another name.
     pub fn finish(
         mut self,
         uploads: &[&str],
         types: &FileTypes,
-    ) -> Result<Vec<Unread>, StageError> {
+        picks: bool,
+    ) -> Result<(Vec<Unread>, Vec<String>), StageError> {
         respell::unnumber(self.folder, uploads)?;
-        self.open_zips(self.folder, 0)?;
+        self.open_archives(self.folder, 0, types)?;
+        self.unwrap_sources(types, picks)?;
         let names = self.files_in(self.folder);
         respell::follow_sources(self.folder, &names)?;
         self.note_other_types(&names, types);
         self.note_misread_names(&names);
-        Ok(self.unread)
+        Ok((self.unread, self.notes))
     }
 
     fn note_other_types(&mut self, names: &[String], types: &FileTypes) {
@@ -155,7 +166,8 @@ impl<'a> Stage<'a> {
             scripts.filter_map(|name| Path::new(name).extension()).collect();
         taught.remove(OsStr::new("txt"));
         for name in names.iter().filter(|name| types.may_hide_work(name)) {
-            if Path::new(name).extension().is_none_or(|extension| !taught.contains(extension)) {
+            let is_taught = Path::new(name).extension().is_some_and(|own| taught.contains(own));
+            if !is_taught && self.unread.iter().all(|unread| unread.name != *name) {
                 self.unread.push(Unread { name: name.clone(), why: None });
             }
         }
@@ -175,7 +187,7 @@ impl<'a> Stage<'a> {
     fn copy(&mut self, from: &Path, name: &str) -> Result<(), StageError> {
         let found = from.metadata()?;
         let size = Bytes(if found.is_file() { found.len() } else { 0 });
-        if size > MAX_COPIED_FILE && !filetype::is_zip(name) {
+        if size > MAX_COPIED_FILE && !filetype::is_archive(name) {
             if !filetype::is_media(name) {
                 let why = Some(format!("it is larger than {MAX_COPIED_FILE}"));
                 self.unread.push(Unread { name: name.into(), why });
@@ -202,39 +214,54 @@ impl<'a> Stage<'a> {
         files.filter_map(name).collect()
     }
 
-    /// Replaces each zip in `folder` by a folder of the same name, or else notes it as unread.
-    fn open_zips(&mut self, folder: &Path, depth: usize) -> Result<(), StageError> {
+    /// Replaces each archive in `folder` by a folder of the same name, or else notes it as unread.
+    fn open_archives(
+        &mut self,
+        folder: &Path,
+        depth: usize,
+        types: &FileTypes,
+    ) -> Result<(), StageError> {
         for name in self.files_in(folder) {
             let path = self.folder.join(&name);
             if depth > 0 {
                 platform::reset_mode(&path, false)?;
             }
-            if !filetype::is_zip(&name) {
+            if !filetype::is_archive(&name) {
                 continue;
             }
             let refusal = if depth == MAX_NESTING {
-                Some(format!("it lies more than {MAX_NESTING} zips deep"))
+                Some(format!("it lies more than {MAX_NESTING} archives deep"))
             } else {
-                self.open_zip(&name)?
+                self.open_archive(&name, types)?
             };
             match refusal {
                 Some(why) => self.unread.push(Unread { name, why: Some(why) }),
-                None => self.open_zips(&path, depth + 1)?,
+                None if path.is_dir() => self.open_archives(&path, depth + 1, types)?,
+                None => {}
             }
         }
         Ok(())
     }
 
-    /// Returns why the zip stays as it is, if it does.
-    fn open_zip(&mut self, name: &str) -> Result<Option<String>, StageError> {
+    /// Returns why the archive is refused, if it is.
+    fn open_archive(
+        &mut self,
+        name: &str,
+        types: &FileTypes,
+    ) -> Result<Option<String>, StageError> {
         let path = &self.folder.join(name);
-        let mut zip = match Zip::open(path, self.encoding) {
-            Ok(zip) => zip,
+        let mut archive = match Archive::open(path, self.encoding, &mut self.decoding) {
+            Ok(archive) => archive,
             Err(error) => return Ok(Some(error.cause)),
         };
-        let entries = walk::without_clutter(zip.entries(), Path::new(""));
+        let entries = walk::without_clutter(archive.entries(), Path::new(""));
+        // A program opens compressed data, such as `words.txt.gz`, by that name.
+        let is_work = |entry: &ArchiveEntry| types.may_be_work(&entry.name.to_string_lossy());
+        if archive.is_one_gzipped_file && !entries.iter().any(is_work) {
+            return Ok(None);
+        }
         let draft = self.folder.with_extension("unzipped");
-        match zip.unpack(&entries, &draft, Links::Refuse, &mut self.budget) {
+        match archive.unpack(&entries, &draft, Links::Refuse, &mut self.budget) {
             Ok(()) => {
                 fs::remove_file(path)?;
                 fs::rename(&draft, path)?;

@@ -48,10 +48,12 @@ impl Student {
     /// `uploads` has at least one entry.
     pub(super) fn new(mut uploads: Vec<Upload>, download: &Path) -> Self {
         let mut notes = Vec::new();
-        let mut attempts: BTreeSet<_> =
-            uploads.iter().map(|upload| upload.label.attempt.clone()).collect();
-        attempts.remove("");
-        if let Some(latest) = attempts.last().filter(|_| attempts.len() > 1) {
+        let labels = uploads.iter().map(|upload| &upload.label);
+        let attempts: BTreeSet<_> = labels
+            .filter(|label| !label.attempt.is_empty())
+            .map(|label| (label.order.clone(), label.attempt.clone()))
+            .collect();
+        if let Some((_, latest)) = attempts.last().filter(|_| attempts.len() > 1) {
             notes.push(format!("{}; that of {latest} counts", count(attempts.len(), "attempt")));
             uploads.retain(|upload| {
                 upload.label.attempt.is_empty() || upload.label.attempt == *latest
@@ -79,6 +81,7 @@ impl Student {
         to: &Path,
         types: &FileTypes,
         encoding: Option<LegacyEncoding>,
+        picks: bool,
     ) -> Result<(), StageError> {
         let mut stage = Stage::new(to, encoding)?;
         let (mut numbered, mut has_typed) = (Vec::new(), false);
@@ -99,9 +102,11 @@ impl Student {
                     }
                 }
                 Content::Text => has_typed |= !is_blank_page(&path),
+                Content::Misfit => return Err(StageError::Misfit),
             }
         }
-        let mut unread = stage.finish(&numbered, types)?;
+        let (mut unread, notes) = stage.finish(&numbered, types, picks)?;
+        self.notes.extend(notes);
         if has_typed {
             unread.insert(0, Unread { name: "the text typed into the LMS".into(), why: None });
         }
@@ -115,6 +120,16 @@ impl Student {
         self.notes.extend(names.iter().map(|name| format!("not read: {name}")));
         self.doubts.extend(names.into_iter().map(Doubt::UnreadFile));
         Ok(())
+    }
+
+    /// Whether their work is one file that is named for them, and so has lost its own name.
+    pub(super) fn is_one_renamed_file(&self, types: &FileTypes) -> bool {
+        match &self.uploads[..] {
+            [Upload { label: Label { content: Content::File(name), .. }, .. }] => {
+                types.stem(name) == self.id && !super::filetype::is_archive(name)
+            }
+            _ => false,
+        }
     }
 
     pub(super) fn submission(&self) -> Submission {

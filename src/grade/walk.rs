@@ -5,7 +5,7 @@ use std::path::{Component, Path};
 
 use walkdir::{DirEntry, WalkDir};
 
-use crate::archive::ZipEntry;
+use crate::archive::ArchiveEntry;
 use crate::clutter::{is_folder_mark, is_generated_folder, is_litter};
 
 /// `path` and all below it but for clutter, in order. No link is followed.
@@ -19,7 +19,7 @@ pub(super) fn files(path: &Path) -> impl Iterator<Item = Result<DirEntry, walkdi
 }
 
 /// The same for the entries of a zip, which all lie in the folder `top`.
-pub(super) fn without_clutter(entries: &[ZipEntry], top: &Path) -> Vec<ZipEntry> {
+pub(super) fn without_clutter(entries: &[ArchiveEntry], top: &Path) -> Vec<ArchiveEntry> {
     let marks = entries.iter().filter(|entry| entry.name.file_name().is_some_and(is_folder_mark));
     let generated: BTreeSet<_> =
         marks.filter_map(|mark| mark.name.parent()).filter(|&folder| folder != top).collect();

@@ -6,7 +6,7 @@ use crate::cli::flags::{Flags, as_argument};
 use crate::cli::grades::Grades;
 use crate::cli::outputs::Outputs;
 use crate::cli::problems::{Chosen, Label};
-use crate::grade::Layout;
+use crate::grade::{IdPattern, Layout};
 use crate::results::{Repeat, Shard};
 use crate::text::ByteString;
 
@@ -15,7 +15,7 @@ Examples:
   grader grade submissions.zip --dry-run              See who has what
   grader grade submissions.zip                        Grade into ./grades; again, to regrade or resume
   grader grade submissions.zip --roster export.csv    Also fill in the LMS's own sheet
-  grader grade submissions.zip --student s07 --only sample/1     RenderOptions into an appeal
+  grader grade submissions.zip --student s07 --only sample/1     Look into an appeal
 
 Exit codes: 0 everyone was graded, 2 someone needs a person, a grade will not reach the LMS,
 or the set-up is at fault";
@@ -44,6 +44,12 @@ pub struct Args {
     /// How the submissions are named [default: told from the names]
     #[arg(long, value_name = "NAME")]
     pub(super) layout: Option<Layout>,
+    /// Regex for any other names: its group `id` is the student, `file` the file, and `version` orders attempts
+    #[arg(long, value_name = "REGEX", conflicts_with = "layout")]
+    pub(super) id_pattern: Option<IdPattern>,
+    /// Also write one folder of source files for each student, as JPlag and Dolos take them
+    #[arg(long, value_name = "DIR", conflicts_with_all = ["dry_run", "shard", "student"])]
+    pub(super) export_sources: Option<PathBuf>,
     /// Grade only part K of N of the students; `grader report --out` merges the parts
     #[arg(long, value_name = "K/N", conflicts_with_all = ["student", "only", "roster", "adjustments"])]
     pub(super) shard: Option<Shard>,
@@ -75,7 +81,8 @@ impl Args {
 
     /// The teacher's paths that this command reads grades from or writes them to.
     pub(super) fn grade_paths(&self) -> Vec<PathBuf> {
-        [self.outputs.paths(), self.grades.inputs(), vec![self.out().into()]].concat()
+        let folders = self.export_sources.iter().cloned().chain([self.out().into()]).collect();
+        [self.outputs.paths(), self.grades.inputs(), folders].concat()
     }
 
     /// The command that runs one student again.
@@ -85,7 +92,8 @@ impl Args {
         let layout = self.layout.map(|layout| layout.to_string());
         let entries = self.entry.iter().map(|entry| ("--entry", entry.as_str()));
         let layout = layout.as_deref().map(|layout| ("--layout", layout));
-        for (flag, value) in entries.chain(layout).chain([("--student", id)]) {
+        let pattern = self.id_pattern.as_ref().map(|pattern| ("--id-pattern", pattern.as_str()));
+        for (flag, value) in entries.chain(layout).chain(pattern).chain([("--student", id)]) {
             match value.starts_with('-') {
                 true => before.push(ByteString(format!("{flag}={value}").into_bytes())),
                 false => before.extend([flag.into(), value.into()]),

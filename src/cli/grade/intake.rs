@@ -38,7 +38,7 @@ pub fn list(args: &Args) -> Result<(Class, Chosen)> {
     }
     let extensions = chosen.extensions()?;
     let extensions: Vec<_> = extensions.iter().map(String::as_str).collect();
-    Ok((Class::list(download, args.layout, &extensions)?, chosen))
+    Ok((Class::list(download, args.layout, args.id_pattern.as_ref(), &extensions)?, chosen))
 }
 
 /// Where each problem lies.

@@ -94,7 +94,7 @@ fn blackboard_has_its_word_for_an_attempt_in_any_language() {
     let names = ["L_s1_poging_2026-03-01-10-00-00_a.py", "L_s2_poging_2026-03-01-10-00-00.txt"];
     assert_eq!(read(&names).1, ["s1 - File(a.py)", "s2 - Receipt"]);
     let wordless = ["L_cs_ann_2026-03-01-10-00-00_a.py", "L_cs_bob_2026-03-01-10-00-00_a.py"];
-    assert!(matches!(detect(&listed(&wordless)), Err(Unclear::Stamped(_))));
+    assert!(matches!(detect(&listed(&wordless)), Err(Unclear::Stamped { .. })));
 }
 
 #[test]

@@ -63,7 +63,7 @@ pub(super) fn may_go_by_another_name(folder: &Path, path: &str, all: &[String]) 
     !others.is_ascii() && !to_unicode(&others, None).contains(&*stem.to_string_lossy())
 }
 
-fn text_of(folder: &Path, paths: impl IntoIterator<Item = impl AsRef<Path>>) -> Vec<u8> {
+pub(super) fn text_of(folder: &Path, paths: impl IntoIterator<Item = impl AsRef<Path>>) -> Vec<u8> {
     let mut text = Vec::new();
     for path in paths {
         let start = text.len();

@@ -1,0 +1,255 @@
+//! Listing a tar, a gzip or a 7z. They can only be read from start to end, so each is decoded once,
+//! within a budget, into a temporary file from which entries are then taken as from a zip.
+
+use std::collections::HashMap;
+use std::fs::File;
+use std::io::{self, BufReader, Read, Seek, Write};
+use std::path::Path;
+
+use flate2::read::MultiGzDecoder;
+use sevenz_rust2::{ArchiveReader, Password};
+use tar::EntryType;
+
+use super::{Archive, ArchiveEntry, Budget, Store, is_executable_mode, is_link_mode, portable};
+use crate::clutter::is_litter;
+use crate::text::{LegacyEncoding, NameDecoder};
+use crate::units::Bytes;
+
+/// The size of a tar's header, which is enough to tell every format.
+const HEAD: u64 = 512;
+/// What 7-Zip's strongest usual setting needs to decode, in KiB.
+const MAX_DECODER_MEMORY: usize = 300 << 10;
+/// The most of a tar that may lie between two files' contents, where long names are kept.
+const MAX_TAR_HEADERS: u64 = 64 << 10;
+/// In a 7z, this attribute says that the upper half holds a Unix mode.
+const HAS_UNIX_MODE: u32 = 0x8000;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Format {
+    Tar,
+    Gzip,
+    SevenZip,
+}
+
+impl Format {
+    /// By the file's first bytes, whatever it is called. Leaves the file at its start.
+    pub fn of(file: &mut File) -> io::Result<Option<Self>> {
+        let head = head(file)?;
+        file.rewind()?;
+        Ok(match head[..] {
+            _ if is_tar(&head) => Some(Self::Tar),
+            [0x1f, 0x8b, ..] => Some(Self::Gzip),
+            [b'7', b'z', 0xbc, 0xaf, ..] => Some(Self::SevenZip),
+            _ => None,
+        })
+    }
+}
+
+fn head(reader: &mut impl Read) -> io::Result<Vec<u8>> {
+    let mut head = Vec::new();
+    reader.take(HEAD).read_to_end(&mut head)?;
+    Ok(head)
+}
+
+fn is_tar(head: &[u8]) -> bool {
+    head.get(257..262) == Some(b"ustar")
+}
+
+pub(super) fn open(
+    file: File,
+    path: &Path,
+    format: Format,
+    encoding: Option<LegacyEncoding>,
+    budget: &mut Budget,
+) -> io::Result<Archive> {
+    let mut spool = Spool { file: tempfile::tempfile()?, length: 0, budget, entries: Vec::new() };
+    let mut is_one_gzipped_file = false;
+    match format {
+        Format::Tar => spool.add_tar(BufReader::new(file))?,
+        Format::SevenZip => spool.add_7z(file).map_err(|error| match error {
+            sevenz_rust2::Error::Io(error, _) => error,
+            other => io::Error::other(other.to_string()),
+        })?,
+        Format::Gzip => {
+            let mut decoder = MultiGzDecoder::new(file);
+            let head = head(&mut decoder)?;
+            is_one_gzipped_file = !is_tar(&head);
+            if is_one_gzipped_file {
+                let stored = decoder.header().and_then(|header| header.filename());
+                let own = path.file_stem().unwrap_or_default().as_encoded_bytes();
+                let name = stored.filter(|_| !own.contains(&b'.')).unwrap_or(own).to_vec();
+                spool.add(name, Kind::File(0), None, &mut head.chain(decoder))?;
+            } else {
+                spool.add_tar(head.chain(decoder))?;
+            }
+        }
+    }
+    let Spool { file, entries, .. } = spool;
+    Ok(Archive {
+        store: Store::Spool(file),
+        entries: named(entries, encoding),
+        is_one_gzipped_file,
+    })
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Kind {
+    /// With its Unix mode.
+    File(u32),
+    Folder,
+    Link,
+}
+
+struct Spool<'a> {
+    file: File,
+    length: u64,
+    budget: &'a mut Budget,
+    /// Each with its name as it is stored.
+    entries: Vec<(Vec<u8>, ArchiveEntry)>,
+}
+
+impl Spool<'_> {
+    fn add_tar(&mut self, reader: impl Read) -> io::Result<()> {
+        let allowance = std::cell::Cell::new(MAX_TAR_HEADERS);
+        let mut tar = tar::Archive::new(Rationed(reader, &allowance));
+        for entry in tar.entries()? {
+            let mut entry = entry?;
+            let (name, size) = (entry.path_bytes().into_owned(), entry.size());
+            let target = entry.link_name_bytes().unwrap_or_default().into_owned();
+            allowance.set(size.saturating_add(MAX_TAR_HEADERS));
+            let mode = entry.header().mode().unwrap_or(0);
+            match entry.header().entry_type() {
+                EntryType::Directory => self.add(name, Kind::Folder, Some(size), &mut entry)?,
+                EntryType::Regular | EntryType::Continuous | EntryType::GNUSparse => {
+                    self.add(name, Kind::File(mode), Some(size), &mut entry)?;
+                }
+                other => {
+                    self.budget.charge(Bytes(size)).map_err(past_limit)?;
+                    if other == EntryType::Symlink {
+                        self.add(name, Kind::Link, None, &mut &target[..])?;
+                    } else if other == EntryType::Link {
+                        self.add_again(name, &target)?;
+                    }
+                }
+            }
+            io::copy(&mut entry, &mut io::sink())?;
+            allowance.set(MAX_TAR_HEADERS);
+        }
+        Ok(())
+    }
+
+    /// A hard link is a second name for an earlier entry.
+    fn add_again(&mut self, name: Vec<u8>, target: &[u8]) -> io::Result<()> {
+        match self.entries.iter().find(|(stored, _)| stored == target) {
+            Some((_, entry)) => self.entries.push((name, entry.clone())),
+            None => self.add(name, Kind::Link, None, &mut &target[..])?,
+        }
+        Ok(())
+    }
+
+    fn add_7z(&mut self, file: File) -> Result<(), sevenz_rust2::Error> {
+        let mut reader =
+            ArchiveReader::new_with_memory_limit(file, Password::empty(), MAX_DECODER_MEMORY)?;
+        reader.set_thread_count(1);
+        reader.for_each_entries(|entry, content| {
+            let attributes = entry.windows_attributes;
+            let mode = if attributes & HAS_UNIX_MODE == 0 { 0 } else { attributes >> 16 };
+            let kind = match (entry.is_directory, is_link_mode(mode)) {
+                (true, _) => Kind::Folder,
+                (false, true) => Kind::Link,
+                (false, false) => Kind::File(mode),
+            };
+            self.add(entry.name.clone().into_bytes(), kind, Some(entry.size), content)?;
+            Ok(true)
+        })
+    }
+
+    /// A `stated` size that is too large is refused before any of it is decoded.
+    fn add(
+        &mut self,
+        name: Vec<u8>,
+        kind: Kind,
+        stated: Option<u64>,
+        content: &mut dyn Read,
+    ) -> io::Result<()> {
+        let mut parts = name.split(|byte| b"/\\".contains(byte));
+        let is_litter = parts.any(|part| {
+            !matches!(part, b"." | b"..")
+                && is_litter(String::from_utf8_lossy(part).as_ref().as_ref())
+        });
+        if !is_litter {
+            self.budget.charge(Bytes(0)).map_err(past_limit)?;
+        }
+        // Even an empty entry takes time to read past.
+        self.budget.spend(Bytes(stated.unwrap_or(0).max(HEAD))).map_err(past_limit)?;
+        let (place, mut crc32, mut buffer) = (self.length, crc32fast::Hasher::new(), [0; 1 << 15]);
+        let mut size = 0;
+        while let count @ 1.. = content.read(&mut buffer)? {
+            size += count as u64;
+            if size > stated.unwrap_or(0) {
+                self.budget.spend(Bytes(count as u64)).map_err(past_limit)?;
+            }
+            if !is_litter {
+                crc32.update(&buffer[..count]);
+                self.file.write_all(&buffer[..count])?;
+                self.length += count as u64;
+            }
+        }
+        if stated.is_some_and(|stated| size != stated) {
+            return Err(io::Error::other("it is cut short"));
+        }
+        let entry = ArchiveEntry {
+            name: Default::default(),
+            is_folder: kind == Kind::Folder,
+            size: Bytes(size),
+            crc32: crc32.finalize(),
+            is_link: kind == Kind::Link,
+            is_executable: matches!(kind, Kind::File(mode) if is_executable_mode(mode)),
+            place,
+            decoder: NameDecoder::UTF_8,
+            is_ambiguous: false,
+        };
+        if !is_litter {
+            self.entries.push((name, entry));
+        }
+        Ok(())
+    }
+}
+
+fn past_limit(limit: super::BudgetLimit) -> io::Error {
+    io::Error::other(super::UnpackError::Limit(limit).to_string())
+}
+
+/// Decodes the names, and keeps one entry of each.
+fn named(
+    stored: Vec<(Vec<u8>, ArchiveEntry)>,
+    encoding: Option<LegacyEncoding>,
+) -> Vec<ArchiveEntry> {
+    let decoder = NameDecoder::new(stored.iter().map(|(name, _)| &name[..]), encoding);
+    let (mut entries, mut indices) = (Vec::<ArchiveEntry>::new(), HashMap::new());
+    for (name, entry) in &stored {
+        let index = *indices.entry(name).or_insert(entries.len());
+        let name = portable(&decoder.decode(name));
+        match entries.get_mut(index) {
+            Some(first) => {
+                first.is_ambiguous |= (first.size, first.crc32) != (entry.size, entry.crc32)
+            }
+            None => entries.push(ArchiveEntry { name, decoder, ..entry.clone() }),
+        }
+    }
+    // `tar -c .` lists the folder itself.
+    entries.retain(|entry| !["", "."].contains(&&*entry.name.to_string_lossy()));
+    entries
+}
+
+/// Gives only as many bytes as it is allowed, since the tar library keeps headers in memory.
+struct Rationed<'a, R>(R, &'a std::cell::Cell<u64>);
+
+impl<R: Read> Read for Rationed<'_, R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let count = self.0.read(buffer)?;
+        let left = self.1.get().checked_sub(count as u64);
+        self.1.set(left.ok_or_else(|| io::Error::other("it has a header that is too long"))?);
+        Ok(count)
+    }
+}
