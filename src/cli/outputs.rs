@@ -30,6 +30,9 @@ pub struct Outputs {
     /// Write Gradescope's results.json, which keeps hidden cases hidden
     #[arg(long, value_name = "FILE")]
     pub gradescope: Option<PathBuf>,
+    /// In that file, show the hidden cases' verdicts and the score only after the due date
+    #[arg(long, requires = "gradescope")]
+    pub hold_hidden: bool,
 }
 
 impl Outputs {
@@ -38,7 +41,10 @@ impl Outputs {
             (&self.json, json::write),
             (&self.junit, junit::write),
             (&self.html, html::write),
-            (&self.gradescope, gradescope::write),
+            (
+                &self.gradescope,
+                if self.hold_hidden { gradescope::write_holding_hidden } else { gradescope::write },
+            ),
         ];
         formats.into_iter().filter_map(|(path, format)| Some((path.as_deref()?, format)))
     }

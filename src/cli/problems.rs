@@ -81,6 +81,21 @@ impl Chosen {
         })
     }
 
+    /// What students know the assignment as: its `title`, or else the name of its folder.
+    pub fn title(&self) -> Option<String> {
+        let from_folder = || {
+            let first = &self.problems[0].problem;
+            let path = match &self.set {
+                Some(set) => PathBuf::from(&*String::from_utf8_lossy(&set.path)),
+                None => first.config.as_ref().unwrap_or(&first.given).clone(),
+            };
+            let path = std::path::Path::new(".").join(path).canonicalize().ok()?;
+            let mut names = path.iter().rev().map(|name| name.to_string_lossy().into_owned());
+            names.find(|name| !["cases", "tests", crate::problem::CONFIG_NAME].contains(&&**name))
+        };
+        self.settings.report.title.clone().or_else(from_folder)
+    }
+
     /// No problem is left out.
     pub fn is_whole(&self) -> bool {
         self.others.is_empty()

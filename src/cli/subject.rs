@@ -62,7 +62,8 @@ impl Named {
     }
 
     pub fn submission(&self, problem: &Problem, path: &Path) -> Subject {
-        Subject::Submission(Source { entry: self.entry.clone(), ..problem.submission(path) })
+        let source = problem.submission(path);
+        Subject::Submission(Source { entry: self.entry.clone().or(source.entry.clone()), ..source })
     }
 
     /// As [`Self::find`], or else the reference, or else the simulator: where that problem is

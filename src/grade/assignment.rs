@@ -89,7 +89,7 @@ pub(super) fn seem_one_assignment(before: &Results, now: &Results, out: &Path) -
     let work = Overlap::of_work(&programs(before), &programs(now));
 
     // They were named from a working folder that is not known: most likely this one, or `out`'s.
-    let path = |results: &Results| PathBuf::from(&*String::from_utf8_lossy(&results.problem.cases));
+    let path = |results: &Results| PathBuf::from(&*String::from_utf8_lossy(results.path()));
     let mut old_places = vec![path(before), out.join("..").join(path(before))];
     old_places.retain(|place| place.exists());
     let is_in_place =

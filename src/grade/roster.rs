@@ -7,6 +7,7 @@ mod columns;
 mod matching;
 mod moodle;
 
+use std::collections::BTreeMap;
 use std::path::Path;
 
 use self::columns::{Lms, RosterColumns};
@@ -45,6 +46,12 @@ pub struct Filled {
     pub unmatched: Vec<String>,
     /// With a row whose score was not written or will not be imported.
     pub not_imported: Vec<(String, ImportObstacle)>,
+    /// Moodle's number for each student who is no team, by their index in the results.
+    pub participants: BTreeMap<usize, String>,
+    /// Moodle's column of comments, if the worksheet has one.
+    comment_column: Option<usize>,
+    /// Each row whose score will be imported, with the index of its student.
+    imported: Vec<(usize, usize)>,
 }
 
 /// Why a score will not reach the LMS, which skips such a row without a word.
@@ -57,6 +64,14 @@ pub enum ImportObstacle {
 }
 
 impl Filled {
+    /// Gives each imported row the `comment` on its student, beside whatever a person wrote there.
+    pub fn add_comments(&mut self, comment: impl Fn(usize) -> String) {
+        let Some(column) = self.comment_column else { return };
+        for &(row, student) in &self.imported {
+            let cell = &mut self.sheet.rows[row].cells[column];
+            *cell = moodle::with_comment(cell, &comment(student));
+        }
+    }
     /// Whether importing the sheet gives everyone who handed in work their grade.
     pub fn is_whole(&self) -> bool {
         self.missing.is_empty() && self.unmatched.is_empty() && self.not_imported.is_empty()
@@ -117,12 +132,15 @@ impl Roster {
             missing: Vec::new(),
             unmatched: matches.unmatched.iter().map(|&index| students[index].id.clone()).collect(),
             not_imported: Vec::new(),
+            participants: BTreeMap::new(),
+            comment_column: moodle::comment_column(&self.sheet, &self.columns),
+            imported: Vec::new(),
         };
         for (index, row) in self.columns.people(&self.sheet) {
             let name = self.columns.name.map(|name| row.cell(name)).filter(|name| !name.is_empty());
             let who = nfc(name.unwrap_or(row.cell(self.columns.id)));
-            let student = match matches.claims.get(&index).map(Vec::as_slice) {
-                Some(&[only]) => &mut students[only],
+            let claimant = match matches.claims.get(&index).map(Vec::as_slice) {
+                Some(&[only]) => only,
                 Some(_) => continue,
                 None if handed_in.says(row) => {
                     filled.missing.push(who);
@@ -133,6 +151,14 @@ impl Roster {
                     continue;
                 }
             };
+            let student = &mut students[claimant];
+            if let (Lms::Moodle, None, Some((_, number))) = (
+                self.columns.lms,
+                matches.team_column,
+                moodle::participant(row.cell(self.columns.id)),
+            ) {
+                filled.participants.insert(claimant, number.into());
+            }
             if name.is_some() && matches.team_column.is_none() {
                 student.name = Some(who.clone());
             }
@@ -155,7 +181,10 @@ impl Roster {
                 *cell = score.to_string().replace('.', mark);
                 filled.rows_filled += 1;
             }
-            filled.not_imported.extend(obstacle.map(|obstacle| (who, obstacle)));
+            match obstacle {
+                Some(obstacle) => filled.not_imported.push((who, obstacle)),
+                None => filled.imported.push((index, claimant)),
+            }
         }
         filled
     }

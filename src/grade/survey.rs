@@ -20,7 +20,7 @@ impl Student {
     }
 
     /// The folder with their files for the problem at `index` among the selected ones.
-    fn work_on(&self, index: usize) -> Result<&std::path::PathBuf, NoProgram> {
+    pub fn work_on(&self, index: usize) -> Result<&std::path::PathBuf, NoProgram> {
         let all = self.work.as_ref().map_err(|why| NoProgram::Unclear(why.clone()))?;
         let Some(division) = &self.division else { return Ok(all) };
         division.shares[index].as_ref().ok_or(NoProgram::NotHandedIn)
@@ -37,11 +37,12 @@ impl Student {
         let wanted = self.entries(entries);
         let mut tried = wanted.iter().map(|entry| Some(entry.to_string()));
         loop {
-            let source = Source { entry: tried.next().flatten(), ..source.clone() };
+            let source =
+                Source { entry: tried.next().flatten().or(source.entry.clone()), ..source.clone() };
             let error = match builder.try_survey(&source) {
                 Ok(survey) => return Ok((source, survey)),
                 Err(DetectError::MissingEntry { .. }) if tried.len() > 0 => continue,
-                Err(DetectError::MissingEntry { files, .. }) => {
+                Err(DetectError::MissingEntry { files, .. }) if !wanted.is_empty() => {
                     DetectError::MissingEntry { wanted: wanted.join(" or "), files }
                 }
                 Err(error) => error,

@@ -10,7 +10,7 @@ use std::hash::Hash;
 use serde::Serialize;
 
 use crate::compare::{Form, NearMiss, Numbers};
-use crate::results::{CaseResult, Clip, Results, Submission, Verdict};
+use crate::results::{CaseResult, Clip, Results, Setting, Submission, Verdict};
 use crate::text::ByteString;
 
 const BINS: usize = 10;
@@ -24,6 +24,7 @@ pub struct Triage {
     /// The cases that anyone was judged on, in order.
     pub cases: Vec<PassRate>,
     pub near_misses: Vec<NearMisses>,
+    pub settings: Vec<SettingWanted>,
     /// The largest group first.
     pub same_answers: Vec<SameAnswers>,
     /// Groups of students with one source, the largest first.
@@ -71,6 +72,13 @@ pub struct NearMisses {
     pub students: Vec<usize>,
 }
 
+/// Students whose every failure one setting would allow.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+pub struct SettingWanted {
+    pub setting: Setting,
+    pub students: Vec<usize>,
+}
+
 /// Students who fail the same cases with the same output. One alone is a group only if diagnosed.
 #[derive(Debug, Clone, PartialEq, Serialize)]
 pub struct SameAnswers {
@@ -100,6 +108,10 @@ impl Triage {
             cases: pass_rates(students),
             near_misses: near_misses
                 .map(|(kind, students)| NearMisses { kind, students })
+                .collect(),
+            settings: grouped(students, setting_wanted)
+                .into_iter()
+                .map(|(setting, students)| SettingWanted { setting, students })
                 .collect(),
             same_answers: same_answers(students),
             identical: identical.into_iter().map(|it| it.1).filter(|it| it.len() > 1).collect(),
@@ -167,6 +179,12 @@ fn pass_rates(students: &[Submission]) -> Vec<PassRate> {
     rates.into_values().collect()
 }
 
+fn setting_wanted(student: &Submission) -> Option<Setting> {
+    let mut settings = failures(student).map(|case| case.detail.as_ref()?.allowed_by);
+    let first = settings.next()??;
+    settings.all(|other| other == Some(first)).then_some(first)
+}
+
 fn near_miss_kind(student: &Submission) -> Option<String> {
     let kind = |case: &CaseResult| match case.detail.as_ref()?.near_miss? {
         // A number that is nearly right is another answer all the same.
@@ -191,7 +209,7 @@ fn same_answers(students: &[Submission]) -> Vec<SameAnswers> {
 /// output, and the reason, which names the first difference.
 fn wrong_answers(student: &Submission) -> Option<blake3::Hash> {
     let wrong = failures(student).any(|case| case.verdict == Verdict::WrongAnswer);
-    if !wrong || near_miss_kind(student).is_some() {
+    if !wrong || near_miss_kind(student).is_some() || setting_wanted(student).is_some() {
         return None;
     }
     let mut hasher = blake3::Hasher::new();

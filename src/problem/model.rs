@@ -58,8 +58,10 @@ pub struct Problem {
     pub own: OwnCommand,
     /// Codes of findings that `check` leaves out.
     pub allow: Vec<String>,
-    /// A Kattis package's files to lay over each submission.
-    pub(super) include: Option<PathBuf>,
+    /// The provided files and the commands of every submission. It has no path.
+    pub submission_rules: Source,
+    /// The setter's files that a kit for students may hold, if the config lists them.
+    pub kit: Option<Vec<crate::program::Provided>>,
     /// A package's programs with its constants filled in.
     pub(super) rendered: Option<Arc<TempFolder>>,
     /// Configs, folders of solutions, and folders that links among the cases lead into.
@@ -100,10 +102,10 @@ pub struct OwnCommand {
 }
 
 impl Problem {
-    /// A submission to this problem, with the files that a package lays over it.
+    /// A submission to this problem, with the files that are provided for it.
     pub fn submission(&self, path: impl Into<PathBuf>) -> Source {
         let cpp_standard = self.package.and_then(|package| package.cpp_standard);
-        Source { include_by_language: self.include.clone(), cpp_standard, ..Source::new(path) }
+        Source { path: path.into(), cpp_standard, ..self.submission_rules.clone() }
     }
 
     /// Whether it is only cases: no package, no built-in problem, and none of the setter's programs.
@@ -116,7 +118,7 @@ impl Problem {
         Builtin::Snake.fill(&mut self.roles);
     }
 
-    /// Keeps the solutions of which something is expected, and gives them the package's files.
+    /// Keeps the solutions of which something is expected, and gives them the provided files.
     pub(super) fn adopt_solutions(&mut self) {
         for solution in self.solutions.extract_if(.., |solution| solution.expected.rules.is_empty())
         {
@@ -124,12 +126,8 @@ impl Problem {
             let label = expected.label;
             self.unchecked.push(format!("the solution {name}: `{label}` names no verdict"));
         }
-        for solution in &mut self.solutions {
-            let source = &mut solution.source;
-            source.include_by_language.clone_from(&self.include);
-            source.cpp_standard =
-                source.cpp_standard.or(self.package.and_then(|package| package.cpp_standard));
-        }
+        let rules = self.submission("");
+        self.solutions.iter_mut().for_each(|solution| solution.source.follow(&rules));
     }
 
     /// A path as the user knows it: inside the zip or the package, rather than in a copy.

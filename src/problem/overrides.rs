@@ -40,6 +40,9 @@ pub struct Overrides {
     /// Resident memory for each case, such as 256MiB [default: 1GiB]
     #[arg(long, value_name = "SIZE", help_heading = JUDGING)]
     pub memory_limit: Option<Bytes>,
+    /// The most that this machine can give a case: lowers the default limit, and refuses a higher one
+    #[arg(long, value_name = "SIZE", help_heading = JUDGING)]
+    pub max_memory: Option<Bytes>,
     /// lines, tokens, exact, json or contains [default: lines]
     #[arg(long, value_name = "MODE", help_heading = JUDGING)]
     pub compare: Option<Mode>,

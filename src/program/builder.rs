@@ -10,14 +10,15 @@ use walkdir::WalkDir;
 
 use super::build::{BuildCoordinator, Complaint, Provenance, Recipe};
 use super::cache::{CACHE_SIZE, Cache, cache_folder};
+use super::conceal::conceal;
 use super::detect::outline::includes;
-use super::detect::{DetectError, Plan, detect, of_text, project, python};
+use super::detect::{DetectError, Plan, detect, of_text, own_code, project, python};
 use super::language::{Family, Language, Languages};
 use super::memo::Memo;
 use super::ready::{Program, restore_names};
 use super::stamp::Watched;
 use super::toolchain::{SystemHeader, SystemHeaders, Toolchain};
-use super::{LanguageSettings, Source, doubts};
+use super::{LanguageSettings, Source, SourceText, doubts};
 use crate::doubt::Doubt;
 use crate::error::{Error, Result};
 use crate::hash::Digest;
@@ -96,6 +97,17 @@ impl Builder {
         Ok(languages.flat_map(|language| &language.extensions).map(String::as_str).collect())
     }
 
+    /// Whether a file of this name is a source or a header in any language.
+    pub fn is_code(&self, name: &str) -> bool {
+        self.languages().is_ok_and(|languages| languages.is_code(name))
+    }
+
+    /// The code that a submission's author wrote, without their copies of provided files.
+    pub fn own_code(&self, source: &Source) -> Result<Vec<SourceText>> {
+        let files = own_code(source, self.languages()?)?.into_iter();
+        Ok(files.map(|file| SourceText { name: file.name, text: file.bytes }).collect())
+    }
+
     /// Surveying a class before building it also tells the builder what is worth precompiling.
     pub fn survey(&self, source: &Source) -> Result<Survey> {
         self.try_survey(source).map_err(|error| error.about(&source.path))
@@ -105,7 +117,8 @@ impl Builder {
     pub fn try_survey(&self, source: &Source) -> Result<Survey, DetectError> {
         let plan = detect(source, || self.languages(), &self.options.secret)?;
         let entry = plan.shown_entry().to_owned();
-        let mut files: Vec<_> = plan.files.iter().map(|file| file.shown.clone()).collect();
+        let own = plan.files.iter().filter(|file| !file.is_provided);
+        let mut files: Vec<_> = own.map(|file| file.shown.clone()).collect();
         if plan.in_place.is_some() {
             files.push(entry.clone());
         }
@@ -169,11 +182,15 @@ impl Builder {
                 let message = "the `build` script made no file named `run`\n".into();
                 Complaint { message, doubt: None }
             }
+            Ok(entry) if recipe.plan.runs_among_files => {
+                return Program::among_files(recipe, entry);
+            }
             Ok(entry) => return Ok(Built::Ready(Program::new(recipe, Some(entry)).into())),
             Err(complaint) => complaint,
         };
         let doubt = doubt.or_else(|| doubts::of_build(&recipe, &message));
-        let message = restore_names(message.as_bytes(), Path::new(""), &recipe.plan.files);
+        let message = conceal(message.into_bytes(), &recipe.plan.files);
+        let message = restore_names(&message, Path::new(""), &recipe.plan.files);
         let message = String::from_utf8_lossy(&message).into_owned();
         Ok(Built::Rejected { message, repeatable: doubt.is_none(), doubt })
     }

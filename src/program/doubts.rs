@@ -83,7 +83,9 @@ pub fn of_plan(plan: &Plan) -> Vec<Doubt> {
             && !["DEBUG", "TEST", "_SOURCE"].iter().any(|harmless| name.contains(harmless))
             && plan.code().any(|file| file.contains(name))
     };
-    for (file, _) in project::build_files(plan).filter(|_| plan.language.family.is_c()) {
+    for (file, _) in project::build_files(plan)
+        .filter(|_| plan.language.family.is_c() && !uses_build_files(plan))
+    {
         if String::from_utf8_lossy(&file.bytes).split("-D").skip(1).any(matters) {
             doubts.push(Doubt::IgnoredBuildFile(file.shown.clone()));
         }
@@ -100,10 +102,26 @@ pub fn of_build(recipe: &Recipe, said: &str) -> Option<Doubt> {
     stopped
         .map(|words| Doubt::CompilerStopped(format!("with \"{words}\"")))
         .or_else(|| newer_toolchain(recipe))
-        .or_else(|| cargo_targets(plan))
+        .or_else(|| cargo_targets(plan).filter(|_| !uses_build_files(plan)))
+        .or_else(|| missing_tool(plan, said))
         .or_else(|| missing(plan, said, &MISSING_AT_BUILD))
         .or_else(|| unlinked_library(recipe, said))
-        .or_else(|| ignored_options(plan, said))
+        .or_else(|| ignored_options(plan, said).filter(|_| !uses_build_files(plan)))
+}
+
+fn uses_build_files(plan: &Plan) -> bool {
+    plan.has_own_build || plan.language.finds_its_sources()
+}
+
+/// A command that `make` or its shell could not start, such as `clang`.
+fn missing_tool(plan: &Plan, said: &str) -> Option<Doubt> {
+    let signs =
+        [("make: ", ": No such file"), ("make: ", ": Command not found"), (": ", ": not found")];
+    let is_own = |name: &str| {
+        name.contains(['/', '.']) || plan.files.iter().any(|file| stem(&file.name) == name)
+    };
+    let tool = names(said, &signs).find(|name| !is_own(name)).filter(|_| uses_build_files(plan));
+    tool.map(|name| Doubt::NotInstalled(name.into()))
 }
 
 /// Why a run that ended with this on stderr may not be the program's fault.

@@ -9,6 +9,7 @@
 mod build;
 mod builder;
 mod cache;
+mod conceal;
 mod detect;
 mod doubts;
 mod language;
@@ -26,4 +27,4 @@ pub use cache::{CACHE_SIZE, cache_folder, cache_places};
 pub use detect::DetectError;
 pub use language::{LanguageSettings, Scalar, Strings};
 pub use ready::Program;
-pub use source::Source;
+pub use source::{Provided, Source, SourceText};

@@ -4,15 +4,18 @@ use std::path::Path;
 
 use memchr::memmem;
 
-use super::build::{Provenance, Recipe};
+use super::Built;
+use super::build::{Provenance, Recipe, WARNINGS};
 use super::cache::CachedBuild;
-use super::detect::files::{File, file_name};
+use super::conceal::{conceal, private_lines};
+use super::detect::files::{File, file_name, head};
 use super::doubts;
-use super::language::Family;
+use super::language::{Family, Values, extension};
 use crate::doubt::Doubt;
-use crate::error::{Context, Result};
+use crate::error::{Context, Error, Result};
 use crate::platform::write_executable;
 use crate::process::{Command, Ending, Limits, Outcome, signal};
+use crate::text::ByteString;
 
 /// How much of the end of stderr is searched for a runtime's last words.
 const LAST_WORDS: usize = 8 << 10;
@@ -22,11 +25,86 @@ pub struct Program {
     recipe: Recipe,
     /// Its files, unless it is an executable that runs where it lies.
     entry: Option<CachedBuild>,
+    /// The files of its build that a run finds in its working folder, with their sizes.
+    staged: Vec<(String, u64)>,
+    /// The executable, where the setter's build chose its name.
+    made: Option<String>,
 }
 
 impl Program {
     pub(super) fn new(recipe: Recipe, entry: Option<CachedBuild>) -> Self {
-        Self { recipe, entry }
+        Self { recipe, entry, staged: Vec::new(), made: None }
+    }
+
+    /// What the setter's commands built. Without a `run` of theirs, that must be one executable.
+    pub(super) fn among_files(recipe: Recipe, entry: CachedBuild) -> Result<Built> {
+        let mut staged = Vec::new();
+        let is_wanted = |found: &walkdir::DirEntry| {
+            ![WARNINGS, "CMakeFiles"].iter().any(|name| found.file_name() == *name)
+        };
+        for found in walkdir::WalkDir::new(&entry.files)
+            .sort_by_file_name()
+            .into_iter()
+            .filter_entry(is_wanted)
+        {
+            let found = found.cannot("read a build")?;
+            let name =
+                found.path().strip_prefix(&entry.files).unwrap_or(found.path()).to_string_lossy();
+            if found.file_type().is_file() && extension(&name) != "o" {
+                staged.push((name.into_owned(), found.metadata().cannot("read a build")?.len()));
+            }
+        }
+        let (first, mut made) = (&recipe.plan.language.run[0], None);
+        let rejected = |what: &str| {
+            let message = format!("the build made no {what}\n");
+            Ok(Built::Rejected { message, doubt: None, repeatable: true })
+        };
+        if let Some(name) =
+            first.strip_prefix("{dir}/").filter(|name| !entry.files.join(name).is_file())
+        {
+            return rejected(&format!("file named `{name}`"));
+        } else if first == "{output}" {
+            let is_program = |name: &&str| {
+                !name.contains(".so")
+                    && head(&entry.files.join(name)).is_ok_and(|head| head.starts_with(b"\x7fELF"))
+            };
+            let programs: Vec<_> =
+                staged.iter().map(|(name, _)| name.as_str()).filter(is_program).collect();
+            made = match programs[..] {
+                [] => return rejected("program"),
+                [only] => Some(only.to_owned()),
+                _ => {
+                    let cause = format!("the build made several programs: {}", programs.join(", "));
+                    return Err(Error::new(cause).advise("name one with `run` under [submission]"));
+                }
+            };
+        }
+        Ok(Built::Ready(Box::new(Self { recipe, entry: Some(entry), staged, made })))
+    }
+
+    /// What the compiler warned of.
+    pub fn warnings(&self) -> Option<ByteString> {
+        let warnings = std::fs::read(self.entry.as_ref()?.files.join(WARNINGS)).ok()?;
+        Some(ByteString(restore_names(&warnings, Path::new(""), &self.recipe.plan.files)))
+    }
+
+    /// The lines of provided code that its author must not be shown.
+    pub fn private_lines(&self) -> impl Iterator<Item = &str> {
+        private_lines(&self.recipe.plan.files).into_iter()
+    }
+
+    /// How to have its printed text written at once, if its language holds that back in a buffer.
+    pub fn way_to_flush(&self) -> Option<&'static str> {
+        match self.recipe.plan.language.family {
+            Family::C => Some("call fflush(stdout) after printing"),
+            Family::Cpp => Some("end lines with std::endl"),
+            Family::Python => Some("use print(..., flush=True)"),
+            _ => None,
+        }
+    }
+
+    pub fn is_python(&self) -> bool {
+        self.recipe.plan.language.family == Family::Python
     }
 
     pub fn language(&self) -> &str {
@@ -64,7 +142,8 @@ impl Program {
     /// The size of each file that it expects in its working folder.
     pub fn data_sizes(&self) -> impl ExactSizeIterator<Item = u64> {
         let plan = &self.recipe.plan;
-        plan.data.values().map(|&index| plan.files[index].bytes.len() as u64)
+        let data = plan.data.values().map(|&index| plan.files[index].bytes.len() as u64);
+        Vec::from_iter(data.chain(self.staged.iter().map(|(_, size)| *size))).into_iter()
     }
 
     /// Writes those files into an empty working folder, but for one that is named `except`.
@@ -73,6 +152,11 @@ impl Program {
         for (name, &index) in plan.data.iter().filter(|(name, _)| Some(name.as_str()) != except) {
             write_executable(&folder.join(name), &plan.files[index].bytes)
                 .cannot_at("write", name)?;
+        }
+        for (name, _) in self.staged.iter().filter(|(name, _)| Some(name.as_str()) != except) {
+            std::fs::read(self.folder().join(name))
+                .and_then(|bytes| write_executable(&folder.join(name), &bytes))
+                .cannot_at("copy", name)?;
         }
         Ok(())
     }
@@ -91,6 +175,7 @@ impl Program {
     pub fn command(&self, base: &Limits) -> Command {
         let language = &self.recipe.plan.language;
         let values = self.recipe.values(self.folder(), language.allowance.heap(base.memory));
+        let values = Values { output: self.made.as_deref().unwrap_or(values.output), ..values };
         self.recipe.command(values.command(&language.run), &values)
     }
 
@@ -113,9 +198,10 @@ impl Program {
         doubts::of_run(&self.recipe, &String::from_utf8_lossy(&stderr), has_crashed(outcome))
     }
 
-    /// The text, with the user's file names in place of ours.
+    /// The text, with the user's file names in place of ours, and no provided code.
     pub fn restore_names(&self, text: &[u8]) -> Vec<u8> {
-        restore_names(text, self.folder(), &self.recipe.plan.files)
+        let files = &self.recipe.plan.files;
+        restore_names(&conceal(text.into(), files), self.folder(), files)
     }
 
     /// What it was made from. For an executable this reads the whole file.

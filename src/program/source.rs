@@ -6,10 +6,13 @@ use std::path::PathBuf;
 #[derive(Debug, Default, Clone, PartialEq, Eq)]
 pub struct Source {
     pub path: PathBuf,
-    /// Files, or folders whose content, is laid beside the source, replacing files of one name.
-    pub include: Vec<PathBuf>,
-    /// A Kattis `include` folder: its subfolder for the language, or else `default`, is included.
-    pub include_by_language: Option<PathBuf>,
+    /// The setter's files, which are laid beside the source and replace its own of one name.
+    pub provided: Vec<Provided>,
+    /// The names that its files are meant to have, since provided ones may use them by those.
+    pub names: Vec<String>,
+    /// Commands in place of the language's.
+    pub build: Option<Vec<String>>,
+    pub run: Option<Vec<String>>,
     /// The language's name, where the extension does not tell.
     pub language: Option<String>,
     /// The file or class that starts the program. No other is taken in its place.
@@ -21,6 +24,32 @@ pub struct Source {
     pub trusted: bool,
 }
 
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Provided {
+    /// A file or a folder, under this name.
+    Named { path: PathBuf, name: String },
+    /// The content of this folder's subfolder for the language, or else of `default`.
+    ByLanguage(PathBuf),
+}
+
+impl Provided {
+    /// A file or a folder under its own name.
+    pub fn new(path: PathBuf) -> Self {
+        Self::Named { name: super::detect::files::file_name(&path), path }
+    }
+
+    pub fn path(&self) -> &PathBuf {
+        let (Self::Named { path, .. } | Self::ByLanguage(path)) = self;
+        path
+    }
+}
+
+/// A file of code, as UTF-8.
+pub struct SourceText {
+    pub name: String,
+    pub text: Vec<u8>,
+}
+
 impl Source {
     /// A submission.
     pub fn new(path: impl Into<PathBuf>) -> Self {
@@ -30,5 +59,23 @@ impl Source {
     /// A checker, validator, generator, interactor or reference.
     pub fn trusted(path: impl Into<PathBuf>) -> Self {
         Self { trusted: true, ..Self::new(path) }
+    }
+
+    /// Adds what a problem declares for every submission. `rules` has no path.
+    pub fn follow(&mut self, rules: &Self) {
+        self.provided.extend_from_slice(&rules.provided);
+        (self.names, self.build, self.run) =
+            (rules.names.clone(), rules.build.clone(), rules.run.clone());
+        self.entry = self.entry.take().or(rules.entry.clone());
+        self.cpp_standard = self.cpp_standard.or(rules.cpp_standard);
+    }
+
+    pub fn has_own_commands(&self) -> bool {
+        self.build.is_some() || self.run.is_some()
+    }
+
+    /// Whether its build depends on the setter's files or commands, and so may fail by their fault.
+    pub fn depends_on_set_up(&self) -> bool {
+        self.has_own_commands() || !self.provided.is_empty()
     }
 }

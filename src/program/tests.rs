@@ -274,7 +274,7 @@ fn an_included_driver_starts_the_program() {
         ("include/default/data.txt", ""),
     ];
     let source = |at: &Path| Source {
-        include_by_language: Some(at.join("include")),
+        provided: vec![super::Provided::ByLanguage(at.join("include"))],
         ..Source::new(at.join("solve.py"))
     };
     let plan = plan_with(&files, source).unwrap();

@@ -34,7 +34,15 @@ pub enum Exhibit<'a> {
 /// All but the reason, with `context` lines of a diff around its first difference.
 pub fn exhibits(detail: &Detail, context: usize) -> Vec<Exhibit<'_>> {
     let mut all = Vec::new();
-    if let Some(clip) = &detail.input {
+    all.extend(
+        detail
+            .dialogue
+            .as_deref()
+            .map(|text| Exhibit::Said { title: "on a terminal, with the input typed in", text }),
+    );
+    if let Some(clip) =
+        detail.input.as_ref().filter(|_| detail.dialogue.is_none() || detail.path.is_some())
+    {
         let path = detail.path.as_ref().map(|path| format!(" {}", escape::terminal(path)));
         all.push(Exhibit::Input { title: format!("input{}", path.unwrap_or_default()), clip });
     }
@@ -60,8 +68,11 @@ pub fn exhibits(detail: &Detail, context: usize) -> Vec<Exhibit<'_>> {
     }
     all.extend(detail.stderr.as_deref().map(|text| Exhibit::Said { title: "stderr", text }));
     all.extend(detail.scene.as_deref().map(|(board, why)| Exhibit::Scene { board, why }));
-    let hints =
-        detail.near_miss.iter().map(ToString::to_string).chain(detail.hints.iter().cloned());
+    let hints = detail
+        .near_miss
+        .iter()
+        .map(ToString::to_string)
+        .chain(detail.hints.iter().chain(&detail.advice).cloned());
     all.extend(hints.map(Exhibit::Hint));
     all
 }

@@ -91,8 +91,12 @@ fn text(cell: &str) -> String {
     // The joiners are part of how many names are spelt.
     let shown = escape::terminal(cell.as_bytes());
     let shown = shown.replace(r"\u{200c}", "\u{200c}").replace(r"\u{200d}", "\u{200d}");
-    // Where Excel splits cells at semicolons, what follows one starts a cell too.
-    shown.split(';').map(inert).collect::<Vec<_>>().join(";")
+    inert_parts(&shown)
+}
+
+/// Where Excel splits cells at semicolons, what follows one starts a cell too.
+pub(super) fn inert_parts(cell: &str) -> String {
+    cell.split(';').map(inert).collect::<Vec<_>>().join(";")
 }
 
 fn inert(cell: &str) -> Cow<'_, str> {

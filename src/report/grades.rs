@@ -2,15 +2,18 @@
 
 use std::path::{Path, PathBuf};
 
+use super::file_names::file_stems;
+use super::moodle::{self, Letter};
 use super::{feedback, gradebook, html, json};
-use crate::error::Result;
-use crate::grade::{Filled, OutFolder, Roster};
+use crate::error::{Context, Result};
+use crate::grade::{Filled, Layout, OutFolder, Roster};
 use crate::problem::{is_same, is_within};
 use crate::results::Results;
 
 const GRADEBOOK: &str = "gradebook.csv";
 pub const ROSTER: &str = "roster.csv";
 const PAGE: &str = "report.html";
+const MOODLE_ZIP: &str = "moodle-feedback.zip";
 const FEEDBACK: &str = "feedback/";
 
 #[derive(Default)]
@@ -30,8 +33,29 @@ pub struct Written {
 
 /// Whether grading into `out` writes this file.
 pub fn writes(out: &Path, file: &Path) -> bool {
-    [GRADEBOOK, ROSTER, PAGE].iter().any(|name| is_same(file, &out.join(name)))
+    [GRADEBOOK, ROSTER, PAGE, MOODLE_ZIP].iter().any(|name| is_same(file, &out.join(name)))
         || is_within(file, &out.join(FEEDBACK))
+}
+
+/// The feedback of each student whose number in Moodle is known, from the worksheet or the download.
+fn moodle_letters<'a>(
+    results: &'a Results,
+    roster: Option<&'a Filled>,
+    texts: &'a [Vec<u8>],
+) -> Vec<Letter<'a>> {
+    let is_moodles =
+        results.class.as_ref().is_some_and(|class| Layout::of(class) == Layout::Moodle);
+    let letter = |(index, student): (usize, &'a crate::results::Submission)| {
+        let is_number = student.id.bytes().all(|byte| byte.is_ascii_digit());
+        let downloaded = (is_moodles && is_number && student.name.is_some()).then_some(&student.id);
+        let number = roster.and_then(|filled| filled.participants.get(&index)).or(downloaded)?;
+        Some(Letter {
+            number,
+            name: student.name.as_deref().unwrap_or_default(),
+            text: &texts[index],
+        })
+    };
+    results.submissions.iter().enumerate().filter_map(letter).collect()
 }
 
 /// Also gives the results the roster's names, and marks the scores that moved.
@@ -50,7 +74,10 @@ pub fn write(
     }
     let mut ledger = folder.ledger();
     ledger.note_scores(&mut results.submissions);
-    let roster = roster.map(|roster| roster.fill(results));
+    let mut roster = roster.map(|roster| roster.fill(results));
+    if let Some(filled) = &mut roster {
+        filled.add_comments(|student| moodle::comment(results, student));
+    }
     folder.write(&names[0], |out| json::write(results, out))?;
     let earlier_gradebook = ledger.keep_if_of_others(GRADEBOOK)?;
     ledger.write(GRADEBOOK, |out| gradebook::write(results, out))?;
@@ -59,9 +86,16 @@ pub fn write(
         ledger.write(ROSTER, |out| gradebook::write_roster(filled, out))?;
         names.push(ROSTER.into());
     }
-    let students = &results.submissions;
-    for (index, name) in feedback::file_names(students).iter().enumerate() {
-        ledger.write(&format!("{FEEDBACK}{name}"), |out| feedback::write(results, index, out))?;
+    let ids: Vec<_> = results.submissions.iter().map(|student| student.id.as_str()).collect();
+    let mut texts = vec![Vec::new(); ids.len()];
+    for (index, stem) in file_stems(&ids).iter().enumerate() {
+        feedback::write(results, index, &mut texts[index]).cannot("write feedback")?;
+        ledger.write(&format!("{FEEDBACK}{stem}.txt"), |out| out.write_all(&texts[index]))?;
+    }
+    let letters = moodle_letters(results, roster.as_ref(), &texts);
+    if !letters.is_empty() {
+        ledger.write(MOODLE_ZIP, |out| moodle::write_zip(&letters, out))?;
+        names.push(MOODLE_ZIP.into());
     }
     let (vanished, roster_removed) = (ledger.vanished(), roster.is_none() && ledger.has(ROSTER));
     let set_aside = ledger.close()?;

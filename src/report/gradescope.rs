@@ -1,13 +1,13 @@
 //! Gradescope's `results.json`, which the student reads.
 //!
-//! Of a hidden case it holds the verdict and nothing else. Without a score of ours it holds no
-//! score at all, not even in a test, since Gradescope would add those up to a grade.
+//! Without a score of ours it holds no score at all, not even in a test, since Gradescope would add those up to a grade.
 
 use std::io::{self, Write};
 
 use serde::Serialize;
 
 use super::evidence::RenderOptions;
+use super::student::{first_step, hidden_cases, visible_case};
 use super::words::{adjustment, tally};
 use super::{escape, terminal};
 use crate::check;
@@ -39,20 +39,35 @@ struct Test {
     #[serde(skip_serializing_if = "Option::is_none")]
     max_score: Option<Score>,
     output: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    visibility: Option<&'static str>,
+    /// It tells nothing of hidden cases.
+    #[serde(skip)]
+    is_open: bool,
 }
 
 pub fn write(results: &Results, out: &mut dyn Write) -> io::Result<()> {
-    let (score, output, tests) = match &results.submissions[..] {
+    write_file(results, false, out)
+}
+
+/// The same, but all that tells of hidden cases shows only after the due date. Gradescope then
+/// hides the total too.
+pub fn write_holding_hidden(results: &Results, out: &mut dyn Write) -> io::Result<()> {
+    write_file(results, true, out)
+}
+
+fn write_file(results: &Results, holds_hidden: bool, out: &mut dyn Write) -> io::Result<()> {
+    let (score, mut output, mut tests) = match &results.submissions[..] {
         _ if results.command == Workflow::Check => {
             let errors = count(check::errors(results.all_findings()), "error");
             (None, format!("The check of the cases found {errors}.\n"), Vec::new())
         }
-        [only] if results.command == Workflow::Stress => (None, tally(only), tests(only)),
+        [only] if results.command == Workflow::Stress => (None, tally(only), tests(results, only)),
         [] => (None, format!("{NO_SCORE}\n"), Vec::new()),
         [total] if results.set.is_some() => {
             (total.score.clone(), set_output(results, total), set_tests(results, total))
         }
-        [submission] => (submission.score.clone(), output(submission), tests(submission)),
+        [submission] => (submission.score.clone(), output(submission), tests(results, submission)),
         several => {
             let number = several.len();
             return Err(io::Error::other(format!(
@@ -60,6 +75,17 @@ pub fn write(results: &Results, out: &mut dyn Write) -> io::Result<()> {
             )));
         }
     };
+    let parts = || results.each_problem().iter().flat_map(|problem| &problem.submissions);
+    if holds_hidden && parts().flat_map(|part| &part.cases).any(|case| !case.visible) {
+        output = held_output(results, score.is_some());
+        for test in tests.iter_mut().filter(|test| !test.is_open) {
+            test.visibility = Some("after_due_date");
+        }
+    } else if score.is_some() {
+        output.extend(
+            first_step(results, 0).map(|step| format!("\nFirst: {}\n", escape::line(&step))),
+        );
+    }
     let file = File {
         score,
         output,
@@ -72,6 +98,27 @@ pub fn write(results: &Results, out: &mut dyn Write) -> io::Result<()> {
     };
     serde_json::to_writer_pretty(&mut *out, &file)?;
     writeln!(out)
+}
+
+/// All that may be said before the due date.
+fn held_output(results: &Results, has_score: bool) -> String {
+    let mut text = if has_score { String::new() } else { format!("{NO_SCORE}\n") };
+    for problem in results.each_problem() {
+        text.extend(problem.name.as_ref().map(|name| format!("{}: ", escape::line(name))));
+        for part in &problem.submissions {
+            let visible = part.cases.iter().filter(|case| case.visible);
+            let passed = visible.clone().filter(|case| case.verdict == Verdict::Accepted).count();
+            text += &match (part.cases.len(), visible.count()) {
+                (0, _) => output(part),
+                (_, all) => format!("{passed} of {} passed\n", count(all, "visible case")),
+            };
+            // They are shown only for a failure, and so would tell of a hidden one.
+            if part.cases.iter().any(|case| case.visible && case.verdict.is_failure()) {
+                text += &terminal::run::warnings(RenderOptions::PLAIN, part);
+            }
+        }
+    }
+    text + "\nThe hidden cases and your score are shown after the due date.\n"
 }
 
 /// Why a total has no score may quote a hidden case.
@@ -91,7 +138,7 @@ fn set_tests(results: &Results, total: &Submission) -> Vec<Test> {
         if total.score.is_some() {
             all.push(Test { name: name.clone(), output: tally(part), ..Test::group(row) });
         }
-        for test in tests(part) {
+        for test in tests(problem, part) {
             let name = format!("{name}: {}", test.name);
             all.push(Test { name, score: None, max_score: None, ..test });
         }
@@ -109,22 +156,19 @@ fn output(submission: &Submission) -> String {
     // The cause of a judge error may quote a hidden case or one of the setter's programs.
     let message = submission.message.iter().filter(|_| submission.verdict != Verdict::JudgeError);
     text.extend(message.map(|message| format!("\n{}", escape::terminal_lines(message))));
-    text
+    text + &terminal::run::warnings(RenderOptions::PLAIN, submission)
 }
 
-fn tests(submission: &Submission) -> Vec<Test> {
-    let mut hidden = 0;
-    let cases = submission.cases.iter().map(|case| {
-        hidden += usize::from(!case.visible);
-        match case.visible {
-            true => Test::new(escape::terminal(&case.name).into(), case.verdict, shown(case)),
-            false => {
-                Test::new(format!("hidden case {hidden}"), case.verdict, case.verdict.to_string())
-            }
-        }
+fn tests(problem: &Results, submission: &Submission) -> Vec<Test> {
+    let visible = submission.cases.iter().filter(|case| case.visible).map(|case| Test {
+        is_open: true,
+        ..Test::new(escape::terminal(&case.name).into(), case.verdict, shown(case))
     });
+    let hidden = hidden_cases(problem, submission).into_iter();
+    let hidden =
+        hidden.map(|cases| Test::new(escape::line(&cases.name()), cases.verdict(), cases.tally()));
     let groups = submission.groups.iter().filter(|_| submission.score.is_some());
-    groups.map(Test::group).chain(cases).collect()
+    groups.map(Test::group).chain(visible).chain(hidden).collect()
 }
 
 /// After a judge error the evidence is a tool's stderr, which is not for students.
@@ -132,15 +176,21 @@ fn shown(case: &CaseResult) -> String {
     if !case.verdict.is_failure() {
         return case.verdict.to_string();
     }
-    terminal::failure(RenderOptions::PLAIN, &super::feedback::for_student(case), None)
-        .trim_start()
-        .into()
+    terminal::failure(RenderOptions::PLAIN, &visible_case(case), None).trim_start().into()
 }
 
 impl Test {
     fn new(name: String, verdict: Verdict, output: String) -> Self {
         let status = if verdict == Verdict::Accepted { "passed" } else { "failed" };
-        Self { name, status, score: None, max_score: None, output }
+        Self {
+            name,
+            status,
+            score: None,
+            max_score: None,
+            output,
+            visibility: None,
+            is_open: false,
+        }
     }
 
     fn group(group: &GroupResult) -> Self {

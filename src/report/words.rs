@@ -68,6 +68,13 @@ pub fn remarks(case: &CaseResult) -> impl Iterator<Item = String> {
     change.map(String::from).into_iter().chain(spread).chain(doubt)
 }
 
+/// A compiler's message from its first error on, past any warnings.
+pub fn from_first_error(message: &str) -> &str {
+    let first = ["error:", "error[", "Error:", "undefined reference", "multiple definition"];
+    let at = first.iter().filter_map(|sign| message.find(sign)).min().unwrap_or(0);
+    &message[message[..at].rfind('\n').map_or(0, |end| end + 1)..]
+}
+
 /// `id (name)`, not yet escaped.
 pub fn who(student: &Submission) -> String {
     student.name.as_ref().map_or(student.id.clone(), |name| format!("{} ({name})", student.id))

@@ -19,6 +19,15 @@ pub struct Detail {
     /// Sentences on the likely cause, and on what to try.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub hints: Vec<String>,
+    /// Likewise, for whoever can change the settings. Students do not see them.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub advice: Vec<String>,
+    /// The output is right but for what this setting would allow.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub allowed_by: Option<Setting>,
+    /// Prompts, typed input and output, as a terminal would have shown them.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub dialogue: Option<ByteString>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub near_miss: Option<NearMiss>,
     /// The input file, as the user would name it.
@@ -49,13 +58,31 @@ pub struct Detail {
     pub scene: Option<Box<(Vec<String>, String)>>,
 }
 
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Setting {
+    IgnorePrompts,
+    AnyExitCode,
+}
+
+impl Setting {
+    pub fn as_written(self) -> &'static str {
+        match self {
+            Self::IgnorePrompts => "`prompts = \"ignore\"` under [compare]",
+            Self::AnyExitCode => "`exit_code = \"any\"`",
+        }
+    }
+}
+
 impl Detail {
     /// Drops all but what a list of failures needs, so that very many of them fit in memory.
     pub fn shorten(&mut self) {
-        let Self { reason, near_miss, output, message, judge_message, .. } = std::mem::take(self);
+        let Self { allowed_by, reason, near_miss, output, message, judge_message, .. } =
+            std::mem::take(self);
         let start =
             |text: ByteString, length: usize| ByteString::from(&text[..text.len().min(length)]);
         *self = Self {
+            allowed_by,
             reason,
             near_miss,
             output: output.map(|clip| Clip { start: start(clip.start, Clip::SHORT), ..clip }),

@@ -19,7 +19,7 @@ use serde::{Deserialize, Serialize};
 
 pub use self::assignment::{AssignedProblem, Assignment};
 pub use self::baseline::{Baseline, Change, Slowdown, Spread, VANISHED};
-pub use self::detail::{Clip, Detail, Difference};
+pub use self::detail::{Clip, Detail, Difference, Setting};
 pub use self::reason::Reason;
 pub use self::score::Score;
 pub use self::set::SetFacts;
@@ -136,6 +136,9 @@ pub struct ProblemFacts {
 pub struct ClassFacts {
     /// The folder or zip of submissions, as the user named it.
     pub submissions: ByteString,
+    /// What students know the assignment as.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub title: Option<String>,
     /// How its entries are named, such as `plain` or `canvas`.
     pub layout: String,
     /// Only some students or cases were asked for, so these results make no gradebook.

@@ -67,6 +67,9 @@ pub struct Submission {
     /// The compiler's message, or why there is no score.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub message: Option<ByteString>,
+    /// The start of what the compiler said of a program that it built.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub warnings: Option<ByteString>,
     /// The one modelled mistake that gives all of its answers.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub diagnosis: Option<String>,

@@ -9,7 +9,8 @@ use crate::error::{Error, Result};
 use crate::grade::{Class, Download, NoProgram};
 use crate::problem::{is_same, is_within};
 use crate::program::{Builder, Options};
-use crate::report::terminal::{Console, class as view};
+use crate::report::sources::{self, Work};
+use crate::report::terminal::{Console, class as view, fact};
 use crate::text::nfc;
 
 /// Lists the students, and loads the problem without reading a config of theirs.
@@ -78,6 +79,33 @@ pub fn choose(args: &Args, class: &mut Class) -> Result<()> {
         (chosen.is_empty() || chosen.contains(&student.id))
             && args.shard.is_none_or(|shard| shard.holds(student.id.as_bytes()))
     });
+    Ok(())
+}
+
+/// Writes each student's own code, if that was asked for.
+pub fn export_sources(
+    args: &Args,
+    class: &Class,
+    chosen: &Chosen,
+    console: &mut Console,
+) -> Result<()> {
+    let Some(folder) = &args.export_sources else { return Ok(()) };
+    let mut all = Vec::new();
+    for (index, one) in chosen.problems.iter().enumerate() {
+        let options = Options { encoding: one.settings.encoding, ..Options::default() };
+        let builder = Builder::new(&one.settings.languages, options);
+        let problem = one.label.name.as_deref().unwrap_or_default();
+        for (number, student) in class.students.iter().enumerate() {
+            // Whoever has no files that can be read needs a person, and is listed for that.
+            let Ok(work) = student.work_on(index) else { continue };
+            let files = builder.own_code(&one.problem.submission(work)).unwrap_or_default();
+            all.push(Work { problem, student: number, files });
+        }
+    }
+    let ids: Vec<_> = class.students.iter().map(|student| student.id.as_str()).collect();
+    sources::write(folder, &ids, &all)?;
+    let files = crate::units::count(all.iter().map(|work| work.files.len()).sum(), "source file");
+    console.print(&fact(console.look, "exported", &format!("{files} to {}", folder.display())));
     Ok(())
 }
 

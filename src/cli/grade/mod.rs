@@ -21,6 +21,7 @@ use crate::units::count;
 
 pub fn main(args: &Args) -> Result<Exit> {
     let (mut class, chosen) = intake::list(args)?;
+    crate::threads::start()?;
     let mut console = args.outputs.console(&chosen.settings.report)?;
     let is_excerpt = args.is_excerpt(&chosen);
     // Both are of the whole class, whoever is chosen from it.
@@ -41,12 +42,14 @@ pub fn main(args: &Args) -> Result<Exit> {
     }
 
     chosen.problems.iter().try_for_each(|chosen| chosen.problem.require_cases())?;
+    intake::export_sources(args, &class, &chosen, &mut console)?;
+    let title = chosen.title();
     let folder = (!is_excerpt).then(|| OutFolder::open(args.out(), args.shard)).transpose()?;
     let executor = Executor::new(&chosen.settings, hidden(args, work, &chosen))?;
     let judges = chosen.problems.into_iter().map(|one| one.into_judge(&executor, &mut console));
     let (labels, judges): (Vec<_>, Vec<_>) = judges.collect::<Result<_>>()?;
     let (submissions, layout) = (args.submissions.as_path().into(), class.layout.to_string());
-    let facts = ClassFacts { submissions, layout, excerpt: is_excerpt, assignment };
+    let facts = ClassFacts { title, submissions, layout, excerpt: is_excerpt, assignment };
     let session = Session { args, class: &class, labels: &labels, judges: &judges };
     let mut results = session.grade(chosen.set, facts, folder.as_ref(), &mut console)?;
 

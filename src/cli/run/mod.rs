@@ -2,6 +2,7 @@
 
 mod args;
 mod problem;
+mod upload;
 mod watch;
 
 use std::collections::HashSet;
@@ -44,7 +45,7 @@ fn once(args: &Args, mut chosen: Chosen, failed: &mut CaseNames) -> Result<Exit>
     let mut console = args.outputs.console(&chosen.settings.report)?;
     chosen.problems.iter().try_for_each(|one| one.problem.require_regular(false))?;
     let baseline = args.baseline.as_deref().map(json::read).transpose()?;
-    let (handed, copies) = hand_out(args, &mut chosen)?;
+    let (handed, copies) = upload::hand_out(args, &mut chosen)?;
     chosen.allow_entry(args.named.entry.is_some())?;
     let executor =
         Executor::new(&chosen.settings, hidden(args, &chosen, &handed, copies.as_ref()))?;
@@ -84,41 +85,6 @@ fn once(args: &Args, mut chosen: Chosen, failed: &mut CaseNames) -> Result<Exit>
     args.outputs.write(&results)?;
     console.finish()?;
     irregular.map(|()| exit(&results))
-}
-
-/// What is run on each problem, and the folder that holds any copies made for that.
-///
-/// A folder is divided among the problems as a student's work is. A file is for the problems that
-/// claim it, so the others are left out; one selected problem takes any file.
-fn hand_out(args: &Args, chosen: &mut Chosen) -> Result<(Vec<Handed>, Option<TempFolder>)> {
-    let is_divided = |path: &&std::path::PathBuf| path.is_dir() || chosen.problems.len() > 1;
-    let (Some(work), Some(claims)) =
-        (args.named.program.as_ref().filter(is_divided), chosen.claims()?)
-    else {
-        let subjects = chosen.problems.iter().map(|one| args.named.or_default(&one.problem));
-        return Ok((
-            subjects.map(|subject| subject.map(Handed::Whole)).collect::<Result<_>>()?,
-            None,
-        ));
-    };
-    let copies = TempFolder::new()?;
-    let division = claims.divide(work, &chosen.secrets, copies.path())?;
-    if division.shares.iter().all(Option::is_none) && args.outputs.gradescope.is_none() {
-        let advice = "name each file or folder after its problem, list them in `submission.files`, \
-                      or give one file and its --problem";
-        return Err(Error::new("no problem claims any of this").in_file(work).advise(advice));
-    }
-    let mut handed = Vec::new();
-    for (one, share) in std::mem::take(&mut chosen.problems).into_iter().zip(division.shares) {
-        if share.is_none() && !work.is_dir() && args.outputs.gradescope.is_none() {
-            chosen.others.push((one.label.name.unwrap_or_default(), one.problem.submission_files));
-            continue;
-        }
-        let subject = share.map(|folder| args.named.submission(&one.problem, &folder));
-        handed.push(Handed::Share { subject, of: work.clone(), doubts: division.doubts.clone() });
-        chosen.problems.push(one);
-    }
-    Ok((handed, Some(copies)))
 }
 
 fn hidden(args: &Args, chosen: &Chosen, handed: &[Handed], copies: Option<&TempFolder>) -> Hidden {
@@ -168,6 +134,7 @@ fn exit_for(submission: &Submission) -> Exit {
     let is_forgiven = submission.verdict == Verdict::Accepted;
     let fails = |case: &CaseResult| case.regressed() && (!is_forgiven || case.change.is_some());
     if submission.withheld
+        || submission.verdict == Verdict::Skipped && submission.message.is_some()
         || verdicts.any(|verdict| matches!(verdict, Verdict::JudgeError | Verdict::Unchecked))
     {
         Exit::Trouble

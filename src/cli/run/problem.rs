@@ -19,7 +19,10 @@ pub enum Handed {
     Share {
         subject: Option<Subject>,
         of: PathBuf,
+        /// For files that no problem claims. They count only if it passes nothing.
         doubts: Vec<Doubt>,
+        /// For files that could not be opened.
+        unread: Vec<Doubt>,
     },
 }
 
@@ -38,6 +41,18 @@ impl ProblemRun<'_> {
         let Self { args, label, judge, baseline, .. } = *self;
         handed.check_flags(args, judge)?;
         let mut results = match handed {
+            Handed::Share { subject: Some(subject), of, .. }
+                if let Some(why) = self.why_unclear(subject) =>
+            {
+                let unclear = Submission {
+                    message: Some(why.as_str().into()),
+                    ..Submission::new(of.display().to_string())
+                };
+                let mut results =
+                    self.blank_results(&unclear, judge.executor.sandbox.isolation()?)?;
+                results.submissions.push(unclear);
+                results
+            }
             Handed::Whole(subject) => self.run(subject, subject.prepare(judge), console)?,
             Handed::Share { subject: Some(subject), of, .. } => {
                 self.run(subject, subject.prepare_as(judge, of.display().to_string()), console)?
@@ -57,6 +72,9 @@ impl ProblemRun<'_> {
         let submission = &mut results.submissions[0];
         if let (Handed::Share { doubts, .. }, 0) = (handed, submission.passed()) {
             submission.doubts.extend_from_slice(doubts);
+        }
+        if let Handed::Share { unread, .. } = handed {
+            submission.doubts.extend_from_slice(unread);
         }
         let before = [label.to_repeat(&args.flags, &["run".into()]), label.selection()].concat();
         submission.repeat = Some(Repeat { before, after: args.named.to_repeat() });
@@ -85,6 +103,18 @@ impl ProblemRun<'_> {
             elapsed,
         ));
         Ok(results)
+    }
+
+    /// Why a student's upload holds no program. Gradescope tells them, so that they can upload again.
+    fn why_unclear(&self, subject: &Subject) -> Option<String> {
+        let (Subject::Submission(source), Some(_)) = (subject, &self.args.outputs.gradescope)
+        else {
+            return None;
+        };
+        match self.judge.builder.try_survey(source) {
+            Ok(_) | Err(crate::program::DetectError::Failed(_)) => None,
+            Err(unclear) => Some(Error::from(unclear).cause),
+        }
     }
 
     fn run(

@@ -42,7 +42,7 @@ impl OutFolder {
             (Some(before), Some(now)) => is_same_assignment(before, now),
             _ => seem_one_assignment(&before, now, out),
         };
-        if is_same { Ok(()) } else { Err(refusal(out, [&*before.problem.cases].into_iter())) }
+        if is_same { Ok(()) } else { Err(refusal(out, [&**before.path()].into_iter())) }
     }
 
     /// Makes the folder belong to the assignment of these results.

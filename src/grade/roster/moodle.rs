@@ -16,6 +16,33 @@ use crate::grade::sheet::{Sheet, SheetRow, folded};
 const NO: &str = "no nein non nee não nie ne nej nei ei nem nu nē ez hayır tidak không нет ні не \
                   όχι いいえ 아니오 아니요 否 ไม่ لا خیر לא";
 
+/// How our part of a comment starts. It ends at the next `]`.
+const COMMENT_START: &str = "[Automatic tests: ";
+
+/// The comments come last, after the time of the last grade. That time is never blank.
+pub(super) fn comment_column(sheet: &Sheet, columns: &RosterColumns) -> Option<usize> {
+    if columns.lms != Lms::Moodle {
+        return None;
+    }
+    if is_english(sheet) {
+        return sheet.header.find("Feedback comments");
+    }
+    let last = sheet.header.cells.len() - 1;
+    let is_no_time = |cell: &str| cell.is_empty() || cell.contains(COMMENT_START);
+    (last > columns.grade + 4
+        && participants(sheet).any(|(_, row)| is_no_time(row.cell(last)))
+        && participants(sheet).all(|(_, row)| !row.cell(last - 1).is_empty()))
+    .then_some(last)
+}
+
+/// The cell with our `comment`, which holds no `]`, in place of any earlier one of ours.
+pub(super) fn with_comment(cell: &str, comment: &str) -> String {
+    let earlier = cell.split_once(COMMENT_START);
+    let earlier = earlier.and_then(|(before, rest)| Some((before, rest.split_once(']')?.1)));
+    let (before, after) = earlier.unwrap_or((cell, ""));
+    format!("{} {COMMENT_START}{comment}]{after}", before.trim_end()).trim_start().into()
+}
+
 /// The word and the number of an identifier. Some languages put no space between them. A username
 /// such as `s01` is none.
 pub(super) fn participant(cell: &str) -> Option<(&str, &str)> {

@@ -86,6 +86,7 @@ impl Runnable {
     pub fn submission(&self, id: impl Into<String>) -> Submission {
         Submission {
             program: self.program().and_then(|program| program.provenance().ok()),
+            warnings: self.program().and_then(Program::warnings),
             limits: (!self.is_simulator()).then(|| self.limits.into()),
             ..Submission::new(id)
         }
@@ -118,7 +119,13 @@ impl BuildOutcome {
 impl Judge {
     /// Builds a submission. `Err` is never the submission's fault.
     pub fn enter(&self, worker: &mut Worker, source: &Source) -> Result<BuildOutcome> {
-        Ok(match self.build(worker, source)? {
+        let built = self.build(worker, source)?;
+        if matches!(built, Built::Rejected { .. }) && source.depends_on_set_up() && !source.trusted
+        {
+            // If the reference does not build either, the provided files or commands are at fault.
+            self.reference(worker)?;
+        }
+        Ok(match built {
             Built::Ready(program) => {
                 BuildOutcome::Ready(Runnable::built(program, self.limits, Slot::Main))
             }

@@ -141,7 +141,9 @@ impl<'a> RowJob<'a> {
         let mut record = Record::new(&row, submission, rows.max(row.peers));
         let is_built = matches!(row.program, Some(RowProgram::Built(_)));
         match reuse.and_then(|reuse| reuse.build()) {
-            Some(Ok(limits)) => record.submission.limits = Some(limits),
+            Some(Ok((limits, warnings))) => {
+                (record.submission.limits, record.submission.warnings) = (Some(limits), warnings);
+            }
             Some(Err(rejection)) if record.submission.doubts.is_empty() => {
                 record.abandon(|submission| rejection.describe(submission));
             }
@@ -193,7 +195,10 @@ impl<'a> RowJob<'a> {
                 let program = runnable.program().and_then(|program| program.provenance().ok());
                 let reuse = self.reuse.zip(program).map(|(reuse, built)| reuse.for_program(&built));
                 record.submission.limits = Some(limits);
-                reuse.inspect(|reuse| reuse.store_build(&Ok(limits), &record.submission));
+                record.submission.warnings =
+                    runnable.program().and_then(|program| program.warnings());
+                let build = Ok((limits, record.submission.warnings.clone()));
+                reuse.inspect(|reuse| reuse.store_build(&build, &record.submission));
                 return Some(BuiltSource { runnable, reuse });
             }
             Ok(BuildOutcome::Rejected(rejection)) => {

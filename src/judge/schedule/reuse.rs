@@ -19,8 +19,8 @@ pub struct Reuse<'a> {
     program: Digest,
 }
 
-/// What came of a build, without the program.
-pub(super) type Build = Result<StatedLimits, Rejection>;
+/// What came of a build, without the program: its limits and warnings, or its rejection.
+pub(super) type Build = Result<(StatedLimits, Option<crate::text::ByteString>), Rejection>;
 
 impl<'a> Reuse<'a> {
     /// `rules` is the fingerprint of the row's judge.

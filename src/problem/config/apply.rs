@@ -21,7 +21,7 @@ pub fn apply(problem: &mut Problem, all: &Layers, flags: &Overrides) -> Result<(
     let described = &all.reaching(Reach::Defaults);
     // A package says how it is judged, so only what was written for it can say otherwise.
     let own = &all.reaching(if problem.package.is_some() { Reach::Own } else { Reach::Defaults });
-    apply_limits(problem, own, described, flags);
+    apply_limits(problem, own, described, flags)?;
     apply_roles(problem, own, flags)?;
     apply_solutions(problem, own, flags)?;
     apply_comparison(problem, own, flags);
@@ -34,13 +34,18 @@ pub fn apply(problem: &mut Problem, all: &Layers, flags: &Overrides) -> Result<(
         builtin.fill(&mut problem.roles);
     }
     problem.allow = described.0.iter().flat_map(|layer| layer.keys.check.allow.clone()).collect();
-    problem.submission_files = described.submission_files();
+    super::submission::apply_submission(problem, described)?;
     problem.config = all.files().next();
     problem.hidden.extend(all.files());
     Ok(())
 }
 
-fn apply_limits(problem: &mut Problem, own: &Layers, described: &Layers, flags: &Overrides) {
+fn apply_limits(
+    problem: &mut Problem,
+    own: &Layers,
+    described: &Layers,
+    flags: &Overrides,
+) -> Result<()> {
     let (limits, package) = (&mut problem.limits, problem.package);
     let nearest = described.reaching(Reach::Own);
     let layers = |is_stated: bool| if is_stated { own } else { described };
@@ -64,6 +69,16 @@ fn apply_limits(problem: &mut Problem, own: &Layers, described: &Layers, flags: 
         TimeLimit::Fixed(time) => time < wall,
         TimeLimit::Derived(_) => false,
     });
+    if let Some(max) = flags.max_memory.filter(|max| limits.memory > *max) {
+        if flags.memory_limit.or(memory).is_some()
+            || package.is_some_and(|package| package.states_memory)
+        {
+            let cause = format!("the memory limit of {} is more than --max-memory", limits.memory);
+            return Err(Error::new(cause).advise("lower the limit, or use a larger machine"));
+        }
+        limits.memory = max;
+    }
+    Ok(())
 }
 
 fn apply_comparison(problem: &mut Problem, layers: &Layers, flags: &Overrides) {

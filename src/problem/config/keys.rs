@@ -79,12 +79,24 @@ pub(super) struct Config {
     pub problems: BTreeMap<Spanned<String>, Config>,
 }
 
-/// What is taken from a student.
+/// What is taken from a student, and what is added to it.
 #[derive(Debug, Default, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, expecting = "a [submission] table")]
 pub(super) struct SubmissionTable {
     /// Names or globs of the student's files, in any letter case. Default: all of them or, in a set, the file or folder with the problem's name.
     pub files: Option<Globs>,
+    /// Your files and folders, such as a driver, headers and data. They replace the student's copies.
+    #[schemars(with = "Option<OneOrMore>")]
+    pub provide: Option<Spanned<OneOrMore>>,
+    /// The file or class that starts the program: yours or the student's. Also `--entry`.
+    pub entry: Option<String>,
+    /// A command such as "make app", in place of the language's. It runs in the sandbox.
+    pub build: Option<CommandLine>,
+    /// A command such as "./app", in place of the language's. It runs in the sandbox.
+    pub run: Option<CommandLine>,
+    /// The files of yours that `grader kit` gives to students, in place of those of `provide`. List any checker too.
+    #[schemars(with = "Option<OneOrMore>")]
+    pub kit: Option<Spanned<OneOrMore>>,
 }
 
 /// What one run of one case may use.
@@ -145,7 +157,7 @@ pub struct Io {
     pub output: Option<String>,
 }
 
-/// What the terminal shows.
+/// What reports show.
 #[derive(Debug, Default, Clone, PartialEq, Eq, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, expecting = "a [report] table")]
 pub struct ReportSettings {
@@ -155,6 +167,8 @@ pub struct ReportSettings {
     pub context: Option<usize>,
     /// How many failures are shown in full.
     pub failures: Option<usize>,
+    /// The assignment's name in students' feedback. Default: that of its folder.
+    pub title: Option<String>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize, JsonSchema)]

@@ -99,6 +99,7 @@ impl<'a> Layers<'a> {
                 cases: self.get(|keys| keys.report.cases),
                 context: self.get(|keys| keys.report.context),
                 failures: self.get(|keys| keys.report.failures),
+                title: self.reaching(Reach::Defaults).get(|keys| keys.report.title.clone()),
             },
             languages,
             sandbox_read,

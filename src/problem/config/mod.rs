@@ -5,6 +5,7 @@ mod errors;
 mod groups;
 mod keys;
 mod layers;
+mod submission;
 mod values;
 
 use std::collections::{BTreeMap, HashSet};

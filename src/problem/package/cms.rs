@@ -17,7 +17,7 @@ use crate::problem::paths::{entries, programs};
 use crate::problem::roles::{AnswerRole, Protocol, Role, Roles};
 use crate::problem::scoring::{Group, Points, Scheme, Scoring};
 use crate::problem::solutions::{Expectation, Solution};
-use crate::program::Source;
+use crate::program::{Provided, Source};
 use crate::text::read_to_string;
 use crate::units::{count, parse_time};
 
@@ -37,6 +37,7 @@ struct TaskYaml {
     memory_limit: Option<String>,
     infile: Option<String>,
     outfile: Option<String>,
+    name: Option<String>,
     n_input: Option<usize>,
     total_value: Option<String>,
     output_only: bool,
@@ -61,9 +62,7 @@ fn read(root: &Path) -> Result<Problem> {
     if let Some(manager) = program(root, &["check", "cor"], &["manager"])? {
         return Err(unsupported("communication tasks", &manager));
     }
-    if let Some(grader) = program(root, &["sol"], &["grader", "stub"])? {
-        return Err(unsupported("graders that are linked with a solution", &grader));
-    }
+    let submission_rules = submission_rules(root, &manifest)?;
     let mut limits = Limits::default();
     if let Some(time) = &manifest.time_limit {
         limits.time = TimeLimit::Fixed(parse_time(time).map_err(fault)?);
@@ -102,15 +101,44 @@ fn read(root: &Path) -> Result<Problem> {
         hidden: linked_folders(&cases),
         roles: Roles {
             checkers: Vec::from_iter(checker),
-            answers: AnswerRole::solved_by(main.map(Source::trusted)),
+            answers: AnswerRole::solved_by(main.map(|path| Source {
+                path,
+                trusted: true,
+                ..submission_rules.clone()
+            })),
             ..Roles::default()
         },
         unchecked: Vec::from_iter(validator),
+        submission_rules,
         cases,
         limits,
         io,
         ..Problem::default()
     })
+}
+
+/// The graders that are linked with a solution, and the headers beside them. A grader in Python or
+/// Java knows the solution by the task's name.
+fn submission_rules(root: &Path, manifest: &TaskYaml) -> Result<Source> {
+    let mut files = programs(&root.join("sol"))?;
+    if !files.iter().any(|path| is_grader(path)) {
+        return Ok(Source::default());
+    }
+    files = entries(&root.join("sol"))?;
+    files.retain(|path| {
+        is_grader(path) || path.extension().is_some_and(|own| own == "h" || own == "hpp")
+    });
+    let task = manifest.name.iter().filter(|name| Io::check_name(name).is_ok());
+    let names = task.map(|name| format!("{name}.py")).collect();
+    Ok(Source {
+        provided: files.into_iter().map(Provided::new).collect(),
+        names,
+        ..Source::default()
+    })
+}
+
+fn is_grader(path: &Path) -> bool {
+    path.file_stem() == Some("grader".as_ref()) && path.extension().is_some()
 }
 
 /// The program in one of `folders` with one of these stems: its source, or else its executable.
@@ -154,7 +182,11 @@ fn solutions(root: &Path) -> Result<Vec<Solution>> {
         let name = format!("sol/{}", path.file_name().unwrap_or_default().display());
         Solution { name, source: Source::new(path), expected: accepted.unwrap_or(unsorted) }
     };
-    Ok(programs(&root.join("sol"))?.into_iter().map(solution).collect())
+    Ok(programs(&root.join("sol"))?
+        .into_iter()
+        .filter(|path| !is_grader(path))
+        .map(solution)
+        .collect())
 }
 
 fn scheme(manifest: &TaskYaml, root: &Path, cases: usize) -> Result<Scheme> {

@@ -16,7 +16,7 @@ use crate::problem::model::{Package, Problem};
 use crate::problem::roles::{AnswerRole, InputRole, Protocol, Role, Roles, Task, Validator};
 use crate::problem::scoring::{Group, Member, Points, Scale, Scheme, Scoring, Worth};
 use crate::problem::solutions::{Expectation, Rule, Solution, Verdicts};
-use crate::program::Source;
+use crate::program::{Provided, Source};
 use crate::text::read_to_string;
 use crate::units::parse_time;
 
@@ -61,6 +61,8 @@ fn read(root: &Path) -> Result<Problem> {
     let scale = if in_percent { Scale::Percent } else { Scale::Absolute };
     let (solutions, main) = manifest.solutions()?;
     let mut roles = Roles { scale, ..manifest.roles()? };
+    let submission_rules = manifest.submission_rules()?;
+    let main = main.map(|main| Source { provided: submission_rules.provided.clone(), ..main });
     roles.answers = AnswerRole::solved_by(main.filter(|_| roles.task.has_output()));
     let cases = manifest.cases(testset, &roles)?;
     Ok(Problem {
@@ -77,6 +79,7 @@ fn read(root: &Path) -> Result<Problem> {
         cases,
         roles,
         solutions,
+        submission_rules,
         io,
         ..Problem::default()
     })
@@ -151,22 +154,31 @@ impl<'a, 'i> ProblemXml<'a, 'i> {
         unchecked
     }
 
-    fn roles(&self) -> Result<Roles> {
-        let mut include = Vec::new();
+    /// The graders and headers that are linked with each solution.
+    fn submission_rules(&self) -> Result<Source> {
+        let mut rules = Source::default();
         for file in all(self.top, "files/resources/file") {
             if all(file, "assets/asset")
                 .iter()
                 .any(|asset| asset.attribute("name") == Some("solution"))
             {
-                return Err(unsupported("graders that are linked with a solution", &self.path));
+                let path = self.inside(file, file.attribute("path").unwrap_or_default())?;
+                rules.provided.push(Provided::new(path));
             }
+        }
+        Ok(rules)
+    }
+
+    fn roles(&self) -> Result<Roles> {
+        let mut include = Vec::new();
+        for file in all(self.top, "files/resources/file") {
             let path = self.inside(file, file.attribute("path").unwrap_or_default())?;
             if path.extension().is_some_and(|extension| extension == "h" || extension == "hpp") {
-                include.push(path);
+                include.push(Provided::new(path));
             }
         }
         let tools = |path| -> Result<Vec<Source>> {
-            let trust = |source| Source { include: include.clone(), trusted: true, ..source };
+            let trust = |source| Source { provided: include.clone(), trusted: true, ..source };
             all(self.top, path).into_iter().map(|node| self.source(node).map(trust)).collect()
         };
         let protocol = Protocol::Testlib;

@@ -223,6 +223,30 @@ impl Default for Scheme {
 }
 
 impl Scheme {
+    /// Each group that is shown, with the cases that are in it and in no group within it.
+    pub fn cases_by_group(&self) -> Vec<(&str, Vec<usize>)> {
+        let mut own: Vec<Vec<usize>> = vec![Vec::new(); self.groups.len()];
+        for (index, group) in self.groups.iter().enumerate() {
+            let mut pending: Vec<_> = group.members.iter().collect();
+            let mut seen = vec![index];
+            while let Some(member) = pending.pop() {
+                match member {
+                    Member::Cases(cases, _) => {
+                        own[index].extend(cases.start..cases.end.min(self.cases))
+                    }
+                    Member::Group(inner) if !seen.contains(inner) => {
+                        seen.push(*inner);
+                        let unnamed = self.groups.get(*inner).filter(|inner| inner.name.is_empty());
+                        pending.extend(unnamed.into_iter().flat_map(|inner| &inner.members));
+                    }
+                    Member::Group(_) => {}
+                }
+            }
+        }
+        own.pop();
+        let names = self.groups.iter().map(|group| group.name.as_str());
+        names.zip(own).filter(|(name, _)| !name.is_empty()).collect()
+    }
     /// Every case counts equally, out of 100.
     pub fn equal(cases: usize) -> Self {
         let members = vec![Member::Cases(0..cases, Worth::UpTo(Points::whole(100).share(cases)))];

@@ -30,8 +30,13 @@ pub struct Complaint {
     pub doubt: Option<Doubt>,
 }
 
-/// The scratch folder of a build that worked, or the compiler's complaint.
-pub type Compiled = std::result::Result<Scratch, Complaint>;
+/// A build that worked.
+pub struct Product {
+    pub scratch: Scratch,
+    pub said: String,
+}
+
+pub type Compiled = std::result::Result<Product, Complaint>;
 
 /// Runs `script` among the program's files. `common` is what was precompiled for it.
 pub fn compile(
@@ -66,7 +71,7 @@ pub fn compile(
         doubt: is_doubtful.then_some(Doubt::CompilerStopped(how)),
     };
     let complaint = match outcome.ending {
-        Ending::Exited(0) => return Ok(Ok(scratch)),
+        Ending::Exited(0) => return Ok(Ok(Product { scratch, said })),
         Ending::Exited(126 | 127) => {
             return Err(ours("could not start a program that it needs").advise(
                 "`grader doctor` tries each toolchain; [sandbox] read shows it more paths",

@@ -7,18 +7,26 @@ mod recipe;
 mod steps;
 
 use std::collections::HashSet;
+use std::fs;
+use std::path::Path;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 pub use self::compile::Complaint;
-use self::compile::{Compiled, PROGRAM, compile};
+use self::compile::{Compiled, PROGRAM, Product, compile};
 use self::precompiled::{Common, Precompiled};
 pub use self::recipe::{Provenance, Recipe};
 use super::cache::{Cache, CachedBuild};
+use super::conceal::conceal;
 use super::detect::of_text;
 use super::memo::Memo;
-use crate::error::{Error, Result};
+use crate::error::{Context, Error, Result};
 use crate::hash::Digest;
-use crate::process::{Launcher, Scratch};
+use crate::process::Launcher;
+
+/// The file of a build in which the compiler's warnings are kept.
+pub const WARNINGS: &str = ".warnings";
+const MAX_WARNING_LINES: usize = 24;
+const MAX_WARNING_LINE: usize = 240;
 
 /// The entry of a build that worked, or the compiler's complaint.
 pub type Made = std::result::Result<CachedBuild, Complaint>;
@@ -67,7 +75,7 @@ impl BuildCoordinator {
             return self.cache.store(key, |folder| compile::write_files(recipe, folder)).map(Ok);
         }
         match self.attempts(launcher, recipe)? {
-            Ok(scratch) => self.store(recipe, &scratch, PROGRAM).map(Ok),
+            Ok(product) => self.store(recipe, &product, PROGRAM).map(Ok),
             Err(complaint) => {
                 self.check_toolchain(launcher, recipe)?;
                 Ok(Err(known.insert(complaint).clone()))
@@ -79,8 +87,8 @@ impl BuildCoordinator {
     fn attempts(&self, launcher: &mut dyn Launcher, recipe: &Recipe) -> Result<Compiled> {
         if let Some(common) = self.common_part(launcher, recipe)? {
             let script = steps::whole(recipe, &common.arguments());
-            if let Ok(scratch) = compile(launcher, recipe, &script, Some(&common))? {
-                return Ok(Ok(scratch));
+            if let Ok(product) = compile(launcher, recipe, &script, Some(&common))? {
+                return Ok(Ok(product));
             }
         }
         match (compile_plainly(launcher, recipe)?, steps::needed_only(recipe)) {
@@ -92,12 +100,15 @@ impl BuildCoordinator {
     }
 
     /// Keeps a `folder` of a build, unless the build read other headers than its key stands for.
-    fn store(&self, recipe: &Recipe, scratch: &Scratch, folder: &str) -> Result<CachedBuild> {
+    fn store(&self, recipe: &Recipe, product: &Product, folder: &str) -> Result<CachedBuild> {
         if let Some(header) = recipe.headers.iter().find(|header| !header.is_unchanged()) {
             let cause = format!("the header {} changed during the build", header.name);
             return Err(Error::new(cause).advise("run the same command again"));
         }
-        self.cache.store(recipe.key(), |to| scratch.copy_out(folder, to))
+        self.cache.store(recipe.key(), |to| {
+            product.scratch.copy_out(folder, to)?;
+            if folder == PROGRAM { finish(recipe, &product.said, to) } else { Ok(()) }
+        })
     }
 
     fn common_part(
@@ -105,7 +116,9 @@ impl BuildCoordinator {
         launcher: &mut dyn Launcher,
         user: &Recipe,
     ) -> Result<Option<Arc<Common>>> {
-        let Some(kind) = Precompiled::of(user) else { return Ok(None) };
+        let Some(kind) = Precompiled::of(user).filter(|_| !user.plan.has_own_build) else {
+            return Ok(None);
+        };
         let (recipe, folder) = kind.recipe(user);
         let key = recipe.key();
         let slot = self.commons.slot(key);
@@ -125,8 +138,8 @@ impl BuildCoordinator {
             if so_far.max(self.add_user(key, user)) < kind.min_users() {
                 return Ok(None);
             }
-            if let Ok(scratch) = compile_plainly(launcher, &recipe)? {
-                entry = self.store(&recipe, &scratch, folder).ok();
+            if let Ok(product) = compile_plainly(launcher, &recipe)? {
+                entry = self.store(&recipe, &product, folder).ok();
             }
         }
         Ok(common.insert(entry.map(|entry| Arc::new(Common { kind, entry }))).clone())
@@ -135,7 +148,9 @@ impl BuildCoordinator {
     /// Fails if the language's sample does not build with these flags either.
     fn check_toolchain(&self, launcher: &mut dyn Launcher, recipe: &Recipe) -> Result<()> {
         let language = &recipe.plan.language;
-        let Some(sample) = &language.sample else { return Ok(()) };
+        // A build such as `make` cannot be expected to take the sample.
+        let is_general = !recipe.plan.has_own_build && !language.finds_its_sources();
+        let Some(sample) = language.sample.as_ref().filter(|_| is_general) else { return Ok(()) };
         let plan = of_text(language, sample)?;
         let sample = Recipe { plan, headers: Vec::new(), ..recipe.clone() };
         self.toolchain_checks.once(sample.key(), || {
@@ -149,6 +164,29 @@ impl BuildCoordinator {
             )))
         })
     }
+}
+
+/// Notes the warnings in a build's `folder`, and takes out the provided code that no run needs.
+fn finish(recipe: &Recipe, said: &str, folder: &Path) -> Result<()> {
+    let plan = &recipe.plan;
+    let is_needed = |name: &str| {
+        plan.language.family.is_scripted() || plan.runs_among_files && !plan.language.needs(name)
+    };
+    for file in plan.files.iter().filter(|file| file.is_private && !is_needed(&file.name)) {
+        // The build may have removed it.
+        fs::remove_file(folder.join(&file.name)).ok();
+    }
+    let path = folder.join(WARNINGS);
+    fs::remove_dir_all(&path).or_else(|_| fs::remove_file(&path)).ok();
+    if !said.contains("arning") {
+        return Ok(());
+    }
+    let said = conceal(said.into(), &plan.files);
+    let said = String::from_utf8_lossy(&said);
+    let lines = said.lines().skip_while(|line| !line.contains("arning")).take(MAX_WARNING_LINES);
+    let lines =
+        lines.map(|line| format!("{}\n", &line[..line.floor_char_boundary(MAX_WARNING_LINE)]));
+    fs::write(&path, String::from_iter(lines)).cannot_at("write", &path)
 }
 
 fn compile_plainly(launcher: &mut dyn Launcher, recipe: &Recipe) -> Result<Compiled> {

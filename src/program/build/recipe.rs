@@ -12,6 +12,7 @@ use crate::process::{Command, WorkingDir};
 use crate::program::detect::Plan;
 use crate::program::detect::files::File;
 use crate::program::detect::java::Unit;
+use crate::program::detect::project::is_build_file;
 use crate::program::language::{Family, SYSTEM_PATH, Values};
 use crate::program::toolchain::{SystemHeader, Toolchain};
 use crate::units::Bytes;
@@ -31,6 +32,9 @@ pub struct Provenance {
     /// The toolchain's version. Empty for an executable.
     pub toolchain: String,
     pub flags: Vec<String>,
+    /// Those of its files that its author wrote, as they know them.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub files: Vec<String>,
     pub source_hash: String,
     /// A hash of all that the program's behaviour depends on, its allowances included.
     pub fingerprint: String,
@@ -55,14 +59,16 @@ impl Recipe {
     /// The name of the build in the cache.
     pub fn key(&self) -> Digest {
         let Plan { language, files, class, sources, spares, .. } = &self.plan;
-        let files: Vec<_> =
-            files.iter().map(|file| (&file.name, Digest::of_bytes(&file.bytes))).collect();
+        let files: Vec<_> = files
+            .iter()
+            .map(|file| (&file.name, Digest::of_bytes(&file.bytes), file.is_private))
+            .collect();
         let toolchains: Vec<_> = self.toolchains.iter().map(|tool| tool.identity).collect();
         let headers: Vec<_> = self.headers.iter().map(|header| header.content).collect();
         Digest::of(&(
             env!("CARGO_PKG_VERSION"),
             (files, class, sources, spares),
-            (&language.build, &language.env, &self.flags, self.output),
+            (&language.build, &language.env, &self.flags, language.has_own_flags, self.output),
             (toolchains, headers, self.surroundings),
         ))
     }
@@ -74,11 +80,24 @@ impl Recipe {
             Some(path) => Digest::of_file(path).map(|hash| (hash, hash))?,
             None => (source_hash(&self.plan), self.key()),
         };
-        let running = (&language.run, language.allowance.describe(), &language.out_of_memory, data);
+        let running = (
+            &language.run,
+            language.allowance.describe(),
+            &language.out_of_memory,
+            (data, self.plan.runs_among_files),
+        );
+        let is_work = |file: &&File| {
+            let is_built = self.plan.runs_among_files && is_build_file(&file.name);
+            !file.is_provided
+                && (is_built
+                    || language.needs(&file.name)
+                    || self.plan.sources.contains(&file.name))
+        };
         Ok(Provenance {
             language: language.name.clone(),
             toolchain: self.toolchains[0].version.clone(),
             flags: self.flags.clone(),
+            files: self.plan.files.iter().filter(is_work).map(|file| file.shown.clone()).collect(),
             source_hash: source_hash.to_string(),
             fingerprint: Digest::of(&(build, running, self.surroundings)).to_string(),
         })

@@ -16,11 +16,14 @@ const THREAD_FUNCTIONS: &str = "create join detach cancel once self equal key_cr
     getspecific setspecific mutex_init mutex_destroy mutex_lock mutex_trylock mutex_unlock \
     cond_init cond_destroy cond_wait cond_timedwait cond_signal cond_broadcast";
 
+/// They point at the usual causes of a beginner's failure, and change nothing that is built.
+const WARNINGS: [&str; 3] = ["-Wall", "-Wno-unused", "-Wno-sign-compare"];
+
 /// The language's build command on all the sources, with `extra` arguments.
 pub fn whole(recipe: &Recipe, extra: &[OsString]) -> String {
     let mut argv = arguments(recipe, &recipe.plan.sources, recipe.output);
     argv.extend_from_slice(extra);
-    match main_check(recipe) {
+    match main_check(recipe).filter(|_| !recipe.plan.runs_among_files) {
         Some(check) => format!("{} && exec {}", line(&argv), line(&check)),
         None => format!("exec {}", line(&argv)),
     }
@@ -32,7 +35,7 @@ pub fn needed_only(recipe: &Recipe) -> Option<String> {
     let plan = &recipe.plan;
     let (entry, others) = plan.sources.split_at(1);
     let takes_sources = plan.language.build.iter().any(|word| word == "{sources}");
-    if !takes_sources || others.is_empty() && plan.spares.is_empty() {
+    if !takes_sources || plan.has_own_build || others.is_empty() && plan.spares.is_empty() {
         return None;
     }
     match plan.language.family {
@@ -94,6 +97,9 @@ fn arguments(recipe: &Recipe, sources: &[String], output: &str) -> Vec<OsString>
     if build.iter().any(|word| word == "-idirafter") {
         for folder in recipe.plan.header_folders() {
             argv.extend(["-idirafter".into(), Path::new(".").join(folder).into()]);
+        }
+        if !recipe.plan.language.has_own_flags {
+            argv.extend(WARNINGS.map(Into::into));
         }
     }
     if recipe.plan.language.family == Family::Cpp && argv.iter().any(|word| word == "-static") {

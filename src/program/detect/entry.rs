@@ -30,7 +30,7 @@ pub struct Candidate<'a> {
 pub enum Origin {
     /// The program's author wrote it.
     Own,
-    /// A package includes it in each submission. If it has a `main`, it is the entry.
+    /// The setter provides it for each submission. If it has a `main`, it is the entry.
     Driver,
     /// It is only there to be used.
     Support,
@@ -72,6 +72,9 @@ impl<'a> Candidate<'a> {
             let subject = subject.unwrap_or_default().trim_matches(['_', '-', '.']);
             stem(&other.file.name).eq_ignore_ascii_case(subject)
         };
+        if self.origin == Origin::Driver {
+            return false;
+        }
         folder_of(&self.file.name).split('/').any(|folder| matches!(folder, "test" | "tests"))
             || self.file.name.ends_with("_test.go")
             || self.outline.mentions.iter().any(is_framework) && !self.file.contains("input(")

@@ -43,6 +43,10 @@ pub struct File {
     pub bytes: Vec<u8>,
     /// Its strings are in a legacy encoding, and too short for the detection to be sure of it.
     pub is_encoding_unsure: bool,
+    /// The program's author did not hand it in.
+    pub is_provided: bool,
+    /// It is the setter's code, which the program's author must not be shown.
+    pub is_private: bool,
 }
 
 impl File {
@@ -52,6 +56,8 @@ impl File {
             shown: name.to_owned(),
             bytes: bytes.into(),
             is_encoding_unsure: false,
+            is_provided: false,
+            is_private: false,
         }
     }
 

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use super::entry::{self, Candidate, Origin};
 use super::files::{self, File, Listing, Reader, stem};
-use super::{DetectError, Detected, Plan, project, shebang};
+use super::{DetectError, Detected, Plan, project, provided, shebang};
 use super::{
     assemble, is_executable, language_of, no_program, of_copied_executable, of_executable,
 };
@@ -34,16 +34,12 @@ pub fn detect(source: &Source, languages: &Languages, secret: &[PathBuf]) -> Det
     if source.entry.is_none() {
         plan.unread.extend(listing.keys().find(|name| is_foreign(name, languages)).cloned());
     }
-    if !source.trusted {
-        let top = fs::canonicalize(&source.path).cannot_at("read", &source.path)?;
-        for path in secret.iter().flat_map(fs::canonicalize).filter(|path| path.starts_with(&top)) {
-            listing.retain(|name, _| !top.join(name).starts_with(&path));
-        }
-    }
+    leave_out_secrets(source, &mut listing, secret)?;
     for (name, path) in &listing {
         let is_data = !is_document_or_product(path) && languages.of_file(name).is_none();
         let is_wanted = is_data || project::is_build_file(name) || plan.names(name);
-        if !is_wanted || data.iter().any(|included| included.name == *name) {
+        let replaces = |given: &File| given.is_provided && entry::has_name(name, &given.shown);
+        if !is_wanted || data.iter().any(replaces) {
             continue;
         }
         match reader.raw(name, path) {
@@ -57,6 +53,17 @@ pub fn detect(source: &Source, languages: &Languages, secret: &[PathBuf]) -> Det
     plan.finish(data, source.entry.as_deref())
 }
 
+/// Takes the problem's own files out of the `listing` of a submission's folder.
+pub fn leave_out_secrets(source: &Source, listing: &mut Listing, secret: &[PathBuf]) -> Result<()> {
+    if !source.trusted {
+        let top = fs::canonicalize(&source.path).cannot_at("read", &source.path)?;
+        for path in secret.iter().flat_map(fs::canonicalize).filter(|path| path.starts_with(&top)) {
+            listing.retain(|name, _| !top.join(name).starts_with(&path));
+        }
+    }
+    Ok(())
+}
+
 /// Finds the program, and takes its code out of the `listing`. Also gives the included data.
 fn read_code(
     source: &Source,
@@ -66,10 +73,23 @@ fn read_code(
 ) -> Result<(Plan, Vec<File>), DetectError> {
     let script;
     let mut all = read_sources(source, listing, languages, reader)?;
-    // The entry may also be one of the files that a package includes.
+    if all.is_empty()
+        && let Some(language) =
+            provided::language_for(source, &Vec::from_iter(listing.keys()), languages)?
+    {
+        for (name, path) in listing.iter().filter(|(name, _)| language.needs(name)) {
+            all.push(Candidate::new(reader.read(name, path, language)?, language, Origin::Own));
+        }
+    }
+    // The entry may also be one of the provided files, and then tells the language.
+    if let Some(entry) = source.entry.as_ref().filter(|_| !source.provided.is_empty())
+        && all.iter().any(|candidate| candidate.language.is_source(entry))
+    {
+        all.retain(|candidate| candidate.language.is_source(entry));
+    }
     let is_own = |name: &&str| all.iter().any(|candidate| candidate.is_named(name));
     let wanted = source.entry.as_deref();
-    let wanted = wanted.filter(|name| source.include_by_language.is_none() || is_own(name));
+    let wanted = wanted.filter(|name| source.provided.is_empty() || is_own(name));
     if !all.iter().any(|candidate| wanted.is_none_or(|name| candidate.is_named(name))) {
         let name = runnable(source, listing, languages)?;
         let path = listing[&name].clone();
@@ -104,9 +124,10 @@ fn read_code(
     for (name, path) in listing.extract_if(.., |name, _| language.needs(name)) {
         all.push(Candidate::new(reader.read(&name, &path, language)?, language, Origin::Support));
     }
-    let (mut plan, included) = assemble(source, all, reader)?;
+    let (mut plan, included) = assemble(source, languages, all, reader)?;
     plan.language = by_first_line.unwrap_or(plan.language);
-    plan.unread.extend(rival.filter(|_| source.entry.is_none()));
+    let is_driven = plan.entry_file().is_some_and(|file| file.is_provided);
+    plan.unread.extend(rival.filter(|_| source.entry.is_none() && !is_driven));
     Ok((plan, included))
 }
 
@@ -155,9 +176,7 @@ fn runnable(
 }
 
 fn of_scripts(source: &Source, mut listing: Listing, languages: &Languages) -> Detected {
-    for path in &source.include {
-        listing.extend(files::list(path, true)?);
-    }
+    listing.extend(provided::list(source, None)?);
     let build: &[&str] = if listing.contains_key("build") { &["{dir}/build"] } else { &[] };
     let mut scripts = Language::ad_hoc(Plan::SCRIPTS, build, &[]);
     scripts.run = RUN_SCRIPT.map(str::to_owned).into();

@@ -2,6 +2,7 @@
 //!
 //! Nothing here starts a process or needs a toolchain.
 
+mod commands;
 mod entry;
 mod error;
 pub mod files;
@@ -11,16 +12,19 @@ pub mod lex;
 pub mod outline;
 mod plan;
 pub mod project;
+mod provided;
 pub mod python;
 mod shebang;
+mod spelling;
 
 use std::fs;
 use std::path::{Path, PathBuf};
 
 use self::entry::{Candidate, Origin};
 pub use self::error::DetectError;
-use self::files::{File, Reader, common_folder, file_name};
+use self::files::{File, Reader, file_name};
 pub use self::plan::Plan;
+use self::provided::assemble;
 use super::Source;
 use super::language::{Family, Language, Languages};
 use crate::error::{Context, Error, Result};
@@ -36,7 +40,11 @@ pub fn detect<'a>(
     secret: &[PathBuf],
 ) -> Detected {
     let kind = fs::metadata(&source.path).cannot_at("read", &source.path)?;
-    if kind.is_dir() {
+    if source.has_own_commands()
+        && (kind.is_dir() || kind.is_file() && !is_executable(&files::head(&source.path)?))
+    {
+        commands::detect(source, languages()?, secret)
+    } else if kind.is_dir() {
         folder::detect(source, languages()?, secret)
     } else if !kind.is_file() {
         Err(Error::new("a program must be a file or a folder").into())
@@ -90,6 +98,7 @@ fn language_of(path: &Path, source: &Source, languages: &Languages) -> Result<Op
 fn of_file(source: &Source, languages: &Languages) -> Detected {
     let name = file_name(&source.path);
     let language = language_of(&source.path, source, languages)?
+        .or(provided::language_for(source, &[&name], languages)?.cloned())
         .ok_or_else(|| no_program(vec![name.clone()], languages))?;
     let mut reader = Reader::default();
     let files = if source.trusted {
@@ -99,39 +108,24 @@ fn of_file(source: &Source, languages: &Languages) -> Detected {
     };
     let origins = [Origin::Own].into_iter().chain(std::iter::repeat(Origin::Support));
     let all = files.into_iter().zip(origins).map(|(file, it)| Candidate::new(file, &language, it));
-    let (plan, included) = assemble(source, all.collect(), &mut reader)?;
+    let (plan, included) = assemble(source, languages, all.collect(), &mut reader)?;
     plan.finish(included, source.entry.as_deref())
 }
 
-/// Lays the setter's files over the program's, which are in one language, and finds the entry.
-/// Also gives those of the setter's files that are no code.
-fn assemble(
-    source: &Source,
-    mut all: Vec<Candidate>,
-    reader: &mut Reader,
-) -> Result<(Plan, Vec<File>), DetectError> {
-    let language = all[0].language;
-    let folder = common_folder(all.iter().map(|candidate| candidate.file.name.as_str())).to_owned();
-    let drivers = source.include_by_language.iter().filter_map(|top| {
-        let names = language.names().map(String::as_str).chain(["default"]);
-        names.map(|name| top.join(name)).find(|folder| folder.is_dir())
-    });
-    let layers = source.include.iter().map(|path| (path.clone(), Origin::Support));
-    let mut data = Vec::new();
-    for (layer, origin) in layers.chain(drivers.map(|path| (path, Origin::Driver))) {
-        for (name, path) in files::list(&layer, true)? {
-            let file =
-                File { name: format!("{folder}{name}"), ..reader.read(&name, &path, language)? };
-            all.retain(|under| under.file.name != file.name);
-            if language.needs(&name) {
-                let origin = if language.is_source(&name) { origin } else { Origin::Support };
-                all.push(Candidate::new(file, language, origin));
-            } else {
-                data.push(file);
-            }
+/// The code that its author wrote, in any language, whether or not it makes a program.
+pub fn own_code(source: &Source, languages: &Languages) -> Result<Vec<File>> {
+    let (provided, mut reader) = (provided::list(source, None)?, Reader::default());
+    let mut code = Vec::new();
+    for (name, path) in files::list(&source.path, false)? {
+        let language = languages.all().iter().find(|language| language.needs(&name));
+        let is_copy = provided.keys().any(|given| entry::has_name(&name, given));
+        if let Some(language) = language.filter(|_| !is_copy && !project::is_build_file(&name)) {
+            code.push(reader.read(&name, &path, language)?);
         }
     }
-    Ok((Plan::around(entry::choose(&all, source.entry.as_deref())?, &all), data))
+    let top = files::common_folder(code.iter().map(|file| file.name.as_str())).len();
+    code.iter_mut().for_each(|file| drop(file.name.drain(..top)));
+    Ok(code)
 }
 
 fn no_program(files: Vec<String>, languages: &Languages) -> DetectError {

@@ -9,6 +9,7 @@ use super::files::{File, common_folder, file_name, folder_of, stem};
 use super::java::Unit;
 use super::outline::is_es_module;
 use super::project::is_build_file;
+use super::spelling;
 use crate::program::language::{Family, Language, extension};
 
 /// A program, as it will be given to its toolchain.
@@ -28,6 +29,10 @@ pub struct Plan {
     pub unread: Vec<String>,
     /// A ready executable, which runs where it lies and so has no `files`.
     pub in_place: Option<PathBuf>,
+    /// The language's `build` is the setter's command, so nothing may be added to it.
+    pub has_own_build: bool,
+    /// A run finds a copy of the whole build in its working folder, in place of `data`.
+    pub runs_among_files: bool,
 }
 
 impl Plan {
@@ -37,7 +42,18 @@ impl Plan {
     pub fn new(language: Language, files: Vec<File>, entry: &str) -> Self {
         let (spares, class, data, unread) = Default::default();
         let sources = vec![entry.to_owned()];
-        Self { language, files, sources, spares, class, data, unread, in_place: None }
+        Self {
+            language,
+            files,
+            sources,
+            spares,
+            class,
+            data,
+            unread,
+            in_place: None,
+            has_own_build: false,
+            runs_among_files: false,
+        }
     }
 
     /// The program that starts at `entry`, without its data.
@@ -100,6 +116,7 @@ impl Plan {
             name.drain(..top);
         }
         self.lay_out_data(first_data);
+        spelling::add_headers(&mut self);
         Ok(self)
     }
 
@@ -111,6 +128,12 @@ impl Plan {
             false => {
                 matches!(self.language.family, Family::Python | Family::Shell | Family::Other)
                     && self.names(&file.name)
+                    && (!file.is_private
+                        || self.code().any(|user| {
+                            user.is_private
+                                && user.name != file.name
+                                && user.contains(&file_name(&file.name))
+                        }))
             }
         };
         let data: Vec<_> = self.files.iter().enumerate().filter(is_data).collect();
@@ -127,7 +150,10 @@ impl Plan {
                 }
             }
         }
-        self.data = laid_out;
+        let names: Vec<_> = laid_out.keys().map(String::as_str).collect();
+        let others = spelling::data_names(self, &names).into_iter();
+        let others: Vec<_> = others.map(|(other, real)| (other, laid_out[real])).collect();
+        self.data = laid_out.into_iter().chain(others).collect();
     }
 
     /// Whether the code in another file holds this file's name.

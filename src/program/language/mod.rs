@@ -91,7 +91,7 @@ impl Language {
     }
 
     /// Where the commands name their program outright, that program is the tool.
-    fn adopt_tool(&mut self) {
+    pub fn adopt_tool(&mut self) {
         let asks = |word: &String| word.contains("{tool}") || word.contains("{bin}");
         let first = if self.build.is_empty() { &self.run } else { &self.build }.first();
         let Some(first) = first.filter(|word| !word.contains('{')).cloned() else { return };
@@ -106,6 +106,12 @@ impl Language {
             }
             self.tools = vec![first];
         }
+    }
+
+    /// Whether its build is one such as `make`, which finds the sources by itself.
+    pub fn finds_its_sources(&self) -> bool {
+        let asks = |word: &String| word.contains("{sources}") || word.contains("{entry}");
+        !self.build.is_empty() && !self.build.iter().any(asks)
     }
 
     pub fn names(&self) -> impl Iterator<Item = &String> {
@@ -164,6 +170,11 @@ impl Languages {
                 known.join(", ")
             ))
         })
+    }
+
+    /// Whether a file is a source or a companion in any language.
+    pub fn is_code(&self, name: &str) -> bool {
+        self.0.iter().any(|language| language.needs(name))
     }
 
     /// The language that a file's extension stands for. Case matters only to tell `.C` from `.c`.

@@ -74,6 +74,9 @@ fn of_problem(
         let failure = all[group.students[0]].cases.iter().find(|case| case.verdict.is_failure());
         add("Near miss", &group.kind, &group.students, failure.map(|case| case.index));
     }
+    for group in &triage.settings {
+        add("A setting allows", group.setting.as_written(), &group.students, None);
+    }
     for group in &triage.identical {
         let mut names: Vec<_> = group.iter().take(4).map(name).collect();
         names.extend((group.len() > names.len()).then_some("…"));

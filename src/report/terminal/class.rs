@@ -163,7 +163,7 @@ pub fn summary(
     )
 }
 
-pub(super) fn named(names: &[String]) -> String {
+pub fn named(names: &[String]) -> String {
     match names.len().saturating_sub(MAX_NAMED) {
         0 => names.join(", "),
         more => format!("{} and {more} more", names[..MAX_NAMED].join(", ")),

@@ -153,7 +153,24 @@ pub fn failures(look: RenderOptions, settings: &ReportSettings, submission: &Sub
         updated.iter().take(most.max(UPDATES_IN_FULL)).map(|case| failure(look, case, None));
     updates
         .chain(cases.iter().map(|case| failure(look, case, submission.repeat.as_ref())))
+        .chain((!cases.is_empty()).then(|| warnings(look, submission)))
         .collect()
+}
+
+/// What the compiler warned of, if the program then failed.
+pub fn warnings(look: RenderOptions, submission: &Submission) -> String {
+    let Some(warnings) = submission.warnings.as_ref().filter(|_| submission.has_failed()) else {
+        return String::new();
+    };
+    format!(
+        "\n{}",
+        evidence::block(
+            "the compiler's warnings, which may show the cause",
+            warnings,
+            usize::MAX,
+            look
+        )
+    )
 }
 
 /// `title` says what they are: groups of cases, or the problems of a set.

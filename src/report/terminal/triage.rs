@@ -8,7 +8,9 @@ use super::{set, verdict_column};
 use crate::grade::Triage;
 use crate::grade::triage::{Distribution, PassRate};
 use crate::report::evidence::{self, BOLD, DIM, RenderOptions};
-use crate::report::words::{ACCEPTING_DOUBTS, NOT_HANDED_IN, adjustment, score_of, who};
+use crate::report::words::{
+    ACCEPTING_DOUBTS, NOT_HANDED_IN, adjustment, from_first_error, score_of, who,
+};
 use crate::report::{escape, shell};
 use crate::results::{Results, Score, Submission, Verdict};
 use crate::units::count;
@@ -50,12 +52,21 @@ fn leads(look: RenderOptions, results: &Results, triage: &Triage) -> String {
         );
         text
     });
+    let settings = triage.settings.iter().map(|group| {
+        format!("  {}: {}\n", group.setting.as_written(), escape::line(&ids(&group.students)))
+    });
     let identical =
         triage.identical.iter().map(|group| format!("  {}\n", escape::line(&ids(group))));
     let compile_errors = students.iter().filter_map(|student| compile_error(look, student));
     pass_rates(look, &triage.cases)
         + &section(look, "Do not compile", MAX_ROWS, compile_errors)
         + &section(look, "Fail only by the form of their output", MAX_ROWS, near_misses)
+        + &section(
+            look,
+            "Fail only by prompts or exit code, which a setting allows",
+            MAX_ROWS,
+            settings,
+        )
         + &section(look, "Same wrong answers", MAX_ROWS, same_answers)
         + &section(look, "Identical sources", MAX_STUDENTS, identical)
 }
@@ -196,6 +207,10 @@ fn pass_rates(look: RenderOptions, cases: &[PassRate]) -> String {
 /// A compiler's first error is its most telling.
 fn compile_error(look: RenderOptions, student: &Submission) -> Option<String> {
     let message = student.message.as_ref().filter(|_| student.verdict == Verdict::CompileError)?;
+    let message = String::from_utf8_lossy(message);
+    // Python says where before it says what.
+    let is_short = message.lines().count() <= COMPILER_LINES;
+    let message = if is_short { &message } else { from_first_error(&message) }.as_bytes();
     let start: Vec<_> =
         message.split_inclusive(|&byte| byte == b'\n').take(COMPILER_LINES).collect();
     Some(evidence::block(&escape::line(&who(student)), &start.concat(), COMPILER_LINES, look))

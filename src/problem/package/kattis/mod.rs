@@ -171,7 +171,10 @@ fn read(root: &Path) -> Result<Problem> {
         solutions,
         self_tests,
         unchecked,
-        include,
+        submission_rules: Source {
+            provided: Vec::from_iter(include.map(crate::program::Provided::ByLanguage)),
+            ..Source::default()
+        },
         rendered,
         hidden,
         ..Problem::default()

@@ -61,7 +61,10 @@ fn a_legacy_package_needs_no_config() {
     assert_eq!(problem.cases[1].settings.validator_args["v.py"], ["n=5", "-q"]);
     assert_eq!(names(problem.self_tests.iter().map(|test| &test.case)), "invalid_input/1");
     assert_eq!(problem.unchecked, ["input_validators/v.ctd: its language is not supported"]);
-    assert_eq!(problem.submission("x.c").include_by_language, Some(folder.path("include")));
+    assert_eq!(
+        problem.submission("x.c").provided,
+        [crate::program::Provided::ByLanguage(folder.path("include"))]
+    );
     let derived = Derivation { multiplier: 5.0, resolution: Duration::from_secs(1) };
     assert_eq!(
         (problem.limits.time, problem.limits.memory),

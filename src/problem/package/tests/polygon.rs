@@ -51,7 +51,10 @@ fn a_polygon_package_needs_no_config() {
     assert_eq!(problem.limits.time, TimeLimit::Fixed(Duration::from_millis(1500)));
     assert_eq!((problem.limits.memory, problem.roles.scale), (Bytes::mib(256), Scale::Percent));
     assert_eq!((problem.io.input.as_deref(), problem.io.output.as_deref()), (Some("x.in"), None));
-    assert_eq!(problem.roles.checkers[0].source.include, [folder.path("files/testlib.h")]);
+    assert_eq!(
+        problem.roles.checkers[0].source.provided[0].path(),
+        &folder.path("files/testlib.h")
+    );
     assert_eq!(problem.roles.answers.reference().unwrap().language.as_deref(), Some("pypy"));
     let arguments = &problem.cases[4].settings.validator_args["v.cpp"];
     assert_eq!(arguments, &["--testset", "tests", "--group", "2"]);

@@ -1,0 +1,83 @@
+//! What `grader run` is given, as what there is to run on each problem.
+
+use std::path::{Path, PathBuf};
+
+use super::Args;
+use super::problem::Handed;
+use crate::cli::problems::Chosen;
+use crate::doubt::Doubt;
+use crate::error::{Error, Result};
+use crate::grade::{Division, is_wrapped, open_upload};
+use crate::temp::TempFolder;
+
+/// What is run on each problem, and the folder that holds any copies made for that.
+///
+/// A folder is divided among the problems as a student's work is. A file is for the problems that
+/// claim it, so the others are left out; one selected problem takes any file.
+pub fn hand_out(args: &Args, chosen: &mut Chosen) -> Result<(Vec<Handed>, Option<TempFolder>)> {
+    let (claims, is_students) = (chosen.claims()?, args.outputs.gradescope.is_some());
+    let is_copied = |path: &&PathBuf| {
+        is_upload(path, is_students, chosen)
+            || claims.is_some() && (path.is_dir() || chosen.problems.len() > 1)
+    };
+    let Some(given) = args.named.program.as_ref().filter(is_copied) else {
+        let subjects = chosen.problems.iter().map(|one| args.named.or_default(&one.problem));
+        let handed = subjects.map(|subject| subject.map(Handed::Whole)).collect::<Result<_>>()?;
+        return Ok((handed, None));
+    };
+    let copies = TempFolder::new()?;
+    let (mut work, mut unread) = (given.clone(), Vec::new());
+    if is_upload(given, is_students, chosen) {
+        work = copies.path().join("upload");
+        let reading = (&chosen.extensions()?[..], chosen.settings.encoding);
+        unread = open_upload(given, &work, reading, claims.is_some())
+            .map_err(|why| Error::new(why).in_file(given))?;
+    }
+    let is_one_source = given.is_file()
+        && std::fs::read_dir(&work).is_ok_and(|mut entries| {
+            entries.all(|entry| entry.is_ok_and(|entry| entry.path().is_file()))
+        });
+    let division = match &claims {
+        Some(claims) if !(is_one_source && chosen.problems.len() == 1) => {
+            claims.divide(&work, &chosen.secrets, copies.path())?
+        }
+        _ => Division::whole(&work),
+    };
+    if division.shares.iter().all(Option::is_none) && !is_students {
+        let advice = "name each file or folder after its problem, list them in `submission.files`, \
+                      or give one file and its --problem";
+        return Err(Error::new("no problem claims any of this").in_file(given).advise(advice));
+    }
+    Ok((shares(args, chosen, given, division, &unread), Some(copies)))
+}
+
+/// Whether it is to be opened as `grade` opens a student's upload.
+fn is_upload(path: &Path, is_students: bool, chosen: &Chosen) -> bool {
+    let holds_problem = || {
+        let folder = path.canonicalize().unwrap_or_default();
+        chosen.secrets.iter().any(|secret| secret.starts_with(&folder))
+    };
+    path.is_file() && is_wrapped(&path.to_string_lossy())
+        || is_students && path.is_dir() && !holds_problem()
+}
+
+fn shares(
+    args: &Args,
+    chosen: &mut Chosen,
+    given: &Path,
+    division: Division,
+    unread: &[Doubt],
+) -> Vec<Handed> {
+    let mut handed = Vec::new();
+    for (one, share) in std::mem::take(&mut chosen.problems).into_iter().zip(division.shares) {
+        if share.is_none() && !given.is_dir() && args.outputs.gradescope.is_none() {
+            chosen.others.push((one.label.name.unwrap_or_default(), one.problem.submission_files));
+            continue;
+        }
+        let subject = share.map(|folder| args.named.submission(&one.problem, &folder));
+        let (doubts, unread) = (division.doubts.clone(), unread.to_vec());
+        handed.push(Handed::Share { subject, of: given.into(), doubts, unread });
+        chosen.problems.push(one);
+    }
+    handed
+}

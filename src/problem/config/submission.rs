@@ -1,0 +1,130 @@
+//! `[submission]`: what is taken from a student, and what the teacher adds to it.
+
+use std::path::{Component, Path, PathBuf};
+
+use toml::Spanned;
+
+use super::ConfigFile;
+use super::layers::Layers;
+use super::values::OneOrMore;
+use crate::error::{Context, Result};
+use crate::problem::model::Problem;
+use crate::problem::roles::Filler;
+use crate::program::{Provided, Source};
+
+/// The cases and the setter's programs must be known.
+pub(super) fn apply_submission(problem: &mut Problem, layers: &Layers) -> Result<()> {
+    problem.submission_files = layers.submission_files();
+    let names = problem.submission_files.iter().filter(|name| !is_glob(name));
+    let names = names.map(|name| name.trim_start_matches("./")).filter(|name| is_inside(name));
+    let mut rules = Source {
+        names: names.map(Into::into).collect(),
+        entry: layers.get(|keys| keys.submission.entry.clone()),
+        build: layers.get(|keys| Some(keys.submission.build.as_ref()?.0.clone())),
+        run: layers.get(|keys| Some(keys.submission.run.as_ref()?.0.clone())),
+        ..Source::default()
+    };
+    if let Some((written, file)) = layers.find(|keys| keys.submission.provide.as_ref()) {
+        rules.provided = provided(written, file, problem)?;
+    }
+    if let Some((written, file)) = layers.find(|keys| keys.submission.kit.as_ref()) {
+        problem.kit = Some(provided(written, file, problem)?);
+    }
+    if let Some(Filler::Program(reference)) = &mut problem.roles.answers.solver {
+        // A whole program in another language than the students' needs none of it.
+        let kind = reference.path.extension().filter(|_| reference.path.is_file());
+        let is_of_kind = |name: &String| kind.is_none() || Path::new(name).extension() == kind;
+        if rules.depends_on_set_up()
+            && (rules.names.is_empty() || rules.names.iter().any(is_of_kind))
+        {
+            reference.follow(&rules);
+        }
+    }
+    let names = std::mem::take(&mut problem.submission_rules.names);
+    problem.submission_rules.follow(&rules);
+    problem.submission_rules.names.extend(names);
+    Ok(())
+}
+
+/// The files and folders that a key lists. Programs can read them, so none may be a secret.
+fn provided(
+    written: &Spanned<OneOrMore>,
+    file: &ConfigFile,
+    problem: &Problem,
+) -> Result<Vec<Provided>> {
+    let hidden = problem.cases.iter().filter(|case| !case.visible);
+    let hidden = hidden.flat_map(|case| [&case.input].into_iter().chain(&case.answer));
+    let solutions = problem.solutions.iter().map(|solution| &solution.source);
+    let solutions = solutions.chain(problem.roles.answers.reference()).map(|source| &source.path);
+    let secrets: Vec<_> = hidden
+        .chain(solutions)
+        .filter_map(|path| Some((path, path.canonicalize().ok()?)))
+        .collect();
+    let mut all = Vec::new();
+    for name in &written.get_ref().0 {
+        let fault = |cause: String| file.error_at(written.span(), cause);
+        let paths = matching(&file.path_of(Path::new(name)))?;
+        if paths.is_empty() {
+            return Err(
+                fault(format!("there is no `{name}`")).advise("paths are relative to this file")
+            );
+        }
+        for path in paths {
+            let real = path.canonicalize().cannot_at("read", &path)?;
+            if let Some((secret, _)) = secrets.iter().find(|(_, secret)| secret.starts_with(&real))
+            {
+                let cause =
+                    format!("`{name}` would give students {}", problem.shown(secret).display());
+                return Err(fault(cause).advise("list only the files that their programs need"));
+            }
+            // A program may open `data/words.txt` by that name, as well as by `words.txt`.
+            let name = name.trim_start_matches("./");
+            if name.contains('/') && is_inside(name) && !is_glob(name) && is_data(&path) {
+                all.push(Provided::Named { path: path.clone(), name: name.into() });
+            }
+            all.push(Provided::new(path));
+        }
+    }
+    let names = all
+        .iter()
+        .filter_map(|one| if let Provided::Named { name, .. } = one { Some(name) } else { None });
+    let mut seen = std::collections::HashSet::new();
+    match names.into_iter().find(|name| !seen.insert(*name)) {
+        Some(name) => Err(file
+            .error_at(written.span(), format!("two of these are called `{name}`"))
+            .advise("list the folders that hold them, which keep their names")),
+        None => Ok(all),
+    }
+}
+
+fn is_data(path: &Path) -> bool {
+    let builder = crate::program::Builder::default();
+    path.is_file() && !builder.is_code(&path.to_string_lossy())
+}
+
+/// The path if it exists, or else what its last part matches as a glob.
+fn matching(path: &Path) -> Result<Vec<PathBuf>> {
+    let pattern = path.file_name().unwrap_or_default().to_string_lossy();
+    let folder = crate::problem::paths::or_dot(path.parent().unwrap_or(path));
+    let glob = match globset::Glob::new(&pattern) {
+        _ if path.exists() => return Ok(vec![path.into()]),
+        Ok(glob) if is_glob(&pattern) && folder.is_dir() => glob.compile_matcher(),
+        _ => return Ok(Vec::new()),
+    };
+    let names = std::fs::read_dir(folder)
+        .cannot_at("read", folder)?
+        .flatten()
+        .map(|entry| entry.file_name());
+    let names = names.filter(|name| glob.is_match(name) && !crate::clutter::is_clutter(name));
+    let mut paths: Vec<_> = names.map(|name| path.with_file_name(name)).collect();
+    paths.sort();
+    Ok(paths)
+}
+
+fn is_glob(name: &str) -> bool {
+    name.contains(['*', '?', '[', '{'])
+}
+
+fn is_inside(name: &str) -> bool {
+    Path::new(name).components().all(|part| matches!(part, Component::Normal(part) if part != "~"))
+}

@@ -1,0 +1,61 @@
+//! Keeping the provided files' source out of what a student is shown. A driver may hold tests.
+
+use std::collections::BTreeSet;
+
+use super::detect::files::{File, file_name};
+
+/// A shorter line, such as `return 0;`, tells nothing and may be anyone's.
+const MIN_TELLING_LINE: usize = 10;
+const LEFT_OUT: &str = "    (a line of a provided file is not shown)\n";
+
+/// The lines of provided code that the program's author cannot be quoting from their own.
+pub fn private_lines(files: &[File]) -> BTreeSet<&str> {
+    let own: Vec<_> = files.iter().filter(|file| !file.is_provided).collect();
+    let private = files.iter().filter(|file| file.is_private);
+    let lines = private.flat_map(|file| str::from_utf8(&file.bytes).unwrap_or_default().lines());
+    let is_telling =
+        |line: &&str| line.len() >= MIN_TELLING_LINE && line.contains(char::is_alphanumeric);
+    lines
+        .map(str::trim)
+        .filter(is_telling)
+        .filter(|line| !own.iter().any(|file| file.contains(line)))
+        .collect()
+}
+
+/// A compiler's message or a traceback, without the provided lines that it quotes. It still says
+/// where in a provided file the fault showed, and what it was.
+pub fn conceal(text: Vec<u8>, files: &[File]) -> Vec<u8> {
+    let private: Vec<_> = files.iter().filter(|file| file.is_private).collect();
+    if private.is_empty() {
+        return text;
+    }
+    let (text, lines) = (String::from_utf8_lossy(&text), private_lines(files));
+    let lines: Vec<_> = lines.into_iter().filter(|line| text.contains(line)).collect();
+    // The provided file that the last line of the message was about.
+    let (mut kept, mut about) = (String::new(), None::<&File>);
+    for line in text.split_inclusive('\n') {
+        let is_quoted = about.is_some_and(|file| is_excerpt(line.trim(), file));
+        if is_quoted || lines.iter().any(|private| line.contains(private)) {
+            if !kept.ends_with(LEFT_OUT) {
+                kept += LEFT_OUT;
+            }
+            continue;
+        }
+        about = private.iter().copied().find(|file| line.contains(&file_name(&file.name)));
+        // C's `assert` prints its condition.
+        match line.split_once("ssertion ").filter(|_| about.is_some()) {
+            Some((before, _)) => kept += &format!("{before}ssertion failed\n"),
+            None => kept += line,
+        }
+    }
+    kept.into_bytes()
+}
+
+/// Whether a line shows part of `file`, bare or behind a gutter such as `12 |`, or points at one.
+fn is_excerpt(line: &str, file: &File) -> bool {
+    let has_gutter = line
+        .trim_start_matches(|letter: char| letter.is_ascii_digit() || " +".contains(letter))
+        .starts_with('|');
+    let is_pointer = line.chars().all(|letter| "^~. ".contains(letter));
+    !line.is_empty() && (has_gutter || is_pointer || file.contains(line))
+}

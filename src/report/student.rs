@@ -1,0 +1,130 @@
+//! What a student may know of their results. Feedback, Moodle and Gradescope all draw on this.
+//!
+//! Of hidden cases that is how many of a group got each verdict, and nothing else: a program could
+//! pass its input on through any reason, time or output, and a case's name may tell what it tests.
+
+use std::collections::BTreeMap;
+
+use super::words;
+use crate::compare::NearMiss;
+use crate::results::{CaseResult, Reason, Results, Submission, Verdict};
+
+/// The hidden cases of one group, or those of none.
+pub struct HiddenCases<'a> {
+    group: Option<&'a str>,
+    verdicts: Vec<Verdict>,
+}
+
+impl HiddenCases<'_> {
+    pub fn verdict(&self) -> Verdict {
+        Verdict::of_all(self.verdicts.iter().copied())
+    }
+
+    /// Not yet escaped.
+    pub fn name(&self) -> String {
+        self.group.map_or("hidden cases".into(), |group| format!("hidden cases of {group}"))
+    }
+
+    /// `3 of 5 passed (1 WA, 1 TLE)`
+    pub fn tally(&self) -> String {
+        let mut counts = BTreeMap::new();
+        self.verdicts.iter().for_each(|verdict| *counts.entry(verdict).or_insert(0) += 1);
+        let passed = counts.remove(&Verdict::Accepted).unwrap_or(0);
+        let others: Vec<_> =
+            counts.iter().map(|(verdict, count)| format!("{count} {verdict}")).collect();
+        let others =
+            if others.is_empty() { String::new() } else { format!(" ({})", others.join(", ")) };
+        format!("{passed} of {} passed{others}", self.verdicts.len())
+    }
+}
+
+pub fn hidden_cases<'a>(problem: &'a Results, student: &Submission) -> Vec<HiddenCases<'a>> {
+    let hidden = student.cases.iter().filter(|case| !case.visible);
+    let hidden: BTreeMap<_, _> = hidden.map(|case| (case.index, case.verdict)).collect();
+    let (mut all, mut ungrouped) = (Vec::new(), hidden.clone());
+    for (group, cases) in problem.problem.scheme.cases_by_group() {
+        cases.iter().for_each(|case| _ = ungrouped.remove(case));
+        let verdicts = cases.iter().filter_map(|case| hidden.get(case).copied()).collect();
+        all.push(HiddenCases { group: Some(group), verdicts });
+    }
+    all.push(HiddenCases { group: None, verdicts: ungrouped.into_values().collect() });
+    all.retain(|cases| !cases.verdicts.is_empty());
+    all
+}
+
+/// A visible case without messages for judges, the teacher's paths, and the advice on settings
+/// that only the teacher can change.
+pub fn visible_case(case: &CaseResult) -> CaseResult {
+    let mut case = case.clone();
+    if let Some(detail) = &mut case.detail {
+        (detail.path, detail.advice) = (None, Vec::new());
+        if let Some(form @ NearMiss::Form(_)) = detail.near_miss {
+            detail.near_miss = None;
+            detail.hints.insert(0, format!("The output differs only by {}.", form.kind()));
+        }
+        let quotes_judges = detail.judge_message.take().is_some() && detail.message.is_none();
+        if quotes_judges && case.verdict.is_failure() {
+            detail.reason = Reason::NotFullMarks;
+        }
+    }
+    case
+}
+
+/// The first thing to mend, on any problem. It is not yet escaped.
+pub fn first_step(results: &Results, index: usize) -> Option<String> {
+    if results.set.is_none() {
+        return first_step_on(results, &results.submissions[index]);
+    }
+    let mut parts = results.parts_of(index);
+    parts.find_map(|(problem, part)| {
+        Some(format!("{}: {}", problem.name(), first_step_on(problem, part)?))
+    })
+}
+
+fn first_step_on(problem: &Results, student: &Submission) -> Option<String> {
+    if !is_judged(student) {
+        return None;
+    }
+    if student.is_missing() {
+        return Some("it was not handed in".into());
+    }
+    if student.verdict == Verdict::CompileError {
+        let message = String::from_utf8_lossy(student.message.as_deref().unwrap_or_default());
+        let error = words::from_first_error(&message).lines().next().unwrap_or_default();
+        return Some(format!("make it compile: {}", error.trim()));
+    }
+    if let Some(case) = student.cases.iter().find(|case| case.visible && case.verdict.is_failure())
+    {
+        let (name, case) = (String::from_utf8_lossy(&case.name), visible_case(case));
+        return Some(format!("case {name}, {}: {}", meaning(case.verdict), case.reason()));
+    }
+    hidden_cases(problem, student).iter().find_map(|cases| {
+        let verdict = *cases.verdicts.iter().find(|verdict| verdict.is_failure())?;
+        let advice = match verdict {
+            Verdict::TimeLimit => "look for a loop that never ends, and try the largest input",
+            Verdict::MemoryLimit | Verdict::OutputLimit => "try the largest input that is allowed",
+            _ => "try inputs of your own: the smallest, the largest and unusual ones",
+        };
+        Some(format!("{}, {}: {advice}", cases.name(), meaning(verdict)))
+    })
+}
+
+/// Whether its cases gave it a score, whatever a person did to that.
+pub fn is_judged(student: &Submission) -> bool {
+    student.adjustment.as_ref().map_or(&student.score, |earlier| &earlier.judged).is_some()
+}
+
+pub fn meaning(verdict: Verdict) -> &'static str {
+    match verdict {
+        Verdict::Accepted => "accepted",
+        Verdict::WrongAnswer => "wrong answer",
+        Verdict::TimeLimit => "took too long",
+        Verdict::MemoryLimit => "used too much memory",
+        Verdict::OutputLimit => "wrote too much",
+        Verdict::RuntimeError => "crashed, or ended with an error",
+        Verdict::CompileError => "does not compile",
+        Verdict::Missing => words::NOT_HANDED_IN,
+        Verdict::Partial => "earned part of the points",
+        Verdict::Skipped | Verdict::Unchecked | Verdict::JudgeError => "not judged",
+    }
+}
