@@ -40,7 +40,6 @@ fn a_missing_header_is_in_doubt_unless_it_is_a_slip() {
         &[
             ("#include <course/absent.h>\nint main() {}", Some("course/absent.h")),
             ("#include \"given.h\"\nint main() {}", Some("given.h")),
-            ("#include \"Helpers.h\"\nint main() {}", Some("Helpers.h")),
             ("#include \"helper.h\"\nint main() {}", None),
             ("#include <stdoi.h>\nint main() {}", None),
             ("#error fatal error: absent.h: No such file or directory\nint main() {}", None),

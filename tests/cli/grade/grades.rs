@@ -150,7 +150,10 @@ fn feedback_holds_nothing_of_hidden_cases_or_of_other_students() {
     assert!(results.contains("SECRET") && results.contains("exit code 173"));
     for (id, verdict) in [("echoes", "WA"), ("exits", "RE"), ("shouts", "RE"), ("twin", "RE")] {
         let feedback = project.read(format!("grades/feedback/{id}.txt"));
-        assert!(feedback.contains(&format!("{verdict}      hidden case 1\n")), "{feedback}");
+        assert!(
+            feedback.contains(&format!("{verdict}      hidden cases  0 of 1 passed")),
+            "{feedback}"
+        );
         assert!(feedback.contains("shown-input"), "{feedback}");
         let others = ["echoes", "exits", "shouts", "twin"].into_iter().filter(|other| *other != id);
         for secret in others.chain(["SECRET", " 173", "hidden-answer", "telling", " ms"]) {

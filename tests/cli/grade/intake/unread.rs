@@ -25,7 +25,7 @@ fn what_may_be_the_work_withholds_a_score_and_a_report_does_not() {
     project.grader(&["grade", "class", "--dry-run"]).says("not read: final.tar.gz");
     let run = grade(&project, &[]);
     scores(
-        run.exits(2).says("hw.sh.txt was not read, and may be the work").says("5 zips deep"),
+        run.exits(2).says("hw.sh.txt was not read, and may be the work").says("5 archives deep"),
         "archive=- damaged=- deep=- language=- notebook=- picture=50 renamed=- report=50 right=100 \
          taught=50",
     );
