@@ -21,12 +21,14 @@ mod problem;
 mod program;
 
 mod compare;
+pub mod format;
 pub mod process;
 pub mod snake;
 
 mod archive;
 pub mod atomic;
 pub mod clutter;
+mod dice;
 pub mod doubt;
 pub mod error;
 pub mod hash;

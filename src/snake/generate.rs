@@ -6,9 +6,9 @@
 //! A seed names a game for good: any change to the order of the dice changes every game.
 
 use super::cells::Cells;
-use super::dice::Dice;
 use super::engine::{Snake, Step};
 use super::game::{Cell, Game, Hand, START, STATED, Turn};
+use crate::dice::Dice;
 
 /// The size at which [`generate`] reaches every limit of the problem.
 pub const FULL_SIZE: u32 = STATED.side;

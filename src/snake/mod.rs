@@ -5,7 +5,6 @@
 
 mod cells;
 mod coverage;
-mod dice;
 mod engine;
 mod frame;
 mod game;

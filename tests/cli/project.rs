@@ -94,9 +94,9 @@ fn each_module_imports_only_the_layers_below_it() {
         "results",
         "problem",
         "program",
-        "compare process snake",
+        "compare format process snake",
         "archive",
-        "text atomic threads units verdict doubt hash clutter temp",
+        "dice text atomic threads units verdict doubt hash clutter temp",
         "error platform",
     ];
     let layer =

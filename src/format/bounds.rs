@@ -1,0 +1,236 @@
+//! The declared range of each name beside what some inputs reach, and inputs that reach the rest.
+
+use super::expr::{Expr, Interval, Op};
+use super::model::{Ending, FieldId, Form, Format, Rounds, ScopeId};
+use super::number;
+
+/// The extremes of the values in some valid inputs. It serves for a format and for any that
+/// [`Format::with`] makes of it.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Reach {
+    pub(super) fields: Vec<Seen>,
+    /// The rounds of the scopes that have no count in the input.
+    pub(super) scopes: Vec<Seen>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) struct Seen {
+    least: i128,
+    greatest: i128,
+    /// A value was at the end of the range that it had at its place.
+    met_low: bool,
+    met_high: bool,
+}
+
+/// A row of the table of bounds.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Bound {
+    /// Such as `n` or `len(s)`.
+    pub name: String,
+    pub declared: String,
+    /// `None` if no input has such a value.
+    pub reached: Option<String>,
+    pub gaps: Vec<Gap>,
+}
+
+/// An end of a range that a valid input can reach, and that none does.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Gap {
+    /// Fit for a file, such as `n-max`.
+    pub name: String,
+    /// Such as `n = 100`.
+    pub phrase: String,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum Subject {
+    Field(FieldId),
+    Rounds(ScopeId),
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) struct Aim {
+    pub subject: Subject,
+    pub is_high: bool,
+    /// `None` for wherever the range ends at the value's place, as with a vertex in `1..n`.
+    pub value: Option<i128>,
+}
+
+impl Aim {
+    pub fn target(self, range: Interval) -> i128 {
+        self.value.unwrap_or(if self.is_high { range.1 } else { range.0 })
+    }
+}
+
+impl Seen {
+    const NOTHING: Self =
+        Self { least: i128::MAX, greatest: i128::MIN, met_low: false, met_high: false };
+
+    #[inline(always)]
+    pub fn add(&mut self, value: i128, (low, high): Interval) {
+        self.least = self.least.min(value);
+        self.greatest = self.greatest.max(value);
+        self.met_low |= value == low;
+        self.met_high |= value == high;
+    }
+}
+
+impl Reach {
+    pub fn nothing(format: &Format) -> Self {
+        let nothing = |count| vec![Seen::NOTHING; count];
+        Self { fields: nothing(format.fields.len()), scopes: nothing(format.scopes.len()) }
+    }
+
+    pub fn add(&mut self, other: &Self) {
+        let own = self.fields.iter_mut().chain(&mut self.scopes);
+        for (own, other) in own.zip(other.fields.iter().chain(&other.scopes)) {
+            own.least = own.least.min(other.least);
+            own.greatest = own.greatest.max(other.greatest);
+            own.met_low |= other.met_low;
+            own.met_high |= other.met_high;
+        }
+    }
+
+    fn of(&self, subject: Subject) -> Seen {
+        match subject {
+            Subject::Field(field) => self.fields[field],
+            Subject::Rounds(scope) => self.scopes[scope],
+        }
+    }
+
+    pub(super) fn meets(&self, aim: Aim) -> bool {
+        let seen = self.of(aim.subject);
+        match (aim.value, aim.is_high) {
+            (Some(value), true) => seen.greatest >= value,
+            (Some(value), false) => seen.least <= value,
+            (None, true) => seen.met_high,
+            (None, false) => seen.met_low,
+        }
+    }
+}
+
+/// Something that has a range.
+struct Row {
+    name: String,
+    places: u32,
+    /// The range's ends in words.
+    ends: [String; 2],
+    aims: [Aim; 2],
+}
+
+impl Row {
+    fn gap(&self, aim: Aim) -> Gap {
+        let words = self.name.split(|next: char| !next.is_alphanumeric() && next != '_');
+        let mut words: Vec<_> = words.filter(|word| !word.is_empty()).collect();
+        words.push(if aim.is_high { "max" } else { "min" });
+        let end = match aim.value {
+            Some(value) => number::show(value, self.places),
+            None => self.ends[usize::from(aim.is_high)].clone(),
+        };
+        Gap { name: words.join("-"), phrase: format!("{} = {end}", self.name) }
+    }
+}
+
+impl Format {
+    /// A row for each name with a range. A bound that the conditions put out of reach, as `a < b`
+    /// does for the greatest `a`, is no gap: each gap is proved by making an input.
+    pub fn bounds(&self, reach: &Reach) -> Vec<Bound> {
+        let mut possible = reach.clone();
+        let Ok(_) = self.fill(&mut possible, |_| Ok::<_, std::convert::Infallible>(true));
+        let bound = |row: Row| {
+            let Seen { least, greatest, .. } = reach.of(row.aims[0].subject);
+            let show = |value| number::show(value, row.places);
+            let missed = row.aims.iter().filter(|&&aim| possible.meets(aim) && !reach.meets(aim));
+            Bound {
+                declared: row.ends.join(".."),
+                reached: (least <= greatest)
+                    .then(|| format!("{}..{}", show(least), show(greatest))),
+                gaps: missed.map(|&aim| row.gap(aim)).collect(),
+                name: row.name,
+            }
+        };
+        self.rows().into_iter().map(bound).collect()
+    }
+
+    /// A few inputs that `accepts` takes and that close the gaps of `reach`, to which they are
+    /// added. Each comes with a gap to name it by. They are the same on every call.
+    pub fn fill<E>(
+        &self,
+        reach: &mut Reach,
+        mut accepts: impl FnMut(&[u8]) -> Result<bool, E>,
+    ) -> Result<Vec<(Gap, Vec<u8>)>, E> {
+        let rows = self.rows();
+        let mut open: Vec<_> = rows.iter().flat_map(|row| row.aims.map(|aim| (row, aim))).collect();
+        // Counts first: a long input has room for the extremes of all its lists.
+        let is_count = |aim: Aim| match aim.subject {
+            Subject::Field(field) => self.fields[field].is_count,
+            Subject::Rounds(_) => true,
+        };
+        open.sort_by_key(|&(_, aim)| (!is_count(aim), !aim.is_high));
+        let mut inputs = Vec::new();
+        for (index, &(row, aim)) in open.iter().enumerate() {
+            if reach.meets(aim) {
+                continue;
+            }
+            let later = open[index..].iter().map(|&(_, other)| other);
+            let aims: Vec<_> = later
+                .filter(|&other| !reach.meets(other))
+                .filter(|&other| other.is_high == aim.is_high || !is_count(other))
+                .collect();
+            if let Some((input, reached)) = self.reaching(&aims, &mut accepts)? {
+                reach.add(&reached);
+                inputs.push((row.gap(aim), input));
+            }
+        }
+        Ok(inputs)
+    }
+
+    fn rows(&self) -> Vec<Row> {
+        let mut rows = Vec::new();
+        for (id, field) in self.fields.iter().enumerate() {
+            let name = match field.form {
+                _ if field.range.low == field.range.high => continue,
+                Form::Words(_) => continue,
+                Form::Number { .. } => field.name.clone(),
+                Form::Text(_) => format!("len({})", field.name),
+            };
+            let (declared, places) = (self.declared_limits(id), field.places());
+            let mut ends = ends_of(&field.range.text);
+            let sides = [
+                (&field.range.low, declared.0, field.limits.0),
+                (&field.range.high, declared.1, field.limits.1),
+            ];
+            let aims = [0, 1].map(|side| {
+                let (expr, declared, limit) = sides[side];
+                if limit != declared {
+                    ends[side] = number::show(limit, places);
+                }
+                let is_capped =
+                    matches!(expr, Expr::Const(_) | Expr::Binary(Op::Min | Op::Max, ..));
+                let is_fixed = limit != declared || is_capped || field.is_count;
+                let value = Some(limit).filter(|_| is_fixed && limit.unsigned_abs() < 1 << 126);
+                Aim { subject: Subject::Field(id), is_high: side == 1, value }
+            });
+            rows.push((field.position, Row { name, places, ends, aims }));
+        }
+        for (id, scope) in self.scopes.iter().enumerate() {
+            let Rounds::Until { range, end } = &scope.rounds else { continue };
+            let inside = self.fields.iter().filter(|field| self.encloses(id, field.scope));
+            let first = inside.map(|field| field.name.as_str()).find(|name| !name.is_empty());
+            let name = match (end, first.unwrap_or("words")) {
+                (Ending::Newline, first) => format!("len({first})"),
+                (_, first) => format!("rounds of {first}"),
+            };
+            let aim = |is_high| Aim { subject: Subject::Rounds(id), is_high, value: None };
+            let (ends, aims) = (ends_of(&range.text), [false, true].map(aim));
+            rows.push((scope.start, Row { name, places: 0, ends, aims }));
+        }
+        rows.sort_by_key(|&(position, _)| position);
+        rows.into_iter().map(|(_, row)| row).collect()
+    }
+}
+
+fn ends_of(range: &str) -> [String; 2] {
+    let (low, high) = range.split_once("..").unwrap_or(("least", "greatest"));
+    [low.trim().into(), high.trim().into()]
+}

@@ -1,0 +1,217 @@
+//! Drafting a format from inputs, for a person to correct. `search` finds their outline, and this
+//! file writes it in the notation, with the ranges that were observed.
+
+mod column;
+mod outline;
+mod search;
+
+use std::collections::HashMap;
+
+use self::column::{Column, Span, quoted};
+use self::outline::{Count, Line, Observer, Part, Rounds, Shape, Slot, Walk, lines};
+use super::model::Format;
+
+/// The outline is sought in the smaller inputs, up to about this many bytes, and tried on all.
+const MAX_SEARCHED_BYTES: usize = 400_000;
+const MIN_SEARCHED_INPUTS: usize = 5;
+const MAX_OUTLINES_TRIED: usize = 4;
+
+/// The text of a format that accepts all of `inputs`, however they are spaced.
+pub fn draft(inputs: &[Vec<u8>]) -> Option<String> {
+    let mut by_size: Vec<_> = inputs.iter().collect();
+    by_size.sort_by_key(|input| input.len());
+    let (mut searched, mut bytes) = (Vec::new(), 0);
+    for input in &by_size {
+        bytes += input.len();
+        if bytes <= MAX_SEARCHED_BYTES || searched.len() < MIN_SEARCHED_INPUTS {
+            searched.push(lines(input));
+        }
+    }
+    if searched.is_empty() {
+        return None;
+    }
+    search::outlines(&searched).iter().take(MAX_OUTLINES_TRIED).find_map(|outline| {
+        let mut writer = Writer::default();
+        for input in &by_size {
+            let lines = lines(input);
+            let mut walk = Walk { rest: &lines, values: Vec::new() };
+            outline.iter().try_for_each(|part| walk.pass(part, &mut writer))?;
+        }
+        writer.note_counts(outline);
+        writer.parts(outline, 0);
+        let format = Format::parse(&writer.text).ok()?;
+        let accepts =
+            |input: &Vec<u8>| format.read(input).is_ok() || format.respaced(input).is_some();
+        inputs.iter().all(accepts).then_some(writer.text)
+    })
+}
+
+#[derive(Default)]
+struct Writer {
+    columns: Vec<Column>,
+    /// Of a line with any number of words: those lines as text, and their numbers of words.
+    loose: HashMap<Slot, (Column, Span<usize>)>,
+    /// By the first slot of each block.
+    rounds: HashMap<Slot, Span<usize>>,
+    counts: Vec<Slot>,
+    /// The names of the single integers that are in view.
+    in_view: Vec<(Slot, String)>,
+    names: Vec<String>,
+    text: String,
+}
+
+impl Observer for Writer {
+    fn word(&mut self, slot: Slot, word: &[u8], values: &[Option<i64>]) {
+        self.column(slot).add(word, &values[..slot.min(values.len())]);
+    }
+
+    fn loose(&mut self, slot: Slot, line: &Line) {
+        line.iter().for_each(|word| self.column(slot).add(word, &[]));
+        let (text, widths) = self.loose.entry(slot).or_default();
+        text.add(&line.join(&b' '), &[]);
+        widths.add(line.len());
+    }
+
+    fn rounds(&mut self, part: &Part, rounds: usize) {
+        if let Part::Repeat(Rounds::Until(_) | Rounds::UntilEof, body) = part {
+            self.rounds.entry(first_slot(body)).or_default().add(rounds);
+        }
+    }
+}
+
+fn first_slot(parts: &[Part]) -> Slot {
+    match parts.first() {
+        Some(Part::Line(shape)) => shape.next_slot(),
+        Some(Part::Repeat(_, body)) => first_slot(body),
+        None => 0,
+    }
+}
+
+impl Writer {
+    fn column(&mut self, slot: Slot) -> &mut Column {
+        self.columns.resize(self.columns.len().max(slot + 1), Column::default());
+        &mut self.columns[slot]
+    }
+
+    fn note_counts(&mut self, parts: &[Part]) {
+        for part in parts {
+            if let Part::Line(Shape::Words { array: Some(Count::Of(slot, ..)), .. })
+            | Part::Repeat(Rounds::Count(Count::Of(slot, ..)), _) = part
+            {
+                self.counts.push(*slot);
+            }
+            if let Part::Repeat(_, body) = part {
+                self.note_counts(body);
+            }
+        }
+    }
+
+    fn parts(&mut self, parts: &[Part], depth: usize) {
+        let indent = "  ".repeat(depth);
+        for part in parts {
+            let in_view = self.in_view.len();
+            let line = match part {
+                Part::Line(shape) => self.line(shape, depth > 0),
+                Part::Repeat(rounds, body) => {
+                    let (fewest, most) = (self.rounds.get(&first_slot(body)))
+                        .and_then(|span| span.0)
+                        .unwrap_or_default();
+                    let head = match rounds {
+                        Rounds::Count(count) => self.count(*count),
+                        Rounds::UntilEof => format!("{fewest}..{most} until eof"),
+                        Rounds::Until(last) => {
+                            format!("{fewest}..{most} until {}", quoted(&last.join(&b' ')))
+                        }
+                    };
+                    let line = if let (Rounds::Count(_), [Part::Line(shape)]) = (rounds, &body[..])
+                    {
+                        format!("{head} lines: {}", self.line(shape, true))
+                    } else {
+                        self.text += &format!("{indent}repeat {head} {{\n");
+                        self.parts(body, depth + 1);
+                        "}".into()
+                    };
+                    self.in_view.truncate(in_view);
+                    line
+                }
+            };
+            self.text += &format!("{indent}{line}\n");
+        }
+    }
+
+    fn line(&mut self, shape: &Shape, is_in_list: bool) -> String {
+        match shape {
+            Shape::Words { singles: 0, array: None, .. } => "\"\"".into(),
+            Shape::Words { slot, singles, array } => {
+                let mut values = self.singles(*slot, *singles, is_in_list);
+                if let Some(count) = array {
+                    let (count, name) = (self.count(*count), self.name(slot + singles, true));
+                    values.push(format!("{name}[{count}]:{}", self.form(slot + singles, true)));
+                }
+                values.join("  ")
+            }
+            Shape::Choice(kinds) => {
+                let (in_view, mut alternatives) = (self.in_view.len(), Vec::new());
+                for &(word, slot, singles) in kinds {
+                    let values = [vec![quoted(word)], self.singles(slot, singles, is_in_list)];
+                    alternatives.push(values.concat().join(" "));
+                    self.in_view.truncate(in_view);
+                }
+                alternatives.join(" | ")
+            }
+            Shape::Loose(slot) => {
+                let name = self.name(*slot, true);
+                let (text, widths) = self.loose.remove(slot).unwrap_or_default();
+                if self.column(*slot).is_text() {
+                    return format!("{name}:{}", text.form(&[], false));
+                }
+                let (fewest, most) = widths.0.unwrap_or_default();
+                format!("{name}[{fewest}..{most}]:{}", self.form(*slot, false))
+            }
+        }
+    }
+
+    fn singles(&mut self, first: Slot, count: usize, is_in_list: bool) -> Vec<String> {
+        let single = |slot| {
+            let (name, form) = (self.name(slot, is_in_list), self.form(slot, is_in_list));
+            let value = format!("{name}:{form}");
+            let is_integer = form.starts_with(|first: char| first == '-' || first.is_ascii_digit());
+            if is_integer && (!is_in_list || self.counts.contains(&slot)) {
+                self.in_view.push((slot, name));
+            }
+            value
+        };
+        (first..first + count).map(single).collect()
+    }
+
+    fn form(&mut self, slot: Slot, is_in_list: bool) -> String {
+        self.column(slot);
+        self.columns[slot].form(&self.in_view, is_in_list)
+    }
+
+    fn count(&self, count: Count) -> String {
+        let (slot, times, plus) = match count {
+            Count::Fixed(count) => return count.to_string(),
+            Count::Of(slot, times, plus) => (slot, times, plus),
+        };
+        let name = self.in_view.iter().find(|named| named.0 == slot).map_or("", |named| &named.1);
+        match (times, plus) {
+            (1, 0) => name.into(),
+            (1, _) => format!("{name}{plus:+}"),
+            _ => format!("{times}*{name}"),
+        }
+    }
+
+    fn name(&mut self, slot: Slot, is_in_list: bool) -> String {
+        let letters = match self.column(slot).is_text() {
+            true => "stw",
+            false if is_in_list && !self.counts.contains(&slot) => "abcdefxyz",
+            false => "nmkqpr",
+        };
+        let plain = letters.chars().map(String::from);
+        let mut names = plain.chain((2..).map(|number| format!("{}{number}", &letters[..1])));
+        let name = names.find(|name| !self.names.contains(name)).unwrap_or_default();
+        self.names.push(name.clone());
+        name
+    }
+}

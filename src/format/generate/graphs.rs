@@ -1,0 +1,183 @@
+//! Edge lists: trees of the shapes that break solutions, and further edges on top of them.
+
+use std::collections::HashSet;
+
+use super::solve::overlap;
+use super::walk::Maker;
+use crate::dice::Dice;
+use crate::format::expr::Interval;
+use crate::format::list::QuickHash;
+use crate::format::model::{FieldId, Function, List};
+
+/// Vertices are numbered from 0, and an edge starts at the lower one.
+type Edge = (u32, u32);
+
+/// Of a huge range of vertices, only so many are used.
+const MAX_VERTICES: i128 = 1 << 23;
+
+#[derive(Default)]
+struct Wanted {
+    is_connected: bool,
+    is_simple: bool,
+    is_acyclic: bool,
+}
+
+impl<'m> Maker<'m> {
+    pub(super) fn plan_graph(
+        &mut self,
+        from: FieldId,
+        to: FieldId,
+        lists: &[&'m List],
+        count: usize,
+    ) {
+        let scope = self.format.fields[from].scope;
+        let Some(mut range) = self.vertex_range(from.min(to), from.max(to)) else { return };
+        let mut wanted = Wanted::default();
+        for list in lists {
+            match &list.function {
+                Function::Connected { vertices, first, .. } if self.is_settled(vertices, scope) => {
+                    let Ok(vertices) = self.state.value(vertices) else { return };
+                    range = (*first, first.saturating_add(vertices).saturating_sub(1));
+                    wanted.is_connected = true;
+                }
+                Function::Acyclic => wanted.is_acyclic = true,
+                _ => wanted.is_simple = true,
+            }
+        }
+        let vertices = range.1.saturating_sub(range.0).saturating_add(1).min(MAX_VERTICES);
+        if vertices < 2 || wanted.is_connected && vertices > count as i128 + 1 {
+            return;
+        }
+        let (vertices, dice) = (vertices as u32, &mut *self.dice);
+        // A sparse graph keeps to some of its vertices, or its edges would never meet.
+        let is_all_used = wanted.is_connected || vertices as usize <= 2 * count || dice.one_in(4);
+        let used =
+            if is_all_used { vertices } else { dice.between(count as u32 + 1, 2 * count as u32) };
+        let mut edges = edges(dice, used, count, &wanted);
+        if !dice.one_in(4) {
+            dice.shuffle(&mut edges);
+        }
+        let labels = labels(dice, used, vertices);
+        let is_mixed = !wanted.is_acyclic && !dice.one_in(3);
+        let is_restricted = [from, to].iter().any(|&end| {
+            let field = &self.format.fields[end];
+            let ends = [&field.range.low, &field.range.high];
+            !field.checks.is_empty() || !ends.iter().all(|end| self.is_settled(end, scope))
+        });
+        for (one, other) in edges {
+            let mut ends = [one, other].map(|end| range.0 + i128::from(labels(end)));
+            if is_mixed && self.dice.one_in(2) {
+                ends.reverse();
+            }
+            if is_restricted && !self.allows([from, to], ends) {
+                ends.reverse();
+            }
+            self.slots[from].plan.push(ends[0]);
+            self.slots[to].plan.push(ends[1]);
+        }
+    }
+
+    /// The vertices that two fields cover, of which the second's range may depend on the first.
+    fn vertex_range(&mut self, first: FieldId, second: FieldId) -> Option<Interval> {
+        let (one, other) = (&self.format.fields[first], &self.format.fields[second]);
+        let own = overlap(self.state.range(&one.range).ok()?, one.limits);
+        let mut all = own;
+        for end in [own.0, own.1] {
+            self.state.numbers[first] = end;
+            let range = overlap(self.state.range(&other.range).ok()?, other.limits);
+            all = (all.0.min(range.0), all.1.max(range.1));
+        }
+        Some(all)
+    }
+
+    /// Whether an edge may point this way, as it may not under `u < v`.
+    fn allows(&mut self, fields: [FieldId; 2], ends: [i128; 2]) -> bool {
+        (self.state.numbers[fields[0]], self.state.numbers[fields[1]]) = ends.into();
+        fields.iter().zip(ends).all(|(&field, end)| {
+            let field = &self.format.fields[field];
+            self.state.range(&field.range).is_ok_and(|(low, high)| (low..=high).contains(&end))
+                && field.checks.iter().all(|check| self.state.value(&check.condition) != Ok(0))
+        })
+    }
+}
+
+/// What `used` vertices are called, among all `vertices`.
+fn labels(dice: &mut Dice, used: u32, vertices: u32) -> impl Fn(u32) -> u32 + use<> {
+    let offset = dice.pick(&[0, vertices - used]);
+    let mut labels: Vec<u32> = (offset..offset + used).collect();
+    match dice.between(1, 5) {
+        1 => {}
+        2 => labels.reverse(),
+        _ => dice.shuffle(&mut labels),
+    }
+    move |vertex| labels[vertex as usize]
+}
+
+/// `count` edges, or all that a simple graph can have.
+fn edges(dice: &mut Dice, vertices: u32, count: usize, wanted: &Wanted) -> Vec<Edge> {
+    let mut edges = Vec::new();
+    if wanted.is_connected || vertices as usize <= 4 * count && dice.one_in(2) {
+        edges = tree(dice, vertices);
+        if edges.len() > count {
+            dice.shuffle(&mut edges);
+            edges.truncate(count);
+        }
+    }
+    if edges.len() == count {
+        return edges;
+    }
+    let mut taken = HashSet::with_capacity_and_hasher(count, QuickHash::default());
+    let key = |(one, other): Edge| u64::from(one) << 32 | u64::from(other);
+    taken.extend(edges.iter().map(|&edge| key(edge)));
+    let pairs = u64::from(vertices) * u64::from(vertices - 1) / 2;
+    if wanted.is_simple && pairs <= 2 * count as u64 {
+        let all = (1..vertices).flat_map(|other| (0..other).map(move |one| (one, other)));
+        let mut free: Vec<_> = all.filter(|&edge| !taken.contains(&key(edge))).collect();
+        // Left in order, they make a clique with a tail.
+        if !dice.one_in(4) {
+            dice.shuffle(&mut free);
+        }
+        edges.extend(free.into_iter().take(count - edges.len()));
+        return edges;
+    }
+    let (style, reach) = (dice.between(1, 6), dice.between(2, 5));
+    let mut misses = 0;
+    while edges.len() < count {
+        let other = dice.between(1, vertices - 1);
+        let one = match style {
+            // Short cycles; a few hubs; no odd cycle among these edges.
+            1 if misses < 4 => other - dice.between(1, reach.min(other)),
+            2 if misses < 4 => dice.between(0, reach.min(other) - 1),
+            3 if misses < 4 => other - 1 - 2 * dice.between(0, (other - 1) / 2),
+            _ => dice.between(0, vertices - 1),
+        };
+        let edge = (one.min(other), one.max(other));
+        let is_allowed = match wanted.is_simple {
+            true => one != other && taken.insert(key(edge)),
+            false => one != other || !wanted.is_acyclic,
+        };
+        misses = if is_allowed { 0 } else { misses + 1 };
+        if is_allowed {
+            edges.push(edge);
+        }
+    }
+    edges
+}
+
+fn tree(dice: &mut Dice, vertices: u32) -> Vec<Edge> {
+    let (shape, spine) = (dice.between(1, 10), dice.between(1, vertices - 1));
+    let (legs, arity) = (dice.between(2, 5), dice.pick(&[2, 2, 3]));
+    let mut parent = |child: u32| match shape {
+        // A path; a star; a caterpillar; a broom; a spider; a full tree; a deep tree; any tree.
+        1 | 2 => child - 1,
+        3 => 0,
+        4 | 5 if child <= spine => child - 1,
+        4 => dice.between(0, spine),
+        5 => spine,
+        6 => child.saturating_sub(legs),
+        7 => (child - 1) / arity,
+        8 => child - dice.between(1, child.min(3)),
+        _ => dice.between(0, child - 1),
+    };
+    (1..vertices).map(|child| (parent(child), child)).collect()
+}

@@ -1,0 +1,140 @@
+//! The generator. It walks the format once and chooses each value so that it fits: `shapes` says
+//! what it would like to be, `plan` and `graphs` construct whole lists, and `solve` meets the
+//! conditions that are left. A round that gets stuck is made again.
+//!
+//! All of it is integer arithmetic on one ChaCha stream, so a seed gives one input everywhere.
+
+mod goals;
+mod graphs;
+mod plan;
+mod shapes;
+mod solve;
+mod text;
+mod walk;
+
+use std::collections::BTreeMap;
+
+use self::shapes::Magnitude;
+use self::walk::{Maker, Stuck};
+use super::bounds::{Aim, Reach};
+use super::model::{Format, Rounds};
+use crate::dice::Dice;
+use crate::error::{Error, Result};
+
+/// A count is drawn no further than this above its least value, unless a condition asks for it.
+const MAX_SIZE: i128 = 1 << 21;
+const MAX_ATTEMPTS: u32 = 2000;
+/// The attempts that keep to the size that was asked for.
+const ATTEMPTS_AT_SIZE: u32 = 12;
+/// How many values may be tried in vain for one input.
+const MAX_WASTE: u64 = 6_000_000;
+
+/// How large an input is to be.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Size {
+    /// Of any size up to the bounds.
+    Any,
+    /// For a search that has made this many attempts: tiny at first, then mostly small, and now
+    /// and then of any size.
+    Growing(u64),
+}
+
+impl Format {
+    /// A valid input, or why none was found.
+    pub fn generate(&self, seed: u64, size: Size) -> Result<Vec<u8>> {
+        let (mut dice, mut waste) = (Dice::new(seed), 0);
+        let mut reasons = BTreeMap::new();
+        for attempt in 0..MAX_ATTEMPTS {
+            let size = if attempt < ATTEMPTS_AT_SIZE { size } else { Size::Any };
+            let (size, magnitude) = self.scale(&mut dice, size);
+            match Maker::new(self, &mut dice, size, magnitude, &[], &mut waste).input() {
+                Ok(input) => return Ok(input),
+                Err(stuck) => *reasons.entry(stuck.reason(self)).or_insert(0) += 1,
+            }
+            if waste > MAX_WASTE {
+                break;
+            }
+        }
+        let commonest = reasons.into_iter().max_by_key(|&(_, count)| count).unwrap_or_default().0;
+        Err(Error::new(format!("no input was found that meets the format: {commonest}")).advise(
+            "see whether its ranges and conditions contradict each other; if few inputs meet \
+             them, narrow the ranges or name a generator program",
+        ))
+    }
+
+    /// One attempt with little patience, for tests on formats that mostly cannot be met.
+    #[cfg(test)]
+    pub(super) fn try_once(&self, seed: u64, size: Size) -> Option<Vec<u8>> {
+        let (mut dice, mut waste) = (Dice::new(seed), MAX_WASTE - 2000);
+        let (size, magnitude) = self.scale(&mut dice, size);
+        let is_small = |field: &super::model::Field| !field.is_count || field.limits.0 < 1000;
+        let maker = Maker::new(self, &mut dice, size, magnitude, &[], &mut waste);
+        self.fields.iter().all(is_small).then(|| maker.input().ok())?
+    }
+
+    /// An input that meets the first of `aims` and as many others as go with it.
+    pub(super) fn reaching<E>(
+        &self,
+        aims: &[Aim],
+        accepts: &mut impl FnMut(&[u8]) -> Result<bool, E>,
+    ) -> Result<Option<(Vec<u8>, Reach)>, E> {
+        /// How many bytes of inputs may be made in vain, with the other aims and without.
+        const MAX_MISSED: usize = 8 << 20;
+        let mut dice = Dice::new(0);
+        for (aims, attempts) in [(aims, 24), (&aims[..1], 120)] {
+            let (mut waste, mut missed) = (MAX_WASTE * 3 / 4, 0);
+            let mut needs_room = false;
+            for attempt in 0..attempts {
+                let is_large = needs_room && attempt >= 6 && attempt % 2 == 0;
+                let size = if is_large { self.largest_size() } else { 3 + attempt / 2 };
+                match Maker::new(self, &mut dice, size, Magnitude::Mixed, aims, &mut waste).input()
+                {
+                    Ok(input) => match self.read(&input) {
+                        Ok(reach) if reach.meets(aims[0]) && accepts(&input)? => {
+                            return Ok(Some((input, reach)));
+                        }
+                        _ => missed += input.len(),
+                    },
+                    Err(Stuck { .. }) => needs_room = true,
+                }
+                if waste > MAX_WASTE || missed > MAX_MISSED {
+                    break;
+                }
+            }
+        }
+        Ok(None)
+    }
+
+    /// How far counts go above their least values, and how large other numbers are.
+    fn scale(&self, dice: &mut Dice, size: Size) -> (i128, Magnitude) {
+        let largest = self.largest_size();
+        let magnitude = dice.pick(&[Magnitude::Small, Magnitude::Mixed, Magnitude::Full]);
+        let magnitude = if dice.one_in(6) { Magnitude::Small } else { magnitude };
+        let size = match size {
+            Size::Growing(attempt @ ..16) => {
+                return (1 + i128::from(attempt / 4), Magnitude::Small);
+            }
+            Size::Growing(attempt) => {
+                let most = largest.min(1 << (attempt / 6).min(30));
+                match dice.between(1, 40) {
+                    1 => most,
+                    2..=4 => dice.of_any_magnitude(most),
+                    5..=16 => dice.within(4, 100).min(most),
+                    _ => dice.within(2, 12),
+                }
+            }
+            Size::Any if dice.one_in(4) => largest,
+            Size::Any => dice.of_any_magnitude(largest),
+        };
+        (size.max(2), magnitude)
+    }
+
+    fn largest_size(&self) -> i128 {
+        let counts = self.fields.iter().filter(|field| field.is_count).map(|field| field.limits.1);
+        let rounds = self.scopes.iter().filter_map(|scope| match &scope.rounds {
+            Rounds::Until { range, .. } => Some(self.interval(&range.high).1),
+            _ => None,
+        });
+        counts.chain(rounds).max().unwrap_or(0).clamp(16, MAX_SIZE)
+    }
+}

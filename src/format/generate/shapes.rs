@@ -1,0 +1,327 @@
+//! What values would like to be. Uniform values seldom meet, tie or touch a bound, and that is
+//! where bugs are, so each list gets a shape: a window of its range, and a pattern within it.
+
+use super::walk::Maker;
+use crate::dice::Dice;
+use crate::format::expr::{Expr, Interval};
+use crate::format::model::{FieldId, Rounds};
+
+/// How large the numbers of an input are, apart from its counts.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum Magnitude {
+    /// About as large as the counts, so that they collide.
+    Small,
+    /// Each list decides for itself.
+    Mixed,
+    Full,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Pattern {
+    Uniform,
+    /// A few values, in the order of a stream of letters.
+    Few,
+    /// One value, and now and then another.
+    Equal,
+    Extremes,
+    Ascending,
+    Descending,
+    /// Rises by gaps up to this size.
+    Gaps(i128),
+    ConstantGap(i128),
+    /// Near the value before it in the list.
+    Walk,
+    /// Near the value before it in the input.
+    Echo,
+    /// Of any number of digits, and often next to a power of two or ten.
+    Magnitudes,
+}
+
+/// Where in the range a window lies.
+#[derive(Clone, Copy)]
+enum Anchor {
+    Zero,
+    Top,
+    /// In 65536ths of the range.
+    Cluster(i128),
+}
+
+/// The shape of one list.
+pub(super) struct Column {
+    pattern: Pattern,
+    anchor: Anchor,
+    width: i128,
+    /// Values are multiples of this, which makes round decimals.
+    grain: i128,
+    letters: Letters,
+    few: Vec<i128>,
+    previous: Option<i128>,
+}
+
+/// An endless stream of indices into an alphabet.
+pub(super) struct Letters {
+    /// Drawn from evenly, so a letter that stands here often is common.
+    bag: Vec<usize>,
+    period: Vec<usize>,
+    /// One letter in so many is drawn anew. Others follow the period, or repeat the last.
+    change: u32,
+    position: usize,
+    last: usize,
+}
+
+impl Letters {
+    pub fn new(dice: &mut Dice, alphabet: usize) -> Self {
+        let mut bag: Vec<_> = (0..alphabet).collect();
+        if dice.one_in(2) {
+            dice.shuffle(&mut bag);
+        }
+        bag.truncate(dice.pick(&[1, 2, 2, 3, 4, alphabet, alphabet, alphabet, alphabet, alphabet]));
+        if dice.one_in(3) {
+            let common = dice.pick(&bag);
+            bag.extend(vec![common; bag.len() * dice.pick(&[1, 3, 9])]);
+        }
+        let (period, change) = match dice.between(1, 8) {
+            1 | 2 => (dice.between(2, 6), dice.pick(&[8, 50, u32::MAX])),
+            3 => (0, dice.pick(&[2, 4, 16])),
+            _ => (0, 1),
+        };
+        let period = (0..period).map(|_| dice.pick(&bag)).collect();
+        Self { last: dice.pick(&bag), bag, period, change, position: 0 }
+    }
+
+    pub fn next(&mut self, dice: &mut Dice) -> usize {
+        self.position += 1;
+        if self.change == 1 || dice.one_in(self.change) {
+            self.last = dice.pick(&self.bag);
+        } else if !self.period.is_empty() {
+            self.last = self.period[self.position % self.period.len()];
+        }
+        self.last
+    }
+}
+
+impl Column {
+    fn new(dice: &mut Dice, width: i128, grain: i128, size: i128) -> Self {
+        let longest_gap = dice.pick(&[2, 3, 5, size.min(100)]);
+        let pattern = match dice.between(1, 24) {
+            1..=8 => Pattern::Uniform,
+            9..=11 => Pattern::Few,
+            12 | 13 => Pattern::Equal,
+            14 | 15 => Pattern::Extremes,
+            16 => Pattern::Ascending,
+            17 => Pattern::Descending,
+            18 => Pattern::Gaps(longest_gap),
+            19 => Pattern::ConstantGap(dice.within(1, longest_gap)),
+            20 | 21 => Pattern::Walk,
+            22 => Pattern::Echo,
+            _ => Pattern::Magnitudes,
+        };
+        let letters = Letters::new(dice, 4);
+        Self {
+            pattern,
+            anchor: Anchor::Zero,
+            width,
+            grain,
+            letters,
+            few: Vec::new(),
+            previous: None,
+        }
+    }
+
+    /// For the alternatives of a line.
+    pub fn of_choices(dice: &mut Dice, alternatives: usize) -> Self {
+        Self { letters: Letters::new(dice, alternatives), ..Self::new(dice, 0, 1, 1) }
+    }
+
+    pub fn next_choice(&mut self, dice: &mut Dice) -> usize {
+        self.letters.next(dice)
+    }
+
+    /// In a sorted list it is the gaps that matter.
+    pub fn favour_gaps(&mut self, dice: &mut Dice, size: i128) {
+        let longest = dice.pick(&[2, 3, 4, 6, 10, size.min(100)]);
+        match dice.between(1, 4) {
+            1 | 2 => self.pattern = Pattern::Gaps(longest),
+            3 => self.pattern = Pattern::ConstantGap(dice.within(1, longest)),
+            _ => {}
+        }
+    }
+
+    fn window(&self, (low, high): Interval) -> Interval {
+        let width = self.width.min(high.saturating_sub(low));
+        let start = match self.anchor {
+            _ if self.width == i128::MAX => return (low, high),
+            Anchor::Zero => -(width / 2),
+            Anchor::Top => high,
+            Anchor::Cluster(part) => low + high.saturating_sub(low) / 65536 * part,
+        };
+        let start = start.clamp(low, high - width);
+        (start, start + width)
+    }
+
+    /// The value for round `index` of `count`. `echo` is the number before it in the input.
+    fn next(&mut self, dice: &mut Dice, range: Interval, at: (u64, u64), echo: i128) -> i128 {
+        let grain = self.grain;
+        let coarse =
+            (range.0.saturating_add(grain - 1).div_euclid(grain), range.1.div_euclid(grain));
+        if grain > 1 && coarse.0 <= coarse.1 {
+            return self.next_whole(dice, coarse, at, echo / grain) * grain;
+        }
+        self.next_whole(dice, range, at, echo)
+    }
+
+    fn next_whole(&mut self, dice: &mut Dice, range: Interval, at: (u64, u64), echo: i128) -> i128 {
+        let (low, high) = self.window(range);
+        let along = |index: u64| {
+            let (span, steps) = (high.saturating_sub(low), i128::from(at.1.max(2) - 1));
+            let index = i128::from(index).min(steps);
+            low + span / steps * index + span % steps * index / steps
+        };
+        let value = match (self.pattern, self.previous) {
+            (Pattern::Few | Pattern::Equal, _) if self.few.is_empty() => {
+                self.few = (0..4).map(|_| edgy(dice, (low, high))).collect();
+                self.few[0]
+            }
+            (Pattern::Few, _) => self.few[self.letters.next(dice)],
+            (Pattern::Equal, _) if dice.within(0, at.1.into()) > 0 => self.few[0],
+            (Pattern::Extremes, _) => {
+                [low, high, low.saturating_add(1), high.saturating_sub(1)][self.letters.next(dice)]
+            }
+            (Pattern::Ascending, _) => along(at.0),
+            (Pattern::Descending, _) => along(at.1.saturating_sub(at.0 + 1)),
+            (Pattern::Gaps(most), Some(previous)) => previous.saturating_add(dice.within(1, most)),
+            (Pattern::ConstantGap(gap), Some(previous)) => previous.saturating_add(gap),
+            (Pattern::Gaps(gap) | Pattern::ConstantGap(gap), None) => {
+                dice.within(low, low.saturating_add(gap).min(high))
+            }
+            (Pattern::Walk, Some(previous)) => previous.saturating_add(dice.within(-2, 2)),
+            (Pattern::Echo, _) => echo.saturating_add(dice.pick(&[-1, 0, 0, 1])),
+            (Pattern::Magnitudes, _) => of_any_magnitude(dice, (low, high)),
+            _ => dice.within(low, high),
+        };
+        let is_in_range = (range.0..=range.1).contains(&value);
+        let value = if is_in_range { value } else { dice.within(low, high) };
+        self.previous = Some(value);
+        value
+    }
+}
+
+fn edgy(dice: &mut Dice, (low, high): Interval) -> i128 {
+    match dice.between(1, 8) {
+        1 => low,
+        2 => high,
+        3 => 0.clamp(low, high),
+        _ => dice.within(low, high),
+    }
+}
+
+fn of_any_magnitude(dice: &mut Dice, (low, high): Interval) -> i128 {
+    let is_negative = high <= 0 || low < 0 && dice.one_in(2);
+    let mut size = dice.of_any_magnitude(if is_negative { low.saturating_neg() } else { high });
+    if size > 0 && dice.one_in(2) {
+        let base = dice.pick(&[2_i128, 2, 10]);
+        size = base.pow(size.ilog(base)) + dice.within(-1, 1);
+    }
+    if is_negative { -size } else { size }
+}
+
+impl Maker<'_> {
+    /// A value in `range`, which is not empty, in the shape of the field's list.
+    pub(super) fn draw(&mut self, id: FieldId, range: Interval) -> i128 {
+        let field = &self.format.fields[id];
+        let retries = self.retries[field.scope];
+        if field.is_count {
+            let counts_it = |rounds: &Rounds| matches!(rounds, Rounds::Count { count, .. } if count.mentions(id));
+            let mut scopes = self.format.scopes.iter().enumerate();
+            let is_outer =
+                scopes.any(|(id, scope)| counts_it(&scope.rounds) && self.holds_counts(id));
+            return self.draw_count(range, is_outer, retries);
+        }
+        match self.format.loop_around(field.scope) {
+            _ if retries > 2 => self.dice.within(range.0, range.1),
+            _ if retries > 0 => self.draw_small(range),
+            Some(around) => {
+                self.draw_item(id, range, self.state.rounds[around] - 1, self.counts[around])
+            }
+            None => {
+                self.slots[id].column = None;
+                self.draw_item(id, range, 0, 1)
+            }
+        }
+    }
+
+    pub(super) fn draw_item(
+        &mut self,
+        id: FieldId,
+        range: Interval,
+        index: u64,
+        count: u64,
+    ) -> i128 {
+        self.prepare_column(id, range);
+        let column = self.slots[id].column.as_mut();
+        column.map_or(range.0, |it| it.next(self.dice, range, (index, count), self.last_number))
+    }
+
+    pub(super) fn prepare_column(&mut self, id: FieldId, range: Interval) {
+        if self.slots[id].column.is_some() {
+            return;
+        }
+        let (field, dice) = (&self.format.fields[id], &mut *self.dice);
+        let magnitude = match self.magnitude {
+            Magnitude::Mixed => dice.pick(&[Magnitude::Small, Magnitude::Mixed, Magnitude::Full]),
+            same => same,
+        };
+        let grain = match magnitude {
+            Magnitude::Full => 1,
+            _ => 10_i128.pow(field.places().saturating_sub(dice.pick(&[0, 0, 1, 1, 2, 18]))),
+        };
+        // A vertex or a position is as small as its input already.
+        let is_position = !matches!(field.range.high, Expr::Const(_));
+        let width = match magnitude {
+            _ if is_position && range.1 <= 8 * self.size && !dice.one_in(4) => i128::MAX,
+            Magnitude::Small => dice.within(self.size / 2 + 1, 2 * self.size + 4),
+            Magnitude::Mixed => {
+                1 + dice.of_any_magnitude(range.1.saturating_sub(range.0) / grain) / 2
+            }
+            Magnitude::Full => i128::MAX,
+        };
+        let mut column = Column::new(dice, width, grain, self.size);
+        if self.magnitude != Magnitude::Small && dice.one_in(3) {
+            let cluster = Anchor::Cluster(dice.within(0, 65535));
+            column.anchor = dice.pick(&[Anchor::Top, cluster]);
+        }
+        if self.format.loop_around(field.scope).is_none() {
+            use Pattern::{Echo, Extremes, Magnitudes, Uniform};
+            column.pattern =
+                dice.pick(&[Uniform, Uniform, Uniform, Uniform, Extremes, Magnitudes, Echo]);
+        }
+        self.slots[id].column = Some(column);
+    }
+
+    /// Evenly among the values near zero.
+    pub(super) fn draw_small(&mut self, (low, high): Interval) -> i128 {
+        let (middle, reach) = (0.clamp(low, high), 2 * self.size + 4);
+        self.dice
+            .within(low.max(middle.saturating_sub(reach)), high.min(middle.saturating_add(reach)))
+    }
+
+    /// A count or a length. One that `is_outer` counts whole tests, and is mostly low so that the
+    /// tests can be large.
+    pub(super) fn draw_count(
+        &mut self,
+        (low, high): Interval,
+        is_outer: bool,
+        retries: u32,
+    ) -> i128 {
+        let reach = (self.size.min(self.room) * self.dice.pick(&[1, 1, 1, 2])) >> (retries / 2);
+        let mut top = high.min(low.saturating_add(reach.max(1)));
+        if is_outer && !self.dice.one_in(5) {
+            top = top.min(low.max(self.dice.pick(&[1, 1, 3, 10])));
+        }
+        match self.dice.between(1, 12) {
+            1 => low,
+            2..=5 => top,
+            _ => self.dice.within(low, top),
+        }
+    }
+}

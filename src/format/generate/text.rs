@@ -1,0 +1,161 @@
+//! Words and strings: skewed, periodic, in runs, sorted, mirrored, or like an earlier one.
+
+use super::shapes::Letters;
+use super::walk::{MAX_BYTES, Made, Maker, Why};
+use crate::format::expr::{Expr, Interval};
+use crate::format::model::{Class, FieldId, Piece};
+
+const ATTEMPTS: u32 = 48;
+/// After so many attempts, characters are drawn evenly.
+const SHAPED_ATTEMPTS: u32 = 3;
+const MAX_EARLIER_TEXTS: usize = 64;
+
+impl Maker<'_> {
+    /// Writes one of the words, and returns its length.
+    pub(super) fn word(&mut self, id: FieldId, words: &[Vec<u8>]) -> Made<i128> {
+        let first = self.letter(id, words.len());
+        for with_wishes in [true, false] {
+            for word in words.iter().cycle().skip(first).take(words.len()) {
+                self.state.texts[id].clone_from(word);
+                if self.takes_text(id, with_wishes) {
+                    return Ok(word.len() as i128);
+                }
+            }
+        }
+        Err(Why::NoValue(id).into())
+    }
+
+    /// Writes a string, and returns its length.
+    pub(super) fn text(&mut self, id: FieldId, pieces: &[Piece], range: Interval) -> Made<i128> {
+        for attempt in 0..ATTEMPTS {
+            let length = self.solve(id, (range.0.max(0), range.1))?;
+            if length > MAX_BYTES as i128 {
+                return Err(Why::TooLarge.into());
+            }
+            let mut text = std::mem::take(&mut self.state.texts[id]);
+            text.clear();
+            for (piece, length) in pieces.iter().zip(self.share_out(id, pieces, length)?) {
+                let start = text.len();
+                if attempt < SHAPED_ATTEMPTS && self.retries[self.format.fields[id].scope] < 2 {
+                    self.add_shaped(id, &piece.class, length, &mut text);
+                } else {
+                    text.extend((0..length).map(|_| self.dice.pick(&piece.class.members)));
+                }
+                self.meet_counts(id, &piece.class, &mut text[start..], attempt < ATTEMPTS / 2);
+            }
+            self.state.texts[id] = text;
+            if self.takes_text(id, attempt < ATTEMPTS / 2) {
+                return Ok(length);
+            } else if length > 1000 && attempt > SHAPED_ATTEMPTS {
+                break;
+            }
+        }
+        Err(Why::NoValue(id).into())
+    }
+
+    /// Writes the text that is in place, if it meets its goals.
+    fn takes_text(&mut self, id: FieldId, with_wishes: bool) -> bool {
+        let text = &self.state.texts[id];
+        self.state.numbers[id] = text.len() as i128;
+        self.work += 1 + text.len() as u64 / 4;
+        let is_taken = self.meets_goals(id, with_wishes);
+        if is_taken {
+            if self.earlier_texts.len() < MAX_EARLIER_TEXTS && text.len() > 1 {
+                self.earlier_texts.push((self.out.len(), text.len()));
+            }
+            self.out.extend_from_slice(text);
+        }
+        is_taken
+    }
+
+    /// The length of each piece.
+    fn share_out(&mut self, id: FieldId, pieces: &[Piece], length: i128) -> Made<Vec<usize>> {
+        let mut ranges = Vec::new();
+        for piece in pieces {
+            let (low, high) = self.state.range(&piece.length)?;
+            ranges.push((low.max(0), high.min(length)));
+        }
+        let (mut left, mut lengths) = (length, Vec::new());
+        for (index, own) in ranges.iter().enumerate() {
+            let later = ranges[index + 1..].iter();
+            let (least, most) = later.fold((0_i128, 0_i128), |sum, range| {
+                (sum.0.saturating_add(range.0), sum.1.saturating_add(range.1))
+            });
+            let (low, high) = (own.0.max(left.saturating_sub(most)), own.1.min(left - least));
+            if low > high {
+                return Err(Why::NoValue(id).into());
+            }
+            let length = if low == high { low } else { self.dice.within(low, high) };
+            lengths.push(length as usize);
+            left -= length;
+        }
+        Ok(lengths)
+    }
+
+    fn letter(&mut self, id: FieldId, alphabet: usize) -> usize {
+        let letters =
+            self.slots[id].letters.get_or_insert_with(|| Letters::new(self.dice, alphabet));
+        letters.next(self.dice) % alphabet
+    }
+
+    fn add_shaped(&mut self, id: FieldId, class: &Class, length: usize, text: &mut Vec<u8>) {
+        let (start, members) = (text.len(), &class.members);
+        // The first piece may have had a smaller alphabet, as in [A-Z][a-z0-9]{9}.
+        if start > 0 && members.len() > 1 {
+            self.slots[id].letters = None;
+        }
+        text.extend((0..length).map(|_| members[self.letter(id, members.len())]));
+        let own = &mut text[start..];
+        match self.dice.between(1, 16) {
+            _ if length < 2 => {}
+            1 => own.sort_unstable(),
+            2 => (0..length / 2).for_each(|index| own[length - 1 - index] = own[index]),
+            3..=6 if !self.earlier_texts.is_empty() => {
+                let (from, size) = self.dice.pick(&self.earlier_texts);
+                let earlier = self.out.get(from..from + size).unwrap_or_default();
+                let skipped = self.dice.index(size) * usize::from(self.dice.one_in(3));
+                for (byte, &copy) in own.iter_mut().zip(earlier.iter().skip(skipped)) {
+                    *byte = if class.has(copy) { copy } else { *byte };
+                }
+            }
+            _ => {}
+        }
+    }
+
+    /// Adds or removes characters, so that each `count` has the value that is asked for.
+    fn meet_counts(&mut self, id: FieldId, class: &Class, text: &mut [u8], with_wishes: bool) {
+        let mut counted: Vec<(u8, Interval)> = Vec::new();
+        // Wishes come first, so that needs have the last word.
+        for goal in self.goals.iter().rev().filter(|goal| with_wishes || !goal.is_wish) {
+            if let Expr::Occurrences(field, byte) = *goal.expr
+                && field == id
+                && class.has(byte)
+            {
+                counted.push((byte, goal.within));
+            }
+        }
+        if counted.is_empty() {
+            return;
+        }
+        let is_counted = |byte: u8| counted.iter().any(|&(counted, _)| counted == byte);
+        let mut places: Vec<usize> = (0..text.len()).collect();
+        self.dice.shuffle(&mut places);
+        for &(byte, (least, most)) in &counted {
+            let mut others: Vec<_> =
+                class.members.iter().copied().filter(|&it| !is_counted(it)).collect();
+            if others.is_empty() {
+                others = class.members.iter().copied().filter(|&other| other != byte).collect();
+            }
+            let mut count = text.iter().filter(|&&other| other == byte).count() as i128;
+            for &place in &places {
+                if count > most && text[place] == byte && !others.is_empty() {
+                    text[place] = others[self.letter(id, class.members.len()) % others.len()];
+                    count -= 1;
+                } else if count < least && others.contains(&text[place]) {
+                    text[place] = byte;
+                    count += 1;
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,28 @@
+//! The input format: a few lines that read like a statement's "Input" section, and all that
+//! follows from them. `docs/input-format.md` describes the notation.
+//!
+//! `parse` makes a [`Format`] of the text. `read`, `generate` and `shrink` each walk its steps,
+//! and share a `State` that evaluates its expressions and runs its checks.
+
+mod analyse;
+mod bounds;
+mod draft;
+mod expr;
+mod generate;
+mod graph;
+mod list;
+mod model;
+mod number;
+mod parse;
+mod read;
+mod shrink;
+mod state;
+#[cfg(test)]
+mod tests;
+
+pub use self::bounds::{Bound, Gap, Reach};
+pub use self::draft::draft;
+pub use self::generate::Size;
+pub use self::model::Format;
+pub use self::shrink::Parsed;
+pub use self::state::Violation;

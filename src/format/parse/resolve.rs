@@ -1,0 +1,225 @@
+//! Giving an expression's names their meaning, and checking its types.
+
+use std::fmt::Display;
+
+use super::Parser;
+use super::syntax::{Node, Syntax};
+use crate::error::{Error, Result};
+use crate::format::expr::{Expr, Op, text_key};
+use crate::format::model::{FieldId, Function, Rounds, ScopeId};
+
+/// The most that an intermediate result may have.
+const MAX_RESULT_PLACES: u32 = 36;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum Type {
+    /// With this many decimal places.
+    Number(u32),
+    Truth,
+    Text,
+}
+
+pub(super) type Typed = (Expr, Type);
+
+impl Parser<'_> {
+    pub(super) fn error(&self, at: &Syntax, cause: impl Display, advice: impl Display) -> Error {
+        self.cursor.error_at(at.start, cause).advise(advice)
+    }
+
+    /// The meaning of an expression that stands in `scope`.
+    pub(super) fn resolve(&mut self, syntax: &Syntax, scope: ScopeId) -> Result<Typed> {
+        let operands = &syntax.operands;
+        match syntax.node {
+            Node::Number(value, places) => Ok((Expr::Const(value), Type::Number(places))),
+            Node::Word(ref word) => Ok((Expr::Const(text_key(word)), Type::Text)),
+            Node::Name(name) => self.name(syntax, name, scope),
+            Node::Item(name) => {
+                let field = self.field_named(syntax, name, scope)?;
+                let index = self.integer(&operands[0], scope)?;
+                self.item(syntax, field, index, scope)
+            }
+            Node::Call(name) => self.call(syntax, name, scope),
+            Node::Not => {
+                let operand = self.truth(&operands[0], scope)?;
+                Ok((self.binary(syntax, Op::Equal, operand, Expr::Const(0))?, Type::Truth))
+            }
+            Node::Negate => {
+                let (operand, places) = self.number(&operands[0], scope)?;
+                let negated = self.binary(syntax, Op::Subtract, Expr::Const(0), operand)?;
+                Ok((negated, Type::Number(places)))
+            }
+            Node::Binary(op @ (Op::And | Op::Or)) => {
+                let left = self.truth(&operands[0], scope)?;
+                let right = self.truth(&operands[1], scope)?;
+                Ok((self.binary(syntax, op, left, right)?, Type::Truth))
+            }
+            Node::Binary(op) => {
+                let left = self.resolve(&operands[0], scope)?;
+                let right = self.resolve(&operands[1], scope)?;
+                self.combine(syntax, op, left, right)
+            }
+        }
+    }
+
+    pub(super) fn combine(&self, at: &Syntax, op: Op, left: Typed, right: Typed) -> Result<Typed> {
+        let (Some(left_places), Some(right_places)) = (places_of(left.1), places_of(right.1))
+        else {
+            if left.1 == right.1 && matches!(op, Op::Equal | Op::Unequal) {
+                return Ok((self.binary(at, op, left.0, right.0)?, Type::Truth));
+            }
+            let advice = "compare text with text by == or !=, or take its len() or a count()";
+            return Err(self.error(at, format!("`{}` uses text as a number", at.text), advice));
+        };
+        let (mut left, mut right) = (left.0, right.0);
+        let places = match (op, &right) {
+            (Op::Multiply, _) => left_places + right_places,
+            (Op::Power, &Expr::Const(power @ 0..100)) if right_places == 0 => {
+                left_places * power as u32
+            }
+            (Op::Divide | Op::Power, _) if left_places + right_places > 0 => {
+                let cause = format!("`{}` may have no exact decimal value", at.text);
+                return Err(self.error(at, cause, "multiply instead, as in `2 * x <= y`"));
+            }
+            _ => {
+                let places = left_places.max(right_places);
+                left = self.scaled(at, left, places - left_places)?;
+                right = self.scaled(at, right, places - right_places)?;
+                places
+            }
+        };
+        if places > MAX_RESULT_PLACES {
+            let cause = format!("`{}` has more than {MAX_RESULT_PLACES} decimal places", at.text);
+            return Err(self.error(at, cause, "check this in a validator program"));
+        }
+        let kind = if op.gives_truth() { Type::Truth } else { Type::Number(places) };
+        Ok((self.binary(at, op, left, right)?, kind))
+    }
+
+    pub(super) fn binary(&self, at: &Syntax, op: Op, left: Expr, right: Expr) -> Result<Expr> {
+        Expr::binary(op, left, right).map_err(|fault| {
+            let advice = "numbers are exact integers of 128 bits, up to about 1.7e38";
+            self.error(at, format!("`{}` {}", at.text, fault.phrase()), advice)
+        })
+    }
+
+    fn scaled(&self, at: &Syntax, expr: Expr, more_places: u32) -> Result<Expr> {
+        self.binary(at, Op::Multiply, expr, Expr::Const(10_i128.pow(more_places)))
+    }
+
+    /// A number, and its decimal places. A truth counts as 0 or 1.
+    pub(super) fn number(&mut self, syntax: &Syntax, scope: ScopeId) -> Result<(Expr, u32)> {
+        let (expr, kind) = self.resolve(syntax, scope)?;
+        let cause = format!("`{}` is text, and a number is needed", syntax.text);
+        let places = places_of(kind).ok_or_else(|| self.error(syntax, cause, "take its len()"))?;
+        Ok((expr, places))
+    }
+
+    pub(super) fn integer(&mut self, syntax: &Syntax, scope: ScopeId) -> Result<Expr> {
+        self.in_places(syntax, scope, 0)
+    }
+
+    /// A number, in units of the last of these decimal places.
+    pub(super) fn in_places(&mut self, at: &Syntax, scope: ScopeId, places: u32) -> Result<Expr> {
+        match self.number(at, scope)? {
+            (expr, own) if own <= places => self.scaled(at, expr, places - own),
+            _ => Err(self.error(
+                at,
+                format!("`{}` has more decimal places than the {places} allowed here", at.text),
+                "a decimal number is declared as in x:real(0.5..10, 6)",
+            )),
+        }
+    }
+
+    pub(super) fn truth(&mut self, syntax: &Syntax, scope: ScopeId) -> Result<Expr> {
+        match self.resolve(syntax, scope)? {
+            (expr, Type::Truth) => Ok(expr),
+            _ => Err(self.error(
+                syntax,
+                format!("`{}` is a value, and a condition is needed", syntax.text),
+                "compare it with something, as in `n <= 1000`",
+            )),
+        }
+    }
+
+    fn name(&mut self, at: &Syntax, name: &str, scope: ScopeId) -> Result<Typed> {
+        if self.is_round_number(name) {
+            let advice = "it numbers the rounds of a block, lines or array, from 1";
+            let around = self.format.loop_around(scope);
+            let around = around.ok_or_else(|| self.error(at, "`index` is in no list", advice))?;
+            return Ok((Expr::Round(around), Type::Number(0)));
+        }
+        let field = self.field_named(at, name, scope)?;
+        let home = self.format.fields[field].scope;
+        if self.format.encloses(home, scope) {
+            return Ok(self.value_of(field));
+        }
+        if self.are_side_by_side(home, scope) {
+            return self.item(at, field, Expr::Round(scope), scope);
+        }
+        let advice = format!("take sum({name}), min({name}), max({name}) or an item, {name}[1]");
+        Err(self.error(at, format!("`{name}` is a list here"), advice))
+    }
+
+    pub(super) fn is_round_number(&self, name: &str) -> bool {
+        name == "index" && self.format.fields.iter().all(|field| field.name != name)
+    }
+
+    /// Whether two lists are sure to be equally long, so that their items go in pairs.
+    fn are_side_by_side(&self, one: ScopeId, other: ScopeId) -> bool {
+        let (one, other) = (&self.format.scopes[one], &self.format.scopes[other]);
+        one.parent == other.parent
+            && matches!((&one.rounds, &other.rounds),
+                (Rounds::Count { count, .. }, Rounds::Count { count: same, .. }) if count == same)
+    }
+
+    fn value_of(&mut self, id: FieldId) -> Typed {
+        let field = &mut self.format.fields[id];
+        if field.is_number() {
+            return (Expr::Field(id), Type::Number(field.places()));
+        }
+        field.keeps_text = true;
+        (Expr::Text(id), Type::Text)
+    }
+
+    fn item(&mut self, at: &Syntax, field: FieldId, index: Expr, scope: ScopeId) -> Result<Typed> {
+        let (value, kind) = self.value_of(field);
+        if kind == Type::Text && self.format.encloses(self.format.fields[field].scope, scope) {
+            return Ok((Expr::Character(field, index.into()), Type::Text));
+        }
+        let list = self.add_list(at, Function::Items, vec![value], field, scope)?;
+        self.format.lists[list].text = self.format.fields[field].name.clone();
+        self.format.lists[list].places = places_of(kind).unwrap_or(0);
+        Ok((Expr::Item(list, index.into()), kind))
+    }
+
+    pub(super) fn field_named(&self, at: &Syntax, name: &str, scope: ScopeId) -> Result<FieldId> {
+        let fields = &self.format.fields;
+        let named: Vec<_> = (0..fields.len()).filter(|&id| fields[id].name == name).collect();
+        let in_view = named.iter().find(|&&id| self.format.encloses(fields[id].scope, scope));
+        match (in_view, &named[..]) {
+            (Some(&id), _) | (None, &[id]) => Ok(id),
+            (None, []) => {
+                let names = fields.iter().map(|field| field.name.as_str());
+                let names: Vec<_> = names.filter(|name| !name.is_empty()).collect();
+                let advice = match names.is_empty() {
+                    true => format!("declare it first, as in {name}:1..100"),
+                    false => format!("the names declared so far are {}", names.join(", ")),
+                };
+                Err(self.error(at, format!("`{name}` is not declared before this"), advice))
+            }
+            _ => Err(self.error(
+                at,
+                format!("`{name}` is declared in several alternatives"),
+                "give each a name of its own",
+            )),
+        }
+    }
+}
+
+fn places_of(kind: Type) -> Option<u32> {
+    match kind {
+        Type::Number(places) => Some(places),
+        Type::Truth => Some(0),
+        Type::Text => None,
+    }
+}

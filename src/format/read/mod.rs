@@ -1,0 +1,302 @@
+//! The validator: one pass over an input, in memory that does not grow with it, but for the lists
+//! that a condition needs. This file walks the scopes and lines.
+
+mod record;
+mod scanner;
+mod values;
+
+use std::io::{self, Read};
+
+pub(super) use self::record::{Offset, Record, Value};
+use self::scanner::Scanner;
+use super::bounds::Reach;
+use super::list::Tally;
+use super::model::{Ending, FieldId, Format, ROOT, Range, Rounds, ScopeId, Step};
+use super::state::{Checked, State, Violation, quote};
+
+/// So many rounds in a row may read nothing. It bounds the time that a huge count can take.
+const MAX_EMPTY_ROUNDS: u32 = 1 << 20;
+
+/// What is made of an input besides checking it.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Purpose {
+    Validate,
+    /// Takes any spacing, and copies the input with the right one.
+    Respace,
+    /// Notes each value and round.
+    Record,
+}
+
+struct Reader<'f, 'i> {
+    format: &'f Format,
+    input: Scanner<'i>,
+    state: State<'f>,
+    purpose: Purpose,
+    reach: Reach,
+    record: Record,
+    /// The latest value on this line.
+    previous: Option<FieldId>,
+    /// Where the latest round ended, and how many ended there.
+    empty_rounds: (u64, u32),
+}
+
+impl Format {
+    /// Reads an input to its first violation. If it has none, returns what its values reach.
+    pub fn validate(&self, mut input: impl Read) -> io::Result<Result<Reach, Violation>> {
+        let mut reader = Reader::new(self, &mut input, Purpose::Validate);
+        let outcome = reader.all();
+        match reader.input.error {
+            Some(error) => Err(error),
+            None => Ok(outcome.map(|()| reader.reach).map_err(|violation| *violation)),
+        }
+    }
+
+    /// The input with the format's spacing, if nothing else is wrong with it.
+    pub fn respaced(&self, mut input: &[u8]) -> Option<Vec<u8>> {
+        if self.read(input).is_ok() {
+            return Some(input.into());
+        }
+        let mut reader = Reader::new(self, &mut input, Purpose::Respace);
+        reader.all().ok()?;
+        Some(reader.record.text).filter(|text| self.read(text).is_ok())
+    }
+
+    /// As [`Self::validate`], for an input in memory.
+    pub(super) fn read(&self, mut input: &[u8]) -> Checked<Reach> {
+        let mut reader = Reader::new(self, &mut input, Purpose::Validate);
+        reader.all().map(|()| reader.reach)
+    }
+
+    pub(super) fn record(&self, mut input: &[u8]) -> Checked<Record> {
+        let text = input.to_vec();
+        let mut reader = Reader::new(self, &mut input, Purpose::Record);
+        reader.all().map(|()| Record { text, ..reader.record })
+    }
+}
+
+impl<'f, 'i> Reader<'f, 'i> {
+    fn new(format: &'f Format, input: &'i mut dyn Read, purpose: Purpose) -> Self {
+        Self {
+            format,
+            input: Scanner::new(input),
+            state: State::new(format, Tally::default),
+            purpose,
+            reach: Reach::nothing(format),
+            record: Record::default(),
+            previous: None,
+            empty_rounds: (0, 0),
+        }
+    }
+
+    #[inline(always)]
+    fn is_strict(&self) -> bool {
+        self.purpose != Purpose::Respace
+    }
+
+    fn all(&mut self) -> Checked {
+        self.scope(ROOT)?;
+        if self.is_at(&Ending::File) {
+            return Ok(());
+        }
+        let found = self.found();
+        Err(self.violation(format!("expected the end of the input, but found {found}")))
+    }
+
+    fn scope(&mut self, id: ScopeId) -> Checked {
+        let rounds = &self.format.scopes[id].rounds;
+        if matches!(rounds, Rounds::Choice) {
+            self.state.start_round(id, 1)?;
+            let alternative = self.alternative(id)?;
+            self.scope(alternative)?;
+            return self.state.end_scope(id);
+        }
+        let run = (self.purpose == Purpose::Record).then(|| self.record.start_run(id));
+        match rounds {
+            Rounds::Count { count, text } => {
+                for round in 0..self.state.count(count, text)? {
+                    self.round(id, round + 1, run)?;
+                }
+            }
+            Rounds::Until { range, end } => self.until(id, range, end, run)?,
+            Rounds::Once | Rounds::Choice => self.round(id, 1, run)?,
+        }
+        if let Some(run) = run {
+            self.record.add_edge(run);
+        }
+        self.state.end_scope(id)
+    }
+
+    #[inline(always)]
+    fn round(&mut self, id: ScopeId, round: u64, run: Option<usize>) -> Checked {
+        if let Some(run) = run {
+            self.record.add_edge(run);
+        }
+        self.state.start_round(id, round)?;
+        let start = self.input.offset();
+        for step in &self.format.scopes[id].body {
+            match *step {
+                Step::Value(field) => self.value(field)?,
+                Step::Scope(inner) => self.scope(inner)?,
+                Step::Newline => self.newline()?,
+            }
+        }
+        if self.input.offset() == start { self.note_empty_round() } else { Ok(()) }
+    }
+
+    #[cold]
+    fn note_empty_round(&mut self) -> Checked {
+        let (offset, (last, count)) = (self.input.offset(), self.empty_rounds);
+        self.empty_rounds = (offset, if last == offset { count + 1 } else { 1 });
+        if self.empty_rounds.1 > MAX_EMPTY_ROUNDS {
+            return Err(
+                self.violation(format!("over {MAX_EMPTY_ROUNDS} rounds in a row are empty"))
+            );
+        }
+        Ok(())
+    }
+
+    fn until(&mut self, id: ScopeId, range: &Range, end: &Ending, run: Option<usize>) -> Checked {
+        let (low, high) = self.state.range(range)?;
+        let what = if *end == Ending::Newline { "values on the line" } else { "rounds" };
+        let mut rounds = 0;
+        while !self.is_at(end) {
+            if let (Ending::Line(last), None) = (end, self.input.peek()) {
+                return Err(
+                    self.violation(format!("the input ends before the line {}", quote(last)))
+                );
+            } else if i128::from(rounds) >= high {
+                return Err(self.violation(format!("there are more {what} than {}", range.text)));
+            }
+            rounds += 1;
+            self.round(id, rounds, run)?;
+        }
+        if i128::from(rounds) < low {
+            let cause = format!("the number of {what} is {rounds}, but must be in {}", range.text);
+            return Err(self.violation(cause));
+        }
+        self.reach.scopes[id].add(rounds.into(), (low, high));
+        if let Ending::Line(last) = end {
+            self.pass(last.len());
+            self.newline()?;
+        }
+        Ok(())
+    }
+
+    /// Whitespace before the end is passed when any spacing is taken. Other whitespace stays,
+    /// since it may be part of a text.
+    fn is_at(&mut self, end: &Ending) -> bool {
+        let may_skip = !self.is_strict()
+            && !matches!(end, Ending::Newline)
+            && !matches!(end, Ending::Line(last) if last.is_empty());
+        let ahead = self.input.ahead();
+        let ahead = if may_skip { ahead.trim_ascii_start() } else { ahead };
+        let is_line_end = |rest: &[u8]| {
+            let mut rest = rest.iter().filter(|byte| !matches!(byte, b' ' | b'\t' | b'\r'));
+            matches!(rest.next(), None | Some(b'\n'))
+        };
+        let is_at_end = match end {
+            Ending::File => ahead.is_empty(),
+            Ending::Newline => is_line_end(ahead),
+            Ending::Line(last) => ahead.strip_prefix(&last[..]).is_some_and(is_line_end),
+        };
+        if is_at_end && may_skip {
+            self.input.skip_whitespace();
+            return *end != Ending::File || self.input.peek().is_none();
+        }
+        is_at_end
+    }
+
+    /// The alternative whose fixed word is next, or else the one that has none.
+    fn alternative(&mut self, choice: ScopeId) -> Checked<ScopeId> {
+        let format = self.format;
+        if !self.is_strict() {
+            self.input.skip_whitespace();
+        }
+        let has_space =
+            self.is_strict() && self.previous.is_some() && self.input.peek() == Some(b' ');
+        let ahead = &self.input.ahead()[usize::from(has_space)..];
+        let mut longest = None;
+        for alternative in format.alternatives(choice) {
+            let length = match format.leading_words(alternative) {
+                Some((field, words)) => values::word_at(ahead, words, field.joins_next),
+                None => return Ok(longest.map_or(alternative, |(_, longest)| longest)),
+            };
+            longest = longest.max(length.map(|length| (length, alternative)));
+        }
+        longest.map(|(_, alternative)| alternative).ok_or_else(|| {
+            self.input.advance(has_space.into());
+            let starts = format.alternatives(choice).filter_map(|it| format.leading_words(it));
+            let words: Vec<_> =
+                starts.flat_map(|(_, words)| words).map(|word| quote(word)).collect();
+            let found = self.found();
+            self.violation(format!("expected one of {}, but found {found}", words.join(", ")))
+        })
+    }
+
+    #[inline(always)]
+    fn newline(&mut self) -> Checked {
+        if self.is_strict() && self.input.peek() == Some(b'\n') {
+            self.input.pass_newline();
+            self.previous = None;
+            return Ok(());
+        }
+        self.other_newline()
+    }
+
+    #[cold]
+    fn other_newline(&mut self) -> Checked {
+        if !self.is_strict() {
+            self.input.skip_blanks();
+            if self.input.peek() == Some(b'\n') {
+                self.input.pass_newline();
+            }
+            self.record.text.push(b'\n');
+            self.previous = None;
+            return Ok(());
+        }
+        let place = self.input.place();
+        let mut found = self.found();
+        if self.input.peek() == Some(b' ') && !self.is_at(&Ending::Newline) {
+            self.input.skip_blanks();
+            found = self.found();
+        }
+        Err(place.violation(match self.previous {
+            Some(last) => {
+                let last = self.state.name(last);
+                format!("expected the end of the line after {last}, but found {found}")
+            }
+            None => format!("expected an empty line, but found {found}"),
+        }))
+    }
+
+    /// Passes bytes that are part of a value, and copies them if the input is copied.
+    #[inline(always)]
+    fn pass(&mut self, bytes: usize) {
+        let passed = self.input.advance(bytes);
+        if self.purpose == Purpose::Respace {
+            self.record.text.extend_from_slice(passed);
+        }
+    }
+
+    fn violation(&self, cause: String) -> Box<Violation> {
+        self.input.place().violation(cause)
+    }
+
+    /// What is next, for a message.
+    fn found(&mut self) -> String {
+        let is_line_start = self.input.place().column == 1;
+        match self.input.ahead() {
+            [] if is_line_start => "the end of the input",
+            [] => "the end of the input, with no newline",
+            [b'\n', ..] if is_line_start => "an empty line",
+            [b'\n', ..] => "the end of the line",
+            [b' ', ..] => "a space",
+            [b'\t', ..] => "a tab",
+            [b'\r', ..] => "a carriage return",
+            [0x0c, ..] => "a form feed",
+            [0xef, 0xbb, 0xbf, ..] => "a byte order mark",
+            _ => return quote(self.input.word()),
+        }
+        .to_owned()
+    }
+}

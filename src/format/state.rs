@@ -1,0 +1,296 @@
+//! The values of an input so far: evaluates expressions on them, and runs the format's checks.
+
+use std::fmt;
+
+use super::expr::{Expr, Fault, Interval, Op, text_key};
+use super::list::Tally;
+use super::model::{Check, FieldId, Format, Function, ListId, Range, ScopeId, ScopeKind};
+use super::{graph, number};
+
+/// `distinct` takes no more lists than this.
+pub(super) const MAX_ITEM_PARTS: usize = 6;
+const MAX_QUOTED: usize = 40;
+
+#[derive(Debug, Clone, Copy, Default)]
+pub(super) struct Place {
+    pub line: u64,
+    pub column: u64,
+}
+
+/// Where and why an input does not follow its format.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Violation {
+    pub line: u64,
+    pub column: u64,
+    pub cause: String,
+}
+
+/// The error is boxed, to keep small what is returned for each value.
+pub(super) type Checked<T = ()> = Result<T, Box<Violation>>;
+
+impl fmt::Display for Violation {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "line {}, column {}: {}", self.line, self.column, self.cause)
+    }
+}
+
+impl Place {
+    #[cold]
+    pub fn violation(self, cause: String) -> Box<Violation> {
+        let Self { line, column } = self;
+        Box::new(Violation { line, column, cause })
+    }
+}
+
+/// Users' text in a message, cut short.
+pub(super) fn quote(text: &[u8]) -> String {
+    let start = String::from_utf8_lossy(&text[..text.len().min(MAX_QUOTED)]);
+    format!("`{start}{}`", if text.len() > MAX_QUOTED { "..." } else { "" })
+}
+
+pub(super) struct State<'f> {
+    pub format: &'f Format,
+    /// For each field, its latest value or length.
+    pub numbers: Vec<i128>,
+    pub texts: Vec<Vec<u8>>,
+    /// For each scope, its present round, from 1.
+    pub rounds: Vec<u64>,
+    pub tallies: Vec<Tally>,
+    /// Of the latest value.
+    pub place: Place,
+}
+
+impl<'f> State<'f> {
+    pub fn new(format: &'f Format, tally: fn() -> Tally) -> Self {
+        Self {
+            format,
+            numbers: vec![0; format.fields.len()],
+            texts: vec![Vec::new(); format.fields.len()],
+            rounds: vec![0; format.scopes.len()],
+            tallies: format.lists.iter().map(|_| tally()).collect(),
+            place: Place { line: 1, column: 1 },
+        }
+    }
+
+    #[inline(always)]
+    pub fn value(&self, expr: &Expr) -> Result<i128, Fault> {
+        match *expr {
+            Expr::Const(value) => Ok(value),
+            Expr::Field(field) => Ok(self.numbers[field]),
+            _ => self.compound_value(expr),
+        }
+    }
+
+    fn compound_value(&self, expr: &Expr) -> Result<i128, Fault> {
+        let offset = |index: &Expr| {
+            usize::try_from(self.value(index)?.saturating_sub(1)).map_err(|_| Fault::NoSuchItem)
+        };
+        match expr {
+            Expr::Const(_) | Expr::Field(_) => self.value(expr),
+            Expr::Text(field) => Ok(text_key(&self.texts[*field])),
+            Expr::Occurrences(field, wanted) => {
+                Ok(self.texts[*field].iter().filter(|&byte| byte == wanted).count() as i128)
+            }
+            Expr::Character(field, index) => {
+                let byte = self.texts[*field].get(offset(index)?).ok_or(Fault::NoSuchItem)?;
+                Ok(text_key(&[*byte]))
+            }
+            Expr::Round(scope) => Ok(self.rounds[*scope].into()),
+            Expr::Item(list, index) => {
+                self.tallies[*list].items.get(offset(index)?).copied().ok_or(Fault::NoSuchItem)
+            }
+            Expr::List(list) => match self.format.lists[*list].function {
+                Function::Min | Function::Max if self.tallies[*list].count == 0 => {
+                    Err(Fault::EmptyList)
+                }
+                Function::Sum | Function::Min | Function::Max => Ok(self.tallies[*list].value),
+                _ => Ok(self.breach(*list)?.is_none().into()),
+            },
+            Expr::Binary(op, left, right) => match (op, self.value(left)?) {
+                (Op::And, 0) => Ok(0),
+                (Op::Or, 1) => Ok(1),
+                (_, left) => op.apply(left, self.value(right)?),
+            },
+        }
+    }
+
+    /// Where and why a function such as `distinct` is false.
+    fn breach(&self, list: ListId) -> Result<Option<(Place, String)>, Fault> {
+        let tally = &self.tallies[list];
+        let why = match &self.format.lists[list].function {
+            _ if tally.breach.is_some() => return Ok(tally.breach.clone()),
+            Function::Permutation { first } if tally.count > 0 => {
+                let last = first.saturating_add(i128::from(tally.count) - 1);
+                (tally.value != last)
+                    .then(|| format!("its greatest value is {}, and not {last}", tally.value))
+            }
+            Function::Acyclic => graph::vertex_on_cycle(&tally.items)
+                .map(|vertex| format!("a cycle goes through {vertex}")),
+            Function::Connected { vertices, first, is_tree } => {
+                graph::disconnection(&tally.items, *first, self.value(vertices)?, *is_tree)
+            }
+            _ => None,
+        };
+        Ok(why.map(|why| (self.place, why)))
+    }
+
+    /// The value of a bound or a count, which the user wrote as `text`.
+    #[inline(always)]
+    pub fn evaluate(&self, expr: &Expr, text: &str) -> Checked<i128> {
+        self.value(expr).map_err(|fault| self.faulty(text, fault))
+    }
+
+    #[inline(always)]
+    pub fn range(&self, range: &Range) -> Checked<Interval> {
+        Ok((self.evaluate(&range.low, &range.text)?, self.evaluate(&range.high, &range.text)?))
+    }
+
+    pub fn count(&self, count: &Expr, text: &str) -> Checked<u64> {
+        match self.evaluate(count, text)? {
+            count @ ..0 => Err(self.place.violation(format!("the count `{text}` is {count}"))),
+            count => Ok(count.try_into().unwrap_or(u64::MAX)),
+        }
+    }
+
+    #[cold]
+    fn faulty(&self, text: &str, fault: Fault) -> Box<Violation> {
+        self.place.violation(format!("`{text}` {}", fault.phrase()))
+    }
+
+    #[inline(always)]
+    pub fn start_round(&mut self, scope: ScopeId, round: u64) -> Checked {
+        self.rounds[scope] = round;
+        let scope = &self.format.scopes[scope];
+        for &list in &scope.resets {
+            self.tallies[list].reset();
+        }
+        self.check(&scope.round_checks)
+    }
+
+    pub fn end_scope(&self, scope: ScopeId) -> Checked {
+        self.check(&self.format.scopes[scope].end_checks)
+    }
+
+    /// Takes a field's value or length. Its text, if that is kept, is in place.
+    #[inline(always)]
+    pub fn accept(&mut self, field: FieldId, number: i128) -> Checked {
+        self.numbers[field] = number;
+        let field = &self.format.fields[field];
+        for &list in &field.feeds {
+            self.feed(list)?;
+        }
+        self.check(&field.checks)
+    }
+
+    /// The item that a list gets from the present values, in the first of these parts.
+    #[inline]
+    pub fn item(&self, list: ListId) -> Result<[i128; MAX_ITEM_PARTS], Fault> {
+        let mut item = [0; MAX_ITEM_PARTS];
+        for (part, expr) in item.iter_mut().zip(&self.format.lists[list].item) {
+            *part = self.value(expr)?;
+        }
+        Ok(item)
+    }
+
+    fn feed(&mut self, id: ListId) -> Checked {
+        let list = &self.format.lists[id];
+        let item = self.item(id).map_err(|fault| self.faulty(&list.text, fault))?;
+        let (item, previous) = (&item[..list.item.len()], self.tallies[id].value);
+        let Some(is_admitted) = self.tallies[id].add(&list.function, item) else {
+            return Err(self.faulty(&list.text, Fault::Overflow));
+        };
+        if !is_admitted && self.tallies[id].breach.is_none() {
+            let values = self.values_in(&list.item);
+            let why = match list.function {
+                Function::Sorted { .. } => {
+                    format!("{values}, after {}", number::show(previous, list.places))
+                }
+                Function::Simple if item[0] == item[1] => format!("{values}, which is a loop"),
+                _ => format!("{values} for the second time"),
+            };
+            self.tallies[id].breach = Some((self.place, why));
+        }
+        Ok(())
+    }
+
+    /// A condition on the least or greatest of no items holds.
+    #[inline(always)]
+    fn check(&self, checks: &[Check]) -> Checked {
+        for check in checks {
+            match self.value(&check.condition) {
+                Ok(1) | Err(Fault::EmptyList) => {}
+                outcome => return Err(self.failure(check, outcome.err())),
+            }
+        }
+        Ok(())
+    }
+
+    #[cold]
+    fn failure(&self, check: &Check, fault: Option<Fault>) -> Box<Violation> {
+        let breach = match check.condition {
+            Expr::List(list) => self.breach(list).ok().flatten(),
+            _ => None,
+        };
+        let (place, why) = breach.unwrap_or_else(|| {
+            (self.place, self.values_in(std::slice::from_ref(&check.condition)))
+        });
+        let what = fault.map_or("does not hold", Fault::phrase);
+        let colon = if why.is_empty() { "" } else { ": " };
+        let origin = check.origin.as_ref().map(|origin| format!(", {origin},")).unwrap_or_default();
+        place.violation(format!("`{}`{origin} {what}{colon}{why}", check.text))
+    }
+
+    /// Such as `r is 1 and c is 2`.
+    fn values_in(&self, exprs: &[Expr]) -> String {
+        let mut phrases = Vec::new();
+        for expr in exprs {
+            expr.visit(&mut |part| {
+                if let Some(phrase) = self.phrase(part).filter(|phrase| !phrases.contains(phrase)) {
+                    phrases.push(phrase);
+                }
+            });
+        }
+        phrases.join(" and ")
+    }
+
+    fn phrase(&self, expr: &Expr) -> Option<String> {
+        match *expr {
+            Expr::Field(id) => {
+                let (field, name) = (&self.format.fields[id], self.name(id));
+                let name = if field.is_number() { name } else { format!("len({name})") };
+                Some(format!("{name} is {}", number::show(self.numbers[id], field.places())))
+            }
+            Expr::List(id) => {
+                let (list, value) = (&self.format.lists[id], self.value(expr).ok()?);
+                let shown = match list.function {
+                    Function::Sum | Function::Min | Function::Max => {
+                        number::show(value, list.places)
+                    }
+                    _ => (value == 1).to_string(),
+                };
+                Some(format!("{} is {shown}", list.text))
+            }
+            Expr::Item(id, ref index) => {
+                let list = &self.format.lists[id];
+                let value = number::show(self.value(expr).ok()?, list.places);
+                let name = format!("{}[{}]", list.text, self.value(index).ok()?);
+                self.format.fields[list.feed].is_number().then(|| format!("{name} is {value}"))
+            }
+            _ => expr
+                .text_field()
+                .map(|id| format!("{} is {}", self.name(id), quote(&self.texts[id]))),
+        }
+    }
+
+    /// What a message calls a field's present value: `n`, `a[3]`, or a fixed word.
+    pub fn name(&self, id: FieldId) -> String {
+        let field = &self.format.fields[id];
+        if field.name.is_empty() {
+            field.range.text.clone()
+        } else if self.format.scopes[field.scope].kind == ScopeKind::Array {
+            format!("{}[{}]", field.name, self.rounds[field.scope])
+        } else {
+            field.name.clone()
+        }
+    }
+}
