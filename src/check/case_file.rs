@@ -23,8 +23,9 @@ pub struct CaseFile<'a> {
 
 pub fn case_files(problem: &Problem, cases: impl Iterator<Item = usize>) -> Vec<CaseFile<'_>> {
     let of_case = |index: usize| {
-        let Case { input, answer, .. } = &problem.cases[index];
-        let paths = [input].into_iter().chain(answer).zip([true, false]);
+        let Case { input, has_input, answer, .. } = &problem.cases[index];
+        let input = has_input.then_some((input, true));
+        let paths = input.into_iter().chain(answer.iter().map(|answer| (answer, false)));
         paths.map(move |(path, is_input)| CaseFile { index, path, is_input })
     };
     cases.flat_map(of_case).collect()

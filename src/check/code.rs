@@ -95,7 +95,8 @@ codes! {
 }
 
 /// The errors that finding the cases gives, which have their names from there.
-const OF_DISCOVERY: [&str; 7] = [
+const OF_DISCOVERY: [&str; 8] = [
+    "bad-sidecar",
     "missing-answer",
     "missing-input",
     "ambiguous-answer",

@@ -6,7 +6,7 @@ use super::code::Code;
 use super::repeats;
 use super::scan::{Facts, Scanner};
 use super::spacing;
-use crate::error::Result;
+use crate::error::{Context, Error, Result};
 use crate::problem::IssueKind;
 use crate::results::{Finding, Severity};
 use crate::units::count;
@@ -25,7 +25,8 @@ pub fn check(auditor: &mut Auditor) -> Result<()> {
     let demanded = demanded_spacing(auditor, &scanned)?;
     contents(auditor, &scanned, &demanded);
     repeats::check(auditor, &scanned)?;
-    let cases = count(scanned.len(), "case");
+    sidecars(auditor)?;
+    let cases = count(auditor.judge.problem.selected.len(), "case");
     auditor.checked(format_args!("the files of {cases}: pairs, names, text and duplicates"));
     Ok(())
 }
@@ -49,6 +50,44 @@ fn issues(auditor: &mut Auditor) {
             }),
         }
     }
+}
+
+/// Whether the folders of files can be read, and whether the answers are JSON where they must be.
+fn sidecars(auditor: &mut Auditor) -> Result<()> {
+    let (judge, problem) = (auditor.judge, &auditor.judge.problem);
+    let mut cases = auditor.sound.clone();
+    cases.retain(|&index| {
+        let settings = &problem.cases[index].settings;
+        settings.gives_files() || settings.expects_more() || settings.holds_whole()
+    });
+    if cases.is_empty() {
+        return Ok(());
+    }
+    let faults = auditor.each("cases' other files", &cases, |worker, &index| {
+        let (case, trial) = (&problem.cases[index], judge.trial(index));
+        for (_, path) in case.files()? {
+            std::fs::File::open(&path).cannot_at("read", path)?;
+        }
+        match trial
+            .answer
+            .as_ref()
+            .filter(|_| case.settings.holds_whole() && !problem.roles.has_decider())
+        {
+            Some(answer) => judge.assess(worker, &trial, answer).map(drop),
+            None => Ok(()),
+        }
+    })?;
+    let mut broken = BTreeSet::new();
+    for (&index, fault) in cases.iter().zip(faults) {
+        let Err(Error { path, line, cause, .. }) = fault else { continue };
+        broken.insert(index);
+        let path = path.as_ref().unwrap_or(&problem.cases[index].input);
+        if let Some(finding) = auditor.report(Code::JudgeError, path, cause) {
+            finding.line = line;
+        }
+    }
+    auditor.set_aside(&broken);
+    Ok(())
 }
 
 fn name_collisions(auditor: &mut Auditor) {
@@ -88,8 +127,11 @@ fn scan(auditor: &mut Auditor) -> Result<Vec<Scanned>> {
             auditor.report(*code, file.path, message);
             broken.insert(file.index);
         }
-        match scanned.last_mut().filter(|_| !file.is_input) {
+        match scanned.last_mut().filter(|case| case.index == file.index) {
             Some(case) => case.answer = facts.ok(),
+            None if !file.is_input => {
+                scanned.push(Scanned { index: file.index, input: None, answer: facts.ok() });
+            }
             None => scanned.push(Scanned { index: file.index, input: facts.ok(), answer: None }),
         }
     }
@@ -122,9 +164,13 @@ fn contents(auditor: &mut Auditor, scanned: &[Scanned], demanded: &HashSet<usize
     for Scanned { index, input, answer } in scanned {
         let case = &problem.cases[*index];
         let exact = case.settings.compare.is_exact();
+        let settings = &case.settings;
+        let needs_input =
+            !judge.has_validator() && settings.args.is_empty() && !settings.gives_files();
+        let needs_answer = !answers_unused && !settings.expects_more();
         let files = [
-            (input, &*case.input, (!judge.has_validator()).then_some(Code::EmptyInput)),
-            (answer, case.answer_path(), (!answers_unused).then_some(Code::EmptyAnswer)),
+            (input, &*case.input, needs_input.then_some(Code::EmptyInput)),
+            (answer, case.answer_path(), needs_answer.then_some(Code::EmptyAnswer)),
         ];
         for (facts, path, if_empty) in files {
             let mut flaws = facts.as_ref().map(|it| flaws(it, if_empty, exact)).unwrap_or_default();

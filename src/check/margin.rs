@@ -78,7 +78,10 @@ fn bounds<'a>(judge: &'a Judge, sound: &[usize], tried: &'a Tried) -> Vec<Bound<
     let (expected, submission) = (&solution.expected, &tried.submission);
     let bound = |cases: &[usize], must_pass| {
         let counts = |index| [cases, sound].iter().all(|it| it.binary_search(index).is_ok());
-        let runs = submission.cases.iter().filter(|run| counts(&run.index)).collect();
+        // A case with a time limit of its own says nothing of the problem's.
+        let is_usual = |index: usize| judge.problem.cases[index].settings.limits.time.is_none();
+        let runs = submission.cases.iter().filter(|run| counts(&run.index) && is_usual(run.index));
+        let runs = runs.collect();
         Some(Bound { solution, limit: submission.limits?.cpu, runs, must_pass })
     };
     let mut bounds = Vec::new();

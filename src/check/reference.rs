@@ -44,6 +44,7 @@ pub fn check(auditor: &mut Auditor) -> Result<()> {
 fn record(auditor: &mut Auditor, result: CaseResult) {
     let (judge, case) = (auditor.judge, &auditor.judge.problem.cases[result.index]);
     let (verdict, reason) = (result.verdict, result.reason());
+    let expected_file;
     let (code, path, message) = match verdict {
         Verdict::Skipped | Verdict::Unchecked => return,
         Verdict::Accepted => {
@@ -54,7 +55,10 @@ fn record(auditor: &mut Auditor, result: CaseResult) {
         Verdict::WrongAnswer | Verdict::Partial if judge.problem.roles.task.has_output() => {
             auditor.refuted.insert(result.index);
             let message = format!("the reference's output does not pass: {reason}");
-            (Code::WrongAnswer, case.answer_path(), message)
+            let in_part = result.detail.as_ref().filter(|detail| detail.difference.is_none());
+            let wrong = in_part.and_then(|detail| detail.parts.first());
+            expected_file = wrong.and_then(|wrong| case.settings.expected_path(&wrong.part));
+            (Code::WrongAnswer, expected_file.as_deref().unwrap_or(case.answer_path()), message)
         }
         _ => (Code::ReferenceFails, &*case.input, format!("the reference got {verdict}: {reason}")),
     };
@@ -64,7 +68,9 @@ fn record(auditor: &mut Auditor, result: CaseResult) {
 /// The reference runs under a tool's limits, so passing does not show that it is fast enough.
 fn slowness(auditor: &mut Auditor, reference: &Runnable, results: &[CaseResult]) {
     let judge = auditor.judge;
-    let passed = results.iter().filter(|result| result.verdict == Verdict::Accepted);
+    let is_usual = |index: usize| judge.problem.cases[index].settings.limits.time.is_none();
+    let passed =
+        results.iter().filter(|run| run.verdict == Verdict::Accepted && is_usual(run.index));
     let (Some(program), Some(slowest)) = (reference.program(), passed.max_by_key(|it| it.cpu))
     else {
         return;

@@ -27,7 +27,8 @@ pub fn check(auditor: &mut Auditor, scanned: &[Scanned]) -> Result<()> {
         // One input is another case when the program or the checker is told something else.
         sets.extend(repeated(equal, |it| {
             let settings = &*cases[it.index].settings;
-            (&settings.args, &settings.files, &settings.checker_args)
+            let files = (&settings.files, &settings.case_file);
+            (&settings.args, &settings.env, files, &settings.checker_args)
         }));
     }
     let conflicting = conflicts(auditor, &sets)?;
@@ -154,6 +155,10 @@ fn same_answers(auditor: &mut Auditor, scanned: &[Scanned]) -> Result<()> {
     let alike = answers.windows(2).all(|pair| pair[0].1.key == pair[1].1.key);
     let exits = |case: &Case| case.settings.exit_code;
     let exit_alike = problem.cases.windows(2).all(|pair| exits(&pair[0]) == exits(&pair[1]));
+    let has_more = |case: &Case| case.settings.stderr.is_some() || case.settings.outfiles.is_some();
+    if problem.cases.iter().any(has_more) {
+        return Ok(());
+    }
     if answers.len() < all || !alike || !exit_alike || judge.deciders().next().is_some() {
         return Ok(());
     }

@@ -10,7 +10,7 @@ use super::auditor::{Auditor, Tried};
 use super::code::Code;
 use crate::error::Result;
 use crate::judge::schedule::{Row, StopPolicy};
-use crate::judge::{BuildOutcome, Judge, Runnable, Worker};
+use crate::judge::{BuildOutcome, Judge, Runnable, Trial, Worker};
 use crate::problem::scoring::Mark;
 use crate::problem::{Solution, Unmet};
 use crate::results::{CaseResult, Detail, Submission, Verdict};
@@ -159,7 +159,12 @@ fn agreement(
     runnables: &[&Runnable],
     index: usize,
 ) -> Option<CaseResult> {
-    let first = judge.attempt_case(worker, runnables[0], index, true);
+    let first = judge.attempt_case(
+        worker,
+        runnables[0],
+        index,
+        Trial { keep_output: true, ..judge.trial(index) },
+    );
     let mut trial = judge.trial(index);
     trial.answer = Some(first.output?);
     let mut others = runnables[1..].iter().map(|it| judge.attempt(worker, it, &trial).result);

@@ -61,7 +61,10 @@ pub fn check(auditor: &mut Auditor) -> Result<()> {
 }
 
 fn object(judge: &Judge, worker: &mut Worker, case: &Case) -> Result<Option<Objection>> {
-    let stored = Data::File(case.input.clone());
+    if !case.has_input {
+        return Ok(None);
+    }
+    let stored = Data::input_of(case);
     let Some(invalid) = judge.validate(worker, &stored, &case.settings)? else { return Ok(None) };
     let facts = Scanner::new().file(&case.input).ok().filter(|facts| facts.control.is_none());
     let Some(facts) = facts.filter(|_| !case.settings.compare.is_exact()) else {
@@ -142,7 +145,7 @@ pub fn probe(auditor: &mut Auditor) -> Result<()> {
         return Ok(());
     };
     let (case, junk) = (&problem.cases[index], junk());
-    let valid = Data::File(case.input.clone()).as_fed(&case.settings)?;
+    let valid = Data::input_of(case).as_fed(&case.settings)?;
     let extended = Data::collect(valid.reader()?.chain(junk.reader()?))?;
     let after = format!("{} with junk after it", problem.shown(&case.input).display());
     for (input, what) in [(junk, "a file of junk"), (extended, after.as_str())] {

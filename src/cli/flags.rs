@@ -54,7 +54,7 @@ impl Flags {
     /// `grader` and the words of a `command`, then the flags that bear on a verdict.
     pub fn to_repeat(&self, command: &[ByteString]) -> Vec<ByteString> {
         let mut words = [&[own_name()], command].concat();
-        words.extend(self.words(|flag| !["only", "jobs"].contains(&flag)));
+        words.extend(self.words(|flag| !["only", "exclude", "jobs"].contains(&flag)));
         words
     }
 

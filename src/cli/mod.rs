@@ -17,6 +17,7 @@ mod stress;
 mod subject;
 
 use std::ffi::OsString;
+use std::path::Path;
 use std::process::ExitCode;
 
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
@@ -28,7 +29,8 @@ use crate::report::terminal::print_error;
 const AFTER_HELP: &str = "\
 Examples:
   grader                          Run the Snake simulator on the cases
-  grader run solution.cpp         Build a source file and run it in the sandbox
+  grader solution.cpp             Build a source file and run it in the sandbox
+  grader slow.py fast.cpp         Compare programs side by side
   grader run -- ./tool --flag     Run your own command, as the shell would
 
 Exit codes: 0 all passed, 1 something failed, 2 the set-up is at fault, 128+n stopped by signal n";
@@ -43,7 +45,7 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
-    /// Run one program on every case, with verdicts, timing and diffs (the default)
+    /// Run a program on every case, with verdicts, timing and diffs (the default)
     Run(Box<run::Args>),
     /// Validate a folder of cases, a package or a set of problems
     Check(Box<check::Args>),
@@ -78,8 +80,13 @@ enum Exit {
 
 pub fn main(mut args: Vec<OsString>) -> ExitCode {
     let names_no_command = |first: &OsString| {
-        first.as_encoded_bytes().starts_with(b"-")
-            && !["-h", "--help", "-V", "--version"].iter().any(|flag| first == flag)
+        let word = first.as_encoded_bytes();
+        if word.starts_with(b"-") {
+            return !["-h", "--help", "-V", "--version"].iter().any(|flag| first == flag);
+        }
+        // Any other word is more likely a misspelt command than a program.
+        let is_command = first == "help" || first.to_str().is_some_and(Command::has_subcommand);
+        !is_command && (word.contains(&b'.') || word.contains(&b'/') || Path::new(first).exists())
     };
     if args.get(1).is_none_or(names_no_command) {
         args.insert(args.len().min(1), "run".into());

@@ -8,7 +8,7 @@ use super::{Exit, run};
 use crate::error::{Error, Result};
 use crate::problem::ReportSettings;
 use crate::report::json;
-use crate::report::terminal::{Console, audit, class, run as view, set};
+use crate::report::terminal::{Console, audit, class, fact, run as view, set};
 use crate::results::{Results, Workflow, merge};
 
 const EXAMPLES: &str = "\
@@ -86,13 +86,15 @@ fn show_run(results: &Results, console: &mut Console) -> Exit {
 
 fn show_problem(results: &Results, console: &mut Console) {
     let (look, settings) = (console.look, ReportSettings::default());
-    for submission in &results.submissions {
-        let cases = &submission.cases;
-        console.print(&view::header(look, results, &submission.id, cases.len()));
+    if let Some((last, others)) = results.submissions.split_last() {
+        others.iter().for_each(|other| console.print(&fact(look, "program", &other.id)));
+        let cases = &last.cases;
+        console.print(&view::header(look, results, &last.id, cases.len()));
         let names = cases.iter().map(|case| &case.name[..]);
-        console.print(
-            &view::Table::new(look, &settings, names, submission.limits.is_some()).lines(cases),
-        );
+        if others.is_empty() {
+            let mut table = view::Table::new(look, &settings, names, last.limits.is_some());
+            console.print(&table.lines(cases));
+        }
     }
     console.print(&view::conclusion(look, &settings, results, None));
 }

@@ -69,6 +69,11 @@ pub struct Block {
 type Place = [Range<usize>; 2];
 
 impl Hunks {
+    pub fn leaves_out_any(&self) -> bool {
+        let mut blocks = self.kept.iter().flat_map(|hunk| [&hunk.answer, &hunk.output]);
+        self.count > self.kept.len() || blocks.any(|block| block.len > block.kept.len() as u64)
+    }
+
     /// `open` says that the texts are only the starts of longer ones.
     pub fn find(rules: &Rules, texts: [&[u8]; 2], whole: bool, open: bool) -> Self {
         let budget = if whole { &WHOLE } else { &BRIEF };

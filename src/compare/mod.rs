@@ -30,7 +30,7 @@ pub use rules::{Mode, Rules, Tolerance};
 pub use scan::is_space;
 use stream::Stream;
 use walk::Walk;
-pub use whole::MAX_WHOLE;
+pub use whole::{MAX_WHOLE, read_whole};
 
 /// How much a stream keeps behind its cursor, and has ready ahead of it.
 const WINDOW: usize = 4 << 10;

@@ -117,6 +117,17 @@ impl Rules {
         Self { ignore_case: ignore_case.unwrap_or(self.ignore_case), tolerance, ..self }
     }
 
+    /// The same tolerance and letter case, in another mode and no longer a package's.
+    #[must_use]
+    pub fn with_mode(self, mode: Mode) -> Self {
+        let ignore_case = self.ignore_case && !self.kattis;
+        Self { mode, ignore_case, tolerance: self.tolerance, ..Self::default() }
+    }
+
+    pub fn mode(&self) -> Mode {
+        self.mode
+    }
+
     /// The rules of Kattis's default output validator. As there, the last of two tolerances wins.
     pub fn kattis(flags: &[String]) -> Result<Self, String> {
         let mut rules = Self { kattis: true, ..Self::new(Mode::Tokens, true, None) };

@@ -12,7 +12,7 @@ use crate::units::Bytes;
 pub const MAX_WHOLE: Bytes = Bytes::mib(16);
 
 /// All that a reader gives, if that is within [`MAX_WHOLE`].
-fn read_whole(reader: &mut dyn Read) -> io::Result<Vec<u8>> {
+pub fn read_whole(reader: &mut dyn Read) -> io::Result<Vec<u8>> {
     let mut text = Vec::new();
     reader.take(MAX_WHOLE.0 + 1).read_to_end(&mut text)?;
     within_limit(&text)?;

@@ -12,19 +12,25 @@ mod protocol;
 mod run;
 pub mod schedule;
 
+use std::collections::HashMap;
+use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 pub use self::executor::{Executor, Hidden};
 pub use self::pool::{Cutoff, Pool, Worker, lock};
 use self::run::Checker;
-pub use self::run::{Attempt, BuildOutcome, Data, Invalid, Rejection, Runnable, Tool, Trial};
+pub use self::run::{
+    Attempt, BuildOutcome, Data, Invalid, Produced, Rejection, Runnable, Tool, Trial,
+};
 use self::schedule::{CaseFingerprints, Event};
 use crate::error::{Error, Result};
 use crate::problem::{Problem, Settings, TimeLimit};
 use crate::process::{Isolation, Limits};
 use crate::program::Builder;
 use crate::results::{ProblemFacts, Results, Workflow};
+
+use crate::units::count;
 
 pub struct Judge {
     pub executor: Arc<Executor>,
@@ -37,6 +43,8 @@ pub struct Judge {
     reference: OnceLock<Result<Option<Runnable>>>,
     validators: OnceLock<Result<Vec<Tool>>>,
     fingerprints: OnceLock<Result<CaseFingerprints>>,
+    /// For each real file of the cases, how many of their paths lead to it.
+    file_uses: OnceLock<HashMap<PathBuf, usize>>,
 }
 
 impl Judge {
@@ -60,6 +68,7 @@ impl Judge {
             reference: OnceLock::new(),
             validators: OnceLock::new(),
             fingerprints: OnceLock::new(),
+            file_uses: OnceLock::new(),
         };
         let roles = &judge.problem.roles;
         let build =
@@ -117,6 +126,7 @@ impl Judge {
             limits: self.limits.into(),
             judged_by: self.judged_by(),
             notes: problem.notes.clone(),
+            skipped: problem.skipped.clone(),
             scheme: problem.scheme.clone(),
             reference_fails: Default::default(),
         };
@@ -141,7 +151,11 @@ impl Judge {
         let mut rules = self.problem.cases.iter().map(|case| &case.settings.compare);
         let first = rules.next().cloned().unwrap_or_default();
         let varies = if rules.all(|other| *other == first) { "" } else { " (varies by case)" };
-        format!("compare {first}{varies}")
+        let usual = &self.problem.usual_settings;
+        let merged = if usual.merges_stderr { ", stderr merged" } else { "" };
+        let masks = (!usual.masks.is_empty()).then(|| count(usual.masks.len(), "mask"));
+        let masks = masks.map(|masks| format!(", {masks}")).unwrap_or_default();
+        format!("compare {first}{varies}{merged}{masks}")
     }
 }
 

@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use rayon::prelude::*;
 
-use crate::compare::Comparer;
+use super::run::Differ;
 use crate::error::{Context, Result};
 use crate::process::stop::Cancellation;
 use crate::process::{Launcher, Sandbox};
@@ -22,7 +22,7 @@ const MAX_TOOL_LAUNCHERS: usize = 8;
 /// What one thread needs to judge, kept from case to case.
 pub struct Worker {
     pub(super) launchers: Launchers,
-    pub(super) comparer: Comparer,
+    pub(super) differ: Differ,
     /// Other workers may be running at the same time.
     pub(super) crowded: bool,
 }
@@ -199,7 +199,7 @@ impl Pool {
             let (sandbox, cancellation) = (Arc::clone(&self.sandbox), self.cancellation.clone());
             let main = Arc::clone(&sandbox).launcher(&cancellation);
             let launchers = Launchers { sandbox, cancellation, main, tools: Vec::new() };
-            Box::new(Worker { launchers, comparer: Comparer::new(), crowded })
+            Box::new(Worker { launchers, differ: Differ::default(), crowded })
         });
         let is_shared = self.shared.load(Ordering::Relaxed);
         worker.crowded = crowded || is_shared && self.jobs > 1;

@@ -36,15 +36,17 @@ pub(super) fn find_cases(
     skip.extend(
         locator.submissions_in(folder).into_iter().filter(|path| folder.join(path).is_dir()),
     );
-    discover(folder, &skip)
+    discover(folder, &skip, &layers.layout())
 }
 
 pub(super) fn of_folder(found: Discovered, folder: &Path) -> Problem {
-    let Discovered { mut cases, issues, linked: mut hidden, .. } = found;
+    let Discovered { mut cases, issues, linked: mut hidden, foreign_format, .. } = found;
     for case in &mut cases {
         case.visible = is_sample(&case.name);
     }
-    let mut notes = Vec::new();
+    let mut notes = Vec::from_iter(foreign_format.map(|format| {
+        format!("this is a {format} problem, whose checker, limits and scoring are not read")
+    }));
     if let Some((package, _)) = package::holding_cases(folder) {
         let advice = format!("give --cases {} to use its checker and limits", package.display());
         notes.push(format!("these cases are part of a package; {advice}"));

@@ -1,19 +1,22 @@
 //! One test case, and what can be wrong with a set of them.
 
-use std::collections::BTreeMap;
 use std::fmt;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use crate::compare::Rules;
-use crate::error::Error;
+use serde::{Deserialize, Serialize};
+
+use super::case_settings::CaseSettings;
+use crate::error::{Error, Result};
 use crate::text::ByteString;
 
 #[derive(Debug, Clone)]
 pub struct Case {
     /// The input's path below the cases folder, without extension. No two cases share a name.
     pub name: ByteString,
+    /// Or, for a case with no input, the file that makes it a case.
     pub input: PathBuf,
+    pub has_input: bool,
     pub answer: Option<PathBuf>,
     /// Students may see the input, the answer and their output.
     pub visible: bool,
@@ -37,6 +40,7 @@ impl Case {
         Self {
             name,
             input,
+            has_input: true,
             answer,
             visible: false,
             settings: Arc::clone(settings),
@@ -56,26 +60,36 @@ impl Case {
         (self.answer.as_deref().or(self.missing_answer_path.as_deref()))
             .expect("a case is made with an answer or a place for one")
     }
+
+    /// Each of its files, after a name that says what that is to the case.
+    pub fn files(&self) -> Result<Vec<(PathBuf, PathBuf)>> {
+        let settings = &self.settings;
+        let single = [
+            ("input", Some(&self.input).filter(|_| self.has_input)),
+            ("answer", self.answer.as_ref()),
+            ("case", settings.case_file.as_ref()),
+            ("stderr", settings.stderr.as_ref()),
+            ("status", settings.status_file.as_ref()),
+        ];
+        let named = |(name, path): (&str, Option<&PathBuf>)| Some((name.into(), path?.clone()));
+        let mut files: Vec<_> = single.into_iter().filter_map(named).collect();
+        for (folder, inside) in
+            [("files", settings.given_files()?), ("outfiles", settings.expected_files()?)]
+        {
+            files.extend(
+                inside.into_iter().map(|(name, path)| (Path::new(folder).join(name), path)),
+            );
+        }
+        Ok(files)
+    }
 }
 
-/// How a case is run and compared. Most cases of a problem share one of these.
-#[derive(Debug, Default, Clone, PartialEq)]
-pub struct CaseSettings {
-    /// Appended to the program's command line.
-    pub args: Vec<String>,
-    /// The exit code that counts as a clean run.
-    pub exit_code: u8,
-    /// Applies when there is no checker or interactor.
-    pub compare: Rules,
-    /// For checkers and the interactor, after the protocol's own arguments.
-    pub checker_args: Vec<String>,
-    /// For each input validator, by its name.
-    /// If it names any, the others do not apply to this case.
-    pub validator_args: BTreeMap<String, Vec<String>>,
-    /// Likewise, for the answer validators.
-    pub answer_validator_args: BTreeMap<String, Vec<String>>,
-    /// A folder whose content is copied into the program's working folder.
-    pub files: Option<PathBuf>,
+/// A case that the config leaves out. It is no part of any score.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct SkippedCase {
+    pub name: ByteString,
+    /// It may be empty.
+    pub reason: String,
 }
 
 /// A package's test of its own validators. It is no part of the score.
@@ -111,6 +125,14 @@ pub enum IssueKind {
         expected: PathBuf,
     },
     LoneAnswer,
+    /// A sidecar, or in a layout with a `case` pattern any file, of a case that is not there.
+    NoCase {
+        expected: Option<PathBuf>,
+    },
+    BadSidecar {
+        line: Option<u64>,
+        cause: String,
+    },
     AmbiguousAnswers {
         other: PathBuf,
     },
@@ -130,7 +152,8 @@ impl LayoutIssue {
     pub fn code(&self) -> &'static str {
         match self.kind {
             IssueKind::LoneInput { .. } => "missing-answer",
-            IssueKind::LoneAnswer => "missing-input",
+            IssueKind::LoneAnswer | IssueKind::NoCase { .. } => "missing-input",
+            IssueKind::BadSidecar { .. } => "bad-sidecar",
             IssueKind::AmbiguousAnswers { .. } => "ambiguous-answer",
             IssueKind::LinkLoop => "link-loop",
             IssueKind::DanglingLink => "dangling-link",
@@ -148,6 +171,7 @@ impl LayoutIssue {
     pub fn line(&self) -> Option<u64> {
         match self.kind {
             IssueKind::GroupWithNoCase { line } => Some(line),
+            IssueKind::BadSidecar { line, .. } => line,
             _ => None,
         }
     }
@@ -168,6 +192,10 @@ impl LayoutIssue {
                 "add the answer, compare with a --reference, or write it with `grader run --update`"
             }
             IssueKind::LoneAnswer => "add the input, or remove the answer",
+            IssueKind::NoCase { .. } => "add the case, or rename or remove this file",
+            IssueKind::BadSidecar { .. } => {
+                "mend it; if such files are not the grader's, give their key under [layout] the value \"\""
+            }
             IssueKind::AmbiguousAnswers { .. } => "remove the answer that is wrong",
             IssueKind::LinkLoop | IssueKind::DanglingLink => "mend or remove the link",
             IssueKind::Unreadable { .. } => "make it readable, or move it out of the cases folder",
@@ -188,6 +216,11 @@ impl fmt::Display for LayoutIssue {
                 write!(f, "this input has no answer (expected {})", self.beside(expected))
             }
             IssueKind::LoneAnswer => f.write_str("this answer has no input"),
+            IssueKind::NoCase { expected: None } => write!(f, "there is no case `{name}` for this"),
+            IssueKind::NoCase { expected: Some(expected) } => {
+                write!(f, "there is no case for this (expected {})", self.beside(expected))
+            }
+            IssueKind::BadSidecar { cause, .. } => f.write_str(cause),
             IssueKind::AmbiguousAnswers { other } => {
                 write!(f, "the answer is ambiguous: this file and {} differ", self.beside(other))
             }

@@ -57,7 +57,7 @@ pub(super) fn load_in(here: &Path, flags: &Overrides) -> Result<Loaded> {
     match &mut loaded.problems {
         Problems::One(problem) => {
             flags.require_used(&[problem])?;
-            selection::select_cases(&flags.only, &mut [problem])?;
+            selection::select_cases(flags, &mut [problem])?;
         }
         Problems::Set(set) => set.select_cases(flags)?,
     }

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
-use super::config::{CONFIG_NAME, ConfigFile};
+use super::config::{CONFIG_NAME, ConfigFile, Layers, Reach};
 use super::discover::discover;
 use super::origin::Origin;
 use super::overrides::Overrides;
@@ -173,14 +173,15 @@ impl Locator {
             Some(own) if !given.is_dir() || !is_within(given, &own) => Scope::Other,
             Some(_) if package::format_of(given).is_some() => Scope::Package,
             Some(_) => Scope::Subfolder(given.into()),
-            None if !is_within(given, folder) && self.holds_cases(folder) => Scope::Other,
+            None if !is_within(given, folder) && self.holds_cases(config, folder) => Scope::Other,
             None => Scope::All,
         }
     }
 
-    fn holds_cases(&self, folder: &Path) -> bool {
+    fn holds_cases(&self, config: &ConfigFile, folder: &Path) -> bool {
+        let layout = Layers(vec![config.layer(Reach::Own)]).layout();
         package::format_of(folder).is_some()
-            || !discover(folder, &self.submissions_in(folder)).cases.is_empty()
+            || !discover(folder, &self.submissions_in(folder), &layout).cases.is_empty()
     }
 }
 

@@ -6,6 +6,7 @@
 mod assemble;
 mod builtin;
 mod case;
+mod case_settings;
 mod config;
 mod discover;
 mod limits;
@@ -25,7 +26,8 @@ mod settings;
 mod solutions;
 
 pub use builtin::{Clues, Simulator};
-pub use case::{Case, CaseSettings, Claim, IssueKind, SelfTest};
+pub use case::{Case, Claim, IssueKind, SelfTest, SkippedCase};
+pub use case_settings::{CaseLimits, CaseSettings, ExitCodes, files_below};
 pub use config::{CONFIG_NAME, Io, Listed, ReportSettings, config_schema, nearest};
 pub use discover::natural_key;
 pub use limits::{Derivation, Limits, Margins, TimeLimit};

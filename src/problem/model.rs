@@ -6,8 +6,10 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::builtin::Builtin;
-use super::case::{Case, CaseSettings, IssueKind, LayoutIssue, SelfTest};
+use super::case::{Case, IssueKind, LayoutIssue, SelfTest, SkippedCase};
+use super::case_settings::CaseSettings;
 use super::config::Io;
+use super::discover::Contents;
 use super::limits::{Limits, TimeLimit};
 use super::origin::{self, Unpacked};
 use super::paths::outermost;
@@ -35,6 +37,10 @@ pub struct Problem {
     pub package: Option<Package>,
     /// Every case, whatever `--only` says.
     pub cases: Vec<Case>,
+    /// Those that the config takes out of `cases`.
+    pub skipped: Vec<SkippedCase>,
+    /// A `[layout]` found the cases.
+    pub(super) has_layout: bool,
     /// The indices in `cases` of those that `--only` selects, in order.
     pub selected: Vec<usize>,
     /// Those that bear on the selected cases.
@@ -142,12 +148,43 @@ impl Problem {
         if !self.cases.is_empty() || !self.issues.iter().all(LayoutIssue::is_empty_group) {
             return Ok(());
         }
-        let cause = if self.folder.exists() { "no cases found" } else { "no such folder or zip" };
-        let advice = match self.package {
-            Some(_) => "a package's cases may need generating first, with its own tools",
-            None => "name a folder of pairs such as 1.in and 1.out with --cases",
-        };
-        Err(Error::new(cause).in_file(&self.given).advise(advice))
+        let pairs = "name a folder of pairs such as 1.in and 1.out with --cases";
+        let error =
+            |cause: &str, advice: &str| Error::new(cause).in_file(&self.given).advise(advice);
+        Err(if !self.folder.exists() {
+            error("no such folder or zip", pairs)
+        } else if self.package.is_some() {
+            error(
+                "no cases found",
+                "a package's cases may need generating first, with its own tools",
+            )
+        } else if !self.skipped.is_empty() {
+            error("every case is skipped", "take a `skip` out of grader.toml")
+        } else {
+            let contents = Contents::of(&self.folder);
+            let advice = match (contents.foreign_format, contents.table_that_fits(0)) {
+                (Some(format), _) => format!(
+                    "this is a {format} problem, a format that the grader does not read: generate \
+                     or unpack its cases with its own tools, and name their folder with --cases"
+                ),
+                (None, Some(table)) => table,
+                _ if self.has_layout => "[layout] holds paths below the cases folder".into(),
+                _ => format!("{pairs}, or describe these under [layout] in grader.toml"),
+            };
+            let by = if self.has_layout { " by [layout]" } else { "" };
+            error(&format!("no cases found{by}; it holds {}", contents.summary()), &advice)
+        })
+    }
+
+    /// What to do about the first of some issues. Halves of cases may be whole in another layout.
+    fn advice_on(&self, issue: &LayoutIssue) -> String {
+        let is_half = matches!(issue.kind, IssueKind::LoneAnswer | IssueKind::LoneInput { .. });
+        let paired = self.cases.iter().filter(|case| case.answer.is_some()).count();
+        let may_fit = is_half && self.package.is_none() && !self.has_layout;
+        match may_fit.then(|| Contents::of(&self.folder).table_that_fits(paired)).flatten() {
+            Some(table) => format!("{}; or {table}", issue.advice()),
+            None => issue.advice().into(),
+        }
     }
 
     /// Fails, naming what is irregular, unless a run can be trusted. A lone input counts only if
@@ -171,7 +208,7 @@ impl Problem {
         let error = |issue: &LayoutIssue| issue.error().in_file(self.shown(&issue.path));
         match faults[..] {
             [] => Ok(()),
-            [only] => Err(error(only).advise(only.advice())),
+            [only] => Err(error(only).advise(self.advice_on(only))),
             [first, ..] => {
                 let mut cause = format!("{} in the cases:", count(faults.len(), "fault"));
                 for fault in faults.iter().take(MAX_NAMED) {
@@ -181,7 +218,7 @@ impl Problem {
                     let more = faults.len() - MAX_NAMED;
                     let _ = write!(cause, "\n  and {more} more, which `grader check` lists");
                 }
-                Err(Error::new(cause).in_file(&self.given).advise(first.advice()))
+                Err(Error::new(cause).in_file(&self.given).advise(self.advice_on(first)))
             }
         }
     }

@@ -33,6 +33,9 @@ pub struct Overrides {
     /// Only the cases with this name, in this folder or matching this glob; may be repeated
     #[arg(long, value_name = "GLOB", help_heading = CASES)]
     pub only: Vec<String>,
+    /// Leave out the cases that --only would select by this; may be repeated
+    #[arg(long, value_name = "GLOB", help_heading = CASES)]
+    pub exclude: Vec<String>,
 
     /// CPU time for each case, such as 2s or 500ms [default: 5s]
     #[arg(long, value_name = "TIME", value_parser = parse_time, help_heading = JUDGING)]
@@ -100,6 +103,11 @@ pub struct Overrides {
 }
 
 impl Overrides {
+    /// Whether only some of the cases are asked for.
+    pub fn selects_cases(&self) -> bool {
+        !self.only.is_empty() || !self.exclude.is_empty()
+    }
+
     /// The built-in problem that `--problem` declares, as the key of that name does.
     pub(super) fn builtin(&self) -> Option<Builtin> {
         matches!(&self.problem[..], [name] if name.eq_ignore_ascii_case("snake"))

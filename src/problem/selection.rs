@@ -1,47 +1,67 @@
-//! Taking part of a problem's cases: by `--only`, or by naming a subfolder of them.
+//! Taking part of a problem's cases: by `--only` and `--exclude`, or by naming a subfolder of them.
 
 use std::path::Path;
 
 use super::case::{IssueKind, LayoutIssue};
 use super::model::Problem;
 use super::names::{Names, fixed_start};
+use super::overrides::Overrides;
 use super::paths::path_within;
 use super::scoring::Scheme;
 use crate::error::{Error, Result};
 use crate::text::ByteString;
 
-/// Applies `--only`. Each pattern must select something in one of the problems.
-pub(super) fn select_cases(only: &[String], problems: &mut [&mut Problem]) -> Result<()> {
-    if only.is_empty() {
+/// Each pattern must match something in one of the problems.
+pub(super) fn select_cases(flags: &Overrides, problems: &mut [&mut Problem]) -> Result<()> {
+    if !flags.selects_cases() {
         return Ok(());
     }
     if let [only_problem] = problems {
         only_problem.require_cases()?;
     }
-    let mut used = vec![false; only.len()];
+    let mut used = vec![false; flags.only.len() + flags.exclude.len()];
     for problem in problems.iter_mut() {
-        select(only, problem, &mut used)?;
+        select(flags, problem, &mut used)?;
     }
-    let Some((pattern, _)) = only.iter().zip(used).find(|(_, used)| !used) else { return Ok(()) };
-    let cases = problems.iter().flat_map(|problem| &problem.cases);
-    let advice = Names::new(cases.map(|case| &*case.name)).advice(pattern);
-    Err(Error::new(format!("--only `{pattern}` matches no case")).advise(advice))
+    if let Some(unused) = used.iter().position(|used| !used) {
+        let (flag, pattern) = match unused.checked_sub(flags.only.len()) {
+            None => ("only", &flags.only[unused]),
+            Some(index) => ("exclude", &flags.exclude[index]),
+        };
+        let cases = problems.iter().flat_map(|problem| &problem.cases);
+        let mut advice = Names::new(cases.map(|case| &*case.name)).advice(pattern);
+        let mut skipped = problems.iter().flat_map(|problem| &problem.skipped);
+        if skipped.any(|case| *case.name == *pattern.as_bytes()) {
+            advice = "the config skips that case".into();
+        }
+        return Err(Error::new(format!("--{flag} `{pattern}` matches no case")).advise(advice));
+    }
+    if problems.iter().all(|problem| problem.selected.is_empty() && problem.issues.is_empty()) {
+        return Err(Error::new("--exclude leaves no case"));
+    }
+    Ok(())
 }
 
 /// Selects the cases, and keeps the issues that bear on them.
-fn select(only: &[String], problem: &mut Problem, used: &mut [bool]) -> Result<()> {
+fn select(flags: &Overrides, problem: &mut Problem, used: &mut [bool]) -> Result<()> {
     let Problem { cases, issues, selected, .. } = problem;
     let empty_groups: Vec<_> = issues.extract_if(.., |issue| issue.is_empty_group()).collect();
     // A lone answer has a name but is no case, and naming it should explain that.
     let case_names = cases.iter().map(|case| &*case.name);
     let names = Names::new(case_names.chain(issues.iter().map(|issue| &*issue.name)));
-    let mut chosen = vec![false; cases.len() + issues.len()];
-    for (pattern, used) in only.iter().zip(used) {
+    let mut chosen = vec![flags.only.is_empty(); cases.len() + issues.len()];
+    let (used_by_only, used_by_exclude) = used.split_at_mut(flags.only.len());
+    for (pattern, used) in flags.only.iter().zip(used_by_only) {
         let mut indices = names.select(pattern).map_err(Error::new)?;
         let unseen = issues.iter().enumerate().filter(|(_, issue)| may_hide(issue, pattern));
         indices.extend(unseen.map(|(index, _)| cases.len() + index));
         *used |= !indices.is_empty();
         indices.into_iter().for_each(|index| chosen[index] = true);
+    }
+    for (pattern, used) in flags.exclude.iter().zip(used_by_exclude) {
+        let indices = names.select(pattern).map_err(Error::new)?;
+        *used |= !indices.is_empty();
+        indices.into_iter().for_each(|index| chosen[index] = false);
     }
     let mut kept = chosen[cases.len()..].iter();
     issues.retain(|_| kept.next() == Some(&true));

@@ -16,6 +16,8 @@ pub struct Settings {
     pub no_sandbox: bool,
     pub sanitize: bool,
     pub report: ReportSettings,
+    /// Every failure keeps all of its differences.
+    pub whole_diffs: bool,
     pub languages: BTreeMap<String, LanguageSettings>,
     /// More paths for the sandbox to show. They are absolute.
     pub sandbox_read: Vec<PathBuf>,

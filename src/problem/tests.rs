@@ -65,7 +65,7 @@ fn every_key_arrives_however_the_file_was_saved() {
         );
         assert_eq!(cases[0].settings.compare, Rules::new(Mode::Tokens, true, Some(1e-6)));
         assert!(cases.iter().all(|case| case.settings.args == ["--fast", "-n", "2"]));
-        assert_eq!((cases[0].settings.exit_code, cases[1].settings.exit_code), (0, 3));
+        assert_eq!([0, 1].map(|at| cases[at].settings.exit_code.to_string()), ["0", "3"]);
     }
     let folder = configured(EVERY_KEY);
     let (problem, settings) = (folder.load(), folder.settings(None));
@@ -214,7 +214,10 @@ fn a_subfolder_of_a_configs_cases_is_judged_as_in_the_whole() {
     let folder = configured(config).and("cases/sub/b.in cases/sub/b.out cases/lone.out");
     let problem = folder.load_cases("cases/sub").unwrap();
     assert_eq!((&*names(&problem.cases), problem.require_regular(true)), ("b", Ok(())));
-    assert_eq!((problem.cases[0].settings.exit_code, problem.roles.checkers.len()), (3, 1));
+    assert_eq!(
+        (problem.cases[0].settings.exit_code.accepts(3), problem.roles.checkers.len()),
+        (true, 1)
+    );
     assert_eq!(problem.scheme.max(), Some(100.0));
     assert!(problem.secrets().contains(&folder.path("cases").canonicalize().unwrap()));
 }

@@ -43,6 +43,7 @@ pub struct Job<'a> {
     pub stdin: Option<&'a Input>,
     /// Files that the program may read, each by the name that [`Job::file_name`] gives.
     pub files: &'a [Input],
+    pub stderr: Stderr,
     /// How much output is likely, if that is known. It only tunes the pipe.
     pub likely_output: Option<Bytes>,
     /// It is a build, whose memory need not be measured finely and whose stack may be small.
@@ -50,6 +51,17 @@ pub struct Job<'a> {
     /// The sandbox may save time by refusing some ordinary calls, and then calls the outcome
     /// [inconclusive](Outcome::inconclusive).
     pub quick: bool,
+}
+
+/// What becomes of a program's stderr.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Stderr {
+    /// Its two ends are kept.
+    Ends,
+    /// Likewise, but the head holds at least this much.
+    UpTo(Bytes),
+    /// It goes where stdout does.
+    Merged,
 }
 
 impl<'a> Job<'a> {
@@ -62,6 +74,7 @@ impl<'a> Job<'a> {
             limits,
             stdin: None,
             files: &[],
+            stderr: Stderr::Ends,
             likely_output: None,
             building: false,
             quick: false,
@@ -161,13 +174,21 @@ pub struct Ends {
     pub tail: Vec<u8>,
     /// The number of bytes between the two.
     pub skipped: u64,
+    /// How much more than [`Ends::KEPT`] the head may hold.
+    more_room: usize,
 }
 
 impl Ends {
     pub const KEPT: usize = 32 << 10;
 
+    pub fn for_stderr(stderr: Stderr) -> Self {
+        let more_room = if let Stderr::UpTo(size) = stderr { size.0 as usize } else { 0 };
+        Self { more_room, ..Self::default() }
+    }
+
     pub fn push(&mut self, bytes: &[u8]) {
-        let (head, rest) = bytes.split_at(bytes.len().min(Self::KEPT - self.head.len()));
+        let room = Self::KEPT + self.more_room - self.head.len();
+        let (head, rest) = bytes.split_at(bytes.len().min(room));
         self.head.extend_from_slice(head);
         self.tail.extend_from_slice(rest);
         let excess = self.tail.len().saturating_sub(Self::KEPT);

@@ -26,6 +26,11 @@ impl Scratch {
         Self { path: by_handle.map_or_else(|| name.clone(), PathBuf::from), name, _handle: handle }
     }
 
+    /// An ordinary folder, in which an own command runs.
+    pub fn at(folder: PathBuf) -> Self {
+        Self::new(folder, None)
+    }
+
     /// Where to put files before the run.
     pub fn path(&self) -> &Path {
         &self.path

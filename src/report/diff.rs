@@ -122,10 +122,20 @@ fn rows_of_missing_line(mismatch: &Mismatch, rules: &Rules, context: usize) -> V
 
 /// The first difference, with up to `context` lines of each side above and below it.
 pub fn rows(mismatch: &Mismatch, rules: &Rules, context: usize) -> Vec<DiffRow> {
-    if mismatch.fault == Some(Fault::MissingLine) {
-        return rows_of_missing_line(mismatch, rules, context);
+    let Mismatch { answer, output, fault, .. } = mismatch;
+    match fault {
+        Some(Fault::MissingLine) => return rows_of_missing_line(mismatch, rules, context),
+        Some(Fault::NotJson { .. }) => {
+            let mut printed = Side::new(output, answer, rules, true);
+            let above = &printed.above[printed.above.len().saturating_sub(context)..];
+            let mut rows: Vec<_> = above.iter().map(|line| DiffRow::same(None, line)).collect();
+            rows.extend(
+                printed.lines.first_mut().map(|line| DiffRow::output(line.mark_all(), None)),
+            );
+            return rows;
+        }
+        _ => {}
     }
-    let Mismatch { answer, output, .. } = mismatch;
     // Lines that are whole can be matched with other lines, which shows a missing line as such.
     let whole = rules.keeps_lines() && !answer.head.cut && !output.head.cut;
     let mut sides = [(answer, output), (output, answer)]

@@ -14,6 +14,8 @@ use crate::units::Bytes;
 
 const CLIP_LINES: usize = 12;
 const STDERR_LINES: usize = 15;
+/// In columns.
+const MAX_FACT: usize = 2000;
 
 pub const DIM: Style = Style::new().dimmed();
 pub const BOLD: Style = Style::new().bold();
@@ -45,7 +47,17 @@ pub fn render(detail: &Detail, look: RenderOptions) -> String {
             Exhibit::Input { title, clip } | Exhibit::Data { title, clip } => {
                 page.clip(&title, clip)
             }
-            Exhibit::Diff(rows) => {
+            Exhibit::Fact { title, text } => {
+                page.line(&format!(
+                    "{} {}",
+                    look.paint(BOLD, format_args!("{title}:")),
+                    escape::clip(&text, MAX_FACT)
+                ));
+            }
+            Exhibit::Diff { title, rows } => {
+                if !title.is_empty() {
+                    page.title(&title);
+                }
                 diff::render(&rows, look.width - 2, look.colour)
                     .lines()
                     .for_each(|line| page.line(line));

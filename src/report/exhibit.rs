@@ -1,8 +1,10 @@
 //! What there is to show of a failure. The terminal and the page both draw this one list.
 
-use super::{diff, escape};
+use super::{diff, escape, shell};
+use crate::compare::Fault;
 use crate::process::Transcript;
-use crate::results::{Clip, Detail};
+use crate::results::{Clip, Detail, Difference, Given, PartDifference, Reason, RunPart};
+use crate::units::count;
 
 /// Titles start with a small ASCII letter, and are escaped. All else is users' text as it is.
 pub enum Exhibit<'a> {
@@ -16,7 +18,16 @@ pub enum Exhibit<'a> {
         title: String,
         clip: &'a Clip,
     },
-    Diff(Vec<diff::DiffRow>),
+    /// One line, such as the arguments. Its text is escaped too.
+    Fact {
+        title: &'static str,
+        text: String,
+    },
+    /// The title is empty where there is nothing but the output to differ.
+    Diff {
+        title: String,
+        rows: Vec<diff::DiffRow>,
+    },
     Transcript(&'a Transcript),
     /// A message or a stderr, whose end matters most.
     Said {
@@ -34,6 +45,13 @@ pub enum Exhibit<'a> {
 /// All but the reason, with `context` lines of a diff around its first difference.
 pub fn exhibits(detail: &Detail, context: usize) -> Vec<Exhibit<'_>> {
     let mut all = Vec::new();
+    all.extend(detail.given.iter().flat_map(|given| of_given(given)));
+    if !detail.written.is_empty() {
+        let paths: Vec<_> = detail.written.iter().map(|path| escape::terminal(path)).collect();
+        let title =
+            if matches!(detail.reason, Reason::DryRun(_)) { "would write" } else { "wrote" };
+        all.push(Exhibit::Fact { title, text: paths.join(", ") });
+    }
     all.extend(
         detail
             .dialogue
@@ -47,18 +65,28 @@ pub fn exhibits(detail: &Detail, context: usize) -> Vec<Exhibit<'_>> {
         all.push(Exhibit::Input { title: format!("input{}", path.unwrap_or_default()), clip });
     }
     if let Some(difference) = &detail.difference {
-        all.push(Exhibit::Diff(diff::all_rows(
-            &difference.mismatch,
-            None,
-            &difference.rules,
-            context,
-        )));
-    } else {
+        let title = if detail.parts.is_empty() { "" } else { "output" };
+        all.push(of_difference(title.into(), difference, context));
+    } else if detail.parts.is_empty() || detail.answer.is_some() || !detail.written.is_empty() {
         let output =
             detail.output.as_ref().filter(|output| output.size > 0 || detail.answer.is_some());
         for (title, clip) in [("answer", detail.answer.as_ref()), ("output", output)] {
             all.extend(clip.map(|clip| Exhibit::Data { title: title.into(), clip }));
         }
+    }
+    for PartDifference { part, difference } in &detail.parts {
+        let name = escape::line(&part.to_string());
+        all.push(match (difference, part) {
+            (Some(found), RunPart::Stderr) => of_difference(name, found, context),
+            (Some(found), _) => of_difference(format!("written file {name}"), found, context),
+            (None, _) => Exhibit::Fact { title: "not written", text: name },
+        });
+    }
+    if detail.more_parts > 0 {
+        all.push(Exhibit::Fact {
+            title: "also wrong",
+            text: count(detail.more_parts, "more file"),
+        });
     }
     all.extend(detail.transcript.as_deref().map(Exhibit::Transcript));
     let reason = detail.reason.to_string();
@@ -75,4 +103,50 @@ pub fn exhibits(detail: &Detail, context: usize) -> Vec<Exhibit<'_>> {
         .chain(detail.hints.iter().chain(&detail.advice).cloned());
     all.extend(hints.map(Exhibit::Hint));
     all
+}
+
+/// Whether the failure has more differences than it keeps.
+pub fn leaves_out_differences(detail: &Detail) -> bool {
+    let of_parts = detail.parts.iter().filter_map(|wrong| wrong.difference.as_ref());
+    let mut all = detail.difference.iter().chain(of_parts).filter_map(|found| found.hunks.as_ref());
+    detail.more_parts > 0 || all.any(|hunks| !hunks.whole && hunks.leaves_out_any())
+}
+
+fn of_given(given: &Given) -> Vec<Exhibit<'_>> {
+    let mut all = Vec::new();
+    if !given.args.is_empty() {
+        let text = shell::line(given.args.iter().map(|word| &word[..]));
+        all.push(Exhibit::Fact { title: "arguments", text });
+    }
+    let variable = |(name, value): (&String, &String)| {
+        format!("{}={}", escape::line(name), shell::line([value.as_bytes()]))
+    };
+    let variables: Vec<_> = given.env.iter().map(variable).collect();
+    if !variables.is_empty() {
+        all.push(Exhibit::Fact { title: "environment", text: variables.join(" ") });
+    }
+    let mut others = Vec::new();
+    for file in &given.files {
+        let name = escape::terminal(&file.name);
+        match &file.clip {
+            Some(clip) => all.push(Exhibit::Input { title: format!("given file {name}"), clip }),
+            None => others.push(name.into_owned()),
+        }
+    }
+    others.extend((given.more_files > 0).then(|| format!("and {} more", given.more_files)));
+    if !others.is_empty() {
+        all.push(Exhibit::Fact { title: "also given", text: others.join(", ") });
+    }
+    all
+}
+
+fn of_difference(mut title: String, difference: &Difference, context: usize) -> Exhibit<'static> {
+    let Difference { mismatch, hunks, rules } = difference;
+    if let Some(Fault::JsonValue { .. }) = mismatch.fault {
+        title = format!(
+            "{} as JSON with sorted keys",
+            if title.is_empty() { "output" } else { &title }
+        );
+    }
+    Exhibit::Diff { title, rows: diff::all_rows(mismatch, hunks.as_ref(), rules, context) }
 }

@@ -3,6 +3,7 @@
 use std::fmt::{self, Display, Formatter};
 
 use crate::compare::NearMiss;
+use crate::problem::ExitCodes;
 use crate::problem::scoring::Mark;
 use crate::process::{Limits, signal};
 use crate::results::Reason;
@@ -11,7 +12,12 @@ use crate::units::{show_limit, show_time};
 impl Display for Reason {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         match self {
-            Self::ExitCode { found, expected: 0 } => write!(f, "exit code {found}"),
+            Self::ExitCode { found, expected } if *expected == ExitCodes::default() => {
+                write!(f, "exit code {found}")
+            }
+            Self::ExitCode { found: 0, expected } if expected.codes().count() == 255 => {
+                f.write_str("exit code 0, where it should fail")
+            }
             Self::ExitCode { found, expected } => write!(f, "exit code {found}, not {expected}"),
             Self::Signal(signal) => f.write_str(&signal::in_words(*signal)),
             Self::CpuTime { limit } => write!(f, "ran out of CPU time ({})", show_limit(*limit)),
@@ -29,6 +35,7 @@ impl Display for Reason {
             Self::Stopped => f.write_str("stopped"),
             Self::NoAnswer => f.write_str("no answer to compare with"),
             Self::NoOutputFile(name) => write!(f, "did not write {name}"),
+            Self::InPart(part, reason) => write!(f, "{part}: {reason}"),
             Self::WrongWord { line, expected, found } => {
                 write!(f, "line {line}: expected {expected}, got {found}")
             }
@@ -55,6 +62,16 @@ impl Display for Reason {
             Self::NotFullMarks => f.write_str("the checker did not give full marks"),
             Self::AnswerWritten => f.write_str("answer written"),
             Self::AnswerUpdated(old) => write!(f, "answer updated ({old})"),
+            Self::DryRun(update) => match &**update {
+                Self::AnswerUpdated(old) => write!(f, "answer would be updated ({old})"),
+                _ => f.write_str("answer would be written"),
+            },
+            Self::Expected(reason, why) if why.is_empty() => reason.fmt(f),
+            Self::Expected(reason, why) => write!(f, "{reason}; {why}"),
+            Self::UnexpectedPass(why) if why.is_empty() => {
+                f.write_str("it passes, but has `xfail`")
+            }
+            Self::UnexpectedPass(why) => write!(f, "it passes, but has `xfail`: {why}"),
             Self::Slower { now, before } => {
                 let (now, before) = (show_time(*now), show_time(*before));
                 write!(f, "took {now} at best, against {before} in the baseline")

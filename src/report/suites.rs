@@ -6,6 +6,7 @@
 
 use std::time::Duration;
 
+use crate::problem::SkippedCase;
 use crate::report::escape::{self, line};
 use crate::report::evidence::{self, RenderOptions};
 use crate::report::shell;
@@ -83,13 +84,18 @@ fn of_problem(results: &Results) -> impl Iterator<Item = Suite<'_>> {
     let name = escape::terminal(&results.problem.cases).into_owned();
     let own = (!tests.is_empty()).then_some(Suite { name, submission: None, tests });
     let judged = results.submissions.iter().filter(|_| results.command != Workflow::Check);
-    own.into_iter().chain(judged.map(Suite::judged))
+    own.into_iter()
+        .chain(judged.map(|submission| Suite::judged(submission, &results.problem.skipped)))
 }
 
 impl<'a> Suite<'a> {
-    fn judged(submission: &'a Submission) -> Self {
+    fn judged(submission: &'a Submission, skipped: &[SkippedCase]) -> Self {
         let cases = &submission.cases;
         let mut tests: Vec<_> = cases.iter().map(|case| Test::case(submission, case)).collect();
+        for SkippedCase { name, reason } in skipped {
+            let message = if reason.is_empty() { "skipped".into() } else { line(reason) };
+            tests.push(Test::command(&escape::terminal(name), Outcome::Skipped, &message));
+        }
         let unexplained = cases.iter().all(|case| case.verdict != Verdict::JudgeError);
         if cases.is_empty() || submission.verdict == Verdict::JudgeError && unexplained {
             tests.push(Test::submission(submission));

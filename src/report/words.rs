@@ -52,6 +52,9 @@ pub fn remarks(case: &CaseResult) -> impl Iterator<Item = String> {
         Change::NewlyFailing => "newly failing",
         Change::Slower => "slower than the baseline",
         Change::StillFailing => "still failing",
+        Change::Worse => "fails worse than in the baseline",
+        Change::ExpectedFailure => "expected to fail",
+        Change::UnexpectedPass => "unexpected pass",
         Change::NewlyPassing => "newly passing",
         Change::New => "not in the baseline",
     });

@@ -6,7 +6,7 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 
 use super::stored::milliseconds;
-use super::{CaseResult, Finding, Results, Severity, Submission, Verdict};
+use super::{CaseResult, Finding, Reason, Results, Severity, Submission, Verdict};
 use crate::error::{Error, Result};
 use crate::problem::Problem;
 use crate::text::ByteString;
@@ -14,17 +14,21 @@ use crate::text::ByteString;
 /// The code of the finding for a case that only the baseline has.
 pub const VANISHED: &str = "vanished-case";
 
-/// How a case differs from the baseline.
+/// How a case differs from the baseline, or stands to its `xfail`.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Change {
     NewlyFailing,
+    /// It failed before too, and now crashes or passes a limit as it did not then.
+    Worse,
     /// It passes, but takes more CPU time than is allowed.
     Slower,
     StillFailing,
     NewlyPassing,
     /// The baseline does not have it.
     New,
+    ExpectedFailure,
+    UnexpectedPass,
 }
 
 /// The CPU times and verdicts of a repeated case.
@@ -58,17 +62,50 @@ impl Slowdown {
     }
 }
 
-/// An earlier run's verdict and CPU time for each case, by name.
-pub struct Baseline(HashMap<ByteString, (Verdict, Duration)>);
+/// An earlier run's cases, by name.
+pub struct Baseline(HashMap<ByteString, Earlier>);
+
+struct Earlier {
+    verdict: Verdict,
+    cpu: Duration,
+    /// It failed by its exit code, and so did not crash.
+    exited: bool,
+}
+
+impl Earlier {
+    fn of(case: &CaseResult) -> Self {
+        let exited = case.detail.as_ref().is_some_and(|detail| detail.exit_code.is_some());
+        Self { verdict: case.verdict, cpu: case.cpu, exited }
+    }
+
+    /// Of two failures.
+    fn is_better_than(&self, now: &CaseResult) -> bool {
+        let now_crashes = self.exited && matches!(now.reason(), Reason::Signal(_));
+        !now.verdict.is_answer() && (now.verdict != self.verdict || now_crashes)
+    }
+}
 
 impl CaseResult {
     /// Whether this case fails a run. Under a baseline, one that already failed does not.
     pub fn regressed(&self) -> bool {
         match self.change {
-            Some(Change::StillFailing) => false,
-            Some(Change::Slower) => true,
+            Some(Change::StillFailing | Change::ExpectedFailure) => false,
+            Some(Change::Slower | Change::UnexpectedPass) => true,
             _ => self.verdict.is_failure(),
         }
+    }
+
+    /// Turns what passes and what fails the run around, unless the baseline shows a worse failure.
+    pub fn expect_failure(&mut self, why: &str) {
+        if self.verdict.is_undecided() || self.change == Some(Change::Worse) {
+            return;
+        }
+        let (change, reason) = if self.verdict.is_failure() {
+            (Change::ExpectedFailure, Reason::Expected(Box::new(self.reason().clone()), why.into()))
+        } else {
+            (Change::UnexpectedPass, Reason::UnexpectedPass(why.into()))
+        };
+        (self.change, self.detail_mut().reason) = (Some(change), reason);
     }
 }
 
@@ -84,7 +121,7 @@ impl Baseline {
         }
         let earlier = results.each_problem().iter().filter(|each| each.name.as_deref() == problem);
         let cases = earlier.flat_map(|each| &each.submissions).flat_map(|only| &only.cases);
-        Ok(Self(cases.map(|case| (case.name.clone(), (case.verdict, case.cpu))).collect()))
+        Ok(Self(cases.map(|case| (case.name.clone(), Earlier::of(case))).collect()))
     }
 
     /// The problems of an earlier run that are not among the `present` ones.
@@ -96,19 +133,21 @@ impl Baseline {
 
     /// The CPU time that a case took in the baseline, if it passed there.
     pub fn passing_time(&self, case: &CaseResult) -> Option<Duration> {
-        let &(verdict, time) = self.0.get(&case.name)?;
-        (verdict == Verdict::Accepted).then_some(time)
+        let earlier = self.0.get(&case.name)?;
+        (earlier.verdict == Verdict::Accepted).then_some(earlier.cpu)
     }
 
     /// A case that the baseline did not get to judge counts as new.
     pub fn classify(&self, case: &mut CaseResult) {
-        let before = self.0.get(&case.name).filter(|(verdict, _)| !verdict.is_undecided());
+        let before = self.0.get(&case.name).filter(|earlier| !earlier.verdict.is_undecided());
+        let is_worse = before.is_some_and(|earlier| earlier.is_better_than(case));
         case.change =
-            match (before.map(|(verdict, _)| verdict.is_failure()), case.verdict.is_failure()) {
+            match (before.map(|earlier| earlier.verdict.is_failure()), case.verdict.is_failure()) {
                 _ if case.verdict.is_undecided() => None,
                 (None, _) => Some(Change::New),
                 (Some(false), false) => None,
                 (Some(false), true) => Some(Change::NewlyFailing),
+                (Some(true), true) if is_worse => Some(Change::Worse),
                 (Some(true), true) => Some(Change::StillFailing),
                 (Some(true), false) => Some(Change::NewlyPassing),
             };
@@ -116,7 +155,8 @@ impl Baseline {
 
     /// The cases that the problem no longer has. Those that a run merely leaves out are not.
     pub fn vanished(&self, problem: &Problem) -> Vec<Finding> {
-        let present: HashSet<_> = problem.cases.iter().map(|case| &case.name).collect();
+        let mut present: HashSet<_> = problem.cases.iter().map(|case| &case.name).collect();
+        present.extend(problem.skipped.iter().map(|case| &case.name));
         let mut gone: Vec<_> = self.0.keys().filter(|name| !present.contains(name)).collect();
         gone.sort_by_cached_key(|name| crate::problem::natural_key(name));
         gone.into_iter().map(|name| vanished("case", name)).collect()

@@ -1,9 +1,12 @@
 //! The evidence that is kept about a case that did not simply pass. A few KiB at most.
 
+use std::collections::BTreeMap;
+use std::fmt;
+
 use serde::{Deserialize, Serialize};
 
 use super::Reason;
-use crate::compare::{Mismatch, NearMiss, Rules};
+use crate::compare::{Hunks, Mismatch, NearMiss, Rules};
 use crate::error::Error;
 use crate::process::Transcript;
 use crate::text::ByteString;
@@ -36,12 +39,26 @@ pub struct Detail {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub input: Option<Clip>,
     #[serde(skip_serializing_if = "Option::is_none")]
+    pub given: Option<Box<Given>>,
+    /// The code that it exited with, if that is the fault.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub exit_code: Option<i32>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub output: Option<Clip>,
     /// Only where there is no difference to show, as after a checker.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub answer: Option<Clip>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub difference: Option<Box<Difference>>,
+    /// Its stderr and its files, where they are wrong.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub parts: Vec<PartDifference>,
+    /// How many more files are wrong.
+    #[serde(skip_serializing_if = "is_zero")]
+    pub more_parts: usize,
+    /// The files that `--update` wrote, or would write.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub written: Vec<ByteString>,
     /// The end of the program's stderr or, after a judge error, of the failed tool's.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub stderr: Option<ByteString>,
@@ -77,14 +94,16 @@ impl Setting {
 impl Detail {
     /// Drops all but what a list of failures needs, so that very many of them fit in memory.
     pub fn shorten(&mut self) {
-        let Self { allowed_by, reason, near_miss, output, message, judge_message, .. } =
-            std::mem::take(self);
+        let Self {
+            allowed_by, reason, near_miss, exit_code, output, message, judge_message, ..
+        } = std::mem::take(self);
         let start =
             |text: ByteString, length: usize| ByteString::from(&text[..text.len().min(length)]);
         *self = Self {
             allowed_by,
             reason,
             near_miss,
+            exit_code,
             output: output.map(|clip| Clip { start: start(clip.start, Clip::SHORT), ..clip }),
             message: message.map(|text| start(text, SHORT_MESSAGE)),
             judge_message: judge_message.map(|text| start(text, SHORT_MESSAGE)),
@@ -107,7 +126,62 @@ impl From<Error> for Detail {
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Difference {
     pub mismatch: Mismatch,
+    /// The places that differ, if that is more than the mismatch shows.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub hunks: Option<Hunks>,
     pub rules: Rules,
+}
+
+/// What a case gives a program besides its input.
+#[derive(Debug, Default, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Given {
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub args: Vec<ByteString>,
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub env: BTreeMap<String, String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub files: Vec<GivenFile>,
+    /// How many more files there are.
+    #[serde(skip_serializing_if = "is_zero")]
+    pub more_files: usize,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct GivenFile {
+    pub name: ByteString,
+    /// Only of the first few.
+    pub clip: Option<Clip>,
+}
+
+/// Something that a run leaves besides its output.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum RunPart {
+    Stderr,
+    /// By its name in the working folder.
+    File(ByteString),
+}
+
+/// It is not escaped.
+impl fmt::Display for RunPart {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Stderr => f.write_str("stderr"),
+            Self::File(name) => f.write_str(&String::from_utf8_lossy(name)),
+        }
+    }
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct PartDifference {
+    pub part: RunPart,
+    /// `None` for a file that the program did not write.
+    pub difference: Option<Box<Difference>>,
+}
+
+fn is_zero(number: &usize) -> bool {
+    *number == 0
 }
 
 /// The start of a file or stream.

@@ -19,13 +19,16 @@ use serde::{Deserialize, Serialize};
 
 pub use self::assignment::{AssignedProblem, Assignment};
 pub use self::baseline::{Baseline, Change, Slowdown, Spread, VANISHED};
-pub use self::detail::{Clip, Detail, Difference, Setting};
+pub use self::detail::{
+    Clip, Detail, Difference, Given, GivenFile, PartDifference, RunPart, Setting,
+};
 pub use self::reason::Reason;
 pub use self::score::Score;
 pub use self::set::SetFacts;
 pub use self::shard::{Part, Shard, merge};
 use self::stored::is_false;
 pub use self::submission::*;
+use crate::problem::SkippedCase;
 use crate::problem::scoring::Scheme;
 use crate::process::Isolation;
 use crate::text::ByteString;
@@ -124,6 +127,9 @@ pub struct ProblemFacts {
     pub judged_by: String,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub notes: Vec<String>,
+    /// The cases that the config leaves out, and that the scheme does not count.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub skipped: Vec<SkippedCase>,
     pub scheme: Scheme,
     /// How the reference fails within the problem's limits, by the case's index. It is tried only
     /// on cases that no submission passed.

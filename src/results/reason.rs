@@ -4,7 +4,9 @@ use std::time::Duration;
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
+use super::RunPart;
 use crate::compare::NearMiss;
+use crate::problem::ExitCodes;
 use crate::problem::scoring::Mark;
 use crate::units::Bytes;
 
@@ -12,7 +14,7 @@ use crate::units::Bytes;
 pub enum Reason {
     ExitCode {
         found: i32,
-        expected: u8,
+        expected: ExitCodes,
     },
     Signal(i32),
     CpuTime {
@@ -37,6 +39,8 @@ pub enum Reason {
     Stopped,
     NoAnswer,
     NoOutputFile(String),
+    /// What is wrong with the stderr or a file.
+    InPart(RunPart, Box<Reason>),
     /// The first words that differ.
     WrongWord {
         line: u64,
@@ -71,6 +75,12 @@ pub enum Reason {
     AnswerWritten,
     /// With what was wrong with the old answer.
     AnswerUpdated(Box<Reason>),
+    /// One of those two, had it not been a dry run.
+    DryRun(Box<Reason>),
+    /// A failure, and why the config expects it. That may be empty.
+    Expected(Box<Reason>, String),
+    /// A pass, and why the config expects a failure.
+    UnexpectedPass(String),
     Slower {
         now: Duration,
         before: Duration,

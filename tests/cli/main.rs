@@ -17,4 +17,5 @@ mod sandbox;
 mod sets;
 mod setup;
 mod stress;
+mod suites;
 mod support;

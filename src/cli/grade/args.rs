@@ -23,6 +23,7 @@ or the set-up is at fault";
 #[derive(Debug, clap::Args)]
 #[command(after_help = EXAMPLES)]
 #[command(mut_arg("only", |only| only.conflicts_with_all(["roster", "adjustments"])))]
+#[command(mut_arg("exclude", |exclude| exclude.conflicts_with_all(["roster", "adjustments"])))]
 pub struct Args {
     /// Folder or zip with one file, folder or zip for each student, such as an LMS's download
     pub(super) submissions: PathBuf,
@@ -51,7 +52,7 @@ pub struct Args {
     #[arg(long, value_name = "DIR", conflicts_with_all = ["dry_run", "shard", "student"])]
     pub(super) export_sources: Option<PathBuf>,
     /// Grade only part K of N of the students; `grader report --out` merges the parts
-    #[arg(long, value_name = "K/N", conflicts_with_all = ["student", "only", "roster", "adjustments"])]
+    #[arg(long, value_name = "K/N", conflicts_with_all = ["student", "only", "exclude", "roster", "adjustments"])]
     pub(super) shard: Option<Shard>,
     #[command(flatten)]
     pub(super) grades: Grades,
@@ -68,7 +69,7 @@ impl Args {
 
     /// Only some students, cases or problems are asked for, so the out folder is left alone.
     pub(super) fn is_excerpt(&self, chosen: &Chosen) -> bool {
-        !(self.student.is_empty() && self.flags.only.is_empty() && chosen.is_whole())
+        !(self.student.is_empty() && !self.flags.selects_cases() && chosen.is_whole())
     }
 
     /// Where the grades go. An excerpt and a shard have none.

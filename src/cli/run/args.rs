@@ -1,13 +1,17 @@
 //! The arguments of `grader run`.
 
 use std::num::NonZeroUsize;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use crate::cli::flags::Flags;
 use crate::cli::outputs::Outputs;
+use crate::cli::problems::Chosen;
 use crate::cli::subject::Named;
+use crate::clutter::is_clutter;
+use crate::error::{Context, Error, Result};
 use crate::judge::schedule::Task;
+use crate::problem::{Settings, is_same};
 use crate::results::{Shard, Slowdown};
 use crate::units::parse_time;
 
@@ -16,16 +20,27 @@ Examples:
   grader run                                    The Snake simulator on ./cases
   grader run solution.py --cases tests.zip      A source file on a zip of cases
   grader run ./a.out --only 'sample/*'          An executable on some of them
+  grader run slow.py fast.cpp                   Verdicts and times side by side
   grader run --tolerance 1e-6 -- python3 a.py   Your own command, allowing a numeric error
   grader run --baseline main.json -- ./tool     Fail only on what got worse";
 
 const REGRESSIONS: &str = "Regression checks";
 
 #[derive(Debug, Clone, clap::Args)]
-#[command(after_help = EXAMPLES)]
+// Touching the own command makes it the last positional argument again, as it must be.
+#[command(after_help = EXAMPLES, mut_arg("command", |command| command))]
 pub struct Args {
     #[command(flatten)]
     pub(super) named: Named,
+    /// More programs, to be shown side by side with the first
+    #[arg(value_name = "MORE", conflicts_with_all = ["entry", "update", "baseline", "shard", "gradescope"])]
+    pub(super) more: Vec<PathBuf>,
+    /// How much of each failure's diff is shown
+    #[arg(long, value_name = "WHICH", default_value = "first")]
+    diff: Diff,
+    /// Keep each case's output, stderr and files in this folder
+    #[arg(long, value_name = "DIR", conflicts_with = "repeat")]
+    pub(super) save_output: Option<PathBuf>,
     /// Stop at the first case that does not pass
     #[arg(long)]
     pub(super) fail_fast: bool,
@@ -41,10 +56,13 @@ pub struct Args {
     #[command(flatten)]
     pub(super) flags: Flags,
 
-    /// Write missing and changed answers from the program's output
+    /// Write missing and changed answers, and the stderr, exit codes and files that cases expect
     #[arg(long, conflicts_with_all = ["baseline", "repeat", "fail_fast"], help_heading = REGRESSIONS)]
     pub(super) update: bool,
-    /// An earlier run's --json file: fail only on cases that newly fail, or have vanished
+    /// With --update: show what would be written, write nothing, and exit 1 if there is any
+    #[arg(long, requires = "update", help_heading = REGRESSIONS)]
+    pub(super) dry_run: bool,
+    /// An earlier run's --json file: fail only on cases that newly fail, fail worse or have vanished
     #[arg(long, value_name = "FILE", help_heading = REGRESSIONS)]
     pub(super) baseline: Option<PathBuf>,
     /// Also fail on a case whose CPU time grew by more than this, such as 20% or 1.5x
@@ -61,10 +79,75 @@ pub struct Args {
     pub(super) outputs: Outputs,
 }
 
+#[derive(Debug, Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
+enum Diff {
+    /// The first few differences of the first few failures
+    First,
+    /// Every difference of every failure
+    Full,
+}
+
 impl Args {
     pub(super) fn task(&self) -> Task {
-        if self.update { Task::Update } else { self.repeat.map_or(Task::Judge, Task::Repeat) }
+        if self.update {
+            return Task::Update { dry_run: self.dry_run };
+        }
+        self.repeat.map_or(Task::Judge, Task::Repeat)
     }
+
+    /// One for each program. There is always a first, which may name none.
+    pub(super) fn programs(&self) -> Vec<Named> {
+        let more = |path: &PathBuf| Named { program: Some(path.clone()), ..Named::default() };
+        [self.named.clone()].into_iter().chain(self.more.iter().map(more)).collect()
+    }
+
+    pub(super) fn paths(&self) -> impl Iterator<Item = PathBuf> {
+        self.named.program.iter().chain(&self.more).cloned()
+    }
+
+    /// Sets how much is kept and shown of failures.
+    pub(super) fn adjust(&self, settings: &mut Settings) {
+        settings.whole_diffs = self.diff == Diff::Full || self.update;
+        if self.diff == Diff::Full || self.dry_run {
+            settings.report.failures = Some(usize::MAX);
+        }
+    }
+
+    /// Fails if a file that the run writes would take the place of one that it reads.
+    pub(super) fn require_safe_outputs(&self, chosen: &Chosen) -> Result<()> {
+        if let Some(baseline) = &self.baseline
+            && self.outputs.paths().iter().any(|report| is_same(report, baseline))
+        {
+            return Err(Error::new(
+                "a report would overwrite the baseline, and so accept every failure",
+            )
+            .in_file(baseline)
+            .advise("write it to another file, or leave out --baseline to save a new baseline"));
+        }
+        let Some(folder) = &self.save_output else { return Ok(()) };
+        let folder = std::path::absolute(folder).cannot_at("find", folder)?;
+        // It may not exist yet. No case is looked for below a hidden folder.
+        let is_hidden = |path: &Path| path.file_name().is_some_and(is_clutter);
+        let visible = || folder.ancestors().take_while(|path| !is_hidden(path));
+        let has_cases =
+            |path: &Path| chosen.problems.iter().any(|one| is_same(path, &one.problem.folder));
+        let is_real_cases = |path: &Path| {
+            path.canonicalize().is_ok_and(|real| {
+                real.ancestors().take_while(|path| !is_hidden(path)).any(has_cases)
+            })
+        };
+        if has_cases(&folder) || visible().any(is_real_cases) {
+            return Err(Error::new(
+                "outputs that are saved among the cases would pass for answers",
+            )
+            .in_file(self.save_output.clone().unwrap_or_default())
+            .advise(
+                "give --save-output a folder outside them, or one whose name starts with a dot",
+            ));
+        }
+        std::fs::create_dir_all(&folder).cannot_at("create", &folder)
+    }
+
     pub(super) fn slowdown(&self) -> Option<Slowdown> {
         self.max_slowdown.map(|factor| Slowdown { factor, floor: self.slowdown_floor })
     }

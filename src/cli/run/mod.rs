@@ -1,4 +1,4 @@
-//! `grader run`: one program on every case.
+//! `grader run`: one program on every case, or several side by side.
 
 mod args;
 mod problem;
@@ -24,7 +24,7 @@ use crate::text::ByteString;
 type CaseNames = HashSet<(String, ByteString)>;
 
 pub fn main(args: &Args) -> Result<Exit> {
-    if args.update && std::env::var_os("CI").is_some_and(|value| !value.is_empty()) {
+    if args.update && !args.dry_run && is_in_ci() {
         return Err(Error::new(
             "--update is refused while CI is set, since it would make every run pass",
         )
@@ -33,11 +33,18 @@ pub fn main(args: &Args) -> Result<Exit> {
     if args.watch { watch::main(args) } else { once(args, load(args)?, &mut HashSet::new()) }
 }
 
+fn is_in_ci() -> bool {
+    let is_off = |value: &std::ffi::OsString| {
+        ["", "0", "false", "no", "off"].iter().any(|off| value.eq_ignore_ascii_case(off))
+    };
+    std::env::var_os("CI").is_some_and(|value| !is_off(&value))
+}
+
 fn load(args: &Args) -> Result<Chosen> {
-    Chosen::new(
-        args.flags
-            .load_all(|overrides| overrides.submissions.extend(args.named.program.clone()))?,
-    )
+    let loaded = args.flags.load_all(|overrides| overrides.submissions.extend(args.paths()))?;
+    let mut chosen = Chosen::new(loaded)?;
+    args.adjust(&mut chosen.settings);
+    Ok(chosen)
 }
 
 /// One run. The cases named in `failed` go first, and afterwards it names those that failed now.
@@ -45,10 +52,10 @@ fn once(args: &Args, mut chosen: Chosen, failed: &mut CaseNames) -> Result<Exit>
     let mut console = args.outputs.console(&chosen.settings.report)?;
     chosen.problems.iter().try_for_each(|one| one.problem.require_regular(false))?;
     let baseline = args.baseline.as_deref().map(json::read).transpose()?;
-    let (handed, copies) = upload::hand_out(args, &mut chosen)?;
+    args.require_safe_outputs(&chosen)?;
+    let (handed, copies) = upload::hand_out_all(args, &mut chosen)?;
     chosen.allow_entry(args.named.entry.is_some())?;
-    let executor =
-        Executor::new(&chosen.settings, hidden(args, &chosen, &handed, copies.as_ref()))?;
+    let executor = Executor::new(&chosen.settings, hidden(args, &chosen, &handed, &copies))?;
     announce(&chosen, &mut console);
     let known = chosen.names().into_iter().chain(chosen.others.iter().map(|(name, _)| &name[..]));
     let vanished = Baseline::vanished_problems(baseline.as_ref(), &Vec::from_iter(known));
@@ -77,9 +84,9 @@ fn once(args: &Args, mut chosen: Chosen, failed: &mut CaseNames) -> Result<Exit>
     }
     let mut results = combine(chosen.set, problems);
     results.findings.extend(vanished);
-    if results.set.is_some() && (!results.complete || !args.flags.only.is_empty()) {
+    if results.set.is_some() && (!results.complete || args.flags.selects_cases()) {
         // Some problems may be missing from the sum.
-        results.submissions[0].score = None;
+        results.submissions.iter_mut().for_each(|total| total.score = None);
     }
     console.print(&set::totals(console.look, &results, Some(console.elapsed())));
     args.outputs.write(&results)?;
@@ -87,14 +94,15 @@ fn once(args: &Args, mut chosen: Chosen, failed: &mut CaseNames) -> Result<Exit>
     irregular.map(|()| exit(&results))
 }
 
-fn hidden(args: &Args, chosen: &Chosen, handed: &[Handed], copies: Option<&TempFolder>) -> Hidden {
+fn hidden(args: &Args, chosen: &Chosen, handed: &[Vec<Handed>], copies: &[TempFolder]) -> Hidden {
     let mut hidden = Hidden {
         secret: [args.outputs.paths(), chosen.secrets.clone()].concat(),
         private: Vec::new(),
     };
     hidden.secret.extend(args.baseline.clone());
-    hidden.secret.extend(copies.map(|folder| folder.path().to_owned()));
-    for handed in handed {
+    hidden.secret.extend(args.save_output.clone());
+    hidden.secret.extend(copies.iter().map(|folder| folder.path().to_owned()));
+    for handed in handed.iter().flatten() {
         match handed {
             Handed::Whole(subject) => Subject::hide_neighbours(subject, &mut hidden),
             Handed::Share { of, .. } => hidden.private.extend(of.parent().map(Into::into)),

@@ -8,8 +8,8 @@ use crate::cli::subject::{Prepared, Subject};
 use crate::doubt::Doubt;
 use crate::error::{Error, Result};
 use crate::judge::schedule::{self, Event, Row, RowProgram, StopPolicy};
-use crate::judge::{BuildOutcome, Judge, Runnable};
-use crate::report::terminal::{Console, run as view, set};
+use crate::judge::{BuildOutcome, Judge};
+use crate::report::terminal::{Console, fact, run as view, set};
 use crate::results::{Baseline, Part, Repeat, Results, Submission, Verdict, Workflow};
 
 /// What there is to run on a problem.
@@ -36,57 +36,41 @@ pub struct ProblemRun<'a> {
 }
 
 impl ProblemRun<'_> {
-    /// Judges the program, and prints all that there is to say of it.
-    pub fn judge(&self, handed: &Handed, console: &mut Console) -> Result<Results> {
+    /// Judges each program, and prints all that there is to say of them.
+    pub fn judge(&self, programs: &[Handed], console: &mut Console) -> Result<Results> {
         let Self { args, label, judge, baseline, .. } = *self;
-        handed.check_flags(args, judge)?;
-        let mut results = match handed {
-            Handed::Share { subject: Some(subject), of, .. }
-                if let Some(why) = self.why_unclear(subject) =>
-            {
-                let unclear = Submission {
-                    message: Some(why.as_str().into()),
-                    ..Submission::new(of.display().to_string())
-                };
-                let mut results =
-                    self.blank_results(&unclear, judge.executor.sandbox.isolation()?)?;
-                results.submissions.push(unclear);
-                results
+        programs.iter().try_for_each(|handed| handed.check_flags(args, judge))?;
+        let is_clear = |handed: &&Handed| self.why_unclear(handed).is_none();
+        let prepare = |handed| Some(handed).filter(is_clear)?.prepare(judge);
+        let prepared = programs.iter().map(|handed| prepare(handed).transpose());
+        let prepared = prepared.collect::<Result<Vec<_>>>()?;
+        let mut results = self.run(programs, &prepared, console)?;
+        let named = args.programs();
+        for ((submission, handed), named) in results.submissions.iter_mut().zip(programs).zip(named)
+        {
+            if let Some(subject) = handed.subject().filter(|_| submission.has_failed()) {
+                submission.doubts.extend(subject.doubts(judge));
             }
-            Handed::Whole(subject) => self.run(subject, subject.prepare(judge), console)?,
-            Handed::Share { subject: Some(subject), of, .. } => {
-                self.run(subject, subject.prepare_as(judge, of.display().to_string()), console)?
+            if let (Handed::Share { doubts, .. }, 0) = (handed, submission.passed()) {
+                submission.doubts.extend_from_slice(doubts);
             }
-            Handed::Share { subject: None, of, .. } => {
-                let missing = Submission {
-                    verdict: Verdict::Missing,
-                    ..Submission::new(of.display().to_string())
-                };
-                let mut results =
-                    self.blank_results(&missing, judge.executor.sandbox.isolation()?)?;
-                console.print(&set::title(console.look, &results));
-                results.submissions.push(missing);
-                results
+            if let Handed::Share { unread, .. } = handed {
+                submission.doubts.extend_from_slice(unread);
             }
-        };
-        let submission = &mut results.submissions[0];
-        if let (Handed::Share { doubts, .. }, 0) = (handed, submission.passed()) {
-            submission.doubts.extend_from_slice(doubts);
+            let before =
+                [label.to_repeat(&args.flags, &["run".into()]), label.selection()].concat();
+            submission.repeat = Some(Repeat { before, after: named.to_repeat() });
+            submission.doubts_accepted = args.accept_doubtful;
         }
-        if let Handed::Share { unread, .. } = handed {
-            submission.doubts.extend_from_slice(unread);
-        }
-        let before = [label.to_repeat(&args.flags, &["run".into()]), label.selection()].concat();
-        submission.repeat = Some(Repeat { before, after: args.named.to_repeat() });
-        submission.doubts_accepted = args.accept_doubtful;
-        if args.outputs.gradescope.is_some() && submission.program.is_some() {
+        if args.outputs.gradescope.is_some() && results.submissions[0].program.is_some() {
             schedule::try_reference(judge, &mut results, None, &mut |_| {})?;
         }
         results.compute_scores();
-        let submission = &mut results.submissions[0];
-        submission.diagnosis = judge.diagnose(submission);
+        for submission in &mut results.submissions {
+            submission.diagnosis = judge.diagnose(submission);
+        }
         if let Some(part) = &mut results.shard {
-            part.clues = judge.clues(submission);
+            part.clues = judge.clues(&results.submissions[0]);
         }
         results
             .findings
@@ -106,9 +90,9 @@ impl ProblemRun<'_> {
     }
 
     /// Why a student's upload holds no program. Gradescope tells them, so that they can upload again.
-    fn why_unclear(&self, subject: &Subject) -> Option<String> {
-        let (Subject::Submission(source), Some(_)) = (subject, &self.args.outputs.gradescope)
-        else {
+    fn why_unclear(&self, handed: &Handed) -> Option<String> {
+        self.args.outputs.gradescope.as_ref()?;
+        let Handed::Share { subject: Some(Subject::Submission(source)), .. } = handed else {
             return None;
         };
         match self.judge.builder.try_survey(source) {
@@ -117,26 +101,73 @@ impl ProblemRun<'_> {
         }
     }
 
+    /// `prepared` is `None` for a program that has nothing for this problem.
     fn run(
         &self,
-        subject: &Subject,
-        prepared: Result<Prepared>,
+        programs: &[Handed],
+        prepared: &[Option<Prepared>],
         console: &mut Console,
     ) -> Result<Results> {
-        let Prepared { entry, mut submission, isolation, description } = prepared?;
-        let (mut results, cases) =
-            (self.blank_results(&submission, isolation)?, self.chosen_cases());
+        let Self { args, judge, baseline, .. } = *self;
+        let (cases, mut rows) = (self.chosen_cases(), Vec::new());
+        for (handed, prepared) in programs.iter().zip(prepared) {
+            let (program, submission) = match (prepared, handed) {
+                (Some(Prepared { entry: BuildOutcome::Ready(runnable), submission, .. }), _) => {
+                    let submission =
+                        Submission { verdict: Verdict::Accepted, ..submission.clone() };
+                    (Some(RowProgram::Built(runnable)), submission)
+                }
+                (Some(prepared), _) => (None, prepared.submission.clone()),
+                (None, handed) => (None, handed.unrun(self.why_unclear(handed))),
+            };
+            rows.push(Row {
+                cases: cases.clone(),
+                task: args.task(),
+                stop: if args.fail_fast { StopPolicy::AtFailure } else { StopPolicy::Never },
+                validates: args.update || args.flags.validator.is_some(),
+                baseline,
+                expects_failures: true,
+                save_to: self.save_to(rows.len()),
+                ..Row::new(judge, program, submission)
+            });
+        }
+        let isolation = prepared.iter().flatten().map(|prepared| prepared.isolation).max();
+        let isolation = isolation.map_or_else(|| judge.executor.sandbox.isolation(), Ok)?;
+        let mut results = self.blank_results(&rows[0].submission, isolation)?;
         console.print(&set::title(console.look, &results));
-        console.print(&view::header(console.look, &results, &description, cases.len()));
-        if let BuildOutcome::Ready(runnable) = &entry {
-            submission.verdict = Verdict::Accepted;
-            submission = self.run_cases(runnable, submission, cases, console)?;
+        let described: Vec<_> = prepared.iter().flatten().map(|it| &it.description).collect();
+        if let Some((last, others)) = described.split_last() {
+            others.iter().for_each(|text| console.print(&fact(console.look, "program", text)));
+            console.print(&view::header(console.look, &results, last, cases.len()));
         }
-        if submission.has_failed() {
-            submission.doubts.extend(subject.doubts(self.judge));
+        results.submissions = self.run_rows(rows, console)?;
+        if let (
+            Some((baseline, allowed)),
+            [Some(Prepared { entry: BuildOutcome::Ready(runnable), .. })],
+        ) = (baseline.zip(args.slowdown()), prepared)
+        {
+            for case in &mut results.submissions[0].cases {
+                schedule::confirm_slowdown(judge, runnable, case, baseline, allowed);
+            }
         }
-        results.submissions.push(submission);
         Ok(results)
+    }
+
+    /// The folder for the outputs of the program at this place: one for each problem of a set, and
+    /// in it one for each of several programs.
+    fn save_to(&self, place: usize) -> Option<PathBuf> {
+        let mut folder = self.args.save_output.clone()?;
+        folder.extend(&self.label.name);
+        if !self.args.more.is_empty() {
+            let name = |path: PathBuf| path.file_name().unwrap_or_default().to_owned();
+            let names: Vec<_> = self.args.paths().map(name).collect();
+            let mut own = names[place].clone();
+            if own.is_empty() || names[..place].contains(&own) {
+                own.push(format!("~{}", place + 1));
+            }
+            folder.push(own);
+        }
+        Some(folder)
     }
 
     fn blank_results(
@@ -169,50 +200,60 @@ impl ProblemRun<'_> {
         chosen
     }
 
-    /// Lists each case as soon as those before it are done.
-    fn run_cases(
-        &self,
-        runnable: &Runnable,
-        submission: Submission,
-        cases: Vec<usize>,
-        console: &mut Console,
-    ) -> Result<Submission> {
-        let Self { args, judge, baseline, .. } = *self;
-        let names = cases.iter().map(|&index| &judge.problem.cases[index].name[..]);
-        let settings = &judge.executor.settings.report;
-        let mut table = view::Table::new(console.look, settings, names, !runnable.is_simulator());
-        let row = Row {
-            cases,
-            task: args.task(),
-            stop: if args.fail_fast { StopPolicy::AtFailure } else { StopPolicy::Never },
-            validates: args.update || args.flags.validator.is_some(),
-            baseline,
-            ..Row::new(judge, Some(RowProgram::Built(runnable)), submission)
-        };
-        let mut judged = schedule::run(vec![row], &mut |event| match event {
-            Event::Judged { cases, .. } => console.print(&table.lines(cases)),
-            Event::Progress { done, total } => console.progress(done, total, "cases"),
+    /// With one program, lists each case as soon as those before it are done.
+    fn run_rows(&self, rows: Vec<Row>, console: &mut Console) -> Result<Vec<Submission>> {
+        let judge = self.judge;
+        let mut table = None;
+        if let [Row { program: Some(RowProgram::Built(runnable)), cases, .. }] = &rows[..] {
+            let names = cases.iter().map(|&index| &judge.problem.cases[index].name[..]);
+            let settings = &judge.executor.settings.report;
+            table = Some(view::Table::new(console.look, settings, names, !runnable.is_simulator()));
+        }
+        let judged = schedule::run(rows, &mut |event| match (event, &mut table) {
+            (Event::Judged { cases, .. }, Some(table)) => console.print(&table.lines(cases)),
+            (Event::Judged { .. }, None) => {}
+            (Event::Progress { done, total }, _) => console.progress(done, total, "cases"),
         })?;
         console.end_progress();
-        let mut submission = judged.remove(0).submission;
-        if let Some((baseline, allowed)) = baseline.zip(args.slowdown()) {
-            for case in &mut submission.cases {
-                schedule::confirm_slowdown(judge, runnable, case, baseline, allowed);
-            }
-        }
-        Ok(submission)
+        Ok(judged.into_iter().map(|judged| judged.submission).collect())
     }
 }
 
 impl Handed {
+    fn subject(&self) -> Option<&Subject> {
+        match self {
+            Self::Whole(subject) => Some(subject),
+            Self::Share { subject, .. } => subject.as_ref(),
+        }
+    }
+
+    fn prepare(&self, judge: &Judge) -> Option<Result<Prepared>> {
+        Some(match self {
+            Self::Whole(subject) => subject.prepare(judge),
+            Self::Share { subject, of, .. } => {
+                subject.as_ref()?.prepare_as(judge, of.display().to_string())
+            }
+        })
+    }
+
+    /// The record of work that holds nothing for this problem, or no clear program.
+    fn unrun(&self, why_unclear: Option<String>) -> Submission {
+        let id = match self {
+            Self::Share { of, .. } => of.display().to_string(),
+            Self::Whole(_) => String::new(),
+        };
+        match why_unclear {
+            Some(why) => Submission { message: Some(why.as_str().into()), ..Submission::new(id) },
+            None => Submission { verdict: Verdict::Missing, ..Submission::new(id) },
+        }
+    }
+
     /// Fails on a flag that would change nothing, or that the problem does not allow.
     fn check_flags(&self, args: &Args, judge: &Judge) -> Result<()> {
         if args.update {
             judge.require_updatable()?;
         }
-        let (Self::Whole(subject) | Self::Share { subject: Some(subject), .. }) = self else {
-            return Ok(());
-        };
+        let Some(subject) = self.subject() else { return Ok(()) };
         subject.refuse_unused(&args.flags)?;
         let lacks_answers = judge.problem.cases.iter().any(|case| case.answer.is_none());
         let is_used = lacks_answers

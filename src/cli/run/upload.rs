@@ -5,23 +5,50 @@ use std::path::{Path, PathBuf};
 use super::Args;
 use super::problem::Handed;
 use crate::cli::problems::Chosen;
+use crate::cli::subject::Named;
 use crate::doubt::Doubt;
 use crate::error::{Error, Result};
 use crate::grade::{Division, is_wrapped, open_upload};
 use crate::temp::TempFolder;
 
-/// What is run on each problem, and the folder that holds any copies made for that.
+/// For each problem, what each program has for it. Also the folders of any copies.
+pub fn hand_out_all(
+    args: &Args,
+    chosen: &mut Chosen,
+) -> Result<(Vec<Vec<Handed>>, Vec<TempFolder>)> {
+    if !args.more.is_empty() && chosen.problems.len() > 1 && !args.paths().all(|path| path.is_dir())
+    {
+        return Err(Error::new(
+            "files that run side by side are for one problem, and these are several",
+        )
+        .advise("choose it with --problem, or name a folder for each contestant"));
+    }
+    let (mut all, mut folders): (Vec<Vec<Handed>>, _) = (Vec::new(), Vec::new());
+    for named in args.programs() {
+        let (handed, copies) = hand_out(args, &named, chosen)?;
+        all.resize_with(handed.len(), Vec::new);
+        all.iter_mut().zip(handed).for_each(|(programs, one)| programs.push(one));
+        folders.extend(copies);
+    }
+    Ok((all, folders))
+}
+
+/// What one program runs on each problem, and the folder that holds any copies made for that.
 ///
 /// A folder is divided among the problems as a student's work is. A file is for the problems that
 /// claim it, so the others are left out; one selected problem takes any file.
-pub fn hand_out(args: &Args, chosen: &mut Chosen) -> Result<(Vec<Handed>, Option<TempFolder>)> {
+fn hand_out(
+    args: &Args,
+    named: &Named,
+    chosen: &mut Chosen,
+) -> Result<(Vec<Handed>, Option<TempFolder>)> {
     let (claims, is_students) = (chosen.claims()?, args.outputs.gradescope.is_some());
     let is_copied = |path: &&PathBuf| {
         is_upload(path, is_students, chosen)
             || claims.is_some() && (path.is_dir() || chosen.problems.len() > 1)
     };
-    let Some(given) = args.named.program.as_ref().filter(is_copied) else {
-        let subjects = chosen.problems.iter().map(|one| args.named.or_default(&one.problem));
+    let Some(given) = named.program.as_ref().filter(is_copied) else {
+        let subjects = chosen.problems.iter().map(|one| named.or_default(&one.problem));
         let handed = subjects.map(|subject| subject.map(Handed::Whole)).collect::<Result<_>>()?;
         return Ok((handed, None));
     };

@@ -15,7 +15,7 @@ use crate::cli::subject::Subject;
 use crate::clutter::{is_clutter, is_generated_folder};
 use crate::error::Result;
 use crate::platform::Stamp;
-use crate::problem::{CONFIG_NAME, Problem};
+use crate::problem::{CONFIG_NAME, Case, Problem};
 use crate::process::stop;
 use crate::report::terminal::{Console, fact, print_error};
 
@@ -29,11 +29,11 @@ type Snapshot = BTreeMap<PathBuf, Stamp>;
 pub fn main(args: &Args) -> Result<Exit> {
     let mut failed = HashSet::new();
     let mut roots = BTreeSet::from([PathBuf::from(CONFIG_NAME)]);
-    roots.extend(
-        [&args.flags.config, &args.flags.cases, &args.named.program].into_iter().flatten().cloned(),
-    );
+    roots.extend([&args.flags.config, &args.flags.cases].into_iter().flatten().cloned());
+    roots.extend(args.paths());
     let mut in_a_row = 0;
-    let reports: Vec<_> = args.outputs.paths().iter().flat_map(std::path::absolute).collect();
+    let written = args.outputs.paths().into_iter().chain(args.save_output.clone());
+    let reports: Vec<_> = written.flat_map(std::path::absolute).collect();
     loop {
         let loaded = load(args);
         let problems = || loaded.iter().flat_map(|chosen| &chosen.problems).map(|one| &one.problem);
@@ -43,6 +43,13 @@ pub fn main(args: &Args) -> Result<Exit> {
             problem.own.build.is_some()
                 || matches!(args.named.find(problem), Some(Subject::Own { .. }))
         });
+        let extensions =
+            loaded.as_ref().ok().filter(|_| may_write).map(|chosen| chosen.extensions());
+        let extensions = extensions.and_then(Result::ok).unwrap_or_default();
+        let cases = problems().flat_map(|problem| &problem.cases).filter(|_| may_write);
+        let of_cases = cases.flat_map(Case::files).flatten().map(|(_, path)| path);
+        let known: HashSet<_> =
+            of_cases.chain(roots.clone()).flat_map(std::path::absolute).collect();
         let before = snapshot(&roots, &reports);
         if let Err(error) = loaded.and_then(|loaded| once(args, loaded, &mut failed))
             && stop::requested().is_none()
@@ -50,10 +57,20 @@ pub fn main(args: &Args) -> Result<Exit> {
             print_error(&error);
         }
 
-        // What changed during the run was saved by the user or written by the program. Another run
-        // is right for the first, and shows up the second by going on for too long.
+        // What changed during the run was saved by the user or written by the program. Only a source
+        // file or a case's is likely to be the first, and even that may not go on for ever.
         let after = snapshot(&roots, &reports);
-        let again = before != after && (!may_write || in_a_row < MAX_IN_A_ROW);
+        let is_source = |path: &PathBuf| {
+            known.contains(path)
+                || extensions.iter().any(|it| path.extension() == Some(it.as_ref()))
+        };
+        let is_saved =
+            |(path, stamp): (&PathBuf, &Stamp)| after.get(path) != Some(stamp) && is_source(path);
+        let again = if may_write {
+            in_a_row < MAX_IN_A_ROW && before.iter().any(is_saved)
+        } else {
+            before != after
+        };
         in_a_row = if again { in_a_row + 1 } else { 0 };
         let mut console = Console::new(true);
         if !again {
@@ -108,7 +125,7 @@ fn snapshot(roots: &BTreeSet<PathBuf>, reports: &[PathBuf]) -> Snapshot {
         .flatten();
     let files = entries.filter(|entry| entry.file_type().is_file()).map(|entry| entry.into_path());
     let stamp = |path: PathBuf| (path.clone(), Stamp::of(path));
-    files.filter(|path| !reports.contains(path)).map(stamp).collect()
+    files.filter(|path| !reports.iter().any(|report| path.starts_with(report))).map(stamp).collect()
 }
 
 /// Returns once the files have changed and then held still for one poll, or on a stop signal.

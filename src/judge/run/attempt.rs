@@ -6,18 +6,20 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::time::Instant;
 
 use super::data::Data;
+use super::difference::{Comparison, compared};
 use super::ending;
 use super::execute::{Executed, Execution};
 use super::explain::NAMED_FILES_HINT;
+use super::parts::Produced;
 use super::runnable::{ProgramKind, Runnable};
-use crate::compare::{Comparer, Excerpt, Fault, Mismatch};
-use crate::error::{Context, Error, Result};
+use super::stage::Stage;
+use crate::error::{Error, Result};
 use crate::judge::Judge;
 use crate::judge::pool::Worker;
 use crate::platform::thread_time;
 use crate::problem::{CaseSettings, Simulator};
 use crate::process::{Ending, Limit, Limits, Outcome, Usage};
-use crate::results::{CaseResult, Clip, Difference, Reason, Verdict};
+use crate::results::{CaseResult, Clip, Difference, Reason, RunPart, Verdict};
 
 use crate::units::Bytes;
 
@@ -41,6 +43,8 @@ pub struct Attempt {
     pub result: CaseResult,
     /// If the trial asked for it, and the run ended cleanly.
     pub output: Option<Data>,
+    /// If the trial asked for the output, however the run ended.
+    pub produced: Option<Box<Produced>>,
 }
 
 /// A run, before it is known to be the deciding one.
@@ -51,32 +55,32 @@ pub(super) struct Draft {
 
 /// What became of an output as it was read.
 enum Reading {
-    Compared(Option<Box<Mismatch>>),
+    Compared(Option<Box<Difference>>),
     Kept(Data),
 }
 
 impl From<CaseResult> for Attempt {
     fn from(result: CaseResult) -> Self {
-        Self { result, output: None }
+        Self { result, output: None, produced: None }
     }
 }
 
 impl Judge {
     /// Judges the problem's case at `index`.
     pub fn judge_case(&self, worker: &mut Worker, runnable: &Runnable, index: usize) -> CaseResult {
-        self.attempt_case(worker, runnable, index, false).result
+        self.attempt_case(worker, runnable, index, self.trial(index)).result
     }
 
-    /// As [`Self::judge_case`]. A case with no answer takes it from an external reference.
+    /// As [`Self::judge_case`], for a trial of that case. With no answer, it takes one from an
+    /// external reference.
     pub fn attempt_case(
         &self,
         worker: &mut Worker,
         runnable: &Runnable,
         index: usize,
-        keep_output: bool,
+        mut trial: Trial,
     ) -> Attempt {
         let case = &self.problem.cases[index];
-        let mut trial = Trial { keep_output, ..self.trial(index) };
         let mut attempt = match self.fill_in_answer(worker, runnable, &mut trial) {
             Ok(()) => self.attempt(worker, runnable, &trial),
             Err(error) => self.judge_error(error).into(),
@@ -92,7 +96,7 @@ impl Judge {
     /// The problem's case at `index`, as it is stored.
     pub fn trial(&self, index: usize) -> Trial<'_> {
         let case = &self.problem.cases[index];
-        let (input, answer) = (Data::File(case.input.clone()), case.answer.clone().map(Data::File));
+        let (input, answer) = (Data::input_of(case), case.answer.clone().map(Data::File));
         Trial { input, answer, settings: &case.settings, case: Some(index), keep_output: false }
     }
 
@@ -127,13 +131,21 @@ impl Judge {
     /// Judges an output that already exists, by the checkers or else by comparison.
     pub fn assess(&self, worker: &mut Worker, trial: &Trial, output: &Data) -> Result<CaseResult> {
         match &trial.answer {
+            None if trial.settings.expects_more() && output.size()? == 0 => {
+                Ok(CaseResult::new(Verdict::Accepted))
+            }
             None => Ok(CaseResult::new(Verdict::Unchecked).because(Reason::NoAnswer)),
             Some(_) if !self.checkers.is_empty() => self.check(worker, trial, output),
             Some(answer) => {
-                let mismatch = compare(&mut worker.comparer, trial, answer, &mut output.reader()?)?;
-                Ok(compared(trial, mismatch))
+                let comparison = self.comparison(trial.settings);
+                worker.differ.difference(comparison, answer, &mut output.reader()?).map(compared)
             }
         }
+    }
+
+    fn comparison<'a>(&self, settings: &'a CaseSettings) -> Comparison<'a> {
+        let whole = self.executor.settings.whole_diffs;
+        Comparison { rules: &settings.compare, masks: &settings.masks, whole }
     }
 
     fn decide(&self, worker: &mut Worker, runnable: &Runnable, trial: &Trial) -> Result<Attempt> {
@@ -146,15 +158,10 @@ impl Judge {
         let is_own = matches!(runnable.kind, ProgramKind::Own { .. });
         let cleaned = (!is_own).then(|| trial.input.fed(trial.settings)).transpose()?;
         let input = cleaned.as_ref().map_or(&trial.input, |(input, _)| input);
-        let mut execution = Execution::new(&runnable.kind, input, trial.settings, &self.problem.io)
-            .ok_or_else(|| Error::new("the simulator is not a process"))?;
-
         let answer_size = trial.answer.as_ref().map(Data::size).transpose()?.map(Bytes);
-        let mut limits = runnable.limits;
-        if let (None, Some(size)) = (self.problem.limits.output, answer_size) {
-            limits.output = limits.output.max(size + size);
-            limits.files = limits.files.max(limits.output);
-        }
+        let (limits, command) = self.limits_for(runnable, trial.settings, answer_size);
+        let stage = Stage::new(&self.problem, &runnable.kind, trial, input, command)?;
+        let mut execution = Execution { stage, quick: false, keeps_all: trial.keep_output };
         let crowded = worker.crowded;
         let mut run = |allowed: Limits, quick: bool| {
             execution.quick = quick;
@@ -181,7 +188,13 @@ impl Judge {
             draft = self.executor.with_machine_idle(|| run(limits, false))?;
             draft.attempt.result.rerun = true;
         }
-        draft.attempt.result.cleaned = cleaned.is_some_and(|(_, saved)| !saved.is_clean());
+        let result = &mut draft.attempt.result;
+        result.cleaned = cleaned.as_ref().is_some_and(|(_, saved)| !saved.is_clean());
+        if result.verdict.is_failure() {
+            let detail = result.detail_mut();
+            detail.given = execution.stage.given();
+            detail.advice.extend(execution.stage.hint(crowded));
+        }
         Ok(draft.attempt)
     }
 
@@ -195,44 +208,53 @@ impl Judge {
         answer_size: Option<Bytes>,
         [limits, allowed]: [Limits; 2],
     ) -> Result<Draft> {
-        let Worker { launchers, comparer, .. } = worker;
+        let Worker { launchers, differ, .. } = worker;
+        let comparison = self.comparison(trial.settings);
         let streamed =
             trial.answer.as_ref().filter(|_| self.checkers.is_empty() && !trial.keep_output);
         let read = |output: &mut dyn Read| match streamed {
-            Some(answer) => compare(comparer, trial, answer, output).map(Reading::Compared),
+            Some(answer) => differ.difference(comparison, answer, output).map(Reading::Compared),
             None => Data::collect(output).map(Reading::Kept),
         };
-        let Executed { outcome, output, ignored_stdin, read } =
+        let Executed { outcome, output, ignored_stdin, read, scratch } =
             execution.run(launchers.get(runnable.slot), allowed, answer_size, read)?;
 
-        let mut kept = None;
-        let result = match (
-            ending::failure(&outcome, &limits, trial.settings.exit_code, runnable.program()),
-            read,
-        ) {
+        let stdout = match &read {
+            Some(Ok(Reading::Kept(data))) if trial.keep_output => Some(data.clone()),
+            _ => None,
+        };
+        let failure =
+            ending::failure(&outcome, &limits, trial.settings.exit_code, runnable.program());
+        let is_clean = failure.is_none();
+        let mut result = match (failure, read) {
             (Some((verdict, reason)), _) => CaseResult::new(verdict).because(reason),
             (None, None) => {
                 let name = self.problem.io.output.as_deref().unwrap_or_default();
                 CaseResult::new(Verdict::WrongAnswer).because(Reason::NoOutputFile(name.into()))
             }
             (None, Some(read)) => match read? {
-                Reading::Compared(mismatch) => compared(trial, mismatch),
-                Reading::Kept(data) => self.assess(worker, trial, kept.insert(data))?,
+                Reading::Compared(difference) => compared(difference),
+                Reading::Kept(data) => self.assess(worker, trial, &data)?,
             },
         };
+        let (stage, run) = (&execution.stage, (scratch.as_ref(), &outcome));
+        let collect = |data| Produced::collect(stage, run, data, result.verdict).map(Box::new);
+        let produced = stdout.clone().map(collect).transpose()?;
+        if is_clean {
+            result = self.judge_parts(&mut worker.differ, trial.settings, run, result)?;
+        }
         let mut result = result.after(&outcome, runnable, Some(output));
         // In C, `freopen` fails without a word.
         if result.verdict.is_failure()
             && ignored_stdin
+            && !stage.gives_more_than_stdin()
             && let Some(program) = runnable.program().filter(|it| it.names_a_data_file())
         {
             result.doubt = result.doubt.or_else(|| program.own_input().map(Box::new));
             result.detail_mut().hints.push(NAMED_FILES_HINT.into());
         }
-        Ok(Draft {
-            attempt: Attempt { result, output: kept.filter(|_| trial.keep_output) },
-            outcome,
-        })
+        let attempt = Attempt { result, output: stdout.filter(|_| is_clean), produced };
+        Ok(Draft { attempt, outcome })
     }
 
     fn simulate(
@@ -252,7 +274,10 @@ impl Judge {
         if result.verdict != Verdict::Accepted {
             result.detail_mut().output = Some(output.clip()?);
         }
-        Ok(Attempt { result, output: trial.keep_output.then_some(output) })
+        let output = trial.keep_output.then_some(output);
+        let produced =
+            output.clone().map(|stdout| Box::new(Produced::only(stdout, result.verdict)));
+        Ok(Attempt { result, output, produced })
     }
 
     fn fill_in_answer(
@@ -266,7 +291,9 @@ impl Judge {
         if trial.answer.is_none() && !self.problem.roles.task.has_output() {
             trial.answer = Some(Data::default());
         } else if trial.answer.is_none() && has_reference {
-            trial.answer = Some(self.answer_to(worker, &trial.input, trial.settings)?);
+            let asked =
+                Trial { input: trial.input.clone(), answer: None, keep_output: true, ..*trial };
+            trial.answer = Some(self.reference_output(worker, &asked)?);
         }
         Ok(())
     }
@@ -293,7 +320,12 @@ impl CaseResult {
         if !matches!(result.verdict, Verdict::Accepted | Verdict::Skipped) {
             let detail = result.detail_mut();
             detail.output = output;
-            detail.stderr = ending::stderr(outcome, runnable.program());
+            if detail.parts.iter().all(|wrong| wrong.part != RunPart::Stderr) {
+                detail.stderr = ending::stderr(outcome, runnable.program());
+            }
+            if let Reason::ExitCode { found, .. } = detail.reason {
+                detail.exit_code = Some(found);
+            }
         }
         if result.verdict.is_failure() {
             let doubt = outcome.doubt.clone().or_else(|| runnable.program()?.doubt(outcome));
@@ -309,53 +341,6 @@ fn load_could_explain(outcome: &Outcome, limits: &Limits) -> bool {
         Ending::Exceeded(Limit::Cpu) | Ending::Cancelled => false,
         Ending::Exceeded(Limit::Wall) => outcome.disturbed,
         _ => outcome.usage.cpu > limits.cpu,
-    }
-}
-
-fn compare(
-    comparer: &mut Comparer,
-    trial: &Trial,
-    answer: &Data,
-    output: &mut dyn Read,
-) -> Result<Option<Box<Mismatch>>> {
-    let compared = comparer.compare(&trial.settings.compare, &mut answer.reader()?, output);
-    compared
-        .map(|found| found.map(Box::new))
-        .cannot_at("compare the output with this answer", answer.path().unwrap_or("".as_ref()))
-}
-
-fn compared(trial: &Trial, mismatch: Option<Box<Mismatch>>) -> CaseResult {
-    let Some(mismatch) = mismatch else { return CaseResult::new(Verdict::Accepted) };
-    let mut result = CaseResult::new(Verdict::WrongAnswer).because(reason_for(&mismatch));
-    let detail = result.detail_mut();
-    detail.near_miss = mismatch.near_miss;
-    detail.difference =
-        Some(Box::new(Difference { mismatch: *mismatch, rules: trial.settings.compare.clone() }));
-    result
-}
-
-/// The near miss, or else the first words that differ.
-fn reason_for(mismatch: &Mismatch) -> Reason {
-    let word = |side: &Excerpt| {
-        let before = side.head.text.rsplit(u8::is_ascii_whitespace).next().unwrap_or_default();
-        let after = side.tail.text.split(u8::is_ascii_whitespace).next().unwrap_or_default();
-        String::from_utf8([before, after].concat())
-            .ok()
-            .filter(|word| (1..=24).contains(&word.len()))
-    };
-    match mismatch.fault.clone().filter(|_| mismatch.near_miss.is_none()) {
-        Some(Fault::MissingLine) => return Reason::MissingLine { line: mismatch.answer.line },
-        Some(Fault::NotJson { line, cause }) => return Reason::NotJson { line, cause },
-        Some(Fault::JsonValue { path }) => return Reason::WrongJson { path },
-        None => {}
-    }
-    let Excerpt { line, column, .. } = mismatch.output;
-    match (mismatch.near_miss, word(&mismatch.answer), word(&mismatch.output)) {
-        (Some(near_miss), ..) => Reason::NearMiss(near_miss),
-        (None, Some(expected), Some(found)) if expected != found => {
-            Reason::WrongWord { line, expected, found }
-        }
-        _ => Reason::Differs { line, column },
     }
 }
 

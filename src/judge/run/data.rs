@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use crate::error::{Context, Result};
-use crate::problem::{CaseSettings, MAX_MODELLED_BYTES};
+use crate::problem::{Case, CaseSettings, MAX_MODELLED_BYTES};
 use crate::process::Input;
 use crate::results::Clip;
 use crate::temp::TempFolder;
@@ -37,6 +37,11 @@ impl Default for Data {
 }
 
 impl Data {
+    /// A case's input as it is stored, which is empty if it has none.
+    pub fn input_of(case: &Case) -> Self {
+        if case.has_input { Self::File(case.input.clone()) } else { Self::default() }
+    }
+
     /// Keeps all that `reader` gives.
     pub fn collect(mut reader: impl Read) -> Result<Self> {
         let mut start = Vec::with_capacity(1 << 10);

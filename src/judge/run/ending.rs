@@ -1,5 +1,6 @@
 //! What the way a run ended says about it, as a verdict and its reason.
 
+use crate::problem::ExitCodes;
 use crate::process::{Ending, Limit, Limits, Outcome};
 use crate::program::Program;
 use crate::results::{Reason, Verdict};
@@ -12,11 +13,11 @@ const STDERR_KEPT: usize = 1500;
 pub(super) fn failure(
     outcome: &Outcome,
     limits: &Limits,
-    exit_code: u8,
+    exit_code: ExitCodes,
     program: Option<&Program>,
 ) -> Option<(Verdict, Reason)> {
     let verdict = match outcome.ending {
-        Ending::Exited(code) if code == i32::from(exit_code) => return None,
+        Ending::Exited(code) if exit_code.accepts(code) => return None,
         Ending::Exited(_) | Ending::Signalled(_)
             if program.is_some_and(|it| it.ran_out_of_memory(outcome)) =>
         {
@@ -36,7 +37,7 @@ pub(super) fn failure(
 
 pub(super) fn reason(outcome: &Outcome, limits: &Limits) -> Reason {
     match outcome.ending {
-        Ending::Exited(found) => Reason::ExitCode { found, expected: 0 },
+        Ending::Exited(found) => Reason::ExitCode { found, expected: ExitCodes::default() },
         Ending::Signalled(signal) => Reason::Signal(signal),
         Ending::Exceeded(Limit::Cpu) => Reason::CpuTime { limit: limits.cpu },
         Ending::Exceeded(Limit::Wall) => {

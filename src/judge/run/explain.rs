@@ -10,7 +10,7 @@ use super::runnable::{ProgramKind, Runnable};
 use crate::judge::Judge;
 use crate::problem::Clues;
 use crate::process::Isolation;
-use crate::results::{CaseResult, Detail, Submission, Verdict};
+use crate::results::{CaseResult, Detail, Reason, Submission, Verdict};
 use crate::text;
 
 /// The most replays that one results file holds.
@@ -37,17 +37,22 @@ impl Judge {
     pub(super) fn explain(&self, runnable: &Runnable, trial: &Trial, result: &mut CaseResult) {
         let verdict = result.verdict;
         let detail = result.detail_mut();
-        detail.input = trial.input.clip().ok();
+        let has_input = trial.case.is_none_or(|index| self.problem.cases[index].has_input);
+        detail.input = trial.input.clip().ok().filter(|_| has_input);
         if verdict.is_undecided() {
             return;
         }
         if detail.difference.is_none()
             && detail.transcript.is_none()
+            && (detail.parts.is_empty() || matches!(detail.reason, Reason::Ruling { .. }))
             && matches!(verdict, Verdict::WrongAnswer | Verdict::Partial)
         {
             detail.answer = trial.answer.as_ref().and_then(|answer| answer.clip().ok());
         }
-        let hints = self.hints_on_files(runnable, verdict, detail);
+        // A case with arguments or files may well be about a file that is missing.
+        let is_plain = !trial.settings.gives_files() && !trial.settings.args_are_literal;
+        let hints =
+            if is_plain { self.hints_on_files(runnable, verdict, detail) } else { Vec::new() };
         detail.hints.extend(hints.into_iter().chain(hint_on_saved_input(runnable, trial)));
         self.show_scene(runnable, trial, verdict, detail);
     }

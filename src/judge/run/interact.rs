@@ -33,7 +33,8 @@ impl Judge {
         trial: &Trial,
         [limits, allowed]: [Limits; 2],
     ) -> Result<Draft> {
-        let (dialogue, feedback) = converse_once(worker, interactor, execution, trial, allowed)?;
+        let (dialogue, feedback, scratch) =
+            converse_once(worker, interactor, execution, trial, allowed)?;
         let tool = &interactor.tool;
         let failure = ending::failure(
             &dialogue.program,
@@ -59,6 +60,10 @@ impl Judge {
             Some((verdict, reason)) if !objected_first => CaseResult::new(verdict).because(reason),
             _ => self.interactor_verdict(worker, interactor, trial, &dialogue, &feedback)?,
         };
+        if matches!(result.verdict, Verdict::Accepted | Verdict::Partial) {
+            let run = (scratch.as_ref(), &dialogue.program);
+            result = self.judge_parts(&mut worker.differ, trial.settings, run, result)?;
+        }
         if result.verdict.is_failure() {
             if stalled && result.verdict == Verdict::TimeLimit {
                 result.detail_mut().hints.push(deadlock_hint(&dialogue).into());
@@ -101,13 +106,14 @@ impl Judge {
     }
 }
 
+/// Also gives the interactor's feedback folder, and the program's working folder.
 fn converse_once(
     worker: &mut Worker,
     interactor: &Checker,
     execution: &Execution,
     trial: &Trial,
     mut allowed: Limits,
-) -> Result<(Dialogue, Scratch)> {
+) -> Result<(Dialogue, Scratch, Option<Scratch>)> {
     let tool = &interactor.tool;
     let (ours, theirs) = worker.launchers.main_and(tool.slot);
     let feedback = theirs.scratch(&tool.command, &tool.limits)?;
@@ -119,14 +125,14 @@ fn converse_once(
     let files =
         [trial.input.as_fed(trial.settings)?.input()?, answer.as_fed(trial.settings)?.input()?];
 
-    execution.stage_files(ours, &mut allowed, false)?;
+    let scratch = execution.stage.put_files(ours, &mut allowed, false)?;
     let program = execution.job(allowed);
     let job = Job { files: &files, ..tool.job(&args) };
     let clean = CleanEndings {
-        program: Ending::Exited(trial.settings.exit_code.into()),
+        program: Ending::Exited(trial.settings.exit_code.codes().next().unwrap_or(0)),
         interactor: &|ending| interactor.may_accept(ending),
     };
-    Ok((ours.converse(program, (theirs, job), clean)?, feedback))
+    Ok((ours.converse(program, (theirs, job), clean)?, feedback, scratch))
 }
 
 fn deadlock_hint(dialogue: &Dialogue) -> &'static str {

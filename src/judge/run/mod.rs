@@ -3,11 +3,17 @@
 mod attempt;
 mod checker;
 mod data;
+mod difference;
 mod ending;
 mod execute;
 mod explain;
 mod interact;
+mod limits;
+mod own;
+mod parts;
+mod placeholder;
 mod runnable;
+mod stage;
 #[cfg(test)]
 mod tests;
 mod tool;
@@ -15,5 +21,7 @@ mod tool;
 pub use self::attempt::{Attempt, Trial};
 pub(super) use self::checker::Checker;
 pub use self::data::Data;
+pub(super) use self::difference::Differ;
+pub use self::parts::Produced;
 pub use self::runnable::{BuildOutcome, Rejection, Runnable};
 pub use self::tool::{Invalid, Tool};

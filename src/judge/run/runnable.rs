@@ -9,6 +9,7 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 
 use super::ending;
+use super::own::Home;
 use crate::doubt::Doubt;
 use crate::error::{Context, Error, Result};
 use crate::judge::Judge;
@@ -41,10 +42,11 @@ pub(super) enum ProgramKind {
         program: Box<Program>,
         command: Command,
     },
-    /// The arguments are apart from the command because `{input}` in them varies by case.
+    /// The arguments are apart from the command because their placeholders vary by case.
     Own {
         command: Command,
         args: Vec<OsString>,
+        home: Home,
     },
 }
 
@@ -158,20 +160,11 @@ impl Judge {
 
     /// The user's own command, to be run in `folder` as their shell would run it.
     pub fn own_command(&self, words: &[OsString], folder: &Path) -> Result<Runnable> {
-        if self.problem.io != Default::default() {
-            return Err(Error::new(
-                "[io] cannot be used with an own command, whose cases would share one folder",
-            )
-            .advise(
-                "name the program itself, as in `grader run ./program`, or pass it `{input}`",
-            ));
-        }
-        let command = self.shell_command(words, folder)?;
-        Ok(Runnable::new(
-            ProgramKind::Own { command, args: words[1..].to_vec() },
-            self.limits,
-            Slot::Main,
-        ))
+        let (command, args) = (self.shell_command(words, folder)?, words[1..].to_vec());
+        let has_extension = args.first().is_some_and(|word| Path::new(word).extension().is_some());
+        let extensions = if has_extension { self.builder.extensions()? } else { Vec::new() };
+        let home = Home::new(folder, &args, &extensions)?;
+        Ok(Runnable::new(ProgramKind::Own { command, args, home }, self.limits, Slot::Main))
     }
 
     /// Runs the config's `build` command, if it has one. Gives the end of its output if it fails.

@@ -110,6 +110,13 @@ impl Judge {
         input: &Data,
         settings: &CaseSettings,
     ) -> Result<Data> {
+        let trial =
+            Trial { input: input.clone(), answer: None, settings, case: None, keep_output: true };
+        self.reference_output(worker, &trial)
+    }
+
+    /// The same, for a trial that has no answer and keeps its output.
+    pub(super) fn reference_output(&self, worker: &mut Worker, trial: &Trial) -> Result<Data> {
         if !self.problem.roles.task.has_output() {
             return Ok(Data::default());
         }
@@ -117,11 +124,10 @@ impl Judge {
             Error::new("there is no reference to take answers from")
                 .advise("name a correct solution with --reference, or `reference` in grader.toml")
         })?;
-        let trial =
-            Trial { input: input.clone(), answer: None, settings, case: None, keep_output: true };
-        let attempt = self.attempt(worker, reference, &trial);
+        let attempt = self.attempt(worker, reference, trial);
         let stderr = attempt.result.detail.as_ref().and_then(|detail| detail.stderr.as_deref());
-        let output = attempt.output.filter(|_| attempt.result.verdict == Verdict::Unchecked);
+        let is_clean = matches!(attempt.result.verdict, Verdict::Unchecked | Verdict::Accepted);
+        let output = attempt.output.filter(|_| is_clean);
         output.ok_or_else(|| failure("reference", &attempt.result.reason().to_string(), stderr))
     }
 
@@ -218,7 +224,7 @@ impl Judge {
         Ok(None)
     }
 
-    fn tool_limits(&self) -> Limits {
+    pub(super) fn tool_limits(&self) -> Limits {
         let stated = &self.problem.limits;
         let memory = stated.checker_memory.unwrap_or(MEMORY.max(stated.memory));
         Limits::new(stated.checker_time.unwrap_or(TIME.max(self.limits.cpu * 2)), memory, OUTPUT)

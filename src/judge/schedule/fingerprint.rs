@@ -1,12 +1,11 @@
 //! Hashes of what a verdict depends on, other than the program: by content, never by path or date.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::Mutex;
 
 use rayon::prelude::*;
-use walkdir::WalkDir;
 
-use crate::error::{Context, Result};
+use crate::error::Result;
 use crate::hash::Digest;
 use crate::judge::{Judge, lock};
 use crate::platform::Stamp;
@@ -123,27 +122,16 @@ fn content(case: &Case) -> Result<Digest> {
     let settings = &*case.settings;
     let hash =
         |(name, path): (PathBuf, PathBuf)| Ok((name.into_os_string(), Digest::of_file(&path)?));
-    let files = files(case)?.into_iter().map(hash).collect::<Result<Vec<_>>>()?;
-    let rules = (&settings.args, settings.exit_code, &settings.compare, &settings.checker_args);
-    Ok(Digest::of(&(files, rules)))
+    let files = case.files()?.into_iter().map(hash).collect::<Result<Vec<_>>>()?;
+    // A placeholder may tell the program a file's name.
+    let names = [Some(&case.input), settings.case_file.as_ref()].map(|path| path?.file_name());
+    let has_placeholder = settings.args.iter().any(|word| word.contains('{'));
+    let given = (&settings.args, settings.args_are_literal, has_placeholder.then_some(names));
+    let run = (given, &settings.env, settings.limits, settings.fresh_folder, settings.exit_code);
+    let comparison = (&settings.compare, &*settings.masks, settings.merges_stderr);
+    Ok(Digest::of(&(files, run, comparison, settings.expects_more(), &settings.checker_args)))
 }
 
 fn stamps(case: &Case) -> Result<Digest> {
-    Ok(Digest::of(&Vec::from_iter(files(case)?.iter().map(|(_, path)| Stamp::of(path)))))
-}
-
-/// Every file of a case, each after a name that says what it is to the case.
-fn files(case: &Case) -> Result<Vec<(PathBuf, PathBuf)>> {
-    let mut files = vec![("input".into(), case.input.clone())];
-    files.extend(case.answer.clone().map(|answer| ("answer".into(), answer)));
-    if let Some(folder) = &case.settings.files {
-        for entry in WalkDir::new(folder).follow_links(true).sort_by_file_name() {
-            let entry = entry.cannot_at("read", folder)?;
-            if entry.file_type().is_file() {
-                let name = entry.path().strip_prefix(folder).unwrap_or(entry.path());
-                files.push((Path::new("files").join(name), entry.into_path()));
-            }
-        }
-    }
-    Ok(files)
+    Ok(Digest::of(&Vec::from_iter(case.files()?.iter().map(|(_, path)| Stamp::of(path)))))
 }

@@ -33,7 +33,9 @@ impl Record {
         if row.program.is_some() {
             submission.cases = row.cases.iter().map(|&index| row.judge.skipped(index)).collect();
         }
-        let (end, share) = (submission.cases.len(), (ALL_IN_FULL / peers).min(MAX_IN_FULL));
+        let end = submission.cases.len();
+        let keeps_all = row.judge.executor.settings.whole_diffs;
+        let share = if keeps_all { end } else { (ALL_IN_FULL / peers).min(MAX_IN_FULL) };
         Self {
             submission,
             judged: vec![false; end],

@@ -1,6 +1,7 @@
 //! What can be asked of the scheduler: one program on some cases of one problem.
 
 use std::num::NonZeroUsize;
+use std::path::PathBuf;
 use std::time::Duration;
 
 use super::ResultCache;
@@ -24,6 +25,10 @@ pub struct Row<'a> {
     pub time_factor: f64,
     /// What each result is compared with.
     pub baseline: Option<&'a Baseline>,
+    /// The cases' `xfail` is about this program.
+    pub expects_failures: bool,
+    /// The folder in which all that each run made is kept.
+    pub save_to: Option<PathBuf>,
     pub cache: Option<&'a ResultCache>,
     /// How many rows share the memory for evidence, if they are not all in one schedule.
     pub peers: usize,
@@ -40,8 +45,10 @@ pub enum RowProgram<'a> {
 pub enum Task {
     Judge,
     Repeat(NonZeroUsize),
-    /// Write the output as the answer.
-    Update,
+    /// Write what the run made as what is expected, or only say what that would change.
+    Update {
+        dry_run: bool,
+    },
 }
 
 /// When the rest of a row's cases are skipped.
@@ -70,6 +77,8 @@ impl<'a> Row<'a> {
             validates: false,
             time_factor: 1.0,
             baseline: None,
+            expects_failures: false,
+            save_to: None,
             cache: None,
             peers: 1,
         }

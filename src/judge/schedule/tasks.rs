@@ -5,10 +5,10 @@ use std::num::NonZeroUsize;
 
 use super::fingerprint::{CaseFingerprints, Freshness};
 use super::row::{Row, Task};
-use crate::atomic;
+use super::update;
 use crate::error::{Error, Result};
-use crate::judge::{Attempt, Data, Judge, Runnable, Worker};
-use crate::results::{Baseline, CaseResult, Change, Detail, Reason, Slowdown, Spread, Verdict};
+use crate::judge::{Data, Judge, Runnable, Trial, Worker};
+use crate::results::{Baseline, CaseResult, Change, Reason, Slowdown, Spread, Verdict};
 
 /// A case is slower only if this many more runs, made alone, are all too slow as well.
 const CONFIRMING_RUNS: usize = 3;
@@ -29,21 +29,63 @@ pub(super) fn perform(
     {
         return judge.failed_case(index, error);
     }
-    let mut result = match (row.task, fingerprints) {
-        (Task::Judge, None) => judge.judge_case(worker, runnable, index),
+    let xfail = judge.problem.cases[index].settings.xfail.as_ref().filter(|_| row.expects_failures);
+    // What a case that is known to fail prints is no answer.
+    let task = match row.task {
+        Task::Update { .. } if xfail.is_some() => Task::Judge,
+        task => task,
+    };
+    let mut result = match (task, fingerprints) {
+        (Task::Judge, None) if row.save_to.is_none() => judge.judge_case(worker, runnable, index),
         (Task::Judge, Some(hashed)) => judge_unchanged(judge, worker, runnable, index, hashed),
         (Task::Repeat(runs), _) => repeat(judge, worker, runnable, index, runs),
-        (Task::Update, _) => update(judge, worker, runnable, index),
+        (Task::Judge | Task::Update { .. }, _) => {
+            judge_and_write(row, task, worker, runnable, index)
+                .unwrap_or_else(|error| judge.failed_case(index, error))
+        }
     };
     if let Some(baseline) = row.baseline {
         baseline.classify(&mut result);
     }
+    if let Some(why) = xfail {
+        result.expect_failure(why);
+    }
     result
+}
+
+fn judge_and_write(
+    row: &Row,
+    task: Task,
+    worker: &mut Worker,
+    runnable: &Runnable,
+    index: usize,
+) -> Result<CaseResult> {
+    let judge = row.judge;
+    let attempt = if let Task::Update { .. } = task {
+        update::attempt(judge, worker, runnable, index)
+    } else {
+        judge.attempt_case(
+            worker,
+            runnable,
+            index,
+            Trial { keep_output: true, ..judge.trial(index) },
+        )
+    };
+    if let (Some(folder), Some(produced)) = (&row.save_to, &attempt.produced) {
+        update::save(folder, &judge.problem.cases[index], produced)?;
+    }
+    match task {
+        Task::Update { dry_run } => update::update(judge, attempt, dry_run),
+        _ => Ok(attempt.result),
+    }
 }
 
 fn require_valid(judge: &Judge, worker: &mut Worker, index: usize) -> Result<()> {
     let case = &judge.problem.cases[index];
-    let input = Data::File(case.input.clone());
+    if !case.has_input {
+        return Ok(());
+    }
+    let input = Data::input_of(case);
     let Some(invalid) = judge.validate(worker, &input, &case.settings)? else { return Ok(()) };
     let cause = format!("{}, says the {}", invalid.cause, invalid.validator);
     let error = Error { line: invalid.line, ..Error::new(cause).in_file(&case.input) };
@@ -104,35 +146,6 @@ fn repeat(
     };
     let shown = failure.unwrap_or_else(|| results.swap_remove(middle));
     CaseResult { spread: Some(Box::new(spread)), ..shown }
-}
-
-/// If the run was clean and its answer is missing or wrong, writes the output as the answer. The
-/// case then passes, and its detail shows what changed.
-fn update(judge: &Judge, worker: &mut Worker, runnable: &Runnable, index: usize) -> CaseResult {
-    let case = &judge.problem.cases[index];
-    let Attempt { result, output } = judge.attempt_case(worker, runnable, index, true);
-    let reason = match (result.verdict, &case.answer) {
-        (Verdict::WrongAnswer | Verdict::Partial, Some(_)) => {
-            Reason::AnswerUpdated(Box::new(result.reason().clone()))
-        }
-        // A reference that stood in for the answer and disagrees is not overruled.
-        (Verdict::Accepted | Verdict::Unchecked, None) => Reason::AnswerWritten,
-        _ => return result,
-    };
-    let Some(output) = output else { return result };
-    if let Err(error) = output.filler().and_then(|fill| atomic::replace(case.answer_path(), fill)) {
-        return judge.failed_case(index, error);
-    }
-    let Detail { difference, answer, .. } = result.detail.as_deref().cloned().unwrap_or_default();
-    let output = output.clip().ok();
-    let detail = Box::new(Detail { reason, difference, answer, output, ..Detail::default() });
-    CaseResult {
-        verdict: Verdict::Accepted,
-        award: None,
-        doubt: None,
-        detail: Some(detail),
-        ..result
-    }
 }
 
 /// Marks a passing case that is too slow, after running it again with nothing beside it.

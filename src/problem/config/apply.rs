@@ -4,7 +4,8 @@ use std::path::PathBuf;
 
 use toml::Spanned;
 
-use super::groups::{apply_cases, apply_groups, change_settings};
+use super::cases::{apply_case_tables, apply_to_all, change_settings};
+use super::groups::apply_groups;
 use super::keys::Config;
 use super::layers::{Layers, Reach};
 use crate::compare::Rules;
@@ -25,8 +26,9 @@ pub fn apply(problem: &mut Problem, all: &Layers, flags: &Overrides) -> Result<(
     apply_roles(problem, own, flags)?;
     apply_solutions(problem, own, flags)?;
     apply_comparison(problem, own, flags);
+    apply_to_all(problem, own)?;
+    apply_case_tables(problem, own, flags)?;
     apply_groups(problem, own)?;
-    apply_cases(&mut problem.cases, own)?;
     apply_program(problem, all);
     problem.io.input = own.get(|keys| keys.io.input.clone()).or(problem.io.input.take());
     problem.io.output = own.get(|keys| keys.io.output.clone()).or(problem.io.output.take());

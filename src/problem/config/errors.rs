@@ -106,9 +106,13 @@ fn advice_on_syntax(message: &str, line: &str) -> Option<String> {
     let advice = match line.trim() {
         "[[problems]]" => "write [problems.NAME], once for each problem",
         "[group]" => "write [[group]], once for each group",
+        "[mask]" => "write [[mask]], once for each pattern",
         "[case]" => "write [[case]], once for each set of cases",
         _ if line.contains(['“', '”', '‘', '’']) => "use straight quotes, not curly ones",
         _ if line.contains(['\u{a0}', '\u{3000}']) => "retype the spaces: one is not a plain space",
+        _ if message.contains("escape") && line.starts_with("pattern") => {
+            "put a regular expression in 'single quotes'"
+        }
         _ if message.contains("escape") => {
             "write paths with `/`, or put the text in 'single quotes'"
         }

@@ -1,16 +1,15 @@
-//! Applying `[[group]]` and `[[case]]` to the cases that were found.
+//! Applying `[[group]]` to the cases that were found.
 
 use std::collections::HashMap;
-use std::sync::Arc;
 
 use toml::Spanned;
 
 use super::keys::GroupTable;
-use super::layers::{Layer, Layers, Reach};
+use super::layers::Layers;
 use super::values::OneOrMore;
 use super::{ConfigFile, nearest};
 use crate::error::Result;
-use crate::problem::case::{Case, CaseSettings, IssueKind, LayoutIssue};
+use crate::problem::case::{IssueKind, LayoutIssue};
 use crate::problem::model::Problem;
 use crate::problem::names::Names;
 use crate::problem::scoring::{Group, Scheme};
@@ -88,63 +87,4 @@ fn scheme(
         return Err(config.error_at(first.requires.as_ref().map_or(0..0, Spanned::span), cause));
     }
     Ok(scheme.with_full_marks())
-}
-
-/// Gives cases the arguments and exit codes of `[[case]]`, the nearest tables last.
-pub(super) fn apply_cases(cases: &mut [Case], layers: &Layers) -> Result<()> {
-    if cases.is_empty() {
-        return Ok(());
-    }
-    layers.0.iter().rev().try_for_each(|layer| apply_case_tables(cases, layer))
-}
-
-/// A name that matches nothing is an error, unless it is a default for several problems.
-fn apply_case_tables(cases: &mut [Case], layer: &Layer) -> Result<()> {
-    let (config, tables) = (layer.file, &layer.keys.case);
-    if tables.is_empty() {
-        return Ok(());
-    }
-    let names = Names::of(cases);
-    let mut selections = Vec::new();
-    for table in tables {
-        let mut indices = Vec::new();
-        for pattern in &table.name.get_ref().0 {
-            let error = |cause| config.error_at(table.name.span(), cause);
-            let matched = names.select(pattern).map_err(error)?;
-            if matched.is_empty() && layer.reach == Reach::Own {
-                let cause = format!("`{pattern}` matches no case");
-                return Err(error(cause).advise(names.advice(pattern)));
-            }
-            indices.extend(matched);
-        }
-        selections.push(indices);
-    }
-    for (table, indices) in tables.iter().zip(selections) {
-        change_settings(cases, indices, |settings| {
-            if let Some(args) = &table.args {
-                settings.args.clone_from(&args.0);
-            }
-            settings.exit_code = table.exit_code.unwrap_or(settings.exit_code);
-        });
-    }
-    Ok(())
-}
-
-/// Changes the settings of some cases. Neighbours that shared theirs go on sharing.
-pub(super) fn change_settings(
-    cases: &mut [Case],
-    indices: impl IntoIterator<Item = usize>,
-    change: impl Fn(&mut CaseSettings),
-) {
-    let mut last: Option<(Arc<CaseSettings>, Arc<CaseSettings>)> = None;
-    for index in indices {
-        let settings = &mut cases[index].settings;
-        last.take_if(|(old, _)| !Arc::ptr_eq(old, settings));
-        let (_, new) = last.get_or_insert_with(|| {
-            let mut new = CaseSettings::clone(settings);
-            change(&mut new);
-            (Arc::clone(settings), Arc::new(new))
-        });
-        *settings = Arc::clone(new);
-    }
 }

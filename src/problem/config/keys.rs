@@ -10,6 +10,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use toml::Spanned;
 
+use super::case_keys::{CaseTable, Codes, LayoutTable, MaskTable, StderrUse, Workdir};
 use super::values::{self, Amount, Bound, CommandLine, Globs, OneOrMore, Size, Time};
 use crate::compare::Mode;
 use crate::problem::builtin::Builtin;
@@ -46,6 +47,10 @@ pub(super) struct Config {
     pub build: Option<CommandLine>,
     /// Environment variables for `command` and `build`.
     pub env: BTreeMap<String, String>,
+    /// Where `command` runs. Default: shared, but fresh for a case with files.
+    pub workdir: Option<Workdir>,
+    /// The exit code of a clean run: a number, a list, "nonzero" or "any". Default: 0.
+    pub exit_code: Option<Codes>,
     /// A program whose output is the right answer.
     pub reference: Option<PathBuf>,
     /// A program that prints an input.
@@ -56,6 +61,7 @@ pub(super) struct Config {
     #[schemars(with = "Option<Amount>")]
     pub points: Option<Spanned<Amount>>,
     pub submission: SubmissionTable,
+    pub layout: Option<LayoutTable>,
     pub limits: LimitsTable,
     pub compare: CompareTable,
     pub checker: CheckerTable,
@@ -72,7 +78,9 @@ pub(super) struct Config {
     pub language: BTreeMap<Spanned<String>, LanguageSettings>,
     /// Scored groups of cases. With none, cases count equally out of 100.
     pub group: Vec<GroupTable>,
-    /// Arguments and exit codes for some cases. Where two match, the later one's keys win.
+    /// Text that varies from run to run. It is replaced in the output and the answer, in this order.
+    pub mask: Vec<MaskTable>,
+    /// Settings for some cases. Where two match, the later one's keys win.
     pub case: Vec<CaseTable>,
     /// Several problems, by name. Each takes any key of a config, and the keys outside are defaults.
     #[schemars(with = "BTreeMap<String, Config>")]
@@ -122,6 +130,8 @@ pub(super) struct CompareTable {
     pub ignore_case: Option<bool>,
     /// How far a decimal number may be from the answer, absolutely or relative to it.
     pub tolerance: Option<Bound>,
+    /// What becomes of stderr. Default: separate.
+    pub stderr: Option<StderrUse>,
 }
 
 /// A program that judges an output.
@@ -212,16 +222,4 @@ pub(super) struct GroupTable {
     /// Whether students may see the input, the answer and their output.
     #[serde(default)]
     pub visible: bool,
-}
-
-#[derive(Debug, Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields, expecting = "a [[case]] table")]
-pub(super) struct CaseTable {
-    /// Names, folders or globs of cases.
-    #[schemars(with = "OneOrMore")]
-    pub name: Spanned<OneOrMore>,
-    /// Arguments to add to the command.
-    pub args: Option<values::ShellWords>,
-    /// The exit code that the program should end with. Default: 0.
-    pub exit_code: Option<u8>,
 }

@@ -101,6 +101,7 @@ impl<'a> Layers<'a> {
                 failures: self.get(|keys| keys.report.failures),
                 title: self.reaching(Reach::Defaults).get(|keys| keys.report.title.clone()),
             },
+            whole_diffs: false,
             languages,
             sandbox_read,
             encoding: flags.encoding.or(self.get(|keys| keys.encoding)),

@@ -1,6 +1,8 @@
 //! `grader.toml`: reading it, and laying it over a problem.
 
 mod apply;
+mod case_keys;
+mod cases;
 mod errors;
 mod groups;
 mod keys;
@@ -116,6 +118,7 @@ impl ConfigFile {
                 .error_at(command.span(), "`program` and `command` are both set")
                 .advise("keep `program` to run in the sandbox, or `command` to run your own"));
         }
+        self.check_patterns(keys)?;
         // A language must be built in, or fully defined.
         for (name, own) in &keys.language {
             let outer = self.keys.language.get(name).cloned().unwrap_or_default();

@@ -113,7 +113,7 @@ impl<'a> Parts<'a> {
         Self { path, folder, file, stem, extension }
     }
 
-    fn without_extension(&self) -> &'a [u8] {
+    pub fn without_extension(&self) -> &'a [u8] {
         &self.path[..self.folder.len() + self.stem.len()]
     }
 
@@ -134,7 +134,14 @@ impl<'a> Parts<'a> {
         depth.chain(self.file.iter().filter(|byte| !byte.is_ascii_digit())).copied().collect()
     }
 
-    fn extension_role(&self) -> Option<Side> {
+    /// `1.txt` or `1.dat`.
+    pub fn is_numbered_data(&self) -> bool {
+        !self.extension.is_empty()
+            && self.is_plain_data()
+            && self.stem.iter().all(u8::is_ascii_digit)
+    }
+
+    pub fn extension_role(&self) -> Option<Side> {
         role_of(self.extension)
             .or_else(|| is_among(self.extension, &OTHER_ANSWER_EXTENSIONS).then_some(Side::Answer))
     }

@@ -3,9 +3,12 @@
 //! Each layout in turn pairs the files that the ones before it left, so layouts may be mixed. A
 //! file left at the end is half a case if its name leaves no doubt, or if files like it in its
 //! folder were paired; anything else is unrelated. No file is opened, except to compare rival
-//! answers.
+//! answers and to read arguments and exit codes. A `[layout]` takes the place of the layouts.
 
+mod advice;
+mod declared;
 mod layout;
+mod sidecar;
 mod walk;
 
 use std::collections::{BTreeSet, HashMap, HashSet};
@@ -17,9 +20,14 @@ use std::sync::Arc;
 
 use rayon::slice::ParallelSliceMut;
 
+pub(super) use self::advice::Contents;
+pub(super) use self::declared::{Layout, Pattern};
 use self::layout::{CaseLayout, LAYOUTS, Parts, Side, is_among};
+pub(super) use self::sidecar::Kind as SidecarKind;
+use self::sidecar::Sidecars;
 pub(super) use self::walk::list;
-use super::case::{Case, CaseSettings, IssueKind, LayoutIssue};
+use super::case::{Case, IssueKind, LayoutIssue};
+use super::case_settings::CaseSettings;
 use crate::platform::os_str;
 use crate::text::{self, ByteString};
 
@@ -38,30 +46,45 @@ pub(super) struct Discovered {
     pub linked: BTreeSet<PathBuf>,
     /// The outermost subfolders that hold a config or a package's manifest.
     pub nested: Vec<PathBuf>,
+    /// A problem format that the folder is in, and that is not read.
+    pub foreign_format: Option<&'static str>,
+}
+
+/// What the layouts make of some files.
+#[derive(Default)]
+struct Found {
+    cases: Vec<Case>,
+    issues: Vec<LayoutIssue>,
+    /// The answers that have no input, by the name that their case would have.
+    lone_answers: HashMap<Vec<u8>, PathBuf>,
 }
 
 /// Finds the cases below `root`, in natural order. `skip` holds relative paths not to enter.
-pub(super) fn discover(root: &Path, skip: &[PathBuf]) -> Discovered {
+pub(super) fn discover(root: &Path, skip: &[PathBuf], layout: &Layout) -> Discovered {
     let skip: HashSet<&OsStr> = skip.iter().map(|path| path.as_os_str()).collect();
     let listing = list(root, |path| skip.contains(path.as_os_str()));
-    let broken: HashSet<ByteString> =
-        listing.issues.iter().map(|issue| issue.name.clone()).collect();
-    let mut finder = Finder {
-        root,
-        settings: &Arc::default(),
-        examples: HashMap::new(),
-        shapes: HashSet::new(),
-        cases: Vec::with_capacity(listing.files.len() / 2),
-        issues: listing.issues,
+    let find = |plain_folders: &HashSet<&[u8]>| {
+        let mut sidecars = Sidecars::find(layout, &listing, plain_folders);
+        let files = sidecars.other_files(layout, &listing);
+        let mut found = if layout.finds_cases() {
+            layout.pair(root, &files)
+        } else {
+            pair_by_built_in_layouts(root, &files)
+        };
+        sidecars.attach(root, layout, &mut found);
+        (found, nested(root, &files), sidecars.unused_folders())
     };
-    let mut left: Vec<&[u8]> = listing.files.iter().map(|path| &**path).collect();
-    for layout in LAYOUTS {
-        left = finder.pair(layout, &left);
+    let (mut found, mut nested, unused_folders) = find(&HashSet::new());
+    if !unused_folders.is_empty() {
+        // Those that turn out to hold no cases are still reported.
+        let again = find(&unused_folders);
+        if again.0.cases.len() > found.cases.len() || again.1.len() > nested.len() {
+            (found, nested, _) = again;
+        }
     }
-    for path in left {
-        finder.add_if_lone(path);
-    }
-    let Finder { mut cases, mut issues, .. } = finder;
+    let Found { mut cases, mut issues, .. } = found;
+    issues.extend_from_slice(&listing.issues);
+    let broken: HashSet<_> = listing.issues.iter().map(|issue| &issue.name).collect();
     // A broken link has been named already, so its partner needs no second entry.
     let is_lone = |issue: &LayoutIssue| {
         matches!(issue.kind, IssueKind::LoneAnswer | IssueKind::LoneInput { .. })
@@ -72,10 +95,50 @@ pub(super) fn discover(root: &Path, skip: &[PathBuf]) -> Discovered {
         rename_clashes(root, &mut cases, &mut issues);
     }
     issues.sort_by_cached_key(|issue| natural_key(issue.path.as_os_str().as_encoded_bytes()));
-    Discovered { cases, issues, linked: listing.linked, nested: nested(root, &listing.files) }
+    let foreign_format = advice::foreign_format(&listing);
+    Discovered { cases, issues, nested, foreign_format, linked: listing.linked }
 }
 
-fn nested(root: &Path, files: &[Box<[u8]>]) -> Vec<PathBuf> {
+fn pair_by_built_in_layouts(root: &Path, files: &[&[u8]]) -> Found {
+    let mut finder = Finder {
+        root,
+        settings: &Arc::default(),
+        examples: HashMap::new(),
+        shapes: HashSet::new(),
+        cases: Vec::with_capacity(files.len() / 2),
+        issues: Vec::new(),
+    };
+    let mut left = finder.pair(LAYOUTS[0], files);
+    for layout in &LAYOUTS[1..] {
+        left = finder.pair(*layout, &left);
+    }
+    left.iter().for_each(|path| finder.add_if_lone(path));
+    // Where nothing else is a case, `1.txt` can only be an input that awaits its answer.
+    if finder.cases.is_empty() && finder.issues.is_empty() {
+        for path in left.iter().filter(|path| Parts::new(path).is_numbered_data()) {
+            finder.add_lone_input(CaseLayout::Bare, path, None);
+        }
+    }
+    let answers = left.iter().map(|path| (Parts::new(path), path));
+    let answers = answers.filter(|(file, _)| file.extension_role() == Some(Side::Answer));
+    let by_name =
+        |(file, path): (Parts, &&[u8])| (file.without_extension().into(), below(root, path));
+    Found {
+        cases: finder.cases,
+        issues: finder.issues,
+        lone_answers: answers.map(by_name).collect(),
+    }
+}
+
+fn below(root: &Path, relative: &[u8]) -> PathBuf {
+    // `join` would allocate twice, and leave each of a million paths with room to spare.
+    let mut path = PathBuf::with_capacity(root.as_os_str().len() + 1 + relative.len());
+    path.push(root);
+    path.push(os_str(relative));
+    path
+}
+
+fn nested(root: &Path, files: &[&[u8]]) -> Vec<PathBuf> {
     let mut folders = Vec::new();
     for file in files {
         let Some(slash) = memchr::memrchr(b'/', file) else { continue };
@@ -201,24 +264,26 @@ impl<'a> Finder<'a> {
         if file.is_unrelated() || (role == Side::Answer && is_compiled(&self.path(path))) {
             return;
         }
-        let name = ByteString(file.case_name(layout));
         if role == Side::Answer {
-            let kind = IssueKind::LoneAnswer;
+            let (name, kind) = (ByteString(file.case_name(layout)), IssueKind::LoneAnswer);
             self.issues.push(LayoutIssue { path: self.path(path), name, kind });
         } else {
-            let place = self.path(&layout.answer_for(&file, example(layout).map(Parts::new)));
-            let case = Case::new(name, self.path(path), Err(place), self.settings);
-            self.issues.extend(case.lone_input());
-            self.cases.push(case);
+            self.add_lone_input(layout, path, example(layout));
         }
     }
 
+    /// `example` is the answer of a pair like it.
+    fn add_lone_input(&mut self, layout: CaseLayout, path: &[u8], example: Option<&[u8]>) {
+        let file = Parts::new(path);
+        let place = self.path(&layout.answer_for(&file, example.map(Parts::new)));
+        let name = ByteString(file.case_name(layout));
+        let case = Case::new(name, self.path(path), Err(place), self.settings);
+        self.issues.extend(case.lone_input());
+        self.cases.push(case);
+    }
+
     fn path(&self, relative: &[u8]) -> PathBuf {
-        // `join` would allocate twice, and leave each of a million paths with room to spare.
-        let mut path = PathBuf::with_capacity(self.root.as_os_str().len() + 1 + relative.len());
-        path.push(self.root);
-        path.push(os_str(relative));
-        path
+        below(self.root, relative)
     }
 }
 

@@ -15,6 +15,7 @@ use crate::text::ByteString;
 pub struct FileListing {
     /// Paths below the root, in no order.
     pub files: Vec<Box<[u8]>>,
+    pub folders: Vec<Box<[u8]>>,
     pub issues: Vec<LayoutIssue>,
     /// The canonical folders that links lead into.
     pub linked: BTreeSet<PathBuf>,
@@ -38,8 +39,11 @@ pub fn list(root: &Path, skip: impl Fn(&Path) -> bool) -> FileListing {
                     }
                     listing.linked.insert(target);
                 }
+                let path = entry.relative_path().as_os_str().as_encoded_bytes();
                 if entry.file_type().is_file() {
-                    listing.files.push(entry.relative_path().as_os_str().as_encoded_bytes().into());
+                    listing.files.push(path.into());
+                } else if entry.file_type().is_dir() {
+                    listing.folders.push(path.into());
                 }
             }
             Err(error) => {

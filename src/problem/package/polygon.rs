@@ -9,7 +9,8 @@ use roxmltree::{Document, Node};
 
 use super::{PackageFormat, linked_folders, unsupported};
 use crate::error::{Error, Result};
-use crate::problem::case::{Case, CaseSettings};
+use crate::problem::case::Case;
+use crate::problem::case_settings::CaseSettings;
 use crate::problem::config::Io;
 use crate::problem::limits::{Limits, TimeLimit};
 use crate::problem::model::{Package, Problem};

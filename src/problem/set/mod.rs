@@ -78,11 +78,11 @@ impl ProblemSet {
             return Ok(());
         }
         flags.require_used(&problems.iter().map(|problem| &**problem).collect::<Vec<_>>())?;
-        selection::select_cases(&flags.only, &mut problems)?;
+        selection::select_cases(flags, &mut problems)?;
         let is_left_out = |member: &mut Member| {
             let is_empty =
                 |problem: &Problem| problem.selected.is_empty() && problem.issues.is_empty();
-            !flags.only.is_empty() && member.problem.as_ref().is_ok_and(is_empty)
+            flags.selects_cases() && member.problem.as_ref().is_ok_and(is_empty)
         };
         self.unselected.extend(self.members.extract_if(.., is_left_out).map(Member::left_out));
         Ok(())

@@ -71,7 +71,7 @@ fn the_nearest_word_on_each_key_decides_and_a_package_is_nearer_than_a_default()
     assert_eq!((&zeta.points, &own.points), (&Some("30".parse().unwrap()), &None));
     assert_eq!(zeta.submission_files, ["Z*.py"]);
     assert_eq!(problem(&set, 0).roles.checkers.len(), 1);
-    assert_eq!(problem(&set, 0).cases[0].settings.exit_code, 1);
+    assert_eq!(problem(&set, 0).cases[0].settings.exit_code.to_string(), "1");
     assert_eq!(names(&problem(&set, 1).cases), "1");
     let factors = |index: usize| {
         let python = &set.members[index].settings.languages["python"];

@@ -15,7 +15,7 @@ use crate::process::stop::Cancellation;
 use crate::process::ulimit::Obstacle;
 use crate::process::wire::{self, Reply, Request, Setup};
 use crate::process::{
-    CleanEndings, Command, Dialogue, Isolation, Job, Launcher, Limits, Running, Scratch,
+    CleanEndings, Command, Dialogue, Isolation, Job, Launcher, Limits, Running, Scratch, Stderr,
     WorkingDir, zygote,
 };
 
@@ -101,7 +101,8 @@ impl NativeLauncher {
                 nothing.as_fd()
             }
         };
-        let streams = [stdin, stdout_end.as_fd(), stderr_end.as_fd()];
+        let errors_to = if job.stderr == Stderr::Merged { &stdout_end } else { &stderr_end };
+        let streams = [stdin, stdout_end.as_fd(), errors_to.as_fd()];
         let fds: Vec<_> =
             streams.into_iter().chain(job.files.iter().map(|file| file.0.as_fd())).collect();
         connection.send(

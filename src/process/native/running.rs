@@ -66,7 +66,7 @@ impl<'a> Run<'a> {
             cancellation,
             stdout: Some(stdout),
             stderr: Some(stderr),
-            errors: Ends::default(),
+            errors: Ends::for_stderr(job.stderr),
             output: Bytes(0),
             output_limit: job.limits.output,
             delay_first_read: job.likely_output.is_some_and(|size| size < SMALL_OUTPUT),

@@ -18,12 +18,24 @@ pub fn append(rows: &mut Vec<DiffRow>, hunks: &Hunks, rules: &Rules, context: us
     };
     let shown = hunks.kept.iter().take_while(is_shown).count().max(usize::from(!hunks.whole));
     let mut has_more = false;
-    for (at, hunk) in hunks.kept.iter().enumerate().skip(shown) {
+    if let Some(hunk) = hunks.kept[..shown.min(hunks.kept.len())].last() {
+        let unseen = |block: &Block, last: u64| {
+            (block.line + block.len).saturating_sub(last + 1).min(block.len)
+        };
+        let left = unseen(&hunk.answer, in_answer).max(unseen(&hunk.output, in_output));
+        if left > 0 && rules.keeps_lines() {
+            let at_least = if hunks.open && hunks.count == 1 { "at least " } else { "" };
+            let lines = count(left as usize, "more wrong line");
+            rows.push(DiffRow::note(format!("{at_least}{lines} left out")));
+            in_output = in_output.max(hunk.output.line + hunk.output.len - 1);
+        }
+    }
+    for hunk in hunks.kept.iter().skip(shown) {
         let before = &hunk.before[hunk.before.len().saturating_sub(context)..];
         let first = hunk.output.line - before.len() as u64;
         if first > in_output + 1 {
-            let what = if hunks.whole || at > shown { "equal line" } else { "line" };
-            rows.push(DiffRow::note(count((first - in_output - 1) as usize, what) + " left out"));
+            let lines = count((first - in_output - 1) as usize, "equal line");
+            rows.push(DiffRow::note(lines + " left out"));
         }
         let equal = |kept, number: u64, [answer, output]: [u64; 2]| {
             let twin = (number + answer).checked_sub(output).filter(|_| rules.keeps_lines());
@@ -44,7 +56,7 @@ pub fn append(rows: &mut Vec<DiffRow>, hunks: &Hunks, rules: &Rules, context: us
     let total = format!("{at_least}{} in all", count(hunks.count, "difference"));
     if left > 0 {
         rows.push(DiffRow::note(format!("{} left out; {total}", count(left, "more difference"))));
-    } else if hunks.open {
+    } else if hunks.open && (hunks.whole || hunks.count > 1) {
         rows.push(DiffRow::note(format!("the rest is left out; {total}")));
     } else if has_more && hunks.count > 1 {
         rows.push(DiffRow::note(total));

@@ -24,6 +24,8 @@ pub enum Block {
         note: String,
     },
     Diff {
+        #[serde(skip_serializing_if = "String::is_empty")]
+        title: String,
         rows: Vec<diff::DiffRow>,
     },
     /// Why the case did not pass.
@@ -61,7 +63,7 @@ impl Blocks {
         let mut exhibits = exhibits(detail, CONTEXT);
         // The pane is short, so what explains the most comes first.
         exhibits.sort_by_key(|exhibit| match exhibit {
-            Exhibit::Diff(_) | Exhibit::Data { .. } => 0,
+            Exhibit::Fact { .. } | Exhibit::Diff { .. } | Exhibit::Data { .. } => 0,
             Exhibit::Scene { .. } | Exhibit::Hint(_) => 1,
             Exhibit::Transcript(_) | Exhibit::Said { .. } => 2,
             Exhibit::Input { .. } => 3,
@@ -70,7 +72,10 @@ impl Blocks {
             Exhibit::Input { title, clip: data } | Exhibit::Data { title, clip: data } => {
                 clip(&title, data)
             }
-            Exhibit::Diff(rows) => Block::Diff { rows },
+            Exhibit::Fact { title, text } => {
+                Block::Text { title: capitalised(title), text, note: String::new() }
+            }
+            Exhibit::Diff { title, rows } => Block::Diff { title: capitalised(&title), rows },
             Exhibit::Transcript(said) => transcript(said),
             Exhibit::Said { title, text } => lines(title, text, ""),
             Exhibit::Scene { why, .. } => Block::Hint { text: escape::line(why) },
@@ -88,9 +93,12 @@ impl Serialize for Blocks {
     }
 }
 
+fn capitalised(title: &str) -> String {
+    title.split_at_checked(1).map_or(String::new(), |(first, rest)| first.to_uppercase() + rest)
+}
+
 fn lines(title: &str, text: &[u8], note: &str) -> Block {
-    let title = title[..1].to_uppercase() + &title[1..];
-    Block::Text { title, text: escape::terminal_lines(text), note: note.into() }
+    Block::Text { title: capitalised(title), text: escape::terminal_lines(text), note: note.into() }
 }
 
 fn clip(title: &str, clip: &Clip) -> Block {

@@ -3,7 +3,7 @@
 use super::field;
 use crate::report::escape;
 use crate::report::evidence::RenderOptions;
-use crate::results::{CaseResult, Change, Results, VANISHED};
+use crate::results::{CaseResult, Change, Reason, Results, VANISHED};
 use crate::units::{count, show_time};
 
 /// How many cases a line of the summary names.
@@ -16,6 +16,9 @@ pub fn name(change: Change) -> &'static str {
         Change::StillFailing => "still failing",
         Change::NewlyPassing => "newly passing",
         Change::New => "new",
+        Change::Worse => "failing worse",
+        Change::ExpectedFailure => "expected to fail",
+        Change::UnexpectedPass => "passing unexpectedly",
     }
 }
 
@@ -42,12 +45,24 @@ pub fn remarks(case: &CaseResult) -> impl Iterator<Item = String> {
         .flatten()
 }
 
+/// The first few, escaped.
+pub fn some_names(names: &[&[u8]]) -> String {
+    let shown: Vec<_> = names.iter().take(NAMED).map(|name| escape::terminal(name)).collect();
+    shown.join(", ") + if names.len() > NAMED { ", …" } else { "" }
+}
+
 /// A line for each kind of change that some case shows.
 pub fn summary(look: RenderOptions, results: &Results, cases: &[CaseResult]) -> String {
     let named = |wanted: &dyn Fn(&CaseResult) -> bool| {
         cases.iter().filter(|case| wanted(case)).map(|case| &case.name[..]).collect()
     };
-    let kinds = [Change::NewlyFailing, Change::Slower, Change::StillFailing, Change::NewlyPassing];
+    let kinds = [
+        Change::NewlyFailing,
+        Change::Worse,
+        Change::Slower,
+        Change::StillFailing,
+        Change::NewlyPassing,
+    ];
     let mut lines: Vec<(_, _, Vec<_>)> =
         kinds.map(|kind| ("baseline", name(kind), named(&|case| case.change == Some(kind)))).into();
     for (what, failing) in [("new and failing", true), ("new and passing", false)] {
@@ -64,15 +79,18 @@ pub fn summary(look: RenderOptions, results: &Results, cases: &[CaseResult]) -> 
         "flaky",
         named(&|case| case.spread.as_ref().is_some_and(|spread| spread.flaky)),
     ));
+    for kind in [Change::ExpectedFailure, Change::UnexpectedPass] {
+        lines.push(("xfail", name(kind), named(&|case| case.change == Some(kind))));
+    }
     lines.push(("answers", "updated", named(&is_updated)));
+    let is_due = |case: &CaseResult| matches!(case.reason(), Reason::DryRun(_));
+    lines.push(("answers", "to update", named(&is_due)));
 
     let line = |(label, what, names): (_, &str, Vec<&[u8]>)| {
-        let shown: Vec<_> = names.iter().take(NAMED).map(|name| escape::terminal(name)).collect();
-        let more = if names.len() > NAMED { ", …" } else { "" };
         field(
             look,
             label,
-            &format!("{} {what}: {}{more}", count(names.len(), "case"), shown.join(", ")),
+            &format!("{} {what}: {}", count(names.len(), "case"), some_names(&names)),
         )
     };
     lines.into_iter().filter(|(.., names)| !names.is_empty()).map(line).collect()

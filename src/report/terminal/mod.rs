@@ -9,9 +9,12 @@ pub mod out_folder;
 pub mod replay;
 pub mod run;
 pub mod set;
+mod side_by_side;
 pub mod stress;
 mod table;
 pub mod triage;
+
+use std::collections::BTreeMap;
 
 use anstyle::{AnsiColor, Style};
 
@@ -21,7 +24,7 @@ use super::evidence::{self, BOLD, DIM, RenderOptions};
 use super::shell;
 pub use super::words::{limits, sandbox};
 use crate::results::{CaseResult, ProblemFacts, Repeat, Results, Verdict, Workflow};
-use crate::units::share;
+use crate::units::{count, share};
 
 fn verdict_style(verdict: Verdict) -> Style {
     let colour = match verdict {
@@ -58,7 +61,28 @@ pub fn problem_header(look: RenderOptions, results: &Results, chosen: usize) -> 
     cases += &format!(" in {}", escape::terminal(&problem.cases));
     cases.extend(problem.package.as_ref().map(|package| format!(", a {package}")));
     let config = problem.config.as_ref().map_or("none".into(), |config| escape::terminal(config));
-    fact(look, "cases", &cases) + &field(look, "config", &config) + &judging(look, problem)
+    fact(look, "cases", &cases)
+        + &skipped(look, problem)
+        + &field(look, "config", &config)
+        + &judging(look, problem)
+}
+
+/// A line for each reason why cases are skipped.
+fn skipped(look: RenderOptions, problem: &ProblemFacts) -> String {
+    let mut by_reason: BTreeMap<&str, Vec<&[u8]>> = BTreeMap::new();
+    for case in &problem.skipped {
+        by_reason.entry(&case.reason).or_default().push(&case.name);
+    }
+    let line = |(reason, names): (&str, Vec<&[u8]>)| {
+        let why =
+            if reason.is_empty() { String::new() } else { format!(" ({})", escape::line(reason)) };
+        field(
+            look,
+            "skipped",
+            &format!("{}{why}: {}", count(names.len(), "case"), changes::some_names(&names)),
+        )
+    };
+    by_reason.into_iter().map(line).collect()
 }
 
 /// The limits, what decides that an output is right, and the problem's notes.

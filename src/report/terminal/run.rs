@@ -8,16 +8,17 @@ use super::{
     changes, fact, failure, field, judging, problem_header, verdict_column, verdict_style,
 };
 use crate::problem::{Listed, ReportSettings};
-use crate::report::escape;
 use crate::report::evidence::{self, BOLD, DIM, RenderOptions};
 use crate::report::words::{self, ACCEPTING_DOUBTS, score};
-use crate::results::{CaseResult, Change, Results, Submission, Verdict, Workflow};
+use crate::report::{escape, exhibit};
+use crate::results::{CaseResult, Change, Reason, Results, Submission, Verdict, Workflow};
 use crate::units::{Bytes, count, show_time};
 
 /// A longer run lists only the cases that do not pass.
-const MAX_LISTED: usize = 100;
+pub(super) const MAX_LISTED: usize = 100;
 const FAILURES_IN_FULL: usize = 3;
-const UPDATES_IN_FULL: usize = 20;
+/// Every answer that is rewritten is shown, and this many of the new ones.
+const NEW_ANSWERS_IN_FULL: usize = 20;
 const SLOWEST_NAMED: usize = 3;
 const COMPILER_LINES: usize = 200;
 
@@ -111,6 +112,9 @@ pub fn conclusion(
     results: &Results,
     elapsed: Option<Duration>,
 ) -> String {
+    if results.submissions.len() > 1 {
+        return super::side_by_side::conclusion(look, settings, &results.submissions, elapsed);
+    }
     let of = |submission: &Submission| {
         let changes = changes::summary(look, results, &submission.cases);
         failures(look, settings, submission)
@@ -135,7 +139,7 @@ pub fn failures(look: RenderOptions, settings: &ReportSettings, submission: &Sub
     let wanted = |case: &&CaseResult| {
         case.verdict != Verdict::Skipped
             && !case.reason().is_empty()
-            && case.change != Some(Change::StillFailing)
+            && !matches!(case.change, Some(Change::StillFailing | Change::ExpectedFailure))
     };
     let (updated, mut cases): (Vec<_>, Vec<_>) =
         submission.cases.iter().filter(wanted).partition(|case| changes::is_updated(case));
@@ -149,8 +153,12 @@ pub fn failures(look: RenderOptions, settings: &ReportSettings, submission: &Sub
         shown += 1;
         is_new || shown <= most
     });
-    let updates =
-        updated.iter().take(most.max(UPDATES_IN_FULL)).map(|case| failure(look, case, None));
+    let mut new_answers = 0;
+    let updates = updated.iter().filter(|case| {
+        new_answers += usize::from(*case.reason() == Reason::AnswerWritten);
+        *case.reason() != Reason::AnswerWritten || new_answers <= most.max(NEW_ANSWERS_IN_FULL)
+    });
+    let updates = updates.map(|case| failure(look, case, None));
     updates
         .chain(cases.iter().map(|case| failure(look, case, submission.repeat.as_ref())))
         .chain((!cases.is_empty()).then(|| warnings(look, submission)))
@@ -261,9 +269,22 @@ pub(super) fn summary(
         text += &field(look, "help", ACCEPTING_DOUBTS);
     }
 
+    let details =
+        cases.iter().filter(|case| case.regressed()).filter_map(|case| case.detail.as_deref());
+    if details.into_iter().any(exhibit::leaves_out_differences) && submission.search.is_none() {
+        text += &field(
+            look,
+            "help",
+            "--diff full shows every difference, and --save-output DIR keeps the outputs",
+        );
+    }
     text += changes;
+    let with = |change| cases.iter().filter(|case| case.change == Some(change)).count();
+    let (expected, unexpected) = (with(Change::ExpectedFailure), with(Change::UnexpectedPass));
     let mut tally = BTreeMap::new();
-    cases.iter().for_each(|case| *tally.entry(case.verdict).or_insert(0) += 1);
+    for case in cases.iter().filter(|case| case.change != Some(Change::ExpectedFailure)) {
+        *tally.entry(case.verdict).or_insert(0) += 1;
+    }
     let passed = tally.remove(&Verdict::Accepted).unwrap_or(0);
     let mut parts = vec![match cases.len() {
         0 if submission.is_missing() => words::NOT_HANDED_IN.into(),
@@ -272,8 +293,15 @@ pub(super) fn summary(
         all => format!("{passed} of {} passed", count(all, "case")),
     }];
     parts.extend(tally.iter().map(|(verdict, number)| format!("{number} {verdict}")));
+    parts.extend((expected > 0).then(|| format!("{expected} expected to fail")));
     parts.extend(words::score_of(submission).map(|score| format!("score {score}")));
-    let verdict = verdict_column(look, submission.verdict, 9);
+    let verdict = if unexpected > 0 && tally.is_empty() {
+        look.paint(verdict_style(Verdict::WrongAnswer), "XPASS    ")
+    } else if expected > 0 && tally.is_empty() {
+        look.paint(verdict_style(Verdict::Accepted), "XFAIL    ")
+    } else {
+        verdict_column(look, submission.verdict, 9)
+    };
     let took = elapsed.map(|elapsed| format!(", in {}", show_time(elapsed))).unwrap_or_default();
     let _ = writeln!(text, "{verdict} {}{took}", look.paint(BOLD, parts.join(", ")));
     text

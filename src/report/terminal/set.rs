@@ -104,8 +104,12 @@ pub fn check_summary(look: RenderOptions, results: &Results, elapsed: Option<Dur
 pub fn totals(look: RenderOptions, results: &Results, elapsed: Option<Duration>) -> String {
     let totals = results.submissions.iter().filter(|_| results.set.is_some());
     let findings = results.findings.iter().filter(|_| results.set.is_some()).cloned();
+    let whose = |each: &Submission| match results.submissions.len() {
+        1 => String::new(),
+        _ => format!("\n{}", fact(look, "program", &each.id).trim_end()),
+    };
     audit::findings(look, &Vec::from_iter(findings))
-        + &String::from_iter(totals.map(|each| total(look, each, elapsed)))
+        + &String::from_iter(totals.map(|each| whose(each) + &total(look, each, elapsed)))
 }
 
 /// A row for each problem, and their sum.

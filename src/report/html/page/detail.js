@@ -10,7 +10,7 @@ function showBlock(block) {
         block.note && el("p", "quiet", block.note),
       );
     case "diff":
-      return titled("Difference", showDiff(block.rows));
+      return titled(block.title ?? "Difference", showDiff(block.rows));
     default:
       return el("p", block.kind, block.text);
   }

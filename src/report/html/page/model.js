@@ -11,7 +11,7 @@
  * @typedef {{kind: "same" | "answer" | "output" | "note", answer_line: ?number,
  *   output_line: ?number, spans: {text: string, changed: boolean}[]}} DiffRow
  * @typedef {{kind: "text", title: string, text: string, note: string}
- *   | {kind: "diff", rows: DiffRow[]}
+ *   | {kind: "diff", title?: string, rows: DiffRow[]}
  *   | {kind: "reason" | "remark" | "hint", text: string}} Block
  * @typedef {{severity: "error" | "warning", code: string, place: string, message: string,
  *   blocks: number[]}} Finding

@@ -1,0 +1,80 @@
+//! The folder that an own command belongs to, and what is said of a failure that it may explain.
+
+use std::ffi::OsString;
+use std::path::{Component, Path, PathBuf};
+use std::time::SystemTime;
+
+use crate::error::{Context, Result};
+use crate::platform::file_identity;
+
+/// How many entries of the folder are looked at for a hint.
+const MAX_ENTRIES: usize = 1000;
+
+pub(in crate::judge) struct Home {
+    /// Canonical.
+    pub path: PathBuf,
+    /// It is the grader's own working folder.
+    is_current: bool,
+    /// The command's first argument is a source file in it, as in `python3 tool.py`.
+    pub runs_script: bool,
+    since: SystemTime,
+}
+
+impl Home {
+    pub fn new(folder: &Path, args: &[OsString], source_extensions: &[&str]) -> Result<Self> {
+        let path = Path::new(".").join(folder).canonicalize().cannot_at("find", folder)?;
+        let is_script = |word: &Path| {
+            source_extensions.iter().any(|known| word.extension() == Some(known.as_ref()))
+                && path.join(word).is_file()
+        };
+        Ok(Self {
+            is_current: std::env::current_dir().is_ok_and(|current| current == path),
+            runs_script: args.first().is_some_and(|word| is_script(word.as_ref())),
+            since: SystemTime::now(),
+            path,
+        })
+    }
+
+    /// The way from here to a file, which is the same in every checkout.
+    pub fn way_to(&self, file: &Path) -> PathBuf {
+        if self.is_current && file.is_relative() {
+            return file.components().filter(|step| *step != Component::CurDir).collect();
+        }
+        let folder = Path::new(".").join(file).parent().and_then(|it| it.canonicalize().ok());
+        let Some(folder) = folder else { return file.into() };
+        let shared = self.path.iter().zip(&folder).take_while(|(ours, its)| ours == its).count();
+        let up = self.path.iter().skip(shared).map(|_| "..".as_ref());
+        up.chain(folder.iter().skip(shared)).chain(file.file_name()).collect()
+    }
+
+    /// For cases that ran here side by side.
+    pub fn hint_on_sharing(&self) -> Option<String> {
+        let logs = ["/dev/stdout", "/dev/stderr"].map(|stream| file_identity(stream.as_ref()));
+        let is_new = |path: &Path| {
+            path.metadata().and_then(|found| found.modified()).is_ok_and(|time| time > self.since)
+        };
+        let entries = self.path.read_dir().ok()?.flatten().take(MAX_ENTRIES);
+        let mut written = entries.map(|entry| entry.path()).filter(|path| path.is_file());
+        let file = written.find(|path| is_new(path) && !logs.contains(&file_identity(path)));
+        let what = match &file {
+            Some(file) => format!("{} was written", file.file_name()?.display()),
+            None if is_new(&self.path) => "files came or went".into(),
+            None => return None,
+        };
+        Some(format!(
+            "The cases share a folder, in which {what} while they ran side by side. \
+             `workdir = \"fresh\"` in grader.toml gives each its own."
+        ))
+    }
+
+    /// For a case that ran in the folder `fresh`, and was given these arguments.
+    pub fn hint_on_fresh(&self, args: &[OsString], fresh: &Path) -> Option<String> {
+        let is_left_behind =
+            |word: &&OsString| self.path.join(word).exists() && !fresh.join(word).exists();
+        let word = args.iter().find(is_left_behind)?.display();
+        Some(format!(
+            "The case ran in a fresh folder, which has no {word}. Write {{root}}/{word} for the \
+             one in the command's own folder."
+        ))
+    }
+}

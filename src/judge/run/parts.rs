@@ -1,0 +1,173 @@
+//! What a run leaves besides its output: its stderr and its files, and whether they are right.
+
+use std::path::{Path, PathBuf};
+
+use super::data::Data;
+use super::difference::{Comparison, Differ, reason_for};
+use super::stage::Stage;
+use crate::compare::{MAX_WHOLE, Mask, Mode, Rules};
+use crate::error::{Context, Result};
+use crate::judge::Judge;
+use crate::platform::os_str;
+use crate::problem::{CaseSettings, files_below};
+use crate::process::{Ending, Outcome, Scratch};
+use crate::results::{CaseResult, PartDifference, Reason, RunPart, Verdict};
+use crate::temp::TempFolder;
+use crate::text::{self, TextEncoding};
+
+/// How many wrong parts a failure keeps, unless whole diffs are wanted.
+const MAX_PARTS: usize = 4;
+/// How much of an expected file tells whether it is text, in bytes.
+const SNIFFED: usize = 4 << 10;
+
+/// All that a run made, however it ended.
+pub struct Produced {
+    pub stdout: Data,
+    pub stderr: Data,
+    /// The expected files that it left or, if that folder is empty, all that it made or changed.
+    pub files: Vec<(PathBuf, Data)>,
+    pub exit_code: Option<i32>,
+    /// That of the output alone.
+    pub output_verdict: Verdict,
+}
+
+impl Produced {
+    /// Of the simulator, which is no process.
+    pub(super) fn only(stdout: Data, output_verdict: Verdict) -> Self {
+        Self { stdout, stderr: Data::default(), files: Vec::new(), exit_code: None, output_verdict }
+    }
+
+    pub(super) fn collect(
+        stage: &Stage,
+        (scratch, outcome): (Option<&Scratch>, &Outcome),
+        stdout: Data,
+        output_verdict: Verdict,
+    ) -> Result<Self> {
+        let mut files = Vec::new();
+        if let Some(scratch) = scratch.filter(|_| stage.settings.outfiles.is_some()) {
+            let mut names =
+                Vec::from_iter(stage.settings.expected_files()?.into_iter().map(|it| it.0));
+            if names.is_empty() {
+                names = new_files(stage, scratch)?;
+            }
+            for name in names {
+                let data = scratch.open(&name).map(Data::collect).transpose()?;
+                files.extend(data.map(|data| (name, data)));
+            }
+        }
+        let stderr = Data::collect(&[&outcome.stderr.head[..], &outcome.stderr.tail].concat()[..])?;
+        let exit_code = if let Ending::Exited(code) = outcome.ending { Some(code) } else { None };
+        Ok(Self { stdout, stderr, files, exit_code, output_verdict })
+    }
+}
+
+/// The files in the working folder that are not as the case gave them.
+fn new_files(stage: &Stage, scratch: &Scratch) -> Result<Vec<PathBuf>> {
+    let copy = TempFolder::new()?;
+    scratch.copy_out(".", copy.path())?;
+    let hash = |path: &Path| crate::hash::Digest::of_file(path).ok();
+    let is_new = |(name, path): &(PathBuf, PathBuf)| {
+        let given = stage.settings.files.as_ref().and_then(|folder| hash(&folder.join(name)));
+        !stage.has_put(name) && given != hash(path)
+    };
+    Ok(files_below(copy.path())?.into_iter().filter(is_new).map(|(name, _)| name).collect())
+}
+
+impl CaseSettings {
+    /// The file that says what a part must be.
+    pub fn expected_path(&self, part: &RunPart) -> Option<PathBuf> {
+        match part {
+            RunPart::Stderr => self.stderr.clone(),
+            RunPart::File(name) => Some(self.outfiles.as_ref()?.join(os_str(name))),
+        }
+    }
+
+    /// How a part is compared with this data. What is not JSON is compared by its lines, and what
+    /// is not text by its bytes.
+    pub fn rules_for_part(&self, expected: &Data) -> Result<(Rules, &[Mask])> {
+        let start = expected.start(SNIFFED)?;
+        if start.contains(&0) && !TextEncoding::from_start(&start).utf16 {
+            return Ok((Rules::new(Mode::Exact, false, None), &[]));
+        }
+        let mut rules = self.compare.clone();
+        if rules.mode() == Mode::Json {
+            let whole = expected.start(MAX_WHOLE.0 as usize)?;
+            if rules.check_answer(&text::clean_bytes(&whole).0).is_err() {
+                rules = rules.with_mode(Mode::Lines);
+            }
+        }
+        Ok((rules, &self.masks))
+    }
+}
+
+impl Judge {
+    /// Makes the result of a clean run wrong if its stderr or one of its files is.
+    pub(super) fn judge_parts(
+        &self,
+        differ: &mut Differ,
+        settings: &CaseSettings,
+        (scratch, outcome): (Option<&Scratch>, &Outcome),
+        result: CaseResult,
+    ) -> Result<CaseResult> {
+        if settings.stderr.is_none() && settings.outfiles.is_none() {
+            return Ok(result);
+        }
+        let too_long = CaseResult::new(Verdict::OutputLimit);
+        let too_long = || Ok(too_long.clone().because(Reason::Output { limit: MAX_WHOLE }));
+        let whole = self.executor.settings.whole_diffs;
+        let mut differ = |expected: &Path, found: &mut dyn std::io::Read| {
+            let expected = Data::File(expected.into());
+            let (rules, masks) = settings.rules_for_part(&expected)?;
+            differ.difference(Comparison { rules: &rules, masks, whole }, &expected, found)
+        };
+
+        let mut wrong = Vec::new();
+        if let Some(expected) = &settings.stderr {
+            let stderr = &outcome.stderr;
+            if !stderr.tail.is_empty() || stderr.head.len() as u64 > MAX_WHOLE.0 {
+                return too_long();
+            }
+            if let Some(difference) = differ(expected, &mut &stderr.head[..])? {
+                wrong.push(PartDifference { part: RunPart::Stderr, difference: Some(difference) });
+            }
+        }
+        for (name, expected) in settings.expected_files()? {
+            let part = RunPart::File(name.as_path().into());
+            let Some(mut file) = scratch.and_then(|scratch| scratch.open(&name)) else {
+                wrong.push(PartDifference { part, difference: None });
+                continue;
+            };
+            if settings.holds_whole()
+                && file.metadata().cannot_at("read", &name)?.len() > MAX_WHOLE.0
+            {
+                return too_long();
+            }
+            if let Some(difference) = differ(&expected, &mut file)? {
+                wrong.push(PartDifference { part, difference: Some(difference) });
+            }
+        }
+        Ok(with_wrong_parts(result, wrong, whole))
+    }
+}
+
+fn with_wrong_parts(
+    mut result: CaseResult,
+    mut wrong: Vec<PartDifference>,
+    whole: bool,
+) -> CaseResult {
+    let Some(PartDifference { part, difference }) = wrong.first() else { return result };
+    if result.verdict != Verdict::WrongAnswer {
+        let reason = match difference {
+            Some(found) => Reason::InPart(part.clone(), Box::new(reason_for(&found.mismatch))),
+            None => Reason::NoOutputFile(part.to_string()),
+        };
+        result = CaseResult::new(Verdict::WrongAnswer).because(reason);
+    }
+    let detail = result.detail_mut();
+    if !whole {
+        detail.more_parts = wrong.len().saturating_sub(MAX_PARTS);
+        wrong.truncate(MAX_PARTS);
+    }
+    detail.parts = wrong;
+    result
+}

@@ -1,0 +1,297 @@
+//! What one run is given: its command, its arguments, and the files in its working folder.
+
+use std::borrow::Cow;
+use std::cell::Cell;
+use std::ffi::{OsStr, OsString};
+use std::fs::{self, File};
+use std::io;
+use std::path::{Path, PathBuf};
+
+use super::attempt::Trial;
+use super::data::Data;
+use super::own::Home;
+use super::placeholder::{Placeholder, expand};
+use super::runnable::ProgramKind;
+use crate::error::{Context, Error, Result};
+use crate::platform::os_str;
+use crate::problem::{Case, CaseSettings, Io, Problem};
+use crate::process::{Command, Job, Launcher, Limits, Scratch, WorkingDir};
+use crate::program::Program;
+use crate::results::{Given, GivenFile};
+use crate::temp::{self, TempFolder};
+use crate::units::Bytes;
+
+/// How many of a case's files a failure shows the start of, and how many more it names.
+const FILES_SHOWN: usize = 3;
+const FILES_NAMED: usize = 20;
+
+pub(super) struct Stage<'a> {
+    pub command: Cow<'a, Command>,
+    pub args: Vec<OsString>,
+    pub input: &'a Data,
+    /// The arguments name the input as the job's first file.
+    pub input_as_file: bool,
+    pub settings: &'a CaseSettings,
+    pub io: &'a Io,
+    /// The files that placeholders stand for, to be put in the working folder under these names.
+    copies: Vec<(&'a OsStr, Option<&'a Path>)>,
+    /// The program, if it has data files of its own.
+    with_data: Option<&'a Program>,
+    home: Option<&'a Home>,
+    fresh: Option<FreshFolder>,
+}
+
+/// An own command's working folder, inside a folder that is removed with it.
+struct FreshFolder {
+    path: PathBuf,
+    is_used: Cell<bool>,
+    _parent: TempFolder,
+}
+
+impl FreshFolder {
+    fn new() -> Result<Self> {
+        let parent = TempFolder::new()?;
+        let path =
+            std::path::absolute(parent.path().join("work")).cannot_at("find", parent.path())?;
+        Ok(Self { path, is_used: Cell::new(false), _parent: parent })
+    }
+
+    fn empty(&self) -> Result<Scratch> {
+        if self.is_used.replace(true) && self.path.exists() {
+            temp::remove(&self.path).cannot_at("empty", &self.path)?;
+        }
+        fs::create_dir(&self.path).cannot_at("create", &self.path)?;
+        Ok(Scratch::at(self.path.clone()))
+    }
+}
+
+impl<'a> Stage<'a> {
+    /// `input` is the trial's as it is fed. `command` takes the place of a built program's own.
+    pub fn new(
+        problem: &'a Problem,
+        kind: &'a ProgramKind,
+        trial: &Trial<'a>,
+        input: &'a Data,
+        command: Option<Command>,
+    ) -> Result<Self> {
+        let (usual, own_args, home, with_data) = match kind {
+            ProgramKind::Simulator(_) => return Err(Error::new("the simulator is not a process")),
+            ProgramKind::Built { command, program } => {
+                (command, &[][..], None, (program.data_sizes().len() > 0).then_some(&**program))
+            }
+            ProgramKind::Own { command, args, home } => (command, &args[..], Some(home), None),
+        };
+        let (settings, io) = (trial.settings, &problem.io);
+        let has_files = settings.files.is_some() || settings.outfiles.is_some();
+        let is_fresh =
+            home.is_some() && (settings.fresh_folder || has_files || *io != Io::default());
+        let mut stage = Self {
+            command: command.map_or(Cow::Borrowed(usual), Cow::Owned),
+            args: Vec::with_capacity(own_args.len() + settings.args.len()),
+            fresh: is_fresh.then(FreshFolder::new).transpose()?,
+            input_as_file: false,
+            copies: Vec::new(),
+            input,
+            settings,
+            io,
+            with_data,
+            home,
+        };
+        let case = trial.case.map(|index| &problem.cases[index]);
+        let words = own_args.iter().map(|word| (word.as_os_str(), false));
+        let of_case = settings.args.iter().map(|word| (word.as_ref(), settings.args_are_literal));
+        for (word, is_literal) in words.chain(of_case) {
+            let word = if is_literal {
+                word.to_owned()
+            } else {
+                expand(word, &mut |placeholder| stage.value_of(placeholder, case))
+            };
+            stage.args.push(word);
+        }
+        stage.move_to_fresh_folder();
+        for (name, value) in &settings.env {
+            stage.set_variable(name, value.into());
+        }
+        Ok(stage)
+    }
+
+    fn value_of(&mut self, placeholder: Placeholder, case: Option<&'a Case>) -> Option<OsString> {
+        let shared = self.home.filter(|_| self.fresh.is_none());
+        // `None` is the input, which need not be a file.
+        let file = match placeholder {
+            Placeholder::Name => {
+                return Some(case.map_or(OsStr::new("input"), |case| os_str(&case.name)).into());
+            }
+            Placeholder::Root if shared.is_some() => return Some(".".into()),
+            Placeholder::Root => return self.home.map(|home| home.path.clone().into()),
+            Placeholder::Input if case.is_some_and(|case| !case.has_input) => {
+                return Some("/dev/null".into());
+            }
+            Placeholder::Input => None,
+            Placeholder::Case => (self.settings.case_file.as_deref())
+                .or(case.filter(|case| !case.has_input).map(|case| &*case.input)),
+        };
+        let path = match (shared, file, self.input) {
+            (Some(home), Some(path), _) => home.way_to(path),
+            (Some(home), None, Data::File(path)) => home.way_to(path),
+            (Some(_), None, _) => {
+                self.input_as_file = true;
+                return Some(Job::file_name(0));
+            }
+            (None, ..) => {
+                let original = file.or(case.map(|case| &*case.input));
+                let name = original.and_then(Path::file_name).unwrap_or("input".as_ref());
+                if !self.copies.contains(&(name, file)) {
+                    self.copies.push((name, file));
+                }
+                name.into()
+            }
+        };
+        let is_dashed = path.as_os_str().as_encoded_bytes().starts_with(b"-");
+        Some(if is_dashed { Path::new(".").join(path) } else { path }.into())
+    }
+
+    /// The program, and the script that it runs, are still found where they are.
+    fn move_to_fresh_folder(&mut self) {
+        let (Some(home), Some(fresh)) = (self.home, &self.fresh) else { return };
+        let (path, command) = (fresh.path.clone(), self.command.to_mut());
+        command.argv[0] = home.path.join(&command.argv[0]).into();
+        if let WorkingDir::Folder { folder, .. } = &mut command.working_dir {
+            folder.clone_from(&path);
+        }
+        let is_given =
+            |name| self.settings.files.as_ref().is_some_and(|own| own.join(name).exists());
+        if home.runs_script && !is_given(&self.args[0]) {
+            self.args[0] = home.path.join(&self.args[0]).into();
+        }
+        self.set_variable("PWD", path.into());
+    }
+
+    fn set_variable(&mut self, name: &str, value: OsString) {
+        let env = &mut self.command.to_mut().env;
+        env.retain(|(known, _)| known != name);
+        env.push((name.into(), value));
+    }
+
+    /// Puts the files that the program expects in its working folder, with room for them and for
+    /// those that it must write. An interactive program must never get the input.
+    pub fn put_files(
+        &self,
+        launcher: &mut dyn Launcher,
+        limits: &mut Limits,
+        with_input: bool,
+    ) -> Result<Option<Scratch>> {
+        let settings = self.settings;
+        let has_files = settings.files.is_some() || settings.outfiles.is_some();
+        let needs_nothing = *self.io == Io::default() && self.with_data.is_none() && !has_files;
+        if self.fresh.is_none() && (self.home.is_some() || needs_nothing && self.copies.is_empty())
+        {
+            return Ok(None);
+        }
+        let named_input = self.io.input.iter().map(|name| (OsStr::new(name), None));
+        let mut copies = Vec::new();
+        for (name, file) in named_input.chain(self.copies.iter().copied()) {
+            let Some(path) = file else {
+                copies.extend(with_input.then(|| (name, Cow::Borrowed(self.input))));
+                continue;
+            };
+            let stored = Data::File(path.into());
+            let fed = if self.home.is_some() { stored } else { stored.as_fed(settings)? };
+            copies.push((name, Cow::Owned(fed)));
+        }
+        let scratch = match &self.fresh {
+            Some(fresh) => {
+                let scratch = fresh.empty()?;
+                settings.files.iter().try_for_each(|folder| scratch.copy_in(folder))?;
+                scratch
+            }
+            None => {
+                let sizes = copies.iter().map(|(_, data)| data.size()).collect::<Result<_>>()?;
+                self.fill_sandbox(launcher, limits, sizes)?
+            }
+        };
+        for (name, data) in copies {
+            let mut data = data.reader()?;
+            File::create(scratch.path().join(name))
+                .and_then(|mut file| io::copy(&mut data, &mut file))
+                .cannot_at("write", name)?;
+        }
+        Ok(Some(scratch))
+    }
+
+    fn fill_sandbox(
+        &self,
+        launcher: &mut dyn Launcher,
+        limits: &mut Limits,
+        mut sizes: Vec<u64>,
+    ) -> Result<Scratch> {
+        let (given, expected) = (self.settings.given_files()?, self.settings.expected_files()?);
+        let files = given.iter().chain(&expected).flat_map(|(_, path)| path.metadata());
+        sizes.extend(files.map(|found| found.len()));
+        sizes.extend(self.with_data.into_iter().flat_map(Program::data_sizes));
+        // In whole mebibytes, so that cases of a similar size can reuse one folder.
+        let room: u64 = sizes.iter().map(|size| size + 4096).sum();
+        limits.files = limits.files + Bytes::mib(room.div_ceil(1 << 20));
+
+        let scratch = launcher.scratch(&self.command, limits)?;
+        if let Some(program) = self.with_data {
+            // An output file that was handed in must not pass for one that the run wrote.
+            program.stage_data(scratch.path(), self.io.output.as_deref())?;
+            expected.iter().for_each(|(name, _)| _ = fs::remove_file(scratch.path().join(name)));
+        }
+        self.settings.files.iter().try_for_each(|folder| scratch.copy_in(folder))?;
+        // Like the input, a text file reaches a submission as the clean file.
+        for (name, path) in given.into_iter().filter(|_| !self.settings.compare.is_exact()) {
+            let (clean, saved) = Data::File(path).cleaned()?;
+            if !saved.is_clean() {
+                let fill = clean.filler()?;
+                File::create(scratch.path().join(&name))
+                    .and_then(|mut file| fill(&mut file))
+                    .cannot_at("write", name)?;
+            }
+        }
+        Ok(scratch)
+    }
+
+    /// Whether the grader put a file of this name in the working folder.
+    pub fn has_put(&self, name: &Path) -> bool {
+        self.copies.iter().any(|(copy, _)| name == *copy)
+            || [&self.io.input, &self.io.output].into_iter().flatten().any(|io| name == io)
+    }
+
+    /// Whether the program has other ways than stdin to what the case gives it.
+    pub fn gives_more_than_stdin(&self) -> bool {
+        self.settings.gives_files() || !self.copies.is_empty() || self.settings.args_are_literal
+    }
+
+    /// What the case gave the program besides its input, for the report of a failure.
+    pub fn given(&self) -> Option<Box<Given>> {
+        let settings = self.settings;
+        let case_file = settings
+            .case_file
+            .iter()
+            .map(|path| (PathBuf::from(path.file_name().unwrap_or_default()), path.clone()));
+        let case_file = case_file.filter(|(_, path)| self.input.path() != Some(path));
+        let files: Vec<_> = case_file.chain(settings.given_files().unwrap_or_default()).collect();
+        let describe = |(at, (name, path)): (usize, &(PathBuf, PathBuf))| GivenFile {
+            name: name.as_path().into(),
+            clip: (at < FILES_SHOWN).then(|| Data::File(path.clone()).clip().ok()).flatten(),
+        };
+        let args = &self.args[self.args.len() - settings.args.len()..];
+        let given = Given {
+            args: args.iter().map(|word| word.as_os_str().into()).collect(),
+            env: settings.env.clone(),
+            files: files.iter().enumerate().take(FILES_NAMED).map(describe).collect(),
+            more_files: files.len().saturating_sub(FILES_NAMED),
+        };
+        (given != Given::default()).then(|| Box::new(given))
+    }
+
+    /// What an own command's working folder may have to do with a failure.
+    pub fn hint(&self, is_crowded: bool) -> Option<String> {
+        match (self.home?, &self.fresh) {
+            (home, Some(fresh)) => home.hint_on_fresh(&self.args, &fresh.path),
+            (home, None) => home.hint_on_sharing().filter(|_| is_crowded),
+        }
+    }
+}

@@ -1,0 +1,162 @@
+//! Writing what a run made: over what a case expects, or into a folder to be kept.
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+
+use crate::atomic;
+use crate::compare::{Mask, Rules, read_whole};
+use crate::error::{Context, Error, Result};
+use crate::judge::{Attempt, Data, Judge, Produced, Runnable, Trial, Worker};
+use crate::platform::os_str;
+use crate::problem::{Case, CaseSettings, ExitCodes};
+use crate::results::{CaseResult, Detail, Reason, RunPart, Verdict};
+
+/// A run whose exit code is to be written may end with any.
+pub(super) fn attempt(
+    judge: &Judge,
+    worker: &mut Worker,
+    runnable: &Runnable,
+    index: usize,
+) -> Attempt {
+    let trial = Trial { keep_output: true, ..judge.trial(index) };
+    if trial.settings.status_file.is_none() {
+        return judge.attempt_case(worker, runnable, index, trial);
+    }
+    let settings = CaseSettings { exit_code: ExitCodes::ANY, ..trial.settings.clone() };
+    judge.attempt_case(worker, runnable, index, Trial { settings: &settings, ..trial })
+}
+
+/// If the run was clean, writes each thing that the case expects and that is missing or wrong. The
+/// case then passes, and its detail shows what changed. In a dry run, it fails instead.
+pub(super) fn update(judge: &Judge, attempt: Attempt, dry_run: bool) -> Result<CaseResult> {
+    let Attempt { result, output: Some(_), produced: Some(produced) } = attempt else {
+        return Ok(attempt.result);
+    };
+    let case = &judge.problem.cases[result.index];
+    let old = result.detail.as_deref().cloned().unwrap_or_default();
+    // A reference that stood in for the answer and disagrees is not overruled.
+    let is_overruling = case.answer.is_none() && produced.output_verdict.is_failure();
+    let lacks_file = old.parts.iter().any(|wrong| wrong.difference.is_none());
+    if is_overruling || lacks_file || result.verdict == Verdict::OutputLimit {
+        return Ok(result);
+    }
+    let writes = writes(judge, case, &old, &produced)?;
+    if writes.is_empty() {
+        return Ok(result);
+    }
+    for (path, data) in writes.iter().filter(|_| !dry_run) {
+        // A link that leads to a file which has another use too becomes a file of its own.
+        let write = if path.is_symlink() && judge.is_shared(path) {
+            atomic::replace
+        } else {
+            atomic::write
+        };
+        write(path, data.filler()?)?;
+    }
+
+    let expected = case.settings.exit_code;
+    let status = produced.exit_code.filter(|&found| !expected.accepts(found));
+    let status = status.map(|found| Reason::ExitCode { found, expected });
+    let hints = status.iter().filter(|_| result.verdict.is_failure());
+    let hints = hints.map(|status| format!("The run also ended with {status}.")).collect();
+    let wrong = if result.verdict.is_failure() { Some(old.reason) } else { status };
+    let reason = wrong.map_or(Reason::AnswerWritten, |why| Reason::AnswerUpdated(Box::new(why)));
+    let shown = |(path, _): &(PathBuf, Data)| judge.problem.shown(path).as_path().into();
+    let answer = writes.iter().find(|(path, _)| path == case.answer_path());
+    let detail = Detail {
+        reason: if dry_run { Reason::DryRun(Box::new(reason)) } else { reason },
+        written: writes.iter().map(shown).collect(),
+        output: answer.and_then(|(_, data)| data.clip().ok()),
+        difference: old.difference,
+        parts: old.parts,
+        answer: old.answer,
+        hints,
+        ..Detail::default()
+    };
+    let verdict = if dry_run { Verdict::WrongAnswer } else { Verdict::Accepted };
+    Ok(CaseResult { verdict, award: None, doubt: None, detail: Some(Box::new(detail)), ..result })
+}
+
+fn writes(
+    judge: &Judge,
+    case: &Case,
+    old: &Detail,
+    produced: &Produced,
+) -> Result<Vec<(PathBuf, Data)>> {
+    let (settings, mut writes) = (&*case.settings, Vec::new());
+    let needs_answer = !settings.expects_more() || produced.stdout.size()? > 0;
+    if produced.output_verdict.is_failure() || case.answer.is_none() && needs_answer {
+        let path = case.answer_path();
+        let data = if judge.problem.roles.has_decider() {
+            produced.stdout.clone()
+        } else {
+            as_expected(&produced.stdout, &settings.compare, &settings.masks, path)?
+        };
+        writes.push((path.to_owned(), data));
+    }
+    let expects_no_file = settings.expected_files()?.is_empty();
+    let files =
+        produced.files.iter().map(|(name, data)| (RunPart::File(name.as_path().into()), data));
+    for (part, data) in [(RunPart::Stderr, &produced.stderr)].into_iter().chain(files) {
+        let is_new = expects_no_file && part != RunPart::Stderr;
+        let is_due = is_new || old.parts.iter().any(|wrong| wrong.part == part);
+        if let Some(path) = settings.expected_path(&part).filter(|_| is_due) {
+            let (rules, masks) = settings.rules_for_part(data)?;
+            let data = as_expected(data, &rules, masks, &path)?;
+            writes.push((path, data));
+        }
+    }
+    if let (Some(path), Some(code)) = (&settings.status_file, produced.exit_code)
+        && !settings.exit_code.accepts(code)
+    {
+        writes.push((path.clone(), Data::Memory(format!("{code}\n").into_bytes())));
+    }
+    Ok(writes)
+}
+
+/// The data as it is to be stored at `path`. Fails if the same output would not pass against that.
+fn as_expected(data: &Data, rules: &Rules, masks: &[Mask], path: &Path) -> Result<Data> {
+    if masks.is_empty() && !rules.holds_whole() {
+        return Ok(data.clone());
+    }
+    let output = read_whole(&mut data.reader()?).cannot_at("write", path)?;
+    let masked = rules.prepare(masks, &output).cannot_at("write", path)?;
+    if rules.prepare(masks, &masked).cannot_at("write", path)? != masked {
+        return Err(Error::new("not written: a mask changes the text that a mask has put in")
+            .in_file(path)
+            .advise("choose a `replace` that no `pattern` matches"));
+    }
+    rules.check_answer(&masked).map_err(|fault| {
+        let cause =
+            format!("not written: line {} of the output is not JSON: {}", fault.line, fault.cause);
+        Error::new(cause).in_file(path)
+    })?;
+    Ok(Data::Memory(masked.into_owned()))
+}
+
+impl Judge {
+    /// Whether the file behind this path is more than one thing to the cases.
+    fn is_shared(&self, path: &Path) -> bool {
+        let uses = self.file_uses.get_or_init(|| {
+            let mut uses = HashMap::new();
+            let files = self.problem.cases.iter().flat_map(Case::files).flatten();
+            for real in files.flat_map(|(_, path)| path.canonicalize()) {
+                *uses.entry(real).or_insert(0) += 1;
+            }
+            uses
+        });
+        path.canonicalize().is_ok_and(|real| uses.get(&real).is_some_and(|&uses| uses > 1))
+    }
+}
+
+/// Keeps a run's output, and any stderr and files, under the names of a case's own.
+pub(super) fn save(folder: &Path, case: &Case, produced: &Produced) -> Result<()> {
+    let path = |suffix: &str| folder.join(os_str(&[&case.name[..], suffix.as_bytes()].concat()));
+    atomic::replace(&path(".out"), produced.stdout.filler()?)?;
+    if produced.stderr.size()? > 0 || path(".stderr").exists() {
+        atomic::replace(&path(".stderr"), produced.stderr.filler()?)?;
+    }
+    let mut files = produced.files.iter();
+    files
+        .try_for_each(|(name, data)| atomic::replace(&path(".outfiles").join(name), data.filler()?))
+}

@@ -1,0 +1,178 @@
+//! How a case is run, and what is expected of the run besides its output.
+
+use std::collections::BTreeMap;
+use std::fmt;
+use std::path::{Path, PathBuf};
+use std::str::FromStr;
+use std::sync::Arc;
+use std::time::Duration;
+
+use serde::Serialize;
+use walkdir::WalkDir;
+
+use crate::clutter::is_clutter;
+use crate::compare::{Mask, Rules};
+use crate::error::{Context, Result};
+use crate::units::Bytes;
+
+/// Most cases of a problem share one of these.
+#[derive(Debug, Default, Clone, PartialEq)]
+pub struct CaseSettings {
+    /// Appended to the program's command line.
+    pub args: Vec<String>,
+    /// The arguments come from a file, so braces in them are no placeholders.
+    pub args_are_literal: bool,
+    /// Added to the program's environment.
+    pub env: BTreeMap<String, String>,
+    /// The exit codes that count as a clean run.
+    pub exit_code: ExitCodes,
+    pub limits: CaseLimits,
+    /// Applies to the output when there is no checker or interactor, and always to stderr and files.
+    pub compare: Rules,
+    pub masks: Arc<[Mask]>,
+    /// Stderr is part of the output, unless the case expects a stderr of its own.
+    pub merges_stderr: bool,
+    /// An own command gets a new folder, as a submission always does.
+    pub fresh_folder: bool,
+    /// Why `run` expects the case to fail. It may be empty.
+    pub xfail: Option<String>,
+    /// For checkers and the interactor, after the protocol's own arguments.
+    pub checker_args: Vec<String>,
+    /// For each input validator, by its name.
+    /// If it names any, the others do not apply to this case.
+    pub validator_args: BTreeMap<String, Vec<String>>,
+    /// Likewise, for the answer validators.
+    pub answer_validator_args: BTreeMap<String, Vec<String>>,
+    /// The file that a layout's `case` pattern names.
+    pub case_file: Option<PathBuf>,
+    /// A folder whose content is copied into the program's working folder.
+    pub files: Option<PathBuf>,
+    /// A folder of the files that the program must leave in its working folder.
+    pub outfiles: Option<PathBuf>,
+    /// The expected stderr.
+    pub stderr: Option<PathBuf>,
+    /// The file that `exit_code` comes from.
+    pub status_file: Option<PathBuf>,
+}
+
+impl CaseSettings {
+    /// Whether a file says what is expected besides the output. A case that prints nothing then
+    /// needs no answer.
+    pub fn expects_more(&self) -> bool {
+        self.stderr.is_some() || self.outfiles.is_some() || self.status_file.is_some()
+    }
+
+    /// Whether the program is given anything besides its input and arguments.
+    pub fn gives_files(&self) -> bool {
+        self.files.is_some() || self.case_file.is_some()
+    }
+
+    /// Whether an output is held in memory to be compared.
+    pub fn holds_whole(&self) -> bool {
+        self.compare.holds_whole() || !self.masks.is_empty()
+    }
+
+    /// The files to copy in, each by its name in the working folder and by its path.
+    pub fn given_files(&self) -> Result<Vec<(PathBuf, PathBuf)>> {
+        self.files.as_deref().map_or(Ok(Vec::new()), files_below)
+    }
+
+    /// Likewise, the files to be left there. Dot files count, but for those that only keep or
+    /// describe the folder.
+    pub fn expected_files(&self) -> Result<Vec<(PathBuf, PathBuf)>> {
+        let mut files = self.outfiles.as_deref().map_or(Ok(Vec::new()), files_below)?;
+        files.retain(|(name, _)| {
+            let name = name.file_name().unwrap_or_default();
+            match name.as_encoded_bytes() {
+                b".gitkeep" | b".keep" | b".DS_Store" | [b'.', b'_', ..] => false,
+                [b'.', ..] | [.., b'.', b'b', b'a', b'k'] | [.., b'.', b'o', b'r', b'i', b'g'] => {
+                    true
+                }
+                _ => !is_clutter(name),
+            }
+        });
+        Ok(files)
+    }
+}
+
+/// The files below a folder in order, each by its path inside the folder and by its whole path.
+pub fn files_below(folder: &Path) -> Result<Vec<(PathBuf, PathBuf)>> {
+    let mut files = Vec::new();
+    for entry in WalkDir::new(folder).follow_links(true).sort_by_file_name() {
+        let entry = entry.cannot_at("read", folder)?;
+        if entry.file_type().is_file() {
+            files.push((entry.relative_path().to_owned(), entry.into_path()));
+        }
+    }
+    Ok(files)
+}
+
+/// The limits in which a case departs from its problem.
+#[derive(Debug, Default, Clone, Copy, PartialEq, Eq, Serialize)]
+pub struct CaseLimits {
+    pub time: Option<Duration>,
+    pub wall: Option<Duration>,
+    pub memory: Option<Bytes>,
+    pub output: Option<Bytes>,
+}
+
+/// A set of exit codes, never empty. A signal is none of them.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize)]
+pub struct ExitCodes([u64; 4]);
+
+impl ExitCodes {
+    pub const ANY: Self = Self([u64::MAX; 4]);
+    const NONZERO: Self = Self([!1, u64::MAX, u64::MAX, u64::MAX]);
+
+    pub fn accepts(self, code: i32) -> bool {
+        u8::try_from(code).is_ok_and(|code| self.0[usize::from(code / 64)] >> (code % 64) & 1 == 1)
+    }
+
+    pub fn codes(self) -> impl Iterator<Item = i32> {
+        (0..256).filter(move |&code| self.accepts(code))
+    }
+}
+
+impl Default for ExitCodes {
+    fn default() -> Self {
+        Self([1, 0, 0, 0])
+    }
+}
+
+/// `3`, `1, 2`, `any` or `nonzero`.
+impl FromStr for ExitCodes {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        const WANTED: &str = "expected a whole number from 0 to 255, several, `any` or `nonzero`";
+        match text.trim() {
+            "any" => return Ok(Self::ANY),
+            "nonzero" => return Ok(Self::NONZERO),
+            _ => {}
+        }
+        let mut bits = [0; 4];
+        let words = text.split(|letter: char| letter == ',' || letter.is_whitespace());
+        for word in words.filter(|word| !word.is_empty()) {
+            let code: u8 =
+                word.parse().map_err(|_| format!("`{word:.40}` is not an exit code: {WANTED}"))?;
+            bits[usize::from(code / 64)] |= 1 << (code % 64);
+        }
+        if bits == [0; 4] {
+            Err(format!("there is no exit code: {WANTED}"))
+        } else {
+            Ok(Self(bits))
+        }
+    }
+}
+
+impl fmt::Display for ExitCodes {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match *self {
+            Self::ANY => f.write_str("any"),
+            Self::NONZERO => f.write_str("nonzero"),
+            _ => {
+                f.write_str(&Vec::from_iter(self.codes().map(|code| code.to_string())).join(" or "))
+            }
+        }
+    }
+}

@@ -1,0 +1,139 @@
+//! What to tell the user of a folder whose cases were not found. Nothing here decides a case.
+
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::Path;
+
+use super::walk::{FileListing, list};
+use crate::units::count;
+
+/// How many files are looked at, and how many kinds of them are named.
+const MAX_FILES: usize = 20_000;
+const MAX_KINDS: usize = 6;
+
+/// Each format's name, a file that it has, and others of which it has at least one.
+const FOREIGN_FORMATS: [(&str, &str, &[&str]); 4] = [
+    ("DMOJ", "init.yml", &["init.yml"]),
+    ("TPS", "problem.json", &["subtasks.json", "solutions.json"]),
+    ("sinol", "config.yml", &["prog"]),
+    ("Library Checker", "info.toml", &["task.md", "sol", "verifier.cpp"]),
+];
+
+const ANSWER_WORDS: [&str; 9] =
+    ["result", "expect", "out", "ok", "gold", "ans", "ref", "good", "correct"];
+/// What tools make more often than they read.
+const PRODUCT_ENDINGS: [&str; 5] = [".html", ".css", ".xml", ".json", ".txt"];
+const INPUT_ENDINGS: [&str; 4] = [".in", ".inp", ".input", ".stdin"];
+
+/// The name of a problem format that the folder has the marks of, and that is not read.
+pub(super) fn foreign_format(listing: &FileListing) -> Option<&'static str> {
+    let has = |name: &str| {
+        listing.files.iter().chain(&listing.folders).any(|path| **path == *name.as_bytes())
+    };
+    let fits = |(_, mark, others): &&(_, &str, &[&str])| {
+        has(mark) && others.iter().any(|other| has(other))
+    };
+    FOREIGN_FORMATS.iter().find(fits).map(|(name, ..)| *name)
+}
+
+pub struct Contents {
+    files: Vec<String>,
+    total: usize,
+    pub foreign_format: Option<&'static str>,
+}
+
+impl Contents {
+    pub fn of(folder: &Path) -> Self {
+        let listing = list(folder, |_| false);
+        let paths = listing.files.iter().map(|path| String::from_utf8_lossy(path).into_owned());
+        let mut files: Vec<_> = paths.filter(|path| path != "grader.toml").collect();
+        files.sort();
+        let total = files.len();
+        files.truncate(MAX_FILES);
+        Self { files, total, foreign_format: foreign_format(&listing) }
+    }
+
+    /// Such as `4 files: 2 like a.txt, 2 like a.html`.
+    pub fn summary(&self) -> String {
+        let mut kinds: BTreeMap<_, (usize, &str)> = BTreeMap::new();
+        for path in &self.files {
+            kinds.entry(Path::new(path).extension()).or_insert((0, path)).0 += 1;
+        }
+        let mut kinds: Vec<_> = kinds.into_values().collect();
+        kinds.sort_by_key(|&(number, example)| (Reverse(number), example));
+        let name = |&(number, example): &(usize, &str)| match number {
+            1 => example.to_owned(),
+            _ => format!("{number} like {example}"),
+        };
+        let mut named: Vec<_> = kinds.iter().take(MAX_KINDS).map(name).collect();
+        if kinds.len() > MAX_KINDS {
+            named.push("and others".into());
+        }
+        if named.is_empty() {
+            return "no files".into();
+        }
+        format!("{}: {}", count(self.total, "file"), named.join(", "))
+    }
+
+    /// Advice that ends in the `[layout]` table which pairs the most files, if one pairs more than
+    /// `paired`.
+    pub fn table_that_fits(&self, paired: usize) -> Option<String> {
+        let by_name = self.patterns_by_name();
+        let mut pairs: BTreeMap<[&str; 2], usize> = BTreeMap::new();
+        for patterns in by_name.values().filter(|patterns| patterns.len() <= 8) {
+            for (at, first) in patterns.iter().enumerate() {
+                for second in patterns.iter().skip(at + 1).filter(|other| may_pair(first, other)) {
+                    *pairs.entry([first, second]).or_default() += 1;
+                }
+            }
+        }
+        let rank = |(pair, number): &([&str; 2], usize)| {
+            (*number, pair.map(answer_rank).into_iter().max(), Reverse(pair.concat().len()))
+        };
+        let (mut pair, number) = pairs.into_iter().max_by_key(rank)?;
+        pair.sort_by_key(|pattern| (answer_rank(pattern), pattern.len()));
+        let [first, answer] = pair;
+        let companions = by_name.values().filter(|patterns| patterns.contains(first)).flatten();
+        let is_input = |pattern: &&String| INPUT_ENDINGS.iter().any(|end| pattern.ends_with(end));
+        let keys = match companions.filter(is_input).find(|input| !pair.contains(&&input[..])) {
+            Some(input) => vec![("case", first), ("input", input), ("answer", answer)],
+            None => vec![("input", first), ("answer", answer)],
+        };
+        let lines = keys.iter().map(|(key, pattern)| format!("\n    {key} = {pattern:?}"));
+        let cases = count(number, "case");
+        let advice = format!("this table in grader.toml would make {cases} of them:\n    [layout]");
+        (number > paired).then(|| advice + &String::from_iter(lines))
+    }
+
+    /// Each way to read a file as a name in a pattern.
+    fn patterns_by_name(&self) -> BTreeMap<&str, BTreeSet<String>> {
+        let mut by_name: BTreeMap<&str, BTreeSet<String>> = BTreeMap::new();
+        for path in &self.files {
+            let file = path.rfind('/').map_or(0, |slash| slash + 1);
+            let top = path.find('/').map(|slash| slash + 1);
+            let ends = path[file..].match_indices(['.', '_', '-']).map(|(at, _)| file + at);
+            for end in ends.filter(|&end| end > file) {
+                for start in [0].into_iter().chain(top) {
+                    let pattern = format!("{}{{name}}{}", &path[..start], &path[end..]);
+                    by_name.entry(&path[start..end]).or_default().insert(pattern);
+                }
+            }
+        }
+        by_name
+    }
+}
+
+/// One of the two must have the name as its whole stem, or both a word for what they are.
+fn may_pair(first: &str, second: &str) -> bool {
+    [first, second].iter().any(|pattern| pattern.contains("{name}.") || answer_rank(pattern) > 9)
+}
+
+/// How much a pattern looks like that of answers.
+fn answer_rank(pattern: &str) -> usize {
+    let lower = pattern.to_lowercase();
+    let mut words = lower.split(|letter: char| !letter.is_alphabetic());
+    if words.any(|word| ANSWER_WORDS.iter().any(|known| word.starts_with(known))) {
+        return 10;
+    }
+    PRODUCT_ENDINGS.iter().rev().position(|end| lower.ends_with(end)).map_or(0, |at| at + 1)
+}

@@ -1,0 +1,153 @@
+//! `[layout]`: the user's own patterns for the files of a case.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+use std::str::FromStr;
+use std::sync::Arc;
+
+use super::sidecar::Kind;
+use super::{Found, below};
+use crate::problem::case::{Case, IssueKind, LayoutIssue};
+
+const NAME: &str = "{name}";
+
+/// A path below the cases folder, with a place for a case's name.
+#[derive(Debug, Default, Clone, PartialEq, Eq)]
+pub struct Pattern {
+    before: String,
+    /// `None` if it has no such place.
+    after: Option<String>,
+}
+
+impl FromStr for Pattern {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let text = text.strip_prefix("./").unwrap_or(text);
+        if text.starts_with('/') || text.split('/').any(|step| step == "..") {
+            return Err("a pattern stays inside the cases folder; set `cases` to a folder that \
+                        holds all of a case's files"
+                .into());
+        }
+        let text = text.trim_end_matches('/');
+        let (before, after) = text.split_once(NAME).unzip();
+        let (before, after) = (before.unwrap_or(text), after);
+        let mut fixed = before.chars().chain(after.unwrap_or_default().chars());
+        if let Some(sign) = fixed.find(|sign| "*?{}\\".contains(*sign)) {
+            return Err(format!(
+                "`{sign}` means nothing here: a pattern is a path with one {NAME} in it, such as \
+                 \"tests/{NAME}.txt\""
+            ));
+        }
+        Ok(Self { before: before.into(), after: after.map(Into::into) })
+    }
+}
+
+impl Pattern {
+    pub(super) fn ending_in(suffix: &str) -> Self {
+        Self { before: String::new(), after: Some(suffix.into()) }
+    }
+
+    pub fn has_name(&self) -> bool {
+        self.after.is_some()
+    }
+
+    /// An empty pattern says that cases have no such file.
+    pub fn is_empty(&self) -> bool {
+        *self == Self::default()
+    }
+
+    pub(super) fn suffix(&self) -> &str {
+        self.after.as_deref().unwrap_or_default()
+    }
+
+    /// Of two patterns that fit a file, the one with more text of its own has it.
+    pub(super) fn weight(&self) -> usize {
+        self.before.len() + self.suffix().len()
+    }
+
+    /// The name in a path that fits. It is empty if the pattern has no place for one.
+    pub(super) fn name_in<'a>(&self, path: &'a [u8]) -> Option<&'a [u8]> {
+        let name = path.strip_suffix(self.suffix().as_bytes())?;
+        let name = name.strip_prefix(self.before.as_bytes())?;
+        (name.is_empty() != self.has_name() && !name.ends_with(b"/")).then_some(name)
+    }
+
+    pub(super) fn path_for(&self, name: &[u8]) -> Vec<u8> {
+        [self.before.as_bytes(), name, self.suffix().as_bytes()].concat()
+    }
+}
+
+/// The default finds cases by the built-in layouts, with their sidecars beside them.
+#[derive(Debug, Default, Clone)]
+pub struct Layout {
+    pub case: Option<Pattern>,
+    pub input: Option<Pattern>,
+    pub answer: Option<Pattern>,
+    pub sidecars: BTreeMap<Kind, Pattern>,
+}
+
+impl Layout {
+    /// Whether it replaces the built-in layouts.
+    pub fn finds_cases(&self) -> bool {
+        self.own_patterns().next().is_some()
+    }
+
+    pub(super) fn own_patterns(&self) -> impl Iterator<Item = &Pattern> {
+        [&self.case, &self.input, &self.answer].into_iter().flatten()
+    }
+
+    pub(super) fn answer_for(&self, name: &[u8]) -> Vec<u8> {
+        self.answer.as_ref().map_or_else(|| [name, b".out"].concat(), |own| own.path_for(name))
+    }
+
+    pub(super) fn pair(&self, root: &Path, files: &[&[u8]]) -> Found {
+        let usual_answer = Pattern::ending_in(".out");
+        let answer = self.answer.as_ref().unwrap_or(&usual_answer);
+        let patterns = [self.case.as_ref(), self.input.as_ref(), Some(answer)];
+        let mut by_name: BTreeMap<&[u8], [Option<&[u8]>; 3]> = BTreeMap::new();
+        for &path in files {
+            let fit = |pattern: &Pattern| Some((pattern.weight(), pattern.name_in(path)?));
+            let fits = patterns.map(|pattern| pattern.and_then(fit));
+            let best = fits.iter().flatten().map(|(weight, _)| *weight).max();
+            for (role, fit) in fits.into_iter().enumerate() {
+                if let Some((_, name)) = fit.filter(|(weight, _)| Some(*weight) == best) {
+                    by_name.entry(name).or_default()[role] = Some(path);
+                }
+            }
+        }
+
+        let (mut found, usual) = (Found::default(), Arc::default());
+        for (name, [case_file, input, answer]) in by_name {
+            let first = if self.case.is_some() { case_file } else { input };
+            let Some(first) = first else {
+                for path in [input, answer].into_iter().flatten() {
+                    let kind = match &self.case {
+                        Some(case) => {
+                            IssueKind::NoCase { expected: Some(below(root, &case.path_for(name))) }
+                        }
+                        None => IssueKind::LoneAnswer,
+                    };
+                    found.issues.push(LayoutIssue {
+                        path: below(root, path),
+                        name: name.into(),
+                        kind,
+                    });
+                }
+                found.lone_answers.extend(answer.map(|path| (name.to_vec(), below(root, path))));
+                continue;
+            };
+            let answer = answer.map(|path| below(root, path));
+            let answer = answer.ok_or_else(|| below(root, &self.answer_for(name)));
+            let mut case =
+                Case::new(name.into(), below(root, input.unwrap_or(first)), answer, &usual);
+            case.has_input = input.is_some();
+            if let Some(path) = case_file {
+                Arc::make_mut(&mut case.settings).case_file = Some(below(root, path));
+            }
+            found.issues.extend(case.lone_input());
+            found.cases.push(case);
+        }
+        found
+    }
+}
