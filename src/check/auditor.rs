@@ -1,16 +1,17 @@
 //! What the steps of an audit share: the cases still worth checking, and what has been found.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Display;
 use std::path::Path;
 use std::sync::Arc;
 
 use super::code::{self, Code};
 use crate::error::{Error, Result};
+use crate::format::Reach;
 use crate::judge::schedule::{self, Event, Passes, ResultCache, Row};
 use crate::judge::{Cutoff, Data, Judge, Tool, Worker};
 use crate::problem::Validator;
-use crate::results::{CaseResult, Finding, Submission};
+use crate::results::{Bounds, CaseResult, Finding, Submission};
 use crate::units::share;
 
 /// Told how many items of how many are done, and what they are.
@@ -27,6 +28,8 @@ pub struct Audit {
     /// Phrases on what was not, and why.
     pub unchecked: Vec<String>,
     pub solutions: Vec<Tried>,
+    /// With a format: for the suite, and for each group that has a `where`.
+    pub bounds: Vec<Bounds>,
     /// Sentences on the time limit.
     pub timing: Vec<String>,
     /// How many runs of solutions and of the reference were taken from an earlier check.
@@ -54,6 +57,8 @@ pub struct Auditor<'a> {
     pub confirmed: BTreeSet<usize>,
     /// The cases whose answer has been reported as wrong.
     pub refuted: BTreeSet<usize>,
+    /// What the inputs reach that the format has read and found valid.
+    pub reaches: BTreeMap<usize, Reach>,
     /// The answer validators, once they are built.
     pub answer_validators: Arc<[Tool]>,
     cache: Option<&'a ResultCache>,
@@ -74,6 +79,7 @@ impl<'a> Auditor<'a> {
             sound: judge.problem.selected.clone(),
             confirmed: BTreeSet::new(),
             refuted: BTreeSet::new(),
+            reaches: BTreeMap::new(),
             answer_validators: Arc::new([]),
             allowed: code::allowed(&judge.problem)?,
             progress,
@@ -154,7 +160,7 @@ impl<'a> Auditor<'a> {
         Ok(submissions)
     }
 
-    /// The cases that passed the check of this name before, with these same validators.
+    /// The cases that passed the check of this name before, with these same validators and format.
     pub fn passes(&self, check: &str, validators: &[Validator]) -> Result<Passes<'a>> {
         let identify = |validator: &Validator| {
             let program = self.judge.builder.survey(&validator.source).ok()?.provenance.ok()?;
@@ -162,7 +168,9 @@ impl<'a> Auditor<'a> {
         };
         let validators = self.cache.and_then(|_| validators.iter().map(identify).collect());
         let validators: Option<Vec<_>> = validators;
-        Passes::new(self.judge, self.cache.filter(|_| validators.is_some()), &(check, validators))
+        let cache = self.cache.filter(|_| validators.is_some());
+        let format = self.judge.problem.roles.inputs.format.as_ref().map(|format| &format.text);
+        Passes::new(self.judge, cache, &(check, validators, format))
     }
 
     /// Works on the items in parallel. The results are in order, and end early after a stop signal

@@ -139,11 +139,11 @@ fn scan(auditor: &mut Auditor) -> Result<Vec<Scanned>> {
     Ok(scanned)
 }
 
-/// The cases whose input the setter's validator accepts only with its odd spacing, such as the
+/// The cases whose input the setter's validator or format accepts only with its odd spacing, such as the
 /// empty line that stands for an empty list.
 fn demanded_spacing(auditor: &mut Auditor, scanned: &[Scanned]) -> Result<HashSet<usize>> {
     let (judge, problem) = (auditor.judge, &auditor.judge.problem);
-    if problem.roles.inputs.validators().is_empty() {
+    if problem.roles.inputs.validators().is_empty() && problem.roles.inputs.format.is_none() {
         return Ok(HashSet::new());
     }
     let is_odd = |facts: &Facts| facts.blank_line.is_some() || facts.open_line.is_some();

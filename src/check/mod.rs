@@ -5,6 +5,7 @@
 //! writes to the cases.
 
 mod auditor;
+mod bounds;
 mod case_file;
 mod checker;
 mod code;
@@ -102,6 +103,7 @@ fn audit(
         margin::check,
         checker::check,
         strength::check,
+        bounds::check,
         name_the_rest,
     ];
     let mut audit = take(&steps, Auditor::new(judge, cache, progress)?)?;

@@ -82,6 +82,7 @@ pub fn examine(
 
     results.complete = !judge.executor.is_cancelled();
     results.findings.clone_from(&audit.findings);
+    results.bounds.clone_from(&audit.bounds);
     if let Some(error) = &audit.trouble {
         let path = judge.problem.shown(error.path.as_ref().unwrap_or(&judge.problem.given));
         results.findings.push(super::unfinished(error.clone().in_file(path)));

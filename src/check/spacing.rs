@@ -6,7 +6,10 @@ use super::scan::is_blank;
 use crate::error::{Context, Result};
 use crate::judge::{Data, Judge, Worker};
 use crate::problem::{Case, CaseSettings};
+use crate::units::Bytes;
 
+/// A format respaces an input in memory.
+const MAX_RESPACED: Bytes = Bytes::mib(64);
 /// A tidied input that is longer goes to a temporary file.
 const IN_MEMORY: usize = 256 << 10;
 
@@ -25,13 +28,22 @@ pub fn respaced(
     input: &Data,
     settings: &CaseSettings,
 ) -> Result<Option<Data>> {
+    // Only a format can also put values on their lines.
+    let by_format = || -> Result<Option<Data>> {
+        let Some(declared) = &judge.problem.roles.inputs.format else { return Ok(None) };
+        if input.size()? > MAX_RESPACED.0 {
+            return Ok(None);
+        }
+        Ok(declared.format.respaced(&input.start(usize::MAX)?).map(Data::Memory))
+    };
     for tidying in [Tidying::Ends, Tidying::Everywhere] {
         let tidied = tidied(input, tidying)?;
         if judge.validate(worker, &tidied, settings)?.is_none() {
             return Ok(Some(tidied));
         }
     }
-    Ok(None)
+    let Some(respaced) = by_format()? else { return Ok(None) };
+    Ok(judge.validate(worker, &respaced, settings)?.is_none().then_some(respaced))
 }
 
 /// Whether the validator accepts an input as it is, and rejects it with its line ends tidied.

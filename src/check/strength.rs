@@ -1,4 +1,6 @@
-//! What the cases leave untested, where a model knows the inputs.
+//! What the cases leave untested, where a built-in problem's rules are known.
+
+use std::path::Path;
 
 use super::auditor::Auditor;
 use super::code::Code;
@@ -8,12 +10,12 @@ use crate::problem::Problem;
 
 pub fn check(auditor: &mut Auditor) -> Result<()> {
     let problem = &auditor.judge.problem;
-    let Some(model) = &problem.roles.inputs.model else { return Ok(()) };
+    let model = problem.roles.inputs.model.as_ref();
+    let Some(coverage) = model.and_then(|model| model.coverage()) else { return Ok(()) };
     if problem.selected.len() < problem.cases.len() {
         auditor.unchecked("the strength of the suite: --only leaves cases out");
         return Ok(());
     }
-    let coverage = model.coverage();
     let add = |index: usize| {
         let input = Data::File(problem.cases[index].input.clone());
         Ok(coverage.add(&input.for_model()?))
@@ -34,7 +36,7 @@ pub fn check(auditor: &mut Auditor) -> Result<()> {
     ] {
         for gap in gaps {
             if let Some(finding) = auditor.report(code, &problem.given, gap) {
-                finding.help = Some(format!("`{}` writes the missing cases", command(problem)));
+                finding.help = Some(help(problem));
             }
         }
     }
@@ -42,11 +44,31 @@ pub fn check(auditor: &mut Auditor) -> Result<()> {
     Ok(())
 }
 
-fn command(problem: &Problem) -> String {
-    let out =
-        if problem.unpacked.is_some() { "missing".into() } else { problem.given.join("missing") };
-    let [cases, out] = [&problem.given, &out].map(|path| path.to_string_lossy());
-    let declared: &[&str] = if problem.config.is_some() { &[] } else { &["--problem", "snake"] };
-    let places = ["--cases", &cases, "--out", &out];
-    shell_words::join(["grader", "gen", "--missing"].iter().chain(declared).chain(&places))
+/// How to get the missing cases.
+pub(super) fn help(problem: &Problem) -> String {
+    let out = match (&problem.unpacked, &problem.roles.inputs.format) {
+        (Some(_), _) => "missing".into(),
+        (None, Some(_)) if problem.package.is_some() => problem.given.join("data/secret"),
+        // Each group's new cases go to its own folder.
+        (None, Some(_)) if !problem.subtasks.is_empty() => problem.given.clone(),
+        (None, _) => problem.given.join("missing"),
+    };
+    let mut words = vec!["grader".into(), "gen".into(), "--missing".into()];
+    let mut flag = |name: &'static str, value: &Path| {
+        words.extend([name.to_owned(), value.to_string_lossy().into_owned()]);
+    };
+    match &problem.roles.inputs.format {
+        Some(format) if format.is_flagged => flag("--format", &format.path),
+        None if problem.config.is_none() => flag("--problem", "snake".as_ref()),
+        _ => {}
+    }
+    let reference = problem.roles.answers.reference();
+    if let Some(reference) = reference.filter(|_| problem.config.is_none()) {
+        flag("--reference", &reference.path);
+    }
+    flag("--cases", &problem.given);
+    flag("--out", &out);
+    let lacks_solver = problem.roles.answers.solver.is_none() && problem.roles.task.has_output();
+    let needs = if lacks_solver { ", given a --reference" } else { "" };
+    format!("`{}` writes the missing cases{needs}", shell_words::join(words))
 }

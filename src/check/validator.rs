@@ -7,10 +7,11 @@ use std::sync::Arc;
 use super::auditor::{Auditor, junk};
 use super::code::Code;
 use super::scan::Scanner;
-use super::spacing::{respaced, with_final_newline};
+use super::spacing::respaced;
 use crate::error::{Error, Result};
+use crate::format::Reach;
 use crate::judge::{Data, Invalid, Judge, Tool, Worker};
-use crate::problem::{Case, Filler};
+use crate::problem::Case;
 
 struct Objection {
     invalid: Invalid,
@@ -21,13 +22,16 @@ struct Objection {
 pub fn check(auditor: &mut Auditor) -> Result<()> {
     let (judge, problem) = (auditor.judge, &auditor.judge.problem);
     if !judge.has_validator() {
-        auditor.unchecked("whether the inputs are valid: name a --validator");
+        auditor.unchecked("whether the inputs are valid: name a --format or a --validator");
         return Ok(());
     }
     let cases = auditor.sound.clone();
     let passes = auditor.passes("valid input", problem.roles.inputs.validators())?;
     let work = |worker: &mut Worker, &index: &usize| {
-        passes.fault(index, || object(judge, worker, &problem.cases[index]))
+        let mut reach = None;
+        let fault =
+            passes.fault(index, || object(judge, worker, &problem.cases[index], &mut reach));
+        fault.map(|objection| (objection, reach))
     };
     let mut outcomes = auditor.until("inputs validated", &cases, work, Result::is_err)?;
     if let Some(Err(error)) = outcomes.pop_if(|outcome| outcome.is_err()) {
@@ -42,7 +46,9 @@ pub fn check(auditor: &mut Auditor) -> Result<()> {
 
     let mut invalid_cases = BTreeSet::new();
     for (&index, outcome) in cases.iter().zip(outcomes) {
-        let Ok(Some(Objection { invalid, mendable })) = outcome else { continue };
+        let Ok((objection, reach)) = outcome else { continue };
+        auditor.reaches.extend(reach.map(|reach| (index, reach)));
+        let Some(Objection { invalid, mendable }) = objection else { continue };
         invalid_cases.extend((!mendable).then_some(index));
         let message = invalid.to_string();
         let input = &problem.cases[index].input;
@@ -60,35 +66,38 @@ pub fn check(auditor: &mut Auditor) -> Result<()> {
     Ok(())
 }
 
-fn object(judge: &Judge, worker: &mut Worker, case: &Case) -> Result<Option<Objection>> {
+/// Sets `reach` if a format finds the input valid.
+fn object(
+    judge: &Judge,
+    worker: &mut Worker,
+    case: &Case,
+    reach: &mut Option<Reach>,
+) -> Result<Option<Objection>> {
     if !case.has_input {
         return Ok(None);
     }
     let stored = Data::input_of(case);
-    let Some(invalid) = judge.validate(worker, &stored, &case.settings)? else { return Ok(None) };
-    let facts = Scanner::new().file(&case.input).ok().filter(|facts| facts.control.is_none());
-    let Some(facts) = facts.filter(|_| !case.settings.compare.is_exact()) else {
-        return Ok(Some(Objection { invalid, mendable: false }));
+    let invalid = match judge.examine_input(worker, &stored, &case.settings)? {
+        Ok(reached) => {
+            *reach = reached;
+            return Ok(None);
+        }
+        Err(invalid) => invalid,
     };
-    let clean = stored.cleaned()?.0;
-    // No reader of a built-in problem misses the final newline, so its warning is enough.
-    if judge.problem.roles.inputs.validators().is_empty()
-        && facts.open_line.is_some()
-        && judge.validate(worker, &with_final_newline(&clean)?, &case.settings)?.is_none()
-    {
-        return Ok(None);
+    let facts = Scanner::new().file(&case.input).ok().filter(|facts| facts.control.is_none());
+    if facts.is_none() || case.settings.compare.is_exact() {
+        return Ok(Some(Objection { invalid, mendable: false }));
     }
+    let clean = stored.cleaned()?.0;
     let mendable = respaced(judge, worker, &clean, &case.settings)?.is_some();
     Ok(Some(Objection { invalid, mendable }))
 }
 
 fn names(judge: &Judge) -> String {
     let inputs = &judge.problem.roles.inputs;
-    if let Some(Filler::Model(model)) = &inputs.validator {
-        return format!("the {model} validator");
-    }
-    let names: Vec<_> = inputs.validators().iter().map(|role| role.name.as_str()).collect();
-    names.join(", ")
+    let model = inputs.validating_model().map(|model| format!("the {}", model.name("validator")));
+    let programs = inputs.validators().iter().map(|role| role.name.clone());
+    Vec::from_iter(model.into_iter().chain(programs)).join(", ")
 }
 
 /// The stored answers against a package's answer validators.
@@ -144,6 +153,10 @@ pub fn probe(auditor: &mut Auditor) -> Result<()> {
     else {
         return Ok(());
     };
+    if problem.roles.inputs.format.is_some() {
+        // The format refuses junk, so the programs need only state what it cannot.
+        return Ok(());
+    }
     let (case, junk) = (&problem.cases[index], junk());
     let valid = Data::input_of(case).as_fed(&case.settings)?;
     let extended = Data::collect(valid.reader()?.chain(junk.reader()?))?;

@@ -18,6 +18,7 @@ const EXAMPLES: &str = "\
 Examples:
   grader check tests.zip                                The files alone
   grader check --validator val.cpp --reference sol.py   Also each input and each answer
+  grader check --format input.fmt                       Also each input, and the bounds reached
   grader check --solutions solutions                    Also expected verdicts and the time limit
   grader check contest                                  Each package or configured folder in it
   grader check --fix                                    Mend BOMs, UTF-16, CRLF and final newlines";
@@ -113,6 +114,7 @@ fn check_one(
     console.end_progress();
     console.print(&mended.map(|mended| view::mended(look, &mended)).unwrap_or_default());
     console.print(&view::solutions(look, &audit.solutions));
+    console.print(&view::bounds(look, &audit.bounds));
     console.print(&view::findings(look, &audit.findings));
     console.print(&view::summary(look, &audit, &results, console.elapsed()));
     args.outputs.write(&results)?;

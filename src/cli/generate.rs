@@ -6,7 +6,7 @@ use super::Exit;
 use super::flags::Flags;
 use crate::error::Result;
 use crate::judge::{Hidden, Judge};
-use crate::problem::{IssueKind, Problem, Settings, is_same, is_within};
+use crate::problem::{CaseSettings, Condition, IssueKind, Problem, Settings, is_same, is_within};
 use crate::report::terminal::{Console, stress as view};
 use crate::stress::{self, Bench, Generator, PairFolder, SavedPair, Sizes, Written};
 
@@ -15,7 +15,7 @@ const MAX_PAIRS: i64 = 1_000_000;
 const EXAMPLES: &str = "\
 Examples:
   grader gen --count 20 --out cases/generated     Twenty new cases
-  grader gen --missing --out cases/generated      The Snake cases that `grader check` misses
+  grader gen --missing --out cases                The cases that `grader check` misses
   grader gen --count 50 --seed 7 --out tests --generator gen.py --reference model.cpp";
 
 #[derive(Debug, clap::Args)]
@@ -25,9 +25,12 @@ pub struct Args {
     #[arg(long, value_name = "N", required_unless_present = "missing")]
     #[arg(value_parser = clap::value_parser!(u32).range(1..=MAX_PAIRS))]
     count: Option<u32>,
-    /// Add the cases that test what a built-in problem's cases do not
-    #[arg(long, conflicts_with_all = ["count", "seed", "generator", "only"])]
+    /// Add the cases that reach a format's bounds, or test a built-in problem's rules, where none does
+    #[arg(long, conflicts_with_all = ["count", "seed", "generator", "only", "condition"])]
     missing: bool,
+    /// Only inputs that meet this condition on the format's names, such as 'n <= 8'
+    #[arg(long = "where", value_name = "CONDITION")]
+    condition: Option<String>,
     /// The same seed gives the same pairs
     #[arg(long, value_name = "S", default_value_t = 1)]
     seed: u64,
@@ -47,7 +50,10 @@ pub fn main(args: &Args) -> Result<Exit> {
         problem.assume_builtin();
     }
     let judge = Judge::standalone(problem, &settings, Hidden::default())?;
-    let bench = Bench::new(&judge)?;
+    let out = Some(&*args.out).filter(|_| !args.missing);
+    let settings = settings_for_inputs(&judge.problem, &args.flags, out, args.condition.as_deref());
+    let bench = Bench::new(&judge, &settings)?;
+    let mut unplaced = Vec::new();
     let look = console.look;
 
     let mut written = Written::default();
@@ -61,19 +67,41 @@ pub fn main(args: &Args) -> Result<Exit> {
         }
         None => {
             console.print(&view::config(look, &judge.problem));
-            stress::write_missing(bench, &folder, |saved| {
+            let outcome = stress::write_missing(bench, &args.out, &mut |saved| {
                 written.pairs += usize::from(matches!(saved, SavedPair::New(_)));
                 written.present += usize::from(matches!(saved, SavedPair::Present(_)));
                 console.print(&view::saved(look, &saved));
-            })
+            });
+            outcome.map(|groups| unplaced = groups)
         }
     };
     console.end_progress();
-    if outcome.is_ok() && !judge.executor.is_cancelled() || written.pairs > 0 {
+    console.print(&view::unplaced(look, &unplaced));
+    if outcome.is_ok() && unplaced.is_empty() && !judge.executor.is_cancelled() || written.pairs > 0
+    {
         let ungrouped = lacks_a_group(&args.flags, &judge.problem, &args.out);
         console.print(&view::written(look, &written, ungrouped, console.elapsed()));
     }
     outcome.and(console.finish()).map(|()| Exit::Passed)
+}
+
+/// New inputs must meet `--where`, and the `where` of the groups that `--only` selects and of those
+/// that will take them once they are saved in `folder`.
+pub fn settings_for_inputs(
+    problem: &Problem,
+    flags: &Flags,
+    folder: Option<&Path>,
+    condition: Option<&str>,
+) -> CaseSettings {
+    let mut conditions = folder.map(|folder| problem.conditions_in(folder)).unwrap_or_default();
+    if flags.selects_cases() {
+        let mut selected = problem.conditions_of_selected();
+        selected.retain(|condition| !conditions.contains(condition));
+        conditions.extend(selected);
+    }
+    conditions
+        .extend(condition.map(|text| Condition { text: text.into(), origin: "--where".into() }));
+    problem.settings_for_new_inputs(&conditions)
 }
 
 /// Whether `folder` now holds cases of the problem that are in none of its groups.

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use super::Exit;
 use super::flags::Flags;
-use super::generate::lacks_a_group;
+use super::generate::{lacks_a_group, settings_for_inputs};
 use super::outputs::Outputs;
 use super::subject::{Named, Prepared};
 use crate::error::{Error, Result};
@@ -24,6 +24,7 @@ const USUAL_SHRINKING: &str = "20s";
 const EXAMPLES: &str = "\
 Examples:
   grader stress solution.cpp                      Against the Snake simulator
+  grader stress fast.cpp --reference slow.py --format input.fmt
   grader stress fast.cpp --reference slow.py --generator gen.py --validator valid.py
   grader stress --for 1m --save cases/found -- python3 solution.py";
 
@@ -35,6 +36,9 @@ pub struct Args {
     /// The same seed gives the same inputs
     #[arg(long, value_name = "S", default_value_t = 1)]
     seed: u64,
+    /// Only inputs that meet this condition on the format's names, such as 'n <= 8'
+    #[arg(long = "where", value_name = "CONDITION")]
+    condition: Option<String>,
     /// How long to look for a failure
     #[arg(long = "for", value_name = "TIME", value_parser = parse_time, default_value = USUAL_SEARCH)]
     search_for: Duration,
@@ -63,7 +67,9 @@ pub fn main(args: &Args) -> Result<Exit> {
     options.secret.extend(args.save.clone());
     subject.hide_neighbours(&mut options);
     let judge = Judge::standalone(problem, &settings, options)?;
-    let bench = Bench::new(&judge)?;
+    let (save, condition) = (args.save.as_deref(), args.condition.as_deref());
+    let for_inputs = settings_for_inputs(&judge.problem, &args.flags, save, condition);
+    let bench = Bench::new(&judge, &for_inputs)?;
     let mut generator = Generator::new(bench, args.seed, Sizes::SmallFirst)?;
 
     let Prepared { entry, mut submission, isolation, description } = subject.prepare(&judge)?;
@@ -77,7 +83,7 @@ pub fn main(args: &Args) -> Result<Exit> {
     let mut saved = Ok(());
     if let BuildOutcome::Ready(mut runnable) = entry {
         let outcome = find_and_shrink(args, &mut generator, &mut runnable, &mut console)?;
-        let story = view::story(&outcome, &generator, args.seed, &repeat(args, &outcome));
+        let story = view::story(&outcome, &generator, args.seed, &repeat(args, bench, &outcome));
         let failure = outcome.failure()?;
         console.print(&view::outcome(look, failure.as_ref(), &story));
         if let (Some((folder, path)), Some(example)) =
@@ -155,13 +161,20 @@ fn find_and_shrink(
 }
 
 /// The command that finds the same again, with time to spare for a slower machine.
-fn repeat(args: &Args, outcome: &Outcome) -> String {
+fn repeat(args: &Args, bench: Bench, outcome: &Outcome) -> String {
+    let conditions: Vec<_> = bench.conditions().iter().map(|it| it.text.as_str()).collect();
+    let condition = match conditions[..] {
+        [] => None,
+        [only] => Some(only.to_owned()),
+        _ => Some(format!("({})", conditions.join(") and ("))),
+    };
     let seconds = |time: Duration| ByteString(format!("{}s", time.as_secs_f64()).into_bytes());
     let unusual = |time: Duration, usual| (parse_time(usual) != Ok(time)).then(|| seconds(time));
     let ample =
         Duration::from_secs(4 * outcome.search.took.as_secs()).min(Duration::from_hours(24));
     let valued = [
         ("--seed", Some(args.seed.to_string().as_str().into())),
+        ("--where", condition.map(|condition| condition.as_str().into())),
         ("--for", unusual(args.search_for.max(ample), USUAL_SEARCH)),
         ("--shrink-for", unusual(args.shrink_for, USUAL_SHRINKING)),
     ];

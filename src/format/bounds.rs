@@ -3,6 +3,7 @@
 use super::expr::{Expr, Interval, Op};
 use super::model::{Ending, FieldId, Form, Format, Rounds, ScopeId};
 use super::number;
+use crate::error::Result;
 
 /// The extremes of the values in some valid inputs. It serves for a format and for any that
 /// [`Format::with`] makes of it.
@@ -133,10 +134,15 @@ impl Row {
 
 impl Format {
     /// A row for each name with a range. A bound that the conditions put out of reach, as `a < b`
-    /// does for the greatest `a`, is no gap: each gap is proved by making an input.
-    pub fn bounds(&self, reach: &Reach) -> Vec<Bound> {
+    /// does for the greatest `a`, is no gap: each gap is proved by making an input that `accepts`
+    /// takes.
+    pub fn bounds(
+        &self,
+        reach: &Reach,
+        accepts: impl FnMut(&[u8]) -> Result<bool>,
+    ) -> Result<Vec<Bound>> {
         let mut possible = reach.clone();
-        let Ok(_) = self.fill(&mut possible, |_| Ok::<_, std::convert::Infallible>(true));
+        self.fill(&mut possible, accepts)?;
         let bound = |row: Row| {
             let Seen { least, greatest, .. } = reach.of(row.aims[0].subject);
             let show = |value| number::show(value, row.places);
@@ -149,16 +155,16 @@ impl Format {
                 name: row.name,
             }
         };
-        self.rows().into_iter().map(bound).collect()
+        Ok(self.rows().into_iter().map(bound).collect())
     }
 
     /// A few inputs that `accepts` takes and that close the gaps of `reach`, to which they are
     /// added. Each comes with a gap to name it by. They are the same on every call.
-    pub fn fill<E>(
+    pub fn fill(
         &self,
         reach: &mut Reach,
-        mut accepts: impl FnMut(&[u8]) -> Result<bool, E>,
-    ) -> Result<Vec<(Gap, Vec<u8>)>, E> {
+        mut accepts: impl FnMut(&[u8]) -> Result<bool>,
+    ) -> Result<Vec<(Gap, Vec<u8>)>> {
         let rows = self.rows();
         let mut open: Vec<_> = rows.iter().flat_map(|row| row.aims.map(|aim| (row, aim))).collect();
         // Counts first: a long input has room for the extremes of all its lists.

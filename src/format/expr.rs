@@ -1,6 +1,7 @@
 //! Expressions, with their names resolved. Every value is an `i128`: a decimal counts in units of
 //! its last place, a truth is 0 or 1, and a text is its [`text_key`].
 
+use super::arithmetic::{gcd, is_prime};
 use super::model::{FieldId, ListId, ScopeId};
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -31,6 +32,9 @@ pub(super) enum Op {
     Max,
     /// The distance between two numbers.
     Distance,
+    Gcd,
+    /// Whether the left operand is prime.
+    Prime,
     Less,
     AtMost,
     Equal,
@@ -47,6 +51,7 @@ pub(super) enum Fault {
     Overflow,
     DivisionByZero,
     NegativePower,
+    HugePrime,
     NoSuchItem,
     EmptyList,
 }
@@ -61,6 +66,7 @@ impl Fault {
             Self::Overflow => "does not fit in 128 bits",
             Self::DivisionByZero => "divides by zero",
             Self::NegativePower => "has a negative power",
+            Self::HugePrime => "asks whether a number of over 64 bits is prime",
             Self::NoSuchItem => "asks for an item that is not there",
             Self::EmptyList => "takes the least or greatest of an empty list",
         }
@@ -81,6 +87,11 @@ impl Op {
             Self::Min => Some(left.min(right)),
             Self::Max => Some(left.max(right)),
             Self::Distance => left.abs_diff(right).try_into().ok(),
+            Self::Gcd => gcd(left.unsigned_abs(), right.unsigned_abs()).try_into().ok(),
+            Self::Prime => {
+                let number = u64::try_from(left.max(0)).map_err(|_| Fault::HugePrime)?;
+                Some(is_prime(number).into())
+            }
             Self::Less => Some((left < right).into()),
             Self::AtMost => Some((left <= right).into()),
             Self::Equal => Some((left == right).into()),
@@ -98,7 +109,7 @@ impl Op {
     }
 
     pub fn gives_truth(self) -> bool {
-        self.is_comparison() || matches!(self, Self::And | Self::Or)
+        self.is_comparison() || matches!(self, Self::And | Self::Or | Self::Prime)
     }
 
     /// Where `left - right` lies if the comparison holds.
@@ -142,7 +153,7 @@ impl Op {
             Self::Power if left.0 > 0 && right.0 >= 0 && right.1 >= 0 => {
                 corners(&|base, power| base.saturating_pow(power.min(128) as u32))
             }
-            Self::Distance | Self::Remainder => (0, i128::MAX),
+            Self::Distance | Self::Remainder | Self::Gcd => (0, i128::MAX),
             Self::Divide | Self::Power => ANY,
             _ => (0, 1),
         }
@@ -202,12 +213,21 @@ impl Expr {
     }
 }
 
+/// The longest text that is its own key.
+pub(super) const MAX_SHORT_TEXT: usize = 15;
+
+/// The text that a key stands for, if it is short.
+pub(super) fn short_text(key: i128) -> Option<Vec<u8>> {
+    let bytes = key.to_le_bytes();
+    Some(bytes.get(..bytes[MAX_SHORT_TEXT].into())?.to_vec()).filter(|text| text_key(text) == key)
+}
+
 /// One number for a text: the text itself if it is short, or else 128 bits of its BLAKE3 hash.
 pub(super) fn text_key(text: &[u8]) -> i128 {
     let mut key = [0; 16];
-    if text.len() < key.len() {
+    if text.len() <= MAX_SHORT_TEXT {
         key[..text.len()].copy_from_slice(text);
-        key[15] = text.len() as u8;
+        key[MAX_SHORT_TEXT] = text.len() as u8;
     } else {
         key.copy_from_slice(&blake3::hash(text).as_bytes()[..16]);
     }

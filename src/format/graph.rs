@@ -1,6 +1,6 @@
 //! What a list of edges is as a graph.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use super::list::QuickHash;
 
@@ -53,6 +53,22 @@ pub(super) fn disconnection(
     }
     let apart = (0..count).find(|&vertex| components.find(vertex as usize) != 0)?;
     Some(format!("no path leads from {first} to {}", first.saturating_add(apart)))
+}
+
+/// `start`, and the vertices that directed edges lead to from it, the nearest first.
+pub(super) fn reachable(ends: &[i128], start: i128) -> Vec<i128> {
+    let mut edges: Vec<_> = ends.chunks_exact(2).map(|edge| (edge[0], edge[1])).collect();
+    edges.sort_unstable();
+    let mut seen = HashSet::with_hasher(QuickHash::default());
+    seen.insert(start);
+    let (mut found, mut done) = (vec![start], 0);
+    while let Some(&vertex) = found.get(done) {
+        let leaving = &edges[edges.partition_point(|&(from, _)| from < vertex)..];
+        let next = leaving.iter().take_while(|&&(from, _)| from == vertex).map(|&(_, to)| to);
+        found.extend(next.filter(|&to| seen.insert(to)));
+        done += 1;
+    }
+    found
 }
 
 /// A vertex on a directed cycle.

@@ -38,7 +38,7 @@ impl Hasher for Folding {
 #[derive(Debug, Default)]
 pub(super) struct Tally {
     pub count: u64,
-    /// The sum, the least, the greatest or the last item.
+    /// The sum, the number of different items, or the least, the greatest or the last item.
     pub value: i128,
     pub items: Vec<i128>,
     seen: HashSet<i128, QuickHash>,
@@ -107,6 +107,25 @@ impl Tally {
         }
     }
 
+    pub fn has_seen(&self, key: i128) -> bool {
+        self.seen.contains(&key)
+    }
+
+    /// The different items of an undoable tally, in the order in which they came.
+    pub fn seen(&self) -> &[i128] {
+        self.added.as_deref().unwrap_or_default()
+    }
+
+    /// Returns whether the key is new.
+    #[inline]
+    fn remember(&mut self, key: i128) -> bool {
+        let is_new = self.seen.insert(key);
+        if is_new && let Some(added) = &mut self.added {
+            added.push(key);
+        }
+        is_new
+    }
+
     /// Returns whether the item was admitted, or `None` if a sum overflows.
     #[inline]
     pub fn add(&mut self, function: &Function, item: &[i128]) -> Option<bool> {
@@ -116,7 +135,13 @@ impl Tally {
             Function::Min | Function::Max if self.count == 0 => self.value = item[0],
             Function::Min => self.value = self.value.min(item[0]),
             Function::Max => self.value = self.value.max(item[0]),
-            Function::Items | Function::Acyclic | Function::Connected { .. } => {
+            Function::Different => {
+                self.value += i128::from(self.remember(item[0]));
+            }
+            Function::Items
+            | Function::Acyclic
+            | Function::Connected { .. }
+            | Function::Path { .. } => {
                 self.items.extend_from_slice(item);
             }
             Function::Sorted { .. } => {
@@ -125,11 +150,7 @@ impl Tally {
             }
             Function::Simple if item[0] == item[1] => is_admitted = false,
             Function::Distinct | Function::Permutation { .. } | Function::Simple => {
-                let key = key(function, item);
-                is_admitted = self.seen.insert(key);
-                if is_admitted && let Some(added) = &mut self.added {
-                    added.push(key);
-                }
+                is_admitted = self.remember(key(function, item));
                 self.value = if self.count == 0 { item[0] } else { self.value.max(item[0]) };
             }
         }

@@ -2,9 +2,11 @@
 //! follows from them. `docs/input-format.md` describes the notation.
 //!
 //! `parse` makes a [`Format`] of the text. `read`, `generate` and `shrink` each walk its steps,
-//! and share a `State` that evaluates its expressions and runs its checks.
+//! and share a `State` that evaluates its expressions and runs its checks. `standalone` writes the
+//! same walk in Python.
 
 mod analyse;
+mod arithmetic;
 mod bounds;
 mod draft;
 mod expr;
@@ -16,6 +18,7 @@ mod number;
 mod parse;
 mod read;
 mod shrink;
+mod standalone;
 mod state;
 #[cfg(test)]
 mod tests;

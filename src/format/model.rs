@@ -17,6 +17,8 @@ pub struct Format {
     pub(super) scopes: Vec<Scope>,
     pub(super) lists: Vec<List>,
     pub(super) points: Vec<Point>,
+    /// The words in its expressions that cannot be told from their keys.
+    pub(super) long_words: Vec<Vec<u8>>,
 }
 
 /// A moment in the walk over an input, at which checks can run.
@@ -73,6 +75,8 @@ pub(super) enum Form {
     Number {
         min_places: u32,
         places: u32,
+        /// If not 0, it has this many digits, with zeros in front.
+        width: usize,
     },
     Words(Vec<Vec<u8>>),
     Text(Vec<Piece>),
@@ -180,6 +184,8 @@ pub(super) enum Function {
     Max,
     /// Keeps the items, for `a[i]`.
     Items,
+    /// How many different items there are.
+    Different,
     Distinct,
     /// Each item times `sign` exceeds the one before by `gap` at least.
     Sorted {
@@ -195,6 +201,11 @@ pub(super) enum Function {
         vertices: Expr,
         first: i128,
         is_tree: bool,
+    },
+    /// Along directed edges.
+    Path {
+        from: Expr,
+        to: Expr,
     },
 }
 

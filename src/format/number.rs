@@ -3,8 +3,9 @@
 /// An `i128` has 38 digits, and a product of two decimals has the places of both.
 pub(super) const MAX_PLACES: u32 = 18;
 
-/// Appends a number, without those trailing zeros that `min_places` does not ask for.
-pub(super) fn write(out: &mut Vec<u8>, value: i128, min_places: u32, places: u32) {
+/// Appends a number, with zeros in front up to `width` digits, and without those trailing zeros
+/// that `min_places` does not ask for.
+pub(super) fn write(out: &mut Vec<u8>, value: i128, width: usize, min_places: u32, places: u32) {
     if value < 0 {
         out.push(b'-');
     }
@@ -24,7 +25,7 @@ pub(super) fn write(out: &mut Vec<u8>, value: i128, min_places: u32, places: u32
         narrow /= 10;
     }
     let point = digits.len() - places as usize;
-    out.extend_from_slice(&digits[start.min(point - 1)..point]);
+    out.extend_from_slice(&digits[start.min(point - width.max(1))..point]);
     let mut fraction = &digits[point..];
     while let [rest @ .., b'0'] = fraction
         && fraction.len() > min_places as usize
@@ -39,7 +40,7 @@ pub(super) fn write(out: &mut Vec<u8>, value: i128, min_places: u32, places: u32
 
 pub(super) fn show(value: i128, places: u32) -> String {
     let mut text = Vec::new();
-    write(&mut text, value, 0, places);
+    write(&mut text, value, 0, 0, places);
     String::from_utf8_lossy(&text).into_owned()
 }
 

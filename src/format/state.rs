@@ -103,7 +103,9 @@ impl<'f> State<'f> {
                 Function::Min | Function::Max if self.tallies[*list].count == 0 => {
                     Err(Fault::EmptyList)
                 }
-                Function::Sum | Function::Min | Function::Max => Ok(self.tallies[*list].value),
+                Function::Sum | Function::Min | Function::Max | Function::Different => {
+                    Ok(self.tallies[*list].value)
+                }
                 _ => Ok(self.breach(*list)?.is_none().into()),
             },
             Expr::Binary(op, left, right) => match (op, self.value(left)?) {
@@ -128,6 +130,11 @@ impl<'f> State<'f> {
                 .map(|vertex| format!("a cycle goes through {vertex}")),
             Function::Connected { vertices, first, is_tree } => {
                 graph::disconnection(&tally.items, *first, self.value(vertices)?, *is_tree)
+            }
+            Function::Path { from, to } => {
+                let (from, to) = (self.value(from)?, self.value(to)?);
+                let is_reached = graph::reachable(&tally.items, from).contains(&to);
+                (!is_reached).then(|| format!("no path leads from {from} to {to}"))
             }
             _ => None,
         };
@@ -263,7 +270,7 @@ impl<'f> State<'f> {
             Expr::List(id) => {
                 let (list, value) = (&self.format.lists[id], self.value(expr).ok()?);
                 let shown = match list.function {
-                    Function::Sum | Function::Min | Function::Max => {
+                    Function::Sum | Function::Min | Function::Max | Function::Different => {
                         number::show(value, list.places)
                     }
                     _ => (value == 1).to_string(),

@@ -140,12 +140,12 @@ fn set_up_key(judge: &Judge) -> Result<Option<Digest>> {
     let shown = |path: &std::path::Path| problem.shown(path).into_os_string();
     let cases = problem.cases.iter().map(|case| {
         let files = (shown(&case.input), case.answer.as_deref().map(shown));
-        (files, case.visible, &case.settings.validator_args)
+        (files, case.visible, &case.settings.validator_args, &case.settings.conditions)
     });
     let irregular = problem.issues.iter().map(|fault| (&fault.name, fault.code()));
     Ok(Some(Digest::of(&(
         (judge.rules_fingerprint()?, judge.case_fingerprints()?.of_all()),
-        (programs, protocols),
+        (programs, protocols, problem.roles.inputs.format.as_ref().map(|format| &format.text)),
         (Vec::from_iter(cases), Vec::from_iter(irregular), &problem.scheme, &problem.allow),
     ))))
 }

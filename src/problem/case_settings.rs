@@ -10,6 +10,7 @@ use std::time::Duration;
 use serde::Serialize;
 use walkdir::WalkDir;
 
+use super::roles::Condition;
 use crate::clutter::is_clutter;
 use crate::compare::{Mask, Rules};
 use crate::error::{Context, Result};
@@ -41,7 +42,9 @@ pub struct CaseSettings {
     /// For each input validator, by its name.
     /// If it names any, the others do not apply to this case.
     pub validator_args: BTreeMap<String, Vec<String>>,
-    /// Likewise, for the answer validators.
+    /// What the input must meet besides the format: the `where` of each group that has the case.
+    pub conditions: Vec<Condition>,
+    /// As `validator_args`, for the answer validators.
     pub answer_validator_args: BTreeMap<String, Vec<String>>,
     /// The file that a layout's `case` pattern names.
     pub case_file: Option<PathBuf>,

@@ -24,6 +24,7 @@ mod selection;
 mod set;
 mod settings;
 mod solutions;
+mod subtasks;
 
 pub use builtin::{Clues, Simulator};
 pub use case::{Case, Claim, IssueKind, SelfTest, SkippedCase};
@@ -36,10 +37,13 @@ pub use model::Problem;
 pub use overrides::Overrides;
 pub use package::answer_extension_in;
 pub use paths::{is_same, is_within};
-pub use roles::{Filler, InputModel, MAX_MODELLED_BYTES, Protocol, Role, Validator};
+pub use roles::{
+    Chooser, Condition, Filler, InputModel, MAX_MODELLED_BYTES, Protocol, Role, Validator,
+};
 pub use set::{Member, ProblemSet};
 pub use settings::Settings;
 pub use solutions::{Solution, Unmet};
+pub use subtasks::Subtask;
 
 #[cfg(test)]
 pub mod fixture;

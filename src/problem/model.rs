@@ -16,6 +16,7 @@ use super::paths::outermost;
 use super::roles::Roles;
 use super::scoring::{Mark, Scheme};
 use super::solutions::{Expectation, Solution, Unmet};
+use super::subtasks::Subtask;
 use crate::error::{Error, Result};
 use crate::program::Source;
 use crate::temp::TempFolder;
@@ -48,6 +49,8 @@ pub struct Problem {
     /// What was set aside while loading, for the header of a run.
     pub notes: Vec<String>,
     pub scheme: Scheme,
+    /// One for each `[[group]]`.
+    pub subtasks: Vec<Subtask>,
     pub limits: Limits,
     /// For inputs that are none of its cases. Each case has settings of its own.
     pub usual_settings: CaseSettings,

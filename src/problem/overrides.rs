@@ -68,6 +68,9 @@ pub struct Overrides {
     /// A correct solution
     #[arg(long, value_name = "PROGRAM", help_heading = TOOLS)]
     pub reference: Option<PathBuf>,
+    /// File that declares the input, to validate, generate and shrink by
+    #[arg(long, value_name = "FILE", help_heading = TOOLS)]
+    pub format: Option<PathBuf>,
     /// Program that exits 0 on a valid input
     #[arg(long, value_name = "PROGRAM", help_heading = TOOLS)]
     pub validator: Option<PathBuf>,
@@ -128,6 +131,7 @@ impl Overrides {
             ("protocol", self.protocol.is_some()),
             ("reference", self.reference.is_some()),
             ("generator", self.generator.is_some()),
+            ("format", self.format.is_some()),
             ("solutions", self.solutions.is_some()),
         ];
         match given.into_iter().find(|(_, is_given)| *is_given) {

@@ -4,6 +4,7 @@
 
 mod assignment;
 mod baseline;
+mod bounds;
 mod detail;
 mod reason;
 mod score;
@@ -19,6 +20,7 @@ use serde::{Deserialize, Serialize};
 
 pub use self::assignment::{AssignedProblem, Assignment};
 pub use self::baseline::{Baseline, Change, Slowdown, Spread, VANISHED};
+pub use self::bounds::{BoundRow, Bounds};
 pub use self::detail::{
     Clip, Detail, Difference, Given, GivenFile, PartDifference, RunPart, Setting,
 };
@@ -66,6 +68,9 @@ pub struct Results {
     pub class: Option<ClassFacts>,
     pub submissions: Vec<Submission>,
     pub findings: Vec<Finding>,
+    /// From a check with a format: for the suite, and for each group that has a `where`.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub bounds: Vec<Bounds>,
     /// A built-in problem's replay of cases that something failed, by the case's index.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub replays: BTreeMap<usize, serde_json::Value>,
@@ -89,6 +94,7 @@ impl Results {
             class: None,
             submissions: Vec::new(),
             findings: Vec::new(),
+            bounds: Vec::new(),
             replays: BTreeMap::new(),
         }
     }

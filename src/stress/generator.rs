@@ -7,7 +7,7 @@ use std::time::Instant;
 use super::{Bench, digest_of};
 use crate::error::{Error, Result};
 use crate::hash::Digest;
-use crate::judge::{Data, Tool, Worker};
+use crate::judge::{Data, Invalid, Tool, Worker};
 use crate::problem::{Filler, InputModel};
 use crate::units::Bytes;
 
@@ -20,13 +20,17 @@ const BATCH_BYTES: Bytes = Bytes::mib(64);
 /// Later inputs are still told from these, but no longer from each other.
 const MAX_REMEMBERED: usize = 3_000_000;
 
+/// So many of a format's inputs in a row may be refused by the validators, and as many more for
+/// each of the first few that they accept.
+const MAX_REFUSED: usize = 300;
+
 /// The step from one input's seed to the next. With a step of 1, the runs of seeds 1 and 2 would
 /// share all inputs but one. It is odd, so no seed comes twice.
 const STRIDE: u64 = 1_327_217_885;
 /// The bits that change. A seed that fits a C `int` leads only to others that do.
 const MOVING_BITS: u64 = i32::MAX as u64;
 
-/// Which inputs a built-in generator is asked for. A program is told nothing but the seed.
+/// Which inputs a model is asked for. A program is told nothing but the seed.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Sizes {
     Mixed,
@@ -44,10 +48,12 @@ pub(super) struct Generated {
     pub input: Data,
     pub size: u64,
     pub digest: Digest,
+    /// Why a validator refuses what the format allows.
+    refusal: Option<Invalid>,
 }
 
 pub struct Generator<'a> {
-    pub(super) bench: Bench<'a>,
+    pub bench: Bench<'a>,
     /// It printed the same twice for one seed.
     pub is_repeatable: bool,
     maker: Maker,
@@ -56,6 +62,7 @@ pub struct Generator<'a> {
     batch: usize,
     seen: HashSet<Digest>,
     repeats_in_a_row: usize,
+    refused_in_a_row: usize,
 }
 
 impl<'a> Generator<'a> {
@@ -63,14 +70,18 @@ impl<'a> Generator<'a> {
     pub fn new(bench: Bench<'a>, seed: u64, sizes: Sizes) -> Result<Self> {
         let (judge, problem) = (bench.judge, &bench.judge.problem);
         judge.executor.pool.alone(|worker| {
-            let maker = match &problem.roles.inputs.generator { Some(Filler::Program(source)) => {
+            let maker = match &problem.roles.inputs.generator {
+                Some(Filler::Program(source)) => {
                     Maker::Program(judge.tool(worker, source, "generator")?.into())
                 }
-                Some(Filler::Model(model)) => Maker::Model(Arc::clone(model), sizes), None => {
-                    return Err(Error::new("there is no generator to make inputs").advise(
-                        "name a program that prints an input for a seed with --generator, or with \
-                         `generator` in grader.toml; for the built-in problem, give --problem snake",
-                    ));
+                Some(Filler::Model(model)) => {
+                    Maker::Model(Arc::clone(model).under(bench.conditions())?, sizes)
+                }
+                None => {
+                    let advice = "declare the input with --format, or name a program that prints \
+                        one for a seed with --generator; both are keys of grader.toml too. For the \
+                        built-in problem, give --problem snake";
+                    return Err(Error::new("there is no generator to make inputs").advise(advice));
                 }
             };
             if judge.reference(worker)?.is_none() && problem.roles.task.has_output() {
@@ -86,6 +97,7 @@ impl<'a> Generator<'a> {
                 batch: FIRST_BATCH,
                 seen: HashSet::new(),
                 repeats_in_a_row: 0,
+                refused_in_a_row: 0,
             };
             let first = generator.make(worker, 0)?;
             generator.is_repeatable = first.digest == generator.make(worker, 0)?.digest;
@@ -97,9 +109,23 @@ impl<'a> Generator<'a> {
     /// Such as `generator gen.py`.
     pub fn name(&self) -> String {
         match &self.maker {
-            Maker::Model(model, _) => format!("{model} generator"),
+            Maker::Model(model, _) => model.name("generator"),
             Maker::Program(tool) => tool.name.clone(),
         }
+    }
+
+    pub fn is_program(&self) -> bool {
+        matches!(self.maker, Maker::Program(_))
+    }
+
+    /// A format knows nothing of the promises that validators check, nor of the reference's speed.
+    pub(super) fn is_format(&self) -> bool {
+        !self.is_program() && self.bench.judge.problem.roles.inputs.format.is_some()
+    }
+
+    /// Fails unless one of its inputs is valid. Those of a format have been sifted already.
+    pub(super) fn require_valid(&self, worker: &mut Worker, input: &Data) -> Result<()> {
+        if self.is_format() { Ok(()) } else { self.bench.require_valid(worker, input) }
     }
 
     /// Says how to get at a generated input, if running a program does it.
@@ -136,8 +162,30 @@ impl<'a> Generator<'a> {
         let mut made = made.into_iter().collect::<Result<Vec<_>>>()?;
         self.attempts += made.len() as u64;
         self.resize_batch(&made);
-        made.retain(|generated| self.is_new(generated.digest));
+        self.count_refusals(&made)?;
+        made.retain(|generated| generated.refusal.is_none() && self.is_new(generated.digest));
         Ok(made)
+    }
+
+    fn count_refusals(&mut self, made: &[Generated]) -> Result<()> {
+        let mut most = MAX_REFUSED * (1 + self.seen.len().min(9));
+        for generated in made {
+            let Some(Invalid { validator, cause, .. }) = &generated.refusal else {
+                (self.refused_in_a_row, most) = (0, most.max(2 * MAX_REFUSED));
+                continue;
+            };
+            self.refused_in_a_row += 1;
+            if self.refused_in_a_row >= most {
+                let name = self.name();
+                let cause = format!(
+                    "the {validator} refuses {most} inputs in a row from the {name}; of the last \
+                     it says: {cause}"
+                );
+                let advice = "state more of its rules in the format, or name a --generator";
+                return Err(Error::new(cause).advise(advice));
+            }
+        }
+        Ok(())
     }
 
     fn resize_batch(&mut self, last: &[Generated]) {
@@ -163,13 +211,17 @@ impl<'a> Generator<'a> {
         let seed = seed_of(self.first_seed, attempt);
         let input = match &self.maker {
             Maker::Model(model, sizes) => {
-                Data::Memory(model.generate(seed, (*sizes == Sizes::SmallFirst).then_some(attempt)))
+                let attempt = (*sizes == Sizes::SmallFirst).then_some(attempt);
+                Data::Memory(model.generate(seed, attempt)?)
             }
             Maker::Program(tool) => (self.bench.judge)
                 .produce(worker, tool, &[seed.to_string().into()])
                 .map_err(|error| self.blame(seed, error))?,
         };
-        Ok(Generated { seed, size: input.size()?, digest: digest_of(&input)?, input })
+        let digest = digest_of(&input)?;
+        let is_sifted = self.is_format() && !self.seen.contains(&digest);
+        let refusal = if is_sifted { self.bench.objection(worker, &input)? } else { None };
+        Ok(Generated { seed, size: input.size()?, digest, input, refusal })
     }
 
     /// Adds to an error which input it is about.

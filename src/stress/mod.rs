@@ -5,26 +5,26 @@
 //! No input reaches a program or a file before the validator, if there is one, has accepted it.
 
 mod edits;
+mod effort;
 mod generator;
+mod missing;
 mod outcome;
 mod pairs;
 mod search;
 mod shrink;
 mod write;
 
-use std::collections::HashMap;
-use std::sync::Arc;
-
 pub use self::generator::{Generator, Sizes};
+pub use self::missing::write_missing;
 pub use self::outcome::Outcome;
 pub use self::pairs::{Pair, PairFolder, SavedPair};
 pub use self::search::{Ending, search};
 pub use self::shrink::{Caveat, shrink};
-pub use self::write::{Written, write_generated, write_missing};
+pub use self::write::{Written, write_generated};
 use crate::error::{Context, Error, Result};
 use crate::hash::Digest;
 use crate::judge::{Data, Invalid, Judge, Worker};
-use crate::problem::CaseSettings;
+use crate::problem::{CaseSettings, Condition};
 
 /// A judge, and how it treats inputs that are none of the problem's cases.
 #[derive(Clone, Copy)]
@@ -36,20 +36,19 @@ pub struct Bench<'a> {
 }
 
 impl<'a> Bench<'a> {
-    /// Takes the settings that most of the selected cases share, or else the problem's own.
-    pub fn new(judge: &'a Judge) -> Result<Self> {
+    /// `settings` come from [`crate::problem::Problem::settings_for_new_inputs`].
+    pub fn new(judge: &'a Judge, settings: &'a CaseSettings) -> Result<Self> {
         let problem = &judge.problem;
         if problem.package.is_some() {
             problem.require_cases()?;
         }
-        let key = |index: usize| Arc::as_ptr(&problem.cases[index].settings);
-        let mut users = HashMap::new();
-        for &index in &problem.selected {
-            *users.entry(key(index)).or_insert(0_usize) += 1;
-        }
-        let like = problem.selected.iter().copied().max_by_key(|&index| users[&key(index)]);
-        let settings = like.map_or(&problem.usual_settings, |index| &problem.cases[index].settings);
-        Ok(Self { judge, settings, like })
+        problem.roles.inputs.require_understood(&settings.conditions)?;
+        Ok(Self { judge, settings, like: problem.typical_case() })
+    }
+
+    /// What generated inputs must meet besides the format.
+    pub fn conditions(self) -> &'a [Condition] {
+        &self.settings.conditions
     }
 
     fn is_cancelled(self) -> bool {
@@ -67,8 +66,13 @@ impl<'a> Bench<'a> {
 
     /// As [`Self::answered`], for an input that ought to be valid.
     fn checked(self, worker: &mut Worker, input: Data) -> Result<Pair> {
-        let Some(Invalid { validator, line, cause, .. }) = self.objection(worker, &input)? else {
-            return self.answered(worker, input);
+        self.require_valid(worker, &input)?;
+        self.answered(worker, input)
+    }
+
+    fn require_valid(self, worker: &mut Worker, input: &Data) -> Result<()> {
+        let Some(Invalid { validator, line, cause, .. }) = self.objection(worker, input)? else {
+            return Ok(());
         };
         let place = line.map(|line| format!(" on line {line}")).unwrap_or_default();
         Err(Error::new(format!("the {validator} refuses a generated input{place}: {cause}")))

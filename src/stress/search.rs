@@ -2,12 +2,14 @@
 
 use std::time::{Duration, Instant};
 
-use super::generator::Generator;
+use super::effort::{Extent, time_for_reference};
+use super::generator::{Generated, Generator};
 use super::pairs::Pair;
 use super::{Bench, digest_of};
 use crate::error::{Error, Result};
 use crate::judge::{Data, Runnable, Trial, Worker};
 use crate::results::{CaseResult, Verdict};
+use crate::units::Bytes;
 
 /// A pair, and how the program did on it.
 #[derive(Debug, Clone)]
@@ -40,6 +42,9 @@ pub struct Search {
     pub tried: usize,
     /// The longest CPU time among the runs that passed.
     pub slowest: Option<Duration>,
+    /// The shortest input on which the reference ran out of time or memory, and the time that it
+    /// had. Inputs about as large were not tried.
+    pub too_hard: Option<(Bytes, Duration)>,
     pub took: Duration,
 }
 
@@ -95,39 +100,60 @@ pub fn search(
     time: Duration,
     mut progress: impl FnMut(Duration, usize),
 ) -> Result<Search> {
-    let (bench, started) = (generator.bench, Instant::now());
+    let (bench, judge) = (generator.bench, generator.bench.judge);
+    let patience = time_for_reference(time);
+    let hurried = match generator.is_format() {
+        true => judge.executor.pool.alone(|worker| judge.hurried_reference(worker, patience))?,
+        false => None,
+    };
+    let (started, mut too_hard, mut batch) = (Instant::now(), Vec::new(), Vec::new());
     let (mut tried, mut slowest, mut found) = (0, None, None);
     let ending = loop {
         if let Some(found) = found {
             break Ending::Found(Box::new(found));
         } else if bench.is_cancelled() {
             break Ending::Stopped;
-        } else if generator.is_exhausted() {
+        } else if batch.is_empty() && generator.is_exhausted() {
             // A seed from the clock gives one input, or two if a second turns meanwhile.
-            if tried <= 2 {
-                return Err(Error::new(format!("the {} prints the same input whatever its seed", generator.name()))
-                    .advise("seed it from its first argument, as in srand(atoi(argv[1])), not from the clock"));
+            if tried <= 2 && generator.is_program() {
+                let cause =
+                    format!("the {} prints the same input whatever its seed", generator.name());
+                let advice = "seed it from its first argument, as in srand(atoi(argv[1])), not from the clock";
+                return Err(Error::new(cause).advise(advice));
             }
             break Ending::Exhausted;
-        } else if tried > 0 && started.elapsed() >= time {
+        } else if (tried > 0 || !too_hard.is_empty()) && started.elapsed() >= time {
             break Ending::OutOfTime;
         }
-        let mut batch = match generator.next_batch(usize::MAX, Some(started + time)) {
-            Err(_) if bench.is_cancelled() => continue,
-            batch => batch?,
-        };
-        batch.sort_by_key(|generated| generated.size);
-        bench.judge.executor.pool.stream(
+        if batch.is_empty() {
+            batch = match generator.next_batch(usize::MAX, Some(started + time)) {
+                Err(_) if bench.is_cancelled() => continue,
+                batch => batch?,
+            };
+            batch.sort_by_key(|generated| generated.size);
+        }
+        if !too_hard.is_empty() {
+            let is_hard = |own: Extent| too_hard.iter().any(|&hard| own.rivals(hard));
+            batch.retain(|generated| !Extent::of(&generated.input).is_ok_and(is_hard));
+        }
+        let (mut done, mut hard) = (0, None);
+        judge.executor.pool.stream(
             batch.len(),
             |worker, item, cutoff| {
-                let example = bench.examine(worker, runnable, &batch[item].input, Bench::checked);
-                if example.result.verdict != Verdict::Accepted || started.elapsed() >= time {
+                let next = try_one(generator, worker, runnable, hurried.as_ref(), &batch[item]);
+                let passes = |next: &Found| next.example.result.verdict == Verdict::Accepted;
+                if !next.as_ref().is_some_and(passes) || started.elapsed() >= time {
                     cutoff.after(item);
                 }
-                Found { example, seed: batch[item].seed }
+                next
             },
             |ready, _| {
                 for next in ready {
+                    done += 1;
+                    let Some(next) = next else {
+                        hard = Some(done - 1);
+                        continue;
+                    };
                     let result = &next.example.result;
                     tried += usize::from(!result.verdict.is_undecided());
                     match result.verdict {
@@ -139,6 +165,33 @@ pub fn search(
                 progress(started.elapsed(), tried);
             },
         )?;
+        too_hard.extend(hard.map(|item| Extent::of(&batch[item].input)).transpose()?);
+        batch.drain(..done);
     };
-    Ok(Search { ending, tried, slowest, took: started.elapsed() })
+    let too_hard = too_hard.iter().map(|hard| (Bytes(hard.bytes), patience)).min();
+    if too_hard.is_some() && tried == 0 && !bench.is_cancelled() {
+        return Err(Error::new("the reference ran out of time or memory on each input")
+            .advise("ask for easier ones with --where, or give it more time with --for"));
+    }
+    Ok(Search { ending, tried, slowest, too_hard, took: started.elapsed() })
+}
+
+/// `None` if the input is too hard for the `hurried` reference.
+fn try_one(
+    generator: &Generator,
+    worker: &mut Worker,
+    runnable: &Runnable,
+    hurried: Option<&Runnable>,
+    Generated { input, seed, .. }: &Generated,
+) -> Option<Found> {
+    let bench = generator.bench;
+    let pair = generator.require_valid(worker, input).and_then(|()| match hurried {
+        Some(reference) => {
+            let answer = bench.judge.answer_if_able(worker, reference, input, bench.settings)?;
+            Ok(answer.map(|answer| Pair { input: input.clone(), answer }))
+        }
+        None => bench.answered(worker, input.clone()).map(Some),
+    });
+    let pair = pair.transpose()?;
+    Some(Found { example: bench.examine(worker, runnable, input, |_, _, _| pair), seed: *seed })
 }

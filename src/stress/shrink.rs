@@ -1,6 +1,7 @@
 //! Making a counterexample smaller. Each step is to a valid input that fails in the same way.
 
 use std::collections::HashSet;
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use super::edits::Text;
@@ -10,7 +11,7 @@ use super::{Bench, digest_of};
 use crate::error::Result;
 use crate::hash::Digest;
 use crate::judge::{Data, Runnable};
-use crate::problem::InputModel;
+use crate::problem::{Chooser, InputModel};
 use crate::process::Limits;
 use crate::results::{CaseResult, Verdict};
 use crate::units::Bytes;
@@ -128,14 +129,14 @@ struct Shrinker<'a> {
 impl Shrinker<'_> {
     fn run(&mut self, generator: &mut Generator) -> Result<()> {
         let judge = self.bench.judge;
-        if let Some(model) = &judge.problem.roles.inputs.model {
-            self.by_structure(&**model)?;
-        } else if !judge.has_validator() {
+        if !judge.has_validator() {
             self.state.caveats.push(Caveat::NoValidator);
             self.by_generating(generator)?;
         } else if self.size()? > MAX_EDITED {
             self.state.caveats.push(Caveat::TooLong(MAX_EDITED));
             self.by_generating(generator)?;
+        } else if let Some(model) = &judge.problem.roles.inputs.model {
+            self.by_structure(&*Arc::clone(model).under(self.bench.conditions())?)?;
         } else {
             self.by_editing()?;
         }
@@ -146,14 +147,17 @@ impl Shrinker<'_> {
     }
 
     fn by_structure(&mut self, model: &dyn InputModel) -> Result<()> {
-        loop {
-            let input = self.state.best.pair.input.for_model()?.into_owned();
-            if !model.shrink(&input, &mut |smaller| {
-                Ok(self.step(smaller.map(Data::Memory))?.is_some())
-            })? {
-                return Ok(());
+        let mut resume = 0;
+        while !self.is_over() {
+            let input = self.state.best.pair.input.as_fed(self.bench.settings)?;
+            let input = input.start(usize::MAX)?;
+            let choose: &mut Chooser =
+                &mut |smaller| self.step(smaller.map(|it| it.map(Data::Memory)));
+            if !model.shrink(&input, &mut resume, choose)? {
+                break;
             }
         }
+        Ok(())
     }
 
     /// After a step, it goes on from the same index in the list of edits: those before it have
@@ -165,7 +169,7 @@ impl Shrinker<'_> {
             let input = input.start(MAX_EDITED.0 as usize)?;
             let text = Text::new(&input);
             let smaller = text.edits().skip(resume).map(|edit| Data::Memory(text.apply(edit)));
-            match self.step(smaller)? {
+            match self.step(smaller.map(Some))? {
                 Some(index) => resume += index,
                 None if resume > 0 && !self.is_over() => resume = 0,
                 None => return Ok(()),
@@ -181,7 +185,8 @@ impl Shrinker<'_> {
             let size = self.size()?;
             batch.retain(|generated| Bytes(generated.size) < size);
             batch.sort_by_key(|generated| generated.size);
-            if let Some(index) = self.step(batch.iter().map(|generated| generated.input.clone()))? {
+            let inputs = batch.iter().map(|generated| Some(generated.input.clone()));
+            if let Some(index) = self.step(inputs)? {
                 self.state.seed = Some(batch[index].seed);
             }
         }
@@ -189,13 +194,14 @@ impl Shrinker<'_> {
     }
 
     /// Moves to the first candidate that fails alike, and returns its index among them.
-    fn step(&mut self, candidates: impl Iterator<Item = Data>) -> Result<Option<usize>> {
+    fn step(&mut self, candidates: impl Iterator<Item = Option<Data>>) -> Result<Option<usize>> {
         let most = CANDIDATES_PER_WORKER * self.bench.judge.executor.pool.jobs();
         let mut candidates = candidates.enumerate().peekable();
         while candidates.peek().is_some() && !self.is_over() {
             let (mut batch, mut bytes) = (Vec::new(), 0);
-            while batch.len() < most && bytes < CANDIDATE_BYTES.0 {
+            while batch.len() < most && bytes < CANDIDATE_BYTES.0 && !self.is_over() {
                 let Some((index, input)) = candidates.next() else { break };
+                let Some(input) = input else { continue };
                 let digest = digest_of(&input)?;
                 bytes += input.size()?;
                 if !self.tried.contains(&digest) && batch.iter().all(|(_, it, _)| *it != digest) {

@@ -1,12 +1,10 @@
-//! Writing new cases: so many from the generator, or those that a built-in problem's suite lacks.
+//! Writing so many new cases from the generator.
 
 use std::path::PathBuf;
 
-use super::Bench;
 use super::generator::Generator;
-use super::pairs::{PairFolder, SavedPair};
+use super::pairs::PairFolder;
 use crate::error::{Error, Result};
-use crate::judge::Data;
 use crate::units::count;
 
 /// What has been written, which stays whatever happens next.
@@ -40,9 +38,12 @@ pub fn write_generated(
         if generator.is_exhausted() {
             let distinct = count(written.pairs + written.present, "distinct input");
             let cause = format!("the {} makes only {distinct}", generator.name());
-            return Err(Error::new(cause).advise(
-                "ask for fewer, or let it vary more with the seed, which is its first argument",
-            ));
+            return Err(Error::new(cause).advise(match generator.is_program() {
+                true => {
+                    "ask for fewer, or let it vary more with the seed, which is its first argument"
+                }
+                false => "ask for fewer",
+            }));
         }
         let mut batch = generator.next_batch(wanted - written.pairs + present.len(), None)?;
         let mut room = wanted - written.pairs;
@@ -57,7 +58,9 @@ pub fn write_generated(
         bench.judge.executor.pool.stream(
             batch.len(),
             |worker, item, cutoff| {
-                bench.checked(worker, batch[item].input.clone()).map_err(|error| {
+                let input = batch[item].input.clone();
+                let valid = generator.require_valid(worker, &input);
+                valid.and_then(|()| bench.answered(worker, input)).map_err(|error| {
                     cutoff.after(item);
                     generator.blame(batch[item].seed, error)
                 })
@@ -74,29 +77,6 @@ pub fn write_generated(
             },
         )?;
         outcome?;
-    }
-    Ok(())
-}
-
-/// Saves the pairs that close the gaps of a built-in problem's cases, each named for a gap.
-pub fn write_missing(
-    bench: Bench,
-    folder: &PairFolder,
-    mut tell: impl FnMut(SavedPair),
-) -> Result<()> {
-    let problem = &bench.judge.problem;
-    let model = problem.roles.inputs.model.as_ref().ok_or_else(|| {
-        Error::new("only for a built-in problem is it known which cases are missing")
-            .advise("give --problem snake if it is that, or ask a generator for some with --count")
-    })?;
-    let coverage = model.coverage();
-    for case in problem.cases.iter().take_while(|_| !bench.is_cancelled()) {
-        coverage.add(&Data::File(case.input.clone()).for_model()?);
-    }
-    for (name, input) in coverage.fill().into_iter().take_while(|_| !bench.is_cancelled()) {
-        let pair =
-            bench.judge.executor.pool.alone(|worker| bench.checked(worker, Data::Memory(input)))?;
-        tell(folder.save(&name, &pair)?);
     }
     Ok(())
 }

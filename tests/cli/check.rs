@@ -54,7 +54,7 @@ fn the_shipped_folder_passes_strictly() {
 #[test]
 fn the_summary_says_what_could_not_be_checked() {
     let run = doubling(3).check(&["--strict"]);
-    run.finds(&[]).says("the files of 3 cases").says("name a --validator");
+    run.finds(&[]).says("the files of 3 cases").says("name a --format or a --validator");
     run.says("name a --reference").never_says("Snake");
 }
 

@@ -5,6 +5,7 @@ mod check;
 mod fixtures;
 mod formats;
 mod grade;
+mod input_format;
 mod judging;
 mod page;
 mod pinned;

@@ -6,6 +6,7 @@ use super::solve::overlap;
 use super::walk::Maker;
 use crate::dice::Dice;
 use crate::format::expr::Interval;
+use crate::format::graph::reachable;
 use crate::format::list::QuickHash;
 use crate::format::model::{FieldId, Function, List};
 
@@ -20,6 +21,8 @@ struct Wanted {
     is_connected: bool,
     is_simple: bool,
     is_acyclic: bool,
+    /// A directed path between these vertices, as the input numbers them.
+    path: Option<(i128, i128)>,
 }
 
 impl<'m> Maker<'m> {
@@ -41,6 +44,11 @@ impl<'m> Maker<'m> {
                     wanted.is_connected = true;
                 }
                 Function::Acyclic => wanted.is_acyclic = true,
+                Function::Path { from, to } => {
+                    let is_settled = self.is_settled(from, scope) && self.is_settled(to, scope);
+                    let ends = self.state.value(from).ok().zip(self.state.value(to).ok());
+                    wanted.path = ends.filter(|_| is_settled);
+                }
                 _ => wanted.is_simple = true,
             }
         }
@@ -74,6 +82,40 @@ impl<'m> Maker<'m> {
             }
             self.slots[from].plan.push(ends[0]);
             self.slots[to].plan.push(ends[1]);
+        }
+        if let Some(ends) = wanted.path {
+            self.plan_path([from, to], ends, range, is_restricted || wanted.is_acyclic);
+        }
+    }
+
+    /// Replaces some of the planned edges with a path, unless they have one. A path that `is_ordered`
+    /// keeps to the vertices between its ends, in their order.
+    fn plan_path(
+        &mut self,
+        fields: [FieldId; 2],
+        (start, end): (i128, i128),
+        range: Interval,
+        is_ordered: bool,
+    ) {
+        let [from, to] = fields.map(|field| &self.slots[field].plan);
+        let ends: Vec<_> = from.iter().zip(to).flat_map(|(&from, &to)| [from, to]).collect();
+        if ends.is_empty() || reachable(&ends, start).contains(&end) {
+            return;
+        }
+        let (low, high) = if is_ordered { (start.min(end), start.max(end)) } else { range };
+        let mut places: Vec<usize> = (0..from.len()).collect();
+        let stops = self.dice.of_any_magnitude(places.len() as i128 - 1);
+        let mut path: Vec<_> = (0..stops).map(|_| self.dice.within(low, high)).collect();
+        path.retain(|&stop| stop != start && stop != end);
+        path.sort_unstable_by_key(|stop| stop.abs_diff(start));
+        path.dedup();
+        if !is_ordered {
+            self.dice.shuffle(&mut path);
+        }
+        self.dice.shuffle(&mut places);
+        for (edge, place) in [&[start], &path[..], &[end]].concat().windows(2).zip(places) {
+            self.slots[fields[0]].plan[place] = edge[0];
+            self.slots[fields[1]].plan[place] = edge[1];
         }
     }
 

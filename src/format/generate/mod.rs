@@ -73,11 +73,11 @@ impl Format {
     }
 
     /// An input that meets the first of `aims` and as many others as go with it.
-    pub(super) fn reaching<E>(
+    pub(super) fn reaching(
         &self,
         aims: &[Aim],
-        accepts: &mut impl FnMut(&[u8]) -> Result<bool, E>,
-    ) -> Result<Option<(Vec<u8>, Reach)>, E> {
+        accepts: &mut impl FnMut(&[u8]) -> Result<bool>,
+    ) -> Result<Option<(Vec<u8>, Reach)>> {
         /// How many bytes of inputs may be made in vain, with the other aims and without.
         const MAX_MISSED: usize = 8 << 20;
         let mut dice = Dice::new(0);

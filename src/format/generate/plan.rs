@@ -44,7 +44,10 @@ impl<'m> Maker<'m> {
                 lists.iter().filter(|(_, other)| is_alike(other)).map(|it| it.0).collect();
             match (&list.function, &fields[..]) {
                 (
-                    Function::Simple | Function::Acyclic | Function::Connected { .. },
+                    Function::Simple
+                    | Function::Acyclic
+                    | Function::Connected { .. }
+                    | Function::Path { .. },
                     &[from, to],
                 ) => {
                     self.plan_graph(from, to, &alike, count);

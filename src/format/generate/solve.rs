@@ -21,6 +21,17 @@ impl Maker<'_> {
         } else if range.0 > range.1 {
             return Err(Why::NoValue(id).into());
         }
+        let suggested = match field.is_number() {
+            true => self.end_of_path(id).or_else(|| Some((self.repeated(id)?, false))),
+            false => None,
+        };
+        if let Some((value, is_only_hope)) = suggested {
+            if (range.0..=range.1).contains(&value) && self.fits(id, value, false) {
+                return Ok(value);
+            } else if is_only_hope {
+                return Err(Why::NoValue(id).into());
+            }
+        }
         let drawn = self.draw(id, range);
         if self.fits(id, drawn, true) {
             return Ok(drawn);
@@ -84,7 +95,8 @@ impl Maker<'_> {
             if self.fits(id, value, false) {
                 return Some(value);
             }
-            value = if value == high { low } else { value + 1 };
+            // Going on from the bottom of a wide range would give its least value each time.
+            value = if value == high { low.max(high.saturating_sub(MAX_SCAN)) } else { value + 1 };
         }
         None
     }
@@ -104,6 +116,10 @@ impl Maker<'_> {
     pub(super) fn meets_goals(&self, id: FieldId, with_wishes: bool) -> bool {
         let admits = |&id: &usize| {
             let list = &self.format.lists[id];
+            if let Some(must_be_new) = self.must_be_new(id) {
+                let key = self.state.value(&list.item[0]);
+                return key.is_ok_and(|key| self.state.tallies[id].has_seen(key) != must_be_new);
+            }
             !list.is_required
                 || self.state.item(id).is_ok_and(|item| {
                     self.state.tallies[id].admits(&list.function, &item[..list.item.len()])
@@ -163,8 +179,9 @@ impl Maker<'_> {
         within: Interval,
     ) -> Interval {
         let itself = Expr::Field(id);
-        let is_periodic =
-            |expr: &Expr| expr.any(|part| matches!(part, Expr::Binary(Op::Remainder, ..)));
+        let is_periodic = |expr: &Expr| {
+            expr.any(|part| matches!(part, Expr::Binary(Op::Remainder | Op::Gcd | Op::Prime, ..)))
+        };
         if *left == itself && !right.mentions(id) {
             let shifted = |other| Op::Add.over(within, (other, other));
             let open = |(low, high): Interval| {

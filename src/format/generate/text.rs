@@ -2,7 +2,7 @@
 
 use super::shapes::Letters;
 use super::walk::{MAX_BYTES, Made, Maker, Why};
-use crate::format::expr::{Expr, Interval};
+use crate::format::expr::{Expr, Interval, short_text};
 use crate::format::model::{Class, FieldId, Piece};
 
 const ATTEMPTS: u32 = 48;
@@ -27,6 +27,16 @@ impl Maker<'_> {
 
     /// Writes a string, and returns its length.
     pub(super) fn text(&mut self, id: FieldId, pieces: &[Piece], range: Interval) -> Made<i128> {
+        if let Some(earlier) = self.repeated(id).and_then(short_text) {
+            let length = earlier.len() as i128;
+            self.state.texts[id] = earlier;
+            let has_same_shape =
+                pieces.len() == 1 || pieces.iter().all(|it| it.length.is_constant());
+            if (range.0..=range.1).contains(&length) && has_same_shape && self.takes_text(id, false)
+            {
+                return Ok(length);
+            }
+        }
         for attempt in 0..ATTEMPTS {
             let length = self.solve(id, (range.0.max(0), range.1))?;
             if length > MAX_BYTES as i128 {

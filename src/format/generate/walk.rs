@@ -336,12 +336,12 @@ impl<'m> Maker<'m> {
         let range = self.state.range(&field.range)?;
         self.set_goals(id, range);
         let number = match &field.form {
-            Form::Number { min_places, places } => {
+            Form::Number { min_places, places, width } => {
                 let number = self.solve(id, range)?;
                 // Some keep their trailing zeros.
                 let is_padded = *places > 0 && self.is_greedy;
                 let min_places = if is_padded { places } else { min_places };
-                number::write(&mut self.out, number, *min_places, *places);
+                number::write(&mut self.out, number, *width, *min_places, *places);
                 self.last_number = number;
                 number
             }

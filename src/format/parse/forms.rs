@@ -10,6 +10,7 @@ use crate::format::number::MAX_PLACES;
 const FORMS: &str = "write a form such as 1..100, real(0..1, 6), [a-z]{1,10} or (\"yes\"|\"no\")";
 const REAL: &str = "write it as in real(0..1, 6), or real(0..1, 2..2) for exactly 2 places";
 const MAX_PIECES: usize = 64;
+const MAX_WIDTH: usize = 38;
 
 impl Parser<'_> {
     /// A form, and the range of its value or length.
@@ -28,8 +29,31 @@ impl Parser<'_> {
             Err(self.cursor.expected("a form", FORMS))
         } else {
             let range = self.range(scope, Blanks::End, FORMS)?;
-            Ok((Form::Number { min_places: 0, places: 0 }, range))
+            Ok((
+                Form::Number { min_places: 0, places: 0, width: self.width(start, &range)? },
+                range,
+            ))
         }
+    }
+
+    /// A range such as `00..59` is of numbers that are written with as many digits as its start.
+    fn width(&self, start: usize, range: &Range) -> Result<usize> {
+        let low = range.text.split("..").next().unwrap_or_default();
+        if low.len() < 2 || !low.starts_with('0') || !low.bytes().all(|byte| byte.is_ascii_digit())
+        {
+            return Ok(0);
+        }
+        let greatest = self.format.interval(&range.high).1;
+        if low.len() > MAX_WIDTH || greatest.to_string().len() > low.len() {
+            let cause = format!(
+                "{} does not keep to {} digits, or has over {MAX_WIDTH}",
+                range.text,
+                low.len()
+            );
+            let advice = "zeros in front fix the number of digits, as in 00..59";
+            return Err(self.cursor.error_at(start, cause).advise(advice));
+        }
+        Ok(low.len())
     }
 
     fn choice_of_words(&mut self) -> Result<Vec<Vec<u8>>> {
@@ -93,7 +117,8 @@ impl Parser<'_> {
         self.cursor.expect(")", REAL)?;
         let low = self.in_places(&low, scope, places)?;
         let high = self.in_places(&high, scope, places)?;
-        Ok((Form::Number { min_places, places }, self.non_empty(start, Range { low, high, text })?))
+        let form = Form::Number { min_places, places, width: 0 };
+        Ok((form, self.non_empty(start, Range { low, high, text })?))
     }
 
     fn places(&mut self) -> Result<u32> {

@@ -8,10 +8,10 @@ use crate::format::expr::{Expr, Op};
 use crate::format::model::{FieldId, Form, Function, List, ListId, ScopeId};
 use crate::format::state::MAX_ITEM_PARTS;
 
-const USES: &str = "abs(x), len(s), min(x, y), max(x, y), sum(a), min(a), max(a), count(a, x), \
-    distinct(a), distinct(a, b), increasing(a), nondecreasing(a), decreasing(a), \
-    nonincreasing(a), permutation(a), tree(n, u, v), connected(n, u, v), simple(u, v), \
-    acyclic(u, v)";
+const USES: &str = "abs(x), len(s), min(x, y), max(x, y), gcd(x, y), prime(x), sum(a), min(a), \
+    max(a), count(a, x), different(a), distinct(a), distinct(a, b), increasing(a), \
+    nondecreasing(a), decreasing(a), nonincreasing(a), permutation(a), tree(n, u, v), \
+    connected(n, u, v), simple(u, v), acyclic(u, v), path(s, t, u, v)";
 
 impl Parser<'_> {
     pub(super) fn call(&mut self, at: &Syntax, name: &str, scope: ScopeId) -> Result<Typed> {
@@ -29,6 +29,19 @@ impl Parser<'_> {
                     result = self.combine(at, op, result, next)?;
                 }
                 return Ok(result);
+            }
+            ("gcd", [one, other]) => {
+                let (one, other) = (self.integer(one, scope)?, self.integer(other, scope)?);
+                return Ok((self.binary(at, Op::Gcd, one, other)?, Type::Number(0)));
+            }
+            ("prime", [operand]) => {
+                let number = self.integer(operand, scope)?;
+                return Ok((self.binary(at, Op::Prime, number, Expr::Const(0))?, Type::Truth));
+            }
+            ("different", all @ [_]) => (Function::Different, all),
+            ("path", [from, to, ends @ ..]) if ends.len() == 2 => {
+                let (from, to) = (self.integer(from, scope)?, self.integer(to, scope)?);
+                (Function::Path { from, to }, ends)
             }
             ("len", [operand]) => return self.length(at, operand, scope),
             ("count", [list, value]) => return self.count(at, list, value, scope),
@@ -70,12 +83,12 @@ impl Parser<'_> {
         let (mut item, mut places) = (Vec::new(), 0);
         for operand in operands {
             item.push(match function {
-                Function::Distinct | Function::Simple | Function::Acyclic => {
+                Function::Different | Function::Distinct | Function::Simple | Function::Acyclic => {
                     self.resolve(operand, home)?.0
                 }
-                Function::Permutation { .. } | Function::Connected { .. } => {
-                    self.integer(operand, home)?
-                }
+                Function::Permutation { .. }
+                | Function::Connected { .. }
+                | Function::Path { .. } => self.integer(operand, home)?,
                 _ => {
                     let (expr, own) = self.number(operand, home)?;
                     places = own;
@@ -84,7 +97,9 @@ impl Parser<'_> {
             });
         }
         let kind = match function {
-            Function::Sum | Function::Min | Function::Max => Type::Number(places),
+            Function::Sum | Function::Min | Function::Max | Function::Different => {
+                Type::Number(places)
+            }
             _ => Type::Truth,
         };
         let list = self.add_list(at, function, item, feed, scope)?;
@@ -176,10 +191,10 @@ impl Parser<'_> {
             (Node::Call("len"), all @ [Syntax { node: Node::Name(name), .. }]) if is_text(name) => {
                 (all, &[][..])
             }
-            (Node::Call("abs"), all) | (Node::Call("min" | "max"), all @ [_, _, ..]) => {
-                (all, &[][..])
-            }
+            (Node::Call("abs" | "gcd" | "prime"), all)
+            | (Node::Call("min" | "max"), all @ [_, _, ..]) => (all, &[][..]),
             (Node::Call("tree" | "connected"), all) => all.split_at(1),
+            (Node::Call("path"), all) => all.split_at(all.len().min(2)),
             (Node::Call("count"), all) => (&[][..], &all[..1]),
             (Node::Call(_), all) => (&[][..], all),
             (_, all) => (all, &[][..]),
@@ -219,8 +234,12 @@ impl Parser<'_> {
             let cause = format!("`{}` needs a value that comes after `{}`", at.text, field.name);
             return Err(self.error(at, cause, "move that value out of the parentheses"));
         }
-        if let Function::Connected { vertices, .. } = &function {
-            ready = ready.max(format.ready(vertices));
+        match &function {
+            Function::Connected { vertices, .. } => ready = ready.max(format.ready(vertices)),
+            Function::Path { from, to } => {
+                ready = ready.max(format.ready(from)).max(format.ready(to))
+            }
+            _ => {}
         }
         let is_same = |list: &List| {
             (list.feed, list.scope, &list.function, &list.item) == (feed, scope, &function, &item)

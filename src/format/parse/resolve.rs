@@ -5,7 +5,7 @@ use std::fmt::Display;
 use super::Parser;
 use super::syntax::{Node, Syntax};
 use crate::error::{Error, Result};
-use crate::format::expr::{Expr, Op, text_key};
+use crate::format::expr::{Expr, MAX_SHORT_TEXT, Op, text_key};
 use crate::format::model::{FieldId, Function, Rounds, ScopeId};
 
 /// The most that an intermediate result may have.
@@ -31,7 +31,12 @@ impl Parser<'_> {
         let operands = &syntax.operands;
         match syntax.node {
             Node::Number(value, places) => Ok((Expr::Const(value), Type::Number(places))),
-            Node::Word(ref word) => Ok((Expr::Const(text_key(word)), Type::Text)),
+            Node::Word(ref word) => {
+                if word.len() > MAX_SHORT_TEXT {
+                    self.format.long_words.push(word.clone());
+                }
+                Ok((Expr::Const(text_key(word)), Type::Text))
+            }
             Node::Name(name) => self.name(syntax, name, scope),
             Node::Item(name) => {
                 let field = self.field_named(syntax, name, scope)?;

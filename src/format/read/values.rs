@@ -11,7 +11,7 @@ impl Reader<'_, '_> {
     pub(super) fn value(&mut self, id: FieldId) -> Checked {
         let field = &self.format.fields[id];
         if self.purpose == Purpose::Validate
-            && let Form::Number { places: 0, .. } = field.form
+            && let Form::Number { places: 0, width: 0, .. } = field.form
             && let Some(number) = self.plain_integer(field)
         {
             let range = self.state.range(&field.range)?;
@@ -55,7 +55,10 @@ impl Reader<'_, '_> {
         self.state.texts[id].clear();
         let start = self.input.offset() as usize;
         let number = match &field.form {
-            Form::Number { min_places, places } => self.number(id, *min_places, *places, range)?,
+            Form::Number { width: width @ 1.., .. } => self.padded(id, *width)?,
+            Form::Number { min_places, places, .. } => {
+                self.number(id, *min_places, *places, range)?
+            }
             Form::Words(words) => self.word(id, words)?,
             Form::Text(pieces) => self.text(id, pieces)?,
         };
@@ -133,6 +136,24 @@ impl Reader<'_, '_> {
         };
         let shown = quote(word);
         Err(self.violation(format!("{} is {shown}, which {why}", self.state.name(id))))
+    }
+
+    /// A number of exactly `width` digits.
+    fn padded(&mut self, id: FieldId, width: usize) -> Checked<i128> {
+        let mut word = self.input.word();
+        if self.format.fields[id].joins_next {
+            word = &word[..word.len().min(width)];
+        }
+        if word.is_empty() {
+            return Err(self.missing(id));
+        } else if word.len() != width || !word.iter().all(u8::is_ascii_digit) {
+            let (shown, name) = (quote(word), self.state.name(id));
+            let cause = format!("{name} is {shown}, which is not a number of {width} digits");
+            return Err(self.violation(cause));
+        }
+        let number = word.iter().fold(0, |number, digit| number * 10 + i128::from(digit - b'0'));
+        self.pass(width);
+        Ok(number)
     }
 
     fn word(&mut self, id: FieldId, words: &[Vec<u8>]) -> Checked<i128> {

@@ -101,13 +101,13 @@ impl Replay<'_> {
             self.out.push(b' ');
         }
         let (low, high) = self.state.range(&field.range).ok()?;
-        let number = if let Form::Number { min_places, places } = field.form {
+        let number = if let Form::Number { min_places, places, width } = field.form {
             let number =
                 self.edit.numbers.get(&index).map_or(value.number, |&new| new).min(high).max(low);
             if number == value.number && !self.edit.numbers.contains_key(&index) {
                 self.out.extend_from_slice(self.record.text_of(value));
             } else {
-                number::write(&mut self.out, number, min_places, places);
+                number::write(&mut self.out, number, width, min_places, places);
             }
             number
         } else {

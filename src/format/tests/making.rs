@@ -22,6 +22,10 @@ fn what_chance_would_never_give_is_constructed() {
         (PATHS, "n == 50 and m == n - 1 and u < v and w == 1"),
         (QUERIES, "h == 50 and w == 50 and n + q <= 10 and l == r"),
         (SNAKE, "n == 5 and k == 24"),
+        ("a[500]:1e17..1e18", "prime(a) and different(a) == 7"),
+        ("500 lines: s:[a-z]{9}", "different(s) <= 2"),
+        ("300 lines: u:1..1e5 v:1..1e5", "path(77, 5, u, v) and simple(u, v)"),
+        ("300 lines: u:1..1e5 v:1..1e5\ns:1..1e5 t:1..1e5", "path(s, t, u, v) and s != t"),
     ];
     for (text, condition) in tight {
         let format = format(text).with(condition, "a test").unwrap();

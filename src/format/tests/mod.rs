@@ -5,6 +5,7 @@ mod drafting;
 mod making;
 mod notation;
 mod reading;
+mod standalone;
 
 use super::{Format, Size};
 
@@ -60,6 +61,11 @@ const FORMATS: &[&str] = &[
     "n:1..1e18 k:1..n\nrequire n % 1000 == 7 and (k == 1 or k == n)\nif n > 5000 {\n e:1..3\n}",
     "t:1..50\nt lines: s:[()]{2,40}\nrequire sum(len(s)) <= 200 and s[1] == \"(\"",
     "n:3..60\na[n]:0..5\nrequire count(a, 0) == 2 and max(a) == 5 and a[1] <= a[n]",
+    "n:1..20\nn lines: h:00..23 ~ \":\" ~ m:00..59\nrequire increasing(h * 60 + m)",
+    "p:2..1e18 a:1..99 b:1..99\nrequire prime(p) and gcd(a, b) == 1",
+    "n:2..60\na[n]:1..1e9\nn lines: s:[a-z]{1,9}\nrequire different(a) == 2 and different(s) <= 3",
+    "n:2..50 m:1..99\nm lines: u:1..n v:u+1..n\nrequire path(1, n, u, v) and distinct(u, v)",
+    "n:2..50 m:1..99\nm lines: u:1..n v:1..n\ns:1..n t:1..n\nrequire s != t and path(s, t, u, v)",
 ];
 
 fn format(text: &str) -> Format {

@@ -44,6 +44,19 @@ fn a_violation_names_the_place_the_value_and_the_rule() {
         (real, "1.01\n", "1:1 x is 1.01, but must be in 0..1"),
         (real, "0.125\n", "1:1 x is `0.125`, which has more than 2 decimal places"),
         (real, "1e-1\n", "1:1 x is `1e-1`, which is not a decimal number"),
+        ("h:00..23 ~ m:00..59", "0905\n", "valid"),
+        ("h:00..23", "9\n", "1:1 h is `9`, which is not a number of 2 digits"),
+        ("p:1..99\nrequire prime(p)", "91\n", "1:1 `prime(p)` does not hold: p is 91"),
+        (
+            "a[3]:1..9\nrequire different(a) < 2",
+            "4 5 4\n",
+            "1:5 `different(a) < 2` does not hold: different(a) is 2",
+        ),
+        (
+            "2 lines: u:1..3 v:1..3\nrequire path(1, 3, u, v)",
+            "1 2\n3 2\n",
+            "2:3 `path(1, 3, u, v)` does not hold: no path leads from 1 to 3",
+        ),
         ("n:0..3\na[n]:1..5", "0\n\n", "valid"),
         ("n:0..3 a[n]:1..5", "0\n", "valid"),
         (
@@ -178,7 +191,7 @@ fn a_gap_is_a_bound_that_can_be_reached_and_is_not() {
     let format = format("n:2..500\nn lines: a:1..9 b:1..9 s:[ab]{1,n}\nrequire a < b");
     let mut reach = format.read(b"2\n1 2 a\n2 5 ab\n").unwrap();
     let rows = |reach: &Reach| -> Vec<String> {
-        let rows = format.bounds(reach).into_iter().map(|row| {
+        let rows = format.bounds(reach, |_| Ok(true)).unwrap().into_iter().map(|row| {
             let gaps: Vec<_> = row.gaps.into_iter().map(|gap| gap.phrase).collect();
             format!("{} {} {} {gaps:?}", row.name, row.declared, row.reached.unwrap())
         });
@@ -191,7 +204,7 @@ fn a_gap_is_a_bound_that_can_be_reached_and_is_not() {
         r#"len(s) 1..n 1..2 ["len(s) = 500"]"#,
     ];
     assert_eq!(rows(&reach), expected);
-    let added = format.fill(&mut reach, |_| Ok::<_, ()>(true)).unwrap();
+    let added = format.fill(&mut reach, |_| Ok(true)).unwrap();
     assert_eq!(added.iter().map(|(gap, _)| gap.name.as_str()).collect::<Vec<_>>(), ["n-max"]);
     assert!(rows(&reach).iter().all(|row| row.ends_with("[]")));
 }
@@ -202,10 +215,14 @@ fn a_few_inputs_reach_every_bound() {
     for (text, condition) in [(SNAKE, "n > 0"), (&paths, "n > 0"), (&paths, "n <= 10")] {
         let format = format(text).with(condition, "a test").unwrap();
         let mut reach = Reach::nothing(&format);
-        let added = format.fill(&mut reach, |_| Ok::<_, ()>(true)).unwrap();
+        let added = format.fill(&mut reach, |_| Ok(true)).unwrap();
         assert!(added.len() <= 6, "{}", added.len());
-        let reached: Vec<_> =
-            format.bounds(&reach).into_iter().map(|row| row.reached.unwrap()).collect();
+        let reached: Vec<_> = format
+            .bounds(&reach, |_| Ok(true))
+            .unwrap()
+            .into_iter()
+            .map(|row| row.reached.unwrap())
+            .collect();
         let expected = match condition {
             _ if text == SNAKE => ["2..100", "0..100"],
             "n > 0" => ["2..300", "1..300"],

@@ -17,6 +17,7 @@ mod stage;
 #[cfg(test)]
 mod tests;
 mod tool;
+mod validate;
 
 pub use self::attempt::{Attempt, Trial};
 pub(super) use self::checker::Checker;
@@ -24,4 +25,5 @@ pub use self::data::Data;
 pub(super) use self::difference::Differ;
 pub use self::parts::Produced;
 pub use self::runnable::{BuildOutcome, Rejection, Runnable};
-pub use self::tool::{Invalid, Tool};
+pub use self::tool::Tool;
+pub use self::validate::Invalid;

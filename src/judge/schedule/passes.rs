@@ -34,7 +34,9 @@ impl<'a> Passes<'a> {
     ) -> Result<Option<T>> {
         let Some((cache, fingerprints, name)) = self.known else { return check() };
         let case = &self.judge.problem.cases[index];
-        let args = (&case.settings.validator_args, &case.settings.answer_validator_args);
+        let settings = &case.settings;
+        let args =
+            (&settings.validator_args, &settings.conditions, &settings.answer_validator_args);
         let key = Digest::of(&(name, fingerprints.get(index), args));
         if cache.get(key) == Some(true) {
             return Ok(None);

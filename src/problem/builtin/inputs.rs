@@ -1,37 +1,44 @@
 //! Snake as a model of its inputs.
 
 use std::fmt;
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::io::{self, Read};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use super::{parse, refusal};
 use crate::error::Result;
-use crate::problem::roles::{Chooser, Coverage, Gaps, InputModel};
+use crate::format::Reach;
+use crate::problem::roles::{Chooser, Condition, Coverage, Gaps, InputModel, MAX_MODELLED_BYTES};
 use crate::snake::{self, Game, GapKind};
 
 #[derive(Debug)]
 pub struct SnakeInputs;
 
-impl fmt::Display for SnakeInputs {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad("Snake")
-    }
-}
-
 impl InputModel for SnakeInputs {
-    fn validate(&self, input: &[u8]) -> Result<()> {
-        snake::validate(input).map_err(refusal)
+    fn name(&self, job: &str) -> String {
+        format!("Snake {job}")
     }
 
-    fn generate(&self, seed: u64, attempt: Option<u64>) -> Vec<u8> {
-        written(&snake::generate(seed, attempt.map_or(snake::FULL_SIZE, snake::size_for_attempt)))
+    fn under(self: Arc<Self>, conditions: &[Condition]) -> Result<Arc<dyn InputModel>> {
+        conditions.first().map_or(Ok(self), |condition| Err(condition.lacks_format()))
     }
 
-    fn shrink(&self, input: &[u8], choose: &mut Chooser) -> Result<bool> {
-        choose(&mut parse(input)?.smaller().map(|game| written(&game)))
+    fn validate(&self, input: &mut dyn Read) -> io::Result<Result<Option<Reach>>> {
+        let mut start = Vec::new();
+        input.take(MAX_MODELLED_BYTES as u64 + 1).read_to_end(&mut start)?;
+        Ok(snake::validate(&start).map(|()| None).map_err(refusal))
     }
 
-    fn coverage(&self) -> Box<dyn Coverage> {
-        Box::new(SnakeCoverage::default())
+    fn generate(&self, seed: u64, attempt: Option<u64>) -> Result<Vec<u8>> {
+        let size = attempt.map_or(snake::FULL_SIZE, snake::size_for_attempt);
+        Ok(written(&snake::generate(seed, size)))
+    }
+
+    fn shrink(&self, input: &[u8], _: &mut usize, choose: &mut Chooser) -> Result<bool> {
+        Ok(choose(&mut parse(input)?.smaller().map(|game| Some(written(&game))))?.is_some())
+    }
+
+    fn coverage(&self) -> Option<Box<dyn Coverage>> {
+        Some(Box::new(SnakeCoverage::default()))
     }
 }
 

@@ -14,7 +14,7 @@ use crate::problem::limits::TimeLimit;
 use crate::problem::model::{OwnCommand, Problem};
 use crate::problem::overrides::Overrides;
 use crate::problem::paths::or_dot;
-use crate::problem::roles::{Filler, Protocol, Role, Task, Validator};
+use crate::problem::roles::{DeclaredFormat, Filler, Protocol, Role, Task, Validator};
 use crate::problem::solutions::sorted_by_verdict;
 use crate::program::Source;
 
@@ -150,6 +150,9 @@ fn apply_roles(problem: &mut Problem, layers: &Layers, flags: &Overrides) -> Res
             case.validator_args.retain(|name, _| *name == validator.name);
         });
         roles.inputs.validator = Some(Filler::Program(vec![validator]));
+    }
+    if let Some(path) = flags.format.clone().or_else(|| layers.path(|keys| keys.format.as_ref())) {
+        roles.inputs.declare(DeclaredFormat::read(path, flags.format.is_some())?);
     }
     Ok(())
 }

@@ -4,15 +4,18 @@ use std::collections::HashMap;
 
 use toml::Spanned;
 
+use super::cases::change_settings;
 use super::keys::GroupTable;
 use super::layers::Layers;
 use super::values::OneOrMore;
 use super::{ConfigFile, nearest};
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::problem::case::{IssueKind, LayoutIssue};
 use crate::problem::model::Problem;
 use crate::problem::names::Names;
+use crate::problem::roles::Condition;
 use crate::problem::scoring::{Group, Scheme};
+use crate::problem::subtasks::Subtask;
 
 /// Replaces the problem's scoring, and which cases are visible, with the nearest groups.
 pub(super) fn apply_groups(problem: &mut Problem, layers: &Layers) -> Result<()> {
@@ -41,6 +44,31 @@ pub(super) fn apply_groups(problem: &mut Problem, layers: &Layers) -> Result<()>
             problem.issues.push(LayoutIssue { path, name, kind: IssueKind::CaseInNoGroup });
         }
     }
+    for (table, members) in tables.iter().zip(members) {
+        add_subtask(problem, table, members, config)?;
+    }
+    Ok(())
+}
+
+/// Holds a group's cases to its `where`.
+fn add_subtask(
+    problem: &mut Problem,
+    table: &GroupTable,
+    cases: Vec<usize>,
+    config: &ConfigFile,
+) -> Result<()> {
+    let (name, mut condition) = (table.name.get_ref().clone(), None);
+    if let Some(written) = &table.condition {
+        let origin = format!("the `where` of group {name}");
+        let own = condition.insert(Condition { text: written.get_ref().clone(), origin });
+        problem.roles.inputs.require_understood(std::slice::from_ref(own)).map_err(|error| {
+            Error { advice: error.advice, ..config.error_at(written.span(), error.cause) }
+        })?;
+        let members = cases.iter().copied();
+        change_settings(&mut problem.cases, members, |case| case.conditions.push(own.clone()));
+    }
+    let patterns = table.cases.get_ref().0.clone();
+    problem.subtasks.push(Subtask { name, condition, cases, patterns, is_visible: table.visible });
     Ok(())
 }
 

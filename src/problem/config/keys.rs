@@ -53,6 +53,8 @@ pub(super) struct Config {
     pub exit_code: Option<Codes>,
     /// A program whose output is the right answer.
     pub reference: Option<PathBuf>,
+    /// A file that declares the input, by which inputs are validated, generated and shrunk.
+    pub format: Option<PathBuf>,
     /// A program that prints an input.
     pub generator: Option<PathBuf>,
     /// A folder of solutions, sorted into `accepted`, `wrong_answer` and so on.
@@ -212,6 +214,10 @@ pub(super) struct GroupTable {
     /// Names, folders or globs of cases. A case may be in several groups.
     #[schemars(with = "OneOrMore")]
     pub cases: Spanned<OneOrMore>,
+    /// A condition that each of its inputs must meet, such as "n <= 1000". It needs a `format`.
+    #[serde(rename = "where")]
+    #[schemars(with = "Option<String>")]
+    pub condition: Option<Spanned<String>>,
     /// What the group is worth.
     pub points: Amount,
     #[serde(default)]

@@ -1,33 +1,48 @@
 //! What knows a problem's inputs: the setter's programs, and a model for what they leave open.
 
 use std::fmt;
+use std::io::{self, Read};
 use std::sync::Arc;
 
-use super::{Filler, Validator};
+use super::{Condition, DeclaredFormat, Filler, Validator};
 use crate::error::Result;
+use crate::format::Reach;
 use crate::program::Source;
 
 /// Callers read one byte more than this of a file for a model, and no further.
 pub const MAX_MODELLED_BYTES: usize = 16 << 20;
 
-/// Knowledge of the inputs' structure, inside the grader. It displays as its name.
-pub trait InputModel: fmt::Debug + fmt::Display + Send + Sync {
-    /// Fails, at a line, unless the input has the exact layout and limits.
-    fn validate(&self, input: &[u8]) -> Result<()>;
+/// Knowledge of the inputs' structure, inside the grader: a declared format, or a built-in problem.
+pub trait InputModel: fmt::Debug + Send + Sync {
+    /// What messages call it as it does a job, such as "validator".
+    fn name(&self, job: &str) -> String;
+
+    /// The model of those inputs that also meet these conditions.
+    fn under(self: Arc<Self>, conditions: &[Condition]) -> Result<Arc<dyn InputModel>>;
+
+    /// Fails, at a line, unless the input has the exact layout and limits. A format also says what
+    /// the input's values reach.
+    fn validate(&self, input: &mut dyn Read) -> io::Result<Result<Option<Reach>>>;
 
     /// A valid input, the same for a seed everywhere. In a search, whose attempts count from 0,
     /// the first are tiny.
-    fn generate(&self, seed: u64, attempt: Option<u64>) -> Vec<u8>;
+    fn generate(&self, seed: u64, attempt: Option<u64>) -> Result<Vec<u8>>;
 
     /// Lets `choose` draw on valid inputs that are smaller than `input`, the most promising first.
-    fn shrink(&self, input: &[u8], choose: &mut Chooser) -> Result<bool>;
+    /// Returns whether to call it again, with the input that was taken, if any, and with `resume`
+    /// as it was left. That starts at 0.
+    fn shrink(&self, input: &[u8], resume: &mut usize, choose: &mut Chooser) -> Result<bool>;
 
-    /// The coverage of no inputs at all.
-    fn coverage(&self) -> Box<dyn Coverage>;
+    /// The coverage of no inputs at all, if it knows a problem's rules.
+    fn coverage(&self) -> Option<Box<dyn Coverage>> {
+        None
+    }
 }
 
-/// Says whether it took one of the candidates.
-pub type Chooser<'a> = dyn FnMut(&mut dyn Iterator<Item = Vec<u8>>) -> Result<bool> + 'a;
+/// Returns the index of the candidate that it took. An edit that came to nothing is `None`, so that
+/// the chooser can look at its clock between any two edits.
+pub type Chooser<'a> =
+    dyn FnMut(&mut dyn Iterator<Item = Option<Vec<u8>>>) -> Result<Option<usize>> + 'a;
 
 /// What some inputs reach and catch. It displays as a tally. Workers may add to it side by side.
 pub trait Coverage: fmt::Display + Sync {
@@ -55,6 +70,8 @@ pub struct InputRole {
     pub generator: Option<Filler<Source, Arc<dyn InputModel>>>,
     /// Shrinks inputs and weighs a suite, which no program can.
     pub model: Option<Arc<dyn InputModel>>,
+    /// It is the `model` too.
+    pub format: Option<Arc<DeclaredFormat>>,
 }
 
 impl InputRole {
@@ -67,7 +84,28 @@ impl InputRole {
     pub(in crate::problem) fn adopt(&mut self, model: Arc<dyn InputModel>) {
         self.validator.get_or_insert(Filler::Model(Arc::clone(&model)));
         self.generator.get_or_insert(Filler::Model(Arc::clone(&model)));
-        self.model = Some(model);
+        self.model.get_or_insert(model);
+    }
+
+    pub(in crate::problem) fn declare(&mut self, format: DeclaredFormat) {
+        let format = Arc::new(format);
+        self.format = Some(Arc::clone(&format));
+        self.adopt(format);
+    }
+
+    /// The model that inputs are held to. A format applies beside the setter's validators, while a
+    /// built-in problem gives way to them.
+    pub fn validating_model(&self) -> Option<&Arc<dyn InputModel>> {
+        self.model.as_ref().filter(|_| self.format.is_some() || self.validators().is_empty())
+    }
+
+    /// Fails unless there is a format, in whose terms the conditions make sense.
+    pub fn require_understood(&self, conditions: &[Condition]) -> Result<()> {
+        match (&self.format, conditions.first()) {
+            (Some(format), _) => format.narrowed(conditions).map(drop),
+            (None, Some(first)) => Err(first.lacks_format()),
+            (None, None) => Ok(()),
+        }
     }
 
     /// The setter's own validators.

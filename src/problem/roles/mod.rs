@@ -1,6 +1,7 @@
 //! Who knows a problem's inputs and answers, who judges an output, and how the judge talks to them.
 
 mod answers;
+mod declared;
 mod inputs;
 
 use std::fmt;
@@ -10,6 +11,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 pub use self::answers::AnswerRole;
+pub use self::declared::{Condition, DeclaredFormat};
 pub use self::inputs::{Chooser, Coverage, Gaps, InputModel, InputRole, MAX_MODELLED_BYTES};
 use super::scoring::Scale;
 use crate::program::Source;
@@ -76,6 +78,11 @@ impl Validator {
     pub(in crate::problem) fn new(source: Source, protocol: Option<Protocol>) -> Self {
         let name = source.path.file_name().unwrap_or_default().to_string_lossy().into_owned();
         Self { name, source, protocol }
+    }
+
+    /// A Checktestdata script, which takes no arguments.
+    pub fn is_checktestdata(&self) -> bool {
+        self.source.path.extension() == Some("ctd".as_ref())
     }
 }
 

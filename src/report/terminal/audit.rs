@@ -6,12 +6,13 @@ use std::time::Duration;
 
 use anstyle::{AnsiColor, Style};
 
+use super::table::table;
 use super::{fact, field, verdict_column, verdict_style};
 use crate::check::{self, Audit, Mended, Tried, errors};
 use crate::report::escape;
 use crate::report::evidence::{self, BOLD, DIM, RenderOptions};
 use crate::report::words::place;
-use crate::results::{CaseResult, Finding, Results, Severity, Verdict};
+use crate::results::{BoundRow, Bounds, CaseResult, Finding, Results, Severity, Verdict};
 use crate::units::{count, show_time};
 
 /// How many findings of one kind are shown with their evidence, and how many are listed in all:
@@ -93,6 +94,29 @@ pub fn mended(look: RenderOptions, mended: &[Mended]) -> String {
         [] => format!("\n{}", field(look, "fixed", "nothing")),
         _ => format!("\n{}", mended.iter().map(line).collect::<String>()),
     }
+}
+
+/// For the suite and each group with a `where`, the declared ranges beside those of the cases.
+pub fn bounds(look: RenderOptions, all: &[Bounds]) -> String {
+    let mut text = String::new();
+    for bounds in all.iter().filter(|bounds| !bounds.rows.is_empty()) {
+        let title = match (&bounds.group, &bounds.condition) {
+            (Some(group), Some(condition)) => format!("bounds of group {group}, where {condition}"),
+            _ => "bounds of all cases".into(),
+        };
+        let cells = |row: &BoundRow| {
+            let (reached, missing) = (row.reached.as_deref(), row.missing.join(", "));
+            let cells = [&row.name, &row.declared, reached.unwrap_or("none"), &missing];
+            cells.map(escape::line).to_vec()
+        };
+        let rows: Vec<_> = bounds.rows.iter().map(cells).collect();
+        let _ = writeln!(text, "\n{}", look.paint(BOLD, escape::line(&title)));
+        let lines = table(&["name", "declared", "reached", "missing"], &rows, |_| false);
+        for (number, line) in lines.into_iter().enumerate() {
+            let _ = writeln!(text, "  {}", if number == 0 { look.paint(DIM, line) } else { line });
+        }
+    }
+    text
 }
 
 /// A row for each solution, with a letter for each case. Where they do not fit, cases share one.

@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use super::{Console, fact, failure, field, verdict_column};
 use crate::judge::Data;
-use crate::problem::{Filler, Problem};
+use crate::problem::{Filler, InputModel, Problem, Subtask};
 use crate::program::Source;
 use crate::report::evidence::{BOLD, DIM, RenderOptions};
 use crate::report::{escape, shell};
@@ -30,6 +30,9 @@ pub fn tools(look: RenderOptions, problem: &Problem, generator: &Generator, seed
         format!("{noun} {}", source.path.file_name().unwrap_or_default().display())
     };
     let mut inputs = vec![generator.name(), format!("seed {seed}")];
+    let format = roles.inputs.format.as_ref().filter(|_| generator.is_program());
+    inputs.extend(format.map(|format| format.name("validator")));
+    inputs.extend(generator.bench.conditions().iter().map(|it| format!("where {}", it.text)));
     inputs.extend(roles.inputs.validators().iter().map(|it| named("validator", &it.source)));
     let answers = roles.answers.solver.as_ref().filter(|_| roles.task.has_output());
     let answers = answers.map(|solver| match solver {
@@ -61,10 +64,21 @@ pub fn story(outcome: &Outcome, generator: &Generator, seed: u64, repeat: &str) 
     let search = &outcome.search;
     let tried = format!("{} in {}", count(search.tried, "input"), show_time(search.took));
     let mut story = vec![("tried", format!("{tried}, from seed {seed}"))];
+    if let Some((size, time)) = search.too_hard {
+        let note = format!(
+            "the reference ran out of time or memory on an input of {size}, so none about as large \
+             was tried. It had {}; a longer --for gives it more",
+            show_time(time)
+        );
+        story.push(("note", note));
+    }
     let Ending::Found(found) = &search.ending else {
         story.extend(search.slowest.iter().map(|slowest| ("slowest", show_time(*slowest))));
         if matches!(search.ending, Ending::Exhausted) {
-            let note = "makes no others; it can vary them with its first argument, the seed";
+            let note = match generator.is_program() {
+                true => "makes no others; it can vary them with its first argument, the seed",
+                false => "gives no others, or only seldom",
+            };
             story.push(("note", format!("the {} {note}", generator.name())));
         }
         return story;
@@ -98,7 +112,7 @@ fn in_words(caveat: &Caveat) -> String {
     match caveat {
         Caveat::NoValidator => format!(
             "{unedited}: with no validator, an edit could break the input's format. Name one with \
-             --validator"
+             --validator, or declare the input with --format"
         ),
         Caveat::TooLong(most) => format!("{unedited}: the first was longer than {most}"),
         Caveat::OutOfTime => "shrinking ran out of time; --shrink-for gives it more".into(),
@@ -176,6 +190,15 @@ pub fn saved(look: RenderOptions, saved: &SavedPair) -> String {
 pub fn grouping(look: RenderOptions, ungrouped: bool) -> String {
     let note = "no [[group]] of the config matches these cases; `grader run` needs one that does";
     if ungrouped { field(look, "note", note) } else { String::new() }
+}
+
+/// A note for each group whose missing cases have no place in the folder that was named.
+pub fn unplaced(look: RenderOptions, groups: &[&Subtask]) -> String {
+    let note = |group: &&Subtask| {
+        let advice = "name their folder with --out, or one that holds it";
+        fact(look, "note", &format!("group {} also misses cases; {advice}", group.name))
+    };
+    groups.iter().map(note).collect()
 }
 
 /// The end of `gen`.

@@ -28,13 +28,13 @@ fn its_tests_of_the_validators_are_run_and_the_rest_is_named() {
         .file("data/invalid_answer/c.ans", "2\n")
         .file("data/invalid_output/a.out", "9\n")
         .file("data/valid_output/b.out", " 4 \n");
-    for path in ["data/old/1.in", "generators/g.sh", "input_validators/w.ctd", "submissions/x/s.c"]
+    for path in ["data/old/1.in", "generators/g.sh", "input_validators/w.viva", "submissions/x/s.c"]
     {
         project.file(path, "");
     }
     let run = project.check(&["."]);
     run.finds(&[]).says("2 answers against a.sh").says("the validators on 4 test cases");
-    run.says("data/old: ").says("generators/: ").says("w.ctd: ").says("x/s.c: ");
+    run.says("data/old: ").says("generators/: ").says("w.viva: ").says("x/s.c: ");
 
     project.file("data/invalid_input/long.in", "7\n").file("data/secret/2.ans", "5\n");
     project.file("data/invalid_output/a.out", "3\n").file("data/valid_output/b.out", "5\n");

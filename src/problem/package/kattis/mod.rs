@@ -294,12 +294,18 @@ fn validators(
     let mut validators = Vec::new();
     for folder in folders {
         for path in programs(&root.join(folder))? {
-            if path.extension().is_some_and(|extension| extension == "ctd" || extension == "viva") {
-                let name = path.file_name().unwrap_or_default().display();
-                unchecked.push(format!("{folder}/{name}: its language is not supported"));
-            } else {
-                validators.push(Validator::new(tool(path), Some(Protocol::Kattis)));
-            }
+            let lack = match path.extension().and_then(|extension| extension.to_str()) {
+                Some("viva") => "its language is not supported",
+                Some("ctd") if which::which("pyctd").is_err() => {
+                    "it needs pyctd, e.g. from `pipx install checktestdata`"
+                }
+                _ => {
+                    validators.push(Validator::new(tool(path), Some(Protocol::Kattis)));
+                    continue;
+                }
+            };
+            let name = path.file_name().unwrap_or_default().display();
+            unchecked.push(format!("{folder}/{name}: {lack}"));
         }
     }
     Ok(validators)

@@ -47,7 +47,7 @@ fn a_legacy_package_needs_no_config() {
         ],
     )
     .and(
-        "data/invalid_input/1.in input_format_validators/v.py input_validators/v.ctd include/c/x.h",
+        "data/invalid_input/1.in input_format_validators/v.py input_validators/v.viva include/c/x.h",
     );
     let problem = folder.load();
     assert_eq!(
@@ -60,7 +60,7 @@ fn a_legacy_package_needs_no_config() {
     assert_eq!(problem.cases[1].settings.compare, rules("case_sensitive float_tolerance 1e-4"));
     assert_eq!(problem.cases[1].settings.validator_args["v.py"], ["n=5", "-q"]);
     assert_eq!(names(problem.self_tests.iter().map(|test| &test.case)), "invalid_input/1");
-    assert_eq!(problem.unchecked, ["input_validators/v.ctd: its language is not supported"]);
+    assert_eq!(problem.unchecked, ["input_validators/v.viva: its language is not supported"]);
     assert_eq!(
         problem.submission("x.c").provided,
         [crate::program::Provided::ByLanguage(folder.path("include"))]

@@ -1,5 +1,7 @@
-//! `grader init`: a `grader.toml` for the cases that are there or, in an empty folder, a Snake
-//! project.
+//! `grader init`: a `grader.toml` and a draft of the format for the cases that are there or, in an
+//! empty folder, a Snake project or a new problem's skeleton.
+
+mod draft;
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
@@ -14,6 +16,20 @@ use crate::units::count;
 
 /// The shipped `grader.toml` and cases, by path.
 const SHIPPED: &[(&str, &[u8])] = include!(concat!(env!("OUT_DIR"), "/shipped.rs"));
+
+/// The config comes first, as in [`SHIPPED`].
+const SKELETON: &[(&str, &[u8])] = &[
+    (CONFIG_NAME, include_bytes!("skeleton/grader.toml")),
+    ("input.fmt", include_bytes!("skeleton/input.fmt")),
+    ("solutions/accepted/sum.py", include_bytes!("skeleton/sum.py")),
+    ("solutions/wrong_answer/overflow.py", include_bytes!("skeleton/overflow.py")),
+    ("cases/sample/1.in", b"3\n1 2 3\n"),
+    ("cases/sample/1.out", b"6\n"),
+    ("cases/small/1.in", b"2\n-7 7\n"),
+    ("cases/small/1.out", b"0\n"),
+    ("cases/large/1.in", b"3\n1000000000 1000000000 1000000000\n"),
+    ("cases/large/1.out", b"3000000000\n"),
+];
 
 const HEADING: &str =
     "# Settings for grader. Flags override them, and paths are relative to this file.\n";
@@ -43,6 +59,9 @@ pub struct Args {
     /// The project's folder
     #[arg(default_value = ".")]
     folder: PathBuf,
+    /// In an empty folder, start a new problem: a format, groups, solutions and cases to edit
+    #[arg(long)]
+    skeleton: bool,
 }
 
 pub fn main(args: &Args) -> Result<Exit> {
@@ -55,11 +74,18 @@ pub fn main(args: &Args) -> Result<Exit> {
     if folder.is_file() {
         return Err(Error::new("init needs a folder, and this is a file").in_file(folder));
     }
-    let (what, next) = if is_empty(folder) {
-        // The config goes last, so that it never describes cases that could not be written.
-        for (path, content) in SHIPPED.iter().rev() {
-            atomic::create(&folder.join(path), |out| out.write_all(content))?;
+    let mut drafted = None;
+    let (what, next) = if args.skeleton {
+        if !is_empty(folder) {
+            return Err(Error::new("a skeleton needs an empty folder")
+                .in_file(folder)
+                .advise("name a new folder, or leave out --skeleton to describe the cases here"));
         }
+        create_all(folder, SKELETON)?;
+        let what = ", input.fmt, solutions/ and cases/, for a problem that asks for a sum";
+        (what.into(), "edit them; then `grader gen --missing --out cases` and `grader check`")
+    } else if is_empty(folder) {
+        create_all(folder, SHIPPED)?;
         (format!(" and {} for Snake", count(SHIPPED.len() / 2, "case")), "grader run")
     } else {
         let (text, what, next) = match load(folder)? {
@@ -71,6 +97,7 @@ pub fn main(args: &Args) -> Result<Exit> {
                 let problem = narrowed(folder, *whole)?;
                 let cases = count(problem.cases.len(), "case");
                 let what = format!(", for the {cases} in {}", problem.given.display());
+                drafted = Some(draft::write(folder, &problem)?);
                 (describe(folder, &problem), what, "grader run PROGRAM")
             }
         };
@@ -79,8 +106,20 @@ pub fn main(args: &Args) -> Result<Exit> {
     };
     let mut console = Console::new(false);
     let wrote = format!("{}{what}", config.strip_prefix(".").unwrap_or(&config).display());
-    console.print(&(fact(console.look, "wrote", &wrote) + &fact(console.look, "next", next)));
+    console.print(&fact(console.look, "wrote", &wrote));
+    if let Some(drafted) = drafted {
+        console.print(&fact(console.look, "format", &drafted));
+    }
+    console.print(&fact(console.look, "next", next));
     console.finish().map(|()| Exit::Passed)
+}
+
+/// The config goes last, so that it never describes cases that could not be written.
+fn create_all(folder: &Path, files: &[(&str, &[u8])]) -> Result<()> {
+    for (path, content) in files.iter().rev() {
+        atomic::create(&folder.join(path), |out| out.write_all(content))?;
+    }
+    Ok(())
 }
 
 fn is_empty(folder: &Path) -> bool {
@@ -120,7 +159,7 @@ fn describe(folder: &Path, problem: &Problem) -> String {
         Some(package) => format!("\n# Limits, checker and scoring come from the {package}.\n"),
         None => JUDGING.into(),
     };
-    format!("cases = {}\n{PROGRAM}{judging}", relative(&problem.given, folder))
+    format!("cases = {}\n\n{}{PROGRAM}{judging}", relative(&problem.given, folder), draft::KEY)
 }
 
 fn describe_set(folder: &Path, set: &ProblemSet) -> String {

@@ -1,0 +1,199 @@
+//! Holding an input to the format or the built-in problem, and to the setter's validators.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use super::data::Data;
+use super::ending;
+use super::tool::Tool;
+use crate::error::{Error, Result};
+use crate::format::Reach;
+use crate::judge::pool::{Slot, Worker};
+use crate::judge::{Judge, protocol};
+use crate::problem::{Case, CaseSettings, Validator};
+use crate::process::{Ending, Job, Outcome};
+
+/// What pyctd exits with if the script is at fault, and not the input.
+const CHECKTESTDATA_FAULT: i32 = 2;
+
+/// Why an input is not valid.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Invalid {
+    /// Such as `validator val.cpp`.
+    pub validator: String,
+    pub line: Option<u64>,
+    pub cause: String,
+    pub exit_code: Option<i32>,
+}
+
+impl std::fmt::Display for Invalid {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "{}, says the {}", self.cause, self.validator)
+    }
+}
+
+impl Judge {
+    pub fn has_validator(&self) -> bool {
+        self.problem.roles.inputs.validator.is_some()
+    }
+
+    /// The first objection of the model or the validators. They see what submissions see.
+    pub fn validate(
+        &self,
+        worker: &mut Worker,
+        input: &Data,
+        settings: &CaseSettings,
+    ) -> Result<Option<Invalid>> {
+        Ok(self.examine_input(worker, input, settings)?.err())
+    }
+
+    /// As [`Self::validate`]. Of a valid input, a format also says what its values reach.
+    pub fn examine_input(
+        &self,
+        worker: &mut Worker,
+        input: &Data,
+        settings: &CaseSettings,
+    ) -> Result<Result<Option<Reach>, Invalid>> {
+        let outcome = self.ask_model(input, settings)?;
+        if outcome.is_err() {
+            return Ok(outcome);
+        }
+        Ok(self.ask_programs(worker, input, settings)?.map_or(outcome, Err))
+    }
+
+    /// What a case's values reach, if a format finds its input valid.
+    pub fn reach(&self, case: &Case) -> Result<Option<Reach>> {
+        Ok(self.ask_model(&Data::input_of(case), &case.settings)?.ok().flatten())
+    }
+
+    fn ask_model(
+        &self,
+        input: &Data,
+        settings: &CaseSettings,
+    ) -> Result<Result<Option<Reach>, Invalid>> {
+        let Some(model) = self.problem.roles.inputs.validating_model() else { return Ok(Ok(None)) };
+        let (model, input) =
+            (Arc::clone(model).under(&settings.conditions)?, input.as_fed(settings)?);
+        let outcome = input.blame(model.validate(&mut input.reader()?))?;
+        Ok(outcome.map_err(|Error { line, cause, .. }| Invalid {
+            validator: model.name("validator"),
+            line,
+            cause,
+            exit_code: None,
+        }))
+    }
+
+    /// The first objection of the setter's validators alone.
+    pub fn ask_programs(
+        &self,
+        worker: &mut Worker,
+        input: &Data,
+        settings: &CaseSettings,
+    ) -> Result<Option<Invalid>> {
+        let roles = self.problem.roles.inputs.validators();
+        if roles.is_empty() {
+            return Ok(None);
+        }
+        let build =
+            || roles.iter().map(|role| self.tool(worker, &role.source, "validator")).collect();
+        let tools = self.validators.get_or_init(build).as_ref().map_err(Error::clone)?;
+        let args = &settings.validator_args;
+        self.ask_validators(worker, roles.iter().zip(tools), args, &[input], settings)
+    }
+
+    /// The first objection of the problem's answer validators, as built in `tools`.
+    pub fn validate_answer(
+        &self,
+        worker: &mut Worker,
+        tools: &[Tool],
+        case: &Case,
+    ) -> Result<Option<Invalid>> {
+        let validators = self.problem.roles.answers.validators.iter().zip(tools);
+        let data = [&Data::File(case.answer_path().into()), &Data::File(case.input.clone())];
+        let settings = &case.settings;
+        self.ask_validators(worker, validators, &settings.answer_validator_args, &data, settings)
+    }
+
+    /// Each gets the first of `data` as its stdin, and the rest by path.
+    fn ask_validators<'a>(
+        &self,
+        worker: &mut Worker,
+        validators: impl Iterator<Item = (&'a Validator, &'a Tool)>,
+        args_by_name: &BTreeMap<String, Vec<String>>,
+        data: &[&Data],
+        settings: &CaseSettings,
+    ) -> Result<Option<Invalid>> {
+        let data = data.iter().map(|data| data.as_fed(settings)).collect::<Result<Vec<_>>>()?;
+        for (role, tool) in validators {
+            let own_args = match args_by_name.get(&role.name) {
+                None if !args_by_name.is_empty() => continue,
+                own_args => own_args.into_iter().flatten().map(Into::into),
+            };
+            let mut args: Vec<_> =
+                (0..data.len() - 1).map(Job::file_name).chain(own_args).collect();
+            if role.is_checktestdata() {
+                args.clear();
+            }
+            let files = data.iter().map(Data::input).collect::<Result<Vec<_>>>()?;
+
+            let job = Job { stdin: Some(&files[0]), files: &files[1..], ..tool.job(&args) };
+            let launcher = worker.launchers.get(Slot::Tool(tool.slot));
+            if let Some(folder) = &settings.files {
+                launcher.scratch(&tool.command, &tool.limits)?.copy_in(folder)?;
+            }
+            let (stdout, outcome) = self.executor.beside_others(|| launcher.capture(job))?;
+            let valid = role.protocol.map_or(0, |protocol| protocol::of(protocol).valid_input);
+            match outcome.ending {
+                Ending::Exited(code) if code == valid => {}
+                Ending::Exited(0) if role.is_checktestdata() => {}
+                Ending::Exited(CHECKTESTDATA_FAULT) if role.is_checktestdata() => {
+                    return Err(tool.broke(&outcome));
+                }
+                // The input may be valid for all that this says.
+                _ if outcome.doubt.is_some() => return Err(tool.broke(&outcome)),
+                // A failed assertion is a common way for a validator to object.
+                Ending::Exited(_) | Ending::Signalled(_) => {
+                    return Ok(Some(objection(role, tool, &outcome, &stdout.head)));
+                }
+                Ending::Exceeded(_) | Ending::Cancelled => return Err(tool.broke(&outcome)),
+            }
+        }
+        Ok(None)
+    }
+}
+
+/// What a validator objected to, which most say last, and the line of the input that it names.
+fn objection(role: &Validator, tool: &Tool, outcome: &Outcome, stdout: &[u8]) -> Invalid {
+    let stderr = ending::stderr(outcome, Some(&tool.program));
+    let said = String::from_utf8_lossy(stderr.as_deref().unwrap_or(stdout));
+    let mut lines = said.lines().map(str::trim).filter(|line| !line.is_empty());
+    let message = match role.is_checktestdata() {
+        true => lines.next().map(with_place_in_words),
+        false => lines.next_back().map(str::to_owned),
+    };
+    let cause = message.map_or_else(
+        || ending::reason(outcome, &tool.limits).to_string(),
+        |line| line.chars().take(300).collect(),
+    );
+    let line =
+        cause.to_ascii_lowercase().split("line ").skip(1).find_map(|after| {
+            after.split(|next: char| !next.is_ascii_digit()).next()?.parse().ok()
+        });
+    let exit_code = if let Ending::Exited(code) = outcome.ending { Some(code) } else { None };
+    Invalid {
+        validator: tool.name.clone(),
+        exit_code,
+        line,
+        cause: cause.trim_start_matches("FAIL ").into(),
+    }
+}
+
+/// pyctd starts its message with `LINE:COLUMN`.
+fn with_place_in_words(message: &str) -> String {
+    let spelt = message.split_once(' ').and_then(|(place, cause)| {
+        let (line, column) = place.split_once(':')?;
+        let (line, column) = (line.parse::<u64>().ok()?, column.parse::<u64>().ok()?);
+        Some(format!("line {line}, column {column}: {cause}"))
+    });
+    spelt.unwrap_or_else(|| message.into())
+}

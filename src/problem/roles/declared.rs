@@ -1,0 +1,105 @@
+//! A declared format as the model of a problem's inputs.
+
+use std::collections::HashMap;
+use std::io::{self, Read};
+use std::path::PathBuf;
+use std::sync::{Arc, Mutex, PoisonError};
+
+use serde::Serialize;
+
+use super::inputs::{Chooser, InputModel};
+use crate::error::{Error, Result};
+use crate::format::{Format, Reach, Size, Violation};
+use crate::text;
+
+/// What some inputs must meet besides the format, such as a group's `where`.
+#[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize)]
+pub struct Condition {
+    pub text: String,
+    /// For messages, such as "the `where` of group small".
+    pub origin: String,
+}
+
+impl Condition {
+    pub(in crate::problem) fn lacks_format(&self) -> Error {
+        Error::new(format!("{} needs a format", self.origin)).advise(
+            "declare the input in a file, and name it with `format` in grader.toml or --format",
+        )
+    }
+}
+
+#[derive(Debug)]
+pub struct DeclaredFormat {
+    pub path: PathBuf,
+    /// `--format` names it, and no config.
+    pub is_flagged: bool,
+    /// The file's content.
+    pub text: String,
+    pub format: Format,
+    narrowed: Mutex<HashMap<Vec<Condition>, Arc<Self>>>,
+}
+
+impl DeclaredFormat {
+    pub(in crate::problem) fn read(path: PathBuf, is_flagged: bool) -> Result<Self> {
+        let text = text::read_to_string(&path)?;
+        let format = Format::parse(&text).map_err(|error| error.in_file(&path))?;
+        Ok(Self { path, is_flagged, text, format, narrowed: Mutex::default() })
+    }
+
+    /// The format with some more conditions. The error for a faulty one names no file.
+    pub fn narrowed(self: &Arc<Self>, conditions: &[Condition]) -> Result<Arc<Self>> {
+        if conditions.is_empty() {
+            return Ok(Arc::clone(self));
+        }
+        let mut known = self.narrowed.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(narrowed) = known.get(conditions) {
+            return Ok(Arc::clone(narrowed));
+        }
+        let mut format = self.format.clone();
+        for Condition { text, origin } in conditions {
+            format = format.with(text, origin).map_err(|error| Error {
+                line: None,
+                cause: format!("{origin}, {}", error.cause),
+                ..error
+            })?;
+        }
+        let (path, is_flagged, text) = (self.path.clone(), self.is_flagged, self.text.clone());
+        let narrowed =
+            Arc::new(Self { path, is_flagged, text, format, narrowed: Mutex::default() });
+        known.insert(conditions.to_vec(), Arc::clone(&narrowed));
+        Ok(narrowed)
+    }
+}
+
+impl InputModel for DeclaredFormat {
+    fn name(&self, _job: &str) -> String {
+        format!("format {}", self.path.file_name().unwrap_or_default().display())
+    }
+
+    fn under(self: Arc<Self>, conditions: &[Condition]) -> Result<Arc<dyn InputModel>> {
+        Ok(self.narrowed(conditions)?)
+    }
+
+    fn validate(&self, input: &mut dyn Read) -> io::Result<Result<Option<Reach>>> {
+        Ok(self.format.validate(input)?.map(Some).map_err(refusal))
+    }
+
+    fn generate(&self, seed: u64, attempt: Option<u64>) -> Result<Vec<u8>> {
+        self.format.generate(seed, attempt.map_or(Size::Any, Size::Growing))
+    }
+
+    /// After a step it goes on from the same edit, since those before it have just been tried on
+    /// nearly the same input. It ends when the whole list gives nothing.
+    fn shrink(&self, input: &[u8], resume: &mut usize, choose: &mut Chooser) -> Result<bool> {
+        let parsed = self.format.parsed(input).map_err(refusal)?;
+        let Some(taken) = choose(&mut parsed.smaller(*resume))? else {
+            return Ok(std::mem::take(resume) > 0);
+        };
+        *resume += taken;
+        Ok(true)
+    }
+}
+
+fn refusal(Violation { line, column, cause }: Violation) -> Error {
+    Error::new(format_args!("column {column}: {cause}")).on_line(line)
+}
