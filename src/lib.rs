@@ -38,3 +38,4 @@ pub mod text;
 mod threads;
 pub mod units;
 pub mod verdict;
+mod walk;

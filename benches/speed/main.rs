@@ -8,11 +8,13 @@ mod judging;
 mod lab;
 mod running;
 mod setting;
+mod suites;
 
 /// Each section's name, whether it runs by default, and its rows.
 const SECTIONS: &[(&str, bool, fn())] = &[
     ("tiny", true, running::tiny),
     ("few", true, running::few),
+    ("suite", true, suites::all),
     ("large", true, running::large),
     ("floats", true, running::floats),
     ("simulator", true, running::simulator),

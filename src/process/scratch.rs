@@ -9,9 +9,10 @@ use std::os::fd::{AsRawFd, OwnedFd};
 use std::os::unix::fs::{OpenOptionsExt, PermissionsExt};
 use std::path::{Component, Path, PathBuf};
 
-use walkdir::WalkDir;
+use walkdir::{DirEntry, WalkDir};
 
 use crate::error::{Context, Result};
+use crate::walk::entries_below;
 
 /// Valid until the launcher's next run but one.
 pub struct Scratch {
@@ -49,13 +50,14 @@ impl Scratch {
 
     /// Copies the content of `folder` in, before the run.
     pub fn copy_in(&self, folder: &Path) -> Result<()> {
-        copy_tree(WalkDir::new(folder).follow_links(true), folder, &self.path)
+        entries_below(folder)?.iter().try_for_each(|entry| copy_entry(entry, &self.path))
     }
 
     /// Copies the regular files below `subfolder` into the folder `to`.
     pub fn copy_out(&self, subfolder: impl AsRef<Path>, to: &Path) -> Result<()> {
         let Some(from) = self.inside(subfolder.as_ref()) else { return Ok(()) };
-        copy_tree(WalkDir::new(&from), &from, to)
+        let mut entries = WalkDir::new(&from).into_iter();
+        entries.try_for_each(|entry| copy_entry(&entry.cannot_at("read", &from)?, to))
     }
 
     /// The path of `name`, if it exists and no step towards it is a link or leads upwards.
@@ -70,15 +72,12 @@ impl Scratch {
     }
 }
 
-fn copy_tree(walk: WalkDir, from: &Path, to: &Path) -> Result<()> {
-    for entry in walk {
-        let entry = entry.cannot_at("read", from)?;
-        let target = to.join(entry.path().strip_prefix(from).unwrap_or(Path::new("")));
-        if entry.file_type().is_dir() {
-            fs::create_dir_all(&target).cannot_at("create", &target)?;
-        } else if entry.file_type().is_file() {
-            copy_plain(entry.path(), &target).cannot_at("write", &target)?;
-        }
+fn copy_entry(entry: &DirEntry, to: &Path) -> Result<()> {
+    let target = to.join(entry.relative_path());
+    if entry.file_type().is_dir() {
+        fs::create_dir_all(&target).cannot_at("create", &target)?;
+    } else if entry.file_type().is_file() {
+        copy_plain(entry.path(), &target).cannot_at("copy", entry.path())?;
     }
     Ok(())
 }

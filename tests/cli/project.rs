@@ -96,7 +96,7 @@ fn each_module_imports_only_the_layers_below_it() {
         "program",
         "compare format process snake",
         "archive",
-        "dice text atomic threads units verdict doubt hash clutter temp",
+        "dice text atomic threads units verdict doubt hash clutter temp walk",
         "error platform",
     ];
     let layer =

@@ -126,6 +126,16 @@ fn files_that_only_look_like_sidecars_change_nothing() {
 
 #[test]
 fn the_table_that_is_shown_for_an_unknown_layout_works() {
+    let project = Project::new();
+    for (ending, text) in [("run", "echo a >&2; exit 3"), ("out", ""), ("err", "a"), ("rc", "3")] {
+        project.file(format!("cases/1.{ending}"), text).file("cases/1.desc", "It fails.");
+    }
+    let refusal = project.grader(&["run", "--", "sh"]);
+    let table = refusal.exits(2).stderr.split_once("[layout]\n").expect("a table").1;
+    project.file("grader.toml", format!("[layout]\n{table}"));
+    project.run(&["run", "--", "sh"]).verdicts("AC");
+    project.file("cases/1.err", "b").run(&["run", "--", "sh"]).verdicts("WA");
+
     let layouts: [(&[&str], &str); 4] = [
         (&["a.txt", "a.html"], "{input}"),
         (&["add.txt", "add_results.txt", "lib_a.txt", "lib_a_results.txt"], "{input}"),
@@ -209,6 +219,19 @@ fn a_long_stderr_is_compared_to_its_end() {
     project.run(&["run", "--", "sh", "-c", "seq 50000 >&2"]).verdicts("AC");
     project.file("cases/1.stderr", lines.replace("\n25000\n", "\nx\n"));
     project.run(&["run", "--", "sh", "-c", "seq 50000 >&2"]).says("stderr: line 25000");
+}
+
+#[test]
+fn an_expected_text_that_is_too_long_to_hold_is_a_judge_error() {
+    let long = format!("{}\n", "x".repeat(17 << 20));
+    let print = "head -c 17825792 /dev/zero | tr '\\0' x";
+    for (file, redirect) in [("1.out", ""), ("1.stderr", ">&2"), ("1.outfiles/made", "> made")] {
+        let project = Project::new();
+        project.case("1", "", "").file("long.sh", format!("{print} {redirect}"));
+        let args = ["run", "--compare", "contains", "long.sh"];
+        project.file(format!("cases/{file}"), &long).run(&args).verdicts("JE").says("16 MiB");
+        project.file(format!("cases/{file}"), "x").run(&args).verdicts("OLE");
+    }
 }
 
 #[test]

@@ -27,7 +27,9 @@ impl Judge {
             limits.output = limits.output.max(size + size);
             limits.files = limits.files.max(limits.output);
         }
-        if settings.holds_whole() && !self.problem.roles.has_decider() {
+        // An answer that is too long is a judge error, which the limit must not come before.
+        let answer_fits = answer_size.is_none_or(|size| size <= MAX_WHOLE);
+        if settings.holds_whole() && answer_fits && !self.problem.roles.has_decider() {
             limits.output = limits.output.min(MAX_WHOLE);
         }
         (limits, command)

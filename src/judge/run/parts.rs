@@ -6,7 +6,7 @@ use super::data::Data;
 use super::difference::{Comparison, Differ, reason_for};
 use super::stage::Stage;
 use crate::compare::{MAX_WHOLE, Mask, Mode, Rules};
-use crate::error::{Context, Result};
+use crate::error::{Context, Error, Result};
 use crate::judge::Judge;
 use crate::platform::os_str;
 use crate::problem::{CaseSettings, files_below};
@@ -112,42 +112,48 @@ impl Judge {
         if settings.stderr.is_none() && settings.outfiles.is_none() {
             return Ok(result);
         }
-        let too_long = CaseResult::new(Verdict::OutputLimit);
-        let too_long = || Ok(too_long.clone().because(Reason::Output { limit: MAX_WHOLE }));
         let whole = self.executor.settings.whole_diffs;
-        let mut differ = |expected: &Path, found: &mut dyn std::io::Read| {
-            let expected = Data::File(expected.into());
-            let (rules, masks) = settings.rules_for_part(&expected)?;
-            differ.difference(Comparison { rules: &rules, masks, whole }, &expected, found)
-        };
-
         let mut wrong = Vec::new();
-        if let Some(expected) = &settings.stderr {
-            let stderr = &outcome.stderr;
+        if let Some(path) = &settings.stderr {
+            let (stderr, expected) = (&outcome.stderr, Data::File(path.clone()));
             if !stderr.tail.is_empty() || stderr.head.len() as u64 > MAX_WHOLE.0 {
-                return too_long();
+                return too_long(&expected);
             }
-            if let Some(difference) = differ(expected, &mut &stderr.head[..])? {
-                wrong.push(PartDifference { part: RunPart::Stderr, difference: Some(difference) });
+            let (rules, masks) = settings.rules_for_part(&expected)?;
+            let comparison = Comparison { rules: &rules, masks, whole };
+            if let Some(found) = differ.difference(comparison, &expected, &mut &stderr.head[..])? {
+                wrong.push(PartDifference { part: RunPart::Stderr, difference: Some(found) });
             }
         }
-        for (name, expected) in settings.expected_files()? {
-            let part = RunPart::File(name.as_path().into());
+        for (name, path) in settings.expected_files()? {
+            let (part, expected) = (RunPart::File(name.as_path().into()), Data::File(path));
             let Some(mut file) = scratch.and_then(|scratch| scratch.open(&name)) else {
                 wrong.push(PartDifference { part, difference: None });
                 continue;
             };
-            if settings.holds_whole()
-                && file.metadata().cannot_at("read", &name)?.len() > MAX_WHOLE.0
-            {
-                return too_long();
+            let (rules, masks) = settings.rules_for_part(&expected)?;
+            let is_held = rules.holds_whole() || !masks.is_empty();
+            if is_held && file.metadata().cannot_at("read", &name)?.len() > MAX_WHOLE.0 {
+                return too_long(&expected);
             }
-            if let Some(difference) = differ(&expected, &mut file)? {
-                wrong.push(PartDifference { part, difference: Some(difference) });
+            let comparison = Comparison { rules: &rules, masks, whole };
+            if let Some(found) = differ.difference(comparison, &expected, &mut file)? {
+                wrong.push(PartDifference { part, difference: Some(found) });
             }
         }
         Ok(with_wrong_parts(result, wrong, whole))
     }
+}
+
+/// For a part that is too long to hold. That is the program's fault only if the right one is not.
+fn too_long(expected: &Data) -> Result<CaseResult> {
+    if expected.size()? <= MAX_WHOLE.0 {
+        return Ok(
+            CaseResult::new(Verdict::OutputLimit).because(Reason::Output { limit: MAX_WHOLE })
+        );
+    }
+    let cause = format!("it is longer than the {MAX_WHOLE} that can be held to be compared");
+    Err(Error { path: expected.path().map(Into::into), ..Error::new(cause) })
 }
 
 fn with_wrong_parts(

@@ -23,7 +23,12 @@ const ANSWER_WORDS: [&str; 9] =
     ["result", "expect", "out", "ok", "gold", "ans", "ref", "good", "correct"];
 /// What tools make more often than they read.
 const PRODUCT_ENDINGS: [&str; 5] = [".html", ".css", ".xml", ".json", ".txt"];
-const INPUT_ENDINGS: [&str; 4] = [".in", ".inp", ".input", ".stdin"];
+/// For the keys of a table that is shown, the endings that other tools give such files.
+const COMPANIONS: [(&str, &[&str]); 3] = [
+    ("input", &[".in", ".inp", ".input", ".stdin"]),
+    ("status", &[".rc", ".ret", ".exit", ".exitcode", ".status"]),
+    ("stderr", &[".err", ".stderr"]),
+];
 
 /// The name of a problem format that the folder has the marks of, and that is not read.
 pub(super) fn foreign_format(listing: &FileListing) -> Option<&'static str> {
@@ -88,17 +93,26 @@ impl Contents {
             }
         }
         let rank = |(pair, number): &([&str; 2], usize)| {
-            (*number, pair.map(answer_rank).into_iter().max(), Reverse(pair.concat().len()))
+            let has_sidecar =
+                pair.iter().any(|it| COMPANIONS[1..].iter().any(|kind| ends_as(it, kind.1)));
+            let likeness = pair.map(answer_rank).into_iter().max();
+            (*number, !has_sidecar, likeness, Reverse(pair.concat().len()))
         };
         let (mut pair, number) = pairs.into_iter().max_by_key(rank)?;
         pair.sort_by_key(|pattern| (answer_rank(pattern), pattern.len()));
         let [first, answer] = pair;
         let companions = by_name.values().filter(|patterns| patterns.contains(first)).flatten();
-        let is_input = |pattern: &&String| INPUT_ENDINGS.iter().any(|end| pattern.ends_with(end));
-        let keys = match companions.filter(is_input).find(|input| !pair.contains(&&input[..])) {
-            Some(input) => vec![("case", first), ("input", input), ("answer", answer)],
-            None => vec![("input", first), ("answer", answer)],
-        };
+        let mut keys = vec![("input", first), ("answer", answer)];
+        for (key, endings) in COMPANIONS {
+            let fits =
+                |pattern: &&String| ends_as(pattern, endings) && !pair.contains(&&pattern[..]);
+            match companions.clone().filter(fits).min_by_key(|pattern| pattern.len()) {
+                Some(input) if key == "input" => {
+                    _ = keys.splice(..1, [("case", first), (key, input)])
+                }
+                other => keys.extend(other.map(|pattern| (key, &pattern[..]))),
+            }
+        }
         let lines = keys.iter().map(|(key, pattern)| format!("\n    {key} = {pattern:?}"));
         let cases = count(number, "case");
         let advice = format!("this table in grader.toml would make {cases} of them:\n    [layout]");
@@ -121,6 +135,10 @@ impl Contents {
         }
         by_name
     }
+}
+
+fn ends_as(pattern: &str, endings: &[&str]) -> bool {
+    endings.iter().any(|ending| pattern.ends_with(ending))
 }
 
 /// One of the two must have the name as its whole stem, or both a word for what they are.
