@@ -1,4 +1,5 @@
-# Copy to .github/workflows/. Set the repository variable GRADER_GIT to the URL of grader's source.
+# Copy to .github/workflows/. Set the repository variables GRADER_URL and GRADER_SHA256 to the
+# address and the hash of grader's Linux executable.
 # Failures appear as annotations and in the job's summary.
 name: cases
 on: [push, pull_request]
@@ -11,15 +12,14 @@ jobs:
     runs-on: ubuntu-latest
     steps:
       - uses: actions/checkout@v4
-      - id: cache
-        uses: actions/cache@v4
-        with:
-          path: ~/.cargo/bin/grader
-          key: grader-${{ runner.os }}-1 # Raise the number to upgrade.
-      - if: steps.cache.outputs.cache-hit != 'true'
-        run: cargo install --locked --git "$GRADER_GIT"
+      - name: Install grader
+        run: |
+          curl --fail --location --silent --show-error --output "$RUNNER_TEMP/grader" "$GRADER_URL"
+          echo "$GRADER_SHA256  $RUNNER_TEMP/grader" | sha256sum --check
+          sudo install "$RUNNER_TEMP/grader" /usr/local/bin/
         env:
-          GRADER_GIT: ${{ vars.GRADER_GIT }}
+          GRADER_URL: ${{ vars.GRADER_URL }}
+          GRADER_SHA256: ${{ vars.GRADER_SHA256 }}
       - run: grader check
       - run: grader run --html report.html --junit junit.xml
       - if: ${{ !cancelled() }}

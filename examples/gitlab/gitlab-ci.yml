@@ -1,19 +1,13 @@
-# Copy to .gitlab-ci.yml. Set the CI/CD variable GRADER_GIT to the URL of grader's source.
-stages: [install, test, report]
+# Copy to .gitlab-ci.yml. Set the CI/CD variables GRADER_URL and GRADER_SHA256 to the address and
+# the hash of grader's Linux executable.
+stages: [test, report]
 
 default:
-  image: rust:latest
+  image: buildpack-deps:stable # Or any image with curl and your project's toolchain.
   before_script:
-    - export PATH="$CI_PROJECT_DIR/.tools/bin:$PATH"
-
-install:
-  stage: install
-  script:
-    - cargo install --locked --git "$GRADER_GIT" --root .tools
-  cache:
-    paths: [.tools]
-  artifacts:
-    paths: [.tools/bin]
+    - curl --fail --location --silent --show-error --output /usr/local/bin/grader "$GRADER_URL"
+    - echo "$GRADER_SHA256  /usr/local/bin/grader" | sha256sum --check
+    - chmod +x /usr/local/bin/grader
 
 cases:
   stage: test

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
-# Zip this file and run_autograder together with grader.toml, cases/, any provided files and a Linux
-# build of grader.
+# Zip this file and run_autograder together with grader.toml, cases/, any provided files and grader's
+# Linux executable, which needs nothing else installed.
 # Add the toolchains of your course here.
 set -euo pipefail
 apt-get update

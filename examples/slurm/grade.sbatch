@@ -6,5 +6,5 @@
 results="grades/shard-$SLURM_ARRAY_TASK_ID.json"
 # A shard that dies must be missed by the merge, not replaced by its last results.
 rm -f "$results"
-exec grader grade "$1" --shard "$SLURM_ARRAY_TASK_ID/$SLURM_ARRAY_TASK_COUNT" \
+exec "${GRADER:-grader}" grade "$1" --shard "$SLURM_ARRAY_TASK_ID/$SLURM_ARRAY_TASK_COUNT" \
     --jobs "$SLURM_CPUS_PER_TASK" --out grades --json "$results"

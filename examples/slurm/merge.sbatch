@@ -2,4 +2,4 @@
 #SBATCH --job-name=merge
 #SBATCH --output=grades/merge.log
 #SBATCH --time=10:00
-exec grader report grades/shard-*.json --out grades
+exec "${GRADER:-grader}" report grades/shard-*.json --out grades
