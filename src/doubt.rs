@@ -56,7 +56,9 @@ impl fmt::Display for Doubt {
             Self::UnsureEncoding(file) => {
                 write!(f, "the encoding of {file} is a guess, which `encoding` overrides")
             }
-            Self::IgnoredBuildFile(file) => write!(f, "it was built without its {file}"),
+            Self::IgnoredBuildFile(file) => {
+                write!(f, "it was built without its {file}, which `submission.build` can run")
+            }
             Self::NewerToolchain { wanted, found } => {
                 write!(f, "it asks for {wanted}, and this machine has {found}")
             }

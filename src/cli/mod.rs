@@ -8,6 +8,7 @@ mod generate;
 mod grade;
 mod grades;
 mod init;
+mod kit;
 mod outputs;
 mod problems;
 mod report;
@@ -51,6 +52,8 @@ enum Command {
     Check(Box<check::Args>),
     /// Grade a class, from a folder or zip of submissions to a gradebook
     Grade(Box<grade::Args>),
+    /// Write what students need to run the visible cases themselves
+    Kit(kit::Args),
     /// Find an input on which a program fails, and shrink it
     Stress(Box<stress::Args>),
     /// Write new pairs of input and answer
@@ -123,6 +126,7 @@ fn dispatch(command: Command) -> Result<Exit> {
         Command::Run(args) => run::main(&args),
         Command::Check(args) => check::main(&args),
         Command::Grade(args) => grade::main(&args),
+        Command::Kit(args) => kit::main(&args),
         Command::Stress(args) => stress::main(&args),
         Command::Gen(args) => generate::main(&args),
         Command::Report(args) => report::main(&args),

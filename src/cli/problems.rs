@@ -9,7 +9,7 @@ use crate::grade::Claims;
 use crate::judge::schedule::Event;
 use crate::judge::{Executor, Judge};
 use crate::problem::{Loaded, Problem, ProblemSet, Problems, Settings};
-use crate::program::Builder;
+use crate::program::{Builder, Provided};
 use crate::report::terminal::Console;
 use crate::results::{Results, Score, SetFacts};
 use crate::text::ByteString;
@@ -89,9 +89,12 @@ impl Chosen {
                 Some(set) => PathBuf::from(&*String::from_utf8_lossy(&set.path)),
                 None => first.config.as_ref().unwrap_or(&first.given).clone(),
             };
-            let path = std::path::Path::new(".").join(path).canonicalize().ok()?;
+            let mut path = std::path::Path::new(".").join(path).canonicalize().ok()?;
+            if path.extension().is_some_and(|extension| extension == "toml") {
+                path.pop();
+            }
             let mut names = path.iter().rev().map(|name| name.to_string_lossy().into_owned());
-            names.find(|name| !["cases", "tests", crate::problem::CONFIG_NAME].contains(&&**name))
+            names.find(|name| !["cases", "tests"].contains(&&**name))
         };
         self.settings.report.title.clone().or_else(from_folder)
     }
@@ -128,7 +131,9 @@ impl Chosen {
             (chosen.label.name.clone().unwrap_or_default(), chosen.problem.submission_files.clone())
         });
         let all: Vec<_> = selected.chain(self.others.iter().cloned()).collect();
-        Claims::new(&all, self.problems.len(), &self.extensions()?).map(Some)
+        let provided = self.problems.iter().flat_map(|one| &one.problem.submission_rules.provided);
+        let claims = Claims::new(&all, self.problems.len(), &self.extensions()?)?;
+        Ok(Some(claims.providing(provided.map(Provided::path))))
     }
 
     /// Fails on `--entry` with several problems, each of whose programs would have to start there.

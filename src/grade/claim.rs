@@ -20,6 +20,8 @@ pub struct Claims {
     /// How many of them, from the first, are selected.
     selected: usize,
     types: FileTypes,
+    /// The names of the teacher's files and folders, whose copies are nobody's work.
+    provided: Vec<String>,
 }
 
 enum FileRule {
@@ -47,6 +49,12 @@ impl Claims {
     pub fn is_of_one_problem(&self) -> bool {
         self.claims.len() == 1
     }
+
+    pub fn providing<'a>(self, paths: impl Iterator<Item = &'a PathBuf>) -> Self {
+        let names = paths.filter_map(|path| Some(folded(&path.file_name()?.to_string_lossy())));
+        Self { provided: names.collect(), ..self }
+    }
+
     /// Each problem comes with its name and its `submission.files`, the `selected` ones first.
     /// `extensions` are those of the known languages.
     pub fn new(
@@ -58,7 +66,7 @@ impl Claims {
             if files.is_empty() { Ok(FileRule::Name(folded(name))) } else { globs(files) }
         };
         let claims = problems.iter().map(claim).collect::<Result<_>>()?;
-        Ok(Self { claims, selected, types: FileTypes::new(extensions) })
+        Ok(Self { claims, selected, types: FileTypes::new(extensions), provided: Vec::new() })
     }
 
     /// Copies what the selected problems take of `work`, a file or a folder, to subfolders of
@@ -77,7 +85,8 @@ impl Claims {
             let file = entry.path().strip_prefix(root).unwrap_or(entry.path());
             let owners = if entry.file_type().is_file() { self.owners(file) } else { Vec::new() };
             let name = file.to_string_lossy();
-            if owners.is_empty() && self.types.may_be_work(&name) {
+            let is_provided = || name.split('/').any(|part| self.provided.contains(&folded(part)));
+            if owners.is_empty() && self.types.may_be_work(&name) && !is_provided() {
                 doubts.push(Doubt::UnclaimedFile(name.into_owned()));
             }
             owners.into_iter().for_each(|owner| taken[owner].push(file.to_owned()));

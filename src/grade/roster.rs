@@ -48,6 +48,7 @@ pub struct Filled {
     pub not_imported: Vec<(String, ImportObstacle)>,
     /// Moodle's number for each student who is no team, by their index in the results.
     pub participants: BTreeMap<usize, String>,
+    pub has_teams: bool,
     /// Moodle's column of comments, if the worksheet has one.
     comment_column: Option<usize>,
     /// Each row whose score will be imported, with the index of its student.
@@ -72,6 +73,7 @@ impl Filled {
             *cell = moodle::with_comment(cell, &comment(student));
         }
     }
+
     /// Whether importing the sheet gives everyone who handed in work their grade.
     pub fn is_whole(&self) -> bool {
         self.missing.is_empty() && self.unmatched.is_empty() && self.not_imported.is_empty()
@@ -133,6 +135,7 @@ impl Roster {
             unmatched: matches.unmatched.iter().map(|&index| students[index].id.clone()).collect(),
             not_imported: Vec::new(),
             participants: BTreeMap::new(),
+            has_teams: matches.team_column.is_some(),
             comment_column: moodle::comment_column(&self.sheet, &self.columns),
             imported: Vec::new(),
         };

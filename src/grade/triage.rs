@@ -185,7 +185,11 @@ fn setting_wanted(student: &Submission) -> Option<Setting> {
     settings.all(|other| other == Some(first)).then_some(first)
 }
 
+/// A student for whom a setting is named is listed only with that.
 fn near_miss_kind(student: &Submission) -> Option<String> {
+    if setting_wanted(student).is_some() {
+        return None;
+    }
     let kind = |case: &CaseResult| match case.detail.as_ref()?.near_miss? {
         // A number that is nearly right is another answer all the same.
         NearMiss::Form(Form { numbers: Some(Numbers::Error { .. }), .. }) => None,

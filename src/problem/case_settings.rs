@@ -21,8 +21,8 @@ use crate::units::Bytes;
 pub struct CaseSettings {
     /// Appended to the program's command line.
     pub args: Vec<String>,
-    /// The arguments come from a file, so braces in them are no placeholders.
-    pub args_are_literal: bool,
+    /// The file that the arguments come from. Braces in them are then no placeholders.
+    pub args_file: Option<PathBuf>,
     /// Added to the program's environment.
     pub env: BTreeMap<String, String>,
     /// The exit codes that count as a clean run.
@@ -33,6 +33,8 @@ pub struct CaseSettings {
     pub masks: Arc<[Mask]>,
     /// Stderr is part of the output, unless the case expects a stderr of its own.
     pub merges_stderr: bool,
+    /// The input is typed on a terminal, and what the program prompts with is no part of its output.
+    pub ignores_prompts: bool,
     /// An own command gets a new folder, as a submission always does.
     pub fresh_folder: bool,
     /// Why `run` expects the case to fail. It may be empty.

@@ -29,6 +29,8 @@ const MAX_NAMED: usize = 20;
 pub struct Problem {
     /// The `grader.toml` in use.
     pub config: Option<PathBuf>,
+    /// Where its keys stand, the nearest first: a config, and the name of any `[problems.NAME]`.
+    pub(super) tables: Vec<(PathBuf, Option<String>)>,
     /// The folder or zip of cases, as the user gave it.
     pub given: PathBuf,
     /// The folder that holds them: `given`, or where a zip is unpacked.

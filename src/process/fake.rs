@@ -129,7 +129,16 @@ impl Behaviour {
         stderr.push(self.stderr.as_bytes());
         let Self { stdout, memory, disturbed, doubt, inconclusive, .. } = self;
         let usage = Usage { cpu, wall, memory };
-        let outcome = Outcome { ending, usage, output, stderr, disturbed, doubt, inconclusive };
+        let outcome = Outcome {
+            ending,
+            usage,
+            output,
+            stderr,
+            dialogue: None,
+            disturbed,
+            doubt,
+            inconclusive,
+        };
         FakeRun { stdout: Cursor::new(stdout), outcome }
     }
 }

@@ -44,6 +44,8 @@ pub struct Job<'a> {
     /// Files that the program may read, each by the name that [`Job::file_name`] gives.
     pub files: &'a [Input],
     pub stderr: Stderr,
+    /// The input is typed on a terminal, and the program's prompts are left out of its output.
+    pub typing: Option<Typing>,
     /// How much output is likely, if that is known. It only tunes the pipe.
     pub likely_output: Option<Bytes>,
     /// It is a build, whose memory need not be measured finely and whose stack may be small.
@@ -64,6 +66,15 @@ pub enum Stderr {
     Merged,
 }
 
+/// Where the output goes of a program whose input is typed.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Typing {
+    /// Most runtimes then write a prompt before they read.
+    OutputToTerminals,
+    /// Node would take over a terminal to edit lines on it, which the sandbox refuses.
+    OutputToPipes,
+}
+
 impl<'a> Job<'a> {
     pub const MAX_FILES: usize = 4;
 
@@ -75,6 +86,7 @@ impl<'a> Job<'a> {
             stdin: None,
             files: &[],
             stderr: Stderr::Ends,
+            typing: None,
             likely_output: None,
             building: false,
             quick: false,
@@ -224,6 +236,8 @@ pub struct Outcome {
     /// How much it printed to stdout.
     pub output: Bytes,
     pub stderr: Ends,
+    /// If its input was typed: its prompts, that input and its output, as they came.
+    pub dialogue: Option<Box<Ends>>,
     /// The grader was suspended or starved during the run, which may have held the program up.
     pub disturbed: bool,
     /// What the sandbox or the machine denied it, that may explain a failure.

@@ -47,6 +47,10 @@ pub fn forbids_execution(_folder: &Path) -> bool {
 
 pub fn widen_pipe(_pipe: BorrowedFd) {}
 
+pub fn narrow_pipe(_pipe: BorrowedFd) -> Option<(File, usize)> {
+    None
+}
+
 pub fn max_stack_size() -> u64 {
     1 << 30
 }

@@ -1,6 +1,7 @@
 //! A program that is built, and can be run any number of times by any worker.
 
 use std::path::Path;
+use std::sync::OnceLock;
 
 use memchr::memmem;
 
@@ -9,12 +10,13 @@ use super::build::{Provenance, Recipe, WARNINGS};
 use super::cache::CachedBuild;
 use super::conceal::{conceal, private_lines};
 use super::detect::files::{File, file_name, head};
+use super::detect::spelling::Spellings;
 use super::doubts;
 use super::language::{Family, Values, extension};
 use crate::doubt::Doubt;
 use crate::error::{Context, Error, Result};
-use crate::platform::write_executable;
-use crate::process::{Command, Ending, Limits, Outcome, signal};
+use crate::platform::{symlink, write_executable};
+use crate::process::{Command, Ending, Limits, Outcome, Typing, signal};
 use crate::text::ByteString;
 
 /// How much of the end of stderr is searched for a runtime's last words.
@@ -29,11 +31,12 @@ pub struct Program {
     staged: Vec<(String, u64)>,
     /// The executable, where the setter's build chose its name.
     made: Option<String>,
+    spellings: OnceLock<Spellings>,
 }
 
 impl Program {
     pub(super) fn new(recipe: Recipe, entry: Option<CachedBuild>) -> Self {
-        Self { recipe, entry, staged: Vec::new(), made: None }
+        Self { recipe, entry, staged: Vec::new(), made: None, spellings: OnceLock::new() }
     }
 
     /// What the setter's commands built. Without a `run` of theirs, that must be one executable.
@@ -79,7 +82,7 @@ impl Program {
                 }
             };
         }
-        Ok(Built::Ready(Box::new(Self { recipe, entry: Some(entry), staged, made })))
+        Ok(Built::Ready(Box::new(Self { staged, made, ..Self::new(recipe, Some(entry)) })))
     }
 
     /// What the compiler warned of.
@@ -100,6 +103,14 @@ impl Program {
             Family::Cpp => Some("end lines with std::endl"),
             Family::Python => Some("use print(..., flush=True)"),
             _ => None,
+        }
+    }
+
+    /// Where its output must go when its input is typed.
+    pub fn typing(&self) -> Typing {
+        match self.recipe.plan.language.family {
+            Family::JavaScript => Typing::OutputToPipes,
+            _ => Typing::OutputToTerminals,
         }
     }
 
@@ -159,6 +170,20 @@ impl Program {
                 .cannot_at("copy", name)?;
         }
         Ok(())
+    }
+
+    /// Lets it reach its own files in `folder`, and the case's `others`, by the letter case that its
+    /// source uses. A link also serves for a file that it has yet to write.
+    pub fn link_other_spellings(&self, folder: &Path, others: &[&str]) {
+        let plan = &self.recipe.plan;
+        let own = plan.data.keys().chain(self.staged.iter().map(|(name, _)| name));
+        let files: Vec<_> = own.map(String::as_str).chain(others.iter().copied()).collect();
+        for (alias, file) in self.spellings.get_or_init(|| Spellings::of(plan)).aliases(&files) {
+            let (link, up) = (folder.join(alias), "../".repeat(alias.matches('/').count()));
+            // Where the name is taken, the program finds what is there.
+            let _ = std::fs::create_dir_all(link.parent().unwrap_or(folder))
+                .and_then(|()| symlink(format!("{up}{file}"), link));
+        }
     }
 
     /// The problem's limits, with the language's allowances.

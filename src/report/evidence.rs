@@ -64,6 +64,7 @@ pub fn render(detail: &Detail, look: RenderOptions) -> String {
             }
             Exhibit::Transcript(transcript) => page.transcript(transcript),
             Exhibit::Said { title, text } => page.block(title, text, STDERR_LINES),
+            Exhibit::Dialogue { title, text } => page.block(title, text, usize::MAX),
             Exhibit::Scene { board, why } => {
                 page.title("game");
                 board.iter().for_each(|line| page.quote(&escape::line(line)));

@@ -34,6 +34,11 @@ pub enum Exhibit<'a> {
         title: &'static str,
         text: &'a [u8],
     },
+    /// Prompts, typed input and output, to be shown whole.
+    Dialogue {
+        title: &'static str,
+        text: &'a [u8],
+    },
     /// A built-in problem's picture of the failure, and a sentence on it.
     Scene {
         board: &'a [String],
@@ -53,10 +58,10 @@ pub fn exhibits(detail: &Detail, context: usize) -> Vec<Exhibit<'_>> {
         all.push(Exhibit::Fact { title, text: paths.join(", ") });
     }
     all.extend(
-        detail
-            .dialogue
-            .as_deref()
-            .map(|text| Exhibit::Said { title: "on a terminal, with the input typed in", text }),
+        detail.dialogue.as_deref().map(|text| Exhibit::Dialogue {
+            title: "on a terminal, with the input typed in",
+            text,
+        }),
     );
     if let Some(clip) =
         detail.input.as_ref().filter(|_| detail.dialogue.is_none() || detail.path.is_some())

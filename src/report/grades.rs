@@ -43,6 +43,10 @@ fn moodle_letters<'a>(
     roster: Option<&'a Filled>,
     texts: &'a [Vec<u8>],
 ) -> Vec<Letter<'a>> {
+    if roster.is_some_and(|filled| filled.has_teams) {
+        // Some versions of Moodle take a team's number for a participant's, who would get its feedback.
+        return Vec::new();
+    }
     let is_moodles =
         results.class.as_ref().is_some_and(|class| Layout::of(class) == Layout::Moodle);
     let letter = |(index, student): (usize, &'a crate::results::Submission)| {

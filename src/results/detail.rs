@@ -79,6 +79,8 @@ pub struct Detail {
 #[serde(rename_all = "snake_case")]
 pub enum Setting {
     IgnorePrompts,
+    Contains,
+    IgnorePromptsAndContains,
     AnyExitCode,
 }
 
@@ -86,6 +88,10 @@ impl Setting {
     pub fn as_written(self) -> &'static str {
         match self {
             Self::IgnorePrompts => "`prompts = \"ignore\"` under [compare]",
+            Self::Contains => "`mode = \"contains\"` under [compare]",
+            Self::IgnorePromptsAndContains => {
+                "`prompts = \"ignore\"` and `mode = \"contains\"` under [compare]"
+            }
             Self::AnyExitCode => "`exit_code = \"any\"`",
         }
     }

@@ -1,6 +1,7 @@
 //! `grader grade`, on classes whose task is to double a number.
 
 mod assignments;
+mod course;
 mod doubts;
 mod grades;
 mod intake;

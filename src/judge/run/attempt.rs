@@ -124,6 +124,7 @@ impl Judge {
             .unwrap_or_else(|error| self.judge_error(error).into());
         if !matches!(attempt.result.verdict, Verdict::Accepted | Verdict::Skipped) {
             self.explain(runnable, trial, &mut attempt.result);
+            self.explain_for_course(worker, runnable, trial, &mut attempt.result);
         }
         attempt
     }
@@ -148,7 +149,12 @@ impl Judge {
         Comparison { rules: &settings.compare, masks: &settings.masks, whole }
     }
 
-    fn decide(&self, worker: &mut Worker, runnable: &Runnable, trial: &Trial) -> Result<Attempt> {
+    pub(super) fn decide(
+        &self,
+        worker: &mut Worker,
+        runnable: &Runnable,
+        trial: &Trial,
+    ) -> Result<Attempt> {
         if let ProgramKind::Simulator(simulator) = runnable.kind {
             return self.simulate(worker, simulator, trial);
         }
@@ -319,7 +325,7 @@ impl CaseResult {
         let mut result = self.using(outcome.usage);
         if !matches!(result.verdict, Verdict::Accepted | Verdict::Skipped) {
             let detail = result.detail_mut();
-            detail.output = output;
+            (detail.output, detail.dialogue) = (output, ending::dialogue(outcome));
             if detail.parts.iter().all(|wrong| wrong.part != RunPart::Stderr) {
                 detail.stderr = ending::stderr(outcome, runnable.program());
             }

@@ -8,6 +8,9 @@ use crate::text::ByteString;
 
 /// How much of the end of stderr is kept.
 const STDERR_KEPT: usize = 1500;
+/// How much is kept of each end of a dialogue on a terminal.
+const DIALOGUE_START: usize = 600;
+const DIALOGUE_END: usize = 300;
 
 /// The verdict and its reason, unless the run ended cleanly with `exit_code`.
 pub(super) fn failure(
@@ -49,6 +52,20 @@ pub(super) fn reason(outcome: &Outcome, limits: &Limits) -> Reason {
         Ending::Exceeded(Limit::Tasks) => Reason::Tasks,
         Ending::Cancelled => Reason::Stopped,
     }
+}
+
+/// What a terminal showed, without the middle if it is long.
+pub(super) fn dialogue(outcome: &Outcome) -> Option<ByteString> {
+    let ends = outcome.dialogue.as_ref()?;
+    let mut text = ends.head.clone();
+    if text.len() > DIALOGUE_START + DIALOGUE_END {
+        text.truncate(DIALOGUE_START);
+        text.truncate(memchr::memrchr(b'\n', &text).unwrap_or(text.len()));
+        let end = ends.last(DIALOGUE_END);
+        let line_start = memchr::memchr(b'\n', end.trim_ascii_end()).map_or(0, |at| at + 1);
+        text.extend("\n…\n".bytes().chain(end[line_start..].iter().copied()));
+    }
+    Some(ByteString(text))
 }
 
 /// The end of stderr, from the start of a line, with the user's own file names.

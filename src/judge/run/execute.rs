@@ -55,6 +55,7 @@ impl Execution<'_> {
             stdin: input.as_ref(),
             files: file.as_slice(),
             likely_output,
+            typing: stage.typing,
             ..self.job(limits)
         };
         if stage.settings.merges_stderr

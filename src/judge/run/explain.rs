@@ -50,7 +50,7 @@ impl Judge {
             detail.answer = trial.answer.as_ref().and_then(|answer| answer.clip().ok());
         }
         // A case with arguments or files may well be about a file that is missing.
-        let is_plain = !trial.settings.gives_files() && !trial.settings.args_are_literal;
+        let is_plain = !trial.settings.gives_files() && trial.settings.args_file.is_none();
         let hints =
             if is_plain { self.hints_on_files(runnable, verdict, detail) } else { Vec::new() };
         detail.hints.extend(hints.into_iter().chain(hint_on_saved_input(runnable, trial)));

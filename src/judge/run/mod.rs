@@ -2,6 +2,7 @@
 
 mod attempt;
 mod checker;
+mod coursework;
 mod data;
 mod difference;
 mod ending;

@@ -15,7 +15,7 @@ use super::runnable::ProgramKind;
 use crate::error::{Context, Error, Result};
 use crate::platform::os_str;
 use crate::problem::{Case, CaseSettings, Io, Problem};
-use crate::process::{Command, Job, Launcher, Limits, Scratch, WorkingDir};
+use crate::process::{Command, Job, Launcher, Limits, Scratch, Typing, WorkingDir};
 use crate::program::Program;
 use crate::results::{Given, GivenFile};
 use crate::temp::{self, TempFolder};
@@ -33,10 +33,11 @@ pub(super) struct Stage<'a> {
     pub input_as_file: bool,
     pub settings: &'a CaseSettings,
     pub io: &'a Io,
+    pub typing: Option<Typing>,
     /// The files that placeholders stand for, to be put in the working folder under these names.
     copies: Vec<(&'a OsStr, Option<&'a Path>)>,
-    /// The program, if it has data files of its own.
-    with_data: Option<&'a Program>,
+    /// `None` for an own command.
+    program: Option<&'a Program>,
     home: Option<&'a Home>,
     fresh: Option<FreshFolder>,
 }
@@ -74,11 +75,9 @@ impl<'a> Stage<'a> {
         input: &'a Data,
         command: Option<Command>,
     ) -> Result<Self> {
-        let (usual, own_args, home, with_data) = match kind {
+        let (usual, own_args, home, program) = match kind {
             ProgramKind::Simulator(_) => return Err(Error::new("the simulator is not a process")),
-            ProgramKind::Built { command, program } => {
-                (command, &[][..], None, (program.data_sizes().len() > 0).then_some(&**program))
-            }
+            ProgramKind::Built { command, program } => (command, &[][..], None, Some(&**program)),
             ProgramKind::Own { command, args, home } => (command, &args[..], Some(home), None),
         };
         let (settings, io) = (trial.settings, &problem.io);
@@ -94,12 +93,16 @@ impl<'a> Stage<'a> {
             input,
             settings,
             io,
-            with_data,
+            typing: settings
+                .ignores_prompts
+                .then(|| program.map_or(Typing::OutputToTerminals, Program::typing)),
+            program,
             home,
         };
         let case = trial.case.map(|index| &problem.cases[index]);
         let words = own_args.iter().map(|word| (word.as_os_str(), false));
-        let of_case = settings.args.iter().map(|word| (word.as_ref(), settings.args_are_literal));
+        let of_case =
+            settings.args.iter().map(|word| (word.as_ref(), settings.args_file.is_some()));
         for (word, is_literal) in words.chain(of_case) {
             let word = if is_literal {
                 word.to_owned()
@@ -109,6 +112,10 @@ impl<'a> Stage<'a> {
             stage.args.push(word);
         }
         stage.move_to_fresh_folder();
+        if stage.typing.is_some() {
+            // On any other terminal, runtimes would colour what they print.
+            stage.set_variable("TERM", "dumb".into());
+        }
         for (name, value) in &settings.env {
             stage.set_variable(name, value.into());
         }
@@ -183,7 +190,8 @@ impl<'a> Stage<'a> {
     ) -> Result<Option<Scratch>> {
         let settings = self.settings;
         let has_files = settings.files.is_some() || settings.outfiles.is_some();
-        let needs_nothing = *self.io == Io::default() && self.with_data.is_none() && !has_files;
+        let has_data = self.program.is_some_and(|program| program.data_sizes().len() > 0);
+        let needs_nothing = *self.io == Io::default() && !has_data && !has_files;
         if self.fresh.is_none() && (self.home.is_some() || needs_nothing && self.copies.is_empty())
         {
             return Ok(None);
@@ -228,18 +236,23 @@ impl<'a> Stage<'a> {
         let (given, expected) = (self.settings.given_files()?, self.settings.expected_files()?);
         let files = given.iter().chain(&expected).flat_map(|(_, path)| path.metadata());
         sizes.extend(files.map(|found| found.len()));
-        sizes.extend(self.with_data.into_iter().flat_map(Program::data_sizes));
+        sizes.extend(self.program.into_iter().flat_map(Program::data_sizes));
         // In whole mebibytes, so that cases of a similar size can reuse one folder.
         let room: u64 = sizes.iter().map(|size| size + 4096).sum();
         limits.files = limits.files + Bytes::mib(room.div_ceil(1 << 20));
 
         let scratch = launcher.scratch(&self.command, limits)?;
-        if let Some(program) = self.with_data {
+        if let Some(program) = self.program {
             // An output file that was handed in must not pass for one that the run wrote.
             program.stage_data(scratch.path(), self.io.output.as_deref())?;
             expected.iter().for_each(|(name, _)| _ = fs::remove_file(scratch.path().join(name)));
         }
         self.settings.files.iter().try_for_each(|folder| scratch.copy_in(folder))?;
+        if let Some(program) = self.program {
+            let of_case = given.iter().chain(&expected).filter_map(|(name, _)| name.to_str());
+            let named = [&self.io.input, &self.io.output].into_iter().flatten().map(String::as_str);
+            program.link_other_spellings(scratch.path(), &Vec::from_iter(of_case.chain(named)));
+        }
         // Like the input, a text file reaches a submission as the clean file.
         for (name, path) in given.into_iter().filter(|_| !self.settings.compare.is_exact()) {
             let (clean, saved) = Data::File(path).cleaned()?;
@@ -261,7 +274,7 @@ impl<'a> Stage<'a> {
 
     /// Whether the program has other ways than stdin to what the case gives it.
     pub fn gives_more_than_stdin(&self) -> bool {
-        self.settings.gives_files() || !self.copies.is_empty() || self.settings.args_are_literal
+        self.settings.gives_files() || !self.copies.is_empty() || self.settings.args_file.is_some()
     }
 
     /// What the case gave the program besides its input, for the report of a failure.

@@ -126,9 +126,10 @@ fn content(case: &Case) -> Result<Digest> {
     // A placeholder may tell the program a file's name.
     let names = [Some(&case.input), settings.case_file.as_ref()].map(|path| path?.file_name());
     let has_placeholder = settings.args.iter().any(|word| word.contains('{'));
-    let given = (&settings.args, settings.args_are_literal, has_placeholder.then_some(names));
+    let given = (&settings.args, settings.args_file.is_some(), has_placeholder.then_some(names));
     let run = (given, &settings.env, settings.limits, settings.fresh_folder, settings.exit_code);
-    let comparison = (&settings.compare, &*settings.masks, settings.merges_stderr);
+    let comparison =
+        (&settings.compare, &*settings.masks, settings.merges_stderr, settings.ignores_prompts);
     Ok(Digest::of(&(files, run, comparison, settings.expects_more(), &settings.checker_args)))
 }
 

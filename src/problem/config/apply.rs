@@ -37,7 +37,7 @@ pub fn apply(problem: &mut Problem, all: &Layers, flags: &Overrides) -> Result<(
     }
     problem.allow = described.0.iter().flat_map(|layer| layer.keys.check.allow.clone()).collect();
     super::submission::apply_submission(problem, described)?;
-    problem.config = all.files().next();
+    (problem.config, problem.tables) = (all.files().next(), described.places());
     problem.hidden.extend(all.files());
     Ok(())
 }

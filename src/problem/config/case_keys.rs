@@ -95,6 +95,15 @@ pub(super) enum StderrUse {
     Ignore,
 }
 
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub(super) enum PromptUse {
+    /// It is output like any other.
+    Keep,
+    /// The input is typed on a terminal. Text on an unfinished line when the program reads is left out.
+    Ignore,
+}
+
 #[derive(Debug, Deserialize, JsonSchema)]
 #[serde(untagged, expecting = "expected a reason in quotes, true or false")]
 pub(super) enum Why {

@@ -9,7 +9,7 @@ use std::sync::Arc;
 use toml::Spanned;
 
 use super::ConfigFile;
-use super::case_keys::{CaseTable, LayoutTable, MaskTable, StderrUse, Workdir};
+use super::case_keys::{CaseTable, LayoutTable, MaskTable, PromptUse, StderrUse, Workdir};
 use super::keys::Config;
 use super::layers::{Layer, Layers, Reach};
 use crate::compare::Mask;
@@ -112,7 +112,9 @@ pub(super) fn apply_to_all(problem: &mut Problem, layers: &Layers) -> Result<()>
     let exit_code = layers.get(|keys| Some(keys.exit_code.as_ref()?.0));
     let stderr = layers.get(|keys| keys.compare.stderr);
     let is_fresh = layers.get(|keys| keys.workdir) == Some(Workdir::Fresh);
-    if masks.is_empty() && exit_code.is_none() && stderr.is_none() && !is_fresh {
+    let ignores_prompts = layers.get(|keys| keys.compare.prompts) == Some(PromptUse::Ignore);
+    if masks.is_empty() && exit_code.is_none() && stderr.is_none() && !is_fresh && !ignores_prompts
+    {
         return Ok(());
     }
     if !masks.is_empty() && problem.roles.has_decider() {
@@ -124,6 +126,7 @@ pub(super) fn apply_to_all(problem: &mut Problem, layers: &Layers) -> Result<()>
             settings.exit_code = codes;
         }
         use_stderr(settings, stderr);
+        settings.ignores_prompts = ignores_prompts;
     };
     change(&mut problem.usual_settings);
     let all = 0..problem.cases.len();
@@ -209,7 +212,7 @@ fn selections(problem: &Problem, layer: &Layer) -> Result<Vec<Vec<usize>>> {
 impl CaseTable {
     fn apply(&self, settings: &mut CaseSettings, flags: &Overrides) {
         if let Some(args) = &self.args {
-            (settings.args, settings.args_are_literal) = (args.0.clone(), false);
+            (settings.args, settings.args_file) = (args.0.clone(), None);
         }
         if let Some(codes) = &self.exit_code {
             (settings.exit_code, settings.status_file) = (codes.0, None);
@@ -241,6 +244,9 @@ impl CaseTable {
             tolerance.filter(|_| flags.tolerance.is_none()),
         );
         use_stderr(settings, compare.stderr);
+        if let Some(prompts) = compare.prompts {
+            settings.ignores_prompts = prompts == PromptUse::Ignore;
+        }
     }
 }
 

@@ -10,7 +10,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use toml::Spanned;
 
-use super::case_keys::{CaseTable, Codes, LayoutTable, MaskTable, StderrUse, Workdir};
+use super::case_keys::{CaseTable, Codes, LayoutTable, MaskTable, PromptUse, StderrUse, Workdir};
 use super::values::{self, Amount, Bound, CommandLine, Globs, OneOrMore, Size, Time};
 use crate::compare::Mode;
 use crate::problem::builtin::Builtin;
@@ -134,6 +134,8 @@ pub(super) struct CompareTable {
     pub tolerance: Option<Bound>,
     /// What becomes of stderr. Default: separate.
     pub stderr: Option<StderrUse>,
+    /// What becomes of the text that a program prompts with. Default: keep.
+    pub prompts: Option<PromptUse>,
 }
 
 /// A program that judges an output.

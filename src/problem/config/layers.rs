@@ -59,6 +59,16 @@ impl<'a> Layers<'a> {
         self.0.iter().filter_map(|layer| layer.file.path.clone())
     }
 
+    /// Each table's file, and its name there if it is a `[problems.NAME]`.
+    pub fn places(&self) -> Vec<(PathBuf, Option<String>)> {
+        let place = |layer: &Layer| {
+            let mut members = layer.file.keys.problems.iter();
+            let member = members.find(|(_, keys)| std::ptr::eq(*keys, layer.keys));
+            Some((layer.file.path.clone()?, member.map(|(name, _)| name.get_ref().clone())))
+        };
+        self.0.iter().filter_map(place).collect()
+    }
+
     pub fn solutions(&self) -> Option<PathBuf> {
         self.path(|keys| keys.solutions.as_ref())
     }

@@ -40,7 +40,9 @@ impl Kind {
 
     fn apply(self, path: &Path, settings: &mut CaseSettings) -> Result<()> {
         match self {
-            Self::Args => (settings.args, settings.args_are_literal) = (read_args(path)?, true),
+            Self::Args => {
+                (settings.args, settings.args_file) = (read_args(path)?, Some(path.into()))
+            }
             Self::Status => {
                 settings.status_file = Some(path.into());
                 settings.exit_code =

@@ -66,6 +66,15 @@ pub fn widen_pipe(pipe: BorrowedFd) {
     let _ = rustix::pipe::fcntl_setpipe_size(pipe, 1 << 20);
 }
 
+/// Makes a pipe hold one page. Gives an opening of it whose writes never wait, and that size.
+pub fn narrow_pipe(pipe: BorrowedFd) -> Option<(File, usize)> {
+    let size = rustix::pipe::fcntl_setpipe_size(pipe, 1).ok()?;
+    let path = format!("{OPEN_DESCRIPTORS}/{}", pipe.as_raw_fd());
+    let writer = File::options().write(true).open(path).ok()?;
+    rustix::io::ioctl_fionbio(&writer, true).ok()?;
+    Some((writer, size))
+}
+
 /// glibc gives every thread a stack as large as the limit, and the kernel refuses a mapping that
 /// is larger than the machine's memory.
 pub fn max_stack_size() -> u64 {

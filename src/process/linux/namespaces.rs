@@ -11,6 +11,7 @@ use std::fs::{self, File};
 use std::io;
 use std::os::fd::{AsFd, AsRawFd, BorrowedFd, OwnedFd};
 use std::os::unix::ffi::OsStrExt;
+use std::os::unix::fs::OpenOptionsExt;
 use std::os::unix::fs::symlink;
 use std::path::{Path, PathBuf};
 
@@ -175,7 +176,13 @@ impl Jail for Namespaces {
             if given.st_nlink > 0 && FileType::from_raw_mode(given.st_mode) != FileType::Fifo {
                 let path = fs::read_link(format!("/proc/self/fd/{}", fd.as_raw_fd()))
                     .cannot("find an input")?;
-                let reopened = File::open(&path).cannot_at("open", &path)?;
+                // A terminal must not become the launcher's own, or reading it would stop the program.
+                let mut options = File::options();
+                let reopened = options
+                    .read(true)
+                    .custom_flags(libc::O_NOCTTY)
+                    .open(&path)
+                    .cannot_at("open", &path)?;
                 // Under the same number, since the child relies on their order.
                 dup3(reopened, fd, DupFlags::CLOEXEC).cannot("replace an input")?;
             }

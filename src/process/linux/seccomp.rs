@@ -83,8 +83,9 @@ const OPENS: &[(c_long, u32)] = &[
     (libc::SYS_open, 1),
 ];
 
-const HARMLESS_IOCTLS: [i32; 6] = [
+const HARMLESS_IOCTLS: [i32; 7] = [
     libc::TCGETS as _,
+    libc::TCGETS2 as _,
     libc::TIOCGWINSZ as _,
     libc::FIONREAD as _,
     libc::FIONBIO as _,
@@ -133,6 +134,10 @@ pub fn filter(walls: Walls, supervised: bool) -> Result<Filter, Errno> {
 
     for call in [libc::SYS_prlimit64, libc::SYS_sched_setaffinity] {
         filter.when(call, &[is_not(0, 0)], decide);
+    }
+    // Node restores a terminal's modes as it ends, and aborts on any other refusal.
+    for request in [libc::TCSETS, libc::TCSETS2] {
+        filter.when(libc::SYS_ioctl, &[is(1, request as _)], REFUSE);
     }
     let others = HARMLESS_IOCTLS.map(|request| is_not(1, request));
     filter.when(libc::SYS_ioctl, &others, Fail(Errno::NOTTY));

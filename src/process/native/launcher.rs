@@ -2,13 +2,14 @@
 
 use std::any::Any;
 use std::fs::File;
-use std::io;
+use std::io::{self, PipeReader};
 use std::net::Shutdown;
 use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
 use std::os::unix::net::UnixStream;
 use std::sync::Arc;
 
 use super::running::Run;
+use super::terminal::{Keyboard, TypedRun};
 use super::{NativeSandbox, dialogue};
 use crate::error::{Context, Error, Result};
 use crate::process::stop::Cancellation;
@@ -51,7 +52,15 @@ impl Launcher for NativeLauncher {
     }
 
     fn start<'a>(&'a mut self, job: Job<'_>) -> Result<Box<dyn Running + 'a>> {
-        Ok(Box::new(self.run(job)?))
+        let Some(typing) = job.typing else { return Ok(Box::new(self.run(job)?)) };
+        let (keyboard, streams) = Keyboard::new(&job, typing)?;
+        let limits = Limits { wall: job.limits.wall + keyboard.typing_time(), ..job.limits };
+        let run = self.run_with(
+            Job { limits, ..job },
+            streams.each_ref().map(AsFd::as_fd),
+            [None, None],
+        )?;
+        Ok(Box::new(TypedRun::new(run, keyboard, &job)))
     }
 
     fn converse(
@@ -80,17 +89,6 @@ impl NativeLauncher {
     }
 
     pub fn run<'a>(&'a mut self, job: Job<'_>) -> Result<Run<'a>> {
-        let cancellation = self.cancellation.clone();
-        let obstacle = self.sandbox.hard_limits.obstacle(Some(&job));
-        let quick =
-            !std::mem::take(&mut self.prepared) && job.quick && self.quick_pays(job.command);
-        let connection = self.load(job.command, quick)?;
-        let doubt = match obstacle {
-            Some(obstacle) if connection.isolation != Isolation::None => {
-                return Err(obstacle.refusal());
-            }
-            obstacle => obstacle.map(Obstacle::doubt),
-        };
         let (stdout, stdout_end) = io::pipe().cannot("make a pipe")?;
         let (stderr, stderr_end) = io::pipe().cannot("make a pipe")?;
         let nothing;
@@ -102,14 +100,38 @@ impl NativeLauncher {
             }
         };
         let errors_to = if job.stderr == Stderr::Merged { &stdout_end } else { &stderr_end };
-        let streams = [stdin, stdout_end.as_fd(), errors_to.as_fd()];
+        self.run_with(
+            job,
+            [stdin, stdout_end.as_fd(), errors_to.as_fd()],
+            [Some(stdout), Some(stderr)],
+        )
+    }
+
+    /// `streams` are the program's stdin, stdout and stderr, and `pipes` our ends of the last two.
+    fn run_with<'a>(
+        &'a mut self,
+        job: Job<'_>,
+        streams: [BorrowedFd; 3],
+        pipes: [Option<PipeReader>; 2],
+    ) -> Result<Run<'a>> {
+        let cancellation = self.cancellation.clone();
+        let obstacle = self.sandbox.hard_limits.obstacle(Some(&job));
+        let quick =
+            !std::mem::take(&mut self.prepared) && job.quick && self.quick_pays(job.command);
+        let connection = self.load(job.command, quick)?;
+        let doubt = match obstacle {
+            Some(obstacle) if connection.isolation != Isolation::None => {
+                return Err(obstacle.refusal());
+            }
+            obstacle => obstacle.map(Obstacle::doubt),
+        };
         let fds: Vec<_> =
             streams.into_iter().chain(job.files.iter().map(|file| file.0.as_fd())).collect();
         connection.send(
             &Request::Run { args: job.args.to_vec(), limits: job.limits, building: job.building },
             &fds,
         )?;
-        Ok(Run::new(connection, &job, [stdout, stderr], doubt, cancellation))
+        Ok(Run::new(connection, &job, pipes, doubt, cancellation))
     }
 
     fn quick_pays(&self, command: &Command) -> bool {

@@ -4,6 +4,7 @@
 mod dialogue;
 mod launcher;
 mod running;
+mod terminal;
 
 use std::env;
 use std::path::PathBuf;

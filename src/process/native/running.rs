@@ -54,18 +54,20 @@ impl<'a> Run<'a> {
     pub(super) fn new(
         connection: &'a mut Connection,
         job: &Job,
-        [stdout, stderr]: [PipeReader; 2],
+        [stdout, stderr]: [Option<PipeReader>; 2],
         doubt: Option<Doubt>,
         cancellation: Cancellation,
     ) -> Self {
-        if job.likely_output.is_some_and(|size| size > Bytes::kib(64)) {
+        if let Some(stdout) = &stdout
+            && job.likely_output.is_some_and(|size| size > Bytes::kib(64))
+        {
             os::widen_pipe(stdout.as_fd());
         }
         Self {
             connection,
             cancellation,
-            stdout: Some(stdout),
-            stderr: Some(stderr),
+            stdout,
+            stderr,
             errors: Ends::for_stderr(job.stderr),
             output: Bytes(0),
             output_limit: job.limits.output,
@@ -95,7 +97,16 @@ impl<'a> Run<'a> {
         let (output, disturbed) = (self.output, self.disturbed);
         let Review { doubt, inconclusive, lookups } = std::mem::take(&mut self.review);
         self.connection.count_lookups(lookups);
-        Ok(Outcome { ending, usage, output, stderr, disturbed, doubt, inconclusive })
+        Ok(Outcome {
+            ending,
+            usage,
+            output,
+            stderr,
+            dialogue: None,
+            disturbed,
+            doubt,
+            inconclusive,
+        })
     }
 
     pub(super) fn cancel(&mut self) {

@@ -93,10 +93,12 @@ impl Recipe {
                     || language.needs(&file.name)
                     || self.plan.sources.contains(&file.name))
         };
+        let mut words = language.build.iter().chain(&language.run);
+        let uses_flags = words.any(|word| word.contains("{flags}"));
         Ok(Provenance {
             language: language.name.clone(),
             toolchain: self.toolchains[0].version.clone(),
-            flags: self.flags.clone(),
+            flags: if uses_flags { self.flags.clone() } else { Vec::new() },
             files: self.plan.files.iter().filter(is_work).map(|file| file.shown.clone()).collect(),
             source_hash: source_hash.to_string(),
             fingerprint: Digest::of(&(build, running, self.surroundings)).to_string(),

@@ -29,7 +29,8 @@ pub fn detect(source: &Source, languages: &Languages, secret: &[PathBuf]) -> Det
     let listing = from_top(listing, languages);
     let unknown = Language::ad_hoc("custom", &[], &["{output}"]);
     let language = language_of(source, &listing, languages)?.unwrap_or(&unknown);
-    let (files, unread) = read_all(source, &listing, language, languages)?;
+    let (mut files, unread) = read_all(source, &listing, language, languages)?;
+    spelling::follow_build_files(&mut files);
 
     let is_source = |file: &&File| language.is_source(&file.name);
     let candidate = |file: &File| {

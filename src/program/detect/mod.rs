@@ -15,7 +15,7 @@ pub mod project;
 mod provided;
 pub mod python;
 mod shebang;
-mod spelling;
+pub mod spelling;
 
 use std::fs;
 use std::path::{Path, PathBuf};

@@ -150,10 +150,7 @@ impl Plan {
                 }
             }
         }
-        let names: Vec<_> = laid_out.keys().map(String::as_str).collect();
-        let others = spelling::data_names(self, &names).into_iter();
-        let others: Vec<_> = others.map(|(other, real)| (other, laid_out[real])).collect();
-        self.data = laid_out.into_iter().chain(others).collect();
+        self.data = laid_out;
     }
 
     /// Whether the code in another file holds this file's name.

@@ -1,14 +1,15 @@
 //! Names that a source spells in another letter case than the file has. They work on Windows and
 //! macOS, where most students write their programs.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
 use std::path::Path;
 
 use super::Plan;
 use super::entry::has_name;
-use super::files::{File, file_name};
+use super::files::File;
 use super::lex::{self, Token};
 use super::outline::includes;
+use super::project::is_build_file;
 
 /// Adds a header under each such name that includes the real one, so `#pragma once` still works.
 pub fn add_headers(plan: &mut Plan) {
@@ -44,24 +45,59 @@ pub fn add_headers(plan: &mut Plan) {
     }
 }
 
-/// Each other name by which the program's strings call one of its data `files`, with that file.
-pub fn data_names<'a>(plan: &Plan, files: &[&'a str]) -> Vec<(String, &'a str)> {
-    let mut names = Vec::new();
-    for code in plan.code().filter(|_| !files.is_empty()) {
-        let text = String::from_utf8_lossy(&code.bytes);
-        let tokens = lex::tokens(&text, plan.language.family);
-        for string in
-            tokens.iter().filter_map(Token::string).map(|path| path.trim_start_matches("./"))
-        {
-            let real =
-                files.iter().find(|file| file.len() == string.len() && has_name(file, string));
-            let is_taken = |file: &&str| {
-                *file == string || file_name(file) == string || Path::new(file).starts_with(string)
-            };
-            if let Some(real) = real.filter(|_| !files.iter().any(is_taken)) {
-                names.push((string.to_owned(), *real));
-            }
+/// Gives a source the name by which the program's own Makefile asks for it, or for its object.
+pub fn follow_build_files(files: &mut [File]) {
+    let scripts = files.iter().filter(|file| is_build_file(&file.name));
+    let text = String::from_iter(scripts.map(|file| String::from_utf8_lossy(&file.bytes) + "\n"));
+    let words: BTreeSet<_> =
+        text.split(|letter: char| !letter.is_alphanumeric() && !"._-/+".contains(letter)).collect();
+    let taken: BTreeSet<_> = files.iter().map(|file| file.name.clone()).collect();
+    for file in files.iter_mut().filter(|file| !file.is_provided && !is_build_file(&file.name)) {
+        let Some((_, own)) = file.name.rsplit_once('.') else { continue };
+        let as_source = |word: &&str| match word.strip_suffix(".o") {
+            Some(stem) => format!("{stem}.{own}"),
+            None => word.to_string(),
+        };
+        let mut wanted: Vec<_> = words.iter().map(as_source).collect();
+        wanted.retain(|name| name.eq_ignore_ascii_case(&file.name));
+        if !wanted.is_empty() && wanted.iter().all(|name| !taken.contains(name)) {
+            file.name = wanted.swap_remove(0);
         }
     }
-    names
+}
+
+/// The strings in a program's source that could name a file, by their lower case.
+#[derive(Debug, Default)]
+pub struct Spellings(HashMap<String, BTreeSet<String>>);
+
+impl Spellings {
+    pub fn of(plan: &Plan) -> Self {
+        let mut all = Self::default();
+        for code in plan.code() {
+            let text = String::from_utf8_lossy(&code.bytes);
+            let tokens = lex::tokens(&text, plan.language.family);
+            for string in tokens.iter().filter_map(Token::string) {
+                let path = string.trim_start_matches("./");
+                all.0.entry(path.to_lowercase()).or_default().insert(path.into());
+            }
+        }
+        all
+    }
+
+    /// Each other name by which the program calls one of these files, with that file.
+    pub fn aliases<'a>(&'a self, files: &[&'a str]) -> Vec<(&'a str, &'a str)> {
+        let mut aliases = Vec::new();
+        for &file in files {
+            let written = self.0.get(&file.to_lowercase()).into_iter().flatten();
+            let is_free =
+                |name: &&String| !files.iter().any(|file| Path::new(file).starts_with(name));
+            aliases.extend(
+                written
+                    .filter(|name| *name != file)
+                    .filter(is_free)
+                    .map(|name| (name.as_str(), file)),
+            );
+        }
+        aliases
+    }
 }

@@ -65,7 +65,7 @@ impl Blocks {
         exhibits.sort_by_key(|exhibit| match exhibit {
             Exhibit::Fact { .. } | Exhibit::Diff { .. } | Exhibit::Data { .. } => 0,
             Exhibit::Scene { .. } | Exhibit::Hint(_) => 1,
-            Exhibit::Transcript(_) | Exhibit::Said { .. } => 2,
+            Exhibit::Transcript(_) | Exhibit::Said { .. } | Exhibit::Dialogue { .. } => 2,
             Exhibit::Input { .. } => 3,
         });
         let block = |exhibit| match exhibit {
@@ -77,7 +77,9 @@ impl Blocks {
             }
             Exhibit::Diff { title, rows } => Block::Diff { title: capitalised(&title), rows },
             Exhibit::Transcript(said) => transcript(said),
-            Exhibit::Said { title, text } => lines(title, text, ""),
+            Exhibit::Said { title, text } | Exhibit::Dialogue { title, text } => {
+                lines(title, text, "")
+            }
             Exhibit::Scene { why, .. } => Block::Hint { text: escape::line(why) },
             Exhibit::Hint(hint) => Block::Hint { text: escape::line(&hint) },
         };

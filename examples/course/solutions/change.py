@@ -1,0 +1,4 @@
+price = int(input("Price: "))
+while (paid := int(input("Paid: "))) < price:
+    print("Not enough")
+print("Change:", paid - price)
