@@ -1,6 +1,7 @@
 //! The declared range of each name beside what some inputs reach, and inputs that reach the rest.
 
 use super::expr::{Expr, Interval, Op};
+use super::generate::Reaching;
 use super::model::{Ending, FieldId, Form, Format, Rounds, ScopeId};
 use super::number;
 use crate::error::Result;
@@ -142,16 +143,24 @@ impl Format {
         accepts: impl FnMut(&[u8]) -> Result<bool>,
     ) -> Result<Vec<Bound>> {
         let mut possible = reach.clone();
-        self.fill(&mut possible, accepts)?;
+        let too_large = self.close_gaps(&mut possible, accepts, |_, _| {})?;
         let bound = |row: Row| {
             let Seen { least, greatest, .. } = reach.of(row.aims[0].subject);
             let show = |value| number::show(value, row.places);
-            let missed = row.aims.iter().filter(|&&aim| possible.meets(aim) && !reach.meets(aim));
+            let gap = |&aim: &Aim| match row.gap(aim) {
+                _ if reach.meets(aim) => None,
+                gap if possible.meets(aim) => Some(gap),
+                gap if too_large.contains(&aim) => Some(Gap {
+                    phrase: format!("{} (too long for `gen` to make)", gap.phrase),
+                    ..gap
+                }),
+                _ => None,
+            };
             Bound {
                 declared: row.ends.join(".."),
                 reached: (least <= greatest)
                     .then(|| format!("{}..{}", show(least), show(greatest))),
-                gaps: missed.map(|&aim| row.gap(aim)).collect(),
+                gaps: row.aims.iter().filter_map(gap).collect(),
                 name: row.name,
             }
         };
@@ -163,8 +172,20 @@ impl Format {
     pub fn fill(
         &self,
         reach: &mut Reach,
-        mut accepts: impl FnMut(&[u8]) -> Result<bool>,
+        accepts: impl FnMut(&[u8]) -> Result<bool>,
     ) -> Result<Vec<(Gap, Vec<u8>)>> {
+        let mut inputs = Vec::new();
+        self.close_gaps(reach, accepts, |gap, input| inputs.push((gap, input)))?;
+        Ok(inputs)
+    }
+
+    /// Hands each input to `take`, and returns the aims that need a longer one than is generated.
+    fn close_gaps(
+        &self,
+        reach: &mut Reach,
+        mut accepts: impl FnMut(&[u8]) -> Result<bool>,
+        mut take: impl FnMut(Gap, Vec<u8>),
+    ) -> Result<Vec<Aim>> {
         let rows = self.rows();
         let mut open: Vec<_> = rows.iter().flat_map(|row| row.aims.map(|aim| (row, aim))).collect();
         // Counts first: a long input has room for the extremes of all its lists.
@@ -173,7 +194,7 @@ impl Format {
             Subject::Rounds(_) => true,
         };
         open.sort_by_key(|&(_, aim)| (!is_count(aim), !aim.is_high));
-        let mut inputs = Vec::new();
+        let mut too_large = Vec::new();
         for (index, &(row, aim)) in open.iter().enumerate() {
             if reach.meets(aim) {
                 continue;
@@ -183,12 +204,16 @@ impl Format {
                 .filter(|&other| !reach.meets(other))
                 .filter(|&other| other.is_high == aim.is_high || !is_count(other))
                 .collect();
-            if let Some((input, reached)) = self.reaching(&aims, &mut accepts)? {
-                reach.add(&reached);
-                inputs.push((row.gap(aim), input));
+            match self.reaching(&aims, &mut accepts)? {
+                Reaching::Found(input, reached) => {
+                    reach.add(&reached);
+                    take(row.gap(aim), input);
+                }
+                Reaching::TooLarge => too_large.push(aim),
+                Reaching::NotFound => {}
             }
         }
-        Ok(inputs)
+        Ok(too_large)
     }
 
     fn rows(&self) -> Vec<Row> {

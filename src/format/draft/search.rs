@@ -16,6 +16,8 @@ const MAX_WORK: usize = 30_000_000;
 const PART: u32 = 10;
 const ODD_COUNT: u32 = 4;
 const NO_COUNT: u32 = 14;
+/// Lines of one width fit `until eof` whatever they are, so a count that fits them says more.
+const NO_END: u32 = 40;
 const LOOSE: u32 = 22;
 const MIXED_COLUMN: u32 = 16;
 
@@ -160,7 +162,7 @@ impl<'i> Search<'i> {
         {
             blocks.push((Rounds::Until(line), ODD_COUNT));
         }
-        blocks.push((Rounds::UntilEof, NO_COUNT));
+        blocks.push((Rounds::UntilEof, NO_END));
         for (rounds, cost) in blocks {
             let mut first_round =
                 Attempt { parts: Vec::new(), cost: attempt.cost + cost, ..attempt.clone() };

@@ -15,7 +15,7 @@ mod walk;
 use std::collections::BTreeMap;
 
 use self::shapes::Magnitude;
-use self::walk::{Maker, Stuck};
+use self::walk::{Maker, Stuck, Why};
 use super::bounds::{Aim, Reach};
 use super::model::{Format, Rounds};
 use crate::dice::Dice;
@@ -37,6 +37,14 @@ pub enum Size {
     /// For a search that has made this many attempts: tiny at first, then mostly small, and now
     /// and then of any size.
     Growing(u64),
+}
+
+/// What came of trying to reach a bound.
+pub(super) enum Reaching {
+    Found(Vec<u8>, Reach),
+    /// Nothing but the generator's own limits stood in the way.
+    TooLarge,
+    NotFound,
 }
 
 impl Format {
@@ -77,24 +85,29 @@ impl Format {
         &self,
         aims: &[Aim],
         accepts: &mut impl FnMut(&[u8]) -> Result<bool>,
-    ) -> Result<Option<(Vec<u8>, Reach)>> {
+    ) -> Result<Reaching> {
         /// How many bytes of inputs may be made in vain, with the other aims and without.
         const MAX_MISSED: usize = 8 << 20;
-        let mut dice = Dice::new(0);
+        let (mut dice, mut outcome) = (Dice::new(0), Reaching::NotFound);
         for (aims, attempts) in [(aims, 24), (&aims[..1], 120)] {
             let (mut waste, mut missed) = (MAX_WASTE * 3 / 4, 0);
             let mut needs_room = false;
             for attempt in 0..attempts {
                 let is_large = needs_room && attempt >= 6 && attempt % 2 == 0;
                 let size = if is_large { self.largest_size() } else { 3 + attempt / 2 };
-                match Maker::new(self, &mut dice, size, Magnitude::Mixed, aims, &mut waste).input()
-                {
+                let magnitude = if attempt % 3 == 1 { Magnitude::Small } else { Magnitude::Mixed };
+                match Maker::new(self, &mut dice, size, magnitude, aims, &mut waste).input() {
                     Ok(input) => match self.read(&input) {
                         Ok(reach) if reach.meets(aims[0]) && accepts(&input)? => {
-                            return Ok(Some((input, reach)));
+                            return Ok(Reaching::Found(input, reach));
                         }
                         _ => missed += input.len(),
                     },
+                    Err(Stuck { why: Why::TooLarge, .. }) if aims.len() > 1 => break,
+                    Err(Stuck { why: Why::TooLarge, .. }) if !is_large => {
+                        outcome = Reaching::TooLarge;
+                        missed += MAX_MISSED / 2 + 1;
+                    }
                     Err(Stuck { .. }) => needs_room = true,
                 }
                 if waste > MAX_WASTE || missed > MAX_MISSED {
@@ -102,7 +115,7 @@ impl Format {
                 }
             }
         }
-        Ok(None)
+        Ok(outcome)
     }
 
     /// How far counts go above their least values, and how large other numbers are.

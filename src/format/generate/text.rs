@@ -2,7 +2,7 @@
 
 use super::shapes::Letters;
 use super::walk::{MAX_BYTES, Made, Maker, Why};
-use crate::format::expr::{Expr, Interval, short_text};
+use crate::format::expr::{Expr, Interval, Op, short_text};
 use crate::format::model::{Class, FieldId, Piece};
 
 const ATTEMPTS: u32 = 48;
@@ -27,13 +27,12 @@ impl Maker<'_> {
 
     /// Writes a string, and returns its length.
     pub(super) fn text(&mut self, id: FieldId, pieces: &[Piece], range: Interval) -> Made<i128> {
-        if let Some(earlier) = self.repeated(id).and_then(short_text) {
-            let length = earlier.len() as i128;
-            self.state.texts[id] = earlier;
-            let has_same_shape =
-                pieces.len() == 1 || pieces.iter().all(|it| it.length.is_constant());
-            if (range.0..=range.1).contains(&length) && has_same_shape && self.takes_text(id, false)
-            {
+        let suggested = self.repeated(id).or_else(|| self.named_word(id));
+        if let Some(text) = suggested.and_then(short_text).filter(|text| self.spells(pieces, text))
+        {
+            let length = text.len() as i128;
+            self.state.texts[id] = text;
+            if self.takes_text(id, true) {
                 return Ok(length);
             }
         }
@@ -61,6 +60,42 @@ impl Maker<'_> {
             }
         }
         Err(Why::NoValue(id).into())
+    }
+
+    /// The key of a word that a goal compares the text with, and that chance would never spell.
+    fn named_word(&mut self, id: FieldId) -> Option<i128> {
+        let mut keys = Vec::new();
+        for goal in &self.goals {
+            goal.expr.visit(&mut |part| {
+                if let Expr::Binary(Op::Equal, left, right) = part
+                    && let (&Expr::Text(field), &Expr::Const(key))
+                    | (&Expr::Const(key), &Expr::Text(field)) = (&**left, &**right)
+                    && field == id
+                {
+                    keys.push(key);
+                }
+            });
+        }
+        if keys.is_empty() {
+            return None;
+        }
+        let is_needed = self.goals.iter().any(|goal| goal.within.0 > 0 && goal.expr.mentions(id));
+        let is_a_branch =
+            self.goals.iter().any(|goal| matches!(goal.expr, Expr::Binary(Op::Or, ..)));
+        let key = self.dice.pick(&keys);
+        (is_needed && !(is_a_branch && self.dice.one_in(2))).then_some(key)
+    }
+
+    /// Whether the reader would take `text` for these pieces.
+    fn spells(&self, pieces: &[Piece], mut text: &[u8]) -> bool {
+        let all_fit = pieces.iter().all(|piece| {
+            let Ok((low, high)) = self.state.range(&piece.length) else { return false };
+            let run = text.iter().take_while(|&&byte| piece.class.has(byte)).count();
+            let length = (run as i128).min(high).max(0);
+            text = &text[length as usize..];
+            (low..=high).contains(&length)
+        });
+        all_fit && text.is_empty()
     }
 
     /// Writes the text that is in place, if it meets its goals.

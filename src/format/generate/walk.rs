@@ -222,7 +222,7 @@ impl<'m> Maker<'m> {
                 // The first rounds show where this is heading.
                 Ok(())
                     if done == 63
-                        && (self.out.len() - start) / 64 > 2 * MAX_BYTES / count as usize =>
+                        && (self.out.len() - start) / 64 > MAX_BYTES / count as usize + 1 =>
                 {
                     Err(Why::TooLarge.into())
                 }
@@ -277,7 +277,12 @@ impl<'m> Maker<'m> {
             let work = self.work;
             let Err(stuck) = self.steps(id, round) else { break Ok(()) };
             *self.waste += self.work - work + 20;
-            let is_hopeless = *self.waste > MAX_WASTE || matches!(stuck.why, Why::OffTarget);
+            let is_hopeless = match stuck.why {
+                Why::OffTarget => true,
+                // A smaller count would miss the aim.
+                Why::TooLarge if self.main_aim.is_some() => true,
+                _ => *self.waste > MAX_WASTE,
+            };
             if is_hopeless || self.retries[id] == most_retries {
                 break Err(stuck);
             }

@@ -9,7 +9,12 @@ fn drafted(inputs: &[&str]) -> Option<String> {
 
 #[test]
 fn a_draft_has_the_outline_and_the_observed_ranges() {
-    let cases: [(&[&str], &str); 6] = [
+    let cases: [(&[&str], &str); 8] = [
+        (
+            &["5 1\n7 7\n8 8\n", "9 2\n7 7\n8 8\n6 6\n"],
+            "n:5..9  m:1..2\nm+1 lines: a:6..8  b:6..8\n",
+        ),
+        (&["7 7\n8 8\n", "9 9\n8 8\n7 7\n"], "repeat 2..3 until eof {\n  a:7..9  b:7..9\n}\n"),
         (&["3\n5 -1 7\n", "1\r\n20000 \r\n"], "n:1..3\na[n]:-1..2e4\n"),
         (&["3\n1 2\n3 2\n", "4\n1 4\n2 1\n3 1\n"], "n:3..4\nn-1 lines: a:1..n  b:1..n\n"),
         (&["2 3\n.#.\n###\n", "3 1\n.\n#\n.\n"], "n:2..3  m:1..3\nn lines: s:[#.]{m}\n"),

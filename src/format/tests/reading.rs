@@ -210,6 +210,16 @@ fn a_gap_is_a_bound_that_can_be_reached_and_is_not() {
 }
 
 #[test]
+fn a_bound_that_needs_too_long_an_input_is_still_a_gap() {
+    let format = format("n:1..1e9\na[n]:0..9");
+    let mut reach = format.read(b"2\n0 9\n").unwrap();
+    let gaps = format.bounds(&reach, |_| Ok(true)).unwrap().remove(0).gaps;
+    let phrases: Vec<_> = gaps.iter().map(|gap| gap.phrase.as_str()).collect();
+    assert_eq!(phrases, ["n = 1", "n = 1000000000 (too long for `gen` to make)"]);
+    assert_eq!(format.fill(&mut reach, |_| Ok(true)).unwrap().len(), 1);
+}
+
+#[test]
 fn a_few_inputs_reach_every_bound() {
     let paths = PATHS.replace("2e5", "300").replace("1e4", "50");
     for (text, condition) in [(SNAKE, "n > 0"), (&paths, "n > 0"), (&paths, "n <= 10")] {

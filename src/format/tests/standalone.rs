@@ -17,14 +17,15 @@ for source, inputs in json.load(sys.stdin):
 /// The exit code and the output, or `None` if there is no Python.
 fn python(args: &[&str], stdin: &[u8]) -> Option<(i32, String)> {
     let mut command = Command::new("python3");
-    let Ok(mut child) = command.args(args).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn()
-    else {
+    command.args(args).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+    let Ok(mut child) = command.spawn() else {
         assert!(std::env::var("CI").as_deref() != Ok("true"), "python3 is missing");
         eprintln!("skipped: python3 is missing");
         return None;
     };
     child.stdin.take()?.write_all(stdin).unwrap();
     let output = child.wait_with_output().unwrap();
+    eprint!("{}", shown(&output.stderr));
     Some((output.status.code()?, shown(&output.stdout).into()))
 }
 

@@ -130,5 +130,7 @@ pub fn own_code(source: &Source, languages: &Languages) -> Result<Vec<File>> {
 
 fn no_program(files: Vec<String>, languages: &Languages) -> DetectError {
     let usual = languages.all().iter().filter_map(|language| language.extensions.first());
-    DetectError::NoProgram { files, extensions: usual.cloned().collect() }
+    // A Checktestdata script can only be a validator.
+    let extensions = usual.filter(|extension| *extension != "ctd").cloned().collect();
+    DetectError::NoProgram { files, extensions }
 }
