@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use rayon::prelude::*;
 
-use super::run::Differ;
+use super::run::{Differ, FreshFolder};
 use crate::error::{Context, Result};
 use crate::process::stop::Cancellation;
 use crate::process::{Launcher, Sandbox};
@@ -23,6 +23,8 @@ const MAX_TOOL_LAUNCHERS: usize = 8;
 pub struct Worker {
     pub(super) launchers: Launchers,
     pub(super) differ: Differ,
+    /// Made when an own command first needs it.
+    pub(super) fresh: Option<Arc<FreshFolder>>,
     /// Other workers may be running at the same time.
     pub(super) crowded: bool,
 }
@@ -199,7 +201,7 @@ impl Pool {
             let (sandbox, cancellation) = (Arc::clone(&self.sandbox), self.cancellation.clone());
             let main = Arc::clone(&sandbox).launcher(&cancellation);
             let launchers = Launchers { sandbox, cancellation, main, tools: Vec::new() };
-            Box::new(Worker { launchers, differ: Differ::default(), crowded })
+            Box::new(Worker { launchers, differ: Differ::default(), fresh: None, crowded })
         });
         let is_shared = self.shared.load(Ordering::Relaxed);
         worker.crowded = crowded || is_shared && self.jobs > 1;

@@ -8,13 +8,13 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use serde::Serialize;
-use walkdir::WalkDir;
 
 use super::roles::Condition;
 use crate::clutter::is_clutter;
 use crate::compare::{Mask, Rules};
-use crate::error::{Context, Result};
+use crate::error::Result;
 use crate::units::Bytes;
+use crate::walk::entries_below;
 
 /// Most cases of a problem share one of these.
 #[derive(Debug, Default, Clone, PartialEq)]
@@ -31,6 +31,10 @@ pub struct CaseSettings {
     /// Applies to the output when there is no checker or interactor, and always to stderr and files.
     pub compare: Rules,
     pub masks: Arc<[Mask]>,
+    /// Any output is right, so the case needs no answer.
+    pub ignores_output: bool,
+    /// Answers that are as right as the case's own.
+    pub other_answers: Vec<PathBuf>,
     /// Stderr is part of the output, unless the case expects a stderr of its own.
     pub merges_stderr: bool,
     /// The input is typed on a terminal, and what the program prompts with is no part of its output.
@@ -58,6 +62,10 @@ pub struct CaseSettings {
     pub stderr: Option<PathBuf>,
     /// The file that `exit_code` comes from.
     pub status_file: Option<PathBuf>,
+    /// Where a `[layout]` wants the exit code of a case that expects nothing yet.
+    pub missing_status: Option<PathBuf>,
+    /// Likewise, its stderr.
+    pub missing_stderr: Option<PathBuf>,
 }
 
 impl CaseSettings {
@@ -102,14 +110,8 @@ impl CaseSettings {
 
 /// The files below a folder in order, each by its path inside the folder and by its whole path.
 pub fn files_below(folder: &Path) -> Result<Vec<(PathBuf, PathBuf)>> {
-    let mut files = Vec::new();
-    for entry in WalkDir::new(folder).follow_links(true).sort_by_file_name() {
-        let entry = entry.cannot_at("read", folder)?;
-        if entry.file_type().is_file() {
-            files.push((entry.relative_path().to_owned(), entry.into_path()));
-        }
-    }
-    Ok(files)
+    let files = entries_below(folder)?.into_iter().filter(|entry| entry.file_type().is_file());
+    Ok(files.map(|entry| (entry.relative_path().to_owned(), entry.into_path())).collect())
 }
 
 /// The limits in which a case departs from its problem.

@@ -62,7 +62,7 @@ pub enum Stderr {
     Ends,
     /// Likewise, but the head holds at least this much.
     UpTo(Bytes),
-    /// It goes where stdout does.
+    /// It goes where stdout does, and the two ends of that are kept in its place.
     Merged,
 }
 

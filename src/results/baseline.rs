@@ -68,20 +68,20 @@ pub struct Baseline(HashMap<ByteString, Earlier>);
 struct Earlier {
     verdict: Verdict,
     cpu: Duration,
-    /// It failed by its exit code, and so did not crash.
-    exited: bool,
+    /// Only if that was the fault.
+    exit_code: Option<i32>,
 }
 
 impl Earlier {
     fn of(case: &CaseResult) -> Self {
-        let exited = case.detail.as_ref().is_some_and(|detail| detail.exit_code.is_some());
-        Self { verdict: case.verdict, cpu: case.cpu, exited }
+        let exit_code = case.detail.as_ref().and_then(|detail| detail.exit_code);
+        Self { verdict: case.verdict, cpu: case.cpu, exit_code }
     }
 
-    /// Of two failures.
+    /// Of two failures. A panic, or a crash below a shell, shows only as another exit code.
     fn is_better_than(&self, now: &CaseResult) -> bool {
-        let now_crashes = self.exited && matches!(now.reason(), Reason::Signal(_));
-        !now.verdict.is_answer() && (now.verdict != self.verdict || now_crashes)
+        let ends_otherwise = self.exit_code.is_some() && self.exit_code != Self::of(now).exit_code;
+        !now.verdict.is_answer() && (now.verdict != self.verdict || ends_otherwise)
     }
 }
 

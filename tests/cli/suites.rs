@@ -3,7 +3,7 @@
 mod showing;
 mod updating;
 
-use crate::support::{Host, Project};
+use crate::support::{Host, Project, has};
 
 /// Copies the file that its argument names to `copy.txt` in capitals, or complains and exits 3.
 const TOOL: &str = "#!/bin/sh\n[ -f \"$1\" ] || { echo \"no $1\" >&2; exit 3; }\n\
@@ -103,6 +103,11 @@ fn a_bad_sidecar_or_pattern_gets_its_file_line_and_cause() {
             "grader.toml:2: this is not a regular expression",
         ),
         ("grader.toml", "[layout]\ninput = '*.txt'", "grader.toml:2: `*` means nothing here"),
+        (
+            "grader.toml",
+            "[[case]]\nname = '1'\nenv.A = \"\\u0000\"",
+            "grader.toml:2: `args` and `env`",
+        ),
         ("grader.toml", "[layout]\ninput = 'a.txt'", "grader.toml:2: this pattern has no {name}"),
         ("grader.toml", "[layout]\ninput = '../{name}'", "stays inside the cases folder"),
     ] {
@@ -187,6 +192,73 @@ fn a_fresh_folder_is_each_case_s_own() {
     project.file("grader.toml", "workdir = 'fresh'").run(&args).exits(0);
     project.run(&["run", "--", "cat", "data.txt"]).exits(1).says("{root}/data.txt");
     project.run(&["run", "--", "cat", "{root}/data.txt"]).exits(0);
+}
+
+#[test]
+fn nothing_that_a_case_does_to_its_fresh_folder_reaches_the_next() {
+    let project = Project::new();
+    project.file("grader.toml", "workdir = 'fresh'").file("mine/kept", "");
+    let link = format!("cd ..; rmdir work; ln -s '{}' work", project.path("mine").display());
+    let deeds = [
+        "mkdir -p a/b .c; chmod 0 a",
+        "chmod 500 .",
+        "touch ../beside",
+        "rmdir ../work",
+        &link,
+        "",
+    ];
+    for (at, deed) in deeds.iter().enumerate() {
+        let script = format!("ls -A . ..; ls -ld . | cut -c-4; {deed}");
+        project.case(&at.to_string(), script, ".:\n\n..:\nwork\ndrwx");
+    }
+    project.run(&["run", "-j1", "--", "sh"]).verdicts("AC AC AC AC AC AC");
+    assert!(project.path("mine/kept").exists());
+}
+
+#[test]
+fn any_of_a_layout_s_answers_may_match_and_the_first_is_shown() {
+    let project = Project::new();
+    let layout = "layout = { input = '{name}.in', answer = ['{name}.out', '{name}_1.out'] }";
+    project.file("grader.toml", layout).case("a", "second", "first").case("b", "second", "first");
+    project.file("cases/a_1.out", "second").file("subs/ann.sh", "cat");
+    project.run(&["run", "--", "cat"]).verdicts("AC WA");
+    project.run(&["grade", "subs"]).verdicts("AC WA");
+    project.file("cases/a_1.out", "third");
+    project.run(&["run", "--only", "a", "--", "cat"]).says("expected first");
+    project.file("cases/a_1.out", "second").run(&["run", "--update", "--", "cat"]).exits(0);
+    assert_eq!([project.read("cases/a.out"), project.read("cases/b.out")], ["first", "second"]);
+}
+
+#[test]
+fn a_case_whose_output_is_ignored_needs_no_answer() {
+    let project = Project::new();
+    project.file("cases/1.in", "").file("cases/1.outfiles/made", "a").file("cases/2.in", "");
+    project.file("subs/ann.sh", "echo Saving; echo a > made");
+    let unsettled = project.run(&["run", "--only", "1", "subs/ann.sh"]);
+    unsettled.verdicts("UNCHECKED").says("compare.stdout");
+    project.case("3", "", "other").file("grader.toml", "compare.stdout = 'ignore'");
+    project.run(&["grade", "subs"]).exits(0).verdicts("AC AC AC");
+    project.run(&["check"]).exits(0);
+    project.run(&["run", "--update", "subs/ann.sh"]).exits(0).never_says("wrote");
+    project.run(&["run", "--", "sh", "-c", "echo b > made; exit 0", "-"]).says("made: line 1");
+    project.file("grader.toml", "[[case]]\nname = ['1', '2']\ncompare.stdout = 'ignore'");
+    project.run(&["grade", "subs"]).verdicts("AC AC WA");
+}
+
+#[test]
+fn a_merged_stderr_still_shows_a_crash_and_puts_a_missing_module_in_doubt() {
+    if !has("python3") {
+        return;
+    }
+    let project = Project::new();
+    project.case("1", "", "1").file("grader.toml", "compare.stderr = 'merge'");
+    project.file("long.py", "print('a\\n' * 100000, flush=True)\n1 / 0");
+    project.run(&["run", "long.py"]).exits(1).says("ZeroDivisionError");
+    project
+        .file("needs.py", "import tensorflow")
+        .run(&["run", "needs.py"])
+        .exits(2)
+        .says("no score");
 }
 
 #[test]

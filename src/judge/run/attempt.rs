@@ -47,6 +47,9 @@ pub struct Attempt {
     pub produced: Option<Box<Produced>>,
 }
 
+const UNEXPECTED_OUTPUT: &str = "Add the case's answer, which is empty if nothing may be printed. To \
+accept any output, set `compare.stdout = \"ignore\"` in grader.toml.";
+
 /// A run, before it is known to be the deciding one.
 pub(super) struct Draft {
     pub attempt: Attempt,
@@ -131,17 +134,46 @@ impl Judge {
 
     /// Judges an output that already exists, by the checkers or else by comparison.
     pub fn assess(&self, worker: &mut Worker, trial: &Trial, output: &Data) -> Result<CaseResult> {
-        match &trial.answer {
-            None if trial.settings.expects_more() && output.size()? == 0 => {
-                Ok(CaseResult::new(Verdict::Accepted))
+        let settings = trial.settings;
+        let answer = match &trial.answer {
+            _ if settings.ignores_output => return Ok(CaseResult::new(Verdict::Accepted)),
+            Some(answer) => answer,
+            None if settings.expects_more() && output.size()? == 0 => {
+                return Ok(CaseResult::new(Verdict::Accepted));
             }
-            None => Ok(CaseResult::new(Verdict::Unchecked).because(Reason::NoAnswer)),
-            Some(_) if !self.checkers.is_empty() => self.check(worker, trial, output),
-            Some(answer) => {
-                let comparison = self.comparison(trial.settings);
-                worker.differ.difference(comparison, answer, &mut output.reader()?).map(compared)
+            None => {
+                let mut result = CaseResult::new(Verdict::Unchecked).because(Reason::NoAnswer);
+                if settings.expects_more() {
+                    result.detail_mut().advice.push(UNEXPECTED_OUTPUT.into());
+                }
+                return Ok(result);
+            }
+        };
+        let result = self.assess_by(worker, trial, answer, output)?;
+        for path in settings.other_answers.iter().filter(|_| result.verdict.is_failure()) {
+            let answer = Data::File(path.clone());
+            let other =
+                Trial { input: trial.input.clone(), answer: Some(answer.clone()), ..*trial };
+            let by_other = self.assess_by(worker, &other, &answer, output)?;
+            if by_other.verdict == Verdict::Accepted {
+                return Ok(by_other);
             }
         }
+        Ok(result)
+    }
+
+    fn assess_by(
+        &self,
+        worker: &mut Worker,
+        trial: &Trial,
+        answer: &Data,
+        output: &Data,
+    ) -> Result<CaseResult> {
+        if !self.checkers.is_empty() {
+            return self.check(worker, trial, output);
+        }
+        let comparison = self.comparison(trial.settings);
+        worker.differ.difference(comparison, answer, &mut output.reader()?).map(compared)
     }
 
     fn comparison<'a>(&self, settings: &'a CaseSettings) -> Comparison<'a> {
@@ -166,7 +198,8 @@ impl Judge {
         let input = cleaned.as_ref().map_or(&trial.input, |(input, _)| input);
         let answer_size = trial.answer.as_ref().map(Data::size).transpose()?.map(Bytes);
         let (limits, command) = self.limits_for(runnable, trial.settings, answer_size);
-        let stage = Stage::new(&self.problem, &runnable.kind, trial, input, command)?;
+        let stage =
+            Stage::new(&self.problem, &runnable.kind, trial, input, command, &mut worker.fresh)?;
         let mut execution = Execution { stage, quick: false, keeps_all: trial.keep_output };
         let crowded = worker.crowded;
         let mut run = |allowed: Limits, quick: bool| {
@@ -216,8 +249,10 @@ impl Judge {
     ) -> Result<Draft> {
         let Worker { launchers, differ, .. } = worker;
         let comparison = self.comparison(trial.settings);
-        let streamed =
-            trial.answer.as_ref().filter(|_| self.checkers.is_empty() && !trial.keep_output);
+        let has_one_answer =
+            !trial.settings.ignores_output && trial.settings.other_answers.is_empty();
+        let is_streamed = has_one_answer && self.checkers.is_empty() && !trial.keep_output;
+        let streamed = trial.answer.as_ref().filter(|_| is_streamed);
         let read = |output: &mut dyn Read| match streamed {
             Some(answer) => differ.difference(comparison, answer, output).map(Reading::Compared),
             None => Data::collect(output).map(Reading::Kept),
@@ -249,7 +284,13 @@ impl Judge {
         if is_clean {
             result = self.judge_parts(&mut worker.differ, trial.settings, run, result)?;
         }
+        // The end of a merged stream is worth showing only where it may tell of a crash.
+        let repeats_output =
+            stage.merges_stderr() && (is_clean || output.size <= output.start.len() as u64);
         let mut result = result.after(&outcome, runnable, Some(output));
+        if let Some(detail) = result.detail.as_mut().filter(|_| repeats_output) {
+            detail.stderr = None;
+        }
         // In C, `freopen` fails without a word.
         if result.verdict.is_failure()
             && ignored_stdin
@@ -296,7 +337,7 @@ impl Judge {
             self.problem.roles.answers.reference().is_some() && !runnable.is_reference;
         if trial.answer.is_none() && !self.problem.roles.task.has_output() {
             trial.answer = Some(Data::default());
-        } else if trial.answer.is_none() && has_reference {
+        } else if trial.answer.is_none() && has_reference && !trial.settings.ignores_output {
             let asked =
                 Trial { input: trial.input.clone(), answer: None, keep_output: true, ..*trial };
             trial.answer = Some(self.reference_output(worker, &asked)?);

@@ -58,10 +58,7 @@ impl Execution<'_> {
             typing: stage.typing,
             ..self.job(limits)
         };
-        if stage.settings.merges_stderr
-            && stage.settings.stderr.is_none()
-            && stage.io.output.is_none()
-        {
+        if stage.merges_stderr() {
             job.stderr = Stderr::Merged;
         }
         let running = launcher.start(job)?;

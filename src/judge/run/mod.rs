@@ -24,6 +24,7 @@ pub use self::attempt::{Attempt, Trial};
 pub(super) use self::checker::Checker;
 pub use self::data::Data;
 pub(super) use self::difference::Differ;
+pub(super) use self::own::FreshFolder;
 pub use self::parts::Produced;
 pub use self::runnable::{BuildOutcome, Rejection, Runnable};
 pub use self::tool::Tool;

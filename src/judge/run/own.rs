@@ -1,14 +1,68 @@
-//! The folder that an own command belongs to, and what is said of a failure that it may explain.
+//! The folders of an own command, and what is said of a failure that they may explain.
 
 use std::ffi::OsString;
+use std::fs::{self, Permissions};
+use std::io;
 use std::path::{Component, Path, PathBuf};
 use std::time::SystemTime;
 
 use crate::error::{Context, Result};
 use crate::platform::file_identity;
+use crate::process::Scratch;
+use crate::temp::{self, TempFolder};
 
 /// How many entries of the folder are looked at for a hint.
 const MAX_ENTRIES: usize = 1000;
+
+/// The working folder of one worker's cases, inside a folder that is removed with it. It is emptied
+/// for each case, since making and removing folders takes as long as a short run does.
+pub(in crate::judge) struct FreshFolder {
+    pub path: PathBuf,
+    permissions: Permissions,
+    parent: TempFolder,
+}
+
+impl FreshFolder {
+    pub fn new() -> Result<Self> {
+        let parent = TempFolder::new()?;
+        let create = || -> io::Result<_> {
+            let path = std::path::absolute(parent.path().join("work"))?;
+            fs::create_dir(&path)?;
+            Ok((path.metadata()?.permissions(), path))
+        };
+        let (permissions, path) = create().cannot_at("make a folder", parent.path())?;
+        Ok(Self { path, permissions, parent })
+    }
+
+    /// Gives the folder as it was made, whatever the last case did to it or left beside it.
+    pub fn empty(&self) -> Result<Scratch> {
+        let mut is_there = false;
+        let mut empty = || -> io::Result<()> {
+            for entry in fs::read_dir(self.parent.path())? {
+                let entry = entry?;
+                let found = entry.metadata()?;
+                let is_intact = found.is_dir() && found.permissions() == self.permissions;
+                if is_intact && Some(&*entry.file_name()) == self.path.file_name() {
+                    fs::read_dir(&self.path)?.try_for_each(|inside| remove(&inside?))?;
+                    is_there = true;
+                } else {
+                    remove(&entry)?;
+                }
+            }
+            if is_there { Ok(()) } else { fs::create_dir(&self.path) }
+        };
+        empty().cannot_at("empty", &self.path)?;
+        Ok(Scratch::at(self.path.clone()))
+    }
+}
+
+fn remove(entry: &fs::DirEntry) -> io::Result<()> {
+    if entry.file_type()?.is_dir() {
+        temp::remove(&entry.path())
+    } else {
+        fs::remove_file(entry.path())
+    }
+}
 
 pub(in crate::judge) struct Home {
     /// Canonical.

@@ -1,5 +1,6 @@
 //! What a run leaves besides its output: its stderr and its files, and whether they are right.
 
+use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use super::data::Data;
@@ -55,7 +56,11 @@ impl Produced {
                 files.extend(data.map(|data| (name, data)));
             }
         }
-        let stderr = Data::collect(&[&outcome.stderr.head[..], &outcome.stderr.tail].concat()[..])?;
+        let stderr = if stage.merges_stderr() {
+            Data::default()
+        } else {
+            Data::collect(outcome.stderr.head.chain(&outcome.stderr.tail[..]))?
+        };
         let exit_code = if let Ending::Exited(code) = outcome.ending { Some(code) } else { None };
         Ok(Self { stdout, stderr, files, exit_code, output_verdict })
     }

@@ -1,15 +1,15 @@
 //! What one run is given: its command, its arguments, and the files in its working folder.
 
 use std::borrow::Cow;
-use std::cell::Cell;
 use std::ffi::{OsStr, OsString};
 use std::fs::{self, File};
 use std::io;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use super::attempt::Trial;
 use super::data::Data;
-use super::own::Home;
+use super::own::{FreshFolder, Home};
 use super::placeholder::{Placeholder, expand};
 use super::runnable::ProgramKind;
 use crate::error::{Context, Error, Result};
@@ -18,7 +18,6 @@ use crate::problem::{Case, CaseSettings, Io, Problem};
 use crate::process::{Command, Job, Launcher, Limits, Scratch, Typing, WorkingDir};
 use crate::program::Program;
 use crate::results::{Given, GivenFile};
-use crate::temp::{self, TempFolder};
 use crate::units::Bytes;
 
 /// How many of a case's files a failure shows the start of, and how many more it names.
@@ -39,41 +38,19 @@ pub(super) struct Stage<'a> {
     /// `None` for an own command.
     program: Option<&'a Program>,
     home: Option<&'a Home>,
-    fresh: Option<FreshFolder>,
-}
-
-/// An own command's working folder, inside a folder that is removed with it.
-struct FreshFolder {
-    path: PathBuf,
-    is_used: Cell<bool>,
-    _parent: TempFolder,
-}
-
-impl FreshFolder {
-    fn new() -> Result<Self> {
-        let parent = TempFolder::new()?;
-        let path =
-            std::path::absolute(parent.path().join("work")).cannot_at("find", parent.path())?;
-        Ok(Self { path, is_used: Cell::new(false), _parent: parent })
-    }
-
-    fn empty(&self) -> Result<Scratch> {
-        if self.is_used.replace(true) && self.path.exists() {
-            temp::remove(&self.path).cannot_at("empty", &self.path)?;
-        }
-        fs::create_dir(&self.path).cannot_at("create", &self.path)?;
-        Ok(Scratch::at(self.path.clone()))
-    }
+    fresh: Option<Arc<FreshFolder>>,
 }
 
 impl<'a> Stage<'a> {
     /// `input` is the trial's as it is fed. `command` takes the place of a built program's own.
+    /// `fresh` is the worker's.
     pub fn new(
         problem: &'a Problem,
         kind: &'a ProgramKind,
         trial: &Trial<'a>,
         input: &'a Data,
         command: Option<Command>,
+        fresh: &mut Option<Arc<FreshFolder>>,
     ) -> Result<Self> {
         let (usual, own_args, home, program) = match kind {
             ProgramKind::Simulator(_) => return Err(Error::new("the simulator is not a process")),
@@ -84,10 +61,13 @@ impl<'a> Stage<'a> {
         let has_files = settings.files.is_some() || settings.outfiles.is_some();
         let is_fresh =
             home.is_some() && (settings.fresh_folder || has_files || *io != Io::default());
+        if is_fresh && fresh.is_none() {
+            *fresh = Some(Arc::new(FreshFolder::new()?));
+        }
         let mut stage = Self {
             command: command.map_or(Cow::Borrowed(usual), Cow::Owned),
             args: Vec::with_capacity(own_args.len() + settings.args.len()),
-            fresh: is_fresh.then(FreshFolder::new).transpose()?,
+            fresh: fresh.clone().filter(|_| is_fresh),
             input_as_file: false,
             copies: Vec::new(),
             input,
@@ -234,6 +214,12 @@ impl<'a> Stage<'a> {
         mut sizes: Vec<u64>,
     ) -> Result<Scratch> {
         let (given, expected) = (self.settings.given_files()?, self.settings.expected_files()?);
+        if (given.len() + expected.len()) as u64 >= Limits::FILE_COUNT {
+            let most = Limits::FILE_COUNT;
+            let cause = format!("the case has too many files: a sandboxed run has room for {most}");
+            let folder = self.settings.files.as_ref().or(self.settings.outfiles.as_ref());
+            return Err(Error { path: folder.cloned(), ..Error::new(cause) });
+        }
         let files = given.iter().chain(&expected).flat_map(|(_, path)| path.metadata());
         sizes.extend(files.map(|found| found.len()));
         sizes.extend(self.program.into_iter().flat_map(Program::data_sizes));
@@ -264,6 +250,10 @@ impl<'a> Stage<'a> {
             }
         }
         Ok(scratch)
+    }
+
+    pub fn merges_stderr(&self) -> bool {
+        self.settings.merges_stderr && self.settings.stderr.is_none() && self.io.output.is_none()
     }
 
     /// Whether the grader put a file of this name in the working folder.

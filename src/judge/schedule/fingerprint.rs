@@ -130,7 +130,8 @@ fn content(case: &Case) -> Result<Digest> {
     let run = (given, &settings.env, settings.limits, settings.fresh_folder, settings.exit_code);
     let comparison =
         (&settings.compare, &*settings.masks, settings.merges_stderr, settings.ignores_prompts);
-    Ok(Digest::of(&(files, run, comparison, settings.expects_more(), &settings.checker_args)))
+    let needs_answer = (settings.expects_more(), settings.ignores_output);
+    Ok(Digest::of(&(files, run, comparison, needs_answer, &settings.checker_args)))
 }
 
 fn stamps(case: &Case) -> Result<Digest> {

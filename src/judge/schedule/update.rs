@@ -11,6 +11,9 @@ use crate::platform::os_str;
 use crate::problem::{Case, CaseSettings, ExitCodes};
 use crate::results::{CaseResult, Detail, Reason, RunPart, Verdict};
 
+const UNEXPECTED_EXIT: &str = "Nothing is written from a run with an unexpected exit code. To expect \
+it, put it in the case's .status file, or set `exit_code` in grader.toml.";
+
 /// A run whose exit code is to be written may end with any.
 pub(super) fn attempt(
     judge: &Judge,
@@ -19,7 +22,7 @@ pub(super) fn attempt(
     index: usize,
 ) -> Attempt {
     let trial = Trial { keep_output: true, ..judge.trial(index) };
-    if trial.settings.status_file.is_none() {
+    if trial.settings.status_file.is_none() && trial.settings.missing_status.is_none() {
         return judge.attempt_case(worker, runnable, index, trial);
     }
     let settings = CaseSettings { exit_code: ExitCodes::ANY, ..trial.settings.clone() };
@@ -30,7 +33,11 @@ pub(super) fn attempt(
 /// case then passes, and its detail shows what changed. In a dry run, it fails instead.
 pub(super) fn update(judge: &Judge, attempt: Attempt, dry_run: bool) -> Result<CaseResult> {
     let Attempt { result, output: Some(_), produced: Some(produced) } = attempt else {
-        return Ok(attempt.result);
+        let mut result = attempt.result;
+        if matches!(result.reason(), Reason::ExitCode { .. }) {
+            result.detail_mut().advice.push(UNEXPECTED_EXIT.into());
+        }
+        return Ok(result);
     };
     let case = &judge.problem.cases[result.index];
     let old = result.detail.as_deref().cloned().unwrap_or_default();
@@ -57,8 +64,9 @@ pub(super) fn update(judge: &Judge, attempt: Attempt, dry_run: bool) -> Result<C
     let expected = case.settings.exit_code;
     let status = produced.exit_code.filter(|&found| !expected.accepts(found));
     let status = status.map(|found| Reason::ExitCode { found, expected });
-    let hints = status.iter().filter(|_| result.verdict.is_failure());
-    let hints = hints.map(|status| format!("The run also ended with {status}.")).collect();
+    let hints = status.iter().filter(|_| result.verdict != Verdict::Accepted);
+    let hints = hints.map(|status| format!("The run ended with {status}.")).collect();
+    let status = status.filter(|_| case.settings.status_file.is_some());
     let wrong = if result.verdict.is_failure() { Some(old.reason) } else { status };
     let reason = wrong.map_or(Reason::AnswerWritten, |why| Reason::AnswerUpdated(Box::new(why)));
     let shown = |(path, _): &(PathBuf, Data)| judge.problem.shown(path).as_path().into();
@@ -70,6 +78,7 @@ pub(super) fn update(judge: &Judge, attempt: Attempt, dry_run: bool) -> Result<C
         difference: old.difference,
         parts: old.parts,
         answer: old.answer,
+        stderr: old.stderr.filter(|_| case.settings.missing_stderr.is_some()),
         hints,
         ..Detail::default()
     };
@@ -84,7 +93,8 @@ fn writes(
     produced: &Produced,
 ) -> Result<Vec<(PathBuf, Data)>> {
     let (settings, mut writes) = (&*case.settings, Vec::new());
-    let needs_answer = !settings.expects_more() || produced.stdout.size()? > 0;
+    let needs_answer =
+        !settings.ignores_output && (!settings.expects_more() || produced.stdout.size()? > 0);
     if produced.output_verdict.is_failure() || case.answer.is_none() && needs_answer {
         let path = case.answer_path();
         let data = if judge.problem.roles.has_decider() {
@@ -98,15 +108,20 @@ fn writes(
     let files =
         produced.files.iter().map(|(name, data)| (RunPart::File(name.as_path().into()), data));
     for (part, data) in [(RunPart::Stderr, &produced.stderr)].into_iter().chain(files) {
-        let is_new = expects_no_file && part != RunPart::Stderr;
+        let (is_new, path) = match (&part, &settings.missing_stderr) {
+            (RunPart::Stderr, Some(path)) => (data.size()? > 0, Some(path.clone())),
+            (RunPart::Stderr, None) => (false, settings.expected_path(&part)),
+            (RunPart::File(_), _) => (expects_no_file, settings.expected_path(&part)),
+        };
         let is_due = is_new || old.parts.iter().any(|wrong| wrong.part == part);
-        if let Some(path) = settings.expected_path(&part).filter(|_| is_due) {
+        if let Some(path) = path.filter(|_| is_due) {
             let (rules, masks) = settings.rules_for_part(data)?;
             let data = as_expected(data, &rules, masks, &path)?;
             writes.push((path, data));
         }
     }
-    if let (Some(path), Some(code)) = (&settings.status_file, produced.exit_code)
+    let status_file = settings.status_file.as_ref().or(settings.missing_status.as_ref());
+    if let (Some(path), Some(code)) = (status_file, produced.exit_code)
         && !settings.exit_code.accepts(code)
     {
         writes.push((path.clone(), Data::Memory(format!("{code}\n").into_bytes())));

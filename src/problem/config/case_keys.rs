@@ -21,9 +21,9 @@ pub(super) struct LayoutTable {
     /// The input, such as "{name}.txt".
     #[schemars(with = "Option<String>")]
     pub input: Option<Spanned<String>>,
-    /// The expected output. Default: "{name}.out".
-    #[schemars(with = "Option<String>")]
-    pub answer: Option<Spanned<String>>,
+    /// The expected output, or a list of which any one may match. Default: "{name}.out".
+    #[schemars(with = "Option<OneOrMore>")]
+    pub answer: Option<Spanned<OneOrMore>>,
     /// The arguments, or "" for none. Default: "{name}.args".
     #[schemars(with = "Option<String>")]
     pub args: Option<Spanned<String>>,
@@ -82,6 +82,15 @@ pub(super) enum Workdir {
     Shared,
     /// Each case runs in a new folder.
     Fresh,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub(super) enum StdoutUse {
+    /// It is judged by the answer or the checker.
+    Compare,
+    /// Any output is right, and a case needs no answer.
+    Ignore,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize, JsonSchema)]

@@ -4,17 +4,20 @@
 //! then the keys for all cases.
 
 use std::collections::{BTreeMap, HashSet};
+use std::ops::Range;
 use std::sync::Arc;
 
 use toml::Spanned;
 
 use super::ConfigFile;
-use super::case_keys::{CaseTable, LayoutTable, MaskTable, PromptUse, StderrUse, Workdir};
+use super::case_keys::{
+    CaseTable, LayoutTable, MaskTable, PromptUse, StderrUse, StdoutUse, Workdir,
+};
 use super::keys::Config;
 use super::layers::{Layer, Layers, Reach};
 use crate::compare::Mask;
 use crate::error::Result;
-use crate::problem::case::{Case, SkippedCase};
+use crate::problem::case::{Case, IssueKind, SkippedCase};
 use crate::problem::case_settings::{CaseLimits, CaseSettings};
 use crate::problem::discover::{Layout, Pattern, SidecarKind};
 use crate::problem::model::Problem;
@@ -27,13 +30,17 @@ impl ConfigFile {
     pub(super) fn check_patterns(&self, keys: &Config) -> Result<()> {
         keys.layout.iter().try_for_each(|table| self.layout(table).map(drop))?;
         keys.mask.iter().try_for_each(|table| self.mask(table).map(drop))?;
-        let is_odd = |name: &String| name.is_empty() || name.contains(['=', '\0']);
-        match keys.case.iter().find(|table| table.env.keys().any(is_odd)) {
-            Some(table) => {
-                Err(self.error_at(table.name.span(), "a name in `env` is empty or has `=`"))
+        for table in &keys.case {
+            let error = |cause| Err(self.error_at(table.name.span(), cause));
+            if table.env.keys().any(|name| name.is_empty() || name.contains('=')) {
+                return error("a name in `env` is empty or has `=`");
             }
-            None => Ok(()),
+            let args = table.args.iter().flat_map(|args| &args.0);
+            if args.chain(table.env.keys()).chain(table.env.values()).any(|it| it.contains('\0')) {
+                return error("`args` and `env` cannot hold a zero byte");
+            }
         }
+        Ok(())
     }
 
     fn mask(&self, table: &MaskTable) -> Result<Mask> {
@@ -43,10 +50,9 @@ impl ConfigFile {
 
     fn layout(&self, table: &LayoutTable) -> Result<Layout> {
         let mut taken: Vec<(&str, Pattern)> = Vec::new();
-        let mut read = |key, written: &Option<Spanned<String>>| {
-            let Some(written) = written else { return Ok(None) };
-            let error = |cause: String| self.error_at(written.span(), cause);
-            let pattern: Pattern = written.get_ref().parse().map_err(error)?;
+        let mut read = |key, (text, span): (&String, Range<usize>)| {
+            let error = |cause: String| self.error_at(span.clone(), cause);
+            let pattern: Pattern = text.parse().map_err(error)?;
             let may_be_empty = !["case", "input", "answer"].contains(&key);
             if !(pattern.has_name() || key == "files" || pattern.is_empty() && may_be_empty) {
                 return Err(error(
@@ -60,12 +66,14 @@ impl ConfigFile {
                 return Err(error(format!("`{other}` has the same pattern")));
             }
             taken.push((key, pattern.clone()));
-            Ok(Some(pattern))
+            Ok(pattern)
         };
+        let answers = table.answer.iter();
+        let answers = answers.flat_map(|all| all.get_ref().0.iter().map(|one| (one, all.span())));
         let mut layout = Layout {
-            case: read("case", &table.case)?,
-            input: read("input", &table.input)?,
-            answer: read("answer", &table.answer)?,
+            case: with_span(&table.case).map(|text| read("case", text)).transpose()?,
+            input: with_span(&table.input).map(|text| read("input", text)).transpose()?,
+            answers: answers.map(|text| read("answer", text)).collect::<Result<_>>()?,
             sidecars: BTreeMap::new(),
         };
         for (key, kind, written) in [
@@ -75,7 +83,9 @@ impl ConfigFile {
             ("files", SidecarKind::Files, &table.files),
             ("outfiles", SidecarKind::Outfiles, &table.outfiles),
         ] {
-            layout.sidecars.extend(read(key, written)?.map(|pattern| (kind, pattern)));
+            if let Some(text) = with_span(written) {
+                layout.sidecars.insert(kind, read(key, text)?);
+            }
         }
         if let (None, None, None, Some(answer)) =
             (&table.case, &table.input, &table.args, &table.answer)
@@ -86,6 +96,10 @@ impl ConfigFile {
         }
         Ok(layout)
     }
+}
+
+fn with_span(written: &Option<Spanned<String>>) -> Option<(&String, Range<usize>)> {
+    written.as_ref().map(|text| (text.get_ref(), text.span()))
 }
 
 impl Layers<'_> {
@@ -113,8 +127,9 @@ pub(super) fn apply_to_all(problem: &mut Problem, layers: &Layers) -> Result<()>
     let stderr = layers.get(|keys| keys.compare.stderr);
     let is_fresh = layers.get(|keys| keys.workdir) == Some(Workdir::Fresh);
     let ignores_prompts = layers.get(|keys| keys.compare.prompts) == Some(PromptUse::Ignore);
-    if masks.is_empty() && exit_code.is_none() && stderr.is_none() && !is_fresh && !ignores_prompts
-    {
+    let ignores_output = layers.get(|keys| keys.compare.stdout) == Some(StdoutUse::Ignore);
+    let is_usual = masks.is_empty() && exit_code.is_none() && stderr.is_none();
+    if is_usual && !is_fresh && !ignores_prompts && !ignores_output {
         return Ok(());
     }
     if !masks.is_empty() && problem.roles.has_decider() {
@@ -126,7 +141,7 @@ pub(super) fn apply_to_all(problem: &mut Problem, layers: &Layers) -> Result<()>
             settings.exit_code = codes;
         }
         use_stderr(settings, stderr);
-        settings.ignores_prompts = ignores_prompts;
+        (settings.ignores_prompts, settings.ignores_output) = (ignores_prompts, ignores_output);
     };
     change(&mut problem.usual_settings);
     let all = 0..problem.cases.len();
@@ -138,7 +153,7 @@ fn use_stderr(settings: &mut CaseSettings, stderr: Option<StderrUse>) {
     let Some(stderr) = stderr else { return };
     settings.merges_stderr = stderr == StderrUse::Merge;
     if stderr == StderrUse::Ignore {
-        settings.stderr = None;
+        (settings.stderr, settings.missing_stderr) = (None, None);
     }
 }
 
@@ -181,6 +196,11 @@ pub(super) fn apply_case_tables(
         problem.issues.retain(|issue| !names.contains(&issue.name));
         problem.scheme = Scheme::equal(problem.cases.len());
     }
+    let complete = problem.cases.iter().filter(|case| case.settings.ignores_output);
+    let complete: HashSet<_> = complete.map(|case| &case.input).collect();
+    problem.issues.retain(|issue| {
+        !(matches!(issue.kind, IssueKind::LoneInput { .. }) && complete.contains(&issue.path))
+    });
     Ok(())
 }
 
@@ -215,7 +235,8 @@ impl CaseTable {
             (settings.args, settings.args_file) = (args.0.clone(), None);
         }
         if let Some(codes) = &self.exit_code {
-            (settings.exit_code, settings.status_file) = (codes.0, None);
+            settings.exit_code = codes.0;
+            (settings.status_file, settings.missing_status) = (None, None);
         }
         if let Some(xfail) = &self.xfail {
             settings.xfail = xfail.reason();
@@ -244,6 +265,9 @@ impl CaseTable {
             tolerance.filter(|_| flags.tolerance.is_none()),
         );
         use_stderr(settings, compare.stderr);
+        if let Some(stdout) = compare.stdout {
+            settings.ignores_output = stdout == StdoutUse::Ignore;
+        }
         if let Some(prompts) = compare.prompts {
             settings.ignores_prompts = prompts == PromptUse::Ignore;
         }

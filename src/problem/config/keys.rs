@@ -10,7 +10,9 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use toml::Spanned;
 
-use super::case_keys::{CaseTable, Codes, LayoutTable, MaskTable, PromptUse, StderrUse, Workdir};
+use super::case_keys::{
+    CaseTable, Codes, LayoutTable, MaskTable, PromptUse, StderrUse, StdoutUse, Workdir,
+};
 use super::values::{self, Amount, Bound, CommandLine, Globs, OneOrMore, Size, Time};
 use crate::compare::Mode;
 use crate::problem::builtin::Builtin;
@@ -132,6 +134,8 @@ pub(super) struct CompareTable {
     pub ignore_case: Option<bool>,
     /// How far a decimal number may be from the answer, absolutely or relative to it.
     pub tolerance: Option<Bound>,
+    /// What becomes of the output. Default: compare.
+    pub stdout: Option<StdoutUse>,
     /// What becomes of stderr. Default: separate.
     pub stderr: Option<StderrUse>,
     /// What becomes of the text that a program prompts with. Default: keep.

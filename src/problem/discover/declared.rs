@@ -83,7 +83,8 @@ impl Pattern {
 pub struct Layout {
     pub case: Option<Pattern>,
     pub input: Option<Pattern>,
-    pub answer: Option<Pattern>,
+    /// Any one of them may match.
+    pub answers: Vec<Pattern>,
     pub sidecars: BTreeMap<Kind, Pattern>,
 }
 
@@ -94,31 +95,51 @@ impl Layout {
     }
 
     pub(super) fn own_patterns(&self) -> impl Iterator<Item = &Pattern> {
-        [&self.case, &self.input, &self.answer].into_iter().flatten()
+        self.case.iter().chain(&self.input).chain(&self.answers)
     }
 
     pub(super) fn answer_for(&self, name: &[u8]) -> Vec<u8> {
-        self.answer.as_ref().map_or_else(|| [name, b".out"].concat(), |own| own.path_for(name))
+        self.answers.first().map_or_else(|| [name, b".out"].concat(), |own| own.path_for(name))
+    }
+
+    /// Tells a case that expects nothing yet where its exit code and stderr belong.
+    pub(super) fn place_missing_sidecars(&self, root: &Path, case: &mut Case) {
+        if case.answer.is_some() || case.settings.expects_more() {
+            return;
+        }
+        let [status, stderr] = [Kind::Status, Kind::Stderr].map(|kind| {
+            let pattern = self.sidecars.get(&kind).filter(|pattern| pattern.has_name())?;
+            Some(below(root, &pattern.path_for(&case.name)))
+        });
+        if status.is_some() || stderr.is_some() {
+            let settings = Arc::make_mut(&mut case.settings);
+            (settings.missing_status, settings.missing_stderr) = (status, stderr);
+        }
     }
 
     pub(super) fn pair(&self, root: &Path, files: &[&[u8]]) -> Found {
-        let usual_answer = Pattern::ending_in(".out");
-        let answer = self.answer.as_ref().unwrap_or(&usual_answer);
-        let patterns = [self.case.as_ref(), self.input.as_ref(), Some(answer)];
-        let mut by_name: BTreeMap<&[u8], [Option<&[u8]>; 3]> = BTreeMap::new();
+        let usual_answer = self.answers.is_empty().then(|| Pattern::ending_in(".out"));
+        let mut patterns = vec![self.case.as_ref(), self.input.as_ref()];
+        patterns.extend(self.answers.iter().chain(&usual_answer).map(Some));
+        // For each name, the file that fits each pattern.
+        let mut by_name: BTreeMap<&[u8], Vec<Option<&[u8]>>> = BTreeMap::new();
         for &path in files {
             let fit = |pattern: &Pattern| Some((pattern.weight(), pattern.name_in(path)?));
-            let fits = patterns.map(|pattern| pattern.and_then(fit));
-            let best = fits.iter().flatten().map(|(weight, _)| *weight).max();
-            for (role, fit) in fits.into_iter().enumerate() {
+            let fits = || patterns.iter().map(|pattern| pattern.and_then(fit));
+            let best = fits().flatten().map(|(weight, _)| weight).max();
+            for (role, fit) in fits().enumerate() {
                 if let Some((_, name)) = fit.filter(|(weight, _)| Some(*weight) == best) {
-                    by_name.entry(name).or_default()[role] = Some(path);
+                    by_name.entry(name).or_insert_with(|| vec![None; patterns.len()])[role] =
+                        Some(path);
                 }
             }
         }
 
         let (mut found, usual) = (Found::default(), Arc::default());
-        for (name, [case_file, input, answer]) in by_name {
+        for (name, files) in by_name {
+            let (case_file, input) = (files[0], files[1]);
+            let mut answers = files[2..].iter().flatten().copied();
+            let answer = answers.next();
             let first = if self.case.is_some() { case_file } else { input };
             let Some(first) = first else {
                 for path in [input, answer].into_iter().flatten() {
@@ -144,6 +165,9 @@ impl Layout {
             case.has_input = input.is_some();
             if let Some(path) = case_file {
                 Arc::make_mut(&mut case.settings).case_file = Some(below(root, path));
+            }
+            for path in answers {
+                Arc::make_mut(&mut case.settings).other_answers.push(below(root, path));
             }
             found.issues.extend(case.lone_input());
             found.cases.push(case);

@@ -83,6 +83,7 @@ pub(super) fn discover(root: &Path, skip: &[PathBuf], layout: &Layout) -> Discov
         }
     }
     let Found { mut cases, mut issues, .. } = found;
+    cases.iter_mut().for_each(|case| layout.place_missing_sidecars(root, case));
     issues.extend_from_slice(&listing.issues);
     let broken: HashSet<_> = listing.issues.iter().map(|issue| &issue.name).collect();
     // A broken link has been named already, so its partner needs no second entry.

@@ -15,7 +15,7 @@ use crate::doubt::Doubt;
 use crate::error::{Context, Error, Result};
 use crate::process::stop::Cancellation;
 use crate::process::wire::{Reply, Request, Review, wait};
-use crate::process::{Ending, Ends, Isolation, Job, Limit, Outcome, Running, Usage, os};
+use crate::process::{Ending, Ends, Isolation, Job, Limit, Outcome, Running, Stderr, Usage, os};
 use crate::units::Bytes;
 
 /// How often a waiting worker looks for a stop signal.
@@ -34,6 +34,8 @@ pub struct Run<'a> {
     stdout: Option<PipeReader>,
     stderr: Option<PipeReader>,
     errors: Ends,
+    /// Stderr is part of the output, whose ends then stand for it.
+    is_merged: bool,
     /// How much output has been read.
     pub(super) output: Bytes,
     output_limit: Bytes,
@@ -69,6 +71,7 @@ impl<'a> Run<'a> {
             stdout,
             stderr,
             errors: Ends::for_stderr(job.stderr),
+            is_merged: job.stderr == Stderr::Merged,
             output: Bytes(0),
             output_limit: job.limits.output,
             delay_first_read: job.likely_output.is_some_and(|size| size < SMALL_OUTPUT),
@@ -184,6 +187,9 @@ impl<'a> Run<'a> {
         let count = read_ready(&mut self.stderr, stderr, ended, buffer)?;
         self.errors.push(&buffer[..count]);
         let count = read_ready(&mut self.stdout, stdout, ended, buffer)?;
+        if self.is_merged {
+            self.errors.push(&buffer[..count]);
+        }
         self.output = self.output + Bytes(count as u64);
         if self.output > self.output_limit {
             self.cancel();

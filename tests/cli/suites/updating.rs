@@ -39,6 +39,22 @@ fn update_fills_an_empty_folder_with_the_files_that_were_made() {
 }
 
 #[test]
+fn update_gives_a_new_case_the_exit_code_and_stderr_that_its_layout_names() {
+    let project = Project::new();
+    project.file("cases/new.in", "echo no >&2; exit 3").file("cases/quiet.in", "echo yes");
+    project.case("old", "exit 3", "");
+    let args = ["run", "--update", "--", "sh"];
+    project.run(&[&["run", "--only", "new"], &args[1..]].concat()).verdicts("RE").says(".status");
+    project.file("grader.toml", "layout = { status = '{name}.rc', stderr = '{name}.err' }");
+    project.run(&args).verdicts("AC RE AC").says("│ no").says("exit code 3");
+    assert_eq!([project.read("cases/new.rc"), project.read("cases/new.err")], ["3\n", "no\n"]);
+    for absent in ["quiet.rc", "quiet.err", "old.rc"] {
+        assert!(!project.path(format!("cases/{absent}")).exists());
+    }
+    project.run(&["run", "--", "sh"]).verdicts("AC RE AC");
+}
+
+#[test]
 fn update_follows_a_link_to_a_file_that_has_no_other_use() {
     let project = Project::new();
     project.file("cases/1.in", "new\n").file("gold/1.html", "old\n");
@@ -62,12 +78,15 @@ fn update_writes_no_answer_that_could_never_pass() {
 #[test]
 fn a_baseline_fails_a_known_failure_that_becomes_a_crash_and_is_never_overwritten() {
     let project = Project::new();
-    project.case("1", "", "right");
+    project.case("1", "", "right").file("grader.toml", "limits = { time = 1, wall = 2 }");
     let (wrong, exits, crashes) = ("echo wrong", "exit 1", "kill -SEGV $$");
     for (before, now, code) in [
         (wrong, crashes, 1),
         (wrong, exits, 1),
         (exits, crashes, 1),
+        (exits, "exit 101", 1),
+        (exits, exits, 0),
+        (wrong, "sleep 30", 1),
         (crashes, crashes, 0),
         (crashes, wrong, 0),
     ] {
