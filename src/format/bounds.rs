@@ -249,7 +249,7 @@ impl Format {
             let inside = self.fields.iter().filter(|field| self.encloses(id, field.scope));
             let first = inside.map(|field| field.name.as_str()).find(|name| !name.is_empty());
             let name = match (end, first.unwrap_or("words")) {
-                (Ending::Newline, first) => format!("len({first})"),
+                (Ending::Newline | Ending::Word(_), first) => format!("len({first})"),
                 (_, first) => format!("rounds of {first}"),
             };
             let aim = |is_high| Aim { subject: Subject::Rounds(id), is_high, value: None };

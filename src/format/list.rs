@@ -138,6 +138,11 @@ impl Tally {
             Function::Different => {
                 self.value += i128::from(self.remember(item[0]));
             }
+            Function::Subset { .. } => {
+                if self.remember(item[0]) {
+                    self.items.push(item[0]);
+                }
+            }
             Function::Items
             | Function::Acyclic
             | Function::Connected { .. }

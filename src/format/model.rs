@@ -145,6 +145,8 @@ pub(super) enum Ending {
     File,
     /// The end of the line, for an array.
     Newline,
+    /// The fixed word that follows an array.
+    Word(Vec<u8>),
     /// A line that holds this.
     Line(Vec<u8>),
 }
@@ -201,6 +203,10 @@ pub(super) enum Function {
         vertices: Expr,
         first: i128,
         is_tree: bool,
+    },
+    /// Each item is also one of this other list's, whose function is [`Function::Different`].
+    Subset {
+        of: ListId,
     },
     /// Along directed edges.
     Path {

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::expr::{Expr, Fault, Interval, Op, text_key};
+use super::expr::{Expr, Fault, Interval, Op, short_text, text_key};
 use super::list::Tally;
 use super::model::{Check, FieldId, Format, Function, ListId, Range, ScopeId, ScopeKind};
 use super::{graph, number};
@@ -125,6 +125,18 @@ impl<'f> State<'f> {
                 let last = first.saturating_add(i128::from(tally.count) - 1);
                 (tally.value != last)
                     .then(|| format!("its greatest value is {}, and not {last}", tally.value))
+            }
+            Function::Subset { of } => {
+                let stray = tally.items.iter().find(|&&item| !self.tallies[*of].has_seen(item));
+                let feed = &self.format.fields[self.format.lists[list].feed];
+                stray.map(|&item| {
+                    let shown = match short_text(item) {
+                        _ if feed.is_number() => number::show(item, feed.places()),
+                        Some(text) => quote(&text),
+                        None => "a long text".into(),
+                    };
+                    format!("{shown} is not among {}", self.format.lists[*of].text)
+                })
             }
             Function::Acyclic => graph::vertex_on_cycle(&tally.items)
                 .map(|vertex| format!("a cycle goes through {vertex}")),

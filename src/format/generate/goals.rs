@@ -2,7 +2,6 @@
 
 use super::walk::Maker;
 use crate::format::expr::{ANY, Expr, Interval, Op};
-use crate::format::graph::reachable;
 use crate::format::model::{FieldId, Function, List, ListId};
 
 /// An expression must have a value in an interval.
@@ -96,56 +95,8 @@ impl<'m> Maker<'m> {
         }
     }
 
-    /// Whether the next item of a `different` must be new, or must not, for its bounds to be met.
-    pub(super) fn must_be_new(&self, id: ListId) -> Option<bool> {
-        let (list, so_far) = (&self.format.lists[id], self.state.tallies[id].value);
-        if list.function != Function::Different {
-            return None;
-        }
-        let values = |bounds: &'m [Expr]| bounds.iter().filter_map(|it| self.state.value(it).ok());
-        if values(&list.at_most).any(|most| so_far >= most) {
-            return Some(false);
-        }
-        values(&list.at_least).any(|least| so_far + self.later_items(list) < least).then_some(true)
-    }
-
-    /// The value, or the key of the text, of an earlier item, if the field may take no new one.
-    pub(super) fn repeated(&mut self, id: FieldId) -> Option<i128> {
-        let field = &self.format.fields[id];
-        let itself = if field.is_number() { Expr::Field(id) } else { Expr::Text(id) };
-        let full = field.feeds.iter().copied().find(|&list| {
-            self.must_be_new(list) == Some(false) && self.format.lists[list].item[0] == itself
-        })?;
-        let seen = self.state.tallies[full].seen();
-        (!seen.is_empty()).then(|| self.dice.pick(seen))
-    }
-
-    /// For an end of a `path` that comes after the edges: a vertex that an edge leaves, or one that
-    /// can be reached. The second part says that no other is worth trying.
-    pub(super) fn end_of_path(&mut self, id: FieldId) -> Option<(i128, bool)> {
-        let itself = Expr::Field(id);
-        for (list, tally) in self.format.lists.iter().zip(&self.state.tallies) {
-            let Function::Path { from, to } = &list.function else { continue };
-            if !list.is_required
-                || self.format.fields[id].position < self.format.fields[list.feed].position
-            {
-                continue;
-            } else if *to == itself && self.format.ready(from) < list.ready {
-                let found = reachable(&tally.items, self.state.value(from).ok()?);
-                self.work += tally.count;
-                let nearest = usize::from(found.len() > 1);
-                let farthest = found.len() - 1;
-                let any = nearest + self.dice.index(found.len() - nearest);
-                return Some((found[self.dice.pick(&[any, farthest])], true));
-            } else if *from == itself && tally.count > 0 {
-                return Some((tally.items[2 * self.dice.index(tally.count as usize)], false));
-            }
-        }
-        None
-    }
-
     /// How many items a list will get after this one, if later rounds are like the present ones.
-    fn later_items(&self, list: &List) -> i128 {
+    pub(super) fn later_items(&self, list: &List) -> i128 {
         let scopes = self.format.outwards(self.format.fields[list.feed].scope);
         let (mut later, mut per_round) = (0_u64, 1_u64);
         for scope in scopes.take_while(|&scope| scope != list.scope) {

@@ -1,5 +1,6 @@
 //! The generator. It walks the format once and chooses each value so that it fits: `shapes` says
-//! what it would like to be, `plan` and `graphs` construct whole lists, and `solve` meets the
+//! what it would like to be, `plan` and `graphs` construct whole lists, `reuse` offers values
+//! that must match others, and `solve` meets the
 //! conditions that are left. A round that gets stuck is made again.
 //!
 //! All of it is integer arithmetic on one ChaCha stream, so a seed gives one input everywhere.
@@ -7,6 +8,7 @@
 mod goals;
 mod graphs;
 mod plan;
+mod reuse;
 mod shapes;
 mod solve;
 mod text;

@@ -21,6 +21,7 @@ impl<'m> Maker<'m> {
             };
             // A list that earlier rounds have begun must go on from where it is.
             if list.is_required
+                && !matches!(list.function, Function::Subset { .. })
                 && self.state.tallies[id].count == 0
                 && count > 0
                 && let Some(fields) = list.item.iter().map(own_field).collect::<Option<Vec<_>>>()

@@ -16,12 +16,7 @@ impl Maker<'_> {
     pub(super) fn solve(&mut self, id: FieldId, declared: Interval) -> Made<i128> {
         let field = &self.format.fields[id];
         let range = overlap(declared, field.limits);
-        if let Some(value) = self.intended(id, declared, range)? {
-            return Ok(value);
-        } else if range.0 > range.1 {
-            return Err(Why::NoValue(id).into());
-        }
-        let suggested = match field.is_number() {
+        let suggested = match field.is_number() && !self.format.lists.is_empty() {
             true => self.end_of_path(id).or_else(|| Some((self.repeated(id)?, false))),
             false => None,
         };
@@ -31,6 +26,11 @@ impl Maker<'_> {
             } else if is_only_hope {
                 return Err(Why::NoValue(id).into());
             }
+        }
+        if let Some(value) = self.intended(id, declared, range)? {
+            return Ok(value);
+        } else if range.0 > range.1 {
+            return Err(Why::NoValue(id).into());
         }
         let drawn = self.draw(id, range);
         if self.fits(id, drawn, true) {

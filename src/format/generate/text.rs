@@ -2,7 +2,7 @@
 
 use super::shapes::Letters;
 use super::walk::{MAX_BYTES, Made, Maker, Why};
-use crate::format::expr::{Expr, Interval, Op, short_text};
+use crate::format::expr::{Expr, Interval, Op};
 use crate::format::model::{Class, FieldId, Piece};
 
 const ATTEMPTS: u32 = 48;
@@ -28,7 +28,8 @@ impl Maker<'_> {
     /// Writes a string, and returns its length.
     pub(super) fn text(&mut self, id: FieldId, pieces: &[Piece], range: Interval) -> Made<i128> {
         let suggested = self.repeated(id).or_else(|| self.named_word(id));
-        if let Some(text) = suggested.and_then(short_text).filter(|text| self.spells(pieces, text))
+        if let Some(text) =
+            suggested.and_then(|key| self.text_of(key)).filter(|text| self.spells(pieces, text))
         {
             let length = text.len() as i128;
             self.state.texts[id] = text;

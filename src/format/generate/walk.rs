@@ -1,5 +1,7 @@
 //! Walking a format's scopes to write an input, and making a round again if it gets stuck.
 
+use std::collections::HashMap;
+
 use super::MAX_WASTE;
 use super::goals::Goal;
 use super::shapes::{Column, Letters, Magnitude};
@@ -72,6 +74,8 @@ pub(super) struct Slot {
     pub letters: Option<Letters>,
     /// A value for each round of its loop, or none.
     pub plan: Vec<i128>,
+    /// Values that a `subset` has used before this field had them.
+    pub owed: Vec<i128>,
     /// What to try first, once.
     pub pinned: Option<i128>,
 }
@@ -99,6 +103,8 @@ pub(super) struct Maker<'m> {
     pub last_number: i128,
     /// Where some of the texts so far lie in `out`.
     pub earlier_texts: Vec<(usize, usize)>,
+    /// The texts that may be wanted again, and that their keys do not spell.
+    pub long_texts: HashMap<i128, Vec<u8>>,
     /// Values tried, in all and in vain.
     pub work: u64,
     waste: &'m mut u64,
@@ -132,6 +138,7 @@ impl<'m> Maker<'m> {
             goals: Vec::new(),
             last_number: 0,
             earlier_texts: Vec::new(),
+            long_texts: HashMap::new(),
             work: 0,
             waste,
             marks: Vec::new(),
@@ -243,6 +250,7 @@ impl<'m> Maker<'m> {
         for (field, slot) in format.fields.iter().zip(&mut self.slots) {
             if format.encloses(id, field.scope) {
                 slot.plan.clear();
+                slot.owed.clear();
                 if !keeps_shape {
                     (slot.column, slot.letters) = (None, None);
                 }
@@ -353,6 +361,9 @@ impl<'m> Maker<'m> {
             Form::Words(words) => self.word(id, words)?,
             Form::Text(pieces) => self.text(id, pieces, range)?,
         };
+        if !field.feeds.is_empty() {
+            self.note_for_reuse(id, number);
+        }
         self.aims.retain(|aim| aim.subject != Subject::Field(id) || aim.target(range) != number);
         Ok(self.state.accept(id, number)?)
     }

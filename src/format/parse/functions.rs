@@ -9,7 +9,7 @@ use crate::format::model::{FieldId, Form, Function, List, ListId, ScopeId};
 use crate::format::state::MAX_ITEM_PARTS;
 
 const USES: &str = "abs(x), len(s), min(x, y), max(x, y), gcd(x, y), prime(x), sum(a), min(a), \
-    max(a), count(a, x), different(a), distinct(a), distinct(a, b), increasing(a), \
+    max(a), count(a, x), different(a), subset(a, b), distinct(a), distinct(a, b), increasing(a), \
     nondecreasing(a), decreasing(a), nonincreasing(a), permutation(a), tree(n, u, v), \
     connected(n, u, v), simple(u, v), acyclic(u, v), path(s, t, u, v)";
 
@@ -39,6 +39,11 @@ impl Parser<'_> {
                 return Ok((self.binary(at, Op::Prime, number, Expr::Const(0))?, Type::Truth));
             }
             ("different", all @ [_]) => (Function::Different, all),
+            ("subset", [_, other]) => {
+                let (of, _) =
+                    self.over_list(other, Function::Different, &at.operands[1..], scope)?;
+                (Function::Subset { of }, &at.operands[..1])
+            }
             ("path", [from, to, ends @ ..]) if ends.len() == 2 => {
                 let (from, to) = (self.integer(from, scope)?, self.integer(to, scope)?);
                 (Function::Path { from, to }, ends)
@@ -68,7 +73,8 @@ impl Parser<'_> {
                 return Err(self.error(at, cause, format!("there are {USES}")));
             }
         };
-        self.over_list(at, function, operands, scope)
+        let (list, kind) = self.over_list(at, function, operands, scope)?;
+        Ok((Expr::List(list), kind))
     }
 
     fn over_list(
@@ -77,15 +83,17 @@ impl Parser<'_> {
         function: Function,
         operands: &[Syntax],
         scope: ScopeId,
-    ) -> Result<Typed> {
+    ) -> Result<(ListId, Type)> {
         let feed = self.feed_of(at, operands, scope)?;
         let home = self.format.fields[feed].scope;
         let (mut item, mut places) = (Vec::new(), 0);
         for operand in operands {
             item.push(match function {
-                Function::Different | Function::Distinct | Function::Simple | Function::Acyclic => {
-                    self.resolve(operand, home)?.0
-                }
+                Function::Different
+                | Function::Subset { .. }
+                | Function::Distinct
+                | Function::Simple
+                | Function::Acyclic => self.resolve(operand, home)?.0,
                 Function::Permutation { .. }
                 | Function::Connected { .. }
                 | Function::Path { .. } => self.integer(operand, home)?,
@@ -104,7 +112,7 @@ impl Parser<'_> {
         };
         let list = self.add_list(at, function, item, feed, scope)?;
         self.format.lists[list].places = places;
-        Ok((Expr::List(list), kind))
+        Ok((list, kind))
     }
 
     fn length(&mut self, at: &Syntax, operand: &Syntax, scope: ScopeId) -> Result<Typed> {
@@ -195,6 +203,10 @@ impl Parser<'_> {
             | (Node::Call("min" | "max"), all @ [_, _, ..]) => (all, &[][..]),
             (Node::Call("tree" | "connected"), all) => all.split_at(1),
             (Node::Call("path"), all) => all.split_at(all.len().min(2)),
+            (Node::Call("subset"), [one, _]) => {
+                uses.lists.extend(self.feed_of(syntax, std::slice::from_ref(one), scope).ok());
+                (&[][..], &syntax.operands[1..])
+            }
             (Node::Call("count"), all) => (&[][..], &all[..1]),
             (Node::Call(_), all) => (&[][..], all),
             (_, all) => (all, &[][..]),
@@ -235,6 +247,7 @@ impl Parser<'_> {
             return Err(self.error(at, cause, "move that value out of the parentheses"));
         }
         match &function {
+            Function::Subset { of } => ready = ready.max(format.lists[*of].ready),
             Function::Connected { vertices, .. } => ready = ready.max(format.ready(vertices)),
             Function::Path { from, to } => {
                 ready = ready.max(format.ready(from)).max(format.ready(to))

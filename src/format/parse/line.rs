@@ -5,7 +5,9 @@ use super::forms::words_form;
 use super::syntax::{Blanks, expression};
 use crate::error::Result;
 use crate::format::expr::ANY;
-use crate::format::model::{Ending, Field, Form, Point, Range, Rounds, ScopeId, ScopeKind, Step};
+use crate::format::model::{
+    Ending, Field, FieldId, Form, Point, Range, Rounds, ScopeId, ScopeKind, Step,
+};
 
 const MAX_FIELDS: usize = 500;
 const VALUES: &str = "a line holds values such as n:1..100, a[n]:0..9, s:[a-z]{1,10} or \"word\"";
@@ -121,7 +123,7 @@ impl Parser<'_> {
             self.cursor.skip_blanks();
             if self.is_at_last_value() && !is_joined {
                 break;
-            } else if is_open_ended {
+            } else if is_open_ended && !self.end_array_at_word(id) {
                 let cause = "this takes the rest of the line, so nothing can follow it";
                 return Err(self.cursor.error_at(start, cause).advise("put it last on its line"));
             } else if !is_parted && !is_joined {
@@ -129,6 +131,19 @@ impl Parser<'_> {
             }
         }
         Ok(())
+    }
+
+    /// If a field is an array with no count and a fixed word is next, lets that word end it.
+    fn end_array_at_word(&mut self, field: FieldId) -> bool {
+        let (scope, mut ahead) = (self.format.fields[field].scope, self.cursor);
+        let word = ahead.quoted().ok().filter(|word| !word.is_empty() && ahead.peek() != Some('['));
+        match (&mut self.format.scopes[scope].rounds, word) {
+            (Rounds::Until { end: end @ Ending::Newline, .. }, Some(word)) => {
+                *end = Ending::Word(word);
+                true
+            }
+            _ => false,
+        }
     }
 
     /// Reads one value or array. Returns whether it takes the rest of the line.
@@ -174,7 +189,7 @@ impl Parser<'_> {
         Ok(matches!(self.format.scopes[scope].rounds, Rounds::Until { .. }))
     }
 
-    /// What follows `[`: a count, or a range of counts if the line's end shows it.
+    /// What follows `[`: a count, or a range of counts if the line's end or a fixed word shows it.
     fn array(&mut self, outer: ScopeId) -> Result<ScopeId> {
         let before = self.cursor;
         let count = expression(&mut self.cursor, Blanks::Allowed)?;

@@ -157,7 +157,11 @@ impl<'f, 'i> Reader<'f, 'i> {
 
     fn until(&mut self, id: ScopeId, range: &Range, end: &Ending, run: Option<usize>) -> Checked {
         let (low, high) = self.state.range(range)?;
-        let what = if *end == Ending::Newline { "values on the line" } else { "rounds" };
+        let what = match end {
+            Ending::Newline => "values on the line",
+            Ending::Word(_) => "values before the fixed word",
+            Ending::File | Ending::Line(_) => "rounds",
+        };
         let mut rounds = 0;
         while !self.is_at(end) {
             if let (Ending::Line(last), None) = (end, self.input.peek()) {
@@ -186,7 +190,7 @@ impl<'f, 'i> Reader<'f, 'i> {
     /// since it may be part of a text.
     fn is_at(&mut self, end: &Ending) -> bool {
         let may_skip = !self.is_strict()
-            && !matches!(end, Ending::Newline)
+            && !matches!(end, Ending::Newline | Ending::Word(_))
             && !matches!(end, Ending::Line(last) if last.is_empty());
         let ahead = self.input.ahead();
         let ahead = if may_skip { ahead.trim_ascii_start() } else { ahead };
@@ -197,6 +201,12 @@ impl<'f, 'i> Reader<'f, 'i> {
         let is_at_end = match end {
             Ending::File => ahead.is_empty(),
             Ending::Newline => is_line_end(ahead),
+            Ending::Word(word) => {
+                let blanks = ahead.iter().take_while(|byte| matches!(byte, b' ' | b'\t')).count();
+                is_line_end(ahead)
+                    || values::word_at(&ahead[blanks..], std::slice::from_ref(word), false)
+                        .is_some()
+            }
             Ending::Line(last) => ahead.strip_prefix(&last[..]).is_some_and(is_line_end),
         };
         if is_at_end && may_skip {

@@ -53,6 +53,7 @@ impl Format {
             Function::Distinct => "is_distinct".into(),
             Function::Sorted { sign, gap } => format!("is_sorted, {sign}, {gap}"),
             Function::Permutation { first } => format!("is_permutation, {first}"),
+            Function::Subset { of } => format!("is_subset, c{of}.value(frozenset)"),
             Function::Simple => "is_simple".into(),
             Function::Acyclic => "is_acyclic".into(),
             Function::Connected { vertices, first, is_tree } => {

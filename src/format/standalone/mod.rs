@@ -102,6 +102,7 @@ impl Writer<'_> {
                 let is_at_end = match end {
                     Ending::File => "reader.is_at_end".into(),
                     Ending::Newline => "lambda: reader.is_at_line(b\"\")".into(),
+                    Ending::Word(word) => format!("lambda: reader.is_at_word({})", bytes(word)),
                     Ending::Line(last) => format!("lambda: reader.is_at_line({})", bytes(last)),
                 };
                 let (low, high) = (format.in_python(&range.low), format.in_python(&range.high));

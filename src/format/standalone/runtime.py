@@ -120,6 +120,9 @@ class Reader:
         is_next = self.data.startswith(text, self.at)
         return is_next and LINE_END.match(self.data, self.at + len(text)) is not None
 
+    def is_at_word(self, word: bytes) -> bool:
+        return self.alternative([([word], False)]) == 0
+
     def is_at_end(self) -> bool:
         return self.at == len(self.data)
 
@@ -210,9 +213,9 @@ class Column(list):  # type: ignore[type-arg]
         self.known: dict[Hashable, Any] = {}
 
     def value(self, function: Callable[..., Any], *arguments: Hashable) -> Any:
-        asked = (len(self), arguments)
+        asked = (len(self), function, arguments)
         if asked not in self.known:
-            self.known = {asked: function(self, *arguments)}
+            self.known[asked] = function(self, *arguments)
         return self.known[asked]
 
 
@@ -232,6 +235,10 @@ def different(items: Sequence[Hashable]) -> int:
 
 def is_distinct(items: Sequence[Hashable]) -> bool:
     return different(items) == len(items)
+
+
+def is_subset(items: Sequence[Hashable], others: frozenset[Hashable]) -> bool:
+    return others.issuperset(items)
 
 
 def is_sorted(items: Sequence[int], sign: int, gap: int) -> bool:

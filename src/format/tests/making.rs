@@ -25,6 +25,8 @@ fn what_chance_would_never_give_is_constructed() {
         ("a[500]:1e17..1e18", "prime(a) and different(a) == 7"),
         ("n:1..50\nn lines: s:[a-z]{1,9}", "count(s, \"main\") == 1 and distinct(s)"),
         ("s:[A-Z][a-z]{0,9}", "s == \"Monday\""),
+        ("300 lines: s:[a-z]{20} t:[a-z]{20}", "distinct(s) and subset(t, s) and s != t"),
+        ("300 lines: a:1..1e9 b:1..1e9", "distinct(a) and subset(b, a)"),
         ("500 lines: s:[a-z]{9}", "different(s) <= 2"),
         ("300 lines: u:1..1e5 v:1..1e5", "path(77, 5, u, v) and simple(u, v)"),
         ("300 lines: u:1..1e5 v:1..1e5\ns:1..1e5 t:1..1e5", "path(s, t, u, v) and s != t"),

@@ -45,6 +45,17 @@ fn a_violation_names_the_place_the_value_and_the_rule() {
         (real, "0.125\n", "1:1 x is `0.125`, which has more than 2 decimal places"),
         (real, "1e-1\n", "1:1 x is `1e-1`, which is not a decimal number"),
         ("h:00..23 ~ m:00..59", "0905\n", "valid"),
+        ("a[0..2]:[AB] \"->\" b:[AB]", "-> A\n", "valid"),
+        (
+            "a[0..2]:[AB] \"->\" b:[AB]",
+            "A B\n",
+            "1:4 expected \"->\", but found the end of the line",
+        ),
+        (
+            "2 lines: s:[a-z] t:[a-z]\nrequire subset(t, s)",
+            "a b\nb c\n",
+            "2:3 `subset(t, s)` does not hold: `c` is not among s",
+        ),
         ("h:00..23", "9\n", "1:1 h is `9`, which is not a number of 2 digits"),
         ("p:1..99\nrequire prime(p)", "91\n", "1:1 `prime(p)` does not hold: p is 91"),
         (
