@@ -25,6 +25,11 @@ impl Digest {
         Self::of_bytes(&postcard::to_stdvec(value).expect("plain data serialises"))
     }
 
+    /// A seed for a generator, which fits a C `int`.
+    pub fn as_seed(self) -> u64 {
+        (u128::from_be_bytes(self.0) >> 97) as u64
+    }
+
     pub fn of_bytes(bytes: &[u8]) -> Self {
         blake3::hash(bytes).into()
     }

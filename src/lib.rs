@@ -9,6 +9,7 @@ pub mod cli;
 pub mod report;
 
 mod check;
+mod export;
 mod grade;
 mod stress;
 

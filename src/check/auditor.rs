@@ -164,7 +164,8 @@ impl<'a> Auditor<'a> {
     pub fn passes(&self, check: &str, validators: &[Validator]) -> Result<Passes<'a>> {
         let identify = |validator: &Validator| {
             let program = self.judge.builder.survey(&validator.source).ok()?.provenance.ok()?;
-            Some((validator.name.clone(), validator.protocol, program.fingerprint))
+            let call = (validator.protocol, validator.args.clone());
+            Some((validator.name.clone(), call, program.fingerprint))
         };
         let validators = self.cache.and_then(|_| validators.iter().map(identify).collect());
         let validators: Option<Vec<_>> = validators;

@@ -13,7 +13,10 @@ use crate::results::{CaseResult, Detail, Verdict};
 pub fn check(auditor: &mut Auditor) -> Result<()> {
     let problem = &auditor.judge.problem;
     if !problem.roles.task.has_output() {
-        auditor.unchecked("the interactor against junk: only solutions can talk with it");
+        auditor.unchecked(match problem.roles.task.interactor() {
+            Some(_) => "the interactor against junk: only solutions can talk with it",
+            None => "the checker against junk: only solutions can take it through its passes",
+        });
         return Ok(());
     }
     let Some(checker) = problem.roles.checkers.first() else { return Ok(()) };
@@ -24,6 +27,7 @@ pub fn check(auditor: &mut Auditor) -> Result<()> {
     let (blank, filled): (Vec<_>, Vec<_>) = (answers.iter().copied())
         .partition(|(_, answer)| scanner.file(answer).is_ok_and(|facts| facts.empty));
 
+    let known = auditor.audit.findings.len();
     // If every answer is empty, the checker works from the input alone.
     if !filled.is_empty() {
         stored_answers(auditor, &answers)?;
@@ -36,7 +40,16 @@ pub fn check(auditor: &mut Auditor) -> Result<()> {
     for (output, what, code, cases) in probes {
         probe(auditor, checker, cases, &output, what, code)?;
     }
-    let stored = if filled.is_empty() { "" } else { "the stored answer, " };
+    // A checker that is known to be broken would only be reported again.
+    let is_probed = !filled.is_empty() && auditor.audit.findings.len() == known;
+    if is_probed {
+        super::near_answers::check(auditor, checker, &filled)?;
+    }
+    let stored = match (filled.is_empty(), is_probed) {
+        (true, _) => "",
+        (false, false) => "the stored answer, ",
+        (false, true) => "the stored answer, spoilt and swapped answers, ",
+    };
     let cases = auditor.share(answers.len(), "case");
     auditor.checked(format_args!("the checker against {stored}empty output and junk, on {cases}"));
     Ok(())

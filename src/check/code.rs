@@ -57,6 +57,9 @@ codes! {
         "remove them; `grader check --fix` does so only in an input that a validator rejects",
     ControlBytes "control-bytes" Warning
         "save it as plain UTF-8 text, or compare with `exact` if the cases are binary",
+    OddBlanks "odd-blanks" Warning "remove it, or declare the input's `format` if it is meant",
+    LookAlike "look-alike" Warning "type the plain character; this one was likely pasted",
+    StaleCase "stale-case" Warning "run `grader gen`",
     DuplicateInput "duplicate-input" Warning "remove one, or make it a link if both are meant",
     ConflictingAnswers "conflicting-answers" Fault
         "no program can pass both: mend one, or use a checker if several answers are right",
@@ -79,6 +82,10 @@ codes! {
         "mend the answer, unless it only holds what the checker needs",
     CheckerAcceptsEmpty "checker-accepts-empty" Presumed REJECT,
     CheckerAcceptsJunk "checker-accepts-junk" Presumed REJECT,
+    CheckerAcceptsTruncated "checker-accepts-truncated" Warning REJECT,
+    CheckerAcceptsTrailingJunk "checker-accepts-trailing-junk" Warning REJECT,
+    CheckerAcceptsOtherAnswer "checker-accepts-other-answer" Warning
+        "make the checker hold the output against the input or the answer",
     CheckerFails "checker-fails" Fault
         "make the checker give a verdict on any output: a program that it fails on gets no grade",
     JudgeError "judge-error" Fault "mend what failed: a program that meets this gets no grade",

@@ -9,9 +9,14 @@ mod bounds;
 mod case_file;
 mod checker;
 mod code;
+mod constant;
 mod files;
 mod fix;
+mod groups;
 mod margin;
+mod near_answers;
+mod oddities;
+mod plan;
 mod problem;
 mod reference;
 mod repeats;
@@ -94,6 +99,8 @@ fn audit(
     let solutions = if options.exhaustive { solutions::check_all } else { solutions::check };
     let steps = [
         files::check,
+        oddities::check,
+        plan::check,
         validator::check,
         validator::probe,
         validator::check_answers,
@@ -102,6 +109,7 @@ fn audit(
         solutions,
         margin::check,
         checker::check,
+        constant::check,
         strength::check,
         bounds::check,
         name_the_rest,

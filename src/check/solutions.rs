@@ -8,6 +8,7 @@ use std::time::Duration;
 
 use super::auditor::{Auditor, Tried};
 use super::code::Code;
+use super::groups;
 use crate::error::Result;
 use crate::judge::schedule::{Row, StopPolicy};
 use crate::judge::{BuildOutcome, Judge, Runnable, Trial, Worker};
@@ -70,9 +71,11 @@ fn run<'a>(auditor: &mut Auditor<'a>, stop: StopPolicy) -> Result<Vec<Runner<'a>
     let (judge, solutions) = (auditor.judge, &auditor.judge.problem.solutions);
     let rows = solutions.iter().map(|solution| {
         let row = Row::of_source(judge, &solution.source, &solution.name);
+        let stop = if solution.expected.has_score() { StopPolicy::Never } else { stop };
         Row { cases: auditor.sound.clone(), stop, ..row }
     });
-    let submissions = auditor.schedule("runs of solutions", rows.collect())?;
+    let mut submissions = auditor.schedule("runs of solutions", rows.collect())?;
+    groups::finish_open_groups(auditor, &mut submissions)?;
     let mut runners = Vec::new();
     for (place, (solution, mut submission)) in solutions.iter().zip(submissions).enumerate() {
         if let (Verdict::JudgeError, Some(why)) = (submission.verdict, &submission.message) {
@@ -86,7 +89,7 @@ fn run<'a>(auditor: &mut Auditor<'a>, stop: StopPolicy) -> Result<Vec<Runner<'a>
         }
         // What a solution got is held against its label, whoever is at fault.
         submission.doubts_accepted = true;
-        submission.compute_score(&judge.problem.scheme, None);
+        groups::score(&judge.problem, &mut submission);
         runners.push(Runner { place, solution, submission });
     }
     Ok(runners)

@@ -114,6 +114,7 @@ fn check_one(
     console.end_progress();
     console.print(&mended.map(|mended| view::mended(look, &mended)).unwrap_or_default());
     console.print(&view::solutions(look, &audit.solutions));
+    console.print(&view::solutions_by_group(look, &audit.solutions));
     console.print(&view::bounds(look, &audit.bounds));
     console.print(&view::findings(look, &audit.findings));
     console.print(&view::summary(look, &audit, &results, console.elapsed()));

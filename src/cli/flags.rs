@@ -14,11 +14,15 @@ use crate::process::stop;
 use crate::text::ByteString;
 
 const MAKES_NO_INPUTS: &str = "`grader gen` and `grader stress` make inputs with it";
+const EXPORTS_ALL: &str = "a package has every case that the config does not `skip`";
 const JUDGES_NOTHING: &str =
     "`gen` writes the reference's output as the answer, and judges nothing";
 
 /// A command, a shared flag that it has no use for, and what to know instead.
-const UNUSED: [(&str, &str, &str); 7] = [
+const UNUSED: [(&str, &str, &str); 10] = [
+    ("export", "generator", MAKES_NO_INPUTS),
+    ("export", "only", EXPORTS_ALL),
+    ("export", "exclude", EXPORTS_ALL),
     ("run", "generator", MAKES_NO_INPUTS),
     ("check", "generator", MAKES_NO_INPUTS),
     ("grade", "generator", MAKES_NO_INPUTS),
@@ -129,6 +133,10 @@ pub fn hide_unused(cli: Command) -> Command {
 /// Fails on a shared flag that the chosen command would ignore.
 pub fn refuse_unused(matches: &ArgMatches) -> Result<()> {
     let Some((chosen, matches)) = matches.subcommand() else { return Ok(()) };
+    // With `--kill`, `gen` does judge.
+    if chosen == "gen" && is_given(matches, "kill") {
+        return Ok(());
+    }
     match UNUSED.iter().find(|(command, id, _)| *command == chosen && is_given(matches, id)) {
         Some((command, id, advice)) => {
             let cause = format!("`grader {command}` has no use for --{}", id.replace('_', "-"));

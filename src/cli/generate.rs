@@ -1,12 +1,19 @@
 //! `grader gen`: new pairs of input and answer.
 
+mod kill;
+mod plan;
+
 use std::path::{Path, PathBuf};
+
+use clap::ArgGroup;
 
 use super::Exit;
 use super::flags::Flags;
-use crate::error::Result;
+use super::outputs::Outputs;
+use crate::error::{Error, Result};
 use crate::judge::{Hidden, Judge};
 use crate::problem::{CaseSettings, Condition, IssueKind, Problem, Settings, is_same, is_within};
+use crate::program::Builder;
 use crate::report::terminal::{Console, stress as view};
 use crate::stress::{self, Bench, Generator, PairFolder, SavedPair, Sizes, Written};
 
@@ -14,44 +21,70 @@ const MAX_PAIRS: i64 = 1_000_000;
 
 const EXAMPLES: &str = "\
 Examples:
+  grader gen                                      Build the groups' `generate` lists
+  grader gen --kill class.zip --out cases/hard    Reject the wrong programs that pass today
   grader gen --count 20 --out cases/generated     Twenty new cases
   grader gen --missing --out cases                The cases that `grader check` misses
   grader gen --count 50 --seed 7 --out tests --generator gen.py --reference model.cpp";
 
 #[derive(Debug, clap::Args)]
 #[command(after_help = EXAMPLES)]
+#[command(group = ArgGroup::new("adding").args(["count", "missing", "kill"]).requires("out"))]
 pub struct Args {
     /// How many pairs to add
-    #[arg(long, value_name = "N", required_unless_present = "missing")]
+    #[arg(long, value_name = "N")]
     #[arg(value_parser = clap::value_parser!(u32).range(1..=MAX_PAIRS))]
     count: Option<u32>,
     /// Add the cases that reach a format's bounds, or test a built-in problem's rules, where none does
     #[arg(long, conflicts_with_all = ["count", "seed", "generator", "only", "condition"])]
     missing: bool,
+    /// Add a few small cases that reject the wrong programs in this folder or download
+    #[arg(long, value_name = "PROGRAMS")]
+    kill: Option<PathBuf>,
     /// Only inputs that meet this condition on the format's names, such as 'n <= 8'
-    #[arg(long = "where", value_name = "CONDITION")]
+    #[arg(long = "where", value_name = "CONDITION", requires = "adding")]
     condition: Option<String>,
     /// The same seed gives the same pairs
-    #[arg(long, value_name = "S", default_value_t = 1)]
+    #[arg(long, value_name = "S", default_value_t = 1, requires = "adding")]
     seed: u64,
     /// Folder for the pairs. Nothing in it is replaced
-    #[arg(long, value_name = "DIR")]
-    out: PathBuf,
+    #[arg(long, value_name = "DIR", requires = "adding")]
+    out: Option<PathBuf>,
+    #[command(flatten)]
+    killing: kill::Options,
     #[command(flatten)]
     flags: Flags,
+    #[command(flatten)]
+    outputs: Outputs,
 }
 
 pub fn main(args: &Args) -> Result<Exit> {
+    if args.kill.is_none() && args.outputs.are_asked_for() {
+        return Err(
+            Error::new("only `gen --kill` has results to report").advise("leave the report out")
+        );
+    }
+    match (&args.kill, &args.out) {
+        (_, None) => plan::main(&args.flags),
+        (Some(programs), Some(out)) => kill::main(args, programs, out),
+        (None, Some(out)) => add_pairs(args, out),
+    }
+}
+
+fn add_pairs(args: &Args, out: &Path) -> Result<Exit> {
     let mut console = Console::new(false);
-    let folder = PairFolder::new(&args.out)?;
-    let needs_cases = args.missing || is_same(&args.out, Path::new("."));
+    let folder = PairFolder::new(out)?;
+    let needs_cases = args.missing || is_same(out, Path::new("."));
     let (settings, mut problem) = args.flags.load(|it| it.cases_optional = !needs_cases)?;
+    let builder = Builder::new(&settings.languages, Default::default());
+    problem.adopt_accepted_as_reference(|source| builder.can_build(source));
     if problem.is_undescribed() && problem.cases.is_empty() {
         problem.assume_builtin();
     }
     let judge = Judge::standalone(problem, &settings, Hidden::default())?;
-    let out = Some(&*args.out).filter(|_| !args.missing);
-    let settings = settings_for_inputs(&judge.problem, &args.flags, out, args.condition.as_deref());
+    let place = Some(out).filter(|_| !args.missing);
+    let settings =
+        settings_for_inputs(&judge.problem, &args.flags, place, args.condition.as_deref());
     let bench = Bench::new(&judge, &settings)?;
     let mut unplaced = Vec::new();
     let look = console.look;
@@ -67,7 +100,7 @@ pub fn main(args: &Args) -> Result<Exit> {
         }
         None => {
             console.print(&view::config(look, &judge.problem));
-            let outcome = stress::write_missing(bench, &args.out, &mut |saved| {
+            let outcome = stress::write_missing(bench, out, &mut |saved| {
                 written.pairs += usize::from(matches!(saved, SavedPair::New(_)));
                 written.present += usize::from(matches!(saved, SavedPair::Present(_)));
                 console.print(&view::saved(look, &saved));
@@ -79,7 +112,7 @@ pub fn main(args: &Args) -> Result<Exit> {
     console.print(&view::unplaced(look, &unplaced));
     if outcome.is_ok() && unplaced.is_empty() && !judge.executor.is_cancelled() || written.pairs > 0
     {
-        let ungrouped = lacks_a_group(&args.flags, &judge.problem, &args.out);
+        let ungrouped = lacks_a_group(&args.flags, &judge.problem, out);
         console.print(&view::written(look, &written, ungrouped, console.elapsed()));
     }
     outcome.and(console.finish()).map(|()| Exit::Passed)
@@ -94,14 +127,16 @@ pub fn settings_for_inputs(
     condition: Option<&str>,
 ) -> CaseSettings {
     let mut conditions = folder.map(|folder| problem.conditions_in(folder)).unwrap_or_default();
+    let mut groups = folder.map(|folder| problem.groups_in(folder)).unwrap_or_default();
     if flags.selects_cases() {
+        groups.extend(problem.groups_of_selected());
         let mut selected = problem.conditions_of_selected();
         selected.retain(|condition| !conditions.contains(condition));
         conditions.extend(selected);
     }
     conditions
         .extend(condition.map(|text| Condition { text: text.into(), origin: "--where".into() }));
-    problem.settings_for_new_inputs(&conditions)
+    CaseSettings { groups, ..problem.settings_for_new_inputs(&conditions) }
 }
 
 /// Whether `folder` now holds cases of the problem that are in none of its groups.

@@ -3,6 +3,7 @@
 mod check;
 mod describe;
 mod doctor;
+mod export;
 mod flags;
 mod generate;
 mod grade;
@@ -56,8 +57,10 @@ enum Command {
     Kit(kit::Args),
     /// Find an input on which a program fails, and shrink it
     Stress(Box<stress::Args>),
-    /// Write new pairs of input and answer
+    /// Build the test plan, or write new cases: random ones, or those that reject wrong programs
     Gen(Box<generate::Args>),
+    /// Write the problem as a Kattis package, which DOMjudge takes too
+    Export(Box<export::Args>),
     /// Merge the results of shards, and render saved results in any format
     Report(Box<report::Args>),
     /// Answer one Snake input, or replay its game
@@ -128,6 +131,7 @@ fn dispatch(command: Command) -> Result<Exit> {
         Command::Grade(args) => grade::main(&args),
         Command::Kit(args) => kit::main(&args),
         Command::Stress(args) => stress::main(&args),
+        Command::Export(args) => export::main(&args),
         Command::Gen(args) => generate::main(&args),
         Command::Report(args) => report::main(&args),
         Command::Snake(args) => snake::main(&args),

@@ -10,7 +10,8 @@ use super::outputs::Outputs;
 use super::subject::{Named, Prepared};
 use crate::error::{Error, Result};
 use crate::judge::{BuildOutcome, Hidden, Judge, Runnable};
-use crate::problem::{Problem, Settings, is_within};
+use crate::problem::{Problem, Settings, is_same, is_within};
+use crate::program::Builder;
 use crate::report::shell;
 use crate::report::terminal::{Console, fact, judging, run, stress as view};
 use crate::results::{Verdict, Workflow};
@@ -56,7 +57,12 @@ pub struct Args {
 
 pub fn main(args: &Args) -> Result<Exit> {
     let folder = args.save.as_deref().map(PairFolder::new).transpose()?;
-    let (settings, problem) = load(args)?;
+    let (settings, mut problem) = load(args)?;
+    let builder = Builder::new(&settings.languages, Default::default());
+    let tried = args.named.program.clone().or(problem.program.clone());
+    problem.adopt_accepted_as_reference(|source| {
+        builder.can_build(source) && tried.as_ref().is_none_or(|it| !is_same(it, &source.path))
+    });
     let mut console = args.outputs.console(&settings.report)?;
     let subject = args.named.find(&problem).ok_or_else(|| {
         Error::new("no program is named")
@@ -89,7 +95,7 @@ pub fn main(args: &Args) -> Result<Exit> {
         if let (Some((folder, path)), Some(example)) =
             (folder.zip(args.save.as_ref()), outcome.counterexample())
         {
-            saved = folder.save(&example.name()?, &example.pair).map(|saved| {
+            saved = folder.save(&example.name("stress")?, &example.pair).map(|saved| {
                 let ungrouped = lacks_a_group(&args.flags, &judge.problem, path);
                 console.print(&(view::saved(look, &saved) + &view::grouping(look, ungrouped)));
             });

@@ -159,6 +159,23 @@ impl Rules {
         Ok(rules)
     }
 
+    /// The flags with which Kattis's default validator gives the same verdicts, if any do.
+    pub fn kattis_flags(&self) -> Option<Vec<String>> {
+        let case = (!self.ignore_case).then(|| "case_sensitive".into());
+        (self.mode == Mode::Tokens && self.tolerance.is_none()).then(|| Vec::from_iter(case))
+    }
+
+    /// The mode, and then a word for each setting, as an exported comparison takes them.
+    pub fn as_words(&self) -> Vec<String> {
+        let mut words = vec![self.mode.to_string()];
+        words.extend(self.any_spacing.then(|| "any_spacing".into()));
+        words.extend(self.ignore_case.then(|| "ignore_case".into()));
+        if let Some(Tolerance { absolute, .. }) = self.tolerance {
+            words.extend(["tolerance".into(), format!("{absolute:e}")]);
+        }
+        words
+    }
+
     /// Whether both sides are held in memory, and so may be no longer than [`super::MAX_WHOLE`].
     pub fn holds_whole(&self) -> bool {
         matches!(self.mode, Mode::Json | Mode::Contains)

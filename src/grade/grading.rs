@@ -136,11 +136,18 @@ fn set_up_key(judge: &Judge) -> Result<Option<Digest>> {
     let Some(programs) = sources.map(provenance).collect::<Option<Vec<_>>>() else {
         return Ok(None);
     };
-    let protocols: Vec<_> = validators.map(|role| (&role.name, role.protocol)).collect();
+    let protocols: Vec<_> =
+        validators.map(|role| (&role.name, role.protocol, &role.args)).collect();
     let shown = |path: &std::path::Path| problem.shown(path).into_os_string();
     let cases = problem.cases.iter().map(|case| {
         let files = (shown(&case.input), case.answer.as_deref().map(shown));
-        (files, case.visible, &case.settings.validator_args, &case.settings.conditions)
+        (
+            files,
+            case.visible,
+            &case.settings.validator_args,
+            &case.settings.conditions,
+            &case.settings.groups,
+        )
     });
     let irregular = problem.issues.iter().map(|fault| (&fault.name, fault.code()));
     Ok(Some(Digest::of(&(

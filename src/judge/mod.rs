@@ -7,6 +7,7 @@
 mod executor;
 #[cfg(test)]
 pub mod fixture;
+mod plan;
 mod pool;
 mod protocol;
 mod run;
@@ -18,6 +19,7 @@ use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 pub use self::executor::{Executor, Hidden};
+pub use self::plan::{FileState, PlanSurvey, Staleness, TrackedCase};
 pub use self::pool::{Cutoff, Pool, Worker, lock};
 use self::run::Checker;
 pub use self::run::{
@@ -110,7 +112,7 @@ impl Judge {
         }
         if !self.problem.roles.task.has_output() {
             return Err(Error::new(
-                "--update has nothing to write: an interactive program has no output of its own",
+                "--update has nothing to write: an interactive or multi-pass program has no one output",
             ));
         }
         Ok(())
@@ -146,7 +148,9 @@ impl Judge {
         let describe = |checker: &Checker| format!("{} ({})", checker.tool.name, checker.protocol);
         let tools: Vec<_> = self.deciding_checkers().map(describe).collect();
         if !tools.is_empty() {
-            return tools.join(", ");
+            let passes = self.problem.roles.task.max_passes();
+            let passes = passes.map(|passes| format!(", up to {passes} passes"));
+            return tools.join(", ") + &passes.unwrap_or_default();
         }
         let mut rules = self.problem.cases.iter().map(|case| &case.settings.compare);
         let first = rules.next().cloned().unwrap_or_default();

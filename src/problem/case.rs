@@ -141,6 +141,8 @@ pub enum IssueKind {
     Unreadable {
         cause: String,
     },
+    /// The plan has it, and `gen` has not made it.
+    NotGenerated,
     CaseInNoGroup,
     GroupWithNoCase {
         line: u64,
@@ -158,6 +160,7 @@ impl LayoutIssue {
             IssueKind::LinkLoop => "link-loop",
             IssueKind::DanglingLink => "dangling-link",
             IssueKind::Unreadable { .. } => "unreadable",
+            IssueKind::NotGenerated => "stale-case",
             IssueKind::CaseInNoGroup => "case-in-no-group",
             IssueKind::GroupWithNoCase { .. } => "empty-group",
         }
@@ -199,6 +202,7 @@ impl LayoutIssue {
             IssueKind::AmbiguousAnswers { .. } => "remove the answer that is wrong",
             IssueKind::LinkLoop | IssueKind::DanglingLink => "mend or remove the link",
             IssueKind::Unreadable { .. } => "make it readable, or move it out of the cases folder",
+            IssueKind::NotGenerated => "run `grader gen`",
             IssueKind::CaseInNoGroup => "add the case to `cases` in a [[group]]",
             IssueKind::GroupWithNoCase { .. } => {
                 "`cases` matches names: paths below the cases folder, without extension"
@@ -227,6 +231,7 @@ impl fmt::Display for LayoutIssue {
             IssueKind::LinkLoop => f.write_str("this link makes a loop"),
             IssueKind::DanglingLink => f.write_str("this link leads to nothing"),
             IssueKind::Unreadable { cause } => write!(f, "cannot read: {cause}"),
+            IssueKind::NotGenerated => f.write_str("the plan has this case, and it is not there"),
             IssueKind::CaseInNoGroup => write!(f, "the case `{name}` is in no group"),
             IssueKind::GroupWithNoCase { .. } => write!(f, "the group `{name}` has no case"),
         }

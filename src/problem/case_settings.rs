@@ -50,6 +50,8 @@ pub struct CaseSettings {
     pub validator_args: BTreeMap<String, Vec<String>>,
     /// What the input must meet besides the format: the `where` of each group that has the case.
     pub conditions: Vec<Condition>,
+    /// The name of each `[[group]]` that the case is in, for validators to be told.
+    pub groups: std::collections::BTreeSet<String>,
     /// As `validator_args`, for the answer validators.
     pub answer_validator_args: BTreeMap<String, Vec<String>>,
     /// The file that a layout's `case` pattern names.

@@ -19,6 +19,7 @@ mod origin;
 mod overrides;
 mod package;
 mod paths;
+mod plan;
 mod roles;
 pub mod scoring;
 mod selection;
@@ -39,13 +40,15 @@ pub use model::Problem;
 pub use overrides::Overrides;
 pub use package::answer_extension_in;
 pub use paths::{is_same, is_within};
+pub use plan::{Made, Manifest, PlannedCase, Recipe, Record};
 pub use roles::{
-    Chooser, Condition, Filler, InputModel, MAX_MODELLED_BYTES, Protocol, Role, Validator,
+    Chooser, Condition, Filler, GeneratorCall, InputModel, MAX_MODELLED_BYTES, Protocol, Role,
+    Task, Validator,
 };
 pub use set::{Member, ProblemSet};
 pub use settings::Settings;
 pub use solutions::{Solution, Unmet};
-pub use subtasks::Subtask;
+pub use subtasks::{Destination, Subtask};
 
 #[cfg(test)]
 pub mod fixture;

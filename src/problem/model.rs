@@ -12,10 +12,10 @@ use super::config::Io;
 use super::discover::Contents;
 use super::limits::{Limits, TimeLimit};
 use super::origin::{self, Unpacked};
-use super::paths::outermost;
-use super::roles::Roles;
+use super::paths::{is_within, outermost};
+use super::roles::{Filler, Roles};
 use super::scoring::{Mark, Scheme};
-use super::solutions::{Expectation, Solution, Unmet};
+use super::solutions::{Expectation, Solution, Unmet, sorted_by_verdict};
 use super::subtasks::Subtask;
 use crate::error::{Error, Result};
 use crate::program::Source;
@@ -58,6 +58,10 @@ pub struct Problem {
     pub usual_settings: CaseSettings,
     pub roles: Roles,
     pub solutions: Vec<Solution>,
+    /// The cases that the groups' `generate` lists ask for.
+    pub plan: Vec<super::PlannedCase>,
+    /// The file that hands a package's scoring to a program of its own. `scheme` then gives no score.
+    pub custom_grader: Option<PathBuf>,
     pub self_tests: Vec<SelfTest>,
     /// What it holds that `check` does not examine: each a thing, a colon and the reason.
     pub unchecked: Vec<String>,
@@ -87,6 +91,8 @@ pub struct Package {
     pub hidden_answers_are_hints: bool,
     /// The best score is the lowest.
     pub lower_is_better: bool,
+    /// It is in the format that `export` writes.
+    pub is_kattis: bool,
     /// A set's default for the limit does not apply.
     pub(super) states_memory: bool,
     pub(super) states_output: bool,
@@ -134,11 +140,46 @@ impl Problem {
         for solution in self.solutions.extract_if(.., |solution| solution.expected.rules.is_empty())
         {
             let Solution { name, expected, .. } = solution;
-            let label = expected.label;
-            self.unchecked.push(format!("the solution {name}: `{label}` names no verdict"));
+            self.unchecked.push(match expected.label.as_str() {
+                "" => format!("the solution {name}: it is in no verdict's folder"),
+                label => format!("the solution {name}: `{label}` names no verdict"),
+            });
         }
         let rules = self.submission("");
         self.solutions.iter_mut().for_each(|solution| solution.source.follow(&rules));
+    }
+
+    /// The solutions that should pass every case, in the order of their names.
+    pub fn accepted(&self) -> impl Iterator<Item = &Source> {
+        self.solutions.iter().filter(|it| it.expected.is_accepted()).map(|it| &it.source)
+    }
+
+    /// Where nothing else gives answers, takes them from the first accepted solution that fits.
+    pub fn adopt_accepted_as_reference(&mut self, fits: impl Fn(&Source) -> bool) {
+        if self.roles.answers.solver.is_none() && self.roles.task.has_output() {
+            let source = self.accepted().find(|source| fits(source)).cloned();
+            self.roles.answers.solver = source.map(Filler::Program);
+        }
+    }
+
+    /// The solutions at `path`: those of its own that lie there, or a folder's that are sorted by
+    /// verdict. `None` if it holds programs of which nothing is said.
+    pub fn solutions_in(&self, path: &Path) -> Result<Option<Vec<Solution>>> {
+        let is_there = |it: &&Solution| is_within(&self.shown(&it.source.path), path);
+        let own = Vec::from_iter(self.solutions.iter().filter(is_there).cloned());
+        let mut found = sorted_by_verdict(path)?;
+        let is_sorted =
+            |it: &Solution| it.expected.label.is_empty() || !it.expected.rules.is_empty();
+        let has_label = found.iter().any(|it| !it.expected.label.is_empty());
+        if own.is_empty() && !(has_label && found.iter().all(is_sorted)) {
+            return Ok(None);
+        }
+
+        found.retain(|it| {
+            !own.iter().any(|own| is_within(&it.source.path, &self.shown(&own.source.path)))
+        });
+        found.iter_mut().for_each(|solution| solution.source.follow(&self.submission("")));
+        Ok(Some([own, found].concat()))
     }
 
     /// A path as the user knows it: inside the zip or the package, rather than in a copy.
@@ -196,6 +237,11 @@ impl Problem {
     /// `answers_needed`.
     pub fn require_regular(&self, answers_needed: bool) -> Result<()> {
         self.require_cases()?;
+        if let Some(path) = &self.custom_grader {
+            return Err(Error::new("custom graders are not run, so there would be no score")
+                .in_file(self.shown(path))
+                .advise("score it by [[group]] in a grader.toml; `grader check` checks all else"));
+        }
         let is_timed =
             |solution: &Solution| !solution.expected.timed_cases(self.cases.len()).is_empty();
         if matches!(self.limits.time, TimeLimit::Derived(_)) && !self.solutions.iter().any(is_timed)

@@ -77,7 +77,7 @@ pub struct Overrides {
     /// kattis, if the validator exits 42 on a valid input instead
     #[arg(long, value_name = "NAME", requires = "validator", help_heading = TOOLS)]
     pub validator_protocol: Option<Protocol>,
-    /// Program that prints an input, given a seed as its first argument
+    /// Program that prints an input, and any arguments. The seed is the last, or stands for {seed}
     #[arg(long, value_name = "PROGRAM", help_heading = TOOLS)]
     pub generator: Option<PathBuf>,
 
@@ -103,6 +103,9 @@ pub struct Overrides {
     /// The command needs no cases, so the current folder is not searched for want of another.
     #[arg(skip)]
     pub cases_optional: bool,
+    /// The planned cases that are not there yet count among the cases, for `gen` to make them.
+    #[arg(skip)]
+    pub has_planned_cases: bool,
 }
 
 impl Overrides {

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use super::case::Case;
 use super::paths::programs;
-use super::scoring::{Evaluation, Mark, Points, Scheme};
+use super::scoring::{Evaluation, GroupScore, Mark, Points, Scheme};
 use crate::error::Result;
 use crate::program::Source;
 use crate::verdict::Verdict;
@@ -171,6 +171,8 @@ pub struct Expectation {
     pub(super) partial: bool,
     /// An overall verdict that is enough, since legacy tools stop at the first failure.
     pub(super) overall: Verdicts,
+    /// Where the groups that it passes are declared: the others.
+    pub(super) failed_groups: Option<Vec<String>>,
 }
 
 /// How a solution misses what is expected of it.
@@ -212,6 +214,56 @@ impl Expectation {
     /// Whether the solution should pass every case.
     pub fn is_accepted(&self) -> bool {
         self.rules.iter().any(|rule| rule.cases.is_none() && rule.permitted == Verdicts::AC)
+    }
+
+    /// Whether it is meant to pass every case, if anything is expected of it.
+    pub fn is_right(&self) -> Option<bool> {
+        (!self.rules.is_empty()).then(|| self.is_accepted())
+    }
+
+    /// Whether a score is expected of it, which only a run on every case can show.
+    pub fn has_score(&self) -> bool {
+        !self.scores.is_empty()
+    }
+
+    /// Whether its score or its groups are stated.
+    pub fn is_declared(&self) -> bool {
+        self.has_score() || self.failed_groups.is_some()
+    }
+
+    pub(super) fn declare_score(&mut self, points: Points) {
+        self.rules.push(Rule::anything());
+        self.scores.push(ScoreRule { group: None, low: points.clone(), high: points });
+    }
+
+    /// Of `groups`, each with its cases, it passes just these.
+    pub(super) fn declare_groups(&mut self, groups: &[(&str, Vec<usize>)], passed: &[&str]) {
+        let (own, others): (Vec<_>, Vec<_>) = groups.iter().partition(|it| passed.contains(&it.0));
+        let cases = Some(own.iter().flat_map(|(_, cases)| cases.clone()).collect());
+        self.rules.push(Rule { cases, ..Rule::new(Verdicts::AC, Verdicts::NONE) });
+        self.failed_groups = Some(others.iter().map(|(name, _)| name.to_string()).collect());
+        // What is declared counts even where a package's grader would be content.
+        self.overall = Verdicts::NONE;
+    }
+
+    /// The folder of a legacy Kattis package that expects the same, if one does.
+    pub fn legacy_folder(&self) -> Option<&'static str> {
+        Some(match self.rules.first()?.required {
+            _ if self.is_accepted() => "accepted",
+            _ if self.partial => "partially_accepted",
+            Verdicts::WRONG | Verdicts::OLE => "wrong_answer",
+            Verdicts::TLE => "time_limit_exceeded",
+            Verdicts::CRASHED | Verdicts::MLE => "run_time_error",
+            _ => return None,
+        })
+    }
+
+    /// Expects nothing that rests on how the cases are scored.
+    pub(super) fn disregard_scoring(&mut self) {
+        for rule in self.rules.iter_mut().filter(|rule| rule.required != Verdicts::NONE) {
+            rule.permitted = Verdicts::ANY;
+        }
+        (self.partial, self.overall, self.scores) = (false, Verdicts::NONE, Vec::new());
     }
 
     /// Whether the solution should run out of time on some case.
@@ -256,6 +308,15 @@ impl Expectation {
         if !settled || score.verdict == Some(Verdict::Accepted) && score.total.max.is_none() {
             self.rules.iter().try_for_each(|rule| rule.check(results))?;
         }
+        let is_wrongly_passed = |row: &&GroupScore| {
+            let should_fail = self.failed_groups.iter().flatten().any(|name| *name == row.name);
+            should_fail && row.passed == row.cases && row.tally.points > 0.0
+        };
+        if let Some(row) = score.groups.iter().find(is_wrongly_passed) {
+            return Err(
+                format!("passed the group {}, which is not among its `passes`", row.name).into()
+            );
+        }
         if marks.contains(&Mark::NotRun) && score.verdict.is_none() {
             return Ok(());
         }
@@ -285,20 +346,19 @@ impl ScoreRule {
     }
 }
 
-/// The programs in each subfolder of `folder`, with the subfolder's name as their label and
-/// nothing yet expected of those whose label says nothing.
-pub(super) fn sorted_by_verdict(
-    folder: &Path,
-    unchecked: &mut Vec<String>,
-) -> Result<Vec<Solution>> {
+/// The programs in each subfolder of `folder`, with the subfolder's name as their label. Nothing is
+/// yet expected of those whose label says nothing, nor of those in no subfolder, which have none.
+pub(super) fn sorted_by_verdict(folder: &Path) -> Result<Vec<Solution>> {
     let mut solutions = Vec::new();
     for verdict in programs(folder)? {
-        let label = verdict.file_name().unwrap_or_default().to_string_lossy();
+        let label = verdict.file_name().unwrap_or_default().to_string_lossy().into_owned();
         if !verdict.is_dir() {
-            unchecked.push(format!("the solution {label}: it is in no verdict's folder"));
+            let (source, expected) = (Source::new(verdict), Expectation::default());
+            solutions.push(Solution { name: label, source, expected });
+            continue;
         }
         let expected = Expectation::of_folder(&label)
-            .unwrap_or_else(|| Expectation { label: label.to_string(), ..Expectation::default() });
+            .unwrap_or_else(|| Expectation { label: label.clone(), ..Expectation::default() });
         solutions.extend(programs(&verdict)?.into_iter().map(|path| Solution {
             name: format!("{label}/{}", path.file_name().unwrap_or_default().to_string_lossy()),
             source: Source::new(path),

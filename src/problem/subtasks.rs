@@ -1,6 +1,6 @@
 //! What each `[[group]]` asks of its inputs, for the cases that it has and for new ones.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -29,6 +29,8 @@ pub struct Destination {
     /// What their names must start with.
     pub prefix: String,
     pub conditions: Vec<Condition>,
+    /// The names of the groups that will take them.
+    pub groups: BTreeSet<String>,
 }
 
 /// Stands for a new case's name. No pattern is likely to spell it out.
@@ -53,14 +55,19 @@ impl Problem {
         self.selected.iter().copied().max_by_key(|&index| users[&key(index)])
     }
 
-    /// The typical case's settings, or else the problem's own, with just these conditions.
+    /// The typical case's settings, or else the problem's own, with just these conditions and in no
+    /// group.
     pub fn settings_for_new_inputs<'a>(
         &self,
         conditions: impl IntoIterator<Item = &'a Condition>,
     ) -> CaseSettings {
         let typical = self.typical_case().map(|index| &*self.cases[index].settings);
         let conditions = conditions.into_iter().cloned().collect();
-        CaseSettings { conditions, ..typical.unwrap_or(&self.usual_settings).clone() }
+        CaseSettings {
+            conditions,
+            groups: BTreeSet::new(),
+            ..typical.unwrap_or(&self.usual_settings).clone()
+        }
     }
 
     /// The conditions that all selected cases are held to.
@@ -70,6 +77,21 @@ impl Problem {
         each.for_each(|own| shared.retain(|condition| own.contains(condition)));
         shared
     }
+    /// The names of the groups that all selected cases are in.
+    pub fn groups_of_selected(&self) -> BTreeSet<String> {
+        let each = self.selected.iter().map(|&index| self.cases[index].settings.groups.clone());
+        each.reduce(|shared, own| &shared & &own).unwrap_or_default()
+    }
+
+    /// The names of the groups that will take a new case in `folder`.
+    pub fn groups_in(&self, folder: &Path) -> BTreeSet<String> {
+        self.prefix_of(folder).map(|prefix| self.groups_at(&prefix)).unwrap_or_default()
+    }
+
+    fn groups_at(&self, prefix: &str) -> BTreeSet<String> {
+        self.subtasks.iter().filter(|it| it.takes(prefix)).map(|it| it.name.clone()).collect()
+    }
+
     /// What a new case in `folder` must meet. The folder need not exist yet.
     pub fn conditions_in(&self, folder: &Path) -> Vec<Condition> {
         self.prefix_of(folder).map(|prefix| self.conditions_at(&prefix)).unwrap_or_default()
@@ -94,15 +116,21 @@ impl Problem {
                 Some((folder, start)) => (out.join(folder), start),
                 None => (out.to_owned(), inside.as_str()),
             };
-            let conditions = self.conditions_at(&prefix);
-            return Some(Destination { folder, prefix: start.into(), conditions });
+            let (conditions, groups) = (self.conditions_at(&prefix), self.groups_at(&prefix));
+            return Some(Destination { folder, prefix: start.into(), conditions, groups });
         } else if own.is_some_and(|own| self.subtasks.iter().any(|it| it.takes(&own))) {
             return None;
         }
         let is_plain = |letter: char| letter.is_alphanumeric() || letter == '_';
         let name = subtask.map(|it| it.name.replace(|letter| !is_plain(letter), "-") + "-");
         let conditions = subtask.iter().filter_map(|it| it.condition.clone()).collect();
-        Some(Destination { folder: out.into(), prefix: name.unwrap_or_default(), conditions })
+        let groups = subtask.iter().map(|it| it.name.clone()).collect();
+        Some(Destination {
+            folder: out.into(),
+            prefix: name.unwrap_or_default(),
+            conditions,
+            groups,
+        })
     }
 
     fn conditions_at(&self, prefix: &str) -> Vec<Condition> {

@@ -18,7 +18,7 @@ use super::memo::Memo;
 use super::ready::{Program, restore_names};
 use super::stamp::Watched;
 use super::toolchain::{SystemHeader, SystemHeaders, Toolchain};
-use super::{LanguageSettings, Source, SourceText, doubts};
+use super::{LanguageSettings, ProgramFiles, Source, SourceText, doubts};
 use crate::doubt::Doubt;
 use crate::error::{Error, Result};
 use crate::hash::Digest;
@@ -106,6 +106,18 @@ impl Builder {
     pub fn own_code(&self, source: &Source) -> Result<Vec<SourceText>> {
         let files = own_code(source, self.languages()?)?.into_iter();
         Ok(files.map(|file| SourceText { name: file.name, text: file.bytes }).collect())
+    }
+
+    /// A program's files as its toolchain would get them. It needs no toolchain.
+    pub fn files_of(&self, source: &Source) -> Result<ProgramFiles> {
+        let plan = detect(source, || self.languages(), &self.options.secret)
+            .map_err(|error| error.about(&source.path))?;
+        ProgramFiles::of(plan)
+    }
+
+    /// Whether it is clear what the program is, and its toolchain is here.
+    pub fn can_build(&self, source: &Source) -> bool {
+        self.try_survey(source).is_ok_and(|survey| survey.provenance.is_ok())
     }
 
     /// Surveying a class before building it also tells the builder what is worth precompiling.

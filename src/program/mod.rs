@@ -27,4 +27,4 @@ pub use cache::{CACHE_SIZE, cache_folder, cache_places};
 pub use detect::DetectError;
 pub use language::{LanguageSettings, Scalar, Strings};
 pub use ready::Program;
-pub use source::{Provided, Source, SourceText};
+pub use source::{ProgramFiles, Provided, Source, SourceText};

@@ -2,6 +2,10 @@
 
 use std::path::PathBuf;
 
+use super::detect::Plan;
+use super::detect::files::File;
+use crate::error::{Context, Result};
+
 /// A source file, a folder of them, or a ready executable.
 #[derive(Debug, Default, Clone, PartialEq, Eq)]
 pub struct Source {
@@ -48,6 +52,28 @@ impl Provided {
 pub struct SourceText {
     pub name: String,
     pub text: Vec<u8>,
+}
+
+/// All that a program is made of, for a hash of it or a copy.
+pub struct ProgramFiles {
+    pub language: String,
+    pub files: Vec<SourceText>,
+    /// The files to name to the compiler, the entry first.
+    pub sources: Vec<String>,
+    /// The class that starts a Java program.
+    pub class: String,
+}
+
+impl ProgramFiles {
+    pub(super) fn of(Plan { language, files, sources, class, in_place, .. }: Plan) -> Result<Self> {
+        let text = |file: File| SourceText { name: file.name, text: file.bytes };
+        let mut files = Vec::from_iter(files.into_iter().map(text));
+        if let Some(path) = in_place {
+            let text = std::fs::read(&path).cannot_at("read", path)?;
+            files.push(SourceText { name: sources[0].clone(), text });
+        }
+        Ok(Self { language: language.name, files, sources, class })
+    }
 }
 
 impl Source {

@@ -90,7 +90,7 @@ pub struct Submission {
 }
 
 /// How far a search for a failing input went.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Default, Clone, PartialEq, Serialize, Deserialize)]
 pub struct SearchFacts {
     pub seed: u64,
     /// Distinct inputs that the program was judged on.

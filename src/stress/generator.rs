@@ -4,11 +4,12 @@ use std::collections::HashSet;
 use std::sync::Arc;
 use std::time::Instant;
 
-use super::{Bench, digest_of};
+use super::Bench;
+use super::pairs::Pair;
 use crate::error::{Error, Result};
 use crate::hash::Digest;
-use crate::judge::{Data, Invalid, Tool, Worker};
-use crate::problem::{Filler, InputModel};
+use crate::judge::{Data, Invalid, Runnable, Tool, Worker};
+use crate::problem::{Filler, GeneratorCall, InputModel};
 use crate::units::Bytes;
 
 /// Batches start small, so that a slow generator shows results soon, and then double.
@@ -22,7 +23,7 @@ const MAX_REMEMBERED: usize = 3_000_000;
 
 /// So many of a format's inputs in a row may be refused by the validators, and as many more for
 /// each of the first few that they accept.
-const MAX_REFUSED: usize = 300;
+pub(super) const MAX_REFUSED: usize = 300;
 
 /// The step from one input's seed to the next. With a step of 1, the runs of seeds 1 and 2 would
 /// share all inputs but one. It is odd, so no seed comes twice.
@@ -30,16 +31,18 @@ const STRIDE: u64 = 1_327_217_885;
 /// The bits that change. A seed that fits a C `int` leads only to others that do.
 const MOVING_BITS: u64 = i32::MAX as u64;
 
-/// Which inputs a model is asked for. A program is told nothing but the seed.
+/// Which inputs a model is asked for. A program has only the arguments that it is given.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Sizes {
     Mixed,
     SmallFirst,
+    /// Both in turn, for a search that may end after a few hundred inputs.
+    Alternating,
 }
 
 enum Maker {
     Model(Arc<dyn InputModel>, Sizes),
-    Program(Box<Tool>),
+    Program(Box<Tool>, GeneratorCall),
 }
 
 pub(super) struct Generated {
@@ -57,7 +60,7 @@ pub struct Generator<'a> {
     /// It printed the same twice for one seed.
     pub is_repeatable: bool,
     maker: Maker,
-    first_seed: u64,
+    pub(super) first_seed: u64,
     attempts: u64,
     batch: usize,
     seen: HashSet<Digest>,
@@ -71,9 +74,10 @@ impl<'a> Generator<'a> {
         let (judge, problem) = (bench.judge, &bench.judge.problem);
         judge.executor.pool.alone(|worker| {
             let maker = match &problem.roles.inputs.generator {
-                Some(Filler::Program(source)) => {
-                    Maker::Program(judge.tool(worker, source, "generator")?.into())
-                }
+                Some(Filler::Program(call)) => Maker::Program(
+                    judge.tool(worker, &call.source, "generator")?.into(),
+                    call.clone(),
+                ),
                 Some(Filler::Model(model)) => {
                     Maker::Model(Arc::clone(model).under(bench.conditions())?, sizes)
                 }
@@ -110,12 +114,12 @@ impl<'a> Generator<'a> {
     pub fn name(&self) -> String {
         match &self.maker {
             Maker::Model(model, _) => model.name("generator"),
-            Maker::Program(tool) => tool.name.clone(),
+            Maker::Program(tool, _) => tool.name.clone(),
         }
     }
 
     pub fn is_program(&self) -> bool {
-        matches!(self.maker, Maker::Program(_))
+        matches!(self.maker, Maker::Program(..))
     }
 
     /// A format knows nothing of the promises that validators check, nor of the reference's speed.
@@ -128,10 +132,39 @@ impl<'a> Generator<'a> {
         if self.is_format() { Ok(()) } else { self.bench.require_valid(worker, input) }
     }
 
+    /// One of its inputs with the answer, or `None` if it is too hard for the `hurried` reference.
+    pub(super) fn pair_if_able(
+        &self,
+        worker: &mut Worker,
+        hurried: Option<&Runnable>,
+        input: &Data,
+    ) -> Result<Option<Pair>> {
+        self.require_valid(worker, input)?;
+        let Some(reference) = hurried else {
+            return self.bench.answered(worker, input.clone()).map(Some);
+        };
+        let answer =
+            self.bench.judge.answer_if_able(worker, reference, input, self.bench.settings)?;
+        Ok(answer.map(|answer| Pair { input: input.clone(), answer }))
+    }
+
+    /// For a generator that is exhausted after so many inputs. A seed from the clock gives one, or
+    /// two if a second turns meanwhile.
+    pub(super) fn require_varied(&self, distinct: usize) -> Result<()> {
+        if distinct > 2 || !self.is_program() {
+            return Ok(());
+        }
+        let cause = format!("the {} prints the same input whatever its seed", self.name());
+        let advice = "seed it from its argument, as in srand(atoi(argv[1])), not from the clock";
+        Err(Error::new(cause).advise(advice))
+    }
+
     /// Says how to get at a generated input, if running a program does it.
     pub fn origin(&self, seed: u64) -> Option<String> {
-        let Maker::Program(tool) = &self.maker else { return None };
-        Some(format!("the {} was run with the argument {seed}", tool.name))
+        let Maker::Program(tool, call) = &self.maker else { return None };
+        let args = call.args_for(seed);
+        let noun = if args.len() == 1 { "argument" } else { "arguments" };
+        Some(format!("the {} was run with the {noun} {}", tool.name, shell_words::join(args)))
     }
 
     /// It has repeated itself for so long that it is unlikely to have anything new. The last of n
@@ -191,7 +224,7 @@ impl<'a> Generator<'a> {
     fn resize_batch(&mut self, last: &[Generated]) {
         let largest = match self.maker {
             Maker::Model(..) => MAX_BUILT_IN_BATCH,
-            Maker::Program(_) => MAX_BATCH,
+            Maker::Program(..) => MAX_BATCH,
         };
         let bytes: u64 = last.iter().map(|generated| generated.size).sum();
         let fitting = BATCH_BYTES.0 * last.len() as u64 / bytes.max(1);
@@ -211,14 +244,20 @@ impl<'a> Generator<'a> {
         let seed = seed_of(self.first_seed, attempt);
         let input = match &self.maker {
             Maker::Model(model, sizes) => {
-                let attempt = (*sizes == Sizes::SmallFirst).then_some(attempt);
+                let attempt = match sizes {
+                    Sizes::Mixed => None,
+                    Sizes::SmallFirst => Some(attempt),
+                    Sizes::Alternating => (attempt % 3 < 2).then_some(attempt),
+                };
                 Data::Memory(model.generate(seed, attempt)?)
             }
-            Maker::Program(tool) => (self.bench.judge)
-                .produce(worker, tool, &[seed.to_string().into()])
-                .map_err(|error| self.blame(seed, error))?,
+            Maker::Program(tool, call) => {
+                let args = Vec::from_iter(call.args_for(seed).into_iter().map(Into::into));
+                let input = self.bench.judge.produce(worker, tool, &args);
+                input.map_err(|error| self.blame(seed, error))?
+            }
         };
-        let digest = digest_of(&input)?;
+        let digest = input.digest()?;
         let is_sifted = self.is_format() && !self.seen.contains(&digest);
         let refusal = if is_sifted { self.bench.objection(worker, &input)? } else { None };
         Ok(Generated { seed, size: input.size()?, digest, input, refusal })
@@ -230,7 +269,7 @@ impl<'a> Generator<'a> {
     }
 }
 
-fn seed_of(first: u64, attempt: u64) -> u64 {
+pub(super) fn seed_of(first: u64, attempt: u64) -> u64 {
     first & !MOVING_BITS | first.wrapping_add(attempt.wrapping_mul(STRIDE)) & MOVING_BITS
 }
 

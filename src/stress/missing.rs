@@ -10,6 +10,7 @@ use crate::error::{Error, Result};
 use crate::format::Reach;
 use crate::judge::Data;
 use crate::problem::Subtask;
+use crate::problem::{CaseSettings, Destination};
 
 /// Saves the pairs in or below `out`. Returns the groups that miss cases, and for which `out` has
 /// no place.
@@ -70,7 +71,10 @@ fn close_bounds<'a>(
         }
         let destination = problem.destination(out, subtask);
         let settings = match &destination {
-            Some(destination) => problem.settings_for_new_inputs(&destination.conditions),
+            Some(Destination { conditions, groups, .. }) => CaseSettings {
+                groups: groups.clone(),
+                ..problem.settings_for_new_inputs(conditions)
+            },
             None => problem.settings_for_new_inputs(own),
         };
         let format = &declared.narrowed(&settings.conditions)?.format;

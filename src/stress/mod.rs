@@ -7,22 +7,25 @@
 mod edits;
 mod effort;
 mod generator;
+mod kill;
 mod missing;
 mod outcome;
 mod pairs;
+mod plan;
 mod search;
 mod shrink;
 mod write;
 
 pub use self::generator::{Generator, Sizes};
+pub use self::kill::{Budget, Fate, Hardening, Suspicion, Target, harden};
 pub use self::missing::write_missing;
 pub use self::outcome::Outcome;
 pub use self::pairs::{Pair, PairFolder, SavedPair};
+pub use self::plan::{Action, build_plan};
 pub use self::search::{Ending, search};
 pub use self::shrink::{Caveat, shrink};
 pub use self::write::{Written, write_generated};
-use crate::error::{Context, Error, Result};
-use crate::hash::Digest;
+use crate::error::{Error, Result};
 use crate::judge::{Data, Invalid, Judge, Worker};
 use crate::problem::{CaseSettings, Condition};
 
@@ -76,14 +79,5 @@ impl<'a> Bench<'a> {
         };
         let place = line.map(|line| format!(" on line {line}")).unwrap_or_default();
         Err(Error::new(format!("the {validator} refuses a generated input{place}: {cause}")))
-    }
-}
-
-/// Stands for an input where many must be remembered. It is of the clean text, since a checkout
-/// with CRLF still holds the same inputs.
-fn digest_of(data: &Data) -> Result<Digest> {
-    match data.cleaned()?.0 {
-        Data::Memory(bytes) => Ok(Digest::of_bytes(&bytes)),
-        large => Digest::of_reader(large.reader()?).cannot("read an input"),
     }
 }

@@ -1,6 +1,7 @@
 //! What a search and the shrinking after it came to, in the terms of a results file.
 
 use super::Bench;
+use super::pairs::Pair;
 use super::search::{Counterexample, Ending, Search};
 use super::shrink::Shrinking;
 use crate::error::Result;
@@ -44,11 +45,7 @@ impl Outcome {
     pub fn failure(&self) -> Result<Option<CaseResult>> {
         let Ending::Found(found) = &self.search.ending else { return Ok(None) };
         let example = self.counterexample().unwrap_or(&found.example);
-        let (input, mut result) = (&example.pair.input, example.result.clone());
-        let start = input.start(INPUT_KEPT.0 as usize)?[..].into();
-        let detail = result.detail.get_or_insert_default();
-        detail.input = Some(Clip { start, size: input.size()? });
-        Ok(Some(CaseResult { name: example.name()?.as_str().into(), visible: true, ..result }))
+        example.pair.shown_in(&example.name("stress")?, &example.result).map(Some)
     }
 
     /// A built-in problem's replay of the counterexample.
@@ -58,6 +55,16 @@ impl Outcome {
             .answers
             .simulator?
             .replay(&self.counterexample()?.pair.input.for_model().ok()?)
+    }
+}
+
+impl Pair {
+    /// A run on this pair as a case of this name, with the input in it.
+    pub(super) fn shown_in(&self, name: &str, result: &CaseResult) -> Result<CaseResult> {
+        let mut result = CaseResult { name: name.into(), visible: true, ..result.clone() };
+        let start = self.input.start(INPUT_KEPT.0 as usize)?[..].into();
+        result.detail_mut().input = Some(Clip { start, size: self.input.size()? });
+        Ok(result)
     }
 }
 

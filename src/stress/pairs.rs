@@ -5,7 +5,6 @@ use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
-use super::digest_of;
 use crate::atomic;
 use crate::error::{Context, Error, Result};
 use crate::hash::Digest;
@@ -50,7 +49,7 @@ impl PairFolder {
 
     /// Saves a pair as `name` or, if another has that name, as `name-2`, `name-3` and so on.
     pub fn save(&self, name: &str, pair: &Pair) -> Result<SavedPair> {
-        let wanted = [digest_of(&pair.input)?, digest_of(&pair.answer)?].map(Some);
+        let wanted = [pair.input.digest()?, pair.answer.digest()?].map(Some);
         let taken: HashSet<_> = self.list()?.iter().filter_map(|path| stem(path)).collect();
         let (mut free, mut number) = (name.to_owned(), 1);
         while taken.contains(&free) {
@@ -106,7 +105,7 @@ fn stem(path: &Path) -> Option<String> {
 
 fn digest_of_file(path: &Path) -> Option<Digest> {
     let file = path.is_file().then(|| Data::File(path.into()))?;
-    digest_of(&file).ok()
+    file.digest().ok()
 }
 
 #[cfg(test)]

@@ -2,10 +2,10 @@
 
 use std::time::{Duration, Instant};
 
+use super::Bench;
 use super::effort::{Extent, time_for_reference};
 use super::generator::{Generated, Generator};
 use super::pairs::Pair;
-use super::{Bench, digest_of};
 use crate::error::{Error, Result};
 use crate::judge::{Data, Runnable, Trial, Worker};
 use crate::results::{CaseResult, Verdict};
@@ -50,8 +50,8 @@ pub struct Search {
 
 impl Counterexample {
     /// A name for it as a case, which depends only on its input.
-    pub fn name(&self) -> Result<String> {
-        Ok(format!("stress-{}", &digest_of(&self.pair.input)?.to_string()[..8]))
+    pub fn name(&self, prefix: &str) -> Result<String> {
+        Ok(format!("{prefix}-{}", &self.pair.input.digest()?.to_string()[..8]))
     }
 
     /// An input on which one of the setter's programs failed.
@@ -114,13 +114,7 @@ pub fn search(
         } else if bench.is_cancelled() {
             break Ending::Stopped;
         } else if batch.is_empty() && generator.is_exhausted() {
-            // A seed from the clock gives one input, or two if a second turns meanwhile.
-            if tried <= 2 && generator.is_program() {
-                let cause =
-                    format!("the {} prints the same input whatever its seed", generator.name());
-                let advice = "seed it from its first argument, as in srand(atoi(argv[1])), not from the clock";
-                return Err(Error::new(cause).advise(advice));
-            }
+            generator.require_varied(tried)?;
             break Ending::Exhausted;
         } else if (tried > 0 || !too_hard.is_empty()) && started.elapsed() >= time {
             break Ending::OutOfTime;
@@ -184,14 +178,7 @@ fn try_one(
     hurried: Option<&Runnable>,
     Generated { input, seed, .. }: &Generated,
 ) -> Option<Found> {
-    let bench = generator.bench;
-    let pair = generator.require_valid(worker, input).and_then(|()| match hurried {
-        Some(reference) => {
-            let answer = bench.judge.answer_if_able(worker, reference, input, bench.settings)?;
-            Ok(answer.map(|answer| Pair { input: input.clone(), answer }))
-        }
-        None => bench.answered(worker, input.clone()).map(Some),
-    });
-    let pair = pair.transpose()?;
-    Some(Found { example: bench.examine(worker, runnable, input, |_, _, _| pair), seed: *seed })
+    let pair = generator.pair_if_able(worker, hurried, input).transpose()?;
+    let example = generator.bench.examine(worker, runnable, input, |_, _, _| pair);
+    Some(Found { example, seed: *seed })
 }

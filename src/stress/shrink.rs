@@ -4,10 +4,10 @@ use std::collections::HashSet;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use super::Bench;
 use super::edits::Text;
 use super::generator::Generator;
 use super::search::Counterexample;
-use super::{Bench, digest_of};
 use crate::error::Result;
 use crate::hash::Digest;
 use crate::judge::{Data, Runnable};
@@ -202,7 +202,7 @@ impl Shrinker<'_> {
             while batch.len() < most && bytes < CANDIDATE_BYTES.0 && !self.is_over() {
                 let Some((index, input)) = candidates.next() else { break };
                 let Some(input) = input else { continue };
-                let digest = digest_of(&input)?;
+                let digest = input.digest()?;
                 bytes += input.size()?;
                 if !self.tried.contains(&digest) && batch.iter().all(|(_, it, _)| *it != digest) {
                     batch.push((index, digest, input));

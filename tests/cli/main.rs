@@ -16,6 +16,7 @@ mod run;
 mod running;
 mod sandbox;
 mod sets;
+mod setting;
 mod setup;
 mod stress;
 mod suites;

@@ -89,7 +89,7 @@ fn each_module_imports_only_the_layers_below_it() {
     let layers = [
         "cli",
         "report",
-        "check grade stress",
+        "check export grade stress",
         "judge",
         "results",
         "problem",

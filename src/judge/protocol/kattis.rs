@@ -5,6 +5,9 @@ use std::ffi::OsString;
 use super::{Convention, Paths, Reply, Ruling, message, number};
 use crate::problem::scoring::Mark;
 
+/// The file in the feedback folder that holds the input of another pass.
+pub const NEXT_PASS: &str = "nextpass.in";
+
 const ACCEPT: i32 = 42;
 const REJECT: i32 = 43;
 

@@ -10,6 +10,7 @@ mod testlib;
 use std::ffi::OsString;
 use std::path::Path;
 
+pub(super) use self::kattis::NEXT_PASS;
 pub(super) use self::testlib::REPORT;
 use crate::doubt::Doubt;
 use crate::problem::Protocol;

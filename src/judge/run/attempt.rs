@@ -10,6 +10,7 @@ use super::difference::{Comparison, compared};
 use super::ending;
 use super::execute::{Executed, Execution};
 use super::explain::NAMED_FILES_HINT;
+use super::multi_pass::MultiPass;
 use super::parts::Produced;
 use super::runnable::{ProgramKind, Runnable};
 use super::stage::Stage;
@@ -198,6 +199,13 @@ impl Judge {
         let input = cleaned.as_ref().map_or(&trial.input, |(input, _)| input);
         let answer_size = trial.answer.as_ref().map(Data::size).transpose()?.map(Bytes);
         let (limits, command) = self.limits_for(runnable, trial.settings, answer_size);
+        let passes = self.problem.roles.task.max_passes().map(|max_passes| MultiPass {
+            runnable,
+            trial,
+            first_input: input,
+            command: command.clone(),
+            max_passes,
+        });
         let stage =
             Stage::new(&self.problem, &runnable.kind, trial, input, command, &mut worker.fresh)?;
         let mut execution = Execution { stage, quick: false, keeps_all: trial.keep_output };
@@ -205,11 +213,14 @@ impl Judge {
         let mut run = |allowed: Limits, quick: bool| {
             execution.quick = quick;
             let limits = [limits, allowed];
-            match &self.interactor {
-                Some(interactor) => {
-                    self.interact(worker, interactor, runnable, &execution, trial, limits)
+            match (&passes, &self.interactor) {
+                (Some(passes), _) => self.run_passes(worker, passes, limits),
+                (None, Some(interactor)) => {
+                    self.interact(worker, (interactor, None), runnable, &execution, trial, limits)
                 }
-                None => self.run_batch(worker, runnable, &execution, trial, answer_size, limits),
+                (None, None) => {
+                    self.run_batch(worker, runnable, &execution, trial, answer_size, limits)
+                }
             }
         };
         let cpu = limits.cpu.mul_f64(if crowded { GRACE } else { 1.0 });
@@ -238,7 +249,7 @@ impl Judge {
     }
 
     /// The run is held to `allowed`, and described against `limits`.
-    fn run_batch(
+    pub(super) fn run_batch(
         &self,
         worker: &mut Worker,
         runnable: &Runnable,
@@ -383,7 +394,7 @@ impl CaseResult {
 }
 
 /// The program finished only thanks to its grace, or the grader's own pause may have held it up.
-fn load_could_explain(outcome: &Outcome, limits: &Limits) -> bool {
+pub(super) fn load_could_explain(outcome: &Outcome, limits: &Limits) -> bool {
     match outcome.ending {
         Ending::Exceeded(Limit::Cpu) | Ending::Cancelled => false,
         Ending::Exceeded(Limit::Wall) => outcome.disturbed,

@@ -8,6 +8,7 @@ use std::path::Path;
 
 use super::attempt::Trial;
 use super::data::Data;
+use super::multi_pass::Handover;
 use super::tool::Tool;
 use crate::error::{Error, Result};
 use crate::judge::Judge;
@@ -70,12 +71,24 @@ impl Checker {
     }
 
     /// A checker that the sandbox may have tripped is asked again before it rejects or fails.
-    fn run(&self, worker: &mut Worker, trial: &Trial, data: [&Data; 3]) -> Result<Ruling> {
-        let (mut stdout, mut outcome, mut feedback) = self.run_once(worker, trial, data)?;
+    /// `data` holds the input, the answer and the output.
+    pub(super) fn run(
+        &self,
+        worker: &mut Worker,
+        trial: &Trial,
+        data: [&Data; 3],
+        handover: Option<&mut Handover>,
+    ) -> Result<Ruling> {
+        let mut run = || self.run_once(worker, trial, data, handover.as_deref());
+        let (mut stdout, mut outcome, mut feedback) = run()?;
         if outcome.inconclusive && !self.may_accept(outcome.ending) {
-            (stdout, outcome, feedback) = self.run_once(worker, trial, data)?;
+            (stdout, outcome, feedback) = run()?;
         }
-        self.ruling(&outcome, &stdout.head, feedback.as_ref(), data[2])
+        let ruling = self.ruling(&outcome, &stdout.head, feedback.as_ref(), data[2])?;
+        if let Some((handover, feedback)) = handover.zip(feedback) {
+            handover.keep(self, &ruling, &feedback)?;
+        }
+        Ok(ruling)
     }
 
     fn run_once(
@@ -83,6 +96,7 @@ impl Checker {
         worker: &mut Worker,
         trial: &Trial,
         data: [&Data; 3],
+        handover: Option<&Handover>,
     ) -> Result<(Ends, Outcome, Option<Scratch>)> {
         let (tool, convention) = (&self.tool, protocol::of(self.protocol));
         let launcher = worker.launchers.get(Slot::Tool(tool.slot));
@@ -92,6 +106,9 @@ impl Checker {
         } else {
             (&files[..], None, None)
         };
+        if let Some((handover, feedback)) = handover.zip(feedback.as_ref()) {
+            handover.restore(feedback)?;
+        }
         let [input, answer, output] = [0, 1, 2].map(Job::file_name);
         let folder = feedback.as_ref().map_or(Path::new(""), Scratch::name);
         let mut args = (convention.checker_args)(Paths { input, answer, output, feedback: folder });
@@ -116,7 +133,7 @@ impl Judge {
             .map_or(Ok(Data::default()), |answer| answer.as_fed(trial.settings))?;
         let mut result = CaseResult::new(Verdict::Accepted);
         for checker in &self.checkers {
-            let ruling = checker.run(worker, trial, [&input, &answer, output])?;
+            let ruling = checker.run(worker, trial, [&input, &answer, output], None)?;
             let next = self.ruled(checker, trial, ruling)?;
             if next.verdict == Verdict::WrongAnswer {
                 return Ok(next);

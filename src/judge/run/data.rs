@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use crate::error::{Context, Result};
+use crate::hash::Digest;
 use crate::problem::{Case, CaseSettings, MAX_MODELLED_BYTES};
 use crate::process::Input;
 use crate::results::Clip;
@@ -132,6 +133,14 @@ impl Data {
                 Ok(_) if memchr::memmem::find(&window, words.as_bytes()).is_none() => {}
                 _ => return true,
             }
+        }
+    }
+
+    /// A hash of the clean text, since a checkout with CRLF still holds the same cases.
+    pub fn digest(&self) -> Result<Digest> {
+        match self.cleaned()?.0 {
+            Self::Memory(bytes) => Ok(Digest::of_bytes(&bytes)),
+            large => self.blame(Digest::of_reader(large.reader()?)),
         }
     }
 

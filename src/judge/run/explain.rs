@@ -38,7 +38,8 @@ impl Judge {
         let verdict = result.verdict;
         let detail = result.detail_mut();
         let has_input = trial.case.is_none_or(|index| self.problem.cases[index].has_input);
-        detail.input = trial.input.clip().ok().filter(|_| has_input);
+        // A later pass has an input of its own.
+        detail.input = detail.input.take().or(trial.input.clip().ok().filter(|_| has_input));
         if verdict.is_undecided() {
             return;
         }

@@ -10,6 +10,7 @@ use super::checker::Checker;
 use super::data::Data;
 use super::ending;
 use super::execute::Execution;
+use super::multi_pass::Handover;
 use super::runnable::Runnable;
 use crate::error::Result;
 use crate::judge::Judge;
@@ -27,14 +28,14 @@ impl Judge {
     pub(super) fn interact(
         &self,
         worker: &mut Worker,
-        interactor: &Checker,
+        (interactor, handover): (&Checker, Option<&mut Handover>),
         runnable: &Runnable,
         execution: &Execution,
         trial: &Trial,
         [limits, allowed]: [Limits; 2],
     ) -> Result<Draft> {
         let (dialogue, feedback, scratch) =
-            converse_once(worker, interactor, execution, trial, allowed)?;
+            converse_once(worker, (interactor, handover.as_deref()), execution, trial, allowed)?;
         let tool = &interactor.tool;
         let failure = ending::failure(
             &dialogue.program,
@@ -58,7 +59,13 @@ impl Judge {
             && !interactor.may_accept(dialogue.interactor.ending);
         let mut result = match failure {
             Some((verdict, reason)) if !objected_first => CaseResult::new(verdict).because(reason),
-            _ => self.interactor_verdict(worker, interactor, trial, &dialogue, &feedback)?,
+            _ => self.interactor_verdict(
+                worker,
+                (interactor, handover),
+                trial,
+                &dialogue,
+                &feedback,
+            )?,
         };
         if matches!(result.verdict, Verdict::Accepted | Verdict::Partial) {
             let run = (scratch.as_ref(), &dialogue.program);
@@ -80,7 +87,7 @@ impl Judge {
     fn interactor_verdict(
         &self,
         worker: &mut Worker,
-        interactor: &Checker,
+        (interactor, handover): (&Checker, Option<&mut Handover>),
         trial: &Trial,
         dialogue: &Dialogue,
         feedback: &Scratch,
@@ -94,6 +101,9 @@ impl Judge {
             true => error,
             false => error.advise(ENDED_FIRST),
         })?;
+        if let Some(handover) = handover {
+            handover.keep(interactor, &ruling, feedback)?;
+        }
         let only_reports = ruling.accepted
             && ruling.award.is_none()
             && interactor.protocol == Protocol::Testlib
@@ -109,7 +119,7 @@ impl Judge {
 /// Also gives the interactor's feedback folder, and the program's working folder.
 fn converse_once(
     worker: &mut Worker,
-    interactor: &Checker,
+    (interactor, handover): (&Checker, Option<&Handover>),
     execution: &Execution,
     trial: &Trial,
     mut allowed: Limits,
@@ -122,8 +132,10 @@ fn converse_once(
     let mut args = (protocol::of(interactor.protocol).interactor_args)(paths);
     args.extend(trial.settings.checker_args.iter().map(Into::into));
     let answer = trial.answer.clone().unwrap_or_default();
-    let files =
-        [trial.input.as_fed(trial.settings)?.input()?, answer.as_fed(trial.settings)?.input()?];
+    handover.iter().try_for_each(|handover| handover.restore(&feedback))?;
+    let handed = handover.and_then(|handover| handover.input.clone());
+    let input = handed.map_or_else(|| trial.input.as_fed(trial.settings), Ok)?;
+    let files = [input.input()?, answer.as_fed(trial.settings)?.input()?];
 
     let scratch = execution.stage.put_files(ours, &mut allowed, false)?;
     let program = execution.job(allowed);

@@ -10,6 +10,7 @@ mod execute;
 mod explain;
 mod interact;
 mod limits;
+mod multi_pass;
 mod own;
 mod parts;
 mod placeholder;

@@ -98,7 +98,21 @@ impl Judge {
             || roles.iter().map(|role| self.tool(worker, &role.source, "validator")).collect();
         let tools = self.validators.get_or_init(build).as_ref().map_err(Error::clone)?;
         let args = &settings.validator_args;
-        self.ask_validators(worker, roles.iter().zip(tools), args, &[input], settings)
+        let named = settings.groups.iter().map(|name| Some(name.as_str()));
+        let mut groups = Vec::from_iter(named.chain(settings.groups.is_empty().then_some(None)));
+        groups.dedup_by_key(|group| Vec::from_iter(roles.iter().map(|it| it.args_for(*group))));
+        for group in groups.iter().copied() {
+            let validators = roles.iter().zip(tools);
+            let objection =
+                self.ask_validators(worker, validators, (args, group), &[input], settings)?;
+            if let Some(mut invalid) = objection {
+                let told = group
+                    .filter(|_| roles.iter().any(|it| it.args_for(group) != it.args_for(None)));
+                invalid.validator.extend(told.map(|group| format!(" for group {group}")));
+                return Ok(Some(invalid));
+            }
+        }
+        Ok(None)
     }
 
     /// The first objection of the problem's answer validators, as built in `tools`.
@@ -111,7 +125,13 @@ impl Judge {
         let validators = self.problem.roles.answers.validators.iter().zip(tools);
         let data = [&Data::File(case.answer_path().into()), &Data::File(case.input.clone())];
         let settings = &case.settings;
-        self.ask_validators(worker, validators, &settings.answer_validator_args, &data, settings)
+        self.ask_validators(
+            worker,
+            validators,
+            (&settings.answer_validator_args, None),
+            &data,
+            settings,
+        )
     }
 
     /// Each gets the first of `data` as its stdin, and the rest by path.
@@ -119,7 +139,7 @@ impl Judge {
         &self,
         worker: &mut Worker,
         validators: impl Iterator<Item = (&'a Validator, &'a Tool)>,
-        args_by_name: &BTreeMap<String, Vec<String>>,
+        (args_by_name, group): (&BTreeMap<String, Vec<String>>, Option<&str>),
         data: &[&Data],
         settings: &CaseSettings,
     ) -> Result<Option<Invalid>> {
@@ -131,6 +151,7 @@ impl Judge {
             };
             let mut args: Vec<_> =
                 (0..data.len() - 1).map(Job::file_name).chain(own_args).collect();
+            args.extend(role.args_for(group).into_iter().map(Into::into));
             if role.is_checktestdata() {
                 args.clear();
             }

@@ -112,7 +112,7 @@ impl Judge {
         };
         Digest::of(&(
             (time, limits.wall, limits.memory, limits.output),
-            (limits.checker_time, limits.checker_memory),
+            (limits.checker_time, limits.checker_memory, problem.roles.task.max_passes()),
             (&problem.io.input, &problem.io.output, problem.roles.answers.simulator.is_some()),
         ))
     }

@@ -37,7 +37,7 @@ impl<'a> Passes<'a> {
         let settings = &case.settings;
         let args =
             (&settings.validator_args, &settings.conditions, &settings.answer_validator_args);
-        let key = Digest::of(&(name, fingerprints.get(index), args));
+        let key = Digest::of(&(name, fingerprints.get(index), args, &settings.groups));
         if cache.get(key) == Some(true) {
             return Ok(None);
         }

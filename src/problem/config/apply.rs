@@ -8,27 +8,31 @@ use super::cases::{apply_case_tables, apply_to_all, change_settings};
 use super::groups::apply_groups;
 use super::keys::Config;
 use super::layers::{Layers, Reach};
+use super::plan::apply_plan;
+use super::solutions::apply_solutions;
 use crate::compare::Rules;
 use crate::error::{Error, Result};
 use crate::problem::limits::TimeLimit;
 use crate::problem::model::{OwnCommand, Problem};
 use crate::problem::overrides::Overrides;
 use crate::problem::paths::or_dot;
-use crate::problem::roles::{DeclaredFormat, Filler, Protocol, Role, Task, Validator};
-use crate::problem::solutions::sorted_by_verdict;
+use crate::problem::roles::{
+    DeclaredFormat, Filler, GeneratorCall, Protocol, Role, Roles, Task, Validator, ValidatorArgs,
+};
 use crate::program::Source;
 
 pub fn apply(problem: &mut Problem, all: &Layers, flags: &Overrides) -> Result<()> {
     let described = &all.reaching(Reach::Defaults);
     // A package says how it is judged, so only what was written for it can say otherwise.
     let own = &all.reaching(if problem.package.is_some() { Reach::Own } else { Reach::Defaults });
+    apply_plan(problem, own, flags)?;
     apply_limits(problem, own, described, flags)?;
     apply_roles(problem, own, flags)?;
-    apply_solutions(problem, own, flags)?;
     apply_comparison(problem, own, flags);
     apply_to_all(problem, own)?;
     apply_case_tables(problem, own, flags)?;
     apply_groups(problem, own)?;
+    apply_solutions(problem, own, flags)?;
     apply_program(problem, all);
     problem.io.input = own.get(|keys| keys.io.input.clone()).or(problem.io.input.take());
     problem.io.output = own.get(|keys| keys.io.output.clone()).or(problem.io.output.take());
@@ -112,8 +116,7 @@ fn apply_roles(problem: &mut Problem, layers: &Layers, flags: &Overrides) -> Res
     if let Some(path) = flags.reference.clone().or_else(|| layers.reference()) {
         roles.answers.solver = Some(Filler::Program(Source::trusted(path)));
     }
-    let generator = flags.generator.clone().or_else(|| layers.path(|keys| keys.generator.as_ref()));
-    roles.inputs.generator = generator.map(|path| Filler::Program(Source::trusted(path)));
+    roles.inputs.generator = generator(layers, flags)?.map(|call| Filler::Program(call.seeded()));
     roles.scale = layers.get(|keys| keys.checker.scale).unwrap_or(roles.scale);
 
     let checker = decider("checker", &flags.checker, flags, layers, |keys| {
@@ -142,9 +145,7 @@ fn apply_roles(problem: &mut Problem, layers: &Layers, flags: &Overrides) -> Res
             .in_file(source.path)
             .advise("use testlib or kattis"));
     }
-    if let Some(interactor) = interactor {
-        roles.task = Task::Interactive(interactor);
-    }
+    roles.task = task(roles, interactor, layers)?;
     if let Some(validator) = validator(layers, flags)? {
         change_settings(&mut problem.cases, all, |case| {
             case.validator_args.retain(|name, _| *name == validator.name);
@@ -155,6 +156,41 @@ fn apply_roles(problem: &mut Problem, layers: &Layers, flags: &Overrides) -> Res
         roles.inputs.declare(DeclaredFormat::read(path, flags.format.is_some())?);
     }
     Ok(())
+}
+
+fn generator(layers: &Layers, flags: &Overrides) -> Result<Option<GeneratorCall>> {
+    if let Some(line) = &flags.generator {
+        let call = GeneratorCall::parse(line, |path| path.into());
+        return call.map(Some).map_err(|why| Error::new(format!("--generator: {why}")));
+    }
+    let Some((line, file)) = layers.find(|keys| keys.generator.as_ref()) else { return Ok(None) };
+    let call = GeneratorCall::parse(line.get_ref(), |path| file.path_of(path));
+    call.map(Some).map_err(|why| file.error_at(line.span(), why))
+}
+
+/// The task of `roles`, with this interactor and the config's `passes` in place of its own.
+fn task(roles: &Roles, interactor: Option<Role>, layers: &Layers) -> Result<Task> {
+    let interactor = interactor.or(roles.task.interactor().cloned());
+    let written = layers.find(|keys| keys.passes.as_ref());
+    let passes = written.map(|(passes, _)| *passes.get_ref()).or(roles.task.max_passes());
+    let Some(passes) = passes.filter(|&passes| passes != 1 || written.is_none()) else {
+        return Ok(Task::new(interactor, None));
+    };
+    let fault = |cause: String| match written {
+        Some((passes, file)) => file.error_at(passes.span(), cause),
+        None => Error::new(cause),
+    };
+    if !(1..=Task::MAX_PASSES).contains(&passes) {
+        return Err(fault(format!("`passes` must be from 1 to {}", Task::MAX_PASSES)));
+    }
+    let judge =
+        interactor.as_ref().or(roles.checkers.first().filter(|_| roles.checkers.len() == 1));
+    if judge.is_none_or(|role| role.protocol != Protocol::Kattis) {
+        let cause = "several passes need one checker or an interactor in the kattis protocol";
+        return Err(fault(cause.into())
+            .advise("it asks for another pass by writing nextpass.in in its feedback folder"));
+    }
+    Ok(Task::new(interactor, Some(passes)))
 }
 
 /// A checker or interactor, which must have a protocol.
@@ -185,7 +221,7 @@ fn decider<'a>(
 }
 
 fn validator(layers: &Layers, flags: &Overrides) -> Result<Option<Validator>> {
-    let written = || layers.path(|keys| keys.validator.program.as_ref().map(Spanned::get_ref));
+    let written = || layers.path(|keys| keys.validator.program.as_ref());
     let Some(path) = flags.validator.clone().or_else(written) else { return Ok(None) };
     let is_alone =
         flags.validator.is_some() && flags.checker.is_none() && flags.interactor.is_none();
@@ -197,22 +233,9 @@ fn validator(layers: &Layers, flags: &Overrides) -> Result<Option<Validator>> {
     }
     let protocol = flagged.or(layers.get(|keys| keys.validator.protocol));
     let protocol = protocol.filter(|&protocol| protocol != Protocol::Cms);
-    Ok(Some(Validator::new(Source::trusted(path), protocol)))
-}
-
-fn apply_solutions(problem: &mut Problem, layers: &Layers, flags: &Overrides) -> Result<()> {
-    let Some(folder) = flags.solutions.clone().or_else(|| layers.solutions()) else {
-        return Ok(());
-    };
-    problem.solutions = sorted_by_verdict(&folder, &mut problem.unchecked)?;
-    if problem.solutions.iter().all(|solution| solution.expected.rules.is_empty()) {
-        return Err(Error::new("no solutions found").in_file(folder).advise(
-            "sort them into folders such as accepted, wrong_answer, time_limit_exceeded and \
-             run_time_error",
-        ));
-    }
-    problem.hidden.insert(folder);
-    Ok(())
+    let args = layers.get(|keys| Some(keys.validator.args.as_ref()?.0.clone()));
+    let args = args.map_or(ValidatorArgs::Group, ValidatorArgs::Written);
+    Ok(Some(Validator { args, ..Validator::new(Source::trusted(path), protocol) }))
 }
 
 /// What runs when no program is named. `program`, `command` and `build` come from one table, since

@@ -7,7 +7,6 @@ use toml::Spanned;
 use super::cases::change_settings;
 use super::keys::GroupTable;
 use super::layers::Layers;
-use super::values::OneOrMore;
 use super::{ConfigFile, nearest};
 use crate::error::{Error, Result};
 use crate::problem::case::{IssueKind, LayoutIssue};
@@ -24,15 +23,20 @@ pub(super) fn apply_groups(problem: &mut Problem, layers: &Layers) -> Result<()>
         return Ok(());
     };
     let names = Names::of(&problem.cases);
-    let members = tables.iter().map(|table| select(&names, &table.cases, config));
+    let members = tables.iter().map(|table| select(&names, table, config));
     let members = members.collect::<Result<Vec<_>>>()?;
     problem.scheme = scheme(problem.cases.len(), tables, &members, config)?;
     problem.solutions.iter_mut().for_each(|solution| solution.expected.scores.clear());
+    problem.custom_grader = None;
+    let is_to_come = |table: &GroupTable| {
+        let planned = Names::new(problem.plan.iter().map(|case| case.name.as_bytes()));
+        planned.select_any(&table.patterns()).is_ok_and(|selected| !selected.is_empty())
+    };
     let mut visible = vec![None; problem.cases.len()];
     for (table, members) in tables.iter().zip(&members) {
         members.iter().for_each(|&case| *visible[case].get_or_insert(false) |= table.visible);
-        if members.is_empty() {
-            let kind = IssueKind::GroupWithNoCase { line: config.line_of(&table.cases.span()) };
+        if members.is_empty() && !is_to_come(table) {
+            let kind = IssueKind::GroupWithNoCase { line: config.line_of(&table.span_of_cases()) };
             let name = table.name.get_ref().as_str().into();
             problem.issues.push(LayoutIssue { path: path.clone(), name, kind });
         }
@@ -50,7 +54,7 @@ pub(super) fn apply_groups(problem: &mut Problem, layers: &Layers) -> Result<()>
     Ok(())
 }
 
-/// Holds a group's cases to its `where`.
+/// Holds a group's cases to its `where`, and lets validators know the group.
 fn add_subtask(
     problem: &mut Problem,
     table: &GroupTable,
@@ -64,16 +68,33 @@ fn add_subtask(
         problem.roles.inputs.require_understood(std::slice::from_ref(own)).map_err(|error| {
             Error { advice: error.advice, ..config.error_at(written.span(), error.cause) }
         })?;
-        let members = cases.iter().copied();
-        change_settings(&mut problem.cases, members, |case| case.conditions.push(own.clone()));
     }
-    let patterns = table.cases.get_ref().0.clone();
+    change_settings(&mut problem.cases, cases.iter().copied(), |case| {
+        case.conditions.extend(condition.clone());
+        case.groups.insert(name.clone());
+    });
+    let patterns = table.patterns();
     problem.subtasks.push(Subtask { name, condition, cases, patterns, is_visible: table.visible });
     Ok(())
 }
 
-fn select(names: &Names, patterns: &Spanned<OneOrMore>, config: &ConfigFile) -> Result<Vec<usize>> {
-    names.select_any(&patterns.get_ref().0).map_err(|why| config.error_at(patterns.span(), why))
+impl GroupTable {
+    /// Those of `cases` and, if there are none or it generates some, the folder of its name.
+    fn patterns(&self) -> Vec<String> {
+        let mut patterns = self.cases.as_ref().map(|it| it.get_ref().0.clone()).unwrap_or_default();
+        if self.cases.is_none() || !self.generate.is_empty() {
+            patterns.push(format!("{}/", self.name.get_ref()));
+        }
+        patterns
+    }
+
+    fn span_of_cases(&self) -> std::ops::Range<usize> {
+        self.cases.as_ref().map_or(self.name.span(), Spanned::span)
+    }
+}
+
+fn select(names: &Names, table: &GroupTable, config: &ConfigFile) -> Result<Vec<usize>> {
+    names.select_any(&table.patterns()).map_err(|why| config.error_at(table.span_of_cases(), why))
 }
 
 fn scheme(

@@ -13,6 +13,8 @@ use toml::Spanned;
 use super::case_keys::{
     CaseTable, Codes, LayoutTable, MaskTable, PromptUse, StderrUse, StdoutUse, Workdir,
 };
+use super::plan::PlanEntry;
+use super::solutions::SolutionTable;
 use super::values::{self, Amount, Bound, CommandLine, Globs, OneOrMore, Size, Time};
 use crate::compare::Mode;
 use crate::problem::builtin::Builtin;
@@ -57,8 +59,12 @@ pub(super) struct Config {
     pub reference: Option<PathBuf>,
     /// A file that declares the input, by which inputs are validated, generated and shrunk.
     pub format: Option<PathBuf>,
-    /// A program that prints an input.
-    pub generator: Option<PathBuf>,
+    /// A program that prints an input, and any arguments. The seed is the last, or stands for `{seed}`.
+    #[schemars(with = "Option<String>")]
+    pub generator: Option<Spanned<PathBuf>>,
+    /// For a multi-pass problem, how often a program may be run on one case. The checker or the interactor asks for each further pass, in the kattis protocol.
+    #[schemars(with = "Option<usize>", range(min = 1))]
+    pub passes: Option<Spanned<usize>>,
     /// A folder of solutions, sorted into `accepted`, `wrong_answer` and so on.
     pub solutions: Option<PathBuf>,
     /// In a set of problems, what this one's scores are scaled to. Default: its own full marks.
@@ -72,7 +78,7 @@ pub(super) struct Config {
     /// A program that talks with the submission.
     pub interactor: RoleTable,
     /// A program that says whether an input is valid. With no protocol, exit 0 means valid.
-    pub validator: RoleTable,
+    pub validator: ValidatorTable,
     pub io: Io,
     pub report: ReportSettings,
     pub sandbox: SandboxTable,
@@ -82,6 +88,9 @@ pub(super) struct Config {
     pub language: BTreeMap<Spanned<String>, LanguageSettings>,
     /// Scored groups of cases. With none, cases count equally out of 100.
     pub group: Vec<GroupTable>,
+    /// What a solution should earn, by its path below the solutions folder or by a glob.
+    #[schemars(with = "BTreeMap<String, SolutionTable>")]
+    pub solution: BTreeMap<Spanned<String>, SolutionTable>,
     /// Text that varies from run to run. It is replaced in the output and the answer, in this order.
     pub mask: Vec<MaskTable>,
     /// Settings for some cases. Where two match, the later one's keys win.
@@ -163,6 +172,16 @@ pub(super) struct RoleTable {
     pub protocol: Option<Protocol>,
 }
 
+#[derive(Debug, Default, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields, expecting = "a table with `program` and `protocol`")]
+pub(super) struct ValidatorTable {
+    /// A source file, a folder or an executable.
+    pub program: Option<PathBuf>,
+    pub protocol: Option<Protocol>,
+    /// Its arguments, in which `{group}` stands for the input's group. Default: `--group NAME`, where there are groups.
+    pub args: Option<values::ShellWords>,
+}
+
 /// For programs that use named files in their working folder.
 #[derive(Debug, Default, Clone, PartialEq, Eq, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields, expecting = "an [io] table")]
@@ -217,9 +236,13 @@ pub(super) struct CheckTable {
 pub(super) struct GroupTable {
     #[schemars(with = "String")]
     pub name: Spanned<String>,
-    /// Names, folders or globs of cases. A case may be in several groups.
-    #[schemars(with = "OneOrMore")]
-    pub cases: Spanned<OneOrMore>,
+    /// Names, folders or globs of cases. A case may be in several groups. Default: the folder of the group's name.
+    #[schemars(with = "Option<OneOrMore>")]
+    pub cases: Option<Spanned<OneOrMore>>,
+    /// The cases that `grader gen` makes in the folder of the group's name, which then belongs to it.
+    #[serde(default)]
+    #[schemars(with = "Vec<PlanEntry>")]
+    pub generate: Vec<Spanned<PlanEntry>>,
     /// A condition that each of its inputs must meet, such as "n <= 1000". It needs a `format`.
     #[serde(rename = "where")]
     #[schemars(with = "Option<String>")]

@@ -7,6 +7,8 @@ mod errors;
 mod groups;
 mod keys;
 mod layers;
+mod plan;
+mod solutions;
 mod submission;
 mod values;
 
@@ -77,6 +79,7 @@ impl ConfigFile {
             let cases = match &keys.cases {
                 Some(cases) => or_dot(&self.path_of(cases)).to_owned(),
                 None if own_folder.join(CONFIG_NAME).exists() => own_folder,
+                None if keys.has_plan() => own_folder.join("cases"),
                 None => usual_cases(&own_folder).unwrap_or(own_folder),
             };
             let layer = Layer { file: self, keys, reach: Reach::Own };
@@ -93,6 +96,7 @@ impl ConfigFile {
         }
         match &self.keys.cases {
             Some(cases) => Some(or_dot(&self.path_of(cases)).to_owned()),
+            None if self.keys.has_plan() => Some(self.folder().join("cases")),
             None => usual_cases(self.folder()),
         }
     }

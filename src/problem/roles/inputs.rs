@@ -4,10 +4,9 @@ use std::fmt;
 use std::io::{self, Read};
 use std::sync::Arc;
 
-use super::{Condition, DeclaredFormat, Filler, Validator};
+use super::{Condition, DeclaredFormat, Filler, GeneratorCall, Validator};
 use crate::error::Result;
 use crate::format::Reach;
-use crate::program::Source;
 
 /// Callers read one byte more than this of a file for a model, and no further.
 pub const MAX_MODELLED_BYTES: usize = 16 << 20;
@@ -67,7 +66,7 @@ pub struct Gaps {
 pub struct InputRole {
     /// Of several programs, all must accept an input.
     pub validator: Option<Filler<Vec<Validator>, Arc<dyn InputModel>>>,
-    pub generator: Option<Filler<Source, Arc<dyn InputModel>>>,
+    pub generator: Option<Filler<GeneratorCall, Arc<dyn InputModel>>>,
     /// Shrinks inputs and weighs a suite, which no program can.
     pub model: Option<Arc<dyn InputModel>>,
     /// It is the `model` too.

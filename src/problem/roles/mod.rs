@@ -2,6 +2,7 @@
 
 mod answers;
 mod declared;
+mod generator;
 mod inputs;
 
 use std::fmt;
@@ -12,6 +13,7 @@ use serde::{Deserialize, Serialize};
 
 pub use self::answers::AnswerRole;
 pub use self::declared::{Condition, DeclaredFormat};
+pub use self::generator::GeneratorCall;
 pub use self::inputs::{Chooser, Coverage, Gaps, InputModel, InputRole, MAX_MODELLED_BYTES};
 use super::scoring::Scale;
 use crate::program::Source;
@@ -72,12 +74,35 @@ pub struct Validator {
     pub source: Source,
     /// Kattis or testlib. With none, exit 0 means valid.
     pub protocol: Option<Protocol>,
+    pub args: ValidatorArgs,
+}
+
+/// What a validator is told of an input's `[[group]]`.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+pub enum ValidatorArgs {
+    /// `--group NAME`, as testlib takes it, if the input is in a group.
+    Group,
+    /// These words, in which `{group}` stands for the name.
+    Written(Vec<String>),
 }
 
 impl Validator {
     pub(in crate::problem) fn new(source: Source, protocol: Option<Protocol>) -> Self {
         let name = source.path.file_name().unwrap_or_default().to_string_lossy().into_owned();
-        Self { name, source, protocol }
+        Self { name, source, protocol, args: ValidatorArgs::Written(Vec::new()) }
+    }
+
+    /// Its arguments for an input of this group, or of none.
+    pub fn args_for(&self, group: Option<&str>) -> Vec<String> {
+        match &self.args {
+            ValidatorArgs::Group => {
+                group.iter().flat_map(|&name| ["--group", name]).map(Into::into).collect()
+            }
+            ValidatorArgs::Written(words) => words
+                .iter()
+                .map(|word| word.replace("{group}", group.unwrap_or_default()))
+                .collect(),
+        }
     }
 
     /// A Checktestdata script, which takes no arguments.
@@ -110,6 +135,9 @@ pub enum Task {
     Batch,
     /// It talks with an interactor, whose protocol is never [`Protocol::Cms`].
     Interactive(Role),
+    /// It runs again, on a new input, for as long as the interactor asks for that or else the one
+    /// checker does. Their protocol is [`Protocol::Kattis`].
+    MultiPass { max_passes: usize, interactor: Option<Role> },
 }
 
 impl Task {
@@ -122,6 +150,22 @@ impl Task {
         match self {
             Self::Batch => None,
             Self::Interactive(interactor) => Some(interactor),
+            Self::MultiPass { interactor, .. } => interactor.as_ref(),
+        }
+    }
+
+    /// `None` unless it is multi-pass.
+    pub fn max_passes(&self) -> Option<usize> {
+        if let Self::MultiPass { max_passes, .. } = self { Some(*max_passes) } else { None }
+    }
+
+    /// The most passes that a problem may allow.
+    pub(super) const MAX_PASSES: usize = 1000;
+
+    pub(super) fn new(interactor: Option<Role>, max_passes: Option<usize>) -> Self {
+        match max_passes {
+            Some(max_passes) => Self::MultiPass { max_passes, interactor },
+            None => interactor.map_or(Self::Batch, Self::Interactive),
         }
     }
 }

@@ -7,6 +7,7 @@
 
 mod evaluate;
 mod points;
+mod subtasks;
 
 use std::ops::Range;
 
@@ -14,6 +15,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 pub use self::points::Points;
+pub use self::subtasks::ScoredGroup;
 use crate::verdict::Verdict;
 
 /// What one case contributes to a score.
@@ -174,7 +176,7 @@ pub(super) enum DecidedBy {
 /// How a group of cases earns its points.
 #[derive(Debug, Default, Clone, Copy, PartialEq, Eq, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
-pub(super) enum Scoring {
+pub enum Scoring {
     /// Each case earns an equal share.
     #[default]
     Each,

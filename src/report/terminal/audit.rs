@@ -12,7 +12,9 @@ use crate::check::{self, Audit, Mended, Tried, errors};
 use crate::report::escape;
 use crate::report::evidence::{self, BOLD, DIM, RenderOptions};
 use crate::report::words::place;
-use crate::results::{BoundRow, Bounds, CaseResult, Finding, Results, Severity, Verdict};
+use crate::results::{
+    BoundRow, Bounds, CaseResult, Finding, GroupResult, Results, Severity, Verdict,
+};
 use crate::units::{count, show_time};
 
 /// How many findings of one kind are shown with their evidence, and how many are listed in all:
@@ -152,6 +154,59 @@ pub fn solutions(look: RenderOptions, solutions: &[Tried]) -> String {
     }
     let legend = ". AC  W WA  T TLE  M MLE  O OLE  R RE  P PARTIAL  J JE  U no answer  - not run";
     text + &format!("     {}\n", look.paint(DIM, legend))
+}
+
+/// A row for each solution, with its verdict and its points in each group. Groups that do not fit
+/// the width go in another table.
+pub fn solutions_by_group(look: RenderOptions, solutions: &[Tried]) -> String {
+    let rows = solutions.iter().map(|tried| &tried.submission).filter(|it| !it.groups.is_empty());
+    let rows: Vec<_> = rows.collect();
+    let Some(first) = rows.first() else { return String::new() };
+    let names = Vec::from_iter(rows.iter().map(|row| escape::line(&row.id)));
+    let widest = names.iter().map(|name| escape::width(name).max(8)).max().unwrap_or(0);
+    let mut columns = Vec::new();
+    for (index, group) in first.groups.iter().enumerate() {
+        let below = format!("{}/", group.name);
+        if first.groups.iter().any(|other| other.name.starts_with(&below)) {
+            continue;
+        }
+        let worth = group.max_score.as_ref().map(|max| format!(" ({max})")).unwrap_or_default();
+        let title = escape::line(group.name.trim_start_matches("secret/")) + &worth;
+        let cells = rows.iter().map(|row| {
+            let GroupResult { verdict, score, .. } = &row.groups[index];
+            let points = score.as_ref().filter(|score| score.shown() != 0.0);
+            let word = if *verdict == Verdict::Skipped { "-".into() } else { verdict.to_string() };
+            (*verdict, points.map_or(word.clone(), |points| format!("{word} {points}")))
+        });
+        let cells = Vec::from_iter(cells);
+        let width =
+            cells.iter().map(|(_, cell)| cell.len()).fold(escape::width(&title), usize::max);
+        columns.push((title, cells, width));
+    }
+    let (mut text, mut rest) = (String::new(), &columns[..]);
+    while !rest.is_empty() {
+        let mut used = 5 + widest;
+        let fits = |(.., width): &&(String, _, usize)| {
+            used += 2 + width;
+            used <= look.width
+        };
+        let (shown, others) = rest.split_at(rest.iter().take_while(fits).count().max(1));
+        let titles =
+            shown.iter().map(|(title, _, width)| format!("  {}", escape::pad(title, *width)));
+        let titles = escape::pad("solution", widest) + &String::from_iter(titles);
+        let _ = writeln!(text, "\n     {}", look.paint(DIM, titles.trim_end()));
+        for (row, name) in names.iter().enumerate() {
+            let mut line = format!("     {}", escape::pad(name, widest));
+            for (_, cells, width) in shown {
+                let (verdict, cell) = &cells[row];
+                let padding = " ".repeat(width - cell.len());
+                let _ = write!(line, "  {}{padding}", look.paint(verdict_style(*verdict), cell));
+            }
+            let _ = writeln!(text, "{}", line.trim_end());
+        }
+        rest = others;
+    }
+    text
 }
 
 fn cell(look: RenderOptions, cases: &[CaseResult]) -> String {

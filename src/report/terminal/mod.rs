@@ -9,6 +9,7 @@ pub mod out_folder;
 pub mod replay;
 pub mod run;
 pub mod set;
+pub mod setting;
 mod side_by_side;
 pub mod stress;
 mod table;

@@ -26,27 +26,31 @@ pub type Story = Vec<(&'static str, String)>;
 /// Which programs make, check and answer the inputs.
 pub fn tools(look: RenderOptions, problem: &Problem, generator: &Generator, seed: u64) -> String {
     let roles = &problem.roles;
-    let named = |noun, source: &Source| {
-        format!("{noun} {}", source.path.file_name().unwrap_or_default().display())
-    };
     let mut inputs = vec![generator.name(), format!("seed {seed}")];
     let format = roles.inputs.format.as_ref().filter(|_| generator.is_program());
     inputs.extend(format.map(|format| format.name("validator")));
     inputs.extend(generator.bench.conditions().iter().map(|it| format!("where {}", it.text)));
     inputs.extend(roles.inputs.validators().iter().map(|it| named("validator", &it.source)));
-    let answers = roles.answers.solver.as_ref().filter(|_| roles.task.has_output());
-    let answers = answers.map(|solver| match solver {
-        Filler::Program(source) => named("reference", source),
-        Filler::Model(simulator) => format!("{simulator} simulator"),
-    });
-    let mut text = fact(look, "inputs", &inputs.join(", "));
-    text.extend(answers.map(|answers| fact(look, "answers", &answers)));
+    let mut text = fact(look, "inputs", &inputs.join(", ")) + &answers(look, problem);
     if !generator.is_repeatable {
         let note = "the generator printed two different inputs for one seed, so this run cannot \
                     be repeated; seed its random numbers with its first argument";
         text += &fact(look, "note", note);
     }
     text
+}
+
+/// What gives the answers, if the problem has any.
+pub fn answers(look: RenderOptions, problem: &Problem) -> String {
+    match problem.roles.answers.solver.as_ref().filter(|_| problem.roles.task.has_output()) {
+        Some(Filler::Program(source)) => fact(look, "answers", &named("reference", source)),
+        Some(Filler::Model(simulator)) => fact(look, "answers", &format!("{simulator} simulator")),
+        None => String::new(),
+    }
+}
+
+fn named(noun: &str, source: &Source) -> String {
+    format!("{noun} {}", source.path.file_name().unwrap_or_default().display())
 }
 
 pub fn config(look: RenderOptions, problem: &Problem) -> String {

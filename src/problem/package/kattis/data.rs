@@ -223,9 +223,7 @@ impl DataReader<'_> {
                 _ => &self.folder(parent(name), folders)?.keys,
             });
             let (has_file, path) = (file.is_some(), file.unwrap_or(folder));
-            if keys.grading.as_deref() == Some("custom") {
-                return Err(unsupported("custom graders", &path));
-            }
+
             let settings = self.settings(&keys, &path)?;
             folders.insert(name.to_vec(), DataFolder { keys, has_file, path, settings });
         }

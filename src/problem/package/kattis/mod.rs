@@ -66,6 +66,7 @@ struct LimitKeys {
     time_multipliers: Option<Multipliers>,
     memory: Option<String>,
     output: Option<String>,
+    validation_passes: Option<usize>,
     validation_time: Option<String>,
     validation_memory: Option<String>,
     code: Option<String>,
@@ -84,6 +85,7 @@ struct ProblemKind {
     legacy: bool,
     scoring: bool,
     interactive: bool,
+    multi_pass: bool,
     /// It has an output validator of its own.
     custom: bool,
     /// Legacy `custom score`: the validator gives every accepted case its score.
@@ -112,7 +114,13 @@ fn read(root: &Path) -> Result<Problem> {
         states_memory: stated.memory.is_some(),
         states_output: stated.output.is_some(),
         cpp_standard: Some(CPP_STANDARD),
+        is_kattis: true,
     };
+    let passes = stated.validation_passes.unwrap_or(2);
+    if !(1..=Task::MAX_PASSES).contains(&passes) {
+        let cause = format!("`validation_passes` must be from 1 to {}", Task::MAX_PASSES);
+        return Err(Error::new(cause).in_file(path));
+    }
     let limits = limits(stated, &kind, root)?;
 
     let rendered = constants.render_programs(root)?;
@@ -128,8 +136,14 @@ fn read(root: &Path) -> Result<Problem> {
     let input_folders = ["input_validators", "input_format_validators"];
     let input_validators = validators(&sources, &input_folders, &mut unchecked)?;
     let answer_validators = validators(&sources, &["answer_validators"], &mut unchecked)?;
+    if kind.multi_pass && !kind.custom {
+        notes.push(
+            "with no output validator of its own, this multi-pass problem has one pass".into(),
+        );
+    }
+    let passes = Some(passes).filter(|_| kind.multi_pass && kind.custom);
     let roles = Roles {
-        task: checkers.pop_if(|_| kind.interactive).map_or(Task::Batch, Task::Interactive),
+        task: Task::new(checkers.pop_if(|_| kind.interactive), passes),
         inputs: InputRole::validated_by(input_validators),
         answers: AnswerRole { validators: answer_validators, ..AnswerRole::default() },
         checkers,
@@ -154,10 +168,16 @@ fn read(root: &Path) -> Result<Problem> {
     }
     let by_tree = kind.legacy || folders.values().any(|folder| folder.keys.has_legacy_grading());
     let scheme = if by_tree { scoring::legacy } else { scoring::modern };
-    let scheme = scheme(&cases, &folders, &kind)?.by_kattis_rules(by_tree);
+    let custom = folders.values().find(|folder| folder.keys.grading.as_deref() == Some("custom"));
+    let custom_grader = custom.map(|folder| folder.path.clone());
+    let scheme = scheme(&cases, &folders, &kind)?.by_kattis_rules(by_tree && custom.is_none());
     let context =
         submissions::SolutionContext { cases: &cases, scheme: &scheme, kind: &kind, by_tree };
-    let solutions = submissions::read(&sources.join("submissions"), &context, &mut unchecked)?;
+    let mut solutions = submissions::read(&sources.join("submissions"), &context)?;
+    if custom_grader.is_some() {
+        solutions.iter_mut().for_each(|solution| solution.expected.disregard_scoring());
+        unchecked.push("the scores: the package's own grader gives them, and is not run".into());
+    }
     let include = Some(sources.join("include")).filter(|path| path.is_dir());
     hidden.insert(sources);
     Ok(Problem {
@@ -171,6 +191,7 @@ fn read(root: &Path) -> Result<Problem> {
         solutions,
         self_tests,
         unchecked,
+        custom_grader,
         submission_rules: Source {
             provided: Vec::from_iter(include.map(crate::program::Provided::ByLanguage)),
             ..Source::default()
@@ -211,7 +232,7 @@ fn kind_of(manifest: &ProblemYaml, root: &Path) -> Result<ProblemKind> {
         }
     };
     let words = || manifest.r#type.0.iter().chain(&manifest.validation.0).map(String::as_str);
-    let known = ["pass-fail", "scoring", "interactive", "default", "custom", "score"];
+    let known = ["pass-fail", "scoring", "interactive", "multi-pass", "default", "custom", "score"];
     if let Some(word) = words().find(|word| !known.contains(word)) {
         return Err(unsupported(&format!("{word} problems"), &path));
     }
@@ -224,6 +245,7 @@ fn kind_of(manifest: &ProblemYaml, root: &Path) -> Result<ProblemKind> {
         legacy,
         scoring: has("scoring"),
         interactive: has("interactive"),
+        multi_pass: has("multi-pass"),
         custom: has("custom"),
         custom_score: has("score"),
         minimise: objective == Some("min"),
@@ -325,7 +347,7 @@ fn output_validators(
         (true, false) => programs(&several)?,
     };
     let required = kind.custom || kind.interactive;
-    if kind.legacy && !required {
+    if kind.legacy && !required && !kind.multi_pass {
         if !paths.is_empty() {
             let note = "the package's output validator is unused, as `validation` is not `custom`";
             notes.push(note.into());
@@ -336,8 +358,8 @@ fn output_validators(
     if required && paths.is_empty() {
         return fault("this problem needs an output validator, and the package has none");
     }
-    if kind.interactive && paths.len() > 1 {
-        return fault("an interactive problem needs exactly one output validator");
+    if (kind.interactive || kind.multi_pass) && paths.len() > 1 {
+        return fault("an interactive or multi-pass problem needs exactly one output validator");
     }
     let role = |path| Role { source: tool(path), protocol: Protocol::Kattis };
     Ok(paths.into_iter().map(role).collect())

@@ -46,20 +46,17 @@ pub struct SolutionContext<'a> {
     pub by_tree: bool,
 }
 
-pub fn read(
-    folder: &Path,
-    context: &SolutionContext,
-    unchecked: &mut Vec<String>,
-) -> Result<Vec<Solution>> {
+pub fn read(folder: &Path, context: &SolutionContext) -> Result<Vec<Solution>> {
     let SolutionContext { kind, by_tree, .. } = *context;
     let path = folder.join("submissions.yaml");
     let entries: Option<BTreeMap<String, Option<SubmissionKeys>>> = yaml::read(&path)?;
-    let mut solutions = sorted_by_verdict(folder, unchecked)?;
+    let mut solutions = sorted_by_verdict(folder)?;
     for solution in &mut solutions {
         if by_tree {
             relax_to_legacy(solution);
         }
         if (kind.legacy || solution.expected.rules.is_empty())
+            && !solution.expected.label.is_empty()
             && let Some(rule) = rule_in_source(&solution.source.path)
         {
             solution.expected.rules = vec![rule];

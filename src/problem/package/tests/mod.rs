@@ -290,9 +290,8 @@ wrong_answer:
 fn what_cannot_be_judged_is_refused_by_name() {
     let group = "data/secret/a/test_group.yaml";
     for (manifest, file, why) in [
-        ("type: [interactive, multi-pass]", ("x", ""), "multi-pass problems are not supported"),
+        ("limits: {validation_passes: 0}", ("x", ""), "`validation_passes` must be from 1"),
         ("type: submit-answer", ("x", ""), "submit-answer problems are not supported"),
-        ("", ("data/testdata.yaml", "grading: custom"), "testdata.yaml: custom graders are not"),
         ("", ("static_validator/v.py", ""), "static validators are not supported"),
         ("", ("domjudge-problem.ini", "special_compare=x"), "DOMjudge server are not supported"),
         ("type: interactive", ("x", ""), "needs an output validator"),

@@ -1,0 +1,113 @@
+//! The checker against outputs that are nearly right. A few problems do allow each of them, so
+//! accepting one is only a warning.
+
+use std::io::Read;
+use std::path::Path;
+
+use super::auditor::{Auditor, junk};
+use super::code::Code;
+use crate::error::Result;
+use crate::judge::{Data, Judge, Worker};
+use crate::results::{Detail, Verdict};
+use crate::units::{Bytes, count};
+
+/// Each kind of output is tried on so many cases at most, spread over the suite.
+const MAX_CASES: usize = 12;
+/// A longer answer is not used.
+const MAX_ANSWER: Bytes = Bytes::mib(16);
+
+/// An output, and the case to give it to.
+type Probe = (usize, Data);
+
+/// `answers` holds the cases whose answer is not empty.
+pub fn check(auditor: &mut Auditor, checker: &Path, answers: &[(usize, &Path)]) -> Result<()> {
+    let problem = &auditor.judge.problem;
+    let mut texts = Vec::new();
+    for &(index, path) in answers.iter().step_by(answers.len().div_ceil(MAX_CASES).max(1)) {
+        let answer = Data::File(path.into()).as_fed(&problem.cases[index].settings)?;
+        if Bytes(answer.size()?) <= MAX_ANSWER {
+            texts.push((index, answer.start(MAX_ANSWER.0 as usize)?.into_owned()));
+        }
+    }
+    let (mut cut, mut extended, mut swapped) = (Vec::new(), Vec::new(), Vec::new());
+    for (position, (index, text)) in texts.iter().enumerate() {
+        if let Some(end) = text.trim_ascii().iter().rposition(u8::is_ascii_whitespace) {
+            let start = text.trim_ascii()[..end].trim_ascii_end();
+            cut.push((*index, Data::collect(start.chain(&b"\n"[..]))?));
+        }
+        extended.push((*index, Data::collect(text.chain(junk().reader()?))?));
+        let mut others = texts.iter().cycle().skip(position + 1).take(texts.len());
+        if let Some((_, other)) = others.find(|(_, other)| other != text) {
+            swapped.push((*index, Data::collect(&other[..])?));
+        }
+    }
+    for (probes, what, code) in [
+        (cut, "the answer without its last word", Code::CheckerAcceptsTruncated),
+        (extended, "the answer with junk after it", Code::CheckerAcceptsTrailingJunk),
+    ] {
+        any_case(auditor, checker, &probes, what, code)?;
+    }
+    every_case(auditor, checker, &swapped)
+}
+
+/// Reports the first case on which the checker accepts its output, or fails.
+fn any_case(
+    auditor: &mut Auditor,
+    checker: &Path,
+    probes: &[Probe],
+    what: &str,
+    if_accepted: Code,
+) -> Result<()> {
+    let judge = auditor.judge;
+    let passes = auditor.passes(&format!("the checker rejects {what}"), &[])?;
+    let work = |worker: &mut Worker, probe: &Probe| {
+        passes.fault(probe.0, || Ok(is_as_good(judge, worker, probe)?.then_some(())))
+    };
+    let is_last = |ruling: &Result<Option<()>>| *ruling != Ok(None);
+    let mut rulings = auditor.until("near answers given to the checker", probes, work, is_last)?;
+    let Some(ruling) = rulings.pop().filter(|last| is_last(last) && !auditor.is_cancelled()) else {
+        return Ok(());
+    };
+    let (index, output) = &probes[rulings.len()];
+    let case = String::from_utf8_lossy(&judge.problem.cases[*index].name);
+    let (code, message, mut detail) = match ruling.map_err(Detail::from) {
+        Ok(_) => {
+            let message = format!("the checker accepts {what} on the case {case}");
+            (if_accepted, message, Detail::default())
+        }
+        Err(detail) => {
+            let message = format!("given {what} on the case {case}, {}", detail.reason);
+            (Code::CheckerFails, message, detail)
+        }
+    };
+    detail.output = Some(output.clip()?);
+    if let Some(finding) = auditor.report(code, checker, message) {
+        finding.detail = Some(Box::new(detail));
+    }
+    Ok(())
+}
+
+/// Another case's answer may well be right here and there, and one that is too good may make a
+/// sound checker fail. So only a checker that accepts them all is reported.
+fn every_case(auditor: &mut Auditor, checker: &Path, probes: &[Probe]) -> Result<()> {
+    let judge = auditor.judge;
+    let work = |worker: &mut Worker, probe: &Probe| is_as_good(judge, worker, probe) == Ok(true);
+    let accepted = auditor.until("other answers given to the checker", probes, work, |it| !it)?;
+    if !probes.is_empty() && accepted.iter().filter(|&&it| it).count() == probes.len() {
+        let cases = count(probes.len(), "case");
+        let message = format!("the checker accepts another case's answer on each of {cases} tried");
+        auditor.report(Code::CheckerAcceptsOtherAnswer, checker, message);
+    }
+    Ok(())
+}
+
+/// Whether the output earns all that the stored answer does.
+fn is_as_good(judge: &Judge, worker: &mut Worker, (index, output): &Probe) -> Result<bool> {
+    let trial = judge.trial(*index);
+    let result = judge.assess(worker, &trial, output)?;
+    if result.verdict != Verdict::Accepted || result.award.is_none() {
+        return Ok(result.verdict == Verdict::Accepted);
+    }
+    let answer = trial.answer.clone().unwrap_or_default().as_fed(trial.settings)?;
+    Ok(judge.assess(worker, &trial, &answer).is_ok_and(|stored| stored.award == result.award))
+}

@@ -1,0 +1,49 @@
+//! The cases against the test plan that they were generated from.
+
+use super::auditor::Auditor;
+use super::code::Code;
+use crate::error::Result;
+use crate::judge::{PlanSurvey, Staleness};
+use crate::units::count;
+
+const IF_EDITED: &str = "to keep it, give it another name; to have it made anew, delete it. Then run \
+    `grader gen`";
+
+pub fn check(auditor: &mut Auditor) -> Result<()> {
+    let survey = match PlanSurvey::new(auditor.judge) {
+        Ok(Some(survey)) => survey,
+        Ok(None) => return Ok(()),
+        Err(error) => {
+            auditor.give_up("whether the generated cases are up to date", "plan", error);
+            return Ok(());
+        }
+    };
+    let tracked = survey.tracked();
+    // A file that cannot be read has its own finding.
+    let found =
+        auditor.each("generated cases", &tracked, |_, case| survey.staleness(case).ok()?)?;
+    for (tracked, staleness) in tracked.iter().zip(found) {
+        let Some(staleness) = staleness else { continue };
+        let input = &*tracked.case.input;
+        let (path, message) = match staleness {
+            Staleness::Input => (input, "what this input was generated from has changed since"),
+            Staleness::Answer => (
+                tracked.case.answer_path(),
+                "the reference or the input has changed since this answer was written",
+            ),
+            Staleness::Edited => {
+                (input, "the plan has this case, but `gen` did not write this file")
+            }
+            Staleness::Unplanned => {
+                (input, "this case was generated, and the plan no longer has it")
+            }
+        };
+        let finding = auditor.report(Code::StaleCase, path, message);
+        if let Some(finding) = finding.filter(|_| staleness == Staleness::Edited) {
+            finding.help = Some(IF_EDITED.into());
+        }
+    }
+    let planned = tracked.iter().filter(|case| case.planned.is_some()).count();
+    auditor.checked(format_args!("{} against the plan", count(planned, "generated case")));
+    Ok(())
+}

@@ -1,0 +1,123 @@
+//! Writing `data/`: each folder's `testdata.yaml`, and the cases as submissions and tools see them.
+
+use std::collections::HashMap;
+use std::fmt::Write;
+use std::path::{Path, PathBuf};
+
+use super::layout::{Cases, Folder, Layout, Members};
+use super::names::{self, quoted};
+use super::target::Draft;
+use super::validators::OutputValidator;
+use crate::error::Result;
+use crate::judge::{Data, Judge, Worker};
+
+/// Returns the size of the largest answer.
+pub fn write(
+    judge: &Judge,
+    draft: &Draft,
+    layout: &Layout,
+    output: &OutputValidator,
+) -> Result<u64> {
+    let mut writer = Writer { judge, draft, layout, output, places: HashMap::new() };
+    writer.folder(&layout.root, Path::new("data"))?;
+    let mut places = Vec::from_iter(writer.places);
+    places.sort();
+
+    let work = |worker: &mut Worker, item: usize, _: &_| {
+        let (index, place) = &places[item];
+        let case = &judge.problem.cases[*index];
+        let input = Data::input_of(case).as_fed(&case.settings)?;
+        let answer = match &case.answer {
+            Some(path) => Data::File(path.clone()),
+            None if case.settings.expects_more() => Data::default(),
+            None => judge.answer_to(worker, &input, &case.settings)?,
+        };
+        let answer = answer.as_fed(&case.settings)?;
+        draft.data(with_ending(place, "in"), &input)?;
+        draft.data(with_ending(place, "ans"), &answer)?;
+        answer.size()
+    };
+    let mut sizes = Vec::new();
+    judge.executor.pool.stream(places.len(), work, |ready, _| sizes.extend(ready))?;
+    sizes.into_iter().try_fold(0, |largest, size| Ok(size?.max(largest)))
+}
+
+fn with_ending(place: &Path, extension: &str) -> PathBuf {
+    format!("{}.{extension}", place.display()).into()
+}
+
+struct Writer<'a> {
+    judge: &'a Judge,
+    draft: &'a Draft,
+    layout: &'a Layout,
+    output: &'a OutputValidator,
+    /// Where each case first stands, without extension. In its other folders it is a link.
+    places: HashMap<usize, PathBuf>,
+}
+
+impl Writer<'_> {
+    fn folder(&mut self, folder: &Folder, path: &Path) -> Result<()> {
+        let mut keys = self.grading(folder);
+        match &folder.members {
+            Members::Folders(inner) => {
+                inner.iter().try_for_each(|it| self.folder(it, &path.join(&it.name)))?;
+            }
+            Members::Cases(cases) => {
+                keys += &self.arguments(folder, cases);
+                self.place(&cases.indices, path)?;
+            }
+        }
+        self.draft.file(path.join("testdata.yaml"), keys)
+    }
+
+    /// Keys are inherited, so each folder states them all.
+    fn grading(&self, folder: &Folder) -> String {
+        let on_reject = if folder.stops { "break" } else { "continue" };
+        let mut keys = format!("on_reject: {on_reject}\ngrader_flags: first_error");
+        if !self.layout.is_scored {
+            return keys + "\n";
+        }
+        let Folder { combine, points, .. } = folder;
+        let forgives = if folder.forgives { " accept_if_any_accepted" } else { "" };
+        let has_sample = folder.name.is_empty() && folder.folders().len() > 1;
+        let sample = if has_sample { " ignore_sample" } else { "" };
+        let _ = writeln!(keys, " {combine}{forgives}{sample}\nrange: 0 {points}");
+        if matches!(folder.members, Members::Cases(_)) {
+            let _ = writeln!(keys, "accept_score: {points}");
+        }
+        keys
+    }
+
+    fn arguments(&self, folder: &Folder, cases: &Cases) -> String {
+        let mut keys = String::new();
+        let validation = &self.layout.validations[cases.validation];
+        if self.layout.tells_group(validation) {
+            let flags = quoted(&format!("--group {}", validation.label));
+            let _ = writeln!(keys, "input_validator_flags: {flags}");
+        }
+        let settings = &self.judge.problem.cases[cases.indices[0]].settings;
+        let flags = self.output.flags(settings, &folder.points, cases);
+        if !flags.is_empty() {
+            let _ = writeln!(keys, "output_validator_flags: {}", quoted(&flags.join(" ")));
+        }
+        keys
+    }
+
+    fn place(&mut self, indices: &[usize], folder: &Path) -> Result<()> {
+        let cases = &self.judge.problem.cases;
+        let full =
+            Vec::from_iter(indices.iter().map(|&it| String::from_utf8_lossy(&cases[it].name)));
+        let shared = full[0].rfind('/').map_or("", |end| &full[0][..=end]);
+        let shared =
+            if full.iter().all(|name| name.starts_with(shared)) { shared.len() } else { 0 };
+        let names = names::in_order(full.iter().map(|name| &name[shared..]));
+        for (&index, name) in indices.iter().zip(names) {
+            let place = folder.join(name);
+            let first = self.places.entry(index).or_insert_with(|| place.clone());
+            for extension in ["in", "ans"].into_iter().filter(|_| *first != place) {
+                self.draft.link(&with_ending(&place, extension), &with_ending(first, extension))?;
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,63 @@
+//! What a problem has that a package has no place for.
+
+use super::Exported;
+use crate::compare::Mode;
+use crate::problem::{CaseLimits, CaseSettings, ExitCodes, Io, Problem};
+use crate::units::count;
+
+type Uses = fn(&CaseSettings) -> bool;
+
+/// A setting of cases, whether a case uses it, and what a judge does instead.
+const OF_CASES: [(&str, Uses, &str); 12] = [
+    ("other answers", |it| !it.other_answers.is_empty(), "only the first is right"),
+    ("ignored output", |it| it.ignores_output, "the output is judged"),
+    ("arguments", |it| !it.args.is_empty(), "a submission gets none"),
+    ("`env`", |it| !it.env.is_empty(), "a submission gets the judge's environment"),
+    ("files for the program", CaseSettings::gives_files, "a submission gets only its input"),
+    (
+        "expected files or stderr",
+        |it| it.outfiles.is_some() || it.stderr.is_some(),
+        "only the output is judged",
+    ),
+    ("exit codes", |it| it.exit_code != ExitCodes::default(), "any code but 0 is an error"),
+    ("limits", |it| it.limits != CaseLimits::default(), "the problem's limits hold for all"),
+    ("masks", |it| !it.masks.is_empty(), "outputs are compared unmasked"),
+    ("merged stderr", |it| it.merges_stderr, "stderr is ignored"),
+    ("ignored prompts", |it| it.ignores_prompts, "a prompt is part of the output"),
+    ("comparison as JSON", |it| it.compare.mode() == Mode::Json, "tokens are compared"),
+];
+
+pub fn add(problem: &Problem, exported: &mut Exported) {
+    for (what, uses, instead) in OF_CASES {
+        let cases = problem.cases.iter().filter(|case| uses(&case.settings)).count();
+        if cases > 0 {
+            exported.losses.push(format!("the {what} of {}: {instead}", count(cases, "case")));
+        }
+    }
+    let rules = &problem.submission_rules;
+    let of_problem = [
+        (
+            problem.io != Io::default(),
+            "named input and output files: a submission uses stdin and stdout",
+        ),
+        (!rules.provided.is_empty(), "provided files: a submission is built alone"),
+        (
+            rules.has_own_commands(),
+            "`build` and `run` under [submission]: a judge has its own commands",
+        ),
+        (problem.limits.wall.is_some(), "the wall time limit: a judge sets its own"),
+    ];
+    let used = of_problem.into_iter().filter(|(is_used, _)| *is_used);
+    exported.losses.extend(used.map(|(_, loss)| loss.to_owned()));
+
+    if !problem.plan.is_empty() {
+        exported.notes.push("the generators are left out: the package has their cases".into());
+    }
+    if !problem.skipped.is_empty() {
+        exported.notes.push(format!("{} left out", count(problem.skipped.len(), "skipped case")));
+    }
+    if problem.roles.answers.simulator.is_some() {
+        exported.notes.push("the built-in validator and simulator run only in the grader".into());
+    }
+    exported.notes.extend(problem.unchecked.iter().map(|part| format!("left out: {part}")));
+}

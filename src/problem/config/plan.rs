@@ -1,0 +1,207 @@
+//! Reading the groups' `generate` lists, as the cases that they ask for.
+
+use std::collections::HashSet;
+use std::path::Path;
+use std::sync::Arc;
+
+use schemars::JsonSchema;
+use serde::de::value::MapAccessDeserializer;
+use serde::de::{MapAccess, Visitor};
+use serde::{Deserialize, Deserializer};
+use toml::Spanned;
+
+use super::ConfigFile;
+use super::keys::{Config, GroupTable};
+use super::layers::Layers;
+use crate::error::Result;
+use crate::hash::Digest;
+use crate::problem::case::{Case, IssueKind, LayoutIssue};
+use crate::problem::model::Problem;
+use crate::problem::overrides::Overrides;
+use crate::problem::plan::{PlannedCase, Recipe};
+use crate::problem::roles::GeneratorCall;
+
+const MAX_COUNT: u32 = 10_000;
+/// A longer name is cut, and ends in a hash.
+const MAX_NAME: usize = 48;
+
+/// One item of `generate`: a generator with its arguments, or a table.
+#[derive(Debug, JsonSchema)]
+#[serde(untagged)]
+pub(super) enum PlanEntry {
+    Call(String),
+    Table(PlanTable),
+}
+
+#[derive(Debug, Default, Clone, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub(super) struct PlanTable {
+    /// A generator and its arguments, among which `{seed}` differs for each case.
+    run: Option<String>,
+    /// A condition on the format's names. The cases are drawn from the format to meet it.
+    r#where: Option<String>,
+    /// How many cases. Default: 1.
+    count: Option<u32>,
+    /// The name of their files. Default: made from the words of `run` or `where`.
+    name: Option<String>,
+}
+
+/// Written by hand, since an untagged enum would hide what is wrong with a table.
+impl<'de> Deserialize<'de> for PlanEntry {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        struct CallOrTable;
+
+        impl<'de> Visitor<'de> for CallOrTable {
+            type Value = PlanEntry;
+
+            fn expecting(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+                f.write_str("a call such as \"gen.py 10\", or a table with `run` or `where`")
+            }
+
+            fn visit_str<E>(self, call: &str) -> Result<PlanEntry, E> {
+                Ok(PlanEntry::Call(call.into()))
+            }
+
+            fn visit_map<M: MapAccess<'de>>(self, map: M) -> Result<PlanEntry, M::Error> {
+                PlanTable::deserialize(MapAccessDeserializer::new(map)).map(PlanEntry::Table)
+            }
+        }
+
+        deserializer.deserialize_any(CallOrTable)
+    }
+}
+
+impl Config {
+    /// If so, its cases have a folder of their own, even before the first is made.
+    pub(super) fn has_plan(&self) -> bool {
+        self.group.iter().any(|group| !group.generate.is_empty())
+    }
+}
+
+/// Gives the problem its plan. A planned case that is not there is an issue, except to `gen`, which
+/// needs it among the cases to know its settings.
+pub(super) fn apply_plan(problem: &mut Problem, layers: &Layers, flags: &Overrides) -> Result<()> {
+    let nearest = layers.find(|keys| Some(&keys.group).filter(|tables| !tables.is_empty()));
+    let Some((tables, config)) = nearest else { return Ok(()) };
+    for table in tables.iter().filter(|table| !table.generate.is_empty()) {
+        let obstacle = match problem.package {
+            Some(_) => Some("a package keeps its cases by its own rules"),
+            None if layers.layout().finds_cases() => Some("[layout] would not find them"),
+            None if !is_plain_name(table.name.get_ref()) => Some("this is no name for a folder"),
+            None => None,
+        };
+        if let Some(obstacle) = obstacle {
+            let cause =
+                format!("`generate` writes pairs to a folder of the group's name, and {obstacle}");
+            return Err(config.error_at(table.name.span(), cause));
+        }
+        let mut taken = HashSet::new();
+        for entry in &table.generate {
+            problem.plan.extend(cases_of(table, entry, config, &mut taken)?);
+        }
+    }
+    let present: HashSet<&[u8]> = problem.cases.iter().map(|case| &*case.name).collect();
+    let absent = problem.plan.iter().filter(|case| !present.contains(case.name.as_bytes()));
+    let absent: Vec<_> =
+        absent.map(|case| (&case.name, problem.planned_paths(&case.name))).collect();
+    let names: HashSet<&[u8]> = absent.iter().map(|(name, _)| name.as_bytes()).collect();
+    problem.issues.retain(|issue| !names.contains(&*issue.name));
+    let settings = Arc::default();
+    for (name, [input, answer]) in absent {
+        let name = name.as_str().into();
+        if flags.has_planned_cases {
+            problem.cases.push(Case::new(name, input, Err(answer), &settings));
+        } else {
+            problem.issues.push(LayoutIssue { path: input, name, kind: IssueKind::NotGenerated });
+        }
+    }
+    Ok(())
+}
+
+/// `taken` holds the names and the recipes of the group's earlier entries.
+fn cases_of(
+    group: &GroupTable,
+    entry: &Spanned<PlanEntry>,
+    config: &ConfigFile,
+    taken: &mut HashSet<String>,
+) -> Result<Vec<PlannedCase>> {
+    let fault = |cause: &str| config.error_at(entry.span(), cause);
+    let PlanTable { run, r#where, count, name } = match entry.get_ref() {
+        PlanEntry::Call(call) => PlanTable { run: Some(call.clone()), ..PlanTable::default() },
+        PlanEntry::Table(table) => table.clone(),
+    };
+    let (recipe, words, text) = match (run, r#where) {
+        (Some(_), Some(_)) => {
+            return Err(fault("`run` and `where` are two ways to make a case")
+                .advise("keep one; a `where` of the group itself holds for all of its cases"));
+        }
+        (Some(line), None) => {
+            let call = GeneratorCall::parse(Path::new(&line), |path| config.path_of(path));
+            let call = call.map_err(|why| fault(&why))?;
+            let words = call.words().join(" ");
+            (Recipe::Run(call), words, Vec::from_iter(line.split_whitespace()).join(" "))
+        }
+        (None, Some(condition)) => {
+            let (words, text) = (in_words(&condition), condition.split_whitespace().collect());
+            (Recipe::Draw(Some(condition)), words, text)
+        }
+        (None, None) => (Recipe::Draw(None), "random".into(), String::new()),
+    };
+    if count.is_some_and(|count| !(1..=MAX_COUNT).contains(&count)) {
+        return Err(fault(&format!("`count` must be from 1 to {MAX_COUNT}")));
+    }
+    if count > Some(1) && matches!(&recipe, Recipe::Run(call) if !call.takes_seed()) {
+        return Err(fault("these cases would all be the same")
+            .advise("put {seed} among the arguments, and seed the generator with it"));
+    }
+    if name.as_ref().is_some_and(|name| !is_plain_name(name) || name.contains('.')) {
+        return Err(fault("`name` must be a plain file name, with no dot"));
+    }
+    if !taken.insert(format!("/{text}/{name:?}")) {
+        return Err(fault("the group has this entry already").advise("give the first a `count`"));
+    }
+
+    let numbered = |stem: &str| match count {
+        Some(count) => (1..=count).map(|number| format!("{stem}-{number}")).collect(),
+        None => vec![stem.to_owned()],
+    };
+    let stem = name.clone().unwrap_or_else(|| slug(&words));
+    let mut names: Vec<String> = numbered(&stem);
+    let clashes = |names: &[String]| names.iter().any(|name| taken.contains(&name.to_lowercase()));
+    if name.is_none() && (stem.len() > MAX_NAME || clashes(&names)) {
+        let hash = Digest::of(&text).to_string();
+        names = numbered(&format!("{stem:.MAX_NAME$}-{hash:.6}"));
+    }
+    if clashes(&names) {
+        return Err(fault("an earlier entry has a case of this name"));
+    }
+    taken.extend(names.iter().map(|name| name.to_lowercase()));
+
+    let group = group.name.get_ref();
+    let place = (config.path.clone().unwrap_or_default(), config.line_of(&entry.span()));
+    let case = |(index, own): (usize, String)| PlannedCase {
+        name: format!("{group}/{own}"),
+        recipe: recipe.clone(),
+        seed: Digest::of(&(group, &text, &name, index as u32)).as_seed(),
+        is_first: index == 0,
+        place: place.clone(),
+    };
+    Ok(names.into_iter().enumerate().map(case).collect())
+}
+
+fn is_plain_name(name: &str) -> bool {
+    let is_odd = |letter: char| letter.is_control() || "/\\*?[{".contains(letter);
+    !name.is_empty() && !name.contains(is_odd) && !crate::clutter::is_clutter(name.as_ref())
+}
+
+fn in_words(condition: &str) -> String {
+    let signs = [("<=", " le "), (">=", " ge "), ("!=", " ne "), ("<", " lt "), (">", " gt ")];
+    signs.iter().fold(condition.into(), |text: String, (sign, word)| text.replace(sign, word))
+}
+
+/// The letters and digits of some words, with a dash between their runs.
+fn slug(words: &str) -> String {
+    let runs = words.split(|letter: char| !letter.is_ascii_alphanumeric());
+    let slug = Vec::from_iter(runs.filter(|run| !run.is_empty())).join("-");
+    if slug.is_empty() { "case".into() } else { slug }
+}

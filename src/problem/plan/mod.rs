@@ -1,0 +1,43 @@
+//! The test plan: the cases that the groups' `generate` lists ask for.
+//!
+//! A manifest among the cases holds, for each file that `gen` wrote, a hash of what it was made
+//! from and a hash of what it held. The first tells whether it is out of date, and the second
+//! whether it is still ours to replace. Neither depends on a path, a date or a toolchain.
+
+mod manifest;
+
+use std::path::PathBuf;
+
+pub use self::manifest::{Made, Manifest, Record};
+use super::model::Problem;
+use super::roles::GeneratorCall;
+
+/// One case that a `generate` list asks for.
+#[derive(Debug, Clone)]
+pub struct PlannedCase {
+    /// Such as `small/gen-random-1000-2`. It says what the entry does and not where it stands, so
+    /// adding an entry renames no other case.
+    pub name: String,
+    pub recipe: Recipe,
+    pub seed: u64,
+    /// It is the first of its entry's `count`.
+    pub is_first: bool,
+    /// The config and the line that have its entry.
+    pub place: (PathBuf, u64),
+}
+
+#[derive(Debug, Clone)]
+pub enum Recipe {
+    Run(GeneratorCall),
+    /// From the problem's own generator or, with a condition, from its format.
+    Draw(Option<String>),
+}
+
+impl Problem {
+    /// Where a case of this name has its input and its answer, if `gen` makes them.
+    pub fn planned_paths(&self, name: &str) -> [PathBuf; 2] {
+        let first = self.cases.iter().find_map(|case| case.answer.as_ref()?.extension());
+        let answer = if first == Some("ans".as_ref()) { "ans" } else { "out" };
+        ["in", answer].map(|extension| self.folder.join(format!("{name}.{extension}")))
+    }
+}

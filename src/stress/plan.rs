@@ -1,0 +1,291 @@
+//! Building a test plan: making each case that is missing or out of date, and only those.
+//!
+//! A file is replaced or removed only while it holds what the manifest says that `gen` wrote. Any
+//! other file is a person's, unless it is just what the plan makes, and is then taken back.
+
+use std::collections::{HashMap, HashSet};
+use std::ffi::OsString;
+use std::fs;
+use std::path::{Component, Path, PathBuf};
+use std::sync::Arc;
+
+use super::Bench;
+use super::generator::{MAX_REFUSED, seed_of};
+use crate::atomic;
+use crate::error::{Context, Error, Result};
+use crate::hash::Digest;
+use crate::judge::{Data, FileState, Judge, PlanSurvey, Tool, TrackedCase, Worker};
+use crate::problem::{Condition, GeneratorCall, Made, PlannedCase, Recipe, Record};
+
+/// What was done with one case.
+#[derive(Debug, Clone, PartialEq)]
+pub enum Action {
+    Unchanged,
+    Added,
+    /// Its input is another now.
+    Rebuilt,
+    /// Only its answer was written.
+    Answered,
+    Removed,
+    /// This file is a person's, and differs from what the plan makes.
+    Kept(PathBuf),
+    Failed(Error),
+}
+
+/// Brings the files up to date. `progress` gets the number of cases done, and of all.
+pub fn build_plan(
+    judge: &Judge,
+    survey: &PlanSurvey,
+    mut progress: impl FnMut(usize, usize),
+) -> Result<Vec<(String, Action)>> {
+    if judge.problem.unpacked.is_some() {
+        let error = Error::new("`gen` cannot write into a zip").in_file(&judge.problem.given);
+        return Err(error.advise("unpack it first"));
+    }
+    let (builder, tracked) = (PlanBuilder::new(judge, survey)?, survey.tracked());
+    let (mut manifest, mut actions) = (survey.manifest.clone(), Vec::new());
+    // Results are noted as they come, since those after a stop signal may never be handed on.
+    let records = std::sync::Mutex::new(&mut manifest.records);
+    let work = |worker: &mut Worker, item: usize, _: &_| {
+        let (case, mut record) = (&tracked[item], tracked[item].record.clone());
+        let action = builder.update(worker, case, &mut record);
+        let mut records = crate::judge::lock(&records);
+        if record.input.is_none() && record.answer.is_none() {
+            records.remove(case.name);
+        } else {
+            records.insert(case.name.into(), record);
+        }
+        (case.name.to_owned(), action.unwrap_or_else(|error| Action::Failed(case.blame(error))))
+    };
+    judge.executor.pool.stream(tracked.len(), work, |ready, done| {
+        actions.extend(ready);
+        progress(done, tracked.len());
+    })?;
+
+    let problem = &judge.problem;
+    let cases = problem.cases.iter().map(|case| &*case.name);
+    let known: HashSet<_> = cases.chain(problem.skipped.iter().map(|case| &*case.name)).collect();
+    let orphans = manifest.records.extract_if(.., |name, _| !known.contains(name.as_bytes()));
+    for (name, record) in orphans {
+        if remove_lone_answer(&problem.folder, &name, &record)? {
+            actions.push((name, Action::Removed));
+        }
+    }
+    if manifest != survey.manifest {
+        manifest.write()?;
+    }
+    Ok(actions)
+}
+
+/// Removes the answer that `gen` wrote for an input which is gone.
+fn remove_lone_answer(folder: &Path, name: &str, record: &Record) -> Result<bool> {
+    let is_inside = Path::new(name).components().all(|part| matches!(part, Component::Normal(_)));
+    let path = |extension: &str| folder.join(format!("{name}.{extension}"));
+    for path in ["out", "ans"].map(path).iter().filter(|_| is_inside && !path("in").exists()) {
+        if matches!(FileState::of(path, record.answer.as_ref())?, FileState::Ours(_)) {
+            return fs::remove_file(path).cannot_at("remove", path).map(|()| true);
+        }
+    }
+    Ok(false)
+}
+
+struct PlanBuilder<'a> {
+    judge: &'a Judge,
+    survey: &'a PlanSurvey<'a>,
+    /// Each is built when a case first needs it.
+    generators: HashMap<&'a Path, std::sync::OnceLock<Result<Tool>>>,
+    /// A hash of the format and the validators.
+    validation: Digest,
+}
+
+impl<'a> PlanBuilder<'a> {
+    fn new(judge: &'a Judge, survey: &'a PlanSurvey<'a>) -> Result<Self> {
+        let inputs = &judge.problem.roles.inputs;
+        let calls = judge.problem.plan.iter().filter_map(|planned| survey.call_for(planned));
+        let generators = calls.map(|call| (&*call.source.path, Default::default())).collect();
+        let mut validators = Vec::new();
+        for validator in inputs.validators() {
+            let program = survey.digest_of(&validator.source)?;
+            validators.push((program, validator.protocol, &validator.args));
+        }
+        let model = inputs.validating_model().map(|_| inputs.format.as_ref().map(|it| &it.text));
+        Ok(Self { judge, survey, generators, validation: Digest::of(&(validators, model)) })
+    }
+
+    /// Keeps `record` true of the files, whatever happens.
+    fn update(
+        &self,
+        worker: &mut Worker,
+        tracked: &TrackedCase<'a>,
+        record: &mut Record,
+    ) -> Result<Action> {
+        let (case, states @ [old_input, old_answer]) = (tracked.case, tracked.states()?);
+        if tracked.planned.is_none() {
+            // What a person has changed is theirs from now on.
+            record.input.take_if(|_| !matches!(old_input, FileState::Ours(_)));
+            match (old_input, old_answer) {
+                (_, FileState::Theirs(_)) => {
+                    *record = Record::default();
+                    return Ok(Action::Unchanged);
+                }
+                (FileState::Ours(_), _) => return remove(tracked, record),
+                _ => {}
+            }
+        }
+        let (mut input, mut made, mut kept) = (Data::File(case.input.clone()), None, None);
+        if let Some(planned) = tracked.planned {
+            let origin = self.survey.input_origin(planned, case);
+            if !is_current(old_input, &record.input, origin) {
+                let new = self.generate(worker, tracked, planned)?;
+                let content = new.digest()?;
+                if matches!(old_input, FileState::Theirs(theirs) if theirs != content) {
+                    kept = Some(case.input.clone());
+                } else {
+                    (input, made) = (new, Some(Made::new(origin, content)));
+                }
+            }
+        }
+        let content = input.digest()?;
+        let settings = &case.settings;
+        let valid = Digest::of(&(self.validation, content, &settings.conditions, &settings.groups));
+        if record.valid != valid.to_string() {
+            self.require_valid(worker, tracked, &input)?;
+        }
+
+        let is_new_input = old_input.content() != Some(content);
+        let (mut answer, mut answer_made) = (None, record.answer.clone());
+        let origin = self.survey.answer_origin(case, content);
+        let is_answered = origin.is_some_and(|it| is_current(old_answer, &record.answer, it));
+        if self.judge.problem.roles.task.has_output() && !is_answered {
+            let new = self.judge.answer_to(worker, &input, settings)?;
+            let content = new.digest()?;
+            if !matches!(old_answer, FileState::Theirs(theirs) if theirs != content) {
+                answer_made = origin.map(|origin| Made::new(origin, content));
+                answer = Some(new).filter(|_| old_answer.content() != Some(content));
+            } else if is_new_input {
+                // Their answer is to the old input.
+                return Ok(Action::Kept(case.answer_path().into()));
+            } else {
+                kept.get_or_insert(case.answer_path().into());
+            }
+        }
+
+        if (is_new_input || answer.is_some()) && tracked.states()? != states {
+            return Err(Error::new("a file of this case changed meanwhile").advise("try again"));
+        }
+        // The input comes last, since it is what makes a case.
+        if let Some(answer) = &answer {
+            atomic::replace(case.answer_path(), answer.filler()?)?;
+        }
+        record.answer = answer_made;
+        if is_new_input {
+            atomic::replace(&case.input, input.filler()?)?;
+        }
+        (record.input, record.valid) = (made.or(record.input.take()), valid.to_string());
+        Ok(match kept {
+            Some(path) => Action::Kept(path),
+            None if old_input == FileState::Missing => Action::Added,
+            None if is_new_input => Action::Rebuilt,
+            None if answer.is_some() => Action::Answered,
+            None => Action::Unchanged,
+        })
+    }
+
+    fn require_valid(
+        &self,
+        worker: &mut Worker,
+        tracked: &TrackedCase,
+        input: &Data,
+    ) -> Result<()> {
+        let Some(invalid) = self.judge.validate(worker, input, &tracked.case.settings)? else {
+            return Ok(());
+        };
+        let place = invalid.line.map(|line| format!(" on line {line}")).unwrap_or_default();
+        let error = Error::new(format!("the input is not valid{place}: {invalid}"));
+        Err(tracked.planned.into_iter().fold(error, |error, it| self.with_call(it, error)))
+    }
+
+    fn generate(
+        &self,
+        worker: &mut Worker,
+        tracked: &TrackedCase,
+        planned: &'a PlannedCase,
+    ) -> Result<Data> {
+        let Some(call) = self.survey.call_for(planned) else {
+            return self.draw(worker, tracked, planned);
+        };
+        let GeneratorCall { source, .. } = call;
+        let build = || self.judge.tool(worker, source, "generator");
+        let tool =
+            self.generators[&*source.path].get_or_init(build).as_ref().map_err(Error::clone)?;
+        let args: Vec<OsString> = call.args_for(planned.seed).into_iter().map(Into::into).collect();
+        let mut run = || {
+            let input = self.judge.produce(worker, tool, &args);
+            input.map_err(|error| self.with_call(planned, error))
+        };
+        let input = run()?;
+        if planned.is_first && run()?.digest()? != input.digest()? {
+            let cause = format!("the {} prints another input each time that it is run", tool.name);
+            return Err(Error::new(cause).advise(
+                "put {seed} among its arguments, and seed its random numbers with that alone",
+            ));
+        }
+        Ok(input)
+    }
+
+    /// From the format or the built-in problem. What a validator refuses is drawn again.
+    fn draw(
+        &self,
+        worker: &mut Worker,
+        tracked: &TrackedCase,
+        planned: &PlannedCase,
+    ) -> Result<Data> {
+        let mut settings = (*tracked.case.settings).clone();
+        if let Recipe::Draw(Some(text)) = &planned.recipe {
+            settings
+                .conditions
+                .push(Condition { text: text.clone(), origin: "its `where`".into() });
+        }
+        let bench = Bench::new(self.judge, &settings)?;
+        let model = self.judge.problem.roles.inputs.model.as_ref().ok_or_else(|| {
+            Error::new("there is nothing to draw it from")
+                .advise("give the entry a `run`, or the config a `format` or a `generator`")
+        })?;
+        let model = Arc::clone(model).under(&settings.conditions)?;
+        let mut input = Data::default();
+        for attempt in 0..MAX_REFUSED as u64 {
+            input = Data::Memory(model.generate(seed_of(planned.seed, attempt), None)?);
+            if bench.judge.ask_programs(worker, &input, &settings)?.is_none() {
+                break;
+            }
+        }
+        Ok(input)
+    }
+
+    /// Adds to an error how to see the input for oneself.
+    fn with_call(&self, planned: &PlannedCase, error: Error) -> Error {
+        let call = self.survey.call_for(planned).map(|call| {
+            let args = shell_words::join(call.args_for(planned.seed));
+            format!(
+                "the call was `{}`",
+                format!("{} {args}", call.source.path.display()).trim_end()
+            )
+        });
+        Error { advice: error.advice.or(call), ..error }
+    }
+}
+
+fn is_current(state: FileState, made: &Option<Made>, origin: Digest) -> bool {
+    matches!(state, FileState::Ours(_)) && made.as_ref().is_some_and(|made| made.is_from(origin))
+}
+
+/// Removes a case that the plan no longer has. The input goes first, since it is what makes a case.
+fn remove(tracked: &TrackedCase, record: &mut Record) -> Result<Action> {
+    for path in [&tracked.case.input].into_iter().chain(&tracked.case.answer) {
+        fs::remove_file(path).cannot_at("remove", path)?;
+    }
+    *record = Record::default();
+    // Its group may have gone with it.
+    let _ = tracked.case.input.parent().map(fs::remove_dir);
+    Ok(Action::Removed)
+}

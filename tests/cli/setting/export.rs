@@ -1,0 +1,221 @@
+//! `grader export`, and reading its packages back.
+
+use super::passes::{FORGETFUL, HONEST, encoding};
+use super::{SUM, files, scores};
+use crate::support::{Project, has};
+
+/// The cases 1, 2, 3, 50 and 60 in three folders, each its own answer.
+fn echoing(config: &str) -> Option<Project> {
+    let project = has("python3").then(Project::new)?;
+    for (name, number) in
+        [("sample/1", 1), ("small/1", 2), ("small/2", 3), ("large/9", 50), ("large/10", 60)]
+    {
+        project.case(name, format!("{number}\n"), format!("{number}\n"));
+    }
+    project.file("grader.toml", format!("solutions = 'solutions'\n{config}"));
+    project.file("solutions/accepted/sum.py", SUM);
+    for (name, wrong) in
+        [("not2", "n == 2"), ("not50", "n == 50"), ("not1", "n == 1"), ("none", "n > 1")]
+    {
+        let program = format!("n = int(input())\nprint(n + 1 if {wrong} else n)\n");
+        project.file(format!("solutions/rejected/{name}.py"), program);
+    }
+    Some(project)
+}
+
+/// Exports to `pack`, and returns the scores, which must be the same there.
+fn round_trip(project: &Project) -> Vec<String> {
+    let before = scores(project.run(&["check"]).exits(0));
+    project.grader(&["export", "--out", "pack"]).exits(0);
+    assert_eq!(scores(project.run(&["check", "pack"]).exits(0)), before);
+    before
+}
+
+fn groups(small: &str, large: &str) -> String {
+    format!(
+        "[[group]]\nname = 'sample'\npoints = 0\nvisible = true\n\
+         [[group]]\nname = 'n ≤ 9'\ncases = 'small'\npoints = 30\n{small}\n\
+         [[group]]\nname = 'large'\npoints = 70\n{large}\n"
+    )
+}
+
+#[test]
+fn every_way_of_scoring_gives_the_same_scores_when_read_back() {
+    for (config, expected) in [
+        (String::new(), [20.0, 80.0, 80.0, 80.0]),
+        (groups("", ""), [0.0, 100.0, 85.0, 65.0]),
+        (
+            groups("scoring = 'all'\nrequires = 'sample'", "scoring = 'min'"),
+            [0.0, 70.0, 70.0, 30.0],
+        ),
+        (groups("requires = 'sample'", "requires = 'n ≤ 9'"), [0.0, 0.0, 15.0, 65.0]),
+        (
+            groups("", "cases = '*'\n[[case]]\nname = 'large/9'\ncompare.mode = 'exact'"),
+            [14.0, 86.0, 71.0, 71.0 + 15.0],
+        ),
+    ] {
+        let Some(project) = echoing(&config) else { return };
+        let names = ["none", "not1", "not2", "not50", "sum"];
+        let scores = expected.into_iter().chain([100.0]);
+        let expected = names.iter().zip(scores).map(|(name, score)| format!("{name}.py {score}"));
+        assert_eq!(round_trip(&project), Vec::from_iter(expected), "{config}");
+    }
+}
+
+#[test]
+fn each_solution_lies_in_the_folder_of_the_verdict_that_a_judge_gives() {
+    let Some(project) = echoing(&groups("scoring = 'all'", "scoring = 'all'")) else { return };
+    let folders = |flags: &[&str]| {
+        project.grader(&[&["export", "--out", "pack"], flags].concat()).exits(0);
+        Vec::from_iter(files(&project, "pack/submissions").into_iter().map(|(name, _)| name))
+            .join(" ")
+    };
+    let partial = "partially_accepted/not2.py partially_accepted/not50.py";
+    assert_eq!(
+        folders(&[]),
+        format!("accepted/not1.py accepted/sum.py {partial} wrong_answer/none.py")
+    );
+    assert!(!folders(&["--pass-fail"]).contains("partially"));
+    assert!(project.read("pack/problem.yaml").contains("type: pass-fail"));
+    assert!(scores(project.run(&["check", "pack"]).exits(0)).contains(&"not1.py 0".into()));
+}
+
+#[test]
+fn each_comparison_gives_the_same_verdicts_when_read_back() {
+    if !has("python3") {
+        return;
+    }
+    let project = Project::new();
+    let pairs = [
+        ("a b\nc\n", "a b \r\nc\n\n"),
+        ("a b\nc\n", "a b c\n"),
+        ("a b\n", "a  b\n"),
+        ("a\n\nb\n", "a\nb\n"),
+        ("a\n", "a"),
+        ("Yes\n", "yes\n"),
+        ("0.5 7\n", "0.5001 007\n"),
+        ("100000\n", "100001\n"),
+        ("100000.0\n", "100001\n"),
+        ("1e999 nan\n", "2e999 nan\n"),
+        ("b\nd\n", "a\nb\nc\nd \ne\n"),
+        ("", "\n"),
+        ("a\n", ""),
+    ];
+    for (number, (answer, output)) in (10..).zip(pairs) {
+        project.case(&number.to_string(), serde_json::to_string(output).unwrap() + "\n", answer);
+    }
+    project.file(
+        "say.py",
+        "import json, sys\nsys.stdout.buffer.write(json.loads(input()).encode())\n",
+    );
+    for flags in [
+        &["--compare", "lines"][..],
+        &["--compare", "tokens"],
+        &["--compare", "exact"],
+        &["--compare", "contains"],
+        &["--compare", "tokens", "--ignore-case"],
+        &["--compare", "tokens", "--tolerance", "1e-3"],
+        &["--ignore-case", "--tolerance", "1e-3"],
+    ] {
+        let before = project.run(&[&["run", "say.py"], flags].concat());
+        project.grader(&[&["export", "--no-check", "--out", "pack"], flags].concat()).exits(0);
+        let after = project.run(&["run", "say.py", "--cases", "pack"]);
+        assert_eq!(after.column("verdict"), before.column("verdict"), "{flags:?}");
+    }
+}
+
+#[test]
+fn a_checker_of_any_protocol_keeps_its_partial_scores() {
+    let read = "import sys\nread = lambda path: open(path, 'rb').read().split()\n";
+    let share = "share = 1 if out == ans else 0.5 if out == [b'%d' % (int(ans[0]) + 1)] else 0\n";
+    for (protocol, files, reply) in [
+        ("testlib", "sys.argv[2:4]", "print('points', share, file=sys.stderr)\nsys.exit(7)"),
+        ("cms", "sys.argv[3:1:-1]", "print(share)"),
+        (
+            "kattis",
+            "[0, sys.argv[2]]",
+            "open(sys.argv[3] + 'score_multiplier.txt', 'w').write(str(share))\nsys.exit(42 if share else 43)",
+        ),
+    ] {
+        let checker = format!("checker = {{ program = 'chk.py', protocol = '{protocol}' }}\n");
+        let Some(project) = echoing(&(checker + &groups("", "scoring = 'all'"))) else { return };
+        project.file("chk.py", format!("{read}out, ans = map(read, {files})\n{share}{reply}\n"));
+        assert_eq!(round_trip(&project)[..3], ["none.py 15", "not1.py 100", "not2.py 92.5"]);
+    }
+}
+
+#[test]
+fn an_interactor_and_several_passes_go_along() {
+    let roles = "interactor = { program = 'ask.py', protocol = 'testlib' }\n\
+                 checker = { program = 'chk.py', protocol = 'testlib' }\n";
+    let Some(project) = echoing(roles) else { return };
+    let ask = "import sys\nprint(open(sys.argv[1]).read(), end='', flush=True)\n\
+               open(sys.argv[2], 'w').write(sys.stdin.readline())\n";
+    let check = "import sys\nsys.exit(open(sys.argv[2]).read() != open(sys.argv[3]).read())\n";
+    project.file("ask.py", ask).file("chk.py", check);
+    project.file("solutions/accepted/sum.py", "print(input())\n");
+    assert_eq!(round_trip(&project)[..2], ["none.py 20", "not1.py 80"]);
+
+    let project = encoding(Project::new(), "checker");
+    project
+        .file("grader.toml", format!("solutions = 'solutions'\n{}", project.read("grader.toml")));
+    project
+        .file("solutions/accepted/honest.py", HONEST)
+        .file("solutions/wa/forgetful.py", FORGETFUL);
+    assert_eq!(round_trip(&project), ["forgetful.py 50", "honest.py 100"]);
+}
+
+#[test]
+fn the_format_and_the_validator_hold_each_group_to_its_limits_without_the_grader() {
+    let roles = "format = 'input.fmt'\nvalidator.program = 'odd.c'\n";
+    let Some(project) = echoing(&(roles.to_owned() + &groups("where = 'n <= 9'", ""))) else {
+        return;
+    };
+    project.file("input.fmt", "n:1..99\n").file("limit.h", "#define BAD 7\n").file(
+        "odd.c",
+        "#include <stdio.h>\n#include <string.h>\n#include \"limit.h\"\n\
+         int main(int c, char **v) { int n; return scanf(\"%d\", &n) != 1 || n == BAD && !strcmp(v[2], \"n ≤ 9\"); }\n",
+    );
+    project.grader(&["export", "--out", "pack"]).exits(0);
+    for (input, complaint) in [("10\n", "format.py"), ("7\n", "odd")] {
+        let run = project.file("pack/data/secret/1-n___9/1.in", input).run(&["check", "pack"]);
+        run.exits(1).says("invalid-input").says(&format!("says the validator {complaint}"));
+    }
+}
+
+#[test]
+fn what_a_package_cannot_hold_is_named() {
+    let config = "exit_code = 'any'\n[[case]]\nname = 'small'\nargs = '-v'\n";
+    let Some(project) = echoing(config) else { return };
+    let run = project.grader(&["export", "--out", "My pack"]);
+    run.exits(1).says("the arguments of 2 cases").says("the exit codes of 5 cases");
+    run.says("there is no input validator").says("there is no statement").says("only a to z");
+
+    project.case("small/1", "2\n", "wrong\n").grader(&["export", "--out", "pack"]).exits(2);
+    assert!(!project.path("pack").exists());
+    project.grader(&["export", "--cases", "My pack", "--out", "pack"]).exits(2).says("already");
+}
+
+#[test]
+fn only_an_unchanged_export_is_replaced() {
+    let Some(project) = echoing("") else { return };
+    project
+        .file("statement/problem.tex", "text")
+        .file("notes/mine", "mine")
+        .file("mine.zip", "mine");
+    let export = |out| project.grader(&["export", "--no-check", "--out", out]);
+    for taken in ["notes", "mine.zip", "."] {
+        export(taken).exits(2).says("no exported package");
+    }
+    export("cases/pack").exits(2).says("among the cases");
+    for out in ["pack", "pack", "pack.zip", "pack.zip"] {
+        export(out).exits(0);
+    }
+    project.run(&["run", "solutions/accepted/sum.py", "--cases", "pack.zip"]).exits(0);
+    project.file("pack/problem_statement/problem.tex", "better text");
+    export("pack").exits(2).says("was changed after it was exported");
+    assert_eq!(
+        project.read("pack/problem_statement/problem.tex") + &project.read("mine.zip"),
+        "better textmine"
+    );
+}

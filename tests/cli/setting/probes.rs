@@ -1,0 +1,49 @@
+//! Checkers against outputs that are nearly right, and inputs that only look right.
+
+use super::findings;
+use crate::support::{Project, has};
+
+#[test]
+fn a_checker_that_takes_a_spoilt_or_swapped_answer_is_reported() {
+    if !has("python3") {
+        return;
+    }
+    let project = Project::new();
+    project.case("1", "3\n", "3\n1 2 3\n").case("2", "2\n", "2\n1 2\n");
+    for (accepts, expected) in [
+        ("out == ans", &[][..]),
+        ("out[:1] == ans[:1]", &["checker-accepts-truncated", "checker-accepts-trailing-junk"]),
+        ("out[:len(ans)] == ans", &["checker-accepts-trailing-junk"]),
+        ("out in (b'3 1 2 3'.split(), b'2 1 2'.split())", &["checker-accepts-other-answer"]),
+        // Another case's answer may be right for one case.
+        ("out in (ans, b'3 1 2 3'.split())", &[]),
+        ("out[:1] == ans[:1] and out[len(ans) - 1] and out == ans", &["checker-fails"]),
+    ] {
+        let read = "out, ans = (open(path, 'rb').read().split() for path in sys.argv[2:4])";
+        project.file("chk.py", format!("import sys\n{read}\nsys.exit(0 if {accepts} else 1)\n"));
+        let run = project.run(&["check", "--checker", "chk.py", "--protocol", "testlib"]);
+        let expected = Vec::from_iter(expected.iter().map(|code| format!("{code} chk.py")));
+        assert_eq!(findings(&run), expected, "{accepts}");
+    }
+}
+
+#[test]
+fn odd_blanks_and_look_alikes_are_reported_unless_something_knows_the_layout() {
+    let project = Project::new();
+    let inputs = ["1  2\n", " 1 3\n", "1\n\n4\n", "1\t5\n", "1\u{a0}6\n", "\u{2212}1 7\n", "é 8\n"];
+    for (number, input) in (1..).zip(inputs) {
+        project.case(&number.to_string(), input, format!("{number}\n"));
+    }
+    let run = project.run(&["check"]);
+    let blanks = (1..=4).map(|number| format!("odd-blanks {number}.in"));
+    let expected =
+        Vec::from_iter(blanks.chain([5, 6].map(|number| format!("look-alike {number}.in"))));
+    assert_eq!(findings(run.exits(0).says("cases/3.in:2: an empty line").says("U+2212")), expected);
+    assert!(findings(&project.run(&["check", "--compare", "exact"])).is_empty());
+
+    let table = Project::new();
+    for number in ["1", "2", "3"] {
+        table.case(number, format!("a\t{number}\n"), format!("{number}\n"));
+    }
+    table.run(&["check", "--strict"]).exits(0);
+}
