@@ -157,9 +157,10 @@ impl Judge {
         let varies = if rules.all(|other| *other == first) { "" } else { " (varies by case)" };
         let usual = &self.problem.usual_settings;
         let merged = if usual.merges_stderr { ", stderr merged" } else { "" };
+        let prompts = if usual.ignores_prompts { ", prompts ignored" } else { "" };
         let masks = (!usual.masks.is_empty()).then(|| count(usual.masks.len(), "mask"));
         let masks = masks.map(|masks| format!(", {masks}")).unwrap_or_default();
-        format!("compare {first}{varies}{merged}{masks}")
+        format!("compare {first}{varies}{merged}{prompts}{masks}")
     }
 }
 

@@ -73,6 +73,7 @@ impl Case {
         ];
         let named = |(name, path): (&str, Option<&PathBuf>)| Some((name.into(), path?.clone()));
         let mut files: Vec<_> = single.into_iter().filter_map(named).collect();
+        files.extend(settings.other_answers.iter().map(|path| ("answer".into(), path.clone())));
         for (folder, inside) in
             [("files", settings.given_files()?), ("outfiles", settings.expected_files()?)]
         {

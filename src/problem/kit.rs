@@ -79,8 +79,10 @@ impl Kit {
             let own = member.as_ref().and_then(|name| whole.get("problems")?.get(name)?.as_table());
             let table = own.unwrap_or(&whole);
             merge(&mut self.config, picked(table, &KEYS));
-            if let Some(Value::Table(submission)) = table.get("submission") {
-                self.set("submission", picked(submission, &SUBMISSION_KEYS));
+            for (name, keys) in [("submission", &SUBMISSION_KEYS[..]), ("checker", &["scale"])] {
+                if let Some(Value::Table(inner)) = table.get(name) {
+                    self.set(name, picked(inner, keys));
+                }
             }
             let tables = table.get("case").and_then(Value::as_array).into_iter().flatten();
             for case in tables.filter_map(Value::as_table) {
@@ -100,6 +102,9 @@ impl Kit {
         }
         if !cases.is_empty() {
             self.config.insert("case".into(), cases.into());
+        }
+        if let Task::MultiPass { max_passes, .. } = problem.roles.task {
+            self.config.insert("passes".into(), (max_passes as i64).into());
         }
         if problem.package.is_some() {
             self.add_package_settings(problem, visible[0]);
@@ -146,17 +151,13 @@ impl Kit {
         };
         let mut given = problem.kit.clone().unwrap_or(problem.submission_rules.provided.clone());
         let builder = Builder::default();
-        let extensions = builder.extensions()?;
         for one in given.iter().filter(|_| problem.kit.is_none()) {
-            let is_source = |path: &&PathBuf| {
-                extensions.iter().any(|known| path.extension() == Some(known.as_ref()))
-            };
+            let is_source = |path: &&PathBuf| builder.is_code(&path.to_string_lossy());
             if let Some(path) = files_in(one.path())?.iter().find(is_source) {
                 return Err(undeclared(path, "provided source"));
             }
         }
-        let interactor =
-            if let Task::Interactive(role) = &problem.roles.task { Some(role) } else { None };
+        let interactor = problem.roles.task.interactor();
         for (key, role) in [("checker", problem.roles.checkers.first()), ("interactor", interactor)]
         {
             let Some(Role { source, protocol }) = role else { continue };

@@ -25,8 +25,7 @@ pub fn private_lines(files: &[File]) -> BTreeSet<&str> {
 /// A compiler's message or a traceback, without the provided lines that it quotes. It still says
 /// where in a provided file the fault showed, and what it was.
 pub fn conceal(text: Vec<u8>, files: &[File]) -> Vec<u8> {
-    let private: Vec<_> = files.iter().filter(|file| file.is_private).collect();
-    if private.is_empty() {
+    if !files.iter().any(|file| file.is_private) {
         return text;
     }
     let (text, lines) = (String::from_utf8_lossy(&text), private_lines(files));
@@ -41,7 +40,10 @@ pub fn conceal(text: Vec<u8>, files: &[File]) -> Vec<u8> {
             }
             continue;
         }
-        about = private.iter().copied().find(|file| line.contains(&file_name(&file.name)));
+        let named =
+            files.iter().filter_map(|file| Some((line.find(&file_name(&file.name))?, file)));
+        let first = named.min_by_key(|(at, file)| (*at, !file.is_private));
+        about = first.map(|(_, file)| file).filter(|file| file.is_private);
         // C's `assert` prints its condition.
         match line.split_once("ssertion ").filter(|_| about.is_some()) {
             Some((before, _)) => kept += &format!("{before}ssertion failed\n"),

@@ -99,6 +99,7 @@ fn sources(args: &Args, problem: &Problem) -> Vec<PathBuf> {
     let mut paths: Vec<_> =
         tools.map(|source| problem.shown(&source.path)).chain(problem.config.clone()).collect();
     paths.push(problem.given.clone());
+    paths.extend(problem.submission_rules.provided.iter().map(|one| problem.shown(one.path())));
     match args.named.find(problem) {
         Some(Subject::Submission(source)) => paths.push(source.path),
         // Named files count even inside an ignored folder, as in `./target/release/tool`.

@@ -83,7 +83,8 @@ fn likely_settings(trial: &Trial, detail: &Detail) -> Option<&'static [Setting]>
         return None;
     }
     if let Reason::ExitCode { .. } = detail.reason {
-        return (trial.settings.exit_code == ExitCodes::default())
+        // With a word on stderr, it has more likely crashed.
+        return (trial.settings.exit_code == ExitCodes::default() && detail.stderr.is_none())
             .then_some(&[Setting::AnyExitCode]);
     }
     let reads = detail.input.as_ref()?.size > 0;

@@ -95,6 +95,8 @@ impl<'a> Stage<'a> {
         if stage.typing.is_some() {
             // On any other terminal, runtimes would colour what they print.
             stage.set_variable("TERM", "dumb".into());
+            // Python flushes a prompt for `input`, but not for `sys.stdin`.
+            stage.set_variable("PYTHONUNBUFFERED", "1".into());
         }
         for (name, value) in &settings.env {
             stage.set_variable(name, value.into());

@@ -31,6 +31,10 @@ pub fn apply(problem: &mut Problem, all: &Layers, flags: &Overrides) -> Result<(
     apply_comparison(problem, own, flags);
     apply_to_all(problem, own)?;
     apply_case_tables(problem, own, flags)?;
+    let asked = problem.cases.iter().filter_map(|case| case.settings.limits.memory).max();
+    if let Some(limit) = asked.filter(|limit| flags.max_memory.is_some_and(|max| *limit > max)) {
+        return Err(past_max_memory(limit));
+    }
     apply_groups(problem, own)?;
     apply_solutions(problem, own, flags)?;
     apply_program(problem, all);
@@ -79,12 +83,16 @@ fn apply_limits(
         if flags.memory_limit.or(memory).is_some()
             || package.is_some_and(|package| package.states_memory)
         {
-            let cause = format!("the memory limit of {} is more than --max-memory", limits.memory);
-            return Err(Error::new(cause).advise("lower the limit, or use a larger machine"));
+            return Err(past_max_memory(limits.memory));
         }
         limits.memory = max;
     }
     Ok(())
+}
+
+fn past_max_memory(limit: crate::units::Bytes) -> Error {
+    Error::new(format!("the memory limit of {limit} is more than --max-memory"))
+        .advise("lower the limit, or use a larger machine")
 }
 
 fn apply_comparison(problem: &mut Problem, layers: &Layers, flags: &Overrides) {

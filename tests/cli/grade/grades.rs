@@ -143,8 +143,8 @@ fn feedback_holds_nothing_of_hidden_cases_or_of_other_students() {
         .case("telling-name", "SECRET 173\n", "hidden-answer\n")
         .file("class/echoes.sh", "cat")
         .file("class/exits.sh", "read a b; exit ${b:-0}")
-        .file("class/shouts.sh", "cat >&2; exit 9")
-        .file("class/twin.sh", "cat >&2; exit 9");
+        .file("class/shouts.sh", "cat >&2; echo $0 >&2; exit 9")
+        .file("class/twin.sh", "cat >&2; echo $0 >&2; exit 9");
     grade(&project, &[]).exits(0).says("Identical sources");
     let results = project.read("grades/results.json");
     assert!(results.contains("SECRET") && results.contains("exit code 173"));

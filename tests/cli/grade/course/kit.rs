@@ -54,6 +54,17 @@ fn provided_code_goes_in_only_when_the_config_says_so() {
 }
 
 #[test]
+fn a_checker_goes_in_only_when_it_is_listed() {
+    let config = "[checker]\nprogram = 'tools/even.sh'\nprotocol = 'testlib'\n";
+    let project = assignment(config);
+    project.file("tools/even.sh", "exit $(($(cat $2) % 2))").file("../mine.sh", "echo 8");
+    project.grader(&["kit", "--out", "kit"]).exits(2).says("students need this checker");
+    project.file("grader.toml", format!("{config}[submission]\nkit = ['tools/even.sh']"));
+    project.grader(&["kit", "--out", "kit"]).exits(0);
+    project.shell("cd kit; grader run ../../mine.sh").exits(0).says("even.sh");
+}
+
+#[test]
 fn a_package_s_samples_keep_its_comparison() {
     let project = Project::new();
     project

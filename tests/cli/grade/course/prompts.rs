@@ -22,7 +22,8 @@ const ADDERS: [(&str, &str, &str); 8] = [
     (
         "python3",
         "a.py",
-        "a = int(input('3'))\nprint('Got:', a)\nprint(7, end='')\nprint('Sum:', a + int(input()))",
+        "a = int(input('3'))\nprint('Got:', a)\nprint(7, end='')\n\
+         print('Sum:', a + int(__import__('sys').stdin.readline()))",
     ),
     (
         "javac",
@@ -147,6 +148,7 @@ fn the_triage_names_the_setting_that_would_let_them_pass() {
     project
         .file("class/asks.sh", ask("x for 2x: "))
         .file("class/both.sh", ask("Welcome\\nn? "))
+        .file("class/crashes.sh", format!("{RIGHT}echo Traceback >&2; exit 1"))
         .file("class/exits.sh", format!("{RIGHT}exit 3"))
         .file("class/greets.sh", ask("Enter a number:\\n"))
         .file("class/labels.sh", "read n; echo Result: $((n * 2))")
@@ -160,5 +162,8 @@ fn the_triage_names_the_setting_that_would_let_them_pass() {
     lacks(&feedback(&project, "asks"), &["[compare]"]);
 
     project.file("grader.toml", format!("exit_code = 'any'\n{IGNORE}mode = 'contains'\n"));
-    scores(&grade(&project, &[]), "asks=100 both=100 exits=100 greets=100 labels=0 wrong=0");
+    scores(
+        &grade(&project, &[]),
+        "asks=100 both=100 crashes=100 exits=100 greets=100 labels=0 wrong=0",
+    );
 }

@@ -115,13 +115,15 @@ fn feedback_quotes_no_provided_source() {
         .file("class/asserts/twice.h", "int twice(int n) { return n; }")
         .file("class/mismatch/twice.h", "int twice(int n, int m) { return n; }")
         .file("class/includes/twice.h", "#define twice(n) n n")
+        .file("class/names-it/twice.h", "#error driver.c\n")
         .file("class/raises/twice.py", "def twice(n):\n    return own_slip\n")
         .file("class/prints/twice.py", "import sys\nprint(open(sys.argv[0]).read())\nexit()\n");
-    scores(&grade(&project, &[]), "asserts=0 includes=0 mismatch=0 prints=0 raises=0");
+    scores(&grade(&project, &[]), "asserts=0 includes=0 mismatch=0 names-it=0 prints=0 raises=0");
     for (id, shown) in [
         ("asserts", "driver.c:4"),
         ("includes", "driver.c:4"),
         ("mismatch", "too few arguments"),
+        ("names-it", "| #error driver.c"),
         ("prints", "part of a provided file"),
         ("raises", "return own_slip"),
     ] {
@@ -139,6 +141,29 @@ fn names_in_another_letter_case_work_as_on_a_laptop() {
     project.file("factor.h", "#define ONE 1\n").file("data/two.txt", "2\n");
     project.file("kim/main.c", source).file("kim/own.h", "#define OWN 1\n");
     project.run(&["run", "kim"]).verdicts("AC AC");
+}
+
+#[test]
+fn letter_case_does_not_matter_in_a_makefile_or_for_a_case_s_files() {
+    if !has("make") {
+        return;
+    }
+    let source = "#include <stdio.h>\nint main(void) {\n\
+        fputc(fgetc(fopen(\"IN.txt\", \"r\")), fopen(\"Out.txt\", \"w\")); }";
+    for &host in Host::all() {
+        let project = Project::on(host);
+        project
+            .case("1", "", "")
+            .file("cases/1.files/in.txt", "x")
+            .file("cases/1.outfiles/out.txt", "x");
+        project
+            .file("kim/Copy.c", source)
+            .file("kim/Makefile", "app: copy.o\n\tcc -o app copy.o\n");
+        project
+            .file("grader.toml", "submission.build = 'make'")
+            .run(&["run", "kim"])
+            .verdicts("AC");
+    }
 }
 
 #[test]

@@ -82,7 +82,7 @@ fn sources_are_exported_without_the_teacher_s_files_or_clutter() {
     };
     assert_eq!(exported(), "a/twice.c\nb/b.c\n");
     assert_eq!(project.read("sources/a/twice.c"), TWICE);
-    project.shell("mv class/b.c class/b.zip.c; mv class/b.zip.c class/c.c").exits(0);
+    project.shell("mv class/b.c class/c.c").exits(0);
     assert_eq!(exported(), "a/twice.c\nc/c.c\n");
     grade(&project, &["--export-sources", "cases"]).exits(2).says("holds other files");
 }
@@ -118,8 +118,9 @@ fn gradescope_holds_back_all_that_tells_of_hidden_cases() {
 
 #[test]
 fn gradescope_always_gets_a_file_and_a_bound_on_memory() {
-    for (config, has_work) in [("no toml", true), ("[limits]\nmemory = '1GiB'", true), ("", false)]
-    {
+    let (large, large_case) =
+        ("limits.memory = '1GiB'", "[[case]]\nname = 'secret'\nlimits.memory = '1GiB'");
+    for (config, has_work) in [("no toml", true), (large, true), (large_case, true), ("", false)] {
         let project = gradescope(config);
         if has_work {
             project.file("submission/hw.sh", RIGHT);
