@@ -4,6 +4,7 @@
 //! `cargo bench -- NAME...` the named sections. Every timed run must print the right verdicts.
 
 mod class;
+mod format;
 mod judging;
 mod lab;
 mod running;
@@ -26,6 +27,7 @@ const SECTIONS: &[(&str, bool, fn())] = &[
     ("check", false, setting::check),
     ("gen", false, setting::generate),
     ("stress", false, setting::stress),
+    ("format", false, format::all),
     ("grade", false, class::sizes),
 ];
 

@@ -73,7 +73,8 @@ pub(super) fn parse(word: &[u8]) -> Result<(i128, u32), Misspelt> {
     });
     match value {
         None => Err(Misspelt::TooLong),
-        Some(0) if sign < 0 => Err(Misspelt::MinusZero),
+        // `printf` writes a small negative decimal as -0.000, and real inputs are full of those.
+        Some(0) if sign < 0 && fraction.is_empty() => Err(Misspelt::MinusZero),
         Some(value) => Ok((value, fraction.len() as u32)),
     }
 }

@@ -193,19 +193,21 @@ fn a_skeleton_passes_its_own_check_once_its_gaps_are_closed() {
 #[test]
 fn a_checktestdata_validator_runs_through_pyctd() {
     let project = Project::new();
-    let pyctd = "#!/bin/sh\n[ $# = 1 ] || exit 0\nread n; [ $n -le 9 ] && exit 0\n\
-        printf '1:1 integer outside of range\\nSource 1:1 INT(0,9)\\n' >&2; exit 1\n";
-    project.executable("tools/bin/pyctd", pyctd);
-    project
-        .file("p/problem.yaml", "name: P\n")
-        .file("p/input_validators/v.ctd", "INT(0,9) NEWLINE\n");
+    project.file("p/problem.yaml", "name: P\n");
+    project.file("p/input_validators/v.ctd", "INT(0,9) NEWLINE\n");
     project.file("p/data/secret/testdata.yaml", "input_validator_flags: n=9\n");
     project.file("p/data/secret/1.in", "5\n").file("p/data/secret/1.ans", "5\n");
     project.file("p/data/secret/2.in", "10\n").file("p/data/secret/2.ans", "10\n");
-    let path = format!("{}:/usr/bin:/bin", project.path("tools/bin").display());
-    let run = project.run_with(&["check", "p", "--time-limit", "1s"], |command| {
-        command.env("PATH", &path);
+    let args = ["check", "p", "--time-limit", "1s"];
+    let without = project.run_with(&args, |command| {
+        command.env("PATH", project.path("nowhere"));
     });
-    let expected = ["line 1, column 1: integer outside of range, says the validator v.ctd"];
-    assert_eq!(messages(&run, "invalid-input"), expected);
+    without.exits(0).says("v.ctd: it needs pyctd");
+    if !has("pyctd") {
+        return;
+    }
+    let found = messages(project.run(&args).exits(1).says("2.in:1"), "invalid-input");
+    assert!(found.len() == 1 && found[0].starts_with("line 1, column 1: "), "{found:?}");
+    project.file("p/input_validators/v.ctd", "INT(0,9\n");
+    project.run(&args).exits(2).says("the validator does not compile");
 }

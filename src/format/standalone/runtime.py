@@ -79,7 +79,7 @@ class Reader:
         if not parts or not fewest <= len(parts[2] or b"") <= places:
             raise Invalid(f"{name} is not a plain number with {fewest} to {places} decimal places")
         value = int(parts[1] + (parts[2] or b"").ljust(places, b"0"))
-        if value == 0 and word.startswith(b"-"):
+        if word == b"-0":
             raise Invalid(f"{name} is zero with a minus sign")
         self.at += len(word)
         return value

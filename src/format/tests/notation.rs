@@ -23,6 +23,7 @@ fn an_error_has_its_line_its_column_and_advice() {
         ("n:1..9\nrequire sum(n) < 3", 2, "column 9: `n` is one value here", "list after it"),
         ("a[3]:1..9\nb:1..a", 2, "column 6: `a` is a list here", "max(a)"),
         ("a[3]:1..9\nrequire sorted(a)", 2, "column 9: `sorted(a)` is no function", "increasing"),
+        ("h:00..100", 1, "column 3: 00..100 does not keep to 2 digits", "as in 00..59"),
         ("s:[a-z]+", 1, "column 8: expected `{`", "bound the length"),
         ("s:[a-z", 1, "column 3: this class is not closed", "`]`"),
         ("s:[a-z]{1,5}[a-c]", 1, "column 13: nothing shows where [a-z] ends", "one class"),
@@ -37,6 +38,17 @@ fn an_error_has_its_line_its_column_and_advice() {
         assert_eq!(error.line, Some(line), "{text}\n{error}");
         assert!(error.cause.starts_with(cause), "{text}\n{error}");
         assert!(error.advice.as_ref().unwrap().contains(advice), "{text}\n{error}");
+    }
+}
+
+#[test]
+fn the_manual_s_examples_work_as_written() {
+    let blocks = include_str!("../../../docs/input-format.md").split("```format\n").skip(1);
+    let formats: Vec<_> =
+        blocks.filter_map(|block| block.split("```").next()).map(format).collect();
+    assert_eq!(formats.len(), 2);
+    for format in formats {
+        assert!(format.read(&format.generate(1, Size::Growing(20)).unwrap()).is_ok());
     }
 }
 

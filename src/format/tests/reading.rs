@@ -41,6 +41,7 @@ fn a_violation_names_the_place_the_value_and_the_rule() {
         (pair, "-0 2\n", "1:1 a is `-0`, which is zero with a minus sign"),
         (pair, "1.0 2\n", "1:1 a is `1.0`, which is not an integer"),
         (real, "0.50\n", "valid"),
+        (real, "-0.00\n", "valid"),
         (real, "1.01\n", "1:1 x is 1.01, but must be in 0..1"),
         (real, "0.125\n", "1:1 x is `0.125`, which has more than 2 decimal places"),
         (real, "1e-1\n", "1:1 x is `1e-1`, which is not a decimal number"),

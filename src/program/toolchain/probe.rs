@@ -53,6 +53,7 @@ pub fn ask(found: &Path, family: Family, variable: Option<(OsString, OsString)>)
             "rustc" => rust(&tool),
             "go" => go(&tool),
             "kotlinc" | "kotlinc-jvm" => kotlin(&tool),
+            "pyctd" => python_script(&tool),
             _ => {
                 let version = tool.says(&["--version"]).unwrap_or_default().into_iter().next();
                 Ok(Facts { version: version.unwrap_or_default(), ..Facts::of(found.into()) })
@@ -147,6 +148,21 @@ fn python(tool: &Tool) -> Result<Facts> {
         Facts { version, prefixes: vec![prefix.into(), base.into()], ..Facts::of(path.into()) };
     facts.parts.extend(rest.iter().map(PathBuf::from).filter(|path| path.is_absolute()));
     Ok(facts)
+}
+
+/// A command that pip or pipx installed needs the Python that lies beside it, if one does.
+fn python_script(tool: &Tool) -> Result<Facts> {
+    let ([version], _) = tool.answers(&["--version"])?;
+    let script = tool.path.canonicalize().cannot_at("read", tool.path)?;
+    let beside = script.with_file_name("python3");
+    if !beside.is_file() {
+        return Ok(Facts { version, ..Facts::of(script) });
+    }
+    let python = python(&Tool { path: &beside, variable: tool.variable.clone() })?;
+    // Beside a shim there is only another shim.
+    let real = python.path.with_file_name(file_name(tool.path));
+    let path = if real.is_file() { real } else { script };
+    Ok(Facts { version, prefixes: python.prefixes, ..Facts::of(path) })
 }
 
 fn java(tool: &Tool, show: &str) -> Result<Facts> {
