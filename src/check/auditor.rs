@@ -11,7 +11,7 @@ use crate::format::Reach;
 use crate::judge::schedule::{self, Event, Passes, ResultCache, Row};
 use crate::judge::{Cutoff, Data, Judge, Tool, Worker};
 use crate::problem::Validator;
-use crate::results::{Bounds, CaseResult, Finding, Submission};
+use crate::results::{Bounds, CaseResult, CheckFacts, Finding, Submission};
 use crate::units::share;
 
 /// Told how many items of how many are done, and what they are.
@@ -21,19 +21,10 @@ pub type Progress<'a> = &'a mut dyn FnMut(usize, usize, &str);
 pub struct Audit {
     /// Errors first, and otherwise in the order of the steps and the cases.
     pub findings: Vec<Finding>,
-    /// How many findings `[check] allow` left out.
-    pub allowed: usize,
-    /// Phrases on what was checked.
-    pub checked: Vec<String>,
-    /// Phrases on what was not, and why.
-    pub unchecked: Vec<String>,
+    pub facts: CheckFacts,
     pub solutions: Vec<Tried>,
     /// With a format: for the suite, and for each group that has a `where`.
     pub bounds: Vec<Bounds>,
-    /// Sentences on the time limit.
-    pub timing: Vec<String>,
-    /// How many runs of solutions and of the reference were taken from an earlier check.
-    pub reused: usize,
     /// The first of the setter's programs that could not be used at all.
     pub trouble: Option<Error>,
 }
@@ -94,7 +85,7 @@ impl<'a> Auditor<'a> {
         message: impl Display,
     ) -> Option<&mut Finding> {
         if self.allowed.contains(&code) {
-            self.audit.allowed += 1;
+            self.audit.facts.allowed += 1;
             return None;
         }
         self.audit.findings.push(Finding {
@@ -123,11 +114,11 @@ impl<'a> Auditor<'a> {
     }
 
     pub fn checked(&mut self, what: impl Display) {
-        self.audit.checked.push(what.to_string());
+        self.audit.facts.checked.push(what.to_string());
     }
 
     pub fn unchecked(&mut self, what: impl Display) {
-        self.audit.unchecked.push(what.to_string());
+        self.audit.facts.unchecked.push(what.to_string());
     }
 
     /// Notes that `what` went unchecked because a program that it needs cannot be used.
@@ -156,7 +147,7 @@ impl<'a> Auditor<'a> {
         })?;
         let submissions: Vec<_> = judged.into_iter().map(|row| row.submission).collect();
         let cases = submissions.iter().flat_map(|submission| &submission.cases);
-        self.audit.reused += cases.filter(|case| case.reused).count();
+        self.audit.facts.reused += cases.filter(|case| case.reused).count();
         Ok(submissions)
     }
 

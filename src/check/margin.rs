@@ -155,7 +155,14 @@ fn narrow_margins(
     let narrow = limit..limit.mul_f64(rules.to_tle);
     for slowest in failing.iter().filter(|it| it.end == End::Finished && narrow.contains(&it.time))
     {
-        report(code, slowest, format!("it should take {} times the limit", rules.to_tle));
+        report(
+            code,
+            slowest,
+            format!(
+                "a solution that is meant to be too slow should take {} times the limit",
+                rules.to_tle
+            ),
+        );
     }
 }
 
@@ -180,6 +187,7 @@ fn summarise(
     for (side, it) in [("slowest that must pass", passing), ("fastest too slow", failing)] {
         auditor
             .audit
+            .facts
             .timing
             .extend(it.map(|it| format!("{side}: {}", describe(auditor.judge, it))));
     }
@@ -191,7 +199,7 @@ fn summarise(
     let limit = (rules.suggest(passing.time, failing.map(|it| it.time)))
         .or_else(|| rules.suggest(passing.time, None).filter(|_| unmeasured));
     let (times, slowest) = (rules.derivation.multiplier, show_time(passing.time));
-    auditor.audit.timing.push(match limit {
+    auditor.audit.facts.timing.push(match limit {
         Some(it) => {
             format!("suggested limit: {}, at least {times} times {slowest}", show_limit(it))
         }
@@ -214,7 +222,7 @@ mod tests {
         let audit = audit(&judge, Options::default(), None, &mut |_, _, _| {}).unwrap();
         let codes = audit.findings.iter().map(|finding| finding.code.clone());
         // Every answer on a bench is `ok`.
-        (codes.filter(|code| code != "same-answers").collect(), audit.timing.join("\n"))
+        (codes.filter(|code| code != "same-answers").collect(), audit.facts.timing.join("\n"))
     }
 
     #[test]
@@ -246,7 +254,7 @@ mod tests {
         let (judge, sandbox) = bench.judge(|_| Ok(acting("idle=60000")));
         let audit = audit(&judge, Options::default(), None, &mut |_, _, _| {}).unwrap();
         assert_eq!((crate::check::errors(&audit.findings), sandbox.starts().len()), (0, 3));
-        assert!(audit.unchecked.concat().contains("it kept running out of time"));
+        assert!(audit.facts.unchecked.concat().contains("it kept running out of time"));
     }
 
     #[test]

@@ -28,8 +28,9 @@ mod spacing;
 mod strength;
 mod validator;
 
+use self::auditor::Audit;
 use self::auditor::Auditor;
-pub use self::auditor::{Audit, Progress, Tried};
+pub use self::auditor::Progress;
 pub use self::fix::Mended;
 pub use self::problem::{Checked, examine, prepare};
 pub use self::set::{SetEvent, check_set};
@@ -124,7 +125,7 @@ fn audit(
 /// Names what the problem holds that no step has examined.
 fn name_the_rest(auditor: &mut Auditor) -> Result<()> {
     let problem = &auditor.judge.problem;
-    auditor.audit.unchecked.extend(problem.unchecked.iter().cloned());
+    auditor.audit.facts.unchecked.extend(problem.unchecked.iter().cloned());
     if matches!(problem.roles.inputs.generator, Some(Filler::Program(_))) {
         auditor.unchecked("the generator: `grader gen` and `grader stress` run it");
     }

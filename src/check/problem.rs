@@ -2,15 +2,16 @@
 
 use std::time::{Duration, SystemTime};
 
+use super::auditor::Tried;
 use super::{Audit, Mended, Options, Progress};
-use crate::error::{Context, Result};
+use crate::error::{Context, Error, Result};
 use crate::hash::Digest;
 use crate::judge::Judge;
 use crate::judge::schedule::{Event, ResultCache};
 use crate::problem::Problem;
 use crate::process::Isolation;
 use crate::program::cache_folder;
-use crate::results::{Results, Workflow};
+use crate::results::{Results, Submission, Workflow};
 
 /// What a check has found is kept for this long after the problem was last checked.
 const KEPT_FOR: Duration = Duration::from_hours(30 * 24);
@@ -18,7 +19,8 @@ const KEPT_FOR: Duration = Duration::from_hours(30 * 24);
 /// What came of checking one problem.
 pub struct Checked {
     pub results: Results,
-    pub audit: Audit,
+    /// What kept the check from its end.
+    pub trouble: Option<Error>,
     /// With `--fix`.
     pub mended: Option<Vec<Mended>>,
 }
@@ -54,7 +56,7 @@ pub fn prepare(
     Ok((judge, results))
 }
 
-/// Whatever keeps the check from its end is the audit's `trouble`, and a finding in the results.
+/// Whatever keeps the check from its end is the `trouble`, and a finding in the results.
 pub fn examine(
     mut judge: Judge,
     mut results: Results,
@@ -81,17 +83,19 @@ pub fn examine(
     audit.trouble = audit.trouble.or(unwritten);
 
     results.complete = !judge.executor.is_cancelled();
-    results.findings.clone_from(&audit.findings);
-    results.bounds.clone_from(&audit.bounds);
+    (results.findings, results.check) = (audit.findings, Some(audit.facts));
+    results.bounds = audit.bounds;
     if let Some(error) = &audit.trouble {
         let path = judge.problem.shown(error.path.as_ref().unwrap_or(&judge.problem.given));
         results.findings.push(super::unfinished(error.clone().in_file(path)));
     }
-    results.submissions = audit.solutions.iter().map(|tried| tried.submission.clone()).collect();
+    let solution =
+        |tried: Tried| Submission { as_expected: Some(tried.as_expected), ..tried.submission };
+    results.submissions = audit.solutions.into_iter().map(solution).collect();
     if options.replays {
         results.replays = judge.replays(&results.submissions);
     }
-    Checked { results, audit, mended }
+    Checked { results, trouble: audit.trouble, mended }
 }
 
 fn runs_programs(judge: &Judge) -> bool {

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, mpsc};
 
-use super::{Audit, Checked, Options, Progress, examine, prepare};
+use super::{Checked, Options, Progress, examine, prepare};
 use crate::error::{Context, Error, Result};
 use crate::judge::{Executor, Judge};
 use crate::problem::Member;
@@ -95,8 +95,7 @@ fn check_member(
             let mut results = Results::new(Workflow::Check, Isolation::None, facts);
             results.complete = !executor.is_cancelled();
             results.findings.push(super::unfinished(error.clone()));
-            let audit = Audit { trouble: Some(error), ..Audit::default() };
-            Checked { results, audit, mended: None }
+            Checked { results, trouble: Some(error), mended: None }
         }
     };
     checked.results.name = Some(member.name.clone());

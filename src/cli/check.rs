@@ -85,7 +85,7 @@ fn check_set(
         })?;
     console.end_progress();
     let results = Results::of_set(facts, problems);
-    console.print(&terminal::set::check_summary(look, &results, Some(console.elapsed())));
+    console.print(&view::summary(look, &results, Some(console.elapsed())));
     args.outputs.write(&results)?;
     console.finish()?;
     Ok(exit(&results))
@@ -107,20 +107,16 @@ fn check_one(
     })?;
     console.print(&terminal::problem_header(look, &results, judge.problem.selected.len()));
 
-    let Checked { results, audit, mended } =
+    let Checked { results, trouble, mended } =
         check::examine(judge, results, options, &mut |done, all, what| {
             console.progress(done, all, what)
         });
     console.end_progress();
     console.print(&mended.map(|mended| view::mended(look, &mended)).unwrap_or_default());
-    console.print(&view::solutions(look, &audit.solutions));
-    console.print(&view::solutions_by_group(look, &audit.solutions));
-    console.print(&view::bounds(look, &audit.bounds));
-    console.print(&view::findings(look, &audit.findings));
-    console.print(&view::summary(look, &audit, &results, console.elapsed()));
+    console.print(&view::problem(look, &results, Some(console.elapsed())));
     args.outputs.write(&results)?;
     console.finish()?;
-    audit.trouble.map_or(Ok(exit(&results)), Err)
+    trouble.map_or(Ok(exit(&results)), Err)
 }
 
 impl Args {

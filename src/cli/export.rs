@@ -70,12 +70,12 @@ fn check_first(judge: Judge, console: &mut Console) -> Result<Vec<Submission>> {
     let progress = &mut |done, all, what: &str| console.progress(done, all, what);
     let problem = judge.problem.clone();
     let (judge, results) = check::prepare(|_| Ok(judge), problem, options, progress)?;
-    let Checked { results, audit: found, .. } = check::examine(judge, results, options, progress);
+    let Checked { results, trouble, .. } = check::examine(judge, results, options, progress);
     console.end_progress();
-    if !found.findings.is_empty() {
-        console.print(&(audit::findings(console.look, &found.findings) + "\n"));
+    trouble.map_or(Ok(()), Err)?;
+    if !results.findings.is_empty() {
+        console.print(&(audit::findings(console.look, &results.findings) + "\n"));
     }
-    found.trouble.map_or(Ok(()), Err)?;
     match check::errors(&results.findings) {
         0 => Ok(results.submissions),
         errors => {

@@ -49,9 +49,12 @@ pub fn main(args: &Args) -> Result<Exit> {
         }
         Workflow::Run | Workflow::Stress => show_run(&results, &mut console),
         Workflow::Check => {
-            show_findings(&results, &mut console);
+            for problem in results.each_problem() {
+                console.print(&set::title(console.look, problem));
+                console.print(&audit::problem(console.look, problem, None));
+            }
             if results.set.is_some() {
-                console.print(&format!("\n{}", set::check_summary(console.look, &results, None)));
+                console.print(&format!("\n{}", audit::summary(console.look, &results, None)));
             }
             super::check::exit(&results)
         }

@@ -2,10 +2,8 @@
 
 use std::collections::BTreeSet;
 
-/// Sources in languages that the grader may or may not have been taught.
-const SOURCES: &str = "adb asm c cbl cc clj cob cpp cr cs cxx dart erl ex exs f f90 f95 fs go \
-                       groovy hs java jl js kt lisp lua m ml nim pas php pl py pyw r rb rkt rs \
-                       scala scm sh sml swift ts vb zig";
+use crate::program::language_name;
+
 /// The archives that are opened.
 const ARCHIVES: &str = "7z gz tar tgz zip";
 /// What holds other files, or code.
@@ -51,7 +49,7 @@ impl FileTypes {
         // In a folder it is a library.
         let is_own_jar = extension == "jar" && !path.contains('/');
         has(CONTAINERS, &extension)
-            || has(SOURCES, &extension) && !self.graded.contains(&extension)
+            || language_name(&extension).is_some() && !self.graded.contains(&extension)
             || self.is_disguised_source(path)
             || is_own_jar
     }
@@ -73,7 +71,7 @@ impl FileTypes {
     }
 
     fn is_source(&self, extension: &str) -> bool {
-        has(SOURCES, extension) || self.graded.contains(extension)
+        language_name(extension).is_some() || self.graded.contains(extension)
     }
 }
 
@@ -84,7 +82,9 @@ pub(super) fn is_archive(name: &str) -> bool {
 /// Whether a file must be opened or renamed before any language reads it.
 pub fn is_wrapped(name: &str) -> bool {
     let (stem, extension) = split(name);
-    is_archive(name) || extension == "ipynb" || extension == "txt" && has(SOURCES, &split(stem).1)
+    is_archive(name)
+        || extension == "ipynb"
+        || extension == "txt" && language_name(&split(stem).1).is_some()
 }
 
 pub(super) fn is_media(name: &str) -> bool {

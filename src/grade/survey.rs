@@ -49,7 +49,7 @@ impl Student {
             };
             let advice = match error {
                 DetectError::SeveralEntries(_) | DetectError::MissingEntry { .. } => {
-                    format!("; --entry '{}=FILE' names the one to run", self.id)
+                    format!("; name the one to run with --entry '{}=FILE'", self.id)
                 }
                 DetectError::NoProgram { .. } | DetectError::Failed(_) => String::new(),
             };

@@ -10,7 +10,7 @@ use std::time::Duration;
 use super::stop::Cancellation;
 use super::{
     CleanEndings, Command, Dialogue, Ending, Ends, Input, Isolation, Job, Launcher, Limit, Limits,
-    Outcome, Running, Sandbox, Scratch, Speaker, Transcript, Usage,
+    Outcome, Running, Sandbox, Scratch, Speaker, Usage,
 };
 use crate::doubt::Doubt;
 use crate::error::Result;
@@ -163,12 +163,12 @@ impl Launcher for FakeLauncher {
             ((other as &dyn Any).downcast_ref::<Self>().unwrap(), input_of(&interactor));
         let (interactor, program) =
             (other.run(&interactor, input.clone())?, self.run(&program, input)?);
-        let mut transcript = Transcript::default();
+        let mut transcript = super::dialogue::Recorder::default();
         transcript.record(Speaker::Interactor, interactor.stdout.get_ref().as_bytes());
         transcript.record(Speaker::Program, program.stdout.get_ref().as_bytes());
         let (interactor, program) = (interactor.outcome, program.outcome);
         let interactor_first = interactor.usage.wall < program.usage.wall;
-        Ok(Dialogue { program, interactor, interactor_first, transcript })
+        Ok(Dialogue { program, interactor, interactor_first, transcript: transcript.finish() })
     }
 }
 

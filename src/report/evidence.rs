@@ -153,6 +153,9 @@ impl Page {
             self.note(&format!("{} more lines", transcript.skipped));
         }
         transcript.tail.iter().for_each(|line| say(self, line));
+        if transcript.unanswered > 0 {
+            self.note(&format!("{} more lines of the program's", transcript.unanswered));
+        }
         if transcript.tail.is_empty() {
             self.note("nothing was said");
         }

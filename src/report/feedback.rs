@@ -8,11 +8,12 @@ use std::io;
 use super::evidence::{self, RenderOptions};
 use super::student::{first_step, hidden_cases, is_judged, meaning, visible_case};
 use super::terminal::{self, fact, run};
-use super::{escape, words};
+use super::{escape, outline, words};
 use crate::judge::schedule::VISIBLE_IN_FULL;
 use crate::results::{Results, Submission, Verdict};
 
 const LOOK: RenderOptions = RenderOptions::PLAIN;
+const MAX_FILES_NAMED: usize = 30;
 /// The width of the line between two problems.
 const RULE: usize = 60;
 
@@ -45,7 +46,8 @@ fn graded_files(results: &Results, index: usize) -> String {
         let program = problem.submissions.get(index).and_then(|part| part.program.as_ref());
         if let Some(program) = program.filter(|program| !program.files.is_empty()) {
             let label = problem.name.as_ref().map(|name| format!(" for {name}"));
-            lists.push(terminal::class::named(&program.files) + &label.unwrap_or_default());
+            let files = outline::named(program.files.iter().map(String::as_str), MAX_FILES_NAMED);
+            lists.push(files + &label.unwrap_or_default());
         }
     }
     if lists.is_empty() { String::new() } else { fact(LOOK, "graded", &lists.join("; ")) }

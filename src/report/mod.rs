@@ -16,6 +16,7 @@ pub mod html;
 pub mod json;
 pub mod junit;
 mod moodle;
+mod outline;
 mod reason;
 pub(crate) mod shell;
 pub(crate) mod sources;

@@ -66,6 +66,8 @@ pub struct Results {
     pub shard: Option<Part>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub class: Option<ClassFacts>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub check: Option<CheckFacts>,
     pub submissions: Vec<Submission>,
     pub findings: Vec<Finding>,
     /// From a check with a format: for the suite, and for each group that has a `where`.
@@ -92,6 +94,7 @@ impl Results {
             problems: Vec::new(),
             shard: None,
             class: None,
+            check: None,
             submissions: Vec::new(),
             findings: Vec::new(),
             bounds: Vec::new(),
@@ -153,12 +156,30 @@ pub struct ClassFacts {
     pub title: Option<String>,
     /// How its entries are named, such as `plain` or `canvas`.
     pub layout: String,
+    /// The entries that are nobody's work.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub left_out: Vec<String>,
     /// Only some students or cases were asked for, so these results make no gradebook.
     #[serde(default, skip_serializing_if = "is_false")]
     pub excerpt: bool,
     /// What tells these results from another assignment's. An excerpt has none.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub assignment: Option<Assignment>,
+}
+
+/// What a check of one problem has to tell besides its findings.
+#[derive(Debug, Default, Clone, PartialEq, Serialize, Deserialize)]
+pub struct CheckFacts {
+    /// Sentences on the time limit.
+    pub timing: Vec<String>,
+    /// Phrases on what was checked.
+    pub checked: Vec<String>,
+    /// Phrases on what was not, and why.
+    pub unchecked: Vec<String>,
+    /// How many findings `[check] allow` left out.
+    pub allowed: usize,
+    /// How many runs of solutions and of the reference were taken from an earlier check.
+    pub reused: usize,
 }
 
 /// Something wrong with the cases or the set-up.

@@ -40,6 +40,9 @@ pub struct Submission {
     pub late: bool,
 
     pub verdict: Verdict,
+    /// Whether a setter's solution got what was expected of it, as far as it was run.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub as_expected: Option<bool>,
     /// `None` unless every case of the problem was judged, or a person set it. It includes any
     /// adjustment.
     pub score: Option<Score>,

@@ -7,6 +7,7 @@ mod formats;
 mod grade;
 mod input_format;
 mod judging;
+mod manual;
 mod page;
 mod pinned;
 mod portable;

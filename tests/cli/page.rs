@@ -1,6 +1,8 @@
 //! The HTML report, in a real browser.
 
 mod browser;
+mod setting;
+mod working;
 
 use std::path::PathBuf;
 
@@ -161,6 +163,7 @@ fn grading_writes_a_page_whose_triage_leads_to_the_students() {
     project.file("class/loud.sh", "#!/bin/sh\necho YES\n").grader(&["grade", "class"]).exits(0);
     let Some(mut browser) = Browser::start() else { return };
     browser.open(&project.path("grades/report.html")).shows("#shown", "2 students");
-    browser.shows(".lead", "Near miss").tab_to(".lead").press("Enter").shows(".output", "YES");
+    browser.click(".tabs > :last-child").shows(".tabs [aria-pressed=true]", "form of their output");
+    browser.tab_to(".open .lead").press("Enter").shows(".output", "YES");
     assert_eq!(browser.texts(ROWS), ["loud"]);
 }

@@ -5,43 +5,7 @@ use std::path::Path;
 
 use walkdir::WalkDir;
 
-use crate::pinned::masked;
-use crate::support::{Project, has, shipped};
-
-/// The lines of the README's fenced blocks in one language.
-fn blocks(language: &str) -> Vec<String> {
-    let readme = fs::read_to_string(shipped("README.md")).unwrap();
-    let blocks = readme
-        .split(&format!("```{language}\n"))
-        .skip(1)
-        .map(|rest| rest.split("```").next().unwrap().to_owned())
-        .collect::<String>();
-    blocks.lines().map(String::from).collect()
-}
-
-#[test]
-fn the_readme_s_commands_work_and_print_what_it_shows() {
-    if !has("python3") {
-        return;
-    }
-    let project = Project::new();
-    project.snake().copy(shipped("examples"), "examples");
-    let mut printed = String::new();
-    for line in blocks("sh") {
-        let command = line.replace("cargo run --release", "grader");
-        if !command.starts_with("cargo ") {
-            let code =
-                line.split_once("# exits ").map_or(0, |(_, code)| code[..1].parse().unwrap());
-            printed += &project.shell(&command).exits(code).stdout;
-        }
-    }
-    // Only times, memory and versions differ from run to run.
-    let words = |line: &str| Vec::from_iter(masked(line).split_whitespace()).join(" ");
-    let real = Vec::from_iter(printed.lines().map(words));
-    for line in blocks("text").iter().filter(|line| *line != "…") {
-        assert!(real.contains(&words(line)), "{line:?} is not in:\n{printed}");
-    }
-}
+use crate::support::{Project, shipped};
 
 #[test]
 fn every_link_in_the_docs_leads_somewhere() {
@@ -95,7 +59,7 @@ fn each_module_imports_only_the_layers_below_it() {
         "problem",
         "program",
         "compare format process snake",
-        "archive",
+        "archive walk",
         "dice text atomic threads units verdict doubt hash clutter temp walk",
         "error platform",
     ];

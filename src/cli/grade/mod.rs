@@ -49,7 +49,9 @@ pub fn main(args: &Args) -> Result<Exit> {
     let judges = chosen.problems.into_iter().map(|one| one.into_judge(&executor, &mut console));
     let (labels, judges): (Vec<_>, Vec<_>) = judges.collect::<Result<_>>()?;
     let (submissions, layout) = (args.submissions.as_path().into(), class.layout.to_string());
-    let facts = ClassFacts { title, submissions, layout, excerpt: is_excerpt, assignment };
+    let left_out = class.download.left_out.clone();
+    let facts =
+        ClassFacts { title, submissions, layout, left_out, excerpt: is_excerpt, assignment };
     let session = Session { args, class: &class, labels: &labels, judges: &judges };
     let mut results = session.grade(chosen.set, facts, folder.as_ref(), &mut console)?;
 
@@ -144,8 +146,9 @@ impl Session<'_> {
                 results.shard =
                     Some(Part { shard, problem, subject: subject.to_string(), clues: None });
             }
-            // The assignment grows with the class and with the set, so it is stored only once.
-            results.class = Some(ClassFacts { assignment: None, ..facts.clone() });
+            // These grow with the class, so they are stored only once.
+            results.class =
+                Some(ClassFacts { assignment: None, left_out: Vec::new(), ..facts.clone() });
             problems.push(results);
         }
         Ok(problems)

@@ -16,10 +16,9 @@ use rustix::event::{PollFd, PollFlags};
 use super::launcher::NativeLauncher;
 use super::running::Run;
 use crate::error::{Context, Result};
+use crate::process::dialogue::Recorder;
 use crate::process::wire::wait;
-use crate::process::{
-    CleanEndings, Dialogue, Ending, Input, Job, Limit, Limits, Speaker, Transcript,
-};
+use crate::process::{CleanEndings, Dialogue, Ending, Input, Job, Limit, Limits, Speaker};
 use crate::units::Bytes;
 
 const CHUNK: usize = 1 << 16;
@@ -39,7 +38,7 @@ pub fn converse(
     let mut interactor =
         Party::start(interactor.0, interactor.1, whole + interactor.1.limits.wall)?;
     let mut program = Party::start(program.0, program.1, whole)?;
-    let mut transcript = Transcript::default();
+    let mut transcript = Recorder::default();
     let mut interactor_first = false;
     let (mut last_word, mut said, mut deadlocked) = (Instant::now(), Bytes(0), false);
     let mut buffer = vec![0; CHUNK];
@@ -101,7 +100,7 @@ pub fn converse(
     }
     let (program, interactor) =
         (program.running.into_outcome()?, interactor.running.into_outcome()?);
-    Ok(Dialogue { program, interactor, interactor_first, transcript })
+    Ok(Dialogue { program, interactor, interactor_first, transcript: transcript.finish() })
 }
 
 struct Party<'a> {

@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use crate::error::Error;
+use crate::program::language::{extension, language_name};
 
 /// How many files a message names.
 const MAX_NAMED: usize = 8;
@@ -41,14 +42,22 @@ impl From<DetectError> for Error {
             {
                 Self::new("there is no file")
             }
-            DetectError::NoProgram { files, extensions } => Self::new(format_args!(
-                "not a source file, a script or a Linux executable: {}",
-                listed(files)
-            ))
-            .advise(format_args!(
-                "a source file ends in .{}; [language.NAME] in grader.toml adds more",
-                extensions.join(", .")
-            )),
+            DetectError::NoProgram { files, extensions } => {
+                let named = |file: &String| Some((file.clone(), language_name(extension(file))?));
+                let cause = match files.iter().find_map(named) {
+                    Some((file, language)) => {
+                        format!("{file} is {language}, for which no language is set up")
+                    }
+                    None => format!(
+                        "not a source file, a script or a Linux executable: {}",
+                        listed(files)
+                    ),
+                };
+                Self::new(cause).advise(format_args!(
+                    "[language.NAME] in grader.toml adds a language to those for .{}",
+                    extensions.join(", .")
+                ))
+            }
             DetectError::MissingEntry { wanted, files } => {
                 Self::new(format_args!("there is no {wanted}, only {}", listed(files)))
             }

@@ -12,14 +12,10 @@ use super::{
 use crate::clutter::is_document_or_product;
 use crate::error::{Context, Result};
 use crate::program::Source;
-use crate::program::language::{Language, Languages, extension};
+use crate::program::language::{Language, Languages, extension, language_name};
 
 /// Runs a file as a shell would, which a setter's script without a `#!` line relies on.
 const RUN_SCRIPT: [&str; 4] = ["/bin/sh", "-c", r#"exec "$0" "$@""#, "{entry}"];
-
-/// Extensions of source in the languages that are not built in.
-const FOREIGN_SOURCE: &str = "adb asm clj cs dart erl ex f90 fs groovy hs ipynb jl lisp lua m ml \
-    nim pas php pl pyw r rb rkt s scala scm swift ts vb zig";
 
 pub fn detect(source: &Source, languages: &Languages, secret: &[PathBuf]) -> Detected {
     let mut listing = files::list(&source.path, source.trusted)?;
@@ -197,6 +193,7 @@ fn of_scripts(source: &Source, mut listing: Listing, languages: &Languages) -> D
 fn is_foreign(name: &str, languages: &Languages) -> bool {
     let own = extension(name).to_ascii_lowercase();
     languages.of_file(name).is_none()
-        && (FOREIGN_SOURCE.split_whitespace().any(|known| known == own)
+        && (language_name(&own).is_some()
+            || own == "ipynb"
             || own == "txt" && languages.of_file(stem(name)).is_some())
 }

@@ -2,6 +2,7 @@
 
 mod allowance;
 mod family;
+mod names;
 mod settings;
 mod template;
 
@@ -11,6 +12,7 @@ use std::time::Duration;
 
 use self::allowance::Allowance;
 pub use self::family::Family;
+pub use self::names::language_name;
 pub use self::settings::{LanguageSettings, Scalar, Strings};
 pub use self::template::Values;
 use crate::error::{Context, Error, Result};

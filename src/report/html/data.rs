@@ -8,13 +8,14 @@ use std::collections::BTreeMap;
 use serde::Serialize;
 
 use super::evidence::{Block, Blocks};
-use super::leads::{self, Lead};
+use super::{facts, leads};
 use crate::grade::triage::{Distribution, Triage};
 use crate::report::escape::{self, line};
+use crate::report::outline::class::{self, Section};
+use crate::report::outline::{self, Fact, Table};
 use crate::report::{shell, words};
 use crate::results::{
-    CaseResult, Finding, GroupResult, Moved, Results, Score, Severity, Submission, Verdict,
-    Workflow,
+    CaseResult, Finding, GroupResult, Results, Score, Severity, Submission, Verdict, Workflow,
 };
 
 /// Past its share of this, a submission's failures keep only their reasons.
@@ -25,13 +26,16 @@ pub struct Page<'a> {
     command: Workflow,
     complete: bool,
     title: String,
-    facts: Vec<(&'static str, String)>,
+    facts: Vec<Fact>,
     cases: Vec<Case<'a>>,
     submissions: Vec<PageRow>,
     findings: Vec<Fault>,
     blocks: Blocks,
     distribution: Option<Distribution>,
-    leads: Vec<Lead>,
+    leads: Vec<Section>,
+    tables: Vec<Table>,
+    /// Those of a check. The script works out the others.
+    headlines: Vec<Fact>,
 }
 
 #[derive(Serialize)]
@@ -51,8 +55,14 @@ struct PageRow {
     verdict: Verdict,
     score: Option<Score>,
     max_score: Option<Score>,
+    as_expected: Option<bool>,
+    unscored: Option<String>,
+    remarks: String,
     message: Option<String>,
-    facts: Vec<(&'static str, String)>,
+    warnings: Option<String>,
+    /// Its failed cases' own names, where the page's columns are only numbered.
+    names: BTreeMap<usize, String>,
+    facts: Vec<Fact>,
     groups: Vec<GroupResult>,
     /// The command that repeats a case, before and after the words that select it.
     repeat: Option<[String; 2]>,
@@ -94,14 +104,28 @@ impl<'a> Page<'a> {
             replay: results.replays.get(&index),
         });
         let mut blocks = Blocks::default();
-        let findings = results.findings.iter().map(|it| Fault::of(it, &mut blocks)).collect();
+        let findings =
+            results.findings.iter().map(|it| Fault::of(it, whole, &mut blocks)).collect();
+        let is_check = results.command == Workflow::Check;
+        let solutions = whole.problems.iter().filter(|_| is_check);
+        let mut solutions = solutions.flat_map(|problem| &problem.submissions);
         let rows = results.submissions.iter().enumerate().map(|(done, submission)| {
             let room = MAX_EVIDENCE_BYTES.saturating_sub(blocks.bytes);
             let most = blocks.bytes + room / (results.submissions.len() - done);
             let mut row = PageRow::of(submission, results, columns.len());
             for case in &submission.cases {
                 let column = columns[&(case.index, &case.name[..])];
-                row.set(column, case, evidence(case, &mut blocks, most));
+                row.set(column, case, evidence(case, &mut blocks, most, submission));
+            }
+            if results.command == Workflow::Grade {
+                row.remarks = class::remarks(whole, done);
+            }
+            let own_cases = solutions.next().into_iter().flat_map(|solution| &solution.cases);
+            let failures =
+                own_cases.zip(&submission.cases).filter(|(own, _)| own.verdict.is_failure());
+            for (own, case) in failures {
+                let column = columns[&(case.index, &case.name[..])];
+                row.names.insert(column, escape::terminal(&own.name).into());
             }
             row
         });
@@ -110,8 +134,10 @@ impl<'a> Page<'a> {
         Self {
             command: results.command,
             complete: results.complete,
-            title: title(results),
-            facts: problem_facts(whole),
+            title: facts::title(results),
+            facts: facts::of_problem(whole),
+            tables: facts::tables(whole),
+            headlines: if is_check { outline::check::headlines(whole) } else { Vec::new() },
             cases: cases.collect(),
             submissions: rows.collect(),
             findings,
@@ -132,6 +158,10 @@ impl PageRow {
         let repeat = submission.repeat.as_ref().map(|repeat| {
             [&repeat.before, &repeat.after].map(|words| shell::line(words.iter().map(|it| &it[..])))
         });
+        // A run of some cases, or a setter's solution that was cut short, is not meant to have one.
+        let needs_score = results.command == Workflow::Grade || submission.withheld;
+        let unscored = submission.why_unscored().filter(|_| needs_score);
+        let warnings = submission.warnings.as_deref().filter(|_| submission.has_failed());
         Self {
             id: line(&submission.id),
             name: submission.name.as_deref().map(line),
@@ -139,8 +169,13 @@ impl PageRow {
             verdict: submission.verdict,
             score: submission.score.clone(),
             max_score: submission.max_score.clone(),
-            message: submission.message.as_ref().map(|message| escape::terminal_lines(message)),
-            facts: submission_facts(submission),
+            as_expected: submission.as_expected,
+            unscored: unscored.map(|why| escape::terminal_lines(why.as_bytes())),
+            remarks: String::new(),
+            message: submission.message.as_deref().map(escape::terminal_lines),
+            warnings: warnings.map(escape::terminal_lines),
+            names: BTreeMap::new(),
+            facts: facts::of_submission(submission),
             groups,
             repeat,
             limit_us: submission.limits.unwrap_or(results.problem.limits).cpu.as_micros(),
@@ -168,17 +203,18 @@ impl PageRow {
 }
 
 impl Fault {
-    fn of(finding: &Finding, blocks: &mut Blocks) -> Self {
+    fn of(finding: &Finding, results: &Results, blocks: &mut Blocks) -> Self {
         let help = finding.help.iter().map(|help| Block::Hint { text: line(help) });
         let mut own: Vec<_> = help.map(|help| blocks.add(help)).collect();
         if let Some(detail) = finding.detail.as_ref().filter(|_| blocks.bytes < MAX_EVIDENCE_BYTES)
         {
-            own.extend(blocks.add_detail(detail));
+            own.extend(blocks.add_detail(detail, false));
         }
+        let path = outline::check::short_path(results, &finding.path);
         Self {
             severity: finding.severity,
             code: line(&finding.code),
-            place: words::place(finding),
+            place: words::place(&Finding { path, ..finding.clone() }),
             message: line(&finding.message),
             blocks: own,
         }
@@ -186,13 +222,15 @@ impl Fault {
 }
 
 /// The blocks of a case: all of them, while all blocks together take less than `most` bytes.
-fn evidence(case: &CaseResult, blocks: &mut Blocks, most: usize) -> Vec<usize> {
+fn evidence(case: &CaseResult, blocks: &mut Blocks, most: usize, of: &Submission) -> Vec<usize> {
     let reason = (!case.reason().is_empty()).then(|| Block::Reason { text: words::reason(case) });
     let rerun = case.rerun.then(|| "run again alone".into());
     let remarks = words::remarks(case).chain(rerun).map(|text| Block::Remark { text });
     let mut own: Vec<_> = reason.into_iter().chain(remarks).map(|it| blocks.add(it)).collect();
     match &case.detail {
-        Some(detail) if blocks.bytes < most => own.extend(blocks.add_detail(detail)),
+        Some(detail) if blocks.bytes < most => {
+            own.extend(blocks.add_detail(detail, of.search.is_some()))
+        }
         Some(_) => {
             let text =
                 "The evidence is left out to keep this page small. Repeat the case to see it.";
@@ -201,65 +239,4 @@ fn evidence(case: &CaseResult, blocks: &mut Blocks, most: usize) -> Vec<usize> {
         None => {}
     }
     own
-}
-
-fn title(results: &Results) -> String {
-    match (&results.submissions[..], &results.class) {
-        ([only], _) if results.command != Workflow::Check => {
-            line(only.name.as_ref().unwrap_or(&only.id))
-        }
-        (_, Some(class)) => escape::terminal(&class.submissions).into(),
-        _ => escape::terminal(results.path()).into(),
-    }
-}
-
-fn problem_facts(results: &Results) -> Vec<(&'static str, String)> {
-    let problem = &results.problem;
-    let mut facts = vec![("Cases", escape::terminal(results.path()).into())];
-    if results.set.is_none() {
-        facts.push(("Limits", words::limits(&problem.limits)));
-        facts.push(("Judging", line(&problem.judged_by)));
-    }
-    for each in results.problems.iter().filter(|each| each.problem.scheme.cases() > 0) {
-        let (limits, judged_by) = (words::limits(&each.problem.limits), &each.problem.judged_by);
-        facts.push(("Problem", line(&format!("{}: {limits}, {judged_by}", each.name()))));
-    }
-    facts.extend(problem.package.iter().map(|package| ("Package", line(package))));
-    let config = results.set.as_ref().map_or(&problem.config, |set| &set.config);
-    facts.extend(config.iter().map(|config| ("Config", escape::terminal(config).into())));
-    facts.push(("Isolation", results.isolation.to_string()));
-    facts.extend(results.shard.iter().map(|part| ("Shard", part.shard.to_string())));
-    facts.push(("Grader", line(&results.grader)));
-    facts.extend(problem.notes.iter().map(|note| ("Note", line(note))));
-    facts
-}
-
-fn submission_facts(submission: &Submission) -> Vec<(&'static str, String)> {
-    let mut facts = Vec::new();
-    let doubts = submission.all_doubts().into_iter().filter(|_| submission.withheld);
-    facts.extend(doubts.map(|doubt| ("In doubt", doubt.to_string())));
-    let diagnosis = submission.diagnosis.iter();
-    facts.extend(diagnosis.map(|mistake| ("Diagnosis", format!("answers match {mistake}"))));
-    facts.extend(words::adjustment(submission).map(|text| ("Adjustment", text)));
-    let before = |moved: Moved| moved.from.map_or("no score".into(), |score| score.to_string());
-    facts.extend(submission.moved.map(|moved| ("Last grading", before(moved))));
-    facts.extend(submission.notes.iter().map(|note| ("Note", note.clone())));
-    facts.extend(submission.source.iter().map(|path| ("Source", escape::terminal(path).into())));
-    if let Some(program) = &submission.program {
-        facts.extend([
-            ("Language", program.language.clone()),
-            ("Toolchain", program.toolchain.clone()),
-            ("Flags", program.flags.join(" ")),
-            ("Source hash", program.source_hash.clone()),
-        ]);
-    }
-    facts.extend(submission.limits.iter().map(|limits| ("Limits", words::limits(limits))));
-    if let reused @ 1.. = submission.cases.iter().filter(|case| case.reused).count() {
-        facts.push(("Reused", format!("{reused} of {} results", submission.cases.len())));
-    }
-    facts
-        .into_iter()
-        .filter(|(_, text)| !text.is_empty())
-        .map(|(of, text)| (of, line(&text)))
-        .collect()
 }

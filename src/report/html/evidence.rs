@@ -13,6 +13,8 @@ use crate::units::Bytes;
 
 /// Lines of a diff around the first difference.
 const CONTEXT: usize = 8;
+/// In bytes.
+const COUNTEREXAMPLE_SHOWN: usize = 8192;
 
 #[derive(PartialEq, Eq, Hash, Serialize)]
 #[serde(tag = "kind", rename_all = "snake_case")]
@@ -22,6 +24,9 @@ pub enum Block {
         title: String,
         text: String,
         note: String,
+        /// A counterexample as it is, to be copied.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        whole: Option<String>,
     },
     Diff {
         #[serde(skip_serializing_if = "String::is_empty")]
@@ -58,8 +63,9 @@ impl Blocks {
         })
     }
 
-    /// Adds all that is known of a failure, but for its reason.
-    pub fn add_detail(&mut self, detail: &Detail) -> Vec<usize> {
+    /// Adds all that is known of a failure, but for its reason. No file holds the input of a
+    /// counterexample, so that can be copied.
+    pub fn add_detail(&mut self, detail: &Detail, is_counterexample: bool) -> Vec<usize> {
         let mut exhibits = exhibits(detail, CONTEXT);
         // The pane is short, so what explains the most comes first.
         exhibits.sort_by_key(|exhibit| match exhibit {
@@ -69,11 +75,12 @@ impl Blocks {
             Exhibit::Input { .. } => 3,
         });
         let block = |exhibit| match exhibit {
+            Exhibit::Input { title, clip } if is_counterexample => counterexample(&title, clip),
             Exhibit::Input { title, clip: data } | Exhibit::Data { title, clip: data } => {
                 clip(&title, data)
             }
             Exhibit::Fact { title, text } => {
-                Block::Text { title: capitalised(title), text, note: String::new() }
+                Block::Text { title: capitalised(title), text, note: String::new(), whole: None }
             }
             Exhibit::Diff { title, rows } => Block::Diff { title: capitalised(&title), rows },
             Exhibit::Transcript(said) => transcript(said),
@@ -100,7 +107,12 @@ fn capitalised(title: &str) -> String {
 }
 
 fn lines(title: &str, text: &[u8], note: &str) -> Block {
-    Block::Text { title: capitalised(title), text: escape::terminal_lines(text), note: note.into() }
+    Block::Text {
+        title: capitalised(title),
+        text: escape::terminal_lines(text),
+        note: note.into(),
+        whole: None,
+    }
 }
 
 fn clip(title: &str, clip: &Clip) -> Block {
@@ -110,6 +122,19 @@ fn clip(title: &str, clip: &Clip) -> Block {
         size => format!("more follows; {} in all", Bytes(size)),
     };
     lines(title, &text::clean_bytes(&clip.start).0, &note)
+}
+
+/// Shows its start, since a long text is slow to lay out.
+fn counterexample(title: &str, input: &Clip) -> Block {
+    let start = input.start[..input.start.len().min(COUNTEREXAMPLE_SHOWN)].into();
+    let mut block = clip(title, &Clip { start, size: input.size });
+    if let Block::Text { note, whole, .. } = &mut block {
+        *whole = String::from_utf8(input.start.to_vec()).ok().filter(|_| input.is_whole());
+        if !input.is_whole() {
+            *note += "; --save DIR writes it to a file";
+        }
+    }
+    block
 }
 
 fn transcript(transcript: &Transcript) -> Block {
@@ -122,5 +147,8 @@ fn transcript(transcript: &Transcript) -> Block {
         text += &format!("{:>10}  {} more lines\n", "…", transcript.skipped);
     }
     text.extend(transcript.tail.iter().map(say));
+    if transcript.unanswered > 0 {
+        text += &format!("{:>10}  {} more lines of the program's\n", "…", transcript.unanswered);
+    }
     lines("Transcript", text.as_bytes(), if text.is_empty() { "nothing was said" } else { "" })
 }

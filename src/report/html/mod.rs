@@ -6,6 +6,7 @@
 
 mod data;
 mod evidence;
+mod facts;
 mod leads;
 mod set;
 
@@ -22,16 +23,22 @@ const STYLE: &str = concat!(
     include_str!("page/overview.css"),
     include_str!("page/grid.css"),
     include_str!("page/detail.css"),
+    include_str!("page/print.css"),
 );
 /// The files share one scope, in this order.
 const SCRIPT: &str = concat!(
     include_str!("page/dom.js"),
     include_str!("page/model.js"),
+    include_str!("page/search.js"),
     include_str!("page/grid.js"),
+    include_str!("page/table.js"),
+    include_str!("page/address.js"),
+    include_str!("page/print.js"),
     include_str!("page/replay.js"),
     include_str!("page/detail.js"),
     include_str!("page/views.js"),
     include_str!("page/overview.js"),
+    include_str!("page/leads.js"),
     include_str!("page/main.js"),
 );
 

@@ -8,14 +8,14 @@ use anstyle::{AnsiColor, Style};
 
 use super::table::table;
 use super::{fact, field, verdict_column, verdict_style};
-use crate::check::{self, Audit, Mended, Tried, errors};
+use crate::check::Mended;
 use crate::report::escape;
 use crate::report::evidence::{self, BOLD, DIM, RenderOptions};
+use crate::report::outline::check::{self as outline, Status};
+use crate::report::outline::{Fact, Table};
 use crate::report::words::place;
-use crate::results::{
-    BoundRow, Bounds, CaseResult, Finding, GroupResult, Results, Severity, Verdict,
-};
-use crate::units::{count, show_time};
+use crate::results::{CaseResult, Finding, GroupResult, Results, Severity, Submission, Verdict};
+use crate::units::show_time;
 
 /// How many findings of one kind are shown with their evidence, and how many are listed in all:
 /// many if they are errors that each say something else.
@@ -99,36 +99,24 @@ pub fn mended(look: RenderOptions, mended: &[Mended]) -> String {
 }
 
 /// For the suite and each group with a `where`, the declared ranges beside those of the cases.
-pub fn bounds(look: RenderOptions, all: &[Bounds]) -> String {
+fn bounds(look: RenderOptions, results: &Results) -> String {
     let mut text = String::new();
-    for bounds in all.iter().filter(|bounds| !bounds.rows.is_empty()) {
-        let title = match (&bounds.group, &bounds.condition) {
-            (Some(group), Some(condition)) => format!("bounds of group {group}, where {condition}"),
-            _ => "bounds of all cases".into(),
-        };
-        let cells = |row: &BoundRow| {
-            let (reached, missing) = (row.reached.as_deref(), row.missing.join(", "));
-            let cells = [&row.name, &row.declared, reached.unwrap_or("none"), &missing];
-            cells.map(escape::line).to_vec()
-        };
-        let rows: Vec<_> = bounds.rows.iter().map(cells).collect();
-        let _ = writeln!(text, "\n{}", look.paint(BOLD, escape::line(&title)));
-        let lines = table(&["name", "declared", "reached", "missing"], &rows, |_| false);
-        for (number, line) in lines.into_iter().enumerate() {
-            let _ = writeln!(text, "  {}", if number == 0 { look.paint(DIM, line) } else { line });
-        }
+    for Table { title, columns, rows } in outline::bounds(results) {
+        let lines = table(&Vec::from_iter(columns.iter().map(String::as_str)), &rows, |_| false);
+        let _ = writeln!(text, "\n{}\n  {}", look.paint(BOLD, title), look.paint(DIM, &lines[0]));
+        text.extend(lines[1..].iter().map(|line| format!("  {line}\n")));
     }
     text
 }
 
 /// A row for each solution, with a letter for each case. Where they do not fit, cases share one.
-pub fn solutions(look: RenderOptions, solutions: &[Tried]) -> String {
-    let names: Vec<_> =
-        solutions.iter().map(|it| escape::terminal(it.submission.id.as_bytes())).collect();
+pub fn solutions(look: RenderOptions, solutions: &[Submission]) -> String {
+    let names: Vec<_> = solutions.iter().map(|it| escape::terminal(it.id.as_bytes())).collect();
     let Some(widest) = names.iter().map(|name| escape::width(name).max(8)).max() else {
         return String::new();
     };
-    let scores: Vec<_> = (solutions.iter().map(|it| &it.submission))
+    let scores: Vec<_> = solutions
+        .iter()
         .map(|it| it.score.as_ref().map_or("-".into(), ToString::to_string))
         .collect();
     let score_width = scores.iter().map(String::len).max().unwrap_or(0).max(5);
@@ -137,15 +125,18 @@ pub fn solutions(look: RenderOptions, solutions: &[Tried]) -> String {
     };
     let titles = format!("     {}  ", columns("solution", "verdict", "score", "slowest"));
     let room = look.width.saturating_sub(escape::width(&titles)).max(FEWEST_COLUMNS);
-    let cases = solutions.iter().map(|it| it.submission.cases.len()).max().unwrap_or(0);
+    let cases = solutions.iter().map(|it| it.cases.len()).max().unwrap_or(0);
     let share = cases.div_ceil(room).max(1);
 
     let title =
         if share == 1 { "cases".into() } else { format!("cases, the worst of each {share}") };
     let mut text = format!("\n{}\n", look.paint(DIM, format_args!("{titles}{title}")));
-    for ((tried, name), score) in solutions.iter().zip(&names).zip(&scores) {
-        let Tried { submission, as_expected, .. } = tried;
-        let mark = if *as_expected { look.paint(GREEN, "ok  ") } else { look.paint(RED, "MISS") };
+    for ((submission, name), score) in solutions.iter().zip(&names).zip(&scores) {
+        let mark = match submission.as_expected {
+            Some(true) => look.paint(GREEN, "ok  "),
+            Some(false) => look.paint(RED, "MISS"),
+            None => "    ".into(),
+        };
         let verdict = verdict_column(look, submission.verdict, 7);
         let slowest = submission.cases.iter().map(|case| case.cpu).max();
         let row = columns(name, &verdict, score, &slowest.map_or("-".into(), show_time));
@@ -158,8 +149,8 @@ pub fn solutions(look: RenderOptions, solutions: &[Tried]) -> String {
 
 /// A row for each solution, with its verdict and its points in each group. Groups that do not fit
 /// the width go in another table.
-pub fn solutions_by_group(look: RenderOptions, solutions: &[Tried]) -> String {
-    let rows = solutions.iter().map(|tried| &tried.submission).filter(|it| !it.groups.is_empty());
+fn solutions_by_group(look: RenderOptions, solutions: &[Submission]) -> String {
+    let rows = solutions.iter().filter(|it| !it.groups.is_empty());
     let rows: Vec<_> = rows.collect();
     let Some(first) = rows.first() else { return String::new() };
     let names = Vec::from_iter(rows.iter().map(|row| escape::line(&row.id)));
@@ -220,47 +211,49 @@ fn cell(look: RenderOptions, cases: &[CaseResult]) -> String {
     look.paint(verdict_style(worst), letter)
 }
 
-/// What was checked and what was not, and the count of findings.
-pub fn summary(look: RenderOptions, audit: &Audit, results: &Results, elapsed: Duration) -> String {
-    let mut text = String::from("\n");
-    text += &list(look, "timing", &audit.timing);
-    text += &list(look, "checked", &audit.checked);
-    text += &list(look, "unchecked", &audit.unchecked);
-    if audit.reused > 0 {
-        let runs = count(audit.reused, "run");
-        text +=
-            &field(look, "reused", &format!("{runs} of an earlier check; --fresh makes them anew"));
-    }
-    let counts = look.paint(BOLD, counts(&audit.findings, audit.allowed));
-    text + &format!("{} {counts}, in {}\n", status(look, results), show_time(elapsed))
+/// All that is said of one problem, after its header.
+pub fn problem(look: RenderOptions, results: &Results, elapsed: Option<Duration>) -> String {
+    solutions(look, &results.submissions)
+        + &solutions_by_group(look, &results.submissions)
+        + &bounds(look, results)
+        + &found(look, results)
+        + "\n"
+        + &summary(look, results, elapsed)
+}
+
+/// The findings, but for what kept the check from its end, which is told as an error.
+pub(super) fn found(look: RenderOptions, results: &Results) -> String {
+    let shortened = |finding: &Finding| Finding {
+        path: outline::short_path(results, &finding.path),
+        ..finding.clone()
+    };
+    findings(look, &Vec::from_iter(outline::findings(results).map(shortened)))
+}
+
+/// The last lines: what was checked and what was not, and the count of findings.
+pub fn summary(look: RenderOptions, results: &Results, elapsed: Option<Duration>) -> String {
+    let counts = look.paint(BOLD, outline::counts(results));
+    let took = elapsed.map(|elapsed| format!(", in {}", show_time(elapsed))).unwrap_or_default();
+    format!("{}{} {counts}{took}\n", labelled(look, outline::facts(results)), status(look, results))
 }
 
 /// Lines under one label.
-pub(super) fn list(look: RenderOptions, label: &str, lines: &[String]) -> String {
-    let labels = [label].into_iter().chain(std::iter::repeat(""));
-    labels.zip(lines).map(|(label, line)| fact(look, label, line)).collect()
+pub(super) fn list(look: RenderOptions, label: &'static str, lines: &[String]) -> String {
+    labelled(look, lines.iter().map(|line| (label, escape::line(line))).collect())
+}
+
+/// A label is given once for the lines that share it.
+pub(super) fn labelled(look: RenderOptions, facts: Vec<Fact>) -> String {
+    Table::of_facts("", facts).rows.iter().map(|row| field(look, &row[0], &row[1])).collect()
 }
 
 /// One word for how a check went, in a column of its own.
 pub(super) fn status(look: RenderOptions, results: &Results) -> String {
-    let found = results.all_findings().filter(|finding| finding.code != check::UNFINISHED);
-    let (style, word) = match errors(found) {
-        _ if !results.complete => (YELLOW, "STOPPED"),
-        0 if check::is_unfinished(results) => (YELLOW, "UNSURE"),
-        0 => (GREEN, "OK"),
-        _ => (RED, "FAILED"),
+    let status = Status::of(results);
+    let style = match status {
+        Status::Passed => GREEN,
+        Status::Failed => RED,
+        Status::Unsure | Status::Stopped => YELLOW,
     };
-    look.paint(style, format_args!("{word:<9}"))
-}
-
-/// `2 errors, 1 warning`
-pub(super) fn counts<'a>(
-    findings: impl IntoIterator<Item = &'a Finding>,
-    allowed: usize,
-) -> String {
-    let findings = Vec::from_iter(findings);
-    let errors = errors(findings.iter().copied());
-    let counts =
-        format!("{}, {}", count(errors, "error"), count(findings.len() - errors, "warning"));
-    if allowed > 0 { format!("{counts}, {allowed} allowed") } else { counts }
+    look.paint(style, format_args!("{:<9}", status.word()))
 }

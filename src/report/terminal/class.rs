@@ -11,6 +11,7 @@ use crate::problem::ReportSettings;
 use crate::program::Survey;
 use crate::report::escape;
 use crate::report::evidence::{BOLD, DIM, RenderOptions};
+use crate::report::outline::named;
 use crate::report::words::{NOT_HANDED_IN, sandbox, who};
 use crate::results::{Results, Submission, Verdict};
 use crate::units::{count, show_time};
@@ -68,10 +69,8 @@ pub fn intake(
                 }
                 Ok(Survey { language, entry, files, .. }) => {
                     let others = files.iter().filter(|file| *file != entry);
-                    (
-                        &**language,
-                        named(&Vec::from_iter([entry].into_iter().chain(others).cloned())),
-                    )
+                    let files = Vec::from_iter([entry].into_iter().chain(others));
+                    (&**language, named(files.iter().map(|file| file.as_str()), MAX_NAMED))
                 }
                 Err(NoProgram::NotHandedIn) => ("none", NOT_HANDED_IN.into()),
                 Err(NoProgram::Unclear(why)) => ("none", why.clone()),
@@ -129,7 +128,7 @@ fn appeal(look: RenderOptions, settings: &ReportSettings, student: &Submission) 
     let names = student.cases.iter().map(|case| &case.name[..]);
     text += &run::Table::new(look, settings, names, true).lines(&student.cases);
     text += &(run::failures(look, settings, student) + &run::groups(look, "group", student));
-    text + &run::summary(look, student, "", None)
+    text + &run::summary(look, student, &[], None)
 }
 
 pub fn adjusted(look: RenderOptions, file: &Path, results: &Results) -> String {
@@ -161,13 +160,6 @@ pub fn summary(
         if results.complete { "graded" } else { "stopped" },
         &(look.paint(BOLD, text) + &took),
     )
-}
-
-pub fn named(names: &[String]) -> String {
-    match names.len().saturating_sub(MAX_NAMED) {
-        0 => names.join(", "),
-        more => format!("{} and {more} more", names[..MAX_NAMED].join(", ")),
-    }
 }
 
 /// All of the names, since no file lists them. Semicolons part them, as they may hold commas.

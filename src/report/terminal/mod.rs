@@ -1,7 +1,6 @@
 //! Results for a person at a terminal, or reading a log.
 
 pub mod audit;
-mod changes;
 pub mod class;
 mod console;
 pub mod doctor;
@@ -22,6 +21,7 @@ use anstyle::{AnsiColor, Style};
 pub use self::console::{Console, print_error};
 use super::escape;
 use super::evidence::{self, BOLD, DIM, RenderOptions};
+use super::outline::{self, Fact};
 use super::shell;
 pub use super::words::{limits, sandbox};
 use crate::results::{CaseResult, ProblemFacts, Repeat, Results, Verdict, Workflow};
@@ -45,6 +45,10 @@ fn verdict_style(verdict: Verdict) -> Style {
 /// `label  text`, in the two columns that headers and summaries use. `text` must be escaped.
 fn field(look: RenderOptions, label: &str, text: &str) -> String {
     format!("{} {text}\n", look.paint(DIM, format_args!("{label:<9}")))
+}
+
+fn facts(look: RenderOptions, facts: &[Fact]) -> String {
+    facts.iter().map(|(label, line)| field(look, label, line)).collect()
 }
 
 /// As [`field`], for text that is not yet escaped.
@@ -80,7 +84,7 @@ fn skipped(look: RenderOptions, problem: &ProblemFacts) -> String {
         field(
             look,
             "skipped",
-            &format!("{}{why}: {}", count(names.len(), "case"), changes::some_names(&names)),
+            &format!("{}{why}: {}", count(names.len(), "case"), outline::run::some_names(&names)),
         )
     };
     by_reason.into_iter().map(line).collect()

@@ -1,25 +1,21 @@
 //! One program on many cases: a line for each case as it arrives, then failures and a summary.
 
-use std::collections::BTreeMap;
 use std::fmt::Write;
 use std::time::Duration;
 
-use super::{
-    changes, fact, failure, field, judging, problem_header, verdict_column, verdict_style,
-};
+use super::{fact, facts, failure, judging, problem_header, verdict_column, verdict_style};
 use crate::problem::{Listed, ReportSettings};
 use crate::report::evidence::{self, BOLD, DIM, RenderOptions};
-use crate::report::words::{self, ACCEPTING_DOUBTS, score};
-use crate::report::{escape, exhibit};
-use crate::results::{CaseResult, Change, Reason, Results, Submission, Verdict, Workflow};
-use crate::units::{Bytes, count, show_time};
+use crate::report::words::{self, score};
+use crate::report::{escape, outline};
+use crate::results::{CaseResult, Change, Finding, Reason, Results, Submission, Verdict, Workflow};
+use crate::units::show_time;
 
 /// A longer run lists only the cases that do not pass.
 pub(super) const MAX_LISTED: usize = 100;
 const FAILURES_IN_FULL: usize = 3;
 /// Every answer that is rewritten is shown, and this many of the new ones.
 const NEW_ANSWERS_IN_FULL: usize = 20;
-const SLOWEST_NAMED: usize = 3;
 const COMPILER_LINES: usize = 200;
 
 /// The program and the problem, of whose cases `chosen` are run.
@@ -65,7 +61,7 @@ impl Table {
         let mut text = String::new();
         for case in cases {
             let remarkable = !case.reason().is_empty()
-                || changes::remarks(case).next().is_some() && case.spread.is_none();
+                || remarks(case).next().is_some() && case.spread.is_none();
             if case.verdict == Verdict::Skipped || !(self.lists_all || remarkable) {
                 continue;
             }
@@ -83,10 +79,8 @@ impl Table {
             );
             let _ = write!(text, "{verdict} {row}");
             let reason = words::reason(case);
-            for remark in [reason]
-                .into_iter()
-                .chain(changes::remarks(case))
-                .filter(|remark| !remark.is_empty())
+            for remark in
+                [reason].into_iter().chain(remarks(case)).filter(|remark| !remark.is_empty())
             {
                 let _ = write!(text, "  {remark}");
             }
@@ -116,10 +110,9 @@ pub fn conclusion(
         return super::side_by_side::conclusion(look, settings, &results.submissions, elapsed);
     }
     let of = |submission: &Submission| {
-        let changes = changes::summary(look, results, &submission.cases);
         failures(look, settings, submission)
             + &groups(look, "group", submission)
-            + &summary(look, submission, &changes, elapsed)
+            + &summary(look, submission, &results.findings, elapsed)
     };
     results.submissions.iter().map(of).collect()
 }
@@ -142,7 +135,7 @@ pub fn failures(look: RenderOptions, settings: &ReportSettings, submission: &Sub
             && !matches!(case.change, Some(Change::StillFailing | Change::ExpectedFailure))
     };
     let (updated, mut cases): (Vec<_>, Vec<_>) =
-        submission.cases.iter().filter(wanted).partition(|case| changes::is_updated(case));
+        submission.cases.iter().filter(wanted).partition(|case| case.is_update());
     let most = settings.failures.unwrap_or(FAILURES_IN_FULL);
     // One of each verdict is shown even past the number asked for, since each is another story.
     let mut seen = Vec::new();
@@ -219,90 +212,25 @@ pub fn groups(look: RenderOptions, title: &str, submission: &Submission) -> Stri
 pub(super) fn summary(
     look: RenderOptions,
     submission: &Submission,
-    changes: &str,
+    findings: &[Finding],
     elapsed: Option<Duration>,
 ) -> String {
-    let cases = &submission.cases;
-    let mut text = String::from("\n");
-    let mut ran: Vec<_> = cases
-        .iter()
-        .filter(|case| !matches!(case.verdict, Verdict::Skipped | Verdict::JudgeError))
-        .collect();
-    if ran.len() > 1 {
-        let named = SLOWEST_NAMED.min(ran.len());
-        let slower = |case: &&CaseResult| (std::cmp::Reverse(case.cpu), case.index);
-        ran.select_nth_unstable_by_key(named - 1, slower);
-        ran[..named].sort_by_key(slower);
-        let slowest = ran[..named]
-            .iter()
-            .map(|case| format!("{} ({})", escape::terminal(&case.name), show_time(case.cpu)));
-        text += &field(look, "slowest", &slowest.collect::<Vec<_>>().join(", "));
-        if let Some(largest) =
-            ran.iter().max_by_key(|case| case.memory).filter(|case| case.memory > Bytes(0))
-        {
-            text += &field(
-                look,
-                "largest",
-                &format!("{} ({})", escape::terminal(&largest.name), largest.memory),
-            );
-        }
-    }
-    let cleaned = cases.iter().filter(|case| case.cleaned).count();
-    if cleaned > 0 {
-        text += &field(
-            look,
-            "note",
-            &format!(
-                "{} saved with CRLF, a BOM or UTF-16, and fed as the clean file",
-                count(cleaned, "input")
-            ),
-        );
-    }
-    if let Some(diagnosis) = &submission.diagnosis {
-        text += &fact(look, "diagnosis", &format!("answers match {diagnosis}"));
-    }
-
-    for doubt in submission.all_doubts().iter().filter(|_| submission.withheld) {
-        text += &fact(look, "no score", &format!("the fault may not be the program's: {doubt}"));
-    }
-    if submission.withheld {
-        text += &field(look, "help", ACCEPTING_DOUBTS);
-    }
-
-    let details =
-        cases.iter().filter(|case| case.regressed()).filter_map(|case| case.detail.as_deref());
-    if details.into_iter().any(exhibit::leaves_out_differences) && submission.search.is_none() {
-        text += &field(
-            look,
-            "help",
-            "--diff full shows every difference, and --save-output DIR keeps the outputs",
-        );
-    }
-    text += changes;
-    let with = |change| cases.iter().filter(|case| case.change == Some(change)).count();
-    let (expected, unexpected) = (with(Change::ExpectedFailure), with(Change::UnexpectedPass));
-    let mut tally = BTreeMap::new();
-    for case in cases.iter().filter(|case| case.change != Some(Change::ExpectedFailure)) {
-        *tally.entry(case.verdict).or_insert(0) += 1;
-    }
-    let passed = tally.remove(&Verdict::Accepted).unwrap_or(0);
-    let mut parts = vec![match cases.len() {
-        0 if submission.is_missing() => words::NOT_HANDED_IN.into(),
-        0 if submission.search.is_some() => "no counterexample".to_owned(),
-        0 => "no case was run".to_owned(),
-        all => format!("{passed} of {} passed", count(all, "case")),
-    }];
-    parts.extend(tally.iter().map(|(verdict, number)| format!("{number} {verdict}")));
-    parts.extend((expected > 0).then(|| format!("{expected} expected to fail")));
-    parts.extend(words::score_of(submission).map(|score| format!("score {score}")));
-    let verdict = if unexpected > 0 && tally.is_empty() {
-        look.paint(verdict_style(Verdict::WrongAnswer), "XPASS    ")
-    } else if expected > 0 && tally.is_empty() {
-        look.paint(verdict_style(Verdict::Accepted), "XFAIL    ")
-    } else {
-        verdict_column(look, submission.verdict, 9)
-    };
+    let outline::run::Outcome { word, tone, tally } = outline::run::outcome(submission);
+    let word = look.paint(verdict_style(tone), format_args!("{word:<9}"));
     let took = elapsed.map(|elapsed| format!(", in {}", show_time(elapsed))).unwrap_or_default();
-    let _ = writeln!(text, "{verdict} {}{took}", look.paint(BOLD, parts.join(", ")));
-    text
+    let facts = facts(look, &outline::run::facts(submission, findings));
+    format!("\n{facts}{word} {}{took}\n", look.paint(BOLD, tally))
+}
+
+/// What goes after a case's figures on its line.
+fn remarks(case: &CaseResult) -> impl Iterator<Item = String> {
+    let times = case.spread.as_ref().map(|spread| {
+        let [min, median, max] = [spread.min, spread.median, spread.max].map(show_time);
+        format!("min {min}, median {median}, max {max}")
+    });
+    let flaky = case.spread.as_ref().filter(|spread| spread.flaky);
+    let flaky = flaky.map(|spread| format!("(flaky: passed {} of {})", spread.passed, spread.runs));
+    let rerun = case.rerun.then(|| "(run again alone)".into());
+    let change = case.change.map(|change| format!("({})", outline::run::change_name(change)));
+    [times, flaky, rerun, change].into_iter().flatten()
 }

@@ -3,15 +3,13 @@
 use std::time::Duration;
 
 use super::{audit, fact, field, judging, run, verdict_column};
-use crate::check::{self, Checked};
+use crate::check::Checked;
 use crate::report::escape;
 use crate::report::evidence::{BOLD, RenderOptions};
+use crate::report::outline::check as outline;
 use crate::report::words::score_of;
 use crate::results::{Results, SetFacts, Submission};
 use crate::units::{count, show_time};
-
-/// How many problems the last line of a check names.
-const MAX_NAMED: usize = 10;
 
 pub fn header(look: RenderOptions, set: &SetFacts, problems: usize) -> String {
     let place = format!("{} in {}", count(problems, "problem"), escape::terminal(&set.path));
@@ -37,67 +35,30 @@ pub fn described(look: RenderOptions, problem: &Results) -> String {
 
 /// A problem's row, with what was mended, found and left unchecked below it.
 pub fn checked(look: RenderOptions, checked: &Checked, name_width: usize) -> String {
-    let Checked { results, audit, mended } = checked;
+    let Checked { results, trouble, mended } = checked;
     let (facts, name) = (&results.problem, escape::line(results.name()));
-    let mut parts = Vec::new();
-    if facts.scheme.cases() > 0 {
-        parts.push(count(facts.scheme.cases(), "case"));
-        parts.push(count(audit.solutions.len(), "solution"));
-        parts.push(super::limits(&facts.limits));
-    }
     let name = look.paint(BOLD, escape::pad(&name, name_width));
-    let (status, counts) =
-        (audit::status(look, results), audit::counts(&audit.findings, audit.allowed));
-    let facts_shown = if parts.is_empty() {
-        "not checked".into()
-    } else {
-        format!("{}; {counts}", parts.join(", "))
-    };
+    let (status, row) = (audit::status(look, results), outline::problem_row(results));
 
     let mut below = String::from_iter(facts.notes.iter().map(|note| fact(look, "note", note)));
     if let Some(mended) = mended.as_ref().filter(|mended| !mended.is_empty()) {
         below += audit::mended(look, mended).trim_start();
     }
-    below += &audit::list(look, "unchecked", &audit.unchecked);
-    if audit.solutions.iter().any(|tried| !tried.as_expected) {
-        below += &audit::solutions(look, &audit.solutions);
+    let mut unchecked = outline::facts(results);
+    unchecked.retain(|(label, _)| *label == "unchecked");
+    below += &audit::labelled(look, unchecked);
+    if results.submissions.iter().any(|solution| solution.as_expected == Some(false)) {
+        below += &audit::solutions(look, &results.submissions);
     }
-    below += &audit::findings(look, &audit.findings);
-    if let Some(error) = &audit.trouble {
+    below += &audit::found(look, results);
+    if let Some(error) = trouble {
         let text = escape::terminal_lines(error.to_string().as_bytes());
         below += &format!("\n{}: {text}\n", look.paint(audit::RED, "error"));
     }
     let indented = |line: &str| format!("{}\n", format!("  {line}").trim_end());
     let below = String::from_iter(below.trim_start_matches('\n').lines().map(indented));
     let gap = if below.is_empty() { "" } else { "\n" };
-    format!("{status} {name}  {facts_shown}\n{below}{gap}")
-}
-
-/// The last lines of a set's check.
-pub fn check_summary(look: RenderOptions, results: &Results, elapsed: Option<Duration>) -> String {
-    let mut text = String::new();
-    let unfinished = |problem: &Results| check::is_unfinished(problem);
-    let failed =
-        |problem: &Results| !unfinished(problem) && check::errors(problem.all_findings()) > 0;
-    let kinds = [("failed", &failed as &dyn Fn(&Results) -> bool), ("unsure", &unfinished)];
-    let mut passed = results.problems.len();
-    for (label, is_of_kind) in kinds {
-        let problems = results.problems.iter().filter(|problem| is_of_kind(problem));
-        let mut names: Vec<_> = problems.map(Results::name).collect();
-        passed -= names.len();
-        if names.len() > MAX_NAMED {
-            names.splice(MAX_NAMED.., ["…"]);
-        }
-        if !names.is_empty() {
-            text += &fact(look, label, &names.join(", "));
-        }
-    }
-    let all = count(results.problems.len(), "problem");
-    let findings = results.all_findings().filter(|finding| finding.code != check::UNFINISHED);
-    let counts =
-        look.paint(BOLD, format_args!("{passed} of {all} passed; {}", audit::counts(findings, 0)));
-    let took = elapsed.map(|elapsed| format!(", in {}", show_time(elapsed))).unwrap_or_default();
-    format!("{text}{} {counts}{took}\n", audit::status(look, results))
+    format!("{status} {name}  {row}\n{below}{gap}")
 }
 
 /// What closes the run of a program on a set. Nothing for one problem.

@@ -85,9 +85,13 @@ impl Browser {
     }
 
     pub fn open(&mut self, page: &Path) -> &mut Self {
+        self.go_to(&format!("file://{}", page.display()))
+    }
+
+    pub fn go_to(&mut self, url: &str) -> &mut Self {
         self.eval("0");
         self.loaded = false;
-        self.call("Page.navigate", json!({"url": format!("file://{}", page.display())}));
+        self.call("Page.navigate", json!({"url": url}));
         while !self.loaded {
             self.receive();
         }
@@ -140,6 +144,22 @@ impl Browser {
                 self.call("Input.dispatchKeyEvent", event);
             }
         }
+        self
+    }
+
+    /// Types over what a text field holds.
+    pub fn fill(&mut self, selector: &str, text: &str) -> &mut Self {
+        let field = format!("document.querySelector({})", json!(selector));
+        self.eval(&format!("{field}.focus(), {field}.select()"));
+        self.call("Input.insertText", json!({"text": text}));
+        self
+    }
+
+    /// Picks the option of a menu that has this value.
+    pub fn choose(&mut self, selector: &str, value: &str) -> &mut Self {
+        let menu = format!("document.querySelector({})", json!(selector));
+        self.eval(&format!("{menu}.value = {}", json!(value)));
+        self.eval(&format!("{menu}.dispatchEvent(new Event('input', {{bubbles: true}}))"));
         self
     }
 

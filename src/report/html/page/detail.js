@@ -3,12 +3,15 @@
 /** @param {Block} block */
 function showBlock(block) {
   switch (block.kind) {
-    case "text":
+    case "text": {
+      const text = scrollingText(block.text);
       return titled(
         block.title,
-        block.text && scrollingText(block.text),
+        block.text && text,
         block.note && el("p", "quiet", block.note),
+        block.whole && copyButton("Copy the whole input", block.whole, text),
       );
+    }
     case "diff":
       return titled(block.title ?? "Difference", showDiff(block.rows));
     default:
@@ -59,7 +62,7 @@ function caseDetail(submission, at) {
   const firstText = blocks.findIndex(({ kind }) => kind === "text");
   const split = verdict === "WA" && firstText >= 0 ? firstText : blocks.length;
   return [
-    el("h2", {}, badge(verdict), name),
+    el("h2", {}, badge(verdict), submission.names[at] ?? name),
     el("p", "quiet", whose + VERDICTS[verdict].words),
     wasRun(verdict) && factList(usage),
     ...blocks.slice(0, split).map(showBlock),
@@ -88,14 +91,7 @@ function claimedSecond(blocks) {
 /** @param {string} command */
 function showCommand(command) {
   const text = el("pre", "command", command);
-  const copy = button("Copy", async () => {
-    getSelection()?.selectAllChildren(text);
-    // Without the clipboard, as over plain HTTP, the selection is there to be copied.
-    await navigator.clipboard?.writeText(command).then(
-      () => (copy.textContent = "Copied"),
-      () => {},
-    );
-  });
+  const copy = copyButton("Copy", command, text);
   return titled("Repeat this case", el("div", "beside", text, copy));
 }
 
@@ -104,17 +100,51 @@ function showCommand(command) {
  * @returns {Child[]}
  */
 function submissionDetail(submission) {
-  const { id, name, verdict, verdicts, message, groups, facts, late } = submission;
+  const { id, name, verdicts, groups, facts, late } = submission;
   const given = verdicts.filter(Boolean).length;
   const summary = [name && id, late && "late", showScore(submission)];
   if (given) summary.push(`${passes(verdicts)} of ${count(given, "case")} passed`);
   return [
-    el("h2", {}, badge(verdict), name ?? id),
+    el("h2", {}, badge(standing(submission)), name ?? id),
     el("p", "quiet", summary.filter(Boolean).join(" · ")),
-    message && titled(verdict === "CE" ? "It does not compile" : "Message", scrollingText(message)),
+    ...messages(submission).map(([title, text]) => titled(title, scrollingText(text))),
     groups.length > 0 && titled("Groups", showGroups(groups)),
+    ...firstFailure(submission),
     facts.length > 0 && titled("Record", factList(facts)),
   ];
+}
+
+/**
+ * What stands between a submission and its marks, apart from its cases.
+ * @param {Submission} submission
+ * @returns {Fact[]}
+ */
+function messages({ verdict, unscored, message, warnings }) {
+  const all = [
+    ["Why it has no score", unscored],
+    [verdict === "CE" ? "It does not compile" : "Message", message !== unscored && message],
+    ["The compiler's warnings", warnings],
+  ];
+  return /** @type {Fact[]} */ (all.filter(([, text]) => text));
+}
+
+/**
+ * The case that gave the submission its verdict, or else the first that it failed.
+ * @param {Submission} submission
+ * @returns {Child[]}
+ */
+function firstFailure(submission) {
+  const { verdict, verdicts } = submission;
+  const own = isProblem(verdict) ? verdicts.indexOf(verdict) : -1;
+  const at = own < 0 ? verdicts.findIndex(isProblem) : own;
+  if (at < 0) return [];
+  const title = el(
+    "h3",
+    {},
+    badge(verdicts[at] ?? verdict),
+    ` on ${submission.names[at] ?? page.cases[at].name}`,
+  );
+  return [title, ...blocksOf(submission, at).map(showBlock)];
 }
 
 /** @param {Group[]} groups */

@@ -62,23 +62,48 @@ function badge(verdict) {
 }
 
 /**
- * Makes the elements of a long list a batch at a time, on request.
+ * Makes the elements of a long list a batch at a time, on request, and all of them for printing.
  * @template Item
  * @param {Item[]} items
- * @param {(item: Item) => Node} make
+ * @param {(item: Item, place: number) => Node} make
  */
 function longList(items, make, batch = 50) {
   const list = el("ul", "list");
-  const more = button("", () => grow(true), "more");
-  /** @param {boolean} asked */
-  function grow(asked) {
-    const start = list.children.length;
-    list.append(...items.slice(start, start + batch).map((item) => el("li", {}, make(item))));
+  /** @param {number} size */
+  function grow(size) {
+    for (let at = list.children.length; at < Math.min(size, items.length); at++) {
+      list.append(el("li", {}, make(items[at], at)));
+    }
     more.textContent = `Show more (${count(items.length - list.children.length, "other")})`;
     more.hidden = list.children.length === items.length;
-    if (asked)
-      /** @type {HTMLElement} */ (list.children[start].querySelector("button, summary"))?.focus();
   }
-  grow(false);
+  function showMore() {
+    const start = list.children.length;
+    grow(start + batch);
+    /** @type {?HTMLElement} */ (list.children[start].querySelector("button, summary"))?.focus();
+  }
+  const more = button("", showMore, "more");
+  grow(batch);
+  addEventListener("beforeprint", () => grow(Infinity));
   return el("div", "scrolls", list, more);
+}
+
+/**
+ * @param {string} label
+ * @param {string} text
+ * @param {HTMLElement} shown Without the clipboard, as over plain HTTP, this is left selected.
+ */
+function copyButton(label, text, shown) {
+  const copy = button(
+    label,
+    async () => {
+      getSelection()?.selectAllChildren(shown);
+      await navigator.clipboard?.writeText(text).then(
+        () => (copy.textContent = "Copied"),
+        () => {},
+      );
+    },
+    "copy",
+  );
+  return copy;
 }

@@ -1,6 +1,6 @@
 // A sortable table of any size, of which only the cells in view exist.
 //
-// Focus stays on the table itself, and a cursor moves inside it. The first column is pinned.
+// Focus stays on the table itself, and a cursor moves inside it. The first columns are pinned.
 
 /**
  * An item is the number by which a view knows one of its rows.
@@ -16,6 +16,8 @@
 
 const ROW_HEIGHT = 30;
 const HEADER = -1;
+/** A narrower table pins only its first column. */
+const WIDE = 700;
 const collator = new Intl.Collator("en", { numeric: true });
 
 class Grid {
@@ -24,16 +26,19 @@ class Grid {
   /** @type {number[]} The same, as shown. */ items = [];
   /** @type {?{by: Column, direction: number}} */ order = null;
   /** @type {number[]} Where each column starts, and the last ends. */ edges = [0];
+  /** @type {number | undefined} The item whose details are shown. */ item;
+  pinned = 1;
   row = 0;
   column = 0;
   drawn = "";
 
   /**
    * @param {HTMLElement} root
-   * @param {number} headHeight
+   * @param {{headHeight: number, pins: number}} shape
    * @param {(item: number, column: Column, opened: boolean) => void} onSelect
    */
-  constructor(root, headHeight, onSelect) {
+  constructor(root, { headHeight, pins }, onSelect) {
+    this.pins = pins;
     this.root = root;
     this.headHeight = headHeight;
     this.onSelect = onSelect;
@@ -51,21 +56,23 @@ class Grid {
    * @param {Column[]} columns
    */
   show(items, columns) {
-    const [item, column] = [this.items[this.row], this.columns[this.column]];
+    const column = columns.indexOf(this.columns[this.column]);
     this.given = items;
     this.columns = columns;
-    this.items = this.sorted();
+    this.items = this.sorted(items);
     this.root.ariaRowCount = String(items.length + 1);
     this.root.ariaColCount = String(columns.length);
     this.layOut();
-    const row = this.row === HEADER ? HEADER : Math.max(0, this.items.indexOf(item));
-    this.moveTo(row, Math.max(0, columns.indexOf(column)));
+    const row = this.items.indexOf(this.item ?? -1);
+    this.item = undefined;
+    this.moveTo(Math.max(0, row), column);
   }
 
-  sorted() {
-    if (!this.order) return this.given;
+  /** @param {number[]} items */
+  sorted(items) {
+    if (!this.order) return items;
     const { by, direction } = this.order;
-    const keyed = this.given.map((item) => ({ item, key: by.key(item) }));
+    const keyed = items.map((item) => ({ item, key: by.key(item) }));
     keyed.sort(({ key: a }, { key: b }) => {
       const text = typeof a === "string" || typeof b === "string";
       return direction * (text ? collator.compare(`${a}`, `${b}`) : Number(a > b) - Number(a < b));
@@ -78,12 +85,14 @@ class Grid {
     const by = this.columns[this.column];
     if (this.row !== HEADER) return this.onSelect(this.items[this.row], by, true);
     this.order = { by, direction: this.order?.by === by ? -this.order.direction : 1 };
+    this.items = this.sorted(this.given);
     this.root.scrollTop = 0;
-    this.show(this.given, this.columns);
+    this.layOut();
   }
 
   layOut() {
     const spare = this.root.clientWidth - this.columns.reduce((sum, it) => sum + it.width, 0);
+    this.pinned = this.root.clientWidth < WIDE ? 1 : this.pins;
     this.edges = [0];
     for (const [at, { width, grows }] of this.columns.entries()) {
       const most = at === 0 ? this.root.clientWidth / 2 : Infinity;
@@ -107,11 +116,19 @@ class Grid {
       const top = this.row * ROW_HEIGHT;
       const least = top + ROW_HEIGHT + this.headHeight - root.clientHeight;
       root.scrollTop = Math.min(top, Math.max(root.scrollTop, least));
-      this.onSelect(this.items[this.row], this.columns[this.column], false);
+      this.item = this.items[this.row];
+      this.onSelect(this.item, this.columns[this.column], false);
     }
     const least = edges[this.column + 1] - root.clientWidth;
-    root.scrollLeft = Math.min(edges[this.column] - edges[1], Math.max(root.scrollLeft, least));
+    const most = edges[this.column] - edges[this.pinned];
+    root.scrollLeft = Math.min(most, Math.max(root.scrollLeft, least));
     this.draw();
+  }
+
+  /** Takes the focus, and scrolls the window to the cursor. */
+  focus() {
+    this.root.focus({ preventScroll: true });
+    this.sheet.querySelector("[aria-selected]")?.scrollIntoView({ block: "nearest" });
   }
 
   /**
@@ -151,6 +168,7 @@ class Grid {
     if (target) this.moveTo(...target);
     else if (event.key === "Enter" || event.key === " ") this.activate();
     else return;
+    if (target) this.focus();
     event.preventDefault();
   }
 
@@ -158,7 +176,7 @@ class Grid {
     const { scrollTop, scrollLeft, clientHeight, clientWidth } = this.root;
     const top = Math.max(0, Math.floor(scrollTop / ROW_HEIGHT) - 2);
     const bottom = Math.min(this.items.length, Math.ceil((scrollTop + clientHeight) / ROW_HEIGHT));
-    const left = Math.max(1, this.edges.findIndex((edge) => edge > scrollLeft) - 1);
+    const left = Math.max(this.pinned, this.edges.findIndex((edge) => edge > scrollLeft) - 1);
     const beyond = this.edges.findIndex((edge) => edge > scrollLeft + clientWidth);
     const right = beyond < 0 ? this.columns.length : beyond;
     if (this.drawn !== (this.drawn = [top, bottom, left, right].join()) && this.columns.length) {
@@ -182,8 +200,14 @@ class Grid {
     const line = el("div", { className: "row", role: "row", ariaRowIndex: String(row + 2) });
     if (row === HEADER) line.classList.add("head");
     else line.style.top = `${this.headHeight + row * ROW_HEIGHT}px`;
-    const pinned = line.appendChild(this.drawCell(row, 0));
-    pinned.style.marginRight = `${this.edges[left] - this.edges[1]}px`;
+    for (let column = 0; column < this.pinned; column++) {
+      const cell = line.appendChild(this.drawCell(row, column));
+      cell.classList.add("pinned");
+      cell.style.left = `${this.edges[column]}px`;
+      if (column + 1 === this.pinned) {
+        cell.style.marginRight = `${this.edges[left] - this.edges[this.pinned]}px`;
+      }
+    }
     for (let column = left; column < right; column++) line.append(this.drawCell(row, column));
     return line;
   }

@@ -10,12 +10,15 @@
  *   cases: number, blocked_by?: string}} Group
  * @typedef {{kind: "same" | "answer" | "output" | "note", answer_line: ?number,
  *   output_line: ?number, spans: {text: string, changed: boolean}[]}} DiffRow
- * @typedef {{kind: "text", title: string, text: string, note: string}
+ * @typedef {{kind: "text", title: string, text: string, note: string, whole?: string}
  *   | {kind: "diff", title?: string, rows: DiffRow[]}
  *   | {kind: "reason" | "remark" | "hint", text: string}} Block
  * @typedef {{severity: "error" | "warning", code: string, place: string, message: string,
  *   blocks: number[]}} Finding
- * @typedef {{kind: string, text: string, students: number[], case: ?number}} Lead
+ * @typedef {{cells: string[], quote: ?string, notes: Fact[], students: ?number[],
+ *   case: ?number}} Lead
+ * @typedef {{title: string, entries: Lead[], advice: string[]}} Section
+ * @typedef {{title: string, columns: string[], rows: string[][]}} TextTable
  * @typedef {{scored: number, full_marks: number, median: number, mean: number,
  *   bins: {from: number, to: number, students: number}[]}} Distribution
  */
@@ -29,7 +32,12 @@
  * @property {Verdict} verdict
  * @property {?number} score
  * @property {?number} max_score
+ * @property {?boolean} as_expected Whether a setter's solution got the verdict that it should.
+ * @property {?string} unscored Why it has no score.
+ * @property {string} remarks
  * @property {?string} message
+ * @property {?string} warnings
+ * @property {Record<number, string | undefined>} names Of failed cases, where columns are numbered.
  * @property {Fact[]} facts
  * @property {Group[]} groups
  * @property {?[before: string, after: string]} repeat
@@ -45,7 +53,7 @@
 /**
  * @type {{command: "run" | "grade" | "check" | "stress", complete: boolean, title: string,
  *   facts: Fact[], cases: Case[], submissions: Submission[], findings: Finding[], blocks: Block[],
- *   distribution: ?Distribution, leads: Lead[]}}
+ *   distribution: ?Distribution, leads: Section[], tables: TextTable[], headlines: Fact[]}}
  */
 const page = JSON.parse(byId("data").textContent ?? "");
 
@@ -54,6 +62,7 @@ const isSingle = page.submissions.length === 1 && page.command !== "check";
 
 /** In the order in which they sort. `mark` fits a cell of the grid. */
 const VERDICTS = {
+  REVIEW: { mark: "!", tone: "odd", words: "needs a person" },
   JE: { mark: "JE", tone: "odd", words: "judge error" },
   UNCHECKED: { mark: "?", tone: "odd", words: "no answer to compare with" },
   CE: { mark: "CE", tone: "bad", words: "compile error" },
@@ -68,6 +77,14 @@ const VERDICTS = {
   AC: { mark: "✓", tone: "good", words: "accepted" },
 };
 const VERDICT_ORDER = /** @type {Verdict[]} */ (Object.keys(VERDICTS));
+
+/**
+ * Its verdict, unless a person has yet to decide.
+ * @param {Submission} submission
+ */
+function standing({ verdict, unscored }) {
+  return unscored === null ? verdict : "REVIEW";
+}
 
 /** @param {?Verdict} verdict */
 function rank(verdict) {

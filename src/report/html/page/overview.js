@@ -1,25 +1,15 @@
-// What stands above the table: the headline numbers, the charts and the triage.
+// What stands above the table: the headline numbers, the charts and the tables of facts.
 
-/**
- * Some of the table's rows.
- * @typedef {{label: string, has: (item: number) => boolean, case?: ?number}} Subset
- * @typedef {(subset: Subset) => void} Choose
- */
+/** @typedef {{title: string, subtitle: string, bars: (Subset & {tick: string, tone?: string})[]}} Chart */
 
 /** The upper ends of the bars of the timing chart, as shares of the limit. */
 const TIME_BINS = [0.01, 0.02, 0.05, 0.1, 0.25, 0.5, 0.75, 1, Infinity];
 
 /** @returns {[label: string, value: Child][]} Those without a value do not apply. */
 function headlines() {
-  const { submissions, findings, distribution, command } = page;
+  const { submissions, distribution, command } = page;
   const number = (/** @type {unknown[]} */ items) => NUMBERS.format(items.length);
-  if (command === "check") {
-    return [
-      ["Errors", number(findings.filter(({ severity }) => severity === "error"))],
-      ["Warnings", number(findings.filter(({ severity }) => severity === "warning"))],
-      ["Solutions run", number(submissions)],
-    ];
-  }
+  if (command === "check") return page.headlines;
   if (!isSingle) {
     return [
       ["Students", number(submissions)],
@@ -47,114 +37,84 @@ function headlines() {
  * @param {string} subtitle
  * @param {Child} content
  */
-function card(title, subtitle, content) {
-  return el("section", "panel card", el("h2", {}, title, el("span", "quiet", subtitle)), content);
+function card(title, subtitle, content, className = "") {
+  const heading = el("h2", {}, title, el("span", "quiet", subtitle));
+  return el("section", `panel card ${className}`, heading, content);
+}
+
+/** @param {TextTable} table */
+function tableCard({ title, columns, rows }) {
+  const head = columns.some(Boolean) && el("tr", {}, ...columns.map((it) => el("th", {}, it)));
+  const lines = rows.map((row) => el("tr", {}, ...row.map((it) => el("td", {}, it))));
+  const table = el("table", "plain", el("thead", {}, head), el("tbody", {}, ...lines));
+  return card(title, "", el("div", { className: "scrolls", tabIndex: 0 }, table));
+}
+
+/** @param {Submission} submission */
+function programCards({ groups, facts }) {
+  const made = [];
+  if (groups.length) made.push(card("Groups", "", el("div", "scrolls", showGroups(groups))));
+  if (facts.length) made.push(card("Program", "", el("div", "scrolls", factList(facts))));
+  return made;
 }
 
 /**
  * Each bar is a button that narrows the table to its rows.
- * @param {View} view
- * @param {{tick: string, label: string, tone?: string}[]} bins
- * @param {(item: number) => number} binOf Negative for none.
- * @param {Choose} choose
+ * @param {Chart} chart
+ * @param {Table} table
  */
-function histogram(view, bins, binOf, choose) {
-  const sizes = bins.map(() => 0);
-  for (let item = 0; item < view.size; item++) if (binOf(item) >= 0) sizes[binOf(item)]++;
-  const bars = bins.map(({ tick, label, tone }, bin) => {
-    const bar = button(null, () => choose({ label, has: (item) => binOf(item) === bin }), tone);
-    bar.append(
-      el("b", {}, sizes[bin] > 0 && NUMBERS.format(sizes[bin])),
-      el("i"),
-      el("span", {}, tick),
-    );
-    bar.style.setProperty("--share", String(sizes[bin] / Math.max(1, ...sizes)));
-    bar.title = bar.ariaLabel = `${label}: ${count(sizes[bin], view.noun)}`;
-    bar.disabled = sizes[bin] === 0;
+function histogram({ title, subtitle, bars }, table) {
+  const sizes = bars.map(({ has }) => table.items.filter(has).length);
+  const buttons = bars.map((subset, place) => {
+    const size = sizes[place];
+    const bar = button(null, () => table.choose(subset), subset.tone);
+    bar.append(el("b", {}, size > 0 && NUMBERS.format(size)), el("i"), el("span", {}, subset.tick));
+    bar.style.setProperty("--share", String(size / Math.max(1, ...sizes)));
+    bar.title = bar.ariaLabel = `${subset.label}: ${count(size, table.view.noun)}`;
+    bar.disabled = size === 0;
     return bar;
   });
-  return el("div", "histogram", ...bars);
+  return card(title, subtitle, el("div", "histogram", ...buttons));
 }
 
 /**
  * @param {View} view
  * @param {Distribution} distribution
- * @param {Choose} choose
+ * @returns {Chart}
  */
-function scoreCard(view, { bins, scored }, choose) {
-  /** @param {number} item */
-  function binOf(item) {
-    const { score } = page.submissions[item];
-    return score === null
+function scoreChart(view, { bins, scored }) {
+  const binOf = page.submissions.map(({ score }) =>
+    score === null
       ? -1
       : Math.max(
           0,
           bins.findLastIndex(({ from }) => from <= score),
-        );
-  }
-  const bars = bins.map(({ from, to }) => ({ tick: `${from}+`, label: `Score ${from} to ${to}` }));
-  return card("Scores", count(scored, view.noun), histogram(view, bars, binOf, choose));
+        ),
+  );
+  const bars = bins.map(({ from, to }, bin) => ({
+    key: `score-${bin}`,
+    tick: `${from}+`,
+    label: `Score ${from} to ${to}`,
+    has: (/** @type {number} */ item) => binOf[item] === bin,
+  }));
+  return { title: "Scores", subtitle: count(scored, view.noun), bars };
 }
 
 /**
  * @param {View} view
- * @param {Choose} choose
+ * @returns {Chart}
  */
-function timeCard(view, choose) {
-  const bars = TIME_BINS.map((most, bin) => {
-    if (most > 1) return { tick: "over", label: "Over the time limit", tone: "warn" };
-    const least = 100 * (TIME_BINS[bin - 1] ?? 0);
-    return { tick: `≤${100 * most}%`, label: `${least}% to ${100 * most}% of the time limit` };
-  });
-  /** @param {number} item */
-  function binOf(item) {
+function timeChart(view) {
+  const binOf = view.keys.map((_, item) => {
     const share = view.timeShare(item);
     return share < 0 ? -1 : TIME_BINS.findIndex((most) => share <= most);
-  }
+  });
+  const bars = TIME_BINS.map((most, bin) => {
+    const subset = { key: `time-${bin}`, has: (/** @type {number} */ item) => binOf[item] === bin };
+    if (most > 1) return { ...subset, tick: "over", label: "Over the time limit", tone: "warn" };
+    const label = `${100 * (TIME_BINS[bin - 1] ?? 0)}% to ${100 * most}% of the time limit`;
+    return { ...subset, tick: `≤${100 * most}%`, label };
+  });
   const subtitle = view.noun === "case" ? "each case" : `each ${view.noun}'s slowest case`;
-  return card("Time against the limit", subtitle, histogram(view, bars, binOf, choose));
-}
-
-/** @param {Choose} choose */
-function triageCard(choose) {
-  /** @param {Lead} lead */
-  function item(lead) {
-    const students = new Set(lead.students);
-    const has = (/** @type {number} */ student) => students.has(student);
-    const entry = button(null, () => choose({ label: lead.kind, has, case: lead.case }), "lead");
-    entry.append(
-      el("b", {}, lead.kind),
-      el("span", {}, lead.text),
-      el("span", "quiet", count(students.size, "student")),
-    );
-    return entry;
-  }
-  const list = page.leads.length
-    ? longList(page.leads, item)
-    : el("p", "quiet", "Nothing stands out.");
-  const made = card(
-    "Worth a look",
-    page.leads.length ? count(page.leads.length, "item") : "",
-    list,
-  );
-  made.classList.add("wide");
-  return made;
-}
-
-/**
- * @param {View} view
- * @param {Choose} choose
- */
-function cards(view, choose) {
-  const { submissions, distribution, command } = page;
-  const [{ groups, facts }] = submissions;
-  const made = view.size > 1 ? [timeCard(view, choose)] : [];
-  if (isSingle) {
-    if (groups.length) made.push(card("Groups", "", el("div", "scrolls", showGroups(groups))));
-    if (facts.length) made.push(card("Program", "", el("div", "scrolls", factList(facts))));
-  } else if (command === "grade") {
-    if (distribution) made.unshift(scoreCard(view, distribution, choose));
-    made.push(triageCard(choose));
-  }
-  return made;
+  return { title: "Time against the limit", subtitle, bars };
 }

@@ -5,13 +5,19 @@
  * @property {string} noun What a row is.
  * @property {number} size
  * @property {number} headHeight
+ * @property {number} pins How many columns stay in view.
  * @property {Column[]} columns
- * @property {(item: number) => string} text What the filter searches.
- * @property {(item: number) => (?Verdict)[]} verdicts
+ * @property {string[]} keys What each row is known by.
+ * @property {(query: string) => number[]} find
+ * @property {(item: number, cases: ?Set<number>) => (?Verdict)[]} verdicts On these cases, or on all.
+ * @property {(item: number) => string} remarks What a printed row says besides its columns.
  * @property {(item: number) => number} timeShare
  * @property {(item: number, column: Column) => boolean} isProblem Where `n` and `p` stop.
  * @property {(item: number, column: Column) => Child[]} detail
  */
+
+/** The facts that a search tries when it finds no name or id. */
+const SEARCHED = ["Language", "Diagnosis", "In doubt", "Note"];
 
 /** @param {string} text */
 function textCell(text, className = "") {
@@ -97,7 +103,10 @@ function casesView(submission) {
     size: names.length,
     headHeight: 34,
     columns,
-    text: (at) => `${names[at]} ${noteOn(submission, at)}`,
+    pins: 1,
+    keys: names,
+    find: finder(names, (at) => `${names[at]} ${noteOn(submission, at)}`),
+    remarks: () => "",
     verdicts: (at) => [verdicts[at]],
     timeShare: (at) => timeShare(submission, at),
     isProblem: (at, column) =>
@@ -123,10 +132,17 @@ function classView() {
     return cell;
   }
   const labels = all.map(({ id, name, late }) => `${name ?? ""} ${id}${late ? "  late" : ""}`);
+  const ids = all.map(({ id }) => id);
+  const findByName = finder(ids, (item) => labels[item], nameHas);
+  const findByFacts = finder(ids, (item) =>
+    all[item].facts.flatMap(([label, text]) => (SEARCHED.includes(label) ? text : [])).join(" "),
+  );
+  const headHeight = 44 + 6 * largest(page.cases.map(({ name }) => name.length));
   return {
     noun,
     size: all.length,
-    headHeight: Math.min(150, 44 + 6 * largest(page.cases.map(({ name }) => name.length))),
+    headHeight: Math.min(innerHeight < 700 ? 96 : 150, headHeight),
+    pins: 2,
     columns: [
       {
         title: noun === "student" ? "Student" : "Solution",
@@ -134,6 +150,7 @@ function classView() {
         key: (item) => names[item],
         cell: nameCell,
       },
+      ...(all.some((it) => it.as_expected !== null) ? [expectedColumn()] : []),
       numberColumn(
         "Score",
         100,
@@ -144,7 +161,7 @@ function classView() {
         ],
       ),
       verdictColumn(
-        (item) => all[item].verdict,
+        (item) => standing(all[item]),
         all.some((it) => it.verdict === "UNCHECKED") ? 104 : 80,
       ),
       numberColumn(
@@ -153,10 +170,19 @@ function classView() {
         (item) => -slowest[item],
         (item) => [shares[item] < 0 ? "–" : showTime(slowest[item])],
       ),
+      ...groupColumns(),
       ...page.cases.map(caseColumn),
     ],
-    text: (item) => `${labels[item]} ${all[item].facts.map(([, text]) => text).join(" ")}`,
-    verdicts: (item) => [all[item].verdict, ...all[item].verdicts],
+    keys: ids,
+    find(query) {
+      const named = findByName(query);
+      return named.length ? named : findByFacts(query);
+    },
+    remarks: (item) => all[item].remarks,
+    verdicts: (item, cases) =>
+      cases
+        ? Array.from(cases, (at) => all[item].verdicts[at])
+        : [standing(all[item]), ...all[item].verdicts],
     timeShare: (item) => shares[item],
     isProblem: (item, column) =>
       column.case === undefined
@@ -167,6 +193,42 @@ function classView() {
         ? submissionDetail(all[item])
         : caseDetail(all[item], column.case),
   };
+}
+
+/** @returns {Column} */
+function expectedColumn() {
+  const met = (/** @type {number} */ item) => page.submissions[item].as_expected;
+  return {
+    title: "Expected",
+    width: 84,
+    key: (item) => Number(met(item)),
+    cell: (item) =>
+      el("div", {}, met(item) ? el("span", "badge good", "ok") : el("span", "badge bad", "MISS")),
+  };
+}
+
+/**
+ * A column of scores for each group, or for each problem of a set, if all rows have the same ones.
+ * @returns {Column[]}
+ */
+function groupColumns() {
+  const lists = page.submissions.map(({ groups }) => groups.map(({ name }) => name));
+  const [names = [], ...others] = lists.filter((list) => list.length);
+  if (names.length < 2 || others.some((list) => list.join() !== names.join())) return [];
+  return names.map((title, place) => {
+    /** @type {(item: number) => Group | undefined} */
+    const group = (item) => page.submissions[item].groups[place];
+    return {
+      title,
+      width: Math.min(120, 34 + 7 * Math.max(3, title.length)),
+      head: () => textCell(title, "number"),
+      key: (item) => group(item)?.score ?? -Infinity,
+      cell(item) {
+        const { tone } = VERDICTS[group(item)?.verdict ?? "SKIPPED"];
+        return el("div", `number group ${tone}`, String(group(item)?.score ?? "–"));
+      },
+    };
+  });
 }
 
 /**
@@ -183,7 +245,7 @@ function caseColumn({ name }, at) {
     head() {
       const ran = page.submissions.map(({ verdicts }) => verdicts[at]).filter(wasRun);
       const title = `${name}: ${passes(ran)} of ${ran.length} passed`;
-      const rate = ran.length ? `${Math.floor((100 * passes(ran)) / ran.length)}%` : "–";
+      const rate = ran.length ? `${Math.floor((100 * passes(ran)) / ran.length)}` : "–";
       const label = el(
         "span",
         "clipped",

@@ -1,0 +1,150 @@
+//! What there is to say of one program's run as a whole.
+
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+
+use super::Fact;
+use crate::report::words::{self, ACCEPTING_DOUBTS};
+use crate::report::{escape, exhibit};
+use crate::results::{CaseResult, Change, Finding, Reason, Submission, VANISHED, Verdict};
+use crate::units::{Bytes, count, show_time};
+
+const SLOWEST_NAMED: usize = 3;
+/// How many cases a line names.
+const MAX_NAMED: usize = 8;
+
+/// A run's last line.
+pub struct Outcome {
+    /// The verdict, or what `xfail` makes of it.
+    pub word: String,
+    /// The verdict whose colour the word takes.
+    pub tone: Verdict,
+    pub tally: String,
+}
+
+pub fn outcome(submission: &Submission) -> Outcome {
+    let cases = &submission.cases;
+    let with = |change| cases.iter().filter(|case| case.change == Some(change)).count();
+    let (expected, unexpected) = (with(Change::ExpectedFailure), with(Change::UnexpectedPass));
+    let mut others = BTreeMap::new();
+    for case in cases.iter().filter(|case| case.change != Some(Change::ExpectedFailure)) {
+        *others.entry(case.verdict).or_insert(0) += 1;
+    }
+    let passed = others.remove(&Verdict::Accepted).unwrap_or(0);
+    let mut parts = vec![match cases.len() {
+        0 if submission.is_missing() => words::NOT_HANDED_IN.into(),
+        0 if submission.search.is_some() => "no counterexample".to_owned(),
+        0 => "no case was run".to_owned(),
+        all => format!("{passed} of {} passed", count(all, "case")),
+    }];
+    parts.extend(others.iter().map(|(verdict, number)| format!("{number} {verdict}")));
+    parts.extend((expected > 0).then(|| format!("{expected} expected to fail")));
+    parts.extend(words::score_of(submission).map(|score| format!("score {score}")));
+    let (word, tone) = match others.is_empty() {
+        true if unexpected > 0 => ("XPASS".into(), Verdict::WrongAnswer),
+        true if expected > 0 => ("XFAIL".into(), Verdict::Accepted),
+        _ => (submission.verdict.to_string(), submission.verdict),
+    };
+    Outcome { word, tone, tally: parts.join(", ") }
+}
+
+/// The lines above the outcome. `findings` name the cases that a baseline has and the run lacks.
+pub fn facts(submission: &Submission, findings: &[Finding]) -> Vec<Fact> {
+    let cases = &submission.cases;
+    let mut facts = extremes(cases);
+    facts.extend(submission.search.iter().map(|search| {
+        ("searched", format!("{} from seed {}", count(search.tried, "input"), search.seed))
+    }));
+    if let cleaned @ 1.. = cases.iter().filter(|case| case.cleaned).count() {
+        let inputs = count(cleaned, "input");
+        let note = format!("{inputs} saved with CRLF, a BOM or UTF-16, and fed as the clean file");
+        facts.push(("note", note));
+    }
+    if let Some(diagnosis) = &submission.diagnosis {
+        facts.push(("diagnosis", format!("answers match {}", escape::line(diagnosis))));
+    }
+    if submission.withheld {
+        for doubt in submission.all_doubts() {
+            let line = format!("the fault may not be the program's: {doubt}");
+            facts.push(("no score", escape::line(&line)));
+        }
+        facts.push(("help", ACCEPTING_DOUBTS.into()));
+    }
+    let regressed = cases.iter().filter(|case| case.regressed());
+    let mut details = regressed.filter_map(|case| case.detail.as_deref());
+    if details.any(exhibit::leaves_out_differences) && submission.search.is_none() {
+        let help = "--diff full shows every difference, and --save-output DIR keeps the outputs";
+        facts.push(("help", help.into()));
+    }
+    facts.extend(changes(cases, findings));
+    facts
+}
+
+/// The slowest cases and the largest.
+fn extremes(cases: &[CaseResult]) -> Vec<Fact> {
+    let has_run =
+        |case: &&CaseResult| !matches!(case.verdict, Verdict::Skipped | Verdict::JudgeError);
+    let mut ran = Vec::from_iter(cases.iter().filter(has_run));
+    if ran.len() < 2 {
+        return Vec::new();
+    }
+    let named = SLOWEST_NAMED.min(ran.len());
+    let slower = |case: &&CaseResult| (Reverse(case.cpu), case.index);
+    ran.select_nth_unstable_by_key(named - 1, slower);
+    ran[..named].sort_by_key(slower);
+    let with = |case: &CaseResult, figure| format!("{} ({figure})", escape::terminal(&case.name));
+    let slowest = Vec::from_iter(ran[..named].iter().map(|case| with(case, show_time(case.cpu))));
+    let largest = ran.iter().max_by_key(|case| case.memory).filter(|case| case.memory > Bytes(0));
+    let largest = largest.map(|case| ("largest", with(case, case.memory.to_string())));
+    [("slowest", slowest.join(", "))].into_iter().chain(largest).collect()
+}
+
+pub fn change_name(change: Change) -> &'static str {
+    match change {
+        Change::NewlyFailing => "newly failing",
+        Change::Slower => "slower",
+        Change::StillFailing => "still failing",
+        Change::NewlyPassing => "newly passing",
+        Change::New => "new",
+        Change::Worse => "failing worse",
+        Change::ExpectedFailure => "expected to fail",
+        Change::UnexpectedPass => "passing unexpectedly",
+    }
+}
+
+/// The first few names of cases.
+pub fn some_names(names: &[&[u8]]) -> String {
+    let shown = Vec::from_iter(names.iter().take(MAX_NAMED).map(|name| escape::terminal(name)));
+    shown.join(", ") + if names.len() > MAX_NAMED { ", …" } else { "" }
+}
+
+/// What differs from a baseline, between repeats, or from the stored answers.
+fn changes(cases: &[CaseResult], findings: &[Finding]) -> Vec<Fact> {
+    use Change::*;
+    let named = |wanted: &dyn Fn(&CaseResult) -> bool| {
+        Vec::from_iter(cases.iter().filter(|case| wanted(case)).map(|case| &case.name[..]))
+    };
+    let of_kind =
+        |label, kind| (label, change_name(kind), named(&|case| case.change == Some(kind)));
+    let is_new = |case: &CaseResult| case.change == Some(New);
+    let is_flaky = |case: &CaseResult| case.spread.as_ref().is_some_and(|spread| spread.flaky);
+    let vanished = findings.iter().filter(|finding| finding.code == VANISHED);
+
+    let kinds = [NewlyFailing, Worse, Slower, StillFailing, NewlyPassing];
+    let mut lines = Vec::from(kinds.map(|kind| of_kind("baseline", kind)));
+    lines.extend([
+        ("baseline", "new and failing", named(&|case| is_new(case) && case.verdict.is_failure())),
+        ("baseline", "new and passing", named(&|case| is_new(case) && !case.verdict.is_failure())),
+        ("baseline", "vanished", vanished.map(|finding| &finding.path[..]).collect()),
+        ("repeats", "flaky", named(&is_flaky)),
+        of_kind("xfail", ExpectedFailure),
+        of_kind("xfail", UnexpectedPass),
+        ("answers", "updated", named(&CaseResult::is_update)),
+        ("answers", "to update", named(&|case| matches!(case.reason(), Reason::DryRun(_)))),
+    ]);
+    lines.retain(|(.., names)| !names.is_empty());
+    let fact = |(label, what, names): (_, &str, Vec<&[u8]>)| {
+        (label, format!("{} {what}: {}", count(names.len(), "case"), some_names(&names)))
+    };
+    lines.into_iter().map(fact).collect()
+}
