@@ -89,6 +89,11 @@ impl Stamp {
     }
 }
 
+/// Reads from an offset, so that several threads can share the file.
+pub fn read_at(file: &std::fs::File, buffer: &mut [u8], offset: u64) -> io::Result<usize> {
+    std::os::unix::fs::FileExt::read_at(file, buffer, offset)
+}
+
 /// Writes a new file that may be run, and the folders above it.
 pub fn write_executable(path: &Path, bytes: &[u8]) -> io::Result<()> {
     std::fs::create_dir_all(path.parent().unwrap_or(path))?;

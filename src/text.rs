@@ -5,6 +5,7 @@
 //! understood, go through [`to_unicode`].
 
 mod bytes;
+mod line_ends;
 mod unicode;
 
 use std::borrow::Cow;
@@ -18,6 +19,7 @@ use memchr::{memchr, memchr_iter, memmem};
 use serde::{Deserialize, Serialize};
 
 pub use self::bytes::ByteString;
+use self::line_ends::LineEnds;
 pub use self::unicode::{LegacyEncoding, NameDecoder, encoding_of, nfc, nfd, to_unicode};
 use crate::error::{Context, Error, Result};
 
@@ -80,11 +82,32 @@ pub fn inspect(mut reader: impl Read) -> io::Result<TextEncoding> {
             scan.read(reader, &mut block)?;
         }
     }
-    Ok(if scan.binary {
-        TextEncoding::default()
-    } else {
-        TextEncoding { crlf: scan.crlf, ..saved }
-    })
+    Ok(scan.finding(saved))
+}
+
+/// Inspects what is read through it, which must not be UTF-16.
+pub struct Inspector<R> {
+    reader: R,
+    scan: Scan,
+}
+
+impl<R> Inspector<R> {
+    pub fn new(reader: R) -> Self {
+        Self { reader, scan: Scan::default() }
+    }
+
+    /// What [`inspect`] would find, given what the `start` of the text tells.
+    pub fn finding(&self, start: TextEncoding) -> TextEncoding {
+        self.scan.finding(start)
+    }
+}
+
+impl<R: Read> Read for Inspector<R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let count = self.reader.read(buffer)?;
+        self.scan.feed(&buffer[..count]);
+        Ok(count)
+    }
 }
 
 #[derive(Default)]
@@ -97,6 +120,13 @@ struct Scan {
 }
 
 impl Scan {
+    fn finding(&self, start: TextEncoding) -> TextEncoding {
+        if self.binary {
+            TextEncoding::default()
+        } else {
+            TextEncoding { crlf: self.crlf, ..start }
+        }
+    }
     fn read(&mut self, mut reader: impl Read, block: &mut [u8]) -> io::Result<()> {
         while !self.binary {
             match read_at_least(&mut reader, block, 1)? {
@@ -152,41 +182,6 @@ fn decode_if(wanted: bool, reader: impl Read) -> impl Read {
 /// Reads the clean file, given what [`inspect`] found in the same data.
 pub fn clean(reader: impl Read, saved: TextEncoding) -> impl Read {
     LineEnds { inner: decode_if(saved.bom || saved.utf16, reader), crlf: saved.crlf, ahead: None }
-}
-
-/// Turns CRLF into LF, if `crlf` is set.
-struct LineEnds<R> {
-    inner: R,
-    crlf: bool,
-    /// The byte that was read to learn that a CR did not end a line.
-    ahead: Option<u8>,
-}
-
-impl<R: Read> Read for LineEnds<R> {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        if !self.crlf || buffer.is_empty() {
-            return self.inner.read(buffer);
-        }
-        let len = match self.ahead.take() {
-            Some(byte) => [byte].as_slice().read(buffer)?,
-            None => self.inner.read(buffer)?,
-        };
-        let mut kept = 0;
-        for at in 0..len {
-            // Without a branch, because a search for each CR costs more than a short line does.
-            buffer[kept] = buffer[at];
-            let next = buffer[(at + 1).min(len - 1)];
-            kept += usize::from((buffer[kept] != b'\r') | (next != b'\n'));
-        }
-        let mut next = [0];
-        if buffer[..kept].ends_with(b"\r") && read_at_least(&mut self.inner, &mut next, 1)? == 1 {
-            match next {
-                [b'\n'] => buffer[kept - 1] = b'\n',
-                [byte] => self.ahead = Some(byte),
-            }
-        }
-        Ok(kept)
-    }
 }
 
 /// The clean form of `bytes`, and how they were saved.

@@ -6,54 +6,6 @@ use std::io::Write;
 use crate::lab::{Lab, Runner, Target, installed};
 use crate::running::{self, floor};
 
-/// What C++ solutions start with, in turn.
-const HEADERS: [&str; 3] =
-    ["bits/stdc++.h", "iostream vector deque", "iostream algorithm queue vector"];
-
-pub fn thirty() {
-    if !installed("g++") || !installed("python3") {
-        return;
-    }
-    let lab = Lab::new();
-    lab.shell("$GRADER gen --count 50 --seed 3 --out cases");
-    for student in 0..15 {
-        let headers: String =
-            HEADERS[student % 3].split(' ').map(|name| format!("#include <{name}>\n")).collect();
-        lab.write(
-            &format!("class/c{student}.cpp"),
-            format!("{headers}{}int mark = {student};\n", include_str!("programs/snake.cpp")),
-        );
-        lab.write(
-            &format!("class/p{student}.py"),
-            format!("{}mark = {student}\n", include_str!("programs/snake.py")),
-        );
-    }
-    // The interpreter itself, since a version manager's shim would slow the shell loop unfairly.
-    let python = lab.shell("python3 -c 'import sys; print(sys.executable, end=\"\")'");
-    let build = format!(
-        "ls class/*.cpp | xargs -P{} -I@ sh -c 'g++ -O2 $0 -o built/${{0##*/}}' @",
-        lab.jobs
-    );
-    let run = format!(
-        "for p in built/*; do {} || exit; done; for p in class/*.py; do {} || exit; done",
-        lab.shell_loop("cases", "'$p'"),
-        lab.shell_loop("cases", &format!("{python} '$p'"))
-    );
-    let cold = Runner::grader("grade class", "30 of 30 students, 1500 cases run")
-        .after("rm -rf cache grades");
-    let shell = Runner::script("shell loop", &format!("{build} && {run}"))
-        .after("rm -rf built; mkdir built");
-    lab.compare("class of 30 x 50, empty cache", &cold, &[shell], Target::TimesFaster(2.0));
-    let again = Runner::grader("grade class", "0 cases run, 1500 reused");
-    lab.compare(
-        "the same class again",
-        &again,
-        &[Runner::script("shell loop", &run)],
-        Target::TimesFaster(100.0),
-    );
-    assert_eq!(lab.shell("grep -c ,100,100,AC grades/gradebook.csv"), "30\n");
-}
-
 /// Classes of ready executables, of which every other is wrong on every case.
 pub fn sizes() {
     for students in [20, 200, 2000] {

@@ -48,7 +48,7 @@ impl Runner {
 
     pub fn grader(args: &str, prints: impl ToString) -> Self {
         let mut runner = Self::program("grader", args, prints);
-        runner.argv.insert(0, env!("CARGO_BIN_EXE_grader").into());
+        runner.argv.insert(0, grader());
         runner
     }
 
@@ -222,12 +222,14 @@ impl Lab {
             .current_dir(self.folder.path())
             .env("XDG_CACHE_HOME", self.path("cache"))
             .stdin(Stdio::null());
-        command
-            .env("GRADER", env!("CARGO_BIN_EXE_grader"))
-            .env_remove("LD_LIBRARY_PATH")
-            .env_remove("GITHUB_ACTIONS");
+        command.env("GRADER", grader()).env_remove("LD_LIBRARY_PATH").env_remove("GITHUB_ACTIONS");
         command
     }
+}
+
+/// `GRADER_BENCH_BINARY` may give the full path of another build.
+fn grader() -> String {
+    std::env::var("GRADER_BENCH_BINARY").unwrap_or_else(|_| env!("CARGO_BIN_EXE_grader").into())
 }
 
 /// Whether an optional tool is installed. Says so if it is not.

@@ -9,6 +9,7 @@ mod judging;
 mod lab;
 mod running;
 mod setting;
+mod students;
 mod suites;
 
 /// Each section's name, whether it runs by default, and its rows.
@@ -19,7 +20,9 @@ const SECTIONS: &[(&str, bool, fn())] = &[
     ("large", true, running::large),
     ("floats", true, running::floats),
     ("simulator", true, running::simulator),
-    ("class", true, class::thirty),
+    ("inputs", true, running::inputs),
+    ("class", true, students::together),
+    ("class-by-language", false, students::by_language),
     ("whitespace", false, judging::whitespace),
     ("checkers", false, judging::checkers),
     ("interaction", false, judging::interaction),

@@ -55,12 +55,12 @@ pub fn tiny() {
         "2,000 tiny cases",
         &Runner::grader("run ./sum", passed(count)),
         &baselines,
-        Target::AtMost(1.15),
+        Target::AtMost(1.05),
     );
 
     lab.compile("tests/fixtures/wrap.c", "", "wrap");
     let landlock = Runner::grader("run ./sum", passed(count)).through("./wrap n");
-    lab.compare("the same under Landlock", &landlock, &baselines[..1], Target::AtMost(1.15));
+    lab.compare("the same under Landlock", &landlock, &baselines[..1], Target::AtMost(1.05));
     lab.compare(
         "the same as an own command",
         &Runner::grader("run -- ./sum", passed(count)),
@@ -82,14 +82,14 @@ pub fn few() {
         "3 cases, executable",
         &Runner::grader("run ./sum", passed(3)),
         &baselines,
-        Target::AtMost(1.25),
+        Target::AtMost(1.0),
     );
-    lab.compare(
-        "3 cases, unchanged source",
-        &Runner::grader("run sum.c", passed(3)),
-        &baselines[..1],
-        Target::AtMost(1.25),
-    );
+    lab.write("sum.cpp", format!("#include <bits/stdc++.h>\n{}", include_str!("programs/sum.c")));
+    for (language, file) in [("C", "sum.c"), ("C++", "sum.cpp")] {
+        let grader = Runner::grader(&format!("run {file}"), passed(3));
+        let work = format!("3 cases, unchanged source in {language}");
+        lab.compare(&work, &grader, &baselines[..1], Target::AtMost(1.0));
+    }
 }
 
 /// One case, on which `./spout` prints in one style and the answer is in another.
@@ -117,6 +117,40 @@ pub fn large() {
         &[floor(&lab, 1, "./spout", 1)],
         Target::AtMost(1.25),
     );
+}
+
+pub fn inputs() {
+    let (lab, count) = (lab(), 50);
+    lab.compile(&format!("{PROGRAMS}/drain.c"), "", "drain");
+    for (work, filter, target) in
+        [("50 inputs of 4 MB", "cat", 1.1), ("the same with CRLF", "sed 's/$/\\r/'", 1.25)]
+    {
+        lab.shell(&format!(
+            "mkdir -p cases && echo i 400000 | ./spout | {filter} > input && ./drain < input > answer && \
+             for n in $(seq {count}); do cp input cases/$n.in; cp answer cases/$n.out; done"
+        ));
+        let shell = Runner::script("shell loop", &lab.shell_loop("cases", "./drain"));
+        let baselines = [floor(&lab, count, "./drain", 0), shell];
+        lab.compare(
+            work,
+            &Runner::grader("run ./drain", passed(count)),
+            &baselines,
+            Target::AtMost(target),
+        );
+    }
+    lab.shell("mkdir class && for n in $(seq 10); do { cat drain; echo $n; } > class/s$n; done; chmod +x class/*");
+    let class = Runner::grader("grade class --fresh", "500 cases run");
+    lab.compare(
+        "those for 10 students",
+        &class,
+        &[floor(&lab, count, "./drain", 0).times(10)],
+        Target::None,
+    );
+
+    lab.compile(&format!("{PROGRAMS}/drain.c"), "-DECHO", "echo");
+    lab.shell("rm cases/* && echo i 10000000 | ./spout | tee cases/1.in > cases/1.out");
+    let (grader, floor) = (Runner::grader("run ./echo", passed(1)), floor(&lab, 1, "./echo", 0));
+    lab.compare("100 MB in and 100 MB out", &grader, &[floor], Target::AtMost(1.25));
 }
 
 pub fn floats() {

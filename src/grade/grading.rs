@@ -98,7 +98,8 @@ impl Grading<'_> {
             Ok(program) => {
                 let doubts = [&student.doubts[..], &survey.doubts].concat();
                 let submission = Submission { program: Some(program), doubts, ..blank };
-                Row::new(judge, Some(RowProgram::Source(source)), submission)
+                let row = Row::new(judge, Some(RowProgram::Source(source)), submission);
+                Row { may_start_warm: true, ..row }
             }
             Err(error) => Row::new(judge, None, blank.unjudged(error)),
         }

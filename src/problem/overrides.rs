@@ -90,6 +90,9 @@ pub struct Overrides {
     /// Build C and C++ submissions with the address and undefined-behaviour sanitizers
     #[arg(long, help_heading = RUNNING)]
     pub sanitize: bool,
+    /// Start Python and the JVM anew for every case
+    #[arg(long, help_heading = RUNNING)]
+    pub cold: bool,
     /// Encoding of sources and file names that are not Unicode, such as euc-kr [default: detected]
     #[arg(long, value_name = "NAME", help_heading = RUNNING)]
     pub encoding: Option<LegacyEncoding>,

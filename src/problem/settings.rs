@@ -15,6 +15,8 @@ pub struct Settings {
     pub jobs: Option<NonZeroUsize>,
     pub no_sandbox: bool,
     pub sanitize: bool,
+    /// No case starts warm.
+    pub cold: bool,
     pub report: ReportSettings,
     /// Every failure keeps all of its differences.
     pub whole_diffs: bool,

@@ -53,6 +53,9 @@ pub struct Job<'a> {
     /// The sandbox may save time by refusing some ordinary calls, and then calls the outcome
     /// [inconclusive](Outcome::inconclusive).
     pub quick: bool,
+    /// Run it in a process that has started already. Such a job has no arguments and no files,
+    /// and its stdin is in memory.
+    pub warm: Option<&'a Warm>,
 }
 
 /// What becomes of a program's stderr.
@@ -90,6 +93,7 @@ impl<'a> Job<'a> {
             likely_output: None,
             building: false,
             quick: false,
+            warm: None,
         }
     }
 
@@ -97,6 +101,27 @@ impl<'a> Job<'a> {
     pub fn file_name(index: usize) -> OsString {
         format!("/dev/fd/{}", index + 3).into()
     }
+}
+
+/// How to keep a program's runtime started from one run to the next.
+///
+/// A warm run is stopped at half of its time limits. One that ends in any way but an exit with 0
+/// says nothing about the program.
+#[derive(Debug)]
+pub struct Warm {
+    /// Starts the process that `server/warm.rs` describes.
+    pub command: Command,
+    pub kind: WarmKind,
+    /// Takes the place of the limit on memory.
+    pub memory: Bytes,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub enum WarmKind {
+    /// Each run is a fork of the warm process.
+    Forked,
+    /// Each run takes place inside it.
+    Shared,
 }
 
 /// A program, ready to start.

@@ -43,6 +43,6 @@ pub use input::Input;
 pub use job::*;
 pub use launcher::{Launcher, Running, Sandbox};
 pub use native::NativeSandbox;
-pub use os::forbids_execution;
+pub use os::{CAN_START_WARM, forbids_execution};
 pub use scratch::Scratch;
 pub use zygote::with_zygote;

@@ -31,6 +31,12 @@ pub const OPEN_DESCRIPTORS: &str = "/dev/fd";
 pub const WAIT_FLAGS: c_int = 0;
 pub const MAXRSS_UNIT: u64 = if cfg!(target_vendor = "apple") { 1 } else { 1024 };
 pub const ADOPTS_ORPHANS: bool = false;
+/// What a case leaves behind could not be found, nor a live process be measured.
+pub const CAN_START_WARM: bool = false;
+
+pub fn own_usage(_pid: Pid) -> Option<super::Usage> {
+    None
+}
 
 /// A file with no name that holds `bytes`.
 pub fn memory_file(bytes: &[u8]) -> io::Result<File> {

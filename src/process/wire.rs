@@ -18,7 +18,7 @@ use rustix::net::{
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use super::{Command, Ending, Isolation, Job, Limits, Usage, WorkingDir, os};
+use super::{Command, Ending, Isolation, Job, Limits, Usage, WarmKind, WorkingDir, os};
 use crate::doubt::Doubt;
 use crate::units::Bytes;
 
@@ -45,6 +45,11 @@ pub enum Request {
     Prepare { files: Bytes },
     /// Carries stdin, stdout, stderr and the job's files.
     Run { args: Vec<OsString>, limits: Limits, building: bool },
+    /// The same in the loaded command's warm process, which is started if need be. A launcher gets
+    /// only one of these two kinds of run.
+    RunWarm { kind: WarmKind, limits: Limits, memory: Bytes },
+    /// Ends the warm process. Not answered.
+    Cool,
     /// Ends the current run, if there still is one. Not answered.
     Cancel,
     /// Asks for `Idle` once the current run, if there still is one, waits for something.
@@ -108,23 +113,22 @@ impl From<&Command> for Program {
 const ANCILLARY_SIZE: usize = rustix::cmsg_space!(ScmRights(3 + Job::MAX_FILES));
 
 /// Sends a message: its length, with the descriptors attached, and then its bytes.
-pub fn send(
-    mut socket: &UnixStream,
-    message: &impl Serialize,
-    fds: &[BorrowedFd],
-) -> io::Result<()> {
+pub fn send(socket: &UnixStream, message: &impl Serialize, fds: &[BorrowedFd]) -> io::Result<()> {
     let mut frame = postcard::to_extend(message, vec![0; 4]).map_err(io::Error::other)?;
     let length = u32::try_from(frame.len() - 4).map_err(io::Error::other)?;
     frame[..4].copy_from_slice(&length.to_ne_bytes());
+    send_bytes(socket, &frame, fds)
+}
 
+pub fn send_bytes(mut socket: &UnixStream, bytes: &[u8], fds: &[BorrowedFd]) -> io::Result<()> {
     let mut space = [MaybeUninit::uninit(); ANCILLARY_SIZE];
     let mut control = SendAncillaryBuffer::new(&mut space);
     if !fds.is_empty() && !control.push(SendAncillaryMessage::ScmRights(fds)) {
         return Err(io::Error::other("too many files for one run"));
     }
-    let parts = [IoSlice::new(&frame)];
+    let parts = [IoSlice::new(bytes)];
     let sent = retry_on_intr(|| sendmsg(socket, &parts, &mut control, SendFlags::empty()))?;
-    socket.write_all(&frame[sent..])
+    socket.write_all(&bytes[sent..])
 }
 
 /// Receives a message. A closed socket is `UnexpectedEof`.

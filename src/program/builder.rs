@@ -12,7 +12,7 @@ use super::build::{BuildCoordinator, Complaint, Provenance, Recipe};
 use super::cache::{CACHE_SIZE, Cache, cache_folder};
 use super::conceal::conceal;
 use super::detect::outline::includes;
-use super::detect::{DetectError, Plan, detect, of_text, own_code, project, python};
+use super::detect::{DetectError, Plan, detect, of_text, own_code, project};
 use super::language::{Family, Language, Languages};
 use super::memo::Memo;
 use super::ready::{Program, restore_names};
@@ -224,12 +224,6 @@ impl Builder {
         match plan.language.family {
             Family::C | Family::Cpp => headers = self.headers_of(&plan, toolchain)?,
             Family::Go => project::fit_go_mod(&mut plan, &toolchain.version),
-            Family::Python if flags.is_empty() => {
-                if matches!(Vec::from_iter(plan.code())[..], [only] if python::needs_no_site(&only.bytes))
-                {
-                    flags.push("-S".into());
-                }
-            }
             _ => {}
         }
         let (read, surroundings) = (self.options.read.clone(), self.surroundings());
@@ -278,7 +272,11 @@ impl Builder {
         Ok(toolchains)
     }
 
-    fn toolchain(&self, tools: &[String], language: &Language) -> Result<Arc<Toolchain>> {
+    pub(super) fn toolchain(
+        &self,
+        tools: &[String],
+        language: &Language,
+    ) -> Result<Arc<Toolchain>> {
         let cache = if language.is_ad_hoc { None } else { Some(&self.coordinator()?.cache) };
         let key = Digest::of(&(tools, language.family as u8, language.is_ad_hoc));
         let find = || Toolchain::find(tools, language.family, cache).map(Arc::new);
@@ -314,7 +312,7 @@ impl Builder {
         self.languages.get_or_init(read).as_ref().map_err(Error::clone)
     }
 
-    fn coordinator(&self) -> Result<&BuildCoordinator> {
+    pub(super) fn coordinator(&self) -> Result<&BuildCoordinator> {
         let open = || Ok(BuildCoordinator::new(Cache::new(&cache_folder()?, CACHE_SIZE)));
         self.coordinator.get_or_init(open).as_ref().map_err(Error::clone)
     }

@@ -20,6 +20,7 @@ mod stamp;
 #[cfg(test)]
 mod tests;
 mod toolchain;
+mod warm;
 
 pub use build::Provenance;
 pub use builder::{Builder, Built, Options, Survey};
@@ -28,3 +29,4 @@ pub use detect::DetectError;
 pub use language::{LanguageSettings, Scalar, Strings, language_name};
 pub use ready::Program;
 pub use source::{ProgramFiles, Provided, Source, SourceText};
+pub use warm::WarmStart;

@@ -114,6 +114,10 @@ impl Program {
         }
     }
 
+    pub(super) fn recipe(&self) -> &Recipe {
+        &self.recipe
+    }
+
     pub fn is_python(&self) -> bool {
         self.recipe.plan.language.family == Family::Python
     }

@@ -302,23 +302,17 @@ fn a_first_line_chooses_only_among_installed_programs() {
 }
 
 #[test]
-fn python_skips_site_only_when_it_cannot_matter() {
-    for text in [
-        "import sys, math as m\nsys.exit(0)",
-        "from collections import (deque,\n Counter)",
-        "path = []  # exit",
+fn only_what_python_imports_before_it_acts_is_loaded_ahead() {
+    for (text, modules) in [
+        ("'''Snake'''\nimport sys, os.path as p\nfrom a.b import (c,\n d)", "sys os.path a.b"),
+        ("import sys\nsys.setrecursionlimit(9)\ninput = sys.stdin.readline\nimport re", "sys re"),
+        ("import sys\nn = input()\nimport re", "sys"),
+        ("import sys; sys.path.clear()\nimport re", ""),
+        ("sys.path[:] = []\nimport re", ""),
+        ("if x:\n    import re\nimport os", ""),
     ] {
-        assert!(python::needs_no_site(text.as_bytes()), "{text}");
-    }
-    for text in [
-        "exit()",
-        "f'{quit()}'",
-        "import sys, numpy",
-        "if x: import numpy",
-        "from numpy.linalg import *",
-        "eval(s)",
-    ] {
-        assert!(!python::needs_no_site(text.as_bytes()), "{text}");
+        let tokens = super::detect::lex::tokens(text, super::language::Family::Python);
+        assert_eq!(python::first_imports(&tokens).join(" "), modules, "{text}");
     }
 }
 

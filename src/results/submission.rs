@@ -164,6 +164,9 @@ pub struct CaseResult {
     /// Load could have explained a time limit, so this is a second run, made alone.
     #[serde(default, skip_serializing_if = "is_false")]
     pub rerun: bool,
+    /// It ran in a runtime that had started already, so its figures leave that start out.
+    #[serde(default, skip_serializing_if = "is_false")]
+    pub warm: bool,
     /// The input was saved with a BOM, UTF-16 or CRLF, and was fed as the clean file.
     #[serde(default, skip_serializing_if = "is_false")]
     pub cleaned: bool,

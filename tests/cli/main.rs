@@ -22,3 +22,4 @@ mod setup;
 mod stress;
 mod suites;
 mod support;
+mod warm;

@@ -7,7 +7,7 @@ use crate::cli::problems::Label;
 use crate::cli::subject::{Prepared, Subject};
 use crate::doubt::Doubt;
 use crate::error::{Error, Result};
-use crate::judge::schedule::{self, Event, Row, RowProgram, StopPolicy};
+use crate::judge::schedule::{self, Event, Row, RowProgram, StopPolicy, Task};
 use crate::judge::{BuildOutcome, Judge};
 use crate::report::terminal::{Console, fact, run as view, set};
 use crate::results::{Baseline, Part, Repeat, Results, Submission, Verdict, Workflow};
@@ -126,6 +126,10 @@ impl ProblemRun<'_> {
                 stop: if args.fail_fast { StopPolicy::AtFailure } else { StopPolicy::Never },
                 validates: args.update || args.flags.validator.is_some(),
                 baseline,
+                // Saved results may become a baseline.
+                may_start_warm: matches!(args.task(), Task::Judge)
+                    && baseline.is_none()
+                    && args.outputs.json.is_none(),
                 expects_failures: true,
                 save_to: self.save_to(rows.len()),
                 ..Row::new(judge, program, submission)

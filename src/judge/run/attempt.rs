@@ -1,8 +1,6 @@
-//! One program on one input: the run, the second run that load or the sandbox may call for, and
-//! the verdict.
+//! One program on one input: the run and its verdict.
 
 use std::io::Read;
-use std::sync::atomic::Ordering::Relaxed;
 use std::time::Instant;
 
 use super::data::Data;
@@ -10,23 +8,17 @@ use super::difference::{Comparison, compared};
 use super::ending;
 use super::execute::{Executed, Execution};
 use super::explain::NAMED_FILES_HINT;
-use super::multi_pass::MultiPass;
 use super::parts::Produced;
-use super::runnable::{ProgramKind, Runnable};
-use super::stage::Stage;
+use super::runnable::Runnable;
 use crate::error::{Error, Result};
 use crate::judge::Judge;
 use crate::judge::pool::Worker;
 use crate::platform::thread_time;
 use crate::problem::{CaseSettings, Simulator};
-use crate::process::{Ending, Limit, Limits, Outcome, Usage};
+use crate::process::{Limits, Outcome, Usage};
 use crate::results::{CaseResult, Clip, Difference, Reason, RunPart, Verdict};
 
 use crate::units::Bytes;
-
-/// Busy neighbours slow a program down through shared caches and cores. Among them it may run
-/// this much past its limit, which tells a near miss from an endless loop.
-const GRACE: f64 = 1.5;
 
 /// An input to judge a program on, which need not be one of the problem's cases.
 pub struct Trial<'a> {
@@ -182,72 +174,6 @@ impl Judge {
         Comparison { rules: &settings.compare, masks: &settings.masks, whole }
     }
 
-    pub(super) fn decide(
-        &self,
-        worker: &mut Worker,
-        runnable: &Runnable,
-        trial: &Trial,
-    ) -> Result<Attempt> {
-        if let ProgramKind::Simulator(simulator) = runnable.kind {
-            return self.simulate(worker, simulator, trial);
-        }
-        if let Some(simulator) = self.problem.roles.answers.simulator {
-            simulator.accept(&trial.input.for_model()?).map_err(|fault| invalid(fault, trial))?;
-        }
-        let is_own = matches!(runnable.kind, ProgramKind::Own { .. });
-        let cleaned = (!is_own).then(|| trial.input.fed(trial.settings)).transpose()?;
-        let input = cleaned.as_ref().map_or(&trial.input, |(input, _)| input);
-        let answer_size = trial.answer.as_ref().map(Data::size).transpose()?.map(Bytes);
-        let (limits, command) = self.limits_for(runnable, trial.settings, answer_size);
-        let passes = self.problem.roles.task.max_passes().map(|max_passes| MultiPass {
-            runnable,
-            trial,
-            first_input: input,
-            command: command.clone(),
-            max_passes,
-        });
-        let stage =
-            Stage::new(&self.problem, &runnable.kind, trial, input, command, &mut worker.fresh)?;
-        let mut execution = Execution { stage, quick: false, keeps_all: trial.keep_output };
-        let crowded = worker.crowded;
-        let mut run = |allowed: Limits, quick: bool| {
-            execution.quick = quick;
-            let limits = [limits, allowed];
-            match (&passes, &self.interactor) {
-                (Some(passes), _) => self.run_passes(worker, passes, limits),
-                (None, Some(interactor)) => {
-                    self.interact(worker, (interactor, None), runnable, &execution, trial, limits)
-                }
-                (None, None) => {
-                    self.run_batch(worker, runnable, &execution, trial, answer_size, limits)
-                }
-            }
-        };
-        let cpu = limits.cpu.mul_f64(if crowded { GRACE } else { 1.0 });
-        let mut run_shared =
-            |quick| self.executor.beside_others(|| run(Limits { cpu, ..limits }, quick));
-        // Without an answer, nothing would show that the sandbox had been in its way.
-        let mut draft = run_shared(trial.answer.is_some() && !runnable.has_failed.load(Relaxed))?;
-        if draft.attempt.result.verdict.is_failure() {
-            runnable.has_failed.store(true, Relaxed);
-            if draft.outcome.inconclusive {
-                draft = run_shared(false)?;
-            }
-        }
-        if load_could_explain(&draft.outcome, &limits) {
-            draft = self.executor.with_machine_idle(|| run(limits, false))?;
-            draft.attempt.result.rerun = true;
-        }
-        let result = &mut draft.attempt.result;
-        result.cleaned = cleaned.as_ref().is_some_and(|(_, saved)| !saved.is_clean());
-        if result.verdict.is_failure() {
-            let detail = result.detail_mut();
-            detail.given = execution.stage.given();
-            detail.advice.extend(execution.stage.hint(crowded));
-        }
-        Ok(draft.attempt)
-    }
-
     /// The run is held to `allowed`, and described against `limits`.
     pub(super) fn run_batch(
         &self,
@@ -315,7 +241,7 @@ impl Judge {
         Ok(Draft { attempt, outcome })
     }
 
-    fn simulate(
+    pub(super) fn simulate(
         &self,
         worker: &mut Worker,
         simulator: Simulator,
@@ -393,16 +319,7 @@ impl CaseResult {
     }
 }
 
-/// The program finished only thanks to its grace, or the grader's own pause may have held it up.
-pub(super) fn load_could_explain(outcome: &Outcome, limits: &Limits) -> bool {
-    match outcome.ending {
-        Ending::Exceeded(Limit::Cpu) | Ending::Cancelled => false,
-        Ending::Exceeded(Limit::Wall) => outcome.disturbed,
-        _ => outcome.usage.cpu > limits.cpu,
-    }
-}
-
-fn invalid(fault: Error, trial: &Trial) -> Error {
+pub(super) fn invalid(fault: Error, trial: &Trial) -> Error {
     let fault = Error { path: trial.input.path().map(Into::into), ..fault };
     fault.advise("Correct programs disagree on such an input, so no answer is right. Mend or remove the case.")
 }

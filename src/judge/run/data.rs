@@ -1,11 +1,14 @@
 //! An input, an answer or an output: in memory if it is small, and otherwise in a file.
 
+mod large;
+
 use std::borrow::Cow;
 use std::fs::File;
 use std::io::{self, Read, Seek, Write};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+pub(in crate::judge) use self::large::release_copies;
 use crate::error::{Context, Result};
 use crate::hash::Digest;
 use crate::problem::{Case, CaseSettings, MAX_MODELLED_BYTES};
@@ -16,6 +19,8 @@ use crate::text::{self, TextEncoding};
 
 /// The most that is held in memory.
 const SMALL: u64 = 256 << 10;
+/// Most data that is not text has a NUL byte this early.
+const TELLING_START: usize = 4 << 10;
 
 #[derive(Debug, Clone)]
 pub enum Data {
@@ -165,16 +170,33 @@ impl Data {
     /// The same, and what was cleaned away. A small file comes back in memory, so a program never
     /// learns its name.
     pub(super) fn fed(&self, settings: &CaseSettings) -> Result<(Self, TextEncoding)> {
-        if !settings.compare.is_exact() {
-            let (clean, saved) = self.cleaned()?;
-            return Ok((clean.with_final_newline()?, saved));
+        let whole = self.whole_if_small()?;
+        if settings.compare.is_exact() {
+            return Ok((whole.map_or_else(|| self.clone(), Self::Memory), TextEncoding::default()));
         }
-        let start = self.start(SMALL as usize + 1)?;
-        let is_small = start.len() as u64 <= SMALL;
-        Ok((
-            if is_small { Self::Memory(start.into_owned()) } else { self.clone() },
-            TextEncoding::default(),
-        ))
+        let is_large = whole.is_none();
+        let make = || {
+            let (clean, saved) = self.clean(whole)?;
+            Ok((clean.with_final_newline()?, saved))
+        };
+        match self {
+            Self::File(path) if is_large => large::fed(path, make),
+            _ => make(),
+        }
+    }
+
+    fn whole_if_small(&self) -> Result<Option<Vec<u8>>> {
+        if let Self::Memory(bytes) = self {
+            return Ok((bytes.len() as u64 <= SMALL).then(|| bytes.clone()));
+        }
+        let file = self.file()?;
+        let size = self.blame(file.metadata())?.len();
+        if size > SMALL {
+            return Ok(None);
+        }
+        let mut whole = Vec::with_capacity(size as usize + 1);
+        self.blame(file.take(SMALL + 1).read_to_end(&mut whole))?;
+        Ok((whole.len() as u64 <= SMALL).then_some(whole))
     }
 
     /// Text whose last line is ended. Data that is empty, or is not text, stays as it is.
@@ -197,17 +219,39 @@ impl Data {
 
     /// The clean form of text that was saved with a BOM, UTF-16 or CRLF, and how it was saved.
     pub fn cleaned(&self) -> Result<(Self, TextEncoding)> {
-        let start = self.start(SMALL as usize + 1)?;
-        if start.len() as u64 <= SMALL {
-            let (clean, saved) = text::clean_bytes(&start);
-            let clean = if saved.is_clean() { start.into_owned() } else { clean.into_owned() };
+        self.clean(self.whole_if_small()?)
+    }
+
+    fn clean(&self, whole: Option<Vec<u8>>) -> Result<(Self, TextEncoding)> {
+        if let Some(whole) = whole {
+            let (clean, saved) = text::clean_bytes(&whole);
+            let clean = if saved.is_clean() { whole } else { clean.into_owned() };
             return Ok((Self::Memory(clean), saved));
         }
-        let saved = self.blame(text::inspect(self.reader()?))?;
-        if saved.is_clean() {
-            return Ok((self.clone(), saved));
+        let as_it_is = || Ok((self.clone(), TextEncoding::default()));
+        let start = self.start(TELLING_START)?;
+        let marked = TextEncoding::from_start(&start);
+        if marked.utf16 {
+            let saved = self.blame(text::inspect(self.reader()?))?;
+            if saved.is_clean() {
+                return as_it_is();
+            }
+            return Ok((Self::collect(text::clean(self.reader()?, saved))?, saved));
         }
-
-        Ok((Self::collect(text::clean(self.reader()?, saved))?, saved))
+        let has_no_cr = || match self {
+            Self::Memory(_) => Ok(false),
+            _ => self.blame(large::has_carriage_return(&self.file()?)).map(|found| !found),
+        };
+        if start.contains(&0) || !marked.bom && has_no_cr()? {
+            return as_it_is();
+        }
+        // It is all but sure to need the copy, so one pass makes that and finds out.
+        let mut inspector = text::Inspector::new(self.reader()?);
+        let copy =
+            Self::collect(text::clean(&mut inspector, TextEncoding { crlf: true, ..marked }))?;
+        match inspector.finding(marked) {
+            saved if saved.is_clean() => as_it_is(),
+            saved => Ok((copy, saved)),
+        }
     }
 }

@@ -5,14 +5,15 @@ use std::io::{self, Read};
 use super::stage::Stage;
 use crate::compare::MAX_WHOLE;
 use crate::error::{Context, Result};
-use crate::process::{Ending, Job, Launcher, Limit, Limits, Outcome, Scratch, Stderr};
+use crate::process::{Ending, Job, Launcher, Limit, Limits, Outcome, Scratch, Stderr, Warm};
 use crate::results::Clip;
 use crate::text::ByteString;
 use crate::units::Bytes;
 
 /// One run that is about to be made.
 pub(super) struct Execution<'a> {
-    pub stage: Stage<'a>,
+    pub stage: &'a Stage<'a>,
+    pub warm: Option<&'a Warm>,
     /// See [`Job::quick`].
     pub quick: bool,
     /// All that it makes is wanted, and so all of its stderr.
@@ -37,7 +38,7 @@ impl Execution<'_> {
         let is_compared = settings.stderr.is_some();
         let stderr =
             if is_compared || self.keeps_all { Stderr::UpTo(MAX_WHOLE) } else { Stderr::Ends };
-        Job { args, stderr, quick: self.quick, ..Job::new(command, limits) }
+        Job { args, stderr, quick: self.quick, warm: self.warm, ..Job::new(command, limits) }
     }
 
     pub fn run<T>(

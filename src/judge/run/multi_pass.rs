@@ -5,9 +5,10 @@
 
 use std::fs;
 
-use super::attempt::{Draft, Trial, load_could_explain};
+use super::attempt::{Draft, Trial};
 use super::checker::Checker;
 use super::data::Data;
+use super::decide::load_could_explain;
 use super::execute::Execution;
 use super::runnable::Runnable;
 use super::stage::Stage;
@@ -84,7 +85,7 @@ impl Judge {
                 command,
                 &mut worker.fresh,
             )?;
-            let execution = Execution { stage, quick: false, keeps_all: false };
+            let execution = Execution { stage: &stage, warm: None, quick: false, keeps_all: false };
             let (both, handed) = ([limits, allowed], &mut handover);
             let mut draft = match &self.interactor {
                 Some(judge) => {

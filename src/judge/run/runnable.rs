@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::ffi::OsString;
 use std::path::Path;
+use std::sync::OnceLock;
 use std::sync::atomic::AtomicBool;
 use std::time::Duration;
 
@@ -10,6 +11,7 @@ use serde::{Deserialize, Serialize};
 
 use super::ending;
 use super::own::Home;
+use super::warm::Warmth;
 use crate::doubt::Doubt;
 use crate::error::{Context, Error, Result};
 use crate::judge::Judge;
@@ -34,6 +36,8 @@ pub struct Runnable {
     pub is_reference: bool,
     /// A quick run that fails must be made again, so none is tried after the first failure.
     pub(super) has_failed: AtomicBool,
+    /// Set once its cases may start warm.
+    pub(super) warmth: OnceLock<Box<Warmth>>,
 }
 
 pub(super) enum ProgramKind {
@@ -69,7 +73,8 @@ pub struct Rejection {
 
 impl Runnable {
     fn new(kind: ProgramKind, limits: Limits, slot: Slot) -> Self {
-        Self { kind, limits, slot, is_reference: false, has_failed: AtomicBool::new(false) }
+        let (is_reference, has_failed, warmth) = Default::default();
+        Self { kind, limits, slot, is_reference, has_failed, warmth }
     }
     pub(super) fn built(program: Box<Program>, base: Limits, slot: Slot) -> Self {
         let (command, limits) = (program.command(&base), program.limits(base));

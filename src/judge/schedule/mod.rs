@@ -37,6 +37,9 @@ use crate::error::Result;
 use crate::results::{CaseResult, Submission};
 use crate::threads;
 
+/// With fewer cases than this for each worker, a warm process would not repay its start.
+const FEWEST_WARM_CASES: usize = 6;
+
 /// What the scheduler tells its caller, several times a second, on the calling thread.
 pub enum Event<'a> {
     /// The next results of one row. Rows come in order, and each row's cases in its order.
@@ -63,6 +66,7 @@ struct RowJob<'a> {
     taken: AtomicUsize,
     /// A source's program while it has cases to run. Locked while it is being built.
     built: Mutex<Option<Arc<BuiltSource<'a>>>>,
+    starts_warm: bool,
 }
 
 struct BuiltSource<'a> {
@@ -150,19 +154,23 @@ impl<'a> RowJob<'a> {
             }
             _ => {}
         }
+        let may_start_warm = row.may_start_warm && !row.judge.executor.settings.cold;
         let mut pending = Vec::new();
         let usable = reuse.filter(|_| is_built || record.submission.limits.is_some());
         for (position, &index) in row.cases.iter().enumerate() {
             if !record.wants(position) {
                 break;
             }
-            match usable.and_then(|reuse| reuse.case(index, &record.submission)) {
+            let stored = usable.and_then(|reuse| reuse.case(index, &record.submission));
+            match stored.filter(|result| may_start_warm || !result.warm) {
                 Some(result) => record.put(position, result, row.stop),
                 None => pending.push(position),
             }
         }
         let (record, taken) = (Mutex::new(record), AtomicUsize::new(0));
-        Self { row, record, reuse, pending, taken, built: Mutex::default() }
+        let workers = row.judge.executor.pool.jobs().div_ceil(rows);
+        let starts_warm = may_start_warm && pending.len() >= FEWEST_WARM_CASES * workers;
+        Self { row, record, reuse, pending, taken, built: Mutex::default(), starts_warm }
     }
 
     fn build_and_run(&self, worker: &mut Worker, done: &AtomicUsize) {
@@ -220,6 +228,9 @@ impl<'a> RowJob<'a> {
         reuse: Option<Reuse>,
         done: &AtomicUsize,
     ) {
+        if self.starts_warm {
+            runnable.allow_warm_starts();
+        }
         while let Some(&position) = self.pending.get(self.taken.fetch_add(1, Relaxed)) {
             if self.row.judge.executor.is_cancelled() {
                 return;

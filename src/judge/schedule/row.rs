@@ -21,6 +21,8 @@ pub struct Row<'a> {
     pub stop: StopPolicy,
     /// Each input must first pass the problem's validators.
     pub validates: bool,
+    /// Nobody will rely on its times, so cases may start warm.
+    pub may_start_warm: bool,
     /// Multiplies the time limits of a program that is yet to be built.
     pub time_factor: f64,
     /// What each result is compared with.
@@ -75,6 +77,7 @@ impl<'a> Row<'a> {
             task: Task::Judge,
             stop: StopPolicy::Never,
             validates: false,
+            may_start_warm: false,
             time_factor: 1.0,
             baseline: None,
             expects_failures: false,

@@ -105,6 +105,7 @@ impl<'a> Layers<'a> {
             jobs: flags.jobs.or(self.get(|keys| keys.jobs)),
             no_sandbox: flags.no_sandbox,
             sanitize: flags.sanitize,
+            cold: flags.cold,
             report: super::ReportSettings {
                 cases: self.get(|keys| keys.report.cases),
                 context: self.get(|keys| keys.report.context),

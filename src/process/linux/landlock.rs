@@ -180,6 +180,10 @@ impl Jail for Landlock {
         self.folder.path()
     }
 
+    fn is_as_new(&self) -> bool {
+        self.folder.is_as_new()
+    }
+
     fn is_overfull(&self, files: Bytes, processes: &[Pid]) -> bool {
         let deleted = deleted_files(processes, self.scratch_path());
         deleted > files.0 || self.folder.holds_more_than(Bytes(files.0 - deleted))

@@ -32,7 +32,7 @@ use super::server::spawn::{SpawnError, last_errno};
 
 pub use footprint::Footprint;
 pub use fork::LauncherFactory;
-pub use tree::{Tree, kill_descendants};
+pub use tree::{Tree, kill_descendants, own_usage};
 
 pub const SAMPLE_INTERVAL: Duration = Duration::from_millis(10);
 pub const RECEIVE_FLAGS: RecvFlags = RecvFlags::CMSG_CLOEXEC;
@@ -41,6 +41,7 @@ pub const WAIT_FLAGS: c_int = libc::__WALL;
 pub const OPEN_DESCRIPTORS: &str = "/proc/self/fd";
 pub const MAXRSS_UNIT: u64 = 1024;
 pub const ADOPTS_ORPHANS: bool = true;
+pub const CAN_START_WARM: bool = true;
 
 /// A file with no name that holds `bytes`, and that nobody can change.
 pub fn memory_file(bytes: &[u8]) -> io::Result<File> {

@@ -164,6 +164,10 @@ impl Jail for Namespaces {
         self.scratch.as_ref().map(|scratch| scratch.root.as_fd())
     }
 
+    fn is_as_new(&self) -> bool {
+        self.scratch.iter().chain(&self.tmp).all(Tmpfs::is_as_new)
+    }
+
     fn is_overfull(&self, _files: Bytes, _processes: &[Pid]) -> bool {
         self.scratch.iter().chain(&self.tmp).any(Tmpfs::is_full)
     }

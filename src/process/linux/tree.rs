@@ -10,6 +10,7 @@ use std::time::Duration;
 use rustix::process::{Pid, Signal, getpid, kill_process, kill_process_group};
 
 use super::memory::{Meter, Resident};
+use crate::process::Usage;
 use crate::process::server::watch::Sample;
 use crate::units::Bytes;
 
@@ -136,6 +137,21 @@ pub fn kill_descendants(group: Pid) {
     for child in own_children() {
         let _ = kill_process(child, Signal::KILL);
     }
+}
+
+/// The exact CPU time and the peak memory of a live process, without its children.
+pub fn own_usage(pid: Pid) -> Option<Usage> {
+    let mut clock = 0;
+    // SAFETY: all zeroes is a valid `timespec`, and both pointers are to live locals.
+    let time = unsafe {
+        let mut time: libc::timespec = std::mem::zeroed();
+        let is_read = libc::clock_getcpuclockid(pid.as_raw_pid(), &mut clock) == 0
+            && libc::clock_gettime(clock, &mut time) == 0;
+        is_read.then_some(time)?
+    };
+    let cpu = Duration::new(time.tv_sec as u64, time.tv_nsec as u32);
+    let memory = Bytes::kib(status_field(pid.as_raw_pid(), "VmHWM:", 10)?);
+    Some(Usage { cpu, wall: Duration::ZERO, memory })
 }
 
 fn own_children() -> Vec<Pid> {

@@ -17,7 +17,7 @@ use crate::process::ulimit::Obstacle;
 use crate::process::wire::{self, Reply, Request, Setup};
 use crate::process::{
     CleanEndings, Command, Dialogue, Isolation, Job, Launcher, Limits, Running, Scratch, Stderr,
-    WorkingDir, zygote,
+    Warm, WorkingDir, zygote,
 };
 
 /// Under Landlock, each lookup of a file waits some 10 µs for the supervisor. A program that makes
@@ -34,6 +34,10 @@ pub struct NativeLauncher {
     confined: Option<Connection>,
     /// For those of them whose jobs are quick, once that pays.
     quick: Option<Connection>,
+    /// For warm runs, so that its process can stay while a cold run is made.
+    warm: Option<Connection>,
+    /// The command that the warm process stands for, while there may be one.
+    warm_for: Option<Command>,
     /// The next run needs the scratch folder that `confined` has prepared.
     prepared: bool,
     /// For the user's own commands.
@@ -76,7 +80,7 @@ impl Launcher for NativeLauncher {
     }
 
     fn dismiss(&self) {
-        [&self.confined, &self.quick, &self.free]
+        [&self.confined, &self.quick, &self.warm, &self.free]
             .into_iter()
             .flatten()
             .for_each(Connection::hang_up);
@@ -85,7 +89,8 @@ impl Launcher for NativeLauncher {
 
 impl NativeLauncher {
     pub fn new(sandbox: Arc<NativeSandbox>, cancellation: Cancellation) -> Self {
-        Self { sandbox, cancellation, confined: None, quick: None, prepared: false, free: None }
+        let (confined, quick, warm, warm_for, free) = Default::default();
+        Self { sandbox, cancellation, confined, quick, warm, warm_for, prepared: false, free }
     }
 
     pub fn run<'a>(&'a mut self, job: Job<'_>) -> Result<Run<'a>> {
@@ -118,7 +123,10 @@ impl NativeLauncher {
         let obstacle = self.sandbox.hard_limits.obstacle(Some(&job));
         let quick =
             !std::mem::take(&mut self.prepared) && job.quick && self.quick_pays(job.command);
-        let connection = self.load(job.command, quick)?;
+        let connection = match job.warm {
+            Some(warm) => self.load_warm(job.command, warm)?,
+            None => self.load(job.command, quick)?,
+        };
         let doubt = match obstacle {
             Some(obstacle) if connection.isolation != Isolation::None => {
                 return Err(obstacle.refusal());
@@ -127,10 +135,12 @@ impl NativeLauncher {
         };
         let fds: Vec<_> =
             streams.into_iter().chain(job.files.iter().map(|file| file.0.as_fd())).collect();
-        connection.send(
-            &Request::Run { args: job.args.to_vec(), limits: job.limits, building: job.building },
-            &fds,
-        )?;
+        let Job { limits, building, .. } = job;
+        let request = match job.warm {
+            Some(&Warm { kind, memory, .. }) => Request::RunWarm { kind, limits, memory },
+            None => Request::Run { args: job.args.to_vec(), limits, building },
+        };
+        connection.send(&request, &fds)?;
         Ok(Run::new(connection, &job, pipes, doubt, cancellation))
     }
 
@@ -141,7 +151,23 @@ impl NativeLauncher {
         })
     }
 
+    fn load_warm(&mut self, cold: &Command, warm: &Warm) -> Result<&mut Connection> {
+        if self.warm_for.as_ref() != Some(cold) {
+            self.warm_for = Some(cold.clone());
+        }
+        self.warm.take_if(|connection| connection.broken);
+        let connection = match &mut self.warm {
+            Some(connection) => connection,
+            none => none.insert(self.sandbox.connect(&warm.command)?),
+        };
+        connection.load(&warm.command)
+    }
+
     fn load(&mut self, command: &Command, quick: bool) -> Result<&mut Connection> {
+        if self.warm_for.take_if(|served| served != command).is_some() {
+            // A launcher that cannot be reached has ended its warm process.
+            self.warm.iter_mut().for_each(|connection| _ = connection.send(&Request::Cool, &[]));
+        }
         let free = matches!(command.working_dir, WorkingDir::Folder { .. });
         let slot = if free {
             &mut self.free
@@ -157,11 +183,7 @@ impl NativeLauncher {
             None if quick => slot.insert(self.sandbox.connect_quick(command)?),
             None => slot.insert(self.sandbox.connect(command)?),
         };
-        if connection.loaded.as_ref() != Some(command) {
-            connection.send(&Request::Load(command.into()), &[])?;
-            (connection.loaded, connection.lookups) = (Some(command.clone()), 0);
-        }
-        Ok(connection)
+        connection.load(command)
     }
 }
 
@@ -182,6 +204,14 @@ impl Connection {
         let socket = zygote::order(setup)?;
         let isolation = setup.isolation;
         Ok(Self { socket, loaded: None, isolation, lookups: 0, ready: false, broken: false })
+    }
+
+    fn load(&mut self, command: &Command) -> Result<&mut Self> {
+        if self.loaded.as_ref() != Some(command) {
+            self.send(&Request::Load(command.into()), &[])?;
+            (self.loaded, self.lookups) = (Some(command.clone()), 0);
+        }
+        Ok(self)
     }
 
     pub fn count_lookups(&mut self, lookups: u32) {

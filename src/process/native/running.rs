@@ -277,6 +277,8 @@ impl Drop for Run<'_> {
     /// Keeps the launcher in step when a run is abandoned.
     fn drop(&mut self) {
         self.cancel();
+        // The launcher itself writes what a shared process printed.
+        (self.stdout, self.stderr) = (None, None);
         while self.report.is_none() {
             self.take_reply();
         }

@@ -35,6 +35,9 @@ pub trait Jail {
         None
     }
 
+    /// Whether nothing has touched the scratch folder since it was prepared.
+    fn is_as_new(&self) -> bool;
+
     /// Whether the program, whose live processes are `processes`, has written more than it may.
     fn is_overfull(&self, files: Bytes, processes: &[Pid]) -> bool;
 
@@ -112,9 +115,13 @@ impl PlainFolder {
         Ok(Self { path: parent.path().join("work"), parent, current: None })
     }
 
+    pub fn is_as_new(&self) -> bool {
+        self.current.as_ref().is_some_and(|folder| !folder.is_touched() && folder.is_empty())
+    }
+
     /// Leaves the folder empty. Says whether it had to be made anew.
     pub fn renew(&mut self) -> Result<bool> {
-        if self.current.as_ref().is_some_and(|folder| !folder.is_touched() && folder.is_empty()) {
+        if self.is_as_new() {
             return Ok(false);
         }
         if self.current.take().is_some() && self.path.exists() {
@@ -184,6 +191,10 @@ impl Jail for NoJail {
 
     fn scratch_path(&self) -> &Path {
         self.folder.as_ref().map_or(Path::new(""), PlainFolder::path)
+    }
+
+    fn is_as_new(&self) -> bool {
+        self.folder.as_ref().is_some_and(PlainFolder::is_as_new)
     }
 
     fn is_overfull(&self, files: Bytes, _processes: &[Pid]) -> bool {

@@ -1,9 +1,10 @@
 //! The launcher process: it answers the grader's requests until its socket closes.
 //!
-//! It has one thread, and no child between two runs.
+//! It has one thread, and between two runs no child but a warm process.
 
 pub mod jail;
 pub mod spawn;
+mod warm;
 pub mod watch;
 
 use std::ffi::OsString;
@@ -13,6 +14,7 @@ use std::time::{Duration, Instant};
 
 use self::jail::Jail;
 use self::spawn::{Image, Start};
+use self::warm::WarmProcess;
 use self::watch::Watcher;
 use super::wire::{self, Program, Reply, Request};
 use super::{Limits, os};
@@ -32,27 +34,11 @@ pub fn serve(socket: &UnixStream, jail: Box<dyn Jail>, footprint: os::Footprint)
         program: Program::default(),
         image: Image::default(),
         prepared: false,
+        warm: None,
     };
-    let reply = |reply: Reply| wire::send(socket, &reply, &[]).cannot("reach the grader");
-    reply(Reply::Ready)?;
-
-    while let Ok((request, fds)) = wire::receive(socket) {
-        match request {
-            Request::Load(program) => server.load(program)?,
-            Request::Prepare { files } => {
-                server.jail.prepare(&server.program.read, files)?;
-                server.prepared = true;
-                let handle = server.jail.scratch_handle();
-                let prepared = Reply::Prepared(server.jail.scratch_path().into());
-                wire::send(socket, &prepared, handle.as_slice()).cannot("reach the grader")?;
-            }
-            Request::Run { args, limits, building } => {
-                reply(server.run(&args, &limits, building, fds)?)?
-            }
-            Request::Cancel | Request::AwaitIdle => {}
-        }
-    }
-    Ok(())
+    let served = server.answer_requests(socket);
+    server.cool();
+    served
 }
 
 struct Server<'a> {
@@ -65,10 +51,38 @@ struct Server<'a> {
     image: Image,
     /// The scratch folder is as the grader wants it for the next run.
     prepared: bool,
+    warm: Option<WarmProcess>,
 }
 
 impl Server<'_> {
+    fn answer_requests(&mut self, socket: &UnixStream) -> Result<()> {
+        let reply = |reply: Reply| wire::send(socket, &reply, &[]).cannot("reach the grader");
+        reply(Reply::Ready)?;
+        while let Ok((request, fds)) = wire::receive(socket) {
+            match request {
+                Request::Load(program) => self.load(program)?,
+                Request::Prepare { files } => {
+                    self.jail.prepare(&self.program.read, files)?;
+                    self.prepared = true;
+                    let handle = self.jail.scratch_handle();
+                    let prepared = Reply::Prepared(self.jail.scratch_path().into());
+                    wire::send(socket, &prepared, handle.as_slice()).cannot("reach the grader")?;
+                }
+                Request::Run { args, limits, building } => {
+                    reply(self.run(&args, &limits, building, fds)?)?
+                }
+                Request::RunWarm { kind, limits, memory } => {
+                    reply(self.run_warm(kind, &limits, memory, fds)?)?
+                }
+                Request::Cool => self.cool(),
+                Request::Cancel | Request::AwaitIdle => {}
+            }
+        }
+        Ok(())
+    }
+
     fn load(&mut self, program: Program) -> Result<()> {
+        self.cool();
         self.image = Image::new(&program)?;
         self.program = program;
         (self.prepared, self.grown) = (false, true);

@@ -61,7 +61,7 @@ impl<'a> Watcher<'a> {
         in_scratch: bool,
     ) -> Result<Reply> {
         let mut run = Run::new(child, limits, jail, in_scratch);
-        let ending = self.follow(&mut run, started);
+        let ending = self.follow(&mut run, started, None);
         let wall = started.elapsed();
         let leftovers = run.sweep();
         let usage = Usage {
@@ -82,17 +82,24 @@ impl<'a> Watcher<'a> {
         Ok(Reply::Ended { ending, usage, starved: run.starved, review })
     }
 
-    /// Waits until the first process ends or the run must be stopped.
-    fn follow(&mut self, run: &mut Run, started: Instant) -> Result<Ending> {
+    /// Waits until the first process ends or the run must be stopped. A warm process does not end,
+    /// and its `report` counts as an exit with 0.
+    pub(super) fn follow(
+        &mut self,
+        run: &mut Run,
+        started: Instant,
+        report: Option<&UnixStream>,
+    ) -> Result<Ending> {
         let mut tree = os::Tree::new(run.child, run.limits.memory);
         let mut next_sample = started + os::SAMPLE_INTERVAL;
         let mut idle_samples = None;
         loop {
-            let fds = [self.socket, &self.child_ended].map(|fd| PollFd::new(fd, PollFlags::IN));
+            let fds = [self.socket, &self.child_ended].into_iter().chain(report);
+            let fds = fds.map(|fd| PollFd::new(fd, PollFlags::IN));
             let timeout = next_sample.saturating_duration_since(Instant::now());
-            let mut events = wait(fds.into(), timeout).cannot("wait")?;
-            let [request, child_ended] =
-                [(); 2].map(|()| events.next().is_some_and(|events| !events.is_empty()));
+            let mut events = wait(fds.collect(), timeout).cannot("wait")?;
+            let [request, child_ended, reported] =
+                [(); 3].map(|()| events.next().is_some_and(|events| !events.is_empty()));
             if child_ended {
                 self.child_ended.read(&mut [0; 256]).cannot("watch for children")?;
                 while let Wait::Reaped(pid, ending) = run.reaped.wait(libc::WNOHANG) {
@@ -107,9 +114,13 @@ impl<'a> Watcher<'a> {
                     _ => return Ok(Ending::Cancelled),
                 }
             }
+            if reported {
+                return Ok(Ending::Exited(0));
+            }
             let now = Instant::now();
             if now >= next_sample {
                 let mut sample = tree.sample(run.reaped.cpu);
+                sample.cpu = sample.cpu.saturating_sub(run.spent_before);
                 sample.faults += run.reaped.faults;
                 run.jail.complete(&mut sample);
                 if let Some(limit) = run.record(&sample, started.elapsed()) {
@@ -127,23 +138,25 @@ impl<'a> Watcher<'a> {
     }
 }
 
-struct Run<'a> {
+pub(super) struct Run<'a> {
     child: Pid,
+    /// The CPU time that a warm process had used before this run.
+    pub spent_before: Duration,
     limits: &'a Limits,
     jail: &'a dyn Jail,
     in_scratch: bool,
-    reaped: Reaped,
+    pub reaped: Reaped,
     /// The highest figures that samples have shown.
-    sampled: Usage,
+    pub sampled: Usage,
     /// The time for which samples found the program runnable.
     runnable: Duration,
     starved: bool,
 }
 
 impl<'a> Run<'a> {
-    fn new(child: Pid, limits: &'a Limits, jail: &'a dyn Jail, in_scratch: bool) -> Self {
-        let (reaped, sampled, runnable) = Default::default();
-        Self { child, limits, jail, in_scratch, reaped, sampled, runnable, starved: false }
+    pub fn new(child: Pid, limits: &'a Limits, jail: &'a dyn Jail, in_scratch: bool) -> Self {
+        let (spent_before, reaped, sampled, runnable, starved) = Default::default();
+        Self { child, spent_before, limits, jail, in_scratch, reaped, sampled, runnable, starved }
     }
 
     /// Takes in a sample from `wall` after the start. Gives the limit that the run is past.
@@ -167,7 +180,7 @@ impl<'a> Run<'a> {
             .or(out_of_time.then_some(Limit::Wall))
     }
 
-    fn exceeded(&self, usage: &Usage, tasks: u64, processes: &[Pid]) -> Option<Limit> {
+    pub fn exceeded(&self, usage: &Usage, tasks: u64, processes: &[Pid]) -> Option<Limit> {
         if usage.memory > self.limits.memory {
             Some(Limit::Memory)
         } else if usage.cpu > self.limits.cpu {
@@ -182,7 +195,7 @@ impl<'a> Run<'a> {
     }
 
     /// Kills and reaps every process that is left, and counts them.
-    fn sweep(&mut self) -> u64 {
+    pub fn sweep(&mut self) -> u64 {
         let mut count = 0;
         if !os::ADOPTS_ORPHANS {
             let _ = kill_process_group(self.child, Signal::KILL);
@@ -203,7 +216,8 @@ impl<'a> Run<'a> {
 
 /// The kernel's totals for the processes reaped so far, and for those that they reaped.
 #[derive(Default)]
-struct Reaped {
+pub(super) struct Reaped {
+    pub count: u64,
     faults: u64,
     cpu: Duration,
     memory: Bytes,
@@ -231,6 +245,7 @@ impl Reaped {
         for time in [usage.ru_utime, usage.ru_stime] {
             self.cpu += Duration::new(time.tv_sec as u64, time.tv_usec as u32 * 1000);
         }
+        self.count += 1;
         self.faults += (usage.ru_minflt + usage.ru_majflt) as u64;
         self.memory = self.memory.max(Bytes(usage.ru_maxrss as u64 * os::MAXRSS_UNIT));
         match libc::WIFSIGNALED(status) {

@@ -2,17 +2,19 @@
 //! without blaming a source for a toolchain that cannot build anything.
 
 mod compile;
+mod header_sets;
 mod precompiled;
 mod recipe;
 mod steps;
 
-use std::collections::HashSet;
+use std::collections::HashMap;
 use std::fs;
 use std::path::Path;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 pub use self::compile::Complaint;
 use self::compile::{Compiled, PROGRAM, Product, compile};
+use self::header_sets::HeaderSet;
 use self::precompiled::{Common, Precompiled};
 pub use self::recipe::{Provenance, Recipe};
 use super::cache::{Cache, CachedBuild};
@@ -36,32 +38,61 @@ pub struct BuildCoordinator {
     /// Held while a key is being built; afterwards, the complaint if there was one. Complaints
     /// are not cached on disk, since installing a library can end one.
     turns: Memo<Mutex<Option<Complaint>>>,
-    /// For each common part, the builds that are known to want it.
-    users: Memo<Mutex<HashSet<Digest>>>,
+    /// For each compiler with its flags, the builds that are known to be coming.
+    demands: Memo<Mutex<Demand>>,
     /// Each common part once it is there, or `None` if it cannot be built. They are too large to
     /// be checked for damage more than once.
     commons: Memo<Mutex<Option<Option<Arc<Common>>>>>,
     toolchain_checks: Memo<OnceLock<Result<()>>>,
 }
 
+#[derive(Default)]
+struct Demand {
+    /// The most that each build could use.
+    wishes: HashMap<Digest, Precompiled>,
+    /// What is worth precompiling for all of them, once that has been worked out.
+    header_sets: Option<Vec<HeaderSet>>,
+}
+
 impl BuildCoordinator {
     pub fn new(cache: Cache) -> Self {
-        let (turns, users, commons, toolchain_checks) = Default::default();
-        Self { cache, turns, users, commons, toolchain_checks }
+        let (turns, demands, commons, toolchain_checks) = Default::default();
+        Self { cache, turns, demands, commons, toolchain_checks }
     }
 
     /// Counts a build that may be coming towards what could be precompiled for it.
     pub fn expect(&self, recipe: &Recipe) {
-        if let Some(kind) = Precompiled::of(recipe) {
-            self.add_user(kind.recipe(recipe).0.key(), recipe);
+        if let Some(wish) = Precompiled::of(recipe).filter(|_| !self.cache.has(recipe.key())) {
+            let demand = self.demand_like(recipe);
+            let mut demand = demand.lock().unwrap_or_else(PoisonError::into_inner);
+            if demand.wishes.insert(recipe.key(), wish).is_none() {
+                demand.header_sets = None;
+            }
         }
     }
 
-    fn add_user(&self, common: Digest, user: &Recipe) -> u32 {
-        let users = self.users.slot(common);
-        let mut users = users.lock().unwrap_or_else(PoisonError::into_inner);
-        users.insert(user.key());
-        users.len() as u32
+    fn demand_like(&self, recipe: &Recipe) -> Arc<Mutex<Demand>> {
+        let build = &recipe.plan.language.build;
+        self.demands.slot(Digest::of(&(recipe.toolchains[0].identity, build, &recipe.flags)))
+    }
+
+    /// What to precompile for a build, and whether the builds that are known to be coming repay it.
+    fn choose(&self, user: &Recipe) -> Option<(Precompiled, bool)> {
+        let wish = Precompiled::of(user).filter(|_| !user.plan.has_own_build)?;
+        let demand = self.demand_like(user);
+        let mut demand = demand.lock().unwrap_or_else(PoisonError::into_inner);
+        let Demand { wishes, header_sets } = &mut *demand;
+        let Precompiled::Headers(own) = wish else {
+            return Some((wish, wishes.len() as u32 >= wish.min_users()));
+        };
+        let wanted = wishes.values().filter_map(|wish| match wish {
+            Precompiled::Headers(set) => Some(*set),
+            _ => None,
+        });
+        match own.best_of(header_sets.get_or_insert_with(|| header_sets::choose(wanted))) {
+            Some(set) => Some((Precompiled::Headers(set), true)),
+            None => Some((Precompiled::Headers(own.slowest()?), false)),
+        }
     }
 
     pub fn make(&self, launcher: &mut dyn Launcher, recipe: &Recipe) -> Result<Made> {
@@ -85,9 +116,12 @@ impl BuildCoordinator {
 
     /// The first attempt that works, or else the complaint of the plain one.
     fn attempts(&self, launcher: &mut dyn Launcher, recipe: &Recipe) -> Result<Compiled> {
-        if let Some(common) = self.common_part(launcher, recipe)? {
-            let script = steps::whole(recipe, &common.arguments());
-            if let Ok(product) = compile(launcher, recipe, &script, Some(&common))? {
+        let common = self.common_part(launcher, recipe)?;
+        let mut shortcuts = common.as_deref().map(Common::arguments).unwrap_or_default();
+        shortcuts.extend(steps::quicker_linker(recipe));
+        if common.is_some() || !shortcuts.is_empty() {
+            let script = steps::whole(recipe, &shortcuts);
+            if let Ok(product) = compile(launcher, recipe, &script, common.as_deref())? {
                 return Ok(Ok(product));
             }
         }
@@ -116,9 +150,7 @@ impl BuildCoordinator {
         launcher: &mut dyn Launcher,
         user: &Recipe,
     ) -> Result<Option<Arc<Common>>> {
-        let Some(kind) = Precompiled::of(user).filter(|_| !user.plan.has_own_build) else {
-            return Ok(None);
-        };
+        let Some((kind, is_repaid)) = self.choose(user) else { return Ok(None) };
         let (recipe, folder) = kind.recipe(user);
         let key = recipe.key();
         let slot = self.commons.slot(key);
@@ -135,7 +167,7 @@ impl BuildCoordinator {
             // Builds of earlier runs count too, for someone who edits and runs one file.
             let so_far = self.cache.recall::<u32>(key).unwrap_or(0).saturating_add(1);
             self.cache.note(key, &so_far);
-            if so_far.max(self.add_user(key, user)) < kind.min_users() {
+            if !is_repaid && so_far < kind.min_users() {
                 return Ok(None);
             }
             if let Ok(product) = compile_plainly(launcher, &recipe)? {

@@ -1,4 +1,5 @@
-//! Work that many builds have in common, done once: a precompiled header, or Go's library.
+//! Work that many builds have in common, done once: precompiled headers, Go's library, or an archive
+//! of the Java compiler's own classes.
 //!
 //! The common part is built from our own text and shown read-only, so no submission can change
 //! what another one gets. A build that fails with it is repeated without it.
@@ -9,17 +10,31 @@ use std::{fs, io};
 
 use super::Recipe;
 use super::compile::PROGRAM;
+use super::header_sets::HeaderSet;
 use crate::platform;
 use crate::process::{Command, WorkingDir};
 use crate::program::cache::CachedBuild;
 use crate::program::detect::Plan;
 use crate::program::detect::files::File;
-use crate::program::detect::lex;
 use crate::program::language::Family;
 
-/// The headers that most programs begin with, and that take long to read.
-const HEADERS: [&str; 2] = ["bits/stdc++.h", "iostream"];
 const PREFIX: &str = "prefix.h";
+
+const ARCHIVE: &str = "javac.jsa";
+/// Compiling this makes `javac` load most of what it needs for a student's program.
+const JAVA_EXERCISE: &str = "import java.io.*; import java.util.*;
+public class Main {
+    enum Turn { LEFT }
+    static int[][] board = {{1}};
+    public static void main(String[] args) throws IOException {
+        Deque<int[]> body = new ArrayDeque<>();
+        try (BufferedReader in = new BufferedReader(new InputStreamReader(System.in))) {
+            for (int[] row : board) while (row[0]++ < 1 && !body.isEmpty()) body.add(new int[] {1});
+            switch (in.readLine()) { case \"L\": body.removeIf(part -> part[0] > 0L); break; default: }
+        }
+        System.out.println(\"size \" + Integer.valueOf(body.size()) * 0.5 + Turn.LEFT);
+    }
+}";
 
 const GO_PACKAGES: &str = "bufio bytes container/heap container/list fmt io math math/big \
     math/bits os sort strconv strings";
@@ -29,8 +44,9 @@ const GO_CACHE: &str = ".cache/go-build";
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Precompiled {
-    Header(&'static str),
+    Headers(HeaderSet),
     GoLibrary,
+    JavacClasses,
 }
 
 /// A common part that is in the cache.
@@ -40,17 +56,21 @@ pub struct Common {
 }
 
 impl Precompiled {
+    /// The most that could be precompiled for a build.
     pub fn of(recipe: &Recipe) -> Option<Self> {
         let language = &recipe.plan.language;
         language.build.first().filter(|first| *first == "{tool}")?;
         match (language.family, &Vec::from_iter(recipe.plan.code())[..]) {
             (Family::Go, _) => Some(Self::GoLibrary),
+            (Family::Java, _) if recipe.toolchains[0].path.ends_with("javac") => {
+                Some(Self::JavacClasses)
+            }
             // Only GCC lets a precompiled header move, and one that the user forces in goes first.
             (Family::Cpp, [only]) if !recipe.toolchains[0].version.contains("clang") => {
                 let mut words = recipe.flags.iter().chain(&language.build);
                 let forced =
                     words.any(|word| word.starts_with("-include") || word.starts_with("-imacros"));
-                first_header(&only.bytes).filter(|_| !forced).map(Self::Header)
+                (!forced).then(|| Self::Headers(HeaderSet::leading(&only.bytes)))
             }
             _ => None,
         }
@@ -59,7 +79,8 @@ impl Precompiled {
     /// How many builds must want it before it is cheaper than they are.
     pub fn min_users(self) -> u32 {
         match self {
-            Self::Header(_) => 5,
+            Self::Headers(_) => 5,
+            Self::JavacClasses => 8,
             Self::GoLibrary => 1,
         }
     }
@@ -70,11 +91,15 @@ impl Precompiled {
         let mut language = recipe.plan.language;
         language.build_time *= 10;
         let (name, text, folder) = match self {
-            Self::Header(name) => {
+            Self::Headers(set) => {
                 language.build.push("-c".into());
                 recipe.output = "prefix.h.gch";
-                recipe.headers.retain(|header| header.name == name);
-                (PREFIX, format!("#include <{name}>\n"), PROGRAM)
+                recipe.headers.retain(|header| set.names().any(|name| name == header.name));
+                (PREFIX, set.names().map(|name| format!("#include <{name}>\n")).collect(), PROGRAM)
+            }
+            Self::JavacClasses => {
+                language.build.push(format!("-J-XX:ArchiveClassesAtExit={ARCHIVE}"));
+                ("Main.java", JAVA_EXERCISE.into(), PROGRAM)
             }
             Self::GoLibrary => {
                 let imports = GO_PACKAGES.split(' ').map(|name| format!("import _ \"{name}\"\n"));
@@ -91,7 +116,14 @@ impl Common {
     /// What the build command needs in order to use it.
     pub fn arguments(&self) -> Vec<OsString> {
         match self.kind {
-            Precompiled::Header(_) => vec!["-include".into(), self.entry.files.join(PREFIX).into()],
+            Precompiled::Headers(_) => {
+                vec!["-include".into(), self.entry.files.join(PREFIX).into()]
+            }
+            Precompiled::JavacClasses => {
+                let mut archive = OsString::from("-J-XX:SharedArchiveFile=");
+                archive.push(self.entry.files.join(ARCHIVE));
+                vec![archive, "-J-Xlog:disable".into()]
+            }
             Precompiled::GoLibrary => Vec::new(),
         }
     }
@@ -118,16 +150,4 @@ impl Common {
         }
         Ok(())
     }
-}
-
-/// The header that the text includes before it does anything else, even a `#define`. Reading that
-/// header beforehand therefore changes nothing.
-fn first_header(text: &[u8]) -> Option<&'static str> {
-    let text = String::from_utf8_lossy(&text[..text.len().min(8 << 10)]);
-    let tokens = lex::tokens(&text, Family::Cpp);
-    // A comment that ends in a backslash swallows the next line, which the lexer does not know.
-    let before = &text[..tokens.first()?.text.as_ptr().addr() - text.as_ptr().addr()];
-    let start: String = tokens.iter().take(16).map(|token| token.text).collect();
-    let is_first = |header: &&str| start.starts_with(&format!("#include<{header}>"));
-    HEADERS.into_iter().find(is_first).filter(|_| !before.contains('\\'))
 }

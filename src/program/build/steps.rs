@@ -29,7 +29,19 @@ pub fn whole(recipe: &Recipe, extra: &[OsString]) -> String {
     }
 }
 
-/// What to try if that fails, since a source may belong to another program and be unfinished, or
+/// The option for a linker that does the build's work sooner, unless the user has a say in linking.
+pub fn quicker_linker(recipe: &Recipe) -> Option<OsString> {
+    let is_about_linking = |flag: &String| {
+        ["-fuse-ld", "-flto", "-Wl,", "-l"].iter().any(|start| flag.starts_with(start))
+    };
+    let is_ours = !recipe.plan.has_own_build
+        && recipe.plan.language.build.iter().any(|word| word == "-idirafter")
+        && !recipe.flags.iter().any(is_about_linking);
+    let is_static = recipe.flags.iter().any(|flag| flag == "-static");
+    (is_ours && is_static && recipe.toolchains[0].c.has_gold).then(|| "-fuse-ld=gold".into())
+}
+
+/// What to try if the whole build fails, since a source may belong to another program and be unfinished, or
 /// be needed though it has a `main`: the entry, with only what the linker asks for.
 pub fn needed_only(recipe: &Recipe) -> Option<String> {
     let plan = &recipe.plan;

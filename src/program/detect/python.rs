@@ -1,16 +1,6 @@
-//! Reading Python: what a file imports, whether it does anything, and whether it needs `site`.
+//! Reading Python: what a file imports, and whether it does anything.
 
 use super::lex::{self, Token};
-use crate::program::language::Family;
-
-/// Standard modules that work the same whether or not `site` ran.
-const SELF_CONTAINED: &str = "__future__ abc array atexit bisect cmath collections copy \
-    dataclasses datetime decimal enum fractions functools gc heapq io itertools json math operator \
-    os queue random re statistics string sys threading time typing";
-
-/// Names that `site` defines, that show its effects, or that reach code which cannot be seen.
-const NEEDS_SITE: &str = "exit quit help copyright credits license eval exec __import__ \
-    __builtins__ getattr modules exec_prefix orig_argv";
 
 /// The modules that may be imported, as paths: `from a.b import c` gives `a`, `a/b` and `a/b/c`.
 pub fn imports(tokens: &[Token]) -> Vec<String> {
@@ -56,18 +46,26 @@ pub fn acts(tokens: &[Token]) -> bool {
     })
 }
 
-/// Whether the file behaves the same when Python skips `site`, which can take most of its
-/// start-up. In doubt it does not. Words count even in strings, since f-strings hold code.
-pub fn needs_no_site(text: &[u8]) -> bool {
-    let text = String::from_utf8_lossy(text).replace("sys.exit", "");
-    let listed = |list: &str, word: &str| list.split(' ').any(|known| known == word);
-    let tokens = lex::tokens(&text, Family::Python);
-    let mut words = tokens.iter().flat_map(|token| token.text.split(|c| !lex::in_word(c)));
-    let known = |path: &String| path.contains('/') || listed(SELF_CONTAINED, path);
-    let inspects = |name| lex::after(&tokens, &["sys", ".", name]).next().is_some();
-    !["path", "prefix", "flags"].into_iter().any(inspects)
-        && !words.any(|word| word.len() > 3 && listed(NEEDS_SITE, word))
-        && imports(&tokens).iter().all(known)
+/// The modules that the file imports before it can have read its input or changed how imports work.
+pub fn first_imports(tokens: &[Token]) -> Vec<String> {
+    let mut modules = Vec::new();
+    for statement in tokens.chunk_by(|_, next| next.indent != Some(0)) {
+        let has = |text| statement.iter().any(|token| token.text == text);
+        match statement[0].text {
+            _ if has(";") => break,
+            "import" => modules.extend(imported_names(&statement[1..])),
+            "from" => {
+                let words = statement[1..].iter().map(|token| token.text);
+                modules.push(words.take_while(|&word| word != "import").collect());
+            }
+            _ if lex::begin(statement, &["sys", ".", "setrecursionlimit", "("]) => {}
+            _ if statement.len() == 1 && statement[0].string().is_some() => {}
+            // Such as `input = sys.stdin.readline`.
+            _ if statement.get(1).is_some_and(|token| token.text == "=") && !has("(") => {}
+            _ => break,
+        }
+    }
+    modules
 }
 
 /// Whether one of the first two lines names the file's encoding, which Python then obeys.

@@ -82,6 +82,8 @@ pub struct CCompiler {
     pub header_folders: Vec<PathBuf>,
     /// The year of the latest C++ standard that it knows.
     pub newest_standard: u16,
+    /// The gold linker makes static C++ programs that work. It takes half the time of the usual one.
+    pub has_gold: bool,
 }
 
 impl Toolchain {

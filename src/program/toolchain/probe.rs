@@ -9,6 +9,7 @@ use super::CCompiler;
 use crate::error::{Context, Error, Result};
 use crate::program::detect::files::{file_name, tidy};
 use crate::program::language::Family;
+use crate::temp::TempFolder;
 
 /// Prints the executable, the version, two prefixes, and the folders that packages go into.
 const ASK_PYTHON: &str = "\
@@ -139,7 +140,20 @@ fn c(tool: &Tool, family: Family) -> Result<Facts> {
         family == Family::Cpp && tool.says(&[language, &flag, "-E", "-"]).is_ok()
     };
     facts.c.newest_standard = [2026, 2023, 2020].into_iter().find(knows).unwrap_or(2017);
+    facts.c.has_gold =
+        family == Family::Cpp && facts.c.links_statically && gold_works(tool).is_some();
     Ok(facts)
+}
+
+/// Whether a program that it links can start, keep data for each thread, and unwind its stack.
+fn gold_works(tool: &Tool) -> Option<()> {
+    let folder = TempFolder::new().ok()?;
+    let [source, program] = ["trial.cpp", "trial"].map(|name| folder.path().join(name));
+    let text =
+        "__thread int one = 1; int main() { try { throw one; } catch (int n) { return n - 1; } }";
+    std::fs::write(&source, text).ok()?;
+    tool.says(&["-static", "-fuse-ld=gold", source.to_str()?, "-o", program.to_str()?]).ok()?;
+    Tool { path: &program, variable: None }.says(&[]).ok().map(drop)
 }
 
 fn python(tool: &Tool) -> Result<Facts> {

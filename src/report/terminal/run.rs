@@ -232,5 +232,5 @@ fn remarks(case: &CaseResult) -> impl Iterator<Item = String> {
     let flaky = flaky.map(|spread| format!("(flaky: passed {} of {})", spread.passed, spread.runs));
     let rerun = case.rerun.then(|| "(run again alone)".into());
     let change = case.change.map(|change| format!("({})", outline::run::change_name(change)));
-    [times, flaky, rerun, change].into_iter().flatten()
+    [times, flaky, rerun, case.warm.then(|| "(warm)".into()), change].into_iter().flatten()
 }

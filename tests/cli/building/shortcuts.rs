@@ -17,9 +17,9 @@ fn findings(run: &Run) -> Value {
     submission
 }
 
-fn has_precompiled(project: &Project) -> bool {
+fn has_built(project: &Project, file: &str) -> bool {
     let builds = std::fs::read_dir(project.path("../cache/grader/builds")).unwrap();
-    builds.flatten().any(|build| build.path().join("files/prefix.h.gch").exists())
+    builds.flatten().any(|build| build.path().join("files").join(file).exists())
 }
 
 #[test]
@@ -29,12 +29,12 @@ fn a_precompiled_header_changes_no_result() {
     }
     let seasoned = project();
     for number in 1..=5 {
-        assert!(number == 1 || !has_precompiled(&seasoned));
+        assert!(number == 1 || !has_built(&seasoned, "prefix.h.gch"));
         let text =
             format!("#include <bits/stdc++.h>\nint main() {{ std::cout << 3; }} // {number}");
         try_source(&seasoned, "a.cpp", text).verdicts("AC");
     }
-    assert!(has_precompiled(&seasoned));
+    assert!(has_built(&seasoned, "prefix.h.gch"));
     for (text, verdict) in [
         (
             "// sum\n#include <bits/stdc++.h>\n#define int long long\nsigned main() { std::cout << sizeof(int) - __LINE__ - 1; }",
@@ -67,28 +67,41 @@ fn static_linking_changes_no_result() {
 }
 
 #[test]
-fn skipping_site_changes_no_result() {
-    if !has("python3") {
+fn a_class_shares_only_the_headers_that_each_program_includes() {
+    if !has("g++") {
         return;
     }
-    for (text, verdict) in [
-        (
-            "import atexit, threading\natexit.register(print, 3)\nthreading.Thread(target=int).start()",
-            "AC",
-        ),
-        ("import sys\nprint(sum(map(int, open(0).read().split())), end='')\nsys.exit(0)", "AC"),
-        ("print(3)\nexit()", "AC"),
-        ("print(__name__, sorted(globals()), {'a', 'b', 'c'})", "WA"),
-        ("def f(): raise KeyError(3)\nf()", "RE"),
-    ] {
-        let project = project();
-        let quick = try_source(&project, "a.py", text);
-        let skipped = quick.submission()["program"]["flags"][0] == "-S";
-        assert_eq!(skipped, !text.ends_with("exit()"), "{text}");
-        // With flags of the user's own, none is added.
-        project.file("grader.toml", "[language.python]\nflags = '-B'");
-        let plain = try_source(&project, "a.py", text);
-        let [quick, plain] = [&quick, &plain].map(|run| findings(run.verdicts(verdict)));
+    let project = project();
+    let uses_queue = "int main() { std::queue<int> line({3}); std::cout << line.front(); }";
+    for number in 0..6 {
+        let text = format!("#include <queue>\n#include <iostream>\n{uses_queue} // {number}");
+        project.file(format!("class/s{number}.cpp"), text);
+    }
+    project.file("class/z.cpp", format!("#include <iostream>\n{uses_queue}"));
+    let run = project.run(&["grade", "class", "-j1"]);
+    let submissions = run.json()["submissions"].as_array().unwrap().iter();
+    let verdicts = Vec::from_iter(submissions.map(|student| student["verdict"].as_str().unwrap()));
+    assert_eq!(verdicts.join(" "), "AC AC AC AC AC AC CE");
+    assert!(has_built(&project, "prefix.h.gch"));
+}
+
+#[test]
+fn an_archive_of_the_java_compiler_changes_no_result() {
+    if !has("javac") {
+        return;
+    }
+    let source =
+        |body: &str| format!("class Main {{ public static void main(String[] a) {{ {body} }} }}");
+    let seasoned = project();
+    for number in 0..8 {
+        seasoned
+            .file(format!("class/s{number}.java"), source(&format!("System.out.print({number});")));
+    }
+    seasoned.run(&["grade", "class"]).exits(0);
+    assert!(has_built(&seasoned, "javac.jsa"));
+    for text in [source("System.out.print(1 + 2);"), source("int n = \"\";")] {
+        let [quick, plain] =
+            [&seasoned, &project()].map(|project| findings(&try_source(project, "a.java", &text)));
         assert_eq!(quick, plain);
     }
 }

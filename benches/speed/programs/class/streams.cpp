@@ -1,4 +1,7 @@
-// A typical student's solution, without its #include lines.
+#include <iostream>
+#include <vector>
+#include <deque>
+#include <algorithm>
 using namespace std;
 
 int main() {
