@@ -32,7 +32,8 @@ impl Format {
 
     /// An error has the line, the column and advice.
     pub fn parse(text: &str) -> Result<Self> {
-        let mut parser = Parser::new(text, Self::default())?;
+        let text = text.replace("\r\n", "\n").replace('\r', "\n");
+        let mut parser = Parser::new(&text, Self::default())?;
         parser.add_scope(None, ScopeKind::Block, Rounds::Once);
         parser.statements(ROOT)?;
         if parser.cursor.peek().is_some() {

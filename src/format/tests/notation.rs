@@ -8,6 +8,7 @@ use crate::format::Size;
 fn an_error_has_its_line_its_column_and_advice() {
     let errors = [
         ("n:1..10\nm:1..k", 2, "column 6: `k` is not declared", "declared so far are n"),
+        ("# CR\rn:1..10\r\nm:1..k", 3, "column 6: `k` is not declared", "declared so far are n"),
         ("n:1..10\nm:1..n - 1", 2, "column 8: expected a name", "only inside parentheses"),
         ("n:1 .. 10", 1, "column 4: expected `..`", "only inside parentheses"),
         ("n:9..1", 1, "column 3: the range 9..1 is empty", "least value first"),
