@@ -76,6 +76,7 @@ fn add_pairs(args: &Args, out: &Path) -> Result<Exit> {
     let folder = PairFolder::new(out)?;
     let needs_cases = args.missing || is_same(out, Path::new("."));
     let (settings, mut problem) = args.flags.load(|it| it.cases_optional = !needs_cases)?;
+    let folder = folder.named_for(&problem)?;
     let builder = Builder::new(&settings.languages, Default::default());
     problem.adopt_accepted_as_reference(|source| builder.can_build(source));
     if problem.is_undescribed() && problem.cases.is_empty() {

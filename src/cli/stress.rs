@@ -58,6 +58,7 @@ pub struct Args {
 pub fn main(args: &Args) -> Result<Exit> {
     let folder = args.save.as_deref().map(PairFolder::new).transpose()?;
     let (settings, mut problem) = load(args)?;
+    let folder = folder.map(|folder| folder.named_for(&problem)).transpose()?;
     let builder = Builder::new(&settings.languages, Default::default());
     let tried = args.named.program.clone().or(problem.program.clone());
     problem.adopt_accepted_as_reference(|source| {

@@ -9,7 +9,7 @@ use super::builtin::Builtin;
 use super::case::{Case, IssueKind, LayoutIssue, SelfTest, SkippedCase};
 use super::case_settings::CaseSettings;
 use super::config::Io;
-use super::discover::Contents;
+use super::discover::{Contents, Layout};
 use super::limits::{Limits, TimeLimit};
 use super::origin::{self, Unpacked};
 use super::paths::{is_within, outermost};
@@ -42,8 +42,8 @@ pub struct Problem {
     pub cases: Vec<Case>,
     /// Those that the config takes out of `cases`.
     pub skipped: Vec<SkippedCase>,
-    /// A `[layout]` found the cases.
-    pub(super) has_layout: bool,
+    /// The `[layout]` that found the cases.
+    pub(super) layout: Option<Layout>,
     /// The indices in `cases` of those that `--only` selects, in order.
     pub selected: Vec<usize>,
     /// Those that bear on the selected cases.
@@ -214,11 +214,26 @@ impl Problem {
                      or unpack its cases with its own tools, and name their folder with --cases"
                 ),
                 (None, Some(table)) => table,
-                _ if self.has_layout => "[layout] holds paths below the cases folder".into(),
+                _ if self.layout.is_some() => "[layout] holds paths below the cases folder".into(),
                 _ => format!("{pairs}, or describe these under [layout] in grader.toml"),
             };
-            let by = if self.has_layout { " by [layout]" } else { "" };
+            let by = if self.layout.is_some() { " by [layout]" } else { "" };
             error(&format!("no cases found{by}; it holds {}", contents.summary()), &advice)
+        })
+    }
+
+    /// How a new input's and answer's names must end in `folder`, if a `[layout]` has a say there.
+    pub fn pair_endings(&self, folder: &Path) -> Result<Option<[String; 2]>> {
+        let Some(layout) = &self.layout else { return Ok(None) };
+        let path = Path::new(".").join(folder);
+        let nearest = path.ancestors().find(|above| above.exists());
+        if !nearest.is_some_and(|nearest| super::paths::is_within(nearest, &self.folder)) {
+            return Ok(None);
+        }
+        layout.pair_endings().map(Some).ok_or_else(|| {
+            Error::new("an input and an answer side by side make no case under this [layout]")
+                .in_file(folder)
+                .advise("save them outside the cases folder, and move them into place")
         })
     }
 
@@ -226,7 +241,7 @@ impl Problem {
     fn advice_on(&self, issue: &LayoutIssue) -> String {
         let is_half = matches!(issue.kind, IssueKind::LoneAnswer | IssueKind::LoneInput { .. });
         let paired = self.cases.iter().filter(|case| case.answer.is_some()).count();
-        let may_fit = is_half && self.package.is_none() && !self.has_layout;
+        let may_fit = is_half && self.package.is_none() && self.layout.is_none();
         match may_fit.then(|| Contents::of(&self.folder).table_that_fits(paired)).flatten() {
             Some(table) => format!("{}; or {table}", issue.advice()),
             None => issue.advice().into(),

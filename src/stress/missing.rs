@@ -106,7 +106,7 @@ fn save(
     inputs: Vec<(String, Vec<u8>)>,
     tell: &mut dyn FnMut(SavedPair),
 ) -> Result<()> {
-    let folder = PairFolder::new(folder)?;
+    let folder = PairFolder::new(folder)?.named_for(&bench.judge.problem)?;
     for (name, input) in inputs.into_iter().take_while(|_| !bench.is_cancelled()) {
         let name = [prefix, &name].concat();
         let pair =

@@ -1,7 +1,6 @@
 //! Adding pairs to a folder. No file is ever replaced, and a pair that fails leaves neither half.
 
 use std::collections::HashSet;
-use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
@@ -9,7 +8,7 @@ use crate::atomic;
 use crate::error::{Context, Error, Result};
 use crate::hash::Digest;
 use crate::judge::Data;
-use crate::problem::answer_extension_in;
+use crate::problem::{Problem, answer_extension_in};
 
 #[derive(Debug, Default, Clone)]
 pub struct Pair {
@@ -27,7 +26,8 @@ pub enum SavedPair {
 
 pub struct PairFolder {
     path: PathBuf,
-    answer_extension: &'static str,
+    /// What follows the name of an input, and of an answer.
+    endings: [String; 2],
 }
 
 impl PairFolder {
@@ -38,19 +38,33 @@ impl PairFolder {
         {
             return Err(Error::new("pairs need a folder, and this is a file").in_file(file));
         }
-        let folder = Self { path: path.to_owned(), answer_extension: "out" };
+        let folder = Self { path: path.to_owned(), endings: Default::default() };
         // New answers are named like those that are there.
         let files = folder.list()?;
         let has =
             |extension: &str| files.iter().any(|file| file.extension() == Some(extension.as_ref()));
         let usual = if has("ans") && !has("out") { "ans" } else { "out" };
-        Ok(Self { answer_extension: answer_extension_in(path)?.unwrap_or(usual), ..folder })
+        let answer = answer_extension_in(path)?.unwrap_or(usual);
+        Ok(Self { endings: [".in".into(), format!(".{answer}")], ..folder })
+    }
+
+    /// Among the problem's cases, pairs are named as its `[layout]` will find them.
+    pub fn named_for(self, problem: &Problem) -> Result<Self> {
+        Ok(Self { endings: problem.pair_endings(&self.path)?.unwrap_or(self.endings), ..self })
+    }
+
+    /// The name of the pair that a file may be part of, in lower case, since some file systems see
+    /// no difference.
+    fn name_of(&self, path: &Path) -> Option<String> {
+        let file = path.file_name()?.to_str()?;
+        let names = self.endings.iter().filter_map(|ending| file.strip_suffix(ending));
+        Some(names.min_by_key(|name| name.len()).or(path.file_stem()?.to_str())?.to_lowercase())
     }
 
     /// Saves a pair as `name` or, if another has that name, as `name-2`, `name-3` and so on.
     pub fn save(&self, name: &str, pair: &Pair) -> Result<SavedPair> {
         let wanted = [pair.input.digest()?, pair.answer.digest()?].map(Some);
-        let taken: HashSet<_> = self.list()?.iter().filter_map(|path| stem(path)).collect();
+        let taken: HashSet<_> = self.list()?.iter().filter_map(|path| self.name_of(path)).collect();
         let (mut free, mut number) = (name.to_owned(), 1);
         while taken.contains(&free) {
             let paths = self.paths(&free);
@@ -66,9 +80,9 @@ impl PairFolder {
     /// The highest number that names a file here, and the inputs that are here.
     pub(super) fn survey(&self) -> Result<(u64, HashSet<Digest>)> {
         let paths = self.list()?;
-        let numbers = paths.iter().filter_map(|path| stem(path)?.parse::<u64>().ok());
+        let numbers = paths.iter().filter_map(|path| self.name_of(path)?.parse::<u64>().ok());
         let highest = numbers.filter(|&number| number < u64::MAX / 2).max();
-        let inputs = paths.iter().filter(|path| path.extension() == Some(OsStr::new("in")));
+        let inputs = paths.iter().filter(|path| path.to_string_lossy().ends_with(&self.endings[0]));
         Ok((highest.unwrap_or(0), inputs.filter_map(|path| digest_of_file(path)).collect()))
     }
 
@@ -81,7 +95,7 @@ impl PairFolder {
     }
 
     fn paths(&self, name: &str) -> [PathBuf; 2] {
-        ["in", self.answer_extension].map(|extension| self.path.join(format!("{name}.{extension}")))
+        self.endings.each_ref().map(|ending| self.path.join(format!("{name}{ending}")))
     }
 
     fn list(&self) -> Result<Vec<PathBuf>> {
@@ -96,11 +110,6 @@ impl PairFolder {
 
 fn create(path: &Path, data: &Data) -> Result<()> {
     atomic::create(path, data.filler()?)
-}
-
-/// In lower case, since some file systems see no difference.
-fn stem(path: &Path) -> Option<String> {
-    Some(path.file_stem()?.to_str()?.to_lowercase())
 }
 
 fn digest_of_file(path: &Path) -> Option<Digest> {

@@ -52,7 +52,8 @@ fn init_describes_the_cases_that_it_finds() {
 fn init_writes_no_example_into_a_folder_that_holds_other_things() {
     let project = Project::new();
     project.file("tests/em.txt", "*a*").file("tests/em.html", "<em>a</em>");
-    project.grader(&["init", "tests"]).exits(2).says("no cases found, and the folder is not empty");
+    let refusal = project.grader(&["init", "tests"]);
+    refusal.exits(2).says("the folder is not empty").says("answer = \"{name}.html\"");
     assert_eq!(fs::read_dir(project.path("tests")).unwrap().count(), 2);
 }
 

@@ -162,6 +162,30 @@ fn the_table_that_is_shown_for_an_unknown_layout_works() {
 }
 
 #[test]
+fn generated_pairs_are_named_as_the_layout_finds_them() {
+    let project = Project::new();
+    project.file("gen.sh", "echo $1").file("cat.sh", "cat").file("cases/1.txt", "a");
+    let config = |layout: &str| {
+        let tools = "generator = 'gen.sh'\nreference = 'cat.sh'";
+        project.file("grader.toml", format!("{tools}\nlayout = {{ {layout} }}"))
+    };
+    config("input = '{name}.txt', answer = '{name}_results.txt'");
+    for folder in ["cases", "cases/new", "elsewhere"] {
+        project.grader(&["gen", "--count", "1", "--out", folder]).exits(0);
+    }
+    let saved = |folder: &str, ending: &str| {
+        let mut files = project.path(folder).read_dir().unwrap().flatten();
+        files.any(|file| file.file_name().to_string_lossy().ends_with(ending))
+    };
+    assert!(saved("cases", "2_results.txt") && saved("elsewhere", "1.in"));
+    project.file("other.sh", "cat").run(&["run", "other.sh"]).verdicts("AC AC AC");
+    config("case = '{name}.txt'")
+        .grader(&["gen", "--count", "1", "--out", "cases"])
+        .exits(2)
+        .says("make no case");
+}
+
+#[test]
 fn placeholders_are_the_same_in_every_checkout() {
     let project = Project::new();
     let config = |more: &str| {
@@ -223,7 +247,7 @@ fn any_of_a_layout_s_answers_may_match_and_the_first_is_shown() {
     project.file("cases/a_1.out", "second").file("subs/ann.sh", "cat");
     project.run(&["run", "--", "cat"]).verdicts("AC WA");
     project.run(&["grade", "subs"]).verdicts("AC WA");
-    project.file("cases/a_1.out", "third");
+    project.file("cases/a_1.out", "third").run(&["grade", "subs"]).verdicts("WA WA");
     project.run(&["run", "--only", "a", "--", "cat"]).says("expected first");
     project.file("cases/a_1.out", "second").run(&["run", "--update", "--", "cat"]).exits(0);
     assert_eq!([project.read("cases/a.out"), project.read("cases/b.out")], ["first", "second"]);

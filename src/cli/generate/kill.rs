@@ -50,6 +50,7 @@ pub fn main(args: &Args, programs: &Path, out: &Path) -> Result<Exit> {
     let mut chosen = load(args, programs)?;
     let one = &mut chosen.problems[0];
     one.problem.require_regular(false)?;
+    let folder = folder.named_for(&one.problem)?;
     let builder = Builder::new(&one.settings.languages, Default::default());
     one.problem.adopt_accepted_as_reference(|source| builder.can_build(source));
     let (settings, problem) = (one.settings.clone(), one.problem.clone());

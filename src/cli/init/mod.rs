@@ -136,11 +136,11 @@ fn load(cases: &Path) -> Result<Problems> {
 /// The problem of the one subfolder that holds all the cases, if there is one.
 fn narrowed(folder: &Path, whole: Problem) -> Result<Problem> {
     if whole.cases.is_empty() && whole.package.is_none() {
+        let advice = whole.require_cases().err().and_then(|error| error.advice);
+        let example = "name a new folder to get an example project";
         return Err(Error::new("no cases found, and the folder is not empty")
             .in_file(folder)
-            .advise(
-                "add pairs such as 1.in and 1.out, or name a new folder to get an example project",
-            ));
+            .advise(advice.map_or(example.into(), |advice| format!("{example}; or {advice}"))));
     }
     let files = whole.cases.iter().flat_map(|case| [&case.input, case.answer_path()]);
     let top =

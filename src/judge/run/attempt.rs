@@ -4,7 +4,7 @@ use std::io::Read;
 use std::time::Instant;
 
 use super::data::Data;
-use super::difference::{Comparison, compared};
+use super::difference::compared;
 use super::ending;
 use super::execute::{Executed, Execution};
 use super::explain::NAMED_FILES_HINT;
@@ -39,9 +39,6 @@ pub struct Attempt {
     /// If the trial asked for the output, however the run ended.
     pub produced: Option<Box<Produced>>,
 }
-
-const UNEXPECTED_OUTPUT: &str = "Add the case's answer, which is empty if nothing may be printed. To \
-accept any output, set `compare.stdout = \"ignore\"` in grader.toml.";
 
 /// A run, before it is known to be the deciding one.
 pub(super) struct Draft {
@@ -123,55 +120,6 @@ impl Judge {
             self.explain_for_course(worker, runnable, trial, &mut attempt.result);
         }
         attempt
-    }
-
-    /// Judges an output that already exists, by the checkers or else by comparison.
-    pub fn assess(&self, worker: &mut Worker, trial: &Trial, output: &Data) -> Result<CaseResult> {
-        let settings = trial.settings;
-        let answer = match &trial.answer {
-            _ if settings.ignores_output => return Ok(CaseResult::new(Verdict::Accepted)),
-            Some(answer) => answer,
-            None if settings.expects_more() && output.size()? == 0 => {
-                return Ok(CaseResult::new(Verdict::Accepted));
-            }
-            None => {
-                let mut result = CaseResult::new(Verdict::Unchecked).because(Reason::NoAnswer);
-                if settings.expects_more() {
-                    result.detail_mut().advice.push(UNEXPECTED_OUTPUT.into());
-                }
-                return Ok(result);
-            }
-        };
-        let result = self.assess_by(worker, trial, answer, output)?;
-        for path in settings.other_answers.iter().filter(|_| result.verdict.is_failure()) {
-            let answer = Data::File(path.clone());
-            let other =
-                Trial { input: trial.input.clone(), answer: Some(answer.clone()), ..*trial };
-            let by_other = self.assess_by(worker, &other, &answer, output)?;
-            if by_other.verdict == Verdict::Accepted {
-                return Ok(by_other);
-            }
-        }
-        Ok(result)
-    }
-
-    fn assess_by(
-        &self,
-        worker: &mut Worker,
-        trial: &Trial,
-        answer: &Data,
-        output: &Data,
-    ) -> Result<CaseResult> {
-        if !self.checkers.is_empty() {
-            return self.check(worker, trial, output);
-        }
-        let comparison = self.comparison(trial.settings);
-        worker.differ.difference(comparison, answer, &mut output.reader()?).map(compared)
-    }
-
-    fn comparison<'a>(&self, settings: &'a CaseSettings) -> Comparison<'a> {
-        let whole = self.executor.settings.whole_diffs;
-        Comparison { rules: &settings.compare, masks: &settings.masks, whole }
     }
 
     /// The run is held to `allowed`, and described against `limits`.

@@ -1,5 +1,6 @@
 //! One program on one input, from starting it to the verdict and its evidence.
 
+mod assess;
 mod attempt;
 mod checker;
 mod coursework;

@@ -117,7 +117,8 @@ pub(super) fn apply_to_all(problem: &mut Problem, layers: &Layers) -> Result<()>
         let path = file.path.clone().unwrap_or_default();
         problem.notes.push(format!("[layout] in {} does not apply to a package", path.display()));
     }
-    problem.has_layout = problem.package.is_none() && layers.layout().finds_cases();
+    problem.layout =
+        Some(layers.layout()).filter(|it| problem.package.is_none() && it.finds_cases());
     let mut masks = Vec::new();
     for Layer { file, keys, .. } in layers.0.iter().rev() {
         masks.extend(keys.mask.iter().map(|table| file.mask(table)));

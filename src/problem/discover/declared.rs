@@ -102,6 +102,17 @@ impl Layout {
         self.answers.first().map_or_else(|| [name, b".out"].concat(), |own| own.path_for(name))
     }
 
+    /// The endings of an input and its answer, if two such files in one folder are a whole case.
+    pub fn pair_endings(&self) -> Option<[String; 2]> {
+        let input =
+            self.input.as_ref().filter(|it| self.case.as_ref().is_none_or(|case| case == *it))?;
+        let answer = self.answers.first().cloned().unwrap_or_else(|| Pattern::ending_in(".out"));
+        let is_ending =
+            |pattern: &Pattern| pattern.before.is_empty() && !pattern.suffix().contains('/');
+        (is_ending(input) && is_ending(&answer))
+            .then(|| [input, &answer].map(|it| it.suffix().into()))
+    }
+
     /// Tells a case that expects nothing yet where its exit code and stderr belong.
     pub(super) fn place_missing_sidecars(&self, root: &Path, case: &mut Case) {
         if case.answer.is_some() || case.settings.expects_more() {
