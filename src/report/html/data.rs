@@ -36,6 +36,8 @@ pub struct Page<'a> {
     tables: Vec<Table>,
     /// Those of a check. The script works out the others.
     headlines: Vec<Fact>,
+    /// Whether the grid has a column for each group, which in a set is a problem.
+    by_group: bool,
 }
 
 #[derive(Serialize)]
@@ -137,6 +139,7 @@ impl<'a> Page<'a> {
             title: facts::title(results),
             facts: facts::of_problem(whole),
             tables: facts::tables(whole),
+            by_group: is_check || whole.set.is_some(),
             headlines: if is_check { outline::check::headlines(whole) } else { Vec::new() },
             cases: cases.collect(),
             submissions: rows.collect(),

@@ -53,7 +53,7 @@
 /**
  * @type {{command: "run" | "grade" | "check" | "stress", complete: boolean, title: string,
  *   facts: Fact[], cases: Case[], submissions: Submission[], findings: Finding[], blocks: Block[],
- *   distribution: ?Distribution, leads: Section[], tables: TextTable[], headlines: Fact[]}}
+ *   distribution: ?Distribution, leads: Section[], tables: TextTable[], headlines: Fact[], by_group: boolean}}
  */
 const page = JSON.parse(byId("data").textContent ?? "");
 

@@ -115,6 +115,6 @@ function timeChart(view) {
     const label = `${100 * (TIME_BINS[bin - 1] ?? 0)}% to ${100 * most}% of the time limit`;
     return { ...subset, tick: `≤${100 * most}%`, label };
   });
-  const subtitle = view.noun === "case" ? "each case" : `each ${view.noun}'s slowest case`;
+  const subtitle = view.noun === "case" ? "each case" : "slowest case";
   return { title: "Time against the limit", subtitle, bars };
 }

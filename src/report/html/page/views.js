@@ -170,7 +170,7 @@ function classView() {
         (item) => -slowest[item],
         (item) => [shares[item] < 0 ? "–" : showTime(slowest[item])],
       ),
-      ...groupColumns(),
+      ...(page.by_group ? groupColumns() : []),
       ...page.cases.map(caseColumn),
     ],
     keys: ids,
