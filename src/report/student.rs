@@ -22,7 +22,7 @@ impl HiddenCases<'_> {
 
     /// Not yet escaped.
     pub fn name(&self) -> String {
-        self.group.map_or("hidden cases".into(), |group| format!("hidden cases of {group}"))
+        self.group.map_or("hidden cases".into(), |group| format!("hidden cases in group {group}"))
     }
 
     /// `3 of 5 passed (1 WA, 1 TLE)`

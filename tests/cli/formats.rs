@@ -215,7 +215,7 @@ fn gradescope_gives_our_total_and_nothing_of_hidden_cases() {
     assert_eq!((&file["score"], &run.submission()["score"]), (&6.67.into(), &6.67.into()));
     assert_eq!(file["tests"][1]["score"], 6.67);
     assert!(file["tests"][2]["output"].as_str().unwrap().contains("- expected"));
-    let (name, output) = ("hidden cases of rest", "2 of 3 passed (1 RE)");
+    let (name, output) = ("hidden cases in group rest", "2 of 3 passed (1 RE)");
     assert_eq!(
         file["tests"][3],
         serde_json::json!({"name": name, "status": "failed", "output": output})

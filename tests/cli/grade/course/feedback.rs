@@ -22,7 +22,10 @@ fn it_opens_with_the_assignment_the_files_the_score_and_the_first_thing_to_mend(
         first     case sample, wrong answer: line 1: expected 6, got 9\n";
     assert!(kim.starts_with(opening), "{kim}");
     let lee = feedback(&project, "lee");
-    holds(&lee, &["first     hidden cases of large, crashed", "of large  2 of 3 passed (1 RE)\n"]);
+    holds(
+        &lee,
+        &["first     hidden cases in group large, crashed", "group large  2 of 3 passed (1 RE)\n"],
+    );
     lacks(&lee, &["101", "large/"]);
 }
 
