@@ -62,6 +62,13 @@ fn the_guide_to_grading_a_course() {
 }
 
 #[test]
+fn the_guide_to_setting_a_problem() {
+    if has("python3") {
+        follow("docs/guide-setting.md", &Project::new());
+    }
+}
+
+#[test]
 fn the_guide_to_guarding_a_project() {
     if has("python3") {
         follow("docs/guide-ci.md", &Project::new());
