@@ -21,7 +21,7 @@ fn each_ending_has_its_verdict_and_says_which_limit_it_met() {
     let expected = [
         ("cpu=400 idle=600 memory=64", "AC", ""),
         ("print=no", "WA", "line 1: expected ok, got no"),
-        ("exit=3", "RE", "exit code 3"),
+        ("exit=3 print=no", "RE", "exit code 3"),
         ("signal=11", "RE", "segmentation fault (SIGSEGV)"),
         ("cpu=401", "TLE", "ran out of CPU time (400 ms)"),
         ("cpu=20 idle=5000", "TLE", "ran out of wall time (1 s), having computed for 20.0 ms"),

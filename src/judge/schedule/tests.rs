@@ -80,7 +80,7 @@ fn a_cancellation_keeps_what_is_finished_and_starts_nothing_more() {
 fn repeats_give_the_spread_of_times_and_the_first_failure() {
     let bench = Bench::new(LIMITS, &["steady", "flaky"]);
     let (judge, _) = bench.judge(|start| match (&*start.input, start.repeats) {
-        ("flaky", 2) => Ok(acting("exit=1")),
+        ("flaky", 2) => Ok(acting("exit=1 print=no")),
         (_, run) => Ok(acting(&format!("cpu={}", [40, 10, 90, 20][run]))),
     });
     let cases = bench.run(&judge, |row| row.task = Task::Repeat(NonZeroUsize::new(4).unwrap()));

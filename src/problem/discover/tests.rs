@@ -154,7 +154,7 @@ fn one_error_names_every_fault() {
     let named = ["2.in: this input has no answer (expected 2.out)", "3.out: this answer has no"];
     assert_has(&error, &named);
     let empty = Folder::of("README.md").load().require_regular(false).unwrap_err();
-    assert_eq!(empty.cause, "no cases found");
+    assert_eq!(empty.cause, "no cases found; it holds 1 file: README.md");
 }
 
 #[test]

@@ -75,12 +75,21 @@ fn a_polygon_package_needs_no_config() {
 }
 
 #[test]
-fn a_polygon_package_that_cannot_be_judged_says_why() {
+fn a_linked_grader_is_provided_to_every_solution() {
     let linked = r#"<file path="g.cpp"><assets><asset name="solution"/></assets></file>"#;
+    let folder = polygon(&POLYGON.replace("<file path=\"files/olymp.sty\"/>", linked));
+    let problem = folder.load();
+    for source in [&problem.submission_rules, &problem.solutions[1].source] {
+        let provided = Vec::from_iter(source.provided.iter().map(|file| file.path().clone()));
+        assert_eq!(provided, [folder.path("g.cpp")]);
+    }
+}
+
+#[test]
+fn a_polygon_package_that_cannot_be_judged_says_why() {
     for (old, new, why) in [
         ("tests/%02d<", "made/%d<", "made/1: Polygon packages without their generated tests"),
         ("<judging ", "<judging run-count=\"2\" ", "multi-pass problems are not supported"),
-        ("<file path=\"files/olymp.sty\"/>", linked, "graders that are linked"),
         ("files/check.cpp", "../check.cpp", "problem.xml:29: `../check.cpp` is not a path inside"),
         ("dependency group=\"1\"", "dependency group=\"2\"", "problem.xml:21: groups depend on"),
         ("<test-count>5", "<test-count>6", "5 of 6 tests"),
