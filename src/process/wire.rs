@@ -44,7 +44,7 @@ pub enum Request {
     /// Empties the scratch folder, which the next run then finds as the grader leaves it.
     Prepare { files: Bytes },
     /// Carries stdin, stdout, stderr and the job's files.
-    Run { args: Vec<OsString>, limits: Limits, building: bool },
+    Run { args: Vec<OsString>, limits: Limits, building: bool, reader: Reader },
     /// The same in the loaded command's warm process, which is started if need be. A launcher gets
     /// only one of these two kinds of run.
     RunWarm { kind: WarmKind, limits: Limits, memory: Bytes },
@@ -54,6 +54,15 @@ pub enum Request {
     Cancel,
     /// Asks for `Idle` once the current run, if there still is one, waits for something.
     AwaitIdle,
+}
+
+/// Who takes a program's stdout.
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub enum Reader {
+    /// The grader, as fast as it can. If the program has to wait for it, that is not its fault.
+    Grader,
+    /// The other side of a dialogue, which may never listen.
+    Partner,
 }
 
 #[derive(Serialize, Deserialize)]

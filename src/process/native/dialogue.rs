@@ -17,7 +17,7 @@ use super::launcher::NativeLauncher;
 use super::running::Run;
 use crate::error::{Context, Result};
 use crate::process::dialogue::Recorder;
-use crate::process::wire::wait;
+use crate::process::wire::{Reader, wait};
 use crate::process::{CleanEndings, Dialogue, Ending, Input, Job, Limit, Limits, Speaker};
 use crate::units::Bytes;
 
@@ -117,7 +117,8 @@ impl<'a> Party<'a> {
         let (reader, writer) = io::pipe().cannot("make a pipe")?;
         rustix::io::ioctl_fionbio(&writer, true).cannot("make a pipe")?;
         let reader = Input(OwnedFd::from(reader).into());
-        let running = launcher.run(Job { stdin: Some(&reader), likely_output: None, ..job })?;
+        let running = launcher
+            .run(Job { stdin: Some(&reader), likely_output: None, ..job }, Reader::Partner)?;
         Ok(Self { running, input: Some(writer), unsent: Vec::new(), _reader: reader })
     }
 

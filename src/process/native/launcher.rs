@@ -14,7 +14,7 @@ use super::{NativeSandbox, dialogue};
 use crate::error::{Context, Error, Result};
 use crate::process::stop::Cancellation;
 use crate::process::ulimit::Obstacle;
-use crate::process::wire::{self, Reply, Request, Setup};
+use crate::process::wire::{self, Reader, Reply, Request, Setup};
 use crate::process::{
     CleanEndings, Command, Dialogue, Isolation, Job, Launcher, Limits, Running, Scratch, Stderr,
     Warm, WorkingDir, zygote,
@@ -56,13 +56,14 @@ impl Launcher for NativeLauncher {
     }
 
     fn start<'a>(&'a mut self, job: Job<'_>) -> Result<Box<dyn Running + 'a>> {
-        let Some(typing) = job.typing else { return Ok(Box::new(self.run(job)?)) };
+        let Some(typing) = job.typing else { return Ok(Box::new(self.run(job, Reader::Grader)?)) };
         let (keyboard, streams) = Keyboard::new(&job, typing)?;
         let limits = Limits { wall: job.limits.wall + keyboard.typing_time(), ..job.limits };
         let run = self.run_with(
             Job { limits, ..job },
             streams.each_ref().map(AsFd::as_fd),
             [None, None],
+            Reader::Partner,
         )?;
         Ok(Box::new(TypedRun::new(run, keyboard, &job)))
     }
@@ -93,7 +94,7 @@ impl NativeLauncher {
         Self { sandbox, cancellation, confined, quick, warm, warm_for, prepared: false, free }
     }
 
-    pub fn run<'a>(&'a mut self, job: Job<'_>) -> Result<Run<'a>> {
+    pub fn run<'a>(&'a mut self, job: Job<'_>, reader: Reader) -> Result<Run<'a>> {
         let (stdout, stdout_end) = io::pipe().cannot("make a pipe")?;
         let (stderr, stderr_end) = io::pipe().cannot("make a pipe")?;
         let nothing;
@@ -109,6 +110,7 @@ impl NativeLauncher {
             job,
             [stdin, stdout_end.as_fd(), errors_to.as_fd()],
             [Some(stdout), Some(stderr)],
+            reader,
         )
     }
 
@@ -118,6 +120,7 @@ impl NativeLauncher {
         job: Job<'_>,
         streams: [BorrowedFd; 3],
         pipes: [Option<PipeReader>; 2],
+        reader: Reader,
     ) -> Result<Run<'a>> {
         let cancellation = self.cancellation.clone();
         let obstacle = self.sandbox.hard_limits.obstacle(Some(&job));
@@ -138,7 +141,7 @@ impl NativeLauncher {
         let Job { limits, building, .. } = job;
         let request = match job.warm {
             Some(&Warm { kind, memory, .. }) => Request::RunWarm { kind, limits, memory },
-            None => Request::Run { args: job.args.to_vec(), limits, building },
+            None => Request::Run { args: job.args.to_vec(), limits, building, reader },
         };
         connection.send(&request, &fds)?;
         Ok(Run::new(connection, &job, pipes, doubt, cancellation))

@@ -15,8 +15,8 @@ use std::time::{Duration, Instant};
 use self::jail::Jail;
 use self::spawn::{Image, Start};
 use self::warm::WarmProcess;
-use self::watch::Watcher;
-use super::wire::{self, Program, Reply, Request};
+use self::watch::{Run, Watcher};
+use super::wire::{self, Program, Reader, Reply, Request};
 use super::{Limits, os};
 use crate::error::{Context, Result};
 
@@ -68,8 +68,8 @@ impl Server<'_> {
                     let prepared = Reply::Prepared(self.jail.scratch_path().into());
                     wire::send(socket, &prepared, handle.as_slice()).cannot("reach the grader")?;
                 }
-                Request::Run { args, limits, building } => {
-                    reply(self.run(&args, &limits, building, fds)?)?
+                Request::Run { args, limits, building, reader } => {
+                    reply(self.run(&args, &limits, building, reader, fds)?)?
                 }
                 Request::RunWarm { kind, limits, memory } => {
                     reply(self.run_warm(kind, &limits, memory, fds)?)?
@@ -94,6 +94,7 @@ impl Server<'_> {
         args: &[OsString],
         limits: &Limits,
         building: bool,
+        reader: Reader,
         mut fds: Vec<OwnedFd>,
     ) -> Result<Reply> {
         let in_scratch = self.program.folder.is_none();
@@ -117,8 +118,9 @@ impl Server<'_> {
                 (_, Start::Refused(errno)) => return Ok(Reply::NotStarted(errno)),
             }
         };
-        drop(fds);
-        let reply = self.watcher.watch(child, started, limits, jail, in_scratch);
+        let mut run = Run::new(child, limits, jail, in_scratch);
+        run.stdout = fds.into_iter().nth(1).filter(|_| reader == Reader::Grader);
+        let reply = self.watcher.watch(run, started);
         self.grown = started.elapsed() >= os::SAMPLE_INTERVAL;
         reply
     }

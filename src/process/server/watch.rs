@@ -4,6 +4,7 @@
 //! the kernel's own totals once every process has been reaped.
 
 use std::io::Read;
+use std::os::fd::OwnedFd;
 use std::os::unix::net::UnixStream;
 use std::time::{Duration, Instant};
 
@@ -17,7 +18,7 @@ use crate::process::wire::{self, Reply, Request, wait};
 use crate::process::{Ending, Limit, Limits, Usage, os};
 use crate::units::Bytes;
 
-/// A program that waits for a busy CPU is stopped after this many times its wall limit.
+/// A program that waits for a busy CPU or for the grader is stopped after this many times its wall limit.
 const STARVATION_FACTOR: u32 = 30;
 /// A program is idle when this many samples in a row find nothing of it runnable.
 const IDLE_SAMPLES: u32 = 3;
@@ -37,6 +38,8 @@ pub struct Sample {
     pub runnable: bool,
     /// How long the threads seen so far have waited for a CPU, where the system tells.
     pub queued: Option<Duration>,
+    /// The program is waiting for the grader to read its output.
+    pub held_up: bool,
 }
 
 pub struct Watcher<'a> {
@@ -52,15 +55,8 @@ impl<'a> Watcher<'a> {
         Ok(Self { socket, child_ended })
     }
 
-    pub fn watch(
-        &mut self,
-        child: Pid,
-        started: Instant,
-        limits: &Limits,
-        jail: &dyn Jail,
-        in_scratch: bool,
-    ) -> Result<Reply> {
-        let mut run = Run::new(child, limits, jail, in_scratch);
+    pub(super) fn watch(&mut self, mut run: Run, started: Instant) -> Result<Reply> {
+        let Run { limits, jail, in_scratch, .. } = run;
         let ending = self.follow(&mut run, started, None);
         let wall = started.elapsed();
         let leftovers = run.sweep();
@@ -123,6 +119,7 @@ impl<'a> Watcher<'a> {
                 sample.cpu = sample.cpu.saturating_sub(run.spent_before);
                 sample.faults += run.reaped.faults;
                 run.jail.complete(&mut sample);
+                sample.held_up = !sample.runnable && run.stdout.as_ref().is_some_and(is_full);
                 if let Some(limit) = run.record(&sample, started.elapsed()) {
                     return Ok(Ending::Exceeded(limit));
                 }
@@ -145,24 +142,43 @@ pub(super) struct Run<'a> {
     limits: &'a Limits,
     jail: &'a dyn Jail,
     in_scratch: bool,
+    /// The pipe that it prints to, if only the grader can keep it waiting there.
+    pub stdout: Option<OwnedFd>,
     pub reaped: Reaped,
     /// The highest figures that samples have shown.
     pub sampled: Usage,
     /// The time for which samples found the program runnable.
     runnable: Duration,
+    /// The time for which they found it waiting for the grader.
+    held_up: Duration,
     starved: bool,
 }
 
 impl<'a> Run<'a> {
     pub fn new(child: Pid, limits: &'a Limits, jail: &'a dyn Jail, in_scratch: bool) -> Self {
-        let (spent_before, reaped, sampled, runnable, starved) = Default::default();
-        Self { child, spent_before, limits, jail, in_scratch, reaped, sampled, runnable, starved }
+        let (spent_before, stdout, reaped, sampled, runnable, held_up, starved) =
+            Default::default();
+        Self {
+            child,
+            spent_before,
+            limits,
+            jail,
+            in_scratch,
+            stdout,
+            reaped,
+            sampled,
+            runnable,
+            held_up,
+            starved,
+        }
     }
 
     /// Takes in a sample from `wall` after the start. Gives the limit that the run is past.
     fn record(&mut self, sample: &Sample, wall: Duration) -> Option<Limit> {
         if sample.runnable {
             self.runnable += wall - self.sampled.wall;
+        } else if sample.held_up {
+            self.held_up += wall - self.sampled.wall;
         }
         self.sampled = Usage {
             cpu: self.sampled.cpu.max(sample.cpu),
@@ -174,7 +190,7 @@ impl<'a> Run<'a> {
         let unexplained = self.runnable.saturating_sub(self.sampled.cpu);
         let waited_for_cpu = unexplained.min(sample.queued.unwrap_or(unexplained));
         let is_starved = wall > self.limits.wall * STARVATION_FACTOR;
-        let out_of_time = is_starved || wall - waited_for_cpu > self.limits.wall;
+        let out_of_time = is_starved || wall - waited_for_cpu - self.held_up > self.limits.wall;
         self.starved = is_starved || unexplained - waited_for_cpu > self.limits.wall / 4;
         self.exceeded(&self.sampled, sample.tasks, &sample.processes)
             .or(out_of_time.then_some(Limit::Wall))
@@ -212,6 +228,11 @@ impl<'a> Run<'a> {
             count += 1;
         }
     }
+}
+
+fn is_full(pipe: &OwnedFd) -> bool {
+    let ready = wait(vec![PollFd::new(pipe, PollFlags::OUT)], Duration::ZERO);
+    ready.is_ok_and(|mut events| events.all(|events| events.is_empty()))
 }
 
 /// The kernel's totals for the processes reaped so far, and for those that they reaped.
