@@ -27,7 +27,8 @@ pub fn check(auditor: &mut Auditor) -> Result<()> {
     let (blank, filled): (Vec<_>, Vec<_>) = (answers.iter().copied())
         .partition(|(_, answer)| scanner.file(answer).is_ok_and(|facts| facts.empty));
 
-    let known = auditor.audit.findings.len();
+    let found = |auditor: &Auditor| auditor.audit.findings.len() + auditor.audit.facts.allowed;
+    let known = found(auditor);
     // If every answer is empty, the checker works from the input alone.
     if !filled.is_empty() {
         stored_answers(auditor, &answers)?;
@@ -40,8 +41,8 @@ pub fn check(auditor: &mut Auditor) -> Result<()> {
     for (output, what, code, cases) in probes {
         probe(auditor, checker, cases, &output, what, code)?;
     }
-    // A checker that is known to be broken would only be reported again.
-    let is_probed = !filled.is_empty() && auditor.audit.findings.len() == known;
+    // A checker that is known to be broken, or allowed to be lax, would only be reported again.
+    let is_probed = !filled.is_empty() && found(auditor) == known;
     if is_probed {
         super::near_answers::check(auditor, checker, &filled)?;
     }

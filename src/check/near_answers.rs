@@ -102,7 +102,7 @@ fn every_case(auditor: &mut Auditor, checker: &Path, probes: &[Probe]) -> Result
 }
 
 /// Whether the output earns all that the stored answer does.
-fn is_as_good(judge: &Judge, worker: &mut Worker, (index, output): &Probe) -> Result<bool> {
+pub fn is_as_good(judge: &Judge, worker: &mut Worker, (index, output): &Probe) -> Result<bool> {
     let trial = judge.trial(*index);
     let result = judge.assess(worker, &trial, output)?;
     if result.verdict != Verdict::Accepted || result.award.is_none() {

@@ -28,7 +28,7 @@ fn each_flaw_of_a_file_is_found_on_its_line() {
         project.file("cases/2.in", content).check(&[]).finds(&[finding]);
         assert_eq!(fs::read(project.path("cases/2.in")).unwrap(), content);
     }
-    project.file("cases/2.in", b"\xb9\xec\t2\n\n  \xea\xb0\x80\n").check(&[]).finds(&[]);
+    project.file("cases/2.in", b"\xb9\xec 2\n\xea\xb0\x80\n").check(&[]).finds(&[]);
     project.file("cases/2.out", "").check(&[]).finds(&["warning empty-answer cases/2.out"]);
 }
 

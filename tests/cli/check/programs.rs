@@ -66,7 +66,9 @@ fn a_checker_must_tell_right_from_wrong() {
     let project = doubling(3);
     let with = |body: &str| project.shell_script("check.sh", body).check(&CHECKED);
     let right = r#"[ "$(cat $2)" = "$(cat $3)" ]"#;
-    with(right).finds(&[]).says("the stored answer, empty output and junk, on 3 cases");
+    with(right)
+        .finds(&[])
+        .says("the stored answer, spoilt and swapped answers, empty output and junk, on 3 cases");
     let run = with(&format!("[ $(cat $1) != 2 ] && {right}"));
     run.finds(&["error checker-rejects-answer cases/2.out"]);
     with(&format!("[ ! -s $2 ] || {right}")).finds(&["error checker-accepts-empty check.sh"]);
