@@ -51,6 +51,7 @@ pub fn main(args: &Args) -> Result<Exit> {
         Workflow::Check => {
             for problem in results.each_problem() {
                 console.print(&set::title(console.look, problem));
+                console.print(&audit::unfinished(console.look, problem));
                 console.print(&audit::problem(console.look, problem, None));
             }
             if results.set.is_some() {

@@ -230,6 +230,12 @@ pub(super) fn found(look: RenderOptions, results: &Results) -> String {
     findings(look, &Vec::from_iter(outline::findings(results).map(shortened)))
 }
 
+/// What kept a saved check from its end.
+pub fn unfinished(look: RenderOptions, results: &Results) -> String {
+    let causes = results.findings.iter().filter(|finding| finding.code == crate::check::UNFINISHED);
+    findings(look, &Vec::from_iter(causes.cloned()))
+}
+
 /// The last lines: what was checked and what was not, and the count of findings.
 pub fn summary(look: RenderOptions, results: &Results, elapsed: Option<Duration>) -> String {
     let counts = look.paint(BOLD, outline::counts(results));
