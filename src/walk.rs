@@ -20,11 +20,10 @@ pub fn entries_below(folder: &Path) -> Result<Vec<DirEntry>> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::temp::TempFolder;
 
     #[test]
     fn links_are_followed_at_the_top_and_below_it() {
-        let folder = TempFolder::new().unwrap();
+        let folder = tempfile::tempdir().unwrap();
         let at = |name: &str| folder.path().join(name);
         ["real", "holder"].iter().for_each(|name| std::fs::create_dir(at(name)).unwrap());
         std::fs::write(at("real/data"), "").unwrap();

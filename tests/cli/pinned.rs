@@ -17,6 +17,7 @@ const GROUPS: &str = "\
 
 const MASKS: &[(&str, &str)] = &[
     (r"(?m)^(slowest|largest) .*$", "$1 [cases]"),
+    (r#"("(slowest|largest)",\s+)".*""#, r#"$1"[cases]""#),
     (r" +[\d.]+ ms| +\d+\.\d\d s\b", " [time]"),
     (r"(\[time\]) +[\d.]+ (KiB|MiB)", "$1 [memory]"),
     (r"\S+ takes [\d.]+% of the (.*) limit on .*", "[solution] takes [share] of the $1 limit"),

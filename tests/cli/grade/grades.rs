@@ -13,7 +13,7 @@ fn the_example_class_shows_each_kind_of_triage() {
     let project = Project::new();
     let run = grade(project.snake().copy(shipped("examples/class"), "class"), &[]);
     run.exits(0)
-        .says("answer amid extra text: prints-a-prompt\n")
+        .says("`prompts = \"ignore\"` under [compare]: prints-a-prompt\n")
         .says("tail-moves-first, tail-moves-first-in-c: wrong on")
         .says("a snake whose tail moves before its head")
         .says("an eaten apple stays on the board")
