@@ -41,7 +41,7 @@ class Case:
         self.output = self.feedback / "output.tmp"
 
     def call(self, role: str, paths: list[str], capture: bool) -> tuple[int, str, str]:
-        """Gives the exit code, stdout and stderr. A path may name a descriptor, so all stay open."""
+        """Gives the exit code, stdout and stderr. Descriptors stay open: a path may name one."""
         script = Path(__file__).with_name(f"run-{role}")
         done = subprocess.run(
             ["sh", str(script), *paths, *self.arguments],

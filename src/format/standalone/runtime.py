@@ -99,7 +99,9 @@ class Reader:
         self.at += length
         return self.data[self.at - length : self.at]
 
-    def piece(self, name: str, pattern: re.Pattern[bytes], low: int, high: int, is_last: bool) -> bytes:
+    def piece(
+        self, name: str, pattern: re.Pattern[bytes], low: int, high: int, is_last: bool
+    ) -> bytes:
         """A run of characters of one class."""
         text = self.run(pattern) if is_last else self.run(pattern, high)
         if not low <= len(text) <= high:
@@ -189,7 +191,8 @@ def is_prime(number: int) -> bool:
     twos = ((number - 1) & (1 - number)).bit_length() - 1
     odd = (number - 1) >> twos
     return all(
-        pow(base, odd, number) == 1 or any(pow(base, odd << i, number) == number - 1 for i in range(twos))
+        pow(base, odd, number) == 1
+        or any(pow(base, odd << i, number) == number - 1 for i in range(twos))
         for base in bases
     )
 
