@@ -22,7 +22,11 @@ struct Objection {
 pub fn check(auditor: &mut Auditor) -> Result<()> {
     let (judge, problem) = (auditor.judge, &auditor.judge.problem);
     if !judge.has_validator() {
-        auditor.unchecked("whether the inputs are valid: name a --format or a --validator");
+        let why = match problem.roles.inputs.idle_validators.is_empty() {
+            true => "name a --format or a --validator",
+            false => "the package's validator cannot be run, and no --format stands in for it",
+        };
+        auditor.unchecked(format_args!("whether the inputs are valid: {why}"));
         return Ok(());
     }
     let cases = auditor.sound.clone();

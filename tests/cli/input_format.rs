@@ -202,7 +202,15 @@ fn a_checktestdata_validator_runs_through_pyctd() {
     let without = project.run_with(&args, |command| {
         command.env("PATH", project.path("nowhere"));
     });
-    without.exits(0).says("v.ctd: it needs pyctd");
+    without.exits(0).says("v.ctd: it needs pyctd").never_says("name a --format");
+    project.file("in.fmt", "n:0..99\n").file("echo.sh", "read -r n; echo \"$n\"\n");
+    project.shell("mkdir bin && ln -s \"$(command -v sh)\" \"$(command -v bash)\" bin").exits(0);
+    let words = "stress echo.sh --cases p --time-limit 5s --format in.fmt --reference echo.sh";
+    let unheld =
+        project.run_with(&Vec::from_iter(words.split(' ').chain(["--for", "1ms"])), |it| {
+            it.env("PATH", project.path("bin"));
+        });
+    unheld.exits(0).says("not held to input_validators/v.ctd: it needs pyctd");
     if !has("pyctd") {
         return;
     }

@@ -159,6 +159,7 @@ fn apply_roles(problem: &mut Problem, layers: &Layers, flags: &Overrides) -> Res
             case.validator_args.retain(|name, _| *name == validator.name);
         });
         roles.inputs.validator = Some(Filler::Program(vec![validator]));
+        roles.inputs.idle_validators.clear();
     }
     if let Some(path) = flags.format.clone().or_else(|| layers.path(|keys| keys.format.as_ref())) {
         roles.inputs.declare(DeclaredFormat::read(path, flags.format.is_some())?);

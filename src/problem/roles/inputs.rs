@@ -71,6 +71,8 @@ pub struct InputRole {
     pub model: Option<Arc<dyn InputModel>>,
     /// It is the `model` too.
     pub format: Option<Arc<DeclaredFormat>>,
+    /// Each input validator of a package that is not run, and why.
+    pub idle_validators: Vec<String>,
 }
 
 impl InputRole {

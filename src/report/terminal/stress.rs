@@ -32,6 +32,9 @@ pub fn tools(look: RenderOptions, problem: &Problem, generator: &Generator, seed
     inputs.extend(generator.bench.conditions().iter().map(|it| format!("where {}", it.text)));
     inputs.extend(roles.inputs.validators().iter().map(|it| named("validator", &it.source)));
     let mut text = fact(look, "inputs", &inputs.join(", ")) + &answers(look, problem);
+    for idle in &roles.inputs.idle_validators {
+        text += &fact(look, "note", &format!("the inputs are not held to {idle}"));
+    }
     if !generator.is_repeatable {
         let note = "the generator printed two different inputs for one seed, so this run cannot \
                     be repeated; seed its random numbers with its first argument";
@@ -115,8 +118,8 @@ fn in_words(caveat: &Caveat) -> String {
     let unedited = "this is the smallest generated input that failed, and it was not edited";
     match caveat {
         Caveat::NoValidator => format!(
-            "{unedited}: with no validator, an edit could break the input's format. Name one with \
-             --validator, or declare the input with --format"
+            "{unedited}: with no validator that runs, an edit could break the input's format. \
+             Name one with --validator, or declare the input with --format"
         ),
         Caveat::TooLong(most) => format!("{unedited}: the first was longer than {most}"),
         Caveat::OutOfTime => "shrinking ran out of time; --shrink-for gives it more".into(),

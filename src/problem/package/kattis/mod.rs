@@ -134,7 +134,9 @@ fn read(root: &Path) -> Result<Problem> {
         return Err(unsupported("validators kept on a DOMjudge server", &root.join(DOMJUDGE_INI)));
     }
     let input_folders = ["input_validators", "input_format_validators"];
-    let input_validators = validators(&sources, &input_folders, &mut unchecked)?;
+    let mut idle_validators = Vec::new();
+    let input_validators = validators(&sources, &input_folders, &mut idle_validators)?;
+    unchecked.extend(idle_validators.iter().cloned());
     let answer_validators = validators(&sources, &["answer_validators"], &mut unchecked)?;
     if kind.multi_pass && !kind.custom {
         notes.push(
@@ -144,7 +146,7 @@ fn read(root: &Path) -> Result<Problem> {
     let passes = Some(passes).filter(|_| kind.multi_pass && kind.custom);
     let roles = Roles {
         task: Task::new(checkers.pop_if(|_| kind.interactive), passes),
-        inputs: InputRole::validated_by(input_validators),
+        inputs: InputRole { idle_validators, ..InputRole::validated_by(input_validators) },
         answers: AnswerRole { validators: answer_validators, ..AnswerRole::default() },
         checkers,
         scale: Scale::Absolute,
