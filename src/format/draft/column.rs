@@ -24,6 +24,19 @@ impl<T: Ord + Copy> Span<T> {
     }
 }
 
+#[derive(Clone, Default)]
+struct ByteSet([u64; 4]);
+
+impl ByteSet {
+    fn add(&mut self, byte: u8) {
+        self.0[usize::from(byte / 64)] |= 1 << (byte % 64);
+    }
+
+    fn has(&self, byte: u8) -> bool {
+        self.0[usize::from(byte / 64)] & 1 << (byte % 64) != 0
+    }
+}
+
 /// How a slot's words compare with the integer in an earlier slot.
 #[derive(Clone, Default)]
 struct Relation {
@@ -43,7 +56,7 @@ pub(super) struct Column {
     values: Span<(i128, i128)>,
     places: Span<u32>,
     lengths: Span<usize>,
-    bytes: BTreeSet<u8>,
+    bytes: ByteSet,
     /// Holds one more than [`MAX_WORDS`] if there are more.
     words: BTreeSet<Vec<u8>>,
     relations: Vec<Relation>,
@@ -57,6 +70,7 @@ impl Column {
         if self.words.len() <= MAX_WORDS {
             self.words.insert(word.into());
         }
+        word.iter().for_each(|&byte| self.bytes.add(byte));
         let parsed = number::parse(word).ok().filter(|&(_, places)| places <= MAX_PLACES);
         match parsed {
             Some((digits, places)) => {
@@ -64,10 +78,7 @@ impl Column {
                 self.values.add((digits.div_euclid(unit), digits.rem_euclid(unit) * rest));
                 self.places.add(places);
             }
-            None => {
-                self.has_text = true;
-                self.bytes.extend(word);
-            }
+            None => self.has_text = true,
         }
         self.relations.resize(earlier.len(), Relation::default());
         for (relation, &other) in self.relations.iter_mut().zip(earlier) {
@@ -130,14 +141,7 @@ impl Column {
             let words: Vec<_> = self.words.iter().map(|word| quoted(word)).collect();
             return format!("({})", words.join("|"));
         }
-        let mut bytes = self.bytes.clone();
-        if let (Some((low, _)), Some((_, places))) = (self.values.0, self.places.0) {
-            bytes.extend(b'0'..=b'9');
-            bytes.extend(
-                b"-".iter().filter(|_| low.0 < 0).chain(b".".iter().filter(|_| places > 0)),
-            );
-        }
-        let class = class(&bytes);
+        let class = class(&(0..=u8::MAX).filter(|&byte| self.bytes.has(byte)).collect());
         match length {
             Some(name) => format!("{class}{{{name}}}"),
             None if (shortest, longest) == (1, 1) => class,

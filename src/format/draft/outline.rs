@@ -46,12 +46,14 @@ pub(super) struct Walk<'w, 'i> {
 
 /// Is told of what a walk passes.
 pub(super) trait Observer {
+    /// Of a counted run of lines, it need see only so many rounds at each end.
+    const ENDS: usize = usize::MAX;
+
+    fn line(&mut self) {}
     fn word(&mut self, _slot: Slot, _word: &[u8], _values: &[Option<i64>]) {}
     fn loose(&mut self, _slot: Slot, _line: &Line) {}
     fn rounds(&mut self, _part: &Part, _rounds: usize) {}
 }
-
-impl Observer for () {}
 
 pub(super) fn lines(input: &[u8]) -> Vec<Line<'_>> {
     let words = |line| <[u8]>::split(line, u8::is_ascii_whitespace).filter(|word| !word.is_empty());
@@ -92,7 +94,7 @@ impl<'i> Walk<'_, 'i> {
     }
 
     /// Passes a part, or returns `None` if the input does not have it here.
-    pub fn pass(&mut self, part: &Part<'i>, observer: &mut impl Observer) -> Option<()> {
+    pub fn pass<O: Observer>(&mut self, part: &Part<'i>, observer: &mut O) -> Option<()> {
         let (rounds, body) = match part {
             Part::Line(shape) => return self.line(shape, observer),
             Part::Repeat(rounds, body) => (rounds, body),
@@ -101,8 +103,13 @@ impl<'i> Walk<'_, 'i> {
             Rounds::Count(count) => Some(self.count(*count).filter(|&it| it <= self.rest.len())?),
             _ => None,
         };
+        let is_flat = body.iter().all(|part| matches!(part, Part::Line(_)));
         let mut done = 0;
         loop {
+            if let Some(count) = count.filter(|_| is_flat && done == O::ENDS) {
+                let skipped = (count - done).saturating_sub(O::ENDS);
+                (self.rest, done) = (self.rest.get(skipped * body.len()..)?, done + skipped);
+            }
             match rounds {
                 Rounds::Count(_) if Some(done) == count => break,
                 Rounds::UntilEof if self.is_at_end() => break,
@@ -126,6 +133,7 @@ impl<'i> Walk<'_, 'i> {
     pub fn line(&mut self, shape: &Shape, observer: &mut impl Observer) -> Option<()> {
         let (line, rest) = self.rest.split_first()?;
         self.rest = rest;
+        observer.line();
         self.values.resize(self.values.len().max(shape.next_slot()), None);
         let (slot, singles, array, words) = match *shape {
             Shape::Words { slot, singles, array } => (slot, singles, array, &line[..]),

@@ -31,6 +31,17 @@ struct Attempt<'w, 'i> {
     cost: u32,
 }
 
+/// Counts the lines that are looked at. An outline that is found is then tried on all of them.
+struct Skimmer<'w>(&'w mut usize);
+
+impl Observer for Skimmer<'_> {
+    const ENDS: usize = 500;
+
+    fn line(&mut self) {
+        *self.0 += 1;
+    }
+}
+
 struct Search<'i> {
     found: Vec<(u32, Vec<Part<'i>>)>,
     work: usize,
@@ -62,9 +73,8 @@ impl<'w, 'i> Attempt<'w, 'i> {
     fn and(&self, part: Part<'i>, next_slot: Slot, cost: u32, work: &mut usize) -> Option<Self> {
         let mut walks = Vec::new();
         for mut walk in self.walks.iter().cloned() {
-            let (before, outcome) = (walk.rest.len(), walk.pass(&part, &mut ()));
-            *work += 10 + before - walk.rest.len();
-            outcome?;
+            *work += 10;
+            walk.pass(&part, &mut Skimmer(work))?;
             walks.push(walk);
         }
         let mut counts = self.counts.clone();
@@ -209,6 +219,8 @@ fn rounds_vary<'i>(walks: &[Walk<'_, 'i>], block: &Part<'i>) -> bool {
     /// A block is the last to end of the parts in it.
     struct Outermost(usize);
     impl Observer for Outermost {
+        const ENDS: usize = 1;
+
         fn rounds(&mut self, _: &Part, rounds: usize) {
             self.0 = rounds;
         }

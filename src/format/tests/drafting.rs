@@ -9,7 +9,8 @@ fn drafted(inputs: &[&str]) -> Option<String> {
 
 #[test]
 fn a_draft_has_the_outline_and_the_observed_ranges() {
-    let cases: [(&[&str], &str); 8] = [
+    let cases: [(&[&str], &str); 9] = [
+        (&["2\n10\n01\n", "1\n1\n"], "n:1..2\nn lines: s:[01]{n}\n"),
         (
             &["5 1\n7 7\n8 8\n", "9 2\n7 7\n8 8\n6 6\n"],
             "n:5..9  m:1..2\nm+1 lines: a:6..8  b:6..8\n",
@@ -43,6 +44,14 @@ fn a_draft_finds_blocks_and_alternatives() {
         let drafted = draft(&inputs).unwrap();
         assert_eq!(outline(&drafted), outline(text), "{drafted}");
     }
+}
+
+#[test]
+fn large_inputs_whose_counts_are_all_equal_still_get_a_draft() {
+    let pairs = "1 2\n".repeat(60_000);
+    let large = format!("60000 60000\n{pairs}60000\n{pairs}");
+    let inputs = ["3 4\n1 2\n2 3\n1 2\n3 3\n2\n2 2\n1 4\n", &large, &large, &large, &large];
+    assert_eq!(drafted(&inputs).unwrap().matches(" lines: ").count(), 2);
 }
 
 #[test]
