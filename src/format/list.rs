@@ -35,13 +35,47 @@ impl Hasher for Folding {
     }
 }
 
+/// A set of keys. A large one is as slow as it is wide, and nearly all keys fit in 64 bits.
+#[derive(Debug, Default)]
+struct Keys {
+    narrow: HashSet<i64, QuickHash>,
+    wide: HashSet<i128, QuickHash>,
+}
+
+impl Keys {
+    #[inline]
+    fn has(&self, key: i128) -> bool {
+        i64::try_from(key).map_or_else(|_| self.wide.contains(&key), |it| self.narrow.contains(&it))
+    }
+
+    /// Returns whether the key is new.
+    #[inline]
+    fn add(&mut self, key: i128) -> bool {
+        i64::try_from(key).map_or_else(|_| self.wide.insert(key), |it| self.narrow.insert(it))
+    }
+
+    fn remove(&mut self, key: i128) {
+        i64::try_from(key).map_or_else(|_| self.wide.remove(&key), |it| self.narrow.remove(&it));
+    }
+
+    fn clear(&mut self) {
+        // Clearing takes time by capacity, which many small rounds after a large one would pay.
+        let capacity = self.narrow.capacity() + self.wide.capacity();
+        if capacity > 8 * (self.narrow.len() + self.wide.len()) + 64 {
+            *self = Self::default();
+        }
+        self.narrow.clear();
+        self.wide.clear();
+    }
+}
+
 #[derive(Debug, Default)]
 pub(super) struct Tally {
     pub count: u64,
     /// The sum, the number of different items, or the least, the greatest or the last item.
     pub value: i128,
     pub items: Vec<i128>,
-    seen: HashSet<i128, QuickHash>,
+    seen: Keys,
     /// The first item that made the function false, and why.
     pub breach: Option<(Place, String)>,
     /// What was added to `seen`, in order, if items may be taken back.
@@ -64,16 +98,18 @@ impl Tally {
     }
 
     pub fn reset(&mut self) {
-        // Clearing takes time by capacity, which many small rounds after a large one would pay.
-        if self.seen.capacity() > 8 * self.seen.len() + 64 {
-            self.seen = HashSet::default();
-        }
         self.seen.clear();
         self.undo(Mark { count: 0, value: 0, items: 0, added: 0, had_breach: false });
     }
 
-    pub fn reserve(&mut self, items: usize) {
-        self.seen.reserve(items);
+    /// Makes room for so many more items of numbers, since growing costs more than filling. A count
+    /// may be false, so it is believed only so far.
+    pub fn reserve(&mut self, function: &Function, items: u64) {
+        const MAX_RESERVED: u64 = 7 << 20;
+        if matches!(function, Function::Distinct | Function::Permutation { .. } | Function::Simple)
+        {
+            self.seen.narrow.reserve(items.min(MAX_RESERVED) as usize);
+        }
     }
 
     pub fn mark(&self) -> Mark {
@@ -86,7 +122,7 @@ impl Tally {
         (self.count, self.value) = (mark.count, mark.value);
         self.items.truncate(mark.items);
         for key in self.added.iter_mut().flat_map(|added| added.drain(mark.added..)) {
-            self.seen.remove(&key);
+            self.seen.remove(key);
         }
         if !mark.had_breach {
             self.breach = None;
@@ -98,7 +134,7 @@ impl Tally {
         match *function {
             Function::Simple if item[0] == item[1] => false,
             Function::Distinct | Function::Permutation { .. } | Function::Simple => {
-                !self.seen.contains(&key(function, item))
+                !self.seen.has(key(function, item))
             }
             Function::Sorted { sign, gap } => {
                 self.count == 0 || sign * item[0].cmp(&self.value) as i128 >= gap
@@ -108,7 +144,7 @@ impl Tally {
     }
 
     pub fn has_seen(&self, key: i128) -> bool {
-        self.seen.contains(&key)
+        self.seen.has(key)
     }
 
     /// The different items of an undoable tally, in the order in which they came.
@@ -119,7 +155,7 @@ impl Tally {
     /// Returns whether the key is new.
     #[inline]
     fn remember(&mut self, key: i128) -> bool {
-        let is_new = self.seen.insert(key);
+        let is_new = self.seen.add(key);
         if is_new && let Some(added) = &mut self.added {
             added.push(key);
         }
@@ -172,8 +208,35 @@ fn key(function: &Function, item: &[i128]) -> i128 {
             key(function, &[to, from])
         }
         [one, other] if i64::try_from(one).is_ok() && i64::try_from(other).is_ok() => {
-            one << 64 | i128::from(other as u64)
+            pair_key(one as i64, other as i64)
         }
         _ => text_key(&item.iter().flat_map(|part| part.to_le_bytes()).collect::<Vec<_>>()),
+    }
+}
+
+/// Different for each pair. That of two numbers of 32 bits fits in 64.
+fn pair_key(one: i64, other: i64) -> i128 {
+    let above = |part: i64| part.wrapping_sub((part as i32).into()) >> 32;
+    let halves = |high: i64, low: i64| high << 32 | i64::from(low as u32);
+    i128::from(halves(above(one), above(other))) << 64 ^ i128::from(halves(one, other))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_pair_has_its_own_key_and_small_pairs_a_narrow_one() {
+        let sizes = [0, 1, 1 << 31, 1 << 32, 3 << 31, i64::MAX];
+        let near = |size: i64| [size - 1, size, -size, -size - 1];
+        let parts: HashSet<_> = sizes.into_iter().flat_map(near).collect();
+        let pairs = parts.iter().flat_map(|&one| parts.iter().map(move |&other| (one, other)));
+        let mut keys = Keys::default();
+        for (one, other) in pairs {
+            let key = pair_key(one, other);
+            assert!(keys.add(key) && keys.has(key), "{one} {other}");
+            let is_small = i32::try_from(one).is_ok() && i32::try_from(other).is_ok();
+            assert_eq!(i64::try_from(key).is_ok(), is_small, "{one} {other}");
+        }
     }
 }

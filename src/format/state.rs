@@ -186,6 +186,17 @@ impl<'f> State<'f> {
         self.check(&scope.round_checks)
     }
 
+    /// Lets the lists of numbers that get an item in each of a scope's rounds make room for them.
+    pub fn expect_rounds(&mut self, scope: ScopeId, rounds: u64) {
+        for &id in &self.format.scopes[scope].outer_lists {
+            let list = &self.format.lists[id];
+            let feed = &self.format.fields[list.feed];
+            if feed.scope == scope && feed.is_number() && list.is_required {
+                self.tallies[id].reserve(&list.function, rounds);
+            }
+        }
+    }
+
     pub fn end_scope(&self, scope: ScopeId) -> Checked {
         self.check(&self.format.scopes[scope].end_checks)
     }

@@ -104,8 +104,12 @@ impl<'a> Generator<'a> {
                 refused_in_a_row: 0,
             };
             let first = generator.make(worker, 0)?;
-            generator.is_repeatable = first.digest == generator.make(worker, 0)?.digest;
-            bench.objection(worker, &first.input)?;
+            if generator.is_program() {
+                generator.is_repeatable = first.digest == generator.make(worker, 0)?.digest;
+            }
+            if !generator.is_format() {
+                bench.objection(worker, &first.input)?;
+            }
             Ok(generator)
         })
     }

@@ -26,9 +26,7 @@ impl<'m> Maker<'m> {
                 && count > 0
                 && let Some(fields) = list.item.iter().map(own_field).collect::<Option<Vec<_>>>()
             {
-                if matches!(list.function, Function::Distinct | Function::Simple) {
-                    self.state.tallies[id].reserve(count);
-                }
+                self.state.tallies[id].reserve(&list.function, count as u64);
                 lists.push((list, fields));
             }
         }

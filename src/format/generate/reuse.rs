@@ -6,6 +6,10 @@ use crate::format::expr::{Expr, MAX_SHORT_TEXT, short_text, text_key};
 use crate::format::graph::reachable;
 use crate::format::model::{FieldId, Function, ListId};
 
+pub(super) fn asks_for_reuse(function: &Function) -> bool {
+    matches!(function, Function::Different | Function::Subset { .. } | Function::Path { .. })
+}
+
 impl<'m> Maker<'m> {
     /// Whether the next item of a `different` must be new, or must not, for its bounds to be met.
     pub(super) fn must_be_new(&self, id: ListId) -> Option<bool> {

@@ -75,7 +75,8 @@ impl Letters {
         if dice.one_in(2) {
             dice.shuffle(&mut bag);
         }
-        bag.truncate(dice.pick(&[1, 2, 2, 3, 4, alphabet, alphabet, alphabet, alphabet, alphabet]));
+        let several = dice.between(5, 8) as usize;
+        bag.truncate(dice.pick(&[1, 2, 2, 3, 4, several, alphabet, alphabet, alphabet, alphabet]));
         if dice.one_in(3) {
             let common = dice.pick(&bag);
             bag.extend(vec![common; bag.len() * dice.pick(&[1, 3, 9])]);
@@ -162,10 +163,12 @@ impl Column {
     /// The value for round `index` of `count`. `echo` is the number before it in the input.
     fn next(&mut self, dice: &mut Dice, range: Interval, at: (u64, u64), echo: i128) -> i128 {
         let grain = self.grain;
-        let coarse =
-            (range.0.saturating_add(grain - 1).div_euclid(grain), range.1.div_euclid(grain));
-        if grain > 1 && coarse.0 <= coarse.1 {
-            return self.next_whole(dice, coarse, at, echo / grain) * grain;
+        if grain > 1 {
+            let coarse =
+                (range.0.saturating_add(grain - 1).div_euclid(grain), range.1.div_euclid(grain));
+            if coarse.0 <= coarse.1 {
+                return self.next_whole(dice, coarse, at, echo / grain) * grain;
+            }
         }
         self.next_whole(dice, range, at, echo)
     }
@@ -279,6 +282,8 @@ impl Maker<'_> {
         let is_position = !matches!(field.range.high, Expr::Const(_));
         let width = match magnitude {
             _ if is_position && range.1 <= 8 * self.size && !dice.one_in(4) => i128::MAX,
+            // A long list of two or three values, such as 0 and 1.
+            Magnitude::Small if self.size > 12 && dice.one_in(3) => dice.pick(&[1, 1, 2]),
             Magnitude::Small => dice.within(self.size / 2 + 1, 2 * self.size + 4),
             Magnitude::Mixed => {
                 1 + dice.of_any_magnitude(range.1.saturating_sub(range.0) / grain) / 2

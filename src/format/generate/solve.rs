@@ -16,7 +16,7 @@ impl Maker<'_> {
     pub(super) fn solve(&mut self, id: FieldId, declared: Interval) -> Made<i128> {
         let field = &self.format.fields[id];
         let range = overlap(declared, field.limits);
-        let suggested = match field.is_number() && !self.format.lists.is_empty() {
+        let suggested = match field.is_number() && self.reuses {
             true => self.end_of_path(id).or_else(|| Some((self.repeated(id)?, false))),
             false => None,
         };

@@ -4,6 +4,7 @@ use std::collections::HashMap;
 
 use super::MAX_WASTE;
 use super::goals::Goal;
+use super::reuse::asks_for_reuse;
 use super::shapes::{Column, Letters, Magnitude};
 use crate::dice::Dice;
 use crate::format::bounds::{Aim, Subject};
@@ -92,6 +93,8 @@ pub(super) struct Maker<'m> {
     pub magnitude: Magnitude,
     /// A budget on a sum goes to whichever rounds come first.
     pub is_greedy: bool,
+    /// Some values must match others.
+    pub reuses: bool,
     /// Those that are not met yet.
     pub aims: Vec<Aim>,
     pub main_aim: Option<Aim>,
@@ -125,6 +128,7 @@ impl<'m> Maker<'m> {
             format,
             state: State::new(format, Tally::undoable),
             is_greedy: dice.one_in(3),
+            reuses: format.lists.iter().any(|list| asks_for_reuse(&list.function)),
             dice,
             out: Vec::new(),
             size,
@@ -361,7 +365,7 @@ impl<'m> Maker<'m> {
             Form::Words(words) => self.word(id, words)?,
             Form::Text(pieces) => self.text(id, pieces, range)?,
         };
-        if !field.feeds.is_empty() {
+        if self.reuses {
             self.note_for_reuse(id, number);
         }
         self.aims.retain(|aim| aim.subject != Subject::Field(id) || aim.target(range) != number);

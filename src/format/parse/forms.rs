@@ -16,12 +16,7 @@ impl Parser<'_> {
     /// A form, and the range of its value or length.
     pub(super) fn form(&mut self, scope: ScopeId) -> Result<(Form, Range)> {
         let start = self.cursor.at;
-        let mut ahead = self.cursor;
-        if ahead.eat("(") && (ahead.skip_blanks(), ahead.peek()).1 == Some('"') {
-            self.cursor = ahead;
-            let words = self.choice_of_words()?;
-            Ok(words_form(words, self.cursor.since(start)))
-        } else if matches!(self.cursor.peek(), Some('[' | '"')) {
+        if matches!(self.cursor.peek(), Some('[' | '"')) {
             self.text(scope)
         } else if self.cursor.eat("real(") {
             self.real(scope)
@@ -54,19 +49,6 @@ impl Parser<'_> {
             return Err(self.cursor.error_at(start, cause).advise(advice));
         }
         Ok(low.len())
-    }
-
-    fn choice_of_words(&mut self) -> Result<Vec<Vec<u8>>> {
-        let mut words = Vec::new();
-        loop {
-            self.cursor.skip_blanks();
-            words.push(self.cursor.quoted()?);
-            self.cursor.skip_blanks();
-            if !self.cursor.eat("|") {
-                self.cursor.expect(")", "write it as in (\"add\"|\"drop\")")?;
-                return Ok(words);
-            }
-        }
     }
 
     /// `LOW..HIGH`, of integers.

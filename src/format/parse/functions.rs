@@ -9,9 +9,9 @@ use crate::format::model::{FieldId, Form, Function, List, ListId, ScopeId};
 use crate::format::state::MAX_ITEM_PARTS;
 
 const USES: &str = "abs(x), len(s), min(x, y), max(x, y), gcd(x, y), prime(x), sum(a), min(a), \
-    max(a), count(a, x), different(a), subset(a, b), distinct(a), distinct(a, b), increasing(a), \
+    max(a), count(a), count(a, x), different(a), subset(a, b), distinct(a), distinct(a, b), increasing(a), \
     nondecreasing(a), decreasing(a), nonincreasing(a), permutation(a), tree(n, u, v), \
-    connected(n, u, v), simple(u, v), acyclic(u, v), path(s, t, u, v)";
+    connected(n, u, v), simple(u, v), acyclic(u, v), path(s, t, u, v), index(x)";
 
 impl Parser<'_> {
     pub(super) fn call(&mut self, at: &Syntax, name: &str, scope: ScopeId) -> Result<Typed> {
@@ -49,6 +49,21 @@ impl Parser<'_> {
                 (Function::Path { from, to }, ends)
             }
             ("len", [operand]) => return self.length(at, operand, scope),
+            ("index", [operand @ Syntax { node: Node::Name(name), .. }]) => {
+                let home = self.format.fields[self.field_named(operand, name, scope)?].scope;
+                let around = self.format.loop_around(home);
+                let Some(around) = around.filter(|&it| self.format.encloses(it, scope)) else {
+                    let cause = format!("`{name}` is no item of a list here");
+                    let advice = "name a value of a block, lines or array that this stands in";
+                    return Err(self.error(operand, cause, advice));
+                };
+                return Ok((Expr::Round(around), Type::Number(0)));
+            }
+            ("count", all @ [_]) => {
+                let feed = self.feed_of(at, all, scope)?;
+                let list = self.add_list(at, Function::Sum, vec![Expr::Const(1)], feed, scope)?;
+                return Ok((Expr::List(list), Type::Number(0)));
+            }
             ("count", [list, value]) => return self.count(at, list, value, scope),
             ("sum", all @ [_]) => (Function::Sum, all),
             ("min", all @ [_]) => (Function::Min, all),
@@ -199,7 +214,7 @@ impl Parser<'_> {
             (Node::Call("len"), all @ [Syntax { node: Node::Name(name), .. }]) if is_text(name) => {
                 (all, &[][..])
             }
-            (Node::Call("abs" | "gcd" | "prime"), all)
+            (Node::Call("abs" | "gcd" | "prime" | "index"), all)
             | (Node::Call("min" | "max"), all @ [_, _, ..]) => (all, &[][..]),
             (Node::Call("tree" | "connected"), all) => all.split_at(1),
             (Node::Call("path"), all) => all.split_at(all.len().min(2)),
@@ -238,7 +253,13 @@ impl Parser<'_> {
             None if matches!(item[0], Expr::Occurrences(..)) => field.position,
             None => {
                 let cause = format!("`{}` is one value here, and no list", field.name);
-                let advice = "a name from an array, a block or `m lines:` is a list after it";
+                let advice = match format.loop_around(field.scope) {
+                    Some(_) if !field.is_number() => {
+                        "it is a list after its array, block or lines, unless the condition also \
+                         takes single items, as len() does; count() gives the number of texts"
+                    }
+                    _ => "a name from an array, a block or `m lines:` is a list after it",
+                };
                 return Err(self.error(at, cause, advice));
             }
         };

@@ -11,6 +11,7 @@ use crate::format::model::{
 
 const MAX_FIELDS: usize = 500;
 const VALUES: &str = "a line holds values such as n:1..100, a[n]:0..9, s:[a-z]{1,10} or \"word\"";
+const CHOICE: &str = "write it as in (\"add\"|\"drop\"), or with one form last: (\"?\"|1..9)";
 const ALTERNATIVES: &str = "start each alternative with a fixed word of its own, as in \
     \"add\" x:1..9 | \"drop\"; only the last may have none";
 
@@ -113,19 +114,19 @@ impl Parser<'_> {
             let field = &mut self.format.fields[id];
             (field.joins_previous, field.joins_next) = (is_joined, joins_next);
             if (is_joined || joins_next) && field.scope != scope {
+                let cause = "an array, or a choice of a word and a form, cannot be joined";
                 let advice = "`~` stands between single values, as in a:1..9 ~ \"/\" ~ b:1..9";
-                return Err(self
-                    .cursor
-                    .error_at(start, "an array cannot be joined")
-                    .advise(advice));
+                return Err(self.cursor.error_at(start, cause).advise(advice));
             }
             is_joined = joins_next;
             self.cursor.skip_blanks();
             if self.is_at_last_value() && !is_joined {
                 break;
-            } else if is_open_ended && !self.end_array_at_word(id) {
+            } else if is_open_ended && !self.end_array_at_word(id) && !self.is_delimited(id) {
                 let cause = "this takes the rest of the line, so nothing can follow it";
-                return Err(self.cursor.error_at(start, cause).advise("put it last on its line"));
+                let advice = "put it last on its line, or end a text at a character that it \
+                    cannot hold, as in s:[^,]{1,9} ~ \",\"";
+                return Err(self.cursor.error_at(start, cause).advise(advice));
             } else if !is_parted && !is_joined {
                 return Err(self.cursor.expected("a blank", VALUES));
             }
@@ -133,9 +134,20 @@ impl Parser<'_> {
         Ok(())
     }
 
+    /// Whether a text is joined to a fixed word that starts with none of its characters.
+    fn is_delimited(&self, field: FieldId) -> bool {
+        let field = &self.format.fields[field];
+        let (Form::Text(pieces), Ok(word)) = (&field.form, { self.cursor }.quoted()) else {
+            return false;
+        };
+        let is_foreign = |&first: &u8| pieces.iter().all(|piece| !piece.class.has(first));
+        field.joins_next && word.first().is_some_and(is_foreign)
+    }
+
     /// If a field is an array with no count and a fixed word is next, lets that word end it.
     fn end_array_at_word(&mut self, field: FieldId) -> bool {
-        let (scope, mut ahead) = (self.format.fields[field].scope, self.cursor);
+        let own = self.format.fields[field].scope;
+        let (scope, mut ahead) = (self.format.loop_around(own).unwrap_or(own), self.cursor);
         let word = ahead.quoted().ok().filter(|word| !word.is_empty() && ahead.peek() != Some('['));
         match (&mut self.format.scopes[scope].rounds, word) {
             (Rounds::Until { end: end @ Ending::Newline, .. }, Some(word)) => {
@@ -149,7 +161,7 @@ impl Parser<'_> {
     /// Reads one value or array. Returns whether it takes the rest of the line.
     fn value(&mut self, outer: ScopeId) -> Result<bool> {
         let start = self.cursor.at;
-        if self.format.fields.len() == MAX_FIELDS {
+        if self.format.fields.len() >= MAX_FIELDS {
             let cause = format!("a format has at most {MAX_FIELDS} values");
             return Err(self.cursor.error_at(start, cause).advise("use arrays and `m lines:`"));
         } else if self.cursor.peek() == Some('"') {
@@ -172,13 +184,13 @@ impl Parser<'_> {
         };
         self.cursor.expect(":", advice)?;
         self.cursor.skip_blanks();
-        let form = self.form(scope)?;
-        self.add_field(scope, name, form);
-        let field = &self.format.fields[self.format.fields.len() - 1];
-        let takes_spaces = field.takes_spaces();
+        let first = self.format.fields.len();
+        self.named(scope, name)?;
+        let own = &self.format.fields[first..];
+        let takes_spaces = own.iter().any(Field::takes_spaces);
         if scope == outer {
             return Ok(takes_spaces);
-        } else if takes_spaces || !field.is_number() && field.limits.0 < 1 {
+        } else if takes_spaces || own.iter().any(|it| !it.is_number() && it.limits.0 < 1) {
             let cause = "the items of an array cannot be empty or hold a space";
             return Err(self
                 .cursor
@@ -187,6 +199,54 @@ impl Parser<'_> {
         }
         self.close(scope);
         Ok(matches!(self.format.scopes[scope].rounds, Rounds::Until { .. }))
+    }
+
+    /// What follows a name's colon. `("?"|1..9)` is two alternatives, and the name is the second's.
+    fn named(&mut self, scope: ScopeId, name: &str) -> Result<()> {
+        let start = self.cursor.at;
+        let Some(words) = self.listed_words()? else {
+            let form = self.form(scope)?;
+            self.add_field(scope, name, form);
+            return Ok(());
+        };
+        if self.cursor.eat(")") {
+            self.add_field(scope, name, words_form(words, self.cursor.since(start)));
+            return Ok(());
+        }
+        let choice = self.open(scope, ScopeKind::Branch, Rounds::Choice);
+        let fixed = self.open(choice, ScopeKind::Branch, Rounds::Once);
+        let text = self.cursor.since(start + 1).trim_end_matches('|').trim_end();
+        self.add_field(fixed, "", words_form(words, text));
+        self.close(fixed);
+        let other = self.open(choice, ScopeKind::Branch, Rounds::Once);
+        let form = self.form(other)?;
+        self.add_field(other, name, form);
+        self.close(other);
+        self.close(choice);
+        self.cursor.skip_blanks();
+        self.cursor.expect(")", CHOICE)
+    }
+
+    /// Reads `("a"|"b"` up to its `)`, or up to a last choice that is no fixed word.
+    fn listed_words(&mut self) -> Result<Option<Vec<Vec<u8>>>> {
+        let mut ahead = self.cursor;
+        if !ahead.eat("(") || (ahead.skip_blanks(), ahead.peek()).1 != Some('"') {
+            return Ok(None);
+        }
+        self.cursor = ahead;
+        let mut words = Vec::new();
+        while self.cursor.peek() == Some('"') {
+            words.push(self.cursor.quoted()?);
+            self.cursor.skip_blanks();
+            if self.cursor.peek() != Some(')') {
+                self.cursor.expect("|", CHOICE)?;
+                self.cursor.skip_blanks();
+                if self.cursor.peek() == Some(')') {
+                    return Err(self.cursor.expected("a fixed word or a form", CHOICE));
+                }
+            }
+        }
+        Ok(Some(words))
     }
 
     /// What follows `[`: a count, or a range of counts if the line's end or a fixed word shows it.

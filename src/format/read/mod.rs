@@ -113,7 +113,9 @@ impl<'f, 'i> Reader<'f, 'i> {
         let run = (self.purpose == Purpose::Record).then(|| self.record.start_run(id));
         match rounds {
             Rounds::Count { count, text } => {
-                for round in 0..self.state.count(count, text)? {
+                let count = self.state.count(count, text)?;
+                self.state.expect_rounds(id, count);
+                for round in 0..count {
                     self.round(id, round + 1, run)?;
                 }
             }

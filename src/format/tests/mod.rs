@@ -67,6 +67,9 @@ const FORMATS: &[&str] = &[
     "n:1..40\na[n]:1..1e9\nq:1..9\nq lines: b[2]:1..1e9\nrequire subset(b, a)",
     "p:2..1e18 a:1..99 b:1..99\nrequire prime(p) and gcd(a, b) == 1",
     "n:2..60\na[n]:1..1e9\nn lines: s:[a-z]{1,9}\nrequire different(a) == 2 and different(s) <= 3",
+    "n:1..20\na[n]:(\"?\"|\"-1\"|0..99)\nrequire sum(a) <= 500\nk:(\"none\"|[a-z]{1,2})",
+    "n:1..9\nn lines: name:[^,]{1,12} ~ \",\" ~ p:1..99\nrequire name[1] != \" \"",
+    "n:2..12\nn lines: m:0..n-1 a[m]:1..n\nrequire a != index(m) and count(a) <= 60",
     "n:2..50 m:1..99\nm lines: u:1..n v:u+1..n\nrequire path(1, n, u, v) and distinct(u, v)",
     "n:2..50 m:1..99\nm lines: u:1..n v:1..n\ns:1..n t:1..n\nrequire s != t and path(s, t, u, v)",
 ];

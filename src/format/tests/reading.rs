@@ -14,6 +14,8 @@ fn verdict(text: &str, input: &str) -> String {
 #[test]
 fn a_violation_names_the_place_the_value_and_the_rule() {
     let (pair, real) = ("a:-5..5 b:a..9", "x:real(0..1, 2)");
+    let (guesses, record) = ("a[3]:(\"?\"|1..9)", "s:[^,]{1,9} ~ \",\" ~ p:1..9");
+    let neighbours = "2 lines: m:0..1 a[m]:1..2\nrequire a != index(m)";
     let cases = [
         (SNAKE, "2\n1\n1 2\n1\n5 L\n", "valid"),
         (SNAKE, "101\n", "1:1 n is 101, but must be in 2..100"),
@@ -56,6 +58,19 @@ fn a_violation_names_the_place_the_value_and_the_rule() {
             "2 lines: s:[a-z] t:[a-z]\nrequire subset(t, s)",
             "a b\nb c\n",
             "2:3 `subset(t, s)` does not hold: `c` is not among s",
+        ),
+        (guesses, "1 ? 9\n", "valid"),
+        (guesses, "1 ? 10\n", "1:5 a is 10, but must be in 1..9"),
+        (guesses, "1 ?? 9\n", "1:3 a is `??`, which is not an integer"),
+        ("a[0..3]:(\"?\"|1..9) \"=\" b:1..9", "? 4 = 5\n", "valid"),
+        (record, "a b,7\n", "valid"),
+        (record, "a b,c,7\n", "1:5 p is `c,7`, which is not an integer"),
+        (neighbours, "1 2\n1 1\n", "valid"),
+        (neighbours, "1 2\n1 2\n", "2:3 `a != index(m)` does not hold: a[1] is 2"),
+        (
+            "w[1..9]:[a-z]{1,9}\nrequire count(w) < 3",
+            "abc b c\n",
+            "1:7 `count(w) < 3` does not hold: count(w) is 3",
         ),
         ("h:00..23", "9\n", "1:1 h is `9`, which is not a number of 2 digits"),
         ("p:1..99\nrequire prime(p)", "91\n", "1:1 `prime(p)` does not hold: p is 91"),
