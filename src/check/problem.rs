@@ -11,7 +11,7 @@ use crate::judge::schedule::{Event, ResultCache};
 use crate::problem::Problem;
 use crate::process::Isolation;
 use crate::program::cache_folder;
-use crate::results::{Results, Submission, Workflow};
+use crate::results::{Results, Submission, Verdict, Workflow};
 
 /// What a check has found is kept for this long after the problem was last checked.
 const KEPT_FOR: Duration = Duration::from_hours(30 * 24);
@@ -89,8 +89,14 @@ pub fn examine(
         let path = judge.problem.shown(error.path.as_ref().unwrap_or(&judge.problem.given));
         results.findings.push(super::unfinished(error.clone().in_file(path)));
     }
-    let solution =
-        |tried: Tried| Submission { as_expected: Some(tried.as_expected), ..tried.submission };
+    let solution = |Tried { as_expected, submission, .. }| {
+        let is_cut_short = !results.complete
+            && submission.cases.iter().any(|case| case.verdict == Verdict::Skipped);
+        Submission {
+            as_expected: (!as_expected || !is_cut_short).then_some(as_expected),
+            ..submission
+        }
+    };
     results.submissions = audit.solutions.into_iter().map(solution).collect();
     if options.replays {
         results.replays = judge.replays(&results.submissions);

@@ -1,7 +1,11 @@
 //! What is found with solutions that are sorted by verdict.
 
+use std::process::Stdio;
+
+use rustix::process::{Pid, Signal, kill_process};
+
 use super::{DOUBLE, doubling};
-use crate::support::{Project, Run};
+use crate::support::{Project, Run, eventually};
 
 const WRONG_ON_TWO: &str = "read n; [ $n = 2 ] && echo 5 || echo $((n * 2))";
 
@@ -96,4 +100,17 @@ fn a_second_check_runs_only_what_changed() {
     project.file("solutions/wrong_answer/b.sh", logs("c") + "echo 0");
     assert_eq!(ran(&[]), "c1 c5");
     assert_eq!(ran(&["--fresh"]), "a1 a5 c1 c5 v5");
+}
+
+#[test]
+fn a_stopped_check_calls_no_unfinished_solution_ok() {
+    let project = doubling(3);
+    let waits = format!("touch '{}'; sleep 20", project.path("started").display());
+    project.file("solutions/time_limit_exceeded/waits.sh", waits);
+    let mut command = project.command(&["check", "--solutions", "solutions", "--no-sandbox"]);
+    let grader = command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+    eventually("the solution has started", || project.path("started").exists());
+    kill_process(Pid::from_child(&grader), Signal::INT).unwrap();
+    let run = Run::from(grader.wait_with_output().unwrap());
+    run.says("\n     time_limit_exceeded/waits.sh").says("STOPPED");
 }
