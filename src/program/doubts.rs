@@ -206,6 +206,10 @@ fn is_slip(plan: &Plan, import: &str) -> bool {
             && strsim::osa_distance(&one.to_lowercase(), &other.to_lowercase()) <= 1
             && one.chars().zip(other.chars()).take(1).all(|(a, b)| a.eq_ignore_ascii_case(&b))
     };
+    // Such a header belongs to C++, so the file has the wrong extension.
+    if family == Family::C && (!import.contains('.') || import.contains("++")) {
+        return true;
+    }
     let is_path = family.is_c() || matches!(family, Family::JavaScript | Family::Go);
     let top = if is_path { import } else { first_part(import) };
     // `javax` and `kotlinx` are other libraries.

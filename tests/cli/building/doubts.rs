@@ -42,6 +42,8 @@ fn a_missing_header_is_in_doubt_unless_it_is_a_slip() {
             ("#include \"given.h\"\nint main() {}", Some("given.h")),
             ("#include \"helper.h\"\nint main() {}", None),
             ("#include <stdoi.h>\nint main() {}", None),
+            ("#include <queue>\nint main() {}", None),
+            ("#include <bits/stdc++.h>\nint main() {}", None),
             ("#error fatal error: absent.h: No such file or directory\nint main() {}", None),
             ("#error No space left on device\nint main() {}", None),
         ],
