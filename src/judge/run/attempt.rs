@@ -7,7 +7,7 @@ use super::data::Data;
 use super::difference::compared;
 use super::ending;
 use super::execute::{Executed, Execution};
-use super::explain::NAMED_FILES_HINT;
+use super::explain::hint_on_named_files;
 use super::parts::Produced;
 use super::runnable::Runnable;
 use crate::error::{Error, Result};
@@ -183,7 +183,7 @@ impl Judge {
             && let Some(program) = runnable.program().filter(|it| it.names_a_data_file())
         {
             result.doubt = result.doubt.or_else(|| program.own_input().map(Box::new));
-            result.detail_mut().hints.push(NAMED_FILES_HINT.into());
+            hint_on_named_files(result.detail_mut());
         }
         let attempt = Attempt { result, output: stdout.filter(|_| is_clean), produced };
         Ok(Draft { attempt, outcome })

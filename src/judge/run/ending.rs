@@ -1,13 +1,17 @@
 //! What the way a run ended says about it, as a verdict and its reason.
 
+use std::cmp::Ordering;
+
 use crate::problem::ExitCodes;
-use crate::process::{Ending, Limit, Limits, Outcome};
+use crate::process::{Ending, Ends, Limit, Limits, Outcome};
 use crate::program::Program;
 use crate::results::{Reason, Verdict};
 use crate::text::ByteString;
 
 /// How much of the end of stderr is kept.
 const STDERR_KEPT: usize = 1500;
+/// How many frames of a stack trace are kept.
+const FRAMES_KEPT: usize = 6;
 /// How much is kept of each end of a dialogue on a terminal.
 const DIALOGUE_START: usize = 600;
 const DIALOGUE_END: usize = 300;
@@ -70,7 +74,7 @@ pub(super) fn dialogue(outcome: &Outcome) -> Option<ByteString> {
 
 /// The end of stderr, from the start of a line, with the user's own file names.
 pub(super) fn stderr(outcome: &Outcome, program: Option<&Program>) -> Option<ByteString> {
-    let whole = outcome.stderr.last(8 * STDERR_KEPT);
+    let whole = shorten_traces(&outcome.stderr.last(2 * Ends::KEPT));
     let mut text = program.map_or_else(|| whole.clone(), |program| program.restore_names(&whole));
     // A sanitizer's report says what matters first, and ends in pages of shadow bytes.
     if let Some(at) = memchr::memmem::find(&text, b"ERROR: AddressSanitizer") {
@@ -84,4 +88,19 @@ pub(super) fn stderr(outcome: &Outcome, program: Option<&Program>) -> Option<Byt
         text.splice(..excess + line_start, "…\n".bytes());
     }
     (!text.trim_ascii().is_empty()).then_some(ByteString(text))
+}
+
+/// The JVM and Node print the error first and its frames after it, which would push it out of sight.
+fn shorten_traces(text: &[u8]) -> Vec<u8> {
+    let (mut short, mut frames) = (Vec::new(), 0);
+    for line in text.split_inclusive(|&byte| byte == b'\n') {
+        let is_frame = line.starts_with(b"\tat ") || line.starts_with(b"    at ");
+        frames = if is_frame { frames + 1 } else { 0 };
+        match frames.cmp(&(FRAMES_KEPT + 1)) {
+            Ordering::Less => short.extend(line),
+            Ordering::Equal => short.extend("    …\n".bytes()),
+            Ordering::Greater => {}
+        }
+    }
+    short
 }

@@ -28,10 +28,17 @@ const MISSING_FILE: [&str; 6] = [
 const MISSING_LIBRARY: [&str; 3] =
     ["error while loading shared libraries", "cannot open shared object", "command not found"];
 
-pub(super) const NAMED_FILES_HINT: &str = "The program seems to open a file, but it runs in an empty folder \
-    with its input on stdin. If the problem uses named files, set them under [io] in grader.toml.";
-const OUTSIDE_HINT: &str = "If it needs files outside the sandbox, run it as your own command with \
+const NAMED_FILES_HINT: &str =
+    "The program seems to open a file, but it runs in an empty folder with its input on stdin.";
+const NAMED_FILES_ADVICE: &str =
+    "If the problem uses named files, set them under [io] in grader.toml.";
+const OUTSIDE_ADVICE: &str = "If it needs files outside the sandbox, run it as your own command with \
     `grader run -- COMMAND`, or add their paths to `[sandbox] read` in grader.toml.";
+
+pub(super) fn hint_on_named_files(detail: &mut Detail) {
+    detail.hints.push(NAMED_FILES_HINT.into());
+    detail.advice.push(NAMED_FILES_ADVICE.into());
+}
 
 impl Judge {
     pub(super) fn explain(&self, runnable: &Runnable, trial: &Trial, result: &mut CaseResult) {
@@ -52,44 +59,40 @@ impl Judge {
         }
         // A case with arguments or files may well be about a file that is missing.
         let is_plain = !trial.settings.gives_files() && trial.settings.args_file.is_none();
-        let hints =
-            if is_plain { self.hints_on_files(runnable, verdict, detail) } else { Vec::new() };
-        detail.hints.extend(hints.into_iter().chain(hint_on_saved_input(runnable, trial)));
+        if is_plain {
+            self.hint_on_files(runnable, verdict, detail);
+        }
+        detail.hints.extend(hint_on_saved_input(runnable, trial));
         self.show_scene(runnable, trial, verdict, detail);
     }
 
-    fn hints_on_files(
-        &self,
-        runnable: &Runnable,
-        verdict: Verdict,
-        detail: &Detail,
-    ) -> Vec<String> {
-        let Some(program) = runnable.program() else { return Vec::new() };
+    fn hint_on_files(&self, runnable: &Runnable, verdict: Verdict, detail: &mut Detail) {
+        let Some(program) = runnable.program() else { return };
         let stderr = String::from_utf8_lossy(detail.stderr.as_deref().unwrap_or_default());
         let says = |phrases: &[&str]| phrases.iter().any(|phrase| stderr.contains(phrase));
         if says(&MISSING_FILE) && says(&["./dev/stdin"]) {
-            return vec![
-                "`./dev/stdin` exists only for a program that runs in `/`. Read `/dev/stdin`."
-                    .into(),
-            ];
+            let hint =
+                "`./dev/stdin` exists only for a program that runs in `/`. Read `/dev/stdin`.";
+            return detail.hints.push(hint.into());
         }
-        let (no_library, no_file) = (says(&MISSING_LIBRARY), says(&MISSING_FILE));
-        let confined =
-            self.executor.sandbox.isolation().is_ok_and(|isolation| isolation != Isolation::None);
-        let io = (no_file && !no_library && detail.hints.is_empty()).then(|| {
-            match &self.problem.io.input {
-                Some(name) => format!(
-                    "The program may have opened a file that is not there: its input is in {name}."
-                ),
-                None => NAMED_FILES_HINT.into(),
-            }
-        });
+        let no_library = says(&MISSING_LIBRARY);
+        let no_file = says(&MISSING_FILE) && detail.hints.is_empty();
         let is_silent =
             stderr.is_empty() && detail.output.as_ref().is_none_or(|output| output.size == 0);
         let died_silently =
             verdict == Verdict::RuntimeError && is_silent && program.is_executable();
-        let needs_more = died_silently || no_library || no_file && detail.hints.is_empty();
-        io.into_iter().chain((confined && needs_more).then(|| OUTSIDE_HINT.into())).collect()
+        match &self.problem.io.input {
+            _ if no_library || !no_file => {}
+            Some(name) => detail.hints.push(format!(
+                "The program may have opened a file that is not there: its input is in {name}."
+            )),
+            None => hint_on_named_files(detail),
+        }
+        let confined =
+            self.executor.sandbox.isolation().is_ok_and(|isolation| isolation != Isolation::None);
+        if confined && (died_silently || no_library || no_file) {
+            detail.advice.push(OUTSIDE_ADVICE.into());
+        }
     }
 
     fn show_scene(

@@ -45,3 +45,15 @@ fn a_failure_shows_warnings_and_hints_and_says_that_text_may_be_lost() {
     lacks(&feedback(&project, "warned"), &["buffer"]);
     lacks(&feedback(&project, "passes"), &["first  ", "warning"]);
 }
+
+#[test]
+fn a_crash_shows_its_message_above_a_long_trace_and_no_advice_for_the_teacher() {
+    if !has("node") {
+        return;
+    }
+    let project = assignment("");
+    grade(project.file("class/kim.js", "require('fs').readFileSync('input.txt')"), &[]).exits(0);
+    let kim = feedback(&project, "kim");
+    holds(&kim, &["Error: ENOENT: no such file or directory", "kim.js:1:", "seems to open a file"]);
+    lacks(&kim, &["grader.toml"]);
+}
