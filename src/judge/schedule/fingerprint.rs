@@ -19,6 +19,8 @@ struct CaseFingerprint {
     content: Digest,
     /// The state that its files were in before they were last hashed.
     stamps: Mutex<Digest>,
+    /// The same for cases that are links to the same files, and are run and shown alike.
+    original: Digest,
 }
 
 /// What has become of a case's files since they were hashed.
@@ -33,15 +35,21 @@ pub(super) enum Freshness {
 impl CaseFingerprints {
     fn of(cases: &[Case]) -> Result<Self> {
         threads::start()?;
-        let fingerprint = |case| {
-            let stamps = Mutex::new(stamps(case)?);
-            Ok(CaseFingerprint { content: content(case)?, stamps })
+        let fingerprint = |case: &Case| {
+            let (stamps, content) = (stamps(case)?, content(case)?);
+            let name = (has_placeholder(case) || !case.has_input).then_some(&case.name);
+            let original = Digest::of(&(stamps, content, case.visible, name));
+            Ok(CaseFingerprint { content, stamps: Mutex::new(stamps), original })
         };
         cases.par_iter().map(fingerprint).collect::<Result<_>>().map(Self)
     }
 
     pub fn get(&self, index: usize) -> Digest {
         self.0[index].content
+    }
+
+    pub(super) fn original(&self, index: usize) -> Digest {
+        self.0[index].original
     }
 
     pub fn of_all(&self) -> Digest {
@@ -123,15 +131,19 @@ fn content(case: &Case) -> Result<Digest> {
     let hash =
         |(name, path): (PathBuf, PathBuf)| Ok((name.into_os_string(), Digest::of_file(&path)?));
     let files = case.files()?.into_iter().map(hash).collect::<Result<Vec<_>>>()?;
-    // A placeholder may tell the program a file's name.
     let names = [Some(&case.input), settings.case_file.as_ref()].map(|path| path?.file_name());
-    let has_placeholder = settings.args.iter().any(|word| word.contains('{'));
-    let given = (&settings.args, settings.args_file.is_some(), has_placeholder.then_some(names));
+    let given =
+        (&settings.args, settings.args_file.is_some(), has_placeholder(case).then_some(names));
     let run = (given, &settings.env, settings.limits, settings.fresh_folder, settings.exit_code);
     let comparison =
         (&settings.compare, &*settings.masks, settings.merges_stderr, settings.ignores_prompts);
     let needs_answer = (settings.expects_more(), settings.ignores_output);
     Ok(Digest::of(&(files, run, comparison, needs_answer, &settings.checker_args)))
+}
+
+/// One may tell the program the name of its case or of a file.
+fn has_placeholder(case: &Case) -> bool {
+    case.settings.args.iter().any(|word| word.contains('{'))
 }
 
 fn stamps(case: &Case) -> Result<Digest> {

@@ -17,6 +17,7 @@ mod tests;
 mod timing;
 mod update;
 
+use std::collections::HashMap;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, PoisonError};
 
@@ -64,6 +65,8 @@ struct RowJob<'a> {
     /// The positions of the cases that are to be run, and how many of them are taken.
     pending: Vec<usize>,
     taken: AtomicUsize,
+    /// For a pending case, the later ones that are links to its files and so share its run.
+    links: HashMap<usize, Vec<usize>>,
     /// A source's program while it has cases to run. Locked while it is being built.
     built: Mutex<Option<Arc<BuiltSource<'a>>>>,
     starts_warm: bool,
@@ -155,22 +158,31 @@ impl<'a> RowJob<'a> {
             _ => {}
         }
         let may_start_warm = row.may_start_warm && !row.judge.executor.settings.cold;
-        let mut pending = Vec::new();
+        let (mut pending, mut originals) = (Vec::new(), HashMap::new());
+        let mut links = HashMap::<usize, Vec<usize>>::new();
         let usable = reuse.filter(|_| is_built || record.submission.limits.is_some());
         for (position, &index) in row.cases.iter().enumerate() {
             if !record.wants(position) {
                 break;
             }
             let stored = usable.and_then(|reuse| reuse.case(index, &record.submission));
-            match stored.filter(|result| may_start_warm || !result.warm) {
-                Some(result) => record.put(position, result, row.stop),
-                None => pending.push(position),
+            if let Some(result) = stored.filter(|result| may_start_warm || !result.warm) {
+                record.put(position, result, row.stop);
+                continue;
+            }
+            let original = reuse.map_or(position, |reuse| {
+                *originals.entry(reuse.cases.original(index)).or_insert(position)
+            });
+            if original == position {
+                pending.push(position);
+            } else {
+                links.entry(original).or_default().push(position);
             }
         }
         let (record, taken) = (Mutex::new(record), AtomicUsize::new(0));
         let workers = row.judge.executor.pool.jobs().div_ceil(rows);
         let starts_warm = may_start_warm && pending.len() >= FEWEST_WARM_CASES * workers;
-        Self { row, record, reuse, pending, taken, built: Mutex::default(), starts_warm }
+        Self { row, record, reuse, pending, taken, links, built: Mutex::default(), starts_warm }
     }
 
     fn build_and_run(&self, worker: &mut Worker, done: &AtomicUsize) {
@@ -243,13 +255,26 @@ impl<'a> RowJob<'a> {
                 if self.row.judge.executor.is_cancelled() && !result.is_update() {
                     return;
                 }
-                let mut record = lock(&self.record);
-                record.put(position, result, self.row.stop);
-                let submission = &record.submission;
-                reuse.inspect(|reuse| reuse.store_case(&submission.cases[position], submission));
+                if let Some((links, names)) = self.links.get(&position).zip(self.reuse) {
+                    for &link in links {
+                        self.keep(
+                            link,
+                            names.for_case(self.row.cases[link], result.clone()),
+                            reuse,
+                        );
+                    }
+                }
+                self.keep(position, result, reuse);
             }
             done.fetch_add(1, Relaxed);
         }
+    }
+
+    fn keep(&self, position: usize, result: CaseResult, reuse: Option<Reuse>) {
+        let mut record = lock(&self.record);
+        record.put(position, result, self.row.stop);
+        let submission = &record.submission;
+        reuse.inspect(|reuse| reuse.store_case(&submission.cases[position], submission));
     }
 }
 

@@ -54,12 +54,16 @@ impl<'a> Reuse<'a> {
     /// A failure is not reused for a submission that has come into doubt since.
     pub(super) fn case(&self, index: usize, submission: &Submission) -> Option<CaseResult> {
         let stored = self.cache.get(self.key(index)).filter(|case| lasts(case, submission))?;
-        let mut result = CaseResult { index, reused: true, ..stored };
+        Some(self.for_case(index, CaseResult { reused: true, ..stored }))
+    }
+
+    /// A result that holds for the case at `index`, under that case's name.
+    pub(super) fn for_case(&self, index: usize, mut result: CaseResult) -> CaseResult {
+        let (problem, case) = (&self.judge.problem, &self.judge.problem.cases[index]);
         if let Some(path) = result.detail.as_mut().and_then(|detail| detail.path.as_mut()) {
-            let problem = &self.judge.problem;
-            *path = problem.shown(&problem.cases[index].input).as_path().into();
+            *path = problem.shown(&case.input).as_path().into();
         }
-        Some(result)
+        CaseResult { index, name: case.name.clone(), ..result }
     }
 
     pub(super) fn store_case(&self, result: &CaseResult, submission: &Submission) {

@@ -114,3 +114,18 @@ fn a_stopped_check_calls_no_unfinished_solution_ok() {
     let run = Run::from(grader.wait_with_output().unwrap());
     run.says("\n     time_limit_exceeded/waits.sh").says("STOPPED");
 }
+
+#[test]
+fn links_to_one_case_share_a_run_unless_their_settings_differ() {
+    let project = doubling(2);
+    project.shell("cd cases; for n in 3 4; do ln -s 2.in $n.in; ln -s 2.out $n.out; done").exits(0);
+    project.file("grader.toml", "[[case]]\nname = '4'\nenv = { MODE = 'other' }\n");
+    let logs = format!("echo $MODE >> '{}'; {WRONG_ON_TWO}", project.path("log").display());
+    project.file("solutions/wrong_answer/logs.sh", logs);
+    let run = check(&project, &["--no-sandbox", "-j1"]);
+    assert_eq!(project.read("log"), "\n\nother\n");
+    let link = &run.verdicts("AC WA WA WA").submission()["cases"][2];
+    assert_eq!((&link["name"], &link["detail"]["path"]), (&"3".into(), &"cases/3.in".into()));
+    check(&project, &["--no-sandbox"]).verdicts("AC WA WA WA");
+    assert_eq!(project.read("log"), "\n\nother\n");
+}
