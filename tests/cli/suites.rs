@@ -14,7 +14,7 @@ fn with_sidecars(project: &Project) -> &Project {
     project.file("cases/good.args", "\u{feff}'my data.txt'\r\n").file("cases/good.out", "done\n");
     project.file("cases/good.files/my data.txt", "abc\n").file("cases/good.files/1.in", "no case");
     project.file("cases/good.outfiles/copy.txt", "ABC\r\n");
-    project.file("cases/bad.args", "{name}").file("cases/bad.status", "\u{feff}3\r\n");
+    project.file("cases/bad.args", "{name}\r").file("cases/bad.status", "\u{feff}3\r\n");
     project.file("cases/bad.stderr", "no {name}\r\n")
 }
 
@@ -141,8 +141,9 @@ fn the_table_that_is_shown_for_an_unknown_layout_works() {
     project.run(&["run", "--", "sh"]).verdicts("AC");
     project.file("cases/1.err", "b").run(&["run", "--", "sh"]).verdicts("WA");
 
-    let layouts: [(&[&str], &str); 4] = [
+    let layouts: [(&[&str], &str); 5] = [
         (&["a.txt", "a.html"], "{input}"),
+        (&["test1", "test1.expected", "my-test", "my-test.expected"], "{input}"),
         (&["add.txt", "add_results.txt", "lib_a.txt", "lib_a_results.txt"], "{input}"),
         (&["a.awk", "a.ok", "b.awk", "b.in", "b.ok", "c.awk", "c.ok"], "{case}"),
         (&["src/a.c", "gold/a.s"], "{input}"),

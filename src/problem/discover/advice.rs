@@ -126,7 +126,9 @@ impl Contents {
             let file = path.rfind('/').map_or(0, |slash| slash + 1);
             let top = path.find('/').map(|slash| slash + 1);
             let ends = path[file..].match_indices(['.', '_', '-']).map(|(at, _)| file + at);
-            for end in ends.filter(|&end| end > file) {
+            // A file with no extension may be the name itself, as `a` is beside `a.expected`.
+            let whole = (!path[file..].contains('.')).then_some(path.len());
+            for end in ends.chain(whole).filter(|&end| end > file) {
                 for start in [0].into_iter().chain(top) {
                     let pattern = format!("{}{{name}}{}", &path[..start], &path[end..]);
                     by_name.entry(&path[start..end]).or_default().insert(pattern);

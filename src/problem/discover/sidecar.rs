@@ -223,7 +223,8 @@ fn read_text(path: &Path) -> Result<String> {
 }
 
 fn read_args(path: &Path) -> Result<Vec<String>> {
-    let text = read_text(path)?;
+    // A shell would make a lone CR part of a word, where nobody sees it.
+    let text = read_text(path)?.replace('\r', "\n");
     shell_words::split(&text).map_err(|_| {
         // The quote opens on the line after the last at whose end none is open.
         let ends = memchr::memchr_iter(b'\n', text.as_bytes()).zip(1..).take(1000);
