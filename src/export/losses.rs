@@ -57,7 +57,7 @@ pub fn add(problem: &Problem, exported: &mut Exported) {
         exported.notes.push(format!("{} left out", count(problem.skipped.len(), "skipped case")));
     }
     if problem.roles.answers.simulator.is_some() {
-        exported.notes.push("the built-in validator and simulator run only in the grader".into());
+        exported.notes.push("the built-in simulator runs only in the grader".into());
     }
     exported.notes.extend(problem.unchecked.iter().map(|part| format!("left out: {part}")));
 }

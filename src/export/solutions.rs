@@ -70,6 +70,9 @@ pub fn write(
         let place = copy(draft, program, &name, |name| {
             names::unused(&mut taken, &format!("{folder}/"), name)
         })?;
+        if Path::new(&place).file_stem() != source.path.file_stem() {
+            exported.notes.push(format!("{name} goes by the name {place}"));
+        }
         *counts.entry(folder).or_insert(0) += 1;
         let Some((solution, result)) = origin else { continue };
         if solution.expected.legacy_folder() != Some(folder) {

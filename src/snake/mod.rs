@@ -22,5 +22,5 @@ pub use frame::{Explanation, Frames, LEGEND, View, explain};
 pub use game::Game;
 pub use generate::{FULL_SIZE, generate, size_for_attempt};
 pub use mistake::{Evidence, Mistake, read_answer};
-pub use read::{Fault, validate};
+pub use read::{FORMAT, Fault, validate};
 pub use replay::Replay;

@@ -40,6 +40,10 @@ impl InputModel for SnakeInputs {
     fn coverage(&self) -> Option<Box<dyn Coverage>> {
         Some(Box::new(SnakeCoverage::default()))
     }
+
+    fn notation(&self) -> Option<&'static str> {
+        Some(snake::FORMAT)
+    }
 }
 
 #[derive(Default)]
@@ -95,4 +99,31 @@ impl fmt::Display for SnakeCoverage {
 
 fn written(game: &Game) -> Vec<u8> {
     game.to_string().into_bytes()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::format::Format;
+
+    #[test]
+    fn the_notation_takes_what_the_validator_takes() {
+        let format = Format::parse(snake::FORMAT).unwrap();
+        let words = ["0", "1", "2", "100", "101", "10000", "10001", "01", "R", "L"];
+        let mut verdicts = [0, 0];
+        for seed in 0..40 {
+            let game = snake::generate(seed, if seed < 39 { 4 } else { snake::FULL_SIZE });
+            let text = game.to_string();
+            for old in text.split_ascii_whitespace().take(24) {
+                let start = old.as_ptr().addr() - text.as_ptr().addr();
+                for new in words {
+                    let input = [&text[..start], new, &text[start + old.len()..]].concat();
+                    let is_valid = format.validate(input.as_bytes()).unwrap().is_ok();
+                    assert_eq!(is_valid, snake::validate(input.as_bytes()).is_ok(), "{input}");
+                    verdicts[usize::from(is_valid)] += 1;
+                }
+            }
+        }
+        assert!(verdicts.iter().all(|&count| count > 100), "{verdicts:?}");
+    }
 }

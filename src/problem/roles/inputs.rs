@@ -36,6 +36,11 @@ pub trait InputModel: fmt::Debug + Send + Sync {
     fn coverage(&self) -> Option<Box<dyn Coverage>> {
         None
     }
+
+    /// A built-in problem's inputs in the notation of a format, for a validator that runs elsewhere.
+    fn notation(&self) -> Option<&'static str> {
+        None
+    }
 }
 
 /// Returns the index of the candidate that it took. An edit that came to nothing is `None`, so that

@@ -184,6 +184,25 @@ fn the_format_and_the_validator_hold_each_group_to_its_limits_without_the_grader
 }
 
 #[test]
+fn the_validator_of_snake_goes_along() {
+    let Some(project) = has("python3").then(Project::new) else { return };
+    project.case("1", "2\n0\n1\n5 L\n", "2\n").file("grader.toml", "problem = 'snake'\n");
+    project.grader(&["export", "--out", "pack"]).exits(0).says("in place of the Snake validator");
+    project.grader(&["check", "pack"]).exits(0).says("against format.py");
+    project.file("pack/data/secret/1.in", "2\n1\n1 1\n1\n5 L\n");
+    project.grader(&["check", "pack"]).exits(1).says("invalid-input");
+}
+
+#[test]
+fn a_solution_that_needs_another_name_is_named_with_both() {
+    let Some(project) = echoing("") else { return };
+    let run =
+        project.file("solutions/accepted/string.py", SUM).grader(&["export", "--out", "pack"]);
+    run.exits(0).says("string.py goes by the name accepted/main.py");
+    assert_eq!(run.stdout.matches("goes by").count(), 1);
+}
+
+#[test]
 fn what_a_package_cannot_hold_is_named() {
     let config = "exit_code = 'any'\n[[case]]\nname = 'small'\nargs = '-v'\n";
     let Some(project) = echoing(config) else { return };
