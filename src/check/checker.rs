@@ -12,15 +12,15 @@ use crate::results::{CaseResult, Detail, Verdict};
 
 pub fn check(auditor: &mut Auditor) -> Result<()> {
     let problem = &auditor.judge.problem;
-    if !problem.roles.task.has_output() {
-        auditor.unchecked(match problem.roles.task.interactor() {
-            Some(_) => "the interactor against junk: only solutions can talk with it",
-            None => "the checker against junk: only solutions can take it through its passes",
-        });
+    if problem.roles.task.interactor().is_some() {
+        auditor.unchecked("the interactor against junk: only solutions can talk with it");
         return Ok(());
     }
     let Some(checker) = problem.roles.checkers.first() else { return Ok(()) };
     let checker = &checker.source.path;
+    if !problem.roles.task.has_output() {
+        return first_pass(auditor, checker);
+    }
     let answered = |&index: &usize| Some((index, problem.cases[index].answer.as_deref()?));
     let answers: Vec<_> = auditor.sound.iter().filter_map(answered).collect();
     let mut scanner = Scanner::new();
@@ -39,12 +39,18 @@ pub fn check(auditor: &mut Auditor) -> Result<()> {
         (junk(), "junk", Code::CheckerAcceptsJunk, &answers),
     ];
     for (output, what, code, cases) in probes {
-        probe(auditor, checker, cases, &output, what, code)?;
+        let cases = Vec::from_iter(cases.iter().map(|(index, _)| *index));
+        let probe = Probe { output, what, if_accepted: Some(code), if_failed: Code::CheckerFails };
+        probe.run(auditor, checker, &cases)?;
     }
     // A checker that is known to be broken, or allowed to be lax, would only be reported again.
-    let is_probed = !filled.is_empty() && found(auditor) == known;
+    let is_sound = found(auditor) == known;
+    let is_probed = is_sound && !filled.is_empty();
     if is_probed {
         super::near_answers::check(auditor, checker, &filled)?;
+    }
+    if let Some(&(index, _)) = answers.first().filter(|_| is_sound) {
+        Probe::of_bytes().run(auditor, checker, &[index])?;
     }
     let stored = match (filled.is_empty(), is_probed) {
         (true, _) => "",
@@ -53,6 +59,23 @@ pub fn check(auditor: &mut Auditor) -> Result<()> {
     };
     let cases = auditor.share(answers.len(), "case");
     auditor.checked(format_args!("the checker against {stored}empty output and junk, on {cases}"));
+    Ok(())
+}
+
+/// Any output may be right in a first pass, but each must get a ruling.
+fn first_pass(auditor: &mut Auditor, checker: &Path) -> Result<()> {
+    let (cases, known) = (auditor.sound.clone(), auditor.audit.findings.len());
+    for (output, what) in [(Data::default(), "empty output"), (junk(), "junk")] {
+        let probe = Probe { output, what, if_accepted: None, if_failed: Code::CheckerFails };
+        probe.run(auditor, checker, &cases)?;
+    }
+    if let Some(&index) = cases.first().filter(|_| auditor.audit.findings.len() == known) {
+        Probe::of_bytes().run(auditor, checker, &[index])?;
+    }
+    let cases = auditor.share(cases.len(), "case");
+    auditor.checked(format_args!(
+        "that the checker rules on empty output and junk in the first pass, on {cases}"
+    ));
     Ok(())
 }
 
@@ -96,56 +119,72 @@ fn stored_answers(auditor: &mut Auditor, answers: &[(usize, &Path)]) -> Result<(
     Ok(())
 }
 
-/// Reports the first case on which the checker does not reject `output`.
-fn probe(
-    auditor: &mut Auditor,
-    checker: &Path,
-    cases: &[(usize, &Path)],
-    output: &Data,
-    what: &str,
-    if_accepted: Code,
-) -> Result<()> {
-    let judge = auditor.judge;
-    // A scoring checker may give nothing rather than reject, unless nothing is the best score.
-    let zero_is_best = judge.problem.package.is_some_and(|package| package.lower_is_better);
-    let earns_nothing = |result: &CaseResult| match result.award.as_deref() {
-        _ if result.verdict == Verdict::WrongAnswer => true,
-        Some(Mark::Fraction(number) | Mark::Points(number)) => number.is_zero() && !zero_is_best,
-        _ => false,
-    };
-    let passes = auditor.passes(&format!("the checker rejects {what}; {zero_is_best}"), &[])?;
-    let work = |worker: &mut Worker, &(index, _): &(usize, &Path)| {
-        let accepted = passes.fault(index, || {
-            let result = judge.assess(worker, &judge.trial(index), output)?;
-            Ok((!earns_nothing(&result)).then_some(result))
-        });
-        Some((index, accepted.transpose()?))
-    };
-    let mut rulings =
-        auditor.until("wrong outputs given to the checker", cases, work, Option::is_some)?;
-    let Some((index, ruling)) = rulings.pop().flatten().filter(|_| !auditor.is_cancelled()) else {
-        return Ok(());
-    };
-    let case = String::from_utf8_lossy(&judge.problem.cases[index].name);
-    let (code, message, mut detail) = match ruling {
-        Ok(result) => {
-            let message = format!("the checker accepts {what} on the case {case}");
-            (if_accepted, message, result.detail.unwrap_or_default())
+/// An output to give the checker, and the finding for each way in which that can go wrong.
+struct Probe {
+    output: Data,
+    what: &'static str,
+    if_accepted: Option<Code>,
+    if_failed: Code,
+}
+
+impl Probe {
+    /// What a program prints from memory that it never set. It trips a checker that decodes it.
+    fn of_bytes() -> Self {
+        Self {
+            output: Data::Memory(b"\x80\xff\xfe\n".into()),
+            what: "bytes that are not UTF-8",
+            if_accepted: None,
+            if_failed: Code::CheckerFailsOnBytes,
         }
-        Err(error) => {
-            let detail = failure(&error);
-            (
-                Code::CheckerFails,
-                format!("given {what} on the case {case}, {}", detail.reason),
-                detail,
-            )
-        }
-    };
-    detail.output = Some(output.clip()?);
-    if let Some(finding) = auditor.report(code, checker, message) {
-        finding.detail = Some(detail);
     }
-    Ok(())
+
+    /// Reports the first case on which it goes wrong.
+    fn run(&self, auditor: &mut Auditor, checker: &Path, cases: &[usize]) -> Result<()> {
+        let Self { output, what, if_accepted, if_failed } = self;
+        let judge = auditor.judge;
+        // A scoring checker may give nothing rather than reject, unless nothing is the best score.
+        let zero_is_best = judge.problem.package.is_some_and(|package| package.lower_is_better);
+        let earns_nothing = |result: &CaseResult| match result.award.as_deref() {
+            _ if result.verdict == Verdict::WrongAnswer => true,
+            Some(Mark::Fraction(number) | Mark::Points(number)) => {
+                number.is_zero() && !zero_is_best
+            }
+            _ => false,
+        };
+        let does = if if_accepted.is_some() { "rejects" } else { "rules on" };
+        let passes = auditor.passes(&format!("the checker {does} {what}; {zero_is_best}"), &[])?;
+        let work = |worker: &mut Worker, &index: &usize| {
+            let accepted = passes.fault(index, || {
+                let mut trial = judge.trial(index);
+                trial.answer.get_or_insert_default();
+                let result = judge.assess(worker, &trial, output)?;
+                Ok(if_accepted.filter(|_| !earns_nothing(&result)).map(|code| (code, result)))
+            });
+            Some((index, accepted.transpose()?))
+        };
+        let mut rulings =
+            auditor.until("wrong outputs given to the checker", cases, work, Option::is_some)?;
+        let Some((index, ruling)) = rulings.pop().flatten().filter(|_| !auditor.is_cancelled())
+        else {
+            return Ok(());
+        };
+        let case = String::from_utf8_lossy(&judge.problem.cases[index].name);
+        let (code, message, mut detail) = match ruling {
+            Ok((code, result)) => {
+                let message = format!("the checker accepts {what} on the case {case}");
+                (code, message, result.detail.unwrap_or_default())
+            }
+            Err(error) => {
+                let detail = failure(&error);
+                (*if_failed, format!("given {what} on the case {case}, {}", detail.reason), detail)
+            }
+        };
+        detail.output = Some(output.clip()?);
+        if let Some(finding) = auditor.report(code, checker, message) {
+            finding.detail = Some(detail);
+        }
+        Ok(())
+    }
 }
 
 /// A tool's failure is a line, and then the end of its stderr.

@@ -88,6 +88,8 @@ codes! {
         "make the checker hold the output against the input or the answer",
     CheckerFails "checker-fails" Fault
         "make the checker give a verdict on any output: a program that it fails on gets no grade",
+    CheckerFailsOnBytes "checker-fails-on-bytes" Warning
+        "make the checker read the output as bytes: a program that it fails on gets no grade",
     JudgeError "judge-error" Fault "mend what failed: a program that meets this gets no grade",
     UnexpectedVerdict "unexpected-verdict" Fault
         "mend the solution, the cases or the limits, or move it to the folder of its verdict",

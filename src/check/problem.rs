@@ -90,12 +90,10 @@ pub fn examine(
         results.findings.push(super::unfinished(error.clone().in_file(path)));
     }
     let solution = |Tried { as_expected, submission, .. }| {
-        let is_cut_short = !results.complete
-            && submission.cases.iter().any(|case| case.verdict == Verdict::Skipped);
-        Submission {
-            as_expected: (!as_expected || !is_cut_short).then_some(as_expected),
-            ..submission
-        }
+        // A case with no verdict is held against no solution, but neither does it confirm one.
+        let has = |verdict| submission.cases.iter().any(|case| case.verdict == verdict);
+        let is_open = has(Verdict::JudgeError) || !results.complete && has(Verdict::Skipped);
+        Submission { as_expected: (!as_expected || !is_open).then_some(as_expected), ..submission }
     };
     results.submissions = audit.solutions.into_iter().map(solution).collect();
     if options.replays {

@@ -68,7 +68,8 @@ pub(super) fn help(problem: &Problem) -> String {
     }
     flag("--cases", &problem.given);
     flag("--out", &out);
-    let lacks_solver = problem.roles.answers.solver.is_none() && problem.roles.task.has_output();
+    let has_solver = problem.roles.answers.solver.is_some() || problem.accepted().next().is_some();
+    let lacks_solver = !has_solver && problem.roles.task.has_output();
     let needs = if lacks_solver { ", given a --reference" } else { "" };
     format!("`{}` writes the missing cases{needs}", shell_words::join(words))
 }

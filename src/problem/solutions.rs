@@ -301,8 +301,13 @@ impl Expectation {
             && results.statuses.iter().any(is_failed)
             && let Some(max) = score.total.max.filter(|_| short)
         {
-            let why = format!("is accepted, but with only {} of {max} points", score.total.points);
+            let mut why =
+                format!("is accepted, but with only {} of {max} points", score.total.points);
             let case = results.statuses.iter().rposition(is_failed);
+            if let Some(index) = case {
+                let name = String::from_utf8_lossy(&cases[index].name);
+                why += &format!("; it gets {} on {name}", results.statuses[index]);
+            }
             return Err(Unmet { why, case, only_short: true });
         }
         if !settled || score.verdict == Some(Verdict::Accepted) && score.total.max.is_none() {

@@ -121,7 +121,7 @@ pub fn solutions(look: RenderOptions, solutions: &[Submission]) -> String {
         .collect();
     let score_width = scores.iter().map(String::len).max().unwrap_or(0).max(5);
     let columns = |name: &str, verdict: &str, score: &str, slowest: &str| {
-        format!("{} {verdict} {score:>score_width$} {slowest:>9}", escape::pad(name, widest))
+        format!("{}  {verdict}  {score:>score_width$} {slowest:>9}", escape::pad(name, widest))
     };
     let titles = format!("     {}  ", columns("solution", "verdict", "score", "slowest"));
     let room = look.width.saturating_sub(escape::width(&titles)).max(FEWEST_COLUMNS);

@@ -69,6 +69,7 @@ fn its_grader_may_accept_a_solution_that_fails_a_subtask() {
     }
     project.shell_script("submissions/accepted/half.sh", "echo 1");
     project.check(&["."]).finds(&["warning not-full-marks ./submissions/accepted/half.sh"]);
+    project.grader(&["check", "."]).says("only 50 of 100 points; it gets WA on secret/b/1");
     let run = project.run(&["run", "submissions/accepted/half.sh"]);
     let submission = run.verdicts("AC WA").submission();
     assert_eq!((&submission["verdict"], &submission["score"]), (&"AC".into(), &50.0.into()));
