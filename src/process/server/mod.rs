@@ -22,6 +22,8 @@ use crate::error::{Context, Result};
 
 /// How long an executable that is still open for writing is tried again.
 const BUSY_FILE_TIMEOUT: Duration = Duration::from_secs(2);
+/// A compiler's processes are costly to measure, and its limits are far away.
+const BUILD_SAMPLE_INTERVAL: Duration = Duration::from_millis(50);
 
 /// The whole of a launcher's life, once it has its jail.
 pub fn serve(socket: &UnixStream, jail: Box<dyn Jail>, footprint: os::Footprint) -> Result<()> {
@@ -120,6 +122,9 @@ impl Server<'_> {
         };
         let mut run = Run::new(child, limits, jail, in_scratch);
         run.stdout = fds.into_iter().nth(1).filter(|_| reader == Reader::Grader);
+        if building {
+            run.interval = run.interval.max(BUILD_SAMPLE_INTERVAL);
+        }
         let reply = self.watcher.watch(run, started);
         self.grown = started.elapsed() >= os::SAMPLE_INTERVAL;
         reply

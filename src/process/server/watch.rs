@@ -87,7 +87,7 @@ impl<'a> Watcher<'a> {
         report: Option<&UnixStream>,
     ) -> Result<Ending> {
         let mut tree = os::Tree::new(run.child, run.limits.memory);
-        let mut next_sample = started + os::SAMPLE_INTERVAL;
+        let mut next_sample = started + run.interval;
         let mut idle_samples = None;
         loop {
             let fds = [self.socket, &self.child_ended].into_iter().chain(report);
@@ -128,7 +128,7 @@ impl<'a> Watcher<'a> {
                     wire::send(self.socket, &Reply::Idle, &[]).cannot("reach the grader")?;
                 }
                 // A large tree is slow to measure, and must not lose its CPU to the measuring.
-                let rest = (now.elapsed() * 5).clamp(os::SAMPLE_INTERVAL, os::SAMPLE_INTERVAL * 3);
+                let rest = (now.elapsed() * 5).clamp(run.interval, run.interval * 3);
                 next_sample = Instant::now() + rest;
             }
         }
@@ -144,6 +144,8 @@ pub(super) struct Run<'a> {
     in_scratch: bool,
     /// The pipe that it prints to, if only the grader can keep it waiting there.
     pub stdout: Option<OwnedFd>,
+    /// The least time between two samples.
+    pub interval: Duration,
     pub reaped: Reaped,
     /// The highest figures that samples have shown.
     pub sampled: Usage,
@@ -165,6 +167,7 @@ impl<'a> Run<'a> {
             jail,
             in_scratch,
             stdout,
+            interval: os::SAMPLE_INTERVAL,
             reaped,
             sampled,
             runnable,
