@@ -47,7 +47,7 @@ function tableCard({ title, columns, rows }) {
   const head = columns.some(Boolean) && el("tr", {}, ...columns.map((it) => el("th", {}, it)));
   const lines = rows.map((row) => el("tr", {}, ...row.map((it) => el("td", {}, it))));
   const table = el("table", "plain", el("thead", {}, head), el("tbody", {}, ...lines));
-  return card(title, "", el("div", { className: "scrolls", tabIndex: 0 }, table));
+  return card(title, "", el("div", { className: "scrolls", tabIndex: 0 }, table), "text-table");
 }
 
 /** @param {Submission} submission */
