@@ -21,7 +21,7 @@ use crate::units::{count, parse_time};
 #[group(id = "killing", multiple = true, requires = "kill")]
 pub struct Options {
     /// How many inputs to try on each program
-    #[arg(long, value_name = "N", default_value_t = 400)]
+    #[arg(long, value_name = "N", default_value_t = 2000)]
     #[arg(value_parser = clap::value_parser!(u32).range(1..))]
     inputs: u32,
     /// How long to search, at most

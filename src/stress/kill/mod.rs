@@ -25,6 +25,9 @@ use crate::units::Bytes;
 
 /// Every program gets a whole batch, so the search ends this many inputs past its time at most.
 const BATCH: usize = 32;
+/// After a batch of less than `LIGHT`, this many spread the cost of each program's warm start.
+const LONG_BATCH: usize = 128;
+const LIGHT: Bytes = Bytes::mib(1);
 
 /// Told how many items of how many are done, and what they are.
 pub type Progress<'a> = &'a mut dyn FnMut(usize, usize, &str);
@@ -183,7 +186,7 @@ impl Hardening {
         progress: Progress,
     ) -> Result<Vec<(usize, Counterexample)>> {
         let (bench, started, mut found) = (generator.bench, Instant::now(), Vec::new());
-        let mut answerer = Answerer::new(generator)?;
+        let (mut answerer, mut batch) = (Answerer::new(generator)?, BATCH);
         while self.tried < budget.inputs && !generator.is_exhausted() && !bench.is_cancelled() {
             let left = self.with_fate(&Fate::NoCounterexample);
             let has_begun = self.tried > 0 || !answerer.too_hard.is_empty();
@@ -192,7 +195,9 @@ impl Hardening {
                 break;
             }
             progress(self.tried, budget.inputs, &format!("inputs, {} programs left", left.len()));
-            let pairs = answerer.next_pairs(generator, BATCH.min(budget.inputs - self.tried))?;
+            let pairs = answerer.next_pairs(generator, batch.min(budget.inputs - self.tried))?;
+            let bytes = pairs.iter().map(|pair| pair.input.size()).sum::<Result<_>>()?;
+            batch = if Bytes(bytes) < LIGHT { LONG_BATCH } else { BATCH };
             let rows = trials::run(bench, &self.sources(&left), &pairs, Until::Failure)?;
             for (program, row) in left.into_iter().zip(rows) {
                 let examined = &mut self.programs[program];

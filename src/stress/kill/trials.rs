@@ -80,6 +80,9 @@ pub fn run(
             }
             Err(error) => return vec![unjudged(error)],
         };
+        if until == Until::Failure && !judge.executor.settings.cold {
+            runnable.allow_warm_starts();
+        }
         let mut attempts: Vec<Attempt> = Vec::new();
         for Pair { input, answer } in shares[item % shares.len()].iter().cloned() {
             let (settings, case) = (bench.settings, bench.like);
