@@ -54,15 +54,24 @@ impl Format {
     pub fn generate(&self, seed: u64, size: Size) -> Result<Vec<u8>> {
         let (mut dice, mut waste) = (Dice::new(seed), 0);
         let mut reasons = BTreeMap::new();
+        let mut is_last_resort = false;
         for attempt in 0..MAX_ATTEMPTS {
-            let size = if attempt < ATTEMPTS_AT_SIZE { size } else { Size::Any };
+            let size = match attempt {
+                _ if is_last_resort => Size::Growing(u64::from(attempt % 24)),
+                ..ATTEMPTS_AT_SIZE => size,
+                _ => Size::Any,
+            };
             let (size, magnitude) = self.scale(&mut dice, size);
             match Maker::new(self, &mut dice, size, magnitude, &[], &mut waste).input() {
                 Ok(input) => return Ok(input),
                 Err(stuck) => *reasons.entry(stuck.reason(self)).or_insert(0) += 1,
             }
+            // One large attempt can use up all patience, where a small one would do.
             if waste > MAX_WASTE {
-                break;
+                if std::mem::replace(&mut is_last_resort, true) {
+                    break;
+                }
+                waste = MAX_WASTE - MAX_WASTE / 16;
             }
         }
         let commonest = reasons.into_iter().max_by_key(|&(_, count)| count).unwrap_or_default().0;

@@ -4,7 +4,7 @@
 use super::walk::Maker;
 use crate::dice::Dice;
 use crate::format::expr::{Expr, Interval};
-use crate::format::model::{FieldId, Rounds};
+use crate::format::model::{FieldId, Rounds, ScopeId};
 
 /// How large the numbers of an input are, apart from its counts.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -130,11 +130,11 @@ impl Column {
     }
 
     /// For the alternatives of a line.
-    pub fn of_choices(dice: &mut Dice, alternatives: usize) -> Self {
+    fn of_choices(dice: &mut Dice, alternatives: usize) -> Self {
         Self { letters: Letters::new(dice, alternatives), ..Self::new(dice, 0, 1, 1) }
     }
 
-    pub fn next_choice(&mut self, dice: &mut Dice) -> usize {
+    fn next_choice(&mut self, dice: &mut Dice) -> usize {
         self.letters.next(dice)
     }
 
@@ -229,6 +229,28 @@ fn of_any_magnitude(dice: &mut Dice, (low, high): Interval) -> i128 {
 }
 
 impl Maker<'_> {
+    /// A stream of letters decides, so that kinds of queries come skewed, in runs or in turn. A kind
+    /// that keeps getting stuck has run out, as deletions do, and gives way to the next.
+    pub(super) fn alternative(&mut self, choice: ScopeId) -> ScopeId {
+        const MAX_MISSES: u32 = 6;
+        let (format, body) = (self.format, &self.format.scopes[choice].body);
+        let first = format.fields.iter().position(|field| format.encloses(choice, field.scope));
+        let is_retry = format.scopes[choice].parent.is_some_and(|line| self.retries[line] > 0);
+        let index = match first {
+            Some(first) if !is_retry => {
+                // The slot's own letters are for the words of the first alternative.
+                let column = &mut self.slots[first].column;
+                let column =
+                    column.get_or_insert_with(|| Column::of_choices(self.dice, body.len()));
+                column.next_choice(self.dice)
+            }
+            _ => self.dice.index(body.len()),
+        };
+        let in_turn = || format.alternatives(choice).skip(index).chain(format.alternatives(choice));
+        let open = in_turn().find(|&alternative| self.misses[alternative] < MAX_MISSES);
+        open.or(in_turn().next()).unwrap_or(choice)
+    }
+
     /// A value in `range`, which is not empty, in the shape of the field's list.
     pub(super) fn draw(&mut self, id: FieldId, range: Interval) -> i128 {
         let field = &self.format.fields[id];

@@ -102,6 +102,8 @@ pub(super) struct Maker<'m> {
     /// For each scope: its rounds, and how often the present one has been made again.
     pub counts: Vec<u64>,
     pub retries: Vec<u32>,
+    /// For each alternative, how often in a row it got stuck.
+    pub misses: Vec<u32>,
     pub goals: Vec<Goal<'m>>,
     pub last_number: i128,
     /// Where some of the texts so far lie in `out`.
@@ -139,6 +141,7 @@ impl<'m> Maker<'m> {
             slots: format.fields.iter().map(|_| Slot::default()).collect(),
             counts: vec![1; format.scopes.len()],
             retries: vec![0; format.scopes.len()],
+            misses: vec![0; format.scopes.len()],
             goals: Vec::new(),
             last_number: 0,
             earlier_texts: Vec::new(),
@@ -175,7 +178,9 @@ impl<'m> Maker<'m> {
             Rounds::Choice => {
                 self.state.start_round(id, 1)?;
                 let alternative = self.alternative(id);
+                self.misses[alternative] += 1;
                 self.scope(alternative)?;
+                self.misses[alternative] = 0;
             }
             Rounds::Count { count, text } => self.rounds(id, self.state.count(count, text)?)?,
             Rounds::Until { range, end } => {
@@ -194,24 +199,6 @@ impl<'m> Maker<'m> {
             }
         }
         Ok(self.state.end_scope(id)?)
-    }
-
-    /// A stream of letters decides, so that kinds of queries come skewed, in runs or in turn.
-    fn alternative(&mut self, choice: ScopeId) -> ScopeId {
-        let (format, body) = (self.format, &self.format.scopes[choice].body);
-        let first = format.fields.iter().position(|field| format.encloses(choice, field.scope));
-        let is_retry = format.scopes[choice].parent.is_some_and(|line| self.retries[line] > 0);
-        let index = match first {
-            Some(first) if !is_retry => {
-                // The slot's own letters are for the words of the first alternative.
-                let column = &mut self.slots[first].column;
-                let column =
-                    column.get_or_insert_with(|| Column::of_choices(self.dice, body.len()));
-                column.next_choice(self.dice)
-            }
-            _ => self.dice.index(body.len()),
-        };
-        format.alternatives(choice).nth(index).unwrap_or(choice)
     }
 
     fn rounds(&mut self, id: ScopeId, count: u64) -> Made {
@@ -251,6 +238,9 @@ impl<'m> Maker<'m> {
         // The rows of a matrix mostly share one shape.
         let is_row = format.scopes[parent].kind == ScopeKind::Lines && self.retries[parent] == 0;
         let keeps_shape = is_row && !self.is_greedy;
+        for (inner, misses) in self.misses.iter_mut().enumerate().filter(|it| *it.1 > 0) {
+            *misses = if format.encloses(id, inner) { 0 } else { *misses };
+        }
         for (field, slot) in format.fields.iter().zip(&mut self.slots) {
             if format.encloses(id, field.scope) {
                 slot.plan.clear();

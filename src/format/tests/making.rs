@@ -27,6 +27,7 @@ fn what_chance_would_never_give_is_constructed() {
         ("s:[A-Z][a-z]{0,9}", "s == \"Monday\""),
         ("300 lines: s:[a-z]{20} t:[a-z]{20}", "distinct(s) and subset(t, s) and s != t"),
         ("300 lines: a:1..1e9 b:1..1e9", "distinct(a) and subset(b, a)"),
+        ("9000 lines: \"drop\" x:1..2000 | \"ask\"", "distinct(x)"),
         ("500 lines: s:[a-z]{9}", "different(s) <= 2"),
         ("300 lines: u:1..1e5 v:1..1e5", "path(77, 5, u, v) and simple(u, v)"),
         ("300 lines: u:1..1e5 v:1..1e5\ns:1..1e5 t:1..1e5", "path(s, t, u, v) and s != t"),
@@ -38,6 +39,14 @@ fn what_chance_would_never_give_is_constructed() {
             let input = input.unwrap_or_else(|error| panic!("{condition}: {error}"));
             assert!(format.read(&input).is_ok(), "{condition}");
         }
+    }
+}
+
+#[test]
+fn a_large_attempt_that_comes_to_nothing_gives_way_to_a_small_one() {
+    let format = format("n:1..2e6\na[n]:1..9\nrequire sum(a * a) ^ 2 < 10000");
+    for seed in 0..4 {
+        assert!(format.read(&format.generate(seed, Size::Any).unwrap()).is_ok());
     }
 }
 
