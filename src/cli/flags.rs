@@ -15,17 +15,21 @@ use crate::text::ByteString;
 
 const MAKES_NO_INPUTS: &str = "`grader gen` and `grader stress` make inputs with it";
 const EXPORTS_ALL: &str = "a package has every case that the config does not `skip`";
+const ALWAYS_COLD: &str = "it starts every program anew anyway";
 const JUDGES_NOTHING: &str =
     "`gen` writes the reference's output as the answer, and judges nothing";
 
 /// A command, a shared flag that it has no use for, and what to know instead.
-const UNUSED: [(&str, &str, &str); 10] = [
+const UNUSED: [(&str, &str, &str); 13] = [
     ("export", "generator", MAKES_NO_INPUTS),
     ("export", "only", EXPORTS_ALL),
     ("export", "exclude", EXPORTS_ALL),
     ("run", "generator", MAKES_NO_INPUTS),
     ("check", "generator", MAKES_NO_INPUTS),
     ("grade", "generator", MAKES_NO_INPUTS),
+    ("check", "cold", ALWAYS_COLD),
+    ("export", "cold", ALWAYS_COLD),
+    ("gen", "cold", ALWAYS_COLD),
     ("gen", "checker", JUDGES_NOTHING),
     ("gen", "tolerance", JUDGES_NOTHING),
     ("gen", "ignore_case", JUDGES_NOTHING),

@@ -76,6 +76,7 @@ fn a_flag_that_would_change_nothing_is_refused() {
     for (command, flag) in [
         ("run a.sh --generator a.sh", "--generator"),
         ("check --generator a.sh", "--generator"),
+        ("check --cold", "--cold"),
         ("grade class --generator a.sh", "--generator"),
         ("gen --count 1 --out new --ignore-case", "--ignore-case"),
         ("gen --missing --out new --generator a.sh", "--generator"),
