@@ -1,6 +1,8 @@
 //! What a beginner's failure needs besides: a word on lost output, the setting that would allow it,
 //! and no line of the teacher's code. None of this changes a verdict.
 
+use std::sync::atomic::Ordering::Relaxed;
+
 use super::attempt::Trial;
 use super::runnable::Runnable;
 use crate::compare::Mode;
@@ -24,10 +26,14 @@ impl Judge {
         };
         let detail = result.detail_mut();
         let is_ours_to_set = self.problem.package.is_none() && !self.problem.roles.has_decider();
-        if is_ours_to_set && trial.case.is_some() {
-            let mut settings = likely_settings(trial, detail).unwrap_or_default().iter().copied();
-            detail.allowed_by =
-                settings.find(|&setting| self.passes_with(setting, worker, runnable, trial));
+        if is_ours_to_set
+            && trial.case.is_some()
+            && !runnable.is_past_settings.load(Relaxed)
+            && let Some(settings) = likely_settings(trial, detail)
+        {
+            let passes = |setting: &Setting| self.passes_with(*setting, worker, runnable, trial);
+            detail.allowed_by = settings.iter().copied().find(passes);
+            runnable.is_past_settings.fetch_or(detail.allowed_by.is_none(), Relaxed);
             let advice = |setting: Setting| format!("It would pass with {}.", setting.as_written());
             detail.advice.extend(detail.allowed_by.map(advice));
         }
