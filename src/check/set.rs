@@ -79,7 +79,7 @@ fn check_member(
     options: Options,
     progress: Progress,
 ) -> Checked {
-    let judge = |problem| Judge::new(executor, &member.settings, problem);
+    let judge = |problem| Judge::with_all_built(executor, &member.settings, problem);
     let problem = member.problem.clone().and_then(|problem| {
         if executor.is_cancelled() {
             Err(Error::new("the check was stopped first"))

@@ -101,7 +101,7 @@ fn check_one(
         Hidden { secret: [args.outputs.paths(), problem.secrets()].concat(), private: Vec::new() };
     let executor = Executor::new(settings, hidden)?;
     let (look, options) = (console.look, args.options());
-    let judge = |problem| Judge::new(&executor, settings, problem);
+    let judge = |problem| Judge::with_all_built(&executor, settings, problem);
     let (judge, results) = check::prepare(judge, problem, options, &mut |done, all, what| {
         console.progress(done, all, what)
     })?;

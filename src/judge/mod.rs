@@ -20,6 +20,7 @@ use std::time::Duration;
 
 pub use self::executor::{Executor, Hidden};
 pub use self::plan::{FileState, PlanSurvey, Staleness, TrackedCase};
+use self::pool::Slot;
 pub use self::pool::{Cutoff, Pool, Worker, lock};
 use self::run::Checker;
 pub use self::run::{
@@ -56,6 +57,31 @@ impl Judge {
         let mut judge = Self::new(&Executor::new(settings, hidden)?, settings, problem)?;
         judge.derive_time_limit(&mut |_| {})?;
         Ok(judge)
+    }
+
+    /// As [`Self::new`], for a command that will run all the setter's programs. It first builds them
+    /// side by side, since most are needed one at a time.
+    pub fn with_all_built(
+        executor: &Arc<Executor>,
+        settings: &Settings,
+        problem: Problem,
+    ) -> Result<Self> {
+        let (roles, builder) = (&problem.roles, executor.builder_for(settings));
+        let deciders = roles.checkers.iter().chain(roles.task.interactor()).map(|it| &it.source);
+        let validators = roles.inputs.validators().iter().map(|it| &it.source);
+        let accepted = problem.solutions.iter().filter(|it| it.expected.is_accepted());
+        let all = deciders.chain(validators).chain(roles.answers.reference());
+        let mut sources = Vec::from_iter(all.chain(accepted.map(|it| &it.source)));
+        sources.retain(|source| builder.can_build(source));
+        // Whatever fails is reported where the program is needed.
+        let build = |worker: &mut Worker, item: usize, _: &_| {
+            let launcher = worker.launchers.get(Slot::Main);
+            _ = executor.beside_others(|| builder.build(launcher, sources[item]));
+        };
+        if sources.len() > 1 {
+            executor.pool.stream(sources.len(), build, |_, _| {})?;
+        }
+        Self::new(executor, settings, problem)
     }
 
     /// Builds the checkers and the interactor. Other tools are built when they are first needed.
