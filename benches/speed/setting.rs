@@ -77,7 +77,8 @@ pub fn stress() {
     let mut ratios = Vec::new();
     for _ in 0..5 {
         let run = lab.time(&Runner::grader("run ./right", passed(3000)));
-        let search = lab.time(&Runner::grader("stress ./right --for 1s", "o counterexample"));
+        let search = lab
+            .time(&Runner::grader("stress ./right --problem snake --for 1s", "o counterexample"));
         let printed = lab.printed();
         let tried = printed
             .rsplit(" inputs")
