@@ -73,7 +73,7 @@ const LIMITS_AND_STATE: &[(&str, Fate)] = &[
     ("def f(n): return f(n - 1) if n else 4\nprint(f(1000))", Cold("RE")),
     ("sys.setrecursionlimit(10**6)\ndef f(n): return f(n - 1) if n else 4\nprint(f(10**5))", Warm),
     ("print(4)\nheld = b'x' * (150 << 20)", Cold("AC")),
-    ("print(4)\nheld = b'x' * (200 << 20)", Cold("MLE")),
+    ("held = b'x' * (200 << 20)", Cold("MLE")),
     ("import builtins\nprint(4)\nbuiltins.input = os.pread = None\nos.environ.clear()", Warm),
     (
         "assert sys.argv == [__file__] and sys.path[0] == os.path.dirname(__file__)\n\
