@@ -56,7 +56,7 @@ pub enum Request {
     AwaitIdle,
 }
 
-/// Who takes a program's stdout.
+/// Who takes what a program prints.
 #[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub enum Reader {
     /// The grader, as fast as it can. If the program has to wait for it, that is not its fault.

@@ -207,19 +207,23 @@ fn a_signal_leaves_no_child_and_keeps_the_results() {
 
 #[test]
 fn suspending_the_grader_causes_no_time_limit() {
-    let project = Project::new();
-    project.case("1", "", "y\n".repeat(2_000_000));
-    let script =
-        "echo once >> started; until [ -e stopped ]; do sleep 0.01; done; yes | head -n 2000000";
-    let mut command = project.command(&["run", "--time-limit", "500ms", "--", "sh", "-c", script]);
-    let grader = command.stdout(Stdio::piped()).spawn().unwrap();
-    eventually("the program has started", || project.path("started").exists());
-    signal(&grader, Signal::STOP);
-    project.file("stopped", "");
-    std::thread::sleep(std::time::Duration::from_millis(2500));
-    signal(&grader, Signal::CONT);
-    Run::from(grader.wait_with_output().unwrap()).exits(0);
-    assert_eq!(project.read("started"), "once\n");
+    for (redirect, lines) in [("", 2_000_000), (">&2", 0)] {
+        let project = Project::new();
+        project.case("1", "", "y\n".repeat(lines));
+        let script = format!(
+            "echo once >> started; until [ -e stopped ]; do sleep 0.01; done; \
+             yes | head -n 2000000 {redirect}"
+        );
+        let args = ["run", "--time-limit", "500ms", "--", "sh", "-c", &script];
+        let grader = project.command(&args).stdout(Stdio::piped()).spawn().unwrap();
+        eventually("the program has started", || project.path("started").exists());
+        signal(&grader, Signal::STOP);
+        project.file("stopped", "");
+        std::thread::sleep(std::time::Duration::from_millis(2500));
+        signal(&grader, Signal::CONT);
+        Run::from(grader.wait_with_output().unwrap()).exits(0);
+        assert_eq!(project.read("started"), "once\n");
+    }
 }
 
 #[test]

@@ -24,6 +24,7 @@ const TICK: Duration = Duration::from_millis(50);
 const STALL: Duration = Duration::from_millis(250);
 /// Output below this fits any pipe, so the program never waits for it to be read.
 const SMALL_OUTPUT: Bytes = Bytes::kib(8);
+const STDERR_BLOCK: usize = 64 << 10;
 /// How long small output is left in the pipe, so that a quick program costs one wake-up, not three.
 const FIRST_READ_DELAY: Duration = Duration::from_millis(20);
 
@@ -184,8 +185,10 @@ impl<'a> Run<'a> {
         if socket.is_some_and(|events| !events.is_empty()) {
             self.take_reply();
         }
-        let count = read_ready(&mut self.stderr, stderr, ended, buffer)?;
-        self.errors.push(&buffer[..count]);
+        // The caller's buffer may hold only a few bytes, which would slow a talkative program.
+        let mut errors = if has_input(stderr) { vec![0; STDERR_BLOCK] } else { Vec::new() };
+        let count = read_ready(&mut self.stderr, stderr, ended, &mut errors)?;
+        self.errors.push(&errors[..count]);
         let count = read_ready(&mut self.stdout, stdout, ended, buffer)?;
         if self.is_merged {
             self.errors.push(&buffer[..count]);
@@ -283,6 +286,10 @@ impl Drop for Run<'_> {
             self.take_reply();
         }
     }
+}
+
+fn has_input(events: Option<PollFlags>) -> bool {
+    events.is_some_and(|events| events.contains(PollFlags::IN))
 }
 
 /// Reads what a pipe holds, and closes it when nothing more can come.

@@ -121,7 +121,7 @@ impl Server<'_> {
             }
         };
         let mut run = Run::new(child, limits, jail, in_scratch);
-        run.stdout = fds.into_iter().nth(1).filter(|_| reader == Reader::Grader);
+        run.pipes = fds.into_iter().skip(1).take(2).filter(|_| reader == Reader::Grader).collect();
         if building {
             run.interval = run.interval.max(BUILD_SAMPLE_INTERVAL);
         }

@@ -119,7 +119,7 @@ impl<'a> Watcher<'a> {
                 sample.cpu = sample.cpu.saturating_sub(run.spent_before);
                 sample.faults += run.reaped.faults;
                 run.jail.complete(&mut sample);
-                sample.held_up = !sample.runnable && run.stdout.as_ref().is_some_and(is_full);
+                sample.held_up = !sample.runnable && run.pipes.iter().any(is_full);
                 if let Some(limit) = run.record(&sample, started.elapsed()) {
                     return Ok(Ending::Exceeded(limit));
                 }
@@ -142,8 +142,8 @@ pub(super) struct Run<'a> {
     limits: &'a Limits,
     jail: &'a dyn Jail,
     in_scratch: bool,
-    /// The pipe that it prints to, if only the grader can keep it waiting there.
-    pub stdout: Option<OwnedFd>,
+    /// The pipes that it prints to, if only the grader can keep it waiting there.
+    pub pipes: Vec<OwnedFd>,
     /// The least time between two samples.
     pub interval: Duration,
     pub reaped: Reaped,
@@ -158,15 +158,14 @@ pub(super) struct Run<'a> {
 
 impl<'a> Run<'a> {
     pub fn new(child: Pid, limits: &'a Limits, jail: &'a dyn Jail, in_scratch: bool) -> Self {
-        let (spent_before, stdout, reaped, sampled, runnable, held_up, starved) =
-            Default::default();
+        let (spent_before, pipes, reaped, sampled, runnable, held_up, starved) = Default::default();
         Self {
             child,
             spent_before,
             limits,
             jail,
             in_scratch,
-            stdout,
+            pipes,
             interval: os::SAMPLE_INTERVAL,
             reaped,
             sampled,
