@@ -89,9 +89,7 @@ pub fn main(args: &Args) -> Result<Exit> {
 
     let mut saved = Ok(());
     if let BuildOutcome::Ready(mut runnable) = entry {
-        if !args.flags.cold {
-            runnable.allow_warm_starts();
-        }
+        runnable.allow_warm_starts();
         let outcome = find_and_shrink(args, &mut generator, &mut runnable, &mut console)?;
         let story = view::story(&outcome, &generator, args.seed, &repeat(args, bench, &outcome));
         let failure = outcome.failure()?;

@@ -69,9 +69,8 @@ impl Judge {
         let (roles, builder) = (&problem.roles, executor.builder_for(settings));
         let deciders = roles.checkers.iter().chain(roles.task.interactor()).map(|it| &it.source);
         let validators = roles.inputs.validators().iter().map(|it| &it.source);
-        let accepted = problem.solutions.iter().filter(|it| it.expected.is_accepted());
         let all = deciders.chain(validators).chain(roles.answers.reference());
-        let mut sources = Vec::from_iter(all.chain(accepted.map(|it| &it.source)));
+        let mut sources = Vec::from_iter(all.chain(problem.accepted()));
         sources.retain(|source| builder.can_build(source));
         // Whatever fails is reported where the program is needed.
         let build = |worker: &mut Worker, item: usize, _: &_| {

@@ -13,18 +13,7 @@ use super::game::{Cell, Game, Hand, Limits, SIMULATED, START, STATED, Turn};
 const QUOTED_CHARACTERS: usize = 20;
 
 /// What the strict reader takes, in the notation for inputs, but for blank lines at the end.
-pub const FORMAT: &str = "# Snake
-n:2..100
-k:0..100
-repeat k {
-  r:1..n  c:1..n
-  require r + c > 2
-}
-require distinct(r, c)
-l:1..100
-l lines: x:1..10000  d:[LD]
-require increasing(x)
-";
+pub const FORMAT: &str = include_str!("snake.fmt");
 
 /// Why an input was refused. Lines and columns count from 1.
 #[derive(Debug, Clone, PartialEq, Eq)]

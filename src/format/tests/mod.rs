@@ -9,18 +9,7 @@ mod standalone;
 
 use super::{Format, Size};
 
-const SNAKE: &str = "# Snake
-n:2..100
-k:0..100
-repeat k {
-  r:1..n  c:1..n
-  require r + c > 2
-}
-require distinct(r, c)
-l:1..100
-l lines: x:1..10000  d:[LD]
-require increasing(x)
-";
+const SNAKE: &str = include_str!("../../snake/snake.fmt");
 
 const PATHS: &str = "t:1..1e4
 repeat t {

@@ -80,7 +80,7 @@ pub fn run(
             }
             Err(error) => return vec![unjudged(error)],
         };
-        if until == Until::Failure && !judge.executor.settings.cold {
+        if until == Until::Failure {
             runnable.allow_warm_starts();
         }
         let mut attempts: Vec<Attempt> = Vec::new();

@@ -31,7 +31,7 @@ pub(super) struct Warmth {
 }
 
 impl Runnable {
-    /// Lets its cases start warm from now on. Nobody must rely on their times.
+    /// Lets its cases start warm from now on, unless `--cold` is given. Nobody must rely on their times.
     pub fn allow_warm_starts(&self) {
         let Some((program, kind)) = self.program().and_then(|it| Some((it, it.warm_kind()?)))
         else {
@@ -85,7 +85,7 @@ impl Judge {
 
     /// `None` if the case cannot start warm.
     fn warmth<'a>(&self, case: &Prepared<'a>) -> Option<&'a Warmth> {
-        let warmth = case.runnable.warmth.get()?;
+        let warmth = case.runnable.warmth.get().filter(|_| !self.executor.settings.cold)?;
         let is_judged = case.trial.answer.is_some() && !case.trial.keep_output;
         (is_judged && self.problem.roles.task.has_output() && is_plain(case)).then_some(warmth)
     }
