@@ -152,6 +152,11 @@ impl<'a> Stage<'a> {
         respell::unnumber(self.folder, uploads)?;
         self.open_archives(self.folder, 0, types)?;
         self.unwrap_sources(types, picks)?;
+        if self.encoding.is_none() {
+            let renamed = respell::reread(self.folder, &self.files_in(self.folder))?;
+            self.guessed
+                .retain(|(name, _)| !renamed.iter().any(|old| Path::new(name).starts_with(old)));
+        }
         let names = self.files_in(self.folder);
         respell::follow_sources(self.folder, &names)?;
         self.note_other_types(&names, types);

@@ -1,6 +1,7 @@
 //! Text in an unknown encoding, and the one spelling of a name.
 
 use std::borrow::Cow;
+use std::collections::BTreeSet;
 use std::ffi::OsStr;
 use std::fmt;
 use std::path::Path;
@@ -10,6 +11,8 @@ use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
 use encoding_rs::{Encoding, UTF_8};
 use serde::Deserialize;
 use unicode_normalization::UnicodeNormalization;
+
+const PROTECTED_BACKSLASH: &str = "%5C";
 
 /// The encoding that the user declares for text that is not Unicode.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Deserialize)]
@@ -66,6 +69,29 @@ pub fn encoding_of(bytes: &[u8], declared: Option<LegacyEncoding>) -> &'static E
 /// `bytes` as text. A BOM is obeyed and dropped, and a byte that has no meaning becomes U+FFFD.
 pub fn to_unicode(bytes: &[u8], declared: Option<LegacyEncoding>) -> Cow<'_, str> {
     encoding_of(bytes, declared).decode(bytes).0
+}
+
+/// What a name could have been, if it was decoded with the wrong one of the code pages that Windows
+/// uses.
+pub fn other_readings(name: &str) -> BTreeSet<String> {
+    const CODE_PAGES: &str = "shift_jis gbk euc-kr big5 ibm866 windows-874 windows-1250 windows-1251 \
+        windows-1252 windows-1253 windows-1254 windows-1255 windows-1256 windows-1257 windows-1258";
+    /// The detector may also take a name for one of these.
+    const OTHER_GUESSES: &str = "euc-jp koi8-u iso-8859-2 iso-8859-4 iso-8859-5 iso-8859-6 \
+        iso-8859-7 iso-8859-8 iso-8859-13";
+    let all =
+        |labels: &'static str| labels.split(' ').flat_map(|it| Encoding::for_label(it.as_bytes()));
+    let name = name.replace(PROTECTED_BACKSLASH, "\\");
+    let mut readings = BTreeSet::new();
+    for guess in all(CODE_PAGES).chain(all(OTHER_GUESSES)) {
+        let (bytes, _, false) = guess.encode(&name) else { continue };
+        let read = |right: &'static Encoding| {
+            right.decode_without_bom_handling_and_without_replacement(&bytes)
+        };
+        readings.extend(all(CODE_PAGES).filter_map(read).map(|text| nfc(&text)));
+    }
+    readings.retain(|reading| *reading != name);
+    readings
 }
 
 /// The form in which names are compared. macOS writes `é` and `김` in parts, other systems whole.
@@ -141,7 +167,7 @@ impl NameDecoder {
                 matches!(*self.encoding.encode(&letter.to_string()).0, [0x80..=0xFF])
             };
             if self.is_guess && before.is_some_and(is_lone_high_byte) {
-                protected += &piece.replace('\\', "%5C");
+                protected += &piece.replace('\\', PROTECTED_BACKSLASH);
             } else {
                 protected += piece;
             }

@@ -1,17 +1,20 @@
 //! Giving a student's files the names by which their program knows them.
 
+use std::collections::BTreeSet;
 use std::fs::{self, File};
 use std::io::{self, Read};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use memchr::memmem;
 
 use crate::grade::layout;
-use crate::text::{nfd, to_unicode};
+use crate::text::{nfc, nfd, other_readings, to_unicode};
 
 /// How much of one file, and of all together, is searched for the names of others.
 const MAX_SEARCHED_FILE: u64 = 128 << 10;
 const MAX_SEARCHED: usize = 2 << 20;
+/// How many of a student's names are tried in other encodings.
+const MAX_REREAD: usize = 500;
 
 /// Takes Canvas's numbers off these files. A number stays where it is the student's own: another
 /// file uses the name, or two files would come to one name.
@@ -29,6 +32,48 @@ pub(super) fn unnumber(folder: &Path, names: &[&str]) -> io::Result<()> {
         }
     }
     renames.iter().try_for_each(|(from, to)| fs::rename(from, to))
+}
+
+/// A short name does not tell its encoding, but a source that uses it does. So a file or folder
+/// that the student never mentions takes the one other reading of its name that they do.
+///
+/// Gives the paths that were renamed.
+pub(super) fn reread(folder: &Path, paths: &[String]) -> io::Result<Vec<PathBuf>> {
+    let foreign = paths.iter().filter(|path| !path.is_ascii());
+    let entries: BTreeSet<_> = foreign.flat_map(|path| Path::new(path).ancestors()).collect();
+    if entries.is_empty() {
+        return Ok(Vec::new());
+    }
+    let texts = texts_of(folder, paths).filter(|text| !text.is_ascii());
+    let text = Vec::from_iter(texts.map(|text| nfc(&to_unicode(&text, None)))).join("\n");
+    let used: BTreeSet<_> = foreign_words(&text).collect();
+    let is_used = |name: &str| foreign_words(name).all(|word| used.contains(word));
+    // One letter of an alphabet may be a word by chance.
+    let is_telling =
+        |name: &str| text.contains(name) || foreign_words(name).any(|word| word.len() > 2);
+    let mut renamed = Vec::new();
+    // What a folder holds comes before the folder.
+    for entry in entries.into_iter().rev().take(MAX_REREAD) {
+        let name = entry.file_name().unwrap_or_default().to_string_lossy();
+        if used.is_empty() || is_used(&name) {
+            continue;
+        }
+        let mut readings = other_readings(&name);
+        readings.retain(|reading| is_used(reading) && is_telling(reading));
+        let Some(right) = readings.first().filter(|_| readings.len() == 1) else { continue };
+        let (from, to) = (folder.join(entry), folder.join(entry.with_file_name(right)));
+        if !to.exists() {
+            fs::rename(from, to)?;
+            renamed.push(entry.into());
+        }
+    }
+    Ok(renamed)
+}
+
+/// The words that are not all ASCII. Digits part words, since a program may count through its files.
+fn foreign_words(text: &str) -> impl Iterator<Item = &str> {
+    let words = text.split(|letter: char| letter.is_ascii() && !letter.is_ascii_alphabetic());
+    words.filter(|word| !word.is_ascii())
 }
 
 /// On macOS both Unicode forms of a name open the file. Here only one does, so a file whose name is
@@ -64,17 +109,22 @@ pub(super) fn may_go_by_another_name(folder: &Path, path: &str, all: &[String]) 
 }
 
 pub(super) fn text_of(folder: &Path, paths: impl IntoIterator<Item = impl AsRef<Path>>) -> Vec<u8> {
-    let mut text = Vec::new();
-    for path in paths {
-        let start = text.len();
-        let file = File::open(folder.join(path));
-        let read = file.and_then(|file| file.take(MAX_SEARCHED_FILE).read_to_end(&mut text));
-        if read.is_err() || text[start..].contains(&0) {
-            text.truncate(start);
-        }
-        if text.len() > MAX_SEARCHED {
-            break;
-        }
-    }
-    text
+    texts_of(folder, paths).flatten().collect()
+}
+
+/// The start of each file that is text.
+fn texts_of(
+    folder: &Path,
+    paths: impl IntoIterator<Item = impl AsRef<Path>>,
+) -> impl Iterator<Item = Vec<u8>> {
+    let texts = paths.into_iter().filter_map(move |path| {
+        let mut text = Vec::new();
+        File::open(folder.join(path)).ok()?.take(MAX_SEARCHED_FILE).read_to_end(&mut text).ok()?;
+        (!text.contains(&0)).then_some(text)
+    });
+    let mut searched = 0;
+    texts.take_while(move |text| {
+        searched += text.len();
+        searched <= MAX_SEARCHED
+    })
 }

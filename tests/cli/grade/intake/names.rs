@@ -22,17 +22,52 @@ fn names_in_a_legacy_encoding_are_read() {
     dry(&["--encoding", "utf-8"]).says("%B1%E8%C7%CF%B3%AA");
 }
 
-#[test]
-fn a_name_too_short_to_tell_its_encoding_costs_no_points() {
-    let project = doubling(1);
-    let main = "#include \"뱀.h\"\nint main() { puts(\"2\"); }";
-    let mut zip = zip_of(&[("main.c", main.as_bytes()), ("QQ.h", b"#include <stdio.h>\n")]);
-    for start in Vec::from_iter(memchr::memmem::find_iter(&zip, b"QQ.h")) {
-        zip[start..start + 2].copy_from_slice(b"\xb9\xec");
+/// A zip of `main.sh` and a file that holds the answer, whose name is in a legacy encoding.
+fn legacy_zip(main: &str, name: &str, encoding: &'static encoding_rs::Encoding) -> Vec<u8> {
+    let name = encoding.encode(name).0;
+    let stand_in = "Q".repeat(name.len());
+    let mut zip = zip_of(&[("main.sh", main.as_bytes()), (&stand_in, b"2\n")]);
+    for start in Vec::from_iter(memchr::memmem::find_iter(&zip, &stand_in)) {
+        zip[start..][..name.len()].copy_from_slice(&name);
     }
+    zip
+}
+
+#[test]
+fn a_name_too_short_to_tell_its_encoding_is_read_as_the_program_spells_it() {
+    use encoding_rs::{BIG5, EUC_KR, GBK, IBM866, SHIFT_JIS, WINDOWS_1250};
+    let project = doubling(1);
+    let names = [
+        ("뱀.dat", EUC_KR),
+        ("계산.dat", EUC_KR),
+        ("자료/값1.dat", EUC_KR),
+        ("表.dat", SHIFT_JIS),
+        ("题.dat", GBK),
+        ("功課.dat", BIG5),
+        ("я.dat", IBM866),
+        ("łan.dat", WINDOWS_1250),
+    ];
+    for (id, (name, encoding)) in names.into_iter().enumerate() {
+        project.file(format!("class/{id}.zip"), legacy_zip(&format!("cat {name}"), name, encoding));
+    }
+    scores(grade(&project, &[]).exits(0), "0=100 1=100 2=100 3=100 4=100 5=100 6=100 7=100");
+}
+
+#[test]
+fn a_name_that_nothing_settles_costs_no_points() {
+    let project = doubling(1);
+    let zip = legacy_zip("cat 계''산.dat", "계산.dat", encoding_rs::EUC_KR);
     let run = grade(project.file("class/a.zip", zip), &[]);
     scores(run.exits(2).says("--encoding corrects that"), "a=-");
     scores(&grade(&project, &["--encoding", "euc-kr"]), "a=100");
+}
+
+#[test]
+fn a_letter_that_is_a_word_by_chance_renames_nothing() {
+    // In Windows's code pages, `è` and `и` are the same byte.
+    let project = doubling(1);
+    project.file("class/a/è.sh", "# одно и то же\necho 2");
+    scores(&grade(&project, &["--entry", "è.sh"]), "a=100");
 }
 
 #[test]
