@@ -10,9 +10,6 @@ static BLACKBOARD: LazyLock<Regex> = LazyLock::new(|| {
     pattern(r"^(?<who>.+?_.+?)_(?<word>[^_\d]+)_(?<time>\d{4}(?:-\d\d){5})(?:_(?<file>.+)|\.txt)$")
 });
 
-/// What an English receipt has in place of text that the student typed.
-const NO_TEXT: &str = "There is no student submission text data";
-
 pub(super) fn fits(name: &str) -> bool {
     BLACKBOARD.is_match(name)
 }
@@ -55,7 +52,7 @@ fn drop_title(labels: Vec<&mut Label>) {
 pub(in crate::grade) struct Receipt {
     pub name: String,
     pub username: String,
-    /// The student typed text into the LMS. Only an English receipt tells.
+    /// The student typed something into the LMS that may be a program, or a link to one.
     pub has_text: bool,
 }
 
@@ -64,12 +61,58 @@ impl Receipt {
     pub fn parse(text: &str) -> Option<Self> {
         let (_, who) = text.lines().next()?.split_once([':', '：'])?;
         let (name, username) = who.rsplit_once(" (").unwrap_or((who, ""));
-        let field = text.split_once("\nSubmission Field:").map(|(_, rest)| rest.trim_start());
-        let is_empty = |field: &str| field.starts_with(NO_TEXT) || field.starts_with("Comments:");
         Some(Self {
             name: crate::text::nfc(name.trim()),
             username: crate::text::nfc(username.trim_end().trim_end_matches(')')),
-            has_text: field.is_some_and(|field| !is_empty(field)),
+            has_text: has_text(text),
         })
+    }
+}
+
+/// After its head, a receipt has three sections: the typed text, the comments and the files. Where
+/// nothing was typed, a sentence in the teacher's language says so.
+fn has_text(receipt: &str) -> bool {
+    let is_words = |line: &str| {
+        line.chars().all(|it| !it.is_ascii() || it.is_ascii_alphabetic() || " .,'-".contains(it))
+    };
+    let is_title = |line: &str| line.strip_suffix([':', '：']).is_some_and(is_words);
+    let body = receipt.lines().map(str::trim).skip_while(|line| !line.is_empty());
+    let lines: Vec<_> = body.filter(|line| !line.is_empty()).collect();
+    // Typed text may have lines that look like titles, so its end is found from the back.
+    let mut titles = (1..lines.len()).filter(|&at| is_title(lines[at]));
+    let end = titles.clone().nth_back(1).or(titles.next()).unwrap_or(lines.len());
+    match lines.get(1..end) {
+        None | Some([]) => false,
+        Some([line]) => !is_words(line),
+        Some(_) => true,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn typed_text_is_found_in_a_receipt_of_any_language() {
+        for [field, nothing, comments, files] in [
+            [
+                "Submission Field:",
+                "There is no student submission text data.",
+                "Comments:",
+                "Files:",
+            ],
+            ["Champ d'envoi :", "Il n'y a pas de texte.", "Commentaires :", "Fichiers :"],
+            ["提交区域：", "没有文本。", "注释：", "文件："],
+        ] {
+            let has = |text: &str| {
+                let head = "N: S (s01)\r\nD: 1 March 2026\r\n";
+                let rest = format!("{comments}\r\n2 days late!\r\n\r\n{files}\r\n\tF: a.py\r\n");
+                has_text(&format!("{head}\r\n{field}\r\n{text}\r\n\r\n{rest}"))
+            };
+            assert!(!has(nothing) && !has(""), "{field}");
+            for typed in ["print(2)", "<p>here</p>", "import sys\nwhile True:\n  pass"] {
+                assert!(has(typed), "{field} {typed}");
+            }
+        }
     }
 }
