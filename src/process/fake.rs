@@ -137,6 +137,7 @@ impl Behaviour {
             dialogue: None,
             disturbed,
             doubt,
+            was_refused_memory: false,
             inconclusive,
         };
         FakeRun { stdout: Cursor::new(stdout), outcome }

@@ -267,6 +267,8 @@ pub struct Outcome {
     pub disturbed: bool,
     /// What the sandbox or the machine denied it, that may explain a failure.
     pub doubt: Option<Doubt>,
+    /// It asked for more memory at once than the machine gives.
+    pub was_refused_memory: bool,
     /// The sandbox may have been in its way. If it failed, a run that is not quick should decide.
     pub inconclusive: bool,
 }

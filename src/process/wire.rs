@@ -87,6 +87,7 @@ pub enum Reply {
 #[derive(Default, Serialize, Deserialize)]
 pub struct Review {
     pub doubt: Option<Doubt>,
+    pub was_refused_memory: bool,
     pub inconclusive: bool,
     /// How often the program waited for the supervisor to look up a file.
     pub lookups: u32,

@@ -218,7 +218,8 @@ impl Program {
             memmem::find(&outcome.stderr.last(LAST_WORDS), sign.as_bytes()).is_some()
         };
         has_heap && outcome.ending == Ending::Signalled(signal::ABORT)
-            || has_crashed(outcome) && language.out_of_memory.iter().any(says)
+            || has_crashed(outcome)
+                && (outcome.was_refused_memory || language.out_of_memory.iter().any(says))
     }
 
     /// Why a failed run may not be the program's fault.

@@ -29,6 +29,8 @@ pub enum Action {
     Fail(Errno),
     /// Suspends the caller until the supervisor has answered.
     Ask,
+    /// Ends the caller's process with SIGSYS.
+    Kill,
 }
 
 /// A test of 32 bits of the arguments.
@@ -54,10 +56,14 @@ pub fn is_not(argument: u32, value: i32) -> Test {
     Test { equal: false, ..is(argument, value) }
 }
 
-/// Both halves of a pointer are zero.
+/// All 64 bits of this argument come to less than `bound`, which is a power of two.
+pub fn is_below(argument: u32, bound: i32) -> [Test; 2] {
+    let zero = is(argument, 0);
+    [bits(argument, -bound, 0), Test { offset: zero.offset + 4, ..zero }]
+}
+
 pub fn is_null(argument: u32) -> [Test; 2] {
-    let low = is(argument, 0);
-    [low, Test { offset: low.offset + 4, ..low }]
+    is_below(argument, 1)
 }
 
 pub struct Filter(Vec<sock_filter>);
@@ -68,7 +74,7 @@ impl Filter {
         Ok(Self(vec![
             load(ARCHITECTURE_AT),
             jump(BPF_JEQ, ARCHITECTURE.ok_or(Errno::NOSYS)?, 1, 0),
-            statement(BPF_RET, libc::SECCOMP_RET_KILL_PROCESS),
+            decide(Action::Kill),
             load(NUMBER_AT),
             jump(BPF_JGE, first_unknown, 0, 1),
             decide(Action::Fail(Errno::NOSYS)),
@@ -143,6 +149,7 @@ fn decide(action: Action) -> sock_filter {
         Action::Allow => libc::SECCOMP_RET_ALLOW,
         Action::Fail(errno) => libc::SECCOMP_RET_ERRNO | errno.raw_os_error() as u32,
         Action::Ask => libc::SECCOMP_RET_USER_NOTIF,
+        Action::Kill => libc::SECCOMP_RET_KILL_PROCESS,
     };
     statement(BPF_RET, result)
 }

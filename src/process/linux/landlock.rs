@@ -230,7 +230,7 @@ impl Jail for Landlock {
     }
 
     fn review(&self, files: Bytes, ending: Ending) -> Review {
-        let run = self.supervisor.end_run();
+        let run = self.supervisor.end_run(ending);
         let shortage = self.folder.shortage(files, run.wrote);
         let review = run.review(ending);
         let inconclusive = review.inconclusive || self.quick;

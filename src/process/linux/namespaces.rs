@@ -205,8 +205,12 @@ impl Jail for Namespaces {
         self.supervisor.complete(sample);
     }
 
+    fn before_reaping(&self, first: Pid) {
+        self.supervisor.before_reaping(first);
+    }
+
     fn review(&self, _files: Bytes, ending: Ending) -> Review {
-        self.supervisor.end_run().review(ending)
+        self.supervisor.end_run(ending).review(ending)
     }
 }
 

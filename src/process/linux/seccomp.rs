@@ -7,8 +7,8 @@ use std::ffi::c_long;
 
 use rustix::io::Errno;
 
-use super::bpf::Action::{Allow, Ask, Fail};
-use super::bpf::{Action, Filter, bits, is, is_not, is_null};
+use super::bpf::Action::{Allow, Ask, Fail, Kill};
+use super::bpf::{Action, Filter, bits, is, is_below, is_not, is_null};
 use super::supervisor::{DOUBTED, SIGNALS, file_calls};
 
 /// What the mechanism leaves to the filter.
@@ -96,15 +96,26 @@ const F_SETOWN_EX: i32 = 15;
 /// The bits of a socket's type that are no flags.
 const SOCKET_TYPE: i32 = 0xF;
 
+/// A machine that refuses a smaller request for memory is too small for the default limits.
+const LARGE_MAPPING: i32 = 256 << 20;
+
 const REFUSE: Action = Fail(Errno::PERM);
 
-/// Without a supervisor, what it would decide is refused, and what it would count is allowed.
+/// Without a supervisor, what it would count is allowed. What it would decide ends the caller, since
+/// nobody could see a refusal.
 pub fn filter(walls: Walls, supervised: bool) -> Result<Filter, Errno> {
-    let (decide, count) = if supervised { (Ask, Ask) } else { (REFUSE, Allow) };
+    let (decide, count) = if supervised { (Ask, Ask) } else { (Kill, Allow) };
     let mut filter = Filter::new(FIRST_UNREVIEWED)?;
     // First, since the kernel runs the filter for each call whose arguments matter.
-    filter.when(libc::SYS_mmap, &[bits(3, libc::MAP_SHARED, 0)], Allow);
-    filter.always([libc::SYS_mmap], count);
+    filter.when(libc::SYS_mmap, &[bits(3, libc::MAP_SHARED, libc::MAP_SHARED)], count);
+    filter.when(libc::SYS_mmap, &is_below(1, LARGE_MAPPING), Allow);
+    let is_committed = bits(3, libc::MAP_ANONYMOUS | libc::MAP_NORESERVE, libc::MAP_ANONYMOUS);
+    filter.when(
+        libc::SYS_mmap,
+        &[is_committed, bits(2, libc::PROT_WRITE, libc::PROT_WRITE)],
+        count,
+    );
+    filter.always([libc::SYS_mmap], Allow);
     filter.when(libc::SYS_rt_sigaction, &[is_not(0, libc::SIGCHLD)], Allow);
     filter.when(libc::SYS_rt_sigaction, &is_null(1), Allow);
     filter.always([libc::SYS_rt_sigaction], count);
@@ -130,7 +141,13 @@ pub fn filter(walls: Walls, supervised: bool) -> Result<Filter, Errno> {
         filter.when(call, &[stream], Allow);
     }
     filter.when(libc::SYS_socketpair, &[bits(1, SOCKET_TYPE, libc::SOCK_SEQPACKET)], Allow);
-    filter.always([libc::SYS_connect], decide);
+    if supervised {
+        filter.always([libc::SYS_connect], Ask);
+    } else {
+        // The C library tries to connect whenever it looks up a user, and does without.
+        filter.always([libc::SYS_connect], REFUSE);
+        filter.always([libc::SYS_listen], Kill);
+    }
 
     for call in [libc::SYS_prlimit64, libc::SYS_sched_setaffinity] {
         filter.when(call, &[is_not(0, 0)], decide);

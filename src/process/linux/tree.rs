@@ -29,7 +29,6 @@ pub struct Tree {
     own_ticks: HashMap<Pid, u64>,
     /// The nanoseconds that each thread seen has waited for a CPU.
     queued: HashMap<String, u64>,
-
     text: Vec<u8>,
 }
 
@@ -38,7 +37,8 @@ struct Stat {
     parent: Option<Pid>,
     own_ticks: u64,
     reaped_ticks: u64,
-    faults: u64,
+    own_faults: u64,
+    reaped_faults: u64,
     threads: u64,
     resident: u64,
 }
@@ -50,7 +50,6 @@ impl Tree {
             own_ticks: HashMap::new(),
             queued: HashMap::new(),
             samples: 0,
-
             text: Vec::new(),
         }
     }
@@ -85,7 +84,7 @@ impl Tree {
             self.own_ticks.insert(pid, stat.own_ticks);
             ticks += stat.own_ticks + stat.reaped_ticks;
             sample.tasks += stat.threads;
-            sample.faults += stat.faults;
+            sample.faults += stat.own_faults + stat.reaped_faults;
             sample.runnable |= stat.runnable;
             residents.push(Resident { pid, parent: stat.parent, folder, size: stat.resident });
         }
@@ -111,7 +110,8 @@ impl Tree {
             parent: Pid::from_raw(field(4)? as i32),
             own_ticks: field(14)? + field(15)?,
             reaped_ticks: field(16)? + field(17)?,
-            faults: field(10)? + field(11)? + field(12)? + field(13)?,
+            own_faults: field(10)? + field(12)?,
+            reaped_faults: field(11)? + field(13)?,
             threads: field(20)?,
             resident: field(24)? * rustix::param::page_size() as u64,
         })
@@ -124,6 +124,13 @@ impl Tree {
         let _ = File::open(path).and_then(|file| file.take(1 << 20).read_to_end(&mut self.text));
         &self.text
     }
+}
+
+/// Whether the run has had another process than its `first`, which has not been reaped.
+pub fn has_had_children(first: Pid) -> bool {
+    let mut tree = Tree::new(first, Bytes(u64::MAX));
+    tree.sample(Duration::ZERO).processes.len() > 1
+        || tree.stat(&format!("/proc/{first}")).is_some_and(|stat| stat.reaped_faults > 0)
 }
 
 /// Kills the run's process group and the launcher's children, whose own children it then adopts.

@@ -8,6 +8,7 @@ use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
 use std::os::unix::net::UnixStream;
 use std::sync::Arc;
 
+use super::cgroup::CgroupEvents;
 use super::running::Run;
 use super::terminal::{Keyboard, TypedRun};
 use super::{NativeSandbox, dialogue};
@@ -195,6 +196,7 @@ pub(super) struct Connection {
     pub socket: UnixStream,
     pub loaded: Option<Command>,
     pub isolation: Isolation,
+    pub cgroup: CgroupEvents,
     /// The lookups that a quick launcher would have spared the loaded command.
     lookups: u32,
     ready: bool,
@@ -205,8 +207,16 @@ impl Connection {
     /// Starts a launcher. It sets itself up while the caller goes on, until [`Self::ready`].
     pub fn open(setup: &Setup) -> Result<Self> {
         let socket = zygote::order(setup)?;
-        let isolation = setup.isolation;
-        Ok(Self { socket, loaded: None, isolation, lookups: 0, ready: false, broken: false })
+        let (isolation, cgroup) = (setup.isolation, CgroupEvents::own());
+        Ok(Self {
+            socket,
+            loaded: None,
+            isolation,
+            cgroup,
+            lookups: 0,
+            ready: false,
+            broken: false,
+        })
     }
 
     fn load(&mut self, command: &Command) -> Result<&mut Self> {

@@ -1,6 +1,7 @@
 //! The grader's side of real processes. This file chooses the mechanism that confines them, by
 //! trying each in full.
 
+mod cgroup;
 mod dialogue;
 mod launcher;
 mod running;

@@ -99,7 +99,9 @@ impl<'a> Run<'a> {
         }
         let stderr = std::mem::take(&mut self.errors);
         let (output, disturbed) = (self.output, self.disturbed);
-        let Review { doubt, inconclusive, lookups } = std::mem::take(&mut self.review);
+        let Review { doubt, was_refused_memory, inconclusive, lookups } =
+            std::mem::take(&mut self.review);
+        let doubt = self.connection.cgroup.shortage(ending).or(doubt);
         self.connection.count_lookups(lookups);
         Ok(Outcome {
             ending,
@@ -109,6 +111,7 @@ impl<'a> Run<'a> {
             dialogue: None,
             disturbed,
             doubt,
+            was_refused_memory,
             inconclusive,
         })
     }

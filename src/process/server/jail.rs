@@ -55,6 +55,9 @@ pub trait Jail {
     /// Adds to a sample what the process tree does not show.
     fn complete(&self, _sample: &mut Sample) {}
 
+    /// A last look at a program's `first` process, which may have ended or is about to be stopped.
+    fn before_reaping(&self, _first: Pid) {}
+
     /// What stood in the way of the run that has just ended.
     fn review(&self, files: Bytes, ending: Ending) -> Review;
 
@@ -136,12 +139,22 @@ impl PlainFolder {
     /// How much it tried to is not known: it may have deleted its files since.
     pub fn shortage(&self, files: Bytes, wrote: bool) -> Option<Doubt> {
         let folder = self.current.as_ref().filter(|folder| wrote || folder.is_touched())?;
-        let disk = fstatvfs(&folder.file).ok().filter(|disk| disk.f_blocks > 0)?;
-        let free = disk.f_bavail.saturating_mul(disk.f_frsize);
+        let free = self.free_space(&folder.file)?;
         let is_short = free < files.0 && self.size().is_some_and(|used| free + used < files.0);
-        let is_out_of_inodes = disk.f_files > 0 && disk.f_favail == 0;
         let name = self.parent.path().parent()?.display();
-        (is_short || is_out_of_inodes).then(|| Doubt::Shortage(format!("disk space in {name}")))
+        is_short.then(|| Doubt::Shortage(format!("disk space in {name}")))
+    }
+
+    /// A disk's free blocks say nothing of its inodes, or of the user's quota. Writing a file does.
+    fn free_space(&self, folder: &File) -> Option<u64> {
+        let trial = self.parent.path().join("trial");
+        let written = fs::write(&trial, [0; 8 << 10]).map_err(|error| error.kind());
+        let _ = fs::remove_file(trial);
+        if let Err(io::ErrorKind::StorageFull | io::ErrorKind::QuotaExceeded) = written {
+            return Some(0);
+        }
+        let disk = fstatvfs(folder).ok().filter(|disk| disk.f_blocks > 0)?;
+        Some(disk.f_bavail.saturating_mul(disk.f_frsize))
     }
 
     /// The bytes that it holds. What has too many entries, or cannot be measured, such as folders
@@ -216,6 +229,17 @@ mod tests {
     use std::os::unix::fs::PermissionsExt;
 
     use super::*;
+
+    #[test]
+    #[cfg(target_os = "linux")]
+    fn a_disk_that_takes_no_file_is_short_whatever_it_has_free() {
+        let parent = TempFolder::new().unwrap();
+        let mut folder = PlainFolder::new(parent.path().as_os_str()).unwrap();
+        folder.renew().unwrap();
+        assert_eq!(folder.shortage(Bytes::kib(1), true), None);
+        std::os::unix::fs::symlink("/dev/full", folder.parent.path().join("trial")).unwrap();
+        assert!(matches!(folder.shortage(Bytes::kib(1), true), Some(Doubt::Shortage(_))));
+    }
 
     #[test]
     fn a_scratch_folder_is_kept_only_while_it_is_as_new() {

@@ -122,6 +122,7 @@ impl Server<'_> {
         };
         let mut run = Run::new(child, limits, jail, in_scratch);
         run.pipes = fds.into_iter().skip(1).take(2).filter(|_| reader == Reader::Grader).collect();
+        run.is_cold_case = !building;
         if building {
             run.interval = run.interval.max(BUILD_SAMPLE_INTERVAL);
         }

@@ -59,6 +59,7 @@ impl<'a> Watcher<'a> {
         let Run { limits, jail, in_scratch, .. } = run;
         let ending = self.follow(&mut run, started, None);
         let wall = started.elapsed();
+        run.before_reaping();
         let leftovers = run.sweep();
         let usage = Usage {
             cpu: run.reaped.cpu.max(run.sampled.cpu),
@@ -98,6 +99,7 @@ impl<'a> Watcher<'a> {
                 [(); 3].map(|()| events.next().is_some_and(|events| !events.is_empty()));
             if child_ended {
                 self.child_ended.read(&mut [0; 256]).cannot("watch for children")?;
+                run.before_reaping();
                 while let Wait::Reaped(pid, ending) = run.reaped.wait(libc::WNOHANG) {
                     if pid == run.child.as_raw_pid() {
                         return Ok(ending);
@@ -146,6 +148,8 @@ pub(super) struct Run<'a> {
     pub pipes: Vec<OwnedFd>,
     /// The least time between two samples.
     pub interval: Duration,
+    /// The program is not a build, which always has children, and not a warm process.
+    pub is_cold_case: bool,
     pub reaped: Reaped,
     /// The highest figures that samples have shown.
     pub sampled: Usage,
@@ -167,6 +171,7 @@ impl<'a> Run<'a> {
             in_scratch,
             pipes,
             interval: os::SAMPLE_INTERVAL,
+            is_cold_case: false,
             reaped,
             sampled,
             runnable,
@@ -209,6 +214,12 @@ impl<'a> Run<'a> {
             Some(Limit::Files)
         } else {
             None
+        }
+    }
+
+    fn before_reaping(&self) {
+        if self.is_cold_case {
+            self.jail.before_reaping(self.child);
         }
     }
 

@@ -136,8 +136,9 @@ fn running_out_of_memory_is_measured_and_never_read_from_stderr() {
     limited("java", "", &java_doing("if (a != null) throw new OutOfMemoryError();"), "RE");
     limited("java", "", &java_doing("System.exit(3);"), "RE");
     limited("js", "", "throw 'JavaScript heap out of memory'", "RE");
+    limited("py", "", "a = [0] * 10 ** 15", "MLE");
     let declared = "[language.python]\nout_of_memory = ['MemoryError']";
-    limited("py", declared, "a = [0] * 10 ** 15", "MLE");
+    limited("py", declared, "raise MemoryError", "MLE");
     limited(
         "js",
         "",

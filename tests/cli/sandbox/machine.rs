@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use crate::support::{GRADER, Host, Project, compiled};
+use crate::support::{GRADER, Host, Project, compiled, has};
 
 #[test]
 fn unmapped_shared_memory_and_forgotten_children_are_counted() {
@@ -17,6 +17,20 @@ fn unmapped_shared_memory_and_forgotten_children_are_counted() {
     let project = Project::new();
     project.trials(&["hoard 400"]);
     project.run(&["run", "--no-sandbox", "--memory-limit", "64MiB", "./trial"]).verdicts("AC");
+}
+
+#[test]
+fn memory_that_only_a_larger_machine_would_reserve_costs_no_points() {
+    for &host in Host::all() {
+        let project = Project::on(host);
+        // 300 MiB, 63 GiB, and more than there are addresses.
+        project.trials(&["allocate 300", "allocate 64512", "allocate 1000000000"]);
+        let run = project.run(&["run", "--memory-limit", "64MiB", "./trial"]);
+        let doubts = run.column("doubt");
+        let is_granted = doubts[1]["shortage"].is_null();
+        run.verdicts(if is_granted { "AC AC MLE" } else { "AC MLE MLE" });
+        assert!(doubts[2].is_null(), "{run}");
+    }
 }
 
 #[test]
@@ -49,6 +63,31 @@ fn under_another_supervisor_only_namespaces_work() {
     project.shell(&format!("./wrap s {GRADER} run ./trial")).exits(0).says("namespaces");
     let run = project.shell(&format!("./wrap sn {GRADER} run ./trial"));
     run.exits(2).says("landlock: another seccomp supervisor");
+}
+
+#[test]
+fn under_another_supervisor_no_refusal_costs_points() {
+    if !Host::all().contains(&Host::default()) || !has("python3") {
+        return;
+    }
+    let project = Project::new();
+    let programs = [
+        "import os; os.nice(1)",
+        "import socket; s = socket.socket(socket.AF_UNIX); s.bind('s'); s.listen()",
+        "import os; os.fork() and exit(os.wait()[1] != 0); os.nice(1)",
+        "import os, time; os.fork() and time.sleep(60); os.nice(1)",
+        "import pwd, os; print(pwd.getpwuid(os.getuid()))",
+        "1 / 0",
+    ];
+    for (id, program) in programs.iter().enumerate() {
+        project.file(format!("class/{id}.py"), program);
+    }
+    project.file("class/6.c", "int main() {").case("1", "", "ok\n");
+    project.file("grader.toml", "limits.wall = '3s'").copy(compiled("wrap.c", &[]), "wrap");
+    project.shell(&format!("./wrap s {GRADER} grade class")).exits(2).says("another seccomp");
+    let gradebook = project.read("grades/gradebook.csv");
+    let scores = gradebook.lines().skip(1).map(|row| row.split(',').nth(2).unwrap());
+    assert_eq!(Vec::from_iter(scores), ["", "", "", "", "0", "0", "0"], "{gradebook}");
 }
 
 #[test]

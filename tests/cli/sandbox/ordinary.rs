@@ -92,8 +92,10 @@ fn a_refusal_is_a_doubt_unless_it_was_promised() {
         assert_eq!(doubts[1]["refused_call"], "memfd_create");
         assert!(doubts[2].is_null() && doubts[3].is_null(), "{run}");
 
-        let script = "mkdir /tmp/ordinary && cd /tmp/ordinary && echo ok";
-        let run = project.file("enter.sh", script).run(&["run", "--only", "1", "enter.sh"]);
-        assert!(run.column("verdict")[0] == "AC" || !run.column("doubt")[0].is_null(), "{run}");
+        for deed in ["mkdir /tmp/ordinary && cd /tmp/ordinary", "ls /proc", "ls ..", "ls /dev"] {
+            project.file("try.sh", format!("{deed} > /dev/null && echo ok"));
+            let run = project.run(&["run", "--only", "1", "try.sh"]);
+            assert!(run.column("verdict")[0] == "AC" || !run.column("doubt")[0].is_null(), "{run}");
+        }
     }
 }

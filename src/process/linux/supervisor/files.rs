@@ -57,6 +57,11 @@ pub fn answer(call: &Call, request: Request, files: &FileSystem, run: &mut RunSt
         }
         (Found::Account(text), _) => served.account(&text, operation),
         (_, _) if redirected => run.refuse("a link that leads out of /tmp", Errno::ACCESS),
+        (Found::Passage, Open { flags, .. })
+            if flags & (libc::O_DIRECTORY | libc::O_PATH) == libc::O_DIRECTORY =>
+        {
+            run.refuse("to list /proc or a folder above the program's own", Errno::ACCESS)
+        }
         (_, _) => Ok(Answer::Continue),
     }
 }

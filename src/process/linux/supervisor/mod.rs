@@ -18,6 +18,7 @@ use std::time::Duration;
 
 use rustix::event::{PollFd, PollFlags};
 use rustix::io::Errno;
+use rustix::process::Pid;
 
 use self::call::{Answer, Answered, Call};
 pub use self::decode::file_calls;
@@ -26,6 +27,7 @@ pub use self::processes::SIGNALS;
 use super::bpf::Filter;
 use super::memory::{SharedMappings, private_memory, shared_extents};
 use super::seccomp::{self, Walls};
+use super::tree::has_had_children;
 use crate::doubt::Doubt;
 use crate::error::{Context, Error, Result};
 use crate::process::server::spawn::block_signals;
@@ -54,6 +56,9 @@ pub const DOUBTED: &[(c_long, Errno, &str)] = &[
 
 /// How soon a call that would have blocked is tried again.
 const RETRY_INTERVAL: Duration = Duration::from_millis(1);
+/// A program that asks for more at once is at fault, whatever the machine.
+const MAX_REQUEST: Bytes = Bytes::mib(64 << 10);
+const UNSEEN_CALL: &str = "a call, or may have: another seccomp supervisor keeps it from telling";
 const STACK_SIZE: usize = 256 << 10;
 
 /// The launcher's handle on the thread.
@@ -64,6 +69,8 @@ pub struct Supervisor(Arc<Mutex<State>>);
 struct State {
     /// Under Landlock, the files as the program is to see them.
     files: Option<FileSystem>,
+    /// The filter has no listener, and ends a process whose call it would have asked about.
+    is_deaf: bool,
     run: RunState,
 }
 
@@ -80,6 +87,8 @@ pub struct RunState {
     pub wrote: bool,
     /// It asked that its children leave no trace, and was only told that they would not.
     ignores_children: bool,
+    /// The size of the last request for memory that the machine refused.
+    refused_memory: Option<Bytes>,
     mappings: SharedMappings,
     sockets: sockets::Names,
 }
@@ -91,8 +100,14 @@ impl RunState {
         if self.ignores_children && ending != Ending::Exceeded(Limit::Cpu) {
             doubt.get_or_insert(Doubt::RefusedCall("to ignore SIGCHLD".into()));
         }
-        Review { doubt, inconclusive: self.interrupted, lookups: self.lookups }
+        // A larger machine would have granted it, and the program may have touched little of it.
+        if let Some(size) = self.refused_memory.filter(|&size| size <= MAX_REQUEST) {
+            doubt.get_or_insert(Doubt::Shortage(format!("memory to reserve {size} at once")));
+        }
+        let was_refused_memory = self.refused_memory.is_some();
+        Review { doubt, was_refused_memory, inconclusive: self.interrupted, lookups: self.lookups }
     }
+
     /// Notes the refusal of something that honest programs do.
     fn refuse(&mut self, what: impl Into<String>, errno: Errno) -> Answered {
         self.doubt.get_or_insert_with(|| Doubt::RefusedCall(what.into()));
@@ -117,6 +132,7 @@ impl Supervisor {
             Ok(listener) => sender.send(listener).map_err(|_| Errno::PIPE),
             // A process can have one listener, and WSL and some containers have taken it.
             Err(Errno::BUSY) if matches!(walls, Walls::Namespaces) => {
+                handle.state().is_deaf = true;
                 seccomp::filter(walls, false).and_then(Filter::install)
             }
             Err(Errno::BUSY) => {
@@ -150,9 +166,21 @@ impl Supervisor {
         sample.memory.max(Bytes(held.min(touched)))
     }
 
+    /// Only a parent learns that the filter has ended its child, so any child may have been.
+    pub fn before_reaping(&self, first: Pid) {
+        let is_deaf = self.state().is_deaf;
+        if is_deaf && has_had_children(first) {
+            let _ = self.state().run.refuse(UNSEEN_CALL, Errno::PERM);
+        }
+    }
+
     /// Forgets the run, whose processes have all ended, and says what is known of it.
-    pub fn end_run(&self) -> RunState {
-        std::mem::take(&mut self.state().run)
+    pub fn end_run(&self, ending: Ending) -> RunState {
+        let mut state = self.state();
+        if state.is_deaf && ending == Ending::Signalled(libc::SIGSYS) {
+            let _ = state.run.refuse(UNSEEN_CALL, Errno::PERM);
+        }
+        std::mem::take(&mut state.run)
     }
 
     /// Whoever holds this must make no call that the filter suspends.
@@ -195,7 +223,7 @@ impl Supervisor {
 
     fn handle<'a>(&self, call: Call<'a>) -> Option<Call<'a>> {
         let mut state = self.state();
-        let State { files, run } = &mut *state;
+        let State { files, run, .. } = &mut *state;
         run.has_asked = true;
         let answer = decide(&call, files.as_ref(), run);
         drop(state);
@@ -214,7 +242,7 @@ fn decide(call: &Call, files: Option<&FileSystem>, run: &mut RunState) -> Answer
     match call.number {
         libc::SYS_bind => sockets::bind(call, files.ok_or(Errno::PERM)?, run),
         libc::SYS_connect => sockets::connect(call, files, run),
-        libc::SYS_mmap => processes::map_shared(call, run),
+        libc::SYS_mmap => processes::map(call, run),
         libc::SYS_rt_sigaction => processes::handle_children(call, run),
         libc::SYS_prlimit64 | libc::SYS_sched_setaffinity => processes::reach(call),
         number if SIGNALS.contains(&number) => processes::reach(call),

@@ -54,8 +54,9 @@ pub struct FileSystem {
 pub enum Found {
     /// In the scratch folder, at this relative path.
     Own(PathBuf),
-    /// Something that is shown, or a folder on the way to it.
     Shown,
+    /// A folder on the way to something shown, which Landlock cannot let the program list.
+    Passage,
     /// A file in `/proc` about this process of the run.
     Process(i32, PathBuf),
     /// The link in `/proc` to a file that a process of the run has open.
@@ -144,7 +145,7 @@ impl FileSystem {
                 }
                 Resolved { found: Found::Descriptor(_), .. } if steps.is_empty() => None,
                 Resolved { found: Found::Descriptor(link), .. } => link_target(&link),
-                Resolved { found: Found::Shown, .. } => {
+                Resolved { found: Found::Shown | Found::Passage, .. } => {
                     self.shown_link(&current, thread, steps.iter().any(|step| step == ".."))
                 }
                 Resolved { found: Found::Missing, .. } => break,
@@ -188,8 +189,10 @@ impl FileSystem {
             }
         }
         let mut devices = DEVICES.iter().copied().chain(DESCRIPTOR_LINKS.map(|(link, _)| link));
-        if self.leads_on(path) || devices.any(|device| Path::new(device).starts_with(path)) {
-            return direct(Found::Shown);
+        match devices.find(|device| Path::new(device).starts_with(path)) {
+            Some(device) if path == Path::new(device) => return direct(Found::Shown),
+            device if device.is_some() || self.leads_on(path) => return direct(Found::Passage),
+            _ => {}
         }
         direct(account_file(path).map_or(Found::Missing, Found::Account))
     }
@@ -228,7 +231,8 @@ impl FileSystem {
 fn in_proc(path: &Path, relative: &Path, thread: i32) -> Found {
     let steps: Vec<_> = relative.iter().map(|step| step.to_str().unwrap_or("?")).collect();
     let (pid, below) = match steps[..] {
-        [] | ["self" | "thread-self"] => return Found::Shown,
+        [] => return Found::Passage,
+        ["self" | "thread-self"] => return Found::Shown,
         [pid, "task", _, ref below @ ..] | [pid, ref below @ ..] => (pid, below),
     };
     let Some(pid) = pid.parse().ok().filter(|&pid| pid == thread || is_descendant(pid)) else {
@@ -291,7 +295,7 @@ mod tests {
             ("/tmp/../opt/current/bin", Found::Shown, false),
             ("/tmp/cache/program/main.py", Found::Shown, false),
             ("/tmp/cache/other", Found::Missing, false),
-            ("/opt", Found::Shown, false),
+            ("/opt", Found::Passage, false),
             ("/opt/current/answers/1", Found::Missing, false),
             ("/proc/1/cmdline", Found::Missing, false),
             (&format!("/proc/{thread}/net/tcp"), Found::Missing, false),

@@ -10,6 +10,7 @@ use rustix::process::{Pid, getpgid};
 use super::RunState;
 use super::call::{Answer, Answered, Call};
 use crate::process::os::tree::is_descendant;
+use crate::units::Bytes;
 
 /// Each takes its target first.
 pub const SIGNALS: [c_long; 5] = [
@@ -33,16 +34,34 @@ pub fn reach(call: &Call) -> Answered {
     if is_own { Ok(Answer::Continue) } else { Err(Errno::SRCH) }
 }
 
-/// Notes the size of a shared mapping that has no file to be counted in.
-pub fn map_shared(call: &Call, run: &mut RunState) -> Answered {
+/// Notes a request for more memory than the machine gives at once, and the size of a shared mapping
+/// that has no file to be counted in.
+pub fn map(call: &Call, run: &mut RunState) -> Answered {
+    let size = call.args[1];
+    if call.int(3) & libc::MAP_SHARED == 0 {
+        if !can_reserve(size as usize) {
+            run.refused_memory = Some(Bytes(size));
+        }
+        return Ok(Answer::Continue);
+    }
     let is_device = || {
         let file = fs::metadata(call.proc(format_args!("fd/{}", call.int(4))));
         file.map_or(true, |file| file.file_type().is_char_device())
     };
     if call.int(3) & libc::MAP_ANONYMOUS != 0 || is_device() {
-        run.mappings.expect(call.thread, call.args[1]);
+        run.mappings.expect(call.thread, size);
     }
     Ok(Answer::Continue)
+}
+
+/// The answer depends on the machine's memory, its swap and its policy, so the kernel is asked.
+fn can_reserve(size: usize) -> bool {
+    let flags = libc::MAP_PRIVATE | libc::MAP_ANONYMOUS;
+    // SAFETY: the kernel picks an unused address, and nothing touches it before it is unmapped.
+    unsafe {
+        let start = libc::mmap(std::ptr::null_mut(), size, libc::PROT_WRITE, flags, -1, 0);
+        start != libc::MAP_FAILED && libc::munmap(start, size) == 0
+    }
 }
 
 /// The kernel forgets the CPU time of children whose parent ignores SIGCHLD. So that request
