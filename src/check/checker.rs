@@ -168,23 +168,30 @@ impl Probe {
         else {
             return Ok(());
         };
-        let case = String::from_utf8_lossy(&judge.problem.cases[index].name);
-        let (code, message, mut detail) = match ruling {
-            Ok((code, result)) => {
-                let message = format!("the checker accepts {what} on the case {case}");
-                (code, message, result.detail.unwrap_or_default())
-            }
-            Err(error) => {
-                let detail = failure(&error);
-                (*if_failed, format!("given {what} on the case {case}, {}", detail.reason), detail)
-            }
-        };
-        detail.output = Some(output.clip()?);
-        if let Some(finding) = auditor.report(code, checker, message) {
-            finding.detail = Some(detail);
-        }
-        Ok(())
+        let code = ruling.as_ref().map_or(*if_failed, |(code, _)| *code);
+        let ruling = ruling.map(|(_, result)| result.detail.unwrap_or_default());
+        report_ruling(auditor, checker, code, (index, what, output), ruling)
     }
+}
+
+/// Reports that the checker accepted an output on the case at `index`, or else how it failed.
+pub fn report_ruling(
+    auditor: &mut Auditor,
+    checker: &Path,
+    code: Code,
+    (index, what, output): (usize, &str, &Data),
+    ruling: Result<Box<Detail>>,
+) -> Result<()> {
+    let case = String::from_utf8_lossy(&auditor.judge.problem.cases[index].name);
+    let (message, mut detail) = match ruling.map_err(|error| failure(&error)) {
+        Ok(detail) => (format!("the checker accepts {what} on the case {case}"), detail),
+        Err(detail) => (format!("given {what} on the case {case}, {}", detail.reason), detail),
+    };
+    detail.output = Some(output.clip()?);
+    if let Some(finding) = auditor.report(code, checker, message) {
+        finding.detail = Some(detail);
+    }
+    Ok(())
 }
 
 /// A tool's failure is a line, and then the end of its stderr.

@@ -2,7 +2,7 @@
 
 use super::auditor::Auditor;
 use super::code::Code;
-use super::near_answers::is_as_good;
+use super::near_answers::mark_if_as_good;
 use crate::error::Result;
 use crate::judge::{Data, Worker};
 use crate::problem::scoring::Mark;
@@ -30,8 +30,7 @@ pub fn check(auditor: &mut Auditor) -> Result<()> {
         let output = Data::File(first.answer_path().into()).as_fed(&first.settings).ok()?;
         let mut marks = vec![Mark::Passed; problem.cases.len()];
         for &index in cases.iter().rev() {
-            is_as_good(judge, worker, &(index, output.clone())).ok()?.then_some(())?;
-            marks[index] = judge.assess(worker, &judge.trial(index), &output).ok()?.mark();
+            marks[index] = mark_if_as_good(judge, worker, &(index, output.clone())).ok()??;
         }
         let rows = problem.scheme.evaluate(&marks).map(|score| score.groups);
         // A checker that must give points has given none to the other cases.

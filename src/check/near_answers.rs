@@ -5,10 +5,12 @@ use std::io::Read;
 use std::path::Path;
 
 use super::auditor::{Auditor, junk};
+use super::checker::report_ruling;
 use super::code::Code;
 use crate::error::Result;
 use crate::judge::{Data, Judge, Worker};
-use crate::results::{Detail, Verdict};
+use crate::problem::scoring::Mark;
+use crate::results::Verdict;
 use crate::units::{Bytes, count};
 
 /// Each kind of output is tried on so many cases at most, spread over the suite.
@@ -61,7 +63,7 @@ fn any_case(
     let judge = auditor.judge;
     let passes = auditor.passes(&format!("the checker rejects {what}"), &[])?;
     let work = |worker: &mut Worker, probe: &Probe| {
-        passes.fault(probe.0, || Ok(is_as_good(judge, worker, probe)?.then_some(())))
+        passes.fault(probe.0, || Ok(mark_if_as_good(judge, worker, probe)?.map(drop)))
     };
     let is_last = |ruling: &Result<Option<()>>| *ruling != Ok(None);
     let mut rulings = auditor.until("near answers given to the checker", probes, work, is_last)?;
@@ -69,29 +71,20 @@ fn any_case(
         return Ok(());
     };
     let (index, output) = &probes[rulings.len()];
-    let case = String::from_utf8_lossy(&judge.problem.cases[*index].name);
-    let (code, message, mut detail) = match ruling.map_err(Detail::from) {
-        Ok(_) => {
-            let message = format!("the checker accepts {what} on the case {case}");
-            (if_accepted, message, Detail::default())
-        }
-        Err(detail) => {
-            let message = format!("given {what} on the case {case}, {}", detail.reason);
-            (Code::CheckerFails, message, detail)
-        }
+    let (code, ruling) = match ruling {
+        Ok(_) => (if_accepted, Ok(Box::default())),
+        Err(error) => (Code::CheckerFails, Err(error)),
     };
-    detail.output = Some(output.clip()?);
-    if let Some(finding) = auditor.report(code, checker, message) {
-        finding.detail = Some(Box::new(detail));
-    }
-    Ok(())
+    report_ruling(auditor, checker, code, (*index, what, output), ruling)
 }
 
 /// Another case's answer may well be right here and there, and one that is too good may make a
 /// sound checker fail. So only a checker that accepts them all is reported.
 fn every_case(auditor: &mut Auditor, checker: &Path, probes: &[Probe]) -> Result<()> {
     let judge = auditor.judge;
-    let work = |worker: &mut Worker, probe: &Probe| is_as_good(judge, worker, probe) == Ok(true);
+    let work = |worker: &mut Worker, probe: &Probe| {
+        matches!(mark_if_as_good(judge, worker, probe), Ok(Some(_)))
+    };
     let accepted = auditor.until("other answers given to the checker", probes, work, |it| !it)?;
     if !probes.is_empty() && accepted.iter().filter(|&&it| it).count() == probes.len() {
         let cases = count(probes.len(), "case");
@@ -101,13 +94,19 @@ fn every_case(auditor: &mut Auditor, checker: &Path, probes: &[Probe]) -> Result
     Ok(())
 }
 
-/// Whether the output earns all that the stored answer does.
-pub fn is_as_good(judge: &Judge, worker: &mut Worker, (index, output): &Probe) -> Result<bool> {
+/// The output's mark, if it earns all that the stored answer does.
+pub fn mark_if_as_good(
+    judge: &Judge,
+    worker: &mut Worker,
+    (index, output): &Probe,
+) -> Result<Option<Mark>> {
     let trial = judge.trial(*index);
     let result = judge.assess(worker, &trial, output)?;
-    if result.verdict != Verdict::Accepted || result.award.is_none() {
-        return Ok(result.verdict == Verdict::Accepted);
+    let mut is_as_good = result.verdict == Verdict::Accepted;
+    if is_as_good && result.award.is_some() {
+        let answer = trial.answer.clone().unwrap_or_default().as_fed(trial.settings)?;
+        is_as_good =
+            judge.assess(worker, &trial, &answer).is_ok_and(|stored| stored.award == result.award);
     }
-    let answer = trial.answer.clone().unwrap_or_default().as_fed(trial.settings)?;
-    Ok(judge.assess(worker, &trial, &answer).is_ok_and(|stored| stored.award == result.award))
+    Ok(is_as_good.then(|| result.mark()))
 }

@@ -64,6 +64,20 @@ fn a_virtual_environment_works_and_shows_nothing_else() {
 }
 
 #[test]
+fn a_class_is_graded_anew_once_a_package_is_upgraded() {
+    let project = project();
+    let Some(()) = environment(&project, "course", 4) else { return };
+    project.file("class/a.py", "import extra\nprint(extra.N)");
+    let grade = || project.shell("PATH=$PWD/course/bin:$PATH grader grade class");
+    grade().says(" 0 / 100");
+    grade().says("1 reused");
+    // An installer records each version in a folder of its own.
+    let upgrade = "cd course/lib/*/site-packages; echo N = 3 > extra.py; mkdir extra-2.dist-info";
+    project.shell(upgrade).exits(0);
+    grade().says("100 / 100");
+}
+
+#[test]
 fn a_shim_is_resolved_once_until_another_version_is_chosen() {
     let project = project();
     let versions = [("three", 3), ("four", 4)];
