@@ -28,7 +28,7 @@ pub enum Doubt {
     CompilerStopped(String),
     /// It left stdin unread and opens this file of its own, as it may only if the file is there.
     OwnInput(String),
-    /// The strings of this source are in a legacy encoding that could only be guessed.
+    /// The strings of this source, or this name, are in a legacy encoding that could only be guessed.
     UnsureEncoding(String),
     /// This file says how to build the program, and was not used.
     IgnoredBuildFile(String),

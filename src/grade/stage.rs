@@ -19,6 +19,7 @@ use walkdir::DirEntry;
 use super::filetype::{self, FileTypes};
 use super::walk;
 use crate::archive::{Archive, ArchiveEntry, Budget, BudgetLimit, Links, UnpackError};
+use crate::doubt::Doubt;
 use crate::platform;
 use crate::text::{LegacyEncoding, NameDecoder};
 use crate::units::Bytes;
@@ -92,6 +93,14 @@ impl fmt::Display for Unread {
     }
 }
 
+/// What a person may need to know of a finished copy.
+pub(super) struct Staged {
+    pub unread: Vec<Unread>,
+    /// On what was read under another name.
+    pub notes: Vec<String>,
+    pub doubt: Option<Doubt>,
+}
+
 /// A folder that is being filled.
 pub(super) struct Stage<'a> {
     folder: &'a Path,
@@ -142,26 +151,31 @@ impl<'a> Stage<'a> {
     }
 
     /// `uploads` are the files that Canvas may have numbered, and `picks` says that each problem
-    /// takes only some files. Also gives notes on what was read under another name.
+    /// takes only some files.
     pub fn finish(
         mut self,
         uploads: &[&str],
         types: &FileTypes,
         picks: bool,
-    ) -> Result<(Vec<Unread>, Vec<String>), StageError> {
+    ) -> Result<Staged, StageError> {
         respell::unnumber(self.folder, uploads)?;
         self.open_archives(self.folder, 0, types)?;
         self.unwrap_sources(types, picks)?;
-        if self.encoding.is_none() {
-            let renamed = respell::reread(self.folder, &self.files_in(self.folder))?;
-            self.guessed
-                .retain(|(name, _)| !renamed.iter().any(|old| Path::new(name).starts_with(old)));
-        }
+        let doubt = if self.encoding.is_none() { self.reread_names()? } else { None };
         let names = self.files_in(self.folder);
         respell::follow_sources(self.folder, &names)?;
         self.note_other_types(&names, types);
         self.note_misread_names(&names);
-        Ok((self.unread, self.notes))
+        Ok(Staged { unread: self.unread, notes: self.notes, doubt })
+    }
+
+    /// Gives a doubt if a new name rests on a guess.
+    fn reread_names(&mut self) -> io::Result<Option<Doubt>> {
+        let renamed = respell::reread(self.folder, &self.files_in(self.folder))?;
+        let is_renamed = |name: &Path| renamed.iter().any(|it| name.starts_with(&it.old));
+        self.guessed.retain(|(name, _)| !is_renamed(name.as_ref()));
+        let unsure = renamed.iter().find(|it| !it.is_sure);
+        Ok(unsure.map(|it| Doubt::UnsureEncoding(format!("the name {}", it.new.display()))))
     }
 
     fn note_other_types(&mut self, names: &[String], types: &FileTypes) {

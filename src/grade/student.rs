@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 
 use super::filetype::FileTypes;
 use super::layout::{Content, Label, Receipt};
-use super::stage::{Stage, StageError, Unread};
+use super::stage::{Stage, StageError, Staged, Unread};
 use super::walk;
 use crate::doubt::Doubt;
 use crate::results::Submission;
@@ -105,7 +105,8 @@ impl Student {
                 Content::Misfit => return Err(StageError::Misfit),
             }
         }
-        let (mut unread, notes) = stage.finish(&numbered, types, picks)?;
+        let Staged { mut unread, notes, doubt } = stage.finish(&numbered, types, picks)?;
+        self.doubts.extend(doubt);
         self.notes.extend(notes);
         if has_typed {
             unread.insert(0, Unread { name: "the text typed into the LMS".into(), why: None });

@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 use memchr::memmem;
 
 use crate::grade::layout;
+use crate::program::declares_encoding;
 use crate::text::{nfc, nfd, other_readings, to_unicode};
 
 /// How much of one file, and of all together, is searched for the names of others.
@@ -34,18 +35,29 @@ pub(super) fn unnumber(folder: &Path, names: &[&str]) -> io::Result<()> {
     renames.iter().try_for_each(|(from, to)| fs::rename(from, to))
 }
 
+/// A file or folder whose name was misread.
+pub(super) struct Reread {
+    pub old: PathBuf,
+    pub new: PathBuf,
+    /// No source that could have spelt the name is itself in an encoding that had to be guessed.
+    pub is_sure: bool,
+}
+
 /// A short name does not tell its encoding, but a source that uses it does. So a file or folder
 /// that the student never mentions takes the one other reading of its name that they do.
-///
-/// Gives the paths that were renamed.
-pub(super) fn reread(folder: &Path, paths: &[String]) -> io::Result<Vec<PathBuf>> {
+pub(super) fn reread(folder: &Path, paths: &[String]) -> io::Result<Vec<Reread>> {
     let foreign = paths.iter().filter(|path| !path.is_ascii());
     let entries: BTreeSet<_> = foreign.flat_map(|path| Path::new(path).ancestors()).collect();
     if entries.is_empty() {
         return Ok(Vec::new());
     }
-    let texts = texts_of(folder, paths).filter(|text| !text.is_ascii());
-    let text = Vec::from_iter(texts.map(|text| nfc(&to_unicode(&text, None)))).join("\n");
+    // A source that declares its encoding is built by that, and not as it is decoded here.
+    let texts = texts_of(folder, paths).filter(|text| !text.is_ascii() && !declares_encoding(text));
+    let (mut text, mut is_sure) = (String::new(), true);
+    for bytes in texts {
+        is_sure &= str::from_utf8(&bytes).is_ok();
+        text += &(nfc(&to_unicode(&bytes, None)) + "\n");
+    }
     let used: BTreeSet<_> = foreign_words(&text).collect();
     let is_used = |name: &str| foreign_words(name).all(|word| used.contains(word));
     // One letter of an alphabet may be a word by chance.
@@ -61,10 +73,10 @@ pub(super) fn reread(folder: &Path, paths: &[String]) -> io::Result<Vec<PathBuf>
         let mut readings = other_readings(&name);
         readings.retain(|reading| is_used(reading) && is_telling(reading));
         let Some(right) = readings.first().filter(|_| readings.len() == 1) else { continue };
-        let (from, to) = (folder.join(entry), folder.join(entry.with_file_name(right)));
-        if !to.exists() {
-            fs::rename(from, to)?;
-            renamed.push(entry.into());
+        let new = entry.with_file_name(right);
+        if !folder.join(&new).exists() {
+            fs::rename(folder.join(entry), folder.join(&new))?;
+            renamed.push(Reread { old: entry.into(), new, is_sure });
         }
     }
     Ok(renamed)

@@ -23,10 +23,14 @@ fn names_in_a_legacy_encoding_are_read() {
 }
 
 /// A zip of `main.sh` and a file that holds the answer, whose name is in a legacy encoding.
-fn legacy_zip(main: &str, name: &str, encoding: &'static encoding_rs::Encoding) -> Vec<u8> {
+fn legacy_zip(
+    main: impl AsRef<[u8]>,
+    name: &str,
+    encoding: &'static encoding_rs::Encoding,
+) -> Vec<u8> {
     let name = encoding.encode(name).0;
     let stand_in = "Q".repeat(name.len());
-    let mut zip = zip_of(&[("main.sh", main.as_bytes()), (&stand_in, b"2\n")]);
+    let mut zip = zip_of(&[("main.sh", main.as_ref()), (&stand_in, b"2\n")]);
     for start in Vec::from_iter(memchr::memmem::find_iter(&zip, &stand_in)) {
         zip[start..][..name.len()].copy_from_slice(&name);
     }
@@ -48,7 +52,7 @@ fn a_name_too_short_to_tell_its_encoding_is_read_as_the_program_spells_it() {
         ("łan.dat", WINDOWS_1250),
     ];
     for (id, (name, encoding)) in names.into_iter().enumerate() {
-        project.file(format!("class/{id}.zip"), legacy_zip(&format!("cat {name}"), name, encoding));
+        project.file(format!("class/{id}.zip"), legacy_zip(format!("cat {name}"), name, encoding));
     }
     scores(grade(&project, &[]).exits(0), "0=100 1=100 2=100 3=100 4=100 5=100 6=100 7=100");
 }
@@ -60,6 +64,31 @@ fn a_name_that_nothing_settles_costs_no_points() {
     let run = grade(project.file("class/a.zip", zip), &[]);
     scores(run.exits(2).says("--encoding corrects that"), "a=-");
     scores(&grade(&project, &["--encoding", "euc-kr"]), "a=100");
+}
+
+#[test]
+fn a_name_that_only_a_legacy_source_spells_costs_no_points() {
+    let (project, korean) = (doubling(1), encoding_rs::EUC_KR);
+    for (id, end) in [("a", ""), ("b", "; echo 3")] {
+        let main = format!("# 파일에 저장한 결과를 그대로 출력합니다\ncat 계산.dat{end}");
+        project.file(
+            format!("class/{id}.zip"),
+            legacy_zip(korean.encode(&main).0, "계산.dat", korean),
+        );
+    }
+    scores(grade(&project, &[]).exits(2).says("계산.dat is a guess"), "a=100 b=-");
+    scores(&grade(&project, &["--encoding", "euc-kr"]), "a=100 b=0");
+}
+
+#[test]
+fn a_source_that_declares_its_encoding_renames_nothing() {
+    if !crate::support::has("python3") {
+        return;
+    }
+    let project = doubling(1);
+    let main = encoding_rs::EUC_KR.encode("# coding: cp949\nprint(open('계산.dat').read())").0;
+    project.file("class/a/main.py", main).file("class/a/계산.dat", "2");
+    scores(&grade(&project, &[]), "a=100");
 }
 
 #[test]
