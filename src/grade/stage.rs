@@ -16,6 +16,7 @@ use std::{fmt, io};
 
 use walkdir::DirEntry;
 
+use self::respell::Reread;
 use super::filetype::{self, FileTypes};
 use super::walk;
 use crate::archive::{Archive, ArchiveEntry, Budget, BudgetLimit, Links, UnpackError};
@@ -172,8 +173,15 @@ impl<'a> Stage<'a> {
     /// Gives a doubt if a new name rests on a guess.
     fn reread_names(&mut self) -> io::Result<Option<Doubt>> {
         let renamed = respell::reread(self.folder, &self.files_in(self.folder))?;
-        let is_renamed = |name: &Path| renamed.iter().any(|it| name.starts_with(&it.old));
-        self.guessed.retain(|(name, _)| !is_renamed(name.as_ref()));
+        for Reread { old, new, .. } in &renamed {
+            self.guessed.retain(|(name, _)| Path::new(name) != old);
+            // A folder's new name settles none of those in it.
+            for (name, _) in &mut self.guessed {
+                if let Ok(inside) = Path::new(name).strip_prefix(old) {
+                    *name = new.join(inside).to_string_lossy().into();
+                }
+            }
+        }
         let unsure = renamed.iter().find(|it| !it.is_sure);
         Ok(unsure.map(|it| Doubt::UnsureEncoding(format!("the name {}", it.new.display()))))
     }

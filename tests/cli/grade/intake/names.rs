@@ -67,6 +67,15 @@ fn a_name_that_nothing_settles_costs_no_points() {
 }
 
 #[test]
+fn a_settled_folder_leaves_the_names_in_it_in_doubt() {
+    let project = doubling(1);
+    let zip = legacy_zip("cat 계/산''계.dat", "계/산계.dat", encoding_rs::EUC_KR);
+    let run = grade(project.file("class/a.zip", zip), &[]);
+    scores(run.exits(2).says("--encoding corrects that"), "a=-");
+    scores(&grade(&project, &["--encoding", "euc-kr"]), "a=100");
+}
+
+#[test]
 fn a_name_that_only_a_legacy_source_spells_costs_no_points() {
     let (project, korean) = (doubling(1), encoding_rs::EUC_KR);
     for (id, end) in [("a", ""), ("b", "; echo 3")] {
