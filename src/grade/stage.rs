@@ -162,17 +162,20 @@ impl<'a> Stage<'a> {
         respell::unnumber(self.folder, uploads)?;
         self.open_archives(self.folder, 0, types)?;
         self.unwrap_sources(types, picks)?;
-        let doubt = if self.encoding.is_none() { self.reread_names()? } else { None };
-        let names = self.files_in(self.folder);
+        let mut names = self.files_in(self.folder);
+        let doubt = if self.encoding.is_none() { self.reread_names(&mut names)? } else { None };
         respell::follow_sources(self.folder, &names)?;
         self.note_other_types(&names, types);
         self.note_misread_names(&names);
         Ok(Staged { unread: self.unread, notes: self.notes, doubt })
     }
 
-    /// Gives a doubt if a new name rests on a guess.
-    fn reread_names(&mut self) -> io::Result<Option<Doubt>> {
-        let renamed = respell::reread(self.folder, &self.files_in(self.folder))?;
+    /// Keeps `names` up to date, and gives a doubt if a new name rests on a guess.
+    fn reread_names(&mut self, names: &mut Vec<String>) -> io::Result<Option<Doubt>> {
+        let renamed = respell::reread(self.folder, names)?;
+        if !renamed.is_empty() {
+            *names = self.files_in(self.folder);
+        }
         for Reread { old, new, .. } in &renamed {
             self.guessed.retain(|(name, _)| Path::new(name) != old);
             // A folder's new name settles none of those in it.

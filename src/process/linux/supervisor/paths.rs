@@ -189,10 +189,11 @@ impl FileSystem {
             }
         }
         let mut devices = DEVICES.iter().copied().chain(DESCRIPTOR_LINKS.map(|(link, _)| link));
-        match devices.find(|device| Path::new(device).starts_with(path)) {
-            Some(device) if path == Path::new(device) => return direct(Found::Shown),
-            device if device.is_some() || self.leads_on(path) => return direct(Found::Passage),
-            _ => {}
+        if devices.clone().any(|device| path == Path::new(device)) {
+            return direct(Found::Shown);
+        }
+        if self.leads_on(path) || devices.any(|device| Path::new(device).starts_with(path)) {
+            return direct(Found::Passage);
         }
         direct(account_file(path).map_or(Found::Missing, Found::Account))
     }
