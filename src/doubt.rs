@@ -30,6 +30,8 @@ pub enum Doubt {
     OwnInput(String),
     /// The strings of this source, or this name, are in a legacy encoding that could only be guessed.
     UnsureEncoding(String),
+    /// This notebook does not compile. Or it gives no answer, and `command` in it was not run.
+    NotPlainPython { notebook: String, command: Option<String> },
     /// This file says how to build the program, and was not used.
     IgnoredBuildFile(String),
     /// The project asks for a newer toolchain than the one that is installed.
@@ -54,7 +56,13 @@ impl fmt::Display for Doubt {
             Self::CompilerStopped(how) => write!(f, "the compiler was stopped {how}"),
             Self::OwnInput(file) => write!(f, "it may have read its own {file} and not the input"),
             Self::UnsureEncoding(file) => {
-                write!(f, "the encoding of {file} is a guess, which `encoding` overrides")
+                write!(f, "the encoding of {file} is a guess, which --encoding settles")
+            }
+            Self::NotPlainPython { notebook, command: None } => {
+                write!(f, "{notebook} is not plain Python, and may run under IPython")
+            }
+            Self::NotPlainPython { notebook, command: Some(command) } => {
+                write!(f, "{notebook} may need IPython, for `{command}`")
             }
             Self::IgnoredBuildFile(file) => {
                 write!(f, "it was built without its {file}, which `submission.build` can run")

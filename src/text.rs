@@ -20,9 +20,7 @@ use serde::{Deserialize, Serialize};
 
 pub use self::bytes::ByteString;
 use self::line_ends::LineEnds;
-pub use self::unicode::{
-    LegacyEncoding, NameDecoder, encoding_of, nfc, nfd, other_readings, to_unicode,
-};
+pub use self::unicode::{LegacyEncoding, NameDecoder, encoding_of, nfc, to_unicode};
 use crate::error::{Context, Error, Result};
 
 /// The length of the longest byte order mark.

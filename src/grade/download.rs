@@ -52,7 +52,7 @@ pub(super) struct DownloadItem {
     /// Within the download, as the disk or the zip has it.
     pub path: PathBuf,
     /// In a zip: it, and all that it holds but for clutter.
-    zipped: Vec<ArchiveEntry>,
+    pub zipped: Vec<ArchiveEntry>,
 }
 
 impl Download {

@@ -58,7 +58,8 @@ impl Class {
         let mut by_id: BTreeMap<_, Vec<_>> = BTreeMap::new();
         for (item, label) in labels.into_iter().enumerate() {
             let (key, path) = (natural_key(label.id.as_bytes()), download.items[item].path.clone());
-            by_id.entry(key).or_default().push(Upload { item, path, label });
+            let archived = download.items[item].zipped.clone();
+            by_id.entry(key).or_default().push(Upload { item, path, label, archived });
         }
         let students: Vec<_> =
             by_id.into_values().map(|uploads| Student::new(uploads, &download.given)).collect();
@@ -128,7 +129,8 @@ pub fn open_upload(
     let name = upload.file_name().unwrap_or_default().to_string_lossy().into_owned();
     let content = if upload.is_dir() { Content::Folder } else { Content::File(name) };
     let path = upload.canonicalize().map_err(|error| format!("cannot read it: {error}"))?;
-    let uploads = vec![Upload { item: 0, path, label: Label { content, ..Label::default() } }];
+    let label = Label { content, ..Label::default() };
+    let uploads = vec![Upload { item: 0, path, label, archived: Vec::new() }];
     let mut person = Student::new(uploads, upload);
     let copied = person.copy(upload, to, &FileTypes::new(extensions), encoding, picks);
     copied.map(|()| person.doubts).map_err(|error| error.to_string())

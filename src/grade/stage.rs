@@ -4,7 +4,6 @@
 //! link, nothing that may be run where it lies, and only names in Unicode.
 
 mod notebook;
-mod respell;
 mod unwrap;
 
 use std::collections::BTreeSet;
@@ -16,7 +15,6 @@ use std::{fmt, io};
 
 use walkdir::DirEntry;
 
-use self::respell::Reread;
 use super::filetype::{self, FileTypes};
 use super::walk;
 use crate::archive::{Archive, ArchiveEntry, Budget, BudgetLimit, Links, UnpackError};
@@ -30,7 +28,6 @@ const MAX_WORK: Bytes = Bytes::mib(256);
 const MAX_ENTRIES: u64 = 20_000;
 /// How deep archives may lie in archives.
 const MAX_NESTING: usize = 5;
-const MAX_GUESSES_CHECKED: usize = 20;
 /// A larger file, such as a video, is no source. It is copied only if it is an archive.
 pub(super) const MAX_COPIED_FILE: Bytes = Bytes::mib(32);
 
@@ -99,7 +96,7 @@ pub(super) struct Staged {
     pub unread: Vec<Unread>,
     /// On what was read under another name.
     pub notes: Vec<String>,
-    pub doubt: Option<Doubt>,
+    pub doubts: Vec<Doubt>,
 }
 
 /// A folder that is being filled.
@@ -111,15 +108,24 @@ pub(super) struct Stage<'a> {
     decoding: Budget,
     unread: Vec<Unread>,
     notes: Vec<String>,
-    /// Files whose names may have been misread, each with the encoding that was guessed.
-    guessed: Vec<(String, &'static str)>,
+    doubts: Vec<Doubt>,
+    /// The first file whose name may have been misread.
+    guessed_name: Option<String>,
 }
 
 impl<'a> Stage<'a> {
     pub fn new(folder: &'a Path, encoding: Option<LegacyEncoding>) -> io::Result<Self> {
         fs::create_dir(folder)?;
-        let (unread, notes, guessed) = Default::default();
-        Ok(Self { folder, encoding, budget: budget(), decoding: budget(), unread, notes, guessed })
+        Ok(Self {
+            folder,
+            encoding,
+            budget: budget(),
+            decoding: budget(),
+            unread: Vec::new(),
+            notes: Vec::new(),
+            doubts: Vec::new(),
+            guessed_name: None,
+        })
     }
 
     /// Copies one file under this name.
@@ -141,14 +147,43 @@ impl<'a> Stage<'a> {
         let inside: Vec<_> =
             entries.iter().filter_map(|entry| entry.path().strip_prefix(folder).ok()).collect();
         let own = folder.canonicalize()?;
+        let mut files = Vec::new();
         for (entry, name) in entries.iter().zip(NameDecoder::decode_all(&inside, self.encoding)) {
             let stays = || entry.path().canonicalize().is_ok_and(|target| target.starts_with(&own));
             if entry.path_is_symlink() && !stays() {
                 return Err(StageError::LinkLeadsOut(name));
             }
             self.copy(entry.path(), &name)?;
+            if !entry.file_type().is_dir() {
+                let is_legacy =
+                    entry.path().strip_prefix(folder).ok().and_then(Path::to_str).is_none();
+                files.push((name, is_legacy && self.encoding.is_none()));
+            }
         }
+        self.note_guessed_names(&files);
         Ok(())
+    }
+
+    /// Notes the names that may have been misread among the entries of an archive.
+    pub fn note_archived_names(&mut self, entries: &[ArchiveEntry]) {
+        let files = entries.iter().filter(|entry| !entry.is_folder);
+        let files = files.map(|file| (file.name.to_string_lossy().into(), file.decoder.is_guess()));
+        self.note_guessed_names(&Vec::from_iter(files));
+    }
+
+    /// Each of the `files` is a path, and whether its encoding is a guess. No program needs the
+    /// name of a report, of an archive, or of a folder that holds all the files.
+    fn note_guessed_names(&mut self, files: &[(String, bool)]) {
+        let Some((first, _)) = files.first() else { return };
+        let holds_all =
+            |folder: &&Path| files.iter().all(|(path, _)| Path::new(path).starts_with(folder));
+        let shared = Path::new(first).ancestors().skip(1).find(holds_all).unwrap_or(Path::new(""));
+        for (path, _) in files.iter().filter(|(_, is_guess)| *is_guess) {
+            let name = path[shared.as_os_str().len()..].trim_start_matches('/');
+            if !name.is_ascii() && !filetype::is_media(name) && !filetype::is_archive(name) {
+                self.guessed_name.get_or_insert_with(|| name.into());
+            }
+        }
     }
 
     /// `uploads` are the files that Canvas may have numbered, and `picks` says that each problem
@@ -159,34 +194,14 @@ impl<'a> Stage<'a> {
         types: &FileTypes,
         picks: bool,
     ) -> Result<Staged, StageError> {
-        respell::unnumber(self.folder, uploads)?;
+        self.unnumber(uploads)?;
         self.open_archives(self.folder, 0, types)?;
         self.unwrap_sources(types, picks)?;
-        let mut names = self.files_in(self.folder);
-        let doubt = if self.encoding.is_none() { self.reread_names(&mut names)? } else { None };
-        respell::follow_sources(self.folder, &names)?;
-        self.note_other_types(&names, types);
-        self.note_misread_names(&names);
-        Ok(Staged { unread: self.unread, notes: self.notes, doubt })
-    }
-
-    /// Keeps `names` up to date, and gives a doubt if a new name rests on a guess.
-    fn reread_names(&mut self, names: &mut Vec<String>) -> io::Result<Option<Doubt>> {
-        let renamed = respell::reread(self.folder, names)?;
-        if !renamed.is_empty() {
-            *names = self.files_in(self.folder);
+        self.note_other_types(&self.files_in(self.folder), types);
+        if let Some(name) = self.guessed_name {
+            self.doubts.push(Doubt::UnsureEncoding(format!("the name {name}")));
         }
-        for Reread { old, new, .. } in &renamed {
-            self.guessed.retain(|(name, _)| Path::new(name) != old);
-            // A folder's new name settles none of those in it.
-            for (name, _) in &mut self.guessed {
-                if let Ok(inside) = Path::new(name).strip_prefix(old) {
-                    *name = new.join(inside).to_string_lossy().into();
-                }
-            }
-        }
-        let unsure = renamed.iter().find(|it| !it.is_sure);
-        Ok(unsure.map(|it| Doubt::UnsureEncoding(format!("the name {}", it.new.display()))))
+        Ok(Staged { unread: self.unread, notes: self.notes, doubts: self.doubts })
     }
 
     fn note_other_types(&mut self, names: &[String], types: &FileTypes) {
@@ -199,16 +214,6 @@ impl<'a> Stage<'a> {
             let is_taught = Path::new(name).extension().is_some_and(|own| taught.contains(own));
             if !is_taught && self.unread.iter().all(|unread| unread.name != *name) {
                 self.unread.push(Unread { name: name.clone(), why: None });
-            }
-        }
-    }
-
-    /// A program does not find a file whose name was misread.
-    fn note_misread_names(&mut self, names: &[String]) {
-        for (name, encoding) in self.guessed.iter().take(MAX_GUESSES_CHECKED) {
-            if respell::may_go_by_another_name(self.folder, name, names) {
-                let why = format!("its name was taken for {encoding}; --encoding corrects that");
-                self.unread.push(Unread { name: name.clone(), why: Some(why) });
             }
         }
     }
@@ -295,13 +300,7 @@ impl<'a> Stage<'a> {
             Ok(()) => {
                 fs::remove_file(path)?;
                 fs::rename(&draft, path)?;
-                for entry in entries.iter().filter(|entry| !entry.is_folder) {
-                    let inside = entry.name.to_string_lossy();
-                    let matters = !inside.is_ascii() && !filetype::is_media(&inside);
-                    if let Some(encoding) = entry.decoder.weak_guess().filter(|_| matters) {
-                        self.guessed.push((format!("{name}/{inside}"), encoding));
-                    }
-                }
+                self.note_archived_names(&entries);
                 Ok(None)
             }
             Err(UnpackError::Disk(error)) => Err(error.into()),

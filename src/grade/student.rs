@@ -9,6 +9,7 @@ use super::filetype::FileTypes;
 use super::layout::{Content, Label, Receipt};
 use super::stage::{Stage, StageError, Staged, Unread};
 use super::walk;
+use crate::archive::ArchiveEntry;
 use crate::doubt::Doubt;
 use crate::results::Submission;
 use crate::text::{self, LegacyEncoding};
@@ -42,6 +43,8 @@ pub(super) struct Upload {
     /// Within the download.
     pub path: PathBuf,
     pub label: Label,
+    /// Its files, if the download is an archive.
+    pub archived: Vec<ArchiveEntry>,
 }
 
 impl Student {
@@ -85,10 +88,13 @@ impl Student {
     ) -> Result<(), StageError> {
         let mut stage = Stage::new(to, encoding)?;
         let (mut numbered, mut has_typed) = (Vec::new(), false);
-        for Upload { path, label, .. } in &self.uploads {
+        for Upload { path, label, archived, .. } in &self.uploads {
             let path = from.join(path);
             match &label.content {
-                Content::Folder => stage.add_folder(&path)?,
+                Content::Folder => {
+                    stage.add_folder(&path)?;
+                    stage.note_archived_names(archived);
+                }
                 Content::File(name) => {
                     stage.add_file(&path, name)?;
                     if label.upload > 0 {
@@ -105,8 +111,8 @@ impl Student {
                 Content::Misfit => return Err(StageError::Misfit),
             }
         }
-        let Staged { mut unread, notes, doubt } = stage.finish(&numbered, types, picks)?;
-        self.doubts.extend(doubt);
+        let Staged { mut unread, notes, doubts } = stage.finish(&numbered, types, picks)?;
+        self.doubts.extend(doubts);
         self.notes.extend(notes);
         if has_typed {
             unread.insert(0, Unread { name: "the text typed into the LMS".into(), why: None });

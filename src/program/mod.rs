@@ -26,7 +26,6 @@ pub use build::Provenance;
 pub use builder::{Builder, Built, Options, Survey};
 pub use cache::{CACHE_SIZE, cache_folder, cache_places};
 pub use detect::DetectError;
-pub use detect::python::declares_encoding;
 pub use language::{LanguageSettings, Scalar, Strings, language_name};
 pub use ready::Program;
 pub use source::{ProgramFiles, Provided, Source, SourceText};

@@ -37,6 +37,7 @@ impl Results {
             if nobody_builds && is_unbuilt(submission) {
                 submission.doubts.push(Doubt::NobodyBuilds);
             }
+            submission.settle_notebook_doubts();
             for case in &mut submission.cases {
                 case.doubt.take_if(|doubt| **doubt == Doubt::ReferenceFailsAlike);
                 if self.problem.reference_fails.get(&case.index) == Some(&case.verdict) {
@@ -67,6 +68,23 @@ impl Submission {
     pub fn all_doubts(&self) -> BTreeSet<&Doubt> {
         let of_cases = self.cases.iter().filter_map(|case| case.doubt.as_deref());
         self.doubts.iter().chain(of_cases).collect()
+    }
+
+    /// A notebook that compiles is plain Python. A command that was left out of it, such as `%run`,
+    /// can explain only that it never gets to an answer.
+    fn settle_notebook_doubts(&mut self) {
+        let compiles = self.verdict != Verdict::CompileError;
+        let answers = self.cases.iter().any(|case| {
+            let output = case.detail.as_ref().and_then(|detail| detail.output.as_ref());
+            match case.verdict {
+                Verdict::WrongAnswer => output.is_some_and(|output| output.size > 0),
+                verdict => verdict != Verdict::RuntimeError,
+            }
+        });
+        self.doubts.retain(|doubt| match doubt {
+            Doubt::NotPlainPython { command, .. } => !compiles || command.is_some() && !answers,
+            _ => true,
+        });
     }
 
     /// Whether it would have earned more than `points`, had its doubted failures passed.

@@ -1,7 +1,6 @@
 //! Text in an unknown encoding, and the one spelling of a name.
 
 use std::borrow::Cow;
-use std::collections::BTreeSet;
 use std::ffi::OsStr;
 use std::fmt;
 use std::path::Path;
@@ -71,37 +70,9 @@ pub fn to_unicode(bytes: &[u8], declared: Option<LegacyEncoding>) -> Cow<'_, str
     encoding_of(bytes, declared).decode(bytes).0
 }
 
-/// What a name could have been, if it was decoded with the wrong one of the code pages that Windows
-/// uses.
-pub fn other_readings(name: &str) -> BTreeSet<String> {
-    const CODE_PAGES: &str = "shift_jis gbk euc-kr big5 ibm866 windows-874 windows-1250 windows-1251 \
-        windows-1252 windows-1253 windows-1254 windows-1255 windows-1256 windows-1257 windows-1258";
-    /// The detector may also take a name for one of these.
-    const OTHER_GUESSES: &str = "euc-jp koi8-u iso-8859-2 iso-8859-4 iso-8859-5 iso-8859-6 \
-        iso-8859-7 iso-8859-8 iso-8859-13";
-    let all =
-        |labels: &'static str| labels.split(' ').flat_map(|it| Encoding::for_label(it.as_bytes()));
-    let name = name.replace(PROTECTED_BACKSLASH, "\\");
-    let mut readings = BTreeSet::new();
-    for guess in all(CODE_PAGES).chain(all(OTHER_GUESSES)) {
-        let (bytes, _, false) = guess.encode(&name) else { continue };
-        let read = |right: &'static Encoding| {
-            right.decode_without_bom_handling_and_without_replacement(&bytes)
-        };
-        readings.extend(all(CODE_PAGES).filter_map(read).map(|text| nfc(&text)));
-    }
-    readings.retain(|reading| *reading != name);
-    readings
-}
-
 /// The form in which names are compared. macOS writes `é` and `김` in parts, other systems whole.
 pub fn nfc(name: &str) -> String {
     name.nfc().collect()
-}
-
-/// The form in which macOS writes a name.
-pub fn nfd(name: &str) -> String {
-    name.nfd().collect()
 }
 
 /// Reads the file names of one archive or folder. One name is too short to tell its encoding, so
@@ -124,10 +95,9 @@ impl NameDecoder {
         Self { encoding, is_guess: declared.is_none() && encoding != UTF_8 }
     }
 
-    /// The name of the encoding, if it is a guess that nothing could have disproved: in a
-    /// single-byte encoding, nearly any bytes are text.
-    pub fn weak_guess(self) -> Option<&'static str> {
-        (self.is_guess && self.encoding.is_single_byte()).then(|| self.encoding.name())
+    /// Whether the names may be misread: they are not Unicode, and no encoding was declared.
+    pub fn is_guess(self) -> bool {
+        self.is_guess
     }
 
     /// For names on a disk, where nothing marks those that are in UTF-8.

@@ -5,18 +5,15 @@ use serde_json::Value;
 
 use crate::text::to_unicode;
 
-/// IPython's commands that change nothing of what a program computes or prints.
-const HARMLESS: &str =
-    "autoreload capture conda config load_ext matplotlib pip reload_ext time timeit who whos";
-/// What IPython defines, and Python alone does not.
-const IPYTHON_CALLS: [&str; 2] = ["display(", "get_ipython("];
-
+#[derive(Default)]
 pub(super) struct Script {
     /// That of its language, without the dot.
     pub extension: String,
     pub text: String,
-    /// The first thing in it that only IPython can do, and that may matter.
-    pub left_out: Option<String>,
+    /// The first of IPython's commands for one line, which are not run.
+    pub command: Option<String>,
+    /// The first `%%` command, which may give its whole cell another meaning.
+    pub cell_magic: Option<String>,
 }
 
 #[derive(Deserialize)]
@@ -44,14 +41,13 @@ pub(super) fn script(bytes: &[u8]) -> Result<Script, String> {
         _ if language.eq_ignore_ascii_case("python") => "py",
         _ => return Err(format!("its language is {language}")),
     };
-    let mut script = Script { extension: extension.into(), text: String::new(), left_out: None };
+    let mut script = Script { extension: extension.into(), ..Script::default() };
     for (number, cell) in (1..).zip(cells.iter().filter(|cell| cell.cell_type == "code")) {
         let source = match &cell.source {
             Value::Array(lines) => lines.iter().filter_map(Value::as_str).collect(),
             whole => whole.as_str().unwrap_or_default().to_owned(),
         };
         if extension == "py" {
-            script.text += &format!("# code cell {number}\n");
             script.add_python(&source, number);
         } else {
             script.text += &(source + "\n");
@@ -62,37 +58,29 @@ pub(super) fn script(bytes: &[u8]) -> Result<Script, String> {
 
 impl Script {
     fn add_python(&mut self, cell: &str, number: usize) {
-        let mut note = |what: &str| {
-            self.left_out
-                .get_or_insert_with(|| format!("`{what}` in code cell {number} needs IPython"));
-        };
+        // Without a statement here, an indented cell would join the last block of the one before.
+        let statement =
+            if cell.trim_start_matches('\n').starts_with([' ', '\t']) { "pass  " } else { "" };
+        self.text += &format!("{statement}# code cell {number}\n");
         let mut open = OpenSyntax::default();
         for line in cell.lines() {
-            let code = line.trim_start();
+            let mut code = line.trim_start();
             let indent = &line[..line.len() - code.len()];
-            let is_help =
-                code.starts_with('?') || code.ends_with('?') && !code.contains([' ', '#']);
-            if open.is_open() || !(code.starts_with(['%', '!']) || is_help) {
-                IPYTHON_CALLS
-                    .iter()
-                    .filter(|call| code.starts_with(**call))
-                    .for_each(|call| note(call));
-                open.read(line);
-                self.text += &format!("{line}\n");
-                continue;
+            if !open.is_open() && code.starts_with("display(") {
+                // IPython defines it, and Python alone does not.
+                self.command.get_or_insert_with(|| "display".into());
+            } else if !open.is_open() && code.starts_with(['%', '!']) {
+                let (command, rest) = code.split_once(' ').unwrap_or((code, ""));
+                let first = if command.starts_with("%%") {
+                    &mut self.cell_magic
+                } else {
+                    &mut self.command
+                };
+                first.get_or_insert_with(|| command.into());
+                code = if command == "%time" { rest.trim_start() } else { "pass" };
             }
-            let (command, rest) = code.split_once(' ').unwrap_or((code, ""));
-            let name = command.trim_start_matches(['%', '!']);
-            if !is_help && !HARMLESS.split(' ').any(|harmless| harmless == name) {
-                note(command);
-                if command.starts_with("%%") {
-                    // The rest of the cell is not Python.
-                    return;
-                }
-            }
-            let kept = if command == "%time" { rest.trim_start() } else { "pass" };
-            open.read(kept);
-            self.text += &format!("{indent}{kept}\n");
+            open.read(code);
+            self.text += &format!("{indent}{code}\n");
         }
     }
 }
@@ -152,16 +140,10 @@ mod tests {
     #[test]
     fn ipythons_commands_go_and_pythons_operators_stay() {
         let python = "x = (7\n  % 2)\ns = '''\n!a\n''' # (\ny = 1 \\\n  != 2\n";
-        let script = of_cells(&["%%time\nif 1:\n  !pip install a\n%time z = 1\nlen?", python]);
-        let first = "# code cell 1\npass\nif 1:\n  pass\nz = 1\npass\n";
+        let script = of_cells(&["%%time\nif 1:\n  !pip install a\n%time z = 1", python]);
+        let first = "# code cell 1\npass\nif 1:\n  pass\nz = 1\n";
         assert_eq!(script.text, format!("{first}# code cell 2\n{python}"));
-        assert_eq!(script.left_out, None);
-    }
-
-    #[test]
-    fn a_command_that_may_matter_is_reported() {
-        let script = of_cells(&["a = 1", "%%writefile b.py\nb = 2"]);
-        assert_eq!(script.text, "# code cell 1\na = 1\n# code cell 2\n");
-        assert_eq!(script.left_out.unwrap(), "`%%writefile` in code cell 2 needs IPython");
+        assert_eq!(script.command.unwrap(), "!pip");
+        assert_eq!(script.cell_magic.unwrap(), "%%time");
     }
 }

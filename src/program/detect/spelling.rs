@@ -1,5 +1,5 @@
-//! Names that a source spells in another letter case than the file has. They work on Windows and
-//! macOS, where most students write their programs.
+//! Names that a source spells in another letter case or Unicode form than the file has. They work on
+//! macOS or Windows, where most students write their programs.
 
 use std::collections::{BTreeSet, HashMap};
 use std::path::Path;
@@ -10,6 +10,7 @@ use super::files::File;
 use super::lex::{self, Token};
 use super::outline::includes;
 use super::project::is_build_file;
+use crate::text::nfc;
 
 /// Adds a header under each such name that includes the real one, so `#pragma once` still works.
 pub fn add_headers(plan: &mut Plan) {
@@ -78,7 +79,7 @@ impl Spellings {
             let tokens = lex::tokens(&text, plan.language.family);
             for string in tokens.iter().filter_map(Token::string) {
                 let path = string.trim_start_matches("./");
-                all.0.entry(path.to_lowercase()).or_default().insert(path.into());
+                all.0.entry(nfc(path).to_lowercase()).or_default().insert(path.into());
             }
         }
         all
@@ -88,7 +89,7 @@ impl Spellings {
     pub fn aliases<'a>(&'a self, files: &[&'a str]) -> Vec<(&'a str, &'a str)> {
         let mut aliases = Vec::new();
         for &file in files {
-            let written = self.0.get(&file.to_lowercase()).into_iter().flatten();
+            let written = self.0.get(&nfc(file).to_lowercase()).into_iter().flatten();
             let is_free =
                 |name: &&String| !files.iter().any(|file| Path::new(file).starts_with(name));
             aliases.extend(

@@ -32,6 +32,35 @@ fn archives_notebooks_and_sources_saved_as_text_are_read() {
 }
 
 #[test]
+fn a_notebook_that_may_need_ipython_is_no_zero_and_a_plain_mistake_is() {
+    if !has("python3") {
+        return;
+    }
+    let project = doubling(1);
+    let notebooks: [(_, &[&str]); _] = [
+        ("assigns", &["files = !ls", "print(2)"]),
+        ("crashes", &["print(1 / 0)"]),
+        ("displays", &["display(2)"]),
+        ("hides", &["%%capture\nprint(1)", "print(2)"]),
+        ("indented", &["def f():\n  pass", "  print(2)"]),
+        ("plots", &["%matplotlib inline", "print(3)"]),
+        ("runs", &["%run other.py"]),
+        ("timed", &["%%time\nprint(2)"]),
+    ];
+    for (id, cells) in notebooks {
+        let cell = |source| serde_json::json!({"cell_type": "code", "source": source});
+        let notebook = serde_json::json!({ "cells": Vec::from_iter(cells.iter().map(cell)) });
+        project.file(format!("class/{id}.ipynb"), notebook.to_string());
+    }
+    scores(
+        grade(&project, &[]).says("not plain Python").says("`%run`").says("`%%capture`"),
+        "assigns=- crashes=0 displays=- hides=- indented=- plots=0 runs=- timed=100",
+    );
+    project.grader(&["run", "class/assigns.ipynb"]).exits(2).says("not plain Python");
+    project.grader(&["run", "class/crashes.ipynb"]).exits(1);
+}
+
+#[test]
 fn an_archive_that_is_refused_is_no_zero() {
     let project = doubling(1);
     let script = "ln -s ../../outside link.sh; tar cf class/link.tar link.sh; \

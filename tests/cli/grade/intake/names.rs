@@ -24,13 +24,15 @@ fn names_in_a_legacy_encoding_are_read() {
 
 /// A zip of `main.sh` and a file that holds the answer, whose name is in a legacy encoding.
 fn legacy_zip(
-    main: impl AsRef<[u8]>,
+    folder: &str,
+    main: &str,
     name: &str,
     encoding: &'static encoding_rs::Encoding,
 ) -> Vec<u8> {
     let name = encoding.encode(name).0;
     let stand_in = "Q".repeat(name.len());
-    let mut zip = zip_of(&[("main.sh", main.as_ref()), (&stand_in, b"2\n")]);
+    let paths = ["main.sh", &stand_in].map(|file| format!("{folder}{file}"));
+    let mut zip = zip_of(&[(&paths[0], main.as_bytes()), (&paths[1], b"2\n")]);
     for start in Vec::from_iter(memchr::memmem::find_iter(&zip, &stand_in)) {
         zip[start..][..name.len()].copy_from_slice(&name);
     }
@@ -38,74 +40,41 @@ fn legacy_zip(
 }
 
 #[test]
-fn a_name_too_short_to_tell_its_encoding_is_read_as_the_program_spells_it() {
+fn a_name_that_may_be_misread_costs_no_points() {
     use encoding_rs::{BIG5, EUC_KR, GBK, IBM866, SHIFT_JIS, WINDOWS_1250};
-    let project = doubling(1);
-    let names = [
+    for (name, encoding) in [
         ("뱀.dat", EUC_KR),
-        ("계산.dat", EUC_KR),
         ("자료/값1.dat", EUC_KR),
         ("表.dat", SHIFT_JIS),
         ("题.dat", GBK),
         ("功課.dat", BIG5),
         ("я.dat", IBM866),
         ("łan.dat", WINDOWS_1250),
-    ];
-    for (id, (name, encoding)) in names.into_iter().enumerate() {
-        project.file(format!("class/{id}.zip"), legacy_zip(format!("cat {name}"), name, encoding));
+    ] {
+        let project = doubling(1);
+        project.file("class/zipped.zip", legacy_zip("", &format!("cat {name}"), name, encoding));
+        project.file("class/wrong.zip", legacy_zip("", "echo 3", name, encoding));
+        let run = grade(&project, &[]);
+        assert_ne!(student(run.exits(2).says("--encoding"), "zipped")["score"], 0, "{name}");
+        assert!(student(&run, "wrong")["score"].is_null(), "{name}");
+        scores(&grade(&project, &["--encoding", encoding.name()]), "wrong=0 zipped=100");
     }
-    scores(grade(&project, &[]).exits(0), "0=100 1=100 2=100 3=100 4=100 5=100 6=100 7=100");
 }
 
 #[test]
-fn a_name_that_nothing_settles_costs_no_points() {
-    let project = doubling(1);
-    let zip = legacy_zip("cat 계''산.dat", "계산.dat", encoding_rs::EUC_KR);
-    let run = grade(project.file("class/a.zip", zip), &[]);
-    scores(run.exits(2).says("--encoding corrects that"), "a=-");
-    scores(&grade(&project, &["--encoding", "euc-kr"]), "a=100");
-}
-
-#[test]
-fn a_settled_folder_leaves_the_names_in_it_in_doubt() {
-    let project = doubling(1);
-    let zip = legacy_zip("cat 계/산''계.dat", "계/산계.dat", encoding_rs::EUC_KR);
-    let run = grade(project.file("class/a.zip", zip), &[]);
-    scores(run.exits(2).says("--encoding corrects that"), "a=-");
-    scores(&grade(&project, &["--encoding", "euc-kr"]), "a=100");
-}
-
-#[test]
-fn a_name_that_only_a_legacy_source_spells_costs_no_points() {
+fn a_guessed_name_needs_review_in_a_folder_and_in_the_download_s_own_zip() {
     let (project, korean) = (doubling(1), encoding_rs::EUC_KR);
-    for (id, end) in [("a", ""), ("b", "; echo 3")] {
-        let main = format!("# 파일에 저장한 결과를 그대로 출력합니다\ncat 계산.dat{end}");
-        project.file(
-            format!("class/{id}.zip"),
-            legacy_zip(korean.encode(&main).0, "계산.dat", korean),
-        );
-    }
-    scores(grade(&project, &[]).exits(2).says("계산.dat is a guess"), "a=100 b=-");
-    scores(&grade(&project, &["--encoding", "euc-kr"]), "a=100 b=0");
-}
+    let legacy = |path| OsStr::from_bytes(&korean.encode(path).0).to_owned();
+    project.file("class/data/main.sh", "echo 3").file(legacy("class/data/뱀.dat"), "2");
+    project.file("class/report/main.sh", "echo 3").file(legacy("class/report/뱀.pdf"), PDF);
+    project.file(legacy("class/wrapped/뱀/main.sh"), "echo 3");
+    project.file("class/unicode/main.sh", "echo 3").file("class/unicode/뱀.dat", "2");
+    scores(grade(&project, &[]).says("--encoding"), "data=- report=0 unicode=0 wrapped=0");
 
-#[test]
-fn a_source_that_declares_its_encoding_renames_nothing() {
-    if !crate::support::has("python3") {
-        return;
-    }
-    let project = doubling(1);
-    let main = encoding_rs::EUC_KR.encode("# coding: cp949\nprint(open('계산.dat').read())").0;
-    project.file("class/a/main.py", main).file("class/a/계산.dat", "2");
-    scores(&grade(&project, &[]), "a=100");
-}
-
-#[test]
-fn a_letter_that_is_a_word_by_chance_renames_nothing() {
-    // In Windows's code pages, `è` and `и` are the same byte.
-    let project = doubling(1);
-    project.file("class/a/è.sh", "# одно и то же\necho 2");
-    scores(&grade(&project, &["--entry", "è.sh"]), "a=100");
+    project.file("class.zip", legacy_zip("class/a/", "cat 뱀.dat", "뱀.dat", korean));
+    let zipped = ["grade", "class.zip", "--out", "zipped"];
+    scores(project.run(&zipped).says("--encoding"), "a=-");
+    scores(&project.run(&[&zipped[..], &["--encoding", "euc-kr"]].concat()), "a=100");
 }
 
 #[test]
@@ -120,7 +89,7 @@ fn both_forms_of_a_name_are_one_student() {
 }
 
 #[test]
-fn a_header_is_found_in_either_form_of_its_name() {
+fn a_file_is_found_in_either_form_of_its_name() {
     let project = doubling(1);
     let forms = ["José", JOSE_IN_PARTS];
     for (number, (file, included)) in [(0, 1), (1, 0), (1, 1)].into_iter().enumerate() {
@@ -128,7 +97,9 @@ fn a_header_is_found_in_either_form_of_its_name() {
         project.file(format!("class/{number}/main.c"), main);
         project.file(format!("class/{number}/{}.h", forms[file]), "#include <stdio.h>\n");
     }
-    scores(&grade(&project, &[]), "0=100 1=100 2=100");
+    project.file("class/3/main.sh", format!("cat '{JOSE_IN_PARTS}.dat'"));
+    project.file(format!("class/3/{JOSE_IN_PARTS}.dat"), "2");
+    scores(&grade(&project, &[]), "0=100 1=100 2=100 3=100");
 }
 
 #[test]
