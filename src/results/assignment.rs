@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::text::ByteString;
 
-/// No one hash would do: cases are mended, folders move, and students hand in again.
+/// No one hash would do: cases are fixed, folders move, and students hand in again.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Assignment {
     pub problems: Vec<AssignedProblem>,

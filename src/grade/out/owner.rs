@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{OutFolder, STATE};
 use crate::error::{Error, Result};
-use crate::grade::assignment::{is_same_assignment, seem_one_assignment};
+use crate::grade::assignment::{describe_by_programs, is_same_assignment};
 use crate::results::{Assignment, Results};
 
 #[derive(Serialize, Deserialize)]
@@ -40,9 +40,14 @@ impl OutFolder {
         let Some(before) = stored_results(out) else { return Ok(()) };
         let is_same = match (assignment_of(&before), assignment_of(now)) {
             (Some(before), Some(now)) => is_same_assignment(before, now),
-            _ => seem_one_assignment(&before, now, out),
+            _ => is_same_assignment(&describe_by_programs(&before, out), &describe_by_programs(now, out)),
         };
         if is_same { Ok(()) } else { Err(refusal(out, [&**before.path()].into_iter())) }
+    }
+
+    /// The results that were last written to the folder at `out`, for a whole class.
+    pub fn last_results(out: &Path) -> Option<Results> {
+        read(&out.join("results.json"))
     }
 
     /// Makes the folder belong to the assignment of these results.
@@ -98,7 +103,7 @@ fn refusal<'a>(out: &Path, cases: impl Iterator<Item = &'a [u8]>) -> Error {
         cases.join("`, `")
     );
     Error::new(cause).in_file(out).advise(
-        "choose another folder with --out. If it is the same assignment after all, \
-         --same-assignment replaces its grades and applies its adjustments",
+        "choose another folder with --out. If you have changed both the cases and the submissions \
+         of one assignment, --same-assignment replaces its grades and applies its adjustments",
     )
 }

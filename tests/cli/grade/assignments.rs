@@ -56,7 +56,7 @@ fn the_next_homework_is_refused_wherever_it_lies() {
 }
 
 #[test]
-fn an_assignment_outlives_mending_moving_and_later_downloads() {
+fn an_assignment_outlives_editing_moving_and_later_downloads() {
     let project = first_week();
     for number in 1..=3 {
         project.case(&number.to_string(), format!("{number}0\n"), format!("{}0\n", number * 2));
@@ -67,6 +67,8 @@ fn an_assignment_outlives_mending_moving_and_later_downloads() {
     fs::remove_file(project.path("cases/1.out")).unwrap();
     project.case("new", "1\n", "2\n").case("newer", "0\n", "0\n");
     project.file("later.zip", zip_of(&[("a.sh", b"echo 2"), ("b.sh", RIGHT.as_bytes())]));
+    refused(&project, &["grade", "later.zip"]);
+    scores(&grade(&project, &[]), "a=80 b=25");
     scores(&project.run(&["grade", "later.zip"]), "a=5 b=100");
 
     fs::create_dir(project.path("term")).unwrap();
