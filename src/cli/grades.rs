@@ -95,7 +95,7 @@ impl Grades {
         }
         let mut closing = String::new();
         if let Some((path, adjustments)) = self.read_adjustments()? {
-            adjustments.apply(results)?;
+            adjustments.apply(results, || OutFolder::last_results(out?))?;
             closing += &view::adjusted(look, &path, results);
         }
         let (roster, mut is_whole) = (self.read_roster()?, results.complete);

@@ -8,7 +8,7 @@ use std::path::Path;
 use super::sheet::{Sheet, SheetRow, folded};
 use crate::error::{Error, Result};
 use crate::problem::scoring::Points;
-use crate::results::{Adjustment, Results, Score, Submission};
+use crate::results::{Adjustment, Results, Review, Score, Submission};
 use crate::text::{self, LegacyEncoding, nfc};
 
 pub struct Adjustments {
@@ -20,9 +20,15 @@ pub struct Adjustments {
 #[derive(Default)]
 struct ScoreChange {
     set: Option<Points>,
+    /// What the row with the score holds, for its review.
+    entry: String,
+    review: Option<Review>,
     points: Points,
     comments: Vec<String>,
 }
+
+/// By the index of the student, and that of the problem which their rows name.
+type Changes = BTreeMap<(usize, Option<usize>), ScoreChange>;
 
 impl Adjustments {
     /// The name under which the file is looked for in the out folder.
@@ -51,7 +57,13 @@ impl Adjustments {
 
     /// Replaces whatever adjustments the students have. In a set, a row that names a problem
     /// changes that problem's score, and any other the total.
-    pub fn apply(&self, results: &mut Results) -> Result<()> {
+    ///
+    /// `last` gives the results of the last grading, if these are not the only ones.
+    pub fn apply(
+        &self,
+        results: &mut Results,
+        last: impl FnOnce() -> Option<Results>,
+    ) -> Result<()> {
         let ids: Vec<_> = results.submissions.iter().map(|student| student.id.as_str()).collect();
         let names: Vec<_> = results.problems.iter().map(Results::name).collect();
         let full_marks = |problem: Option<usize>| {
@@ -65,6 +77,9 @@ impl Adjustments {
             }
         };
         let mut changes = self.changes(&ids, &names, &full_marks)?;
+        if changes.values().any(|change| change.set.is_some()) {
+            review(&mut changes, results, last().as_ref().unwrap_or(results));
+        }
         for (number, problem) in results.problems.iter_mut().enumerate() {
             // Scores that were read from a file become exact again.
             problem.compute_scores();
@@ -79,21 +94,20 @@ impl Adjustments {
         Ok(())
     }
 
-    /// By the student's index in `ids`, and that in `problems` of the problem that a row names. A
-    /// percentage is of the `full_marks` of that problem, or of the total.
+    /// A percentage is of the `full_marks` of the problem that a row names, or of the total.
     fn changes(
         &self,
         ids: &[&str],
         problems: &[&str],
         full_marks: &dyn Fn(Option<usize>) -> Option<Points>,
-    ) -> Result<BTreeMap<(usize, Option<usize>), ScoreChange>> {
+    ) -> Result<Changes> {
         let Some(sheet) = &self.sheet else { return Ok(BTreeMap::new()) };
         let [id, points, score, comment] =
             ["id", "points", "score", "comment"].map(|title| sheet.header.find(title));
         let comment = comment.or(sheet.header.find("comments"));
         let indices: HashMap<_, _> = ids.iter().map(|id| nfc(id)).zip(0..).collect();
         let problem = sheet.header.find("problem").filter(|_| !problems.is_empty());
-        let mut changes: BTreeMap<_, ScoreChange> = BTreeMap::new();
+        let mut changes = Changes::new();
         for row in &sheet.rows {
             let text = |column: Option<usize>| column.map_or("", |column| row.cell(column));
             let number = |column: Option<usize>| match column {
@@ -121,6 +135,10 @@ impl Adjustments {
                 );
                 return Err(sheet.fault(row, cause).advise(advice));
             }
+            let entry = score.as_ref().map(|(score, is_percent)| {
+                let unit = if *is_percent { "%" } else { "" };
+                format!("{}{unit} {}", score.rounded(None), text(comment))
+            });
             let in_points = |amount: Option<(Points, bool)>| match (amount, full_marks(named)) {
                 (Some((percent, true)), Some(max)) => Ok(Some(&percent.share(100) * &max)),
                 (Some((_, true)), None) => {
@@ -135,6 +153,9 @@ impl Adjustments {
             if !text(comment).is_empty() {
                 change.comments.push(text(comment).into());
             }
+            if let Some(entry) = entry {
+                change.entry = entry;
+            }
             if score.is_some_and(|score| change.set.replace(score).is_some()) {
                 let cause = format!("the score of `{}` is set a second time", text(id));
                 return Err(sheet.fault(row, cause).advise("remove one of the two"));
@@ -144,19 +165,37 @@ impl Adjustments {
     }
 }
 
+/// Notes which work each score that is set was given for.
+fn review(changes: &mut Changes, now: &Results, last: &Results) {
+    let indices: HashMap<_, _> =
+        last.submissions.iter().map(|student| nfc(&student.id)).zip(0..).collect();
+    for (&(index, problem), change) in changes.iter_mut().filter(|(_, change)| change.set.is_some())
+    {
+        let problem = problem.map(|number| now.problems[number].name());
+        let Some((student, work)) = now.work_of(index, problem) else { continue };
+        let before = indices.get(&nfc(&student.id)).and_then(|&index| last.work_of(index, problem));
+        let (record, seen) = before.unzip();
+        let earlier = record.and_then(|record| record.adjustment.as_ref()?.review.as_ref());
+        change.review = Some(Review::new(change.entry.clone(), &work, earlier, seen.as_ref()));
+    }
+}
+
 fn adjust(student: &mut Submission, change: Option<ScoreChange>) {
     if let Some(earlier) = student.adjustment.take() {
         student.score = earlier.judged;
     }
-    let Some(ScoreChange { set, points, comments }) = change else { return };
+    let Some(ScoreChange { set, review, points, comments, .. }) = change else { return };
     let judged = student.score.take();
     // Points alone give no score: a penalty for lateness must not turn into a zero.
     let base = set.as_ref().or(judged.as_ref().map(|score| &score.exact));
     let adjusted = base.map(|base| (base + &points).max(Points::default()));
-    student.score = adjusted.map(|exact| Score::new(exact, student.max_score.as_ref()));
+    if review.as_ref().is_none_or(|review| !review.outdated) {
+        student.score = adjusted.map(|exact| Score::new(exact, student.max_score.as_ref()));
+    }
     student.adjustment = Some(Adjustment {
         judged,
         set: set.map(|score| score.rounded(None)),
+        review,
         points: points.rounded(None),
         comment: comments.join("; "),
     });
@@ -191,7 +230,7 @@ mod tests {
             .push(Submission { score: Some(Points::whole(50).into()), ..Submission::new("s1") });
         for (rows, score) in [("s1,-10\n", 40), ("s1,-10\n", 40), ("s1,5\n", 55), ("", 50)] {
             std::fs::write(&file, format!("id,points\n{rows}")).unwrap();
-            Adjustments::read(file.path(), None).unwrap().apply(&mut results).unwrap();
+            Adjustments::read(file.path(), None).unwrap().apply(&mut results, || None).unwrap();
             assert_eq!(results.submissions[0].score, Some(Points::whole(score).into()));
         }
         assert_eq!(results.submissions[0].adjustment, None);

@@ -85,7 +85,7 @@ pub fn who(student: &Submission) -> String {
 
 /// What a person did to the score, not yet escaped.
 pub fn adjustment(student: &Submission) -> Option<String> {
-    let adjustment = student.adjustment.as_ref()?;
+    let adjustment = student.adjustment.as_ref().filter(|adjustment| !adjustment.is_outdated())?;
     let mut parts = Vec::from_iter(adjustment.set.map(|score| format!("set to {score}")));
     parts.extend((adjustment.points != 0.0).then(|| format!("{:+}", adjustment.points)));
     parts.extend((!adjustment.comment.is_empty()).then(|| adjustment.comment.clone()));

@@ -7,6 +7,7 @@ mod baseline;
 mod bounds;
 mod detail;
 mod reason;
+mod review;
 mod score;
 mod scoring;
 mod set;
@@ -25,6 +26,7 @@ pub use self::detail::{
     Clip, Detail, Difference, Given, GivenFile, PartDifference, RunPart, Setting,
 };
 pub use self::reason::Reason;
+pub use self::review::Review;
 pub use self::score::Score;
 pub use self::set::SetFacts;
 pub use self::shard::{Part, Shard, merge};

@@ -5,7 +5,7 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 
 use super::stored::{is_false, kibibytes, milliseconds};
-use super::{Change, Detail, Reason, Score, Spread, Verdict};
+use super::{Change, Detail, Reason, Review, Score, Spread, Verdict};
 use crate::doubt::Doubt;
 use crate::error::Error;
 use crate::problem::scoring::Mark;
@@ -111,9 +111,19 @@ pub struct Adjustment {
     /// The score that takes its place.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub set: Option<f64>,
+    /// The work that `set` was given for.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub review: Option<Review>,
     /// Added to whichever of the two counts.
     pub points: f64,
     pub comment: String,
+}
+
+impl Adjustment {
+    /// Whether its score was set for other work than today's.
+    pub fn is_outdated(&self) -> bool {
+        self.review.as_ref().is_some_and(|review| review.outdated)
+    }
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
@@ -214,6 +224,17 @@ impl Submission {
     pub fn why_unscored(&self) -> Option<String> {
         if self.score.is_some() {
             return None;
+        }
+        if let Some(adjustment) = &self.adjustment
+            && adjustment.is_outdated()
+        {
+            let set = adjustment.set.unwrap_or_default();
+            let judged = adjustment.judged.as_ref().map_or("no score".into(), ToString::to_string);
+            return Some(format!(
+                "their work has changed since you set the score to {set}, and the cases now give \
+                 {judged}; delete that row of the adjustments, or confirm it by editing its score \
+                 or comment"
+            ));
         }
         let doubts: Vec<_> = self.all_doubts().iter().map(ToString::to_string).collect();
         if self.withheld && !doubts.is_empty() {

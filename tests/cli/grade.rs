@@ -6,6 +6,7 @@ mod doubts;
 mod grades;
 mod intake;
 mod regrading;
+mod reviews;
 mod rosters;
 
 use serde_json::Value;

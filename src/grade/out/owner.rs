@@ -40,7 +40,10 @@ impl OutFolder {
         let Some(before) = stored_results(out) else { return Ok(()) };
         let is_same = match (assignment_of(&before), assignment_of(now)) {
             (Some(before), Some(now)) => is_same_assignment(before, now),
-            _ => is_same_assignment(&describe_by_programs(&before, out), &describe_by_programs(now, out)),
+            _ => is_same_assignment(
+                &describe_by_programs(&before, out),
+                &describe_by_programs(now, out),
+            ),
         };
         if is_same { Ok(()) } else { Err(refusal(out, [&**before.path()].into_iter())) }
     }
