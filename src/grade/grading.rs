@@ -96,7 +96,10 @@ impl Grading<'_> {
             };
         match survey.provenance {
             Ok(program) => {
-                let doubts = [&student.doubts[..], &survey.doubts].concat();
+                let mut doubts = [&student.doubts[..], &survey.doubts].concat();
+                if !source.provided.is_empty() {
+                    doubts.extend(student.lone_name_doubt.clone());
+                }
                 let submission = Submission { program: Some(program), doubts, ..blank };
                 let row = Row::new(judge, Some(RowProgram::Source(source)), submission);
                 Row { may_start_warm: true, ..row }

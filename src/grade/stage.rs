@@ -97,6 +97,8 @@ pub(super) struct Staged {
     /// On what was read under another name.
     pub notes: Vec<String>,
     pub doubts: Vec<Doubt>,
+    /// Their only file has a name that may be misread. Only a provided file could ask for it.
+    pub lone_name_doubt: Option<Doubt>,
 }
 
 /// A folder that is being filled.
@@ -197,11 +199,15 @@ impl<'a> Stage<'a> {
         self.unnumber(uploads)?;
         self.open_archives(self.folder, 0, types)?;
         self.unwrap_sources(types, picks)?;
-        self.note_other_types(&self.files_in(self.folder), types);
-        if let Some(name) = self.guessed_name {
-            self.doubts.push(Doubt::UnsureEncoding(format!("the name {name}")));
+        let names = self.files_in(self.folder);
+        self.note_other_types(&names, types);
+        let mut name_doubt =
+            self.guessed_name.map(|name| Doubt::UnsureEncoding(format!("the name {name}")));
+        if names.iter().filter(|name| !filetype::is_media(name)).count() > 1 {
+            self.doubts.extend(name_doubt.take());
         }
-        Ok(Staged { unread: self.unread, notes: self.notes, doubts: self.doubts })
+        let Self { unread, notes, doubts, .. } = self;
+        Ok(Staged { unread, notes, doubts, lone_name_doubt: name_doubt })
     }
 
     fn note_other_types(&mut self, names: &[String], types: &FileTypes) {

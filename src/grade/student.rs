@@ -31,6 +31,8 @@ pub struct Student {
     pub division: Option<super::Division>,
     /// Why a failure may not be theirs, such as an upload that was not read.
     pub doubts: Vec<Doubt>,
+    /// The same, where files are provided: see [`Staged::lone_name_doubt`].
+    pub(super) lone_name_doubt: Option<Doubt>,
     /// Once the class is unpacked, the folder with a copy of their files, or why there is none.
     pub work: Result<PathBuf, String>,
     pub(super) uploads: Vec<Upload>,
@@ -71,6 +73,7 @@ impl Student {
             source: download.join(&uploads[0].path),
             notes,
             doubts: Vec::new(),
+            lone_name_doubt: None,
             division: None,
             work: Err("it was not unpacked".into()),
             uploads,
@@ -111,8 +114,10 @@ impl Student {
                 Content::Misfit => return Err(StageError::Misfit),
             }
         }
-        let Staged { mut unread, notes, doubts } = stage.finish(&numbered, types, picks)?;
+        let Staged { mut unread, notes, doubts, lone_name_doubt } =
+            stage.finish(&numbered, types, picks)?;
         self.doubts.extend(doubts);
+        self.lone_name_doubt = lone_name_doubt;
         self.notes.extend(notes);
         if has_typed {
             unread.insert(0, Unread { name: "the text typed into the LMS".into(), why: None });

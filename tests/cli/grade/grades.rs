@@ -239,7 +239,7 @@ fn adjustments_are_applied_once_and_never_written() {
     project.file("grades/adjustments.csv", saved);
     scores(grade(&project, &[]).exits(0).says("pdf: none → 77.5"), "007=100 half=50 pdf=77.5");
     std::fs::remove_file(project.path("class/pdf.pdf")).unwrap();
-    scores(&grade(project.file("class/pdf.sh", RIGHT), &[]), "007=100 half=50 pdf=77.5");
+    scores(&grade(project.file("class/pdf.sh", RIGHT), &[]), "007=100 half=50 pdf=-");
 }
 
 #[test]

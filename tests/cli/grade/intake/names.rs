@@ -68,13 +68,22 @@ fn a_guessed_name_needs_review_in_a_folder_and_in_the_download_s_own_zip() {
     project.file("class/data/main.sh", "echo 3").file(legacy("class/data/뱀.dat"), "2");
     project.file("class/report/main.sh", "echo 3").file(legacy("class/report/뱀.pdf"), PDF);
     project.file(legacy("class/wrapped/뱀/main.sh"), "echo 3");
+    project
+        .file(legacy("class/wrapped/뱀/notes.txt"), "")
+        .file(legacy("class/lone/뱀.sh"), "echo 3");
     project.file("class/unicode/main.sh", "echo 3").file("class/unicode/뱀.dat", "2");
-    scores(grade(&project, &[]).says("--encoding"), "data=- report=0 unicode=0 wrapped=0");
+    scores(grade(&project, &[]).says("--encoding"), "data=- lone=0 report=0 unicode=0 wrapped=0");
+    project.file("provides.toml", "submission.provide = 'list.txt'").file("list.txt", "");
+    let provides = grade(&project, &["--config", "provides.toml"]);
+    scores(&provides, "data=- lone=- report=0 unicode=0 wrapped=0");
 
-    project.file("class.zip", legacy_zip("class/a/", "cat 뱀.dat", "뱀.dat", korean));
+    project.file(
+        "class.zip",
+        legacy_zip("S_1_assignsubmission_file/", "cat 뱀.dat", "뱀.dat", korean),
+    );
     let zipped = ["grade", "class.zip", "--out", "zipped"];
-    scores(project.run(&zipped).says("--encoding"), "a=-");
-    scores(&project.run(&[&zipped[..], &["--encoding", "euc-kr"]].concat()), "a=100");
+    scores(project.run(&zipped).says("--encoding"), "1=-");
+    scores(&project.run(&[&zipped[..], &["--encoding", "euc-kr"]].concat()), "1=100");
 }
 
 #[test]
