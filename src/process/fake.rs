@@ -25,7 +25,6 @@ pub struct Start {
     /// Its stdin or else its first file, trimmed. An interactive program gets the interactor's.
     pub input: String,
     pub limits: Limits,
-    pub quick: bool,
     /// How often this program has been started on this input before.
     pub repeats: usize,
     /// How many other runs were going on when it started.
@@ -96,8 +95,7 @@ impl FakeLauncher {
             let same = starts.iter().filter(|run| run.program == program && run.input == input);
             let (repeats, others) = (same.count(), *going);
             *going += 1;
-            let Job { limits, quick, .. } = *job;
-            starts.push_mut(Start { program, input, limits, quick, repeats, others }).clone()
+            starts.push_mut(Start { program, input, limits: job.limits, repeats, others }).clone()
         };
         let behaviour = (self.sandbox.script)(&start);
         self.sandbox.runs.lock().unwrap().1 -= 1;
@@ -137,7 +135,7 @@ impl Behaviour {
             dialogue: None,
             disturbed,
             doubt,
-            was_refused_memory: false,
+            asked_for_too_much: false,
             inconclusive,
         };
         FakeRun { stdout: Cursor::new(stdout), outcome }

@@ -50,9 +50,6 @@ pub struct Job<'a> {
     pub likely_output: Option<Bytes>,
     /// It is a build, whose memory need not be measured finely and whose stack may be small.
     pub building: bool,
-    /// The sandbox may save time by refusing some ordinary calls, and then calls the outcome
-    /// [inconclusive](Outcome::inconclusive).
-    pub quick: bool,
     /// Run it in a process that has started already. Such a job has no arguments and no files,
     /// and its stdin is in memory.
     pub warm: Option<&'a Warm>,
@@ -92,7 +89,6 @@ impl<'a> Job<'a> {
             typing: None,
             likely_output: None,
             building: false,
-            quick: false,
             warm: None,
         }
     }
@@ -267,9 +263,9 @@ pub struct Outcome {
     pub disturbed: bool,
     /// What the sandbox or the machine denied it, that may explain a failure.
     pub doubt: Option<Doubt>,
-    /// It asked for more memory at once than the machine gives.
-    pub was_refused_memory: bool,
-    /// The sandbox may have been in its way. If it failed, a run that is not quick should decide.
+    /// It asked for more memory at once than its limit, or than the machine gives.
+    pub asked_for_too_much: bool,
+    /// A signal interrupted a call that the sandbox was answering. If it failed, it should run again.
     pub inconclusive: bool,
 }
 

@@ -51,6 +51,10 @@ pub fn forbids_execution(_folder: &Path) -> bool {
     false
 }
 
+pub fn forbid_tracing() -> Result<(), Errno> {
+    Ok(())
+}
+
 pub fn widen_pipe(_pipe: BorrowedFd) {}
 
 pub fn narrow_pipe(_pipe: BorrowedFd) -> Option<(File, usize)> {

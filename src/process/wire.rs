@@ -33,8 +33,6 @@ pub struct Setup {
     pub temp_folder: OsString,
     /// The newest Landlock ABI to use.
     pub landlock_abi: u32,
-    /// Under Landlock, the supervisor is not asked about lookups of files.
-    pub quick: bool,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -87,10 +85,11 @@ pub enum Reply {
 #[derive(Default, Serialize, Deserialize)]
 pub struct Review {
     pub doubt: Option<Doubt>,
+    /// The most memory that it asked for at once, if that was much.
+    pub largest_request: Bytes,
+    /// The machine did not grant that request.
     pub was_refused_memory: bool,
     pub inconclusive: bool,
-    /// How often the program waited for the supervisor to look up a file.
-    pub lookups: u32,
 }
 
 /// A [`Command`] in transit.

@@ -215,9 +215,12 @@ impl Builder {
         if self.options.sanitize && !source.trusted && !language.sanitize.is_empty() {
             flags.extend_from_slice(&language.sanitize);
             language.allowance = language.allowance.sanitized();
+            // A leak is no fault in a solution.
+            language.env.entry("LSAN_OPTIONS".into()).or_insert("detect_leaks=0".into());
         }
         let is_sanitized = flags.iter().any(|flag| flag.starts_with("-fsanitize"));
-        if language.link_static && toolchain.c.links_statically && !is_sanitized {
+        let may_be_static = !is_sanitized && source.build.is_none() && source.run.is_none();
+        if language.link_static && toolchain.c.links_statically && may_be_static {
             flags.push("-static".into());
         }
         let mut headers = Vec::new();

@@ -219,7 +219,7 @@ impl Program {
         };
         has_heap && outcome.ending == Ending::Signalled(signal::ABORT)
             || has_crashed(outcome)
-                && (outcome.was_refused_memory || language.out_of_memory.iter().any(says))
+                && (outcome.asked_for_too_much || language.out_of_memory.iter().any(says))
     }
 
     /// Why a failed run may not be the program's fault.

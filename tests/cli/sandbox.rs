@@ -10,7 +10,7 @@ use std::os::unix::fs::{PermissionsExt, symlink};
 use std::os::unix::net::{SocketAddr, UnixDatagram, UnixListener};
 use std::process::Command;
 
-use crate::support::{Host, Project, Run};
+use crate::support::{Host, Project, Run, has};
 
 fn all(verdict: &str, run: &Run) -> String {
     vec![verdict; run.column("verdict").len()].join(" ")
@@ -170,22 +170,6 @@ fn nothing_outside_the_scratch_folder_changes() {
 }
 
 #[test]
-fn the_walls_hold_for_a_program_that_is_spared_the_supervisor_s_lookups() {
-    for &host in Host::all().iter().filter(|host| host.no_namespaces) {
-        let project = Project::on(host);
-        let (shown, answer) = (project.path("../shown/file"), project.path("cases/1.out"));
-        // Only without the supervisor does the answer seem to exist, so case 2 must have had none.
-        let script = format!(
-            "for i in $(seq 300); do [ -e \"$i\" ]; done\n[ -e {answer:?} ] && echo seen\n\
-             cat {answer:?}; chmod 777 {shown:?} || echo refused"
-        );
-        project.file("grader.toml", "[sandbox]\nread = [\"../shown\"]\n").file("../shown/file", "");
-        project.case("1", "", "refused\n").case("2", "", "seen\nrefused\n").file("try.sh", script);
-        project.run(&["run", "-j1", "try.sh"]).verdicts("AC AC");
-    }
-}
-
-#[test]
 fn no_socket_can_be_reached() {
     let (tcp, udp) =
         (TcpListener::bind("127.0.0.1:0").unwrap(), UdpSocket::bind("127.0.0.1:0").unwrap());
@@ -251,6 +235,33 @@ fn outside_processes_cannot_be_seen_signalled_or_limited() {
     for mut bystander in bystanders.into_inner().unwrap() {
         bystander.kill().unwrap();
         bystander.wait().unwrap();
+    }
+}
+
+#[test]
+fn a_program_can_trace_only_itself() {
+    for &host in Host::all() {
+        let project = Project::on(host);
+        let mut bystander = Command::new("sleep").arg("60").spawn().unwrap();
+        project.trials(&["trace", &format!("trace {}", bystander.id()), "be-traced"]);
+        let run = project.run(&["run", "--time-limit", "50ms", "./trial"]);
+        bystander.kill().unwrap();
+        bystander.wait().unwrap();
+        // The tracer would hold the last case up for a minute, if it were not ended with it.
+        run.verdicts("WA WA TLE").says("refused");
+    }
+}
+
+#[test]
+fn a_warm_case_cannot_trace_its_interpreter() {
+    // A warm run that printed anything else than the cold one would end the warm starts.
+    let program = "import ctypes, os\nlibc = ctypes.CDLL(None, use_errno=True)\n\
+                   print('traced' if libc.ptrace(16, os.getppid(), 0, 0) == 0 else 'refused', flush=True)\n\
+                   os._exit(0)";
+    for &host in Host::all().iter().filter(|_| has("python3")) {
+        let project = Project::on(host);
+        (0..8).for_each(|case| _ = project.case(&case.to_string(), "", "refused\n"));
+        project.file("a.py", program).grader(&["run", "-j1", "a.py"]).exits(0).says("(warm)");
     }
 }
 

@@ -71,16 +71,18 @@ pub struct Host {
 }
 
 impl Host {
-    /// Each mechanism that this machine has, as the current user and, for root, as an ordinary one.
+    /// Each mechanism that this machine has. `CI=true` adds the oldest Landlock and, for root, each
+    /// of these as an ordinary user.
     pub fn all() -> &'static [Host] {
         static ALL: LazyLock<Vec<Host>> = LazyLock::new(|| {
             let landlock = Host { no_namespaces: true, ..Host::default() };
-            let mut hosts =
-                vec![Host::default(), landlock, Host { old_landlock: true, ..landlock }];
-            if rustix::process::geteuid().is_root() {
-                hosts.extend(
-                    hosts.clone().into_iter().map(|host| Host { unprivileged: true, ..host }),
-                );
+            let mut hosts = vec![Host::default(), landlock];
+            if std::env::var("CI").as_deref() == Ok("true") {
+                hosts.push(Host { old_landlock: true, ..landlock });
+                if rustix::process::geteuid().is_root() {
+                    let as_root = hosts.clone().into_iter();
+                    hosts.extend(as_root.map(|host| Host { unprivileged: true, ..host }));
+                }
             }
             hosts.retain(|&host| {
                 let run = Project::on(host).trials(&["nothing"]).run(&["run", "./trial"]);

@@ -1,7 +1,5 @@
 //! Which run decides a case: a warm one, a cold one, or the second that load or the sandbox calls for.
 
-use std::sync::atomic::Ordering::Relaxed;
-
 use super::attempt::{Attempt, Draft, Trial, invalid};
 use super::data::Data;
 use super::execute::Execution;
@@ -83,8 +81,8 @@ impl Judge {
     ) -> Result<Draft> {
         let Prepared { runnable, stage, trial, answer_size, limits } = *case;
         let crowded = worker.crowded;
-        let mut run = |allowed: Limits, quick: bool| {
-            let execution = Execution { stage, warm: None, quick, keeps_all: trial.keep_output };
+        let mut run = |allowed: Limits| {
+            let execution = Execution { stage, warm: None, keeps_all: trial.keep_output };
             let limits = [limits, allowed];
             match (passes, &self.interactor) {
                 (Some(passes), _) => self.run_passes(worker, passes, limits),
@@ -97,18 +95,13 @@ impl Judge {
             }
         };
         let cpu = limits.cpu.mul_f64(if crowded { GRACE } else { 1.0 });
-        let mut run_shared =
-            |quick| self.executor.beside_others(|| run(Limits { cpu, ..limits }, quick));
-        // Without an answer, nothing would show that the sandbox had been in its way.
-        let mut draft = run_shared(trial.answer.is_some() && !runnable.has_failed.load(Relaxed))?;
-        if draft.attempt.result.verdict.is_failure() {
-            runnable.has_failed.store(true, Relaxed);
-            if draft.outcome.inconclusive {
-                draft = run_shared(false)?;
-            }
+        let mut run_shared = || self.executor.beside_others(|| run(Limits { cpu, ..limits }));
+        let mut draft = run_shared()?;
+        if draft.attempt.result.verdict.is_failure() && draft.outcome.inconclusive {
+            draft = run_shared()?;
         }
         if load_could_explain(&draft.outcome, &limits) {
-            draft = self.executor.with_machine_idle(|| run(limits, false))?;
+            draft = self.executor.with_machine_idle(|| run(limits))?;
             draft.attempt.result.rerun = true;
         }
         Ok(draft)

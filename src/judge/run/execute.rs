@@ -14,8 +14,6 @@ use crate::units::Bytes;
 pub(super) struct Execution<'a> {
     pub stage: &'a Stage<'a>,
     pub warm: Option<&'a Warm>,
-    /// See [`Job::quick`].
-    pub quick: bool,
     /// All that it makes is wanted, and so all of its stderr.
     pub keeps_all: bool,
 }
@@ -38,7 +36,7 @@ impl Execution<'_> {
         let is_compared = settings.stderr.is_some();
         let stderr =
             if is_compared || self.keeps_all { Stderr::UpTo(MAX_WHOLE) } else { Stderr::Ends };
-        Job { args, stderr, quick: self.quick, warm: self.warm, ..Job::new(command, limits) }
+        Job { args, stderr, warm: self.warm, ..Job::new(command, limits) }
     }
 
     pub fn run<T>(

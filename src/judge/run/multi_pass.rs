@@ -85,7 +85,7 @@ impl Judge {
                 command,
                 &mut worker.fresh,
             )?;
-            let execution = Execution { stage: &stage, warm: None, quick: false, keeps_all: false };
+            let execution = Execution { stage: &stage, warm: None, keeps_all: false };
             let (both, handed) = ([limits, allowed], &mut handover);
             let mut draft = match &self.interactor {
                 Some(judge) => {

@@ -34,8 +34,6 @@ pub struct Runnable {
     pub(super) slot: Slot,
     /// It is the problem's reference, so it cannot supply its own missing answers.
     pub is_reference: bool,
-    /// A quick run that fails must be made again, so none is tried after the first failure.
-    pub(super) has_failed: AtomicBool,
     /// It has a failure that no setting would allow, so its others are not run again to find one.
     pub(super) is_past_settings: AtomicBool,
     /// Set once its cases may start warm.
@@ -75,8 +73,8 @@ pub struct Rejection {
 
 impl Runnable {
     fn new(kind: ProgramKind, limits: Limits, slot: Slot) -> Self {
-        let (is_reference, has_failed, is_past_settings, warmth) = Default::default();
-        Self { kind, limits, slot, is_reference, has_failed, is_past_settings, warmth }
+        let (is_reference, is_past_settings, warmth) = Default::default();
+        Self { kind, limits, slot, is_reference, is_past_settings, warmth }
     }
     pub(super) fn built(program: Box<Program>, base: Limits, slot: Slot) -> Self {
         let (command, limits) = (program.command(&base), program.limits(base));

@@ -89,25 +89,14 @@ fn a_wall_limit_is_tried_again_only_if_the_grader_was_held_up() {
 }
 
 #[test]
-fn a_quick_run_never_decides_a_failure_and_none_follows_one() {
-    let bench = Bench::new(LIMITS, &["first", "needs help", "print=no", "last"]);
-    let (judge, sandbox) = bench.judge(|start| match (&*start.input, start.quick) {
-        ("needs help", true) => Ok(acting("exit=1 inconclusive")),
-        (input, true) => Ok(acting(&format!("{input} inconclusive"))),
+fn a_failure_is_run_once_more_if_the_sandbox_may_have_caused_it() {
+    let bench = Bench::new(LIMITS, &["inconclusive", "interrupted once", "exit=1 inconclusive"]);
+    let (judge, sandbox) = bench.judge(|start| match (&*start.input, start.repeats) {
+        ("interrupted once", 0) => Ok(acting("exit=1 inconclusive")),
         _ => as_told(start),
     });
-    assert_eq!(verdicts(&bench.run(&judge, |_| {})), "AC AC WA AC");
-    let quick = Vec::from_iter(sandbox.starts().iter().map(|start| start.quick));
-    assert_eq!(quick, [true, true, false, false, false]);
-}
-
-#[test]
-fn an_output_that_nothing_checks_is_never_from_a_quick_run() {
-    let bench = Bench::new(LIMITS, &["first", "second"]);
-    std::fs::remove_file(bench.folder.path("cases/2.out")).unwrap();
-    let (judge, sandbox) = bench.judge(as_told);
-    assert_eq!(verdicts(&bench.run(&judge, |_| {})), "AC UNCHECKED");
-    assert!(!sandbox.starts()[1].quick);
+    assert_eq!(verdicts(&bench.run(&judge, |_| {})), "AC AC RE");
+    assert_eq!(Vec::from_iter(sandbox.starts().iter().map(|start| start.repeats)), [0, 0, 1, 0, 1]);
 }
 
 #[test]

@@ -43,17 +43,7 @@ const FIRST_ABI_WITH_SCOPES: u32 = 6;
 /// that the machine has now. Samples enforce the real limit; this one only halts a fork bomb.
 const SHARED_TASK_ROOM: u64 = 16 * Limits::TASKS;
 
-/// What runtimes and sanitizers read in `/proc/self`, where no supervisor opens it for them. The
-/// whole folder would also show the machine's connections and mounts.
-const OWN_FILES: [&CStr; 2] = [c"/proc/self/maps", c"/proc/self/environ"];
-
-/// Making a ruleset costs a twentieth of a tiny case. A quick run leaves rules in it for its own
-/// files in `/proc`, which are dead by the next, so it is not kept for ever.
-const QUICK_RULESET_REUSES: u32 = 7;
-
 pub struct Landlock {
-    /// See [`Setup::quick`].
-    quick: bool,
     /// The file system rights that this kernel knows, all of which are denied unless granted.
     rights: u64,
     scopes: u64,
@@ -66,10 +56,10 @@ pub struct Landlock {
     folder: PlainFolder,
     scratch: Option<OwnedFd>,
     supervisor: Supervisor,
-    /// For the next program.
+    /// For the next program. Making one costs a twentieth of a tiny case.
     ruleset: Option<OwnedFd>,
-    /// For how many runs after that the same rules will do.
-    reuses: u32,
+    /// The same rules will do for the run after that.
+    is_ruleset_reusable: bool,
 }
 
 impl Landlock {
@@ -103,10 +93,9 @@ impl Landlock {
             grants: Vec::new(),
             folder,
             scratch: None,
-            supervisor: Supervisor::start(Walls::Landlock { scopes_signals, quick: setup.quick })?,
-            quick: setup.quick,
+            supervisor: Supervisor::start(Walls::Landlock { scopes_signals })?,
             ruleset: None,
-            reuses: 0,
+            is_ruleset_reusable: false,
         })
     }
 
@@ -171,7 +160,8 @@ impl Jail for Landlock {
                 scratch_handle: open()?,
                 private: path.with_file_name("sockets"),
             });
-            (self.scratch, self.reuses) = (Some(open()?), 0);
+            self.scratch = Some(open()?);
+            self.is_ruleset_reusable = false;
         }
         Ok(())
     }
@@ -190,15 +180,14 @@ impl Jail for Landlock {
     }
 
     fn admit(&mut self, fds: &mut [OwnedFd]) -> Result<()> {
-        let kept = self.ruleset.take().filter(|_| self.reuses > 0);
-        let fresh = if self.quick { QUICK_RULESET_REUSES } else { u32::MAX };
-        self.reuses = if kept.is_some() { self.reuses - 1 } else { fresh };
+        let kept = self.ruleset.take().filter(|_| self.is_ruleset_reusable);
+        self.is_ruleset_reusable = true;
         let ruleset = kept.map_or_else(|| self.new_ruleset(), Ok).cannot("make Landlock rules")?;
 
         for fd in fds.iter().take(1).chain(fds.iter().skip(3)) {
             match allow(&ruleset, fd.as_fd(), READ_FILE) {
                 // The next run must not be able to read this one's file.
-                Ok(()) => self.reuses = 0,
+                Ok(()) => self.is_ruleset_reusable = false,
                 // Pipes and memory files are outside Landlock's concern, and need no rule.
                 Err(Errno::BADFD) => {}
                 Err(errno) => return Err(errno).cannot("make Landlock rules"),
@@ -212,11 +201,6 @@ impl Jail for Landlock {
         let (ruleset, scratch) =
             self.ruleset.as_ref().zip(self.scratch.as_ref()).ok_or(Errno::BADF)?;
         limit(Resource::Nproc, self.tasks)?;
-        if self.quick {
-            for path in OWN_FILES {
-                allow(ruleset, handle(path)?.as_fd(), READ_FILE)?;
-            }
-        }
         // SAFETY: the call takes no pointers.
         checked(unsafe {
             libc::syscall(libc::SYS_landlock_restrict_self, ruleset.as_raw_fd(), 0)
@@ -233,8 +217,7 @@ impl Jail for Landlock {
         let run = self.supervisor.end_run(ending);
         let shortage = self.folder.shortage(files, run.wrote);
         let review = run.review(ending);
-        let inconclusive = review.inconclusive || self.quick;
-        Review { doubt: shortage.or(review.doubt), inconclusive, ..review }
+        Review { doubt: shortage.or(review.doubt), ..review }
     }
 }
 

@@ -32,6 +32,7 @@ use super::server::spawn::{SpawnError, last_errno};
 
 pub use footprint::Footprint;
 pub use fork::LauncherFactory;
+pub use seccomp::forbid_tracing;
 pub use tree::{Tree, kill_descendants, own_usage};
 
 pub const SAMPLE_INTERVAL: Duration = Duration::from_millis(10);

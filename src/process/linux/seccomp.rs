@@ -18,8 +18,6 @@ pub enum Walls {
     Landlock {
         /// Landlock keeps signals inside the run.
         scopes_signals: bool,
-        /// Lookups of files are left to Landlock alone.
-        quick: bool,
     },
 }
 
@@ -57,7 +55,6 @@ const REFUSED: &[c_long] = &[
     libc::SYS_request_key,
     libc::SYS_keyctl,
     // Other processes.
-    libc::SYS_ptrace,
     libc::SYS_process_vm_readv,
     libc::SYS_process_vm_writev,
     libc::SYS_process_madvise,
@@ -92,12 +89,22 @@ const HARMLESS_IOCTLS: [i32; 7] = [
     libc::FIOCLEX as _,
     libc::FIONCLEX as _,
 ];
+/// What LeakSanitizer needs to stop its program's threads and read their registers. The kernel
+/// keeps a tracer inside its namespace or Landlock domain, and away from the launcher.
+const TRACER_REQUESTS: &[i32] = &[
+    libc::PTRACE_ATTACH as _,
+    libc::PTRACE_DETACH as _,
+    libc::PTRACE_CONT as _,
+    libc::PTRACE_GETREGSET as _,
+    #[cfg(target_arch = "x86_64")]
+    (libc::PTRACE_GETREGS as _),
+];
 const F_SETOWN_EX: i32 = 15;
 /// The bits of a socket's type that are no flags.
 const SOCKET_TYPE: i32 = 0xF;
 
-/// A machine that refuses a smaller request for memory is too small for the default limits.
-const LARGE_MAPPING: i32 = 256 << 20;
+/// No memory limit is smaller in practice, and no machine refuses less.
+const LARGE_MAPPING: i32 = 16 << 20;
 
 const REFUSE: Action = Fail(Errno::PERM);
 
@@ -116,13 +123,15 @@ pub fn filter(walls: Walls, supervised: bool) -> Result<Filter, Errno> {
         count,
     );
     filter.always([libc::SYS_mmap], Allow);
+    filter.when(libc::SYS_mremap, &is_below(2, LARGE_MAPPING), Allow);
+    filter.always([libc::SYS_mremap], count);
     filter.when(libc::SYS_rt_sigaction, &[is_not(0, libc::SIGCHLD)], Allow);
     filter.when(libc::SYS_rt_sigaction, &is_null(1), Allow);
     filter.always([libc::SYS_rt_sigaction], count);
 
-    if let Walls::Landlock { scopes_signals, quick } = walls {
+    if let Walls::Landlock { scopes_signals } = walls {
         guard_files(&mut filter);
-        filter.always(file_calls(!quick), Ask);
+        filter.always(file_calls(), Ask);
         filter.always([libc::SYS_bind], decide);
         if !scopes_signals {
             // Every other group in the launcher's session is the run's own.
@@ -152,6 +161,10 @@ pub fn filter(walls: Walls, supervised: bool) -> Result<Filter, Errno> {
     for call in [libc::SYS_prlimit64, libc::SYS_sched_setaffinity] {
         filter.when(call, &[is_not(0, 0)], decide);
     }
+    for &request in TRACER_REQUESTS {
+        filter.when(libc::SYS_ptrace, &[is(0, request)], Allow);
+    }
+    filter.always([libc::SYS_ptrace], REFUSE);
     // Node restores a terminal's modes as it ends, and aborts on any other refusal.
     for request in [libc::TCSETS, libc::TCSETS2] {
         filter.when(libc::SYS_ioctl, &[is(1, request as _)], REFUSE);
@@ -172,6 +185,13 @@ pub fn filter(walls: Walls, supervised: bool) -> Result<Filter, Errno> {
     filter.always(ATTRIBUTES, Fail(Errno::OPNOTSUPP));
     filter.always(REFUSED.iter().copied(), REFUSE);
     Ok(filter)
+}
+
+/// For a launcher of warm processes, whose cases could otherwise trace the one they are forked from.
+pub fn forbid_tracing() -> Result<(), Errno> {
+    let mut filter = Filter::new(FIRST_UNREVIEWED)?;
+    filter.always([libc::SYS_ptrace], REFUSE);
+    filter.install()
 }
 
 /// Under Landlock a program can name every file of the machine.

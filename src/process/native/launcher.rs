@@ -21,34 +21,23 @@ use crate::process::{
     Warm, WorkingDir, zygote,
 };
 
-/// Under Landlock, each lookup of a file waits some 10 µs for the supervisor. A program that makes
-/// this few gains nothing from a quick launcher, which has costs of its own.
-const FEW_LOOKUPS: u32 = 4;
-/// This many lookups take as long as starting a quick launcher.
-const LOOKUPS_PER_LAUNCHER: u32 = 200;
-
 /// Each of its processes starts on first use, and is replaced if it fails.
 pub struct NativeLauncher {
     sandbox: Arc<NativeSandbox>,
     cancellation: Cancellation,
     /// For commands that run in a scratch folder.
     confined: Option<Connection>,
-    /// For those of them whose jobs are quick, once that pays.
-    quick: Option<Connection>,
     /// For warm runs, so that its process can stay while a cold run is made.
     warm: Option<Connection>,
     /// The command that the warm process stands for, while there may be one.
     warm_for: Option<Command>,
-    /// The next run needs the scratch folder that `confined` has prepared.
-    prepared: bool,
     /// For the user's own commands.
     free: Option<Connection>,
 }
 
 impl Launcher for NativeLauncher {
     fn scratch(&mut self, command: &Command, limits: &Limits) -> Result<Scratch> {
-        self.prepared = true;
-        let connection = self.load(command, false)?;
+        let connection = self.load(command)?;
         connection.send(&Request::Prepare { files: limits.files }, &[])?;
         match connection.receive()? {
             (Reply::Prepared(path), mut fds) => Ok(Scratch::new(path.into(), fds.pop())),
@@ -82,7 +71,7 @@ impl Launcher for NativeLauncher {
     }
 
     fn dismiss(&self) {
-        [&self.confined, &self.quick, &self.warm, &self.free]
+        [&self.confined, &self.warm, &self.free]
             .into_iter()
             .flatten()
             .for_each(Connection::hang_up);
@@ -91,8 +80,7 @@ impl Launcher for NativeLauncher {
 
 impl NativeLauncher {
     pub fn new(sandbox: Arc<NativeSandbox>, cancellation: Cancellation) -> Self {
-        let (confined, quick, warm, warm_for, free) = Default::default();
-        Self { sandbox, cancellation, confined, quick, warm, warm_for, prepared: false, free }
+        Self { sandbox, cancellation, confined: None, warm: None, warm_for: None, free: None }
     }
 
     pub fn run<'a>(&'a mut self, job: Job<'_>, reader: Reader) -> Result<Run<'a>> {
@@ -125,11 +113,9 @@ impl NativeLauncher {
     ) -> Result<Run<'a>> {
         let cancellation = self.cancellation.clone();
         let obstacle = self.sandbox.hard_limits.obstacle(Some(&job));
-        let quick =
-            !std::mem::take(&mut self.prepared) && job.quick && self.quick_pays(job.command);
         let connection = match job.warm {
             Some(warm) => self.load_warm(job.command, warm)?,
-            None => self.load(job.command, quick)?,
+            None => self.load(job.command)?,
         };
         let doubt = match obstacle {
             Some(obstacle) if connection.isolation != Isolation::None => {
@@ -148,13 +134,6 @@ impl NativeLauncher {
         Ok(Run::new(connection, &job, pipes, doubt, cancellation))
     }
 
-    fn quick_pays(&self, command: &Command) -> bool {
-        self.confined.as_ref().is_some_and(|confined| {
-            let enough = if self.quick.is_some() { 1 } else { LOOKUPS_PER_LAUNCHER };
-            confined.lookups >= enough && confined.loaded.as_ref() == Some(command)
-        })
-    }
-
     fn load_warm(&mut self, cold: &Command, warm: &Warm) -> Result<&mut Connection> {
         if self.warm_for.as_ref() != Some(cold) {
             self.warm_for = Some(cold.clone());
@@ -167,24 +146,17 @@ impl NativeLauncher {
         connection.load(&warm.command)
     }
 
-    fn load(&mut self, command: &Command, quick: bool) -> Result<&mut Connection> {
+    fn load(&mut self, command: &Command) -> Result<&mut Connection> {
         if self.warm_for.take_if(|served| served != command).is_some() {
             // A launcher that cannot be reached has ended its warm process.
             self.warm.iter_mut().for_each(|connection| _ = connection.send(&Request::Cool, &[]));
         }
         let free = matches!(command.working_dir, WorkingDir::Folder { .. });
-        let slot = if free {
-            &mut self.free
-        } else if quick {
-            &mut self.quick
-        } else {
-            &mut self.confined
-        };
+        let slot = if free { &mut self.free } else { &mut self.confined };
         slot.take_if(|connection| connection.broken);
         let connection = match slot {
             Some(connection) => connection,
             None if free => slot.insert(self.sandbox.open(Isolation::None, None)?.ready()?),
-            None if quick => slot.insert(self.sandbox.connect_quick(command)?),
             None => slot.insert(self.sandbox.connect(command)?),
         };
         connection.load(command)
@@ -197,8 +169,6 @@ pub(super) struct Connection {
     pub loaded: Option<Command>,
     pub isolation: Isolation,
     pub cgroup: CgroupEvents,
-    /// The lookups that a quick launcher would have spared the loaded command.
-    lookups: u32,
     ready: bool,
     broken: bool,
 }
@@ -208,27 +178,15 @@ impl Connection {
     pub fn open(setup: &Setup) -> Result<Self> {
         let socket = zygote::order(setup)?;
         let (isolation, cgroup) = (setup.isolation, CgroupEvents::own());
-        Ok(Self {
-            socket,
-            loaded: None,
-            isolation,
-            cgroup,
-            lookups: 0,
-            ready: false,
-            broken: false,
-        })
+        Ok(Self { socket, loaded: None, isolation, cgroup, ready: false, broken: false })
     }
 
     fn load(&mut self, command: &Command) -> Result<&mut Self> {
         if self.loaded.as_ref() != Some(command) {
             self.send(&Request::Load(command.into()), &[])?;
-            (self.loaded, self.lookups) = (Some(command.clone()), 0);
+            self.loaded = Some(command.clone());
         }
         Ok(self)
-    }
-
-    pub fn count_lookups(&mut self, lookups: u32) {
-        self.lookups = self.lookups.saturating_add(lookups.saturating_sub(FEW_LOOKUPS));
     }
 
     pub fn ready(mut self) -> Result<Self> {

@@ -77,27 +77,16 @@ impl NativeSandbox {
         spare.map_or_else(|| self.open(isolation, Some(command)), Ok)?.ready()
     }
 
-    /// A Landlock launcher that leaves a program's lookups of files to Landlock alone.
-    fn connect_quick(&self, command: &Command) -> Result<Connection> {
-        let setup = Setup { quick: true, ..self.setup(Isolation::Landlock, Some(command)) };
-        Connection::open(&setup)?.ready()
-    }
-
     fn open(&self, isolation: Isolation, first: Option<&Command>) -> Result<Connection> {
-        Connection::open(&self.setup(isolation, first))
-    }
-
-    fn setup(&self, isolation: Isolation, first: Option<&Command>) -> Setup {
         let abi = env::var("GRADER_LANDLOCK_ABI").ok().and_then(|abi| abi.parse().ok());
-        Setup {
+        Connection::open(&Setup {
             isolation,
             secret: self.secret.iter().map(Into::into).collect(),
             private: self.private.iter().map(Into::into).collect(),
             read: first.map(|command| Program::from(command).read).unwrap_or_default(),
             temp_folder: env::temp_dir().into(),
             landlock_abi: abi.unwrap_or(u32::MAX),
-            quick: false,
-        }
+        })
     }
 
     fn choice(&self) -> Result<&Choice> {

@@ -15,7 +15,9 @@ use crate::doubt::Doubt;
 use crate::error::{Context, Error, Result};
 use crate::process::stop::Cancellation;
 use crate::process::wire::{Reply, Request, Review, wait};
-use crate::process::{Ending, Ends, Isolation, Job, Limit, Outcome, Running, Stderr, Usage, os};
+use crate::process::{
+    Ending, Ends, Isolation, Job, Limit, Limits, Outcome, Running, Stderr, Usage, os,
+};
 use crate::units::Bytes;
 
 /// How often a waiting worker looks for a stop signal.
@@ -39,7 +41,7 @@ pub struct Run<'a> {
     is_merged: bool,
     /// How much output has been read.
     pub(super) output: Bytes,
-    output_limit: Bytes,
+    limits: Limits,
     delay_first_read: bool,
     /// What the run counts as, if it is still going when the cancellation arrives.
     cancelled: Option<Ending>,
@@ -74,7 +76,7 @@ impl<'a> Run<'a> {
             errors: Ends::for_stderr(job.stderr),
             is_merged: job.stderr == Stderr::Merged,
             output: Bytes(0),
-            output_limit: job.limits.output,
+            limits: job.limits,
             delay_first_read: job.likely_output.is_some_and(|size| size < SMALL_OUTPUT),
             cancelled: None,
             held: false,
@@ -94,15 +96,19 @@ impl<'a> Run<'a> {
         }
         let report = self.report.clone().unwrap_or_else(|| Err(self.connection.out_of_step()));
         let (mut ending, usage) = report?;
-        if self.output > self.output_limit {
+        if self.output > self.limits.output {
             ending = Ending::Exceeded(Limit::Output);
         }
         let stderr = std::mem::take(&mut self.errors);
         let (output, disturbed) = (self.output, self.disturbed);
-        let Review { doubt, was_refused_memory, inconclusive, lookups } =
+        let Review { mut doubt, largest_request, was_refused_memory, inconclusive } =
             std::mem::take(&mut self.review);
+        let is_past_limit = largest_request > self.limits.memory;
+        if was_refused_memory && !is_past_limit {
+            let shortage = format!("memory to reserve {largest_request} at once");
+            doubt.get_or_insert(Doubt::Shortage(shortage));
+        }
         let doubt = self.connection.cgroup.shortage(ending).or(doubt);
-        self.connection.count_lookups(lookups);
         Ok(Outcome {
             ending,
             usage,
@@ -111,7 +117,7 @@ impl<'a> Run<'a> {
             dialogue: None,
             disturbed,
             doubt,
-            was_refused_memory,
+            asked_for_too_much: is_past_limit || was_refused_memory,
             inconclusive,
         })
     }
@@ -197,7 +203,7 @@ impl<'a> Run<'a> {
             self.errors.push(&buffer[..count]);
         }
         self.output = self.output + Bytes(count as u64);
-        if self.output > self.output_limit {
+        if self.output > self.limits.output {
             self.cancel();
             self.stdout = None;
         }

@@ -61,8 +61,8 @@ pub trait Jail {
     /// What stood in the way of the run that has just ended.
     fn review(&self, files: Bytes, ending: Ending) -> Review;
 
-    /// Whether [`Limits::TASKS`] applies.
-    fn bounds_tasks(&self) -> bool {
+    /// Whether it confines programs, and so whether [`Limits::TASKS`] applies.
+    fn is_sandbox(&self) -> bool {
         true
     }
 }
@@ -219,7 +219,7 @@ impl Jail for NoJail {
         Review { doubt, ..Review::default() }
     }
 
-    fn bounds_tasks(&self) -> bool {
+    fn is_sandbox(&self) -> bool {
         false
     }
 }

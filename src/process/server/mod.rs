@@ -60,6 +60,7 @@ impl Server<'_> {
     fn answer_requests(&mut self, socket: &UnixStream) -> Result<()> {
         let reply = |reply: Reply| wire::send(socket, &reply, &[]).cannot("reach the grader");
         reply(Reply::Ready)?;
+        let mut may_trace = self.jail.is_sandbox();
         while let Ok((request, fds)) = wire::receive(socket) {
             match request {
                 Request::Load(program) => self.load(program)?,
@@ -74,6 +75,9 @@ impl Server<'_> {
                     reply(self.run(&args, &limits, building, reader, fds)?)?
                 }
                 Request::RunWarm { kind, limits, memory } => {
+                    if std::mem::take(&mut may_trace) {
+                        os::forbid_tracing().cannot("install a seccomp filter")?;
+                    }
                     reply(self.run_warm(kind, &limits, memory, fds)?)?
                 }
                 Request::Cool => self.cool(),

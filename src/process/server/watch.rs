@@ -22,6 +22,7 @@ use crate::units::Bytes;
 const STARVATION_FACTOR: u32 = 30;
 /// A program is idle when this many samples in a row find nothing of it runnable.
 const IDLE_SAMPLES: u32 = 3;
+const SWEEP_PAUSE: Duration = Duration::from_micros(100);
 const KILLED: &str = "memory, or something else killed the program";
 
 /// What the live processes of a run have used so far.
@@ -100,7 +101,7 @@ impl<'a> Watcher<'a> {
             if child_ended {
                 self.child_ended.read(&mut [0; 256]).cannot("watch for children")?;
                 run.before_reaping();
-                while let Wait::Reaped(pid, ending) = run.reaped.wait(libc::WNOHANG) {
+                while let Wait::Reaped(pid, ending) = run.reaped.wait() {
                     if pid == run.child.as_raw_pid() {
                         return Ok(ending);
                     }
@@ -208,7 +209,7 @@ impl<'a> Run<'a> {
             Some(Limit::Memory)
         } else if usage.cpu > self.limits.cpu {
             Some(Limit::Cpu)
-        } else if self.jail.bounds_tasks() && tasks > Limits::TASKS {
+        } else if self.jail.is_sandbox() && tasks > Limits::TASKS {
             Some(Limit::Tasks)
         } else if self.in_scratch && self.jail.is_overfull(self.limits.files, processes) {
             Some(Limit::Files)
@@ -230,15 +231,16 @@ impl<'a> Run<'a> {
             let _ = kill_process_group(self.child, Signal::KILL);
         }
         loop {
-            match self.reaped.wait(libc::WNOHANG) {
+            match self.reaped.wait() {
                 Wait::NoChildren => return count,
-                Wait::Reaped(..) => {}
+                Wait::Reaped(..) => count += 1,
                 Wait::NotYet => {
                     os::kill_descendants(self.child);
-                    self.reaped.wait(0);
+                    // A blocking wait might never end: a dead process is not reaped while its
+                    // tracer lives, and that may only now become the launcher's child.
+                    std::thread::sleep(SWEEP_PAUSE);
                 }
             }
-            count += 1;
         }
     }
 }
@@ -264,12 +266,12 @@ enum Wait {
 }
 
 impl Reaped {
-    fn wait(&mut self, flags: libc::c_int) -> Wait {
+    fn wait(&mut self) -> Wait {
         let mut status = 0;
         // SAFETY: all zeroes is a valid `rusage`, and both pointers are to live locals.
         let (pid, usage) = unsafe {
             let mut usage: libc::rusage = std::mem::zeroed();
-            (libc::wait4(-1, &mut status, flags | os::WAIT_FLAGS, &mut usage), usage)
+            (libc::wait4(-1, &mut status, libc::WNOHANG | os::WAIT_FLAGS, &mut usage), usage)
         };
         match pid {
             0 => return Wait::NotYet,

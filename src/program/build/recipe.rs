@@ -19,9 +19,9 @@ use crate::units::Bytes;
 
 const FIXED_ENV: [(&str, &str); 3] = [("LANG", "C.UTF-8"), ("TZ", "UTC"), ("ONLINE_JUDGE", "1")];
 
-/// Leak checking needs `ptrace`, which the sandbox refuses, and a leak is no fault in a solution.
+/// The usual quarantine of freed memory would fill the memory limit.
 const SANITIZER_ENV: [(&str, &str); 2] = [
-    ("ASAN_OPTIONS", "detect_leaks=0:quarantine_size_mb=16:print_legend=0"),
+    ("ASAN_OPTIONS", "quarantine_size_mb=16:print_legend=0"),
     ("UBSAN_OPTIONS", "print_stacktrace=1"),
 ];
 

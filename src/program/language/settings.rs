@@ -90,6 +90,8 @@ impl LanguageSettings {
     /// Takes the keys that are left out from `base`.
     #[must_use]
     pub fn over(self, base: Self) -> Self {
+        // Other commands may need a dynamic program, as valgrind does.
+        let keeps_commands = self.build.is_none() && self.run.is_none();
         Self {
             like: self.like.or(base.like),
             aliases: self.aliases.or(base.aliases),
@@ -97,7 +99,7 @@ impl LanguageSettings {
             companions: self.companions.or(base.companions),
             tool: self.tool.or(base.tool),
             flags: self.flags.or(base.flags),
-            link_static: self.link_static.or(base.link_static),
+            link_static: self.link_static.or(base.link_static.filter(|_| keeps_commands)),
             sanitize: self.sanitize.or(base.sanitize),
             build: self.build.or(base.build),
             run: self.run.or(base.run),

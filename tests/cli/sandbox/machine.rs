@@ -20,16 +20,23 @@ fn unmapped_shared_memory_and_forgotten_children_are_counted() {
 }
 
 #[test]
-fn memory_that_only_a_larger_machine_would_reserve_costs_no_points() {
+fn a_crash_after_asking_for_more_than_the_limit_is_a_plain_mle_on_any_machine() {
     for &host in Host::all() {
         let project = Project::on(host);
-        // 300 MiB, 63 GiB, and more than there are addresses.
-        project.trials(&["allocate 300", "allocate 64512", "allocate 1000000000"]);
+        // Any machine grants 100 MiB, some grant 63 GiB, and none has addresses for the last.
+        let crashes = [30, 100, 64_512, 1_000_000_000].map(|size| format!("ask-and-abort {size}"));
+        project.trials(
+            &[&crashes[..], &["grow-and-abort 100".into(), "allocate 300".into()]].concat(),
+        );
         let run = project.run(&["run", "--memory-limit", "64MiB", "./trial"]);
-        let doubts = run.column("doubt");
-        let is_granted = doubts[1]["shortage"].is_null();
-        run.verdicts(if is_granted { "AC AC MLE" } else { "AC MLE MLE" });
-        assert!(doubts[2].is_null(), "{run}");
+        let doubts = run.verdicts("RE MLE MLE MLE MLE AC").column("doubt");
+        assert!(doubts.iter().all(|doubt| doubt.is_null()), "{run}");
+
+        // Within the limit, a refusal is the machine's fault.
+        project.trials(&["allocate 1000000"]);
+        let run = project.run(&["run", "--only", "1", "--memory-limit", "1024GiB", "./trial"]);
+        let is_granted = run.column("verdict")[0] == "AC";
+        assert!(is_granted || run.column("doubt")[0]["shortage"].is_string(), "{run}");
     }
 }
 

@@ -66,17 +66,50 @@ fn in_java() {
     }
 }
 
+/// Leaks if the input is `l`. If it is `t`, a second thread is still alive at the end.
+const MAY_LEAK: &str = r#"
+#include <pthread.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+void *volatile block;
+void *nap(void *unused) { sleep(60); return unused; }
+int main(void) {
+    pthread_t thread;
+    int order = getchar();
+    if (order == 't') pthread_create(&thread, NULL, nap, NULL);
+    for (int i = 0; i < 20; i++) { block = malloc(50); if (order != 'l') free(block); }
+    puts("ok");
+}
+"#;
+
+fn leak_checked(host: Host, config: &str) -> Project {
+    let project = Project::on(host);
+    project.case("1", "f", "ok\n").case("2", "l", "ok\n").case("3", "t", "ok\n");
+    project.file("grader.toml", format!("limits.time = '20s'\n{config}")).file("a.c", MAY_LEAK);
+    project
+}
+
 #[test]
-fn a_program_that_needs_help_only_late_still_gets_it() {
-    // Enough lookups that the later cases are tried without the supervisor's.
-    let script =
-        "read -r path\nfor i in $(seq 300); do [ -e \"$i\" ]; done\necho ok > $path\ncat $path";
+fn the_setter_s_own_sanitizer_finds_leaks() {
     for &host in Host::all() {
-        let project = Project::on(host);
-        for (case, path) in ["here", "here", "/tmp/ordinary", "/tmp/ordinary"].iter().enumerate() {
-            project.case(&case.to_string(), format!("{path}\n"), "ok\n");
-        }
-        project.file("late.sh", script).run(&["run", "-j1", "late.sh"]).verdicts("AC AC AC AC");
+        let project = leak_checked(host, "language.c.flags = '-fsanitize=address -no-pie'");
+        let run = project.grader(&["run", "a.c"]);
+        run.exits(1).says("byte(s) leaked");
+        project.run(&["run", "a.c"]).verdicts("AC RE AC");
+    }
+    let build = "submission.build = 'cc -fsanitize=address -no-pie a.c -o a'";
+    leak_checked(Host::default(), build).run(&["run", "a.c"]).verdicts("AC RE AC");
+    leak_checked(Host::default(), "").run(&["run", "--sanitize", "a.c"]).verdicts("AC AC AC");
+}
+
+#[test]
+fn valgrind_finds_leaks() {
+    let run = "run = 'valgrind -q --leak-check=full --error-exitcode=9 {output}'";
+    let tables = ["language.c", "submission"].into_iter().cycle();
+    for (&host, table) in Host::all().iter().zip(tables).filter(|_| has("valgrind")) {
+        let project = leak_checked(host, &format!("[{table}]\n{run}"));
+        project.run(&["run", "--only", "[12]", "a.c"]).verdicts("AC RE").says("definitely lost");
     }
 }
 

@@ -100,7 +100,7 @@ impl Judge {
             self.executor.beside_others(prepare).ok()?
         });
         let warm = Some(&start.as_ref()?.warm);
-        let execution = Execution { stage, warm, quick: false, keeps_all: false };
+        let execution = Execution { stage, warm, keeps_all: false };
         let run = || self.run_batch(worker, runnable, &execution, trial, answer_size, [limits; 2]);
         self.executor.beside_others(run).ok()
     }

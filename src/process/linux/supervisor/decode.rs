@@ -58,19 +58,11 @@ impl Operation {
         use Operation::*;
         !matches!(self, Chmod { .. } | Chown { .. } | SetTimes { .. } | Truncate { .. })
     }
-
-    /// The kernel also gets it right, unless its path is in `/tmp`, in `/proc` or hidden.
-    pub fn is_lookup(self) -> bool {
-        use Operation::*;
-        self.is_governed() && !matches!(self, MakeFolder { .. } | Rename { .. } | Link { .. })
-    }
 }
 
 /// The calls that [`decode`] knows.
-pub fn file_calls(with_lookups: bool) -> impl Iterator<Item = c_long> {
-    (0..libc::SYS_landlock_restrict_self).filter(move |&number| {
-        request(number, [0; 6]).is_some_and(|(_, operation)| with_lookups || !operation.is_lookup())
-    })
+pub fn file_calls() -> impl Iterator<Item = c_long> {
+    (0..libc::SYS_landlock_restrict_self).filter(|&number| request(number, [0; 6]).is_some())
 }
 
 pub fn decode(call: &Call) -> Option<Request> {

@@ -27,7 +27,6 @@ pub fn answer(call: &Call, request: Request, files: &FileSystem, run: &mut RunSt
     use Operation::*;
     let (path, operation) = request;
     let is_governed = operation.is_governed();
-    run.lookups = run.lookups.saturating_add(operation.is_lookup().into());
     let Resolved { found, redirected } = match files.resolve_argument(call, path) {
         Ok(resolved) => resolved,
         Err(errno) => {

@@ -56,8 +56,6 @@ pub const DOUBTED: &[(c_long, Errno, &str)] = &[
 
 /// How soon a call that would have blocked is tried again.
 const RETRY_INTERVAL: Duration = Duration::from_millis(1);
-/// A program that asks for more at once is at fault, whatever the machine.
-const MAX_REQUEST: Bytes = Bytes::mib(64 << 10);
 const UNSEEN_CALL: &str = "a call, or may have: another seccomp supervisor keeps it from telling";
 const STACK_SIZE: usize = 256 << 10;
 
@@ -80,15 +78,14 @@ pub struct RunState {
     doubt: Option<Doubt>,
     /// A signal took a call back before it was answered, so that it may have failed with EINTR.
     interrupted: bool,
-    lookups: u32,
     /// It has made a call since the last sample.
     has_asked: bool,
     /// It has opened a file of its own for writing.
     pub wrote: bool,
     /// It asked that its children leave no trace, and was only told that they would not.
     ignores_children: bool,
-    /// The size of the last request for memory that the machine refused.
-    refused_memory: Option<Bytes>,
+    largest_request: Bytes,
+    was_refused_memory: bool,
     mappings: SharedMappings,
     sockets: sockets::Names,
 }
@@ -100,12 +97,8 @@ impl RunState {
         if self.ignores_children && ending != Ending::Exceeded(Limit::Cpu) {
             doubt.get_or_insert(Doubt::RefusedCall("to ignore SIGCHLD".into()));
         }
-        // A larger machine would have granted it, and the program may have touched little of it.
-        if let Some(size) = self.refused_memory.filter(|&size| size <= MAX_REQUEST) {
-            doubt.get_or_insert(Doubt::Shortage(format!("memory to reserve {size} at once")));
-        }
-        let was_refused_memory = self.refused_memory.is_some();
-        Review { doubt, was_refused_memory, inconclusive: self.interrupted, lookups: self.lookups }
+        let Self { largest_request, was_refused_memory, interrupted, .. } = self;
+        Review { doubt, largest_request, was_refused_memory, inconclusive: interrupted }
     }
 
     /// Notes the refusal of something that honest programs do.
@@ -243,6 +236,7 @@ fn decide(call: &Call, files: Option<&FileSystem>, run: &mut RunState) -> Answer
         libc::SYS_bind => sockets::bind(call, files.ok_or(Errno::PERM)?, run),
         libc::SYS_connect => sockets::connect(call, files, run),
         libc::SYS_mmap => processes::map(call, run),
+        libc::SYS_mremap => processes::request_memory(call.args[2], run),
         libc::SYS_rt_sigaction => processes::handle_children(call, run),
         libc::SYS_prlimit64 | libc::SYS_sched_setaffinity => processes::reach(call),
         number if SIGNALS.contains(&number) => processes::reach(call),

@@ -34,15 +34,11 @@ pub fn reach(call: &Call) -> Answered {
     if is_own { Ok(Answer::Continue) } else { Err(Errno::SRCH) }
 }
 
-/// Notes a request for more memory than the machine gives at once, and the size of a shared mapping
-/// that has no file to be counted in.
+/// Notes the size of a mapping that has no file to be counted in.
 pub fn map(call: &Call, run: &mut RunState) -> Answered {
     let size = call.args[1];
     if call.int(3) & libc::MAP_SHARED == 0 {
-        if !can_reserve(size as usize) {
-            run.refused_memory = Some(Bytes(size));
-        }
-        return Ok(Answer::Continue);
+        return request_memory(size, run);
     }
     let is_device = || {
         let file = fs::metadata(call.proc(format_args!("fd/{}", call.int(4))));
@@ -50,6 +46,14 @@ pub fn map(call: &Call, run: &mut RunState) -> Answered {
     };
     if call.int(3) & libc::MAP_ANONYMOUS != 0 || is_device() {
         run.mappings.expect(call.thread, size);
+    }
+    Ok(Answer::Continue)
+}
+
+pub fn request_memory(size: u64, run: &mut RunState) -> Answered {
+    if Bytes(size) > run.largest_request {
+        run.largest_request = Bytes(size);
+        run.was_refused_memory = !can_reserve(size as usize);
     }
     Ok(Answer::Continue)
 }
