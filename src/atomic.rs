@@ -22,21 +22,27 @@ pub fn write(path: &Path, fill: impl FnOnce(&mut dyn Write) -> io::Result<()>) -
             Ok(draft.persist(&target).map(drop)?)
         }
         Ok(_) => fill_buffered(&File::options().write(true).open(path)?, fill),
-        Err(_) => put(path, fill),
+        // A link may lead to a file that is yet to be made.
+        Err(_) => match fs::read_link(path) {
+            Ok(target) => create_new(&path.with_file_name("").join(target), fill),
+            Err(_) => put(path, fill),
+        },
     };
     attempt().cannot_at("write", path)
 }
 
 /// Creates the file at `path`, and any folders above it. Fails if something is already there.
 pub fn create(path: &Path, fill: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
-    draft(path, fill)
-        .and_then(|draft| Ok(draft.persist_noclobber(path).map(drop)?))
-        .cannot_at("create", path)
+    create_new(path, fill).cannot_at("create", path)
 }
 
 /// As [`write`], but a link is itself replaced, and what it leads to stays as it is.
 pub fn replace(path: &Path, fill: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
     if path.is_symlink() { put(path, fill).cannot_at("write", path) } else { write(path, fill) }
+}
+
+fn create_new(path: &Path, fill: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> io::Result<()> {
+    Ok(draft(path, fill)?.persist_noclobber(path).map(drop)?)
 }
 
 fn put(path: &Path, fill: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> io::Result<()> {

@@ -40,3 +40,4 @@ mod threads;
 pub mod units;
 pub mod verdict;
 mod walk;
+mod written;

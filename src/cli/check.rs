@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use super::Exit;
 use super::flags::Flags;
 use super::outputs::Outputs;
+use super::overwrite::Guard;
 use super::problems::set_facts;
 use crate::check::{self, Checked, SetEvent};
 use crate::error::Result;
@@ -55,7 +56,13 @@ pub fn main(args: &Args) -> Result<Exit> {
         overrides.cases = overrides.cases.take().or(args.path.clone());
         overrides.solutions.clone_from(&args.solutions);
     })?;
-    let mut console = args.outputs.console(&settings.report)?;
+    let guard = match &problems {
+        Problems::One(problem) => Guard::new([&**problem], Vec::new()),
+        Problems::Set(set) => {
+            Guard::new(set.members.iter().flat_map(|one| &one.problem), Vec::new())
+        }
+    };
+    let mut console = args.outputs.console(&settings.report, &guard)?;
     match problems {
         Problems::One(problem) => check_one(args, &settings, *problem, &mut console),
         Problems::Set(set) => check_set(args, &settings, &set, &mut console),

@@ -3,11 +3,12 @@
 use std::path::{Path, PathBuf};
 
 use super::Exit;
+use super::overwrite::Guard;
 use crate::error::{Error, Result};
 use crate::grade::{Adjustments, Class, OutFolder, Roster, Triage};
 use crate::report::grades;
 use crate::report::terminal::{self, Console, class as view, fact, out_folder};
-use crate::results::Results;
+use crate::results::{Results, Shard};
 use crate::text::LegacyEncoding;
 use crate::units::count;
 
@@ -49,6 +50,12 @@ impl Grades {
         let ids: Vec<_> = class.students.iter().map(|student| &*student.id).collect();
         self.read_adjustments()?
             .map_or(Ok(()), |(_, adjustments)| adjustments.check(&ids, problems))
+    }
+
+    /// Fails if grading these students would overwrite a file that is not the grader's.
+    pub fn check_folder(&self, guard: &Guard, shard: Option<Shard>, ids: &[&str]) -> Result<()> {
+        let Some(out) = &self.out else { return Ok(()) };
+        guard.out_folder(out, shard, ids, self.roster.is_some())
     }
 
     /// Refuses a class that would replace the grades of another.
@@ -119,12 +126,6 @@ impl Grades {
     }
 
     fn read_adjustments(&self) -> Result<Option<(PathBuf, Adjustments)>> {
-        if let (Some(out), Some(path)) = (&self.out, &self.adjustments)
-            && grades::writes(out, path)
-        {
-            let error = Error::new("the grades would be written over this file").in_file(path);
-            return Err(error.advise("keep the adjustments under another name"));
-        }
         let usual = self.out.as_ref().map(|out| out.join(Adjustments::NAME));
         let here = Path::new(Adjustments::NAME);
         match self.adjustments.clone().or(usual.clone().filter(|path| path.exists())) {
@@ -144,12 +145,9 @@ impl Grades {
 
     fn read_roster(&self) -> Result<Option<Roster>> {
         let Some(path) = &self.roster else { return Ok(None) };
-        let out = self.out.as_ref().ok_or_else(|| {
-            Error::new("the roster has no folder to be written to").advise("name one with --out")
-        })?;
-        if grades::writes(out, path) {
-            let error = Error::new("the grades would be written over this file").in_file(path);
-            return Err(error.advise("keep the LMS's export under another name"));
+        if self.out.is_none() {
+            let error = Error::new("the roster has no folder to be written to");
+            return Err(error.advise("name one with --out"));
         }
         Roster::read(path, self.column.as_deref(), self.encoding).map(Some)
     }

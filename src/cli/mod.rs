@@ -11,6 +11,7 @@ mod grades;
 mod init;
 mod kit;
 mod outputs;
+mod overwrite;
 mod problems;
 mod report;
 mod run;

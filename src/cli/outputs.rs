@@ -5,6 +5,7 @@ use std::fs::File;
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 
+use super::overwrite::{Guard, Signature, resolved};
 use crate::atomic;
 use crate::error::{Context, Error, Result};
 use crate::problem::ReportSettings;
@@ -36,22 +37,22 @@ pub struct Outputs {
 }
 
 impl Outputs {
-    fn wanted(&self) -> impl Iterator<Item = (&Path, Format)> {
-        let formats: [(_, Format); _] = [
-            (&self.json, json::write),
-            (&self.junit, junit::write),
-            (&self.html, html::write),
-            (
-                &self.gradescope,
-                if self.hold_hidden { gradescope::write_holding_hidden } else { gradescope::write },
-            ),
+    fn wanted(&self) -> impl Iterator<Item = (&Path, Format, Signature)> {
+        let for_gradescope =
+            if self.hold_hidden { gradescope::write_holding_hidden } else { gradescope::write };
+        let formats: [(_, Format, _); _] = [
+            (&self.json, json::write, Signature::JSON),
+            (&self.junit, junit::write, Signature::JUNIT),
+            (&self.html, html::write, Signature::HTML),
+            (&self.gradescope, for_gradescope, Signature::GRADESCOPE),
         ];
-        formats.into_iter().filter_map(|(path, format)| Some((path.as_deref()?, format)))
+        let all = formats.into_iter();
+        all.filter_map(|(path, format, signature)| Some((path.as_deref()?, format, signature)))
     }
 
     /// The files to be written, which programs must not read.
     pub fn paths(&self) -> Vec<PathBuf> {
-        self.wanted().map(|(path, _)| path.to_owned()).filter(|path| !is_stdout(path)).collect()
+        self.wanted().map(|(path, ..)| path.to_owned()).filter(|path| !is_stdout(path)).collect()
     }
 
     pub fn are_asked_for(&self) -> bool {
@@ -64,26 +65,22 @@ impl Outputs {
     }
 
     /// Where human output goes. Fails, before any work is done, if the reports cannot all be made.
-    pub fn console(&self, settings: &ReportSettings) -> Result<Console> {
-        let on_stdout = self.wanted().filter(|(path, _)| is_stdout(path)).count();
+    pub fn console(&self, settings: &ReportSettings, guard: &Guard) -> Result<Console> {
+        let on_stdout = self.wanted().filter(|(path, ..)| is_stdout(path)).count();
         if on_stdout > 1 {
             return Err(
                 Error::new("only one report can go to stdout").advise("give the others a file")
             );
         }
-        if let Some(folder) = self.paths().into_iter().find(|path| path.is_dir()) {
-            return Err(
-                Error::new("a report needs a file name, and this is a folder").in_file(folder)
-            );
-        }
-        let files: Vec<_> = self.paths().iter().flat_map(std::path::absolute).collect();
-        let repeated = |&(at, file): &(usize, &PathBuf)| {
-            files[..at].contains(file) && !file.starts_with("/dev")
-        };
-        if let Some((_, file)) = files.iter().enumerate().find(repeated) {
-            return Err(Error::new("two reports would go to this file")
-                .in_file(file)
-                .advise("give each its own"));
+        let mut taken = Vec::new();
+        for (path, _, signature) in self.wanted().filter(|(path, ..)| !is_stdout(path)) {
+            guard.report(path, signature)?;
+            let is_device = path.metadata().is_ok_and(|found| !found.is_file());
+            if taken.contains(&resolved(path)) && !is_device {
+                let error = Error::new("two reports would go to this file").in_file(path);
+                return Err(error.advise("give each its own"));
+            }
+            taken.push(resolved(path));
         }
         let mut console = Console::new(on_stdout == 1);
         console.look.context = settings.context.unwrap_or(console.look.context);
@@ -92,9 +89,13 @@ impl Outputs {
 
     /// Writes every report, even if one fails.
     pub fn write(&self, results: &Results) -> Result<()> {
-        let write = |(path, format): (&Path, Format)| match is_stdout(path) {
-            true => to_stdout(|out| format(results, out)),
-            false => atomic::write(path, |out| format(results, out)),
+        let write = |(path, format, signature): (&Path, Format, Signature)| {
+            if is_stdout(path) {
+                return to_stdout(|out| format(results, out));
+            }
+            // Something else may have been put there during the run.
+            Guard::default().report(path, signature)?;
+            atomic::write(path, |out| format(results, out))
         };
         let written = self.wanted().map(write).fold(Ok(()), Result::and);
         if in_github_actions() { written.and(self.tell_github(results)) } else { written }
@@ -105,7 +106,7 @@ impl Outputs {
         let workspace = workspace.or_else(|| env::current_dir().ok()).unwrap_or_default();
         let annotate = |out: &mut dyn Write| github::annotate(results, &workspace, out);
         // The runner reads commands from both streams.
-        match self.wanted().any(|(path, _)| is_stdout(path)) {
+        match self.wanted().any(|(path, ..)| is_stdout(path)) {
             true => annotate(&mut io::stderr().lock()).cannot("write to stderr")?,
             false => to_stdout(annotate)?,
         }

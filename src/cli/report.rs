@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use super::grades::Grades;
 use super::outputs::Outputs;
+use super::overwrite::Guard;
 use super::{Exit, run};
 use crate::error::{Error, Result};
 use crate::problem::ReportSettings;
@@ -32,12 +33,15 @@ pub struct Args {
 }
 
 pub fn main(args: &Args) -> Result<Exit> {
-    let mut console = args.outputs.console(&ReportSettings::default())?;
+    let guard = Guard::new([], args.grades.inputs());
+    let mut console = args.outputs.console(&ReportSettings::default(), &guard)?;
     let files = args.files.iter().map(|path| Ok((path.display().to_string(), json::read(path)?)));
     let mut results = merge(files.collect::<Result<_>>()?)?;
 
     let exit = match results.command {
         Workflow::Grade => {
+            let ids: Vec<_> = results.submissions.iter().map(|student| &*student.id).collect();
+            args.grades.check_folder(&guard, None, &ids)?;
             let (students, cases) = (results.submissions.len(), results.problem.scheme.cases());
             console.print(&class::header(console.look, &results, students, cases));
             show_findings(&results, &mut console);

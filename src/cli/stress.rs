@@ -7,6 +7,7 @@ use super::Exit;
 use super::flags::Flags;
 use super::generate::{lacks_a_group, settings_for_inputs};
 use super::outputs::Outputs;
+use super::overwrite::Guard;
 use super::subject::{Named, Prepared};
 use crate::error::{Error, Result};
 use crate::judge::{BuildOutcome, Hidden, Judge, Runnable};
@@ -64,7 +65,8 @@ pub fn main(args: &Args) -> Result<Exit> {
     problem.adopt_accepted_as_reference(|source| {
         builder.can_build(source) && tried.as_ref().is_none_or(|it| !is_same(it, &source.path))
     });
-    let mut console = args.outputs.console(&settings.report)?;
+    let guard = Guard::new([&problem], args.named.files().collect());
+    let mut console = args.outputs.console(&settings.report, &guard)?;
     let subject = args.named.find(&problem).ok_or_else(|| {
         Error::new("no program is named")
             .advise("name one: `grader stress solution.cpp`, or `grader stress -- COMMAND...`")

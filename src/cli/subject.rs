@@ -61,6 +61,12 @@ impl Named {
         }
     }
 
+    /// The program, or the words of the command that are files.
+    pub fn files(&self) -> impl Iterator<Item = PathBuf> {
+        let words = self.command.iter().map(PathBuf::from).filter(|path| path.is_file());
+        words.chain(self.program.clone())
+    }
+
     pub fn submission(&self, problem: &Problem, path: &Path) -> Subject {
         let source = problem.submission(path);
         Subject::Submission(Source { entry: self.entry.clone().or(source.entry.clone()), ..source })

@@ -6,7 +6,7 @@
 mod ledger;
 mod owner;
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs::{self, File, TryLockError};
 use std::io::{self, BufRead, BufReader, Write};
 use std::path::{Path, PathBuf};
@@ -22,16 +22,14 @@ const STATE: &str = ".grader";
 
 pub struct OutFolder {
     pub path: PathBuf,
-    /// What sets a shard's files apart, such as `-2-of-8`.
-    suffix: String,
+    pub shard: Option<Shard>,
     _lock: File,
 }
 
 impl OutFolder {
     /// Creates the folder, and takes its lock or that of a shard.
     pub fn open(path: &Path, shard: Option<Shard>) -> Result<Self> {
-        let suffix =
-            shard.map_or(String::new(), |Shard { number, of }| format!("-{number}-of-{of}"));
+        let suffix = suffix(shard);
         let state = path.join(STATE);
         let lock = fs::create_dir_all(&state)
             .and_then(|()| {
@@ -43,12 +41,17 @@ impl OutFolder {
             let error = Error::new("another grader is at work in this folder").in_file(path);
             return Err(error.advise("wait for it to finish, or choose another folder with --out"));
         }
-        Ok(Self { path: path.into(), suffix, _lock: lock })
+        Ok(Self { path: path.into(), shard, _lock: lock })
     }
 
     /// The ids in the last gradebook that was written to `path`.
     pub fn last_ids(path: &Path) -> BTreeSet<String> {
         LedgerFile::read(path).scores.into_keys().collect()
+    }
+
+    /// The hash of each editable file that the last grading wrote to `path`, by its name.
+    pub fn listed_files(path: &Path) -> BTreeMap<String, String> {
+        LedgerFile::read(path).files
     }
 
     pub(super) fn is_one(path: &Path) -> bool {
@@ -57,13 +60,13 @@ impl OutFolder {
 
     pub fn result_cache(&self, fresh: bool) -> Result<ResultCache> {
         ResultCache::open(
-            self.path.join(STATE).join(format!("journal{}.jsonl", self.suffix)),
+            self.path.join(STATE).join(format!("journal{}.jsonl", suffix(self.shard))),
             fresh,
         )
     }
 
-    pub fn results_name(&self) -> String {
-        format!("results{}.json", self.suffix)
+    pub fn results_name(shard: Option<Shard>) -> String {
+        format!("results{}.json", suffix(shard))
     }
 
     /// Writes a file that is for reading only. `fill` may be called twice.
@@ -80,6 +83,11 @@ impl OutFolder {
     pub fn ledger(&self) -> Ledger<'_> {
         Ledger::new(self)
     }
+}
+
+/// What sets a shard's files apart, such as `-2-of-8`.
+fn suffix(shard: Option<Shard>) -> String {
+    shard.map_or(String::new(), |Shard { number, of }| format!("-{number}-of-{of}"))
 }
 
 /// Fails at the first byte that is not the file's.

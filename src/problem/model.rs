@@ -301,6 +301,26 @@ impl Problem {
         expected.check(&self.cases, &self.scheme, marks, message)
     }
 
+    /// Its configs, its format, and the files and folders of all its programs.
+    pub fn sources(&self) -> Vec<PathBuf> {
+        let Roles { task, inputs, answers, checkers, .. } = &self.roles;
+        let deciders = checkers.iter().chain(task.interactor()).map(|role| &role.source);
+        let generator = inputs.generator.as_ref().and_then(Filler::program);
+        let programs = deciders
+            .chain(answers.reference())
+            .chain(generator.map(|call| &call.source))
+            .chain(inputs.validators().iter().map(|validator| &validator.source))
+            .chain(self.solutions.iter().map(|solution| &solution.source));
+        let mut paths: Vec<_> = programs.map(|source| self.shown(&source.path)).collect();
+        paths.extend(self.submission_rules.provided.iter().map(|file| self.shown(file.path())));
+        paths.extend(inputs.format.iter().map(|format| format.path.clone()));
+        paths.extend(self.tables.iter().map(|(config, _)| config.clone()));
+        paths.extend(self.config.iter().chain(&self.program).cloned());
+        let words = self.own.command.iter().chain(&self.own.build).flatten();
+        paths.extend(words.map(|word| self.own.folder.join(word)).filter(|path| path.is_file()));
+        paths
+    }
+
     /// The canonical files and folders that a submission must not see. None is inside another.
     pub fn secrets(&self) -> Vec<PathBuf> {
         let reference = self.roles.answers.reference().map(|source| &source.path);

@@ -3,7 +3,7 @@
 use super::{diff, escape, shell};
 use crate::compare::Fault;
 use crate::process::Transcript;
-use crate::results::{Clip, Detail, Difference, Given, PartDifference, Reason, RunPart};
+use crate::results::{Clip, Detail, Difference, Given, PartDifference, RunPart};
 use crate::units::count;
 
 /// Titles start with a small ASCII letter, and are escaped. All else is users' text as it is.
@@ -53,8 +53,7 @@ pub fn exhibits(detail: &Detail, context: usize) -> Vec<Exhibit<'_>> {
     all.extend(detail.given.iter().flat_map(|given| of_given(given)));
     if !detail.written.is_empty() {
         let paths: Vec<_> = detail.written.iter().map(|path| escape::terminal(path)).collect();
-        let title =
-            if matches!(detail.reason, Reason::DryRun(_)) { "would write" } else { "wrote" };
+        let title = if detail.dry_run { "would write" } else { "wrote" };
         all.push(Exhibit::Fact { title, text: paths.join(", ") });
     }
     all.extend(

@@ -1,18 +1,17 @@
 //! A class's out folder: the results and, once they are whole, all that is made from them.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use super::file_names::file_stems;
 use super::moodle::{self, Letter};
 use super::{feedback, gradebook, html, json};
 use crate::error::{Context, Result};
 use crate::grade::{Filled, Layout, OutFolder, Roster};
-use crate::problem::{is_same, is_within};
 use crate::results::Results;
 
 const GRADEBOOK: &str = "gradebook.csv";
 pub const ROSTER: &str = "roster.csv";
-const PAGE: &str = "report.html";
+pub const PAGE: &str = "report.html";
 const MOODLE_ZIP: &str = "moodle-feedback.zip";
 const FEEDBACK: &str = "feedback/";
 
@@ -31,10 +30,18 @@ pub struct Written {
     pub roster_removed: bool,
 }
 
-/// Whether grading into `out` writes this file.
-pub fn writes(out: &Path, file: &Path) -> bool {
-    [GRADEBOOK, ROSTER, PAGE, MOODLE_ZIP].iter().any(|name| is_same(file, &out.join(name)))
-        || is_within(file, &out.join(FEEDBACK))
+/// The files that may be written for these students, besides the results and the page.
+pub fn editable_names(ids: &[&str], has_roster: bool) -> Vec<String> {
+    let mut names = vec![GRADEBOOK.into(), MOODLE_ZIP.into()];
+    if has_roster {
+        names.push(ROSTER.into());
+    }
+    names.extend(file_stems(ids).iter().map(|stem| feedback_name(stem)));
+    names
+}
+
+fn feedback_name(stem: &str) -> String {
+    format!("{FEEDBACK}{stem}.txt")
 }
 
 /// The feedback of each student whose number in Moodle is known, from the worksheet or the download.
@@ -68,7 +75,7 @@ pub fn write(
     roster: Option<&Roster>,
     results: &mut Results,
 ) -> Result<Written> {
-    let mut names = vec![folder.results_name()];
+    let mut names = vec![OutFolder::results_name(folder.shard)];
     if results.complete {
         folder.claim(results)?;
     }
@@ -94,7 +101,7 @@ pub fn write(
     let mut texts = vec![Vec::new(); ids.len()];
     for (index, stem) in file_stems(&ids).iter().enumerate() {
         feedback::write(results, index, &mut texts[index]).cannot("write feedback")?;
-        ledger.write(&format!("{FEEDBACK}{stem}.txt"), |out| out.write_all(&texts[index]))?;
+        ledger.write(&feedback_name(stem), |out| out.write_all(&texts[index]))?;
     }
     let letters = moodle_letters(results, roster.as_ref(), &texts);
     if !letters.is_empty() {

@@ -59,6 +59,9 @@ pub struct Detail {
     /// The files that `--update` wrote, or would write.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub written: Vec<ByteString>,
+    /// None of them was written.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub dry_run: bool,
     /// The end of the program's stderr or, after a judge error, of the failed tool's.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub stderr: Option<ByteString>,

@@ -8,6 +8,7 @@ mod grade;
 mod input_format;
 mod judging;
 mod manual;
+mod overwriting;
 mod page;
 mod pinned;
 mod portable;

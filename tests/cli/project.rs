@@ -59,7 +59,7 @@ fn each_module_imports_only_the_layers_below_it() {
         "problem",
         "program",
         "compare format process snake",
-        "archive",
+        "archive written",
         "dice text atomic threads units verdict doubt hash clutter temp walk",
         "error platform",
     ];

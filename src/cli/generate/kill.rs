@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use super::{Args, lacks_a_group, settings_for_inputs};
 use crate::cli::Exit;
+use crate::cli::overwrite::Guard;
 use crate::cli::problems::Chosen;
 use crate::error::{Context, Error, Result};
 use crate::grade::{Class, Download, IdPattern, Layout, NoProgram};
@@ -54,7 +55,8 @@ pub fn main(args: &Args, programs: &Path, out: &Path) -> Result<Exit> {
     let builder = Builder::new(&one.settings.languages, Default::default());
     one.problem.adopt_accepted_as_reference(|source| builder.can_build(source));
     let (settings, problem) = (one.settings.clone(), one.problem.clone());
-    let mut console = args.outputs.console(&settings.report)?;
+    let guard = Guard::new([&problem], vec![programs.into()]);
+    let mut console = args.outputs.console(&settings.report, &guard)?;
 
     let mut hidden = Hidden { secret: chosen.secrets.clone(), private: vec![programs.into()] };
     hidden.secret.extend(args.outputs.paths().into_iter().chain([out.into()]));

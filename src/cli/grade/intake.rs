@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use super::Args;
 use crate::cli::Exit;
+use crate::cli::overwrite::Guard;
 use crate::cli::problems::Chosen;
 use crate::error::{Error, Result};
 use crate::grade::{Class, Download, NoProgram};
@@ -87,6 +88,7 @@ pub fn export_sources(
     args: &Args,
     class: &Class,
     chosen: &Chosen,
+    guard: &Guard,
     console: &mut Console,
 ) -> Result<()> {
     let Some(folder) = &args.export_sources else { return Ok(()) };
@@ -103,8 +105,10 @@ pub fn export_sources(
         }
     }
     let ids: Vec<_> = class.students.iter().map(|student| student.id.as_str()).collect();
-    sources::write(folder, &ids, &all)?;
-    let files = crate::units::count(all.iter().map(|work| work.files.len()).sum(), "source file");
+    let files = sources::files(&ids, &all);
+    let names: Vec<_> = files.iter().map(|(name, _)| name.as_path()).collect();
+    sources::write(folder, &guard.exported_sources(folder, &names)?, &files)?;
+    let files = crate::units::count(files.len(), "source file");
     console.print(&fact(console.look, "exported", &format!("{files} to {}", folder.display())));
     Ok(())
 }

@@ -6,6 +6,7 @@ mod intake;
 use std::path::PathBuf;
 
 pub use self::args::Args;
+use super::overwrite::Guard;
 use super::problems::{Chosen, Label, combine};
 use super::{Exit, grades};
 use crate::check;
@@ -22,7 +23,9 @@ use crate::units::count;
 pub fn main(args: &Args) -> Result<Exit> {
     let (mut class, chosen) = intake::list(args)?;
     crate::threads::start()?;
-    let mut console = args.outputs.console(&chosen.settings.report)?;
+    let named = [args.grades.inputs(), vec![args.submissions.clone()]].concat();
+    let guard = Guard::new(chosen.problems.iter().map(|one| &one.problem), named);
+    let mut console = args.outputs.console(&chosen.settings.report, &guard)?;
     let is_excerpt = args.is_excerpt(&chosen);
     // Both are of the whole class, whoever is chosen from it.
     let assignment = assignment(args, &class, &chosen)?;
@@ -30,6 +33,10 @@ pub fn main(args: &Args) -> Result<Exit> {
     let mut grades = args.wanted_grades(is_excerpt);
     (grades.same_assignment, grades.encoding) =
         (args.grades.same_assignment, chosen.settings.encoding);
+    if !is_excerpt && !args.dry_run {
+        let ids: Vec<_> = class.students.iter().map(|student| &*student.id).collect();
+        args.grades.clone().in_folder(args.out()).check_folder(&guard, args.shard, &ids)?;
+    }
     grades.check(&class, &chosen.names())?;
     if !args.fresh && !args.dry_run {
         grades.check_same_class(&class)?;
@@ -42,7 +49,7 @@ pub fn main(args: &Args) -> Result<Exit> {
     }
 
     chosen.problems.iter().try_for_each(|chosen| chosen.problem.require_cases())?;
-    intake::export_sources(args, &class, &chosen, &mut console)?;
+    intake::export_sources(args, &class, &chosen, &guard, &mut console)?;
     let title = chosen.title();
     let folder = (!is_excerpt).then(|| OutFolder::open(args.out(), args.shard)).transpose()?;
     let executor = Executor::new(&chosen.settings, hidden(args, work, &chosen))?;

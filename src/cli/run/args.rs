@@ -1,17 +1,15 @@
 //! The arguments of `grader run`.
 
 use std::num::NonZeroUsize;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::time::Duration;
 
 use crate::cli::flags::Flags;
 use crate::cli::outputs::Outputs;
-use crate::cli::problems::Chosen;
+use crate::cli::problems::Label;
 use crate::cli::subject::Named;
-use crate::clutter::is_clutter;
-use crate::error::{Context, Error, Result};
 use crate::judge::schedule::Task;
-use crate::problem::{Settings, is_same};
+use crate::problem::Settings;
 use crate::results::{Shard, Slowdown};
 use crate::units::parse_time;
 
@@ -113,39 +111,21 @@ impl Args {
         }
     }
 
-    /// Fails if a file that the run writes would take the place of one that it reads.
-    pub(super) fn require_safe_outputs(&self, chosen: &Chosen) -> Result<()> {
-        if let Some(baseline) = &self.baseline
-            && self.outputs.paths().iter().any(|report| is_same(report, baseline))
-        {
-            return Err(Error::new(
-                "a report would overwrite the baseline, and so accept every failure",
-            )
-            .in_file(baseline)
-            .advise("write it to another file, or leave out --baseline to save a new baseline"));
+    /// The folder for the outputs of the program at this place: one for each problem of a set, and
+    /// in it one for each of several programs.
+    pub(super) fn save_to(&self, problem: &Label, place: usize) -> Option<PathBuf> {
+        let mut folder = self.save_output.clone()?;
+        folder.extend(&problem.name);
+        if !self.more.is_empty() {
+            let name = |path: PathBuf| path.file_name().unwrap_or_default().to_owned();
+            let names: Vec<_> = self.paths().map(name).collect();
+            let mut own = names[place].clone();
+            if own.is_empty() || names[..place].contains(&own) {
+                own.push(format!("~{}", place + 1));
+            }
+            folder.push(own);
         }
-        let Some(folder) = &self.save_output else { return Ok(()) };
-        let folder = std::path::absolute(folder).cannot_at("find", folder)?;
-        // It may not exist yet. No case is looked for below a hidden folder.
-        let is_hidden = |path: &Path| path.file_name().is_some_and(is_clutter);
-        let visible = || folder.ancestors().take_while(|path| !is_hidden(path));
-        let has_cases =
-            |path: &Path| chosen.problems.iter().any(|one| is_same(path, &one.problem.folder));
-        let is_real_cases = |path: &Path| {
-            path.canonicalize().is_ok_and(|real| {
-                real.ancestors().take_while(|path| !is_hidden(path)).any(has_cases)
-            })
-        };
-        if has_cases(&folder) || visible().any(is_real_cases) {
-            return Err(Error::new(
-                "outputs that are saved among the cases would pass for answers",
-            )
-            .in_file(self.save_output.clone().unwrap_or_default())
-            .advise(
-                "give --save-output a folder outside them, or one whose name starts with a dot",
-            ));
-        }
-        std::fs::create_dir_all(&folder).cannot_at("create", &folder)
+        Some(folder)
     }
 
     pub(super) fn slowdown(&self) -> Option<Slowdown> {

@@ -10,9 +10,10 @@ use std::collections::HashSet;
 pub use self::args::Args;
 use self::problem::{Handed, ProblemRun};
 use super::Exit;
+use super::overwrite::Guard;
 use super::problems::{Chosen, combine};
 use super::subject::Subject;
-use crate::error::{Error, Result};
+use crate::error::{Context, Error, Result};
 use crate::judge::{Executor, Hidden};
 use crate::report::json;
 use crate::report::terminal::{Console, fact, set};
@@ -49,10 +50,9 @@ fn load(args: &Args) -> Result<Chosen> {
 
 /// One run. The cases named in `failed` go first, and afterwards it names those that failed now.
 fn once(args: &Args, mut chosen: Chosen, failed: &mut CaseNames) -> Result<Exit> {
-    let mut console = args.outputs.console(&chosen.settings.report)?;
+    let mut console = check_outputs(args, &chosen)?;
     chosen.problems.iter().try_for_each(|one| one.problem.require_regular(false))?;
     let baseline = args.baseline.as_deref().map(json::read).transpose()?;
-    args.require_safe_outputs(&chosen)?;
     let (handed, copies) = upload::hand_out_all(args, &mut chosen)?;
     chosen.allow_entry(args.named.entry.is_some())?;
     let executor = Executor::new(&chosen.settings, hidden(args, &chosen, &handed, &copies))?;
@@ -92,6 +92,27 @@ fn once(args: &Args, mut chosen: Chosen, failed: &mut CaseNames) -> Result<Exit>
     args.outputs.write(&results)?;
     console.finish()?;
     irregular.map(|()| exit(&results))
+}
+
+/// Fails if the run would overwrite what it must not. Returns where its human output goes.
+fn check_outputs(args: &Args, chosen: &Chosen) -> Result<Console> {
+    let named = args.named.files().chain(args.more.clone()).chain(args.baseline.clone());
+    let guard = Guard::new(chosen.problems.iter().map(|one| &one.problem), named.collect());
+    let mut console = args.outputs.console(&chosen.settings.report, &guard)?;
+    for one in &chosen.problems {
+        if args.update && !args.dry_run {
+            guard.answers(&one.problem)?;
+        }
+        for folder in (0..=args.more.len()).filter_map(|place| args.save_to(&one.label, place)) {
+            if let Some(copies) = guard.saved_outputs(&folder, &one.problem)? {
+                let note = format!("the files that were there are kept in {}", copies.display());
+                console.print(&fact(console.look, "note", &note));
+            }
+            // Only a folder that exists can be hidden from the programs.
+            std::fs::create_dir_all(&folder).cannot_at("create", &folder)?;
+        }
+    }
+    Ok(console)
 }
 
 fn hidden(args: &Args, chosen: &Chosen, handed: &[Vec<Handed>], copies: &[TempFolder]) -> Hidden {

@@ -124,14 +124,16 @@ impl ProblemRun<'_> {
                 cases: cases.clone(),
                 task: args.task(),
                 stop: if args.fail_fast { StopPolicy::AtFailure } else { StopPolicy::Never },
-                validates: args.update || args.flags.validator.is_some(),
+                validates: args.update
+                    || args.flags.validator.is_some()
+                    || args.flags.format.is_some(),
                 baseline,
                 // Saved results may become a baseline.
                 may_start_warm: matches!(args.task(), Task::Judge)
                     && baseline.is_none()
                     && args.outputs.json.is_none(),
                 expects_failures: true,
-                save_to: self.save_to(rows.len()),
+                save_to: args.save_to(self.label, rows.len()),
                 ..Row::new(judge, program, submission)
             });
         }
@@ -155,23 +157,6 @@ impl ProblemRun<'_> {
             }
         }
         Ok(results)
-    }
-
-    /// The folder for the outputs of the program at this place: one for each problem of a set, and
-    /// in it one for each of several programs.
-    fn save_to(&self, place: usize) -> Option<PathBuf> {
-        let mut folder = self.args.save_output.clone()?;
-        folder.extend(&self.label.name);
-        if !self.args.more.is_empty() {
-            let name = |path: PathBuf| path.file_name().unwrap_or_default().to_owned();
-            let names: Vec<_> = self.args.paths().map(name).collect();
-            let mut own = names[place].clone();
-            if own.is_empty() || names[..place].contains(&own) {
-                own.push(format!("~{}", place + 1));
-            }
-            folder.push(own);
-        }
-        Some(folder)
     }
 
     fn blank_results(

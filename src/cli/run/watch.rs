@@ -89,17 +89,8 @@ pub fn main(args: &Args) -> Result<Exit> {
 
 /// The files and folders that a run depends on.
 fn sources(args: &Args, problem: &Problem) -> Vec<PathBuf> {
-    let roles = &problem.roles;
-    let tools = roles
-        .checkers
-        .iter()
-        .chain(roles.task.interactor())
-        .map(|role| &role.source)
-        .chain(roles.answers.reference());
-    let mut paths: Vec<_> =
-        tools.map(|source| problem.shown(&source.path)).chain(problem.config.clone()).collect();
+    let mut paths = problem.sources();
     paths.push(problem.given.clone());
-    paths.extend(problem.submission_rules.provided.iter().map(|one| problem.shown(one.path())));
     match args.named.find(problem) {
         Some(Subject::Submission(source)) => paths.push(source.path),
         // Named files count even inside an ignored folder, as in `./target/release/tool`.

@@ -25,7 +25,7 @@ pub struct Ledger<'a> {
 #[derive(Default, Serialize, Deserialize)]
 pub(super) struct LedgerFile {
     /// The hash of each file, by its name.
-    files: BTreeMap<String, String>,
+    pub files: BTreeMap<String, String>,
     pub scores: BTreeMap<String, Option<f64>>,
 }
 

@@ -33,6 +33,7 @@ pub use self::reuse::Reuse;
 pub use self::row::{Row, RowProgram, StopPolicy, Task};
 pub use self::tasks::confirm_slowdown;
 pub use self::timing::{WHILE_DERIVING, derive_time_limit};
+pub use self::update::SavedNames;
 use super::{BuildOutcome, Runnable, Worker, lock};
 use crate::error::Result;
 use crate::results::{CaseResult, Submission};

@@ -3,16 +3,20 @@
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
-use crate::atomic;
-use crate::compare::{Mask, Rules, read_whole};
+use crate::compare::{Mask, Mode, Rules, read_whole};
 use crate::error::{Context, Error, Result};
+use crate::hash::Digest;
 use crate::judge::{Attempt, Data, Judge, Produced, Runnable, Trial, Worker};
 use crate::platform::os_str;
 use crate::problem::{Case, CaseSettings, ExitCodes};
 use crate::results::{CaseResult, Detail, Reason, RunPart, Verdict};
+use crate::{atomic, written};
 
 const UNEXPECTED_EXIT: &str = "Nothing is written from a run with an unexpected exit code. To expect \
 it, put it in the case's .status file, or set `exit_code` in grader.toml.";
+
+const CHOSEN_LINES: &str = "Nothing is written: in the `contains` mode, a person chooses the lines \
+to expect. Edit them, or delete the answer to start again from the whole output.";
 
 /// A run whose exit code is to be written may end with any.
 pub(super) fn attempt(
@@ -47,6 +51,11 @@ pub(super) fn update(judge: &Judge, attempt: Attempt, dry_run: bool) -> Result<C
     if is_overruling || lacks_file || result.verdict == Verdict::OutputLimit {
         return Ok(result);
     }
+    if would_replace_chosen_lines(judge, case, &old, &produced)? {
+        let mut result = result;
+        result.detail_mut().advice.push(CHOSEN_LINES.into());
+        return Ok(result);
+    }
     let writes = writes(judge, case, &old, &produced)?;
     if writes.is_empty() {
         return Ok(result);
@@ -73,6 +82,7 @@ pub(super) fn update(judge: &Judge, attempt: Attempt, dry_run: bool) -> Result<C
     let answer = writes.iter().find(|(path, _)| path == case.answer_path());
     let detail = Detail {
         reason: if dry_run { Reason::DryRun(Box::new(reason)) } else { reason },
+        dry_run,
         written: writes.iter().map(shown).collect(),
         output: answer.and_then(|(_, data)| data.clip().ok()),
         difference: old.difference,
@@ -84,6 +94,26 @@ pub(super) fn update(judge: &Judge, attempt: Attempt, dry_run: bool) -> Result<C
     };
     let verdict = if dry_run { Verdict::WrongAnswer } else { Verdict::Accepted };
     Ok(CaseResult { verdict, award: None, doubt: None, detail: Some(Box::new(detail)), ..result })
+}
+
+/// Whether something is wrong that is compared in the `contains` mode. The whole output in its
+/// place would hold the very lines that were left out.
+fn would_replace_chosen_lines(
+    judge: &Judge,
+    case: &Case,
+    old: &Detail,
+    produced: &Produced,
+) -> Result<bool> {
+    let settings = &case.settings;
+    if settings.compare.mode() != Mode::Contains {
+        return Ok(false);
+    }
+    for path in old.parts.iter().filter_map(|wrong| settings.expected_path(&wrong.part)) {
+        if settings.rules_for_part(&Data::File(path))?.0.mode() == Mode::Contains {
+            return Ok(true);
+        }
+    }
+    Ok(produced.output_verdict.is_failure() && !judge.problem.roles.has_decider())
 }
 
 fn writes(
@@ -164,14 +194,37 @@ impl Judge {
     }
 }
 
-/// Keeps a run's output, and any stderr and files, under the names of a case's own.
-pub(super) fn save(folder: &Path, case: &Case, produced: &Produced) -> Result<()> {
-    let path = |suffix: &str| folder.join(os_str(&[&case.name[..], suffix.as_bytes()].concat()));
-    atomic::replace(&path(".out"), produced.stdout.filler()?)?;
-    if produced.stderr.size()? > 0 || path(".stderr").exists() {
-        atomic::replace(&path(".stderr"), produced.stderr.filler()?)?;
+/// The names under which what a run of a case made is saved. They are those of a case's own files.
+pub struct SavedNames {
+    pub stdout: PathBuf,
+    pub stderr: PathBuf,
+    /// A folder.
+    pub files: PathBuf,
+}
+
+impl SavedNames {
+    pub fn of(case: &Case) -> Self {
+        let name = |suffix: &str| os_str(&[&case.name[..], suffix.as_bytes()].concat()).into();
+        Self { stdout: name(".out"), stderr: name(".stderr"), files: name(".outfiles") }
     }
-    let mut files = produced.files.iter();
-    files
-        .try_for_each(|(name, data)| atomic::replace(&path(".outfiles").join(name), data.filler()?))
+
+    /// Whether a file of this name could be saved for some case.
+    pub fn could_be(name: &Path) -> bool {
+        let has = |path: &Path, extension: &str| path.extension() == Some(extension.as_ref());
+        has(name, "out") || has(name, "stderr") || name.ancestors().any(|at| has(at, "outfiles"))
+    }
+}
+
+/// Keeps a run's output, and any stderr and files.
+pub(super) fn save(folder: &Path, case: &Case, produced: &Produced) -> Result<()> {
+    let names = SavedNames::of(case);
+    let save = |name: &Path, data: &Data| {
+        let content = Digest::of_reader(data.reader()?).cannot_at("save", name)?;
+        written::write(folder, name, content, data.filler()?)
+    };
+    save(&names.stdout, &produced.stdout)?;
+    if produced.stderr.size()? > 0 || folder.join(&names.stderr).exists() {
+        save(&names.stderr, &produced.stderr)?;
+    }
+    produced.files.iter().try_for_each(|(name, data)| save(&names.files.join(name), data))
 }

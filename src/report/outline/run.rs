@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 use super::Fact;
 use crate::report::words::{self, ACCEPTING_DOUBTS};
 use crate::report::{escape, exhibit};
-use crate::results::{CaseResult, Change, Finding, Reason, Submission, VANISHED, Verdict};
+use crate::results::{CaseResult, Change, Finding, Submission, VANISHED, Verdict};
 use crate::units::{Bytes, count, show_time};
 
 const SLOWEST_NAMED: usize = 3;
@@ -140,7 +140,11 @@ fn changes(cases: &[CaseResult], findings: &[Finding]) -> Vec<Fact> {
         of_kind("xfail", ExpectedFailure),
         of_kind("xfail", UnexpectedPass),
         ("answers", "updated", named(&CaseResult::is_update)),
-        ("answers", "to update", named(&|case| matches!(case.reason(), Reason::DryRun(_)))),
+        (
+            "answers",
+            "to update",
+            named(&|case| case.detail.as_ref().is_some_and(|detail| detail.dry_run)),
+        ),
     ]);
     lines.retain(|(.., names)| !names.is_empty());
     let fact = |(label, what, names): (_, &str, Vec<&[u8]>)| {

@@ -270,7 +270,9 @@ fn a_faulty_adjustment_is_refused_before_anything_runs() {
 fn a_file_that_is_written_is_refused_as_adjustments() {
     let project = doubling(1);
     grade(project.file("class/a.sh", RIGHT), &[]).exits(0);
-    grade(&project, &["--adjustments", "grades/gradebook.csv"]).exits(2).says("written over");
+    grade(&project, &["--adjustments", "grades/gradebook.csv"])
+        .exits(2)
+        .says("the command reads it");
 }
 
 #[test]

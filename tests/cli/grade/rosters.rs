@@ -53,7 +53,7 @@ fn a_canvas_gradebook_is_filled_by_id_and_scaled() {
     assert_eq!(project.read("export.csv"), CANVAS);
     assert_eq!(rows(&project.read("grades/gradebook.csv"))[1][1], "One, Student");
 
-    grade(&project, &["--roster", "grades/roster.csv"]).exits(2).says("written over");
+    grade(&project, &["--roster", "grades/roster.csv"]).exits(2).says("the command reads it");
     grade(&project, &[]);
     assert!(!project.path("grades/roster.csv").exists());
 }

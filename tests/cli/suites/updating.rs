@@ -95,6 +95,6 @@ fn a_baseline_fails_a_known_failure_that_becomes_a_crash_and_is_never_overwritte
     }
     let saved = project.read("base.json");
     let both = ["run", "--baseline", "base.json", "--json", "./base.json", "--", "true"];
-    project.grader(&both).exits(2).says("would overwrite the baseline");
+    project.grader(&both).exits(2).says("the command reads it");
     assert_eq!(project.read("base.json"), saved);
 }
