@@ -90,7 +90,7 @@ fn a_wall_limit_is_tried_again_only_if_the_grader_was_held_up() {
 
 #[test]
 fn a_failure_is_run_once_more_if_the_sandbox_may_have_caused_it() {
-    let bench = Bench::new(LIMITS, &["inconclusive", "interrupted once", "exit=1 inconclusive"]);
+    let bench = Bench::new(LIMITS, &["inconclusive", "interrupted once", "signal=11 inconclusive"]);
     let (judge, sandbox) = bench.judge(|start| match (&*start.input, start.repeats) {
         ("interrupted once", 0) => Ok(acting("exit=1 inconclusive")),
         _ => as_told(start),
