@@ -4,6 +4,7 @@
 //! more bytes than is stated for it. Links are made last, so no write goes through one.
 
 mod budget;
+mod rationed;
 mod refusal;
 mod stream;
 mod zipped;
@@ -15,6 +16,7 @@ use std::path::{Component, Path, PathBuf};
 use zip::ZipArchive;
 
 pub use self::budget::{Budget, BudgetLimit};
+use self::rationed::Rationed;
 pub use self::refusal::{EntryFault, UnpackError};
 use crate::error::{Context, Error, Result};
 use crate::platform;
@@ -22,6 +24,8 @@ use crate::text::{LegacyEncoding, NameDecoder};
 use crate::units::Bytes;
 
 const MAX_DEPTH: usize = 64;
+/// The longest path that macOS takes.
+const MAX_NAME_BYTES: usize = 1024;
 const MAX_LINK_BYTES: u64 = 4096;
 
 /// Which symbolic links an archive may hold.
@@ -40,7 +44,7 @@ pub struct Archive {
 }
 
 enum Store {
-    Zip(ZipArchive<BufReader<File>>),
+    Zip(ZipArchive<Rationed<BufReader<File>>>),
     /// The contents of all entries, one after another.
     Spool(File),
 }
@@ -60,6 +64,8 @@ pub struct ArchiveEntry {
     pub decoder: NameDecoder,
     /// Another entry has the very same name, and other content.
     is_ambiguous: bool,
+    /// `name` is only the start of it.
+    has_long_name: bool,
 }
 
 /// Unpacks every entry of `zip` into `folder`, or fails naming the first that is refused.
@@ -89,9 +95,10 @@ impl Archive {
             Some(format) => stream::open(file, path, format, encoding, decoding)
                 .cannot_at("read the archive", path),
             None if path.extension().is_some_and(|own| own.eq_ignore_ascii_case("zip")) => {
-                zipped::open(file, path, encoding).cannot_at("read the zip", path)
+                zipped::open(file, path, encoding, decoding.for_listing())
+                    .cannot_at("read the zip", path)
             }
-            None => zipped::open(file, path, encoding)
+            None => zipped::open(file, path, encoding, decoding.for_listing())
                 .map_err(|_| Error::new("this is no zip, tar, gzip or 7z").in_file(path)),
         }
     }
@@ -186,12 +193,19 @@ impl ArchiveEntry {
             Err(EntryFault::LeadsOut)
         } else if self.name.iter().count() > MAX_DEPTH {
             Err(EntryFault::TooDeep)
+        } else if self.has_long_name {
+            Err(EntryFault::NameTooLong)
         } else if self.is_ambiguous {
             Err(EntryFault::Clash)
         } else {
             Ok(())
         }
     }
+}
+
+/// A name, or only enough to show it by if it is too long.
+fn bounded(name: &[u8]) -> &[u8] {
+    if name.len() > MAX_NAME_BYTES { &name[..60] } else { name }
 }
 
 fn is_link_mode(mode: u32) -> bool {

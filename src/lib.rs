@@ -34,6 +34,7 @@ pub mod doubt;
 pub mod error;
 pub mod hash;
 pub mod platform;
+mod quoting;
 mod temp;
 pub mod text;
 mod threads;

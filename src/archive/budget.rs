@@ -37,6 +37,11 @@ impl Budget {
         Self { max_bytes, max_entries, bytes: 0, entries: 0 }
     }
 
+    /// The most that the list of an archive's entries may take, since the libraries hold it whole.
+    pub(super) fn for_listing(&self) -> Bytes {
+        Bytes((self.max_entries * super::MAX_NAME_BYTES as u64).clamp(32 << 20, 512 << 20))
+    }
+
     /// Takes one file or folder from the budget, or takes nothing.
     pub fn charge(&mut self, size: Bytes) -> Result<(), BudgetLimit> {
         if self.entries >= self.max_entries {

@@ -4,7 +4,7 @@ use std::fmt;
 use std::io::{self, ErrorKind};
 use std::path::PathBuf;
 
-use super::{ArchiveEntry, BudgetLimit, MAX_DEPTH};
+use super::{ArchiveEntry, BudgetLimit, MAX_DEPTH, MAX_NAME_BYTES};
 
 #[derive(Debug)]
 pub enum UnpackError {
@@ -21,6 +21,7 @@ pub enum EntryFault {
     Absolute,
     LeadsOut,
     TooDeep,
+    NameTooLong,
     ImpossibleName,
     Clash,
     Link,
@@ -61,6 +62,7 @@ impl fmt::Display for EntryFault {
             Self::Absolute => f.write_str("has an absolute name"),
             Self::LeadsOut => f.write_str("leads out of its folder"),
             Self::TooDeep => write!(f, "lies more than {MAX_DEPTH} folders deep"),
+            Self::NameTooLong => write!(f, "has a name of more than {MAX_NAME_BYTES} bytes"),
             Self::ImpossibleName => f.write_str("has a name that no file can have"),
             Self::Clash => f.write_str("has the name of another"),
             Self::Link => f.write_str("is a link"),

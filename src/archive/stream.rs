@@ -10,8 +10,13 @@ use flate2::read::MultiGzDecoder;
 use sevenz_rust2::{ArchiveReader, Password};
 use tar::EntryType;
 
-use super::{Archive, ArchiveEntry, Budget, Store, is_executable_mode, is_link_mode, portable};
+use super::rationed::Allowance;
+use super::{
+    Archive, ArchiveEntry, Budget, EntryFault, MAX_NAME_BYTES, Store, UnpackError, bounded,
+    is_executable_mode, is_link_mode, portable,
+};
 use crate::clutter::is_litter;
+use crate::hash::Digest;
 use crate::text::{LegacyEncoding, NameDecoder};
 use crate::units::Bytes;
 
@@ -62,7 +67,13 @@ pub(super) fn open(
     encoding: Option<LegacyEncoding>,
     budget: &mut Budget,
 ) -> io::Result<Archive> {
-    let mut spool = Spool { file: tempfile::tempfile()?, length: 0, budget, entries: Vec::new() };
+    let mut spool = Spool {
+        file: tempfile::tempfile()?,
+        length: 0,
+        budget,
+        entries: Vec::new(),
+        indices: HashMap::new(),
+    };
     let mut is_one_gzipped_file = false;
     match format {
         Format::Tar => spool.add_tar(BufReader::new(file))?,
@@ -106,12 +117,14 @@ struct Spool<'a> {
     budget: &'a mut Budget,
     /// Each with its name as it is stored.
     entries: Vec<(Vec<u8>, ArchiveEntry)>,
+    /// The first entry of each name, by the name's hash.
+    indices: HashMap<Digest, usize>,
 }
 
 impl Spool<'_> {
     fn add_tar(&mut self, reader: impl Read) -> io::Result<()> {
-        let allowance = std::cell::Cell::new(MAX_TAR_HEADERS);
-        let mut tar = tar::Archive::new(Rationed(reader, &allowance));
+        let allowance = Allowance::new(MAX_TAR_HEADERS);
+        let mut tar = tar::Archive::new(allowance.ration(reader));
         for entry in tar.entries()? {
             let mut entry = entry?;
             let (name, size) = (entry.path_bytes().into_owned(), entry.size());
@@ -140,14 +153,28 @@ impl Spool<'_> {
 
     /// A hard link is a second name for an earlier entry.
     fn add_again(&mut self, name: Vec<u8>, target: &[u8]) -> io::Result<()> {
-        match self.entries.iter().find(|(stored, _)| stored == target) {
-            Some((_, entry)) => self.entries.push((name, entry.clone())),
-            None => self.add(name, Kind::Link, None, &mut &target[..])?,
+        match self.indices.get(&Digest::of_bytes(target)) {
+            Some(&index) => self.keep(name, self.entries[index].1.clone()),
+            None => self.add(name, Kind::Link, None, &mut &target[..]),
         }
+    }
+
+    fn keep(&mut self, name: Vec<u8>, entry: ArchiveEntry) -> io::Result<()> {
+        if name.len() > MAX_NAME_BYTES {
+            let start = String::from_utf8_lossy(bounded(&name)).into_owned();
+            let refusal = UnpackError::Entry(start.into(), EntryFault::NameTooLong);
+            return Err(io::Error::other(refusal.to_string()));
+        }
+        self.indices.entry(Digest::of_bytes(&name)).or_insert(self.entries.len());
+        self.entries.push((name, entry));
         Ok(())
     }
 
-    fn add_7z(&mut self, file: File) -> Result<(), sevenz_rust2::Error> {
+    fn add_7z(&mut self, mut file: File) -> Result<(), sevenz_rust2::Error> {
+        // The reader has one limit for its decoder and for the list of entries, which is compressed.
+        let max_listing = (self.budget.for_listing().0 >> 10) as usize;
+        sevenz_rust2::Archive::read_with_memory_limit(&mut file, &Password::empty(), max_listing)?;
+        file.rewind()?;
         let mut reader =
             ArchiveReader::new_with_memory_limit(file, Password::empty(), MAX_DECODER_MEMORY)?;
         reader.set_thread_count(1);
@@ -180,8 +207,10 @@ impl Spool<'_> {
         if !is_litter {
             self.budget.charge(Bytes(0)).map_err(past_limit)?;
         }
-        // Even an empty entry takes time to read past.
-        self.budget.spend(Bytes(stated.unwrap_or(0).max(HEAD))).map_err(past_limit)?;
+        // Even an empty entry takes time to read past, and so does its name.
+        self.budget
+            .spend(Bytes(stated.unwrap_or(0).max(HEAD).max(name.len() as u64)))
+            .map_err(past_limit)?;
         let (place, mut crc32, mut buffer) = (self.length, crc32fast::Hasher::new(), [0; 1 << 15]);
         let mut size = 0;
         while let count @ 1.. = content.read(&mut buffer)? {
@@ -208,16 +237,14 @@ impl Spool<'_> {
             place,
             decoder: NameDecoder::UTF_8,
             is_ambiguous: false,
+            has_long_name: false,
         };
-        if !is_litter {
-            self.entries.push((name, entry));
-        }
-        Ok(())
+        if is_litter { Ok(()) } else { self.keep(name, entry) }
     }
 }
 
 fn past_limit(limit: super::BudgetLimit) -> io::Error {
-    io::Error::other(super::UnpackError::Limit(limit).to_string())
+    io::Error::other(UnpackError::Limit(limit).to_string())
 }
 
 /// Decodes the names, and keeps one entry of each.
@@ -240,16 +267,4 @@ fn named(
     // `tar -c .` lists the folder itself.
     entries.retain(|entry| !["", "."].contains(&&*entry.name.to_string_lossy()));
     entries
-}
-
-/// Gives only as many bytes as it is allowed, since the tar library keeps headers in memory.
-struct Rationed<'a, R>(R, &'a std::cell::Cell<u64>);
-
-impl<R: Read> Read for Rationed<'_, R> {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        let count = self.0.read(buffer)?;
-        let left = self.1.get().checked_sub(count as u64);
-        self.1.set(left.ok_or_else(|| io::Error::other("it has a header that is too long"))?);
-        Ok(count)
-    }
 }

@@ -226,3 +226,21 @@ fn a_file_that_is_no_zip_is_an_error() {
     let error = unpack_all(&zip, &out, Links::Refuse, &mut ample(), None).unwrap_err();
     assert!(error.to_string().contains("a.zip: cannot read the zip"));
 }
+
+#[test]
+fn a_name_that_is_too_long_is_refused_and_shown_by_its_start() {
+    let long = "n".repeat(MAX_NAME_BYTES + 1);
+    let cause = format!("the entry `{}` has a name of more than 1024 bytes", &long[..60]);
+    assert_eq!(refusal(&[(&long, "")], Links::Refuse), cause);
+    for kind in [tar::EntryType::Regular, tar::EntryType::Link] {
+        let (mut tar, mut header) = (tar::Builder::new(Vec::new()), tar::Header::new_gnu());
+        header.set_size(0);
+        tar.append_data(&mut header, "first", &b""[..]).unwrap();
+        header.set_entry_type(kind);
+        header.set_link_name("first").unwrap();
+        tar.append_data(&mut header, &long, &b""[..]).unwrap();
+        let (_keep, tar, _) = saved(&tar.into_inner().unwrap());
+        let error = Archive::open(&tar, None, &mut ample()).err().unwrap();
+        assert!(error.cause.ends_with(&cause), "{error}");
+    }
+}

@@ -9,7 +9,11 @@ use zip::ZipArchive;
 use zip::result::ZipResult;
 use zip::unstable::read::ZipIterable;
 
-use super::{Archive, ArchiveEntry, Store, is_executable_mode, is_link_mode, portable};
+use super::rationed::{Allowance, Rationed};
+use super::{
+    Archive, ArchiveEntry, MAX_NAME_BYTES, Store, bounded, is_executable_mode, is_link_mode,
+    portable,
+};
 use crate::text::{LegacyEncoding, NameDecoder};
 use crate::units::Bytes;
 
@@ -20,8 +24,16 @@ pub(super) fn open(
     file: File,
     path: &Path,
     encoding: Option<LegacyEncoding>,
+    max_listing: Bytes,
 ) -> ZipResult<Archive> {
-    let archive = ZipArchive::new(BufReader::new(file))?;
+    let allowance = Allowance::new(max_listing.0);
+    let archive = ZipArchive::new(allowance.ration(BufReader::new(file)));
+    if allowance.is_spent() {
+        let cause = format!("it has no list of entries within the limit of {max_listing}");
+        return Err(std::io::Error::other(cause).into());
+    }
+    allowance.set(u64::MAX);
+    let archive = archive?;
     let mut entries = entries(&archive, encoding)?;
     if archive.has_duplicate_names() {
         mark_ambiguous(&archive, path, &mut entries)?;
@@ -30,13 +42,13 @@ pub(super) fn open(
 }
 
 fn entries(
-    archive: &ZipArchive<BufReader<File>>,
+    archive: &ZipArchive<Rationed<BufReader<File>>>,
     encoding: Option<LegacyEncoding>,
 ) -> ZipResult<Vec<ArchiveEntry>> {
     let mut unmarked = Vec::new();
     for (index, name) in archive.file_names_raw().enumerate() {
         if archive.by_index_data(index)?.flags().as_u16() & UTF8_FLAG == 0 {
-            unmarked.push(name);
+            unmarked.push(bounded(name));
         }
     }
     let legacy = NameDecoder::new(unmarked, encoding);
@@ -45,7 +57,7 @@ fn entries(
         let is_utf8 = entry.flags().as_u16() & UTF8_FLAG != 0;
         let decoder = if is_utf8 { NameDecoder::UTF_8 } else { legacy };
         // Only now is it known whether the byte of `\` is one, or half of a character.
-        let name = decoder.decode(entry.name_raw());
+        let name = decoder.decode(bounded(entry.name_raw()));
         Ok(ArchiveEntry {
             is_folder: name.ends_with(['/', '\\']),
             name: portable(&name),
@@ -56,6 +68,7 @@ fn entries(
             place: index as u64,
             decoder,
             is_ambiguous: false,
+            has_long_name: entry.name_raw().len() > MAX_NAME_BYTES,
         })
     };
     (0..archive.len()).map(entry).collect()
@@ -63,7 +76,7 @@ fn entries(
 
 /// Of the entries that share a name, `archive` has kept only the last.
 fn mark_ambiguous(
-    archive: &ZipArchive<BufReader<File>>,
+    archive: &ZipArchive<Rationed<BufReader<File>>>,
     path: &Path,
     entries: &mut [ArchiveEntry],
 ) -> ZipResult<()> {

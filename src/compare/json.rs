@@ -6,6 +6,7 @@ use std::collections::BTreeMap;
 use serde_json::value::RawValue;
 
 use super::excerpt::Excerpt;
+use super::scan::run_len;
 use super::{Fault, Mismatch, Rules, number};
 
 /// How deep arrays and objects may nest.
@@ -56,9 +57,86 @@ fn write(rules: &Rules, text: &[u8], wanted_line: u64) -> Result<Writer, NotJson
     let has_tolerance = rules.tolerance.is_some();
     let mut writer = Writer { has_tolerance, wanted_line, ..Writer::default() };
     for value in serde_json::Deserializer::from_slice(text).into_iter::<&RawValue>() {
-        writer.value("", value?.get())?;
+        let raw = value?.get();
+        let value = Value::new(raw).map_err(|at| {
+            let before = &text[..raw.as_ptr().addr() - text.as_ptr().addr() + at];
+            let line = memchr::memchr_iter(b'\n', before).count() as u64 + 1;
+            NotJson { line, cause: format!("nested more than {MAX_DEPTH} deep") }
+        })?;
+        writer.value("", &value, 0);
     }
     Ok(writer)
+}
+
+/// A valid JSON value, with an index by which any part of it is passed over without reading it.
+struct Value<'a> {
+    text: &'a str,
+    /// Where each array and object starts and ends, in the order of their starts.
+    containers: Vec<(usize, usize)>,
+}
+
+impl<'a> Value<'a> {
+    /// Fails with the place at which it is nested too deeply.
+    fn new(text: &'a str) -> Result<Self, usize> {
+        let mut value = Self { text, containers: Vec::new() };
+        let (mut open, mut at) = (Vec::new(), 0);
+        while let Some(&byte) = text.as_bytes().get(at) {
+            match byte {
+                b'"' => at = value.end(at) - 1,
+                b'[' | b'{' if open.len() > MAX_DEPTH => return Err(at),
+                b'[' | b'{' => {
+                    open.push(value.containers.len());
+                    value.containers.push((at, at));
+                }
+                b']' | b'}' => value.containers[open.pop().unwrap_or(0)].1 = at + 1,
+                _ => {}
+            }
+            at += 1;
+        }
+        Ok(value)
+    }
+
+    /// The end of the part that starts here.
+    fn end(&self, start: usize) -> usize {
+        let bytes = self.text.as_bytes();
+        match bytes[start] {
+            b'[' | b'{' => {
+                self.containers[self.containers.partition_point(|(at, _)| *at < start)].1
+            }
+            b'"' => {
+                let mut at = start + 1;
+                while bytes[at] != b'"' {
+                    at += if bytes[at] == b'\\' { 2 } else { 1 };
+                }
+                at + 1
+            }
+            _ => {
+                start
+                    + run_len(&bytes[start..], |byte| !is_separator(byte) && !b"]}".contains(&byte))
+            }
+        }
+    }
+
+    /// Where each item of an array starts, or each key and value of an object in turn.
+    fn members(&self, container: usize) -> impl Iterator<Item = usize> {
+        let (bytes, mut at) = (self.text.as_bytes(), container + 1);
+        std::iter::from_fn(move || {
+            let start = at + run_len(&bytes[at..], is_separator);
+            if b"]}".contains(&bytes[start]) {
+                return None;
+            }
+            at = self.end(start);
+            Some(start)
+        })
+    }
+
+    fn raw(&self, start: usize) -> &'a str {
+        &self.text[start..self.end(start)]
+    }
+}
+
+fn is_separator(byte: u8) -> bool {
+    matches!(byte, b',' | b':' | b' ' | b'\t' | b'\r' | b'\n')
 }
 
 #[derive(Default)]
@@ -77,49 +155,56 @@ enum Step {
 }
 
 impl Writer {
-    /// `raw` is valid JSON.
-    fn value(&mut self, label: &str, raw: &str) -> Result<(), NotJson> {
-        if self.path.len() > MAX_DEPTH {
-            return Err(NotJson { line: 1, cause: format!("nested more than {MAX_DEPTH} deep") });
-        }
-        match raw.as_bytes()[0] {
+    /// Writes the part of `whole` that starts at `at`.
+    fn value(&mut self, label: &str, whole: &Value, at: usize) {
+        match whole.text.as_bytes()[at] {
             b'[' => {
                 self.line(label, "[");
-                let items: Vec<&RawValue> = serde_json::from_str(raw)?;
-                for (index, item) in items.into_iter().enumerate() {
-                    self.member(Step::Index(index), "", item)?;
+                for (index, item) in whole.members(at).enumerate() {
+                    self.member(Step::Index(index), "", whole, item);
                 }
                 self.line("", "]");
             }
             b'{' => {
+                let (mut members, mut sorted) = (whole.members(at), BTreeMap::new());
+                while let (Some(key), Some(item)) = (members.next(), members.next()) {
+                    sorted.insert(unquote(whole.raw(key)), item);
+                }
                 self.line(label, "{");
-                for (key, item) in serde_json::from_str::<BTreeMap<String, &RawValue>>(raw)? {
+                for (key, item) in sorted {
                     let label = self.string(&key) + ": ";
-                    self.member(Step::Key(key), &label, item)?;
+                    self.member(Step::Key(key.unwrap_or_else(Into::into)), &label, whole, item);
                 }
                 self.line("", "}");
             }
-            b'"' => match serde_json::from_str::<String>(raw) {
-                Ok(string) => self.line(label, &self.string(&string)),
-                // Half of a surrogate pair is no character, so it has only this spelling.
-                Err(_) => self.line(label, raw),
-            },
-            b't' | b'f' | b'n' => self.line(label, raw),
-            _ => self.line(label, canonical_number(raw).as_deref().unwrap_or(raw)),
+            b'"' => self.line(label, &self.string(&unquote(whole.raw(at)))),
+            b't' | b'f' | b'n' => self.line(label, whole.raw(at)),
+            _ => self.line(label, &self.number(whole.raw(at))),
         }
-        Ok(())
     }
 
-    fn member(&mut self, step: Step, label: &str, value: &RawValue) -> Result<(), NotJson> {
+    fn member(&mut self, step: Step, label: &str, whole: &Value, at: usize) {
         self.path.push(step);
-        self.value(label, value.get())?;
+        self.value(label, whole, at);
         self.path.pop();
-        Ok(())
+    }
+
+    /// A tolerance spares two integers, so under one each number stays an integer or a float.
+    fn number(&self, raw: &str) -> String {
+        let is_integer = |number: &str| !number.contains(['.', 'e', 'E']);
+        if self.has_tolerance && is_integer(raw) {
+            return raw.into();
+        }
+        let number = canonical_number(raw).unwrap_or_else(|| raw.into());
+        if self.has_tolerance && is_integer(&number) { number + ".0" } else { number }
     }
 
     /// A tolerance must not reach the numbers inside a string, so they are not left as words.
-    fn string(&self, string: &str) -> String {
-        let quoted = serde_json::Value::from(string).to_string();
+    fn string(&self, string: &Result<String, &str>) -> String {
+        let quoted = match string {
+            Ok(string) => serde_json::Value::from(&**string).to_string(),
+            Err(raw) => raw.to_string(),
+        };
         let is_number = |word: &str| number::value(word.as_bytes()).is_some();
         if self.has_tolerance && quoted.split(' ').any(is_number) {
             return quoted.replace(' ', "\\u0020");
@@ -139,6 +224,11 @@ impl Writer {
             self.found = Some(self.path.iter().map(step).collect());
         }
     }
+}
+
+/// Half of a surrogate pair is no character, so a string with one stays as it is spelled.
+fn unquote(raw: &str) -> Result<String, &str> {
+    serde_json::from_str(raw).map_err(|_| raw)
 }
 
 /// The one spelling of a number's exact value. `None` if its exponent is beyond all use.

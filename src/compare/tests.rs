@@ -3,7 +3,7 @@ use std::io::Read;
 use proptest::collection::vec;
 use proptest::prelude::*;
 use proptest::sample::select;
-use regex_lite::Regex;
+use regex::Regex;
 
 use super::*;
 use crate::text::tests::{in_pieces, seeded, utf16};

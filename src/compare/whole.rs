@@ -31,7 +31,7 @@ impl Rules {
     /// A text as it is compared: the clean file unless the mode is exact, and then masked.
     pub fn prepare<'a>(&self, masks: &[Mask], text: &'a [u8]) -> io::Result<Cow<'a, [u8]>> {
         let clean = if self.is_exact() { text.into() } else { text::clean_bytes(text).0 };
-        let masked = Mask::apply(masks, clean);
+        let masked = Mask::apply(masks, clean)?;
         if !masks.is_empty() {
             within_limit(&masked)?;
         }

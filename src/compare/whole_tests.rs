@@ -42,6 +42,8 @@ fn json_compares_values() {
         ("[1, 2]", "1 2", "WA"),
         ("1", "\"1\"", "WA"),
         (r#""a b""#, r#""a  b""#, "WA"),
+        (r#"{"]\"":"\\","a":0,"a":[{},[ ]]}"#, r#"{ "a" : [{ }, []], "]\"" : "\\" }"#, "AC"),
+        (r#"{"\ud800": "\udc00"}"#, r#"{"\ud800":"\udc00"}"#, "AC"),
         ("[]", "{}", "WA"),
         ("1", "1 2", "WA"),
         ("1", "1,", "WA"),
@@ -50,12 +52,19 @@ fn json_compares_values() {
     check(&mode(Mode::Json), &rows);
     let tolerant = Rules::new(Mode::Json, false, Some(1e-3));
     check(&tolerant, &[("[0.3333]", "[0.33333]", "AC"), (r#""a 0.5 b""#, r#""a 0.50 b""#, "WA")]);
+    let rows = [
+        ("[4e6, 1.5e21]", "[4000001.0, 1.5001e21]", "AC"),
+        ("2.0", "2", "AC"),
+        ("4000000", "4000001", "WA"),
+        (&format!("1{:030}", 0), &format!("1{:030}", 1), "WA"),
+    ];
+    check(&tolerant, &rows);
 
     let fault = |output: &str| compare(&mode(Mode::Json), r#"{"a":[1,{"b":2}]}"#, output)?.fault;
     assert_eq!(fault(r#"{"a":[1,{"b":3}]}"#), Some(Fault::JsonValue { path: ".a[1].b".into() }));
     assert!(matches!(fault("{\n'a'"), Some(Fault::NotJson { line: 2, .. })));
-    let deep = "[".repeat(5000) + &"]".repeat(5000);
-    assert!(matches!(fault(&deep), Some(Fault::NotJson { .. })));
+    let deep = format!("1\n{}{}", "[".repeat(5000), "]".repeat(5000));
+    assert!(matches!(fault(&deep), Some(Fault::NotJson { line: 2, .. })));
 }
 
 #[test]
@@ -72,6 +81,32 @@ fn masks_apply_in_order_to_clean_text_and_spare_other_bytes() {
     let masked = Rules::default().prepare(&masks, b"\xff 3 ms\r\nload: 12 ms\r\n").unwrap();
     assert_eq!(&*masked, b"\xff [TIME]\nload timed\n");
     assert!(Mask::new("(", "").is_err() && Mask::new(r"\d*", "").is_err());
+}
+
+#[test]
+fn masks_take_the_letters_of_any_language() {
+    let masks = [Mask::new(r"(?i)^état \w+ \p{Hangul}+$", "ok").unwrap()];
+    assert_eq!(&*Rules::default().prepare(&masks, "ÉTAT Müller 끝".as_bytes()).unwrap(), b"ok");
+}
+
+#[test]
+fn a_replacement_names_only_groups_that_exist() {
+    let mask = |replacement| Mask::new(r"(\d+) (?<unit>ms)", replacement);
+    for wrong in ["$3", "$1x", "${units}", "$$$9", "${}", r"\1", r"\g<unit>"] {
+        assert!(mask(wrong).is_err(), "{wrong}");
+    }
+    let masks = [mask(r"${1}x $unit $$3 $ C:\9é").unwrap()];
+    assert_eq!(
+        &*Rules::default().prepare(&masks, b"5 ms").unwrap(),
+        r"5x ms $3 $ C:\9é".as_bytes()
+    );
+}
+
+#[test]
+fn a_mask_gives_up_when_its_time_is_spent() {
+    let mask = Mask::new("a.*z|a", "").unwrap();
+    let error = mask.replace(&[b'a'; 1 << 16], std::time::Duration::from_millis(1)).unwrap_err();
+    assert!(error.to_string().starts_with("the mask `a.*z|a` takes more than"), "{error}");
 }
 
 #[test]

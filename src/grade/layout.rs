@@ -7,7 +7,7 @@ mod unknown;
 
 use std::sync::LazyLock;
 
-use regex_lite::Regex;
+use regex::Regex;
 
 pub(super) use self::blackboard::Receipt;
 pub(super) use self::canvas::unnumbered;
@@ -15,8 +15,10 @@ pub use self::declared::IdPattern;
 use super::filetype::FileTypes;
 use crate::error::Error;
 
+/// One of the grader's own patterns. Digits are ASCII there, which is also quicker to compile.
 fn pattern(source: &str) -> Regex {
-    Regex::new(source).expect("the patterns here are fixed")
+    Regex::new(&source.replace(r"\d", "[0-9]").replace(r"\D", "[^0-9]"))
+        .expect("the patterns here are fixed")
 }
 
 static MOODLE: LazyLock<Regex> = LazyLock::new(|| {

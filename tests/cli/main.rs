@@ -2,6 +2,7 @@
 
 mod building;
 mod check;
+mod conflicts;
 mod fixtures;
 mod formats;
 mod grade;

@@ -3,7 +3,7 @@
 //! After an intended change, run `INSTA_UPDATE=always cargo test --test cli pinned` and read the
 //! diff of `snapshots/`. Only what differs between runs or machines is masked.
 
-use regex_lite::Regex;
+use regex::Regex;
 
 use crate::fixtures::doubling;
 use crate::support::{Project, shipped};

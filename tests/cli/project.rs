@@ -60,7 +60,7 @@ fn each_module_imports_only_the_layers_below_it() {
         "program",
         "compare format process snake",
         "archive written",
-        "dice text atomic threads units verdict doubt hash clutter temp walk",
+        "dice text atomic threads units verdict doubt hash clutter temp walk quoting",
         "error platform",
     ];
     let layer =

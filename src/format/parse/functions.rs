@@ -8,7 +8,7 @@ use crate::format::expr::{Expr, Op};
 use crate::format::model::{FieldId, Form, Function, List, ListId, ScopeId};
 use crate::format::state::MAX_ITEM_PARTS;
 
-const USES: &str = "abs(x), len(s), min(x, y), max(x, y), gcd(x, y), prime(x), sum(a), min(a), \
+const USES: &str = "abs(x), len(s), char(s, i), min(x, y), max(x, y), gcd(x, y), prime(x), sum(a), min(a), \
     max(a), count(a), count(a, x), different(a), subset(a, b), distinct(a), distinct(a, b), increasing(a), \
     nondecreasing(a), decreasing(a), nonincreasing(a), permutation(a), tree(n, u, v), \
     connected(n, u, v), simple(u, v), acyclic(u, v), path(s, t, u, v), index(x)";
@@ -48,6 +48,7 @@ impl Parser<'_> {
                 let (from, to) = (self.integer(from, scope)?, self.integer(to, scope)?);
                 (Function::Path { from, to }, ends)
             }
+            ("char", [text, index]) => return self.character(text, index, scope),
             ("len", [operand]) => return self.length(at, operand, scope),
             ("index", [operand @ Syntax { node: Node::Name(name), .. }]) => {
                 let home = self.format.fields[self.field_named(operand, name, scope)?].scope;
@@ -214,7 +215,7 @@ impl Parser<'_> {
             (Node::Call("len"), all @ [Syntax { node: Node::Name(name), .. }]) if is_text(name) => {
                 (all, &[][..])
             }
-            (Node::Call("abs" | "gcd" | "prime" | "index"), all)
+            (Node::Call("abs" | "gcd" | "prime" | "index" | "char"), all)
             | (Node::Call("min" | "max"), all @ [_, _, ..]) => (all, &[][..]),
             (Node::Call("tree" | "connected"), all) => all.split_at(1),
             (Node::Call("path"), all) => all.split_at(all.len().min(2)),

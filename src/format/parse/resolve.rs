@@ -6,7 +6,7 @@ use super::Parser;
 use super::syntax::{Node, Syntax};
 use crate::error::{Error, Result};
 use crate::format::expr::{Expr, MAX_SHORT_TEXT, Op, text_key};
-use crate::format::model::{FieldId, Function, Rounds, ScopeId};
+use crate::format::model::{FieldId, Form, Function, Position, Rounds, ScopeId};
 
 /// The most that an intermediate result may have.
 const MAX_RESULT_PLACES: u32 = 36;
@@ -38,11 +38,7 @@ impl Parser<'_> {
                 Ok((Expr::Const(text_key(word)), Type::Text))
             }
             Node::Name(name) => self.name(syntax, name, scope),
-            Node::Item(name) => {
-                let field = self.field_named(syntax, name, scope)?;
-                let index = self.integer(&operands[0], scope)?;
-                self.item(syntax, field, index, scope)
-            }
+            Node::Item(name) => self.indexed(syntax, name, scope, false),
             Node::Call(name) => self.call(syntax, name, scope),
             Node::Not => {
                 let operand = self.truth(&operands[0], scope)?;
@@ -59,11 +55,65 @@ impl Parser<'_> {
                 Ok((self.binary(syntax, op, left, right)?, Type::Truth))
             }
             Node::Binary(op) => {
-                let left = self.resolve(&operands[0], scope)?;
-                let right = self.resolve(&operands[1], scope)?;
+                let left = self.operand(&operands[0], &operands[1], scope)?;
+                let right = self.operand(&operands[1], &operands[0], scope)?;
                 self.combine(syntax, op, left, right)
             }
         }
+    }
+
+    fn operand(&mut self, syntax: &Syntax, other: &Syntax, scope: ScopeId) -> Result<Typed> {
+        match syntax.node {
+            Node::Item(name) => self.indexed(syntax, name, scope, is_character(other)),
+            _ => self.resolve(syntax, scope),
+        }
+    }
+
+    /// `name[...]`. After a list of texts, that could be one of the texts or a character of each.
+    fn indexed(
+        &mut self,
+        at: &Syntax,
+        name: &str,
+        scope: ScopeId,
+        faces_character: bool,
+    ) -> Result<Typed> {
+        let field = self.field_named(at, name, scope)?;
+        let index = self.integer(&at.operands[0], scope)?;
+        let item = self.item(at, field, index, scope)?;
+        let list = self.format.loop_around(self.format.fields[field].scope);
+        let is_after_list = list.is_some_and(|list| self.format.scopes[list].end != Position::MAX);
+        let has_long_texts = match &self.format.fields[field].form {
+            Form::Words(words) => words.iter().all(|word| word.len() > 1),
+            _ => self.format.declared_limits(field).1 > 1,
+        };
+        let is_clear = is_character(at) || faces_character && has_long_texts;
+        if matches!(item.0, Expr::Character(..)) && is_after_list && !is_clear {
+            let index = at.operands[0].text;
+            let cause = format!("`{}` could be one of the texts, or a character of each", at.text);
+            let advice = format!(
+                "for a character, write char({name}, {index}); for a condition on one text, \
+                 write `index({name}) != {index} or ...` with plain `{name}` in it"
+            );
+            return Err(self.error(at, cause, advice));
+        }
+        Ok(item)
+    }
+
+    /// `char(name, index)`.
+    pub(super) fn character(
+        &mut self,
+        text: &Syntax,
+        index: &Syntax,
+        scope: ScopeId,
+    ) -> Result<Typed> {
+        let (Expr::Text(field), _) = self.resolve(text, scope)? else {
+            return Err(self.error(
+                text,
+                "char() takes the name of a text",
+                "write it as in char(s, 1)",
+            ));
+        };
+        Ok((Expr::Character(field, self.integer(index, scope)?.into()), Type::Text))
     }
 
     pub(super) fn combine(&self, at: &Syntax, op: Op, left: Typed, right: Typed) -> Result<Typed> {
@@ -218,6 +268,21 @@ impl Parser<'_> {
                 "give each a name of its own",
             )),
         }
+    }
+}
+
+/// Whether it can only be one character: `"#"`, `char(s, 1)`, or a text at a place that follows from
+/// its own length.
+fn is_character(syntax: &Syntax) -> bool {
+    fn uses(syntax: &Syntax, name: &str) -> bool {
+        let is_length = syntax.node == Node::Call("len")
+            && syntax.operands.iter().any(|operand| operand.node == Node::Name(name));
+        is_length || syntax.operands.iter().any(|operand| uses(operand, name))
+    }
+    match &syntax.node {
+        Node::Word(word) => word.len() == 1,
+        Node::Item(name) => uses(syntax, name),
+        node => *node == Node::Call("char"),
     }
 }
 

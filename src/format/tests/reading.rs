@@ -268,3 +268,16 @@ fn a_few_inputs_reach_every_bound() {
         assert!(reached.windows(2).any(|pair| pair == expected), "{reached:?}");
     }
 }
+
+#[test]
+fn a_row_and_a_column_of_a_grid_each_have_their_notation() {
+    for (condition, valid, invalid) in [
+        ("index(r) != 1 or count(r, \"#\") == 2", "##\n..\n", "#.\n#.\n"),
+        ("count(char(r, 1), \"#\") == 2", "#.\n#.\n", "##\n..\n"),
+        ("r[1] == r[len(r)]", "##\n..\n", "#.\n#.\n"),
+    ] {
+        let text = format!("2 lines: r:[.#]{{2}}\nrequire {condition}");
+        assert_eq!(verdict(&text, valid), "valid", "{condition}");
+        assert!(verdict(&text, invalid).contains("does not hold"), "{condition}");
+    }
+}

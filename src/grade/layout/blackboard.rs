@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use regex_lite::Regex;
+use regex::Regex;
 
 use super::{Content, Label, ListedName, content, pattern};
 
@@ -21,7 +21,7 @@ pub(super) fn labels(entries: &[ListedName]) -> Vec<Option<Label>> {
     let words: Vec<_> = found.iter().flatten().map(|parts| &parts["word"]).collect();
     let is_constant = words.windows(2).all(|pair| pair[0] == pair[1]);
     let word = words.first().copied().filter(|_| is_constant).unwrap_or("attempt");
-    let label = |(entry, parts): (&ListedName, &Option<regex_lite::Captures>)| {
+    let label = |(entry, parts): (&ListedName, &Option<regex::Captures>)| {
         let parts = parts.as_ref().filter(|parts| &parts["word"] == word)?;
         Some(Label {
             id: parts["who"].into(),

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::LazyLock;
 
-use regex_lite::Regex;
+use regex::Regex;
 
 use super::{Content, Label, ListedName, Unclear, content, pattern};
 use crate::grade::layout::Layout;

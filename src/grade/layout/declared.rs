@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::str::FromStr;
 
-use regex_lite::Regex;
+use regex::Regex;
 
 use super::{Content, Label, ListedName, content};
 use crate::error::{Error, Result};
@@ -19,7 +19,8 @@ impl FromStr for IdPattern {
     type Err = String;
 
     fn from_str(text: &str) -> Result<Self, String> {
-        let pattern = Regex::new(text).map_err(|error| error.to_string())?;
+        // The names that it is matched against are composed too.
+        let pattern = Regex::new(&crate::text::nfc(text)).map_err(|error| error.to_string())?;
         let groups: Vec<_> = pattern.capture_names().flatten().collect();
         if let Some(other) = groups.iter().find(|group| !GROUPS.contains(group)) {
             return Err(format!("the group `{other}` is none of {}", GROUPS.join(", ")));
@@ -124,6 +125,14 @@ fn order(version: &str) -> Option<Vec<u64>> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_pattern_takes_the_letters_of_any_language() {
+        let pattern: IdPattern = "U\u{308}bung-(?<id>\\w+)".parse().unwrap();
+        for id in ["Núñez", "김민준", "Søren"] {
+            assert_eq!(&pattern.0.captures(&format!("Übung-{id}.py")).unwrap()["id"], id);
+        }
+    }
 
     #[test]
     fn versions_come_in_the_order_of_time() {

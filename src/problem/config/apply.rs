@@ -47,7 +47,7 @@ pub fn apply(problem: &mut Problem, all: &Layers, flags: &Overrides) -> Result<(
     super::submission::apply_submission(problem, described)?;
     (problem.config, problem.tables) = (all.files().next(), described.places());
     problem.hidden.extend(all.files());
-    Ok(())
+    super::conflicts::refuse(problem, own, flags)
 }
 
 fn apply_limits(

@@ -2,6 +2,7 @@
 //! descriptions in the JSON Schema.
 
 use std::collections::BTreeMap;
+use std::sync::OnceLock;
 
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -9,6 +10,7 @@ use toml::Spanned;
 
 use super::keys::{CompareTable, LimitsTable};
 use super::values::{OneOrMore, ShellWords};
+use crate::compare::Mask;
 use crate::problem::case_settings::ExitCodes;
 
 /// Where the files of a case are: paths below the cases folder, with {name} for the case's name.
@@ -50,6 +52,9 @@ pub(super) struct MaskTable {
     /// What stands in place of each match. $1 is its first group, and $$ a dollar sign. Default: nothing.
     #[serde(default)]
     pub replace: String,
+    /// A set's problems share it.
+    #[serde(skip)]
+    pub compiled: OnceLock<Result<Mask, String>>,
 }
 
 #[derive(Debug, Deserialize, JsonSchema)]

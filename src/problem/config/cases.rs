@@ -44,8 +44,9 @@ impl ConfigFile {
     }
 
     fn mask(&self, table: &MaskTable) -> Result<Mask> {
-        Mask::new(table.pattern.get_ref(), &table.replace)
-            .map_err(|why| self.error_at(table.pattern.span(), why))
+        let mask =
+            table.compiled.get_or_init(|| Mask::new(table.pattern.get_ref(), &table.replace));
+        mask.clone().map_err(|why| self.error_at(table.pattern.span(), why))
     }
 
     fn layout(&self, table: &LayoutTable) -> Result<Layout> {

@@ -3,6 +3,7 @@
 mod apply;
 mod case_keys;
 mod cases;
+mod conflicts;
 mod errors;
 mod groups;
 mod keys;

@@ -224,11 +224,5 @@ fn read_text(path: &Path) -> Result<String> {
 
 fn read_args(path: &Path) -> Result<Vec<String>> {
     // A shell would make a lone CR part of a word, where nobody sees it.
-    let text = read_text(path)?.replace('\r', "\n");
-    shell_words::split(&text).map_err(|_| {
-        // The quote opens on the line after the last at whose end none is open.
-        let ends = memchr::memchr_iter(b'\n', text.as_bytes()).zip(1..).take(1000);
-        let closed = ends.filter(|(end, _)| shell_words::split(&text[..*end]).is_ok()).last();
-        Error::new("a quote is never closed").on_line(closed.map_or(1, |(_, line)| line + 1))
-    })
+    crate::quoting::split(&read_text(path)?.replace('\r', "\n"))
 }

@@ -129,7 +129,7 @@ impl Strings {
     /// The list, or the string split as a shell would.
     pub fn words(self) -> Result<Vec<String>, String> {
         match self {
-            Self::One(line) => shell_words::split(&line).map_err(|error| error.to_string()),
+            Self::One(line) => crate::quoting::split(&line).map_err(|error| error.cause),
             Self::List(words) => Ok(words),
         }
     }

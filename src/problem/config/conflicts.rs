@@ -1,0 +1,59 @@
+//! Pairs of settings of which one would silently cancel the other.
+
+use super::Io;
+use super::layers::Layers;
+use crate::error::{Error, Result};
+use crate::problem::case_settings::CaseSettings;
+use crate::problem::model::Problem;
+use crate::problem::overrides::Overrides;
+use crate::problem::roles::Protocol;
+use crate::units::count;
+
+const IGNORE: &str = "`stdout = \"ignore\"`";
+const MERGE: &str = "`stderr = \"merge\"`";
+const PROMPTS: &str = "`prompts = \"ignore\"`";
+const INTERACTOR: &str = "an interactor";
+
+pub(super) fn refuse(problem: &mut Problem, layers: &Layers, flags: &Overrides) -> Result<()> {
+    let mut all: Vec<&CaseSettings> = problem.cases.iter().map(|case| &*case.settings).collect();
+    if all.is_empty() {
+        all.push(&problem.usual_settings);
+    }
+    let ignored = all.iter().filter(|settings| settings.ignores_output).count();
+    let merges = all.iter().any(|settings| settings.merges_stderr);
+    let prompts = all.iter().any(|settings| settings.ignores_prompts);
+
+    let task = &problem.roles.task;
+    let has_checker = !problem.roles.checkers.is_empty();
+    let is_interactive = task.interactor().is_some();
+    let decides_alone = task.interactor().is_some_and(|role| role.protocol == Protocol::Kattis);
+    // A package may have a checker to no purpose, and its user cannot change that.
+    let names_checker =
+        flags.checker.is_some() || layers.get(|keys| keys.checker.program.as_ref()).is_some();
+
+    // Whether both are there, the one that has no effect, and the one that cancels it.
+    let pairs = [
+        (is_interactive && ignored > 0, IGNORE, INTERACTOR),
+        (is_interactive && merges, MERGE, INTERACTOR),
+        (is_interactive && prompts, PROMPTS, INTERACTOR),
+        (decides_alone && names_checker, "the checker", "an interactor in the kattis protocol"),
+        (task.max_passes().is_some() && ignored > 0, IGNORE, "`passes`"),
+        (has_checker && ignored == all.len(), "the checker", IGNORE),
+        (problem.io.output.is_some() && merges, MERGE, "`output` under [io]"),
+    ];
+    if let Some((_, void, other)) = pairs.into_iter().find(|(are_both, ..)| *are_both) {
+        let error = Error::new(format!("{void} would have no effect beside {other}"));
+        return Err(Error {
+            path: problem.config.clone(),
+            ..error.advise("remove one of the two")
+        });
+    }
+    if has_checker && ignored > 0 {
+        let cases = count(ignored, "case");
+        problem.notes.push(format!("the checker does not judge {cases} with {IGNORE}"));
+    }
+    if is_interactive && problem.io != Io::default() {
+        problem.notes.push("the program talks with an interactor, so [io] is unused".into());
+    }
+    Ok(())
+}
