@@ -79,6 +79,10 @@ pub(super) fn open(
         Format::Tar => spool.add_tar(BufReader::new(file))?,
         Format::SevenZip => spool.add_7z(file).map_err(|error| match error {
             sevenz_rust2::Error::Io(error, _) => error,
+            sevenz_rust2::Error::MaxMemLimited { max_kb, .. } => {
+                let limit = Bytes::kib(max_kb as u64);
+                io::Error::other(format!("it needs more than {limit} of memory to be read"))
+            }
             other => io::Error::other(other.to_string()),
         })?,
         Format::Gzip => {

@@ -73,7 +73,7 @@ impl Outputs {
             );
         }
         let mut taken = Vec::new();
-        for (path, _, signature) in self.wanted().filter(|(path, ..)| !is_stdout(path)) {
+        for (path, _, signature) in self.wanted().filter(|(path, ..)| !is_stream(path)) {
             guard.report(path, signature)?;
             let is_device = path.metadata().is_ok_and(|found| !found.is_file());
             if taken.contains(&resolved(path)) && !is_device {
@@ -92,6 +92,14 @@ impl Outputs {
         let write = |(path, format, signature): (&Path, Format, Signature)| {
             if is_stdout(path) {
                 return to_stdout(|out| format(results, out));
+            }
+            if is_stream(path) {
+                let mut out = BufWriter::new(
+                    File::options().append(true).open(path).cannot_at("write", path)?,
+                );
+                return format(results, &mut out)
+                    .and_then(|()| out.flush())
+                    .cannot_at("write", path);
             }
             // Something else may have been put there during the run.
             Guard::default().report(path, signature)?;
@@ -128,6 +136,12 @@ fn in_github_actions() -> bool {
 
 fn is_stdout(path: &Path) -> bool {
     path == Path::new("-") || path == Path::new("/dev/stdout")
+}
+
+/// Whether it names what the shell has opened. A file behind that is added to, and not replaced.
+fn is_stream(path: &Path) -> bool {
+    is_stdout(path)
+        || ["/dev/stderr", "/dev/fd", "/proc/self/fd"].iter().any(|name| path.starts_with(name))
 }
 
 /// Writes to stdout. If its reader has gone, that stops the command as SIGPIPE would.

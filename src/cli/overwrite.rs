@@ -52,6 +52,7 @@ pub struct Guard<'a> {
     problems: Vec<&'a Problem>,
     named: Vec<PathBuf>,
     sources: OnceCell<Vec<PathBuf>>,
+    secrets: OnceCell<Vec<PathBuf>>,
     case_files: OnceCell<HashSet<PathBuf>>,
 }
 
@@ -63,7 +64,8 @@ impl<'a> Guard<'a> {
 
     /// The rule. A device or a pipe is written to, and so is not replaced.
     fn check(&self, path: &Path, is_ours: bool, advice: &str) -> Result<()> {
-        let (Ok(found), Ok(real)) = (path.metadata(), path.canonicalize()) else { return Ok(()) };
+        let Ok(found) = path.metadata() else { return Ok(()) };
+        let real = path.canonicalize().unwrap_or_default();
         let cause = if found.is_dir() {
             "a file is to be written here, and this is a folder"
         } else if !found.is_file() {
@@ -100,10 +102,10 @@ impl<'a> Guard<'a> {
         let has_results = Signature::JSON.is_in(&results);
         self.check(&results, has_results, advice)?;
         self.check(&page, Signature::HTML.is_in(&page), advice)?;
-        let listed = OutFolder::listed_files(out);
+        let (listed, real_out) = (OutFolder::listed_files(out), resolved(out));
         for name in grades::editable_names(ids, has_roster) {
             let path = out.join(&name);
-            let is_linked = path.canonicalize().ok() != Some(resolved(out).join(&name));
+            let is_linked = path.canonicalize().ok() != Some(real_out.join(&name));
             // A copy of the folder may have lost its hidden files, and with them the ledger.
             let is_ours = match listed.get(&name) {
                 Some(hash) if is_linked => hash_of(&path).as_ref() == Some(hash),
@@ -218,8 +220,10 @@ impl<'a> Guard<'a> {
 
     fn is_case_file(&self, real: &Path, is_ours: bool) -> bool {
         // Resolving every case would slow down each rerun that writes the same report again.
-        let mut secrets = self.problems.iter().flat_map(|problem| problem.secrets());
-        if is_ours && self.case_files.get().is_none() && !secrets.any(|at| real.starts_with(at)) {
+        let secrets = self
+            .secrets
+            .get_or_init(|| self.problems.iter().flat_map(|problem| problem.secrets()).collect());
+        if is_ours && !secrets.iter().any(|secret| real.starts_with(secret)) {
             return false;
         }
         let all = self.case_files.get_or_init(|| {

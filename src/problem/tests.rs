@@ -25,7 +25,7 @@ env = { LANG = "C" }
 limits = { time = 1.5, wall = "4s", memory = "128MB", output = 8 }
 compare = { mode = "tokens", ignore_case = true, tolerance = 1e-6 }
 checker = { program = "check.cpp", protocol = "testlib", scale = "percent" }
-interactor = { program = "talk.py", protocol = "kattis" }
+interactor = { program = "talk.py", protocol = "testlib" }
 validator = { program = "valid.py" }
 io = { input = "input.txt" }
 report = { cases = "failed", context = 5, failures = 2 }
@@ -58,7 +58,7 @@ fn every_key_arrives_however_the_file_was_saved() {
         assert_eq!((&own.folder, &*own.env["LANG"]), (&folder.path(""), "C"));
         assert_eq!(roles.answers.reference().unwrap().path, folder.path("model.py"));
         assert_eq!(roles.checkers[0].source.path, folder.path("check.cpp"));
-        assert_eq!(roles.task.interactor().unwrap().protocol, Protocol::Kattis);
+        assert_eq!(roles.task.interactor().unwrap().protocol, Protocol::Testlib);
         assert_eq!(
             (roles.inputs.validators()[0].protocol, roles.scale),
             (None, scoring::Scale::Percent)
@@ -91,7 +91,7 @@ fn flags_override_the_config() {
     assert_eq!((limits.time, limits.wall), (TimeLimit::Fixed(Duration::from_secs(9)), None));
     assert_eq!(cases[0].settings.compare, Rules::new(Mode::Exact, true, Some(1e-6)));
     assert_eq!(roles.checkers[0].protocol, Protocol::Cms);
-    assert_eq!(roles.task.interactor().unwrap().protocol, Protocol::Kattis);
+    assert_eq!(roles.task.interactor().unwrap().protocol, Protocol::Testlib);
 }
 
 #[test]

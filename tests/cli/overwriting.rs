@@ -56,6 +56,8 @@ fn a_report_replaces_its_own_kind_or_an_empty_file() {
     assert!(project.read("later").contains("\"score\": 100"));
     let devices = "grader run right.sh --json /dev/stdout --junit /dev/null --html /dev/null";
     project.shell(devices).exits(0).says("{\"schema\":1");
+    project.file("log", "mine\n").shell("grader run right.sh --json /dev/stderr 2>>log").exits(0);
+    assert!(project.read("log").starts_with("mine\n{\"schema\":1"));
 }
 
 #[test]
