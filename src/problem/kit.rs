@@ -2,11 +2,14 @@
 //!
 //! Everything here is chosen by a list of what may go in, never of what must stay out.
 
+use std::fs::File;
+use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use toml::{Table, Value};
 
 use super::case::Case;
+use super::leaks::{PublicFiles, files_in};
 use super::limits::TimeLimit;
 use super::model::Problem;
 use super::names::Names;
@@ -21,6 +24,10 @@ const KEYS: [&str; 9] =
     ["encoding", "workdir", "exit_code", "layout", "limits", "compare", "io", "language", "mask"];
 const SUBMISSION_KEYS: [&str; 4] = ["files", "entry", "build", "run"];
 const CASE_KEYS: [&str; 5] = ["args", "exit_code", "env", "limits", "compare"];
+const DATA_EXTENSIONS: [&str; 10] =
+    ["csv", "dat", "in", "json", "md", "tsv", "txt", "xml", "yaml", "yml"];
+/// How much of a file is looked at to tell whether it is text.
+const SAMPLE_BYTES: u64 = 8 << 10;
 
 /// One problem's part of a kit.
 #[derive(Default)]
@@ -44,6 +51,9 @@ impl Kit {
         for case in &visible {
             kit.add_case(problem, case, &folder.join("cases"))?;
         }
+        // A visible case's own folder may hold a link or a copy too.
+        let given = visible.iter().filter_map(|case| case.settings.files.as_deref());
+        PublicFiles::new(given)?.refuse_secrets_of(problem)?;
         kit.add_programs(problem, folder)?;
         kit.files.sort();
         kit.files.dedup();
@@ -141,8 +151,8 @@ impl Kit {
         }
     }
 
-    /// The provided files, and any checker or interactor. Code goes in only if the config lists it,
-    /// since it may hold hidden tests or a solution.
+    /// The provided files, and any checker or interactor. What is not plainly data goes in only if
+    /// the config lists it, since it may hold hidden tests or a solution.
     fn add_programs(&mut self, problem: &Problem, folder: &Path) -> Result<()> {
         let undeclared = |path: &Path, what: &str| {
             Error::new(format!("students need this {what}, but it may give away tests or a solution"))
@@ -152,9 +162,10 @@ impl Kit {
         let mut given = problem.kit.clone().unwrap_or(problem.submission_rules.provided.clone());
         let builder = Builder::default();
         for one in given.iter().filter(|_| problem.kit.is_none()) {
-            let is_source = |path: &&PathBuf| builder.is_code(&path.to_string_lossy());
-            if let Some(path) = files_in(one.path())?.iter().find(is_source) {
-                return Err(undeclared(path, "provided source"));
+            for path in files_in(one.path())? {
+                if !is_plain_data(&path, &builder)? {
+                    return Err(undeclared(&path, "provided file"));
+                }
             }
         }
         let interactor = problem.roles.task.interactor();
@@ -213,18 +224,20 @@ impl Kit {
     }
 }
 
-fn files_in(path: &Path) -> Result<Vec<PathBuf>> {
-    let is_wanted = |entry: &walkdir::DirEntry| {
-        entry.depth() == 0 || !crate::clutter::is_clutter(entry.file_name())
+/// Whether a file is text under a name for data, also at the end of its links.
+fn is_plain_data(path: &Path, builder: &Builder) -> Result<bool> {
+    let has_data_name = |path: &Path| {
+        let extension = path.extension().unwrap_or_default();
+        DATA_EXTENSIONS.iter().any(|known| extension.eq_ignore_ascii_case(known))
+            && !builder.is_code(&path.with_extension("").to_string_lossy())
     };
-    let entries =
-        walkdir::WalkDir::new(path).follow_links(true).into_iter().filter_entry(is_wanted);
-    let entries = entries.collect::<Result<Vec<_>, _>>().cannot_at("read", path)?;
-    Ok(entries
-        .into_iter()
-        .filter(|entry| entry.file_type().is_file())
-        .map(|entry| entry.into_path())
-        .collect())
+    if !has_data_name(path) || !has_data_name(&path.canonicalize().cannot_at("read", path)?) {
+        return Ok(false);
+    }
+    let mut start = Vec::new();
+    let file = File::open(path).cannot_at("read", path)?;
+    text::decode(file).take(SAMPLE_BYTES).read_to_end(&mut start).cannot_at("read", path)?;
+    Ok(!start.contains(&0) && !start.starts_with(b"#!"))
 }
 
 fn picked(table: &Table, keys: &[&str]) -> Table {

@@ -10,6 +10,7 @@ mod case_settings;
 mod config;
 mod discover;
 mod kit;
+mod leaks;
 mod limits;
 mod load;
 mod locate;

@@ -7,7 +7,8 @@ use toml::Spanned;
 use super::ConfigFile;
 use super::layers::Layers;
 use super::values::OneOrMore;
-use crate::error::{Context, Result};
+use crate::error::{Context, Error, Result};
+use crate::problem::leaks::PublicFiles;
 use crate::problem::model::Problem;
 use crate::problem::roles::Filler;
 use crate::program::{Provided, Source};
@@ -52,14 +53,6 @@ fn provided(
     file: &ConfigFile,
     problem: &Problem,
 ) -> Result<Vec<Provided>> {
-    let hidden = problem.cases.iter().filter(|case| !case.visible);
-    let hidden = hidden.flat_map(|case| [&case.input].into_iter().chain(&case.answer));
-    let solutions = problem.solutions.iter().map(|solution| &solution.source);
-    let solutions = solutions.chain(problem.roles.answers.reference()).map(|source| &source.path);
-    let secrets: Vec<_> = hidden
-        .chain(solutions)
-        .filter_map(|path| Some((path, path.canonicalize().ok()?)))
-        .collect();
     let mut all = Vec::new();
     for name in &written.get_ref().0 {
         let fault = |cause: String| file.error_at(written.span(), cause);
@@ -70,13 +63,6 @@ fn provided(
             );
         }
         for path in paths {
-            let real = path.canonicalize().cannot_at("read", &path)?;
-            if let Some((secret, _)) = secrets.iter().find(|(_, secret)| secret.starts_with(&real))
-            {
-                let cause =
-                    format!("`{name}` would give students {}", problem.shown(secret).display());
-                return Err(fault(cause).advise("list only the files that their programs need"));
-            }
             // A program may open `data/words.txt` by that name, as well as by `words.txt`.
             let name = name.trim_start_matches("./");
             if name.contains('/') && is_inside(name) && !is_glob(name) && is_data(&path) {
@@ -84,6 +70,9 @@ fn provided(
             }
             all.push(Provided::new(path));
         }
+    }
+    if let Err(leak) = PublicFiles::provided(&all)?.refuse_secrets_of(problem) {
+        return Err(Error { advice: leak.advice, ..file.error_at(written.span(), leak.cause) });
     }
     let names = all
         .iter()

@@ -10,6 +10,7 @@ use super::assemble::{find_cases, finish, of_folder, set_aside};
 use super::case::IssueKind;
 use super::config::{CONFIG_NAME, Layer, Layers, Reach, nearest};
 use super::discover::{Discovered, natural_key};
+use super::leaks::PublicFiles;
 use super::locate::{Located, Locator, Scope};
 use super::model::Problem;
 use super::origin::{Origin, Unpacked};
@@ -227,9 +228,16 @@ impl SetLoader<'_> {
             if is_chosen(&candidate.name) {
                 members.push(self.member(candidate, &flags, &mut secrets));
             } else {
-                unselected.push(self.member(candidate, &no_flags, &mut secrets).left_out());
+                unselected.push(self.member(candidate, &no_flags, &mut secrets));
             }
         }
+        let all = members.iter().chain(&unselected).flat_map(|member| &member.problem);
+        for problem in members.iter().flat_map(|member| &member.problem) {
+            let public = PublicFiles::of(problem)?;
+            let mut others = all.clone().filter(|other| !std::ptr::eq(*other, problem));
+            others.try_for_each(|other| public.refuse_secrets_of(other))?;
+        }
+        let unselected = unselected.into_iter().map(Member::left_out).collect();
         let mut notes = std::mem::take(&mut self.locator.notes);
         if *scope == Scope::Other {
             notes.extend(set_aside(config));

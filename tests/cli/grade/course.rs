@@ -2,6 +2,7 @@
 
 mod feedback;
 mod kit;
+mod leaks;
 mod prompts;
 mod provided;
 mod uploads;
