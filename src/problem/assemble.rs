@@ -3,7 +3,8 @@
 use std::path::{Path, PathBuf};
 
 use super::config::{self, ConfigFile, Layers, Reach};
-use super::discover::{Discovered, discover, is_sample};
+use super::discover::{Discovered, ForeignConfig, discover, is_sample};
+use super::leaks::PublicFiles;
 use super::locate::Locator;
 use super::model::Problem;
 use super::origin::Origin;
@@ -11,7 +12,7 @@ use super::overrides::Overrides;
 use super::package;
 use super::paths::path_within;
 use super::scoring::Scheme;
-use crate::error::Result;
+use crate::error::{Error, Result};
 
 /// Says that a config gives only the settings.
 pub(super) fn set_aside(config: &ConfigFile) -> Option<String> {
@@ -40,13 +41,11 @@ pub(super) fn find_cases(
 }
 
 pub(super) fn of_folder(found: Discovered, folder: &Path) -> Problem {
-    let Discovered { mut cases, issues, linked: mut hidden, foreign_format, .. } = found;
+    let Discovered { mut cases, issues, linked: mut hidden, foreign_config, .. } = found;
     for case in &mut cases {
         case.visible = is_sample(&case.name);
     }
-    let mut notes = Vec::from_iter(foreign_format.map(|format| {
-        format!("this is a {format} problem, whose checker, limits and scoring are not read")
-    }));
+    let mut notes = Vec::new();
     if let Some((package, _)) = package::holding_cases(folder) {
         let advice = format!("give --cases {} to use its checker and limits", package.display());
         notes.push(format!("these cases are part of a package; {advice}"));
@@ -58,6 +57,7 @@ pub(super) fn of_folder(found: Discovered, folder: &Path) -> Problem {
         issues,
         hidden,
         notes,
+        foreign_config,
         ..Problem::default()
     }
 }
@@ -72,7 +72,34 @@ pub(super) fn finish(
     let Origin { given, folder, unpacked, .. } = origin.clone();
     let mut problem = Problem { given, folder, unpacked, ..base };
     config::apply(&mut problem, layers, flags)?;
+    refuse_foreign_config(&mut problem, layers, flags)?;
+    if problem.package.is_some() {
+        PublicFiles::of(&problem)?.refuse_secrets_of(&problem)?;
+    }
     problem.adopt_solutions();
     problem.selected = (0..problem.cases.len()).collect();
     Ok(problem)
+}
+
+/// Another judge's problem may need its checker, so the user must say how outputs are judged.
+fn refuse_foreign_config(problem: &mut Problem, layers: &Layers, flags: &Overrides) -> Result<()> {
+    let Some(ForeignConfig { judge, path }) = problem.foreign_config.take() else { return Ok(()) };
+    let unread =
+        format!("this is a problem for {judge}, whose checker, limits and scoring are not read");
+    let has_comparison = flags.compare.is_some()
+        || flags.tolerance.is_some()
+        || flags.ignore_case
+        || layers.reaching(Reach::Defaults).has_comparison();
+    let advice = if problem.cases.is_empty() {
+        "generate or unpack its cases with its own tools, and name their folder with --cases"
+    } else if has_comparison || problem.roles.has_decider() {
+        problem.notes.push(unread);
+        return Ok(());
+    } else if judge == "Kattis" {
+        "add its problem.yaml, or say how outputs are judged with --checker or --compare"
+    } else {
+        "say how outputs are judged: --compare lines, or --checker and its --protocol, or the same \
+         in grader.toml. Give its limits and groups there too"
+    };
+    Err(Error::new(unread).in_file(path).advise(advice))
 }

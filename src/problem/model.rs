@@ -9,7 +9,7 @@ use super::builtin::Builtin;
 use super::case::{Case, IssueKind, LayoutIssue, SelfTest, SkippedCase};
 use super::case_settings::CaseSettings;
 use super::config::Io;
-use super::discover::{Contents, Layout};
+use super::discover::{Contents, ForeignConfig, Layout};
 use super::limits::{Limits, TimeLimit};
 use super::origin::{self, Unpacked};
 use super::paths::{is_within, outermost};
@@ -44,6 +44,7 @@ pub struct Problem {
     pub skipped: Vec<SkippedCase>,
     /// The `[layout]` that found the cases.
     pub(super) layout: Option<Layout>,
+    pub(super) foreign_config: Option<ForeignConfig>,
     /// The indices in `cases` of those that `--only` selects, in order.
     pub selected: Vec<usize>,
     /// Those that bear on the selected cases.
@@ -208,12 +209,8 @@ impl Problem {
             error("every case is skipped", "take a `skip` out of grader.toml")
         } else {
             let contents = Contents::of(&self.folder);
-            let advice = match (contents.foreign_format, contents.table_that_fits(0)) {
-                (Some(format), _) => format!(
-                    "this is a {format} problem, a format that the grader does not read: generate \
-                     or unpack its cases with its own tools, and name their folder with --cases"
-                ),
-                (None, Some(table)) => table,
+            let advice = match contents.table_that_fits(0) {
+                Some(table) => table,
                 _ if self.layout.is_some() => "[layout] holds paths below the cases folder".into(),
                 _ => format!("{pairs}, or describe these under [layout] in grader.toml"),
             };

@@ -4,6 +4,7 @@ mod building;
 mod check;
 mod conflicts;
 mod fixtures;
+mod foreign;
 mod formats;
 mod grade;
 mod input_format;

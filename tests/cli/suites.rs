@@ -158,8 +158,8 @@ fn the_table_that_is_shown_for_an_unknown_layout_works() {
         assert_eq!(project.run(&args).exits(0).column("name").len(), files.len() / 2);
     }
     let project = Project::new();
-    project.file("info.toml", "").file("task.md", "");
-    project.run(&["run", "--", "cat"]).exits(2).says("Library Checker").says("2 files");
+    project.file("info.toml", "timelimit = 2.0");
+    project.run(&["run", "--", "cat"]).exits(2).says("Library Checker").says("its own tools");
 }
 
 #[test]

@@ -81,6 +81,13 @@ impl<'a> Layers<'a> {
         self.get(|keys| Some(keys.points.as_ref()?.get_ref().0.clone()))
     }
 
+    /// Whether any of them says how an output is compared.
+    pub fn has_comparison(&self) -> bool {
+        self.0.iter().map(|layer| &layer.keys.compare).any(|compare| {
+            compare.mode.is_some() || compare.tolerance.is_some() || compare.ignore_case.is_some()
+        })
+    }
+
     pub fn submission_files(&self) -> Vec<String> {
         self.get(|keys| Some(keys.submission.files.as_ref()?.0.clone())).unwrap_or_default()
     }

@@ -4,20 +4,12 @@ use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
-use super::walk::{FileListing, list};
+use super::walk::list;
 use crate::units::count;
 
 /// How many files are looked at, and how many kinds of them are named.
 const MAX_FILES: usize = 20_000;
 const MAX_KINDS: usize = 6;
-
-/// Each format's name, a file that it has, and others of which it has at least one.
-const FOREIGN_FORMATS: [(&str, &str, &[&str]); 4] = [
-    ("DMOJ", "init.yml", &["init.yml"]),
-    ("TPS", "problem.json", &["subtasks.json", "solutions.json"]),
-    ("sinol", "config.yml", &["prog"]),
-    ("Library Checker", "info.toml", &["task.md", "sol", "verifier.cpp"]),
-];
 
 const ANSWER_WORDS: [&str; 9] =
     ["result", "expect", "out", "ok", "gold", "ans", "ref", "good", "correct"];
@@ -30,21 +22,9 @@ const COMPANIONS: [(&str, &[&str]); 3] = [
     ("stderr", &[".err", ".stderr"]),
 ];
 
-/// The name of a problem format that the folder has the marks of, and that is not read.
-pub(super) fn foreign_format(listing: &FileListing) -> Option<&'static str> {
-    let has = |name: &str| {
-        listing.files.iter().chain(&listing.folders).any(|path| **path == *name.as_bytes())
-    };
-    let fits = |(_, mark, others): &&(_, &str, &[&str])| {
-        has(mark) && others.iter().any(|other| has(other))
-    };
-    FOREIGN_FORMATS.iter().find(fits).map(|(name, ..)| *name)
-}
-
 pub struct Contents {
     files: Vec<String>,
     total: usize,
-    pub foreign_format: Option<&'static str>,
 }
 
 impl Contents {
@@ -55,7 +35,7 @@ impl Contents {
         files.sort();
         let total = files.len();
         files.truncate(MAX_FILES);
-        Self { files, total, foreign_format: foreign_format(&listing) }
+        Self { files, total }
     }
 
     /// Such as `4 files: 2 like a.txt, 2 like a.html`.

@@ -3,10 +3,12 @@
 //! Each layout in turn pairs the files that the ones before it left, so layouts may be mixed. A
 //! file left at the end is half a case if its name leaves no doubt, or if files like it in its
 //! folder were paired; anything else is unrelated. No file is opened, except to compare rival
-//! answers and to read arguments and exit codes. A `[layout]` takes the place of the layouts.
+//! answers, to read arguments and exit codes, and to tell another judge's config.
+//! A `[layout]` takes the place of the layouts.
 
 mod advice;
 mod declared;
+mod foreign;
 mod layout;
 mod sidecar;
 mod walk;
@@ -22,6 +24,7 @@ use rayon::slice::ParallelSliceMut;
 
 pub(super) use self::advice::Contents;
 pub(super) use self::declared::{Layout, Pattern};
+pub(super) use self::foreign::ForeignConfig;
 use self::layout::{CaseLayout, LAYOUTS, Parts, Side, is_among};
 pub(super) use self::sidecar::Kind as SidecarKind;
 use self::sidecar::Sidecars;
@@ -46,8 +49,8 @@ pub(super) struct Discovered {
     pub linked: BTreeSet<PathBuf>,
     /// The outermost subfolders that hold a config or a package's manifest.
     pub nested: Vec<PathBuf>,
-    /// A problem format that the folder is in, and that is not read.
-    pub foreign_format: Option<&'static str>,
+    /// Another judge's, which says how these cases are meant to be judged.
+    pub foreign_config: Option<ForeignConfig>,
 }
 
 /// What the layouts make of some files.
@@ -96,8 +99,8 @@ pub(super) fn discover(root: &Path, skip: &[PathBuf], layout: &Layout) -> Discov
         rename_clashes(root, &mut cases, &mut issues);
     }
     issues.sort_by_cached_key(|issue| natural_key(issue.path.as_os_str().as_encoded_bytes()));
-    let foreign_format = advice::foreign_format(&listing);
-    Discovered { cases, issues, nested, foreign_format, linked: listing.linked }
+    let foreign_config = foreign::find(root, &listing, &cases);
+    Discovered { cases, issues, nested, foreign_config, linked: listing.linked }
 }
 
 fn pair_by_built_in_layouts(root: &Path, files: &[&[u8]]) -> Found {
