@@ -89,9 +89,9 @@ impl Stamp {
     }
 }
 
-/// Reads from an offset, so that several threads can share the file.
-pub fn read_at(file: &std::fs::File, buffer: &mut [u8], offset: u64) -> io::Result<usize> {
-    std::os::unix::fs::FileExt::read_at(file, buffer, offset)
+/// Whether its owner may run it.
+pub fn is_executable(file: &std::fs::Metadata) -> bool {
+    file.mode() & 0o100 != 0
 }
 
 /// Writes a new file that may be run, and the folders above it.

@@ -85,31 +85,6 @@ pub fn inspect(mut reader: impl Read) -> io::Result<TextEncoding> {
     Ok(scan.finding(saved))
 }
 
-/// Inspects what is read through it, which must not be UTF-16.
-pub struct Inspector<R> {
-    reader: R,
-    scan: Scan,
-}
-
-impl<R> Inspector<R> {
-    pub fn new(reader: R) -> Self {
-        Self { reader, scan: Scan::default() }
-    }
-
-    /// What [`inspect`] would find, given what the `start` of the text tells.
-    pub fn finding(&self, start: TextEncoding) -> TextEncoding {
-        self.scan.finding(start)
-    }
-}
-
-impl<R: Read> Read for Inspector<R> {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        let count = self.reader.read(buffer)?;
-        self.scan.feed(&buffer[..count]);
-        Ok(count)
-    }
-}
-
 #[derive(Default)]
 struct Scan {
     /// The bytes come from the UTF-16 decoder, which turns what is not UTF-16 into U+FFFD.

@@ -86,7 +86,7 @@ fn stored_answers(auditor: &mut Auditor, answers: &[(usize, &Path)]) -> Result<(
         auditor.each("answers given to the checker", answers, |worker, &(index, path)| {
             passes.fault(index, || {
                 let trial = judge.trial(index);
-                let output = Data::File(path.into()).as_fed(trial.settings)?;
+                let output = Data::File(path.into()).as_answer(trial.settings)?;
                 let result = judge.assess(worker, &trial, &output)?;
                 Ok((result.verdict == Verdict::WrongAnswer).then_some(result))
             })

@@ -27,7 +27,7 @@ pub fn check(auditor: &mut Auditor) -> Result<()> {
     // What printing the answer to the group's first case earns there, if it passes them all.
     let earned = |worker: &mut Worker, (name, cases): &(&str, Vec<usize>)| {
         let first = &problem.cases[cases[0]];
-        let output = Data::File(first.answer_path().into()).as_fed(&first.settings).ok()?;
+        let output = Data::File(first.answer_path().into()).as_answer(&first.settings).ok()?;
         let mut marks = vec![Mark::Passed; problem.cases.len()];
         for &index in cases.iter().rev() {
             marks[index] = mark_if_as_good(judge, worker, &(index, output.clone())).ok()??;

@@ -7,7 +7,7 @@ use super::repeats;
 use super::scan::{Facts, Scanner};
 use super::spacing;
 use crate::error::{Context, Error, Result};
-use crate::problem::IssueKind;
+use crate::problem::{Inputs, IssueKind};
 use crate::results::{Finding, Severity};
 use crate::units::count;
 use std::collections::{BTreeSet, HashMap, HashSet};
@@ -174,7 +174,13 @@ fn contents(auditor: &mut Auditor, scanned: &[Scanned], demanded: &HashSet<usize
         ];
         for (facts, path, if_empty) in files {
             let mut flaws = facts.as_ref().map(|it| flaws(it, if_empty, exact)).unwrap_or_default();
-            if path == case.input && demanded.contains(index) {
+            let is_input = path == case.input;
+            if is_input && settings.inputs == Some(Inputs::Exact) {
+                flaws.retain(|(code, ..)| {
+                    !matches!(code, Code::Bom | Code::Utf16 | Code::Crlf | Code::NoFinalNewline)
+                });
+            }
+            if is_input && demanded.contains(index) {
                 flaws.retain(|(code, ..)| {
                     !matches!(code, Code::TrailingBlanks | Code::NoFinalNewline)
                 });
@@ -185,8 +191,13 @@ fn contents(auditor: &mut Auditor, scanned: &[Scanned], demanded: &HashSet<usize
             for (code, line, message) in flaws {
                 let Some(finding) = auditor.report(code, path, message) else { continue };
                 finding.line = line;
-                if exact && matches!(code, Code::Bom | Code::Utf16 | Code::Crlf) {
+                let is_encoding = matches!(code, Code::Bom | Code::Utf16 | Code::Crlf);
+                if exact && is_encoding {
                     let help = "under `exact` these bytes count, so `--fix` leaves them alone";
+                    finding.help = Some(help.into());
+                } else if is_input && (is_encoding || code == Code::NoFinalNewline) {
+                    let help = "run `grader check --fix` or, if programs must cope with this, set \
+                                `inputs = \"exact\"` in grader.toml";
                     finding.help = Some(help.into());
                 }
             }

@@ -66,8 +66,7 @@ fn protected(problem: &Problem) -> HashSet<Option<(u64, u64)>> {
     };
     let cases = 0..problem.cases.len();
     let exact = cases.filter(|&index| counts_whitespace(&problem.cases[index].settings.compare));
-    // An own command is fed its input as stored, so any change to that may show in its output.
-    let stored = problem.cases.iter().filter(|_| problem.own.command.is_some());
+    let stored = problem.cases.iter().filter(|case| problem.feeds_only_as_stored(case));
     let exact = case_files(problem, exact).into_iter().map(|file| file.path);
     exact.chain(stored.map(|case| case.input.as_path())).map(identity).collect()
 }
@@ -92,7 +91,7 @@ fn mend(judge: &Judge, worker: &mut Worker, users: &[CaseFile]) -> Result<Vec<&'
     ];
     let mut changes: Vec<_> = habits.iter().filter(|it| it.0).map(|it| it.1).collect();
 
-    // Programs are fed the clean file anyway. From here on, they would see a difference.
+    // The setter's programs get the clean file anyway. From here on, they would see a difference.
     let mut further = None;
     if facts.open_line.is_some() {
         further = Some((with_final_newline(&clean)?, "added the final newline"));

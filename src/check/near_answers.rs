@@ -26,7 +26,7 @@ pub fn check(auditor: &mut Auditor, checker: &Path, answers: &[(usize, &Path)]) 
     let problem = &auditor.judge.problem;
     let mut texts = Vec::new();
     for &(index, path) in answers.iter().step_by(answers.len().div_ceil(MAX_CASES).max(1)) {
-        let answer = Data::File(path.into()).as_fed(&problem.cases[index].settings)?;
+        let answer = Data::File(path.into()).as_answer(&problem.cases[index].settings)?;
         if Bytes(answer.size()?) <= MAX_ANSWER {
             texts.push((index, answer.start(MAX_ANSWER.0 as usize)?.into_owned()));
         }
@@ -104,7 +104,7 @@ pub fn mark_if_as_good(
     let result = judge.assess(worker, &trial, output)?;
     let mut is_as_good = result.verdict == Verdict::Accepted;
     if is_as_good && result.award.is_some() {
-        let answer = trial.answer.clone().unwrap_or_default().as_fed(trial.settings)?;
+        let answer = trial.answer.clone().unwrap_or_default().as_answer(trial.settings)?;
         is_as_good =
             judge.assess(worker, &trial, &answer).is_ok_and(|stored| stored.award == result.award);
     }

@@ -67,7 +67,7 @@ fn equal_sets<'a>(
     let unsure = unsure.concat();
     let keys = auditor.each("possible duplicates", &unsure, |_, (scanned, facts)| {
         let case = &problem.cases[scanned.index];
-        let as_stored = case.settings.compare.is_exact() || problem.own.command.is_some();
+        let as_stored = case.settings.compare.is_exact() || problem.feeds_only_as_stored(case);
         full_key(path(case), Some(*facts).filter(|_| !as_stored)).ok()
     })?;
     let keyed = unsure.iter().zip(keys).filter_map(|(file, key)| Some((file.0, key?)));
@@ -106,7 +106,7 @@ fn conflicts(auditor: &mut Auditor, sets: &[Vec<&Scanned>]) -> Result<HashSet<us
     let results = auditor.each("repeated inputs", &pairs, |worker, &[first, other]| {
         let mut rejection = |case: usize, by: usize| {
             let output = Data::File(problem.cases[by].answer_path().into());
-            let output = output.as_fed(&problem.cases[by].settings).ok()?;
+            let output = output.as_answer(&problem.cases[by].settings).ok()?;
             let result = judge.assess(worker, &judge.trial(case), &output).ok();
             result.filter(|result| result.verdict == Verdict::WrongAnswer)
         };

@@ -12,6 +12,7 @@ use crate::error::{Error, Result};
 use crate::format::Reach;
 use crate::judge::{Data, Invalid, Judge, Tool, Worker};
 use crate::problem::Case;
+use crate::problem::Inputs;
 
 struct Objection {
     invalid: Invalid,
@@ -89,7 +90,7 @@ fn object(
         Err(invalid) => invalid,
     };
     let facts = Scanner::new().file(&case.input).ok().filter(|facts| facts.control.is_none());
-    if facts.is_none() || case.settings.compare.is_exact() {
+    if facts.is_none() || case.settings.input_form() == Some(Inputs::Exact) {
         return Ok(Some(Objection { invalid, mendable: false }));
     }
     let clean = stored.cleaned()?.0;

@@ -32,7 +32,7 @@ pub fn write(
             None if case.settings.expects_more() => Data::default(),
             None => judge.answer_to(worker, &input, &case.settings)?,
         };
-        let answer = answer.as_fed(&case.settings)?;
+        let answer = answer.as_answer(&case.settings)?;
         draft.data(with_ending(place, "in"), &input)?;
         draft.data(with_ending(place, "ans"), &answer)?;
         answer.size()

@@ -25,6 +25,8 @@ pub struct Triage {
     pub cases: Vec<PassRate>,
     pub near_misses: Vec<NearMisses>,
     pub settings: Vec<SettingWanted>,
+    /// Students who pass a case only once its input is cleaned.
+    pub need_cleaning: Vec<usize>,
     /// The largest group first.
     pub same_answers: Vec<SameAnswers>,
     /// Groups of students with one source, the largest first.
@@ -112,6 +114,9 @@ impl Triage {
             settings: grouped(students, setting_wanted)
                 .into_iter()
                 .map(|(setting, students)| SettingWanted { setting, students })
+                .collect(),
+            need_cleaning: (0..students.len())
+                .filter(|&place| students[place].cases.iter().any(|case| case.needs_cleaning))
                 .collect(),
             same_answers: same_answers(students),
             identical: identical.into_iter().map(|it| it.1).filter(|it| it.len() > 1).collect(),

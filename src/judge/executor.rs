@@ -37,12 +37,6 @@ pub struct Executor {
     tools_built: AtomicUsize,
 }
 
-impl Drop for Executor {
-    fn drop(&mut self) {
-        super::run::release_copies();
-    }
-}
-
 impl Executor {
     /// Starts nothing yet. `hidden` must hold the secrets of every problem that will be judged.
     pub fn new(settings: &Settings, hidden: Hidden) -> Result<Arc<Self>> {

@@ -7,7 +7,8 @@ use std::str::FromStr;
 use std::sync::Arc;
 use std::time::Duration;
 
-use serde::Serialize;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
 
 use super::roles::Condition;
 use crate::clutter::is_clutter;
@@ -25,6 +26,8 @@ pub struct CaseSettings {
     pub args_file: Option<PathBuf>,
     /// Added to the program's environment.
     pub env: BTreeMap<String, String>,
+    /// As the config says it.
+    pub inputs: Option<Inputs>,
     /// The exit codes that count as a clean run.
     pub exit_code: ExitCodes,
     pub limits: CaseLimits,
@@ -70,7 +73,22 @@ pub struct CaseSettings {
     pub missing_stderr: Option<PathBuf>,
 }
 
+/// The form in which an input reaches a program.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Inputs {
+    /// Byte for byte as it is stored.
+    Exact,
+    /// As UTF-8 with no BOM, with LF line endings and a final newline.
+    Clean,
+}
+
 impl CaseSettings {
+    /// The form of the input, if the config or an exact comparison settles it.
+    pub fn input_form(&self) -> Option<Inputs> {
+        self.inputs.or(self.compare.is_exact().then_some(Inputs::Exact))
+    }
+
     /// Whether a file says what is expected besides the output. A case that prints nothing then
     /// needs no answer.
     pub fn expects_more(&self) -> bool {

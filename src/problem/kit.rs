@@ -20,8 +20,18 @@ use crate::program::{Builder, Provided};
 use crate::text;
 
 /// The keys of a config that say how a case is run and compared.
-const KEYS: [&str; 9] =
-    ["encoding", "workdir", "exit_code", "layout", "limits", "compare", "io", "language", "mask"];
+const KEYS: [&str; 10] = [
+    "encoding",
+    "workdir",
+    "exit_code",
+    "inputs",
+    "layout",
+    "limits",
+    "compare",
+    "io",
+    "language",
+    "mask",
+];
 const SUBMISSION_KEYS: [&str; 4] = ["files", "entry", "build", "run"];
 const CASE_KEYS: [&str; 5] = ["args", "exit_code", "env", "limits", "compare"];
 const DATA_EXTENSIONS: [&str; 10] =

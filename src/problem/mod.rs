@@ -31,7 +31,7 @@ mod subtasks;
 
 pub use builtin::{Clues, Simulator};
 pub use case::{Case, Claim, IssueKind, SelfTest, SkippedCase};
-pub use case_settings::{CaseLimits, CaseSettings, ExitCodes, files_below};
+pub use case_settings::{CaseLimits, CaseSettings, ExitCodes, Inputs, files_below};
 pub use config::{CONFIG_NAME, Io, Listed, ReportSettings, config_schema, nearest};
 pub use discover::natural_key;
 pub use kit::Kit;

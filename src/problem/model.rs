@@ -120,6 +120,12 @@ pub struct OwnCommand {
 }
 
 impl Problem {
+    /// Whether the program never gets the clean form of this case's input.
+    pub fn feeds_only_as_stored(&self, case: &Case) -> bool {
+        let form = case.settings.input_form();
+        form.map_or(self.own.command.is_some(), |form| form == super::Inputs::Exact)
+    }
+
     /// A submission to this problem, with the files that are provided for it.
     pub fn submission(&self, path: impl Into<PathBuf>) -> Source {
         let cpp_standard = self.package.and_then(|package| package.cpp_standard);

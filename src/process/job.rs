@@ -53,6 +53,8 @@ pub struct Job<'a> {
     /// Run it in a process that has started already. Such a job has no arguments and no files,
     /// and its stdin is in memory.
     pub warm: Option<&'a Warm>,
+    /// Students may see this run, so it shares no warm process with an earlier one that is hidden.
+    pub visible: bool,
 }
 
 /// What becomes of a program's stderr.
@@ -90,6 +92,7 @@ impl<'a> Job<'a> {
             likely_output: None,
             building: false,
             warm: None,
+            visible: false,
         }
     }
 

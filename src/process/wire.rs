@@ -45,7 +45,7 @@ pub enum Request {
     Run { args: Vec<OsString>, limits: Limits, building: bool, reader: Reader },
     /// The same in the loaded command's warm process, which is started if need be. A launcher gets
     /// only one of these two kinds of run.
-    RunWarm { kind: WarmKind, limits: Limits, memory: Bytes },
+    RunWarm { kind: WarmKind, limits: Limits, memory: Bytes, visible: bool },
     /// Ends the warm process. Not answered.
     Cool,
     /// Ends the current run, if there still is one. Not answered.

@@ -310,7 +310,7 @@ impl Builder {
         })
     }
 
-    fn languages(&self) -> Result<&Languages> {
+    pub(super) fn languages(&self) -> Result<&Languages> {
         let read = || Languages::new(&self.settings, self.options.encoding);
         self.languages.get_or_init(read).as_ref().map_err(Error::clone)
     }

@@ -124,6 +124,17 @@ impl Baseline {
         Ok(Self(cases.map(|case| (case.name.clone(), Earlier::of(case))).collect()))
     }
 
+    /// Fails unless the earlier run's times can be compared with those of a cold one.
+    pub fn require_cold(earlier: &Results) -> Result<()> {
+        let submissions = earlier.each_problem().iter().flat_map(|each| &each.submissions);
+        if submissions.flat_map(|only| &only.cases).any(|case| case.warm) {
+            let cause = "--max-slowdown cannot use this baseline: some of its cases started warm, \
+                         so their times leave out the runtime's start";
+            return Err(Error::new(cause).advise("save the baseline again, with --cold"));
+        }
+        Ok(())
+    }
+
     /// The problems of an earlier run that are not among the `present` ones.
     pub fn vanished_problems(earlier: Option<&Results>, present: &[&str]) -> Vec<Finding> {
         let names = earlier.into_iter().flat_map(|set| &set.problems).map(Results::name);

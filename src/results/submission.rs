@@ -177,9 +177,12 @@ pub struct CaseResult {
     /// It ran in a runtime that had started already, so its figures leave that start out.
     #[serde(default, skip_serializing_if = "is_false")]
     pub warm: bool,
-    /// The input was saved with a BOM, UTF-16 or CRLF, and was fed as the clean file.
+    /// This run was fed the clean form of the input, which differs from the stored one.
     #[serde(default, skip_serializing_if = "is_false")]
     pub cleaned: bool,
+    /// The program earns less on the input as it is stored.
+    #[serde(default, skip_serializing_if = "is_false")]
+    pub needs_cleaning: bool,
     /// How it compares with a baseline, if that is worth a word.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub change: Option<Change>,

@@ -8,6 +8,7 @@ mod foreign;
 mod formats;
 mod grade;
 mod input_format;
+mod inputs;
 mod judging;
 mod manual;
 mod overwriting;

@@ -208,7 +208,10 @@ fn each_kind_of_program_gets_saved_input_as_promised() {
         .case("2", &long, "500000\n")
         .case("3", b"\0\r\n", "3\n");
     project.executable("count.sh", "#!/bin/sh\nwc -c\n");
-    project.run(&["run", "count.sh"]).verdicts("AC AC AC").says("2 inputs saved with CRLF");
+    project
+        .run(&["run", "count.sh"])
+        .verdicts("AC AC AC")
+        .says("2 cases passed only on a cleaned input");
     project.run(&["run", "--compare", "exact", "count.sh"]).verdicts("WA WA AC");
     project
         .run(&["run", "--", "./count.sh"])

@@ -3,6 +3,7 @@
 
 mod jvm;
 mod python;
+mod reuse;
 
 use serde_json::Value;
 
@@ -68,7 +69,7 @@ fn assert_fate(name: &str, fate: Fate, warm: &[Value], cold: &Value) {
 }
 
 #[test]
-fn times_that_someone_relies_on_are_taken_cold() {
+fn only_flags_about_times_turn_warm_starts_off() {
     if !has("python3") {
         return;
     }
@@ -76,11 +77,13 @@ fn times_that_someone_relies_on_are_taken_cold() {
     project.file("class/kim.py", "print(input())");
     let run = |flags: &[&str]| project.grader(&[&["run", "-j1", "class/kim.py"], flags].concat());
     run(&[]).exits(0).says("(warm)");
-    for flags in
-        [&["--cold"][..], &["--repeat", "2"], &["--json", "old.json"], &["--baseline", "old.json"]]
-    {
-        run(flags).exits(0).never_says("warm");
-    }
+    run(&["--json", "warm.json"]).exits(0).says("(warm)");
+    run(&["--baseline", "warm.json"]).exits(0).says("(warm)");
+    let timed = |baseline| run(&["--baseline", baseline, "--max-slowdown", "1000x"]);
+    timed("warm.json").exits(2).says("warm.json").says("again, with --cold");
+    run(&["--cold", "--json", "cold.json"]).exits(0).never_says("warm");
+    timed("cold.json").exits(0).never_says("warm");
+    run(&["--repeat", "2"]).exits(0).never_says("warm");
     run(&["--only", "[1-5]"]).exits(0).never_says("warm");
 
     assert_eq!(starts(cases(&grade(&project, &[]), "kim")), "cwwwww");
@@ -98,8 +101,8 @@ fn later_wrong_answers_of_a_fork_are_as_they_are_cold() {
     project.file("class/kim.py", "print('Number?', input())");
     project.file("class/lee.py", "try: print('Number?', input())\nexcept: pass");
     let (warm, cold) = (grade(&project, &[]), grade(&project, &["--cold"]));
-    for (student, expected) in [("kim", "cwwwww"), ("lee", "cccccc")] {
-        assert_eq!(starts(cases(&warm, student)), expected);
+    for student in ["kim", "lee"] {
+        assert_eq!(starts(cases(&warm, student)), "cwwwww");
         let [warm, cold] = [&warm, &cold]
             .map(|run| Vec::from_iter(cases(run, student).iter().map(without_figures)));
         assert_eq!(warm, cold);
@@ -124,15 +127,12 @@ fn a_program_that_behaves_otherwise_when_warm_never_starts_warm() {
         return;
     }
     let project = project(Host::default());
-    project.file(
-        "class/kim.py",
-        "import sys\nprint(input() if sys._getframe().f_back is None else 0)",
-    );
+    project.file("class/kim.py", "import sys\nprint(0 if 'resource' in sys.modules else input())");
     project.file("class/park/main.py", "import heapq\nprint(heapq.echo(input()))");
     project.file("class/park/heapq.py", "def echo(text): return text");
     project.file(
         "class/yoon.py",
-        "import sys\nprint(input())\nprint(sys._getframe().f_back is None, file=sys.stderr)",
+        "import sys\nprint(input())\nprint('resource' in sys.modules, file=sys.stderr)",
     );
     let run = grade(&project, &[]);
     for student in ["kim", "park", "yoon"] {
@@ -141,5 +141,33 @@ fn a_program_that_behaves_otherwise_when_warm_never_starts_warm() {
             "{student}: {run}"
         );
         assert_eq!(starts(cases(&run, student)), "cccccc", "{student}");
+    }
+}
+
+/// Without a sandbox a fork can change its parent, which stands here for any way to leave a trace.
+#[test]
+fn no_visible_case_shares_a_process_with_an_earlier_hidden_one() {
+    if !has("python3") {
+        return;
+    }
+    let project = project(Host::default());
+    let group = |name, cases, visible| {
+        format!("[[group]]\nname = '{name}'\ncases = '{cases}'\npoints = 1\nvisible = {visible}\n")
+    };
+    project.file(
+        "class/kim.py",
+        "import os, resource
+number, slot = int(input()), resource.RLIMIT_MSGQUEUE
+left = resource.getrlimit(slot)[0]
+if number == 4 and open('/proc/self/cmdline').read().count('\\0-c\\0'):
+    resource.prlimit(os.getppid(), slot, (number, number))
+print('found' if left == 4 else number)",
+    );
+    // A warm run that finds the trace is wrong, and is overruled by a cold one.
+    for (visible, expected) in [(true, "cwwwww"), (false, "cwwwcc")] {
+        let groups = group("first", "[1-4]", false) + &group("last", "[56]", visible);
+        let run =
+            grade(project.file("grader.toml", CONFIG.to_owned() + &groups), &["--no-sandbox"]);
+        assert_eq!(starts(cases(&run, "kim")), expected, "{run}");
     }
 }

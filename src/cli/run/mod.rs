@@ -53,6 +53,10 @@ fn once(args: &Args, mut chosen: Chosen, failed: &mut CaseNames) -> Result<Exit>
     let mut console = check_outputs(args, &chosen)?;
     chosen.problems.iter().try_for_each(|one| one.problem.require_regular(false))?;
     let baseline = args.baseline.as_deref().map(json::read).transpose()?;
+    if let (Some(earlier), Some(_)) = (&baseline, args.slowdown()) {
+        Baseline::require_cold(earlier)
+            .map_err(|error| Error { path: args.baseline.clone(), ..error })?;
+    }
     let (handed, copies) = upload::hand_out_all(args, &mut chosen)?;
     chosen.allow_entry(args.named.entry.is_some())?;
     let executor = Executor::new(&chosen.settings, hidden(args, &chosen, &handed, &copies))?;

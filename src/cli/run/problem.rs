@@ -128,10 +128,7 @@ impl ProblemRun<'_> {
                     || args.flags.validator.is_some()
                     || args.flags.format.is_some(),
                 baseline,
-                // Saved results may become a baseline.
-                may_start_warm: matches!(args.task(), Task::Judge)
-                    && baseline.is_none()
-                    && args.outputs.json.is_none(),
+                may_start_warm: matches!(args.task(), Task::Judge) && args.slowdown().is_none(),
                 expects_failures: true,
                 save_to: args.save_to(self.label, rows.len()),
                 ..Row::new(judge, program, submission)

@@ -58,6 +58,12 @@ impl From<CaseResult> for Attempt {
     }
 }
 
+impl AsMut<CaseResult> for Attempt {
+    fn as_mut(&mut self) -> &mut CaseResult {
+        &mut self.result
+    }
+}
+
 impl Judge {
     /// Judges the problem's case at `index`.
     pub fn judge_case(&self, worker: &mut Worker, runnable: &Runnable, index: usize) -> CaseResult {

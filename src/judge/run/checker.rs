@@ -130,7 +130,7 @@ impl Judge {
         let answer = trial
             .answer
             .as_ref()
-            .map_or(Ok(Data::default()), |answer| answer.as_fed(trial.settings))?;
+            .map_or(Ok(Data::default()), |answer| answer.as_answer(trial.settings))?;
         let mut result = CaseResult::new(Verdict::Accepted);
         for checker in &self.checkers {
             let ruling = checker.run(worker, trial, [&input, &answer, output], None)?;

@@ -1,17 +1,14 @@
 //! An input, an answer or an output: in memory if it is small, and otherwise in a file.
 
-mod large;
-
 use std::borrow::Cow;
 use std::fs::File;
 use std::io::{self, Read, Seek, Write};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-pub(in crate::judge) use self::large::release_copies;
 use crate::error::{Context, Result};
 use crate::hash::Digest;
-use crate::problem::{Case, CaseSettings, MAX_MODELLED_BYTES};
+use crate::problem::{Case, CaseSettings, Inputs, MAX_MODELLED_BYTES};
 use crate::process::Input;
 use crate::results::Clip;
 use crate::temp::TempFolder;
@@ -19,8 +16,6 @@ use crate::text::{self, TextEncoding};
 
 /// The most that is held in memory.
 const SMALL: u64 = 256 << 10;
-/// Most data that is not text has a NUL byte this early.
-const TELLING_START: usize = 4 << 10;
 
 #[derive(Debug, Clone)]
 pub enum Data {
@@ -161,47 +156,52 @@ impl Data {
         Ok(if as_read { start } else { Cow::Owned(clean.into_owned()) })
     }
 
-    /// What a submission or a tool is given: the clean file with its last line ended, unless the
-    /// comparison is exact.
+    /// An input as the setter's programs get it: clean, unless the settings want it exact.
     pub fn as_fed(&self, settings: &CaseSettings) -> Result<Self> {
-        Ok(self.fed(settings)?.0)
+        self.clean_unless(settings.input_form() == Some(Inputs::Exact))
     }
 
-    /// The same, and what was cleaned away. A small file comes back in memory, so a program never
-    /// learns its name.
-    pub(super) fn fed(&self, settings: &CaseSettings) -> Result<(Self, TextEncoding)> {
-        let whole = self.whole_if_small()?;
-        if settings.compare.is_exact() {
-            return Ok((whole.map_or_else(|| self.clone(), Self::Memory), TextEncoding::default()));
-        }
-        let is_large = whole.is_none();
-        let make = || {
-            let (clean, saved) = self.clean(whole)?;
-            Ok((clean.with_final_newline()?, saved))
-        };
-        match self {
-            Self::File(path) if is_large => large::fed(path, make),
-            _ => make(),
-        }
+    /// Likewise, an answer.
+    pub fn as_answer(&self, settings: &CaseSettings) -> Result<Self> {
+        self.clean_unless(settings.compare.is_exact() || settings.inputs == Some(Inputs::Exact))
     }
 
-    fn whole_if_small(&self) -> Result<Option<Vec<u8>>> {
-        if let Self::Memory(bytes) = self {
-            return Ok((bytes.len() as u64 <= SMALL).then(|| bytes.clone()));
+    fn clean_unless(&self, is_exact: bool) -> Result<Self> {
+        if is_exact { self.in_memory_if_small() } else { self.cleaned()?.0.with_final_newline() }
+    }
+
+    /// The clean text with its last line ended, if that differs from the data.
+    pub(super) fn changed_by_cleaning(&self) -> Result<Option<Self>> {
+        let (clean, saved) = self.cleaned()?;
+        if saved.is_clean() && !clean.lacks_final_newline()? {
+            return Ok(None);
         }
+        clean.with_final_newline().map(Some)
+    }
+
+    /// A program that gets the data from memory never learns the name of its file.
+    pub(super) fn in_memory_if_small(&self) -> Result<Self> {
+        let Self::File(_) = self else { return Ok(self.clone()) };
         let file = self.file()?;
         let size = self.blame(file.metadata())?.len();
         if size > SMALL {
-            return Ok(None);
+            return Ok(self.clone());
         }
         let mut whole = Vec::with_capacity(size as usize + 1);
         self.blame(file.take(SMALL + 1).read_to_end(&mut whole))?;
-        Ok((whole.len() as u64 <= SMALL).then_some(whole))
+        Ok(if whole.len() as u64 <= SMALL { Self::Memory(whole) } else { self.clone() })
     }
 
     /// Text whose last line is ended. Data that is empty, or is not text, stays as it is.
-    pub fn with_final_newline(self) -> Result<Self> {
-        let last = match &self {
+    fn with_final_newline(self) -> Result<Self> {
+        if self.lacks_final_newline()? {
+            return Self::collect(self.reader()?.chain(&b"\n"[..]));
+        }
+        Ok(self)
+    }
+
+    fn lacks_final_newline(&self) -> Result<bool> {
+        let last = match self {
             Self::Memory(bytes) => bytes.last().copied(),
             _ => {
                 let mut file = self.file()?;
@@ -211,47 +211,16 @@ impl Data {
                 })
             }
         };
-        if last.is_none_or(|byte| byte == b'\n') || self.contains("\0") {
-            return Ok(self);
-        }
-        Self::collect(self.reader()?.chain(&b"\n"[..]))
+        Ok(last.is_some_and(|byte| byte != b'\n') && !self.contains("\0"))
     }
 
     /// The clean form of text that was saved with a BOM, UTF-16 or CRLF, and how it was saved.
     pub fn cleaned(&self) -> Result<(Self, TextEncoding)> {
-        self.clean(self.whole_if_small()?)
-    }
-
-    fn clean(&self, whole: Option<Vec<u8>>) -> Result<(Self, TextEncoding)> {
-        if let Some(whole) = whole {
-            let (clean, saved) = text::clean_bytes(&whole);
-            let clean = if saved.is_clean() { whole } else { clean.into_owned() };
-            return Ok((Self::Memory(clean), saved));
+        let stored = self.in_memory_if_small()?;
+        let saved = self.blame(text::inspect(stored.reader()?))?;
+        if saved.is_clean() {
+            return Ok((stored, saved));
         }
-        let as_it_is = || Ok((self.clone(), TextEncoding::default()));
-        let start = self.start(TELLING_START)?;
-        let marked = TextEncoding::from_start(&start);
-        if marked.utf16 {
-            let saved = self.blame(text::inspect(self.reader()?))?;
-            if saved.is_clean() {
-                return as_it_is();
-            }
-            return Ok((Self::collect(text::clean(self.reader()?, saved))?, saved));
-        }
-        let has_no_cr = || match self {
-            Self::Memory(_) => Ok(false),
-            _ => self.blame(large::has_carriage_return(&self.file()?)).map(|found| !found),
-        };
-        if start.contains(&0) || !marked.bom && has_no_cr()? {
-            return as_it_is();
-        }
-        // It is all but sure to need the copy, so one pass makes that and finds out.
-        let mut inspector = text::Inspector::new(self.reader()?);
-        let copy =
-            Self::collect(text::clean(&mut inspector, TextEncoding { crlf: true, ..marked }))?;
-        match inspector.finding(marked) {
-            saved if saved.is_clean() => as_it_is(),
-            saved => Ok((copy, saved)),
-        }
+        Ok((Self::collect(text::clean(stored.reader()?, saved))?, saved))
     }
 }

@@ -3,12 +3,14 @@
 use super::attempt::{Attempt, Draft, Trial, invalid};
 use super::data::Data;
 use super::execute::Execution;
+use super::feed::{Feed, Forms};
 use super::multi_pass::MultiPass;
 use super::runnable::{ProgramKind, Runnable};
 use super::stage::Stage;
 use crate::error::Result;
 use crate::judge::Judge;
 use crate::judge::pool::Worker;
+use crate::problem::Inputs;
 use crate::process::{Ending, Limit, Limits, Outcome};
 use crate::units::Bytes;
 
@@ -38,20 +40,39 @@ impl Judge {
         if let Some(simulator) = self.problem.roles.answers.simulator {
             simulator.accept(&trial.input.for_model()?).map_err(|fault| invalid(fault, trial))?;
         }
+        let settings = trial.settings;
         let is_own = matches!(runnable.kind, ProgramKind::Own { .. });
-        let cleaned = (!is_own).then(|| trial.input.fed(trial.settings)).transpose()?;
-        let input = cleaned.as_ref().map_or(&trial.input, |(input, _)| input);
+        let can_pass = trial.answer.is_some() || settings.ignores_output || settings.expects_more();
+        let settled = match settings.input_form() {
+            // How a command under test takes odd bytes may be the very thing that is tested.
+            None if is_own => Some(Inputs::Exact),
+            // Nothing would show that a reference had misread a BOM.
+            None if !can_pass => Some(Inputs::Clean),
+            form => form,
+        };
+        let input = if is_own { trial.input.clone() } else { trial.input.in_memory_if_small()? };
+        let forms = Forms { input, reads_input: self.interactor.is_none(), settings };
+        forms.judge(settled, &runnable.history, |feed| self.run_on(worker, runnable, trial, feed))
+    }
+
+    fn run_on(
+        &self,
+        worker: &mut Worker,
+        runnable: &Runnable,
+        trial: &Trial,
+        feed: &Feed,
+    ) -> Result<Attempt> {
         let answer_size = trial.answer.as_ref().map(Data::size).transpose()?.map(Bytes);
         let (limits, command) = self.limits_for(runnable, trial.settings, answer_size);
         let passes = self.problem.roles.task.max_passes().map(|max_passes| MultiPass {
             runnable,
             trial,
-            first_input: input,
+            feed,
             command: command.clone(),
             max_passes,
         });
         let stage =
-            Stage::new(&self.problem, &runnable.kind, trial, input, command, &mut worker.fresh)?;
+            Stage::new(&self.problem, &runnable.kind, trial, feed, command, &mut worker.fresh)?;
         let crowded = worker.crowded;
         let case = Prepared { runnable, stage: &stage, trial, answer_size, limits };
         let Draft { mut attempt, .. } = match self.try_warm(worker, &case) {
@@ -63,7 +84,7 @@ impl Judge {
             }
         };
         let result = &mut attempt.result;
-        result.cleaned = cleaned.as_ref().is_some_and(|(_, saved)| !saved.is_clean());
+        result.cleaned = feed.is_cleaned;
         if result.verdict.is_failure() {
             let detail = result.detail_mut();
             detail.given = stage.given();

@@ -36,7 +36,13 @@ impl Execution<'_> {
         let is_compared = settings.stderr.is_some();
         let stderr =
             if is_compared || self.keeps_all { Stderr::UpTo(MAX_WHOLE) } else { Stderr::Ends };
-        Job { args, stderr, warm: self.warm, ..Job::new(command, limits) }
+        Job {
+            args,
+            stderr,
+            warm: self.warm,
+            visible: self.stage.visible,
+            ..Job::new(command, limits)
+        }
     }
 
     pub fn run<T>(

@@ -191,8 +191,11 @@ impl Judge {
 
 fn hint_on_saved_input(runnable: &Runnable, trial: &Trial) -> Option<String> {
     let ProgramKind::Own { .. } = runnable.kind else { return None };
+    if trial.settings.inputs.is_some() {
+        return None;
+    }
     let saved = text::inspect(trial.input.reader().ok()?).ok().filter(|saved| !saved.is_clean())?;
     Some(format!(
-        "A likely cause: the input was saved with {saved}, and an own command is fed it as stored. Save it with LF line endings and no BOM."
+        "A likely cause: the input was saved with {saved}, and the command under test is fed it as stored. Save it with LF line endings and no BOM, or set `inputs = \"clean\"` in grader.toml."
     ))
 }

@@ -135,7 +135,7 @@ fn converse_once(
     handover.iter().try_for_each(|handover| handover.restore(&feedback))?;
     let handed = handover.and_then(|handover| handover.input.clone());
     let input = handed.map_or_else(|| trial.input.as_fed(trial.settings), Ok)?;
-    let files = [input.input()?, answer.as_fed(trial.settings)?.input()?];
+    let files = [input.input()?, answer.as_answer(trial.settings)?.input()?];
 
     let scratch = execution.stage.put_files(ours, &mut allowed, false)?;
     let program = execution.job(allowed);

@@ -10,6 +10,7 @@ use super::checker::Checker;
 use super::data::Data;
 use super::decide::load_could_explain;
 use super::execute::Execution;
+use super::feed::Feed;
 use super::runnable::Runnable;
 use super::stage::Stage;
 use crate::error::{Error, Result};
@@ -56,8 +57,8 @@ impl Handover {
 pub(super) struct MultiPass<'a> {
     pub runnable: &'a Runnable,
     pub trial: &'a Trial<'a>,
-    /// As it is fed.
-    pub first_input: &'a Data,
+    /// For the first pass.
+    pub feed: &'a Feed,
     /// It takes the place of the program's own.
     pub command: Option<Command>,
     pub max_passes: usize,
@@ -75,13 +76,14 @@ impl Judge {
         let mut handover = Handover { input: None, next_input: None, feedback: TempFolder::new()? };
         let mut most = Usage::default();
         for pass in 1..=max_passes {
-            let input = handover.input.as_ref().unwrap_or(run.first_input).clone();
+            let input = handover.input.as_ref().unwrap_or(&run.feed.input).clone();
+            let feed = Feed { input, ..*run.feed };
             let command = run.command.clone();
             let stage = Stage::new(
                 &self.problem,
                 &runnable.kind,
                 trial,
-                &input,
+                &feed,
                 command,
                 &mut worker.fresh,
             )?;
@@ -106,7 +108,7 @@ impl Judge {
             let mut result = draft.attempt.result.using(most);
             if result.verdict.is_failure() && pass > 1 {
                 let detail = result.detail_mut();
-                detail.input = Some(input.clip()?);
+                detail.input = Some(feed.input.clip()?);
                 detail.hints.push(format!("This was pass {pass}, whose input the judge wrote."));
             }
             draft.attempt = result.into();
@@ -137,7 +139,7 @@ impl Judge {
         let Some(output) = draft.attempt.output.take().filter(|_| is_clean) else {
             return Ok(draft);
         };
-        let answer = trial.answer.clone().unwrap_or_default().as_fed(trial.settings)?;
+        let answer = trial.answer.clone().unwrap_or_default().as_answer(trial.settings)?;
         let checker = &self.checkers[0];
         let data = [&unjudged.input, &answer, &output];
         let ruling = checker.run(worker, trial, data, Some(handover))?;

@@ -10,6 +10,7 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 
 use super::ending;
+use super::feed::History;
 use super::own::Home;
 use super::warm::Warmth;
 use crate::doubt::Doubt;
@@ -36,6 +37,7 @@ pub struct Runnable {
     pub is_reference: bool,
     /// It has a failure that no setting would allow, so its others are not run again to find one.
     pub(super) is_past_settings: AtomicBool,
+    pub(super) history: History,
     /// Set once its cases may start warm.
     pub(super) warmth: OnceLock<Box<Warmth>>,
 }
@@ -73,8 +75,8 @@ pub struct Rejection {
 
 impl Runnable {
     fn new(kind: ProgramKind, limits: Limits, slot: Slot) -> Self {
-        let (is_reference, is_past_settings, warmth) = Default::default();
-        Self { kind, limits, slot, is_reference, is_past_settings, warmth }
+        let (is_reference, is_past_settings, history, warmth) = Default::default();
+        Self { kind, limits, slot, is_reference, is_past_settings, history, warmth }
     }
     pub(super) fn built(program: Box<Program>, base: Limits, slot: Slot) -> Self {
         let (command, limits) = (program.command(&base), program.limits(base));

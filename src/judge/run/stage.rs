@@ -9,6 +9,7 @@ use std::sync::Arc;
 
 use super::attempt::Trial;
 use super::data::Data;
+use super::feed::Feed;
 use super::own::{FreshFolder, Home};
 use super::placeholder::{Placeholder, expand};
 use super::runnable::ProgramKind;
@@ -28,11 +29,15 @@ pub(super) struct Stage<'a> {
     pub command: Cow<'a, Command>,
     pub args: Vec<OsString>,
     pub input: &'a Data,
+    /// The case's text files are given clean too.
+    cleans_files: bool,
     /// The arguments name the input as the job's first file.
     pub input_as_file: bool,
     pub settings: &'a CaseSettings,
     pub io: &'a Io,
     pub typing: Option<Typing>,
+    /// Students may see the case.
+    pub visible: bool,
     /// The files that placeholders stand for, to be put in the working folder under these names.
     copies: Vec<(&'a OsStr, Option<&'a Path>)>,
     /// `None` for an own command.
@@ -42,13 +47,12 @@ pub(super) struct Stage<'a> {
 }
 
 impl<'a> Stage<'a> {
-    /// `input` is the trial's as it is fed. `command` takes the place of a built program's own.
-    /// `fresh` is the worker's.
+    /// `command` takes the place of a built program's own. `fresh` is the worker's.
     pub fn new(
         problem: &'a Problem,
         kind: &'a ProgramKind,
         trial: &Trial<'a>,
-        input: &'a Data,
+        feed: &'a Feed,
         command: Option<Command>,
         fresh: &mut Option<Arc<FreshFolder>>,
     ) -> Result<Self> {
@@ -64,13 +68,16 @@ impl<'a> Stage<'a> {
         if is_fresh && fresh.is_none() {
             *fresh = Some(Arc::new(FreshFolder::new()?));
         }
+        let case = trial.case.map(|index| &problem.cases[index]);
         let mut stage = Self {
+            visible: case.is_some_and(|case| case.visible),
             command: command.map_or(Cow::Borrowed(usual), Cow::Owned),
             args: Vec::with_capacity(own_args.len() + settings.args.len()),
             fresh: fresh.clone().filter(|_| is_fresh),
             input_as_file: false,
             copies: Vec::new(),
-            input,
+            input: &feed.input,
+            cleans_files: feed.is_cleaned,
             settings,
             io,
             typing: settings
@@ -79,7 +86,6 @@ impl<'a> Stage<'a> {
             program,
             home,
         };
-        let case = trial.case.map(|index| &problem.cases[index]);
         let words = own_args.iter().map(|word| (word.as_os_str(), false));
         let of_case =
             settings.args.iter().map(|word| (word.as_ref(), settings.args_file.is_some()));
@@ -186,8 +192,8 @@ impl<'a> Stage<'a> {
                 continue;
             };
             let stored = Data::File(path.into());
-            let fed = if self.home.is_some() { stored } else { stored.as_fed(settings)? };
-            copies.push((name, Cow::Owned(fed)));
+            let clean = if self.cleans_files { stored.changed_by_cleaning()? } else { None };
+            copies.push((name, Cow::Owned(clean.unwrap_or(stored))));
         }
         let scratch = match &self.fresh {
             Some(fresh) => {
@@ -200,11 +206,22 @@ impl<'a> Stage<'a> {
                 self.fill_sandbox(launcher, limits, sizes)?
             }
         };
-        for (name, data) in copies {
+        let write = |name: &OsStr, data: &Data| {
             let mut data = data.reader()?;
             File::create(scratch.path().join(name))
                 .and_then(|mut file| io::copy(&mut data, &mut file))
-                .cannot_at("write", name)?;
+                .cannot_at("write", name)
+        };
+        if self.cleans_files {
+            for (name, path) in settings.given_files()? {
+                let (clean, saved) = Data::File(path).cleaned()?;
+                if !saved.is_clean() {
+                    write(name.as_os_str(), &clean)?;
+                }
+            }
+        }
+        for (name, data) in copies {
+            write(name, &data)?;
         }
         Ok(Some(scratch))
     }
@@ -240,16 +257,6 @@ impl<'a> Stage<'a> {
             let of_case = given.iter().chain(&expected).filter_map(|(name, _)| name.to_str());
             let named = [&self.io.input, &self.io.output].into_iter().flatten().map(String::as_str);
             program.link_other_spellings(scratch.path(), &Vec::from_iter(of_case.chain(named)));
-        }
-        // Like the input, a text file reaches a submission as the clean file.
-        for (name, path) in given.into_iter().filter(|_| !self.settings.compare.is_exact()) {
-            let (clean, saved) = Data::File(path).cleaned()?;
-            if !saved.is_clean() {
-                let fill = clean.filler()?;
-                File::create(scratch.path().join(&name))
-                    .and_then(|mut file| fill(&mut file))
-                    .cannot_at("write", name)?;
-            }
         }
         Ok(scratch)
     }

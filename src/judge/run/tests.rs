@@ -176,3 +176,19 @@ fn settings_are_tried_only_until_a_failure_that_none_allows() {
         ["exit=1", "print=not_ok", "print=not_ok again"].map(|it| allowed(&sandbox, it).len());
     assert_eq!(runs, [2, 4, 1]);
 }
+
+#[test]
+fn a_program_runs_out_of_time_twice_on_one_case_at_most() {
+    for (clean, expected) in [("cpu=900", "TLE TLE TLE"), ("cpu=1", "AC AC AC")] {
+        let bench = Bench::new(LIMITS, &[""; 3]);
+        for number in 1..=3 {
+            bench.folder.write(format!("cases/{number}.in"), "\u{feff}stored\n");
+        }
+        let (judge, sandbox) = bench.judge(move |start| {
+            Ok(acting(if start.input.starts_with('\u{feff}') { "cpu=900" } else { clean }))
+        });
+        let cases = bench.run(&judge, |_| {});
+        assert_eq!((&*verdicts(&cases), sandbox.starts().len()), (expected, 4));
+        assert!(cases.iter().all(|case| case.needs_cleaning == (clean == "cpu=1")));
+    }
+}

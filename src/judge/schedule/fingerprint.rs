@@ -1,16 +1,20 @@
 //! Hashes of what a verdict depends on, other than the program: by content, never by path or date.
 
+use std::ffi::OsString;
 use std::path::PathBuf;
 use std::sync::Mutex;
 
 use rayon::prelude::*;
+use walkdir::DirEntry;
 
-use crate::error::Result;
+use crate::error::{Context, Result};
 use crate::hash::Digest;
 use crate::judge::{Judge, lock};
-use crate::platform::Stamp;
+use crate::platform::{Stamp, is_executable};
 use crate::problem::{Case, TimeLimit};
+use crate::program::Provenance;
 use crate::threads;
+use crate::walk::entries_below;
 
 /// One for each of a problem's cases: its input, its answer, and how it is run and compared.
 pub struct CaseFingerprints(Vec<CaseFingerprint>);
@@ -81,18 +85,24 @@ impl Judge {
         hashed.as_ref().map_err(Clone::clone)
     }
 
+    /// A program, with the installed modules that it could load as it runs.
+    pub(super) fn program_fingerprint(&self, program: &Provenance) -> Digest {
+        Digest::of(&(&program.fingerprint, self.builder.installed_modules(&program.language)))
+    }
+
     /// All that bears on every case alike: limits, tools, isolation and the grader's version.
     pub fn rules_fingerprint(&self) -> Result<Digest> {
         let (problem, executor) = (&self.problem, &self.executor);
         let mut tools = Vec::new();
         for checker in self.deciding_checkers() {
-            tools.push((Some(checker.protocol), checker.tool.program.provenance()?.fingerprint));
+            let program = checker.tool.program.provenance()?;
+            tools.push((Some(checker.protocol), self.program_fingerprint(&program)));
         }
         // A checker's points mean what the scheme says, and missing answers are the reference's.
         let scheme = (!tools.is_empty()).then_some((&problem.scheme, problem.roles.scale as u8));
         let lacks_answers = problem.cases.iter().any(|case| case.answer.is_none());
         for source in problem.roles.answers.reference().iter().filter(|_| lacks_answers) {
-            tools.push((None, self.builder.survey(source)?.provenance?.fingerprint));
+            tools.push((None, self.program_fingerprint(&self.builder.survey(source)?.provenance?)));
         }
         let machine = (env!("CARGO_PKG_VERSION"), executor.sandbox.isolation()?);
         Ok(Digest::of(&(machine, self.limits, self.stated_rules(), tools, scheme)))
@@ -138,7 +148,18 @@ fn content(case: &Case) -> Result<Digest> {
     let comparison =
         (&settings.compare, &*settings.masks, settings.merges_stderr, settings.ignores_prompts);
     let needs_answer = (settings.expects_more(), settings.ignores_output);
+    let files = (files, given_tree(case)?, settings.inputs);
     Ok(Digest::of(&(files, run, comparison, needs_answer, &settings.checker_args)))
+}
+
+/// All that a program finds of `X.files/` besides contents: its folders, and which files it may run.
+fn given_tree(case: &Case) -> Result<Vec<(OsString, bool, bool)>> {
+    let Some(folder) = &case.settings.files else { return Ok(Vec::new()) };
+    let describe = |entry: DirEntry| {
+        let found = entry.path().metadata().cannot_at("read", entry.path())?;
+        Ok((entry.relative_path().into(), found.is_dir(), is_executable(&found)))
+    };
+    entries_below(folder)?.into_iter().map(describe).collect()
 }
 
 /// One may tell the program the name of its case or of a file.
@@ -147,5 +168,6 @@ fn has_placeholder(case: &Case) -> bool {
 }
 
 fn stamps(case: &Case) -> Result<Digest> {
-    Ok(Digest::of(&Vec::from_iter(case.files()?.iter().map(|(_, path)| Stamp::of(path)))))
+    let files = Vec::from_iter(case.files()?.iter().map(|(_, path)| Stamp::of(path)));
+    Ok(Digest::of(&(files, given_tree(case)?)))
 }

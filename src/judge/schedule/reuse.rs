@@ -37,7 +37,8 @@ impl<'a> Reuse<'a> {
 
     /// The same, for what was really built. A source may change after it was first read.
     pub(super) fn for_program(self, program: &Provenance) -> Self {
-        Self { program: Digest::of(&(self.setting, &program.fingerprint)), ..self }
+        let program = self.judge.program_fingerprint(program);
+        Self { program: Digest::of(&(self.setting, program)), ..self }
     }
 
     pub(super) fn build(&self) -> Option<Build> {

@@ -130,7 +130,8 @@ pub(super) fn apply_to_all(problem: &mut Problem, layers: &Layers) -> Result<()>
     let is_fresh = layers.get(|keys| keys.workdir) == Some(Workdir::Fresh);
     let ignores_prompts = layers.get(|keys| keys.compare.prompts) == Some(PromptUse::Ignore);
     let ignores_output = layers.get(|keys| keys.compare.stdout) == Some(StdoutUse::Ignore);
-    let is_usual = masks.is_empty() && exit_code.is_none() && stderr.is_none();
+    let inputs = layers.get(|keys| keys.inputs);
+    let is_usual = masks.is_empty() && exit_code.is_none() && stderr.is_none() && inputs.is_none();
     if is_usual && !is_fresh && !ignores_prompts && !ignores_output {
         return Ok(());
     }
@@ -142,6 +143,7 @@ pub(super) fn apply_to_all(problem: &mut Problem, layers: &Layers) -> Result<()>
         if let (Some(codes), None) = (exit_code, &settings.status_file) {
             settings.exit_code = codes;
         }
+        settings.inputs = inputs;
         use_stderr(settings, stderr);
         (settings.ignores_prompts, settings.ignores_output) = (ignores_prompts, ignores_output);
     };

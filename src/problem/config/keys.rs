@@ -18,6 +18,7 @@ use super::solutions::SolutionTable;
 use super::values::{self, Amount, Bound, CommandLine, Globs, OneOrMore, Size, Time};
 use crate::compare::Mode;
 use crate::problem::builtin::Builtin;
+use crate::problem::case_settings::Inputs;
 use crate::problem::roles::Protocol;
 use crate::problem::scoring::{Scale, Scoring};
 use crate::program::LanguageSettings;
@@ -55,6 +56,8 @@ pub(super) struct Config {
     pub workdir: Option<Workdir>,
     /// The exit code of a clean run: a number, a list, "nonzero" or "any". Default: 0.
     pub exit_code: Option<Codes>,
+    /// Whether a BOM, CRLF and a missing final newline reach the program. Default: they do, and a submission that fails is tried again without them.
+    pub inputs: Option<Inputs>,
     /// A program whose output is the right answer.
     pub reference: Option<PathBuf>,
     /// A file that declares the input, by which inputs are validated, generated and shrunk.

@@ -170,6 +170,11 @@ impl Jail for Landlock {
         self.folder.path()
     }
 
+    fn conceal(&self, parent: Option<Pid>) -> Result<()> {
+        super::tree::set_fork_server(parent);
+        Ok(())
+    }
+
     fn is_as_new(&self) -> bool {
         self.folder.is_as_new()
     }

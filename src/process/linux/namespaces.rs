@@ -194,6 +194,14 @@ impl Jail for Namespaces {
         Ok(())
     }
 
+    fn conceal(&self, parent: Option<Pid>) -> Result<()> {
+        super::tree::set_fork_server(parent);
+        let Some(parent) = parent else { return Ok(()) };
+        // The kernel removes this mount when the process ends.
+        let folder = in_root(format!("/proc/{}", parent.as_raw_pid()));
+        mount("tmpfs", folder, "tmpfs", PLAIN | MountFlags::RDONLY, None).cannot("hide a process")
+    }
+
     fn enter(&self, folder: &CStr) -> Result<(), Errno> {
         // The kernel counts tasks for each user namespace, and two are the launcher's.
         limit(Resource::Nproc, Limits::TASKS + 2)?;

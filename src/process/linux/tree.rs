@@ -5,6 +5,7 @@
 use std::collections::HashMap;
 use std::fs::{self, File};
 use std::io::Read;
+use std::sync::atomic::{AtomicI32, Ordering::Relaxed};
 use std::time::Duration;
 
 use rustix::process::{Pid, Signal, getpid, kill_process, kill_process_group};
@@ -180,8 +181,18 @@ fn threads(pid: Pid, count: u64) -> Vec<String> {
     entries.filter_map(|entry| entry.path().into_os_string().into_string().ok()).collect()
 }
 
-/// Whether a process or thread lies below the launcher.
+/// The process that runs are forked from, or 0.
+static FORK_SERVER: AtomicI32 = AtomicI32::new(0);
+
+pub fn set_fork_server(process: Option<Pid>) {
+    FORK_SERVER.store(Pid::as_raw(process), Relaxed);
+}
+
+/// Whether a process or thread is the run's: it lies below the launcher, and is no fork server.
 pub fn is_descendant(mut id: i32) -> bool {
+    if id == FORK_SERVER.load(Relaxed) {
+        return false;
+    }
     let launcher = getpid().as_raw_pid();
     // Ids are reused, so that a chain read piece by piece could be a circle.
     for _ in 0..MAX_DEPTH {

@@ -125,9 +125,9 @@ impl NativeLauncher {
         };
         let fds: Vec<_> =
             streams.into_iter().chain(job.files.iter().map(|file| file.0.as_fd())).collect();
-        let Job { limits, building, .. } = job;
+        let Job { limits, building, visible, .. } = job;
         let request = match job.warm {
-            Some(&Warm { kind, memory, .. }) => Request::RunWarm { kind, limits, memory },
+            Some(&Warm { kind, memory, .. }) => Request::RunWarm { kind, limits, memory, visible },
             None => Request::Run { args: job.args.to_vec(), limits, building, reader },
         };
         connection.send(&request, &fds)?;

@@ -46,6 +46,12 @@ pub trait Jail {
         Ok(())
     }
 
+    /// Puts the process that runs are forked from out of their sight and reach, as the launcher is.
+    /// `None` says that there is none any more.
+    fn conceal(&self, _parent: Option<Pid>) -> Result<()> {
+        Ok(())
+    }
+
     /// Confines the calling child, and takes it to its working `folder`. It runs between fork and
     /// exec, so it must not allocate.
     fn enter(&self, folder: &CStr) -> Result<(), Errno> {

@@ -74,11 +74,11 @@ impl Server<'_> {
                 Request::Run { args, limits, building, reader } => {
                     reply(self.run(&args, &limits, building, reader, fds)?)?
                 }
-                Request::RunWarm { kind, limits, memory } => {
+                Request::RunWarm { kind, limits, memory, visible } => {
                     if std::mem::take(&mut may_trace) {
                         os::forbid_tracing().cannot("install a seccomp filter")?;
                     }
-                    reply(self.run_warm(kind, &limits, memory, fds)?)?
+                    reply(self.run_warm(kind, &limits, memory, visible, fds)?)?
                 }
                 Request::Cool => self.cool(),
                 Request::Cancel | Request::AwaitIdle => {}

@@ -37,6 +37,8 @@ pub struct WarmProcess {
     control: UnixStream,
     /// Those that it was started under, some of which it cannot change.
     limits: Limits,
+    /// It has run a case that students may not see.
+    has_seen_hidden: bool,
     /// Its CPU time at the end of the last case: as samples count it, and exactly, without forks.
     sampled: Duration,
     own_time: Duration,
@@ -51,16 +53,20 @@ impl Server<'_> {
         kind: WarmKind,
         limits: &Limits,
         memory: Bytes,
+        visible: bool,
         streams: Vec<OwnedFd>,
     ) -> Result<Reply> {
         let started = Instant::now();
-        if self.warm.as_ref().is_some_and(|process| process.limits != *limits) {
+        let is_unfit =
+            |process: &WarmProcess| process.limits != *limits || visible && process.has_seen_hidden;
+        if self.warm.as_ref().is_some_and(is_unfit) {
             self.cool();
         }
         let mut process = match self.warm.take() {
             Some(process) => process,
             None => self.start_warm(kind, limits, &streams[0])?,
         };
+        process.has_seen_hidden |= !visible;
         let allowed = Limits { cpu: limits.cpu / 2, wall: limits.wall / 2, memory, ..*limits };
         let mut run = Run::new(process.pid, &allowed, &*self.jail, true);
         run.spent_before = process.sampled;
@@ -91,9 +97,7 @@ impl Server<'_> {
             let exited = Ending::Exited((status != 0).into());
             ending = run.exceeded(&usage, 0, &[]).map_or(exited, Ending::Exceeded);
         }
-        // Threads that called `exit` stay in a shared process.
-        let has_room = sample.tasks < Limits::TASKS / 2;
-        if matches!(ending, Ending::Exited(_)) && has_room {
+        if matches!(ending, Ending::Exited(_)) {
             self.warm = Some(process);
         } else {
             run.sweep();
@@ -136,8 +140,19 @@ impl Server<'_> {
         let Start::Running(pid) = self.image.start(&[], limits, &fds, &*self.jail)? else {
             return Err(Error::new("cannot start a warm process"));
         };
-        let (sampled, own_time) = Default::default();
-        Ok(WarmProcess { pid, control, limits: *limits, sampled, own_time, _chatter: chatter })
+        if let Err(error) = self.jail.conceal((kind == WarmKind::Forked).then_some(pid)) {
+            Run::new(pid, limits, &*self.jail, true).sweep();
+            return Err(error);
+        }
+        Ok(WarmProcess {
+            pid,
+            control,
+            limits: *limits,
+            has_seen_hidden: false,
+            sampled: Duration::ZERO,
+            own_time: Duration::ZERO,
+            _chatter: chatter,
+        })
     }
 }
 

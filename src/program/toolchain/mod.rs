@@ -1,6 +1,7 @@
 //! Finding a compiler or interpreter, and remembering it until it or the choice of it changes.
 
 mod headers;
+mod modules;
 mod probe;
 
 use std::env;
@@ -11,6 +12,7 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 
 pub use self::headers::{SystemHeader, SystemHeaders};
+use self::modules::Modules;
 use super::cache::Cache;
 use super::detect::files::{file_name, tidy};
 use super::language::{Family, SYSTEM_PATH};
@@ -70,6 +72,7 @@ pub struct Toolchain {
     /// Conda's wrapper scripts find their environment by a variable that names it.
     pub conda_prefix: Option<PathBuf>,
     pub c: CCompiler,
+    pub modules: Modules,
     /// A hash that changes whenever the toolchain does.
     pub identity: Digest,
 }
@@ -122,6 +125,7 @@ impl From<probe::Facts> for Toolchain {
             path: facts.path,
             version: facts.version,
             c: facts.c,
+            modules: Modules::in_folders(facts.modules),
             read,
         }
     }

@@ -11,15 +11,15 @@ use crate::program::detect::files::{file_name, tidy};
 use crate::program::language::Family;
 use crate::temp::TempFolder;
 
-/// Prints the executable, the version, two prefixes, and the folders that packages go into.
+/// Prints the executable, the version, two prefixes, and the folders of installed modules.
 const ASK_PYTHON: &str = "\
-import sys, platform
+import os, sys, platform
 print(sys.executable)
 print(platform.python_implementation() + ' ' + platform.python_version())
 print(sys.prefix)
 print(getattr(sys, 'base_prefix', sys.prefix))
 for path in sys.path:
-    if path.endswith('-packages'): print(path)";
+    if path.endswith('-packages') or path == os.path.dirname(os.__file__): print(path)";
 
 #[derive(Default)]
 pub struct Facts {
@@ -31,6 +31,8 @@ pub struct Facts {
     pub folders: Vec<PathBuf>,
     /// Files whose change makes it another toolchain.
     pub parts: Vec<PathBuf>,
+    /// Folders from which its programs load modules as they run.
+    pub modules: Vec<PathBuf>,
     pub c: CCompiler,
 }
 
@@ -158,10 +160,9 @@ fn gold_works(tool: &Tool) -> Option<()> {
 
 fn python(tool: &Tool) -> Result<Facts> {
     let ([path, version, prefix, base], rest) = tool.answers(&["-E", "-s", "-c", ASK_PYTHON])?;
-    let mut facts =
-        Facts { version, prefixes: vec![prefix.into(), base.into()], ..Facts::of(path.into()) };
-    facts.parts.extend(rest.iter().map(PathBuf::from).filter(|path| path.is_absolute()));
-    Ok(facts)
+    let prefixes = vec![prefix.into(), base.into()];
+    let modules = rest.into_iter().map(PathBuf::from).collect();
+    Ok(Facts { version, prefixes, modules, ..Facts::of(path.into()) })
 }
 
 /// A command that pip or pipx installed needs the Python that lies beside it, if one does.
@@ -194,9 +195,10 @@ fn java(tool: &Tool, show: &str) -> Result<Facts> {
 }
 
 fn node(tool: &Tool) -> Result<Facts> {
-    let ([path, version], _) =
-        tool.answers(&["-p", "process.execPath + '\\n' + process.version"])?;
-    Ok(Facts { version: format!("Node.js {version}"), ..Facts::of(path.into()) })
+    let ask = "[process.execPath, process.version, ...require('module').globalPaths].join('\\n')";
+    let ([path, version], rest) = tool.answers(&["-p", ask])?;
+    let modules = rest.into_iter().map(PathBuf::from).collect();
+    Ok(Facts { version: format!("Node.js {version}"), modules, ..Facts::of(path.into()) })
 }
 
 fn rust(tool: &Tool) -> Result<Facts> {

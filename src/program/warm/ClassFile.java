@@ -7,7 +7,7 @@ import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.List;
 
-/** As much of a class file as it takes to see what the class uses, and to make two small changes. */
+/** As much of a class file as it takes to see what the class uses, and to redirect some of that. */
 final class ClassFile {
     // The tags of the constant pool.
     private static final int TEXT = 1;
@@ -15,17 +15,11 @@ final class ClassFile {
     private static final int DOUBLE = 6;
     private static final int CLASS = 7;
     private static final int FIELD = 9;
-    private static final int METHOD = 10;
     private static final int INTERFACE_METHOD = 11;
-    private static final int NAME_AND_TYPE = 12;
     /** The size of each kind of constant but text, after its tag. */
     private static final int[] SIZES = {0, 0, 0, 4, 4, 8, 8, 2, 2, 4, 4, 4, 4, 0, 0, 3, 2, 4, 4, 2, 2};
 
     private static final int POOL_COUNT_AT = 8;
-    private static final int PUBLIC = 0x1;
-    private static final int INTERFACE = 0x200;
-    private static final int INVOKE_STATIC = 0xB8;
-    private static final int RETURN_INT = 0xAC;
 
     /** A field or method that the class refers to. */
     final class Member {
@@ -52,14 +46,11 @@ final class ClassFile {
     /** The names of its own methods, each followed by its type. */
     final List<String> methods = new ArrayList<>();
     final String superclass;
-    final boolean isInterface;
 
     private final byte[] bytes;
     private final int[] offsets;
     private final int poolEnd;
-    private final int methodsStart;
     private final ByteArrayOutputStream newConstants = new ByteArrayOutputStream();
-    private final ByteArrayOutputStream newMethods = new ByteArrayOutputStream();
 
     ClassFile(byte[] bytes) {
         this.bytes = bytes;
@@ -79,39 +70,17 @@ final class ClassFile {
                 members.add(new Member(offset));
             }
         }
-        isInterface = (number(poolEnd) & INTERFACE) != 0;
         superclass = className(number(poolEnd + 4));
         int fieldsStart = poolEnd + 8 + 2 * number(poolEnd + 6);
-        methodsStart = readDeclarations(fieldsStart, new ArrayList<String>());
+        int methodsStart = readDeclarations(fieldsStart, new ArrayList<String>());
         readDeclarations(methodsStart, methods);
-    }
-
-    /** Gives it a {@code hashCode} that calls {@link SharedJvm#identityHash}. */
-    void addHashCode() throws IOException {
-        int type = addText("()I");
-        int target = addPair(METHOD, addHooksClass(), addPair(NAME_AND_TYPE, addText("identityHash"), type));
-        byte[] code = {(byte) INVOKE_STATIC, (byte) (target >> 8), (byte) target, (byte) RETURN_INT};
-        DataOutputStream out = new DataOutputStream(newMethods);
-        for (int value : new int[] {PUBLIC, addText("hashCode"), type, 1, addText("Code")}) {
-            out.writeShort(value);
-        }
-        // One slot of stack, one local variable, the code, no handlers and no attributes.
-        out.writeInt(12 + code.length);
-        out.writeShort(1);
-        out.writeShort(1);
-        out.writeInt(code.length);
-        out.write(code);
-        out.writeInt(0);
-        put(methodsStart, number(methodsStart) + 1);
     }
 
     byte[] toBytes() throws IOException {
         ByteArrayOutputStream out = new ByteArrayOutputStream();
         out.write(bytes, 0, poolEnd);
         newConstants.writeTo(out);
-        out.write(bytes, poolEnd, methodsStart + 2 - poolEnd);
-        newMethods.writeTo(out);
-        out.write(bytes, methodsStart + 2, bytes.length - methodsStart - 2);
+        out.write(bytes, poolEnd, bytes.length - poolEnd);
         return out.toByteArray();
     }
 
@@ -138,12 +107,6 @@ final class ClassFile {
     private int addText(String text) throws IOException {
         int index = addConstant(TEXT);
         new DataOutputStream(newConstants).writeUTF(text);
-        return index;
-    }
-
-    private int addPair(int tag, int first, int second) throws IOException {
-        int index = addConstant(tag);
-        new DataOutputStream(newConstants).writeInt(first << 16 | second);
         return index;
     }
 

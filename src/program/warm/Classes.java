@@ -86,7 +86,15 @@ final class Classes {
             boolean belongsToAll = isKotlin(path) && !path.startsWith("kotlin/io/");
             try {
                 byte[] bytes = belongsToAll == isShared && !path.startsWith("java/") ? find(path) : ABSENT;
-                return bytes == ABSENT ? getParent().loadClass(name) : defineClass(name, bytes, 0, bytes.length);
+                if (bytes == ABSENT) {
+                    return getParent().loadClass(name);
+                }
+                Class<?> defined = defineClass(name, bytes, 0, bytes.length);
+                // Linking a lambda that names the class would do this, and pass for the program.
+                int before = SharedJvm.hashCount();
+                defined.hashCode();
+                SharedJvm.excuseHashesSince(before);
+                return defined;
             } catch (IOException | RuntimeException failure) {
                 SharedJvm.giveUp();
                 throw new ClassNotFoundException(name, failure);

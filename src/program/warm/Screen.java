@@ -33,9 +33,7 @@ final class Screen {
     private static final String OF_THREAD = " <init> join run sleep start ";
     private static final String OF_CLASS = " desiredAssertionStatus getName getSimpleName ";
     /** Refused whatever their class, since a subclass would hide it. */
-    private static final String REFUSED_NAMES = " activeCount currentThread enumerate getAllStackTraces"
-            + " getStackTrace getThreadGroup intern ofPlatform ofVirtual setDaemon setDefault"
-            + " setDefaultUncaughtExceptionHandler setPriority setUncaughtExceptionHandler startVirtualThread ";
+    private static final String REFUSED_NAMES = " getStackTrace intern setDefault ";
     /** Given a string, their constructors open a file. */
     private static final String PRINTERS = " Formatter PrintStream PrintWriter ";
 
@@ -45,8 +43,8 @@ final class Screen {
     private static final String KOTLIN_IO = " ByteStreamsKt CloseableKt ConsoleKt TextStreamsKt ";
 
     private final Classes classes;
-    private boolean hasEnum;
-    private boolean hasHashTable;
+    private boolean hasLastingObject;
+    private boolean hashes;
 
     Screen(Classes classes) {
         this.classes = classes;
@@ -58,21 +56,40 @@ final class Screen {
             if (!isAllowed(member)) {
                 SharedJvm.giveUp();
             }
-            if (member.owner.equals("java/lang/System") && member.name.equals("exit")) {
+            if (member.owner.equals("java/lang/System") && member.name.equals("exit")
+                    || member.owner.endsWith("/LambdaMetafactory") && member.name.equals("metafactory")) {
                 member.redirect();
             }
-            hasHashTable |= member.owner.contains("Hash") || member.owner.endsWith("/Collectors");
+            hashes |= member.owner.concat(member.type).contains("Hash")
+                    || member.owner.endsWith("/Collectors")
+                    || member.name.equals("hashCode");
+            hasLastingObject |= givesLastingObject(member);
         }
-        hasEnum |= file.superclass.equals("java/lang/Enum");
-        // An enum's hash code is its identity's, and cannot be replaced.
-        if (hasEnum && hasHashTable || file.methods.contains("finalize()V")) {
+        // A subclass has all of a thread's methods, under a name that is not screened.
+        boolean isThread = file.superclass.equals("java/lang/Thread");
+        if (hasLastingObject && hashes || isThread || file.methods.contains("finalize()V")) {
             SharedJvm.giveUp();
         }
-        boolean inheritsIdentity = file.superclass.equals("java/lang/Object") && !file.isInterface;
-        if (inheritsIdentity && !file.methods.contains("hashCode()I")) {
-            file.addHashCode();
-        }
         return file.toBytes();
+    }
+
+    /**
+     * Whether it shows that the program handles a class or a library's enum. Those may have their
+     * identity hashes already, so that {@link SharedJvm} would not notice the use of one.
+     */
+    private static boolean givesLastingObject(ClassFile.Member member) {
+        if (member.owner.equals("java/lang/Class")) {
+            return member.name.endsWith("Name");
+        }
+        String type = member.type.substring(member.type.indexOf(')') + 1).replace("[", "");
+        if (!type.startsWith("Ljava/")) {
+            return false;
+        }
+        try {
+            return Class.forName(type.substring(1, type.length() - 1).replace('/', '.'), false, null).isEnum();
+        } catch (ClassNotFoundException absent) {
+            return false;
+        }
     }
 
     private boolean isAllowed(ClassFile.Member member) {
@@ -93,6 +110,10 @@ final class Screen {
             return owner.startsWith("[") || !folder.equals("grader") && classes.has(owner);
         }
         if (lists(PRINTERS, name) && member.name.equals("<init>") && member.type.startsWith("(Ljava/lang/String;")) {
+            return false;
+        }
+        // A thread with no name of its own gets the JVM's count of threads.
+        if (name.equals("Thread") && member.name.equals("<init>") && !member.type.contains("/String;")) {
             return false;
         }
         boolean isThrown = name.endsWith("Exception") || name.endsWith("Error");

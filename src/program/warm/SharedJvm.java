@@ -11,10 +11,15 @@ import java.io.FileInputStream;
 import java.io.FileOutputStream;
 import java.io.IOException;
 import java.io.PrintStream;
+import java.lang.invoke.CallSite;
+import java.lang.invoke.LambdaConversionException;
+import java.lang.invoke.LambdaMetafactory;
+import java.lang.invoke.MethodHandle;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.MethodType;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
 import java.nio.charset.Charset;
-import java.util.concurrent.Semaphore;
 
 /**
  * Runs one program on case after case, each with a new class loader and new standard streams.
@@ -30,7 +35,13 @@ public final class SharedJvm {
     /** Each would be a system call in a cold run, and enough of them would pass its time limit. */
     private static final int MAX_WRITES = 5000;
 
+    /** How long a thread may take to end after an exit. */
+    private static final int EXIT_MILLISECONDS = 50;
+
     private static volatile Case current;
+
+    /** How many of the identity hashes that the JVM has given out were not for the program. */
+    private static int excusedHashes;
 
     private SharedJvm() {}
 
@@ -46,12 +57,20 @@ public final class SharedJvm {
         DataInputStream requests = new DataInputStream(new FileInputStream(FileDescriptor.in));
         DataOutputStream replies =
                 new DataOutputStream(new BufferedOutputStream(new FileOutputStream(FileDescriptor.in)));
+        // Only HotSpot takes identity hashes from a counter.
+        if (hashCount() != hashCount()) {
+            giveUp();
+        }
         while (true) {
             byte[] input = new byte[requests.readInt()];
             requests.readFully(input);
             Case run = new Case(classes);
-            current = run;
             boolean isClean = run.judge(input);
+            if (isClean && run.usedHashes) {
+                // Parts of the library take some when they are first used, and so not a second time.
+                run = new Case(classes);
+                isClean = run.judge(input) && !run.usedHashes;
+            }
             for (long number : new long[] {isClean ? 0 : 1, 0, 0, run.stdout.size(), run.stderr.size()}) {
                 replies.writeLong(number);
             }
@@ -66,16 +85,38 @@ public final class SharedJvm {
         Runtime.getRuntime().halt(1);
     }
 
-    /** Stands for {@code System.exit}. The thread stops for good, so no {@code finally} runs. */
+    /** Stands for {@code System.exit}. The thread unwinds, unheard, so that it keeps no lock. */
     public static void exit(int status) {
         current.exit(status);
-        new Semaphore(0).acquireUninterruptibly();
+        throw new Error("exit");
     }
 
-    /** Stands for {@code Object.hashCode}, whose values depend on what the JVM has done before. */
-    public static int identityHash() {
-        giveUp();
-        return 0;
+    /** Stands for the method that links a lambda, which takes identity hashes for itself. */
+    public static CallSite metafactory(
+            MethodHandles.Lookup caller,
+            String name,
+            MethodType factory,
+            MethodType erased,
+            MethodHandle body,
+            MethodType exact)
+            throws LambdaConversionException {
+        int before = hashCount();
+        CallSite site = LambdaMetafactory.metafactory(caller, name, factory, erased, body, exact);
+        excuseHashesSince(before);
+        return site;
+    }
+
+    /**
+     * Counts the identity hashes that a program may have seen. Their values, and so the order of a
+     * hash table that has arrays or enums for keys, depend on all that the JVM has done before.
+     */
+    static synchronized int hashCount() {
+        return new Object().hashCode() - ++excusedHashes;
+    }
+
+    static synchronized void excuseHashesSince(int count) {
+        int taken = hashCount() - count;
+        excusedHashes += taken;
     }
 
     /** One case, and the group of its threads. */
@@ -83,9 +124,10 @@ public final class SharedJvm {
         final Output stdout = new Output();
         final Output stderr = new Output();
         private final Classes classes;
-        /** Released when the first thread is done, and when any calls exit. */
-        private final Semaphore events = new Semaphore(0);
-        private volatile Thread exited;
+        /** It may have depended on an identity hash. */
+        boolean usedHashes;
+        private int hashesAtStart;
+        volatile Thread exited;
         private volatile boolean failed;
 
         Case(Classes classes) {
@@ -100,39 +142,29 @@ public final class SharedJvm {
             System.setIn(new BufferedInputStream(new Input(input)));
             System.setOut(out);
             System.setErr(err);
-            Thread first = new Thread(this, this, "main");
-            first.start();
-            events.acquire();
-            for (Thread other = otherThread(); other != null; other = otherThread()) {
+            current = this;
+            new Thread(this, this, "main").start();
+            Thread[] alive = new Thread[1];
+            while (enumerate(alive) > 0) {
+                boolean hadExited = exited != null;
+                alive[0].join(EXIT_MILLISECONDS);
                 // A real exit would have stopped it at some unknown point.
-                if (exited != null) {
-                    other.join(2);
-                    if (other.isAlive() && other != exited) {
-                        giveUp();
-                    }
+                if (hadExited && alive[0].isAlive()) {
+                    giveUp();
                 }
-                other.join(1);
             }
+            usedHashes = hashCount() != hashesAtStart;
             int printed = stdout.size() + stderr.size();
             out.flush();
             err.flush();
             return !failed && printed == stdout.size() + stderr.size();
         }
 
-        private Thread otherThread() {
-            Thread[] alive = new Thread[2];
-            enumerate(alive);
-            return alive[0] != exited || exited == null ? alive[0] : alive[1];
-        }
-
-        void exit(int status) {
-            stdout.seal();
-            stderr.seal();
+        synchronized void exit(int status) {
             if (status != 0 || exited != null) {
-                failed = true;
+                giveUp();
             }
             exited = Thread.currentThread();
-            events.release();
         }
 
         @Override
@@ -140,22 +172,23 @@ public final class SharedJvm {
             try {
                 ClassLoader loader = classes.newLoader();
                 Thread.currentThread().setContextClassLoader(loader);
-                Method main = Class.forName(classes.mainClass, true, loader).getMethod("main", String[].class);
+                Method main = Class.forName(classes.mainClass, false, loader).getMethod("main", String[].class);
                 if (!Modifier.isStatic(main.getModifiers()) || main.getReturnType() != void.class) {
                     giveUp();
                 }
                 main.setAccessible(true);
+                hashesAtStart = hashCount();
                 main.invoke(null, (Object) new String[0]);
             } catch (ReflectiveOperationException | RuntimeException | Error failure) {
-                failed = true;
-            } finally {
-                events.release();
+                uncaughtException(Thread.currentThread(), failure);
             }
         }
 
         @Override
         public void uncaughtException(Thread thread, Throwable failure) {
-            failed = true;
+            if (thread != exited) {
+                failed = true;
+            }
         }
     }
 
@@ -175,18 +208,12 @@ public final class SharedJvm {
     }
 
     private static final class Output extends ByteArrayOutputStream {
-        private boolean isSealed;
         private int writes;
 
         /** Made as the JVM makes {@code System.out}. */
         PrintStream printer(String encodingProperty) throws IOException {
             String encoding = System.getProperty(encodingProperty, Charset.defaultCharset().name());
             return new PrintStream(new BufferedOutputStream(this), true, encoding);
-        }
-
-        /** After an exit, whether anything more gets out is a matter of chance. */
-        synchronized void seal() {
-            isSealed = true;
         }
 
         @Override
@@ -196,7 +223,12 @@ public final class SharedJvm {
 
         @Override
         public synchronized void write(byte[] bytes, int start, int length) {
-            if (isSealed || ++writes > MAX_WRITES || length > MAX_OUTPUT - size()) {
+            Thread exited = current.exited;
+            if (exited == Thread.currentThread()) {
+                return;
+            }
+            // After an exit, whether another thread's text gets out is a matter of chance.
+            if (exited != null || ++writes > MAX_WRITES || length > MAX_OUTPUT - size()) {
                 giveUp();
             }
             super.write(bytes, start, length);

@@ -15,11 +15,14 @@ import _io
 import _socket
 import _thread
 import _weakref
+import builtins
 import gc
 import os
+from _functools import partial
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Callable
     from types import CodeType
     from typing import Any, NoReturn
 
@@ -34,8 +37,78 @@ PROXIES = (_weakref.ProxyType, _weakref.CallableProxyType)
 TIDYING_CALLBACKS = ("_destroy", "_remove", "remove")
 
 
-def give_up() -> "NoReturn":
+def give_up(*_: object) -> "NoReturn":
     os._exit(UNSETTLED)
+
+
+def room() -> int:
+    """How many more calls the recursion limit allows."""
+    try:
+        return room() + 1
+    except RecursionError:
+        return 0
+
+
+ROOM_OF_A_SCRIPT = room()
+
+
+def frames_below_program() -> int:
+    """The depth that this file adds to a program's. Call it from where `run` is called."""
+    return ROOM_OF_A_SCRIPT - int(eval("room()"))
+
+
+def discount_frames(count: int) -> None:
+    """Makes recursion fail at the very depth at which it does in a new interpreter."""
+    get_limit, set_limit = sys.getrecursionlimit, sys.setrecursionlimit
+    set_limit(get_limit() + count)
+    vars(sys).update(
+        getrecursionlimit=lambda: get_limit() - count,
+        setrecursionlimit=lambda limit: set_limit(min(limit + count, max(limit, 2**31 - 1))),
+    )
+
+    def descend(left: int, function: "Callable[..., object]", *args: "Any", **named: "Any") -> None:
+        if left > 1:
+            descend(left - 1, function, *args, **named)
+        else:
+            function(*args, **named)
+
+    def padded(start: "Callable[..., object]") -> "Callable[..., object]":
+        return lambda function, *args, **named: start(
+            partial(descend, count, function), *args, **named
+        )
+
+    # The limit is also that of other threads, which have none of our frames.
+    for module in (_thread, sys.modules.get("threading", _thread)):
+        for name, start in list(vars(module).items()):
+            if name.lstrip("_").startswith("start_") and type(start) is type(len):
+                setattr(module, name, padded(start))
+
+
+def guard_differences(folder: str) -> None:
+    """Gives up once the program depends on its objects' addresses, or looks down its stack."""
+    build_class, address, get_frame = builtins.__build_class__, id, sys._getframe
+
+    def is_programs(code: "CodeType") -> bool:
+        return code.co_filename.startswith(folder)
+
+    def guarded_class(body: "Any", *args: "Any", **named: "Any") -> "Any":
+        made = build_class(body, *args, **named)
+        # A set lists such objects in the order of their addresses.
+        if is_programs(body.__code__) and made.__hash__ is object.__hash__:
+            made.__hash__ = give_up
+        return made
+
+    def guarded_id(item: object) -> int:
+        return give_up() if is_programs(get_frame(1).f_code) else address(item)
+
+    def guarded_frame(depth: int = 0) -> object:
+        caller = get_frame(1)
+        if is_programs(caller.f_code) or caller.f_globals["__name__"] in ("inspect", "traceback"):
+            give_up()
+        return get_frame(depth + 1)
+
+    vars(builtins).update(__build_class__=guarded_class, id=guarded_id)
+    vars(sys).update(_getframe=guarded_frame)
 
 
 def preload(names: "list[str]", folder: str) -> None:
@@ -56,6 +129,7 @@ def serve(code: "CodeType", plain_generators: bool) -> "NoReturn":
     # Each case's streams then arrive under these numbers, and no fork can reach another's.
     for stream in range(3):
         os.close(stream)
+    discount_frames(frames_below_program())
     # Collections in a fork then leave these objects alone, and so copy none of their pages.
     gc.freeze()
     frozen = gc.get_freeze_count()
@@ -76,10 +150,14 @@ def serve(code: "CodeType", plain_generators: bool) -> "NoReturn":
                 give_up()
         for stream in range(3):
             os.close(stream)
-        _, status, usage = os.wait4(child, 0)
-        microseconds = int((usage.ru_utime + usage.ru_stime) * 1e6)
-        report = (status, microseconds, usage.ru_maxrss, 0, 0)
-        control.sendall(b"".join(number.to_bytes(8, "big") for number in report))
+        control.sendall(report_on(child))
+
+
+def report_on(child: int) -> bytes:
+    _, status, usage = os.wait4(child, 0)
+    microseconds = int((usage.ru_utime + usage.ru_stime) * 1e6)
+    report = (status, microseconds, usage.ru_maxrss, 0, 0)
+    return b"".join(number.to_bytes(8, "big") for number in report)
 
 
 def run(code: "CodeType", plain_generators: bool, frozen: int) -> None:
@@ -173,6 +251,7 @@ def start() -> "NoReturn":
     SCRIPT_GLOBALS.update(__loader__=loader, __file__=path, __cached__=None)
     if "__annotations__" in SCRIPT_GLOBALS:
         SCRIPT_GLOBALS["__annotations__"] = {}
+    guard_differences(os.path.dirname(path))
     # A generator with neither word runs no code when it is closed.
     serve(code, plain_generators=b"try" not in source and b"with" not in source)
 

@@ -26,9 +26,17 @@ const JVM_SOURCES: [(&str, &str); 4] = [
     ("Screen.java", include_str!("Screen.java")),
 ];
 
-/// Classes that live for one case never repay the optimising compiler. Without it, a warm run also
-/// gains less on a cold one.
-const QUICK_COMPILER_ONLY: &str = "-XX:TieredStopAtLevel=1";
+const JVM_OPTIONS: [&str; 5] = [
+    // Classes that live for one case never repay the optimising compiler. Without it, a warm run
+    // also gains less on a cold one.
+    "-XX:TieredStopAtLevel=1",
+    // Identity hashes come from a counter, which shows whether a case has asked for one.
+    "-XX:+UnlockExperimentalVMOptions",
+    "-XX:hashCode=3",
+    // Since Java 18, calling `main` would otherwise ask for some.
+    "-Djdk.reflect.useNativeAccessorOnly=true",
+    "-cp",
+];
 
 pub struct WarmStart {
     pub warm: Warm,
@@ -59,15 +67,6 @@ impl Program {
             _ => None,
         }
     }
-
-    /// Whether a wrong answer of a warm run is its own. A fork has a few calls less of room for
-    /// recursion, which could change the output of a program that catches what is then raised.
-    pub fn errs_alike_when_warm(&self) -> bool {
-        let catches = |file: &File| {
-            ["except", "finally", "suppress", "__exit__"].iter().any(|word| file.contains(word))
-        };
-        self.warm_kind() == Some(WarmKind::Forked) && !self.recipe().plan.code().any(catches)
-    }
 }
 
 impl Builder {
@@ -92,8 +91,8 @@ impl Builder {
             let ours = classes.insert(self.build_shared_jvm(launcher, recipe, argv[0].as_ref())?);
             let option =
                 argv.len() - if recipe.plan.language.family == Family::Java { 3 } else { 2 };
-            let words = [QUICK_COMPILER_ONLY.into(), "-cp".into(), ours.files.clone().into()];
-            argv.splice(option..=option, words.into_iter().chain(["grader.SharedJvm".into()]));
+            let start = [ours.files.clone().into(), "grader.SharedJvm".into()];
+            argv.splice(option..=option, JVM_OPTIONS.map(OsString::from).into_iter().chain(start));
             if let WorkingDir::Scratch { read } = &mut command.working_dir {
                 read.push(ours.files.clone());
             }

@@ -17,6 +17,9 @@ const FEW: usize = 15;
 const MANY: usize = 300;
 const COMPILER_LINES: usize = 4;
 
+pub(super) const ON_INPUTS: &str = "Cleaning removes a BOM, UTF-16 and CRLF, and ends the last line. \
+If programs must cope with those, set `inputs = \"exact\"` in grader.toml; if not, `inputs = \"clean\"`.";
+
 #[derive(Serialize)]
 pub struct Section {
     pub title: String,
@@ -70,10 +73,19 @@ pub fn of_problem(results: &Results, triage: &Triage) -> Vec<Section> {
         section("Do not compile", FEW, students.iter().enumerate().filter_map(compile_error)),
         section("Fail only by the form of their output", FEW, near_misses),
         section("Fail only by prompts or exit code, which a setting allows", FEW, settings),
+        cleaned_inputs(results, &triage.need_cleaning),
         section("Same wrong answers", FEW, same_answers),
         section("Identical sources", MANY, identical),
     ];
     sections.into_iter().flatten().collect()
+}
+
+fn cleaned_inputs(results: &Results, places: &[usize]) -> Option<Section> {
+    let case = results.submissions[*places.first()?].cases.iter().find(|case| case.needs_cleaning);
+    let entry =
+        Entry { case: case.map(|case| case.index), ..Entry::new(ids(results, places), places) };
+    let section = section("Pass only on a cleaned input", FEW, [entry].into_iter())?;
+    Some(Section { advice: vec![ON_INPUTS], ..section })
 }
 
 /// The sections on students' scores, the most pressing last.

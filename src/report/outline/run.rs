@@ -55,10 +55,16 @@ pub fn facts(submission: &Submission, findings: &[Finding]) -> Vec<Fact> {
     facts.extend(submission.search.iter().map(|search| {
         ("searched", format!("{} from seed {}", count(search.tried, "input"), search.seed))
     }));
-    if let cleaned @ 1.. = cases.iter().filter(|case| case.cleaned).count() {
-        let inputs = count(cleaned, "input");
-        let note = format!("{inputs} saved with CRLF, a BOM or UTF-16, and fed as the clean file");
+    if let needy @ 1.. = cases.iter().filter(|case| case.needs_cleaning).count() {
+        let cases = count(needy, "case");
+        let note = format!("{cases} passed only on a cleaned input. {}", super::class::ON_INPUTS);
         facts.push(("note", note));
+    } else if let cleaned @ 1.. = cases.iter().filter(|case| case.cleaned).count() {
+        let cases = count(cleaned, "case");
+        facts.push((
+            "note",
+            format!("{cases} ran on a cleaned input: UTF-8, and LF after each line"),
+        ));
     }
     if let Some(diagnosis) = &submission.diagnosis {
         facts.push(("diagnosis", format!("answers match {}", escape::line(diagnosis))));

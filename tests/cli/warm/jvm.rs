@@ -5,7 +5,10 @@ use super::{CONFIG, assert_fate, cases, grade, project, starts};
 use crate::support::{Host, Project, has, shipped};
 
 /// The letters by which the fixture's input chooses what it does.
-const WAYS: [(char, &str, Fate); 23] = [
+const WAYS: [(char, &str, Fate); 29] = [
+    ('0', "the id of a subclass of Thread", Cold("AC")),
+    ('1', "arrays and its own enum as values", Warm),
+    ('2', "an exit that holds a lock which every case takes", Warm),
     ('a', "a Scanner", Warm),
     ('b', "streams that it closes", Warm),
     ('c', "a tokenizer", Warm),
@@ -29,6 +32,9 @@ const WAYS: [(char, &str, Fate); 23] = [
     ('u', "stdout by its name", Cold("WA")),
     ('v', "an exit beside a thread", Cold("WA")),
     ('w', "writes that would each be a system call", Cold("AC")),
+    ('x', "arrays as the keys of a hash table", Cold("AC")),
+    ('y', "a library's enum as a key", Cold("AC")),
+    ('z', "the JVM's count of threads", Cold("AC")),
 ];
 
 fn compare(host: Host, ways: &[(char, &str, Fate)]) {
@@ -59,7 +65,7 @@ fn a_shared_jvm_gives_what_a_new_one_gives() {
 #[test]
 fn it_does_so_under_each_mechanism() {
     for &host in Host::all().iter().skip(1).filter(|host| !host.old_landlock && has("javac")) {
-        compare(host, &[WAYS[4], WAYS[11]]);
+        compare(host, &[WAYS[7], WAYS[14]]);
     }
 }
 

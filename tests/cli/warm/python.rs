@@ -69,8 +69,16 @@ const ENDING: &[(&str, Fate)] = &[
 
 const LIMITS_AND_STATE: &[(&str, Fate)] = &[
     ("def f(n): return f(n - 1) if n else 4\nprint(f(980))", Warm),
-    ("def f(n): return f(n - 1) if n else 4\nprint(f(998))", Cold("AC")),
-    ("def f(n): return f(n - 1) if n else 4\nprint(f(1000))", Cold("RE")),
+    ("def f(n): return f(n - 1) if n else 4\nprint(f(998))", Warm),
+    ("def f(n): return f(n - 1) if n else 4\nprint(f(999))", Cold("RE")),
+    ("sys.setrecursionlimit(50)\ndef f(n): return f(n - 1) if n else 4\nprint(f(48))", Warm),
+    ("sys.setrecursionlimit(2**31 - 1)\nprint(sys.getrecursionlimit() // 2**29 + 1)", Warm),
+    ("class A: pass\nprint(len({A(), A(), A(), A()}))", Cold("AC")),
+    ("class A:\n def __hash__(self): return 4\nprint(hash(A()))", Warm),
+    ("class A: x = 4\nimport copy\nprint(copy.deepcopy(A()).x)", Warm),
+    ("print(*sorted([4], key=id))", Cold("AC")),
+    ("import collections\nprint(collections.namedtuple('P', 'x')(4).x)", Warm),
+    ("import inspect\nprint(len(inspect.stack()) + 3)", Cold("AC")),
     ("sys.setrecursionlimit(10**6)\ndef f(n): return f(n - 1) if n else 4\nprint(f(10**5))", Warm),
     ("print(4)\nheld = b'x' * (150 << 20)", Cold("AC")),
     ("held = b'x' * (200 << 20)", Cold("MLE")),
@@ -91,7 +99,7 @@ const LEAVING_THINGS: &[(&str, Fate)] = &[
     ("open('/tmp/left', 'w').close()\nprint(4)", Cold("AC")),
     ("os.chmod('.', 0o500)\nprint(4)", Cold("AC")),
     ("os.system('sleep 30 &')\nprint(4)", Cold("AC")),
-    ("print(4)\nif sys._getframe().f_back: os.kill(os.getppid(), 9)", Cold("AC")),
+    ("print(4)\nif 'resource' in sys.modules: os.kill(os.getppid(), 9)", Cold("AC")),
     ("print(4, flush=True)\nos.fstat(3)", Cold("RE")),
 ];
 
@@ -171,5 +179,50 @@ print(number, *[index for index, attempt in enumerate(attempts) if works(attempt
         assert_eq!(starts(cases(&confined, "kim")), "cwwwww", "{confined}");
         let control = grade(&project, &["--no-sandbox", "--only", "1"]);
         assert_eq!(cases(&control, "kim")[0]["detail"]["output"]["start"], "1 0 1 2\n");
+    }
+}
+
+#[test]
+fn recursion_fails_at_the_same_depth_wherever_it_starts() {
+    let Some(host) = hosts().next() else { return };
+    let project = project(host);
+    project.file(
+        "class/kim.py",
+        "import atexit, threading
+def room():
+    try: return room() + 1
+    except RecursionError: return 0
+def show(): print(room())
+show()
+atexit.register(show)
+threading.Thread(target=show).start()",
+    );
+    let (warm, cold) = (grade(&project, &[]), grade(&project, &["--cold", "--only", "6"]));
+    assert_eq!(starts(cases(&warm, "kim")), "cwwwww");
+    assert_eq!(cases(&warm, "kim")[5]["detail"], cases(&cold, "kim")[0]["detail"]);
+}
+
+#[test]
+fn a_fork_can_neither_change_nor_read_its_parent() {
+    for host in hosts().take(2) {
+        let project = project(host);
+        project.file(
+            "class/kim.py",
+            "import os, resource
+parent, reached = os.getppid(), []
+for index, attempt in enumerate([
+    lambda: resource.prlimit(parent, resource.RLIMIT_CORE, (0, 0)),
+    lambda: os.sched_setaffinity(parent, os.sched_getaffinity(0)),
+    lambda: open(f'/proc/{parent}/stat').close(),
+    lambda: open(f'/proc/{parent}/task/{parent}/io').close(),
+]):
+    try: attempt()
+    except OSError: continue
+    reached.append(index)
+print(input(), *reached)",
+        );
+        let run = grade(&project, &[]);
+        assert_eq!(starts(cases(&run, "kim")), "cwwwww", "{run}");
+        assert_eq!(run.submission()["score"], 100.0, "{run}");
     }
 }

@@ -43,11 +43,11 @@ pub struct Ledger {
 }
 
 impl Ledger {
-    pub fn new(kind: WarmKind, may_settle_wrong: bool) -> Self {
+    pub fn new(kind: WarmKind) -> Self {
         Self {
             kind,
             right: Trust::Untried,
-            wrong: if may_settle_wrong { Trust::Untried } else { Trust::Never },
+            wrong: if kind == WarmKind::Forked { Trust::Untried } else { Trust::Never },
             last: End::Other,
             start_up: Duration::MAX,
             saved: Duration::ZERO,
@@ -139,7 +139,7 @@ mod tests {
 
     /// Of a program that takes 50 ms to start, and whose passes are believed.
     fn after_trial(kind: WarmKind) -> Ledger {
-        let mut ledger = Ledger::new(kind, kind == Forked);
+        let mut ledger = Ledger::new(kind);
         assert!(cold(&mut ledger, (Right, took(50)), None) && !ledger.is_hopeful());
         ledger.note_trial(Right, true);
         assert!(ledger.is_hopeful());
@@ -148,7 +148,7 @@ mod tests {
 
     #[test]
     fn only_an_easy_cold_run_leads_to_a_trial_and_only_to_one() {
-        let mut ledger = Ledger::new(Shared, false);
+        let mut ledger = Ledger::new(Shared);
         let hungry = Usage { memory: Bytes::mib(33), ..took(50) };
         for unfit in [(Other, took(50)), (Wrong, took(50)), (Right, took(340)), (Right, hungry)] {
             assert!(!cold(&mut ledger, unfit, None), "{unfit:?}");

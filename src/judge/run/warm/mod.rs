@@ -20,7 +20,7 @@ use crate::judge::pool::Worker;
 use crate::judge::{Judge, lock};
 use crate::problem::Io;
 use crate::process::Ending;
-use crate::program::WarmStart;
+use crate::program::{Program, WarmStart};
 use crate::results::Verdict;
 
 /// One program's warm starts, for all workers.
@@ -33,12 +33,9 @@ pub(super) struct Warmth {
 impl Runnable {
     /// Lets its cases start warm from now on, unless `--cold` is given. Nobody must rely on their times.
     pub fn allow_warm_starts(&self) {
-        let Some((program, kind)) = self.program().and_then(|it| Some((it, it.warm_kind()?)))
-        else {
-            return;
-        };
+        let Some(kind) = self.program().and_then(Program::warm_kind) else { return };
         self.warmth.get_or_init(|| {
-            let ledger = Ledger::new(kind, program.errs_alike_when_warm());
+            let ledger = Ledger::new(kind);
             Box::new(Warmth { start: OnceLock::new(), ledger: Mutex::new(ledger) })
         });
     }
