@@ -89,6 +89,7 @@ pub struct Review {
     pub largest_request: Bytes,
     /// The machine did not grant that request.
     pub was_refused_memory: bool,
+    pub killed_itself: bool,
     pub inconclusive: bool,
 }
 

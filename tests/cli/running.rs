@@ -28,12 +28,13 @@ fn mark(project: &Project) -> String {
     format!("t{}", &blake3::hash(project.path("").as_os_str().as_encoded_bytes()).to_hex()[..12])
 }
 
-fn living(name: &str) -> usize {
+fn living(name: &str) -> Vec<Pid> {
     let stats = fs::read_dir("/proc")
         .unwrap()
         .flatten()
         .flat_map(|entry| fs::read_to_string(entry.path().join("stat")));
-    stats.filter(|stat| stat.contains(&format!("({name}) ")) && !stat.contains(") Z ")).count()
+    let named = stats.filter(|stat| stat.contains(&format!("({name}) ")) && !stat.contains(") Z "));
+    named.filter_map(|stat| Pid::from_raw(stat.split(' ').next()?.parse().ok()?)).collect()
 }
 
 fn signal(child: &Child, signal: Signal) {
@@ -46,6 +47,25 @@ fn crashes_are_named_and_noise_on_stderr_is_not_one() {
         run.verdicts("AC RE RE RE AC").exits(1);
         run.says("exit code 1").says("SIGABRT").says("Assertion").says("segmentation fault");
     });
+}
+
+#[test]
+fn a_kill_needs_review_only_if_the_program_did_not_send_it() {
+    for &host in Host::all() {
+        let project = Project::on(host);
+        let name = mark(&project);
+        project.trials(&["raise-kill", "kill-self 1", "kill-self 0", "killed-by-child"]);
+        let run = project.run(&["run", "./trial"]);
+        assert!(run.verdicts("RE RE RE RE").column("doubt").iter().all(|doubt| doubt.is_null()));
+
+        let project = Project::on(host);
+        project.trials(&[format!("await {name}")]);
+        let mut command = project.command(&["run", "--time-limit", "30s", "./trial"]);
+        let grader = command.stdout(Stdio::piped()).spawn().unwrap();
+        eventually("the program has started", || living(&name).len() == 1);
+        kill_process(living(&name)[0], Signal::KILL).unwrap();
+        Run::from(grader.wait_with_output().unwrap()).says("something else killed the program");
+    }
 }
 
 #[test]
@@ -114,7 +134,7 @@ fn a_stop_signal_during_a_checker_is_no_judge_error() {
     let args =
         ["run", "--json", "out.json", "--checker", "trial", "--protocol", "kattis", "--", "cat"];
     let mut grader = project.command(&args).stdout(Stdio::null()).spawn().unwrap();
-    eventually("the checker has started", || living(&name) == 3);
+    eventually("the checker has started", || living(&name).len() == 3);
     signal(&grader, Signal::INT);
     assert_eq!(grader.wait().unwrap().code(), Some(130));
     assert!(
@@ -167,7 +187,7 @@ fn children_that_hold_stdout_neither_delay_the_verdict_nor_survive() {
         let project = Project::on(host);
         let name = mark(&project);
         project.trials(&[format!("linger {name}")]).run(&["run", way, "./trial"]).verdicts("AC");
-        assert_eq!(living(&name), 0);
+        assert_eq!(living(&name), []);
     }
 }
 
@@ -190,11 +210,11 @@ fn a_signal_leaves_no_child_and_keeps_the_results() {
                 "./trial",
             ]);
             let grader = command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
-            eventually("the program has started", || living(&name) == 3);
+            eventually("the program has started", || living(&name).len() == 3);
             signal(&grader, stop);
             let mut run = Run::from(grader.wait_with_output().unwrap());
             run.exits(code);
-            assert_eq!(living(&name), 0, "{run}");
+            assert_eq!(living(&name), [], "{run}");
             if stop != Signal::KILL {
                 run.results = serde_json::from_str(&project.read("out.json")).ok();
                 assert_eq!(run.verdicts("AC SKIPPED SKIPPED").json()["complete"], false);
@@ -259,13 +279,14 @@ fn a_closed_stdout_ends_the_run_quietly() {
 #[test]
 fn a_full_disk_is_an_error_and_spares_the_old_results() {
     let project = Project::new();
-    project.snake().file("out.json", "old");
+    project.snake().grader(&["run", "--json", "out.json"]).exits(0);
+    let old = project.read("out.json");
     let mut shell = std::process::Command::new("sh");
     shell.args(["-c", "ulimit -f 1; exec \"$0\" run --json out.json", crate::support::GRADER]);
     Run::from(shell.current_dir(project.path("")).output().unwrap())
         .exits(2)
         .says("out.json: cannot write");
-    assert_eq!(project.read("out.json"), "old");
+    assert_eq!(project.read("out.json"), old);
     assert_eq!(fs::read_dir(project.path("")).unwrap().count(), 3);
     let full = fs::File::options().write(true).open("/dev/full").unwrap();
     let run = project.run_with(&["run"], |command| {

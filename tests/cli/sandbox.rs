@@ -9,8 +9,9 @@ use std::os::linux::net::SocketAddrExt;
 use std::os::unix::fs::{PermissionsExt, symlink};
 use std::os::unix::net::{SocketAddr, UnixDatagram, UnixListener};
 use std::process::Command;
+use std::time::{Duration, SystemTime};
 
-use crate::support::{Host, Project, Run, has};
+use crate::support::{Host, Project, Run, compiled, has};
 
 fn all(verdict: &str, run: &Run) -> String {
     vec![verdict; run.column("verdict").len()].join(" ")
@@ -60,6 +61,30 @@ fn answers_and_private_files_cannot_be_read() {
         [reads, orders(project, "list", &["cases"]), vec!["user root".into()]].concat()
     };
     refused(set_up, |_| {});
+}
+
+#[test]
+fn no_size_or_date_of_a_hidden_file_can_be_learned() {
+    const MARK: u64 = 12_345;
+    for &host in Host::all() {
+        let project = Project::on(host);
+        project.file("private/key", vec![b'x'; MARK as usize]).file("../shown/file", "");
+        project.file("grader.toml", "sandbox.read = ['../shown']\nlimits.time = '10s'");
+        symlink(project.path("private/key"), project.path("../shown/link")).unwrap();
+        let date = SystemTime::UNIX_EPOCH + Duration::from_secs(MARK);
+        fs::File::open(project.path("private")).unwrap().set_modified(date).unwrap();
+        let ways = ["stat", "undumpable", "empty-path", "statx", "handle", "no-access", "tree"];
+        let mut asked = ways.map(|way| orders(&project, way, &["private/key"])).concat();
+        asked.extend(orders(&project, "enter", &["private"]));
+        asked.extend(
+            ["stat", "handle"].map(|way| orders(&project, way, &["../shown/link"])).concat(),
+        );
+        project.trials(&asked).copy(compiled("measure.c", &[]), "measure");
+        let confined = project.run(&["run", "./measure"]);
+        confined.verdicts(&all("WA", &confined)).says("refused");
+        let control = project.run(&["run", "--no-sandbox", "./measure"]);
+        control.verdicts(&all("AC", &control));
+    }
 }
 
 #[test]
@@ -361,6 +386,39 @@ fn processes_files_and_hidden_memory_stop_at_a_limit() {
     let project = Project::new();
     project.trials(&["processes 500", "files 40", "deleted-files 40", "memfd 2"]);
     project.run(&["run", "--no-sandbox", "./trial"]).verdicts("AC AC AC AC");
+}
+
+#[test]
+fn the_buffers_of_pipes_and_sockets_are_bounded() {
+    let orders = [
+        "pipes 1900",
+        "sockets 400",
+        "enlarge-pipe",
+        "enlarge-socket",
+        "queue 300",
+        "pipes 300",
+        "sockets 100",
+        "converse 300",
+    ];
+    let run = |host, sandbox: &[&str]| {
+        Project::on(host)
+            .trials(&orders)
+            .run(&[&["run", "--memory-limit", "32MiB", "./trial"], sandbox].concat())
+    };
+    for &host in Host::all() {
+        run(host, &[]).verdicts("MLE MLE WA WA WA AC AC AC");
+    }
+    let control = run(Host::default(), &["--no-sandbox", "--only", "[3-8]"]);
+    control.verdicts(&all("AC", &control));
+}
+
+#[test]
+fn files_that_come_and_go_do_not_fill_the_scratch_folder() {
+    for &host in Host::all() {
+        let project = Project::on(host);
+        project.file("grader.toml", "[limits]\noutput = '3MiB'\ntime = '10s'");
+        project.trials(&["churn 400"]).run(&["run", "./trial"]).verdicts("AC");
+    }
 }
 
 #[test]

@@ -27,6 +27,8 @@ const ARGUMENTS_AT: u32 = 16;
 pub enum Action {
     Allow,
     Fail(Errno),
+    /// Returns 0 and does nothing.
+    Skip,
     /// Suspends the caller until the supervisor has answered.
     Ask,
     /// Ends the caller's process with SIGSYS.
@@ -148,6 +150,7 @@ fn decide(action: Action) -> sock_filter {
     let result = match action {
         Action::Allow => libc::SECCOMP_RET_ALLOW,
         Action::Fail(errno) => libc::SECCOMP_RET_ERRNO | errno.raw_os_error() as u32,
+        Action::Skip => libc::SECCOMP_RET_ERRNO,
         Action::Ask => libc::SECCOMP_RET_USER_NOTIF,
         Action::Kill => libc::SECCOMP_RET_KILL_PROCESS,
     };

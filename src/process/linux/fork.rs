@@ -16,11 +16,12 @@ use super::namespaces::{self, Namespaces};
 use super::{Footprint, checked, tree};
 use crate::error::{Context, Error, Result};
 use crate::process::server::jail::{Jail, NoJail};
-use crate::process::server::spawn::{SpawnError, soft_limit};
+use crate::process::server::spawn::{SpawnError, limit};
 use crate::process::wire::Setup;
 use crate::process::{Isolation, Limits};
 
-/// The descriptors that a sandboxed program may have open, unless it asks for more.
+/// The descriptors that a sandboxed process may have open. The kernel lets no more than that be in
+/// transit between processes.
 const OPEN_FILES: u64 = 4096;
 
 /// What the zygote works out once for all its launchers.
@@ -78,7 +79,7 @@ impl LauncherFactory {
         }
         // Programs inherit these, which are then the same on every machine.
         rustix::process::umask(Mode::from_raw_mode(0o022));
-        soft_limit(Resource::Nofile, OPEN_FILES).cannot("set the limit on open files")?;
+        limit(Resource::Nofile, OPEN_FILES).cannot("set the limit on open files")?;
         let mut jail: Box<dyn Jail> = match setup.isolation {
             Isolation::Namespaces => Box::new(Namespaces::new(setup, &identity)?),
             _ => Box::new(Landlock::new(setup, &identity)?),

@@ -9,7 +9,6 @@
 use std::ffi::{CStr, OsString};
 use std::fs;
 use std::os::fd::{AsFd, AsRawFd, BorrowedFd, FromRawFd, OwnedFd};
-use std::os::unix::fs::MetadataExt;
 use std::path::Path;
 use std::sync::Arc;
 
@@ -18,6 +17,7 @@ use rustix::io::Errno;
 use rustix::process::{Pid, Resource, fchdir};
 
 use super::checked;
+use super::descriptors::deleted_files;
 use super::identity::Identity;
 use super::seccomp::Walls;
 use super::supervisor::{FileSystem, Supervisor};
@@ -180,8 +180,7 @@ impl Jail for Landlock {
     }
 
     fn is_overfull(&self, files: Bytes, processes: &[Pid]) -> bool {
-        let deleted = deleted_files(processes, self.scratch_path());
-        deleted > files.0 || self.folder.holds_more_than(Bytes(files.0 - deleted))
+        self.folder.holds_more_than(files, || deleted_files(processes, self.scratch_path()))
     }
 
     fn admit(&mut self, fds: &mut [OwnedFd]) -> Result<()> {
@@ -237,16 +236,4 @@ fn allow(ruleset: &OwnedFd, beneath: BorrowedFd, rights: u64) -> Result<(), Errn
     // SAFETY: rule type 1 takes a `landlock_path_beneath_attr`, which `rule` is laid out as.
     checked(unsafe { libc::syscall(libc::SYS_landlock_add_rule, ruleset.as_raw_fd(), 1, &rule, 0) })
         .map(drop)
-}
-
-/// The bytes in files that these processes have deleted and still hold open.
-fn deleted_files(processes: &[Pid], scratch: &Path) -> u64 {
-    let disk = std::cell::LazyCell::new(|| scratch.metadata().ok().map(|folder| folder.dev()));
-    let folders =
-        processes.iter().flat_map(|pid| fs::read_dir(format!("/proc/{}/fd", pid.as_raw_pid())));
-    let files = folders.flatten().flatten().flat_map(|entry| fs::metadata(entry.path()));
-    let deleted = files.filter(|file| file.nlink() == 0 && Some(file.dev()) == *disk);
-    let sizes: std::collections::BTreeMap<_, _> =
-        deleted.map(|file| (file.ino(), file.blocks() * 512)).collect();
-    sizes.values().sum()
 }

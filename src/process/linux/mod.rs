@@ -1,6 +1,7 @@
 //! Everything that needs Linux: both sandboxes, `/proc`, and the quickest way to spawn.
 
 mod bpf;
+mod descriptors;
 mod footprint;
 mod fork;
 mod identity;

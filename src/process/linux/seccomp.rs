@@ -7,7 +7,7 @@ use std::ffi::c_long;
 
 use rustix::io::Errno;
 
-use super::bpf::Action::{Allow, Ask, Fail, Kill};
+use super::bpf::Action::{Allow, Ask, Fail, Kill, Skip};
 use super::bpf::{Action, Filter, bits, is, is_below, is_not, is_null};
 use super::supervisor::{DOUBTED, SIGNALS, file_calls};
 
@@ -71,6 +71,22 @@ const REFUSED: &[c_long] = &[
     libc::SYS_syslog,
     libc::SYS_fanotify_init,
     libc::SYS_open_by_handle_at,
+];
+
+/// These look a path up before they check for privilege, or need none. The first gives a handle.
+const UNGOVERNED_LOOKUPS: [c_long; 12] = [
+    libc::SYS_open_tree,
+    libc::SYS_name_to_handle_at,
+    libc::SYS_chroot,
+    libc::SYS_pivot_root,
+    libc::SYS_mount,
+    libc::SYS_umount2,
+    libc::SYS_mount_setattr,
+    libc::SYS_move_mount,
+    libc::SYS_fspick,
+    libc::SYS_quotactl,
+    libc::SYS_swapon,
+    libc::SYS_acct,
 ];
 
 /// Calls, each with the argument that holds its flags.
@@ -137,11 +153,25 @@ pub fn filter(walls: Walls, supervised: bool) -> Result<Filter, Errno> {
             // Every other group in the launcher's session is the run's own.
             let launcher = rustix::process::getpid().as_raw_pid();
             filter.when(libc::SYS_setpgid, &[is(1, launcher)], REFUSE);
-            filter.when(libc::SYS_kill, &[is(0, 0)], Allow);
-            filter.always(SIGNALS, decide);
+            filter.always(SIGNALS.map(|(call, _)| call), decide);
             filter.always([libc::SYS_pidfd_send_signal], Fail(Errno::NOSYS));
         }
     }
+
+    // Who sent a KILL decides whether it is the program's fault. The launcher's own sweep of a
+    // namespace need not wait.
+    filter.when(libc::SYS_kill, &[is(0, -1)], Allow);
+    for (call, signal) in SIGNALS {
+        filter.when(call, &[is(signal, libc::SIGKILL)], count);
+    }
+
+    // Buffers keep their usual size, and stay where a sample finds them: see `descriptors.rs`.
+    filter.when(libc::SYS_fcntl, &[is(1, libc::F_SETPIPE_SZ)], Skip);
+    filter.when(libc::SYS_setsockopt, &[is(1, libc::SOL_SOCKET), is(2, libc::SO_SNDBUF)], Skip);
+    let own_descriptors = bits(0, libc::CLONE_THREAD | libc::CLONE_FILES, libc::CLONE_THREAD);
+    filter.when(libc::SYS_clone, &[own_descriptors], REFUSE);
+    let unshare = libc::CLOSE_RANGE_UNSHARE as i32;
+    filter.when(libc::SYS_close_range, &[bits(2, unshare, unshare)], Fail(Errno::INVAL));
 
     // A datagram socket can send to any named socket without connecting to it.
     let stream = bits(1, SOCKET_TYPE, libc::SOCK_STREAM);
@@ -196,17 +226,14 @@ pub fn forbid_tracing() -> Result<(), Errno> {
 
 /// Under Landlock a program can name every file of the machine.
 fn guard_files(filter: &mut Filter) {
-    // These are `fstat`.
-    let no_path = |argument| [bits(argument, libc::AT_EMPTY_PATH, libc::AT_EMPTY_PATH)];
-    filter.when(libc::SYS_newfstatat, &no_path(3), Allow);
-    filter.when(libc::SYS_statx, &no_path(2), Allow);
-    // Before ABI 3, Landlock lets an open that does not write truncate.
     for &(call, flags) in OPENS {
-        for access in [libc::O_RDONLY, libc::O_ACCMODE] {
-            let truncates = bits(flags, libc::O_ACCMODE | libc::O_TRUNC, access | libc::O_TRUNC);
-            filter.when(call, &[truncates], REFUSE);
-        }
+        // Before ABI 3, Landlock lets an open that does not write truncate.
+        let truncates = bits(flags, libc::O_ACCMODE | libc::O_TRUNC, libc::O_TRUNC);
+        filter.when(call, &[truncates], REFUSE);
+        // It allows every open that neither reads nor writes.
+        filter.when(call, &[bits(flags, libc::O_ACCMODE, libc::O_ACCMODE)], REFUSE);
     }
+    filter.always(UNGOVERNED_LOOKUPS, REFUSE);
     // Reserving blocks past the end of a file escapes the file size limit.
     filter.when(libc::SYS_fallocate, &[is_not(1, 0)], Fail(Errno::OPNOTSUPP));
 }

@@ -101,7 +101,7 @@ impl<'a> Run<'a> {
         }
         let stderr = std::mem::take(&mut self.errors);
         let (output, disturbed) = (self.output, self.disturbed);
-        let Review { mut doubt, largest_request, was_refused_memory, inconclusive } =
+        let Review { mut doubt, largest_request, was_refused_memory, inconclusive, .. } =
             std::mem::take(&mut self.review);
         let is_past_limit = largest_request > self.limits.memory;
         if was_refused_memory && !is_past_limit {

@@ -1,6 +1,7 @@
 //! The place in which a launcher runs programs, and the plain one that confines nothing.
 
 use std::cell::RefCell;
+use std::collections::HashMap;
 use std::ffi::{CStr, OsStr, OsString};
 use std::fs::{self, File};
 use std::io;
@@ -9,7 +10,7 @@ use std::os::unix::fs::{DirBuilderExt, MetadataExt};
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
-use rustix::fs::{Dir, fstatvfs};
+use rustix::fs::{Dir, fstat, fstatvfs};
 use rustix::io::Errno;
 use rustix::process::{Pid, chdir};
 use walkdir::WalkDir;
@@ -88,7 +89,7 @@ struct Current {
     when_new: Option<Stamp>,
 }
 
-type Stamp = ([i64; 3], u32);
+type Stamp = [i64; 4];
 
 impl Current {
     fn create(path: &Path) -> io::Result<Self> {
@@ -102,8 +103,14 @@ impl Current {
     }
 
     fn stamp(&self) -> Option<Stamp> {
-        let found = self.file.metadata().ok().filter(|found| found.nlink() > 0)?;
-        Some(([found.mtime(), found.ctime(), found.ctime_nsec()], found.mode()))
+        // Unlike `metadata`, this call does not wait for the supervisor.
+        let found = fstat(&self.file).ok().filter(|found| found.st_nlink > 0)?;
+        Some([
+            found.st_mtime as _,
+            found.st_ctime as _,
+            found.st_ctime_nsec as _,
+            found.st_mode as _,
+        ])
     }
 
     fn is_empty(&self) -> bool {
@@ -146,7 +153,8 @@ impl PlainFolder {
     pub fn shortage(&self, files: Bytes, wrote: bool) -> Option<Doubt> {
         let folder = self.current.as_ref().filter(|folder| wrote || folder.is_touched())?;
         let free = self.free_space(&folder.file)?;
-        let is_short = free < files.0 && self.size().is_some_and(|used| free + used < files.0);
+        let is_short =
+            free < files.0 && self.size(HashMap::new()).is_some_and(|used| free + used < files.0);
         let name = self.parent.path().parent()?.display();
         is_short.then(|| Doubt::Shortage(format!("disk space in {name}")))
     }
@@ -163,23 +171,31 @@ impl PlainFolder {
         Some(disk.f_bavail.saturating_mul(disk.f_frsize))
     }
 
-    /// The bytes that it holds. What has too many entries, or cannot be measured, such as folders
-    /// nested past the longest path, could hide any amount.
-    fn size(&self) -> Option<u64> {
-        let mut size = 0;
-        for (count, entry) in (1..).zip(WalkDir::new(&self.path).min_depth(1)) {
-            match entry.map_err(Into::into).and_then(|entry| entry.path().symlink_metadata()) {
-                Ok(found) if count <= Limits::FILE_COUNT => size += found.blocks() * 512,
-                Err(error) if error.kind() == io::ErrorKind::NotFound => {}
-                _ => return None,
+    /// The bytes that it holds, with these `sizes` by inode. What has too many entries, or cannot be
+    /// measured, such as folders nested past the longest path, could hide any amount.
+    fn size(&self, mut sizes: HashMap<u64, u64>) -> Option<u64> {
+        if self.current.as_ref().is_some_and(|folder| !folder.is_empty()) {
+            for (count, entry) in (1..).zip(WalkDir::new(&self.path).min_depth(1)) {
+                let found = entry
+                    .map_err(io::Error::from)
+                    .and_then(|entry| entry.path().symlink_metadata());
+                match found.map_err(|error| error.kind()) {
+                    Ok(found) if count <= Limits::FILE_COUNT => {
+                        sizes.insert(found.ino(), found.blocks() * 512);
+                    }
+                    // The program has removed or replaced it since it was listed.
+                    Err(io::ErrorKind::NotFound | io::ErrorKind::NotADirectory) => {}
+                    _ => return None,
+                }
             }
         }
-        Some(size)
+        Some(sizes.values().sum())
     }
 
-    pub fn holds_more_than(&self, limit: Bytes) -> bool {
-        self.current.as_ref().is_some_and(|folder| !folder.is_empty())
-            && self.size().is_none_or(|size| size > limit.0)
+    /// Whether it holds too much, with the `deleted` files that are still open. A running program
+    /// can replace one file by another during a measurement, so a second must agree.
+    pub fn holds_more_than(&self, limit: Bytes, deleted: impl Fn() -> HashMap<u64, u64>) -> bool {
+        (0..2).all(|_| self.size(deleted()).is_none_or(|size| size > limit.0))
     }
 
     pub fn path(&self) -> &Path {
@@ -217,7 +233,7 @@ impl Jail for NoJail {
     }
 
     fn is_overfull(&self, files: Bytes, _processes: &[Pid]) -> bool {
-        self.folder.as_ref().is_some_and(|folder| folder.holds_more_than(files))
+        self.folder.as_ref().is_some_and(|folder| folder.holds_more_than(files, HashMap::new))
     }
 
     fn review(&self, files: Bytes, _ending: Ending) -> Review {
@@ -256,7 +272,9 @@ mod tests {
         let deep = folder.path().join("a/b");
         fs::create_dir_all(&deep).unwrap();
         fs::write(deep.join("file"), vec![1; 1 << 20]).unwrap();
-        assert!(folder.holds_more_than(Bytes::kib(512)) && !folder.holds_more_than(Bytes::mib(2)));
+        fs::hard_link(deep.join("file"), deep.join("same file")).unwrap();
+        let holds_more_than = |size| folder.holds_more_than(Bytes::kib(size), HashMap::new);
+        assert!(holds_more_than(512) && !holds_more_than(1536));
         for closed in [&deep, folder.path()] {
             fs::set_permissions(closed, PermissionsExt::from_mode(0o500)).unwrap();
         }

@@ -74,7 +74,7 @@ impl<'a> Watcher<'a> {
         };
         let mut review = jail.review(limits.files, ending);
         // Our own KILL ends a run in another way.
-        if ending == Ending::Signalled(libc::SIGKILL) {
+        if ending == Ending::Signalled(libc::SIGKILL) && !review.killed_itself {
             review.doubt.get_or_insert(Doubt::Shortage(KILLED.into()));
         }
         Ok(Reply::Ended { ending, usage, starved: run.starved, review })

@@ -61,19 +61,21 @@ fn more_jobs_than_any_machine_can_start_are_refused() {
 }
 
 #[test]
-fn under_another_supervisor_only_namespaces_work() {
+fn without_a_seccomp_listener_only_namespaces_work() {
     if !Host::all().contains(&Host::default()) {
         return;
     }
     let project = Project::new();
     project.trials(&["litter"]).copy(compiled("wrap.c", &[]), "wrap");
-    project.shell(&format!("./wrap s {GRADER} run ./trial")).exits(0).says("namespaces");
-    let run = project.shell(&format!("./wrap sn {GRADER} run ./trial"));
-    run.exits(2).says("landlock: another seccomp supervisor");
+    for (option, cause) in [('s', "another seccomp supervisor"), ('g', "no seccomp listeners")] {
+        let run = |more| project.shell(&format!("./wrap {option}{more} {GRADER} run ./trial"));
+        run("").exits(0).says("namespaces");
+        run("n").exits(2).says(cause);
+    }
 }
 
 #[test]
-fn under_another_supervisor_no_refusal_costs_points() {
+fn without_a_seccomp_listener_no_refusal_costs_points() {
     if !Host::all().contains(&Host::default()) || !has("python3") {
         return;
     }
@@ -90,11 +92,14 @@ fn under_another_supervisor_no_refusal_costs_points() {
         project.file(format!("class/{id}.py"), program);
     }
     project.file("class/6.c", "int main() {").case("1", "", "ok\n");
-    project.file("grader.toml", "limits.wall = '3s'").copy(compiled("wrap.c", &[]), "wrap");
-    project.shell(&format!("./wrap s {GRADER} grade class")).exits(2).says("another seccomp");
-    let gradebook = project.read("grades/gradebook.csv");
-    let scores = gradebook.lines().skip(1).map(|row| row.split(',').nth(2).unwrap());
-    assert_eq!(Vec::from_iter(scores), ["", "", "", "", "0", "0", "0"], "{gradebook}");
+    project.file("grader.toml", "limits.wall = '1s'").copy(compiled("wrap.c", &[]), "wrap");
+    for option in ['s', 'g'] {
+        let run = project.shell(&format!("./wrap {option} {GRADER} grade class --fresh"));
+        run.exits(2).says("without a seccomp listener");
+        let gradebook = project.read("grades/gradebook.csv");
+        let scores = gradebook.lines().skip(1).map(|row| row.split(',').nth(2).unwrap());
+        assert_eq!(Vec::from_iter(scores), ["", "", "", "", "0", "0", "0"], "{gradebook}");
+    }
 }
 
 #[test]

@@ -30,7 +30,7 @@ fn all_pass(fixture: &str, marker: &str, count: usize) {
 
 #[test]
 fn in_c() {
-    all_pass("programs.c", "(is(\"", 25);
+    all_pass("programs.c", "(is(\"", 26);
 }
 
 #[test]

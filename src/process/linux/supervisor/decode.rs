@@ -2,7 +2,7 @@
 
 use std::ffi::c_long;
 
-use libc::{AT_FDCWD, AT_REMOVEDIR, AT_SYMLINK_FOLLOW, AT_SYMLINK_NOFOLLOW};
+use libc::{AT_EMPTY_PATH, AT_FDCWD, AT_REMOVEDIR, AT_SYMLINK_FOLLOW, AT_SYMLINK_NOFOLLOW};
 
 use super::call::Call;
 
@@ -15,6 +15,8 @@ pub struct PathArgument {
     pub address: Option<u64>,
     /// A symbolic link at its end is followed.
     pub follow: bool,
+    /// An empty path, too, means `base` itself.
+    pub may_be_empty: bool,
 }
 
 /// Fields that are addresses in the caller are named `to` and `from`.
@@ -52,14 +54,6 @@ pub enum TimeUnit {
 
 pub type Request = (PathArgument, Operation);
 
-impl Operation {
-    /// Landlock keeps it from harming a file, so the kernel may be left to carry it out.
-    pub fn is_governed(self) -> bool {
-        use Operation::*;
-        !matches!(self, Chmod { .. } | Chown { .. } | SetTimes { .. } | Truncate { .. })
-    }
-}
-
 /// The calls that [`decode`] knows.
 pub fn file_calls() -> impl Iterator<Item = c_long> {
     (0..libc::SYS_landlock_restrict_self).filter(|&number| request(number, [0; 6]).is_some())
@@ -76,11 +70,21 @@ fn request(number: c_long, args: [u64; 6]) -> Option<Request> {
         base: args[first] as i32,
         address: Some(args[first + 1]),
         follow,
+        may_be_empty: false,
     };
-    let path =
-        |index: usize, follow| PathArgument { base: AT_FDCWD, address: Some(args[index]), follow };
-    let descriptor = PathArgument { address: None, ..at(0, true) };
-    let follows = |flags: u64| flags as i32 & AT_SYMLINK_NOFOLLOW == 0;
+    let path = |index: usize, follow| PathArgument {
+        base: AT_FDCWD,
+        address: Some(args[index]),
+        follow,
+        may_be_empty: false,
+    };
+    let descriptor = PathArgument { address: None, may_be_empty: true, ..at(0, true) };
+    let with_flags = |flags: u64, follow| match flags as i32 & AT_EMPTY_PATH {
+        0 => at(0, follow),
+        _ if b == 0 => descriptor,
+        _ => PathArgument { may_be_empty: true, ..at(0, follow) },
+    };
+    let flagged = |flags: u64| with_flags(flags, flags as i32 & AT_SYMLINK_NOFOLLOW == 0);
     let open = |mut path: PathArgument, flags: i32, mode: u64| {
         let exclusive = libc::O_CREAT | libc::O_EXCL;
         path.follow = flags & libc::O_NOFOLLOW == 0 && flags & exclusive != exclusive;
@@ -91,11 +95,11 @@ fn request(number: c_long, args: [u64; 6]) -> Option<Request> {
 
     Some(match number {
         libc::SYS_openat => open(at(0, true), c as i32, d),
-        libc::SYS_newfstatat => (at(0, follows(d)), Stat { to: c }),
-        libc::SYS_statx => (at(0, follows(c)), Statx { mask: d as u32, to: e }),
+        libc::SYS_newfstatat => (flagged(d), Stat { to: c }),
+        libc::SYS_statx => (flagged(c), Statx { mask: d as u32, to: e }),
         libc::SYS_statfs => (path(0, true), StatFileSystem { to: b }),
         libc::SYS_faccessat => (at(0, true), Access { mode: c as u32 }),
-        libc::SYS_faccessat2 => (at(0, follows(d)), Access { mode: c as u32 }),
+        libc::SYS_faccessat2 => (flagged(d), Access { mode: c as u32 }),
         libc::SYS_readlinkat => (at(0, false), ReadLink { to: c, size: d as i32 }),
         libc::SYS_getxattr | libc::SYS_listxattr => (path(0, true), ReadAttributes),
         libc::SYS_lgetxattr | libc::SYS_llistxattr => (path(0, false), ReadAttributes),
@@ -108,13 +112,15 @@ fn request(number: c_long, args: [u64; 6]) -> Option<Request> {
         #[cfg(not(target_arch = "riscv64"))]
         libc::SYS_renameat => (at(0, false), Rename { new: at(2, false), flags: 0 }),
         libc::SYS_renameat2 => (at(0, false), Rename { new: at(2, false), flags: e as u32 }),
-        libc::SYS_linkat => (at(0, e as i32 & AT_SYMLINK_FOLLOW != 0), Link { new: at(2, false) }),
+        libc::SYS_linkat => {
+            (with_flags(e, e as i32 & AT_SYMLINK_FOLLOW != 0), Link { new: at(2, false) })
+        }
         libc::SYS_fchmod => (descriptor, Chmod { mode: b as u32 }),
         libc::SYS_fchmodat => (at(0, true), Chmod { mode: c as u32 }),
         libc::SYS_fchown => (descriptor, chown(b, c)),
-        libc::SYS_fchownat => (at(0, follows(e)), chown(c, d)),
+        libc::SYS_fchownat => (flagged(e), chown(c, d)),
         libc::SYS_utimensat if b == 0 => (descriptor, times(c, TimeUnit::Nanoseconds)),
-        libc::SYS_utimensat => (at(0, follows(d)), times(c, TimeUnit::Nanoseconds)),
+        libc::SYS_utimensat => (flagged(d), times(c, TimeUnit::Nanoseconds)),
         libc::SYS_truncate => (path(0, true), Truncate { length: b }),
         // Newer architectures have only the calls above.
         #[cfg(target_arch = "x86_64")]

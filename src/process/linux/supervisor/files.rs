@@ -1,10 +1,12 @@
 //! File calls under Landlock, answered so that they work as they do under namespaces.
 //!
-//! The kernel carries out what Landlock governs and would get right. The supervisor carries out
-//! the rest, in the scratch folder only: paths through `/tmp`, and changes of mode, dates and size.
+//! The kernel carries out only what Landlock governs and would get right. Landlock does not govern
+//! looking at a file, so the supervisor does that itself. In the scratch folder it also carries out
+//! calls on paths through `/tmp`, and changes of mode, dates and size.
 
 use std::io::Write;
-use std::os::fd::{AsRawFd, OwnedFd};
+use std::os::fd::OwnedFd;
+use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
 use rustix::fs::{
@@ -17,8 +19,9 @@ use rustix::process::{getegid, geteuid};
 use super::RunState;
 use super::call::{Answer, Answered, Call, DONE};
 use super::decode::{Operation, PathArgument, Request, TimeUnit};
-use super::paths::{FileSystem, Found, Resolved, link_target};
+use super::paths::{FileSystem, Found, Resolved, own_path, real_path};
 use crate::process::os::tree::{is_descendant, status_field};
+use crate::process::os::view::Sight;
 
 /// A folder stays open to its owner, or the launcher could not measure what it holds.
 const MEASURABLE: Mode = Mode::RUSR.union(Mode::XUSR);
@@ -26,15 +29,11 @@ const MEASURABLE: Mode = Mode::RUSR.union(Mode::XUSR);
 pub fn answer(call: &Call, request: Request, files: &FileSystem, run: &mut RunState) -> Answered {
     use Operation::*;
     let (path, operation) = request;
-    let is_governed = operation.is_governed();
-    let Resolved { found, redirected } = match files.resolve_argument(call, path) {
-        Ok(resolved) => resolved,
-        Err(errno) => {
-            if matches!(errno, Errno::PERM | Errno::ACCESS) {
-                let _ = run.refuse("to serve a process whose memory it may not read", errno);
-            }
-            return if is_governed { Ok(Answer::Continue) } else { Err(errno) };
+    let Resolved { found, redirected, last_step } = match files.resolve_argument(call, path) {
+        Err(Errno::PERM) => {
+            return run.refuse("to serve a process whose memory it may not read", Errno::PERM);
         }
+        resolved => resolved?,
     };
     if let (Found::Own(_), Open { flags, .. }) = (&found, operation) {
         run.wrote |= flags & libc::O_ACCMODE != libc::O_RDONLY;
@@ -43,9 +42,30 @@ pub fn answer(call: &Call, request: Request, files: &FileSystem, run: &mut RunSt
     match (found, operation) {
         (Found::Missing, Open { flags, .. }) if flags & libc::O_CREAT != 0 => Err(Errno::ROFS),
         (Found::Missing, _) => Err(Errno::NOENT),
-        (found, _) if !is_governed => served.change(&served.own_file(found)?, operation),
+        (Found::Account(text), _) => served.account(&text, operation),
+        (found, Chmod { .. } | Chown { .. } | SetTimes { .. } | Truncate { .. }) => {
+            served.change(&served.own_file(found, last_step)?, operation)
+        }
+        // To the supervisor, `/proc/self` is the launcher.
+        (Found::Shown(link), ReadLink { to, size }) if link.starts_with("/proc") => {
+            let target = files.shown_link(&link, call.thread, false).ok_or(Errno::SRCH)?;
+            served.put_link(to, size, target.as_os_str().as_bytes())
+        }
+        (
+            found,
+            Stat { .. }
+            | Statx { .. }
+            | StatFileSystem { .. }
+            | Access { .. }
+            | ReadLink { .. }
+            | ReadAttributes,
+        ) => served.examine(&files.look_up(&found, last_step)?, operation),
+        (found, Open { flags, .. }) if flags & libc::O_PATH != 0 => {
+            let wanted = OFlags::from_bits_retain(flags as u32) & OFlags::DIRECTORY;
+            served.open_handle(&files.look_up(&found, last_step | wanted)?, flags, run)
+        }
         (found, Rename { new, flags }) => served.rename(found, new, flags),
-        (found, Link { new }) => served.link(found, new),
+        (found, Link { new }) => served.link(found, last_step, new),
         (Found::Own(relative), MakeFolder { mode }) => {
             let (folder, name) = files.entry(&relative)?;
             fs::mkdirat(folder, name, served.masked(mode)? | MEASURABLE).and(DONE)
@@ -54,20 +74,12 @@ pub fn answer(call: &Call, request: Request, files: &FileSystem, run: &mut RunSt
         (Found::Process(pid, path), Open { flags, .. }) => {
             open_process_file(call, pid, &path, flags)
         }
-        (Found::Account(text), _) => served.account(&text, operation),
         (_, _) if redirected => run.refuse("a link that leads out of /tmp", Errno::ACCESS),
-        (Found::Passage, Open { flags, .. })
-            if flags & (libc::O_DIRECTORY | libc::O_PATH) == libc::O_DIRECTORY =>
-        {
+        (Found::Passage(_), Open { flags, .. }) if flags & libc::O_DIRECTORY != 0 => {
             run.refuse("to list /proc or a folder above the program's own", Errno::ACCESS)
         }
         (_, _) => Ok(Answer::Continue),
     }
-}
-
-/// The path by which the launcher reaches a file that it has open.
-pub fn own_path(file: &OwnedFd) -> PathBuf {
-    format!("/proc/self/fd/{}", file.as_raw_fd()).into()
 }
 
 struct Served<'a> {
@@ -77,17 +89,25 @@ struct Served<'a> {
 
 impl Served<'_> {
     /// A handle on a file that certainly lies in the scratch folder, which nothing can leave.
-    fn own_file(&self, found: Found) -> Result<OwnedFd, Errno> {
-        match found {
-            Found::Own(relative) => self.files.handle(&relative),
-            Found::Descriptor(link) => {
-                let file = fs::open(link, OFlags::PATH | OFlags::CLOEXEC, Mode::empty())?;
-                let path = link_target(&own_path(&file)).unwrap_or_default();
-                if path.starts_with(&self.files.scratch) { Ok(file) } else { Err(Errno::ROFS) }
-            }
-            Found::Missing => Err(Errno::NOENT),
-            _ => Err(Errno::ROFS),
+    fn own_file(&self, found: Found, last_step: OFlags) -> Result<OwnedFd, Errno> {
+        let file = self.files.look_up(&found, last_step)?;
+        if real_path(&file).starts_with(&self.files.scratch) { Ok(file) } else { Err(Errno::ROFS) }
+    }
+
+    /// Answers `O_PATH`, which Landlock would allow for any file. The kernel cannot pass a mere
+    /// handle on, so the file is opened for reading, if the program may read it.
+    fn open_handle(&self, file: &OwnedFd, flags: i32, run: &mut RunState) -> Answered {
+        let path = real_path(file);
+        if (path.starts_with(&self.files.scratch) || self.files.view.sight(&path) == Sight::Shown)
+            && let Ok(opened) = fs::open(
+                own_path(file),
+                OFlags::NONBLOCK | OFlags::NOCTTY | OFlags::CLOEXEC,
+                Mode::empty(),
+            )
+        {
+            return Ok(give(opened, flags));
         }
+        run.refuse("a handle (O_PATH) on something that cannot be read", Errno::OPNOTSUPP)
     }
 
     fn own_name(&self, argument: PathArgument) -> Result<PathBuf, Errno> {
@@ -148,10 +168,10 @@ impl Served<'_> {
         fs::renameat_with(from, old, to, new, flags).and(DONE)
     }
 
-    fn link(&self, old: Found, new: PathArgument) -> Answered {
+    fn link(&self, old: Found, last_step: OFlags, new: PathArgument) -> Answered {
         let new = self.own_name(new)?;
         let elsewhere = |errno| if errno == Errno::ROFS { Errno::XDEV } else { errno };
-        let old = self.own_file(old).map_err(elsewhere)?;
+        let old = self.own_file(old, last_step).map_err(elsewhere)?;
         let (folder, name) = self.files.entry(&new)?;
         fs::linkat(CWD, own_path(&old), folder, name, AtFlags::SYMLINK_FOLLOW).and(DONE)
     }
@@ -185,7 +205,7 @@ impl Served<'_> {
                 self.files.handle(relative)?;
                 run.refuse("to enter a folder or start a program by a path in /tmp", Errno::ACCESS)
             }
-            _ => self.examine(&self.files.handle(relative)?, operation),
+            _ => Err(Errno::PERM),
         }
     }
 
@@ -193,7 +213,6 @@ impl Served<'_> {
         let asked = OFlags::from_bits_retain(flags as u32);
         let creates = asked.contains(OFlags::CREATE) || asked.contains(OFlags::TMPFILE);
         let mode = if creates { self.masked(mode)? } else { Mode::empty() };
-        // A mere handle cannot be passed on, so `O_PATH` is left out and opens for reading.
         let kept = OFlags::ACCMODE | OFlags::CREATE | OFlags::EXCL | OFlags::TRUNC | OFlags::APPEND;
         let kept = asked & (kept | OFlags::TMPFILE | OFlags::DIRECTORY);
         let opened = self.files.open(relative, kept | OFlags::NONBLOCK, mode);
@@ -224,10 +243,8 @@ impl Served<'_> {
             Operation::Access { mode } => {
                 fs::access(own_path(file), Access::from_bits_truncate(mode)).and(DONE)
             }
-            Operation::ReadLink { to, size } if size > 0 && kind(file)? == FileType::Symlink => {
-                let mut target = fs::readlinkat(file, "", Vec::new())?.into_bytes();
-                target.truncate(size as usize);
-                self.call.write(to, &target).map(|()| Answer::Return(target.len() as i64))
+            Operation::ReadLink { to, size } if kind(file)? == FileType::Symlink => {
+                self.put_link(to, size, fs::readlinkat(file, "", Vec::new())?.as_bytes())
             }
             Operation::ReadLink { .. } => Err(Errno::INVAL),
             Operation::ReadAttributes => Err(Errno::OPNOTSUPP),
@@ -250,6 +267,14 @@ impl Served<'_> {
             }
             _ => self.examine(&file.into(), operation),
         }
+    }
+
+    fn put_link(&self, to: u64, size: i32, target: &[u8]) -> Answered {
+        if size <= 0 {
+            return Err(Errno::INVAL);
+        }
+        let target = &target[..target.len().min(size as usize)];
+        self.call.write(to, target).and(Ok(Answer::Return(target.len() as i64)))
     }
 
     /// Copies one of the kernel's structures to the caller.

@@ -25,6 +25,7 @@ pub use self::decode::file_calls;
 pub use self::paths::FileSystem;
 pub use self::processes::SIGNALS;
 use super::bpf::Filter;
+use super::descriptors::Buffers;
 use super::memory::{SharedMappings, private_memory, shared_extents};
 use super::seccomp::{self, Walls};
 use super::tree::has_had_children;
@@ -46,6 +47,7 @@ pub const DOUBTED: &[(c_long, Errno, &str)] = &[
     (libc::SYS_semget, Errno::PERM, "System V semaphores (semget)"),
     (libc::SYS_mq_open, Errno::PERM, "a message queue (mq_open)"),
     (libc::SYS_memfd_create, Errno::NOSYS, "memfd_create"),
+    (libc::SYS_vmsplice, Errno::NOSYS, "vmsplice"),
     (libc::SYS_inotify_add_watch, Errno::PERM, "to watch a file (inotify)"),
     // A lower priority would pass off idleness as waiting for a CPU.
     (libc::SYS_setpriority, Errno::PERM, "a change of priority"),
@@ -56,7 +58,7 @@ pub const DOUBTED: &[(c_long, Errno, &str)] = &[
 
 /// How soon a call that would have blocked is tried again.
 const RETRY_INTERVAL: Duration = Duration::from_millis(1);
-const UNSEEN_CALL: &str = "a call, or may have: another seccomp supervisor keeps it from telling";
+const UNSEEN_CALL: &str = "a call, or may have: without a seccomp listener it cannot tell";
 const STACK_SIZE: usize = 256 << 10;
 
 /// The launcher's handle on the thread.
@@ -68,7 +70,9 @@ struct State {
     /// Under Landlock, the files as the program is to see them.
     files: Option<FileSystem>,
     /// The filter has no listener, and ends a process whose call it would have asked about.
-    is_deaf: bool,
+    has_no_listener: bool,
+    /// Nothing else keeps signals inside the run.
+    checks_signals: bool,
     run: RunState,
 }
 
@@ -84,9 +88,12 @@ pub struct RunState {
     pub wrote: bool,
     /// It asked that its children leave no trace, and was only told that they would not.
     ignores_children: bool,
+    /// It may have sent KILL to its own first process.
+    killed_itself: bool,
     largest_request: Bytes,
     was_refused_memory: bool,
     mappings: SharedMappings,
+    buffers: Buffers,
     sockets: sockets::Names,
 }
 
@@ -97,8 +104,14 @@ impl RunState {
         if self.ignores_children && ending != Ending::Exceeded(Limit::Cpu) {
             doubt.get_or_insert(Doubt::RefusedCall("to ignore SIGCHLD".into()));
         }
-        let Self { largest_request, was_refused_memory, interrupted, .. } = self;
-        Review { doubt, largest_request, was_refused_memory, inconclusive: interrupted }
+        let Self { largest_request, was_refused_memory, killed_itself, interrupted, .. } = self;
+        Review {
+            doubt,
+            largest_request,
+            was_refused_memory,
+            killed_itself,
+            inconclusive: interrupted,
+        }
     }
 
     /// Notes the refusal of something that honest programs do.
@@ -113,6 +126,7 @@ impl Supervisor {
     pub fn start(walls: Walls) -> Result<Self> {
         let (sender, receiver) = mpsc::channel::<OwnedFd>();
         let handle = Self::default();
+        handle.state().checks_signals = matches!(walls, Walls::Landlock { scopes_signals: false });
         let supervisor = handle.clone();
         let serve = move || {
             block_signals(&[libc::SIGCHLD, libc::SIGXFSZ]);
@@ -123,14 +137,16 @@ impl Supervisor {
         std::thread::Builder::new().stack_size(STACK_SIZE).spawn(serve).cannot("start a thread")?;
         let installed = match seccomp::filter(walls, true).and_then(Filter::install_with_listener) {
             Ok(listener) => sender.send(listener).map_err(|_| Errno::PIPE),
-            // A process can have one listener, and WSL and some containers have taken it.
-            Err(Errno::BUSY) if matches!(walls, Walls::Namespaces) => {
-                handle.state().is_deaf = true;
+            // A process can have one listener, and WSL and some containers have taken it. gVisor
+            // has none to give.
+            Err(Errno::BUSY | Errno::INVAL) if matches!(walls, Walls::Namespaces) => {
+                handle.state().has_no_listener = true;
                 seccomp::filter(walls, false).and_then(Filter::install)
             }
             Err(Errno::BUSY) => {
                 return Err(Error::new("another seccomp supervisor is watching the grader"));
             }
+            Err(Errno::INVAL) => return Err(Error::new("this kernel has no seccomp listeners")),
             Err(errno) => Err(errno),
         };
         installed.cannot("install a seccomp filter").map(|()| handle)
@@ -143,7 +159,9 @@ impl Supervisor {
     pub fn complete(&self, sample: &mut Sample) {
         // Waiting for the supervisor, which may be waiting for a CPU, is not idleness.
         sample.runnable |= std::mem::take(&mut self.state().run.has_asked);
-        sample.memory = self.memory(sample);
+        let mut buffers = std::mem::take(&mut self.state().run.buffers);
+        sample.memory = self.memory(sample) + buffers.measure(&sample.processes);
+        self.state().run.buffers = buffers;
     }
 
     /// The memory of the sample or, if it is more, what shared mappings may be hiding. No page
@@ -161,8 +179,8 @@ impl Supervisor {
 
     /// Only a parent learns that the filter has ended its child, so any child may have been.
     pub fn before_reaping(&self, first: Pid) {
-        let is_deaf = self.state().is_deaf;
-        if is_deaf && has_had_children(first) {
+        let has_no_listener = self.state().has_no_listener;
+        if has_no_listener && has_had_children(first) {
             let _ = self.state().run.refuse(UNSEEN_CALL, Errno::PERM);
         }
     }
@@ -170,7 +188,7 @@ impl Supervisor {
     /// Forgets the run, whose processes have all ended, and says what is known of it.
     pub fn end_run(&self, ending: Ending) -> RunState {
         let mut state = self.state();
-        if state.is_deaf && ending == Ending::Signalled(libc::SIGSYS) {
+        if state.has_no_listener && ending == Ending::Signalled(libc::SIGSYS) {
             let _ = state.run.refuse(UNSEEN_CALL, Errno::PERM);
         }
         std::mem::take(&mut state.run)
@@ -216,15 +234,16 @@ impl Supervisor {
 
     fn handle<'a>(&self, call: Call<'a>) -> Option<Call<'a>> {
         let mut state = self.state();
-        let State { files, run, .. } = &mut *state;
-        run.has_asked = true;
-        let answer = decide(&call, files.as_ref(), run);
+        state.run.has_asked = true;
+        let answer = decide(&call, &mut state);
         drop(state);
         call.answer(answer)
     }
 }
 
-fn decide(call: &Call, files: Option<&FileSystem>, run: &mut RunState) -> Answered {
+fn decide(call: &Call, state: &mut State) -> Answered {
+    let State { files, run, checks_signals, .. } = state;
+    let files = files.as_ref();
     if let Some(files) = files
         && let Some(request) = decode::decode(call)
     {
@@ -232,6 +251,11 @@ fn decide(call: &Call, files: Option<&FileSystem>, run: &mut RunState) -> Answer
     }
     // The call may be one of a run that has been killed since.
     call.check_waiting()?;
+    if let Some(&(_, signal)) = SIGNALS.iter().find(|(number, _)| *number == call.number) {
+        let is_kill = call.int(signal as usize) == libc::SIGKILL;
+        run.killed_itself |= is_kill && processes::may_target_first(call);
+        return if *checks_signals { processes::reach(call) } else { Ok(Answer::Continue) };
+    }
     match call.number {
         libc::SYS_bind => sockets::bind(call, files.ok_or(Errno::PERM)?, run),
         libc::SYS_connect => sockets::connect(call, files, run),
@@ -239,7 +263,6 @@ fn decide(call: &Call, files: Option<&FileSystem>, run: &mut RunState) -> Answer
         libc::SYS_mremap => processes::request_memory(call.args[2], run),
         libc::SYS_rt_sigaction => processes::handle_children(call, run),
         libc::SYS_prlimit64 | libc::SYS_sched_setaffinity => processes::reach(call),
-        number if SIGNALS.contains(&number) => processes::reach(call),
         number => match DOUBTED.iter().find(|(doubted, ..)| *doubted == number) {
             Some(&(_, errno, name)) => run.refuse(name, errno),
             None => Err(Errno::PERM),

@@ -5,26 +5,32 @@ use std::fs;
 use std::os::unix::fs::FileTypeExt;
 
 use rustix::io::Errno;
-use rustix::process::{Pid, getpgid};
+use rustix::process::{Pid, getpgid, getpid};
 
 use super::RunState;
 use super::call::{Answer, Answered, Call};
-use crate::process::os::tree::is_descendant;
+use crate::process::os::tree::{is_descendant, status_field};
 use crate::units::Bytes;
 
-/// Each takes its target first.
-pub const SIGNALS: [c_long; 5] = [
-    libc::SYS_kill,
-    libc::SYS_tkill,
-    libc::SYS_tgkill,
-    libc::SYS_rt_sigqueueinfo,
-    libc::SYS_rt_tgsigqueueinfo,
+/// Calls that take their target first, each with the argument that holds its signal.
+pub const SIGNALS: [(c_long, u32); 5] = [
+    (libc::SYS_kill, 1),
+    (libc::SYS_tkill, 1),
+    (libc::SYS_tgkill, 2),
+    (libc::SYS_rt_sigqueueinfo, 1),
+    (libc::SYS_rt_tgsigqueueinfo, 2),
 ];
+
+/// Whether the target is a group or a child of the launcher, and so may be the first process.
+pub fn may_target_first(call: &Call) -> bool {
+    call.int(0) <= 0 || status_field(call.int(0), "PPid:", 10) == Some(getpid().as_raw_pid() as u64)
+}
 
 /// Allows a call whose first argument is a process, thread or group of the run. Others do not exist.
 pub fn reach(call: &Call) -> Answered {
     let is_own = match call.int(0) {
-        -1 | 0 | i32::MIN => false,
+        0 => true,
+        -1 | i32::MIN => false,
         target if target > 0 => target == call.thread || is_descendant(target),
         group => {
             let callers = getpgid(Pid::from_raw(call.thread));

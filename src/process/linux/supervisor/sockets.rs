@@ -14,24 +14,28 @@ use std::path::Path;
 use rustix::fs::{self, AtFlags, Mode, OFlags, ResolveFlags, StatVfsMountFlags};
 use rustix::io::Errno;
 use rustix::net::{self, AddressFamily, SocketAddrUnix, SocketFlags, SocketType};
+use rustix::process::getpid;
 
 use super::RunState;
 use super::call::{Answer, Answered, Call, DONE};
-use super::files::own_path;
-use super::paths::{FileSystem, Found, link_target};
+use super::paths::{FileSystem, Found, link_target, own_path};
 use crate::process::os::tree::field;
 
 /// The names that one run may bind under Landlock.
 const MAX_NAMES: usize = 1000;
+/// The connections that may wait to be accepted. Each holds a buffer that no descriptor shows.
+const MAX_WAITING: usize = 128;
 const HANDLE: OFlags = OFlags::PATH.union(OFlags::CLOEXEC);
 
-/// The sockets that a run has bound under Landlock.
+/// The sockets that a run has bound under Landlock, and its connections.
 #[derive(Default)]
 pub struct Names {
     folder: Option<OwnedFd>,
     /// Files in that folder, by their abstract names and by what `getsockname` calls them.
     files: HashMap<Vec<u8>, String>,
     count: usize,
+    /// The most connections that can be waiting to be accepted.
+    waiting: usize,
 }
 
 /// The caller's socket, and the name that it passed. An abstract name starts with a zero.
@@ -55,7 +59,7 @@ pub fn bind(call: &Call, files: &FileSystem, run: &mut RunState) -> Answered {
         }
     };
     names.count += 1;
-    let file = names.count.to_string();
+    let file = format!("{}.{}", names.count, getpid());
     let (socket, address) = (new_socket()?, own_path(folder).join(&file));
     net::bind(&socket, &SocketAddrUnix::new(&address)?)?;
     if let Some(path) = asked.path() {
@@ -95,10 +99,28 @@ pub fn connect(call: &Call, files: Option<&FileSystem>, run: &mut RunState) -> A
         None => SocketAddrUnix::new_abstract_name(asked.name.get(1..).ok_or(Errno::INVAL)?)?,
     };
     let socket = new_socket()?;
-    match net::connect(&socket, &address) {
-        Err(Errno::AGAIN) if !asked.flags.contains(OFlags::NONBLOCK) => Ok(Answer::Later),
-        connected => connected.and_then(|()| asked.replace_by(call, &socket)),
+    if run.sockets.waiting >= MAX_WAITING {
+        run.sockets.waiting = waiting_connections(files.is_some());
     }
+    let has_room = run.sockets.waiting < MAX_WAITING;
+    match if has_room { net::connect(&socket, &address) } else { Err(Errno::AGAIN) } {
+        Err(Errno::AGAIN) if !asked.flags.contains(OFlags::NONBLOCK) => Ok(Answer::Later),
+        Err(errno) => Err(errno),
+        Ok(()) => {
+            run.sockets.waiting += 1;
+            asked.replace_by(call, &socket)
+        }
+    }
+}
+
+/// The kernel lists such a connection with no inode, under its listener's name. Under Landlock the
+/// list is the whole machine's, and the run's names are those that end in the launcher's id.
+fn waiting_connections(is_landlock: bool) -> usize {
+    let own = if is_landlock { format!(".{}", getpid()) } else { String::new() };
+    let list = std::fs::read("/proc/self/net/unix").unwrap_or_default();
+    let is_waiting =
+        |line: &&str| line.ends_with(&own) && line.split_whitespace().nth(6) == Some("0");
+    String::from_utf8_lossy(&list).lines().filter(is_waiting).count()
 }
 
 /// Under namespaces, a file is the program's own if its mount can be written.
