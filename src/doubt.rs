@@ -22,6 +22,12 @@ pub enum Doubt {
     UnclaimedFile(String),
     /// This module, header or library is neither in the submission nor installed.
     NotInstalled(String),
+    /// It imports this file, which lies beside it and so is not part of a program of one file.
+    BesideSource(String),
+    /// Each of these files passes a case that the other fails.
+    TwoPrograms(String, String),
+    /// It links only if one of two sources that define the same name is left out.
+    ClashingSources,
     /// The library of this header is installed, and was not linked.
     UnlinkedLibrary(String),
     /// The compiler did not get to its own verdict. The text completes "it was stopped".
@@ -52,6 +58,19 @@ impl fmt::Display for Doubt {
                 write!(f, "no problem claims {file}, which may be the work")
             }
             Self::NotInstalled(name) => write!(f, "it needs {name}, which is not installed here"),
+            Self::BesideSource(name) => write!(
+                f,
+                "it needs {name}, and one file sees nothing beside it: run its folder, with --entry"
+            ),
+            Self::TwoPrograms(one, other) => {
+                write!(
+                    f,
+                    "{one} and {other} each pass a case that the other fails: --entry chooses"
+                )
+            }
+            Self::ClashingSources => {
+                f.write_str("two sources define one name: `submission.ignore` leaves one out")
+            }
             Self::UnlinkedLibrary(header) => write!(f, "the library of {header} was not linked"),
             Self::CompilerStopped(how) => write!(f, "the compiler was stopped {how}"),
             Self::OwnInput(file) => write!(f, "it may have read its own {file} and not the input"),

@@ -9,7 +9,7 @@ use crate::grade::Claims;
 use crate::judge::schedule::Event;
 use crate::judge::{Executor, Judge};
 use crate::problem::{Loaded, Problem, ProblemSet, Problems, Settings};
-use crate::program::{Builder, Provided};
+use crate::program::Builder;
 use crate::report::terminal::Console;
 use crate::results::{Results, Score, SetFacts};
 use crate::text::ByteString;
@@ -122,18 +122,19 @@ impl Chosen {
         Ok(all)
     }
 
-    /// Which files each problem takes. `None` if one problem takes them all.
-    pub fn claims(&self) -> Result<Option<Claims>> {
-        if self.set.is_none() && self.problems[0].problem.submission_files.is_empty() {
-            return Ok(None);
-        }
-        let selected = self.problems.iter().map(|chosen| {
-            (chosen.label.name.clone().unwrap_or_default(), chosen.problem.submission_files.clone())
-        });
-        let all: Vec<_> = selected.chain(self.others.iter().cloned()).collect();
-        let provided = self.problems.iter().flat_map(|one| &one.problem.submission_rules.provided);
-        let claims = Claims::new(&all, self.problems.len(), &self.extensions()?)?;
-        Ok(Some(claims.providing(provided.map(Provided::path))))
+    /// Which files each problem takes.
+    pub fn claims(&self) -> Result<Claims> {
+        let selected = self.problems.iter();
+        let selected =
+            selected.map(|one| (one.label.name.clone(), one.problem.submission_files.clone()));
+        let others = self.others.iter().map(|(name, files)| (Some(name.clone()), files.clone()));
+        let rules = self.problems.iter().map(|one| one.problem.submission_rules.clone()).collect();
+        Claims::new(&Vec::from_iter(selected.chain(others)), rules, &self.extensions()?)
+    }
+
+    /// Whether the problems take only some of a person's files.
+    pub fn picks_files(&self) -> bool {
+        self.set.is_some() || !self.problems[0].problem.submission_files.is_empty()
     }
 
     /// Fails on `--entry` with several problems, each of whose programs would have to start there.

@@ -4,7 +4,6 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 use super::flags::{Flags, as_argument};
-use crate::doubt::Doubt;
 use crate::error::{Error, Result};
 use crate::judge::{BuildOutcome, Data, Hidden, Judge};
 use crate::problem::{Case, Problem, Simulator};
@@ -168,13 +167,6 @@ impl Subject {
         let submission = entry.submission(id);
         let description = self.describe(&entry, &submission, isolation);
         Ok(Prepared { entry, submission, isolation, description })
-    }
-
-    /// Why any failure of a submission may not be its own.
-    pub fn doubts(&self, judge: &Judge) -> Vec<Doubt> {
-        let Self::Submission(source) = self else { return Vec::new() };
-        let survey = judge.builder.survey(source);
-        survey.map(|survey| survey.doubts).unwrap_or_default()
     }
 
     /// Whether the config's `build` is for this: any own command, or the config's `program`.

@@ -2,79 +2,114 @@
 //!
 //! A problem takes the files that its `submission.files` names or, in a set, those of its own name.
 
-use std::ffi::OsStr;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use globset::{GlobBuilder, GlobSet, GlobSetBuilder};
-
 use super::filetype::FileTypes;
 use super::sheet::folded;
+use super::stage::Unread;
 use super::walk;
 use crate::doubt::Doubt;
 use crate::error::{Context, Error, Result};
+use crate::hash::Digest;
+use crate::program::{FilePatterns, Provided, Source, has_name};
 
-/// What each problem of a set takes, whether it is selected or not.
+/// How many of a person's unread files are named.
+pub(super) const MAX_UNREAD_NAMED: usize = 5;
+
+/// What each problem takes, whether it is selected or not.
 pub struct Claims {
-    claims: Vec<FileRule>,
-    /// How many of them, from the first, are selected.
-    selected: usize,
+    claims: Vec<Claim>,
+    /// The `[submission]` of each of the first ones, which are selected.
+    rules: Vec<Source>,
     types: FileTypes,
-    /// The names of the teacher's files and folders, whose copies are nobody's work.
-    provided: Vec<String>,
 }
 
-enum FileRule {
+enum Claim {
+    /// There is one problem, and it lists no files.
+    Everything,
     /// The file or folder of this name, in the form in which names compare.
     Name(String),
-    Files(GlobSet),
+    /// Each name or glob of `submission.files`.
+    Files(Vec<(String, FilePatterns)>),
 }
 
-/// One person's files, sorted out.
-pub struct Division {
-    /// For each selected problem, the folder with a copy of its files, if it has any.
-    pub shares: Vec<Option<PathBuf>>,
-    /// For each source file that no problem claims, and so that nothing reads.
+/// What one person has for one problem.
+#[derive(Default, Clone)]
+pub struct Share {
+    /// The folder with their files, if they have any.
+    pub folder: Option<PathBuf>,
+    /// For files that may be the work, and were not read.
     pub doubts: Vec<Doubt>,
+    /// For sources that no problem claims. They count only if the program passes nothing.
+    pub strays: Vec<Doubt>,
 }
 
-impl Division {
-    /// All of the files in `work` are for the one problem.
-    pub fn whole(work: &Path) -> Self {
-        Self { shares: vec![Some(work.into())], doubts: Vec::new() }
-    }
+/// The files that a claim takes.
+#[derive(Default)]
+struct Taken<'f> {
+    files: Vec<&'f String>,
+    /// Those that have the name of one that was taken, and another content.
+    namesakes: Vec<&'f String>,
+    /// Every name of `submission.files` was found once, so nothing else can be the work.
+    is_complete: bool,
 }
 
 impl Claims {
+    /// Each problem comes with its name, if it is one of a set, and its `submission.files`. The
+    /// selected ones come first, and have their `rules`. `extensions` are those of the languages.
+    pub fn new(
+        problems: &[(Option<String>, Vec<String>)],
+        rules: Vec<Source>,
+        extensions: &[String],
+    ) -> Result<Self> {
+        let listed = |written: &String| match FilePatterns::new(std::slice::from_ref(written)) {
+            Ok(pattern) => Ok((written.clone(), pattern)),
+            Err(error) => Err(Error::new(format_args!("submission.files: {error}"))),
+        };
+        let mut claims = Vec::new();
+        for (name, files) in problems {
+            claims.push(match name {
+                _ if !files.is_empty() => {
+                    Claim::Files(files.iter().map(listed).collect::<Result<_>>()?)
+                }
+                Some(name) => Claim::Name(folded(name)),
+                None => Claim::Everything,
+            });
+        }
+        Ok(Self { claims, rules, types: FileTypes::new(extensions) })
+    }
+
     pub fn is_of_one_problem(&self) -> bool {
         self.claims.len() == 1
     }
 
-    pub fn providing<'a>(self, paths: impl Iterator<Item = &'a PathBuf>) -> Self {
-        let names = paths.filter_map(|path| Some(folded(&path.file_name()?.to_string_lossy())));
-        Self { provided: names.collect(), ..self }
+    /// Whether the problems take only some of a person's files.
+    pub fn picks(&self) -> bool {
+        !matches!(self.claims[..], [Claim::Everything])
     }
 
-    /// Each problem comes with its name and its `submission.files`, the `selected` ones first.
-    /// `extensions` are those of the known languages.
-    pub fn new(
-        problems: &[(String, Vec<String>)],
-        selected: usize,
-        extensions: &[String],
-    ) -> Result<Self> {
-        let claim = |(name, files): &(String, Vec<String>)| {
-            if files.is_empty() { Ok(FileRule::Name(folded(name))) } else { globs(files) }
-        };
-        let claims = problems.iter().map(claim).collect::<Result<_>>()?;
-        Ok(Self { claims, selected, types: FileTypes::new(extensions), provided: Vec::new() })
+    /// All of the files in `work` are for the one problem.
+    pub fn whole(&self, work: &Path, unread: &[Unread]) -> Vec<Share> {
+        let doubts = self.unread_doubts(0, work, unread, |_| true, false);
+        vec![Share { folder: Some(work.into()), doubts, strays: Vec::new() }]
     }
 
     /// Copies what the selected problems take of `work`, a file or a folder, to subfolders of
     /// `to`. Nothing within the `hidden` paths, which are canonical, is anybody's work.
-    pub fn divide(&self, work: &Path, hidden: &[PathBuf], to: &Path) -> Result<Division> {
+    pub fn divide(
+        &self,
+        work: &Path,
+        unread: &[Unread],
+        hidden: &[PathBuf],
+        to: &Path,
+    ) -> Result<Vec<Share>> {
+        if !self.picks() {
+            return Ok(self.whole(work, unread));
+        }
         let work = work.canonicalize().cannot_at("read", work)?;
         let root = if work.is_dir() { &work } else { work.parent().unwrap_or(&work) };
-        let (mut taken, mut doubts) = (vec![Vec::new(); self.claims.len()], Vec::new());
+        let (mut files, mut strays) = (Vec::new(), Vec::new());
         for entry in walk::files(&work) {
             let entry = entry.cannot_at("read", &work)?;
             let is_hidden =
@@ -82,59 +117,134 @@ impl Claims {
             if entry.file_type().is_dir() || hidden.iter().any(is_hidden) {
                 continue;
             }
-            let file = entry.path().strip_prefix(root).unwrap_or(entry.path());
-            let owners = if entry.file_type().is_file() { self.owners(file) } else { Vec::new() };
-            let name = file.to_string_lossy();
-            let is_provided = || name.split('/').any(|part| self.provided.contains(&folded(part)));
-            if owners.is_empty() && self.types.may_be_work(&name) && !is_provided() {
-                doubts.push(Doubt::UnclaimedFile(name.into_owned()));
+            let name = entry.path().strip_prefix(root).unwrap_or(entry.path()).to_string_lossy();
+            if entry.file_type().is_file()
+                && (0..self.claims.len()).any(|index| self.covers(index, &name))
+            {
+                files.push(name.into_owned());
+            } else if self.types.may_be_work(&name)
+                && !self.rules.iter().any(|rules| is_not_work(rules, root, &name))
+            {
+                strays.push(name.into_owned());
             }
-            owners.into_iter().for_each(|owner| taken[owner].push(file.to_owned()));
         }
-        let share = |(index, files): (usize, &Vec<PathBuf>)| {
-            let folder = to.join(index.to_string());
-            (!files.is_empty()).then(|| copy(root, files, &folder).map(|()| folder)).transpose()
-        };
-        let shares =
-            taken.iter().enumerate().take(self.selected).map(share).collect::<Result<_>>()?;
-        Ok(Division { shares, doubts })
+        strays.retain(|name| unread.iter().all(|file| file.name != *name));
+        strays.truncate(MAX_UNREAD_NAMED);
+        let mut shares = Vec::new();
+        for index in 0..self.rules.len() {
+            let Taken { files, namesakes, is_complete } = self.take(index, root, &files);
+            let mut share = Share::default();
+            if !files.is_empty() {
+                copy(root, &files, share.folder.insert(to.join(index.to_string())))?;
+            }
+            share.doubts = self.unread_doubts(
+                index,
+                root,
+                unread,
+                |name| self.covers(index, name),
+                is_complete,
+            );
+            share.doubts.extend(
+                namesakes.into_iter().take(MAX_UNREAD_NAMED).cloned().map(Doubt::UnreadFile),
+            );
+            if !is_complete && !strays.is_empty() {
+                share.strays.push(Doubt::UnclaimedFile(strays.join(", ")));
+            }
+            shares.push(share);
+        }
+        Ok(shares)
+    }
+
+    /// Whether a file is for the problem at `index`.
+    fn covers(&self, index: usize, file: &str) -> bool {
+        match &self.claims[index] {
+            Claim::Everything => true,
+            Claim::Files(listed) => listed.iter().any(|(_, pattern)| pattern.matches(file)),
+            Claim::Name(_) => self.named_owner(file) == Some(index),
+        }
     }
 
     /// Of the problems that go by name, only that of the outermost folder has a file.
-    fn owners(&self, file: &Path) -> Vec<usize> {
-        let path = folded(&file.to_string_lossy());
-        let folders = Path::new(&path).parent().into_iter().flatten();
-        let mut names = folders.chain(Path::new(&path).file_stem());
-        let named = |part: &OsStr| {
+    fn named_owner(&self, file: &str) -> Option<usize> {
+        let path = PathBuf::from(folded(file));
+        let mut parts = path.parent().into_iter().flatten().chain(path.file_stem());
+        parts.find_map(|part| {
             self.claims
                 .iter()
-                .position(|claim| matches!(claim, FileRule::Name(name) if part == &**name))
+                .position(|claim| matches!(claim, Claim::Name(name) if part == &**name))
+        })
+    }
+
+    fn take<'f>(&self, index: usize, root: &Path, all: &'f [String]) -> Taken<'f> {
+        let rules = &self.rules[index];
+        let covered =
+            all.iter().filter(|file| self.covers(index, file) && !rules.ignore.matches(file));
+        let Claim::Files(listed) = &self.claims[index] else {
+            return Taken { files: covered.collect(), ..Taken::default() };
         };
-        let listed = self.claims.iter().enumerate().filter_map(|(index, claim)| {
-            matches!(claim, FileRule::Files(globs) if globs.is_match(&path)).then_some(index)
-        });
-        listed.chain(names.find_map(named)).collect()
+        let is_starter = |file: &String| rules.is_starter_file(&root.join(file));
+        let mut taken = Taken { is_complete: true, ..Taken::default() };
+        for (written, pattern) in listed {
+            let found = covered.clone().filter(|file| pattern.matches(file));
+            let (mut named, others): (Vec<_>, Vec<_>) =
+                found.partition(|file| has_name(file, written));
+            // Of several files with one name, the outermost is the work and the others are drafts.
+            named.sort_by_cached_key(|file| (is_starter(file), file.matches('/').count()));
+            taken.is_complete &= named.len() + others.len() > 0;
+            taken.files.extend(others.into_iter().chain(named.first().copied()));
+            let content = |file: &String| Digest::of_file(&root.join(file)).ok();
+            let drafts = named
+                .iter()
+                .skip(1)
+                .filter(|file| !is_starter(file) && content(file) != content(named[0]));
+            taken.namesakes.extend(drafts);
+        }
+        taken.files.sort();
+        taken.files.dedup();
+        taken.namesakes.retain(|file| taken.files.binary_search(file).is_err());
+        taken.is_complete &=
+            taken.namesakes.is_empty() && !taken.files.iter().all(|file| is_starter(file));
+        taken
+    }
+
+    /// A doubt for each of the `unread` files that may be the work on the problem at `index`.
+    fn unread_doubts(
+        &self,
+        index: usize,
+        root: &Path,
+        unread: &[Unread],
+        is_covered: impl Fn(&str) -> bool,
+        is_complete: bool,
+    ) -> Vec<Doubt> {
+        let rules = &self.rules[index];
+        let matters = |Unread { name, why }: &&Unread| {
+            let is_built =
+                rules.has_own_commands() && why.is_none() && self.types.is_source_file(name);
+            let is_wanted = if is_covered(name) { !is_built } else { !is_complete };
+            is_wanted && !is_not_work(rules, root, name)
+        };
+        let named = unread.iter().filter(matters).take(MAX_UNREAD_NAMED);
+        named.map(|file| Doubt::UnreadFile(file.to_string())).collect()
     }
 }
 
-/// A pattern matches at any depth, since students wrap their work in folders of their own.
-fn globs(patterns: &[String]) -> Result<FileRule> {
-    let mut set = GlobSetBuilder::new();
-    let invalid = |error| Error::new(format_args!("submission.files: {error}"));
-    for pattern in patterns {
-        let pattern = folded(pattern.trim_start_matches("./").trim_end_matches('/'));
-        for whole in [format!("**/{pattern}"), format!("**/{pattern}/**")] {
-            set.add(GlobBuilder::new(&whole).literal_separator(true).build().map_err(invalid)?);
-        }
-    }
-    set.build().map(FileRule::Files).map_err(invalid)
+/// Whether a file is ignored, or is starter code, or is a copy of something that is provided.
+fn is_not_work(rules: &Source, root: &Path, file: &str) -> bool {
+    let is_copy = |provided: &Provided| {
+        let name = folded(&provided.path().file_name().unwrap_or_default().to_string_lossy());
+        file.split('/').any(|part| folded(part) == name)
+    };
+    rules.ignore.matches(file)
+        || rules.provided.iter().any(is_copy)
+        || rules.is_starter_file(&root.join(file))
 }
 
 /// The folders that all of the files share are left out.
-fn copy(root: &Path, files: &[PathBuf], to: &Path) -> Result<()> {
+fn copy(root: &Path, files: &[&String], to: &Path) -> Result<()> {
+    let files: Vec<_> = files.iter().map(Path::new).collect();
     let holds_all = |folder: &&Path| files.iter().all(|file| file.starts_with(folder));
     let shared = files[0].ancestors().skip(1).find(holds_all).unwrap_or(Path::new(""));
-    for file in files {
+    for file in &files {
         let copy = to.join(file.strip_prefix(shared).unwrap_or(file));
         let made = fs::create_dir_all(copy.parent().unwrap_or(to));
         made.and_then(|()| fs::copy(root.join(file), &copy)).cannot_at("copy", file)?;

@@ -56,7 +56,11 @@ impl FileTypes {
 
     /// Whether a file is source in any language, or may hold some.
     pub fn may_be_work(&self, path: &str) -> bool {
-        self.is_source(&split(path).1) || self.may_hide_work(path)
+        self.is_source_file(path) || self.may_hide_work(path)
+    }
+
+    pub fn is_source_file(&self, path: &str) -> bool {
+        self.is_source(&split(path).1)
     }
 
     /// Whether a file is source in a language that can be graded.

@@ -8,7 +8,7 @@ use super::survey::NoProgram;
 use crate::error::Result;
 use crate::hash::Digest;
 use crate::judge::Judge;
-use crate::judge::schedule::{self, Event, ResultCache, Row, RowProgram};
+use crate::judge::schedule::{self, Event, ResultCache, Row, RowProgram, Submitted};
 use crate::results::{Finding, Results, Severity, Submission, Verdict};
 use crate::threads;
 
@@ -18,7 +18,8 @@ pub struct Grading<'a> {
     pub entries: &'a [String],
     /// Without one, all is run anew and nothing is kept.
     pub cache: Option<&'a ResultCache>,
-    pub doubts_accepted: bool,
+    /// Whose failures are scored as judged, whatever the doubts: these students, or everyone.
+    pub accepted: Option<&'a [String]>,
 }
 
 impl Grading<'_> {
@@ -55,16 +56,13 @@ impl Grading<'_> {
             let row = |student| Row { cache: self.cache, peers, ..self.row(index, judge, student) };
             rows.par_extend(students.par_iter().map(row));
         }
-        let mut judged = schedule::run(rows, on_event)?.into_iter();
-        for (judge, results) in judges.iter().zip(results) {
+        let mut judged = schedule::run_submissions(rows, on_event)?.into_iter();
+        for (index, (judge, results)) in judges.iter().zip(results).enumerate() {
             let own = judged.by_ref().take(students.len());
             let reuses: Vec<_>;
             (results.submissions, reuses) = own.map(|row| (row.submission, row.reuse)).unzip();
-            // A stray file is no cause for doubt about a program that works at all.
             for (submission, student) in results.submissions.iter_mut().zip(students) {
-                if submission.passed() == 0 {
-                    submission.doubts.extend_from_slice(student.stray_files());
-                }
+                self.add_doubts(submission, student, (index, judge));
             }
             schedule::try_reference(judge, results, self.cache, on_event)?;
             results.compute_scores();
@@ -76,18 +74,39 @@ impl Grading<'_> {
         Ok(())
     }
 
+    /// Adds the doubts that arose from a student's upload, and any word to disregard them.
+    fn add_doubts(
+        &self,
+        submission: &mut Submission,
+        student: &Student,
+        (index, judge): (usize, &Judge),
+    ) {
+        let doubts = &mut submission.doubts;
+        doubts.extend_from_slice(&student.doubts);
+        if let Some(share) = student.share(index) {
+            doubts.extend_from_slice(&share.doubts);
+            if share.folder.is_none() {
+                doubts.extend_from_slice(&share.strays);
+            }
+        }
+        if !judge.problem.submission_rules.provided.is_empty() {
+            doubts.extend(student.lone_name_doubt.clone());
+        }
+        submission.doubts_accepted =
+            self.accepted.is_some_and(|ids| ids.is_empty() || ids.contains(&student.id));
+    }
+
     fn row<'a>(&self, index: usize, judge: &'a Judge, student: &Student) -> Row<'a> {
-        let blank = Submission { doubts_accepted: self.doubts_accepted, ..student.submission() };
+        let blank = student.submission();
         let (source, survey) =
             match student.survey((index, &judge.problem), &judge.builder, self.entries) {
                 Ok(found) => found,
                 Err(NoProgram::NotHandedIn) => {
-                    let missing = Submission {
-                        verdict: Verdict::Missing,
-                        doubts: student.doubts.clone(),
-                        ..blank
-                    };
-                    return Row::new(judge, None, missing);
+                    return Row::new(
+                        judge,
+                        None,
+                        Submission { verdict: Verdict::Missing, ..blank },
+                    );
                 }
                 Err(NoProgram::Unclear(why)) => {
                     let unclear = Submission { message: Some(why.as_str().into()), ..blank };
@@ -96,13 +115,12 @@ impl Grading<'_> {
             };
         match survey.provenance {
             Ok(program) => {
-                let mut doubts = [&student.doubts[..], &survey.doubts].concat();
-                if !source.provided.is_empty() {
-                    doubts.extend(student.lone_name_doubt.clone());
-                }
-                let submission = Submission { program: Some(program), doubts, ..blank };
+                let strays =
+                    student.share(index).map(|share| share.strays.clone()).unwrap_or_default();
+                let submitted = Some(Submitted { source: source.clone(), strays });
+                let submission = Submission { program: Some(program), ..blank };
                 let row = Row::new(judge, Some(RowProgram::Source(source)), submission);
-                Row { may_start_warm: true, ..row }
+                Row { may_start_warm: true, submitted, ..row }
             }
             Err(error) => Row::new(judge, None, blank.unjudged(error)),
         }

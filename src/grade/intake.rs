@@ -8,9 +8,11 @@ use std::path::PathBuf;
 
 use rayon::prelude::*;
 
+use super::claim::Claims;
 use super::download::{self, Download};
 use super::filetype::FileTypes;
 use super::layout::{self, Content, IdPattern, Label};
+use super::stage::Unread;
 use super::student::{Student, Upload, read_receipt};
 use crate::error::Result;
 use crate::grade::layout::Layout;
@@ -78,7 +80,7 @@ impl Class {
     }
 
     /// Copies the work of each student into a temporary folder, and returns that folder.
-    pub fn unpack(&mut self, claims: Option<&super::Claims>) -> Result<PathBuf> {
+    pub fn unpack(&mut self, claims: &Claims) -> Result<PathBuf> {
         crate::threads::start()?;
         let root = self.copies.insert(TempFolder::new()?).path().to_owned();
         let scratch = root.join("download");
@@ -91,41 +93,38 @@ impl Class {
             |(index, (student, from))| {
                 let to = root.join(index.to_string());
                 let copied = from.map_err(Into::into);
-                let copied = copied
-                    .and_then(|from| student.copy(&from, &to, types, encoding, claims.is_some()));
-                student.work = match copied {
-                    Ok(()) => Ok(to),
+                let shares = match copied
+                    .and_then(|from| student.copy(&from, &to, types, encoding, claims.picks()))
+                {
+                    Ok(unread)
+                        if claims.is_of_one_problem() && student.is_one_renamed_file(types) =>
+                    {
+                        Ok(claims.whole(&to, &unread))
+                    }
+                    Ok(unread) => {
+                        let divided = root.join(format!("{index}-divided"));
+                        claims.divide(&to, &unread, &[], &divided).map_err(|error| error.cause)
+                    }
                     Err(error) => {
                         let _ = fs::remove_dir_all(to);
                         Err(error.to_string())
                     }
                 };
-                if let (Some(claims), Ok(work)) = (claims, &student.work) {
-                    let division = match claims.is_of_one_problem()
-                        && student.is_one_renamed_file(types)
-                    {
-                        true => Ok(super::Division::whole(work)),
-                        false => claims.divide(work, &[], &root.join(format!("{index}-divided"))),
-                    };
-                    match division {
-                        Ok(division) => student.division = Some(division),
-                        Err(error) => student.work = Err(error.cause),
-                    }
-                }
+                student.keep(shares);
             },
         );
         Ok(root)
     }
 }
 
-/// Copies one person's upload into the new folder `to`, opened as `grade` would open it. Gives a
-/// doubt for each file that was not read, or else why none was.
+/// Copies one person's upload into the new folder `to`, opened as `grade` would open it. Gives the
+/// files that no language will read and the doubts about the rest, or else why none was read.
 pub fn open_upload(
     upload: &std::path::Path,
     to: &std::path::Path,
     (extensions, encoding): (&[String], Option<crate::text::LegacyEncoding>),
     picks: bool,
-) -> Result<Vec<crate::doubt::Doubt>, String> {
+) -> Result<(Vec<Unread>, Vec<crate::doubt::Doubt>), String> {
     let name = upload.file_name().unwrap_or_default().to_string_lossy().into_owned();
     let content = if upload.is_dir() { Content::Folder } else { Content::File(name) };
     let path = upload.canonicalize().map_err(|error| format!("cannot read it: {error}"))?;
@@ -133,7 +132,7 @@ pub fn open_upload(
     let uploads = vec![Upload { item: 0, path, label, archived: Vec::new() }];
     let mut person = Student::new(uploads, upload);
     let copied = person.copy(upload, to, &FileTypes::new(extensions), encoding, picks);
-    copied.map(|()| person.doubts).map_err(|error| error.to_string())
+    copied.map(|unread| (unread, person.doubts)).map_err(|error| error.to_string())
 }
 
 /// The start that all Blackboard usernames share, which was taken for the end of the title.

@@ -22,7 +22,7 @@ mod walk;
 
 pub use self::adjustments::Adjustments;
 pub use self::assignment::describe_assignment;
-pub use self::claim::{Claims, Division};
+pub use self::claim::{Claims, Share};
 pub use self::download::Download;
 pub use self::filetype::is_wrapped;
 pub use self::grading::Grading;

@@ -76,7 +76,7 @@ impl From<UnpackError> for StageError {
 }
 
 /// A file that may be the work, and that no language will read.
-pub(super) struct Unread {
+pub struct Unread {
     pub name: String,
     /// Where its name does not say.
     pub why: Option<String>,

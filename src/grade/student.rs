@@ -5,6 +5,7 @@ use std::fs::File;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
+use super::claim::{MAX_UNREAD_NAMED, Share};
 use super::filetype::FileTypes;
 use super::layout::{Content, Label, Receipt};
 use super::stage::{Stage, StageError, Staged, Unread};
@@ -15,8 +16,6 @@ use crate::results::Submission;
 use crate::text::{self, LegacyEncoding};
 use crate::units::count;
 
-/// How many of a student's unread files are named.
-const MAX_UNREAD_NAMED: usize = 5;
 /// How much of a receipt, or of a page of typed text, is looked at.
 const MAX_TEXT_BYTES: u64 = 64 << 10;
 
@@ -27,14 +26,12 @@ pub struct Student {
     /// Their first entry that counts, as the user would name it.
     pub source: PathBuf,
     pub notes: Vec<String>,
-    /// Which of their files are for which problem, unless all are for the one problem.
-    pub division: Option<super::Division>,
-    /// Why a failure may not be theirs, such as an upload that was not read.
+    /// Once the class is unpacked, what they have for each problem, or why that is not known.
+    pub shares: Result<Vec<Share>, String>,
+    /// Why a failure on any problem may not be theirs, such as a misread name.
     pub doubts: Vec<Doubt>,
     /// The same, where files are provided: see [`Staged::lone_name_doubt`].
     pub(super) lone_name_doubt: Option<Doubt>,
-    /// Once the class is unpacked, the folder with a copy of their files, or why there is none.
-    pub work: Result<PathBuf, String>,
     pub(super) uploads: Vec<Upload>,
 }
 
@@ -74,13 +71,13 @@ impl Student {
             notes,
             doubts: Vec::new(),
             lone_name_doubt: None,
-            division: None,
-            work: Err("it was not unpacked".into()),
+            shares: Err("it was not unpacked".into()),
             uploads,
         }
     }
 
-    /// Copies their entries, which lie in `from`, into the new folder `to`.
+    /// Copies their entries, which lie in `from`, into the new folder `to`. Returns those
+    /// that no language will read.
     pub(super) fn copy(
         &mut self,
         from: &Path,
@@ -88,7 +85,7 @@ impl Student {
         types: &FileTypes,
         encoding: Option<LegacyEncoding>,
         picks: bool,
-    ) -> Result<(), StageError> {
+    ) -> Result<Vec<Unread>, StageError> {
         let mut stage = Stage::new(to, encoding)?;
         let (mut numbered, mut has_typed) = (Vec::new(), false);
         for Upload { path, label, archived, .. } in &self.uploads {
@@ -125,13 +122,23 @@ impl Student {
         let unread_paths: BTreeSet<_> = unread.iter().map(|file| to.join(&file.name)).collect();
         let mut files = walk::files(to).flatten().filter(|entry| entry.file_type().is_file());
         let has_others = files.any(|file| !unread_paths.contains(file.path()));
-        let names: Vec<_> = unread.iter().take(MAX_UNREAD_NAMED).map(Unread::to_string).collect();
         if !has_others && unread.iter().any(|unread| unread.why.is_some()) {
-            return Err(StageError::NothingRead(names));
+            let names = unread.iter().take(MAX_UNREAD_NAMED).map(Unread::to_string);
+            return Err(StageError::NothingRead(names.collect()));
         }
-        self.notes.extend(names.iter().map(|name| format!("not read: {name}")));
-        self.doubts.extend(names.into_iter().map(Doubt::UnreadFile));
-        Ok(())
+        Ok(unread)
+    }
+
+    /// Keeps what they have for each problem, with a note on each file that was not read.
+    pub(super) fn keep(&mut self, shares: Result<Vec<Share>, String>) {
+        for doubt in shares.iter().flatten().flat_map(|share| &share.doubts) {
+            let Doubt::UnreadFile(name) = doubt else { continue };
+            let note = format!("not read: {name}");
+            if !self.notes.contains(&note) {
+                self.notes.push(note);
+            }
+        }
+        self.shares = shares;
     }
 
     /// Whether their work is one file that is named for them, and so has lost its own name.

@@ -1,5 +1,6 @@
 //! What a student's program is.
 
+use super::claim::Share;
 use super::student::Student;
 use crate::error::{Error, Result};
 use crate::problem::Problem;
@@ -14,18 +15,24 @@ pub enum NoProgram {
 }
 
 impl Student {
-    /// A doubt for each of their source files that no problem claims.
-    pub fn stray_files(&self) -> &[crate::doubt::Doubt] {
-        self.division.as_ref().map_or(&[], |division| &division.doubts)
+    /// What they have for the problem at `index` among the selected ones, if that is known.
+    pub fn share(&self, index: usize) -> Option<&Share> {
+        self.shares.as_ref().ok()?.get(index)
     }
 
-    /// The folder with their files for the problem at `index` among the selected ones.
+    /// The folder with their files for that problem.
     pub fn work_on(&self, index: usize) -> Result<&std::path::PathBuf, NoProgram> {
-        let all = self.work.as_ref().map_err(|why| NoProgram::Unclear(why.clone()))?;
-        let Some(division) = &self.division else { return Ok(all) };
-        division.shares[index].as_ref().ok_or(NoProgram::NotHandedIn)
+        let shares = self.shares.as_ref().map_err(|why| NoProgram::Unclear(why.clone()))?;
+        shares[index].folder.as_ref().ok_or(NoProgram::NotHandedIn)
     }
-    /// Their program, or why it is unclear what that is. Of the `entries` that apply to them, the
+
+    /// A doubt for each of their source files that no problem claims, and that could matter.
+    pub fn stray_files(&self) -> &[crate::doubt::Doubt] {
+        let strays = self.shares.iter().flatten().map(|share| &share.strays[..]);
+        strays.max_by_key(|strays| strays.len()).unwrap_or_default()
+    }
+
+    /// Their likeliest program, or why it is unclear what that is. Of the `entries` that apply to them, the
     /// first that they have starts it. If they have none, no other file is taken.
     pub fn survey(
         &self,
@@ -33,7 +40,7 @@ impl Student {
         builder: &Builder,
         entries: &[String],
     ) -> Result<(Source, Survey), NoProgram> {
-        let source = problem.submission(self.work_on(index)?);
+        let source = Source { candidate: Some(0), ..problem.submission(self.work_on(index)?) };
         let wanted = self.entries(entries);
         let mut tried = wanted.iter().map(|entry| Some(entry.to_string()));
         loop {
@@ -77,7 +84,7 @@ pub fn check_entries(
     for entry in entries {
         let has_it = |student: &Student| {
             let wanted = student.entries(std::slice::from_ref(entry));
-            let (Ok(folder), [file]) = (&student.work, &wanted[..]) else { return false };
+            let (Ok(folder), [file]) = (student.work_on(0), &wanted[..]) else { return false };
             let source = Source { entry: Some(file.to_string()), ..problem.submission(folder) };
             !matches!(builder.try_survey(&source), Err(DetectError::MissingEntry { .. }))
         };

@@ -12,7 +12,8 @@ use super::build::{BuildCoordinator, Complaint, Provenance, Recipe};
 use super::cache::{CACHE_SIZE, Cache, cache_folder};
 use super::conceal::conceal;
 use super::detect::outline::includes;
-use super::detect::{DetectError, Plan, detect, of_text, own_code, project};
+use super::detect::{DetectError, EntryPoint, Plan, detect, of_text, own_code};
+use super::imports::{self, MissingImports};
 use super::language::{Family, Language, Languages};
 use super::memo::Memo;
 use super::ready::{Program, restore_names};
@@ -63,6 +64,8 @@ pub struct Survey {
     /// The file that starts the program. Like `files`, it is relative to the source's folder.
     pub entry: String,
     pub files: Vec<String>,
+    /// Every file that can start a program, the likeliest first.
+    pub entries: Vec<EntryPoint>,
     /// An error if the toolchain is missing.
     pub provenance: Result<Provenance>,
     /// Why any failure of this program may not be its own.
@@ -135,13 +138,14 @@ impl Builder {
             files.push(entry.clone());
         }
         let (language, doubts) = (plan.language.name.clone(), doubts::of_plan(&plan));
+        let entries = plan.entries.clone();
         let provenance = self.recipe(plan, source).and_then(|recipe| {
             if recipe.plan.in_place.is_none() {
                 self.coordinator()?.expect(&recipe);
             }
             recipe.provenance()
         });
-        Ok(Survey { language, entry, files, provenance, doubts })
+        Ok(Survey { language, entry, files, entries, provenance, doubts })
     }
 
     /// Fails if the source is unclear, or the set-up is at fault.
@@ -149,6 +153,21 @@ impl Builder {
         let plan = detect(source, || self.languages(), &self.options.secret)
             .map_err(|error| error.about(&source.path))?;
         self.make(launcher, self.recipe(plan, source)?)
+    }
+
+    /// What a program imports, and its toolchain lacks. A compiler would have refused that, so a
+    /// compiled program that `has_built` lacks nothing; nor is it why a script does not compile.
+    pub fn missing_imports(
+        &self,
+        launcher: &mut dyn Launcher,
+        source: &Source,
+        has_built: bool,
+    ) -> Result<MissingImports> {
+        let plan = detect(source, || self.languages(), &self.options.secret)?;
+        if plan.language.family.is_scripted() != has_built {
+            return Ok(MissingImports::default());
+        }
+        imports::missing(launcher, &self.recipe(plan, source)?, source)
     }
 
     /// Builds the language's program that prints `ok`, if it has one.
@@ -189,10 +208,10 @@ impl Builder {
             return Ok(Built::Ready(Program::new(recipe, None).into()));
         }
         let is_scripts = recipe.plan.language.name == Plan::SCRIPTS;
-        let Complaint { message, doubt } = match self.coordinator()?.make(launcher, &recipe)? {
+        let Complaint { message, doubt, .. } = match self.coordinator()?.make(launcher, &recipe)? {
             Ok(entry) if is_scripts && !entry.files.join("run").is_file() => {
                 let message = "the `build` script made no file named `run`\n".into();
-                Complaint { message, doubt: None }
+                Complaint { message, doubt: None, exit_code: None }
             }
             Ok(entry) if recipe.plan.runs_among_files => {
                 return Program::among_files(recipe, entry);
@@ -200,7 +219,7 @@ impl Builder {
             Ok(entry) => return Ok(Built::Ready(Program::new(recipe, Some(entry)).into())),
             Err(complaint) => complaint,
         };
-        let doubt = doubt.or_else(|| doubts::of_build(&recipe, &message));
+        let doubt = doubt.or_else(|| doubts::of_build(&recipe));
         let message = conceal(message.into_bytes(), &recipe.plan.files);
         let message = restore_names(&message, Path::new(""), &recipe.plan.files);
         let message = String::from_utf8_lossy(&message).into_owned();
@@ -224,10 +243,8 @@ impl Builder {
             flags.push("-static".into());
         }
         let mut headers = Vec::new();
-        match plan.language.family {
-            Family::C | Family::Cpp => headers = self.headers_of(&plan, toolchain)?,
-            Family::Go => project::fit_go_mod(&mut plan, &toolchain.version),
-            _ => {}
+        if plan.language.family.is_c() {
+            headers = self.headers_of(&plan, toolchain)?;
         }
         let (read, surroundings) = (self.options.read.clone(), self.surroundings());
         Ok(Recipe { plan, toolchains, flags, output: "a.out", headers, read, surroundings })
@@ -324,16 +341,11 @@ impl Builder {
 /// The language's flags, with the standard that the source declares unless the user chose one.
 fn flags_with_standard(plan: &Plan, source: &Source, toolchain: &Toolchain) -> Vec<String> {
     let mut flags = plan.language.flags.clone();
-    let (option, value) = match (plan.language.family, source.cpp_standard, project::edition(plan))
-    {
-        (Family::Cpp, Some(year), _) => {
-            ("-std", format!("gnu++{:02}", year.min(toolchain.c.newest_standard) % 100))
-        }
-        (Family::Rust, _, Some(year)) => ("--edition", year.to_string()),
-        _ => return flags,
+    let Some(year) = source.cpp_standard.filter(|_| plan.language.family == Family::Cpp) else {
+        return flags;
     };
-    let flag = format!("{option}={value}");
-    match flags.iter_mut().find(|usual| usual.starts_with(option)) {
+    let flag = format!("-std=gnu++{:02}", year.min(toolchain.c.newest_standard) % 100);
+    match flags.iter_mut().find(|usual| usual.starts_with("-std")) {
         Some(_) if plan.language.has_own_flags => {}
         Some(usual) => *usual = flag,
         None => flags.push(flag),

@@ -11,7 +11,6 @@ use super::cache::CachedBuild;
 use super::conceal::{conceal, private_lines};
 use super::detect::files::{File, file_name, head};
 use super::detect::spelling::Spellings;
-use super::doubts;
 use super::language::{Family, Values, extension};
 use crate::doubt::Doubt;
 use crate::error::{Context, Error, Result};
@@ -220,12 +219,6 @@ impl Program {
         has_heap && outcome.ending == Ending::Signalled(signal::ABORT)
             || has_crashed(outcome)
                 && (outcome.asked_for_too_much || language.out_of_memory.iter().any(says))
-    }
-
-    /// Why a failed run may not be the program's fault.
-    pub fn doubt(&self, outcome: &Outcome) -> Option<Doubt> {
-        let stderr = outcome.stderr.last(LAST_WORDS);
-        doubts::of_run(&self.recipe, &String::from_utf8_lossy(&stderr), has_crashed(outcome))
     }
 
     /// The text, with the user's file names in place of ours, and no provided code.

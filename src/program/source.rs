@@ -1,10 +1,16 @@
 //! What the user named as a program.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
+use super::FilePatterns;
 use super::detect::Plan;
 use super::detect::files::File;
 use crate::error::{Context, Result};
+use crate::hash::Digest;
+use crate::text::to_unicode;
+
+/// A larger file is not compared with starter code.
+const MAX_STARTER_FILE: u64 = 32 << 20;
 
 /// A source file, a folder of them, or a ready executable.
 #[derive(Debug, Default, Clone, PartialEq, Eq)]
@@ -12,6 +18,14 @@ pub struct Source {
     pub path: PathBuf,
     /// The setter's files, which are laid beside the source and replace its own of one name.
     pub provided: Vec<Provided>,
+    /// More of them, for the build that only hidden cases run. See [`Self::with_hidden_files`].
+    pub hidden: Vec<Provided>,
+    /// The provided paths that a kit hands out, so that nothing of them is concealed.
+    pub public: Vec<PathBuf>,
+    /// A hash of each file that the setter handed out to start from.
+    pub starter: Vec<Digest>,
+    /// Its files that are passed over.
+    pub ignore: FilePatterns,
     /// The names that its files are meant to have, since provided ones may use them by those.
     pub names: Vec<String>,
     /// Commands in place of the language's.
@@ -21,6 +35,9 @@ pub struct Source {
     pub language: Option<String>,
     /// The file or class that starts the program. No other is taken in its place.
     pub entry: Option<String>,
+    /// Which of the files that can start a program does, from 0 for the likeliest. Only a caller
+    /// that goes on to try the others may say; for the rest, a tie is an error.
+    pub candidate: Option<usize>,
     /// The year of the standard that a package declares for C++, such as 2020.
     pub cpp_standard: Option<u16>,
     /// The problem setter wrote it, so it may have `build` and `run` scripts, and may use headers
@@ -90,10 +107,33 @@ impl Source {
     /// Adds what a problem declares for every submission. `rules` has no path.
     pub fn follow(&mut self, rules: &Self) {
         self.provided.extend_from_slice(&rules.provided);
-        (self.names, self.build, self.run) =
-            (rules.names.clone(), rules.build.clone(), rules.run.clone());
+        self.hidden.clone_from(&rules.hidden);
+        self.public.clone_from(&rules.public);
+        self.starter.clone_from(&rules.starter);
+        self.ignore.clone_from(&rules.ignore);
+        self.names.clone_from(&rules.names);
+        self.build.clone_from(&rules.build);
+        self.run.clone_from(&rules.run);
         self.entry = self.entry.take().or(rules.entry.clone());
         self.cpp_standard = self.cpp_standard.or(rules.cpp_standard);
+    }
+
+    /// Takes the files below `folder` for starter code.
+    pub fn start_from(&mut self, folder: &Path) -> Result<()> {
+        for path in super::detect::files::list(folder, true)?.values() {
+            self.starter.extend(read_small(path).map(|bytes| hash_of_text(&bytes)));
+        }
+        Ok(())
+    }
+
+    /// Whether this is a starter file as it was handed out, however an editor has saved it.
+    pub fn is_starter_code(&self, bytes: &[u8]) -> bool {
+        !self.starter.is_empty() && self.starter.contains(&hash_of_text(bytes))
+    }
+
+    pub fn is_starter_file(&self, path: &Path) -> bool {
+        !self.starter.is_empty()
+            && read_small(path).is_some_and(|bytes| self.is_starter_code(&bytes))
     }
 
     pub fn has_own_commands(&self) -> bool {
@@ -102,6 +142,16 @@ impl Source {
 
     /// Whether its build depends on the setter's files or commands, and so may fail by their fault.
     pub fn depends_on_set_up(&self) -> bool {
-        self.has_own_commands() || !self.provided.is_empty()
+        self.has_own_commands() || !self.provided.is_empty() || !self.hidden.is_empty()
     }
+}
+
+fn read_small(path: &Path) -> Option<Vec<u8>> {
+    let is_small = path.metadata().ok()?.len() <= MAX_STARTER_FILE;
+    if is_small { std::fs::read(path).ok() } else { None }
+}
+
+fn hash_of_text(bytes: &[u8]) -> Digest {
+    let text = to_unicode(bytes, None);
+    Digest::of(&Vec::from_iter(text.trim_end().lines().map(str::trim_end)))
 }

@@ -134,6 +134,7 @@ fn a_folder_gives_its_code_and_its_data() {
         ("hw/Makefile", ""),
         ("hw/run.sh", "./a.out"),
         ("hw/tests/check.cpp", C_MAIN),
+        ("hw/tests/helpers.cpp", ""),
         ("hw/env/pyvenv.cfg", ""),
         ("hw/env/lib/x.py", "print(1)"),
         ("hw/node_modules/x/index.js", "f()"),
@@ -143,31 +144,27 @@ fn a_folder_gives_its_code_and_its_data() {
     ])
     .unwrap();
     assert_eq!(plan.sources, ["src/main.cpp", "src/util.cpp"]);
-    assert_eq!(plan.spares, ["src/part.cpp", "tests/check.cpp"]);
+    assert_eq!(plan.spares, ["src/part.cpp", "tests/check.cpp", "tests/helpers.cpp"]);
     let data = Vec::from_iter(plan.data.keys());
     assert_eq!(data, ["maps/1.txt", "notes.md", "src/words.txt", "words.txt"]);
     assert_eq!((plan.shown_entry(), plan.unread.len()), ("hw/src/main.cpp", 0));
 }
 
 #[test]
-fn modules_and_tests_are_not_entry_points() {
+fn one_file_stands_out_as_the_only_program_by_its_name_or_as_the_one_that_is_not_used() {
     let java = "public class Game { public static void main(String[] a) { new Board(); } }";
-    let helper = "import sys\nsys.setrecursionlimit(9999)";
     for (files, sources) in [
         (
             &[("game.py", "import board\nrun()"), ("board.py", "N = int(9)")][..],
             &["game.py", "board.py"][..],
         ),
-        (&[("game.py", "run()"), ("test_game.py", "import game\nrun()")], &["game.py"]),
-        (&[("game.py", "run()"), ("check.py", "import game, unittest\nrun()")], &["game.py"]),
-        (&[("game.py", "run()"), ("unused.py", "import game\ndef f():\n  g()")], &["game.py"]),
         (&[("__main__.py", "run()"), ("old.py", "run()")], &["__main__.py"]),
         (&[("a.js", "require('./b')"), ("b.js", "console.log(1)")], &["a.js", "b.js"]),
-        (&[("a.js", "console.log(1)"), ("a.test.js", "require('./a')")], &["a.js"]),
         (&[("a.py", GUARDED), ("main.py", "import a\nrun()")], &["main.py", "a.py"]),
-        (&[("test.py", "import a\nrun()"), ("a.py", helper)], &["test.py", "a.py"]),
-        (&[("setup.py", "run()"), ("a.py", "run()")], &["a.py"]),
+        (&[("setup.py", "run()"), ("a.py", "run()"), ("empty.py", "\n")], &["a.py"]),
         (&[("test.c", C_MAIN), ("main.c", C_MAIN), ("list.c", "")], &["main.c", "list.c"]),
+        (&[("snake.c", C_MAIN), ("main.sh", "cc snake.c")], &["snake.c"]),
+        (&[("no-main.c", ""), ("run.sh", "./a.out")], &["no-main.c"]),
         (
             &[("g.java", java), ("Board.java", "class Board {}"), ("GameTest.java", "class T {}")],
             &["Game.java", "Board.java"],
@@ -182,41 +179,31 @@ fn modules_and_tests_are_not_entry_points() {
 }
 
 #[test]
-fn a_file_that_was_passed_over_and_may_be_the_work_is_named() {
-    for (files, unread) in [
-        ([("bench.py", "import snake\nrun()"), ("snake.py", GUARDED)], Some("snake.py")),
-        ([("test.py", "import snake\nrun()"), ("snake.py", "run()")], Some("snake.py")),
-        ([("test.c", C_MAIN), ("scratch.c", C_MAIN)], Some("test.c")),
-        ([("old.c", C_MAIN), ("homework.sh", "echo 3")], Some("homework.sh")),
-        ([("run.sh", "dotnet run"), ("Program.cs", "")], Some("Program.cs")),
-        ([("hello.py", "run()"), ("work.py.txt", "")], Some("work.py.txt")),
-        ([("main.py", "import snake\nrun()"), ("snake.py", GUARDED)], None),
-        ([("snake.py", "import rules\nrun()"), ("rules.py", "N = int(1)")], None),
-        ([("snake.c", C_MAIN), ("test_snake.c", C_MAIN)], None),
-        ([("snake.c", C_MAIN), ("compile.sh", "cc snake.c")], None),
-    ] {
-        assert_eq!(plan(&files).unwrap().unread, Vec::from_iter(unread), "{files:?}");
+fn a_source_in_no_known_language_is_named() {
+    for files in [[("run.sh", "zig run"), ("a.zig", "")], [("a.py", "run()"), ("b.py.txt", "")]] {
+        assert_eq!(plan(&files).unwrap().unread, [files[1].0]);
         assert_eq!(with_entry(&files, files[0].0).unwrap().unread, [""; 0]);
     }
 }
 
 #[test]
-fn an_unclear_folder_is_a_question_until_an_entry_is_named() {
+fn a_tie_is_a_question_unless_each_file_will_be_tried() {
     for files in [
-        [("main.c", C_MAIN), ("old.c", C_MAIN)],
-        [("main.py", "print(1)"), ("old.py", "print(2)")],
-        [("main.c", C_MAIN), ("old.py", "print(2)")],
+        [("new.c", C_MAIN), ("old.c", C_MAIN)],
+        [("new.c", C_MAIN), ("old.py", "print(2)")],
+        [("main.py", "print(1)"), ("backup/main.py", "print(2)")],
+        [("a.py", "import b\nrun()"), ("b.py", "import a\nrun()")],
+        [("test_game.py", "import game\nrun()"), ("game.py", GUARDED)],
     ] {
         assert_eq!(plan(&files).unwrap_err(), several(&[files[0].0, files[1].0]));
         assert_eq!(with_entry(&files, files[1].0).unwrap().shown_entry(), files[1].0);
+        for (place, (name, _)) in files.iter().enumerate() {
+            let tried =
+                plan_with(&files, |at| Source { candidate: Some(place), ..Source::new(at) });
+            assert_eq!(tried.unwrap().shown_entry(), *name);
+        }
     }
     assert!(matches!(plan(&[("report.pdf", "%PDF")]), Err(DetectError::NoProgram { .. })));
-}
-
-#[test]
-fn files_that_use_each_other_are_a_question() {
-    let files = [("a.py", "import b\nrun()"), ("b.py", "import a\nrun()")];
-    assert_eq!(plan(&files).unwrap_err(), several(&["a.py", "b.py"]));
 }
 
 #[test]

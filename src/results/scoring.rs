@@ -1,6 +1,6 @@
 //! From the verdicts of a submission's cases to its own verdict and score.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
 
 use super::{GroupResult, Results, Score, Submission, Verdict};
 use crate::doubt::Doubt;
@@ -32,7 +32,19 @@ impl Results {
         let unfinished = self.cases_nobody_finishes();
         self.problem.reference_fails.retain(|case, _| unfinished.binary_search(case).is_ok());
 
+        let mut importers: HashMap<String, usize> = HashMap::new();
+        for name in self.submissions.iter().flat_map(|submission| &submission.missing_imports) {
+            *importers.entry(name.clone()).or_default() += 1;
+        }
+
         for submission in &mut self.submissions {
+            // What two students import, the course has probably taught.
+            for name in submission.missing_imports.iter().filter(|&name| importers[name] > 1) {
+                let doubt = Doubt::NotInstalled(name.clone());
+                if !submission.doubts.contains(&doubt) {
+                    submission.doubts.push(doubt);
+                }
+            }
             submission.doubts.retain(|doubt| *doubt != Doubt::NobodyBuilds);
             if nobody_builds && is_unbuilt(submission) {
                 submission.doubts.push(Doubt::NobodyBuilds);

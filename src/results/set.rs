@@ -77,11 +77,23 @@ fn total(parts: &[(&Results, &Submission)]) -> Submission {
         submissions().try_fold(Points::default(), add)
     };
     let max_score = sum(|part| &part.max_score).map(Score::from);
-    let reasons = parts.iter().filter_map(|(problem, submission)| {
-        Some(format!("{}: {}", problem.name(), submission.why_unscored()?))
-    });
+    let mut reasons: Vec<(Vec<&str>, String)> = Vec::new();
+    for (problem, submission) in parts {
+        let Some(why) = submission.why_unscored() else { continue };
+        match reasons.iter_mut().find(|(_, known)| *known == why) {
+            Some((problems, _)) => problems.push(problem.name()),
+            None => reasons.push((vec![problem.name()], why)),
+        }
+    }
+    let reasons = reasons.iter().map(|(problems, why)| format!("{}: {why}", problems.join(", ")));
     let reasons = Vec::from_iter(reasons).join("\n");
     let first = parts[0].1;
+    let mut notes = first.notes.clone();
+    for note in submissions().flat_map(|part| &part.notes) {
+        if !notes.contains(note) {
+            notes.push(note.clone());
+        }
+    }
     let mut ids: Vec<_> = submissions().map(|part| part.id.as_str()).collect();
     ids.dedup();
     Submission {
@@ -89,7 +101,7 @@ fn total(parts: &[(&Results, &Submission)]) -> Submission {
         name: first.name.clone(),
         late: first.late,
         source: first.source.clone(),
-        notes: first.notes.clone(),
+        notes,
         verdict: Verdict::of_all(submissions().map(|part| part.verdict)),
         score: sum(|part| &part.score).map(|points| Score::new(points, max_score.as_ref())),
         max_score,

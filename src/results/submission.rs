@@ -61,6 +61,9 @@ pub struct Submission {
     /// Why any of its failures may not be its own. A case may have a doubt of its own too.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub doubts: Vec<Doubt>,
+    /// What it imports that is neither its own nor installed. Only looked for once it has failed.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub missing_imports: Vec<String>,
     /// A person has said that its failures count, whatever the doubts.
     #[serde(default, skip_serializing_if = "is_false")]
     pub doubts_accepted: bool,

@@ -3,6 +3,7 @@
 mod assignments;
 mod course;
 mod doubts;
+mod entries;
 mod grades;
 mod intake;
 mod regrading;

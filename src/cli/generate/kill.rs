@@ -140,7 +140,7 @@ fn students(
     let download = Download::open(programs, &Vec::from_iter(ours.cloned()), one.settings.encoding)?;
     let (layout, pattern) = (options.layout, options.id_pattern.as_ref());
     let mut class = Class::list(download, layout, pattern, &builder.extensions()?)?;
-    let copies = class.unpack(chosen.claims()?.as_ref())?;
+    let copies = class.unpack(&chosen.claims()?)?;
     let mut targets = Vec::new();
     for student in &class.students {
         let source = match student.survey((0, &one.problem), builder, &options.entry) {

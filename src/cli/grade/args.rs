@@ -33,9 +33,9 @@ pub struct Args {
     /// Reuse no result of an earlier grading, and replace it even if it was of other students
     #[arg(long)]
     pub(super) fresh: bool,
-    /// Score failures as judged, even where the fault may be this machine's
-    #[arg(long)]
-    pub(super) accept_doubtful: bool,
+    /// Score failures that need review as they were judged: everyone's, or those of these students
+    #[arg(long, value_name = "ID", num_args = 0.., require_equals = true, value_delimiter = ',')]
+    pub(super) accept_doubtful: Option<Vec<String>>,
     /// Run only this student and show their failures, leaving the grades alone; may be repeated
     #[arg(long, value_name = "ID", conflicts_with_all = ["roster", "adjustments"])]
     pub(super) student: Vec<String>,

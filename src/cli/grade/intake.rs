@@ -72,7 +72,8 @@ pub fn submitted(class: &Class, chosen: &Chosen) -> Vec<PathBuf> {
 pub fn choose(args: &Args, class: &mut Class) -> Result<()> {
     let chosen: Vec<_> = args.student.iter().map(|id| nfc(id)).collect();
     let is_unknown = |id: &&String| class.students.iter().all(|student| student.id != **id);
-    if let Some(id) = chosen.iter().find(is_unknown) {
+    let accepted: Vec<_> = args.accept_doubtful.iter().flatten().map(|id| nfc(id)).collect();
+    if let Some(id) = chosen.iter().chain(&accepted).find(is_unknown) {
         let error = Error::new(format_args!("no student has the id `{id}`"));
         return Err(error.in_file(&args.submissions).advise("--dry-run lists the ids"));
     }

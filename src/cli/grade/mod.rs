@@ -18,6 +18,7 @@ use crate::judge::{Executor, Hidden, Judge};
 use crate::results::{Assignment, ClassFacts, Part, Results, SetFacts, Workflow};
 
 use crate::report::terminal::{Console, audit, class as view};
+use crate::text::nfc;
 use crate::units::count;
 
 pub fn main(args: &Args) -> Result<Exit> {
@@ -42,7 +43,7 @@ pub fn main(args: &Args) -> Result<Exit> {
         grades.check_same_class(&class)?;
     }
     intake::choose(args, &mut class)?;
-    work.push(class.unpack(chosen.claims()?.as_ref())?);
+    work.push(class.unpack(&chosen.claims()?)?);
     intake::check_entries(args, &class, &chosen)?;
     if args.dry_run {
         return intake::show(args, &class, &chosen, &mut console);
@@ -119,8 +120,14 @@ impl Session<'_> {
         console.print(&view::left_out(console.look, class));
 
         let cache = folder.map(|folder| folder.result_cache(args.fresh)).transpose()?;
-        let (entries, doubts_accepted) = (&args.entry[..], args.accept_doubtful);
-        let grading = Grading { class, entries, cache: cache.as_ref(), doubts_accepted };
+        let accepted =
+            args.accept_doubtful.as_ref().map(|ids| Vec::from_iter(ids.iter().map(|id| nfc(id))));
+        let grading = Grading {
+            class,
+            entries: &args.entry,
+            cache: cache.as_ref(),
+            accepted: accepted.as_deref(),
+        };
         if folder.is_some() {
             check_cases(&grading, judges, &mut problems, console)?;
         }

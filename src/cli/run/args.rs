@@ -128,6 +128,15 @@ impl Args {
         Some(folder)
     }
 
+    /// Whether a second program of one folder may be run. These flags need to know the program
+    /// before it runs: they keep what it makes, or see only some of its cases.
+    pub(super) fn may_try_entries(&self) -> bool {
+        !self.update
+            && self.save_output.is_none()
+            && self.shard.is_none()
+            && self.max_slowdown.is_none()
+    }
+
     pub(super) fn slowdown(&self) -> Option<Slowdown> {
         self.max_slowdown.map(|factor| Slowdown { factor, floor: self.slowdown_floor })
     }

@@ -5,9 +5,9 @@ use std::path::PathBuf;
 use super::{Args, CaseNames};
 use crate::cli::problems::Label;
 use crate::cli::subject::{Prepared, Subject};
-use crate::doubt::Doubt;
 use crate::error::{Error, Result};
-use crate::judge::schedule::{self, Event, Row, RowProgram, StopPolicy, Task};
+use crate::grade::Share;
+use crate::judge::schedule::{self, Event, Row, RowProgram, StopPolicy, Submitted, Task};
 use crate::judge::{BuildOutcome, Judge};
 use crate::report::terminal::{Console, fact, run as view, set};
 use crate::results::{Baseline, Part, Repeat, Results, Submission, Verdict, Workflow};
@@ -19,10 +19,7 @@ pub enum Handed {
     Share {
         subject: Option<Subject>,
         of: PathBuf,
-        /// For files that no problem claims. They count only if it passes nothing.
-        doubts: Vec<Doubt>,
-        /// For files that could not be opened.
-        unread: Vec<Doubt>,
+        share: Share,
     },
 }
 
@@ -48,14 +45,11 @@ impl ProblemRun<'_> {
         let named = args.programs();
         for ((submission, handed), named) in results.submissions.iter_mut().zip(programs).zip(named)
         {
-            if let Some(subject) = handed.subject().filter(|_| submission.has_failed()) {
-                submission.doubts.extend(subject.doubts(judge));
-            }
-            if let (Handed::Share { doubts, .. }, 0) = (handed, submission.passed()) {
-                submission.doubts.extend_from_slice(doubts);
-            }
-            if let Handed::Share { unread, .. } = handed {
-                submission.doubts.extend_from_slice(unread);
+            if let Handed::Share { share, .. } = handed {
+                submission.doubts.extend_from_slice(&share.doubts);
+                if share.folder.is_none() {
+                    submission.doubts.extend_from_slice(&share.strays);
+                }
             }
             let before =
                 [label.to_repeat(&args.flags, &["run".into()]), label.selection()].concat();
@@ -121,6 +115,7 @@ impl ProblemRun<'_> {
                 (None, handed) => (None, handed.unrun(self.why_unclear(handed))),
             };
             rows.push(Row {
+                submitted: handed.submitted(),
                 cases: cases.clone(),
                 task: args.task(),
                 stop: if args.fail_fast { StopPolicy::AtFailure } else { StopPolicy::Never },
@@ -195,7 +190,7 @@ impl ProblemRun<'_> {
             let settings = &judge.executor.settings.report;
             table = Some(view::Table::new(console.look, settings, names, !runnable.is_simulator()));
         }
-        let judged = schedule::run(rows, &mut |event| match (event, &mut table) {
+        let judged = schedule::run_submissions(rows, &mut |event| match (event, &mut table) {
             (Event::Judged { cases, .. }, Some(table)) => console.print(&table.lines(cases)),
             (Event::Judged { .. }, None) => {}
             (Event::Progress { done, total }, _) => console.progress(done, total, "cases"),
@@ -210,6 +205,24 @@ impl Handed {
         match self {
             Self::Whole(subject) => Some(subject),
             Self::Share { subject, .. } => subject.as_ref(),
+        }
+    }
+
+    fn submitted(&self) -> Option<Submitted> {
+        let Subject::Submission(source) = self.subject()? else { return None };
+        let strays = match self {
+            Self::Share { share, .. } => share.strays.clone(),
+            Self::Whole(_) => Vec::new(),
+        };
+        Some(Submitted { source: source.clone(), strays })
+    }
+
+    /// Starts with the likeliest of its programs, so that the others are tried if that one fails.
+    pub fn allow_other_entries(&mut self) {
+        if let Self::Whole(Subject::Submission(source))
+        | Self::Share { subject: Some(Subject::Submission(source)), .. } = self
+        {
+            source.candidate = Some(0);
         }
     }
 

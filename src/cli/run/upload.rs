@@ -6,9 +6,8 @@ use super::Args;
 use super::problem::Handed;
 use crate::cli::problems::Chosen;
 use crate::cli::subject::Named;
-use crate::doubt::Doubt;
 use crate::error::{Error, Result};
-use crate::grade::{Division, is_wrapped, open_upload};
+use crate::grade::{Share, is_wrapped, open_upload};
 use crate::temp::TempFolder;
 
 /// For each problem, what each program has for it. Also the folders of any copies.
@@ -25,7 +24,10 @@ pub fn hand_out_all(
     }
     let (mut all, mut folders): (Vec<Vec<Handed>>, _) = (Vec::new(), Vec::new());
     for named in args.programs() {
-        let (handed, copies) = hand_out(args, &named, chosen)?;
+        let (mut handed, copies) = hand_out(args, &named, chosen)?;
+        if args.may_try_entries() {
+            handed.iter_mut().for_each(Handed::allow_other_entries);
+        }
         all.resize_with(handed.len(), Vec::new);
         all.iter_mut().zip(handed).for_each(|(programs, one)| programs.push(one));
         folders.extend(copies);
@@ -42,10 +44,10 @@ fn hand_out(
     named: &Named,
     chosen: &mut Chosen,
 ) -> Result<(Vec<Handed>, Option<TempFolder>)> {
-    let (claims, is_students) = (chosen.claims()?, args.outputs.gradescope.is_some());
+    let (picks, is_students) = (chosen.picks_files(), args.outputs.gradescope.is_some());
     let is_copied = |path: &&PathBuf| {
         is_upload(path, is_students, chosen)
-            || claims.is_some() && (path.is_dir() || chosen.problems.len() > 1)
+            || picks && (path.is_dir() || chosen.problems.len() > 1)
     };
     let Some(given) = named.program.as_ref().filter(is_copied) else {
         let subjects = chosen.problems.iter().map(|one| named.or_default(&one.problem));
@@ -53,29 +55,29 @@ fn hand_out(
         return Ok((handed, None));
     };
     let copies = TempFolder::new()?;
-    let (mut work, mut unread) = (given.clone(), Vec::new());
+    let (mut work, mut unread, mut doubts) = (given.clone(), Vec::new(), Vec::new());
     if is_upload(given, is_students, chosen) {
         work = copies.path().join("upload");
         let reading = (&chosen.extensions()?[..], chosen.settings.encoding);
-        unread = open_upload(given, &work, reading, claims.is_some())
+        (unread, doubts) = open_upload(given, &work, reading, picks)
             .map_err(|why| Error::new(why).in_file(given))?;
     }
     let is_one_source = given.is_file()
         && std::fs::read_dir(&work).is_ok_and(|mut entries| {
             entries.all(|entry| entry.is_ok_and(|entry| entry.path().is_file()))
         });
-    let division = match &claims {
-        Some(claims) if !(is_one_source && chosen.problems.len() == 1) => {
-            claims.divide(&work, &chosen.secrets, copies.path())?
-        }
-        _ => Division::whole(&work),
+    let mut all = if is_one_source && chosen.problems.len() == 1 {
+        chosen.claims()?.whole(&work, &unread)
+    } else {
+        chosen.claims()?.divide(&work, &unread, &chosen.secrets, copies.path())?
     };
-    if division.shares.iter().all(Option::is_none) && !is_students {
+    all.iter_mut().for_each(|share| share.doubts.extend_from_slice(&doubts));
+    if all.iter().all(|share| share.folder.is_none()) && !is_students {
         let advice = "name each file or folder after its problem, list them in `submission.files`, \
                       or give one file and its --problem";
         return Err(Error::new("no problem claims any of this").in_file(given).advise(advice));
     }
-    Ok((shares(args, chosen, given, division, &unread), Some(copies)))
+    Ok((shares(args, chosen, given, all), Some(copies)))
 }
 
 /// Whether it is to be opened as `grade` opens a student's upload.
@@ -88,22 +90,16 @@ fn is_upload(path: &Path, is_students: bool, chosen: &Chosen) -> bool {
         || is_students && path.is_dir() && !holds_problem()
 }
 
-fn shares(
-    args: &Args,
-    chosen: &mut Chosen,
-    given: &Path,
-    division: Division,
-    unread: &[Doubt],
-) -> Vec<Handed> {
+fn shares(args: &Args, chosen: &mut Chosen, given: &Path, all: Vec<Share>) -> Vec<Handed> {
     let mut handed = Vec::new();
-    for (one, share) in std::mem::take(&mut chosen.problems).into_iter().zip(division.shares) {
-        if share.is_none() && !given.is_dir() && args.outputs.gradescope.is_none() {
+    for (one, share) in std::mem::take(&mut chosen.problems).into_iter().zip(all) {
+        if share.folder.is_none() && !given.is_dir() && args.outputs.gradescope.is_none() {
             chosen.others.push((one.label.name.unwrap_or_default(), one.problem.submission_files));
             continue;
         }
-        let subject = share.map(|folder| args.named.submission(&one.problem, &folder));
-        let (doubts, unread) = (division.doubts.clone(), unread.to_vec());
-        handed.push(Handed::Share { subject, of: given.into(), doubts, unread });
+        let subject =
+            share.folder.as_ref().map(|folder| args.named.submission(&one.problem, folder));
+        handed.push(Handed::Share { subject, of: given.into(), share });
         chosen.problems.push(one);
     }
     handed

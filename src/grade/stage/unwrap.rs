@@ -73,8 +73,9 @@ impl Stage<'_> {
             self.doubts
                 .push(Doubt::NotPlainPython { notebook: name.into(), command: script.command });
             if let Some(magic) = script.cell_magic {
-                let why = Some(format!("`{magic}` needs IPython"));
-                self.unread.push(Unread { name: format!("part of {name}"), why });
+                let part = format!("part of {name} (`{magic}` needs IPython)");
+                self.notes.push(format!("not read: {part}"));
+                self.doubts.push(Doubt::UnreadFile(part));
             }
         }
         Ok(())

@@ -266,8 +266,7 @@ impl CaseResult {
             }
         }
         if result.verdict.is_failure() {
-            let doubt = outcome.doubt.clone().or_else(|| runnable.program()?.doubt(outcome));
-            result.doubt = result.doubt.or(doubt.map(Box::new));
+            result.doubt = result.doubt.or(outcome.doubt.clone().map(Box::new));
         }
         result
     }

@@ -10,6 +10,7 @@ mod passes;
 mod record;
 mod reference;
 mod reuse;
+mod review;
 mod row;
 mod tasks;
 #[cfg(test)]
@@ -30,7 +31,8 @@ use self::record::Record;
 pub use self::record::VISIBLE_IN_FULL;
 pub use self::reference::try_reference;
 pub use self::reuse::Reuse;
-pub use self::row::{Row, RowProgram, StopPolicy, Task};
+pub use self::review::run_submissions;
+pub use self::row::{Row, RowProgram, StopPolicy, Submitted, Task};
 pub use self::tasks::confirm_slowdown;
 pub use self::timing::{WHILE_DERIVING, derive_time_limit};
 pub use self::update::SavedNames;

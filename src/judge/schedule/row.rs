@@ -5,16 +5,20 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use super::ResultCache;
+use crate::doubt::Doubt;
 use crate::judge::{Judge, Runnable};
 use crate::program::Source;
 use crate::results::{Baseline, Submission};
 
+#[derive(Clone)]
 pub struct Row<'a> {
     pub judge: &'a Judge,
     /// `None` if there is nothing to run. The `submission` then comes back as it is.
     pub program: Option<RowProgram<'a>>,
     /// With no cases. Results are reused only if it says what its `program` is made from.
     pub submission: Submission,
+    /// For [`super::run_submissions`].
+    pub submitted: Option<Submitted>,
     /// The cases' indices, in the order in which they are to be started.
     pub cases: Vec<usize>,
     pub task: Task,
@@ -36,6 +40,15 @@ pub struct Row<'a> {
     pub peers: usize,
 }
 
+/// What someone handed in, of which a row's program is the likeliest.
+#[derive(Clone)]
+pub struct Submitted {
+    pub source: Source,
+    /// About files that were passed over. They count only if the program passes nothing.
+    pub strays: Vec<Doubt>,
+}
+
+#[derive(Clone)]
 pub enum RowProgram<'a> {
     /// It is built when a case needs it, and closed after its last.
     Source(Source),
@@ -73,6 +86,7 @@ impl<'a> Row<'a> {
             judge,
             program,
             submission,
+            submitted: None,
             cases: judge.problem.selected.clone(),
             task: Task::Judge,
             stop: StopPolicy::Never,

@@ -28,6 +28,7 @@ pub struct Complaint {
     pub message: String,
     /// What the way that it ended, and not its words, says of the machine's part in it.
     pub doubt: Option<Doubt>,
+    pub exit_code: Option<i32>,
 }
 
 /// A build that worked.
@@ -69,6 +70,7 @@ pub fn compile(
     let stopped = |how: String, is_doubtful: bool| Complaint {
         message: format!("the compiler was stopped {how}\n{said}"),
         doubt: is_doubtful.then_some(Doubt::CompilerStopped(how)),
+        exit_code: None,
     };
     let complaint = match outcome.ending {
         Ending::Exited(0) => return Ok(Ok(Product { scratch, said })),
@@ -81,10 +83,14 @@ pub fn compile(
         Ending::Signalled(number) if signal::is_from_outside(number) => {
             return Err(ours("was stopped from outside"));
         }
-        Ending::Exited(code) if said.is_empty() => {
-            Complaint { message: format!("the build exited with {code}\n"), doubt: None }
+        Ending::Exited(code) => {
+            let message = if said.is_empty() {
+                format!("the build exited with {code}\n")
+            } else {
+                said.clone()
+            };
+            Complaint { message, doubt: None, exit_code: Some(code) }
         }
-        Ending::Exited(_) => Complaint { message: said.clone(), doubt: None },
         Ending::Signalled(signal) => stopped(format!("by signal {signal}"), true),
         // A flood of messages is the source's doing on any machine.
         Ending::Exceeded(limit) => stopped(describe(limit, &limits), limit != Limit::Output),

@@ -21,6 +21,7 @@ use super::cache::{Cache, CachedBuild};
 use super::conceal::conceal;
 use super::detect::of_text;
 use super::memo::Memo;
+use crate::doubt::Doubt;
 use crate::error::{Context, Error, Result};
 use crate::hash::Digest;
 use crate::process::Launcher;
@@ -125,12 +126,23 @@ impl BuildCoordinator {
                 return Ok(Ok(product));
             }
         }
-        match (compile_plainly(launcher, recipe)?, steps::needed_only(recipe)) {
-            (Err(complaint), Some(script)) => {
-                Ok(compile(launcher, recipe, &script, None)?.or(Err(complaint)))
+        let mut complaint = match compile_plainly(launcher, recipe)? {
+            Ok(product) => return Ok(Ok(product)),
+            Err(complaint) => complaint,
+        };
+        for script in steps::alternatives(recipe) {
+            match compile(launcher, recipe, &script, None)? {
+                Ok(product) => return Ok(Ok(product)),
+                Err(other) if other.exit_code == Some(steps::CLASH) => {
+                    complaint.doubt = Some(Doubt::ClashingSources);
+                }
+                Err(_) => {}
             }
-            (compiled, _) => Ok(compiled),
         }
+        if complaint.doubt.is_none() {
+            complaint.doubt = unlinked_library(launcher, recipe)?;
+        }
+        Ok(Err(complaint))
     }
 
     /// Keeps a `folder` of a build, unless the build read other headers than its key stands for.
@@ -219,6 +231,25 @@ fn finish(recipe: &Recipe, said: &str, folder: &Path) -> Result<()> {
     let lines =
         lines.map(|line| format!("{}\n", &line[..line.floor_char_boundary(MAX_WARNING_LINE)]));
     fs::write(&path, String::from_iter(lines)).cannot_at("write", &path)
+}
+
+/// What the language's `resolve` command prints among the program's files, however it ends.
+pub fn resolve_imports(launcher: &mut dyn Launcher, recipe: &Recipe) -> Result<String> {
+    let resolve = steps::on_all_sources(recipe, &recipe.plan.language.resolve);
+    let script = format!("{resolve} > ../resolved; true");
+    let product = compile(launcher, recipe, &script, None)?.ok();
+    let printed = product.and_then(|product| product.scratch.open("resolved"));
+    Ok(printed.and_then(|file| std::io::read_to_string(file).ok()).unwrap_or_default())
+}
+
+/// An installed library that the program includes, if its build failed only in linking.
+fn unlinked_library(launcher: &mut dyn Launcher, recipe: &Recipe) -> Result<Option<Doubt>> {
+    let language = &recipe.plan.language;
+    let library = recipe.headers.iter().find(|header| language.is_library(&header.name));
+    let Some(library) = library.filter(|_| !recipe.plan.has_own_build) else { return Ok(None) };
+    let compiled =
+        compile(launcher, recipe, &steps::whole(recipe, &["-fsyntax-only".into()]), None)?;
+    Ok(compiled.is_ok().then(|| Doubt::UnlinkedLibrary(library.name.clone())))
 }
 
 fn compile_plainly(launcher: &mut dyn Launcher, recipe: &Recipe) -> Result<Compiled> {

@@ -12,7 +12,6 @@ use crate::process::{Command, WorkingDir};
 use crate::program::detect::Plan;
 use crate::program::detect::files::File;
 use crate::program::detect::java::Unit;
-use crate::program::detect::project::is_build_file;
 use crate::program::language::{Family, SYSTEM_PATH, Values};
 use crate::program::toolchain::{SystemHeader, Toolchain};
 use crate::units::Bytes;
@@ -87,7 +86,7 @@ impl Recipe {
             (data, self.plan.runs_among_files),
         );
         let is_work = |file: &&File| {
-            let is_built = self.plan.runs_among_files && is_build_file(&file.name);
+            let is_built = self.plan.runs_among_files && language.is_build_file(&file.name);
             !file.is_provided
                 && (is_built
                     || language.needs(&file.name)
@@ -138,7 +137,7 @@ impl Recipe {
         Command { argv, env, working_dir: WorkingDir::Scratch { read } }
     }
 
-    fn search_path(&self) -> OsString {
+    pub fn search_path(&self) -> OsString {
         let tools = self.toolchains.iter().filter(|_| self.plan.in_place.is_none());
         let own = tools.filter_map(|toolchain| toolchain.path.parent());
         let is_system = |folder: &Path| SYSTEM_PATH.iter().any(|system| folder == *system);

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use super::Recipe;
 use super::compile::BUILD_MEMORY;
-use crate::program::detect::files::file_name;
+use crate::program::detect::files::{file_name, folder_of};
 use crate::program::detect::lex;
 use crate::program::language::{Family, Values};
 use crate::units::Bytes;
@@ -18,6 +18,9 @@ const THREAD_FUNCTIONS: &str = "create join detach cancel once self equal key_cr
 
 /// They point at the usual causes of a beginner's failure, and change nothing that is built.
 const WARNINGS: [&str; 3] = ["-Wall", "-Wno-unused", "-Wno-sign-compare"];
+
+/// The exit code of a build that would link, if one of two sources were left out.
+pub const CLASH: i32 = 90;
 
 /// The language's build command on all the sources, with `extra` arguments.
 pub fn whole(recipe: &Recipe, extra: &[OsString]) -> String {
@@ -41,20 +44,37 @@ pub fn quicker_linker(recipe: &Recipe) -> Option<OsString> {
     (is_ours && is_static && recipe.toolchains[0].c.has_gold).then(|| "-fuse-ld=gold".into())
 }
 
-/// What to try if the whole build fails, since a source may belong to another program and be unfinished, or
-/// be needed though it has a `main`: the entry, with only what the linker asks for.
-pub fn needed_only(recipe: &Recipe) -> Option<String> {
+/// What to try, in order, if the whole build fails. A source may be a test, or belong to another
+/// program and be unfinished, or be needed though it has a `main`. A project may be for another
+/// version of the language.
+pub fn alternatives(recipe: &Recipe) -> Vec<String> {
     let plan = &recipe.plan;
     let (entry, others) = plan.sources.split_at(1);
     let takes_sources = plan.language.build.iter().any(|word| word == "{sources}");
-    if !takes_sources || plan.has_own_build || others.is_empty() && plan.spares.is_empty() {
-        return None;
+    let mut scripts = Vec::new();
+    if plan.has_own_build {
+        return scripts;
     }
-    match plan.language.family {
-        Family::C | Family::Cpp => Some(by_archive(recipe)),
-        Family::Python | Family::Java => None,
-        _ => Some(line(&arguments(recipe, entry, recipe.output))),
+    if takes_sources && plan.language.family.is_c() && others.len() + plan.spares.len() > 0 {
+        scripts.push(by_archive(recipe));
+    } else if takes_sources && plan.language.family.links_all() {
+        let mut near = plan.sources.clone();
+        near.retain(|source| source.starts_with(folder_of(&entry[0])));
+        let mut subsets = vec![&plan.sources[..], &near, entry];
+        subsets.dedup();
+        scripts.extend(
+            subsets[1..].iter().map(|sources| line(&arguments(recipe, sources, recipe.output))),
+        );
     }
+    if !plan.language.fallback.is_empty() && plan.build_files().next().is_some() {
+        scripts.push(on_all_sources(recipe, &plan.language.fallback));
+    }
+    scripts
+}
+
+/// Another of the language's commands than its `build`.
+pub fn on_all_sources(recipe: &Recipe, command: &[String]) -> String {
+    line(&expand(recipe, command, &recipe.plan.sources, recipe.output))
 }
 
 /// Puts each other source that compiles into an archive, from which the linker takes its pick.
@@ -75,13 +95,15 @@ fn by_archive(recipe: &Recipe) -> String {
         }
     }
     let tool = line(&[recipe.toolchains[0].path.clone().into()]);
-    let link = arguments(recipe, &["../entry.o".into(), "../others.a".into()], recipe.output);
+    let link =
+        line(&arguments(recipe, &["../entry.o".into(), "../others.a".into()], recipe.output));
+    let archive = format!("\"$({tool} -print-prog-name=ar)\" rcs ../others.a $(ls ../objects/*.o)");
     // Of two sources that define one name, the linker would silently take the first.
     format!(
-        "{script}{tool} -r -nostdlib -no-pie ../objects/a*.o -o ../all.o || rm -f ../objects/a*.o\n\
-         \"$({tool} -print-prog-name=ar)\" rcs ../others.a $(ls ../objects/*.o)\n\
-         exec {}",
-        line(&link)
+        "{script}{archive}\n{link} || exit\n\
+         set -- ../objects/a*.o\n\
+         [ ! -e \"$1\" ] || {tool} -r -nostdlib -no-pie \"$@\" -o ../all.o && exit\n\
+         rm ../others.a \"$@\"\n{archive}\n{link} || exit {CLASH}"
     )
 }
 
@@ -102,7 +124,10 @@ fn main_check(recipe: &Recipe) -> Option<Vec<OsString>> {
 }
 
 fn arguments(recipe: &Recipe, sources: &[String], output: &str) -> Vec<OsString> {
-    let build = &recipe.plan.language.build;
+    expand(recipe, &recipe.plan.language.build, sources, output)
+}
+
+fn expand(recipe: &Recipe, build: &[String], sources: &[String], output: &str) -> Vec<OsString> {
     let values = Values { sources, output, ..recipe.values(Path::new(""), BUILD_MEMORY) };
     let mut argv = values.command(build);
     // A `build` of the user's own may be one that would not understand the option.

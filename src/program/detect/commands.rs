@@ -3,10 +3,9 @@
 
 use std::path::PathBuf;
 
-use super::entry::{self, Candidate, Origin, has_name};
+use super::entry::{self, Candidate, has_name};
 use super::files::{self, File, Listing, Reader, common_folder, file_name, folder_of};
 use super::java::Unit;
-use super::project::is_build_file;
 use super::{Detected, Plan, folder, is_executable, no_program, provided, spelling};
 use crate::clutter::is_document_or_product;
 use crate::error::Result;
@@ -14,7 +13,7 @@ use crate::program::Source;
 use crate::program::language::{Family, Language, Languages};
 
 pub fn detect(source: &Source, languages: &Languages, secret: &[PathBuf]) -> Detected {
-    let mut listing = files::list(&source.path, source.trusted)?;
+    let mut listing = files::of_source(source)?;
     if source.path.is_dir() {
         folder::leave_out_secrets(source, &mut listing, secret)?;
     }
@@ -30,23 +29,25 @@ pub fn detect(source: &Source, languages: &Languages, secret: &[PathBuf]) -> Det
     let unknown = Language::ad_hoc("custom", &[], &["{output}"]);
     let language = language_of(source, &listing, languages)?.unwrap_or(&unknown);
     let (mut files, unread) = read_all(source, &listing, language, languages)?;
-    spelling::follow_build_files(&mut files);
+    spelling::follow_build_files(&mut files, languages);
 
-    let is_source = |file: &&File| language.is_source(&file.name);
-    let candidate = |file: &File| {
-        let origin = if file.is_provided { Origin::Driver } else { Origin::Own };
-        Candidate::new(file.clone(), language, origin)
-    };
-    let all: Vec<_> = files.iter().filter(is_source).map(candidate).collect();
+    let sources = files.iter().filter(|file| language.is_source(&file.name));
+    let groups = [Vec::from_iter(sources.map(|file| Candidate::new(file.clone(), language)))];
     let (wanted, mut commands) = (source.entry.as_deref(), language.clone());
+    commands.build_files = languages.all().iter().flat_map(|any| any.build_files.clone()).collect();
     for (usual, own) in [(&mut commands.build, &source.build), (&mut commands.run, &source.run)] {
         own.iter().for_each(|words| *usual = in_own_folder(words));
     }
-    let asks = |word: &String| word.contains("{entry}") || word.contains("{class}");
-    let plan = match entry::best(&all, wanted).first() {
-        Some(first) if !commands.run.iter().any(asks) => Plan::around(first, &all),
-        None if wanted.is_none() => Plan::new(language.clone(), Vec::new(), &files[0].name),
-        _ => Plan::around(entry::choose(&all, wanted)?, &all),
+    let asks =
+        |word: &String| ["{entry}", "{class}", "{sources}"].iter().any(|name| word.contains(name));
+    let plan = if groups[0].is_empty() && wanted.is_none() {
+        Plan::new(language.clone(), Vec::new(), &files[0].name)
+    } else if commands.build.iter().chain(&commands.run).any(asks) {
+        let (entry, entries) = entry::choose(&groups, source)?;
+        Plan { entries, ..Plan::around(&entry) }
+    } else {
+        // The commands do the same whichever file is the entry.
+        Plan::around(&entry::choose(&groups, &Source { candidate: Some(0), ..source.clone() })?.0)
     };
     if commands.tools.is_empty() {
         commands.adopt_tool();
@@ -73,8 +74,9 @@ fn in_own_folder(words: &[String]) -> Vec<String> {
 /// Goes down to the outermost build file or, if there is none, to the folder of all the code.
 fn from_top(listing: Listing, languages: &Languages) -> Listing {
     let names = || listing.keys().map(String::as_str);
-    let build_file =
-        names().filter(|name| is_build_file(name)).min_by_key(|name| name.matches('/').count());
+    let build_file = names()
+        .filter(|name| languages.is_build_file(name))
+        .min_by_key(|name| name.matches('/').count());
     let code = names().filter(|name| languages.is_code(name));
     let top = match code.clone().next() {
         Some(_) => common_folder(code.chain(build_file)),
@@ -99,7 +101,7 @@ fn language_of<'a>(
     let of_entry = source.entry.as_deref().and_then(|entry| languages.of_file(entry));
     let weight = |language: &&Language| {
         let is_in_it = |name: &&String| {
-            !is_build_file(name)
+            !languages.is_build_file(name)
                 && languages.of_file(name).is_some_and(|own| own.name == language.name)
         };
         let count = listing.keys().filter(is_in_it).count();
@@ -121,16 +123,16 @@ fn read_all(
 ) -> Result<(Vec<File>, Vec<String>)> {
     let (mut reader, mut unread) = (Reader::default(), Vec::new());
     let mut read = |name: &str, path: &PathBuf| {
-        let is_text = languages.is_code(name) || is_build_file(name);
+        let is_text = languages.is_code(name) || languages.is_build_file(name);
         reader.raw(name, path).map(|file| if is_text { files::clean(file, language) } else { file })
     };
     let mut given = Vec::new();
     for (name, path) in provided::list(source, Some(language))? {
-        given.push(provided::read(read(&name, &path)?, source, languages));
+        given.push(provided::mark(read(&name, &path)?, &path, source, languages));
     }
     let mut files: Vec<File> = Vec::new();
     for (name, path) in listing {
-        let declared = provided::declared_name(source, name, listing.len());
+        let declared = provided::declared_name(source, name, listing.len() == 1);
         let declared = declared.filter(|declared| !listing.contains_key(*declared));
         let new = match declared {
             Some(declared) if declared.contains('/') => declared.clone(),

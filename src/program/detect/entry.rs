@@ -1,7 +1,8 @@
-//! Which file starts a program.
+//! Which files can start a program, the likeliest first.
 //!
-//! A declared entry is binding. Otherwise it is the one file that could start a program, is no
-//! test, and is not used by another such file. Where several remain, the user is asked.
+//! A declared entry is binding, and so is the setter's driver. Otherwise the order is only where to
+//! begin: whoever can run the candidates tries the others when the first loses points, and whoever
+//! cannot is asked unless one stands out.
 
 use std::collections::{HashMap, HashSet};
 use std::path::Path;
@@ -9,36 +10,60 @@ use std::path::Path;
 use super::DetectError;
 use super::files::{File, folder_of, stem};
 use super::outline::Outline;
+use crate::program::Source;
 use crate::program::language::{Family, Language};
 use crate::text::nfc;
-
-/// How the names of test frameworks begin, in lower case.
-const TEST_FRAMEWORKS: &str = "unittest pytest junit boost/test/ catch.hpp catch2/ cmocka.h criterion/ cunit/ doctest.h gtest/";
-
-/// What the names of shell scripts that serve other code contain.
-const CHORES: [&str; 7] = ["build", "compil", "make", "run", "test", "clean", "install"];
 
 /// One source file among those of a program.
 pub struct Candidate<'a> {
     pub file: File,
     pub language: &'a Language,
-    pub origin: Origin,
+    /// It is only there to be used, as a header is.
+    pub is_support: bool,
     pub outline: Outline,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Origin {
-    /// The program's author wrote it.
-    Own,
-    /// The setter provides it for each submission. If it has a `main`, it is the entry.
-    Driver,
-    /// It is only there to be used.
-    Support,
+/// A file that can start a program.
+pub struct Entry<'c, 'a> {
+    pub candidate: &'c Candidate<'a>,
+    /// The files in its language, with itself.
+    pub among: &'c [Candidate<'a>],
+    unlikeliness: Unlikeliness,
+}
+
+/// What speaks against a file, the weightiest first.
+#[derive(Default, PartialEq, Eq, PartialOrd, Ord)]
+struct Unlikeliness {
+    is_shell_script: bool,
+    is_not_called_main: bool,
+    is_starter_code: bool,
+    /// Another file uses it, and it has no `main` of its own.
+    is_module: bool,
+}
+
+/// One of the files that can start a program, by the name that the user knows.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct EntryPoint {
+    pub name: String,
+    /// Nothing but their order puts the first before it.
+    pub ties_with_first: bool,
 }
 
 impl<'a> Candidate<'a> {
-    pub fn new(file: File, language: &'a Language, origin: Origin) -> Self {
-        Self { outline: Outline::of(language.family, &file.bytes), file, language, origin }
+    pub fn new(file: File, language: &'a Language) -> Self {
+        let outline = Outline::of(language.family, &file.bytes);
+        Self { file, language, is_support: false, outline }
+    }
+
+    pub fn support(file: File, language: &'a Language) -> Self {
+        Self { is_support: true, ..Self::new(file, language) }
+    }
+
+    /// Any script that is not empty can, and a compiled source if it has a `main`.
+    pub fn can_start(&self) -> bool {
+        let is_script =
+            self.language.family.is_scripted() && !self.file.bytes.trim_ascii().is_empty();
+        !self.is_support && (self.outline.has_main || is_script)
     }
 
     /// The names by which another file may include or import it, or use one of its classes.
@@ -57,30 +82,6 @@ impl<'a> Candidate<'a> {
         }
     }
 
-    /// Whether it lies in a folder of tests, uses a test framework, or is named for the file
-    /// among `all` that it tests. A name such as `test.py` alone proves nothing.
-    pub fn is_test(&self, all: &[Self]) -> bool {
-        let is_framework = |mention: &String| {
-            TEST_FRAMEWORKS.split(' ').any(|start| mention.to_lowercase().starts_with(start))
-        };
-        let name = stem(&self.file.name).to_lowercase();
-        let ends = ["test", "tests", "tester", ".spec"];
-        let subject = name
-            .strip_prefix("test")
-            .or_else(|| ends.iter().find_map(|end| name.strip_suffix(end)));
-        let is_subject = |other: &Self| {
-            let subject = subject.unwrap_or_default().trim_matches(['_', '-', '.']);
-            stem(&other.file.name).eq_ignore_ascii_case(subject)
-        };
-        if self.origin == Origin::Driver {
-            return false;
-        }
-        folder_of(&self.file.name).split('/').any(|folder| matches!(folder, "test" | "tests"))
-            || self.file.name.ends_with("_test.go")
-            || self.outline.mentions.iter().any(is_framework) && !self.file.contains("input(")
-            || subject.is_some() && all.iter().any(is_subject)
-    }
-
     /// Whether `wanted` is its path or name in any letter case, or its module or class.
     pub fn is_named(&self, wanted: &str) -> bool {
         let class = if self.language.is_source(wanted) { stem(wanted) } else { wanted };
@@ -95,10 +96,6 @@ impl<'a> Candidate<'a> {
     fn declares(&self, class: &str) -> bool {
         self.outline.declares.iter().any(|full| full == class || last_part(full, '.') == class)
     }
-
-    fn is_called_test(&self) -> bool {
-        stem(&self.file.name).to_lowercase().starts_with("test")
-    }
 }
 
 /// Whether a path ends in `wanted`, in any letter case and Unicode form.
@@ -107,77 +104,97 @@ pub fn has_name(path: &str, wanted: &str) -> bool {
     Path::new(&fold(path)).ends_with(fold(wanted))
 }
 
-/// The files that have the best claim to be the entry. None is left if nothing is `wanted`.
-pub fn best<'c, 'a>(all: &'c [Candidate<'a>], wanted: Option<&str>) -> Vec<&'c Candidate<'a>> {
-    if let Some(wanted) = wanted {
-        let mut found = all.iter().filter(|candidate| candidate.is_named(wanted)).collect();
-        prefer(&mut found, |candidate| candidate.file.shown == wanted);
-        prefer(&mut found, |candidate| Path::new(&candidate.file.shown).ends_with(wanted));
-        prefer(&mut found, |candidate| has_name(&candidate.file.shown, wanted));
-        prefer(&mut found, |candidate| candidate.outline.starts);
-        return found;
-    }
-    let mut found = all.iter().filter(|candidate| candidate.origin != Origin::Support).collect();
-    prefer(&mut found, |candidate| match candidate.language.family {
-        Family::Shell => false,
-        family => candidate.outline.starts || !family.is_scripted(),
-    });
-    prefer(&mut found, |candidate| candidate.outline.starts);
-    prefer(&mut found, |candidate| !candidate.is_test(all));
-    prefer(&mut found, |candidate| stem(&candidate.file.name) == "__main__");
-    let mut used = HashSet::new();
-    for starter in &found {
-        used.extend(reachable(starter, all).iter().skip(1).map(|part| &part.file.name));
-    }
-    prefer(&mut found, |candidate| !used.contains(&candidate.file.name));
-    prefer(&mut found, |candidate| candidate.origin == Origin::Driver && candidate.outline.starts);
-    prefer(&mut found, |candidate| candidate.origin == Origin::Own);
-    prefer(&mut found, |candidate| !candidate.is_called_test());
-    found
-}
-
-/// The one entry. If no file of a compiled language has a `main`, any will do: the build says so.
+/// The entry that `source` asks for, and all that there are. `groups` has the files of each language.
 pub fn choose<'c, 'a>(
-    all: &'c [Candidate<'a>],
-    wanted: Option<&str>,
-) -> Result<&'c Candidate<'a>, DetectError> {
-    let found = best(all, wanted);
-    let lacks_main = |one: &&Candidate| !one.outline.starts && !one.language.family.is_scripted();
-    match found[..] {
-        [only] => Ok(only),
-        [first, ..] if wanted.is_none() && found.iter().all(lacks_main) => Ok(first),
-        [] => Err(DetectError::MissingEntry {
-            wanted: wanted.unwrap_or("entry point").to_owned(),
-            files: all.iter().map(|candidate| candidate.file.shown.clone()).collect(),
-        }),
-        _ => Err(several(&found)),
+    groups: &'c [Vec<Candidate<'a>>],
+    source: &Source,
+) -> Result<(Entry<'c, 'a>, Vec<EntryPoint>), DetectError> {
+    let mut entries = ranked(groups, source);
+    let point = |entry: &Entry| EntryPoint {
+        name: entry.candidate.file.shown.clone(),
+        ties_with_first: entry.unlikeliness == entries[0].unlikeliness,
+    };
+    let points: Vec<_> = entries.iter().map(point).collect();
+    let tied: Vec<_> = points.iter().filter(|point| point.ties_with_first).collect();
+    if source.candidate.is_none() && tied.len() > 1 {
+        return Err(DetectError::SeveralEntries(tied.iter().map(|one| one.name.clone()).collect()));
+    }
+    let place = source.candidate.unwrap_or(0);
+    if place >= entries.len() {
+        return Err(DetectError::MissingEntry {
+            wanted: source.entry.clone().unwrap_or("entry point".into()),
+            files: groups.iter().flatten().map(|candidate| candidate.file.shown.clone()).collect(),
+        });
+    }
+    Ok((entries.swap_remove(place), points))
+}
+
+fn ranked<'c, 'a>(groups: &'c [Vec<Candidate<'a>>], source: &Source) -> Vec<Entry<'c, 'a>> {
+    let (mut entries, mut used) = (Vec::new(), HashSet::new());
+    for among in groups {
+        used.extend(used_by_others(among));
+        let entry = |candidate| Entry { candidate, among, unlikeliness: Unlikeliness::default() };
+        entries.extend(among.iter().map(entry));
+    }
+    let is_used = |entry: &Entry| used.contains(&entry.candidate.file.name);
+    if let Some(wanted) = &source.entry {
+        entries.retain(|entry| entry.candidate.is_named(wanted));
+        prefer(&mut entries, |entry| entry.candidate.file.shown == *wanted);
+        prefer(&mut entries, |entry| Path::new(&entry.candidate.file.shown).ends_with(wanted));
+        prefer(&mut entries, |entry| has_name(&entry.candidate.file.shown, wanted));
+        prefer(&mut entries, |entry| entry.candidate.can_start());
+    } else {
+        entries.retain(|entry| !entry.candidate.is_support);
+        prefer(&mut entries, |entry| !is_used(entry) && entry.is_driver());
+        // Compiled sources that all lack a `main` are still a program, and its build says what is wrong.
+        let starts = |entry: &Entry| entry.candidate.can_start();
+        let is_shell = |entry: &Entry| entry.candidate.language.family == Family::Shell;
+        let has_program = entries.iter().any(|entry| starts(entry) && !is_shell(entry));
+        let mut lacking = usize::from(!has_program);
+        entries.retain(|entry| starts(entry) || std::mem::take(&mut lacking) > 0);
+    }
+    for entry in &mut entries {
+        let Candidate { file, language, outline, .. } = entry.candidate;
+        entry.unlikeliness = Unlikeliness {
+            is_shell_script: language.family == Family::Shell,
+            is_not_called_main: !stem(&file.name).trim_matches('_').eq_ignore_ascii_case("main"),
+            is_starter_code: source.is_starter_code(&file.bytes),
+            is_module: is_used(entry) && !outline.has_main,
+        };
+    }
+    let order = |entry: &Entry| {
+        let file = &entry.candidate.file;
+        (is_used(entry), !file.is_provided, file.name.matches('/').count())
+    };
+    entries.sort_by(|a, b| (&a.unlikeliness, order(a)).cmp(&(&b.unlikeliness, order(b))));
+    entries
+}
+
+impl Entry<'_, '_> {
+    /// Whether the setter provides it, to call the submission's code.
+    fn is_driver(&self) -> bool {
+        let Self { candidate, among, .. } = *self;
+        let uses_own_file =
+            || reachable(candidate, among).iter().any(|used| !used.file.is_provided);
+        candidate.file.is_provided
+            && candidate.can_start()
+            && (candidate.language.family.links_all() || uses_own_file())
     }
 }
 
-pub fn several(found: &[&Candidate]) -> DetectError {
-    DetectError::SeveralEntries(found.iter().map(|one| one.file.shown.clone()).collect())
-}
-
-/// A file that was passed over for `entry`, and may be the program all the same.
-pub fn rival<'c>(entry: &Candidate, all: &'c [Candidate]) -> Option<&'c File> {
-    let is_main = stem(&entry.file.name).trim_matches('_').eq_ignore_ascii_case("main");
-    let used = reachable(entry, all);
-    let is_rival = |other: &&Candidate| {
-        let is_used = used.iter().any(|part| part.file.name == other.file.name);
-        match other.language.family {
-            _ if other.file.name == entry.file.name || other.origin != Origin::Own => false,
-            _ if !other.outline.starts || other.is_test(all) => false,
-            Family::Shell => {
-                !is_used && !CHORES.iter().any(|chore| other.file.name.contains(chore))
-            }
-            _ if is_main => false,
-            family if family.is_scripted() && is_used => {
-                other.outline.guarded || entry.is_called_test()
-            }
-            _ => true,
+/// The names of the files that another one includes or imports.
+fn used_by_others<'c>(all: &'c [Candidate]) -> Vec<&'c String> {
+    let mut users: HashMap<&str, Vec<usize>> = HashMap::new();
+    for (index, user) in all.iter().enumerate() {
+        for mention in &user.outline.mentions {
+            users.entry(last_part(mention, '/')).or_default().push(index);
         }
+    }
+    let is_used = |(index, candidate): &(usize, &Candidate)| {
+        let names = candidate.known_as();
+        names.iter().filter_map(|name| users.get(name)).flatten().any(|user| user != index)
     };
-    all.iter().filter(|_| entry.origin == Origin::Own).find(is_rival).map(|other| &other.file)
+    all.iter().enumerate().filter(is_used).map(|(_, candidate)| &candidate.file.name).collect()
 }
 
 /// The entry, then all that it uses however indirectly. A file that would declare one of their
@@ -220,8 +237,8 @@ fn last_part(name: &str, separator: char) -> &str {
 }
 
 /// Keeps those that pass, unless none does.
-fn prefer(found: &mut Vec<&Candidate>, passes: impl Fn(&Candidate) -> bool) {
-    if found.len() > 1 && found.iter().any(|candidate| passes(candidate)) {
-        found.retain(|candidate| passes(candidate));
+fn prefer(entries: &mut Vec<Entry>, passes: impl Fn(&Entry) -> bool) {
+    if entries.len() > 1 && entries.iter().any(&passes) {
+        entries.retain(passes);
     }
 }

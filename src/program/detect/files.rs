@@ -14,6 +14,7 @@ use super::outline::Outline;
 use super::python;
 use crate::clutter::{is_clutter, is_generated_folder};
 use crate::error::{Context, Error, Result};
+use crate::program::Source;
 use crate::program::language::{Family, Language};
 use crate::text::to_unicode;
 use crate::units::Bytes;
@@ -89,6 +90,15 @@ pub fn common_folder<'a>(mut names: impl Iterator<Item = &'a str>) -> &'a str {
         }
     }
     folder
+}
+
+/// A program's files, apart from those that the config ignores.
+pub fn of_source(source: &Source) -> Result<Listing> {
+    let mut listing = list(&source.path, source.trusted)?;
+    if source.path.is_dir() {
+        listing.retain(|name, _| !source.ignore.matches(name));
+    }
+    Ok(listing)
 }
 
 /// The regular files below a folder, or the one file that `path` is.

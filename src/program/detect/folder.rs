@@ -3,22 +3,20 @@
 use std::fs;
 use std::path::PathBuf;
 
-use super::entry::{self, Candidate, Origin};
+use super::entry::{self, Candidate};
 use super::files::{self, File, Listing, Reader, stem};
-use super::{DetectError, Detected, Plan, project, provided, shebang};
-use super::{
-    assemble, is_executable, language_of, no_program, of_copied_executable, of_executable,
-};
+use super::{DetectError, Detected, Plan, provided, shebang};
+use super::{is_executable, language_of, no_program, of_copied_executable, of_executable};
 use crate::clutter::is_document_or_product;
 use crate::error::{Context, Result};
 use crate::program::Source;
-use crate::program::language::{Language, Languages, extension, language_name};
+use crate::program::language::{Family, Language, Languages, extension, language_name};
 
 /// Runs a file as a shell would, which a setter's script without a `#!` line relies on.
 const RUN_SCRIPT: [&str; 4] = ["/bin/sh", "-c", r#"exec "$0" "$@""#, "{entry}"];
 
 pub fn detect(source: &Source, languages: &Languages, secret: &[PathBuf]) -> Detected {
-    let mut listing = files::list(&source.path, source.trusted)?;
+    let mut listing = files::of_source(source)?;
     if source.trusted && (listing.contains_key("build") || listing.contains_key("run")) {
         return of_scripts(source, listing, languages);
     }
@@ -28,12 +26,15 @@ pub fn detect(source: &Source, languages: &Languages, secret: &[PathBuf]) -> Det
         return Ok(plan);
     }
     if source.entry.is_none() {
-        plan.unread.extend(listing.keys().find(|name| is_foreign(name, languages)).cloned());
+        let is_unread = |(name, path): &(&String, &PathBuf)| {
+            is_foreign(name, languages) && !source.is_starter_file(path)
+        };
+        plan.unread.extend(listing.iter().find(is_unread).map(|(name, _)| name.clone()));
     }
     leave_out_secrets(source, &mut listing, secret)?;
     for (name, path) in &listing {
         let is_data = !is_document_or_product(path) && languages.of_file(name).is_none();
-        let is_wanted = is_data || project::is_build_file(name) || plan.names(name);
+        let is_wanted = is_data || plan.language.is_build_file(name) || plan.names(name);
         let replaces = |given: &File| given.is_provided && entry::has_name(name, &given.shown);
         if !is_wanted || data.iter().any(replaces) {
             continue;
@@ -68,82 +69,93 @@ fn read_code(
     reader: &mut Reader,
 ) -> Result<(Plan, Vec<File>), DetectError> {
     let script;
-    let mut all = read_sources(source, listing, languages, reader)?;
-    if all.is_empty()
-        && let Some(language) =
-            provided::language_for(source, &Vec::from_iter(listing.keys()), languages)?
-    {
-        for (name, path) in listing.iter().filter(|(name, _)| language.needs(name)) {
-            all.push(Candidate::new(reader.read(name, path, language)?, language, Origin::Own));
-        }
+    let mut groups = Vec::new();
+    for language in languages_in(source, listing, languages)? {
+        groups.push(read_language(source, listing, language, languages, reader)?);
     }
-    // The entry may also be one of the provided files, and then tells the language.
-    if let Some(entry) = source.entry.as_ref().filter(|_| !source.provided.is_empty())
-        && all.iter().any(|candidate| candidate.language.is_source(entry))
-    {
-        all.retain(|candidate| candidate.language.is_source(entry));
+    let mut data = Vec::new();
+    for all in &mut groups {
+        data.push(provided::lay_over(all, source, languages, reader)?);
     }
-    let is_own = |name: &&str| all.iter().any(|candidate| candidate.is_named(name));
-    let wanted = source.entry.as_deref();
-    let wanted = wanted.filter(|name| source.provided.is_empty() || is_own(name));
-    if !all.iter().any(|candidate| wanted.is_none_or(|name| candidate.is_named(name))) {
+    let is_wanted =
+        |found: &Candidate| source.entry.as_ref().is_none_or(|name| found.is_named(name));
+    if !groups.iter().flatten().any(is_wanted) {
         let name = runnable(source, listing, languages)?;
         let path = listing[&name].clone();
-        script = match language_of(&path, source, languages)? {
-            Some(language) => language,
-            None => {
-                listing.remove(&name);
-                let plan = match listing.is_empty() {
-                    true => of_executable(&path)?,
-                    false => of_copied_executable(reader.raw(&name, &path)?),
-                };
-                return Ok((plan, Vec::new()));
-            }
+        let Some(language) = language_of(&path, source, languages)? else {
+            listing.remove(&name);
+            let plan = match listing.is_empty() {
+                true => of_executable(&path)?,
+                false => of_copied_executable(reader.raw(&name, &path)?),
+            };
+            return Ok((plan, Vec::new()));
         };
-        let file = files::clean(reader.raw(&name, &path)?, &script);
-        all = vec![Candidate::new(file, &script, Origin::Own)];
+        script = language;
+        let mut all =
+            vec![Candidate::new(files::clean(reader.raw(&name, &path)?, &script), &script)];
+        data = vec![provided::lay_over(&mut all, source, languages, reader)?];
+        groups = vec![all];
     }
 
-    let found = entry::best(&all, wanted);
-    let (language, first) = (found[0].language, found[0].file.name.clone());
-    if found.iter().any(|other| other.language.name != language.name) {
-        return Err(entry::several(&found));
+    let (entry, entries) = entry::choose(&groups, source)?;
+    let mut plan = Plan { entries, ..Plan::around(&entry) };
+    let (file, language) = (&entry.candidate.file, entry.candidate.language);
+    if let Some(path) = listing.get(&file.shown).filter(|_| !file.is_provided) {
+        // Its `#!` line may name another interpreter.
+        plan.language = language_of(path, source, languages)?.unwrap_or(plan.language);
     }
-    let rival = entry::rival(found[0], &all).map(|file| file.shown.clone());
-    let by_first_line = language_of(&listing[&first], source, languages)?;
-
-    all.retain(|candidate| language.needs(&candidate.file.name) || candidate.file.name == first);
-    for candidate in &mut all {
-        listing.remove(&candidate.file.name);
-        candidate.language = language;
-    }
-    for (name, path) in listing.extract_if(.., |name, _| language.needs(name)) {
-        all.push(Candidate::new(reader.read(&name, &path, language)?, language, Origin::Support));
-    }
-    let (mut plan, included) = assemble(source, languages, all, reader)?;
-    plan.language = by_first_line.unwrap_or(plan.language);
-    let is_driven = plan.entry_file().is_some_and(|file| file.is_provided);
-    plan.unread.extend(rival.filter(|_| source.entry.is_none() && !is_driven));
-    Ok((plan, included))
+    listing.retain(|name, _| !language.needs(name) && *name != file.shown);
+    let group = groups.iter().position(|all| all[0].language.name == language.name);
+    Ok((plan, data.swap_remove(group.unwrap_or(0))))
 }
 
-/// The sources in the declared language, or in all.
-fn read_sources<'a>(
+/// The declared language, or else those of the sources, or else that of a driver for mere headers.
+fn languages_in<'a>(
     source: &Source,
     listing: &Listing,
     languages: &'a Languages,
+) -> Result<Vec<&'a Language>> {
+    let declared = source.language.as_deref().map(|name| languages.named(name)).transpose()?;
+    let mut found: Vec<&Language> = Vec::new();
+    for name in listing.keys().filter(|name| may_be_source(name, source, languages)) {
+        if let Some(language) = declared.or_else(|| languages.of_file(name))
+            && language.is_source(name)
+            && found.iter().all(|known| known.name != language.name)
+        {
+            found.push(language);
+        }
+    }
+    if found.iter().all(|language| language.family == Family::Shell) {
+        found.extend(provided::language_for(source, &Vec::from_iter(listing.keys()), languages)?);
+        found.dedup_by_key(|language| &language.name);
+    }
+    Ok(found)
+}
+
+/// A file such as `setup.py` builds the program, unless it is declared to be the program.
+fn may_be_source(name: &str, source: &Source, languages: &Languages) -> bool {
+    !languages.is_build_file(name)
+        || source.entry.as_ref().is_some_and(|entry| entry::has_name(name, entry))
+}
+
+/// All files that a program in this language may need.
+fn read_language<'a>(
+    source: &Source,
+    listing: &Listing,
+    language: &'a Language,
+    languages: &Languages,
     reader: &mut Reader,
 ) -> Result<Vec<Candidate<'a>>> {
-    let declared = source.language.as_deref().map(|name| languages.named(name)).transpose()?;
     let mut all = Vec::new();
-    for (name, path) in listing {
-        let is_entry = source.entry.as_ref().is_some_and(|entry| entry::has_name(name, entry));
-        let language = declared.or_else(|| languages.of_file(name));
-        if let Some(language) = language.filter(|language| language.is_source(name))
-            && (is_entry || !project::is_build_file(name))
-        {
-            all.push(Candidate::new(reader.read(name, path, language)?, language, Origin::Own));
-        }
+    for (name, path) in listing.iter().filter(|(name, _)| language.needs(name)) {
+        // C++ also compiles a `.c` file, but a program that starts there is in C.
+        let is_in_language = source.language.is_some() && language.is_source(name)
+            || languages.of_file(name).is_some_and(|own| own.name == language.name);
+        let is_support = !is_in_language || !may_be_source(name, source, languages);
+        all.push(Candidate {
+            is_support,
+            ..Candidate::new(reader.read(name, path, language)?, language)
+        });
     }
     Ok(all)
 }

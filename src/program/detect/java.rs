@@ -109,10 +109,5 @@ pub fn outline(tokens: &[Token]) -> Outline {
     mentions.sort_unstable();
     mentions.dedup();
     let declares = unit.classes.iter().map(|class| format!("{}{class}", unit.package)).collect();
-    Outline {
-        starts: unit.is_compact || !unit.mains.is_empty(),
-        guarded: false,
-        mentions,
-        declares,
-    }
+    Outline { has_main: unit.is_compact || !unit.mains.is_empty(), mentions, declares }
 }

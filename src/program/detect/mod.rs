@@ -11,7 +11,6 @@ pub mod java;
 pub mod lex;
 pub mod outline;
 mod plan;
-pub mod project;
 mod provided;
 pub mod python;
 mod shebang;
@@ -20,11 +19,11 @@ pub mod spelling;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use self::entry::{Candidate, Origin};
+use self::entry::Candidate;
+pub use self::entry::{EntryPoint, has_name};
 pub use self::error::DetectError;
 use self::files::{File, Reader, file_name};
 pub use self::plan::Plan;
-use self::provided::assemble;
 use super::Source;
 use super::language::{Family, Language, Languages};
 use crate::error::{Context, Error, Result};
@@ -106,20 +105,23 @@ fn of_file(source: &Source, languages: &Languages) -> Detected {
     } else {
         vec![files::clean(reader.raw(&name, &source.path)?, &language)]
     };
-    let origins = [Origin::Own].into_iter().chain(std::iter::repeat(Origin::Support));
-    let all = files.into_iter().zip(origins).map(|(file, it)| Candidate::new(file, &language, it));
-    let (plan, included) = assemble(source, languages, all.collect(), &mut reader)?;
-    plan.finish(included, source.entry.as_deref())
+    let mut files = files.into_iter();
+    let mut all = Vec::from_iter(files.next().map(|file| Candidate::new(file, &language)));
+    all.extend(files.map(|file| Candidate::support(file, &language)));
+    let data = provided::lay_over(&mut all, source, languages, &mut reader)?;
+    let groups = [all];
+    let (entry, entries) = entry::choose(&groups, source)?;
+    Plan { entries, ..Plan::around(&entry) }.finish(data, source.entry.as_deref())
 }
 
 /// The code that its author wrote, in any language, whether or not it makes a program.
 pub fn own_code(source: &Source, languages: &Languages) -> Result<Vec<File>> {
     let (provided, mut reader) = (provided::list(source, None)?, Reader::default());
     let mut code = Vec::new();
-    for (name, path) in files::list(&source.path, false)? {
+    for (name, path) in files::of_source(source)? {
         let language = languages.all().iter().find(|language| language.needs(&name));
         let is_copy = provided.keys().any(|given| entry::has_name(&name, given));
-        if let Some(language) = language.filter(|_| !is_copy && !project::is_build_file(&name)) {
+        if let Some(language) = language.filter(|_| !is_copy && !languages.is_build_file(&name)) {
             code.push(reader.read(&name, &path, language)?);
         }
     }

@@ -6,10 +6,8 @@ use crate::program::language::Family;
 
 #[derive(Debug, Default)]
 pub struct Outline {
-    /// It has a `main`, or as a script it does something.
-    pub starts: bool,
-    /// It is a script that asks whether it is the program or only imported.
-    pub guarded: bool,
+    /// It has a `main` or, as a script, asks whether it is the program or only imported.
+    pub has_main: bool,
     /// The files or types that it may use, as it writes them, with `/` between folders.
     pub mentions: Vec<String>,
     /// The full names of its Java classes.
@@ -21,22 +19,19 @@ impl Outline {
         let text = String::from_utf8_lossy(bytes);
         let tokens = lex::tokens(&text, family);
         let has = |texts: &[&str]| after(&tokens, texts).next().is_some();
-        let (starts, mentions) = match family {
+        let (has_main, mentions) = match family {
             Family::C | Family::Cpp => (defines_main(&tokens), includes(bytes)),
-            Family::Python => (python::acts(&tokens), python::imports(&tokens)),
+            Family::Python => (has(&["__name__", "="]), python::imports(&tokens)),
             Family::Java => return java::outline(&tokens),
             Family::Kotlin => (has(&["fun", "main", "("]), Vec::new()),
-            Family::JavaScript => (
-                ["console", "process", "require", "import"].iter().any(|word| has(&[word])),
-                relative_paths(&tokens),
-            ),
+            Family::JavaScript => {
+                (has(&[".", "main", "="]) || has(&["meta", ".", "main"]), relative_paths(&tokens))
+            }
             Family::Rust => (has(&["fn", "main", "("]), modules(&tokens)),
             Family::Go => (has(&["func", "main", "("]), Vec::new()),
-            Family::Shell | Family::Other => (true, file_names(&text)),
+            Family::Shell | Family::Other => (false, file_names(&text)),
         };
-        let guarded =
-            has(&["__name__", "="]) || has(&[".", "main", "="]) || has(&["meta", ".", "main"]);
-        Self { starts, guarded, mentions, declares: Vec::new() }
+        Self { has_main, mentions, declares: Vec::new() }
     }
 }
 

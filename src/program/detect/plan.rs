@@ -4,11 +4,10 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use super::DetectError;
-use super::entry::{self, Candidate};
+use super::entry::{self, Candidate, Entry, EntryPoint};
 use super::files::{File, common_folder, file_name, folder_of, stem};
 use super::java::Unit;
 use super::outline::is_es_module;
-use super::project::is_build_file;
 use super::spelling;
 use crate::program::language::{Family, Language, extension};
 
@@ -25,6 +24,8 @@ pub struct Plan {
     pub class: String,
     /// What a run finds in its working folder: each path there, with the index of its file.
     pub data: BTreeMap<String, usize>,
+    /// Every file that can start a program, the likeliest first.
+    pub entries: Vec<EntryPoint>,
     /// Files that were passed over, and may be the work or a part of it.
     pub unread: Vec<String>,
     /// A ready executable, which runs where it lies and so has no `files`.
@@ -40,7 +41,7 @@ impl Plan {
     pub const SCRIPTS: &str = "scripts";
 
     pub fn new(language: Language, files: Vec<File>, entry: &str) -> Self {
-        let (spares, class, data, unread) = Default::default();
+        let (spares, class, data, entries, unread) = Default::default();
         let sources = vec![entry.to_owned()];
         Self {
             language,
@@ -49,6 +50,7 @@ impl Plan {
             spares,
             class,
             data,
+            entries,
             unread,
             in_place: None,
             has_own_build: false,
@@ -57,21 +59,21 @@ impl Plan {
     }
 
     /// The program that starts at `entry`, without its data.
-    pub fn around(entry: &Candidate, all: &[Candidate]) -> Self {
+    pub fn around(&Entry { candidate: entry, among: all, .. }: &Entry) -> Self {
         let family = entry.language.family;
         let used = entry::reachable(entry, all);
-        let is_used =
-            |other: &&Candidate| used.iter().any(|part| part.file.name == other.file.name);
+        let used: BTreeSet<_> = used.iter().map(|part| &part.file.name).collect();
+        let is_used = |other: &&Candidate| used.contains(&other.file.name);
         // The Java compiler would find the others by itself, under names that it may refuse.
         let kept = all.iter().filter(|other| family != Family::Java || is_used(other));
         let files = kept.map(|candidate| candidate.file.clone()).collect();
         let mut plan = Self::new(entry.language.clone(), files, &entry.file.name);
+        let linked = if family.links_all() { linked_with(entry, all) } else { BTreeSet::new() };
         for other in all.iter().filter(|other| other.file.name != entry.file.name) {
             let is_source = match family {
                 _ if !plan.language.is_source(&other.file.name) => continue,
-                Family::C | Family::Cpp => !is_used(&other) && is_linked(other, entry, all),
-                Family::Go | Family::Kotlin => is_linked(other, entry, all),
-                Family::Other => !other.is_test(all),
+                Family::C | Family::Cpp => linked.contains(&other.file.name) && !is_used(&other),
+                _ if family.links_all() => linked.contains(&other.file.name),
                 _ => is_used(&other),
             };
             if is_source {
@@ -123,7 +125,7 @@ impl Plan {
     /// Its author may have run the program from the entry's folder, or from any above it.
     fn lay_out_data(&mut self, first_data: usize) {
         let is_data = |&(index, file): &(usize, &File)| match index >= first_data {
-            true => !is_build_file(&file.name),
+            true => !self.language.is_build_file(&file.name),
             // A script may open or run its other files by their names.
             false => {
                 matches!(self.language.family, Family::Python | Family::Shell | Family::Other)
@@ -195,8 +197,17 @@ impl Plan {
         }
     }
 
+    pub fn file(&self, name: &str) -> Option<&File> {
+        self.files.iter().find(|file| file.name == name)
+    }
+
     pub fn entry_file(&self) -> Option<&File> {
-        self.files.iter().find(|file| file.name == self.sources[0])
+        self.file(&self.sources[0])
+    }
+
+    /// The files, such as a Makefile, in which its project says how it is built.
+    pub fn build_files(&self) -> impl Iterator<Item = &File> {
+        self.files.iter().filter(|file| self.language.is_build_file(&file.name))
     }
 
     /// The name by which the user knows the entry file.
@@ -218,13 +229,16 @@ impl Plan {
     }
 }
 
-/// Every source is linked, but for other programs, what lies in their folders, and tests.
-fn is_linked(source: &Candidate, entry: &Candidate, all: &[Candidate]) -> bool {
-    let folder = folder_of(&source.file.name);
-    let starts_there = |other: &Candidate| {
-        other.outline.starts && folder_of(&other.file.name) == folder && !other.is_test(all)
+/// Every source is linked, but for other programs and what lies in their folders.
+fn linked_with<'c>(entry: &Candidate, all: &'c [Candidate]) -> BTreeSet<&'c String> {
+    let (home, is_go) = (folder_of(&entry.file.name), entry.language.family == Family::Go);
+    let programs = all.iter().filter(|other| other.outline.has_main);
+    let taken: BTreeSet<_> = programs.map(|program| folder_of(&program.file.name)).collect();
+    let is_linked = |source: &&Candidate| {
+        let (name, folder) = (&source.file.name, folder_of(&source.file.name));
+        // In Go, each folder is a package of its own, and the compiler takes no test file.
+        let is_near = folder == home || !is_go && !taken.contains(folder);
+        is_near && !source.outline.has_main && !name.ends_with("_test.go")
     };
-    let is_near = folder == folder_of(&entry.file.name)
-        || entry.language.family != Family::Go && !all.iter().any(starts_there);
-    is_near && !source.outline.starts && !source.is_test(all)
+    all.iter().filter(is_linked).map(|source| &source.file.name).collect()
 }

@@ -1,11 +1,11 @@
 //! Laying the setter's files over a program's own.
 
-use super::entry::{self, Candidate, Origin, has_name};
+use std::path::Path;
+
+use super::entry::{Candidate, has_name};
 use super::files::{self, File, Listing, Reader, common_folder, file_name, folder_of};
-use super::project::is_build_file;
-use super::{DetectError, Plan};
 use crate::error::Result;
-use crate::program::language::{Family, Language, Languages, extension};
+use crate::program::language::{Family, Language, Languages, extension, language_name};
 use crate::program::{Provided, Source};
 
 /// The files that are provided for a program in this language. A later one replaces an earlier.
@@ -30,10 +30,14 @@ pub fn list(source: &Source, language: Option<&Language>) -> Result<Listing> {
     Ok(listing)
 }
 
-/// Reads a provided file. Its code is kept from whoever wrote the rest, unless that is the setter.
-pub fn read(file: File, source: &Source, languages: &Languages) -> File {
-    let is_private =
-        !source.trusted && (languages.is_code(&file.name) || is_build_file(&file.name));
+/// Marks a file as provided. Its code is kept from whoever wrote the rest, unless that is the
+/// setter, or the kit hands it out.
+pub fn mark(file: File, path: &Path, source: &Source, languages: &Languages) -> File {
+    let is_code = languages.is_code(&file.name)
+        || languages.is_build_file(&file.name)
+        || language_name(extension(&file.name)).is_some();
+    let is_public = source.public.iter().any(|public| path.starts_with(public));
+    let is_private = is_code && !is_public && !source.trusted;
     File { is_provided: true, is_private, is_encoding_unsure: false, ..file }
 }
 
@@ -48,31 +52,34 @@ pub fn language_for<'a>(
     Ok(found.find(|language| own.iter().any(|name| language.needs(name))))
 }
 
-/// The declared name that one of the program's `own` files goes by: its own in another letter
+/// The declared name that one of the program's files goes by: its own in another letter
 /// case or, for its only file, the only one of its kind.
-pub fn declared_name<'a>(source: &'a Source, file: &str, own: usize) -> Option<&'a String> {
+pub fn declared_name<'a>(source: &'a Source, file: &str, is_only_file: bool) -> Option<&'a String> {
     let of_kind = |name: &&String| extension(name).eq_ignore_ascii_case(extension(file));
     let alike: Vec<_> = source.names.iter().filter(of_kind).collect();
     match alike[..] {
-        [only] if own == 1 => Some(only),
+        [only] if is_only_file => Some(only),
         _ => alike.into_iter().find(|name| has_name(file, &file_name(name))),
     }
 }
 
-/// Lays the provided files over the program's, which are in one language, and finds the entry.
-/// Also gives those of them that are no code.
-pub fn assemble(
+/// Lays the provided code over `all` of a program's files, which are in one language. Returns the
+/// provided files that are no code.
+pub fn lay_over(
+    all: &mut Vec<Candidate>,
     source: &Source,
     languages: &Languages,
-    mut all: Vec<Candidate>,
     reader: &mut Reader,
-) -> Result<(Plan, Vec<File>), DetectError> {
+) -> Result<Vec<File>> {
+    if source.provided.is_empty() {
+        return Ok(Vec::new());
+    }
     let language = all[0].language;
-    let own = all.iter().filter(|candidate| candidate.origin == Origin::Own).count();
-    for index in (0..all.len()).filter(|_| !source.provided.is_empty()) {
-        let Candidate { file, origin, .. } = &all[index];
-        let declared =
-            declared_name(source, &file.name, if *origin == Origin::Own { own } else { 0 });
+    let sources = all.iter().filter(|candidate| !candidate.is_support).count();
+    for index in 0..all.len() {
+        let Candidate { file, is_support, .. } = &all[index];
+        let is_only_file = all.len() == 1 || !is_support && sources == 1;
+        let declared = declared_name(source, &file.name, is_only_file);
         let name = declared.map(|name| format!("{}{}", folder_of(&file.name), file_name(name)));
         if let Some(name) = name.filter(|name| all.iter().all(|other| other.file.name != *name)) {
             all[index].file.name = name;
@@ -88,18 +95,18 @@ pub fn assemble(
             continue;
         }
         let file = File { name: format!("{folder}{name}"), ..reader.read(&name, &path, language)? };
-        let file = read(file, source, languages);
+        let file = mark(file, &path, source, languages);
         let is_copy = |own: &File| {
             has_name(&own.name, &name) && (is_flat || own.name.len() == file.name.len())
         };
         all.retain(|under| under.file.is_provided || !is_copy(&under.file));
         if language.is_source(&name) {
-            all.push(Candidate::new(file, language, Origin::Driver));
+            all.push(Candidate::new(file, language));
         } else if language.needs(&name) {
-            all.push(Candidate::new(file, language, Origin::Support));
+            all.push(Candidate::support(file, language));
         } else {
             data.push(file);
         }
     }
-    Ok((Plan::around(entry::choose(&all, source.entry.as_deref())?, &all), data))
+    Ok(data)
 }

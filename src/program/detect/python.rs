@@ -1,4 +1,4 @@
-//! Reading Python: what a file imports, and whether it does anything.
+//! Reading Python: what a file imports, and how it is encoded.
 
 use super::lex::{self, Token};
 
@@ -36,14 +36,6 @@ fn imported_names(rest: &[Token]) -> Vec<String> {
     let list = &rest[..rest.iter().position(ends).unwrap_or(rest.len())];
     let name = |item: &[Token]| item.iter().map(|t| t.text).take_while(|&t| t != "as").collect();
     list.split(|token| token.text == ",").map(name).collect()
-}
-
-/// Whether running the file would call something, and not only define things.
-pub fn acts(tokens: &[Token]) -> bool {
-    tokens.chunk_by(|_, next| next.indent != Some(0)).any(|statement| {
-        !matches!(statement[0].text, "import" | "from" | "def" | "async" | "class" | "@" | ")")
-            && statement.windows(2).any(|pair| pair[0].is_word() && pair[1].text == "(")
-    })
 }
 
 /// The modules that the file imports before it can have read its input or changed how imports work.

@@ -9,7 +9,7 @@ use super::entry::has_name;
 use super::files::File;
 use super::lex::{self, Token};
 use super::outline::includes;
-use super::project::is_build_file;
+use crate::program::language::Languages;
 use crate::text::nfc;
 
 /// Adds a header under each such name that includes the real one, so `#pragma once` still works.
@@ -47,7 +47,8 @@ pub fn add_headers(plan: &mut Plan) {
 }
 
 /// Gives a source the name by which the program's own Makefile asks for it, or for its object.
-pub fn follow_build_files(files: &mut [File]) {
+pub fn follow_build_files(files: &mut [File], languages: &Languages) {
+    let is_build_file = |name: &str| languages.is_build_file(name);
     let scripts = files.iter().filter(|file| is_build_file(&file.name));
     let text = String::from_iter(scripts.map(|file| String::from_utf8_lossy(&file.bytes) + "\n"));
     let words: BTreeSet<_> =

@@ -40,7 +40,12 @@ impl Family {
         matches!(self, Self::Python | Self::JavaScript | Self::Shell | Self::Other)
     }
 
-    /// The commonest headers, modules or commands of those that come with the language.
+    /// Whether its compiler is given all sources, since none says which others it uses.
+    pub fn links_all(self) -> bool {
+        matches!(self, Self::C | Self::Cpp | Self::Go | Self::Kotlin | Self::Other)
+    }
+
+    /// The commonest headers or modules of those that come with the language.
     pub fn standard_names(self) -> impl Iterator<Item = &'static str> {
         let names = match self {
             Self::C | Self::Cpp => {
@@ -59,11 +64,7 @@ impl Family {
                  queue random re select signal statistics string struct sys textwrap threading \
                  time token tokenize traceback types typing"
             }
-            Self::Java | Self::Kotlin => "java kotlin",
-            Self::JavaScript => "assert events fs os path process readline stream util",
-            Self::Rust => "std core alloc crate self super",
-            Self::Go => "bufio bytes errors fmt io math os sort strconv strings time unicode",
-            Self::Shell | Self::Other => "awk cat cut echo expr grep printf read sed seq sort tail",
+            _ => "",
         };
         names.split_whitespace()
     }

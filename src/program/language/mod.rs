@@ -40,6 +40,11 @@ pub struct Language {
     pub sanitize: Vec<String>,
     pub build: Vec<String>,
     pub run: Vec<String>,
+    pub build_files: Vec<String>,
+    pub fallback: Vec<String>,
+    pub imports: Option<String>,
+    pub resolve: Vec<String>,
+    pub libraries: Vec<String>,
     pub env: BTreeMap<String, String>,
     pub allowance: Allowance,
     pub build_time: Duration,
@@ -72,6 +77,11 @@ impl Language {
             sanitize: settings.sanitize.unwrap_or_default(),
             build: settings.build.unwrap_or_default(),
             run: settings.run.unwrap_or_default(),
+            build_files: settings.build_files.unwrap_or_default(),
+            fallback: settings.fallback.unwrap_or_default(),
+            imports: settings.imports,
+            resolve: settings.resolve.unwrap_or_default(),
+            libraries: settings.libraries.unwrap_or_default(),
             env: settings.env.unwrap_or_default(),
             build_time: settings.build_time.filter(|time| !time.is_zero()).unwrap_or(BUILD_TIME),
             encoding: settings.encoding,
@@ -122,6 +132,17 @@ impl Language {
 
     pub fn is_source(&self, name: &str) -> bool {
         self.extensions.iter().any(|known| known.eq_ignore_ascii_case(extension(name)))
+    }
+
+    pub fn is_build_file(&self, name: &str) -> bool {
+        let whole = name.rsplit('/').next().unwrap_or(name);
+        self.build_files.iter().any(|known| known.eq_ignore_ascii_case(whole))
+    }
+
+    /// Whether an import is one of the well-known `libraries`, or a part of one.
+    pub fn is_library(&self, import: &str) -> bool {
+        let mut rests = self.libraries.iter().filter_map(|library| import.strip_prefix(library));
+        rests.any(|rest| rest.is_empty() || rest.starts_with(['.', '/']))
     }
 
     /// Whether a file of this name belongs to a program in this language.
@@ -177,6 +198,10 @@ impl Languages {
     /// Whether a file is a source or a companion in any language.
     pub fn is_code(&self, name: &str) -> bool {
         self.0.iter().any(|language| language.needs(name))
+    }
+
+    pub fn is_build_file(&self, name: &str) -> bool {
+        self.0.iter().any(|language| language.is_build_file(name))
     }
 
     /// The language that a file's extension stands for. Case matters only to tell `.C` from `.c`.

@@ -48,6 +48,24 @@ pub struct LanguageSettings {
     #[serde(deserialize_with = "words")]
     #[schemars(with = "Option<Strings>")]
     pub run: Option<Vec<String>>,
+    /// Names of files, such as `Makefile`, in which a project says how it is built. A build that
+    /// fails beside one needs review.
+    pub build_files: Option<Vec<String>>,
+    /// A second command, which is tried if `build` fails beside one of the `build_files`.
+    #[serde(deserialize_with = "words")]
+    #[schemars(with = "Option<Strings>")]
+    pub fallback: Option<Vec<String>>,
+    /// A command that prints the names of what `{sources}` import and the toolchain lacks.
+    #[serde(deserialize_with = "words")]
+    #[schemars(with = "Option<Strings>")]
+    pub resolve: Option<Vec<String>>,
+    /// In place of `resolve`, a pattern whose group `name` is an import from outside the standard
+    /// library, and whose group `own` is a package that the program declares.
+    pub imports: Option<String>,
+    /// Well-known imports. A program that fails for lack of one needs review.
+    #[serde(deserialize_with = "words")]
+    #[schemars(with = "Option<Strings>")]
+    pub libraries: Option<Vec<String>>,
     /// Environment variables to add, for building and running.
     pub env: Option<BTreeMap<String, String>>,
     /// Multiplies the time limit.
@@ -92,6 +110,8 @@ impl LanguageSettings {
     pub fn over(self, base: Self) -> Self {
         // Other commands may need a dynamic program, as valgrind does.
         let keeps_commands = self.build.is_none() && self.run.is_none();
+        // Other flags may bring libraries, or choose an edition.
+        let keeps_build = self.build.is_none() && self.flags.is_none();
         Self {
             like: self.like.or(base.like),
             aliases: self.aliases.or(base.aliases),
@@ -103,6 +123,11 @@ impl LanguageSettings {
             sanitize: self.sanitize.or(base.sanitize),
             build: self.build.or(base.build),
             run: self.run.or(base.run),
+            build_files: self.build_files.or(base.build_files),
+            fallback: self.fallback.or(base.fallback.filter(|_| keeps_build)),
+            resolve: self.resolve.or(base.resolve),
+            imports: self.imports.or(base.imports.filter(|_| keeps_build)),
+            libraries: self.libraries.or(base.libraries),
             env: Some(base.env.into_iter().chain(self.env).flatten().collect()),
             time_factor: self.time_factor.or(base.time_factor),
             time_extra: self.time_extra.or(base.time_extra),

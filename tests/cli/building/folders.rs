@@ -96,10 +96,10 @@ fn a_missing_interpreter_is_traced_to_the_first_line() {
 }
 
 #[test]
-fn two_entry_points_are_reported() {
+fn two_entry_points_are_reported_where_they_cannot_be_tried() {
     let project = project();
     project.file("kim/new.c", "int main() {}").file("kim/old.c", "int main() {}");
-    project.run(&["run", "kim"]).exits(2).says("2 possible entry points: new.c, old.c");
+    project.run(&["check", "--reference", "kim"]).says("2 possible entry points: new.c, old.c");
 }
 
 #[test]
@@ -152,13 +152,14 @@ fn the_linker_takes_what_the_entry_needs() {
         )
         .file("kim/three.c", "int three() { return 3; }\n#ifdef SELF_TEST\nint main() {}\n#endif")
         .file("kim/unfinished.c", "int solve(int n) {");
-    project.run(&["run", "kim"]).exits(2).says("main.c, three.c").says("--entry");
     let by_entry = || project.run(&["run", "kim", "--entry", "main.c"]);
     by_entry().verdicts("AC");
 
     project.file("kim/three.c", "int three() { return 3; }");
     project.file("kim/three-old.c", "int three() { return 4; }");
-    rejected(&by_entry());
+    by_entry().exits(2).says("two sources define one name");
+    project.file("grader.toml", "submission.ignore = '*-old.c'");
+    by_entry().verdicts("AC");
     project.run(&["run", "kim", "--entry", "p2.c"]).exits(2).says("there is no p2.c");
 }
 

@@ -3,7 +3,7 @@
 use super::*;
 use crate::support::has;
 
-const NEEDS_A_MODULE: &str = "import no_such_course_library\nprint(2 * int(input()))\n";
+const NEEDS_A_MODULE: &str = "import msvcrt\nprint(2 * int(input()))\n";
 
 #[test]
 fn a_failure_in_doubt_gives_no_score_says_why_everywhere_and_is_not_reused() {
@@ -14,13 +14,13 @@ fn a_failure_in_doubt_gives_no_score_says_why_everywhere_and_is_not_reused() {
     project.file("class/a.py", NEEDS_A_MODULE).file("class/b.sh", SQUARES);
     for _ in 0..2 {
         let run = grade(&project, &["--junit", "junit.xml"]);
-        scores(run.exits(2).says("Need a person").says("no_such_course_library"), "a=- b=50");
+        scores(run.exits(2).says("Need a person").says("msvcrt"), "a=- b=50");
         assert_eq!(run.column("reused"), [false, false]);
     }
     for file in ["grades/gradebook.csv", "grades/report.html", "junit.xml"] {
         assert!(project.read(file).contains("not installed here"), "{file}");
     }
-    assert!(!project.read("grades/feedback/a.txt").contains("no_such_course_library"));
+    assert!(!project.read("grades/feedback/a.txt").contains("msvcrt"));
 
     scores(grade(&project, &["--accept-doubtful"]).exits(0), "a=0 b=50");
     scores(grade(&project, &[]).exits(2), "a=- b=50");
@@ -34,12 +34,39 @@ fn a_failure_in_doubt_gives_no_score_says_why_everywhere_and_is_not_reused() {
 }
 
 #[test]
+fn an_unknown_module_needs_review_once_the_course_or_another_student_needs_it() {
+    if !has("python3") {
+        return;
+    }
+    let project = doubling(1);
+    let needs = |module: &str| NEEDS_A_MODULE.replace("msvcrt", module);
+    project.file("class/a.py", needs("course")).file("class/typo.py", needs("maht"));
+    let run = grade(&project, &[]);
+    scores(run.exits(0).says("Import what is not installed").says("maht: typo"), "a=0 typo=0");
+
+    let run = grade(project.file("class/b.py", needs("course")), &[]);
+    scores(run.exits(2).says("a, b: got RE, but it needs course"), "a=- b=- typo=0");
+    scores(grade(&project, &["--accept-doubtful=b"]).exits(2), "a=- b=0 typo=0");
+    scores(grade(&project, &["--accept-doubtful=a,b"]).exits(0), "a=0 b=0 typo=0");
+    grade(&project, &["--accept-doubtful=c"]).exits(2).says("no student has the id `c`");
+    project.shell("for k in 1 2 3; do grader grade class --out parts --shard $k/3; done");
+    let parts = [1, 2, 3].map(|part| format!("parts/results-{part}-of-3.json"));
+    scores(&project.run(&["report", &parts[0], &parts[1], &parts[2]]), "a=- b=- typo=0");
+
+    project.file("model.py", needs("course")).file("grader.toml", "reference = 'model.py'");
+    project.run(&["run", "class/a.py"]).exits(2).says("it needs course");
+    project.file("driver.py", "import course, own").file("own.py", "");
+    project.file("grader.toml", "submission.provide = 'driver.py'");
+    project.run(&["run", "own.py"]).exits(2).says("it needs course");
+}
+
+#[test]
 fn a_doubt_that_costs_no_point_needs_nobody() {
     if !has("python3") {
         return;
     }
     let project = doubling(2);
-    project.file("class/a.py", "if input() == '1':\n    import no_such_course_library\nprint(5)\n");
+    project.file("class/a.py", "if input() == '1':\n    import msvcrt\nprint(5)\n");
     let all = "[[group]]\nname = 'all'\ncases = ['*']\npoints = 10\nscoring = 'all'\n";
     scores(grade(project.file("grader.toml", all), &[]).exits(0), "a=0");
 }

@@ -96,8 +96,8 @@ fn a_broken_set_up_is_nobody_s_zero() {
 
     // With no reference, a tool that is missing still shows.
     project.file("grader.toml", WITH_MAKE).file("driver.c", DRIVER);
-    project.file("Makefile", MAKEFILE.replace("\tcc", "\tno-such-compiler"));
-    scores(grade(&project, &[]).exits(2).says("no-such-compiler"), "kim=-");
+    project.file("Makefile", MAKEFILE.replace("\tcc", "\tclang-99"));
+    scores(grade(&project, &[]).exits(2).says("it needs clang-99"), "kim=-");
 }
 
 #[test]
