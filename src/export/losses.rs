@@ -40,7 +40,7 @@ pub fn add(problem: &Problem, exported: &mut Exported) {
             problem.io != Io::default(),
             "named input and output files: a submission uses stdin and stdout",
         ),
-        (!rules.provided.is_empty(), "provided files: a submission is built alone"),
+        (rules.all_provided().next().is_some(), "provided files: a submission is built alone"),
         (
             rules.has_own_commands(),
             "`build` and `run` under [submission]: a judge has its own commands",

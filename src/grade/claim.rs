@@ -235,7 +235,7 @@ fn is_not_work(rules: &Source, root: &Path, file: &str) -> bool {
         file.split('/').any(|part| folded(part) == name)
     };
     rules.ignore.matches(file)
-        || rules.provided.iter().any(is_copy)
+        || rules.all_provided().any(is_copy)
         || rules.is_starter_file(&root.join(file))
 }
 

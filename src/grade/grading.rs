@@ -89,7 +89,7 @@ impl Grading<'_> {
                 doubts.extend_from_slice(&share.strays);
             }
         }
-        if !judge.problem.submission_rules.provided.is_empty() {
+        if judge.problem.submission_rules.all_provided().next().is_some() {
             doubts.extend(student.lone_name_doubt.clone());
         }
         submission.doubts_accepted =

@@ -31,7 +31,8 @@ pub struct Triage {
     pub same_answers: Vec<SameAnswers>,
     /// Groups of students with one source, the largest first.
     pub identical: Vec<Vec<usize>>,
-
+    /// For each import that is not installed, the students who have it.
+    pub missing_imports: BTreeMap<String, Vec<usize>>,
     pub need_a_person: Vec<Ungraded>,
 }
 
@@ -105,7 +106,14 @@ impl Triage {
         let identical = grouped(students, |it| Some(&it.program.as_ref()?.source_hash));
         let ungraded =
             |(student, it)| Some(Ungraded { student, why: Submission::why_unscored(it)? });
+        let mut missing_imports: BTreeMap<_, Vec<_>> = BTreeMap::new();
+        for (place, student) in students.iter().enumerate() {
+            for name in &student.missing_imports {
+                missing_imports.entry(name.clone()).or_default().push(place);
+            }
+        }
         Self {
+            missing_imports,
             distribution: distribution(students),
             cases: pass_rates(students),
             near_misses: near_misses

@@ -32,7 +32,7 @@ const KEYS: [&str; 10] = [
     "language",
     "mask",
 ];
-const SUBMISSION_KEYS: [&str; 4] = ["files", "entry", "build", "run"];
+const SUBMISSION_KEYS: [&str; 5] = ["files", "ignore", "entry", "build", "run"];
 const CASE_KEYS: [&str; 5] = ["args", "exit_code", "env", "limits", "compare"];
 const DATA_EXTENSIONS: [&str; 10] =
     ["csv", "dat", "in", "json", "md", "tsv", "txt", "xml", "yaml", "yml"];

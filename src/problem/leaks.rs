@@ -61,6 +61,21 @@ impl PublicFiles {
         ))
     }
 
+    /// Fails if one of them is among the `hidden` files of this problem.
+    pub fn refuse_hidden_files_of(&self, problem: &Problem) -> Result<()> {
+        for hidden in &problem.submission_rules.hidden {
+            for file in files_in(hidden.path())? {
+                if let Some(public) = self.equal_to(&file) {
+                    let (public, file) = (problem.shown(public), problem.shown(&file));
+                    let cause =
+                        format!("`{}` would give students {}", public.display(), file.display());
+                    return Err(Error::new(cause).advise("list a hidden file only in `hidden`"));
+                }
+            }
+        }
+        Ok(())
+    }
+
     /// A public file, and the file of a hidden case that it gives away.
     fn hidden_case(&self, problem: &Problem) -> Result<Option<(&Path, PathBuf)>> {
         let (mut leaks, mut shown) = (Vec::new(), HashSet::new());
@@ -150,7 +165,7 @@ fn has_same_content(one: &Path, other: &Path) -> io::Result<bool> {
 }
 
 /// The file at `path`, or those below it but for clutter. Links are followed.
-pub(super) fn files_in(path: &Path) -> Result<Vec<PathBuf>> {
+pub fn files_in(path: &Path) -> Result<Vec<PathBuf>> {
     let walk = WalkDir::new(path).follow_links(true).sort_by_file_name().into_iter();
     let mut files = Vec::new();
     for entry in walk.filter_entry(|entry| entry.depth() == 0 || !is_clutter(entry.file_name())) {

@@ -35,6 +35,7 @@ pub use case_settings::{CaseLimits, CaseSettings, ExitCodes, Inputs, files_below
 pub use config::{CONFIG_NAME, Io, Listed, ReportSettings, config_schema, nearest};
 pub use discover::natural_key;
 pub use kit::Kit;
+pub use leaks::files_in;
 pub use limits::{Derivation, Limits, Margins, TimeLimit};
 pub use load::{Loaded, Problems, load, load_settings};
 pub use model::Problem;

@@ -315,7 +315,7 @@ impl Problem {
             .chain(inputs.validators().iter().map(|validator| &validator.source))
             .chain(self.solutions.iter().map(|solution| &solution.source));
         let mut paths: Vec<_> = programs.map(|source| self.shown(&source.path)).collect();
-        paths.extend(self.submission_rules.provided.iter().map(|file| self.shown(file.path())));
+        paths.extend(self.submission_rules.all_provided().map(|file| self.shown(file.path())));
         paths.extend(inputs.format.iter().map(|format| format.path.clone()));
         paths.extend(self.tables.iter().map(|(config, _)| config.clone()));
         paths.extend(self.config.iter().chain(&self.program).cloned());
@@ -328,6 +328,7 @@ impl Problem {
     pub fn secrets(&self) -> Vec<PathBuf> {
         let reference = self.roles.answers.reference().map(|source| &source.path);
         let paths = [&self.given, &self.folder].into_iter().chain(reference).chain(&self.hidden);
+        let paths = paths.chain(self.submission_rules.hidden.iter().map(|file| file.path()));
         let zip = self.unpacked.iter().flat_map(|unpacked| unpacked.paths());
         outermost(paths.map(PathBuf::as_path).chain(zip))
     }

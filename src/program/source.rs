@@ -18,7 +18,7 @@ pub struct Source {
     pub path: PathBuf,
     /// The setter's files, which are laid beside the source and replace its own of one name.
     pub provided: Vec<Provided>,
-    /// More of them, for the build that only hidden cases run. See [`Self::with_hidden_files`].
+    /// More of them, for the build that only hidden cases run. See [`Self::without_hidden_files`].
     pub hidden: Vec<Provided>,
     /// The provided paths that a kit hands out, so that nothing of them is concealed.
     pub public: Vec<PathBuf>,
@@ -136,13 +136,23 @@ impl Source {
             && read_small(path).is_some_and(|bytes| self.is_starter_code(&bytes))
     }
 
+    /// The setter's files. A later one replaces an earlier one of its name.
+    pub fn all_provided(&self) -> impl Iterator<Item = &Provided> {
+        self.provided.iter().chain(&self.hidden)
+    }
+
+    /// The program as it is built for whatever its author sees, if that differs.
+    pub fn without_hidden_files(&self) -> Option<Self> {
+        (!self.hidden.is_empty()).then(|| Self { hidden: Vec::new(), ..self.clone() })
+    }
+
     pub fn has_own_commands(&self) -> bool {
         self.build.is_some() || self.run.is_some()
     }
 
     /// Whether its build depends on the setter's files or commands, and so may fail by their fault.
     pub fn depends_on_set_up(&self) -> bool {
-        self.has_own_commands() || !self.provided.is_empty() || !self.hidden.is_empty()
+        self.has_own_commands() || self.all_provided().next().is_some()
     }
 }
 

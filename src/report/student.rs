@@ -88,7 +88,7 @@ fn first_step_on(problem: &Results, student: &Submission) -> Option<String> {
     if student.is_missing() {
         return Some("it was not handed in".into());
     }
-    if student.verdict == Verdict::CompileError {
+    if student.is_unbuilt() {
         let message = String::from_utf8_lossy(student.message.as_deref().unwrap_or_default());
         let error = words::from_first_error(&message).lines().next().unwrap_or_default();
         return Some(format!("make it compile: {}", error.trim()));
@@ -102,6 +102,9 @@ fn first_step_on(problem: &Results, student: &Submission) -> Option<String> {
         let verdict = *cases.verdicts.iter().find(|verdict| verdict.is_failure())?;
         let advice = match verdict {
             Verdict::TimeLimit => "look for a loop that never ends, and try the largest input",
+            Verdict::CompileError => {
+                "check the names and types of all that you were asked to write"
+            }
             Verdict::MemoryLimit | Verdict::OutputLimit => "try the largest input that is allowed",
             _ => "try inputs of your own: the smallest, the largest and unusual ones",
         };

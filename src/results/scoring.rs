@@ -26,7 +26,6 @@ impl Results {
     pub fn compute_scores(&mut self) {
         let has_program = |submission: &&Submission| submission.program.is_some();
         let programs: Vec<_> = self.submissions.iter().filter(has_program).collect();
-        let is_unbuilt = |submission: &Submission| submission.verdict == Verdict::CompileError;
         let nobody_builds = programs.len() >= MIN_UNBUILT_CLASS
             && programs.iter().all(|submission| submission.limits.is_none());
         let unfinished = self.cases_nobody_finishes();
@@ -46,7 +45,7 @@ impl Results {
                 }
             }
             submission.doubts.retain(|doubt| *doubt != Doubt::NobodyBuilds);
-            if nobody_builds && is_unbuilt(submission) {
+            if nobody_builds && submission.is_unbuilt() {
                 submission.doubts.push(Doubt::NobodyBuilds);
             }
             submission.settle_notebook_doubts();
@@ -85,7 +84,7 @@ impl Submission {
     /// A notebook that compiles is plain Python. A command that was left out of it, such as `%run`,
     /// can explain only that it never gets to an answer.
     fn settle_notebook_doubts(&mut self) {
-        let compiles = self.verdict != Verdict::CompileError;
+        let compiles = !self.is_unbuilt();
         let answers = self.cases.iter().any(|case| {
             let output = case.detail.as_ref().and_then(|detail| detail.output.as_ref());
             match case.verdict {
@@ -134,7 +133,7 @@ impl Submission {
         let scaled = |points: &Points, max: Option<&Score>| Score::new(points * &factor, max);
         (self.score, self.max_score) = (None, own_max.map(|max| scaled(max, None)));
         (self.groups, self.adjustment, self.withheld) = (Vec::new(), None, false);
-        if !(judged || self.is_missing() || self.verdict == Verdict::CompileError) {
+        if !(judged || self.is_missing() || self.is_unbuilt()) {
             return;
         }
         match scheme.evaluate(&self.marks(scheme.cases())) {

@@ -123,7 +123,7 @@ fn merge_sets(mut files: Vec<(String, Results)>) -> Result<Results> {
 /// One program's record, from its records on each part of the cases.
 fn join(parts: Vec<Submission>) -> Option<Submission> {
     // A shard that could not build the program has no cases, and must not pass for an empty one.
-    if let Some(unbuilt) = parts.iter().find(|part| part.verdict == Verdict::CompileError) {
+    if let Some(unbuilt) = parts.iter().find(|part| part.is_unbuilt()) {
         return Some(unbuilt.clone());
     }
     let mut whole = parts.into_iter().reduce(|mut whole, part| {

@@ -221,6 +221,11 @@ impl Submission {
             && self.groups.iter().all(|group| group.verdict == Verdict::Missing)
     }
 
+    /// Whether there is no program to run. One that lacks only the build for some cases has those.
+    pub fn is_unbuilt(&self) -> bool {
+        self.verdict == Verdict::CompileError && self.cases.is_empty()
+    }
+
     /// The number of cases that it passed.
     pub fn passed(&self) -> usize {
         self.cases.iter().filter(|case| case.verdict == Verdict::Accepted).count()
@@ -305,7 +310,7 @@ impl CaseResult {
             (_, Some(award)) => Mark::clone(award),
             (Verdict::Accepted, _) => Mark::Passed,
             (Verdict::Partial, _) => Mark::Failed(Verdict::WrongAnswer),
-            (Verdict::CompileError | Verdict::Skipped | Verdict::Unchecked, _) => Mark::NotRun,
+            (Verdict::Skipped | Verdict::Unchecked, _) => Mark::NotRun,
             (failure, _) => Mark::Failed(failure),
         }
     }

@@ -118,6 +118,12 @@ impl Judge {
 
     /// Judges a trial. A failure of ours is a judge error in the result.
     pub fn attempt(&self, worker: &mut Worker, runnable: &Runnable, trial: &Trial) -> Attempt {
+        let is_visible = trial.case.is_some_and(|index| self.problem.cases[index].visible);
+        let runnable = match (&runnable.public, &runnable.hidden_rejection) {
+            (Some(public), _) if is_visible => public,
+            (_, Some(rejection)) if !is_visible => return rejection.fails_case().into(),
+            _ => runnable,
+        };
         let mut attempt = self
             .decide(worker, runnable, trial)
             .unwrap_or_else(|error| self.judge_error(error).into());

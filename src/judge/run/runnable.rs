@@ -20,7 +20,7 @@ use crate::judge::pool::{Slot, Worker};
 use crate::problem::Simulator;
 use crate::process::{Command, Ending, Isolation, Job, Limits, WorkingDir};
 use crate::program::{Built, Program, Source};
-use crate::results::{Submission, Verdict};
+use crate::results::{CaseResult, Reason, Submission, Verdict};
 use crate::text::ByteString;
 use crate::units::Bytes;
 
@@ -40,6 +40,10 @@ pub struct Runnable {
     pub(super) history: History,
     /// Set once its cases may start warm.
     pub(super) warmth: OnceLock<Box<Warmth>>,
+    /// The build without the setter's hidden files, which visible cases run in place of this one.
+    pub(super) public: Option<Box<Runnable>>,
+    /// This is the build without them, and the one for hidden cases failed.
+    pub(super) hidden_rejection: Option<Rejection>,
 }
 
 pub(super) enum ProgramKind {
@@ -76,8 +80,20 @@ pub struct Rejection {
 impl Runnable {
     fn new(kind: ProgramKind, limits: Limits, slot: Slot) -> Self {
         let (is_reference, is_past_settings, history, warmth) = Default::default();
-        Self { kind, limits, slot, is_reference, is_past_settings, history, warmth }
+        let (public, hidden_rejection) = (None, None);
+        Self {
+            kind,
+            limits,
+            slot,
+            is_reference,
+            is_past_settings,
+            history,
+            warmth,
+            public,
+            hidden_rejection,
+        }
     }
+
     pub(super) fn built(program: Box<Program>, base: Limits, slot: Slot) -> Self {
         let (command, limits) = (program.command(&base), program.limits(base));
         Self::new(ProgramKind::Built { program, command }, limits, slot)
@@ -95,10 +111,15 @@ impl Runnable {
     pub fn submission(&self, id: impl Into<String>) -> Submission {
         Submission {
             program: self.program().and_then(|program| program.provenance().ok()),
-            warnings: self.program().and_then(Program::warnings),
+            warnings: self.warnings(),
             limits: (!self.is_simulator()).then(|| self.limits.into()),
             ..Submission::new(id)
         }
+    }
+
+    /// What the compiler said, unless it had hidden files before it.
+    pub fn warnings(&self) -> Option<ByteString> {
+        self.public.as_deref().unwrap_or(self).program()?.warnings()
     }
 
     pub fn is_simulator(&self) -> bool {
@@ -107,6 +128,14 @@ impl Runnable {
 }
 
 impl Rejection {
+    /// The result of a case that needed this build.
+    pub(super) fn fails_case(&self) -> CaseResult {
+        let reason = Reason::Text("it does not build with the hidden files".into());
+        let mut result = CaseResult::new(Verdict::CompileError).because(reason);
+        result.detail_mut().stderr = Some(self.message.clone());
+        CaseResult { doubt: self.doubt.clone().map(Box::new), ..result }
+    }
+
     /// The submission, as one that does not compile.
     pub fn describe(&self, mut submission: Submission) -> Submission {
         submission.doubts.extend(self.doubt.clone());
@@ -128,6 +157,35 @@ impl BuildOutcome {
 impl Judge {
     /// Builds a submission. `Err` is never the submission's fault.
     pub fn enter(&self, worker: &mut Worker, source: &Source) -> Result<BuildOutcome> {
+        let whole = self.build_once(worker, source)?;
+        let Some(public) = source.without_hidden_files() else { return Ok(whole) };
+        if !self.has_visible_cases() {
+            let BuildOutcome::Rejected(rejection) = whole else { return Ok(whole) };
+            let mut message = b"it does not build with the hidden files\n".to_vec();
+            if let Ok(BuildOutcome::Rejected(alone)) = self.build_once(worker, &public) {
+                message.extend(b"Without them, the compiler says:\n".iter().chain(&*alone.message));
+            }
+            return Ok(BuildOutcome::Rejected(Rejection {
+                message: ByteString(message),
+                ..rejection
+            }));
+        }
+        Ok(match (self.build_once(worker, &public)?, whole) {
+            (BuildOutcome::Ready(public), BuildOutcome::Ready(whole)) => {
+                BuildOutcome::Ready(Runnable { public: Some(public.into()), ..whole })
+            }
+            (BuildOutcome::Ready(public), BuildOutcome::Rejected(rejection)) => {
+                BuildOutcome::Ready(Runnable { hidden_rejection: Some(rejection), ..public })
+            }
+            (rejected, _) => rejected,
+        })
+    }
+
+    pub(super) fn has_visible_cases(&self) -> bool {
+        self.problem.cases.iter().any(|case| case.visible)
+    }
+
+    fn build_once(&self, worker: &mut Worker, source: &Source) -> Result<BuildOutcome> {
         let built = self.build(worker, source)?;
         if matches!(built, Built::Rejected { .. }) && source.depends_on_set_up() && !source.trusted
         {

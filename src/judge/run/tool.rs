@@ -76,11 +76,13 @@ impl Judge {
                 Some(Filler::Model(simulator)) => return Ok(Some(self.simulator(*simulator))),
                 Some(Filler::Program(source)) => source,
             };
-            let Tool { program, slot, .. } = self.tool(worker, source, "reference")?;
-            Ok(Some(Runnable {
-                is_reference: true,
-                ..Runnable::built(program, self.tool_limits(), Slot::Tool(slot))
-            }))
+            let mut reference = self.build_reference(worker, source, self.tool_limits())?;
+            if let Some(public) = source.without_hidden_files().filter(|_| self.has_visible_cases())
+            {
+                reference.public =
+                    Some(self.build_reference(worker, &public, self.tool_limits())?.into());
+            }
+            Ok(Some(reference))
         };
         self.reference.get_or_init(build).as_ref().map(Option::as_ref).map_err(Error::clone)
     }
@@ -119,13 +121,19 @@ impl Judge {
         let Some(source) = roles.answers.reference().filter(|_| roles.task.has_output()) else {
             return Ok(None);
         };
-        let Tool { program, slot, .. } = self.tool(worker, source, "reference")?;
         let usual = self.tool_limits();
-        let limits = Limits::new(time, usual.memory, usual.output);
-        Ok(Some(Runnable {
-            is_reference: true,
-            ..Runnable::built(program, limits, Slot::Tool(slot))
-        }))
+        self.build_reference(worker, source, Limits::new(time, usual.memory, usual.output))
+            .map(Some)
+    }
+
+    fn build_reference(
+        &self,
+        worker: &mut Worker,
+        source: &Source,
+        limits: Limits,
+    ) -> Result<Runnable> {
+        let Tool { program, slot, .. } = self.tool(worker, source, "reference")?;
+        Ok(Runnable { is_reference: true, ..Runnable::built(program, limits, Slot::Tool(slot)) })
     }
 
     /// What such a reference prints for an input, or `None` if it runs out of time or memory.

@@ -11,7 +11,7 @@ use crate::error::{Context, Result};
 use crate::hash::Digest;
 use crate::judge::{Judge, lock};
 use crate::platform::{Stamp, is_executable};
-use crate::problem::{Case, TimeLimit};
+use crate::problem::{Case, TimeLimit, files_in};
 use crate::program::Provenance;
 use crate::threads;
 use crate::walk::entries_below;
@@ -104,8 +104,20 @@ impl Judge {
         for source in problem.roles.answers.reference().iter().filter(|_| lacks_answers) {
             tools.push((None, self.program_fingerprint(&self.builder.survey(source)?.provenance?)));
         }
+        // A program's own fingerprint is of its build with the hidden files, which replace others.
+        let mut public = Vec::new();
+        if let Some(rules) = problem.submission_rules.without_hidden_files() {
+            for provided in &rules.provided {
+                public.extend(
+                    files_in(provided.path())?.iter().map(|file| Digest::of_file(file).ok()),
+                );
+            }
+            public.push(Some(Digest::of(&Vec::from_iter(
+                problem.cases.iter().map(|case| case.visible),
+            ))));
+        }
         let machine = (env!("CARGO_PKG_VERSION"), executor.sandbox.isolation()?);
-        Ok(Digest::of(&(machine, self.limits, self.stated_rules(), tools, scheme)))
+        Ok(Digest::of(&(machine, self.limits, self.stated_rules(), tools, scheme, public)))
     }
 
     /// What shards must have in common to be merged. Toolchains and isolation may differ between

@@ -219,8 +219,7 @@ impl<'a> RowJob<'a> {
                 let program = runnable.program().and_then(|program| program.provenance().ok());
                 let reuse = self.reuse.zip(program).map(|(reuse, built)| reuse.for_program(&built));
                 record.submission.limits = Some(limits);
-                record.submission.warnings =
-                    runnable.program().and_then(|program| program.warnings());
+                record.submission.warnings = runnable.warnings();
                 let build = Ok((limits, record.submission.warnings.clone()));
                 reuse.inspect(|reuse| reuse.store_build(&build, &record.submission));
                 return Some(BuiltSource { runnable, reuse });

@@ -222,7 +222,7 @@ impl Trial<'_> {
     fn missing_imports(&self, worker: &mut Worker, row: &Row) -> Result<MissingImports> {
         let Judge { builder, problem, executor, .. } = row.judge;
         let submission = &self.judged.submission;
-        let has_built = submission.verdict != Verdict::CompileError;
+        let has_built = !submission.is_unbuilt();
         let mut look = |source: &Source| {
             let launcher = worker.launchers.get(Slot::Main);
             executor.beside_others(|| builder.missing_imports(launcher, source, has_built))

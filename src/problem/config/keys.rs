@@ -112,6 +112,14 @@ pub(super) struct SubmissionTable {
     /// Your files and folders, such as a driver, headers and data. They replace the student's copies.
     #[schemars(with = "Option<OneOrMore>")]
     pub provide: Option<Spanned<OneOrMore>>,
+    /// More of your files, which are absent from every build and run whose output a student sees.
+    #[schemars(with = "Option<OneOrMore>")]
+    pub hidden: Option<Spanned<OneOrMore>>,
+    /// The folder that students start from. An unchanged copy of one of its files is not their work.
+    #[schemars(with = "Option<PathBuf>")]
+    pub starter: Option<Spanned<PathBuf>>,
+    /// Names or globs of a student's files to pass over, such as "old/**".
+    pub ignore: Option<Globs>,
     /// The file or class that starts the program: yours or the student's. Also `--entry`.
     pub entry: Option<String>,
     /// A command such as "make app", in place of the language's. It runs in the sandbox.

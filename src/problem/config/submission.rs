@@ -11,7 +11,7 @@ use crate::error::{Context, Error, Result};
 use crate::problem::leaks::PublicFiles;
 use crate::problem::model::Problem;
 use crate::problem::roles::Filler;
-use crate::program::{Provided, Source};
+use crate::program::{FilePatterns, Provided, Source};
 
 /// The cases and the setter's programs must be known.
 pub(super) fn apply_submission(problem: &mut Problem, layers: &Layers) -> Result<()> {
@@ -28,8 +28,25 @@ pub(super) fn apply_submission(problem: &mut Problem, layers: &Layers) -> Result
     if let Some((written, file)) = layers.find(|keys| keys.submission.provide.as_ref()) {
         rules.provided = provided(written, file, problem)?;
     }
+    if let Some((written, file)) = layers.find(|keys| keys.submission.hidden.as_ref()) {
+        rules.hidden = provided(written, file, problem)?;
+    }
+    if let Some((written, file)) = layers.find(|keys| keys.submission.starter.as_ref()) {
+        let folder = file.path_of(written.get_ref());
+        if !folder.is_dir() {
+            let cause = format!("there is no folder `{}`", written.get_ref().display());
+            return Err(file
+                .error_at(written.span(), cause)
+                .advise("paths are relative to this file"));
+        }
+        rules.start_from(&folder)?;
+    }
+    if let Some(globs) = layers.get(|keys| Some(keys.submission.ignore.as_ref()?.0.clone())) {
+        rules.ignore = FilePatterns::new(&globs).cannot("read submission.ignore")?;
+    }
     if let Some((written, file)) = layers.find(|keys| keys.submission.kit.as_ref()) {
-        problem.kit = Some(provided(written, file, problem)?);
+        let kit = problem.kit.insert(provided(written, file, problem)?);
+        rules.public = kit.iter().map(|one| one.path().clone()).collect();
     }
     if let Some(Filler::Program(reference)) = &mut problem.roles.answers.solver {
         // A whole program in another language than the students' needs none of it.
@@ -40,11 +57,20 @@ pub(super) fn apply_submission(problem: &mut Problem, layers: &Layers) -> Result
         {
             reference.follow(&rules);
         }
+        reference.ignore.clone_from(&rules.ignore);
     }
     let names = std::mem::take(&mut problem.submission_rules.names);
     problem.submission_rules.follow(&rules);
     problem.submission_rules.names.extend(names);
-    Ok(())
+    match layers.find(|keys| keys.submission.hidden.as_ref()) {
+        Some((written, file)) => {
+            PublicFiles::of(problem)?.refuse_hidden_files_of(problem).map_err(|leak| Error {
+                advice: leak.advice,
+                ..file.error_at(written.span(), leak.cause)
+            })
+        }
+        None => Ok(()),
+    }
 }
 
 /// The files and folders that a key lists. Programs can read them, so none may be a secret.

@@ -11,7 +11,7 @@ use crate::program::{Provided, Source};
 /// The files that are provided for a program in this language. A later one replaces an earlier.
 pub fn list(source: &Source, language: Option<&Language>) -> Result<Listing> {
     let mut listing = Listing::new();
-    for provided in &source.provided {
+    for provided in source.all_provided() {
         match provided {
             Provided::Named { path, name } if path.is_dir() => {
                 let inside = files::list(path, true)?.into_iter();
@@ -71,7 +71,7 @@ pub fn lay_over(
     languages: &Languages,
     reader: &mut Reader,
 ) -> Result<Vec<File>> {
-    if source.provided.is_empty() {
+    if source.all_provided().next().is_none() {
         return Ok(Vec::new());
     }
     let language = all[0].language;

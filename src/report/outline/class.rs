@@ -1,5 +1,7 @@
 //! What deserves a look in a graded class.
 
+use std::collections::BTreeMap;
+
 use serde::Serialize;
 
 use super::{Fact, named};
@@ -68,9 +70,12 @@ pub fn of_problem(results: &Results, triage: &Triage) -> Vec<Section> {
         triage.settings.iter().map(|group| alike(group.setting.as_written(), &group.students));
     let same_answers = triage.same_answers.iter().map(|group| same_answers(results, group));
     let identical = triage.identical.iter().map(|group| Entry::new(ids(results, group), group));
+    let imports =
+        triage.missing_imports.iter().map(|(name, group)| alike(&escape::line(name), group));
     let sections = [
         hardest_cases(&triage.cases),
         section("Do not compile", FEW, students.iter().enumerate().filter_map(compile_error)),
+        section("Import what is not installed", FEW, imports),
         section("Fail only by the form of their output", FEW, near_misses),
         section("Fail only by prompts or exit code, which a setting allows", FEW, settings),
         cleaned_inputs(results, &triage.need_cleaning),
@@ -103,8 +108,7 @@ pub fn of_scores(results: &Results, triage: &Triage) -> Vec<Section> {
         let text = escape::line(&format!("{}: {doubts}", who(student)));
         (!doubts.is_empty()).then(|| Entry::new(text, &[place]))
     });
-    let ungraded = triage.need_a_person.iter().map(|student| ungraded(results, student));
-    let ungraded = section("Need a person", MANY, ungraded)
+    let ungraded = section("Need a person", MANY, ungraded(results, &triage.need_a_person))
         .map(|section| Section { advice: advice(results), ..section });
     let sections = [
         section("Scores that moved", MANY, moved),
@@ -180,19 +184,28 @@ fn same_answers(results: &Results, group: &SameAnswers) -> Entry {
     }
 }
 
-fn ungraded(results: &Results, ungraded: &Ungraded) -> Entry {
-    let student = &results.submissions[ungraded.student];
-    let why = escape::terminal_lines(ungraded.why.trim_end().as_bytes());
-    let source = student.source.iter().map(|path| ("in", escape::terminal(path).into_owned()));
-    let text = format!("{}: {why}", escape::line(&who(student)));
-    Entry { notes: source.collect(), ..Entry::new(text, &[ungraded.student]) }
+/// One entry for each cause.
+fn ungraded(results: &Results, all: &[Ungraded]) -> impl Iterator<Item = Entry> {
+    let mut by_cause: BTreeMap<&str, Vec<usize>> = BTreeMap::new();
+    for Ungraded { student, why } in all {
+        by_cause.entry(why.trim_end()).or_default().push(*student);
+    }
+    let mut by_cause = Vec::from_iter(by_cause);
+    by_cause.sort_by_key(|(_, places)| places[0]);
+    by_cause.into_iter().map(|(why, places)| {
+        let why = escape::terminal_lines(why.as_bytes());
+        let students = Vec::from_iter(places.iter().map(|&place| &results.submissions[place]));
+        let names = Vec::from_iter(students.iter().map(|student| escape::line(&who(student))));
+        let sources = students.iter().filter_map(|student| student.source.as_ref()).take(FEW);
+        let notes = sources.map(|path| ("in", escape::terminal(path).into_owned())).collect();
+        Entry { notes, ..Entry::new(format!("{}: {why}", names.join(", ")), &places) }
+    })
 }
 
 fn advice(results: &Results) -> Vec<&'static str> {
     let mut advice = vec![match results.set {
         None => {
-            "mend these and grade again, name a program's first file with --entry, or give a score \
-             in a `score` column of adjustments.csv"
+            "mend these and grade again, or give a score in a `score` column of adjustments.csv"
         }
         Some(_) => {
             "mend these and grade again, or give a score in the `problem` and `score` columns of \
@@ -200,7 +213,8 @@ fn advice(results: &Results) -> Vec<&'static str> {
         }
     }];
     if results.submissions.iter().any(|student| student.withheld && student.score.is_none()) {
-        advice.push(ACCEPTING_DOUBTS);
+        advice
+            .extend([ACCEPTING_DOUBTS, "--accept-doubtful=ID,ID does so for those students alone"]);
     }
     advice
 }

@@ -66,6 +66,11 @@ pub fn facts(submission: &Submission, findings: &[Finding]) -> Vec<Fact> {
             format!("{cases} ran on a cleaned input: UTF-8, and LF after each line"),
         ));
     }
+    facts.extend(submission.notes.iter().map(|note| ("note", escape::line(note))));
+    if !submission.missing_imports.is_empty() && !submission.withheld {
+        let names = escape::line(&submission.missing_imports.join(", "));
+        facts.push(("note", format!("it imports what is not installed: {names}")));
+    }
     if let Some(diagnosis) = &submission.diagnosis {
         facts.push(("diagnosis", format!("answers match {}", escape::line(diagnosis))));
     }

@@ -1,6 +1,7 @@
 //! Ordinary coursework: the teacher's files, prompts, and the way back to students.
 
 mod feedback;
+mod hidden;
 mod kit;
 mod leaks;
 mod prompts;
