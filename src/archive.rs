@@ -18,10 +18,10 @@ use zip::ZipArchive;
 pub use self::budget::{Budget, BudgetLimit};
 use self::rationed::Rationed;
 pub use self::refusal::{EntryFault, UnpackError};
+use crate::base::text::{LegacyEncoding, NameDecoder};
+use crate::base::units::Bytes;
 use crate::error::{Context, Error, Result};
 use crate::platform;
-use crate::text::{LegacyEncoding, NameDecoder};
-use crate::units::Bytes;
 
 const MAX_DEPTH: usize = 64;
 /// The longest path that macOS takes.

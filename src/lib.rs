@@ -27,18 +27,10 @@ pub mod process;
 pub mod snake;
 
 mod archive;
-pub mod atomic;
-pub mod clutter;
-mod dice;
+
+pub mod base;
 pub mod doubt;
-pub mod error;
-pub mod hash;
-pub mod platform;
-mod quoting;
-mod temp;
-pub mod text;
-mod threads;
-pub mod units;
 pub mod verdict;
-mod walk;
-mod written;
+
+pub mod error;
+pub mod platform;

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
 use std::time::{Duration, Instant};
 
-use casegrader::units::{Bytes, show_time};
+use casegrader::base::units::{Bytes, show_time};
 use tempfile::TempDir;
 
 /// Each row is repeated for about this long, within these bounds on the number of rounds.

@@ -2,8 +2,8 @@
 
 use std::time::Duration;
 
+use casegrader::base::units::show_time;
 use casegrader::snake::Mistake;
-use casegrader::units::show_time;
 
 use crate::lab::{Lab, Runner, Target};
 use crate::running::{self, cat, passed, spout_case};

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::fmt;
 
 use super::ArchiveEntry;
-use crate::units::Bytes;
+use crate::base::units::Bytes;
 
 /// Share one between a zip and the zips inside it.
 #[derive(Debug, Clone)]

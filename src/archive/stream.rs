@@ -15,10 +15,10 @@ use super::{
     Archive, ArchiveEntry, Budget, EntryFault, MAX_NAME_BYTES, Store, UnpackError, bounded,
     is_executable_mode, is_link_mode, portable,
 };
-use crate::clutter::is_litter;
-use crate::hash::Digest;
-use crate::text::{LegacyEncoding, NameDecoder};
-use crate::units::Bytes;
+use crate::base::hash::Digest;
+use crate::base::junk::is_junk;
+use crate::base::text::{LegacyEncoding, NameDecoder};
+use crate::base::units::Bytes;
 
 /// The size of a tar's header, which is enough to tell every format.
 const HEAD: u64 = 512;
@@ -204,11 +204,11 @@ impl Spool<'_> {
         content: &mut dyn Read,
     ) -> io::Result<()> {
         let mut parts = name.split(|byte| b"/\\".contains(byte));
-        let is_litter = parts.any(|part| {
+        let is_junk = parts.any(|part| {
             !matches!(part, b"." | b"..")
-                && is_litter(String::from_utf8_lossy(part).as_ref().as_ref())
+                && is_junk(String::from_utf8_lossy(part).as_ref().as_ref())
         });
-        if !is_litter {
+        if !is_junk {
             self.budget.charge(Bytes(0)).map_err(past_limit)?;
         }
         // Even an empty entry takes time to read past, and so does its name.
@@ -222,7 +222,7 @@ impl Spool<'_> {
             if size > stated.unwrap_or(0) {
                 self.budget.spend(Bytes(count as u64)).map_err(past_limit)?;
             }
-            if !is_litter {
+            if !is_junk {
                 crc32.update(&buffer[..count]);
                 self.file.write_all(&buffer[..count])?;
                 self.length += count as u64;
@@ -243,7 +243,7 @@ impl Spool<'_> {
             is_ambiguous: false,
             has_long_name: false,
         };
-        if is_litter { Ok(()) } else { self.keep(name, entry) }
+        if is_junk { Ok(()) } else { self.keep(name, entry) }
     }
 }
 

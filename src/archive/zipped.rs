@@ -14,8 +14,8 @@ use super::{
     Archive, ArchiveEntry, MAX_NAME_BYTES, Store, bounded, is_executable_mode, is_link_mode,
     portable,
 };
-use crate::text::{LegacyEncoding, NameDecoder};
-use crate::units::Bytes;
+use crate::base::text::{LegacyEncoding, NameDecoder};
+use crate::base::units::Bytes;
 
 /// The bit by which an entry says that its name is in UTF-8.
 const UTF8_FLAG: u16 = 1 << 11;

@@ -6,13 +6,13 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::code::{self, Code};
+use crate::base::units::share;
 use crate::error::{Error, Result};
 use crate::format::Reach;
 use crate::judge::schedule::{self, Event, Passes, ResultCache, Row};
 use crate::judge::{Cutoff, Data, Judge, Tool, Worker};
 use crate::problem::Validator;
 use crate::results::{Bounds, CaseResult, CheckFacts, Finding, Submission};
-use crate::units::share;
 
 /// Told how many items of how many are done, and what they are.
 pub type Progress<'a> = &'a mut dyn FnMut(usize, usize, &str);

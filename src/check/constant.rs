@@ -3,10 +3,10 @@
 use super::auditor::Auditor;
 use super::code::Code;
 use super::near_answers::mark_if_as_good;
+use crate::base::units::count;
 use crate::error::Result;
 use crate::judge::{Data, Worker};
 use crate::problem::scoring::Mark;
-use crate::units::count;
 
 pub fn check(auditor: &mut Auditor) -> Result<()> {
     let (judge, problem) = (auditor.judge, &auditor.judge.problem);

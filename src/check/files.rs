@@ -6,10 +6,10 @@ use super::code::Code;
 use super::repeats;
 use super::scan::{Facts, Scanner};
 use super::spacing;
+use crate::base::units::count;
 use crate::error::{Context, Error, Result};
 use crate::problem::{Inputs, IssueKind};
 use crate::results::{Finding, Severity};
-use crate::units::count;
 use std::collections::{BTreeSet, HashMap, HashSet};
 
 /// The most files in one piece of work. Handing out a tiny file costs as much as reading it.

@@ -10,13 +10,13 @@ use super::auditor::{Auditor, Progress};
 use super::case_file::{CaseFile, case_files, identity};
 use super::scan::Scanner;
 use super::spacing::{respaced, with_final_newline};
-use crate::atomic;
+use crate::base::atomic;
+use crate::base::text;
 use crate::compare::{Comparer, Rules};
 use crate::error::{Context, Error, Result};
 use crate::judge::{Data, Judge, Worker};
 use crate::problem::Problem;
 use crate::results::Verdict;
-use crate::text;
 
 /// A file that was rewritten, or that should have been.
 #[derive(Debug)]

@@ -7,12 +7,12 @@ use std::time::Duration;
 
 use super::auditor::{Auditor, Tried};
 use super::code::Code;
+use crate::base::units::{show_limit, show_time};
 use crate::error::Result;
 use crate::judge::Judge;
 use crate::judge::schedule::{Row, StopPolicy};
 use crate::problem::{Margins, Solution, TimeLimit};
 use crate::results::{CaseResult, Submission, Verdict};
-use crate::units::{show_limit, show_time};
 
 /// Solutions that time out may run to this multiple of the limit, or the rules' if larger.
 const OVERRUN: f64 = 2.0;

@@ -40,7 +40,7 @@ use crate::judge::schedule::ResultCache;
 use crate::problem::Filler;
 use crate::results::{Finding, Severity};
 
-use crate::units::count;
+use crate::base::units::count;
 
 #[derive(Debug, Default, Clone, Copy)]
 pub struct Options {

@@ -7,11 +7,11 @@ use std::path::Path;
 use super::auditor::{Auditor, junk};
 use super::checker::report_ruling;
 use super::code::Code;
+use crate::base::units::{Bytes, count};
 use crate::error::Result;
 use crate::judge::{Data, Judge, Worker};
 use crate::problem::scoring::Mark;
 use crate::results::Verdict;
-use crate::units::{Bytes, count};
 
 /// Each kind of output is tried on so many cases at most, spread over the suite.
 const MAX_CASES: usize = 12;

@@ -5,9 +5,9 @@ use std::io::{self, Read};
 
 use super::auditor::Auditor;
 use super::code::Code;
+use crate::base::text;
 use crate::error::Result;
 use crate::problem::Case;
-use crate::text;
 
 const BLOCK: usize = 64 << 10;
 /// If this many inputs or more all have a kind of blank, it belongs to their layout.

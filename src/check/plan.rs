@@ -2,9 +2,9 @@
 
 use super::auditor::Auditor;
 use super::code::Code;
+use crate::base::units::count;
 use crate::error::Result;
 use crate::judge::{PlanSurvey, Staleness};
-use crate::units::count;
 
 const IF_EDITED: &str = "to keep it, give it another name; to have it made anew, delete it. Then run \
     `grader gen`";

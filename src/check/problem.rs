@@ -4,8 +4,8 @@ use std::time::{Duration, SystemTime};
 
 use super::auditor::Tried;
 use super::{Audit, Mended, Options, Progress};
+use crate::base::hash::Digest;
 use crate::error::{Context, Error, Result};
-use crate::hash::Digest;
 use crate::judge::Judge;
 use crate::judge::schedule::{Event, ResultCache};
 use crate::problem::Problem;

@@ -2,12 +2,12 @@
 
 use super::auditor::Auditor;
 use super::code::Code;
+use crate::base::units::{show_limit, show_time};
 use crate::error::Result;
 use crate::judge::Runnable;
 use crate::judge::schedule::{Row, RowProgram};
 use crate::problem::Simulator;
 use crate::results::{CaseResult, Verdict};
-use crate::units::{show_limit, show_time};
 
 pub fn check(auditor: &mut Auditor) -> Result<()> {
     let (judge, problem) = (auditor.judge, &auditor.judge.problem);

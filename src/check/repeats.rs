@@ -12,12 +12,12 @@ use super::auditor::Auditor;
 use super::case_file::{Scanned, identity};
 use super::code::Code;
 use super::scan::{self, Facts, Key};
+use crate::base::text::{self, TextEncoding};
+use crate::base::units::count;
 use crate::error::Result;
 use crate::judge::Data;
 use crate::problem::{Case, Problem};
 use crate::results::Verdict;
-use crate::text::{self, TextEncoding};
-use crate::units::count;
 
 pub fn check(auditor: &mut Auditor, scanned: &[Scanned]) -> Result<()> {
     let cases = &auditor.judge.problem.cases;

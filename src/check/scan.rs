@@ -9,7 +9,7 @@ use std::path::Path;
 
 use memchr::{memchr, memchr_iter};
 
-use crate::text::{self, TextEncoding};
+use crate::base::text::{self, TextEncoding};
 
 /// Small enough to stay in the CPU's cache between the loops over it.
 const BLOCK: usize = 64 << 10;

@@ -4,11 +4,11 @@ use std::path::Path;
 
 use super::auditor::Auditor;
 use super::code::Code;
+use crate::base::units::count;
 use crate::error::{Error, Result};
 use crate::judge::{Data, Judge, Tool, Trial, Worker};
 use crate::problem::{Claim, SelfTest};
 use crate::results::Verdict;
-use crate::units::count;
 
 /// What came of one test.
 enum Outcome<'a> {

@@ -9,13 +9,13 @@ use std::time::Duration;
 use super::auditor::{Auditor, Tried};
 use super::code::Code;
 use super::groups;
+use crate::base::units::count;
 use crate::error::Result;
 use crate::judge::schedule::{Row, StopPolicy};
 use crate::judge::{BuildOutcome, Judge, Runnable, Trial, Worker};
 use crate::problem::scoring::Mark;
 use crate::problem::{Solution, Unmet};
 use crate::results::{CaseResult, Detail, Submission, Verdict};
-use crate::units::count;
 
 /// When a solution's remaining cases are skipped.
 const TOO_SLOW: StopPolicy = StopPolicy::AfterTimeouts { count: 3, waited: Duration::from_secs(6) };

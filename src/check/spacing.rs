@@ -3,10 +3,10 @@
 use std::io::{self, BufRead, BufReader, BufWriter, Read, Seek, Write};
 
 use super::scan::is_blank;
+use crate::base::units::Bytes;
 use crate::error::{Context, Result};
 use crate::judge::{Data, Judge, Worker};
 use crate::problem::{Case, CaseSettings};
-use crate::units::Bytes;
 
 /// A format respaces an input in memory.
 const MAX_RESPACED: Bytes = Bytes::mib(64);

@@ -7,6 +7,7 @@ use std::time::Duration;
 use rayon::prelude::*;
 
 use super::Exit;
+use crate::base::units::{Bytes, count};
 use crate::error::{Error, Result};
 use crate::problem::{Overrides, load_settings};
 use crate::process::stop::{self, Cancellation};
@@ -14,7 +15,6 @@ use crate::process::{Ending, Job, Launcher, Limits, NativeSandbox, Sandbox};
 use crate::program::{Builder, Built, CACHE_SIZE, Options, cache_folder};
 use crate::report::terminal::Console;
 use crate::report::terminal::doctor::{self as view, Health};
-use crate::units::{Bytes, count};
 
 #[derive(Debug, clap::Args)]
 pub struct Args {

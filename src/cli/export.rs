@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use super::Exit;
 use super::flags::Flags;
 use super::problems::Chosen;
+use crate::base::units::count;
 use crate::check::{self, Checked};
 use crate::error::{Error, Result};
 use crate::export::{self, Options, Target};
@@ -12,7 +13,6 @@ use crate::judge::{Executor, Hidden, Judge};
 use crate::problem::{Loaded, Problems};
 use crate::report::terminal::{Console, audit, setting as view};
 use crate::results::Submission;
-use crate::units::count;
 
 const EXAMPLES: &str = "\
 Examples:

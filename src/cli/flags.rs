@@ -8,10 +8,10 @@ use std::path::Path;
 use clap::parser::ValueSource;
 use clap::{ArgMatches, Args, Command, FromArgMatches};
 
+use crate::base::text::ByteString;
 use crate::error::{Error, Result};
 use crate::problem::{self, Loaded, Overrides, Problem, Settings};
 use crate::process::stop;
-use crate::text::ByteString;
 
 const MAKES_NO_INPUTS: &str = "`grader gen` and `grader stress` make inputs with it";
 const EXPORTS_ALL: &str = "a package has every case that the config does not `skip`";

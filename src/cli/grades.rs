@@ -4,13 +4,13 @@ use std::path::{Path, PathBuf};
 
 use super::Exit;
 use super::overwrite::Guard;
+use crate::base::text::LegacyEncoding;
+use crate::base::units::count;
 use crate::error::{Error, Result};
 use crate::grade::{Adjustments, Class, OutFolder, Roster, Triage};
 use crate::report::grades;
 use crate::report::terminal::{self, Console, class as view, fact, out_folder};
 use crate::results::{Results, Shard};
-use crate::text::LegacyEncoding;
-use crate::units::count;
 
 /// Where a class's grades go, and what is added to them on the way.
 #[derive(Debug, Default, Clone, clap::Args)]

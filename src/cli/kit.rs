@@ -9,11 +9,12 @@ use zip::write::{SimpleFileOptions, ZipWriter};
 
 use super::Exit;
 use super::problems::Chosen;
+use crate::base::atomic;
+use crate::base::units::count;
 use crate::error::{Context, Error, Result};
+use crate::platform;
 use crate::problem::{self, CONFIG_NAME, Kit, Overrides, is_within};
 use crate::report::terminal::{Console, fact};
-use crate::units::count;
-use crate::{atomic, platform};
 
 const README: &str = "\
 This folder holds the visible cases of the assignment. To try your work on them, run this here:

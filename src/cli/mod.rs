@@ -124,7 +124,7 @@ fn command_line() -> clap::Command {
 fn dispatch(command: Command) -> Result<Exit> {
     // `run` starts them only if it needs them, since it may be over in milliseconds.
     if matches!(command, Command::Check(_) | Command::Grade(_) | Command::Doctor(_)) {
-        crate::threads::start()?;
+        crate::base::threads::start()?;
     }
     match command {
         Command::Run(args) => run::main(&args),

@@ -6,7 +6,7 @@ use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 
 use super::overwrite::{Guard, Signature, resolved};
-use crate::atomic;
+use crate::base::atomic;
 use crate::error::{Context, Error, Result};
 use crate::problem::ReportSettings;
 use crate::process::stop;

@@ -12,15 +12,15 @@ use std::path::{Path, PathBuf};
 
 use walkdir::WalkDir;
 
-use crate::clutter::{is_clutter, is_litter};
+use crate::base::hash::Digest;
+use crate::base::junk::{is_junk, is_junk_or_backup};
+use crate::base::written;
 use crate::error::{Context, Error, Result};
 use crate::grade::OutFolder;
-use crate::hash::Digest;
 use crate::judge::schedule::SavedNames;
 use crate::problem::{Case, Problem, files_below};
 use crate::report::{grades, sources};
 use crate::results::Shard;
-use crate::written;
 
 /// Where a folder of saved outputs that had no record keeps the files that it held.
 const EARLIER: &str = ".grader-earlier";
@@ -140,7 +140,7 @@ impl<'a> Guard<'a> {
         let is_among_cases = |problem: &&Problem| {
             // No case is looked for below a hidden folder.
             let inside = real.strip_prefix(resolved(&problem.folder));
-            inside.is_ok_and(|inside| !inside.iter().any(is_clutter))
+            inside.is_ok_and(|inside| !inside.iter().any(is_junk_or_backup))
         };
         if self.problems.iter().any(is_among_cases) {
             let cause = "outputs that are saved among the cases would pass for answers";
@@ -168,7 +168,7 @@ impl<'a> Guard<'a> {
             let (path, copy) = (folder.join(&name), folder.join(EARLIER).join(&name));
             let mut file = File::open(&path).cannot_at("read", &path)?;
             if !copy.exists() {
-                crate::atomic::create(&copy, |out| std::io::copy(&mut file, out).map(drop))?;
+                crate::base::atomic::create(&copy, |out| std::io::copy(&mut file, out).map(drop))?;
             }
             written::record(folder, &name, Digest::of_file(&path)?)?;
         }
@@ -249,7 +249,7 @@ fn hash_of(path: &Path) -> Option<String> {
 fn only_saved_outputs(folder: &Path) -> Option<HashSet<PathBuf>> {
     let mut names = HashSet::new();
     let is_visible = |entry: &walkdir::DirEntry| {
-        SavedNames::could_be(entry.relative_path()) || !is_litter(entry.file_name())
+        SavedNames::could_be(entry.relative_path()) || !is_junk(entry.file_name())
     };
     for entry in WalkDir::new(folder).min_depth(1).into_iter().filter_entry(is_visible) {
         let entry = entry.ok()?;

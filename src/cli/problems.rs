@@ -4,6 +4,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::flags::Flags;
+use crate::base::text::ByteString;
 use crate::error::{Error, Result};
 use crate::grade::Claims;
 use crate::judge::schedule::Event;
@@ -12,7 +13,6 @@ use crate::problem::{Loaded, Problem, ProblemSet, Problems, Settings};
 use crate::program::Builder;
 use crate::report::terminal::Console;
 use crate::results::{Results, Score, SetFacts};
-use crate::text::ByteString;
 
 pub struct Chosen {
     pub settings: Settings,

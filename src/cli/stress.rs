@@ -9,6 +9,8 @@ use super::generate::{lacks_a_group, settings_for_inputs};
 use super::outputs::Outputs;
 use super::overwrite::Guard;
 use super::subject::{Named, Prepared};
+use crate::base::text::ByteString;
+use crate::base::units::parse_time;
 use crate::error::{Error, Result};
 use crate::judge::{BuildOutcome, Hidden, Judge, Runnable};
 use crate::problem::{Problem, Settings, is_same, is_within};
@@ -17,8 +19,6 @@ use crate::report::shell;
 use crate::report::terminal::{Console, fact, judging, run, stress as view};
 use crate::results::{Verdict, Workflow};
 use crate::stress::{self, Bench, Ending, Generator, Outcome, PairFolder, Sizes};
-use crate::text::ByteString;
-use crate::units::parse_time;
 
 const USUAL_SEARCH: &str = "10s";
 const USUAL_SHRINKING: &str = "20s";

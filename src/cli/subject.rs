@@ -4,6 +4,7 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 use super::flags::{Flags, as_argument};
+use crate::base::text::ByteString;
 use crate::error::{Error, Result};
 use crate::judge::{BuildOutcome, Data, Hidden, Judge};
 use crate::problem::{Case, Problem, Simulator};
@@ -11,7 +12,6 @@ use crate::process::Isolation;
 use crate::program::{Provenance, Source};
 use crate::report::{shell, terminal};
 use crate::results::Submission;
-use crate::text::ByteString;
 
 const MAX_INPUTS_TRIED: usize = 20;
 

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::WINDOW;
 use super::scan::{is_continuation, lines};
-use crate::text::ByteString;
+use crate::base::text::ByteString;
 
 /// The most lines kept before the line that differs, and after it.
 const NEIGHBOURS: usize = 10;

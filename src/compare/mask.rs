@@ -8,8 +8,8 @@ use regex::bytes::{Regex, RegexBuilder};
 use serde::{Serialize, Serializer};
 
 use super::MAX_WHOLE;
+use crate::base::units::show_limit;
 use crate::platform::thread_time;
-use crate::units::show_limit;
 
 /// The CPU time of one mask on one text. Each search is linear, but a pattern such as `a.*z|a` may
 /// read to the end of the line for every match.

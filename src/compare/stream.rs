@@ -7,7 +7,7 @@ use std::io::{self, Cursor, Read};
 
 use super::excerpt::{Excerpt, Position};
 use super::scan::{run_len, token_len};
-use crate::text::{self, BOM_LEN, TextEncoding};
+use crate::base::text::{self, BOM_LEN, TextEncoding};
 
 pub struct Stream<'a> {
     source: Box<dyn Read + 'a>,

@@ -6,7 +6,7 @@ use proptest::sample::select;
 use regex::Regex;
 
 use super::*;
-use crate::text::tests::{in_pieces, seeded, utf16};
+use crate::base::text::tests::{in_pieces, seeded, utf16};
 
 pub fn compare(
     rules: &Rules,

@@ -5,8 +5,8 @@ use std::io::{self, Read};
 
 use super::json::{self, NotJson};
 use super::{Comparer, Fault, Hunks, Mask, Mismatch, Mode, Rules, contains};
-use crate::text;
-use crate::units::Bytes;
+use crate::base::text;
+use crate::base::units::Bytes;
 
 /// The longest answer or output under a mask, or in the `json` or `contains` mode.
 pub const MAX_WHOLE: Bytes = Bytes::mib(16);

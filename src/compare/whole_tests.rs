@@ -3,7 +3,7 @@ use proptest::prelude::*;
 
 use super::tests::{check, compare};
 use super::*;
-use crate::text::tests::seeded;
+use crate::base::text::tests::seeded;
 
 fn mode(mode: Mode) -> Rules {
     Rules::new(mode, false, None)

@@ -11,11 +11,11 @@
 use std::collections::HashSet;
 
 use super::names;
+use crate::base::units::count;
 use crate::error::{Error, Result};
 use crate::problem::scoring::{Points, ScoredGroup, Scoring};
 use crate::problem::{CaseSettings, Problem};
 use crate::results::Verdict;
-use crate::units::count;
 
 pub struct Layout {
     pub root: Folder,

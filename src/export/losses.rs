@@ -1,9 +1,9 @@
 //! What a problem has that a package has no place for.
 
 use super::Exported;
+use crate::base::units::count;
 use crate::compare::Mode;
 use crate::problem::{CaseLimits, CaseSettings, ExitCodes, Io, Problem};
-use crate::units::count;
 
 type Uses = fn(&CaseSettings) -> bool;
 

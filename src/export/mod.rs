@@ -19,13 +19,13 @@ use self::layout::Layout;
 use self::target::Draft;
 pub use self::target::Target;
 use self::validators::OutputValidator;
+use crate::base::hash::Digest;
+use crate::base::units::{Bytes, count};
 use crate::error::{Error, Result};
-use crate::hash::Digest;
 use crate::judge::{Data, Judge};
 use crate::problem::scoring::Scoring;
 use crate::problem::{Problem, files_below};
 use crate::results::Submission;
-use crate::units::{Bytes, count};
 
 pub struct Options<'a> {
     pub title: String,
@@ -140,7 +140,7 @@ fn copy_statement(problem: &Problem, draft: &Draft, exported: &mut Exported) -> 
         return Ok(());
     };
     let mut files = files_below(&folder)?;
-    files.retain(|(name, _)| !name.iter().any(crate::clutter::is_clutter));
+    files.retain(|(name, _)| !name.iter().any(crate::base::junk::is_junk_or_backup));
     for (name, path) in &files {
         draft.data(Path::new(own).join(name), &Data::File(path.clone()))?;
     }

@@ -11,12 +11,13 @@ use walkdir::WalkDir;
 use zip::write::SimpleFileOptions;
 use zip::{ZipArchive, ZipWriter};
 
+use crate::base::atomic;
+use crate::base::hash::Digest;
+use crate::base::temp::TempFolder;
 use crate::error::{Context, Error, Result};
-use crate::hash::Digest;
 use crate::judge::Data;
+use crate::platform;
 use crate::problem::{Problem, is_within};
-use crate::temp::TempFolder;
-use crate::{atomic, platform};
 
 const MANIFEST: &str = "problem.yaml";
 const MARK: &str =
@@ -86,7 +87,7 @@ impl Target {
     pub(super) fn draft(&self) -> Result<Draft> {
         let parent = self.path.parent().unwrap_or(&self.path);
         fs::create_dir_all(parent).cannot_at("create", parent)?;
-        crate::temp::remove_abandoned(parent);
+        crate::base::temp::remove_abandoned(parent);
         let folder = TempFolder::inside(parent)?;
         Ok(Draft { root: folder.path().join("package"), folder })
     }

@@ -6,10 +6,10 @@ use std::collections::{BTreeMap, HashMap};
 use std::path::Path;
 
 use super::sheet::{Sheet, SheetRow, folded};
+use crate::base::text::{self, LegacyEncoding, nfc};
 use crate::error::{Error, Result};
 use crate::problem::scoring::Points;
 use crate::results::{Adjustment, Results, Review, Score, Submission};
-use crate::text::{self, LegacyEncoding, nfc};
 
 pub struct Adjustments {
     /// `None` if the file is empty.

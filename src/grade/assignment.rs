@@ -11,11 +11,11 @@ use std::path::Path;
 use rayon::prelude::*;
 
 use super::intake::Class;
-use crate::hash::Digest;
+use crate::base::hash::Digest;
+use crate::base::text::nfc;
 use crate::platform;
 use crate::problem::{Case, Problem, is_same};
 use crate::results::{AssignedProblem, Assignment, Results};
-use crate::text::nfc;
 
 /// A case's files are known by their sizes and by this much of their starts.
 const SAMPLE_BYTES: u64 = 4 << 10;

@@ -9,9 +9,9 @@ use super::filetype::FileTypes;
 use super::sheet::folded;
 use super::stage::Unread;
 use super::walk;
+use crate::base::hash::Digest;
 use crate::doubt::Doubt;
 use crate::error::{Context, Error, Result};
-use crate::hash::Digest;
 use crate::program::{FilePatterns, Provided, Source, has_name};
 
 /// How many of a person's unread files are named.

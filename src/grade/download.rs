@@ -11,12 +11,12 @@ use super::out::OutFolder;
 use super::stage::{self, MAX_COPIED_FILE};
 use super::walk;
 use crate::archive::{Archive, ArchiveEntry, Budget, Links, UnpackError};
-use crate::clutter::is_litter;
+use crate::base::junk::is_junk;
+use crate::base::text::{LegacyEncoding, NameDecoder, nfc};
+use crate::base::units::Bytes;
 use crate::error::{Context, Error, Result};
 use crate::grade::layout::Layout;
 use crate::problem::CONFIG_NAME;
-use crate::text::{LegacyEncoding, NameDecoder, nfc};
-use crate::units::Bytes;
 
 /// What lies among submissions without being one, in lower case.
 const NOT_STUDENTS: [&str; 8] = [
@@ -158,7 +158,7 @@ impl Download {
             None => self.items_in_folder(top).cannot_at("read", self.given.join(top))?,
         };
         items.retain(|DownloadItem { listed, .. }| {
-            !is_litter(OsStr::new(&listed.name)) || layout::only_seems_hidden(&listed.name)
+            !is_junk(OsStr::new(&listed.name)) || layout::only_seems_hidden(&listed.name)
         });
         items.sort_by(|a, b| a.path.cmp(&b.path));
         Ok(items)

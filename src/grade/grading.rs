@@ -5,12 +5,12 @@ use rayon::prelude::*;
 use super::intake::Class;
 use super::student::Student;
 use super::survey::NoProgram;
+use crate::base::hash::Digest;
+use crate::base::threads;
 use crate::error::Result;
-use crate::hash::Digest;
 use crate::judge::Judge;
 use crate::judge::schedule::{self, Event, ResultCache, Row, RowProgram, Submitted};
 use crate::results::{Finding, Results, Severity, Submission, Verdict};
-use crate::threads;
 
 pub struct Grading<'a> {
     pub class: &'a Class,

@@ -14,11 +14,11 @@ use super::filetype::FileTypes;
 use super::layout::{self, Content, IdPattern, Label};
 use super::stage::Unread;
 use super::student::{Student, Upload, read_receipt};
+use crate::base::hash::Digest;
+use crate::base::temp::TempFolder;
 use crate::error::Result;
 use crate::grade::layout::Layout;
-use crate::hash::Digest;
 use crate::problem::natural_key;
-use crate::temp::TempFolder;
 
 pub struct Class {
     pub download: Download,
@@ -81,7 +81,7 @@ impl Class {
 
     /// Copies the work of each student into a temporary folder, and returns that folder.
     pub fn unpack(&mut self, claims: &Claims) -> Result<PathBuf> {
-        crate::threads::start()?;
+        crate::base::threads::start()?;
         let root = self.copies.insert(TempFolder::new()?).path().to_owned();
         let scratch = root.join("download");
         let fetch = |student: &Student| {
@@ -122,7 +122,7 @@ impl Class {
 pub fn open_upload(
     upload: &std::path::Path,
     to: &std::path::Path,
-    (extensions, encoding): (&[String], Option<crate::text::LegacyEncoding>),
+    (extensions, encoding): (&[String], Option<crate::base::text::LegacyEncoding>),
     picks: bool,
 ) -> Result<(Vec<Unread>, Vec<crate::doubt::Doubt>), String> {
     let name = upload.file_name().unwrap_or_default().to_string_lossy().into_owned();

@@ -12,7 +12,7 @@ use std::io::{self, BufRead, BufReader, Write};
 use std::path::{Path, PathBuf};
 
 use self::ledger::{Ledger, LedgerFile};
-use crate::atomic;
+use crate::base::atomic;
 use crate::error::{Context, Error, Result};
 use crate::judge::schedule::ResultCache;
 use crate::results::Shard;

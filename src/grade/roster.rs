@@ -13,11 +13,11 @@ use std::path::Path;
 use self::columns::{Lms, RosterColumns};
 use self::matching::Matches;
 use super::sheet::{Sheet, SheetRow, has_decimal_comma};
+use crate::base::text::{LegacyEncoding, nfc};
 use crate::error::{Error, Result};
 use crate::grade::layout::Layout;
 use crate::problem::scoring::Points;
 use crate::results::Results;
-use crate::text::{LegacyEncoding, nfc};
 
 pub struct Roster {
     sheet: Sheet,

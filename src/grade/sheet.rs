@@ -2,10 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
+use crate::base::text::{self, LegacyEncoding, TextEncoding};
 use crate::error::{Context, Error, Result};
 use crate::platform;
 use crate::problem::scoring::Points;
-use crate::text::{self, LegacyEncoding, TextEncoding};
 
 #[derive(Debug, Clone)]
 pub struct Sheet {

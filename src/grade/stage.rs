@@ -18,10 +18,10 @@ use walkdir::DirEntry;
 use super::filetype::{self, FileTypes};
 use super::walk;
 use crate::archive::{Archive, ArchiveEntry, Budget, BudgetLimit, Links, UnpackError};
+use crate::base::text::{LegacyEncoding, NameDecoder};
+use crate::base::units::Bytes;
 use crate::doubt::Doubt;
 use crate::platform;
-use crate::text::{LegacyEncoding, NameDecoder};
-use crate::units::Bytes;
 
 /// What one student's files may come to, unpacked.
 const MAX_WORK: Bytes = Bytes::mib(256);

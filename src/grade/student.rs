@@ -11,10 +11,10 @@ use super::layout::{Content, Label, Receipt};
 use super::stage::{Stage, StageError, Staged, Unread};
 use super::walk;
 use crate::archive::ArchiveEntry;
+use crate::base::text::{self, LegacyEncoding};
+use crate::base::units::count;
 use crate::doubt::Doubt;
 use crate::results::Submission;
-use crate::text::{self, LegacyEncoding};
-use crate::units::count;
 
 /// How much of a receipt, or of a page of typed text, is looked at.
 const MAX_TEXT_BYTES: u64 = 64 << 10;

@@ -2,10 +2,10 @@
 
 use super::claim::Share;
 use super::student::Student;
+use crate::base::text::nfc;
 use crate::error::{Error, Result};
 use crate::problem::Problem;
 use crate::program::{Builder, DetectError, Source, Survey};
-use crate::text::nfc;
 
 /// Why a student has no program for a problem.
 pub enum NoProgram {

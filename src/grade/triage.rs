@@ -9,9 +9,9 @@ use std::hash::Hash;
 
 use serde::Serialize;
 
+use crate::base::text::ByteString;
 use crate::compare::{Form, NearMiss, Numbers};
 use crate::results::{CaseResult, Clip, Results, Setting, Submission, Verdict};
-use crate::text::ByteString;
 
 const BINS: usize = 10;
 /// A case is flagged if at most one in this many passes it, of at least this many students.

@@ -80,7 +80,7 @@ pub fn acting(words: &str) -> Behaviour {
         match name {
             "cpu" => behaviour.cpu = Duration::from_millis(value.parse().unwrap()),
             "idle" => behaviour.idle = Duration::from_millis(value.parse().unwrap()),
-            "memory" => behaviour.memory = crate::units::Bytes::mib(value.parse().unwrap()),
+            "memory" => behaviour.memory = crate::base::units::Bytes::mib(value.parse().unwrap()),
             "exit" => behaviour.ending = Some(Ending::Exited(value.parse().unwrap())),
             "signal" => behaviour.ending = Some(Ending::Signalled(value.parse().unwrap())),
             "print" => behaviour.stdout = format!("{value}\n"),

@@ -33,7 +33,7 @@ use crate::process::{Isolation, Limits};
 use crate::program::Builder;
 use crate::results::{ProblemFacts, Results, Workflow};
 
-use crate::units::count;
+use crate::base::units::count;
 
 pub struct Judge {
     pub executor: Arc<Executor>,

@@ -4,8 +4,8 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use super::{Data, Judge};
+use crate::base::hash::Digest;
 use crate::error::{Error, Result};
-use crate::hash::Digest;
 use crate::problem::{Case, Filler, GeneratorCall, Made, Manifest, PlannedCase, Recipe, Record};
 use crate::program::Source;
 

@@ -7,8 +7,8 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::case_settings::CaseSettings;
+use crate::base::text::ByteString;
 use crate::error::{Error, Result};
-use crate::text::ByteString;
 
 #[derive(Debug, Clone)]
 pub struct Case {

@@ -11,11 +11,11 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::roles::Condition;
-use crate::clutter::is_clutter;
+use crate::base::junk::is_junk_or_backup;
+use crate::base::units::Bytes;
+use crate::base::walk::entries_below;
 use crate::compare::{Mask, Rules};
 use crate::error::Result;
-use crate::units::Bytes;
-use crate::walk::entries_below;
 
 /// Most cases of a problem share one of these.
 #[derive(Debug, Default, Clone, PartialEq)]
@@ -121,7 +121,7 @@ impl CaseSettings {
                 [b'.', ..] | [.., b'.', b'b', b'a', b'k'] | [.., b'.', b'o', b'r', b'i', b'g'] => {
                     true
                 }
-                _ => !is_clutter(name),
+                _ => !is_junk_or_backup(name),
             }
         });
         Ok(files)

@@ -15,9 +15,9 @@ use super::model::Problem;
 use super::names::Names;
 use super::paths::is_same;
 use super::roles::{Role, Task};
+use crate::base::text;
 use crate::error::{Context, Error, Result};
 use crate::program::{Builder, Provided};
-use crate::text;
 
 /// The keys of a config that say how a case is run and compared.
 const KEYS: [&str; 10] = [

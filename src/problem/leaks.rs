@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use walkdir::WalkDir;
 
 use super::model::Problem;
-use crate::clutter::is_clutter;
+use crate::base::junk::is_junk_or_backup;
 use crate::error::{Context, Error, Result};
 use crate::program::{Builder, Provided};
 
@@ -168,7 +168,9 @@ fn has_same_content(one: &Path, other: &Path) -> io::Result<bool> {
 pub fn files_in(path: &Path) -> Result<Vec<PathBuf>> {
     let walk = WalkDir::new(path).follow_links(true).sort_by_file_name().into_iter();
     let mut files = Vec::new();
-    for entry in walk.filter_entry(|entry| entry.depth() == 0 || !is_clutter(entry.file_name())) {
+    for entry in
+        walk.filter_entry(|entry| entry.depth() == 0 || !is_junk_or_backup(entry.file_name()))
+    {
         let entry = entry.cannot_at("read", path)?;
         if entry.file_type().is_file() {
             files.push(entry.into_path());

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use crate::units::Bytes;
+use crate::base::units::Bytes;
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct Limits {

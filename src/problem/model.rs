@@ -17,10 +17,10 @@ use super::roles::{Filler, Roles};
 use super::scoring::{Mark, Scheme};
 use super::solutions::{Expectation, Solution, Unmet, sorted_by_verdict};
 use super::subtasks::Subtask;
+use crate::base::temp::TempFolder;
+use crate::base::units::count;
 use crate::error::{Error, Result};
 use crate::program::Source;
-use crate::temp::TempFolder;
-use crate::units::count;
 
 /// How many issues one error names.
 const MAX_NAMED: usize = 20;

@@ -6,10 +6,10 @@ use std::sync::Arc;
 use super::discover::is_telling;
 use super::paths::{entries, is_within};
 use crate::archive::{self, Budget, Links};
+use crate::base::temp::TempFolder;
+use crate::base::text::LegacyEncoding;
+use crate::base::units::Bytes;
 use crate::error::{Error, Result};
-use crate::temp::TempFolder;
-use crate::text::LegacyEncoding;
-use crate::units::Bytes;
 
 const MAX_ZIP_BYTES: Bytes = Bytes::gib(16);
 const MAX_ZIP_ENTRIES: u64 = 4_000_000;

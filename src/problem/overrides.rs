@@ -8,10 +8,10 @@ use std::time::Duration;
 use super::builtin::Builtin;
 use super::model::Problem;
 use super::roles::Protocol;
+use crate::base::text::LegacyEncoding;
+use crate::base::units::{Bytes, parse_time};
 use crate::compare::{Mode, Tolerance};
 use crate::error::{Error, Result};
-use crate::text::LegacyEncoding;
-use crate::units::{Bytes, parse_time};
 
 const CASES: &str = "Cases";
 const JUDGING: &str = "Judging";

@@ -6,7 +6,7 @@ use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
 use super::discover::natural_key;
-use crate::clutter::{is_clutter, is_document_or_product};
+use crate::base::junk::{is_document_or_product, is_junk_or_backup};
 use crate::error::{Context, Result};
 
 pub(super) fn or_dot(folder: &Path) -> &Path {
@@ -37,7 +37,7 @@ pub(super) fn entries(folder: &Path) -> Result<Vec<PathBuf>> {
     };
     let paths = listing.map(|entry| entry.map(|entry| entry.path()));
     let mut paths = paths.collect::<Result<Vec<_>, _>>().cannot_at("read", folder)?;
-    paths.retain(|path| !path.file_name().is_some_and(is_clutter));
+    paths.retain(|path| !path.file_name().is_some_and(is_junk_or_backup));
     paths.sort_by_cached_key(|path| natural_key(path.as_os_str().as_encoded_bytes()));
     Ok(paths)
 }

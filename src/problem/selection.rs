@@ -8,8 +8,8 @@ use super::names::{Names, fixed_start};
 use super::overrides::Overrides;
 use super::paths::path_within;
 use super::scoring::Scheme;
+use crate::base::text::ByteString;
 use crate::error::{Error, Result};
-use crate::text::ByteString;
 
 /// Each pattern must match something in one of the problems.
 pub(super) fn select_cases(flags: &Overrides, problems: &mut [&mut Problem]) -> Result<()> {

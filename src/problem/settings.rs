@@ -5,8 +5,8 @@ use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
 use super::config::ReportSettings;
+use crate::base::text::LegacyEncoding;
 use crate::program::LanguageSettings;
-use crate::text::LegacyEncoding;
 
 /// The flags over the config. A config gives these even where it describes other cases.
 #[derive(Debug, Default, Clone, PartialEq)]

@@ -6,8 +6,8 @@ use std::time::Duration;
 use super::fixture::{Folder, assert_has, meets, names};
 use super::*;
 use crate::archive::tests::zip_of;
+use crate::base::units::Bytes;
 use crate::compare::{Mode, Rules};
-use crate::units::Bytes;
 
 fn configured(config: &str) -> Folder {
     Folder::with(&[("grader.toml", config)]).and("cases/1.in cases/1.out cases/2.in cases/2.out")

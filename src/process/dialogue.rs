@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 use serde::{Deserialize, Serialize};
 
 use super::{Ending, Outcome};
-use crate::text::ByteString;
+use crate::base::text::ByteString;
 
 /// Which endings leave the other side of a dialogue to finish.
 #[derive(Clone, Copy)]

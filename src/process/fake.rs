@@ -12,10 +12,10 @@ use super::{
     CleanEndings, Command, Dialogue, Ending, Ends, Input, Isolation, Job, Launcher, Limit, Limits,
     Outcome, Running, Sandbox, Scratch, Speaker, Usage,
 };
+use crate::base::temp::TempFolder;
+use crate::base::units::Bytes;
 use crate::doubt::Doubt;
 use crate::error::Result;
-use crate::temp::TempFolder;
-use crate::units::Bytes;
 
 /// A run, as the script sees it.
 #[derive(Debug, Clone)]

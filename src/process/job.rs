@@ -10,8 +10,8 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 
 use super::Input;
+use crate::base::units::Bytes;
 use crate::doubt::Doubt;
-use crate::units::Bytes;
 
 /// The mechanism that confines a program, from the preferred one to none.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]

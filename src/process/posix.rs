@@ -20,8 +20,8 @@ use super::server::jail::{Jail, NoJail};
 use super::server::spawn::{SpawnError, fork, last_errno};
 use super::server::watch::Sample;
 use super::wire::Setup;
+use crate::base::units::Bytes;
 use crate::error::{Context, Error, Result};
-use crate::units::Bytes;
 
 pub use libc::execve;
 

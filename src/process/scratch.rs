@@ -11,8 +11,8 @@ use std::path::{Component, Path, PathBuf};
 
 use walkdir::{DirEntry, WalkDir};
 
+use crate::base::walk::entries_below;
 use crate::error::{Context, Result};
-use crate::walk::entries_below;
 
 /// Valid until the launcher's next run but one.
 pub struct Scratch {
@@ -95,7 +95,7 @@ mod tests {
     use std::os::unix::fs::symlink;
 
     use super::*;
-    use crate::temp::TempFolder;
+    use crate::base::temp::TempFolder;
 
     #[test]
     fn no_link_that_a_program_left_is_followed() {

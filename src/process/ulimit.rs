@@ -6,9 +6,9 @@
 use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
 
 use super::{Job, Limits, os};
+use crate::base::units::Bytes;
 use crate::doubt::Doubt;
 use crate::error::Error;
-use crate::units::Bytes;
 
 /// What the grader takes for itself, for many workers.
 const MAX_OPEN_FILES: u64 = 1 << 16;

@@ -19,8 +19,8 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use super::{Command, Ending, Isolation, Job, Limits, Usage, WarmKind, WorkingDir, os};
+use crate::base::units::Bytes;
 use crate::doubt::Doubt;
-use crate::units::Bytes;
 
 /// The message to the zygote, with the socket of a new launcher. That answers `Ready` or `Failed`.
 #[derive(Serialize, Deserialize)]

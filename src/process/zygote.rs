@@ -16,8 +16,8 @@ use rustix::process::{Pid, WaitOptions, setsid, wait, waitpid};
 use super::server::{self, spawn};
 use super::wire::{self, Reply, Setup};
 use super::{os, ulimit};
+use crate::base::temp;
 use crate::error::{Context, Error, Result};
-use crate::temp;
 
 /// The socket to the zygote, and its process id.
 static ZYGOTE: OnceLock<Result<(Mutex<UnixStream>, Pid)>> = OnceLock::new();

@@ -20,12 +20,12 @@ use super::ready::{Program, restore_names};
 use super::stamp::Watched;
 use super::toolchain::{SystemHeader, SystemHeaders, Toolchain};
 use super::{LanguageSettings, ProgramFiles, Source, SourceText, doubts};
+use crate::base::hash::Digest;
+use crate::base::text::LegacyEncoding;
+use crate::base::units::Bytes;
 use crate::doubt::Doubt;
 use crate::error::{Error, Result};
-use crate::hash::Digest;
 use crate::process::Launcher;
-use crate::text::LegacyEncoding;
-use crate::units::Bytes;
 
 /// The number of files under `[sandbox] read` whose changes are noticed.
 const MAX_WATCHED: usize = 20_000;

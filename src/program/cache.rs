@@ -17,13 +17,13 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use walkdir::WalkDir;
 
-use crate::atomic;
+use crate::base::atomic;
+use crate::base::hash::Digest;
+use crate::base::units::Bytes;
 use crate::error::{Context, Error, Result};
-use crate::hash::Digest;
 use crate::platform;
 use crate::platform::user_id;
 use crate::process;
-use crate::units::Bytes;
 
 /// The size above which the builds that were used longest ago are removed.
 pub const CACHE_SIZE: Bytes = Bytes::gib(2);

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
-use crate::hash::Digest;
+use crate::base::hash::Digest;
 
 #[derive(Default)]
 pub struct Memo<T>(Mutex<HashMap<Digest, Arc<T>>>);

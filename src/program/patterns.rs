@@ -2,7 +2,7 @@
 
 use globset::{GlobBuilder, GlobSet, GlobSetBuilder};
 
-use crate::text::nfc;
+use crate::base::text::nfc;
 
 /// They match in any letter case, and at any depth, since students wrap their work in folders of
 /// their own. One that matches a folder matches all that is in it.

@@ -12,11 +12,11 @@ use super::conceal::{conceal, private_lines};
 use super::detect::files::{File, file_name, head};
 use super::detect::spelling::Spellings;
 use super::language::{Family, Values, extension};
+use crate::base::text::ByteString;
 use crate::doubt::Doubt;
 use crate::error::{Context, Error, Result};
 use crate::platform::{symlink, write_executable};
 use crate::process::{Command, Ending, Limits, Outcome, Typing, signal};
-use crate::text::ByteString;
 
 /// How much of the end of stderr is searched for a runtime's last words.
 const LAST_WORDS: usize = 8 << 10;

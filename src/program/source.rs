@@ -5,9 +5,9 @@ use std::path::{Path, PathBuf};
 use super::FilePatterns;
 use super::detect::Plan;
 use super::detect::files::File;
+use crate::base::hash::Digest;
+use crate::base::text::to_unicode;
 use crate::error::{Context, Result};
-use crate::hash::Digest;
-use crate::text::to_unicode;
 
 /// A larger file is not compared with starter code.
 const MAX_STARTER_FILE: u64 = 32 << 20;

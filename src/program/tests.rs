@@ -9,11 +9,11 @@ use super::cache::Cache;
 use super::detect::{DetectError, Plan, detect, python};
 use super::language::Languages;
 use super::{LanguageSettings, Source, ready};
-use crate::hash::Digest;
+use crate::base::hash::Digest;
 use crate::process::Limits;
 
 type Result<T> = std::result::Result<T, DetectError>;
-use crate::units::Bytes;
+use crate::base::units::Bytes;
 
 const C_MAIN: &str = "int main() { return 0; }\n";
 const GUARDED: &str = "if __name__ == '__main__':\n  run()\n";

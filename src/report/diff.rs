@@ -11,8 +11,8 @@ mod terminal;
 
 use serde::Serialize;
 
+use crate::base::units::count;
 use crate::compare::{Fault, Hunks, Mismatch, Rules};
-use crate::units::count;
 use line::{Line, Side};
 pub use terminal::render;
 

@@ -8,9 +8,9 @@ use anstyle::{AnsiColor, Style};
 
 use super::exhibit::{Exhibit, exhibits};
 use super::{diff, escape};
+use crate::base::units::Bytes;
 use crate::process::{Speaker, Transcript};
 use crate::results::{Clip, Detail};
-use crate::units::Bytes;
 
 const CLIP_LINES: usize = 12;
 const STDERR_LINES: usize = 15;
@@ -116,7 +116,7 @@ impl Page {
 
     fn clip(&mut self, title: &str, clip: &Clip) {
         self.title(title);
-        let text = escape::terminal_lines(&crate::text::clean_bytes(&clip.start).0);
+        let text = escape::terminal_lines(&crate::base::text::clean_bytes(&clip.start).0);
         text.lines().take(CLIP_LINES).for_each(|line| self.quote(line));
         if clip.size == 0 {
             self.note("empty");
@@ -141,7 +141,7 @@ impl Page {
 
     fn transcript(&mut self, transcript: &Transcript) {
         self.title("transcript (< interactor, > program)");
-        let say = |page: &mut Self, (speaker, line): &(Speaker, crate::text::ByteString)| {
+        let say = |page: &mut Self, (speaker, line): &(Speaker, crate::base::text::ByteString)| {
             let arrow = if *speaker == Speaker::Program { '>' } else { '<' };
             page.quote(&format!(
                 "{arrow} {}",

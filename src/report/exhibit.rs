@@ -1,10 +1,10 @@
 //! What there is to show of a failure. The terminal and the page both draw this one list.
 
 use super::{diff, escape, shell};
+use crate::base::units::count;
 use crate::compare::Fault;
 use crate::process::Transcript;
 use crate::results::{Clip, Detail, Difference, Given, PartDifference, RunPart};
-use crate::units::count;
 
 /// Titles start with a small ASCII letter, and are escaped. All else is users' text as it is.
 pub enum Exhibit<'a> {

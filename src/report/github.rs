@@ -10,8 +10,8 @@ use quick_xml::escape::escape as html;
 
 use super::suites::{self, Outcome, Suite, Test};
 use super::{escape, words};
+use crate::base::units::count;
 use crate::results::{Results, Workflow};
-use crate::units::count;
 
 /// Of each kind, in one step.
 const MAX_ANNOTATIONS: usize = 10;

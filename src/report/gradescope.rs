@@ -10,9 +10,9 @@ use super::evidence::RenderOptions;
 use super::student::{first_step, hidden_cases, visible_case};
 use super::words::{adjustment, tally};
 use super::{escape, terminal};
+use crate::base::units::count;
 use crate::check;
 use crate::results::{CaseResult, GroupResult, Results, Score, Submission, Verdict, Workflow};
-use crate::units::count;
 
 /// Every format is named, because the default for the top-level output renders HTML.
 const TEXT: &str = "text";

@@ -5,9 +5,9 @@ use std::path::Path;
 
 use serde::Deserialize;
 
+use crate::base::text;
 use crate::error::{Error, Result};
 use crate::results::{Results, SCHEMA};
-use crate::text;
 
 pub fn write(results: &Results, out: &mut dyn Write) -> io::Result<()> {
     serde_json::to_writer(&mut *out, results)?;

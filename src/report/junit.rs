@@ -13,8 +13,8 @@ use quick_xml::events::{BytesDecl, BytesText, Event};
 
 use super::escape;
 use super::suites::{self, Outcome, Suite, Test};
+use crate::base::units::count;
 use crate::results::Results;
-use crate::units::count;
 
 /// For all tests together. GitLab refuses a file of 30 MB.
 const MAX_BYTES: usize = 24 << 20;

@@ -2,12 +2,12 @@
 
 use std::fmt::{self, Display, Formatter};
 
+use crate::base::units::{show_limit, show_time};
 use crate::compare::NearMiss;
 use crate::problem::ExitCodes;
 use crate::problem::scoring::Mark;
 use crate::process::{Limits, signal};
 use crate::results::Reason;
-use crate::units::{show_limit, show_time};
 
 impl Display for Reason {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {

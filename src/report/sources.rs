@@ -5,10 +5,10 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use super::file_names::file_stems;
+use crate::base::hash::Digest;
+use crate::base::written;
 use crate::error::Result;
-use crate::hash::Digest;
 use crate::program::SourceText;
-use crate::written;
 
 /// How version 0.2 listed the files of an export.
 const INDEX: &str = ".grader-sources";

@@ -6,13 +6,13 @@
 
 use std::time::Duration;
 
+use crate::base::text::ByteString;
 use crate::problem::SkippedCase;
 use crate::report::escape::{self, line};
 use crate::report::evidence::{self, RenderOptions};
 use crate::report::shell;
 use crate::report::words::{self, place, remarks, tally};
 use crate::results::{CaseResult, Finding, Results, Severity, Submission, Verdict, Workflow};
-use crate::text::ByteString;
 
 const MESSAGE_LINES: usize = 200;
 

@@ -1,9 +1,9 @@
 //! Phrases that several formats share, so that all of them say a thing in one way.
 
 use super::escape;
+use crate::base::units::{count, show_limit, show_time};
 use crate::process::Isolation;
 use crate::results::{CaseResult, Change, Finding, Score, StatedLimits, Submission};
-use crate::units::{count, show_limit, show_time};
 
 pub const NOT_HANDED_IN: &str = "not handed in";
 pub const ACCEPTING_DOUBTS: &str =

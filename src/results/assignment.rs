@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
-use crate::text::ByteString;
+use crate::base::text::ByteString;
 
 /// No one hash would do: cases are fixed, folders move, and students hand in again.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]

@@ -7,9 +7,9 @@ use serde::{Deserialize, Serialize};
 
 use super::stored::milliseconds;
 use super::{CaseResult, Finding, Reason, Results, Severity, Submission, Verdict};
+use crate::base::text::ByteString;
 use crate::error::{Error, Result};
 use crate::problem::Problem;
-use crate::text::ByteString;
 
 /// The code of the finding for a case that only the baseline has.
 pub const VANISHED: &str = "vanished-case";

@@ -6,10 +6,10 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 
 use super::Reason;
+use crate::base::text::ByteString;
 use crate::compare::{Hunks, Mismatch, NearMiss, Rules};
 use crate::error::Error;
 use crate::process::Transcript;
-use crate::text::ByteString;
 
 /// What [`Detail::shorten`] leaves of a checker's message.
 const SHORT_MESSAGE: usize = 200;

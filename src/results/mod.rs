@@ -32,10 +32,10 @@ pub use self::set::SetFacts;
 pub use self::shard::{Part, Shard, merge};
 use self::stored::is_false;
 pub use self::submission::*;
+use crate::base::text::ByteString;
 use crate::problem::SkippedCase;
 use crate::problem::scoring::Scheme;
 use crate::process::Isolation;
-use crate::text::ByteString;
 pub use crate::verdict::Verdict;
 
 /// The version of the results file.

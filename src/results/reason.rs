@@ -5,10 +5,10 @@ use std::time::Duration;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::RunPart;
+use crate::base::units::Bytes;
 use crate::compare::NearMiss;
 use crate::problem::ExitCodes;
 use crate::problem::scoring::Mark;
-use crate::units::Bytes;
 
 #[derive(Debug, Clone, PartialEq)]
 pub enum Reason {

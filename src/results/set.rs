@@ -6,8 +6,8 @@
 use serde::{Deserialize, Serialize};
 
 use super::{GroupResult, ProblemFacts, Results, Score, Submission, Verdict, Workflow};
+use crate::base::text::ByteString;
 use crate::problem::scoring::Points;
-use crate::text::ByteString;
 
 /// What reports need to know of a set of problems.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]

@@ -22,7 +22,7 @@ pub mod milliseconds {
 pub mod kibibytes {
     use serde::{Deserialize, Deserializer, Serializer};
 
-    use crate::units::Bytes;
+    use crate::base::units::Bytes;
 
     pub fn serialize<S: Serializer>(size: &Bytes, serializer: S) -> Result<S::Ok, S::Error> {
         serializer.serialize_u64(size.0.div_ceil(1024))

@@ -6,13 +6,13 @@ use serde::{Deserialize, Serialize};
 
 use super::stored::{is_false, kibibytes, milliseconds};
 use super::{Change, Detail, Reason, Review, Score, Spread, Verdict};
+use crate::base::text::ByteString;
+use crate::base::units::Bytes;
 use crate::doubt::Doubt;
 use crate::error::Error;
 use crate::problem::scoring::Mark;
 use crate::process::{Limits, Usage};
 use crate::program::Provenance;
-use crate::text::ByteString;
-use crate::units::Bytes;
 
 #[derive(Debug, Default, Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub struct StatedLimits {

@@ -3,12 +3,12 @@
 //! A uniformly random input nearly always runs straight into the first wall. Here a pilot keeps
 //! the snake alive, lays apples in its way, and aims it at its own tail or just past it.
 //!
-//! A seed names a game for good: any change to the order of the dice changes every game.
+//! A seed names a game for good: any change to the order of the rng changes every game.
 
 use super::cells::Cells;
 use super::engine::{Snake, Step};
 use super::game::{Cell, Game, Hand, START, STATED, Turn};
-use crate::dice::Dice;
+use crate::base::random::Rng;
 
 /// The size at which [`generate`] reaches every limit of the problem.
 pub const FULL_SIZE: u32 = STATED.side;
@@ -31,11 +31,11 @@ pub fn size_for_attempt(attempt: u64) -> u32 {
 /// apples and turns.
 pub fn generate(seed: u64, size: u32) -> Game {
     let size = size.clamp(2, FULL_SIZE);
-    let mut dice = Dice::new(seed);
-    let side = if dice.one_in(12) { size.min(MAX_FILLABLE_SIDE) } else { dice.edgy(2, size) };
-    let apples = dice.edgy(0, STATED.apples.min(2 * size).min(side * side - 1));
-    let turns = dice.edgy(1, STATED.turns.min(2 * size));
-    let mut pilot = Pilot::new(dice, side, apples, turns);
+    let mut rng = Rng::new(seed);
+    let side = if rng.one_in(12) { size.min(MAX_FILLABLE_SIDE) } else { rng.edgy(2, size) };
+    let apples = rng.edgy(0, STATED.apples.min(2 * size).min(side * side - 1));
+    let turns = rng.edgy(1, STATED.turns.min(2 * size));
+    let mut pilot = Pilot::new(rng, side, apples, turns);
     pilot.fly();
     pilot.scatter_apples(apples as usize);
     pilot.add_late_turns(turns, size * size);
@@ -54,7 +54,7 @@ enum Route {
 }
 
 struct Pilot {
-    dice: Dice,
+    rng: Rng,
     game: Game,
     snake: Snake,
     /// An apple can be laid only where the head has never been, or it would change the past.
@@ -76,26 +76,26 @@ struct Pilot {
 }
 
 impl Pilot {
-    fn new(mut dice: Dice, side: u32, apples: u32, turns: u32) -> Self {
-        let turns_left = if dice.one_in(3) { dice.edgy(0, turns) } else { turns };
+    fn new(mut rng: Rng, side: u32, apples: u32, turns: u32) -> Self {
+        let turns_left = if rng.one_in(3) { rng.edgy(0, turns) } else { turns };
         let mut pilot = Self {
             game: Game { side: side as i32, apples: Vec::new(), turns: Vec::new() },
             snake: Snake::new(side as i32, &[], None),
             visited: Cells::new(side as i32, [START]),
             route: Route::Straight,
-            hand: dice.pick(&[Hand::Left, Hand::Right]),
+            hand: rng.pick(&[Hand::Left, Hand::Right]),
             wish: None,
             turns_left,
-            curls: dice.one_in(2),
-            caution: dice.pick(&[3, 20, u32::MAX]),
-            meals_left: if dice.one_in(4) { dice.between(0, apples) } else { apples },
+            curls: rng.one_in(2),
+            caution: rng.pick(&[3, 20, u32::MAX]),
+            meals_left: if rng.one_in(4) { rng.between(0, apples) } else { apples },
             first_meal: 0,
-            meal_spacing: dice.pick(&[1, 1, 2, 3]),
-            dice,
+            meal_spacing: rng.pick(&[1, 1, 2, 3]),
+            rng,
         };
-        match pilot.dice.between(0, 7) {
+        match pilot.rng.between(0, 7) {
             0..=1 => pilot.caution = u32::MAX,
-            2..=4 => pilot.route = Route::Wander(pilot.dice.edgy(1, side)),
+            2..=4 => pilot.route = Route::Wander(pilot.rng.edgy(1, side)),
             _ => pilot.plan_laps(side, apples),
         }
         pilot
@@ -103,17 +103,17 @@ impl Pilot {
 
     /// Plans a snake that just fits its lap, or is one cell too long for it.
     fn plan_laps(&mut self, side: u32, apples: u32) {
-        let dice = &mut self.dice;
+        let rng = &mut self.rng;
         // Turning left, the lap lies to the right of the approach, which leaves column 1.
         let room = (side - 1 - u32::from(self.hand == Hand::Left)).max(1);
-        let half_lap = (apples / 2 + dice.between(0, 1)).max(2);
-        let width = dice.between(1, room.min(half_lap - 1));
+        let half_lap = (apples / 2 + rng.between(0, 1)).max(2);
+        let width = rng.between(1, room.min(half_lap - 1));
         let height = (half_lap - width).min(side - 1);
-        let right = dice.edgy(0, room - width) + if self.hand == Hand::Left { 1 } else { width };
-        let down = dice.edgy(0, side - 1 - height);
+        let right = rng.edgy(0, room - width) + if self.hand == Hand::Left { 1 } else { width };
+        let down = rng.edgy(0, side - 1 - height);
         self.route = Route::Laps { approach: [right, down + height], sides: [width, height] };
-        self.meals_left = apples.min(2 * (width + height) - dice.between(1, 2));
-        self.first_meal = dice.pick(&[0, right + down]);
+        self.meals_left = apples.min(2 * (width + height) - rng.between(1, 2));
+        self.first_meal = rng.pick(&[0, right + down]);
         self.meal_spacing = 1;
         self.caution = 1;
     }
@@ -138,7 +138,7 @@ impl Pilot {
         let cell = self.snake.ahead();
         let fresh = self.snake.obstacle(cell).is_none() && self.visited.insert(cell);
         let hungry = self.meals_left > 0 && self.snake.second >= self.first_meal;
-        if fresh && hungry && !self.is_curling() && self.dice.one_in(self.meal_spacing) {
+        if fresh && hungry && !self.is_curling() && self.rng.one_in(self.meal_spacing) {
             self.meals_left -= 1;
             self.snake.apples.insert(cell);
             self.game.apples.push(cell);
@@ -155,13 +155,13 @@ impl Pilot {
             // Back alongside the body, as far as the tail or one cell further, and into it.
             _ if self.is_curling() => {
                 let to_tail = (self.snake.body.len() as u32 / 2).max(2) - 1;
-                let back = to_tail + u32::from(self.dice.one_in(3));
+                let back = to_tail + u32::from(self.rng.one_in(3));
                 (if self.turns_left == 2 { 1 } else { back }, made[made.len() - 1].hand)
             }
             Route::Straight => return None,
             Route::Wander(longest) => {
-                let run = self.dice.between(1, longest);
-                (run, if self.dice.one_in(3) { self.hand.other() } else { self.hand })
+                let run = self.rng.between(1, longest);
+                (run, if self.rng.one_in(3) { self.hand.other() } else { self.hand })
             }
             Route::Laps { approach, sides } => match made.len() {
                 0 => (approach[0], Hand::Right),
@@ -179,7 +179,7 @@ impl Pilot {
         }
         let wish = self.wish.filter(|wish| wish.second <= self.snake.second).map(|wish| wish.hand);
         // Now and then the last turn is made blindly, so that some lead straight into a wall.
-        if self.turns_left == 1 && wish.is_some() && self.dice.one_in(2) {
+        if self.turns_left == 1 && wish.is_some() && self.rng.one_in(2) {
             return wish;
         }
         let choices = [wish, None, Some(self.hand), Some(self.hand.other())];
@@ -191,7 +191,7 @@ impl Pilot {
         let cell = head.next(choice.map_or(heading, |hand| heading.turned(hand)));
         match self.snake.obstacle(cell) {
             None => true,
-            Some(Step::HitBody) => self.is_curling() || self.dice.one_in(self.caution),
+            Some(Step::HitBody) => self.is_curling() || self.rng.one_in(self.caution),
             Some(_) => false,
         }
     }
@@ -204,13 +204,13 @@ impl Pilot {
             if self.game.apples.len() == count {
                 break;
             }
-            let [row, column] = [(); 2].map(|()| self.dice.edgy(1, side) as i32);
+            let [row, column] = [(); 2].map(|()| self.rng.edgy(1, side) as i32);
             if self.visited.insert(Cell { row, column }) {
                 self.game.apples.push(Cell { row, column });
             }
         }
-        if !self.dice.one_in(4) {
-            self.dice.shuffle(&mut self.game.apples);
+        if !self.rng.one_in(4) {
+            self.rng.shuffle(&mut self.game.apples);
         }
     }
 
@@ -221,8 +221,8 @@ impl Pilot {
         let latest = latest.max(self.snake.second + missing);
         let mut earliest = self.snake.second;
         for still_to_add in (0..missing).rev() {
-            let second = self.dice.edgy(earliest, latest - still_to_add);
-            let hand = self.dice.pick(&[Hand::Left, Hand::Right]);
+            let second = self.rng.edgy(earliest, latest - still_to_add);
+            let hand = self.rng.pick(&[Hand::Left, Hand::Right]);
             self.game.turns.push(Turn { second, hand });
             earliest = second + 1;
         }

@@ -6,11 +6,11 @@ use std::time::Instant;
 
 use super::Bench;
 use super::pairs::Pair;
+use crate::base::hash::Digest;
+use crate::base::units::Bytes;
 use crate::error::{Error, Result};
-use crate::hash::Digest;
 use crate::judge::{Data, Invalid, Runnable, Tool, Worker};
 use crate::problem::{Filler, GeneratorCall, InputModel};
-use crate::units::Bytes;
 
 /// Batches start small, so that a slow generator shows results soon, and then double.
 const FIRST_BATCH: usize = 16;

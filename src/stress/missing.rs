@@ -45,7 +45,7 @@ fn close_bounds<'a>(
 ) -> Result<Vec<&'a Subtask>> {
     let (judge, problem) = (bench.judge, &bench.judge.problem);
     let Some(declared) = &problem.roles.inputs.format else { return Ok(Vec::new()) };
-    crate::threads::start()?;
+    crate::base::threads::start()?;
     let reaches = problem.cases.par_iter().map(|case| judge.reach(case));
     let reaches = reaches.collect::<Result<Vec<_>>>()?;
     let mut of_suite = Reach::nothing(&declared.format);

@@ -4,11 +4,11 @@ use super::Bench;
 use super::pairs::Pair;
 use super::search::{Counterexample, Ending, Search};
 use super::shrink::Shrinking;
+use crate::base::units::Bytes;
 use crate::error::Result;
 use crate::problem::Problem;
 use crate::problem::scoring::Scheme;
 use crate::results::{CaseResult, Clip, ProblemFacts, SearchFacts, Verdict};
-use crate::units::Bytes;
 
 /// Results hold this much of the input, since no file does.
 const INPUT_KEPT: Bytes = Bytes::mib(1);

@@ -4,9 +4,9 @@ use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
-use crate::atomic;
+use crate::base::atomic;
+use crate::base::hash::Digest;
 use crate::error::{Context, Error, Result};
-use crate::hash::Digest;
 use crate::judge::Data;
 use crate::problem::{Problem, answer_extension_in};
 

@@ -11,9 +11,9 @@ use std::sync::Arc;
 
 use super::Bench;
 use super::generator::{MAX_REFUSED, seed_of};
-use crate::atomic;
+use crate::base::atomic;
+use crate::base::hash::Digest;
 use crate::error::{Context, Error, Result};
-use crate::hash::Digest;
 use crate::judge::{Data, FileState, Judge, PlanSurvey, Tool, TrackedCase, Worker};
 use crate::problem::{Condition, GeneratorCall, Made, PlannedCase, Recipe, Record};
 

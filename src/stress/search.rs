@@ -6,10 +6,10 @@ use super::Bench;
 use super::effort::{Extent, time_for_reference};
 use super::generator::{Generated, Generator};
 use super::pairs::Pair;
+use crate::base::units::Bytes;
 use crate::error::{Error, Result};
 use crate::judge::{Data, Runnable, Trial, Worker};
 use crate::results::{CaseResult, Verdict};
-use crate::units::Bytes;
 
 /// A pair, and how the program did on it.
 #[derive(Debug, Clone)]

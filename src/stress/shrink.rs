@@ -8,13 +8,13 @@ use super::Bench;
 use super::edits::Text;
 use super::generator::Generator;
 use super::search::Counterexample;
+use crate::base::hash::Digest;
+use crate::base::units::Bytes;
 use crate::error::Result;
-use crate::hash::Digest;
 use crate::judge::{Data, Runnable};
 use crate::problem::{Chooser, InputModel};
 use crate::process::Limits;
 use crate::results::{CaseResult, Verdict};
-use crate::units::Bytes;
 
 /// A longer input is not edited.
 const MAX_EDITED: Bytes = Bytes::mib(16);

@@ -4,8 +4,8 @@ use std::path::PathBuf;
 
 use super::generator::Generator;
 use super::pairs::PairFolder;
+use crate::base::units::count;
 use crate::error::{Error, Result};
-use crate::units::count;
 
 /// What has been written, which stays whatever happens next.
 #[derive(Debug, Default)]

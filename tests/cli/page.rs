@@ -17,7 +17,7 @@ const ROWS: &str = "[role=rowheader]";
 
 fn render(project: &Project, results: &Results) -> PathBuf {
     let path = project.path("report.html");
-    casegrader::atomic::write(&path, |out| html::write(results, out)).unwrap();
+    casegrader::base::atomic::write(&path, |out| html::write(results, out)).unwrap();
     path
 }
 

@@ -59,8 +59,8 @@ fn each_module_imports_only_the_layers_below_it() {
         "problem",
         "program",
         "compare format process snake",
-        "archive written",
-        "dice text atomic threads units verdict doubt hash clutter temp walk quoting",
+        "archive",
+        "base doubt verdict",
         "error platform",
     ];
     let layer =

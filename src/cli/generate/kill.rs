@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use super::{Args, lacks_a_group, settings_for_inputs};
+use crate::base::units::{count, parse_time};
 use crate::cli::Exit;
 use crate::cli::overwrite::Guard;
 use crate::cli::problems::Chosen;
@@ -15,7 +16,6 @@ use crate::program::Builder;
 use crate::report::terminal::{fact, judging, setting as view, stress as search_view};
 use crate::results::Workflow;
 use crate::stress::{self, Bench, Budget, Fate, Generator, Hardening, PairFolder, Sizes, Target};
-use crate::units::{count, parse_time};
 
 #[derive(Debug, clap::Args)]
 #[command(next_help_heading = "With --kill")]

@@ -2,13 +2,13 @@
 
 use std::path::{Path, PathBuf};
 
+use crate::base::text::ByteString;
 use crate::cli::flags::{Flags, as_argument};
 use crate::cli::grades::Grades;
 use crate::cli::outputs::Outputs;
 use crate::cli::problems::{Chosen, Label};
 use crate::grade::{IdPattern, Layout};
 use crate::results::{Repeat, Shard};
-use crate::text::ByteString;
 
 const EXAMPLES: &str = "\
 Examples:

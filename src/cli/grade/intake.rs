@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use super::Args;
+use crate::base::text::nfc;
 use crate::cli::Exit;
 use crate::cli::overwrite::Guard;
 use crate::cli::problems::Chosen;
@@ -12,7 +13,6 @@ use crate::problem::{is_same, is_within};
 use crate::program::{Builder, Options};
 use crate::report::sources::{self, Work};
 use crate::report::terminal::{Console, class as view, fact};
-use crate::text::nfc;
 
 /// Lists the students, and loads the problem without reading a config of theirs.
 pub fn list(args: &Args) -> Result<(Class, Chosen)> {
@@ -109,7 +109,7 @@ pub fn export_sources(
     let files = sources::files(&ids, &all);
     let names: Vec<_> = files.iter().map(|(name, _)| name.as_path()).collect();
     sources::write(folder, &guard.exported_sources(folder, &names)?, &files)?;
-    let files = crate::units::count(files.len(), "source file");
+    let files = crate::base::units::count(files.len(), "source file");
     console.print(&fact(console.look, "exported", &format!("{files} to {}", folder.display())));
     Ok(())
 }

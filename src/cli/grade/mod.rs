@@ -9,21 +9,21 @@ pub use self::args::Args;
 use super::overwrite::Guard;
 use super::problems::{Chosen, Label, combine};
 use super::{Exit, grades};
+use crate::base::hash::Digest;
 use crate::check;
 use crate::error::{Error, Result};
 use crate::grade::{Class, Grading, OutFolder, Triage, describe_assignment};
-use crate::hash::Digest;
 use crate::judge::schedule::Event;
 use crate::judge::{Executor, Hidden, Judge};
 use crate::results::{Assignment, ClassFacts, Part, Results, SetFacts, Workflow};
 
+use crate::base::text::nfc;
+use crate::base::units::count;
 use crate::report::terminal::{Console, audit, class as view};
-use crate::text::nfc;
-use crate::units::count;
 
 pub fn main(args: &Args) -> Result<Exit> {
     let (mut class, chosen) = intake::list(args)?;
-    crate::threads::start()?;
+    crate::base::threads::start()?;
     let named = [args.grades.inputs(), vec![args.submissions.clone()]].concat();
     let guard = Guard::new(chosen.problems.iter().map(|one| &one.problem), named);
     let mut console = args.outputs.console(&chosen.settings.report, &guard)?;

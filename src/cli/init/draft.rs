@@ -3,12 +3,12 @@
 
 use std::path::Path;
 
-use crate::atomic;
+use crate::base::atomic;
+use crate::base::units::{Bytes, count};
 use crate::error::Result;
 use crate::format;
 use crate::judge::Data;
 use crate::problem::Problem;
-use crate::units::{Bytes, count};
 
 const NAME: &str = "input.fmt";
 /// All inputs are held in memory.

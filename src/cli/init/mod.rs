@@ -7,12 +7,12 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use super::Exit;
-use crate::atomic;
-use crate::clutter::is_litter;
+use crate::base::atomic;
+use crate::base::junk::is_junk;
+use crate::base::units::count;
 use crate::error::{Error, Result};
 use crate::problem::{self, CONFIG_NAME, Overrides, Problem, ProblemSet, Problems};
 use crate::report::terminal::{Console, fact};
-use crate::units::count;
 
 /// The shipped `grader.toml` and cases, by path.
 const SHIPPED: &[(&str, &[u8])] = include!(concat!(env!("OUT_DIR"), "/shipped.rs"));
@@ -124,7 +124,7 @@ fn create_all(folder: &Path, files: &[(&str, &[u8])]) -> Result<()> {
 
 fn is_empty(folder: &Path) -> bool {
     let mut entries = folder.read_dir().into_iter().flatten().flatten();
-    entries.all(|entry| is_litter(&entry.file_name()))
+    entries.all(|entry| is_junk(&entry.file_name()))
 }
 
 /// What is in the folder, whatever a config elsewhere says of it.

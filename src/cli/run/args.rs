@@ -4,6 +4,7 @@ use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::time::Duration;
 
+use crate::base::units::parse_time;
 use crate::cli::flags::Flags;
 use crate::cli::outputs::Outputs;
 use crate::cli::problems::Label;
@@ -11,7 +12,6 @@ use crate::cli::subject::Named;
 use crate::judge::schedule::Task;
 use crate::problem::Settings;
 use crate::results::{Shard, Slowdown};
-use crate::units::parse_time;
 
 const EXAMPLES: &str = "\
 Examples:

@@ -13,13 +13,13 @@ use super::Exit;
 use super::overwrite::Guard;
 use super::problems::{Chosen, combine};
 use super::subject::Subject;
+use crate::base::temp::TempFolder;
+use crate::base::text::ByteString;
 use crate::error::{Context, Error, Result};
 use crate::judge::{Executor, Hidden};
 use crate::report::json;
 use crate::report::terminal::{Console, fact, set};
 use crate::results::{Baseline, CaseResult, Results, Submission, Verdict};
-use crate::temp::TempFolder;
-use crate::text::ByteString;
 
 /// Cases, each by its problem's name and its own.
 type CaseNames = HashSet<(String, ByteString)>;

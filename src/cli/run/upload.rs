@@ -4,11 +4,11 @@ use std::path::{Path, PathBuf};
 
 use super::Args;
 use super::problem::Handed;
+use crate::base::temp::TempFolder;
 use crate::cli::problems::Chosen;
 use crate::cli::subject::Named;
 use crate::error::{Error, Result};
 use crate::grade::{Share, is_wrapped, open_upload};
-use crate::temp::TempFolder;
 
 /// For each problem, what each program has for it. Also the folders of any copies.
 pub fn hand_out_all(

@@ -10,9 +10,9 @@ use std::time::{Duration, Instant};
 use walkdir::WalkDir;
 
 use super::{Args, load, once};
+use crate::base::junk::{is_generated_folder, is_junk_or_backup};
 use crate::cli::Exit;
 use crate::cli::subject::Subject;
-use crate::clutter::{is_clutter, is_generated_folder};
 use crate::error::Result;
 use crate::platform::Stamp;
 use crate::problem::{CONFIG_NAME, Case, Problem};
@@ -109,7 +109,8 @@ fn snapshot(roots: &BTreeSet<PathBuf>, reports: &[PathBuf]) -> Snapshot {
         // Maven leaves no mark in its output folder.
         let is_generated = || entry.file_name() == "target" || is_generated_folder(entry.path());
         entry.depth() == 0
-            || !(is_clutter(entry.file_name()) || entry.file_type().is_dir() && is_generated())
+            || !(is_junk_or_backup(entry.file_name())
+                || entry.file_type().is_dir() && is_generated())
     };
     let roots = roots.iter().flat_map(std::path::absolute);
     let entries = roots

@@ -62,7 +62,7 @@ impl<'m> Maker<'m> {
                 if let Some(left) = least.map(|least| least.saturating_sub(so_far)) {
                     need.0 = left.saturating_sub(term.1.saturating_mul(later));
                     if is_tally_mark(expr) {
-                        wish.0 = left.saturating_add(self.dice.within(0, later)) / (later + 1);
+                        wish.0 = left.saturating_add(self.rng.within(0, later)) / (later + 1);
                         wish.1 = if least == most { wish.0 } else { ANY.1 };
                     }
                 }
@@ -71,7 +71,7 @@ impl<'m> Maker<'m> {
                 let (least, most) = (least.unwrap_or(ANY.0), most.unwrap_or(ANY.1));
                 let is_met = !is_first && (least..=most).contains(&so_far);
                 need = if list.function == Function::Min { (least, ANY.1) } else { (ANY.0, most) };
-                if !is_met && self.dice.within(0, later) == 0 {
+                if !is_met && self.rng.within(0, later) == 0 {
                     wish = (least, most);
                 }
             }

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use super::solve::overlap;
 use super::walk::Maker;
-use crate::dice::Dice;
+use crate::base::random::Rng;
 use crate::format::expr::Interval;
 use crate::format::graph::reachable;
 use crate::format::list::QuickHash;
@@ -56,17 +56,17 @@ impl<'m> Maker<'m> {
         if vertices < 2 || wanted.is_connected && vertices > count as i128 + 1 {
             return;
         }
-        let (vertices, dice) = (vertices as u32, &mut *self.dice);
+        let (vertices, rng) = (vertices as u32, &mut *self.rng);
         // A sparse graph keeps to some of its vertices, or its edges would never meet.
-        let is_all_used = wanted.is_connected || vertices as usize <= 2 * count || dice.one_in(4);
+        let is_all_used = wanted.is_connected || vertices as usize <= 2 * count || rng.one_in(4);
         let used =
-            if is_all_used { vertices } else { dice.between(count as u32 + 1, 2 * count as u32) };
-        let mut edges = edges(dice, used, count, &wanted);
-        if !dice.one_in(4) {
-            dice.shuffle(&mut edges);
+            if is_all_used { vertices } else { rng.between(count as u32 + 1, 2 * count as u32) };
+        let mut edges = edges(rng, used, count, &wanted);
+        if !rng.one_in(4) {
+            rng.shuffle(&mut edges);
         }
-        let labels = labels(dice, used, vertices);
-        let is_mixed = !wanted.is_acyclic && !dice.one_in(3);
+        let labels = labels(rng, used, vertices);
+        let is_mixed = !wanted.is_acyclic && !rng.one_in(3);
         let is_restricted = [from, to].iter().any(|&end| {
             let field = &self.format.fields[end];
             let ends = [&field.range.low, &field.range.high];
@@ -74,7 +74,7 @@ impl<'m> Maker<'m> {
         });
         for (one, other) in edges {
             let mut ends = [one, other].map(|end| range.0 + i128::from(labels(end)));
-            if is_mixed && self.dice.one_in(2) {
+            if is_mixed && self.rng.one_in(2) {
                 ends.reverse();
             }
             if is_restricted && !self.allows([from, to], ends) {
@@ -104,15 +104,15 @@ impl<'m> Maker<'m> {
         }
         let (low, high) = if is_ordered { (start.min(end), start.max(end)) } else { range };
         let mut places: Vec<usize> = (0..from.len()).collect();
-        let stops = self.dice.of_any_magnitude(places.len() as i128 - 1);
-        let mut path: Vec<_> = (0..stops).map(|_| self.dice.within(low, high)).collect();
+        let stops = self.rng.of_any_magnitude(places.len() as i128 - 1);
+        let mut path: Vec<_> = (0..stops).map(|_| self.rng.within(low, high)).collect();
         path.retain(|&stop| stop != start && stop != end);
         path.sort_unstable_by_key(|stop| stop.abs_diff(start));
         path.dedup();
         if !is_ordered {
-            self.dice.shuffle(&mut path);
+            self.rng.shuffle(&mut path);
         }
-        self.dice.shuffle(&mut places);
+        self.rng.shuffle(&mut places);
         for (edge, place) in [&[start], &path[..], &[end]].concat().windows(2).zip(places) {
             self.slots[fields[0]].plan[place] = edge[0];
             self.slots[fields[1]].plan[place] = edge[1];
@@ -144,24 +144,24 @@ impl<'m> Maker<'m> {
 }
 
 /// What `used` vertices are called, among all `vertices`.
-fn labels(dice: &mut Dice, used: u32, vertices: u32) -> impl Fn(u32) -> u32 + use<> {
-    let offset = dice.pick(&[0, vertices - used]);
+fn labels(rng: &mut Rng, used: u32, vertices: u32) -> impl Fn(u32) -> u32 + use<> {
+    let offset = rng.pick(&[0, vertices - used]);
     let mut labels: Vec<u32> = (offset..offset + used).collect();
-    match dice.between(1, 5) {
+    match rng.between(1, 5) {
         1 => {}
         2 => labels.reverse(),
-        _ => dice.shuffle(&mut labels),
+        _ => rng.shuffle(&mut labels),
     }
     move |vertex| labels[vertex as usize]
 }
 
 /// `count` edges, or all that a simple graph can have.
-fn edges(dice: &mut Dice, vertices: u32, count: usize, wanted: &Wanted) -> Vec<Edge> {
+fn edges(rng: &mut Rng, vertices: u32, count: usize, wanted: &Wanted) -> Vec<Edge> {
     let mut edges = Vec::new();
-    if wanted.is_connected || vertices as usize <= 4 * count && dice.one_in(2) {
-        edges = tree(dice, vertices);
+    if wanted.is_connected || vertices as usize <= 4 * count && rng.one_in(2) {
+        edges = tree(rng, vertices);
         if edges.len() > count {
-            dice.shuffle(&mut edges);
+            rng.shuffle(&mut edges);
             edges.truncate(count);
         }
     }
@@ -176,22 +176,22 @@ fn edges(dice: &mut Dice, vertices: u32, count: usize, wanted: &Wanted) -> Vec<E
         let all = (1..vertices).flat_map(|other| (0..other).map(move |one| (one, other)));
         let mut free: Vec<_> = all.filter(|&edge| !taken.contains(&key(edge))).collect();
         // Left in order, they make a clique with a tail.
-        if !dice.one_in(4) {
-            dice.shuffle(&mut free);
+        if !rng.one_in(4) {
+            rng.shuffle(&mut free);
         }
         edges.extend(free.into_iter().take(count - edges.len()));
         return edges;
     }
-    let (style, reach) = (dice.between(1, 6), dice.between(2, 5));
+    let (style, reach) = (rng.between(1, 6), rng.between(2, 5));
     let mut misses = 0;
     while edges.len() < count {
-        let other = dice.between(1, vertices - 1);
+        let other = rng.between(1, vertices - 1);
         let one = match style {
             // Short cycles; a few hubs; no odd cycle among these edges.
-            1 if misses < 4 => other - dice.between(1, reach.min(other)),
-            2 if misses < 4 => dice.between(0, reach.min(other) - 1),
-            3 if misses < 4 => other - 1 - 2 * dice.between(0, (other - 1) / 2),
-            _ => dice.between(0, vertices - 1),
+            1 if misses < 4 => other - rng.between(1, reach.min(other)),
+            2 if misses < 4 => rng.between(0, reach.min(other) - 1),
+            3 if misses < 4 => other - 1 - 2 * rng.between(0, (other - 1) / 2),
+            _ => rng.between(0, vertices - 1),
         };
         let edge = (one.min(other), one.max(other));
         let is_allowed = match wanted.is_simple {
@@ -206,20 +206,20 @@ fn edges(dice: &mut Dice, vertices: u32, count: usize, wanted: &Wanted) -> Vec<E
     edges
 }
 
-fn tree(dice: &mut Dice, vertices: u32) -> Vec<Edge> {
-    let (shape, spine) = (dice.between(1, 10), dice.between(1, vertices - 1));
-    let (legs, arity) = (dice.between(2, 5), dice.pick(&[2, 2, 3]));
+fn tree(rng: &mut Rng, vertices: u32) -> Vec<Edge> {
+    let (shape, spine) = (rng.between(1, 10), rng.between(1, vertices - 1));
+    let (legs, arity) = (rng.between(2, 5), rng.pick(&[2, 2, 3]));
     let mut parent = |child: u32| match shape {
         // A path; a star; a caterpillar; a broom; a spider; a full tree; a deep tree; any tree.
         1 | 2 => child - 1,
         3 => 0,
         4 | 5 if child <= spine => child - 1,
-        4 => dice.between(0, spine),
+        4 => rng.between(0, spine),
         5 => spine,
         6 => child.saturating_sub(legs),
         7 => (child - 1) / arity,
-        8 => child - dice.between(1, child.min(3)),
-        _ => dice.between(0, child - 1),
+        8 => child - rng.between(1, child.min(3)),
+        _ => rng.between(0, child - 1),
     };
     (1..vertices).map(|child| (parent(child), child)).collect()
 }

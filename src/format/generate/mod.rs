@@ -20,7 +20,7 @@ use self::shapes::Magnitude;
 use self::walk::{Maker, Stuck, Why};
 use super::bounds::{Aim, Reach};
 use super::model::{Format, Rounds};
-use crate::dice::Dice;
+use crate::base::random::Rng;
 use crate::error::{Error, Result};
 
 /// A count is drawn no further than this above its least value, unless a condition asks for it.
@@ -52,7 +52,7 @@ pub(super) enum Reaching {
 impl Format {
     /// A valid input, or why none was found.
     pub fn generate(&self, seed: u64, size: Size) -> Result<Vec<u8>> {
-        let (mut dice, mut waste) = (Dice::new(seed), 0);
+        let (mut rng, mut waste) = (Rng::new(seed), 0);
         let mut reasons = BTreeMap::new();
         let mut is_last_resort = false;
         for attempt in 0..MAX_ATTEMPTS {
@@ -61,8 +61,8 @@ impl Format {
                 ..ATTEMPTS_AT_SIZE => size,
                 _ => Size::Any,
             };
-            let (size, magnitude) = self.scale(&mut dice, size);
-            match Maker::new(self, &mut dice, size, magnitude, &[], &mut waste).input() {
+            let (size, magnitude) = self.scale(&mut rng, size);
+            match Maker::new(self, &mut rng, size, magnitude, &[], &mut waste).input() {
                 Ok(input) => return Ok(input),
                 Err(stuck) => *reasons.entry(stuck.reason(self)).or_insert(0) += 1,
             }
@@ -84,10 +84,10 @@ impl Format {
     /// One attempt with little patience, for tests on formats that mostly cannot be met.
     #[cfg(test)]
     pub(super) fn try_once(&self, seed: u64, size: Size) -> Option<Vec<u8>> {
-        let (mut dice, mut waste) = (Dice::new(seed), MAX_WASTE - 2000);
-        let (size, magnitude) = self.scale(&mut dice, size);
+        let (mut rng, mut waste) = (Rng::new(seed), MAX_WASTE - 2000);
+        let (size, magnitude) = self.scale(&mut rng, size);
         let is_small = |field: &super::model::Field| !field.is_count || field.limits.0 < 1000;
-        let maker = Maker::new(self, &mut dice, size, magnitude, &[], &mut waste);
+        let maker = Maker::new(self, &mut rng, size, magnitude, &[], &mut waste);
         self.fields.iter().all(is_small).then(|| maker.input().ok())?
     }
 
@@ -99,7 +99,7 @@ impl Format {
     ) -> Result<Reaching> {
         /// How many bytes of inputs may be made in vain, with the other aims and without.
         const MAX_MISSED: usize = 8 << 20;
-        let (mut dice, mut outcome) = (Dice::new(0), Reaching::NotFound);
+        let (mut rng, mut outcome) = (Rng::new(0), Reaching::NotFound);
         for (aims, attempts) in [(aims, 24), (&aims[..1], 120)] {
             let (mut waste, mut missed) = (MAX_WASTE * 3 / 4, 0);
             let mut needs_room = false;
@@ -107,7 +107,7 @@ impl Format {
                 let is_large = needs_room && attempt >= 6 && attempt % 2 == 0;
                 let size = if is_large { self.largest_size() } else { 3 + attempt / 2 };
                 let magnitude = if attempt % 3 == 1 { Magnitude::Small } else { Magnitude::Mixed };
-                match Maker::new(self, &mut dice, size, magnitude, aims, &mut waste).input() {
+                match Maker::new(self, &mut rng, size, magnitude, aims, &mut waste).input() {
                     Ok(input) => match self.read(&input) {
                         Ok(reach) if reach.meets(aims[0]) && accepts(&input)? => {
                             return Ok(Reaching::Found(input, reach));
@@ -130,25 +130,25 @@ impl Format {
     }
 
     /// How far counts go above their least values, and how large other numbers are.
-    fn scale(&self, dice: &mut Dice, size: Size) -> (i128, Magnitude) {
+    fn scale(&self, rng: &mut Rng, size: Size) -> (i128, Magnitude) {
         let largest = self.largest_size();
-        let magnitude = dice.pick(&[Magnitude::Small, Magnitude::Mixed, Magnitude::Full]);
-        let magnitude = if dice.one_in(6) { Magnitude::Small } else { magnitude };
+        let magnitude = rng.pick(&[Magnitude::Small, Magnitude::Mixed, Magnitude::Full]);
+        let magnitude = if rng.one_in(6) { Magnitude::Small } else { magnitude };
         let size = match size {
             Size::Growing(attempt @ ..16) => {
                 return (1 + i128::from(attempt / 4), Magnitude::Small);
             }
             Size::Growing(attempt) => {
                 let most = largest.min(1 << (attempt / 6).min(30));
-                match dice.between(1, 40) {
+                match rng.between(1, 40) {
                     1 => most,
-                    2..=4 => dice.of_any_magnitude(most),
-                    5..=16 => dice.within(4, 100).min(most),
-                    _ => dice.within(2, 12),
+                    2..=4 => rng.of_any_magnitude(most),
+                    5..=16 => rng.within(4, 100).min(most),
+                    _ => rng.within(2, 12),
                 }
             }
-            Size::Any if dice.one_in(4) => largest,
-            Size::Any => dice.of_any_magnitude(largest),
+            Size::Any if rng.one_in(4) => largest,
+            Size::Any => rng.of_any_magnitude(largest),
         };
         (size.max(2), magnitude)
     }

@@ -89,7 +89,7 @@ impl<'m> Maker<'m> {
         }
         self.prepare_column(id, range);
         if order.is_some() {
-            self.slots[id].column.as_mut()?.favour_gaps(self.dice, self.size);
+            self.slots[id].column.as_mut()?.favour_gaps(self.rng, self.size);
         }
         let mut values = self.draw_column(id, range, count);
         if is_distinct {
@@ -144,8 +144,8 @@ impl<'m> Maker<'m> {
             return None;
         }
         let mut ranked: Vec<usize> = (0..values.len()).collect();
-        if !self.dice.one_in(4) {
-            self.dice.shuffle(&mut ranked);
+        if !self.rng.one_in(4) {
+            self.rng.shuffle(&mut ranked);
         }
         ranked.sort_by_key(|&index| values[index]);
         let mut least = low;

@@ -37,9 +37,9 @@ impl<'m> Maker<'m> {
                     while self.slots[id].owed.pop_if(has).is_some() {}
                     let (owed, later) =
                         (self.slots[id].owed.len(), self.later_items(&format.lists[list]));
-                    if owed > 0 && self.dice.within(0, later) < owed as i128 {
+                    if owed > 0 && self.rng.within(0, later) < owed as i128 {
                         // It moves to the end, where it is found at once when it has been taken.
-                        self.slots[id].owed.swap(self.dice.index(owed), owed - 1);
+                        self.slots[id].owed.swap(self.rng.index(owed), owed - 1);
                         return self.slots[id].owed.last().copied();
                     }
                 }
@@ -48,10 +48,10 @@ impl<'m> Maker<'m> {
                     let is_open = other.ready > format.fields[id].position;
                     let room = if is_open { self.later_items(other) } else { 0 };
                     let owed = self.slots[other.feed].owed.len();
-                    if room > owed as i128 && self.dice.one_in(2) {
+                    if room > owed as i128 && self.rng.one_in(2) {
                         return None;
-                    } else if owed > 0 && self.dice.one_in(2) {
-                        return Some(self.slots[other.feed].owed[self.dice.index(owed)]);
+                    } else if owed > 0 && self.rng.one_in(2) {
+                        return Some(self.slots[other.feed].owed[self.rng.index(owed)]);
                     }
                     return self.one_of(of);
                 }
@@ -101,10 +101,10 @@ impl<'m> Maker<'m> {
                 let found = reachable(&tally.items, self.state.value(from).ok()?);
                 self.work += tally.count;
                 let nearest = usize::from(found.len() > 1);
-                let any = nearest + self.dice.index(found.len() - nearest);
-                return Some((found[self.dice.pick(&[any, found.len() - 1])], true));
+                let any = nearest + self.rng.index(found.len() - nearest);
+                return Some((found[self.rng.pick(&[any, found.len() - 1])], true));
             } else if *from == itself && tally.count > 0 {
-                return Some((tally.items[2 * self.dice.index(tally.count as usize)], false));
+                return Some((tally.items[2 * self.rng.index(tally.count as usize)], false));
             }
         }
         None
@@ -123,6 +123,6 @@ impl<'m> Maker<'m> {
 
     fn one_of(&mut self, list: ListId) -> Option<i128> {
         let seen = self.state.tallies[list].seen();
-        (!seen.is_empty()).then(|| self.dice.pick(seen))
+        (!seen.is_empty()).then(|| self.rng.pick(seen))
     }
 }

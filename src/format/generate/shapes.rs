@@ -2,7 +2,7 @@
 //! where bugs are, so each list gets a shape: a window of its range, and a pattern within it.
 
 use super::walk::Maker;
-use crate::dice::Dice;
+use crate::base::random::Rng;
 use crate::format::expr::{Expr, Interval};
 use crate::format::model::{FieldId, Rounds, ScopeId};
 
@@ -70,30 +70,30 @@ pub(super) struct Letters {
 }
 
 impl Letters {
-    pub fn new(dice: &mut Dice, alphabet: usize) -> Self {
+    pub fn new(rng: &mut Rng, alphabet: usize) -> Self {
         let mut bag: Vec<_> = (0..alphabet).collect();
-        if dice.one_in(2) {
-            dice.shuffle(&mut bag);
+        if rng.one_in(2) {
+            rng.shuffle(&mut bag);
         }
-        let several = dice.between(5, 8) as usize;
-        bag.truncate(dice.pick(&[1, 2, 2, 3, 4, several, alphabet, alphabet, alphabet, alphabet]));
-        if dice.one_in(3) {
-            let common = dice.pick(&bag);
-            bag.extend(vec![common; bag.len() * dice.pick(&[1, 3, 9])]);
+        let several = rng.between(5, 8) as usize;
+        bag.truncate(rng.pick(&[1, 2, 2, 3, 4, several, alphabet, alphabet, alphabet, alphabet]));
+        if rng.one_in(3) {
+            let common = rng.pick(&bag);
+            bag.extend(vec![common; bag.len() * rng.pick(&[1, 3, 9])]);
         }
-        let (period, change) = match dice.between(1, 8) {
-            1 | 2 => (dice.between(2, 6), dice.pick(&[8, 50, u32::MAX])),
-            3 => (0, dice.pick(&[2, 4, 16])),
+        let (period, change) = match rng.between(1, 8) {
+            1 | 2 => (rng.between(2, 6), rng.pick(&[8, 50, u32::MAX])),
+            3 => (0, rng.pick(&[2, 4, 16])),
             _ => (0, 1),
         };
-        let period = (0..period).map(|_| dice.pick(&bag)).collect();
-        Self { last: dice.pick(&bag), bag, period, change, position: 0 }
+        let period = (0..period).map(|_| rng.pick(&bag)).collect();
+        Self { last: rng.pick(&bag), bag, period, change, position: 0 }
     }
 
-    pub fn next(&mut self, dice: &mut Dice) -> usize {
+    pub fn next(&mut self, rng: &mut Rng) -> usize {
         self.position += 1;
-        if self.change == 1 || dice.one_in(self.change) {
-            self.last = dice.pick(&self.bag);
+        if self.change == 1 || rng.one_in(self.change) {
+            self.last = rng.pick(&self.bag);
         } else if !self.period.is_empty() {
             self.last = self.period[self.position % self.period.len()];
         }
@@ -102,9 +102,9 @@ impl Letters {
 }
 
 impl Column {
-    fn new(dice: &mut Dice, width: i128, grain: i128, size: i128) -> Self {
-        let longest_gap = dice.pick(&[2, 3, 5, size.min(100)]);
-        let pattern = match dice.between(1, 24) {
+    fn new(rng: &mut Rng, width: i128, grain: i128, size: i128) -> Self {
+        let longest_gap = rng.pick(&[2, 3, 5, size.min(100)]);
+        let pattern = match rng.between(1, 24) {
             1..=8 => Pattern::Uniform,
             9..=11 => Pattern::Few,
             12 | 13 => Pattern::Equal,
@@ -112,12 +112,12 @@ impl Column {
             16 => Pattern::Ascending,
             17 => Pattern::Descending,
             18 => Pattern::Gaps(longest_gap),
-            19 => Pattern::ConstantGap(dice.within(1, longest_gap)),
+            19 => Pattern::ConstantGap(rng.within(1, longest_gap)),
             20 | 21 => Pattern::Walk,
             22 => Pattern::Echo,
             _ => Pattern::Magnitudes,
         };
-        let letters = Letters::new(dice, 4);
+        let letters = Letters::new(rng, 4);
         Self {
             pattern,
             anchor: Anchor::Zero,
@@ -130,20 +130,20 @@ impl Column {
     }
 
     /// For the alternatives of a line.
-    fn of_choices(dice: &mut Dice, alternatives: usize) -> Self {
-        Self { letters: Letters::new(dice, alternatives), ..Self::new(dice, 0, 1, 1) }
+    fn of_choices(rng: &mut Rng, alternatives: usize) -> Self {
+        Self { letters: Letters::new(rng, alternatives), ..Self::new(rng, 0, 1, 1) }
     }
 
-    fn next_choice(&mut self, dice: &mut Dice) -> usize {
-        self.letters.next(dice)
+    fn next_choice(&mut self, rng: &mut Rng) -> usize {
+        self.letters.next(rng)
     }
 
     /// In a sorted list it is the gaps that matter.
-    pub fn favour_gaps(&mut self, dice: &mut Dice, size: i128) {
-        let longest = dice.pick(&[2, 3, 4, 6, 10, size.min(100)]);
-        match dice.between(1, 4) {
+    pub fn favour_gaps(&mut self, rng: &mut Rng, size: i128) {
+        let longest = rng.pick(&[2, 3, 4, 6, 10, size.min(100)]);
+        match rng.between(1, 4) {
             1 | 2 => self.pattern = Pattern::Gaps(longest),
-            3 => self.pattern = Pattern::ConstantGap(dice.within(1, longest)),
+            3 => self.pattern = Pattern::ConstantGap(rng.within(1, longest)),
             _ => {}
         }
     }
@@ -161,19 +161,19 @@ impl Column {
     }
 
     /// The value for round `index` of `count`. `echo` is the number before it in the input.
-    fn next(&mut self, dice: &mut Dice, range: Interval, at: (u64, u64), echo: i128) -> i128 {
+    fn next(&mut self, rng: &mut Rng, range: Interval, at: (u64, u64), echo: i128) -> i128 {
         let grain = self.grain;
         if grain > 1 {
             let coarse =
                 (range.0.saturating_add(grain - 1).div_euclid(grain), range.1.div_euclid(grain));
             if coarse.0 <= coarse.1 {
-                return self.next_whole(dice, coarse, at, echo / grain) * grain;
+                return self.next_whole(rng, coarse, at, echo / grain) * grain;
             }
         }
-        self.next_whole(dice, range, at, echo)
+        self.next_whole(rng, range, at, echo)
     }
 
-    fn next_whole(&mut self, dice: &mut Dice, range: Interval, at: (u64, u64), echo: i128) -> i128 {
+    fn next_whole(&mut self, rng: &mut Rng, range: Interval, at: (u64, u64), echo: i128) -> i128 {
         let (low, high) = self.window(range);
         let along = |index: u64| {
             let (span, steps) = (high.saturating_sub(low), i128::from(at.1.max(2) - 1));
@@ -182,48 +182,48 @@ impl Column {
         };
         let value = match (self.pattern, self.previous) {
             (Pattern::Few | Pattern::Equal, _) if self.few.is_empty() => {
-                self.few = (0..4).map(|_| edgy(dice, (low, high))).collect();
+                self.few = (0..4).map(|_| edgy(rng, (low, high))).collect();
                 self.few[0]
             }
-            (Pattern::Few, _) => self.few[self.letters.next(dice)],
-            (Pattern::Equal, _) if dice.within(0, at.1.into()) > 0 => self.few[0],
+            (Pattern::Few, _) => self.few[self.letters.next(rng)],
+            (Pattern::Equal, _) if rng.within(0, at.1.into()) > 0 => self.few[0],
             (Pattern::Extremes, _) => {
-                [low, high, low.saturating_add(1), high.saturating_sub(1)][self.letters.next(dice)]
+                [low, high, low.saturating_add(1), high.saturating_sub(1)][self.letters.next(rng)]
             }
             (Pattern::Ascending, _) => along(at.0),
             (Pattern::Descending, _) => along(at.1.saturating_sub(at.0 + 1)),
-            (Pattern::Gaps(most), Some(previous)) => previous.saturating_add(dice.within(1, most)),
+            (Pattern::Gaps(most), Some(previous)) => previous.saturating_add(rng.within(1, most)),
             (Pattern::ConstantGap(gap), Some(previous)) => previous.saturating_add(gap),
             (Pattern::Gaps(gap) | Pattern::ConstantGap(gap), None) => {
-                dice.within(low, low.saturating_add(gap).min(high))
+                rng.within(low, low.saturating_add(gap).min(high))
             }
-            (Pattern::Walk, Some(previous)) => previous.saturating_add(dice.within(-2, 2)),
-            (Pattern::Echo, _) => echo.saturating_add(dice.pick(&[-1, 0, 0, 1])),
-            (Pattern::Magnitudes, _) => of_any_magnitude(dice, (low, high)),
-            _ => dice.within(low, high),
+            (Pattern::Walk, Some(previous)) => previous.saturating_add(rng.within(-2, 2)),
+            (Pattern::Echo, _) => echo.saturating_add(rng.pick(&[-1, 0, 0, 1])),
+            (Pattern::Magnitudes, _) => of_any_magnitude(rng, (low, high)),
+            _ => rng.within(low, high),
         };
         let is_in_range = (range.0..=range.1).contains(&value);
-        let value = if is_in_range { value } else { dice.within(low, high) };
+        let value = if is_in_range { value } else { rng.within(low, high) };
         self.previous = Some(value);
         value
     }
 }
 
-fn edgy(dice: &mut Dice, (low, high): Interval) -> i128 {
-    match dice.between(1, 8) {
+fn edgy(rng: &mut Rng, (low, high): Interval) -> i128 {
+    match rng.between(1, 8) {
         1 => low,
         2 => high,
         3 => 0.clamp(low, high),
-        _ => dice.within(low, high),
+        _ => rng.within(low, high),
     }
 }
 
-fn of_any_magnitude(dice: &mut Dice, (low, high): Interval) -> i128 {
-    let is_negative = high <= 0 || low < 0 && dice.one_in(2);
-    let mut size = dice.of_any_magnitude(if is_negative { low.saturating_neg() } else { high });
-    if size > 0 && dice.one_in(2) {
-        let base = dice.pick(&[2_i128, 2, 10]);
-        size = base.pow(size.ilog(base)) + dice.within(-1, 1);
+fn of_any_magnitude(rng: &mut Rng, (low, high): Interval) -> i128 {
+    let is_negative = high <= 0 || low < 0 && rng.one_in(2);
+    let mut size = rng.of_any_magnitude(if is_negative { low.saturating_neg() } else { high });
+    if size > 0 && rng.one_in(2) {
+        let base = rng.pick(&[2_i128, 2, 10]);
+        size = base.pow(size.ilog(base)) + rng.within(-1, 1);
     }
     if is_negative { -size } else { size }
 }
@@ -240,11 +240,10 @@ impl Maker<'_> {
             Some(first) if !is_retry => {
                 // The slot's own letters are for the words of the first alternative.
                 let column = &mut self.slots[first].column;
-                let column =
-                    column.get_or_insert_with(|| Column::of_choices(self.dice, body.len()));
-                column.next_choice(self.dice)
+                let column = column.get_or_insert_with(|| Column::of_choices(self.rng, body.len()));
+                column.next_choice(self.rng)
             }
-            _ => self.dice.index(body.len()),
+            _ => self.rng.index(body.len()),
         };
         let in_turn = || format.alternatives(choice).skip(index).chain(format.alternatives(choice));
         let open = in_turn().find(|&alternative| self.misses[alternative] < MAX_MISSES);
@@ -263,7 +262,7 @@ impl Maker<'_> {
             return self.draw_count(range, is_outer, retries);
         }
         match self.format.loop_around(field.scope) {
-            _ if retries > 2 => self.dice.within(range.0, range.1),
+            _ if retries > 2 => self.rng.within(range.0, range.1),
             _ if retries > 0 => self.draw_small(range),
             Some(around) => {
                 self.draw_item(id, range, self.state.rounds[around] - 1, self.counts[around])
@@ -284,43 +283,43 @@ impl Maker<'_> {
     ) -> i128 {
         self.prepare_column(id, range);
         let column = self.slots[id].column.as_mut();
-        column.map_or(range.0, |it| it.next(self.dice, range, (index, count), self.last_number))
+        column.map_or(range.0, |it| it.next(self.rng, range, (index, count), self.last_number))
     }
 
     pub(super) fn prepare_column(&mut self, id: FieldId, range: Interval) {
         if self.slots[id].column.is_some() {
             return;
         }
-        let (field, dice) = (&self.format.fields[id], &mut *self.dice);
+        let (field, rng) = (&self.format.fields[id], &mut *self.rng);
         let magnitude = match self.magnitude {
-            Magnitude::Mixed => dice.pick(&[Magnitude::Small, Magnitude::Mixed, Magnitude::Full]),
+            Magnitude::Mixed => rng.pick(&[Magnitude::Small, Magnitude::Mixed, Magnitude::Full]),
             same => same,
         };
         let grain = match magnitude {
             Magnitude::Full => 1,
-            _ => 10_i128.pow(field.places().saturating_sub(dice.pick(&[0, 0, 1, 1, 2, 18]))),
+            _ => 10_i128.pow(field.places().saturating_sub(rng.pick(&[0, 0, 1, 1, 2, 18]))),
         };
         // A vertex or a position is as small as its input already.
         let is_position = !matches!(field.range.high, Expr::Const(_));
         let width = match magnitude {
-            _ if is_position && range.1 <= 8 * self.size && !dice.one_in(4) => i128::MAX,
+            _ if is_position && range.1 <= 8 * self.size && !rng.one_in(4) => i128::MAX,
             // A long list of two or three values, such as 0 and 1.
-            Magnitude::Small if self.size > 12 && dice.one_in(3) => dice.pick(&[1, 1, 2]),
-            Magnitude::Small => dice.within(self.size / 2 + 1, 2 * self.size + 4),
+            Magnitude::Small if self.size > 12 && rng.one_in(3) => rng.pick(&[1, 1, 2]),
+            Magnitude::Small => rng.within(self.size / 2 + 1, 2 * self.size + 4),
             Magnitude::Mixed => {
-                1 + dice.of_any_magnitude(range.1.saturating_sub(range.0) / grain) / 2
+                1 + rng.of_any_magnitude(range.1.saturating_sub(range.0) / grain) / 2
             }
             Magnitude::Full => i128::MAX,
         };
-        let mut column = Column::new(dice, width, grain, self.size);
-        if self.magnitude != Magnitude::Small && dice.one_in(3) {
-            let cluster = Anchor::Cluster(dice.within(0, 65535));
-            column.anchor = dice.pick(&[Anchor::Top, cluster]);
+        let mut column = Column::new(rng, width, grain, self.size);
+        if self.magnitude != Magnitude::Small && rng.one_in(3) {
+            let cluster = Anchor::Cluster(rng.within(0, 65535));
+            column.anchor = rng.pick(&[Anchor::Top, cluster]);
         }
         if self.format.loop_around(field.scope).is_none() {
             use Pattern::{Echo, Extremes, Magnitudes, Uniform};
             column.pattern =
-                dice.pick(&[Uniform, Uniform, Uniform, Uniform, Extremes, Magnitudes, Echo]);
+                rng.pick(&[Uniform, Uniform, Uniform, Uniform, Extremes, Magnitudes, Echo]);
         }
         self.slots[id].column = Some(column);
     }
@@ -328,7 +327,7 @@ impl Maker<'_> {
     /// Evenly among the values near zero.
     pub(super) fn draw_small(&mut self, (low, high): Interval) -> i128 {
         let (middle, reach) = (0.clamp(low, high), 2 * self.size + 4);
-        self.dice
+        self.rng
             .within(low.max(middle.saturating_sub(reach)), high.min(middle.saturating_add(reach)))
     }
 
@@ -340,15 +339,15 @@ impl Maker<'_> {
         is_outer: bool,
         retries: u32,
     ) -> i128 {
-        let reach = (self.size.min(self.room) * self.dice.pick(&[1, 1, 1, 2])) >> (retries / 2);
+        let reach = (self.size.min(self.room) * self.rng.pick(&[1, 1, 1, 2])) >> (retries / 2);
         let mut top = high.min(low.saturating_add(reach.max(1)));
-        if is_outer && !self.dice.one_in(5) {
-            top = top.min(low.max(self.dice.pick(&[1, 1, 3, 10])));
+        if is_outer && !self.rng.one_in(5) {
+            top = top.min(low.max(self.rng.pick(&[1, 1, 3, 10])));
         }
-        match self.dice.between(1, 12) {
+        match self.rng.between(1, 12) {
             1 => low,
             2..=5 => top,
-            _ => self.dice.within(low, top),
+            _ => self.rng.within(low, top),
         }
     }
 }

@@ -78,7 +78,7 @@ impl Maker<'_> {
                 // A count stays small, or each condition on one would make the input huge.
                 _ if attempt < 2 || self.format.fields[id].is_count => self.draw(id, narrow),
                 ..6 => self.draw_small(narrow),
-                _ => self.dice.within(narrow.0, narrow.1),
+                _ => self.rng.within(narrow.0, narrow.1),
             };
             if self.fits(id, value, with_wishes) {
                 return Some(value);
@@ -159,7 +159,7 @@ impl Maker<'_> {
                 self.narrow(id, range, right, TRUE)
             }
             Expr::Binary(Op::Or, left, right) if must_hold => {
-                let branch = if self.dice.one_in(2) { left } else { right };
+                let branch = if self.rng.one_in(2) { left } else { right };
                 self.narrow(id, range, branch, TRUE)
             }
             Expr::Binary(op, left, right) if op.is_comparison() => match op.difference() {

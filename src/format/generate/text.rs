@@ -49,7 +49,7 @@ impl Maker<'_> {
                 if attempt < SHAPED_ATTEMPTS && self.retries[self.format.fields[id].scope] < 2 {
                     self.add_shaped(id, &piece.class, length, &mut text);
                 } else {
-                    text.extend((0..length).map(|_| self.dice.pick(&piece.class.members)));
+                    text.extend((0..length).map(|_| self.rng.pick(&piece.class.members)));
                 }
                 self.meet_counts(id, &piece.class, &mut text[start..], attempt < ATTEMPTS / 2);
             }
@@ -83,8 +83,8 @@ impl Maker<'_> {
         let is_needed = self.goals.iter().any(|goal| goal.within.0 > 0 && goal.expr.mentions(id));
         let is_a_branch =
             self.goals.iter().any(|goal| matches!(goal.expr, Expr::Binary(Op::Or, ..)));
-        let key = self.dice.pick(&keys);
-        (is_needed && !(is_a_branch && self.dice.one_in(2))).then_some(key)
+        let key = self.rng.pick(&keys);
+        (is_needed && !(is_a_branch && self.rng.one_in(2))).then_some(key)
     }
 
     /// Whether the reader would take `text` for these pieces.
@@ -131,7 +131,7 @@ impl Maker<'_> {
             if low > high {
                 return Err(Why::NoValue(id).into());
             }
-            let length = if low == high { low } else { self.dice.within(low, high) };
+            let length = if low == high { low } else { self.rng.within(low, high) };
             lengths.push(length as usize);
             left -= length;
         }
@@ -140,8 +140,8 @@ impl Maker<'_> {
 
     fn letter(&mut self, id: FieldId, alphabet: usize) -> usize {
         let letters =
-            self.slots[id].letters.get_or_insert_with(|| Letters::new(self.dice, alphabet));
-        letters.next(self.dice) % alphabet
+            self.slots[id].letters.get_or_insert_with(|| Letters::new(self.rng, alphabet));
+        letters.next(self.rng) % alphabet
     }
 
     fn add_shaped(&mut self, id: FieldId, class: &Class, length: usize, text: &mut Vec<u8>) {
@@ -152,14 +152,14 @@ impl Maker<'_> {
         }
         text.extend((0..length).map(|_| members[self.letter(id, members.len())]));
         let own = &mut text[start..];
-        match self.dice.between(1, 16) {
+        match self.rng.between(1, 16) {
             _ if length < 2 => {}
             1 => own.sort_unstable(),
             2 => (0..length / 2).for_each(|index| own[length - 1 - index] = own[index]),
             3..=6 if !self.earlier_texts.is_empty() => {
-                let (from, size) = self.dice.pick(&self.earlier_texts);
+                let (from, size) = self.rng.pick(&self.earlier_texts);
                 let earlier = self.out.get(from..from + size).unwrap_or_default();
-                let skipped = self.dice.index(size) * usize::from(self.dice.one_in(3));
+                let skipped = self.rng.index(size) * usize::from(self.rng.one_in(3));
                 for (byte, &copy) in own.iter_mut().zip(earlier.iter().skip(skipped)) {
                     *byte = if class.has(copy) { copy } else { *byte };
                 }
@@ -185,7 +185,7 @@ impl Maker<'_> {
         }
         let is_counted = |byte: u8| counted.iter().any(|&(counted, _)| counted == byte);
         let mut places: Vec<usize> = (0..text.len()).collect();
-        self.dice.shuffle(&mut places);
+        self.rng.shuffle(&mut places);
         for &(byte, (least, most)) in &counted {
             let mut others: Vec<_> =
                 class.members.iter().copied().filter(|&it| !is_counted(it)).collect();

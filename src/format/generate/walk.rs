@@ -6,7 +6,7 @@ use super::MAX_WASTE;
 use super::goals::Goal;
 use super::reuse::asks_for_reuse;
 use super::shapes::{Column, Letters, Magnitude};
-use crate::dice::Dice;
+use crate::base::random::Rng;
 use crate::format::bounds::{Aim, Subject};
 use crate::format::list::{Mark, Tally};
 use crate::format::model::{Ending, FieldId, Form, Format, ROOT, Rounds, ScopeId, ScopeKind, Step};
@@ -84,7 +84,7 @@ pub(super) struct Slot {
 pub(super) struct Maker<'m> {
     pub format: &'m Format,
     pub state: State<'m>,
-    pub dice: &'m mut Dice,
+    pub rng: &'m mut Rng,
     pub out: Vec<u8>,
     /// How far a count may go above its least value.
     pub size: i128,
@@ -120,7 +120,7 @@ pub(super) struct Maker<'m> {
 impl<'m> Maker<'m> {
     pub fn new(
         format: &'m Format,
-        dice: &'m mut Dice,
+        rng: &'m mut Rng,
         size: i128,
         magnitude: Magnitude,
         aims: &[Aim],
@@ -129,9 +129,9 @@ impl<'m> Maker<'m> {
         Self {
             format,
             state: State::new(format, Tally::undoable),
-            is_greedy: dice.one_in(3),
+            is_greedy: rng.one_in(3),
             reuses: format.lists.iter().any(|list| asks_for_reuse(&list.function)),
-            dice,
+            rng,
             out: Vec::new(),
             size,
             room: (size * 64).min(super::MAX_SIZE),

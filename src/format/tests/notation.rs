@@ -1,7 +1,7 @@
 //! Errors in a format, and text that is none at all.
 
 use super::{FORMATS, Format, SNAKE, format};
-use crate::dice::Dice;
+use crate::base::random::Rng;
 use crate::format::Size;
 
 #[test]
@@ -110,20 +110,18 @@ fn damaged_formats_never_panic() {
     let rounds = std::env::var("FORMAT_FUZZ_ROUNDS").map_or(4000, |rounds| rounds.parse().unwrap());
     let insertions =
         ["1e38", "-", "0", "^", "(", ")", "\"", "|", "~", "{", "}", "é", "\n", "index", " "];
-    let (mut dice, mut parsed) = (Dice::new(rounds), 0);
+    let (mut rng, mut parsed) = (Rng::new(rounds), 0);
     for seed in 0..rounds {
-        let mut text: Vec<char> = dice.pick(FORMATS).chars().collect();
-        for _ in 0..dice.between(1, 3) {
-            let other: Vec<char> = dice.pick(FORMATS).chars().collect();
-            let new: Vec<char> = match dice.between(1, 3) {
-                1 => dice.pick(&insertions).chars().collect(),
-                2 => {
-                    other[dice.index(other.len())..].iter().take(dice.index(20)).copied().collect()
-                }
+        let mut text: Vec<char> = rng.pick(FORMATS).chars().collect();
+        for _ in 0..rng.between(1, 3) {
+            let other: Vec<char> = rng.pick(FORMATS).chars().collect();
+            let new: Vec<char> = match rng.between(1, 3) {
+                1 => rng.pick(&insertions).chars().collect(),
+                2 => other[rng.index(other.len())..].iter().take(rng.index(20)).copied().collect(),
                 _ => Vec::new(),
             };
-            let start = dice.index(text.len());
-            text.splice(start..text.len().min(start + dice.index(4)), new);
+            let start = rng.index(text.len());
+            text.splice(start..text.len().min(start + rng.index(4)), new);
         }
         let text = String::from_iter(text);
         match Format::parse(&text) {

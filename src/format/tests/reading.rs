@@ -3,7 +3,7 @@
 use std::io::{self, Read};
 
 use super::{PATHS, QUERIES, SNAKE, TREE, format, shown};
-use crate::dice::Dice;
+use crate::base::random::Rng;
 use crate::format::{Reach, number};
 
 fn verdict(text: &str, input: &str) -> String {
@@ -169,12 +169,12 @@ fn a_condition_on_a_name_from_a_block_holds_in_each_round() {
 
 #[test]
 fn the_quick_way_to_read_an_integer_agrees_with_the_plain_one() {
-    let mut dice = Dice::new(1);
+    let mut rng = Rng::new(1);
     for _ in 0..20_000 {
         let mut window = [b' '; 32];
-        let length = dice.index(26) + 1;
-        window[..length].fill_with(|| dice.pick(b"0123456789"));
-        window[dice.index(2 * length).min(30) * dice.index(2)] = dice.pick(b"-0/:\xff\xb9\x00.");
+        let length = rng.index(26) + 1;
+        window[..length].fill_with(|| rng.pick(b"0123456789"));
+        window[rng.index(2 * length).min(30) * rng.index(2)] = rng.pick(b"-0/:\xff\xb9\x00.");
         let word = window.split(|&byte| byte == b' ').next().unwrap();
         let quick = number::parse_quickly(&window).filter(|&(_, length)| length == word.len());
         let plain = number::parse(word).ok().filter(|&(_, places)| places == 0);

@@ -4,7 +4,7 @@ use std::io::Write;
 use std::process::{Command, Stdio};
 
 use super::{FORMATS, Format, SNAKE, format, shown, small};
-use crate::dice::Dice;
+use crate::base::random::Rng;
 
 /// Reads `[source, inputs]` pairs, and prints a 1 for each valid input and a 0 for each other.
 const DRIVER: &str = "import json, sys
@@ -30,20 +30,18 @@ fn python(args: &[&str], stdin: &[u8]) -> Option<(i32, String)> {
 }
 
 /// One word changed a little or replaced by another, or one byte added or lost.
-fn spoiled(input: &[u8], dice: &mut Dice) -> String {
+fn spoiled(input: &[u8], rng: &mut Rng) -> String {
     let mut words: Vec<String> =
         shown(input).split_inclusive([' ', '\n']).map(Into::into).collect();
     words.push(String::new());
-    let (index, other) = (dice.index(words.len()), words[dice.index(words.len())].clone());
+    let (index, other) = (rng.index(words.len()), words[rng.index(words.len())].clone());
     let word = &mut words[index];
     let (core, end) = word.split_at(word.trim_end().len());
-    match (dice.between(1, 8), core.parse::<i128>()) {
-        (1..=3, Ok(number)) => {
-            *word = format!("{}{end}", number + dice.pick(&[-1, 1, -number, 90]))
-        }
+    match (rng.between(1, 8), core.parse::<i128>()) {
+        (1..=3, Ok(number)) => *word = format!("{}{end}", number + rng.pick(&[-1, 1, -number, 90])),
         (1..=5, _) => *word = format!("{}{end}", other.trim_end()),
-        (6, _) if !word.is_empty() => drop(word.remove(dice.index(word.len()))),
-        _ => word.insert(dice.index(word.len() + 1), dice.pick(&b" \n\r\t0-+.1aS".map(char::from))),
+        (6, _) if !word.is_empty() => drop(word.remove(rng.index(word.len()))),
+        _ => word.insert(rng.index(word.len() + 1), rng.pick(&b" \n\r\t0-+.1aS".map(char::from))),
     }
     words.concat()
 }
@@ -55,7 +53,7 @@ fn the_validator_in_python_agrees_with_the_reader() {
         "a:-3..3 b:-2..200\nrequire a ^ b < 9 or 6 / a == 2",
         "s:[ab]{16,17} \"q\\\"\\\\\" t:[\\]\\\\^-]{0,2}\nrequire s != \"aaaaaaaaaaaaaaaa\"",
     ];
-    let (mut dice, mut jobs, mut expected) = (Dice::new(1), Vec::new(), Vec::new());
+    let (mut rng, mut jobs, mut expected) = (Rng::new(1), Vec::new(), Vec::new());
     for text in FORMATS.iter().chain(&odd) {
         let condition = if *text == SNAKE { "n <= 4 and x != 3" } else { "1 < 2" };
         let (whole, mut inputs) = (format(text), Vec::new());
@@ -63,7 +61,7 @@ fn the_validator_in_python_agrees_with_the_reader() {
         for seed in 0..30 {
             let input = small(&whole, seed);
             inputs.push(shown(&input).to_owned());
-            inputs.extend((0..10).map(|_| spoiled(&input, &mut dice)));
+            inputs.extend((0..10).map(|_| spoiled(&input, &mut rng)));
         }
         let is_valid = |input: &String| narrowed.read(input.as_bytes()).is_ok();
         expected.extend(inputs.iter().map(|input| (text, input.clone(), is_valid(input))));

@@ -62,8 +62,8 @@ impl Receipt {
         let (_, who) = text.lines().next()?.split_once([':', '：'])?;
         let (name, username) = who.rsplit_once(" (").unwrap_or((who, ""));
         Some(Self {
-            name: crate::text::nfc(name.trim()),
-            username: crate::text::nfc(username.trim_end().trim_end_matches(')')),
+            name: crate::base::text::nfc(name.trim()),
+            username: crate::base::text::nfc(username.trim_end().trim_end_matches(')')),
             has_text: has_text(text),
         })
     }

@@ -20,7 +20,8 @@ impl FromStr for IdPattern {
 
     fn from_str(text: &str) -> Result<Self, String> {
         // The names that it is matched against are composed too.
-        let pattern = Regex::new(&crate::text::nfc(text)).map_err(|error| error.to_string())?;
+        let pattern =
+            Regex::new(&crate::base::text::nfc(text)).map_err(|error| error.to_string())?;
         let groups: Vec<_> = pattern.capture_names().flatten().collect();
         if let Some(other) = groups.iter().find(|group| !GROUPS.contains(group)) {
             return Err(format!("the group `{other}` is none of {}", GROUPS.join(", ")));

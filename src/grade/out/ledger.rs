@@ -8,11 +8,11 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 
 use super::{OutFolder, STATE};
-use crate::atomic;
+use crate::base::atomic;
 use crate::error::{Context, Result};
 
+use crate::base::text::nfc;
 use crate::results::{Moved, Submission};
-use crate::text::nfc;
 
 /// Writes the files that people edit, and remembers what they held.
 pub struct Ledger<'a> {
@@ -138,5 +138,5 @@ impl<'a> Ledger<'a> {
 }
 
 fn hash(content: &[u8]) -> String {
-    crate::hash::Digest::of_bytes(content).to_string()
+    crate::base::hash::Digest::of_bytes(content).to_string()
 }

@@ -3,7 +3,7 @@
 use serde::Deserialize;
 use serde_json::Value;
 
-use crate::text::to_unicode;
+use crate::base::text::to_unicode;
 
 #[derive(Default)]
 pub(super) struct Script {

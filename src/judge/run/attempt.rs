@@ -18,7 +18,7 @@ use crate::problem::{CaseSettings, Simulator};
 use crate::process::{Limits, Outcome, Usage};
 use crate::results::{CaseResult, Clip, Difference, Reason, RunPart, Verdict};
 
-use crate::units::Bytes;
+use crate::base::units::Bytes;
 
 /// An input to judge a program on, which need not be one of the problem's cases.
 pub struct Trial<'a> {

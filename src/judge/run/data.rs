@@ -6,13 +6,13 @@ use std::io::{self, Read, Seek, Write};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use crate::base::hash::Digest;
+use crate::base::temp::TempFolder;
+use crate::base::text::{self, TextEncoding};
 use crate::error::{Context, Result};
-use crate::hash::Digest;
 use crate::problem::{Case, CaseSettings, Inputs, MAX_MODELLED_BYTES};
 use crate::process::Input;
 use crate::results::Clip;
-use crate::temp::TempFolder;
-use crate::text::{self, TextEncoding};
 
 /// The most that is held in memory.
 const SMALL: u64 = 256 << 10;
@@ -98,7 +98,7 @@ impl Data {
         self.blame(File::open(self.path().unwrap_or(Path::new(""))))
     }
 
-    /// What fills a file with the data, for the functions of [`crate::atomic`].
+    /// What fills a file with the data, for the functions of [`crate::base::atomic`].
     pub fn filler(&self) -> Result<impl FnOnce(&mut dyn Write) -> io::Result<()>> {
         let mut reader = self.reader()?;
         Ok(move |out: &mut dyn Write| io::copy(&mut reader, out).map(drop))

@@ -7,12 +7,12 @@ use super::feed::{Feed, Forms};
 use super::multi_pass::MultiPass;
 use super::runnable::{ProgramKind, Runnable};
 use super::stage::Stage;
+use crate::base::units::Bytes;
 use crate::error::Result;
 use crate::judge::Judge;
 use crate::judge::pool::Worker;
 use crate::problem::Inputs;
 use crate::process::{Ending, Limit, Limits, Outcome};
-use crate::units::Bytes;
 
 /// Busy neighbours slow a program down through shared caches and cores. Among them it may run
 /// this much past its limit, which tells a near miss from an endless loop.

@@ -4,12 +4,12 @@ use std::io::{self, Read};
 use std::path::Path;
 
 use super::data::Data;
+use crate::base::units::Bytes;
 use crate::compare::{
     Comparer, Excerpt, Fault, Hunks, MAX_WHOLE, Mask, Mismatch, Rules, read_whole,
 };
 use crate::error::{Context, Error, Result};
 use crate::results::{CaseResult, Difference, Reason, Verdict};
-use crate::units::Bytes;
 
 /// How far the differences after the first are counted, unless whole diffs are wanted.
 const COUNTED: Bytes = Bytes::mib(1);

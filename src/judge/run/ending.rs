@@ -2,11 +2,11 @@
 
 use std::cmp::Ordering;
 
+use crate::base::text::ByteString;
 use crate::problem::ExitCodes;
 use crate::process::{Ending, Ends, Limit, Limits, Outcome};
 use crate::program::Program;
 use crate::results::{Reason, Verdict};
-use crate::text::ByteString;
 
 /// How much of the end of stderr is kept.
 const STDERR_KEPT: usize = 1500;

@@ -3,12 +3,12 @@
 use std::io::{self, Read};
 
 use super::stage::Stage;
+use crate::base::text::ByteString;
+use crate::base::units::Bytes;
 use crate::compare::MAX_WHOLE;
 use crate::error::{Context, Result};
 use crate::process::{Ending, Job, Launcher, Limit, Limits, Outcome, Scratch, Stderr, Warm};
 use crate::results::Clip;
-use crate::text::ByteString;
-use crate::units::Bytes;
 
 /// One run that is about to be made.
 pub(super) struct Execution<'a> {

@@ -7,11 +7,11 @@ use std::collections::BTreeMap;
 use super::attempt::Trial;
 use super::data::Data;
 use super::runnable::{ProgramKind, Runnable};
+use crate::base::text;
 use crate::judge::Judge;
 use crate::problem::Clues;
 use crate::process::Isolation;
 use crate::results::{CaseResult, Detail, Reason, Submission, Verdict};
-use crate::text;
 
 /// The most replays that one results file holds.
 const MAX_REPLAYS: usize = 500;

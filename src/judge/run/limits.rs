@@ -1,12 +1,12 @@
 //! The limits of one run: the problem's or the case's own, with the language's allowance.
 
 use super::runnable::Runnable;
+use crate::base::units::Bytes;
 use crate::compare::MAX_WHOLE;
 use crate::judge::Judge;
 use crate::judge::pool::Slot;
 use crate::problem::{CaseLimits, CaseSettings};
 use crate::process::{Command, Limits};
-use crate::units::Bytes;
 
 impl Judge {
     /// Also a built program's command, if that is not its usual one: a runtime is told its memory.

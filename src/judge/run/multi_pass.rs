@@ -13,13 +13,13 @@ use super::execute::Execution;
 use super::feed::Feed;
 use super::runnable::Runnable;
 use super::stage::Stage;
+use crate::base::temp::TempFolder;
 use crate::error::{Error, Result};
 use crate::judge::Judge;
 use crate::judge::pool::Worker;
 use crate::judge::protocol::{NEXT_PASS, Ruling};
 use crate::process::{Command, Limits, Scratch, Usage};
 use crate::results::{CaseResult, Verdict};
-use crate::temp::TempFolder;
 
 /// What the checker or interactor hands on from one pass to the next.
 pub(super) struct Handover {

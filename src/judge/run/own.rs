@@ -6,10 +6,10 @@ use std::io;
 use std::path::{Component, Path, PathBuf};
 use std::time::SystemTime;
 
+use crate::base::temp::{self, TempFolder};
 use crate::error::{Context, Result};
 use crate::platform::file_identity;
 use crate::process::Scratch;
-use crate::temp::{self, TempFolder};
 
 /// How many entries of the folder are looked at for a hint.
 const MAX_ENTRIES: usize = 1000;

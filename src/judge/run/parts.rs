@@ -6,6 +6,8 @@ use std::path::{Path, PathBuf};
 use super::data::Data;
 use super::difference::{Comparison, Differ, reason_for};
 use super::stage::Stage;
+use crate::base::temp::TempFolder;
+use crate::base::text::{self, TextEncoding};
 use crate::compare::{MAX_WHOLE, Mask, Mode, Rules};
 use crate::error::{Context, Error, Result};
 use crate::judge::Judge;
@@ -13,8 +15,6 @@ use crate::platform::os_str;
 use crate::problem::{CaseSettings, files_below};
 use crate::process::{Ending, Outcome, Scratch};
 use crate::results::{CaseResult, PartDifference, Reason, RunPart, Verdict};
-use crate::temp::TempFolder;
-use crate::text::{self, TextEncoding};
 
 /// How many wrong parts a failure keeps, unless whole diffs are wanted.
 const MAX_PARTS: usize = 4;
@@ -70,7 +70,7 @@ impl Produced {
 fn new_files(stage: &Stage, scratch: &Scratch) -> Result<Vec<PathBuf>> {
     let copy = TempFolder::new()?;
     scratch.copy_out(".", copy.path())?;
-    let hash = |path: &Path| crate::hash::Digest::of_file(path).ok();
+    let hash = |path: &Path| crate::base::hash::Digest::of_file(path).ok();
     let is_new = |(name, path): &(PathBuf, PathBuf)| {
         let given = stage.settings.files.as_ref().and_then(|folder| hash(&folder.join(name)));
         !stage.has_put(name) && given != hash(path)

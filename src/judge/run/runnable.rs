@@ -13,6 +13,8 @@ use super::ending;
 use super::feed::History;
 use super::own::Home;
 use super::warm::Warmth;
+use crate::base::text::ByteString;
+use crate::base::units::Bytes;
 use crate::doubt::Doubt;
 use crate::error::{Context, Error, Result};
 use crate::judge::Judge;
@@ -21,8 +23,6 @@ use crate::problem::Simulator;
 use crate::process::{Command, Ending, Isolation, Job, Limits, WorkingDir};
 use crate::program::{Built, Program, Source};
 use crate::results::{CaseResult, Reason, Submission, Verdict};
-use crate::text::ByteString;
-use crate::units::Bytes;
 
 /// How much of the end of each of a failed build step's two streams is kept.
 const BUILD_LOG: usize = 8 << 10;

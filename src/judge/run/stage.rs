@@ -13,13 +13,13 @@ use super::feed::Feed;
 use super::own::{FreshFolder, Home};
 use super::placeholder::{Placeholder, expand};
 use super::runnable::ProgramKind;
+use crate::base::units::Bytes;
 use crate::error::{Context, Error, Result};
 use crate::platform::os_str;
 use crate::problem::{Case, CaseSettings, Io, Problem};
 use crate::process::{Command, Job, Launcher, Limits, Scratch, Typing, WorkingDir};
 use crate::program::Program;
 use crate::results::{Given, GivenFile};
-use crate::units::Bytes;
 
 /// How many of a case's files a failure shows the start of, and how many more it names.
 const FILES_SHOWN: usize = 3;

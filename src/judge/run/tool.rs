@@ -9,6 +9,7 @@ use super::attempt::{Attempt, Trial};
 use super::data::Data;
 use super::ending;
 use super::runnable::Runnable;
+use crate::base::units::Bytes;
 use crate::error::{Error, Result};
 use crate::judge::Judge;
 use crate::judge::pool::{Slot, Worker};
@@ -16,7 +17,6 @@ use crate::problem::{CaseSettings, Filler};
 use crate::process::{Command, Ending, Job, Limits, Outcome};
 use crate::program::{Built, Program, Source};
 use crate::results::Verdict;
-use crate::units::Bytes;
 
 /// The least CPU time that a tool gets for one run. It gets twice the problem's if that is more.
 const TIME: Duration = Duration::from_secs(10);

@@ -13,9 +13,9 @@ use std::sync::{Mutex, OnceLock};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use crate::atomic;
+use crate::base::atomic;
+use crate::base::hash::Digest;
 use crate::error::{Context, Result};
-use crate::hash::Digest;
 use crate::judge::lock;
 
 /// A key is this many hex digits.

@@ -7,14 +7,14 @@ use std::sync::Mutex;
 use rayon::prelude::*;
 use walkdir::DirEntry;
 
+use crate::base::hash::Digest;
+use crate::base::threads;
+use crate::base::walk::entries_below;
 use crate::error::{Context, Result};
-use crate::hash::Digest;
 use crate::judge::{Judge, lock};
 use crate::platform::{Stamp, is_executable};
 use crate::problem::{Case, TimeLimit, files_in};
 use crate::program::Provenance;
-use crate::threads;
-use crate::walk::entries_below;
 
 /// One for each of a problem's cases: its input, its answer, and how it is run and compared.
 pub struct CaseFingerprints(Vec<CaseFingerprint>);

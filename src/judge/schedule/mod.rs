@@ -37,9 +37,9 @@ pub use self::tasks::confirm_slowdown;
 pub use self::timing::{WHILE_DERIVING, derive_time_limit};
 pub use self::update::SavedNames;
 use super::{BuildOutcome, Runnable, Worker, lock};
+use crate::base::threads;
 use crate::error::Result;
 use crate::results::{CaseResult, Submission};
-use crate::threads;
 
 /// With fewer cases than this for each worker, a warm process would not repay its start.
 const FEWEST_WARM_CASES: usize = 6;

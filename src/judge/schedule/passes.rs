@@ -4,8 +4,8 @@ use serde::Serialize;
 
 use super::ResultCache;
 use super::fingerprint::{CaseFingerprints, Freshness};
+use crate::base::hash::Digest;
 use crate::error::Result;
-use crate::hash::Digest;
 use crate::judge::Judge;
 
 pub struct Passes<'a> {

@@ -2,8 +2,8 @@
 
 use super::row::Row;
 use super::{CaseFingerprints, ResultCache};
+use crate::base::hash::Digest;
 use crate::error::Result;
-use crate::hash::Digest;
 use crate::judge::{Judge, Rejection};
 use crate::program::Provenance;
 use crate::results::{CaseResult, StatedLimits, Submission, Verdict};
@@ -20,7 +20,7 @@ pub struct Reuse<'a> {
 }
 
 /// What came of a build, without the program: its limits and warnings, or its rejection.
-pub(super) type Build = Result<(StatedLimits, Option<crate::text::ByteString>), Rejection>;
+pub(super) type Build = Result<(StatedLimits, Option<crate::base::text::ByteString>), Rejection>;
 
 impl<'a> Reuse<'a> {
     /// `rules` is the fingerprint of the row's judge.

@@ -7,9 +7,9 @@ use std::sync::Arc;
 
 use super::row::{Row, RowProgram, Submitted};
 use super::{Event, Judged};
+use crate::base::hash::Digest;
 use crate::doubt::Doubt;
 use crate::error::Result;
-use crate::hash::Digest;
 use crate::judge::pool::Slot;
 use crate::judge::{Data, Judge, Worker};
 use crate::problem::Case;

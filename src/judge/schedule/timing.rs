@@ -3,13 +3,13 @@
 use std::time::Duration;
 
 use super::{Event, Row};
+use crate::base::hash::Digest;
+use crate::base::units::{count, show_limit, show_time};
 use crate::error::{Error, Result};
-use crate::hash::Digest;
 use crate::judge::Judge;
 use crate::platform::host_name;
 use crate::problem::Derivation;
 use crate::results::{CaseResult, Verdict};
-use crate::units::{count, show_limit, show_time};
 
 /// The time limit while the solutions are being timed.
 pub const WHILE_DERIVING: Duration = Duration::from_secs(30);

@@ -3,14 +3,14 @@
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
+use crate::base::hash::Digest;
+use crate::base::{atomic, written};
 use crate::compare::{Mask, Mode, Rules, read_whole};
 use crate::error::{Context, Error, Result};
-use crate::hash::Digest;
 use crate::judge::{Attempt, Data, Judge, Produced, Runnable, Trial, Worker};
 use crate::platform::os_str;
 use crate::problem::{Case, CaseSettings, ExitCodes};
 use crate::results::{CaseResult, Detail, Reason, RunPart, Verdict};
-use crate::{atomic, written};
 
 const UNEXPECTED_EXIT: &str = "Nothing is written from a run with an unexpected exit code. To expect \
 it, put it in the case's .status file, or set `exit_code` in grader.toml.";

@@ -90,7 +90,7 @@ fn apply_limits(
     Ok(())
 }
 
-fn past_max_memory(limit: crate::units::Bytes) -> Error {
+fn past_max_memory(limit: crate::base::units::Bytes) -> Error {
     Error::new(format!("the memory limit of {limit} is more than --max-memory"))
         .advise("lower the limit, or use a larger machine")
 }

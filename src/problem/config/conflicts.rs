@@ -2,12 +2,12 @@
 
 use super::Io;
 use super::layers::Layers;
+use crate::base::units::count;
 use crate::error::{Error, Result};
 use crate::problem::case_settings::CaseSettings;
 use crate::problem::model::Problem;
 use crate::problem::overrides::Overrides;
 use crate::problem::roles::Protocol;
-use crate::units::count;
 
 const IGNORE: &str = "`stdout = \"ignore\"`";
 const MERGE: &str = "`stderr = \"merge\"`";

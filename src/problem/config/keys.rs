@@ -16,13 +16,13 @@ use super::case_keys::{
 use super::plan::PlanEntry;
 use super::solutions::SolutionTable;
 use super::values::{self, Amount, Bound, CommandLine, Globs, OneOrMore, Size, Time};
+use crate::base::text::LegacyEncoding;
 use crate::compare::Mode;
 use crate::problem::builtin::Builtin;
 use crate::problem::case_settings::Inputs;
 use crate::problem::roles::Protocol;
 use crate::problem::scoring::{Scale, Scoring};
 use crate::program::LanguageSettings;
-use crate::text::LegacyEncoding;
 
 /// The JSON Schema of `grader.toml`.
 pub fn config_schema() -> schemars::Schema {

@@ -23,9 +23,9 @@ use self::keys::Config;
 pub use self::keys::{Io, Listed, ReportSettings, config_schema};
 pub(super) use self::layers::{Layer, Layers, Reach};
 use super::paths::{or_dot, usual_cases};
+use crate::base::text::{self, LegacyEncoding};
 use crate::error::{Error, Result};
 use crate::program::Builder;
-use crate::text::{self, LegacyEncoding};
 
 pub const CONFIG_NAME: &str = "grader.toml";
 

@@ -13,8 +13,8 @@ use toml::Spanned;
 use super::ConfigFile;
 use super::keys::{Config, GroupTable};
 use super::layers::Layers;
+use crate::base::hash::Digest;
 use crate::error::Result;
-use crate::hash::Digest;
 use crate::problem::case::{Case, IssueKind, LayoutIssue};
 use crate::problem::model::Problem;
 use crate::problem::overrides::Overrides;
@@ -191,7 +191,9 @@ fn cases_of(
 
 fn is_plain_name(name: &str) -> bool {
     let is_odd = |letter: char| letter.is_control() || "/\\*?[{".contains(letter);
-    !name.is_empty() && !name.contains(is_odd) && !crate::clutter::is_clutter(name.as_ref())
+    !name.is_empty()
+        && !name.contains(is_odd)
+        && !crate::base::junk::is_junk_or_backup(name.as_ref())
 }
 
 fn in_words(condition: &str) -> String {

@@ -130,7 +130,8 @@ fn matching(path: &Path) -> Result<Vec<PathBuf>> {
         .cannot_at("read", folder)?
         .flatten()
         .map(|entry| entry.file_name());
-    let names = names.filter(|name| glob.is_match(name) && !crate::clutter::is_clutter(name));
+    let names =
+        names.filter(|name| glob.is_match(name) && !crate::base::junk::is_junk_or_backup(name));
     let mut paths: Vec<_> = names.map(|name| path.with_file_name(name)).collect();
     paths.sort();
     Ok(paths)

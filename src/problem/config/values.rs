@@ -7,10 +7,10 @@ use schemars::JsonSchema;
 use serde::de::Error as _;
 use serde::{Deserialize, Deserializer};
 
+use crate::base::units::{Bytes, parse_time};
 use crate::compare::Tolerance;
 use crate::problem::scoring::Points;
 use crate::program::{Scalar, Strings};
-use crate::units::{Bytes, parse_time};
 
 macro_rules! read_from_scalar {
     ($name:ident($inner:ty), $parse:expr) => {

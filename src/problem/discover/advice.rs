@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 use super::walk::list;
-use crate::units::count;
+use crate::base::units::count;
 
 /// How many files are looked at, and how many kinds of them are named.
 const MAX_FILES: usize = 20_000;

@@ -6,9 +6,9 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use super::walk::FileListing;
+use crate::base::text::to_unicode;
 use crate::platform::os_str;
 use crate::problem::case::Case;
-use crate::text::to_unicode;
 
 /// How much of a config is searched for its keys.
 const MAX_SEARCHED: u64 = 1 << 20;

@@ -31,8 +31,8 @@ use self::sidecar::Sidecars;
 pub(super) use self::walk::list;
 use super::case::{Case, IssueKind, LayoutIssue};
 use super::case_settings::CaseSettings;
+use crate::base::text::{self, ByteString};
 use crate::platform::os_str;
-use crate::text::{self, ByteString};
 
 /// Below this many items, starting threads costs more than it saves.
 const PARALLEL_FROM: usize = 20_000;
@@ -207,7 +207,7 @@ impl<'a> Finder<'a> {
                 None => left.push(path),
             }
         }
-        if read.len() < PARALLEL_FROM || crate::threads::start().is_err() {
+        if read.len() < PARALLEL_FROM || crate::base::threads::start().is_err() {
             read.sort_unstable()
         } else {
             read.par_sort_unstable()
@@ -345,7 +345,7 @@ fn rename_clashes(root: &Path, cases: &mut [Case], issues: &mut [LayoutIssue]) {
 
 fn sort_naturally(cases: &mut [Case]) {
     let key = |case: &Case| natural_key(&case.name);
-    if cases.len() < PARALLEL_FROM || crate::threads::start().is_err() {
+    if cases.len() < PARALLEL_FROM || crate::base::threads::start().is_err() {
         cases.sort_by_cached_key(key);
     } else {
         cases.par_sort_by_cached_key(key);

@@ -8,10 +8,10 @@ use super::declared::{Layout, Pattern};
 use super::layout::Parts;
 use super::walk::FileListing;
 use super::{Found, below};
+use crate::base::text::{self, ByteString};
 use crate::error::{Error, Result};
 use crate::problem::case::{Case, IssueKind, LayoutIssue};
 use crate::problem::case_settings::CaseSettings;
-use crate::text::{self, ByteString};
 
 /// The longest file of arguments or exit codes, in bytes. Linux takes no longer argument.
 const MAX_TEXT: u64 = 128 << 10;
@@ -224,5 +224,5 @@ fn read_text(path: &Path) -> Result<String> {
 
 fn read_args(path: &Path) -> Result<Vec<String>> {
     // A shell would make a lone CR part of a word, where nobody sees it.
-    crate::quoting::split(&read_text(path)?.replace('\r', "\n"))
+    crate::base::quoting::split(&read_text(path)?.replace('\r', "\n"))
 }

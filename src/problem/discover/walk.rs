@@ -7,9 +7,9 @@ use std::path::{Path, PathBuf};
 use walkdir::WalkDir;
 
 use super::layout::{LAYOUTS, Parts};
-use crate::clutter::is_clutter;
+use crate::base::junk::is_junk_or_backup;
+use crate::base::text::ByteString;
 use crate::problem::case::{IssueKind, LayoutIssue};
-use crate::text::ByteString;
 
 #[derive(Default)]
 pub struct FileListing {
@@ -24,10 +24,10 @@ pub struct FileListing {
 /// Lists the files below `root`, following links, but not entering what `skip` accepts.
 pub fn list(root: &Path, skip: impl Fn(&Path) -> bool) -> FileListing {
     let mut listing = FileListing::default();
-    let unwanted = |path: &Path| path.file_name().is_some_and(is_clutter) || skip(path);
+    let unwanted = |path: &Path| path.file_name().is_some_and(is_junk_or_backup) || skip(path);
     let walk = WalkDir::new(root).min_depth(1).follow_links(true).into_iter();
-    for entry in
-        walk.filter_entry(|entry| !is_clutter(entry.file_name()) && !skip(entry.relative_path()))
+    for entry in walk
+        .filter_entry(|entry| !is_junk_or_backup(entry.file_name()) && !skip(entry.relative_path()))
     {
         match entry {
             Ok(entry) => {

@@ -7,6 +7,8 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::{PackageFormat, linked_folders, unsupported, yaml};
+use crate::base::text::read_to_string;
+use crate::base::units::{count, parse_time};
 use crate::compare::Rules;
 use crate::error::{Error, Result};
 use crate::problem::case::Case;
@@ -19,8 +21,6 @@ use crate::problem::roles::{AnswerRole, Protocol, Role, Roles};
 use crate::problem::scoring::{Group, Points, Scheme, Scoring};
 use crate::problem::solutions::{Expectation, Solution};
 use crate::program::{Provided, Source};
-use crate::text::read_to_string;
-use crate::units::{count, parse_time};
 
 pub(super) const FORMAT: PackageFormat =
     PackageFormat { is_package, read, case_folder: "input", answer_extension: None };

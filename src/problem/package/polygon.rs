@@ -8,6 +8,8 @@ use std::sync::Arc;
 use roxmltree::{Document, Node};
 
 use super::{PackageFormat, linked_folders, unsupported};
+use crate::base::text::read_to_string;
+use crate::base::units::parse_time;
 use crate::error::{Error, Result};
 use crate::problem::case::Case;
 use crate::problem::case_settings::CaseSettings;
@@ -18,8 +20,6 @@ use crate::problem::roles::{AnswerRole, InputRole, Protocol, Role, Roles, Task, 
 use crate::problem::scoring::{Group, Member, Points, Scale, Scheme, Scoring, Worth};
 use crate::problem::solutions::{Expectation, Rule, Solution, Verdicts};
 use crate::program::{Provided, Source};
-use crate::text::read_to_string;
-use crate::units::parse_time;
 
 pub(super) const FORMAT: PackageFormat = PackageFormat {
     is_package: |root| root.join(MANIFEST).is_file(),

@@ -7,8 +7,8 @@ use std::path::Path;
 use serde::de::{DeserializeOwned, MapAccess, SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer};
 
+use crate::base::text::read_to_string;
 use crate::error::{Error, Result};
-use crate::text::read_to_string;
 
 /// `None` if the file is missing or holds only comments.
 pub fn read<T: DeserializeOwned>(path: &Path) -> Result<Option<T>> {

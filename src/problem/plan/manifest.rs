@@ -5,10 +5,10 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use crate::atomic;
+use crate::base::atomic;
+use crate::base::hash::Digest;
+use crate::base::text;
 use crate::error::{Context, Error, Result};
-use crate::hash::Digest;
-use crate::text;
 
 const NAME: &str = ".generated.toml";
 const HEADING: &str = "\

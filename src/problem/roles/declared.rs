@@ -8,9 +8,9 @@ use std::sync::{Arc, Mutex, PoisonError};
 use serde::Serialize;
 
 use super::inputs::{Chooser, InputModel};
+use crate::base::text;
 use crate::error::{Error, Result};
 use crate::format::{Format, Reach, Size, Violation};
-use crate::text;
 
 /// What some inputs must meet besides the format, such as a group's `where`.
 #[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize)]

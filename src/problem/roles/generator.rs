@@ -27,7 +27,7 @@ impl GeneratorCall {
             Some(text) if !locate(line).exists() => text,
             _ => return Ok(call(line, Vec::new())),
         };
-        let mut words = crate::quoting::split(text).map_err(|error| error.cause)?.into_iter();
+        let mut words = crate::base::quoting::split(text).map_err(|error| error.cause)?.into_iter();
         let program = words.next().ok_or("name a program")?;
         let args = Vec::from_iter(words);
         match args.iter().find(|word| [">", ">>", "<", "|"].contains(&word.as_str())) {

@@ -19,8 +19,8 @@ use super::paths::outermost;
 use super::scoring::Points;
 use super::settings::Settings;
 use super::{package, selection};
+use crate::base::units::count;
 use crate::error::{Error, Result};
-use crate::units::count;
 
 /// How many problems' names a message lists.
 const MAX_NAMED: usize = 30;

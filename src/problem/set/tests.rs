@@ -1,9 +1,9 @@
 use std::time::Duration;
 
 use crate::archive::tests::zip_of;
+use crate::base::units::Bytes;
 use crate::problem::fixture::{Folder, assert_has, names};
 use crate::problem::{Overrides, Problem, ProblemSet, Problems, TimeLimit};
-use crate::units::Bytes;
 
 const HOMEWORK: &str = "
 limits = { time = 2, memory = 64 }

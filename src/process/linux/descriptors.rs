@@ -12,7 +12,7 @@ use std::time::{Duration, Instant};
 use rustix::process::Pid;
 
 use super::tree::status_field;
-use crate::units::Bytes;
+use crate::base::units::Bytes;
 
 /// What each can hold at most, since the filter keeps them from growing.
 const PIPE: Bytes = Bytes::kib(64);

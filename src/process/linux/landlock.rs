@@ -22,13 +22,13 @@ use super::identity::Identity;
 use super::seccomp::Walls;
 use super::supervisor::{FileSystem, Supervisor};
 use super::view::{DEVICES, Rule, View};
+use crate::base::units::Bytes;
 use crate::error::{Context, Error, Result};
 use crate::process::server::jail::{Jail, PlainFolder};
 use crate::process::server::spawn::limit;
 use crate::process::server::watch::Sample;
 use crate::process::wire::{Review, Setup};
 use crate::process::{Ending, Limits};
-use crate::units::Bytes;
 
 const EXECUTE: u64 = 1 << 0;
 const WRITE_FILE: u64 = 1 << 1;

@@ -6,7 +6,7 @@ use std::fs;
 use rustix::process::Pid;
 
 use super::tree::field;
-use crate::units::Bytes;
+use crate::base::units::Bytes;
 
 /// One live process, as a sample found it.
 pub struct Resident {

@@ -31,13 +31,13 @@ use super::tmpfs::{PLAIN, Tmpfs, mount_tmpfs};
 use super::view::{
     ACCOUNT_FILES, DESCRIPTOR_LINKS, DEVICES, Rule, SCRATCH_LINKS, Sight, View, account_file,
 };
+use crate::base::units::Bytes;
 use crate::error::{Context, Result};
 use crate::process::server::jail::Jail;
 use crate::process::server::spawn::limit;
 use crate::process::server::watch::Sample;
 use crate::process::wire::{Review, Setup};
 use crate::process::{Ending, Limits};
-use crate::units::Bytes;
 
 /// The namespaces that a launcher is forked into. It makes the others itself, beside other launchers.
 pub const FLAGS: libc::c_int = libc::CLONE_NEWUSER | libc::CLONE_NEWPID;

@@ -10,8 +10,8 @@ use rustix::fs::{AtFlags, Dir, Timespec, Timestamps, fstatvfs, futimens, unlinka
 use rustix::io::Errno;
 use rustix::mount::{MountFlags, mount};
 
+use crate::base::units::Bytes;
 use crate::process::Limits;
-use crate::units::Bytes;
 
 pub const PLAIN: MountFlags = MountFlags::NOSUID.union(MountFlags::NODEV);
 

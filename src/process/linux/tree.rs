@@ -11,9 +11,9 @@ use std::time::Duration;
 use rustix::process::{Pid, Signal, getpid, kill_process, kill_process_group};
 
 use super::memory::{Meter, Resident};
+use crate::base::units::Bytes;
 use crate::process::Usage;
 use crate::process::server::watch::Sample;
-use crate::units::Bytes;
 
 pub const CHILDREN: &str = "/proc/thread-self/children";
 

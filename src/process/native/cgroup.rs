@@ -104,7 +104,7 @@ fn count((kind, file): &Counter) -> Option<u64> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::temp::TempFolder;
+    use crate::base::temp::TempFolder;
 
     #[test]
     fn an_event_puts_the_run_in_doubt_that_it_fell_in() {

@@ -15,11 +15,11 @@ use rustix::event::{PollFd, PollFlags};
 
 use super::launcher::NativeLauncher;
 use super::running::Run;
+use crate::base::units::Bytes;
 use crate::error::{Context, Result};
 use crate::process::dialogue::Recorder;
 use crate::process::wire::{Reader, wait};
 use crate::process::{CleanEndings, Dialogue, Ending, Input, Job, Limit, Limits, Speaker};
-use crate::units::Bytes;
 
 const CHUNK: usize = 1 << 16;
 /// The relay stays awake this long after a message, since waking it takes longer than most replies.

@@ -11,6 +11,7 @@ use std::time::{Duration, Instant};
 use rustix::event::{PollFd, PollFlags};
 
 use super::launcher::Connection;
+use crate::base::units::Bytes;
 use crate::doubt::Doubt;
 use crate::error::{Context, Error, Result};
 use crate::process::stop::Cancellation;
@@ -18,7 +19,6 @@ use crate::process::wire::{Reply, Request, Review, wait};
 use crate::process::{
     Ending, Ends, Isolation, Job, Limit, Limits, Outcome, Running, Stderr, Usage, os,
 };
-use crate::units::Bytes;
 
 /// How often a waiting worker looks for a stop signal.
 const TICK: Duration = Duration::from_millis(50);

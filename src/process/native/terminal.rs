@@ -22,10 +22,10 @@ use rustix::termios::{LocalModes, tcgetattr};
 
 use self::screen::{END_OF_FILE, LITERAL_NEXT, Screen, Terminal};
 use super::running::Run;
+use crate::base::units::Bytes;
 use crate::error::{Context, Error, Result};
 use crate::process::wire::wait;
 use crate::process::{Ending, Ends, Job, Limit, Outcome, Running, Stderr, Typing};
-use crate::units::Bytes;
 
 const MAX_LINES: usize = 10_000;
 /// A terminal holds 4095 bytes of a line, and each may need an escape.

@@ -16,12 +16,12 @@ use rustix::process::{Pid, chdir};
 use walkdir::WalkDir;
 
 use super::watch::Sample;
+use crate::base::temp::{self, TempFolder};
+use crate::base::units::Bytes;
 use crate::doubt::Doubt;
 use crate::error::{Context, Result};
 use crate::process::wire::Review;
 use crate::process::{Ending, Limits};
-use crate::temp::{self, TempFolder};
-use crate::units::Bytes;
 
 /// A scratch folder, and the walls around it.
 pub trait Jail {

@@ -20,10 +20,10 @@ use rustix::process::Pid;
 use super::Server;
 use super::spawn::Start;
 use super::watch::Run;
+use crate::base::units::Bytes;
 use crate::error::{Context, Error, Result};
 use crate::process::wire::{self, Reply};
 use crate::process::{Ending, Limits, Usage, WarmKind, os};
-use crate::units::Bytes;
 
 /// How long the process may take over each part of a message.
 const MESSAGE_TIMEOUT: Duration = Duration::from_secs(2);

@@ -12,11 +12,11 @@ use rustix::event::{PollFd, PollFlags};
 use rustix::process::{Pid, Signal, kill_process_group};
 
 use super::jail::Jail;
+use crate::base::units::Bytes;
 use crate::doubt::Doubt;
 use crate::error::{Context, Result};
 use crate::process::wire::{self, Reply, Request, wait};
 use crate::process::{Ending, Limit, Limits, Usage, os};
-use crate::units::Bytes;
 
 /// A program that waits for a busy CPU or for the grader is stopped after this many times its wall limit.
 const STARVATION_FACTOR: u32 = 30;

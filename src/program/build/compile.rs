@@ -5,11 +5,11 @@ use std::path::Path;
 
 use super::Recipe;
 use super::precompiled::Common;
+use crate::base::units::{Bytes, show_limit};
 use crate::doubt::Doubt;
 use crate::error::{Context, Error, Result};
 use crate::platform::write_executable;
 use crate::process::{Ending, Ends, Job, Launcher, Limit, Limits, Scratch, signal};
-use crate::units::{Bytes, show_limit};
 
 pub const BUILD_MEMORY: Bytes = Bytes::gib(2);
 

@@ -21,9 +21,9 @@ use super::cache::{Cache, CachedBuild};
 use super::conceal::conceal;
 use super::detect::of_text;
 use super::memo::Memo;
+use crate::base::hash::Digest;
 use crate::doubt::Doubt;
 use crate::error::{Context, Error, Result};
-use crate::hash::Digest;
 use crate::process::Launcher;
 
 /// The file of a build in which the compiler's warnings are kept.

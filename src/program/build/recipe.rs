@@ -6,15 +6,15 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
+use crate::base::hash::Digest;
+use crate::base::units::Bytes;
 use crate::error::Result;
-use crate::hash::Digest;
 use crate::process::{Command, WorkingDir};
 use crate::program::detect::Plan;
 use crate::program::detect::files::File;
 use crate::program::detect::java::Unit;
 use crate::program::language::{Family, SYSTEM_PATH, Values};
 use crate::program::toolchain::{SystemHeader, Toolchain};
-use crate::units::Bytes;
 
 const FIXED_ENV: [(&str, &str); 3] = [("LANG", "C.UTF-8"), ("TZ", "UTC"), ("ONLINE_JUDGE", "1")];
 

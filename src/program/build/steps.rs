@@ -5,10 +5,10 @@ use std::path::Path;
 
 use super::Recipe;
 use super::compile::BUILD_MEMORY;
+use crate::base::units::Bytes;
 use crate::program::detect::files::{file_name, folder_of};
 use crate::program::detect::lex;
 use crate::program::language::{Family, Values};
-use crate::units::Bytes;
 
 /// A libstdc++ that was built for a glibc before 2.34 refers to these weakly. A static link would
 /// leave them out, and `std::thread` would abort.

@@ -7,7 +7,7 @@ use super::entry::{self, Candidate, has_name};
 use super::files::{self, File, Listing, Reader, common_folder, file_name, folder_of};
 use super::java::Unit;
 use super::{Detected, Plan, folder, is_executable, no_program, provided, spelling};
-use crate::clutter::is_document_or_product;
+use crate::base::junk::is_document_or_product;
 use crate::error::Result;
 use crate::program::Source;
 use crate::program::language::{Family, Language, Languages};

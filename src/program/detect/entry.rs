@@ -10,9 +10,9 @@ use std::path::Path;
 use super::DetectError;
 use super::files::{File, folder_of, stem};
 use super::outline::Outline;
+use crate::base::text::nfc;
 use crate::program::Source;
 use crate::program::language::{Family, Language};
-use crate::text::nfc;
 
 /// One source file among those of a program.
 pub struct Candidate<'a> {

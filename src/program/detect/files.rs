@@ -12,12 +12,12 @@ use walkdir::{DirEntry, WalkDir};
 use super::lex::{self, Token};
 use super::outline::Outline;
 use super::python;
-use crate::clutter::{is_clutter, is_generated_folder};
+use crate::base::junk::{is_generated_folder, is_junk_or_backup};
+use crate::base::text::to_unicode;
+use crate::base::units::Bytes;
 use crate::error::{Context, Error, Result};
 use crate::program::Source;
 use crate::program::language::{Family, Language};
-use crate::text::to_unicode;
-use crate::units::Bytes;
 
 /// The size of all the files of one program.
 const MAX_SIZE: Bytes = Bytes::mib(32);
@@ -109,7 +109,7 @@ pub fn list(path: &Path, trusted: bool) -> Result<Listing> {
     let real = fs::canonicalize(path).cannot_at("read", path)?;
     let is_wanted = |entry: &DirEntry| {
         let is_generated = entry.file_type().is_dir() && is_generated_folder(entry.path());
-        !is_generated && !is_clutter(entry.file_name())
+        !is_generated && !is_junk_or_backup(entry.file_name())
     };
     let stays_inside =
         |link: &Path| fs::canonicalize(link).is_ok_and(|to| to.starts_with(&real) && to.is_file());

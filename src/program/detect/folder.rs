@@ -7,7 +7,7 @@ use super::entry::{self, Candidate};
 use super::files::{self, File, Listing, Reader, stem};
 use super::{DetectError, Detected, Plan, provided, shebang};
 use super::{is_executable, language_of, no_program, of_copied_executable, of_executable};
-use crate::clutter::is_document_or_product;
+use crate::base::junk::is_document_or_product;
 use crate::error::{Context, Result};
 use crate::program::Source;
 use crate::program::language::{Family, Language, Languages, extension, language_name};

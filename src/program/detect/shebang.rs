@@ -6,8 +6,8 @@
 use std::path::Path;
 
 use super::files::file_name;
+use crate::base::text::to_unicode;
 use crate::program::language::{Language, Languages, SYSTEM_PATH};
-use crate::text::to_unicode;
 
 /// What follows the `#!`.
 pub fn line(head: &[u8]) -> Option<String> {

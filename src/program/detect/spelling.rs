@@ -9,8 +9,8 @@ use super::entry::has_name;
 use super::files::File;
 use super::lex::{self, Token};
 use super::outline::includes;
+use crate::base::text::nfc;
 use crate::program::language::Languages;
-use crate::text::nfc;
 
 /// Adds a header under each such name that includes the real one, so `#pragma once` still works.
 pub fn add_headers(plan: &mut Plan) {

@@ -3,8 +3,8 @@
 use std::time::Duration;
 
 use super::settings::LanguageSettings;
+use crate::base::units::{Bytes, show_limit};
 use crate::process::Limits;
-use crate::units::{Bytes, show_limit};
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Allowance {

@@ -15,8 +15,8 @@ pub use self::family::Family;
 pub use self::names::language_name;
 pub use self::settings::{LanguageSettings, Scalar, Strings};
 pub use self::template::Values;
+use crate::base::text::LegacyEncoding;
 use crate::error::{Context, Error, Result};
-use crate::text::LegacyEncoding;
 
 /// The folders on every program's `PATH`.
 pub const SYSTEM_PATH: [&str; 3] = ["/usr/local/bin", "/usr/bin", "/bin"];

@@ -10,8 +10,8 @@ use serde::de::Error;
 use serde::{Deserialize, Deserializer};
 
 use super::template;
-use crate::text::LegacyEncoding;
-use crate::units::{Bytes, parse_time};
+use crate::base::text::LegacyEncoding;
+use crate::base::units::{Bytes, parse_time};
 
 /// How to build and run one language. For a built-in language, each key replaces the default.
 #[derive(Debug, Default, Clone, PartialEq, Deserialize, JsonSchema)]
@@ -154,7 +154,7 @@ impl Strings {
     /// The list, or the string split as a shell would.
     pub fn words(self) -> Result<Vec<String>, String> {
         match self {
-            Self::One(line) => crate::quoting::split(&line).map_err(|error| error.cause),
+            Self::One(line) => crate::base::quoting::split(&line).map_err(|error| error.cause),
             Self::List(words) => Ok(words),
         }
     }

@@ -3,7 +3,7 @@
 use std::ffi::{OsStr, OsString};
 use std::path::Path;
 
-use crate::units::Bytes;
+use crate::base::units::Bytes;
 
 /// The JVM refuses a larger stack.
 const MAX_STACK: Bytes = Bytes::gib(1);

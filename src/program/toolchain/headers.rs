@@ -11,7 +11,7 @@ use std::sync::{Arc, OnceLock};
 
 use serde::{Deserialize, Serialize};
 
-use crate::hash::Digest;
+use crate::base::hash::Digest;
 use crate::program::cache::Cache;
 use crate::program::detect::files::tidy;
 use crate::program::detect::outline::includes;

@@ -17,8 +17,8 @@ use super::cache::Cache;
 use super::detect::files::{file_name, tidy};
 use super::language::{Family, SYSTEM_PATH};
 use super::stamp::{Stamp, Watched};
+use crate::base::hash::Digest;
 use crate::error::{Error, Result};
-use crate::hash::Digest;
 
 /// Variables by which version managers choose a toolchain.
 const SELECTING_VARIABLES: [&str; 11] = [

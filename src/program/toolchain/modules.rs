@@ -9,7 +9,7 @@ use std::sync::OnceLock;
 use serde::{Deserialize, Serialize};
 use walkdir::WalkDir;
 
-use crate::hash::Digest;
+use crate::base::hash::Digest;
 use crate::program::Builder;
 use crate::program::stamp::Stamp;
 

@@ -6,10 +6,10 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
 use super::CCompiler;
+use crate::base::temp::TempFolder;
 use crate::error::{Context, Error, Result};
 use crate::program::detect::files::{file_name, tidy};
 use crate::program::language::Family;
-use crate::temp::TempFolder;
 
 /// Prints the executable, the version, two prefixes, and the folders of installed modules.
 const ASK_PYTHON: &str = "\

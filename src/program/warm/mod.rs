@@ -13,9 +13,9 @@ use super::detect::files::{File, file_name};
 use super::detect::{Plan, lex, python};
 use super::language::{Family, Languages};
 use super::{Builder, Program};
+use crate::base::units::Bytes;
 use crate::error::{Error, Result};
 use crate::process::{CAN_START_WARM, Launcher, Limits, Warm, WarmKind, WorkingDir};
-use crate::units::Bytes;
 
 const FORK_SERVER: &str = include_str!("fork_server.py");
 

@@ -2,8 +2,8 @@
 
 use super::DiffRow;
 use super::line::{self, Line};
+use crate::base::units::count;
 use crate::compare::{Block, Hunk, Hunks, Rules};
-use crate::units::count;
 
 /// The most lines of each side whose tokens are aligned across line breaks.
 const MAX_ALIGNED_LINES: usize = 8;

@@ -1,10 +1,10 @@
 use proptest::prelude::*;
 
 use super::*;
+use crate::base::text::tests::seeded;
 use crate::compare::Mode;
 use crate::compare::tests::{any_rules, compare, texts};
 use crate::report::escape;
-use crate::text::tests::seeded;
 
 /// Each row as its sign and its text, with what is marked in brackets.
 fn sketch(rules: &Rules, answer: impl AsRef<[u8]>, output: impl AsRef<[u8]>) -> Vec<String> {

@@ -4,12 +4,12 @@ use std::collections::HashMap;
 
 use serde::{Serialize, Serializer};
 
+use crate::base::text::{self, ByteString};
+use crate::base::units::Bytes;
 use crate::process::{Speaker, Transcript};
 use crate::report::exhibit::{Exhibit, exhibits};
 use crate::report::{diff, escape};
 use crate::results::{Clip, Detail};
-use crate::text::{self, ByteString};
-use crate::units::Bytes;
 
 /// Lines of a diff around the first difference.
 const CONTEXT: usize = 8;

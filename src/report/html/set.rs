@@ -1,9 +1,9 @@
 //! A set's problems side by side, as the one grid that the page draws.
 
+use crate::base::text::ByteString;
 use crate::report::shell;
 use crate::report::words::{self, tally};
 use crate::results::{CaseResult, Repeat, Results, Submission, Verdict, Workflow};
-use crate::text::ByteString;
 
 /// Each problem, and the index that its first case has among those of all.
 pub fn offsets(set: &Results) -> impl Iterator<Item = (&Results, usize)> {

@@ -3,12 +3,12 @@
 use std::path::Path;
 
 use super::{Fact, Table, named};
+use crate::base::text::ByteString;
+use crate::base::units::count;
 use crate::check::{self, errors};
 use crate::platform::os_str;
 use crate::report::{escape, words};
 use crate::results::{BoundRow, Bounds, Finding, Results};
-use crate::text::ByteString;
-use crate::units::count;
 
 /// How many problems a line names.
 const MAX_NAMED: usize = 10;

@@ -5,12 +5,12 @@ use std::collections::BTreeMap;
 use serde::Serialize;
 
 use super::{Fact, named};
+use crate::base::units::count;
 use crate::grade::Triage;
 use crate::grade::triage::{PassRate, SameAnswers, Ungraded};
 use crate::report::words::{ACCEPTING_DOUBTS, NOT_HANDED_IN, adjustment, from_first_error, who};
 use crate::report::{escape, shell};
 use crate::results::{Results, Score, Submission, Verdict};
-use crate::units::count;
 
 /// How many students an entry names.
 const MAX_NAMED: usize = 30;

@@ -4,10 +4,10 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use super::Fact;
+use crate::base::units::{Bytes, count, show_time};
 use crate::report::words::{self, ACCEPTING_DOUBTS};
 use crate::report::{escape, exhibit};
 use crate::results::{CaseResult, Change, Finding, Submission, VANISHED, Verdict};
-use crate::units::{Bytes, count, show_time};
 
 const SLOWEST_NAMED: usize = 3;
 /// How many cases a line names.

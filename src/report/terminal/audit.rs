@@ -8,6 +8,7 @@ use anstyle::{AnsiColor, Style};
 
 use super::table::table;
 use super::{fact, field, verdict_column, verdict_style};
+use crate::base::units::show_time;
 use crate::check::Mended;
 use crate::report::escape;
 use crate::report::evidence::{self, BOLD, DIM, RenderOptions};
@@ -15,7 +16,6 @@ use crate::report::outline::check::{self as outline, Status};
 use crate::report::outline::{Fact, Table};
 use crate::report::words::place;
 use crate::results::{CaseResult, Finding, GroupResult, Results, Severity, Submission, Verdict};
-use crate::units::show_time;
 
 /// How many findings of one kind are shown with their evidence, and how many are listed in all:
 /// many if they are errors that each say something else.

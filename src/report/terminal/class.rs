@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use super::table::table;
 use super::{fact, field, problem_header, run, set};
+use crate::base::units::{count, show_time};
 use crate::grade::Layout;
 use crate::grade::{Class, NoProgram, Triage};
 use crate::problem::ReportSettings;
@@ -14,7 +15,6 @@ use crate::report::evidence::{BOLD, DIM, RenderOptions};
 use crate::report::outline::named;
 use crate::report::words::{NOT_HANDED_IN, sandbox, who};
 use crate::results::{Results, Submission, Verdict};
-use crate::units::{count, show_time};
 
 const MAX_NAMED: usize = 30;
 

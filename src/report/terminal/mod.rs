@@ -24,8 +24,8 @@ use super::evidence::{self, BOLD, DIM, RenderOptions};
 use super::outline::{self, Fact};
 use super::shell;
 pub use super::words::{limits, sandbox};
+use crate::base::units::{count, share};
 use crate::results::{CaseResult, ProblemFacts, Repeat, Results, Verdict, Workflow};
-use crate::units::{count, share};
 
 fn verdict_style(verdict: Verdict) -> Style {
     let colour = match verdict {

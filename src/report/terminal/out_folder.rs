@@ -4,12 +4,12 @@ use std::path::PathBuf;
 
 use super::class::list;
 use super::{fact, field};
+use crate::base::units::count;
 use crate::grade::{Filled, ImportObstacle};
 use crate::report::escape;
 use crate::report::evidence::{self, RenderOptions};
 use crate::report::grades::{ROSTER, Written};
 use crate::results::Results;
-use crate::units::count;
 
 pub fn written(look: RenderOptions, results: &Results, written: &Written) -> String {
     let mut text = written.roster.as_ref().map(|filled| roster(look, filled)).unwrap_or_default();

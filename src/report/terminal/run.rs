@@ -4,12 +4,12 @@ use std::fmt::Write;
 use std::time::Duration;
 
 use super::{fact, facts, failure, judging, problem_header, verdict_column, verdict_style};
+use crate::base::units::show_time;
 use crate::problem::{Listed, ReportSettings};
 use crate::report::evidence::{self, BOLD, DIM, RenderOptions};
 use crate::report::words::{self, score};
 use crate::report::{escape, outline};
 use crate::results::{CaseResult, Change, Finding, Reason, Results, Submission, Verdict, Workflow};
-use crate::units::show_time;
 
 /// A longer run lists only the cases that do not pass.
 pub(super) const MAX_LISTED: usize = 100;

@@ -3,13 +3,13 @@
 use std::time::Duration;
 
 use super::{audit, fact, field, judging, run, verdict_column};
+use crate::base::units::{count, show_time};
 use crate::check::Checked;
 use crate::report::escape;
 use crate::report::evidence::{BOLD, RenderOptions};
 use crate::report::outline::check as outline;
 use crate::report::words::score_of;
 use crate::results::{Results, SetFacts, Submission};
-use crate::units::{count, show_time};
 
 pub fn header(look: RenderOptions, set: &SetFacts, problems: usize) -> String {
     let place = format!("{} in {}", count(problems, "problem"), escape::terminal(&set.path));

@@ -5,12 +5,12 @@ use std::time::Duration;
 
 use super::audit::list;
 use super::{fact, failure, field, verdict_column};
+use crate::base::units::{Bytes, count, show_time};
 use crate::export::Exported;
 use crate::report::escape;
 use crate::report::evidence::{BOLD, RenderOptions};
 use crate::report::words::reason;
 use crate::stress::{Action, Fate, Hardening, SavedPair, Suspicion};
-use crate::units::{Bytes, count, show_time};
 
 /// How many cases are named under one label.
 const MAX_NAMED: usize = 12;

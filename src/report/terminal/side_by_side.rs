@@ -4,12 +4,12 @@ use std::time::Duration;
 
 use super::table::table;
 use super::{fact, failure, field, run, verdict_style};
+use crate::base::units::show_time;
 use crate::problem::{Listed, ReportSettings};
 use crate::report::escape;
 use crate::report::evidence::{DIM, RenderOptions};
 use crate::report::words::score_of;
 use crate::results::{CaseResult, Submission, Verdict};
-use crate::units::show_time;
 
 pub(super) fn conclusion(
     look: RenderOptions,

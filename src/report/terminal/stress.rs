@@ -7,6 +7,7 @@ use std::fmt::Display;
 use std::time::Duration;
 
 use super::{Console, fact, failure, field, verdict_column};
+use crate::base::units::{Bytes, count, show_time};
 use crate::judge::Data;
 use crate::problem::{Filler, InputModel, Problem, Subtask};
 use crate::program::Source;
@@ -14,7 +15,6 @@ use crate::report::evidence::{BOLD, DIM, RenderOptions};
 use crate::report::{escape, shell};
 use crate::results::{CaseResult, Clip, Verdict};
 use crate::stress::{Caveat, Ending, Generator, Outcome, SavedPair, Written};
-use crate::units::{Bytes, count, show_time};
 
 /// A longer counterexample is no longer something to copy from a screen.
 const MAX_PASTED_LINES: usize = 250;

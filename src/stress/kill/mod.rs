@@ -16,12 +16,12 @@ use super::generator::Generator;
 use super::pairs::Pair;
 use super::search::Counterexample;
 use super::{Bench, shrink};
+use crate::base::units::Bytes;
 use crate::error::Result;
 use crate::judge::BuildOutcome;
 use crate::judge::schedule::{self, Event, Row, StopPolicy};
 use crate::program::Source;
 use crate::results::{CaseResult, SearchFacts, Submission, Verdict};
-use crate::units::Bytes;
 
 /// Every program gets a whole batch, so the search ends this many inputs past its time at most.
 const BATCH: usize = 32;

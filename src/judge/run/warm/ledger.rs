@@ -124,8 +124,8 @@ impl Ledger {
 mod tests {
     use super::End::{Other, Right, Stopped, Wrong};
     use super::*;
+    use crate::base::units::Bytes;
     use crate::process::WarmKind::{Forked, Shared};
-    use crate::units::Bytes;
 
     const SECOND: Duration = Duration::from_secs(1);
 

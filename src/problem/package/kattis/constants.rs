@@ -8,10 +8,10 @@ use std::sync::Arc;
 use memchr::memmem;
 use serde_json::Value;
 
+use crate::base::temp::TempFolder;
 use crate::error::{Context, Result};
 use crate::platform::os_str;
 use crate::problem::discover::list;
-use crate::temp::TempFolder;
 
 const PROGRAM_FOLDERS: [&str; 6] = [
     "answer_validators",

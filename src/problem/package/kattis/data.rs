@@ -196,7 +196,7 @@ impl DataReader<'_> {
         let absent: Vec<&[u8]> =
             names.extract_if(.., |name| !self.kind.legacy && !parts(name).all(is_legal)).collect();
         if let Some(name) = absent.first().map(|name| String::from_utf8_lossy(name)) {
-            let count = crate::units::count(absent.len(), "case");
+            let count = crate::base::units::count(absent.len(), "case");
             notes.push(format!("{count} left out for a name that the format forbids, as `{name}`"));
         }
         names

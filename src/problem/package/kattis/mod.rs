@@ -15,6 +15,8 @@ use serde_json::Value;
 use self::constants::Constants;
 use super::yaml::{self, Words};
 use super::{PackageFormat, unsupported};
+use crate::base::text::read_to_string;
+use crate::base::units::{Bytes, parse_time};
 use crate::error::{Error, Result};
 use crate::problem::limits::{Derivation, Limits, Margins, TimeLimit};
 use crate::problem::model::{Package, Problem};
@@ -22,8 +24,6 @@ use crate::problem::paths::{entries, programs};
 use crate::problem::roles::{AnswerRole, InputRole, Protocol, Role, Roles, Task, Validator};
 use crate::problem::scoring::Scale;
 use crate::program::Source;
-use crate::text::read_to_string;
-use crate::units::{Bytes, parse_time};
 
 /// The standard by which the format's own tools build C++.
 const CPP_STANDARD: u16 = 2023;
@@ -303,7 +303,7 @@ fn time_limit_beside(root: &Path) -> Result<Option<Duration>> {
 /// A value in DOMjudge's file, whose other values may be in any encoding.
 fn ini(root: &Path, key: &str) -> Option<String> {
     let bytes = std::fs::read(root.join(DOMJUDGE_INI)).ok()?;
-    let text = String::from_utf8_lossy(&crate::text::clean_bytes(&bytes).0).into_owned();
+    let text = String::from_utf8_lossy(&crate::base::text::clean_bytes(&bytes).0).into_owned();
     let mut pairs = text.lines().filter_map(|line| line.split_once('='));
     let (_, value) = pairs.find(|(name, _)| name.trim() == key)?;
     Some(value.trim().trim_matches(['\'', '"']).to_owned()).filter(|value| !value.is_empty())

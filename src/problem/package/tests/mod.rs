@@ -4,11 +4,11 @@ use std::fs;
 use std::time::Duration;
 
 use crate::archive::tests::zip_of;
+use crate::base::units::Bytes;
 use crate::compare::Rules;
 use crate::problem::fixture::{Folder, assert_has, marks, meets, names, score};
 use crate::problem::scoring::Scale;
 use crate::problem::{Derivation, Overrides, Problem, Protocol, TimeLimit};
-use crate::units::Bytes;
 use crate::verdict::Verdict;
 
 const MODERN: &str = "problem_format_version: 2025-09\n";

@@ -29,13 +29,13 @@ use super::descriptors::Buffers;
 use super::memory::{SharedMappings, private_memory, shared_extents};
 use super::seccomp::{self, Walls};
 use super::tree::has_had_children;
+use crate::base::units::Bytes;
 use crate::doubt::Doubt;
 use crate::error::{Context, Error, Result};
 use crate::process::server::spawn::block_signals;
 use crate::process::server::watch::Sample;
 use crate::process::wire::{Review, wait};
 use crate::process::{Ending, Limit};
-use crate::units::Bytes;
 
 /// Calls that are refused although honest programs make them, with the error and their name.
 pub const DOUBTED: &[(c_long, Errno, &str)] = &[

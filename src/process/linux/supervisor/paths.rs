@@ -309,8 +309,8 @@ mod tests {
     use std::os::unix::fs::symlink;
 
     use super::*;
+    use crate::base::temp::TempFolder;
     use crate::process::os::view::Rule;
-    use crate::temp::TempFolder;
 
     fn file_system(scratch: &Path) -> FileSystem {
         let view = View::of(&[

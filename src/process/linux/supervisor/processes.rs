@@ -9,8 +9,8 @@ use rustix::process::{Pid, getpgid, getpid};
 
 use super::RunState;
 use super::call::{Answer, Answered, Call};
+use crate::base::units::Bytes;
 use crate::process::os::tree::{is_descendant, status_field};
-use crate::units::Bytes;
 
 /// Calls that take their target first, each with the argument that holds its signal.
 pub const SIGNALS: [(c_long, u32); 5] = [

@@ -151,7 +151,7 @@ mod tests {
     use encoding_rs::{EUC_KR, GBK, SHIFT_JIS, WINDOWS_1251, WINDOWS_1252};
 
     use super::*;
-    use crate::text::tests::utf16;
+    use crate::base::text::tests::utf16;
 
     #[test]
     fn legacy_encodings_are_detected() {

@@ -4,7 +4,7 @@ use std::ffi::OsStr;
 use std::path::Path;
 
 /// What archivers, file managers, package managers and build tools leave behind.
-const LITTER: [&str; 7] = [
+const JUNK: [&str; 7] = [
     "__MACOSX",
     "Thumbs.db",
     "desktop.ini",
@@ -24,15 +24,15 @@ const DOCUMENTS_AND_PRODUCTS: &str = "md pdf doc docx hwp hwpx odt rtf ppt pptx 
     mkv o obj class pyc exe pdb ilk iml sln lock";
 
 /// Whether a name is hidden, or one that tools leave behind. No person meant to hand it in.
-pub fn is_litter(name: &OsStr) -> bool {
-    name.as_encoded_bytes().starts_with(b".") || LITTER.iter().any(|litter| name == *litter)
+pub fn is_junk(name: &OsStr) -> bool {
+    name.as_encoded_bytes().starts_with(b".") || JUNK.iter().any(|junk| name == *junk)
 }
 
-/// Litter, or an editor's backup. A backup may be all that a student uploaded, so a download's
-/// own entries are told by [`is_litter`].
-pub fn is_clutter(name: &OsStr) -> bool {
+/// Junk, or an editor's backup. A backup may be all that a student uploaded, so a download's
+/// own entries are told by [`is_junk`].
+pub fn is_junk_or_backup(name: &OsStr) -> bool {
     let bytes = name.as_encoded_bytes();
-    is_litter(name)
+    is_junk(name)
         || matches!(bytes, [b'#', .., b'#'])
         || BACKUP_ENDINGS.iter().any(|ending| bytes.ends_with(ending.as_bytes()))
 }

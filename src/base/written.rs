@@ -8,11 +8,11 @@ use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::{Component, Path, PathBuf};
 
-use crate::atomic;
+use crate::base::atomic;
+use crate::base::hash::Digest;
+use crate::base::text::ByteString;
 use crate::error::{Context, Result};
-use crate::hash::Digest;
 use crate::platform::os_str;
-use crate::text::ByteString;
 
 const RECORD: &str = ".grader-written";
 /// The record is rewritten once more of its lines than this are out of date.
