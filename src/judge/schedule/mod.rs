@@ -32,7 +32,7 @@ pub use self::record::VISIBLE_IN_FULL;
 pub use self::reference::try_reference;
 pub use self::reuse::Reuse;
 pub use self::review::run_submissions;
-pub use self::row::{Row, RowProgram, StopPolicy, Submitted, Task};
+pub use self::row::{CaseSource, Row, RowProgram, StopPolicy, Submitted, Task};
 pub use self::tasks::confirm_slowdown;
 pub use self::timing::{WHILE_DERIVING, derive_time_limit};
 pub use self::update::SavedNames;

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use super::row::{Row, StopPolicy};
+use super::row::{CaseSource, Row, StopPolicy};
 use crate::results::{CaseResult, Submission, Verdict};
 
 /// The failures that keep their diffs, shared equally between all rows.
@@ -31,10 +31,11 @@ pub(super) struct Record {
 impl Record {
     pub fn new(row: &Row, mut submission: Submission, peers: usize) -> Self {
         if row.program.is_some() {
-            submission.cases = row.cases.iter().map(|&index| row.judge.skipped(index)).collect();
+            submission.cases = row.cases.iter().map(|&index| row.skipped(index)).collect();
         }
         let end = submission.cases.len();
-        let keeps_all = row.judge.executor.settings.whole_diffs;
+        let keeps_all = row.judge.executor.settings.whole_diffs
+            || matches!(row.case_source, CaseSource::Trials(_));
         let share = if keeps_all { end } else { (ALL_IN_FULL / peers).min(MAX_IN_FULL) };
         Self {
             submission,
@@ -98,7 +99,7 @@ impl Record {
     pub fn finish(mut self, row: &Row) -> Submission {
         let cases = &mut self.submission.cases;
         for case in &mut cases[self.end..] {
-            *case = row.judge.skipped(case.index);
+            *case = row.skipped(case.index);
         }
         cases.sort_by_key(|case| case.index);
         self.submission

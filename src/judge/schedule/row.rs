@@ -6,9 +6,9 @@ use std::time::Duration;
 
 use super::ResultCache;
 use crate::doubt::Doubt;
-use crate::judge::{Judge, Runnable};
+use crate::judge::{Judge, Runnable, Trial};
 use crate::program::Source;
-use crate::results::{Baseline, Submission};
+use crate::results::{Baseline, CaseResult, Submission};
 
 #[derive(Clone)]
 pub struct Row<'a> {
@@ -19,7 +19,8 @@ pub struct Row<'a> {
     pub submission: Submission,
     /// For [`super::run_submissions`].
     pub submitted: Option<Submitted>,
-    /// The cases' indices, in the order in which they are to be started.
+    pub case_source: CaseSource<'a>,
+    /// The cases' indices in that source, in the order in which they are to be started.
     pub cases: Vec<usize>,
     pub task: Task,
     pub stop: StopPolicy,
@@ -38,6 +39,16 @@ pub struct Row<'a> {
     pub cache: Option<&'a ResultCache>,
     /// How many rows share the memory for evidence, if they are not all in one schedule.
     pub peers: usize,
+}
+
+/// Where a row's cases come from.
+#[derive(Clone, Copy)]
+pub enum CaseSource<'a> {
+    /// The problem's own, with one run for each.
+    Problem,
+    /// Inputs that are not the problem's. They are only judged, and never cached. Their results
+    /// have no names, and keep all of their evidence.
+    Trials(&'a [Trial<'a>]),
 }
 
 /// What someone handed in, of which a row's program is the likeliest.
@@ -87,6 +98,7 @@ impl<'a> Row<'a> {
             program,
             submission,
             submitted: None,
+            case_source: CaseSource::Problem,
             cases: judge.problem.selected.clone(),
             task: Task::Judge,
             stop: StopPolicy::Never,
@@ -98,6 +110,14 @@ impl<'a> Row<'a> {
             save_to: None,
             cache: None,
             peers: 1,
+        }
+    }
+
+    /// The result of a case that was not run.
+    pub(super) fn skipped(&self, index: usize) -> CaseResult {
+        match self.case_source {
+            CaseSource::Problem => self.judge.skipped(index),
+            CaseSource::Trials(_) => CaseResult { index, ..CaseResult::default() },
         }
     }
 

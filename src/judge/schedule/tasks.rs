@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::num::NonZeroUsize;
 
 use super::fingerprint::{CaseFingerprints, Freshness};
-use super::row::{Row, Task};
+use super::row::{CaseSource, Row, Task};
 use super::update;
 use crate::error::{Error, Result};
 use crate::judge::{Data, Judge, Runnable, Trial, Worker};
@@ -24,6 +24,9 @@ pub(super) fn perform(
     fingerprints: Option<&CaseFingerprints>,
 ) -> CaseResult {
     let judge = row.judge;
+    if let CaseSource::Trials(trials) = row.case_source {
+        return CaseResult { index, ..judge.attempt(worker, runnable, &trials[index]).result };
+    }
     if row.validates
         && let Err(error) = require_valid(judge, worker, index)
     {
