@@ -34,7 +34,8 @@ impl PublicFiles {
     /// Each path is a file or a folder.
     pub fn new<'a>(paths: impl Iterator<Item = &'a Path>) -> Result<Self> {
         let mut by_size: HashMap<_, Vec<_>> = HashMap::new();
-        for path in paths {
+        // Whoever builds with it reports a file that is missing.
+        for path in paths.filter(|path| path.exists()) {
             for file in files_in(path)? {
                 let size = file.metadata().cannot_at("read", &file)?.len();
                 by_size.entry(size).or_default().push(file);

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use super::{GroupResult, Results, Score, Submission, Verdict};
+use super::{CaseResult, GroupResult, Results, Score, Submission, Verdict};
 use crate::doubt::Doubt;
 use crate::problem::scoring::{Mark, Points, Scheme};
 
@@ -104,8 +104,14 @@ impl Submission {
             return false;
         }
         let mut best = vec![Mark::Passed; scheme.cases()];
+        // If what is not installed crashes some cases, it does not explain the others.
+        let is_only_import =
+            self.doubts.iter().all(|doubt| matches!(doubt, Doubt::NotInstalled(_)));
+        let has_crashed = |case: &CaseResult| case.verdict == Verdict::RuntimeError;
+        let covers_all = !is_only_import || !self.cases.iter().any(has_crashed);
         for case in self.cases.iter().filter(|case| case.index < scheme.cases()) {
-            let is_doubted = case.doubt.is_some() || !self.doubts.is_empty();
+            let is_covered = !self.doubts.is_empty() && (covers_all || has_crashed(case));
+            let is_doubted = case.doubt.is_some() || is_covered;
             if !(is_doubted && case.verdict.is_failure()) {
                 best[case.index] = case.mark();
             }

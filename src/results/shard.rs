@@ -5,7 +5,7 @@ use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Results, Submission, Verdict, Workflow};
+use super::{Results, Submission, Workflow};
 use crate::error::{Error, Result};
 use crate::problem::Clues;
 

@@ -235,6 +235,6 @@ fn a_legacy_encoding_is_detected_or_declared() {
 
     project.case("1", "", "뱀\n");
     let run = try_source(&project, "a.sh", encoding_rs::EUC_KR.encode("echo '뱀'").0);
-    run.verdicts("WA").exits(2).says("`encoding`");
+    run.verdicts("WA").exits(2).says("--encoding");
     project.run(&["run", "a.sh", "--encoding", "cp949"]).verdicts("AC");
 }

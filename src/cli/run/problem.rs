@@ -190,12 +190,26 @@ impl ProblemRun<'_> {
             let settings = &judge.executor.settings.report;
             table = Some(view::Table::new(console.look, settings, names, !runnable.is_simulator()));
         }
+        // Of several files that can start, which is the program is known only at the end.
+        let folder = rows[0]
+            .submitted
+            .as_ref()
+            .map(|work| &work.source)
+            .filter(|source| source.path.is_dir());
+        let waits = folder.is_some_and(|source| {
+            judge.builder.survey(source).is_ok_and(|survey| survey.entries.len() > 1)
+        });
         let judged = schedule::run_submissions(rows, &mut |event| match (event, &mut table) {
-            (Event::Judged { cases, .. }, Some(table)) => console.print(&table.lines(cases)),
-            (Event::Judged { .. }, None) => {}
+            (Event::Judged { cases, .. }, Some(table)) if !waits => {
+                console.print(&table.lines(cases))
+            }
+            (Event::Judged { .. }, _) => {}
             (Event::Progress { done, total }, _) => console.progress(done, total, "cases"),
         })?;
         console.end_progress();
+        if let (Some(mut table), true) = (table, waits) {
+            console.print(&table.lines(&judged[0].submission.cases));
+        }
         Ok(judged.into_iter().map(|judged| judged.submission).collect())
     }
 }

@@ -216,7 +216,7 @@ impl Trial<'_> {
     fn may_lack_import(&self) -> bool {
         let submission = &self.judged.submission;
         let has_crashed = submission.cases.iter().any(|case| case.verdict == Verdict::RuntimeError);
-        submission.program.is_some() && (has_crashed || self.passes.is_empty())
+        submission.verdict != Verdict::JudgeError && (has_crashed || self.passes.is_empty())
     }
 
     fn missing_imports(&self, worker: &mut Worker, row: &Row) -> Result<MissingImports> {

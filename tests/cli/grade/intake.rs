@@ -54,15 +54,13 @@ fn what_cannot_be_graded_goes_to_a_person_and_the_rest_are_graded() {
         .file("class/two/second.sh", SQUARES);
     std::fs::create_dir(project.path("class/empty")).unwrap();
     let dry = project.grader(&["grade", "class", "--dry-run"]);
-    dry.exits(2).says("fine.sh").says("2 possible entry points: first.sh, second.sh");
+    dry.exits(2).says("fine.sh").says("first.sh, second.sh");
     assert!(!project.path("grades").exists());
 
     let run = grade(&project, &[]);
-    scores(run.exits(2), "corrupt=- empty=- fine=100 no-toolchain=- only-pdf=- two=-");
+    scores(run.exits(2), "corrupt=- empty=- fine=100 no-toolchain=- only-pdf=- two=100");
     let listed = run.stdout.split_once("Need a person").unwrap().1;
-    for why in
-        ["cannot read the zip", "there is no file", "no toolchain", "only-pdf.pdf", "second.sh"]
-    {
+    for why in ["cannot read the zip", "there is no file", "no toolchain", "only-pdf.pdf"] {
         assert!(listed.contains(why), "{why} in {run}");
     }
     run.never_says("grader-class-");
@@ -98,7 +96,7 @@ fn canvas_students_are_kept_apart_by_id_and_their_files_restored() {
     let named = grade(project.file("class", download), &["--student", "15", "--entry", "hw.sh"]);
     scores(&named, "15=50");
     let run = grade(&project, &[]);
-    scores(run.says("a Canvas download"), "11=100 12=50 13=100 14=100 15=- 16=- 17=-");
+    scores(run.says("a Canvas download"), "11=100 12=50 13=100 14=100 15=100 16=100 17=-");
     let gradebook = rows(&project.read("grades/gradebook.csv"));
     assert_eq!(gradebook[1][..6], ["11", "samename", "100", "100", "AC", ""]);
     assert_eq!(gradebook[2][..6], ["12", "samename", "50", "100", "WA", "late"]);
@@ -226,7 +224,7 @@ fn a_named_entry_is_binding() {
     let squares = r#"#include <stdio.h>
         int main() { int n; scanf("%d", &n); printf("%d\n", n * n); }"#;
     project.file("class/a/old.c", squares).file("class/a/hw.sh", RIGHT).file("class/b.sh", RIGHT);
-    scores(grade(&project, &[]).says("hw.sh was not read"), "a=- b=100");
+    scores(grade(&project, &[]).says("hw.sh is the program"), "a=100 b=100");
     scores(grade(&project, &["--entry", "hw.sh"]).says("no hw.sh, only b.sh"), "a=100 b=-");
     scores(&grade(&project, &["--entry", "old.c", "--entry", "b.sh"]), "a=50 b=100");
 }
