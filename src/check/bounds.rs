@@ -55,7 +55,9 @@ pub fn check(auditor: &mut Auditor) -> Result<()> {
             let missing: Vec<_> = bound.gaps.into_iter().map(|gap| gap.phrase).collect();
             for phrase in &missing {
                 let message = format!("no case{of_group} has {phrase}");
-                if let Some(finding) = auditor.report(Code::MissingBound, &problem.given, message) {
+                if let Some(finding) =
+                    auditor.report(Code::MissingBound, &problem.origin.given, message)
+                {
                     finding.help = Some(help(problem));
                 }
             }

@@ -132,7 +132,7 @@ pub fn allowed(problem: &Problem) -> Result<Vec<Code>> {
         let code = Code::ALL.iter().copied().find(may_be_allowed);
         code.ok_or_else(|| Error { path: problem.config.clone(), ..refusal(name) })
     };
-    problem.allow.iter().map(read).collect()
+    problem.checks.allow.iter().map(read).collect()
 }
 
 fn refusal(name: &str) -> Error {

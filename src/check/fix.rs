@@ -28,9 +28,9 @@ pub struct Mended {
 
 /// Fails if the cases are not files that can be rewritten.
 pub fn require_fixable(problem: &Problem) -> Result<()> {
-    match problem.unpacked {
+    match problem.origin.unpacked {
         Some(_) => Err(Error::new("--fix cannot change the files in a zip")
-            .in_file(&problem.given)
+            .in_file(&problem.origin.given)
             .advise("unpack it, and give the folder to --cases")),
         None => Ok(()),
     }

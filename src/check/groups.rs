@@ -67,7 +67,7 @@ pub fn score(problem: &Problem, submission: &mut Submission) {
             }
         }
     }
-    if problem.custom_grader.is_some() {
+    if problem.checks.custom_grader.is_some() {
         (submission.score, submission.max_score, submission.groups) = (None, None, Vec::new());
     }
 }

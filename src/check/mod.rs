@@ -37,7 +37,7 @@ pub use self::set::{SetEvent, check_set};
 use crate::error::{Error, Result};
 use crate::judge::Judge;
 use crate::judge::schedule::ResultCache;
-use crate::problem::Filler;
+use crate::problem::Provider;
 use crate::results::{Finding, Severity};
 
 use crate::base::units::count;
@@ -125,8 +125,8 @@ fn audit(
 /// Names what the problem holds that no step has examined.
 fn name_the_rest(auditor: &mut Auditor) -> Result<()> {
     let problem = &auditor.judge.problem;
-    auditor.audit.facts.unchecked.extend(problem.unchecked.iter().cloned());
-    if matches!(problem.roles.inputs.generator, Some(Filler::Program(_))) {
+    auditor.audit.facts.unchecked.extend(problem.checks.unchecked.iter().cloned());
+    if matches!(problem.roles.inputs.generator, Some(Provider::Program(_))) {
         auditor.unchecked("the generator: `grader gen` and `grader stress` run it");
     }
     let (all, selected) = (problem.cases.len(), problem.selected.len());

@@ -86,7 +86,7 @@ pub fn examine(
     (results.findings, results.check) = (audit.findings, Some(audit.facts));
     results.bounds = audit.bounds;
     if let Some(error) = &audit.trouble {
-        let path = judge.problem.shown(error.path.as_ref().unwrap_or(&judge.problem.given));
+        let path = judge.problem.shown(error.path.as_ref().unwrap_or(&judge.problem.origin.given));
         results.findings.push(super::unfinished(error.clone().in_file(path)));
     }
     let solution = |Tried { as_expected, submission, .. }| {
@@ -115,7 +115,8 @@ fn runs_programs(judge: &Judge) -> bool {
 fn open_cache(problem: &Problem, fresh: bool) -> Result<ResultCache> {
     let folder = cache_folder()?.join("checks");
     std::fs::create_dir_all(&folder).cannot_at("write", &folder)?;
-    let place = std::path::absolute(&problem.given).cannot_at("find", &problem.given)?;
+    let place =
+        std::path::absolute(&problem.origin.given).cannot_at("find", &problem.origin.given)?;
     let path = folder.join(Digest::of(&place.as_os_str()).to_string());
     if let Ok(file) = std::fs::File::options().append(true).open(&path) {
         let _ = file.set_modified(SystemTime::now());

@@ -19,7 +19,7 @@ enum Outcome<'a> {
 }
 
 pub fn check(auditor: &mut Auditor) -> Result<()> {
-    let (judge, tests) = (auditor.judge, &auditor.judge.problem.self_tests);
+    let (judge, tests) = (auditor.judge, &auditor.judge.problem.checks.self_tests);
     if tests.is_empty() {
         return Ok(());
     }

@@ -35,7 +35,7 @@ pub fn check(auditor: &mut Auditor) -> Result<()> {
         (Code::UncaughtMistake, gaps.mistakes),
     ] {
         for gap in gaps {
-            if let Some(finding) = auditor.report(code, &problem.given, gap) {
+            if let Some(finding) = auditor.report(code, &problem.origin.given, gap) {
                 finding.help = Some(help(problem));
             }
         }
@@ -46,12 +46,12 @@ pub fn check(auditor: &mut Auditor) -> Result<()> {
 
 /// How to get the missing cases.
 pub(super) fn help(problem: &Problem) -> String {
-    let out = match (&problem.unpacked, &problem.roles.inputs.format) {
+    let out = match (&problem.origin.unpacked, &problem.roles.inputs.format) {
         (Some(_), _) => "missing".into(),
-        (None, Some(_)) if problem.package.is_some() => problem.given.join("data/secret"),
+        (None, Some(_)) if problem.package.is_some() => problem.origin.given.join("data/secret"),
         // Each group's new cases go to its own folder.
-        (None, Some(_)) if !problem.subtasks.is_empty() => problem.given.clone(),
-        (None, _) => problem.given.join("missing"),
+        (None, Some(_)) if !problem.subtasks.is_empty() => problem.origin.given.clone(),
+        (None, _) => problem.origin.given.join("missing"),
     };
     let mut words = vec!["grader".into(), "gen".into(), "--missing".into()];
     let mut flag = |name: &'static str, value: &Path| {
@@ -66,7 +66,7 @@ pub(super) fn help(problem: &Problem) -> String {
     if let Some(reference) = reference.filter(|_| problem.config.is_none()) {
         flag("--reference", &reference.path);
     }
-    flag("--cases", &problem.given);
+    flag("--cases", &problem.origin.given);
     flag("--out", &out);
     let has_solver = problem.roles.answers.solver.is_some() || problem.accepted().next().is_some();
     let lacks_solver = !has_solver && problem.roles.task.has_output();

@@ -147,6 +147,6 @@ pub fn lacks_a_group(flags: &Flags, problem: &Problem, folder: &Path) -> bool {
         faults.any(|it| it.kind == IssueKind::CaseInNoGroup && is_within(&it.path, folder))
     };
     problem.config.is_some()
-        && is_within(folder, &problem.folder)
+        && is_within(folder, &problem.origin.folder)
         && flags.load(|overrides| overrides.only.clear()).is_ok_and(has_one)
 }

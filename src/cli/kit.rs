@@ -82,7 +82,7 @@ fn refuse_place(out: &Path, chosen: &Chosen) -> Result<()> {
     }
     let above = Path::new(".").join(out).with_file_name("");
     if out.extension().is_none()
-        && chosen.problems.iter().any(|one| is_within(&above, &one.problem.given))
+        && chosen.problems.iter().any(|one| is_within(&above, &one.problem.origin.given))
     {
         let error = Error::new("the kit would lie among the cases, and be taken for more of them");
         return Err(error.in_file(out).advise("put it elsewhere, or make it a .zip"));

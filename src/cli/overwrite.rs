@@ -139,7 +139,7 @@ impl<'a> Guard<'a> {
         let real = resolved(folder);
         let is_among_cases = |problem: &&Problem| {
             // No case is looked for below a hidden folder.
-            let inside = real.strip_prefix(resolved(&problem.folder));
+            let inside = real.strip_prefix(resolved(&problem.origin.folder));
             inside.is_ok_and(|inside| !inside.iter().any(is_junk_or_backup))
         };
         if self.problems.iter().any(is_among_cases) {
@@ -213,7 +213,7 @@ impl<'a> Guard<'a> {
     /// Whether it lies in a program's folder. One that holds the cases too is a whole project.
     fn is_in_source(&self, real: &Path) -> bool {
         let holds_cases = |folder: &Path| {
-            self.problems.iter().any(|problem| resolved(&problem.given).starts_with(folder))
+            self.problems.iter().any(|problem| resolved(&problem.origin.given).starts_with(folder))
         };
         self.sources().iter().any(|source| real.starts_with(source) && !holds_cases(source))
     }

@@ -87,7 +87,7 @@ impl Chosen {
             let first = &self.problems[0].problem;
             let path = match &self.set {
                 Some(set) => PathBuf::from(&*String::from_utf8_lossy(&set.path)),
-                None => first.config.as_ref().unwrap_or(&first.given).clone(),
+                None => first.config.as_ref().unwrap_or(&first.origin.given).clone(),
             };
             let mut path = std::path::Path::new(".").join(path).canonicalize().ok()?;
             if path.extension().is_some_and(|extension| extension == "toml") {
@@ -126,15 +126,15 @@ impl Chosen {
     pub fn claims(&self) -> Result<Claims> {
         let selected = self.problems.iter();
         let selected =
-            selected.map(|one| (one.label.name.clone(), one.problem.submission_files.clone()));
+            selected.map(|one| (one.label.name.clone(), one.problem.submission.files.clone()));
         let others = self.others.iter().map(|(name, files)| (Some(name.clone()), files.clone()));
-        let rules = self.problems.iter().map(|one| one.problem.submission_rules.clone()).collect();
+        let rules = self.problems.iter().map(|one| one.problem.submission.source.clone()).collect();
         Claims::new(&Vec::from_iter(selected.chain(others)), rules, &self.extensions()?)
     }
 
     /// Whether the problems take only some of a person's files.
     pub fn picks_files(&self) -> bool {
-        self.set.is_some() || !self.problems[0].problem.submission_files.is_empty()
+        self.set.is_some() || !self.problems[0].problem.submission.files.is_empty()
     }
 
     /// Fails on `--entry` with several problems, each of whose programs would have to start there.

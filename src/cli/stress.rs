@@ -8,7 +8,7 @@ use super::flags::Flags;
 use super::generate::{lacks_a_group, settings_for_inputs};
 use super::outputs::Outputs;
 use super::overwrite::Guard;
-use super::subject::{Named, Prepared};
+use super::subject::{Prepared, ProgramArgs};
 use crate::base::text::ByteString;
 use crate::base::units::parse_time;
 use crate::error::{Error, Result};
@@ -34,7 +34,7 @@ Examples:
 #[command(after_help = EXAMPLES)]
 pub struct Args {
     #[command(flatten)]
-    named: Named,
+    named: ProgramArgs,
     /// The same seed gives the same inputs
     #[arg(long, value_name = "S", default_value_t = 1)]
     seed: u64,
@@ -138,7 +138,7 @@ fn load(args: &Args) -> Result<(Settings, Problem)> {
     }
     // The built-in problem is assumed only if no cases lie about, other than those saved before.
     let (settings, mut problem) = load(false)?;
-    let saved = args.save.as_deref().filter(|saved| !is_within(&problem.folder, saved));
+    let saved = args.save.as_deref().filter(|saved| !is_within(&problem.origin.folder, saved));
     if problem.cases.iter().all(|case| saved.is_some_and(|saved| is_within(&case.input, saved))) {
         problem.assume_builtin();
     }

@@ -16,7 +16,7 @@ use crate::results::Submission;
 const MAX_INPUTS_TRIED: usize = 20;
 
 #[derive(Debug, Default, Clone, clap::Args)]
-pub struct Named {
+pub struct ProgramArgs {
     /// Source file, folder or executable, which is built and run in the sandbox
     #[arg(value_name = "PROGRAM", conflicts_with = "command")]
     pub program: Option<PathBuf>,
@@ -45,7 +45,7 @@ pub struct Prepared {
     pub description: String,
 }
 
-impl Named {
+impl ProgramArgs {
     /// The program that the user or the config names, if either does.
     pub fn find(&self, problem: &Problem) -> Option<Subject> {
         let from_config = || {
@@ -94,7 +94,7 @@ impl Named {
         {
             return Ok(Subject::Simulator(Simulator));
         }
-        Err(Error::new("no program is named").in_file(&problem.given).advise(
+        Err(Error::new("no program is named").in_file(&problem.origin.given).advise(
             "name the program to run: `grader run solution.cpp`, or `grader run -- COMMAND...`",
         ))
     }

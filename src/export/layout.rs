@@ -66,7 +66,8 @@ pub struct Cases {
 impl Layout {
     pub fn of(problem: &Problem, pass_fail: bool) -> Result<Self> {
         let groups = problem.scheme.subtasks().ok_or_else(|| {
-            Error::new("the scoring of this problem cannot be exported").in_file(&problem.given)
+            Error::new("the scoring of this problem cannot be exported")
+                .in_file(&problem.origin.given)
         })?;
         let has_groups = groups.iter().any(|group| !group.name.is_empty());
         let is_pass_fail =

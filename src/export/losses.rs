@@ -34,7 +34,7 @@ pub fn add(problem: &Problem, exported: &mut Exported) {
             exported.losses.push(format!("the {what} of {}: {instead}", count(cases, "case")));
         }
     }
-    let rules = &problem.submission_rules;
+    let rules = &problem.submission.source;
     let of_problem = [
         (
             problem.io != Io::default(),
@@ -59,5 +59,5 @@ pub fn add(problem: &Problem, exported: &mut Exported) {
     if problem.roles.answers.simulator.is_some() {
         exported.notes.push("the built-in simulator runs only in the grader".into());
     }
-    exported.notes.extend(problem.unchecked.iter().map(|part| format!("left out: {part}")));
+    exported.notes.extend(problem.checks.unchecked.iter().map(|part| format!("left out: {part}")));
 }

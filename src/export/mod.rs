@@ -50,7 +50,7 @@ pub struct Exported {
 pub fn require_exportable(problem: &Problem) -> Result<()> {
     problem.require_cases()?;
     if problem.package.is_some_and(|package| package.is_kattis) {
-        return Err(Error::new("this is a Kattis package already").in_file(&problem.given));
+        return Err(Error::new("this is a Kattis package already").in_file(&problem.origin.given));
     }
     Ok(())
 }
@@ -130,7 +130,7 @@ fn manifest(
 
 /// The statement is the folder beside the config that has either of the format's names for it.
 fn copy_statement(problem: &Problem, draft: &Draft, exported: &mut Exported) -> Result<()> {
-    let beside = problem.config.as_deref().and_then(Path::parent).unwrap_or(&problem.folder);
+    let beside = problem.config.as_deref().and_then(Path::parent).unwrap_or(&problem.origin.folder);
     let folders = ["problem_statement", "statement"];
     let own = folders[usize::from(problem.roles.task.max_passes().is_some())];
     let Some(folder) = folders.iter().map(|name| beside.join(name)).find(|path| path.is_dir())

@@ -48,7 +48,7 @@ impl Target {
         let is_zip = path.extension().is_some_and(|it| it == "zip" || it == "kpp");
         let target = Self { path: std::path::absolute(path).cannot_at("find", path)?, is_zip };
         let existing = target.path.ancestors().find(|above| above.exists());
-        if !is_zip && existing.is_some_and(|existing| is_within(existing, &problem.folder)) {
+        if !is_zip && existing.is_some_and(|existing| is_within(existing, &problem.origin.folder)) {
             let error = Error::new("the package would lie among the cases").in_file(path);
             return Err(error.advise("choose a folder outside them, or a name that ends in .zip"));
         }

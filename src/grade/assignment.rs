@@ -24,9 +24,9 @@ const HASH_DIGITS: usize = 12;
 /// Call it before setting any student aside.
 pub fn describe_assignment(problems: &[&Problem], class: &Class) -> Assignment {
     let assigned = |problem: &&Problem| AssignedProblem {
-        cases: problem.given.as_path().into(),
+        cases: problem.origin.given.as_path().into(),
         hashes: problem.cases.par_iter().map(|case| case_hash(problem, case)).collect(),
-        path: problem.given.canonicalize().ok(),
+        path: problem.origin.given.canonicalize().ok(),
     };
     Assignment { problems: problems.iter().map(assigned).collect(), work: class.work_hashes() }
 }

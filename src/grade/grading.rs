@@ -89,7 +89,7 @@ impl Grading<'_> {
                 doubts.extend_from_slice(&share.strays);
             }
         }
-        if judge.problem.submission_rules.all_provided().next().is_some() {
+        if judge.problem.submission.source.all_provided().next().is_some() {
             doubts.extend(student.lone_name_doubt.clone());
         }
         submission.doubts_accepted =
@@ -175,6 +175,6 @@ fn set_up_key(judge: &Judge) -> Result<Option<Digest>> {
     Ok(Some(Digest::of(&(
         (judge.rules_fingerprint()?, judge.case_fingerprints()?.of_all()),
         (programs, protocols, problem.roles.inputs.format.as_ref().map(|format| &format.text)),
-        (Vec::from_iter(cases), Vec::from_iter(irregular), &problem.scheme, &problem.allow),
+        (Vec::from_iter(cases), Vec::from_iter(irregular), &problem.scheme, &problem.checks.allow),
     ))))
 }

@@ -131,9 +131,9 @@ impl Judge {
 
     /// Fails if this problem's answers cannot be written from a program's output.
     pub fn require_updatable(&self) -> Result<()> {
-        if self.problem.unpacked.is_some() {
+        if self.problem.origin.unpacked.is_some() {
             let error = Error::new("--update cannot write into a zip");
-            return Err(error.in_file(&self.problem.given).advise("unpack it first"));
+            return Err(error.in_file(&self.problem.origin.given).advise("unpack it first"));
         }
         if !self.problem.roles.task.has_output() {
             return Err(Error::new(
@@ -147,7 +147,7 @@ impl Judge {
     pub fn results(&self, command: Workflow, isolation: Isolation) -> Results {
         let problem = &self.problem;
         let facts = ProblemFacts {
-            cases: problem.given.as_path().into(),
+            cases: problem.origin.given.as_path().into(),
             config: problem.config.as_deref().map(Into::into),
             package: problem.package.map(|package| package.to_string()),
             limits: self.limits.into(),

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use super::{Data, Judge};
 use crate::base::hash::Digest;
 use crate::error::{Error, Result};
-use crate::problem::{Case, Filler, GeneratorCall, Made, Manifest, PlannedCase, Recipe, Record};
+use crate::problem::{Case, GeneratorCall, Made, Manifest, PlannedCase, Provider, Recipe, Record};
 use crate::program::Source;
 
 /// The manifest, and a hash of each program that the cases depend on.
@@ -92,7 +92,7 @@ impl<'a> PlanSurvey<'a> {
     /// `None` if the problem has no plan, and never had one.
     pub fn new(judge: &'a Judge) -> Result<Option<Self>> {
         let problem = &judge.problem;
-        let manifest = Manifest::read(&problem.folder)?;
+        let manifest = Manifest::read(&problem.origin.folder)?;
         if problem.plan.is_empty() && (manifest.records.is_empty() || problem.subtasks.is_empty()) {
             return Ok(None);
         }
@@ -110,8 +110,8 @@ impl<'a> PlanSurvey<'a> {
         }
         survey.reference = match &problem.roles.answers.solver {
             _ if !problem.roles.task.has_output() => None,
-            Some(Filler::Program(source)) => Some(survey.digest_of(source)?),
-            Some(Filler::Model(simulator)) => Some(Digest::of(&simulator.to_string())),
+            Some(Provider::Program(source)) => Some(survey.digest_of(source)?),
+            Some(Provider::Model(simulator)) => Some(Digest::of(&simulator.to_string())),
             None => problem.accepted().next().map(|it| survey.digest_of(it)).transpose()?,
         };
         Ok(Some(survey))

@@ -69,8 +69,7 @@ pub(super) fn finish(
     layers: &Layers,
     flags: &Overrides,
 ) -> Result<Problem> {
-    let Origin { given, folder, unpacked, .. } = origin.clone();
-    let mut problem = Problem { given, folder, unpacked, ..base };
+    let mut problem = Problem { origin: origin.clone(), ..base };
     config::apply(&mut problem, layers, flags)?;
     refuse_foreign_config(&mut problem, layers, flags)?;
     if problem.package.is_some() {

@@ -79,7 +79,8 @@ impl Kit {
         }
         let files = case.files()?.into_iter().map(|(_, path)| path);
         for path in files.chain([case.input.clone()]).chain(case.settings.args_file.clone()) {
-            let inside = path.strip_prefix(&problem.folder).cannot_at("place in a kit", &path)?;
+            let inside =
+                path.strip_prefix(&problem.origin.folder).cannot_at("place in a kit", &path)?;
             self.files.push((folder.join(inside), path));
         }
         Ok(())
@@ -169,9 +170,10 @@ impl Kit {
                 .in_file(problem.shown(path))
                 .advise("list the files that they may have, or public stand-ins, in `kit` under [submission]")
         };
-        let mut given = problem.kit.clone().unwrap_or(problem.submission_rules.provided.clone());
+        let mut given =
+            problem.submission.kit.clone().unwrap_or(problem.submission.source.provided.clone());
         let builder = Builder::default();
-        for one in given.iter().filter(|_| problem.kit.is_none()) {
+        for one in given.iter().filter(|_| problem.submission.kit.is_none()) {
             for path in files_in(one.path())? {
                 if !is_plain_data(&path, &builder)? {
                     return Err(undeclared(&path, "provided file"));
@@ -182,9 +184,9 @@ impl Kit {
         for (key, role) in [("checker", problem.roles.checkers.first()), ("interactor", interactor)]
         {
             let Some(Role { source, protocol }) = role else { continue };
-            let listed = given
-                .iter()
-                .position(|one| problem.kit.is_some() && is_same(one.path(), &source.path));
+            let listed = given.iter().position(|one| {
+                problem.submission.kit.is_some() && is_same(one.path(), &source.path)
+            });
             let program = given.remove(listed.ok_or_else(|| undeclared(&source.path, key))?);
             let name = self.add_file(&program, folder)?;
             self.set(

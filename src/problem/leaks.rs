@@ -23,7 +23,12 @@ pub(super) struct PublicFiles {
 impl PublicFiles {
     /// What a problem provides, and what it lists for its kit.
     pub fn of(problem: &Problem) -> Result<Self> {
-        let listed = problem.submission_rules.provided.iter().chain(problem.kit.iter().flatten());
+        let listed = problem
+            .submission
+            .source
+            .provided
+            .iter()
+            .chain(problem.submission.kit.iter().flatten());
         Self::new(listed.map(|one| one.path().as_path()))
     }
 
@@ -64,7 +69,7 @@ impl PublicFiles {
 
     /// Fails if one of them is among the `hidden` files of this problem.
     pub fn refuse_hidden_files_of(&self, problem: &Problem) -> Result<()> {
-        for hidden in &problem.submission_rules.hidden {
+        for hidden in &problem.submission.source.hidden {
             for file in files_in(hidden.path())? {
                 if let Some(public) = self.equal_to(&file) {
                     let (public, file) = (problem.shown(public), problem.shown(&file));
@@ -100,7 +105,9 @@ impl PublicFiles {
         leaks.retain(|(public, _, is_given)| {
             !shown.contains(public) && !(*is_given && users[public] > 1)
         });
-        let archive = self.equal_to(&problem.given).map(|public| (public, problem.given.clone()));
+        let archive = self
+            .equal_to(&problem.origin.given)
+            .map(|public| (public, problem.origin.given.clone()));
         Ok(leaks.into_iter().next().map(|(public, file, _)| (public, file)).or(archive))
     }
 
@@ -121,7 +128,7 @@ impl PublicFiles {
             let is_whole = files.iter().all(|file| self.equal_to(file).is_some());
             let is_asked_for = |file: &Path| {
                 let name = file.file_name().unwrap_or_default();
-                problem.submission_files.iter().any(|asked| name.eq_ignore_ascii_case(asked))
+                problem.submission.files.iter().any(|asked| name.eq_ignore_ascii_case(asked))
             };
             for file in files.into_iter().filter(|file| is_whole || is_asked_for(file)) {
                 // A wrong solution may be a copy of the code that students start from.

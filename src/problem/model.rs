@@ -11,9 +11,9 @@ use super::case_settings::CaseSettings;
 use super::config::Io;
 use super::discover::{Contents, ForeignConfig, Layout};
 use super::limits::{Limits, TimeLimit};
-use super::origin::{self, Unpacked};
+use super::origin::Origin;
 use super::paths::{is_within, outermost};
-use super::roles::{Filler, Roles};
+use super::roles::{Provider, Roles};
 use super::scoring::{Mark, Scheme};
 use super::solutions::{Expectation, Solution, Unmet, sorted_by_verdict};
 use super::subtasks::Subtask;
@@ -27,61 +27,71 @@ const MAX_NAMED: usize = 20;
 
 #[derive(Debug, Default, Clone)]
 pub struct Problem {
+    pub origin: Origin,
     /// The `grader.toml` in use.
     pub config: Option<PathBuf>,
     /// Where its keys stand, the nearest first: a config, and the name of any `[problems.NAME]`.
     pub(super) tables: Vec<(PathBuf, Option<String>)>,
-    /// The folder or zip of cases, as the user gave it.
-    pub given: PathBuf,
-    /// The folder that holds them: `given`, or where a zip is unpacked.
-    pub folder: PathBuf,
-    /// For a zip, the temporary folder, which is removed with the last clone of the problem.
-    pub unpacked: Option<Arc<Unpacked>>,
     pub package: Option<Package>,
+    /// What was set aside while loading, for the header of a run.
+    pub notes: Vec<String>,
+
     /// Every case, whatever `--only` says.
     pub cases: Vec<Case>,
+    /// The indices in `cases` of those that `--only` selects, in order.
+    pub selected: Vec<usize>,
     /// Those that the config takes out of `cases`.
     pub skipped: Vec<SkippedCase>,
+    /// Those that bear on the selected cases.
+    pub issues: Vec<LayoutIssue>,
     /// The `[layout]` that found the cases.
     pub(super) layout: Option<Layout>,
     pub(super) foreign_config: Option<ForeignConfig>,
-    /// The indices in `cases` of those that `--only` selects, in order.
-    pub selected: Vec<usize>,
-    /// Those that bear on the selected cases.
-    pub issues: Vec<LayoutIssue>,
-    /// What was set aside while loading, for the header of a run.
-    pub notes: Vec<String>,
+    /// The cases that the groups' `generate` lists ask for.
+    pub plan: Vec<super::PlannedCase>,
+
     pub scheme: Scheme,
     /// One for each `[[group]]`.
     pub subtasks: Vec<Subtask>,
     pub limits: Limits,
     /// For inputs that are none of its cases. Each case has settings of its own.
     pub usual_settings: CaseSettings,
+    pub io: Io,
+
     pub roles: Roles,
     pub solutions: Vec<Solution>,
-    /// The cases that the groups' `generate` lists ask for.
-    pub plan: Vec<super::PlannedCase>,
-    /// The file that hands a package's scoring to a program of its own. `scheme` then gives no score.
-    pub custom_grader: Option<PathBuf>,
-    pub self_tests: Vec<SelfTest>,
-    /// What it holds that `check` does not examine: each a thing, a colon and the reason.
-    pub unchecked: Vec<String>,
-    pub io: Io,
-    /// Names or globs of the files to take from a student, in any letter case. Empty if undeclared.
-    pub submission_files: Vec<String>,
+    pub checks: Checks,
+    pub submission: SubmissionRules,
     /// The submission to run when none is named. Pass it to [`Problem::submission`].
     pub program: Option<PathBuf>,
     pub own: OwnCommand,
-    /// Codes of findings that `check` leaves out.
-    pub allow: Vec<String>,
-    /// The provided files and the commands of every submission. It has no path.
-    pub submission_rules: Source,
-    /// The setter's files that a kit for students may hold, if the config lists them.
-    pub kit: Option<Vec<crate::program::Provided>>,
     /// A package's programs with its constants filled in.
     pub(super) rendered: Option<Arc<TempFolder>>,
     /// Configs, folders of solutions, and folders that links among the cases lead into.
     pub(super) hidden: BTreeSet<PathBuf>,
+}
+
+/// What only `grader check` has a use for.
+#[derive(Debug, Default, Clone)]
+pub struct Checks {
+    pub self_tests: Vec<SelfTest>,
+    /// What it does not examine: each a thing, a colon and the reason.
+    pub unchecked: Vec<String>,
+    /// Codes of findings to leave out.
+    pub allow: Vec<String>,
+    /// The file that hands a package's scoring to a program of its own. There is then no score.
+    pub custom_grader: Option<PathBuf>,
+}
+
+/// What is taken from a student, and what is added to it.
+#[derive(Debug, Default, Clone)]
+pub struct SubmissionRules {
+    /// Names or globs of the files to take, in any letter case. Empty if undeclared.
+    pub files: Vec<String>,
+    /// The provided files and the commands of every submission. It has no path.
+    pub source: Source,
+    /// The setter's files that a kit for students may hold, if the config lists them.
+    pub kit: Option<Vec<crate::program::Provided>>,
 }
 
 /// The format that a problem came in, and the ways in which that matters after loading.
@@ -129,7 +139,7 @@ impl Problem {
     /// A submission to this problem, with the files that are provided for it.
     pub fn submission(&self, path: impl Into<PathBuf>) -> Source {
         let cpp_standard = self.package.and_then(|package| package.cpp_standard);
-        Source { path: path.into(), cpp_standard, ..self.submission_rules.clone() }
+        Source { path: path.into(), cpp_standard, ..self.submission.source.clone() }
     }
 
     /// Whether it is only cases: no package, no built-in problem, and none of the setter's programs.
@@ -147,7 +157,7 @@ impl Problem {
         for solution in self.solutions.extract_if(.., |solution| solution.expected.rules.is_empty())
         {
             let Solution { name, expected, .. } = solution;
-            self.unchecked.push(match expected.label.as_str() {
+            self.checks.unchecked.push(match expected.label.as_str() {
                 "" => format!("the solution {name}: it is in no verdict's folder"),
                 label => format!("the solution {name}: `{label}` names no verdict"),
             });
@@ -165,7 +175,7 @@ impl Problem {
     pub fn adopt_accepted_as_reference(&mut self, fits: impl Fn(&Source) -> bool) {
         if self.roles.answers.solver.is_none() && self.roles.task.has_output() {
             let source = self.accepted().find(|source| fits(source)).cloned();
-            self.roles.answers.solver = source.map(Filler::Program);
+            self.roles.answers.solver = source.map(Provider::Program);
         }
     }
 
@@ -192,8 +202,8 @@ impl Problem {
     /// A path as the user knows it: inside the zip or the package, rather than in a copy.
     pub fn shown(&self, path: &Path) -> PathBuf {
         let in_copy = self.rendered.as_ref().and_then(|copy| path.strip_prefix(copy.path()).ok());
-        let original = in_copy.map(|inside| self.folder.join(inside));
-        origin::shown(self.unpacked.as_deref(), original.as_deref().unwrap_or(path))
+        let original = in_copy.map(|inside| self.origin.folder.join(inside));
+        self.origin.shown(original.as_deref().unwrap_or(path))
     }
 
     /// Fails if there is nothing at all to run or to check.
@@ -202,9 +212,10 @@ impl Problem {
             return Ok(());
         }
         let pairs = "name a folder of pairs such as 1.in and 1.out with --cases";
-        let error =
-            |cause: &str, advice: &str| Error::new(cause).in_file(&self.given).advise(advice);
-        Err(if !self.folder.exists() {
+        let error = |cause: &str, advice: &str| {
+            Error::new(cause).in_file(&self.origin.given).advise(advice)
+        };
+        Err(if !self.origin.folder.exists() {
             error("no such folder or zip", pairs)
         } else if self.package.is_some() {
             error(
@@ -214,7 +225,7 @@ impl Problem {
         } else if !self.skipped.is_empty() {
             error("every case is skipped", "take a `skip` out of grader.toml")
         } else {
-            let contents = Contents::of(&self.folder);
+            let contents = Contents::of(&self.origin.folder);
             let advice = match contents.table_that_fits(0) {
                 Some(table) => table,
                 _ if self.layout.is_some() => "[layout] holds paths below the cases folder".into(),
@@ -230,7 +241,7 @@ impl Problem {
         let Some(layout) = &self.layout else { return Ok(None) };
         let path = Path::new(".").join(folder);
         let nearest = path.ancestors().find(|above| above.exists());
-        if !nearest.is_some_and(|nearest| super::paths::is_within(nearest, &self.folder)) {
+        if !nearest.is_some_and(|nearest| super::paths::is_within(nearest, &self.origin.folder)) {
             return Ok(None);
         }
         layout.pair_endings().map(Some).ok_or_else(|| {
@@ -245,7 +256,7 @@ impl Problem {
         let is_half = matches!(issue.kind, IssueKind::LoneAnswer | IssueKind::LoneInput { .. });
         let paired = self.cases.iter().filter(|case| case.answer.is_some()).count();
         let may_fit = is_half && self.package.is_none() && self.layout.is_none();
-        match may_fit.then(|| Contents::of(&self.folder).table_that_fits(paired)).flatten() {
+        match may_fit.then(|| Contents::of(&self.origin.folder).table_that_fits(paired)).flatten() {
             Some(table) => format!("{}; or {table}", issue.advice()),
             None => issue.advice().into(),
         }
@@ -255,7 +266,7 @@ impl Problem {
     /// `answers_needed`.
     pub fn require_regular(&self, answers_needed: bool) -> Result<()> {
         self.require_cases()?;
-        if let Some(path) = &self.custom_grader {
+        if let Some(path) = &self.checks.custom_grader {
             return Err(Error::new("custom graders are not run, so there would be no score")
                 .in_file(self.shown(path))
                 .advise("score it by [[group]] in a grader.toml; `grader check` checks all else"));
@@ -267,7 +278,7 @@ impl Problem {
             let cause =
                 "the package has no time limit, and no accepted solution to derive one from";
             return Err(Error::new(cause)
-                .in_file(&self.given)
+                .in_file(&self.origin.given)
                 .advise("give one with --time-limit"));
         }
         let counts = |issue: &&LayoutIssue| {
@@ -287,7 +298,7 @@ impl Problem {
                     let more = faults.len() - MAX_NAMED;
                     let _ = write!(cause, "\n  and {more} more, which `grader check` lists");
                 }
-                Err(Error::new(cause).in_file(&self.given).advise(self.advice_on(first)))
+                Err(Error::new(cause).in_file(&self.origin.given).advise(self.advice_on(first)))
             }
         }
     }
@@ -308,14 +319,14 @@ impl Problem {
     pub fn sources(&self) -> Vec<PathBuf> {
         let Roles { task, inputs, answers, checkers, .. } = &self.roles;
         let deciders = checkers.iter().chain(task.interactor()).map(|role| &role.source);
-        let generator = inputs.generator.as_ref().and_then(Filler::program);
+        let generator = inputs.generator.as_ref().and_then(Provider::program);
         let programs = deciders
             .chain(answers.reference())
             .chain(generator.map(|call| &call.source))
             .chain(inputs.validators().iter().map(|validator| &validator.source))
             .chain(self.solutions.iter().map(|solution| &solution.source));
         let mut paths: Vec<_> = programs.map(|source| self.shown(&source.path)).collect();
-        paths.extend(self.submission_rules.all_provided().map(|file| self.shown(file.path())));
+        paths.extend(self.submission.source.all_provided().map(|file| self.shown(file.path())));
         paths.extend(inputs.format.iter().map(|format| format.path.clone()));
         paths.extend(self.tables.iter().map(|(config, _)| config.clone()));
         paths.extend(self.config.iter().chain(&self.program).cloned());
@@ -327,9 +338,12 @@ impl Problem {
     /// The canonical files and folders that a submission must not see. None is inside another.
     pub fn secrets(&self) -> Vec<PathBuf> {
         let reference = self.roles.answers.reference().map(|source| &source.path);
-        let paths = [&self.given, &self.folder].into_iter().chain(reference).chain(&self.hidden);
-        let paths = paths.chain(self.submission_rules.hidden.iter().map(|file| file.path()));
-        let zip = self.unpacked.iter().flat_map(|unpacked| unpacked.paths());
+        let paths = [&self.origin.given, &self.origin.folder]
+            .into_iter()
+            .chain(reference)
+            .chain(&self.hidden);
+        let paths = paths.chain(self.submission.source.hidden.iter().map(|file| file.path()));
+        let zip = self.origin.unpacked.iter().flat_map(|unpacked| unpacked.paths());
         outermost(paths.map(PathBuf::as_path).chain(zip))
     }
 }

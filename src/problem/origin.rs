@@ -15,7 +15,7 @@ const MAX_ZIP_BYTES: Bytes = Bytes::gib(16);
 const MAX_ZIP_ENTRIES: u64 = 4_000_000;
 
 #[derive(Debug, Default, Clone)]
-pub(super) struct Origin {
+pub struct Origin {
     /// The folder or zip, as the user knows it.
     pub given: PathBuf,
     /// `given`, or where it is unpacked.
@@ -36,15 +36,6 @@ impl Unpacked {
     pub(super) fn paths(&self) -> [&Path; 2] {
         [&self.zip, self.folder.path()]
     }
-}
-
-/// A path as the user knows it: inside the zip, rather than in the temporary folder.
-pub(super) fn shown(unpacked: Option<&Unpacked>, path: &Path) -> PathBuf {
-    let in_zip = |unpacked: &Unpacked| {
-        let inside = path.strip_prefix(unpacked.folder.path()).ok()?;
-        Some(unpacked.zip.join(inside))
-    };
-    unpacked.and_then(in_zip).unwrap_or_else(|| path.to_owned())
 }
 
 impl Origin {
@@ -106,8 +97,13 @@ impl Origin {
         Ok(if self.unpacked.is_some() { Self { given: self.given, ..inner } } else { inner })
     }
 
+    /// A path as the user knows it: inside the zip, rather than in the temporary folder.
     pub fn shown(&self, path: &Path) -> PathBuf {
-        shown(self.unpacked.as_deref(), path)
+        let in_zip = |unpacked: &Unpacked| {
+            let inside = path.strip_prefix(unpacked.folder.path()).ok()?;
+            Some(unpacked.zip.join(inside))
+        };
+        self.unpacked.as_deref().and_then(in_zip).unwrap_or_else(|| path.to_owned())
     }
 
     /// The same error, naming its file as the user knows it.

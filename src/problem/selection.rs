@@ -85,8 +85,8 @@ fn may_hide(issue: &LayoutIssue, pattern: &str) -> bool {
 /// Makes a subfolder of the cases a problem of its own. Each case is still judged as it is in the
 /// whole, but the groups are of no use to a part.
 pub(super) fn narrow(problem: &mut Problem, subfolder: &Path) {
-    let relative = path_within(subfolder, &problem.folder).unwrap_or_default();
-    let inside = problem.folder.join(&relative);
+    let relative = path_within(subfolder, &problem.origin.folder).unwrap_or_default();
+    let inside = problem.origin.folder.join(&relative);
     let prefix = [relative.as_os_str().as_encoded_bytes(), b"/"].concat();
     let shorten =
         |name: &ByteString| ByteString::from(name.strip_prefix(&prefix[..]).unwrap_or(name));
@@ -107,6 +107,6 @@ pub(super) fn narrow(problem: &mut Problem, subfolder: &Path) {
         solution.expected.scores.clear();
         solution.expected.rules.retain(|rule| rule.cases.is_none());
     }
-    problem.hidden.insert(std::mem::replace(&mut problem.folder, inside));
-    problem.given = subfolder.into();
+    problem.hidden.insert(std::mem::replace(&mut problem.origin.folder, inside));
+    problem.origin.given = subfolder.into();
 }

@@ -155,7 +155,8 @@ impl Problem {
     fn prefix_of(&self, folder: &Path) -> Option<String> {
         let folder = std::path::absolute(folder).ok()?;
         let existing = folder.ancestors().find(|above| above.exists())?;
-        let inside = path_within(existing, &self.folder)?.join(folder.strip_prefix(existing).ok()?);
+        let inside =
+            path_within(existing, &self.origin.folder)?.join(folder.strip_prefix(existing).ok()?);
         inside.iter().map(|part| Some(format!("{}/", part.to_str()?))).collect()
     }
 }

@@ -75,7 +75,10 @@ fn every_key_arrives_however_the_file_was_saved() {
     assert_eq!(problem.io, Io { input: Some("input.txt".into()), output: None });
     assert_eq!((settings.report.cases, settings.report.failures), (Some(Listed::Failed), Some(2)));
     assert_eq!(settings.sandbox_read, [folder.path("lib")]);
-    assert_eq!((&*problem.allow[0], settings.languages["python"].time_factor), ("crlf", Some(3.0)));
+    assert_eq!(
+        (&*problem.checks.allow[0], settings.languages["python"].time_factor),
+        ("crlf", Some(3.0))
+    );
 }
 
 #[test]
@@ -190,7 +193,7 @@ fn a_config_for_other_cases_gives_only_the_settings_and_the_users_program() {
         (&*problem.cases[0].settings, &problem.io),
         (&CaseSettings::default(), &Io::default())
     );
-    assert!(problem.is_undescribed() && problem.allow.is_empty());
+    assert!(problem.is_undescribed() && problem.checks.allow.is_empty());
     assert_eq!(problem.own.command.unwrap()[0], "./tool");
     assert_has(&problem.notes[0], &["grader.toml is for other cases"]);
 }
@@ -300,7 +303,7 @@ fn solutions_are_held_to_their_folders_verdict() {
         "the solution loose.c: it is in no verdict's folder",
         "the solution old/x.c: `old` names no verdict",
     ];
-    assert_eq!(problem.unchecked, left_out);
+    assert_eq!(problem.checks.unchecked, left_out);
     let secrets = ["cases", "grader.toml", "s"].map(|it| folder.path(it).canonicalize().unwrap());
     assert_eq!(problem.secrets(), secrets);
     for (solution, marks, why) in [

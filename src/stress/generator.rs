@@ -10,7 +10,7 @@ use crate::base::hash::Digest;
 use crate::base::units::Bytes;
 use crate::error::{Error, Result};
 use crate::judge::{Data, Invalid, Runnable, Tool, Worker};
-use crate::problem::{Filler, GeneratorCall, InputModel};
+use crate::problem::{GeneratorCall, InputModel, Provider};
 
 /// Batches start small, so that a slow generator shows results soon, and then double.
 const FIRST_BATCH: usize = 16;
@@ -74,11 +74,11 @@ impl<'a> Generator<'a> {
         let (judge, problem) = (bench.judge, &bench.judge.problem);
         judge.executor.pool.alone(|worker| {
             let maker = match &problem.roles.inputs.generator {
-                Some(Filler::Program(call)) => Maker::Program(
+                Some(Provider::Program(call)) => Maker::Program(
                     judge.tool(worker, &call.source, "generator")?.into(),
                     call.clone(),
                 ),
-                Some(Filler::Model(model)) => {
+                Some(Provider::Model(model)) => {
                     Maker::Model(Arc::clone(model).under(bench.conditions())?, sizes)
                 }
                 None => {

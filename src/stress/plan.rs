@@ -38,8 +38,9 @@ pub fn build_plan(
     survey: &PlanSurvey,
     mut progress: impl FnMut(usize, usize),
 ) -> Result<Vec<(String, Action)>> {
-    if judge.problem.unpacked.is_some() {
-        let error = Error::new("`gen` cannot write into a zip").in_file(&judge.problem.given);
+    if judge.problem.origin.unpacked.is_some() {
+        let error =
+            Error::new("`gen` cannot write into a zip").in_file(&judge.problem.origin.given);
         return Err(error.advise("unpack it first"));
     }
     let (builder, tracked) = (PlanBuilder::new(judge, survey)?, survey.tracked());
@@ -67,7 +68,7 @@ pub fn build_plan(
     let known: HashSet<_> = cases.chain(problem.skipped.iter().map(|case| &*case.name)).collect();
     let orphans = manifest.records.extract_if(.., |name, _| !known.contains(name.as_bytes()));
     for (name, record) in orphans {
-        if remove_lone_answer(&problem.folder, &name, &record)? {
+        if remove_lone_answer(&problem.origin.folder, &name, &record)? {
             actions.push((name, Action::Removed));
         }
     }

@@ -67,7 +67,7 @@ pub fn main(args: &Args, programs: &Path, out: &Path) -> Result<Exit> {
         }
     };
     hidden.secret.extend(class.iter().map(|(_, copies)| copies.clone()));
-    hidden.secret.extend((!is_within(&problem.folder, programs)).then(|| programs.into()));
+    hidden.secret.extend((!is_within(&problem.origin.folder, programs)).then(|| programs.into()));
     let judge = Judge::standalone(problem, &settings, hidden)?;
     let for_inputs =
         settings_for_inputs(&judge.problem, &args.flags, Some(out), args.condition.as_deref());
@@ -136,7 +136,8 @@ fn students(
     builder: &Builder,
 ) -> Result<(Vec<Target>, (Class, PathBuf))> {
     let (one, options) = (&chosen.problems[0], &args.killing);
-    let ours = [&args.out, &one.problem.config].into_iter().flatten().chain([&one.problem.given]);
+    let ours =
+        [&args.out, &one.problem.config].into_iter().flatten().chain([&one.problem.origin.given]);
     let download = Download::open(programs, &Vec::from_iter(ours.cloned()), one.settings.encoding)?;
     let (layout, pattern) = (options.layout, options.id_pattern.as_ref());
     let mut class = Class::list(download, layout, pattern, &builder.extensions()?)?;

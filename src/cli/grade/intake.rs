@@ -45,7 +45,7 @@ pub fn list(args: &Args) -> Result<(Class, Chosen)> {
 
 /// Where each problem lies.
 fn cases(chosen: &Chosen) -> impl Iterator<Item = &PathBuf> {
-    chosen.problems.iter().map(|one| &one.problem.given)
+    chosen.problems.iter().map(|one| &one.problem.origin.given)
 }
 
 /// Fails on an `--entry` that cannot be meant. Only a whole class can tell that nobody has it.

@@ -96,7 +96,7 @@ pub fn main(args: &Args) -> Result<Exit> {
             Problems::One(whole) => {
                 let problem = narrowed(folder, *whole)?;
                 let cases = count(problem.cases.len(), "case");
-                let what = format!(", for the {cases} in {}", problem.given.display());
+                let what = format!(", for the {cases} in {}", problem.origin.given.display());
                 drafted = Some(draft::write(folder, &problem)?);
                 (describe(folder, &problem), what, "grader run PROGRAM")
             }
@@ -159,7 +159,11 @@ fn describe(folder: &Path, problem: &Problem) -> String {
         Some(package) => format!("\n# Limits, checker and scoring come from the {package}.\n"),
         None => JUDGING.into(),
     };
-    format!("cases = {}\n\n{}{PROGRAM}{judging}", relative(&problem.given, folder), draft::KEY)
+    format!(
+        "cases = {}\n\n{}{PROGRAM}{judging}",
+        relative(&problem.origin.given, folder),
+        draft::KEY
+    )
 }
 
 fn describe_set(folder: &Path, set: &ProblemSet) -> String {

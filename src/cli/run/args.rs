@@ -8,7 +8,7 @@ use crate::base::units::parse_time;
 use crate::cli::flags::Flags;
 use crate::cli::outputs::Outputs;
 use crate::cli::problems::Label;
-use crate::cli::subject::Named;
+use crate::cli::subject::ProgramArgs;
 use crate::judge::schedule::Task;
 use crate::problem::Settings;
 use crate::results::{Shard, Slowdown};
@@ -29,7 +29,7 @@ const REGRESSIONS: &str = "Regression checks";
 #[command(after_help = EXAMPLES, mut_arg("command", |command| command))]
 pub struct Args {
     #[command(flatten)]
-    pub(super) named: Named,
+    pub(super) named: ProgramArgs,
     /// More programs, to be shown side by side with the first
     #[arg(value_name = "MORE", conflicts_with_all = ["entry", "update", "baseline", "shard", "gradescope"])]
     pub(super) more: Vec<PathBuf>,
@@ -94,8 +94,9 @@ impl Args {
     }
 
     /// One for each program. There is always a first, which may name none.
-    pub(super) fn programs(&self) -> Vec<Named> {
-        let more = |path: &PathBuf| Named { program: Some(path.clone()), ..Named::default() };
+    pub(super) fn programs(&self) -> Vec<ProgramArgs> {
+        let more =
+            |path: &PathBuf| ProgramArgs { program: Some(path.clone()), ..ProgramArgs::default() };
         [self.named.clone()].into_iter().chain(self.more.iter().map(more)).collect()
     }
 

@@ -6,7 +6,7 @@ use super::Args;
 use super::problem::Handed;
 use crate::base::temp::TempFolder;
 use crate::cli::problems::Chosen;
-use crate::cli::subject::Named;
+use crate::cli::subject::ProgramArgs;
 use crate::error::{Error, Result};
 use crate::grade::{Share, is_wrapped, open_upload};
 
@@ -41,7 +41,7 @@ pub fn hand_out_all(
 /// claim it, so the others are left out; one selected problem takes any file.
 fn hand_out(
     args: &Args,
-    named: &Named,
+    named: &ProgramArgs,
     chosen: &mut Chosen,
 ) -> Result<(Vec<Handed>, Option<TempFolder>)> {
     let (picks, is_students) = (chosen.picks_files(), args.outputs.gradescope.is_some());
@@ -94,7 +94,7 @@ fn shares(args: &Args, chosen: &mut Chosen, given: &Path, all: Vec<Share>) -> Ve
     let mut handed = Vec::new();
     for (one, share) in std::mem::take(&mut chosen.problems).into_iter().zip(all) {
         if share.folder.is_none() && !given.is_dir() && args.outputs.gradescope.is_none() {
-            chosen.others.push((one.label.name.unwrap_or_default(), one.problem.submission_files));
+            chosen.others.push((one.label.name.unwrap_or_default(), one.problem.submission.files));
             continue;
         }
         let subject =

@@ -90,10 +90,10 @@ pub fn main(args: &Args) -> Result<Exit> {
 /// The files and folders that a run depends on.
 fn sources(args: &Args, problem: &Problem) -> Vec<PathBuf> {
     let mut paths = problem.sources();
-    paths.push(problem.given.clone());
+    paths.push(problem.origin.given.clone());
     match args.named.find(problem) {
         Some(Subject::Submission(source)) => paths.push(source.path),
-        // Named files count even inside an ignored folder, as in `./target/release/tool`.
+        // ProgramArgs files count even inside an ignored folder, as in `./target/release/tool`.
         Some(Subject::Own { words, folder }) => {
             paths.extend(words.iter().map(|word| folder.join(word)).filter(|path| path.is_file()));
             paths.push(Path::new(".").join(folder));

@@ -13,7 +13,7 @@ use crate::base::units::Bytes;
 use crate::error::{Error, Result};
 use crate::judge::Judge;
 use crate::judge::pool::{Slot, Worker};
-use crate::problem::{CaseSettings, Filler};
+use crate::problem::{CaseSettings, Provider};
 use crate::process::{Command, Ending, Job, Limits, Outcome};
 use crate::program::{Built, Program, Source};
 use crate::results::Verdict;
@@ -73,8 +73,8 @@ impl Judge {
         let build = || {
             let source = match &self.problem.roles.answers.solver {
                 None => return Ok(None),
-                Some(Filler::Model(simulator)) => return Ok(Some(self.simulator(*simulator))),
-                Some(Filler::Program(source)) => source,
+                Some(Provider::Model(simulator)) => return Ok(Some(self.simulator(*simulator))),
+                Some(Provider::Program(source)) => source,
             };
             let mut reference = self.build_reference(worker, source, self.tool_limits())?;
             if let Some(public) = source.without_hidden_files().filter(|_| self.has_visible_cases())

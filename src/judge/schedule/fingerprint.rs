@@ -106,7 +106,7 @@ impl Judge {
         }
         // A program's own fingerprint is of its build with the hidden files, which replace others.
         let mut public = Vec::new();
-        if let Some(rules) = problem.submission_rules.without_hidden_files() {
+        if let Some(rules) = problem.submission.source.without_hidden_files() {
             for provided in &rules.provided {
                 public.extend(
                     files_in(provided.path())?.iter().map(|file| Digest::of_file(file).ok()),

@@ -67,5 +67,5 @@ fn slowest(
     let cause = format!(
         "the package states no time limit, and no accepted solution runs here to derive one{why}"
     );
-    Err(Error::new(cause).in_file(&judge.problem.given).advise("set one with --time-limit"))
+    Err(Error::new(cause).in_file(&judge.problem.origin.given).advise("set one with --time-limit"))
 }

@@ -17,7 +17,7 @@ use crate::problem::model::{OwnCommand, Problem};
 use crate::problem::overrides::Overrides;
 use crate::problem::paths::or_dot;
 use crate::problem::roles::{
-    DeclaredFormat, Filler, GeneratorCall, Protocol, Role, Roles, Task, Validator, ValidatorArgs,
+    DeclaredFormat, GeneratorCall, Protocol, Provider, Role, Roles, Task, Validator, ValidatorArgs,
 };
 use crate::program::Source;
 
@@ -43,7 +43,8 @@ pub fn apply(problem: &mut Problem, all: &Layers, flags: &Overrides) -> Result<(
     if let Some(builtin) = flags.builtin().or(own.get(|keys| keys.problem)) {
         builtin.fill(&mut problem.roles);
     }
-    problem.allow = described.0.iter().flat_map(|layer| layer.keys.check.allow.clone()).collect();
+    problem.checks.allow =
+        described.0.iter().flat_map(|layer| layer.keys.check.allow.clone()).collect();
     super::submission::apply_submission(problem, described)?;
     (problem.config, problem.tables) = (all.files().next(), described.places());
     problem.hidden.extend(all.files());
@@ -122,9 +123,9 @@ fn apply_comparison(problem: &mut Problem, layers: &Layers, flags: &Overrides) {
 fn apply_roles(problem: &mut Problem, layers: &Layers, flags: &Overrides) -> Result<()> {
     let (roles, all) = (&mut problem.roles, 0..problem.cases.len());
     if let Some(path) = flags.reference.clone().or_else(|| layers.reference()) {
-        roles.answers.solver = Some(Filler::Program(Source::trusted(path)));
+        roles.answers.solver = Some(Provider::Program(Source::trusted(path)));
     }
-    roles.inputs.generator = generator(layers, flags)?.map(|call| Filler::Program(call.seeded()));
+    roles.inputs.generator = generator(layers, flags)?.map(|call| Provider::Program(call.seeded()));
     roles.scale = layers.get(|keys| keys.checker.scale).unwrap_or(roles.scale);
 
     let checker = decider("checker", &flags.checker, flags, layers, |keys| {
@@ -158,7 +159,7 @@ fn apply_roles(problem: &mut Problem, layers: &Layers, flags: &Overrides) -> Res
         change_settings(&mut problem.cases, all, |case| {
             case.validator_args.retain(|name, _| *name == validator.name);
         });
-        roles.inputs.validator = Some(Filler::Program(vec![validator]));
+        roles.inputs.validator = Some(Provider::Program(vec![validator]));
         roles.inputs.idle_validators.clear();
     }
     if let Some(path) = flags.format.clone().or_else(|| layers.path(|keys| keys.format.as_ref())) {

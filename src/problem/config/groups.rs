@@ -27,7 +27,7 @@ pub(super) fn apply_groups(problem: &mut Problem, layers: &Layers) -> Result<()>
     let members = members.collect::<Result<Vec<_>>>()?;
     problem.scheme = scheme(problem.cases.len(), tables, &members, config)?;
     problem.solutions.iter_mut().for_each(|solution| solution.expected.scores.clear());
-    problem.custom_grader = None;
+    problem.checks.custom_grader = None;
     let is_to_come = |table: &GroupTable| {
         let planned = Names::new(problem.plan.iter().map(|case| case.name.as_bytes()));
         planned.select_any(&table.patterns()).is_ok_and(|selected| !selected.is_empty())

@@ -10,13 +10,13 @@ use super::values::OneOrMore;
 use crate::error::{Context, Error, Result};
 use crate::problem::leaks::PublicFiles;
 use crate::problem::model::Problem;
-use crate::problem::roles::Filler;
+use crate::problem::roles::Provider;
 use crate::program::{FilePatterns, Provided, Source};
 
 /// The cases and the setter's programs must be known.
 pub(super) fn apply_submission(problem: &mut Problem, layers: &Layers) -> Result<()> {
-    problem.submission_files = layers.submission_files();
-    let names = problem.submission_files.iter().filter(|name| !is_glob(name));
+    problem.submission.files = layers.submission_files();
+    let names = problem.submission.files.iter().filter(|name| !is_glob(name));
     let names = names.map(|name| name.trim_start_matches("./")).filter(|name| is_inside(name));
     let mut rules = Source {
         names: names.map(Into::into).collect(),
@@ -45,10 +45,10 @@ pub(super) fn apply_submission(problem: &mut Problem, layers: &Layers) -> Result
         rules.ignore = FilePatterns::new(&globs).cannot("read submission.ignore")?;
     }
     if let Some((written, file)) = layers.find(|keys| keys.submission.kit.as_ref()) {
-        let kit = problem.kit.insert(provided(written, file, problem)?);
+        let kit = problem.submission.kit.insert(provided(written, file, problem)?);
         rules.public = kit.iter().map(|one| one.path().clone()).collect();
     }
-    if let Some(Filler::Program(reference)) = &mut problem.roles.answers.solver {
+    if let Some(Provider::Program(reference)) = &mut problem.roles.answers.solver {
         // A whole program in another language than the students' needs none of it.
         let kind = reference.path.extension().filter(|_| reference.path.is_file());
         let is_of_kind = |name: &String| kind.is_none() || Path::new(name).extension() == kind;
@@ -59,9 +59,9 @@ pub(super) fn apply_submission(problem: &mut Problem, layers: &Layers) -> Result
         }
         reference.ignore.clone_from(&rules.ignore);
     }
-    let names = std::mem::take(&mut problem.submission_rules.names);
-    problem.submission_rules.follow(&rules);
-    problem.submission_rules.names.extend(names);
+    let names = std::mem::take(&mut problem.submission.source.names);
+    problem.submission.source.follow(&rules);
+    problem.submission.source.names.extend(names);
     match layers.find(|keys| keys.submission.hidden.as_ref()) {
         Some((written, file)) => {
             PublicFiles::of(problem)?.refuse_hidden_files_of(problem).map_err(|leak| Error {

@@ -38,7 +38,8 @@ const PAIRS: [(&str, &str, &str); 28] = [
 ];
 
 fn pairs(problem: &Problem) -> Vec<(String, String, String)> {
-    let below = |path: &Path| path.strip_prefix(&problem.folder).unwrap().display().to_string();
+    let below =
+        |path: &Path| path.strip_prefix(&problem.origin.folder).unwrap().display().to_string();
     let pair = |case: &Case| (below(&case.input), below(case.answer_path()), name(case));
     let mut pairs: Vec<_> = problem.cases.iter().map(pair).collect();
     pairs.sort();
@@ -88,7 +89,7 @@ fn layouts_pair_when_mixed_nested_and_zipped() {
         let problem = folder.load_cases(given).unwrap();
         assert_eq!(pairs(&problem), expected);
         assert_eq!(problem.issues, []);
-        let place = problem.folder.clone();
+        let place = problem.origin.folder.clone();
         drop(problem);
         assert_eq!(place.exists(), given == "all");
     }

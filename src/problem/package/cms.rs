@@ -15,7 +15,7 @@ use crate::problem::case::Case;
 use crate::problem::case_settings::CaseSettings;
 use crate::problem::config::Io;
 use crate::problem::limits::{Limits, TimeLimit};
-use crate::problem::model::{Package, Problem};
+use crate::problem::model::{Checks, Package, Problem, SubmissionRules};
 use crate::problem::paths::{entries, programs};
 use crate::problem::roles::{AnswerRole, Protocol, Role, Roles};
 use crate::problem::scoring::{Group, Points, Scheme, Scoring};
@@ -109,8 +109,8 @@ fn read(root: &Path) -> Result<Problem> {
             })),
             ..Roles::default()
         },
-        unchecked: Vec::from_iter(validator),
-        submission_rules,
+        checks: Checks { unchecked: Vec::from_iter(validator), ..Checks::default() },
+        submission: SubmissionRules { source: submission_rules, ..SubmissionRules::default() },
         cases,
         limits,
         io,

@@ -15,7 +15,7 @@ use crate::problem::case::Case;
 use crate::problem::case_settings::CaseSettings;
 use crate::problem::config::Io;
 use crate::problem::limits::{Limits, TimeLimit};
-use crate::problem::model::{Package, Problem};
+use crate::problem::model::{Checks, Package, Problem, SubmissionRules};
 use crate::problem::roles::{AnswerRole, InputRole, Protocol, Role, Roles, Task, Validator};
 use crate::problem::scoring::{Group, Member, Points, Scale, Scheme, Scoring, Worth};
 use crate::problem::solutions::{Expectation, Rule, Solution, Verdicts};
@@ -76,11 +76,11 @@ fn read(root: &Path) -> Result<Problem> {
         hidden: linked_folders(&cases),
         issues: cases.iter().filter_map(Case::lone_input).collect(),
         scheme: manifest.scheme(testset, cases.len())?,
-        unchecked: manifest.unchecked(testset),
+        checks: Checks { unchecked: manifest.unchecked(testset), ..Checks::default() },
         cases,
         roles,
         solutions,
-        submission_rules,
+        submission: SubmissionRules { source: submission_rules, ..SubmissionRules::default() },
         io,
         ..Problem::default()
     })

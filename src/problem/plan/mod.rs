@@ -38,6 +38,6 @@ impl Problem {
     pub fn planned_paths(&self, name: &str) -> [PathBuf; 2] {
         let first = self.cases.iter().find_map(|case| case.answer.as_ref()?.extension());
         let answer = if first == Some("ans".as_ref()) { "ans" } else { "out" };
-        ["in", answer].map(|extension| self.folder.join(format!("{name}.{extension}")))
+        ["in", answer].map(|extension| self.origin.folder.join(format!("{name}.{extension}")))
     }
 }

@@ -4,7 +4,7 @@ use std::fmt;
 use std::io::{self, Read};
 use std::sync::Arc;
 
-use super::{Condition, DeclaredFormat, Filler, GeneratorCall, Validator};
+use super::{Condition, DeclaredFormat, GeneratorCall, Provider, Validator};
 use crate::error::Result;
 use crate::format::Reach;
 
@@ -70,8 +70,8 @@ pub struct Gaps {
 #[derive(Debug, Default, Clone)]
 pub struct InputRole {
     /// Of several programs, all must accept an input.
-    pub validator: Option<Filler<Vec<Validator>, Arc<dyn InputModel>>>,
-    pub generator: Option<Filler<GeneratorCall, Arc<dyn InputModel>>>,
+    pub validator: Option<Provider<Vec<Validator>, Arc<dyn InputModel>>>,
+    pub generator: Option<Provider<GeneratorCall, Arc<dyn InputModel>>>,
     /// Shrinks inputs and weighs a suite, which no program can.
     pub model: Option<Arc<dyn InputModel>>,
     /// It is the `model` too.
@@ -82,14 +82,14 @@ pub struct InputRole {
 
 impl InputRole {
     pub(in crate::problem) fn validated_by(validators: Vec<Validator>) -> Self {
-        let validator = (!validators.is_empty()).then_some(Filler::Program(validators));
+        let validator = (!validators.is_empty()).then_some(Provider::Program(validators));
         Self { validator, ..Self::default() }
     }
 
     /// Gives the model each job that no program has.
     pub(in crate::problem) fn adopt(&mut self, model: Arc<dyn InputModel>) {
-        self.validator.get_or_insert(Filler::Model(Arc::clone(&model)));
-        self.generator.get_or_insert(Filler::Model(Arc::clone(&model)));
+        self.validator.get_or_insert(Provider::Model(Arc::clone(&model)));
+        self.generator.get_or_insert(Provider::Model(Arc::clone(&model)));
         self.model.get_or_insert(model);
     }
 
@@ -116,6 +116,6 @@ impl InputRole {
 
     /// The setter's own validators.
     pub fn validators(&self) -> &[Validator] {
-        self.validator.as_ref().and_then(Filler::program).map_or(&[], Vec::as_slice)
+        self.validator.as_ref().and_then(Provider::program).map_or(&[], Vec::as_slice)
     }
 }

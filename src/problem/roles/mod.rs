@@ -113,12 +113,12 @@ impl Validator {
 
 /// What does a job: one of the setter's programs, or a model inside the grader.
 #[derive(Debug, Clone)]
-pub enum Filler<P, M> {
+pub enum Provider<P, M> {
     Program(P),
     Model(M),
 }
 
-impl<P, M> Filler<P, M> {
+impl<P, M> Provider<P, M> {
     pub fn program(&self) -> Option<&P> {
         match self {
             Self::Program(program) => Some(program),

@@ -177,7 +177,7 @@ fn packages_in_a_folder_or_a_zip_are_never_merged() {
         let set = set_with(&folder, Overrides { cases: Some(folder.path(given)), ..choosing(&[]) });
         assert_eq!(members(&set), ["p3", "p2", "p10", "tools"]);
         assert_eq!(
-            (names(&problem(&set, 1).cases), &problem(&set, 1).given),
+            (names(&problem(&set, 1).cases), &problem(&set, 1).origin.given),
             ("2".into(), &folder.path(shown))
         );
         assert_eq!(names(&problem(&set, 2).cases), "secret/1");

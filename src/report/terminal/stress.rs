@@ -9,7 +9,7 @@ use std::time::Duration;
 use super::{Console, fact, failure, field, verdict_column};
 use crate::base::units::{Bytes, count, show_time};
 use crate::judge::Data;
-use crate::problem::{Filler, InputModel, Problem, Subtask};
+use crate::problem::{InputModel, Problem, Provider, Subtask};
 use crate::program::Source;
 use crate::report::evidence::{BOLD, DIM, RenderOptions};
 use crate::report::{escape, shell};
@@ -46,8 +46,10 @@ pub fn tools(look: RenderOptions, problem: &Problem, generator: &Generator, seed
 /// What gives the answers, if the problem has any.
 pub fn answers(look: RenderOptions, problem: &Problem) -> String {
     match problem.roles.answers.solver.as_ref().filter(|_| problem.roles.task.has_output()) {
-        Some(Filler::Program(source)) => fact(look, "answers", &named("reference", source)),
-        Some(Filler::Model(simulator)) => fact(look, "answers", &format!("{simulator} simulator")),
+        Some(Provider::Program(source)) => fact(look, "answers", &named("reference", source)),
+        Some(Provider::Model(simulator)) => {
+            fact(look, "answers", &format!("{simulator} simulator"))
+        }
         None => String::new(),
     }
 }

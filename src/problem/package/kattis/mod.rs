@@ -19,7 +19,7 @@ use crate::base::text::read_to_string;
 use crate::base::units::{Bytes, parse_time};
 use crate::error::{Error, Result};
 use crate::problem::limits::{Derivation, Limits, Margins, TimeLimit};
-use crate::problem::model::{Package, Problem};
+use crate::problem::model::{Checks, Package, Problem, SubmissionRules};
 use crate::problem::paths::{entries, programs};
 use crate::problem::roles::{AnswerRole, InputRole, Protocol, Role, Roles, Task, Validator};
 use crate::problem::scoring::Scale;
@@ -181,6 +181,8 @@ fn read(root: &Path) -> Result<Problem> {
         unchecked.push("the scores: the package's own grader gives them, and is not run".into());
     }
     let include = Some(sources.join("include")).filter(|path| path.is_dir());
+    let mut submission = SubmissionRules::default();
+    submission.source.provided.extend(include.map(crate::program::Provided::ByLanguage));
     hidden.insert(sources);
     Ok(Problem {
         package: Some(package),
@@ -191,13 +193,8 @@ fn read(root: &Path) -> Result<Problem> {
         limits,
         roles,
         solutions,
-        self_tests,
-        unchecked,
-        custom_grader,
-        submission_rules: Source {
-            provided: Vec::from_iter(include.map(crate::program::Provided::ByLanguage)),
-            ..Source::default()
-        },
+        checks: Checks { self_tests, unchecked, custom_grader, allow: Vec::new() },
+        submission,
         rendered,
         hidden,
         ..Problem::default()
@@ -208,7 +205,7 @@ fn read(root: &Path) -> Result<Problem> {
 fn not_enforced(manifest: &ProblemYaml, root: &Path) -> Vec<String> {
     let mut unchecked = Vec::new();
     if manifest.languages.as_ref().is_some_and(|languages| languages.0 != ["all"]) {
-        unchecked.push("`languages`: any language is context".into());
+        unchecked.push("`languages`: any language is allowed".into());
     }
     if let Some(LimitKeys { code, compilation_time, compilation_memory, .. }) = &manifest.limits
         && (code.is_some() || compilation_time.is_some() || compilation_memory.is_some())

@@ -59,8 +59,11 @@ fn a_legacy_package_needs_no_config() {
     assert_eq!(problem.cases[0].settings.compare, rules("case_sensitive"));
     assert_eq!(problem.cases[1].settings.compare, rules("case_sensitive float_tolerance 1e-4"));
     assert_eq!(problem.cases[1].settings.validator_args["v.py"], ["n=5", "-q"]);
-    assert_eq!(names(problem.self_tests.iter().map(|test| &test.case)), "invalid_input/1");
-    assert_eq!(problem.unchecked, ["input_validators/v.viva: its language is not supported"]);
+    assert_eq!(names(problem.checks.self_tests.iter().map(|test| &test.case)), "invalid_input/1");
+    assert_eq!(
+        problem.checks.unchecked,
+        ["input_validators/v.viva: its language is not supported"]
+    );
     assert_eq!(
         problem.submission("x.c").provided,
         [crate::program::Provided::ByLanguage(folder.path("include"))]

@@ -79,7 +79,7 @@ fn a_linked_grader_is_provided_to_every_solution() {
     let linked = r#"<file path="g.cpp"><assets><asset name="solution"/></assets></file>"#;
     let folder = polygon(&POLYGON.replace("<file path=\"files/olymp.sty\"/>", linked));
     let problem = folder.load();
-    for source in [&problem.submission_rules, &problem.solutions[1].source] {
+    for source in [&problem.submission.source, &problem.solutions[1].source] {
         let provided = Vec::from_iter(source.provided.iter().map(|file| file.path().clone()));
         assert_eq!(provided, [folder.path("g.cpp")]);
     }
