@@ -48,7 +48,8 @@ pub struct Job<'a> {
     pub typing: Option<Typing>,
     /// How much output is likely, if that is known. It only tunes the pipe.
     pub likely_output: Option<Bytes>,
-    /// It is a build, whose memory need not be measured finely and whose stack may be small.
+    /// It is a command of a build, whose memory need not be measured finely and whose stack may be
+    /// small. It starts in [`Job::BUILD_FOLDER`], and finds the scratch folder as the last run left it.
     pub building: bool,
     /// Run it in a process that has started already. Such a job has no arguments and no files,
     /// and its stdin is in memory.
@@ -79,6 +80,8 @@ pub enum Typing {
 
 impl<'a> Job<'a> {
     pub const MAX_FILES: usize = 4;
+    /// The subfolder of the scratch folder in which a build runs, apart from its temporary files.
+    pub const BUILD_FOLDER: &'static str = "program";
 
     pub fn new(command: &'a Command, limits: Limits) -> Self {
         Self {

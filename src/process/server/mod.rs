@@ -17,7 +17,7 @@ use self::spawn::{Image, Start};
 use self::warm::WarmProcess;
 use self::watch::{Run, Watcher};
 use super::wire::{self, Program, Reader, Reply, Request};
-use super::{Limits, os};
+use super::{Job, Limits, os};
 use crate::error::{Context, Result};
 
 /// How long an executable that is still open for writing is tried again.
@@ -104,7 +104,7 @@ impl Server<'_> {
         mut fds: Vec<OwnedFd>,
     ) -> Result<Reply> {
         let in_scratch = self.program.folder.is_none();
-        if in_scratch && !std::mem::take(&mut self.prepared) {
+        if in_scratch && !std::mem::take(&mut self.prepared) && !building {
             self.jail.prepare(&self.program.read, limits.files)?;
         }
         self.jail.admit(&mut fds)?;
@@ -113,9 +113,10 @@ impl Server<'_> {
         }
         let jail = &*self.jail;
         let borrowed: Vec<_> = fds.iter().map(AsFd::as_fd).collect();
+        let subfolder = building.then_some(Job::BUILD_FOLDER);
         let first_try = Instant::now();
         let (started, child) = loop {
-            match (Instant::now(), self.image.start(args, limits, &borrowed, jail)?) {
+            match (Instant::now(), self.image.start(args, limits, &borrowed, jail, subfolder)?) {
                 (started, Start::Running(child)) => break (started, child),
                 // Whoever wrote the file, or a child that they forked meanwhile, still has it open.
                 (_, Start::Refused(libc::ETXTBSY)) if first_try.elapsed() < BUSY_FILE_TIMEOUT => {

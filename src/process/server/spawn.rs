@@ -7,7 +7,7 @@ use std::os::unix::ffi::OsStrExt;
 use std::ptr;
 
 use rustix::io::Errno;
-use rustix::process::{Pid, Resource, Rlimit, getrlimit, setpgid, setrlimit};
+use rustix::process::{Pid, Resource, Rlimit, chdir, getrlimit, setpgid, setrlimit};
 
 use super::jail::Jail;
 use crate::error::{Context, Error, Result};
@@ -59,7 +59,9 @@ impl Image {
         limits: &Limits,
         fds: &[BorrowedFd],
         jail: &dyn Jail,
+        subfolder: Option<&str>,
     ) -> Result<Start> {
+        let subfolder = subfolder.map(|name| c_string(name.as_ref())).transpose()?;
         let args = c_strings(args)?;
         let scratch = jail.scratch_path().as_os_str();
         let (folder, homes) = match &self.folder {
@@ -85,6 +87,9 @@ impl Image {
                     limit(Resource::Fsize, files).map_err(at("set the file size limit"))?;
                 }
                 jail.enter(&folder).map_err(at("enter the working folder"))?;
+                if let Some(subfolder) = &subfolder {
+                    chdir(subfolder.as_c_str()).map_err(at("enter the build's folder"))?;
+                }
                 install(fds).map_err(at("pass descriptors"))
             };
             set_up()

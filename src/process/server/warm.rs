@@ -137,7 +137,7 @@ impl Server<'_> {
             }
             WarmKind::Shared => vec![far_end.as_fd(), mouth.as_fd(), mouth.as_fd()],
         };
-        let Start::Running(pid) = self.image.start(&[], limits, &fds, &*self.jail)? else {
+        let Start::Running(pid) = self.image.start(&[], limits, &fds, &*self.jail, None)? else {
             return Err(Error::new("cannot start a warm process"));
         };
         if let Err(error) = self.jail.conceal((kind == WarmKind::Forked).then_some(pid)) {

@@ -20,7 +20,7 @@ const BUILD_OUTPUT: Bytes = Bytes::mib(16);
 const BUILD_FILES: Bytes = Bytes::mib(512);
 
 /// The part of the scratch folder that holds the program, apart from the compiler's own litter.
-pub const PROGRAM: &str = "program";
+pub const PROGRAM: &str = Job::BUILD_FOLDER;
 
 /// Why a build failed.
 #[derive(Debug, Clone)]
@@ -51,7 +51,7 @@ pub fn compile(
         files: BUILD_FILES,
         ..Limits::new(language.build_time, BUILD_MEMORY, BUILD_OUTPUT)
     };
-    let argv = vec!["/bin/sh".into(), "build.sh".into()];
+    let argv = vec!["/bin/sh".into(), "../build.sh".into()];
     let mut command = recipe.command(argv, &recipe.values(Path::new(""), BUILD_MEMORY));
     if let Some(common) = common {
         common.show_to(&mut command);
@@ -59,7 +59,7 @@ pub fn compile(
     let scratch = launcher.scratch(&command, &limits)?;
     write_files(recipe, &scratch.path().join(PROGRAM))?;
     // One stream keeps the messages in order.
-    fs::write(scratch.path().join("build.sh"), format!("exec 2>&1\ncd {PROGRAM}\n{script}\n"))
+    fs::write(scratch.path().join("build.sh"), format!("exec 2>&1\n{script}\n"))
         .and_then(|()| common.map_or(Ok(()), |common| common.prepare(scratch.path())))
         .cannot("prepare a build")?;
     let (said, outcome) = launcher.capture(Job { building: true, ..Job::new(&command, limits) })?;
