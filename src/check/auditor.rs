@@ -2,17 +2,15 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Display;
-use std::path::Path;
-use std::sync::Arc;
 
-use super::code::{self, Code};
+use super::code::{self, Code, Flaw};
 use crate::base::units::share;
 use crate::error::{Error, Result};
 use crate::format::Reach;
-use crate::judge::schedule::{self, Event, Passes, ResultCache, Row};
-use crate::judge::{Cutoff, Data, Judge, Tool, Worker};
+use crate::judge::schedule::{self, Event, PassCache, ResultCache, Row};
+use crate::judge::{Cutoff, Data, Judge, Worker};
 use crate::problem::Validator;
-use crate::results::{Bounds, CaseResult, CheckFacts, Finding, Submission};
+use crate::results::{Bounds, CheckFacts, Finding, Submission};
 
 /// Told how many items of how many are done, and what they are.
 pub type Progress<'a> = &'a mut dyn FnMut(usize, usize, &str);
@@ -22,7 +20,7 @@ pub struct Audit {
     /// Errors first, and otherwise in the order of the steps and the cases.
     pub findings: Vec<Finding>,
     pub facts: CheckFacts,
-    pub solutions: Vec<Tried>,
+    pub solutions: Vec<TriedSolution>,
     /// With a format: for the suite, and for each group that has a `where`.
     pub bounds: Vec<Bounds>,
     /// The first of the setter's programs that could not be used at all.
@@ -31,7 +29,7 @@ pub struct Audit {
 
 /// A solution that was built, and how it did.
 #[derive(Debug)]
-pub struct Tried {
+pub struct TriedSolution {
     /// Its place among the problem's solutions.
     pub place: usize,
     pub submission: Submission,
@@ -50,8 +48,6 @@ pub struct Auditor<'a> {
     pub refuted: BTreeSet<usize>,
     /// What the inputs reach that the format has read and found valid.
     pub reaches: BTreeMap<usize, Reach>,
-    /// The answer validators, once they are built.
-    pub answer_validators: Arc<[Tool]>,
     cache: Option<&'a ResultCache>,
     allowed: Vec<Code>,
     progress: Progress<'a>,
@@ -71,42 +67,28 @@ impl<'a> Auditor<'a> {
             confirmed: BTreeSet::new(),
             refuted: BTreeSet::new(),
             reaches: BTreeMap::new(),
-            answer_validators: Arc::new([]),
             allowed: code::allowed(&judge.problem)?,
             progress,
         })
     }
 
-    /// Records a finding with its code's usual help, and returns it for more to be filled in.
-    pub fn report(
-        &mut self,
-        code: Code,
-        path: &Path,
-        message: impl Display,
-    ) -> Option<&mut Finding> {
-        if self.allowed.contains(&code) {
+    /// Records a flaw as a finding, unless the config allows it.
+    pub fn report(&mut self, flaw: Flaw) {
+        if self.allowed.contains(&flaw.code) {
             self.audit.facts.allowed += 1;
-            return None;
+        } else {
+            self.audit.findings.push(flaw.into_finding(&self.judge.problem));
         }
-        self.audit.findings.push(Finding {
-            code: code.name().into(),
-            severity: code.severity(),
-            path: self.judge.problem.shown(path).as_path().into(),
-            line: None,
-            message: message.to_string(),
-            help: Some(code.help().into()),
-            detail: None,
-        });
-        self.audit.findings.last_mut()
     }
 
-    /// Records a finding with the run that shows it. In an answer, the line is that of the diff.
-    pub fn report_run(&mut self, code: Code, path: &Path, message: impl Display, run: CaseResult) {
-        let in_answer = self.judge.problem.cases[run.index].answer.as_deref() == Some(path);
-        let Some(finding) = self.report(code, path, message) else { return };
-        let difference = run.detail.as_ref().and_then(|detail| detail.difference.as_ref());
-        finding.line = difference.filter(|_| in_answer).map(|it| it.mismatch.answer.line);
-        finding.detail = run.detail;
+    /// Reports flaws that leave their cases out of the later steps.
+    pub fn set_aside(&mut self, flaws: impl IntoIterator<Item = (usize, Flaw)>) {
+        let mut cases = BTreeSet::new();
+        for (index, flaw) in flaws {
+            cases.insert(index);
+            self.report(flaw);
+        }
+        self.sound.retain(|case| !cases.contains(case));
     }
 
     pub fn is_cancelled(&self) -> bool {
@@ -123,13 +105,8 @@ impl<'a> Auditor<'a> {
 
     /// Notes that `what` went unchecked because a program that it needs cannot be used.
     pub fn give_up(&mut self, what: &str, tool: &str, error: Error) {
-        self.unchecked(format_args!("{what}: the {tool} cannot be used"));
+        self.unchecked(format!("{what}: the {tool} cannot be used"));
         self.audit.trouble.get_or_insert(error);
-    }
-
-    /// Leaves cases out of the later steps.
-    pub fn set_aside(&mut self, cases: &BTreeSet<usize>) {
-        self.sound.retain(|case| !cases.contains(case));
     }
 
     /// `12 cases`, or `9 of 12 cases` if that is fewer than were selected.
@@ -152,35 +129,26 @@ impl<'a> Auditor<'a> {
     }
 
     /// The cases that passed the check of this name before, with these same validators and format.
-    pub fn passes(&self, check: &str, validators: &[Validator]) -> Result<Passes<'a>> {
-        let identify = |validator: &Validator| {
-            let program = self.judge.builder.survey(&validator.source).ok()?.provenance.ok()?;
-            let call = (validator.protocol, validator.args.clone());
-            Some((validator.name.clone(), call, program.fingerprint))
-        };
-        let validators = self.cache.and_then(|_| validators.iter().map(identify).collect());
-        let validators: Option<Vec<_>> = validators;
-        let cache = self.cache.filter(|_| validators.is_some());
-        let format = self.judge.problem.roles.inputs.format.as_ref().map(|format| &format.text);
-        Passes::new(self.judge, cache, &(check, validators, format))
+    pub fn passes(&self, check: &str, validators: &[Validator]) -> Result<PassCache<'a>> {
+        PassCache::new(self.judge, self.cache, check, validators)
     }
 
-    /// Works on the items in parallel. The results are in order, and end early after a stop signal
-    /// or a result that is `last`.
-    pub fn until<I: Sync, T: Send>(
+    /// Works on the items in parallel, and gives each with its result, in order. The list ends
+    /// early after a stop signal, or a result that `is_last`.
+    pub fn until<'i, I: Sync, T: Send>(
         &mut self,
         what: &str,
-        items: &[I],
-        work: impl Fn(&mut Worker, &I) -> T + Sync,
-        last: impl Fn(&T) -> bool + Sync,
-    ) -> Result<Vec<T>> {
+        items: &'i [I],
+        work: impl Fn(&mut Worker, &'i I) -> T + Sync,
+        is_last: impl Fn(&T) -> bool + Sync,
+    ) -> Result<Vec<(&'i I, T)>> {
         let mut all = Vec::with_capacity(items.len());
         let work = |worker: &mut Worker, item: usize, cutoff: &Cutoff| {
             let result = work(worker, &items[item]);
-            if last(&result) {
+            if is_last(&result) {
                 cutoff.after(item);
             }
-            result
+            (&items[item], result)
         };
         self.judge.executor.pool.stream(items.len(), work, |ready, finished| {
             all.extend(ready);
@@ -189,14 +157,28 @@ impl<'a> Auditor<'a> {
         Ok(all)
     }
 
-    /// As [`Self::until`], to the end.
-    pub fn each<I: Sync, T: Send>(
+    /// Works on all items in parallel, and gives what the work found, in order.
+    pub fn find<'i, I: Sync, T: IntoIterator + Send>(
         &mut self,
         what: &str,
-        items: &[I],
-        work: impl Fn(&mut Worker, &I) -> T + Sync,
-    ) -> Result<Vec<T>> {
-        self.until(what, items, work, |_| false)
+        items: &'i [I],
+        work: impl Fn(&mut Worker, &'i I) -> T + Sync,
+    ) -> Result<Vec<T::Item>> {
+        let results = self.until(what, items, work, |_| false)?;
+        Ok(results.into_iter().flat_map(|(_, found)| found).collect())
+    }
+
+    /// As [`Self::find`], for flaws that are only to be reported.
+    pub fn inspect<'i, I: Sync>(
+        &mut self,
+        what: &str,
+        items: &'i [I],
+        work: impl Fn(&mut Worker, &'i I) -> Option<Flaw> + Sync,
+    ) -> Result<()> {
+        for flaw in self.find(what, items, work)? {
+            self.report(flaw);
+        }
+        Ok(())
     }
 }
 

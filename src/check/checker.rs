@@ -1,14 +1,55 @@
-//! The checker against outputs whose verdict is known: the stored answer, nothing, and junk.
+//! The checker against outputs whose verdict is known, and groups that one fixed output passes.
 
+use std::io::Read;
 use std::path::Path;
 
 use super::auditor::{Auditor, junk};
 use super::code::Code;
 use super::scan::Scanner;
-use crate::error::{Error, Result};
-use crate::judge::{Data, Worker};
+use crate::base::units::{Bytes, count};
+use crate::error::Result;
+use crate::judge::{Data, Judge, Worker};
 use crate::problem::scoring::Mark;
 use crate::results::{CaseResult, Detail, Verdict};
+
+/// Nearly right outputs are tried on so many cases at most, spread over the suite.
+const MAX_NEAR_CASES: usize = 12;
+/// They are not made from a longer answer.
+const MAX_NEAR_ANSWER: Bytes = Bytes::mib(16);
+
+/// An output, and the case to give it to.
+type Output = (usize, Data);
+
+/// The checker's result on an output, if that is better than the output deserves.
+type Overrated = fn(&Judge, &mut Worker, &Output) -> Result<Option<CaseResult>>;
+
+/// A kind of wrong output, and the finding for each way in which the checker can mishandle it.
+#[derive(Clone, Copy)]
+struct Probe {
+    what: &'static str,
+    /// `None` if any ruling will do.
+    if_accepted: Option<(Overrated, Code)>,
+    if_failed: Code,
+}
+
+impl Probe {
+    const fn new(what: &'static str, is_overrated: Overrated, code: Code) -> Self {
+        Self { what, if_accepted: Some((is_overrated, code)), if_failed: Code::CheckerFails }
+    }
+}
+
+const EMPTY: Probe = Probe::new("empty output", earns_anything, Code::CheckerAcceptsEmpty);
+const JUNK: Probe = Probe::new("junk", earns_anything, Code::CheckerAcceptsJunk);
+const TRUNCATED: Probe =
+    Probe::new("the answer without its last word", earns_all, Code::CheckerAcceptsTruncated);
+const EXTENDED: Probe =
+    Probe::new("the answer with junk after it", earns_all, Code::CheckerAcceptsTrailingJunk);
+/// What a program prints from memory that it never set. It trips a checker that decodes it.
+const BYTES: Probe = Probe {
+    what: "bytes that are not UTF-8",
+    if_accepted: None,
+    if_failed: Code::CheckerFailsOnBytes,
+};
 
 pub fn check(auditor: &mut Auditor) -> Result<()> {
     let problem = &auditor.judge.problem;
@@ -18,183 +59,215 @@ pub fn check(auditor: &mut Auditor) -> Result<()> {
     }
     let Some(checker) = problem.roles.checkers.first() else { return Ok(()) };
     let checker = &checker.source.path;
-    if !problem.roles.task.has_output() {
-        return first_pass(auditor, checker);
+    let is_multi_pass = !problem.roles.task.has_output();
+    let mut cases = auditor.sound.clone();
+    let mut filled = Vec::new();
+    if !is_multi_pass {
+        cases.retain(|&index| problem.cases[index].answer.is_some());
+        let mut scanner = Scanner::new();
+        filled.clone_from(&cases);
+        filled.retain(|&index| {
+            !scanner.file(problem.cases[index].answer_path()).is_ok_and(|facts| facts.empty)
+        });
     }
-    let answered = |&index: &usize| Some((index, problem.cases[index].answer.as_deref()?));
-    let answers: Vec<_> = auditor.sound.iter().filter_map(answered).collect();
-    let mut scanner = Scanner::new();
-    let (blank, filled): (Vec<_>, Vec<_>) = (answers.iter().copied())
-        .partition(|(_, answer)| scanner.file(answer).is_ok_and(|facts| facts.empty));
 
     let found = |auditor: &Auditor| auditor.audit.findings.len() + auditor.audit.facts.allowed;
     let known = found(auditor);
     // If every answer is empty, the checker works from the input alone.
     if !filled.is_empty() {
-        stored_answers(auditor, &answers)?;
+        stored_answers(auditor, &cases)?;
     }
-    let wanting_output = if filled.is_empty() { &blank } else { &filled };
-    let probes = [
-        (Data::default(), "empty output", Code::CheckerAcceptsEmpty, wanting_output),
-        (junk(), "junk", Code::CheckerAcceptsJunk, &answers),
-    ];
-    for (output, what, code, cases) in probes {
-        let cases = Vec::from_iter(cases.iter().map(|(index, _)| *index));
-        let probe = Probe { output, what, if_accepted: Some(code), if_failed: Code::CheckerFails };
-        probe.run(auditor, checker, &cases)?;
+    let wanting_output = if filled.is_empty() { &cases } else { &filled };
+    for (mut probe, output, cases) in
+        [(EMPTY, Data::default(), wanting_output), (JUNK, junk(), &cases)]
+    {
+        // Any output may be right in a first pass.
+        probe.if_accepted.take_if(|_| is_multi_pass);
+        let outputs = Vec::from_iter(cases.iter().map(|&index| (index, output.clone())));
+        run_probe(auditor, checker, probe, &outputs)?;
     }
+    let mut tried = if filled.is_empty() { "" } else { "the stored answer, " };
     // A checker that is known to be broken, or allowed to be lax, would only be reported again.
-    let is_sound = found(auditor) == known;
-    let is_probed = is_sound && !filled.is_empty();
-    if is_probed {
-        super::near_answers::check(auditor, checker, &filled)?;
-    }
-    if let Some(&(index, _)) = answers.first().filter(|_| is_sound) {
-        Probe::of_bytes().run(auditor, checker, &[index])?;
-    }
-    let stored = match (filled.is_empty(), is_probed) {
-        (true, _) => "",
-        (false, false) => "the stored answer, ",
-        (false, true) => "the stored answer, spoilt and swapped answers, ",
-    };
-    let cases = auditor.share(answers.len(), "case");
-    auditor.checked(format_args!("the checker against {stored}empty output and junk, on {cases}"));
-    Ok(())
-}
-
-/// Any output may be right in a first pass, but each must get a ruling.
-fn first_pass(auditor: &mut Auditor, checker: &Path) -> Result<()> {
-    let (cases, known) = (auditor.sound.clone(), auditor.audit.findings.len());
-    for (output, what) in [(Data::default(), "empty output"), (junk(), "junk")] {
-        let probe = Probe { output, what, if_accepted: None, if_failed: Code::CheckerFails };
-        probe.run(auditor, checker, &cases)?;
-    }
-    if let Some(&index) = cases.first().filter(|_| auditor.audit.findings.len() == known) {
-        Probe::of_bytes().run(auditor, checker, &[index])?;
+    if found(auditor) == known && !cases.is_empty() {
+        if !filled.is_empty() {
+            near_answers(auditor, checker, &filled)?;
+            tried = "the stored answer, spoilt and swapped answers, ";
+        }
+        run_probe(auditor, checker, BYTES, &[(cases[0], Data::Memory(b"\x80\xff\xfe\n".into()))])?;
     }
     let cases = auditor.share(cases.len(), "case");
-    auditor.checked(format_args!(
-        "that the checker rules on empty output and junk in the first pass, on {cases}"
-    ));
+    auditor.checked(if is_multi_pass {
+        format!("that the checker rules on empty output and junk in the first pass, on {cases}")
+    } else {
+        format!("the checker against {tried}empty output and junk, on {cases}")
+    });
     Ok(())
 }
 
-fn stored_answers(auditor: &mut Auditor, answers: &[(usize, &Path)]) -> Result<()> {
+fn stored_answers(auditor: &mut Auditor, cases: &[usize]) -> Result<()> {
     let (judge, problem) = (auditor.judge, &auditor.judge.problem);
     let passes = auditor.passes("the checker accepts the answer", &[])?;
-    let rulings =
-        auditor.each("answers given to the checker", answers, |worker, &(index, path)| {
-            passes.fault(index, || {
-                let trial = judge.trial(index);
-                let output = Data::File(path.into()).as_answer(trial.settings)?;
-                let result = judge.assess(worker, &trial, &output)?;
-                Ok((result.verdict == Verdict::WrongAnswer).then_some(result))
-            })
-        })?;
-
+    let confirmed = auditor.confirmed.clone();
     let are_hints = problem.package.is_some_and(|package| package.hidden_answers_are_hints);
-    for (&(index, path), ruling) in answers.iter().zip(rulings) {
-        let (how, reason, detail) = match ruling {
-            Ok(None) => continue,
-            Ok(Some(result)) => ("rejects", result.reason().to_owned(), result.detail),
-            Err(_) if auditor.is_cancelled() => continue,
-            Err(error) => {
-                let detail = failure(&error);
-                ("fails on", detail.reason.clone(), Some(detail))
-            }
+    auditor.inspect("answers given to the checker", cases, |worker, &index| {
+        let rejection = passes.fault(index, || {
+            let result = judge.assess(worker, &judge.trial(index), &judge.stored_answer(index)?)?;
+            Ok((result.verdict == Verdict::WrongAnswer).then_some(result))
+        });
+        let (how, mut code, detail) = match rejection.transpose()? {
+            Ok(result) => ("rejects", Code::CheckerRejectsAnswer, *result.detail?),
+            Err(_) if judge.executor.is_cancelled() => return None,
+            Err(error) => ("fails on", Code::CheckerFails, Detail::from(error)),
         };
         // An answer may hold only what the checker needs, such as the best value. Then a right
         // output still passes.
-        let code = match (auditor.confirmed.contains(&index), how) {
-            (true, _) if are_hints && !problem.cases[index].visible => continue,
-            (true, _) => Code::AnswerNotOutput,
-            (false, "rejects") => Code::CheckerRejectsAnswer,
-            (false, _) => Code::CheckerFails,
-        };
-        let message = format!("the checker {how} this answer as an output: {reason}");
-        if let Some(finding) = auditor.report(code, path, message) {
-            finding.detail = detail;
-        }
-    }
-    Ok(())
-}
-
-/// An output to give the checker, and the finding for each way in which that can go wrong.
-struct Probe {
-    output: Data,
-    what: &'static str,
-    if_accepted: Option<Code>,
-    if_failed: Code,
-}
-
-impl Probe {
-    /// What a program prints from memory that it never set. It trips a checker that decodes it.
-    fn of_bytes() -> Self {
-        Self {
-            output: Data::Memory(b"\x80\xff\xfe\n".into()),
-            what: "bytes that are not UTF-8",
-            if_accepted: None,
-            if_failed: Code::CheckerFailsOnBytes,
-        }
-    }
-
-    /// Reports the first case on which it goes wrong.
-    fn run(&self, auditor: &mut Auditor, checker: &Path, cases: &[usize]) -> Result<()> {
-        let Self { output, what, if_accepted, if_failed } = self;
-        let judge = auditor.judge;
-        // A scoring checker may give nothing rather than reject, unless nothing is the best score.
-        let zero_is_best = judge.problem.package.is_some_and(|package| package.lower_is_better);
-        let earns_nothing = |result: &CaseResult| match result.award.as_deref() {
-            _ if result.verdict == Verdict::WrongAnswer => true,
-            Some(Mark::Fraction(number) | Mark::Points(number)) => {
-                number.is_zero() && !zero_is_best
+        if confirmed.contains(&index) {
+            if are_hints && !problem.cases[index].visible {
+                return None;
             }
-            _ => false,
-        };
-        let does = if if_accepted.is_some() { "rejects" } else { "rules on" };
-        let passes = auditor.passes(&format!("the checker {does} {what}; {zero_is_best}"), &[])?;
-        let work = |worker: &mut Worker, &index: &usize| {
-            let accepted = passes.fault(index, || {
-                let mut trial = judge.trial(index);
-                trial.answer.get_or_insert_default();
-                let result = judge.assess(worker, &trial, output)?;
-                Ok(if_accepted.filter(|_| !earns_nothing(&result)).map(|code| (code, result)))
-            });
-            Some((index, accepted.transpose()?))
-        };
-        let mut rulings =
-            auditor.until("wrong outputs given to the checker", cases, work, Option::is_some)?;
-        let Some((index, ruling)) = rulings.pop().flatten().filter(|_| !auditor.is_cancelled())
-        else {
-            return Ok(());
-        };
-        let code = ruling.as_ref().map_or(*if_failed, |(code, _)| *code);
-        let ruling = ruling.map(|(_, result)| result.detail.unwrap_or_default());
-        report_ruling(auditor, checker, code, (index, what, output), ruling)
-    }
+            code = Code::AnswerNotOutput;
+        }
+        let message = format!("the checker {how} this answer as an output: {}", detail.reason);
+        Some(code.at(problem.cases[index].answer_path(), message).showing(Box::new(detail)))
+    })
 }
 
-/// Reports that the checker accepted an output on the case at `index`, or else how it failed.
-pub fn report_ruling(
+/// Reports the first case on which the checker mishandles its output.
+fn run_probe(
     auditor: &mut Auditor,
     checker: &Path,
-    code: Code,
-    (index, what, output): (usize, &str, &Data),
-    ruling: Result<Box<Detail>>,
+    probe: Probe,
+    outputs: &[Output],
 ) -> Result<()> {
-    let case = String::from_utf8_lossy(&auditor.judge.problem.cases[index].name);
-    let (message, mut detail) = match ruling.map_err(|error| failure(&error)) {
-        Ok(detail) => (format!("the checker accepts {what} on the case {case}"), detail),
-        Err(detail) => (format!("given {what} on the case {case}, {}", detail.reason), detail),
+    let (judge, what) = (auditor.judge, probe.what);
+    let zero_is_best = judge.problem.package.is_some_and(|package| package.lower_is_better);
+    let does = if probe.if_accepted.is_some() { "rejects" } else { "rules on" };
+    let passes = auditor.passes(&format!("the checker {does} {what}; {zero_is_best}"), &[])?;
+    let work = |worker: &mut Worker, output: &Output| {
+        let fault = passes.fault(output.0, || match probe.if_accepted {
+            Some((is_overrated, code)) => Ok(is_overrated(judge, worker, output)?.zip(Some(code))),
+            None => earns_anything(judge, worker, output).map(|_| None),
+        });
+        fault.transpose()
+    };
+    let mut faults =
+        auditor.until("wrong outputs given to the checker", outputs, work, Option::is_some)?;
+    let Some(((index, output), Some(fault))) = faults.pop() else { return Ok(()) };
+    let case = String::from_utf8_lossy(&judge.problem.cases[*index].name);
+    let (code, message, mut detail) = match fault {
+        _ if auditor.is_cancelled() => return Ok(()),
+        Ok((result, code)) => {
+            let message = format!("the checker accepts {what} on the case {case}");
+            (code, message, result.detail.unwrap_or_default())
+        }
+        Err(error) => {
+            let detail = Box::new(Detail::from(error));
+            (probe.if_failed, format!("given {what} on the case {case}, {}", detail.reason), detail)
+        }
     };
     detail.output = Some(output.clip()?);
-    if let Some(finding) = auditor.report(code, checker, message) {
-        finding.detail = Some(detail);
+    auditor.report(code.at(checker, message).showing(detail));
+    Ok(())
+}
+
+/// A few problems do allow each of these outputs, so accepting one is only a warning.
+fn near_answers(auditor: &mut Auditor, checker: &Path, cases: &[usize]) -> Result<()> {
+    let judge = auditor.judge;
+    let mut texts = Vec::new();
+    for &index in cases.iter().step_by(cases.len().div_ceil(MAX_NEAR_CASES)) {
+        let answer = judge.stored_answer(index)?;
+        if Bytes(answer.size()?) <= MAX_NEAR_ANSWER {
+            texts.push((index, answer.start(usize::MAX)?.into_owned()));
+        }
+    }
+    let (mut truncated, mut extended, mut swapped) = (Vec::new(), Vec::new(), Vec::new());
+    for (position, (index, text)) in texts.iter().enumerate() {
+        if let Some(end) = text.trim_ascii().iter().rposition(u8::is_ascii_whitespace) {
+            let start = text.trim_ascii()[..end].trim_ascii_end();
+            truncated.push((*index, Data::collect(start.chain(&b"\n"[..]))?));
+        }
+        extended.push((*index, Data::collect(text.chain(junk().reader()?))?));
+        let mut others = texts.iter().cycle().skip(position + 1).take(texts.len());
+        if let Some((_, other)) = others.find(|(_, other)| other != text) {
+            swapped.push((*index, Data::collect(&other[..])?));
+        }
+    }
+    run_probe(auditor, checker, TRUNCATED, &truncated)?;
+    run_probe(auditor, checker, EXTENDED, &extended)?;
+
+    // Another case's answer may well be right here and there, and one that is too good may make a
+    // sound checker fail. So only a checker that accepts them all is reported.
+    let refuses = |worker: &mut Worker, output: &Output| {
+        !matches!(earns_all(judge, worker, output), Ok(Some(_)))
+    };
+    let tried =
+        auditor.until("other answers given to the checker", &swapped, refuses, bool::clone)?;
+    if matches!(tried.last(), Some((_, false))) && !auditor.is_cancelled() {
+        let cases = count(swapped.len(), "case");
+        let message = format!("the checker accepts another case's answer on each of {cases} tried");
+        auditor.report(Code::CheckerAcceptsOtherAnswer.at(checker, message));
     }
     Ok(())
 }
 
-/// A tool's failure is a line, and then the end of its stderr.
-fn failure(error: &Error) -> Box<Detail> {
-    Box::new(error.clone().into())
+/// A scoring checker may give nothing rather than reject, unless nothing is the best score.
+fn earns_anything(
+    judge: &Judge,
+    worker: &mut Worker,
+    (index, output): &Output,
+) -> Result<Option<CaseResult>> {
+    let mut trial = judge.trial(*index);
+    trial.answer.get_or_insert_default();
+    let result = judge.assess(worker, &trial, output)?;
+    let zero_is_best = judge.problem.package.is_some_and(|package| package.lower_is_better);
+    let is_nothing = result.award.as_deref().is_some_and(Mark::is_zero) && !zero_is_best;
+    Ok((result.verdict != Verdict::WrongAnswer && !is_nothing).then_some(result))
+}
+
+/// The output's result, if it earns all that the stored answer does.
+fn earns_all(
+    judge: &Judge,
+    worker: &mut Worker,
+    (index, output): &Output,
+) -> Result<Option<CaseResult>> {
+    let trial = judge.trial(*index);
+    let result = judge.assess(worker, &trial, output)?;
+    let mut is_as_good = result.verdict == Verdict::Accepted;
+    if is_as_good && result.award.is_some() {
+        let stored = judge.assess(worker, &trial, &judge.stored_answer(*index)?);
+        is_as_good = stored.is_ok_and(|stored| stored.award == result.award);
+    }
+    Ok(is_as_good.then_some(result))
+}
+
+/// Reports the groups whose points go to a program that prints one fixed answer.
+pub fn fixed_answers(auditor: &mut Auditor) -> Result<()> {
+    let (judge, problem) = (auditor.judge, &auditor.judge.problem);
+    let is_told = auditor.audit.findings.iter().any(|found| found.code == Code::SameAnswers.name());
+    if is_told || !problem.roles.task.has_output() {
+        return Ok(());
+    }
+    let is_plain = |index: &usize| {
+        let case = &problem.cases[*index];
+        let is_sound = auditor.sound.binary_search(index).is_ok();
+        let exits_as_usual = case.settings.exit_code == problem.usual_settings.exit_code;
+        is_sound && case.answer.is_some() && !case.settings.expects_more() && exits_as_usual
+    };
+    let mut groups = problem.scheme.cases_by_group();
+    // One case has one answer, of course.
+    groups.retain(|(_, cases)| cases.len() > 1 && cases.iter().all(is_plain));
+    auditor.inspect("groups given one answer", &groups, |worker, (name, cases)| {
+        let output = judge.stored_answer(cases[0]).ok()?;
+        let mut marks = vec![Mark::Passed; problem.cases.len()];
+        for &index in cases.iter().rev() {
+            marks[index] = earns_all(judge, worker, &(index, output.clone())).ok()??.mark();
+        }
+        // A checker that must give points has given none to the other cases.
+        let rows = problem.scheme.evaluate(&marks).ok()?.groups;
+        let tally = rows.into_iter().find(|row| row.name == *name)?.tally;
+        let (points, all) = (tally.points, count(cases.len(), "case"));
+        let message = format!("this answer passes all {all} of the group `{name}`, so printing it earns {points} points");
+        let is_full = points > 0.0 && tally.max.is_none_or(|max| points >= max);
+        is_full.then(|| Code::SameAnswers.at(problem.cases[cases[0]].answer_path(), message))
+    })
 }

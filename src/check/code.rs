@@ -1,8 +1,11 @@
 //! The kinds of finding. Their names are stable: configs and scripts hold them.
 
+use std::fmt::Display;
+use std::path::{Path, PathBuf};
+
 use crate::error::{Error, Result};
 use crate::problem::{Problem, nearest};
-use crate::results::Severity;
+use crate::results::{Detail, Finding, Severity};
 
 #[derive(Clone, Copy, PartialEq)]
 enum Weight {
@@ -21,22 +24,15 @@ macro_rules! codes {
         impl Code {
             const ALL: &[Self] = &[$(Self::$variant,)*];
 
-            pub fn name(self) -> &'static str {
-                match self { $(Self::$variant => $name,)* }
-            }
-
-            fn weight(self) -> Weight {
-                match self { $(Self::$variant => Weight::$weight,)* }
-            }
-
-            pub fn help(self) -> &'static str {
-                match self { $(Self::$variant => $help,)* }
+            /// Its name, its weight and its usual help.
+            fn row(self) -> (&'static str, Weight, &'static str) {
+                match self { $(Self::$variant => ($name, Weight::$weight, $help),)* }
             }
         }
     };
 }
 
-const FIX: &str = "`grader check --fix` mends this";
+const FIX: &str = "`grader check --fix` fixes this";
 const MORE_CASES: &str = "add cases";
 const REJECT: &str = "make the checker read the whole output, and reject what it does not expect";
 
@@ -62,24 +58,24 @@ codes! {
     StaleCase "stale-case" Warning "run `grader gen`",
     DuplicateInput "duplicate-input" Warning "remove one, or make it a link if both are meant",
     ConflictingAnswers "conflicting-answers" Fault
-        "no program can pass both: mend one, or use a checker if several answers are right",
+        "no program can pass both: fix one, or use a checker if several answers are right",
     SameAnswers "same-answers" Warning "add cases with other answers",
-    InvalidInput "invalid-input" Fault "mend the input, or remove the case",
+    InvalidInput "invalid-input" Fault "fix the input, or remove the case",
     LaxValidator "validator-accepts-junk" Warning
         "make the validator read to the end of its stdin, and fail on what it does not expect",
-    InvalidAnswer "invalid-answer" Fault "mend the answer, or the answer validator",
+    InvalidAnswer "invalid-answer" Fault "fix the answer, or the answer validator",
     InvalidDataAccepted "invalid-data-accepted" Fault
         "make the validator reject it, or remove the test if the data is valid after all",
     ValidOutputRejected "valid-output-rejected" Fault
         "make the checker accept it, or remove the test if the output is wrong after all",
     WrongAnswer "wrong-answer" Fault
-        "mend the answer or the reference, or use a checker if several answers are right",
-    ReferenceFails "reference-fails" Fault "mend the reference, or the input if that is invalid",
+        "fix the answer or the reference, or use a checker if several answers are right",
+    ReferenceFails "reference-fails" Fault "fix the reference, or the input if that is invalid",
     SlowReference "slow-reference" Warning "raise the time limit, unless the reference is naive",
     CheckerRejectsAnswer "checker-rejects-answer" Presumed
-        "mend the answer or the checker, and make sure that the protocol is the checker's own",
+        "fix the answer or the checker, and make sure that the protocol is the checker's own",
     AnswerNotOutput "answer-not-output" Warning
-        "mend the answer, unless it only holds what the checker needs",
+        "fix the answer, unless it only holds what the checker needs",
     CheckerAcceptsEmpty "checker-accepts-empty" Presumed REJECT,
     CheckerAcceptsJunk "checker-accepts-junk" Presumed REJECT,
     CheckerAcceptsTruncated "checker-accepts-truncated" Warning REJECT,
@@ -90,11 +86,11 @@ codes! {
         "make the checker give a verdict on any output: a program that it fails on gets no grade",
     CheckerFailsOnBytes "checker-fails-on-bytes" Warning
         "make the checker read the output as bytes: a program that it fails on gets no grade",
-    JudgeError "judge-error" Fault "mend what failed: a program that meets this gets no grade",
+    JudgeError "judge-error" Fault "fix what failed: a program that meets this gets no grade",
     UnexpectedVerdict "unexpected-verdict" Fault
-        "mend the solution, the cases or the limits, or move it to the folder of its verdict",
-    NotFullMarks "not-full-marks" Warning "move it to partially_accepted, or mend it",
-    SuspectAnswer "suspect-answer" Fault "mend the answer, unless the solutions share a mistake",
+        "fix the solution, the cases or the limits, or move it to the folder of its verdict",
+    NotFullMarks "not-full-marks" Warning "move it to partially_accepted, or fix it",
+    SuspectAnswer "suspect-answer" Fault "fix the answer, unless the solutions share a mistake",
     TightLimit "tight-time-limit" Warning "raise the time limit, or a slower machine may fail it",
     LooseLimit "loose-time-limit" Warning "lower the time limit, or add a harder case",
     LimitToTle "time-limit-to-tle" Presumed "lower the time limit, or add a harder case",
@@ -115,9 +111,49 @@ const OF_DISCOVERY: [&str; 8] = [
     "empty-group",
 ];
 
+/// What a step has found. It becomes a finding unless the config allows its code.
+pub struct Flaw {
+    pub code: Code,
+    path: PathBuf,
+    message: String,
+    line: Option<u64>,
+    help: Option<String>,
+    detail: Option<Box<Detail>>,
+}
+
 impl Code {
-    pub fn severity(self) -> Severity {
-        if self.weight() == Weight::Warning { Severity::Warning } else { Severity::Error }
+    pub fn name(self) -> &'static str {
+        self.row().0
+    }
+
+    pub fn at(self, path: &Path, message: impl Display) -> Flaw {
+        let (path, message) = (path.into(), message.to_string());
+        Flaw { code: self, path, message, line: None, help: None, detail: None }
+    }
+}
+
+impl Flaw {
+    pub fn on_line(self, line: impl Into<Option<u64>>) -> Self {
+        Self { line: line.into(), ..self }
+    }
+
+    /// In place of its code's usual help.
+    pub fn with_help(self, help: &str) -> Self {
+        Self { help: Some(help.into()), ..self }
+    }
+
+    /// With the evidence of the run that shows it.
+    pub fn showing(self, detail: impl Into<Option<Box<Detail>>>) -> Self {
+        Self { detail: detail.into(), ..self }
+    }
+
+    pub fn into_finding(self, problem: &Problem) -> Finding {
+        let Self { code, path, message, line, help, detail } = self;
+        let (name, weight, usual_help) = code.row();
+        let severity = if weight == Weight::Warning { Severity::Warning } else { Severity::Error };
+        let (path, help) =
+            (problem.shown(&path).as_path().into(), help.or(Some(usual_help.into())));
+        Finding { code: name.into(), severity, path, line, message, help, detail }
     }
 }
 
@@ -128,7 +164,7 @@ fn names() -> impl Iterator<Item = &'static str> {
 /// The codes in `[check] allow`.
 pub fn allowed(problem: &Problem) -> Result<Vec<Code>> {
     let read = |name: &String| {
-        let may_be_allowed = |code: &Code| code.name() == name && code.weight() != Weight::Fault;
+        let may_be_allowed = |code: &Code| code.name() == name && code.row().1 != Weight::Fault;
         let code = Code::ALL.iter().copied().find(may_be_allowed);
         code.ok_or_else(|| Error { path: problem.config.clone(), ..refusal(name) })
     };
@@ -139,7 +175,7 @@ fn refusal(name: &str) -> Error {
     let nearest = nearest(name, names()).unwrap_or_default();
     if nearest == name {
         Error::new(format!("[check] allow cannot hold `{name}`, which makes verdicts wrong"))
-            .advise("mend what `grader check` reports, or leave those cases out with --only")
+            .advise("fix what `grader check` reports, or leave those cases out with --only")
     } else {
         Error::new(format!("[check] allow holds `{name}`, which is not the code of a finding"))
             .advise(format!("did you mean `{nearest}`?"))

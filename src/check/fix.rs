@@ -1,26 +1,26 @@
-//! Mending how files were saved, where that cannot change what they mean.
+//! Fixing how files were saved, where that cannot change what they mean.
 //!
 //! A file is left alone if it is not text, if any case that uses it is judged by its whitespace, or
 //! if the validator or the reference would pass it only as it is.
 
 use std::collections::{BTreeMap, HashSet};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use super::auditor::{Auditor, Progress};
-use super::case_file::{CaseFile, case_files, identity};
-use super::scan::Scanner;
-use super::spacing::{respaced, with_final_newline};
+use super::scan::{CaseFile, Scanner, case_files};
+use super::spacing::respaced;
 use crate::base::atomic;
 use crate::base::text;
 use crate::compare::{Comparer, Rules};
 use crate::error::{Context, Error, Result};
 use crate::judge::{Data, Judge, Worker};
+use crate::platform::file_identity;
 use crate::problem::Problem;
 use crate::results::Verdict;
 
 /// A file that was rewritten, or that should have been.
 #[derive(Debug)]
-pub struct Mended {
+pub struct FixedFile {
     pub path: PathBuf,
     /// What was changed, or why nothing could be.
     pub changes: Result<Vec<&'static str>>,
@@ -36,26 +36,26 @@ pub fn require_fixable(problem: &Problem) -> Result<()> {
     }
 }
 
-/// Mends the selected cases. Every file that is changed is returned, even after a stop signal.
-pub fn fix(judge: &Judge, progress: Progress) -> Result<Vec<Mended>> {
+/// Fixes the selected cases. Every file that is changed is returned, even after a stop signal.
+pub fn fix(judge: &Judge, progress: Progress) -> Result<Vec<FixedFile>> {
     let problem = &judge.problem;
     require_fixable(problem)?;
     let protected = protected(problem);
-    // Links lead several cases to one file, which is mended once and must suit them all.
+    // Links lead several cases to one file, which is fixed once and must suit them all.
     let mut users: BTreeMap<PathBuf, Vec<CaseFile>> = BTreeMap::new();
     for file in case_files(problem, problem.selected.iter().copied()) {
-        let is_protected = !protected.is_empty() && protected.contains(&identity(file.path));
+        let is_protected = !protected.is_empty() && protected.contains(&file_identity(file.path));
         if let (Ok(target), false) = (file.path.canonicalize(), is_protected) {
             users.entry(target).or_default().push(file);
         }
     }
     let mut files: Vec<_> = users.into_values().collect();
     files.sort_by_key(|users| (users[0].index, !users[0].is_input));
-    let mended = Auditor::new(judge, None, progress)?.each("files", &files, |worker, users| {
-        let changes = mend(judge, worker, users);
-        Mended { path: users[0].path.into(), changes }
-    })?;
-    Ok(mended.into_iter().filter(|it| !it.changes.as_ref().is_ok_and(Vec::is_empty)).collect())
+    Auditor::new(judge, None, progress)?.find("files", &files, |worker, users| {
+        let changes = fix_file(judge, worker, users);
+        let is_untouched = changes.as_ref().is_ok_and(Vec::is_empty);
+        (!is_untouched).then(|| FixedFile { path: users[0].path.into(), changes })
+    })
 }
 
 /// The files of the cases, selected or not, in which even a final newline counts.
@@ -68,15 +68,16 @@ fn protected(problem: &Problem) -> HashSet<Option<(u64, u64)>> {
     let exact = cases.filter(|&index| counts_whitespace(&problem.cases[index].settings.compare));
     let stored = problem.cases.iter().filter(|case| problem.feeds_only_as_stored(case));
     let exact = case_files(problem, exact).into_iter().map(|file| file.path);
-    exact.chain(stored.map(|case| case.input.as_path())).map(identity).collect()
+    exact.chain(stored.map(|case| case.input.as_path())).map(file_identity).collect()
 }
 
-fn mend(judge: &Judge, worker: &mut Worker, users: &[CaseFile]) -> Result<Vec<&'static str>> {
+fn fix_file(judge: &Judge, worker: &mut Worker, users: &[CaseFile]) -> Result<Vec<&'static str>> {
     let path = users[0].path;
     let validated = judge.has_validator() && users.iter().all(|file| file.is_input);
     // The audit reports a file that cannot be read.
     let Ok(facts) = Scanner::new().file(path) else { return Ok(Vec::new()) };
-    if !(facts.is_mendable() || validated && facts.control.is_none() && !facts.lfs_pointer) {
+    let is_tidy = facts.saved.is_clean() && facts.open_line.is_none();
+    if facts.control.is_some() || facts.lfs_pointer || is_tidy && !validated {
         return Ok(Vec::new());
     }
     let (clean, saved) = Data::File(path.into()).cleaned()?;
@@ -94,7 +95,7 @@ fn mend(judge: &Judge, worker: &mut Worker, users: &[CaseFile]) -> Result<Vec<&'
     // The setter's programs get the clean file anyway. From here on, they would see a difference.
     let mut further = None;
     if facts.open_line.is_some() {
-        further = Some((with_final_newline(&clean)?, "added the final newline"));
+        further = Some((clean.clone().with_final_newline()?, "added the final newline"));
     }
     if validated {
         let settings = &judge.problem.cases[users[0].index].settings;
@@ -102,8 +103,8 @@ fn mend(judge: &Judge, worker: &mut Worker, users: &[CaseFile]) -> Result<Vec<&'
         if rejects(&clean)? && further.as_ref().map_or(Ok(true), |it| rejects(&it.0))? {
             let tidied = respaced(judge, worker, &clean, settings)?;
             let change = match judge.reference(worker)? {
-                Some(_) => "mended the spacing",
-                None => "mended the spacing (no reference confirms that the answer still holds)",
+                Some(_) => "fixed the spacing",
+                None => "fixed the spacing (no reference confirms that the answer still holds)",
             };
             further = tidied.map(|it| (it, change)).or(further);
         }
@@ -116,7 +117,7 @@ fn mend(judge: &Judge, worker: &mut Worker, users: &[CaseFile]) -> Result<Vec<&'
         changes.push(change);
     }
     if !changes.is_empty() {
-        write(path, content)?;
+        atomic::write(path, content.filler()?)?;
     }
     Ok(changes)
 }
@@ -150,8 +151,4 @@ fn is_harmless(
         }
     }
     Ok(true)
-}
-
-fn write(path: &Path, content: &Data) -> Result<()> {
-    atomic::write(path, content.filler()?)
 }

@@ -5,7 +5,7 @@
 use std::cmp::Reverse;
 use std::time::Duration;
 
-use super::auditor::{Auditor, Tried};
+use super::auditor::{Auditor, TriedSolution};
 use super::code::Code;
 use crate::base::units::{show_limit, show_time};
 use crate::error::Result;
@@ -18,7 +18,7 @@ use crate::results::{CaseResult, Submission, Verdict};
 const OVERRUN: f64 = 2.0;
 
 /// The runs of a solution that bound the limit on one side.
-struct Bound<'a> {
+struct TimedRuns<'a> {
     solution: &'a Solution,
     /// With its language's allowance.
     limit: Duration,
@@ -32,11 +32,11 @@ struct Slowest<'a> {
     case: usize,
     /// Scaled to the problem's limit, from its language's.
     time: Duration,
-    end: End,
+    end: RunEnd,
 }
 
 #[derive(Clone, Copy, PartialEq)]
-enum End {
+enum RunEnd {
     Finished,
     /// It needs more than the time given.
     Stopped,
@@ -73,7 +73,7 @@ pub fn check(auditor: &mut Auditor) -> Result<()> {
 }
 
 /// A solution that misses its verdict for another cause than time says nothing of the limit.
-fn bounds<'a>(judge: &'a Judge, sound: &[usize], tried: &'a Tried) -> Vec<Bound<'a>> {
+fn bounds<'a>(judge: &'a Judge, sound: &[usize], tried: &'a TriedSolution) -> Vec<TimedRuns<'a>> {
     let (solution, all) = (&judge.problem.solutions[tried.place], judge.problem.cases.len());
     let (expected, submission) = (&solution.expected, &tried.submission);
     let bound = |cases: &[usize], must_pass| {
@@ -82,7 +82,7 @@ fn bounds<'a>(judge: &'a Judge, sound: &[usize], tried: &'a Tried) -> Vec<Bound<
         let is_usual = |index: usize| judge.problem.cases[index].settings.limits.time.is_none();
         let runs = submission.cases.iter().filter(|run| counts(&run.index) && is_usual(run.index));
         let runs = runs.collect();
-        Some(Bound { solution, limit: submission.limits?.cpu, runs, must_pass })
+        Some(TimedRuns { solution, limit: submission.limits?.cpu, runs, must_pass })
     };
     let mut bounds = Vec::new();
     if tried.as_expected || expected.is_accepted() {
@@ -99,14 +99,14 @@ fn bounds<'a>(judge: &'a Judge, sound: &[usize], tried: &'a Tried) -> Vec<Bound<
 /// A run's time, scaled from its language's limit to the problem's.
 fn scaled<'a>(
     judge: &Judge,
-    bound: &Bound<'a>,
+    bound: &TimedRuns<'a>,
     run: &CaseResult,
     overrun: f64,
 ) -> Option<Slowest<'a>> {
     let (share, end) = match run.verdict {
-        Verdict::TimeLimit if run.cpu < bound.limit => (overrun, End::Waiting),
-        Verdict::TimeLimit => (overrun, End::Stopped),
-        _ => (run.cpu.div_duration_f64(bound.limit), End::Finished),
+        Verdict::TimeLimit if run.cpu < bound.limit => (overrun, RunEnd::Waiting),
+        Verdict::TimeLimit => (overrun, RunEnd::Stopped),
+        _ => (run.cpu.div_duration_f64(bound.limit), RunEnd::Finished),
     };
     let time = judge.limits.cpu.mul_f64(share);
     let slowest = Slowest { solution: bound.solution, case: run.index, time, end };
@@ -114,7 +114,7 @@ fn scaled<'a>(
 }
 
 /// Runs that timed out are made again with `overrun` times the limit, until one times out even so.
-fn longer_run<'a>(judge: &'a Judge, bound: &Bound, overrun: f64) -> Row<'a> {
+fn longer_run<'a>(judge: &'a Judge, bound: &TimedRuns, overrun: f64) -> Row<'a> {
     let was_stopped =
         |run: &&CaseResult| run.verdict == Verdict::TimeLimit && run.cpu >= bound.limit;
     if !bound.runs.iter().any(was_stopped) {
@@ -140,9 +140,9 @@ fn narrow_margins(
     failing: &[Slowest],
 ) {
     let (judge, problem, limit) = (auditor.judge, &auditor.judge.problem, auditor.judge.limits.cpu);
-    let mut report = |code, slowest: &Slowest, wanted: String| {
+    let mut report = |code: Code, slowest: &Slowest, wanted: String| {
         let message = format!("{}; {wanted}", describe(judge, slowest));
-        auditor.report(code, &slowest.solution.source.path, message);
+        auditor.report(code.at(&slowest.solution.source.path, message));
     };
     // A derived limit was made to fit, and past the limit the solution has missed its verdict.
     let is_stated = matches!(problem.limits.time, TimeLimit::Fixed(_));
@@ -153,16 +153,14 @@ fn narrow_margins(
     }
     let code = if rules.to_tle_is_binding { Code::LimitToTle } else { Code::LooseLimit };
     let narrow = limit..limit.mul_f64(rules.to_tle);
-    for slowest in failing.iter().filter(|it| it.end == End::Finished && narrow.contains(&it.time))
-    {
-        report(
-            code,
-            slowest,
-            format!(
-                "a solution that is meant to be too slow should take {} times the limit",
-                rules.to_tle
-            ),
-        );
+    let wanted = format!(
+        "a solution that is meant to be too slow should take {} times the limit",
+        rules.to_tle
+    );
+    for slowest in failing {
+        if slowest.end == RunEnd::Finished && narrow.contains(&slowest.time) {
+            report(code, slowest, wanted.clone());
+        }
     }
 }
 
@@ -172,9 +170,11 @@ fn describe(judge: &Judge, slowest: &Slowest) -> String {
     let (name, limit) = (&slowest.solution.name, show_limit(judge.limits.cpu));
     let decimals = usize::from(share < 10.0);
     match slowest.end {
-        End::Finished => format!("{name} takes {share:.decimals$}% of the {limit} limit on {case}"),
-        End::Stopped => format!("{name} takes over {share:.0}% of the {limit} limit on {case}"),
-        End::Waiting => format!("{name} runs out of wall time on {case}"),
+        RunEnd::Finished => {
+            format!("{name} takes {share:.decimals$}% of the {limit} limit on {case}")
+        }
+        RunEnd::Stopped => format!("{name} takes over {share:.0}% of the {limit} limit on {case}"),
+        RunEnd::Waiting => format!("{name} runs out of wall time on {case}"),
     }
 }
 
@@ -184,25 +184,19 @@ fn summarise(
     passing: Option<&Slowest>,
     failing: Option<&Slowest>,
 ) {
-    for (side, it) in [("slowest that must pass", passing), ("fastest too slow", failing)] {
-        auditor
-            .audit
-            .facts
-            .timing
-            .extend(it.map(|it| format!("{side}: {}", describe(auditor.judge, it))));
-    }
-    let Some(passing) = passing.filter(|it| it.end == End::Finished) else {
+    let (judge, timing) = (auditor.judge, &mut auditor.audit.facts.timing);
+    timing.extend(passing.map(|run| format!("slowest that must pass: {}", describe(judge, run))));
+    timing.extend(failing.map(|run| format!("fastest too slow: {}", describe(judge, run))));
+    let Some(passing) = passing.filter(|it| it.end == RunEnd::Finished) else {
         return auditor.unchecked("the time limit: the accepted solutions could not be timed");
     };
     // Of a solution that was stopped, only the least time is known. A limit below that is safest.
-    let unmeasured = failing.is_some_and(|it| it.end != End::Finished);
+    let unmeasured = failing.is_some_and(|it| it.end != RunEnd::Finished);
     let limit = (rules.suggest(passing.time, failing.map(|it| it.time)))
         .or_else(|| rules.suggest(passing.time, None).filter(|_| unmeasured));
     let (times, slowest) = (rules.derivation.multiplier, show_time(passing.time));
-    auditor.audit.facts.timing.push(match limit {
-        Some(it) => {
-            format!("suggested limit: {}, at least {times} times {slowest}", show_limit(it))
-        }
+    timing.push(match limit.map(show_limit) {
+        Some(limit) => format!("suggested limit: {limit}, at least {times} times {slowest}"),
         None => "no limit leaves room on both sides: add a harder case".into(),
     });
 }

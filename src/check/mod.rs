@@ -5,38 +5,32 @@
 //! writes to the cases.
 
 mod auditor;
-mod bounds;
-mod case_file;
 mod checker;
 mod code;
-mod constant;
+mod coverage;
 mod files;
 mod fix;
 mod groups;
 mod margin;
-mod near_answers;
 mod oddities;
 mod plan;
 mod problem;
 mod reference;
 mod repeats;
 mod scan;
-mod self_tests;
 mod set;
 mod solutions;
 mod spacing;
-mod strength;
 mod validator;
 
-use self::auditor::Audit;
-use self::auditor::Auditor;
 pub use self::auditor::Progress;
-pub use self::fix::Mended;
+use self::auditor::{Audit, Auditor};
+pub use self::fix::FixedFile;
 pub use self::problem::{Checked, examine, prepare};
 pub use self::set::{SetEvent, check_set};
 use crate::error::{Error, Result};
 use crate::judge::Judge;
-use crate::judge::schedule::ResultCache;
+use crate::judge::schedule::{ResultCache, StopPolicy};
 use crate::problem::Provider;
 use crate::results::{Finding, Severity};
 
@@ -48,7 +42,7 @@ pub struct Options {
     pub strict: bool,
     /// A solution that keeps running out of time is still run on every case.
     pub exhaustive: bool,
-    /// Files are mended first.
+    /// Files are fixed first.
     pub fix: bool,
     /// Nothing that an earlier check found is reused.
     pub fresh: bool,
@@ -67,7 +61,7 @@ fn unfinished(error: Error) -> Finding {
         path: error.path.unwrap_or_default().as_path().into(),
         line: error.line,
         message: error.cause.lines().next().unwrap_or_default().trim_end_matches(':').into(),
-        help: Some(error.advice.unwrap_or("mend it, and check again".into())),
+        help: Some(error.advice.unwrap_or("fix it, and check again".into())),
         detail: None,
     }
 }
@@ -85,7 +79,7 @@ pub fn is_unfinished(results: &crate::results::Results) -> bool {
 /// What must be known before grading: the checks of the files, the validator and the reference.
 pub fn preflight(judge: &Judge, progress: &mut dyn FnMut(usize, usize)) -> Result<Vec<Finding>> {
     let mut progress = |done, total, _: &str| progress(done, total);
-    let steps = [files::check, validator::check, reference::check];
+    let steps = [files::check, validator::check_inputs, reference::check];
     let audit = take(&steps, Auditor::new(judge, None, &mut progress)?)?;
     audit.trouble.map_or(Ok(audit.findings), Err)
 }
@@ -97,22 +91,25 @@ fn audit(
     cache: Option<&ResultCache>,
     progress: Progress,
 ) -> Result<Audit> {
-    let solutions = if options.exhaustive { solutions::check_all } else { solutions::check };
+    let solutions: Step = match options.exhaustive {
+        true => |auditor| solutions::check(auditor, StopPolicy::Never),
+        false => |auditor| solutions::check(auditor, solutions::TOO_SLOW),
+    };
     let steps = [
         files::check,
         oddities::check,
         plan::check,
-        validator::check,
+        validator::check_inputs,
         validator::probe,
         validator::check_answers,
-        self_tests::check,
+        validator::self_tests,
         reference::check,
         solutions,
         margin::check,
         checker::check,
-        constant::check,
-        strength::check,
-        bounds::check,
+        checker::fixed_answers,
+        coverage::strength,
+        coverage::bounds,
         name_the_rest,
     ];
     let mut audit = take(&steps, Auditor::new(judge, cache, progress)?)?;
@@ -135,7 +132,7 @@ fn name_the_rest(auditor: &mut Auditor) -> Result<()> {
         (selected - auditor.sound.len(), "left out of the later checks for the errors above"),
     ] {
         if left_out > 0 {
-            auditor.unchecked(format_args!("{}: {why}", count(left_out, "case")));
+            auditor.unchecked(format!("{}: {why}", count(left_out, "case")));
         }
     }
     Ok(())

@@ -20,30 +20,20 @@ pub fn check(auditor: &mut Auditor) -> Result<()> {
     };
     let tracked = survey.tracked();
     // A file that cannot be read has its own finding.
-    let found =
-        auditor.each("generated cases", &tracked, |_, case| survey.staleness(case).ok()?)?;
-    for (tracked, staleness) in tracked.iter().zip(found) {
-        let Some(staleness) = staleness else { continue };
-        let input = &*tracked.case.input;
-        let (path, message) = match staleness {
-            Staleness::Input => (input, "what this input was generated from has changed since"),
-            Staleness::Answer => (
+    auditor.inspect("generated cases", &tracked, |_, tracked| {
+        let stale = |message| Code::StaleCase.at(&tracked.case.input, message);
+        Some(match survey.staleness(tracked).ok()?? {
+            Staleness::Input => stale("what this input was generated from has changed since"),
+            Staleness::Answer => Code::StaleCase.at(
                 tracked.case.answer_path(),
                 "the reference or the input has changed since this answer was written",
             ),
-            Staleness::Edited => {
-                (input, "the plan has this case, but `gen` did not write this file")
-            }
-            Staleness::Unplanned => {
-                (input, "this case was generated, and the plan no longer has it")
-            }
-        };
-        let finding = auditor.report(Code::StaleCase, path, message);
-        if let Some(finding) = finding.filter(|_| staleness == Staleness::Edited) {
-            finding.help = Some(IF_EDITED.into());
-        }
-    }
+            Staleness::Edited => stale("the plan has this case, but `gen` did not write this file")
+                .with_help(IF_EDITED),
+            Staleness::Unplanned => stale("this case was generated, and the plan no longer has it"),
+        })
+    })?;
     let planned = tracked.iter().filter(|case| case.planned.is_some()).count();
-    auditor.checked(format_args!("{} against the plan", count(planned, "generated case")));
+    auditor.checked(format!("{} against the plan", count(planned, "generated case")));
     Ok(())
 }

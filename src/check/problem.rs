@@ -2,8 +2,8 @@
 
 use std::time::{Duration, SystemTime};
 
-use super::auditor::Tried;
-use super::{Audit, Mended, Options, Progress};
+use super::auditor::TriedSolution;
+use super::{Audit, FixedFile, Options, Progress};
 use crate::base::hash::Digest;
 use crate::error::{Context, Error, Result};
 use crate::judge::Judge;
@@ -22,7 +22,7 @@ pub struct Checked {
     /// What kept the check from its end.
     pub trouble: Option<Error>,
     /// With `--fix`.
-    pub mended: Option<Vec<Mended>>,
+    pub fixed: Option<Vec<FixedFile>>,
 }
 
 /// A judge for the problem, and results that hold nothing yet.
@@ -63,10 +63,10 @@ pub fn examine(
     options: Options,
     progress: Progress,
 ) -> Checked {
-    let mut mended = None;
+    let mut fixed = None;
     let mut steps = || {
         if options.fix {
-            mended = Some(super::fix::fix(&judge, progress)?);
+            fixed = Some(super::fix::fix(&judge, progress)?);
             judge.forget_case_fingerprints();
         }
         let cache = runs_programs(&judge).then(|| open_cache(&judge.problem, options.fresh));
@@ -79,7 +79,7 @@ pub fn examine(
     };
     let mut audit =
         steps().unwrap_or_else(|error| Audit { trouble: Some(error), ..Audit::default() });
-    let unwritten = mended.iter().flatten().find_map(|file| file.changes.clone().err());
+    let unwritten = fixed.iter().flatten().find_map(|file| file.changes.clone().err());
     audit.trouble = audit.trouble.or(unwritten);
 
     results.complete = !judge.executor.is_cancelled();
@@ -89,7 +89,7 @@ pub fn examine(
         let path = judge.problem.shown(error.path.as_ref().unwrap_or(&judge.problem.origin.given));
         results.findings.push(super::unfinished(error.clone().in_file(path)));
     }
-    let solution = |Tried { as_expected, submission, .. }| {
+    let solution = |TriedSolution { as_expected, submission, .. }| {
         // A case with no verdict is held against no solution, but neither does it confirm one.
         let has = |verdict| submission.cases.iter().any(|case| case.verdict == verdict);
         let is_open = has(Verdict::JudgeError) || !results.complete && has(Verdict::Skipped);
@@ -99,7 +99,7 @@ pub fn examine(
     if options.replays {
         results.replays = judge.replays(&results.submissions);
     }
-    Checked { results, trouble: audit.trouble, mended }
+    Checked { results, trouble: audit.trouble, fixed }
 }
 
 fn runs_programs(judge: &Judge) -> bool {
@@ -108,7 +108,7 @@ fn runs_programs(judge: &Judge) -> bool {
         || !roles.inputs.validators().is_empty()
         || !roles.answers.validators.is_empty()
         || !solutions.is_empty()
-        || judge.deciders().next().is_some()
+        || roles.has_decider()
 }
 
 /// Each problem has a file of its own in the user's cache, named after where the problem lies.

@@ -36,7 +36,7 @@ pub fn check(auditor: &mut Auditor) -> Result<()> {
         Some(source) => format!("the reference {}", problem.shown(&source.path).display()),
         None => format!("the {Simulator} simulator"),
     };
-    auditor.checked(format_args!("{answers} against {name}"));
+    auditor.checked(format!("{answers} against {name}"));
     results.into_iter().for_each(|result| record(auditor, result));
     Ok(())
 }
@@ -44,25 +44,31 @@ pub fn check(auditor: &mut Auditor) -> Result<()> {
 fn record(auditor: &mut Auditor, result: CaseResult) {
     let (judge, case) = (auditor.judge, &auditor.judge.problem.cases[result.index]);
     let (verdict, reason) = (result.verdict, result.reason());
-    let expected_file;
-    let (code, path, message) = match verdict {
+    let flaw = match verdict {
         Verdict::Skipped | Verdict::Unchecked => return,
         Verdict::Accepted => {
             auditor.confirmed.insert(result.index);
             return;
         }
-        Verdict::JudgeError => (Code::JudgeError, &*case.input, reason.to_string()),
+        Verdict::JudgeError => Code::JudgeError.at(&case.input, reason),
         Verdict::WrongAnswer | Verdict::Partial if judge.problem.roles.task.has_output() => {
-            auditor.refuted.insert(result.index);
             let message = format!("the reference's output does not pass: {reason}");
-            let in_part = result.detail.as_ref().filter(|detail| detail.difference.is_none());
-            let wrong = in_part.and_then(|detail| detail.parts.first());
-            expected_file = wrong.and_then(|wrong| case.settings.expected_path(&wrong.part));
-            (Code::WrongAnswer, expected_file.as_deref().unwrap_or(case.answer_path()), message)
+            return refute(auditor, Code::WrongAnswer, message, result);
         }
-        _ => (Code::ReferenceFails, &*case.input, format!("the reference got {verdict}: {reason}")),
+        _ => Code::ReferenceFails.at(&case.input, format!("the reference got {verdict}: {reason}")),
     };
-    auditor.report_run(code, path, message, result);
+    auditor.report(flaw.showing(result.detail));
+}
+
+/// Reports what a case expects as wrong, at the first place where a trusted run differs from it.
+pub fn refute(auditor: &mut Auditor, code: Code, message: String, run: CaseResult) {
+    let (case, detail) = (&auditor.judge.problem.cases[run.index], run.detail.unwrap_or_default());
+    let line = detail.difference.as_ref().map(|found| found.mismatch.answer.line);
+    let part = detail.parts.first().filter(|_| line.is_none());
+    let file = part.and_then(|wrong| case.settings.expected_path(&wrong.part));
+    let flaw = code.at(file.as_deref().unwrap_or(case.answer_path()), message);
+    auditor.refuted.insert(run.index);
+    auditor.report(flaw.on_line(line).showing(detail));
 }
 
 /// The reference runs under a tool's limits, so passing does not show that it is fast enough.
@@ -79,6 +85,6 @@ fn slowness(auditor: &mut Auditor, reference: &Runnable, results: &[CaseResult])
     if slowest.cpu > limit {
         let (took, limit) = (show_time(slowest.cpu), show_limit(limit));
         let message = format!("the reference takes {took}, over the time limit of {limit}");
-        auditor.report(Code::SlowReference, &judge.problem.cases[slowest.index].input, message);
+        auditor.report(Code::SlowReference.at(&judge.problem.cases[slowest.index].input, message));
     }
 }

@@ -9,74 +9,61 @@ use std::io::{self, Seek};
 use std::path::Path;
 
 use super::auditor::Auditor;
-use super::case_file::{Scanned, identity};
 use super::code::Code;
-use super::scan::{self, Facts, Key};
+use super::scan::{self, CaseFile, Facts, Key};
 use crate::base::text::{self, TextEncoding};
 use crate::base::units::count;
 use crate::error::Result;
-use crate::judge::Data;
-use crate::problem::{Case, Problem};
+use crate::platform::file_identity;
+use crate::problem::Case;
 use crate::results::Verdict;
 
-pub fn check(auditor: &mut Auditor, scanned: &[Scanned]) -> Result<()> {
-    let cases = &auditor.judge.problem.cases;
-    let inputs = scanned.iter().filter_map(|it| Some((it, it.input.as_ref()?)));
+type ScannedFile<'a> = &'a (CaseFile<'a>, Facts);
+
+pub fn check(auditor: &mut Auditor, scanned: &[(CaseFile, Facts)]) -> Result<()> {
+    let problem = &auditor.judge.problem;
+    let (inputs, answers): (Vec<_>, Vec<_>) = scanned.iter().partition(|(file, _)| file.is_input);
     let mut sets = Vec::new();
-    for equal in equal_sets(auditor, inputs.collect(), |case| &case.input)? {
+    for equal in equal_sets(auditor, inputs)? {
         // One input is another case when the program or the checker is told something else.
-        sets.extend(repeated(equal, |it| {
-            let settings = &*cases[it.index].settings;
+        sets.extend(repeated(equal, |&index| {
+            let settings = &*problem.cases[index].settings;
             let files = (&settings.files, &settings.case_file);
             (&settings.args, &settings.env, files, &settings.checker_args)
         }));
     }
-    let conflicting = conflicts(auditor, &sets)?;
-    sets.iter().for_each(|set| duplicates(auditor, set, &conflicting));
-    let distinct = scanned.len() - sets.iter().map(|set| set.len() - 1).sum::<usize>();
-    if distinct > 1 { same_answers(auditor, scanned) } else { Ok(()) }
+    sets.sort();
+    // With a checker several answers may be right, and its own step tests each of them.
+    let is_compared = !problem.roles.has_decider();
+    let conflicting = conflicts(auditor, if is_compared { &sets } else { &[] }, &answers)?;
+    for set in &sets {
+        duplicates(auditor, set.iter().filter(|index| !conflicting.contains(index)));
+    }
+    let distinct = problem.selected.len() - sets.iter().map(|set| set.len() - 1).sum::<usize>();
+    if distinct > 1 && is_compared { same_answers(auditor, answers) } else { Ok(()) }
 }
 
-/// The sets of two or more items that share a key, in the order of their first items.
-fn repeated<T, K: Eq + std::hash::Hash>(items: Vec<T>, key: impl Fn(&T) -> K) -> Vec<Vec<T>> {
-    let mut seen: HashMap<K, (usize, Option<usize>)> = HashMap::with_capacity(items.len());
-    items.iter().for_each(|item| seen.entry(key(item)).or_default().0 += 1);
-    let mut sets: Vec<Vec<T>> = Vec::new();
-    if seen.len() == items.len() {
-        return sets;
-    }
-    for item in items {
-        if let Some((2.., place)) = seen.get_mut(&key(&item)) {
-            let place = *place.get_or_insert(sets.len());
-            sets.resize_with(sets.len().max(place + 1), Vec::new);
-            sets[place].push(item);
-        }
-    }
-    sets
+/// The sets of two or more items that share a key, each in the items' order.
+fn repeated<T: Clone, K: Ord>(mut items: Vec<T>, key: impl Fn(&T) -> K) -> Vec<Vec<T>> {
+    items.sort_by_key(&key);
+    let sets = items.chunk_by(|one, next| key(one) == key(next));
+    sets.filter(|set| set.len() > 1).map(<[T]>::to_vec).collect()
 }
 
-/// The sets of cases whose files at `path` reach a program as the same bytes.
-fn equal_sets<'a>(
-    auditor: &mut Auditor,
-    files: Vec<(&'a Scanned, &Facts)>,
-    path: fn(&Case) -> &Path,
-) -> Result<Vec<Vec<&'a Scanned>>> {
+/// The sets of cases whose files reach a program as the same bytes.
+fn equal_sets(auditor: &mut Auditor, files: Vec<ScannedFile>) -> Result<Vec<Vec<usize>>> {
     let problem = &auditor.judge.problem;
     let alike = repeated(files, |(_, facts)| facts.key).into_iter();
-    let (sure, unsure): (Vec<_>, Vec<_>) = alike.partition(|set| set.iter().all(|it| it.1.whole));
-    let unsure = unsure.concat();
-    let keys = auditor.each("possible duplicates", &unsure, |_, (scanned, facts)| {
-        let case = &problem.cases[scanned.index];
+    let (sure, unsure): (Vec<_>, Vec<_>) =
+        alike.partition(|set| set.iter().all(|(_, facts)| facts.whole));
+    let mut keyed = auditor.find("possible duplicates", &unsure.concat(), |_, (file, facts)| {
+        let case = &problem.cases[file.index];
         let as_stored = case.settings.compare.is_exact() || problem.feeds_only_as_stored(case);
-        full_key(path(case), Some(*facts).filter(|_| !as_stored)).ok()
+        Some((file.index, full_key(file.path, (!as_stored).then_some(facts)).ok()?))
     })?;
-    let keyed = unsure.iter().zip(keys).filter_map(|(file, key)| Some((file.0, key?)));
-    let confirmed = repeated(keyed.collect(), |it| it.1).into_iter();
-    let mut sets: Vec<Vec<_>> = (sure.into_iter().map(|set| set.iter().map(|it| it.0).collect()))
-        .chain(confirmed.map(|set| set.iter().map(|it| it.0).collect()))
-        .collect();
-    sets.sort_by_key(|set| set[0].index);
-    Ok(sets)
+    keyed.extend(sure.iter().flatten().map(|(file, facts)| (file.index, facts.key)));
+    let sets = repeated(keyed, |(_, key)| *key).into_iter();
+    Ok(sets.map(|set| set.iter().map(|(index, _)| *index).collect()).collect())
 }
 
 /// With `facts`, the key is of the clean file with a final newline.
@@ -90,81 +77,68 @@ fn full_key(path: &Path, facts: Option<&Facts>) -> io::Result<Key> {
 }
 
 /// Reports the cases whose answer would fail the first case of their set, and returns them.
-fn conflicts(auditor: &mut Auditor, sets: &[Vec<&Scanned>]) -> Result<HashSet<usize>> {
+fn conflicts(
+    auditor: &mut Auditor,
+    sets: &[Vec<usize>],
+    answers: &[ScannedFile],
+) -> Result<HashSet<usize>> {
     let (judge, problem) = (auditor.judge, &auditor.judge.problem);
-    // Several answers may be right there, and the checker's own step tests each of them.
-    if judge.deciders().next().is_some() {
-        return Ok(HashSet::new());
-    }
+    let answer_of = |index| answers.binary_search_by_key(index, |(file, _)| file.index).ok();
     let mut pairs = Vec::new();
     for set in sets {
-        let mut answered = set.iter().filter_map(|it| Some((it.index, it.answer.as_ref()?)));
+        let mut answered = set.iter().filter_map(answer_of).map(|place| answers[place]);
         let Some((first, ours)) = answered.next() else { continue };
-        let unsure = answered.filter(|(_, it)| !(ours.whole && it.whole && ours.key == it.key));
+        let unsure = answered.filter(|(_, theirs)| !(ours.whole && ours == theirs));
         pairs.extend(unsure.map(|(other, _)| [first, other]));
     }
-    let results = auditor.each("repeated inputs", &pairs, |worker, &[first, other]| {
-        let mut rejection = |case: usize, by: usize| {
-            let output = Data::File(problem.cases[by].answer_path().into());
-            let output = output.as_answer(&problem.cases[by].settings).ok()?;
-            let result = judge.assess(worker, &judge.trial(case), &output).ok();
-            result.filter(|result| result.verdict == Verdict::WrongAnswer)
+    let found = auditor.find("repeated inputs", &pairs, |worker, [first, other]| {
+        let mut rejection = |case: &CaseFile, by: &CaseFile| {
+            let output = judge.stored_answer(by.index).ok()?;
+            let result = judge.assess(worker, &judge.trial(case.index), &output).ok()?;
+            result.detail.filter(|_| result.verdict == Verdict::WrongAnswer)
         };
-        rejection(other, first).and_then(|_| rejection(first, other))
-    })?;
-    let mut conflicting = HashSet::new();
-    for (&[first, other], result) in pairs.iter().zip(results) {
-        let Some(result) = result else { continue };
-        conflicting.insert(other);
-        let first = problem.shown(problem.cases[first].answer_path());
+        rejection(other, first)?;
+        let line = rejection(first, other)?.difference.map(|found| found.mismatch.output.line);
+        let first = problem.shown(first.path);
         let message = format!("the same input has another answer in {}", first.display());
-        let path = problem.cases[other].answer_path();
-        if let Some(finding) = auditor.report(Code::ConflictingAnswers, path, message) {
-            let difference = result.detail.and_then(|detail| detail.difference);
-            finding.line = difference.map(|it| it.mismatch.output.line);
-        }
-    }
+        Some((other.index, Code::ConflictingAnswers.at(other.path, message).on_line(line)))
+    })?;
+    let conflicting = found.iter().map(|(index, _)| *index).collect();
+    found.into_iter().for_each(|(_, flaw)| auditor.report(flaw));
     Ok(conflicting)
 }
 
-fn duplicates(auditor: &mut Auditor, set: &[&Scanned], conflicting: &HashSet<usize>) {
+fn duplicates<'a>(auditor: &mut Auditor, set: impl Iterator<Item = &'a usize>) {
     let problem = &auditor.judge.problem;
     let (mut files, mut firsts) = (HashSet::new(), HashMap::new());
-    for it in set.iter().filter(|it| !conflicting.contains(&it.index)) {
-        let case = &problem.cases[it.index];
-        if identity(&case.input).is_some_and(|file| !files.insert(file)) {
+    for case in set.map(|&index| &problem.cases[index]) {
+        if file_identity(&case.input).is_some_and(|file| !files.insert(file)) {
             continue;
         }
-        let first: &Case = firsts.entry(purpose(problem, case)).or_insert(case);
+        // Samples are repeated among the hidden cases on purpose, and so are cases in a package's groups.
+        let purpose = (case.visible, problem.package.and(case.input.parent()));
+        let first: &Case = firsts.entry(purpose).or_insert(case);
         if first.name != case.name {
             let message = format!("the same input as {}", problem.shown(&first.input).display());
-            auditor.report(Code::DuplicateInput, &case.input, message);
+            auditor.report(Code::DuplicateInput.at(&case.input, message));
         }
     }
 }
 
-/// Samples are repeated among the hidden cases on purpose, and so are cases in a package's groups.
-fn purpose<'a>(problem: &Problem, case: &'a Case) -> (bool, Option<&'a Path>) {
-    (case.visible, problem.package.and(case.input.parent()))
-}
-
-fn same_answers(auditor: &mut Auditor, scanned: &[Scanned]) -> Result<()> {
-    let (judge, problem) = (auditor.judge, &auditor.judge.problem);
-    let answers: Vec<_> = scanned.iter().filter_map(|it| Some((it, it.answer.as_ref()?))).collect();
-    let all = problem.cases.len();
-    let alike = answers.windows(2).all(|pair| pair[0].1.key == pair[1].1.key);
-    let exits = |case: &Case| case.settings.exit_code;
-    let exit_alike = problem.cases.windows(2).all(|pair| exits(&pair[0]) == exits(&pair[1]));
-    let has_more = |case: &Case| case.settings.stderr.is_some() || case.settings.outfiles.is_some();
-    if problem.cases.iter().any(has_more) {
-        return Ok(());
-    }
-    if answers.len() < all || !alike || !exit_alike || judge.deciders().next().is_some() {
-        return Ok(());
-    }
-    if equal_sets(auditor, answers, Case::answer_path)?.first().is_some_and(|it| it.len() == all) {
-        let message = format!("all {} are the same, so printing it passes", count(all, "answer"));
-        auditor.report(Code::SameAnswers, problem.cases[0].answer_path(), message);
+fn same_answers(auditor: &mut Auditor, answers: Vec<ScannedFile>) -> Result<()> {
+    let cases = &auditor.judge.problem.cases;
+    let expects_otherwise = |Case { settings, .. }: &Case| {
+        settings.stderr.is_some()
+            || settings.outfiles.is_some()
+            || settings.exit_code != cases[0].settings.exit_code
+    };
+    let are_alike = answers.len() == cases.len()
+        && answers.iter().all(|(_, facts)| facts.key == answers[0].1.key)
+        && !cases.iter().any(expects_otherwise);
+    if are_alike && equal_sets(auditor, answers)?.iter().any(|set| set.len() == cases.len()) {
+        let all = count(cases.len(), "answer");
+        let message = format!("all {all} are the same, so printing it passes");
+        auditor.report(Code::SameAnswers.at(cases[0].answer_path(), message));
     }
     Ok(())
 }

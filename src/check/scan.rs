@@ -10,6 +10,7 @@ use std::path::Path;
 use memchr::{memchr, memchr_iter};
 
 use crate::base::text::{self, TextEncoding};
+use crate::problem::{Case, Problem};
 
 /// Small enough to stay in the CPU's cache between the loops over it.
 const BLOCK: usize = 64 << 10;
@@ -18,6 +19,24 @@ const HEAD: usize = 4 << 10;
 const LFS_POINTER: &[u8] = b"version https://git-lfs.github.com/spec/";
 
 pub type Key = [u8; 16];
+
+/// One file of a case.
+#[derive(Clone, Copy)]
+pub struct CaseFile<'a> {
+    pub index: usize,
+    pub path: &'a Path,
+    pub is_input: bool,
+}
+
+pub fn case_files(problem: &Problem, cases: impl Iterator<Item = usize>) -> Vec<CaseFile<'_>> {
+    let of_case = |index: usize| {
+        let Case { input, has_input, answer, .. } = &problem.cases[index];
+        let input = has_input.then_some((input, true));
+        let paths = input.into_iter().chain(answer.iter().map(|answer| (answer, false)));
+        paths.map(move |(path, is_input)| CaseFile { index, path, is_input })
+    };
+    cases.flat_map(of_case).collect()
+}
 
 /// What a file is like. Lines count from 1, and name the first of their kind.
 #[derive(Debug, Default, Clone, PartialEq)]
@@ -37,14 +56,6 @@ pub struct Facts {
     pub key: Key,
     /// The key is of the file's every byte, so two such files with one key are equal.
     pub whole: bool,
-}
-
-impl Facts {
-    /// It is text, and its clean form with a final newline is not what is stored.
-    pub fn is_mendable(&self) -> bool {
-        let untidy = !self.saved.is_clean() || self.open_line.is_some();
-        untidy && self.control.is_none() && !self.lfs_pointer
-    }
 }
 
 /// The buffers for scanning, kept from file to file.

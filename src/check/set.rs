@@ -95,7 +95,7 @@ fn check_member(
             let mut results = Results::new(Workflow::Check, Isolation::None, facts);
             results.complete = !executor.is_cancelled();
             results.findings.push(super::unfinished(error.clone()));
-            Checked { results, trouble: Some(error), mended: None }
+            Checked { results, trouble: Some(error), fixed: None }
         }
     };
     checked.results.name = Some(member.name.clone());

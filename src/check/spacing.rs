@@ -17,7 +17,7 @@ const IN_MEMORY: usize = 256 << 10;
 enum Tidying {
     /// No blanks end a line, and no empty lines end the file.
     Ends,
-    /// Also, single spaces part the words, and no line is empty.
+    /// Also, single spaces separate the words, and no line is empty.
     Everywhere,
 }
 
@@ -28,21 +28,20 @@ pub fn respaced(
     input: &Data,
     settings: &CaseSettings,
 ) -> Result<Option<Data>> {
-    // Only a format can also put values on their lines.
-    let by_format = || -> Result<Option<Data>> {
-        let Some(declared) = &judge.problem.roles.inputs.format else { return Ok(None) };
-        if input.size()? > MAX_RESPACED.0 {
-            return Ok(None);
-        }
-        Ok(declared.format.respaced(&input.start(usize::MAX)?).map(Data::Memory))
-    };
     for tidying in [Tidying::Ends, Tidying::Everywhere] {
         let tidied = tidied(input, tidying)?;
         if judge.validate(worker, &tidied, settings)?.is_none() {
             return Ok(Some(tidied));
         }
     }
-    let Some(respaced) = by_format()? else { return Ok(None) };
+    // Only a format can also put values on their lines.
+    let respaced = match &judge.problem.roles.inputs.format {
+        Some(declared) if input.size()? <= MAX_RESPACED.0 => {
+            declared.format.respaced(&input.start(usize::MAX)?)
+        }
+        _ => None,
+    };
+    let Some(respaced) = respaced.map(Data::Memory) else { return Ok(None) };
     Ok(judge.validate(worker, &respaced, settings)?.is_none().then_some(respaced))
 }
 
@@ -60,10 +59,6 @@ fn tidied(input: &Data, tidying: Tidying) -> Result<Data> {
         .and_then(|()| spool.rewind())
         .cannot("tidy an input")?;
     Data::collect(spool)
-}
-
-pub fn with_final_newline(text: &Data) -> Result<Data> {
-    Data::collect(text.reader()?.chain(&b"\n"[..]))
 }
 
 fn tidy(text: impl Read, mut out: impl Write, tidying: Tidying) -> io::Result<()> {

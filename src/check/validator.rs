@@ -1,180 +1,241 @@
-//! The inputs against the validator, and the validator against junk.
+//! The inputs and answers against their validators, and the validators against data that they must
+//! reject or accept.
 
-use std::collections::BTreeSet;
 use std::io::Read;
-use std::sync::Arc;
+use std::path::Path;
+use std::sync::Mutex;
 
 use super::auditor::{Auditor, junk};
-use super::code::Code;
+use super::code::{Code, Flaw};
 use super::scan::Scanner;
 use super::spacing::respaced;
+use crate::base::units::count;
 use crate::error::{Error, Result};
-use crate::format::Reach;
-use crate::judge::{Data, Invalid, Judge, Tool, Worker};
-use crate::problem::Case;
-use crate::problem::Inputs;
+use crate::judge::{Data, Judge, Trial, Worker, lock};
+use crate::problem::{Case, Claim, Inputs, SelfTest, Validator};
+use crate::results::Verdict;
 
-struct Objection {
-    invalid: Invalid,
-    /// Other spacing would make the input valid.
-    mendable: bool,
-}
+const IF_SPACING: &str = "only the spacing is wrong: try `grader check --fix`";
+const IF_KATTIS: &str = "42 means valid to Kattis: give --validator-protocol kattis, or set \
+    `protocol` under [validator]";
 
-pub fn check(auditor: &mut Auditor) -> Result<()> {
+pub fn check_inputs(auditor: &mut Auditor) -> Result<()> {
     let (judge, problem) = (auditor.judge, &auditor.judge.problem);
+    let inputs = &problem.roles.inputs;
     if !judge.has_validator() {
-        let why = match problem.roles.inputs.idle_validators.is_empty() {
+        let why = match inputs.idle_validators.is_empty() {
             true => "name a --format or a --validator",
             false => "the package's validator cannot be run, and no --format stands in for it",
         };
-        auditor.unchecked(format_args!("whether the inputs are valid: {why}"));
+        auditor.unchecked(format!("whether the inputs are valid: {why}"));
         return Ok(());
     }
-    let cases = auditor.sound.clone();
-    let passes = auditor.passes("valid input", problem.roles.inputs.validators())?;
-    let work = |worker: &mut Worker, &index: &usize| {
-        let mut reach = None;
-        let fault =
-            passes.fault(index, || object(judge, worker, &problem.cases[index], &mut reach));
-        fault.map(|objection| (objection, reach))
-    };
-    let mut outcomes = auditor.until("inputs validated", &cases, work, Result::is_err)?;
-    if let Some(Err(error)) = outcomes.pop_if(|outcome| outcome.is_err()) {
-        let input = problem.shown(&problem.cases[cases[outcomes.len()]].input);
-        let error = Error { path: error.path.or(Some(input)), ..error };
-        auditor.give_up("whether all inputs are valid", "validator", error);
-    }
-    if !outcomes.is_empty() {
-        let inputs = auditor.share(outcomes.len(), "input");
-        auditor.checked(format_args!("{inputs} against {}", names(judge)));
-    }
-
-    let mut invalid_cases = BTreeSet::new();
-    for (&index, outcome) in cases.iter().zip(outcomes) {
-        let Ok((objection, reach)) = outcome else { continue };
-        auditor.reaches.extend(reach.map(|reach| (index, reach)));
-        let Some(Objection { invalid, mendable }) = objection else { continue };
-        invalid_cases.extend((!mendable).then_some(index));
-        let message = invalid.to_string();
-        let input = &problem.cases[index].input;
-        let Some(finding) = auditor.report(Code::InvalidInput, input, message) else { continue };
-        finding.line = invalid.line;
-        if mendable {
-            finding.help = Some("only the spacing is wrong: try `grader check --fix`".into());
-        } else if invalid.exit_code == Some(42) {
-            let help = "42 means valid to Kattis: give --validator-protocol kattis, or set \
-                        `protocol` under [validator]";
-            finding.help = Some(help.into());
+    let reaches = Mutex::new(std::mem::take(&mut auditor.reaches));
+    let validate = |worker: &mut Worker, index: usize| {
+        let case = &problem.cases[index];
+        if !case.has_input {
+            return Ok(None);
         }
+        let invalid = match judge.examine_input(worker, &Data::input_of(case), &case.settings)? {
+            Ok(reach) => {
+                lock(&reaches).extend(reach.map(|reach| (index, reach)));
+                return Ok(None);
+            }
+            Err(invalid) => invalid,
+        };
+        let flaw = Code::InvalidInput.at(&case.input, &invalid).on_line(invalid.line);
+        Ok(Some(match is_only_misspaced(judge, worker, case)? {
+            true => (None, flaw.with_help(IF_SPACING)),
+            false if invalid.exit_code == Some(42) => (Some(index), flaw.with_help(IF_KATTIS)),
+            false => (Some(index), flaw),
+        }))
+    };
+    let model = inputs.validating_model().map(|model| format!("the {}", model.name("validator")));
+    let cases = auditor.sound.clone();
+    let found = validate_all(
+        auditor,
+        ["input", "validator"],
+        model,
+        inputs.validators(),
+        &cases,
+        validate,
+    )?;
+    let mut unusable = Vec::new();
+    for (index, flaw) in found {
+        unusable.extend(index);
+        auditor.report(flaw);
     }
-    auditor.set_aside(&invalid_cases);
+    auditor.sound.retain(|index| unusable.binary_search(index).is_err());
+    auditor.reaches = std::mem::take(&mut lock(&reaches));
     Ok(())
 }
 
-/// Sets `reach` if a format finds the input valid.
-fn object(
-    judge: &Judge,
-    worker: &mut Worker,
-    case: &Case,
-    reach: &mut Option<Reach>,
-) -> Result<Option<Objection>> {
-    if !case.has_input {
-        return Ok(None);
+/// Whether other spacing would make an invalid input valid.
+fn is_only_misspaced(judge: &Judge, worker: &mut Worker, case: &Case) -> Result<bool> {
+    let is_text = Scanner::new().file(&case.input).is_ok_and(|facts| facts.control.is_none());
+    if !is_text || case.settings.input_form() == Some(Inputs::Exact) {
+        return Ok(false);
     }
-    let stored = Data::input_of(case);
-    let invalid = match judge.examine_input(worker, &stored, &case.settings)? {
-        Ok(reached) => {
-            *reach = reached;
-            return Ok(None);
-        }
-        Err(invalid) => invalid,
-    };
-    let facts = Scanner::new().file(&case.input).ok().filter(|facts| facts.control.is_none());
-    if facts.is_none() || case.settings.input_form() == Some(Inputs::Exact) {
-        return Ok(Some(Objection { invalid, mendable: false }));
-    }
-    let clean = stored.cleaned()?.0;
-    let mendable = respaced(judge, worker, &clean, &case.settings)?.is_some();
-    Ok(Some(Objection { invalid, mendable }))
-}
-
-fn names(judge: &Judge) -> String {
-    let inputs = &judge.problem.roles.inputs;
-    let model = inputs.validating_model().map(|model| format!("the {}", model.name("validator")));
-    let programs = inputs.validators().iter().map(|role| role.name.clone());
-    Vec::from_iter(model.into_iter().chain(programs)).join(", ")
+    Ok(respaced(judge, worker, &Data::input_of(case).cleaned()?.0, &case.settings)?.is_some())
 }
 
 /// The stored answers against a package's answer validators.
 pub fn check_answers(auditor: &mut Auditor) -> Result<()> {
     let (judge, problem) = (auditor.judge, &auditor.judge.problem);
-    let names: Vec<_> =
-        problem.roles.answers.validators.iter().map(|it| it.name.as_str()).collect();
-    if names.is_empty() {
-        return Ok(());
-    }
-    let built = auditor.each(
-        "answer validators built",
-        &problem.roles.answers.validators,
-        |worker, role| judge.tool(worker, &role.source, "answer validator"),
-    )?;
-    let tools: Arc<[Tool]> = match built.into_iter().collect() {
-        Ok(tools) => tools,
-        Err(error) => {
-            auditor.give_up("whether the answers are valid", "answer validator", error);
-            return Ok(());
-        }
-    };
-    auditor.answer_validators = Arc::clone(&tools);
+    let validators = &problem.roles.answers.validators;
     let mut cases = auditor.sound.clone();
-    cases.retain(|&index| problem.cases[index].answer.is_some());
-    let passes = auditor.passes("valid answer", &problem.roles.answers.validators)?;
-    let work = |worker: &mut Worker, &index: &usize| {
-        passes.fault(index, || judge.validate_answer(worker, &tools, &problem.cases[index]))
+    cases.retain(|&index| problem.cases[index].answer.is_some() && !validators.is_empty());
+    let validate = |worker: &mut Worker, index: usize| {
+        let case = &problem.cases[index];
+        let Some(invalid) = judge.validate_answer(worker, case)? else { return Ok(None) };
+        Ok(Some(Code::InvalidAnswer.at(case.answer_path(), &invalid).on_line(invalid.line)))
     };
-    let mut outcomes = auditor.until("answers validated", &cases, work, Result::is_err)?;
-    if let Some(Err(error)) = outcomes.pop_if(|outcome| outcome.is_err()) {
-        auditor.give_up("whether all answers are valid", "answer validator", error);
-    }
-    if !outcomes.is_empty() {
-        let answers = auditor.share(outcomes.len(), "answer");
-        auditor.checked(format_args!("{answers} against {}", names.join(", ")));
-    }
-    for (case, outcome) in cases.iter().map(|&index| &problem.cases[index]).zip(outcomes) {
-        if let Ok(Some(invalid)) = outcome
-            && let Some(finding) = auditor.report(Code::InvalidAnswer, case.answer_path(), &invalid)
-        {
-            finding.line = invalid.line;
-        }
+    for flaw in
+        validate_all(auditor, ["answer", "answer validator"], None, validators, &cases, validate)?
+    {
+        auditor.report(flaw);
     }
     Ok(())
+}
+
+/// What `validate` objects to in the cases that it has not passed before, up to the first on which
+/// it breaks. `noun` is what it reads, and `model` names what reads that before the `validators` do.
+fn validate_all<T: Send>(
+    auditor: &mut Auditor,
+    [noun, tool]: [&str; 2],
+    model: Option<String>,
+    validators: &[Validator],
+    cases: &[usize],
+    validate: impl Fn(&mut Worker, usize) -> Result<Option<T>> + Sync,
+) -> Result<Vec<T>> {
+    let problem = &auditor.judge.problem;
+    let passes = auditor.passes(&format!("valid {noun}"), validators)?;
+    let work =
+        |worker: &mut Worker, &index: &usize| passes.fault(index, || validate(worker, index));
+    let mut results = auditor.until(&format!("{noun}s validated"), cases, work, Result::is_err)?;
+    if let Some((&index, Err(error))) = results.pop_if(|(_, result)| result.is_err()) {
+        let path = error.path.or(Some(problem.shown(&problem.cases[index].input)));
+        auditor.give_up(&format!("whether all {noun}s are valid"), tool, Error { path, ..error });
+    }
+    if !results.is_empty() {
+        let names = model.into_iter().chain(validators.iter().map(|role| role.name.clone()));
+        let names = Vec::from_iter(names).join(", ");
+        auditor.checked(format!("{} against {names}", auditor.share(results.len(), noun)));
+    }
+    Ok(results.into_iter().filter_map(|(_, result)| result.ok()?).collect())
 }
 
 /// Asks the setter's validators about inputs that cannot be valid.
 pub fn probe(auditor: &mut Auditor) -> Result<()> {
     let (judge, problem) = (auditor.judge, &auditor.judge.problem);
-    let (Some(validator), Some(&index), None) =
-        (problem.roles.inputs.validators().first(), auditor.sound.first(), &auditor.audit.trouble)
-    else {
+    let inputs = &problem.roles.inputs;
+    // A format refuses junk, so beside one the programs need only state what it cannot.
+    let (Some(validator), Some(&index), None, None) = (
+        inputs.validators().first(),
+        auditor.sound.first(),
+        &auditor.audit.trouble,
+        &inputs.format,
+    ) else {
         return Ok(());
     };
-    if problem.roles.inputs.format.is_some() {
-        // The format refuses junk, so the programs need only state what it cannot.
-        return Ok(());
-    }
     let (case, junk) = (&problem.cases[index], junk());
     let valid = Data::input_of(case).as_fed(&case.settings)?;
     let extended = Data::collect(valid.reader()?.chain(junk.reader()?))?;
     let after = format!("{} with junk after it", problem.shown(&case.input).display());
     for (input, what) in [(junk, "a file of junk"), (extended, after.as_str())] {
-        let outcome =
-            judge.executor.pool.alone(|worker| judge.validate(worker, &input, &case.settings));
-        if matches!(outcome, Ok(None)) {
+        if judge.executor.pool.alone(|worker| judge.validate(worker, &input, &case.settings))
+            == Ok(None)
+        {
             let message = format!("the validator accepts {what}");
-            auditor.report(Code::LaxValidator, &validator.source.path, message);
+            auditor.report(Code::LaxValidator.at(&validator.source.path, message));
             break;
         }
     }
     auditor.checked("the validator against junk");
     Ok(())
+}
+
+/// What came of a package's test of its own validators.
+enum SelfTestResult {
+    Holds,
+    Fails(Flaw),
+    /// There is no program that could decide it.
+    Undecided,
+}
+
+pub fn self_tests(auditor: &mut Auditor) -> Result<()> {
+    let (judge, tests) = (auditor.judge, &auditor.judge.problem.checks.self_tests);
+    if auditor.audit.trouble.is_some() && !tests.is_empty() {
+        let tests = count(tests.len(), "test");
+        auditor.unchecked(format!("{tests} of the validators: a program cannot be used"));
+        return Ok(());
+    }
+    let results = auditor.find("tests of the validators", tests, |worker, test| {
+        [run_self_test(judge, worker, test).unwrap_or_else(|Error { path, cause, .. }| {
+            let path = path.as_ref().unwrap_or(&test.case.input);
+            SelfTestResult::Fails(
+                Code::JudgeError.at(path, cause.lines().next().unwrap_or_default()),
+            )
+        })]
+    })?;
+    let undecided =
+        results.iter().filter(|result| matches!(result, SelfTestResult::Undecided)).count();
+    if let decided @ 1.. = results.len() - undecided {
+        auditor.checked(format!("the validators on {}", count(decided, "test case")));
+    }
+    if undecided > 0 {
+        let tests = count(undecided, "test case");
+        auditor.unchecked(format!("{tests} of the validators: no program here decides them"));
+    }
+    for result in results {
+        if let SelfTestResult::Fails(flaw) = result {
+            auditor.report(flaw);
+        }
+    }
+    Ok(())
+}
+
+fn run_self_test(judge: &Judge, worker: &mut Worker, test: &SelfTest) -> Result<SelfTestResult> {
+    use SelfTestResult::{Fails, Holds, Undecided};
+    let (case, roles) = (&test.case, &judge.problem.roles);
+    let (input, answer) = (Data::File(case.input.clone()), Data::File(case.answer_path().into()));
+    let accepted = |path: &Path, what: &str| {
+        Fails(Code::InvalidDataAccepted.at(path, format!("this invalid {what} is accepted")))
+    };
+    let (output, what) = match (&test.claim, judge.validate(worker, &input, &case.settings)?) {
+        (Claim::InvalidInput, _) if !judge.has_validator() => return Ok(Undecided),
+        (Claim::InvalidInput, Some(_)) => return Ok(Holds),
+        (Claim::InvalidInput, None) => return Ok(accepted(&case.input, "input")),
+        (_, Some(invalid)) => return Ok(Fails(Code::InvalidInput.at(&case.input, invalid))),
+        (Claim::InvalidAnswer, _) if roles.answers.validators.is_empty() => return Ok(Undecided),
+        (Claim::InvalidAnswer, _) if judge.validate_answer(worker, case)?.is_some() => {
+            return Ok(Holds);
+        }
+        _ if !roles.task.has_output() => return Ok(Undecided),
+        (Claim::InvalidAnswer, _) => (case.answer_path(), "answer"),
+        (Claim::InvalidOutput(path) | Claim::ValidOutput(path), _) => (&**path, "output"),
+    };
+    let trial = Trial {
+        input,
+        answer: Some(answer),
+        settings: &case.settings,
+        case: None,
+        keep_output: false,
+    };
+    let result = match judge.assess(worker, &trial, &Data::File(output.into())) {
+        // A checker may well give up on an answer that makes no sense.
+        Err(_) if test.claim == Claim::InvalidAnswer => return Ok(Holds),
+        result => result?,
+    };
+    Ok(
+        match (matches!(test.claim, Claim::ValidOutput(_)), result.verdict == Verdict::WrongAnswer)
+        {
+            (true, true) => {
+                let message = format!("this valid output is rejected: {}", result.reason());
+                Fails(Code::ValidOutputRejected.at(output, message))
+            }
+            (false, false) => accepted(output, what),
+            _ => Holds,
+        },
+    )
 }

@@ -114,7 +114,7 @@ fn check_one(
     })?;
     console.print(&terminal::problem_header(look, &results, judge.problem.selected.len()));
 
-    let Checked { results, trouble, mended } =
+    let Checked { results, trouble, fixed: mended } =
         check::examine(judge, results, options, &mut |done, all, what| {
             console.progress(done, all, what)
         });

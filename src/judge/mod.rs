@@ -45,6 +45,7 @@ pub struct Judge {
     interactor: Option<Checker>,
     reference: OnceLock<Result<Option<Runnable>>>,
     validators: OnceLock<Result<Vec<Tool>>>,
+    answer_validators: OnceLock<Result<Vec<Tool>>>,
     fingerprints: OnceLock<Result<CaseFingerprints>>,
     /// For each real file of the cases, how many of their paths lead to it.
     file_uses: OnceLock<HashMap<PathBuf, usize>>,
@@ -94,6 +95,7 @@ impl Judge {
             interactor: None,
             reference: OnceLock::new(),
             validators: OnceLock::new(),
+            answer_validators: OnceLock::new(),
             fingerprints: OnceLock::new(),
             file_uses: OnceLock::new(),
         };

@@ -94,7 +94,7 @@ fn fix_mends_spacing_by_the_format() {
         .file("cases/large/1.in", "4 1\t2\n3   99")
         .file("grader.toml", GROUPS.replace("reference", "#"));
     project.run(&["check"]).exits(1).says("only the spacing is wrong");
-    project.run(&["check", "--fix"]).exits(0).says("mended the spacing");
+    project.run(&["check", "--fix"]).exits(0).says("fixed the spacing");
     assert_eq!(project.read("cases/large/1.in"), "4\n1 2 3 99\n");
 }
 

@@ -99,6 +99,12 @@ impl Judge {
         Trial { input, answer, settings: &case.settings, case: Some(index), keep_output: false }
     }
 
+    /// A case's answer, as a program would print it.
+    pub fn stored_answer(&self, index: usize) -> Result<Data> {
+        let case = &self.problem.cases[index];
+        case.answer.clone().map_or(Data::default(), Data::File).as_answer(&case.settings)
+    }
+
     /// The record of a case that was not run.
     pub fn skipped(&self, index: usize) -> CaseResult {
         let case = &self.problem.cases[index];

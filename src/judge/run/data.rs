@@ -193,7 +193,7 @@ impl Data {
     }
 
     /// Text whose last line is ended. Data that is empty, or is not text, stays as it is.
-    fn with_final_newline(self) -> Result<Self> {
+    pub fn with_final_newline(self) -> Result<Self> {
         if self.lacks_final_newline()? {
             return Self::collect(self.reader()?.chain(&b"\n"[..]));
         }

@@ -116,12 +116,12 @@ impl Judge {
     }
 
     /// The first objection of the problem's answer validators, as built in `tools`.
-    pub fn validate_answer(
-        &self,
-        worker: &mut Worker,
-        tools: &[Tool],
-        case: &Case,
-    ) -> Result<Option<Invalid>> {
+    pub fn validate_answer(&self, worker: &mut Worker, case: &Case) -> Result<Option<Invalid>> {
+        let roles = &self.problem.roles.answers.validators;
+        let build = || {
+            roles.iter().map(|role| self.tool(worker, &role.source, "answer validator")).collect()
+        };
+        let tools = self.answer_validators.get_or_init(build).as_ref().map_err(Error::clone)?;
         let validators = self.problem.roles.answers.validators.iter().zip(tools);
         let data = [&Data::File(case.answer_path().into()), &Data::File(case.input.clone())];
         let settings = &case.settings;

@@ -26,7 +26,7 @@ use rayon::prelude::*;
 
 pub use self::cache::ResultCache;
 pub use self::fingerprint::CaseFingerprints;
-pub use self::passes::Passes;
+pub use self::passes::PassCache;
 use self::record::Record;
 pub use self::record::VISIBLE_IN_FULL;
 pub use self::reference::try_reference;

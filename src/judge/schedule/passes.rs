@@ -1,28 +1,38 @@
 //! Remembering the cases that passed a check which is no run of a row, such as a validator's.
 
-use serde::Serialize;
-
 use super::ResultCache;
 use super::fingerprint::{CaseFingerprints, Freshness};
 use crate::base::hash::Digest;
 use crate::error::Result;
 use crate::judge::Judge;
+use crate::problem::Validator;
 
-pub struct Passes<'a> {
+pub struct PassCache<'a> {
     judge: &'a Judge,
     /// With the hash of all but the case that the check depends on.
     known: Option<(&'a ResultCache, &'a CaseFingerprints, Digest)>,
 }
 
-impl<'a> Passes<'a> {
-    /// `check` names the check, and whatever it depends on besides the judge's rules and the case.
+impl<'a> PassCache<'a> {
+    /// `check` names the check, and whatever it depends on besides the judge's rules, the format,
+    /// the `validators` and the case.
     pub fn new(
         judge: &'a Judge,
         cache: Option<&'a ResultCache>,
-        check: &impl Serialize,
+        check: &str,
+        validators: &[Validator],
     ) -> Result<Self> {
-        let Some(cache) = cache else { return Ok(Self { judge, known: None }) };
-        let check = Digest::of(&(judge.rules_fingerprint()?, check));
+        let identify = |role: &Validator| {
+            let program = judge.builder.survey(&role.source).ok()?.provenance.ok()?;
+            Some(Digest::of(&(&role.name, role.protocol, &role.args, program.fingerprint)))
+        };
+        let validators: Option<Vec<_>> =
+            cache.and_then(|_| validators.iter().map(identify).collect());
+        let (Some(cache), Some(validators)) = (cache, validators) else {
+            return Ok(Self { judge, known: None });
+        };
+        let format = judge.problem.roles.inputs.format.as_ref().map(|format| &format.text);
+        let check = Digest::of(&(judge.rules_fingerprint()?, check, validators, format));
         Ok(Self { judge, known: Some((cache, judge.case_fingerprints()?, check)) })
     }
 

@@ -35,6 +35,13 @@ pub enum Mark {
     JudgeError,
 }
 
+impl Mark {
+    /// Whether it is a checker's number, and that is 0.
+    pub fn is_zero(&self) -> bool {
+        matches!(self, Self::Fraction(number) | Self::Points(number) if number.is_zero())
+    }
+}
+
 /// What the number in a testlib checker's `points X` means.
 #[derive(Debug, Default, Clone, Copy, PartialEq, Eq, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]

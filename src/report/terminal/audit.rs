@@ -9,7 +9,7 @@ use anstyle::{AnsiColor, Style};
 use super::table::table;
 use super::{fact, field, verdict_column, verdict_style};
 use crate::base::units::show_time;
-use crate::check::Mended;
+use crate::check::FixedFile;
 use crate::report::escape;
 use crate::report::evidence::{self, BOLD, DIM, RenderOptions};
 use crate::report::outline::check::{self as outline, Status};
@@ -84,8 +84,8 @@ fn gist(finding: &Finding) -> &str {
 }
 
 /// A line for each file that `--fix` changed, or could not.
-pub fn mended(look: RenderOptions, mended: &[Mended]) -> String {
-    let line = |file: &Mended| {
+pub fn mended(look: RenderOptions, mended: &[FixedFile]) -> String {
+    let line = |file: &FixedFile| {
         let (label, what) = match &file.changes {
             Ok(changes) => ("fixed", changes.join(", ")),
             Err(error) => ("not fixed", error.cause.lines().next().unwrap_or_default().into()),

@@ -35,7 +35,7 @@ pub fn described(look: RenderOptions, problem: &Results) -> String {
 
 /// A problem's row, with what was mended, found and left unchecked below it.
 pub fn checked(look: RenderOptions, checked: &Checked, name_width: usize) -> String {
-    let Checked { results, trouble, mended } = checked;
+    let Checked { results, trouble, fixed: mended } = checked;
     let (facts, name) = (&results.problem, escape::line(results.name()));
     let name = look.paint(BOLD, escape::pad(&name, name_width));
     let (status, row) = (audit::status(look, results), outline::problem_row(results));

@@ -68,7 +68,7 @@ fn spacing_is_mended_only_where_that_satisfies_the_validator() {
     project.check(&["--fix"]).says("fixed     nothing");
     project.shell_script("val.sh", VALIDATOR);
     project.check(&["--validator", "val.sh"]).says("only the spacing is wrong");
-    project.check(&["--fix", "--validator", "val.sh"]).says("cases/1.in: mended the spacing");
+    project.check(&["--fix", "--validator", "val.sh"]).says("cases/1.in: fixed the spacing");
     assert_eq!([project.read("cases/1.in"), project.read("cases/2.in")], ["1\n", "2  x \n"]);
 }
 
