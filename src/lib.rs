@@ -10,8 +10,12 @@ pub mod report;
 
 mod check;
 mod export;
+mod generate;
 mod grade;
+
 mod stress;
+
+mod inputs;
 
 pub mod judge;
 

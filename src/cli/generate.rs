@@ -11,11 +11,12 @@ use super::Exit;
 use super::flags::Flags;
 use super::outputs::Outputs;
 use crate::error::{Error, Result};
+use crate::generate::{self, Written};
+use crate::inputs::{CaseFactory, Generator, PairFolder, SavedPair, Sizes};
 use crate::judge::{Hidden, Judge};
 use crate::problem::{CaseSettings, Condition, IssueKind, Problem, Settings, is_same, is_within};
 use crate::program::Builder;
 use crate::report::terminal::{Console, stress as view};
-use crate::stress::{self, Bench, Generator, PairFolder, SavedPair, Sizes, Written};
 
 const MAX_PAIRS: i64 = 1_000_000;
 
@@ -86,22 +87,22 @@ fn add_pairs(args: &Args, out: &Path) -> Result<Exit> {
     let place = Some(out).filter(|_| !args.missing);
     let settings =
         settings_for_inputs(&judge.problem, &args.flags, place, args.condition.as_deref());
-    let bench = Bench::new(&judge, &settings)?;
+    let factory = CaseFactory::new(&judge, &settings)?;
     let mut unplaced = Vec::new();
     let look = console.look;
 
     let mut written = Written::default();
     let outcome = match args.count.map(|count| count as usize) {
         Some(count) => {
-            let mut generator = Generator::new(bench, args.seed, Sizes::Mixed)?;
+            let mut generator = Generator::new(factory, args.seed, Sizes::Mixed)?;
             console.print(&view::config(look, &judge.problem));
             console.print(&view::tools(look, &judge.problem, &generator, args.seed));
             let progress = |done| console.progress(done, count, "pairs");
-            stress::write_generated(&mut generator, &folder, count, &mut written, progress)
+            generate::write_generated(&mut generator, &folder, count, &mut written, progress)
         }
         None => {
             console.print(&view::config(look, &judge.problem));
-            let outcome = stress::write_missing(bench, out, &mut |saved| {
+            let outcome = generate::write_missing(factory, out, &mut |saved| {
                 written.pairs += usize::from(matches!(saved, SavedPair::New(_)));
                 written.present += usize::from(matches!(saved, SavedPair::Present(_)));
                 console.print(&view::saved(look, &saved));

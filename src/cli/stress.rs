@@ -12,13 +12,14 @@ use super::subject::{Prepared, ProgramArgs};
 use crate::base::text::ByteString;
 use crate::base::units::parse_time;
 use crate::error::{Error, Result};
+use crate::inputs::{CaseFactory, Generator, PairFolder, Sizes};
 use crate::judge::{BuildOutcome, Hidden, Judge, Runnable};
 use crate::problem::{Problem, Settings, is_same, is_within};
 use crate::program::Builder;
 use crate::report::shell;
 use crate::report::terminal::{Console, fact, judging, run, stress as view};
 use crate::results::{Verdict, Workflow};
-use crate::stress::{self, Bench, Ending, Generator, Outcome, PairFolder, Sizes};
+use crate::stress::{self, SearchEnd, StressSearch};
 
 const USUAL_SEARCH: &str = "10s";
 const USUAL_SHRINKING: &str = "20s";
@@ -78,12 +79,12 @@ pub fn main(args: &Args) -> Result<Exit> {
     let judge = Judge::standalone(problem, &settings, options)?;
     let (save, condition) = (args.save.as_deref(), args.condition.as_deref());
     let for_inputs = settings_for_inputs(&judge.problem, &args.flags, save, condition);
-    let bench = Bench::new(&judge, &for_inputs)?;
-    let mut generator = Generator::new(bench, args.seed, Sizes::SmallFirst)?;
+    let factory = CaseFactory::new(&judge, &for_inputs)?;
+    let mut generator = Generator::new(factory, args.seed, Sizes::SmallFirst)?;
 
     let Prepared { entry, mut submission, isolation, description } = subject.prepare(&judge)?;
     let mut results = judge.results(Workflow::Stress, isolation);
-    bench.restate(&mut results.problem);
+    factory.restate(&mut results.problem);
     let look = console.look;
     console.print(&fact(look, "program", &description));
     console.print(&view::tools(look, &judge.problem, &generator, args.seed));
@@ -93,20 +94,25 @@ pub fn main(args: &Args) -> Result<Exit> {
     if let BuildOutcome::Ready(mut runnable) = entry {
         runnable.allow_warm_starts();
         let outcome = find_and_shrink(args, &mut generator, &mut runnable, &mut console)?;
-        let story = view::story(&outcome, &generator, args.seed, &repeat(args, bench, &outcome));
+        let story = view::story(&outcome, &generator, args.seed, &repeat(args, factory, &outcome));
         let failure = outcome.failure()?;
         console.print(&view::outcome(look, failure.as_ref(), &story));
         if let (Some((folder, path)), Some(example)) =
             (folder.zip(args.save.as_ref()), outcome.counterexample())
         {
-            saved = folder.save(&example.name("stress")?, &example.pair).map(|saved| {
+            saved = folder.save(&example.pair.name("stress")?, &example.pair).map(|saved| {
                 let ungrouped = lacks_a_group(&args.flags, &judge.problem, path);
                 console.print(&(view::saved(look, &saved) + &view::grouping(look, ungrouped)));
             });
         }
         console.print(&view::summary(look, outcome.verdict(), &outcome, console.elapsed()));
         results.problem.notes.extend(story.iter().map(|(label, text)| format!("{label}: {text}")));
-        results.replays.extend(outcome.replay(&judge.problem).map(|replay| (0, replay)));
+        if let Some(simulator) = judge.problem.roles.answers.simulator
+            && let Some(example) = outcome.counterexample()
+            && let Ok(input) = example.pair.input.for_model()
+        {
+            results.replays.extend(simulator.replay(&input).map(|replay| (0, replay)));
+        }
         submission.verdict = outcome.verdict();
         submission.cases.extend(failure);
         submission.search = Some(outcome.facts(args.seed));
@@ -150,29 +156,29 @@ fn find_and_shrink(
     generator: &mut Generator,
     runnable: &mut Runnable,
     console: &mut Console,
-) -> Result<Outcome> {
+) -> Result<StressSearch> {
     let search = stress::search(generator, runnable, args.search_for, |taken, tried| {
         view::countdown(console, taken, args.search_for, format_args!("{tried} inputs tried"));
     })?;
     console.end_progress();
     let shrinking = match &search.ending {
-        Ending::Found(found) if found.example.result.verdict.is_failure() => {
-            let verdict = found.example.result.verdict;
+        SearchEnd::Found(found) if found.result.verdict.is_failure() => {
+            let verdict = found.result.verdict;
             let progress = &mut |taken, size| {
                 let what = format_args!("shrinking a {verdict} input of {size}");
                 view::countdown(console, taken, args.shrink_for, what);
             };
-            Some(stress::shrink(generator, runnable, &found.example, args.shrink_for, progress))
+            Some(stress::shrink(generator, runnable, found, args.shrink_for, progress))
         }
         _ => None,
     };
     console.end_progress();
-    Ok(Outcome { search, shrinking })
+    Ok(StressSearch { shrinking, ..search })
 }
 
 /// The command that finds the same again, with time to spare for a slower machine.
-fn repeat(args: &Args, bench: Bench, outcome: &Outcome) -> String {
-    let conditions: Vec<_> = bench.conditions().iter().map(|it| it.text.as_str()).collect();
+fn repeat(args: &Args, factory: CaseFactory, outcome: &StressSearch) -> String {
+    let conditions: Vec<_> = factory.conditions().iter().map(|it| it.text.as_str()).collect();
     let condition = match conditions[..] {
         [] => None,
         [only] => Some(only.to_owned()),
@@ -180,8 +186,7 @@ fn repeat(args: &Args, bench: Bench, outcome: &Outcome) -> String {
     };
     let seconds = |time: Duration| ByteString(format!("{}s", time.as_secs_f64()).into_bytes());
     let unusual = |time: Duration, usual| (parse_time(usual) != Ok(time)).then(|| seconds(time));
-    let ample =
-        Duration::from_secs(4 * outcome.search.took.as_secs()).min(Duration::from_hours(24));
+    let ample = Duration::from_secs(4 * outcome.took.as_secs()).min(Duration::from_hours(24));
     let valued = [
         ("--seed", Some(args.seed.to_string().as_str().into())),
         ("--where", condition.map(|condition| condition.as_str().into())),

@@ -12,7 +12,6 @@ use super::programs::{SCRIPT_START, Tool};
 use super::target::Draft;
 use crate::compare::Mode;
 use crate::error::Result;
-use crate::format::Format;
 use crate::judge::Judge;
 use crate::problem::scoring::{Points, Scale};
 use crate::problem::{CaseSettings, Protocol, Task, Validator};
@@ -167,12 +166,9 @@ pub fn write_for_inputs(
         let source = declared.format.standalone_validator(&Vec::from_iter(groups))?;
         draft.file(place("format.py"), source)?;
         described.push(format!("format.py, made from {}", declared.path.display()));
-    } else if let Some(model) = inputs.validating_model()
-        && let Some(notation) = model.notation()
-    {
+    } else if let Some(model) = inputs.validating_model() {
         let no_groups: &[(&str, &str)] = &[];
-        draft
-            .file(place("format.py"), Format::parse(notation)?.standalone_validator(no_groups)?)?;
+        draft.file(place("format.py"), model.format().standalone_validator(no_groups)?)?;
         described.push(format!("format.py, in place of the {}", model.name("validator")));
     }
     for validator in inputs.validators() {

@@ -24,7 +24,7 @@ mod state;
 mod tests;
 
 pub use self::bounds::{Bound, Gap, Reach};
-pub use self::draft::draft;
+pub use self::draft::{draft, guess};
 pub use self::generate::Size;
 pub use self::model::Format;
 pub use self::shrink::Parsed;

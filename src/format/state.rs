@@ -6,6 +6,7 @@ use super::expr::{Expr, Fault, Interval, Op, short_text, text_key};
 use super::list::Tally;
 use super::model::{Check, FieldId, Format, Function, ListId, Range, ScopeId, ScopeKind};
 use super::{graph, number};
+use crate::error::Error;
 
 /// `distinct` takes no more lists than this.
 pub(super) const MAX_ITEM_PARTS: usize = 6;
@@ -26,11 +27,17 @@ pub struct Violation {
 }
 
 /// The error is boxed, to keep small what is returned for each value.
-pub(super) type Checked<T = ()> = Result<T, Box<Violation>>;
+pub(crate) type Checked<T = ()> = Result<T, Box<Violation>>;
 
 impl fmt::Display for Violation {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "line {}, column {}: {}", self.line, self.column, self.cause)
+    }
+}
+
+impl From<Violation> for Error {
+    fn from(Violation { line, column, cause }: Violation) -> Self {
+        Self::new(format_args!("column {column}: {cause}")).on_line(line)
     }
 }
 

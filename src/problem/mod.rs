@@ -44,8 +44,8 @@ pub use package::answer_extension_in;
 pub use paths::{is_same, is_within};
 pub use plan::{Made, Manifest, PlannedCase, Recipe, Record};
 pub use roles::{
-    Chooser, Condition, GeneratorCall, InputModel, MAX_MODELLED_BYTES, Protocol, Provider, Role,
-    Task, Validator,
+    Condition, GeneratorCall, InputModel, MAX_MODELLED_BYTES, Protocol, Provider, Role, Task,
+    Validator,
 };
 pub use set::{Member, ProblemSet};
 pub use settings::Settings;

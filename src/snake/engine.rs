@@ -1,6 +1,6 @@
 //! The rules of Snake, and each modelled mistake as a departure from them.
 //!
-//! A step takes constant time, and memory follows the number of apples, not the board's area.
+//! A step takes constant time.
 
 use std::collections::VecDeque;
 use std::ops::RangeInclusive;

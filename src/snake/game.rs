@@ -2,20 +2,22 @@
 
 use std::fmt;
 
-/// The largest values that an input may hold.
+/// The values that an input may hold.
 pub(super) struct Limits {
     pub side: u32,
     pub apples: u32,
+    pub fewest_turns: u32,
     pub turns: u32,
     pub second: u32,
 }
 
 /// The problem's own limits, which the validator enforces.
-pub(super) const STATED: Limits = Limits { side: 100, apples: 100, turns: 100, second: 10_000 };
+pub(super) const STATED: Limits =
+    Limits { side: 100, apples: 100, fewest_turns: 1, turns: 100, second: 10_000 };
 
 /// What the simulator still answers.
 pub(super) const SIMULATED: Limits =
-    Limits { side: 10_000, apples: 100_000, turns: 100_000, second: 10_000_000 };
+    Limits { side: 10_000, apples: 100_000, fewest_turns: 0, turns: 100_000, second: 10_000_000 };
 
 pub(super) const START: Cell = Cell { row: 1, column: 1 };
 

@@ -42,6 +42,14 @@ pub fn generate(seed: u64, size: u32) -> Game {
     pilot.game
 }
 
+/// Games on small boards as inputs, the shortest first. Most bugs fail one of them.
+pub fn small_games() -> Vec<Vec<u8>> {
+    let games = (0..400).map(|seed| generate(seed, 2 + seed as u32 % 4));
+    let mut inputs = Vec::from_iter(games.map(|game| game.to_string().into_bytes()));
+    inputs.sort_by_key(Vec::len);
+    inputs
+}
+
 /// How the pilot chooses turns when nothing is in the way.
 #[derive(Clone, Copy)]
 enum Route {

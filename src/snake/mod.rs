@@ -13,14 +13,13 @@ mod goal;
 mod mistake;
 mod read;
 mod replay;
-mod shrink;
 #[cfg(test)]
 mod tests;
 
 pub use coverage::{Coverage, Gap, GapKind};
 pub use frame::{Explanation, Frames, LEGEND, View, explain};
 pub use game::Game;
-pub use generate::{FULL_SIZE, generate, size_for_attempt};
+pub use generate::{FULL_SIZE, generate, size_for_attempt, small_games};
 pub use mistake::{Evidence, Mistake, read_answer};
-pub use read::{FORMAT, Fault, validate};
+pub use read::{FORMAT, validate};
 pub use replay::Replay;

@@ -4,20 +4,20 @@ use std::collections::HashSet;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use super::Bench;
-use super::edits::Text;
-use super::generator::Generator;
-use super::search::Counterexample;
+use super::lines::LooseText;
 use crate::base::hash::Digest;
 use crate::base::units::Bytes;
 use crate::error::Result;
-use crate::judge::{Data, Runnable};
-use crate::problem::{Chooser, InputModel};
+use crate::format::{self, Format};
+use crate::inputs::{CaseFactory, Generator, Pair};
+use crate::judge::{Data, Runnable, Worker};
 use crate::process::Limits;
 use crate::results::{CaseResult, Verdict};
 
 /// A longer input is not edited.
 const MAX_EDITED: Bytes = Bytes::mib(16);
+/// A longer sample plays no part in guessing a format.
+const MAX_SAMPLE: Bytes = Bytes::mib(1);
 /// Candidates are made this many for each worker at a time, or until they hold this much.
 const CANDIDATES_PER_WORKER: usize = 16;
 const CANDIDATE_BYTES: Bytes = Bytes::mib(64);
@@ -26,6 +26,41 @@ const MORE_GENERATED: usize = 200;
 /// Shrinking would end on an input that is only just over a limit, and so fails only sometimes.
 /// A step must therefore exceed the limit by this factor.
 const MARGIN: f64 = 1.25;
+
+/// A pair, and how the program did on it.
+#[derive(Debug, Clone)]
+pub struct Counterexample {
+    pub pair: Pair,
+    pub result: CaseResult,
+    /// What the generator was given for this input, or for the one that it was shrunk from.
+    pub seed: u64,
+}
+
+impl Counterexample {
+    /// Judges the program on an input. If that has no `pair`, the result is a judge error. What a
+    /// stop signal may have spoilt is skipped.
+    pub(super) fn judged(
+        factory: CaseFactory,
+        worker: &mut Worker,
+        runnable: &Runnable,
+        input: &Data,
+        pair: Result<Pair>,
+        seed: u64,
+    ) -> Self {
+        let (result, pair) = match pair {
+            Ok(pair) => {
+                (factory.judge.attempt(worker, runnable, &factory.trial(&pair)).result, pair)
+            }
+            Err(error) => {
+                let detail = Some(Box::new(error.into()));
+                let result = CaseResult { detail, ..CaseResult::new(Verdict::JudgeError) };
+                (result, Pair { input: input.clone(), answer: Data::default() })
+            }
+        };
+        let result = if factory.is_cancelled() { CaseResult::default() } else { result };
+        Self { pair, result, seed }
+    }
+}
 
 /// What a reader of the result should know.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -46,8 +81,6 @@ pub enum Caveat {
 pub struct Shrinking {
     pub best: Counterexample,
     pub steps: usize,
-    /// What the generator was given, if `best` is another of its inputs.
-    pub seed: Option<u64>,
     pub caveats: Vec<Caveat>,
     pub took: Duration,
 }
@@ -60,23 +93,23 @@ pub fn shrink(
     time: Duration,
     progress: &mut dyn FnMut(Duration, Bytes),
 ) -> Shrinking {
-    let (bench, limits) = (generator.bench, runnable.limits);
+    let (factory, limits) = (generator.factory, runnable.limits);
     runnable.limits = with_margin(limits, first.result.verdict);
     let (best, started) = (first.clone(), Instant::now());
-    let state = Shrinking { best, steps: 0, seed: None, caveats: Vec::new(), took: Duration::ZERO };
+    let state = Shrinking { best, steps: 0, caveats: Vec::new(), took: Duration::ZERO };
     let mut shrinker =
-        Shrinker { bench, runnable, state, tried: HashSet::new(), started, time, progress };
+        Shrinker { factory, runnable, state, tried: HashSet::new(), started, time, progress };
     let outcome = shrinker.run(generator);
     let mut shrinking = shrinker.state;
     runnable.limits = limits;
     // A counterexample in hand is worth more than the news that it could not be improved.
     if let Err(error) = outcome
-        && !bench.is_cancelled()
+        && !factory.is_cancelled()
     {
         shrinking.caveats.push(Caveat::PassedOver(error.cause));
     }
-    confirm(bench, runnable, &mut shrinking);
-    if bench.is_cancelled() {
+    confirm(factory, runnable, &mut shrinking);
+    if factory.is_cancelled() {
         shrinking.caveats.push(Caveat::Stopped);
     }
     Shrinking { took: started.elapsed(), ..shrinking }
@@ -96,12 +129,11 @@ fn with_margin(limits: Limits, verdict: Verdict) -> Limits {
 }
 
 /// Runs the program on the result once more, alone and under its true limits.
-fn confirm(bench: Bench, runnable: &Runnable, shrinking: &mut Shrinking) {
-    let pair = &shrinking.best.pair;
-    let again =
-        bench.judge.executor.pool.alone(|worker| {
-            bench.examine(worker, runnable, &pair.input, |_, _, _| Ok(pair.clone()))
-        });
+fn confirm(factory: CaseFactory, runnable: &Runnable, shrinking: &mut Shrinking) {
+    let Counterexample { pair, seed, .. } = &shrinking.best;
+    let again = factory.judge.executor.pool.alone(|worker| {
+        Counterexample::judged(factory, worker, runnable, &pair.input, Ok(pair.clone()), *seed)
+    });
     match again.result.verdict {
         verdict if verdict == shrinking.best.result.verdict => shrinking.best = again,
         Verdict::Skipped => {}
@@ -116,7 +148,7 @@ fn fails_alike(one: &CaseResult, other: &CaseResult) -> bool {
 }
 
 struct Shrinker<'a> {
-    bench: Bench<'a>,
+    factory: CaseFactory<'a>,
     runnable: &'a Runnable,
     state: Shrinking,
     /// Candidates that were invalid, passed, or failed in another way.
@@ -128,17 +160,15 @@ struct Shrinker<'a> {
 
 impl Shrinker<'_> {
     fn run(&mut self, generator: &mut Generator) -> Result<()> {
-        let judge = self.bench.judge;
+        let judge = self.factory.judge;
         if !judge.has_validator() {
             self.state.caveats.push(Caveat::NoValidator);
             self.by_generating(generator)?;
         } else if self.size()? > MAX_EDITED {
             self.state.caveats.push(Caveat::TooLong(MAX_EDITED));
             self.by_generating(generator)?;
-        } else if let Some(model) = &judge.problem.roles.inputs.model {
-            self.by_structure(&*Arc::clone(model).under(self.bench.conditions())?)?;
         } else {
-            self.by_editing()?;
+            self.by_structure(&generator.samples)?;
         }
         if self.is_late() {
             self.state.caveats.push(Caveat::OutOfTime);
@@ -146,35 +176,52 @@ impl Shrinker<'_> {
         Ok(())
     }
 
-    fn by_structure(&mut self, model: &dyn InputModel) -> Result<()> {
-        let mut resume = 0;
-        while !self.is_over() {
-            let input = self.state.best.pair.input.as_fed(self.bench.settings)?;
-            let input = input.start(usize::MAX)?;
-            let choose: &mut Chooser =
-                &mut |smaller| self.step(smaller.map(|it| it.map(Data::Memory)));
-            if !model.shrink(&input, &mut resume, choose)? {
-                break;
+    /// By the problem's format. Without one, by formats that are guessed from the input and the
+    /// generator's `samples`, and then by lines.
+    fn by_structure(&mut self, samples: &[Data]) -> Result<()> {
+        if let Some(model) = &self.factory.judge.problem.roles.inputs.model {
+            let model = Arc::clone(model).under(self.factory.conditions())?;
+            let length = self.size()?.0 as usize;
+            let shorter = model.small_inputs().into_iter().filter(|input| input.len() < length);
+            self.step(shorter.map(|input| Some(Data::Memory(input))))?;
+            if self.by_editing(Some(model.format()))? {
+                return Ok(());
             }
         }
-        Ok(())
+        let mut inputs = vec![self.input()?];
+        for sample in samples {
+            if Bytes(sample.size()?) <= MAX_SAMPLE {
+                inputs.push(sample.start(usize::MAX)?.into_owned());
+            }
+        }
+        for format in format::guess(&inputs) {
+            self.by_editing(Some(&format))?;
+        }
+        self.by_editing(None).map(drop)
     }
 
+    /// Returns whether the input has the format. With none, it is edited by lines.
+    ///
     /// After a step, it goes on from the same index in the list of edits: those before it have
     /// just been tried on nearly the same input. It ends when the whole list gives nothing.
-    fn by_editing(&mut self) -> Result<()> {
+    fn by_editing(&mut self, format: Option<&Format>) -> Result<bool> {
         let mut resume = 0;
-        loop {
-            let input = self.state.best.pair.input.as_fed(self.bench.settings)?;
-            let input = input.start(MAX_EDITED.0 as usize)?;
-            let text = Text::new(&input);
-            let smaller = text.edits().skip(resume).map(|edit| Data::Memory(text.apply(edit)));
-            match self.step(smaller.map(Some))? {
+        while !self.is_over() {
+            let input = self.input()?;
+            let taken = if let Some(format) = format {
+                let Some(parsed) = format.parsed(&input) else { return Ok(false) };
+                self.step(parsed.smaller(resume).map(|smaller| smaller.map(Data::Memory)))?
+            } else {
+                let text = LooseText::new(&input);
+                self.step(text.smaller(resume).map(|smaller| Some(Data::Memory(smaller))))?
+            };
+            match taken {
                 Some(index) => resume += index,
-                None if resume > 0 && !self.is_over() => resume = 0,
-                None => return Ok(()),
+                None if resume > 0 => resume = 0,
+                None => break,
             }
         }
+        Ok(true)
     }
 
     fn by_generating(&mut self, generator: &mut Generator) -> Result<()> {
@@ -187,7 +234,7 @@ impl Shrinker<'_> {
             batch.sort_by_key(|generated| generated.size);
             let inputs = batch.iter().map(|generated| Some(generated.input.clone()));
             if let Some(index) = self.step(inputs)? {
-                self.state.seed = Some(batch[index].seed);
+                self.state.best.seed = batch[index].seed;
             }
         }
         Ok(())
@@ -195,7 +242,7 @@ impl Shrinker<'_> {
 
     /// Moves to the first candidate that fails alike, and returns its index among them.
     fn step(&mut self, candidates: impl Iterator<Item = Option<Data>>) -> Result<Option<usize>> {
-        let most = CANDIDATES_PER_WORKER * self.bench.judge.executor.pool.jobs();
+        let most = CANDIDATES_PER_WORKER * self.factory.judge.executor.pool.jobs();
         let mut candidates = candidates.enumerate().peekable();
         while candidates.peek().is_some() && !self.is_over() {
             let (mut batch, mut bytes) = (Vec::new(), 0);
@@ -204,7 +251,9 @@ impl Shrinker<'_> {
                 let Some(input) = input else { continue };
                 let digest = input.digest()?;
                 bytes += input.size()?;
-                if !self.tried.contains(&digest) && batch.iter().all(|(_, it, _)| *it != digest) {
+                if !self.tried.contains(&digest)
+                    && batch.iter().all(|(_, other, _)| *other != digest)
+                {
                     batch.push((index, digest, input));
                 }
             }
@@ -216,19 +265,21 @@ impl Shrinker<'_> {
     }
 
     fn try_batch(&mut self, batch: &[(usize, Digest, Data)]) -> Result<Option<usize>> {
-        let Self { bench, runnable, started, time, .. } = *self;
+        let Self { factory, runnable, started, time, .. } = *self;
         let (failure, size, mut outcomes) = (&self.state.best.result, self.size()?, Vec::new());
-        bench.judge.executor.pool.stream(
+        let seed = self.state.best.seed;
+        factory.judge.executor.pool.stream(
             batch.len(),
             |worker, item, cutoff| {
                 let input = &batch[item].2;
-                let example = match bench.objection(worker, input) {
-                    Ok(None) => Some(bench.examine(worker, runnable, input, Bench::answered)),
+                let pair = match factory.objection(worker, input) {
+                    Ok(None) => Some(factory.answered(worker, input.clone())),
                     Ok(Some(_)) => None,
-                    Err(error) => {
-                        Some(bench.examine(worker, runnable, input, |_, _, _| Err(error)))
-                    }
+                    Err(error) => Some(Err(error)),
                 };
+                let example = pair.map(|pair| {
+                    Counterexample::judged(factory, worker, runnable, input, pair, seed)
+                });
                 let fails =
                     example.as_ref().is_some_and(|example| fails_alike(&example.result, failure));
                 if fails || started.elapsed() >= time {
@@ -264,6 +315,10 @@ impl Shrinker<'_> {
         }
     }
 
+    fn input(&self) -> Result<Vec<u8>> {
+        Ok(self.state.best.pair.input.start(usize::MAX)?.into_owned())
+    }
+
     fn size(&self) -> Result<Bytes> {
         self.state.best.pair.input.size().map(Bytes)
     }
@@ -273,6 +328,6 @@ impl Shrinker<'_> {
     }
 
     fn is_over(&self) -> bool {
-        self.is_late() || self.bench.is_cancelled()
+        self.is_late() || self.factory.is_cancelled()
     }
 }

@@ -9,13 +9,14 @@ use crate::cli::Exit;
 use crate::cli::overwrite::Guard;
 use crate::cli::problems::Chosen;
 use crate::error::{Context, Error, Result};
+use crate::generate::{self, Candidate, Hardening, KillBudget, KillStatus};
 use crate::grade::{Class, Download, IdPattern, Layout, NoProgram};
+use crate::inputs::{CaseFactory, Generator, PairFolder, Sizes};
 use crate::judge::{Hidden, Judge};
 use crate::problem::{Loaded, Problem, Problems, Settings, Solution, is_within};
 use crate::program::Builder;
 use crate::report::terminal::{fact, judging, setting as view, stress as search_view};
 use crate::results::Workflow;
-use crate::stress::{self, Bench, Budget, Fate, Generator, Hardening, PairFolder, Sizes, Target};
 
 #[derive(Debug, clap::Args)]
 #[command(next_help_heading = "With --kill")]
@@ -60,7 +61,7 @@ pub fn main(args: &Args, programs: &Path, out: &Path) -> Result<Exit> {
 
     let mut hidden = Hidden { secret: chosen.secrets.clone(), private: vec![programs.into()] };
     hidden.secret.extend(args.outputs.paths().into_iter().chain([out.into()]));
-    let (targets, class) = match problem.solutions_in(programs)? {
+    let (candidates, class) = match problem.solutions_in(programs)? {
         Some(solutions) => (solutions.into_iter().map(labelled).collect(), None),
         None => {
             students(args, programs, &chosen, &builder).map(|(all, class)| (all, Some(class)))?
@@ -71,19 +72,19 @@ pub fn main(args: &Args, programs: &Path, out: &Path) -> Result<Exit> {
     let judge = Judge::standalone(problem, &settings, hidden)?;
     let for_inputs =
         settings_for_inputs(&judge.problem, &args.flags, Some(out), args.condition.as_deref());
-    let bench = Bench::new(&judge, &for_inputs)?;
-    let mut generator = Generator::new(bench, args.seed, Sizes::Alternating)?;
+    let factory = CaseFactory::new(&judge, &for_inputs)?;
+    let mut generator = Generator::new(factory, args.seed, Sizes::Alternating)?;
     let mut results = judge.results(Workflow::Stress, judge.executor.sandbox.isolation()?);
-    bench.restate(&mut results.problem);
+    factory.restate(&mut results.problem);
     let look = console.look;
     let today = count(judge.problem.selected.len(), "case");
-    let subjects = format!("{} in {}, against {today}", targets.len(), programs.display());
+    let subjects = format!("{} in {}, against {today}", candidates.len(), programs.display());
     console.print(&fact(look, "programs", &subjects));
     console.print(&search_view::tools(look, &judge.problem, &generator, args.seed));
     console.print(&(search_view::config(look, &judge.problem) + &judging(look, &results.problem)));
 
     let progress = &mut |done, all, what: &str| console.progress(done, all, what);
-    let hardening = stress::harden(&mut generator, targets, args.killing.budget(), progress)?;
+    let hardening = generate::harden(&mut generator, candidates, args.killing.budget(), progress)?;
     console.end_progress();
     let saved = hardening.cases.iter().map(|case| folder.save(&case.name, &case.pair));
     let saved = saved.collect::<Result<Vec<_>>>()?;
@@ -100,8 +101,8 @@ pub fn main(args: &Args, programs: &Path, out: &Path) -> Result<Exit> {
 }
 
 impl Options {
-    fn budget(&self) -> Budget {
-        Budget {
+    fn budget(&self) -> KillBudget {
+        KillBudget {
             inputs: self.inputs as usize,
             search: self.search_for,
             shrinking: self.shrink_for,
@@ -124,8 +125,8 @@ fn load(args: &Args, programs: &Path) -> Result<Chosen> {
     Chosen::new(loaded)
 }
 
-fn labelled(Solution { name, source, expected }: Solution) -> Target {
-    Target { name, source: Ok(source), is_right: expected.is_right() }
+fn labelled(Solution { name, source, expected }: Solution) -> Candidate {
+    Candidate { name, source: Ok(source), is_right: expected.is_right() }
 }
 
 /// The class keeps the copies of their work, in the folder that comes with it.
@@ -134,7 +135,7 @@ fn students(
     programs: &Path,
     chosen: &Chosen,
     builder: &Builder,
-) -> Result<(Vec<Target>, (Class, PathBuf))> {
+) -> Result<(Vec<Candidate>, (Class, PathBuf))> {
     let (one, options) = (&chosen.problems[0], &args.killing);
     let ours =
         [&args.out, &one.problem.config].into_iter().flatten().chain([&one.problem.origin.given]);
@@ -142,16 +143,16 @@ fn students(
     let (layout, pattern) = (options.layout, options.id_pattern.as_ref());
     let mut class = Class::list(download, layout, pattern, &builder.extensions()?)?;
     let copies = class.unpack(&chosen.claims()?)?;
-    let mut targets = Vec::new();
+    let mut candidates = Vec::new();
     for student in &class.students {
         let source = match student.survey((0, &one.problem), builder, &options.entry) {
             Ok((source, _)) => Ok(source),
             Err(NoProgram::Unclear(why)) => Err(why),
             Err(NoProgram::NotHandedIn) => continue,
         };
-        targets.push(Target { name: student.id.clone(), source, is_right: None });
+        candidates.push(Candidate { name: student.id.clone(), source, is_right: None });
     }
-    Ok((targets, (class, copies)))
+    Ok((candidates, (class, copies)))
 }
 
 fn exit(hardening: &Hardening) -> Result<Exit> {
@@ -166,6 +167,7 @@ fn exit(hardening: &Hardening) -> Result<Exit> {
              --trust-reference; if both are, the problem needs a checker",
         ));
     }
-    let is_unjudged = hardening.programs.iter().any(|it| matches!(it.fate, Fate::Unjudged(_)));
+    let is_unjudged =
+        hardening.programs.iter().any(|it| matches!(it.status, KillStatus::Unjudged(_)));
     Ok(if is_unjudged { Exit::Trouble } else { Exit::Passed })
 }

@@ -3,9 +3,9 @@
 use crate::cli::Exit;
 use crate::cli::flags::Flags;
 use crate::error::{Error, Result};
+use crate::generate::{PlanAction, build_plan};
 use crate::judge::{Hidden, Judge, PlanSurvey};
 use crate::report::terminal::{Console, print_error, setting as view, stress};
-use crate::stress::{Action, build_plan};
 
 /// How many different errors are shown.
 const MAX_ERRORS: usize = 5;
@@ -33,7 +33,7 @@ pub fn main(flags: &Flags) -> Result<Exit> {
     let mut errors: Vec<&Error> = Vec::new();
     for (_, action) in &actions {
         // The cases of one entry, and those that need one broken program, fail alike.
-        if let Action::Failed(error) = action
+        if let PlanAction::Failed(error) = action
             && errors.iter().all(|known| (&known.path, known.line) != (&error.path, error.line))
         {
             errors.push(error);

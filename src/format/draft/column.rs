@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use super::Fit;
 use super::outline::Slot;
 use crate::format::number::{self, MAX_PLACES};
 
@@ -24,19 +25,6 @@ impl<T: Ord + Copy> Span<T> {
     }
 }
 
-#[derive(Clone, Default)]
-struct ByteSet([u64; 4]);
-
-impl ByteSet {
-    fn add(&mut self, byte: u8) {
-        self.0[usize::from(byte / 64)] |= 1 << (byte % 64);
-    }
-
-    fn has(&self, byte: u8) -> bool {
-        self.0[usize::from(byte / 64)] & 1 << (byte % 64) != 0
-    }
-}
-
 /// How a slot's words compare with the integer in an earlier slot.
 #[derive(Clone, Default)]
 struct Relation {
@@ -56,7 +44,8 @@ pub(super) struct Column {
     values: Span<(i128, i128)>,
     places: Span<u32>,
     lengths: Span<usize>,
-    bytes: ByteSet,
+    /// A bit for each ASCII character. The last also stands for all other bytes.
+    bytes: u128,
     /// Holds one more than [`MAX_WORDS`] if there are more.
     words: BTreeSet<Vec<u8>>,
     relations: Vec<Relation>,
@@ -70,7 +59,7 @@ impl Column {
         if self.words.len() <= MAX_WORDS {
             self.words.insert(word.into());
         }
-        word.iter().for_each(|&byte| self.bytes.add(byte));
+        word.iter().for_each(|&byte| self.bytes |= 1 << byte.min(127));
         let parsed = number::parse(word).ok().filter(|&(_, places)| places <= MAX_PLACES);
         match parsed {
             Some((digits, places)) => {
@@ -89,7 +78,8 @@ impl Column {
             };
             let distance = i128::from(other).saturating_sub(value);
             relation.is_exceeded |= distance < 0;
-            relation.closest = Some(relation.closest.map_or(distance, |it| it.min(distance)));
+            relation.closest =
+                Some(relation.closest.map_or(distance, |closest| closest.min(distance)));
             if distance <= 1 {
                 relation.touched_at.add(other);
             }
@@ -101,37 +91,41 @@ impl Column {
     }
 
     /// `counts` are the names of the slots that hold one integer at this place.
-    pub fn form(&self, counts: &[(Slot, String)], is_in_list: bool) -> String {
+    pub fn form(&self, counts: &[(Slot, String)], is_in_list: bool, fit: Fit) -> String {
         let related = |test: &dyn Fn(&Relation) -> bool| {
             let mut slots =
                 counts.iter().filter_map(|(slot, name)| Some((self.relations.get(*slot)?, name)));
             slots.find(|(relation, _)| test(relation))
         };
         let (shortest, longest) = self.lengths.0.unwrap_or((1, 1));
-        let length = related(&|it| !it.differs_from_length).filter(|_| shortest < longest);
+        let length = related(&|relation| !relation.differs_from_length)
+            .filter(|_| fit.least(shortest) < longest);
         let (Some((low, high)), Some((fewest, most)), false, None) =
             (self.values.0, self.places.0, self.has_text, length.filter(|_| longest > 3))
         else {
-            return self.text_form(length.map(|(_, name)| name.as_str()));
+            return self.text_form(length.map(|(_, name)| name.as_str()), fit);
         };
+        let low = fit.least(low.0);
         if most > 0 {
             let high = high.0.saturating_add((high.1 > 0).into());
             let places = if fewest == most { format!("{most}..{most}") } else { most.to_string() };
-            return format!("real({}..{}, {places})", short(low.0), short(high));
+            return format!("real({}..{}, {places})", short(low), short(high));
         }
-        let is_bound = |it: &Relation| {
-            !it.is_exceeded && it.touched_at.0.is_some_and(|(low, high)| low < high)
+        let is_bound = |relation: &Relation| {
+            !relation.is_exceeded
+                && relation.touched_at.0.is_some_and(|(low, high)| fit.least(low) < high)
         };
-        let high = match related(&is_bound).filter(|_| is_in_list) {
+        let high = match related(&is_bound).filter(|_| is_in_list && fit != Fit::Unbounded) {
             Some((Relation { closest: Some(0), .. }, name)) => name.clone(),
             Some((_, name)) => format!("{name}-1"),
             None => short(high.0),
         };
-        format!("{}..{high}", short(low.0))
+        format!("{}..{high}", short(low))
     }
 
-    fn text_form(&self, length: Option<&str>) -> String {
+    fn text_form(&self, length: Option<&str>, fit: Fit) -> String {
         let (shortest, longest) = self.lengths.0.unwrap_or((1, 1));
+        let shortest = fit.least(shortest);
         let are_few = self.words.len() <= MAX_WORDS && self.seen >= 3 * self.words.len();
         if are_few
             && longest > 1
@@ -141,7 +135,7 @@ impl Column {
             let words: Vec<_> = self.words.iter().map(|word| quoted(word)).collect();
             return format!("({})", words.join("|"));
         }
-        let class = class(&(0..=u8::MAX).filter(|&byte| self.bytes.has(byte)).collect());
+        let class = class(&(0..128).filter(|&byte| self.bytes >> byte & 1 == 1).collect());
         match length {
             Some(name) => format!("{class}{{{name}}}"),
             None if (shortest, longest) == (1, 1) => class,

@@ -16,8 +16,40 @@ const MAX_SEARCHED_BYTES: usize = 400_000;
 const MIN_SEARCHED_INPUTS: usize = 5;
 const MAX_OUTLINES_TRIED: usize = 4;
 
+/// How closely a draft keeps to the inputs.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+enum Fit {
+    /// Each range is what was observed.
+    #[default]
+    Observed,
+    /// Ranges reach down to 1, and a number that fits a list is its count even if it never varies.
+    Open,
+    /// The same, but no value is taken to be bounded by a count.
+    Unbounded,
+}
+
+impl Fit {
+    /// Where a range starts, given the least value that was observed.
+    fn least<T: Ord + From<u8>>(self, observed: T) -> T {
+        if self == Self::Observed { observed } else { observed.min(1.into()) }
+    }
+}
+
 /// The text of a format that accepts all of `inputs`, however they are spaced.
 pub fn draft(inputs: &[Vec<u8>]) -> Option<String> {
+    draft_with(inputs, Fit::Observed)
+}
+
+/// Formats that accept these inputs and smaller ones, to shrink by in turn. What they allow may
+/// not be valid.
+pub fn guess(inputs: &[Vec<u8>]) -> Vec<Format> {
+    let mut texts = Vec::from_iter(draft_with(inputs, Fit::Open));
+    texts.extend(texts.first().and_then(|_| draft_with(inputs, Fit::Unbounded)));
+    texts.dedup();
+    texts.iter().flat_map(|text| Format::parse(text)).collect()
+}
+
+fn draft_with(inputs: &[Vec<u8>], fit: Fit) -> Option<String> {
     let mut by_size: Vec<_> = inputs.iter().collect();
     by_size.sort_by_key(|input| input.len());
     let (mut searched, mut bytes) = (Vec::new(), 0);
@@ -30,24 +62,25 @@ pub fn draft(inputs: &[Vec<u8>]) -> Option<String> {
     if searched.is_empty() {
         return None;
     }
-    search::outlines(&searched).iter().take(MAX_OUTLINES_TRIED).find_map(|outline| {
-        let mut writer = Writer::default();
-        for input in &by_size {
-            let lines = lines(input);
-            let mut walk = Walk { rest: &lines, values: Vec::new() };
-            outline.iter().try_for_each(|part| walk.pass(part, &mut writer))?;
-        }
-        writer.note_counts(outline);
-        writer.parts(outline, 0);
-        let format = Format::parse(&writer.text).ok()?;
-        let accepts =
-            |input: &Vec<u8>| format.read(input).is_ok() || format.respaced(input).is_some();
-        inputs.iter().all(accepts).then_some(writer.text)
-    })
+    search::outlines(&searched, fit != Fit::Observed).iter().take(MAX_OUTLINES_TRIED).find_map(
+        |outline| {
+            let mut writer = Writer { fit, ..Writer::default() };
+            for input in &by_size {
+                let lines = lines(input);
+                let mut walk = Walk { rest: &lines, values: Vec::new() };
+                outline.iter().try_for_each(|part| walk.pass(part, &mut writer))?;
+            }
+            writer.note_counts(outline);
+            writer.parts(outline, 0);
+            let format = Format::parse(&writer.text).ok()?;
+            inputs.iter().all(|input| format.respaced(input).is_some()).then_some(writer.text)
+        },
+    )
 }
 
 #[derive(Default)]
 struct Writer {
+    fit: Fit,
     columns: Vec<Column>,
     /// Of a line with any number of words: those lines as text, and their numbers of words.
     loose: HashMap<Slot, (Column, Span<usize>)>,
@@ -116,6 +149,7 @@ impl Writer {
                     let (fewest, most) = (self.rounds.get(&first_slot(body)))
                         .and_then(|span| span.0)
                         .unwrap_or_default();
+                    let fewest = self.fit.least(fewest);
                     let head = match rounds {
                         Rounds::Count(count) => self.count(*count),
                         Rounds::UntilEof => format!("{fewest}..{most} until eof"),
@@ -163,9 +197,10 @@ impl Writer {
                 let name = self.name(*slot, true);
                 let (text, widths) = self.loose.remove(slot).unwrap_or_default();
                 if self.column(*slot).is_text() {
-                    return format!("{name}:{}", text.form(&[], false));
+                    return format!("{name}:{}", text.form(&[], false, self.fit));
                 }
                 let (fewest, most) = widths.0.unwrap_or_default();
+                let fewest = self.fit.least(fewest);
                 format!("{name}[{fewest}..{most}]:{}", self.form(*slot, false))
             }
         }
@@ -186,7 +221,7 @@ impl Writer {
 
     fn form(&mut self, slot: Slot, is_in_list: bool) -> String {
         self.column(slot);
-        self.columns[slot].form(&self.in_view, is_in_list)
+        self.columns[slot].form(&self.in_view, is_in_list, self.fit)
     }
 
     fn count(&self, count: Count) -> String {

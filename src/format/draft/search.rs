@@ -29,6 +29,8 @@ struct Attempt<'w, 'i> {
     counts: Vec<Slot>,
     next_slot: Slot,
     cost: u32,
+    /// A line that always has as many words is an array if some number fits them.
+    prefers_counts: bool,
 }
 
 /// Counts the lines that are looked at. An outline that is found is then tried on all of them.
@@ -50,9 +52,16 @@ struct Search<'i> {
 }
 
 /// The likeliest comes first.
-pub(super) fn outlines<'i>(inputs: &[Vec<Line<'i>>]) -> Vec<Vec<Part<'i>>> {
+pub(super) fn outlines<'i>(inputs: &[Vec<Line<'i>>], prefers_counts: bool) -> Vec<Vec<Part<'i>>> {
     let walks = inputs.iter().map(|lines| Walk { rest: lines, values: Vec::new() }).collect();
-    let start = Attempt { walks, parts: Vec::new(), counts: Vec::new(), next_slot: 0, cost: 0 };
+    let start = Attempt {
+        walks,
+        parts: Vec::new(),
+        counts: Vec::new(),
+        next_slot: 0,
+        cost: 0,
+        prefers_counts,
+    };
     let mut search = Search { found: Vec::new(), work: 0, limit: 0 };
     while search.found.is_empty() && search.limit < 200 && search.work < MAX_WORK {
         search.limit += 25;
@@ -83,7 +92,7 @@ impl<'w, 'i> Attempt<'w, 'i> {
             counts.extend((slot..slot + singles).filter(is_count));
         }
         let parts = [&self.parts[..], &[part]].concat();
-        Some(Self { walks, parts, counts, next_slot, cost: self.cost + cost })
+        Some(Self { walks, parts, counts, next_slot, cost: self.cost + cost, ..*self })
     }
 
     /// The shapes that may fit the next `lengths` lines of the inputs, and their costs.
@@ -93,12 +102,17 @@ impl<'w, 'i> Attempt<'w, 'i> {
         let Some(narrowest) = lines.iter().map(|line| line.len()).min() else { return Vec::new() };
         let (slot, mut shapes) = (self.next_slot, Vec::new());
         let is_even = lines.iter().all(|line| line.len() == narrowest);
-        if is_even && narrowest <= MAX_SINGLES {
+        let even = if narrowest <= MAX_SINGLES {
             let shape = Shape::Words { slot, singles: narrowest, array: None };
-            return vec![(shape, MIXED_COLUMN * u32::from(has_mixed_column(&lines)))];
-        } else if is_even {
-            let shape = Shape::Words { slot, singles: 0, array: Some(Count::Fixed(narrowest)) };
-            shapes.push((shape, 2));
+            (shape, MIXED_COLUMN * u32::from(is_even && has_mixed_column(&lines)))
+        } else {
+            (Shape::Words { slot, singles: 0, array: Some(Count::Fixed(narrowest)) }, 2)
+        };
+        if is_even && !(self.prefers_counts && narrowest > 2) {
+            if narrowest <= MAX_SINGLES {
+                return vec![even];
+            }
+            shapes.push(even.clone());
         }
         for singles in 0..=narrowest.min(4) {
             let own = (slot..slot + singles).map(|slot| (Count::Of(slot, 1, 0), 0));
@@ -110,6 +124,7 @@ impl<'w, 'i> Attempt<'w, 'i> {
                 ));
             }
         }
+        shapes.extend(is_even.then_some(even));
         shapes.extend(choice(&lines, slot).map(|shape| (shape, ODD_COUNT)));
         shapes.push((Shape::Loose(slot), LOOSE));
         shapes
@@ -168,6 +183,7 @@ impl<'i> Search<'i> {
         let mut blocks: Vec<_> = plain.map(|(count, _)| (Rounds::Count(count), 1)).collect();
         let last = |walk: &Walk<'_, 'i>| walk.rest.iter().rfind(|line| !line.is_empty()).cloned();
         if let Some(line) = last(&attempt.walks[0])
+            && (attempt.walks.len() > 1 || !attempt.prefers_counts)
             && attempt.walks.iter().all(|walk| last(walk).as_ref() == Some(&line))
         {
             blocks.push((Rounds::Until(line), ODD_COUNT));

@@ -62,7 +62,7 @@ impl Format {
     }
 
     /// As [`Self::validate`], for an input in memory.
-    pub(super) fn read(&self, mut input: &[u8]) -> Checked<Reach> {
+    pub(crate) fn read(&self, mut input: &[u8]) -> Checked<Reach> {
         let mut reader = Reader::new(self, &mut input, Purpose::Validate);
         reader.all().map(|()| reader.reach)
     }

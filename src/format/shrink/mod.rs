@@ -9,7 +9,6 @@ use std::iter::successors;
 use self::replay::{Edit, replay};
 use super::model::{FieldId, Form, Format, Rounds};
 use super::read::{Record, Value};
-use super::state::Violation;
 
 /// A bound that counts nothing may be huge, so only its first stretches are taken out.
 const MAX_UNCOUNTED_STRETCHES: i128 = 32;
@@ -23,8 +22,11 @@ pub struct Parsed<'f> {
 }
 
 impl Format {
-    pub fn parsed(&self, input: &[u8]) -> Result<Parsed<'_>, Violation> {
-        Ok(Parsed { format: self, record: self.record(input).map_err(|violation| *violation)? })
+    /// `None` unless the input is valid, with any spacing.
+    pub fn parsed(&self, input: &[u8]) -> Option<Parsed<'_>> {
+        let record =
+            self.record(input).ok().or_else(|| self.record(&self.respaced(input)?).ok())?;
+        Some(Parsed { format: self, record })
     }
 }
 
@@ -107,17 +109,26 @@ impl Parsed<'_> {
         let is_bound: Vec<_> =
             (0..fields.len()).map(|id| fields[id].is_number() && is_bound(id)).collect();
         let bounds = self.values().filter(move |(_, value)| is_bound[value.field]);
-        contractions.chain(bounds.flat_map(move |(count, value)| {
-            let most = match fields[value.field].is_count {
-                true => self.record.text.len() as i128,
-                false => MAX_UNCOUNTED_STRETCHES,
-            };
-            halvings(value.number.saturating_sub(value.simplest)).flat_map(move |size| {
-                let stretches = 0..(value.number / size).clamp(1, most) as usize;
-                stretches
-                    .map(move |stretch| lazy(move || self.without_stretch(count, size, stretch)))
-            })
-        }))
+        let counts: Vec<_> = bounds.collect();
+        let renumberings = counts.clone().into_iter().flat_map(move |(count, value)| {
+            let length = if fields[value.field].is_count { value.number } else { 0 };
+            stretches(length.min(self.record.text.len() as i128) / 2, length)
+                .map(move |(size, stretch)| lazy(move || self.renumbered(count, size, stretch)))
+        });
+        contractions.chain(renumberings).chain(counts.into_iter().flat_map(
+            move |(count, value)| {
+                let most = match fields[value.field].is_count {
+                    true => self.record.text.len() as i128,
+                    false => MAX_UNCOUNTED_STRETCHES,
+                };
+                halvings(value.number.saturating_sub(value.simplest)).flat_map(move |size| {
+                    let stretches = 0..(value.number / size).clamp(1, most) as usize;
+                    stretches.map(move |stretch| {
+                        lazy(move || self.without_stretch(count, size, stretch))
+                    })
+                })
+            },
+        ))
     }
 
     fn shorter_texts(&self) -> impl Iterator<Item = Lazy<'_>> {

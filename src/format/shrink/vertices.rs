@@ -42,6 +42,29 @@ impl Parsed<'_> {
         Some(edit).filter(|edit| edit.numbers.len() > 1)
     }
 
+    /// Lowers a count by `size`, drops a stretch of the list that it counts, and closes the gaps
+    /// among the numbers that are left, as a permutation needs.
+    pub(super) fn renumbered(&self, count: usize, size: i128, stretch: usize) -> Option<Edit> {
+        let (format, values) = (self.format, &self.record.values);
+        let run = self.record.runs.iter().find(|run| {
+            run.edges[0].values > count
+                && matches!(&format.scopes[run.scope].rounds,
+                    Rounds::Count { count: rounds, .. } if rounds.mentions(values[count].field))
+        })?;
+        let start = (size as usize * stretch).min(run.rounds().checked_sub(size as usize)?);
+        let dropped = run.edges[start].values..run.edges[start + size as usize].values;
+        let kept = Vec::from_iter(self.bounded_by(count).filter(|index| !dropped.contains(index)));
+        let mut labels = Vec::from_iter(kept.iter().map(|&index| values[index].number));
+        labels.sort_unstable();
+        labels.dedup();
+        let mut edit = self.lowered(count, size, stretch);
+        for index in kept {
+            let rank = labels.partition_point(|&label| label < values[index].number);
+            edit.numbers.insert(index, labels[0].min(1) + rank as i128);
+        }
+        Some(edit)
+    }
+
     pub(super) fn edge_list(&self, run: usize) -> Option<EdgeList> {
         let (format, record) = (self.format, &self.record);
         let scope = &format.scopes[record.runs[run].scope];

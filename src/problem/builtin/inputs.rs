@@ -4,10 +4,10 @@ use std::fmt;
 use std::io::{self, Read};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use super::{parse, refusal};
+use super::parse;
 use crate::error::Result;
-use crate::format::Reach;
-use crate::problem::roles::{Chooser, Condition, Coverage, Gaps, InputModel, MAX_MODELLED_BYTES};
+use crate::format::{Format, Reach};
+use crate::problem::roles::{Condition, Coverage, Gaps, InputModel, MAX_MODELLED_BYTES};
 use crate::snake::{self, Game, GapKind};
 
 #[derive(Debug)]
@@ -25,7 +25,7 @@ impl InputModel for SnakeInputs {
     fn validate(&self, input: &mut dyn Read) -> io::Result<Result<Option<Reach>>> {
         let mut start = Vec::new();
         input.take(MAX_MODELLED_BYTES as u64 + 1).read_to_end(&mut start)?;
-        Ok(snake::validate(&start).map(|()| None).map_err(refusal))
+        Ok(snake::validate(&start).map(|()| None).map_err(Into::into))
     }
 
     fn generate(&self, seed: u64, attempt: Option<u64>) -> Result<Vec<u8>> {
@@ -33,16 +33,16 @@ impl InputModel for SnakeInputs {
         Ok(written(&snake::generate(seed, size)))
     }
 
-    fn shrink(&self, input: &[u8], _: &mut usize, choose: &mut Chooser) -> Result<bool> {
-        Ok(choose(&mut parse(input)?.smaller().map(|game| Some(written(&game))))?.is_some())
+    fn format(&self) -> &Format {
+        &snake::FORMAT
+    }
+
+    fn small_inputs(&self) -> Vec<Vec<u8>> {
+        snake::small_games()
     }
 
     fn coverage(&self) -> Option<Box<dyn Coverage>> {
         Some(Box::new(SnakeCoverage::default()))
-    }
-
-    fn notation(&self) -> Option<&'static str> {
-        Some(snake::FORMAT)
     }
 }
 
@@ -99,31 +99,4 @@ impl fmt::Display for SnakeCoverage {
 
 fn written(game: &Game) -> Vec<u8> {
     game.to_string().into_bytes()
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::format::Format;
-
-    #[test]
-    fn the_notation_takes_what_the_validator_takes() {
-        let format = Format::parse(snake::FORMAT).unwrap();
-        let words = ["0", "1", "2", "100", "101", "10000", "10001", "01", "R", "L"];
-        let mut verdicts = [0, 0];
-        for seed in 0..40 {
-            let game = snake::generate(seed, if seed < 39 { 4 } else { snake::FULL_SIZE });
-            let text = game.to_string();
-            for old in text.split_ascii_whitespace().take(24) {
-                let start = old.as_ptr().addr() - text.as_ptr().addr();
-                for new in words {
-                    let input = [&text[..start], new, &text[start + old.len()..]].concat();
-                    let is_valid = format.validate(input.as_bytes()).unwrap().is_ok();
-                    assert_eq!(is_valid, snake::validate(input.as_bytes()).is_ok(), "{input}");
-                    verdicts[usize::from(is_valid)] += 1;
-                }
-            }
-        }
-        assert!(verdicts.iter().all(|&count| count > 100), "{verdicts:?}");
-    }
 }

@@ -13,7 +13,7 @@ use serde::Deserialize;
 pub use self::simulator::{Clues, Simulator};
 use super::roles::{MAX_MODELLED_BYTES, Roles};
 use crate::error::{Error, Result};
-use crate::snake::{Fault, Game};
+use crate::snake::Game;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
@@ -33,9 +33,5 @@ fn parse(input: &[u8]) -> Result<Game> {
     if input.len() > MAX_MODELLED_BYTES {
         return Err(Error::new("too long for a Snake input: the limit is 16 MiB"));
     }
-    Game::parse(input).map_err(refusal)
-}
-
-fn refusal(fault: Fault) -> Error {
-    Error::new(format_args!("column {}: {}", fault.column, fault.cause)).on_line(fault.line)
+    Ok(Game::parse(input)?)
 }

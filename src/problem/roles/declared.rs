@@ -7,10 +7,10 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use serde::Serialize;
 
-use super::inputs::{Chooser, InputModel};
+use super::inputs::InputModel;
 use crate::base::text;
 use crate::error::{Error, Result};
-use crate::format::{Format, Reach, Size, Violation};
+use crate::format::{Format, Reach, Size};
 
 /// What some inputs must meet besides the format, such as a group's `where`.
 #[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize)]
@@ -81,25 +81,14 @@ impl InputModel for DeclaredFormat {
     }
 
     fn validate(&self, input: &mut dyn Read) -> io::Result<Result<Option<Reach>>> {
-        Ok(self.format.validate(input)?.map(Some).map_err(refusal))
+        Ok(self.format.validate(input)?.map(Some).map_err(Error::from))
     }
 
     fn generate(&self, seed: u64, attempt: Option<u64>) -> Result<Vec<u8>> {
         self.format.generate(seed, attempt.map_or(Size::Any, Size::Growing))
     }
 
-    /// After a step it goes on from the same edit, since those before it have just been tried on
-    /// nearly the same input. It ends when the whole list gives nothing.
-    fn shrink(&self, input: &[u8], resume: &mut usize, choose: &mut Chooser) -> Result<bool> {
-        let parsed = self.format.parsed(input).map_err(refusal)?;
-        let Some(taken) = choose(&mut parsed.smaller(*resume))? else {
-            return Ok(std::mem::take(resume) > 0);
-        };
-        *resume += taken;
-        Ok(true)
+    fn format(&self) -> &Format {
+        &self.format
     }
-}
-
-fn refusal(Violation { line, column, cause }: Violation) -> Error {
-    Error::new(format_args!("column {column}: {cause}")).on_line(line)
 }

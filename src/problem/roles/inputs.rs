@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use super::{Condition, DeclaredFormat, GeneratorCall, Provider, Validator};
 use crate::error::Result;
-use crate::format::Reach;
+use crate::format::{Format, Reach};
 
 /// Callers read one byte more than this of a file for a model, and no further.
 pub const MAX_MODELLED_BYTES: usize = 16 << 20;
@@ -27,26 +27,19 @@ pub trait InputModel: fmt::Debug + Send + Sync {
     /// the first are tiny.
     fn generate(&self, seed: u64, attempt: Option<u64>) -> Result<Vec<u8>>;
 
-    /// Lets `choose` draw on valid inputs that are smaller than `input`, the most promising first.
-    /// Returns whether to call it again, with the input that was taken, if any, and with `resume`
-    /// as it was left. That starts at 0.
-    fn shrink(&self, input: &[u8], resume: &mut usize, choose: &mut Chooser) -> Result<bool>;
+    /// The structure by which its inputs are shrunk, and validated outside the grader.
+    fn format(&self) -> &Format;
+
+    /// Valid inputs that show many bugs, the shortest first, to try in place of a counterexample.
+    fn small_inputs(&self) -> Vec<Vec<u8>> {
+        Vec::new()
+    }
 
     /// The coverage of no inputs at all, if it knows a problem's rules.
     fn coverage(&self) -> Option<Box<dyn Coverage>> {
         None
     }
-
-    /// A built-in problem's inputs in the notation of a format, for a validator that runs elsewhere.
-    fn notation(&self) -> Option<&'static str> {
-        None
-    }
 }
-
-/// Returns the index of the candidate that it took. An edit that came to nothing is `None`, so that
-/// the chooser can look at its clock between any two edits.
-pub type Chooser<'a> =
-    dyn FnMut(&mut dyn Iterator<Item = Option<Vec<u8>>>) -> Result<Option<usize>> + 'a;
 
 /// What some inputs reach and catch. It displays as a tally. Workers may add to it side by side.
 pub trait Coverage: fmt::Display + Sync {

@@ -14,7 +14,7 @@ use serde::{Deserialize, Serialize};
 pub use self::answers::AnswerRole;
 pub use self::declared::{Condition, DeclaredFormat};
 pub use self::generator::GeneratorCall;
-pub use self::inputs::{Chooser, Coverage, Gaps, InputModel, InputRole, MAX_MODELLED_BYTES};
+pub use self::inputs::{Coverage, Gaps, InputModel, InputRole, MAX_MODELLED_BYTES};
 use super::scoring::Scale;
 use crate::program::Source;
 

@@ -7,23 +7,24 @@ use super::audit::list;
 use super::{fact, failure, field, verdict_column};
 use crate::base::units::{Bytes, count, show_time};
 use crate::export::Exported;
+use crate::generate::{Hardening, KillStatus, PlanAction, Suspicion};
+use crate::inputs::SavedPair;
 use crate::report::escape;
 use crate::report::evidence::{BOLD, RenderOptions};
 use crate::report::words::reason;
-use crate::stress::{Action, Fate, Hardening, SavedPair, Suspicion};
 
 /// How many cases are named under one label.
 const MAX_NAMED: usize = 12;
 
 /// What `gen` did with the plan's cases. Those that failed are errors, which come after this.
-pub fn planned(look: RenderOptions, actions: &[(String, Action)], elapsed: Duration) -> String {
+pub fn planned(look: RenderOptions, actions: &[(String, PlanAction)], elapsed: Duration) -> String {
     let (mut text, mut tally) = (String::new(), Vec::new());
     for (wanted, label) in [
-        (Action::Added, "added"),
-        (Action::Rebuilt, "rebuilt"),
-        (Action::Answered, "answered"),
-        (Action::Removed, "removed"),
-        (Action::Unchanged, "up to date"),
+        (PlanAction::Added, "added"),
+        (PlanAction::Rebuilt, "rebuilt"),
+        (PlanAction::Answered, "answered"),
+        (PlanAction::Removed, "removed"),
+        (PlanAction::Unchanged, "up to date"),
     ] {
         let names = actions.iter().filter(|(_, action)| *action == wanted);
         let mut names: Vec<_> = names.map(|(name, _)| name.clone()).collect();
@@ -32,12 +33,12 @@ pub fn planned(look: RenderOptions, actions: &[(String, Action)], elapsed: Durat
             let more = names.drain(MAX_NAMED..).count();
             names.push(format!("and {more} more"));
         }
-        if wanted != Action::Unchanged {
+        if wanted != PlanAction::Unchanged {
             text += &list(look, label, &names);
         }
     }
     let kept = actions.iter().filter_map(|(_, action)| match action {
-        Action::Kept(path) => Some(format!("{}: a person wrote or edited it", path.display())),
+        PlanAction::Kept(path) => Some(format!("{}: a person wrote or edited it", path.display())),
         _ => None,
     });
     let kept = Vec::from_iter(kept);
@@ -46,7 +47,8 @@ pub fn planned(look: RenderOptions, actions: &[(String, Action)], elapsed: Durat
         text += &fact(look, "note", "delete such a file to have it made anew");
         tally.push(format!("{} kept", kept.len()));
     }
-    let failed = actions.iter().filter(|(_, action)| matches!(action, Action::Failed(_))).count();
+    let failed =
+        actions.iter().filter(|(_, action)| matches!(action, PlanAction::Failed(_))).count();
     tally.extend((failed > 0).then(|| format!("{failed} failed")));
     let tally = look.paint(BOLD, if tally.is_empty() { "none".into() } else { tally.join(", ") });
     text + &field(look, "cases", &format!("{tally}, in {}", show_time(elapsed)))
@@ -54,7 +56,7 @@ pub fn planned(look: RenderOptions, actions: &[(String, Action)], elapsed: Durat
 
 /// Which case rejects whom, and what became of the other programs. `saved` has each case's place.
 pub fn hardened(look: RenderOptions, hardening: &Hardening, saved: &[SavedPair]) -> String {
-    let name = |program: usize| escape::line(&hardening.programs[program].target.name);
+    let name = |program: usize| escape::line(&hardening.programs[program].candidate.name);
     let mut text = String::new();
     for (case, saved) in hardening.cases.iter().zip(saved) {
         let (SavedPair::New(path) | SavedPair::Present(path)) = saved;
@@ -79,25 +81,27 @@ pub fn hardened(look: RenderOptions, hardening: &Hardening, saved: &[SavedPair])
 }
 
 fn others(look: RenderOptions, hardening: &Hardening) -> String {
-    let names = |fate: Fate| {
-        let programs = hardening.with_fate(&fate).into_iter();
-        Vec::from_iter(programs.map(|it| escape::line(&hardening.programs[it].target.name)))
+    let names = |status: KillStatus| {
+        let programs = hardening.with_status(&status).into_iter();
+        Vec::from_iter(programs.map(|it| escape::line(&hardening.programs[it].candidate.name)))
     };
     let mut text = String::new();
     let inputs = count(hardening.tried, "input");
-    for (fate, label, what) in [
-        (Fate::RejectedToday, "before", "that today's cases reject already".to_owned()),
-        (Fate::NoCounterexample, "left", format!("with no counterexample in {inputs}")),
-        (Fate::Unsteady, "unsteady", "that failed an input once, and not again".into()),
+    for (status, label, what) in [
+        (KillStatus::RejectedToday, "before", "that today's cases reject already".to_owned()),
+        (KillStatus::NoCounterexample, "left", format!("with no counterexample in {inputs}")),
+        (KillStatus::Unsteady, "unsteady", "that failed an input once, and not again".into()),
     ] {
-        let names = names(fate);
+        let names = names(status);
         if !names.is_empty() {
             text += &field(look, label, &format!("{} {what}:", count(names.len(), "program")));
             text += &wrapped(look, "", &names);
         }
     }
-    let unjudged = hardening.programs.iter().filter_map(|program| match &program.fate {
-        Fate::Unjudged(why) => Some(format!("{}: {}", program.target.name, why.lines().next()?)),
+    let unjudged = hardening.programs.iter().filter_map(|program| match &program.status {
+        KillStatus::Unjudged(why) => {
+            Some(format!("{}: {}", program.candidate.name, why.lines().next()?))
+        }
         _ => None,
     });
     text += &list(look, "unjudged", &Vec::from_iter(unjudged));
@@ -127,7 +131,7 @@ fn wrapped(look: RenderOptions, label: &str, names: &[String]) -> String {
 
 /// The last line of `gen --kill`.
 pub fn hardening_summary(look: RenderOptions, hardening: &Hardening, elapsed: Duration) -> String {
-    let rejected = hardening.with_fate(&Fate::Rejected).len();
+    let rejected = hardening.with_status(&KillStatus::Rejected).len();
     let what = match hardening.cases.len() {
         0 => "nothing".into(),
         cases => format!("{}, rejecting {}", count(cases, "case"), count(rejected, "more program")),

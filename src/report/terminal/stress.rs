@@ -8,13 +8,15 @@ use std::time::Duration;
 
 use super::{Console, fact, failure, field, verdict_column};
 use crate::base::units::{Bytes, count, show_time};
+use crate::generate::Written;
+use crate::inputs::{Generator, SavedPair};
 use crate::judge::Data;
 use crate::problem::{InputModel, Problem, Provider, Subtask};
 use crate::program::Source;
 use crate::report::evidence::{BOLD, DIM, RenderOptions};
 use crate::report::{escape, shell};
 use crate::results::{CaseResult, Clip, Verdict};
-use crate::stress::{Caveat, Ending, Generator, Outcome, SavedPair, Written};
+use crate::stress::{Caveat, SearchEnd, StressSearch};
 
 /// A longer counterexample is no longer something to copy from a screen.
 const MAX_PASTED_LINES: usize = 250;
@@ -29,7 +31,7 @@ pub fn tools(look: RenderOptions, problem: &Problem, generator: &Generator, seed
     let mut inputs = vec![generator.name(), format!("seed {seed}")];
     let format = roles.inputs.format.as_ref().filter(|_| generator.is_program());
     inputs.extend(format.map(|format| format.name("validator")));
-    inputs.extend(generator.bench.conditions().iter().map(|it| format!("where {}", it.text)));
+    inputs.extend(generator.factory.conditions().iter().map(|it| format!("where {}", it.text)));
     inputs.extend(roles.inputs.validators().iter().map(|it| named("validator", &it.source)));
     let mut text = fact(look, "inputs", &inputs.join(", ")) + &answers(look, problem);
     for idle in &roles.inputs.idle_validators {
@@ -69,8 +71,7 @@ pub fn countdown(console: &mut Console, taken: Duration, time: Duration, what: i
 }
 
 /// How the result came about. `repeat` is the command that finds it again.
-pub fn story(outcome: &Outcome, generator: &Generator, seed: u64, repeat: &str) -> Story {
-    let search = &outcome.search;
+pub fn story(search: &StressSearch, generator: &Generator, seed: u64, repeat: &str) -> Story {
     let tried = format!("{} in {}", count(search.tried, "input"), show_time(search.took));
     let mut story = vec![("tried", format!("{tried}, from seed {seed}"))];
     if let Some((size, time)) = search.too_hard {
@@ -81,9 +82,9 @@ pub fn story(outcome: &Outcome, generator: &Generator, seed: u64, repeat: &str) 
         );
         story.push(("note", note));
     }
-    let Ending::Found(found) = &search.ending else {
+    let SearchEnd::Found(found) = &search.ending else {
         story.extend(search.slowest.iter().map(|slowest| ("slowest", show_time(*slowest))));
-        if matches!(search.ending, Ending::Exhausted) {
+        if matches!(search.ending, SearchEnd::Exhausted) {
             let note = match generator.is_program() {
                 true => "makes no others; it can vary them with its first argument, the seed",
                 false => "gives no others, or only seldom",
@@ -92,11 +93,10 @@ pub fn story(outcome: &Outcome, generator: &Generator, seed: u64, repeat: &str) 
         }
         return story;
     };
-    let shrinking = outcome.shrinking.as_ref();
-    let origin = generator.origin(shrinking.and_then(|it| it.seed).unwrap_or(found.seed));
+    let origin = generator.origin(search.counterexample().unwrap_or(found).seed);
     story.extend(origin.map(|origin| ("origin", origin)));
-    if let Some(shrinking) = shrinking {
-        let [from, to] = [&found.example, &shrinking.best].map(|it| extent(&it.pair.input));
+    if let Some(shrinking) = &search.shrinking {
+        let [from, to] = [&**found, &shrinking.best].map(|it| extent(&it.pair.input));
         let (steps, took) = (count(shrinking.steps, "step"), show_time(shrinking.took));
         story.push(match shrinking.steps {
             0 => ("size", format!("{to}; found no smaller input that fails alike, in {took}")),
@@ -172,10 +172,10 @@ fn pasted(look: RenderOptions, input: &[u8]) -> String {
 pub fn summary(
     look: RenderOptions,
     verdict: Verdict,
-    outcome: &Outcome,
+    search: &StressSearch,
     elapsed: Duration,
 ) -> String {
-    let tried = count(outcome.search.tried, "input");
+    let tried = count(search.tried, "input");
     let finding = match verdict {
         Verdict::Accepted => format!("no counterexample among {tried}"),
         Verdict::Skipped => format!("stopped, with no counterexample among {tried}"),

@@ -9,13 +9,24 @@ fn assert_valid(game: &Game) {
 }
 
 /// The smallest failing game found, and the number of games tried.
-fn shrink(mut game: Game, fails: impl Fn(&Game) -> bool) -> (Game, usize) {
+fn shrink(game: Game, fails: impl Fn(&Game) -> bool) -> (Game, usize) {
     let mut tried = HashSet::new();
+    let mut fails = |input: &Vec<u8>| {
+        assert_eq!(validate(input), Ok(()));
+        tried.insert(input.clone()) && fails(&Game::parse(input).unwrap())
+    };
+    let mut best = game.to_string().into_bytes();
+    let small = small_games().into_iter().filter(|input| input.len() < best.len()).find(&mut fails);
+    best = small.unwrap_or(best);
+    let mut resume = 0;
     loop {
-        let next = game.smaller().find(|game| tried.insert(game.clone()) && fails(game));
+        let parsed = FORMAT.parsed(&best).unwrap();
+        let next = (parsed.smaller(resume).enumerate())
+            .find_map(|(index, smaller)| Some((index, smaller.filter(&mut fails)?)));
         match next {
-            Some(next) => game = next,
-            None => return (game, tried.len()),
+            Some((index, smaller)) => (resume, best) = (resume + index, smaller),
+            None if resume > 0 => resume = 0,
+            None => return (Game::parse(&best).unwrap(), tried.len()),
         }
     }
 }
@@ -55,17 +66,6 @@ fn a_search_finds_every_mistake_within_a_hundred_small_games() {
     let games: Vec<_> = (0..100).map(|seed| generate(seed, size_for_attempt(seed))).collect();
     for &mistake in Mistake::ALL {
         assert!(games.iter().any(|game| game.answer_with(mistake) != game.answer()), "{mistake}");
-    }
-}
-
-#[test]
-fn candidates_are_valid_and_distinct() {
-    for game in (0..60).map(|seed| generate(seed, 3 + seed as u32 % 12)) {
-        let mut seen = HashSet::from([game.clone()]);
-        for candidate in game.smaller() {
-            assert_valid(&candidate);
-            assert!(seen.insert(candidate));
-        }
     }
 }
 

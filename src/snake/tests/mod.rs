@@ -90,7 +90,7 @@ fn  the_validator_accepts_only_the_canonical_form(
     }
 }
 
-fn solve(input: &[u8]) -> Result<u64, Fault> {
+fn solve(input: &[u8]) -> Result<u64, crate::format::Violation> {
     Ok(Game::parse(input)?.answer())
 }
 
@@ -112,16 +112,16 @@ fn line_endings_matter_to_neither_reader() {
 #[test]
 fn the_simulator_answers_where_the_validator_objects() {
     for (text, answer, place, cause) in [
-        ("3 /1/1 2/1/2 D/", 5, (1, 2), "blanks at the end"),
-        ("3/1/1 2/1/2 D /", 5, (5, 4), "blanks at the end"),
-        ("3/1/ 1 2/1/2 D/", 5, (3, 1), "blanks at the start"),
-        ("/3/1/1 2/1/2 D/", 5, (1, 1), "blank line"),
-        ("3/1//1 2/1/2 D/", 5, (3, 1), "blank line"),
-        ("3/1/1  2/1/2 D/", 5, (3, 2), "exactly one space"),
-        ("3/1/1\t2/1/2 D/", 5, (3, 2), "exactly one space"),
-        ("3/1/1/2/1/2 D/", 5, (3, 2), "the line ends"),
-        ("3 1 1 2 1 2 D", 5, (1, 2), "a line break"),
-        ("3/1/1 2/1/2 d/", 5, (5, 3), "found `d`"),
+        ("3 /1/1 2/1/2 D/", 5, (1, 2), "the end of the line after n, but found a space"),
+        ("3/1/1 2/1/2 D /", 5, (5, 4), "the end of the line after d, but found a space"),
+        ("3/1/ 1 2/1/2 D/", 5, (3, 1), "but found a space"),
+        ("/3/1/1 2/1/2 D/", 5, (1, 1), "an empty line"),
+        ("3/1//1 2/1/2 D/", 5, (3, 1), "an empty line"),
+        ("3/1/1  2/1/2 D/", 5, (3, 3), "but found a space"),
+        ("3/1/1\t2/1/2 D/", 5, (3, 2), "but found a tab"),
+        ("3/1/1/2/1/2 D/", 5, (3, 2), "but found the end of the line"),
+        ("3 1 1 2 1 2 D", 5, (1, 2), "expected the end of the line"),
+        ("3/1/1 2/1/2 d/", 5, (5, 3), "`d`, which is not in [LD]"),
         ("3/1/1 2/1/02 D/", 5, (5, 1), "leading zero"),
         ("10000/0/1/9999 D/", 19_999, (1, 1), "from 2 to 100,"),
         ("3/0/1/10000000 D/", 3, (4, 1), "from 1 to 10000,"),
@@ -175,7 +175,7 @@ fn the_engine_agrees_with_the_naive_rules_on_steered_games() {
 }
 
 #[test]
-fn boards_on_both_sides_of_the_widest_bitmap_follow_the_same_rules() {
+fn large_boards_follow_the_same_rules() {
     for side in [126, 127, 10_000] {
         for seed in 0..60 {
             let game = Game { side, ..generate(seed, 6) };

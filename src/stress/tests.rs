@@ -1,23 +1,29 @@
+//! Shrinking with no declared format: by guessed ones, and then by lines.
+
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 
-use super::*;
+use super::lines::LooseText;
+use crate::format::guess;
 
 type Rows = Vec<Vec<i64>>;
 
 /// Shrinks while `keeps` holds, which stands for both the validator and the failure.
 fn shrunk(input: &str, keeps: impl Fn(&str) -> bool) -> String {
     assert!(keeps(input));
-    let mut best = input.to_owned();
-    loop {
-        let text = Text::new(best.as_bytes());
-        let smaller = text.edits().map(|edit| String::from_utf8(text.apply(edit)).unwrap());
-        let found = { smaller }.find(|smaller| keeps(smaller));
-        match found {
-            Some(smaller) => best = smaller,
-            None => return best,
+    let keeps = |smaller: &Vec<u8>| keeps(str::from_utf8(smaller).unwrap());
+    let mut best = input.as_bytes().to_vec();
+    for format in guess(&[best.clone()]) {
+        let step = |input: &[u8]| format.parsed(input)?.smaller(0).flatten().find(keeps);
+        while let Some(smaller) = step(&best) {
+            best = smaller;
         }
     }
+    let step = |input: &[u8]| LooseText::new(input).smaller(0).find(keeps);
+    while let Some(smaller) = step(&best) {
+        best = smaller;
+    }
+    String::from_utf8(best).unwrap()
 }
 
 /// As [`shrunk`], for lines of numbers with single spaces between them.
@@ -109,14 +115,14 @@ fn a_grid_loses_rows_and_columns() {
         let width = rows.first().map_or(0, |row| row.chars().count());
         text.starts_with(&format!("{} {width}\n", rows.len()))
             && rows.iter().all(|row| row.chars().count() == width)
-            && text.contains("é#")
+            && text.contains("o#")
     };
-    assert_eq!(shrunk("3 4\n....\n.é#.\n#...\n", fails), "1 2\né#\n");
+    assert_eq!(shrunk("3 4\n....\n.o#.\n#...\n", fails), "1 2\no#\n");
 }
 
 #[test]
 fn text_with_no_counts_loses_lines_words_and_letters() {
-    assert_eq!(shrunk("one two\nthree quiz five\nsix\n", |text| text.contains('z')), "z\n");
+    assert_eq!(shrunk("one two\nthree quíz five\nsix\n", |text| text.contains('z')), "z\n");
 }
 
 proptest! {
@@ -126,9 +132,7 @@ proptest! {
     fn every_edit_makes_the_text_smaller(
         input in prop::collection::vec(prop::sample::select(&b"0112233-   \n\n\n\ra\xff"[..]), 0..40),
     ) {
-        let text = Text::new(&input);
-        for edit in text.edits() {
-            let edited = text.apply(edit);
+        for edited in LooseText::new(&input).smaller(0) {
             prop_assert!((edited.len(), &edited) < (input.len(), &input), "{edited:?}");
         }
     }

@@ -9,17 +9,17 @@ use std::fs;
 use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
 
-use super::Bench;
-use super::generator::{MAX_REFUSED, seed_of};
 use crate::base::atomic;
 use crate::base::hash::Digest;
 use crate::error::{Context, Error, Result};
+use crate::inputs::CaseFactory;
+use crate::inputs::{MAX_REFUSED, seed_of};
 use crate::judge::{Data, FileState, Judge, PlanSurvey, Tool, TrackedCase, Worker};
 use crate::problem::{Condition, GeneratorCall, Made, PlannedCase, Recipe, Record};
 
 /// What was done with one case.
 #[derive(Debug, Clone, PartialEq)]
-pub enum Action {
+pub enum PlanAction {
     Unchanged,
     Added,
     /// Its input is another now.
@@ -37,7 +37,7 @@ pub fn build_plan(
     judge: &Judge,
     survey: &PlanSurvey,
     mut progress: impl FnMut(usize, usize),
-) -> Result<Vec<(String, Action)>> {
+) -> Result<Vec<(String, PlanAction)>> {
     if judge.problem.origin.unpacked.is_some() {
         let error =
             Error::new("`gen` cannot write into a zip").in_file(&judge.problem.origin.given);
@@ -56,7 +56,7 @@ pub fn build_plan(
         } else {
             records.insert(case.name.into(), record);
         }
-        (case.name.to_owned(), action.unwrap_or_else(|error| Action::Failed(case.blame(error))))
+        (case.name.to_owned(), action.unwrap_or_else(|error| PlanAction::Failed(case.blame(error))))
     };
     judge.executor.pool.stream(tracked.len(), work, |ready, done| {
         actions.extend(ready);
@@ -69,7 +69,7 @@ pub fn build_plan(
     let orphans = manifest.records.extract_if(.., |name, _| !known.contains(name.as_bytes()));
     for (name, record) in orphans {
         if remove_lone_answer(&problem.origin.folder, &name, &record)? {
-            actions.push((name, Action::Removed));
+            actions.push((name, PlanAction::Removed));
         }
     }
     if manifest != survey.manifest {
@@ -119,7 +119,7 @@ impl<'a> PlanBuilder<'a> {
         worker: &mut Worker,
         tracked: &TrackedCase<'a>,
         record: &mut Record,
-    ) -> Result<Action> {
+    ) -> Result<PlanAction> {
         let (case, states @ [old_input, old_answer]) = (tracked.case, tracked.states()?);
         if tracked.planned.is_none() {
             // What a person has changed is theirs from now on.
@@ -127,7 +127,7 @@ impl<'a> PlanBuilder<'a> {
             match (old_input, old_answer) {
                 (_, FileState::Theirs(_)) => {
                     *record = Record::default();
-                    return Ok(Action::Unchanged);
+                    return Ok(PlanAction::Unchanged);
                 }
                 (FileState::Ours(_), _) => return remove(tracked, record),
                 _ => {}
@@ -165,7 +165,7 @@ impl<'a> PlanBuilder<'a> {
                 answer = Some(new).filter(|_| old_answer.content() != Some(content));
             } else if is_new_input {
                 // Their answer is to the old input.
-                return Ok(Action::Kept(case.answer_path().into()));
+                return Ok(PlanAction::Kept(case.answer_path().into()));
             } else {
                 kept.get_or_insert(case.answer_path().into());
             }
@@ -184,11 +184,11 @@ impl<'a> PlanBuilder<'a> {
         }
         (record.input, record.valid) = (made.or(record.input.take()), valid.to_string());
         Ok(match kept {
-            Some(path) => Action::Kept(path),
-            None if old_input == FileState::Missing => Action::Added,
-            None if is_new_input => Action::Rebuilt,
-            None if answer.is_some() => Action::Answered,
-            None => Action::Unchanged,
+            Some(path) => PlanAction::Kept(path),
+            None if old_input == FileState::Missing => PlanAction::Added,
+            None if is_new_input => PlanAction::Rebuilt,
+            None if answer.is_some() => PlanAction::Answered,
+            None => PlanAction::Unchanged,
         })
     }
 
@@ -247,7 +247,7 @@ impl<'a> PlanBuilder<'a> {
                 .conditions
                 .push(Condition { text: text.clone(), origin: "its `where`".into() });
         }
-        let bench = Bench::new(self.judge, &settings)?;
+        let factory = CaseFactory::new(self.judge, &settings)?;
         let model = self.judge.problem.roles.inputs.model.as_ref().ok_or_else(|| {
             Error::new("there is nothing to draw it from")
                 .advise("give the entry a `run`, or the config a `format` or a `generator`")
@@ -256,7 +256,7 @@ impl<'a> PlanBuilder<'a> {
         let mut input = Data::default();
         for attempt in 0..MAX_REFUSED as u64 {
             input = Data::Memory(model.generate(seed_of(planned.seed, attempt), None)?);
-            if bench.judge.ask_programs(worker, &input, &settings)?.is_none() {
+            if factory.judge.ask_programs(worker, &input, &settings)?.is_none() {
                 break;
             }
         }
@@ -281,12 +281,12 @@ fn is_current(state: FileState, made: &Option<Made>, origin: Digest) -> bool {
 }
 
 /// Removes a case that the plan no longer has. The input goes first, since it is what makes a case.
-fn remove(tracked: &TrackedCase, record: &mut Record) -> Result<Action> {
+fn remove(tracked: &TrackedCase, record: &mut Record) -> Result<PlanAction> {
     for path in [&tracked.case.input].into_iter().chain(&tracked.case.answer) {
         fs::remove_file(path).cannot_at("remove", path)?;
     }
     *record = Record::default();
     // Its group may have gone with it.
     let _ = tracked.case.input.parent().map(fs::remove_dir);
-    Ok(Action::Removed)
+    Ok(PlanAction::Removed)
 }

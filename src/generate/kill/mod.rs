@@ -5,23 +5,19 @@
 //! failed yet. A counterexample is shrunk only if no case so far rejects its program, so programs
 //! that share a mistake share the work.
 
-mod trials;
 mod vote;
 
 use std::time::{Duration, Instant};
 
-use self::trials::{Answerer, Until};
 pub use self::vote::Suspicion;
-use super::generator::Generator;
-use super::pairs::Pair;
-use super::search::Counterexample;
-use super::{Bench, shrink};
 use crate::base::units::Bytes;
-use crate::error::Result;
+use crate::error::{Error, Result};
+use crate::inputs::{CaseFactory, Generator, Pair};
 use crate::judge::BuildOutcome;
-use crate::judge::schedule::{self, Event, Row, StopPolicy};
+use crate::judge::schedule::{self, CaseSource, Event, Row, RowProgram, StopPolicy};
 use crate::program::Source;
 use crate::results::{CaseResult, SearchFacts, Submission, Verdict};
+use crate::stress::{Counterexample, shrink};
 
 /// Every program gets a whole batch, so the search ends this many inputs past its time at most.
 const BATCH: usize = 32;
@@ -33,7 +29,7 @@ const LIGHT: Bytes = Bytes::mib(1);
 pub type Progress<'a> = &'a mut dyn FnMut(usize, usize, &str);
 
 /// A program to harden the suite against.
-pub struct Target {
+pub struct Candidate {
     pub name: String,
     /// Or why it is unclear what the program is.
     pub source: Result<Source, String>,
@@ -42,7 +38,7 @@ pub struct Target {
 }
 
 #[derive(Debug, Clone, Copy)]
-pub struct Budget {
+pub struct KillBudget {
     pub inputs: usize,
     pub search: Duration,
     /// For each counterexample.
@@ -53,7 +49,7 @@ pub struct Budget {
 
 /// What became of a program.
 #[derive(Debug, Clone, PartialEq)]
-pub enum Fate {
+pub enum KillStatus {
     /// It does not compile, or one of today's cases rejects it.
     RejectedToday,
     /// It passed every input so far.
@@ -67,14 +63,14 @@ pub enum Fate {
 }
 
 pub struct Examined {
-    pub target: Target,
-    pub fate: Fate,
+    pub candidate: Candidate,
+    pub status: KillStatus,
     /// Its `cases` are the old case or the new ones that it fails.
     pub submission: Submission,
 }
 
 /// A new case, and how each program that it rejects fails it.
-pub struct Killer {
+pub struct KillingCase {
     pub pair: Pair,
     pub name: String,
     /// By the program's index.
@@ -85,7 +81,7 @@ pub struct Killer {
 pub struct Hardening {
     pub programs: Vec<Examined>,
     /// Empty if there is a `suspicion`.
-    pub cases: Vec<Killer>,
+    pub cases: Vec<KillingCase>,
     pub suspicion: Option<Suspicion>,
     /// The number of inputs that the search gave to each program that passed them all.
     pub tried: usize,
@@ -97,20 +93,22 @@ pub struct Hardening {
 
 pub fn harden(
     generator: &mut Generator,
-    targets: Vec<Target>,
-    budget: Budget,
+    candidates: Vec<Candidate>,
+    budget: KillBudget,
     progress: Progress,
 ) -> Result<Hardening> {
-    let bench = generator.bench;
-    let programs = judge_today(bench, targets, progress)?;
+    let factory = generator.factory;
+    let programs = judge_today(factory, candidates, progress)?;
     let mut hardening = Hardening { programs, ..Hardening::default() };
-    let survivors = hardening.with_fate(&Fate::NoCounterexample);
+    let survivors = hardening.with_status(&KillStatus::NoCounterexample);
     let mut found = hardening.search(generator, budget, progress)?;
 
-    found.sort_by_cached_key(|(program, it)| (it.pair.input.size().unwrap_or(0), *program));
+    found.sort_by_cached_key(|(program, example)| {
+        (example.pair.input.size().unwrap_or(0), *program)
+    });
     for (done, (program, example)) in found.iter().enumerate() {
         progress(done, found.len(), "counterexamples shrunk");
-        if bench.is_cancelled() || hardening.cases.iter().any(|case| case.rejects(*program)) {
+        if factory.is_cancelled() || hardening.cases.iter().any(|case| case.rejects(*program)) {
             continue;
         }
         let Some(case) = hardening.case_for(generator, (*program, example), &survivors, budget)?
@@ -118,7 +116,7 @@ pub fn harden(
             continue;
         };
         if !budget.trusts_reference {
-            hardening.suspicion = vote::against(bench, &case, &hardening.programs, &survivors)?;
+            hardening.suspicion = vote::against(factory, &case, &hardening.programs, &survivors)?;
         }
         if hardening.suspicion.is_some() {
             hardening.cases.clear();
@@ -132,86 +130,100 @@ pub fn harden(
 }
 
 /// Each program on the cases that there are, up to its first failure.
-fn judge_today(bench: Bench, targets: Vec<Target>, progress: Progress) -> Result<Vec<Examined>> {
-    let judge = bench.judge;
-    let row = |target: &Target| match &target.source {
+fn judge_today(
+    factory: CaseFactory,
+    candidates: Vec<Candidate>,
+    progress: Progress,
+) -> Result<Vec<Examined>> {
+    let judge = factory.judge;
+    let row = |candidate: &Candidate| match &candidate.source {
         Ok(source) => {
-            Row { stop: StopPolicy::AtFailure, ..Row::of_source(judge, source, &target.name) }
+            Row { stop: StopPolicy::AtFailure, ..Row::of_source(judge, source, &candidate.name) }
         }
         Err(why) => {
             let message = Some(why.as_str().into());
-            Row::new(judge, None, Submission { message, ..Submission::new(&target.name) })
+            Row::new(judge, None, Submission { message, ..Submission::new(&candidate.name) })
         }
     };
-    let judged = schedule::run(targets.iter().map(row).collect(), &mut |event| {
+    let judged = schedule::run(candidates.iter().map(row).collect(), &mut |event| {
         if let Event::Progress { done, total } = event {
             progress(done, total, "runs on today's cases");
         }
     })?;
-    let examined = |(target, row): (Target, schedule::Judged)| {
+    let examined = |(candidate, row): (Candidate, schedule::Judged)| {
         let mut submission = row.submission;
         let first = submission.cases.iter().find(|case| case.verdict != Verdict::Accepted).cloned();
-        let fate = match (&first, &submission.message) {
-            _ if submission.verdict == Verdict::CompileError => Fate::RejectedToday,
-            (Some(case), _) => undecided(case).map_or(Fate::RejectedToday, Fate::Unjudged),
-            (None, Some(why)) => Fate::Unjudged(String::from_utf8_lossy(why).into_owned()),
-            (None, None) => Fate::NoCounterexample,
+        let status = match (&first, &submission.message) {
+            _ if submission.verdict == Verdict::CompileError => KillStatus::RejectedToday,
+            (Some(case), _) => {
+                undecided(case).map_or(KillStatus::RejectedToday, KillStatus::Unjudged)
+            }
+            (None, Some(why)) => KillStatus::Unjudged(String::from_utf8_lossy(why).into_owned()),
+            (None, None) => KillStatus::NoCounterexample,
         };
         submission.verdict = first.as_ref().map_or(submission.verdict, |case| case.verdict);
         submission.cases = Vec::from_iter(first);
-        Examined { target, fate, submission }
+        Examined { candidate, status, submission }
     };
-    Ok(targets.into_iter().zip(judged).map(examined).collect())
+    Ok(candidates.into_iter().zip(judged).map(examined).collect())
 }
 
 /// Why a run that did not pass still says nothing of its program, if it does not.
 fn undecided(result: &CaseResult) -> Option<String> {
     match &result.doubt {
-        Some(doubt) => Some(format!("its failure is in doubt: {doubt}")),
+        Some(doubt) => Some(format!("its failure needs review: {doubt}")),
         None if result.verdict == Verdict::Skipped => Some("it was stopped".into()),
         None => result.verdict.is_undecided().then(|| result.reason().to_string()),
     }
 }
 
 impl Hardening {
-    pub fn with_fate(&self, fate: &Fate) -> Vec<usize> {
-        (0..self.programs.len()).filter(|&index| self.programs[index].fate == *fate).collect()
+    pub fn with_status(&self, status: &KillStatus) -> Vec<usize> {
+        (0..self.programs.len()).filter(|&index| self.programs[index].status == *status).collect()
     }
 
     /// The first input that each program fails.
     fn search(
         &mut self,
         generator: &mut Generator,
-        budget: Budget,
+        budget: KillBudget,
         progress: Progress,
     ) -> Result<Vec<(usize, Counterexample)>> {
-        let (bench, started, mut found) = (generator.bench, Instant::now(), Vec::new());
-        let (mut answerer, mut batch) = (Answerer::new(generator)?, BATCH);
-        while self.tried < budget.inputs && !generator.is_exhausted() && !bench.is_cancelled() {
-            let left = self.with_fate(&Fate::NoCounterexample);
-            let has_begun = self.tried > 0 || !answerer.too_hard.is_empty();
+        let (factory, started, mut found) = (generator.factory, Instant::now(), Vec::new());
+        generator.hurry_reference(factory.judge.limits.cpu * 2)?;
+        let mut most = BATCH;
+        while self.tried < budget.inputs && !generator.is_exhausted() && !factory.is_cancelled() {
+            let left = self.with_status(&KillStatus::NoCounterexample);
+            let has_begun = self.tried > 0 || generator.shortest_too_hard().is_some();
             self.is_cut_short = has_begun && started.elapsed() >= budget.search;
             if left.is_empty() || self.is_cut_short {
                 break;
             }
             progress(self.tried, budget.inputs, &format!("inputs, {} programs left", left.len()));
-            let pairs = answerer.next_pairs(generator, batch.min(budget.inputs - self.tried))?;
-            let bytes = pairs.iter().map(|pair| pair.input.size()).sum::<Result<_>>()?;
-            batch = if Bytes(bytes) < LIGHT { LONG_BATCH } else { BATCH };
-            let rows = trials::run(bench, &self.sources(&left), &pairs, Until::Failure)?;
+            let mut batch = generator.next_batch(most.min(budget.inputs - self.tried), None)?;
+            generator.order_for_search(&mut batch);
+            let mut pairs = Vec::new();
+            generator.answer_batch(&batch, |pair| {
+                pairs.push(pair);
+                Ok(())
+            })?;
+            let bytes = batch[..pairs.len()].iter().map(|generated| generated.size).sum();
+            most = if Bytes(bytes) < LIGHT { LONG_BATCH } else { BATCH };
+            let rows = self.judge(factory, &left, &pairs, StopPolicy::AtFailure)?;
             for (program, row) in left.into_iter().zip(rows) {
                 let examined = &mut self.programs[program];
                 let facts = examined.submission.search.get_or_insert_default();
-                for (attempt, pair) in row.into_iter().zip(&pairs) {
-                    let result = attempt.result;
+                for (index, result) in row.into_iter().enumerate() {
                     facts.tried += usize::from(!result.verdict.is_undecided());
                     if result.verdict == Verdict::Accepted {
                         facts.slowest = facts.slowest.max(result.cpu);
                         continue;
                     }
-                    examined.fate = undecided(&result).map_or(Fate::Unsteady, Fate::Unjudged);
-                    if examined.fate == Fate::Unsteady {
-                        found.push((program, Counterexample { pair: pair.clone(), result }));
+                    examined.status =
+                        undecided(&result).map_or(KillStatus::Unsteady, KillStatus::Unjudged);
+                    if examined.status == KillStatus::Unsteady {
+                        let (pair, seed) = (pairs[index].clone(), batch[index].seed);
+                        found.push((program, Counterexample { pair, result, seed }));
                     }
                     break;
                 }
@@ -221,7 +233,7 @@ impl Hardening {
         if generator.is_exhausted() {
             generator.require_varied(self.tried)?;
         }
-        self.too_hard = answerer.too_hard.iter().map(|hard| Bytes(hard.bytes)).min();
+        self.too_hard = generator.shortest_too_hard();
         Ok(found)
     }
 
@@ -232,42 +244,79 @@ impl Hardening {
         generator: &mut Generator,
         (program, example): (usize, &Counterexample),
         survivors: &[usize],
-        budget: Budget,
-    ) -> Result<Option<Killer>> {
-        let (bench, source) = (generator.bench, self.sources(&[program])[0]);
-        let built = bench.judge.executor.pool.alone(|worker| bench.judge.enter(worker, source))?;
+        budget: KillBudget,
+    ) -> Result<Option<KillingCase>> {
+        let factory = generator.factory;
+        let Ok(source) = &self.programs[program].candidate.source else { return Ok(None) };
+        let built =
+            factory.judge.executor.pool.alone(|worker| factory.judge.enter(worker, source))?;
         let BuildOutcome::Ready(mut runnable) = built else { return Ok(None) };
         let small =
             shrink(generator, &mut runnable, example, budget.shrinking, &mut |_, _| {}).best;
         let mut obstacle = None;
         for example in [&small, example] {
             let pair = std::slice::from_ref(&example.pair);
-            let rows = trials::run(bench, &self.sources(survivors), pair, Until::End)?;
-            let results = rows.into_iter().flatten().map(|attempt| attempt.result);
-            let mut rejects: Vec<_> = survivors.iter().copied().zip(results).collect();
-            if let Some((_, broken)) = rejects.iter().find(|(_, it)| it.verdict.is_undecided()) {
+            let rows = self.judge(factory, survivors, pair, StopPolicy::Never)?;
+            let mut rejects: Vec<_> = survivors.iter().copied().zip(rows.concat()).collect();
+            if let Some((_, broken)) =
+                rejects.iter().find(|(_, result)| result.verdict.is_undecided())
+            {
                 obstacle = undecided(broken);
                 continue;
             }
             rejects.retain(|(_, result)| result.verdict.is_failure() && result.doubt.is_none());
-            let case = Killer { name: example.name("kill")?, pair: example.pair.clone(), rejects };
+            let case = KillingCase {
+                name: example.pair.name("kill")?,
+                pair: example.pair.clone(),
+                rejects,
+            };
             if case.rejects(program) {
                 return Ok(Some(case));
             }
         }
         if let Some(why) = obstacle {
             let why = format!("another program gets no verdict on its counterexample: {why}");
-            self.programs[program].fate = Fate::Unjudged(why);
+            self.programs[program].status = KillStatus::Unjudged(why);
         }
         Ok(None)
     }
 
-    /// Only for programs that have passed today's cases, each of which has a source.
-    fn sources(&self, programs: &[usize]) -> Vec<&Source> {
-        programs.iter().flat_map(|&index| &self.programs[index].target.source).collect()
+    /// For each program, its results in the order of the pairs.
+    fn judge(
+        &self,
+        factory: CaseFactory,
+        programs: &[usize],
+        pairs: &[Pair],
+        stop: StopPolicy,
+    ) -> Result<Vec<Vec<CaseResult>>> {
+        let trials = Vec::from_iter(pairs.iter().map(|pair| factory.trial(pair)));
+        let row = |&program: &usize| {
+            let Candidate { name, source, .. } = &self.programs[program].candidate;
+            let program = source.clone().ok().map(RowProgram::Source);
+            Row {
+                case_source: CaseSource::Trials(&trials),
+                cases: (0..trials.len()).collect(),
+                stop,
+                may_start_warm: true,
+                ..Row::new(factory.judge, program, Submission::new(name))
+            }
+        };
+        let judged = schedule::run(programs.iter().map(row).collect(), &mut |_| {})?;
+        if factory.is_cancelled() {
+            return Err(Error::new("stopped by a signal"));
+        }
+        let results = |row: schedule::Judged| match &row.submission.message {
+            // It was built before, so this is no fault of its own.
+            Some(why) => {
+                let detail = Some(Box::new(Error::new(String::from_utf8_lossy(why)).into()));
+                vec![CaseResult { detail, ..CaseResult::new(Verdict::JudgeError) }]
+            }
+            None => row.submission.cases,
+        };
+        Ok(judged.into_iter().map(results).collect())
     }
 
-    /// Gives each program its fate, and the new cases that it fails.
+    /// Gives each program its status, and the new cases that it fails.
     fn record(&mut self, seed: u64) -> Result<()> {
         let doubted = self.suspicion.iter().map(|suspicion| &suspicion.case);
         for (index, case) in self.cases.iter().chain(doubted).enumerate() {
@@ -275,17 +324,17 @@ impl Hardening {
                 let result = CaseResult { index, ..case.pair.shown_in(&case.name, result)? };
 
                 self.programs[*program].submission.cases.push(result);
-                self.programs[*program].fate = Fate::Rejected;
+                self.programs[*program].status = KillStatus::Rejected;
             }
         }
-        for Examined { fate, submission, .. } in &mut self.programs {
-            submission.search = submission.search.take().map(|it| SearchFacts { seed, ..it });
-            submission.verdict = match fate {
-                Fate::RejectedToday => submission.verdict,
-                Fate::NoCounterexample => Verdict::Accepted,
-                Fate::Rejected => submission.cases[0].verdict,
-                Fate::Unsteady => Verdict::Unchecked,
-                Fate::Unjudged(why) => {
+        for Examined { status, submission, .. } in &mut self.programs {
+            submission.search = submission.search.take().map(|facts| SearchFacts { seed, ..facts });
+            submission.verdict = match status {
+                KillStatus::RejectedToday => submission.verdict,
+                KillStatus::NoCounterexample => Verdict::Accepted,
+                KillStatus::Rejected => submission.cases[0].verdict,
+                KillStatus::Unsteady => Verdict::Unchecked,
+                KillStatus::Unjudged(why) => {
                     submission.message = Some(why.as_str().into());
                     Verdict::JudgeError
                 }
@@ -295,7 +344,7 @@ impl Hardening {
     }
 }
 
-impl Killer {
+impl KillingCase {
     fn rejects(&self, program: usize) -> bool {
         self.rejects.iter().any(|(rejected, _)| *rejected == program)
     }
@@ -303,11 +352,12 @@ impl Killer {
 
 /// Leaves out each case whose programs the others reject as well, starting with those that reject
 /// the fewest. What remains comes in the order of how many it rejects.
-fn fewest(mut cases: Vec<Killer>) -> Vec<Killer> {
+fn fewest(mut cases: Vec<KillingCase>) -> Vec<KillingCase> {
     cases.sort_by_key(|case| std::cmp::Reverse(case.rejects.len()));
     for index in (0..cases.len()).rev() {
         let case = cases.remove(index);
-        let is_needed = |&(program, _): &(usize, _)| !cases.iter().any(|it| it.rejects(program));
+        let is_needed =
+            |&(program, _): &(usize, _)| !cases.iter().any(|other| other.rejects(program));
         if case.rejects.iter().any(is_needed) {
             cases.insert(index, case);
         }
@@ -321,7 +371,7 @@ mod tests {
 
     #[test]
     fn a_case_stays_only_if_it_alone_rejects_some_program() {
-        let case = |name: &str, programs: &[usize]| Killer {
+        let case = |name: &str, programs: &[usize]| KillingCase {
             name: name.into(),
             pair: Pair::default(),
             rejects: programs.iter().map(|&program| (program, CaseResult::default())).collect(),

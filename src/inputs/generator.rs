@@ -2,9 +2,9 @@
 
 use std::collections::HashSet;
 use std::sync::Arc;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
-use super::Bench;
+use super::CaseFactory;
 use super::pairs::Pair;
 use crate::base::hash::Digest;
 use crate::base::units::Bytes;
@@ -20,10 +20,12 @@ const MAX_BUILT_IN_BATCH: usize = 2048;
 const BATCH_BYTES: Bytes = Bytes::mib(64);
 /// Later inputs are still told from these, but no longer from each other.
 const MAX_REMEMBERED: usize = 3_000_000;
+/// How many of the first inputs are kept as samples.
+const SAMPLES: usize = 8;
 
 /// So many of a format's inputs in a row may be refused by the validators, and as many more for
 /// each of the first few that they accept.
-pub(super) const MAX_REFUSED: usize = 300;
+pub const MAX_REFUSED: usize = 300;
 
 /// The step from one input's seed to the next. With a step of 1, the runs of seeds 1 and 2 would
 /// share all inputs but one. It is odd, so no seed comes twice.
@@ -40,12 +42,12 @@ pub enum Sizes {
     Alternating,
 }
 
-enum Maker {
+enum InputSource {
     Model(Arc<dyn InputModel>, Sizes),
     Program(Box<Tool>, GeneratorCall),
 }
 
-pub(super) struct Generated {
+pub struct Generated {
     /// What the generator was given.
     pub seed: u64,
     pub input: Data,
@@ -55,12 +57,38 @@ pub(super) struct Generated {
     refusal: Option<Invalid>,
 }
 
+/// How hard an input is likely to be. Words alone would miss large numbers and long strings, and
+/// bytes alone would take a few large numbers for many small ones.
+#[derive(Debug, Clone, Copy)]
+struct InputSize {
+    words: u64,
+    bytes: u64,
+}
+
+impl InputSize {
+    fn of(input: &Data) -> Result<Self> {
+        let text = input.start(usize::MAX)?;
+        let words = memchr::memchr2_iter(b' ', b'\n', &text).count() as u64;
+        Ok(Self { words, bytes: text.len() as u64 })
+    }
+
+    /// Whether it is at least three quarters of `other` in both ways.
+    fn is_near(self, other: Self) -> bool {
+        4 * self.words >= 3 * other.words && 4 * self.bytes >= 3 * other.bytes
+    }
+}
+
 pub struct Generator<'a> {
-    pub bench: Bench<'a>,
+    pub factory: CaseFactory<'a>,
     /// It printed the same twice for one seed.
     pub is_repeatable: bool,
-    maker: Maker,
-    pub(super) first_seed: u64,
+    source: InputSource,
+    pub first_seed: u64,
+    /// Its first few inputs, from which their structure can be guessed.
+    pub samples: Vec<Data>,
+    /// The reference under a time limit of its own, and the inputs on which it ran out.
+    hurried_reference: Option<Runnable>,
+    too_hard: Vec<InputSize>,
     attempts: u64,
     batch: usize,
     seen: HashSet<Digest>,
@@ -70,16 +98,16 @@ pub struct Generator<'a> {
 
 impl<'a> Generator<'a> {
     /// Builds the generator, the validators and the reference, so that no clock runs meanwhile.
-    pub fn new(bench: Bench<'a>, seed: u64, sizes: Sizes) -> Result<Self> {
-        let (judge, problem) = (bench.judge, &bench.judge.problem);
+    pub fn new(factory: CaseFactory<'a>, seed: u64, sizes: Sizes) -> Result<Self> {
+        let (judge, problem) = (factory.judge, &factory.judge.problem);
         judge.executor.pool.alone(|worker| {
-            let maker = match &problem.roles.inputs.generator {
-                Some(Provider::Program(call)) => Maker::Program(
+            let source = match &problem.roles.inputs.generator {
+                Some(Provider::Program(call)) => InputSource::Program(
                     judge.tool(worker, &call.source, "generator")?.into(),
                     call.clone(),
                 ),
                 Some(Provider::Model(model)) => {
-                    Maker::Model(Arc::clone(model).under(bench.conditions())?, sizes)
+                    InputSource::Model(Arc::clone(model).under(factory.conditions())?, sizes)
                 }
                 None => {
                     let advice = "declare the input with --format, or name a program that prints \
@@ -90,13 +118,16 @@ impl<'a> Generator<'a> {
             };
             if judge.reference(worker)?.is_none() && problem.roles.task.has_output() {
                 // The judge words the lack of a reference.
-                judge.answer_to(worker, &Data::default(), bench.settings)?;
+                judge.answer_to(worker, &Data::default(), factory.settings)?;
             }
             let mut generator = Self {
-                bench,
+                factory,
                 is_repeatable: true,
-                maker,
+                source,
                 first_seed: seed,
+                samples: Vec::new(),
+                hurried_reference: None,
+                too_hard: Vec::new(),
                 attempts: 0,
                 batch: FIRST_BATCH,
                 seen: HashSet::new(),
@@ -108,7 +139,7 @@ impl<'a> Generator<'a> {
                 generator.is_repeatable = first.digest == generator.make(worker, 0)?.digest;
             }
             if !generator.is_format() {
-                bench.objection(worker, &first.input)?;
+                factory.objection(worker, &first.input)?;
             }
             Ok(generator)
         })
@@ -116,45 +147,95 @@ impl<'a> Generator<'a> {
 
     /// Such as `generator gen.py`.
     pub fn name(&self) -> String {
-        match &self.maker {
-            Maker::Model(model, _) => model.name("generator"),
-            Maker::Program(tool, _) => tool.name.clone(),
+        match &self.source {
+            InputSource::Model(model, _) => model.name("generator"),
+            InputSource::Program(tool, _) => tool.name.clone(),
         }
     }
 
     pub fn is_program(&self) -> bool {
-        matches!(self.maker, Maker::Program(..))
+        matches!(self.source, InputSource::Program(..))
     }
 
     /// A format knows nothing of the promises that validators check, nor of the reference's speed.
-    pub(super) fn is_format(&self) -> bool {
-        !self.is_program() && self.bench.judge.problem.roles.inputs.format.is_some()
+    fn is_format(&self) -> bool {
+        !self.is_program() && self.factory.judge.problem.roles.inputs.format.is_some()
     }
 
-    /// Fails unless one of its inputs is valid. Those of a format have been sifted already.
-    pub(super) fn require_valid(&self, worker: &mut Worker, input: &Data) -> Result<()> {
-        if self.is_format() { Ok(()) } else { self.bench.require_valid(worker, input) }
+    /// Gives the reference so much time for each input of a format. Those go up to its bounds, and
+    /// the reference is often a slow solution that is plainly right.
+    pub fn hurry_reference(&mut self, time: Duration) -> Result<()> {
+        let judge = self.factory.judge;
+        if self.is_format() {
+            self.hurried_reference =
+                judge.executor.pool.alone(|worker| judge.hurried_reference(worker, time))?;
+        }
+        Ok(())
     }
 
-    /// One of its inputs with the answer, or `None` if it is too hard for the `hurried` reference.
-    pub(super) fn pair_if_able(
-        &self,
-        worker: &mut Worker,
-        hurried: Option<&Runnable>,
-        input: &Data,
-    ) -> Result<Option<Pair>> {
-        self.require_valid(worker, input)?;
-        let Some(reference) = hurried else {
-            return self.bench.answered(worker, input.clone()).map(Some);
+    /// One of its inputs with the answer, or `None` if it is too hard for a hurried reference.
+    pub fn pair(&self, worker: &mut Worker, input: &Data) -> Result<Option<Pair>> {
+        let CaseFactory { judge, settings, .. } = self.factory;
+        // The inputs of a format have been validated already.
+        if !self.is_format() {
+            self.factory.require_valid(worker, input)?;
+        }
+        let answer = match &self.hurried_reference {
+            Some(reference) => judge.answer_if_able(worker, reference, input, settings)?,
+            None => Some(judge.answer_to(worker, input, settings)?),
         };
-        let answer =
-            self.bench.judge.answer_if_able(worker, reference, input, self.bench.settings)?;
         Ok(answer.map(|answer| Pair { input: input.clone(), answer }))
+    }
+
+    /// Hands `take` the pairs of a batch in order, up to the first input that has none.
+    pub fn answer_batch(
+        &mut self,
+        batch: &[Generated],
+        mut take: impl FnMut(Pair) -> Result<()>,
+    ) -> Result<()> {
+        let (mut outcome, mut answered) = (Ok(()), 0);
+        self.factory.judge.executor.pool.stream(
+            batch.len(),
+            |worker, item, cutoff| {
+                let pair = self.pair(worker, &batch[item].input);
+                if !matches!(pair, Ok(Some(_))) {
+                    cutoff.after(item);
+                }
+                pair.map_err(|error| self.blame(batch[item].seed, error))
+            },
+            |ready, _| {
+                for pair in ready.into_iter().filter_map(Result::transpose) {
+                    outcome = outcome.clone().and(pair).and_then(&mut take);
+                    answered += 1;
+                }
+            },
+        )?;
+        outcome?;
+        batch.get(answered).map_or(Ok(()), |hard| self.note_too_hard(&hard.input))
+    }
+
+    pub fn note_too_hard(&mut self, input: &Data) -> Result<()> {
+        self.too_hard.push(InputSize::of(input)?);
+        Ok(())
+    }
+
+    /// The shortest input that the reference could not answer.
+    pub fn shortest_too_hard(&self) -> Option<Bytes> {
+        self.too_hard.iter().map(|hard| Bytes(hard.bytes)).min()
+    }
+
+    /// Puts the shortest first, and drops those about as large as one that was too hard.
+    pub fn order_for_search(&self, batch: &mut Vec<Generated>) {
+        batch.sort_by_key(|generated| generated.size);
+        if !self.too_hard.is_empty() {
+            let is_hard = |own: InputSize| self.too_hard.iter().any(|&hard| own.is_near(hard));
+            batch.retain(|generated| !InputSize::of(&generated.input).is_ok_and(is_hard));
+        }
     }
 
     /// For a generator that is exhausted after so many inputs. A seed from the clock gives one, or
     /// two if a second turns meanwhile.
-    pub(super) fn require_varied(&self, distinct: usize) -> Result<()> {
+    pub fn require_varied(&self, distinct: usize) -> Result<()> {
         if distinct > 2 || !self.is_program() {
             return Ok(());
         }
@@ -165,7 +246,7 @@ impl<'a> Generator<'a> {
 
     /// Says how to get at a generated input, if running a program does it.
     pub fn origin(&self, seed: u64) -> Option<String> {
-        let Maker::Program(tool, call) = &self.maker else { return None };
+        let InputSource::Program(tool, call) = &self.source else { return None };
         let args = call.args_for(seed);
         let noun = if args.len() == 1 { "argument" } else { "arguments" };
         Some(format!("the {} was run with the {noun} {}", tool.name, shell_words::join(args)))
@@ -173,19 +254,15 @@ impl<'a> Generator<'a> {
 
     /// It has repeated itself for so long that it is unlikely to have anything new. The last of n
     /// equally likely inputs takes about n tries to turn up.
-    pub(super) fn is_exhausted(&self) -> bool {
+    pub fn is_exhausted(&self) -> bool {
         self.repeats_in_a_row >= 100 + 10 * self.seen.len()
     }
 
     /// Up to `most` inputs that have not come before, in the order of their seeds. Past `deadline`,
     /// the generator runs only once.
-    pub(super) fn next_batch(
-        &mut self,
-        most: usize,
-        deadline: Option<Instant>,
-    ) -> Result<Vec<Generated>> {
+    pub fn next_batch(&mut self, most: usize, deadline: Option<Instant>) -> Result<Vec<Generated>> {
         let mut made = Vec::new();
-        self.bench.judge.executor.pool.stream(
+        self.factory.judge.executor.pool.stream(
             self.batch.min(most),
             |worker, item, cutoff| {
                 let made = self.make(worker, self.attempts + item as u64);
@@ -201,6 +278,8 @@ impl<'a> Generator<'a> {
         self.resize_batch(&made);
         self.count_refusals(&made)?;
         made.retain(|generated| generated.refusal.is_none() && self.is_new(generated.digest));
+        let wanted = made.iter().take(SAMPLES - self.samples.len());
+        self.samples.extend(wanted.map(|generated| generated.input.clone()));
         Ok(made)
     }
 
@@ -226,9 +305,9 @@ impl<'a> Generator<'a> {
     }
 
     fn resize_batch(&mut self, last: &[Generated]) {
-        let largest = match self.maker {
-            Maker::Model(..) => MAX_BUILT_IN_BATCH,
-            Maker::Program(..) => MAX_BATCH,
+        let largest = match self.source {
+            InputSource::Model(..) => MAX_BUILT_IN_BATCH,
+            InputSource::Program(..) => MAX_BATCH,
         };
         let bytes: u64 = last.iter().map(|generated| generated.size).sum();
         let fitting = BATCH_BYTES.0 * last.len() as u64 / bytes.max(1);
@@ -236,18 +315,16 @@ impl<'a> Generator<'a> {
     }
 
     fn is_new(&mut self, digest: Digest) -> bool {
-        let is_new = match self.seen.len() < MAX_REMEMBERED {
-            true => self.seen.insert(digest),
-            false => !self.seen.contains(&digest),
-        };
+        let has_room = self.seen.len() < MAX_REMEMBERED;
+        let is_new = if has_room { self.seen.insert(digest) } else { !self.seen.contains(&digest) };
         self.repeats_in_a_row = if is_new { 0 } else { self.repeats_in_a_row + 1 };
         is_new
     }
 
     fn make(&self, worker: &mut Worker, attempt: u64) -> Result<Generated> {
         let seed = seed_of(self.first_seed, attempt);
-        let input = match &self.maker {
-            Maker::Model(model, sizes) => {
+        let input = match &self.source {
+            InputSource::Model(model, sizes) => {
                 let attempt = match sizes {
                     Sizes::Mixed => None,
                     Sizes::SmallFirst => Some(attempt),
@@ -255,25 +332,25 @@ impl<'a> Generator<'a> {
                 };
                 Data::Memory(model.generate(seed, attempt)?)
             }
-            Maker::Program(tool, call) => {
+            InputSource::Program(tool, call) => {
                 let args = Vec::from_iter(call.args_for(seed).into_iter().map(Into::into));
-                let input = self.bench.judge.produce(worker, tool, &args);
+                let input = self.factory.judge.produce(worker, tool, &args);
                 input.map_err(|error| self.blame(seed, error))?
             }
         };
         let digest = input.digest()?;
         let is_sifted = self.is_format() && !self.seen.contains(&digest);
-        let refusal = if is_sifted { self.bench.objection(worker, &input)? } else { None };
+        let refusal = if is_sifted { self.factory.objection(worker, &input)? } else { None };
         Ok(Generated { seed, size: input.size()?, digest, input, refusal })
     }
 
     /// Adds to an error which input it is about.
-    pub(super) fn blame(&self, seed: u64, error: Error) -> Error {
+    fn blame(&self, seed: u64, error: Error) -> Error {
         Error { advice: error.advice.or(self.origin(seed)), ..error }
     }
 }
 
-pub(super) fn seed_of(first: u64, attempt: u64) -> u64 {
+pub fn seed_of(first: u64, attempt: u64) -> u64 {
     first & !MOVING_BITS | first.wrapping_add(attempt.wrapping_mul(STRIDE)) & MOVING_BITS
 }
 

@@ -2,10 +2,10 @@
 
 use std::path::PathBuf;
 
-use super::generator::Generator;
-use super::pairs::PairFolder;
 use crate::base::units::count;
 use crate::error::{Error, Result};
+use crate::inputs::Generator;
+use crate::inputs::PairFolder;
 
 /// What has been written, which stays whatever happens next.
 #[derive(Debug, Default)]
@@ -34,7 +34,7 @@ pub fn write_generated(
     mut progress: impl FnMut(usize),
 ) -> Result<()> {
     let (highest, present) = folder.survey()?;
-    while written.pairs < wanted && !generator.bench.is_cancelled() {
+    while written.pairs < wanted && !generator.factory.is_cancelled() {
         if generator.is_exhausted() {
             let distinct = count(written.pairs + written.present, "distinct input");
             let cause = format!("the {} makes only {distinct}", generator.name());
@@ -54,29 +54,13 @@ pub fn write_generated(
             is_new
         });
 
-        let (bench, mut outcome) = (generator.bench, Ok(()));
-        bench.judge.executor.pool.stream(
-            batch.len(),
-            |worker, item, cutoff| {
-                let input = batch[item].input.clone();
-                let valid = generator.require_valid(worker, &input);
-                valid.and_then(|()| bench.answered(worker, input)).map_err(|error| {
-                    cutoff.after(item);
-                    generator.blame(batch[item].seed, error)
-                })
-            },
-            // One writer is as fast as many in one folder, and it leaves no gap in the numbers.
-            |ready, _| {
-                outcome = outcome.clone().and_then(|()| {
-                    ready.into_iter().try_for_each(|pair| {
-                        let number = highest + written.pairs as u64 + 1;
-                        folder.create(&number.to_string(), &pair?).map(|path| written.add(path))
-                    })
-                });
-                progress(written.pairs);
-            },
-        )?;
-        outcome?;
+        // One writer is as fast as many in one folder, and it leaves no gap in the numbers.
+        generator.answer_batch(&batch, |pair| {
+            let number = highest + written.pairs as u64 + 1;
+            written.add(folder.create(&number.to_string(), &pair)?);
+            progress(written.pairs);
+            Ok(())
+        })?;
     }
     Ok(())
 }

@@ -6,14 +6,34 @@ use std::{fs, io};
 
 use crate::base::atomic;
 use crate::base::hash::Digest;
+use crate::base::units::Bytes;
 use crate::error::{Context, Error, Result};
 use crate::judge::Data;
 use crate::problem::{Problem, answer_extension_in};
+use crate::results::{CaseResult, Clip};
+
+/// Results hold this much of the input, since no file does.
+const INPUT_KEPT: Bytes = Bytes::mib(1);
 
 #[derive(Debug, Default, Clone)]
 pub struct Pair {
     pub input: Data,
     pub answer: Data,
+}
+
+impl Pair {
+    /// A name for it as a case, which depends only on its input.
+    pub fn name(&self, prefix: &str) -> Result<String> {
+        Ok(format!("{prefix}-{}", &self.input.digest()?.to_string()[..8]))
+    }
+
+    /// A run on this pair as a case of this name, with the input in it.
+    pub fn shown_in(&self, name: &str, result: &CaseResult) -> Result<CaseResult> {
+        let mut result = CaseResult { name: name.into(), visible: true, ..result.clone() };
+        let start = self.input.start(INPUT_KEPT.0 as usize)?[..].into();
+        result.detail_mut().input = Some(Clip { start, size: self.input.size()? });
+        Ok(result)
+    }
 }
 
 /// Where a named pair is, by its input.
@@ -78,7 +98,7 @@ impl PairFolder {
     }
 
     /// The highest number that names a file here, and the inputs that are here.
-    pub(super) fn survey(&self) -> Result<(u64, HashSet<Digest>)> {
+    pub fn survey(&self) -> Result<(u64, HashSet<Digest>)> {
         let paths = self.list()?;
         let numbers = paths.iter().filter_map(|path| self.name_of(path)?.parse::<u64>().ok());
         let highest = numbers.filter(|&number| number < u64::MAX / 2).max();
@@ -87,7 +107,7 @@ impl PairFolder {
     }
 
     /// Returns the input's path. The input comes last, since it is what makes a case.
-    pub(super) fn create(&self, name: &str, pair: &Pair) -> Result<PathBuf> {
+    pub fn create(&self, name: &str, pair: &Pair) -> Result<PathBuf> {
         let [input, answer] = self.paths(name);
         create(&answer, &pair.answer)?;
         create(&input, &pair.input).inspect_err(|_| drop(fs::remove_file(&answer)))?;

@@ -4,10 +4,10 @@ use std::path::Path;
 
 use rayon::prelude::*;
 
-use super::Bench;
-use super::pairs::{PairFolder, SavedPair};
 use crate::error::{Error, Result};
 use crate::format::Reach;
+use crate::inputs::CaseFactory;
+use crate::inputs::{PairFolder, SavedPair};
 use crate::judge::Data;
 use crate::problem::Subtask;
 use crate::problem::{CaseSettings, Destination};
@@ -15,13 +15,13 @@ use crate::problem::{CaseSettings, Destination};
 /// Saves the pairs in or below `out`. Returns the groups that miss cases, and for which `out` has
 /// no place.
 pub fn write_missing<'a>(
-    bench: Bench<'a>,
+    factory: CaseFactory<'a>,
     out: &Path,
     tell: &mut dyn FnMut(SavedPair),
 ) -> Result<Vec<&'a Subtask>> {
-    let problem = &bench.judge.problem;
+    let problem = &factory.judge.problem;
     if problem.roles.inputs.format.is_some() {
-        return close_bounds(bench, out, tell);
+        return close_bounds(factory, out, tell);
     }
     let model = problem.roles.inputs.model.as_ref();
     let coverage = model.and_then(|model| model.coverage()).ok_or_else(|| {
@@ -30,20 +30,20 @@ pub fn write_missing<'a>(
              that, or ask a generator for some cases with --count",
         )
     })?;
-    for case in problem.cases.iter().take_while(|_| !bench.is_cancelled()) {
+    for case in problem.cases.iter().take_while(|_| !factory.is_cancelled()) {
         coverage.add(&Data::File(case.input.clone()).for_model()?);
     }
-    save(bench, out, "", coverage.fill(), tell)?;
+    save(factory, out, "", coverage.fill(), tell)?;
     Ok(Vec::new())
 }
 
 /// The groups come first, since their new cases also count for the suite.
 fn close_bounds<'a>(
-    bench: Bench<'a>,
+    factory: CaseFactory<'a>,
     out: &Path,
     tell: &mut dyn FnMut(SavedPair),
 ) -> Result<Vec<&'a Subtask>> {
-    let (judge, problem) = (bench.judge, &bench.judge.problem);
+    let (judge, problem) = (factory.judge, &factory.judge.problem);
     let Some(declared) = &problem.roles.inputs.format else { return Ok(Vec::new()) };
     crate::base::threads::start()?;
     let reaches = problem.cases.par_iter().map(|case| judge.reach(case));
@@ -55,7 +55,7 @@ fn close_bounds<'a>(
 
     let mut unplaced = Vec::new();
     let narrowed = problem.subtasks.iter().filter(|subtask| subtask.condition.is_some());
-    for subtask in narrowed.map(Some).chain([None]).take_while(|_| !bench.is_cancelled()) {
+    for subtask in narrowed.map(Some).chain([None]).take_while(|_| !factory.is_cancelled()) {
         let own = subtask.and_then(|subtask| subtask.condition.as_ref());
         let mut reach = Reach::nothing(&declared.format);
         match subtask {
@@ -93,24 +93,27 @@ fn close_bounds<'a>(
             added.extend(more.map(|more| (settings.conditions.clone(), more)));
         }
         let named = inputs.into_iter().map(|(gap, input)| (gap.name, input)).collect();
-        let bench = Bench { settings: &settings, ..bench };
-        save(bench, &destination.folder, &destination.prefix, named, tell)?;
+        let factory = CaseFactory { settings: &settings, ..factory };
+        save(factory, &destination.folder, &destination.prefix, named, tell)?;
     }
     Ok(unplaced)
 }
 
 fn save(
-    bench: Bench,
+    factory: CaseFactory,
     folder: &Path,
     prefix: &str,
     inputs: Vec<(String, Vec<u8>)>,
     tell: &mut dyn FnMut(SavedPair),
 ) -> Result<()> {
-    let folder = PairFolder::new(folder)?.named_for(&bench.judge.problem)?;
-    for (name, input) in inputs.into_iter().take_while(|_| !bench.is_cancelled()) {
+    let folder = PairFolder::new(folder)?.named_for(&factory.judge.problem)?;
+    for (name, input) in inputs.into_iter().take_while(|_| !factory.is_cancelled()) {
         let name = [prefix, &name].concat();
-        let pair =
-            bench.judge.executor.pool.alone(|worker| bench.checked(worker, Data::Memory(input)));
+        let input = Data::Memory(input);
+        let pair = factory.judge.executor.pool.alone(|worker| {
+            factory.require_valid(worker, &input)?;
+            factory.answered(worker, input)
+        });
         let pair = pair
             .map_err(|error| Error { cause: format!("case {name}: {}", error.cause), ..error })?;
         tell(folder.save(&name, &pair)?);
