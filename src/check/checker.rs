@@ -10,7 +10,7 @@ use crate::base::units::{Bytes, count};
 use crate::error::Result;
 use crate::judge::{Data, Judge, Worker};
 use crate::problem::scoring::Mark;
-use crate::results::{CaseResult, Detail, Verdict};
+use crate::results::{CaseResult, Detail, Evidence, Verdict};
 
 /// Nearly right outputs are tried on so many cases at most, spread over the suite.
 const MAX_NEAR_CASES: usize = 12;
@@ -165,7 +165,7 @@ fn run_probe(
             (probe.if_failed, format!("given {what} on the case {case}, {}", detail.reason), detail)
         }
     };
-    detail.output = Some(output.clip()?);
+    detail.add(Evidence::Output(output.clip()?));
     auditor.report(code.at(checker, message).showing(detail));
     Ok(())
 }
@@ -243,7 +243,7 @@ fn earns_all(
 /// Reports the groups whose points go to a program that prints one fixed answer.
 pub fn fixed_answers(auditor: &mut Auditor) -> Result<()> {
     let (judge, problem) = (auditor.judge, &auditor.judge.problem);
-    let is_told = auditor.audit.findings.iter().any(|found| found.code == Code::SameAnswers.name());
+    let is_told = auditor.audit.findings.iter().any(|found| found.code == Code::SameAnswers);
     if is_told || !problem.roles.task.has_output() {
         return Ok(());
     }

@@ -44,7 +44,7 @@ fn issues(auditor: &mut Auditor) {
                 auditor.report(Code::AnswerFromReference.at(&issue.path, issue));
             }
             _ => auditor.audit.findings.push(Finding {
-                code: issue.code().into(),
+                code: Code::named(issue.code()).unwrap_or(Code::Other(issue.code())),
                 severity: Severity::Error,
                 path: problem.shown(&issue.path).as_path().into(),
                 line: issue.line(),

@@ -5,8 +5,7 @@ use super::auditor::Auditor;
 use crate::error::Result;
 use crate::judge::schedule::{Row, StopPolicy};
 use crate::problem::Problem;
-use crate::problem::scoring::Mark;
-use crate::results::{GroupResult, Score, Submission, Verdict};
+use crate::results::{Submission, Verdict};
 
 /// Runs the skipped cases of each group that a solution has not failed yet, up to its first failure
 /// there. Each submission has a result for each sound case, or none.
@@ -41,33 +40,8 @@ pub fn finish_open_groups(auditor: &mut Auditor, submissions: &mut [Submission])
 
 /// Gives a solution its groups, and each score that its skipped cases could not change.
 pub fn score(problem: &Problem, submission: &mut Submission) {
-    submission.compute_score(&problem.scheme, None);
-    let least = submission.marks(problem.cases.len());
-    if submission.score.is_none() && submission.verdict.is_failure() {
-        let passing = |mark: &Mark| if *mark == Mark::NotRun { Mark::Passed } else { mark.clone() };
-        let most = problem.scheme.evaluate(&Vec::from_iter(least.iter().map(passing)));
-        if let (Ok(least), Ok(most)) = (problem.scheme.evaluate(&least), most) {
-            if least.total == most.total {
-                submission.score =
-                    Some(Score::new(least.total.exact, submission.max_score.as_ref()));
-                submission.verdict = least.verdict.unwrap_or(submission.verdict);
-            }
-            for (row, best) in least.groups.into_iter().zip(most.groups) {
-                let max_score = row.tally.exact_max.clone().map(Score::from);
-                let is_known = row.tally == best.tally;
-                submission.groups.push(GroupResult {
-                    name: row.name,
-                    verdict: row.status,
-                    score: is_known.then(|| Score::new(row.tally.exact, max_score.as_ref())),
-                    max_score,
-                    passed: row.passed,
-                    cases: row.cases,
-                    blocked_by: row.blocked_by,
-                });
-            }
-        }
-    }
+    submission.compute_partial_score(&problem.scheme);
     if problem.checks.custom_grader.is_some() {
-        (submission.score, submission.max_score, submission.groups) = (None, None, Vec::new());
+        submission.grade = Default::default();
     }
 }

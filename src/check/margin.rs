@@ -89,7 +89,7 @@ fn bounds<'a>(judge: &'a Judge, sound: &[usize], tried: &'a TriedSolution) -> Ve
         bounds.extend(bound(&expected.timed_cases(all), true));
     }
     // On part of the cases, a solution may never meet the one that is hard for it.
-    let is_telling = tried.as_expected || submission.verdict == Verdict::Accepted;
+    let is_telling = tried.as_expected || submission.verdict() == Verdict::Accepted;
     if expected.is_too_slow() && is_telling && sound.len() == all {
         bounds.extend(bound(sound, false));
     }
@@ -214,7 +214,7 @@ mod tests {
             Ok(acting(words.map_or("", |(_, words)| words)))
         });
         let audit = audit(&judge, Options::default(), None, &mut |_, _, _| {}).unwrap();
-        let codes = audit.findings.iter().map(|finding| finding.code.clone());
+        let codes = audit.findings.iter().map(|finding| finding.code.name().to_owned());
         // Every answer on a bench is `ok`.
         (codes.filter(|code| code != "same-answers").collect(), audit.facts.timing.join("\n"))
     }

@@ -32,7 +32,7 @@ use crate::error::{Error, Result};
 use crate::judge::Judge;
 use crate::judge::schedule::{ResultCache, StopPolicy};
 use crate::problem::Provider;
-use crate::results::{Finding, Severity};
+use crate::results::{Code, Finding, Severity};
 
 use crate::base::units::count;
 
@@ -50,13 +50,10 @@ pub struct Options {
     pub replays: bool,
 }
 
-/// The code of the finding that stands for a failure of the check itself.
-pub const UNFINISHED: &str = "check-failed";
-
 /// Records in the results what kept a check from its end, so that no report of them passes.
 fn unfinished(error: Error) -> Finding {
     Finding {
-        code: UNFINISHED.into(),
+        code: Code::CheckFailed,
         severity: Severity::Error,
         path: error.path.unwrap_or_default().as_path().into(),
         line: error.line,
@@ -73,7 +70,7 @@ pub fn errors<'a>(findings: impl IntoIterator<Item = &'a Finding>) -> usize {
 
 /// Whether something kept the check, or that of any problem of a set, from its end.
 pub fn is_unfinished(results: &crate::results::Results) -> bool {
-    results.all_findings().any(|finding| finding.code == UNFINISHED)
+    results.all_findings().any(|finding| finding.code == Code::CheckFailed)
 }
 
 /// What must be known before grading: the checks of the files, the validator and the reference.

@@ -63,8 +63,8 @@ fn record(auditor: &mut Auditor, result: CaseResult) {
 /// Reports what a case expects as wrong, at the first place where a trusted run differs from it.
 pub fn refute(auditor: &mut Auditor, code: Code, message: String, run: CaseResult) {
     let (case, detail) = (&auditor.judge.problem.cases[run.index], run.detail.unwrap_or_default());
-    let line = detail.difference.as_ref().map(|found| found.mismatch.answer.line);
-    let part = detail.parts.first().filter(|_| line.is_none());
+    let line = detail.difference().map(|found| found.mismatch.answer.line);
+    let part = detail.wrong_parts().first().filter(|_| line.is_none());
     let file = part.and_then(|wrong| case.settings.expected_path(&wrong.part));
     let flaw = code.at(file.as_deref().unwrap_or(case.answer_path()), message);
     auditor.refuted.insert(run.index);

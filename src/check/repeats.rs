@@ -98,7 +98,7 @@ fn conflicts(
             result.detail.filter(|_| result.verdict == Verdict::WrongAnswer)
         };
         rejection(other, first)?;
-        let line = rejection(first, other)?.difference.map(|found| found.mismatch.output.line);
+        let line = rejection(first, other)?.difference().map(|found| found.mismatch.output.line);
         let first = problem.shown(first.path);
         let message = format!("the same input has another answer in {}", first.display());
         Some((other.index, Code::ConflictingAnswers.at(other.path, message).on_line(line)))

@@ -14,7 +14,7 @@ use crate::judge::Trial;
 use crate::judge::schedule::{Row, StopPolicy};
 use crate::problem::scoring::Mark;
 use crate::problem::{Solution, Unmet};
-use crate::results::{CaseResult, Detail, Submission, Verdict};
+use crate::results::{CaseResult, Detail, Evidence, Submission, Verdict};
 
 /// When a solution's remaining cases are skipped.
 pub const TOO_SLOW: StopPolicy =
@@ -66,13 +66,13 @@ fn run(auditor: &mut Auditor, stop: StopPolicy) -> Result<Vec<TriedSolution>> {
     groups::finish_open_groups(auditor, &mut submissions)?;
     let mut tried = Vec::new();
     for (place, (solution, mut submission)) in solutions.iter().zip(submissions).enumerate() {
-        if let (Verdict::JudgeError, Some(why)) = (submission.verdict, &submission.message) {
+        if let (Verdict::JudgeError, Some(why)) = (submission.verdict(), &submission.message()) {
             let why = String::from_utf8_lossy(why);
             let why = why.lines().next().unwrap_or_default();
             auditor.unchecked(format!("{}: {why}", solution.name));
             continue;
         }
-        if submission.verdict != Verdict::CompileError {
+        if submission.verdict() != Verdict::CompileError {
             submission.cases = row(auditor, solution, submission.cases);
         }
         // What a solution got is held against its label, whoever is at fault.
@@ -150,8 +150,9 @@ fn unmet_expectation(
     let problem = &auditor.judge.problem;
     let flaw =
         |code: Code, why: &str| code.at(&solution.source.path, format!("{} {why}", solution.name));
-    if submission.verdict == Verdict::CompileError {
-        let detail = Detail { message: submission.message.clone(), ..Detail::default() };
+    if submission.verdict() == Verdict::CompileError {
+        let mut detail = Detail::default();
+        detail.extend(submission.message().cloned().map(Evidence::Message));
         return Some(flaw(Code::UnexpectedVerdict, "does not compile").showing(Box::new(detail)));
     }
     let mut marks = submission.marks(problem.cases.len());
@@ -165,9 +166,8 @@ fn unmet_expectation(
         submission.cases[column].detail.as_ref()
     };
     let said = |index: usize| {
-        let message = detail_of(index)
-            .and_then(|said| said.judge_message.as_deref().or(said.message.as_deref()));
-        String::from_utf8_lossy(message.unwrap_or_default()).into_owned()
+        let message = detail_of(index).and_then(|said| said.judge_message().or(said.message()));
+        String::from_utf8_lossy(message.map_or(&[], |text| text)).into_owned()
     };
     let Unmet { mut why, case, only_short } =
         problem.meets(&solution.expected, &marks, &said).err()?;

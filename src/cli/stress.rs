@@ -18,7 +18,7 @@ use crate::problem::{Problem, Settings, is_same, is_within};
 use crate::program::Builder;
 use crate::report::shell;
 use crate::report::terminal::{Console, fact, judging, run, stress as view};
-use crate::results::{Verdict, Workflow};
+use crate::results::{State, Verdict, Workflow};
 use crate::stress::{self, SearchEnd, StressSearch};
 
 const USUAL_SEARCH: &str = "10s";
@@ -113,14 +113,14 @@ pub fn main(args: &Args) -> Result<Exit> {
         {
             results.replays.extend(simulator.replay(&input).map(|replay| (0, replay)));
         }
-        submission.verdict = outcome.verdict();
+        submission.state = State::Judged(outcome.verdict());
         submission.cases.extend(failure);
         submission.search = Some(outcome.facts(args.seed));
     } else {
         console.print(&run::failures(look, &settings.report, &submission));
     }
 
-    let verdict = submission.verdict;
+    let verdict = submission.verdict();
     results.complete = !judge.executor.is_cancelled();
     results.submissions.push(submission);
     args.outputs.write(&results).and(saved).and(console.finish())?;

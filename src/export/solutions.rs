@@ -81,7 +81,7 @@ pub fn write(
                 .push(format!("{} is in {folder}, as a judge will rate it", solution.name));
         }
         let is_declared = folder == PARTIAL && solution.expected.is_declared();
-        if let Some(score) = result.and_then(|it| it.score.as_ref()).filter(|_| is_declared) {
+        if let Some(score) = result.and_then(|it| it.grade.score.as_ref()).filter(|_| is_declared) {
             let _ = writeln!(scores, "{}:\n  score: {score}", quoted(&place));
         }
     }

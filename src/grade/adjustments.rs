@@ -175,24 +175,25 @@ fn review(changes: &mut Changes, now: &Results, last: &Results) {
         let Some((student, work)) = now.work_of(index, problem) else { continue };
         let before = indices.get(&nfc(&student.id)).and_then(|&index| last.work_of(index, problem));
         let (record, seen) = before.unzip();
-        let earlier = record.and_then(|record| record.adjustment.as_ref()?.review.as_ref());
+        let earlier = record.and_then(|record| record.grade.adjustment.as_ref()?.review.as_ref());
         change.review = Some(Review::new(change.entry.clone(), &work, earlier, seen.as_ref()));
     }
 }
 
 fn adjust(student: &mut Submission, change: Option<ScoreChange>) {
-    if let Some(earlier) = student.adjustment.take() {
-        student.score = earlier.judged;
+    if let Some(earlier) = student.grade.adjustment.take() {
+        student.grade.score = earlier.judged;
     }
     let Some(ScoreChange { set, review, points, comments, .. }) = change else { return };
-    let judged = student.score.take();
+    let judged = student.grade.score.take();
     // Points alone give no score: a penalty for lateness must not turn into a zero.
     let base = set.as_ref().or(judged.as_ref().map(|score| &score.exact));
     let adjusted = base.map(|base| (base + &points).max(Points::default()));
     if review.as_ref().is_none_or(|review| !review.outdated) {
-        student.score = adjusted.map(|exact| Score::new(exact, student.max_score.as_ref()));
+        student.grade.score =
+            adjusted.map(|exact| Score::new(exact, student.grade.max_score.as_ref()));
     }
-    student.adjustment = Some(Adjustment {
+    student.grade.adjustment = Some(Adjustment {
         judged,
         set: set.map(|score| score.rounded(None)),
         review,
@@ -225,14 +226,18 @@ mod tests {
             crate::process::Isolation::None,
             <_>::default(),
         );
-        results
-            .submissions
-            .push(Submission { score: Some(Points::whole(50).into()), ..Submission::new("s1") });
+        results.submissions.push(Submission {
+            grade: crate::results::Grade {
+                score: Some(Points::whole(50).into()),
+                ..Default::default()
+            },
+            ..Submission::new("s1")
+        });
         for (rows, score) in [("s1,-10\n", 40), ("s1,-10\n", 40), ("s1,5\n", 55), ("", 50)] {
             std::fs::write(&file, format!("id,points\n{rows}")).unwrap();
             Adjustments::read(file.path(), None).unwrap().apply(&mut results, || None).unwrap();
-            assert_eq!(results.submissions[0].score, Some(Points::whole(score).into()));
+            assert_eq!(results.submissions[0].grade.score, Some(Points::whole(score).into()));
         }
-        assert_eq!(results.submissions[0].adjustment, None);
+        assert_eq!(results.submissions[0].grade.adjustment, None);
     }
 }

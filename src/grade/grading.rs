@@ -10,7 +10,7 @@ use crate::base::threads;
 use crate::error::Result;
 use crate::judge::Judge;
 use crate::judge::schedule::{self, Event, ResultCache, Row, RowProgram, Submitted};
-use crate::results::{Finding, Results, Severity, Submission, Verdict};
+use crate::results::{Finding, Results, Severity, State, Submission, Verdict};
 
 pub struct Grading<'a> {
     pub class: &'a Class,
@@ -102,14 +102,11 @@ impl Grading<'_> {
             match student.survey((index, &judge.problem), &judge.builder, self.entries) {
                 Ok(found) => found,
                 Err(NoProgram::NotHandedIn) => {
-                    return Row::new(
-                        judge,
-                        None,
-                        Submission { verdict: Verdict::Missing, ..blank },
-                    );
+                    return Row::new(judge, None, Submission { state: State::Missing, ..blank });
                 }
                 Err(NoProgram::Unclear(why)) => {
-                    let unclear = Submission { message: Some(why.as_str().into()), ..blank };
+                    let unclear =
+                        Submission { state: State::Unclear(why.as_str().into()), ..blank };
                     return Row::new(judge, None, unclear);
                 }
             };
@@ -128,15 +125,13 @@ impl Grading<'_> {
 
     /// Finding one replays every case, so it is kept like a result.
     fn diagnosis(&self, judge: &Judge, submission: &Submission) -> Option<String> {
-        if submission.verdict != Verdict::WrongAnswer
+        if submission.verdict() != Verdict::WrongAnswer
             || judge.problem.roles.answers.simulator.is_none()
         {
             return None;
         }
         let Some(cache) = self.cache else { return judge.diagnose(submission) };
-        let answers = submission.cases.iter().map(|case| {
-            (case.verdict, case.detail.as_ref().and_then(|detail| detail.output.as_ref()))
-        });
+        let answers = submission.cases.iter().map(|case| (case.verdict, case.detail().output()));
         let cases = judge.case_fingerprints().ok()?.of_all();
         let key = Digest::of(&(env!("CARGO_PKG_VERSION"), cases, Vec::from_iter(answers)));
         cache.get(key).unwrap_or_else(|| {

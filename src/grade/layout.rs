@@ -14,6 +14,7 @@ pub(super) use self::canvas::unnumbered;
 pub use self::declared::IdPattern;
 use super::filetype::FileTypes;
 use crate::error::Error;
+pub use crate::results::Layout;
 
 /// One of the grader's own patterns. Digits are ASCII there, which is also quicker to compile.
 fn pattern(source: &str) -> Regex {
@@ -24,29 +25,6 @@ fn pattern(source: &str) -> Regex {
 static MOODLE: LazyLock<Regex> = LazyLock::new(|| {
     pattern(r"^(?<name>.+?)(?:_(?<id>\d+))?_assignsubmission_(?<plugin>[a-z]+)(?:_(?<file>.*))?$")
 });
-
-/// How the entries of a class are named.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
-pub enum Layout {
-    Plain,
-    Canvas,
-    Moodle,
-    Blackboard,
-}
-
-impl Layout {
-    /// The one that a results file names.
-    pub fn of(class: &crate::results::ClassFacts) -> Self {
-        clap::ValueEnum::from_str(&class.layout, true).unwrap_or(Self::Plain)
-    }
-}
-
-/// As `--layout` and a results file spell it.
-impl std::fmt::Display for Layout {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.write_str(&format!("{self:?}").to_lowercase())
-    }
-}
 
 /// One file or folder at the top of a download.
 #[derive(Debug, Clone)]

@@ -115,9 +115,9 @@ impl Roster {
 
     /// Also gives the students the names that the roster has for them.
     pub fn fill(&self, results: &mut Results) -> Filled {
-        let layout = results.class.as_ref().map_or(Layout::Plain, Layout::of);
+        let layout = results.class.as_ref().map_or(Layout::Plain, |class| class.layout);
         let students = &mut results.submissions;
-        let max = students.iter().find_map(|student| Some(student.max_score.clone()?.exact));
+        let max = students.iter().find_map(|student| Some(student.grade.max_score.clone()?.exact));
         let scale = self.full_marks.as_ref().zip(max.as_ref());
         let scale = scale.filter(|(to, from)| to != from && !to.is_zero() && !from.is_zero());
         let matches = Matches::find(&self.sheet, &self.columns, layout, students);
@@ -169,7 +169,7 @@ impl Roster {
                 filled.excused.push(who);
                 continue;
             }
-            let Some(score) = &student.score else {
+            let Some(score) = &student.grade.score else {
                 filled.not_imported.push((who, ImportObstacle::NoScore));
                 continue;
             };

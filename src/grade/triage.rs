@@ -156,10 +156,10 @@ fn failures(student: &Submission) -> impl Iterator<Item = &CaseResult> {
 
 fn distribution(students: &[Submission]) -> Option<Distribution> {
     let mut scores: Vec<f64> =
-        students.iter().filter_map(|student| Some(student.score.as_ref()?.shown())).collect();
+        students.iter().filter_map(|student| Some(student.grade.score.as_ref()?.shown())).collect();
     scores.sort_by(f64::total_cmp);
     let (&min, &max, scored) = (scores.first()?, scores.last()?, scores.len());
-    let full = students.iter().find_map(|student| Some(student.max_score.as_ref()?.shown()));
+    let full = students.iter().find_map(|student| Some(student.grade.max_score.as_ref()?.shown()));
     let rounded = |points: f64| (points * 100.0).round() / 100.0;
     let edge = |bin: usize| rounded(full.unwrap_or(max) * bin as f64 / BINS as f64);
     let mut bins: Vec<_> =
@@ -193,7 +193,7 @@ fn pass_rates(students: &[Submission]) -> Vec<PassRate> {
 }
 
 fn setting_wanted(student: &Submission) -> Option<Setting> {
-    let mut settings = failures(student).map(|case| case.detail.as_ref()?.allowed_by);
+    let mut settings = failures(student).map(|case| case.detail().allowed_by().copied());
     let first = settings.next()??;
     settings.all(|other| other == Some(first)).then_some(first)
 }
@@ -203,7 +203,7 @@ fn near_miss_kind(student: &Submission) -> Option<String> {
     if setting_wanted(student).is_some() {
         return None;
     }
-    let kind = |case: &CaseResult| match case.detail.as_ref()?.near_miss? {
+    let kind = |case: &CaseResult| match case.detail.as_ref()?.near_miss()? {
         // A number that is nearly right is another answer all the same.
         NearMiss::Form(Form { numbers: Some(Numbers::Error { .. }), .. }) => None,
         miss @ (NearMiss::Form(_) | NearMiss::AmidText) => Some(miss.kind()),
@@ -233,9 +233,9 @@ fn wrong_answers(student: &Submission) -> Option<blake3::Hash> {
     for case in failures(student) {
         let detail = case.detail.as_ref().filter(|_| case.verdict == Verdict::WrongAnswer);
         let answer = detail.map(|detail| {
-            let output = detail.output.as_ref();
+            let output = detail.output();
             let start = output.map(|clip| &clip.start[..clip.start.len().min(Clip::SHORT)]);
-            (&detail.reason, start.map(<[u8]>::trim_ascii_end))
+            (detail.reason.to_string(), start.map(<[u8]>::trim_ascii_end))
         });
         hasher.update(&postcard::to_stdvec(&(case.index, case.verdict as u8, answer)).ok()?);
     }

@@ -10,7 +10,7 @@ use crate::base::units::Bytes;
 use crate::error::{Context, Error, Result};
 use crate::judge::Data;
 use crate::problem::{Problem, answer_extension_in};
-use crate::results::{CaseResult, Clip};
+use crate::results::{CaseResult, Clip, Evidence};
 
 /// Results hold this much of the input, since no file does.
 const INPUT_KEPT: Bytes = Bytes::mib(1);
@@ -31,7 +31,7 @@ impl Pair {
     pub fn shown_in(&self, name: &str, result: &CaseResult) -> Result<CaseResult> {
         let mut result = CaseResult { name: name.into(), visible: true, ..result.clone() };
         let start = self.input.start(INPUT_KEPT.0 as usize)?[..].into();
-        result.detail_mut().input = Some(Clip { start, size: self.input.size()? });
+        result.detail_mut().add(Evidence::Input(Clip { start, size: self.input.size()? }));
         Ok(result)
     }
 }

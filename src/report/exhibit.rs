@@ -4,7 +4,7 @@ use super::{diff, escape, shell};
 use crate::base::units::count;
 use crate::compare::Fault;
 use crate::process::Transcript;
-use crate::results::{Clip, Detail, Difference, Given, PartDifference, RunPart};
+use crate::results::{Clip, Detail, Difference, Evidence, Given, PartDifference, RunPart};
 
 /// Titles start with a small ASCII letter, and are escaped. All else is users' text as it is.
 pub enum Exhibit<'a> {
@@ -49,71 +49,83 @@ pub enum Exhibit<'a> {
 
 /// All but the reason, with `context` lines of a diff around its first difference.
 pub fn exhibits(detail: &Detail, context: usize) -> Vec<Exhibit<'_>> {
-    let mut all = Vec::new();
-    all.extend(detail.given.iter().flat_map(|given| of_given(given)));
-    if !detail.written.is_empty() {
-        let paths: Vec<_> = detail.written.iter().map(|path| escape::terminal(path)).collect();
-        let title = if detail.dry_run { "would write" } else { "wrote" };
-        all.push(Exhibit::Fact { title, text: paths.join(", ") });
-    }
-    all.extend(
-        detail.dialogue.as_deref().map(|text| Exhibit::Dialogue {
-            title: "on a terminal, with the input typed in",
-            text,
-        }),
-    );
-    if let Some(clip) =
-        detail.input.as_ref().filter(|_| detail.dialogue.is_none() || detail.path.is_some())
-    {
-        let path = detail.path.as_ref().map(|path| format!(" {}", escape::terminal(path)));
-        all.push(Exhibit::Input { title: format!("input{}", path.unwrap_or_default()), clip });
-    }
-    if let Some(difference) = &detail.difference {
-        let title = if detail.parts.is_empty() { "" } else { "output" };
-        all.push(of_difference(title.into(), difference, context));
-    } else if detail.parts.is_empty() || detail.answer.is_some() || !detail.written.is_empty() {
-        let output =
-            detail.output.as_ref().filter(|output| output.size > 0 || detail.answer.is_some());
-        for (title, clip) in [("answer", detail.answer.as_ref()), ("output", output)] {
-            all.extend(clip.map(|clip| Exhibit::Data { title: title.into(), clip }));
+    let (mut all, reason) = (Vec::new(), detail.reason.to_string());
+    let has_parts = detail.parts().is_some();
+    let shows_output = detail.difference().is_none()
+        && (!has_parts || detail.answer().is_some() || detail.written().is_some());
+    for evidence in detail.evidence() {
+        match evidence {
+            Evidence::Given(given) => all.extend(of_given(given)),
+            Evidence::Written(paths) => {
+                let paths: Vec<_> = paths.iter().map(|path| escape::terminal(path)).collect();
+                let title = if detail.dry_run().is_some() { "would write" } else { "wrote" };
+                all.push(Exhibit::Fact { title, text: paths.join(", ") });
+            }
+            Evidence::Dialogue(text) => {
+                all.push(Exhibit::Dialogue {
+                    title: "on a terminal, with the input typed in",
+                    text,
+                });
+            }
+            Evidence::Input(clip) if detail.dialogue().is_none() || detail.path().is_some() => {
+                let path = detail.path().map(|path| format!(" {}", escape::terminal(path)));
+                all.push(Exhibit::Input {
+                    title: format!("input{}", path.unwrap_or_default()),
+                    clip,
+                });
+            }
+            Evidence::Difference(difference) => {
+                all.push(of_difference(
+                    if has_parts { "output" } else { "" }.into(),
+                    difference,
+                    context,
+                ));
+            }
+            Evidence::Answer(clip) if shows_output => {
+                all.push(Exhibit::Data { title: "answer".into(), clip })
+            }
+            Evidence::Output(clip)
+                if shows_output && (clip.size > 0 || detail.answer().is_some()) =>
+            {
+                all.push(Exhibit::Data { title: "output".into(), clip });
+            }
+            Evidence::Parts(parts) => all.extend(parts.iter().map(|wrong| of_part(wrong, context))),
+            Evidence::MoreParts(more) => {
+                all.push(Exhibit::Fact { title: "also wrong", text: count(*more, "more file") });
+            }
+            Evidence::Transcript(transcript) => all.push(Exhibit::Transcript(transcript)),
+            Evidence::Message(text) | Evidence::JudgeMessage(text)
+                if reason.as_bytes().ends_with(text) => {}
+            Evidence::Message(text) => all.push(Exhibit::Said { title: "message", text }),
+            Evidence::JudgeMessage(text) => all.push(Exhibit::Said { title: "for judges", text }),
+            Evidence::Stderr(text) => all.push(Exhibit::Said { title: "stderr", text }),
+            Evidence::Scene(scene) => all.push(Exhibit::Scene { board: &scene.0, why: &scene.1 }),
+            Evidence::NearMiss(miss) => all.push(Exhibit::Hint(miss.to_string())),
+            Evidence::Hints(hints) | Evidence::Advice(hints) => {
+                all.extend(hints.iter().cloned().map(Exhibit::Hint));
+            }
+            _ => {}
         }
     }
-    for PartDifference { part, difference } in &detail.parts {
-        let name = escape::line(&part.to_string());
-        all.push(match (difference, part) {
-            (Some(found), RunPart::Stderr) => of_difference(name, found, context),
-            (Some(found), _) => of_difference(format!("written file {name}"), found, context),
-            (None, _) => Exhibit::Fact { title: "not written", text: name },
-        });
-    }
-    if detail.more_parts > 0 {
-        all.push(Exhibit::Fact {
-            title: "also wrong",
-            text: count(detail.more_parts, "more file"),
-        });
-    }
-    all.extend(detail.transcript.as_deref().map(Exhibit::Transcript));
-    let reason = detail.reason.to_string();
-    for (title, said) in [("message", &detail.message), ("for judges", &detail.judge_message)] {
-        let said = said.as_deref().filter(|text| !reason.as_bytes().ends_with(text));
-        all.extend(said.map(|text| Exhibit::Said { title, text }));
-    }
-    all.extend(detail.stderr.as_deref().map(|text| Exhibit::Said { title: "stderr", text }));
-    all.extend(detail.scene.as_deref().map(|(board, why)| Exhibit::Scene { board, why }));
-    let hints = detail
-        .near_miss
-        .iter()
-        .map(ToString::to_string)
-        .chain(detail.hints.iter().chain(&detail.advice).cloned());
-    all.extend(hints.map(Exhibit::Hint));
     all
 }
 
 /// Whether the failure has more differences than it keeps.
 pub fn leaves_out_differences(detail: &Detail) -> bool {
-    let of_parts = detail.parts.iter().filter_map(|wrong| wrong.difference.as_ref());
-    let mut all = detail.difference.iter().chain(of_parts).filter_map(|found| found.hunks.as_ref());
-    detail.more_parts > 0 || all.any(|hunks| !hunks.whole && hunks.leaves_out_any())
+    let mut all = detail.differences().filter_map(|found| found.hunks.as_ref());
+    detail.more_parts().is_some() || all.any(|hunks| !hunks.whole && hunks.leaves_out_any())
+}
+
+fn of_part(
+    PartDifference { part, difference }: &PartDifference,
+    context: usize,
+) -> Exhibit<'static> {
+    let name = escape::line(&part.to_string());
+    match (difference, part) {
+        (Some(found), RunPart::Stderr) => of_difference(name, found, context),
+        (Some(found), _) => of_difference(format!("written file {name}"), found, context),
+        (None, _) => Exhibit::Fact { title: "not written", text: name },
+    }
 }
 
 fn of_given(given: &Given) -> Vec<Exhibit<'_>> {

@@ -55,14 +55,14 @@ fn graded_files(results: &Results, index: usize) -> String {
 
 fn outcome(problem: &Results, student: &Submission) -> String {
     let quoted = |title, text| format!("\n{}", evidence::block(title, text, usize::MAX, LOOK));
-    match (student.verdict, &student.message) {
-        _ if student.is_missing() && student.withheld => {
+    match (student.verdict(), &student.message()) {
+        _ if student.is_missing() && student.grade.withheld => {
             "\nNo file has the name that is asked for. The course staff will look at your others.\n".into()
         }
         _ if student.is_missing() => {
             "\nIt was not handed in: no file has the name that is asked for.\n".into()
         }
-        _ if student.withheld => {
+        _ if student.grade.withheld => {
             "\nIt did not pass here, but the fault may be the grader's. The course staff will look at it.\n".into()
         }
         (Verdict::CompileError, Some(message)) => quoted("It does not compile", message),

@@ -17,13 +17,15 @@ type Column = fn(&Submission) -> String;
 
 pub fn write(results: &Results, out: &mut dyn Write) -> io::Result<()> {
     let students = &results.submissions;
-    let groups = students.iter().map(|it| &it.groups).max_by_key(|groups| groups.len());
+    let groups = students.iter().map(|it| &it.grade.groups).max_by_key(|groups| groups.len());
     let groups = groups.map_or(&[][..], Vec::as_slice);
     // These follow the groups, and only where they would hold something.
     let extras: [(_, Column); _] = [
         ("late", |it| if it.late { "late".into() } else { String::new() }),
         ("adjustment", |it| number(adjustment(it))),
-        ("comment", |it| it.adjustment.as_ref().map(|it| text(&it.comment)).unwrap_or_default()),
+        ("comment", |it| {
+            it.grade.adjustment.as_ref().map(|it| text(&it.comment)).unwrap_or_default()
+        }),
         ("needs_a_person", |student| {
             let why = student.why_unscored().unwrap_or_default();
             text(&Vec::from_iter(why.lines().filter(|line| !line.starts_with(' '))).join("; "))
@@ -41,13 +43,14 @@ pub fn write(results: &Results, out: &mut dyn Write) -> io::Result<()> {
         let mut row = vec![
             text(&student.id),
             text(student.name.as_deref().unwrap_or_default()),
-            number(student.score.as_ref()),
-            number(student.max_score.as_ref()),
-            student.verdict.to_string(),
+            number(student.grade.score.as_ref()),
+            number(student.grade.max_score.as_ref()),
+            student.verdict().to_string(),
         ];
         row.extend(
-            (0..groups.len())
-                .map(|at| number(student.groups.get(at).and_then(|group| group.score.as_ref()))),
+            (0..groups.len()).map(|at| {
+                number(student.grade.groups.get(at).and_then(|group| group.score.as_ref()))
+            }),
         );
         row.extend(extras.iter().map(|(_, cell)| cell(student)));
         sheet.write_record(row)?;
@@ -79,8 +82,9 @@ fn writer(delimiter: u8, out: &mut dyn Write) -> csv::Writer<&mut dyn Write> {
 
 /// How far a person moved the score, so that the groups and this add up to it.
 fn adjustment(student: &Submission) -> Option<f64> {
-    let judged = student.adjustment.as_ref()?.judged.as_ref().map_or(0.0, |score| score.shown());
-    Some(((student.score.as_ref()?.shown() - judged) * 100.0).round() / 100.0)
+    let judged =
+        student.grade.adjustment.as_ref()?.judged.as_ref().map_or(0.0, |score| score.shown());
+    Some(((student.grade.score.as_ref()?.shown() - judged) * 100.0).round() / 100.0)
 }
 
 fn number(number: Option<impl ToString>) -> String {

@@ -54,8 +54,7 @@ fn moodle_letters<'a>(
         // Some versions of Moodle take a team's number for a participant's, who would get its feedback.
         return Vec::new();
     }
-    let is_moodles =
-        results.class.as_ref().is_some_and(|class| Layout::of(class) == Layout::Moodle);
+    let is_moodles = results.class.as_ref().is_some_and(|class| class.layout == Layout::Moodle);
     let letter = |(index, student): (usize, &'a crate::results::Submission)| {
         let is_number = student.id.bytes().all(|byte| byte.is_ascii_digit());
         let downloaded = (is_moodles && is_number && student.name.is_some()).then_some(&student.id);

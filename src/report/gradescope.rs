@@ -65,9 +65,11 @@ fn write_file(results: &Results, holds_hidden: bool, out: &mut dyn Write) -> io:
         [only] if results.command == Workflow::Stress => (None, tally(only), tests(results, only)),
         [] => (None, format!("{NO_SCORE}\n"), Vec::new()),
         [total] if results.set.is_some() => {
-            (total.score.clone(), set_output(results, total), set_tests(results, total))
+            (total.grade.score.clone(), set_output(results, total), set_tests(results, total))
         }
-        [submission] => (submission.score.clone(), output(submission), tests(results, submission)),
+        [submission] => {
+            (submission.grade.score.clone(), output(submission), tests(results, submission))
+        }
         several => {
             let number = several.len();
             return Err(io::Error::other(format!(
@@ -123,7 +125,7 @@ fn held_output(results: &Results, has_score: bool) -> String {
 
 /// Why a total has no score may quote a hidden case.
 fn set_output(results: &Results, total: &Submission) -> String {
-    let mut text = output(&Submission { message: None, ..total.clone() });
+    let mut text = output(total);
     for (problem, part) in results.parts_of(0) {
         text += &format!("\n{}: {}", escape::line(problem.name()), output(part));
     }
@@ -133,9 +135,9 @@ fn set_output(results: &Results, total: &Submission) -> String {
 /// Each problem is a test that carries its score, followed by its groups and cases with none.
 fn set_tests(results: &Results, total: &Submission) -> Vec<Test> {
     let mut all = Vec::new();
-    for ((problem, part), row) in results.parts_of(0).zip(&total.groups) {
+    for ((problem, part), row) in results.parts_of(0).zip(&total.grade.groups) {
         let name = escape::line(problem.name());
-        if total.score.is_some() {
+        if total.grade.score.is_some() {
             all.push(Test { name: name.clone(), output: tally(part), ..Test::group(row) });
         }
         for test in tests(problem, part) {
@@ -147,14 +149,14 @@ fn set_tests(results: &Results, total: &Submission) -> Vec<Test> {
 }
 
 fn output(submission: &Submission) -> String {
-    let mut text = match submission.score {
+    let mut text = match submission.grade.score {
         Some(_) => format!("{}\n", tally(submission)),
         None => format!("{NO_SCORE}\n"),
     };
     let adjustment = adjustment(submission);
     text.extend(adjustment.map(|it| format!("Adjusted: {}\n", escape::line(&it))));
     // The cause of a judge error may quote a hidden case or one of the setter's programs.
-    let message = submission.message.iter().filter(|_| submission.verdict != Verdict::JudgeError);
+    let message = submission.message().filter(|_| submission.verdict() != Verdict::JudgeError);
     text.extend(message.map(|message| format!("\n{}", escape::terminal_lines(message))));
     text + &terminal::run::warnings(RenderOptions::PLAIN, submission)
 }
@@ -167,7 +169,7 @@ fn tests(problem: &Results, submission: &Submission) -> Vec<Test> {
     let hidden = hidden_cases(problem, submission).into_iter();
     let hidden =
         hidden.map(|cases| Test::new(escape::line(&cases.name()), cases.verdict(), cases.tally()));
-    let groups = submission.groups.iter().filter(|_| submission.score.is_some());
+    let groups = submission.grade.groups.iter().filter(|_| submission.grade.score.is_some());
     groups.map(Test::group).chain(visible).chain(hidden).collect()
 }
 

@@ -1,4 +1,4 @@
-//! The words for why a case did not pass. They may hold users' text, which is not escaped here.
+//! The words for why a case did not pass, and for hints. They may hold users' text, which is not escaped here.
 
 use std::fmt::{self, Display, Formatter};
 
@@ -7,7 +7,7 @@ use crate::compare::NearMiss;
 use crate::problem::ExitCodes;
 use crate::problem::scoring::Mark;
 use crate::process::{Limits, signal};
-use crate::results::Reason;
+use crate::results::{Hint, Reason};
 
 impl Display for Reason {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
@@ -76,7 +76,79 @@ impl Display for Reason {
                 let (now, before) = (show_time(*now), show_time(*before));
                 write!(f, "took {now} at best, against {before} in the baseline")
             }
+            Self::NotBuiltWithHiddenFiles => f.write_str("it does not build with the hidden files"),
+            Self::PrintedProvidedFile => {
+                f.write_str("it printed part of a provided file, so its output is not shown")
+            }
             Self::Text(text) => f.write_str(text),
         }
+    }
+}
+
+impl Display for Hint {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        let words: String = match self {
+            Self::OpensFile => {
+                "The program seems to open a file, but it runs in an empty folder with its input on stdin.".into()
+            }
+            Self::InputIsIn(name) => format!(
+                "The program may have opened a file that is not there: its input is in {name}."
+            ),
+            Self::OpensRelativeStdin => {
+                "`./dev/stdin` exists only for a program that runs in `/`. Read `/dev/stdin`.".into()
+            }
+            Self::InputSavedWith(saved) => format!(
+                "A likely cause: the input was saved with {saved}, and the command under test is fed it as \
+                 stored. Save it with LF line endings and no BOM, or set `inputs = \"clean\"` in grader.toml."
+            ),
+            Self::WrongStoredAnswer { problem, right } => format!(
+                "The stored answer is probably wrong: by the rules of {problem} it is {right}."
+            ),
+            Self::OutputLostInBuffer(way) => format!(
+                "Text that it printed may be missing here: output waits in a buffer, which is lost \
+                 when a program is killed. To see how far it gets, {way}."
+            ),
+            Self::Deadlock { program_spoke_last: true } => {
+                "Both sides were waiting to read. End each message with a newline and flush the output; \
+                 if the program does, it waits for a reply that does not come.".into()
+            }
+            Self::Deadlock { program_spoke_last: false } => {
+                "Both sides were waiting to read, most likely because the program does not flush its output \
+                 after each message: use fflush(stdout), std::endl, print(..., flush=True) or the like.".into()
+            }
+            Self::LaterPass(pass) => format!("This was pass {pass}, whose input the judge wrote."),
+            Self::EndedWith(status) => format!("The run ended with {status}."),
+            Self::DiffersOnlyBy(kind) => format!("The output differs only by {kind}."),
+            Self::DeclareNamedFiles => {
+                "If the problem uses named files, set them under [io] in grader.toml.".into()
+            }
+            Self::NeedsOutsideFiles => {
+                "If it needs files outside the sandbox, run it as the command under test with \
+                 `grader run -- COMMAND`, or add their paths to `[sandbox] read` in grader.toml.".into()
+            }
+            Self::WouldPassWith(setting) => format!("It would pass with {}.", setting.as_written()),
+            Self::UnexpectedOutput => {
+                "Add the case's answer, which is empty if nothing may be printed. To accept any \
+                 output, set `compare.stdout = \"ignore\"` in grader.toml.".into()
+            }
+            Self::SharedFolder(file) => format!(
+                "The cases share a folder, in which {} while they ran side by side. \
+                 `workdir = \"fresh\"` in grader.toml gives each its own.",
+                file.as_ref().map_or("files came or went".into(), |file| format!("{file} was written"))
+            ),
+            Self::NotInFreshFolder(word) => format!(
+                "The case ran in a fresh folder, which has no {word}. Write {{root}}/{word} for the \
+                 one in the command's own folder."
+            ),
+            Self::NoUpdateAfterExitCode => {
+                "Nothing is written from a run with an unexpected exit code. To expect it, put it in \
+                 the case's .status file, or set `exit_code` in grader.toml.".into()
+            }
+            Self::NoUpdateOfChosenLines => {
+                "Nothing is written: in the `contains` mode, a person chooses the lines to expect. \
+                 Edit them, or delete the answer to start again from the whole output.".into()
+            }
+        };
+        f.write_str(&words)
     }
 }

@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 
 use super::words;
 use crate::compare::NearMiss;
-use crate::results::{CaseResult, Reason, Results, Submission, Verdict};
+use crate::results::{CaseResult, Evidence, Hint, Reason, Results, Submission, Verdict};
 
 /// The hidden cases of one group, or those of none.
 pub struct HiddenCases<'a> {
@@ -57,15 +57,24 @@ pub fn hidden_cases<'a>(problem: &'a Results, student: &Submission) -> Vec<Hidde
 pub fn visible_case(case: &CaseResult) -> CaseResult {
     let mut case = case.clone();
     if let Some(detail) = &mut case.detail {
-        (detail.path, detail.advice) = (None, Vec::new());
-        if let Some(form @ NearMiss::Form(_)) = detail.near_miss {
-            detail.near_miss = None;
-            detail.hints.insert(0, format!("The output differs only by {}.", form.kind()));
-        }
-        let quotes_judges = detail.judge_message.take().is_some() && detail.message.is_none();
-        if quotes_judges && case.verdict.is_failure() {
+        if detail.judge_message().is_some()
+            && detail.message().is_none()
+            && case.verdict.is_failure()
+        {
             detail.reason = Reason::NotFullMarks;
         }
+        if let Some(form @ NearMiss::Form(_)) = detail.near_miss() {
+            detail.hint(Hint::DiffersOnlyBy(form.kind()));
+        }
+        detail.retain(|evidence| {
+            !matches!(
+                evidence,
+                Evidence::Path(_)
+                    | Evidence::Advice(_)
+                    | Evidence::JudgeMessage(_)
+                    | Evidence::NearMiss(NearMiss::Form(_))
+            )
+        });
     }
     case
 }
@@ -89,7 +98,7 @@ fn first_step_on(problem: &Results, student: &Submission) -> Option<String> {
         return Some("it was not handed in".into());
     }
     if student.is_unbuilt() {
-        let message = String::from_utf8_lossy(student.message.as_deref().unwrap_or_default());
+        let message = String::from_utf8_lossy(student.message()?);
         let error = words::from_first_error(&message).lines().next().unwrap_or_default();
         return Some(format!("make it compile: {}", error.trim()));
     }
@@ -114,7 +123,12 @@ fn first_step_on(problem: &Results, student: &Submission) -> Option<String> {
 
 /// Whether its cases gave it a score, whatever a person did to that.
 pub fn is_judged(student: &Submission) -> bool {
-    student.adjustment.as_ref().map_or(&student.score, |earlier| &earlier.judged).is_some()
+    student
+        .grade
+        .adjustment
+        .as_ref()
+        .map_or(&student.grade.score, |earlier| &earlier.judged)
+        .is_some()
 }
 
 pub fn meaning(verdict: Verdict) -> &'static str {

@@ -97,10 +97,10 @@ impl<'a> Suite<'a> {
             tests.push(Test::command(&escape::terminal(name), Outcome::Skipped, &message));
         }
         let unexplained = cases.iter().all(|case| case.verdict != Verdict::JudgeError);
-        if cases.is_empty() || submission.verdict == Verdict::JudgeError && unexplained {
+        if cases.is_empty() || submission.verdict() == Verdict::JudgeError && unexplained {
             tests.push(Test::submission(submission));
         }
-        if let Some(why) = submission.why_unscored().filter(|_| submission.withheld) {
+        if let Some(why) = submission.why_unscored().filter(|_| submission.grade.withheld) {
             tests.push(Test::command("score", Outcome::Error, &line(&why)));
         }
         Self { name: line(&submission.id), submission: Some(submission), tests }
@@ -139,8 +139,8 @@ impl<'a> Test<'a> {
 
     /// What no case tells: that a program did not compile, say.
     fn submission(submission: &'a Submission) -> Self {
-        let verdict = submission.verdict;
-        let (outcome, message) = match (outcome(verdict), &submission.message) {
+        let verdict = submission.verdict();
+        let (outcome, message) = match (outcome(verdict), submission.message()) {
             _ if submission.is_missing() => (Outcome::Failure, words::NOT_HANDED_IN.into()),
             _ if verdict == Verdict::CompileError => {
                 (Outcome::Failure, "CE: it does not compile".into())
@@ -163,7 +163,7 @@ impl<'a> Test<'a> {
         let faulted = findings.iter().any(|finding| {
             finding.severity == Severity::Error && finding.path.ends_with(solution.id.as_bytes())
         });
-        let passes = !faulted && !solution.verdict.is_undecided();
+        let passes = !faulted && !solution.verdict().is_undecided();
         let outcome = if passes { Outcome::Passed } else { Outcome::Skipped };
         Self {
             time: solution.cases.iter().map(|case| case.wall).sum(),
@@ -172,7 +172,7 @@ impl<'a> Test<'a> {
     }
 
     fn finding(finding: &'a Finding) -> Self {
-        let kind = line(&finding.code);
+        let kind = line(finding.code.name());
         Self {
             name: format!("{} ({kind})", place(finding)),
             outcome: match finding.severity {
@@ -189,7 +189,7 @@ impl<'a> Test<'a> {
     /// The file, and the line in it, that a person would open.
     pub fn place(&self) -> Option<(&'a ByteString, Option<u64>)> {
         match self.source {
-            Source::Case(_, case) => Some((case.detail.as_ref()?.path.as_ref()?, None)),
+            Source::Case(_, case) => Some((case.detail.as_ref()?.path()?, None)),
             Source::Finding(finding) => Some((&finding.path, finding.line)),
             Source::Submission(_) | Source::Command => None,
         }
@@ -204,8 +204,11 @@ impl<'a> Test<'a> {
                 let repeat = submission.repeat.iter().map(|it| shell::repeat(it, &case.name));
                 text.extend(repeat.map(|command| format!("  repeat: {command}\n")));
             }
-            Source::Submission(Submission { message: Some(message), .. }) => {
-                text += &evidence::block("message", message, MESSAGE_LINES, look);
+            Source::Submission(submission) => {
+                let message = submission.message();
+                text.extend(
+                    message.map(|text| evidence::block("message", text, MESSAGE_LINES, look)),
+                );
             }
             Source::Finding(finding) => {
                 text.extend(finding.detail.iter().map(|detail| evidence::render(detail, look)));

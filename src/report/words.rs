@@ -32,13 +32,16 @@ pub fn reason(case: &CaseResult) -> String {
 
 /// A submission's score out of its full marks, if it has one.
 pub fn score_of(submission: &Submission) -> Option<String> {
-    Some(score(submission.score.as_ref()?, submission.max_score.as_ref()))
+    Some(score(submission.grade.score.as_ref()?, submission.grade.max_score.as_ref()))
 }
 
 /// `WA, 3 of 4 cases passed, score 75 / 100`
 pub fn tally(submission: &Submission) -> String {
-    let mut text =
-        if submission.is_missing() { NOT_HANDED_IN.into() } else { submission.verdict.to_string() };
+    let mut text = if submission.is_missing() {
+        NOT_HANDED_IN.into()
+    } else {
+        submission.verdict().to_string()
+    };
     if let all @ 1.. = submission.cases.len() {
         text += &format!(", {} of {} passed", submission.passed(), count(all, "case"));
     }
@@ -85,7 +88,8 @@ pub fn who(student: &Submission) -> String {
 
 /// What a person did to the score, not yet escaped.
 pub fn adjustment(student: &Submission) -> Option<String> {
-    let adjustment = student.adjustment.as_ref().filter(|adjustment| !adjustment.is_outdated())?;
+    let adjustment =
+        student.grade.adjustment.as_ref().filter(|adjustment| !adjustment.is_outdated())?;
     let mut parts = Vec::from_iter(adjustment.set.map(|score| format!("set to {score}")));
     parts.extend((adjustment.points != 0.0).then(|| format!("{:+}", adjustment.points)));
     parts.extend((!adjustment.comment.is_empty()).then(|| adjustment.comment.clone()));

@@ -5,14 +5,11 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use super::stored::milliseconds;
-use super::{CaseResult, Finding, Reason, Results, Severity, Submission, Verdict};
+use super::serde_as::milliseconds;
+use super::{CaseResult, Code, Finding, Reason, Results, Submission, Verdict};
 use crate::base::text::ByteString;
 use crate::error::{Error, Result};
 use crate::problem::Problem;
-
-/// The code of the finding for a case that only the baseline has.
-pub const VANISHED: &str = "vanished-case";
 
 /// How a case differs from the baseline, or stands to its `xfail`.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -74,7 +71,7 @@ struct Earlier {
 
 impl Earlier {
     fn of(case: &CaseResult) -> Self {
-        let exit_code = case.detail.as_ref().and_then(|detail| detail.exit_code);
+        let exit_code = case.detail().exit_code().copied();
         Self { verdict: case.verdict, cpu: case.cpu, exit_code }
     }
 
@@ -175,13 +172,9 @@ impl Baseline {
 }
 
 fn vanished(what: &str, name: &ByteString) -> Finding {
-    Finding {
-        code: VANISHED.into(),
-        severity: Severity::Error,
-        path: name.clone(),
-        line: None,
-        message: format!("this {what} is in the baseline, and is gone"),
-        help: Some("restore it, or save a new baseline".into()),
-        detail: None,
-    }
+    Finding::new(
+        Code::VanishedCase,
+        name.clone(),
+        format!("this {what} is in the baseline, and is gone"),
+    )
 }

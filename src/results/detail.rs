@@ -1,13 +1,18 @@
-//! The evidence that is kept about a case that did not simply pass. A few KiB at most.
+//! What is kept about a case that did not simply pass: a reason, and a few KiB of evidence at most.
 
 use std::collections::BTreeMap;
 use std::fmt;
+use std::mem::discriminant;
 
-use serde::{Deserialize, Serialize};
+use serde::de::{IgnoredAny, MapAccess, Visitor};
+use serde::ser::SerializeMap;
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-use super::Reason;
+use super::hint::{Hint, Setting};
+use super::reason::{Reason, RunPart};
+use super::serde_as::is_default;
 use crate::base::text::ByteString;
-use crate::compare::{Hunks, Mismatch, NearMiss, Rules};
+use crate::compare::{Excerpt, Hunks, Line, Mismatch, NearMiss, Rules};
 use crate::error::Error;
 use crate::process::Transcript;
 
@@ -15,120 +20,221 @@ use crate::process::Transcript;
 const SHORT_MESSAGE: usize = 200;
 
 /// Any part of it may tell of the case's input, so none of it is for students on a hidden case.
-#[derive(Debug, Default, Clone, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
+#[derive(Debug, Default, Clone, PartialEq)]
 pub struct Detail {
     pub reason: Reason,
-    /// Sentences on the likely cause, and on what to try.
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub hints: Vec<String>,
-    /// Likewise, for whoever can change the settings. Students do not see them.
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub advice: Vec<String>,
-    /// The output is right but for what this setting would allow.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub allowed_by: Option<Setting>,
-    /// Prompts, typed input and output, as a terminal would have shown them.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub dialogue: Option<ByteString>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub near_miss: Option<NearMiss>,
-    /// The input file, as the user would name it.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub path: Option<ByteString>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub input: Option<Clip>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub given: Option<Box<Given>>,
-    /// The code that it exited with, if that is the fault.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub exit_code: Option<i32>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub output: Option<Clip>,
-    /// Only where there is no difference to show, as after a checker.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub answer: Option<Clip>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub difference: Option<Box<Difference>>,
-    /// Its stderr and its files, where they are wrong.
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub parts: Vec<PartDifference>,
-    /// How many more files are wrong.
-    #[serde(skip_serializing_if = "is_zero")]
-    pub more_parts: usize,
-    /// The files that `--update` wrote, or would write.
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub written: Vec<ByteString>,
-    /// None of them was written.
-    #[serde(skip_serializing_if = "std::ops::Not::not")]
-    pub dry_run: bool,
-    /// The end of the program's stderr or, after a judge error, of the failed tool's.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub stderr: Option<ByteString>,
-    /// What the checker or interactor said.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub message: Option<ByteString>,
-    /// What it said for judges only. Without a `message`, the reason quotes this.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub judge_message: Option<ByteString>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub transcript: Option<Box<Transcript>>,
-    /// A built-in problem's picture of the failure, line by line, and a sentence on it.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub scene: Option<Box<(Vec<String>, String)>>,
+    /// At most one of each kind, in the order of [`Evidence`].
+    evidence: Vec<Evidence>,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Setting {
-    IgnorePrompts,
-    Contains,
-    IgnorePromptsAndContains,
-    AnyExitCode,
-}
+/// Each row is a kind of evidence and its key in a results file. The key also names the method of
+/// [`Detail`] that finds it.
+macro_rules! evidence {
+    ($($(#[$doc:meta])* $key:ident: $kind:ident($type:ty),)*) => {
+        #[derive(Debug, Clone, PartialEq)]
+        pub enum Evidence { $($(#[$doc])* $kind($type),)* }
 
-impl Setting {
-    pub fn as_written(self) -> &'static str {
-        match self {
-            Self::IgnorePrompts => "`prompts = \"ignore\"` under [compare]",
-            Self::Contains => "`mode = \"contains\"` under [compare]",
-            Self::IgnorePromptsAndContains => {
-                "`prompts = \"ignore\"` and `mode = \"contains\"` under [compare]"
+        impl Evidence {
+            fn rank(&self) -> usize {
+                [$(matches!(self, Self::$kind(_)),)*].iter().take_while(|is_own| !**is_own).count()
             }
-            Self::AnyExitCode => "`exit_code = \"any\"`",
+
+            fn write<M: SerializeMap>(&self, map: &mut M) -> Result<(), M::Error> {
+                match self { $(Self::$kind(value) => map.serialize_entry(stringify!($key), value),)* }
+            }
+
+            /// `None` for a kind that only a later version knows.
+            fn read<'de, M: MapAccess<'de>>(key: &str, map: &mut M) -> Result<Option<Self>, M::Error> {
+                match key {
+                    $(stringify!($key) => Ok(map.next_value::<Option<_>>()?.map(Self::$kind)),)*
+                    _ => map.next_value().map(|IgnoredAny| None),
+                }
+            }
         }
-    }
+
+        impl Detail {
+            $(pub fn $key(&self) -> Option<&$type> {
+                self.evidence.iter().find_map(|evidence| match evidence {
+                    Evidence::$kind(value) => Some(value),
+                    _ => None,
+                })
+            })*
+        }
+    };
+}
+
+// Reports show evidence in this order.
+evidence! {
+    given: Given(Box<Given>),
+    /// The files that `--update` wrote, or would write.
+    written: Written(Vec<ByteString>),
+    /// None of them was written.
+    dry_run: DryRun(bool),
+    /// Prompts, typed input and output, as a terminal would have shown them.
+    dialogue: Dialogue(ByteString),
+    /// The input file, as the user would name it.
+    path: Path(ByteString),
+    input: Input(Clip),
+    /// The code that it exited with, if that is the fault.
+    exit_code: ExitCode(i32),
+    difference: Difference(Box<Difference>),
+    /// Only where there is no difference to show, as after a checker.
+    answer: Answer(Clip),
+    output: Output(Clip),
+    /// Its stderr and its files, where they are wrong. Never empty.
+    parts: Parts(Vec<PartDifference>),
+    /// How many more files are wrong.
+    more_parts: MoreParts(usize),
+    transcript: Transcript(Box<Transcript>),
+    /// What the checker or interactor said.
+    message: Message(ByteString),
+    /// What it said for judges only. Without a `message`, the reason quotes this.
+    judge_message: JudgeMessage(ByteString),
+    /// The end of the program's stderr or, after a judge error, of the failed tool's.
+    stderr: Stderr(ByteString),
+    /// A built-in problem's picture of the failure, line by line, and a sentence on it.
+    scene: Scene(Box<(Vec<String>, String)>),
+    near_miss: NearMiss(NearMiss),
+    /// The output is right but for what this setting would allow.
+    allowed_by: AllowedBy(Setting),
+    /// Sentences on the likely cause, and on what to try.
+    hints: Hints(Vec<String>),
+    /// Likewise, for whoever can change the settings. Students do not see them.
+    advice: Advice(Vec<String>),
 }
 
 impl Detail {
+    pub const fn new(reason: Reason) -> Self {
+        Self { reason, evidence: Vec::new() }
+    }
+
+    pub fn evidence(&self) -> &[Evidence] {
+        &self.evidence
+    }
+
+    /// It takes the place of any evidence of its kind.
+    pub fn add(&mut self, evidence: Evidence) {
+        self.retain(|other| discriminant(other) != discriminant(&evidence));
+        let rank = evidence.rank();
+        self.evidence.insert(self.evidence.partition_point(|other| other.rank() < rank), evidence);
+    }
+
+    pub fn retain(&mut self, is_kept: impl FnMut(&Evidence) -> bool) {
+        self.evidence.retain(is_kept);
+    }
+
+    pub fn hint(&mut self, hint: Hint) {
+        let with = |earlier: Option<&Vec<String>>| {
+            earlier.into_iter().flatten().cloned().chain([hint.to_string()]).collect()
+        };
+        self.add(match hint.is_for_students() {
+            true => Evidence::Hints(with(self.hints())),
+            false => Evidence::Advice(with(self.advice())),
+        });
+    }
+
+    /// Its stderr and its files, where they are wrong.
+    pub fn wrong_parts(&self) -> &[PartDifference] {
+        self.parts().map_or(&[], Vec::as_slice)
+    }
+
+    /// That of the output, and those of its stderr and its files.
+    pub fn differences(&self) -> impl Iterator<Item = &Difference> {
+        let of_parts = self.wrong_parts().iter().filter_map(|wrong| wrong.difference.as_ref());
+        self.difference().into_iter().chain(of_parts).map(|difference| &**difference)
+    }
+
+    /// All that it keeps of what the program wrote, or of what may quote that.
+    pub fn quoted_texts(&self) -> Vec<Vec<u8>> {
+        let mut texts = vec![self.reason.to_string().into_bytes()];
+        texts.extend(self.differences().flat_map(Difference::output_lines));
+        let said = [self.dialogue(), self.stderr(), self.message(), self.judge_message()];
+        texts.extend(said.into_iter().flatten().map(|text| text.to_vec()));
+        texts.extend(self.output().map(|clip| clip.start.to_vec()));
+        texts.extend(self.scene().map(|scene| scene.1.clone().into_bytes()));
+        if let Some(transcript) = self.transcript() {
+            let lines = transcript.head.iter().chain(&transcript.tail);
+            texts.extend(lines.map(|(_, line)| line.to_vec()));
+        }
+        texts
+    }
+
     /// Drops all but what a list of failures needs, so that very many of them fit in memory.
     pub fn shorten(&mut self) {
-        let Self {
-            allowed_by, reason, near_miss, exit_code, output, message, judge_message, ..
-        } = std::mem::take(self);
-        let start =
-            |text: ByteString, length: usize| ByteString::from(&text[..text.len().min(length)]);
-        *self = Self {
-            allowed_by,
-            reason,
-            near_miss,
-            exit_code,
-            output: output.map(|clip| Clip { start: start(clip.start, Clip::SHORT), ..clip }),
-            message: message.map(|text| start(text, SHORT_MESSAGE)),
-            judge_message: judge_message.map(|text| start(text, SHORT_MESSAGE)),
-            ..Self::default()
-        };
+        self.evidence.retain_mut(|evidence| {
+            let (text, length) = match evidence {
+                Evidence::Output(clip) => (&mut clip.start, Clip::SHORT),
+                Evidence::Message(text) | Evidence::JudgeMessage(text) => (text, SHORT_MESSAGE),
+                Evidence::AllowedBy(_) | Evidence::NearMiss(_) | Evidence::ExitCode(_) => {
+                    return true;
+                }
+                _ => return false,
+            };
+            *text = text[..text.len().min(length)].into();
+            true
+        });
+        self.evidence.shrink_to_fit();
+    }
+}
+
+impl Extend<Evidence> for Detail {
+    fn extend<I: IntoIterator<Item = Evidence>>(&mut self, all: I) {
+        all.into_iter().for_each(|evidence| self.add(evidence));
     }
 }
 
 /// A failure of ours. A tool's stderr follows the first line of its error.
 impl From<Error> for Detail {
     fn from(mut error: Error) -> Self {
-        let hints = Vec::from_iter(error.advice.take());
+        let advice = error.advice.take();
         let text = error.to_string();
         let (reason, stderr) = text.split_once('\n').unzip();
-        let reason = Reason::Text(reason.unwrap_or(&text).trim_end_matches(':').into());
-        Self { reason, hints, stderr: stderr.map(Into::into), ..Self::default() }
+        let mut detail =
+            Self::new(Reason::Text(reason.unwrap_or(&text).trim_end_matches(':').into()));
+        detail.extend(advice.map(|advice| Evidence::Hints(vec![advice])));
+        detail.extend(stderr.map(|text| Evidence::Stderr(text.into())));
+        detail
+    }
+}
+
+/// A file has the `reason` in words and, where that is more than text, as a `cause`.
+impl Serialize for Detail {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let mut map = serializer.serialize_map(None)?;
+        map.serialize_entry("reason", &format_args!("{}", self.reason))?;
+        if !matches!(self.reason, Reason::Text(_)) {
+            map.serialize_entry("cause", &self.reason)?;
+        }
+        self.evidence.iter().try_for_each(|evidence| evidence.write(&mut map))?;
+        map.end()
+    }
+}
+
+impl<'de> Deserialize<'de> for Detail {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_map(Self::default())
+    }
+}
+
+impl<'de> Visitor<'de> for Detail {
+    type Value = Self;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("a reason and its evidence")
+    }
+
+    fn visit_map<M: MapAccess<'de>>(mut self, mut map: M) -> Result<Self, M::Error> {
+        let (mut words, mut cause) = (String::new(), None);
+        while let Some(key) = map.next_key::<String>()? {
+            match key.as_str() {
+                "reason" => words = map.next_value()?,
+                // The words stand in for a cause that only a later version knows.
+                "cause" => cause = serde_json::from_value(map.next_value()?).ok(),
+                key => self.extend(Evidence::read(key, &mut map)?),
+            }
+        }
+        self.reason = cause.unwrap_or(Reason::Text(words));
+        Ok(self)
     }
 }
 
@@ -139,6 +245,20 @@ pub struct Difference {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub hunks: Option<Hunks>,
     pub rules: Rules,
+}
+
+impl Difference {
+    /// The lines that it keeps of the output.
+    fn output_lines(&self) -> Vec<Vec<u8>> {
+        let Excerpt { before, head, tail, after, .. } = &self.mismatch.output;
+        let mut lines: Vec<&Line> = before.iter().chain(after).collect();
+        for hunk in self.hunks.iter().flat_map(|hunks| &hunks.kept) {
+            lines.extend(hunk.before.iter().chain(&hunk.after));
+            lines.extend(hunk.output.kept.iter().map(|(line, _)| line));
+        }
+        let differing = [&head.text[..], &tail.text].concat();
+        lines.iter().map(|line| line.text.to_vec()).chain([differing]).collect()
+    }
 }
 
 /// What a case gives a program besides its input.
@@ -152,7 +272,7 @@ pub struct Given {
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub files: Vec<GivenFile>,
     /// How many more files there are.
-    #[serde(skip_serializing_if = "is_zero")]
+    #[serde(skip_serializing_if = "is_default")]
     pub more_files: usize,
 }
 
@@ -163,34 +283,11 @@ pub struct GivenFile {
     pub clip: Option<Clip>,
 }
 
-/// Something that a run leaves besides its output.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum RunPart {
-    Stderr,
-    /// By its name in the working folder.
-    File(ByteString),
-}
-
-/// It is not escaped.
-impl fmt::Display for RunPart {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Stderr => f.write_str("stderr"),
-            Self::File(name) => f.write_str(&String::from_utf8_lossy(name)),
-        }
-    }
-}
-
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct PartDifference {
     pub part: RunPart,
     /// `None` for a file that the program did not write.
     pub difference: Option<Box<Difference>>,
-}
-
-fn is_zero(number: &usize) -> bool {
-    *number == 0
 }
 
 /// The start of a file or stream.

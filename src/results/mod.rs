@@ -6,13 +6,15 @@ mod assignment;
 mod baseline;
 mod bounds;
 mod detail;
+mod finding;
+mod hint;
 mod reason;
 mod review;
 mod score;
 mod scoring;
+mod serde_as;
 mod set;
 mod shard;
-mod stored;
 mod submission;
 
 use std::collections::BTreeMap;
@@ -20,17 +22,17 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 pub use self::assignment::{AssignedProblem, Assignment};
-pub use self::baseline::{Baseline, Change, Slowdown, Spread, VANISHED};
+pub use self::baseline::{Baseline, Change, Slowdown, Spread};
 pub use self::bounds::{BoundRow, Bounds};
-pub use self::detail::{
-    Clip, Detail, Difference, Given, GivenFile, PartDifference, RunPart, Setting,
-};
-pub use self::reason::Reason;
+pub use self::detail::{Clip, Detail, Difference, Evidence, Given, GivenFile, PartDifference};
+pub use self::finding::{Code, Finding, Severity};
+pub use self::hint::{Hint, Setting};
+pub use self::reason::{Reason, RunPart};
 pub use self::review::Review;
 pub use self::score::Score;
+use self::serde_as::is_default;
 pub use self::set::SetFacts;
 pub use self::shard::{Part, Shard, merge};
-use self::stored::is_false;
 pub use self::submission::*;
 use crate::base::text::ByteString;
 use crate::problem::SkippedCase;
@@ -156,13 +158,12 @@ pub struct ClassFacts {
     /// What students know the assignment as.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub title: Option<String>,
-    /// How its entries are named, such as `plain` or `canvas`.
-    pub layout: String,
+    pub layout: Layout,
     /// The entries that are nobody's work.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub left_out: Vec<String>,
     /// Only some students or cases were asked for, so these results make no gradebook.
-    #[serde(default, skip_serializing_if = "is_false")]
+    #[serde(default, skip_serializing_if = "is_default")]
     pub excerpt: bool,
     /// What tells these results from another assignment's. An excerpt has none.
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -184,25 +185,21 @@ pub struct CheckFacts {
     pub reused: usize,
 }
 
-/// Something wrong with the cases or the set-up.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub struct Finding {
-    pub code: String,
-    pub severity: Severity,
-    pub path: ByteString,
-    pub line: Option<u64>,
-    pub message: String,
-    /// How to fix it.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub help: Option<String>,
-    /// The run that shows it, for its diff or stderr.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub detail: Option<Box<Detail>>,
+/// How the entries of a class are named.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
+#[serde(rename_all = "lowercase")]
+pub enum Layout {
+    Canvas,
+    Moodle,
+    Blackboard,
+    // Also one that only a later version knows.
+    #[serde(other)]
+    Plain,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Severity {
-    Error,
-    Warning,
+/// As `--layout` and a results file spell it.
+impl std::fmt::Display for Layout {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        self.serialize(f)
+    }
 }

@@ -1,16 +1,19 @@
-//! Why a case did not simply pass. `report/` puts it into words, which a results file then holds.
+//! Why a case did not simply pass. `report/` puts it into words.
 
+use std::fmt;
 use std::time::Duration;
 
-use serde::{Deserialize, Deserializer, Serialize, Serializer};
+use serde::{Deserialize, Serialize};
 
-use super::RunPart;
+use crate::base::text::ByteString;
 use crate::base::units::Bytes;
 use crate::compare::NearMiss;
 use crate::problem::ExitCodes;
 use crate::problem::scoring::Mark;
 
-#[derive(Debug, Clone, PartialEq)]
+/// Results files hold these, so a variant keeps its name and its fields.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub enum Reason {
     ExitCode {
         found: i32,
@@ -85,7 +88,9 @@ pub enum Reason {
         now: Duration,
         before: Duration,
     },
-    /// An error of ours, or the words that a results file holds. Empty if there is no reason.
+    NotBuiltWithHiddenFiles,
+    PrintedProvidedFile,
+    /// An error of ours, or the words that an older results file holds. Empty if there is no reason.
     Text(String),
 }
 
@@ -101,14 +106,21 @@ impl Default for Reason {
     }
 }
 
-impl Serialize for Reason {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.collect_str(self)
-    }
+/// Something that a run leaves besides its output.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum RunPart {
+    Stderr,
+    /// By its name in the working folder.
+    File(ByteString),
 }
 
-impl<'de> Deserialize<'de> for Reason {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        String::deserialize(deserializer).map(Self::Text)
+/// It is not escaped.
+impl fmt::Display for RunPart {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Stderr => f.write_str("stderr"),
+            Self::File(name) => f.write_str(&String::from_utf8_lossy(name)),
+        }
     }
 }

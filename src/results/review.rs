@@ -5,7 +5,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::stored::is_false;
+use super::serde_as::is_default;
 use super::{Results, Submission};
 
 /// Two hashes, since each may change for another cause: the first with a file that is no part of
@@ -24,7 +24,7 @@ pub struct Review {
     entry: String,
     work: WorkVersion,
     /// The work has changed since, so the mark does not count.
-    #[serde(default, skip_serializing_if = "is_false")]
+    #[serde(default, skip_serializing_if = "is_default")]
     pub outdated: bool,
 }
 

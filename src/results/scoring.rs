@@ -2,9 +2,9 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use super::{CaseResult, GroupResult, Results, Score, Submission, Verdict};
+use super::{CaseResult, Grade, GroupResult, Results, Score, State, Submission, Verdict};
 use crate::doubt::Doubt;
-use crate::problem::scoring::{Mark, Points, Scheme};
+use crate::problem::scoring::{GroupScore, Mark, Points, Scheme};
 
 /// If this many programs are handed in and none builds, the set-up is at fault.
 const MIN_UNBUILT_CLASS: usize = 5;
@@ -86,7 +86,7 @@ impl Submission {
     fn settle_notebook_doubts(&mut self) {
         let compiles = !self.is_unbuilt();
         let answers = self.cases.iter().any(|case| {
-            let output = case.detail.as_ref().and_then(|detail| detail.output.as_ref());
+            let output = case.detail().output();
             match case.verdict {
                 Verdict::WrongAnswer => output.is_some_and(|output| output.size > 0),
                 verdict => verdict != Verdict::RuntimeError,
@@ -119,57 +119,88 @@ impl Submission {
         !scheme.evaluate(&best).is_ok_and(|best| best.total.exact <= *points)
     }
 
-    /// Sets the verdict, the score and the groups from the cases.
+    /// Sets the verdict and the grade from the cases.
     ///
     /// A program that does not compile, or is missing, scores zero. Otherwise there is a score only
     /// if every case was judged: what we did not find out is never counted against a submission,
-    /// and nor is a failure that is in doubt. With `points`, full marks are scaled to that.
+    /// and nor is a failure that needs review. With `points`, full marks are scaled to that.
     pub fn compute_score(&mut self, scheme: &Scheme, points: Option<&Score>) {
         let verdicts = self.cases.iter().map(|case| case.verdict);
         if !self.cases.is_empty() {
-            self.verdict = Verdict::of_all(verdicts.clone());
+            self.state = State::Judged(Verdict::of_all(verdicts.clone()));
         }
         let is_whole = !self.cases.is_empty() && self.cases.len() == scheme.cases();
         let judged = is_whole && !verdicts.into_iter().any(Verdict::is_undecided);
-        let own_max = scheme.exact_max();
-        let factor = match (points, own_max) {
+        let factor = match (points, scheme.exact_max()) {
             (Some(points), Some(max)) if !max.is_zero() => &points.exact / max,
             _ => Points::whole(1),
         };
-        let scaled = |points: &Points, max: Option<&Score>| Score::new(points * &factor, max);
-        (self.score, self.max_score) = (None, own_max.map(|max| scaled(max, None)));
-        (self.groups, self.adjustment, self.withheld) = (Vec::new(), None, false);
+        let max_score = scheme.exact_max().map(|max| Score::from(max * &factor));
+        self.grade = Grade { max_score, moved: self.grade.moved, ..Grade::default() };
         if !(judged || self.is_missing() || self.is_unbuilt()) {
             return;
         }
         match scheme.evaluate(&self.marks(scheme.cases())) {
-            Ok(score) if self.may_deserve_more(&score.total.exact, scheme) => self.withheld = true,
+            Ok(score) if self.may_deserve_more(&score.total.exact, scheme) => {
+                self.grade.withheld = true
+            }
             Ok(score) => {
                 // A package's grader may forgive cases that fail.
                 if let Some(verdict) = score.verdict.filter(|_| judged) {
-                    self.verdict = verdict;
+                    self.state = State::Judged(verdict);
                 }
-                self.score = Some(scaled(&score.total.exact, self.max_score.as_ref()));
+                let exact = &score.total.exact * &factor;
+                self.grade.score = Some(Score::new(exact, self.grade.max_score.as_ref()));
                 for row in score.groups {
-                    let max_score = row.tally.exact_max.as_ref().map(|max| scaled(max, None));
-                    self.groups.push(GroupResult {
-                        name: row.name,
-                        verdict: if judged { row.status } else { self.verdict },
-                        score: Some(scaled(&row.tally.exact, max_score.as_ref())),
-                        max_score,
-                        passed: row.passed,
-                        cases: row.cases,
-                        blocked_by: row.blocked_by,
-                    });
+                    let verdict = if judged { row.status } else { self.verdict() };
+                    self.grade.groups.push(GroupResult { verdict, ..group(row, &factor) });
                 }
             }
             Err(unscored) => {
                 let case = unscored.case.and_then(|index| self.cases.get(index));
                 let place = case.map(|case| format!("{}: ", String::from_utf8_lossy(&case.name)));
-                self.message =
-                    Some(format!("{}{}", place.unwrap_or_default(), unscored.why).as_str().into());
-                self.verdict = Verdict::JudgeError;
+                let why = format!("{}{}", place.unwrap_or_default(), unscored.why);
+                self.state = State::JudgeError(why.as_str().into());
             }
         }
+    }
+
+    /// For a setter's solution, which may be cut short once it has failed: gives it its groups, and
+    /// each score that its skipped cases could not change.
+    pub fn compute_partial_score(&mut self, scheme: &Scheme) {
+        self.compute_score(scheme, None);
+        if self.grade.score.is_some() || !self.verdict().is_failure() {
+            return;
+        }
+        let least = self.marks(scheme.cases());
+        let passing = |mark: &Mark| if *mark == Mark::NotRun { Mark::Passed } else { mark.clone() };
+        let most = scheme.evaluate(&Vec::from_iter(least.iter().map(passing)));
+        let (Ok(least), Ok(most)) = (scheme.evaluate(&least), most) else { return };
+        if least.total == most.total {
+            self.grade.score = Some(Score::new(least.total.exact, self.grade.max_score.as_ref()));
+            if let Some(verdict) = least.verdict.filter(|_| !self.cases.is_empty()) {
+                self.state = State::Judged(verdict);
+            }
+        }
+        for (row, best) in least.groups.into_iter().zip(most.groups) {
+            let is_known = row.tally == best.tally;
+            let mut group = group(row, &Points::whole(1));
+            group.score.take_if(|_| !is_known);
+            self.grade.groups.push(group);
+        }
+    }
+}
+
+/// With its points multiplied by `factor`.
+fn group(row: GroupScore, factor: &Points) -> GroupResult {
+    let max_score = row.tally.exact_max.as_ref().map(|max| Score::from(max * factor));
+    GroupResult {
+        name: row.name,
+        verdict: row.status,
+        score: Some(Score::new(&row.tally.exact * factor, max_score.as_ref())),
+        max_score,
+        passed: row.passed,
+        cases: row.cases,
+        blocked_by: row.blocked_by,
     }
 }

@@ -5,7 +5,9 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{GroupResult, ProblemFacts, Results, Score, Submission, Verdict, Workflow};
+use super::{
+    Grade, GroupResult, ProblemFacts, Results, Score, State, Submission, Verdict, Workflow,
+};
 use crate::base::text::ByteString;
 use crate::problem::scoring::Points;
 
@@ -76,7 +78,7 @@ fn total(parts: &[(&Results, &Submission)]) -> Submission {
         let add = |sum: Points, part| Some(&sum + &score(part).as_ref()?.exact);
         submissions().try_fold(Points::default(), add)
     };
-    let max_score = sum(|part| &part.max_score).map(Score::from);
+    let max_score = sum(|part| &part.grade.max_score).map(Score::from);
     let mut reasons: Vec<(Vec<&str>, String)> = Vec::new();
     for (problem, submission) in parts {
         let Some(why) = submission.why_unscored() else { continue };
@@ -102,12 +104,19 @@ fn total(parts: &[(&Results, &Submission)]) -> Submission {
         late: first.late,
         source: first.source.clone(),
         notes,
-        verdict: Verdict::of_all(submissions().map(|part| part.verdict)),
-        score: sum(|part| &part.score).map(|points| Score::new(points, max_score.as_ref())),
-        max_score,
-        withheld: submissions().any(|part| part.withheld && part.score.is_none()),
-        message: (!reasons.is_empty()).then(|| reasons.as_str().into()),
-        groups: parts.iter().map(|(problem, submission)| as_group(problem, submission)).collect(),
+        why_no_total: (!reasons.is_empty()).then_some(reasons),
+        state: State::Judged(Verdict::of_all(submissions().map(Submission::verdict))),
+        grade: Grade {
+            score: sum(|part| &part.grade.score)
+                .map(|points| Score::new(points, max_score.as_ref())),
+            max_score,
+            withheld: submissions().any(|part| part.grade.withheld && part.grade.score.is_none()),
+            groups: parts
+                .iter()
+                .map(|(problem, submission)| as_group(problem, submission))
+                .collect(),
+            ..Grade::default()
+        },
         ..Submission::default()
     }
 }
@@ -115,9 +124,9 @@ fn total(parts: &[(&Results, &Submission)]) -> Submission {
 fn as_group(problem: &Results, submission: &Submission) -> GroupResult {
     GroupResult {
         name: problem.name().into(),
-        verdict: submission.verdict,
-        score: submission.score.clone(),
-        max_score: submission.max_score.clone(),
+        verdict: submission.verdict(),
+        score: submission.grade.score.clone(),
+        max_score: submission.grade.max_score.clone(),
         passed: submission.passed(),
         cases: problem.problem.scheme.cases(),
         blocked_by: None,

@@ -89,7 +89,7 @@ pub fn merge(mut files: Vec<(String, Results)>) -> Result<Results> {
     }
     whole.compute_scores();
     for submission in whole.submissions.iter_mut().filter(|_| whole.command == Workflow::Run) {
-        let is_scored = submission.score.is_some() && !submission.cases.is_empty();
+        let is_scored = submission.grade.score.is_some() && !submission.cases.is_empty();
         submission.diagnosis = clues.and_then(Clues::diagnosis).filter(|_| is_scored);
     }
     whole

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use super::stored::{is_false, kibibytes, milliseconds};
+use super::serde_as::{is_default, kibibytes, milliseconds};
 use super::{Change, Detail, Reason, Review, Score, Spread, Verdict};
 use crate::base::text::ByteString;
 use crate::base::units::Bytes;
@@ -36,22 +36,17 @@ pub struct Submission {
     /// The student's name, where the download or the roster gives one.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub name: Option<String>,
-    #[serde(default, skip_serializing_if = "is_false")]
+    #[serde(default, skip_serializing_if = "is_default")]
     pub late: bool,
-
-    pub verdict: Verdict,
+    #[serde(skip)]
+    pub why_no_total: Option<String>,
+    #[serde(flatten)]
+    pub state: State,
+    #[serde(flatten)]
+    pub grade: Grade,
     /// Whether a setter's solution got what was expected of it, as far as it was run.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub as_expected: Option<bool>,
-    /// `None` unless every case of the problem was judged, or a person set it. It includes any
-    /// adjustment.
-    pub score: Option<Score>,
-    pub max_score: Option<Score>,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub adjustment: Option<Adjustment>,
-    /// The last gradebook had another score.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub moved: Option<Moved>,
     /// Where a student's work lies, as the user would name it: perhaps inside a zip.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub source: Option<ByteString>,
@@ -65,14 +60,8 @@ pub struct Submission {
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub missing_imports: Vec<String>,
     /// A person has said that its failures count, whatever the doubts.
-    #[serde(default, skip_serializing_if = "is_false")]
+    #[serde(default, skip_serializing_if = "is_default")]
     pub doubts_accepted: bool,
-    /// It has no score from its cases, since it would lose points to a failure that is in doubt.
-    #[serde(default, skip_serializing_if = "is_false")]
-    pub withheld: bool,
-    /// The compiler's message, or why there is no score.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub message: Option<ByteString>,
     /// The start of what the compiler said of a program that it built.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub warnings: Option<ByteString>,
@@ -86,13 +75,96 @@ pub struct Submission {
     pub limits: Option<StatedLimits>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub repeat: Option<Repeat>,
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub groups: Vec<GroupResult>,
     /// For `stress`, whose only case is the input that did not pass, if there was one.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub search: Option<SearchFacts>,
     /// In the problem's order. Empty if there was no program to run.
     pub cases: Vec<CaseResult>,
+}
+
+/// What became of a submission.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(from = "StoredState", into = "StoredState")]
+pub enum State {
+    /// There is a program, and its cases give this verdict. It is `Skipped` until they have run.
+    Judged(Verdict),
+    /// Nothing was handed in.
+    Missing,
+    /// With the compiler's message.
+    CompileError(ByteString),
+    /// It is not clear what the program is, for this reason.
+    Unclear(ByteString),
+    /// Our side could not build or score it, for this reason.
+    JudgeError(ByteString),
+}
+
+impl Default for State {
+    fn default() -> Self {
+        Self::Judged(Verdict::Skipped)
+    }
+}
+
+impl State {
+    fn verdict(&self) -> Verdict {
+        match self {
+            Self::Judged(verdict) => *verdict,
+            Self::Missing => Verdict::Missing,
+            Self::CompileError(_) => Verdict::CompileError,
+            Self::Unclear(_) => Verdict::Skipped,
+            Self::JudgeError(_) => Verdict::JudgeError,
+        }
+    }
+
+    fn message(&self) -> Option<&ByteString> {
+        match self {
+            Self::Judged(_) | Self::Missing => None,
+            Self::CompileError(text) | Self::Unclear(text) | Self::JudgeError(text) => Some(text),
+        }
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+struct StoredState {
+    verdict: Verdict,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    message: Option<ByteString>,
+}
+
+impl From<State> for StoredState {
+    fn from(state: State) -> Self {
+        Self { verdict: state.verdict(), message: state.message().cloned() }
+    }
+}
+
+impl From<StoredState> for State {
+    fn from(stored: StoredState) -> Self {
+        match (stored.verdict, stored.message) {
+            (Verdict::Missing, _) => Self::Missing,
+            (Verdict::CompileError, Some(message)) => Self::CompileError(message),
+            (Verdict::Skipped, Some(message)) => Self::Unclear(message),
+            (Verdict::JudgeError, Some(message)) => Self::JudgeError(message),
+            (verdict, _) => Self::Judged(verdict),
+        }
+    }
+}
+
+/// The points of one submission on a problem, or on a whole set.
+#[derive(Debug, Default, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Grade {
+    /// `None` unless every case was judged, or a person set it. It includes any adjustment.
+    pub score: Option<Score>,
+    pub max_score: Option<Score>,
+    /// The cases give no score, since it would lose points to a failure that needs review.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub withheld: bool,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub adjustment: Option<Adjustment>,
+    /// The last gradebook had another score.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub moved: Option<Moved>,
+    /// On a set, these are its problems.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub groups: Vec<GroupResult>,
 }
 
 /// How far a search for a failing input went.
@@ -172,19 +244,19 @@ pub struct CaseResult {
     /// Its place among all the problem's cases.
     pub index: usize,
     /// Students may see this case.
-    #[serde(default, skip_serializing_if = "is_false")]
+    #[serde(default, skip_serializing_if = "is_default")]
     pub visible: bool,
     /// Load could have explained a time limit, so this is a second run, made alone.
-    #[serde(default, skip_serializing_if = "is_false")]
+    #[serde(default, skip_serializing_if = "is_default")]
     pub rerun: bool,
     /// It ran in a runtime that had started already, so its figures leave that start out.
-    #[serde(default, skip_serializing_if = "is_false")]
+    #[serde(default, skip_serializing_if = "is_default")]
     pub warm: bool,
     /// This run was fed the clean form of the input, which differs from the stored one.
-    #[serde(default, skip_serializing_if = "is_false")]
+    #[serde(default, skip_serializing_if = "is_default")]
     pub cleaned: bool,
     /// The program earns less on the input as it is stored.
-    #[serde(default, skip_serializing_if = "is_false")]
+    #[serde(default, skip_serializing_if = "is_default")]
     pub needs_cleaning: bool,
     /// How it compares with a baseline, if that is worth a word.
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -212,18 +284,27 @@ impl Submission {
     pub fn unjudged(self, error: Error) -> Self {
         // The path may be that of a temporary copy.
         let why = Error { path: None, ..error }.to_string();
-        Self { verdict: Verdict::JudgeError, message: Some(why.as_str().into()), ..self }
+        Self { state: State::JudgeError(why.as_str().into()), ..self }
+    }
+
+    pub fn verdict(&self) -> Verdict {
+        self.state.verdict()
+    }
+
+    /// The compiler's message, or why there is no score.
+    pub fn message(&self) -> Option<&ByteString> {
+        self.state.message()
     }
 
     /// Whether nothing was handed in. A total, which has groups, may only lack some problems.
     pub fn is_missing(&self) -> bool {
-        self.verdict == Verdict::Missing
-            && self.groups.iter().all(|group| group.verdict == Verdict::Missing)
+        self.verdict() == Verdict::Missing
+            && self.grade.groups.iter().all(|group| group.verdict == Verdict::Missing)
     }
 
     /// Whether there is no program to run. One that lacks only the build for some cases has those.
     pub fn is_unbuilt(&self) -> bool {
-        self.verdict == Verdict::CompileError && self.cases.is_empty()
+        self.verdict() == Verdict::CompileError && self.cases.is_empty()
     }
 
     /// The number of cases that it passed.
@@ -233,10 +314,10 @@ impl Submission {
 
     /// Why it has no score, if it has none. It may have several lines, and holds users' text.
     pub fn why_unscored(&self) -> Option<String> {
-        if self.score.is_some() {
+        if self.grade.score.is_some() {
             return None;
         }
-        if let Some(adjustment) = &self.adjustment
+        if let Some(adjustment) = &self.grade.adjustment
             && adjustment.is_outdated()
         {
             let set = adjustment.set.unwrap_or_default();
@@ -248,15 +329,18 @@ impl Submission {
             ));
         }
         let doubts: Vec<_> = self.all_doubts().iter().map(ToString::to_string).collect();
-        if self.withheld && !doubts.is_empty() {
+        if self.grade.withheld && !doubts.is_empty() {
             let what = if self.is_missing() {
                 "not handed in".into()
             } else {
-                format!("got {}", self.verdict)
+                format!("got {}", self.verdict())
             };
             return Some(format!("{what}, but {}", doubts.join("; ")));
         }
-        if let Some(message) = &self.message {
+        if self.why_no_total.is_some() {
+            return self.why_no_total.clone();
+        }
+        if let Some(message) = self.message() {
             return Some(String::from_utf8_lossy(message).into_owned());
         }
         let undecided = self.cases.iter().filter(|case| case.verdict.is_undecided());
@@ -269,7 +353,7 @@ impl Submission {
 
     /// Whether it does not compile, or fails a case.
     pub fn has_failed(&self) -> bool {
-        self.verdict.is_failure() || self.cases.iter().any(|case| case.verdict.is_failure())
+        self.verdict().is_failure() || self.cases.iter().any(|case| case.verdict.is_failure())
     }
 }
 
@@ -297,10 +381,15 @@ impl CaseResult {
         self
     }
 
+    /// Empty if it simply passed.
+    pub fn detail(&self) -> &Detail {
+        static NONE: Detail = Detail::new(Reason::Text(String::new()));
+        self.detail.as_deref().unwrap_or(&NONE)
+    }
+
     /// Why it did not simply pass. Empty if it did.
     pub fn reason(&self) -> &Reason {
-        static NONE: Reason = Reason::Text(String::new());
-        self.detail.as_ref().map_or(&NONE, |detail| &detail.reason)
+        &self.detail().reason
     }
 
     /// What the case contributes to a score.

@@ -7,7 +7,7 @@ mod working;
 use std::path::PathBuf;
 
 use casegrader::report::html;
-use casegrader::results::{CaseResult, Results, Submission, Verdict, Workflow};
+use casegrader::results::{CaseResult, Grade, Results, State, Submission, Verdict, Workflow};
 
 use self::browser::Browser;
 use crate::formats::{HOSTILE, HOSTILE_NAME, results};
@@ -34,8 +34,11 @@ fn class(project: &Project, students: usize, cases: usize) -> Results {
         };
         Submission {
             id: format!("s{number}"),
-            verdict: model.cases[usize::from(!number.is_multiple_of(5))].verdict,
-            score: serde_json::from_value((100 - 25 * (number % 5)).into()).ok(),
+            state: State::Judged(model.cases[usize::from(!number.is_multiple_of(5))].verdict),
+            grade: Grade {
+                score: serde_json::from_value((100 - 25 * (number % 5)).into()).ok(),
+                ..model.grade.clone()
+            },
             cases: (0..cases).map(case).collect(),
             ..model.clone()
         }
@@ -51,8 +54,11 @@ fn class(project: &Project, students: usize, cases: usize) -> Results {
 fn a_class_is_sorted_filtered_and_opened_by_keyboard_or_mouse() {
     let project = Project::new();
     let mut results = class(&project, 12, 4);
-    results.submissions[11] =
-        Submission { id: "s11".into(), message: Some("only a PDF".into()), ..<_>::default() };
+    results.submissions[11] = Submission {
+        id: "s11".into(),
+        state: State::Unclear("only a PDF".into()),
+        ..<_>::default()
+    };
     let Some(mut browser) = Browser::start() else { return };
     browser.open(&render(&project, &results)).shows("#tiles div", "Without a score1");
 
@@ -102,7 +108,7 @@ fn users_text_stays_text_and_nothing_else_may_run() {
     let mut class = class(&Project::new(), 2, 1);
     let text = String::from_utf8_lossy(HOSTILE).into_owned();
     class.submissions[0] =
-        Submission { name: Some(text), message: Some(HOSTILE.into()), ..<_>::default() };
+        Submission { name: Some(text), state: State::Unclear(HOSTILE.into()), ..<_>::default() };
     let Some(mut browser) = Browser::start() else { return };
 
     browser.open(&project.path("run.html")).shows(ROWS, HOSTILE_NAME);

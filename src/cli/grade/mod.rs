@@ -56,7 +56,7 @@ pub fn main(args: &Args) -> Result<Exit> {
     let executor = Executor::new(&chosen.settings, hidden(args, work, &chosen))?;
     let judges = chosen.problems.into_iter().map(|one| one.into_judge(&executor, &mut console));
     let (labels, judges): (Vec<_>, Vec<_>) = judges.collect::<Result<_>>()?;
-    let (submissions, layout) = (args.submissions.as_path().into(), class.layout.to_string());
+    let (submissions, layout) = (args.submissions.as_path().into(), class.layout);
     let left_out = class.download.left_out.clone();
     let facts =
         ClassFacts { title, submissions, layout, left_out, excerpt: is_excerpt, assignment };

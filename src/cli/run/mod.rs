@@ -90,7 +90,7 @@ fn once(args: &Args, mut chosen: Chosen, failed: &mut CaseNames) -> Result<Exit>
     results.findings.extend(vanished);
     if results.set.is_some() && (!results.complete || args.flags.selects_cases()) {
         // Some problems may be missing from the sum.
-        results.submissions.iter_mut().for_each(|total| total.score = None);
+        results.submissions.iter_mut().for_each(|total| total.grade.score = None);
     }
     console.print(&set::totals(console.look, &results, Some(console.elapsed())));
     args.outputs.write(&results)?;
@@ -162,17 +162,17 @@ pub(super) fn exit(results: &Results) -> Exit {
 
 fn exit_for(submission: &Submission) -> Exit {
     let cases = || submission.cases.iter();
-    let mut verdicts = cases().map(|case| case.verdict).chain([submission.verdict]);
+    let mut verdicts = cases().map(|case| case.verdict).chain([submission.verdict()]);
     // A package's grader may accept a submission that fails some cases.
-    let is_forgiven = submission.verdict == Verdict::Accepted;
+    let is_forgiven = submission.verdict() == Verdict::Accepted;
     let fails = |case: &CaseResult| case.regressed() && (!is_forgiven || case.change.is_some());
-    if submission.withheld
-        || submission.verdict == Verdict::Skipped && submission.message.is_some()
+    if submission.grade.withheld
+        || submission.verdict() == Verdict::Skipped && submission.message().is_some()
         || verdicts.any(|verdict| matches!(verdict, Verdict::JudgeError | Verdict::Unchecked))
     {
         Exit::Trouble
     } else if submission.is_missing()
-        || submission.verdict == Verdict::CompileError
+        || submission.verdict() == Verdict::CompileError
         || cases().any(fails)
     {
         Exit::Failed

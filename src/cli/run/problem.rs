@@ -10,7 +10,7 @@ use crate::grade::Share;
 use crate::judge::schedule::{self, Event, Row, RowProgram, StopPolicy, Submitted, Task};
 use crate::judge::{BuildOutcome, Judge};
 use crate::report::terminal::{Console, fact, run as view, set};
-use crate::results::{Baseline, Part, Repeat, Results, Submission, Verdict, Workflow};
+use crate::results::{Baseline, Part, Repeat, Results, State, Submission, Verdict, Workflow};
 
 /// What there is to run on a problem.
 pub enum Handed {
@@ -107,8 +107,10 @@ impl ProblemRun<'_> {
         for (handed, prepared) in programs.iter().zip(prepared) {
             let (program, submission) = match (prepared, handed) {
                 (Some(Prepared { entry: BuildOutcome::Ready(runnable), submission, .. }), _) => {
-                    let submission =
-                        Submission { verdict: Verdict::Accepted, ..submission.clone() };
+                    let submission = Submission {
+                        state: State::Judged(Verdict::Accepted),
+                        ..submission.clone()
+                    };
                     (Some(RowProgram::Built(runnable)), submission)
                 }
                 (Some(prepared), _) => (None, prepared.submission.clone()),
@@ -256,8 +258,10 @@ impl Handed {
             Self::Whole(_) => String::new(),
         };
         match why_unclear {
-            Some(why) => Submission { message: Some(why.as_str().into()), ..Submission::new(id) },
-            None => Submission { verdict: Verdict::Missing, ..Submission::new(id) },
+            Some(why) => {
+                Submission { state: State::Unclear(why.as_str().into()), ..Submission::new(id) }
+            }
+            None => Submission { state: State::Missing, ..Submission::new(id) },
         }
     }
 

@@ -16,7 +16,7 @@ use crate::inputs::{CaseFactory, Generator, Pair};
 use crate::judge::BuildOutcome;
 use crate::judge::schedule::{self, CaseSource, Event, Row, RowProgram, StopPolicy};
 use crate::program::Source;
-use crate::results::{CaseResult, SearchFacts, Submission, Verdict};
+use crate::results::{CaseResult, SearchFacts, State, Submission, Verdict};
 use crate::stress::{Counterexample, shrink};
 
 /// Every program gets a whole batch, so the search ends this many inputs past its time at most.
@@ -141,8 +141,8 @@ fn judge_today(
             Row { stop: StopPolicy::AtFailure, ..Row::of_source(judge, source, &candidate.name) }
         }
         Err(why) => {
-            let message = Some(why.as_str().into());
-            Row::new(judge, None, Submission { message, ..Submission::new(&candidate.name) })
+            let state = State::Unclear(why.as_str().into());
+            Row::new(judge, None, Submission { state, ..Submission::new(&candidate.name) })
         }
     };
     let judged = schedule::run(candidates.iter().map(row).collect(), &mut |event| {
@@ -153,15 +153,17 @@ fn judge_today(
     let examined = |(candidate, row): (Candidate, schedule::Judged)| {
         let mut submission = row.submission;
         let first = submission.cases.iter().find(|case| case.verdict != Verdict::Accepted).cloned();
-        let status = match (&first, &submission.message) {
-            _ if submission.verdict == Verdict::CompileError => KillStatus::RejectedToday,
+        let status = match (&first, submission.message()) {
+            _ if submission.verdict() == Verdict::CompileError => KillStatus::RejectedToday,
             (Some(case), _) => {
                 undecided(case).map_or(KillStatus::RejectedToday, KillStatus::Unjudged)
             }
             (None, Some(why)) => KillStatus::Unjudged(String::from_utf8_lossy(why).into_owned()),
             (None, None) => KillStatus::NoCounterexample,
         };
-        submission.verdict = first.as_ref().map_or(submission.verdict, |case| case.verdict);
+        if let Some(case) = &first {
+            submission.state = State::Judged(case.verdict);
+        }
         submission.cases = Vec::from_iter(first);
         Examined { candidate, status, submission }
     };
@@ -305,7 +307,7 @@ impl Hardening {
         if factory.is_cancelled() {
             return Err(Error::new("stopped by a signal"));
         }
-        let results = |row: schedule::Judged| match &row.submission.message {
+        let results = |row: schedule::Judged| match &row.submission.message() {
             // It was built before, so this is no fault of its own.
             Some(why) => {
                 let detail = Some(Box::new(Error::new(String::from_utf8_lossy(why)).into()));
@@ -329,15 +331,12 @@ impl Hardening {
         }
         for Examined { status, submission, .. } in &mut self.programs {
             submission.search = submission.search.take().map(|facts| SearchFacts { seed, ..facts });
-            submission.verdict = match status {
-                KillStatus::RejectedToday => submission.verdict,
-                KillStatus::NoCounterexample => Verdict::Accepted,
-                KillStatus::Rejected => submission.cases[0].verdict,
-                KillStatus::Unsteady => Verdict::Unchecked,
-                KillStatus::Unjudged(why) => {
-                    submission.message = Some(why.as_str().into());
-                    Verdict::JudgeError
-                }
+            submission.state = match status {
+                KillStatus::RejectedToday => continue,
+                KillStatus::NoCounterexample => State::Judged(Verdict::Accepted),
+                KillStatus::Rejected => State::Judged(submission.cases[0].verdict),
+                KillStatus::Unsteady => State::Judged(Verdict::Unchecked),
+                KillStatus::Unjudged(why) => State::JudgeError(why.as_str().into()),
             };
         }
         Ok(())

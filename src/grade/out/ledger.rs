@@ -51,8 +51,8 @@ impl<'a> Ledger<'a> {
     pub fn note_scores(&mut self, students: &mut [Submission]) {
         for student in students {
             let from = self.before.scores.get(&nfc(&student.id)).copied();
-            let score = student.score.as_ref().map(crate::results::Score::shown);
-            student.moved = from.filter(|&from| from != score).map(|from| Moved { from });
+            let score = student.grade.score.as_ref().map(crate::results::Score::shown);
+            student.grade.moved = from.filter(|&from| from != score).map(|from| Moved { from });
             self.now.scores.insert(nfc(&student.id), score);
         }
     }

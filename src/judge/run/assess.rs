@@ -7,10 +7,7 @@ use crate::error::Result;
 use crate::judge::Judge;
 use crate::judge::pool::Worker;
 use crate::problem::CaseSettings;
-use crate::results::{CaseResult, Reason, Verdict};
-
-const UNEXPECTED_OUTPUT: &str = "Add the case's answer, which is empty if nothing may be printed. To \
-accept any output, set `compare.stdout = \"ignore\"` in grader.toml.";
+use crate::results::{CaseResult, Hint, Reason, Verdict};
 
 impl Judge {
     /// Judges an output that already exists, by the checkers or else by comparison.
@@ -25,7 +22,7 @@ impl Judge {
             None => {
                 let mut result = CaseResult::new(Verdict::Unchecked).because(Reason::NoAnswer);
                 if settings.expects_more() {
-                    result.detail_mut().advice.push(UNEXPECTED_OUTPUT.into());
+                    result.detail_mut().hint(Hint::UnexpectedOutput);
                 }
                 return Ok(result);
             }

@@ -7,7 +7,6 @@ use super::data::Data;
 use super::difference::compared;
 use super::ending;
 use super::execute::{Executed, Execution};
-use super::explain::hint_on_named_files;
 use super::parts::Produced;
 use super::runnable::Runnable;
 use crate::error::{Error, Result};
@@ -16,7 +15,7 @@ use crate::judge::pool::Worker;
 use crate::platform::thread_time;
 use crate::problem::{CaseSettings, Simulator};
 use crate::process::{Limits, Outcome, Usage};
-use crate::results::{CaseResult, Clip, Difference, Reason, RunPart, Verdict};
+use crate::results::{CaseResult, Clip, Difference, Evidence, Hint, Reason, RunPart, Verdict};
 
 use crate::base::units::Bytes;
 
@@ -85,7 +84,7 @@ impl Judge {
             Err(error) => self.judge_error(error).into(),
         };
         if let Some(detail) = &mut attempt.result.detail {
-            detail.path = Some(self.problem.shown(&case.input).as_path().into());
+            detail.add(Evidence::Path(self.problem.shown(&case.input).as_path().into()));
         }
         attempt.result =
             CaseResult { name: case.name.clone(), index, visible: case.visible, ..attempt.result };
@@ -192,7 +191,7 @@ impl Judge {
             stage.merges_stderr() && (is_clean || output.size <= output.start.len() as u64);
         let mut result = result.after(&outcome, runnable, Some(output));
         if let Some(detail) = result.detail.as_mut().filter(|_| repeats_output) {
-            detail.stderr = None;
+            detail.retain(|evidence| !matches!(evidence, Evidence::Stderr(_)));
         }
         // In C, `freopen` fails without a word.
         if result.verdict.is_failure()
@@ -201,7 +200,8 @@ impl Judge {
             && let Some(program) = runnable.program().filter(|it| it.names_a_data_file())
         {
             result.doubt = result.doubt.or_else(|| program.own_input().map(Box::new));
-            hint_on_named_files(result.detail_mut());
+            result.detail_mut().hint(Hint::OpensFile);
+            result.detail_mut().hint(Hint::DeclareNamedFiles);
         }
         let attempt = Attempt { result, output: stdout.filter(|_| is_clean), produced };
         Ok(Draft { attempt, outcome })
@@ -222,7 +222,7 @@ impl Judge {
         let output = Data::Memory(output);
         let mut result = self.assess(worker, trial, &output)?.using(usage);
         if result.verdict != Verdict::Accepted {
-            result.detail_mut().output = Some(output.clip()?);
+            result.detail_mut().add(Evidence::Output(output.clip()?));
         }
         let output = trial.keep_output.then_some(output);
         let produced =
@@ -269,12 +269,13 @@ impl CaseResult {
         let mut result = self.using(outcome.usage);
         if !matches!(result.verdict, Verdict::Accepted | Verdict::Skipped) {
             let detail = result.detail_mut();
-            (detail.output, detail.dialogue) = (output, ending::dialogue(outcome));
-            if detail.parts.iter().all(|wrong| wrong.part != RunPart::Stderr) {
-                detail.stderr = ending::stderr(outcome, runnable.program());
+            detail.extend(output.map(Evidence::Output));
+            detail.extend(ending::dialogue(outcome).map(Evidence::Dialogue));
+            if detail.wrong_parts().iter().all(|wrong| wrong.part != RunPart::Stderr) {
+                detail.extend(ending::stderr(outcome, runnable.program()).map(Evidence::Stderr));
             }
             if let Reason::ExitCode { found, .. } = detail.reason {
-                detail.exit_code = Some(found);
+                detail.add(Evidence::ExitCode(found));
             }
         }
         if result.verdict.is_failure() {

@@ -17,7 +17,7 @@ use crate::judge::protocol::{self, Paths, Reply, Ruling};
 use crate::problem::scoring::{Mark, Scale};
 use crate::problem::{Protocol, Role};
 use crate::process::{Ending, Ends, Job, Outcome, Scratch};
-use crate::results::{CaseResult, Reason, Verdict};
+use crate::results::{CaseResult, Evidence, Reason, Verdict};
 
 /// How much of a file in the feedback folder is read, in bytes.
 const MAX_FEEDBACK: u64 = 8000;
@@ -176,10 +176,10 @@ impl Judge {
             });
         }
         if !message.is_empty() {
-            result.detail_mut().message = Some(message.as_str().into());
+            result.detail_mut().add(Evidence::Message(message.as_str().into()));
         }
         if !judge_message.is_empty() {
-            result.detail_mut().judge_message = Some(judge_message.as_str().into());
+            result.detail_mut().add(Evidence::JudgeMessage(judge_message.as_str().into()));
         }
         Ok(CaseResult { award: award.map(Box::new), ..result })
     }

@@ -10,7 +10,7 @@ use crate::judge::Judge;
 use crate::judge::pool::Worker;
 use crate::problem::{CaseSettings, ExitCodes};
 use crate::program::Program;
-use crate::results::{CaseResult, Clip, Detail, Reason, Setting, Verdict};
+use crate::results::{CaseResult, Clip, Detail, Evidence, Hint, Reason, Setting, Verdict};
 
 impl Judge {
     /// Call it once all other evidence is in the result.
@@ -32,10 +32,13 @@ impl Judge {
             && let Some(settings) = likely_settings(trial, detail)
         {
             let passes = |setting: &Setting| self.passes_with(*setting, worker, runnable, trial);
-            detail.allowed_by = settings.iter().copied().find(passes);
-            runnable.is_past_settings.fetch_or(detail.allowed_by.is_none(), Relaxed);
-            let advice = |setting: Setting| format!("It would pass with {}.", setting.as_written());
-            detail.advice.extend(detail.allowed_by.map(advice));
+            match settings.iter().copied().find(passes) {
+                Some(setting) => {
+                    detail.add(Evidence::AllowedBy(setting));
+                    detail.hint(Hint::WouldPassWith(setting));
+                }
+                None => runnable.is_past_settings.store(true, Relaxed),
+            }
         }
         let was_killed = matches!(
             detail.reason,
@@ -44,12 +47,9 @@ impl Judge {
                 | Reason::WallTime { .. }
                 | Reason::Memory { .. }
         );
-        let is_buffered = detail.dialogue.is_none() && detail.transcript.is_none();
+        let is_buffered = detail.dialogue().is_none() && detail.transcript().is_none();
         if let Some(way) = program.way_to_flush().filter(|_| was_killed && is_buffered) {
-            detail.hints.push(format!(
-                "Text that it printed may be missing here: output waits in a buffer, which is lost \
-                 when a program is killed. To see how far it gets, {way}."
-            ));
+            detail.hint(Hint::OutputLostInBuffer(way.to_string()));
         }
         withhold_provided_code(program, trial, detail);
     }
@@ -81,7 +81,7 @@ impl Judge {
 /// The settings that are worth another run, the strictest first. There are some only where the
 /// output looks right, so that an ordinary failure costs no more.
 fn likely_settings(trial: &Trial, detail: &Detail) -> Option<&'static [Setting]> {
-    let (answer, output) = (trial.answer.as_ref()?.clip().ok()?, detail.output.as_ref()?);
+    let (answer, output) = (trial.answer.as_ref()?.clip().ok()?, detail.output()?);
     let (wanted, printed) = (lines(&answer), lines(output));
     let mut rest = printed.iter();
     let found = wanted.iter().take_while(|end| rest.any(|line| line.ends_with(*end))).count();
@@ -90,11 +90,11 @@ fn likely_settings(trial: &Trial, detail: &Detail) -> Option<&'static [Setting]>
     }
     if let Reason::ExitCode { .. } = detail.reason {
         // With a word on stderr, it has more likely crashed.
-        return (trial.settings.exit_code == ExitCodes::default() && detail.stderr.is_none())
+        return (trial.settings.exit_code == ExitCodes::default() && detail.stderr().is_none())
             .then_some(&[Setting::AnyExitCode]);
     }
-    let reads = detail.input.as_ref()?.size > 0;
-    if detail.difference.is_none() || !reads || wanted.is_empty() || wanted == printed {
+    let reads = detail.input()?.size > 0;
+    if detail.difference().is_none() || !reads || wanted.is_empty() || wanted == printed {
         return None;
     }
     Some(match (trial.settings.ignores_prompts, trial.settings.compare.mode()) {
@@ -120,22 +120,17 @@ fn lines(clip: &Clip) -> Vec<String> {
 /// A program may print a provided file. Wherever in the evidence that lands, all of it goes.
 fn withhold_provided_code(program: &Program, trial: &Trial, detail: &mut Detail) {
     let mut lines = program.private_lines().peekable();
-    let Some(evidence) = lines.peek().and_then(|_| serde_json::to_string(detail).ok()) else {
+    if lines.peek().is_none() {
         return;
-    };
+    }
+    let texts = detail.quoted_texts();
     let is_shown = |line: &&str| {
-        serde_json::to_string(line).is_ok_and(|text| evidence.contains(&text[1..text.len() - 1]))
+        texts.iter().any(|text| memchr::memmem::find(text, line.as_bytes()).is_some())
     };
     let is_the_cases =
         |line: &str| trial.answer.iter().chain([&trial.input]).any(|data| data.contains(line));
     if lines.filter(is_shown).any(|line| !is_the_cases(line)) {
-        let reason =
-            Reason::Text("it printed part of a provided file, so its output is not shown".into());
-        *detail = Detail {
-            reason,
-            input: detail.input.take(),
-            given: detail.given.take(),
-            ..Detail::default()
-        };
+        detail.reason = Reason::PrintedProvidedFile;
+        detail.retain(|evidence| matches!(evidence, Evidence::Input(_) | Evidence::Given(_)));
     }
 }

@@ -13,6 +13,7 @@ use crate::judge::Judge;
 use crate::judge::pool::Worker;
 use crate::problem::Inputs;
 use crate::process::{Ending, Limit, Limits, Outcome};
+use crate::results::Evidence;
 
 /// Busy neighbours slow a program down through shared caches and cores. Among them it may run
 /// this much past its limit, which tells a near miss from an endless loop.
@@ -87,8 +88,10 @@ impl Judge {
         result.cleaned = feed.is_cleaned;
         if result.verdict.is_failure() {
             let detail = result.detail_mut();
-            detail.given = stage.given();
-            detail.advice.extend(stage.hint(crowded));
+            detail.extend(stage.given().map(Evidence::Given));
+            if let Some(hint) = stage.hint(crowded) {
+                detail.hint(hint);
+            }
         }
         Ok(attempt)
     }

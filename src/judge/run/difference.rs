@@ -9,7 +9,7 @@ use crate::compare::{
     Comparer, Excerpt, Fault, Hunks, MAX_WHOLE, Mask, Mismatch, Rules, read_whole,
 };
 use crate::error::{Context, Error, Result};
-use crate::results::{CaseResult, Difference, Reason, Verdict};
+use crate::results::{CaseResult, Difference, Evidence, Reason, Verdict};
 
 /// How far the differences after the first are counted, unless whole diffs are wanted.
 const COUNTED: Bytes = Bytes::mib(1);
@@ -123,8 +123,8 @@ pub(super) fn compared(difference: Option<Box<Difference>>) -> CaseResult {
     let mut result =
         CaseResult::new(Verdict::WrongAnswer).because(reason_for(&difference.mismatch));
     let detail = result.detail_mut();
-    detail.near_miss = difference.mismatch.near_miss;
-    detail.difference = Some(difference);
+    detail.extend(difference.mismatch.near_miss.map(Evidence::NearMiss));
+    detail.add(Evidence::Difference(difference));
     result
 }
 

@@ -11,7 +11,7 @@ use crate::base::text;
 use crate::judge::Judge;
 use crate::problem::Clues;
 use crate::process::Isolation;
-use crate::results::{CaseResult, Detail, Reason, Submission, Verdict};
+use crate::results::{CaseResult, Detail, Evidence, Hint, Reason, Submission, Verdict};
 
 /// The most replays that one results file holds.
 const MAX_REPLAYS: usize = 500;
@@ -28,70 +28,62 @@ const MISSING_FILE: [&str; 6] = [
 const MISSING_LIBRARY: [&str; 3] =
     ["error while loading shared libraries", "cannot open shared object", "command not found"];
 
-const NAMED_FILES_HINT: &str =
-    "The program seems to open a file, but it runs in an empty folder with its input on stdin.";
-const NAMED_FILES_ADVICE: &str =
-    "If the problem uses named files, set them under [io] in grader.toml.";
-const OUTSIDE_ADVICE: &str = "If it needs files outside the sandbox, run it as your own command with \
-    `grader run -- COMMAND`, or add their paths to `[sandbox] read` in grader.toml.";
-
-pub(super) fn hint_on_named_files(detail: &mut Detail) {
-    detail.hints.push(NAMED_FILES_HINT.into());
-    detail.advice.push(NAMED_FILES_ADVICE.into());
-}
-
 impl Judge {
     pub(super) fn explain(&self, runnable: &Runnable, trial: &Trial, result: &mut CaseResult) {
         let verdict = result.verdict;
         let detail = result.detail_mut();
         let has_input = trial.case.is_none_or(|index| self.problem.cases[index].has_input);
         // A later pass has an input of its own.
-        detail.input = detail.input.take().or(trial.input.clip().ok().filter(|_| has_input));
+        if has_input && detail.input().is_none() {
+            detail.extend(trial.input.clip().ok().map(Evidence::Input));
+        }
         if verdict.is_undecided() {
             return;
         }
-        if detail.difference.is_none()
-            && detail.transcript.is_none()
-            && (detail.parts.is_empty() || matches!(detail.reason, Reason::Ruling { .. }))
+        if detail.difference().is_none()
+            && detail.transcript().is_none()
+            && (detail.parts().is_none() || matches!(detail.reason, Reason::Ruling { .. }))
             && matches!(verdict, Verdict::WrongAnswer | Verdict::Partial)
         {
-            detail.answer = trial.answer.as_ref().and_then(|answer| answer.clip().ok());
+            let answer = trial.answer.as_ref().and_then(|answer| answer.clip().ok());
+            detail.extend(answer.map(Evidence::Answer));
         }
         // A case with arguments or files may well be about a file that is missing.
         let is_plain = !trial.settings.gives_files() && trial.settings.args_file.is_none();
         if is_plain {
             self.hint_on_files(runnable, verdict, detail);
         }
-        detail.hints.extend(hint_on_saved_input(runnable, trial));
+        if let Some(hint) = hint_on_saved_input(runnable, trial) {
+            detail.hint(hint);
+        }
         self.show_scene(runnable, trial, verdict, detail);
     }
 
     fn hint_on_files(&self, runnable: &Runnable, verdict: Verdict, detail: &mut Detail) {
         let Some(program) = runnable.program() else { return };
-        let stderr = String::from_utf8_lossy(detail.stderr.as_deref().unwrap_or_default());
+        let stderr = detail.stderr().cloned().unwrap_or_default();
+        let stderr = String::from_utf8_lossy(&stderr);
         let says = |phrases: &[&str]| phrases.iter().any(|phrase| stderr.contains(phrase));
         if says(&MISSING_FILE) && says(&["./dev/stdin"]) {
-            let hint =
-                "`./dev/stdin` exists only for a program that runs in `/`. Read `/dev/stdin`.";
-            return detail.hints.push(hint.into());
+            return detail.hint(Hint::OpensRelativeStdin);
         }
         let no_library = says(&MISSING_LIBRARY);
-        let no_file = says(&MISSING_FILE) && detail.hints.is_empty();
-        let is_silent =
-            stderr.is_empty() && detail.output.as_ref().is_none_or(|output| output.size == 0);
+        let no_file = says(&MISSING_FILE) && detail.hints().is_none();
+        let is_silent = stderr.is_empty() && detail.output().is_none_or(|output| output.size == 0);
         let died_silently =
             verdict == Verdict::RuntimeError && is_silent && program.is_executable();
         match &self.problem.io.input {
             _ if no_library || !no_file => {}
-            Some(name) => detail.hints.push(format!(
-                "The program may have opened a file that is not there: its input is in {name}."
-            )),
-            None => hint_on_named_files(detail),
+            Some(name) => detail.hint(Hint::InputIsIn(name.to_string())),
+            None => {
+                detail.hint(Hint::OpensFile);
+                detail.hint(Hint::DeclareNamedFiles);
+            }
         }
         let confined =
             self.executor.sandbox.isolation().is_ok_and(|isolation| isolation != Isolation::None);
         if confined && (died_silently || no_library || no_file) {
-            detail.advice.push(OUTSIDE_ADVICE.into());
+            detail.hint(Hint::NeedsOutsideFiles);
         }
     }
 
@@ -109,23 +101,21 @@ impl Judge {
         let input = trial.input.for_model().ok()?;
         if verdict != Verdict::WrongAnswer {
             // Where the game leads may also explain a crash or a hang.
-            detail.scene = simulator.scene(&input, &[]).map(Box::new);
+            detail.extend(simulator.scene(&input, &[]).map(Box::new).map(Evidence::Scene));
             return Some(());
         }
         let (right, stored) =
             (simulator.solve(&input).ok()?, trial.answer.as_ref()?.for_model().ok()?);
         let doubted = if stored.trim_ascii() == right.trim_ascii() {
-            &detail.output.as_ref()?.start[..]
+            &detail.output()?.start[..]
         } else {
-            let right = String::from_utf8_lossy(right.trim_ascii());
-            detail.hints.push(format!(
-                "The stored answer is probably wrong: by the rules of {simulator} it is {right}."
-            ));
+            let right = String::from_utf8_lossy(right.trim_ascii()).into_owned();
+            detail.hint(Hint::WrongStoredAnswer { problem: simulator.to_string(), right });
             &stored
         };
         // A board explains a wrong number, but not a prompt or a stray blank line.
-        if doubted.trim_ascii() != right.trim_ascii() && detail.near_miss.is_none() {
-            detail.scene = simulator.scene(&input, doubted).map(Box::new);
+        if doubted.trim_ascii() != right.trim_ascii() && detail.near_miss().is_none() {
+            detail.extend(simulator.scene(&input, doubted).map(Box::new).map(Evidence::Scene));
         }
         Some(())
     }
@@ -133,7 +123,7 @@ impl Judge {
     /// Names the modelled mistake that gives a submission's answers on all of the problem's cases.
     pub fn diagnose(&self, submission: &Submission) -> Option<String> {
         let is_whole = submission.cases.len() == self.problem.cases.len();
-        (is_whole && submission.verdict == Verdict::WrongAnswer)
+        (is_whole && submission.verdict() == Verdict::WrongAnswer)
             .then(|| self.clues(submission)?.diagnosis())?
     }
 
@@ -158,14 +148,7 @@ impl Judge {
                 Verdict::Accepted => {
                     case.answer.as_deref().map_or_else(|| simulator.solve(&input).ok(), read)?
                 }
-                _ => result
-                    .detail
-                    .as_ref()?
-                    .output
-                    .as_ref()
-                    .filter(|clip| clip.is_whole())?
-                    .start
-                    .to_vec(),
+                _ => result.detail().output().filter(|clip| clip.is_whole())?.start.to_vec(),
             };
             Some((input, output))
         };
@@ -189,13 +172,11 @@ impl Judge {
     }
 }
 
-fn hint_on_saved_input(runnable: &Runnable, trial: &Trial) -> Option<String> {
+fn hint_on_saved_input(runnable: &Runnable, trial: &Trial) -> Option<Hint> {
     let ProgramKind::Own { .. } = runnable.kind else { return None };
     if trial.settings.inputs.is_some() {
         return None;
     }
     let saved = text::inspect(trial.input.reader().ok()?).ok().filter(|saved| !saved.is_clean())?;
-    Some(format!(
-        "A likely cause: the input was saved with {saved}, and the command under test is fed it as stored. Save it with LF line endings and no BOM, or set `inputs = \"clean\"` in grader.toml."
-    ))
+    Some(Hint::InputSavedWith(saved.to_string()))
 }

@@ -18,7 +18,7 @@ use crate::judge::pool::Worker;
 use crate::judge::protocol::{self, Paths, REPORT};
 use crate::problem::Protocol;
 use crate::process::{CleanEndings, Dialogue, Ending, Job, Limit, Limits, Scratch, Speaker};
-use crate::results::{CaseResult, Verdict};
+use crate::results::{CaseResult, Evidence, Hint, Verdict};
 
 const ENDED_FIRST: &str = "The program had ended before it. An interactor must take the end of its \
     input for a wrong answer.";
@@ -73,9 +73,11 @@ impl Judge {
         }
         if result.verdict.is_failure() {
             if stalled && result.verdict == Verdict::TimeLimit {
-                result.detail_mut().hints.push(deadlock_hint(&dialogue).into());
+                let program_spoke_last =
+                    dialogue.transcript.last_speaker() == Some(Speaker::Program);
+                result.detail_mut().hint(Hint::Deadlock { program_spoke_last });
             }
-            result.detail_mut().transcript = Some(Box::new(dialogue.transcript));
+            result.detail_mut().add(Evidence::Transcript(Box::new(dialogue.transcript)));
         }
         let attempt = result.after(&dialogue.program, runnable, None).into();
         let mut outcome = dialogue.program;
@@ -145,17 +147,4 @@ fn converse_once(
         interactor: &|ending| interactor.may_accept(ending),
     };
     Ok((ours.converse(program, (theirs, job), clean)?, feedback, scratch))
-}
-
-fn deadlock_hint(dialogue: &Dialogue) -> &'static str {
-    match dialogue.transcript.last_speaker() {
-        Some(Speaker::Program) => {
-            "Both sides were waiting to read. End each message with a newline and flush the output; \
-             if the program does, it waits for a reply that does not come."
-        }
-        _ => {
-            "Both sides were waiting to read, most likely because the program does not flush its output \
-             after each message: use fflush(stdout), std::endl, print(..., flush=True) or the like."
-        }
-    }
 }

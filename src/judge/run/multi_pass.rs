@@ -19,7 +19,7 @@ use crate::judge::Judge;
 use crate::judge::pool::Worker;
 use crate::judge::protocol::{NEXT_PASS, Ruling};
 use crate::process::{Command, Limits, Scratch, Usage};
-use crate::results::{CaseResult, Verdict};
+use crate::results::{CaseResult, Evidence, Hint, Verdict};
 
 /// What the checker or interactor hands on from one pass to the next.
 pub(super) struct Handover {
@@ -108,8 +108,8 @@ impl Judge {
             let mut result = draft.attempt.result.using(most);
             if result.verdict.is_failure() && pass > 1 {
                 let detail = result.detail_mut();
-                detail.input = Some(feed.input.clip()?);
-                detail.hints.push(format!("This was pass {pass}, whose input the judge wrote."));
+                detail.add(Evidence::Input(feed.input.clip()?));
+                detail.hint(Hint::LaterPass(pass as usize));
             }
             draft.attempt = result.into();
             return Ok(draft);

@@ -10,6 +10,7 @@ use crate::base::temp::{self, TempFolder};
 use crate::error::{Context, Result};
 use crate::platform::file_identity;
 use crate::process::Scratch;
+use crate::results::Hint;
 
 /// How many entries of the folder are looked at for a hint.
 const MAX_ENTRIES: usize = 1000;
@@ -102,7 +103,7 @@ impl Home {
     }
 
     /// For cases that ran here side by side.
-    pub fn hint_on_sharing(&self) -> Option<String> {
+    pub fn hint_on_sharing(&self) -> Option<Hint> {
         let logs = ["/dev/stdout", "/dev/stderr"].map(|stream| file_identity(stream.as_ref()));
         let is_new = |path: &Path| {
             path.metadata().and_then(|found| found.modified()).is_ok_and(|time| time > self.since)
@@ -110,25 +111,16 @@ impl Home {
         let entries = self.path.read_dir().ok()?.flatten().take(MAX_ENTRIES);
         let mut written = entries.map(|entry| entry.path()).filter(|path| path.is_file());
         let file = written.find(|path| is_new(path) && !logs.contains(&file_identity(path)));
-        let what = match &file {
-            Some(file) => format!("{} was written", file.file_name()?.display()),
-            None if is_new(&self.path) => "files came or went".into(),
-            None => return None,
-        };
-        Some(format!(
-            "The cases share a folder, in which {what} while they ran side by side. \
-             `workdir = \"fresh\"` in grader.toml gives each its own."
-        ))
+        match file {
+            Some(file) => Some(Hint::SharedFolder(Some(file.file_name()?.display().to_string()))),
+            None => is_new(&self.path).then_some(Hint::SharedFolder(None)),
+        }
     }
 
     /// For a case that ran in the folder `fresh`, and was given these arguments.
-    pub fn hint_on_fresh(&self, args: &[OsString], fresh: &Path) -> Option<String> {
+    pub fn hint_on_fresh(&self, args: &[OsString], fresh: &Path) -> Option<Hint> {
         let is_left_behind =
             |word: &&OsString| self.path.join(word).exists() && !fresh.join(word).exists();
-        let word = args.iter().find(is_left_behind)?.display();
-        Some(format!(
-            "The case ran in a fresh folder, which has no {word}. Write {{root}}/{word} for the \
-             one in the command's own folder."
-        ))
+        Some(Hint::NotInFreshFolder(args.iter().find(is_left_behind)?.display().to_string()))
     }
 }

@@ -14,7 +14,7 @@ use crate::judge::Judge;
 use crate::platform::os_str;
 use crate::problem::{CaseSettings, files_below};
 use crate::process::{Ending, Outcome, Scratch};
-use crate::results::{CaseResult, PartDifference, Reason, RunPart, Verdict};
+use crate::results::{CaseResult, Evidence, PartDifference, Reason, RunPart, Verdict};
 
 /// How many wrong parts a failure keeps, unless whole diffs are wanted.
 const MAX_PARTS: usize = 4;
@@ -175,10 +175,10 @@ fn with_wrong_parts(
         result = CaseResult::new(Verdict::WrongAnswer).because(reason);
     }
     let detail = result.detail_mut();
-    if !whole {
-        detail.more_parts = wrong.len().saturating_sub(MAX_PARTS);
+    if !whole && wrong.len() > MAX_PARTS {
+        detail.add(Evidence::MoreParts(wrong.len() - MAX_PARTS));
         wrong.truncate(MAX_PARTS);
     }
-    detail.parts = wrong;
+    detail.add(Evidence::Parts(wrong));
     result
 }

@@ -22,7 +22,7 @@ use crate::judge::pool::{Slot, Worker};
 use crate::problem::Simulator;
 use crate::process::{Command, Ending, Isolation, Job, Limits, WorkingDir};
 use crate::program::{Built, Program, Source};
-use crate::results::{CaseResult, Reason, Submission, Verdict};
+use crate::results::{CaseResult, Evidence, Reason, State, Submission, Verdict};
 
 /// How much of the end of each of a failed build step's two streams is kept.
 const BUILD_LOG: usize = 8 << 10;
@@ -130,17 +130,16 @@ impl Runnable {
 impl Rejection {
     /// The result of a case that needed this build.
     pub(super) fn fails_case(&self) -> CaseResult {
-        let reason = Reason::Text("it does not build with the hidden files".into());
-        let mut result = CaseResult::new(Verdict::CompileError).because(reason);
-        result.detail_mut().stderr = Some(self.message.clone());
+        let mut result =
+            CaseResult::new(Verdict::CompileError).because(Reason::NotBuiltWithHiddenFiles);
+        result.detail_mut().add(Evidence::Stderr(self.message.clone()));
         CaseResult { doubt: self.doubt.clone().map(Box::new), ..result }
     }
 
     /// The submission, as one that does not compile.
     pub fn describe(&self, mut submission: Submission) -> Submission {
         submission.doubts.extend(self.doubt.clone());
-        let message = Some(self.message.clone());
-        Submission { verdict: Verdict::CompileError, message, ..submission }
+        Submission { state: State::CompileError(self.message.clone()), ..submission }
     }
 }
 

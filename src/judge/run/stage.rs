@@ -19,7 +19,7 @@ use crate::platform::os_str;
 use crate::problem::{Case, CaseSettings, Io, Problem};
 use crate::process::{Command, Job, Launcher, Limits, Scratch, Typing, WorkingDir};
 use crate::program::Program;
-use crate::results::{Given, GivenFile};
+use crate::results::{Given, GivenFile, Hint};
 
 /// How many of a case's files a failure shows the start of, and how many more it names.
 const FILES_SHOWN: usize = 3;
@@ -300,7 +300,7 @@ impl<'a> Stage<'a> {
     }
 
     /// What an own command's working folder may have to do with a failure.
-    pub fn hint(&self, is_crowded: bool) -> Option<String> {
+    pub fn hint(&self, is_crowded: bool) -> Option<Hint> {
         match (self.home?, &self.fresh) {
             (home, Some(fresh)) => home.hint_on_fresh(&self.args, &fresh.path),
             (home, None) => home.hint_on_sharing().filter(|_| is_crowded),

@@ -162,7 +162,7 @@ fn in_a_dialogue_whoever_failed_first_decides() {
     });
     let cases = bench.run(&judge, |_| {});
     assert_eq!(verdicts(&cases), expected.map(|(_, verdict)| verdict).join(" "));
-    assert!(cases[11].detail.as_ref().unwrap().hints[0].contains("does not flush"));
+    assert!(cases[11].detail.as_ref().unwrap().hints().unwrap()[0].contains("does not flush"));
 }
 
 #[test]
@@ -170,7 +170,7 @@ fn settings_are_tried_only_until_a_failure_that_none_allows() {
     let bench = Bench::new(LIMITS, &["exit=1", "print=not_ok", "print=not_ok again"]);
     let (judge, sandbox) = bench.judge(as_told);
     let cases = bench.run(&judge, |_| {});
-    let is_allowed = |case: &CaseResult| case.detail.as_ref().unwrap().allowed_by.is_some();
+    let is_allowed = |case: &CaseResult| case.detail.as_ref().unwrap().allowed_by().is_some();
     assert_eq!(Vec::from_iter(cases.iter().map(is_allowed)), [true, false, false]);
     let runs =
         ["exit=1", "print=not_ok", "print=not_ok again"].map(|it| allowed(&sandbox, it).len());

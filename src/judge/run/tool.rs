@@ -172,10 +172,12 @@ impl Judge {
 
 /// The output that a reference's attempt kept, if it ended cleanly.
 fn kept_output(attempt: Attempt) -> Result<Data> {
-    let stderr = attempt.result.detail.as_ref().and_then(|detail| detail.stderr.as_deref());
+    let stderr = attempt.result.detail.as_ref().and_then(|detail| detail.stderr());
     let is_clean = matches!(attempt.result.verdict, Verdict::Unchecked | Verdict::Accepted);
     let output = attempt.output.filter(|_| is_clean);
-    output.ok_or_else(|| failure("reference", &attempt.result.reason().to_string(), stderr))
+    output.ok_or_else(|| {
+        failure("reference", &attempt.result.reason().to_string(), stderr.map(|text| &text[..]))
+    })
 }
 
 fn failure(name: &str, how: &str, stderr: Option<&[u8]>) -> Error {

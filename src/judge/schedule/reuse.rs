@@ -6,7 +6,7 @@ use crate::base::hash::Digest;
 use crate::error::Result;
 use crate::judge::{Judge, Rejection};
 use crate::program::Provenance;
-use crate::results::{CaseResult, StatedLimits, Submission, Verdict};
+use crate::results::{CaseResult, Evidence, StatedLimits, Submission, Verdict};
 
 /// One program's part of a cache.
 #[derive(Clone, Copy)]
@@ -61,8 +61,8 @@ impl<'a> Reuse<'a> {
     /// A result that holds for the case at `index`, under that case's name.
     pub(super) fn for_case(&self, index: usize, mut result: CaseResult) -> CaseResult {
         let (problem, case) = (&self.judge.problem, &self.judge.problem.cases[index]);
-        if let Some(path) = result.detail.as_mut().and_then(|detail| detail.path.as_mut()) {
-            *path = problem.shown(&case.input).as_path().into();
+        if result.detail().path().is_some() {
+            result.detail_mut().add(Evidence::Path(problem.shown(&case.input).as_path().into()));
         }
         CaseResult { index, name: case.name.clone(), ..result }
     }
@@ -75,7 +75,7 @@ impl<'a> Reuse<'a> {
 
     /// Forgets the failures that have come into doubt since they were stored.
     pub fn forget_doubted(&self, submission: &Submission) {
-        if submission.verdict == Verdict::CompileError && !submission.doubts.is_empty() {
+        if submission.verdict() == Verdict::CompileError && !submission.doubts.is_empty() {
             self.cache.forget(self.program);
         }
         for case in submission.cases.iter().filter(|case| !lasts(case, submission)) {

@@ -188,7 +188,7 @@ impl<'a> Review<'a> {
             let Trial { judged, doubts: own, imports, .. } = &self.trials[place];
             doubts.extend(own.iter().chain(&imports.doubts).cloned());
             doubts.extend(judged.submission.doubts.iter().cloned());
-            if place != best && judged.submission.verdict == Verdict::JudgeError {
+            if place != best && judged.submission.verdict() == Verdict::JudgeError {
                 doubts.push(Doubt::UnreadFile(name(place)));
             }
         }
@@ -216,7 +216,7 @@ impl Trial<'_> {
     fn may_lack_import(&self) -> bool {
         let submission = &self.judged.submission;
         let has_crashed = submission.cases.iter().any(|case| case.verdict == Verdict::RuntimeError);
-        submission.verdict != Verdict::JudgeError && (has_crashed || self.passes.is_empty())
+        submission.verdict() != Verdict::JudgeError && (has_crashed || self.passes.is_empty())
     }
 
     fn missing_imports(&self, worker: &mut Worker, row: &Row) -> Result<MissingImports> {

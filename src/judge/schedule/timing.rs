@@ -61,8 +61,8 @@ fn slowest(
     if let Some(slowest) = runs.map(|case| case.cpu).max() {
         return Ok((slowest, solutions().filter(|solution| !solution.cases.is_empty()).count()));
     }
-    let unusable = solutions().find(|solution| solution.verdict == Verdict::JudgeError);
-    let why = unusable.and_then(|solution| solution.message.as_deref());
+    let unusable = solutions().find(|solution| solution.verdict() == Verdict::JudgeError);
+    let why = unusable.and_then(|solution| solution.message());
     let why = why.map(|why| format!(": {}", String::from_utf8_lossy(why))).unwrap_or_default();
     let cause = format!(
         "the package states no time limit, and no accepted solution runs here to derive one{why}"

@@ -10,13 +10,7 @@ use crate::error::{Context, Error, Result};
 use crate::judge::{Attempt, Data, Judge, Produced, Runnable, Trial, Worker};
 use crate::platform::os_str;
 use crate::problem::{Case, CaseSettings, ExitCodes};
-use crate::results::{CaseResult, Detail, Reason, RunPart, Verdict};
-
-const UNEXPECTED_EXIT: &str = "Nothing is written from a run with an unexpected exit code. To expect \
-it, put it in the case's .status file, or set `exit_code` in grader.toml.";
-
-const CHOSEN_LINES: &str = "Nothing is written: in the `contains` mode, a person chooses the lines \
-to expect. Edit them, or delete the answer to start again from the whole output.";
+use crate::results::{CaseResult, Detail, Evidence, Hint, Reason, RunPart, Verdict};
 
 /// A run whose exit code is to be written may end with any.
 pub(super) fn attempt(
@@ -39,21 +33,21 @@ pub(super) fn update(judge: &Judge, attempt: Attempt, dry_run: bool) -> Result<C
     let Attempt { result, output: Some(_), produced: Some(produced) } = attempt else {
         let mut result = attempt.result;
         if matches!(result.reason(), Reason::ExitCode { .. }) {
-            result.detail_mut().advice.push(UNEXPECTED_EXIT.into());
+            result.detail_mut().hint(Hint::NoUpdateAfterExitCode);
         }
         return Ok(result);
     };
     let case = &judge.problem.cases[result.index];
-    let old = result.detail.as_deref().cloned().unwrap_or_default();
+    let old = result.detail().clone();
     // A reference that stood in for the answer and disagrees is not overruled.
     let is_overruling = case.answer.is_none() && produced.output_verdict.is_failure();
-    let lacks_file = old.parts.iter().any(|wrong| wrong.difference.is_none());
+    let lacks_file = old.wrong_parts().iter().any(|wrong| wrong.difference.is_none());
     if is_overruling || lacks_file || result.verdict == Verdict::OutputLimit {
         return Ok(result);
     }
     if would_replace_chosen_lines(judge, case, &old, &produced)? {
         let mut result = result;
-        result.detail_mut().advice.push(CHOSEN_LINES.into());
+        result.detail_mut().hint(Hint::NoUpdateOfChosenLines);
         return Ok(result);
     }
     let writes = writes(judge, case, &old, &produced)?;
@@ -73,25 +67,25 @@ pub(super) fn update(judge: &Judge, attempt: Attempt, dry_run: bool) -> Result<C
     let expected = case.settings.exit_code;
     let status = produced.exit_code.filter(|&found| !expected.accepts(found));
     let status = status.map(|found| Reason::ExitCode { found, expected });
-    let hints = status.iter().filter(|_| result.verdict != Verdict::Accepted);
-    let hints = hints.map(|status| format!("The run ended with {status}.")).collect();
+    let hint = status.clone().filter(|_| result.verdict != Verdict::Accepted);
     let status = status.filter(|_| case.settings.status_file.is_some());
-    let wrong = if result.verdict.is_failure() { Some(old.reason) } else { status };
+    let wrong = if result.verdict.is_failure() { Some(old.reason.clone()) } else { status };
     let reason = wrong.map_or(Reason::AnswerWritten, |why| Reason::AnswerUpdated(Box::new(why)));
     let shown = |(path, _): &(PathBuf, Data)| judge.problem.shown(path).as_path().into();
     let answer = writes.iter().find(|(path, _)| path == case.answer_path());
-    let detail = Detail {
-        reason: if dry_run { Reason::DryRun(Box::new(reason)) } else { reason },
-        dry_run,
-        written: writes.iter().map(shown).collect(),
-        output: answer.and_then(|(_, data)| data.clip().ok()),
-        difference: old.difference,
-        parts: old.parts,
-        answer: old.answer,
-        stderr: old.stderr.filter(|_| case.settings.missing_stderr.is_some()),
-        hints,
-        ..Detail::default()
-    };
+    let mut detail = old;
+    detail.reason = if dry_run { Reason::DryRun(Box::new(reason)) } else { reason };
+    detail.retain(|evidence| match evidence {
+        Evidence::Difference(_) | Evidence::Parts(_) | Evidence::Answer(_) => true,
+        Evidence::Stderr(_) => case.settings.missing_stderr.is_some(),
+        _ => false,
+    });
+    detail.add(Evidence::Written(writes.iter().map(shown).collect()));
+    detail.extend(dry_run.then_some(Evidence::DryRun(true)));
+    detail.extend(answer.and_then(|(_, data)| data.clip().ok()).map(Evidence::Output));
+    if let Some(status) = hint {
+        detail.hint(Hint::EndedWith(status));
+    }
     let verdict = if dry_run { Verdict::WrongAnswer } else { Verdict::Accepted };
     Ok(CaseResult { verdict, award: None, doubt: None, detail: Some(Box::new(detail)), ..result })
 }
@@ -108,7 +102,7 @@ fn would_replace_chosen_lines(
     if settings.compare.mode() != Mode::Contains {
         return Ok(false);
     }
-    for path in old.parts.iter().filter_map(|wrong| settings.expected_path(&wrong.part)) {
+    for path in old.wrong_parts().iter().filter_map(|wrong| settings.expected_path(&wrong.part)) {
         if settings.rules_for_part(&Data::File(path))?.0.mode() == Mode::Contains {
             return Ok(true);
         }
@@ -143,7 +137,7 @@ fn writes(
             (RunPart::Stderr, None) => (false, settings.expected_path(&part)),
             (RunPart::File(_), _) => (expects_no_file, settings.expected_path(&part)),
         };
-        let is_due = is_new || old.parts.iter().any(|wrong| wrong.part == part);
+        let is_due = is_new || old.wrong_parts().iter().any(|wrong| wrong.part == part);
         if let Some(path) = path.filter(|_| is_due) {
             let (rules, masks) = settings.rules_for_part(data)?;
             let data = as_expected(data, &rules, masks, &path)?;

@@ -153,7 +153,7 @@ impl<'a> Page<'a> {
 
 impl PageRow {
     fn of(submission: &Submission, results: &Results, cases: usize) -> Self {
-        let mut groups = submission.groups.clone();
+        let mut groups = submission.grade.groups.clone();
         for group in &mut groups {
             group.name = line(&group.name);
             group.blocked_by = group.blocked_by.as_deref().map(line);
@@ -162,20 +162,20 @@ impl PageRow {
             [&repeat.before, &repeat.after].map(|words| shell::line(words.iter().map(|it| &it[..])))
         });
         // A run of some cases, or a setter's solution that was cut short, is not meant to have one.
-        let needs_score = results.command == Workflow::Grade || submission.withheld;
+        let needs_score = results.command == Workflow::Grade || submission.grade.withheld;
         let unscored = submission.why_unscored().filter(|_| needs_score);
         let warnings = submission.warnings.as_deref().filter(|_| submission.has_failed());
         Self {
             id: line(&submission.id),
             name: submission.name.as_deref().map(line),
             late: submission.late,
-            verdict: submission.verdict,
-            score: submission.score.clone(),
-            max_score: submission.max_score.clone(),
+            verdict: submission.verdict(),
+            score: submission.grade.score.clone(),
+            max_score: submission.grade.max_score.clone(),
             as_expected: submission.as_expected,
             unscored: unscored.map(|why| escape::terminal_lines(why.as_bytes())),
             remarks: String::new(),
-            message: submission.message.as_deref().map(escape::terminal_lines),
+            message: submission.message().map(|text| escape::terminal_lines(text)),
             warnings: warnings.map(escape::terminal_lines),
             names: BTreeMap::new(),
             facts: facts::of_submission(submission),
@@ -216,7 +216,7 @@ impl Fault {
         let path = outline::check::short_path(results, &finding.path);
         Self {
             severity: finding.severity,
-            code: line(&finding.code),
+            code: line(finding.code.name()),
             place: words::place(&Finding { path, ..finding.clone() }),
             message: line(&finding.message),
             blocks: own,

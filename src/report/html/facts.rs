@@ -82,7 +82,7 @@ pub fn of_submission(submission: &Submission) -> Vec<Fact> {
     facts.extend(diagnosis.map(|mistake| ("Diagnosis", format!("answers match {mistake}"))));
     facts.extend(words::adjustment(submission).map(|text| ("Adjustment", text)));
     let before = |moved: Moved| moved.from.map_or("no score".into(), |score| score.to_string());
-    facts.extend(submission.moved.map(|moved| ("Last grading", before(moved))));
+    facts.extend(submission.grade.moved.map(|moved| ("Last grading", before(moved))));
     facts.extend(submission.notes.iter().map(|note| ("Note", note.clone())));
     facts.extend(submission.source.iter().map(|path| ("Source", escape::terminal(path).into())));
     if let Some(program) = &submission.program {

@@ -68,12 +68,8 @@ fn add(total: &mut Submission, name: &str, part: &Submission, offset: usize) {
     }
     total.notes.extend(words::adjustment(part).map(|text| format!("{name}: adjusted, {text}")));
     total.notes.extend(part.diagnosis.iter().map(|found| format!("{name}: answers match {found}")));
-    if let (Verdict::CompileError, Some(message)) = (part.verdict, &part.message) {
-        let all = &mut total.message.get_or_insert_default().0;
-        let gap = if all.is_empty() { "" } else { "\n" };
-        all.extend(
-            format!("{gap}{name} does not compile:\n").bytes().chain(message.iter().copied()),
-        );
+    if let (Verdict::CompileError, Some(message)) = (part.verdict(), &part.message()) {
+        total.notes.push(format!("{name} does not compile: {}", String::from_utf8_lossy(message)));
     }
     if part.limits.map(|limits| limits.cpu) > total.limits.map(|limits| limits.cpu) {
         total.limits = part.limits;

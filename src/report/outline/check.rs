@@ -44,7 +44,7 @@ impl Status {
 
 /// Those about the problem, and not about the check itself.
 pub fn findings(results: &Results) -> impl Iterator<Item = &Finding> {
-    results.all_findings().filter(|finding| finding.code != check::UNFINISHED)
+    results.all_findings().filter(|finding| finding.code != crate::results::Code::CheckFailed)
 }
 
 /// An absolute path would fill the line, so it is given from the folder that holds the cases. The

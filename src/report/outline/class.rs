@@ -97,8 +97,9 @@ fn cleaned_inputs(results: &Results, places: &[usize]) -> Option<Section> {
 pub fn of_scores(results: &Results, triage: &Triage) -> Vec<Section> {
     let students = &results.submissions;
     let moved = students.iter().enumerate().filter_map(|(place, student)| {
-        let [from, to] = [student.moved?.from, student.score.as_ref().map(Score::shown)]
-            .map(|score| score.map_or("none".into(), |score| score.to_string()));
+        let [from, to] =
+            [student.grade.moved?.from, student.grade.score.as_ref().map(Score::shown)]
+                .map(|score| score.map_or("none".into(), |score| score.to_string()));
         Some(Entry::new(format!("{}: {from} → {to}", escape::line(&who(student))), &[place]))
     });
     let doubted = students.iter().enumerate().filter_map(|(place, student)| {
@@ -130,7 +131,7 @@ pub fn remarks(results: &Results, place: usize) -> String {
         remarks.extend(said.map(|remark| format!("{}: {remark}", problem.name())));
     }
     let mut failures = student.cases.iter().filter(|case| case.verdict.is_failure());
-    if let Some(case) = failures.find(|case| case.verdict == student.verdict) {
+    if let Some(case) = failures.find(|case| case.verdict == student.verdict()) {
         remarks.push(format!("{}: {}", String::from_utf8_lossy(&case.name), case.reason()));
     }
     escape::line(&remarks.join("; "))
@@ -160,7 +161,7 @@ fn hardest_cases(cases: &[PassRate]) -> Option<Section> {
 
 /// A compiler's first error is its most telling.
 fn compile_error((place, student): (usize, &Submission)) -> Option<Entry> {
-    let message = student.message.as_ref().filter(|_| student.verdict == Verdict::CompileError)?;
+    let message = student.message().filter(|_| student.verdict() == Verdict::CompileError)?;
     let message = escape::terminal_lines(message);
     // Python says where before it says what.
     let is_short = message.lines().count() <= COMPILER_LINES;
@@ -212,7 +213,11 @@ fn advice(results: &Results) -> Vec<&'static str> {
              adjustments.csv"
         }
     }];
-    if results.submissions.iter().any(|student| student.withheld && student.score.is_none()) {
+    if results
+        .submissions
+        .iter()
+        .any(|student| student.grade.withheld && student.grade.score.is_none())
+    {
         advice
             .extend([ACCEPTING_DOUBTS, "--accept-doubtful=ID,ID does so for those students alone"]);
     }

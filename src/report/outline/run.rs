@@ -7,7 +7,7 @@ use super::Fact;
 use crate::base::units::{Bytes, count, show_time};
 use crate::report::words::{self, ACCEPTING_DOUBTS};
 use crate::report::{escape, exhibit};
-use crate::results::{CaseResult, Change, Finding, Submission, VANISHED, Verdict};
+use crate::results::{CaseResult, Change, Code, Finding, Submission, Verdict};
 
 const SLOWEST_NAMED: usize = 3;
 /// How many cases a line names.
@@ -43,7 +43,7 @@ pub fn outcome(submission: &Submission) -> Outcome {
     let (word, tone) = match others.is_empty() {
         true if unexpected > 0 => ("XPASS".into(), Verdict::WrongAnswer),
         true if expected > 0 => ("XFAIL".into(), Verdict::Accepted),
-        _ => (submission.verdict.to_string(), submission.verdict),
+        _ => (submission.verdict().to_string(), submission.verdict()),
     };
     Outcome { word, tone, tally: parts.join(", ") }
 }
@@ -67,14 +67,14 @@ pub fn facts(submission: &Submission, findings: &[Finding]) -> Vec<Fact> {
         ));
     }
     facts.extend(submission.notes.iter().map(|note| ("note", escape::line(note))));
-    if !submission.missing_imports.is_empty() && !submission.withheld {
+    if !submission.missing_imports.is_empty() && !submission.grade.withheld {
         let names = escape::line(&submission.missing_imports.join(", "));
         facts.push(("note", format!("it imports what is not installed: {names}")));
     }
     if let Some(diagnosis) = &submission.diagnosis {
         facts.push(("diagnosis", format!("answers match {}", escape::line(diagnosis))));
     }
-    if submission.withheld {
+    if submission.grade.withheld {
         for doubt in submission.all_doubts() {
             let line = format!("the fault may not be the program's: {doubt}");
             facts.push(("no score", escape::line(&line)));
@@ -139,7 +139,7 @@ fn changes(cases: &[CaseResult], findings: &[Finding]) -> Vec<Fact> {
         |label, kind| (label, change_name(kind), named(&|case| case.change == Some(kind)));
     let is_new = |case: &CaseResult| case.change == Some(New);
     let is_flaky = |case: &CaseResult| case.spread.as_ref().is_some_and(|spread| spread.flaky);
-    let vanished = findings.iter().filter(|finding| finding.code == VANISHED);
+    let vanished = findings.iter().filter(|finding| finding.code == Code::VanishedCase);
 
     let kinds = [NewlyFailing, Worse, Slower, StillFailing, NewlyPassing];
     let mut lines = Vec::from(kinds.map(|kind| of_kind("baseline", kind)));
@@ -151,11 +151,7 @@ fn changes(cases: &[CaseResult], findings: &[Finding]) -> Vec<Fact> {
         of_kind("xfail", ExpectedFailure),
         of_kind("xfail", UnexpectedPass),
         ("answers", "updated", named(&CaseResult::is_update)),
-        (
-            "answers",
-            "to update",
-            named(&|case| case.detail.as_ref().is_some_and(|detail| detail.dry_run)),
-        ),
+        ("answers", "to update", named(&|case| case.detail().dry_run().is_some())),
     ]);
     lines.retain(|(.., names)| !names.is_empty());
     let fact = |(label, what, names): (_, &str, Vec<&[u8]>)| {

@@ -15,7 +15,9 @@ use crate::report::evidence::{self, BOLD, DIM, RenderOptions};
 use crate::report::outline::check::{self as outline, Status};
 use crate::report::outline::{Fact, Table};
 use crate::report::words::place;
-use crate::results::{CaseResult, Finding, GroupResult, Results, Severity, Submission, Verdict};
+use crate::results::{
+    CaseResult, Code, Finding, GroupResult, Results, Severity, Submission, Verdict,
+};
 
 /// How many findings of one kind are shown with their evidence, and how many are listed in all:
 /// many if they are errors that each say something else.
@@ -48,7 +50,8 @@ fn entry(look: RenderOptions, kind: &[&Finding]) -> String {
         Severity::Warning => (YELLOW, "warning", FEW_LISTED),
     };
     let message = |finding: &Finding| escape::line(&finding.message);
-    let label = look.paint(style, format!("{word}[{}]", escape::terminal(first.code.as_bytes())));
+    let label =
+        look.paint(style, format!("{word}[{}]", escape::terminal(first.code.name().as_bytes())));
     let mut text = format!("\n{label}: {}\n", look.paint(BOLD, message(first)));
     // Findings about one path are the parts of one story, and there are never many.
     let one_path = kind.iter().all(|finding| finding.path == first.path);
@@ -117,7 +120,7 @@ pub fn solutions(look: RenderOptions, solutions: &[Submission]) -> String {
     };
     let scores: Vec<_> = solutions
         .iter()
-        .map(|it| it.score.as_ref().map_or("-".into(), ToString::to_string))
+        .map(|it| it.grade.score.as_ref().map_or("-".into(), ToString::to_string))
         .collect();
     let score_width = scores.iter().map(String::len).max().unwrap_or(0).max(5);
     let columns = |name: &str, verdict: &str, score: &str, slowest: &str| {
@@ -137,7 +140,7 @@ pub fn solutions(look: RenderOptions, solutions: &[Submission]) -> String {
             Some(false) => look.paint(RED, "MISS"),
             None => "    ".into(),
         };
-        let verdict = verdict_column(look, submission.verdict, 7);
+        let verdict = verdict_column(look, submission.verdict(), 7);
         let slowest = submission.cases.iter().map(|case| case.cpu).max();
         let row = columns(name, &verdict, score, &slowest.map_or("-".into(), show_time));
         let cells: String = submission.cases.chunks(share).map(|it| cell(look, it)).collect();
@@ -150,21 +153,21 @@ pub fn solutions(look: RenderOptions, solutions: &[Submission]) -> String {
 /// A row for each solution, with its verdict and its points in each group. Groups that do not fit
 /// the width go in another table.
 fn solutions_by_group(look: RenderOptions, solutions: &[Submission]) -> String {
-    let rows = solutions.iter().filter(|it| !it.groups.is_empty());
+    let rows = solutions.iter().filter(|it| !it.grade.groups.is_empty());
     let rows: Vec<_> = rows.collect();
     let Some(first) = rows.first() else { return String::new() };
     let names = Vec::from_iter(rows.iter().map(|row| escape::line(&row.id)));
     let widest = names.iter().map(|name| escape::width(name).max(8)).max().unwrap_or(0);
     let mut columns = Vec::new();
-    for (index, group) in first.groups.iter().enumerate() {
+    for (index, group) in first.grade.groups.iter().enumerate() {
         let below = format!("{}/", group.name);
-        if first.groups.iter().any(|other| other.name.starts_with(&below)) {
+        if first.grade.groups.iter().any(|other| other.name.starts_with(&below)) {
             continue;
         }
         let worth = group.max_score.as_ref().map(|max| format!(" ({max})")).unwrap_or_default();
         let title = escape::line(group.name.trim_start_matches("secret/")) + &worth;
         let cells = rows.iter().map(|row| {
-            let GroupResult { verdict, score, .. } = &row.groups[index];
+            let GroupResult { verdict, score, .. } = &row.grade.groups[index];
             let points = score.as_ref().filter(|score| score.shown() != 0.0);
             let word = if *verdict == Verdict::Skipped { "-".into() } else { verdict.to_string() };
             (*verdict, points.map_or(word.clone(), |points| format!("{word} {points}")))
@@ -232,7 +235,7 @@ pub(super) fn found(look: RenderOptions, results: &Results) -> String {
 
 /// What kept a saved check from its end.
 pub fn unfinished(look: RenderOptions, results: &Results) -> String {
-    let causes = results.findings.iter().filter(|finding| finding.code == crate::check::UNFINISHED);
+    let causes = results.findings.iter().filter(|finding| finding.code == Code::CheckFailed);
     findings(look, &Vec::from_iter(causes.cloned()))
 }
 

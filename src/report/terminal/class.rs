@@ -21,7 +21,7 @@ const MAX_NAMED: usize = 30;
 /// The class and the problem, with the numbers of students and of cases that are being run.
 pub fn header(look: RenderOptions, results: &Results, students: usize, cases: usize) -> String {
     let mut parts = vec![results.class.as_ref().map_or(count(students, "student"), |class| {
-        origin(students, &class.submissions, Layout::of(class))
+        origin(students, &class.submissions, class.layout)
     })];
     parts.extend(results.shard.as_ref().map(|part| format!("shard {}", part.shard)));
     parts.push(sandbox(results.isolation));
@@ -133,8 +133,8 @@ fn appeal(look: RenderOptions, settings: &ReportSettings, student: &Submission) 
 
 pub fn adjusted(look: RenderOptions, file: &Path, results: &Results) -> String {
     let is_adjusted = |&(index, student): &(usize, &Submission)| {
-        student.adjustment.is_some()
-            || results.parts_of(index).any(|(_, part)| part.adjustment.is_some())
+        student.grade.adjustment.is_some()
+            || results.parts_of(index).any(|(_, part)| part.grade.adjustment.is_some())
     };
     let students = results.submissions.iter().enumerate().filter(is_adjusted).count();
     fact(look, "adjusted", &format!("{} by {}", count(students, "student"), file.display()))

@@ -119,13 +119,13 @@ pub fn conclusion(
 
 /// The first few cases that did not pass, in full, after those whose answers were updated.
 pub fn failures(look: RenderOptions, settings: &ReportSettings, submission: &Submission) -> String {
-    if let Some(message) = &submission.message {
-        let title = if submission.verdict == Verdict::CompileError {
+    if let Some(message) = &submission.message() {
+        let title = if submission.verdict() == Verdict::CompileError {
             "it does not compile"
         } else {
             "it has no score"
         };
-        let verdict = look.paint(verdict_style(submission.verdict), submission.verdict);
+        let verdict = look.paint(verdict_style(submission.verdict()), submission.verdict());
         return format!("\n{verdict} {}\n", escape::terminal(submission.id.as_bytes()))
             + &evidence::block(title, message, COMPILER_LINES, look);
     }
@@ -176,8 +176,12 @@ pub fn warnings(look: RenderOptions, submission: &Submission) -> String {
 
 /// `title` says what they are: groups of cases, or the problems of a set.
 pub fn groups(look: RenderOptions, title: &str, submission: &Submission) -> String {
-    let names: Vec<_> =
-        submission.groups.iter().map(|group| escape::terminal(group.name.as_bytes())).collect();
+    let names: Vec<_> = submission
+        .grade
+        .groups
+        .iter()
+        .map(|group| escape::terminal(group.name.as_bytes()))
+        .collect();
     let Some(widest) = names.iter().map(|name| escape::width(name).max(title.len())).max() else {
         return String::new();
     };
@@ -188,7 +192,7 @@ pub fn groups(look: RenderOptions, title: &str, submission: &Submission) -> Stri
         "\n{}\n",
         look.paint(DIM, format_args!("        {}", row(title, "passed", "score")))
     );
-    for (group, name) in submission.groups.iter().zip(&names) {
+    for (group, name) in submission.grade.groups.iter().zip(&names) {
         let verdict = verdict_column(look, group.verdict, 7);
         let passed = format!("{}/{}", group.passed, group.cases);
         let points = group

@@ -75,12 +75,16 @@ pub fn totals(look: RenderOptions, results: &Results, elapsed: Option<Duration>)
 
 /// A row for each problem, and their sum.
 pub fn total(look: RenderOptions, total: &Submission, elapsed: Option<Duration>) -> String {
-    let solved =
-        total.groups.iter().filter(|problem| problem.verdict == crate::results::Verdict::Accepted);
-    let mut text = format!("{} of {} solved", solved.count(), count(total.groups.len(), "problem"));
+    let solved = total
+        .grade
+        .groups
+        .iter()
+        .filter(|problem| problem.verdict == crate::results::Verdict::Accepted);
+    let mut text =
+        format!("{} of {} solved", solved.count(), count(total.grade.groups.len(), "problem"));
     text.extend(score_of(total).map(|score| format!(", score {score}")));
     let took = elapsed.map(|elapsed| format!(", in {}", show_time(elapsed))).unwrap_or_default();
     let (table, verdict) =
-        (run::groups(look, "problem", total), verdict_column(look, total.verdict, 9));
+        (run::groups(look, "problem", total), verdict_column(look, total.verdict(), 9));
     format!("{table}\n{verdict} {}{took}\n", look.paint(BOLD, text))
 }

@@ -25,7 +25,7 @@ pub(super) fn conclusion(
         let shown = failed.take(settings.failures.unwrap_or(1));
         let mut failures =
             String::from_iter(shown.map(|case| failure(look, case, program.repeat.as_ref())));
-        if program.message.is_some() {
+        if program.message().is_some() {
             failures = run::failures(look, settings, program);
         }
         if !failures.is_empty() {
@@ -37,7 +37,7 @@ pub(super) fn conclusion(
         }
     }
     text += &grid(look, settings, programs);
-    for program in programs.iter().filter(|program| program.withheld) {
+    for program in programs.iter().filter(|program| program.grade.withheld) {
         let why = program.why_unscored().unwrap_or_default();
         text += &fact(look, "no score", &format!("{} {why}", program.id));
     }
@@ -67,7 +67,7 @@ fn grid(look: RenderOptions, settings: &ReportSettings, programs: &[Submission])
     let listed = rows.len();
     let or_dash = |text: Option<String>| text.unwrap_or_else(|| "-".into());
     rows.extend([
-        row("verdict", &|program| program.verdict.to_string()),
+        row("verdict", &|program| program.verdict().to_string()),
         row("passed", &|program| format!("{}/{}", program.passed(), cases.len())),
         row("score", &|program| or_dash(score_of(program))),
         row("slowest", &|program| {
@@ -83,7 +83,7 @@ fn grid(look: RenderOptions, settings: &ReportSettings, programs: &[Submission])
     for (at, (line, cells)) in lines[1..].iter().zip(&rows).enumerate() {
         let verdict = |program: &Submission| match positions.get(at) {
             Some(&position) => program.cases.get(position).map(|case| case.verdict),
-            None => (at == listed).then_some(program.verdict),
+            None => (at == listed).then_some(program.verdict()),
         };
         if at == listed && listed > 0 {
             text.push('\n');

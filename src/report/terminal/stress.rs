@@ -15,7 +15,7 @@ use crate::problem::{InputModel, Problem, Provider, Subtask};
 use crate::program::Source;
 use crate::report::evidence::{BOLD, DIM, RenderOptions};
 use crate::report::{escape, shell};
-use crate::results::{CaseResult, Clip, Verdict};
+use crate::results::{CaseResult, Clip, Evidence, Verdict};
 use crate::stress::{Caveat, SearchEnd, StressSearch};
 
 /// A longer counterexample is no longer something to copy from a screen.
@@ -139,7 +139,10 @@ pub fn outcome(look: RenderOptions, failed: Option<&CaseResult>, story: &Story) 
     let mut text = String::new();
     if let Some(case) = failed {
         let mut case = case.clone();
-        let input = case.detail.as_mut().and_then(|detail| detail.input.take_if(|it| fits(it)));
+        let input = case.detail().input().filter(|input| fits(input)).cloned();
+        if input.is_some() {
+            case.detail_mut().retain(|evidence| !matches!(evidence, Evidence::Input(_)));
+        }
         text = failure(look, &case, None);
         text += &match input {
             Some(input) => pasted(look, &input.start),

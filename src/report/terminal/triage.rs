@@ -42,7 +42,7 @@ fn scores(look: RenderOptions, results: &Results) -> String {
         let points = score_of(student).unwrap_or("-".into());
         let mut cells = vec![student.id.clone(), student.name.clone().unwrap_or_default(), points];
         cells.extend(
-            parts().map(|(_, part)| part.score.as_ref().map_or("-".into(), Score::to_string)),
+            parts().map(|(_, part)| part.grade.score.as_ref().map_or("-".into(), Score::to_string)),
         );
         let passed = format!("{}/{}", student.passed(), student.cases.len());
         cells.push(if student.cases.is_empty() { String::new() } else { passed });
@@ -57,8 +57,8 @@ fn scores(look: RenderOptions, results: &Results) -> String {
     let lines = table(&titles, &rows, |column| (2..titles.len() - 1).contains(&column));
     let mut text = format!("\n        {}\n", look.paint(DIM, &lines[0]));
     for (student, line) in students.iter().zip(&lines[1..]) {
-        let standing = match student.score {
-            Some(_) => verdict_column(look, student.verdict, 7),
+        let standing = match student.grade.score {
+            Some(_) => verdict_column(look, student.verdict(), 7),
             None => look.paint(verdict_style(Verdict::JudgeError), "REVIEW "),
         };
         let _ = writeln!(text, "{standing} {line}");

@@ -2,7 +2,7 @@
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use casegrader::doubt::Doubt;
-use casegrader::results::{Results, Submission, Verdict};
+use casegrader::results::{Grade, Results, State, Submission, Verdict};
 use serde_json::json;
 
 use super::browser::Browser;
@@ -79,14 +79,17 @@ fn the_address_gives_the_same_view_again() {
 fn the_page_ranks_the_cases_and_gives_the_cause_of_a_low_score() {
     let project = Project::new();
     let mut results = class(&project, 10, 4);
-    let blank = |id: &str, verdict| Submission { id: id.into(), verdict, ..Submission::default() };
-    let zero = results.submissions[4].score.clone();
-    let message = Some("a.c:1: error: expected ';'".into());
-    results.submissions[5] =
-        Submission { message, score: zero, ..blank("typo", Verdict::CompileError) };
-    let doubts = vec![Doubt::NotInstalled("numpy".into())];
-    results.submissions[6] =
-        Submission { doubts, withheld: true, ..blank("np", Verdict::RuntimeError) };
+    let (state, grade) = (
+        State::CompileError("a.c:1: error: expected ';'".into()),
+        results.submissions[4].grade.clone(),
+    );
+    results.submissions[5] = Submission { state, grade, ..Submission::new("typo") };
+    results.submissions[6] = Submission {
+        state: State::Judged(Verdict::RuntimeError),
+        grade: Grade { withheld: true, ..Grade::default() },
+        doubts: vec![Doubt::NotInstalled("numpy".into())],
+        ..Submission::new("np")
+    };
     let Some(mut browser) = Browser::start() else { return };
     browser.open(&render(&project, &results));
     browser.shows(".tabs [aria-pressed=true]", "Need a person").shows(".open .lead", "needs numpy");

@@ -1,7 +1,7 @@
 //! How times, sizes and flags are written in a results file.
 
-pub fn is_false(flag: &bool) -> bool {
-    !flag
+pub fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+    *value == T::default()
 }
 
 /// A time as milliseconds, to the microsecond.
