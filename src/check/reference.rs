@@ -6,7 +6,7 @@ use crate::base::units::{show_limit, show_time};
 use crate::error::Result;
 use crate::judge::Runnable;
 use crate::judge::schedule::{Row, RowProgram};
-use crate::problem::Simulator;
+use crate::problem::Provider;
 use crate::results::{CaseResult, Verdict};
 
 pub fn check(auditor: &mut Auditor) -> Result<()> {
@@ -32,9 +32,12 @@ pub fn check(auditor: &mut Auditor) -> Result<()> {
 
     let compared = |it: &&CaseResult| !matches!(it.verdict, Verdict::Unchecked | Verdict::Skipped);
     let answers = auditor.share(results.iter().filter(compared).count(), "answer");
-    let name = match problem.roles.answers.reference() {
-        Some(source) => format!("the reference {}", problem.shown(&source.path).display()),
-        None => format!("the {Simulator} simulator"),
+    let name = match &problem.roles.answers.solver {
+        Some(Provider::Program(source)) => {
+            format!("the reference {}", problem.shown(&source.path).display())
+        }
+        Some(Provider::Model(simulator)) => format!("the {simulator} simulator"),
+        None => return Ok(()),
     };
     auditor.checked(format!("{answers} against {name}"));
     results.into_iter().for_each(|result| record(auditor, result));

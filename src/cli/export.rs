@@ -8,7 +8,7 @@ use super::problems::Chosen;
 use crate::base::units::count;
 use crate::check::{self, Checked};
 use crate::error::{Error, Result};
-use crate::export::{self, Options, Target};
+use crate::export::{self, ExportOptions, ExportTarget};
 use crate::judge::{Executor, Hidden, Judge};
 use crate::problem::{Loaded, Problems};
 use crate::report::terminal::{Console, audit, setting as view};
@@ -44,7 +44,7 @@ pub struct Args {
 pub fn main(args: &Args) -> Result<Exit> {
     let (settings, problem) = args.flags.load(|it| it.solutions.clone_from(&args.solutions))?;
     export::require_exportable(&problem)?;
-    let target = Target::new(&args.out, &problem)?;
+    let target = ExportTarget::new(&args.out, &problem)?;
     let problems = Problems::One(problem.clone().into());
     let title = Chosen::new(Loaded { settings: settings.clone(), problems })?.title();
     let secret = [problem.secrets(), vec![args.out.clone()]].concat();
@@ -56,7 +56,7 @@ pub fn main(args: &Args) -> Result<Exit> {
     let has_answers = problem.roles.task.has_output() && problem.roles.answers.solver.is_none();
     problem.require_regular(has_answers)?;
     let title = title.unwrap_or("Problem".into());
-    let options = Options { title, pass_fail: args.pass_fail, solutions: &solutions };
+    let options = ExportOptions { title, pass_fail: args.pass_fail, solutions: &solutions };
     let exported = export::export(&judge()?, &target, &options)?;
     console.print(&view::exported(console.look, &exported, &args.out, console.elapsed()));
     console.finish()?;
@@ -80,7 +80,7 @@ fn check_first(judge: Judge, console: &mut Console) -> Result<Vec<Submission>> {
         0 => Ok(results.submissions),
         errors => {
             let cause = format!("nothing was exported: the problem has {}", count(errors, "error"));
-            Err(Error::new(cause).advise("mend them, or give --no-check"))
+            Err(Error::new(cause).advise("fix them, or give --no-check"))
         }
     }
 }

@@ -11,7 +11,7 @@ use super::Exit;
 use super::flags::Flags;
 use super::outputs::Outputs;
 use crate::error::{Error, Result};
-use crate::generate::{self, Written};
+use crate::generate::{self, WrittenPairs};
 use crate::inputs::{CaseFactory, Generator, PairFolder, SavedPair, Sizes};
 use crate::judge::{Hidden, Judge};
 use crate::problem::{CaseSettings, Condition, IssueKind, Problem, Settings, is_same, is_within};
@@ -52,7 +52,7 @@ pub struct Args {
     #[arg(long, value_name = "DIR", requires = "adding")]
     out: Option<PathBuf>,
     #[command(flatten)]
-    killing: kill::Options,
+    killing: kill::KillArgs,
     #[command(flatten)]
     flags: Flags,
     #[command(flatten)]
@@ -91,7 +91,7 @@ fn add_pairs(args: &Args, out: &Path) -> Result<Exit> {
     let mut unplaced = Vec::new();
     let look = console.look;
 
-    let mut written = Written::default();
+    let mut written = WrittenPairs::default();
     let outcome = match args.count.map(|count| count as usize) {
         Some(count) => {
             let mut generator = Generator::new(factory, args.seed, Sizes::Mixed)?;

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use super::Exit;
 use crate::error::{Context, Error, Result};
 use crate::judge::Data;
-use crate::problem::{MAX_MODELLED_BYTES, Simulator};
+use crate::problem::{DEFAULT_SIMULATOR, MAX_MODELLED_BYTES};
 use crate::report::terminal::{Console, replay};
 use crate::snake::Game;
 
@@ -42,7 +42,7 @@ pub fn main(args: &Args) -> Result<Exit> {
         }
     };
     let input = data.for_model()?;
-    let answer = Simulator
+    let answer = DEFAULT_SIMULATOR
         .solve(&input)
         .map_err(|fault| fault.in_file(path.map_or("<stdin>".as_ref(), PathBuf::as_path)))?;
 

@@ -7,7 +7,7 @@ use super::flags::{Flags, as_argument};
 use crate::base::text::ByteString;
 use crate::error::{Error, Result};
 use crate::judge::{BuildOutcome, Data, Hidden, Judge};
-use crate::problem::{Case, Problem, Simulator};
+use crate::problem::{Case, DEFAULT_SIMULATOR, Problem, Simulator};
 use crate::process::Isolation;
 use crate::program::{Provenance, Source};
 use crate::report::{shell, terminal};
@@ -88,11 +88,11 @@ impl ProgramArgs {
         // Cases that it cannot even read call for this error, not for a judge error on each.
         let is_readable = |case: &Case| {
             let input = Data::File(case.input.clone());
-            input.for_model().is_ok_and(|input| Simulator.accept(&input).is_ok())
+            input.for_model().is_ok_and(|input| DEFAULT_SIMULATOR.accept(&input).is_ok())
         };
         if problem.is_undescribed() && problem.cases.iter().take(MAX_INPUTS_TRIED).any(is_readable)
         {
-            return Ok(Subject::Simulator(Simulator));
+            return Ok(Subject::Simulator(DEFAULT_SIMULATOR));
         }
         Err(Error::new("no program is named").in_file(&problem.origin.given).advise(
             "name the program to run: `grader run solution.cpp`, or `grader run -- COMMAND...`",

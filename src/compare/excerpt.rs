@@ -16,12 +16,12 @@ const LINE_BYTES: usize = 160;
 
 /// A line and a column in characters, both from 1.
 #[derive(Clone, Copy)]
-pub(super) struct Position {
+pub(super) struct LineColumn {
     line: u64,
     column: u64,
 }
 
-impl Position {
+impl LineColumn {
     pub const START: Self = Self { line: 1, column: 1 };
 
     /// The position that follows `bytes`, which start here.
@@ -70,14 +70,14 @@ impl Excerpt {
     /// The excerpt around an offset of a whole text.
     pub(super) fn at(text: &[u8], mark: usize) -> Self {
         let (from, to) = (mark.saturating_sub(WINDOW), text.len().min(mark + WINDOW));
-        let origin = Position::START.after(&text[..from]);
+        let origin = LineColumn::START.after(&text[..from]);
         Self::new(&text[from..to], origin, mark - from, to < text.len())
     }
 
     /// The excerpt around `window[mark]`. The window starts at `origin`; `more` text may follow it.
-    pub(super) fn new(window: &[u8], origin: Position, mark: usize, more: bool) -> Self {
+    pub(super) fn new(window: &[u8], origin: LineColumn, mark: usize, more: bool) -> Self {
         let mark = character_start(window, mark);
-        let Position { line, column } = origin.after(&window[..mark]);
+        let LineColumn { line, column } = origin.after(&window[..mark]);
         let line_start = memrchr(b'\n', &window[..mark]).map_or(0, |newline| newline + 1);
         let head_start = character_start(window, mark.saturating_sub(LINE_BYTES)).max(line_start);
         let head = Line {

@@ -16,7 +16,7 @@ const CONTEXT: usize = 3;
 const LEAD: usize = 60;
 
 /// How much work is done, and how much is kept.
-struct Budget {
+struct HunkLimits {
     /// Lines or tokens of each side that are aligned at a time.
     window: usize,
     /// The search ends after this many of them differ.
@@ -27,10 +27,11 @@ struct Budget {
     line_bytes: usize,
 }
 
-const BRIEF: Budget = Budget { window: 128, differing: 1000, hunks: 4, lines: 4, line_bytes: 160 };
+const BRIEF: HunkLimits =
+    HunkLimits { window: 128, differing: 1000, hunks: 4, lines: 4, line_bytes: 160 };
 const ALL: usize = usize::MAX;
-const WHOLE: Budget =
-    Budget { window: 1024, differing: ALL, hunks: ALL, lines: ALL, line_bytes: 1000 };
+const WHOLE: HunkLimits =
+    HunkLimits { window: 1024, differing: ALL, hunks: ALL, lines: ALL, line_bytes: 1000 };
 
 #[derive(Debug, Default, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Hunks {
@@ -66,7 +67,7 @@ pub struct Block {
 }
 
 /// The indices of lines or tokens, in the answer and in the output.
-type Place = [Range<usize>; 2];
+type Region = [Range<usize>; 2];
 
 impl Hunks {
     pub fn leaves_out_any(&self) -> bool {
@@ -85,7 +86,7 @@ impl Hunks {
             places_by_token(rules, &all_lines, budget)
         };
         // What runs into the end of a start may only lack its counterpart.
-        let at_end = |place: &mut Place| (0..2).any(|at| place[at].end >= all_lines[at].len());
+        let at_end = |place: &mut Region| (0..2).any(|at| place[at].end >= all_lines[at].len());
         if open && places.len() > 1 {
             places.pop_if(at_end);
         }
@@ -101,7 +102,12 @@ impl Hunks {
 
 impl Hunk {
     /// `between` holds the output's lines from the last hunk to the next.
-    fn new(texts: &[Vec<&[u8]>; 2], place: &Place, between: Range<usize>, budget: &Budget) -> Self {
+    fn new(
+        texts: &[Vec<&[u8]>; 2],
+        place: &Region,
+        between: Range<usize>,
+        budget: &HunkLimits,
+    ) -> Self {
         let sides = [0, 1].map(|side| &texts[side][place[side].clone()]);
         let keep = |line: &[u8], from: usize| {
             let start = character_start(line, from);
@@ -129,10 +135,14 @@ impl Hunk {
     }
 }
 
-type Same<'a> = &'a dyn Fn(&[u8], &[u8]) -> bool;
+type Equality<'a> = &'a dyn Fn(&[u8], &[u8]) -> bool;
 
 /// Where two sequences differ, and whether the budget ran out before their ends.
-fn places([answer, output]: &[Vec<&[u8]>; 2], same: Same, budget: &Budget) -> (Vec<Place>, bool) {
+fn places(
+    [answer, output]: &[Vec<&[u8]>; 2],
+    same: Equality,
+    budget: &HunkLimits,
+) -> (Vec<Region>, bool) {
     let (mut places, mut differing, mut a, mut b) = (Vec::new(), 0, 0, 0);
     loop {
         while a < answer.len() && b < output.len() && same(answer[a], output[b]) {
@@ -172,7 +182,7 @@ fn anchors(lens: [usize; 2], same: &dyn Fn(usize, usize) -> bool) -> Vec<(usize,
 }
 
 /// Adds a place, as part of the last one if the two touch.
-fn add(places: &mut Vec<Place>, place: Place) {
+fn add(places: &mut Vec<Region>, place: Region) {
     match places.last_mut() {
         _ if place.iter().all(Range::is_empty) => {}
         Some(last) if (0..2).any(|side| place[side].start <= last[side].end) => {
@@ -183,7 +193,11 @@ fn add(places: &mut Vec<Place>, place: Place) {
 }
 
 /// Aligns tokens, wherever the lines break, and gives the lines that hold those which differ.
-fn places_by_token(rules: &Rules, texts: &[Vec<&[u8]>; 2], budget: &Budget) -> (Vec<Place>, bool) {
+fn places_by_token(
+    rules: &Rules,
+    texts: &[Vec<&[u8]>; 2],
+    budget: &HunkLimits,
+) -> (Vec<Region>, bool) {
     let (mut tokens, mut line_of) = ([Vec::new(), Vec::new()], [Vec::new(), Vec::new()]);
     for side in 0..2 {
         for (at, line) in texts[side].iter().enumerate() {

@@ -53,12 +53,12 @@ pub(super) fn path_at(rules: &Rules, text: &[u8], line: u64) -> Option<String> {
     write(rules, text, line).ok()?.found
 }
 
-fn write(rules: &Rules, text: &[u8], wanted_line: u64) -> Result<Writer, NotJson> {
+fn write(rules: &Rules, text: &[u8], wanted_line: u64) -> Result<CanonicalWriter, NotJson> {
     let has_tolerance = rules.tolerance.is_some();
-    let mut writer = Writer { has_tolerance, wanted_line, ..Writer::default() };
+    let mut writer = CanonicalWriter { has_tolerance, wanted_line, ..CanonicalWriter::default() };
     for value in serde_json::Deserializer::from_slice(text).into_iter::<&RawValue>() {
         let raw = value?.get();
-        let value = Value::new(raw).map_err(|at| {
+        let value = IndexedValue::new(raw).map_err(|at| {
             let before = &text[..raw.as_ptr().addr() - text.as_ptr().addr() + at];
             let line = memchr::memchr_iter(b'\n', before).count() as u64 + 1;
             NotJson { line, cause: format!("nested more than {MAX_DEPTH} deep") }
@@ -69,13 +69,13 @@ fn write(rules: &Rules, text: &[u8], wanted_line: u64) -> Result<Writer, NotJson
 }
 
 /// A valid JSON value, with an index by which any part of it is passed over without reading it.
-struct Value<'a> {
+struct IndexedValue<'a> {
     text: &'a str,
     /// Where each array and object starts and ends, in the order of their starts.
     containers: Vec<(usize, usize)>,
 }
 
-impl<'a> Value<'a> {
+impl<'a> IndexedValue<'a> {
     /// Fails with the place at which it is nested too deeply.
     fn new(text: &'a str) -> Result<Self, usize> {
         let mut value = Self { text, containers: Vec::new() };
@@ -140,28 +140,28 @@ fn is_separator(byte: u8) -> bool {
 }
 
 #[derive(Default)]
-struct Writer {
+struct CanonicalWriter {
     text: String,
     has_tolerance: bool,
     lines: u64,
-    path: Vec<Step>,
+    path: Vec<PathStep>,
     wanted_line: u64,
     found: Option<String>,
 }
 
-enum Step {
+enum PathStep {
     Key(String),
     Index(usize),
 }
 
-impl Writer {
+impl CanonicalWriter {
     /// Writes the part of `whole` that starts at `at`.
-    fn value(&mut self, label: &str, whole: &Value, at: usize) {
+    fn value(&mut self, label: &str, whole: &IndexedValue, at: usize) {
         match whole.text.as_bytes()[at] {
             b'[' => {
                 self.line(label, "[");
                 for (index, item) in whole.members(at).enumerate() {
-                    self.member(Step::Index(index), "", whole, item);
+                    self.member(PathStep::Index(index), "", whole, item);
                 }
                 self.line("", "]");
             }
@@ -173,7 +173,7 @@ impl Writer {
                 self.line(label, "{");
                 for (key, item) in sorted {
                     let label = self.string(&key) + ": ";
-                    self.member(Step::Key(key.unwrap_or_else(Into::into)), &label, whole, item);
+                    self.member(PathStep::Key(key.unwrap_or_else(Into::into)), &label, whole, item);
                 }
                 self.line("", "}");
             }
@@ -183,7 +183,7 @@ impl Writer {
         }
     }
 
-    fn member(&mut self, step: Step, label: &str, whole: &Value, at: usize) {
+    fn member(&mut self, step: PathStep, label: &str, whole: &IndexedValue, at: usize) {
         self.path.push(step);
         self.value(label, whole, at);
         self.path.pop();
@@ -217,9 +217,9 @@ impl Writer {
         self.text.extend([label, text, "\n"]);
         self.lines += 1;
         if self.lines == self.wanted_line {
-            let step = |step: &Step| match step {
-                Step::Key(key) => format!(".{key}"),
-                Step::Index(index) => format!("[{index}]"),
+            let step = |step: &PathStep| match step {
+                PathStep::Key(key) => format!(".{key}"),
+                PathStep::Index(index) => format!("[{index}]"),
             };
             self.found = Some(self.path.iter().map(step).collect());
         }

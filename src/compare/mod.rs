@@ -29,8 +29,13 @@ pub use near_miss::{Form, NearMiss, Numbers};
 pub use rules::{Mode, Rules, Tolerance};
 pub use scan::is_space;
 use stream::Stream;
-use walk::Walk;
-pub use whole::{MAX_WHOLE, read_whole};
+use walk::ComparisonWalk;
+pub use whole::read_whole;
+
+use crate::base::units::Bytes;
+
+/// The longest answer or output under a mask, or in the `json` or `contains` mode.
+pub const MAX_WHOLE: Bytes = Bytes::mib(16);
 
 /// How much a stream keeps behind its cursor, and has ready ahead of it.
 const WINDOW: usize = 4 << 10;
@@ -102,7 +107,7 @@ impl Comparer {
                 output.decode(printed);
             }
         }
-        Walk::new(rules, answer, output).run()
+        ComparisonWalk::new(rules, answer, output).run()
     }
 }
 

@@ -5,14 +5,14 @@ use super::scan::run_len;
 
 /// Two tokens that are both numbers. A value may be infinite, and is then near nothing.
 #[derive(Clone, Copy)]
-pub struct Pair {
+pub struct NumberPair {
     pub answer: f64,
     pub output: f64,
     /// If both are written as integers: whether they are the same integer.
     pub same_integer: Option<bool>,
 }
 
-impl Pair {
+impl NumberPair {
     #[inline]
     pub fn parse(answer: &[u8], output: &[u8]) -> Option<Self> {
         Some(Self {
@@ -22,7 +22,7 @@ impl Pair {
         })
     }
 
-    pub fn from_digests(answer: &Digest, output: &Digest) -> Option<Self> {
+    pub fn from_digests(answer: &LongNumber, output: &LongNumber) -> Option<Self> {
         Some(Self {
             answer: answer.value()?,
             output: output.value()?,
@@ -70,7 +70,7 @@ const KEPT_DIGITS: usize = 800;
 
 /// What a token that is too long to hold means as a number, taken in a piece at a time.
 #[derive(Default, Clone)]
-pub struct Digest {
+pub struct LongNumber {
     /// The token with each run of digits as one `0`, such as `-0.0e0`. The float parser judges it.
     shape: Vec<u8>,
     broken: bool,
@@ -82,7 +82,7 @@ pub struct Digest {
     hash: blake3::Hasher,
 }
 
-impl Digest {
+impl LongNumber {
     /// Whether the token is already known not to be a number.
     pub fn is_broken(&self) -> bool {
         self.broken

@@ -5,7 +5,7 @@
 
 use std::io::{self, Cursor, Read};
 
-use super::excerpt::{Excerpt, Position};
+use super::excerpt::{Excerpt, LineColumn};
 use super::scan::{run_len, token_len};
 use crate::base::text::{self, BOM_LEN, TextEncoding};
 
@@ -17,7 +17,7 @@ pub struct Stream<'a> {
     end: usize,
     ended: bool,
     /// Where the first byte of the buffer lies in the text.
-    origin: Position,
+    origin: LineColumn,
     /// The latest mark, until it has become `excerpt`.
     mark: Option<usize>,
     excerpt: Excerpt,
@@ -33,7 +33,7 @@ impl<'a> Stream<'a> {
             cursor: 0,
             end: 0,
             ended: false,
-            origin: Position::START,
+            origin: LineColumn::START,
             mark: None,
             excerpt: Excerpt::default(),
         }

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::number::Pair;
+use super::number::NumberPair;
 use super::scan::{is_space, trim_end};
 use super::{Mode, Numbers, Rules, Tolerance};
 
@@ -89,13 +89,17 @@ impl Rules {
         if answer == output {
             return Likeness::Identical;
         }
-        self.likeness(Pair::parse(answer, output), || answer.eq_ignore_ascii_case(output))
+        self.likeness(NumberPair::parse(answer, output), || answer.eq_ignore_ascii_case(output))
     }
 
     /// For tokens that are not identical.
     #[inline]
-    pub(super) fn likeness(&self, pair: Option<Pair>, same_letters: impl Fn() -> bool) -> Likeness {
-        let within = |(pair, tolerance)| Pair::is_within(pair, tolerance, self.kattis);
+    pub(super) fn likeness(
+        &self,
+        pair: Option<NumberPair>,
+        same_letters: impl Fn() -> bool,
+    ) -> Likeness {
+        let within = |(pair, tolerance)| NumberPair::is_within(pair, tolerance, self.kattis);
         if pair.zip(self.tolerance).is_some_and(within) || self.ignore_case && same_letters() {
             Likeness::Equal
         } else if let Some(numbers) = pair.and_then(|pair| self.closeness(pair)) {
@@ -107,7 +111,7 @@ impl Rules {
         }
     }
 
-    fn closeness(&self, pair: Pair) -> Option<Numbers> {
+    fn closeness(&self, pair: NumberPair) -> Option<Numbers> {
         // Two integers that differ are never a rounding error.
         if pair.same_integer == Some(false) {
             return None;

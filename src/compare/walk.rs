@@ -7,7 +7,7 @@
 
 use std::io;
 
-use super::number::{Digest, Pair};
+use super::number::{LongNumber, NumberPair};
 use super::scan::{common_len, is_blank, is_space, run_len};
 use super::stream::Stream;
 use super::token::Likeness;
@@ -18,7 +18,7 @@ const EXTRA_TEXT_BYTES: usize = 256 << 10;
 /// The last characters of prompts and labels.
 pub const PROMPT_ENDS: &[u8] = b":=>?";
 
-pub struct Walk<'a> {
+pub struct ComparisonWalk<'a> {
     rules: &'a Rules,
     answer: Stream<'a>,
     output: Stream<'a>,
@@ -27,7 +27,7 @@ pub struct Walk<'a> {
     needs: Form,
 }
 
-impl<'a> Walk<'a> {
+impl<'a> ComparisonWalk<'a> {
     pub fn new(rules: &'a Rules, answer: Stream<'a>, output: Stream<'a>) -> Self {
         let needs = Form { kattis: rules.kattis, ..Form::default() };
         Self { rules, answer, output, failed: false, needs }
@@ -161,7 +161,7 @@ impl<'a> Walk<'a> {
     #[cold]
     fn long_tokens(&mut self) -> io::Result<Likeness> {
         // The output has a digest of its own only once it differs.
-        let (mut answer, mut output) = (Digest::default(), None::<Digest>);
+        let (mut answer, mut output) = (LongNumber::default(), None::<LongNumber>);
         let (mut same_letters, mut marked) = (true, false);
         loop {
             let ((a, _), (b, _)) = (self.answer.token()?, self.output.token()?);
@@ -180,10 +180,11 @@ impl<'a> Walk<'a> {
             }
             self.answer.advance(lens.0);
             self.output.advance(lens.1);
-            let numeric = !answer.is_broken() && !output.as_ref().is_some_and(Digest::is_broken);
+            let numeric =
+                !answer.is_broken() && !output.as_ref().is_some_and(LongNumber::is_broken);
             if lens == (0, 0) || !same_letters && !numeric {
                 return Ok(output.map_or(Likeness::Identical, |output| {
-                    self.rules.likeness(Pair::from_digests(&answer, &output), || same_letters)
+                    self.rules.likeness(NumberPair::from_digests(&answer, &output), || same_letters)
                 }));
             }
         }

@@ -4,12 +4,8 @@ use std::borrow::Cow;
 use std::io::{self, Read};
 
 use super::json::{self, NotJson};
-use super::{Comparer, Fault, Hunks, Mask, Mismatch, Mode, Rules, contains};
+use super::{Comparer, Fault, Hunks, MAX_WHOLE, Mask, Mismatch, Mode, Rules, contains};
 use crate::base::text;
-use crate::base::units::Bytes;
-
-/// The longest answer or output under a mask, or in the `json` or `contains` mode.
-pub const MAX_WHOLE: Bytes = Bytes::mib(16);
 
 /// All that a reader gives, if that is within [`MAX_WHOLE`].
 pub fn read_whole(reader: &mut dyn Read) -> io::Result<Vec<u8>> {

@@ -4,9 +4,9 @@ use std::collections::HashMap;
 use std::fmt::Write;
 use std::path::{Path, PathBuf};
 
-use super::layout::{Cases, Folder, Layout, Members};
+use super::layout::{Cases, DataFolder, DataLayout, Members};
 use super::names::{self, quoted};
-use super::target::Draft;
+use super::target::StagedPackage;
 use super::validators::OutputValidator;
 use crate::error::Result;
 use crate::judge::{Data, Judge, Worker};
@@ -14,11 +14,11 @@ use crate::judge::{Data, Judge, Worker};
 /// Returns the size of the largest answer.
 pub fn write(
     judge: &Judge,
-    draft: &Draft,
-    layout: &Layout,
+    package: &StagedPackage,
+    layout: &DataLayout,
     output: &OutputValidator,
 ) -> Result<u64> {
-    let mut writer = Writer { judge, draft, layout, output, places: HashMap::new() };
+    let mut writer = DataWriter { judge, package, layout, output, places: HashMap::new() };
     writer.folder(&layout.root, Path::new("data"))?;
     let mut places = Vec::from_iter(writer.places);
     places.sort();
@@ -33,8 +33,8 @@ pub fn write(
             None => judge.answer_to(worker, &input, &case.settings)?,
         };
         let answer = answer.as_answer(&case.settings)?;
-        draft.data(with_ending(place, "in"), &input)?;
-        draft.data(with_ending(place, "ans"), &answer)?;
+        package.data(with_ending(place, "in"), &input)?;
+        package.data(with_ending(place, "ans"), &answer)?;
         answer.size()
     };
     let mut sizes = Vec::new();
@@ -46,17 +46,17 @@ fn with_ending(place: &Path, extension: &str) -> PathBuf {
     format!("{}.{extension}", place.display()).into()
 }
 
-struct Writer<'a> {
+struct DataWriter<'a> {
     judge: &'a Judge,
-    draft: &'a Draft,
-    layout: &'a Layout,
+    package: &'a StagedPackage,
+    layout: &'a DataLayout,
     output: &'a OutputValidator,
     /// Where each case first stands, without extension. In its other folders it is a link.
     places: HashMap<usize, PathBuf>,
 }
 
-impl Writer<'_> {
-    fn folder(&mut self, folder: &Folder, path: &Path) -> Result<()> {
+impl DataWriter<'_> {
+    fn folder(&mut self, folder: &DataFolder, path: &Path) -> Result<()> {
         let mut keys = self.grading(folder);
         match &folder.members {
             Members::Folders(inner) => {
@@ -67,17 +67,17 @@ impl Writer<'_> {
                 self.place(&cases.indices, path)?;
             }
         }
-        self.draft.file(path.join("testdata.yaml"), keys)
+        self.package.file(path.join("testdata.yaml"), keys)
     }
 
     /// Keys are inherited, so each folder states them all.
-    fn grading(&self, folder: &Folder) -> String {
+    fn grading(&self, folder: &DataFolder) -> String {
         let on_reject = if folder.stops { "break" } else { "continue" };
         let mut keys = format!("on_reject: {on_reject}\ngrader_flags: first_error");
         if !self.layout.is_scored {
             return keys + "\n";
         }
-        let Folder { combine, points, .. } = folder;
+        let DataFolder { combine, points, .. } = folder;
         let forgives = if folder.forgives { " accept_if_any_accepted" } else { "" };
         let has_sample = folder.name.is_empty() && folder.folders().len() > 1;
         let sample = if has_sample { " ignore_sample" } else { "" };
@@ -88,7 +88,7 @@ impl Writer<'_> {
         keys
     }
 
-    fn arguments(&self, folder: &Folder, cases: &Cases) -> String {
+    fn arguments(&self, folder: &DataFolder, cases: &Cases) -> String {
         let mut keys = String::new();
         let validation = &self.layout.validations[cases.validation];
         if self.layout.tells_group(validation) {
@@ -115,7 +115,8 @@ impl Writer<'_> {
             let place = folder.join(name);
             let first = self.places.entry(index).or_insert_with(|| place.clone());
             for extension in ["in", "ans"].into_iter().filter(|_| *first != place) {
-                self.draft.link(&with_ending(&place, extension), &with_ending(first, extension))?;
+                self.package
+                    .link(&with_ending(&place, extension), &with_ending(first, extension))?;
             }
         }
         Ok(())

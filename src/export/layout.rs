@@ -17,8 +17,8 @@ use crate::problem::scoring::{Points, ScoredGroup, Scoring};
 use crate::problem::{CaseSettings, Problem};
 use crate::results::Verdict;
 
-pub struct Layout {
-    pub root: Folder,
+pub struct DataLayout {
+    pub root: DataFolder,
     pub is_scored: bool,
     /// A submission that earns any group's points counts as accepted, or a judge would give it none.
     pub has_groups: bool,
@@ -36,7 +36,7 @@ pub struct Validation {
     pub case: usize,
 }
 
-pub struct Folder {
+pub struct DataFolder {
     pub name: String,
     /// How its members' scores combine: `sum`, `avg` or `min`.
     pub combine: &'static str,
@@ -49,7 +49,7 @@ pub struct Folder {
 }
 
 pub enum Members {
-    Folders(Vec<Folder>),
+    Folders(Vec<DataFolder>),
     Cases(Cases),
 }
 
@@ -63,7 +63,7 @@ pub struct Cases {
     pub validation: usize,
 }
 
-impl Layout {
+impl DataLayout {
     pub fn of(problem: &Problem, pass_fail: bool) -> Result<Self> {
         let groups = problem.scheme.subtasks().ok_or_else(|| {
             Error::new("the scoring of this problem cannot be exported")
@@ -74,7 +74,7 @@ impl Layout {
             matches!(&groups[..], [only] if only.scoring == Scoring::All && !has_groups);
         let is_scored = !pass_fail && !is_pass_fail && groups.iter().any(|it| !it.points.is_zero());
         let mut builder =
-            Builder { problem, has_groups: has_groups && is_scored, validations: Vec::new() };
+            FolderBuilder { problem, has_groups: has_groups && is_scored, validations: Vec::new() };
 
         let is_visible = |case: &usize| problem.cases[*case].visible;
         let is_sample = |group: &ScoredGroup| {
@@ -105,17 +105,19 @@ impl Layout {
             );
         }
         let secret = match folders.pop_if(|_| !has_groups) {
-            Some(only) => Folder { name: "secret".into(), ..only },
-            None => {
-                Folder { stops: !is_scored, forgives: is_scored, ..Folder::sum("secret", folders) }
-            }
+            Some(only) => DataFolder { name: "secret".into(), ..only },
+            None => DataFolder {
+                stops: !is_scored,
+                forgives: is_scored,
+                ..DataFolder::sum("secret", folders)
+            },
         };
         let mut top = vec![secret];
         if !samples.is_empty() {
             top.insert(0, sample);
         }
         Ok(Self {
-            root: Folder { stops: !is_scored, ..Folder::sum("", top) },
+            root: DataFolder { stops: !is_scored, ..DataFolder::sum("", top) },
             is_scored,
             has_groups: builder.has_groups,
             validations: builder.validations,
@@ -127,7 +129,7 @@ impl Layout {
     /// What a judge says of a submission whose cases have these verdicts, and whether it earns all.
     pub fn outcome(&self, verdict_of: &dyn Fn(usize) -> Verdict) -> (Verdict, bool) {
         let counted = if self.is_scored { self.secret() } else { &self.root };
-        let earns = |folder: &Folder| folder.points.is_zero() || folder.is_passed(verdict_of);
+        let earns = |folder: &DataFolder| folder.points.is_zero() || folder.is_passed(verdict_of);
         let is_full = match &counted.members {
             Members::Folders(groups) => groups.iter().all(earns),
             Members::Cases(_) => earns(counted),
@@ -140,7 +142,7 @@ impl Layout {
         validation.group.is_some() || self.validations.len() > 1
     }
 
-    fn secret(&self) -> &Folder {
+    fn secret(&self) -> &DataFolder {
         self.root.folders().last().unwrap_or(&self.root)
     }
 
@@ -163,8 +165,8 @@ impl Layout {
     }
 }
 
-impl Folder {
-    fn sum(name: &str, mut folders: Vec<Folder>) -> Self {
+impl DataFolder {
+    fn sum(name: &str, mut folders: Vec<DataFolder>) -> Self {
         let names = names::in_order(folders.iter().map(|folder| &*folder.name));
         folders.iter_mut().zip(names).for_each(|(folder, name)| folder.name = name);
         let points = folders.iter().fold(Points::default(), |sum, folder| &sum + &folder.points);
@@ -172,7 +174,7 @@ impl Folder {
         Self { name: name.into(), combine: "sum", stops: false, forgives: false, points, members }
     }
 
-    pub fn folders(&self) -> &[Folder] {
+    pub fn folders(&self) -> &[DataFolder] {
         if let Members::Folders(folders) = &self.members { folders } else { &[] }
     }
 
@@ -204,23 +206,23 @@ impl Folder {
     }
 }
 
-struct Builder<'a> {
+struct FolderBuilder<'a> {
     problem: &'a Problem,
     has_groups: bool,
     validations: Vec<Validation>,
 }
 
-impl Builder<'_> {
+impl FolderBuilder<'_> {
     /// Cases that earn nothing, and must all pass.
-    fn unscored(&mut self, name: &str, group: &str, cases: &[usize]) -> Folder {
+    fn unscored(&mut self, name: &str, group: &str, cases: &[usize]) -> DataFolder {
         let zero = Points::default();
         let cases = cases.iter().map(|&case| (case, zero.clone())).collect();
         let (name_of_group, scoring, requires) = (group.into(), Scoring::All, Vec::new());
         let group = ScoredGroup { name: name_of_group, scoring, points: zero, cases, requires };
-        Folder { name: name.into(), ..self.own_cases(&group) }
+        DataFolder { name: name.into(), ..self.own_cases(&group) }
     }
 
-    fn scored(&mut self, group: &ScoredGroup, all: &[ScoredGroup]) -> Folder {
+    fn scored(&mut self, group: &ScoredGroup, all: &[ScoredGroup]) -> DataFolder {
         let own = self.own_cases(group);
         if group.requires.is_empty() {
             return own;
@@ -231,10 +233,10 @@ impl Builder<'_> {
             folders.push(self.unscored(&needed.name, &needed.name, &cases));
         }
         folders.push(own);
-        Folder { stops: true, ..Folder::sum(&group.name, folders) }
+        DataFolder { stops: true, ..DataFolder::sum(&group.name, folders) }
     }
 
-    fn own_cases(&mut self, group: &ScoredGroup) -> Folder {
+    fn own_cases(&mut self, group: &ScoredGroup) -> DataFolder {
         let settings = |case: usize| &*self.problem.cases[case].settings;
         let mut kinds: Vec<(Vec<usize>, &Points)> = Vec::new();
         for (case, worth) in &group.cases {
@@ -258,15 +260,15 @@ impl Builder<'_> {
             let (name, combine) =
                 (format!("part{}", folders.len() + 1), if is_each { "avg" } else { "min" });
             let members = Members::Cases(cases);
-            folders.push(Folder { name, combine, stops: !is_each, forgives, points, members });
+            folders.push(DataFolder { name, combine, stops: !is_each, forgives, points, members });
         }
         let name = if group.name.is_empty() { "other" } else { &group.name };
         match folders.pop_if(|only| only.name == "part1") {
-            Some(only) => Folder { name: name.into(), ..only },
-            None if is_each => Folder { forgives, ..Folder::sum(name, folders) },
+            Some(only) => DataFolder { name: name.into(), ..only },
+            None if is_each => DataFolder { forgives, ..DataFolder::sum(name, folders) },
             None => {
                 let points = group.points.clone();
-                Folder { combine: "min", stops: true, points, ..Folder::sum(name, folders) }
+                DataFolder { combine: "min", stops: true, points, ..DataFolder::sum(name, folders) }
             }
         }
     }

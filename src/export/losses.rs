@@ -5,10 +5,10 @@ use crate::base::units::count;
 use crate::compare::Mode;
 use crate::problem::{CaseLimits, CaseSettings, ExitCodes, Io, Problem};
 
-type Uses = fn(&CaseSettings) -> bool;
+type IsUsed = fn(&CaseSettings) -> bool;
 
 /// A setting of cases, whether a case uses it, and what a judge does instead.
-const OF_CASES: [(&str, Uses, &str); 12] = [
+const OF_CASES: [(&str, IsUsed, &str); 12] = [
     ("other answers", |it| !it.other_answers.is_empty(), "only the first is right"),
     ("ignored output", |it| it.ignores_output, "the output is judged"),
     ("arguments", |it| !it.args.is_empty(), "a submission gets none"),

@@ -15,9 +15,9 @@ mod validators;
 use std::fmt::Write;
 use std::path::Path;
 
-use self::layout::Layout;
-use self::target::Draft;
-pub use self::target::Target;
+use self::layout::DataLayout;
+pub use self::target::ExportTarget;
+use self::target::StagedPackage;
 use self::validators::OutputValidator;
 use crate::base::hash::Digest;
 use crate::base::units::{Bytes, count};
@@ -27,7 +27,7 @@ use crate::problem::scoring::Scoring;
 use crate::problem::{Problem, files_below};
 use crate::results::Submission;
 
-pub struct Options<'a> {
+pub struct ExportOptions<'a> {
     pub title: String,
     /// No points: a submission is accepted or it is not.
     pub pass_fail: bool,
@@ -63,24 +63,24 @@ pub fn needs_every_result(problem: &Problem) -> bool {
         .any(|it| it.scoring == Scoring::Each && !it.name.is_empty() && !it.points.is_zero())
 }
 
-pub fn export(judge: &Judge, target: &Target, options: &Options) -> Result<Exported> {
+pub fn export(judge: &Judge, target: &ExportTarget, options: &ExportOptions) -> Result<Exported> {
     let problem = &judge.problem;
-    let (draft, mut exported) = (target.draft()?, Exported::default());
+    let (package, mut exported) = (target.stage()?, Exported::default());
     let passes = problem.roles.task.max_passes();
-    let layout = Layout::of(problem, options.pass_fail)?;
+    let layout = DataLayout::of(problem, options.pass_fail)?;
     let output = OutputValidator::of(judge, layout.is_scored)?;
-    let largest_answer = data::write(judge, &draft, &layout, &output)?;
+    let largest_answer = data::write(judge, &package, &layout, &output)?;
     exported.contents.push(("cases", layout.describe()));
-    output.write(judge, &draft, &mut exported)?;
-    validators::write_for_inputs(judge, &draft, &layout, &mut exported)?;
-    solutions::write(judge, &draft, &layout, options.solutions, &mut exported)?;
-    copy_statement(problem, &draft, &mut exported)?;
+    output.write(judge, &package, &mut exported)?;
+    validators::write_for_inputs(judge, &package, &layout, &mut exported)?;
+    solutions::write(judge, &package, &layout, options.solutions, &mut exported)?;
+    copy_statement(problem, &package, &mut exported)?;
     losses::add(problem, &mut exported);
     exported.notes.extend(target.note_on_name());
 
     let seconds = judge.limits.cpu.as_secs_f64();
-    draft.file(".timelimit", format!("{seconds}\n"))?;
-    draft.file("domjudge-problem.ini", format!("timelimit = {seconds}\n"))?;
+    package.file(".timelimit", format!("{seconds}\n"))?;
+    package.file("domjudge-problem.ini", format!("timelimit = {seconds}\n"))?;
     if passes.is_none() {
         exported.notes.push(format!(
             "DOMjudge takes the time limit of {seconds} s from the package; Kattis and verifyproblem \
@@ -93,15 +93,15 @@ pub fn export(judge: &Judge, target: &Target, options: &Options) -> Result<Expor
     if judge.executor.is_cancelled() {
         return Err(Error::new("stopped by a signal"));
     }
-    target.publish(draft, &manifest)?;
+    target.publish(package, &manifest)?;
     Ok(exported)
 }
 
 /// The text of `problem.yaml`.
 fn manifest(
     judge: &Judge,
-    options: &Options,
-    (layout, output): (&Layout, &OutputValidator),
+    options: &ExportOptions,
+    (layout, output): (&DataLayout, &OutputValidator),
     output_limit: Bytes,
 ) -> Result<String> {
     let (problem, task) = (&judge.problem, &judge.problem.roles.task);
@@ -129,7 +129,11 @@ fn manifest(
 }
 
 /// The statement is the folder beside the config that has either of the format's names for it.
-fn copy_statement(problem: &Problem, draft: &Draft, exported: &mut Exported) -> Result<()> {
+fn copy_statement(
+    problem: &Problem,
+    package: &StagedPackage,
+    exported: &mut Exported,
+) -> Result<()> {
     let beside = problem.config.as_deref().and_then(Path::parent).unwrap_or(&problem.origin.folder);
     let folders = ["problem_statement", "statement"];
     let own = folders[usize::from(problem.roles.task.max_passes().is_some())];
@@ -142,7 +146,7 @@ fn copy_statement(problem: &Problem, draft: &Draft, exported: &mut Exported) -> 
     let mut files = files_below(&folder)?;
     files.retain(|(name, _)| !name.iter().any(crate::base::junk::is_junk_or_backup));
     for (name, path) in &files {
-        draft.data(Path::new(own).join(name), &Data::File(path.clone()))?;
+        package.data(Path::new(own).join(name), &Data::File(path.clone()))?;
     }
     exported.contents.push(("statement", count(files.len(), "file")));
     Ok(())

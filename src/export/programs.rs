@@ -7,7 +7,7 @@ use shell_words::{join, quote};
 
 use super::Exported;
 use super::names::legal;
-use super::target::Draft;
+use super::target::StagedPackage;
 use crate::error::{Error, Result};
 use crate::judge::Judge;
 use crate::program::{ProgramFiles, Source, SourceText};
@@ -15,14 +15,14 @@ use crate::program::{ProgramFiles, Source, SourceText};
 /// How each script starts. The format does not say in which folder `run` is started.
 pub const SCRIPT_START: &str = "#!/bin/sh\ncase $0 in */*) here=${0%/*} ;; *) here=. ;; esac\n";
 
-pub struct Tool {
+pub struct PackagedTool {
     /// Its file's name.
     pub name: String,
     source: Source,
     program: ProgramFiles,
 }
 
-impl Tool {
+impl PackagedTool {
     pub fn new(judge: &Judge, source: &Source) -> Result<Self> {
         let name = source.path.file_name().unwrap_or_default().to_string_lossy().into_owned();
         Ok(Self { name, source: source.clone(), program: judge.builder.files_of(source)? })
@@ -52,18 +52,18 @@ impl Tool {
         }
     }
 
-    pub fn copy_to(&self, draft: &Draft, folder: &Path) -> Result<()> {
+    pub fn copy_to(&self, package: &StagedPackage, folder: &Path) -> Result<()> {
         self.program
             .files
             .iter()
-            .try_for_each(|file| draft.file(folder.join(&file.name), &file.text))
+            .try_for_each(|file| package.file(folder.join(&file.name), &file.text))
     }
 
     /// As one file if it is one, and otherwise as a folder. The path is for the file.
-    pub fn copy_as(&self, draft: &Draft, path: &Path) -> Result<()> {
+    pub fn copy_as(&self, package: &StagedPackage, path: &Path) -> Result<()> {
         match &self.program.files[..] {
-            [only] => draft.file(path, &only.text),
-            _ => self.copy_to(draft, &path.with_extension("")),
+            [only] => package.file(path, &only.text),
+            _ => self.copy_to(package, &path.with_extension("")),
         }
     }
 
@@ -71,11 +71,11 @@ impl Tool {
     /// words that start it, from a script that begins with [`SCRIPT_START`].
     pub fn embed(
         &self,
-        draft: &Draft,
+        package: &StagedPackage,
         (folder, role): (&Path, &str),
         exported: &mut Exported,
     ) -> Result<[String; 2]> {
-        self.copy_to(draft, &folder.join(role))?;
+        self.copy_to(package, &folder.join(role))?;
         let ProgramFiles { language, sources, class, files } = &self.program;
         let local: Vec<_> = sources.iter().map(|name| format!("./{name}")).collect();
         let (all, first) = (join(&local), quote(&local[0]));

@@ -8,9 +8,9 @@ use std::fmt::Write;
 use std::path::Path;
 
 use super::Exported;
-use super::layout::Layout;
+use super::layout::DataLayout;
 use super::names::{self, quoted};
-use super::target::Draft;
+use super::target::StagedPackage;
 use crate::error::Result;
 use crate::judge::Judge;
 use crate::problem::{Solution, is_same};
@@ -25,8 +25,8 @@ const UNKNOWN_TO_JUDGES: [&str; 3] = ["executable", "shell", "scripts"];
 
 pub fn write(
     judge: &Judge,
-    draft: &Draft,
-    layout: &Layout,
+    package: &StagedPackage,
+    layout: &DataLayout,
     results: &[Submission],
     exported: &mut Exported,
 ) -> Result<()> {
@@ -67,7 +67,7 @@ pub fn write(
                 continue;
             }
         };
-        let place = copy(draft, program, &name, |name| {
+        let place = copy(package, program, &name, |name| {
             names::unused(&mut taken, &format!("{folder}/"), name)
         })?;
         if Path::new(&place).file_stem() != source.path.file_stem() {
@@ -86,7 +86,7 @@ pub fn write(
         }
     }
     if !scores.is_empty() {
-        draft.file("submissions/submissions.yaml", scores)?;
+        package.file("submissions/submissions.yaml", scores)?;
     }
     if !counts.contains_key(ACCEPTED) {
         let note =
@@ -102,7 +102,7 @@ pub fn write(
 fn folder_for(
     solution: &Solution,
     result: Option<&Submission>,
-    layout: &Layout,
+    layout: &DataLayout,
 ) -> Option<&'static str> {
     let Some(Submission { cases, .. }) = result else {
         return solution.expected.legacy_folder().filter(|&it| it != PARTIAL || layout.has_groups);
@@ -123,7 +123,7 @@ fn folder_for(
 
 /// Returns its path below `submissions`, which `place` chooses for a name.
 fn copy(
-    draft: &Draft,
+    package: &StagedPackage,
     mut program: ProgramFiles,
     name: &str,
     mut place: impl FnMut(&str) -> String,
@@ -134,13 +134,13 @@ fn copy(
     if let [only] = &mut program.files[..] {
         let Some(class_file) = class_file else {
             let place = place(&only.name);
-            return draft.file(root.join(&place), &only.text).map(|()| place);
+            return package.file(root.join(&place), &only.text).map(|()| place);
         };
         only.name = class_file;
     }
     let place = place(name.rsplit_once('.').map_or(name, |(stem, _)| stem));
     for file in &program.files {
-        draft.file(root.join(&place).join(&file.name), &file.text)?;
+        package.file(root.join(&place).join(&file.name), &file.text)?;
     }
     Ok(place)
 }

@@ -24,25 +24,25 @@ const MARK: &str =
     "# Written by `grader export`, which replaces it only while nothing is changed: ";
 
 /// A folder, or a zip.
-pub struct Target {
+pub struct ExportTarget {
     path: PathBuf,
     is_zip: bool,
 }
 
 /// A package in the making. Paths are relative to its root.
-pub struct Draft {
+pub struct StagedPackage {
     root: PathBuf,
     folder: TempFolder,
 }
 
 /// Each file's name and a hash of its content, but for the manifest, whose text stands apart.
 #[derive(Default)]
-struct Contents {
+struct PackageContents {
     files: Vec<(String, Digest)>,
     manifest: String,
 }
 
-impl Target {
+impl ExportTarget {
     /// Fails if something is in the way.
     pub fn new(path: &Path, problem: &Problem) -> Result<Self> {
         let is_zip = path.extension().is_some_and(|it| it == "zip" || it == "kpp");
@@ -62,11 +62,11 @@ impl Target {
             return Ok(());
         }
         let contents = if self.is_zip {
-            Contents::of_zip(&self.path).unwrap_or_default()
+            PackageContents::of_zip(&self.path).unwrap_or_default()
         } else if self.path.join(MANIFEST).is_file() {
-            Contents::of_folder(&self.path).unwrap_or_default()
+            PackageContents::of_folder(&self.path).unwrap_or_default()
         } else {
-            Contents::default()
+            PackageContents::default()
         };
         let cause = match contents.manifest.strip_prefix(MARK).and_then(|it| it.split_once('\n')) {
             Some((hash, rest)) if hash == contents.hash(rest) => return Ok(()),
@@ -84,34 +84,36 @@ impl Target {
         (!is_legal).then(|| format!("{rule}, and this one is `{name}`"))
     }
 
-    pub(super) fn draft(&self) -> Result<Draft> {
+    pub(super) fn stage(&self) -> Result<StagedPackage> {
         let parent = self.path.parent().unwrap_or(&self.path);
         fs::create_dir_all(parent).cannot_at("create", parent)?;
         crate::base::temp::remove_abandoned(parent);
         let folder = TempFolder::inside(parent)?;
-        Ok(Draft { root: folder.path().join("package"), folder })
+        Ok(StagedPackage { root: folder.path().join("package"), folder })
     }
 
-    pub(super) fn publish(&self, draft: Draft, manifest: &str) -> Result<()> {
-        let hash = Contents::of_folder(&draft.root).cannot_at("read", &draft.root)?.hash(manifest);
-        draft.file(MANIFEST, format!("{MARK}{hash}\n{manifest}"))?;
+    pub(super) fn publish(&self, package: StagedPackage, manifest: &str) -> Result<()> {
+        let hash = PackageContents::of_folder(&package.root)
+            .cannot_at("read", &package.root)?
+            .hash(manifest);
+        package.file(MANIFEST, format!("{MARK}{hash}\n{manifest}"))?;
         self.require_replaceable()?;
         if self.is_zip {
-            let zip = draft.folder.path().join("package.zip");
-            write_zip(&draft.root, &zip).cannot_at("write", &self.path)?;
+            let zip = package.folder.path().join("package.zip");
+            write_zip(&package.root, &zip).cannot_at("write", &self.path)?;
             return atomic::write(&self.path, Data::File(zip).filler()?);
         }
         let path = self.path.canonicalize().unwrap_or(self.path.clone());
-        let old = draft.folder.path().join("old");
+        let old = package.folder.path().join("old");
         if path.exists() {
             fs::rename(&path, &old).cannot_at("replace", &self.path)?;
         }
-        let moved = fs::rename(&draft.root, &path);
+        let moved = fs::rename(&package.root, &path);
         moved.inspect_err(|_| _ = fs::rename(&old, &path)).cannot_at("write", &self.path)
     }
 }
 
-impl Draft {
+impl StagedPackage {
     pub fn file(&self, path: impl AsRef<Path>, content: impl AsRef<[u8]>) -> Result<()> {
         self.data(path, &Data::Memory(content.as_ref().into()))
     }
@@ -140,7 +142,7 @@ impl Draft {
     }
 }
 
-impl Contents {
+impl PackageContents {
     /// A link counts as the file that it leads to, as in a zip.
     fn of_folder(root: &Path) -> io::Result<Self> {
         let mut contents = Self::default();

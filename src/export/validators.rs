@@ -6,10 +6,10 @@ use std::fmt::Write;
 use std::path::{Path, PathBuf};
 
 use super::Exported;
-use super::layout::{Cases, Layout};
+use super::layout::{Cases, DataLayout};
 use super::names;
-use super::programs::{SCRIPT_START, Tool};
-use super::target::Draft;
+use super::programs::{PackagedTool, SCRIPT_START};
+use super::target::StagedPackage;
 use crate::compare::Mode;
 use crate::error::Result;
 use crate::judge::Judge;
@@ -26,9 +26,9 @@ pub enum OutputValidator {
     /// `compare.py`, for any other comparison.
     Comparison,
     /// The setter's program, which speaks the format's protocol.
-    Own(Box<Tool>),
+    Own(Box<PackagedTool>),
     /// `adapter.py`, and each program with its role.
-    Adapted { tools: Vec<(&'static str, Protocol, Tool)>, gives_scores: bool },
+    Adapted { tools: Vec<(&'static str, Protocol, PackagedTool)>, gives_scores: bool },
 }
 
 impl OutputValidator {
@@ -42,9 +42,9 @@ impl OutputValidator {
             [("interactor", interactor), ("checker", roles.checkers.first().filter(|_| is_asked))]
         {
             let Some(role) = role else { continue };
-            tools.push((noun, role.protocol, Tool::new(judge, &role.source)?));
+            tools.push((noun, role.protocol, PackagedTool::new(judge, &role.source)?));
         }
-        let is_native = |(_, protocol, tool): &mut (&str, Protocol, Tool)| {
+        let is_native = |(_, protocol, tool): &mut (&str, Protocol, PackagedTool)| {
             *protocol == Protocol::Kattis && tool.needs_no_scripts() && !tool.mentions("score")
         };
         let is_alone = tools.len() == 1;
@@ -89,7 +89,12 @@ impl OutputValidator {
         }
     }
 
-    pub fn write(&self, judge: &Judge, draft: &Draft, exported: &mut Exported) -> Result<()> {
+    pub fn write(
+        &self,
+        judge: &Judge,
+        package: &StagedPackage,
+        exported: &mut Exported,
+    ) -> Result<()> {
         let roles = &judge.problem.roles;
         let folder = |name: &str| match roles.task.max_passes() {
             Some(_) => PathBuf::from("output_validator"),
@@ -98,17 +103,17 @@ impl OutputValidator {
         let described = match self {
             Self::Default => "the default validator".into(),
             Self::Comparison => {
-                draft.file(folder("compare").join("compare.py"), COMPARE)?;
+                package.file(folder("compare").join("compare.py"), COMPARE)?;
                 let rules = &judge.problem.cases[0].settings.compare;
                 format!("compare.py, since the default validator cannot compare by {rules}")
             }
             Self::Own(tool) => {
-                tool.copy_to(draft, &folder(&tool.stem()))?;
+                tool.copy_to(package, &folder(&tool.stem()))?;
                 tool.name.clone()
             }
             Self::Adapted { tools, .. } => {
                 let folder = folder(&tools[0].2.stem());
-                write_adapter(tools, roles.scale, (draft, &folder), exported)?;
+                write_adapter(tools, roles.scale, (package, &folder), exported)?;
                 let named =
                     tools.iter().map(|(_, protocol, tool)| format!("{} ({protocol})", tool.name));
                 format!("{}, behind an adapter", Vec::from_iter(named).join(" and "))
@@ -120,15 +125,15 @@ impl OutputValidator {
 }
 
 fn write_adapter(
-    tools: &[(&str, Protocol, Tool)],
+    tools: &[(&str, Protocol, PackagedTool)],
     scale: Scale,
-    (draft, folder): (&Draft, &Path),
+    (package, folder): (&StagedPackage, &Path),
     exported: &mut Exported,
 ) -> Result<()> {
     let (mut build, mut options) = (String::from("#!/bin/sh\n"), String::new());
     for (role, protocol, tool) in tools {
-        let [builds, starts] = tool.embed(draft, (folder, role), exported)?;
-        draft.script(
+        let [builds, starts] = tool.embed(package, (folder, role), exported)?;
+        package.script(
             folder.join(format!("run-{role}")),
             format!("{SCRIPT_START}exec {starts} \"$@\"\n"),
         )?;
@@ -141,15 +146,15 @@ fn write_adapter(
         Scale::Absolute => "absolute",
     };
     let run = format!("exec python3 -B \"$here/adapter.py\"{options} scale={scale} -- \"$@\"\n");
-    draft.file(folder.join("adapter.py"), ADAPTER)?;
-    draft.script(folder.join("build"), build)?;
-    draft.script(folder.join("run"), [SCRIPT_START, &run].concat())
+    package.file(folder.join("adapter.py"), ADAPTER)?;
+    package.script(folder.join("build"), build)?;
+    package.script(folder.join("run"), [SCRIPT_START, &run].concat())
 }
 
 pub fn write_for_inputs(
     judge: &Judge,
-    draft: &Draft,
-    layout: &Layout,
+    package: &StagedPackage,
+    layout: &DataLayout,
     exported: &mut Exported,
 ) -> Result<()> {
     let (problem, inputs) = (&judge.problem, &judge.problem.roles.inputs);
@@ -164,28 +169,28 @@ pub fn write_for_inputs(
             Some((&validation.label, &condition(validation.group.as_ref()?)?.text))
         });
         let source = declared.format.standalone_validator(&Vec::from_iter(groups))?;
-        draft.file(place("format.py"), source)?;
+        package.file(place("format.py"), source)?;
         described.push(format!("format.py, made from {}", declared.path.display()));
     } else if let Some(model) = inputs.validating_model() {
         let no_groups: &[(&str, &str)] = &[];
-        draft.file(place("format.py"), model.format().standalone_validator(no_groups)?)?;
+        package.file(place("format.py"), model.format().standalone_validator(no_groups)?)?;
         described.push(format!("format.py, in place of the {}", model.name("validator")));
     }
     for validator in inputs.validators() {
-        let tool = Tool::new(judge, &validator.source)?;
+        let tool = PackagedTool::new(judge, &validator.source)?;
         let calls = calls(judge, layout, validator);
         let speaks_kattis = validator.protocol == Some(Protocol::Kattis) && calls.is_empty();
         if validator.is_checktestdata() || speaks_kattis && tool.needs_no_scripts() {
-            tool.copy_as(draft, &place(&tool.name))?;
+            tool.copy_as(package, &place(&tool.name))?;
         } else {
             let folder = place(&tool.stem());
-            let [builds, starts] = tool.embed(draft, (&folder, "validator"), exported)?;
+            let [builds, starts] = tool.embed(package, (&folder, "validator"), exported)?;
             let valid = if validator.protocol == Some(Protocol::Kattis) { 42 } else { 0 };
             let choice =
                 if calls.is_empty() { calls } else { format!("case $2 in\n{calls}esac\n") };
             let verdict = format!("if [ $? = {valid} ]; then exit 42; else exit 43; fi");
-            draft.script(folder.join("build"), format!("#!/bin/sh\n{builds}"))?;
-            draft.script(
+            package.script(folder.join("build"), format!("#!/bin/sh\n{builds}"))?;
+            package.script(
                 folder.join("run"),
                 format!("{SCRIPT_START}{choice}{starts} \"$@\"\n{verdict}\n"),
             )?;
@@ -204,7 +209,7 @@ pub fn write_for_inputs(
 
 /// The branches of a shell's `case` that give a validator its arguments, for each label whose flags
 /// are not those already.
-fn calls(judge: &Judge, layout: &Layout, validator: &Validator) -> String {
+fn calls(judge: &Judge, layout: &DataLayout, validator: &Validator) -> String {
     let mut branches = String::new();
     for validation in &layout.validations {
         let settings = &judge.problem.cases[validation.case].settings;

@@ -1,28 +1,11 @@
 //! The declared range of each name beside what some inputs reach, and inputs that reach the rest.
 
-use super::expr::{Expr, Interval, Op};
+use super::expr::{Expr, Op};
 use super::generate::Reaching;
-use super::model::{Ending, FieldId, Form, Format, Rounds, ScopeId};
+use super::model::{Form, Format, Rounds, Terminator};
 use super::number;
+use super::reach::{Aim, Ranged, Reach, Seen};
 use crate::error::Result;
-
-/// The extremes of the values in some valid inputs. It serves for a format and for any that
-/// [`Format::with`] makes of it.
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Reach {
-    pub(super) fields: Vec<Seen>,
-    /// The rounds of the scopes that have no count in the input.
-    pub(super) scopes: Vec<Seen>,
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(super) struct Seen {
-    least: i128,
-    greatest: i128,
-    /// A value was at the end of the range that it had at its place.
-    met_low: bool,
-    met_high: bool,
-}
 
 /// A row of the table of bounds.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -44,75 +27,8 @@ pub struct Gap {
     pub phrase: String,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(super) enum Subject {
-    Field(FieldId),
-    Rounds(ScopeId),
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(super) struct Aim {
-    pub subject: Subject,
-    pub is_high: bool,
-    /// `None` for wherever the range ends at the value's place, as with a vertex in `1..n`.
-    pub value: Option<i128>,
-}
-
-impl Aim {
-    pub fn target(self, range: Interval) -> i128 {
-        self.value.unwrap_or(if self.is_high { range.1 } else { range.0 })
-    }
-}
-
-impl Seen {
-    const NOTHING: Self =
-        Self { least: i128::MAX, greatest: i128::MIN, met_low: false, met_high: false };
-
-    #[inline(always)]
-    pub fn add(&mut self, value: i128, (low, high): Interval) {
-        self.least = self.least.min(value);
-        self.greatest = self.greatest.max(value);
-        self.met_low |= value == low;
-        self.met_high |= value == high;
-    }
-}
-
-impl Reach {
-    pub fn nothing(format: &Format) -> Self {
-        let nothing = |count| vec![Seen::NOTHING; count];
-        Self { fields: nothing(format.fields.len()), scopes: nothing(format.scopes.len()) }
-    }
-
-    pub fn add(&mut self, other: &Self) {
-        let own = self.fields.iter_mut().chain(&mut self.scopes);
-        for (own, other) in own.zip(other.fields.iter().chain(&other.scopes)) {
-            own.least = own.least.min(other.least);
-            own.greatest = own.greatest.max(other.greatest);
-            own.met_low |= other.met_low;
-            own.met_high |= other.met_high;
-        }
-    }
-
-    fn of(&self, subject: Subject) -> Seen {
-        match subject {
-            Subject::Field(field) => self.fields[field],
-            Subject::Rounds(scope) => self.scopes[scope],
-        }
-    }
-
-    pub(super) fn meets(&self, aim: Aim) -> bool {
-        let seen = self.of(aim.subject);
-        match (aim.value, aim.is_high) {
-            (Some(value), true) => seen.greatest >= value,
-            (Some(value), false) => seen.least <= value,
-            (None, true) => seen.met_high,
-            (None, false) => seen.met_low,
-        }
-    }
-}
-
 /// Something that has a range.
-struct Row {
+struct RangeRow {
     name: String,
     places: u32,
     /// The range's ends in words.
@@ -120,7 +36,7 @@ struct Row {
     aims: [Aim; 2],
 }
 
-impl Row {
+impl RangeRow {
     fn gap(&self, aim: Aim) -> Gap {
         let words = self.name.split(|next: char| !next.is_alphanumeric() && next != '_');
         let mut words: Vec<_> = words.filter(|word| !word.is_empty()).collect();
@@ -144,7 +60,7 @@ impl Format {
     ) -> Result<Vec<Bound>> {
         let mut possible = reach.clone();
         let too_large = self.close_gaps(&mut possible, accepts, |_, _| {})?;
-        let bound = |row: Row| {
+        let bound = |row: RangeRow| {
             let Seen { least, greatest, .. } = reach.of(row.aims[0].subject);
             let show = |value| number::show(value, row.places);
             let gap = |&aim: &Aim| match row.gap(aim) {
@@ -190,8 +106,8 @@ impl Format {
         let mut open: Vec<_> = rows.iter().flat_map(|row| row.aims.map(|aim| (row, aim))).collect();
         // Counts first: a long input has room for the extremes of all its lists.
         let is_count = |aim: Aim| match aim.subject {
-            Subject::Field(field) => self.fields[field].is_count,
-            Subject::Rounds(_) => true,
+            Ranged::Field(field) => self.fields[field].is_count,
+            Ranged::Rounds(_) => true,
         };
         open.sort_by_key(|&(_, aim)| (!is_count(aim), !aim.is_high));
         let mut too_large = Vec::new();
@@ -216,7 +132,7 @@ impl Format {
         Ok(too_large)
     }
 
-    fn rows(&self) -> Vec<Row> {
+    fn rows(&self) -> Vec<RangeRow> {
         let mut rows = Vec::new();
         for (id, field) in self.fields.iter().enumerate() {
             let name = match field.form {
@@ -240,21 +156,21 @@ impl Format {
                     matches!(expr, Expr::Const(_) | Expr::Binary(Op::Min | Op::Max, ..));
                 let is_fixed = limit != declared || is_capped || field.is_count;
                 let value = Some(limit).filter(|_| is_fixed && limit.unsigned_abs() < 1 << 126);
-                Aim { subject: Subject::Field(id), is_high: side == 1, value }
+                Aim { subject: Ranged::Field(id), is_high: side == 1, value }
             });
-            rows.push((field.position, Row { name, places, ends, aims }));
+            rows.push((field.position, RangeRow { name, places, ends, aims }));
         }
         for (id, scope) in self.scopes.iter().enumerate() {
             let Rounds::Until { range, end } = &scope.rounds else { continue };
             let inside = self.fields.iter().filter(|field| self.encloses(id, field.scope));
             let first = inside.map(|field| field.name.as_str()).find(|name| !name.is_empty());
             let name = match (end, first.unwrap_or("words")) {
-                (Ending::Newline | Ending::Word(_), first) => format!("len({first})"),
+                (Terminator::Newline | Terminator::Word(_), first) => format!("len({first})"),
                 (_, first) => format!("rounds of {first}"),
             };
-            let aim = |is_high| Aim { subject: Subject::Rounds(id), is_high, value: None };
+            let aim = |is_high| Aim { subject: Ranged::Rounds(id), is_high, value: None };
             let (ends, aims) = (ends_of(&range.text), [false, true].map(aim));
-            rows.push((scope.start, Row { name, places: 0, ends, aims }));
+            rows.push((scope.start, RangeRow { name, places: 0, ends, aims }));
         }
         rows.sort_by_key(|&(position, _)| position);
         rows.into_iter().map(|(_, row)| row).collect()

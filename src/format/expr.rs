@@ -2,7 +2,11 @@
 //! its last place, a truth is 0 or 1, and a text is its [`text_key`].
 
 use super::arithmetic::{gcd, is_prime};
-use super::model::{FieldId, ListId, ScopeId};
+
+// Indices into a format's fields, scopes and lists.
+pub(super) type FieldId = usize;
+pub(super) type ScopeId = usize;
+pub(super) type ListId = usize;
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub(super) enum Expr {
@@ -47,7 +51,7 @@ pub(super) enum Op {
 
 /// Why an expression has no value.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(super) enum Fault {
+pub(super) enum EvalError {
     Overflow,
     DivisionByZero,
     NegativePower,
@@ -60,7 +64,7 @@ pub(super) enum Fault {
 pub(super) type Interval = (i128, i128);
 pub(super) const ANY: Interval = (i128::MIN, i128::MAX);
 
-impl Fault {
+impl EvalError {
     pub fn phrase(self) -> &'static str {
         match self {
             Self::Overflow => "does not fit in 128 bits",
@@ -74,10 +78,10 @@ impl Fault {
 }
 
 impl Op {
-    pub fn apply(self, left: i128, right: i128) -> Result<i128, Fault> {
+    pub fn apply(self, left: i128, right: i128) -> Result<i128, EvalError> {
         let value = match self {
-            Self::Divide | Self::Remainder if right == 0 => return Err(Fault::DivisionByZero),
-            Self::Power if right < 0 => return Err(Fault::NegativePower),
+            Self::Divide | Self::Remainder if right == 0 => return Err(EvalError::DivisionByZero),
+            Self::Power if right < 0 => return Err(EvalError::NegativePower),
             Self::Add => left.checked_add(right),
             Self::Subtract => left.checked_sub(right),
             Self::Multiply => left.checked_mul(right),
@@ -89,7 +93,7 @@ impl Op {
             Self::Distance => left.abs_diff(right).try_into().ok(),
             Self::Gcd => gcd(left.unsigned_abs(), right.unsigned_abs()).try_into().ok(),
             Self::Prime => {
-                let number = u64::try_from(left.max(0)).map_err(|_| Fault::HugePrime)?;
+                let number = u64::try_from(left.max(0)).map_err(|_| EvalError::HugePrime)?;
                 Some(is_prime(number).into())
             }
             Self::Less => Some((left < right).into()),
@@ -101,7 +105,7 @@ impl Op {
             Self::And => Some((left != 0 && right != 0).into()),
             Self::Or => Some((left != 0 || right != 0).into()),
         };
-        value.ok_or(Fault::Overflow)
+        value.ok_or(EvalError::Overflow)
     }
 
     pub fn is_comparison(self) -> bool {
@@ -162,7 +166,7 @@ impl Op {
 
 impl Expr {
     /// Works out at once what is constant.
-    pub fn binary(op: Op, left: Self, right: Self) -> Result<Self, Fault> {
+    pub fn binary(op: Op, left: Self, right: Self) -> Result<Self, EvalError> {
         match (&left, &right) {
             (Self::Const(left), Self::Const(right)) => op.apply(*left, *right).map(Self::Const),
             (_, Self::Const(0)) if op == Op::Add => Ok(left),

@@ -5,7 +5,7 @@ use std::hash::{BuildHasherDefault, Hasher};
 
 use super::expr::text_key;
 use super::model::Function;
-use super::state::Place;
+use super::violation::InputPlace;
 
 pub(super) type QuickHash = BuildHasherDefault<Folding>;
 
@@ -70,21 +70,21 @@ impl Keys {
 }
 
 #[derive(Debug, Default)]
-pub(super) struct Tally {
+pub(super) struct ListState {
     pub count: u64,
     /// The sum, the number of different items, or the least, the greatest or the last item.
     pub value: i128,
     pub items: Vec<i128>,
     seen: Keys,
     /// The first item that made the function false, and why.
-    pub breach: Option<(Place, String)>,
+    pub breach: Option<(InputPlace, String)>,
     /// What was added to `seen`, in order, if items may be taken back.
     added: Option<Vec<i128>>,
 }
 
 /// A state that a [`Tally`] can return to.
 #[derive(Clone, Copy)]
-pub(super) struct Mark {
+pub(super) struct Checkpoint {
     count: u64,
     value: i128,
     items: usize,
@@ -92,14 +92,14 @@ pub(super) struct Mark {
     had_breach: bool,
 }
 
-impl Tally {
+impl ListState {
     pub fn undoable() -> Self {
         Self { added: Some(Vec::new()), ..Self::default() }
     }
 
     pub fn reset(&mut self) {
         self.seen.clear();
-        self.undo(Mark { count: 0, value: 0, items: 0, added: 0, had_breach: false });
+        self.undo(Checkpoint { count: 0, value: 0, items: 0, added: 0, had_breach: false });
     }
 
     /// Makes room for so many more items of numbers, since growing costs more than filling. A count
@@ -112,13 +112,13 @@ impl Tally {
         }
     }
 
-    pub fn mark(&self) -> Mark {
+    pub fn mark(&self) -> Checkpoint {
         let (items, added) = (self.items.len(), self.added.as_ref().map_or(0, Vec::len));
         let had_breach = self.breach.is_some();
-        Mark { count: self.count, value: self.value, items, added, had_breach }
+        Checkpoint { count: self.count, value: self.value, items, added, had_breach }
     }
 
-    pub fn undo(&mut self, mark: Mark) {
+    pub fn undo(&mut self, mark: Checkpoint) {
         (self.count, self.value) = (mark.count, mark.value);
         self.items.truncate(mark.items);
         for key in self.added.iter_mut().flat_map(|added| added.drain(mark.added..)) {

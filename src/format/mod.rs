@@ -16,16 +16,19 @@ mod list;
 mod model;
 mod number;
 mod parse;
+mod reach;
 mod read;
 mod shrink;
 mod standalone;
 mod state;
 #[cfg(test)]
 mod tests;
+mod violation;
 
-pub use self::bounds::{Bound, Gap, Reach};
+pub use self::bounds::{Bound, Gap};
 pub use self::draft::{draft, guess};
 pub use self::generate::Size;
 pub use self::model::Format;
+pub use self::reach::Reach;
 pub use self::shrink::Parsed;
-pub use self::state::Violation;
+pub use self::violation::Violation;

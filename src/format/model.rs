@@ -1,10 +1,8 @@
 //! A format, as the parser leaves it: fields, in a tree of scopes, with checks hung on them.
 
 use super::expr::{Expr, Interval};
+pub(super) use super::expr::{FieldId, ListId, ScopeId};
 
-pub(super) type FieldId = usize;
-pub(super) type ScopeId = usize;
-pub(super) type ListId = usize;
 /// An index into [`Format::points`]. What stands later in the format has a greater one.
 pub(super) type Position = usize;
 
@@ -79,18 +77,18 @@ pub(super) enum Form {
         width: usize,
     },
     Words(Vec<Vec<u8>>),
-    Text(Vec<Piece>),
+    Text(Vec<TextPiece>),
 }
 
 /// A run of characters of one class.
 #[derive(Debug, Clone)]
-pub(super) struct Piece {
-    pub class: Class,
+pub(super) struct TextPiece {
+    pub class: CharClass,
     pub length: Range,
 }
 
 #[derive(Debug, Clone)]
-pub(super) struct Class {
+pub(super) struct CharClass {
     /// In ascending order, and never empty.
     pub members: Vec<u8>,
     table: Box<[bool; 256]>,
@@ -136,12 +134,12 @@ pub(super) enum Rounds {
     },
     Until {
         range: Range,
-        end: Ending,
+        end: Terminator,
     },
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub(super) enum Ending {
+pub(super) enum Terminator {
     File,
     /// The end of the line, for an array.
     Newline,
@@ -215,7 +213,7 @@ pub(super) enum Function {
     },
 }
 
-impl Class {
+impl CharClass {
     pub fn new(has: impl Fn(u8) -> bool, text: String) -> Self {
         let table = Box::new(std::array::from_fn(|byte| has(byte as u8)));
         Self { members: (0..=u8::MAX).filter(|&byte| has(byte)).collect(), table, text }

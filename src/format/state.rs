@@ -1,86 +1,40 @@
 //! The values of an input so far: evaluates expressions on them, and runs the format's checks.
 
-use std::fmt;
-
-use super::expr::{Expr, Fault, Interval, Op, short_text, text_key};
-use super::list::Tally;
+use super::expr::{EvalError, Expr, Interval, Op, short_text, text_key};
+use super::list::ListState;
 use super::model::{Check, FieldId, Format, Function, ListId, Range, ScopeId, ScopeKind};
+use super::violation::{InputPlace, Validated, Violation, quote};
 use super::{graph, number};
-use crate::error::Error;
 
 /// `distinct` takes no more lists than this.
 pub(super) const MAX_ITEM_PARTS: usize = 6;
-const MAX_QUOTED: usize = 40;
 
-#[derive(Debug, Clone, Copy, Default)]
-pub(super) struct Place {
-    pub line: u64,
-    pub column: u64,
-}
-
-/// Where and why an input does not follow its format.
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Violation {
-    pub line: u64,
-    pub column: u64,
-    pub cause: String,
-}
-
-/// The error is boxed, to keep small what is returned for each value.
-pub(crate) type Checked<T = ()> = Result<T, Box<Violation>>;
-
-impl fmt::Display for Violation {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "line {}, column {}: {}", self.line, self.column, self.cause)
-    }
-}
-
-impl From<Violation> for Error {
-    fn from(Violation { line, column, cause }: Violation) -> Self {
-        Self::new(format_args!("column {column}: {cause}")).on_line(line)
-    }
-}
-
-impl Place {
-    #[cold]
-    pub fn violation(self, cause: String) -> Box<Violation> {
-        let Self { line, column } = self;
-        Box::new(Violation { line, column, cause })
-    }
-}
-
-/// Users' text in a message, cut short.
-pub(super) fn quote(text: &[u8]) -> String {
-    let start = String::from_utf8_lossy(&text[..text.len().min(MAX_QUOTED)]);
-    format!("`{start}{}`", if text.len() > MAX_QUOTED { "..." } else { "" })
-}
-
-pub(super) struct State<'f> {
+pub(super) struct EvalState<'f> {
     pub format: &'f Format,
     /// For each field, its latest value or length.
     pub numbers: Vec<i128>,
     pub texts: Vec<Vec<u8>>,
     /// For each scope, its present round, from 1.
     pub rounds: Vec<u64>,
-    pub tallies: Vec<Tally>,
+    pub tallies: Vec<ListState>,
     /// Of the latest value.
-    pub place: Place,
+    pub place: InputPlace,
 }
 
-impl<'f> State<'f> {
-    pub fn new(format: &'f Format, tally: fn() -> Tally) -> Self {
+impl<'f> EvalState<'f> {
+    pub fn new(format: &'f Format, tally: fn() -> ListState) -> Self {
         Self {
             format,
             numbers: vec![0; format.fields.len()],
             texts: vec![Vec::new(); format.fields.len()],
             rounds: vec![0; format.scopes.len()],
             tallies: format.lists.iter().map(|_| tally()).collect(),
-            place: Place { line: 1, column: 1 },
+            place: InputPlace { line: 1, column: 1 },
         }
     }
 
     #[inline(always)]
-    pub fn value(&self, expr: &Expr) -> Result<i128, Fault> {
+    pub fn value(&self, expr: &Expr) -> Result<i128, EvalError> {
         match *expr {
             Expr::Const(value) => Ok(value),
             Expr::Field(field) => Ok(self.numbers[field]),
@@ -88,9 +42,9 @@ impl<'f> State<'f> {
         }
     }
 
-    fn compound_value(&self, expr: &Expr) -> Result<i128, Fault> {
+    fn compound_value(&self, expr: &Expr) -> Result<i128, EvalError> {
         let offset = |index: &Expr| {
-            usize::try_from(self.value(index)?.saturating_sub(1)).map_err(|_| Fault::NoSuchItem)
+            usize::try_from(self.value(index)?.saturating_sub(1)).map_err(|_| EvalError::NoSuchItem)
         };
         match expr {
             Expr::Const(_) | Expr::Field(_) => self.value(expr),
@@ -99,16 +53,16 @@ impl<'f> State<'f> {
                 Ok(self.texts[*field].iter().filter(|&byte| byte == wanted).count() as i128)
             }
             Expr::Character(field, index) => {
-                let byte = self.texts[*field].get(offset(index)?).ok_or(Fault::NoSuchItem)?;
+                let byte = self.texts[*field].get(offset(index)?).ok_or(EvalError::NoSuchItem)?;
                 Ok(text_key(&[*byte]))
             }
             Expr::Round(scope) => Ok(self.rounds[*scope].into()),
             Expr::Item(list, index) => {
-                self.tallies[*list].items.get(offset(index)?).copied().ok_or(Fault::NoSuchItem)
+                self.tallies[*list].items.get(offset(index)?).copied().ok_or(EvalError::NoSuchItem)
             }
             Expr::List(list) => match self.format.lists[*list].function {
                 Function::Min | Function::Max if self.tallies[*list].count == 0 => {
-                    Err(Fault::EmptyList)
+                    Err(EvalError::EmptyList)
                 }
                 Function::Sum | Function::Min | Function::Max | Function::Different => {
                     Ok(self.tallies[*list].value)
@@ -124,7 +78,7 @@ impl<'f> State<'f> {
     }
 
     /// Where and why a function such as `distinct` is false.
-    fn breach(&self, list: ListId) -> Result<Option<(Place, String)>, Fault> {
+    fn breach(&self, list: ListId) -> Result<Option<(InputPlace, String)>, EvalError> {
         let tally = &self.tallies[list];
         let why = match &self.format.lists[list].function {
             _ if tally.breach.is_some() => return Ok(tally.breach.clone()),
@@ -162,16 +116,16 @@ impl<'f> State<'f> {
 
     /// The value of a bound or a count, which the user wrote as `text`.
     #[inline(always)]
-    pub fn evaluate(&self, expr: &Expr, text: &str) -> Checked<i128> {
+    pub fn evaluate(&self, expr: &Expr, text: &str) -> Validated<i128> {
         self.value(expr).map_err(|fault| self.faulty(text, fault))
     }
 
     #[inline(always)]
-    pub fn range(&self, range: &Range) -> Checked<Interval> {
+    pub fn range(&self, range: &Range) -> Validated<Interval> {
         Ok((self.evaluate(&range.low, &range.text)?, self.evaluate(&range.high, &range.text)?))
     }
 
-    pub fn count(&self, count: &Expr, text: &str) -> Checked<u64> {
+    pub fn count(&self, count: &Expr, text: &str) -> Validated<u64> {
         match self.evaluate(count, text)? {
             count @ ..0 => Err(self.place.violation(format!("the count `{text}` is {count}"))),
             count => Ok(count.try_into().unwrap_or(u64::MAX)),
@@ -179,12 +133,12 @@ impl<'f> State<'f> {
     }
 
     #[cold]
-    fn faulty(&self, text: &str, fault: Fault) -> Box<Violation> {
+    fn faulty(&self, text: &str, fault: EvalError) -> Box<Violation> {
         self.place.violation(format!("`{text}` {}", fault.phrase()))
     }
 
     #[inline(always)]
-    pub fn start_round(&mut self, scope: ScopeId, round: u64) -> Checked {
+    pub fn start_round(&mut self, scope: ScopeId, round: u64) -> Validated {
         self.rounds[scope] = round;
         let scope = &self.format.scopes[scope];
         for &list in &scope.resets {
@@ -204,13 +158,13 @@ impl<'f> State<'f> {
         }
     }
 
-    pub fn end_scope(&self, scope: ScopeId) -> Checked {
+    pub fn end_scope(&self, scope: ScopeId) -> Validated {
         self.check(&self.format.scopes[scope].end_checks)
     }
 
     /// Takes a field's value or length. Its text, if that is kept, is in place.
     #[inline(always)]
-    pub fn accept(&mut self, field: FieldId, number: i128) -> Checked {
+    pub fn accept(&mut self, field: FieldId, number: i128) -> Validated {
         self.numbers[field] = number;
         let field = &self.format.fields[field];
         for &list in &field.feeds {
@@ -221,7 +175,7 @@ impl<'f> State<'f> {
 
     /// The item that a list gets from the present values, in the first of these parts.
     #[inline]
-    pub fn item(&self, list: ListId) -> Result<[i128; MAX_ITEM_PARTS], Fault> {
+    pub fn item(&self, list: ListId) -> Result<[i128; MAX_ITEM_PARTS], EvalError> {
         let mut item = [0; MAX_ITEM_PARTS];
         for (part, expr) in item.iter_mut().zip(&self.format.lists[list].item) {
             *part = self.value(expr)?;
@@ -229,12 +183,12 @@ impl<'f> State<'f> {
         Ok(item)
     }
 
-    fn feed(&mut self, id: ListId) -> Checked {
+    fn feed(&mut self, id: ListId) -> Validated {
         let list = &self.format.lists[id];
         let item = self.item(id).map_err(|fault| self.faulty(&list.text, fault))?;
         let (item, previous) = (&item[..list.item.len()], self.tallies[id].value);
         let Some(is_admitted) = self.tallies[id].add(&list.function, item) else {
-            return Err(self.faulty(&list.text, Fault::Overflow));
+            return Err(self.faulty(&list.text, EvalError::Overflow));
         };
         if !is_admitted && self.tallies[id].breach.is_none() {
             let values = self.values_in(&list.item);
@@ -252,10 +206,10 @@ impl<'f> State<'f> {
 
     /// A condition on the least or greatest of no items holds.
     #[inline(always)]
-    fn check(&self, checks: &[Check]) -> Checked {
+    fn check(&self, checks: &[Check]) -> Validated {
         for check in checks {
             match self.value(&check.condition) {
-                Ok(1) | Err(Fault::EmptyList) => {}
+                Ok(1) | Err(EvalError::EmptyList) => {}
                 outcome => return Err(self.failure(check, outcome.err())),
             }
         }
@@ -263,7 +217,7 @@ impl<'f> State<'f> {
     }
 
     #[cold]
-    fn failure(&self, check: &Check, fault: Option<Fault>) -> Box<Violation> {
+    fn failure(&self, check: &Check, fault: Option<EvalError>) -> Box<Violation> {
         let breach = match check.condition {
             Expr::List(list) => self.breach(list).ok().flatten(),
             _ => None,
@@ -271,7 +225,7 @@ impl<'f> State<'f> {
         let (place, why) = breach.unwrap_or_else(|| {
             (self.place, self.values_in(std::slice::from_ref(&check.condition)))
         });
-        let what = fault.map_or("does not hold", Fault::phrase);
+        let what = fault.map_or("does not hold", EvalError::phrase);
         let colon = if why.is_empty() { "" } else { ": " };
         let origin = check.origin.as_ref().map(|origin| format!(", {origin},")).unwrap_or_default();
         place.violation(format!("`{}`{origin} {what}{colon}{why}", check.text))

@@ -9,7 +9,7 @@ use crate::inputs::PairFolder;
 
 /// What has been written, which stays whatever happens next.
 #[derive(Debug, Default)]
-pub struct Written {
+pub struct WrittenPairs {
     pub pairs: usize,
     /// The inputs of the first pair and the last.
     pub ends: Option<[PathBuf; 2]>,
@@ -17,7 +17,7 @@ pub struct Written {
     pub present: usize,
 }
 
-impl Written {
+impl WrittenPairs {
     fn add(&mut self, input: PathBuf) {
         self.pairs += 1;
         let first = self.ends.take().map_or_else(|| input.clone(), |[first, _]| first);
@@ -30,7 +30,7 @@ pub fn write_generated(
     generator: &mut Generator,
     folder: &PairFolder,
     wanted: usize,
-    written: &mut Written,
+    written: &mut WrittenPairs,
     mut progress: impl FnMut(usize),
 ) -> Result<()> {
     let (highest, present) = folder.survey()?;

@@ -6,7 +6,7 @@ mod kill;
 mod missing;
 mod plan;
 
-pub use self::count::{Written, write_generated};
-pub use self::kill::{Candidate, Hardening, KillBudget, KillStatus, Suspicion, harden};
+pub use self::count::{WrittenPairs, write_generated};
+pub use self::kill::{Hardening, KillBudget, KillStatus, KillTarget, Suspicion, harden};
 pub use self::missing::write_missing;
 pub use self::plan::{PlanAction, build_plan};

@@ -29,7 +29,7 @@ mod settings;
 mod solutions;
 mod subtasks;
 
-pub use builtin::{Clues, Simulator};
+pub use builtin::DEFAULT_SIMULATOR;
 pub use case::{Case, Claim, IssueKind, SelfTest, SkippedCase};
 pub use case_settings::{CaseLimits, CaseSettings, ExitCodes, Inputs, files_below};
 pub use config::{CONFIG_NAME, Io, Listed, ReportSettings, config_schema, nearest};
@@ -44,8 +44,8 @@ pub use package::answer_extension_in;
 pub use paths::{is_same, is_within};
 pub use plan::{Made, Manifest, PlannedCase, Recipe, Record};
 pub use roles::{
-    Condition, GeneratorCall, InputModel, MAX_MODELLED_BYTES, Protocol, Provider, Role, Task,
-    Validator,
+    Clues, Condition, GeneratorCall, InputModel, MAX_MODELLED_BYTES, Protocol, Provider, Role,
+    Simulator, Task, Validator,
 };
 pub use set::{Member, ProblemSet};
 pub use settings::Settings;

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Results, Submission, Workflow};
 use crate::error::{Error, Result};
-use crate::problem::Clues;
+use crate::problem::{Clues, DEFAULT_SIMULATOR};
 
 /// One of `of` parts, counted from 1.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -90,7 +90,8 @@ pub fn merge(mut files: Vec<(String, Results)>) -> Result<Results> {
     whole.compute_scores();
     for submission in whole.submissions.iter_mut().filter(|_| whole.command == Workflow::Run) {
         let is_scored = submission.grade.score.is_some() && !submission.cases.is_empty();
-        submission.diagnosis = clues.and_then(Clues::diagnosis).filter(|_| is_scored);
+        submission.diagnosis =
+            clues.and_then(|clues| clues.diagnosis(DEFAULT_SIMULATOR)).filter(|_| is_scored);
     }
     whole
         .submissions

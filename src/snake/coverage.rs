@@ -4,18 +4,18 @@ use std::ops::BitOr;
 
 use super::game::Game;
 use super::generate::{generate, size_for_attempt};
-use super::goal::{BOUNDS, Facts, SITUATIONS};
+use super::goal::{BOUNDS, GameFacts, SITUATIONS};
 use super::mistake::Mistake;
 
 const GOALS: usize = SITUATIONS.len() + BOUNDS.len();
 
 /// A bit for each rule situation and bound reached, then for each mistake caught. Merge with `|`.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
-pub struct Coverage(u128);
+pub struct Reached(u128);
 
 /// Something that no case of a suite does.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub struct Gap {
+pub struct SuiteGap {
     pub kind: GapKind,
     /// Unique, and fit for a file.
     pub name: &'static str,
@@ -30,7 +30,7 @@ pub enum GapKind {
     Mistake,
 }
 
-impl BitOr for Coverage {
+impl BitOr for Reached {
     type Output = Self;
 
     fn bitor(self, other: Self) -> Self {
@@ -38,7 +38,7 @@ impl BitOr for Coverage {
     }
 }
 
-impl Coverage {
+impl Reached {
     const FULL: Self = Self((1 << (GOALS + Mistake::ALL.len())) - 1);
 
     /// Adds a case, looking only for what is still missing.
@@ -47,7 +47,7 @@ impl Coverage {
         if self == Self::FULL {
             return self;
         }
-        let facts = Facts::of(game);
+        let facts = GameFacts::of(game);
         let goals = SITUATIONS.iter().chain(BOUNDS).enumerate();
         let reached = goals.filter(|&(bit, goal)| self.lacks(bit) && (goal.reached)(&facts));
         let mistakes = (GOALS..).zip(Mistake::ALL);
@@ -59,18 +59,18 @@ impl Coverage {
     }
 
     /// What is missing: situations, then bounds, then mistakes.
-    pub fn gaps(self) -> Vec<Gap> {
+    pub fn gaps(self) -> Vec<SuiteGap> {
         let situations = SITUATIONS.iter().map(|goal| (GapKind::Situation, goal.name, goal.phrase));
         let bounds = BOUNDS.iter().map(|goal| (GapKind::Bound, goal.name, goal.phrase));
         let mistakes = Mistake::ALL.iter().map(|m| (GapKind::Mistake, m.name(), m.phrase()));
         let all = situations.chain(bounds).chain(mistakes).enumerate();
         let missing = all.filter(|&(bit, _)| self.lacks(bit));
-        missing.map(|(_, (kind, name, phrase))| Gap { kind, name, phrase }).collect()
+        missing.map(|(_, (kind, name, phrase))| SuiteGap { kind, name, phrase }).collect()
     }
 
     /// Valid games that together close every gap, each with a gap that it alone closes, to name it
     /// by. They are the same on every call.
-    pub fn fill(self) -> Vec<(Gap, Game)> {
+    pub fn fill(self) -> Vec<(SuiteGap, Game)> {
         let mut found = Vec::new();
         let mut covered = self;
         // This ends: the seeds are fixed, and a test fills the empty set.

@@ -11,14 +11,14 @@ use super::mistake::Mistake::{self, *};
 
 /// What one second brought.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(super) enum Step {
+pub(super) enum Move {
     Moved,
     Ate,
     HitWall,
     HitBody,
 }
 
-impl Step {
+impl Move {
     pub fn is_fatal(self) -> bool {
         matches!(self, Self::HitWall | Self::HitBody)
     }
@@ -64,16 +64,16 @@ impl Snake {
     }
 
     /// What moving the head to `cell` would hit.
-    pub fn obstacle(&self, cell: Cell) -> Option<Step> {
+    pub fn obstacle(&self, cell: Cell) -> Option<Move> {
         if !self.rows.contains(&cell.row) || !self.columns.contains(&cell.column) {
-            return Some(Step::HitWall);
+            return Some(Move::HitWall);
         }
         let overlooked = || match self.mistake {
             Some(NoSelfCollision) => true,
             Some(TailMovesFirst) => cell == self.body[0],
             _ => false,
         };
-        (self.covers(cell) && !overlooked()).then_some(Step::HitBody)
+        (self.covers(cell) && !overlooked()).then_some(Move::HitBody)
     }
 
     pub fn covers(&self, cell: Cell) -> bool {
@@ -85,7 +85,7 @@ impl Snake {
     }
 
     /// Plays one second, up to the turn.
-    pub fn advance(&mut self) -> Step {
+    pub fn advance(&mut self) -> Move {
         self.second += 1;
         let cell = self.ahead();
         if let Some(hit) = self.obstacle(cell) {
@@ -101,7 +101,7 @@ impl Snake {
         self.head = cell;
         self.body.push_back(cell);
         self.occupied.insert(cell);
-        if ate { Step::Ate } else { Step::Moved }
+        if ate { Move::Ate } else { Move::Moved }
     }
 
     fn move_tail(&mut self) {
@@ -134,7 +134,7 @@ impl<'a> Play<'a> {
     }
 
     /// Plays one second. Not to be called again after a fatal step.
-    pub fn step(&mut self) -> Step {
+    pub fn step(&mut self) -> Move {
         let step = self.snake.advance();
         if !step.is_fatal() {
             self.turn_if_due();

@@ -8,7 +8,7 @@ use std::ops::RangeInclusive;
 
 use anstyle::{AnsiColor, Style};
 
-use super::engine::{Play, Step};
+use super::engine::{Move, Play};
 use super::game::{Cell, Game, Hand, Heading};
 use super::replay::ending;
 
@@ -17,7 +17,7 @@ pub const LEGEND: &str = "> head  o body  t tail  @ apple  L D next turn  X cras
 
 /// The room for a board, in characters and lines. Less than 12 by 4 is taken as that.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub struct View {
+pub struct Viewport {
     pub width: usize,
     pub height: usize,
     pub colour: bool,
@@ -28,7 +28,7 @@ pub struct Frames<'a> {
     play: Play<'a>,
     side: i32,
     end: u64,
-    last_step: Option<Step>,
+    last_step: Option<Move>,
 }
 
 impl<'a> Frames<'a> {
@@ -52,7 +52,7 @@ impl<'a> Frames<'a> {
     /// Whether this second is the first or the last, or brought an apple or a turn. Showing only
     /// these keeps a long game short.
     pub fn is_eventful(&self) -> bool {
-        self.last_step != Some(Step::Moved) || self.play.has_just_turned()
+        self.last_step != Some(Move::Moved) || self.play.has_just_turned()
     }
 
     /// One line on the state of the game or, in its last second, on why it ends.
@@ -63,7 +63,7 @@ impl<'a> Frames<'a> {
         }
         let (length, heading) = (snake.body.len(), snake.heading);
         let mut caption = format!("Second {}: {}, length {length}", snake.second, snake.head);
-        if self.last_step == Some(Step::Ate) {
+        if self.last_step == Some(Move::Ate) {
             caption += ", eats an apple";
         }
         let verb = if self.play.has_just_turned() { "turns to head" } else { "heading" };
@@ -71,7 +71,7 @@ impl<'a> Frames<'a> {
     }
 
     /// The board around the head, under a line of column numbers and beside row numbers.
-    pub fn draw(&self, view: View) -> Vec<String> {
+    pub fn draw(&self, view: Viewport) -> Vec<String> {
         let head = self.play.snake.head;
         let margin = self.side.ilog10() as usize + 1;
         let rows = self.window(head.row, view.height.saturating_sub(1));
@@ -159,7 +159,7 @@ pub struct Explanation {
 }
 
 /// Shows the second that a program answered, if the snake is alive then, or else the crash.
-pub fn explain(game: &Game, answer: Option<u64>, view: View) -> Explanation {
+pub fn explain(game: &Game, answer: Option<u64>, view: Viewport) -> Explanation {
     let mut frames = Frames::new(game);
     while Some(frames.second()) != answer && frames.advance() {}
     let (second, board) = (frames.second(), frames.draw(view));

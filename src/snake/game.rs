@@ -3,7 +3,7 @@
 use std::fmt;
 
 /// The values that an input may hold.
-pub(super) struct Limits {
+pub(super) struct GameLimits {
     pub side: u32,
     pub apples: u32,
     pub fewest_turns: u32,
@@ -12,12 +12,17 @@ pub(super) struct Limits {
 }
 
 /// The problem's own limits, which the validator enforces.
-pub(super) const STATED: Limits =
-    Limits { side: 100, apples: 100, fewest_turns: 1, turns: 100, second: 10_000 };
+pub(super) const STATED: GameLimits =
+    GameLimits { side: 100, apples: 100, fewest_turns: 1, turns: 100, second: 10_000 };
 
 /// What the simulator still answers.
-pub(super) const SIMULATED: Limits =
-    Limits { side: 10_000, apples: 100_000, fewest_turns: 0, turns: 100_000, second: 10_000_000 };
+pub(super) const SIMULATED: GameLimits = GameLimits {
+    side: 10_000,
+    apples: 100_000,
+    fewest_turns: 0,
+    turns: 100_000,
+    second: 10_000_000,
+};
 
 pub(super) const START: Cell = Cell { row: 1, column: 1 };
 

@@ -6,7 +6,7 @@
 //! A seed names a game for good: any change to the order of the rng changes every game.
 
 use super::cells::Cells;
-use super::engine::{Snake, Step};
+use super::engine::{Move, Snake};
 use super::game::{Cell, Game, Hand, START, STATED, Turn};
 use crate::base::random::Rng;
 
@@ -199,7 +199,7 @@ impl Pilot {
         let cell = head.next(choice.map_or(heading, |hand| heading.turned(hand)));
         match self.snake.obstacle(cell) {
             None => true,
-            Some(Step::HitBody) => self.is_curling() || self.rng.one_in(self.caution),
+            Some(Move::HitBody) => self.is_curling() || self.rng.one_in(self.caution),
             Some(_) => false,
         }
     }

@@ -4,7 +4,7 @@
 //! that ends on the tail's own cell: one apple fewer and the snake would have lived.
 
 use super::cells::Cells;
-use super::engine::{Play, Step};
+use super::engine::{Move, Play};
 use super::game::Heading::{Down, Left, Right, Up};
 use super::game::{Cell, Game, Hand, Heading, START, STATED, Turn};
 use super::generate::MAX_FILLABLE_SIDE;
@@ -15,10 +15,10 @@ pub(super) struct Goal {
     pub name: &'static str,
     /// Completes "no case has ...".
     pub phrase: &'static str,
-    pub reached: fn(&Facts) -> bool,
+    pub reached: fn(&GameFacts) -> bool,
 }
 
-const fn goal(name: &'static str, phrase: &'static str, reached: fn(&Facts) -> bool) -> Goal {
+const fn goal(name: &'static str, phrase: &'static str, reached: fn(&GameFacts) -> bool) -> Goal {
     Goal { name, phrase, reached }
 }
 
@@ -117,7 +117,7 @@ pub(super) const BOUNDS: &[Goal] = &[
 ];
 
 /// What happened in one game.
-pub(super) struct Facts<'a> {
+pub(super) struct GameFacts<'a> {
     game: &'a Game,
     pub end: u32,
     /// Where the head was, and pointed, before the fatal move.
@@ -137,7 +137,7 @@ pub(super) struct Facts<'a> {
     longest_chase: u32,
 }
 
-impl<'a> Facts<'a> {
+impl<'a> GameFacts<'a> {
     pub fn of(game: &'a Game) -> Self {
         let mut play = Play::new(game, None);
         let (mut meals, mut eaten) = (Vec::new(), Cells::new(game.side, []));
@@ -155,8 +155,8 @@ impl<'a> Facts<'a> {
             if vacated == Some(head) {
                 longest_chase = play.snake.body.len() as u32;
             }
-            vacated = (step == Step::Moved).then_some(tail);
-            if step == Step::Ate {
+            vacated = (step == Move::Moved).then_some(tail);
+            if step == Move::Ate {
                 meals.push((play.snake.second, head));
                 eaten.insert(head);
             }
@@ -170,7 +170,7 @@ impl<'a> Facts<'a> {
             end: play.snake.second,
             head: play.snake.head,
             heading: play.snake.heading,
-            hits_body: hit == Step::HitBody,
+            hits_body: hit == Move::HitBody,
             hits_tail: play.snake.ahead() == play.snake.body[0],
             made,
             kinds_of_turn: made.iter().fold((0, Right), note).0,

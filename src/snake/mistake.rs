@@ -1,9 +1,6 @@
-//! The modelled mistakes, and telling from a program's answers which one it makes.
+//! The modelled mistakes. `engine` plays them.
 
 use std::fmt;
-
-use super::game::Game;
-use super::read::whole_number;
 
 macro_rules! mistakes {
     ($($variant:ident $name:literal $phrase:literal,)*) => {
@@ -56,49 +53,4 @@ impl fmt::Display for Mistake {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(self.phrase())
     }
-}
-
-/// What a program's answers so far say about its mistake. The default is no answers yet.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
-pub struct Evidence {
-    /// A bit for each mistake that would have answered some case otherwise.
-    ruled_out: u32,
-    any_wrong: bool,
-}
-
-impl Evidence {
-    /// Adds a case, playing only the mistakes that still fit. With no answer, none does.
-    #[must_use]
-    pub fn with(mut self, game: &Game, answer: Option<u64>) -> Self {
-        for mistake in self.fitting() {
-            if answer.is_none_or(|answer| answer != game.answer_with(mistake)) {
-                self.ruled_out |= 1 << mistake as u32;
-            }
-        }
-        self.any_wrong = self.any_wrong || answer != Some(game.answer());
-        self
-    }
-
-    #[must_use]
-    pub fn merge(self, other: Self) -> Self {
-        Self {
-            ruled_out: self.ruled_out | other.ruled_out,
-            any_wrong: self.any_wrong || other.any_wrong,
-        }
-    }
-
-    /// The mistake, if some answer is wrong and exactly one mistake gives all the answers.
-    pub fn diagnosis(self) -> Option<Mistake> {
-        let mut fitting = self.fitting();
-        fitting.next().filter(|_| self.any_wrong && fitting.next().is_none())
-    }
-
-    fn fitting(self) -> impl Iterator<Item = Mistake> {
-        Mistake::ALL.iter().copied().filter(move |&m| self.ruled_out & 1 << m as u32 == 0)
-    }
-}
-
-/// The number that a program printed, if it printed one and nothing else.
-pub fn read_answer(output: &[u8]) -> Option<u64> {
-    whole_number(output.trim_ascii()).filter(|&answer| answer < u64::MAX)
 }

@@ -16,10 +16,10 @@ mod replay;
 #[cfg(test)]
 mod tests;
 
-pub use coverage::{Coverage, Gap, GapKind};
-pub use frame::{Explanation, Frames, LEGEND, View, explain};
+pub use coverage::{GapKind, Reached, SuiteGap};
+pub use frame::{Explanation, Frames, LEGEND, Viewport, explain};
 pub use game::Game;
 pub use generate::{FULL_SIZE, generate, size_for_attempt, small_games};
-pub use mistake::{Evidence, Mistake, read_answer};
-pub use read::{FORMAT, validate};
-pub use replay::Replay;
+pub use mistake::Mistake;
+pub use read::{FORMAT, read_answer, validate};
+pub use replay::GameReplay;

@@ -6,7 +6,7 @@ use std::ops::RangeInclusive;
 use std::sync::LazyLock;
 
 use super::cells::Cells;
-use super::game::{Cell, Game, Hand, Limits, SIMULATED, START, STATED, Turn};
+use super::game::{Cell, Game, GameLimits, Hand, SIMULATED, START, STATED, Turn};
 use crate::format::{Format, Violation};
 
 /// How many characters of an unexpected word a message quotes.
@@ -33,7 +33,7 @@ pub fn validate(input: &[u8]) -> Result<(), Violation> {
 }
 
 /// The value of a run of digits, or `u64::MAX` if it is larger.
-pub(super) fn whole_number(word: &[u8]) -> Option<u64> {
+fn whole_number(word: &[u8]) -> Option<u64> {
     let push = |value: u64, &byte: &u8| {
         byte.is_ascii_digit().then(|| value.saturating_mul(10).saturating_add((byte - b'0').into()))
     };
@@ -47,7 +47,7 @@ struct GameParser<'a> {
 }
 
 impl<'a> GameParser<'a> {
-    fn game(mut self, limits: &Limits) -> Result<Game, Violation> {
+    fn game(mut self, limits: &GameLimits) -> Result<Game, Violation> {
         let side = self.number("the board's side N", 2..=limits.side)?;
         let apples = self.apples(side, limits)?;
         let turns = self.turns(limits)?;
@@ -59,7 +59,7 @@ impl<'a> GameParser<'a> {
         Ok(Game { side: side as i32, apples, turns })
     }
 
-    fn apples(&mut self, side: u32, limits: &Limits) -> Result<Vec<Cell>, Violation> {
+    fn apples(&mut self, side: u32, limits: &GameLimits) -> Result<Vec<Cell>, Violation> {
         let count = self.number("the number of apples K", 0..=limits.apples)?;
         let mut apples = Vec::with_capacity(count as usize);
         let mut seen = Cells::new(side as i32, []);
@@ -80,7 +80,7 @@ impl<'a> GameParser<'a> {
         Ok(apples)
     }
 
-    fn turns(&mut self, limits: &Limits) -> Result<Vec<Turn>, Violation> {
+    fn turns(&mut self, limits: &GameLimits) -> Result<Vec<Turn>, Violation> {
         let count = self.number("the number of turns L", limits.fewest_turns..=limits.turns)?;
         let mut turns = Vec::with_capacity(count as usize);
         let mut previous = 0;
@@ -149,4 +149,9 @@ fn quote(word: &[u8]) -> String {
     };
     let shown: String = characters.by_ref().take(QUOTED_CHARACTERS).map(spell).collect();
     format!("`{shown}{}`", if characters.next().is_some() { "..." } else { "" })
+}
+
+/// The number that a program printed, if it printed one and nothing else.
+pub fn read_answer(output: &[u8]) -> Option<u64> {
+    whole_number(output.trim_ascii()).filter(|&answer| answer < u64::MAX)
 }

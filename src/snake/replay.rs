@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::engine::{Play, Snake, Step};
+use super::engine::{Move, Play, Snake};
 use super::game::{Cell, Game, Heading, START};
 
 /// Its size follows the input, not the length of the game.
@@ -11,7 +11,7 @@ use super::game::{Cell, Game, Heading, START};
 /// number of apples eaten by `t`. In the last second the body stays, and the head hits the last
 /// point of the path.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Replay {
+pub struct GameReplay {
     pub side: i32,
     /// Row, column, and the second in which it is eaten or 0 for never; in the input's order.
     pub apples: Vec<(i32, i32, u32)>,
@@ -22,16 +22,16 @@ pub struct Replay {
     pub ending: String,
 }
 
-impl Replay {
+impl GameReplay {
     pub fn of(game: &Game) -> Self {
         let point = |cell: Cell, second| (cell.row, cell.column, second);
         let mut play = Play::new(game, None);
         let (mut path, mut meals) = (vec![point(START, 0)], Vec::new());
         loop {
             match play.step() {
-                Step::Moved => {}
-                Step::Ate => meals.push(point(play.snake.head, play.snake.second)),
-                Step::HitWall | Step::HitBody => break,
+                Move::Moved => {}
+                Move::Ate => meals.push(point(play.snake.head, play.snake.second)),
+                Move::HitWall | Move::HitBody => break,
             }
             if play.has_just_turned() {
                 path.push(point(play.snake.head, play.snake.second));

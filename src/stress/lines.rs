@@ -7,17 +7,17 @@ use std::collections::BTreeMap;
 use std::iter::successors;
 use std::ops::Range;
 
-type Span = Range<usize>;
+type ByteRange = Range<usize>;
 
 /// Spans of the text in order, and what replaces each of them.
-type Replacement = (Vec<Span>, String);
+type Replacement = (Vec<ByteRange>, String);
 
 pub struct LooseText<'a> {
     bytes: &'a [u8],
     /// With their line ends.
-    lines: Vec<Span>,
+    lines: Vec<ByteRange>,
     /// Those of each line.
-    tokens: Vec<Vec<Span>>,
+    tokens: Vec<Vec<ByteRange>>,
 }
 
 impl<'a> LooseText<'a> {
@@ -69,7 +69,7 @@ impl<'a> LooseText<'a> {
     }
 
     /// Its characters, or its bytes where it is not text.
-    fn letters(&self, token: &Span) -> Vec<Span> {
+    fn letters(&self, token: &ByteRange) -> Vec<ByteRange> {
         match str::from_utf8(&self.bytes[token.clone()]) {
             Ok(word) => (word.char_indices())
                 .map(|(at, letter)| token.start + at..token.start + at + letter.len_utf8())
@@ -79,7 +79,7 @@ impl<'a> LooseText<'a> {
     }
 
     /// Only in its usual form: `007` and `+7` are words.
-    fn integer(&self, token: &Span) -> Option<i128> {
+    fn integer(&self, token: &ByteRange) -> Option<i128> {
         let word = str::from_utf8(&self.bytes[token.clone()]).ok()?;
         let padded = word != "0" && word.trim_start_matches('-').starts_with(['0', '+']);
         word.parse().ok().filter(|_| !padded)
@@ -88,7 +88,7 @@ impl<'a> LooseText<'a> {
 
 /// Deletes all the items, and then ever fewer neighbouring ones, from the end to the start. One of
 /// the gaps beside them goes too.
-fn deletions(items: Vec<Span>) -> impl Iterator<Item = Replacement> {
+fn deletions(items: Vec<ByteRange>) -> impl Iterator<Item = Replacement> {
     let count = items.len();
     let sizes =
         successors((count > 0).then_some(count), |&size| (size > 1).then(|| size.div_ceil(2)));

@@ -9,7 +9,7 @@ use crate::cli::Exit;
 use crate::cli::overwrite::Guard;
 use crate::cli::problems::Chosen;
 use crate::error::{Context, Error, Result};
-use crate::generate::{self, Candidate, Hardening, KillBudget, KillStatus};
+use crate::generate::{self, Hardening, KillBudget, KillStatus, KillTarget};
 use crate::grade::{Class, Download, IdPattern, Layout, NoProgram};
 use crate::inputs::{CaseFactory, Generator, PairFolder, Sizes};
 use crate::judge::{Hidden, Judge};
@@ -21,7 +21,7 @@ use crate::results::Workflow;
 #[derive(Debug, clap::Args)]
 #[command(next_help_heading = "With --kill")]
 #[group(id = "killing", multiple = true, requires = "kill")]
-pub struct Options {
+pub struct KillArgs {
     /// How many inputs to try on each program
     #[arg(long, value_name = "N", default_value_t = 2000)]
     #[arg(value_parser = clap::value_parser!(u32).range(1..))]
@@ -61,7 +61,7 @@ pub fn main(args: &Args, programs: &Path, out: &Path) -> Result<Exit> {
 
     let mut hidden = Hidden { secret: chosen.secrets.clone(), private: vec![programs.into()] };
     hidden.secret.extend(args.outputs.paths().into_iter().chain([out.into()]));
-    let (candidates, class) = match problem.solutions_in(programs)? {
+    let (targets, class) = match problem.solutions_in(programs)? {
         Some(solutions) => (solutions.into_iter().map(labelled).collect(), None),
         None => {
             students(args, programs, &chosen, &builder).map(|(all, class)| (all, Some(class)))?
@@ -78,13 +78,13 @@ pub fn main(args: &Args, programs: &Path, out: &Path) -> Result<Exit> {
     factory.restate(&mut results.problem);
     let look = console.look;
     let today = count(judge.problem.selected.len(), "case");
-    let subjects = format!("{} in {}, against {today}", candidates.len(), programs.display());
+    let subjects = format!("{} in {}, against {today}", targets.len(), programs.display());
     console.print(&fact(look, "programs", &subjects));
     console.print(&search_view::tools(look, &judge.problem, &generator, args.seed));
     console.print(&(search_view::config(look, &judge.problem) + &judging(look, &results.problem)));
 
     let progress = &mut |done, all, what: &str| console.progress(done, all, what);
-    let hardening = generate::harden(&mut generator, candidates, args.killing.budget(), progress)?;
+    let hardening = generate::harden(&mut generator, targets, args.killing.budget(), progress)?;
     console.end_progress();
     let saved = hardening.cases.iter().map(|case| folder.save(&case.name, &case.pair));
     let saved = saved.collect::<Result<Vec<_>>>()?;
@@ -100,7 +100,7 @@ pub fn main(args: &Args, programs: &Path, out: &Path) -> Result<Exit> {
     args.outputs.write(&results).and(console.finish()).and(exit)
 }
 
-impl Options {
+impl KillArgs {
     fn budget(&self) -> KillBudget {
         KillBudget {
             inputs: self.inputs as usize,
@@ -125,8 +125,8 @@ fn load(args: &Args, programs: &Path) -> Result<Chosen> {
     Chosen::new(loaded)
 }
 
-fn labelled(Solution { name, source, expected }: Solution) -> Candidate {
-    Candidate { name, source: Ok(source), is_right: expected.is_right() }
+fn labelled(Solution { name, source, expected }: Solution) -> KillTarget {
+    KillTarget { name, source: Ok(source), is_right: expected.is_right() }
 }
 
 /// The class keeps the copies of their work, in the folder that comes with it.
@@ -135,7 +135,7 @@ fn students(
     programs: &Path,
     chosen: &Chosen,
     builder: &Builder,
-) -> Result<(Vec<Candidate>, (Class, PathBuf))> {
+) -> Result<(Vec<KillTarget>, (Class, PathBuf))> {
     let (one, options) = (&chosen.problems[0], &args.killing);
     let ours =
         [&args.out, &one.problem.config].into_iter().flatten().chain([&one.problem.origin.given]);
@@ -143,16 +143,16 @@ fn students(
     let (layout, pattern) = (options.layout, options.id_pattern.as_ref());
     let mut class = Class::list(download, layout, pattern, &builder.extensions()?)?;
     let copies = class.unpack(&chosen.claims()?)?;
-    let mut candidates = Vec::new();
+    let mut targets = Vec::new();
     for student in &class.students {
         let source = match student.survey((0, &one.problem), builder, &options.entry) {
             Ok((source, _)) => Ok(source),
             Err(NoProgram::Unclear(why)) => Err(why),
             Err(NoProgram::NotHandedIn) => continue,
         };
-        candidates.push(Candidate { name: student.id.clone(), source, is_right: None });
+        targets.push(KillTarget { name: student.id.clone(), source, is_right: None });
     }
-    Ok((candidates, (class, copies)))
+    Ok((targets, (class, copies)))
 }
 
 fn exit(hardening: &Hardening) -> Result<Exit> {

@@ -3,22 +3,22 @@
 use std::collections::BTreeSet;
 
 use super::Fit;
-use super::outline::Slot;
+use super::outline::SlotId;
 use crate::format::number::{self, MAX_PLACES};
 
 const MAX_WORDS: usize = 6;
 
 /// The least and the greatest of what was added.
 #[derive(Debug, Clone, Copy)]
-pub(super) struct Span<T>(pub Option<(T, T)>);
+pub(super) struct MinMax<T>(pub Option<(T, T)>);
 
-impl<T> Default for Span<T> {
+impl<T> Default for MinMax<T> {
     fn default() -> Self {
         Self(None)
     }
 }
 
-impl<T: Ord + Copy> Span<T> {
+impl<T: Ord + Copy> MinMax<T> {
     pub fn add(&mut self, value: T) {
         self.0 =
             Some(self.0.map_or((value, value), |(low, high)| (low.min(value), high.max(value))));
@@ -33,17 +33,17 @@ struct Relation {
     /// The least distance from a value up to it.
     closest: Option<i128>,
     /// Its values when that distance was 0 or 1.
-    touched_at: Span<i64>,
+    touched_at: MinMax<i64>,
 }
 
 #[derive(Clone, Default)]
-pub(super) struct Column {
+pub(super) struct SlotStats {
     seen: usize,
     has_text: bool,
     /// The whole part, rounded down, and the rest in units of the last possible place.
-    values: Span<(i128, i128)>,
-    places: Span<u32>,
-    lengths: Span<usize>,
+    values: MinMax<(i128, i128)>,
+    places: MinMax<u32>,
+    lengths: MinMax<usize>,
     /// A bit for each ASCII character. The last also stands for all other bytes.
     bytes: u128,
     /// Holds one more than [`MAX_WORDS`] if there are more.
@@ -51,7 +51,7 @@ pub(super) struct Column {
     relations: Vec<Relation>,
 }
 
-impl Column {
+impl SlotStats {
     /// `earlier` has the latest integer of each slot before this one.
     pub fn add(&mut self, word: &[u8], earlier: &[Option<i64>]) {
         self.seen += 1;
@@ -91,7 +91,7 @@ impl Column {
     }
 
     /// `counts` are the names of the slots that hold one integer at this place.
-    pub fn form(&self, counts: &[(Slot, String)], is_in_list: bool, fit: Fit) -> String {
+    pub fn form(&self, counts: &[(SlotId, String)], is_in_list: bool, fit: Fit) -> String {
         let related = |test: &dyn Fn(&Relation) -> bool| {
             let mut slots =
                 counts.iter().filter_map(|(slot, name)| Some((self.relations.get(*slot)?, name)));

@@ -7,8 +7,10 @@ mod search;
 
 use std::collections::HashMap;
 
-use self::column::{Column, Span, quoted};
-use self::outline::{Count, Line, Observer, Part, Rounds, Shape, Slot, Walk, lines};
+use self::column::{MinMax, SlotStats, quoted};
+use self::outline::{
+    LengthRule, Observer, OutlineCursor, OutlinePart, Repetition, Shape, SlotId, SplitLine, lines,
+};
 use super::model::Format;
 
 /// The outline is sought in the smaller inputs, up to about this many bytes, and tried on all.
@@ -64,10 +66,10 @@ fn draft_with(inputs: &[Vec<u8>], fit: Fit) -> Option<String> {
     }
     search::outlines(&searched, fit != Fit::Observed).iter().take(MAX_OUTLINES_TRIED).find_map(
         |outline| {
-            let mut writer = Writer { fit, ..Writer::default() };
+            let mut writer = DraftWriter { fit, ..DraftWriter::default() };
             for input in &by_size {
                 let lines = lines(input);
-                let mut walk = Walk { rest: &lines, values: Vec::new() };
+                let mut walk = OutlineCursor { rest: &lines, values: Vec::new() };
                 outline.iter().try_for_each(|part| walk.pass(part, &mut writer))?;
             }
             writer.note_counts(outline);
@@ -79,85 +81,88 @@ fn draft_with(inputs: &[Vec<u8>], fit: Fit) -> Option<String> {
 }
 
 #[derive(Default)]
-struct Writer {
+struct DraftWriter {
     fit: Fit,
-    columns: Vec<Column>,
+    columns: Vec<SlotStats>,
     /// Of a line with any number of words: those lines as text, and their numbers of words.
-    loose: HashMap<Slot, (Column, Span<usize>)>,
+    loose: HashMap<SlotId, (SlotStats, MinMax<usize>)>,
     /// By the first slot of each block.
-    rounds: HashMap<Slot, Span<usize>>,
-    counts: Vec<Slot>,
+    rounds: HashMap<SlotId, MinMax<usize>>,
+    counts: Vec<SlotId>,
     /// The names of the single integers that are in view.
-    in_view: Vec<(Slot, String)>,
+    in_view: Vec<(SlotId, String)>,
     names: Vec<String>,
     text: String,
 }
 
-impl Observer for Writer {
-    fn word(&mut self, slot: Slot, word: &[u8], values: &[Option<i64>]) {
+impl Observer for DraftWriter {
+    fn word(&mut self, slot: SlotId, word: &[u8], values: &[Option<i64>]) {
         self.column(slot).add(word, &values[..slot.min(values.len())]);
     }
 
-    fn loose(&mut self, slot: Slot, line: &Line) {
+    fn loose(&mut self, slot: SlotId, line: &SplitLine) {
         line.iter().for_each(|word| self.column(slot).add(word, &[]));
         let (text, widths) = self.loose.entry(slot).or_default();
         text.add(&line.join(&b' '), &[]);
         widths.add(line.len());
     }
 
-    fn rounds(&mut self, part: &Part, rounds: usize) {
-        if let Part::Repeat(Rounds::Until(_) | Rounds::UntilEof, body) = part {
+    fn rounds(&mut self, part: &OutlinePart, rounds: usize) {
+        if let OutlinePart::Repeat(Repetition::Until(_) | Repetition::UntilEof, body) = part {
             self.rounds.entry(first_slot(body)).or_default().add(rounds);
         }
     }
 }
 
-fn first_slot(parts: &[Part]) -> Slot {
+fn first_slot(parts: &[OutlinePart]) -> SlotId {
     match parts.first() {
-        Some(Part::Line(shape)) => shape.next_slot(),
-        Some(Part::Repeat(_, body)) => first_slot(body),
+        Some(OutlinePart::Line(shape)) => shape.next_slot(),
+        Some(OutlinePart::Repeat(_, body)) => first_slot(body),
         None => 0,
     }
 }
 
-impl Writer {
-    fn column(&mut self, slot: Slot) -> &mut Column {
-        self.columns.resize(self.columns.len().max(slot + 1), Column::default());
+impl DraftWriter {
+    fn column(&mut self, slot: SlotId) -> &mut SlotStats {
+        self.columns.resize(self.columns.len().max(slot + 1), SlotStats::default());
         &mut self.columns[slot]
     }
 
-    fn note_counts(&mut self, parts: &[Part]) {
+    fn note_counts(&mut self, parts: &[OutlinePart]) {
         for part in parts {
-            if let Part::Line(Shape::Words { array: Some(Count::Of(slot, ..)), .. })
-            | Part::Repeat(Rounds::Count(Count::Of(slot, ..)), _) = part
+            if let OutlinePart::Line(Shape::Words {
+                array: Some(LengthRule::Of(slot, ..)), ..
+            })
+            | OutlinePart::Repeat(Repetition::Count(LengthRule::Of(slot, ..)), _) = part
             {
                 self.counts.push(*slot);
             }
-            if let Part::Repeat(_, body) = part {
+            if let OutlinePart::Repeat(_, body) = part {
                 self.note_counts(body);
             }
         }
     }
 
-    fn parts(&mut self, parts: &[Part], depth: usize) {
+    fn parts(&mut self, parts: &[OutlinePart], depth: usize) {
         let indent = "  ".repeat(depth);
         for part in parts {
             let in_view = self.in_view.len();
             let line = match part {
-                Part::Line(shape) => self.line(shape, depth > 0),
-                Part::Repeat(rounds, body) => {
+                OutlinePart::Line(shape) => self.line(shape, depth > 0),
+                OutlinePart::Repeat(rounds, body) => {
                     let (fewest, most) = (self.rounds.get(&first_slot(body)))
                         .and_then(|span| span.0)
                         .unwrap_or_default();
                     let fewest = self.fit.least(fewest);
                     let head = match rounds {
-                        Rounds::Count(count) => self.count(*count),
-                        Rounds::UntilEof => format!("{fewest}..{most} until eof"),
-                        Rounds::Until(last) => {
+                        Repetition::Count(count) => self.count(*count),
+                        Repetition::UntilEof => format!("{fewest}..{most} until eof"),
+                        Repetition::Until(last) => {
                             format!("{fewest}..{most} until {}", quoted(&last.join(&b' ')))
                         }
                     };
-                    let line = if let (Rounds::Count(_), [Part::Line(shape)]) = (rounds, &body[..])
+                    let line = if let (Repetition::Count(_), [OutlinePart::Line(shape)]) =
+                        (rounds, &body[..])
                     {
                         format!("{head} lines: {}", self.line(shape, true))
                     } else {
@@ -206,7 +211,7 @@ impl Writer {
         }
     }
 
-    fn singles(&mut self, first: Slot, count: usize, is_in_list: bool) -> Vec<String> {
+    fn singles(&mut self, first: SlotId, count: usize, is_in_list: bool) -> Vec<String> {
         let single = |slot| {
             let (name, form) = (self.name(slot, is_in_list), self.form(slot, is_in_list));
             let value = format!("{name}:{form}");
@@ -219,15 +224,15 @@ impl Writer {
         (first..first + count).map(single).collect()
     }
 
-    fn form(&mut self, slot: Slot, is_in_list: bool) -> String {
+    fn form(&mut self, slot: SlotId, is_in_list: bool) -> String {
         self.column(slot);
         self.columns[slot].form(&self.in_view, is_in_list, self.fit)
     }
 
-    fn count(&self, count: Count) -> String {
+    fn count(&self, count: LengthRule) -> String {
         let (slot, times, plus) = match count {
-            Count::Fixed(count) => return count.to_string(),
-            Count::Of(slot, times, plus) => (slot, times, plus),
+            LengthRule::Fixed(count) => return count.to_string(),
+            LengthRule::Of(slot, times, plus) => (slot, times, plus),
         };
         let name = self.in_view.iter().find(|named| named.0 == slot).map_or("", |named| &named.1);
         match (times, plus) {
@@ -237,7 +242,7 @@ impl Writer {
         }
     }
 
-    fn name(&mut self, slot: Slot, is_in_list: bool) -> String {
+    fn name(&mut self, slot: SlotId, is_in_list: bool) -> String {
         let letters = match self.column(slot).is_text() {
             true => "stw",
             false if is_in_list && !self.counts.contains(&slot) => "abcdefxyz",

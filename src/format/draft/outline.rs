@@ -2,45 +2,45 @@
 
 use crate::format::number;
 
-pub(super) type Line<'i> = Vec<&'i [u8]>;
+pub(super) type SplitLine<'i> = Vec<&'i [u8]>;
 
 /// Each word of an outline, or array of words, has a slot. Slots are numbered in order.
-pub(super) type Slot = usize;
+pub(super) type SlotId = usize;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(super) enum Count {
+pub(super) enum LengthRule {
     /// A slot's value times the first number, plus the second.
-    Of(Slot, i64, i64),
+    Of(SlotId, i64, i64),
     Fixed(usize),
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub(super) enum Shape<'i> {
     /// Single words from this slot on, and then perhaps an array.
-    Words { slot: Slot, singles: usize, array: Option<Count> },
+    Words { slot: SlotId, singles: usize, array: Option<LengthRule> },
     /// Any number of words.
-    Loose(Slot),
+    Loose(SlotId),
     /// For each first word, the slot of the next and the number that follow.
-    Choice(Vec<(&'i [u8], Slot, usize)>),
+    Choice(Vec<(&'i [u8], SlotId, usize)>),
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub(super) enum Rounds<'i> {
-    Count(Count),
+pub(super) enum Repetition<'i> {
+    Count(LengthRule),
     UntilEof,
-    Until(Line<'i>),
+    Until(SplitLine<'i>),
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub(super) enum Part<'i> {
+pub(super) enum OutlinePart<'i> {
     Line(Shape<'i>),
-    Repeat(Rounds<'i>, Vec<Part<'i>>),
+    Repeat(Repetition<'i>, Vec<OutlinePart<'i>>),
 }
 
 /// A place in one input, and the latest integer in each slot.
 #[derive(Clone)]
-pub(super) struct Walk<'w, 'i> {
-    pub rest: &'w [Line<'i>],
+pub(super) struct OutlineCursor<'w, 'i> {
+    pub rest: &'w [SplitLine<'i>],
     pub values: Vec<Option<i64>>,
 }
 
@@ -50,12 +50,12 @@ pub(super) trait Observer {
     const ENDS: usize = usize::MAX;
 
     fn line(&mut self) {}
-    fn word(&mut self, _slot: Slot, _word: &[u8], _values: &[Option<i64>]) {}
-    fn loose(&mut self, _slot: Slot, _line: &Line) {}
-    fn rounds(&mut self, _part: &Part, _rounds: usize) {}
+    fn word(&mut self, _slot: SlotId, _word: &[u8], _values: &[Option<i64>]) {}
+    fn loose(&mut self, _slot: SlotId, _line: &SplitLine) {}
+    fn rounds(&mut self, _part: &OutlinePart, _rounds: usize) {}
 }
 
-pub(super) fn lines(input: &[u8]) -> Vec<Line<'_>> {
+pub(super) fn lines(input: &[u8]) -> Vec<SplitLine<'_>> {
     let words = |line| <[u8]>::split(line, u8::is_ascii_whitespace).filter(|word| !word.is_empty());
     let lines = input.strip_suffix(b"\n").unwrap_or(input).split(|&byte| byte == b'\n');
     lines.map(|line| words(line).collect()).collect()
@@ -70,7 +70,7 @@ pub(super) fn integer(word: &[u8]) -> Option<i64> {
 
 impl Shape<'_> {
     /// The slot after its last.
-    pub fn next_slot(&self) -> Slot {
+    pub fn next_slot(&self) -> SlotId {
         match self {
             Self::Words { slot, singles, array } => slot + singles + usize::from(array.is_some()),
             Self::Loose(slot) => slot + 1,
@@ -79,31 +79,33 @@ impl Shape<'_> {
     }
 }
 
-impl<'i> Walk<'_, 'i> {
+impl<'i> OutlineCursor<'_, 'i> {
     pub fn is_at_end(&self) -> bool {
         self.rest.iter().all(Vec::is_empty)
     }
 
-    pub fn count(&self, count: Count) -> Option<usize> {
+    pub fn count(&self, count: LengthRule) -> Option<usize> {
         match count {
-            Count::Fixed(count) => Some(count),
-            Count::Of(slot, times, plus) => {
+            LengthRule::Fixed(count) => Some(count),
+            LengthRule::Of(slot, times, plus) => {
                 (*self.values.get(slot)?)?.checked_mul(times)?.checked_add(plus)?.try_into().ok()
             }
         }
     }
 
     /// Passes a part, or returns `None` if the input does not have it here.
-    pub fn pass<O: Observer>(&mut self, part: &Part<'i>, observer: &mut O) -> Option<()> {
+    pub fn pass<O: Observer>(&mut self, part: &OutlinePart<'i>, observer: &mut O) -> Option<()> {
         let (rounds, body) = match part {
-            Part::Line(shape) => return self.line(shape, observer),
-            Part::Repeat(rounds, body) => (rounds, body),
+            OutlinePart::Line(shape) => return self.line(shape, observer),
+            OutlinePart::Repeat(rounds, body) => (rounds, body),
         };
         let count = match rounds {
-            Rounds::Count(count) => Some(self.count(*count).filter(|&it| it <= self.rest.len())?),
+            Repetition::Count(count) => {
+                Some(self.count(*count).filter(|&it| it <= self.rest.len())?)
+            }
             _ => None,
         };
-        let is_flat = body.iter().all(|part| matches!(part, Part::Line(_)));
+        let is_flat = body.iter().all(|part| matches!(part, OutlinePart::Line(_)));
         let mut done = 0;
         loop {
             if let Some(count) = count.filter(|_| is_flat && done == O::ENDS) {
@@ -111,9 +113,9 @@ impl<'i> Walk<'_, 'i> {
                 (self.rest, done) = (self.rest.get(skipped * body.len()..)?, done + skipped);
             }
             match rounds {
-                Rounds::Count(_) if Some(done) == count => break,
-                Rounds::UntilEof if self.is_at_end() => break,
-                Rounds::Until(last) if self.rest.first() == Some(last) => {
+                Repetition::Count(_) if Some(done) == count => break,
+                Repetition::UntilEof if self.is_at_end() => break,
+                Repetition::Until(last) if self.rest.first() == Some(last) => {
                     self.rest = &self.rest[1..];
                     break;
                 }

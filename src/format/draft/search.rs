@@ -2,7 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use super::outline::{Count, Line, Observer, Part, Rounds, Shape, Slot, Walk, integer};
+use super::outline::{
+    LengthRule, Observer, OutlineCursor, OutlinePart, Repetition, Shape, SlotId, SplitLine, integer,
+};
 
 /// More words than this on a line are an array, even if there are always as many.
 const MAX_SINGLES: usize = 8;
@@ -22,12 +24,12 @@ const LOOSE: u32 = 22;
 const MIXED_COLUMN: u32 = 16;
 
 #[derive(Clone)]
-struct Attempt<'w, 'i> {
-    walks: Vec<Walk<'w, 'i>>,
-    parts: Vec<Part<'i>>,
+struct PartialOutline<'w, 'i> {
+    walks: Vec<OutlineCursor<'w, 'i>>,
+    parts: Vec<OutlinePart<'i>>,
     /// The slots that hold one integer here, and so may be counts.
-    counts: Vec<Slot>,
-    next_slot: Slot,
+    counts: Vec<SlotId>,
+    next_slot: SlotId,
     cost: u32,
     /// A line that always has as many words is an array if some number fits them.
     prefers_counts: bool,
@@ -44,17 +46,21 @@ impl Observer for Skimmer<'_> {
     }
 }
 
-struct Search<'i> {
-    found: Vec<(u32, Vec<Part<'i>>)>,
+struct OutlineSearch<'i> {
+    found: Vec<(u32, Vec<OutlinePart<'i>>)>,
     work: usize,
     /// An attempt that costs so much is given up.
     limit: u32,
 }
 
 /// The likeliest comes first.
-pub(super) fn outlines<'i>(inputs: &[Vec<Line<'i>>], prefers_counts: bool) -> Vec<Vec<Part<'i>>> {
-    let walks = inputs.iter().map(|lines| Walk { rest: lines, values: Vec::new() }).collect();
-    let start = Attempt {
+pub(super) fn outlines<'i>(
+    inputs: &[Vec<SplitLine<'i>>],
+    prefers_counts: bool,
+) -> Vec<Vec<OutlinePart<'i>>> {
+    let walks =
+        inputs.iter().map(|lines| OutlineCursor { rest: lines, values: Vec::new() }).collect();
+    let start = PartialOutline {
         walks,
         parts: Vec::new(),
         counts: Vec::new(),
@@ -62,7 +68,7 @@ pub(super) fn outlines<'i>(inputs: &[Vec<Line<'i>>], prefers_counts: bool) -> Ve
         cost: 0,
         prefers_counts,
     };
-    let mut search = Search { found: Vec::new(), work: 0, limit: 0 };
+    let mut search = OutlineSearch { found: Vec::new(), work: 0, limit: 0 };
     while search.found.is_empty() && search.limit < 200 && search.work < MAX_WORK {
         search.limit += 25;
         search.complete(&start);
@@ -71,15 +77,22 @@ pub(super) fn outlines<'i>(inputs: &[Vec<Line<'i>>], prefers_counts: bool) -> Ve
     search.found.into_iter().map(|(_, parts)| parts).collect()
 }
 
-impl<'w, 'i> Attempt<'w, 'i> {
-    fn counts(&self) -> Vec<(Count, u32)> {
+impl<'w, 'i> PartialOutline<'w, 'i> {
+    fn counts(&self) -> Vec<(LengthRule, u32)> {
         let forms = [(1, 0, 0), (1, -1, ODD_COUNT), (1, 1, ODD_COUNT + 1), (2, 0, ODD_COUNT + 1)];
-        let with = |&slot| forms.map(|(times, plus, cost)| (Count::Of(slot, times, plus), cost));
+        let with =
+            |&slot| forms.map(|(times, plus, cost)| (LengthRule::Of(slot, times, plus), cost));
         self.counts.iter().flat_map(with).collect()
     }
 
     /// With one more part, if every input has it next.
-    fn and(&self, part: Part<'i>, next_slot: Slot, cost: u32, work: &mut usize) -> Option<Self> {
+    fn and(
+        &self,
+        part: OutlinePart<'i>,
+        next_slot: SlotId,
+        cost: u32,
+        work: &mut usize,
+    ) -> Option<Self> {
         let mut walks = Vec::new();
         for mut walk in self.walks.iter().cloned() {
             *work += 10;
@@ -87,8 +100,8 @@ impl<'w, 'i> Attempt<'w, 'i> {
             walks.push(walk);
         }
         let mut counts = self.counts.clone();
-        if let Part::Line(Shape::Words { slot, singles, .. }) = part {
-            let is_count = |&slot: &Slot| walks.iter().all(|walk| walk.values[slot] >= Some(0));
+        if let OutlinePart::Line(Shape::Words { slot, singles, .. }) = part {
+            let is_count = |&slot: &SlotId| walks.iter().all(|walk| walk.values[slot] >= Some(0));
             counts.extend((slot..slot + singles).filter(is_count));
         }
         let parts = [&self.parts[..], &[part]].concat();
@@ -98,7 +111,7 @@ impl<'w, 'i> Attempt<'w, 'i> {
     /// The shapes that may fit the next `lengths` lines of the inputs, and their costs.
     fn shapes(&self, lengths: &[usize]) -> Vec<(Shape<'i>, u32)> {
         let taken = self.walks.iter().zip(lengths).map(|(walk, &length)| &walk.rest[..length]);
-        let lines: Vec<&Line> = taken.flat_map(|lines| lines.iter().take(500)).collect();
+        let lines: Vec<&SplitLine> = taken.flat_map(|lines| lines.iter().take(500)).collect();
         let Some(narrowest) = lines.iter().map(|line| line.len()).min() else { return Vec::new() };
         let (slot, mut shapes) = (self.next_slot, Vec::new());
         let is_even = lines.iter().all(|line| line.len() == narrowest);
@@ -106,7 +119,7 @@ impl<'w, 'i> Attempt<'w, 'i> {
             let shape = Shape::Words { slot, singles: narrowest, array: None };
             (shape, MIXED_COLUMN * u32::from(is_even && has_mixed_column(&lines)))
         } else {
-            (Shape::Words { slot, singles: 0, array: Some(Count::Fixed(narrowest)) }, 2)
+            (Shape::Words { slot, singles: 0, array: Some(LengthRule::Fixed(narrowest)) }, 2)
         };
         if is_even && !(self.prefers_counts && narrowest > 2) {
             if narrowest <= MAX_SINGLES {
@@ -115,8 +128,8 @@ impl<'w, 'i> Attempt<'w, 'i> {
             shapes.push(even.clone());
         }
         for singles in 0..=narrowest.min(4) {
-            let own = (slot..slot + singles).map(|slot| (Count::Of(slot, 1, 0), 0));
-            let pairs = (slot..slot + singles).map(|slot| (Count::Of(slot, 2, 0), ODD_COUNT));
+            let own = (slot..slot + singles).map(|slot| (LengthRule::Of(slot, 1, 0), 0));
+            let pairs = (slot..slot + singles).map(|slot| (LengthRule::Of(slot, 2, 0), ODD_COUNT));
             for (count, cost) in own.chain(pairs).chain(self.counts()) {
                 shapes.push((
                     Shape::Words { slot, singles, array: Some(count) },
@@ -136,11 +149,11 @@ impl<'w, 'i> Attempt<'w, 'i> {
         runs.extend(self.counts().into_iter().map(|(count, cost)| (Some(count), cost)));
         let left = self.walks[0].rest.len();
         if left > 3 && self.walks.iter().all(|walk| walk.rest.len() == left) {
-            runs.push((Some(Count::Fixed(left)), NO_COUNT - 1));
+            runs.push((Some(LengthRule::Fixed(left)), NO_COUNT - 1));
         }
         let mut attempts = Vec::new();
         for (count, cost) in runs.into_iter().filter(|(_, cost)| self.cost + PART + cost < limit) {
-            let length = |walk: &Walk| {
+            let length = |walk: &OutlineCursor| {
                 count.map_or(Some(1), |count| walk.count(count)).filter(|&it| it <= walk.rest.len())
             };
             let Some(lengths) = self.walks.iter().map(length).collect::<Option<Vec<_>>>() else {
@@ -152,9 +165,9 @@ impl<'w, 'i> Attempt<'w, 'i> {
             *work += lengths.iter().map(|&length| length.min(500)).sum::<usize>();
             // The first shape that fits is the plainest.
             attempts.extend(self.shapes(&lengths).into_iter().find_map(|(shape, more)| {
-                let (next_slot, line) = (shape.next_slot(), Part::Line(shape));
+                let (next_slot, line) = (shape.next_slot(), OutlinePart::Line(shape));
                 let part = match count {
-                    Some(count) => Part::Repeat(Rounds::Count(count), vec![line]),
+                    Some(count) => OutlinePart::Repeat(Repetition::Count(count), vec![line]),
                     None => line,
                 };
                 self.and(part, next_slot, PART + cost + more, work)
@@ -165,11 +178,11 @@ impl<'w, 'i> Attempt<'w, 'i> {
     }
 }
 
-impl<'i> Search<'i> {
-    fn complete(&mut self, attempt: &Attempt<'_, 'i>) {
+impl<'i> OutlineSearch<'i> {
+    fn complete(&mut self, attempt: &PartialOutline<'_, 'i>) {
         if attempt.cost >= self.limit {
             return;
-        } else if attempt.walks.iter().all(Walk::is_at_end) {
+        } else if attempt.walks.iter().all(OutlineCursor::is_at_end) {
             self.found.push((attempt.cost, attempt.parts.clone()));
             self.limit = self.limit.min(attempt.cost + PART);
             return;
@@ -180,22 +193,23 @@ impl<'i> Search<'i> {
             self.complete(&next);
         }
         let plain = attempt.counts().into_iter().filter(|&(_, cost)| cost == 0);
-        let mut blocks: Vec<_> = plain.map(|(count, _)| (Rounds::Count(count), 1)).collect();
-        let last = |walk: &Walk<'_, 'i>| walk.rest.iter().rfind(|line| !line.is_empty()).cloned();
+        let mut blocks: Vec<_> = plain.map(|(count, _)| (Repetition::Count(count), 1)).collect();
+        let last =
+            |walk: &OutlineCursor<'_, 'i>| walk.rest.iter().rfind(|line| !line.is_empty()).cloned();
         if let Some(line) = last(&attempt.walks[0])
             && (attempt.walks.len() > 1 || !attempt.prefers_counts)
             && attempt.walks.iter().all(|walk| last(walk).as_ref() == Some(&line))
         {
-            blocks.push((Rounds::Until(line), ODD_COUNT));
+            blocks.push((Repetition::Until(line), ODD_COUNT));
         }
-        blocks.push((Rounds::UntilEof, NO_END));
+        blocks.push((Repetition::UntilEof, NO_END));
         for (rounds, cost) in blocks {
             let mut first_round =
-                Attempt { parts: Vec::new(), cost: attempt.cost + cost, ..attempt.clone() };
+                PartialOutline { parts: Vec::new(), cost: attempt.cost + cost, ..attempt.clone() };
             first_round.walks.retain(|walk| match &rounds {
-                Rounds::Count(count) => walk.count(*count) > Some(0),
-                Rounds::Until(last) => walk.rest.first() != Some(last),
-                Rounds::UntilEof => !walk.is_at_end(),
+                Repetition::Count(count) => walk.count(*count) > Some(0),
+                Repetition::Until(last) => walk.rest.first() != Some(last),
+                Repetition::UntilEof => !walk.is_at_end(),
             });
             if !first_round.walks.is_empty() {
                 self.close_block(attempt, &rounds, &first_round);
@@ -206,16 +220,16 @@ impl<'i> Search<'i> {
     /// Lets a block grow by what its first rounds hold, and tries each stage on all its rounds.
     fn close_block(
         &mut self,
-        outer: &Attempt<'_, 'i>,
-        rounds: &Rounds<'i>,
-        body: &Attempt<'_, 'i>,
+        outer: &PartialOutline<'_, 'i>,
+        rounds: &Repetition<'i>,
+        body: &PartialOutline<'_, 'i>,
     ) {
         if body.parts.len() == MAX_PARTS_IN_BLOCK || self.work > MAX_WORK {
             return;
         }
         for body in body.with_lines(self.limit, &mut self.work) {
-            let is_just_lines = body.parts.len() == 1 && matches!(rounds, Rounds::Count(_));
-            let block = Part::Repeat(rounds.clone(), body.parts.clone());
+            let is_just_lines = body.parts.len() == 1 && matches!(rounds, Repetition::Count(_));
+            let block = OutlinePart::Repeat(rounds.clone(), body.parts.clone());
             if !is_just_lines
                 && let Some(mut next) =
                     outer.and(block.clone(), body.next_slot, body.cost - outer.cost, &mut self.work)
@@ -231,13 +245,13 @@ impl<'i> Search<'i> {
 }
 
 /// A block that is repeated equally often in all inputs is more likely two things that look alike.
-fn rounds_vary<'i>(walks: &[Walk<'_, 'i>], block: &Part<'i>) -> bool {
+fn rounds_vary<'i>(walks: &[OutlineCursor<'_, 'i>], block: &OutlinePart<'i>) -> bool {
     /// A block is the last to end of the parts in it.
     struct Outermost(usize);
     impl Observer for Outermost {
         const ENDS: usize = 1;
 
-        fn rounds(&mut self, _: &Part, rounds: usize) {
+        fn rounds(&mut self, _: &OutlinePart, rounds: usize) {
             self.0 = rounds;
         }
     }
@@ -251,7 +265,7 @@ fn rounds_vary<'i>(walks: &[Walk<'_, 'i>], block: &Part<'i>) -> bool {
 }
 
 /// Lines of a few kinds, each of one width, that their first words tell apart.
-fn choice<'i>(lines: &[&Line<'i>], mut slot: Slot) -> Option<Shape<'i>> {
+fn choice<'i>(lines: &[&SplitLine<'i>], mut slot: SlotId) -> Option<Shape<'i>> {
     let mut widths = BTreeMap::new();
     for line in lines {
         let width = *widths.entry(*line.first()?).or_insert(line.len());
@@ -271,7 +285,7 @@ fn choice<'i>(lines: &[&Line<'i>], mut slot: Slot) -> Option<Shape<'i>> {
 }
 
 /// Whether integers stand under words that are no numbers at all.
-fn has_mixed_column(lines: &[&Line]) -> bool {
+fn has_mixed_column(lines: &[&SplitLine]) -> bool {
     (0..lines[0].len()).any(|column| {
         lines.iter().any(|line| integer(line[column]).is_some())
             && lines.iter().any(|line| !line[column].iter().any(u8::is_ascii_digit))

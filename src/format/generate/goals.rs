@@ -1,12 +1,12 @@
 //! What the conditions ask of the value that is being chosen.
 
-use super::walk::Maker;
+use super::Sampler;
 use crate::format::expr::{ANY, Expr, Interval, Op};
 use crate::format::model::{FieldId, Function, List, ListId};
 
 /// An expression must have a value in an interval.
 #[derive(Clone, Copy)]
-pub(super) struct Goal<'f> {
+pub(super) struct Constraint<'f> {
     pub expr: &'f Expr,
     pub within: Interval,
     /// It only leaves room for later rounds, and is given up if it cannot be met.
@@ -15,7 +15,7 @@ pub(super) struct Goal<'f> {
 
 pub(super) const TRUE: Interval = (1, 1);
 
-impl<'m> Maker<'m> {
+impl<'m> Sampler<'m> {
     pub(super) fn set_goals(&mut self, id: FieldId, range: Interval) {
         let field = &self.format.fields[id];
         self.goals.clear();
@@ -24,7 +24,11 @@ impl<'m> Maker<'m> {
             let is_own =
                 |part: &Expr| matches!(part, Expr::List(list) if field.feeds.contains(list));
             if field.feeds.is_empty() || !check.condition.any(is_own) {
-                self.goals.push(Goal { expr: &check.condition, within: TRUE, is_wish: false });
+                self.goals.push(Constraint {
+                    expr: &check.condition,
+                    within: TRUE,
+                    is_wish: false,
+                });
             }
         }
         for &list in &field.feeds {
@@ -90,7 +94,7 @@ impl<'m> Maker<'m> {
         }
         for (within, is_wish) in [(need, false), (wish, true)] {
             if within != ANY {
-                self.goals.push(Goal { expr, within, is_wish });
+                self.goals.push(Constraint { expr, within, is_wish });
             }
         }
     }

@@ -2,8 +2,8 @@
 
 use std::collections::HashSet;
 
+use super::Sampler;
 use super::solve::overlap;
-use super::walk::Maker;
 use crate::base::random::Rng;
 use crate::format::expr::Interval;
 use crate::format::graph::reachable;
@@ -25,7 +25,7 @@ struct Wanted {
     path: Option<(i128, i128)>,
 }
 
-impl<'m> Maker<'m> {
+impl<'m> Sampler<'m> {
     pub(super) fn plan_graph(
         &mut self,
         from: FieldId,
@@ -80,8 +80,8 @@ impl<'m> Maker<'m> {
             if is_restricted && !self.allows([from, to], ends) {
                 ends.reverse();
             }
-            self.slots[from].plan.push(ends[0]);
-            self.slots[to].plan.push(ends[1]);
+            self.plans[from].plan.push(ends[0]);
+            self.plans[to].plan.push(ends[1]);
         }
         if let Some(ends) = wanted.path {
             self.plan_path([from, to], ends, range, is_restricted || wanted.is_acyclic);
@@ -97,7 +97,7 @@ impl<'m> Maker<'m> {
         range: Interval,
         is_ordered: bool,
     ) {
-        let [from, to] = fields.map(|field| &self.slots[field].plan);
+        let [from, to] = fields.map(|field| &self.plans[field].plan);
         let ends: Vec<_> = from.iter().zip(to).flat_map(|(&from, &to)| [from, to]).collect();
         if ends.is_empty() || reachable(&ends, start).contains(&end) {
             return;
@@ -114,8 +114,8 @@ impl<'m> Maker<'m> {
         }
         self.rng.shuffle(&mut places);
         for (edge, place) in [&[start], &path[..], &[end]].concat().windows(2).zip(places) {
-            self.slots[fields[0]].plan[place] = edge[0];
-            self.slots[fields[1]].plan[place] = edge[1];
+            self.plans[fields[0]].plan[place] = edge[0];
+            self.plans[fields[1]].plan[place] = edge[1];
         }
     }
 

@@ -14,17 +14,23 @@ mod solve;
 mod text;
 mod walk;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 
-use self::shapes::Magnitude;
-use self::walk::{Maker, Stuck, Why};
-use super::bounds::{Aim, Reach};
-use super::model::{Format, Rounds};
+use self::goals::Constraint;
+use self::shapes::{Letters, ListShape, Magnitude};
+use super::list::Checkpoint;
+use super::model::{FieldId, Format, Rounds};
+use super::reach::{Aim, Reach};
+use super::state::EvalState;
+use super::violation::Violation;
 use crate::base::random::Rng;
 use crate::error::{Error, Result};
 
 /// A count is drawn no further than this above its least value, unless a condition asks for it.
 const MAX_SIZE: i128 = 1 << 21;
+const MAX_BYTES: usize = 64 << 20;
+/// No loop has more rounds, which bounds the memory of a plan.
+const MAX_ROUNDS: u64 = 1 << 23;
 const MAX_ATTEMPTS: u32 = 2000;
 /// The attempts that keep to the size that was asked for.
 const ATTEMPTS_AT_SIZE: u32 = 12;
@@ -49,6 +55,106 @@ pub(super) enum Reaching {
     NotFound,
 }
 
+type Sampled<T = ()> = Result<T, Stuck>;
+
+#[derive(Debug)]
+struct Stuck {
+    why: Obstacle,
+    /// With this value, a count would have asked for only the rounds that could be made.
+    fitting_count: Option<(FieldId, i128)>,
+}
+
+#[derive(Debug)]
+enum Obstacle {
+    NoValue(FieldId),
+    Broken(Box<Violation>),
+    TooLarge,
+    /// The aim that matters most is out of reach in this input.
+    OffTarget,
+}
+
+impl From<Obstacle> for Stuck {
+    fn from(why: Obstacle) -> Self {
+        Self { why, fitting_count: None }
+    }
+}
+
+impl From<Box<Violation>> for Stuck {
+    fn from(violation: Box<Violation>) -> Self {
+        Obstacle::Broken(violation).into()
+    }
+}
+
+impl Stuck {
+    fn reason(&self, format: &Format) -> String {
+        match &self.why {
+            Obstacle::NoValue(field) => {
+                let field = &format.fields[*field];
+                let lists = field.feeds.iter().map(|&list| &format.lists[list].text);
+                let rules = field.checks.iter().map(|check| &check.text).chain(lists);
+                let rules: String = rules.map(|rule| format!(" and `{rule}`")).collect();
+                format!("no value of {} fits {}{rules}", field.name, field.range.text)
+            }
+            // What follows a colon is of one attempt only.
+            Obstacle::Broken(violation) => violation.cause.split(": ").take(1).collect(),
+            Obstacle::TooLarge | Obstacle::OffTarget => format!(
+                "it would be longer than {} MiB, or have over {MAX_ROUNDS} rounds",
+                MAX_BYTES >> 20
+            ),
+        }
+    }
+}
+
+/// What the generator keeps for each field.
+#[derive(Default)]
+struct FieldPlan {
+    column: Option<ListShape>,
+    letters: Option<Letters>,
+    /// A value for each round of its loop, or none.
+    plan: Vec<i128>,
+    /// Values that a `subset` has used before this field had them.
+    owed: Vec<i128>,
+    /// What to try first, once.
+    pinned: Option<i128>,
+}
+
+/// One attempt at an input.
+struct Sampler<'m> {
+    format: &'m Format,
+    state: EvalState<'m>,
+    rng: &'m mut Rng,
+    out: Vec<u8>,
+    /// How far a count may go above its least value.
+    size: i128,
+    /// About how many values the present round may hold.
+    room: i128,
+    magnitude: Magnitude,
+    /// A budget on a sum goes to whichever rounds come first.
+    is_greedy: bool,
+    /// Some values must match others.
+    reuses: bool,
+    /// Those that are not met yet.
+    aims: Vec<Aim>,
+    main_aim: Option<Aim>,
+    plans: Vec<FieldPlan>,
+    /// For each scope: its rounds, and how often the present one has been made again.
+    counts: Vec<u64>,
+    retries: Vec<u32>,
+    /// For each alternative, how often in a row it got stuck.
+    misses: Vec<u32>,
+    goals: Vec<Constraint<'m>>,
+    last_number: i128,
+    /// Where some of the texts so far lie in `out`.
+    earlier_texts: Vec<(usize, usize)>,
+    /// The texts that may be wanted again, and that their keys do not spell.
+    long_texts: HashMap<i128, Vec<u8>>,
+    /// Values tried, in all and in vain.
+    work: u64,
+    waste: &'m mut u64,
+    marks: Vec<Checkpoint>,
+    is_line_started: bool,
+}
+
 impl Format {
     /// A valid input, or why none was found.
     pub fn generate(&self, seed: u64, size: Size) -> Result<Vec<u8>> {
@@ -62,7 +168,7 @@ impl Format {
                 _ => Size::Any,
             };
             let (size, magnitude) = self.scale(&mut rng, size);
-            match Maker::new(self, &mut rng, size, magnitude, &[], &mut waste).input() {
+            match Sampler::new(self, &mut rng, size, magnitude, &[], &mut waste).input() {
                 Ok(input) => return Ok(input),
                 Err(stuck) => *reasons.entry(stuck.reason(self)).or_insert(0) += 1,
             }
@@ -87,8 +193,8 @@ impl Format {
         let (mut rng, mut waste) = (Rng::new(seed), MAX_WASTE - 2000);
         let (size, magnitude) = self.scale(&mut rng, size);
         let is_small = |field: &super::model::Field| !field.is_count || field.limits.0 < 1000;
-        let maker = Maker::new(self, &mut rng, size, magnitude, &[], &mut waste);
-        self.fields.iter().all(is_small).then(|| maker.input().ok())?
+        let sampler = Sampler::new(self, &mut rng, size, magnitude, &[], &mut waste);
+        self.fields.iter().all(is_small).then(|| sampler.input().ok())?
     }
 
     /// An input that meets the first of `aims` and as many others as go with it.
@@ -107,15 +213,15 @@ impl Format {
                 let is_large = needs_room && attempt >= 6 && attempt % 2 == 0;
                 let size = if is_large { self.largest_size() } else { 3 + attempt / 2 };
                 let magnitude = if attempt % 3 == 1 { Magnitude::Small } else { Magnitude::Mixed };
-                match Maker::new(self, &mut rng, size, magnitude, aims, &mut waste).input() {
+                match Sampler::new(self, &mut rng, size, magnitude, aims, &mut waste).input() {
                     Ok(input) => match self.read(&input) {
                         Ok(reach) if reach.meets(aims[0]) && accepts(&input)? => {
                             return Ok(Reaching::Found(input, reach));
                         }
                         _ => missed += input.len(),
                     },
-                    Err(Stuck { why: Why::TooLarge, .. }) if aims.len() > 1 => break,
-                    Err(Stuck { why: Why::TooLarge, .. }) if !is_large => {
+                    Err(Stuck { why: Obstacle::TooLarge, .. }) if aims.len() > 1 => break,
+                    Err(Stuck { why: Obstacle::TooLarge, .. }) if !is_large => {
                         outcome = Reaching::TooLarge;
                         missed += MAX_MISSED / 2 + 1;
                     }

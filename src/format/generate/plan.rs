@@ -1,12 +1,12 @@
 //! Whole lists that are constructed before their loop starts: sorted, distinct, or a permutation.
 
+use super::Sampler;
 use super::solve::overlap;
-use super::walk::Maker;
-use crate::format::bounds::Subject;
 use crate::format::expr::{Expr, Interval};
 use crate::format::model::{FieldId, Function, List, ScopeId};
+use crate::format::reach::Ranged;
 
-impl<'m> Maker<'m> {
+impl<'m> Sampler<'m> {
     /// Whatever cannot be planned is chosen value by value, under the same conditions.
     pub(super) fn plan(&mut self, scope: ScopeId, count: usize) {
         let format = self.format;
@@ -33,7 +33,7 @@ impl<'m> Maker<'m> {
         self.work += (lists.len() * count) as u64;
         lists.sort_by_key(|(list, fields)| (list.function == Function::Distinct, fields.len()));
         for (list, fields) in &lists {
-            if fields.iter().any(|&field| !self.slots[field].plan.is_empty()) {
+            if fields.iter().any(|&field| !self.plans[field].plan.is_empty()) {
                 continue;
             }
             let is_alike = |other: &[FieldId]| {
@@ -89,7 +89,7 @@ impl<'m> Maker<'m> {
         }
         self.prepare_column(id, range);
         if order.is_some() {
-            self.slots[id].column.as_mut()?.favour_gaps(self.rng, self.size);
+            self.plans[id].column.as_mut()?.favour_gaps(self.rng, self.size);
         }
         let mut values = self.draw_column(id, range, count);
         if is_distinct {
@@ -101,7 +101,7 @@ impl<'m> Maker<'m> {
                 values.reverse();
             }
         }
-        self.slots[id].plan = values;
+        self.plans[id].plan = values;
         Some(())
     }
 
@@ -122,7 +122,7 @@ impl<'m> Maker<'m> {
         }
         self.spread(&mut codes, (0, capacity - 1))?;
         for &(field, range, base) in digits.iter().rev() {
-            self.slots[field].plan = codes.iter().map(|code| range.0 + code % base).collect();
+            self.plans[field].plan = codes.iter().map(|code| range.0 + code % base).collect();
             codes.iter_mut().for_each(|code| *code /= base);
         }
         Some(())
@@ -131,7 +131,7 @@ impl<'m> Maker<'m> {
     fn draw_column(&mut self, id: FieldId, range: Interval, count: usize) -> Vec<i128> {
         let mut values: Vec<_> =
             (0..count as u64).map(|index| self.draw_item(id, range, index, count as u64)).collect();
-        for aim in self.aims.iter().rev().filter(|aim| aim.subject == Subject::Field(id)) {
+        for aim in self.aims.iter().rev().filter(|aim| aim.subject == Ranged::Field(id)) {
             let index = if aim.is_high { count - 1 } else { 0 };
             values[index] = aim.target(range).clamp(range.0, range.1);
         }

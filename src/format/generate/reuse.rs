@@ -1,7 +1,7 @@
 //! Values that must match others, as chance would never have them: for `different`, `subset` and
 //! `path`. A text stands here as its key.
 
-use super::walk::Maker;
+use super::Sampler;
 use crate::format::expr::{Expr, MAX_SHORT_TEXT, short_text, text_key};
 use crate::format::graph::reachable;
 use crate::format::model::{FieldId, Function, ListId};
@@ -10,7 +10,7 @@ pub(super) fn asks_for_reuse(function: &Function) -> bool {
     matches!(function, Function::Different | Function::Subset { .. } | Function::Path { .. })
 }
 
-impl<'m> Maker<'m> {
+impl<'m> Sampler<'m> {
     /// Whether the next item of a `different` must be new, or must not, for its bounds to be met.
     pub(super) fn must_be_new(&self, id: ListId) -> Option<bool> {
         let (list, so_far) = (&self.format.lists[id], self.state.tallies[id].value);
@@ -34,24 +34,24 @@ impl<'m> Maker<'m> {
                 }
                 Function::Different => {
                     let has = |key: &mut i128| self.state.tallies[list].has_seen(*key);
-                    while self.slots[id].owed.pop_if(has).is_some() {}
+                    while self.plans[id].owed.pop_if(has).is_some() {}
                     let (owed, later) =
-                        (self.slots[id].owed.len(), self.later_items(&format.lists[list]));
+                        (self.plans[id].owed.len(), self.later_items(&format.lists[list]));
                     if owed > 0 && self.rng.within(0, later) < owed as i128 {
                         // It moves to the end, where it is found at once when it has been taken.
-                        self.slots[id].owed.swap(self.rng.index(owed), owed - 1);
-                        return self.slots[id].owed.last().copied();
+                        self.plans[id].owed.swap(self.rng.index(owed), owed - 1);
+                        return self.plans[id].owed.last().copied();
                     }
                 }
                 Function::Subset { of } if format.lists[list].is_required => {
                     let other = &format.lists[of];
                     let is_open = other.ready > format.fields[id].position;
                     let room = if is_open { self.later_items(other) } else { 0 };
-                    let owed = self.slots[other.feed].owed.len();
+                    let owed = self.plans[other.feed].owed.len();
                     if room > owed as i128 && self.rng.one_in(2) {
                         return None;
                     } else if owed > 0 && self.rng.one_in(2) {
-                        return Some(self.slots[other.feed].owed[self.rng.index(owed)]);
+                        return Some(self.plans[other.feed].owed[self.rng.index(owed)]);
                     }
                     return self.one_of(of);
                 }
@@ -75,7 +75,7 @@ impl<'m> Maker<'m> {
                 self.long_texts.entry(key).or_insert_with(|| text.clone());
             }
             let (own, others) = (&self.state.tallies[list], &self.state.tallies[of]);
-            let owed = &mut self.slots[self.format.lists[of].feed].owed;
+            let owed = &mut self.plans[self.format.lists[of].feed].owed;
             if of == list {
                 owed.pop_if(|last| *last == key);
             } else if !own.has_seen(key) && !others.has_seen(key) {

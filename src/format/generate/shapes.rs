@@ -1,7 +1,7 @@
 //! What values would like to be. Uniform values seldom meet, tie or touch a bound, and that is
 //! where bugs are, so each list gets a shape: a window of its range, and a pattern within it.
 
-use super::walk::Maker;
+use super::Sampler;
 use crate::base::random::Rng;
 use crate::format::expr::{Expr, Interval};
 use crate::format::model::{FieldId, Rounds, ScopeId};
@@ -17,7 +17,7 @@ pub(super) enum Magnitude {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Pattern {
+enum ValuePattern {
     Uniform,
     /// A few values, in the order of a stream of letters.
     Few,
@@ -47,8 +47,8 @@ enum Anchor {
 }
 
 /// The shape of one list.
-pub(super) struct Column {
-    pattern: Pattern,
+pub(super) struct ListShape {
+    pattern: ValuePattern,
     anchor: Anchor,
     width: i128,
     /// Values are multiples of this, which makes round decimals.
@@ -101,21 +101,21 @@ impl Letters {
     }
 }
 
-impl Column {
+impl ListShape {
     fn new(rng: &mut Rng, width: i128, grain: i128, size: i128) -> Self {
         let longest_gap = rng.pick(&[2, 3, 5, size.min(100)]);
         let pattern = match rng.between(1, 24) {
-            1..=8 => Pattern::Uniform,
-            9..=11 => Pattern::Few,
-            12 | 13 => Pattern::Equal,
-            14 | 15 => Pattern::Extremes,
-            16 => Pattern::Ascending,
-            17 => Pattern::Descending,
-            18 => Pattern::Gaps(longest_gap),
-            19 => Pattern::ConstantGap(rng.within(1, longest_gap)),
-            20 | 21 => Pattern::Walk,
-            22 => Pattern::Echo,
-            _ => Pattern::Magnitudes,
+            1..=8 => ValuePattern::Uniform,
+            9..=11 => ValuePattern::Few,
+            12 | 13 => ValuePattern::Equal,
+            14 | 15 => ValuePattern::Extremes,
+            16 => ValuePattern::Ascending,
+            17 => ValuePattern::Descending,
+            18 => ValuePattern::Gaps(longest_gap),
+            19 => ValuePattern::ConstantGap(rng.within(1, longest_gap)),
+            20 | 21 => ValuePattern::Walk,
+            22 => ValuePattern::Echo,
+            _ => ValuePattern::Magnitudes,
         };
         let letters = Letters::new(rng, 4);
         Self {
@@ -142,8 +142,8 @@ impl Column {
     pub fn favour_gaps(&mut self, rng: &mut Rng, size: i128) {
         let longest = rng.pick(&[2, 3, 4, 6, 10, size.min(100)]);
         match rng.between(1, 4) {
-            1 | 2 => self.pattern = Pattern::Gaps(longest),
-            3 => self.pattern = Pattern::ConstantGap(rng.within(1, longest)),
+            1 | 2 => self.pattern = ValuePattern::Gaps(longest),
+            3 => self.pattern = ValuePattern::ConstantGap(rng.within(1, longest)),
             _ => {}
         }
     }
@@ -181,25 +181,27 @@ impl Column {
             low + span / steps * index + span % steps * index / steps
         };
         let value = match (self.pattern, self.previous) {
-            (Pattern::Few | Pattern::Equal, _) if self.few.is_empty() => {
+            (ValuePattern::Few | ValuePattern::Equal, _) if self.few.is_empty() => {
                 self.few = (0..4).map(|_| edgy(rng, (low, high))).collect();
                 self.few[0]
             }
-            (Pattern::Few, _) => self.few[self.letters.next(rng)],
-            (Pattern::Equal, _) if rng.within(0, at.1.into()) > 0 => self.few[0],
-            (Pattern::Extremes, _) => {
+            (ValuePattern::Few, _) => self.few[self.letters.next(rng)],
+            (ValuePattern::Equal, _) if rng.within(0, at.1.into()) > 0 => self.few[0],
+            (ValuePattern::Extremes, _) => {
                 [low, high, low.saturating_add(1), high.saturating_sub(1)][self.letters.next(rng)]
             }
-            (Pattern::Ascending, _) => along(at.0),
-            (Pattern::Descending, _) => along(at.1.saturating_sub(at.0 + 1)),
-            (Pattern::Gaps(most), Some(previous)) => previous.saturating_add(rng.within(1, most)),
-            (Pattern::ConstantGap(gap), Some(previous)) => previous.saturating_add(gap),
-            (Pattern::Gaps(gap) | Pattern::ConstantGap(gap), None) => {
+            (ValuePattern::Ascending, _) => along(at.0),
+            (ValuePattern::Descending, _) => along(at.1.saturating_sub(at.0 + 1)),
+            (ValuePattern::Gaps(most), Some(previous)) => {
+                previous.saturating_add(rng.within(1, most))
+            }
+            (ValuePattern::ConstantGap(gap), Some(previous)) => previous.saturating_add(gap),
+            (ValuePattern::Gaps(gap) | ValuePattern::ConstantGap(gap), None) => {
                 rng.within(low, low.saturating_add(gap).min(high))
             }
-            (Pattern::Walk, Some(previous)) => previous.saturating_add(rng.within(-2, 2)),
-            (Pattern::Echo, _) => echo.saturating_add(rng.pick(&[-1, 0, 0, 1])),
-            (Pattern::Magnitudes, _) => of_any_magnitude(rng, (low, high)),
+            (ValuePattern::Walk, Some(previous)) => previous.saturating_add(rng.within(-2, 2)),
+            (ValuePattern::Echo, _) => echo.saturating_add(rng.pick(&[-1, 0, 0, 1])),
+            (ValuePattern::Magnitudes, _) => of_any_magnitude(rng, (low, high)),
             _ => rng.within(low, high),
         };
         let is_in_range = (range.0..=range.1).contains(&value);
@@ -228,7 +230,7 @@ fn of_any_magnitude(rng: &mut Rng, (low, high): Interval) -> i128 {
     if is_negative { -size } else { size }
 }
 
-impl Maker<'_> {
+impl Sampler<'_> {
     /// A stream of letters decides, so that kinds of queries come skewed, in runs or in turn. A kind
     /// that keeps getting stuck has run out, as deletions do, and gives way to the next.
     pub(super) fn alternative(&mut self, choice: ScopeId) -> ScopeId {
@@ -239,8 +241,9 @@ impl Maker<'_> {
         let index = match first {
             Some(first) if !is_retry => {
                 // The slot's own letters are for the words of the first alternative.
-                let column = &mut self.slots[first].column;
-                let column = column.get_or_insert_with(|| Column::of_choices(self.rng, body.len()));
+                let column = &mut self.plans[first].column;
+                let column =
+                    column.get_or_insert_with(|| ListShape::of_choices(self.rng, body.len()));
                 column.next_choice(self.rng)
             }
             _ => self.rng.index(body.len()),
@@ -268,7 +271,7 @@ impl Maker<'_> {
                 self.draw_item(id, range, self.state.rounds[around] - 1, self.counts[around])
             }
             None => {
-                self.slots[id].column = None;
+                self.plans[id].column = None;
                 self.draw_item(id, range, 0, 1)
             }
         }
@@ -282,12 +285,12 @@ impl Maker<'_> {
         count: u64,
     ) -> i128 {
         self.prepare_column(id, range);
-        let column = self.slots[id].column.as_mut();
+        let column = self.plans[id].column.as_mut();
         column.map_or(range.0, |it| it.next(self.rng, range, (index, count), self.last_number))
     }
 
     pub(super) fn prepare_column(&mut self, id: FieldId, range: Interval) {
-        if self.slots[id].column.is_some() {
+        if self.plans[id].column.is_some() {
             return;
         }
         let (field, rng) = (&self.format.fields[id], &mut *self.rng);
@@ -311,17 +314,17 @@ impl Maker<'_> {
             }
             Magnitude::Full => i128::MAX,
         };
-        let mut column = Column::new(rng, width, grain, self.size);
+        let mut column = ListShape::new(rng, width, grain, self.size);
         if self.magnitude != Magnitude::Small && rng.one_in(3) {
             let cluster = Anchor::Cluster(rng.within(0, 65535));
             column.anchor = rng.pick(&[Anchor::Top, cluster]);
         }
         if self.format.loop_around(field.scope).is_none() {
-            use Pattern::{Echo, Extremes, Magnitudes, Uniform};
+            use ValuePattern::{Echo, Extremes, Magnitudes, Uniform};
             column.pattern =
                 rng.pick(&[Uniform, Uniform, Uniform, Uniform, Extremes, Magnitudes, Echo]);
         }
-        self.slots[id].column = Some(column);
+        self.plans[id].column = Some(column);
     }
 
     /// Evenly among the values near zero.

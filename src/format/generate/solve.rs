@@ -1,10 +1,10 @@
 //! Choosing a number, or a text's length, that meets its goals.
 
-use super::goals::{Goal, TRUE};
-use super::walk::{Made, Maker, Why};
-use crate::format::bounds::Subject;
+use super::goals::{Constraint, TRUE};
+use super::{Obstacle, Sampled, Sampler};
 use crate::format::expr::{ANY, Expr, Interval, Op};
 use crate::format::model::FieldId;
+use crate::format::reach::Ranged;
 
 const DRAWS: u32 = 16;
 /// When draws fail, so many values in a row are tried, which finds a multiple or a free place.
@@ -12,8 +12,8 @@ const MAX_SCAN: i128 = 1024;
 /// A round that was made again so often no longer follows its plan.
 const RETRIES_WITH_PLAN: u32 = 4;
 
-impl Maker<'_> {
-    pub(super) fn solve(&mut self, id: FieldId, declared: Interval) -> Made<i128> {
+impl Sampler<'_> {
+    pub(super) fn solve(&mut self, id: FieldId, declared: Interval) -> Sampled<i128> {
         let field = &self.format.fields[id];
         let range = overlap(declared, field.limits);
         let suggested = match field.is_number() && self.reuses {
@@ -24,13 +24,13 @@ impl Maker<'_> {
             if (range.0..=range.1).contains(&value) && self.fits(id, value, false) {
                 return Ok(value);
             } else if is_only_hope {
-                return Err(Why::NoValue(id).into());
+                return Err(Obstacle::NoValue(id).into());
             }
         }
         if let Some(value) = self.intended(id, declared, range)? {
             return Ok(value);
         } else if range.0 > range.1 {
-            return Err(Why::NoValue(id).into());
+            return Err(Obstacle::NoValue(id).into());
         }
         let drawn = self.draw(id, range);
         if self.fits(id, drawn, true) {
@@ -41,30 +41,35 @@ impl Maker<'_> {
         {
             return Ok(value);
         }
-        self.search(id, range, false).ok_or(Why::NoValue(id).into())
+        self.search(id, range, false).ok_or(Obstacle::NoValue(id).into())
     }
 
     /// The value that was pinned, planned or aimed at, if it fits.
-    fn intended(&mut self, id: FieldId, declared: Interval, range: Interval) -> Made<Option<i128>> {
+    fn intended(
+        &mut self,
+        id: FieldId,
+        declared: Interval,
+        range: Interval,
+    ) -> Sampled<Option<i128>> {
         let field = &self.format.fields[id];
-        let slot = &mut self.slots[id];
+        let slot = &mut self.plans[id];
         let planned = slot.plan.get(self.state.rounds[field.scope] as usize - 1).copied();
         let planned = planned.filter(|_| self.retries[field.scope] < RETRIES_WITH_PLAN);
-        let aim = self.aims.iter().find(|aim| aim.subject == Subject::Field(id)).copied();
+        let aim = self.aims.iter().find(|aim| aim.subject == Ranged::Field(id)).copied();
         let intended = slot.pinned.take().or(planned).or(aim.map(|aim| aim.target(declared)));
         let Some(value) = intended else { return Ok(None) };
         let is_in_range = (range.0..=range.1).contains(&value);
         if is_in_range && self.fits(id, value, false) {
             return Ok(Some(value));
         } else if aim.is_some() && aim == self.main_aim && (field.is_count || !is_in_range) {
-            return Err(Why::OffTarget.into());
+            return Err(Obstacle::OffTarget.into());
         }
         Ok(None)
     }
 
     fn search(&mut self, id: FieldId, range: Interval, with_wishes: bool) -> Option<i128> {
         let has_branches =
-            |goal: &Goal| goal.expr.any(|part| matches!(part, Expr::Binary(Op::Or, ..)));
+            |goal: &Constraint| goal.expr.any(|part| matches!(part, Expr::Binary(Op::Or, ..)));
         let varies = self.goals.iter().any(has_branches);
         let mut narrow = range;
         for attempt in 0..DRAWS {
@@ -129,10 +134,10 @@ impl Maker<'_> {
             && self.format.fields[id].feeds.iter().all(admits)
     }
 
-    fn meets(&self, goal: &Goal) -> bool {
+    fn meets(&self, goal: &Constraint) -> bool {
         match self.state.value(goal.expr) {
             Ok(value) => (goal.within.0..=goal.within.1).contains(&value),
-            Err(fault) => fault == crate::format::expr::Fault::EmptyList,
+            Err(fault) => fault == crate::format::expr::EvalError::EmptyList,
         }
     }
 

@@ -1,18 +1,18 @@
 //! Words and strings: skewed, periodic, in runs, sorted, mirrored, or like an earlier one.
 
 use super::shapes::Letters;
-use super::walk::{MAX_BYTES, Made, Maker, Why};
+use super::{MAX_BYTES, Obstacle, Sampled, Sampler};
 use crate::format::expr::{Expr, Interval, Op};
-use crate::format::model::{Class, FieldId, Piece};
+use crate::format::model::{CharClass, FieldId, TextPiece};
 
 const ATTEMPTS: u32 = 48;
 /// After so many attempts, characters are drawn evenly.
 const SHAPED_ATTEMPTS: u32 = 3;
 const MAX_EARLIER_TEXTS: usize = 64;
 
-impl Maker<'_> {
+impl Sampler<'_> {
     /// Writes one of the words, and returns its length.
-    pub(super) fn word(&mut self, id: FieldId, words: &[Vec<u8>]) -> Made<i128> {
+    pub(super) fn word(&mut self, id: FieldId, words: &[Vec<u8>]) -> Sampled<i128> {
         let first = self.letter(id, words.len());
         for with_wishes in [true, false] {
             for word in words.iter().cycle().skip(first).take(words.len()) {
@@ -22,11 +22,16 @@ impl Maker<'_> {
                 }
             }
         }
-        Err(Why::NoValue(id).into())
+        Err(Obstacle::NoValue(id).into())
     }
 
     /// Writes a string, and returns its length.
-    pub(super) fn text(&mut self, id: FieldId, pieces: &[Piece], range: Interval) -> Made<i128> {
+    pub(super) fn text(
+        &mut self,
+        id: FieldId,
+        pieces: &[TextPiece],
+        range: Interval,
+    ) -> Sampled<i128> {
         let suggested = self.repeated(id).or_else(|| self.named_word(id));
         if let Some(text) =
             suggested.and_then(|key| self.text_of(key)).filter(|text| self.spells(pieces, text))
@@ -40,7 +45,7 @@ impl Maker<'_> {
         for attempt in 0..ATTEMPTS {
             let length = self.solve(id, (range.0.max(0), range.1))?;
             if length > MAX_BYTES as i128 {
-                return Err(Why::TooLarge.into());
+                return Err(Obstacle::TooLarge.into());
             }
             let mut text = std::mem::take(&mut self.state.texts[id]);
             text.clear();
@@ -60,7 +65,7 @@ impl Maker<'_> {
                 break;
             }
         }
-        Err(Why::NoValue(id).into())
+        Err(Obstacle::NoValue(id).into())
     }
 
     /// The key of a word that a goal compares the text with, and that chance would never spell.
@@ -88,7 +93,7 @@ impl Maker<'_> {
     }
 
     /// Whether the reader would take `text` for these pieces.
-    fn spells(&self, pieces: &[Piece], mut text: &[u8]) -> bool {
+    fn spells(&self, pieces: &[TextPiece], mut text: &[u8]) -> bool {
         let all_fit = pieces.iter().all(|piece| {
             let Ok((low, high)) = self.state.range(&piece.length) else { return false };
             let run = text.iter().take_while(|&&byte| piece.class.has(byte)).count();
@@ -115,7 +120,12 @@ impl Maker<'_> {
     }
 
     /// The length of each piece.
-    fn share_out(&mut self, id: FieldId, pieces: &[Piece], length: i128) -> Made<Vec<usize>> {
+    fn share_out(
+        &mut self,
+        id: FieldId,
+        pieces: &[TextPiece],
+        length: i128,
+    ) -> Sampled<Vec<usize>> {
         let mut ranges = Vec::new();
         for piece in pieces {
             let (low, high) = self.state.range(&piece.length)?;
@@ -129,7 +139,7 @@ impl Maker<'_> {
             });
             let (low, high) = (own.0.max(left.saturating_sub(most)), own.1.min(left - least));
             if low > high {
-                return Err(Why::NoValue(id).into());
+                return Err(Obstacle::NoValue(id).into());
             }
             let length = if low == high { low } else { self.rng.within(low, high) };
             lengths.push(length as usize);
@@ -140,15 +150,15 @@ impl Maker<'_> {
 
     fn letter(&mut self, id: FieldId, alphabet: usize) -> usize {
         let letters =
-            self.slots[id].letters.get_or_insert_with(|| Letters::new(self.rng, alphabet));
+            self.plans[id].letters.get_or_insert_with(|| Letters::new(self.rng, alphabet));
         letters.next(self.rng) % alphabet
     }
 
-    fn add_shaped(&mut self, id: FieldId, class: &Class, length: usize, text: &mut Vec<u8>) {
+    fn add_shaped(&mut self, id: FieldId, class: &CharClass, length: usize, text: &mut Vec<u8>) {
         let (start, members) = (text.len(), &class.members);
         // The first piece may have had a smaller alphabet, as in [A-Z][a-z0-9]{9}.
         if start > 0 && members.len() > 1 {
-            self.slots[id].letters = None;
+            self.plans[id].letters = None;
         }
         text.extend((0..length).map(|_| members[self.letter(id, members.len())]));
         let own = &mut text[start..];
@@ -169,7 +179,7 @@ impl Maker<'_> {
     }
 
     /// Adds or removes characters, so that each `count` has the value that is asked for.
-    fn meet_counts(&mut self, id: FieldId, class: &Class, text: &mut [u8], with_wishes: bool) {
+    fn meet_counts(&mut self, id: FieldId, class: &CharClass, text: &mut [u8], with_wishes: bool) {
         let mut counted: Vec<(u8, Interval)> = Vec::new();
         // Wishes come first, so that needs have the last word.
         for goal in self.goals.iter().rev().filter(|goal| with_wishes || !goal.is_wish) {

@@ -4,7 +4,7 @@ use super::Parser;
 use super::syntax::{Blanks, expression};
 use crate::error::Result;
 use crate::format::expr::{Expr, Op};
-use crate::format::model::{Class, Form, Piece, Range, ScopeId};
+use crate::format::model::{CharClass, Form, Range, ScopeId, TextPiece};
 use crate::format::number::MAX_PLACES;
 
 const FORMS: &str = "write a form such as 1..100, real(0..1, 6), [a-z]{1,10} or (\"yes\"|\"no\")";
@@ -122,7 +122,7 @@ impl Parser<'_> {
             if opener == '[' {
                 let class = self.class()?;
                 let length = if self.cursor.eat("{") { self.lengths(scope)? } else { once() };
-                self.add_piece(at, &mut pieces, Piece { class, length })?;
+                self.add_piece(at, &mut pieces, TextPiece { class, length })?;
                 continue;
             }
             let word = self.cursor.quoted()?;
@@ -130,8 +130,8 @@ impl Parser<'_> {
                 return Ok(words_form(vec![word], self.cursor.since(start)));
             }
             for byte in word {
-                let class = Class::new(|other| other == byte, self.cursor.since(at).into());
-                self.add_piece(at, &mut pieces, Piece { class, length: once() })?;
+                let class = CharClass::new(|other| other == byte, self.cursor.since(at).into());
+                self.add_piece(at, &mut pieces, TextPiece { class, length: once() })?;
             }
         }
         if matches!(self.cursor.peek(), Some('+' | '*' | '?')) {
@@ -153,7 +153,7 @@ impl Parser<'_> {
     }
 
     /// The reader never goes back, so it must see where a piece of no fixed length ends.
-    fn add_piece(&self, at: usize, pieces: &mut Vec<Piece>, next: Piece) -> Result<()> {
+    fn add_piece(&self, at: usize, pieces: &mut Vec<TextPiece>, next: TextPiece) -> Result<()> {
         if pieces.len() == MAX_PIECES {
             let cause = format!("a text has at most {MAX_PIECES} parts");
             return Err(self.cursor.error_at(at, cause).advise("give a class a length: [a-z]{8}"));
@@ -192,7 +192,7 @@ impl Parser<'_> {
     }
 
     /// Such as `[a-z_]`, or `[^ ]` for all other printable ASCII.
-    fn class(&mut self) -> Result<Class> {
+    fn class(&mut self) -> Result<CharClass> {
         let start = self.cursor.at;
         self.cursor.eat("[");
         let is_negated = !self.cursor.rest().starts_with("^]") && self.cursor.eat("^");
@@ -211,7 +211,7 @@ impl Parser<'_> {
             (b' '..=b'~').contains(&byte)
                 && spans.iter().any(|span| span.contains(&byte)) != is_negated
         };
-        let class = Class::new(has, self.cursor.since(start).into());
+        let class = CharClass::new(has, self.cursor.since(start).into());
         if class.members.is_empty() || spans.is_empty() {
             let advice = "list its characters, as in [a-z]; for a plain `]`, write `\\]`";
             return Err(self.cursor.error_at(start, "this class is empty").advise(advice));

@@ -6,7 +6,7 @@ use super::syntax::{Blanks, expression};
 use crate::error::Result;
 use crate::format::expr::ANY;
 use crate::format::model::{
-    Ending, Field, FieldId, Form, Point, Range, Rounds, ScopeId, ScopeKind, Step,
+    Field, FieldId, Form, Point, Range, Rounds, ScopeId, ScopeKind, Step, Terminator,
 };
 
 const MAX_FIELDS: usize = 500;
@@ -150,8 +150,8 @@ impl Parser<'_> {
         let (scope, mut ahead) = (self.format.loop_around(own).unwrap_or(own), self.cursor);
         let word = ahead.quoted().ok().filter(|word| !word.is_empty() && ahead.peek() != Some('['));
         match (&mut self.format.scopes[scope].rounds, word) {
-            (Rounds::Until { end: end @ Ending::Newline, .. }, Some(word)) => {
-                *end = Ending::Word(word);
+            (Rounds::Until { end: end @ Terminator::Newline, .. }, Some(word)) => {
+                *end = Terminator::Word(word);
                 true
             }
             _ => false,
@@ -256,7 +256,10 @@ impl Parser<'_> {
         self.cursor.skip_blanks();
         let rounds = if self.cursor.eat("..") {
             self.cursor = before;
-            Rounds::Until { range: self.range(outer, Blanks::Allowed, "")?, end: Ending::Newline }
+            Rounds::Until {
+                range: self.range(outer, Blanks::Allowed, "")?,
+                end: Terminator::Newline,
+            }
         } else {
             Rounds::Count { count: self.integer(&count, outer)?, text: count.text.into() }
         };

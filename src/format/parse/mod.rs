@@ -11,7 +11,7 @@ mod syntax;
 use self::cursor::Cursor;
 use self::syntax::{Blanks, expression};
 use super::model::{
-    Ending, Format, Point, Position, ROOT, Rounds, Scope, ScopeId, ScopeKind, Step,
+    Format, Point, Position, ROOT, Rounds, Scope, ScopeId, ScopeKind, Step, Terminator,
 };
 use crate::error::{Error, Result};
 
@@ -101,7 +101,10 @@ impl<'t> Parser<'t> {
             return self.condition(Some(scope));
         }
         if let Some(&Step::Scope(last)) = self.format.scopes[scope].body.last()
-            && matches!(self.format.scopes[last].rounds, Rounds::Until { end: Ending::File, .. })
+            && matches!(
+                self.format.scopes[last].rounds,
+                Rounds::Until { end: Terminator::File, .. }
+            )
         {
             let error = self.cursor.error_at(start, "no line can follow `until eof`");
             return Err(error.advise("give the block a count, or a last line: until \"0\""));
@@ -160,9 +163,9 @@ impl<'t> Parser<'t> {
         }
         self.cursor.skip_blanks();
         let end = if self.cursor.keyword("eof") {
-            Ending::File
+            Terminator::File
         } else if self.cursor.peek() == Some('"') {
-            Ending::Line(self.cursor.quoted()?)
+            Terminator::Line(self.cursor.quoted()?)
         } else {
             return Err(self.cursor.expected("`eof` or a line in quotes", REPEAT));
         };

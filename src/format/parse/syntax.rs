@@ -50,18 +50,18 @@ pub(super) enum Blanks {
 }
 
 pub(super) fn expression<'t>(cursor: &mut Cursor<'t>, blanks: Blanks) -> Result<Syntax<'t>> {
-    Parser { cursor, blanks, depth: 0 }.disjunction()
+    ExpressionParser { cursor, blanks, depth: 0 }.disjunction()
 }
 
-struct Parser<'c, 't> {
+struct ExpressionParser<'c, 't> {
     cursor: &'c mut Cursor<'t>,
     blanks: Blanks,
     depth: usize,
 }
 
-type Level<'c, 't> = fn(&mut Parser<'c, 't>) -> Result<Syntax<'t>>;
+type Level<'c, 't> = fn(&mut ExpressionParser<'c, 't>) -> Result<Syntax<'t>>;
 
-impl<'c, 't> Parser<'c, 't> {
+impl<'c, 't> ExpressionParser<'c, 't> {
     fn disjunction(&mut self) -> Result<Syntax<'t>> {
         self.joined("or", Op::Or, |parser| parser.joined("and", Op::And, Self::negation))
     }

@@ -7,12 +7,13 @@ mod values;
 
 use std::io::{self, Read};
 
-pub(super) use self::record::{Offset, Record, Value};
-use self::scanner::Scanner;
-use super::bounds::Reach;
-use super::list::Tally;
-use super::model::{Ending, FieldId, Format, ROOT, Range, Rounds, ScopeId, Step};
-use super::state::{Checked, State, Violation, quote};
+pub(super) use self::record::{Offset, Structure, Token};
+use self::scanner::InputWindow;
+use super::list::ListState;
+use super::model::{FieldId, Format, ROOT, Range, Rounds, ScopeId, Step, Terminator};
+use super::reach::Reach;
+use super::state::EvalState;
+use super::violation::{Validated, Violation, quote};
 
 /// So many rounds in a row may read nothing. It bounds the time that a huge count can take.
 const MAX_EMPTY_ROUNDS: u32 = 1 << 20;
@@ -27,13 +28,13 @@ enum Purpose {
     Record,
 }
 
-struct Reader<'f, 'i> {
+struct InputReader<'f, 'i> {
     format: &'f Format,
-    input: Scanner<'i>,
-    state: State<'f>,
+    input: InputWindow<'i>,
+    state: EvalState<'f>,
     purpose: Purpose,
     reach: Reach,
-    record: Record,
+    record: Structure,
     /// The latest value on this line.
     previous: Option<FieldId>,
     /// Where the latest round ended, and how many ended there.
@@ -43,7 +44,7 @@ struct Reader<'f, 'i> {
 impl Format {
     /// Reads an input to its first violation. If it has none, returns what its values reach.
     pub fn validate(&self, mut input: impl Read) -> io::Result<Result<Reach, Violation>> {
-        let mut reader = Reader::new(self, &mut input, Purpose::Validate);
+        let mut reader = InputReader::new(self, &mut input, Purpose::Validate);
         let outcome = reader.all();
         match reader.input.error {
             Some(error) => Err(error),
@@ -56,33 +57,33 @@ impl Format {
         if self.read(input).is_ok() {
             return Some(input.into());
         }
-        let mut reader = Reader::new(self, &mut input, Purpose::Respace);
+        let mut reader = InputReader::new(self, &mut input, Purpose::Respace);
         reader.all().ok()?;
         Some(reader.record.text).filter(|text| self.read(text).is_ok())
     }
 
     /// As [`Self::validate`], for an input in memory.
-    pub(crate) fn read(&self, mut input: &[u8]) -> Checked<Reach> {
-        let mut reader = Reader::new(self, &mut input, Purpose::Validate);
+    pub(crate) fn read(&self, mut input: &[u8]) -> Validated<Reach> {
+        let mut reader = InputReader::new(self, &mut input, Purpose::Validate);
         reader.all().map(|()| reader.reach)
     }
 
-    pub(super) fn record(&self, mut input: &[u8]) -> Checked<Record> {
+    pub(super) fn record(&self, mut input: &[u8]) -> Validated<Structure> {
         let text = input.to_vec();
-        let mut reader = Reader::new(self, &mut input, Purpose::Record);
-        reader.all().map(|()| Record { text, ..reader.record })
+        let mut reader = InputReader::new(self, &mut input, Purpose::Record);
+        reader.all().map(|()| Structure { text, ..reader.record })
     }
 }
 
-impl<'f, 'i> Reader<'f, 'i> {
+impl<'f, 'i> InputReader<'f, 'i> {
     fn new(format: &'f Format, input: &'i mut dyn Read, purpose: Purpose) -> Self {
         Self {
             format,
-            input: Scanner::new(input),
-            state: State::new(format, Tally::default),
+            input: InputWindow::new(input),
+            state: EvalState::new(format, ListState::default),
             purpose,
             reach: Reach::nothing(format),
-            record: Record::default(),
+            record: Structure::default(),
             previous: None,
             empty_rounds: (0, 0),
         }
@@ -93,16 +94,16 @@ impl<'f, 'i> Reader<'f, 'i> {
         self.purpose != Purpose::Respace
     }
 
-    fn all(&mut self) -> Checked {
+    fn all(&mut self) -> Validated {
         self.scope(ROOT)?;
-        if self.is_at(&Ending::File) {
+        if self.is_at(&Terminator::File) {
             return Ok(());
         }
         let found = self.found();
         Err(self.violation(format!("expected the end of the input, but found {found}")))
     }
 
-    fn scope(&mut self, id: ScopeId) -> Checked {
+    fn scope(&mut self, id: ScopeId) -> Validated {
         let rounds = &self.format.scopes[id].rounds;
         if matches!(rounds, Rounds::Choice) {
             self.state.start_round(id, 1)?;
@@ -129,7 +130,7 @@ impl<'f, 'i> Reader<'f, 'i> {
     }
 
     #[inline(always)]
-    fn round(&mut self, id: ScopeId, round: u64, run: Option<usize>) -> Checked {
+    fn round(&mut self, id: ScopeId, round: u64, run: Option<usize>) -> Validated {
         if let Some(run) = run {
             self.record.add_edge(run);
         }
@@ -146,7 +147,7 @@ impl<'f, 'i> Reader<'f, 'i> {
     }
 
     #[cold]
-    fn note_empty_round(&mut self) -> Checked {
+    fn note_empty_round(&mut self) -> Validated {
         let (offset, (last, count)) = (self.input.offset(), self.empty_rounds);
         self.empty_rounds = (offset, if last == offset { count + 1 } else { 1 });
         if self.empty_rounds.1 > MAX_EMPTY_ROUNDS {
@@ -157,16 +158,22 @@ impl<'f, 'i> Reader<'f, 'i> {
         Ok(())
     }
 
-    fn until(&mut self, id: ScopeId, range: &Range, end: &Ending, run: Option<usize>) -> Checked {
+    fn until(
+        &mut self,
+        id: ScopeId,
+        range: &Range,
+        end: &Terminator,
+        run: Option<usize>,
+    ) -> Validated {
         let (low, high) = self.state.range(range)?;
         let what = match end {
-            Ending::Newline => "values on the line",
-            Ending::Word(_) => "values before the fixed word",
-            Ending::File | Ending::Line(_) => "rounds",
+            Terminator::Newline => "values on the line",
+            Terminator::Word(_) => "values before the fixed word",
+            Terminator::File | Terminator::Line(_) => "rounds",
         };
         let mut rounds = 0;
         while !self.is_at(end) {
-            if let (Ending::Line(last), None) = (end, self.input.peek()) {
+            if let (Terminator::Line(last), None) = (end, self.input.peek()) {
                 return Err(
                     self.violation(format!("the input ends before the line {}", quote(last)))
                 );
@@ -181,7 +188,7 @@ impl<'f, 'i> Reader<'f, 'i> {
             return Err(self.violation(cause));
         }
         self.reach.scopes[id].add(rounds.into(), (low, high));
-        if let Ending::Line(last) = end {
+        if let Terminator::Line(last) = end {
             self.pass(last.len());
             self.newline()?;
         }
@@ -190,10 +197,10 @@ impl<'f, 'i> Reader<'f, 'i> {
 
     /// Whitespace before the end is passed when any spacing is taken. Other whitespace stays,
     /// since it may be part of a text.
-    fn is_at(&mut self, end: &Ending) -> bool {
+    fn is_at(&mut self, end: &Terminator) -> bool {
         let may_skip = !self.is_strict()
-            && !matches!(end, Ending::Newline | Ending::Word(_))
-            && !matches!(end, Ending::Line(last) if last.is_empty());
+            && !matches!(end, Terminator::Newline | Terminator::Word(_))
+            && !matches!(end, Terminator::Line(last) if last.is_empty());
         let ahead = self.input.ahead();
         let ahead = if may_skip { ahead.trim_ascii_start() } else { ahead };
         let is_line_end = |rest: &[u8]| {
@@ -201,25 +208,25 @@ impl<'f, 'i> Reader<'f, 'i> {
             matches!(rest.next(), None | Some(b'\n'))
         };
         let is_at_end = match end {
-            Ending::File => ahead.is_empty(),
-            Ending::Newline => is_line_end(ahead),
-            Ending::Word(word) => {
+            Terminator::File => ahead.is_empty(),
+            Terminator::Newline => is_line_end(ahead),
+            Terminator::Word(word) => {
                 let blanks = ahead.iter().take_while(|byte| matches!(byte, b' ' | b'\t')).count();
                 is_line_end(ahead)
                     || values::word_at(&ahead[blanks..], std::slice::from_ref(word), false)
                         .is_some()
             }
-            Ending::Line(last) => ahead.strip_prefix(&last[..]).is_some_and(is_line_end),
+            Terminator::Line(last) => ahead.strip_prefix(&last[..]).is_some_and(is_line_end),
         };
         if is_at_end && may_skip {
             self.input.skip_whitespace();
-            return *end != Ending::File || self.input.peek().is_none();
+            return *end != Terminator::File || self.input.peek().is_none();
         }
         is_at_end
     }
 
     /// The alternative whose fixed word is next, or else the one that has none.
-    fn alternative(&mut self, choice: ScopeId) -> Checked<ScopeId> {
+    fn alternative(&mut self, choice: ScopeId) -> Validated<ScopeId> {
         let format = self.format;
         if !self.is_strict() {
             self.input.skip_whitespace();
@@ -246,7 +253,7 @@ impl<'f, 'i> Reader<'f, 'i> {
     }
 
     #[inline(always)]
-    fn newline(&mut self) -> Checked {
+    fn newline(&mut self) -> Validated {
         if self.is_strict() && self.input.peek() == Some(b'\n') {
             self.input.pass_newline();
             self.previous = None;
@@ -256,7 +263,7 @@ impl<'f, 'i> Reader<'f, 'i> {
     }
 
     #[cold]
-    fn other_newline(&mut self) -> Checked {
+    fn other_newline(&mut self) -> Validated {
         if !self.is_strict() {
             self.input.skip_blanks();
             if self.input.peek() == Some(b'\n') {
@@ -268,7 +275,7 @@ impl<'f, 'i> Reader<'f, 'i> {
         }
         let place = self.input.place();
         let mut found = self.found();
-        if self.input.peek() == Some(b' ') && !self.is_at(&Ending::Newline) {
+        if self.input.peek() == Some(b' ') && !self.is_at(&Terminator::Newline) {
             self.input.skip_blanks();
             found = self.found();
         }

@@ -5,15 +5,15 @@ use std::ops::Range;
 use crate::format::model::{FieldId, ScopeId};
 
 #[derive(Debug, Default)]
-pub(in crate::format) struct Record {
+pub(in crate::format) struct Structure {
     /// The input itself.
     pub text: Vec<u8>,
-    pub values: Vec<Value>,
-    pub runs: Vec<Run>,
+    pub values: Vec<Token>,
+    pub runs: Vec<Passage>,
 }
 
 #[derive(Debug)]
-pub(in crate::format) struct Value {
+pub(in crate::format) struct Token {
     pub field: FieldId,
     /// Of a text, its length.
     pub number: i128,
@@ -24,7 +24,7 @@ pub(in crate::format) struct Value {
 
 /// One passage through a scope. Of alternatives, only the one that was taken has one.
 #[derive(Debug)]
-pub(in crate::format) struct Run {
+pub(in crate::format) struct Passage {
     pub scope: ScopeId,
     /// Where each round starts, and then where the last one ends.
     pub edges: Vec<Offset>,
@@ -37,15 +37,15 @@ pub(in crate::format) struct Offset {
     pub runs: usize,
 }
 
-impl Run {
+impl Passage {
     pub fn rounds(&self) -> usize {
         self.edges.len() - 1
     }
 }
 
-impl Record {
+impl Structure {
     pub fn start_run(&mut self, scope: ScopeId) -> usize {
-        self.runs.push(Run { scope, edges: Vec::new() });
+        self.runs.push(Passage { scope, edges: Vec::new() });
         self.runs.len() - 1
     }
 
@@ -54,7 +54,7 @@ impl Record {
         self.runs[run].edges.push(offset);
     }
 
-    pub fn text_of(&self, value: &Value) -> &[u8] {
+    pub fn text_of(&self, value: &Token) -> &[u8] {
         &self.text[value.span.clone()]
     }
 }

@@ -2,13 +2,13 @@
 
 use std::io::{self, Read};
 
-use crate::format::state::Place;
+use crate::format::violation::InputPlace;
 
 const WINDOW: usize = 64 << 10;
 /// So much is always in view, short of the input's end: more than any number or fixed word.
 const LOOKAHEAD: usize = 256;
 
-pub(super) struct Scanner<'i> {
+pub(super) struct InputWindow<'i> {
     source: &'i mut dyn Read,
     window: Vec<u8>,
     at: usize,
@@ -21,7 +21,7 @@ pub(super) struct Scanner<'i> {
     pub error: Option<io::Error>,
 }
 
-impl<'i> Scanner<'i> {
+impl<'i> InputWindow<'i> {
     pub fn new(source: &'i mut dyn Read) -> Self {
         let (window, error) = (Vec::new(), None);
         Self { source, window, at: 0, passed: 0, has_ended: false, line: 1, line_start: 0, error }
@@ -94,7 +94,7 @@ impl<'i> Scanner<'i> {
     }
 
     #[inline(always)]
-    pub fn place(&self) -> Place {
-        Place { line: self.line, column: self.offset() - self.line_start + 1 }
+    pub fn place(&self) -> InputPlace {
+        InputPlace { line: self.line, column: self.offset() - self.line_start + 1 }
     }
 }

@@ -1,14 +1,14 @@
 //! Reading one value, and saying what is wrong with it.
 
-use super::{Purpose, Reader, Value};
+use super::{InputReader, Purpose, Token};
 use crate::format::expr::Interval;
-use crate::format::model::{Field, FieldId, Form, Piece, Range, Rounds};
+use crate::format::model::{Field, FieldId, Form, Range, Rounds, TextPiece};
 use crate::format::number::{self, Misspelt};
-use crate::format::state::{Checked, Violation, quote};
+use crate::format::violation::{Validated, Violation, quote};
 
-impl Reader<'_, '_> {
+impl InputReader<'_, '_> {
     #[inline(always)]
-    pub(super) fn value(&mut self, id: FieldId) -> Checked {
+    pub(super) fn value(&mut self, id: FieldId) -> Validated {
         let field = &self.format.fields[id];
         if self.purpose == Purpose::Validate
             && let Form::Number { places: 0, width: 0, .. } = field.form
@@ -38,7 +38,7 @@ impl Reader<'_, '_> {
     }
 
     #[inline(always)]
-    fn accept(&mut self, id: FieldId, field: &Field, number: i128, range: Interval) -> Checked {
+    fn accept(&mut self, id: FieldId, field: &Field, number: i128, range: Interval) -> Validated {
         if number < range.0 || number > range.1 {
             return Err(self.out_of_range(id, &number::show(number, field.places()), range));
         }
@@ -48,7 +48,7 @@ impl Reader<'_, '_> {
     }
 
     #[inline(never)]
-    fn any_value(&mut self, id: FieldId, field: &Field) -> Checked {
+    fn any_value(&mut self, id: FieldId, field: &Field) -> Validated {
         let range = self.state.range(&field.range)?;
         self.space_before(id, field, range)?;
         self.state.place = self.input.place();
@@ -65,12 +65,12 @@ impl Reader<'_, '_> {
         if self.purpose == Purpose::Record {
             let (simplest, span) =
                 (range.0.max(0).min(range.1), start..self.input.offset() as usize);
-            self.record.values.push(Value { field: id, number, simplest, span });
+            self.record.values.push(Token { field: id, number, simplest, span });
         }
         self.accept(id, field, number, range)
     }
 
-    fn space_before(&mut self, id: FieldId, field: &Field, range: Interval) -> Checked {
+    fn space_before(&mut self, id: FieldId, field: &Field, range: Interval) -> Validated {
         if field.joins_previous {
             return Ok(());
         }
@@ -103,7 +103,7 @@ impl Reader<'_, '_> {
         min_places: u32,
         places: u32,
         range: Interval,
-    ) -> Checked<i128> {
+    ) -> Validated<i128> {
         let mut word = self.input.word();
         if self.format.fields[id].joins_next {
             let is_part = |(at, byte): &(usize, &u8)| {
@@ -139,7 +139,7 @@ impl Reader<'_, '_> {
     }
 
     /// A number of exactly `width` digits.
-    fn padded(&mut self, id: FieldId, width: usize) -> Checked<i128> {
+    fn padded(&mut self, id: FieldId, width: usize) -> Validated<i128> {
         let mut word = self.input.word();
         if self.format.fields[id].joins_next {
             word = &word[..word.len().min(width)];
@@ -156,7 +156,7 @@ impl Reader<'_, '_> {
         Ok(number)
     }
 
-    fn word(&mut self, id: FieldId, words: &[Vec<u8>]) -> Checked<i128> {
+    fn word(&mut self, id: FieldId, words: &[Vec<u8>]) -> Validated<i128> {
         let field = &self.format.fields[id];
         let Some(length) = word_at(self.input.ahead(), words, field.joins_next) else {
             if field.name.is_empty() || self.input.word().is_empty() {
@@ -178,7 +178,7 @@ impl Reader<'_, '_> {
         self.pass(length);
     }
 
-    fn text(&mut self, id: FieldId, pieces: &[Piece]) -> Checked<i128> {
+    fn text(&mut self, id: FieldId, pieces: &[TextPiece]) -> Validated<i128> {
         let joins_next = self.format.fields[id].joins_next;
         let mut total = 0;
         for (index, piece) in pieces.iter().enumerate() {
@@ -208,7 +208,7 @@ impl Reader<'_, '_> {
     }
 
     /// Passes up to `most` characters of a piece's class, and returns how many.
-    fn run_of(&mut self, id: FieldId, piece: &Piece, most: i128) -> i128 {
+    fn run_of(&mut self, id: FieldId, piece: &TextPiece, most: i128) -> i128 {
         let mut length = 0;
         loop {
             let ahead = self.input.ahead();

@@ -8,7 +8,7 @@ use std::iter::successors;
 
 use self::replay::{Edit, replay};
 use super::model::{FieldId, Form, Format, Rounds};
-use super::read::{Record, Value};
+use super::read::{Structure, Token};
 
 /// A bound that counts nothing may be huge, so only its first stretches are taken out.
 const MAX_UNCOUNTED_STRETCHES: i128 = 32;
@@ -18,7 +18,7 @@ const MAX_SPELT_OUT: usize = 64;
 /// A valid input, and its structure.
 pub struct Parsed<'f> {
     format: &'f Format,
-    record: Record,
+    record: Structure,
 }
 
 impl Format {
@@ -63,7 +63,7 @@ impl Parsed<'_> {
         Edit { numbers, stretch, ..Edit::default() }
     }
 
-    fn values(&self) -> impl Iterator<Item = (usize, &Value)> {
+    fn values(&self) -> impl Iterator<Item = (usize, &Token)> {
         self.record.values.iter().enumerate()
     }
 
@@ -152,7 +152,7 @@ impl Parsed<'_> {
         if !field.is_number() || field.is_count || own().count() < 2 {
             return Vec::new();
         }
-        let mapped = move |map: &dyn Fn(&Value) -> i128| {
+        let mapped = move |map: &dyn Fn(&Token) -> i128| {
             let numbers = own().map(|(index, value)| (index, map(value))).collect();
             Some(Edit { numbers, ..Edit::default() })
         };

@@ -4,11 +4,11 @@
 use std::collections::HashMap;
 use std::ops::Range;
 
-use crate::format::list::Tally;
-use crate::format::model::{Ending, FieldId, Form, Format, ROOT, Rounds, ScopeId, Step};
+use crate::format::list::ListState;
+use crate::format::model::{FieldId, Form, Format, ROOT, Rounds, ScopeId, Step, Terminator};
 use crate::format::number;
-use crate::format::read::{Offset, Record};
-use crate::format::state::State;
+use crate::format::read::{Offset, Structure};
+use crate::format::state::EvalState;
 
 /// Values and runs are named by their indices in the record.
 #[derive(Default)]
@@ -21,26 +21,26 @@ pub(super) struct Edit {
     pub stretch: usize,
 }
 
-struct Replay<'r> {
+struct Rewriter<'r> {
     format: &'r Format,
-    record: &'r Record,
+    record: &'r Structure,
     edit: &'r Edit,
-    state: State<'r>,
+    state: EvalState<'r>,
     at: Offset,
     out: Vec<u8>,
     is_line_started: bool,
 }
 
 /// `None` if the edit leads to no valid input.
-pub(super) fn replay(format: &Format, record: &Record, edit: &Edit) -> Option<Vec<u8>> {
-    let (state, at) = (State::new(format, Tally::default), Offset::default());
+pub(super) fn replay(format: &Format, record: &Structure, edit: &Edit) -> Option<Vec<u8>> {
+    let (state, at) = (EvalState::new(format, ListState::default), Offset::default());
     let mut replay =
-        Replay { format, record, edit, state, at, out: Vec::new(), is_line_started: false };
+        Rewriter { format, record, edit, state, at, out: Vec::new(), is_line_started: false };
     replay.scope(ROOT)?;
     Some(replay.out).filter(|input| format.read(input).is_ok())
 }
 
-impl Replay<'_> {
+impl Rewriter<'_> {
     fn scope(&mut self, id: ScopeId) -> Option<()> {
         let (rounds, index) = (&self.format.scopes[id].rounds, self.at.runs);
         let run = &self.record.runs[index];
@@ -64,7 +64,7 @@ impl Replay<'_> {
             self.round(id, number)?;
         }
         self.at = run.edges[run.rounds()];
-        if let Rounds::Until { end: Ending::Line(last), .. } = rounds {
+        if let Rounds::Until { end: Terminator::Line(last), .. } = rounds {
             self.out.extend_from_slice(last);
             self.out.push(b'\n');
         }

@@ -8,7 +8,7 @@ use std::fmt::{Display, Write};
 use self::expression::{bytes, string};
 use super::expr::text_key;
 use super::model::{
-    Check, Class, Ending, FieldId, Form, Format, ROOT, Rounds, ScopeId, ScopeKind, Step,
+    CharClass, Check, FieldId, Form, Format, ROOT, Rounds, ScopeId, ScopeKind, Step, Terminator,
 };
 use super::number;
 use crate::error::Result;
@@ -39,7 +39,7 @@ impl Format {
 
 /// Field 3 is `v3`, and its text `t3`. List 3 is `c3`, and the round of scope 3 is `r3`.
 fn function(format: &Format, name: &str) -> String {
-    let mut writer = Writer { format, source: String::new(), depth: 0 };
+    let mut writer = PythonWriter { format, source: String::new(), depth: 0 };
     writer.line(format_args!("\n\ndef {name}(reader: Reader) -> None:"));
     writer.depth = 1;
     let long_words = format.long_words.iter().map(|it| format!("{}: {}", bytes(it), text_key(it)));
@@ -55,7 +55,7 @@ fn function(format: &Format, name: &str) -> String {
     writer.source
 }
 
-fn pattern(class: &Class) -> String {
+fn pattern(class: &CharClass) -> String {
     let members = class.members.iter().flat_map(|&byte| {
         let needs_escape = byte.is_ascii_punctuation();
         needs_escape.then_some(b'\\').into_iter().chain([byte])
@@ -68,13 +68,13 @@ fn words(words: &[Vec<u8>], joins_next: bool) -> String {
     format!("[{words}], {}", expression::truth(joins_next))
 }
 
-struct Writer<'f> {
+struct PythonWriter<'f> {
     format: &'f Format,
     source: String,
     depth: usize,
 }
 
-impl Writer<'_> {
+impl PythonWriter<'_> {
     fn line(&mut self, code: impl Display) {
         let _ = writeln!(self.source, "{}{code}", "    ".repeat(self.depth));
     }
@@ -100,17 +100,17 @@ impl Writer<'_> {
             }
             Rounds::Until { range, end } => {
                 let is_at_end = match end {
-                    Ending::File => "reader.is_at_end".into(),
-                    Ending::Newline => "lambda: reader.is_at_line(b\"\")".into(),
-                    Ending::Word(word) => format!("lambda: reader.is_at_word({})", bytes(word)),
-                    Ending::Line(last) => format!("lambda: reader.is_at_line({})", bytes(last)),
+                    Terminator::File => "reader.is_at_end".into(),
+                    Terminator::Newline => "lambda: reader.is_at_line(b\"\")".into(),
+                    Terminator::Word(word) => format!("lambda: reader.is_at_word({})", bytes(word)),
+                    Terminator::Line(last) => format!("lambda: reader.is_at_line({})", bytes(last)),
                 };
                 let (low, high) = (format.in_python(&range.low), format.in_python(&range.high));
                 self.rounds(
                     id,
                     format!("until({is_at_end}, {low}, {high}, {})", string(&range.text)),
                 );
-                if let Ending::Line(last) = end {
+                if let Terminator::Line(last) = end {
                     self.line(format_args!("reader.newline({})", bytes(last)));
                 }
             }

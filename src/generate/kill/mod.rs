@@ -26,10 +26,10 @@ const LONG_BATCH: usize = 128;
 const LIGHT: Bytes = Bytes::mib(1);
 
 /// Told how many items of how many are done, and what they are.
-pub type Progress<'a> = &'a mut dyn FnMut(usize, usize, &str);
+pub type KillProgress<'a> = &'a mut dyn FnMut(usize, usize, &str);
 
 /// A program to harden the suite against.
-pub struct Candidate {
+pub struct KillTarget {
     pub name: String,
     /// Or why it is unclear what the program is.
     pub source: Result<Source, String>,
@@ -63,7 +63,7 @@ pub enum KillStatus {
 }
 
 pub struct Examined {
-    pub candidate: Candidate,
+    pub target: KillTarget,
     pub status: KillStatus,
     /// Its `cases` are the old case or the new ones that it fails.
     pub submission: Submission,
@@ -93,12 +93,12 @@ pub struct Hardening {
 
 pub fn harden(
     generator: &mut Generator,
-    candidates: Vec<Candidate>,
+    targets: Vec<KillTarget>,
     budget: KillBudget,
-    progress: Progress,
+    progress: KillProgress,
 ) -> Result<Hardening> {
     let factory = generator.factory;
-    let programs = judge_today(factory, candidates, progress)?;
+    let programs = judge_today(factory, targets, progress)?;
     let mut hardening = Hardening { programs, ..Hardening::default() };
     let survivors = hardening.with_status(&KillStatus::NoCounterexample);
     let mut found = hardening.search(generator, budget, progress)?;
@@ -132,25 +132,25 @@ pub fn harden(
 /// Each program on the cases that there are, up to its first failure.
 fn judge_today(
     factory: CaseFactory,
-    candidates: Vec<Candidate>,
-    progress: Progress,
+    targets: Vec<KillTarget>,
+    progress: KillProgress,
 ) -> Result<Vec<Examined>> {
     let judge = factory.judge;
-    let row = |candidate: &Candidate| match &candidate.source {
+    let row = |target: &KillTarget| match &target.source {
         Ok(source) => {
-            Row { stop: StopPolicy::AtFailure, ..Row::of_source(judge, source, &candidate.name) }
+            Row { stop: StopPolicy::AtFailure, ..Row::of_source(judge, source, &target.name) }
         }
         Err(why) => {
             let state = State::Unclear(why.as_str().into());
-            Row::new(judge, None, Submission { state, ..Submission::new(&candidate.name) })
+            Row::new(judge, None, Submission { state, ..Submission::new(&target.name) })
         }
     };
-    let judged = schedule::run(candidates.iter().map(row).collect(), &mut |event| {
+    let judged = schedule::run(targets.iter().map(row).collect(), &mut |event| {
         if let Event::Progress { done, total } = event {
             progress(done, total, "runs on today's cases");
         }
     })?;
-    let examined = |(candidate, row): (Candidate, schedule::Judged)| {
+    let examined = |(target, row): (KillTarget, schedule::Judged)| {
         let mut submission = row.submission;
         let first = submission.cases.iter().find(|case| case.verdict != Verdict::Accepted).cloned();
         let status = match (&first, submission.message()) {
@@ -165,9 +165,9 @@ fn judge_today(
             submission.state = State::Judged(case.verdict);
         }
         submission.cases = Vec::from_iter(first);
-        Examined { candidate, status, submission }
+        Examined { target, status, submission }
     };
-    Ok(candidates.into_iter().zip(judged).map(examined).collect())
+    Ok(targets.into_iter().zip(judged).map(examined).collect())
 }
 
 /// Why a run that did not pass still says nothing of its program, if it does not.
@@ -189,7 +189,7 @@ impl Hardening {
         &mut self,
         generator: &mut Generator,
         budget: KillBudget,
-        progress: Progress,
+        progress: KillProgress,
     ) -> Result<Vec<(usize, Counterexample)>> {
         let (factory, started, mut found) = (generator.factory, Instant::now(), Vec::new());
         generator.hurry_reference(factory.judge.limits.cpu * 2)?;
@@ -249,7 +249,7 @@ impl Hardening {
         budget: KillBudget,
     ) -> Result<Option<KillingCase>> {
         let factory = generator.factory;
-        let Ok(source) = &self.programs[program].candidate.source else { return Ok(None) };
+        let Ok(source) = &self.programs[program].target.source else { return Ok(None) };
         let built =
             factory.judge.executor.pool.alone(|worker| factory.judge.enter(worker, source))?;
         let BuildOutcome::Ready(mut runnable) = built else { return Ok(None) };
@@ -293,7 +293,7 @@ impl Hardening {
     ) -> Result<Vec<Vec<CaseResult>>> {
         let trials = Vec::from_iter(pairs.iter().map(|pair| factory.trial(pair)));
         let row = |&program: &usize| {
-            let Candidate { name, source, .. } = &self.programs[program].candidate;
+            let KillTarget { name, source, .. } = &self.programs[program].target;
             let program = source.clone().ok().map(RowProgram::Source);
             Row {
                 case_source: CaseSource::Trials(&trials),

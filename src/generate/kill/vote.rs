@@ -30,12 +30,12 @@ pub fn against(
     let mut sources = HashSet::new();
     let mut voters = survivors.to_vec();
     voters.retain(|&index| {
-        let Examined { candidate, submission, .. } = &programs[index];
+        let Examined { target, submission, .. } = &programs[index];
         let hash = submission.program.as_ref().map(|program| &program.source_hash);
-        candidate.is_right != Some(false) && sources.insert(hash)
+        target.is_right != Some(false) && sources.insert(hash)
     });
     let outvote = |party: &[usize]| {
-        let accepted = party.iter().filter(|&&it| programs[it].candidate.is_right == Some(true));
+        let accepted = party.iter().filter(|&&it| programs[it].target.is_right == Some(true));
         2 * party.len() > voters.len()
             && (party.len() >= MIN_UNLABELLED || accepted.count() >= MIN_ACCEPTED)
     };
@@ -48,7 +48,7 @@ pub fn against(
     let (judge, pool) = (factory.judge, &factory.judge.executor.pool);
     let mut trial = Trial { keep_output: true, ..factory.trial(&case.pair) };
     let output_of = |worker: &mut Worker, item: usize, _: &_| {
-        let source = programs[dissenters[item]].candidate.source.as_ref().ok()?;
+        let source = programs[dissenters[item]].target.source.as_ref().ok()?;
         let Ok(BuildOutcome::Ready(runnable)) = judge.enter(worker, source) else { return None };
         Some((dissenters[item], judge.attempt(worker, &runnable, &trial).output?))
     };

@@ -124,7 +124,7 @@ impl Judge {
     pub fn diagnose(&self, submission: &Submission) -> Option<String> {
         let is_whole = submission.cases.len() == self.problem.cases.len();
         (is_whole && submission.verdict() == Verdict::WrongAnswer)
-            .then(|| self.clues(submission)?.diagnosis())?
+            .then(|| self.clues(submission)?.diagnosis(self.problem.roles.answers.simulator?))?
     }
 
     /// What a submission's answers say of its mistake, if it answered every case that it ran.
@@ -155,7 +155,10 @@ impl Judge {
         // Wrong answers first: they rule out the most, and what is ruled out is not played again.
         let (wrong, right): (Vec<_>, Vec<_>) =
             cases.iter().partition(|case| case.verdict.is_failure());
-        simulator.clues(wrong.into_iter().chain(right).map(run))
+        wrong.into_iter().chain(right).try_fold(Clues::default(), |clues, case| {
+            let (input, output) = run(case)?;
+            simulator.add_clue(clues, &input, &output)
+        })
     }
 
     /// A built-in problem's replays of the cases that these submissions failed, by index.

@@ -2,18 +2,18 @@
 //!
 //! Inputs and outputs are bytes here, so that callers treat a built-in role like an external one.
 
-mod inputs;
-mod simulator;
+mod snake;
 
 use std::sync::Arc;
 
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-pub use self::simulator::{Clues, Simulator};
-use super::roles::{MAX_MODELLED_BYTES, Roles};
-use crate::error::{Error, Result};
-use crate::snake::Game;
+use self::snake::SnakeProblem;
+use super::roles::{Roles, Simulator};
+
+/// That of the problem which is assumed where nothing at all is declared.
+pub const DEFAULT_SIMULATOR: Simulator = &SnakeProblem;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
@@ -24,14 +24,7 @@ pub(super) enum Builtin {
 impl Builtin {
     /// Takes each job in the two roles that no program has.
     pub fn fill(self, roles: &mut Roles) {
-        roles.inputs.adopt(Arc::new(inputs::SnakeInputs));
-        roles.answers.adopt(Simulator);
+        roles.inputs.adopt(Arc::new(SnakeProblem));
+        roles.answers.adopt(&SnakeProblem);
     }
-}
-
-fn parse(input: &[u8]) -> Result<Game> {
-    if input.len() > MAX_MODELLED_BYTES {
-        return Err(Error::new("too long for a Snake input: the limit is 16 MiB"));
-    }
-    Ok(Game::parse(input)?)
 }

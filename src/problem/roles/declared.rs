@@ -5,28 +5,10 @@ use std::io::{self, Read};
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex, PoisonError};
 
-use serde::Serialize;
-
-use super::inputs::InputModel;
+use super::{Condition, InputModel};
 use crate::base::text;
 use crate::error::{Error, Result};
 use crate::format::{Format, Reach, Size};
-
-/// What some inputs must meet besides the format, such as a group's `where`.
-#[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize)]
-pub struct Condition {
-    pub text: String,
-    /// For messages, such as "the `where` of group small".
-    pub origin: String,
-}
-
-impl Condition {
-    pub(in crate::problem) fn lacks_format(&self) -> Error {
-        Error::new(format!("{} needs a format", self.origin)).advise(
-            "declare the input in a file, and name it with `format` in grader.toml or --format",
-        )
-    }
-}
 
 #[derive(Debug)]
 pub struct DeclaredFormat {

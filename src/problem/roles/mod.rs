@@ -3,6 +3,7 @@
 mod answers;
 mod declared;
 mod generator;
+mod input_model;
 mod inputs;
 
 use std::fmt;
@@ -11,10 +12,11 @@ use std::str::FromStr;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-pub use self::answers::AnswerRole;
-pub use self::declared::{Condition, DeclaredFormat};
+pub use self::answers::{AnswerModel, AnswerRole, Clues, Simulator};
+pub use self::declared::DeclaredFormat;
 pub use self::generator::GeneratorCall;
-pub use self::inputs::{Coverage, Gaps, InputModel, InputRole, MAX_MODELLED_BYTES};
+pub use self::input_model::{Condition, Coverage, Gaps, InputModel, MAX_MODELLED_BYTES};
+pub use self::inputs::InputRole;
 use super::scoring::Scale;
 use crate::program::Source;
 

@@ -8,7 +8,7 @@ use super::Console;
 use crate::platform;
 use crate::process::stop;
 use crate::report::escape;
-use crate::snake::{Frames, Game, LEGEND, View};
+use crate::snake::{Frames, Game, LEGEND, Viewport};
 
 /// A longer game is animated faster, so that it ends in about this time.
 const MAX_ANIMATION: Duration = Duration::from_secs(30);
@@ -23,7 +23,7 @@ const ROOM_FOR_TEXT: usize = 7;
 /// Animated on a terminal that can move its cursor, and otherwise frame under frame.
 pub fn show(console: &mut Console, game: &Game) {
     let view =
-        View { width: console.look.width, height: PLAIN_HEIGHT, colour: console.look.colour };
+        Viewport { width: console.look.width, height: PLAIN_HEIGHT, colour: console.look.colour };
     let is_dumb = std::env::var_os("TERM").is_some_and(|name| name == "dumb");
     if io::stdout().is_terminal() && !is_dumb {
         animate(console, game, fitted(view));
@@ -33,16 +33,16 @@ pub fn show(console: &mut Console, game: &Game) {
 }
 
 /// A line that wrapped or scrolled away could not be drawn over.
-fn fitted(view: View) -> View {
+fn fitted(view: Viewport) -> Viewport {
     match platform::terminal_size(io::stdout()) {
         (columns @ 1.., rows @ 1..) => {
-            View { width: columns - 1, height: rows.saturating_sub(ROOM_FOR_TEXT), ..view }
+            Viewport { width: columns - 1, height: rows.saturating_sub(ROOM_FOR_TEXT), ..view }
         }
         _ => view,
     }
 }
 
-fn list(console: &mut Console, game: &Game, view: View) {
+fn list(console: &mut Console, game: &Game, view: Viewport) {
     let is_short = game.answer() <= MAX_PLAIN_FRAMES;
     console.print(&format!("{LEGEND}\n"));
     each_second(game, |frames| {
@@ -52,7 +52,7 @@ fn list(console: &mut Console, game: &Game, view: View) {
     });
 }
 
-fn animate(console: &mut Console, game: &Game, view: View) {
+fn animate(console: &mut Console, game: &Game, view: Viewport) {
     let length = game.answer();
     let step = MAX_ANIMATION.div_f64(length as f64).min(SLOWEST_STEP);
     let seconds_per_frame = QUICKEST_FRAME.div_duration_f64(step).ceil() as u64;

@@ -56,7 +56,7 @@ pub fn planned(look: RenderOptions, actions: &[(String, PlanAction)], elapsed: D
 
 /// Which case rejects whom, and what became of the other programs. `saved` has each case's place.
 pub fn hardened(look: RenderOptions, hardening: &Hardening, saved: &[SavedPair]) -> String {
-    let name = |program: usize| escape::line(&hardening.programs[program].candidate.name);
+    let name = |program: usize| escape::line(&hardening.programs[program].target.name);
     let mut text = String::new();
     for (case, saved) in hardening.cases.iter().zip(saved) {
         let (SavedPair::New(path) | SavedPair::Present(path)) = saved;
@@ -83,7 +83,7 @@ pub fn hardened(look: RenderOptions, hardening: &Hardening, saved: &[SavedPair])
 fn others(look: RenderOptions, hardening: &Hardening) -> String {
     let names = |status: KillStatus| {
         let programs = hardening.with_status(&status).into_iter();
-        Vec::from_iter(programs.map(|it| escape::line(&hardening.programs[it].candidate.name)))
+        Vec::from_iter(programs.map(|it| escape::line(&hardening.programs[it].target.name)))
     };
     let mut text = String::new();
     let inputs = count(hardening.tried, "input");
@@ -100,7 +100,7 @@ fn others(look: RenderOptions, hardening: &Hardening) -> String {
     }
     let unjudged = hardening.programs.iter().filter_map(|program| match &program.status {
         KillStatus::Unjudged(why) => {
-            Some(format!("{}: {}", program.candidate.name, why.lines().next()?))
+            Some(format!("{}: {}", program.target.name, why.lines().next()?))
         }
         _ => None,
     });

@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use super::{Console, fact, failure, field, verdict_column};
 use crate::base::units::{Bytes, count, show_time};
-use crate::generate::Written;
+use crate::generate::WrittenPairs;
 use crate::inputs::{Generator, SavedPair};
 use crate::judge::Data;
 use crate::problem::{InputModel, Problem, Provider, Subtask};
@@ -216,7 +216,7 @@ pub fn unplaced(look: RenderOptions, groups: &[&Subtask]) -> String {
 /// The end of `gen`.
 pub fn written(
     look: RenderOptions,
-    written: &Written,
+    written: &WrittenPairs,
     ungrouped: bool,
     elapsed: Duration,
 ) -> String {

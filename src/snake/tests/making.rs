@@ -102,13 +102,13 @@ fn a_bug_that_no_tiny_game_shows_shrinks_by_structure() {
 
 #[test]
 fn filling_closes_every_gap_with_games_named_for_what_they_do() {
-    let samples = SAMPLES.iter().fold(Coverage::default(), |sum, (text, _)| sum.with(&game(text)));
-    for start in [Coverage::default(), samples] {
+    let samples = SAMPLES.iter().fold(Reached::default(), |sum, (text, _)| sum.with(&game(text)));
+    for start in [Reached::default(), samples] {
         let mut covered = start;
         for (gap, game) in start.fill() {
             assert_valid(&game);
             assert!(covered.gaps().contains(&gap), "{}", gap.name);
-            covered = covered | Coverage::default().with(&game);
+            covered = covered | Reached::default().with(&game);
             assert!(!covered.gaps().contains(&gap), "{}", gap.name);
         }
         assert_eq!(covered.gaps(), []);
@@ -118,8 +118,8 @@ fn filling_closes_every_gap_with_games_named_for_what_they_do() {
 
 #[test]
 fn coverage_holds_what_a_game_does_and_no_more() {
-    let lacking = Coverage::default().with(&game("2/3/1 2/2 2/2 1/3/1 D/2 D/3 D")).gaps();
-    let all = Coverage::default().gaps();
+    let lacking = Reached::default().with(&game("2/3/1 2/2 2/2 1/3/1 D/2 D/3 D")).gaps();
+    let all = Reached::default().gaps();
     assert_eq!(all.iter().map(|gap| gap.name).collect::<HashSet<_>>().len(), all.len());
     let reached = all.iter().filter(|gap| gap.kind != GapKind::Mistake && !lacking.contains(gap));
     assert_eq!(

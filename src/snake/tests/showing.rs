@@ -2,12 +2,12 @@
 
 use super::*;
 
-const ROOMY: View = View { width: 80, height: 24, colour: false };
+const ROOMY: Viewport = Viewport { width: 80, height: 24, colour: false };
 
 #[test]
 fn a_replay_is_compact_data() {
     assert_eq!(
-        serde_json::to_string(&Replay::of(&game(SAMPLES[0].0))).unwrap(),
+        serde_json::to_string(&GameReplay::of(&game(SAMPLES[0].0))).unwrap(),
         concat!(
             r#"{"side":6,"apples":[[3,4,5],[2,5,0],[5,3,0]],"path":[[1,1,0],[1,4,3],[7,4,9]],"#,
             r#""ending":"The game ends in second 9: the snake runs into the bottom wall from "#,
@@ -19,7 +19,7 @@ fn a_replay_is_compact_data() {
 #[test]
 fn a_replay_alone_gives_the_body_at_every_second() {
     for game in (0..100).map(|seed| generate(seed, 8)) {
-        let replay = Replay::of(&game);
+        let replay = GameReplay::of(&game);
         let mut heads = vec![(1, 1)];
         for &(row, column, second) in &replay.path[1..] {
             while heads.len() <= second as usize {
@@ -95,13 +95,13 @@ fn a_cropped_frame_fits_and_keeps_the_head_and_the_crash_in_sight() {
     let widest = game("10000/0/1/9999 D");
     for game in (0..40).map(|seed| generate(seed, FULL_SIZE)).chain([widest]) {
         for (width, height) in [(12, 4), (31, 9), (80, 24)] {
-            let view = View { width, height, colour: false };
+            let view = Viewport { width, height, colour: false };
             let board = explain(&game, None, view).board;
             assert!(board.len() <= height && board.iter().all(|line| line.len() <= width));
             assert_eq!(board.concat().matches('X').count(), 1);
             assert_eq!(board.concat().matches(['>', 'v', '<', '^']).count(), 1);
 
-            let coloured = explain(&game, None, View { colour: true, ..view }).board.join("\n");
+            let coloured = explain(&game, None, Viewport { colour: true, ..view }).board.join("\n");
             assert!(coloured.contains('\x1b'));
             assert_eq!(anstream::adapter::strip_str(&coloured).to_string(), board.join("\n"));
         }

@@ -6,6 +6,7 @@ use std::path::Path;
 use std::process::{Command, Stdio};
 
 use super::*;
+use crate::problem::{Clues, DEFAULT_SIMULATOR};
 
 const ROOT: &str = env!("CARGO_MANIFEST_DIR");
 
@@ -23,8 +24,15 @@ fn suite() -> Vec<Game> {
     inputs().map(|path| load(&path)).collect()
 }
 
-fn diagnose(games: &[Game], answer: impl Fn(&Game) -> Option<u64>) -> Option<Mistake> {
-    games.iter().fold(Evidence::default(), |sum, game| sum.with(game, answer(game))).diagnosis()
+fn clues(games: &[Game], answer: impl Fn(&Game) -> Option<u64>) -> Option<Clues> {
+    games.iter().try_fold(Clues::default(), |clues, game| {
+        let output = answer(game).map_or("none".into(), |answer| answer.to_string());
+        DEFAULT_SIMULATOR.add_clue(clues, game.to_string().as_bytes(), output.as_bytes())
+    })
+}
+
+fn diagnose(games: &[Game], answer: impl Fn(&Game) -> Option<u64>) -> Option<String> {
+    clues(games, answer)?.diagnosis(DEFAULT_SIMULATOR)
 }
 
 #[test]
@@ -43,13 +51,13 @@ fn the_cases_are_few_distinct_valid_and_rightly_answered() {
 
 #[test]
 fn the_cases_reach_every_situation_and_bound() {
-    assert_eq!(suite().iter().fold(Coverage::default(), Coverage::with).gaps(), []);
+    assert_eq!(suite().iter().fold(Reached::default(), Reached::with).gaps(), []);
 }
 
 #[test]
 fn a_case_named_for_a_goal_reaches_it() {
     for path in inputs() {
-        let gaps = Coverage::default().with(&load(&path)).gaps();
+        let gaps = Reached::default().with(&load(&path)).gaps();
         assert!(gaps.iter().all(|gap| path.file_stem().unwrap() != gap.name), "{path:?}");
     }
 }
@@ -60,7 +68,10 @@ fn every_mistake_is_caught_twice_and_told_from_every_other() {
     for &mistake in Mistake::ALL {
         let caught = games.iter().filter(|game| game.answer_with(mistake) != game.answer());
         assert!(caught.take(2).count() == 2, "{mistake}");
-        assert_eq!(diagnose(&games, |game| Some(game.answer_with(mistake))), Some(mistake));
+        assert_eq!(
+            diagnose(&games, |game| Some(game.answer_with(mistake))),
+            Some(mistake.to_string())
+        );
     }
 }
 
@@ -78,10 +89,9 @@ fn nothing_is_diagnosed_from_less_than_a_full_and_single_match() {
 
 #[test]
 fn evidence_merges_across_cases() {
-    let evidence =
-        |game: &Game| Evidence::default().with(game, Some(game.answer_with(Mistake::AppleStays)));
-    let merged = suite().iter().map(evidence).fold(Evidence::default(), Evidence::merge);
-    assert_eq!(merged.diagnosis(), Some(Mistake::AppleStays));
+    let of_one = |game| clues(&[game], |game| Some(game.answer_with(Mistake::AppleStays))).unwrap();
+    let merged = suite().into_iter().map(of_one).fold(Clues::default(), Clues::and);
+    assert_eq!(merged.diagnosis(DEFAULT_SIMULATOR), Some(Mistake::AppleStays.to_string()));
 }
 
 #[test]

@@ -318,7 +318,10 @@ fn a_config_overrides_only_the_package_that_it_is_for() {
     let seconds = |seconds| TimeLimit::Fixed(Duration::from_secs(seconds));
     folder.write("grader.toml", "problem = 'snake'\ncases = 'other'\njobs = 2\nlimits.time = 1");
     let problem = folder.load_cases("p.kpp").unwrap();
-    assert_eq!((problem.limits.time, problem.roles.answers.simulator), (seconds(3), None));
+    assert_eq!(
+        (problem.limits.time, problem.roles.answers.simulator.is_some()),
+        (seconds(3), false)
+    );
     assert_eq!(folder.settings(Some("p.kpp")).jobs.unwrap().get(), 2);
     folder.write("grader.toml", "cases = 'p'\nlimits.time = 1");
     assert_eq!(folder.load().limits.time, seconds(1));

@@ -1,19 +1,20 @@
-//! Snake as a model of its inputs.
+//! Snake as a model of its inputs and of its answers.
 
 use std::fmt;
 use std::io::{self, Read};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use super::parse;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::format::{Format, Reach};
-use crate::problem::roles::{Condition, Coverage, Gaps, InputModel, MAX_MODELLED_BYTES};
-use crate::snake::{self, Game, GapKind};
+use crate::problem::roles::{
+    AnswerModel, Clues, Condition, Coverage, Gaps, InputModel, MAX_MODELLED_BYTES,
+};
+use crate::snake::{self, Game, GameReplay, GapKind, Mistake, Viewport};
 
 #[derive(Debug)]
-pub struct SnakeInputs;
+pub struct SnakeProblem;
 
-impl InputModel for SnakeInputs {
+impl InputModel for SnakeProblem {
     fn name(&self, job: &str) -> String {
         format!("Snake {job}")
     }
@@ -46,11 +47,54 @@ impl InputModel for SnakeInputs {
     }
 }
 
+impl fmt::Display for SnakeProblem {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad("Snake")
+    }
+}
+
+impl AnswerModel for SnakeProblem {
+    fn accept(&self, input: &[u8]) -> Result<()> {
+        parse(input).map(drop)
+    }
+
+    fn solve(&self, input: &[u8]) -> Result<Vec<u8>> {
+        Ok(format!("{}\n", parse(input)?.answer()).into_bytes())
+    }
+
+    fn scene(&self, input: &[u8], output: &[u8]) -> Option<(Vec<String>, String)> {
+        let view = Viewport { width: 64, height: 12, colour: false };
+        let mut explained = snake::explain(&parse(input).ok()?, snake::read_answer(output), view);
+        explained.board.push(snake::LEGEND.into());
+        Some((explained.board, explained.sentence))
+    }
+
+    fn replay(&self, input: &[u8]) -> Option<serde_json::Value> {
+        serde_json::to_value(GameReplay::of(&parse(input).ok()?)).ok()
+    }
+
+    /// It plays only the mistakes that still fit.
+    fn add_clue(&self, mut clues: Clues, input: &[u8], output: &[u8]) -> Option<Clues> {
+        let (game, answer) = (parse(input).ok()?, snake::read_answer(output)?);
+        for (bit, &mistake) in Mistake::ALL.iter().enumerate() {
+            if clues.ruled_out & 1 << bit == 0 && answer != game.answer_with(mistake) {
+                clues.ruled_out |= 1 << bit;
+            }
+        }
+        clues.any_wrong = clues.any_wrong || answer != game.answer();
+        Some(clues)
+    }
+
+    fn mistakes(&self) -> Vec<&'static str> {
+        Mistake::ALL.iter().map(|mistake| mistake.phrase()).collect()
+    }
+}
+
 #[derive(Default)]
-struct SnakeCoverage(Mutex<snake::Coverage>);
+struct SnakeCoverage(Mutex<snake::Reached>);
 
 impl SnakeCoverage {
-    fn so_far(&self) -> MutexGuard<'_, snake::Coverage> {
+    fn so_far(&self) -> MutexGuard<'_, snake::Reached> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
@@ -99,4 +143,11 @@ impl fmt::Display for SnakeCoverage {
 
 fn written(game: &Game) -> Vec<u8> {
     game.to_string().into_bytes()
+}
+
+fn parse(input: &[u8]) -> Result<Game> {
+    if input.len() > MAX_MODELLED_BYTES {
+        return Err(Error::new("too long for a Snake input: the limit is 16 MiB"));
+    }
+    Ok(Game::parse(input)?)
 }
