@@ -32,11 +32,11 @@ struct Slowest<'a> {
     case: usize,
     /// Scaled to the problem's limit, from its language's.
     time: Duration,
-    end: RunEnd,
+    end: Timing,
 }
 
 #[derive(Clone, Copy, PartialEq)]
-enum RunEnd {
+enum Timing {
     Finished,
     /// It needs more than the time given.
     Stopped,
@@ -104,9 +104,9 @@ fn scaled<'a>(
     overrun: f64,
 ) -> Option<Slowest<'a>> {
     let (share, end) = match run.verdict {
-        Verdict::TimeLimit if run.cpu < bound.limit => (overrun, RunEnd::Waiting),
-        Verdict::TimeLimit => (overrun, RunEnd::Stopped),
-        _ => (run.cpu.div_duration_f64(bound.limit), RunEnd::Finished),
+        Verdict::TimeLimit if run.cpu < bound.limit => (overrun, Timing::Waiting),
+        Verdict::TimeLimit => (overrun, Timing::Stopped),
+        _ => (run.cpu.div_duration_f64(bound.limit), Timing::Finished),
     };
     let time = judge.limits.cpu.mul_f64(share);
     let slowest = Slowest { solution: bound.solution, case: run.index, time, end };
@@ -158,7 +158,7 @@ fn narrow_margins(
         rules.to_tle
     );
     for slowest in failing {
-        if slowest.end == RunEnd::Finished && narrow.contains(&slowest.time) {
+        if slowest.end == Timing::Finished && narrow.contains(&slowest.time) {
             report(code, slowest, wanted.clone());
         }
     }
@@ -170,11 +170,11 @@ fn describe(judge: &Judge, slowest: &Slowest) -> String {
     let (name, limit) = (&slowest.solution.name, show_limit(judge.limits.cpu));
     let decimals = usize::from(share < 10.0);
     match slowest.end {
-        RunEnd::Finished => {
+        Timing::Finished => {
             format!("{name} takes {share:.decimals$}% of the {limit} limit on {case}")
         }
-        RunEnd::Stopped => format!("{name} takes over {share:.0}% of the {limit} limit on {case}"),
-        RunEnd::Waiting => format!("{name} runs out of wall time on {case}"),
+        Timing::Stopped => format!("{name} takes over {share:.0}% of the {limit} limit on {case}"),
+        Timing::Waiting => format!("{name} runs out of wall time on {case}"),
     }
 }
 
@@ -187,11 +187,11 @@ fn summarise(
     let (judge, timing) = (auditor.judge, &mut auditor.audit.facts.timing);
     timing.extend(passing.map(|run| format!("slowest that must pass: {}", describe(judge, run))));
     timing.extend(failing.map(|run| format!("fastest too slow: {}", describe(judge, run))));
-    let Some(passing) = passing.filter(|it| it.end == RunEnd::Finished) else {
+    let Some(passing) = passing.filter(|it| it.end == Timing::Finished) else {
         return auditor.unchecked("the time limit: the accepted solutions could not be timed");
     };
     // Of a solution that was stopped, only the least time is known. A limit below that is safest.
-    let unmeasured = failing.is_some_and(|it| it.end != RunEnd::Finished);
+    let unmeasured = failing.is_some_and(|it| it.end != Timing::Finished);
     let limit = (rules.suggest(passing.time, failing.map(|it| it.time)))
         .or_else(|| rules.suggest(passing.time, None).filter(|_| unmeasured));
     let (times, slowest) = (rules.derivation.multiplier, show_time(passing.time));

@@ -93,8 +93,11 @@ fn row(auditor: &mut Auditor, solution: &Solution, results: Vec<CaseResult>) -> 
         ));
     }
     let (judge, mut results) = (auditor.judge, results.into_iter().peekable());
-    let of_case =
-        |&index| results.next_if(|it| it.index == index).unwrap_or_else(|| judge.skipped(index));
+    let of_case = |&index| {
+        results
+            .next_if(|it| it.index == index)
+            .unwrap_or_else(|| judge.named(index, CaseResult::default()))
+    };
     judge.problem.selected.iter().map(of_case).collect()
 }
 
@@ -116,10 +119,7 @@ fn suspect_answers(auditor: &mut Auditor, solutions: &[TriedSolution]) -> Result
         return Ok(());
     }
     let built = auditor.find("solutions built", &accepted, |worker, tried| {
-        match judge.enter(worker, &problem.solutions[tried.place].source).ok()? {
-            crate::judge::BuildOutcome::Ready(r) => Some(r),
-            _ => None,
-        }
+        judge.build(worker, &problem.solutions[tried.place].source).ok()?.ok()
     })?;
     if built.len() < accepted.len() {
         return Ok(());

@@ -13,7 +13,7 @@ use crate::base::text::ByteString;
 use crate::base::units::parse_time;
 use crate::error::{Error, Result};
 use crate::inputs::{CaseFactory, Generator, PairFolder, Sizes};
-use crate::judge::{BuildOutcome, Hidden, Judge, Runnable};
+use crate::judge::{Hidden, Judge, Runnable};
 use crate::problem::{Problem, Settings, is_same, is_within};
 use crate::program::Builder;
 use crate::report::shell;
@@ -91,8 +91,10 @@ pub fn main(args: &Args) -> Result<Exit> {
     console.print(&(view::config(look, &judge.problem) + &judging(look, &results.problem)));
 
     let mut saved = Ok(());
-    if let BuildOutcome::Ready(mut runnable) = entry {
-        runnable.allow_warm_starts();
+    if let Ok(mut runnable) = entry {
+        if !judge.executor.settings.cold {
+            runnable.allow_warm_starts();
+        }
         let outcome = find_and_shrink(args, &mut generator, &mut runnable, &mut console)?;
         let story = view::story(&outcome, &generator, args.seed, &repeat(args, factory, &outcome));
         let failure = outcome.failure()?;

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use super::flags::{Flags, as_argument};
 use crate::base::text::ByteString;
 use crate::error::{Error, Result};
-use crate::judge::{BuildOutcome, Data, Hidden, Judge};
+use crate::judge::{Build, Data, Hidden, Judge, Runnable};
 use crate::problem::{Case, DEFAULT_SIMULATOR, Problem, Simulator};
 use crate::process::Isolation;
 use crate::program::{Provenance, Source};
@@ -37,7 +37,7 @@ pub enum Subject {
 
 /// A subject that has been built.
 pub struct Prepared {
-    pub entry: BuildOutcome,
+    pub entry: Build,
     /// With no cases yet.
     pub submission: Submission,
     pub isolation: Isolation,
@@ -158,13 +158,15 @@ impl Subject {
     pub fn prepare_as(&self, judge: &Judge, id: String) -> Result<Prepared> {
         let failed_build =
             if self.is_configured(&judge.problem) { judge.build_step()? } else { None };
-        let entry = failed_build
-            .map_or_else(|| self.enter(judge), |log| Ok(BuildOutcome::Rejected(log)))?;
+        let entry = failed_build.map_or_else(|| self.enter(judge), |log| Ok(Err(log)))?;
         let isolation = match self {
             Self::Simulator(_) | Self::Own { .. } => Isolation::None,
             Self::Submission(_) | Self::Reference(_) => judge.isolation_of(&entry)?,
         };
-        let submission = entry.submission(id);
+        let submission = match &entry {
+            Ok(runnable) => runnable.submission(id),
+            Err(rejection) => rejection.describe(Submission::new(id)),
+        };
         let description = self.describe(&entry, &submission, isolation);
         Ok(Prepared { entry, submission, isolation, description })
     }
@@ -178,13 +180,13 @@ impl Subject {
         }
     }
 
-    fn enter(&self, judge: &Judge) -> Result<BuildOutcome> {
+    fn enter(&self, judge: &Judge) -> Result<Build> {
         let source = match self {
             Self::Simulator(simulator) => {
-                return Ok(BuildOutcome::Ready(judge.simulator(*simulator)));
+                return Ok(Ok(Runnable::simulator(judge, *simulator)));
             }
             Self::Own { words, folder } => {
-                return judge.own_command(words, folder).map(BuildOutcome::Ready);
+                return Runnable::command(judge, words, folder).map(Ok);
             }
             Self::Submission(source) => source.clone(),
             Self::Reference(path) => judge
@@ -195,25 +197,20 @@ impl Subject {
                 .cloned()
                 .unwrap_or_else(|| Source::trusted(path)),
         };
-        let mut entry = judge.executor.pool.alone(|worker| judge.enter(worker, &source))?;
-        if let BuildOutcome::Ready(runnable) = &mut entry {
+        let mut entry = judge.executor.pool.alone(|worker| judge.build(worker, &source))?;
+        if let Ok(runnable) = &mut entry {
             runnable.is_reference = matches!(self, Self::Reference(_));
         }
         Ok(entry)
     }
 
-    fn describe(
-        &self,
-        entry: &BuildOutcome,
-        submission: &Submission,
-        isolation: Isolation,
-    ) -> String {
+    fn describe(&self, entry: &Build, submission: &Submission, isolation: Isolation) -> String {
         let mut parts = vec![submission.id.clone()];
         match self {
             Self::Simulator(_) => parts.push("built in".into()),
             Self::Own { .. } => parts.push("own command, no sandbox".into()),
             Self::Submission(Source { path, .. }) | Self::Reference(path) => {
-                if let (BuildOutcome::Ready(runnable), true) = (entry, path.is_dir()) {
+                if let (Ok(runnable), true) = (entry, path.is_dir()) {
                     parts
                         .extend(runnable.program().map(|it| format!("entry {}", it.entry_point())));
                 }
@@ -221,7 +218,7 @@ impl Subject {
                     if it.toolchain.is_empty() { it.language.clone() } else { it.toolchain.clone() }
                 };
                 parts.extend(submission.program.as_ref().map(made_with));
-                if let (BuildOutcome::Ready(runnable), Some(limits)) = (entry, &submission.limits) {
+                if let (Ok(runnable), Some(limits)) = (entry, &submission.limits) {
                     let allowed = runnable.program().and_then(|program| program.allowances());
                     parts.extend(allowed.map(|allowed| {
                         format!("allowed {} ({allowed})", terminal::limits(limits))

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::schedule::{self, Row, RowProgram};
-use super::{BuildOutcome, Executor, Judge, Runnable};
+use super::{Executor, Judge, Runnable};
 use crate::error::Result;
 use crate::platform;
 use crate::problem::fixture::Folder;
@@ -55,9 +55,9 @@ impl Bench {
 
     pub fn program(&self, judge: &Judge) -> Runnable {
         let source = Source { path: self.folder.path("program"), ..Source::default() };
-        match judge.executor.pool.alone(|worker| judge.enter(worker, &source)).unwrap() {
-            BuildOutcome::Ready(program) => program,
-            BuildOutcome::Rejected(_) => panic!("an executable needs no build"),
+        match judge.executor.pool.alone(|worker| judge.build(worker, &source)).unwrap() {
+            Ok(program) => program,
+            Err(_) => panic!("an executable needs no build"),
         }
     }
 

@@ -4,6 +4,9 @@
 //! [`schedule`] runs programs on their cases. Nothing here prints. When the grader or one of the
 //! setter's tools fails on a case, the case is a judge error, and its submission has no score.
 
+mod build;
+mod data;
+mod diagnose;
 mod executor;
 #[cfg(test)]
 pub mod fixture;
@@ -12,23 +15,25 @@ mod pool;
 mod protocol;
 mod run;
 pub mod schedule;
+mod tool;
+mod validate;
 
 use std::collections::HashMap;
 use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
+pub use self::data::Data;
 pub use self::executor::{Executor, Hidden};
 pub use self::plan::{FileState, PlanSurvey, Staleness, TrackedCase};
-use self::pool::Slot;
 pub use self::pool::{Cutoff, Pool, Worker, lock};
 use self::run::Checker;
-pub use self::run::{
-    Attempt, BuildOutcome, Data, Invalid, Produced, Rejection, Runnable, Tool, Trial,
-};
+pub use self::run::{Attempt, Build, Produced, Rejection, Runnable, Trial};
 use self::schedule::{CaseFingerprints, Event};
+pub use self::tool::Tool;
+pub use self::validate::Invalid;
 use crate::error::{Error, Result};
-use crate::problem::{Problem, Settings, TimeLimit};
+use crate::problem::{Problem, Role, Settings, TimeLimit};
 use crate::process::{Isolation, Limits};
 use crate::program::Builder;
 use crate::results::{ProblemFacts, Results, Workflow};
@@ -41,11 +46,12 @@ pub struct Judge {
     pub problem: Problem,
     /// Before any language's allowance.
     pub limits: Limits,
+    /// How the time limit came about, where the problem states none.
+    time_note: Option<String>,
     checkers: Vec<Checker>,
     interactor: Option<Checker>,
     reference: OnceLock<Result<Option<Runnable>>>,
-    validators: OnceLock<Result<Vec<Tool>>>,
-    answer_validators: OnceLock<Result<Vec<Tool>>>,
+    validators: validate::BuiltValidators,
     fingerprints: OnceLock<Result<CaseFingerprints>>,
     /// For each real file of the cases, how many of their paths lead to it.
     file_uses: OnceLock<HashMap<PathBuf, usize>>,
@@ -75,7 +81,7 @@ impl Judge {
         sources.retain(|source| builder.can_build(source));
         // Whatever fails is reported where the program is needed.
         let build = |worker: &mut Worker, item: usize, _: &_| {
-            let launcher = worker.launchers.get(Slot::Main);
+            let launcher = worker.launchers.get(pool::Slot::Main);
             _ = executor.beside_others(|| builder.build(launcher, sources[item]));
         };
         if sources.len() > 1 {
@@ -94,36 +100,41 @@ impl Judge {
             checkers: Vec::new(),
             interactor: None,
             reference: OnceLock::new(),
-            validators: OnceLock::new(),
-            answer_validators: OnceLock::new(),
+            validators: Default::default(),
+            time_note: None,
             fingerprints: OnceLock::new(),
             file_uses: OnceLock::new(),
         };
         let roles = &judge.problem.roles;
-        let build =
-            |role, noun| executor.pool.alone(|worker| Checker::build(&judge, worker, role, noun));
+        let build = |role: &Role, noun| {
+            let tool = executor.pool.alone(|worker| judge.tool(worker, &role.source, noun))?;
+            Ok(Checker { tool, protocol: role.protocol })
+        };
         let checkers =
             roles.checkers.iter().map(|role| build(role, "checker")).collect::<Result<_>>()?;
-        let interactor =
+        judge.interactor =
             roles.task.interactor().map(|role| build(role, "interactor")).transpose()?;
-        (judge.checkers, judge.interactor) = (checkers, interactor);
+        judge.checkers = checkers;
         Ok(judge)
     }
 
     /// Where a package states no time limit, takes one from the times of its solutions.
     pub fn derive_time_limit(&mut self, on_event: &mut dyn FnMut(Event)) -> Result<()> {
-        let TimeLimit::Derived(derivation) = self.problem.limits.time else { return Ok(()) };
-        let (time, note) = schedule::derive_time_limit(self, derivation, on_event)?;
-        self.limits = limits(&self.problem, time);
-        self.problem.notes.push(note);
+        if let (TimeLimit::Derived(derivation), None) = (self.problem.limits.time, &self.time_note)
+        {
+            let (time, note) = schedule::derive_time_limit(self, derivation, on_event)?;
+            self.limits = limits(&self.problem, time);
+            self.time_note = Some(note);
+        }
         Ok(())
     }
 
     /// Judges by the usual time limit, since none could be derived.
     pub fn use_default_time_limit(&mut self, why: &Error) {
-        self.problem.limits.time = crate::problem::Limits::default().time;
-        self.limits = limits(&self.problem, schedule::WHILE_DERIVING);
-        self.problem.notes.push(format!("the default time limit applies: {}", why.cause));
+        if let TimeLimit::Fixed(time) = crate::problem::Limits::default().time {
+            self.limits = limits(&self.problem, time);
+        }
+        self.time_note = Some(format!("the default time limit applies: {}", why.cause));
     }
 
     /// Call it after rewriting the cases.
@@ -154,7 +165,7 @@ impl Judge {
             package: problem.package.map(|package| package.to_string()),
             limits: self.limits.into(),
             judged_by: self.judged_by(),
-            notes: problem.notes.clone(),
+            notes: problem.notes.iter().chain(&self.time_note).cloned().collect(),
             skipped: problem.skipped.clone(),
             scheme: problem.scheme.clone(),
             reference_fails: Default::default(),

@@ -23,7 +23,7 @@ const MAX_TOOL_LAUNCHERS: usize = 8;
 pub struct Worker {
     pub(super) launchers: Launchers,
     pub(super) differ: Differ,
-    /// Made when an own command first needs it.
+    /// Made when a command under test first needs it.
     pub(super) fresh: Option<Arc<FreshFolder>>,
     /// Other workers may be running at the same time.
     pub(super) crowded: bool,

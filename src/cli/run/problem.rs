@@ -7,8 +7,8 @@ use crate::cli::problems::Label;
 use crate::cli::subject::{Prepared, Subject};
 use crate::error::{Error, Result};
 use crate::grade::Share;
+use crate::judge::Judge;
 use crate::judge::schedule::{self, Event, Row, RowProgram, StopPolicy, Submitted, Task};
-use crate::judge::{BuildOutcome, Judge};
 use crate::report::terminal::{Console, fact, run as view, set};
 use crate::results::{Baseline, Part, Repeat, Results, State, Submission, Verdict, Workflow};
 
@@ -106,7 +106,7 @@ impl ProblemRun<'_> {
         let (cases, mut rows) = (self.chosen_cases(), Vec::new());
         for (handed, prepared) in programs.iter().zip(prepared) {
             let (program, submission) = match (prepared, handed) {
-                (Some(Prepared { entry: BuildOutcome::Ready(runnable), submission, .. }), _) => {
+                (Some(Prepared { entry: Ok(runnable), submission, .. }), _) => {
                     let submission = Submission {
                         state: State::Judged(Verdict::Accepted),
                         ..submission.clone()
@@ -141,10 +141,8 @@ impl ProblemRun<'_> {
             console.print(&view::header(console.look, &results, last, cases.len()));
         }
         results.submissions = self.run_rows(rows, console)?;
-        if let (
-            Some((baseline, allowed)),
-            [Some(Prepared { entry: BuildOutcome::Ready(runnable), .. })],
-        ) = (baseline.zip(args.slowdown()), prepared)
+        if let (Some((baseline, allowed)), [Some(Prepared { entry: Ok(runnable), .. })]) =
+            (baseline.zip(args.slowdown()), prepared)
         {
             for case in &mut results.submissions[0].cases {
                 schedule::confirm_slowdown(judge, runnable, case, baseline, allowed);

@@ -13,7 +13,6 @@ pub use self::vote::Suspicion;
 use crate::base::units::Bytes;
 use crate::error::{Error, Result};
 use crate::inputs::{CaseFactory, Generator, Pair};
-use crate::judge::BuildOutcome;
 use crate::judge::schedule::{self, CaseSource, Event, Row, RowProgram, StopPolicy};
 use crate::program::Source;
 use crate::results::{CaseResult, SearchFacts, State, Submission, Verdict};
@@ -251,8 +250,8 @@ impl Hardening {
         let factory = generator.factory;
         let Ok(source) = &self.programs[program].target.source else { return Ok(None) };
         let built =
-            factory.judge.executor.pool.alone(|worker| factory.judge.enter(worker, source))?;
-        let BuildOutcome::Ready(mut runnable) = built else { return Ok(None) };
+            factory.judge.executor.pool.alone(|worker| factory.judge.build(worker, source))?;
+        let Ok(mut runnable) = built else { return Ok(None) };
         let small =
             shrink(generator, &mut runnable, example, budget.shrinking, &mut |_, _| {}).best;
         let mut obstacle = None;

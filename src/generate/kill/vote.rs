@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use super::{Examined, KillingCase};
 use crate::error::Result;
 use crate::inputs::CaseFactory;
-use crate::judge::{BuildOutcome, Trial, Worker};
+use crate::judge::{Trial, Worker};
 use crate::results::Verdict;
 
 /// Fewer programs than this outvote no reference, unless their folder says that they are right.
@@ -49,7 +49,7 @@ pub fn against(
     let mut trial = Trial { keep_output: true, ..factory.trial(&case.pair) };
     let output_of = |worker: &mut Worker, item: usize, _: &_| {
         let source = programs[dissenters[item]].target.source.as_ref().ok()?;
-        let Ok(BuildOutcome::Ready(runnable)) = judge.enter(worker, source) else { return None };
+        let Ok(Ok(runnable)) = judge.build(worker, source) else { return None };
         Some((dissenters[item], judge.attempt(worker, &runnable, &trial).output?))
     };
     let mut outputs = Vec::new();

@@ -41,7 +41,6 @@ fn parse(reply: &Reply) -> Result<Ruling, String> {
     let accepted = !share.is_zero();
     let is_part = accepted && share != Points::whole(1);
     Ok(Ruling {
-        doubt: None,
         accepted,
         award: is_part.then_some(Mark::Fraction(share)),
         message: message(public),

@@ -41,7 +41,6 @@ fn parse(reply: &Reply) -> Result<Ruling, String> {
     };
     Ok(Ruling {
         accepted: code == ACCEPT,
-        doubt: None,
         award,
         message: message(&read("teammessage.txt").unwrap_or_default()),
         judge_message: message(read("judgemessage.txt").as_deref().unwrap_or(reply.stderr)),

@@ -12,7 +12,6 @@ use std::path::Path;
 
 pub(super) use self::kattis::NEXT_PASS;
 pub(super) use self::testlib::REPORT;
-use crate::doubt::Doubt;
 use crate::problem::Protocol;
 use crate::problem::scoring::{Mark, Points, Scale};
 
@@ -53,8 +52,6 @@ pub(super) struct Ruling {
     pub message: String,
     /// What only judges may read.
     pub judge_message: String,
-    /// What the sandbox or the machine denied the checker.
-    pub doubt: Option<Doubt>,
 }
 
 /// One protocol. An `Err` says how the checker broke it.

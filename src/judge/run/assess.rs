@@ -1,61 +1,253 @@
-//! Whether an output that has been kept is right, by any of the case's answers.
+//! From a finished run, or an output, to its verdict.
 
-use super::attempt::Trial;
-use super::data::Data;
+use super::checker::{Checker, Handover};
 use super::difference::{Comparison, compared};
-use crate::error::Result;
-use crate::judge::Judge;
-use crate::judge::pool::Worker;
-use crate::problem::CaseSettings;
-use crate::results::{CaseResult, Hint, Reason, Verdict};
+use super::execute::{Conversation, Execution, Output};
+use super::parts::{self, Produced};
+use super::stage::Stage;
+use super::{Attempt, Trial, ending};
+use crate::error::{Error, Result};
+use crate::judge::protocol::REPORT;
+use crate::judge::{Data, Judge, Worker};
+use crate::problem::Protocol;
+use crate::process::{Ending, Limit, Outcome, Speaker};
+use crate::results::{CaseResult, Evidence, Hint, Reason, RunPart, Verdict};
 
-impl Judge {
-    /// Judges an output that already exists, by the checkers or else by comparison.
-    pub fn assess(&self, worker: &mut Worker, trial: &Trial, output: &Data) -> Result<CaseResult> {
-        let settings = trial.settings;
-        let answer = match &trial.answer {
-            _ if settings.ignores_output => return Ok(CaseResult::new(Verdict::Accepted)),
-            Some(answer) => answer,
-            None if settings.expects_more() && output.size()? == 0 => {
-                return Ok(CaseResult::new(Verdict::Accepted));
+const ENDED_FIRST: &str = "The program had ended before it. An interactor must take the end of its \
+    input for a wrong answer.";
+
+/// A run with its verdict, before it is known to be the deciding one.
+pub(super) struct AssessedRun {
+    pub attempt: Attempt,
+    pub outcome: Outcome,
+}
+
+/// With a `handover`, the run is one pass of several, and only the checker can tell what is right.
+pub(super) fn batch(
+    worker: &mut Worker,
+    stage: &Stage,
+    execution: Execution,
+    handover: Option<&mut Handover>,
+) -> Result<AssessedRun> {
+    let (judge, trial, program) = (stage.run.judge, stage.run.trial, stage.run.runnable.program());
+    let Execution { outcome, output: printed, clip, ignored_stdin, scratch } = execution;
+    let kept = match &printed {
+        Some(Ok(Output::Kept(data))) if trial.keep_output => Some(data.clone()),
+        _ => None,
+    };
+    let failure = ending::failure(&outcome, &stage.limits, trial.settings.exit_code, program);
+    let is_clean = failure.is_none();
+    let mut result = match (failure, printed) {
+        (Some(failure), _) => failure,
+        (None, None) => {
+            let name = stage.io.output.clone().unwrap_or_default();
+            CaseResult::new(Verdict::WrongAnswer).because(Reason::NoOutputFile(name))
+        }
+        (None, Some(printed)) => match (printed?, handover) {
+            (Output::Compared(difference), _) => compared(difference),
+            (Output::Kept(data), None) => output(worker, judge, trial, &data)?,
+            (Output::Kept(data), handover) => {
+                judge.checkers[0].check(worker, judge, trial, &data, handover)?
             }
-            None => {
-                let mut result = CaseResult::new(Verdict::Unchecked).because(Reason::NoAnswer);
-                if settings.expects_more() {
-                    result.detail_mut().hint(Hint::UnexpectedOutput);
-                }
-                return Ok(result);
-            }
-        };
-        let result = self.assess_by(worker, trial, answer, output)?;
-        for path in settings.other_answers.iter().filter(|_| result.verdict.is_failure()) {
-            let answer = Data::File(path.clone());
-            let other =
-                Trial { input: trial.input.clone(), answer: Some(answer.clone()), ..*trial };
-            let by_other = self.assess_by(worker, &other, &answer, output)?;
-            if by_other.verdict == Verdict::Accepted {
-                return Ok(by_other);
+        },
+    };
+    let produced = match kept.clone() {
+        Some(data) => Some(Box::new(Produced::collect(
+            stage,
+            scratch.as_ref(),
+            &outcome,
+            data,
+            result.verdict,
+        )?)),
+        None => None,
+    };
+    if is_clean {
+        result = parts::assess(&mut worker.differ, stage, scratch.as_ref(), &outcome, result)?;
+    }
+    // The end of a merged stream is worth showing only where it may tell of a crash.
+    let repeats_output = stage.merges_stderr() && (is_clean || clip.is_whole());
+    let mut result = with_evidence(result, stage, &outcome, Evidence::Output(clip));
+    if repeats_output && let Some(detail) = &mut result.detail {
+        detail.retain(|evidence| !matches!(evidence, Evidence::Stderr(_)));
+    }
+    // In C, `freopen` fails without a word.
+    if result.verdict.is_failure()
+        && ignored_stdin
+        && !stage.gives_more_than_stdin()
+        && let Some(program) = program.filter(|program| program.names_a_data_file())
+    {
+        result.doubt = result.doubt.or_else(|| program.own_input().map(Box::new));
+        result.detail_mut().hint(Hint::OpensFile);
+        result.detail_mut().hint(Hint::DeclareNamedFiles);
+    }
+    Ok(AssessedRun {
+        attempt: Attempt { result, output: kept.filter(|_| is_clean), produced },
+        outcome,
+    })
+}
+
+/// Whoever failed first decides the verdict.
+///
+/// 1. An interactor that ends before its input does has judged what the program said: its
+///    rejection stands, whatever the program did afterwards, and its crash is a judge error.
+/// 2. Otherwise a crash or a limit of the program stands, however the interactor took the silence.
+/// 3. Otherwise the interactor decides.
+pub(super) fn dialogue(
+    worker: &mut Worker,
+    stage: &Stage,
+    conversation: Conversation,
+    interactor: &Checker,
+    handover: Option<&mut Handover>,
+) -> Result<AssessedRun> {
+    let Conversation { dialogue, feedback, scratch } = conversation;
+    let (judge, trial, tool) = (stage.run.judge, stage.run.trial, &interactor.tool);
+    let (mut outcome, theirs) = (dialogue.program, &dialogue.interactor);
+    let failure = ending::failure(
+        &outcome,
+        &stage.limits,
+        trial.settings.exit_code,
+        stage.run.runnable.program(),
+    );
+    let stalled = outcome.ending == Ending::Exceeded(Limit::Wall);
+    // An interactor that writes until its pipe breaks is not at fault if the program has died.
+    let talked_on = failure.is_some() && theirs.ending == Ending::Exceeded(Limit::Output);
+    if matches!(theirs.ending, Ending::Exceeded(_)) && !talked_on {
+        return Err(tool.broke(theirs));
+    } else if stalled && theirs.usage.cpu > outcome.usage.wall / 2 {
+        let error = tool.failed("it used up the program's wall time", theirs);
+        return Err(error.advise("Raise `wall` under [limits]."));
+    }
+    let objected_first =
+        dialogue.interactor_first && !talked_on && !interactor.may_accept(theirs.ending);
+    let mut result = match failure {
+        Some(failure) if !objected_first => failure,
+        _ => {
+            // The transcript ends with the program's last words, which an interactor may quote.
+            let lines = dialogue.transcript.head.iter().chain(&dialogue.transcript.tail);
+            let printed = lines.filter(|(speaker, _)| *speaker == Speaker::Program);
+            let printed = Data::Memory(printed.flat_map(|(_, line)| line.to_vec()).collect());
+            let ruling = interactor.ruling(judge, theirs, &[], feedback.as_ref(), &printed);
+            let advice = (!dialogue.interactor_first).then(|| ENDED_FIRST.into());
+            let ruling = ruling.map_err(|error| Error { advice, ..error })?;
+            handover
+                .zip(feedback.as_ref())
+                .map(|(handover, folder)| handover.keep(tool, &ruling, folder))
+                .transpose()?;
+            let only_reports = ruling.accepted
+                && ruling.award.is_none()
+                && interactor.protocol == Protocol::Testlib;
+            if only_reports && !judge.checkers.is_empty() {
+                let report = feedback.and_then(|folder| folder.open(REPORT));
+                by_checkers(
+                    worker,
+                    judge,
+                    trial,
+                    &report.map_or(Ok(Data::default()), Data::collect)?,
+                )?
+            } else {
+                interactor.result(judge, trial, ruling, theirs)?
             }
         }
-        Ok(result)
+    };
+    if matches!(result.verdict, Verdict::Accepted | Verdict::Partial) {
+        result = parts::assess(&mut worker.differ, stage, scratch.as_ref(), &outcome, result)?;
     }
+    if stalled && result.verdict == Verdict::TimeLimit {
+        let program_spoke_last = dialogue.transcript.last_speaker() == Some(Speaker::Program);
+        result.detail_mut().hint(Hint::Deadlock { program_spoke_last });
+    }
+    let transcript = Evidence::Transcript(Box::new(dialogue.transcript));
+    let attempt = with_evidence(result, stage, &outcome, transcript).into();
+    outcome.inconclusive |= theirs.inconclusive;
+    Ok(AssessedRun { attempt, outcome })
+}
 
-    fn assess_by(
-        &self,
-        worker: &mut Worker,
-        trial: &Trial,
-        answer: &Data,
-        output: &Data,
-    ) -> Result<CaseResult> {
-        if !self.checkers.is_empty() {
-            return self.check(worker, trial, output);
+/// Whether an output that has been kept is right, by any of the case's answers.
+pub(super) fn output(
+    worker: &mut Worker,
+    judge: &Judge,
+    trial: &Trial,
+    output: &Data,
+) -> Result<CaseResult> {
+    let settings = trial.settings;
+    let expects_silence = trial.answer.is_none() && settings.expects_more();
+    if settings.ignores_output || expects_silence && output.size()? == 0 {
+        return Ok(CaseResult::new(Verdict::Accepted));
+    }
+    let Some(answer) = &trial.answer else {
+        let mut result = CaseResult::new(Verdict::Unchecked).because(Reason::NoAnswer);
+        if expects_silence {
+            result.detail_mut().hint(Hint::UnexpectedOutput);
         }
-        let comparison = self.comparison(trial.settings);
-        worker.differ.difference(comparison, answer, &mut output.reader()?).map(compared)
+        return Ok(result);
+    };
+    let mut by = |answer: &Data| {
+        if judge.checkers.is_empty() {
+            let comparison = Comparison::of(judge, settings);
+            return worker
+                .differ
+                .difference(comparison, answer, &mut output.reader()?)
+                .map(compared);
+        }
+        by_checkers(
+            worker,
+            judge,
+            &Trial { input: trial.input.clone(), answer: Some(answer.clone()), ..*trial },
+            output,
+        )
+    };
+    let result = by(answer)?;
+    for path in settings.other_answers.iter().filter(|_| result.verdict.is_failure()) {
+        let by_other = by(&Data::File(path.clone()))?;
+        if by_other.verdict == Verdict::Accepted {
+            return Ok(by_other);
+        }
     }
+    Ok(result)
+}
 
-    pub(super) fn comparison<'a>(&self, settings: &'a CaseSettings) -> Comparison<'a> {
-        let whole = self.executor.settings.whole_diffs;
-        Comparison { rules: &settings.compare, masks: &settings.masks, whole }
+/// Asks each checker in turn, until one rejects.
+fn by_checkers(
+    worker: &mut Worker,
+    judge: &Judge,
+    trial: &Trial,
+    output: &Data,
+) -> Result<CaseResult> {
+    let mut result = CaseResult::new(Verdict::Accepted);
+    for checker in &judge.checkers {
+        let next = checker.check(worker, judge, trial, output, None)?;
+        if next.verdict == Verdict::WrongAnswer {
+            return Ok(next);
+        } else if result.award.is_none() {
+            result = next;
+        }
     }
+    Ok(result)
+}
+
+/// Adds what the run used and, unless it passed, what it `printed` and its stderr.
+fn with_evidence(
+    result: CaseResult,
+    stage: &Stage,
+    outcome: &Outcome,
+    printed: Evidence,
+) -> CaseResult {
+    let mut result = result.using(outcome.usage);
+    if !matches!(result.verdict, Verdict::Accepted | Verdict::Skipped) {
+        let detail = result.detail_mut();
+        detail.add(printed);
+        detail.extend(ending::dialogue(outcome).map(Evidence::Dialogue));
+        if detail.wrong_parts().iter().all(|wrong| wrong.part != RunPart::Stderr) {
+            detail.extend(
+                ending::stderr(outcome, stage.run.runnable.program()).map(Evidence::Stderr),
+            );
+        }
+        if let Reason::ExitCode { found, .. } = detail.reason {
+            detail.add(Evidence::ExitCode(found));
+        }
+    }
+    if result.verdict.is_failure() {
+        result.doubt = result.doubt.or(outcome.doubt.clone().map(Box::new));
+    }
+    result
 }

@@ -1,22 +1,21 @@
-//! Running checkers, and turning what they and interactors say into a verdict.
+//! Calling checkers and interactors, and turning what they say into a verdict.
 //!
 //! A checker gets its files as descriptors that it can only read, so the output reaches it as
 //! data and nothing else.
 
+use std::ffi::OsString;
 use std::io::Read;
 use std::path::Path;
 
-use super::attempt::Trial;
-use super::data::Data;
-use super::multi_pass::Handover;
-use super::tool::Tool;
+use super::Trial;
+use crate::base::temp::TempFolder;
 use crate::error::{Error, Result};
-use crate::judge::Judge;
-use crate::judge::pool::{Slot, Worker};
-use crate::judge::protocol::{self, Paths, Reply, Ruling};
-use crate::problem::scoring::{Mark, Scale};
-use crate::problem::{Protocol, Role};
-use crate::process::{Ending, Ends, Job, Outcome, Scratch};
+use crate::judge::pool::Slot;
+use crate::judge::protocol::{self, NEXT_PASS, Paths, Reply, Ruling};
+use crate::judge::{Data, Judge, Tool, Worker};
+use crate::problem::Protocol;
+use crate::problem::scoring::Mark;
+use crate::process::{Ending, Input, Job, Launcher, Outcome, Scratch};
 use crate::results::{CaseResult, Evidence, Reason, Verdict};
 
 /// How much of a file in the feedback folder is read, in bytes.
@@ -26,23 +25,99 @@ const MAX_FEEDBACK: u64 = 8000;
 pub struct Checker {
     pub tool: Tool,
     pub protocol: Protocol,
-    scale: Scale,
+}
+
+/// What one is given for one run.
+pub(super) struct CheckerCall {
+    args: Vec<OsString>,
+    files: Vec<Input>,
+    stdin: Option<Input>,
+    pub feedback: Option<Scratch>,
+}
+
+/// What one hands on from one pass of a multi-pass problem to the next. The program never sees it.
+#[derive(Default)]
+pub(super) struct Handover {
+    /// The input of this pass, unless it is the first.
+    pub input: Option<Data>,
+    pub next_input: Option<Data>,
+    feedback: Option<TempFolder>,
 }
 
 impl Checker {
-    pub fn build(judge: &Judge, worker: &mut Worker, role: &Role, noun: &str) -> Result<Self> {
-        let tool = judge.tool(worker, &role.source, noun)?;
-        Ok(Self { tool, protocol: role.protocol, scale: judge.problem.roles.scale })
-    }
-
     /// Whether this ending can be anything but a rejection or a failure.
-    pub fn may_accept(&self, ending: Ending) -> bool {
+    pub(super) fn may_accept(&self, ending: Ending) -> bool {
         matches!(ending, Ending::Exited(code) if (protocol::of(self.protocol).may_accept)(code))
     }
 
-    /// Reads the verdict of a finished run. `printed` is what is kept of the program's output.
-    pub fn ruling(
+    /// An interactor gets no `output`.
+    pub(super) fn call(
         &self,
+        launcher: &mut dyn Launcher,
+        trial: &Trial,
+        output: Option<&Data>,
+        handover: Option<&Handover>,
+    ) -> Result<CheckerCall> {
+        let convention = protocol::of(self.protocol);
+        let input = match handover.and_then(|handover| handover.input.as_ref()) {
+            Some(handed) => handed.input()?,
+            None => trial.input.as_fed(trial.settings)?.input()?,
+        };
+        let answer = trial.answer.clone().unwrap_or_default().as_answer(trial.settings)?;
+        let mut files = vec![input, answer.input()?];
+        let mut stdin = output.map(Data::input).transpose()?;
+        let mut feedback = None;
+        if convention.uses_feedback || output.is_none() {
+            let folder = feedback.insert(launcher.scratch(&self.tool.command, &self.tool.limits)?);
+            if let Some(left) = handover.and_then(|handover| handover.feedback.as_ref()) {
+                folder.copy_in(left.path())?;
+            }
+        } else {
+            files.extend(stdin.take());
+        }
+        let args_from =
+            if output.is_some() { convention.checker_args } else { convention.interactor_args };
+        let [input, answer, output] = [0, 1, 2].map(Job::file_name);
+        let mut args = args_from(Paths {
+            input,
+            answer,
+            output,
+            feedback: feedback.as_ref().map_or(Path::new(""), Scratch::name),
+        });
+        args.extend(trial.settings.checker_args.iter().map(Into::into));
+        Ok(CheckerCall { args, files, stdin, feedback })
+    }
+
+    /// A checker that the sandbox may have tripped is asked again before it rejects or fails.
+    pub(super) fn check(
+        &self,
+        worker: &mut Worker,
+        judge: &Judge,
+        trial: &Trial,
+        output: &Data,
+        handover: Option<&mut Handover>,
+    ) -> Result<CaseResult> {
+        let launcher = worker.launchers.get(Slot::Tool(self.tool.slot));
+        let mut run = || -> Result<_> {
+            let call = self.call(launcher, trial, Some(output), handover.as_deref())?;
+            let (stdout, outcome) = launcher.capture(call.job(&self.tool))?;
+            Ok((stdout, outcome, call.feedback))
+        };
+        let (mut stdout, mut outcome, mut feedback) = run()?;
+        if outcome.inconclusive && !self.may_accept(outcome.ending) {
+            (stdout, outcome, feedback) = run()?;
+        }
+        let ruling = self.ruling(judge, &outcome, &stdout.head, feedback.as_ref(), output)?;
+        if let Some((handover, feedback)) = handover.zip(feedback) {
+            handover.keep(&self.tool, &ruling, &feedback)?;
+        }
+        self.result(judge, trial, ruling, &outcome)
+    }
+
+    /// Reads what a finished run said. `printed` is what is kept of the program's output.
+    pub(super) fn ruling(
+        &self,
+        judge: &Judge,
         outcome: &Outcome,
         stdout: &[u8],
         feedback: Option<&Scratch>,
@@ -62,118 +137,37 @@ impl Checker {
             feedback: &read,
             program_printed: &|words| printed.contains(words),
             language: self.tool.program.language(),
-            scale: self.scale,
+            scale: judge.problem.roles.scale,
         };
-        match (protocol::of(self.protocol).parse)(&reply) {
-            Ok(ruling) => Ok(Ruling { doubt: outcome.doubt.clone(), ..ruling }),
-            Err(how) => Err(self.tool.failed(&how, outcome)),
-        }
+        (protocol::of(self.protocol).parse)(&reply).map_err(|how| self.tool.failed(&how, outcome))
     }
 
-    /// A checker that the sandbox may have tripped is asked again before it rejects or fails.
-    /// `data` holds the input, the answer and the output.
-    pub(super) fn run(
+    /// Whether a checker's number is full marks depends on what the case is worth.
+    pub(super) fn result(
         &self,
-        worker: &mut Worker,
-        trial: &Trial,
-        data: [&Data; 3],
-        handover: Option<&mut Handover>,
-    ) -> Result<Ruling> {
-        let mut run = || self.run_once(worker, trial, data, handover.as_deref());
-        let (mut stdout, mut outcome, mut feedback) = run()?;
-        if outcome.inconclusive && !self.may_accept(outcome.ending) {
-            (stdout, outcome, feedback) = run()?;
-        }
-        let ruling = self.ruling(&outcome, &stdout.head, feedback.as_ref(), data[2])?;
-        if let Some((handover, feedback)) = handover.zip(feedback) {
-            handover.keep(self, &ruling, &feedback)?;
-        }
-        Ok(ruling)
-    }
-
-    fn run_once(
-        &self,
-        worker: &mut Worker,
-        trial: &Trial,
-        data: [&Data; 3],
-        handover: Option<&Handover>,
-    ) -> Result<(Ends, Outcome, Option<Scratch>)> {
-        let (tool, convention) = (&self.tool, protocol::of(self.protocol));
-        let launcher = worker.launchers.get(Slot::Tool(tool.slot));
-        let files = [data[0].input()?, data[1].input()?, data[2].input()?];
-        let (files, stdin, feedback) = if convention.uses_feedback {
-            (&files[..2], Some(&files[2]), Some(launcher.scratch(&tool.command, &tool.limits)?))
-        } else {
-            (&files[..], None, None)
-        };
-        if let Some((handover, feedback)) = handover.zip(feedback.as_ref()) {
-            handover.restore(feedback)?;
-        }
-        let [input, answer, output] = [0, 1, 2].map(Job::file_name);
-        let folder = feedback.as_ref().map_or(Path::new(""), Scratch::name);
-        let mut args = (convention.checker_args)(Paths { input, answer, output, feedback: folder });
-        args.extend(trial.settings.checker_args.iter().map(Into::into));
-        let (stdout, outcome) = launcher.capture(Job { stdin, files, ..tool.job(&args) })?;
-        Ok((stdout, outcome, feedback))
-    }
-}
-
-impl Judge {
-    /// Asks each checker in turn, until one rejects.
-    pub(super) fn check(
-        &self,
-        worker: &mut Worker,
-        trial: &Trial,
-        output: &Data,
-    ) -> Result<CaseResult> {
-        let input = trial.input.as_fed(trial.settings)?;
-        let answer = trial
-            .answer
-            .as_ref()
-            .map_or(Ok(Data::default()), |answer| answer.as_answer(trial.settings))?;
-        let mut result = CaseResult::new(Verdict::Accepted);
-        for checker in &self.checkers {
-            let ruling = checker.run(worker, trial, [&input, &answer, output], None)?;
-            let next = self.ruled(checker, trial, ruling)?;
-            if next.verdict == Verdict::WrongAnswer {
-                return Ok(next);
-            } else if result.award.is_none() {
-                result = next;
-            }
-        }
-        Ok(result)
-    }
-
-    /// Whether a checker's number is full marks, which depends on what the case is worth.
-    fn standing(&self, checker: &Checker, trial: &Trial, award: &Mark) -> Result<Verdict> {
-        let status = self.problem.scheme.status_of(trial.case, award);
-        status.map_err(|why| Error::new(format!("the {} failed: {why}", checker.tool.name)))
-    }
-
-    pub(super) fn ruled(
-        &self,
-        checker: &Checker,
+        judge: &Judge,
         trial: &Trial,
         ruling: Ruling,
+        outcome: &Outcome,
     ) -> Result<CaseResult> {
-        let Ruling { accepted, award, message, judge_message, doubt } = ruling;
-        let verdict = match &award {
-            _ if !accepted => Verdict::WrongAnswer,
-            None => Verdict::Accepted,
-            Some(award) => self.standing(checker, trial, award)?,
-        };
-        let nothing = matches!(&award, Some(Mark::Fraction(number) | Mark::Points(number)) if number.is_zero());
+        let Ruling { accepted, award, message, judge_message } = ruling;
+        let (tool, is_nothing) =
+            (self.tool.name.clone(), award.as_ref().is_some_and(Mark::is_zero));
         let verdict =
-            if verdict == Verdict::Partial && nothing { Verdict::WrongAnswer } else { verdict };
-        let mut result = CaseResult::new(verdict);
+            match award.as_ref().map(|award| judge.problem.scheme.status_of(trial.case, award)) {
+                _ if !accepted => Verdict::WrongAnswer,
+                None => Verdict::Accepted,
+                Some(Ok(Verdict::Partial)) if is_nothing => Verdict::WrongAnswer,
+                Some(Ok(verdict)) => verdict,
+                Some(Err(why)) => return Err(Error::new(format!("the {tool} failed: {why}"))),
+            };
+        let mut result = CaseResult { award: award.map(Box::new), ..CaseResult::new(verdict) };
         if verdict != Verdict::Accepted {
             let said = message.lines().chain(judge_message.lines()).next();
-            result.doubt = doubt.map(Box::new);
-            result = result.because(Reason::Ruling {
-                tool: checker.tool.name.clone(),
-                said: said.map(|line| line.chars().take(120).collect()),
-                award: award.clone().filter(|_| !nothing).map(Box::new),
-            });
+            let said = said.map(|line| line.chars().take(120).collect());
+            let award = result.award.clone().filter(|_| !is_nothing);
+            result.doubt = outcome.doubt.clone().map(Box::new);
+            result = result.because(Reason::Ruling { tool, said, award });
         }
         if !message.is_empty() {
             result.detail_mut().add(Evidence::Message(message.as_str().into()));
@@ -181,6 +175,30 @@ impl Judge {
         if !judge_message.is_empty() {
             result.detail_mut().add(Evidence::JudgeMessage(judge_message.as_str().into()));
         }
-        Ok(CaseResult { award: award.map(Box::new), ..result })
+        Ok(result)
+    }
+}
+
+impl CheckerCall {
+    pub fn job<'a>(&'a self, tool: &'a Tool) -> Job<'a> {
+        Job { stdin: self.stdin.as_ref(), files: &self.files, ..tool.job(&self.args) }
+    }
+}
+
+impl Handover {
+    /// Takes the next input from the feedback folder, if there is one, and keeps the rest for then.
+    pub fn keep(&mut self, tool: &Tool, ruling: &Ruling, feedback: &Scratch) -> Result<()> {
+        let Some(next) = feedback.open(NEXT_PASS) else { return Ok(()) };
+        if !ruling.accepted {
+            let cause = format!("the {} failed: it rejected, yet wrote {NEXT_PASS}", tool.name);
+            return Err(
+                Error::new(cause).advise("write that file only once the pass is known to be right")
+            );
+        }
+        self.next_input = Some(Data::collect(next)?);
+        let copy = self.feedback.insert(TempFolder::new()?).path();
+        feedback.copy_out("", copy)?;
+        let _ = std::fs::remove_file(copy.join(NEXT_PASS));
+        Ok(())
     }
 }

@@ -1,142 +1,159 @@
-//! Which run decides a case: a warm one, a cold one, or the second that load or the sandbox calls for.
+//! Which run decides a case: on which form of its input, warm or cold, after how many passes, and
+//! whether load or the sandbox calls for a second.
 
-use super::attempt::{Attempt, Draft, Trial, invalid};
-use super::data::Data;
-use super::execute::Execution;
-use super::feed::{Feed, Forms};
-use super::multi_pass::MultiPass;
-use super::runnable::{ProgramKind, Runnable};
+use std::time::Instant;
+
+use super::assess::{self, AssessedRun};
+use super::checker::Handover;
+use super::feed::{self, Feed};
+use super::parts::Produced;
+use super::runnable::ProgramKind;
 use super::stage::Stage;
+use super::{Attempt, CaseRun, execute, warm};
 use crate::base::units::Bytes;
-use crate::error::Result;
-use crate::judge::Judge;
-use crate::judge::pool::Worker;
-use crate::problem::Inputs;
-use crate::process::{Ending, Limit, Limits, Outcome};
-use crate::results::Evidence;
+use crate::error::{Error, Result};
+use crate::judge::{Data, Worker};
+use crate::platform::thread_time;
+use crate::problem::{Inputs, Simulator};
+use crate::process::{Ending, Limit, Limits, Outcome, Usage};
+use crate::results::{Evidence, Hint, Verdict};
 
 /// Busy neighbours slow a program down through shared caches and cores. Among them it may run
 /// this much past its limit, which tells a near miss from an endless loop.
 const GRACE: f64 = 1.5;
 
-/// A trial that is ready to be run.
-pub(super) struct Prepared<'a> {
-    pub runnable: &'a Runnable,
-    pub stage: &'a Stage<'a>,
-    pub trial: &'a Trial<'a>,
-    pub answer_size: Option<Bytes>,
-    pub limits: Limits,
-}
-
-impl Judge {
-    pub(super) fn decide(
-        &self,
-        worker: &mut Worker,
-        runnable: &Runnable,
-        trial: &Trial,
-    ) -> Result<Attempt> {
-        if let ProgramKind::Simulator(simulator) = runnable.kind {
-            return self.simulate(worker, simulator, trial);
-        }
-        if let Some(simulator) = self.problem.roles.answers.simulator {
-            simulator.accept(&trial.input.for_model()?).map_err(|fault| invalid(fault, trial))?;
-        }
-        let settings = trial.settings;
-        let is_own = matches!(runnable.kind, ProgramKind::Own { .. });
-        let can_pass = trial.answer.is_some() || settings.ignores_output || settings.expects_more();
-        let settled = match settings.input_form() {
-            // How a command under test takes odd bytes may be the very thing that is tested.
-            None if is_own => Some(Inputs::Exact),
-            // Nothing would show that a reference had misread a BOM.
-            None if !can_pass => Some(Inputs::Clean),
-            form => form,
-        };
-        let input = if is_own { trial.input.clone() } else { trial.input.in_memory_if_small()? };
-        let forms = Forms { input, reads_input: self.interactor.is_none(), settings };
-        forms.judge(settled, &runnable.history, |feed| self.run_on(worker, runnable, trial, feed))
+pub(super) fn decide(worker: &mut Worker, run: CaseRun) -> Result<Attempt> {
+    let CaseRun { judge, runnable, trial } = run;
+    if let ProgramKind::Simulator(simulator) = runnable.kind {
+        return simulate(worker, run, simulator);
     }
-
-    fn run_on(
-        &self,
-        worker: &mut Worker,
-        runnable: &Runnable,
-        trial: &Trial,
-        feed: &Feed,
-    ) -> Result<Attempt> {
-        let answer_size = trial.answer.as_ref().map(Data::size).transpose()?.map(Bytes);
-        let (limits, command) = self.limits_for(runnable, trial.settings, answer_size);
-        let passes = self.problem.roles.task.max_passes().map(|max_passes| MultiPass {
-            runnable,
-            trial,
-            feed,
-            command: command.clone(),
-            max_passes,
-        });
-        let stage =
-            Stage::new(&self.problem, &runnable.kind, trial, feed, command, &mut worker.fresh)?;
-        let crowded = worker.crowded;
-        let case = Prepared { runnable, stage: &stage, trial, answer_size, limits };
-        let Draft { mut attempt, .. } = match self.try_warm(worker, &case) {
-            Ok(settled) => settled,
-            Err(miss) => {
-                let draft = self.run_cold(worker, &case, passes.as_ref())?;
-                self.weigh_cold(worker, &case, &draft, miss);
-                draft
-            }
-        };
-        let result = &mut attempt.result;
-        result.cleaned = feed.is_cleaned;
-        if result.verdict.is_failure() {
-            let detail = result.detail_mut();
+    if let Some(simulator) = judge.problem.roles.answers.simulator {
+        simulator.accept(&trial.input.for_model()?).map_err(|fault| invalid(fault, run))?;
+    }
+    let (settings, is_command) = (trial.settings, runnable.program().is_none());
+    let can_pass = trial.answer.is_some() || settings.ignores_output || settings.expects_more();
+    let settled = match settings.input_form() {
+        // How a command under test takes odd bytes may be the very thing that is tested.
+        None if is_command => Some(Inputs::Exact),
+        // Nothing would show that a reference had misread a BOM.
+        None if !can_pass => Some(Inputs::Clean),
+        form => form,
+    };
+    let input = if is_command { trial.input.clone() } else { trial.input.in_memory_if_small()? };
+    feed::in_either_form(run, input, settled, &runnable.history, |feed| {
+        let stage = Stage::new(run, feed, &mut worker.fresh)?;
+        let mut attempt = warm::or_cold(worker, &stage, cold)?.attempt;
+        attempt.result.cleaned = feed.is_cleaned;
+        if attempt.result.verdict.is_failure() {
+            let detail = attempt.result.detail_mut();
             detail.extend(stage.given().map(Evidence::Given));
-            if let Some(hint) = stage.hint(crowded) {
-                detail.hint(hint);
-            }
+            stage.hint(worker.crowded).into_iter().for_each(|hint| detail.hint(hint));
         }
         Ok(attempt)
-    }
+    })
+}
 
-    /// The deciding run, after any that the sandbox or the load may have spoilt.
-    fn run_cold(
-        &self,
-        worker: &mut Worker,
-        case: &Prepared,
-        passes: Option<&MultiPass>,
-    ) -> Result<Draft> {
-        let Prepared { runnable, stage, trial, answer_size, limits } = *case;
-        let crowded = worker.crowded;
-        let mut run = |allowed: Limits| {
-            let execution = Execution { stage, warm: None, keeps_all: trial.keep_output };
-            let limits = [limits, allowed];
-            match (passes, &self.interactor) {
-                (Some(passes), _) => self.run_passes(worker, passes, limits),
-                (None, Some(interactor)) => {
-                    self.interact(worker, (interactor, None), runnable, &execution, trial, limits)
-                }
-                (None, None) => {
-                    self.run_batch(worker, runnable, &execution, trial, answer_size, limits)
-                }
-            }
-        };
-        let cpu = limits.cpu.mul_f64(if crowded { GRACE } else { 1.0 });
-        let mut run_shared = || self.executor.beside_others(|| run(Limits { cpu, ..limits }));
-        let mut draft = run_shared()?;
-        if draft.attempt.result.verdict.is_failure() && draft.outcome.inconclusive {
-            draft = run_shared()?;
-        }
-        if load_could_explain(&draft.outcome, &limits) {
-            draft = self.executor.with_machine_idle(|| run(limits))?;
-            draft.attempt.result.rerun = true;
-        }
-        Ok(draft)
+/// The deciding run, after any that the sandbox or the load may have spoilt.
+fn cold(worker: &mut Worker, stage: &Stage) -> Result<AssessedRun> {
+    let (judge, limits) = (stage.run.judge, stage.limits);
+    let cpu = limits.cpu.mul_f64(if worker.crowded { GRACE } else { 1.0 });
+    let mut run = |allowed: Limits| match judge.problem.roles.task.max_passes() {
+        Some(most) => all_passes(worker, stage, allowed, most),
+        None => one_pass(worker, stage, allowed, None),
+    };
+    let mut run_shared = || judge.executor.beside_others(|| run(Limits { cpu, ..limits }));
+    let mut assessed = run_shared()?;
+    if assessed.attempt.result.verdict.is_failure() && assessed.outcome.inconclusive {
+        assessed = run_shared()?;
     }
+    if load_could_explain(&assessed.outcome, &limits) {
+        assessed = judge.executor.with_machine_idle(|| run(limits))?;
+        assessed.attempt.result.rerun = true;
+    }
+    Ok(assessed)
+}
+
+/// The run is held to `allowed`, and described against the stage's limits.
+fn one_pass(
+    worker: &mut Worker,
+    stage: &Stage,
+    allowed: Limits,
+    handover: Option<&mut Handover>,
+) -> Result<AssessedRun> {
+    if let Some(interactor) = &stage.run.judge.interactor {
+        let conversation =
+            execute::dialogue(worker, stage, allowed, interactor, handover.as_deref())?;
+        return assess::dialogue(worker, stage, conversation, interactor, handover);
+    }
+    let execution = execute::batch(worker, stage, allowed, None)?;
+    assess::batch(worker, stage, execution, handover)
+}
+
+/// The program runs again for as long as the judge leaves it another input, each time with the full
+/// limits and a new working folder. The last pass decides.
+fn all_passes(
+    worker: &mut Worker,
+    first: &Stage,
+    allowed: Limits,
+    max_passes: usize,
+) -> Result<AssessedRun> {
+    let (mut handover, mut most) = (Handover::default(), Usage::default());
+    for pass in 1..=max_passes {
+        let input = handover.input.as_ref().unwrap_or(first.input).clone();
+        let feed = Feed { input, is_cleaned: first.cleans_files };
+        let stage = Stage::new(first.run, &feed, &mut worker.fresh)?;
+        let AssessedRun { attempt, outcome } =
+            one_pass(worker, &stage, allowed, Some(&mut handover))?;
+        most.cpu = most.cpu.max(outcome.usage.cpu);
+        most.wall = most.wall.max(outcome.usage.wall);
+        most.memory = most.memory.max(outcome.usage.memory);
+        let mut result = attempt.result.using(most);
+        let left_wrong_parts =
+            first.run.judge.interactor.is_none() && result.detail().parts().is_some();
+        handover.input = handover.next_input.take();
+        if handover.input.is_some()
+            && !left_wrong_parts
+            && !load_could_explain(&outcome, &stage.limits)
+        {
+            continue;
+        }
+        if result.verdict.is_failure() && pass > 1 {
+            result.detail_mut().add(Evidence::Input(feed.input.clip()?));
+            result.detail_mut().hint(Hint::LaterPass(pass));
+        }
+        return Ok(AssessedRun { attempt: result.into(), outcome });
+    }
+    Err(Error::new(format!("the judge asked for more than {max_passes} passes"))
+        .advise("raise `passes` in grader.toml, or `validation_passes` in a package's `limits`"))
 }
 
 /// The program finished only thanks to its grace, or the grader's own pause may have held it up.
-pub(super) fn load_could_explain(outcome: &Outcome, limits: &Limits) -> bool {
+fn load_could_explain(outcome: &Outcome, limits: &Limits) -> bool {
     match outcome.ending {
         Ending::Exceeded(Limit::Cpu) | Ending::Cancelled => false,
         Ending::Exceeded(Limit::Wall) => outcome.disturbed,
         _ => outcome.usage.cpu > limits.cpu,
     }
+}
+
+/// The simulator is no process, so there is nothing to stage.
+fn simulate(worker: &mut Worker, run: CaseRun, simulator: Simulator) -> Result<Attempt> {
+    let input = run.trial.input.for_model()?;
+    let (started, cpu_before) = (Instant::now(), thread_time());
+    let output = Data::Memory(simulator.solve(&input).map_err(|fault| invalid(fault, run))?);
+    let usage =
+        Usage { cpu: thread_time() - cpu_before, wall: started.elapsed(), memory: Bytes(0) };
+    let mut result = assess::output(worker, run.judge, run.trial, &output)?.using(usage);
+    if result.verdict != Verdict::Accepted {
+        result.detail_mut().add(Evidence::Output(output.clip()?));
+    }
+    let output = run.trial.keep_output.then_some(output);
+    let produced =
+        |stdout| Produced { stdout, output_verdict: result.verdict, ..Produced::default() };
+    Ok(Attempt { produced: output.clone().map(produced).map(Box::new), result, output })
+}
+
+fn invalid(fault: Error, run: CaseRun) -> Error {
+    let fault = Error { path: run.trial.input.path().map(Into::into), ..fault };
+    fault.advise("Correct programs disagree on such an input, so no answer is right. Fix or remove the case.")
 }

@@ -3,12 +3,13 @@
 use std::io::{self, Read};
 use std::path::Path;
 
-use super::data::Data;
 use crate::base::units::Bytes;
 use crate::compare::{
     Comparer, Excerpt, Fault, Hunks, MAX_WHOLE, Mask, Mismatch, Rules, read_whole,
 };
 use crate::error::{Context, Error, Result};
+use crate::judge::{Data, Judge};
+use crate::problem::CaseSettings;
 use crate::results::{CaseResult, Difference, Evidence, Reason, Verdict};
 
 /// How far the differences after the first are counted, unless whole diffs are wanted.
@@ -28,6 +29,14 @@ pub(super) struct Comparison<'a> {
     pub masks: &'a [Mask],
     /// All differences are kept, with all of their lines.
     pub whole: bool,
+}
+
+impl<'a> Comparison<'a> {
+    /// That of a case's output.
+    pub fn of(judge: &Judge, settings: &'a CaseSettings) -> Self {
+        let whole = judge.executor.settings.whole_diffs;
+        Self { rules: &settings.compare, masks: &settings.masks, whole }
+    }
 }
 
 impl Differ {
@@ -66,8 +75,7 @@ impl Differ {
         let compared = self.comparer.compare(rules, &mut answer.reader()?, &mut output);
         let Some(mismatch) = blame(compared, answer)? else { return Ok(None) };
 
-        let missing = (most - output.start.len()) as u64;
-        blame(io::copy(&mut (&mut output).take(missing), &mut io::sink()), answer)?;
+        blame(output.fill(), answer)?;
         let is_cut = self.start.len() == most;
         if is_cut && mismatch.output.line > memchr::memchr_iter(b'\n', &self.start).count() as u64 {
             return Ok(Some((mismatch, None)));
@@ -103,10 +111,17 @@ fn blame<T>(result: io::Result<T>, answer: &Data) -> Result<T> {
 }
 
 /// Keeps the first `most` bytes that are read through it.
-struct Tee<'a> {
-    reader: &'a mut dyn Read,
-    start: &'a mut Vec<u8>,
-    most: usize,
+pub(super) struct Tee<'a> {
+    pub reader: &'a mut dyn Read,
+    pub start: &'a mut Vec<u8>,
+    pub most: usize,
+}
+
+impl Tee<'_> {
+    /// Reads on until it has that many.
+    pub fn fill(&mut self) -> io::Result<usize> {
+        self.reader.take((self.most - self.start.len()) as u64).read_to_end(self.start)
+    }
 }
 
 impl Read for Tee<'_> {

@@ -6,7 +6,7 @@ use crate::base::text::ByteString;
 use crate::problem::ExitCodes;
 use crate::process::{Ending, Ends, Limit, Limits, Outcome};
 use crate::program::Program;
-use crate::results::{Reason, Verdict};
+use crate::results::{CaseResult, Reason, Verdict};
 
 /// How much of the end of stderr is kept.
 const STDERR_KEPT: usize = 1500;
@@ -22,16 +22,19 @@ pub(super) fn failure(
     limits: &Limits,
     exit_code: ExitCodes,
     program: Option<&Program>,
-) -> Option<(Verdict, Reason)> {
+) -> Option<CaseResult> {
+    let mut reason = reason(outcome, limits);
     let verdict = match outcome.ending {
         Ending::Exited(code) if exit_code.accepts(code) => return None,
         Ending::Exited(_) | Ending::Signalled(_)
-            if program.is_some_and(|it| it.ran_out_of_memory(outcome)) =>
+            if program.is_some_and(|program| program.ran_out_of_memory(outcome)) =>
         {
-            return Some((Verdict::MemoryLimit, Reason::OutOfMemory));
+            reason = Reason::OutOfMemory;
+            Verdict::MemoryLimit
         }
         Ending::Exited(found) => {
-            return Some((Verdict::RuntimeError, Reason::ExitCode { found, expected: exit_code }));
+            reason = Reason::ExitCode { found, expected: exit_code };
+            Verdict::RuntimeError
         }
         Ending::Signalled(_) | Ending::Exceeded(Limit::Tasks) => Verdict::RuntimeError,
         Ending::Exceeded(Limit::Cpu | Limit::Wall) => Verdict::TimeLimit,
@@ -39,10 +42,10 @@ pub(super) fn failure(
         Ending::Exceeded(Limit::Output | Limit::Files) => Verdict::OutputLimit,
         Ending::Cancelled => Verdict::Skipped,
     };
-    Some((verdict, reason(outcome, limits)))
+    Some(CaseResult::new(verdict).because(reason))
 }
 
-pub(super) fn reason(outcome: &Outcome, limits: &Limits) -> Reason {
+pub fn reason(outcome: &Outcome, limits: &Limits) -> Reason {
     match outcome.ending {
         Ending::Exited(found) => Reason::ExitCode { found, expected: ExitCodes::default() },
         Ending::Signalled(signal) => Reason::Signal(signal),
@@ -73,7 +76,7 @@ pub(super) fn dialogue(outcome: &Outcome) -> Option<ByteString> {
 }
 
 /// The end of stderr, from the start of a line, with the user's own file names.
-pub(super) fn stderr(outcome: &Outcome, program: Option<&Program>) -> Option<ByteString> {
+pub fn stderr(outcome: &Outcome, program: Option<&Program>) -> Option<ByteString> {
     let whole = shorten_traces(&outcome.stderr.last(2 * Ends::KEPT));
     let mut text = program.map_or_else(|| whole.clone(), |program| program.restore_names(&whole));
     // A sanitizer's report says what matters first, and ends in pages of shadow bytes.

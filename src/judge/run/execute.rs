@@ -1,122 +1,136 @@
-//! Running a program once on one input: feeding it, and handing its output to a reader.
+//! Running a staged program once: on its input, or in a dialogue with the interactor.
 
-use std::io::{self, Read};
+use std::io::Read;
 
+use super::checker::{Checker, Handover};
+use super::difference::{Comparison, Tee};
 use super::stage::Stage;
 use crate::base::text::ByteString;
 use crate::base::units::Bytes;
 use crate::compare::MAX_WHOLE;
 use crate::error::{Context, Result};
-use crate::process::{Ending, Job, Launcher, Limit, Limits, Outcome, Scratch, Stderr, Warm};
-use crate::results::Clip;
+use crate::judge::{Data, Worker};
+use crate::process::{
+    CleanEndings, Dialogue, Ending, Job, Limit, Limits, Outcome, Scratch, Stderr, Warm,
+};
+use crate::results::{Clip, Difference};
 
-/// One run that is about to be made.
-pub(super) struct Execution<'a> {
-    pub stage: &'a Stage<'a>,
-    pub warm: Option<&'a Warm>,
-    /// All that it makes is wanted, and so all of its stderr.
-    pub keeps_all: bool,
-}
-
-pub(super) struct Executed<T> {
+/// A finished run with no interactor.
+pub(super) struct Execution {
     pub outcome: Outcome,
-    pub output: Clip,
+    /// `None` if the program left no output file.
+    pub output: Option<Result<Output>>,
+    pub clip: Clip,
     /// It was given an input on stdin, and did not read from there.
     pub ignored_stdin: bool,
-    /// What the reader made of the output. `None` if the program left no output file.
-    pub read: Option<Result<T>>,
     /// Its working folder, if files were put there or are expected there.
     pub scratch: Option<Scratch>,
 }
 
-impl Execution<'_> {
-    /// The job, with no input yet.
-    pub fn job(&self, limits: Limits) -> Job<'_> {
-        let Stage { command, args, settings, .. } = &self.stage;
-        let is_compared = settings.stderr.is_some();
-        let stderr =
-            if is_compared || self.keeps_all { Stderr::UpTo(MAX_WHOLE) } else { Stderr::Ends };
-        Job {
-            args,
-            stderr,
-            warm: self.warm,
-            visible: self.stage.visible,
-            ..Job::new(command, limits)
-        }
+pub(super) enum Output {
+    /// It was compared with the answer as it arrived, in constant memory.
+    Compared(Option<Box<Difference>>),
+    Kept(Data),
+}
+
+/// A finished run with an interactor.
+pub(super) struct Conversation {
+    pub dialogue: Dialogue,
+    /// The interactor's feedback folder, and the program's working folder.
+    pub feedback: Option<Scratch>,
+    pub scratch: Option<Scratch>,
+}
+
+/// The run is held to `limits`, which may be looser than the stage's.
+pub(super) fn batch(
+    worker: &mut Worker,
+    stage: &Stage,
+    mut limits: Limits,
+    warm: Option<&Warm>,
+) -> Result<Execution> {
+    let (judge, trial) = (stage.run.judge, stage.run.trial);
+    let settings = trial.settings;
+    let has_one_answer = !settings.ignores_output && settings.other_answers.is_empty();
+    let is_streamed = has_one_answer && judge.checkers.is_empty() && !trial.keep_output;
+    let mut start = Vec::new();
+    let mut read = |reader: &mut dyn Read| {
+        let mut reader = Tee { reader, start: &mut start, most: Clip::LENGTH };
+        let output = match &trial.answer {
+            Some(answer) if is_streamed => worker
+                .differ
+                .difference(Comparison::of(judge, settings), answer, &mut reader)
+                .map(Output::Compared),
+            _ => Data::collect(&mut reader).map(Output::Kept),
+        };
+        // Whoever reads on finds any error again.
+        let _ = reader.fill();
+        output
+    };
+
+    let launcher = worker.launchers.get(stage.run.runnable.slot);
+    let scratch = stage.put_files(launcher, &mut limits, true)?;
+    let stdin = if stage.io.input.is_none() { Some(stage.input.input()?) } else { None };
+    let file = if stage.input_as_file { Some(stage.input.input()?) } else { None };
+    let mut job = Job {
+        stdin: stdin.as_ref(),
+        files: file.as_slice(),
+        likely_output: stage.answer_size,
+        typing: stage.typing,
+        warm,
+        ..job(stage, limits)
+    };
+    if stage.merges_stderr() {
+        job.stderr = Stderr::Merged;
     }
-
-    pub fn run<T>(
-        &self,
-        launcher: &mut dyn Launcher,
-        mut limits: Limits,
-        likely_output: Option<Bytes>,
-        read: impl FnOnce(&mut dyn Read) -> Result<T>,
-    ) -> Result<Executed<T>> {
-        let stage = &self.stage;
-        let scratch = stage.put_files(launcher, &mut limits, true)?;
-        let input = stage.io.input.is_none().then(|| stage.input.input()).transpose()?;
-        let file = stage.input_as_file.then(|| stage.input.input()).transpose()?;
-        let mut job = Job {
-            stdin: input.as_ref(),
-            files: file.as_slice(),
-            likely_output,
-            typing: stage.typing,
-            ..self.job(limits)
-        };
-        if stage.merges_stderr() {
-            job.stderr = Stderr::Merged;
-        }
-        let running = launcher.start(job)?;
-
-        let Some((folder, name)) = scratch.as_ref().zip(stage.io.output.as_ref()) else {
-            let mut stdout = Clipper::new(running);
-            let read = Some(read(&mut stdout));
-            let start = stdout.complete();
-            let outcome = stdout.reader.finish()?;
-            let ignored_stdin = input.is_some_and(|input| input.is_unread());
-            let output = Clip { start, size: outcome.output.0 };
-            return Ok(Executed { outcome, output, ignored_stdin, read, scratch });
-        };
-        let mut outcome = running.finish()?;
-        let Some(file) = folder.open(name) else {
-            let output = Clip::default();
-            return Ok(Executed { outcome, output, ignored_stdin: false, read: None, scratch });
-        };
-        let size = file.metadata().cannot_at("read", name)?.len();
+    let mut running = launcher.start(job)?;
+    let mut output = stage.io.output.is_none().then(|| read(&mut running));
+    let mut outcome = running.finish()?;
+    let mut size = if output.is_some() { outcome.output.0 } else { 0 };
+    let ignored_stdin = output.is_some() && stdin.is_some_and(|input| input.is_unread());
+    if let (Some(folder), Some(name)) = (&scratch, &stage.io.output)
+        && let Some(file) = folder.open(name)
+    {
+        size = file.metadata().cannot_at("read", name)?.len();
         if Bytes(size) > limits.output {
             outcome.ending = Ending::Exceeded(Limit::Output);
         }
-        let mut file = Clipper::new(file.take(limits.output.0));
-        let read = Some(read(&mut file));
-        let output = Clip { start: file.complete(), size };
-        Ok(Executed { outcome, output, ignored_stdin: false, read, scratch })
+        output = Some(read(&mut file.take(limits.output.0)));
     }
+    Ok(Execution {
+        outcome,
+        output,
+        clip: Clip { start: ByteString(start), size },
+        ignored_stdin,
+        scratch,
+    })
 }
 
-/// Keeps the start of what is read through it.
-struct Clipper<R> {
-    reader: R,
-    start: Vec<u8>,
+pub(super) fn dialogue(
+    worker: &mut Worker,
+    stage: &Stage,
+    mut limits: Limits,
+    interactor: &Checker,
+    handover: Option<&Handover>,
+) -> Result<Conversation> {
+    let (ours, theirs) = worker.launchers.main_and(interactor.tool.slot);
+    let call = interactor.call(theirs, stage.run.trial, None, handover)?;
+    let scratch = stage.put_files(ours, &mut limits, false)?;
+    let clean = CleanEndings {
+        program: Ending::Exited(stage.settings.exit_code.codes().next().unwrap_or(0)),
+        interactor: &|ending| interactor.may_accept(ending),
+    };
+    let dialogue =
+        ours.converse(job(stage, limits), (theirs, call.job(&interactor.tool)), clean)?;
+    Ok(Conversation { dialogue, feedback: call.feedback, scratch })
 }
 
-impl<R: Read> Clipper<R> {
-    fn new(reader: R) -> Self {
-        Self { reader, start: Vec::new() }
-    }
-
-    /// The start, with as much more read as it takes to fill a clip.
-    fn complete(&mut self) -> ByteString {
-        let missing = (Clip::LENGTH - self.start.len()) as u64;
-        // Whoever reads on finds any error again.
-        let _ = self.reader.by_ref().take(missing).read_to_end(&mut self.start);
-        ByteString(std::mem::take(&mut self.start))
-    }
-}
-
-impl<R: Read> Read for Clipper<R> {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        let count = self.reader.read(buffer)?;
-        self.start.extend_from_slice(&buffer[..count.min(Clip::LENGTH - self.start.len())]);
-        Ok(count)
+/// The program's job, with no input yet.
+fn job<'a>(stage: &'a Stage, limits: Limits) -> Job<'a> {
+    let keeps_stderr = stage.settings.stderr.is_some() || stage.run.trial.keep_output;
+    Job {
+        args: &stage.args,
+        stderr: if keeps_stderr { Stderr::UpTo(MAX_WHOLE) } else { Stderr::Ends },
+        visible: stage.run.case().is_some_and(|case| case.visible),
+        ..Job::new(&stage.command, limits)
     }
 }

@@ -6,10 +6,11 @@
 
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
-use super::data::Data;
+use super::{Attempt, CaseRun};
 use crate::error::Result;
+use crate::judge::Data;
+use crate::problem::Inputs;
 use crate::problem::scoring::Mark;
-use crate::problem::{CaseSettings, Inputs};
 use crate::results::{CaseResult, Verdict};
 
 pub(super) struct Feed {
@@ -18,66 +19,57 @@ pub(super) struct Feed {
     pub is_cleaned: bool,
 }
 
-/// The two forms of one case.
-pub(super) struct Forms<'a> {
-    /// The input as it is stored.
-    pub input: Data,
-    /// An interactive program does not.
-    pub reads_input: bool,
-    pub settings: &'a CaseSettings,
-}
-
 /// What one program's cases have shown so far.
 #[derive(Default)]
-pub(super) struct History {
+pub(super) struct FeedHistory {
     /// It ran out of time on a stored form. That is too costly to find out on every case, so the
     /// clean form now goes first, and a timeout there is final.
     has_timed_out: AtomicBool,
     has_needed_cleaning: AtomicBool,
 }
 
-impl Forms<'_> {
-    /// Runs the case in the form that is `settled`, or else in either. A `run` gives its result
-    /// and whatever else it made.
-    pub fn judge<T: AsMut<CaseResult>>(
-        self,
-        settled: Option<Inputs>,
-        history: &History,
-        mut run: impl FnMut(&Feed) -> Result<T>,
-    ) -> Result<T> {
-        let stored = Feed { input: self.input, is_cleaned: false };
-        let clean = || cleaned(&stored.input, self.reads_input, self.settings);
-        match settled {
-            Some(Inputs::Exact) => return run(&stored),
-            Some(Inputs::Clean) => return run(clean()?.as_ref().unwrap_or(&stored)),
-            None => {}
-        }
-        if history.has_timed_out.load(Relaxed) {
-            let Some(clean) = clean()? else { return run(&stored) };
-            let mut on_clean = run(&clean)?;
-            let result = on_clean.as_mut();
-            result.needs_cleaning =
-                result.verdict == Verdict::Accepted && history.has_needed_cleaning.load(Relaxed);
-            if matches!(result.verdict, Verdict::Accepted | Verdict::TimeLimit) {
-                return Ok(on_clean);
-            }
-            return Ok(better(run(&stored), on_clean, history));
-        }
-        let mut on_stored = run(&stored);
-        let verdict = on_stored.as_mut().map_or(Verdict::JudgeError, |run| run.as_mut().verdict);
-        if matches!(verdict, Verdict::Accepted | Verdict::Skipped) {
-            return on_stored;
-        }
-        let Some(clean) = clean()? else { return on_stored };
-        let decisive = better(on_stored, run(&clean)?, history);
-        history.has_timed_out.fetch_or(verdict == Verdict::TimeLimit, Relaxed);
-        Ok(decisive)
+/// Runs the case in the form that is `settled`, or else in either. `input` is as it is stored.
+pub(super) fn in_either_form(
+    case: CaseRun,
+    input: Data,
+    settled: Option<Inputs>,
+    history: &FeedHistory,
+    mut run: impl FnMut(&Feed) -> Result<Attempt>,
+) -> Result<Attempt> {
+    let stored = Feed { input, is_cleaned: false };
+    let clean = || cleaned(case, &stored.input);
+    match settled {
+        Some(Inputs::Exact) => return run(&stored),
+        Some(Inputs::Clean) => return run(clean()?.as_ref().unwrap_or(&stored)),
+        None => {}
     }
+    if history.has_timed_out.load(Relaxed) {
+        let Some(clean) = clean()? else { return run(&stored) };
+        let mut on_clean = run(&clean)?;
+        let result = &mut on_clean.result;
+        result.needs_cleaning =
+            result.verdict == Verdict::Accepted && history.has_needed_cleaning.load(Relaxed);
+        if matches!(result.verdict, Verdict::Accepted | Verdict::TimeLimit) {
+            return Ok(on_clean);
+        }
+        return Ok(better(run(&stored), on_clean, history));
+    }
+    let on_stored = run(&stored);
+    let verdict = on_stored.as_ref().map_or(Verdict::JudgeError, |run| run.result.verdict);
+    if matches!(verdict, Verdict::Accepted | Verdict::Skipped) {
+        return on_stored;
+    }
+    let Some(clean) = clean()? else { return on_stored };
+    let decisive = better(on_stored, run(&clean)?, history);
+    history.has_timed_out.fetch_or(verdict == Verdict::TimeLimit, Relaxed);
+    Ok(decisive)
 }
 
 /// `None` if cleaning changes nothing that the program gets.
-fn cleaned(input: &Data, reads_input: bool, settings: &CaseSettings) -> Result<Option<Feed>> {
-    let clean = if reads_input { input.changed_by_cleaning()? } else { None };
+fn cleaned(run: CaseRun, input: &Data) -> Result<Option<Feed>> {
+    let settings = run.trial.settings;
+    // An interactive program does not read the input.
+    let clean = if run.judge.interactor.is_none() { input.changed_by_cleaning()? } else { None };
     let mut changes = clean.is_some();
     if let Some(path) = &settings.case_file {
         changes = changes || Data::File(path.clone()).changed_by_cleaning()?.is_some();
@@ -89,9 +81,9 @@ fn cleaned(input: &Data, reads_input: bool, settings: &CaseSettings) -> Result<O
 }
 
 /// Of two equal runs it is the clean one, so that a failure is the same however its input was saved.
-fn better<T: AsMut<CaseResult>>(on_stored: Result<T>, mut on_clean: T, history: &History) -> T {
-    let Ok(mut on_stored) = on_stored else { return on_clean };
-    let (stored, clean) = (on_stored.as_mut(), on_clean.as_mut());
+fn better(on_stored: Result<Attempt>, mut on_clean: Attempt, history: &FeedHistory) -> Attempt {
+    let Ok(on_stored) = on_stored else { return on_clean };
+    let (stored, clean) = (&on_stored.result, &mut on_clean.result);
     if worth(stored) > worth(clean) {
         return on_stored;
     }

@@ -3,14 +3,13 @@
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
-use super::data::Data;
 use super::difference::{Comparison, Differ, reason_for};
 use super::stage::Stage;
 use crate::base::temp::TempFolder;
 use crate::base::text::{self, TextEncoding};
 use crate::compare::{MAX_WHOLE, Mask, Mode, Rules};
 use crate::error::{Context, Error, Result};
-use crate::judge::Judge;
+use crate::judge::Data;
 use crate::platform::os_str;
 use crate::problem::{CaseSettings, files_below};
 use crate::process::{Ending, Outcome, Scratch};
@@ -22,6 +21,7 @@ const MAX_PARTS: usize = 4;
 const SNIFFED: usize = 4 << 10;
 
 /// All that a run made, however it ended.
+#[derive(Default)]
 pub struct Produced {
     pub stdout: Data,
     pub stderr: Data,
@@ -33,14 +33,10 @@ pub struct Produced {
 }
 
 impl Produced {
-    /// Of the simulator, which is no process.
-    pub(super) fn only(stdout: Data, output_verdict: Verdict) -> Self {
-        Self { stdout, stderr: Data::default(), files: Vec::new(), exit_code: None, output_verdict }
-    }
-
     pub(super) fn collect(
         stage: &Stage,
-        (scratch, outcome): (Option<&Scratch>, &Outcome),
+        scratch: Option<&Scratch>,
+        outcome: &Outcome,
         stdout: Data,
         output_verdict: Verdict,
     ) -> Result<Self> {
@@ -105,49 +101,48 @@ impl CaseSettings {
     }
 }
 
-impl Judge {
-    /// Makes the result of a clean run wrong if its stderr or one of its files is.
-    pub(super) fn judge_parts(
-        &self,
-        differ: &mut Differ,
-        settings: &CaseSettings,
-        (scratch, outcome): (Option<&Scratch>, &Outcome),
-        result: CaseResult,
-    ) -> Result<CaseResult> {
-        if settings.stderr.is_none() && settings.outfiles.is_none() {
-            return Ok(result);
+/// Makes the result of a clean run wrong if its stderr or one of its files is.
+pub(super) fn assess(
+    differ: &mut Differ,
+    stage: &Stage,
+    scratch: Option<&Scratch>,
+    outcome: &Outcome,
+    result: CaseResult,
+) -> Result<CaseResult> {
+    let (settings, whole) = (stage.settings, stage.run.judge.executor.settings.whole_diffs);
+    let mut wrong = Vec::new();
+    let files = settings.expected_files()?.into_iter().map(|(name, path)| (Some(name), path));
+    for (name, path) in settings.stderr.iter().map(|path| (None, path.clone())).chain(files) {
+        let part = name.as_deref().map_or(RunPart::Stderr, |name| RunPart::File(name.into()));
+        let expected = Data::File(path);
+        let (rules, masks) = settings.rules_for_part(&expected)?;
+        let (mut found, is_too_long): (Box<dyn Read>, _) = match &name {
+            None => {
+                let stderr = &outcome.stderr;
+                (
+                    Box::new(&stderr.head[..]),
+                    !stderr.tail.is_empty() || stderr.head.len() as u64 > MAX_WHOLE.0,
+                )
+            }
+            Some(name) => {
+                let Some(file) = scratch.and_then(|scratch| scratch.open(name)) else {
+                    wrong.push(PartDifference { part, difference: None });
+                    continue;
+                };
+                let size = file.metadata().cannot_at("read", name)?.len();
+                (Box::new(file), size > MAX_WHOLE.0 && (rules.holds_whole() || !masks.is_empty()))
+            }
+        };
+        if is_too_long {
+            return too_long(&expected);
         }
-        let whole = self.executor.settings.whole_diffs;
-        let mut wrong = Vec::new();
-        if let Some(path) = &settings.stderr {
-            let (stderr, expected) = (&outcome.stderr, Data::File(path.clone()));
-            if !stderr.tail.is_empty() || stderr.head.len() as u64 > MAX_WHOLE.0 {
-                return too_long(&expected);
-            }
-            let (rules, masks) = settings.rules_for_part(&expected)?;
-            let comparison = Comparison { rules: &rules, masks, whole };
-            if let Some(found) = differ.difference(comparison, &expected, &mut &stderr.head[..])? {
-                wrong.push(PartDifference { part: RunPart::Stderr, difference: Some(found) });
-            }
+        let difference =
+            differ.difference(Comparison { rules: &rules, masks, whole }, &expected, &mut found)?;
+        if difference.is_some() {
+            wrong.push(PartDifference { part, difference });
         }
-        for (name, path) in settings.expected_files()? {
-            let (part, expected) = (RunPart::File(name.as_path().into()), Data::File(path));
-            let Some(mut file) = scratch.and_then(|scratch| scratch.open(&name)) else {
-                wrong.push(PartDifference { part, difference: None });
-                continue;
-            };
-            let (rules, masks) = settings.rules_for_part(&expected)?;
-            let is_held = rules.holds_whole() || !masks.is_empty();
-            if is_held && file.metadata().cannot_at("read", &name)?.len() > MAX_WHOLE.0 {
-                return too_long(&expected);
-            }
-            let comparison = Comparison { rules: &rules, masks, whole };
-            if let Some(found) = differ.difference(comparison, &expected, &mut file)? {
-                wrong.push(PartDifference { part, difference: Some(found) });
-            }
-        }
-        Ok(with_wrong_parts(result, wrong, whole))
     }
+    Ok(with_wrong_parts(result, wrong, whole))
 }
 
 /// For a part that is too long to hold. That is the program's fault only if the right one is not.

@@ -1,4 +1,4 @@
-//! What one run is given: its command, its arguments, and the files in its working folder.
+//! What one run is given: its command, its arguments, its limits, and the files in its working folder.
 
 use std::borrow::Cow;
 use std::ffi::{OsStr, OsString};
@@ -7,16 +7,18 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::attempt::Trial;
-use super::data::Data;
+use super::CaseRun;
 use super::feed::Feed;
-use super::own::{FreshFolder, Home};
+use super::folders::{FreshFolder, Home};
 use super::placeholder::{Placeholder, expand};
 use super::runnable::ProgramKind;
 use crate::base::units::Bytes;
+use crate::compare::MAX_WHOLE;
 use crate::error::{Context, Error, Result};
+use crate::judge::pool::Slot;
+use crate::judge::{Data, tool};
 use crate::platform::os_str;
-use crate::problem::{Case, CaseSettings, Io, Problem};
+use crate::problem::{Case, CaseLimits, CaseSettings, Io};
 use crate::process::{Command, Job, Launcher, Limits, Scratch, Typing, WorkingDir};
 use crate::program::Program;
 use crate::results::{Given, GivenFile, Hint};
@@ -26,51 +28,52 @@ const FILES_SHOWN: usize = 3;
 const FILES_NAMED: usize = 20;
 
 pub(super) struct Stage<'a> {
+    pub run: CaseRun<'a>,
+    pub limits: Limits,
+    pub answer_size: Option<Bytes>,
     pub command: Cow<'a, Command>,
     pub args: Vec<OsString>,
     pub input: &'a Data,
     /// The case's text files are given clean too.
-    cleans_files: bool,
+    pub cleans_files: bool,
     /// The arguments name the input as the job's first file.
     pub input_as_file: bool,
     pub settings: &'a CaseSettings,
     pub io: &'a Io,
     pub typing: Option<Typing>,
-    /// Students may see the case.
-    pub visible: bool,
     /// The files that placeholders stand for, to be put in the working folder under these names.
     copies: Vec<(&'a OsStr, Option<&'a Path>)>,
-    /// `None` for an own command.
+    /// `None` for a command under test.
     program: Option<&'a Program>,
     home: Option<&'a Home>,
     fresh: Option<Arc<FreshFolder>>,
 }
 
 impl<'a> Stage<'a> {
-    /// `command` takes the place of a built program's own. `fresh` is the worker's.
+    /// `fresh` is the worker's folder for a command under test.
     pub fn new(
-        problem: &'a Problem,
-        kind: &'a ProgramKind,
-        trial: &Trial<'a>,
+        run: CaseRun<'a>,
         feed: &'a Feed,
-        command: Option<Command>,
         fresh: &mut Option<Arc<FreshFolder>>,
     ) -> Result<Self> {
-        let (usual, own_args, home, program) = match kind {
+        let (usual, own_args, home, program) = match &run.runnable.kind {
             ProgramKind::Simulator(_) => return Err(Error::new("the simulator is not a process")),
             ProgramKind::Built { command, program } => (command, &[][..], None, Some(&**program)),
-            ProgramKind::Own { command, args, home } => (command, &args[..], Some(home), None),
+            ProgramKind::Command { command, args, home } => (command, &args[..], Some(home), None),
         };
-        let (settings, io) = (trial.settings, &problem.io);
+        let (settings, io) = (run.trial.settings, &run.judge.problem.io);
         let has_files = settings.files.is_some() || settings.outfiles.is_some();
         let is_fresh =
             home.is_some() && (settings.fresh_folder || has_files || *io != Io::default());
         if is_fresh && fresh.is_none() {
             *fresh = Some(Arc::new(FreshFolder::new()?));
         }
-        let case = trial.case.map(|index| &problem.cases[index]);
+        let answer_size = run.trial.answer.as_ref().map(Data::size).transpose()?.map(Bytes);
+        let (limits, command) = limits_for(run, answer_size);
         let mut stage = Self {
-            visible: case.is_some_and(|case| case.visible),
+            run,
+            limits,
+            answer_size,
             command: command.map_or(Cow::Borrowed(usual), Cow::Owned),
             args: Vec::with_capacity(own_args.len() + settings.args.len()),
             fresh: fresh.clone().filter(|_| is_fresh),
@@ -93,7 +96,7 @@ impl<'a> Stage<'a> {
             let word = if is_literal {
                 word.to_owned()
             } else {
-                expand(word, &mut |placeholder| stage.value_of(placeholder, case))
+                expand(word, &mut |placeholder| stage.value_of(placeholder, run.case()))
             };
             stage.args.push(word);
         }
@@ -299,11 +302,52 @@ impl<'a> Stage<'a> {
         (given != Given::default()).then(|| Box::new(given))
     }
 
-    /// What an own command's working folder may have to do with a failure.
+    /// What a command under test's working folder may have to do with a failure.
     pub fn hint(&self, is_crowded: bool) -> Option<Hint> {
         match (self.home?, &self.fresh) {
             (home, Some(fresh)) => home.hint_on_fresh(&self.args, &fresh.path),
             (home, None) => home.hint_on_sharing().filter(|_| is_crowded),
         }
     }
+}
+
+/// The problem's limits or the case's own, with the language's allowance. Also a built program's
+/// command, if that is not its usual one: a runtime is told its memory.
+fn limits_for(run: CaseRun, answer_size: Option<Bytes>) -> (Limits, Option<Command>) {
+    let (problem, settings) = (&run.judge.problem, run.trial.settings);
+    let is_usual = settings.limits == CaseLimits::default();
+    let (mut limits, command) =
+        if is_usual { (run.runnable.limits, None) } else { case_limits(run) };
+    if let (None, Some(size)) = (settings.limits.output.or(problem.limits.output), answer_size) {
+        limits.output = limits.output.max(size + size);
+        limits.files = limits.files.max(limits.output);
+    }
+    // An answer that is too long is a judge error, which the limit must not come before.
+    let answer_fits = answer_size.is_none_or(|size| size <= MAX_WHOLE);
+    if settings.holds_whole() && answer_fits && !problem.roles.has_decider() {
+        limits.output = limits.output.min(MAX_WHOLE);
+    }
+    (limits, command)
+}
+
+fn case_limits(CaseRun { judge, runnable, trial }: CaseRun) -> (Limits, Option<Command>) {
+    let (own, usual) = (trial.settings.limits, judge.limits);
+    let memory = own.memory.unwrap_or(usual.memory);
+    let mut base =
+        Limits::new(own.time.unwrap_or(usual.cpu), memory, own.output.unwrap_or(usual.output));
+    let follows_time =
+        own.time.map(|_| base.wall.max(judge.problem.limits.wall.unwrap_or_default()));
+    base.wall = own.wall.or(follows_time).unwrap_or(usual.wall);
+    let allowed = |base| runnable.program().map_or(base, |program| program.limits(base));
+    // `check` gives some rows more time.
+    let mut factor = runnable.limits.cpu.div_duration_f64(allowed(usual).cpu);
+    if let Slot::Tool(_) = runnable.slot {
+        let tool = tool::limits(judge);
+        base = Limits::new(tool.cpu.max(base.cpu * 2), tool.memory.max(memory), tool.output);
+        factor = 1.0;
+    }
+    let limits = allowed(base);
+    let limits =
+        Limits { cpu: limits.cpu.mul_f64(factor), wall: limits.wall.mul_f64(factor), ..limits };
+    (limits, runnable.program().map(|program| program.command(&base)))
 }

@@ -36,7 +36,7 @@ pub use self::row::{CaseSource, Row, RowProgram, StopPolicy, Submitted, Task};
 pub use self::tasks::confirm_slowdown;
 pub use self::timing::{WHILE_DERIVING, derive_time_limit};
 pub use self::update::SavedNames;
-use super::{BuildOutcome, Runnable, Worker, lock};
+use super::{Build, Runnable, Worker, lock};
 use crate::base::threads;
 use crate::error::Result;
 use crate::results::{CaseResult, Submission};
@@ -198,7 +198,7 @@ impl<'a> RowJob<'a> {
         };
         let built = {
             let mut slot = lock(&self.built);
-            *slot = self.note_build(self.row.judge.enter(worker, source)).map(Arc::new);
+            *slot = self.note_build(self.row.judge.build(worker, source)).map(Arc::new);
             slot.clone()
         };
         match built {
@@ -208,23 +208,23 @@ impl<'a> RowJob<'a> {
         *lock(&self.built) = None;
     }
 
-    fn note_build(&self, outcome: Result<BuildOutcome>) -> Option<BuiltSource<'a>> {
+    fn note_build(&self, outcome: Result<Build>) -> Option<BuiltSource<'a>> {
         let mut record = lock(&self.record);
         match outcome {
             _ if self.row.judge.executor.is_cancelled() => {}
-            Ok(BuildOutcome::Ready(mut runnable)) => {
+            Ok(Ok(mut runnable)) => {
                 runnable.limits.cpu = runnable.limits.cpu.mul_f64(self.row.time_factor);
                 runnable.limits.wall = runnable.limits.wall.mul_f64(self.row.time_factor);
                 let limits = runnable.limits.into();
                 let program = runnable.program().and_then(|program| program.provenance().ok());
                 let reuse = self.reuse.zip(program).map(|(reuse, built)| reuse.for_program(&built));
                 record.submission.limits = Some(limits);
-                record.submission.warnings = runnable.warnings();
+                record.submission.warnings = runnable.submission("").warnings;
                 let build = Ok((limits, record.submission.warnings.clone()));
                 reuse.inspect(|reuse| reuse.store_build(&build, &record.submission));
                 return Some(BuiltSource { runnable, reuse });
             }
-            Ok(BuildOutcome::Rejected(rejection)) => {
+            Ok(Err(rejection)) => {
                 record.abandon(|submission| rejection.describe(submission));
                 if let Some(reuse) = self.reuse {
                     reuse.store_build(&Err(rejection), &record.submission);

@@ -116,7 +116,7 @@ impl<'a> Row<'a> {
     /// The result of a case that was not run.
     pub(super) fn skipped(&self, index: usize) -> CaseResult {
         match self.case_source {
-            CaseSource::Problem => self.judge.skipped(index),
+            CaseSource::Problem => self.judge.named(index, CaseResult::default()),
             CaseSource::Trials(_) => CaseResult { index, ..CaseResult::default() },
         }
     }

@@ -30,7 +30,7 @@ pub(super) fn perform(
     if row.validates
         && let Err(error) = require_valid(judge, worker, index)
     {
-        return judge.failed_case(index, error);
+        return judge.named(index, judge.judge_error(error));
     }
     let xfail = judge.problem.cases[index].settings.xfail.as_ref().filter(|_| row.expects_failures);
     // What a case that is known to fail prints is no answer.
@@ -39,12 +39,14 @@ pub(super) fn perform(
         task => task,
     };
     let mut result = match (task, fingerprints) {
-        (Task::Judge, None) if row.save_to.is_none() => judge.judge_case(worker, runnable, index),
+        (Task::Judge, None) if row.save_to.is_none() => {
+            judge.attempt_case(worker, runnable, index, judge.trial(index)).result
+        }
         (Task::Judge, Some(hashed)) => judge_unchanged(judge, worker, runnable, index, hashed),
         (Task::Repeat(runs), _) => repeat(judge, worker, runnable, index, runs),
         (Task::Judge | Task::Update { .. }, _) => {
             judge_and_write(row, task, worker, runnable, index)
-                .unwrap_or_else(|error| judge.failed_case(index, error))
+                .unwrap_or_else(|error| judge.named(index, judge.judge_error(error)))
         }
     };
     if let Some(baseline) = row.baseline {
@@ -105,7 +107,7 @@ fn judge_unchanged(
     let case = &judge.problem.cases[index];
     for _ in 0..RUNS_WHILE_TOUCHED {
         let before = fingerprints.stamps(index);
-        let result = judge.judge_case(worker, runnable, index);
+        let result = judge.attempt_case(worker, runnable, index, judge.trial(index)).result;
         match fingerprints.freshness(case, index, before) {
             Freshness::Untouched => return result,
             Freshness::Touched => {}
@@ -113,7 +115,7 @@ fn judge_unchanged(
         }
     }
     let error = Error::new("the case was changed while it was being judged").in_file(&case.input);
-    judge.failed_case(index, error.advise("Run the same command again."))
+    judge.named(index, judge.judge_error(error.advise("Run the same command again.")))
 }
 
 /// The first run that did not pass, or else the one with the median CPU time.
@@ -126,7 +128,7 @@ fn repeat(
 ) -> CaseResult {
     let (mut results, mut verdicts, mut failure) = (Vec::new(), BTreeSet::new(), None);
     for _ in 0..runs.get() {
-        let mut result = judge.judge_case(worker, runnable, index);
+        let mut result = judge.attempt_case(worker, runnable, index, judge.trial(index)).result;
         if result.verdict.is_undecided() || judge.executor.is_cancelled() {
             return result;
         }
@@ -166,8 +168,9 @@ pub fn confirm_slowdown(
         if !is_too_slow(case) || judge.executor.is_cancelled() {
             return;
         }
-        let again =
-            judge.executor.pool.alone(|worker| judge.judge_case(worker, runnable, case.index));
+        let again = judge.executor.pool.alone(|worker| {
+            judge.attempt_case(worker, runnable, case.index, judge.trial(case.index)).result
+        });
         if again.verdict == Verdict::Accepted && again.cpu < case.cpu {
             (case.cpu, case.wall, case.memory) = (again.cpu, again.wall, again.memory);
             case.rerun = true;

@@ -1,4 +1,4 @@
-//! The folders of an own command, and what is said of a failure that they may explain.
+//! The folders of a command under test, and what is said of a failure that they may explain.
 
 use std::ffi::OsString;
 use std::fs::{self, Permissions};

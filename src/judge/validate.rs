@@ -1,15 +1,11 @@
 //! Holding an input to the format or the built-in problem, and to the setter's validators.
 
-use std::collections::BTreeMap;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
-use super::data::Data;
-use super::ending;
-use super::tool::Tool;
+use super::pool::{Slot, Worker};
+use super::{Data, Judge, Tool, protocol, run};
 use crate::error::{Error, Result};
 use crate::format::Reach;
-use crate::judge::pool::{Slot, Worker};
-use crate::judge::{Judge, protocol};
 use crate::problem::{Case, CaseSettings, Validator};
 use crate::process::{Ending, Job, Outcome};
 
@@ -91,23 +87,16 @@ impl Judge {
         settings: &CaseSettings,
     ) -> Result<Option<Invalid>> {
         let roles = self.problem.roles.inputs.validators();
-        if roles.is_empty() {
-            return Ok(None);
-        }
-        let build =
-            || roles.iter().map(|role| self.tool(worker, &role.source, "validator")).collect();
-        let tools = self.validators.get_or_init(build).as_ref().map_err(Error::clone)?;
-        let args = &settings.validator_args;
         let named = settings.groups.iter().map(|name| Some(name.as_str()));
         let mut groups = Vec::from_iter(named.chain(settings.groups.is_empty().then_some(None)));
         groups.dedup_by_key(|group| Vec::from_iter(roles.iter().map(|it| it.args_for(*group))));
-        for group in groups.iter().copied() {
-            let validators = roles.iter().zip(tools);
-            let objection =
-                self.ask_validators(worker, validators, (args, group), &[input], settings)?;
-            if let Some(mut invalid) = objection {
-                let told = group
-                    .filter(|_| roles.iter().any(|it| it.args_for(group) != it.args_for(None)));
+        for group in groups.into_iter().filter(|_| !roles.is_empty()) {
+            if let Some(mut invalid) =
+                ask(self, worker, Validated::Input(group), &[input], settings)?
+            {
+                let told = group.filter(|_| {
+                    roles.iter().any(|role| role.args_for(group) != role.args_for(None))
+                });
                 invalid.validator.extend(told.map(|group| format!(" for group {group}")));
                 return Ok(Some(invalid));
             }
@@ -115,77 +104,79 @@ impl Judge {
         Ok(None)
     }
 
-    /// The first objection of the problem's answer validators, as built in `tools`.
+    /// The first objection of the problem's answer validators.
     pub fn validate_answer(&self, worker: &mut Worker, case: &Case) -> Result<Option<Invalid>> {
-        let roles = &self.problem.roles.answers.validators;
-        let build = || {
-            roles.iter().map(|role| self.tool(worker, &role.source, "answer validator")).collect()
-        };
-        let tools = self.answer_validators.get_or_init(build).as_ref().map_err(Error::clone)?;
-        let validators = self.problem.roles.answers.validators.iter().zip(tools);
         let data = [&Data::File(case.answer_path().into()), &Data::File(case.input.clone())];
-        let settings = &case.settings;
-        self.ask_validators(
-            worker,
-            validators,
-            (&settings.answer_validator_args, None),
-            &data,
-            settings,
-        )
+        ask(self, worker, Validated::Answer, &data, &case.settings)
     }
+}
 
-    /// Each gets the first of `data` as its stdin, and the rest by path.
-    fn ask_validators<'a>(
-        &self,
-        worker: &mut Worker,
-        validators: impl Iterator<Item = (&'a Validator, &'a Tool)>,
-        (args_by_name, group): (&BTreeMap<String, Vec<String>>, Option<&str>),
-        data: &[&Data],
-        settings: &CaseSettings,
-    ) -> Result<Option<Invalid>> {
-        let data = data.iter().map(|data| data.as_fed(settings)).collect::<Result<Vec<_>>>()?;
-        for (role, tool) in validators {
-            let own_args = match args_by_name.get(&role.name) {
-                None if !args_by_name.is_empty() => continue,
-                own_args => own_args.into_iter().flatten().map(Into::into),
-            };
-            let mut args: Vec<_> =
-                (0..data.len() - 1).map(Job::file_name).chain(own_args).collect();
-            args.extend(role.args_for(group).into_iter().map(Into::into));
-            if role.is_checktestdata() {
-                args.clear();
-            }
-            let files = data.iter().map(Data::input).collect::<Result<Vec<_>>>()?;
+/// The validators of inputs, and those of answers. Each kind is built when it is first needed.
+pub(super) type BuiltValidators = [OnceLock<Result<Vec<Tool>>>; 2];
 
-            let job = Job { stdin: Some(&files[0]), files: &files[1..], ..tool.job(&args) };
-            let launcher = worker.launchers.get(Slot::Tool(tool.slot));
-            if let Some(folder) = &settings.files {
-                launcher.scratch(&tool.command, &tool.limits)?.copy_in(folder)?;
-            }
-            let (stdout, outcome) = self.executor.beside_others(|| launcher.capture(job))?;
-            let valid = role.protocol.map_or(0, |protocol| protocol::of(protocol).valid_input);
-            match outcome.ending {
-                Ending::Exited(code) if code == valid => {}
-                Ending::Exited(0) if role.is_checktestdata() => {}
-                Ending::Exited(CHECKTESTDATA_FAULT) if role.is_checktestdata() => {
-                    return Err(tool.broke(&outcome));
-                }
-                // The input may be valid for all that this says.
-                _ if outcome.doubt.is_some() => return Err(tool.broke(&outcome)),
-                // A failed assertion is a common way for a validator to object.
-                Ending::Exited(_) | Ending::Signalled(_) => {
-                    return Ok(Some(objection(role, tool, &outcome, &stdout.head)));
-                }
-                Ending::Exceeded(_) | Ending::Cancelled => return Err(tool.broke(&outcome)),
-            }
+enum Validated<'a> {
+    /// As a case of this group.
+    Input(Option<&'a str>),
+    Answer,
+}
+
+/// Each validator gets the first of `data` as its stdin, and the rest by path.
+fn ask(
+    judge: &Judge,
+    worker: &mut Worker,
+    what: Validated,
+    data: &[&Data],
+    settings: &CaseSettings,
+) -> Result<Option<Invalid>> {
+    let (all, [of_inputs, of_answers]) = (&judge.problem.roles, &judge.validators);
+    let (roles, built, noun, args_by_name, group) = match what {
+        Validated::Input(group) => {
+            (all.inputs.validators(), of_inputs, "validator", &settings.validator_args, group)
         }
-        Ok(None)
+        Validated::Answer => (
+            &all.answers.validators[..],
+            of_answers,
+            "answer validator",
+            &settings.answer_validator_args,
+            None,
+        ),
+    };
+    let build = || roles.iter().map(|role| judge.tool(worker, &role.source, noun)).collect();
+    let tools = built.get_or_init(build).as_ref().map_err(Error::clone)?;
+    let data = data.iter().map(|data| data.as_fed(settings)).collect::<Result<Vec<_>>>()?;
+    for (role, tool) in roles.iter().zip(tools) {
+        let own_args = match args_by_name.get(&role.name) {
+            None if !args_by_name.is_empty() => continue,
+            own_args => own_args.into_iter().flatten().map(Into::into),
+        };
+        let mut args: Vec<_> = (0..data.len() - 1).map(Job::file_name).chain(own_args).collect();
+        args.extend(role.args_for(group).into_iter().map(Into::into));
+        let is_script = role.is_checktestdata();
+        let files = data.iter().map(Data::input).collect::<Result<Vec<_>>>()?;
+        let args = if is_script { &[] } else { &args[..] };
+        let job = Job { stdin: Some(&files[0]), files: &files[1..], ..tool.job(args) };
+        let launcher = worker.launchers.get(Slot::Tool(tool.slot));
+        if let Some(folder) = &settings.files {
+            launcher.scratch(&tool.command, &tool.limits)?.copy_in(folder)?;
+        }
+        let (stdout, outcome) = judge.executor.beside_others(|| launcher.capture(job))?;
+        let valid = role.protocol.map_or(0, |protocol| protocol::of(protocol).valid_input);
+        match outcome.ending {
+            Ending::Exited(code) if code == valid || is_script && code == 0 => {}
+            Ending::Exited(CHECKTESTDATA_FAULT) if is_script => return Err(tool.broke(&outcome)),
+            // A failed assertion is a common way to object. After a doubt, the input may be valid.
+            Ending::Exited(_) | Ending::Signalled(_) if outcome.doubt.is_none() => {
+                return Ok(Some(objection(role, tool, &outcome, &stdout.head)));
+            }
+            _ => return Err(tool.broke(&outcome)),
+        }
     }
+    Ok(None)
 }
 
 /// What a validator objected to, which most say last, and the line of the input that it names.
 fn objection(role: &Validator, tool: &Tool, outcome: &Outcome, stdout: &[u8]) -> Invalid {
-    let stderr = ending::stderr(outcome, Some(&tool.program));
+    let stderr = run::stderr(outcome, Some(&tool.program));
     let said = String::from_utf8_lossy(stderr.as_deref().unwrap_or(stdout));
     let mut lines = said.lines().map(str::trim).filter(|line| !line.is_empty());
     let message = match role.is_checktestdata() {
@@ -193,7 +184,7 @@ fn objection(role: &Validator, tool: &Tool, outcome: &Outcome, stdout: &[u8]) ->
         false => lines.next_back().map(str::to_owned),
     };
     let cause = message.map_or_else(
-        || ending::reason(outcome, &tool.limits).to_string(),
+        || run::reason(outcome, &tool.limits).to_string(),
         |line| line.chars().take(300).collect(),
     );
     let line =
@@ -201,12 +192,8 @@ fn objection(role: &Validator, tool: &Tool, outcome: &Outcome, stdout: &[u8]) ->
             after.split(|next: char| !next.is_ascii_digit()).next()?.parse().ok()
         });
     let exit_code = if let Ending::Exited(code) = outcome.ending { Some(code) } else { None };
-    Invalid {
-        validator: tool.name.clone(),
-        exit_code,
-        line,
-        cause: cause.trim_start_matches("FAIL ").into(),
-    }
+    let cause = cause.trim_start_matches("FAIL ").into();
+    Invalid { validator: tool.name.clone(), exit_code, line, cause }
 }
 
 /// pyctd starts its message with `LINE:COLUMN`.

@@ -8,7 +8,7 @@ use crate::process::{Limits, Usage, WarmKind};
 const STARTS_AT_RISK: u32 = 6;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum End {
+pub enum RunEnd {
     /// It exited with 0, and its output is right.
     Right,
     /// It exited with 0, and its output is wrong.
@@ -18,7 +18,7 @@ pub enum End {
     Other,
 }
 
-pub type Finding = (End, Usage);
+pub type RunSummary = (RunEnd, Usage);
 
 /// Whether warm runs that end in one way are believed.
 #[derive(Debug, Default, Clone, Copy, PartialEq, Eq)]
@@ -35,7 +35,7 @@ pub struct Ledger {
     right: Trust,
     wrong: Trust,
     /// How the last run ended, if that was far from the limits. The next is likely to do the same.
-    last: End,
+    last: RunEnd,
     /// The least CPU time of a cold run that exited with 0, which is no less than a start takes.
     start_up: Duration,
     saved: Duration,
@@ -48,7 +48,7 @@ impl Ledger {
             kind,
             right: Trust::Untried,
             wrong: if kind == WarmKind::Forked { Trust::Untried } else { Trust::Never },
-            last: End::Other,
+            last: RunEnd::Other,
             start_up: Duration::MAX,
             saved: Duration::ZERO,
             wasted: Duration::ZERO,
@@ -61,7 +61,7 @@ impl Ledger {
     }
 
     /// Whether a warm run settles its case, which has `limit` of CPU time.
-    pub fn note_warm(&mut self, (end, usage): Finding, limit: Duration) -> bool {
+    pub fn note_warm(&mut self, (end, usage): RunSummary, limit: Duration) -> bool {
         // A shared JVM has compiled the library's code already, which a new one would interpret.
         let factor = if self.kind == WarmKind::Shared { 12 } else { 2 };
         let is_far_from_limit = self.start_up * 2 + usage.cpu * factor <= limit;
@@ -69,7 +69,7 @@ impl Ledger {
             self.saved += self.start_up;
             return true;
         }
-        (self.wasted, self.last) = (self.wasted + usage.cpu, End::Other);
+        (self.wasted, self.last) = (self.wasted + usage.cpu, RunEnd::Other);
         if self.wasted > self.saved + self.start_up * STARTS_AT_RISK {
             self.close();
         }
@@ -77,20 +77,25 @@ impl Ledger {
     }
 
     /// Whether the case is now to be run warm as well, as a trial. `warm` is how it has ended so.
-    pub fn note_cold(&mut self, (end, usage): Finding, warm: Option<End>, limits: &Limits) -> bool {
+    pub fn note_cold(
+        &mut self,
+        (end, usage): RunSummary,
+        warm: Option<RunEnd>,
+        limits: &Limits,
+    ) -> bool {
         // A warm run's limits are tighter.
-        if warm.is_some_and(|warm| warm != End::Stopped && warm != end) {
+        if warm.is_some_and(|warm| warm != RunEnd::Stopped && warm != end) {
             self.close();
         }
         let is_easy = usage.cpu * 3 <= limits.cpu && usage.memory.0 * 2 <= limits.memory.0;
-        self.last = if is_easy { end } else { End::Other };
-        if matches!(self.last, End::Right | End::Wrong) {
+        self.last = if is_easy { end } else { RunEnd::Other };
+        if matches!(self.last, RunEnd::Right | RunEnd::Wrong) {
             self.start_up = self.start_up.min(usage.cpu);
         }
         self.promote(self.last, Trust::Untried, Trust::OnTrial)
     }
 
-    pub fn note_trial(&mut self, end: End, agrees: bool) {
+    pub fn note_trial(&mut self, end: RunEnd, agrees: bool) {
         if agrees {
             self.promote(end, Trust::OnTrial, Trust::Earned);
         } else {
@@ -103,18 +108,18 @@ impl Ledger {
         (self.right, self.wrong) = (Trust::Never, Trust::Never);
     }
 
-    fn trust(&self, end: End) -> Trust {
+    fn trust(&self, end: RunEnd) -> Trust {
         match end {
-            End::Right => self.right,
-            End::Wrong => self.wrong,
-            End::Stopped | End::Other => Trust::Never,
+            RunEnd::Right => self.right,
+            RunEnd::Wrong => self.wrong,
+            RunEnd::Stopped | RunEnd::Other => Trust::Never,
         }
     }
 
-    fn promote(&mut self, end: End, from: Trust, to: Trust) -> bool {
+    fn promote(&mut self, end: RunEnd, from: Trust, to: Trust) -> bool {
         let is_due = self.trust(end) == from;
         if is_due {
-            *if end == End::Right { &mut self.right } else { &mut self.wrong } = to;
+            *if end == RunEnd::Right { &mut self.right } else { &mut self.wrong } = to;
         }
         is_due
     }
@@ -122,7 +127,7 @@ impl Ledger {
 
 #[cfg(test)]
 mod tests {
-    use super::End::{Other, Right, Stopped, Wrong};
+    use super::RunEnd::{Other, Right, Stopped, Wrong};
     use super::*;
     use crate::base::units::Bytes;
     use crate::process::WarmKind::{Forked, Shared};
@@ -133,7 +138,7 @@ mod tests {
         Usage { cpu: Duration::from_millis(milliseconds), ..Usage::default() }
     }
 
-    fn cold(ledger: &mut Ledger, found: Finding, warm: Option<End>) -> bool {
+    fn cold(ledger: &mut Ledger, found: RunSummary, warm: Option<RunEnd>) -> bool {
         ledger.note_cold(found, warm, &Limits::new(SECOND, Bytes::mib(64), Bytes(1)))
     }
 

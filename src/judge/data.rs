@@ -86,11 +86,10 @@ impl Data {
 
     /// The data as a program can be given it.
     pub(super) fn input(&self) -> Result<Input> {
-        self.blame(match self {
-            Self::File(path) => Input::open(path),
-            Self::Temporary(file) => Input::open(&file.path),
-            Self::Memory(bytes) => Input::holding(bytes),
-        })
+        match self {
+            Self::Memory(bytes) => self.blame(Input::holding(bytes)),
+            _ => self.blame(Input::open(self.path().unwrap_or(Path::new("")))),
+        }
     }
 
     /// Not for data in memory.
