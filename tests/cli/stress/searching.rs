@@ -186,13 +186,15 @@ fn saving_replaces_nothing() {
 
 #[test]
 fn a_stop_keeps_the_best_counterexample_so_far() {
-    let project = with_program("[ $n -gt 1 ] || { : >waiting; sleep 50; }; x=1000");
+    let project = with_program("[ $x -gt 9 ] || { : >waiting; sleep 50; }; x=1000");
     let flags = ["--validator", "valid", "--time-limit", "1m", "--shrink-for", "10m", "-j1"];
     let outputs = ["--save", "found", "--json", "out.json", "--", "./program"];
     let mut command = project.command(&[&["stress"], &TOOLS[..], &flags, &outputs].concat());
     let child = command.stdout(Stdio::piped()).spawn().unwrap();
-    eventually("an input has shrunk to one number", || project.path("waiting").exists());
-    interrupt(child).exits(130).says("paste:\n2\n").says("smallest input so far");
+    eventually("an input has shrunk to one number, which is being lowered", || {
+        project.path("waiting").exists()
+    });
+    interrupt(child).exits(130).says("paste:\n1\n").says("smallest input so far");
     assert_eq!(files(&project, "found").len(), 2);
     assert!(project.read("out.json").contains(r#""complete":false"#));
 }
