@@ -7,7 +7,7 @@ use std::sync::{Arc, mpsc};
 use super::{Checked, Options, Progress, examine, prepare};
 use crate::error::{Context, Error, Result};
 use crate::judge::{Executor, Judge};
-use crate::problem::Member;
+use crate::problem::{Member, Problem};
 use crate::process::Isolation;
 use crate::results::{ProblemFacts, Results, Workflow};
 
@@ -25,7 +25,7 @@ pub enum SetEvent<'a> {
 /// problem builds its checker. Only those problems' programs are open.
 pub fn check_set(
     executor: &Arc<Executor>,
-    members: &[Member],
+    members: &[Member<Result<Problem>>],
     options: Options,
     on_event: &mut dyn FnMut(SetEvent),
 ) -> Result<Vec<Results>> {
@@ -40,7 +40,7 @@ pub fn check_set(
             let index = next.fetch_add(1, Ordering::Relaxed);
             let Some(member) = members.get(index) else { return };
             let checked = check_member(executor, member, options, &mut |done, all, what| {
-                let activity = format!("{}: {done} of {all} {what}", member.name);
+                let activity = format!("{}: {done} of {all} {what}", member.label.name());
                 let _ = sender.send(Message::Activity(activity));
             });
             let _ = sender.send(Message::Checked(index, Box::new(checked)));
@@ -75,7 +75,7 @@ pub fn check_set(
 
 fn check_member(
     executor: &Arc<Executor>,
-    member: &Member,
+    member: &Member<Result<Problem>>,
     options: Options,
     progress: Progress,
 ) -> Checked {
@@ -98,6 +98,6 @@ fn check_member(
             Checked { results, trouble: Some(error), fixed: None }
         }
     };
-    checked.results.name = Some(member.name.clone());
+    checked.results.name = member.label.name.clone();
     checked
 }

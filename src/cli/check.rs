@@ -6,11 +6,10 @@ use super::Exit;
 use super::flags::Flags;
 use super::outputs::Outputs;
 use super::overwrite::Guard;
-use super::problems::set_facts;
 use crate::check::{self, Checked, SetEvent};
 use crate::error::Result;
 use crate::judge::{Executor, Hidden, Judge};
-use crate::problem::{Loaded, Problem, ProblemSet, Problems, Settings};
+use crate::problem::{Loaded, Problem, SetFacts, Settings};
 use crate::report::escape;
 use crate::report::terminal::{self, Console, audit as view};
 use crate::results::Results;
@@ -36,9 +35,6 @@ pub struct Args {
     /// Make warnings errors
     #[arg(long)]
     strict: bool,
-    /// Folder of solutions, sorted into accepted, wrong_answer, time_limit_exceeded and so on
-    #[arg(long, value_name = "DIR")]
-    solutions: Option<PathBuf>,
     /// Run a solution on every case, however often it runs out of time
     #[arg(long)]
     exhaustive: bool,
@@ -52,37 +48,28 @@ pub struct Args {
 }
 
 pub fn main(args: &Args) -> Result<Exit> {
-    let Loaded { settings, problems } = args.flags.load_all(|overrides| {
-        overrides.cases = overrides.cases.take().or(args.path.clone());
-        overrides.solutions.clone_from(&args.solutions);
-    })?;
-    let guard = match &problems {
-        Problems::One(problem) => Guard::new([&**problem], Vec::new()),
-        Problems::Set(set) => {
-            Guard::new(set.members.iter().flat_map(|one| &one.problem), Vec::new())
-        }
-    };
-    let mut console = args.outputs.console(&settings.report, &guard)?;
-    match problems {
-        Problems::One(problem) => check_one(args, &settings, *problem, &mut console),
-        Problems::Set(set) => check_set(args, &settings, &set, &mut console),
+    let loaded = args
+        .flags
+        .load_all(|request| request.cases = request.cases.take().or(args.path.clone()))?;
+    let guard = Guard::new(loaded.problems.iter().flat_map(|member| &member.problem), Vec::new());
+    let mut console = args.outputs.console(&loaded.settings.report, &guard)?;
+    if let Some(facts) = loaded.set.clone() {
+        return check_set(args, &loaded, facts, &mut console);
     }
+    let (settings, problem) = loaded.one()?;
+    check_one(args, &settings, problem, &mut console)
 }
 
-fn check_set(
-    args: &Args,
-    settings: &Settings,
-    set: &ProblemSet,
-    console: &mut Console,
-) -> Result<Exit> {
+fn check_set(args: &Args, set: &Loaded, facts: SetFacts, console: &mut Console) -> Result<Exit> {
     let secret = [args.outputs.paths(), set.secrets.clone()].concat();
-    let executor = Executor::new(settings, Hidden { secret, private: Vec::new() })?;
-    let (look, facts, all) = (console.look, set_facts(set), set.members.len());
+    let executor = Executor::new(&set.settings, Hidden { secret, private: Vec::new() })?;
+    let (look, all) = (console.look, set.problems.len());
     console.print(&(terminal::set::header(look, &facts, all) + "\n"));
-    let widths = set.members.iter().map(|member| escape::width(&escape::line(&member.name)));
+    let widths =
+        set.problems.iter().map(|member| escape::width(&escape::line(member.label.name())));
     let width = widths.max().unwrap_or(0);
     let problems =
-        check::check_set(&executor, &set.members, args.options(), &mut |event| match event {
+        check::check_set(&executor, &set.problems, args.options(), &mut |event| match event {
             SetEvent::Checked(checked) => {
                 console.print(&terminal::set::checked(look, checked, width))
             }

@@ -4,13 +4,11 @@ use std::path::PathBuf;
 
 use super::Exit;
 use super::flags::Flags;
-use super::problems::Chosen;
 use crate::base::units::count;
 use crate::check::{self, Checked};
 use crate::error::{Error, Result};
 use crate::export::{self, ExportOptions, ExportTarget};
 use crate::judge::{Executor, Hidden, Judge};
-use crate::problem::{Loaded, Problems};
 use crate::report::terminal::{Console, audit, setting as view};
 use crate::results::Submission;
 
@@ -31,9 +29,6 @@ pub struct Args {
     /// Leave out the points: a submission is accepted only if it passes every case
     #[arg(long)]
     pass_fail: bool,
-    /// Folder of solutions, sorted into accepted, wrong_answer, time_limit_exceeded and so on
-    #[arg(long, value_name = "DIR")]
-    solutions: Option<PathBuf>,
     /// Do not check the problem first. Each solution then stays in the folder that it has
     #[arg(long)]
     no_check: bool,
@@ -42,11 +37,10 @@ pub struct Args {
 }
 
 pub fn main(args: &Args) -> Result<Exit> {
-    let (settings, problem) = args.flags.load(|it| it.solutions.clone_from(&args.solutions))?;
+    let (settings, problem) = args.flags.load(|_| {})?;
     export::require_exportable(&problem)?;
     let target = ExportTarget::new(&args.out, &problem)?;
-    let problems = Problems::One(problem.clone().into());
-    let title = Chosen::new(Loaded { settings: settings.clone(), problems })?.title();
+    let title = problem.title(&settings);
     let secret = [problem.secrets(), vec![args.out.clone()]].concat();
     let executor = Executor::new(&settings, Hidden { secret, private: Vec::new() })?;
     let mut console = Console::new(false);

@@ -10,7 +10,7 @@ use clap::ArgGroup;
 use super::Exit;
 use super::flags::Flags;
 use super::outputs::Outputs;
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::generate::{self, WrittenPairs};
 use crate::inputs::{CaseFactory, Generator, PairFolder, SavedPair, Sizes};
 use crate::judge::{Hidden, Judge};
@@ -19,6 +19,19 @@ use crate::program::Builder;
 use crate::report::terminal::{Console, stress as view};
 
 const MAX_PAIRS: i64 = 1_000_000;
+
+/// Without `--kill` nothing is judged, and there are no results.
+const ONLY_FOR_KILL: [&str; 9] = [
+    "checker",
+    "tolerance",
+    "ignore-case",
+    "sanitize",
+    "cold",
+    "json",
+    "junit",
+    "html",
+    "gradescope",
+];
 
 const EXAMPLES: &str = "\
 Examples:
@@ -31,6 +44,7 @@ Examples:
 #[derive(Debug, clap::Args)]
 #[command(after_help = EXAMPLES)]
 #[command(group = ArgGroup::new("adding").args(["count", "missing", "kill"]).requires("out"))]
+#[command(group = ArgGroup::new("judging").args(ONLY_FOR_KILL).multiple(true).requires("kill"))]
 pub struct Args {
     /// How many pairs to add
     #[arg(long, value_name = "N")]
@@ -60,11 +74,6 @@ pub struct Args {
 }
 
 pub fn main(args: &Args) -> Result<Exit> {
-    if args.kill.is_none() && args.outputs.are_asked_for() {
-        return Err(
-            Error::new("only `gen --kill` has results to report").advise("leave the report out")
-        );
-    }
     match (&args.kill, &args.out) {
         (_, None) => plan::main(&args.flags),
         (Some(programs), Some(out)) => kill::main(args, programs, out),
@@ -149,5 +158,5 @@ pub fn lacks_a_group(flags: &Flags, problem: &Problem, folder: &Path) -> bool {
     };
     problem.config.is_some()
         && is_within(folder, &problem.origin.folder)
-        && flags.load(|overrides| overrides.only.clear()).is_ok_and(has_one)
+        && flags.load(|request| request.only.clear()).is_ok_and(has_one)
 }

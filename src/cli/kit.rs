@@ -8,12 +8,13 @@ use std::path::{Path, PathBuf};
 use zip::write::{SimpleFileOptions, ZipWriter};
 
 use super::Exit;
-use super::problems::Chosen;
+use super::flags::Flags;
 use crate::base::atomic;
 use crate::base::units::count;
 use crate::error::{Context, Error, Result};
 use crate::platform;
-use crate::problem::{self, CONFIG_NAME, Kit, Overrides, is_within};
+use crate::problem::ProblemSet;
+use crate::problem::{CONFIG_NAME, Kit, is_within};
 use crate::report::terminal::{Console, fact};
 
 const README: &str = "\
@@ -29,24 +30,15 @@ pub struct Args {
     /// A new folder, or a new file that ends in .zip
     #[arg(long, value_name = "PATH")]
     out: PathBuf,
-    /// Folder or zip of cases, or a package [default: that of the config]
-    #[arg(long, value_name = "PATH")]
-    cases: Option<PathBuf>,
-    /// Config to use [default: grader.toml]
-    #[arg(long, value_name = "FILE")]
-    config: Option<PathBuf>,
-    /// Take only this problem of a set; may be repeated
-    #[arg(long, value_name = "NAME")]
-    problem: Vec<String>,
+    #[command(flatten)]
+    flags: Flags,
 }
 
 /// The content of each file, by its path in the kit, and whether it may be run.
 type Files = BTreeMap<PathBuf, (Vec<u8>, bool)>;
 
 pub fn main(args: &Args) -> Result<Exit> {
-    let (cases, config, problem) = (args.cases.clone(), args.config.clone(), args.problem.clone());
-    let chosen =
-        Chosen::new(problem::load(&Overrides { cases, config, problem, ..Overrides::default() })?)?;
+    let chosen = args.flags.load_all(|_| {})?.all()?;
     refuse_place(&args.out, &chosen)?;
     let (files, visible) = gather(&chosen)?;
     if args.out.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("zip")) {
@@ -73,7 +65,7 @@ pub fn main(args: &Args) -> Result<Exit> {
     Ok(Exit::Passed)
 }
 
-fn refuse_place(out: &Path, chosen: &Chosen) -> Result<()> {
+fn refuse_place(out: &Path, chosen: &ProblemSet) -> Result<()> {
     if out.exists() && !fs::read_dir(out).is_ok_and(|mut entries| entries.next().is_none()) {
         // Whatever lies there already would reach the students too.
         return Err(Error::new("this is there already")
@@ -91,7 +83,7 @@ fn refuse_place(out: &Path, chosen: &Chosen) -> Result<()> {
 }
 
 /// Also counts the cases.
-fn gather(chosen: &Chosen) -> Result<(Files, usize)> {
+fn gather(chosen: &ProblemSet) -> Result<(Files, usize)> {
     let (mut files, mut config, mut problems, mut cases) =
         (Files::new(), toml::Table::new(), toml::Table::new(), 0);
     for one in &chosen.problems {

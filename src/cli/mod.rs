@@ -23,7 +23,7 @@ use std::ffi::OsString;
 use std::path::Path;
 use std::process::ExitCode;
 
-use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 
 use crate::error::Result;
 use crate::process::stop;
@@ -98,9 +98,8 @@ pub fn main(mut args: Vec<OsString>) -> ExitCode {
     if args.get(1).is_none_or(names_no_command) {
         args.insert(args.len().min(1), "run".into());
     }
-    let parsed = command_line().try_get_matches_from(args);
-    let outcome = match parsed.and_then(|matches| Ok((Cli::from_arg_matches(&matches)?, matches))) {
-        Ok((cli, matches)) => flags::refuse_unused(&matches).and_then(|()| dispatch(cli.command)),
+    let outcome = match Cli::try_parse_from(args) {
+        Ok(cli) => dispatch(cli.command),
         Err(usage) => {
             let _ = usage.print();
             return ExitCode::from(usage.exit_code() as u8);
@@ -115,10 +114,6 @@ pub fn main(mut args: Vec<OsString>) -> ExitCode {
         Exit::Trouble
     });
     ExitCode::from(exit as u8)
-}
-
-fn command_line() -> clap::Command {
-    flags::hide_unused(Cli::command())
 }
 
 fn dispatch(command: Command) -> Result<Exit> {
@@ -137,7 +132,7 @@ fn dispatch(command: Command) -> Result<Exit> {
         Command::Report(args) => report::main(&args),
         Command::Snake(args) => snake::main(&args),
         Command::Init(args) => init::main(&args),
-        Command::Completions(args) => describe::completions(&args, command_line()),
+        Command::Completions(args) => describe::completions(&args, Cli::command()),
         Command::Schema => describe::schema(),
         Command::Doctor(args) => doctor::main(&args),
     }

@@ -55,13 +55,9 @@ impl Outputs {
         self.wanted().map(|(path, ..)| path.to_owned()).filter(|path| !is_stdout(path)).collect()
     }
 
-    pub fn are_asked_for(&self) -> bool {
-        self.wanted().next().is_some()
-    }
-
     /// Whether [`Self::write`] has anything to do.
     pub fn any(&self) -> bool {
-        self.are_asked_for() || in_github_actions()
+        self.wanted().next().is_some() || in_github_actions()
     }
 
     /// Where human output goes. Fails, before any work is done, if the reports cannot all be made.

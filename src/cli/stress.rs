@@ -72,7 +72,6 @@ pub fn main(args: &Args) -> Result<Exit> {
         Error::new("no program is named")
             .advise("name one: `grader stress solution.cpp`, or `grader stress -- COMMAND...`")
     })?;
-    subject.refuse_unused(&args.flags)?;
     let mut options = Hidden { secret: args.outputs.paths(), ..Hidden::default() };
     options.secret.extend(args.save.clone());
     subject.hide_neighbours(&mut options);
@@ -135,9 +134,9 @@ pub fn main(args: &Args) -> Result<Exit> {
 
 fn load(args: &Args) -> Result<(Settings, Problem)> {
     let load = |cases_optional: bool| {
-        args.flags.load(|overrides| {
-            overrides.submissions.extend(args.named.program.clone());
-            overrides.cases_optional = cases_optional;
+        args.flags.load(|request| {
+            request.submissions.extend(args.named.program.clone());
+            request.cases_optional = cases_optional;
         })
     };
     let (settings, problem) = load(true)?;

@@ -3,7 +3,7 @@
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
-use super::flags::{Flags, as_argument};
+use super::flags::as_argument;
 use crate::base::text::ByteString;
 use crate::error::{Error, Result};
 use crate::judge::{Build, Data, Hidden, Judge, Runnable};
@@ -24,7 +24,7 @@ pub struct ProgramArgs {
     #[arg(long, value_name = "FILE", requires = "program")]
     pub entry: Option<String>,
     /// Your own command, which is run as the shell would run it
-    #[arg(last = true, value_name = "COMMAND")]
+    #[arg(last = true, value_name = "COMMAND", conflicts_with = "sanitize")]
     pub command: Vec<OsString>,
 }
 
@@ -117,23 +117,6 @@ impl ProgramArgs {
 }
 
 impl Subject {
-    /// Fails on a flag that would change nothing for this program.
-    pub fn refuse_unused(&self, flags: &Flags) -> Result<()> {
-        let (unused, why) = match self {
-            Self::Own { .. } => (&["sanitize"][..], "your own command is not built by the grader"),
-            Self::Simulator(_) => (
-                &["sanitize", "time-limit", "memory-limit"][..],
-                "the simulator is part of the grader, and has no limits",
-            ),
-            Self::Submission(_) | Self::Reference(_) => return Ok(()),
-        };
-        match unused.iter().find(|name| !flags.words(|flag| flag == **name).is_empty()) {
-            Some(name) => Err(Error::new(format!("--{name} would change nothing: {why}"))
-                .advise("leave it out, or name a source file: `grader run solution.cpp`")),
-            None => Ok(()),
-        }
-    }
-
     /// Keeps a submission from seeing what lies beside it.
     pub fn hide_neighbours(&self, options: &mut Hidden) {
         if let Self::Submission(Source { path, .. }) = self {

@@ -1,5 +1,6 @@
 //! One test case, and what can be wrong with a set of them.
 
+use std::collections::HashSet;
 use std::fmt;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -85,6 +86,17 @@ impl Case {
     }
 }
 
+/// Drops the issues that say a case has no answer, for the cases that need none.
+pub(super) fn forgive_missing_answers(
+    cases: &[Case],
+    issues: &mut Vec<LayoutIssue>,
+    needs_none: impl Fn(&CaseSettings) -> bool,
+) {
+    let complete = cases.iter().filter(|case| needs_none(&case.settings));
+    let complete: HashSet<_> = complete.map(|case| &case.input).collect();
+    issues.retain(|issue| !(issue.is_lone_input() && complete.contains(&issue.path)));
+}
+
 /// A case that the config leaves out. It is no part of any score.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct SkippedCase {
@@ -165,6 +177,15 @@ impl LayoutIssue {
             IssueKind::CaseInNoGroup => "case-in-no-group",
             IssueKind::GroupWithNoCase { .. } => "empty-group",
         }
+    }
+
+    pub(super) fn is_lone_input(&self) -> bool {
+        matches!(self.kind, IssueKind::LoneInput { .. })
+    }
+
+    /// Whether it is an input or an answer without its partner.
+    pub(super) fn is_half_a_case(&self) -> bool {
+        self.is_lone_input() || self.kind == IssueKind::LoneAnswer
     }
 
     pub(super) fn is_empty_group(&self) -> bool {

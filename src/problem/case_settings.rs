@@ -8,7 +8,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize};
 
 use super::roles::Condition;
 use crate::base::junk::is_junk_or_backup;
@@ -132,6 +132,33 @@ impl CaseSettings {
 pub fn files_below(folder: &Path) -> Result<Vec<(PathBuf, PathBuf)>> {
     let files = entries_below(folder)?.into_iter().filter(|entry| entry.file_type().is_file());
     Ok(files.map(|entry| (entry.relative_path().to_owned(), entry.into_path())).collect())
+}
+
+/// For programs that use named files in their working folder.
+#[derive(Debug, Default, Clone, PartialEq, Eq, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields, expecting = "an [io] table")]
+pub struct Io {
+    /// The file that the program reads. Default: standard input.
+    #[serde(deserialize_with = "file_name")]
+    pub input: Option<String>,
+    /// The file that the program writes. Default: standard output.
+    #[serde(deserialize_with = "file_name")]
+    pub output: Option<String>,
+}
+
+impl Io {
+    pub(super) fn check_name(name: &str) -> Result<(), String> {
+        if matches!(name, "" | "." | "..") || name.contains(['/', '\0']) {
+            return Err(format!("`{name}` is not a plain file name, such as input.txt"));
+        }
+        Ok(())
+    }
+}
+
+fn file_name<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<String>, D::Error> {
+    let name = String::deserialize(deserializer)?;
+    Io::check_name(&name).map_err(serde::de::Error::custom)?;
+    Ok(Some(name))
 }
 
 /// The limits in which a case departs from its problem.

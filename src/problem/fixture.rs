@@ -8,7 +8,7 @@ use tempfile::TempDir;
 
 use super::load::load_in;
 use super::scoring::Mark;
-use super::{Case, Loaded, Overrides, Problem, Settings};
+use super::{Case, Config, Loaded, Problem, Request, Settings};
 use crate::error::Result;
 use crate::verdict::Verdict;
 
@@ -46,30 +46,30 @@ impl Folder {
     }
 
     /// Loads as if this were the current folder.
-    pub fn load_with(&self, flags: Overrides) -> Result<Problem> {
+    pub fn load_with(&self, flags: Request) -> Result<Problem> {
         self.load_all(flags)?.one().map(|(_, problem)| problem)
     }
 
-    pub fn load_all(&self, flags: Overrides) -> Result<Loaded> {
+    pub fn load_all(&self, flags: Request) -> Result<Loaded> {
         load_in(self.0.path(), &flags)
     }
 
     pub fn settings(&self, cases: Option<&str>) -> Settings {
         let cases = cases.map(|cases| self.path(cases));
-        self.load_all(Overrides { cases, ..Overrides::default() }).unwrap().settings
+        self.load_all(Request { cases, ..Request::default() }).unwrap().settings
     }
 
     pub fn load(&self) -> Problem {
-        self.load_with(Overrides::default()).unwrap()
+        self.load_with(Request::default()).unwrap()
     }
 
     pub fn load_cases(&self, cases: &str) -> Result<Problem> {
-        self.load_with(Overrides { cases: Some(self.path(cases)), ..Overrides::default() })
+        self.load_with(Request { cases: Some(self.path(cases)), ..Request::default() })
     }
 
     /// Why it does not load.
     pub fn error(&self) -> String {
-        self.plain(self.load_with(Overrides::default()).unwrap_err())
+        self.plain(self.load_with(Request::default()).unwrap_err())
     }
 
     /// A message without this folder's own path.
@@ -125,4 +125,11 @@ pub fn assert_has(text: &str, parts: &[&str]) {
     for part in parts {
         assert!(text.contains(part), "`{part}` is not in:\n{text}");
     }
+}
+
+/// A request whose flags set some keys.
+pub fn flags(set: impl FnOnce(&mut Config)) -> Request {
+    let mut request = Request::default();
+    set(&mut request.keys);
+    request
 }

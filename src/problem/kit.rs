@@ -95,7 +95,7 @@ impl Kit {
                 cases.push(Table::from_iter([("name".to_owned(), name_of(index)), args]));
             }
         }
-        for (path, member) in problem.tables.iter().rev() {
+        for (path, member) in &problem.tables {
             let whole: Table = text::read_to_string(path)?.parse().cannot_at("read", path)?;
             let own = member.as_ref().and_then(|name| whole.get("problems")?.get(name)?.as_table());
             let table = own.unwrap_or(&whole);

@@ -10,7 +10,7 @@ use walkdir::WalkDir;
 use super::model::Problem;
 use crate::base::junk::is_junk_or_backup;
 use crate::error::{Context, Error, Result};
-use crate::program::{Builder, Provided};
+use crate::program::Builder;
 
 /// Files of at most this many bytes, such as `YES` and a newline, may be equal by chance.
 const MAX_EQUAL_BY_CHANCE: u64 = 4;
@@ -30,10 +30,6 @@ impl PublicFiles {
             .iter()
             .chain(problem.submission.kit.iter().flatten());
         Self::new(listed.map(|one| one.path().as_path()))
-    }
-
-    pub fn provided(provided: &[Provided]) -> Result<Self> {
-        Self::new(provided.iter().map(|one| one.path().as_path()))
     }
 
     /// Each path is a file or a folder.

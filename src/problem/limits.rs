@@ -41,6 +41,12 @@ pub enum TimeLimit {
     Derived(Derivation),
 }
 
+impl TimeLimit {
+    pub fn fixed(self) -> Option<Duration> {
+        if let Self::Fixed(time) = self { Some(time) } else { None }
+    }
+}
+
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Derivation {
     pub multiplier: f64,

@@ -3,7 +3,6 @@
 //! Nothing here runs a program or prints. Flags override the config, which overrides a package.
 //! Cases are known by their index in [`Problem::cases`], which `--only` does not change.
 
-mod assemble;
 mod builtin;
 mod case;
 mod case_settings;
@@ -13,17 +12,15 @@ mod kit;
 mod leaks;
 mod limits;
 mod load;
-mod locate;
 mod model;
 mod names;
 mod origin;
-mod overrides;
 mod package;
 mod paths;
 mod plan;
+mod request;
 mod roles;
 pub mod scoring;
-mod selection;
 mod set;
 mod settings;
 mod solutions;
@@ -31,24 +28,25 @@ mod subtasks;
 
 pub use builtin::DEFAULT_SIMULATOR;
 pub use case::{Case, Claim, IssueKind, SelfTest, SkippedCase};
-pub use case_settings::{CaseLimits, CaseSettings, ExitCodes, Inputs, files_below};
-pub use config::{CONFIG_NAME, Io, Listed, ReportSettings, config_schema, nearest};
+pub use case_settings::{CaseLimits, CaseSettings, ExitCodes, Inputs, Io, files_below};
+pub use config::{Bound, CONFIG_NAME, Config, Size, Time, Written, config_schema};
 pub use discover::natural_key;
 pub use kit::Kit;
 pub use leaks::files_in;
 pub use limits::{Derivation, Limits, Margins, TimeLimit};
-pub use load::{Loaded, Problems, load, load_settings};
+pub use load::{Loaded, load, load_settings};
 pub use model::Problem;
-pub use overrides::Overrides;
+pub use names::nearest;
 pub use package::answer_extension_in;
 pub use paths::{is_same, is_within};
 pub use plan::{Made, Manifest, PlannedCase, Recipe, Record};
+pub use request::Request;
 pub use roles::{
     Clues, Condition, GeneratorCall, InputModel, MAX_MODELLED_BYTES, Protocol, Provider, Role,
     Simulator, Task, Validator,
 };
-pub use set::{Member, ProblemSet};
-pub use settings::Settings;
+pub use set::{Label, Member, ProblemSet, SetFacts};
+pub use settings::{Listed, ReportSettings, Settings};
 pub use solutions::{Solution, Unmet};
 pub use subtasks::{Destination, Subtask};
 

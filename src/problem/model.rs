@@ -7,8 +7,7 @@ use std::sync::Arc;
 
 use super::builtin::Builtin;
 use super::case::{Case, IssueKind, LayoutIssue, SelfTest, SkippedCase};
-use super::case_settings::CaseSettings;
-use super::config::Io;
+use super::case_settings::{CaseSettings, Io};
 use super::discover::{Contents, ForeignConfig, Layout};
 use super::limits::{Limits, TimeLimit};
 use super::origin::Origin;
@@ -30,7 +29,7 @@ pub struct Problem {
     pub origin: Origin,
     /// The `grader.toml` in use.
     pub config: Option<PathBuf>,
-    /// Where its keys stand, the nearest first: a config, and the name of any `[problems.NAME]`.
+    /// Where its keys stand, the farthest first: a config, and the name of any `[problems.NAME]`.
     pub(super) tables: Vec<(PathBuf, Option<String>)>,
     pub package: Option<Package>,
     /// What was set aside while loading, for the header of a run.

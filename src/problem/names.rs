@@ -88,3 +88,10 @@ impl<'a> Names<'a> {
 pub(super) fn fixed_start(pattern: &str) -> &str {
     pattern.split(GLOB_SIGNS).next().unwrap_or_default()
 }
+
+/// The candidate that is most like `word`.
+pub fn nearest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    let word = word.to_lowercase();
+    let likeness = |candidate| strsim::jaro_winkler(&word, candidate);
+    candidates.into_iter().max_by(|a, b| likeness(a).total_cmp(&likeness(b)))
+}

@@ -4,7 +4,9 @@ use std::collections::BTreeMap;
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
-use super::config::ReportSettings;
+use schemars::JsonSchema;
+use serde::Deserialize;
+
 use crate::base::text::LegacyEncoding;
 use crate::program::LanguageSettings;
 
@@ -25,4 +27,25 @@ pub struct Settings {
     pub sandbox_read: Vec<PathBuf>,
     /// Of sources and file names that are not Unicode. `None` leaves it to be detected.
     pub encoding: Option<LegacyEncoding>,
+}
+
+/// What reports show.
+#[derive(Debug, Default, Clone, PartialEq, Eq, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields, expecting = "a [report] table")]
+pub struct ReportSettings {
+    /// Which cases get a line. Default: all of a short run, and the failures of a long one.
+    pub cases: Option<Listed>,
+    /// Lines of a diff around the first difference.
+    pub context: Option<usize>,
+    /// How many failures are shown in full.
+    pub failures: Option<usize>,
+    /// The assignment's name in students' feedback. Default: that of its folder.
+    pub title: Option<String>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Listed {
+    All,
+    Failed,
 }

@@ -31,7 +31,8 @@ pub use self::reason::{Reason, RunPart};
 pub use self::review::Review;
 pub use self::score::Score;
 use self::serde_as::is_default;
-pub use self::set::SetFacts;
+pub use crate::problem::SetFacts;
+
 pub use self::shard::{Part, Shard, merge};
 pub use self::submission::*;
 use crate::base::text::ByteString;

@@ -3,23 +3,12 @@
 //! A total is a submission with no cases, whose groups are the problems. So whatever takes scores,
 //! such as a gradebook, a roster or an adjustment, takes a set's as it takes one problem's.
 
-use serde::{Deserialize, Serialize};
-
 use super::{
     Grade, GroupResult, ProblemFacts, Results, Score, State, Submission, Verdict, Workflow,
 };
 use crate::base::text::ByteString;
+use crate::problem::SetFacts;
 use crate::problem::scoring::Points;
-
-/// What reports need to know of a set of problems.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub struct SetFacts {
-    /// Its folder or zip, as the user named it.
-    pub path: ByteString,
-    pub config: Option<ByteString>,
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub notes: Vec<String>,
-}
 
 impl Results {
     /// `problems` must not be empty. Unless they are of `check`, all have the same submissions in order.

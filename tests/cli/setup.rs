@@ -82,10 +82,7 @@ fn a_flag_that_would_change_nothing_is_refused() {
         ("gen --missing --out new --generator a.sh", "--generator"),
         ("run a.sh --protocol kattis", "--protocol"),
         ("check --validator a.sh --protocol cms", "cms protocol"),
-        ("run a.sh --checker a.sh --protocol cms --tolerance 1", "--tolerance"),
-        ("run a.sh --reference a.sh", "--reference"),
         ("run --sanitize -- cat", "--sanitize"),
-        ("run --time-limit 1", "--time-limit"),
         ("run a.sh --baseline a.sh --slowdown-floor 1s", "--max-slowdown"),
         ("run a.sh --problem p1", "--problem"),
         ("check . --cases cases", "--cases"),
@@ -96,6 +93,8 @@ fn a_flag_that_would_change_nothing_is_refused() {
         assert_eq!(run.exits(2).says(flag).stdout, "", "{command}");
     }
     project.grader(&["run", "--help"]).says("--validator").never_says("--generator");
+    let decided = "run a.sh --only sample --checker a.sh --protocol cms --tolerance 1";
+    project.grader(&Vec::from_iter(decided.split(' '))).says("comparison settings are unused");
 }
 
 #[test]

@@ -7,13 +7,13 @@ use super::{Args, lacks_a_group, settings_for_inputs};
 use crate::base::units::{count, parse_time};
 use crate::cli::Exit;
 use crate::cli::overwrite::Guard;
-use crate::cli::problems::Chosen;
 use crate::error::{Context, Error, Result};
 use crate::generate::{self, Hardening, KillBudget, KillStatus, KillTarget};
 use crate::grade::{Class, Download, IdPattern, Layout, NoProgram};
 use crate::inputs::{CaseFactory, Generator, PairFolder, Sizes};
 use crate::judge::{Hidden, Judge};
-use crate::problem::{Loaded, Problem, Problems, Settings, Solution, is_within};
+use crate::problem::ProblemSet;
+use crate::problem::{Solution, is_within};
 use crate::program::Builder;
 use crate::report::terminal::{fact, judging, setting as view, stress as search_view};
 use crate::results::Workflow;
@@ -112,17 +112,13 @@ impl KillArgs {
 }
 
 /// One problem, by no config that lies among the programs.
-fn load(args: &Args, programs: &Path) -> Result<Chosen> {
+fn load(args: &Args, programs: &Path) -> Result<ProblemSet> {
     let entries = programs.read_dir().into_iter().flatten().flatten().map(|entry| entry.path());
     let is_here = is_within(Path::new("."), programs);
     let submissions = if is_here { Vec::new() } else { entries.collect() };
-    let loaded = args.flags.load_all(|overrides| overrides.submissions = submissions)?;
-    if matches!(&loaded.problems, Problems::Set(set) if set.members.len() > 1) {
-        // This words how to choose one.
-        let (settings, problem): (Settings, Problem) = loaded.one()?;
-        return Chosen::new(Loaded { settings, problems: Problems::One(problem.into()) });
-    }
-    Chosen::new(loaded)
+    let loaded = args.flags.load_all(|request| request.submissions = submissions)?;
+    loaded.require_one()?;
+    loaded.all()
 }
 
 fn labelled(Solution { name, source, expected }: Solution) -> KillTarget {
@@ -133,7 +129,7 @@ fn labelled(Solution { name, source, expected }: Solution) -> KillTarget {
 fn students(
     args: &Args,
     programs: &Path,
-    chosen: &Chosen,
+    chosen: &ProblemSet,
     builder: &Builder,
 ) -> Result<(Vec<KillTarget>, (Class, PathBuf))> {
     let (one, options) = (&chosen.problems[0], &args.killing);
@@ -142,7 +138,7 @@ fn students(
     let download = Download::open(programs, &Vec::from_iter(ours.cloned()), one.settings.encoding)?;
     let (layout, pattern) = (options.layout, options.id_pattern.as_ref());
     let mut class = Class::list(download, layout, pattern, &builder.extensions()?)?;
-    let copies = class.unpack(&chosen.claims()?)?;
+    let copies = class.unpack(&crate::cli::problems::claims(chosen)?)?;
     let mut targets = Vec::new();
     for student in &class.students {
         let source = match student.survey((0, &one.problem), builder, &options.entry) {

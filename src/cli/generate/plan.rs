@@ -12,7 +12,7 @@ const MAX_ERRORS: usize = 5;
 
 pub fn main(flags: &Flags) -> Result<Exit> {
     let mut console = Console::new(false);
-    let (settings, mut problem) = flags.load(|overrides| overrides.has_planned_cases = true)?;
+    let (settings, mut problem) = flags.load(|request| request.has_planned_cases = true)?;
     // The same one on every machine, whatever toolchains it has.
     problem.adopt_accepted_as_reference(|_| true);
     let judge = Judge::standalone(problem, &settings, Hidden::default())?;

@@ -6,8 +6,8 @@ use crate::base::text::ByteString;
 use crate::cli::flags::{Flags, as_argument};
 use crate::cli::grades::Grades;
 use crate::cli::outputs::Outputs;
-use crate::cli::problems::{Chosen, Label};
 use crate::grade::{IdPattern, Layout};
+use crate::problem::{Label, ProblemSet};
 use crate::results::{Repeat, Shard};
 
 const EXAMPLES: &str = "\
@@ -68,7 +68,7 @@ impl Args {
     }
 
     /// Only some students, cases or problems are asked for, so the out folder is left alone.
-    pub(super) fn is_excerpt(&self, chosen: &Chosen) -> bool {
+    pub(super) fn is_excerpt(&self, chosen: &ProblemSet) -> bool {
         !(self.student.is_empty() && !self.flags.selects_cases() && chosen.is_whole())
     }
 

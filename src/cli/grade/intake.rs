@@ -6,16 +6,16 @@ use super::Args;
 use crate::base::text::nfc;
 use crate::cli::Exit;
 use crate::cli::overwrite::Guard;
-use crate::cli::problems::Chosen;
 use crate::error::{Error, Result};
 use crate::grade::{Class, Download, NoProgram};
+use crate::problem::ProblemSet;
 use crate::problem::{is_same, is_within};
 use crate::program::{Builder, Options};
 use crate::report::sources::{self, Work};
 use crate::report::terminal::{Console, class as view, fact};
 
 /// Lists the students, and loads the problem without reading a config of theirs.
-pub fn list(args: &Args) -> Result<(Class, Chosen)> {
+pub fn list(args: &Args) -> Result<(Class, ProblemSet)> {
     if is_same(args.out(), &args.submissions) {
         return Err(Error::new("the grades would be written among the submissions")
             .in_file(args.out())
@@ -25,15 +25,15 @@ pub fn list(args: &Args) -> Result<(Class, Chosen)> {
     ours.extend([&args.flags.cases, &args.flags.config].into_iter().flatten().cloned());
     let open = |ours: &[PathBuf], encoding| Download::open(&args.submissions, ours, encoding);
     let load = |download: &Download| {
-        Chosen::new(args.flags.load_all(|overrides| overrides.submissions = download.paths())?)
+        args.flags.load_all(|request| request.submissions = download.paths())?.all()
     };
-    let mut download = open(&ours, args.flags.encoding)?;
+    let mut download = open(&ours, args.flags.keys.encoding)?;
     let mut chosen = load(&download)?;
     // Only now is it known where the config keeps the cases, which may be among the students, and
     // what it says of the names' encoding.
     let paths = download.paths();
     let holds_cases = cases(&chosen).any(|cases| paths.iter().any(|path| is_within(cases, path)));
-    if holds_cases || chosen.settings.encoding != args.flags.encoding {
+    if holds_cases || chosen.settings.encoding != args.flags.keys.encoding {
         ours.extend(cases(&chosen).cloned());
         download = open(&ours, chosen.settings.encoding)?;
         chosen = load(&download)?;
@@ -44,12 +44,12 @@ pub fn list(args: &Args) -> Result<(Class, Chosen)> {
 }
 
 /// Where each problem lies.
-fn cases(chosen: &Chosen) -> impl Iterator<Item = &PathBuf> {
+fn cases(chosen: &ProblemSet) -> impl Iterator<Item = &PathBuf> {
     chosen.problems.iter().map(|one| &one.problem.origin.given)
 }
 
 /// Fails on an `--entry` that cannot be meant. Only a whole class can tell that nobody has it.
-pub fn check_entries(args: &Args, class: &Class, chosen: &Chosen) -> Result<()> {
+pub fn check_entries(args: &Args, class: &Class, chosen: &ProblemSet) -> Result<()> {
     chosen.allow_entry(!args.entry.is_empty())?;
     if class.students.len() < class.size {
         return Ok(());
@@ -60,7 +60,7 @@ pub fn check_entries(args: &Args, class: &Class, chosen: &Chosen) -> Result<()> 
 }
 
 /// The paths that hold the students' work: their whole folder, unless the problem is in it too.
-pub fn submitted(class: &Class, chosen: &Chosen) -> Vec<PathBuf> {
+pub fn submitted(class: &Class, chosen: &ProblemSet) -> Vec<PathBuf> {
     let download = &class.download;
     if cases(chosen).any(|cases| is_within(cases, &download.given)) {
         return download.paths();
@@ -88,7 +88,7 @@ pub fn choose(args: &Args, class: &mut Class) -> Result<()> {
 pub fn export_sources(
     args: &Args,
     class: &Class,
-    chosen: &Chosen,
+    chosen: &ProblemSet,
     guard: &Guard,
     console: &mut Console,
 ) -> Result<()> {
@@ -115,7 +115,12 @@ pub fn export_sources(
 }
 
 /// All that `--dry-run` does.
-pub fn show(args: &Args, class: &Class, chosen: &Chosen, console: &mut Console) -> Result<Exit> {
+pub fn show(
+    args: &Args,
+    class: &Class,
+    chosen: &ProblemSet,
+    console: &mut Console,
+) -> Result<Exit> {
     let mut surveys: Vec<Vec<_>> = class.students.iter().map(|_| Vec::new()).collect();
     let mut is_clear = true;
     for (index, one) in chosen.problems.iter().enumerate() {

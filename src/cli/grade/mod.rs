@@ -7,7 +7,7 @@ use std::path::PathBuf;
 
 pub use self::args::Args;
 use super::overwrite::Guard;
-use super::problems::{Chosen, Label, combine};
+use super::problems::{self, combine};
 use super::{Exit, grades};
 use crate::base::hash::Digest;
 use crate::check;
@@ -15,6 +15,7 @@ use crate::error::{Error, Result};
 use crate::grade::{Class, Grading, OutFolder, Triage, describe_assignment};
 use crate::judge::schedule::Event;
 use crate::judge::{Executor, Hidden, Judge};
+use crate::problem::{Label, ProblemSet};
 use crate::results::{Assignment, ClassFacts, Part, Results, SetFacts, Workflow};
 
 use crate::base::text::nfc;
@@ -25,7 +26,7 @@ pub fn main(args: &Args) -> Result<Exit> {
     let (mut class, chosen) = intake::list(args)?;
     crate::base::threads::start()?;
     let named = [args.grades.inputs(), vec![args.submissions.clone()]].concat();
-    let guard = Guard::new(chosen.problems.iter().map(|one| &one.problem), named);
+    let guard = Guard::new(chosen.each(), named);
     let mut console = args.outputs.console(&chosen.settings.report, &guard)?;
     let is_excerpt = args.is_excerpt(&chosen);
     // Both are of the whole class, whoever is chosen from it.
@@ -43,7 +44,7 @@ pub fn main(args: &Args) -> Result<Exit> {
         grades.check_same_class(&class)?;
     }
     intake::choose(args, &mut class)?;
-    work.push(class.unpack(&chosen.claims()?)?);
+    work.push(class.unpack(&problems::claims(&chosen)?)?);
     intake::check_entries(args, &class, &chosen)?;
     if args.dry_run {
         return intake::show(args, &class, &chosen, &mut console);
@@ -54,7 +55,8 @@ pub fn main(args: &Args) -> Result<Exit> {
     let title = chosen.title();
     let folder = (!is_excerpt).then(|| OutFolder::open(args.out(), args.shard)).transpose()?;
     let executor = Executor::new(&chosen.settings, hidden(args, work, &chosen))?;
-    let judges = chosen.problems.into_iter().map(|one| one.into_judge(&executor, &mut console));
+    let judges =
+        chosen.problems.into_iter().map(|one| problems::judge(one, &executor, &mut console));
     let (labels, judges): (Vec<_>, Vec<_>) = judges.collect::<Result<_>>()?;
     let (submissions, layout) = (args.submissions.as_path().into(), class.layout);
     let left_out = class.download.left_out.clone();
@@ -76,7 +78,7 @@ pub fn main(args: &Args) -> Result<Exit> {
 
 /// What is being graded, unless nothing is to be written. Fails if the out folder is another
 /// assignment's.
-fn assignment(args: &Args, class: &Class, chosen: &Chosen) -> Result<Option<Assignment>> {
+fn assignment(args: &Args, class: &Class, chosen: &ProblemSet) -> Result<Option<Assignment>> {
     if args.dry_run || args.is_excerpt(chosen) {
         return Ok(None);
     }
@@ -90,7 +92,7 @@ fn assignment(args: &Args, class: &Class, chosen: &Chosen) -> Result<Option<Assi
 }
 
 /// Hides every problem, the students' `work`, and their grades from every program.
-fn hidden(args: &Args, work: Vec<PathBuf>, chosen: &Chosen) -> Hidden {
+fn hidden(args: &Args, work: Vec<PathBuf>, chosen: &ProblemSet) -> Hidden {
     let secret = [work, args.grade_paths(), chosen.secrets.clone()].concat();
     Hidden { secret, private: vec![args.submissions.clone()] }
 }

@@ -11,7 +11,7 @@ use crate::base::atomic;
 use crate::base::junk::is_junk;
 use crate::base::units::count;
 use crate::error::{Error, Result};
-use crate::problem::{self, CONFIG_NAME, Overrides, Problem, ProblemSet, Problems};
+use crate::problem::{self, CONFIG_NAME, Loaded, Problem, Request};
 use crate::report::terminal::{Console, fact};
 
 /// The shipped `grader.toml` and cases, by path.
@@ -88,18 +88,16 @@ pub fn main(args: &Args) -> Result<Exit> {
         create_all(folder, SHIPPED)?;
         (format!(" and {} for Snake", count(SHIPPED.len() / 2, "case")), "grader run")
     } else {
-        let (text, what, next) = match load(folder)? {
-            Problems::Set(set) => {
-                let what = format!(", for {}", count(set.members.len(), "problem"));
-                (describe_set(folder, &set), what, "grader check")
-            }
-            Problems::One(whole) => {
-                let problem = narrowed(folder, *whole)?;
-                let cases = count(problem.cases.len(), "case");
-                let what = format!(", for the {cases} in {}", problem.origin.given.display());
-                drafted = Some(draft::write(folder, &problem)?);
-                (describe(folder, &problem), what, "grader run PROGRAM")
-            }
+        let loaded = load(folder)?;
+        let (text, what, next) = if loaded.set.is_some() {
+            let what = format!(", for {}", count(loaded.problems.len(), "problem"));
+            (describe_set(folder, &loaded), what, "grader check")
+        } else {
+            let problem = narrowed(folder, loaded.one()?.1)?;
+            let cases = count(problem.cases.len(), "case");
+            let what = format!(", for the {cases} in {}", problem.origin.given.display());
+            drafted = Some(draft::write(folder, &problem)?);
+            (describe(folder, &problem), what, "grader run PROGRAM")
         };
         atomic::create(&config, |out| out.write_all([HEADING, &text].concat().as_bytes()))?;
         (what, next)
@@ -128,9 +126,9 @@ fn is_empty(folder: &Path) -> bool {
 }
 
 /// What is in the folder, whatever a config elsewhere says of it.
-fn load(cases: &Path) -> Result<Problems> {
+fn load(cases: &Path) -> Result<Loaded> {
     let (cases, config) = (Some(cases.into()), Some("/dev/null".into()));
-    Ok(problem::load(&Overrides { cases, config, ..Overrides::default() })?.problems)
+    problem::load(&Request { cases, config, ..Request::default() })
 }
 
 /// The problem of the one subfolder that holds all the cases, if there is one.
@@ -147,9 +145,9 @@ fn narrowed(folder: &Path, whole: Problem) -> Result<Problem> {
         |file: &Path| Some(file.strip_prefix(folder).ok()?.parent()?.iter().next()?.to_owned());
     let tops = Vec::from_iter(files.map(top).collect::<BTreeSet<_>>());
     if let ([Some(top)], None) = (&tops[..], whole.package)
-        && let Problems::One(inner) = load(&folder.join(top))?
+        && let inner @ Loaded { set: None, .. } = load(&folder.join(top))?
     {
-        return Ok(*inner);
+        return Ok(inner.one()?.1);
     }
     Ok(whole)
 }
@@ -166,12 +164,12 @@ fn describe(folder: &Path, problem: &Problem) -> String {
     )
 }
 
-fn describe_set(folder: &Path, set: &ProblemSet) -> String {
+fn describe_set(folder: &Path, set: &Loaded) -> String {
     let mut text = String::from("# Tables outside [problems] are defaults for each problem.\n");
-    for member in &set.members {
+    for member in &set.problems {
         let is_bare = |letter: char| letter.is_ascii_alphanumeric() || "_-".contains(letter);
-        let name = &member.name;
-        let key = if name.chars().all(is_bare) { name.clone() } else { quoted(name) };
+        let name = member.label.name();
+        let key = if name.chars().all(is_bare) { name.into() } else { quoted(name) };
         let (cases, file) = (relative(&member.path, folder), quoted(&format!("{name}.*")));
         text += &format!("\n[problems.{key}]\ncases = {cases}\n");
         text += &format!("# points = 100\n# submission.files = [{file}]\n");

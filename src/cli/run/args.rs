@@ -7,9 +7,9 @@ use std::time::Duration;
 use crate::base::units::parse_time;
 use crate::cli::flags::Flags;
 use crate::cli::outputs::Outputs;
-use crate::cli::problems::Label;
 use crate::cli::subject::ProgramArgs;
 use crate::judge::schedule::Task;
+use crate::problem::Label;
 use crate::problem::Settings;
 use crate::results::{Shard, Slowdown};
 
@@ -25,7 +25,7 @@ Examples:
 const REGRESSIONS: &str = "Regression checks";
 
 #[derive(Debug, Clone, clap::Args)]
-// Touching the own command makes it the last positional argument again, as it must be.
+// clap wants the words after `--` to be the last positional argument, and `mut_arg` moves them there.
 #[command(after_help = EXAMPLES, mut_arg("command", |command| command))]
 pub struct Args {
     #[command(flatten)]
@@ -33,7 +33,7 @@ pub struct Args {
     /// More programs, to be shown side by side with the first
     #[arg(value_name = "MORE", conflicts_with_all = ["entry", "update", "baseline", "shard", "gradescope"])]
     pub(super) more: Vec<PathBuf>,
-    /// How much of each failure's diff is shown
+    /// The first few differences of the first few failures, or all of them
     #[arg(long, value_name = "WHICH", default_value = "first")]
     diff: Diff,
     /// Keep each case's output, stderr and files in this folder
@@ -79,9 +79,7 @@ pub struct Args {
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
 enum Diff {
-    /// The first few differences of the first few failures
     First,
-    /// Every difference of every failure
     Full,
 }
 

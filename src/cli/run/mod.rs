@@ -8,15 +8,16 @@ mod watch;
 use std::collections::HashSet;
 
 pub use self::args::Args;
-use self::problem::{Handed, ProblemRun};
+use self::problem::{ProblemRun, Work};
 use super::Exit;
 use super::overwrite::Guard;
-use super::problems::{Chosen, combine};
+use super::problems::{self, combine};
 use super::subject::Subject;
 use crate::base::temp::TempFolder;
 use crate::base::text::ByteString;
 use crate::error::{Context, Error, Result};
 use crate::judge::{Executor, Hidden};
+use crate::problem::ProblemSet;
 use crate::report::json;
 use crate::report::terminal::{Console, fact, set};
 use crate::results::{Baseline, CaseResult, Results, Submission, Verdict};
@@ -41,15 +42,15 @@ fn is_in_ci() -> bool {
     std::env::var_os("CI").is_some_and(|value| !is_off(&value))
 }
 
-fn load(args: &Args) -> Result<Chosen> {
-    let loaded = args.flags.load_all(|overrides| overrides.submissions.extend(args.paths()))?;
-    let mut chosen = Chosen::new(loaded)?;
+fn load(args: &Args) -> Result<ProblemSet> {
+    let loaded = args.flags.load_all(|request| request.submissions.extend(args.paths()))?;
+    let mut chosen = loaded.all()?;
     args.adjust(&mut chosen.settings);
     Ok(chosen)
 }
 
 /// One run. The cases named in `failed` go first, and afterwards it names those that failed now.
-fn once(args: &Args, mut chosen: Chosen, failed: &mut CaseNames) -> Result<Exit> {
+fn once(args: &Args, mut chosen: ProblemSet, failed: &mut CaseNames) -> Result<Exit> {
     let mut console = check_outputs(args, &chosen)?;
     chosen.problems.iter().try_for_each(|one| one.problem.require_regular(false))?;
     let baseline = args.baseline.as_deref().map(json::read).transpose()?;
@@ -57,23 +58,23 @@ fn once(args: &Args, mut chosen: Chosen, failed: &mut CaseNames) -> Result<Exit>
         Baseline::require_cold(earlier)
             .map_err(|error| Error { path: args.baseline.clone(), ..error })?;
     }
-    let (handed, copies) = upload::hand_out_all(args, &mut chosen)?;
+    let (work, copies) = upload::hand_out_all(args, &mut chosen)?;
     chosen.allow_entry(args.named.entry.is_some())?;
-    let executor = Executor::new(&chosen.settings, hidden(args, &chosen, &handed, &copies))?;
+    let executor = Executor::new(&chosen.settings, hidden(args, &chosen, &work, &copies))?;
     announce(&chosen, &mut console);
     let known = chosen.names().into_iter().chain(chosen.others.iter().map(|(name, _)| &name[..]));
     let vanished = Baseline::vanished_problems(baseline.as_ref(), &Vec::from_iter(known));
 
     let (mut problems, mut irregular) = (Vec::new(), Ok(()));
-    for (one, handed) in chosen.problems.into_iter().zip(&handed) {
-        let (label, judge) = one.into_judge(&executor, &mut console)?;
+    for (one, work) in chosen.problems.into_iter().zip(&work) {
+        let (label, judge) = problems::judge(one, &executor, &mut console)?;
         let baseline =
             baseline.as_ref().map(|earlier| Baseline::of(earlier, label.name.as_deref()));
         let baseline =
             baseline.transpose().map_err(|error| Error { path: args.baseline.clone(), ..error })?;
         let run =
             ProblemRun { args, label: &label, judge: &judge, baseline: baseline.as_ref(), failed };
-        let results = run.judge(handed, &mut console)?;
+        let results = run.judge(work, &mut console)?;
         let unchecked = cases(&results).any(|case| case.verdict == Verdict::Unchecked);
         irregular = irregular.and(judge.problem.require_regular(unchecked));
         problems.push(results);
@@ -99,9 +100,9 @@ fn once(args: &Args, mut chosen: Chosen, failed: &mut CaseNames) -> Result<Exit>
 }
 
 /// Fails if the run would overwrite what it must not. Returns where its human output goes.
-fn check_outputs(args: &Args, chosen: &Chosen) -> Result<Console> {
+fn check_outputs(args: &Args, chosen: &ProblemSet) -> Result<Console> {
     let named = args.named.files().chain(args.more.clone()).chain(args.baseline.clone());
-    let guard = Guard::new(chosen.problems.iter().map(|one| &one.problem), named.collect());
+    let guard = Guard::new(chosen.each(), named.collect());
     let mut console = args.outputs.console(&chosen.settings.report, &guard)?;
     for one in &chosen.problems {
         if args.update && !args.dry_run {
@@ -119,7 +120,7 @@ fn check_outputs(args: &Args, chosen: &Chosen) -> Result<Console> {
     Ok(console)
 }
 
-fn hidden(args: &Args, chosen: &Chosen, handed: &[Vec<Handed>], copies: &[TempFolder]) -> Hidden {
+fn hidden(args: &Args, chosen: &ProblemSet, work: &[Vec<Work>], copies: &[TempFolder]) -> Hidden {
     let mut hidden = Hidden {
         secret: [args.outputs.paths(), chosen.secrets.clone()].concat(),
         private: Vec::new(),
@@ -127,16 +128,16 @@ fn hidden(args: &Args, chosen: &Chosen, handed: &[Vec<Handed>], copies: &[TempFo
     hidden.secret.extend(args.baseline.clone());
     hidden.secret.extend(args.save_output.clone());
     hidden.secret.extend(copies.iter().map(|folder| folder.path().to_owned()));
-    for handed in handed.iter().flatten() {
-        match handed {
-            Handed::Whole(subject) => Subject::hide_neighbours(subject, &mut hidden),
-            Handed::Share { of, .. } => hidden.private.extend(of.parent().map(Into::into)),
+    for work in work.iter().flatten() {
+        match work {
+            Work::Whole(subject) => Subject::hide_neighbours(subject, &mut hidden),
+            Work::Share { of, .. } => hidden.private.extend(of.parent().map(Into::into)),
         }
     }
     hidden
 }
 
-fn announce(chosen: &Chosen, console: &mut Console) {
+fn announce(chosen: &ProblemSet, console: &mut Console) {
     let Some(facts) = &chosen.set else { return };
     console.print(&set::header(console.look, facts, chosen.problems.len()));
     if !chosen.is_whole() {

@@ -3,17 +3,17 @@
 use std::path::PathBuf;
 
 use super::{Args, CaseNames};
-use crate::cli::problems::Label;
 use crate::cli::subject::{Prepared, Subject};
 use crate::error::{Error, Result};
 use crate::grade::Share;
 use crate::judge::Judge;
 use crate::judge::schedule::{self, Event, Row, RowProgram, StopPolicy, Submitted, Task};
+use crate::problem::Label;
 use crate::report::terminal::{Console, fact, run as view, set};
 use crate::results::{Baseline, Part, Repeat, Results, State, Submission, Verdict, Workflow};
 
 /// What there is to run on a problem.
-pub enum Handed {
+pub enum Work {
     Whole(Subject),
     /// A copy of the files that the problem claims `of` the user's, if it claims any.
     Share {
@@ -34,18 +34,19 @@ pub struct ProblemRun<'a> {
 
 impl ProblemRun<'_> {
     /// Judges each program, and prints all that there is to say of them.
-    pub fn judge(&self, programs: &[Handed], console: &mut Console) -> Result<Results> {
+    pub fn judge(&self, programs: &[Work], console: &mut Console) -> Result<Results> {
         let Self { args, label, judge, baseline, .. } = *self;
-        programs.iter().try_for_each(|handed| handed.check_flags(args, judge))?;
-        let is_clear = |handed: &&Handed| self.why_unclear(handed).is_none();
-        let prepare = |handed| Some(handed).filter(is_clear)?.prepare(judge);
-        let prepared = programs.iter().map(|handed| prepare(handed).transpose());
+        if args.update {
+            judge.require_updatable()?;
+        }
+        let is_clear = |work: &&Work| self.why_unclear(work).is_none();
+        let prepare = |work| Some(work).filter(is_clear)?.prepare(judge);
+        let prepared = programs.iter().map(|work| prepare(work).transpose());
         let prepared = prepared.collect::<Result<Vec<_>>>()?;
         let mut results = self.run(programs, &prepared, console)?;
         let named = args.programs();
-        for ((submission, handed), named) in results.submissions.iter_mut().zip(programs).zip(named)
-        {
-            if let Handed::Share { share, .. } = handed {
+        for ((submission, work), named) in results.submissions.iter_mut().zip(programs).zip(named) {
+            if let Work::Share { share, .. } = work {
                 submission.doubts.extend_from_slice(&share.doubts);
                 if share.folder.is_none() {
                     submission.doubts.extend_from_slice(&share.strays);
@@ -84,9 +85,9 @@ impl ProblemRun<'_> {
     }
 
     /// Why a student's upload holds no program. Gradescope tells them, so that they can upload again.
-    fn why_unclear(&self, handed: &Handed) -> Option<String> {
+    fn why_unclear(&self, work: &Work) -> Option<String> {
         self.args.outputs.gradescope.as_ref()?;
-        let Handed::Share { subject: Some(Subject::Submission(source)), .. } = handed else {
+        let Work::Share { subject: Some(Subject::Submission(source)), .. } = work else {
             return None;
         };
         match self.judge.builder.try_survey(source) {
@@ -98,14 +99,14 @@ impl ProblemRun<'_> {
     /// `prepared` is `None` for a program that has nothing for this problem.
     fn run(
         &self,
-        programs: &[Handed],
+        programs: &[Work],
         prepared: &[Option<Prepared>],
         console: &mut Console,
     ) -> Result<Results> {
         let Self { args, judge, baseline, .. } = *self;
         let (cases, mut rows) = (self.chosen_cases(), Vec::new());
-        for (handed, prepared) in programs.iter().zip(prepared) {
-            let (program, submission) = match (prepared, handed) {
+        for (work, prepared) in programs.iter().zip(prepared) {
+            let (program, submission) = match (prepared, work) {
                 (Some(Prepared { entry: Ok(runnable), submission, .. }), _) => {
                     let submission = Submission {
                         state: State::Judged(Verdict::Accepted),
@@ -114,16 +115,16 @@ impl ProblemRun<'_> {
                     (Some(RowProgram::Built(runnable)), submission)
                 }
                 (Some(prepared), _) => (None, prepared.submission.clone()),
-                (None, handed) => (None, handed.unrun(self.why_unclear(handed))),
+                (None, work) => (None, work.unrun(self.why_unclear(work))),
             };
             rows.push(Row {
-                submitted: handed.submitted(),
+                submitted: work.submitted(),
                 cases: cases.clone(),
                 task: args.task(),
                 stop: if args.fail_fast { StopPolicy::AtFailure } else { StopPolicy::Never },
                 validates: args.update
-                    || args.flags.validator.is_some()
-                    || args.flags.format.is_some(),
+                    || args.flags.keys.validator.program.is_some()
+                    || args.flags.keys.format.is_some(),
                 baseline,
                 may_start_warm: matches!(args.task(), Task::Judge) && args.slowdown().is_none(),
                 expects_failures: true,
@@ -214,7 +215,7 @@ impl ProblemRun<'_> {
     }
 }
 
-impl Handed {
+impl Work {
     fn subject(&self) -> Option<&Subject> {
         match self {
             Self::Whole(subject) => Some(subject),
@@ -261,23 +262,5 @@ impl Handed {
             }
             None => Submission { state: State::Missing, ..Submission::new(id) },
         }
-    }
-
-    /// Fails on a flag that would change nothing, or that the problem does not allow.
-    fn check_flags(&self, args: &Args, judge: &Judge) -> Result<()> {
-        if args.update {
-            judge.require_updatable()?;
-        }
-        let Some(subject) = self.subject() else { return Ok(()) };
-        subject.refuse_unused(&args.flags)?;
-        let lacks_answers = judge.problem.cases.iter().any(|case| case.answer.is_none());
-        let is_used = lacks_answers
-            || args.outputs.gradescope.is_some()
-            || matches!(subject, Subject::Reference(_));
-        if args.flags.reference.is_some() && !is_used {
-            return Err(Error::new("--reference would change nothing: every case has its answer")
-                .advise("leave it out; `grader check --reference` tests the answers against it"));
-        }
-        Ok(())
     }
 }

@@ -3,18 +3,18 @@
 use std::path::{Path, PathBuf};
 
 use super::Args;
-use super::problem::Handed;
+use super::problem::Work;
 use crate::base::temp::TempFolder;
-use crate::cli::problems::Chosen;
 use crate::cli::subject::ProgramArgs;
 use crate::error::{Error, Result};
 use crate::grade::{Share, is_wrapped, open_upload};
+use crate::problem::ProblemSet;
 
 /// For each problem, what each program has for it. Also the folders of any copies.
 pub fn hand_out_all(
     args: &Args,
-    chosen: &mut Chosen,
-) -> Result<(Vec<Vec<Handed>>, Vec<TempFolder>)> {
+    chosen: &mut ProblemSet,
+) -> Result<(Vec<Vec<Work>>, Vec<TempFolder>)> {
     if !args.more.is_empty() && chosen.problems.len() > 1 && !args.paths().all(|path| path.is_dir())
     {
         return Err(Error::new(
@@ -22,11 +22,11 @@ pub fn hand_out_all(
         )
         .advise("choose it with --problem, or name a folder for each contestant"));
     }
-    let (mut all, mut folders): (Vec<Vec<Handed>>, _) = (Vec::new(), Vec::new());
+    let (mut all, mut folders): (Vec<Vec<Work>>, _) = (Vec::new(), Vec::new());
     for named in args.programs() {
         let (mut handed, copies) = hand_out(args, &named, chosen)?;
         if args.may_try_entries() {
-            handed.iter_mut().for_each(Handed::allow_other_entries);
+            handed.iter_mut().for_each(Work::allow_other_entries);
         }
         all.resize_with(handed.len(), Vec::new);
         all.iter_mut().zip(handed).for_each(|(programs, one)| programs.push(one));
@@ -42,8 +42,8 @@ pub fn hand_out_all(
 fn hand_out(
     args: &Args,
     named: &ProgramArgs,
-    chosen: &mut Chosen,
-) -> Result<(Vec<Handed>, Option<TempFolder>)> {
+    chosen: &mut ProblemSet,
+) -> Result<(Vec<Work>, Option<TempFolder>)> {
     let (picks, is_students) = (chosen.picks_files(), args.outputs.gradescope.is_some());
     let is_copied = |path: &&PathBuf| {
         is_upload(path, is_students, chosen)
@@ -51,7 +51,7 @@ fn hand_out(
     };
     let Some(given) = named.program.as_ref().filter(is_copied) else {
         let subjects = chosen.problems.iter().map(|one| named.or_default(&one.problem));
-        let handed = subjects.map(|subject| subject.map(Handed::Whole)).collect::<Result<_>>()?;
+        let handed = subjects.map(|subject| subject.map(Work::Whole)).collect::<Result<_>>()?;
         return Ok((handed, None));
     };
     let copies = TempFolder::new()?;
@@ -67,9 +67,14 @@ fn hand_out(
             entries.all(|entry| entry.is_ok_and(|entry| entry.path().is_file()))
         });
     let mut all = if is_one_source && chosen.problems.len() == 1 {
-        chosen.claims()?.whole(&work, &unread)
+        crate::cli::problems::claims(chosen)?.whole(&work, &unread)
     } else {
-        chosen.claims()?.divide(&work, &unread, &chosen.secrets, copies.path())?
+        crate::cli::problems::claims(chosen)?.divide(
+            &work,
+            &unread,
+            &chosen.secrets,
+            copies.path(),
+        )?
     };
     all.iter_mut().for_each(|share| share.doubts.extend_from_slice(&doubts));
     if all.iter().all(|share| share.folder.is_none()) && !is_students {
@@ -81,7 +86,7 @@ fn hand_out(
 }
 
 /// Whether it is to be opened as `grade` opens a student's upload.
-fn is_upload(path: &Path, is_students: bool, chosen: &Chosen) -> bool {
+fn is_upload(path: &Path, is_students: bool, chosen: &ProblemSet) -> bool {
     let holds_problem = || {
         let folder = path.canonicalize().unwrap_or_default();
         chosen.secrets.iter().any(|secret| secret.starts_with(&folder))
@@ -90,7 +95,7 @@ fn is_upload(path: &Path, is_students: bool, chosen: &Chosen) -> bool {
         || is_students && path.is_dir() && !holds_problem()
 }
 
-fn shares(args: &Args, chosen: &mut Chosen, given: &Path, all: Vec<Share>) -> Vec<Handed> {
+fn shares(args: &Args, chosen: &mut ProblemSet, given: &Path, all: Vec<Share>) -> Vec<Work> {
     let mut handed = Vec::new();
     for (one, share) in std::mem::take(&mut chosen.problems).into_iter().zip(all) {
         if share.folder.is_none() && !given.is_dir() && args.outputs.gradescope.is_none() {
@@ -99,7 +104,7 @@ fn shares(args: &Args, chosen: &mut Chosen, given: &Path, all: Vec<Share>) -> Ve
         }
         let subject =
             share.folder.as_ref().map(|folder| args.named.submission(&one.problem, folder));
-        handed.push(Handed::Share { subject, of: given.into(), share });
+        handed.push(Work::Share { subject, of: given.into(), share });
         chosen.problems.push(one);
     }
     handed

@@ -17,7 +17,7 @@ pub const DEFAULT_SIMULATOR: Simulator = &SnakeProblem;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
-pub(super) enum Builtin {
+pub enum Builtin {
     Snake,
 }
 

@@ -1,12 +1,10 @@
 //! Pairs of settings of which one would silently cancel the other.
 
-use super::Io;
-use super::layers::Layers;
+use super::keys::Config;
 use crate::base::units::count;
 use crate::error::{Error, Result};
-use crate::problem::case_settings::CaseSettings;
+use crate::problem::case_settings::{CaseSettings, Io};
 use crate::problem::model::Problem;
-use crate::problem::overrides::Overrides;
 use crate::problem::roles::Protocol;
 
 const IGNORE: &str = "`stdout = \"ignore\"`";
@@ -14,7 +12,12 @@ const MERGE: &str = "`stderr = \"merge\"`";
 const PROMPTS: &str = "`prompts = \"ignore\"`";
 const INTERACTOR: &str = "an interactor";
 
-pub(super) fn refuse(problem: &mut Problem, layers: &Layers, flags: &Overrides) -> Result<()> {
+pub(super) fn refuse(problem: &mut Problem, keys: &Config, flags: &Config) -> Result<()> {
+    let has_protocol = flags.checker.protocol.is_some() && flags.interactor.protocol.is_some();
+    if has_protocol && keys.checker.program.is_none() && keys.interactor.program.is_none() {
+        return Err(Error::new("--protocol has no program to apply to")
+            .advise("name one with --checker, --interactor or --validator, or leave it out"));
+    }
     let mut all: Vec<&CaseSettings> = problem.cases.iter().map(|case| &*case.settings).collect();
     if all.is_empty() {
         all.push(&problem.usual_settings);
@@ -28,8 +31,7 @@ pub(super) fn refuse(problem: &mut Problem, layers: &Layers, flags: &Overrides) 
     let is_interactive = task.interactor().is_some();
     let decides_alone = task.interactor().is_some_and(|role| role.protocol == Protocol::Kattis);
     // A package may have a checker to no purpose, and its user cannot change that.
-    let names_checker =
-        flags.checker.is_some() || layers.get(|keys| keys.checker.program.as_ref()).is_some();
+    let names_checker = keys.checker.program.is_some();
 
     // Whether both are there, the one that has no effect, and the one that cancels it.
     let pairs = [

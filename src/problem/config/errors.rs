@@ -1,30 +1,15 @@
 //! Turning the parser's complaint into a message with the line and what was probably meant.
 
-use std::ops::Range;
-
-use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
 use serde_json::Value;
 
-use super::{ConfigFile, config_schema};
+use super::keys::config_schema;
+use super::written::ConfigText;
 use crate::error::Error;
+use crate::problem::names::nearest;
 
-pub fn snippet(text: &str, span: Range<usize>) -> String {
-    let span = text.floor_char_boundary(span.start)..text.ceil_char_boundary(span.end);
-    let source = Snippet::source(text).annotation(AnnotationKind::Primary.span(span));
-    let shown = Renderer::plain().render(&[Group::with_level(Level::ERROR).element(source)]);
-    shown.trim_end().to_owned()
-}
-
-/// The candidate that is most like `word`.
-pub fn nearest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
-    let word = word.to_lowercase();
-    let likeness = |candidate| strsim::jaro_winkler(&word, candidate);
-    candidates.into_iter().max_by(|a, b| likeness(a).total_cmp(&likeness(b)))
-}
-
-pub fn explain(file: &ConfigFile, error: &toml::de::Error) -> Error {
+pub(super) fn explain(file: &ConfigText, error: &toml::de::Error) -> Error {
     let (message, span) = (error.message(), error.span().unwrap_or(0..0));
-    let line = file.text.lines().nth(file.line_of(&span) as usize - 1).unwrap_or_default();
+    let line = file.text.lines().nth(file.line_at(span.start) as usize - 1).unwrap_or_default();
     let (cause, advice) = if let Some((key, valid)) = unknown("field", message) {
         (format!("unknown key `{key}`"), advice_on_key(key, &valid))
     } else if let Some((value, valid)) = unknown("variant", message) {

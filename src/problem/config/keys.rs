@@ -1,27 +1,26 @@
-//! The keys of `grader.toml`.
+//! The keys of `grader.toml`, which the flags set too.
 //!
-//! The doc comments here are the descriptions in the JSON Schema. Paths are kept as written.
+//! The doc comments here are the descriptions in the JSON Schema.
 
 use std::collections::BTreeMap;
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
+use std::sync::{Arc, OnceLock};
 
 use schemars::JsonSchema;
-use serde::Deserialize;
-use toml::Spanned;
+use serde::de::value::MapAccessDeserializer;
+use serde::de::{MapAccess, Visitor};
+use serde::{Deserialize, Deserializer};
 
-use super::case_keys::{
-    CaseTable, Codes, LayoutTable, MaskTable, PromptUse, StderrUse, StdoutUse, Workdir,
-};
-use super::plan::PlanEntry;
-use super::solutions::SolutionTable;
-use super::values::{self, Amount, Bound, CommandLine, Globs, OneOrMore, Size, Time};
+use super::values::*;
+use super::written::Written;
 use crate::base::text::LegacyEncoding;
-use crate::compare::Mode;
+use crate::compare::{Mask, Mode};
 use crate::problem::builtin::Builtin;
-use crate::problem::case_settings::Inputs;
+use crate::problem::case_settings::{Inputs, Io};
 use crate::problem::roles::Protocol;
 use crate::problem::scoring::{Scale, Scoring};
+use crate::problem::settings::ReportSettings;
 use crate::program::LanguageSettings;
 
 /// The JSON Schema of `grader.toml`.
@@ -30,26 +29,25 @@ pub fn config_schema() -> schemars::Schema {
 }
 
 /// Settings for the grader. Every key is optional, and paths are relative to this file.
-#[derive(Debug, Default, Deserialize, JsonSchema)]
+#[derive(Debug, Default, Clone, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields, expecting = "a [problems.NAME] table")]
 #[schemars(title = "grader.toml")]
-pub(super) struct Config {
+pub struct Config {
     /// A built-in problem, which supplies a reference, validator, generator, shrinker and replay.
     pub problem: Option<Builtin>,
     /// The folder, zip or problem package with the cases. Default: `cases`, or else this folder.
-    pub cases: Option<PathBuf>,
+    pub cases: Option<Written<PathBuf>>,
     /// How many cases run at once. Default: the number of cores.
     pub jobs: Option<NonZeroUsize>,
     /// The encoding of sources and file names that are not Unicode, such as "euc-kr". Default: detected.
     #[schemars(with = "Option<String>")]
     pub encoding: Option<LegacyEncoding>,
     /// The submission to run when none is named: a source file, a folder or an executable.
-    pub program: Option<PathBuf>,
+    pub program: Option<Written<PathBuf>>,
     /// Your own command, to run in this folder and outside the sandbox when no program is named.
-    #[schemars(with = "Option<CommandLine>")]
-    pub command: Option<Spanned<CommandLine>>,
+    pub command: Option<Written<CommandLine>>,
     /// A command to run once, in this folder, before `command`.
-    pub build: Option<CommandLine>,
+    pub build: Option<Written<CommandLine>>,
     /// Environment variables for `command` and `build`.
     pub env: BTreeMap<String, String>,
     /// Where `command` runs. Default: shared, but fresh for a case with files.
@@ -59,20 +57,18 @@ pub(super) struct Config {
     /// Whether a BOM, CRLF and a missing final newline reach the program. Default: they do, and a submission that fails is tried again without them.
     pub inputs: Option<Inputs>,
     /// A program whose output is the right answer.
-    pub reference: Option<PathBuf>,
+    pub reference: Option<Written<PathBuf>>,
     /// A file that declares the input, by which inputs are validated, generated and shrunk.
-    pub format: Option<PathBuf>,
+    pub format: Option<Written<PathBuf>>,
     /// A program that prints an input, and any arguments. The seed is the last, or stands for `{seed}`.
-    #[schemars(with = "Option<String>")]
-    pub generator: Option<Spanned<PathBuf>>,
+    pub generator: Option<Written<PathBuf>>,
     /// For a multi-pass problem, how often a program may be run on one case. The checker or the interactor asks for each further pass, in the kattis protocol.
-    #[schemars(with = "Option<usize>", range(min = 1))]
-    pub passes: Option<Spanned<usize>>,
+    #[schemars(range(min = 1))]
+    pub passes: Option<Written<usize>>,
     /// A folder of solutions, sorted into `accepted`, `wrong_answer` and so on.
-    pub solutions: Option<PathBuf>,
+    pub solutions: Option<Written<PathBuf>>,
     /// In a set of problems, what this one's scores are scaled to. Default: its own full marks.
-    #[schemars(with = "Option<Amount>")]
-    pub points: Option<Spanned<Amount>>,
+    pub points: Option<Written<Amount>>,
     pub submission: SubmissionTable,
     pub layout: Option<LayoutTable>,
     pub limits: LimitsTable,
@@ -88,36 +84,44 @@ pub(super) struct Config {
     pub check: CheckTable,
     /// Changes to a built-in language, or a new language, by name.
     #[schemars(with = "BTreeMap<String, LanguageSettings>")]
-    pub language: BTreeMap<Spanned<String>, LanguageSettings>,
+    pub language: BTreeMap<Written<String>, LanguageSettings>,
     /// Scored groups of cases. With none, cases count equally out of 100.
     pub group: Vec<GroupTable>,
     /// What a solution should earn, by its path below the solutions folder or by a glob.
     #[schemars(with = "BTreeMap<String, SolutionTable>")]
-    pub solution: BTreeMap<Spanned<String>, SolutionTable>,
+    pub solution: BTreeMap<Written<String>, SolutionTable>,
     /// Text that varies from run to run. It is replaced in the output and the answer, in this order.
     pub mask: Vec<MaskTable>,
     /// Settings for some cases. Where two match, the later one's keys win.
     pub case: Vec<CaseTable>,
     /// Several problems, by name. Each takes any key of a config, and the keys outside are defaults.
     #[schemars(with = "BTreeMap<String, Config>")]
-    pub problems: BTreeMap<Spanned<String>, Config>,
+    pub problems: BTreeMap<Written<String>, Config>,
+
+    /// The file, or of merged layers the nearest.
+    #[serde(skip)]
+    pub path: Option<PathBuf>,
+    /// Where the keys that describe the cases stand, the farthest first: each a file, and the name
+    /// of any `[problems.NAME]`.
+    #[serde(skip)]
+    pub tables: Vec<(PathBuf, Option<String>)>,
+    /// It holds defaults for several problems, which a package overrides.
+    #[serde(skip)]
+    pub holds_defaults: bool,
 }
 
 /// What is taken from a student, and what is added to it.
-#[derive(Debug, Default, Deserialize, JsonSchema)]
+#[derive(Debug, Default, Clone, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, expecting = "a [submission] table")]
-pub(super) struct SubmissionTable {
+pub struct SubmissionTable {
     /// Names or globs of the student's files, in any letter case. Default: all of them or, in a set, the file or folder with the problem's name.
     pub files: Option<Globs>,
     /// Your files and folders, such as a driver, headers and data. They replace the student's copies.
-    #[schemars(with = "Option<OneOrMore>")]
-    pub provide: Option<Spanned<OneOrMore>>,
+    pub provide: Option<Written<OneOrMore>>,
     /// More of your files, which are absent from every build and run whose output a student sees.
-    #[schemars(with = "Option<OneOrMore>")]
-    pub hidden: Option<Spanned<OneOrMore>>,
+    pub hidden: Option<Written<OneOrMore>>,
     /// The folder that students start from. An unchanged copy of one of its files is not their work.
-    #[schemars(with = "Option<PathBuf>")]
-    pub starter: Option<Spanned<PathBuf>>,
+    pub starter: Option<Written<PathBuf>>,
     /// Names or globs of a student's files to pass over, such as "old/**".
     pub ignore: Option<Globs>,
     /// The file or class that starts the program: yours or the student's. Also `--entry`.
@@ -127,14 +131,13 @@ pub(super) struct SubmissionTable {
     /// A command such as "./app", in place of the language's. It runs in the sandbox.
     pub run: Option<CommandLine>,
     /// The files of yours that `grader kit` gives to students, in place of those of `provide`. List any checker too.
-    #[schemars(with = "Option<OneOrMore>")]
-    pub kit: Option<Spanned<OneOrMore>>,
+    pub kit: Option<Written<OneOrMore>>,
 }
 
 /// What one run of one case may use.
-#[derive(Debug, Default, Deserialize, JsonSchema)]
+#[derive(Debug, Default, Clone, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, expecting = "a [limits] table")]
-pub(super) struct LimitsTable {
+pub struct LimitsTable {
     /// CPU time, such as "1s" or "500ms". A bare number is seconds. Default: 5s.
     pub time: Option<Time>,
     /// Elapsed time. By default it follows from `time`.
@@ -146,9 +149,9 @@ pub(super) struct LimitsTable {
 }
 
 /// How an output is compared with the answer when there is no checker.
-#[derive(Debug, Default, Deserialize, JsonSchema)]
+#[derive(Debug, Default, Clone, PartialEq, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, expecting = "a [compare] table with a `mode`")]
-pub(super) struct CompareTable {
+pub struct CompareTable {
     pub mode: Option<Mode>,
     /// Whether upper and lower case are the same.
     pub ignore_case: Option<bool>,
@@ -163,109 +166,223 @@ pub(super) struct CompareTable {
 }
 
 /// A program that judges an output.
-#[derive(Debug, Default, Deserialize, JsonSchema)]
+#[derive(Debug, Default, Clone, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, expecting = "a [checker] table with `program` and `protocol`")]
-pub(super) struct CheckerTable {
+pub struct CheckerTable {
     /// A source file, a folder or an executable.
-    #[schemars(with = "Option<PathBuf>")]
-    pub program: Option<Spanned<PathBuf>>,
+    pub program: Option<Written<PathBuf>>,
     pub protocol: Option<Protocol>,
     /// What the number in a testlib `points X` means. Default: fraction.
     pub scale: Option<Scale>,
 }
 
-#[derive(Debug, Default, Deserialize, JsonSchema)]
+#[derive(Debug, Default, Clone, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, expecting = "a table with `program` and `protocol`")]
-pub(super) struct RoleTable {
+pub struct RoleTable {
     /// A source file, a folder or an executable.
-    #[schemars(with = "Option<PathBuf>")]
-    pub program: Option<Spanned<PathBuf>>,
+    pub program: Option<Written<PathBuf>>,
     pub protocol: Option<Protocol>,
 }
 
-#[derive(Debug, Default, Deserialize, JsonSchema)]
+#[derive(Debug, Default, Clone, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, expecting = "a table with `program` and `protocol`")]
-pub(super) struct ValidatorTable {
+pub struct ValidatorTable {
     /// A source file, a folder or an executable.
-    pub program: Option<PathBuf>,
+    pub program: Option<Written<PathBuf>>,
     pub protocol: Option<Protocol>,
     /// Its arguments, in which `{group}` stands for the input's group. Default: `--group NAME`, where there are groups.
-    pub args: Option<values::ShellWords>,
-}
-
-/// For programs that use named files in their working folder.
-#[derive(Debug, Default, Clone, PartialEq, Eq, Deserialize, JsonSchema)]
-#[serde(default, deny_unknown_fields, expecting = "an [io] table")]
-pub struct Io {
-    /// The file that the program reads. Default: standard input.
-    #[serde(deserialize_with = "values::file_name")]
-    pub input: Option<String>,
-    /// The file that the program writes. Default: standard output.
-    #[serde(deserialize_with = "values::file_name")]
-    pub output: Option<String>,
-}
-
-/// What reports show.
-#[derive(Debug, Default, Clone, PartialEq, Eq, Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields, expecting = "a [report] table")]
-pub struct ReportSettings {
-    /// Which cases get a line. Default: all of a short run, and the failures of a long one.
-    pub cases: Option<Listed>,
-    /// Lines of a diff around the first difference.
-    pub context: Option<usize>,
-    /// How many failures are shown in full.
-    pub failures: Option<usize>,
-    /// The assignment's name in students' feedback. Default: that of its folder.
-    pub title: Option<String>,
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize, JsonSchema)]
-#[serde(rename_all = "lowercase")]
-pub enum Listed {
-    All,
-    Failed,
+    pub args: Option<ShellWords>,
 }
 
 /// What submissions may see. Only `--no-sandbox` switches the sandbox off.
-#[derive(Debug, Default, Deserialize, JsonSchema)]
+#[derive(Debug, Default, Clone, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields, expecting = "a [sandbox] table")]
-pub(super) struct SandboxTable {
+pub struct SandboxTable {
     /// More files and folders to show, read-only.
-    pub read: Vec<PathBuf>,
+    pub read: Vec<Written<PathBuf>>,
 }
 
 /// Settings for `grader check`.
-#[derive(Debug, Default, Deserialize, JsonSchema)]
+#[derive(Debug, Default, Clone, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields, expecting = "a [check] table")]
-pub(super) struct CheckTable {
+pub struct CheckTable {
     /// Codes of findings to leave out: warnings, and the few errors that rest on a presumption.
     pub allow: Vec<String>,
 }
 
-#[derive(Debug, Deserialize, JsonSchema)]
+#[derive(Debug, Clone, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, expecting = "a [[group]] table")]
-pub(super) struct GroupTable {
-    #[schemars(with = "String")]
-    pub name: Spanned<String>,
+pub struct GroupTable {
+    pub name: Written<String>,
     /// Names, folders or globs of cases. A case may be in several groups. Default: the folder of the group's name.
-    #[schemars(with = "Option<OneOrMore>")]
-    pub cases: Option<Spanned<OneOrMore>>,
+    pub cases: Option<Written<OneOrMore>>,
     /// The cases that `grader gen` makes in the folder of the group's name, which then belongs to it.
     #[serde(default)]
-    #[schemars(with = "Vec<PlanEntry>")]
-    pub generate: Vec<Spanned<PlanEntry>>,
+    pub generate: Vec<Written<PlanEntry>>,
     /// A condition that each of its inputs must meet, such as "n <= 1000". It needs a `format`.
     #[serde(rename = "where")]
-    #[schemars(with = "Option<String>")]
-    pub condition: Option<Spanned<String>>,
+    pub condition: Option<Written<String>>,
     /// What the group is worth.
     pub points: Amount,
     #[serde(default)]
     pub scoring: Scoring,
     /// Groups that must pass in full for this one to earn anything.
-    #[schemars(with = "Option<OneOrMore>")]
-    pub requires: Option<Spanned<OneOrMore>>,
+    pub requires: Option<Written<OneOrMore>>,
     /// Whether students may see the input, the answer and their output.
     #[serde(default)]
     pub visible: bool,
+}
+
+/// What a solution should earn, besides what its folder says.
+#[derive(Debug, Clone, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields, expecting = "a [solution.\"NAME\"] table with `passes` or `score`")]
+pub struct SolutionTable {
+    /// It passes these groups, and no other that is worth points.
+    pub passes: Option<Written<OneOrMore>>,
+    /// Its exact score.
+    pub score: Option<Written<Amount>>,
+}
+
+/// One item of `generate`: a generator with its arguments, or a table.
+#[derive(Debug, Clone, JsonSchema)]
+#[serde(untagged)]
+pub enum PlanEntry {
+    Call(String),
+    Table(PlanTable),
+}
+
+#[derive(Debug, Default, Clone, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct PlanTable {
+    /// A generator and its arguments, among which `{seed}` differs for each case.
+    pub run: Option<String>,
+    /// A condition on the format's names. The cases are drawn from the format to meet it.
+    pub r#where: Option<String>,
+    /// How many cases. Default: 1.
+    pub count: Option<u32>,
+    /// The name of their files. Default: made from the words of `run` or `where`.
+    pub name: Option<String>,
+}
+
+/// Written by hand, since an untagged enum would hide what is wrong with a table.
+impl<'de> Deserialize<'de> for PlanEntry {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        struct CallOrTable;
+
+        impl<'de> Visitor<'de> for CallOrTable {
+            type Value = PlanEntry;
+
+            fn expecting(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+                f.write_str("a call such as \"gen.py 10\", or a table with `run` or `where`")
+            }
+
+            fn visit_str<E>(self, call: &str) -> Result<PlanEntry, E> {
+                Ok(PlanEntry::Call(call.into()))
+            }
+
+            fn visit_map<M: MapAccess<'de>>(self, map: M) -> Result<PlanEntry, M::Error> {
+                PlanTable::deserialize(MapAccessDeserializer::new(map)).map(PlanEntry::Table)
+            }
+        }
+
+        deserializer.deserialize_any(CallOrTable)
+    }
+}
+
+/// Where the files of a case are: paths below the cases folder, with {name} for the case's name.
+#[derive(Debug, Clone, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields, expecting = "a [layout] table")]
+pub struct LayoutTable {
+    /// The file that makes a case, such as "{name}.awk". The input may then be absent.
+    pub case: Option<Written<String>>,
+    /// The input, such as "{name}.txt".
+    pub input: Option<Written<String>>,
+    /// The expected output, or a list of which any one may match. Default: "{name}.out".
+    pub answer: Option<Written<OneOrMore>>,
+    /// The arguments, or "" for none. Default: "{name}.args".
+    pub args: Option<Written<String>>,
+    /// The expected exit code, or "" for none. Default: "{name}.status".
+    pub status: Option<Written<String>>,
+    /// The expected stderr, or "" for none. Default: "{name}.stderr".
+    pub stderr: Option<Written<String>>,
+    /// A folder to copy into the working folder, or "" for none. With no {name}, it is for every case. Default: "{name}.files".
+    pub files: Option<Written<String>>,
+    /// A folder of the files that the program must leave, or "" for none. Default: "{name}.outfiles".
+    pub outfiles: Option<Written<String>>,
+}
+
+#[derive(Debug, Clone, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields, expecting = "a [[mask]] table")]
+pub struct MaskTable {
+    /// A regular expression. ^ and $ match at each line.
+    pub pattern: Written<String>,
+    /// What stands in place of each match. $1 is its first group, and $$ a dollar sign. Default: nothing.
+    #[serde(default)]
+    pub replace: String,
+    /// A set's problems share it.
+    #[serde(skip)]
+    pub compiled: Arc<OnceLock<Result<Mask, String>>>,
+}
+
+#[derive(Debug, Clone, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields, expecting = "a [[case]] table")]
+pub struct CaseTable {
+    /// Names, folders or globs of cases.
+    pub name: Written<OneOrMore>,
+    /// Arguments to add to the command.
+    pub args: Option<ShellWords>,
+    /// The exit code that the program should end with: a number, a list, "nonzero" or "any".
+    pub exit_code: Option<Codes>,
+    /// Environment variables to add.
+    #[serde(default)]
+    pub env: BTreeMap<String, String>,
+    #[serde(default)]
+    pub limits: LimitsTable,
+    #[serde(default)]
+    pub compare: CompareTable,
+    /// Why `grader run` expects these cases to fail, or true. One that passes then fails the run.
+    pub xfail: Option<Why>,
+    /// Why these cases are left out, or true.
+    pub skip: Option<Why>,
+    /// It is among the defaults of several problems, so it need not match a case of each.
+    #[serde(skip)]
+    pub is_default: bool,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Workdir {
+    /// All cases run in the command's own folder.
+    Shared,
+    /// Each case runs in a new folder.
+    Fresh,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum StdoutUse {
+    /// It is judged by the answer or the checker.
+    Compare,
+    /// Any output is right, and a case needs no answer.
+    Ignore,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum StderrUse {
+    /// It is part of the output, except in a case that has a file for it.
+    Merge,
+    /// It is compared only in a case that has a file for it.
+    Separate,
+    /// It is never compared.
+    Ignore,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum PromptUse {
+    /// It is output like any other.
+    Keep,
+    /// The input is typed on a terminal. Text on an unfinished line when the program reads is left out.
+    Ignore,
 }

@@ -4,20 +4,12 @@ use std::collections::HashSet;
 use std::path::Path;
 use std::sync::Arc;
 
-use schemars::JsonSchema;
-use serde::de::value::MapAccessDeserializer;
-use serde::de::{MapAccess, Visitor};
-use serde::{Deserialize, Deserializer};
-use toml::Spanned;
-
-use super::ConfigFile;
-use super::keys::{Config, GroupTable};
-use super::layers::Layers;
+use super::keys::{Config, GroupTable, PlanEntry, PlanTable};
+use super::written::Written;
 use crate::base::hash::Digest;
 use crate::error::Result;
 use crate::problem::case::{Case, IssueKind, LayoutIssue};
 use crate::problem::model::Problem;
-use crate::problem::overrides::Overrides;
 use crate::problem::plan::{PlannedCase, Recipe};
 use crate::problem::roles::GeneratorCall;
 
@@ -25,79 +17,27 @@ const MAX_COUNT: u32 = 10_000;
 /// A longer name is cut, and ends in a hash.
 const MAX_NAME: usize = 48;
 
-/// One item of `generate`: a generator with its arguments, or a table.
-#[derive(Debug, JsonSchema)]
-#[serde(untagged)]
-pub(super) enum PlanEntry {
-    Call(String),
-    Table(PlanTable),
-}
-
-#[derive(Debug, Default, Clone, Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
-pub(super) struct PlanTable {
-    /// A generator and its arguments, among which `{seed}` differs for each case.
-    run: Option<String>,
-    /// A condition on the format's names. The cases are drawn from the format to meet it.
-    r#where: Option<String>,
-    /// How many cases. Default: 1.
-    count: Option<u32>,
-    /// The name of their files. Default: made from the words of `run` or `where`.
-    name: Option<String>,
-}
-
-/// Written by hand, since an untagged enum would hide what is wrong with a table.
-impl<'de> Deserialize<'de> for PlanEntry {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        struct CallOrTable;
-
-        impl<'de> Visitor<'de> for CallOrTable {
-            type Value = PlanEntry;
-
-            fn expecting(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
-                f.write_str("a call such as \"gen.py 10\", or a table with `run` or `where`")
-            }
-
-            fn visit_str<E>(self, call: &str) -> Result<PlanEntry, E> {
-                Ok(PlanEntry::Call(call.into()))
-            }
-
-            fn visit_map<M: MapAccess<'de>>(self, map: M) -> Result<PlanEntry, M::Error> {
-                PlanTable::deserialize(MapAccessDeserializer::new(map)).map(PlanEntry::Table)
-            }
-        }
-
-        deserializer.deserialize_any(CallOrTable)
-    }
-}
-
-impl Config {
-    /// If so, its cases have a folder of their own, even before the first is made.
-    pub(super) fn has_plan(&self) -> bool {
-        self.group.iter().any(|group| !group.generate.is_empty())
-    }
-}
-
 /// Gives the problem its plan. A planned case that is not there is an issue, except to `gen`, which
 /// needs it among the cases to know its settings.
-pub(super) fn apply_plan(problem: &mut Problem, layers: &Layers, flags: &Overrides) -> Result<()> {
-    let nearest = layers.find(|keys| Some(&keys.group).filter(|tables| !tables.is_empty()));
-    let Some((tables, config)) = nearest else { return Ok(()) };
-    for table in tables.iter().filter(|table| !table.generate.is_empty()) {
+pub(super) fn apply_plan(problem: &mut Problem, keys: &Config, is_for_gen: bool) -> Result<()> {
+    if keys.group.iter().all(|table| table.generate.is_empty()) {
+        return Ok(());
+    }
+    for table in keys.group.iter().filter(|table| !table.generate.is_empty()) {
         let obstacle = match problem.package {
             Some(_) => Some("a package keeps its cases by its own rules"),
-            None if layers.layout().finds_cases() => Some("[layout] would not find them"),
-            None if !is_plain_name(table.name.get_ref()) => Some("this is no name for a folder"),
+            None if problem.layout.is_some() => Some("[layout] would not find them"),
+            None if !is_plain_name(&table.name.value) => Some("this is no name for a folder"),
             None => None,
         };
         if let Some(obstacle) = obstacle {
             let cause =
                 format!("`generate` writes pairs to a folder of the group's name, and {obstacle}");
-            return Err(config.error_at(table.name.span(), cause));
+            return Err(table.name.error(cause));
         }
         let mut taken = HashSet::new();
         for entry in &table.generate {
-            problem.plan.extend(cases_of(table, entry, config, &mut taken)?);
+            problem.plan.extend(cases_of(table, entry, &mut taken)?);
         }
     }
     let present: HashSet<&[u8]> = problem.cases.iter().map(|case| &*case.name).collect();
@@ -109,7 +49,7 @@ pub(super) fn apply_plan(problem: &mut Problem, layers: &Layers, flags: &Overrid
     let settings = Arc::default();
     for (name, [input, answer]) in absent {
         let name = name.as_str().into();
-        if flags.has_planned_cases {
+        if is_for_gen {
             problem.cases.push(Case::new(name, input, Err(answer), &settings));
         } else {
             problem.issues.push(LayoutIssue { path: input, name, kind: IssueKind::NotGenerated });
@@ -121,12 +61,11 @@ pub(super) fn apply_plan(problem: &mut Problem, layers: &Layers, flags: &Overrid
 /// `taken` holds the names and the recipes of the group's earlier entries.
 fn cases_of(
     group: &GroupTable,
-    entry: &Spanned<PlanEntry>,
-    config: &ConfigFile,
+    entry: &Written<PlanEntry>,
     taken: &mut HashSet<String>,
 ) -> Result<Vec<PlannedCase>> {
-    let fault = |cause: &str| config.error_at(entry.span(), cause);
-    let PlanTable { run, r#where, count, name } = match entry.get_ref() {
+    let fault = |cause: &str| entry.error(cause);
+    let PlanTable { run, r#where, count, name } = match &entry.value {
         PlanEntry::Call(call) => PlanTable { run: Some(call.clone()), ..PlanTable::default() },
         PlanEntry::Table(table) => table.clone(),
     };
@@ -136,7 +75,7 @@ fn cases_of(
                 .advise("keep one; a `where` of the group itself holds for all of its cases"));
         }
         (Some(line), None) => {
-            let call = GeneratorCall::parse(Path::new(&line), |path| config.path_of(path));
+            let call = GeneratorCall::parse(Path::new(&line), |path| entry.resolve(path));
             let call = call.map_err(|why| fault(&why))?;
             let words = call.words().join(" ");
             (Recipe::Run(call), words, Vec::from_iter(line.split_whitespace()).join(" "))
@@ -177,8 +116,8 @@ fn cases_of(
     }
     taken.extend(names.iter().map(|name| name.to_lowercase()));
 
-    let group = group.name.get_ref();
-    let place = (config.path.clone().unwrap_or_default(), config.line_of(&entry.span()));
+    let group = &group.name.value;
+    let place = (entry.file().unwrap_or(Path::new("")).to_owned(), entry.line());
     let case = |(index, own): (usize, String)| PlannedCase {
         name: format!("{group}/{own}"),
         recipe: recipe.clone(),

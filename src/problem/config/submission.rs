@@ -1,51 +1,49 @@
 //! `[submission]`: what is taken from a student, and what the teacher adds to it.
 
+use std::collections::HashSet;
 use std::path::{Component, Path, PathBuf};
 
-use toml::Spanned;
-
-use super::ConfigFile;
-use super::layers::Layers;
+use super::keys::SubmissionTable;
 use super::values::OneOrMore;
-use crate::error::{Context, Error, Result};
+use super::written::Written;
+use crate::error::{Context, Result};
 use crate::problem::leaks::PublicFiles;
 use crate::problem::model::Problem;
+use crate::problem::paths::{entries, or_dot};
 use crate::problem::roles::Provider;
 use crate::program::{FilePatterns, Provided, Source};
 
 /// The cases and the setter's programs must be known.
-pub(super) fn apply_submission(problem: &mut Problem, layers: &Layers) -> Result<()> {
-    problem.submission.files = layers.submission_files();
+pub(super) fn apply_submission(problem: &mut Problem, keys: &SubmissionTable) -> Result<()> {
+    problem.submission.files = keys.files.clone().map(|globs| globs.0).unwrap_or_default();
     let names = problem.submission.files.iter().filter(|name| !is_glob(name));
     let names = names.map(|name| name.trim_start_matches("./")).filter(|name| is_inside(name));
     let mut rules = Source {
         names: names.map(Into::into).collect(),
-        entry: layers.get(|keys| keys.submission.entry.clone()),
-        build: layers.get(|keys| Some(keys.submission.build.as_ref()?.0.clone())),
-        run: layers.get(|keys| Some(keys.submission.run.as_ref()?.0.clone())),
+        entry: keys.entry.clone(),
+        build: keys.build.clone().map(|command| command.0),
+        run: keys.run.clone().map(|command| command.0),
         ..Source::default()
     };
-    if let Some((written, file)) = layers.find(|keys| keys.submission.provide.as_ref()) {
-        rules.provided = provided(written, file, problem)?;
+    if let Some(written) = &keys.provide {
+        rules.provided = provided(written, problem)?;
     }
-    if let Some((written, file)) = layers.find(|keys| keys.submission.hidden.as_ref()) {
-        rules.hidden = provided(written, file, problem)?;
+    if let Some(written) = &keys.hidden {
+        rules.hidden = provided(written, problem)?;
     }
-    if let Some((written, file)) = layers.find(|keys| keys.submission.starter.as_ref()) {
-        let folder = file.path_of(written.get_ref());
+    if let Some(written) = &keys.starter {
+        let folder = written.path();
         if !folder.is_dir() {
-            let cause = format!("there is no folder `{}`", written.get_ref().display());
-            return Err(file
-                .error_at(written.span(), cause)
-                .advise("paths are relative to this file"));
+            let cause = format!("there is no folder `{}`", written.display());
+            return Err(written.error(cause).advise("paths are relative to this file"));
         }
         rules.start_from(&folder)?;
     }
-    if let Some(globs) = layers.get(|keys| Some(keys.submission.ignore.as_ref()?.0.clone())) {
-        rules.ignore = FilePatterns::new(&globs).cannot("read submission.ignore")?;
+    if let Some(globs) = &keys.ignore {
+        rules.ignore = FilePatterns::new(&globs.0).cannot("read submission.ignore")?;
     }
-    if let Some((written, file)) = layers.find(|keys| keys.submission.kit.as_ref()) {
-        let kit = problem.submission.kit.insert(provided(written, file, problem)?);
+    if let Some(written) = &keys.kit {
+        let kit = problem.submission.kit.insert(provided(written, problem)?);
         rules.public = kit.iter().map(|one| one.path().clone()).collect();
     }
     if let Some(Provider::Program(reference)) = &mut problem.roles.answers.solver {
@@ -62,31 +60,18 @@ pub(super) fn apply_submission(problem: &mut Problem, layers: &Layers) -> Result
     let names = std::mem::take(&mut problem.submission.source.names);
     problem.submission.source.follow(&rules);
     problem.submission.source.names.extend(names);
-    match layers.find(|keys| keys.submission.hidden.as_ref()) {
-        Some((written, file)) => {
-            PublicFiles::of(problem)?.refuse_hidden_files_of(problem).map_err(|leak| Error {
-                advice: leak.advice,
-                ..file.error_at(written.span(), leak.cause)
-            })
-        }
-        None => Ok(()),
-    }
+    let Some(written) = &keys.hidden else { return Ok(()) };
+    PublicFiles::of(problem)?.refuse_hidden_files_of(problem).map_err(|leak| written.blame(leak))
 }
 
 /// The files and folders that a key lists. Programs can read them, so none may be a secret.
-fn provided(
-    written: &Spanned<OneOrMore>,
-    file: &ConfigFile,
-    problem: &Problem,
-) -> Result<Vec<Provided>> {
+fn provided(written: &Written<OneOrMore>, problem: &Problem) -> Result<Vec<Provided>> {
     let mut all = Vec::new();
-    for name in &written.get_ref().0 {
-        let fault = |cause: String| file.error_at(written.span(), cause);
-        let paths = matching(&file.path_of(Path::new(name)))?;
+    for name in &written.0 {
+        let paths = matching(&written.resolve(Path::new(name)))?;
         if paths.is_empty() {
-            return Err(
-                fault(format!("there is no `{name}`")).advise("paths are relative to this file")
-            );
+            let error = written.error(format!("there is no `{name}`"));
+            return Err(error.advise("paths are relative to this file"));
         }
         for path in paths {
             // A program may open `data/words.txt` by that name, as well as by `words.txt`.
@@ -97,19 +82,18 @@ fn provided(
             all.push(Provided::new(path));
         }
     }
-    if let Err(leak) = PublicFiles::provided(&all)?.refuse_secrets_of(problem) {
-        return Err(Error { advice: leak.advice, ..file.error_at(written.span(), leak.cause) });
+    let public = PublicFiles::new(all.iter().map(|one| one.path().as_path()))?;
+    public.refuse_secrets_of(problem).map_err(|leak| written.blame(leak))?;
+    let mut seen = HashSet::new();
+    for one in &all {
+        if let Provided::Named { name, .. } = one
+            && !seen.insert(name)
+        {
+            let error = written.error(format!("two of these are called `{name}`"));
+            return Err(error.advise("list the folders that hold them, which keep their names"));
+        }
     }
-    let names = all
-        .iter()
-        .filter_map(|one| if let Provided::Named { name, .. } = one { Some(name) } else { None });
-    let mut seen = std::collections::HashSet::new();
-    match names.into_iter().find(|name| !seen.insert(*name)) {
-        Some(name) => Err(file
-            .error_at(written.span(), format!("two of these are called `{name}`"))
-            .advise("list the folders that hold them, which keep their names")),
-        None => Ok(all),
-    }
+    Ok(all)
 }
 
 fn is_data(path: &Path) -> bool {
@@ -120,19 +104,16 @@ fn is_data(path: &Path) -> bool {
 /// The path if it exists, or else what its last part matches as a glob.
 fn matching(path: &Path) -> Result<Vec<PathBuf>> {
     let pattern = path.file_name().unwrap_or_default().to_string_lossy();
-    let folder = crate::problem::paths::or_dot(path.parent().unwrap_or(path));
     let glob = match globset::Glob::new(&pattern) {
         _ if path.exists() => return Ok(vec![path.into()]),
-        Ok(glob) if is_glob(&pattern) && folder.is_dir() => glob.compile_matcher(),
+        Ok(glob) if is_glob(&pattern) => glob.compile_matcher(),
         _ => return Ok(Vec::new()),
     };
-    let names = std::fs::read_dir(folder)
-        .cannot_at("read", folder)?
-        .flatten()
-        .map(|entry| entry.file_name());
-    let names =
-        names.filter(|name| glob.is_match(name) && !crate::base::junk::is_junk_or_backup(name));
-    let mut paths: Vec<_> = names.map(|name| path.with_file_name(name)).collect();
+    let entries = entries(or_dot(path.parent().unwrap_or(path)))?;
+    let names = entries.iter().filter_map(|entry| entry.file_name());
+    let mut paths = Vec::from_iter(
+        names.filter(|name| glob.is_match(name)).map(|name| path.with_file_name(name)),
+    );
     paths.sort();
     Ok(paths)
 }

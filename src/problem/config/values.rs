@@ -4,17 +4,17 @@
 use std::time::Duration;
 
 use schemars::JsonSchema;
-use serde::de::Error as _;
-use serde::{Deserialize, Deserializer};
+use serde::Deserialize;
 
 use crate::base::units::{Bytes, parse_time};
 use crate::compare::Tolerance;
+use crate::problem::case_settings::ExitCodes;
 use crate::problem::scoring::Points;
 use crate::program::{Scalar, Strings};
 
 macro_rules! read_from_scalar {
     ($name:ident($inner:ty), $parse:expr) => {
-        #[derive(Debug, Clone, Deserialize, JsonSchema)]
+        #[derive(Debug, Clone, PartialEq, Deserialize, JsonSchema)]
         #[serde(try_from = "Scalar")]
         #[schemars(with = "Scalar")]
         pub struct $name(pub $inner);
@@ -42,7 +42,7 @@ fn parse_amount(text: &str) -> Result<Points, String> {
 }
 
 /// One string, or a list of them.
-#[derive(Debug, Default, Deserialize, JsonSchema)]
+#[derive(Debug, Default, Clone, Deserialize, JsonSchema)]
 #[serde(from = "Strings")]
 #[schemars(with = "Strings")]
 pub struct OneOrMore(pub Vec<String>);
@@ -57,7 +57,7 @@ impl From<Strings> for OneOrMore {
 }
 
 /// A name or glob, or a list of them.
-#[derive(Debug, Deserialize, JsonSchema)]
+#[derive(Debug, Clone, Deserialize, JsonSchema)]
 #[serde(try_from = "OneOrMore")]
 #[schemars(with = "Strings")]
 pub struct Globs(pub Vec<String>);
@@ -78,7 +78,7 @@ impl TryFrom<OneOrMore> for Globs {
 }
 
 /// A list of words, or one string that is split as a shell would. Nothing is expanded.
-#[derive(Debug, Deserialize, JsonSchema)]
+#[derive(Debug, Clone, Deserialize, JsonSchema)]
 #[serde(try_from = "Strings")]
 #[schemars(with = "Strings")]
 pub struct ShellWords(pub Vec<String>);
@@ -92,7 +92,7 @@ impl TryFrom<Strings> for ShellWords {
 }
 
 /// A program and its arguments: a list, or one string that is split as a shell would.
-#[derive(Debug, Deserialize, JsonSchema)]
+#[derive(Debug, Clone, Deserialize, JsonSchema)]
 #[serde(try_from = "Strings")]
 #[schemars(with = "Strings")]
 pub struct CommandLine(pub Vec<String>);
@@ -121,18 +121,45 @@ impl TryFrom<Strings> for CommandLine {
     }
 }
 
-/// Reads the name of a file in the program's working folder.
-pub fn file_name<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<String>, D::Error> {
-    let name = String::deserialize(deserializer)?;
-    super::Io::check_name(&name).map_err(D::Error::custom)?;
-    Ok(Some(name))
+#[derive(Debug, Clone, Deserialize, JsonSchema)]
+#[serde(untagged, expecting = "expected a reason in quotes, true or false")]
+pub enum Why {
+    Switch(bool),
+    Reason(String),
 }
 
-impl super::Io {
-    pub(in crate::problem) fn check_name(name: &str) -> Result<(), String> {
-        if matches!(name, "" | "." | "..") || name.contains(['/', '\0']) {
-            return Err(format!("`{name}` is not a plain file name, such as input.txt"));
+impl Why {
+    /// `None` if it is switched off.
+    pub fn reason(&self) -> Option<String> {
+        match self {
+            Self::Switch(is_on) => is_on.then(String::new),
+            Self::Reason(reason) => Some(reason.clone()),
         }
-        Ok(())
+    }
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(untagged, expecting = "expected an exit code, a list of them, \"nonzero\" or \"any\"")]
+enum WrittenCodes {
+    One(i64),
+    List(Vec<i64>),
+    Word(String),
+}
+
+#[derive(Debug, Clone, Deserialize, JsonSchema)]
+#[serde(try_from = "WrittenCodes")]
+#[schemars(with = "WrittenCodes")]
+pub struct Codes(pub ExitCodes);
+
+impl TryFrom<WrittenCodes> for Codes {
+    type Error = String;
+
+    fn try_from(written: WrittenCodes) -> Result<Self, String> {
+        let text = match written {
+            WrittenCodes::One(code) => code.to_string(),
+            WrittenCodes::List(codes) => codes.iter().map(|code| format!("{code} ")).collect(),
+            WrittenCodes::Word(word) => word,
+        };
+        text.parse().map(Self)
     }
 }

@@ -90,10 +90,7 @@ pub(super) fn discover(root: &Path, skip: &[PathBuf], layout: &Layout) -> Discov
     issues.extend_from_slice(&listing.issues);
     let broken: HashSet<_> = listing.issues.iter().map(|issue| &issue.name).collect();
     // A broken link has been named already, so its partner needs no second entry.
-    let is_lone = |issue: &LayoutIssue| {
-        matches!(issue.kind, IssueKind::LoneAnswer | IssueKind::LoneInput { .. })
-    };
-    issues.retain(|issue| !(is_lone(issue) && broken.contains(&issue.name)));
+    issues.retain(|issue| !(issue.is_half_a_case() && broken.contains(&issue.name)));
     sort_naturally(&mut cases);
     if cases.windows(2).any(|pair| pair[0].name == pair[1].name) {
         rename_clashes(root, &mut cases, &mut issues);

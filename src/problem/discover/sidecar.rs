@@ -10,7 +10,7 @@ use super::walk::FileListing;
 use super::{Found, below};
 use crate::base::text::{self, ByteString};
 use crate::error::{Error, Result};
-use crate::problem::case::{Case, IssueKind, LayoutIssue};
+use crate::problem::case::{Case, IssueKind, LayoutIssue, forgive_missing_answers};
 use crate::problem::case_settings::CaseSettings;
 
 /// The longest file of arguments or exit codes, in bytes. Linux takes no longer argument.
@@ -133,11 +133,7 @@ impl<'a> Sidecars<'a> {
         if layout.case.is_none() {
             self.add_cases_without_input(root, layout, found);
         }
-        let cases = found.cases.iter().filter(|case| case.settings.expects_more());
-        let complete: HashSet<_> = cases.map(|case| &case.input).collect();
-        found.issues.retain(|issue| {
-            !(matches!(issue.kind, IssueKind::LoneInput { .. }) && complete.contains(&issue.path))
-        });
+        forgive_missing_answers(&found.cases, &mut found.issues, CaseSettings::expects_more);
 
         // `config.status` is nobody's sidecar, but one among others of its kind has lost its case.
         let family = |kind: Kind, sidecar: &Sidecar<'a>| (kind, Parts::new(sidecar.path).folder);

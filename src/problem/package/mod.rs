@@ -21,14 +21,23 @@ const FORMATS: [&PackageFormat; 3] = [&kattis::FORMAT, &polygon::FORMAT, &cms::F
 pub(super) struct PackageFormat {
     is_package: fn(&Path) -> bool,
     /// Gives all of the problem but where it lies.
-    pub read: fn(&Path) -> Result<Problem>,
+    read: fn(&Path) -> Result<Problem>,
     case_folder: &'static str,
     /// That of the answer to `X.in`. `None` where a case must also be listed somewhere.
     answer_extension: Option<&'static str>,
 }
 
-pub(super) fn format_of(folder: &Path) -> Option<&'static PackageFormat> {
+fn format_of(folder: &Path) -> Option<&'static PackageFormat> {
     FORMATS.into_iter().find(|format| (format.is_package)(folder))
+}
+
+pub(super) fn is_package(folder: &Path) -> bool {
+    format_of(folder).is_some()
+}
+
+/// `None` if the folder is no package.
+pub(super) fn read(folder: &Path) -> Result<Option<Problem>> {
+    format_of(folder).map(|format| (format.read)(folder)).transpose()
 }
 
 /// The package among whose cases `path` lies, which need not exist.

@@ -8,7 +8,7 @@ use crate::base::units::Bytes;
 use crate::compare::Rules;
 use crate::problem::fixture::{Folder, assert_has, marks, meets, names, score};
 use crate::problem::scoring::Scale;
-use crate::problem::{Derivation, Overrides, Problem, Protocol, TimeLimit};
+use crate::problem::{Derivation, Problem, Protocol, TimeLimit};
 use crate::verdict::Verdict;
 
 const MODERN: &str = "problem_format_version: 2025-09\n";
@@ -76,7 +76,9 @@ fn a_legacy_package_needs_no_config() {
     assert_eq!([score(&problem, "AC AC AC"), score(&problem, "AC AC WA")], ["100/100", "0/100"]);
     assert_eq!(problem.secrets(), [folder.path("").canonicalize().unwrap()]);
 
-    let amended = folder.load_with(Overrides { tolerance: Some(0.5), ..Overrides::default() });
+    let amended = folder.load_with(crate::problem::fixture::flags(|keys| {
+        keys.compare.tolerance = Some(crate::problem::Bound(0.5))
+    }));
     let expected = rules("case_sensitive float_tolerance 0.5");
     assert!(amended.unwrap().cases.iter().all(|case| case.settings.compare == expected));
 }

@@ -2,31 +2,35 @@
 
 use std::path::Path;
 
-use super::case::{IssueKind, LayoutIssue};
-use super::model::Problem;
-use super::names::{Names, fixed_start};
-use super::overrides::Overrides;
-use super::paths::path_within;
-use super::scoring::Scheme;
+use super::Loaded;
 use crate::base::text::ByteString;
 use crate::error::{Error, Result};
+use crate::problem::case::{IssueKind, LayoutIssue};
+use crate::problem::model::Problem;
+use crate::problem::names::{Names, fixed_start};
+use crate::problem::paths::path_within;
+use crate::problem::request::Request;
+use crate::problem::scoring::Scheme;
 
-/// Each pattern must match something in one of the problems.
-pub(super) fn select_cases(flags: &Overrides, problems: &mut [&mut Problem]) -> Result<()> {
-    if !flags.selects_cases() {
+/// Applies `--only` and `--exclude`, and leaves out the problems of a set in which they select
+/// nothing. Each pattern must match something in one of the problems.
+pub fn select_cases(request: &Request, loaded: &mut Loaded) -> Result<()> {
+    let mut problems =
+        Vec::from_iter(loaded.problems.iter_mut().flat_map(|member| &mut member.problem));
+    if !request.selects_cases() || problems.is_empty() {
         return Ok(());
     }
-    if let [only_problem] = problems {
+    if let [only_problem] = &problems[..] {
         only_problem.require_cases()?;
     }
-    let mut used = vec![false; flags.only.len() + flags.exclude.len()];
+    let mut used = vec![false; request.only.len() + request.exclude.len()];
     for problem in problems.iter_mut() {
-        select(flags, problem, &mut used)?;
+        select(request, problem, &mut used)?;
     }
     if let Some(unused) = used.iter().position(|used| !used) {
-        let (flag, pattern) = match unused.checked_sub(flags.only.len()) {
-            None => ("only", &flags.only[unused]),
-            Some(index) => ("exclude", &flags.exclude[index]),
+        let (flag, pattern) = match unused.checked_sub(request.only.len()) {
+            None => ("only", &request.only[unused]),
+            Some(index) => ("exclude", &request.exclude[index]),
         };
         let cases = problems.iter().flat_map(|problem| &problem.cases);
         let mut advice = Names::new(cases.map(|case| &*case.name)).advice(pattern);
@@ -36,29 +40,35 @@ pub(super) fn select_cases(flags: &Overrides, problems: &mut [&mut Problem]) -> 
         }
         return Err(Error::new(format!("--{flag} `{pattern}` matches no case")).advise(advice));
     }
-    if problems.iter().all(|problem| problem.selected.is_empty() && problem.issues.is_empty()) {
+    let is_empty = |problem: &Problem| problem.selected.is_empty() && problem.issues.is_empty();
+    if problems.iter().all(|problem| is_empty(problem)) {
         return Err(Error::new("--exclude leaves no case"));
+    }
+    for member in
+        loaded.problems.extract_if(.., |member| member.problem.as_ref().is_ok_and(is_empty))
+    {
+        loaded.others.push((member.label.name().into(), member.problem?.submission.files));
     }
     Ok(())
 }
 
 /// Selects the cases, and keeps the issues that bear on them.
-fn select(flags: &Overrides, problem: &mut Problem, used: &mut [bool]) -> Result<()> {
+fn select(request: &Request, problem: &mut Problem, used: &mut [bool]) -> Result<()> {
     let Problem { cases, issues, selected, .. } = problem;
     let empty_groups: Vec<_> = issues.extract_if(.., |issue| issue.is_empty_group()).collect();
     // A lone answer has a name but is no case, and naming it should explain that.
     let case_names = cases.iter().map(|case| &*case.name);
     let names = Names::new(case_names.chain(issues.iter().map(|issue| &*issue.name)));
-    let mut chosen = vec![flags.only.is_empty(); cases.len() + issues.len()];
-    let (used_by_only, used_by_exclude) = used.split_at_mut(flags.only.len());
-    for (pattern, used) in flags.only.iter().zip(used_by_only) {
+    let mut chosen = vec![request.only.is_empty(); cases.len() + issues.len()];
+    let (used_by_only, used_by_exclude) = used.split_at_mut(request.only.len());
+    for (pattern, used) in request.only.iter().zip(used_by_only) {
         let mut indices = names.select(pattern).map_err(Error::new)?;
         let unseen = issues.iter().enumerate().filter(|(_, issue)| may_hide(issue, pattern));
         indices.extend(unseen.map(|(index, _)| cases.len() + index));
         *used |= !indices.is_empty();
         indices.into_iter().for_each(|index| chosen[index] = true);
     }
-    for (pattern, used) in flags.exclude.iter().zip(used_by_exclude) {
+    for (pattern, used) in request.exclude.iter().zip(used_by_exclude) {
         let indices = names.select(pattern).map_err(Error::new)?;
         *used |= !indices.is_empty();
         indices.into_iter().for_each(|index| chosen[index] = false);

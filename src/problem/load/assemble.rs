@@ -1,46 +1,38 @@
-//! One problem from its parts: the cases or the package first, then the configs, then the flags.
+//! One problem from its parts: the cases or the package first, and then the merged keys.
 
 use std::path::{Path, PathBuf};
 
-use super::config::{self, ConfigFile, Layers, Reach};
-use super::discover::{Discovered, ForeignConfig, discover, is_sample};
-use super::leaks::PublicFiles;
 use super::locate::Locator;
-use super::model::Problem;
-use super::origin::Origin;
-use super::overrides::Overrides;
-use super::package;
-use super::paths::path_within;
-use super::scoring::Scheme;
 use crate::error::{Error, Result};
+use crate::problem::config::{self, Config};
+use crate::problem::discover::{Discovered, ForeignConfig, discover, is_sample};
+use crate::problem::leaks::PublicFiles;
+use crate::problem::model::Problem;
+use crate::problem::origin::Origin;
+use crate::problem::package;
+use crate::problem::paths::path_within;
+use crate::problem::request::Request;
+use crate::problem::scoring::Scheme;
 
-/// Says that a config gives only the settings.
-pub(super) fn set_aside(config: &ConfigFile) -> Option<String> {
-    let path = config.path.as_ref()?.display();
-    Some(format!("{path} is for other cases: its limits, checker and groups do not apply"))
-}
-
-/// The cases in a plain folder, outside `skip`, the submissions and the solutions.
-pub(super) fn find_cases(
+/// The cases in a plain folder, outside `skip`, the submissions and the solutions. This is where
+/// the keys choose a source of cases.
+pub fn find_cases(
     folder: &Path,
     mut skip: Vec<PathBuf>,
     locator: &Locator,
-    layers: &Layers,
-    flags: &Overrides,
-) -> Discovered {
+    keys: &Config,
+) -> Result<Discovered> {
     if !folder.is_dir() {
-        return Discovered::default();
+        return Ok(Discovered::default());
     }
-    let solutions =
-        flags.solutions.clone().or_else(|| layers.reaching(Reach::Defaults).solutions());
-    skip.extend(solutions.and_then(|solutions| path_within(&solutions, folder)));
     skip.extend(
-        locator.submissions_in(folder).into_iter().filter(|path| folder.join(path).is_dir()),
+        keys.solutions.iter().filter_map(|solutions| path_within(&solutions.path(), folder)),
     );
-    discover(folder, &skip, &layers.layout())
+    skip.extend(locator.submissions_in(folder));
+    Ok(discover(folder, &skip, &keys.layout()?))
 }
 
-pub(super) fn of_folder(found: Discovered, folder: &Path) -> Problem {
+pub fn of_folder(found: Discovered, folder: &Path) -> Problem {
     let Discovered { mut cases, issues, linked: mut hidden, foreign_config, .. } = found;
     for case in &mut cases {
         case.visible = is_sample(&case.name);
@@ -62,16 +54,14 @@ pub(super) fn of_folder(found: Discovered, folder: &Path) -> Problem {
     }
 }
 
-/// Lays the configs and the flags over what a folder or a package gave.
-pub(super) fn finish(
-    base: Problem,
-    origin: &Origin,
-    layers: &Layers,
-    flags: &Overrides,
-) -> Result<Problem> {
+/// Lays the keys over what a folder or a package gave.
+pub fn finish(base: Problem, origin: &Origin, keys: &Config, request: &Request) -> Result<Problem> {
     let mut problem = Problem { origin: origin.clone(), ..base };
-    config::apply(&mut problem, layers, flags)?;
-    refuse_foreign_config(&mut problem, layers, flags)?;
+    if problem.package.is_none() {
+        problem.layout = Some(keys.layout()?).filter(|layout| layout.finds_cases());
+    }
+    config::apply(&mut problem, keys, request)?;
+    refuse_foreign_config(&mut problem, keys)?;
     if problem.package.is_some() {
         PublicFiles::of(&problem)?.refuse_secrets_of(&problem)?;
     }
@@ -81,17 +71,13 @@ pub(super) fn finish(
 }
 
 /// Another judge's problem may need its checker, so the user must say how outputs are judged.
-fn refuse_foreign_config(problem: &mut Problem, layers: &Layers, flags: &Overrides) -> Result<()> {
+fn refuse_foreign_config(problem: &mut Problem, keys: &Config) -> Result<()> {
     let Some(ForeignConfig { judge, path }) = problem.foreign_config.take() else { return Ok(()) };
     let unread =
         format!("this is a problem for {judge}, whose checker, limits and scoring are not read");
-    let has_comparison = flags.compare.is_some()
-        || flags.tolerance.is_some()
-        || flags.ignore_case
-        || layers.reaching(Reach::Defaults).has_comparison();
     let advice = if problem.cases.is_empty() {
         "generate or unpack its cases with its own tools, and name their folder with --cases"
-    } else if has_comparison || problem.roles.has_decider() {
+    } else if keys.compare.has_rules() || problem.roles.has_decider() {
         problem.notes.push(unread);
         return Ok(());
     } else if judge == "Kattis" {

@@ -2,8 +2,8 @@ use std::time::Duration;
 
 use crate::archive::tests::zip_of;
 use crate::base::units::Bytes;
-use crate::problem::fixture::{Folder, assert_has, names};
-use crate::problem::{Overrides, Problem, ProblemSet, Problems, TimeLimit};
+use crate::problem::fixture::{Folder, assert_has, flags, names};
+use crate::problem::{Loaded, Problem, Request, TimeLimit, Written};
 
 const HOMEWORK: &str = "
 limits = { time = 2, memory = 64 }
@@ -35,46 +35,41 @@ fn homework() -> Folder {
     .and("package/data/secret/1.in package/data/secret/1.ans")
 }
 
-fn set_with(folder: &Folder, flags: Overrides) -> ProblemSet {
-    match folder.load_all(flags).unwrap().problems {
-        Problems::Set(set) => set,
-        Problems::One(problem) => panic!("one problem: {problem:?}"),
-    }
+fn set_with(folder: &Folder, flags: Request) -> Loaded {
+    let loaded = folder.load_all(flags).unwrap();
+    assert!(loaded.set.is_some(), "one problem");
+    loaded
 }
 
-fn set(folder: &Folder) -> ProblemSet {
-    set_with(folder, Overrides::default())
+fn set(folder: &Folder) -> Loaded {
+    set_with(folder, Request::default())
 }
 
-fn members(set: &ProblemSet) -> Vec<&str> {
-    set.members.iter().map(|member| member.name.as_str()).collect()
+fn problem(set: &Loaded, index: usize) -> &Problem {
+    set.problems[index].problem.as_ref().unwrap()
 }
 
-fn problem(set: &ProblemSet, index: usize) -> &Problem {
-    set.members[index].problem.as_ref().unwrap()
-}
-
-fn choosing(names: &[&str]) -> Overrides {
-    Overrides { problem: names.iter().map(|&name| name.into()).collect(), ..Overrides::default() }
+fn choosing(names: &[&str]) -> Request {
+    Request { problem: names.iter().map(|&name| name.into()).collect(), ..Request::default() }
 }
 
 #[test]
 fn the_nearest_word_on_each_key_decides_and_a_package_is_nearer_than_a_default() {
     let set = set(&homework());
-    assert_eq!(members(&set), ["zeta", "own", "alpha"]);
+    assert_eq!(set.names(), ["zeta", "own", "alpha"]);
     for (index, seconds, mebibytes) in [(0, 2, 64), (1, 1, 32), (2, 9, 64)] {
         let limits = &problem(&set, index).limits;
         assert_eq!(limits.time, TimeLimit::Fixed(Duration::from_secs(seconds)));
         assert_eq!(limits.memory, Bytes::mib(mebibytes));
     }
-    let [zeta, own, _] = &set.members[..] else { panic!() };
-    assert_eq!((&zeta.points, &own.points), (&Some("30".parse().unwrap()), &None));
-    assert_eq!(zeta.submission_files, ["Z*.py"]);
+    let [zeta, own, _] = &set.problems[..] else { panic!() };
+    assert_eq!((&zeta.label.points, &own.label.points), (&Some("30".parse().unwrap()), &None));
+    assert_eq!(problem(&set, 0).submission.files, ["Z*.py"]);
     assert_eq!(problem(&set, 0).roles.checkers.len(), 1);
     assert_eq!(problem(&set, 0).cases[0].settings.exit_code.to_string(), "1");
     assert_eq!(names(&problem(&set, 1).cases), "1");
     let factors = |index: usize| {
-        let python = &set.members[index].settings.languages["python"];
+        let python = &set.problems[index].settings.languages["python"];
         (python.time_factor, python.memory_factor)
     };
     assert_eq!([0, 1].map(factors), [(Some(3.0), Some(2.0)), (Some(3.0), None)]);
@@ -99,7 +94,7 @@ fn a_problem_keeps_the_config_beside_its_cases() {
 fn what_is_not_selected_is_still_secret() {
     let folder = homework();
     let set = set_with(&folder, choosing(&["ALPHA", "zeta"]));
-    assert_eq!((members(&set), &*set.unselected[0].name), (vec!["zeta", "alpha"], "own"));
+    assert_eq!((set.names(), &*set.others[0].0), (vec!["zeta", "alpha"], "own"));
     let secrets = ["grader.toml", "model.py", "own", "package", "z/cases"];
     let secrets = secrets.map(|path| folder.path(path).canonicalize().unwrap());
     assert_eq!(set.secrets, secrets);
@@ -113,16 +108,16 @@ fn a_command_or_a_flag_for_one_problem_asks_which() {
     let error = |flags| folder.load_all(flags).unwrap_err().to_string();
     assert_has(&folder.error(), &["3 problems", "--problem: zeta, own, alpha"]);
     assert_has(&error(choosing(&["zetta"])), &["did you mean `zeta`"]);
-    let reference = Overrides { reference: Some("a.py".into()), ..Overrides::default() };
+    let reference = flags(|keys| keys.reference = Some(Written::flag("a.py".into())));
     assert_has(&error(reference), &["--reference is for one problem"]);
-    let single = Overrides { cases: Some(folder.path("own")), ..choosing(&["own"]) };
+    let single = Request { cases: Some(folder.path("own")), ..choosing(&["own"]) };
     assert_has(&error(single), &["a single problem"]);
 }
 
 #[test]
 fn only_leaves_out_the_problems_in_which_it_selects_nothing() {
-    let only = |pattern: &str| Overrides { only: vec![pattern.into()], ..Overrides::default() };
-    assert_eq!(members(&set_with(&homework(), only("*1"))), ["own", "alpha"]);
+    let only = |pattern: &str| Request { only: vec![pattern.into()], ..Request::default() };
+    assert_eq!(set_with(&homework(), only("*1")).names(), ["own", "alpha"]);
     assert_has(&homework().load_all(only("x")).unwrap_err().cause, &["matches no case"]);
 }
 
@@ -134,7 +129,7 @@ fn a_broken_problem_keeps_its_place_and_names_its_line() {
     folder.write("package/problem.yaml", "type: submit-answer");
     folder.write("own/grader.toml", "\npoints = 3");
     let set = set(&folder);
-    let error = |index: usize| folder.plain(set.members[index].problem.as_ref().unwrap_err());
+    let error = |index: usize| folder.plain(set.problems[index].problem.as_ref().unwrap_err());
     assert_eq!(names(&problem(&set, 0).cases), "bad");
     assert_has(&error(1), &["own/grader.toml:2: `points` weighs"]);
     assert_has(&error(2), &["package/problem.yaml: submit-answer"]);
@@ -174,15 +169,15 @@ fn packages_in_a_folder_or_a_zip_are_never_merged() {
     let folder = Folder::with(&files);
     folder.write("c.zip", zip_of(&files));
     for (given, shown) in [("contest", "contest/p2/cases"), ("c.zip", "c.zip/contest/p2/cases")] {
-        let set = set_with(&folder, Overrides { cases: Some(folder.path(given)), ..choosing(&[]) });
-        assert_eq!(members(&set), ["p3", "p2", "p10", "tools"]);
+        let set = set_with(&folder, Request { cases: Some(folder.path(given)), ..choosing(&[]) });
+        assert_eq!(set.names(), ["p3", "p2", "p10", "tools"]);
         assert_eq!(
             (names(&problem(&set, 1).cases), &problem(&set, 1).origin.given),
             ("2".into(), &folder.path(shown))
         );
         assert_eq!(names(&problem(&set, 2).cases), "secret/1");
-        assert_eq!(set.members[1].submission_files, ["x.c"]);
-        let error = |index: usize| folder.plain(set.members[index].problem.as_ref().unwrap_err());
+        assert_eq!(problem(&set, 1).submission.files, ["x.c"]);
+        let error = |index: usize| folder.plain(set.problems[index].problem.as_ref().unwrap_err());
         assert!(error(0).starts_with(given), "{}", error(0));
         assert_has(&error(3), &["tools: these cases lie beside other problems"]);
     }
@@ -194,6 +189,6 @@ fn packages_in_a_folder_or_a_zip_are_never_merged() {
 fn a_config_with_no_cases_or_in_a_submission_makes_no_set() {
     let folder = Folder::with(&[("kim/grader.toml", ""), ("lee/grader.toml", "")]);
     let folder = folder.and("1.in 1.out kim/2.in kim/2.out");
-    let flags = Overrides { submissions: vec![folder.path("kim")], ..Overrides::default() };
+    let flags = Request { submissions: vec![folder.path("kim")], ..Request::default() };
     assert_eq!(names(&folder.load_with(flags).unwrap().cases), "1");
 }
