@@ -3,5 +3,5 @@ use std::process::ExitCode;
 use casegrader::{cli, process};
 
 fn main() -> ExitCode {
-    process::with_zygote(|| cli::main(std::env::args_os().collect()))
+    process::with_launchers(|| cli::main(std::env::args_os().collect()))
 }

@@ -119,6 +119,11 @@ pub fn thread_time() -> Duration {
     clock_gettime(ClockId::ThreadCPUTime).try_into().unwrap_or_default()
 }
 
+/// Makes a file, or empties the one that is there.
+pub fn create(path: &Path, executable: bool) -> io::Result<File> {
+    File::options().write(true).create(true).truncate(true).mode(mode(executable)).open(path)
+}
+
 /// Makes a file that must not exist yet.
 pub fn create_new(path: &Path, executable: bool) -> io::Result<File> {
     File::options().write(true).create_new(true).mode(mode(executable)).open(path)

@@ -1,11 +1,27 @@
-//! What comes of a program and an interactor talking to each other.
+//! A program and an interactor talking to each other.
+//!
+//! The grader relays every byte. That yields a transcript, spares both sides a SIGPIPE, and fixes
+//! the order of events: the interactor sees the end of its input only once the program has been
+//! reaped and, if the program failed, only once it has finished with what it was already sent.
+//!
+//! Waiting for the other side, or for the relay, is not the program's doing. So its wall limit
+//! applies to each silence in which both sides wait, and only a multiple of it to the whole.
 
-use std::collections::VecDeque;
+use std::io;
+use std::time::{Duration, Instant};
 
-use serde::{Deserialize, Serialize};
+use super::launcher::{Launcher, Peer, Stream};
+use super::running::{Running, TICK};
+use super::transcript::{Recorder, Speaker, Transcript};
+use super::{Ending, Job, Limit, Limits, Outcome};
+use crate::error::{Context, Result};
 
-use super::{Ending, Outcome};
-use crate::base::text::ByteString;
+/// How much is read at once, and how much may wait for one side before the other has to.
+const CHUNK: usize = 1 << 16;
+/// The relay stays awake this long after a message, since waking it takes longer than most replies.
+const REPLY_TIME: Duration = Duration::from_micros(100);
+/// A whole dialogue may last this many times the wall limit.
+const WALL_FACTOR: u32 = 10;
 
 /// Which endings leave the other side of a dialogue to finish.
 #[derive(Clone, Copy)]
@@ -24,134 +40,130 @@ pub struct Dialogue {
     pub transcript: Transcript,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Speaker {
-    Program,
-    Interactor,
-}
+impl dyn Launcher {
+    /// Runs a program here and an interactor on another launcher of the same sandbox, each reading
+    /// what the other writes.
+    pub fn converse(
+        &mut self,
+        program: Job<'_>,
+        (other, interactor): (&mut dyn Launcher, Job<'_>),
+        clean: CleanEndings<'_>,
+    ) -> Result<Dialogue> {
+        let max_silence = program.limits.wall;
+        let whole = max_silence * WALL_FACTOR;
+        // The interactor waits for the program, so it must outlast it.
+        let mut interactor = Party::start(other, interactor, whole + interactor.limits.wall)?;
+        let mut program = Party::start(self, program, whole)?;
+        let (mut recorder, mut buffer) = (Recorder::default(), vec![0; CHUNK]);
+        let (mut last_word, mut interactor_first, mut deadlocked) = (Instant::now(), false, false);
 
-/// The first and the last lines of a dialogue.
-#[derive(Debug, Default, Clone, PartialEq, Serialize, Deserialize)]
-pub struct Transcript {
-    pub head: Vec<(Speaker, ByteString)>,
-    /// The number of lines between `head` and `tail`.
-    pub skipped: u64,
-    pub tail: VecDeque<(Speaker, ByteString)>,
-    /// The number of lines that the program went on to write after `tail`, with no reply.
-    #[serde(default)]
-    pub unanswered: u64,
-}
+        while !(program.running.is_done() && interactor.running.is_done()) {
+            let timeout = if last_word.elapsed() < REPLY_TIME { Duration::ZERO } else { TICK };
+            let relayed = relay(&mut program, &mut interactor, timeout, &mut buffer, &mut recorder);
+            if relayed.cannot("relay an interaction")? > 0 {
+                last_word = Instant::now();
+            }
+            if !interactor.running.child.is_open(Stream::Stdout) && program.unsent.is_empty() {
+                program.close_input();
+            }
 
-/// Makes a transcript. A program may write on and on after the line that was rejected, and those
-/// lines must not push that one out.
-#[derive(Default)]
-pub(super) struct Recorder {
-    all: Transcript,
-    /// The number of lines that the program has begun since the interactor last spoke.
-    monologue: u64,
-    /// The transcript as it was a few lines into the monologue.
-    before_monologue: Option<Transcript>,
-}
-
-impl Recorder {
-    const MONOLOGUE_KEPT: u64 = 4;
-
-    pub fn record(&mut self, speaker: Speaker, bytes: &[u8]) {
-        for piece in bytes.split_inclusive(|&byte| byte == b'\n') {
-            if speaker == Speaker::Interactor {
-                (self.monologue, self.before_monologue) = (0, None);
-            } else if !self.all.is_in_line_of(speaker) {
-                if self.monologue == Self::MONOLOGUE_KEPT {
-                    self.before_monologue = Some(self.all.clone());
+            if let Some(ending) = interactor.ending() {
+                interactor_first |= interactor.close_input();
+                if interactor_first && !(clean.interactor)(ending) {
+                    program.running.child.stop(Ending::Cancelled);
                 }
-                self.monologue += 1;
+            } else if program.running.is_done() && interactor.unsent.is_empty() {
+                // After a deadlock, the end of its input shows whether the interactor was stuck.
+                if deadlocked || program.ending() == Some(clean.program) {
+                    if interactor.close_input() {
+                        last_word = Instant::now();
+                    }
+                } else if interactor.running.child.is_idle_since(last_word) {
+                    interactor.running.child.stop(Ending::Cancelled);
+                    interactor.close_input();
+                }
             }
-            self.all.add(speaker, piece);
-        }
-    }
-
-    pub fn finish(self) -> Transcript {
-        let unanswered = self.monologue.saturating_sub(Self::MONOLOGUE_KEPT);
-        match self.before_monologue {
-            Some(before) if unanswered > Self::MONOLOGUE_KEPT => {
-                Transcript { unanswered, ..before }
+            let is_idle = |party: &mut Party| party.running.child.is_idle_since(last_word);
+            if last_word.elapsed() > max_silence
+                && [&mut program, &mut interactor].map(is_idle) == [true; 2]
+            {
+                deadlocked |= program.ending().is_none();
+                let stuck = if program.ending().is_none() { &mut program } else { &mut interactor };
+                stuck.running.child.stop(Ending::Exceeded(Limit::Wall));
+                last_word = Instant::now();
             }
-            _ => self.all,
         }
+        let (program, interactor) = (program.running.finish()?, interactor.running.finish()?);
+        Ok(Dialogue { program, interactor, interactor_first, transcript: recorder.finish() })
     }
 }
 
-impl Transcript {
-    const HEAD: usize = 4;
-    const TAIL: usize = 10;
-    const WIDTH: usize = 200;
-
-    pub fn last_speaker(&self) -> Option<Speaker> {
-        self.tail.back().map(|(speaker, _)| *speaker)
+/// Waits for either side, and passes on what each has said. Gives the amount of that.
+fn relay<'a>(
+    program: &mut Party<'a>,
+    interactor: &mut Party<'a>,
+    timeout: Duration,
+    buffer: &mut [u8],
+    recorder: &mut Recorder,
+) -> io::Result<usize> {
+    if timeout.is_zero() {
+        std::thread::yield_now();
     }
-
-    fn is_in_line_of(&self, speaker: Speaker) -> bool {
-        self.tail.back().is_some_and(|(last, line)| *last == speaker && !line.ends_with(b"\n"))
-    }
-
-    /// Adds a line, or a piece of one.
-    fn add(&mut self, speaker: Speaker, piece: &[u8]) {
-        if !self.is_in_line_of(speaker) {
-            let mut line = self.make_room().unwrap_or_default();
-            line.0.clear();
-            self.tail.push_back((speaker, line));
-        }
-        if let Some((_, ByteString(line))) = self.tail.back_mut() {
-            line.extend(piece.iter().take(Self::WIDTH.saturating_sub(line.len())));
-            if piece.ends_with(b"\n") && !line.ends_with(b"\n") {
-                line.push(b'\n');
-            }
-        }
-    }
-
-    /// Makes room for one more line. Gives a line that was dropped, for its allocation.
-    fn make_room(&mut self) -> Option<ByteString> {
-        let oldest = (self.tail.len() == Self::TAIL).then(|| self.tail.pop_front())??;
-        if self.head.len() < Self::HEAD {
-            self.head.push(oldest);
-            return None;
-        }
-        self.skipped += 1;
-        Some(oldest.1)
-    }
+    program.running.obey_cancellation();
+    interactor.running.obey_cancellation();
+    program.running.child.wait(Some(&mut *interactor.running.child), timeout)?;
+    let asked = program.tell(interactor, buffer)?;
+    recorder.record(Speaker::Program, &buffer[..asked]);
+    let answered = interactor.tell(program, buffer)?;
+    recorder.record(Speaker::Interactor, &buffer[..answered]);
+    Ok(asked + answered)
 }
 
-#[cfg(test)]
-mod tests {
-    use super::*;
+struct Party<'a> {
+    running: Running<'a>,
+    /// Its input has not been closed.
+    is_listening: bool,
+    unsent: Vec<u8>,
+}
 
-    #[test]
-    fn a_transcript_keeps_the_first_and_last_lines_however_they_arrive() {
-        let mut transcript = Recorder::default();
-        for round in 0..10 {
-            transcript.record(Speaker::Program, b"? ");
-            transcript.record(Speaker::Program, format!("{round}\n").as_bytes());
-            transcript.record(Speaker::Interactor, &[&[b'x'; 500][..], b"\n"].concat());
-        }
-        let transcript = transcript.finish();
-        let Transcript { head, skipped, tail, .. } = &transcript;
-        assert_eq!((head.len(), *skipped, tail.len()), (4, 6, 10));
-        assert_eq!((&head[2].1[..], &tail[8].1[..]), (&b"? 1\n"[..], &b"? 9\n"[..]));
-        assert_eq!((transcript.last_speaker(), tail[9].1.len()), (Some(Speaker::Interactor), 201));
+impl<'a> Party<'a> {
+    fn start(launcher: &'a mut dyn Launcher, job: Job, wall: Duration) -> Result<Self> {
+        let limits = Limits { wall, ..job.limits };
+        let job = Job { limits, typing: None, likely_output: None, ..job };
+        let running = Running::start(launcher, job, Peer::Partner)?;
+        Ok(Self { running, is_listening: true, unsent: Vec::new() })
     }
 
-    #[test]
-    fn a_program_that_writes_on_does_not_hide_the_last_exchange() {
-        let mut recorder = Recorder::default();
-        for round in 0..100 {
-            recorder.record(Speaker::Program, format!("? {round}\n").repeat(20).as_bytes());
-            recorder.record(Speaker::Interactor, format!("no {round}\n").as_bytes());
+    fn ending(&self) -> Option<Ending> {
+        self.running.child.ending()
+    }
+
+    /// Says whether it was still open.
+    fn close_input(&mut self) -> bool {
+        self.running.child.close_input();
+        std::mem::take(&mut self.is_listening)
+    }
+
+    /// Passes on what it has printed, unless the listener is far behind. Leaves a copy in `buffer`.
+    fn tell(&mut self, listener: &mut Self, buffer: &mut [u8]) -> io::Result<usize> {
+        listener.send(&[])?;
+        let room = if listener.unsent.len() < CHUNK { CHUNK } else { 0 };
+        let count = self.running.pump(&mut buffer[..room])?;
+        if count > 0 {
+            listener.send(&buffer[..count])?;
         }
-        recorder.record(Speaker::Program, b"? rejected\n");
-        recorder.record(Speaker::Program, "? again\n".repeat(11_745).as_bytes());
-        let Transcript { head, skipped, tail, unanswered } = recorder.finish();
-        assert_eq!((&tail[5].1[..], &tail[6].1[..]), (&b"no 99\n"[..], &b"? rejected\n"[..]));
-        assert_eq!((head.len() + tail.len()) as u64 + skipped + unanswered, 2100 + 11_746);
+        Ok(count)
+    }
+
+    /// Queues `bytes`, and writes as much of the queue as there is room for.
+    fn send(&mut self, bytes: &[u8]) -> io::Result<()> {
+        self.unsent.extend_from_slice(bytes);
+        if !self.is_listening || self.ending().is_some() {
+            self.unsent.clear();
+        } else if !self.unsent.is_empty() {
+            let count = self.running.child.write(&self.unsent)?;
+            self.unsent.drain(..count);
+        }
+        Ok(())
     }
 }

@@ -2,15 +2,17 @@
 //! would do, and the fake holds that to the job's limits.
 
 use std::any::Any;
-use std::io::{self, Cursor, Read};
+use std::cell::RefCell;
+use std::io::{self, Read};
 use std::path::Path;
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
+use super::launcher::{Child, Peer, Stream};
 use super::stop::Cancellation;
 use super::{
-    CleanEndings, Command, Dialogue, Ending, Ends, Input, Isolation, Job, Launcher, Limit, Limits,
-    Outcome, Running, Sandbox, Scratch, Speaker, Usage,
+    Command, Ending, Ends, Input, Isolation, Job, Launcher, Limit, Limits, Outcome, Sandbox,
+    Scratch, Usage,
 };
 use crate::base::temp::TempFolder;
 use crate::base::units::Bytes;
@@ -82,13 +84,23 @@ struct FakeLauncher {
     scratch: Option<TempFolder>,
 }
 
-struct FakeRun {
-    stdout: Cursor<String>,
-    outcome: Outcome,
+thread_local! {
+    /// What the last run was given. A dialogue starts its interactor just before its program.
+    static LAST_INPUT: RefCell<String> = RefCell::default();
 }
 
-impl FakeLauncher {
-    fn run(&self, job: &Job, input: String) -> Result<FakeRun> {
+impl Launcher for FakeLauncher {
+    fn scratch(&mut self, _command: &Command, _limits: &Limits) -> Result<Scratch> {
+        Ok(Scratch::at(self.scratch.insert(TempFolder::new()?).path().into()))
+    }
+
+    fn spawn(&mut self, job: Job<'_>, peer: Peer) -> Result<Box<dyn Child>> {
+        let input = match job.stdin.or(job.files.first()) {
+            Some(Input(file)) => io::read_to_string(file).unwrap().trim().into(),
+            None if peer == Peer::Partner => LAST_INPUT.take(),
+            None => String::new(),
+        };
+        LAST_INPUT.set(input.clone());
         let program = Path::new(&job.command.argv[0]).file_name().unwrap().display().to_string();
         let start = {
             let (starts, going) = &mut *self.sandbox.runs.lock().unwrap();
@@ -99,90 +111,76 @@ impl FakeLauncher {
         };
         let behaviour = (self.sandbox.script)(&start);
         self.sandbox.runs.lock().unwrap().1 -= 1;
-        let mut run = behaviour?.under(&job.limits);
-        if self.cancellation.is_set() {
-            run.outcome.ending = Ending::Cancelled;
-        }
-        Ok(run)
+        Ok(Box::new(FakeChild::new(behaviour?, &job.limits)))
+    }
+
+    fn cancellation(&self) -> &Cancellation {
+        &self.cancellation
     }
 }
 
-impl Behaviour {
-    fn under(self, limits: &Limits) -> FakeRun {
-        let (output, wall) = (Bytes(self.stdout.len() as u64), self.cpu + self.idle);
-        let passed = [
-            (output > limits.output, Limit::Output),
-            (self.memory > limits.memory, Limit::Memory),
-            (self.cpu > limits.cpu, Limit::Cpu),
-            (wall > limits.wall, Limit::Wall),
-        ];
-        let ending = match passed.into_iter().find(|(is_passed, _)| *is_passed) {
-            Some((_, limit)) => Ending::Exceeded(limit),
-            None => self.ending.unwrap_or(Ending::Exited(0)),
+/// It prints all that it has to say at once, and ends in the first wait. Of the two sides of a
+/// dialogue, the one that takes less time ends first.
+struct FakeChild {
+    stdout: io::Cursor<String>,
+    stderr: String,
+    outcome: Outcome,
+    has_ended: bool,
+}
+
+impl FakeChild {
+    fn new(behaviour: Behaviour, limits: &Limits) -> Self {
+        let Behaviour { stdout, stderr, cpu, memory, disturbed, doubt, inconclusive, .. } =
+            behaviour;
+        let wall = cpu + behaviour.idle;
+        let ending = if memory > limits.memory {
+            Ending::Exceeded(Limit::Memory)
+        } else if cpu > limits.cpu {
+            Ending::Exceeded(Limit::Cpu)
+        } else if wall > limits.wall {
+            Ending::Exceeded(Limit::Wall)
+        } else {
+            behaviour.ending.unwrap_or(Ending::Exited(0))
         };
         // A program is stopped just past its limit.
         let stopped = |time: Duration, limit| time.min(limit + Duration::from_millis(1));
-        let (cpu, wall) = (stopped(self.cpu, limits.cpu), stopped(wall, limits.wall));
-        let mut stderr = Ends::default();
-        stderr.push(self.stderr.as_bytes());
-        let Self { stdout, memory, disturbed, doubt, inconclusive, .. } = self;
-        let usage = Usage { cpu, wall, memory };
-        let outcome = Outcome {
-            ending,
-            usage,
-            output,
-            stderr,
-            dialogue: None,
-            disturbed,
-            doubt,
-            asked_for_too_much: false,
-            inconclusive,
-        };
-        FakeRun { stdout: Cursor::new(stdout), outcome }
+        let usage =
+            Usage { cpu: stopped(cpu, limits.cpu), wall: stopped(wall, limits.wall), memory };
+        let outcome =
+            Outcome { ending, usage, disturbed, doubt, inconclusive, ..Outcome::default() };
+        Self { stdout: io::Cursor::new(stdout), stderr, outcome, has_ended: false }
     }
 }
 
-impl Launcher for FakeLauncher {
-    fn scratch(&mut self, _command: &Command, _limits: &Limits) -> Result<Scratch> {
-        Ok(Scratch::new(self.scratch.insert(TempFolder::new()?).path().into(), None))
+impl Child for FakeChild {
+    fn wait(&mut self, partner: Option<&mut dyn Child>, _timeout: Duration) -> io::Result<()> {
+        let partner = partner.and_then(|partner| (partner as &mut dyn Any).downcast_mut());
+        let living = [Some(self), partner].into_iter().flatten().filter(|child| !child.has_ended);
+        if let Some(first) = living.min_by_key(|child| child.outcome.usage.wall) {
+            first.has_ended = true;
+        }
+        Ok(())
     }
 
-    fn start<'a>(&'a mut self, job: Job<'_>) -> Result<Box<dyn Running + 'a>> {
-        Ok(Box::new(self.run(&job, input_of(&job))?))
+    fn read(&mut self, stdout: &mut [u8], stderr: &mut Ends) -> io::Result<usize> {
+        stderr.push(std::mem::take(&mut self.stderr).as_bytes());
+        self.stdout.read(stdout)
     }
 
-    /// Each side says all that it has to say at once. The one that takes less time ends first.
-    fn converse(
-        &mut self,
-        program: Job<'_>,
-        (other, interactor): (&mut dyn Launcher, Job<'_>),
-        _clean: CleanEndings<'_>,
-    ) -> Result<Dialogue> {
-        let (other, input) =
-            ((other as &dyn Any).downcast_ref::<Self>().unwrap(), input_of(&interactor));
-        let (interactor, program) =
-            (other.run(&interactor, input.clone())?, self.run(&program, input)?);
-        let mut transcript = super::dialogue::Recorder::default();
-        transcript.record(Speaker::Interactor, interactor.stdout.get_ref().as_bytes());
-        transcript.record(Speaker::Program, program.stdout.get_ref().as_bytes());
-        let (interactor, program) = (interactor.outcome, program.outcome);
-        let interactor_first = interactor.usage.wall < program.usage.wall;
-        Ok(Dialogue { program, interactor, interactor_first, transcript: transcript.finish() })
+    fn is_open(&self, _stream: Stream) -> bool {
+        self.stdout.position() < self.stdout.get_ref().len() as u64
     }
-}
 
-fn input_of(job: &Job) -> String {
-    let text = job.stdin.or(job.files.first()).map(|Input(file)| io::read_to_string(file).unwrap());
-    text.unwrap_or_default().trim().into()
-}
-
-impl Read for FakeRun {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        self.stdout.read(buffer)
+    fn ending(&self) -> Option<Ending> {
+        self.has_ended.then_some(self.outcome.ending)
     }
-}
 
-impl Running for FakeRun {
+    fn stop(&mut self, ending: Ending) {
+        if !self.has_ended {
+            self.outcome.ending = ending;
+        }
+    }
+
     fn finish(self: Box<Self>) -> Result<Outcome> {
         Ok(self.outcome)
     }

@@ -2,14 +2,13 @@
 
 use std::ffi::OsString;
 use std::fmt;
-use std::io;
-
-use std::path::PathBuf;
+use std::fs::File;
+use std::io::{self, Seek};
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use super::Input;
 use crate::base::units::Bytes;
 use crate::doubt::Doubt;
 
@@ -98,10 +97,21 @@ impl<'a> Job<'a> {
             visible: false,
         }
     }
+}
 
-    /// The path by which the program opens `files[index]`.
-    pub fn file_name(index: usize) -> OsString {
-        format!("/dev/fd/{}", index + 3).into()
+/// Data for a program to read: its stdin, or a file that its arguments name. Good for one run.
+#[derive(Debug)]
+pub struct Input(pub(super) File);
+
+impl Input {
+    /// The program may learn the file's path.
+    pub fn open(path: &Path) -> io::Result<Self> {
+        File::open(path).map(Self)
+    }
+
+    /// Whether the program that had it as its stdin took nothing from there.
+    pub fn is_unread(&self) -> bool {
+        (&self.0).stream_position().is_ok_and(|position| position == 0)
     }
 }
 
@@ -111,7 +121,7 @@ impl<'a> Job<'a> {
 /// says nothing about the program.
 #[derive(Debug)]
 pub struct Warm {
-    /// Starts the process that `server/warm.rs` describes.
+    /// Starts the process that `unix/server/warm.rs` describes.
     pub command: Command,
     pub kind: WarmKind,
     /// Takes the place of the limit on memory.
@@ -186,13 +196,14 @@ pub enum Limit {
 }
 
 /// Every way in which a started program can end.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Default, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Ending {
     Exited(i32),
     Signalled(i32),
     /// It was stopped at this limit, or found to be past it after it had ended.
     Exceeded(Limit),
     /// The grader stopped it, having no more use for it.
+    #[default]
     Cancelled,
 }
 
@@ -256,14 +267,16 @@ impl io::Write for Ends {
 }
 
 /// A finished run. Nothing that it started is still alive.
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Default, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Outcome {
     pub ending: Ending,
     pub usage: Usage,
     /// How much it printed to stdout.
     pub output: Bytes,
+    #[serde(skip)]
     pub stderr: Ends,
     /// If its input was typed: its prompts, that input and its output, as they came.
+    #[serde(skip)]
     pub dialogue: Option<Box<Ends>>,
     /// The grader was suspended or starved during the run, which may have held the program up.
     pub disturbed: bool,

@@ -5,31 +5,26 @@
 
 use std::fs::{self, File};
 use std::io;
-use std::os::fd::{AsRawFd, OwnedFd};
-use std::os::unix::fs::{OpenOptionsExt, PermissionsExt};
 use std::path::{Component, Path, PathBuf};
 
 use walkdir::{DirEntry, WalkDir};
 
 use crate::base::walk::entries_below;
 use crate::error::{Context, Result};
+use crate::platform;
 
 /// Valid until the launcher's next run but one.
 pub struct Scratch {
-    path: PathBuf,
-    name: PathBuf,
-    _handle: Option<OwnedFd>,
+    pub(super) path: PathBuf,
+    pub(super) name: PathBuf,
+    /// What keeps `path` valid, if the folder has no name outside the sandbox.
+    pub(super) _handle: Option<File>,
 }
 
 impl Scratch {
-    pub(super) fn new(name: PathBuf, handle: Option<OwnedFd>) -> Self {
-        let by_handle = handle.as_ref().map(|fd| format!("/proc/self/fd/{}/.", fd.as_raw_fd()));
-        Self { path: by_handle.map_or_else(|| name.clone(), PathBuf::from), name, _handle: handle }
-    }
-
-    /// An ordinary folder, in which an own command runs.
+    /// An ordinary folder, which the program and the grader know by the same path.
     pub fn at(folder: PathBuf) -> Self {
-        Self::new(folder, None)
+        Self { path: folder.clone(), name: folder, _handle: None }
     }
 
     /// Where to put files before the run.
@@ -45,7 +40,7 @@ impl Scratch {
     /// Opens the regular file that the program left under `name`, if it left one.
     pub fn open(&self, name: impl AsRef<Path>) -> Option<File> {
         let path = self.inside(name.as_ref())?;
-        path.is_file().then(|| File::open(path).ok())?
+        if path.is_file() { File::open(path).ok() } else { None }
     }
 
     /// Copies the content of `folder` in, before the run.
@@ -85,8 +80,7 @@ fn copy_entry(entry: &DirEntry, to: &Path) -> Result<()> {
 /// Copies a file, and of its mode only whether it is executable: never a set-user-id bit.
 fn copy_plain(from: &Path, to: &Path) -> io::Result<()> {
     let mut from = File::open(from)?;
-    let mode = if from.metadata()?.permissions().mode() & 0o100 == 0 { 0o644 } else { 0o755 };
-    let mut to = File::options().write(true).create(true).truncate(true).mode(mode).open(to)?;
+    let mut to = platform::create(to, platform::is_executable(&from.metadata()?))?;
     io::copy(&mut from, &mut to).map(drop)
 }
 
@@ -106,7 +100,7 @@ mod tests {
         fs::write(at("work/out/own"), "").unwrap();
         symlink(at("answer"), at("work/out/link")).unwrap();
         symlink("..", at("work/up")).unwrap();
-        let scratch = Scratch::new(at("work"), None);
+        let scratch = Scratch::at(at("work"));
         let opens = ["out/own", "out/link", "up/answer", "../answer", "out"]
             .map(|name| scratch.open(name).is_some());
         assert_eq!(opens, [true, false, false, false, false]);

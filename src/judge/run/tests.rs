@@ -150,8 +150,8 @@ fn in_a_dialogue_whoever_failed_first_decides() {
         ("cpu=1 | cpu=2 exit=9", "JE"),
         ("cpu=900 | idle=2000 exit=43", "TLE"),
         ("cpu=1 | idle=900000", "JE"),
-        ("idle=5000 | cpu=1100 exit=43", "JE"),
-        ("idle=5000 flood=0 | idle=2000 exit=43", "TLE"),
+        ("idle=50000 | cpu=6000 idle=6000 exit=43", "JE"),
+        ("idle=50000 flood=0 | idle=20000 exit=43", "TLE"),
     ];
     let config =
         format!("interactor = {{ program = 'interactor', protocol = 'kattis' }}\n{LIMITS}");
