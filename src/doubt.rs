@@ -26,6 +26,8 @@ pub enum Doubt {
     BesideSource(String),
     /// Each of these files passes a case that the other fails.
     TwoPrograms(String, String),
+    /// So many of its files can start a program that some were not tried.
+    ManyPrograms(usize),
     /// It links only if one of two sources that define the same name is left out.
     ClashingSources,
     /// The library of this header is installed, and was not linked.
@@ -67,6 +69,9 @@ impl fmt::Display for Doubt {
                     f,
                     "{one} and {other} each pass a case that the other fails: --entry chooses"
                 )
+            }
+            Self::ManyPrograms(count) => {
+                write!(f, "not all of its {count} programs were tried: --entry chooses")
             }
             Self::ClashingSources => {
                 f.write_str("two sources define one name: `submission.ignore` leaves one out")

@@ -2,6 +2,8 @@
 //!
 //! A problem takes the files that its `submission.files` names or, in a set, those of its own name.
 
+use std::collections::BTreeSet;
+use std::ffi::OsString;
 use std::fs;
 use std::path::{Path, PathBuf};
 
@@ -12,6 +14,7 @@ use super::walk;
 use crate::base::hash::Digest;
 use crate::doubt::Doubt;
 use crate::error::{Context, Error, Result};
+use crate::problem::{Case, files_in};
 use crate::program::{FilePatterns, Provided, Source, has_name};
 
 /// How many of a person's unread files are named.
@@ -23,6 +26,8 @@ pub struct Claims {
     /// The `[submission]` of each of the first ones, which are selected.
     rules: Vec<Source>,
     types: FileTypes,
+    /// The extensions of the files that cases give to a program, as an assembler is given `.asm`.
+    data_extensions: BTreeSet<OsString>,
 }
 
 enum Claim {
@@ -77,7 +82,29 @@ impl Claims {
                 None => Claim::Everything,
             });
         }
-        Ok(Self { claims, rules, types: FileTypes::new(extensions) })
+        Ok(Self {
+            claims,
+            rules,
+            types: FileTypes::new(extensions),
+            data_extensions: BTreeSet::new(),
+        })
+    }
+
+    /// Takes a student's files for sample data if they are of a kind that these cases give.
+    pub fn with_data_of<'c>(mut self, cases: impl Iterator<Item = &'c Case>) -> Result<Self> {
+        for case in cases {
+            let given =
+                case.settings.files.as_deref().map(files_in).transpose()?.unwrap_or_default();
+            let kinds = given.iter().chain([&case.input]).filter_map(|path| path.extension());
+            self.data_extensions.extend(kinds.map(OsString::from));
+        }
+        Ok(self)
+    }
+
+    fn is_sample_data(&self, name: &str) -> bool {
+        Path::new(name).extension().is_some_and(|kind| self.data_extensions.contains(kind))
+            && self.types.is_source_file(name)
+            && !self.types.is_graded(name)
     }
 
     pub fn is_of_one_problem(&self) -> bool {
@@ -123,6 +150,7 @@ impl Claims {
             {
                 files.push(name.into_owned());
             } else if self.types.may_be_work(&name)
+                && !self.is_sample_data(&name)
                 && !self.rules.iter().any(|rules| is_not_work(rules, root, &name))
             {
                 strays.push(name.into_owned());
@@ -221,7 +249,7 @@ impl Claims {
             let is_built =
                 rules.has_own_commands() && why.is_none() && self.types.is_source_file(name);
             let is_wanted = if is_covered(name) { !is_built } else { !is_complete };
-            is_wanted && !is_not_work(rules, root, name)
+            is_wanted && !self.is_sample_data(name) && !is_not_work(rules, root, name)
         };
         let named = unread.iter().filter(matters).take(MAX_UNREAD_NAMED);
         named.map(|file| Doubt::UnreadFile(file.to_string())).collect()

@@ -192,16 +192,20 @@ impl<'a> Review<'a> {
                 doubts.push(Doubt::UnreadFile(name(place)));
             }
         }
-        if self.trials[best].passes.is_empty() {
+        let (programs, passes_nothing) = (self.entries.len(), self.trials[best].passes.is_empty());
+        if programs > MAX_ENTRIES {
+            doubts = vec![Doubt::ManyPrograms(programs)];
+        } else if passes_nothing {
             doubts.append(&mut self.strays);
-            doubts.extend(
-                self.entries
-                    .get(MAX_ENTRIES)
-                    .map(|untried| Doubt::UnreadFile(untried.name.clone())),
-            );
         }
-        let note = (best > 0)
-            .then(|| format!("{} is the program: it passes more than {}", name(best), name(0)));
+        let note = match best {
+            1.. => Some(format!("{} is the program: it passes more than {}", name(best), name(0))),
+            0 if passes_nothing && (2..=MAX_ENTRIES).contains(&programs) => Some(format!(
+                "none of its {programs} programs passes a case, and this is {}",
+                name(0)
+            )),
+            0 => None,
+        };
         let Trial { mut judged, imports, .. } = self.trials.swap_remove(best);
         let submission = &mut judged.submission;
         submission.notes.extend(note.filter(|_| rival.is_none()));

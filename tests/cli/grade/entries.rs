@@ -93,3 +93,23 @@ fn a_source_that_the_declared_commands_take_is_read_and_the_provided_one_is_conc
     scores(grade(&project, &[]).exits(0).never_says("not read"), "kim=0");
     assert!(!project.read("grades/feedback/kim.txt").contains("7919"));
 }
+
+#[test]
+fn a_file_of_a_kind_that_the_cases_give_is_sample_data() {
+    let project = doubling(2);
+    project.file("class/a/main.sh", "echo 0").file("class/a/samples/add.asm", "@2");
+    scores(grade(&project, &[]).says("add.asm"), "a=-");
+    scores(grade(project.file("cases/1.files/max.asm", "@0"), &[]).exits(0), "a=0");
+}
+
+#[test]
+fn programs_that_were_not_tried_are_the_one_cause_of_a_review() {
+    let project = doubling(1);
+    for number in 1..=22 {
+        project.file(format!("class/a/{number}.sh"), format!("echo no {number}"));
+    }
+    project.file("class/b/one.sh", "echo 0").file("class/b/two.sh", "echo 1");
+    let run = grade(&project, &[]);
+    scores(run.says("not all of its 22 programs were tried"), "a=- b=0");
+    run.says("none of its 2 programs passes a case, and this is one.sh");
+}
