@@ -7,7 +7,7 @@ use super::code::{self, Code, Flaw};
 use crate::base::units::share;
 use crate::error::{Error, Result};
 use crate::format::Reach;
-use crate::judge::schedule::{self, Event, PassCache, ResultCache, Row};
+use crate::judge::schedule::{self, PassCache, ResultCache, Row, on_progress};
 use crate::judge::{Cutoff, Data, Judge, Worker};
 use crate::problem::Validator;
 use crate::results::{Bounds, CheckFacts, Finding, Submission};
@@ -117,11 +117,8 @@ impl<'a> Auditor<'a> {
     /// Runs programs on cases, reusing what an earlier check found. `what` names the runs.
     pub fn schedule(&mut self, what: &str, rows: Vec<Row>) -> Result<Vec<Submission>> {
         let rows = rows.into_iter().map(|row| Row { cache: self.cache, ..row }).collect();
-        let judged = schedule::run(rows, &mut |event| {
-            if let Event::Progress { done, total } = event {
-                (self.progress)(done, total, what);
-            }
-        })?;
+        let mut show = on_progress(|done, total| (self.progress)(done, total, what));
+        let judged = schedule::run(rows, &mut show)?;
         let submissions: Vec<_> = judged.into_iter().map(|row| row.submission).collect();
         let cases = submissions.iter().flat_map(|submission| &submission.cases);
         self.audit.facts.reused += cases.filter(|case| case.reused).count();

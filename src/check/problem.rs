@@ -7,7 +7,7 @@ use super::{Audit, FixedFile, Options, Progress};
 use crate::base::hash::Digest;
 use crate::error::{Context, Error, Result};
 use crate::judge::Judge;
-use crate::judge::schedule::{Event, ResultCache};
+use crate::judge::schedule::{ResultCache, on_progress};
 use crate::problem::Problem;
 use crate::process::Isolation;
 use crate::program::cache_folder;
@@ -38,11 +38,8 @@ pub fn prepare(
         super::fix::require_fixable(&problem)?;
     }
     let mut judge = judge(problem)?;
-    let derived = judge.derive_time_limit(&mut |event| {
-        if let Event::Progress { done, total } = event {
-            progress(done, total, "runs to derive the time limit");
-        }
-    });
+    let show = |done, total| progress(done, total, "runs to derive the time limit");
+    let derived = judge.derive_time_limit(&mut on_progress(show));
     // A package whose time limit cannot be derived here still has everything else to check.
     match derived {
         Err(error) if judge.executor.is_cancelled() => return Err(error),

@@ -84,25 +84,15 @@ impl Scanner {
         self.scan(File::open(path)?)
     }
 
-    fn scan(&mut self, mut reader: impl Read) -> io::Result<Facts> {
-        let len = text::read_at_least(&mut reader, &mut self.window[1..], text::BOM_LEN)?;
+    fn scan(&mut self, mut stored: impl Read) -> io::Result<Facts> {
+        let mut len = text::read_at_least(&mut stored, &mut self.window[1..], text::BOM_LEN)?;
         let saved = TextEncoding::from_start(&self.window[1..=len]);
-        if saved.is_clean() {
-            return self.blocks(len, reader, saved);
+        let mut reader: Box<dyn Read> = Box::new(stored);
+        if !saved.is_clean() {
+            let start = io::Cursor::new(self.window[1..=len].to_vec());
+            reader = Box::new(text::decode(start.chain(reader)));
+            len = text::read_at_least(&mut reader, &mut self.window[1..], 1)?;
         }
-        let start = self.window[1..=len].to_vec();
-        let mut decoded = text::decode(start.chain(reader));
-        let len = text::read_at_least(&mut decoded, &mut self.window[1..], 1)?;
-        self.blocks(len, decoded, saved)
-    }
-
-    /// The window holds the first `len` bytes.
-    fn blocks(
-        &mut self,
-        mut len: usize,
-        mut reader: impl Read,
-        saved: TextEncoding,
-    ) -> io::Result<Facts> {
         let facts = Facts { saved, empty: true, ..Facts::default() };
         let mut state = ScanState { facts, ..ScanState::default() };
         self.head.clear();
@@ -174,8 +164,7 @@ impl ScanState {
         let mut hasher = blake3::Hasher::new();
         let missing = u64::from(open_line.is_some());
         hasher
-            .update(&(length + missing).to_le_bytes())
-            .update(&(newlines + missing).to_le_bytes());
+            .update([length, newlines].map(|count| (count + missing).to_le_bytes()).as_flattened());
         hasher.update(head).update(&b"\n"[..usize::from(open_line.is_some() && head.len() < HEAD)]);
         Facts {
             open_line,

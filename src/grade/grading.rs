@@ -9,7 +9,7 @@ use crate::base::hash::Digest;
 use crate::base::threads;
 use crate::error::Result;
 use crate::judge::Judge;
-use crate::judge::schedule::{self, Event, ResultCache, Row, RowProgram, Submitted};
+use crate::judge::schedule::{self, Event, ResultCache, Row, Submitted};
 use crate::results::{Finding, Results, Severity, State, Submission, Verdict};
 
 pub struct Grading<'a> {
@@ -110,17 +110,10 @@ impl Grading<'_> {
                     return Row::new(judge, None, unclear);
                 }
             };
-        match survey.provenance {
-            Ok(program) => {
-                let strays =
-                    student.share(index).map(|share| share.strays.clone()).unwrap_or_default();
-                let submitted = Some(Submitted { source: source.clone(), strays });
-                let submission = Submission { program: Some(program), ..blank };
-                let row = Row::new(judge, Some(RowProgram::Source(source)), submission);
-                Row { may_start_warm: true, submitted, ..row }
-            }
-            Err(error) => Row::new(judge, None, blank.unjudged(error)),
-        }
+        let strays = student.share(index).map(|share| share.strays.clone()).unwrap_or_default();
+        let submitted = Some(Submitted { source: source.clone(), strays });
+        let row = Row::of_surveyed(judge, source, survey.provenance, blank);
+        Row { may_start_warm: true, submitted, ..row }
     }
 
     /// Finding one replays every case, so it is kept like a result.

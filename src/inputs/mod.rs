@@ -61,7 +61,7 @@ impl<'a> CaseFactory<'a> {
     /// Makes facts about the problem's cases true of generated inputs, which earn no score.
     pub fn restate(self, facts: &mut ProblemFacts) {
         facts.scheme = Scheme::default();
-        if self.judge.deciders().next().is_none() {
+        if !self.judge.problem.roles.has_decider() {
             facts.judged_by = format!("compare {}", self.settings.compare);
         }
     }

@@ -203,11 +203,10 @@ impl Data {
         let last = match self {
             Self::Memory(bytes) => bytes.last().copied(),
             _ => {
-                let mut file = self.file()?;
-                file.seek(io::SeekFrom::End(-1)).ok().and_then(|_| {
-                    let mut last = [0];
-                    file.read_exact(&mut last).ok().map(|()| last[0])
-                })
+                let (mut file, mut last) = (self.file()?, [0]);
+                let read =
+                    file.seek(io::SeekFrom::End(-1)).and_then(|_| file.read_exact(&mut last));
+                read.ok().map(|()| last[0])
             }
         };
         Ok(last.is_some_and(|byte| byte != b'\n') && !self.contains("\0"))

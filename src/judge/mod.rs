@@ -18,7 +18,7 @@ pub mod schedule;
 mod tool;
 mod validate;
 
-use std::collections::HashMap;
+use std::collections::HashSet;
 use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
@@ -32,6 +32,7 @@ pub use self::run::{Attempt, Build, Produced, Rejection, Runnable, Trial};
 use self::schedule::{CaseFingerprints, Event};
 pub use self::tool::Tool;
 pub use self::validate::Invalid;
+use crate::base::hash::Digest;
 use crate::error::{Error, Result};
 use crate::problem::{Problem, Role, Settings, TimeLimit};
 use crate::process::{Isolation, Limits};
@@ -53,8 +54,9 @@ pub struct Judge {
     reference: OnceLock<Result<Option<Runnable>>>,
     validators: validate::BuiltValidators,
     fingerprints: OnceLock<Result<CaseFingerprints>>,
-    /// For each real file of the cases, how many of their paths lead to it.
-    file_uses: OnceLock<HashMap<PathBuf, usize>>,
+    rules: OnceLock<Result<Digest>>,
+    /// The real files to which several of the cases' paths lead.
+    shared_files: OnceLock<HashSet<PathBuf>>,
 }
 
 impl Judge {
@@ -103,7 +105,8 @@ impl Judge {
             validators: Default::default(),
             time_note: None,
             fingerprints: OnceLock::new(),
-            file_uses: OnceLock::new(),
+            rules: OnceLock::new(),
+            shared_files: OnceLock::new(),
         };
         let roles = &judge.problem.roles;
         let build = |role: &Role, noun| {
@@ -123,8 +126,7 @@ impl Judge {
         if let (TimeLimit::Derived(derivation), None) = (self.problem.limits.time, &self.time_note)
         {
             let (time, note) = schedule::derive_time_limit(self, derivation, on_event)?;
-            self.limits = limits(&self.problem, time);
-            self.time_note = Some(note);
+            self.set_time_limit(time, note);
         }
         Ok(())
     }
@@ -132,9 +134,14 @@ impl Judge {
     /// Judges by the usual time limit, since none could be derived.
     pub fn use_default_time_limit(&mut self, why: &Error) {
         if let TimeLimit::Fixed(time) = crate::problem::Limits::default().time {
-            self.limits = limits(&self.problem, time);
+            self.set_time_limit(time, format!("the default time limit applies: {}", why.cause));
         }
-        self.time_note = Some(format!("the default time limit applies: {}", why.cause));
+    }
+
+    fn set_time_limit(&mut self, time: Duration, note: String) {
+        self.limits = limits(&self.problem, time);
+        self.time_note = Some(note);
+        self.rules.take();
     }
 
     /// Call it after rewriting the cases.
@@ -171,11 +178,6 @@ impl Judge {
             reference_fails: Default::default(),
         };
         Results::new(command, isolation, facts)
-    }
-
-    /// The checkers and the interactor.
-    pub fn deciders(&self) -> impl Iterator<Item = &Tool> {
-        self.deciding_checkers().map(|checker| &checker.tool)
     }
 
     fn deciding_checkers(&self) -> impl Iterator<Item = &Checker> {

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
+use std::sync::mpsc::{self, RecvTimeoutError};
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
 use std::thread::ThreadId;
 use std::time::Duration;
@@ -99,12 +100,6 @@ impl Cutoff {
     }
 }
 
-/// Results on their way from the workers to the thread that takes them.
-struct ResultQueue<T> {
-    results: Vec<(usize, T)>,
-    closed: bool,
-}
-
 impl Pool {
     pub(super) fn new(
         sandbox: &Arc<dyn Sandbox>,
@@ -140,48 +135,39 @@ impl Pool {
         work: impl Fn(&mut Worker, usize, &Cutoff) -> T + Sync,
         mut take: impl FnMut(Vec<T>, usize),
     ) -> Result<()> {
-        let threads = self.jobs().min(count).max(1);
+        if count == 0 {
+            take(Vec::new(), 0);
+            return Ok(());
+        }
+        let threads = self.jobs().min(count);
         let pool =
             rayon::ThreadPoolBuilder::new().num_threads(threads).build().cannot("start threads")?;
         let cutoff = Cutoff(AtomicUsize::new(usize::MAX));
-        let (queue, closing) =
-            (Mutex::new(ResultQueue { results: Vec::new(), closed: false }), Condvar::new());
-
+        let (sender, results) = mpsc::channel();
+        // Nothing is sent on this one. It closes when the work ends, also by a panic.
+        let (working, closed) = mpsc::channel::<()>();
         pool.in_place_scope(|scope| {
             scope.spawn(|_| {
-                let _close = Defer(|| {
-                    lock(&queue).closed = true;
-                    closing.notify_one();
-                });
-                let items = (0..count)
-                    .take_while(|&item| cutoff.allows(item) && !self.cancellation.is_set());
-                items.par_bridge().for_each(|item| {
+                let _working = working;
+                let is_wanted = |&item: &usize| cutoff.allows(item) && !self.cancellation.is_set();
+                (0..count).take_while(is_wanted).par_bridge().for_each(|item| {
                     let result =
                         self.with_worker(threads > 1, |worker| work(worker, item, &cutoff));
-                    lock(&queue).results.push((item, result));
+                    let _ = sender.send((item, result));
                 });
             });
-
-            let (mut early, mut next, mut finished) = (BTreeMap::new(), 0, 0);
-            loop {
-                let waited =
-                    closing.wait_timeout_while(lock(&queue), HANDOVER, |queue| !queue.closed);
-                let (mut queue, _) = waited.unwrap_or_else(PoisonError::into_inner);
-                let (results, closed) = (std::mem::take(&mut queue.results), queue.closed);
-                drop(queue);
-                finished += results.len();
-                let mut ready = Vec::with_capacity(results.len());
-                for (item, result) in results {
-                    early.insert(item, result);
-                    while let Some(result) = early.remove(&next).filter(|_| cutoff.allows(next)) {
-                        ready.push(result);
-                        next += 1;
-                    }
+            let (mut early, mut next, mut is_over) = (BTreeMap::new(), 0, false);
+            while !is_over {
+                is_over = closed.recv_timeout(HANDOVER) == Err(RecvTimeoutError::Disconnected);
+                early.extend(results.try_iter());
+                let mut ready = Vec::new();
+                while cutoff.allows(next)
+                    && let Some(result) = early.remove(&next)
+                {
+                    ready.push(result);
+                    next += 1;
                 }
-                take(ready, finished);
-                if closed {
-                    break;
-                }
+                take(ready, next + early.len());
             }
         });
         Ok(())
@@ -222,21 +208,9 @@ impl Drop for Pool {
     fn drop(&mut self) {
         for (_, worker) in &lock(&self.workers).idle {
             let Launchers { main, tools, .. } = &worker.launchers;
-            tools
-                .iter()
-                .map(|(_, launcher)| launcher)
-                .chain([main])
-                .for_each(|launcher| launcher.dismiss());
+            main.dismiss();
+            tools.iter().for_each(|(_, launcher)| launcher.dismiss());
         }
-    }
-}
-
-/// Runs when dropped, so also after a panic.
-struct Defer<F: FnMut()>(F);
-
-impl<F: FnMut()> Drop for Defer<F> {
-    fn drop(&mut self) {
-        self.0();
     }
 }
 

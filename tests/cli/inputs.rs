@@ -10,7 +10,7 @@ const COUNT_BYTES: &str = "#!/bin/sh\nwc -c\n";
 fn counting() -> Project {
     let project = Project::new();
     project.case("1", "ab", "2\n").case("2", "a\r\n", "3\n");
-    project.case("3", "abc", "4\n").case("4", b"\xFF\xFEa\0\r\0\n\0", "2\n");
+    project.case("3", "abc", "4\n").case("4", b"\xFF\xFEb\0\r\0\n\0", "2\n");
     project.executable("count.sh", COUNT_BYTES);
     project
 }

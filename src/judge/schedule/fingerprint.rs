@@ -60,20 +60,22 @@ impl CaseFingerprints {
         Digest::of(&Vec::from_iter(self.0.iter().map(|case| case.content)))
     }
 
-    /// To be passed to [`Self::freshness`] after a run.
-    pub(super) fn stamps(&self, index: usize) -> Digest {
-        *lock(&self.0[index].stamps)
-    }
-
-    pub(super) fn freshness(&self, case: &Case, index: usize, before: Digest) -> Freshness {
-        let Ok(now) = stamps(case) else { return Freshness::Changed };
-        if now == before {
-            Freshness::Untouched
-        } else if content(case) == Ok(self.get(index)) {
-            *lock(&self.0[index].stamps) = now;
-            Freshness::Touched
-        } else {
-            Freshness::Changed
+    /// Does the work, and tells what became of the case's files meanwhile.
+    pub(super) fn watch<T>(
+        &self,
+        case: &Case,
+        index: usize,
+        work: impl FnOnce() -> T,
+    ) -> (T, Freshness) {
+        let before = *lock(&self.0[index].stamps);
+        let result = work();
+        match stamps(case) {
+            Ok(now) if now == before => (result, Freshness::Untouched),
+            Ok(now) if content(case) == Ok(self.get(index)) => {
+                *lock(&self.0[index].stamps) = now;
+                (result, Freshness::Touched)
+            }
+            _ => (result, Freshness::Changed),
         }
     }
 }
@@ -92,6 +94,10 @@ impl Judge {
 
     /// All that bears on every case alike: limits, tools, isolation and the grader's version.
     pub fn rules_fingerprint(&self) -> Result<Digest> {
+        self.rules.get_or_init(|| self.hash_rules()).clone()
+    }
+
+    fn hash_rules(&self) -> Result<Digest> {
         let (problem, executor) = (&self.problem, &self.executor);
         let mut tools = Vec::new();
         for checker in self.deciding_checkers() {
@@ -108,13 +114,11 @@ impl Judge {
         let mut public = Vec::new();
         if let Some(rules) = problem.submission.source.without_hidden_files() {
             for provided in &rules.provided {
-                public.extend(
-                    files_in(provided.path())?.iter().map(|file| Digest::of_file(file).ok()),
-                );
+                let files = files_in(provided.path())?;
+                public.extend(files.iter().map(|file| Digest::of_file(file).ok()));
             }
-            public.push(Some(Digest::of(&Vec::from_iter(
-                problem.cases.iter().map(|case| case.visible),
-            ))));
+            let visible = Vec::from_iter(problem.cases.iter().map(|case| case.visible));
+            public.push(Some(Digest::of(&visible)));
         }
         let machine = (env!("CARGO_PKG_VERSION"), executor.sandbox.isolation()?);
         Ok(Digest::of(&(machine, self.limits, self.stated_rules(), tools, scheme, public)))

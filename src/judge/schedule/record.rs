@@ -16,6 +16,8 @@ pub const VISIBLE_IN_FULL: usize = 5;
 pub(super) struct Record {
     /// Its cases are in the row's order, and start as skipped.
     pub submission: Submission,
+    /// The program that runs is the one that `submission` describes, so its results may be stored.
+    pub is_as_surveyed: bool,
     judged: Vec<bool>,
     /// The cases from this position on are not wanted any more.
     pub end: usize,
@@ -39,6 +41,7 @@ impl Record {
         let share = if keeps_all { end } else { (ALL_IN_FULL / peers).min(MAX_IN_FULL) };
         Self {
             submission,
+            is_as_surveyed: true,
             judged: vec![false; end],
             end,
             settled: 0,
@@ -70,21 +73,17 @@ impl Record {
             cases[last].detail.iter_mut().for_each(|detail| detail.shorten());
         }
         while self.settled < self.end && self.judged[self.settled] {
+            let case = &cases[self.settled];
             self.settled += 1;
-            if let StopPolicy::AfterTimeouts { count, waited } = stop {
-                self.count_timeout();
+            if let StopPolicy::AfterTimeouts { count, waited } = stop
+                && let (Verdict::TimeLimit, Some(limits)) = (case.verdict, self.submission.limits)
+            {
+                self.timeouts += 1;
+                self.waited += if case.cpu < limits.cpu { limits.wall } else { limits.cpu };
                 if self.timeouts >= count && self.waited >= waited {
                     self.end = self.settled;
                 }
             }
-        }
-    }
-
-    fn count_timeout(&mut self) {
-        let case = &self.submission.cases[self.settled - 1];
-        if let (Verdict::TimeLimit, Some(limits)) = (case.verdict, self.submission.limits) {
-            self.timeouts += 1;
-            self.waited += if case.cpu < limits.cpu { limits.wall } else { limits.cpu };
         }
     }
 

@@ -5,8 +5,8 @@ use std::collections::BTreeSet;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use super::row::{Row, RowProgram, Submitted};
-use super::{Event, Judged};
+use super::row::{Row, Submitted};
+use super::{Event, Judged, on_progress};
 use crate::base::hash::Digest;
 use crate::doubt::Doubt;
 use crate::error::Result;
@@ -29,10 +29,10 @@ struct Review<'a> {
     telling: Arc<[bool]>,
     entries: Vec<EntryPoint>,
     /// One for each entry that is tried, the likeliest first.
-    trials: Vec<Trial<'a>>,
+    candidates: Vec<Candidate<'a>>,
 }
 
-struct Trial<'a> {
+struct Candidate<'a> {
     source: Source,
     judged: Judged<'a>,
     /// The telling cases on which it earns anything, each once more if it earns all.
@@ -49,13 +49,21 @@ pub fn run_submissions<'a>(
 ) -> Result<Vec<Judged<'a>>> {
     let mut judged = super::run(rows.clone(), on_event)?;
     let mut reviews: Vec<Review> = Vec::new();
-    for (place, (row, first)) in rows.into_iter().zip(&mut judged).enumerate() {
-        if row.submitted.is_some() && first.submission.has_failed() {
+    for (place, (mut row, first)) in rows.into_iter().zip(&mut judged).enumerate() {
+        if first.submission.has_failed()
+            && let Some(Submitted { source, strays }) = row.submitted.take()
+            && let Ok(survey) = row.judge.builder.survey(&source)
+        {
             let telling = match reviews.last() {
                 Some(last) if std::ptr::eq(last.row.judge, row.judge) => Arc::clone(&last.telling),
                 _ => telling_cases(&row.judge.problem.cases),
             };
-            reviews.extend(Review::open(place, row, telling, first));
+            let entries = if source.candidate.is_some() { survey.entries } else { Vec::new() };
+            let first = Judged { submission: std::mem::take(&mut first.submission), ..*first };
+            let mut review =
+                Review { place, row, strays, telling, entries, candidates: Vec::new() };
+            review.add(source, first, survey.doubts);
+            reviews.push(review);
         }
     }
     try_other_entries(&mut reviews, on_event)?;
@@ -69,20 +77,22 @@ pub fn run_submissions<'a>(
 
 fn try_other_entries(reviews: &mut [Review], on_event: &mut dyn FnMut(Event)) -> Result<()> {
     let (mut owners, mut rows) = (Vec::new(), Vec::new());
-    for (owner, review) in reviews.iter().enumerate() {
-        for candidate in 1..review.entries.len().min(MAX_ENTRIES) {
-            let source = Source { candidate: Some(candidate), ..review.trials[0].source.clone() };
-            let (row, doubts) = review.row_for(&source);
-            rows.push(row);
-            owners.push((owner, source, doubts));
+    for (owner, Review { row, entries, candidates, .. }) in reviews.iter().enumerate() {
+        for rank in 1..entries.len().min(MAX_ENTRIES) {
+            let other = Source { candidate: Some(rank), ..candidates[0].source.clone() };
+            let Submission { id, name, late, source, notes, .. } = row.submission.clone();
+            let blank = Submission { id, name, late, source, notes, ..Submission::default() };
+            let survey = row.judge.builder.survey(&other);
+            let doubts = survey.iter().flat_map(|survey| survey.doubts.clone()).collect();
+            let program = survey.and_then(|survey| survey.provenance);
+            let Row { program, submission, .. } =
+                Row::of_surveyed(row.judge, other.clone(), program, blank);
+            rows.push(Row { program, submission, ..row.clone() });
+            owners.push((owner, other, doubts));
         }
     }
-    let judged = super::run(rows, &mut |event| {
-        if matches!(event, Event::Progress { .. }) {
-            on_event(event);
-        }
-    })?;
-    for ((owner, source, doubts), judged) in owners.into_iter().zip(judged) {
+    let mut show = on_progress(|done, total| on_event(Event::Progress { done, total }));
+    for ((owner, source, doubts), judged) in owners.into_iter().zip(super::run(rows, &mut show)?) {
         reviews[owner].add(source, judged, doubts);
     }
     Ok(())
@@ -92,9 +102,15 @@ fn find_missing_imports(reviews: &mut [Review]) -> Result<()> {
     let mut wanted = Vec::new();
     for review in reviews {
         let (suspects, row) = (review.suspects(), &review.row);
-        let trials = review.trials.iter_mut().enumerate();
-        let trials = trials.filter(|(place, _)| suspects.contains(place)).map(|(_, trial)| trial);
-        wanted.extend(trials.filter(|trial| trial.may_lack_import()).map(|trial| (row, trial)));
+        let candidates = review.candidates.iter_mut().enumerate();
+        let candidates = candidates
+            .filter(|(place, _)| suspects.contains(place))
+            .map(|(_, candidate)| candidate);
+        wanted.extend(
+            candidates
+                .filter(|candidate| candidate.may_lack_import())
+                .map(|candidate| (row, candidate)),
+        );
     }
     let Some(pool) = wanted.first().map(|(row, _)| &row.judge.executor.pool) else { return Ok(()) };
     let look = |worker: &mut Worker, item: usize, _: &_| {
@@ -102,31 +118,18 @@ fn find_missing_imports(reviews: &mut [Review]) -> Result<()> {
     };
     let mut found = Vec::new();
     pool.stream(wanted.len(), look, |results, _| found.extend(results))?;
-    for ((_, trial), imports) in wanted.into_iter().zip(found) {
+    for ((_, candidate), imports) in wanted.into_iter().zip(found) {
         match imports {
-            Ok(imports) => trial.imports = imports,
-            Err(error) => trial.judged.submission = trial.judged.submission.clone().unjudged(error),
+            Ok(imports) => candidate.imports = imports,
+            Err(error) => {
+                candidate.judged.submission = candidate.judged.submission.clone().unjudged(error)
+            }
         }
     }
     Ok(())
 }
 
 impl<'a> Review<'a> {
-    fn open(
-        place: usize,
-        mut row: Row<'a>,
-        telling: Arc<[bool]>,
-        first: &mut Judged<'a>,
-    ) -> Option<Self> {
-        let Submitted { source, strays } = row.submitted.take()?;
-        let survey = row.judge.builder.survey(&source).ok()?;
-        let entries = if source.candidate.is_some() { survey.entries } else { Vec::new() };
-        let judged = Judged { submission: std::mem::take(&mut first.submission), ..*first };
-        let mut review = Self { place, row, strays, telling, entries, trials: Vec::new() };
-        review.add(source, judged, survey.doubts);
-        Some(review)
-    }
-
     fn add(&mut self, source: Source, judged: Judged<'a>, doubts: Vec<Doubt>) {
         let mut passes = BTreeSet::new();
         for case in judged.submission.cases.iter().filter(|case| self.telling[case.index]) {
@@ -134,47 +137,24 @@ impl<'a> Review<'a> {
                 passes.extend([(case.index, Verdict::Partial), (case.index, case.verdict)]);
             }
         }
-        self.trials.push(Trial {
-            source,
-            judged,
-            passes,
-            doubts,
-            imports: MissingImports::default(),
-        });
+        let imports = MissingImports::default();
+        self.candidates.push(Candidate { source, judged, passes, doubts, imports });
     }
 
-    /// The same row for another of its programs, and the doubts about that.
-    fn row_for(&self, other: &Source) -> (Row<'a>, Vec<Doubt>) {
-        let Submission { id, name, late, source, notes, .. } = self.row.submission.clone();
-        let blank = Submission { id, name, late, source, notes, ..Submission::default() };
-        let row = Row { program: None, ..self.row.clone() };
-        let survey = self.row.judge.builder.survey(other);
-        match survey.and_then(|survey| Ok((survey.provenance?, survey.doubts))) {
-            Ok((program, doubts)) => {
-                let submission = Submission { program: Some(program), ..blank };
-                (
-                    Row { program: Some(RowProgram::Source(other.clone())), submission, ..row },
-                    doubts,
-                )
-            }
-            Err(error) => (Row { submission: blank.unjudged(error), ..row }, Vec::new()),
-        }
-    }
-
-    /// The trial that passes the most, and the first that passes a case which that one does not.
+    /// The candidate that passes the most, and the first that passes a case which that one does not.
     fn best_and_rival(&self) -> (usize, Option<usize>) {
-        let passes: Vec<_> = self.trials.iter().map(|trial| &trial.passes).collect();
+        let passes: Vec<_> = self.candidates.iter().map(|candidate| &candidate.passes).collect();
         let best = (0..passes.len()).rev().max_by_key(|&place| passes[place].len()).unwrap_or(0);
         (best, passes.iter().position(|other| !other.is_subset(passes[best])))
     }
 
-    /// The trials whose doubts count: the best or, if none passes anything, all that are as likely.
+    /// The candidates whose doubts count: the best or, if none passes anything, all that are as likely.
     fn suspects(&self) -> Vec<usize> {
         let (best, _) = self.best_and_rival();
-        if !self.trials[best].passes.is_empty() {
+        if !self.candidates[best].passes.is_empty() {
             return vec![best];
         }
-        (0..self.trials.len())
+        (0..self.candidates.len())
             .filter(|&place| place == 0 || self.entries[place].ties_with_first)
             .collect()
     }
@@ -185,14 +165,15 @@ impl<'a> Review<'a> {
         let mut doubts =
             Vec::from_iter(rival.map(|rival| Doubt::TwoPrograms(name(best), name(rival))));
         for place in self.suspects() {
-            let Trial { judged, doubts: own, imports, .. } = &self.trials[place];
+            let Candidate { judged, doubts: own, imports, .. } = &self.candidates[place];
             doubts.extend(own.iter().chain(&imports.doubts).cloned());
             doubts.extend(judged.submission.doubts.iter().cloned());
             if place != best && judged.submission.verdict() == Verdict::JudgeError {
                 doubts.push(Doubt::UnreadFile(name(place)));
             }
         }
-        let (programs, passes_nothing) = (self.entries.len(), self.trials[best].passes.is_empty());
+        let (programs, passes_nothing) =
+            (self.entries.len(), self.candidates[best].passes.is_empty());
         if programs > MAX_ENTRIES {
             doubts = vec![Doubt::ManyPrograms(programs)];
         } else if passes_nothing {
@@ -206,7 +187,7 @@ impl<'a> Review<'a> {
             )),
             0 => None,
         };
-        let Trial { mut judged, imports, .. } = self.trials.swap_remove(best);
+        let Candidate { mut judged, imports, .. } = self.candidates.swap_remove(best);
         let submission = &mut judged.submission;
         submission.notes.extend(note.filter(|_| rival.is_none()));
         submission.missing_imports = imports.names;
@@ -215,7 +196,7 @@ impl<'a> Review<'a> {
     }
 }
 
-impl Trial<'_> {
+impl Candidate<'_> {
     /// A program that only gives some wrong answers has found all that it needs.
     fn may_lack_import(&self) -> bool {
         let submission = &self.judged.submission;

@@ -6,8 +6,9 @@ use std::time::Duration;
 
 use super::ResultCache;
 use crate::doubt::Doubt;
+use crate::error::Result;
 use crate::judge::{Judge, Runnable, Trial};
-use crate::program::Source;
+use crate::program::{Provenance, Source};
 use crate::results::{Baseline, CaseResult, Submission};
 
 #[derive(Clone)]
@@ -41,10 +42,10 @@ pub struct Row<'a> {
     pub peers: usize,
 }
 
-/// Where a row's cases come from.
+/// Where a row's cases come from. `tasks` says which of them share a run, and makes it.
 #[derive(Clone, Copy)]
 pub enum CaseSource<'a> {
-    /// The problem's own, with one run for each.
+    /// The problem's own files.
     Problem,
     /// Inputs that are not the problem's. They are only judged, and never cached. Their results
     /// have no names, and keep all of their evidence.
@@ -123,13 +124,23 @@ impl<'a> Row<'a> {
 
     /// As [`Self::new`], for a source that nobody has looked at yet.
     pub fn of_source(judge: &'a Judge, source: &Source, id: &str) -> Self {
-        let blank = Submission::new(id);
-        let survey = judge.builder.survey(source);
-        match survey.and_then(|survey| survey.provenance) {
-            Ok(program) => {
-                let submission = Submission { program: Some(program), ..blank };
-                Self::new(judge, Some(RowProgram::Source(source.clone())), submission)
-            }
+        let program = judge.builder.survey(source).and_then(|survey| survey.provenance);
+        Self::of_surveyed(judge, source.clone(), program, Submission::new(id))
+    }
+
+    /// The same, for one that is known to make this `program`. `blank` says whose it is.
+    pub fn of_surveyed(
+        judge: &'a Judge,
+        source: Source,
+        program: Result<Provenance>,
+        blank: Submission,
+    ) -> Self {
+        match program {
+            Ok(program) => Self::new(
+                judge,
+                Some(RowProgram::Source(source)),
+                Submission { program: Some(program), ..blank },
+            ),
             Err(error) => Self::new(judge, None, blank.unjudged(error)),
         }
     }

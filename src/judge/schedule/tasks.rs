@@ -1,13 +1,15 @@
-//! What a row does with one case: judge it, repeat it, or take its output as the answer.
+//! Which of a row's cases share a run, and what is done with it: it is judged, repeated, or its
+//! output is taken as the answer.
 
-use std::collections::BTreeSet;
+use std::collections::HashMap;
 use std::num::NonZeroUsize;
 
 use super::fingerprint::{CaseFingerprints, Freshness};
 use super::row::{CaseSource, Row, Task};
 use super::update;
 use crate::error::{Error, Result};
-use crate::judge::{Data, Judge, Runnable, Trial, Worker};
+use crate::judge::{Judge, Runnable, Trial, Worker};
+use crate::problem::{CaseSettings, ExitCodes};
 use crate::results::{Baseline, CaseResult, Change, Reason, Slowdown, Spread, Verdict};
 
 /// A case is slower only if this many more runs, made alone, are all too slow as well.
@@ -15,124 +17,138 @@ const CONFIRMING_RUNS: usize = 3;
 /// How often a case is run while its files keep being written.
 const RUNS_WHILE_TOUCHED: usize = 2;
 
-/// With `fingerprints`, the result is one of the files that were hashed, or else a judge error.
+/// Groups these positions of the row by the run that will report them. Cases that are links to the
+/// same files share one.
+pub(super) fn runs(
+    row: &Row,
+    positions: impl Iterator<Item = usize>,
+    fingerprints: Option<&CaseFingerprints>,
+) -> Vec<Vec<usize>> {
+    let (mut runs, mut known) = (Vec::<Vec<usize>>::new(), HashMap::new());
+    for position in positions {
+        let original = fingerprints.map(|hashed| hashed.original(row.cases[position]));
+        match original.map(|original| *known.entry(original).or_insert(runs.len())) {
+            Some(run) if run < runs.len() => runs[run].push(position),
+            _ => runs.push(vec![position]),
+        }
+    }
+    runs
+}
+
+/// Makes one run, and gives a result for each of its positions. With `fingerprints`, they are those
+/// of the files that were hashed, or else judge errors.
 pub(super) fn perform(
     row: &Row,
     worker: &mut Worker,
     runnable: &Runnable,
-    index: usize,
+    positions: &[usize],
     fingerprints: Option<&CaseFingerprints>,
-) -> CaseResult {
-    let judge = row.judge;
+) -> Vec<CaseResult> {
+    let (judge, index) = (row.judge, row.cases[positions[0]]);
     if let CaseSource::Trials(trials) = row.case_source {
-        return CaseResult { index, ..judge.attempt(worker, runnable, &trials[index]).result };
+        return vec![CaseResult {
+            index,
+            ..judge.attempt(worker, runnable, &trials[index]).result
+        }];
     }
     if row.validates
         && let Err(error) = require_valid(judge, worker, index)
     {
-        return judge.named(index, judge.judge_error(error));
+        return vec![judge.named(index, judge.judge_error(error))];
     }
     let xfail = judge.problem.cases[index].settings.xfail.as_ref().filter(|_| row.expects_failures);
-    // What a case that is known to fail prints is no answer.
-    let task = match row.task {
-        Task::Update { .. } if xfail.is_some() => Task::Judge,
-        task => task,
-    };
-    let mut result = match (task, fingerprints) {
-        (Task::Judge, None) if row.save_to.is_none() => {
-            judge.attempt_case(worker, runnable, index, judge.trial(index)).result
+    let mut once = || match row.task {
+        Task::Repeat(times) => {
+            repeat(row, times, || judge_case(row, worker, runnable, index, None))
         }
-        (Task::Judge, Some(hashed)) => judge_unchanged(judge, worker, runnable, index, hashed),
-        (Task::Repeat(runs), _) => repeat(judge, worker, runnable, index, runs),
-        (Task::Judge | Task::Update { .. }, _) => {
-            judge_and_write(row, task, worker, runnable, index)
-                .unwrap_or_else(|error| judge.named(index, judge.judge_error(error)))
+        // What a case that is known to fail prints is no answer.
+        Task::Update { dry_run } if xfail.is_none() => {
+            judge_case(row, worker, runnable, index, Some(dry_run))
         }
+        _ => judge_case(row, worker, runnable, index, None),
     };
-    if let Some(baseline) = row.baseline {
-        baseline.classify(&mut result);
-    }
-    if let Some(why) = xfail {
-        result.expect_failure(why);
-    }
-    result
+    let result = match fingerprints {
+        Some(hashed) => while_unchanged(judge, index, hashed, once),
+        None => once(),
+    };
+    let mut result = result.unwrap_or_else(|error| judge.named(index, judge.judge_error(error)));
+    row.baseline.inspect(|baseline| baseline.classify(&mut result));
+    xfail.inspect(|why| result.expect_failure(why));
+    let for_link = |&position: &usize| judge.named(row.cases[position], result.clone());
+    let of_links = Vec::from_iter(positions[1..].iter().map(for_link));
+    [result].into_iter().chain(of_links).collect()
 }
 
-fn judge_and_write(
+/// `update` says whether updating the case is a dry run, if it is to be updated.
+fn judge_case(
     row: &Row,
-    task: Task,
     worker: &mut Worker,
     runnable: &Runnable,
     index: usize,
+    update: Option<bool>,
 ) -> Result<CaseResult> {
-    let judge = row.judge;
-    let attempt = if let Task::Update { .. } = task {
-        update::attempt(judge, worker, runnable, index)
-    } else {
-        judge.attempt_case(
-            worker,
-            runnable,
-            index,
-            Trial { keep_output: true, ..judge.trial(index) },
-        )
-    };
-    if let (Some(folder), Some(produced)) = (&row.save_to, &attempt.produced) {
-        update::save(folder, &judge.problem.cases[index], produced)?;
+    let (judge, case) = (row.judge, &row.judge.problem.cases[index]);
+    let mut trial =
+        Trial { keep_output: update.is_some() || row.save_to.is_some(), ..judge.trial(index) };
+    // A run whose exit code is to be written may end with any.
+    let lenient;
+    if update.is_some()
+        && (case.settings.status_file.is_some() || case.settings.missing_status.is_some())
+    {
+        lenient = CaseSettings { exit_code: ExitCodes::ANY, ..trial.settings.clone() };
+        trial.settings = &lenient;
     }
-    match task {
-        Task::Update { dry_run } => update::update(judge, attempt, dry_run),
-        _ => Ok(attempt.result),
+    let attempt = judge.attempt_case(worker, runnable, index, trial);
+    if let (Some(folder), Some(produced)) = (&row.save_to, &attempt.produced) {
+        update::save(folder, case, produced)?;
+    }
+    match update {
+        Some(dry_run) => update::update(judge, attempt, dry_run),
+        None => Ok(attempt.result),
     }
 }
 
 fn require_valid(judge: &Judge, worker: &mut Worker, index: usize) -> Result<()> {
     let case = &judge.problem.cases[index];
-    if !case.has_input {
-        return Ok(());
+    if case.has_input
+        && let Some(invalid) = judge.validate(worker, &judge.trial(index).input, &case.settings)?
+    {
+        let error = Error { line: invalid.line, ..Error::new(&invalid).in_file(&case.input) };
+        return Err(error.advise("The input is not valid. Fix or remove the case."));
     }
-    let input = Data::input_of(case);
-    let Some(invalid) = judge.validate(worker, &input, &case.settings)? else { return Ok(()) };
-    let cause = format!("{}, says the {}", invalid.cause, invalid.validator);
-    let error = Error { line: invalid.line, ..Error::new(cause).in_file(&case.input) };
-    Err(error.advise("The input is not valid. Mend or remove the case."))
+    Ok(())
 }
 
-fn judge_unchanged(
+fn while_unchanged(
     judge: &Judge,
-    worker: &mut Worker,
-    runnable: &Runnable,
     index: usize,
     fingerprints: &CaseFingerprints,
-) -> CaseResult {
+    mut run: impl FnMut() -> Result<CaseResult>,
+) -> Result<CaseResult> {
     let case = &judge.problem.cases[index];
     for _ in 0..RUNS_WHILE_TOUCHED {
-        let before = fingerprints.stamps(index);
-        let result = judge.attempt_case(worker, runnable, index, judge.trial(index)).result;
-        match fingerprints.freshness(case, index, before) {
-            Freshness::Untouched => return result,
-            Freshness::Touched => {}
-            Freshness::Changed => break,
+        match fingerprints.watch(case, index, &mut run) {
+            (result, Freshness::Untouched) => return result,
+            (_, Freshness::Touched) => {}
+            (_, Freshness::Changed) => break,
         }
     }
     let error = Error::new("the case was changed while it was being judged").in_file(&case.input);
-    judge.named(index, judge.judge_error(error.advise("Run the same command again.")))
+    Err(error.advise("Run the same command again."))
 }
 
 /// The first run that did not pass, or else the one with the median CPU time.
 fn repeat(
-    judge: &Judge,
-    worker: &mut Worker,
-    runnable: &Runnable,
-    index: usize,
-    runs: NonZeroUsize,
-) -> CaseResult {
-    let (mut results, mut verdicts, mut failure) = (Vec::new(), BTreeSet::new(), None);
-    for _ in 0..runs.get() {
-        let mut result = judge.attempt_case(worker, runnable, index, judge.trial(index)).result;
-        if result.verdict.is_undecided() || judge.executor.is_cancelled() {
-            return result;
+    row: &Row,
+    times: NonZeroUsize,
+    mut run: impl FnMut() -> Result<CaseResult>,
+) -> Result<CaseResult> {
+    let (mut results, mut failure) = (Vec::new(), None);
+    for _ in 0..times.get() {
+        let mut result = run()?;
+        if result.verdict.is_undecided() || row.judge.executor.is_cancelled() {
+            return Ok(result);
         }
-        verdicts.insert(result.verdict);
         if result.verdict.is_failure() {
             failure.get_or_insert_with(|| result.clone());
             result.detail = None;
@@ -144,13 +160,13 @@ fn repeat(
     let spread = Spread {
         runs: results.len(),
         passed: results.iter().filter(|result| result.verdict == Verdict::Accepted).count(),
-        flaky: verdicts.len() > 1,
+        flaky: results.iter().any(|result| result.verdict != results[0].verdict),
         min: results[0].cpu,
         median: (results[middle].cpu + results[last / 2].cpu) / 2,
         max: results[last].cpu,
     };
     let shown = failure.unwrap_or_else(|| results.swap_remove(middle));
-    CaseResult { spread: Some(Box::new(spread)), ..shown }
+    Ok(CaseResult { spread: Some(Box::new(spread)), ..shown })
 }
 
 /// Marks a passing case that is too slow, after running it again with nothing beside it.
@@ -168,9 +184,12 @@ pub fn confirm_slowdown(
         if !is_too_slow(case) || judge.executor.is_cancelled() {
             return;
         }
-        let again = judge.executor.pool.alone(|worker| {
-            judge.attempt_case(worker, runnable, case.index, judge.trial(case.index)).result
-        });
+        let trial = judge.trial(case.index);
+        let again = judge
+            .executor
+            .pool
+            .alone(|worker| judge.attempt_case(worker, runnable, case.index, trial))
+            .result;
         if again.verdict == Verdict::Accepted && again.cpu < case.cpu {
             (case.cpu, case.wall, case.memory) = (again.cpu, again.wall, again.memory);
             case.rerun = true;

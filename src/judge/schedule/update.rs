@@ -1,37 +1,22 @@
 //! Writing what a run made: over what a case expects, or into a folder to be kept.
 
-use std::collections::HashMap;
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use crate::base::hash::Digest;
 use crate::base::{atomic, written};
 use crate::compare::{Mask, Mode, Rules, read_whole};
 use crate::error::{Context, Error, Result};
-use crate::judge::{Attempt, Data, Judge, Produced, Runnable, Trial, Worker};
+use crate::judge::{Attempt, Data, Judge, Produced};
 use crate::platform::os_str;
-use crate::problem::{Case, CaseSettings, ExitCodes};
+use crate::problem::Case;
 use crate::results::{CaseResult, Detail, Evidence, Hint, Reason, RunPart, Verdict};
-
-/// A run whose exit code is to be written may end with any.
-pub(super) fn attempt(
-    judge: &Judge,
-    worker: &mut Worker,
-    runnable: &Runnable,
-    index: usize,
-) -> Attempt {
-    let trial = Trial { keep_output: true, ..judge.trial(index) };
-    if trial.settings.status_file.is_none() && trial.settings.missing_status.is_none() {
-        return judge.attempt_case(worker, runnable, index, trial);
-    }
-    let settings = CaseSettings { exit_code: ExitCodes::ANY, ..trial.settings.clone() };
-    judge.attempt_case(worker, runnable, index, Trial { settings: &settings, ..trial })
-}
 
 /// If the run was clean, writes each thing that the case expects and that is missing or wrong. The
 /// case then passes, and its detail shows what changed. In a dry run, it fails instead.
 pub(super) fn update(judge: &Judge, attempt: Attempt, dry_run: bool) -> Result<CaseResult> {
-    let Attempt { result, output: Some(_), produced: Some(produced) } = attempt else {
-        let mut result = attempt.result;
+    let mut result = attempt.result;
+    let (Some(_), Some(produced)) = (attempt.output, attempt.produced) else {
         if matches!(result.reason(), Reason::ExitCode { .. }) {
             result.detail_mut().hint(Hint::NoUpdateAfterExitCode);
         }
@@ -46,7 +31,6 @@ pub(super) fn update(judge: &Judge, attempt: Attempt, dry_run: bool) -> Result<C
         return Ok(result);
     }
     if would_replace_chosen_lines(judge, case, &old, &produced)? {
-        let mut result = result;
         result.detail_mut().hint(Hint::NoUpdateOfChosenLines);
         return Ok(result);
     }
@@ -56,11 +40,8 @@ pub(super) fn update(judge: &Judge, attempt: Attempt, dry_run: bool) -> Result<C
     }
     for (path, data) in writes.iter().filter(|_| !dry_run) {
         // A link that leads to a file which has another use too becomes a file of its own.
-        let write = if path.is_symlink() && judge.is_shared(path) {
-            atomic::replace
-        } else {
-            atomic::write
-        };
+        let is_shared = path.is_symlink() && has_several_uses(judge, path);
+        let write = if is_shared { atomic::replace } else { atomic::write };
         write(path, data.filler()?)?;
     }
 
@@ -173,19 +154,17 @@ fn as_expected(data: &Data, rules: &Rules, masks: &[Mask], path: &Path) -> Resul
     Ok(Data::Memory(masked.into_owned()))
 }
 
-impl Judge {
-    /// Whether the file behind this path is more than one thing to the cases.
-    fn is_shared(&self, path: &Path) -> bool {
-        let uses = self.file_uses.get_or_init(|| {
-            let mut uses = HashMap::new();
-            let files = self.problem.cases.iter().flat_map(Case::files).flatten();
-            for real in files.flat_map(|(_, path)| path.canonicalize()) {
-                *uses.entry(real).or_insert(0) += 1;
-            }
-            uses
-        });
-        path.canonicalize().is_ok_and(|real| uses.get(&real).is_some_and(|&uses| uses > 1))
-    }
+/// Whether the file behind this path is more than one thing to the cases.
+fn has_several_uses(judge: &Judge, path: &Path) -> bool {
+    let shared = judge.shared_files.get_or_init(|| {
+        let files = judge.problem.cases.iter().flat_map(Case::files).flatten();
+        let mut seen = HashSet::new();
+        files
+            .flat_map(|(_, path)| path.canonicalize())
+            .filter(|real| !seen.insert(real.clone()))
+            .collect()
+    });
+    path.canonicalize().is_ok_and(|real| shared.contains(&real))
 }
 
 /// The names under which what a run of a case made is saved. They are those of a case's own files.
