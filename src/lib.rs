@@ -12,6 +12,7 @@ mod check;
 mod export;
 mod generate;
 mod grade;
+mod kit;
 
 mod stress;
 

@@ -137,17 +137,11 @@ pub fn settings_for_inputs(
     folder: Option<&Path>,
     condition: Option<&str>,
 ) -> CaseSettings {
-    let mut conditions = folder.map(|folder| problem.conditions_in(folder)).unwrap_or_default();
-    let mut groups = folder.map(|folder| problem.groups_in(folder)).unwrap_or_default();
-    if flags.selects_cases() {
-        groups.extend(problem.groups_of_selected());
-        let mut selected = problem.conditions_of_selected();
-        selected.retain(|condition| !conditions.contains(condition));
-        conditions.extend(selected);
-    }
-    conditions
+    let mut settings = problem.settings_in(folder, flags.selects_cases());
+    settings
+        .conditions
         .extend(condition.map(|text| Condition { text: text.into(), origin: "--where".into() }));
-    CaseSettings { groups, ..problem.settings_for_new_inputs(&conditions) }
+    settings
 }
 
 /// Whether `folder` now holds cases of the problem that are in none of its groups.

@@ -9,8 +9,8 @@ use crate::format::Reach;
 use crate::inputs::CaseFactory;
 use crate::inputs::{PairFolder, SavedPair};
 use crate::judge::Data;
+use crate::problem::Destination;
 use crate::problem::Subtask;
-use crate::problem::{CaseSettings, Destination};
 
 /// Saves the pairs in or below `out`. Returns the groups that miss cases, and for which `out` has
 /// no place.
@@ -71,10 +71,7 @@ fn close_bounds<'a>(
         }
         let destination = problem.destination(out, subtask);
         let settings = match &destination {
-            Some(Destination { conditions, groups, .. }) => CaseSettings {
-                groups: groups.clone(),
-                ..problem.settings_for_new_inputs(conditions)
-            },
+            Some(destination) => destination.settings.clone(),
             None => problem.settings_for_new_inputs(own),
         };
         let format = &declared.narrowed(&settings.conditions)?.format;

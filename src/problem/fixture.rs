@@ -6,9 +6,10 @@ use std::path::{Path, PathBuf};
 
 use tempfile::TempDir;
 
+use super::config::Config;
 use super::load::load_in;
 use super::scoring::Mark;
-use super::{Case, Config, Loaded, Problem, Request, Settings};
+use super::{Case, Loaded, Problem, Request, Settings};
 use crate::error::Result;
 use crate::verdict::Verdict;
 

@@ -16,7 +16,7 @@ use crate::program::Builder;
 const MAX_EQUAL_BY_CHANCE: u64 = 4;
 
 /// Files that students can read.
-pub(super) struct PublicFiles {
+pub struct PublicFiles {
     by_size: HashMap<u64, Vec<PathBuf>>,
 }
 

@@ -8,12 +8,12 @@ mod case;
 mod case_settings;
 mod config;
 mod discover;
-mod kit;
 mod leaks;
 mod limits;
 mod load;
 mod model;
 mod names;
+mod new_cases;
 mod origin;
 mod package;
 mod paths;
@@ -24,19 +24,18 @@ pub mod scoring;
 mod set;
 mod settings;
 mod solutions;
-mod subtasks;
 
 pub use builtin::DEFAULT_SIMULATOR;
 pub use case::{Case, Claim, IssueKind, SelfTest, SkippedCase};
 pub use case_settings::{CaseLimits, CaseSettings, ExitCodes, Inputs, Io, files_below};
-pub use config::{Bound, CONFIG_NAME, Config, Size, Time, Written, config_schema};
+pub use config::{Bound, CONFIG_NAME, Size, Time, Written, config_schema};
 pub use discover::natural_key;
-pub use kit::Kit;
-pub use leaks::files_in;
+pub use leaks::{PublicFiles, files_in};
 pub use limits::{Derivation, Limits, Margins, TimeLimit};
 pub use load::{Loaded, load, load_settings};
-pub use model::Problem;
-pub use names::nearest;
+pub use model::{Problem, Subtask};
+pub use names::{Names, nearest};
+pub use new_cases::Destination;
 pub use package::answer_extension_in;
 pub use paths::{is_same, is_within};
 pub use plan::{Made, Manifest, PlannedCase, Recipe, Record};
@@ -48,7 +47,6 @@ pub use roles::{
 pub use set::{Label, Member, ProblemSet, SetFacts};
 pub use settings::{Listed, ReportSettings, Settings};
 pub use solutions::{Solution, Unmet};
-pub use subtasks::{Destination, Subtask};
 
 #[cfg(test)]
 pub mod fixture;

@@ -6,16 +6,15 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::builtin::Builtin;
-use super::case::{Case, IssueKind, LayoutIssue, SelfTest, SkippedCase};
+use super::case::{Case, LayoutIssue, SelfTest, SkippedCase};
 use super::case_settings::{CaseSettings, Io};
 use super::discover::{Contents, ForeignConfig, Layout};
 use super::limits::{Limits, TimeLimit};
 use super::origin::Origin;
 use super::paths::{is_within, outermost};
-use super::roles::{Provider, Roles};
+use super::roles::{Condition, Provider, Roles};
 use super::scoring::{Mark, Scheme};
 use super::solutions::{Expectation, Solution, Unmet, sorted_by_verdict};
-use super::subtasks::Subtask;
 use crate::base::temp::TempFolder;
 use crate::base::units::count;
 use crate::error::{Error, Result};
@@ -30,7 +29,7 @@ pub struct Problem {
     /// The `grader.toml` in use.
     pub config: Option<PathBuf>,
     /// Where its keys stand, the farthest first: a config, and the name of any `[problems.NAME]`.
-    pub(super) tables: Vec<(PathBuf, Option<String>)>,
+    pub tables: Vec<(PathBuf, Option<String>)>,
     pub package: Option<Package>,
     /// What was set aside while loading, for the header of a run.
     pub notes: Vec<String>,
@@ -68,6 +67,18 @@ pub struct Problem {
     pub(super) rendered: Option<Arc<TempFolder>>,
     /// Configs, folders of solutions, and folders that links among the cases lead into.
     pub(super) hidden: BTreeSet<PathBuf>,
+}
+
+/// A `[[group]]`, as far as inputs are concerned.
+#[derive(Debug, Clone)]
+pub struct Subtask {
+    pub name: String,
+    /// Its `where`.
+    pub condition: Option<Condition>,
+    /// The indices of its cases.
+    pub cases: Vec<usize>,
+    pub(super) patterns: Vec<String>,
+    pub(super) is_visible: bool,
 }
 
 /// What only `grader check` has a use for.
@@ -235,24 +246,9 @@ impl Problem {
         })
     }
 
-    /// How a new input's and answer's names must end in `folder`, if a `[layout]` has a say there.
-    pub fn pair_endings(&self, folder: &Path) -> Result<Option<[String; 2]>> {
-        let Some(layout) = &self.layout else { return Ok(None) };
-        let path = Path::new(".").join(folder);
-        let nearest = path.ancestors().find(|above| above.exists());
-        if !nearest.is_some_and(|nearest| super::paths::is_within(nearest, &self.origin.folder)) {
-            return Ok(None);
-        }
-        layout.pair_endings().map(Some).ok_or_else(|| {
-            Error::new("an input and an answer side by side make no case under this [layout]")
-                .in_file(folder)
-                .advise("save them outside the cases folder, and move them into place")
-        })
-    }
-
     /// What to do about the first of some issues. Halves of cases may be whole in another layout.
     fn advice_on(&self, issue: &LayoutIssue) -> String {
-        let is_half = matches!(issue.kind, IssueKind::LoneAnswer | IssueKind::LoneInput { .. });
+        let is_half = issue.is_half_a_case();
         let paired = self.cases.iter().filter(|case| case.answer.is_some()).count();
         let may_fit = is_half && self.package.is_none() && self.layout.is_none();
         match may_fit.then(|| Contents::of(&self.origin.folder).table_that_fits(paired)).flatten() {
@@ -280,9 +276,7 @@ impl Problem {
                 .in_file(&self.origin.given)
                 .advise("give one with --time-limit"));
         }
-        let counts = |issue: &&LayoutIssue| {
-            answers_needed || !matches!(issue.kind, IssueKind::LoneInput { .. })
-        };
+        let counts = |issue: &&LayoutIssue| answers_needed || !issue.is_lone_input();
         let faults: Vec<&LayoutIssue> = self.issues.iter().filter(counts).collect();
         let error = |issue: &LayoutIssue| issue.error().in_file(self.shown(&issue.path));
         match faults[..] {

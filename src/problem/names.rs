@@ -13,7 +13,7 @@ use crate::platform::os_str;
 const GLOB_SIGNS: [char; 5] = ['*', '?', '[', '{', '\\'];
 
 /// An index of names, in which a pattern costs only as much as the names under its fixed start.
-pub(super) struct Names<'a> {
+pub struct Names<'a> {
     names: Vec<&'a [u8]>,
     sorted: OnceCell<Vec<usize>>,
 }

@@ -7,11 +7,10 @@ use super::cases::change_settings;
 use super::keys::GroupTable;
 use crate::error::Result;
 use crate::problem::case::{IssueKind, LayoutIssue};
-use crate::problem::model::Problem;
+use crate::problem::model::{Problem, Subtask};
 use crate::problem::names::{Names, nearest};
 use crate::problem::roles::Condition;
 use crate::problem::scoring::{Group, Scheme};
-use crate::problem::subtasks::Subtask;
 
 /// Replaces the problem's scoring, and which cases are visible, with the nearest groups.
 pub(super) fn apply_groups(problem: &mut Problem, tables: &[GroupTable]) -> Result<()> {

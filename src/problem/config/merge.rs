@@ -25,7 +25,7 @@ pub fn merge(flags: &Config, layers: Vec<Config>, package: Option<&Problem>) -> 
     merged
 }
 
-pub(super) trait Layer {
+pub trait Layer {
     fn over(self, farther: Self) -> Self;
 }
 
@@ -65,6 +65,7 @@ macro_rules! merged_key_by_key {
         }
     )*};
 }
+pub(crate) use merged_key_by_key;
 
 merged_key_by_key! {
     Config {

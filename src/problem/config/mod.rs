@@ -6,7 +6,7 @@ mod conflicts;
 mod errors;
 mod groups;
 mod keys;
-mod merge;
+pub(super) mod merge;
 mod plan;
 mod solutions;
 mod submission;

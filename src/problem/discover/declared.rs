@@ -5,7 +5,6 @@ use std::path::Path;
 use std::str::FromStr;
 use std::sync::Arc;
 
-use super::sidecar::Kind;
 use super::{Found, below};
 use crate::problem::case::{Case, IssueKind, LayoutIssue};
 
@@ -78,6 +77,16 @@ impl Pattern {
     }
 }
 
+/// A file or folder beside a case.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum SidecarKind {
+    Args,
+    Status,
+    Stderr,
+    Files,
+    Outfiles,
+}
+
 /// The default finds cases by the built-in layouts, with their sidecars beside them.
 #[derive(Debug, Default, Clone)]
 pub struct Layout {
@@ -85,7 +94,7 @@ pub struct Layout {
     pub input: Option<Pattern>,
     /// Any one of them may match.
     pub answers: Vec<Pattern>,
-    pub sidecars: BTreeMap<Kind, Pattern>,
+    pub sidecars: BTreeMap<SidecarKind, Pattern>,
 }
 
 impl Layout {
@@ -118,7 +127,7 @@ impl Layout {
         if case.answer.is_some() || case.settings.expects_more() {
             return;
         }
-        let [status, stderr] = [Kind::Status, Kind::Stderr].map(|kind| {
+        let [status, stderr] = [SidecarKind::Status, SidecarKind::Stderr].map(|kind| {
             let pattern = self.sidecars.get(&kind).filter(|pattern| pattern.has_name())?;
             Some(below(root, &pattern.path_for(&case.name)))
         });

@@ -23,10 +23,9 @@ use std::sync::Arc;
 use rayon::slice::ParallelSliceMut;
 
 pub(super) use self::advice::Contents;
-pub(super) use self::declared::{Layout, Pattern};
+pub(super) use self::declared::{Layout, Pattern, SidecarKind};
 pub(super) use self::foreign::ForeignConfig;
 use self::layout::{CaseLayout, LAYOUTS, Parts, Side, is_among};
-pub(super) use self::sidecar::Kind as SidecarKind;
 use self::sidecar::Sidecars;
 pub(super) use self::walk::list;
 use super::case::{Case, IssueKind, LayoutIssue};

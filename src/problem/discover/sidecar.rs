@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashSet};
 use std::path::Path;
 use std::sync::Arc;
 
-use super::declared::{Layout, Pattern};
+use super::declared::{Layout, Pattern, SidecarKind};
 use super::layout::Parts;
 use super::walk::FileListing;
 use super::{Found, below};
@@ -16,16 +16,7 @@ use crate::problem::case_settings::CaseSettings;
 /// The longest file of arguments or exit codes, in bytes. Linux takes no longer argument.
 const MAX_TEXT: u64 = 128 << 10;
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum Kind {
-    Args,
-    Status,
-    Stderr,
-    Files,
-    Outfiles,
-}
-
-impl Kind {
+impl SidecarKind {
     const USUAL: [(Self, &str); 5] = [
         (Self::Args, ".args"),
         (Self::Status, ".status"),
@@ -63,13 +54,13 @@ struct Sidecar<'a> {
 }
 
 /// By kind, and by the name that the path holds.
-pub(super) struct Sidecars<'a>(BTreeMap<(Kind, Vec<u8>), Sidecar<'a>>);
+pub(super) struct Sidecars<'a>(BTreeMap<(SidecarKind, Vec<u8>), Sidecar<'a>>);
 
 impl<'a> Sidecars<'a> {
     /// All that is named like a sidecar, outside the folders that are.
     pub fn find(layout: &Layout, listing: &'a FileListing, plain_folders: &HashSet<&[u8]>) -> Self {
         let mut all = Self(BTreeMap::new());
-        for (kind, suffix) in Kind::USUAL {
+        for (kind, suffix) in SidecarKind::USUAL {
             let (usual, declared) = (Pattern::ending_in(suffix), layout.sidecars.get(&kind));
             let mut others = layout.own_patterns().chain(layout.sidecars.values());
             if declared.is_none() && others.any(|other| other.suffix().ends_with(suffix)) {
@@ -93,7 +84,7 @@ impl<'a> Sidecars<'a> {
         all
     }
 
-    fn paths(&self, wanted: impl Fn(Kind, &Sidecar) -> bool) -> HashSet<&'a [u8]> {
+    fn paths(&self, wanted: impl Fn(SidecarKind, &Sidecar) -> bool) -> HashSet<&'a [u8]> {
         let chosen = self.0.iter().filter(|((kind, _), sidecar)| wanted(*kind, sidecar));
         chosen.map(|(_, sidecar)| sidecar.path).collect()
     }
@@ -136,7 +127,8 @@ impl<'a> Sidecars<'a> {
         forgive_missing_answers(&found.cases, &mut found.issues, CaseSettings::expects_more);
 
         // `config.status` is nobody's sidecar, but one among others of its kind has lost its case.
-        let family = |kind: Kind, sidecar: &Sidecar<'a>| (kind, Parts::new(sidecar.path).folder);
+        let family =
+            |kind: SidecarKind, sidecar: &Sidecar<'a>| (kind, Parts::new(sidecar.path).folder);
         let used = self.0.iter().filter(|(_, sidecar)| sidecar.is_used);
         let families: HashSet<_> =
             used.map(|((kind, _), sidecar)| family(*kind, sidecar)).collect();
@@ -153,7 +145,7 @@ impl<'a> Sidecars<'a> {
         let relative = |path: &Path| ByteString::from(path.strip_prefix(root).unwrap_or(path));
         let own_files = [relative(&case.input), relative(case.answer_path())];
         let [input, answer] = own_files.each_ref().map(|path| Parts::new(path).without_extension());
-        for (kind, _) in Kind::USUAL {
+        for (kind, _) in SidecarKind::USUAL {
             // A pattern with no name in it is for every case.
             let names = [&case.name[..], input, answer, b""];
             let key = names.into_iter().enumerate().find_map(|(rank, name)| {
@@ -163,7 +155,7 @@ impl<'a> Sidecars<'a> {
             let Some(sidecar) = key.and_then(|key| self.0.get_mut(&key)) else { continue };
             sidecar.is_used = true;
             let is_own_file = own_files.iter().any(|own| **own == *sidecar.path);
-            if is_own_file && (case.has_input || kind != Kind::Args) {
+            if is_own_file && (case.has_input || kind != SidecarKind::Args) {
                 continue;
             }
             let path = below(root, sidecar.path);
@@ -178,17 +170,18 @@ impl<'a> Sidecars<'a> {
 
     /// A stray `jvm.args` is no case: it takes something else of its name, or others like it.
     fn add_cases_without_input(&mut self, root: &Path, layout: &Layout, found: &mut Found) {
-        let lone = self.0.iter().filter(|(key, sidecar)| key.0 == Kind::Args && !sidecar.is_used);
+        let lone =
+            self.0.iter().filter(|(key, sidecar)| key.0 == SidecarKind::Args && !sidecar.is_used);
         let lone: Vec<_> = lone.map(|(key, sidecar)| (key.1.clone(), sidecar.path)).collect();
         let has_company = |name: &[u8]| {
             found.lone_answers.contains_key(name)
-                || Kind::USUAL[1..]
+                || SidecarKind::USUAL[1..]
                     .iter()
                     .any(|(kind, _)| self.0.contains_key(&(*kind, name.to_vec())))
         };
         let accompanied = lone.iter().filter(|(name, _)| has_company(name));
         let folders: HashSet<_> = accompanied.map(|(_, path)| Parts::new(path).folder).collect();
-        let takes_all = found.cases.is_empty() || layout.sidecars.contains_key(&Kind::Args);
+        let takes_all = found.cases.is_empty() || layout.sidecars.contains_key(&SidecarKind::Args);
         let (usual, mut answers) = (Arc::default(), HashSet::new());
         for (name, path) in lone {
             if !takes_all && !folders.contains(Parts::new(path).folder) {

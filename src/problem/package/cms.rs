@@ -6,17 +6,17 @@ use std::sync::Arc;
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::{PackageFormat, linked_folders, unsupported, yaml};
+use super::{PackageFormat, is_header, listed_case, unsupported, with_cases, yaml};
 use crate::base::text::read_to_string;
 use crate::base::units::{count, parse_time};
 use crate::compare::Rules;
 use crate::error::{Error, Result};
 use crate::problem::case::Case;
 use crate::problem::case_settings::{CaseSettings, Io};
-use crate::problem::limits::{Limits, TimeLimit};
-use crate::problem::model::{Checks, Package, Problem, SubmissionRules};
+use crate::problem::limits::TimeLimit;
+use crate::problem::model::Problem;
 use crate::problem::paths::{entries, programs};
-use crate::problem::roles::{AnswerRole, Protocol, Role, Roles};
+use crate::problem::roles::{AnswerRole, Protocol, Role};
 use crate::problem::scoring::{Group, Points, Scheme, Scoring};
 use crate::problem::solutions::{Expectation, Solution};
 use crate::program::{Provided, Source};
@@ -62,72 +62,45 @@ fn read(root: &Path) -> Result<Problem> {
     if let Some(manager) = program(root, &["check", "cor"], &["manager"])? {
         return Err(unsupported("communication tasks", &manager));
     }
-    let submission_rules = submission_rules(root, &manifest)?;
-    let mut limits = Limits::default();
+    let mut problem = with_cases("CMS task", manifest.memory_limit.is_some(), cases(root)?);
+    problem.submission.source = submission_rules(root, &manifest)?;
     if let Some(time) = &manifest.time_limit {
-        limits.time = TimeLimit::Fixed(parse_time(time).map_err(fault)?);
+        problem.limits.time = TimeLimit::Fixed(parse_time(time).map_err(fault)?);
     }
     if let Some(memory) = &manifest.memory_limit {
-        limits.memory = memory.parse().map_err(fault)?;
+        problem.limits.memory = memory.parse().map_err(fault)?;
     }
     // An empty name stands for the standard stream, and no name for the usual file.
     let file = |stated: &Option<String>, usual: &str| match stated.as_deref().unwrap_or(usual) {
         "" => Ok(None),
         name => Io::check_name(name).map(|()| Some(name.to_owned())).map_err(fault),
     };
-    let io = Io {
-        input: file(&manifest.infile, "input.txt")?,
-        output: file(&manifest.outfile, "output.txt")?,
-    };
-
-    let cases = cases(root)?;
-    let checker = program(root, &["check", "cor"], &["checker", "correttore"])?;
-    let checker =
-        checker.map(|path| Role { source: Source::trusted(path), protocol: Protocol::Cms });
+    problem.io.input = file(&manifest.infile, "input.txt")?;
+    problem.io.output = file(&manifest.outfile, "output.txt")?;
+    if let Some(path) = program(root, &["check", "cor"], &["checker", "correttore"])? {
+        problem.roles.checkers =
+            vec![Role { source: Source::trusted(path), protocol: Protocol::Cms }];
+    }
+    let trusted = Source { trusted: true, ..problem.submission.source.clone() };
     let main = program(root, &["sol"], &MAIN_SOLUTIONS)?;
-    let validator = program(root, &["gen"], &["valida", "validator"])?;
-    let validator = validator.map(|path| {
-        format!(
-            "inputs against {}: it is not run",
-            path.strip_prefix(root).unwrap_or(&path).display()
-        )
-    });
-    let states_memory = manifest.memory_limit.is_some();
-    Ok(Problem {
-        package: Some(Package { name: "CMS task", states_memory, ..Package::default() }),
-        scheme: scheme(&manifest, root, cases.len())?,
-        issues: cases.iter().filter_map(Case::lone_input).collect(),
-        solutions: solutions(root)?,
-        hidden: linked_folders(&cases),
-        roles: Roles {
-            checkers: Vec::from_iter(checker),
-            answers: AnswerRole::solved_by(main.map(|path| Source {
-                path,
-                trusted: true,
-                ..submission_rules.clone()
-            })),
-            ..Roles::default()
-        },
-        checks: Checks { unchecked: Vec::from_iter(validator), ..Checks::default() },
-        submission: SubmissionRules { source: submission_rules, ..SubmissionRules::default() },
-        cases,
-        limits,
-        io,
-        ..Problem::default()
-    })
+    problem.roles.answers = AnswerRole::solved_by(main.map(|path| Source { path, ..trusted }));
+    if let Some(path) = program(root, &["gen"], &["valida", "validator"])? {
+        let name = path.strip_prefix(root).unwrap_or(&path).display();
+        problem.checks.unchecked.push(format!("inputs against {name}: it is not run"));
+    }
+    problem.scheme = scheme(&manifest, root, problem.cases.len())?;
+    problem.solutions = solutions(root)?;
+    Ok(problem)
 }
 
 /// The graders that are linked with a solution, and the headers beside them. A grader in Python or
 /// Java knows the solution by the task's name.
 fn submission_rules(root: &Path, manifest: &TaskYaml) -> Result<Source> {
-    let mut files = programs(&root.join("sol"))?;
-    if !files.iter().any(|path| is_grader(path)) {
+    let mut files = entries(&root.join("sol"))?;
+    if !programs(&root.join("sol"))?.iter().any(|path| is_grader(path)) {
         return Ok(Source::default());
     }
-    files = entries(&root.join("sol"))?;
-    files.retain(|path| {
-        is_grader(path) || path.extension().is_some_and(|own| own == "h" || own == "hpp")
-    });
+    files.retain(|path| is_grader(path) || is_header(path));
     let task = manifest.name.iter().filter(|name| Io::check_name(name).is_ok());
     let names = task.map(|name| format!("{name}.py")).collect();
     Ok(Source {
@@ -158,8 +131,7 @@ fn cases(root: &Path) -> Result<Vec<Case>> {
         let name = format!("input/input{number}");
         let input = Some(root.join(format!("{name}.txt"))).filter(|input| input.is_file())?;
         let answer = root.join(format!("output/output{number}.txt"));
-        let answer = if answer.is_file() { Ok(answer) } else { Err(answer) };
-        Some(Case::new(name.as_str().into(), input, answer, &settings))
+        Some(listed_case(&name, input, answer, &settings))
     };
     let cases: Vec<Case> = (0..).map_while(case).collect();
     let is_input = |path: &&PathBuf| {

@@ -8,11 +8,12 @@ mod kattis;
 mod polygon;
 mod yaml;
 
-use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use super::case::Case;
-use super::model::Problem;
+use super::case_settings::CaseSettings;
+use super::model::{Package, Problem};
 use super::paths::or_dot;
 use crate::error::{Error, Result};
 
@@ -63,11 +64,26 @@ pub fn answer_extension_in(folder: &Path) -> Result<Option<&'static str>> {
     }
 }
 
-/// The folders that really hold the cases' files. Links may lead out of the package.
-fn linked_folders(cases: &[Case]) -> BTreeSet<PathBuf> {
+/// A hidden case whose answer may be missing.
+fn listed_case(name: &str, input: PathBuf, answer: PathBuf, settings: &Arc<CaseSettings>) -> Case {
+    Case::new(name.into(), input, if answer.is_file() { Ok(answer) } else { Err(answer) }, settings)
+}
+
+/// A package with just these cases. Their files may be links that lead out of it.
+fn with_cases(name: &'static str, states_memory: bool, cases: Vec<Case>) -> Problem {
     let files = cases.iter().flat_map(|case| [&case.input, case.answer_path()]);
     let targets = files.flat_map(Path::canonicalize);
-    targets.filter_map(|target| target.parent().map(Path::to_owned)).collect()
+    Problem {
+        package: Some(Package { name, states_memory, ..Package::default() }),
+        hidden: targets.filter_map(|target| target.parent().map(Path::to_owned)).collect(),
+        issues: cases.iter().filter_map(Case::lone_input).collect(),
+        cases,
+        ..Problem::default()
+    }
+}
+
+fn is_header(path: &Path) -> bool {
+    path.extension().is_some_and(|extension| extension == "h" || extension == "hpp")
 }
 
 fn unsupported(feature: &str, path: &Path) -> Error {

@@ -2,19 +2,18 @@
 
 use std::collections::BTreeMap;
 use std::path::{Component, Path, PathBuf};
-use std::str::FromStr;
 use std::sync::Arc;
 
 use roxmltree::{Document, Node};
 
-use super::{PackageFormat, linked_folders, unsupported};
+use super::{PackageFormat, is_header, listed_case, unsupported, with_cases};
 use crate::base::text::read_to_string;
 use crate::base::units::parse_time;
 use crate::error::{Error, Result};
 use crate::problem::case::Case;
 use crate::problem::case_settings::{CaseSettings, Io};
 use crate::problem::limits::{Limits, TimeLimit};
-use crate::problem::model::{Checks, Package, Problem, SubmissionRules};
+use crate::problem::model::Problem;
 use crate::problem::roles::{AnswerRole, InputRole, Protocol, Role, Roles, Task, Validator};
 use crate::problem::scoring::{Group, Member, Points, Scale, Scheme, Scoring, Worth};
 use crate::problem::solutions::{Expectation, Rule, Solution, Verdicts};
@@ -56,33 +55,24 @@ fn read(root: &Path) -> Result<Problem> {
         name.map(Io::check_name).transpose().map_err(|why| manifest.fault(judging, why))?;
         Result::<_>::Ok(name.map(String::from))
     };
-    let io = Io { input: file("input-file", "stdin")?, output: file("output-file", "stdout")? };
     let in_percent = judging.attribute("treat-points-from-checker-as-percent") == Some("true");
     let scale = if in_percent { Scale::Percent } else { Scale::Absolute };
     let (solutions, main) = manifest.solutions()?;
     let mut roles = Roles { scale, ..manifest.roles()? };
-    let submission_rules = manifest.submission_rules()?;
-    let main = main.map(|main| Source { provided: submission_rules.provided.clone(), ..main });
+    // These are the graders and headers that are linked with each solution.
+    let provided = manifest.resources(|file, _| {
+        all(file, "assets/asset").iter().any(|asset| asset.attribute("name") == Some("solution"))
+    })?;
+    let main = main.map(|main| Source { provided: provided.clone(), ..main });
     roles.answers = AnswerRole::solved_by(main.filter(|_| roles.task.has_output()));
     let cases = manifest.cases(testset, &roles)?;
-    Ok(Problem {
-        package: Some(Package {
-            name: "Polygon package",
-            states_memory: true,
-            ..Package::default()
-        }),
-        limits: Limits { time: TimeLimit::Fixed(time), memory, ..Limits::default() },
-        hidden: linked_folders(&cases),
-        issues: cases.iter().filter_map(Case::lone_input).collect(),
-        scheme: manifest.scheme(testset, cases.len())?,
-        checks: Checks { unchecked: manifest.unchecked(testset), ..Checks::default() },
-        cases,
-        roles,
-        solutions,
-        submission: SubmissionRules { source: submission_rules, ..SubmissionRules::default() },
-        io,
-        ..Problem::default()
-    })
+    let mut problem = with_cases("Polygon package", true, cases);
+    problem.limits = Limits { time: TimeLimit::Fixed(time), memory, ..Limits::default() };
+    problem.io = Io { input: file("input-file", "stdin")?, output: file("output-file", "stdout")? };
+    problem.scheme = manifest.scheme(testset, problem.cases.len())?;
+    problem.checks.unchecked = manifest.unchecked(testset);
+    problem.submission.source.provided = provided;
+    Ok(Problem { roles, solutions, ..problem })
 }
 
 struct ProblemXml<'a, 'i> {
@@ -154,29 +144,20 @@ impl<'a, 'i> ProblemXml<'a, 'i> {
         unchecked
     }
 
-    /// The graders and headers that are linked with each solution.
-    fn submission_rules(&self) -> Result<Source> {
-        let mut rules = Source::default();
+    /// The resource files that are `wanted`.
+    fn resources(&self, wanted: impl Fn(Node, &Path) -> bool) -> Result<Vec<Provided>> {
+        let mut provided = Vec::new();
         for file in all(self.top, "files/resources/file") {
-            if all(file, "assets/asset")
-                .iter()
-                .any(|asset| asset.attribute("name") == Some("solution"))
-            {
-                let path = self.inside(file, file.attribute("path").unwrap_or_default())?;
-                rules.provided.push(Provided::new(path));
+            let path = self.inside(file, file.attribute("path").unwrap_or_default())?;
+            if wanted(file, &path) {
+                provided.push(Provided::new(path));
             }
         }
-        Ok(rules)
+        Ok(provided)
     }
 
     fn roles(&self) -> Result<Roles> {
-        let mut include = Vec::new();
-        for file in all(self.top, "files/resources/file") {
-            let path = self.inside(file, file.attribute("path").unwrap_or_default())?;
-            if path.extension().is_some_and(|extension| extension == "h" || extension == "hpp") {
-                include.push(Provided::new(path));
-            }
-        }
+        let include = self.resources(|_, path| is_header(path))?;
         let tools = |path| -> Result<Vec<Source>> {
             let trust = |source| Source { provided: include.clone(), trusted: true, ..source };
             all(self.top, path).into_iter().map(|node| self.source(node).map(trust)).collect()
@@ -220,8 +201,8 @@ impl<'a, 'i> ProblemXml<'a, 'i> {
         if count != tests.len() {
             return Err(self.fault(testset, format!("{} of {count} tests are listed", tests.len())));
         }
-        let inputs: Pattern = self.value(testset, "input-path-pattern", str::parse)?;
-        let answers: Pattern = self.value(testset, "answer-path-pattern", str::parse)?;
+        let inputs = self.value(testset, "input-path-pattern", numbered_path)?;
+        let answers = self.value(testset, "answer-path-pattern", numbered_path)?;
         // An old testlib takes extra arguments for a report's name, so only those that ask get them.
         let asks = |role: &Role| {
             let source = std::fs::read(&role.source.path).unwrap_or_default();
@@ -230,9 +211,9 @@ impl<'a, 'i> ProblemXml<'a, 'i> {
         let checker_asks = roles.task.has_output() && roles.checkers.iter().any(asks);
         let (mut cases, mut shared) = (Vec::new(), BTreeMap::new());
         for (number, test) in (1..).zip(tests) {
-            let name = inputs.path(number);
+            let name = inputs(number);
             let input = self.inside(testset, &name)?;
-            let answer = self.inside(testset, &answers.path(number))?;
+            let answer = self.inside(testset, &answers(number))?;
             if !input.is_file() {
                 let feature = "Polygon packages without their generated tests";
                 return Err(unsupported(feature, &input)
@@ -253,9 +234,7 @@ impl<'a, 'i> ProblemXml<'a, 'i> {
                 })
             });
             let visible = test.attribute("sample") == Some("true");
-            let answer = if answer.is_file() { Ok(answer) } else { Err(answer) };
-            let case = Case::new(name.as_str().into(), input, answer, settings);
-            cases.push(Case { visible, ..case });
+            cases.push(Case { visible, ..listed_case(&name, input, answer, settings) });
         }
         Ok(cases)
     }
@@ -331,30 +310,14 @@ fn rule_of(tag: &str) -> Option<Rule> {
     }
 }
 
-/// A path with one number in it, such as `tests/%02d.a`.
-struct Pattern {
-    before: String,
-    width: usize,
-    after: String,
-}
-
-impl FromStr for Pattern {
-    type Err = String;
-
-    fn from_str(text: &str) -> Result<Self, String> {
-        let read = || {
-            let (before, rest) = text.split_once('%')?;
-            let (width, after) = rest.split_once('d')?;
-            let width = if width.is_empty() { 0 } else { width.parse::<u8>().ok()?.into() };
-            Some(Self { before: before.into(), width, after: after.into() })
-        };
-        read().ok_or_else(|| format!("`{text}` is not a pattern such as tests/%02d"))
-    }
-}
-
-impl Pattern {
-    fn path(&self, number: usize) -> String {
-        let Self { before, width, after } = self;
-        format!("{before}{number:0width$}{after}")
-    }
+/// What a pattern such as `tests/%02d.a` makes of a test's number.
+fn numbered_path(text: &str) -> Result<impl Fn(usize) -> String + use<>, String> {
+    let read = || {
+        let (before, rest) = text.split_once('%')?;
+        let (width, after) = rest.split_once('d')?;
+        let width = if width.is_empty() { 0 } else { width.parse::<u8>().ok()?.into() };
+        let (before, after) = (before.to_owned(), after.to_owned());
+        Some(move |number| format!("{before}{number:0width$}{after}"))
+    };
+    read().ok_or_else(|| format!("`{text}` is not a pattern such as tests/%02d"))
 }

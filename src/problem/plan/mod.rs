@@ -9,7 +9,6 @@ mod manifest;
 use std::path::PathBuf;
 
 pub use self::manifest::{Made, Manifest, Record};
-use super::model::Problem;
 use super::roles::GeneratorCall;
 
 /// One case that a `generate` list asks for.
@@ -31,13 +30,4 @@ pub enum Recipe {
     Run(GeneratorCall),
     /// From the problem's own generator or, with a condition, from its format.
     Draw(Option<String>),
-}
-
-impl Problem {
-    /// Where a case of this name has its input and its answer, if `gen` makes them.
-    pub fn planned_paths(&self, name: &str) -> [PathBuf; 2] {
-        let first = self.cases.iter().find_map(|case| case.answer.as_ref()?.extension());
-        let answer = if first == Some("ans".as_ref()) { "ans" } else { "out" };
-        ["in", answer].map(|extension| self.origin.folder.join(format!("{name}.{extension}")))
-    }
 }

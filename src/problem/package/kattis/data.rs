@@ -14,6 +14,7 @@ use crate::error::{Error, Result};
 use crate::platform::os_str;
 use crate::problem::case::{Case, Claim, IssueKind, LayoutIssue, SelfTest};
 use crate::problem::case_settings::CaseSettings;
+use crate::problem::config::merge::{Layer, merged_key_by_key};
 use crate::problem::discover::list;
 use crate::problem::package::yaml::{self, Arguments, Words};
 use crate::problem::paths::entries;
@@ -59,25 +60,20 @@ impl GroupKeys {
 
     /// These keys, and the parent's for the rest of those that are inherited.
     fn under(&self, parent: &Self) -> Self {
-        let (own, parent) = (self.clone(), parent.clone());
-        let draft = *own.scoring.unwrap_or_default();
-        Self {
-            on_reject: own.on_reject.or(parent.on_reject),
-            grading: own.grading.or(parent.grading),
-            grader_flags: own.grader_flags.or(parent.grader_flags),
-            accept_score: own.accept_score.or(parent.accept_score),
-            reject_score: own.reject_score.or(parent.reject_score),
-            range: own.range.or(parent.range),
-            max_score: own.max_score.or(draft.max_score),
-            score_aggregation: own.score_aggregation.or(draft.score_aggregation),
-            require_pass: own.require_pass.or(draft.require_pass),
-            scoring: None,
-            args: own.args.or(parent.args),
-            output_validator_args: own.output_validator_args.or(parent.output_validator_args),
-            input_validator_args: own.input_validator_args.or(parent.input_validator_args),
-            answer_validator_args: own.answer_validator_args.or(parent.answer_validator_args),
-            full_feedback: own.full_feedback.or(parent.full_feedback),
-        }
+        let mut farther = parent.clone();
+        let draft = self.scoring.clone().unwrap_or_default();
+        farther.max_score = draft.max_score;
+        farther.score_aggregation = draft.score_aggregation;
+        farther.require_pass = draft.require_pass;
+        self.clone().over(farther)
+    }
+}
+
+merged_key_by_key! {
+    GroupKeys {
+        on_reject, grading, grader_flags, accept_score, reject_score, range, max_score,
+        score_aggregation, require_pass, scoring, args, output_validator_args, input_validator_args,
+        answer_validator_args, full_feedback
     }
 }
 

@@ -1,26 +1,15 @@
-//! What each `[[group]]` asks of its inputs, for the cases that it has and for new ones.
+//! Where new cases go, and what the groups that will take them ask of their inputs.
 
 use std::collections::{BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::case_settings::CaseSettings;
-use super::model::Problem;
+use super::model::{Problem, Subtask};
 use super::names::{Names, fixed_start};
-use super::paths::path_within;
+use super::paths::{is_within, path_within};
 use super::roles::Condition;
-
-/// A `[[group]]`, as far as inputs are concerned.
-#[derive(Debug, Clone)]
-pub struct Subtask {
-    pub name: String,
-    /// Its `where`.
-    pub condition: Option<Condition>,
-    /// The indices of its cases.
-    pub cases: Vec<usize>,
-    pub(super) patterns: Vec<String>,
-    pub(super) is_visible: bool,
-}
+use crate::error::{Error, Result};
 
 /// Where new cases go, and what they must meet there.
 #[derive(Debug)]
@@ -28,9 +17,7 @@ pub struct Destination {
     pub folder: PathBuf,
     /// What their names must start with.
     pub prefix: String,
-    pub conditions: Vec<Condition>,
-    /// The names of the groups that will take them.
-    pub groups: BTreeSet<String>,
+    pub settings: CaseSettings,
 }
 
 /// Stands for a new case's name. No pattern is likely to spell it out.
@@ -70,31 +57,24 @@ impl Problem {
         }
     }
 
-    /// The conditions that all selected cases are held to.
-    pub fn conditions_of_selected(&self) -> Vec<Condition> {
-        let mut each = self.selected.iter().map(|&index| &self.cases[index].settings.conditions);
-        let mut shared = each.next().cloned().unwrap_or_default();
-        each.for_each(|own| shared.retain(|condition| own.contains(condition)));
-        shared
-    }
-    /// The names of the groups that all selected cases are in.
-    pub fn groups_of_selected(&self) -> BTreeSet<String> {
-        let each = self.selected.iter().map(|&index| self.cases[index].settings.groups.clone());
-        each.reduce(|shared, own| &shared & &own).unwrap_or_default()
-    }
-
-    /// The names of the groups that will take a new case in `folder`.
-    pub fn groups_in(&self, folder: &Path) -> BTreeSet<String> {
-        self.prefix_of(folder).map(|prefix| self.groups_at(&prefix)).unwrap_or_default()
+    /// For new inputs in the groups that will take a case in `folder`, which need not exist yet. With
+    /// `like_selected`, they are also in the groups that all selected cases are in.
+    pub fn settings_in(&self, folder: Option<&Path>, like_selected: bool) -> CaseSettings {
+        let prefix = folder.and_then(|folder| self.prefix_of(folder));
+        let has_selected = |group: &Subtask| {
+            let is_in = |&index: &usize| self.cases[index].settings.groups.contains(&group.name);
+            like_selected && !self.selected.is_empty() && self.selected.iter().all(is_in)
+        };
+        self.settings_of_groups(|group| {
+            prefix.as_ref().is_some_and(|prefix| group.takes(prefix)) || has_selected(group)
+        })
     }
 
-    fn groups_at(&self, prefix: &str) -> BTreeSet<String> {
-        self.subtasks.iter().filter(|it| it.takes(prefix)).map(|it| it.name.clone()).collect()
-    }
-
-    /// What a new case in `folder` must meet. The folder need not exist yet.
-    pub fn conditions_in(&self, folder: &Path) -> Vec<Condition> {
-        self.prefix_of(folder).map(|prefix| self.conditions_at(&prefix)).unwrap_or_default()
+    fn settings_of_groups(&self, is_wanted: impl Fn(&Subtask) -> bool) -> CaseSettings {
+        let groups = Vec::from_iter(self.subtasks.iter().filter(|group| is_wanted(group)));
+        let settings =
+            self.settings_for_new_inputs(groups.iter().flat_map(|group| &group.condition));
+        CaseSettings { groups: groups.iter().map(|group| group.name.clone()).collect(), ..settings }
     }
 
     /// A place in or below `out` for new cases of one subtask, or with `None` of any. It is in as
@@ -108,34 +88,47 @@ impl Problem {
             wanted().any(|it| it.takes(&prefix)).then_some((prefix, inside))
         });
         let best = fitting.min_by_key(|(prefix, _)| {
-            let is_shown = self.subtasks.iter().any(|it| it.is_visible && it.takes(prefix));
-            (is_shown, self.conditions_at(prefix).len())
+            let taking = Vec::from_iter(self.subtasks.iter().filter(|group| group.takes(prefix)));
+            let conditions = taking.iter().flat_map(|group| &group.condition).count();
+            (taking.iter().any(|group| group.is_visible), conditions)
         });
         if let Some((prefix, inside)) = best {
             let (folder, start) = match inside.rsplit_once('/') {
                 Some((folder, start)) => (out.join(folder), start),
                 None => (out.to_owned(), inside.as_str()),
             };
-            let (conditions, groups) = (self.conditions_at(&prefix), self.groups_at(&prefix));
-            return Some(Destination { folder, prefix: start.into(), conditions, groups });
+            let settings = self.settings_of_groups(|group| group.takes(&prefix));
+            return Some(Destination { folder, prefix: start.into(), settings });
         } else if own.is_some_and(|own| self.subtasks.iter().any(|it| it.takes(&own))) {
             return None;
         }
         let is_plain = |letter: char| letter.is_alphanumeric() || letter == '_';
         let name = subtask.map(|it| it.name.replace(|letter| !is_plain(letter), "-") + "-");
-        let conditions = subtask.iter().filter_map(|it| it.condition.clone()).collect();
-        let groups = subtask.iter().map(|it| it.name.clone()).collect();
-        Some(Destination {
-            folder: out.into(),
-            prefix: name.unwrap_or_default(),
-            conditions,
-            groups,
-        })
+        let settings =
+            self.settings_of_groups(|group| subtask.is_some_and(|own| own.name == group.name));
+        Some(Destination { folder: out.into(), prefix: name.unwrap_or_default(), settings })
     }
 
-    fn conditions_at(&self, prefix: &str) -> Vec<Condition> {
-        let taking = self.subtasks.iter().filter(|subtask| subtask.takes(prefix));
-        taking.filter_map(|subtask| subtask.condition.clone()).collect()
+    /// Where a case of this name has its input and its answer, if `gen` makes them.
+    pub fn planned_paths(&self, name: &str) -> [PathBuf; 2] {
+        let first = self.cases.iter().find_map(|case| case.answer.as_ref()?.extension());
+        let answer = if first == Some("ans".as_ref()) { "ans" } else { "out" };
+        ["in", answer].map(|extension| self.origin.folder.join(format!("{name}.{extension}")))
+    }
+
+    /// How a new input's and answer's names must end in `folder`, if a `[layout]` has a say there.
+    pub fn pair_endings(&self, folder: &Path) -> Result<Option<[String; 2]>> {
+        let Some(layout) = &self.layout else { return Ok(None) };
+        let path = Path::new(".").join(folder);
+        let nearest = path.ancestors().find(|above| above.exists());
+        if !nearest.is_some_and(|nearest| is_within(nearest, &self.origin.folder)) {
+            return Ok(None);
+        }
+        layout.pair_endings().map(Some).ok_or_else(|| {
+            Error::new("an input and an answer side by side make no case under this [layout]")
+                .in_file(folder)
+                .advise("save them outside the cases folder, and move them into place")
+        })
     }
 
     /// What the names that a pattern selects start with, unless it is one case's name.
