@@ -12,7 +12,7 @@ use super::spacing::respaced;
 use crate::base::units::count;
 use crate::error::{Error, Result};
 use crate::judge::{Data, Judge, Trial, Worker, lock};
-use crate::problem::{Case, Claim, Inputs, SelfTest, Validator};
+use crate::problem::{Case, Inputs, SelfTest, SelfTestKind, Validator};
 use crate::results::Verdict;
 
 const IF_SPACING: &str = "only the spacing is wrong: try `grader check --fix`";
@@ -203,17 +203,21 @@ fn run_self_test(judge: &Judge, worker: &mut Worker, test: &SelfTest) -> Result<
         Fails(Code::InvalidDataAccepted.at(path, format!("this invalid {what} is accepted")))
     };
     let (output, what) = match (&test.claim, judge.validate(worker, &input, &case.settings)?) {
-        (Claim::InvalidInput, _) if !judge.has_validator() => return Ok(Undecided),
-        (Claim::InvalidInput, Some(_)) => return Ok(Holds),
-        (Claim::InvalidInput, None) => return Ok(accepted(&case.input, "input")),
+        (SelfTestKind::InvalidInput, _) if !judge.has_validator() => return Ok(Undecided),
+        (SelfTestKind::InvalidInput, Some(_)) => return Ok(Holds),
+        (SelfTestKind::InvalidInput, None) => return Ok(accepted(&case.input, "input")),
         (_, Some(invalid)) => return Ok(Fails(Code::InvalidInput.at(&case.input, invalid))),
-        (Claim::InvalidAnswer, _) if roles.answers.validators.is_empty() => return Ok(Undecided),
-        (Claim::InvalidAnswer, _) if judge.validate_answer(worker, case)?.is_some() => {
+        (SelfTestKind::InvalidAnswer, _) if roles.answers.validators.is_empty() => {
+            return Ok(Undecided);
+        }
+        (SelfTestKind::InvalidAnswer, _) if judge.validate_answer(worker, case)?.is_some() => {
             return Ok(Holds);
         }
         _ if !roles.task.has_output() => return Ok(Undecided),
-        (Claim::InvalidAnswer, _) => (case.answer_path(), "answer"),
-        (Claim::InvalidOutput(path) | Claim::ValidOutput(path), _) => (&**path, "output"),
+        (SelfTestKind::InvalidAnswer, _) => (case.answer_path(), "answer"),
+        (SelfTestKind::InvalidOutput(path) | SelfTestKind::ValidOutput(path), _) => {
+            (&**path, "output")
+        }
     };
     let trial = Trial {
         input,
@@ -224,12 +228,14 @@ fn run_self_test(judge: &Judge, worker: &mut Worker, test: &SelfTest) -> Result<
     };
     let result = match judge.assess(worker, &trial, &Data::File(output.into())) {
         // A checker may well give up on an answer that makes no sense.
-        Err(_) if test.claim == Claim::InvalidAnswer => return Ok(Holds),
+        Err(_) if test.claim == SelfTestKind::InvalidAnswer => return Ok(Holds),
         result => result?,
     };
     Ok(
-        match (matches!(test.claim, Claim::ValidOutput(_)), result.verdict == Verdict::WrongAnswer)
-        {
+        match (
+            matches!(test.claim, SelfTestKind::ValidOutput(_)),
+            result.verdict == Verdict::WrongAnswer,
+        ) {
             (true, true) => {
                 let message = format!("this valid output is rejected: {}", result.reason());
                 Fails(Code::ValidOutputRejected.at(output, message))

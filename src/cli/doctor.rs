@@ -9,7 +9,7 @@ use rayon::prelude::*;
 use super::Exit;
 use crate::base::units::{Bytes, count};
 use crate::error::{Error, Result};
-use crate::problem::{Request, load_settings};
+use crate::problem::{LoadRequest, load_settings};
 use crate::process::stop::{self, Cancellation};
 use crate::process::{Ending, Job, Launcher, Limits, NativeSandbox, Sandbox};
 use crate::program::{Builder, Built, CACHE_SIZE, Options, cache_folder};
@@ -25,7 +25,8 @@ pub struct Args {
 
 pub fn main(args: &Args) -> Result<Exit> {
     stop::catch_signals()?;
-    let settings = load_settings(&Request { config: args.config.clone(), ..Request::default() })?;
+    let settings =
+        load_settings(&LoadRequest { config: args.config.clone(), ..LoadRequest::default() })?;
     let read = settings.sandbox_read;
     let builder = Builder::new(&settings.languages, Options { read, ..Options::default() });
     let sandbox = NativeSandbox::new(Vec::from_iter(cache_folder()), Vec::new());

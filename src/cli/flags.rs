@@ -15,7 +15,7 @@ use crate::base::units::{Bytes, parse_time};
 use crate::compare::{Mode, Tolerance};
 use crate::error::Result;
 use crate::problem::{
-    self, Bound, Loaded, Problem, Protocol, Request, Settings, Size, Time, Written,
+    self, Bound, LoadRequest, Loaded, Problem, Protocol, Settings, Size, Sourced, Time,
 };
 use crate::process::stop;
 
@@ -134,11 +134,11 @@ fn value<T: Clone + Send + Sync + 'static>(matches: &ArgMatches, name: &str) -> 
     matches.try_get_one(name).ok().flatten().cloned()
 }
 
-fn request(matches: &ArgMatches) -> Result<Request, clap::Error> {
+fn request(matches: &ArgMatches) -> Result<LoadRequest, clap::Error> {
     let is_on = |name| value(matches, name) == Some(true);
     let list = |name| matches.try_get_many(name).into_iter().flatten().flatten().cloned().collect();
-    let written = |name| value(matches, name).map(Written::flag);
-    let mut request = Request {
+    let written = |name| value(matches, name).map(Sourced::flag);
+    let mut request = LoadRequest {
         cases: value(matches, "cases"),
         config: value(matches, "config"),
         problem: list("problem"),
@@ -148,7 +148,7 @@ fn request(matches: &ArgMatches) -> Result<Request, clap::Error> {
         no_sandbox: is_on("no-sandbox"),
         sanitize: is_on("sanitize"),
         cold: is_on("cold"),
-        ..Request::default()
+        ..LoadRequest::default()
     };
     let keys = &mut request.keys;
     keys.jobs = value(matches, "jobs");
@@ -186,7 +186,7 @@ fn request(matches: &ArgMatches) -> Result<Request, clap::Error> {
 
 #[derive(Debug, Default, Clone)]
 pub struct Flags {
-    request: Request,
+    request: LoadRequest,
     /// Each flag that was given, without its dashes, and its value as it was typed.
     typed: Vec<(String, Option<OsString>)>,
 }
@@ -195,7 +195,7 @@ impl Flags {
     /// Loads the problems, after `adjust` has added what only one command knows.
     ///
     /// From here on there may be temporary files and processes, so stop signals are caught.
-    pub fn load_all(&self, adjust: impl FnOnce(&mut Request)) -> Result<Loaded> {
+    pub fn load_all(&self, adjust: impl FnOnce(&mut LoadRequest)) -> Result<Loaded> {
         let mut request = self.request.clone();
         adjust(&mut request);
         stop::catch_signals()?;
@@ -203,7 +203,7 @@ impl Flags {
     }
 
     /// As [`Self::load_all`], for a command that takes one problem.
-    pub fn load(&self, adjust: impl FnOnce(&mut Request)) -> Result<(Settings, Problem)> {
+    pub fn load(&self, adjust: impl FnOnce(&mut LoadRequest)) -> Result<(Settings, Problem)> {
         self.load_all(adjust)?.one()
     }
 
@@ -232,9 +232,9 @@ impl Flags {
 }
 
 impl Deref for Flags {
-    type Target = Request;
+    type Target = LoadRequest;
 
-    fn deref(&self) -> &Request {
+    fn deref(&self) -> &LoadRequest {
         &self.request
     }
 }

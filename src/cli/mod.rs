@@ -43,11 +43,11 @@ Exit codes: 0 all passed, 1 something failed, 2 the set-up is at fault, 128+n st
 #[command(name = "grader", bin_name = "grader", version, after_help = AFTER_HELP)]
 struct Cli {
     #[command(subcommand)]
-    command: Command,
+    command: Subcommands,
 }
 
 #[derive(Subcommand)]
-enum Command {
+enum Subcommands {
     /// Run a program on every case, with verdicts, timing and diffs (the default)
     Run(Box<run::Args>),
     /// Validate a folder of cases, a package or a set of problems
@@ -92,7 +92,7 @@ pub fn main(mut args: Vec<OsString>) -> ExitCode {
             return !["-h", "--help", "-V", "--version"].iter().any(|flag| first == flag);
         }
         // Any other word is more likely a misspelt command than a program.
-        let is_command = first == "help" || first.to_str().is_some_and(Command::has_subcommand);
+        let is_command = first == "help" || first.to_str().is_some_and(Subcommands::has_subcommand);
         !is_command && (word.contains(&b'.') || word.contains(&b'/') || Path::new(first).exists())
     };
     if args.get(1).is_none_or(names_no_command) {
@@ -116,24 +116,24 @@ pub fn main(mut args: Vec<OsString>) -> ExitCode {
     ExitCode::from(exit as u8)
 }
 
-fn dispatch(command: Command) -> Result<Exit> {
+fn dispatch(command: Subcommands) -> Result<Exit> {
     // `run` starts them only if it needs them, since it may be over in milliseconds.
-    if matches!(command, Command::Check(_) | Command::Grade(_) | Command::Doctor(_)) {
+    if matches!(command, Subcommands::Check(_) | Subcommands::Grade(_) | Subcommands::Doctor(_)) {
         crate::base::threads::start()?;
     }
     match command {
-        Command::Run(args) => run::main(&args),
-        Command::Check(args) => check::main(&args),
-        Command::Grade(args) => grade::main(&args),
-        Command::Kit(args) => kit::main(&args),
-        Command::Stress(args) => stress::main(&args),
-        Command::Export(args) => export::main(&args),
-        Command::Gen(args) => generate::main(&args),
-        Command::Report(args) => report::main(&args),
-        Command::Snake(args) => snake::main(&args),
-        Command::Init(args) => init::main(&args),
-        Command::Completions(args) => describe::completions(&args, Cli::command()),
-        Command::Schema => describe::schema(),
-        Command::Doctor(args) => doctor::main(&args),
+        Subcommands::Run(args) => run::main(&args),
+        Subcommands::Check(args) => check::main(&args),
+        Subcommands::Grade(args) => grade::main(&args),
+        Subcommands::Kit(args) => kit::main(&args),
+        Subcommands::Stress(args) => stress::main(&args),
+        Subcommands::Export(args) => export::main(&args),
+        Subcommands::Gen(args) => generate::main(&args),
+        Subcommands::Report(args) => report::main(&args),
+        Subcommands::Snake(args) => snake::main(&args),
+        Subcommands::Init(args) => init::main(&args),
+        Subcommands::Completions(args) => describe::completions(&args, Cli::command()),
+        Subcommands::Schema => describe::schema(),
+        Subcommands::Doctor(args) => doctor::main(&args),
     }
 }

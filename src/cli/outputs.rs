@@ -14,7 +14,7 @@ use crate::report::terminal::Console;
 use crate::report::{github, gradescope, html, json, junit};
 use crate::results::Results;
 
-type Format = fn(&Results, &mut dyn Write) -> io::Result<()>;
+type ReportWriter = fn(&Results, &mut dyn Write) -> io::Result<()>;
 
 #[derive(Debug, Default, Clone, clap::Args)]
 #[command(next_help_heading = "Reports (- is stdout)")]
@@ -37,10 +37,10 @@ pub struct Outputs {
 }
 
 impl Outputs {
-    fn wanted(&self) -> impl Iterator<Item = (&Path, Format, Signature)> {
+    fn wanted(&self) -> impl Iterator<Item = (&Path, ReportWriter, Signature)> {
         let for_gradescope =
             if self.hold_hidden { gradescope::write_holding_hidden } else { gradescope::write };
-        let formats: [(_, Format, _); _] = [
+        let formats: [(_, ReportWriter, _); _] = [
             (&self.json, json::write, Signature::JSON),
             (&self.junit, junit::write, Signature::JUNIT),
             (&self.html, html::write, Signature::HTML),
@@ -85,7 +85,7 @@ impl Outputs {
 
     /// Writes every report, even if one fails.
     pub fn write(&self, results: &Results) -> Result<()> {
-        let write = |(path, format, signature): (&Path, Format, Signature)| {
+        let write = |(path, format, signature): (&Path, ReportWriter, Signature)| {
             if is_stdout(path) {
                 return to_stdout(|out| format(results, out));
             }

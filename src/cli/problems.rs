@@ -8,7 +8,7 @@ use crate::error::Result;
 use crate::grade::Claims;
 use crate::judge::schedule::Event;
 use crate::judge::{Executor, Judge};
-use crate::problem::{Label, Member, ProblemSet, SetFacts};
+use crate::problem::{Member, ProblemLabel, ProblemSet, SetFacts};
 use crate::report::terminal::Console;
 use crate::results::{Results, Score};
 
@@ -29,7 +29,7 @@ pub fn judge(
     member: Member,
     executor: &Arc<Executor>,
     console: &mut Console,
-) -> Result<(Label, Judge)> {
+) -> Result<(ProblemLabel, Judge)> {
     let mut judge = Judge::new(executor, &member.settings, member.problem)?;
     judge.derive_time_limit(&mut |event| {
         if let Event::Progress { done, total } = event {
@@ -40,7 +40,7 @@ pub fn judge(
     Ok((member.label, judge))
 }
 
-impl Label {
+impl ProblemLabel {
     pub(super) fn put_on(&self, results: Results) -> Results {
         Results { name: self.name.clone(), points: self.points.clone().map(Score::from), ..results }
     }

@@ -9,7 +9,6 @@ use crate::format::Reach;
 use crate::inputs::CaseFactory;
 use crate::inputs::{PairFolder, SavedPair};
 use crate::judge::Data;
-use crate::problem::Destination;
 use crate::problem::Subtask;
 
 /// Saves the pairs in or below `out`. Returns the groups that miss cases, and for which `out` has

@@ -15,7 +15,7 @@ use crate::error::{Context, Error, Result};
 use crate::inputs::CaseFactory;
 use crate::inputs::{MAX_REFUSED, seed_of};
 use crate::judge::{Data, FileState, Judge, PlanSurvey, Tool, TrackedCase, Worker};
-use crate::problem::{Condition, GeneratorCall, Made, PlannedCase, Recipe, Record};
+use crate::problem::{CaseRecipe, CaseRecord, Condition, FileRecord, GeneratorCall, PlannedCase};
 
 /// What was done with one case.
 #[derive(Debug, Clone, PartialEq)]
@@ -79,7 +79,7 @@ pub fn build_plan(
 }
 
 /// Removes the answer that `gen` wrote for an input which is gone.
-fn remove_lone_answer(folder: &Path, name: &str, record: &Record) -> Result<bool> {
+fn remove_lone_answer(folder: &Path, name: &str, record: &CaseRecord) -> Result<bool> {
     let is_inside = Path::new(name).components().all(|part| matches!(part, Component::Normal(_)));
     let path = |extension: &str| folder.join(format!("{name}.{extension}"));
     for path in ["out", "ans"].map(path).iter().filter(|_| is_inside && !path("in").exists()) {
@@ -118,7 +118,7 @@ impl<'a> PlanBuilder<'a> {
         &self,
         worker: &mut Worker,
         tracked: &TrackedCase<'a>,
-        record: &mut Record,
+        record: &mut CaseRecord,
     ) -> Result<PlanAction> {
         let (case, states @ [old_input, old_answer]) = (tracked.case, tracked.states()?);
         if tracked.planned.is_none() {
@@ -126,7 +126,7 @@ impl<'a> PlanBuilder<'a> {
             record.input.take_if(|_| !matches!(old_input, FileState::Ours(_)));
             match (old_input, old_answer) {
                 (_, FileState::Theirs(_)) => {
-                    *record = Record::default();
+                    *record = CaseRecord::default();
                     return Ok(PlanAction::Unchanged);
                 }
                 (FileState::Ours(_), _) => return remove(tracked, record),
@@ -142,7 +142,7 @@ impl<'a> PlanBuilder<'a> {
                 if matches!(old_input, FileState::Theirs(theirs) if theirs != content) {
                     kept = Some(case.input.clone());
                 } else {
-                    (input, made) = (new, Some(Made::new(origin, content)));
+                    (input, made) = (new, Some(FileRecord::new(origin, content)));
                 }
             }
         }
@@ -161,7 +161,7 @@ impl<'a> PlanBuilder<'a> {
             let new = self.judge.answer_to(worker, &input, settings)?;
             let content = new.digest()?;
             if !matches!(old_answer, FileState::Theirs(theirs) if theirs != content) {
-                answer_made = origin.map(|origin| Made::new(origin, content));
+                answer_made = origin.map(|origin| FileRecord::new(origin, content));
                 answer = Some(new).filter(|_| old_answer.content() != Some(content));
             } else if is_new_input {
                 // Their answer is to the old input.
@@ -242,7 +242,7 @@ impl<'a> PlanBuilder<'a> {
         planned: &PlannedCase,
     ) -> Result<Data> {
         let mut settings = (*tracked.case.settings).clone();
-        if let Recipe::Draw(Some(text)) = &planned.recipe {
+        if let CaseRecipe::Draw(Some(text)) = &planned.recipe {
             settings
                 .conditions
                 .push(Condition { text: text.clone(), origin: "its `where`".into() });
@@ -276,16 +276,16 @@ impl<'a> PlanBuilder<'a> {
     }
 }
 
-fn is_current(state: FileState, made: &Option<Made>, origin: Digest) -> bool {
+fn is_current(state: FileState, made: &Option<FileRecord>, origin: Digest) -> bool {
     matches!(state, FileState::Ours(_)) && made.as_ref().is_some_and(|made| made.is_from(origin))
 }
 
 /// Removes a case that the plan no longer has. The input goes first, since it is what makes a case.
-fn remove(tracked: &TrackedCase, record: &mut Record) -> Result<PlanAction> {
+fn remove(tracked: &TrackedCase, record: &mut CaseRecord) -> Result<PlanAction> {
     for path in [&tracked.case.input].into_iter().chain(&tracked.case.answer) {
         fs::remove_file(path).cannot_at("remove", path)?;
     }
-    *record = Record::default();
+    *record = CaseRecord::default();
     // Its group may have gone with it.
     let _ = tracked.case.input.parent().map(fs::remove_dir);
     Ok(PlanAction::Removed)

@@ -6,13 +6,15 @@ use std::path::{Path, PathBuf};
 use super::{Data, Judge};
 use crate::base::hash::Digest;
 use crate::error::{Error, Result};
-use crate::problem::{Case, GeneratorCall, Made, Manifest, PlannedCase, Provider, Recipe, Record};
+use crate::problem::{
+    Case, CaseRecipe, CaseRecord, FileRecord, GeneratorCall, PlanManifest, PlannedCase, Provider,
+};
 use crate::program::Source;
 
 /// The manifest, and a hash of each program that the cases depend on.
 pub struct PlanSurvey<'a> {
     judge: &'a Judge,
-    pub manifest: Manifest,
+    pub manifest: PlanManifest,
     generators: HashMap<&'a PathBuf, Digest>,
     /// `None` if nothing gives answers.
     reference: Option<Digest>,
@@ -23,7 +25,7 @@ pub struct TrackedCase<'a> {
     pub name: &'a str,
     pub case: &'a Case,
     pub planned: Option<&'a PlannedCase>,
-    pub record: Record,
+    pub record: CaseRecord,
 }
 
 /// What a file holds, and whether `gen` may replace it.
@@ -49,7 +51,7 @@ pub enum Staleness {
 }
 
 impl FileState {
-    pub fn of(path: &Path, made: Option<&Made>) -> Result<Self> {
+    pub fn of(path: &Path, made: Option<&FileRecord>) -> Result<Self> {
         if path.symlink_metadata().is_err() {
             return Ok(Self::Missing);
         }
@@ -92,7 +94,7 @@ impl<'a> PlanSurvey<'a> {
     /// `None` if the problem has no plan, and never had one.
     pub fn new(judge: &'a Judge) -> Result<Option<Self>> {
         let problem = &judge.problem;
-        let manifest = Manifest::read(&problem.origin.folder)?;
+        let manifest = PlanManifest::read(&problem.origin.folder)?;
         if problem.plan.is_empty() && (manifest.records.is_empty() || problem.subtasks.is_empty()) {
             return Ok(None);
         }
@@ -145,9 +147,9 @@ impl<'a> PlanSurvey<'a> {
     /// The program that makes a case, unless it is drawn from a format or a built-in problem.
     pub fn call_for(&self, planned: &'a PlannedCase) -> Option<&'a GeneratorCall> {
         match &planned.recipe {
-            Recipe::Run(call) => Some(call),
-            Recipe::Draw(None) => self.judge.problem.roles.inputs.generator.as_ref()?.program(),
-            Recipe::Draw(Some(_)) => None,
+            CaseRecipe::Run(call) => Some(call),
+            CaseRecipe::Draw(None) => self.judge.problem.roles.inputs.generator.as_ref()?.program(),
+            CaseRecipe::Draw(Some(_)) => None,
         }
     }
 
@@ -171,7 +173,7 @@ impl<'a> PlanSurvey<'a> {
         let TrackedCase { case, planned, record, .. } = tracked;
         let [input, answer] = tracked.states()?;
         let is_from =
-            |made: &Option<Made>, origin| made.as_ref().is_some_and(|it| it.is_from(origin));
+            |made: &Option<FileRecord>, origin| made.as_ref().is_some_and(|it| it.is_from(origin));
         let origin = input.content().and_then(|input| self.answer_origin(case, input));
         Ok(match (planned, input, answer) {
             (Some(_), FileState::Theirs(_), _) => Some(Staleness::Edited),

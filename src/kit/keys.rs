@@ -4,7 +4,7 @@ use toml::{Table, Value};
 
 use crate::base::text;
 use crate::error::{Context, Result};
-use crate::problem::{Case, Names, Problem};
+use crate::problem::{Case, NameIndex, Problem};
 
 /// The keys of a config that say how a case is run and compared.
 const KEYS: [&str; 10] = [
@@ -25,7 +25,7 @@ const CASE_KEYS: [&str; 5] = ["args", "exit_code", "env", "limits", "compare"];
 /// Those of the problem's configs and its package, for these cases.
 pub fn of(problem: &Problem, visible: &[&Case]) -> Result<Table> {
     let mut keys = Table::new();
-    let names = Names::new(visible.iter().map(|case| &*case.name));
+    let names = NameIndex::new(visible.iter().map(|case| &*case.name));
     for case in visible.iter().filter(|_| problem.package.is_some()) {
         if !case.settings.args.is_empty() {
             let args = Table::from_iter([("args".into(), case.settings.args.clone().into())]);

@@ -109,11 +109,11 @@ pub struct SkippedCase {
 #[derive(Debug, Clone)]
 pub struct SelfTest {
     pub case: Case,
-    pub claim: Claim,
+    pub claim: SelfTestKind,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub enum Claim {
+pub enum SelfTestKind {
     InvalidInput,
     InvalidAnswer,
     /// The checker or the comparison rejects this output.

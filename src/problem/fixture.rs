@@ -9,7 +9,7 @@ use tempfile::TempDir;
 use super::config::Config;
 use super::load::load_in;
 use super::scoring::Mark;
-use super::{Case, Loaded, Problem, Request, Settings};
+use super::{Case, LoadRequest, Loaded, Problem, Settings};
 use crate::error::Result;
 use crate::verdict::Verdict;
 
@@ -47,30 +47,30 @@ impl Folder {
     }
 
     /// Loads as if this were the current folder.
-    pub fn load_with(&self, flags: Request) -> Result<Problem> {
+    pub fn load_with(&self, flags: LoadRequest) -> Result<Problem> {
         self.load_all(flags)?.one().map(|(_, problem)| problem)
     }
 
-    pub fn load_all(&self, flags: Request) -> Result<Loaded> {
+    pub fn load_all(&self, flags: LoadRequest) -> Result<Loaded> {
         load_in(self.0.path(), &flags)
     }
 
     pub fn settings(&self, cases: Option<&str>) -> Settings {
         let cases = cases.map(|cases| self.path(cases));
-        self.load_all(Request { cases, ..Request::default() }).unwrap().settings
+        self.load_all(LoadRequest { cases, ..LoadRequest::default() }).unwrap().settings
     }
 
     pub fn load(&self) -> Problem {
-        self.load_with(Request::default()).unwrap()
+        self.load_with(LoadRequest::default()).unwrap()
     }
 
     pub fn load_cases(&self, cases: &str) -> Result<Problem> {
-        self.load_with(Request { cases: Some(self.path(cases)), ..Request::default() })
+        self.load_with(LoadRequest { cases: Some(self.path(cases)), ..LoadRequest::default() })
     }
 
     /// Why it does not load.
     pub fn error(&self) -> String {
-        self.plain(self.load_with(Request::default()).unwrap_err())
+        self.plain(self.load_with(LoadRequest::default()).unwrap_err())
     }
 
     /// A message without this folder's own path.
@@ -129,8 +129,8 @@ pub fn assert_has(text: &str, parts: &[&str]) {
 }
 
 /// A request whose flags set some keys.
-pub fn flags(set: impl FnOnce(&mut Config)) -> Request {
-    let mut request = Request::default();
+pub fn flags(set: impl FnOnce(&mut Config)) -> LoadRequest {
+    let mut request = LoadRequest::default();
     set(&mut request.keys);
     request
 }

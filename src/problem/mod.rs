@@ -26,25 +26,24 @@ mod settings;
 mod solutions;
 
 pub use builtin::DEFAULT_SIMULATOR;
-pub use case::{Case, Claim, IssueKind, SelfTest, SkippedCase};
+pub use case::{Case, IssueKind, SelfTest, SelfTestKind, SkippedCase};
 pub use case_settings::{CaseLimits, CaseSettings, ExitCodes, Inputs, Io, files_below};
-pub use config::{Bound, CONFIG_NAME, Size, Time, Written, config_schema};
+pub use config::{Bound, CONFIG_NAME, Size, Sourced, Time, config_schema};
 pub use discover::natural_key;
 pub use leaks::{PublicFiles, files_in};
 pub use limits::{Derivation, Limits, Margins, TimeLimit};
 pub use load::{Loaded, load, load_settings};
 pub use model::{Problem, Subtask};
-pub use names::{Names, nearest};
-pub use new_cases::Destination;
+pub use names::{NameIndex, nearest};
 pub use package::answer_extension_in;
 pub use paths::{is_same, is_within};
-pub use plan::{Made, Manifest, PlannedCase, Recipe, Record};
-pub use request::Request;
+pub use plan::{CaseRecipe, CaseRecord, FileRecord, PlanManifest, PlannedCase};
+pub use request::LoadRequest;
 pub use roles::{
     Clues, Condition, GeneratorCall, InputModel, MAX_MODELLED_BYTES, Protocol, Provider, Role,
     Simulator, Task, Validator,
 };
-pub use set::{Label, Member, ProblemSet, SetFacts};
+pub use set::{Member, ProblemLabel, ProblemSet, SetFacts};
 pub use settings::{Listed, ReportSettings, Settings};
 pub use solutions::{Solution, Unmet};
 

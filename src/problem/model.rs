@@ -8,7 +8,7 @@ use std::sync::Arc;
 use super::builtin::Builtin;
 use super::case::{Case, LayoutIssue, SelfTest, SkippedCase};
 use super::case_settings::{CaseSettings, Io};
-use super::discover::{Contents, ForeignConfig, Layout};
+use super::discover::{Contents, DeclaredLayout, ForeignConfig};
 use super::limits::{Limits, TimeLimit};
 use super::origin::Origin;
 use super::paths::{is_within, outermost};
@@ -43,7 +43,7 @@ pub struct Problem {
     /// Those that bear on the selected cases.
     pub issues: Vec<LayoutIssue>,
     /// The `[layout]` that found the cases.
-    pub(super) layout: Option<Layout>,
+    pub(super) layout: Option<DeclaredLayout>,
     pub(super) foreign_config: Option<ForeignConfig>,
     /// The cases that the groups' `generate` lists ask for.
     pub plan: Vec<super::PlannedCase>,

@@ -13,12 +13,12 @@ use crate::platform::os_str;
 const GLOB_SIGNS: [char; 5] = ['*', '?', '[', '{', '\\'];
 
 /// An index of names, in which a pattern costs only as much as the names under its fixed start.
-pub struct Names<'a> {
+pub struct NameIndex<'a> {
     names: Vec<&'a [u8]>,
     sorted: OnceCell<Vec<usize>>,
 }
 
-impl<'a> Names<'a> {
+impl<'a> NameIndex<'a> {
     pub fn new(names: impl Iterator<Item = &'a [u8]>) -> Self {
         Self { names: names.collect(), sorted: OnceCell::new() }
     }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use super::case_settings::CaseSettings;
 use super::model::{Problem, Subtask};
-use super::names::{Names, fixed_start};
+use super::names::{NameIndex, fixed_start};
 use super::paths::{is_within, path_within};
 use super::roles::Condition;
 use crate::error::{Error, Result};
@@ -26,7 +26,7 @@ const NEW_CASE: &str = "\u{1}";
 impl Subtask {
     fn takes(&self, prefix: &str) -> bool {
         let name = [prefix, NEW_CASE].concat();
-        let names = Names::new([name.as_bytes()].into_iter());
+        let names = NameIndex::new([name.as_bytes()].into_iter());
         names.select_any(&self.patterns).is_ok_and(|selected| !selected.is_empty())
     }
 }

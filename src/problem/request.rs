@@ -8,7 +8,7 @@ use crate::base::units::Bytes;
 
 /// Paths are relative to the current folder.
 #[derive(Debug, Default, Clone)]
-pub struct Request {
+pub struct LoadRequest {
     /// The flags that are also keys of `grader.toml`. They are the nearest layer.
     pub keys: Config,
     pub cases: Option<PathBuf>,
@@ -30,7 +30,7 @@ pub struct Request {
     pub has_planned_cases: bool,
 }
 
-impl Request {
+impl LoadRequest {
     /// Whether only some of the cases are asked for.
     pub fn selects_cases(&self) -> bool {
         !self.only.is_empty() || !self.exclude.is_empty()

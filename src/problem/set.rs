@@ -42,7 +42,7 @@ pub struct SetFacts {
 
 #[derive(Debug, Clone)]
 pub struct Member<P = Problem> {
-    pub label: Label,
+    pub label: ProblemLabel,
     /// Its folder or zip, as the user knows it.
     pub path: PathBuf,
     /// The set's, under its own. Its `jobs` count only where it is the one problem.
@@ -52,13 +52,13 @@ pub struct Member<P = Problem> {
 
 /// What a problem is within its set. Blank for one problem.
 #[derive(Debug, Default, Clone)]
-pub struct Label {
+pub struct ProblemLabel {
     pub name: Option<String>,
     /// What its scores are scaled to. `None` leaves it its own full marks.
     pub points: Option<Points>,
 }
 
-impl Label {
+impl ProblemLabel {
     pub fn name(&self) -> &str {
         self.name.as_deref().unwrap_or_default()
     }
@@ -92,7 +92,7 @@ impl ProblemSet<Result<Problem>> {
     pub(super) fn of_one(settings: Settings, problem: Problem) -> Self {
         let (secrets, path) = (problem.secrets(), problem.origin.given.clone());
         let only = Member {
-            label: Label::default(),
+            label: ProblemLabel::default(),
             path,
             settings: settings.clone(),
             problem: Ok(problem),

@@ -69,7 +69,7 @@ impl Verdicts {
 
 /// What must hold of some cases.
 #[derive(Debug, Clone)]
-pub(super) struct Rule {
+pub(super) struct VerdictRule {
     /// `None` is all of them.
     pub cases: Option<Vec<usize>>,
     /// Every case gets one of these.
@@ -82,7 +82,7 @@ pub(super) struct Rule {
     pub timed: bool,
 }
 
-impl Rule {
+impl VerdictRule {
     pub fn new(permitted: Verdicts, required: Verdicts) -> Self {
         Self { cases: None, permitted, required, message: None, timed: true }
     }
@@ -165,7 +165,7 @@ pub(super) struct ScoreRule {
 pub struct Expectation {
     /// The setter's word for it, such as `wrong_answer`.
     pub label: String,
-    pub(super) rules: Vec<Rule>,
+    pub(super) rules: Vec<VerdictRule>,
     pub(super) scores: Vec<ScoreRule>,
     /// It is accepted, or earns points, but not in full.
     pub(super) partial: bool,
@@ -199,16 +199,16 @@ struct Observed<'a> {
 }
 
 impl Expectation {
-    pub(super) fn new(label: &str, rule: Rule) -> Self {
+    pub(super) fn new(label: &str, rule: VerdictRule) -> Self {
         Self { label: label.to_owned(), rules: vec![rule], ..Self::default() }
     }
 
     /// What a solution in a folder of this name should get, if the name says.
     pub(super) fn of_folder(name: &str) -> Option<Self> {
         if name.replace('-', "_").eq_ignore_ascii_case("partially_accepted") {
-            return Some(Self { partial: true, ..Self::new(name, Rule::anything()) });
+            return Some(Self { partial: true, ..Self::new(name, VerdictRule::anything()) });
         }
-        Rule::of_folder(name).map(|rule| Self::new(name, rule))
+        VerdictRule::of_folder(name).map(|rule| Self::new(name, rule))
     }
 
     /// Whether the solution should pass every case.
@@ -232,7 +232,7 @@ impl Expectation {
     }
 
     pub(super) fn declare_score(&mut self, points: Points) {
-        self.rules.push(Rule::anything());
+        self.rules.push(VerdictRule::anything());
         self.scores.push(ScoreRule { group: None, low: points.clone(), high: points });
     }
 
@@ -240,7 +240,7 @@ impl Expectation {
     pub(super) fn declare_groups(&mut self, groups: &[(&str, Vec<usize>)], passed: &[&str]) {
         let (own, others): (Vec<_>, Vec<_>) = groups.iter().partition(|it| passed.contains(&it.0));
         let cases = Some(own.iter().flat_map(|(_, cases)| cases.clone()).collect());
-        self.rules.push(Rule { cases, ..Rule::new(Verdicts::AC, Verdicts::NONE) });
+        self.rules.push(VerdictRule { cases, ..VerdictRule::new(Verdicts::AC, Verdicts::NONE) });
         self.failed_groups = Some(others.iter().map(|(name, _)| name.to_string()).collect());
         // What is declared counts even where a package's grader would be content.
         self.overall = Verdicts::NONE;

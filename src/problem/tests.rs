@@ -86,7 +86,7 @@ fn flags_override_the_config() {
     let flags = flags(|keys| {
         keys.limits.time = Some(Time(Duration::from_secs(9)));
         keys.compare.mode = Some(Mode::Exact);
-        keys.checker.program = Some(Written::flag("other.py".into()));
+        keys.checker.program = Some(Sourced::flag("other.py".into()));
         keys.checker.protocol = Some(Protocol::Cms);
     });
     let Problem { limits, roles, cases, .. } = configured(EVERY_KEY).load_with(flags).unwrap();
@@ -148,7 +148,7 @@ fn a_mistake_shows_its_line_and_what_was_meant() {
 fn a_protocol_is_never_guessed() {
     let all = ["testlib  arguments", "kattis   arguments", "cms      arguments"];
     assert_has(&configured("[checker]\nprogram = 'c.cpp'").error(), &all);
-    let flags = flags(|keys| keys.interactor.program = Some(Written::flag("talk.py".into())));
+    let flags = flags(|keys| keys.interactor.program = Some(Sourced::flag("talk.py".into())));
     assert_has(&configured("").load_with(flags).unwrap_err().to_string(), &all);
 }
 
@@ -165,7 +165,7 @@ fn the_config_is_looked_for_in_order() {
     assert_eq!(["p/own", "p/data", "p/data/", "p/other", "p"].map(jobs), [4, 3, 3, 1, 3]);
     assert_eq!(names(&folder.load_cases("p").unwrap().cases), "1");
     let (config, cases) = (Some(folder.path("named.toml")), Some(folder.path("p/own")));
-    let named = folder.load_with(Request { config, cases, ..Request::default() }).unwrap();
+    let named = folder.load_with(LoadRequest { config, cases, ..LoadRequest::default() }).unwrap();
     assert_eq!(named.config, Some(folder.path("named.toml")));
 }
 
@@ -173,13 +173,13 @@ fn the_config_is_looked_for_in_order() {
 fn a_submission_brings_neither_config_nor_cases() {
     let folder = Folder::with(&[("kim/grader.toml", "jobs = 2")]).and("1.in kim/2.in");
     let submissions = vec![folder.path("kim")];
-    let flags = Request { submissions, ..Request::default() };
+    let flags = LoadRequest { submissions, ..LoadRequest::default() };
     assert_eq!(names(&folder.load_with(flags.clone()).unwrap().cases), "1");
-    let inside = Request { cases: Some(folder.path("kim")), ..flags.clone() };
+    let inside = LoadRequest { cases: Some(folder.path("kim")), ..flags.clone() };
     let problem = folder.load_with(inside).unwrap();
     assert_eq!(problem.config, None);
     assert_has(&problem.notes[0], &["inside a submission"]);
-    let named = Request { config: Some(folder.path("kim/grader.toml")), ..flags };
+    let named = LoadRequest { config: Some(folder.path("kim/grader.toml")), ..flags };
     assert_has(&folder.load_with(named).unwrap_err().cause, &["never read"]);
 }
 
@@ -201,7 +201,7 @@ fn a_config_for_other_cases_gives_only_the_settings_and_the_users_program() {
 fn a_config_that_names_no_cases_is_for_those_in_its_folder_or_else_for_any() {
     let folder = Folder::with(&[("p/grader.toml", "limits.memory = 7")]).and("x/1.in x/1.out");
     let memory = |folder: &Folder| {
-        let flags = Request { cases: Some(folder.path("x")), ..Request::default() };
+        let flags = LoadRequest { cases: Some(folder.path("x")), ..LoadRequest::default() };
         load::load_in(&folder.path("p"), &flags).unwrap().one().unwrap().1.limits.memory
     };
     assert_eq!(memory(&folder), Bytes::mib(7));
@@ -229,7 +229,7 @@ fn an_empty_group_stops_any_run_that_would_have_a_score() {
     let groups = "group = [{ name = 'a', cases = '*', points = 1 },
         { name = 'b', cases = 'typo', points = 9, scoring = 'all' }]";
     let only = |pattern: &str| {
-        let flags = Request { only: vec![pattern.into()], ..Request::default() };
+        let flags = LoadRequest { only: vec![pattern.into()], ..LoadRequest::default() };
         configured(groups).load_with(flags).unwrap().require_regular(true)
     };
     assert_has(&only("*").unwrap_err().cause, &["`b` has no case"]);
@@ -259,7 +259,7 @@ fn only_selects_by_name_folder_or_glob() {
     let folder = Folder::of(&cases.join(" ")).and("lone.out");
     let only = |patterns: &str| {
         let only = patterns.split(' ').map(String::from).collect();
-        let problem = folder.load_with(Request { only, ..Request::default() })?;
+        let problem = folder.load_with(LoadRequest { only, ..LoadRequest::default() })?;
         assert_eq!(problem.cases.len(), 6);
         problem.require_regular(true)?;
         crate::error::Result::<_>::Ok(names(problem.selected.iter().map(|&it| &problem.cases[it])))
@@ -332,7 +332,7 @@ fn the_schema_describes_keys_and_both_ways_to_write_a_time() {
 #[test]
 fn the_shipped_problem_is_regular_and_out_of_100() {
     let here = std::path::Path::new(env!("CARGO_MANIFEST_DIR"));
-    let (_, problem) = load::load_in(here, &Request::default()).unwrap().one().unwrap();
+    let (_, problem) = load::load_in(here, &LoadRequest::default()).unwrap().one().unwrap();
     assert_eq!((problem.require_regular(true), problem.scheme.max()), (Ok(()), Some(100.0)));
     assert!(problem.cases.iter().all(|case| case.visible == case.name.starts_with(b"sample/")));
 }

@@ -53,7 +53,9 @@ fn each_module_imports_only_the_layers_below_it() {
     let layers = [
         "cli",
         "report",
-        "check export grade stress",
+        "check export generate grade kit",
+        "stress",
+        "inputs",
         "judge",
         "results",
         "problem",

@@ -7,7 +7,7 @@ use crate::cli::flags::{Flags, as_argument};
 use crate::cli::grades::Grades;
 use crate::cli::outputs::Outputs;
 use crate::grade::{IdPattern, Layout};
-use crate::problem::{Label, ProblemSet};
+use crate::problem::{ProblemLabel, ProblemSet};
 use crate::results::{Repeat, Shard};
 
 const EXAMPLES: &str = "\
@@ -87,7 +87,7 @@ impl Args {
     }
 
     /// The command that runs one student again.
-    pub(super) fn to_repeat(&self, id: &str, problem: &Label) -> Repeat {
+    pub(super) fn to_repeat(&self, id: &str, problem: &ProblemLabel) -> Repeat {
         let mut before =
             problem.to_repeat(&self.flags, &["grade".into(), as_argument(&self.submissions)]);
         let layout = self.layout.map(|layout| layout.to_string());

@@ -15,7 +15,7 @@ use crate::error::{Error, Result};
 use crate::grade::{Class, Grading, OutFolder, Triage, describe_assignment};
 use crate::judge::schedule::Event;
 use crate::judge::{Executor, Hidden, Judge};
-use crate::problem::{Label, ProblemSet};
+use crate::problem::{ProblemLabel, ProblemSet};
 use crate::results::{Assignment, ClassFacts, Part, Results, SetFacts, Workflow};
 
 use crate::base::text::nfc;
@@ -101,7 +101,7 @@ fn hidden(args: &Args, work: Vec<PathBuf>, chosen: &ProblemSet) -> Hidden {
 struct Session<'a> {
     args: &'a Args,
     class: &'a Class,
-    labels: &'a [Label],
+    labels: &'a [ProblemLabel],
     judges: &'a [Judge],
 }
 

@@ -11,7 +11,7 @@ use crate::base::atomic;
 use crate::base::junk::is_junk;
 use crate::base::units::count;
 use crate::error::{Error, Result};
-use crate::problem::{self, CONFIG_NAME, Loaded, Problem, Request};
+use crate::problem::{self, CONFIG_NAME, LoadRequest, Loaded, Problem};
 use crate::report::terminal::{Console, fact};
 
 /// The shipped `grader.toml` and cases, by path.
@@ -128,7 +128,7 @@ fn is_empty(folder: &Path) -> bool {
 /// What is in the folder, whatever a config elsewhere says of it.
 fn load(cases: &Path) -> Result<Loaded> {
     let (cases, config) = (Some(cases.into()), Some("/dev/null".into()));
-    problem::load(&Request { cases, config, ..Request::default() })
+    problem::load(&LoadRequest { cases, config, ..LoadRequest::default() })
 }
 
 /// The problem of the one subfolder that holds all the cases, if there is one.

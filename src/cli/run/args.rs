@@ -9,7 +9,7 @@ use crate::cli::flags::Flags;
 use crate::cli::outputs::Outputs;
 use crate::cli::subject::ProgramArgs;
 use crate::judge::schedule::Task;
-use crate::problem::Label;
+use crate::problem::ProblemLabel;
 use crate::problem::Settings;
 use crate::results::{Shard, Slowdown};
 
@@ -112,7 +112,7 @@ impl Args {
 
     /// The folder for the outputs of the program at this place: one for each problem of a set, and
     /// in it one for each of several programs.
-    pub(super) fn save_to(&self, problem: &Label, place: usize) -> Option<PathBuf> {
+    pub(super) fn save_to(&self, problem: &ProblemLabel, place: usize) -> Option<PathBuf> {
         let mut folder = self.save_output.clone()?;
         folder.extend(&problem.name);
         if !self.more.is_empty() {

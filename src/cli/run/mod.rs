@@ -8,7 +8,7 @@ mod watch;
 use std::collections::HashSet;
 
 pub use self::args::Args;
-use self::problem::{ProblemRun, Work};
+use self::problem::{ProblemRun, ProblemWork};
 use super::Exit;
 use super::overwrite::Guard;
 use super::problems::{self, combine};
@@ -120,7 +120,12 @@ fn check_outputs(args: &Args, chosen: &ProblemSet) -> Result<Console> {
     Ok(console)
 }
 
-fn hidden(args: &Args, chosen: &ProblemSet, work: &[Vec<Work>], copies: &[TempFolder]) -> Hidden {
+fn hidden(
+    args: &Args,
+    chosen: &ProblemSet,
+    work: &[Vec<ProblemWork>],
+    copies: &[TempFolder],
+) -> Hidden {
     let mut hidden = Hidden {
         secret: [args.outputs.paths(), chosen.secrets.clone()].concat(),
         private: Vec::new(),
@@ -130,8 +135,8 @@ fn hidden(args: &Args, chosen: &ProblemSet, work: &[Vec<Work>], copies: &[TempFo
     hidden.secret.extend(copies.iter().map(|folder| folder.path().to_owned()));
     for work in work.iter().flatten() {
         match work {
-            Work::Whole(subject) => Subject::hide_neighbours(subject, &mut hidden),
-            Work::Share { of, .. } => hidden.private.extend(of.parent().map(Into::into)),
+            ProblemWork::Whole(subject) => Subject::hide_neighbours(subject, &mut hidden),
+            ProblemWork::Share { of, .. } => hidden.private.extend(of.parent().map(Into::into)),
         }
     }
     hidden

@@ -8,12 +8,12 @@ use crate::error::{Error, Result};
 use crate::grade::Share;
 use crate::judge::Judge;
 use crate::judge::schedule::{self, Event, Row, RowProgram, StopPolicy, Submitted, Task};
-use crate::problem::Label;
+use crate::problem::ProblemLabel;
 use crate::report::terminal::{Console, fact, run as view, set};
 use crate::results::{Baseline, Part, Repeat, Results, State, Submission, Verdict, Workflow};
 
 /// What there is to run on a problem.
-pub enum Work {
+pub enum ProblemWork {
     Whole(Subject),
     /// A copy of the files that the problem claims `of` the user's, if it claims any.
     Share {
@@ -25,7 +25,7 @@ pub enum Work {
 
 pub struct ProblemRun<'a> {
     pub args: &'a Args,
-    pub label: &'a Label,
+    pub label: &'a ProblemLabel,
     pub judge: &'a Judge,
     pub baseline: Option<&'a Baseline>,
     /// These go first.
@@ -34,19 +34,19 @@ pub struct ProblemRun<'a> {
 
 impl ProblemRun<'_> {
     /// Judges each program, and prints all that there is to say of them.
-    pub fn judge(&self, programs: &[Work], console: &mut Console) -> Result<Results> {
+    pub fn judge(&self, programs: &[ProblemWork], console: &mut Console) -> Result<Results> {
         let Self { args, label, judge, baseline, .. } = *self;
         if args.update {
             judge.require_updatable()?;
         }
-        let is_clear = |work: &&Work| self.why_unclear(work).is_none();
+        let is_clear = |work: &&ProblemWork| self.why_unclear(work).is_none();
         let prepare = |work| Some(work).filter(is_clear)?.prepare(judge);
         let prepared = programs.iter().map(|work| prepare(work).transpose());
         let prepared = prepared.collect::<Result<Vec<_>>>()?;
         let mut results = self.run(programs, &prepared, console)?;
         let named = args.programs();
         for ((submission, work), named) in results.submissions.iter_mut().zip(programs).zip(named) {
-            if let Work::Share { share, .. } = work {
+            if let ProblemWork::Share { share, .. } = work {
                 submission.doubts.extend_from_slice(&share.doubts);
                 if share.folder.is_none() {
                     submission.doubts.extend_from_slice(&share.strays);
@@ -85,9 +85,9 @@ impl ProblemRun<'_> {
     }
 
     /// Why a student's upload holds no program. Gradescope tells them, so that they can upload again.
-    fn why_unclear(&self, work: &Work) -> Option<String> {
+    fn why_unclear(&self, work: &ProblemWork) -> Option<String> {
         self.args.outputs.gradescope.as_ref()?;
-        let Work::Share { subject: Some(Subject::Submission(source)), .. } = work else {
+        let ProblemWork::Share { subject: Some(Subject::Submission(source)), .. } = work else {
             return None;
         };
         match self.judge.builder.try_survey(source) {
@@ -99,7 +99,7 @@ impl ProblemRun<'_> {
     /// `prepared` is `None` for a program that has nothing for this problem.
     fn run(
         &self,
-        programs: &[Work],
+        programs: &[ProblemWork],
         prepared: &[Option<Prepared>],
         console: &mut Console,
     ) -> Result<Results> {
@@ -215,7 +215,7 @@ impl ProblemRun<'_> {
     }
 }
 
-impl Work {
+impl ProblemWork {
     fn subject(&self) -> Option<&Subject> {
         match self {
             Self::Whole(subject) => Some(subject),

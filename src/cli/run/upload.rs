@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::Args;
-use super::problem::Work;
+use super::problem::ProblemWork;
 use crate::base::temp::TempFolder;
 use crate::cli::subject::ProgramArgs;
 use crate::error::{Error, Result};
@@ -14,7 +14,7 @@ use crate::problem::ProblemSet;
 pub fn hand_out_all(
     args: &Args,
     chosen: &mut ProblemSet,
-) -> Result<(Vec<Vec<Work>>, Vec<TempFolder>)> {
+) -> Result<(Vec<Vec<ProblemWork>>, Vec<TempFolder>)> {
     if !args.more.is_empty() && chosen.problems.len() > 1 && !args.paths().all(|path| path.is_dir())
     {
         return Err(Error::new(
@@ -22,11 +22,11 @@ pub fn hand_out_all(
         )
         .advise("choose it with --problem, or name a folder for each contestant"));
     }
-    let (mut all, mut folders): (Vec<Vec<Work>>, _) = (Vec::new(), Vec::new());
+    let (mut all, mut folders): (Vec<Vec<ProblemWork>>, _) = (Vec::new(), Vec::new());
     for named in args.programs() {
         let (mut handed, copies) = hand_out(args, &named, chosen)?;
         if args.may_try_entries() {
-            handed.iter_mut().for_each(Work::allow_other_entries);
+            handed.iter_mut().for_each(ProblemWork::allow_other_entries);
         }
         all.resize_with(handed.len(), Vec::new);
         all.iter_mut().zip(handed).for_each(|(programs, one)| programs.push(one));
@@ -43,7 +43,7 @@ fn hand_out(
     args: &Args,
     named: &ProgramArgs,
     chosen: &mut ProblemSet,
-) -> Result<(Vec<Work>, Option<TempFolder>)> {
+) -> Result<(Vec<ProblemWork>, Option<TempFolder>)> {
     let (picks, is_students) = (chosen.picks_files(), args.outputs.gradescope.is_some());
     let is_copied = |path: &&PathBuf| {
         is_upload(path, is_students, chosen)
@@ -51,7 +51,8 @@ fn hand_out(
     };
     let Some(given) = named.program.as_ref().filter(is_copied) else {
         let subjects = chosen.problems.iter().map(|one| named.or_default(&one.problem));
-        let handed = subjects.map(|subject| subject.map(Work::Whole)).collect::<Result<_>>()?;
+        let handed =
+            subjects.map(|subject| subject.map(ProblemWork::Whole)).collect::<Result<_>>()?;
         return Ok((handed, None));
     };
     let copies = TempFolder::new()?;
@@ -95,7 +96,7 @@ fn is_upload(path: &Path, is_students: bool, chosen: &ProblemSet) -> bool {
         || is_students && path.is_dir() && !holds_problem()
 }
 
-fn shares(args: &Args, chosen: &mut ProblemSet, given: &Path, all: Vec<Share>) -> Vec<Work> {
+fn shares(args: &Args, chosen: &mut ProblemSet, given: &Path, all: Vec<Share>) -> Vec<ProblemWork> {
     let mut handed = Vec::new();
     for (one, share) in std::mem::take(&mut chosen.problems).into_iter().zip(all) {
         if share.folder.is_none() && !given.is_dir() && args.outputs.gradescope.is_none() {
@@ -104,7 +105,7 @@ fn shares(args: &Args, chosen: &mut ProblemSet, given: &Path, all: Vec<Share>) -
         }
         let subject =
             share.folder.as_ref().map(|folder| args.named.submission(&one.problem, folder));
-        handed.push(Work::Share { subject, of: given.into(), share });
+        handed.push(ProblemWork::Share { subject, of: given.into(), share });
         chosen.problems.push(one);
     }
     handed

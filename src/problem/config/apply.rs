@@ -4,20 +4,20 @@ use std::path::{Path, PathBuf};
 
 use super::cases::{apply_case_tables, apply_to_all, change_settings};
 use super::keys::{Config, LimitsTable};
-use super::written::Written;
+use super::sourced::Sourced;
 use super::{conflicts, groups, plan, solutions, submission};
 use crate::base::units::Bytes;
 use crate::error::{Error, Result};
 use crate::problem::limits::TimeLimit;
 use crate::problem::model::{OwnCommand, Problem};
 use crate::problem::paths::or_dot;
-use crate::problem::request::Request;
+use crate::problem::request::LoadRequest;
 use crate::problem::roles::{
     DeclaredFormat, GeneratorCall, Protocol, Provider, Role, Roles, Task, Validator, ValidatorArgs,
 };
 use crate::program::Source;
 
-pub fn apply(problem: &mut Problem, keys: &Config, request: &Request) -> Result<()> {
+pub fn apply(problem: &mut Problem, keys: &Config, request: &LoadRequest) -> Result<()> {
     problem.config.clone_from(&keys.path);
     problem.tables.clone_from(&keys.tables);
     problem.hidden.extend(keys.tables.iter().map(|(file, _)| file).chain(&keys.path).cloned());
@@ -116,7 +116,7 @@ fn task(roles: &Roles, keys: &Config) -> Result<Task> {
     }
     let passes = match (&keys.passes, roles.task.max_passes()) {
         (Some(passes), _) if passes.value != 1 => passes.clone(),
-        (None, Some(passes)) => Written::flag(passes),
+        (None, Some(passes)) => Sourced::flag(passes),
         _ => return Ok(Task::new(interactor, None)),
     };
     if !(1..=Task::MAX_PASSES).contains(&passes.value) {
@@ -132,7 +132,7 @@ fn task(roles: &Roles, keys: &Config) -> Result<Task> {
 }
 
 /// A checker or interactor, which must have a protocol.
-fn role(name: &str, program: &Written<PathBuf>, protocol: Option<Protocol>) -> Result<Role> {
+fn role(name: &str, program: &Sourced<PathBuf>, protocol: Option<Protocol>) -> Result<Role> {
     if let Some(protocol) = protocol {
         return Ok(Role { source: Source::trusted(program.path()), protocol });
     }
@@ -149,8 +149,8 @@ fn role(name: &str, program: &Written<PathBuf>, protocol: Option<Protocol>) -> R
 
 /// What runs when no program is named.
 fn apply_program(problem: &mut Problem, keys: &Config) {
-    let file = keys.command.as_ref().or(keys.build.as_ref()).and_then(Written::file);
-    problem.program = keys.program.as_ref().map(Written::path);
+    let file = keys.command.as_ref().or(keys.build.as_ref()).and_then(Sourced::file);
+    problem.program = keys.program.as_ref().map(Sourced::path);
     problem.own = OwnCommand {
         command: keys.command.as_ref().map(|command| command.0.clone()),
         build: keys.build.as_ref().map(|build| build.0.clone()),

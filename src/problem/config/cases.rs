@@ -8,14 +8,14 @@ use std::sync::Arc;
 
 use super::keys::*;
 use super::merge::Layer;
-use super::written::Written;
+use super::sourced::Sourced;
 use crate::compare::{Mask, Rules};
 use crate::error::Result;
 use crate::problem::case::{Case, SkippedCase, forgive_missing_answers};
 use crate::problem::case_settings::{CaseLimits, CaseSettings};
-use crate::problem::discover::{Layout, Pattern, SidecarKind};
+use crate::problem::discover::{DeclaredLayout, Pattern, SidecarKind};
 use crate::problem::model::Problem;
-use crate::problem::names::Names;
+use crate::problem::names::NameIndex;
 use crate::problem::scoring::Scheme;
 
 impl Config {
@@ -43,11 +43,11 @@ impl Config {
         self.mask.iter().map(compile).collect()
     }
 
-    pub(in crate::problem) fn layout(&self) -> Result<Layout> {
-        let mut layout = Layout::default();
+    pub(in crate::problem) fn layout(&self) -> Result<DeclaredLayout> {
+        let mut layout = DeclaredLayout::default();
         let Some(table) = &self.layout else { return Ok(layout) };
         let mut taken: Vec<(&str, Pattern)> = Vec::new();
-        let mut read = |key, text: &Written<String>| {
+        let mut read = |key, text: &Sourced<String>| {
             let pattern: Pattern = text.parse().map_err(|why| text.error(why))?;
             let may_be_empty = !["case", "input", "answer"].contains(&key);
             if !(pattern.has_name() || key == "files" || pattern.is_empty() && may_be_empty) {
@@ -66,7 +66,7 @@ impl Config {
         };
         layout.case = table.case.as_ref().map(|text| read("case", text)).transpose()?;
         layout.input = table.input.as_ref().map(|text| read("input", text)).transpose()?;
-        for text in table.answer.iter().flat_map(Written::each) {
+        for text in table.answer.iter().flat_map(Sourced::each) {
             layout.answers.push(read("answer", &text)?);
         }
         for (key, kind, text) in [
@@ -214,7 +214,7 @@ fn selections(problem: &Problem, tables: &[CaseTable]) -> Result<Vec<Vec<usize>>
         return Ok(Vec::new());
     }
     let cases = problem.cases.iter().map(|case| &*case.name);
-    let names = Names::new(cases.chain(problem.issues.iter().map(|issue| &*issue.name)));
+    let names = NameIndex::new(cases.chain(problem.issues.iter().map(|issue| &*issue.name)));
     let mut selections = vec![Vec::new(); tables.len()];
     for (CaseTable { name, is_default, .. }, indices) in tables.iter().zip(&mut selections) {
         for pattern in &name.0 {

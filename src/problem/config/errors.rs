@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use super::keys::config_schema;
-use super::written::ConfigText;
+use super::sourced::ConfigText;
 use crate::error::Error;
 use crate::problem::names::nearest;
 

@@ -8,7 +8,7 @@ use super::keys::GroupTable;
 use crate::error::Result;
 use crate::problem::case::{IssueKind, LayoutIssue};
 use crate::problem::model::{Problem, Subtask};
-use crate::problem::names::{Names, nearest};
+use crate::problem::names::{NameIndex, nearest};
 use crate::problem::roles::Condition;
 use crate::problem::scoring::{Group, Scheme};
 
@@ -17,14 +17,14 @@ pub(super) fn apply_groups(problem: &mut Problem, tables: &[GroupTable]) -> Resu
     if tables.is_empty() {
         return Ok(());
     }
-    let names = Names::of(&problem.cases);
+    let names = NameIndex::of(&problem.cases);
     let members = tables.iter().map(|table| select(&names, table));
     let members = members.collect::<Result<Vec<_>>>()?;
     problem.scheme = scheme(problem.cases.len(), tables, &members)?;
     problem.solutions.iter_mut().for_each(|solution| solution.expected.scores.clear());
     problem.checks.custom_grader = None;
     let is_to_come = |table: &GroupTable| {
-        let planned = Names::new(problem.plan.iter().map(|case| case.name.as_bytes()));
+        let planned = NameIndex::new(problem.plan.iter().map(|case| case.name.as_bytes()));
         planned.select_any(&table.patterns()).is_ok_and(|selected| !selected.is_empty())
     };
     let mut visible = vec![None; problem.cases.len()];
@@ -83,7 +83,7 @@ impl GroupTable {
     }
 }
 
-fn select(names: &Names, table: &GroupTable) -> Result<Vec<usize>> {
+fn select(names: &NameIndex, table: &GroupTable) -> Result<Vec<usize>> {
     names.select_any(&table.patterns()).map_err(|why| match &table.cases {
         Some(cases) => cases.error(why),
         None => table.name.error(why),

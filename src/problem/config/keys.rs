@@ -12,8 +12,8 @@ use serde::de::value::MapAccessDeserializer;
 use serde::de::{MapAccess, Visitor};
 use serde::{Deserialize, Deserializer};
 
+use super::sourced::Sourced;
 use super::values::*;
-use super::written::Written;
 use crate::base::text::LegacyEncoding;
 use crate::compare::{Mask, Mode};
 use crate::problem::builtin::Builtin;
@@ -36,18 +36,18 @@ pub struct Config {
     /// A built-in problem, which supplies a reference, validator, generator, shrinker and replay.
     pub problem: Option<Builtin>,
     /// The folder, zip or problem package with the cases. Default: `cases`, or else this folder.
-    pub cases: Option<Written<PathBuf>>,
+    pub cases: Option<Sourced<PathBuf>>,
     /// How many cases run at once. Default: the number of cores.
     pub jobs: Option<NonZeroUsize>,
     /// The encoding of sources and file names that are not Unicode, such as "euc-kr". Default: detected.
     #[schemars(with = "Option<String>")]
     pub encoding: Option<LegacyEncoding>,
     /// The submission to run when none is named: a source file, a folder or an executable.
-    pub program: Option<Written<PathBuf>>,
+    pub program: Option<Sourced<PathBuf>>,
     /// Your own command, to run in this folder and outside the sandbox when no program is named.
-    pub command: Option<Written<CommandLine>>,
+    pub command: Option<Sourced<CommandLine>>,
     /// A command to run once, in this folder, before `command`.
-    pub build: Option<Written<CommandLine>>,
+    pub build: Option<Sourced<CommandLine>>,
     /// Environment variables for `command` and `build`.
     pub env: BTreeMap<String, String>,
     /// Where `command` runs. Default: shared, but fresh for a case with files.
@@ -57,18 +57,18 @@ pub struct Config {
     /// Whether a BOM, CRLF and a missing final newline reach the program. Default: they do, and a submission that fails is tried again without them.
     pub inputs: Option<Inputs>,
     /// A program whose output is the right answer.
-    pub reference: Option<Written<PathBuf>>,
+    pub reference: Option<Sourced<PathBuf>>,
     /// A file that declares the input, by which inputs are validated, generated and shrunk.
-    pub format: Option<Written<PathBuf>>,
+    pub format: Option<Sourced<PathBuf>>,
     /// A program that prints an input, and any arguments. The seed is the last, or stands for `{seed}`.
-    pub generator: Option<Written<PathBuf>>,
+    pub generator: Option<Sourced<PathBuf>>,
     /// For a multi-pass problem, how often a program may be run on one case. The checker or the interactor asks for each further pass, in the kattis protocol.
     #[schemars(range(min = 1))]
-    pub passes: Option<Written<usize>>,
+    pub passes: Option<Sourced<usize>>,
     /// A folder of solutions, sorted into `accepted`, `wrong_answer` and so on.
-    pub solutions: Option<Written<PathBuf>>,
+    pub solutions: Option<Sourced<PathBuf>>,
     /// In a set of problems, what this one's scores are scaled to. Default: its own full marks.
-    pub points: Option<Written<Amount>>,
+    pub points: Option<Sourced<Amount>>,
     pub submission: SubmissionTable,
     pub layout: Option<LayoutTable>,
     pub limits: LimitsTable,
@@ -84,19 +84,19 @@ pub struct Config {
     pub check: CheckTable,
     /// Changes to a built-in language, or a new language, by name.
     #[schemars(with = "BTreeMap<String, LanguageSettings>")]
-    pub language: BTreeMap<Written<String>, LanguageSettings>,
+    pub language: BTreeMap<Sourced<String>, LanguageSettings>,
     /// Scored groups of cases. With none, cases count equally out of 100.
     pub group: Vec<GroupTable>,
     /// What a solution should earn, by its path below the solutions folder or by a glob.
     #[schemars(with = "BTreeMap<String, SolutionTable>")]
-    pub solution: BTreeMap<Written<String>, SolutionTable>,
+    pub solution: BTreeMap<Sourced<String>, SolutionTable>,
     /// Text that varies from run to run. It is replaced in the output and the answer, in this order.
     pub mask: Vec<MaskTable>,
     /// Settings for some cases. Where two match, the later one's keys win.
     pub case: Vec<CaseTable>,
     /// Several problems, by name. Each takes any key of a config, and the keys outside are defaults.
     #[schemars(with = "BTreeMap<String, Config>")]
-    pub problems: BTreeMap<Written<String>, Config>,
+    pub problems: BTreeMap<Sourced<String>, Config>,
 
     /// The file, or of merged layers the nearest.
     #[serde(skip)]
@@ -117,11 +117,11 @@ pub struct SubmissionTable {
     /// Names or globs of the student's files, in any letter case. Default: all of them or, in a set, the file or folder with the problem's name.
     pub files: Option<Globs>,
     /// Your files and folders, such as a driver, headers and data. They replace the student's copies.
-    pub provide: Option<Written<OneOrMore>>,
+    pub provide: Option<Sourced<OneOrMore>>,
     /// More of your files, which are absent from every build and run whose output a student sees.
-    pub hidden: Option<Written<OneOrMore>>,
+    pub hidden: Option<Sourced<OneOrMore>>,
     /// The folder that students start from. An unchanged copy of one of its files is not their work.
-    pub starter: Option<Written<PathBuf>>,
+    pub starter: Option<Sourced<PathBuf>>,
     /// Names or globs of a student's files to pass over, such as "old/**".
     pub ignore: Option<Globs>,
     /// The file or class that starts the program: yours or the student's. Also `--entry`.
@@ -131,7 +131,7 @@ pub struct SubmissionTable {
     /// A command such as "./app", in place of the language's. It runs in the sandbox.
     pub run: Option<CommandLine>,
     /// The files of yours that `grader kit` gives to students, in place of those of `provide`. List any checker too.
-    pub kit: Option<Written<OneOrMore>>,
+    pub kit: Option<Sourced<OneOrMore>>,
 }
 
 /// What one run of one case may use.
@@ -170,7 +170,7 @@ pub struct CompareTable {
 #[serde(deny_unknown_fields, expecting = "a [checker] table with `program` and `protocol`")]
 pub struct CheckerTable {
     /// A source file, a folder or an executable.
-    pub program: Option<Written<PathBuf>>,
+    pub program: Option<Sourced<PathBuf>>,
     pub protocol: Option<Protocol>,
     /// What the number in a testlib `points X` means. Default: fraction.
     pub scale: Option<Scale>,
@@ -180,7 +180,7 @@ pub struct CheckerTable {
 #[serde(deny_unknown_fields, expecting = "a table with `program` and `protocol`")]
 pub struct RoleTable {
     /// A source file, a folder or an executable.
-    pub program: Option<Written<PathBuf>>,
+    pub program: Option<Sourced<PathBuf>>,
     pub protocol: Option<Protocol>,
 }
 
@@ -188,7 +188,7 @@ pub struct RoleTable {
 #[serde(deny_unknown_fields, expecting = "a table with `program` and `protocol`")]
 pub struct ValidatorTable {
     /// A source file, a folder or an executable.
-    pub program: Option<Written<PathBuf>>,
+    pub program: Option<Sourced<PathBuf>>,
     pub protocol: Option<Protocol>,
     /// Its arguments, in which `{group}` stands for the input's group. Default: `--group NAME`, where there are groups.
     pub args: Option<ShellWords>,
@@ -199,7 +199,7 @@ pub struct ValidatorTable {
 #[serde(default, deny_unknown_fields, expecting = "a [sandbox] table")]
 pub struct SandboxTable {
     /// More files and folders to show, read-only.
-    pub read: Vec<Written<PathBuf>>,
+    pub read: Vec<Sourced<PathBuf>>,
 }
 
 /// Settings for `grader check`.
@@ -213,21 +213,21 @@ pub struct CheckTable {
 #[derive(Debug, Clone, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, expecting = "a [[group]] table")]
 pub struct GroupTable {
-    pub name: Written<String>,
+    pub name: Sourced<String>,
     /// Names, folders or globs of cases. A case may be in several groups. Default: the folder of the group's name.
-    pub cases: Option<Written<OneOrMore>>,
+    pub cases: Option<Sourced<OneOrMore>>,
     /// The cases that `grader gen` makes in the folder of the group's name, which then belongs to it.
     #[serde(default)]
-    pub generate: Vec<Written<PlanEntry>>,
+    pub generate: Vec<Sourced<PlanEntry>>,
     /// A condition that each of its inputs must meet, such as "n <= 1000". It needs a `format`.
     #[serde(rename = "where")]
-    pub condition: Option<Written<String>>,
+    pub condition: Option<Sourced<String>>,
     /// What the group is worth.
     pub points: Amount,
     #[serde(default)]
     pub scoring: Scoring,
     /// Groups that must pass in full for this one to earn anything.
-    pub requires: Option<Written<OneOrMore>>,
+    pub requires: Option<Sourced<OneOrMore>>,
     /// Whether students may see the input, the answer and their output.
     #[serde(default)]
     pub visible: bool,
@@ -238,9 +238,9 @@ pub struct GroupTable {
 #[serde(deny_unknown_fields, expecting = "a [solution.\"NAME\"] table with `passes` or `score`")]
 pub struct SolutionTable {
     /// It passes these groups, and no other that is worth points.
-    pub passes: Option<Written<OneOrMore>>,
+    pub passes: Option<Sourced<OneOrMore>>,
     /// Its exact score.
-    pub score: Option<Written<Amount>>,
+    pub score: Option<Sourced<Amount>>,
 }
 
 /// One item of `generate`: a generator with its arguments, or a table.
@@ -294,28 +294,28 @@ impl<'de> Deserialize<'de> for PlanEntry {
 #[serde(deny_unknown_fields, expecting = "a [layout] table")]
 pub struct LayoutTable {
     /// The file that makes a case, such as "{name}.awk". The input may then be absent.
-    pub case: Option<Written<String>>,
+    pub case: Option<Sourced<String>>,
     /// The input, such as "{name}.txt".
-    pub input: Option<Written<String>>,
+    pub input: Option<Sourced<String>>,
     /// The expected output, or a list of which any one may match. Default: "{name}.out".
-    pub answer: Option<Written<OneOrMore>>,
+    pub answer: Option<Sourced<OneOrMore>>,
     /// The arguments, or "" for none. Default: "{name}.args".
-    pub args: Option<Written<String>>,
+    pub args: Option<Sourced<String>>,
     /// The expected exit code, or "" for none. Default: "{name}.status".
-    pub status: Option<Written<String>>,
+    pub status: Option<Sourced<String>>,
     /// The expected stderr, or "" for none. Default: "{name}.stderr".
-    pub stderr: Option<Written<String>>,
+    pub stderr: Option<Sourced<String>>,
     /// A folder to copy into the working folder, or "" for none. With no {name}, it is for every case. Default: "{name}.files".
-    pub files: Option<Written<String>>,
+    pub files: Option<Sourced<String>>,
     /// A folder of the files that the program must leave, or "" for none. Default: "{name}.outfiles".
-    pub outfiles: Option<Written<String>>,
+    pub outfiles: Option<Sourced<String>>,
 }
 
 #[derive(Debug, Clone, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, expecting = "a [[mask]] table")]
 pub struct MaskTable {
     /// A regular expression. ^ and $ match at each line.
-    pub pattern: Written<String>,
+    pub pattern: Sourced<String>,
     /// What stands in place of each match. $1 is its first group, and $$ a dollar sign. Default: nothing.
     #[serde(default)]
     pub replace: String,
@@ -328,7 +328,7 @@ pub struct MaskTable {
 #[serde(deny_unknown_fields, expecting = "a [[case]] table")]
 pub struct CaseTable {
     /// Names, folders or globs of cases.
-    pub name: Written<OneOrMore>,
+    pub name: Sourced<OneOrMore>,
     /// Arguments to add to the command.
     pub args: Option<ShellWords>,
     /// The exit code that the program should end with: a number, a list, "nonzero" or "any".

@@ -9,9 +9,9 @@ mod keys;
 pub(super) mod merge;
 mod plan;
 mod solutions;
+mod sourced;
 mod submission;
 mod values;
-mod written;
 
 use std::collections::{BTreeMap, HashSet};
 use std::path::{Path, PathBuf};
@@ -20,9 +20,9 @@ use std::sync::Arc;
 pub(super) use self::apply::apply;
 pub use self::keys::{Config, config_schema};
 pub(super) use self::merge::merge;
+use self::sourced::ConfigText;
+pub use self::sourced::Sourced;
 pub use self::values::{Bound, Size, Time};
-use self::written::ConfigText;
-pub use self::written::Written;
 use super::paths::{or_dot, usual_cases};
 use crate::base::text;
 use crate::error::Result;
@@ -106,7 +106,7 @@ impl Config {
     }
 
     /// Each `[problems.NAME]`, in the order of the file.
-    pub(super) fn members(&self) -> Vec<(&Written<String>, &Self)> {
+    pub(super) fn members(&self) -> Vec<(&Sourced<String>, &Self)> {
         let mut members = Vec::from_iter(&self.problems);
         members.sort_by_key(|(name, _)| name.offset());
         members
@@ -114,7 +114,7 @@ impl Config {
 
     /// The cases of one of its members.
     pub(super) fn cases_of(&self, name: &str, member: &Self) -> PathBuf {
-        let base = self.cases.as_ref().map_or(self.folder().into(), Written::path);
+        let base = self.cases.as_ref().map_or(self.folder().into(), Sourced::path);
         let folder = base.join(name);
         if member.cases.is_none() && folder.join(CONFIG_NAME).exists() {
             return folder;

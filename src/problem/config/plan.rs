@@ -5,12 +5,12 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::keys::{Config, GroupTable, PlanEntry, PlanTable};
-use super::written::Written;
+use super::sourced::Sourced;
 use crate::base::hash::Digest;
 use crate::error::Result;
 use crate::problem::case::{Case, IssueKind, LayoutIssue};
 use crate::problem::model::Problem;
-use crate::problem::plan::{PlannedCase, Recipe};
+use crate::problem::plan::{CaseRecipe, PlannedCase};
 use crate::problem::roles::GeneratorCall;
 
 const MAX_COUNT: u32 = 10_000;
@@ -61,7 +61,7 @@ pub(super) fn apply_plan(problem: &mut Problem, keys: &Config, is_for_gen: bool)
 /// `taken` holds the names and the recipes of the group's earlier entries.
 fn cases_of(
     group: &GroupTable,
-    entry: &Written<PlanEntry>,
+    entry: &Sourced<PlanEntry>,
     taken: &mut HashSet<String>,
 ) -> Result<Vec<PlannedCase>> {
     let fault = |cause: &str| entry.error(cause);
@@ -78,18 +78,18 @@ fn cases_of(
             let call = GeneratorCall::parse(Path::new(&line), |path| entry.resolve(path));
             let call = call.map_err(|why| fault(&why))?;
             let words = call.words().join(" ");
-            (Recipe::Run(call), words, Vec::from_iter(line.split_whitespace()).join(" "))
+            (CaseRecipe::Run(call), words, Vec::from_iter(line.split_whitespace()).join(" "))
         }
         (None, Some(condition)) => {
             let (words, text) = (in_words(&condition), condition.split_whitespace().collect());
-            (Recipe::Draw(Some(condition)), words, text)
+            (CaseRecipe::Draw(Some(condition)), words, text)
         }
-        (None, None) => (Recipe::Draw(None), "random".into(), String::new()),
+        (None, None) => (CaseRecipe::Draw(None), "random".into(), String::new()),
     };
     if count.is_some_and(|count| !(1..=MAX_COUNT).contains(&count)) {
         return Err(fault(&format!("`count` must be from 1 to {MAX_COUNT}")));
     }
-    if count > Some(1) && matches!(&recipe, Recipe::Run(call) if !call.takes_seed()) {
+    if count > Some(1) && matches!(&recipe, CaseRecipe::Run(call) if !call.takes_seed()) {
         return Err(fault("these cases would all be the same")
             .advise("put {seed} among the arguments, and seed the generator with it"));
     }

@@ -3,7 +3,7 @@
 use super::keys::{Config, SolutionTable};
 use crate::error::{Error, Result};
 use crate::problem::model::Problem;
-use crate::problem::names::{Names, nearest};
+use crate::problem::names::{NameIndex, nearest};
 use crate::problem::scoring::Scheme;
 use crate::problem::solutions::{Expectation, sorted_by_verdict};
 
@@ -17,7 +17,7 @@ pub(super) fn apply_solutions(problem: &mut Problem, keys: &Config) -> Result<()
     let is_flagged = keys.solutions.as_ref().is_some_and(|folder| folder.file().is_none());
     for (name, table) in &keys.solution {
         let known = || problem.solutions.iter().map(|solution| solution.name.as_str());
-        let selected = Names::new(known().map(str::as_bytes)).select(name);
+        let selected = NameIndex::new(known().map(str::as_bytes)).select(name);
         let selected = selected.map_err(|why| name.error(why))?;
         if selected.is_empty() && !is_flagged {
             let advice = match nearest(name, known()) {

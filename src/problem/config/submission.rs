@@ -4,8 +4,8 @@ use std::collections::HashSet;
 use std::path::{Component, Path, PathBuf};
 
 use super::keys::SubmissionTable;
+use super::sourced::Sourced;
 use super::values::OneOrMore;
-use super::written::Written;
 use crate::error::{Context, Result};
 use crate::problem::leaks::PublicFiles;
 use crate::problem::model::Problem;
@@ -65,7 +65,7 @@ pub(super) fn apply_submission(problem: &mut Problem, keys: &SubmissionTable) ->
 }
 
 /// The files and folders that a key lists. Programs can read them, so none may be a secret.
-fn provided(written: &Written<OneOrMore>, problem: &Problem) -> Result<Vec<Provided>> {
+fn provided(written: &Sourced<OneOrMore>, problem: &Problem) -> Result<Vec<Provided>> {
     let mut all = Vec::new();
     for name in &written.0 {
         let paths = matching(&written.resolve(Path::new(name)))?;

@@ -5,7 +5,7 @@ use std::path::Path;
 use std::str::FromStr;
 use std::sync::Arc;
 
-use super::{Found, below};
+use super::{Pairing, below};
 use crate::problem::case::{Case, IssueKind, LayoutIssue};
 
 const NAME: &str = "{name}";
@@ -89,7 +89,7 @@ pub enum SidecarKind {
 
 /// The default finds cases by the built-in layouts, with their sidecars beside them.
 #[derive(Debug, Default, Clone)]
-pub struct Layout {
+pub struct DeclaredLayout {
     pub case: Option<Pattern>,
     pub input: Option<Pattern>,
     /// Any one of them may match.
@@ -97,7 +97,7 @@ pub struct Layout {
     pub sidecars: BTreeMap<SidecarKind, Pattern>,
 }
 
-impl Layout {
+impl DeclaredLayout {
     /// Whether it replaces the built-in layouts.
     pub fn finds_cases(&self) -> bool {
         self.own_patterns().next().is_some()
@@ -137,7 +137,7 @@ impl Layout {
         }
     }
 
-    pub(super) fn pair(&self, root: &Path, files: &[&[u8]]) -> Found {
+    pub(super) fn pair(&self, root: &Path, files: &[&[u8]]) -> Pairing {
         let usual_answer = self.answers.is_empty().then(|| Pattern::ending_in(".out"));
         let mut patterns = vec![self.case.as_ref(), self.input.as_ref()];
         patterns.extend(self.answers.iter().chain(&usual_answer).map(Some));
@@ -155,7 +155,7 @@ impl Layout {
             }
         }
 
-        let (mut found, usual) = (Found::default(), Arc::default());
+        let (mut found, usual) = (Pairing::default(), Arc::default());
         for (name, files) in by_name {
             let (case_file, input) = (files[0], files[1]);
             let mut answers = files[2..].iter().flatten().copied();

@@ -7,7 +7,7 @@ use std::borrow::Cow;
 use std::ops::Range;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
-pub enum Side {
+pub enum CaseSide {
     Input,
     Answer,
 }
@@ -64,16 +64,16 @@ fn answer_word_for(word: &[u8]) -> Option<&'static str> {
 }
 
 /// What a word in a file's or folder's name says of it.
-pub fn role_of(word: &[u8]) -> Option<Side> {
+pub fn role_of(word: &[u8]) -> Option<CaseSide> {
     match answer_word_for(word) {
-        Some(_) => Some(Side::Input),
-        None => is_among(word, &ANSWER_WORDS).then_some(Side::Answer),
+        Some(_) => Some(CaseSide::Input),
+        None => is_among(word, &ANSWER_WORDS).then_some(CaseSide::Answer),
     }
 }
 
 /// The last word of a name that names a role, with any `expected` before it. A word is a run of
 /// letters, and a capital after a small letter starts a new one.
-fn last_role_word(name: &[u8]) -> Option<(Side, Range<usize>)> {
+fn last_role_word(name: &[u8]) -> Option<(CaseSide, Range<usize>)> {
     let joined = |a: &u8, b: &u8| {
         a.is_ascii_alphabetic()
             && b.is_ascii_alphabetic()
@@ -141,13 +141,14 @@ impl<'a> Parts<'a> {
             && self.stem.iter().all(u8::is_ascii_digit)
     }
 
-    pub fn extension_role(&self) -> Option<Side> {
-        role_of(self.extension)
-            .or_else(|| is_among(self.extension, &OTHER_ANSWER_EXTENSIONS).then_some(Side::Answer))
+    pub fn extension_role(&self) -> Option<CaseSide> {
+        role_of(self.extension).or_else(|| {
+            is_among(self.extension, &OTHER_ANSWER_EXTENSIONS).then_some(CaseSide::Answer)
+        })
     }
 
     /// The last folder that is named for a role, and its place in the path.
-    fn marked_folder(&self) -> Option<(Side, Range<usize>)> {
+    fn marked_folder(&self) -> Option<(CaseSide, Range<usize>)> {
         let mut end = self.folder.len().checked_sub(1)?;
         for part in self.folder[..end].rsplit(|&byte| byte == b'/') {
             // `test_input` is named for a role, but `built-in` is not.
@@ -162,10 +163,11 @@ impl<'a> Parts<'a> {
     }
 
     /// The last word of the stem that names a role, and its place in the path.
-    fn marked_word(&self) -> Option<(Side, Range<usize>)> {
+    fn marked_word(&self) -> Option<(CaseSide, Range<usize>)> {
         let start = self.folder.len();
         if let [letter @ (b'I' | b'O' | b'i' | b'o'), b'.', b'0'..=b'9', ..] = self.stem {
-            let role = if letter.eq_ignore_ascii_case(&b'i') { Side::Input } else { Side::Answer };
+            let role =
+                if letter.eq_ignore_ascii_case(&b'i') { CaseSide::Input } else { CaseSide::Answer };
             return Some((role, start..start + 1));
         }
         last_role_word(self.stem).map(|(role, word)| (role, start + word.start..start + word.end))
@@ -182,7 +184,7 @@ impl<'a> Parts<'a> {
     }
 
     /// `input.py` beside `output.py` is no case.
-    fn data_word(&self) -> Option<(Side, Range<usize>)> {
+    fn data_word(&self) -> Option<(CaseSide, Range<usize>)> {
         self.marked_word().filter(|(_, word)| self.is_plain_data() || self.is_dotted(word))
     }
 
@@ -209,7 +211,7 @@ impl<'a> Parts<'a> {
 
 impl CaseLayout {
     /// The role and key of a file, if this layout has a place for it.
-    pub fn read<'a>(self, file: &Parts<'a>) -> Option<(Side, Cow<'a, [u8]>)> {
+    pub fn read<'a>(self, file: &Parts<'a>) -> Option<(CaseSide, Cow<'a, [u8]>)> {
         let name = file.without_extension();
         let masked = |word: Range<usize>| [&name[..word.start], b"\0", &name[word.end..]].concat();
         Some(match self {
@@ -227,16 +229,16 @@ impl CaseLayout {
                 let numbered_text = is_among(file.extension, &["txt"])
                     && file.stem.last().is_some_and(u8::is_ascii_digit);
                 let input = numbered || numbered_text || is_among(file.extension, &["dat"]);
-                (if input { Side::Input } else { file.extension_role()? }, name.into())
+                (if input { CaseSide::Input } else { file.extension_role()? }, name.into())
             }
         })
     }
 
     /// Whether a file that this layout reads is half a case even with no pair like it nearby.
-    pub fn is_sure_of(self, file: &Parts, role: Side) -> bool {
+    pub fn is_sure_of(self, file: &Parts, role: CaseSide) -> bool {
         match self {
             Self::Extension => role_of(file.extension).is_some(),
-            Self::Folder => role == Side::Input && file.is_plain_data(),
+            Self::Folder => role == CaseSide::Input && file.is_plain_data(),
             Self::Word => file.data_word().is_some_and(|(_, word)| {
                 let after = &file.path[word.end..];
                 let numbered = matches!(after, [b'0'..=b'9', ..] | [_, b'0'..=b'9', ..]);
@@ -255,12 +257,12 @@ impl CaseLayout {
         };
         let folder = match (example, input.marked_folder()) {
             (Some(example), _) => example.folder.to_vec(),
-            (None, Some((Side::Input, word))) => {
+            (None, Some((CaseSide::Input, word))) => {
                 [&input.folder[..word.start], swap(&word), &input.folder[word.end..]].concat()
             }
             (None, _) => input.folder.to_vec(),
         };
-        let word = input.data_word().filter(|(role, _)| *role == Side::Input);
+        let word = input.data_word().filter(|(role, _)| *role == CaseSide::Input);
         match (self, word, example) {
             (Self::Folder, _, Some(_)) | (Self::Folder, None, _) => [&folder, input.file].concat(),
             (Self::Folder | Self::Word | Self::FolderAndWord, Some((_, word)), _) => {

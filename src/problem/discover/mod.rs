@@ -23,9 +23,9 @@ use std::sync::Arc;
 use rayon::slice::ParallelSliceMut;
 
 pub(super) use self::advice::Contents;
-pub(super) use self::declared::{Layout, Pattern, SidecarKind};
+pub(super) use self::declared::{DeclaredLayout, Pattern, SidecarKind};
 pub(super) use self::foreign::ForeignConfig;
-use self::layout::{CaseLayout, LAYOUTS, Parts, Side, is_among};
+use self::layout::{CaseLayout, CaseSide, LAYOUTS, Parts, is_among};
 use self::sidecar::Sidecars;
 pub(super) use self::walk::list;
 use super::case::{Case, IssueKind, LayoutIssue};
@@ -54,7 +54,7 @@ pub(super) struct Discovered {
 
 /// What the layouts make of some files.
 #[derive(Default)]
-struct Found {
+struct Pairing {
     cases: Vec<Case>,
     issues: Vec<LayoutIssue>,
     /// The answers that have no input, by the name that their case would have.
@@ -62,7 +62,7 @@ struct Found {
 }
 
 /// Finds the cases below `root`, in natural order. `skip` holds relative paths not to enter.
-pub(super) fn discover(root: &Path, skip: &[PathBuf], layout: &Layout) -> Discovered {
+pub(super) fn discover(root: &Path, skip: &[PathBuf], layout: &DeclaredLayout) -> Discovered {
     let skip: HashSet<&OsStr> = skip.iter().map(|path| path.as_os_str()).collect();
     let listing = list(root, |path| skip.contains(path.as_os_str()));
     let find = |plain_folders: &HashSet<&[u8]>| {
@@ -84,7 +84,7 @@ pub(super) fn discover(root: &Path, skip: &[PathBuf], layout: &Layout) -> Discov
             (found, nested, _) = again;
         }
     }
-    let Found { mut cases, mut issues, .. } = found;
+    let Pairing { mut cases, mut issues, .. } = found;
     cases.iter_mut().for_each(|case| layout.place_missing_sidecars(root, case));
     issues.extend_from_slice(&listing.issues);
     let broken: HashSet<_> = listing.issues.iter().map(|issue| &issue.name).collect();
@@ -99,7 +99,7 @@ pub(super) fn discover(root: &Path, skip: &[PathBuf], layout: &Layout) -> Discov
     Discovered { cases, issues, nested, foreign_config, linked: listing.linked }
 }
 
-fn pair_by_built_in_layouts(root: &Path, files: &[&[u8]]) -> Found {
+fn pair_by_built_in_layouts(root: &Path, files: &[&[u8]]) -> Pairing {
     let mut finder = Finder {
         root,
         settings: &Arc::default(),
@@ -120,10 +120,10 @@ fn pair_by_built_in_layouts(root: &Path, files: &[&[u8]]) -> Found {
         }
     }
     let answers = left.iter().map(|path| (Parts::new(path), path));
-    let answers = answers.filter(|(file, _)| file.extension_role() == Some(Side::Answer));
+    let answers = answers.filter(|(file, _)| file.extension_role() == Some(CaseSide::Answer));
     let by_name =
         |(file, path): (Parts, &&[u8])| (file.without_extension().into(), below(root, path));
-    Found {
+    Pairing {
         cases: finder.cases,
         issues: finder.issues,
         lone_answers: answers.map(by_name).collect(),
@@ -199,7 +199,7 @@ impl<'a> Finder<'a> {
         let mut read = Vec::with_capacity(files.len());
         for &path in files {
             match layout.read(&Parts::new(path)) {
-                Some((role, key)) => read.push((key, role == Side::Answer, path)),
+                Some((role, key)) => read.push((key, role == CaseSide::Answer, path)),
                 None => left.push(path),
             }
         }
@@ -261,10 +261,10 @@ impl<'a> Finder<'a> {
                 readings.clone().find(|&(layout, _)| self.shapes.contains(&(layout, file.shape())))
             });
         let Some((layout, role)) = reading else { return };
-        if file.is_unrelated() || (role == Side::Answer && is_compiled(&self.path(path))) {
+        if file.is_unrelated() || (role == CaseSide::Answer && is_compiled(&self.path(path))) {
             return;
         }
-        if role == Side::Answer {
+        if role == CaseSide::Answer {
             let (name, kind) = (ByteString(file.case_name(layout)), IssueKind::LoneAnswer);
             self.issues.push(LayoutIssue { path: self.path(path), name, kind });
         } else {

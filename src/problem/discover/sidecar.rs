@@ -4,10 +4,10 @@ use std::collections::{BTreeMap, HashSet};
 use std::path::Path;
 use std::sync::Arc;
 
-use super::declared::{Layout, Pattern, SidecarKind};
+use super::declared::{DeclaredLayout, Pattern, SidecarKind};
 use super::layout::Parts;
 use super::walk::FileListing;
-use super::{Found, below};
+use super::{Pairing, below};
 use crate::base::text::{self, ByteString};
 use crate::error::{Error, Result};
 use crate::problem::case::{Case, IssueKind, LayoutIssue, forgive_missing_answers};
@@ -58,7 +58,11 @@ pub(super) struct Sidecars<'a>(BTreeMap<(SidecarKind, Vec<u8>), Sidecar<'a>>);
 
 impl<'a> Sidecars<'a> {
     /// All that is named like a sidecar, outside the folders that are.
-    pub fn find(layout: &Layout, listing: &'a FileListing, plain_folders: &HashSet<&[u8]>) -> Self {
+    pub fn find(
+        layout: &DeclaredLayout,
+        listing: &'a FileListing,
+        plain_folders: &HashSet<&[u8]>,
+    ) -> Self {
         let mut all = Self(BTreeMap::new());
         for (kind, suffix) in SidecarKind::USUAL {
             let (usual, declared) = (Pattern::ending_in(suffix), layout.sidecars.get(&kind));
@@ -91,7 +95,7 @@ impl<'a> Sidecars<'a> {
 
     /// The files that may be inputs or answers. To the built-in layouts, a sidecar with no other
     /// file of its name beside it may be one, as in `expected/a.stderr`.
-    pub fn other_files(&self, layout: &Layout, listing: &'a FileListing) -> Vec<&'a [u8]> {
+    pub fn other_files(&self, layout: &DeclaredLayout, listing: &'a FileListing) -> Vec<&'a [u8]> {
         let mut files: Vec<&[u8]> = listing.files.iter().map(|path| &**path).collect();
         if self.0.is_empty() {
             return files;
@@ -116,7 +120,7 @@ impl<'a> Sidecars<'a> {
     }
 
     /// Gives each case its sidecars, and makes the cases that have only arguments.
-    pub fn attach(&mut self, root: &Path, layout: &Layout, found: &mut Found) {
+    pub fn attach(&mut self, root: &Path, layout: &DeclaredLayout, found: &mut Pairing) {
         if self.0.is_empty() {
             return;
         }
@@ -169,7 +173,12 @@ impl<'a> Sidecars<'a> {
     }
 
     /// A stray `jvm.args` is no case: it takes something else of its name, or others like it.
-    fn add_cases_without_input(&mut self, root: &Path, layout: &Layout, found: &mut Found) {
+    fn add_cases_without_input(
+        &mut self,
+        root: &Path,
+        layout: &DeclaredLayout,
+        found: &mut Pairing,
+    ) {
         let lone =
             self.0.iter().filter(|(key, sidecar)| key.0 == SidecarKind::Args && !sidecar.is_used);
         let lone: Vec<_> = lone.map(|(key, sidecar)| (key.1.clone(), sidecar.path)).collect();

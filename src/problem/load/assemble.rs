@@ -11,7 +11,7 @@ use crate::problem::model::Problem;
 use crate::problem::origin::Origin;
 use crate::problem::package;
 use crate::problem::paths::path_within;
-use crate::problem::request::Request;
+use crate::problem::request::LoadRequest;
 use crate::problem::scoring::Scheme;
 
 /// The cases in a plain folder, outside `skip`, the submissions and the solutions. This is where
@@ -55,7 +55,12 @@ pub fn of_folder(found: Discovered, folder: &Path) -> Problem {
 }
 
 /// Lays the keys over what a folder or a package gave.
-pub fn finish(base: Problem, origin: &Origin, keys: &Config, request: &Request) -> Result<Problem> {
+pub fn finish(
+    base: Problem,
+    origin: &Origin,
+    keys: &Config,
+    request: &LoadRequest,
+) -> Result<Problem> {
     let mut problem = Problem { origin: origin.clone(), ..base };
     if problem.package.is_none() {
         problem.layout = Some(keys.layout()?).filter(|layout| layout.finds_cases());

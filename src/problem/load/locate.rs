@@ -9,18 +9,18 @@ use crate::problem::discover::discover;
 use crate::problem::origin::Origin;
 use crate::problem::package;
 use crate::problem::paths::{is_same, is_within, or_dot, usual_cases};
-use crate::problem::request::Request;
+use crate::problem::request::LoadRequest;
 
 pub struct Located {
     pub origin: Origin,
     /// As much of it as applies to these cases. With no file, it is the default.
     pub config: Config,
-    pub part: Part,
+    pub part: WantedCases,
 }
 
 /// Which of the cases at the origin are meant.
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub enum Part {
+pub enum WantedCases {
     All,
     Subfolder(PathBuf),
     /// The problem of this name in the config's set.
@@ -31,7 +31,7 @@ pub enum Part {
 
 /// Reads configs, but never one that a submission brings.
 pub struct Locator<'a> {
-    pub request: &'a Request,
+    pub request: &'a LoadRequest,
     /// Canonical paths.
     submissions: HashSet<PathBuf>,
     /// The configs that were passed over, in whole or in part.
@@ -39,7 +39,7 @@ pub struct Locator<'a> {
 }
 
 impl<'a> Locator<'a> {
-    pub fn new(request: &'a Request) -> Self {
+    pub fn new(request: &'a LoadRequest) -> Self {
         let submissions = request.submissions.iter().flat_map(|path| path.canonicalize()).collect();
         Self { request, submissions, notes: Vec::new() }
     }
@@ -60,7 +60,7 @@ impl<'a> Locator<'a> {
             return Ok(Located {
                 origin,
                 config,
-                part: if is_wanted { Part::All } else { Part::NoCases },
+                part: if is_wanted { WantedCases::All } else { WantedCases::NoCases },
             });
         };
         given.metadata().cannot_at("read the cases", given)?;
@@ -71,17 +71,17 @@ impl<'a> Locator<'a> {
             (config, part)
         } else if let Some(config) = self.read_in(&origin)? {
             let origin = origin.descend(config.own_cases())?;
-            return Ok(Located { origin, config, part: Part::All });
+            return Ok(Located { origin, config, part: WantedCases::All });
         } else if let Some(found) = self.in_parent(given)? {
             found
         } else if let Some(config) = self.read(here)? {
             self.fit(config, given)?
         } else {
-            (Config::default(), Part::All)
+            (Config::default(), WantedCases::All)
         };
         let encoding = flagged.or(config.encoding);
         let origin = match (&part, config.own_cases()) {
-            (Part::Subfolder(_), Some(whole)) => Origin::open(&whole, encoding)?,
+            (WantedCases::Subfolder(_), Some(whole)) => Origin::open(&whole, encoding)?,
             _ if encoding != flagged => Origin::open(given, encoding)?,
             _ => origin,
         };
@@ -111,7 +111,7 @@ impl<'a> Locator<'a> {
         match self.read_in(origin)? {
             None if origin.unpacked.is_none() && !is_the_sets(&origin.folder.join("..")) => {
                 let beside = self.in_parent(&origin.folder)?;
-                Ok(beside.filter(|(_, part)| *part == Part::All).map(|(config, _)| config))
+                Ok(beside.filter(|(_, part)| *part == WantedCases::All).map(|(config, _)| config))
             }
             own => Ok(own),
         }
@@ -156,7 +156,7 @@ impl<'a> Locator<'a> {
     }
 
     /// The config beside the cases, if it points at them.
-    fn in_parent(&mut self, cases: &Path) -> Result<Option<(Config, Part)>> {
+    fn in_parent(&mut self, cases: &Path) -> Result<Option<(Config, WantedCases)>> {
         let parent = match (cases.file_name(), cases.parent()) {
             (Some(_), Some(parent)) => parent.to_owned(),
             _ => cases.join(".."),
@@ -166,7 +166,7 @@ impl<'a> Locator<'a> {
     }
 
     /// What the current folder's config has to say of the `given` cases.
-    fn fit(&mut self, config: Config, given: &Path) -> Result<(Config, Part)> {
+    fn fit(&mut self, config: Config, given: &Path) -> Result<(Config, WantedCases)> {
         if let Some(part) = pointed_at(&config, given) {
             return Ok((config, part));
         }
@@ -175,9 +175,9 @@ impl<'a> Locator<'a> {
             _ if !config.problems.is_empty() => true,
             Some(own) if !given.is_dir() || !is_within(given, &own) => true,
             Some(_) if package::is_package(given) => {
-                return Ok((config.into_defaults(), Part::All));
+                return Ok((config.into_defaults(), WantedCases::All));
             }
-            Some(_) => return Ok((config, Part::Subfolder(given.into()))),
+            Some(_) => return Ok((config, WantedCases::Subfolder(given.into()))),
             None if is_within(given, folder) => false,
             None => {
                 package::is_package(folder)
@@ -187,27 +187,27 @@ impl<'a> Locator<'a> {
             }
         };
         let Some(path) = config.path.as_ref().filter(|_| is_for_others) else {
-            return Ok((config, Part::All));
+            return Ok((config, WantedCases::All));
         };
         let unused = "its limits, checker and groups do not apply";
         self.notes.push(format!("{} is for other cases: {unused}", path.display()));
-        Ok((config.for_other_cases(), Part::All))
+        Ok((config.for_other_cases(), WantedCases::All))
     }
 }
 
 /// The part, if the config names exactly these cases.
-fn pointed_at(config: &Config, given: &Path) -> Option<Part> {
+fn pointed_at(config: &Config, given: &Path) -> Option<WantedCases> {
     let mut members = config.members().into_iter();
     match members.find(|(name, member)| is_same(&config.cases_of(name, member), given)) {
-        Some((name, _)) => Some(Part::Member(name.value.clone())),
-        None => config.own_cases().filter(|own| is_same(own, given)).map(|_| Part::All),
+        Some((name, _)) => Some(WantedCases::Member(name.value.clone())),
+        None => config.own_cases().filter(|own| is_same(own, given)).map(|_| WantedCases::All),
     }
 }
 
 /// The user says that this config is for these cases, which only a set can contradict.
-fn part_of_explicit(config: &Config, given: &Path) -> Result<Part> {
+fn part_of_explicit(config: &Config, given: &Path) -> Result<WantedCases> {
     if config.problems.is_empty() || is_same(or_dot(config.folder()), given) {
-        return Ok(Part::All);
+        return Ok(WantedCases::All);
     }
     pointed_at(config, given).ok_or_else(|| {
         Error::new("these are the cases of none of the config's problems")

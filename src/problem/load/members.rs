@@ -10,7 +10,7 @@ use super::assemble::{find_cases, finish, of_folder};
 use super::locate::{Located, Locator};
 use crate::error::{Error, Result};
 use crate::problem::case::IssueKind;
-use crate::problem::config::{CONFIG_NAME, Config, Written, merge};
+use crate::problem::config::{CONFIG_NAME, Config, Sourced, merge};
 use crate::problem::discover::{Discovered, natural_key};
 use crate::problem::leaks::PublicFiles;
 use crate::problem::model::Problem;
@@ -18,8 +18,8 @@ use crate::problem::names::nearest;
 use crate::problem::origin::Origin;
 use crate::problem::package;
 use crate::problem::paths::outermost;
-use crate::problem::request::Request;
-use crate::problem::set::{Label, Member, ProblemSet, SetFacts};
+use crate::problem::request::LoadRequest;
+use crate::problem::set::{Member, ProblemLabel, ProblemSet, SetFacts};
 
 /// Whether a folder is a set. A config that lies among its cases, with none of its own, is data.
 pub fn holds_several(found: &Discovered) -> bool {
@@ -52,7 +52,7 @@ pub struct SetLoader<'a> {
 impl<'a> SetLoader<'a> {
     pub fn new(located: &'a Located, locator: Locator<'a>) -> Self {
         let defaults = located.config.clone().into_defaults();
-        let named = defaults.solutions.iter().chain(&defaults.reference).map(Written::path);
+        let named = defaults.solutions.iter().chain(&defaults.reference).map(Sourced::path);
         let secrets = named.chain(defaults.path.clone()).collect();
         Self { located, locator, defaults, secrets }
     }
@@ -150,7 +150,7 @@ impl<'a> SetLoader<'a> {
             if is_chosen(&candidate.name) {
                 problems.push(self.member(candidate, request).0);
             } else {
-                let (member, keys) = self.member(candidate, &Request::default());
+                let (member, keys) = self.member(candidate, &LoadRequest::default());
                 let files = keys.submission.files.map(|globs| globs.0).unwrap_or_default();
                 others.push((member.label.name().into(), files));
                 unselected.push(member);
@@ -178,7 +178,7 @@ impl<'a> SetLoader<'a> {
     fn member(
         &mut self,
         candidate: Unloaded,
-        request: &Request,
+        request: &LoadRequest,
     ) -> (Member<Result<Problem>>, Config) {
         let Unloaded { name, cases, table, fault } = candidate;
         let (outer, mut layers) = (&self.located.origin, Vec::from_iter(table.cloned()));
@@ -193,9 +193,10 @@ impl<'a> SetLoader<'a> {
         });
         let (path, points) =
             (outer.shown(&cases), keys.points.clone().map(|points| points.value.0));
-        let named = keys.solutions.iter().chain(&keys.reference).map(Written::path);
+        let named = keys.solutions.iter().chain(&keys.reference).map(Sourced::path);
         self.secrets.extend(problem.iter().flat_map(Problem::secrets).chain(named).chain([cases]));
-        let (label, settings) = (Label { name: Some(name), points }, request.settings(&keys));
+        let (label, settings) =
+            (ProblemLabel { name: Some(name), points }, request.settings(&keys));
         (
             Member {
                 label,

@@ -9,31 +9,31 @@ mod selection;
 use std::path::Path;
 
 use self::assemble::{find_cases, finish, of_folder};
-use self::locate::{Located, Locator, Part};
+use self::locate::{Located, Locator, WantedCases};
 use self::members::{SetLoader, holds_several};
 use super::builtin::Builtin;
 use super::config::merge;
 use super::model::Problem;
 use super::package;
-use super::request::Request;
+use super::request::LoadRequest;
 use super::set::ProblemSet;
 use super::settings::Settings;
 use crate::error::{Error, Result};
 
 pub type Loaded = ProblemSet<Result<Problem>>;
 
-pub fn load(request: &Request) -> Result<Loaded> {
+pub fn load(request: &LoadRequest) -> Result<Loaded> {
     load_in(Path::new(""), request)
 }
 
 /// The settings alone, for a command that reads no cases.
-pub fn load_settings(request: &Request) -> Result<Settings> {
+pub fn load_settings(request: &LoadRequest) -> Result<Settings> {
     let config = Locator::new(request).config(Path::new(""))?;
     Ok(request.settings(&merge(&request.keys, vec![config], None)))
 }
 
 /// `here` stands for the current folder.
-pub(super) fn load_in(here: &Path, request: &Request) -> Result<Loaded> {
+pub(super) fn load_in(here: &Path, request: &LoadRequest) -> Result<Loaded> {
     let mut locator = Locator::new(request);
     let located = locator.locate(here)?;
     let loaded = one_or_several(&located, locator, request);
@@ -42,14 +42,14 @@ pub(super) fn load_in(here: &Path, request: &Request) -> Result<Loaded> {
     Ok(loaded)
 }
 
-fn one_or_several(located: &Located, locator: Locator, request: &Request) -> Result<Loaded> {
+fn one_or_several(located: &Located, locator: Locator, request: &LoadRequest) -> Result<Loaded> {
     let Located { origin, config, part } = located;
     let selects_nothing = |name: &String| {
         Error::new(format!("--problem {name} selects nothing: this is a single problem"))
             .in_file(&origin.given)
             .advise("leave it out, or name the folder of the whole set with --cases")
     };
-    if let Part::Member(own) = part {
+    if let WantedCases::Member(own) = part {
         if let Some(other) = request.problem.iter().find(|name| !name.eq_ignore_ascii_case(own)) {
             return Err(selects_nothing(other));
         }
@@ -64,7 +64,7 @@ fn one_or_several(located: &Located, locator: Locator, request: &Request) -> Res
     let mut keys = merge(&request.keys, vec![config.clone()], package.as_ref());
     let base = match package {
         Some(package) => package,
-        None if *part == Part::NoCases => Problem::default(),
+        None if *part == WantedCases::NoCases => Problem::default(),
         None => {
             let found = find_cases(&origin.folder, Vec::new(), &locator, &keys)?;
             if holds_several(&found) {
@@ -81,7 +81,7 @@ fn one_or_several(located: &Located, locator: Locator, request: &Request) -> Res
     config.require_one_problem()?;
     let mut problem = finish(base, origin, &keys, request)?;
     problem.notes.extend(locator.notes);
-    if let Part::Subfolder(folder) = part {
+    if let WantedCases::Subfolder(folder) = part {
         selection::narrow(&mut problem, folder);
     }
     Ok(ProblemSet::of_one(request.settings(&keys), problem))

@@ -7,14 +7,14 @@ use crate::base::text::ByteString;
 use crate::error::{Error, Result};
 use crate::problem::case::{IssueKind, LayoutIssue};
 use crate::problem::model::Problem;
-use crate::problem::names::{Names, fixed_start};
+use crate::problem::names::{NameIndex, fixed_start};
 use crate::problem::paths::path_within;
-use crate::problem::request::Request;
+use crate::problem::request::LoadRequest;
 use crate::problem::scoring::Scheme;
 
 /// Applies `--only` and `--exclude`, and leaves out the problems of a set in which they select
 /// nothing. Each pattern must match something in one of the problems.
-pub fn select_cases(request: &Request, loaded: &mut Loaded) -> Result<()> {
+pub fn select_cases(request: &LoadRequest, loaded: &mut Loaded) -> Result<()> {
     let mut problems =
         Vec::from_iter(loaded.problems.iter_mut().flat_map(|member| &mut member.problem));
     if !request.selects_cases() || problems.is_empty() {
@@ -33,7 +33,7 @@ pub fn select_cases(request: &Request, loaded: &mut Loaded) -> Result<()> {
             Some(index) => ("exclude", &request.exclude[index]),
         };
         let cases = problems.iter().flat_map(|problem| &problem.cases);
-        let mut advice = Names::new(cases.map(|case| &*case.name)).advice(pattern);
+        let mut advice = NameIndex::new(cases.map(|case| &*case.name)).advice(pattern);
         let mut skipped = problems.iter().flat_map(|problem| &problem.skipped);
         if skipped.any(|case| *case.name == *pattern.as_bytes()) {
             advice = "the config skips that case".into();
@@ -53,12 +53,12 @@ pub fn select_cases(request: &Request, loaded: &mut Loaded) -> Result<()> {
 }
 
 /// Selects the cases, and keeps the issues that bear on them.
-fn select(request: &Request, problem: &mut Problem, used: &mut [bool]) -> Result<()> {
+fn select(request: &LoadRequest, problem: &mut Problem, used: &mut [bool]) -> Result<()> {
     let Problem { cases, issues, selected, .. } = problem;
     let empty_groups: Vec<_> = issues.extract_if(.., |issue| issue.is_empty_group()).collect();
     // A lone answer has a name but is no case, and naming it should explain that.
     let case_names = cases.iter().map(|case| &*case.name);
-    let names = Names::new(case_names.chain(issues.iter().map(|issue| &*issue.name)));
+    let names = NameIndex::new(case_names.chain(issues.iter().map(|issue| &*issue.name)));
     let mut chosen = vec![request.only.is_empty(); cases.len() + issues.len()];
     let (used_by_only, used_by_exclude) = used.split_at_mut(request.only.len());
     for (pattern, used) in request.only.iter().zip(used_by_only) {

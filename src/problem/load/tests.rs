@@ -3,7 +3,7 @@ use std::time::Duration;
 use crate::archive::tests::zip_of;
 use crate::base::units::Bytes;
 use crate::problem::fixture::{Folder, assert_has, flags, names};
-use crate::problem::{Loaded, Problem, Request, TimeLimit, Written};
+use crate::problem::{LoadRequest, Loaded, Problem, Sourced, TimeLimit};
 
 const HOMEWORK: &str = "
 limits = { time = 2, memory = 64 }
@@ -35,22 +35,25 @@ fn homework() -> Folder {
     .and("package/data/secret/1.in package/data/secret/1.ans")
 }
 
-fn set_with(folder: &Folder, flags: Request) -> Loaded {
+fn set_with(folder: &Folder, flags: LoadRequest) -> Loaded {
     let loaded = folder.load_all(flags).unwrap();
     assert!(loaded.set.is_some(), "one problem");
     loaded
 }
 
 fn set(folder: &Folder) -> Loaded {
-    set_with(folder, Request::default())
+    set_with(folder, LoadRequest::default())
 }
 
 fn problem(set: &Loaded, index: usize) -> &Problem {
     set.problems[index].problem.as_ref().unwrap()
 }
 
-fn choosing(names: &[&str]) -> Request {
-    Request { problem: names.iter().map(|&name| name.into()).collect(), ..Request::default() }
+fn choosing(names: &[&str]) -> LoadRequest {
+    LoadRequest {
+        problem: names.iter().map(|&name| name.into()).collect(),
+        ..LoadRequest::default()
+    }
 }
 
 #[test]
@@ -108,15 +111,15 @@ fn a_command_or_a_flag_for_one_problem_asks_which() {
     let error = |flags| folder.load_all(flags).unwrap_err().to_string();
     assert_has(&folder.error(), &["3 problems", "--problem: zeta, own, alpha"]);
     assert_has(&error(choosing(&["zetta"])), &["did you mean `zeta`"]);
-    let reference = flags(|keys| keys.reference = Some(Written::flag("a.py".into())));
+    let reference = flags(|keys| keys.reference = Some(Sourced::flag("a.py".into())));
     assert_has(&error(reference), &["--reference is for one problem"]);
-    let single = Request { cases: Some(folder.path("own")), ..choosing(&["own"]) };
+    let single = LoadRequest { cases: Some(folder.path("own")), ..choosing(&["own"]) };
     assert_has(&error(single), &["a single problem"]);
 }
 
 #[test]
 fn only_leaves_out_the_problems_in_which_it_selects_nothing() {
-    let only = |pattern: &str| Request { only: vec![pattern.into()], ..Request::default() };
+    let only = |pattern: &str| LoadRequest { only: vec![pattern.into()], ..LoadRequest::default() };
     assert_eq!(set_with(&homework(), only("*1")).names(), ["own", "alpha"]);
     assert_has(&homework().load_all(only("x")).unwrap_err().cause, &["matches no case"]);
 }
@@ -169,7 +172,8 @@ fn packages_in_a_folder_or_a_zip_are_never_merged() {
     let folder = Folder::with(&files);
     folder.write("c.zip", zip_of(&files));
     for (given, shown) in [("contest", "contest/p2/cases"), ("c.zip", "c.zip/contest/p2/cases")] {
-        let set = set_with(&folder, Request { cases: Some(folder.path(given)), ..choosing(&[]) });
+        let set =
+            set_with(&folder, LoadRequest { cases: Some(folder.path(given)), ..choosing(&[]) });
         assert_eq!(set.names(), ["p3", "p2", "p10", "tools"]);
         assert_eq!(
             (names(&problem(&set, 1).cases), &problem(&set, 1).origin.given),
@@ -189,6 +193,6 @@ fn packages_in_a_folder_or_a_zip_are_never_merged() {
 fn a_config_with_no_cases_or_in_a_submission_makes_no_set() {
     let folder = Folder::with(&[("kim/grader.toml", ""), ("lee/grader.toml", "")]);
     let folder = folder.and("1.in 1.out kim/2.in kim/2.out");
-    let flags = Request { submissions: vec![folder.path("kim")], ..Request::default() };
+    let flags = LoadRequest { submissions: vec![folder.path("kim")], ..LoadRequest::default() };
     assert_eq!(names(&folder.load_with(flags).unwrap().cases), "1");
 }

@@ -46,7 +46,7 @@ struct TaskYaml {
 }
 
 /// What a subtask is worth, and how many consecutive cases it has.
-type Subtask = (Points, usize);
+type SubtaskSize = (Points, usize);
 
 fn is_package(root: &Path) -> bool {
     root.join(MANIFEST).is_file() && ["input", "gen"].iter().any(|name| root.join(name).is_dir())
@@ -178,7 +178,7 @@ fn scheme(manifest: &TaskYaml, root: &Path, cases: usize) -> Result<Scheme> {
                 Some(count) => Ok((number(&pair[0])?, count as usize)),
                 None => Err(unsupported("subtasks that select cases by pattern", &path)),
             };
-            let subtasks = stated.iter().map(subtask).collect::<Result<Vec<Subtask>>>()?;
+            let subtasks = stated.iter().map(subtask).collect::<Result<Vec<SubtaskSize>>>()?;
             let listed =
                 subtasks.iter().fold(0, |sum: usize, subtask| sum.saturating_add(subtask.1));
             (subtasks, Some(listed))
@@ -207,11 +207,11 @@ fn scheme(manifest: &TaskYaml, root: &Path, cases: usize) -> Result<Scheme> {
 }
 
 /// The subtasks that `gen/GEN` opens, and how many cases it lists, if there is that file.
-fn listed_in_gen(path: &Path) -> Result<(Vec<Subtask>, Option<usize>)> {
+fn listed_in_gen(path: &Path) -> Result<(Vec<SubtaskSize>, Option<usize>)> {
     if !path.is_file() {
         return Ok((Vec::new(), None));
     }
-    let (mut subtasks, mut cases) = (Vec::<Subtask>::new(), 0);
+    let (mut subtasks, mut cases) = (Vec::<SubtaskSize>::new(), 0);
     for (number, line) in (1..).zip(read_to_string(path)?.lines()) {
         let fault = |why: String| Error::new(why).in_file(path).on_line(number);
         let (arguments, comment) = line.split_once('#').unwrap_or((line, ""));

@@ -15,8 +15,8 @@ use crate::problem::case_settings::{CaseSettings, Io};
 use crate::problem::limits::{Limits, TimeLimit};
 use crate::problem::model::Problem;
 use crate::problem::roles::{AnswerRole, InputRole, Protocol, Role, Roles, Task, Validator};
-use crate::problem::scoring::{Group, Member, Points, Scale, Scheme, Scoring, Worth};
-use crate::problem::solutions::{Expectation, Rule, Solution, Verdicts};
+use crate::problem::scoring::{Group, GroupMember, Points, Scale, Scheme, Scoring, Worth};
+use crate::problem::solutions::{Expectation, Solution, VerdictRule, Verdicts};
 use crate::program::{Provided, Source};
 
 pub(super) const FORMAT: PackageFormat = PackageFormat {
@@ -284,7 +284,7 @@ impl<'a, 'i> ProblemXml<'a, 'i> {
         let Some(node) =
             node.filter(|node| node.attribute("points-policy") == Some("complete-group"))
         else {
-            let member = |(case, points)| Member::Cases(case..case + 1, Worth::UpTo(points));
+            let member = |(case, points)| GroupMember::Cases(case..case + 1, Worth::UpTo(points));
             let members = tests.into_iter().map(member).collect();
             return Ok(Group { name: name.to_owned(), members, ..Group::default() });
         };
@@ -296,17 +296,17 @@ impl<'a, 'i> ProblemXml<'a, 'i> {
 }
 
 /// What a solution's tag expects. Solutions tagged `failed` or `do-not-run` expect nothing.
-fn rule_of(tag: &str) -> Option<Rule> {
+fn rule_of(tag: &str) -> Option<VerdictRule> {
     match tag {
-        "main" => Rule::of_folder("accepted"),
-        "presentation-error" => Rule::of_folder("wrong_answer"),
+        "main" => VerdictRule::of_folder("accepted"),
+        "presentation-error" => VerdictRule::of_folder("wrong_answer"),
         "time-limit-exceeded-or-accepted" => {
-            Some(Rule::new(Verdicts::AC.or(Verdicts::TLE), Verdicts::NONE))
+            Some(VerdictRule::new(Verdicts::AC.or(Verdicts::TLE), Verdicts::NONE))
         }
         "time-limit-exceeded-or-memory-limit-exceeded" => {
-            Some(Rule::failing(Verdicts::TLE.or(Verdicts::MLE)))
+            Some(VerdictRule::failing(Verdicts::TLE.or(Verdicts::MLE)))
         }
-        _ => Rule::of_folder(tag),
+        _ => VerdictRule::of_folder(tag),
     }
 }
 

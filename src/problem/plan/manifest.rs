@@ -17,19 +17,19 @@ const HEADING: &str = "\
 ";
 
 #[derive(Debug, Default, Clone, PartialEq)]
-pub struct Manifest {
+pub struct PlanManifest {
     pub path: PathBuf,
     /// By the case's name.
-    pub records: BTreeMap<String, Record>,
+    pub records: BTreeMap<String, CaseRecord>,
 }
 
 #[derive(Debug, Default, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
-pub struct Record {
+pub struct CaseRecord {
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub input: Option<Made>,
+    pub input: Option<FileRecord>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub answer: Option<Made>,
+    pub answer: Option<FileRecord>,
     /// A hash of the input and of all that has accepted it.
     #[serde(skip_serializing_if = "String::is_empty")]
     pub valid: String,
@@ -37,9 +37,9 @@ pub struct Record {
 
 /// What a file was made from, and what it held.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub struct Made(String, String);
+pub struct FileRecord(String, String);
 
-impl Made {
+impl FileRecord {
     pub fn new(from: Digest, content: Digest) -> Self {
         Self(from.to_string(), content.to_string())
     }
@@ -53,7 +53,7 @@ impl Made {
     }
 }
 
-impl Manifest {
+impl PlanManifest {
     /// That of a folder of cases. It is empty if there is none.
     pub fn read(folder: &Path) -> Result<Self> {
         let path = folder.join(NAME);

@@ -8,7 +8,7 @@ mod manifest;
 
 use std::path::PathBuf;
 
-pub use self::manifest::{Made, Manifest, Record};
+pub use self::manifest::{CaseRecord, FileRecord, PlanManifest};
 use super::roles::GeneratorCall;
 
 /// One case that a `generate` list asks for.
@@ -17,7 +17,7 @@ pub struct PlannedCase {
     /// Such as `small/gen-random-1000-2`. It says what the entry does and not where it stands, so
     /// adding an entry renames no other case.
     pub name: String,
-    pub recipe: Recipe,
+    pub recipe: CaseRecipe,
     pub seed: u64,
     /// It is the first of its entry's `count`.
     pub is_first: bool,
@@ -26,7 +26,7 @@ pub struct PlannedCase {
 }
 
 #[derive(Debug, Clone)]
-pub enum Recipe {
+pub enum CaseRecipe {
     Run(GeneratorCall),
     /// From the problem's own generator or, with a condition, from its format.
     Draw(Option<String>),

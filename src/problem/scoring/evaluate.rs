@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::{
-    Combine, DecidedBy, Evaluation, Group, GroupScore, Mark, Member, Points, Scheme, Tally,
+    Combine, DecidedBy, Evaluation, Group, GroupMember, GroupScore, Mark, Points, Scheme, Tally,
     Unscored, Worth,
 };
 use crate::verdict::Verdict;
@@ -60,7 +60,7 @@ impl Scheme {
     pub fn statuses(&self, marks: &[Mark]) -> Vec<Verdict> {
         let mut statuses: Vec<Verdict> = marks.iter().map(|mark| self.status(mark, true)).collect();
         for member in self.groups.iter().flat_map(|group| &group.members) {
-            let Member::Cases(cases, worth) = member else { continue };
+            let GroupMember::Cases(cases, worth) = member else { continue };
             for case in cases.start..cases.end.min(marks.len()) {
                 if let Ok(Some((_, false))) = checkers_points(&marks[case], worth) {
                     statuses[case] = self.status(&marks[case], false);
@@ -79,7 +79,7 @@ impl Scheme {
         };
         let mut whole = true;
         for member in self.groups.iter().flat_map(|group| &group.members) {
-            if let Member::Cases(cases, worth) = member
+            if let GroupMember::Cases(cases, worth) = member
                 && cases.contains(&case)
             {
                 whole &= checkers_points(mark, worth)?.is_none_or(|(_, whole)| whole);
@@ -112,8 +112,8 @@ impl Scheme {
     pub(in crate::problem) fn order(&self) -> Result<Vec<usize>, Vec<usize>> {
         let needs = |index: usize| {
             let members = self.groups[index].members.iter().filter_map(|member| match member {
-                Member::Group(other) => Some(*other),
-                Member::Cases(..) => None,
+                GroupMember::Group(other) => Some(*other),
+                GroupMember::Cases(..) => None,
             });
             members.chain(self.groups[index].requires.iter().copied())
         };
@@ -167,10 +167,10 @@ impl Scheme {
         let mut count = Count::new();
         for member in &group.members {
             match member {
-                Member::Cases(cases, worth) => {
+                GroupMember::Cases(cases, worth) => {
                     self.count_cases(&mut count, group, cases.clone(), worth, marks)?;
                 }
-                Member::Group(other) => {
+                GroupMember::Group(other) => {
                     let other = &others[*other];
                     count.passed = count.passed.saturating_add(other.passed);
                     count.cases = count.cases.saturating_add(other.cases);
@@ -233,10 +233,10 @@ impl Scheme {
 /// Whether checkers gave points, rather than shares, to all of a group's own cases.
 fn has_stated_points(group: &Group, marks: &[Mark]) -> bool {
     group.members.iter().all(|member| match member {
-        Member::Cases(cases, _) => {
+        GroupMember::Cases(cases, _) => {
             marks[cases.clone()].iter().all(|mark| matches!(mark, Mark::Points(_)))
         }
-        Member::Group(_) => false,
+        GroupMember::Group(_) => false,
     })
 }
 

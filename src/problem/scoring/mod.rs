@@ -120,7 +120,7 @@ pub struct Scheme {
 pub(super) struct Group {
     /// A group with no name is not shown.
     pub name: String,
-    pub members: Vec<Member>,
+    pub members: Vec<GroupMember>,
     pub combine: Combine,
     pub max: Option<Points>,
     /// Groups that must pass for this one to earn anything.
@@ -130,7 +130,7 @@ pub(super) struct Group {
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub(super) enum Member {
+pub(super) enum GroupMember {
     Cases(Range<usize>, Worth),
     Group(usize),
 }
@@ -201,23 +201,23 @@ impl Group {
             Scoring::All => (Combine::All(points.clone()), points.clone()),
             Scoring::Min => (Combine::Min, points.clone()),
         };
-        let members = Member::runs(cases, &Worth::UpTo(worth));
+        let members = GroupMember::runs(cases, &Worth::UpTo(worth));
         Self { name: name.to_owned(), members, combine, max: Some(points), ..Self::default() }
     }
 
     /// An unnamed group that is worth 100 if it passes.
-    pub fn pass_fail(members: Vec<Member>) -> Self {
+    pub fn pass_fail(members: Vec<GroupMember>) -> Self {
         let full = Points::whole(100);
         Self { members, combine: Combine::All(full.clone()), max: Some(full), ..Self::default() }
     }
 
     /// The unnamed sum of other groups.
     pub fn total(groups: impl IntoIterator<Item = usize>) -> Self {
-        Self { members: groups.into_iter().map(Member::Group).collect(), ..Self::default() }
+        Self { members: groups.into_iter().map(GroupMember::Group).collect(), ..Self::default() }
     }
 }
 
-impl Member {
+impl GroupMember {
     /// The cases at these indices, with neighbours joined.
     pub fn runs(cases: &[usize], worth: &Worth) -> Vec<Self> {
         let runs = cases.chunk_by(|a, b| a + 1 == *b);
@@ -240,15 +240,15 @@ impl Scheme {
             let mut seen = vec![index];
             while let Some(member) = pending.pop() {
                 match member {
-                    Member::Cases(cases, _) => {
+                    GroupMember::Cases(cases, _) => {
                         own[index].extend(cases.start..cases.end.min(self.cases))
                     }
-                    Member::Group(inner) if !seen.contains(inner) => {
+                    GroupMember::Group(inner) if !seen.contains(inner) => {
                         seen.push(*inner);
                         let unnamed = self.groups.get(*inner).filter(|inner| inner.name.is_empty());
                         pending.extend(unnamed.into_iter().flat_map(|inner| &inner.members));
                     }
-                    Member::Group(_) => {}
+                    GroupMember::Group(_) => {}
                 }
             }
         }
@@ -258,13 +258,14 @@ impl Scheme {
     }
     /// Every case counts equally, out of 100.
     pub fn equal(cases: usize) -> Self {
-        let members = vec![Member::Cases(0..cases, Worth::UpTo(Points::whole(100).share(cases)))];
+        let members =
+            vec![GroupMember::Cases(0..cases, Worth::UpTo(Points::whole(100).share(cases)))];
         Self::new(cases, vec![Group { members, max: Some(Points::whole(100)), ..Group::default() }])
     }
 
     /// 100 if every case passes, and otherwise 0.
     pub(super) fn pass_fail(cases: usize) -> Self {
-        let members = vec![Member::Cases(0..cases, Worth::Whole(Points::default()))];
+        let members = vec![GroupMember::Cases(0..cases, Worth::Whole(Points::default()))];
         Self::new(cases, vec![Group::pass_fail(members)])
     }
 

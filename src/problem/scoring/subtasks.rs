@@ -1,6 +1,6 @@
 //! A scheme as a flat list of subtasks, which is how other tools take it.
 
-use super::{Combine, Member, Points, Scheme, Scoring, Worth};
+use super::{Combine, GroupMember, Points, Scheme, Scoring, Worth};
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct ScoredGroup {
@@ -26,7 +26,8 @@ impl Scheme {
         for group in groups {
             let mut cases = Vec::new();
             for member in &group.members {
-                let Member::Cases(range, Worth::UpTo(worth) | Worth::Whole(worth)) = member else {
+                let GroupMember::Cases(range, Worth::UpTo(worth) | Worth::Whole(worth)) = member
+                else {
                     return None;
                 };
                 cases.extend(range.clone().map(|case| (case, worth.clone())));

@@ -117,8 +117,8 @@ fn numbers_are_read_exactly_or_not_at_all() {
 
 #[test]
 fn a_damaged_scheme_is_no_score_and_no_panic() {
-    let cases = Member::Cases(0..2, Worth::Stated);
-    for members in [vec![Member::Group(0)], vec![Member::Group(9)], vec![cases]] {
+    let cases = GroupMember::Cases(0..2, Worth::Stated);
+    for members in [vec![GroupMember::Group(0)], vec![GroupMember::Group(9)], vec![cases]] {
         let scheme = Scheme::new(1, vec![Group { members, ..Group::default() }]);
         assert_eq!(scheme.evaluate(&marks("WA")).unwrap_err().case, None);
     }

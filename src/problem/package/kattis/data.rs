@@ -12,7 +12,7 @@ use super::{ProblemKind, unsupported};
 use crate::compare::Rules;
 use crate::error::{Error, Result};
 use crate::platform::os_str;
-use crate::problem::case::{Case, Claim, IssueKind, LayoutIssue, SelfTest};
+use crate::problem::case::{Case, IssueKind, LayoutIssue, SelfTest, SelfTestKind};
 use crate::problem::case_settings::CaseSettings;
 use crate::problem::config::merge::{Layer, merged_key_by_key};
 use crate::problem::discover::list;
@@ -78,7 +78,7 @@ merged_key_by_key! {
 }
 
 /// A folder with cases in or below it.
-pub struct DataFolder {
+pub struct GroupFolder {
     /// Its own keys and those that it inherits.
     pub keys: GroupKeys,
     pub has_file: bool,
@@ -88,7 +88,7 @@ pub struct DataFolder {
 }
 
 /// By their path below `data/`, which for `data/` itself is empty.
-pub type DataFolders = BTreeMap<Vec<u8>, DataFolder>;
+pub type GroupFolders = BTreeMap<Vec<u8>, GroupFolder>;
 
 /// What `data/` holds, in the format's order.
 #[derive(Default)]
@@ -98,7 +98,7 @@ pub struct DataSet {
     pub issues: Vec<LayoutIssue>,
     /// The canonical folders that links lead into.
     pub linked: BTreeSet<PathBuf>,
-    pub folders: DataFolders,
+    pub folders: GroupFolders,
 }
 
 pub struct DataReader<'a> {
@@ -161,10 +161,10 @@ impl DataReader<'_> {
             let case = Case::new(name.into(), self.path(name, ".in"), answer, &settings);
             let top = parts(name).next().unwrap_or_default();
             let claim = match top.strip_suffix(b"s").unwrap_or(top) {
-                b"invalid_input" => Claim::InvalidInput,
-                b"invalid_answer" => Claim::InvalidAnswer,
-                b"invalid_output" => Claim::InvalidOutput(self.path(name, ".out")),
-                b"valid_output" => Claim::ValidOutput(self.path(name, ".out")),
+                b"invalid_input" => SelfTestKind::InvalidInput,
+                b"invalid_answer" => SelfTestKind::InvalidAnswer,
+                b"invalid_output" => SelfTestKind::InvalidOutput(self.path(name, ".out")),
+                b"valid_output" => SelfTestKind::ValidOutput(self.path(name, ".out")),
                 _ => {
                     data.issues.extend(case.lone_input());
                     data.cases.push(Case { visible: shown.unwrap_or(top == b"sample"), ..case });
@@ -207,7 +207,7 @@ impl DataReader<'_> {
     }
 
     /// The folder of this name, read along with those above it if it is new.
-    fn folder<'f>(&self, name: &[u8], folders: &'f mut DataFolders) -> Result<&'f DataFolder> {
+    fn folder<'f>(&self, name: &[u8], folders: &'f mut GroupFolders) -> Result<&'f GroupFolder> {
         if !folders.contains_key(name) {
             let folder = self.path(name, "");
             let files = ["test_group.yaml", "testdata.yaml"].map(|file| folder.join(file));
@@ -221,7 +221,7 @@ impl DataReader<'_> {
             let (has_file, path) = (file.is_some(), file.unwrap_or(folder));
 
             let settings = self.settings(&keys, &path)?;
-            folders.insert(name.to_vec(), DataFolder { keys, has_file, path, settings });
+            folders.insert(name.to_vec(), GroupFolder { keys, has_file, path, settings });
         }
         Ok(&folders[name])
     }

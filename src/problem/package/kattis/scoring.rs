@@ -5,11 +5,11 @@
 use std::ops::Range;
 
 use super::ProblemKind;
-use super::data::{DataFolder, DataFolders};
+use super::data::{GroupFolder, GroupFolders};
 use crate::error::{Error, Result};
 use crate::problem::case::Case;
 use crate::problem::package::yaml::Words;
-use crate::problem::scoring::{Combine, DecidedBy, Group, Member, Points, Scheme, Worth};
+use crate::problem::scoring::{Combine, DecidedBy, Group, GroupMember, Points, Scheme, Worth};
 
 /// What a folder holds directly, in order: the indices of some cases, and the subfolder they are in.
 type Child<'a> = (Range<usize>, Option<&'a [u8]>);
@@ -34,7 +34,7 @@ fn named(name: &[u8]) -> Group {
     Group { name: String::from_utf8_lossy(name).into_owned(), ..Group::default() }
 }
 
-fn fault(folder: &DataFolder, cause: impl std::fmt::Display) -> Error {
+fn fault(folder: &GroupFolder, cause: impl std::fmt::Display) -> Error {
     Error::new(cause).in_file(&folder.path)
 }
 
@@ -42,18 +42,18 @@ fn text(words: &Option<Words>) -> Option<String> {
     words.as_ref().map(|words| words.0.join(" ")).filter(|text| !text.is_empty())
 }
 
-fn number(folder: &DataFolder, key: &str, text: &str) -> Result<Points> {
+fn number(folder: &GroupFolder, key: &str, text: &str) -> Result<Points> {
     text.parse().map_err(|why| fault(folder, format!("`{key}`: {why}")))
 }
 
 /// Every folder is a group, graded by the default grader.
-pub fn legacy(cases: &[Case], folders: &DataFolders, kind: &ProblemKind) -> Result<Scheme> {
+pub fn legacy(cases: &[Case], folders: &GroupFolders, kind: &ProblemKind) -> Result<Scheme> {
     let mut tree = GroupTree { cases, folders, kind, groups: Vec::new() };
     tree.add(b"", 0..cases.len())?;
     let mut groups = tree.groups;
     let total = match kind.scoring {
         true => Group { max: groups[0].max.clone(), ..Group::total([0]) },
-        false => Group::pass_fail(vec![Member::Group(0)]),
+        false => Group::pass_fail(vec![GroupMember::Group(0)]),
     };
     groups.push(total);
     let scheme = Scheme::new(cases.len(), groups);
@@ -68,7 +68,7 @@ fn gives_points(kind: &ProblemKind) -> bool {
 
 struct GroupTree<'a> {
     cases: &'a [Case],
-    folders: &'a DataFolders,
+    folders: &'a GroupFolders,
     kind: &'a ProblemKind,
     groups: Vec<Group>,
 }
@@ -83,8 +83,8 @@ impl GroupTree<'_> {
         let ignore_sample = name.is_empty() && flags.any(|flag| flag == "ignore_sample");
         for (cases, subfolder) in children(self.cases, cases, name) {
             let member = match subfolder {
-                Some(subfolder) => Member::Group(self.add(subfolder, cases)?),
-                None => Member::Cases(cases, worth.clone()),
+                Some(subfolder) => GroupMember::Group(self.add(subfolder, cases)?),
+                None => GroupMember::Cases(cases, worth.clone()),
             };
             if !(ignore_sample && subfolder == Some(b"sample")) {
                 self.groups[index].members.push(member);
@@ -94,7 +94,7 @@ impl GroupTree<'_> {
     }
 
     /// The folder's group without its members, and what a case in it is worth.
-    fn group(&self, name: &[u8], folder: &DataFolder) -> Result<(Group, Worth)> {
+    fn group(&self, name: &[u8], folder: &GroupFolder) -> Result<(Group, Worth)> {
         // A table of groups that are all worth nothing would say nothing.
         let (keys, mut group) = (&folder.keys, named(if self.kind.scoring { name } else { b"" }));
         group.grader.decided_by = DecidedBy::WorstError;
@@ -141,13 +141,13 @@ impl GroupTree<'_> {
 }
 
 /// The score is that of `secret`, which holds either cases or one level of groups.
-pub fn modern(cases: &[Case], folders: &DataFolders, kind: &ProblemKind) -> Result<Scheme> {
+pub fn modern(cases: &[Case], folders: &GroupFolders, kind: &ProblemKind) -> Result<Scheme> {
     if !kind.scoring {
         return Ok(Scheme::pass_fail(cases.len()));
     }
     let samples = cases.partition_point(|case| case.name.starts_with(b"sample/"));
     let zero = Points::default();
-    let members = vec![Member::Cases(0..samples, Worth::Usually(zero.clone()))];
+    let members = vec![GroupMember::Cases(0..samples, Worth::Usually(zero.clone()))];
     let (combine, max) = (Combine::All(zero.clone()), Some(zero));
     let mut groups = vec![Group { members, combine, max, ..named(b"sample") }];
     let Some(secret) = folders.get(&b"secret"[..]) else {
@@ -171,7 +171,7 @@ pub fn modern(cases: &[Case], folders: &DataFolders, kind: &ProblemKind) -> Resu
         groups.push(group);
     }
     if grouped {
-        groups[1].members = (2..groups.len()).map(Member::Group).collect();
+        groups[1].members = (2..groups.len()).map(GroupMember::Group).collect();
     }
     let stated = groups[1].max.clone();
     groups.push(Group { max: stated.clone(), ..Group::total([1]) });
@@ -186,7 +186,7 @@ pub fn modern(cases: &[Case], folders: &DataFolders, kind: &ProblemKind) -> Resu
 
 fn modern_group(
     name: &[u8],
-    folder: &DataFolder,
+    folder: &GroupFolder,
     cases: Range<usize>,
     earlier: &[Group],
 ) -> Result<Group> {
@@ -213,6 +213,6 @@ fn modern_group(
         let index = earlier.iter().position(is_it).filter(|_| name != "secret");
         index.ok_or_else(|| fault(folder, format!("`require_pass`: `{name}` is no earlier group")))
     });
-    let members = vec![Member::Cases(cases, worth.unwrap_or(Worth::Stated))];
+    let members = vec![GroupMember::Cases(cases, worth.unwrap_or(Worth::Stated))];
     Ok(Group { members, combine, max, requires: requires.collect::<Result<_>>()?, ..named(name) })
 }

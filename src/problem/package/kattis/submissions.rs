@@ -16,7 +16,7 @@ use crate::platform::os_str;
 use crate::problem::case::Case;
 use crate::problem::package::yaml::{self, Words};
 use crate::problem::scoring::Scheme;
-use crate::problem::solutions::{Rule, ScoreRule, Solution, Verdicts, sorted_by_verdict};
+use crate::problem::solutions::{ScoreRule, Solution, VerdictRule, Verdicts, sorted_by_verdict};
 
 /// How far into a source file `@EXPECTED_RESULTS@` is looked for.
 const MAX_SCANNED_BYTES: u64 = 1 << 20;
@@ -94,7 +94,7 @@ fn relax_to_legacy(solution: &mut Solution) {
 }
 
 /// DOMjudge's comment, which lists the overall verdicts that a solution may get.
-fn rule_in_source(path: &Path) -> Option<Rule> {
+fn rule_in_source(path: &Path) -> Option<VerdictRule> {
     let mut source = Vec::new();
     File::open(path).ok()?.take(MAX_SCANNED_BYTES).read_to_end(&mut source).ok()?;
     let source = String::from_utf8_lossy(&source);
@@ -102,8 +102,8 @@ fn rule_in_source(path: &Path) -> Option<Rule> {
     let words = list.split([',', ' ', '\t']);
     let listed = words.filter_map(verdict).reduce(Verdicts::or)?;
     Some(match listed.has(Verdicts::AC) {
-        true => Rule::new(listed, Verdicts::NONE),
-        false => Rule::new(Verdicts::ANY, listed),
+        true => VerdictRule::new(listed, Verdicts::NONE),
+        false => VerdictRule::new(Verdicts::ANY, listed),
     })
 }
 
@@ -145,7 +145,7 @@ fn apply(
     if default.is_some() {
         expected.overall = Verdicts::NONE;
     }
-    expected.rules.push(entry.rule(default.unwrap_or_else(Rule::anything))?);
+    expected.rules.push(entry.rule(default.unwrap_or_else(VerdictRule::anything))?);
     expected.scores.extend(entry.score_rule(None)?);
     for (glob, nested) in &entry.rest {
         if !nested.is_object() || glob == "authors" {
@@ -158,7 +158,9 @@ fn apply(
         let cases: Vec<usize> =
             context.cases.iter().enumerate().filter(in_scope).map(|(index, _)| index).collect();
         if !cases.is_empty() {
-            expected.rules.push(nested.rule(Rule { cases: Some(cases), ..Rule::anything() })?);
+            expected
+                .rules
+                .push(nested.rule(VerdictRule { cases: Some(cases), ..VerdictRule::anything() })?);
         }
         for group in context.scheme.group_names().filter(|name| matcher.is_match(name)) {
             expected.scores.extend(nested.score_rule(Some(group))?);
@@ -181,7 +183,7 @@ fn language(code: &str) -> String {
 
 impl SubmissionKeys {
     /// `base`, with the keys that this entry states.
-    fn rule(&self, base: Rule) -> Result<Rule, String> {
+    fn rule(&self, base: VerdictRule) -> Result<VerdictRule, String> {
         let set = |words: &Option<Words>, base| {
             let Some(words) = words else { return Ok(base) };
             words.0.iter().try_fold(Verdicts::NONE, |set, word| {
@@ -189,7 +191,7 @@ impl SubmissionKeys {
                 verdict(word).map(|verdict| set.or(verdict)).ok_or_else(unknown)
             })
         };
-        let mut rule = Rule {
+        let mut rule = VerdictRule {
             permitted: set(&self.permitted, base.permitted)?,
             required: set(&self.required, base.required)?,
             message: self.message.clone(),

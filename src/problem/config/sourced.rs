@@ -51,14 +51,14 @@ impl ConfigText {
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Written<T> {
+pub struct Sourced<T> {
     pub value: T,
     /// `None` for a flag.
     file: Option<Arc<ConfigText>>,
     span: (usize, usize),
 }
 
-impl<T> Written<T> {
+impl<T> Sourced<T> {
     pub fn flag(value: T) -> Self {
         Self { value, file: None, span: (0, 0) }
     }
@@ -99,9 +99,9 @@ impl<T> Written<T> {
     }
 }
 
-impl Written<OneOrMore> {
-    pub fn each(&self) -> impl Iterator<Item = Written<String>> {
-        self.0.iter().cloned().map(|value| Written {
+impl Sourced<OneOrMore> {
+    pub fn each(&self) -> impl Iterator<Item = Sourced<String>> {
+        self.0.iter().cloned().map(|value| Sourced {
             value,
             file: self.file.clone(),
             span: self.span,
@@ -109,13 +109,13 @@ impl Written<OneOrMore> {
     }
 }
 
-impl Written<PathBuf> {
+impl Sourced<PathBuf> {
     pub fn path(&self) -> PathBuf {
         self.resolve(&self.value)
     }
 }
 
-impl<T> Deref for Written<T> {
+impl<T> Deref for Sourced<T> {
     type Target = T;
 
     fn deref(&self) -> &T {
@@ -123,7 +123,7 @@ impl<T> Deref for Written<T> {
     }
 }
 
-impl<'de, T: Deserialize<'de>> Deserialize<'de> for Written<T> {
+impl<'de, T: Deserialize<'de>> Deserialize<'de> for Sourced<T> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         let spanned = toml::Spanned::<T>::deserialize(deserializer)?;
         let Range { start, end } = spanned.span();
@@ -132,7 +132,7 @@ impl<'de, T: Deserialize<'de>> Deserialize<'de> for Written<T> {
     }
 }
 
-impl<T: JsonSchema> JsonSchema for Written<T> {
+impl<T: JsonSchema> JsonSchema for Sourced<T> {
     fn inline_schema() -> bool {
         true
     }
