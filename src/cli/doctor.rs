@@ -12,7 +12,7 @@ use crate::error::{Error, Result};
 use crate::problem::{LoadRequest, load_settings};
 use crate::process::stop::{self, Cancellation};
 use crate::process::{Ending, Job, Launcher, Limits, NativeSandbox, Sandbox};
-use crate::program::{Builder, Built, CACHE_SIZE, Options, cache_folder};
+use crate::program::{BuildOptions, Builder, Built, CACHE_SIZE, cache_folder};
 use crate::report::terminal::Console;
 use crate::report::terminal::doctor::{self as view, Health};
 
@@ -28,7 +28,8 @@ pub fn main(args: &Args) -> Result<Exit> {
     let settings =
         load_settings(&LoadRequest { config: args.config.clone(), ..LoadRequest::default() })?;
     let read = settings.sandbox_read;
-    let builder = Builder::new(&settings.languages, Options { read, ..Options::default() });
+    let builder =
+        Builder::new(&settings.languages, BuildOptions { read, ..BuildOptions::default() });
     let sandbox = NativeSandbox::new(Vec::from_iter(cache_folder()), Vec::new());
     let mut languages = builder.language_names()?;
     languages.sort_unstable();

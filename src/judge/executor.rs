@@ -85,7 +85,7 @@ impl Executor {
         if let Some((_, builder)) = builders.iter().find(|(known, _)| known == settings) {
             return Arc::clone(builder);
         }
-        let options = program::Options {
+        let options = program::BuildOptions {
             sanitize: settings.sanitize,
             read: settings.sandbox_read.clone(),
             unconfined: settings.no_sandbox,

@@ -76,7 +76,7 @@ fn every_key_arrives_however_the_file_was_saved() {
     assert_eq!((settings.report.cases, settings.report.failures), (Some(Listed::Failed), Some(2)));
     assert_eq!(settings.sandbox_read, [folder.path("lib")]);
     assert_eq!(
-        (&*problem.checks.allow[0], settings.languages["python"].time_factor),
+        (&*problem.checks.allow[0], settings.languages["python"].as_language().time_factor),
         ("crlf", Some(3.0))
     );
 }

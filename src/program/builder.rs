@@ -8,15 +8,15 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use walkdir::WalkDir;
 
-use super::build::{BuildCoordinator, Complaint, Provenance, Recipe};
+use super::build::{BuildCoordinator, BuildFailure, BuildRecipe, Provenance, is_sanitized};
 use super::cache::{CACHE_SIZE, Cache, cache_folder};
 use super::conceal::conceal;
 use super::detect::outline::includes;
 use super::detect::{DetectError, EntryPoint, Plan, detect, of_text, own_code};
 use super::imports::{self, MissingImports};
-use super::language::{Family, Language, Languages};
+use super::language::{Family, Language, Languages, Link};
 use super::memo::Memo;
-use super::ready::{Program, restore_names};
+use super::ready::{Built, Program, restore_names};
 use super::stamp::Watched;
 use super::toolchain::{SystemHeader, SystemHeaders, Toolchain};
 use super::{LanguageSettings, ProgramFiles, Source, SourceText, doubts};
@@ -24,14 +24,14 @@ use crate::base::hash::Digest;
 use crate::base::text::LegacyEncoding;
 use crate::base::units::Bytes;
 use crate::doubt::Doubt;
-use crate::error::{Error, Result};
+use crate::error::{Context, Error, Result};
 use crate::process::Launcher;
 
 /// The number of files under `[sandbox] read` whose changes are noticed.
 const MAX_WATCHED: usize = 20_000;
 
 #[derive(Debug, Default, Clone)]
-pub struct Options {
+pub struct BuildOptions {
     /// Build submissions with their language's sanitizers. The setter's tools never are.
     pub sanitize: bool,
     /// Absolute paths that compilers and programs may read as well.
@@ -42,19 +42,6 @@ pub struct Options {
     pub unconfined: bool,
     /// Of sources that are not Unicode. `None` leaves it to be detected.
     pub encoding: Option<LegacyEncoding>,
-}
-
-#[derive(Debug)]
-pub enum Built {
-    Ready(Box<Program>),
-    /// A compile error, with the compiler's message.
-    Rejected {
-        message: String,
-        /// Why the source may not be at fault.
-        doubt: Option<Doubt>,
-        /// The same source would be refused again, so the result may be reused.
-        repeatable: bool,
-    },
 }
 
 /// What is known of a source without building it.
@@ -76,7 +63,7 @@ pub struct Survey {
 #[derive(Default)]
 pub struct Builder {
     settings: BTreeMap<String, LanguageSettings>,
-    options: Options,
+    options: BuildOptions,
     languages: OnceLock<Result<Languages>>,
     coordinator: OnceLock<Result<BuildCoordinator>>,
     toolchains: Memo<OnceLock<Result<Arc<Toolchain>>>>,
@@ -85,7 +72,7 @@ pub struct Builder {
 }
 
 impl Builder {
-    pub fn new(settings: &BTreeMap<String, LanguageSettings>, options: Options) -> Self {
+    pub fn new(settings: &BTreeMap<String, LanguageSettings>, options: BuildOptions) -> Self {
         Self { settings: settings.clone(), options, ..Self::default() }
     }
 
@@ -107,15 +94,19 @@ impl Builder {
 
     /// The code that a submission's author wrote, without their copies of provided files.
     pub fn own_code(&self, source: &Source) -> Result<Vec<SourceText>> {
-        let files = own_code(source, self.languages()?)?.into_iter();
-        Ok(files.map(|file| SourceText { name: file.name, text: file.bytes }).collect())
+        Ok(own_code(source, self.languages()?)?.into_iter().map(SourceText::from).collect())
     }
 
     /// A program's files as its toolchain would get them. It needs no toolchain.
     pub fn files_of(&self, source: &Source) -> Result<ProgramFiles> {
-        let plan = detect(source, || self.languages(), &self.options.secret)
-            .map_err(|error| error.about(&source.path))?;
-        ProgramFiles::of(plan)
+        let Plan { language, files, sources, class, in_place, .. } =
+            self.plan(source).map_err(|error| error.about(&source.path))?;
+        let mut files = Vec::from_iter(files.into_iter().map(SourceText::from));
+        if let Some(path) = in_place {
+            let text = std::fs::read(&path).cannot_at("read", path)?;
+            files.push(SourceText { name: sources[0].clone(), text });
+        }
+        Ok(ProgramFiles { language: language.name, files, sources, class })
     }
 
     /// Whether it is clear what the program is, and its toolchain is here.
@@ -130,7 +121,7 @@ impl Builder {
 
     /// The same, for a caller that acts on why a source is unclear.
     pub fn try_survey(&self, source: &Source) -> Result<Survey, DetectError> {
-        let plan = detect(source, || self.languages(), &self.options.secret)?;
+        let plan = self.plan(source)?;
         let entry = plan.shown_entry().to_owned();
         let own = plan.files.iter().filter(|file| !file.is_provided);
         let mut files: Vec<_> = own.map(|file| file.shown.clone()).collect();
@@ -150,8 +141,7 @@ impl Builder {
 
     /// Fails if the source is unclear, or the set-up is at fault.
     pub fn build(&self, launcher: &mut dyn Launcher, source: &Source) -> Result<Built> {
-        let plan = detect(source, || self.languages(), &self.options.secret)
-            .map_err(|error| error.about(&source.path))?;
+        let plan = self.plan(source).map_err(|error| error.about(&source.path))?;
         self.make(launcher, self.recipe(plan, source)?)
     }
 
@@ -163,8 +153,8 @@ impl Builder {
         source: &Source,
         has_built: bool,
     ) -> Result<MissingImports> {
-        let plan = detect(source, || self.languages(), &self.options.secret)?;
-        if plan.language.family.is_scripted() != has_built {
+        let plan = self.plan(source)?;
+        if plan.language.compiled == has_built {
             return Ok(MissingImports::default());
         }
         imports::missing(launcher, &self.recipe(plan, source)?, source)
@@ -203,21 +193,23 @@ impl Builder {
         Ok(self.coordinator()?.cache.usage())
     }
 
-    fn make(&self, launcher: &mut dyn Launcher, recipe: Recipe) -> Result<Built> {
+    /// A hash of the state of this language's installed modules, if it has a toolchain here.
+    pub fn installed_modules(&self, language: &str) -> Option<Digest> {
+        let language = self.languages().ok()?.named(language).ok()?;
+        Some(self.toolchain(&language.tools, language).ok()?.state_of_modules())
+    }
+
+    fn plan(&self, source: &Source) -> Result<Plan, DetectError> {
+        detect(source, || self.languages(), &self.options.secret)
+    }
+
+    fn make(&self, launcher: &mut dyn Launcher, recipe: BuildRecipe) -> Result<Built> {
         if recipe.plan.in_place.is_some() {
             return Ok(Built::Ready(Program::new(recipe, None).into()));
         }
-        let is_scripts = recipe.plan.language.name == Plan::SCRIPTS;
-        let Complaint { message, doubt, .. } = match self.coordinator()?.make(launcher, &recipe)? {
-            Ok(entry) if is_scripts && !entry.files.join("run").is_file() => {
-                let message = "the `build` script made no file named `run`\n".into();
-                Complaint { message, doubt: None, exit_code: None }
-            }
-            Ok(entry) if recipe.plan.runs_among_files => {
-                return Program::among_files(recipe, entry);
-            }
-            Ok(entry) => return Ok(Built::Ready(Program::new(recipe, Some(entry)).into())),
-            Err(complaint) => complaint,
+        let BuildFailure { message, doubt } = match self.coordinator()?.make(launcher, &recipe)? {
+            Ok(build) => return Program::of_build(recipe, build),
+            Err(failure) => failure,
         };
         let doubt = doubt.or_else(|| doubts::of_build(&recipe));
         let message = conceal(message.into_bytes(), &recipe.plan.files);
@@ -226,28 +218,30 @@ impl Builder {
         Ok(Built::Rejected { message, repeatable: doubt.is_none(), doubt })
     }
 
-    fn recipe(&self, mut plan: Plan, source: &Source) -> Result<Recipe> {
+    fn recipe(&self, mut plan: Plan, source: &Source) -> Result<BuildRecipe> {
         let toolchains = self.toolchains_for(&mut plan)?;
         let toolchain = &toolchains[0];
         let mut flags = flags_with_standard(&plan, source, toolchain);
         let language = &mut plan.language;
         if self.options.sanitize && !source.trusted && !language.sanitize.is_empty() {
             flags.extend_from_slice(&language.sanitize);
-            language.allowance = language.allowance.sanitized();
+            // Room for the sanitizers' checks, shadow memory and quarantine.
+            *language.time_factor.get_or_insert(1.0) *= 3.0;
+            *language.memory_factor.get_or_insert(1.0) *= 2.0;
+            language.memory_extra = language.memory_extra + Bytes::mib(64);
             // A leak is no fault in a solution.
             language.env.entry("LSAN_OPTIONS".into()).or_insert("detect_leaks=0".into());
         }
-        let is_sanitized = flags.iter().any(|flag| flag.starts_with("-fsanitize"));
-        let may_be_static = !is_sanitized && source.build.is_none() && source.run.is_none();
+        let may_be_static = !is_sanitized(&flags) && !source.has_own_commands();
         if language.link_static && toolchain.c.links_statically && may_be_static {
             flags.push("-static".into());
         }
         let mut headers = Vec::new();
-        if plan.language.family.is_c() {
+        if plan.language.link == Link::Objects {
             headers = self.headers_of(&plan, toolchain)?;
         }
         let (read, surroundings) = (self.options.read.clone(), self.surroundings());
-        Ok(Recipe { plan, toolchains, flags, output: "a.out", headers, read, surroundings })
+        Ok(BuildRecipe { plan, toolchains, flags, output: "a.out", headers, read, surroundings })
     }
 
     /// The headers that the program includes from outside, and the files that its flags name.
@@ -277,12 +271,12 @@ impl Builder {
             return Ok([Arc::default()].into_iter().chain(found).collect());
         }
         if language.tools.is_empty() {
-            let read = Vec::from_iter(plan.in_place.clone());
-            let path = plan.in_place.clone().unwrap_or_default();
-            return Ok(vec![Arc::new(Toolchain { path, read, ..Toolchain::default() })]);
+            let mut toolchain = plan.in_place.as_deref().map(Toolchain::at).unwrap_or_default();
+            toolchain.read.extend(plan.in_place.clone());
+            return Ok(vec![Arc::new(toolchain)]);
         }
         let mut toolchains = vec![self.toolchain(&language.tools, language)?];
-        let helper = Language { family: Family::Other, ..language.clone() };
+        let helper = Language { family: None, ..language.clone() };
         let firsts = [plan.language.build.first_mut(), plan.language.run.first_mut()];
         for first in firsts.into_iter().flatten().filter(|word| !word.contains('{')) {
             let toolchain = self.toolchain(std::slice::from_ref(first), &helper)?;
@@ -298,7 +292,8 @@ impl Builder {
         language: &Language,
     ) -> Result<Arc<Toolchain>> {
         let cache = if language.is_ad_hoc { None } else { Some(&self.coordinator()?.cache) };
-        let key = Digest::of(&(tools, language.family as u8, language.is_ad_hoc));
+        let key =
+            Digest::of(&(tools, language.family.map(|family| family as u8), language.is_ad_hoc));
         let find = || Toolchain::find(tools, language.family, cache).map(Arc::new);
         self.toolchains.once(key, find).map_err(|error| {
             let Language { name, install, .. } = language;
@@ -320,7 +315,9 @@ impl Builder {
             let walks =
                 self.options.read.iter().flat_map(|path| WalkDir::new(path).sort_by_file_name());
             let mut watched = Watched::default();
-            for file in walks.flatten().filter(|it| !it.file_type().is_dir()).take(MAX_WATCHED) {
+            for file in
+                walks.flatten().filter(|entry| !entry.file_type().is_dir()).take(MAX_WATCHED)
+            {
                 watched.add(file.path());
             }
             Digest::of(&(self.options.unconfined, watched))
@@ -340,8 +337,9 @@ impl Builder {
 
 /// The language's flags, with the standard that the source declares unless the user chose one.
 fn flags_with_standard(plan: &Plan, source: &Source, toolchain: &Toolchain) -> Vec<String> {
-    let mut flags = plan.language.flags.clone();
-    let Some(year) = source.cpp_standard.filter(|_| plan.language.family == Family::Cpp) else {
+    let mut flags = plan.language.flags.to_vec();
+    let Some(year) = source.cpp_standard.filter(|_| plan.language.family == Some(Family::Cpp))
+    else {
         return flags;
     };
     let flag = format!("-std=gnu++{:02}", year.min(toolchain.c.newest_standard) % 100);

@@ -37,7 +37,7 @@ const MAX_NOTES: usize = 512;
 const ABANDONED_AFTER: Duration = Duration::from_secs(3600);
 
 /// Each file's path within `files/`, its size and its hash.
-type Manifest = Vec<(OsString, u64, Digest)>;
+type BuildManifest = Vec<(OsString, u64, Digest)>;
 
 /// Where the cache may be: `grader` in the user's cache folder, or a private temporary folder.
 pub fn cache_places() -> impl Iterator<Item = PathBuf> {
@@ -63,6 +63,7 @@ fn claim(folder: &Path) -> io::Result<bool> {
         && !process::forbids_execution(folder))
 }
 
+#[derive(Default)]
 pub struct Cache {
     builds: PathBuf,
     notes: PathBuf,
@@ -184,7 +185,7 @@ impl Cache {
     }
 }
 
-fn read_manifest(mut file: &File) -> Option<Manifest> {
+fn read_manifest(mut file: &File) -> Option<BuildManifest> {
     let mut bytes = Vec::new();
     file.read_to_end(&mut bytes).ok()?;
     decode(&bytes)
@@ -202,7 +203,7 @@ fn decode<T: DeserializeOwned>(stored: &[u8]) -> Option<T> {
 }
 
 /// Lists the files, and lets each be run: a sandbox may not have let the linker see to that.
-fn seal(files: &Path) -> io::Result<Manifest> {
+fn seal(files: &Path) -> io::Result<BuildManifest> {
     let mut manifest = Vec::new();
     for entry in WalkDir::new(files) {
         let entry = entry.map_err(io::Error::other)?;
@@ -216,11 +217,11 @@ fn seal(files: &Path) -> io::Result<Manifest> {
     Ok(manifest)
 }
 
-fn size(manifest: &Manifest) -> u64 {
+fn size(manifest: &BuildManifest) -> u64 {
     manifest.iter().map(|(_, size, _)| size).sum()
 }
 
-fn weight(manifest: &Manifest) -> u64 {
+fn weight(manifest: &BuildManifest) -> u64 {
     size(manifest).max(MIN_ENTRY_SIZE)
 }
 

@@ -2,14 +2,14 @@
 
 use std::collections::BTreeSet;
 
-use super::detect::files::{File, file_name};
+use super::detect::files::{SourceFile, file_name};
 
 /// A shorter line, such as `return 0;`, tells nothing and may be anyone's.
 const MIN_TELLING_LINE: usize = 10;
 const LEFT_OUT: &str = "    (a line of a provided file is not shown)\n";
 
 /// The lines of provided code that the program's author cannot be quoting from their own.
-pub fn private_lines(files: &[File]) -> BTreeSet<&str> {
+pub fn private_lines(files: &[SourceFile]) -> BTreeSet<&str> {
     let own: Vec<_> = files.iter().filter(|file| !file.is_provided).collect();
     let private = files.iter().filter(|file| file.is_private);
     let lines = private.flat_map(|file| str::from_utf8(&file.bytes).unwrap_or_default().lines());
@@ -24,14 +24,14 @@ pub fn private_lines(files: &[File]) -> BTreeSet<&str> {
 
 /// A compiler's message or a traceback, without the provided lines that it quotes. It still says
 /// where in a provided file the fault showed, and what it was.
-pub fn conceal(text: Vec<u8>, files: &[File]) -> Vec<u8> {
+pub fn conceal(text: Vec<u8>, files: &[SourceFile]) -> Vec<u8> {
     if !files.iter().any(|file| file.is_private) {
         return text;
     }
     let (text, lines) = (String::from_utf8_lossy(&text), private_lines(files));
     let lines: Vec<_> = lines.into_iter().filter(|line| text.contains(line)).collect();
     // The provided file that the last line of the message was about.
-    let (mut kept, mut about) = (String::new(), None::<&File>);
+    let (mut kept, mut about) = (String::new(), None::<&SourceFile>);
     for line in text.split_inclusive('\n') {
         let is_quoted = about.is_some_and(|file| is_excerpt(line.trim(), file));
         if is_quoted || lines.iter().any(|private| line.contains(private)) {
@@ -54,7 +54,7 @@ pub fn conceal(text: Vec<u8>, files: &[File]) -> Vec<u8> {
 }
 
 /// Whether a line shows part of `file`, bare or behind a gutter such as `12 |`, or points at one.
-fn is_excerpt(line: &str, file: &File) -> bool {
+fn is_excerpt(line: &str, file: &SourceFile) -> bool {
     let has_gutter = line
         .trim_start_matches(|letter: char| letter.is_ascii_digit() || " +".contains(letter))
         .starts_with('|');

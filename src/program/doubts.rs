@@ -2,14 +2,9 @@
 //!
 //! What a compiler or a program printed is never read here: a submission decides what that is.
 
-use std::path::Path;
-
-use super::build::Recipe;
+use super::build::BuildRecipe;
 use super::detect::Plan;
-use super::detect::files::File;
-use super::detect::java::Unit;
 use super::detect::lex;
-use super::language::Family;
 use crate::doubt::Doubt;
 
 /// The programs that a Makefile may well call, and a machine may well lack.
@@ -17,9 +12,6 @@ const BUILD_TOOLS: [&str; 14] = [
     "bison", "cargo", "cc", "clang", "clang++", "cmake", "flex", "g++", "gcc", "gradle", "javac",
     "mvn", "nasm", "ninja",
 ];
-
-/// The first Java that takes a `main` outside any class.
-const COMPACT_JAVA: u32 = 25;
 
 /// Why any failure of this program may not be its own.
 pub fn of_plan(plan: &Plan) -> Vec<Doubt> {
@@ -30,22 +22,23 @@ pub fn of_plan(plan: &Plan) -> Vec<Doubt> {
 }
 
 /// Why a build that failed may not be the source's fault.
-pub fn of_build(recipe: &Recipe) -> Option<Doubt> {
+pub fn of_build(recipe: &BuildRecipe) -> Option<Doubt> {
     if recipe.plan.has_own_build || recipe.plan.language.finds_its_sources() {
         return missing_tool(recipe);
     }
     let unused = recipe.plan.build_files().find(|file| !file.is_provided);
-    unused.map(|file| Doubt::IgnoredBuildFile(file.shown.clone())).or_else(|| older_java(recipe))
+    unused
+        .map(|file| Doubt::IgnoredBuildFile(file.shown.clone()))
+        .or_else(|| older_toolchain(recipe))
 }
 
 /// A tool such as `clang` or `gcc-13` that a build file names, and that the build's `PATH` lacks.
-fn missing_tool(recipe: &Recipe) -> Option<Doubt> {
+fn missing_tool(recipe: &BuildRecipe) -> Option<Doubt> {
     let is_tool = |word: &&str| {
         let name = word.rsplit_once('-').filter(|(_, version)| version.parse::<u8>().is_ok());
         BUILD_TOOLS.contains(&name.map_or(word, |(name, _)| name))
     };
-    let is_missing =
-        |tool: &&str| which::which_in(tool, Some(recipe.search_path()), Path::new("/")).is_err();
+    let is_missing = |tool: &&str| recipe.find_program(tool).is_none();
     recipe.plan.build_files().find_map(|file| {
         let text = String::from_utf8_lossy(&file.bytes);
         let code = text.lines().map(|line| line.split('#').next().unwrap_or(line));
@@ -54,14 +47,12 @@ fn missing_tool(recipe: &Recipe) -> Option<Doubt> {
     })
 }
 
-fn older_java(recipe: &Recipe) -> Option<Doubt> {
-    let Recipe { plan, toolchains, .. } = recipe;
-    let is_compact =
-        |file: &File| plan.language.family == Family::Java && Unit::read(file).is_compact;
-    let found = &toolchains[0].version;
-    let release: u32 = found.split([' ', '.', '-']).find_map(|part| part.parse().ok())?;
-    if release >= COMPACT_JAVA || !plan.entry_file().is_some_and(is_compact) {
+/// The source has a `main` outside any class, which only a later release takes.
+fn older_toolchain(BuildRecipe { plan, toolchains, .. }: &BuildRecipe) -> Option<Doubt> {
+    let (found, wanted) = (toolchains[0].version.clone(), plan.language.bare_main_since);
+    if toolchains[0].release() >= wanted || !plan.classes_in(plan.entry_file()?).has_bare_main {
         return None;
     }
-    Some(Doubt::NewerToolchain { wanted: format!("Java {COMPACT_JAVA}"), found: found.clone() })
+    let title = found.split(' ').next()?;
+    Some(Doubt::NewerToolchain { wanted: format!("{title} {wanted}"), found })
 }

@@ -3,15 +3,14 @@
 use std::collections::BTreeSet;
 use std::path::Path;
 
-use regex::Regex;
 use serde::{Deserialize, Serialize};
 
 use super::Source;
-use super::build::{Recipe, resolve_imports};
+use super::build::{BuildRecipe, resolve_imports};
 use super::detect::Plan;
 use super::detect::files::{stem, tidy};
 use crate::doubt::Doubt;
-use crate::error::{Context, Result};
+use crate::error::Result;
 use crate::process::Launcher;
 
 /// How many are named for one program.
@@ -26,7 +25,7 @@ pub struct MissingImports {
 
 pub fn missing(
     launcher: &mut dyn Launcher,
-    recipe: &Recipe,
+    recipe: &BuildRecipe,
     source: &Source,
 ) -> Result<MissingImports> {
     let plan = &recipe.plan;
@@ -57,7 +56,7 @@ fn lies_beside(name: &str, source: &Source, plan: &Plan) -> bool {
 
 /// What the language's `imports` pattern finds, or its `resolve` command prints, and the program
 /// does not have itself.
-fn unresolved(launcher: &mut dyn Launcher, recipe: &Recipe) -> Result<Vec<String>> {
+fn unresolved(launcher: &mut dyn Launcher, recipe: &BuildRecipe) -> Result<Vec<String>> {
     let plan = &recipe.plan;
     let mut names = BTreeSet::new();
     if !plan.language.resolve.is_empty() {
@@ -66,18 +65,11 @@ fn unresolved(launcher: &mut dyn Launcher, recipe: &Recipe) -> Result<Vec<String
             !word.starts_with(['/', '\\']) && plan.code().any(|file| file.contains(word))
         };
         names.extend(printed.split_whitespace().filter(is_imported).map(str::to_owned));
-    } else if let Some(pattern) = plan.language.imports.as_ref().filter(|_| !plan.has_own_build) {
-        let pattern = Regex::new(pattern).cannot("read the pattern of `imports`")?;
-        let mut own = BTreeSet::new();
-        for file in plan.code() {
-            let text = String::from_utf8_lossy(&file.bytes);
-            for found in pattern.captures_iter(&text) {
-                own.extend(found.name("own").map(|name| name.as_str().to_owned()));
-                if plan.sources.contains(&file.name) {
-                    names.extend(found.name("name").map(|name| name.as_str().to_owned()));
-                }
-            }
-        }
+    } else if !plan.has_own_build {
+        let pattern = &plan.language.imports;
+        let own = Vec::from_iter(plan.code().flat_map(|file| pattern.groups("own", &file.bytes)));
+        let sources = plan.code().filter(|file| plan.sources.contains(&file.name));
+        names.extend(sources.flat_map(|file| pattern.groups("name", &file.bytes)));
         names.retain(|name| !own.iter().any(|own| name.starts_with(own)));
     }
     Ok(names.into_iter().filter(|name| !is_own_file(name, plan)).take(MAX_MISSING).collect())

@@ -25,12 +25,12 @@ mod toolchain;
 mod warm;
 
 pub use build::Provenance;
-pub use builder::{Builder, Built, Options, Survey};
+pub use builder::{BuildOptions, Builder, Survey};
 pub use cache::{CACHE_SIZE, cache_folder, cache_places};
 pub use detect::{DetectError, EntryPoint, has_name};
 pub use imports::MissingImports;
 pub use language::{LanguageSettings, Scalar, Strings, language_name};
 pub use patterns::FilePatterns;
-pub use ready::Program;
+pub use ready::{Built, Program};
 pub use source::{ProgramFiles, Provided, Source, SourceText};
 pub use warm::WarmStart;

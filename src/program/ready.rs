@@ -4,14 +4,15 @@ use std::path::Path;
 use std::sync::OnceLock;
 
 use memchr::memmem;
+use walkdir::{DirEntry, WalkDir};
 
-use super::Built;
-use super::build::{Provenance, Recipe, WARNINGS};
+use super::build::{BuildRecipe, Provenance, WARNINGS};
 use super::cache::CachedBuild;
 use super::conceal::{conceal, private_lines};
-use super::detect::files::{File, file_name, head};
+use super::detect::Plan;
+use super::detect::files::{SourceFile, file_name, head, is_executable};
 use super::detect::spelling::Spellings;
-use super::language::{Family, Values, extension};
+use super::language::{Placeholders, extension};
 use crate::base::text::ByteString;
 use crate::doubt::Doubt;
 use crate::error::{Context, Error, Result};
@@ -22,8 +23,21 @@ use crate::process::{Command, Ending, Limits, Outcome, Typing, signal};
 const LAST_WORDS: usize = 8 << 10;
 
 #[derive(Debug)]
+pub enum Built {
+    Ready(Box<Program>),
+    /// A compile error, with the compiler's message.
+    Rejected {
+        message: String,
+        /// Why the source may not be at fault.
+        doubt: Option<Doubt>,
+        /// The same source would be refused again, so the result may be reused.
+        repeatable: bool,
+    },
+}
+
+#[derive(Debug)]
 pub struct Program {
-    recipe: Recipe,
+    recipe: BuildRecipe,
     /// Its files, unless it is an executable that runs where it lies.
     entry: Option<CachedBuild>,
     /// The files of its build that a run finds in its working folder, with their sizes.
@@ -34,54 +48,42 @@ pub struct Program {
 }
 
 impl Program {
-    pub(super) fn new(recipe: Recipe, entry: Option<CachedBuild>) -> Self {
+    pub(super) fn new(recipe: BuildRecipe, entry: Option<CachedBuild>) -> Self {
         Self { recipe, entry, staged: Vec::new(), made: None, spellings: OnceLock::new() }
     }
 
-    /// What the setter's commands built. Without a `run` of theirs, that must be one executable.
-    pub(super) fn among_files(recipe: Recipe, entry: CachedBuild) -> Result<Built> {
-        let mut staged = Vec::new();
-        let is_wanted = |found: &walkdir::DirEntry| {
-            ![WARNINGS, "CMakeFiles"].iter().any(|name| found.file_name() == *name)
+    /// What a build that worked has made. If the setter's commands built it and name no program to
+    /// run, it must be one executable.
+    pub(super) fn of_build(recipe: BuildRecipe, build: CachedBuild) -> Result<Built> {
+        let rejected = |message: &str| {
+            Ok(Built::Rejected { message: format!("{message}\n"), doubt: None, repeatable: true })
         };
-        for found in walkdir::WalkDir::new(&entry.files)
-            .sort_by_file_name()
-            .into_iter()
-            .filter_entry(is_wanted)
-        {
-            let found = found.cannot("read a build")?;
-            let name =
-                found.path().strip_prefix(&entry.files).unwrap_or(found.path()).to_string_lossy();
-            if found.file_type().is_file() && extension(&name) != "o" {
-                staged.push((name.into_owned(), found.metadata().cannot("read a build")?.len()));
-            }
+        let mut program = Self::new(recipe, Some(build));
+        let (plan, folder) = (&program.recipe.plan, program.folder().to_owned());
+        if plan.language.name == Plan::SCRIPTS && !folder.join("run").is_file() {
+            return rejected("the `build` script made no file named `run`");
         }
-        let (first, mut made) = (&recipe.plan.language.run[0], None);
-        let rejected = |what: &str| {
-            let message = format!("the build made no {what}\n");
-            Ok(Built::Rejected { message, doubt: None, repeatable: true })
-        };
-        if let Some(name) =
-            first.strip_prefix("{dir}/").filter(|name| !entry.files.join(name).is_file())
-        {
-            return rejected(&format!("file named `{name}`"));
-        } else if first == "{output}" {
-            let is_program = |name: &&str| {
-                !name.contains(".so")
-                    && head(&entry.files.join(name)).is_ok_and(|head| head.starts_with(b"\x7fELF"))
-            };
-            let programs: Vec<_> =
-                staged.iter().map(|(name, _)| name.as_str()).filter(is_program).collect();
-            made = match programs[..] {
-                [] => return rejected("program"),
-                [only] => Some(only.to_owned()),
-                _ => {
-                    let cause = format!("the build made several programs: {}", programs.join(", "));
+        if plan.runs_among_files {
+            program.staged = files_for_runs(&folder)?;
+            let first = &plan.language.run[0];
+            if let Some(name) =
+                first.strip_prefix("{dir}/").filter(|name| !folder.join(name).is_file())
+            {
+                return rejected(&format!("the build made no file named `{name}`"));
+            } else if first == "{output}" {
+                let mut names = Vec::from_iter(program.staged.iter().map(|(name, _)| name.clone()));
+                names.retain(|name| !name.contains(".so"));
+                names
+                    .retain(|name| head(&folder.join(name)).is_ok_and(|head| is_executable(&head)));
+                if names.len() > 1 {
+                    let cause = format!("the build made several programs: {}", names.join(", "));
                     return Err(Error::new(cause).advise("name one with `run` under [submission]"));
                 }
-            };
+                let Some(only) = names.pop() else { return rejected("the build made no program") };
+                program.made = Some(only);
+            }
         }
-        Ok(Built::Ready(Box::new(Self { staged, made, ..Self::new(recipe, Some(entry)) })))
+        Ok(Built::Ready(program.into()))
     }
 
     /// What the compiler warned of.
@@ -96,29 +98,18 @@ impl Program {
     }
 
     /// How to have its printed text written at once, if its language holds that back in a buffer.
-    pub fn way_to_flush(&self) -> Option<&'static str> {
-        match self.recipe.plan.language.family {
-            Family::C => Some("call fflush(stdout) after printing"),
-            Family::Cpp => Some("end lines with std::endl"),
-            Family::Python => Some("use print(..., flush=True)"),
-            _ => None,
-        }
+    pub fn way_to_flush(&self) -> Option<&str> {
+        self.recipe.plan.language.flush.as_deref()
     }
 
     /// Where its output must go when its input is typed.
     pub fn typing(&self) -> Typing {
-        match self.recipe.plan.language.family {
-            Family::JavaScript => Typing::OutputToPipes,
-            _ => Typing::OutputToTerminals,
-        }
+        let edits_lines = self.recipe.plan.language.edits_lines;
+        if edits_lines { Typing::OutputToPipes } else { Typing::OutputToTerminals }
     }
 
-    pub(super) fn recipe(&self) -> &Recipe {
+    pub(super) fn recipe(&self) -> &BuildRecipe {
         &self.recipe
-    }
-
-    pub fn is_python(&self) -> bool {
-        self.recipe.plan.language.family == Family::Python
     }
 
     pub fn language(&self) -> &str {
@@ -191,33 +182,32 @@ impl Program {
 
     /// The problem's limits, with the language's allowances.
     pub fn limits(&self, base: Limits) -> Limits {
-        self.recipe.plan.language.allowance.apply(base)
+        self.recipe.plan.language.limits(base)
     }
 
     /// The allowances in words, if there are any: `time x3, memory + 128 MiB`.
     pub fn allowances(&self) -> Option<String> {
-        self.recipe.plan.language.allowance.describe()
+        self.recipe.plan.language.allowances()
     }
 
     /// The command, with heap and stack sized to the problem's limits before any allowance.
     pub fn command(&self, base: &Limits) -> Command {
         let language = &self.recipe.plan.language;
-        let values = self.recipe.values(self.folder(), language.allowance.heap(base.memory));
-        let values = Values { output: self.made.as_deref().unwrap_or(values.output), ..values };
-        self.recipe.command(values.command(&language.run), &values)
+        let usual = self.recipe.placeholders(self.folder(), language.heap(base.memory));
+        let output = self.made.as_deref().unwrap_or(usual.output);
+        self.recipe.command(&language.run, &Placeholders { output, ..usual })
     }
 
-    /// Whether the run failed because its runtime found no more memory. The JVM and Node then
-    /// abort. What the program printed counts only in a language whose table says so.
+    /// Whether the run failed because its runtime found no more memory. What the program
+    /// printed counts only in a language whose table says so.
     pub fn ran_out_of_memory(&self, outcome: &Outcome) -> bool {
         let language = &self.recipe.plan.language;
-        let has_heap =
-            matches!(language.family, Family::Java | Family::Kotlin | Family::JavaScript);
         let says = |sign: &String| {
             memmem::find(&outcome.stderr.last(LAST_WORDS), sign.as_bytes()).is_some()
         };
-        has_heap && outcome.ending == Ending::Signalled(signal::ABORT)
-            || has_crashed(outcome)
+        let has_crashed = matches!(outcome.ending, Ending::Exited(1..) | Ending::Signalled(_));
+        language.aborts_when_full && outcome.ending == Ending::Signalled(signal::ABORT)
+            || has_crashed
                 && (outcome.asked_for_too_much || language.out_of_memory.iter().any(says))
     }
 
@@ -237,12 +227,23 @@ impl Program {
     }
 }
 
-fn has_crashed(outcome: &Outcome) -> bool {
-    matches!(outcome.ending, Ending::Exited(1..) | Ending::Signalled(_))
+/// The files of a build that a run may need, with their sizes.
+fn files_for_runs(folder: &Path) -> Result<Vec<(String, u64)>> {
+    let is_wanted =
+        |found: &DirEntry| ![WARNINGS, "CMakeFiles"].iter().any(|name| found.file_name() == *name);
+    let mut files = Vec::new();
+    for found in WalkDir::new(folder).sort_by_file_name().into_iter().filter_entry(is_wanted) {
+        let found = found.cannot("read a build")?;
+        let name = found.relative_path().display().to_string();
+        if found.file_type().is_file() && extension(&name) != "o" {
+            files.push((name, found.metadata().cannot("read a build")?.len()));
+        }
+    }
+    Ok(files)
 }
 
 /// Replaces the names of `files`, bare or within `folder`, by those that the user knows.
-pub fn restore_names(text: &[u8], folder: &Path, files: &[File]) -> Vec<u8> {
+pub fn restore_names(text: &[u8], folder: &Path, files: &[SourceFile]) -> Vec<u8> {
     let mut swaps = Vec::new();
     for file in files.iter().filter(|file| file.name != file.shown && file.name.contains('.')) {
         swaps.push((file.name.clone(), file.shown.clone()));

@@ -3,11 +3,10 @@
 use std::path::{Path, PathBuf};
 
 use super::FilePatterns;
-use super::detect::Plan;
-use super::detect::files::File;
+use super::detect::files::{self, Listing};
 use crate::base::hash::Digest;
 use crate::base::text::to_unicode;
-use crate::error::{Context, Result};
+use crate::error::Result;
 
 /// A larger file is not compared with starter code.
 const MAX_STARTER_FILE: u64 = 32 << 20;
@@ -56,7 +55,7 @@ pub enum Provided {
 impl Provided {
     /// A file or a folder under its own name.
     pub fn new(path: PathBuf) -> Self {
-        Self::Named { name: super::detect::files::file_name(&path), path }
+        Self::Named { name: files::file_name(&path), path }
     }
 
     pub fn path(&self) -> &PathBuf {
@@ -71,6 +70,12 @@ pub struct SourceText {
     pub text: Vec<u8>,
 }
 
+impl From<files::SourceFile> for SourceText {
+    fn from(file: files::SourceFile) -> Self {
+        Self { name: file.name, text: file.bytes }
+    }
+}
+
 /// All that a program is made of, for a hash of it or a copy.
 pub struct ProgramFiles {
     pub language: String,
@@ -79,18 +84,6 @@ pub struct ProgramFiles {
     pub sources: Vec<String>,
     /// The class that starts a Java program.
     pub class: String,
-}
-
-impl ProgramFiles {
-    pub(super) fn of(Plan { language, files, sources, class, in_place, .. }: Plan) -> Result<Self> {
-        let text = |file: File| SourceText { name: file.name, text: file.bytes };
-        let mut files = Vec::from_iter(files.into_iter().map(text));
-        if let Some(path) = in_place {
-            let text = std::fs::read(&path).cannot_at("read", path)?;
-            files.push(SourceText { name: sources[0].clone(), text });
-        }
-        Ok(Self { language: language.name, files, sources, class })
-    }
 }
 
 impl Source {
@@ -106,21 +99,26 @@ impl Source {
 
     /// Adds what a problem declares for every submission. `rules` has no path.
     pub fn follow(&mut self, rules: &Self) {
-        self.provided.extend_from_slice(&rules.provided);
-        self.hidden.clone_from(&rules.hidden);
-        self.public.clone_from(&rules.public);
-        self.starter.clone_from(&rules.starter);
-        self.ignore.clone_from(&rules.ignore);
-        self.names.clone_from(&rules.names);
-        self.build.clone_from(&rules.build);
-        self.run.clone_from(&rules.run);
-        self.entry = self.entry.take().or(rules.entry.clone());
-        self.cpp_standard = self.cpp_standard.or(rules.cpp_standard);
+        let Self { path, provided, language, entry, candidate, cpp_standard, trusted, .. } =
+            std::mem::take(self);
+        *self = Self { path, language, candidate, trusted, ..rules.clone() };
+        self.provided.splice(..0, provided);
+        self.entry = entry.or(self.entry.take());
+        self.cpp_standard = cpp_standard.or(self.cpp_standard);
+    }
+
+    /// Its files, apart from those that the config ignores.
+    pub(super) fn listing(&self) -> Result<Listing> {
+        let mut listing = files::list(&self.path, self.trusted)?;
+        if self.path.is_dir() {
+            listing.retain(|name, _| !self.ignore.matches(name));
+        }
+        Ok(listing)
     }
 
     /// Takes the files below `folder` for starter code.
     pub fn start_from(&mut self, folder: &Path) -> Result<()> {
-        for path in super::detect::files::list(folder, true)?.values() {
+        for path in files::list(folder, true)?.values() {
             self.starter.extend(read_small(path).map(|bytes| hash_of_text(&bytes)));
         }
         Ok(())

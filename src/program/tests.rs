@@ -6,7 +6,7 @@ use std::path::Path;
 use std::time::Duration;
 
 use super::cache::Cache;
-use super::detect::{DetectError, Plan, detect, python};
+use super::detect::{DetectError, Plan, detect};
 use super::language::Languages;
 use super::{LanguageSettings, Source, ready};
 use crate::base::hash::Digest;
@@ -52,12 +52,12 @@ fn a_table_replaces_only_its_own_keys() {
     let python = languages.named("python3").unwrap();
     let limits = Limits::new(Duration::from_secs(1), Bytes::mib(128), Bytes::mib(1));
     assert_eq!(
-        python.allowance.apply(limits),
+        python.limits(limits),
         Limits::new(Duration::from_secs(5), limits.memory, limits.output)
     );
-    assert_eq!(python.allowance.describe().unwrap(), "time x3 + 2 s");
+    assert_eq!(python.allowances().unwrap(), "time x3 + 2 s");
     assert_eq!(python.tools[0], "python3");
-    assert_eq!(languages.named("java").unwrap().allowance.describe(), None);
+    assert_eq!(languages.named("java").unwrap().allowances(), None);
     let newer = languages.of_file("a.cpp").unwrap();
     assert_eq!((newer.name.as_str(), newer.flags.join(" ")), ("cpp20", "-O1 -std=c++20".into()));
     assert!(newer.link_static);
@@ -74,11 +74,20 @@ fn a_bad_table_says_what_is_wrong() {
         ("[x]\nrun = 'x {source}'", "`{source}` is not one of"),
         ("[c]\ntime_factor = nan", "not between"),
         ("[c]\nmemory_extra = 'lots'", "not a size"),
+        ("[c]\nmain = '('", "unclosed group"),
+        ("[c]\nmian = ''", "line 2"),
         ("[c]\nflags = 3", "a string or a list"),
         ("[c]\nencoding = 'klingon'", "not an encoding"),
     ] {
         let error = languages(tables).unwrap_err();
         assert!(error.contains(cause), "{tables}: {error}");
+    }
+}
+
+#[test]
+fn every_built_in_pattern_compiles() {
+    for language in languages("").unwrap().all() {
+        language.patterns().for_each(|pattern| drop(pattern.compile().unwrap()));
     }
 }
 
@@ -290,6 +299,7 @@ fn a_first_line_chooses_only_among_installed_programs() {
 
 #[test]
 fn only_what_python_imports_before_it_acts_is_loaded_ahead() {
+    let languages = languages("").unwrap();
     for (text, modules) in [
         ("'''Snake'''\nimport sys, os.path as p\nfrom a.b import (c,\n d)", "sys os.path a.b"),
         ("import sys\nsys.setrecursionlimit(9)\ninput = sys.stdin.readline\nimport re", "sys re"),
@@ -298,8 +308,8 @@ fn only_what_python_imports_before_it_acts_is_loaded_ahead() {
         ("sys.path[:] = []\nimport re", ""),
         ("if x:\n    import re\nimport os", ""),
     ] {
-        let tokens = super::detect::lex::tokens(text, super::language::Family::Python);
-        assert_eq!(python::first_imports(&tokens).join(" "), modules, "{text}");
+        let found = super::warm::first_imports(text.as_bytes(), languages.named("python").unwrap());
+        assert_eq!(found.join(" "), modules, "{text}");
     }
 }
 

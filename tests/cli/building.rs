@@ -5,6 +5,7 @@ mod doubts;
 mod folders;
 mod languages;
 mod shortcuts;
+mod tables;
 mod toolchains;
 
 use crate::support::{Host, Project, Run, has};

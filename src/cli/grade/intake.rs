@@ -10,7 +10,7 @@ use crate::error::{Error, Result};
 use crate::grade::{Class, Download, NoProgram};
 use crate::problem::ProblemSet;
 use crate::problem::{is_same, is_within};
-use crate::program::{Builder, Options};
+use crate::program::{BuildOptions, Builder};
 use crate::report::sources::{self, Work};
 use crate::report::terminal::{Console, class as view, fact};
 
@@ -55,7 +55,7 @@ pub fn check_entries(args: &Args, class: &Class, chosen: &ProblemSet) -> Result<
         return Ok(());
     }
     let only = &chosen.problems[0];
-    let builder = Builder::new(&only.settings.languages, Options::default());
+    let builder = Builder::new(&only.settings.languages, BuildOptions::default());
     crate::grade::check_entries(&class.students, &only.problem, &builder, &args.entry)
 }
 
@@ -95,7 +95,7 @@ pub fn export_sources(
     let Some(folder) = &args.export_sources else { return Ok(()) };
     let mut all = Vec::new();
     for (index, one) in chosen.problems.iter().enumerate() {
-        let options = Options { encoding: one.settings.encoding, ..Options::default() };
+        let options = BuildOptions { encoding: one.settings.encoding, ..BuildOptions::default() };
         let builder = Builder::new(&one.settings.languages, options);
         let problem = one.label.name.as_deref().unwrap_or_default();
         for (number, student) in class.students.iter().enumerate() {

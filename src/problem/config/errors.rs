@@ -38,7 +38,6 @@ fn in_plain_words(message: &str) -> String {
         ("expected f64", "expected a number"),
         ("expected a sequence", "expected a list"),
         ("expected a map", "expected a table"),
-        ("expected struct LanguageSettings", "expected a [language.NAME] table"),
     ];
     words.iter().fold(message.to_owned(), |message, (rust, plain)| message.replace(rust, plain))
 }

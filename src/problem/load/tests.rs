@@ -72,7 +72,7 @@ fn the_nearest_word_on_each_key_decides_and_a_package_is_nearer_than_a_default()
     assert_eq!(problem(&set, 0).cases[0].settings.exit_code.to_string(), "1");
     assert_eq!(names(&problem(&set, 1).cases), "1");
     let factors = |index: usize| {
-        let python = &set.problems[index].settings.languages["python"];
+        let python = set.problems[index].settings.languages["python"].as_language();
         (python.time_factor, python.memory_factor)
     };
     assert_eq!([0, 1].map(factors), [(Some(3.0), Some(2.0)), (Some(3.0), None)]);

@@ -6,7 +6,7 @@
 use std::collections::BTreeMap;
 
 use crate::program::detect::lex;
-use crate::program::language::Family;
+use crate::program::language::Language;
 
 /// The headers that take long to read, the slowest first, with the milliseconds that precompiling
 /// each alone saves a build. Only the ratios matter.
@@ -29,19 +29,14 @@ pub struct HeaderSet(u16);
 
 impl HeaderSet {
     /// Those among the standard headers that the text begins by including, whose order is free.
-    pub fn leading(text: &[u8]) -> Self {
-        let text = String::from_utf8_lossy(&text[..text.len().min(8 << 10)]);
+    pub fn leading(text: &[u8], language: &Language) -> Self {
+        // A comment that ends in a backslash swallows the next line, which the lexer does not know.
+        let start =
+            Vec::from_iter(text.iter().copied().take(8 << 10).take_while(|&byte| byte != b'\\'));
         let mut set = Self::default();
-        for line in lex::tokens(&text, Family::Cpp).chunk_by(|_, next| next.indent.is_none()) {
-            // A comment that ends in a backslash swallows the next line, which the lexer does not know.
-            let before = &text[..line[0].text.as_ptr().addr() - text.as_ptr().addr()];
-            let line: String = line.iter().map(|token| token.text).collect();
+        for line in lex::bare_code(&start, language).replace([' ', '\t'], "").split_whitespace() {
             let name = line.strip_prefix("#include<").and_then(|rest| rest.strip_suffix('>'));
-            let is_standard =
-                |name: &&str| Family::Cpp.standard_names().any(|known| known == *name);
-            let Some(name) = name.filter(is_standard).filter(|_| !before.contains('\\')) else {
-                break;
-            };
+            let Some(name) = name.filter(|name| language.is_standard(name)) else { break };
             if let Some(index) = SLOW_HEADERS.iter().position(|(slow, _)| *slow == name) {
                 set.0 |= 1 << index;
             }
@@ -106,11 +101,20 @@ pub fn choose(programs: impl IntoIterator<Item = HeaderSet>) -> Vec<HeaderSet> {
 
 #[cfg(test)]
 mod tests {
+    use std::sync::LazyLock;
+
     use super::*;
+    use crate::program::language::Languages;
 
     fn including(names: &str) -> HeaderSet {
         let lines = names.split(' ').map(|name| format!("#include <{name}>\n"));
-        HeaderSet::leading(String::from_iter(lines).as_bytes())
+        leading(&String::from_iter(lines))
+    }
+
+    fn leading(text: &str) -> HeaderSet {
+        static LANGUAGES: LazyLock<Languages> =
+            LazyLock::new(|| Languages::new(&BTreeMap::new(), None).unwrap());
+        HeaderSet::leading(text.as_bytes(), LANGUAGES.named("cpp").unwrap())
     }
 
     fn words(set: HeaderSet) -> String {
@@ -130,7 +134,7 @@ mod tests {
             ("#include <set> // C:\\\n#include <map>", "set"),
             ("#include <set>\n/*\n#include <map>\n*/", "set"),
         ] {
-            assert_eq!(words(HeaderSet::leading(text.as_bytes())), names, "{text}");
+            assert_eq!(words(leading(text)), names, "{text}");
         }
     }
 

@@ -1,44 +1,44 @@
 //! Turning a recipe into a cache entry: at most once, with what is precompiled where that pays, and
 //! without blaming a source for a toolchain that cannot build anything.
 
-mod compile;
+mod attempt;
+mod gcc;
 mod header_sets;
 mod precompiled;
 mod recipe;
-mod steps;
 
 use std::collections::HashMap;
 use std::fs;
 use std::path::Path;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
-pub use self::compile::Complaint;
-use self::compile::{Compiled, PROGRAM, Product, compile};
+use self::attempt::BuildAttempt;
+pub use self::attempt::BuildFailure;
 use self::header_sets::HeaderSet;
 use self::precompiled::{Common, Precompiled};
-pub use self::recipe::{Provenance, Recipe};
+pub use self::recipe::{BuildRecipe, Provenance, is_sanitized};
 use super::cache::{Cache, CachedBuild};
 use super::conceal::conceal;
+use super::detect::files::folder_of;
 use super::detect::of_text;
+use super::language::Link;
 use super::memo::Memo;
 use crate::base::hash::Digest;
 use crate::doubt::Doubt;
 use crate::error::{Context, Error, Result};
-use crate::process::Launcher;
+use crate::process::{Job, Launcher};
 
 /// The file of a build in which the compiler's warnings are kept.
 pub const WARNINGS: &str = ".warnings";
 const MAX_WARNING_LINES: usize = 24;
 const MAX_WARNING_LINE: usize = 240;
 
-/// The entry of a build that worked, or the compiler's complaint.
-pub type Made = std::result::Result<CachedBuild, Complaint>;
-
+#[derive(Default)]
 pub struct BuildCoordinator {
     pub cache: Cache,
-    /// Held while a key is being built; afterwards, the complaint if there was one. Complaints
+    /// Held while a key is being built; afterwards, the failure if there was one. Failures
     /// are not cached on disk, since installing a library can end one.
-    turns: Memo<Mutex<Option<Complaint>>>,
+    turns: Memo<Mutex<Option<BuildFailure>>>,
     /// For each compiler with its flags, the builds that are known to be coming.
     demands: Memo<Mutex<Demand>>,
     /// Each common part once it is there, or `None` if it cannot be built. They are too large to
@@ -57,12 +57,11 @@ struct Demand {
 
 impl BuildCoordinator {
     pub fn new(cache: Cache) -> Self {
-        let (turns, demands, commons, toolchain_checks) = Default::default();
-        Self { cache, turns, demands, commons, toolchain_checks }
+        Self { cache, ..Self::default() }
     }
 
     /// Counts a build that may be coming towards what could be precompiled for it.
-    pub fn expect(&self, recipe: &Recipe) {
+    pub fn expect(&self, recipe: &BuildRecipe) {
         if let Some(wish) = Precompiled::of(recipe).filter(|_| !self.cache.has(recipe.key())) {
             let demand = self.demand_like(recipe);
             let mut demand = demand.lock().unwrap_or_else(PoisonError::into_inner);
@@ -72,13 +71,13 @@ impl BuildCoordinator {
         }
     }
 
-    fn demand_like(&self, recipe: &Recipe) -> Arc<Mutex<Demand>> {
-        let build = &recipe.plan.language.build;
+    fn demand_like(&self, recipe: &BuildRecipe) -> Arc<Mutex<Demand>> {
+        let build = &recipe.plan.language.build.0;
         self.demands.slot(Digest::of(&(recipe.toolchains[0].identity, build, &recipe.flags)))
     }
 
     /// What to precompile for a build, and whether the builds that are known to be coming repay it.
-    fn choose(&self, user: &Recipe) -> Option<(Precompiled, bool)> {
+    fn choose(&self, user: &BuildRecipe) -> Option<(Precompiled, bool)> {
         let wish = Precompiled::of(user).filter(|_| !user.plan.has_own_build)?;
         let demand = self.demand_like(user);
         let mut demand = demand.lock().unwrap_or_else(PoisonError::into_inner);
@@ -96,7 +95,11 @@ impl BuildCoordinator {
         }
     }
 
-    pub fn make(&self, launcher: &mut dyn Launcher, recipe: &Recipe) -> Result<Made> {
+    pub fn make(
+        &self,
+        launcher: &mut dyn Launcher,
+        recipe: &BuildRecipe,
+    ) -> Result<Result<CachedBuild, BuildFailure>> {
         let key = recipe.key();
         let turn = self.turns.slot(key);
         let mut known = turn.lock().unwrap_or_else(PoisonError::into_inner);
@@ -104,63 +107,67 @@ impl BuildCoordinator {
             return Ok(made);
         }
         if recipe.plan.language.build.is_empty() {
-            return self.cache.store(key, |folder| compile::write_files(recipe, folder)).map(Ok);
+            return self.cache.store(key, |folder| attempt::write_files(recipe, folder)).map(Ok);
         }
-        match self.attempts(launcher, recipe)? {
-            Ok(product) => self.store(recipe, &product, PROGRAM).map(Ok),
-            Err(complaint) => {
-                self.check_toolchain(launcher, recipe)?;
-                Ok(Err(known.insert(complaint).clone()))
-            }
+        let made = self.attempts(launcher, recipe)?;
+        if let Err(failure) = &made {
+            self.check_toolchain(launcher, recipe)?;
+            *known = Some(failure.clone());
         }
+        Ok(made)
     }
 
-    /// The first attempt that works, or else the complaint of the plain one.
-    fn attempts(&self, launcher: &mut dyn Launcher, recipe: &Recipe) -> Result<Compiled> {
+    /// The first attempt that works, or else the failure of the plain one.
+    fn attempts(
+        &self,
+        launcher: &mut dyn Launcher,
+        recipe: &BuildRecipe,
+    ) -> Result<Result<CachedBuild, BuildFailure>> {
         let common = self.common_part(launcher, recipe)?;
         let mut shortcuts = common.as_deref().map(Common::arguments).unwrap_or_default();
-        shortcuts.extend(steps::quicker_linker(recipe));
+        shortcuts.extend(gcc::quicker_linker(recipe));
         if common.is_some() || !shortcuts.is_empty() {
-            let script = steps::whole(recipe, &shortcuts);
-            if let Ok(product) = compile(launcher, recipe, &script, common.as_deref())? {
-                return Ok(Ok(product));
+            let mut quick = BuildAttempt::new(launcher, recipe, common.as_deref())?;
+            if quick.build(&recipe.plan.sources, &shortcuts)? {
+                return self.store(&quick, Job::BUILD_FOLDER).map(Ok);
             }
         }
-        let mut complaint = match compile_plainly(launcher, recipe)? {
-            Ok(product) => return Ok(Ok(product)),
-            Err(complaint) => complaint,
+        let mut attempt = build_plainly(launcher, recipe)?;
+        let Some(mut failure) = attempt.failure.take() else {
+            return self.store(&attempt, Job::BUILD_FOLDER).map(Ok);
         };
-        for script in steps::alternatives(recipe) {
-            match compile(launcher, recipe, &script, None)? {
-                Ok(product) => return Ok(Ok(product)),
-                Err(other) if other.exit_code == Some(steps::CLASH) => {
-                    complaint.doubt = Some(Doubt::ClashingSources);
-                }
-                Err(_) => {}
-            }
+        if recipe.plan.has_own_build {
+            return Ok(Err(failure));
         }
-        if complaint.doubt.is_none() {
-            complaint.doubt = unlinked_library(launcher, recipe)?;
+        attempt.renew_time();
+        if try_alternatives(&mut attempt)? {
+            return self.store(&attempt, Job::BUILD_FOLDER).map(Ok);
         }
-        Ok(Err(complaint))
+        let doubt = attempt.failure.take().and_then(|other| other.doubt);
+        if doubt == Some(Doubt::ClashingSources) {
+            failure.doubt = doubt;
+        } else if failure.doubt.is_none() {
+            failure.doubt = unlinked_library(&mut attempt)?;
+        }
+        Ok(Err(failure))
     }
 
     /// Keeps a `folder` of a build, unless the build read other headers than its key stands for.
-    fn store(&self, recipe: &Recipe, product: &Product, folder: &str) -> Result<CachedBuild> {
-        if let Some(header) = recipe.headers.iter().find(|header| !header.is_unchanged()) {
+    fn store(&self, attempt: &BuildAttempt, folder: &str) -> Result<CachedBuild> {
+        if let Some(header) = attempt.recipe.headers.iter().find(|header| !header.is_unchanged()) {
             let cause = format!("the header {} changed during the build", header.name);
             return Err(Error::new(cause).advise("run the same command again"));
         }
-        self.cache.store(recipe.key(), |to| {
-            product.scratch.copy_out(folder, to)?;
-            if folder == PROGRAM { finish(recipe, &product.said, to) } else { Ok(()) }
+        self.cache.store(attempt.recipe.key(), |to| {
+            attempt.scratch.copy_out(folder, to)?;
+            if folder == Job::BUILD_FOLDER { finish(attempt, to) } else { Ok(()) }
         })
     }
 
     fn common_part(
         &self,
         launcher: &mut dyn Launcher,
-        user: &Recipe,
+        user: &BuildRecipe,
     ) -> Result<Option<Arc<Common>>> {
         let Some((kind, is_repaid)) = self.choose(user) else { return Ok(None) };
         let (recipe, folder) = kind.recipe(user);
@@ -182,24 +189,25 @@ impl BuildCoordinator {
             if !is_repaid && so_far < kind.min_users() {
                 return Ok(None);
             }
-            if let Ok(product) = compile_plainly(launcher, &recipe)? {
-                entry = self.store(&recipe, &product, folder).ok();
+            let attempt = build_plainly(launcher, &recipe)?;
+            if attempt.failure.is_none() {
+                entry = self.store(&attempt, folder).ok();
             }
         }
         Ok(common.insert(entry.map(|entry| Arc::new(Common { kind, entry }))).clone())
     }
 
     /// Fails if the language's sample does not build with these flags either.
-    fn check_toolchain(&self, launcher: &mut dyn Launcher, recipe: &Recipe) -> Result<()> {
+    fn check_toolchain(&self, launcher: &mut dyn Launcher, recipe: &BuildRecipe) -> Result<()> {
         let language = &recipe.plan.language;
         // A build such as `make` cannot be expected to take the sample.
         let is_general = !recipe.plan.has_own_build && !language.finds_its_sources();
         let Some(sample) = language.sample.as_ref().filter(|_| is_general) else { return Ok(()) };
         let plan = of_text(language, sample)?;
-        let sample = Recipe { plan, headers: Vec::new(), ..recipe.clone() };
+        let sample = BuildRecipe { plan, headers: Vec::new(), ..recipe.clone() };
         self.toolchain_checks.once(sample.key(), || {
-            let Err(complaint) = compile_plainly(launcher, &sample)? else { return Ok(()) };
-            let (name, said) = (&language.name, complaint.message.trim_end());
+            let Some(failure) = build_plainly(launcher, &sample)?.failure else { return Ok(()) };
+            let (name, said) = (&language.name, failure.message.trim_end());
             let install = language.install.as_deref().unwrap_or("reinstall its toolchain");
             let cause = format!("even the simplest {name} program does not build\n{said}");
             Err(Error::new(cause).advise(format_args!(
@@ -211,47 +219,74 @@ impl BuildCoordinator {
 }
 
 /// Notes the warnings in a build's `folder`, and takes out the provided code that no run needs.
-fn finish(recipe: &Recipe, said: &str, folder: &Path) -> Result<()> {
-    let plan = &recipe.plan;
-    let is_needed = |name: &str| {
-        plan.language.family.is_scripted() || plan.runs_among_files && !plan.language.needs(name)
-    };
+fn finish(attempt: &BuildAttempt, folder: &Path) -> Result<()> {
+    let plan = &attempt.recipe.plan;
+    let is_needed =
+        |name: &str| !plan.language.compiled || plan.runs_among_files && !plan.language.needs(name);
     for file in plan.files.iter().filter(|file| file.is_private && !is_needed(&file.name)) {
         // The build may have removed it.
         fs::remove_file(folder.join(&file.name)).ok();
     }
     let path = folder.join(WARNINGS);
     fs::remove_dir_all(&path).or_else(|_| fs::remove_file(&path)).ok();
-    if !said.contains("arning") {
+    if attempt.warnings.is_empty() {
         return Ok(());
     }
-    let said = conceal(said.into(), &plan.files);
+    let said = conceal(attempt.warnings.clone().into(), &plan.files);
     let said = String::from_utf8_lossy(&said);
-    let lines = said.lines().skip_while(|line| !line.contains("arning")).take(MAX_WARNING_LINES);
+    let lines = said.lines().take(MAX_WARNING_LINES);
     let lines =
         lines.map(|line| format!("{}\n", &line[..line.floor_char_boundary(MAX_WARNING_LINE)]));
     fs::write(&path, String::from_iter(lines)).cannot_at("write", &path)
 }
 
 /// What the language's `resolve` command prints among the program's files, however it ends.
-pub fn resolve_imports(launcher: &mut dyn Launcher, recipe: &Recipe) -> Result<String> {
-    let resolve = steps::on_all_sources(recipe, &recipe.plan.language.resolve);
-    let script = format!("{resolve} > ../resolved; true");
-    let product = compile(launcher, recipe, &script, None)?.ok();
-    let printed = product.and_then(|product| product.scratch.open("resolved"));
-    Ok(printed.and_then(|file| std::io::read_to_string(file).ok()).unwrap_or_default())
+pub fn resolve_imports(launcher: &mut dyn Launcher, recipe: &BuildRecipe) -> Result<String> {
+    let mut attempt = BuildAttempt::new(launcher, recipe, None)?;
+    attempt.run_on_sources(&recipe.plan.language.resolve)?;
+    Ok(attempt.printed)
+}
+
+/// Tries what may work where the whole build fails. A source may be a test, or belong to another
+/// program and be unfinished, or be needed though it has a `main`. A project may be for another
+/// version of the language.
+fn try_alternatives(attempt: &mut BuildAttempt) -> Result<bool> {
+    let plan = &attempt.recipe.plan;
+    let (language, entry) = (&plan.language, &plan.sources[..1]);
+    let can_choose =
+        language.build.iter().any(|word| word == "{sources}") && !language.follows_imports();
+    if can_choose && language.link == Link::Objects && plan.sources.len() + plan.spares.len() > 1 {
+        return gcc::link_what_is_needed(attempt);
+    }
+    let mut near = plan.sources.clone();
+    near.retain(|source| source.starts_with(folder_of(&entry[0])));
+    let mut subsets = vec![&plan.sources[..], &near, entry];
+    subsets.dedup();
+    for sources in &subsets[1..] {
+        if can_choose && attempt.build(sources, &[])? {
+            return Ok(true);
+        }
+    }
+    let has_fallback = !language.fallback.is_empty() && plan.build_files().next().is_some();
+    Ok(has_fallback && attempt.run_on_sources(&language.fallback)?)
 }
 
 /// An installed library that the program includes, if its build failed only in linking.
-fn unlinked_library(launcher: &mut dyn Launcher, recipe: &Recipe) -> Result<Option<Doubt>> {
-    let language = &recipe.plan.language;
-    let library = recipe.headers.iter().find(|header| language.is_library(&header.name));
-    let Some(library) = library.filter(|_| !recipe.plan.has_own_build) else { return Ok(None) };
-    let compiled =
-        compile(launcher, recipe, &steps::whole(recipe, &["-fsyntax-only".into()]), None)?;
-    Ok(compiled.is_ok().then(|| Doubt::UnlinkedLibrary(library.name.clone())))
+fn unlinked_library(attempt: &mut BuildAttempt) -> Result<Option<Doubt>> {
+    let BuildRecipe { plan, headers, .. } = attempt.recipe;
+    match headers.iter().find(|header| plan.language.is_library(&header.name)) {
+        Some(header) if attempt.build(&plan.sources, &["-fsyntax-only".into()])? => {
+            Ok(Some(Doubt::UnlinkedLibrary(header.name.clone())))
+        }
+        _ => Ok(None),
+    }
 }
 
-fn compile_plainly(launcher: &mut dyn Launcher, recipe: &Recipe) -> Result<Compiled> {
-    compile(launcher, recipe, &steps::whole(recipe, &[]), None)
+fn build_plainly<'a>(
+    launcher: &'a mut dyn Launcher,
+    recipe: &'a BuildRecipe,
+) -> Result<BuildAttempt<'a>> {
+    let mut attempt = BuildAttempt::new(launcher, recipe, None)?;
+    attempt.build(&recipe.plan.sources, &[])?;
+    Ok(attempt)
 }

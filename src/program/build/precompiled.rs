@@ -6,17 +6,19 @@
 
 use std::ffi::OsString;
 use std::path::Path;
+use std::time::Duration;
 use std::{fs, io};
 
-use super::Recipe;
-use super::compile::PROGRAM;
+use super::BuildRecipe;
 use super::header_sets::HeaderSet;
 use crate::platform;
-use crate::process::{Command, WorkingDir};
+use crate::process::{Command, Job, WorkingDir};
 use crate::program::cache::CachedBuild;
 use crate::program::detect::Plan;
-use crate::program::detect::files::File;
+use crate::program::detect::files::SourceFile;
 use crate::program::language::Family;
+
+const PRECOMPILE_TIME: Duration = Duration::from_mins(5);
 
 const PREFIX: &str = "prefix.h";
 
@@ -57,20 +59,20 @@ pub struct Common {
 
 impl Precompiled {
     /// The most that could be precompiled for a build.
-    pub fn of(recipe: &Recipe) -> Option<Self> {
+    pub fn of(recipe: &BuildRecipe) -> Option<Self> {
         let language = &recipe.plan.language;
         language.build.first().filter(|first| *first == "{tool}")?;
-        match (language.family, &Vec::from_iter(recipe.plan.code())[..]) {
+        match (language.family?, &Vec::from_iter(recipe.plan.code())[..]) {
             (Family::Go, _) => Some(Self::GoLibrary),
-            (Family::Java, _) if recipe.toolchains[0].path.ends_with("javac") => {
+            (Family::Jvm, _) if recipe.toolchains[0].path.ends_with("javac") => {
                 Some(Self::JavacClasses)
             }
             // Only GCC lets a precompiled header move, and one that the user forces in goes first.
             (Family::Cpp, [only]) if !recipe.toolchains[0].version.contains("clang") => {
-                let mut words = recipe.flags.iter().chain(&language.build);
+                let mut words = recipe.flags.iter().chain(language.build.iter());
                 let forced =
                     words.any(|word| word.starts_with("-include") || word.starts_with("-imacros"));
-                (!forced).then(|| Self::Headers(HeaderSet::leading(&only.bytes)))
+                (!forced).then(|| Self::Headers(HeaderSet::leading(&only.bytes, language)))
             }
             _ => None,
         }
@@ -86,20 +88,24 @@ impl Precompiled {
     }
 
     /// How to build the common part for programs like `user`, and which folder then holds it.
-    pub fn recipe(self, user: &Recipe) -> (Recipe, &'static str) {
+    pub fn recipe(self, user: &BuildRecipe) -> (BuildRecipe, &'static str) {
         let mut recipe = user.clone();
         let mut language = recipe.plan.language;
-        language.build_time *= 10;
+        language.build_time = language.build_time.max(PRECOMPILE_TIME);
         let (name, text, folder) = match self {
             Self::Headers(set) => {
                 language.build.push("-c".into());
                 recipe.output = "prefix.h.gch";
                 recipe.headers.retain(|header| set.names().any(|name| name == header.name));
-                (PREFIX, set.names().map(|name| format!("#include <{name}>\n")).collect(), PROGRAM)
+                (
+                    PREFIX,
+                    set.names().map(|name| format!("#include <{name}>\n")).collect(),
+                    Job::BUILD_FOLDER,
+                )
             }
             Self::JavacClasses => {
                 language.build.push(format!("-J-XX:ArchiveClassesAtExit={ARCHIVE}"));
-                ("Main.java", JAVA_EXERCISE.into(), PROGRAM)
+                ("Main.java", JAVA_EXERCISE.into(), Job::BUILD_FOLDER)
             }
             Self::GoLibrary => {
                 let imports = GO_PACKAGES.split(' ').map(|name| format!("import _ \"{name}\"\n"));
@@ -107,7 +113,7 @@ impl Precompiled {
                 ("main.go", format!("package main\n{imports}func main() {{}}\n"), GO_CACHE)
             }
         };
-        recipe.plan = Plan::new(language, vec![File::new(name, text)], name);
+        recipe.plan = Plan::new(language, vec![SourceFile::new(name, text)], name);
         (recipe, folder)
     }
 }

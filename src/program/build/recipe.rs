@@ -11,9 +11,8 @@ use crate::base::units::Bytes;
 use crate::error::Result;
 use crate::process::{Command, WorkingDir};
 use crate::program::detect::Plan;
-use crate::program::detect::files::File;
-use crate::program::detect::java::Unit;
-use crate::program::language::{Family, SYSTEM_PATH, Values};
+use crate::program::detect::files::SourceFile;
+use crate::program::language::{Placeholders, SYSTEM_PATH};
 use crate::program::toolchain::{SystemHeader, Toolchain};
 
 const FIXED_ENV: [(&str, &str); 3] = [("LANG", "C.UTF-8"), ("TZ", "UTC"), ("ONLINE_JUDGE", "1")];
@@ -40,7 +39,7 @@ pub struct Provenance {
 }
 
 #[derive(Debug, Clone)]
-pub struct Recipe {
+pub struct BuildRecipe {
     pub plan: Plan,
     /// The language's own toolchain first, then those that its commands also name.
     pub toolchains: Vec<Arc<Toolchain>>,
@@ -54,7 +53,7 @@ pub struct Recipe {
     pub surroundings: Digest,
 }
 
-impl Recipe {
+impl BuildRecipe {
     /// The name of the build in the cache.
     pub fn key(&self) -> Digest {
         let Plan { language, files, class, sources, spares, .. } = &self.plan;
@@ -67,7 +66,8 @@ impl Recipe {
         Digest::of(&(
             env!("CARGO_PKG_VERSION"),
             (files, class, sources, spares),
-            (&language.build, &language.env, &self.flags, language.has_own_flags, self.output),
+            (&language.prepare.0, &language.build.0, &language.warnings.0),
+            (&language.env, &self.flags, self.output),
             (toolchains, headers, self.surroundings),
         ))
     }
@@ -80,45 +80,40 @@ impl Recipe {
             None => (source_hash(&self.plan), self.key()),
         };
         let running = (
-            &language.run,
-            language.allowance.describe(),
+            &language.run.0,
+            language.allowances(),
             &language.out_of_memory,
             (data, self.plan.runs_among_files),
         );
-        let is_work = |file: &&File| {
+        let is_work = |file: &&SourceFile| {
             let is_built = self.plan.runs_among_files && language.is_build_file(&file.name);
             !file.is_provided
                 && (is_built
                     || language.needs(&file.name)
                     || self.plan.sources.contains(&file.name))
         };
-        let mut words = language.build.iter().chain(&language.run);
-        let uses_flags = words.any(|word| word.contains("{flags}"));
         Ok(Provenance {
             language: language.name.clone(),
             toolchain: self.toolchains[0].version.clone(),
-            flags: if uses_flags { self.flags.clone() } else { Vec::new() },
+            flags: if language.has_any(&["{flags}"]) { self.flags.clone() } else { Vec::new() },
             files: self.plan.files.iter().filter(is_work).map(|file| file.shown.clone()).collect(),
             source_hash: source_hash.to_string(),
             fingerprint: Digest::of(&(build, running, self.surroundings)).to_string(),
         })
     }
 
-    pub fn is_sanitized(&self) -> bool {
-        self.flags.iter().any(|flag| flag.starts_with("-fsanitize"))
-    }
-
     /// What the placeholders stand for, with the program's files in `dir`.
-    pub fn values<'a>(&'a self, dir: &'a Path, memory: Bytes) -> Values<'a> {
+    pub fn placeholders<'a>(&'a self, dir: &'a Path, memory: Bytes) -> Placeholders<'a> {
         let Plan { class, sources, .. } = &self.plan;
         let (tool, flags, output) = (&self.toolchains[0].path, &self.flags, self.output);
-        Values { tool, flags, dir, sources, entry: &sources[0], class, output, memory }
+        let (entry, folders, prepared) = (&sources[0], &[], &[]);
+        Placeholders { tool, flags, dir, sources, entry, class, output, memory, folders, prepared }
     }
 
     /// A command with the program's environment, and its view of the machine.
-    pub fn command(&self, argv: Vec<OsString>, values: &Values) -> Command {
+    pub fn command(&self, template: &[String], values: &Placeholders) -> Command {
         let mut env: Vec<(OsString, OsString)> = vec![("PATH".into(), self.search_path())];
-        let sanitizer = if self.is_sanitized() { &SANITIZER_ENV[..] } else { &[] };
+        let sanitizer = if is_sanitized(&self.flags) { &SANITIZER_ENV[..] } else { &[] };
         env.extend(
             FIXED_ENV.iter().chain(sanitizer).map(|(name, text)| (name.into(), text.into())),
         );
@@ -134,10 +129,15 @@ impl Recipe {
         if values.dir.is_absolute() {
             read.push(values.dir.to_owned());
         }
-        Command { argv, env, working_dir: WorkingDir::Scratch { read } }
+        Command { argv: values.command(template), env, working_dir: WorkingDir::Scratch { read } }
     }
 
-    pub fn search_path(&self) -> OsString {
+    /// Looks a name up on the `PATH` that the program's commands get.
+    pub fn find_program(&self, name: &str) -> Option<PathBuf> {
+        which::which_in(name, Some(self.search_path()), Path::new("/")).ok()
+    }
+
+    fn search_path(&self) -> OsString {
         let tools = self.toolchains.iter().filter(|_| self.plan.in_place.is_none());
         let own = tools.filter_map(|toolchain| toolchain.path.parent());
         let is_system = |folder: &Path| SYSTEM_PATH.iter().any(|system| folder == *system);
@@ -147,18 +147,23 @@ impl Recipe {
     }
 }
 
+pub fn is_sanitized(flags: &[String]) -> bool {
+    flags.iter().any(|flag| flag.starts_with("-fsanitize"))
+}
+
 /// A hash of the code, by which identical work is known. A lone file's name is no part of it.
 /// Results files store it, so it must stay the same from one version to the next.
 fn source_hash(plan: &Plan) -> Digest {
     let usual = plan.language.extensions.first();
-    let files: Vec<&File> =
+    let files: Vec<&SourceFile> =
         if usual.is_some() { plan.code().collect() } else { plan.files.iter().collect() };
-    let name = |file: &File| match (plan.language.family, usual) {
-        _ if files.len() > 1 => file.name.clone(),
-        (Family::Java, _) => {
-            format!("{}.java", Unit::read(file).public.as_deref().unwrap_or("Main"))
+    let name = |file: &SourceFile| {
+        if files.len() > 1 {
+            return file.name.clone();
         }
-        (_, usual) => format!("main.{}", usual.map_or("", String::as_str)),
+        let unnamed = if plan.language.class.is_empty() { "main" } else { "Main" };
+        let stem = plan.classes_in(file).public_class.unwrap_or(unnamed.into());
+        format!("{stem}.{}", usual.map_or("", String::as_str))
     };
     let hashes = files.iter().map(|file| (name(file), *blake3::hash(&file.bytes).as_bytes()));
     Digest::of(&hashes.collect::<Vec<_>>())

@@ -1,19 +1,20 @@
 //! A program that the setter's own commands build or run, such as `make`. They may use any of its
 //! files, so all are kept, under their names.
 
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 
-use super::entry::{self, Candidate, has_name};
-use super::files::{self, File, Listing, Reader, common_folder, file_name, folder_of};
-use super::java::Unit;
-use super::{Detected, Plan, folder, is_executable, no_program, provided, spelling};
+use super::entry::{self, Candidate, EntryPoint};
+use super::files::{self, Listing, Reader, SourceFile, common_folder, file_name, folder_of};
+use super::files::{has_name, is_executable};
+use super::{Detected, Plan, folder, no_program, provided, spelling};
 use crate::base::junk::is_document_or_product;
 use crate::error::Result;
 use crate::program::Source;
-use crate::program::language::{Family, Language, Languages};
+use crate::program::language::{Language, Languages, WordList};
 
 pub fn detect(source: &Source, languages: &Languages, secret: &[PathBuf]) -> Detected {
-    let mut listing = files::of_source(source)?;
+    let mut listing = source.listing()?;
     if source.path.is_dir() {
         folder::leave_out_secrets(source, &mut listing, secret)?;
     }
@@ -25,68 +26,108 @@ pub fn detect(source: &Source, languages: &Languages, secret: &[PathBuf]) -> Det
     if listing.is_empty() {
         return Err(no_program(handed_in, languages));
     }
-    let listing = from_top(listing, languages);
+    let top = top_folder(&listing, languages);
+    let Some(candidate) = source.candidate else {
+        return plan_in(top, &listing, source, languages);
+    };
+
+    // The commands may be meant for a subfolder, so each is one more program to try.
+    let at = |folder, candidate| {
+        plan_in(
+            folder,
+            &listing,
+            &Source { candidate: Some(candidate), ..source.clone() },
+            languages,
+        )
+    };
+    let mut plan = at(top, 0)?;
+    let mut entries = plan.entries.clone();
+    if entries.is_empty() {
+        entries.push(EntryPoint { name: plan.shown_entry().into(), ties_with_first: true });
+    }
+    let is_work = |name: &&String| match &source.entry {
+        Some(entry) if languages.is_code(entry) => has_name(name, entry),
+        _ => languages.is_code(name) || languages.is_build_file(name),
+    };
+    let folders = BTreeSet::from_iter(listing.keys().filter(is_work).map(|name| folder_of(name)));
+    let others = Vec::from_iter(folders.into_iter().filter(|folder| *folder != top));
+    if let Some(folder) = candidate.checked_sub(entries.len()).and_then(|place| others.get(place)) {
+        plan = at(folder, 0)?;
+    } else if candidate > 0 {
+        plan = at(top, candidate)?;
+    }
+    entries.extend(
+        others
+            .iter()
+            .map(|folder| EntryPoint { name: format!("./{folder}"), ties_with_first: false }),
+    );
+    Ok(Plan { entries, ..plan })
+}
+
+/// The program whose commands run in the folder `top` of `all` the files.
+fn plan_in(top: &str, all: &Listing, source: &Source, languages: &Languages) -> Detected {
+    let inside =
+        |(name, path): (&String, &PathBuf)| Some((name.strip_prefix(top)?.into(), path.clone()));
+    let listing: Listing = all.iter().filter_map(inside).collect();
     let unknown = Language::ad_hoc("custom", &[], &["{output}"]);
     let language = language_of(source, &listing, languages)?.unwrap_or(&unknown);
     let (mut files, unread) = read_all(source, &listing, language, languages)?;
     spelling::follow_build_files(&mut files, languages);
 
     let sources = files.iter().filter(|file| language.is_source(&file.name));
-    let groups = [Vec::from_iter(sources.map(|file| Candidate::new(file.clone(), language)))];
+    let groups =
+        [Vec::from_iter(sources.map(|file| Candidate::new(file.clone(), language, false)))];
     let (wanted, mut commands) = (source.entry.as_deref(), language.clone());
     commands.build_files = languages.all().iter().flat_map(|any| any.build_files.clone()).collect();
     for (usual, own) in [(&mut commands.build, &source.build), (&mut commands.run, &source.run)] {
         own.iter().for_each(|words| *usual = in_own_folder(words));
     }
-    let asks =
-        |word: &String| ["{entry}", "{class}", "{sources}"].iter().any(|name| word.contains(name));
     let plan = if groups[0].is_empty() && wanted.is_none() {
         Plan::new(language.clone(), Vec::new(), &files[0].name)
-    } else if commands.build.iter().chain(&commands.run).any(asks) {
-        let (entry, entries) = entry::choose(&groups, source)?;
-        Plan { entries, ..Plan::around(&entry) }
+    } else if commands.has_any(&["{entry}", "{class}", "{sources}"]) {
+        entry::choose(&groups, source).map(|(entry, entries)| Plan::around(&entry, entries))?
     } else {
         // The commands do the same whichever file is the entry.
-        Plan::around(&entry::choose(&groups, &Source { candidate: Some(0), ..source.clone() })?.0)
+        let first = Source { candidate: Some(0), ..source.clone() };
+        Plan::around(&entry::choose(&groups, &first)?.0, Vec::new())
     };
+    commands.main_check.clear();
+    if source.build.is_some() {
+        for unused in [&mut commands.prepare, &mut commands.warnings, &mut commands.fallback] {
+            unused.clear();
+        }
+    }
     if commands.tools.is_empty() {
         commands.adopt_tool();
     }
     let (has_own_build, runs_among_files) = (source.build.is_some(), true);
     let mut plan =
         Plan { language: commands, files, unread, has_own_build, runs_among_files, ..plan };
-    if let Some(entry) = plan.entry_file().filter(|_| language.family == Family::Java) {
-        plan.class = Unit::read(entry).main_class(entry, wanted).unwrap_or_default();
-    }
-    spelling::add_headers(&mut plan);
+    plan.class = plan.main_class(wanted).unwrap_or_default();
     Ok(plan)
 }
 
 /// A command that starts with a relative path names one of the program's own files.
-fn in_own_folder(words: &[String]) -> Vec<String> {
-    let mut words = words.to_vec();
+fn in_own_folder(words: &[String]) -> WordList {
+    let mut words = WordList(words.to_vec());
     if words[0].contains('/') && !words[0].starts_with(['/', '{']) {
         words[0] = format!("{{dir}}/{}", words[0].trim_start_matches("./"));
     }
     words
 }
 
-/// Goes down to the outermost build file or, if there is none, to the folder of all the code.
-fn from_top(listing: Listing, languages: &Languages) -> Listing {
+/// That of the outermost build file or, if there is none, of all the code.
+fn top_folder<'a>(listing: &'a Listing, languages: &Languages) -> &'a str {
     let names = || listing.keys().map(String::as_str);
     let build_file = names()
         .filter(|name| languages.is_build_file(name))
         .min_by_key(|name| name.matches('/').count());
     let code = names().filter(|name| languages.is_code(name));
-    let top = match code.clone().next() {
-        Some(_) => common_folder(code.chain(build_file)),
+    match build_file {
+        Some(name) => folder_of(name),
+        None if code.clone().next().is_some() => common_folder(code),
         None => common_folder(names()),
-    };
-    let top = build_file.map_or(top, folder_of);
-    let inside = listing
-        .iter()
-        .filter_map(|(name, path)| Some((name.strip_prefix(top)?.into(), path.clone())));
-    inside.collect()
+    }
 }
 
 /// The language gives the toolchain and the allowances: that of the entry, or of most sources.
@@ -105,7 +146,7 @@ fn language_of<'a>(
                 && languages.of_file(name).is_some_and(|own| own.name == language.name)
         };
         let count = listing.keys().filter(is_in_it).count();
-        (count > 0, language.family != Family::Shell, count)
+        (count > 0, std::cmp::Reverse(language.beside_others), count)
     };
     let commonest = languages.all().iter().max_by_key(weight).filter(|language| weight(language).0);
     match of_entry.or(commonest) {
@@ -120,17 +161,18 @@ fn read_all(
     listing: &Listing,
     language: &Language,
     languages: &Languages,
-) -> Result<(Vec<File>, Vec<String>)> {
+) -> Result<(Vec<SourceFile>, Vec<String>)> {
     let (mut reader, mut unread) = (Reader::default(), Vec::new());
     let mut read = |name: &str, path: &PathBuf| {
-        let is_text = languages.is_code(name) || languages.is_build_file(name);
+        let is_text =
+            language.needs(name) || languages.is_code(name) || languages.is_build_file(name);
         reader.raw(name, path).map(|file| if is_text { files::clean(file, language) } else { file })
     };
     let mut given = Vec::new();
     for (name, path) in provided::list(source, Some(language))? {
         given.push(provided::mark(read(&name, &path)?, &path, source, languages));
     }
-    let mut files: Vec<File> = Vec::new();
+    let mut files: Vec<SourceFile> = Vec::new();
     for (name, path) in listing {
         let declared = provided::declared_name(source, name, listing.len() == 1);
         let declared = declared.filter(|declared| !listing.contains_key(*declared));
@@ -143,7 +185,7 @@ fn read_all(
         let is_makefile = |name: &str| {
             file_name(name).to_lowercase().ends_with("makefile") && !name.contains('/')
         };
-        let replaces = |other: &File| {
+        let replaces = |other: &SourceFile| {
             other.name.len() == new.len() && has_name(&new, &other.name)
                 || is_makefile(&new) && is_makefile(&other.name)
         };
@@ -151,7 +193,7 @@ fn read_all(
             continue;
         }
         match read(name, path) {
-            Ok(file) => files.push(File { name: new, ..file }),
+            Ok(file) => files.push(SourceFile { name: new, ..file }),
             Err(_) => unread.push(name.clone()),
         }
     }

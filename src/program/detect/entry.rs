@@ -4,27 +4,29 @@
 //! begin: whoever can run the candidates tries the others when the first loses points, and whoever
 //! cannot is asked unless one stands out.
 
+use std::cell::OnceCell;
 use std::collections::{HashMap, HashSet};
 use std::path::Path;
 
 use super::DetectError;
-use super::files::{File, folder_of, stem};
-use super::outline::Outline;
-use crate::base::text::nfc;
+use super::files::{SourceFile, folder_of, has_name, stem};
+use super::outline::{Outline, mentions};
 use crate::program::Source;
-use crate::program::language::{Family, Language};
+use crate::program::language::{BesideOthers, Language};
 
 /// One source file among those of a program.
 pub struct Candidate<'a> {
-    pub file: File,
+    pub file: SourceFile,
     pub language: &'a Language,
     /// It is only there to be used, as a header is.
     pub is_support: bool,
-    pub outline: Outline,
+    /// A program of one file needs neither of these, nor the patterns that find them.
+    outline: OnceCell<Outline>,
+    mentions: OnceCell<Vec<String>>,
 }
 
 /// A file that can start a program.
-pub struct Entry<'c, 'a> {
+pub struct StartingFile<'c, 'a> {
     pub candidate: &'c Candidate<'a>,
     /// The files in its language, with itself.
     pub among: &'c [Candidate<'a>],
@@ -34,7 +36,7 @@ pub struct Entry<'c, 'a> {
 /// What speaks against a file, the weightiest first.
 #[derive(Default, PartialEq, Eq, PartialOrd, Ord)]
 struct Unlikeliness {
-    is_shell_script: bool,
+    kind: BesideOthers,
     is_not_called_main: bool,
     is_starter_code: bool,
     /// Another file uses it, and it has no `main` of its own.
@@ -50,67 +52,57 @@ pub struct EntryPoint {
 }
 
 impl<'a> Candidate<'a> {
-    pub fn new(file: File, language: &'a Language) -> Self {
-        let outline = Outline::of(language.family, &file.bytes);
-        Self { file, language, is_support: false, outline }
+    pub fn new(file: SourceFile, language: &'a Language, is_support: bool) -> Self {
+        Self { file, language, is_support, outline: OnceCell::new(), mentions: OnceCell::new() }
     }
 
-    pub fn support(file: File, language: &'a Language) -> Self {
-        Self { is_support: true, ..Self::new(file, language) }
+    pub fn outline(&self) -> &Outline {
+        self.outline.get_or_init(|| Outline::of(&self.file.bytes, self.language))
+    }
+
+    fn mentions(&self) -> impl Iterator<Item = &str> {
+        let mentions = self.mentions.get_or_init(|| mentions(&self.file.bytes, self.language));
+        mentions.iter().map(|mention| last_part(mention, '/'))
     }
 
     /// Any script that is not empty can, and a compiled source if it has a `main`.
-    pub fn can_start(&self) -> bool {
-        let is_script =
-            self.language.family.is_scripted() && !self.file.bytes.trim_ascii().is_empty();
-        !self.is_support && (self.outline.has_main || is_script)
+    fn can_start(&self) -> bool {
+        let is_script = !self.language.compiled && !self.file.bytes.trim_ascii().is_empty();
+        !self.is_support && (is_script || self.outline().has_main)
     }
 
     /// The names by which another file may include or import it, or use one of its classes.
     fn known_as(&self) -> Vec<&str> {
-        let name = self.file.name.as_str();
-        match self.language.family {
-            Family::Java => {
-                self.outline.declares.iter().map(|class| last_part(class, '.')).collect()
-            }
-            Family::C | Family::Cpp => vec![last_part(name, '/')],
-            _ if matches!(stem(name), "__init__" | "index" | "mod") => {
-                let package = last_part(folder_of(name).trim_end_matches('/'), '/');
-                vec![last_part(name, '/'), stem(name), package]
-            }
-            _ => vec![last_part(name, '/'), stem(name)],
+        if !self.language.class.is_empty() {
+            return self.outline().classes.iter().map(|class| last_part(class, '.')).collect();
         }
+        let endings = self.language.endings.iter();
+        let paths = endings.filter_map(|ending| self.file.name.strip_suffix(ending));
+        paths.map(|path| last_part(path, '/')).collect()
     }
 
     /// Whether `wanted` is its path or name in any letter case, or its module or class.
     pub fn is_named(&self, wanted: &str) -> bool {
-        let class = if self.language.is_source(wanted) { stem(wanted) } else { wanted };
-        // Kotlin makes the class `app.GameKt` of `game.kt`.
-        let module = wanted.strip_suffix("Kt").map(|class| last_part(class, '.'));
-        has_name(&self.file.shown, wanted)
-            || self.declares(class)
-            || module.unwrap_or(wanted).eq_ignore_ascii_case(stem(&self.file.name))
-                && !self.language.is_source(wanted)
+        let Self { file, language, .. } = self;
+        let class = if language.is_source(wanted) { stem(wanted) } else { wanted };
+        let is_class = |full: &String| full == class || last_part(full, '.') == class;
+        let module = match wanted.strip_suffix(&language.class_suffix) {
+            Some(class) if class != wanted => last_part(class, '.'),
+            _ => wanted,
+        };
+        has_name(&file.shown, wanted)
+            || module.eq_ignore_ascii_case(stem(&file.name)) && !language.is_source(wanted)
+            || self.outline().classes.iter().any(is_class)
     }
-
-    fn declares(&self, class: &str) -> bool {
-        self.outline.declares.iter().any(|full| full == class || last_part(full, '.') == class)
-    }
-}
-
-/// Whether a path ends in `wanted`, in any letter case and Unicode form.
-pub fn has_name(path: &str, wanted: &str) -> bool {
-    let fold = |name: &str| nfc(name.trim_start_matches("./")).to_lowercase();
-    Path::new(&fold(path)).ends_with(fold(wanted))
 }
 
 /// The entry that `source` asks for, and all that there are. `groups` has the files of each language.
 pub fn choose<'c, 'a>(
     groups: &'c [Vec<Candidate<'a>>],
     source: &Source,
-) -> Result<(Entry<'c, 'a>, Vec<EntryPoint>), DetectError> {
+) -> Result<(StartingFile<'c, 'a>, Vec<EntryPoint>), DetectError> {
     let mut entries = ranked(groups, source);
-    let point = |entry: &Entry| EntryPoint {
+    let point = |entry: &StartingFile| EntryPoint {
         name: entry.candidate.file.shown.clone(),
         ties_with_first: entry.unlikeliness == entries[0].unlikeliness,
     };
@@ -129,14 +121,15 @@ pub fn choose<'c, 'a>(
     Ok((entries.swap_remove(place), points))
 }
 
-fn ranked<'c, 'a>(groups: &'c [Vec<Candidate<'a>>], source: &Source) -> Vec<Entry<'c, 'a>> {
-    let (mut entries, mut used) = (Vec::new(), HashSet::new());
+fn ranked<'c, 'a>(groups: &'c [Vec<Candidate<'a>>], source: &Source) -> Vec<StartingFile<'c, 'a>> {
+    let mut entries = Vec::new();
     for among in groups {
-        used.extend(used_by_others(among));
-        let entry = |candidate| Entry { candidate, among, unlikeliness: Unlikeliness::default() };
+        let entry =
+            |candidate| StartingFile { candidate, among, unlikeliness: Unlikeliness::default() };
         entries.extend(among.iter().map(entry));
     }
-    let is_used = |entry: &Entry| used.contains(&entry.candidate.file.name);
+    let used: HashSet<_> = groups.iter().flat_map(|among| used_by_others(among)).collect();
+    let is_used = |entry: &StartingFile| used.contains(&entry.candidate.file.name);
     if let Some(wanted) = &source.entry {
         entries.retain(|entry| entry.candidate.is_named(wanted));
         prefer(&mut entries, |entry| entry.candidate.file.shown == *wanted);
@@ -146,31 +139,33 @@ fn ranked<'c, 'a>(groups: &'c [Vec<Candidate<'a>>], source: &Source) -> Vec<Entr
     } else {
         entries.retain(|entry| !entry.candidate.is_support);
         prefer(&mut entries, |entry| !is_used(entry) && entry.is_driver());
-        // Compiled sources that all lack a `main` are still a program, and its build says what is wrong.
-        let starts = |entry: &Entry| entry.candidate.can_start();
-        let is_shell = |entry: &Entry| entry.candidate.language.family == Family::Shell;
-        let has_program = entries.iter().any(|entry| starts(entry) && !is_shell(entry));
-        let mut lacking = usize::from(!has_program);
-        entries.retain(|entry| starts(entry) || std::mem::take(&mut lacking) > 0);
     }
     for entry in &mut entries {
-        let Candidate { file, language, outline, .. } = entry.candidate;
+        let Candidate { file, language, .. } = entry.candidate;
         entry.unlikeliness = Unlikeliness {
-            is_shell_script: language.family == Family::Shell,
+            kind: language.beside_others,
             is_not_called_main: !stem(&file.name).trim_matches('_').eq_ignore_ascii_case("main"),
             is_starter_code: source.is_starter_code(&file.bytes),
-            is_module: is_used(entry) && !outline.has_main,
+            is_module: is_used(entry) && !entry.candidate.outline().has_main,
         };
     }
-    let order = |entry: &Entry| {
+    let order = |entry: &StartingFile| {
         let file = &entry.candidate.file;
         (is_used(entry), !file.is_provided, file.name.matches('/').count())
     };
     entries.sort_by(|a, b| (&a.unlikeliness, order(a)).cmp(&(&b.unlikeliness, order(b))));
+    if source.entry.is_none() && entries.len() > 1 {
+        // Compiled sources that all lack a `main` are still a program, and its build says what is wrong.
+        let starts = |entry: &StartingFile| entry.candidate.can_start();
+        let likeliest_kind = entries[0].unlikeliness.kind;
+        let mut lacks_main =
+            !entries.iter().any(|entry| entry.unlikeliness.kind == likeliest_kind && starts(entry));
+        entries.retain(|entry| std::mem::take(&mut lacks_main) || starts(entry));
+    }
     entries
 }
 
-impl Entry<'_, '_> {
+impl StartingFile<'_, '_> {
     /// Whether the setter provides it, to call the submission's code.
     fn is_driver(&self) -> bool {
         let Self { candidate, among, .. } = *self;
@@ -178,16 +173,21 @@ impl Entry<'_, '_> {
             || reachable(candidate, among).iter().any(|used| !used.file.is_provided);
         candidate.file.is_provided
             && candidate.can_start()
-            && (candidate.language.family.links_all() || uses_own_file())
+            && (!candidate.language.follows_imports() || uses_own_file())
     }
 }
 
 /// The names of the files that another one includes or imports.
 fn used_by_others<'c>(all: &'c [Candidate]) -> Vec<&'c String> {
+    if all.len() == 1 {
+        return Vec::new();
+    }
     let mut users: HashMap<&str, Vec<usize>> = HashMap::new();
     for (index, user) in all.iter().enumerate() {
-        for mention in &user.outline.mentions {
-            users.entry(last_part(mention, '/')).or_default().push(index);
+        // A class of its own is not the one of that name in another file.
+        let own = if user.language.class.is_empty() { Vec::new() } else { user.known_as() };
+        for mention in user.mentions().filter(|mention| !own.contains(mention)) {
+            users.entry(mention).or_default().push(index);
         }
     }
     let is_used = |(index, candidate): &(usize, &Candidate)| {
@@ -203,6 +203,9 @@ pub fn reachable<'c, 'a>(
     entry: &'c Candidate<'a>,
     all: &'c [Candidate<'a>],
 ) -> Vec<&'c Candidate<'a>> {
+    if all.len() == 1 {
+        return vec![entry];
+    }
     let mut unused: HashMap<&str, Vec<&Candidate>> = HashMap::new();
     for candidate in all {
         for name in candidate.known_as() {
@@ -210,17 +213,17 @@ pub fn reachable<'c, 'a>(
         }
     }
     let mut found = vec![entry];
-    let mut taken: HashSet<_> = entry.outline.declares.iter().chain([&entry.file.name]).collect();
+    let mut taken: HashSet<_> = entry.outline().classes.iter().chain([&entry.file.name]).collect();
     let mut next = 0;
     while let Some(&user) = found.get(next) {
-        for mention in &user.outline.mentions {
-            let mut meant = unused.remove(last_part(mention, '/')).unwrap_or_default();
+        for mention in user.mentions() {
+            let mut meant = unused.remove(mention).unwrap_or_default();
             meant.sort_by_key(|other| {
                 let is_beside = folder_of(&other.file.name) == folder_of(&entry.file.name);
                 (!is_beside, stem(&other.file.name) != mention)
             });
             for other in meant {
-                let names = || other.outline.declares.iter().chain([&other.file.name]);
+                let names = || other.outline().classes.iter().chain([&other.file.name]);
                 if !names().any(|name| taken.contains(name)) {
                     taken.extend(names());
                     found.push(other);
@@ -237,7 +240,7 @@ fn last_part(name: &str, separator: char) -> &str {
 }
 
 /// Keeps those that pass, unless none does.
-fn prefer(entries: &mut Vec<Entry>, passes: impl Fn(&Entry) -> bool) {
+fn prefer(entries: &mut Vec<StartingFile>, passes: impl Fn(&StartingFile) -> bool) {
     if entries.len() > 1 && entries.iter().any(&passes) {
         entries.retain(passes);
     }

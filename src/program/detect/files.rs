@@ -9,15 +9,12 @@ use std::path::{Component, Path, PathBuf};
 
 use walkdir::{DirEntry, WalkDir};
 
-use super::lex::{self, Token};
-use super::outline::Outline;
-use super::python;
+use super::{lex, outline};
 use crate::base::junk::{is_generated_folder, is_junk_or_backup};
-use crate::base::text::to_unicode;
+use crate::base::text::{nfc, to_unicode};
 use crate::base::units::Bytes;
 use crate::error::{Context, Error, Result};
-use crate::program::Source;
-use crate::program::language::{Family, Language};
+use crate::program::language::Language;
 
 /// The size of all the files of one program.
 const MAX_SIZE: Bytes = Bytes::mib(32);
@@ -35,8 +32,8 @@ const MIN_SURE_BYTES: usize = 16;
 pub type Listing = BTreeMap<String, PathBuf>;
 
 /// One file of a program, as the compiler gets it.
-#[derive(Debug, Clone)]
-pub struct File {
+#[derive(Debug, Default, Clone)]
+pub struct SourceFile {
     /// Its path within the program's folder.
     pub name: String,
     /// The name by which the user knows it.
@@ -50,16 +47,9 @@ pub struct File {
     pub is_private: bool,
 }
 
-impl File {
+impl SourceFile {
     pub fn new(name: &str, bytes: impl Into<Vec<u8>>) -> Self {
-        Self {
-            name: name.to_owned(),
-            shown: name.to_owned(),
-            bytes: bytes.into(),
-            is_encoding_unsure: false,
-            is_provided: false,
-            is_private: false,
-        }
+        Self { name: name.into(), shown: name.into(), bytes: bytes.into(), ..Self::default() }
     }
 
     pub fn contains(&self, text: &str) -> bool {
@@ -92,13 +82,10 @@ pub fn common_folder<'a>(mut names: impl Iterator<Item = &'a str>) -> &'a str {
     folder
 }
 
-/// A program's files, apart from those that the config ignores.
-pub fn of_source(source: &Source) -> Result<Listing> {
-    let mut listing = list(&source.path, source.trusted)?;
-    if source.path.is_dir() {
-        listing.retain(|name, _| !source.ignore.matches(name));
-    }
-    Ok(listing)
+/// Whether a path ends in `wanted`, in any letter case and Unicode form.
+pub fn has_name(path: &str, wanted: &str) -> bool {
+    let fold = |name: &str| nfc(name.trim_start_matches("./")).to_lowercase();
+    Path::new(&fold(path)).ends_with(fold(wanted))
 }
 
 /// The regular files below a folder, or the one file that `path` is.
@@ -144,6 +131,10 @@ pub fn head(path: &Path) -> Result<Vec<u8>> {
     Ok(head)
 }
 
+pub fn is_executable(head: &[u8]) -> bool {
+    head.starts_with(b"\x7fELF")
+}
+
 /// Reads one program's files, up to the limits.
 #[derive(Default)]
 pub struct Reader {
@@ -152,7 +143,7 @@ pub struct Reader {
 }
 
 impl Reader {
-    pub fn raw(&mut self, name: &str, path: &Path) -> Result<File> {
+    pub fn raw(&mut self, name: &str, path: &Path) -> Result<SourceFile> {
         let file = fs::File::open(path).cannot_at("read", path)?;
         let size = file.metadata().cannot_at("read", path)?.len();
         if size > MAX_SIZE.0 - self.bytes {
@@ -165,48 +156,44 @@ impl Reader {
         self.files += 1;
         let mut bytes = Vec::with_capacity(size as usize);
         file.take(size).read_to_end(&mut bytes).cannot_at("read", path)?;
-        Ok(File::new(name, bytes))
+        Ok(SourceFile::new(name, bytes))
     }
 
     /// Reads a file of code as UTF-8, with LF line ends and no BOM, and any other file as it is.
-    pub fn read(&mut self, name: &str, path: &Path, language: &Language) -> Result<File> {
+    pub fn read(&mut self, name: &str, path: &Path, language: &Language) -> Result<SourceFile> {
         let file = self.raw(name, path)?;
         Ok(if language.needs(name) { clean(file, language) } else { file })
     }
 
     /// A file, and the headers and modules that it uses from around it, however indirectly.
     /// The file itself comes first.
-    pub fn with_neighbours(&mut self, path: &Path, language: &Language) -> Result<Vec<File>> {
+    pub fn with_neighbours(&mut self, path: &Path, language: &Language) -> Result<Vec<SourceFile>> {
         let mut paths = vec![tidy(&std::path::absolute(path).cannot_at("read", path)?)];
         let mut files = Vec::new();
         while let Some(next) = paths.get(files.len()).cloned() {
             let file = clean(self.raw(&next.to_string_lossy(), &next)?, language);
-            let folders = [&next, &paths[0]].map(|user| user.with_file_name(""));
-            for mention in Outline::of(language.family, &file.bytes).mentions {
+            let mut folders = Vec::from([&next, &paths[0]].map(|user| user.with_file_name("")));
+            for mention in outline::mentions(&file.bytes, language) {
                 let found = folders.iter().find_map(|folder| neighbour(folder, &mention, language));
-                if let Some(found) = found.filter(|found| !paths.contains(found)) {
-                    paths.push(found);
-                }
+                paths.extend(found.filter(|found| !paths.contains(found)));
+                // It may be a package, in which the next name lies.
+                let mut packages = folders.iter().map(|folder| folder.join(&mention));
+                folders.extend(packages.find(|package| package.is_dir()));
             }
             files.push(file);
         }
         let top = common_folder(files.iter().map(|file| file.name.as_str())).len();
-        Ok(files.into_iter().map(|file| File::new(&file.name[top..], file.bytes)).collect())
+        Ok(files.into_iter().map(|file| SourceFile::new(&file.name[top..], file.bytes)).collect())
     }
 }
 
 fn neighbour(folder: &Path, mention: &str, language: &Language) -> Option<PathBuf> {
-    let endings: &[&str] = match language.family {
-        _ if mention.starts_with('/') => &[],
-        Family::Python => &[".py", "/__init__.py"],
-        Family::Java => &[".java"],
-        Family::JavaScript => &["", ".js", "/index.js"],
-        Family::Rust => &[".rs", "/mod.rs"],
-        _ => &[""],
-    };
-    let names = endings.iter().map(|ending| format!("{mention}{ending}"));
-    let wanted = |name: &String| language.needs(name) || language.family == Family::Python;
-    names.filter(wanted).map(|name| tidy(&folder.join(name))).find(|path| path.is_file())
+    // A name that needs no ending could be that of any file, such as an answer.
+    let is_code = |ending: &&String| !ending.is_empty() || language.needs(mention);
+    let endings = language.endings.iter().filter(is_code).filter(|_| !mention.starts_with('/'));
+    endings
+        .map(|ending| tidy(&folder.join(format!("{mention}{ending}"))))
+        .find(|path| path.is_file())
 }
 
 /// Removes `..` from a path without following links.
@@ -222,19 +209,17 @@ pub fn tidy(path: &Path) -> PathBuf {
 }
 
 /// The source as UTF-8, with LF line ends and no BOM.
-pub fn clean(file: File, language: &Language) -> File {
-    if language.family == Family::Python && python::declares_encoding(&file.bytes) {
+pub fn clean(file: SourceFile, language: &Language) -> SourceFile {
+    let is_utf8 = str::from_utf8(&file.bytes).is_ok();
+    if (!is_utf8 || file.contains("\r")) && language.declares_encoding.is_in(&file.bytes) {
         return file;
     }
     let text = to_unicode(&file.bytes, language.encoding).replace("\r\n", "\n");
     let is_encoding_unsure = language.encoding.is_none()
-        && str::from_utf8(&file.bytes).is_err()
+        && !is_utf8
         && has_few_wide_characters(&file.bytes)
-        && lex::tokens(&text, language.family)
-            .iter()
-            .filter_map(Token::string)
-            .any(|string| !string.is_ascii());
-    File { bytes: text.into_bytes(), is_encoding_unsure, ..file }
+        && lex::strings(text.as_bytes(), language).iter().any(|string| !string.is_ascii());
+    SourceFile { bytes: text.into_bytes(), is_encoding_unsure, ..file }
 }
 
 /// Whether all that is not ASCII could be a few characters of two bytes. UTF-16 has zeros.

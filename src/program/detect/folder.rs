@@ -4,19 +4,19 @@ use std::fs;
 use std::path::PathBuf;
 
 use super::entry::{self, Candidate};
-use super::files::{self, File, Listing, Reader, stem};
+use super::files::{self, Listing, Reader, SourceFile, has_name, is_executable, stem};
 use super::{DetectError, Detected, Plan, provided, shebang};
-use super::{is_executable, language_of, no_program, of_copied_executable, of_executable};
+use super::{language_of, no_program, of_copied_executable, of_executable};
 use crate::base::junk::is_document_or_product;
 use crate::error::{Context, Result};
 use crate::program::Source;
-use crate::program::language::{Family, Language, Languages, extension, language_name};
+use crate::program::language::{BesideOthers, Language, Languages, extension, language_name};
 
 /// Runs a file as a shell would, which a setter's script without a `#!` line relies on.
 const RUN_SCRIPT: [&str; 4] = ["/bin/sh", "-c", r#"exec "$0" "$@""#, "{entry}"];
 
 pub fn detect(source: &Source, languages: &Languages, secret: &[PathBuf]) -> Detected {
-    let mut listing = files::of_source(source)?;
+    let mut listing = source.listing()?;
     if source.trusted && (listing.contains_key("build") || listing.contains_key("run")) {
         return of_scripts(source, listing, languages);
     }
@@ -33,15 +33,15 @@ pub fn detect(source: &Source, languages: &Languages, secret: &[PathBuf]) -> Det
     }
     leave_out_secrets(source, &mut listing, secret)?;
     for (name, path) in &listing {
-        let is_data = !is_document_or_product(path) && languages.of_file(name).is_none();
+        let is_data = !is_document_or_product(path) && languages.may_be_data(name);
         let is_wanted = is_data || plan.language.is_build_file(name) || plan.names(name);
-        let replaces = |given: &File| given.is_provided && entry::has_name(name, &given.shown);
+        let replaces = |given: &SourceFile| given.is_provided && has_name(name, &given.shown);
         if !is_wanted || data.iter().any(replaces) {
             continue;
         }
         match reader.raw(name, path) {
             // It is what the author's own compiler made.
-            Ok(file) if is_executable(&file.bytes) && !plan.language.family.is_scripted() => {}
+            Ok(file) if is_executable(&file.bytes) && plan.language.compiled => {}
             Ok(file) => data.push(file),
             Err(_) if plan.names(name) => plan.unread.push(name.clone()),
             Err(_) => {}
@@ -67,7 +67,7 @@ fn read_code(
     listing: &mut Listing,
     languages: &Languages,
     reader: &mut Reader,
-) -> Result<(Plan, Vec<File>), DetectError> {
+) -> Result<(Plan, Vec<SourceFile>), DetectError> {
     let script;
     let mut groups = Vec::new();
     for language in languages_in(source, listing, languages)? {
@@ -92,13 +92,13 @@ fn read_code(
         };
         script = language;
         let mut all =
-            vec![Candidate::new(files::clean(reader.raw(&name, &path)?, &script), &script)];
+            vec![Candidate::new(files::clean(reader.raw(&name, &path)?, &script), &script, false)];
         data = vec![provided::lay_over(&mut all, source, languages, reader)?];
         groups = vec![all];
     }
 
     let (entry, entries) = entry::choose(&groups, source)?;
-    let mut plan = Plan { entries, ..Plan::around(&entry) };
+    let mut plan = Plan::around(&entry, entries);
     let (file, language) = (&entry.candidate.file, entry.candidate.language);
     if let Some(path) = listing.get(&file.shown).filter(|_| !file.is_provided) {
         // Its `#!` line may name another interpreter.
@@ -125,9 +125,15 @@ fn languages_in<'a>(
             found.push(language);
         }
     }
-    if found.iter().all(|language| language.family == Family::Shell) {
-        found.extend(provided::language_for(source, &Vec::from_iter(listing.keys()), languages)?);
-        found.dedup_by_key(|language| &language.name);
+    if found.iter().all(|language| language.beside_others >= BesideOthers::Script) {
+        let driver = provided::language_for(source, &Vec::from_iter(listing.keys()), languages)?;
+        found.extend(driver.filter(|driver| found.iter().all(|known| known.name != driver.name)));
+    }
+    if found.iter().any(|language| language.beside_others < BesideOthers::Script) {
+        let entry = source.entry.as_deref().unwrap_or_default();
+        found.retain(|language| {
+            language.beside_others != BesideOthers::Data || language.is_source(entry)
+        });
     }
     Ok(found)
 }
@@ -135,7 +141,7 @@ fn languages_in<'a>(
 /// A file such as `setup.py` builds the program, unless it is declared to be the program.
 fn may_be_source(name: &str, source: &Source, languages: &Languages) -> bool {
     !languages.is_build_file(name)
-        || source.entry.as_ref().is_some_and(|entry| entry::has_name(name, entry))
+        || source.entry.as_ref().is_some_and(|entry| has_name(name, entry))
 }
 
 /// All files that a program in this language may need.
@@ -152,10 +158,7 @@ fn read_language<'a>(
         let is_in_language = source.language.is_some() && language.is_source(name)
             || languages.of_file(name).is_some_and(|own| own.name == language.name);
         let is_support = !is_in_language || !may_be_source(name, source, languages);
-        all.push(Candidate {
-            is_support,
-            ..Candidate::new(reader.read(name, path, language)?, language)
-        });
+        all.push(Candidate::new(reader.read(name, path, language)?, language, is_support));
     }
     Ok(all)
 }
@@ -168,14 +171,14 @@ fn runnable(
 ) -> Result<String, DetectError> {
     let runs = |name: &&String| {
         let head = files::head(&listing[*name]).unwrap_or_default();
-        source.entry.as_ref().is_none_or(|entry| entry::has_name(name, entry))
+        source.entry.as_ref().is_none_or(|entry| has_name(name, entry))
             && (is_executable(&head) || shebang::line(&head).is_some())
     };
     let found: Vec<_> = listing.keys().filter(runs).cloned().collect();
     let files = listing.keys().cloned().collect();
     match (&found[..], source.entry.clone()) {
         ([only], _) => Ok(only.clone()),
-        ([], Some(wanted)) if !listing.keys().any(|name| entry::has_name(name, &wanted)) => {
+        ([], Some(wanted)) if !listing.keys().any(|name| has_name(name, &wanted)) => {
             Err(DetectError::MissingEntry { wanted, files })
         }
         ([], _) => Err(no_program(files, languages)),
@@ -186,8 +189,7 @@ fn runnable(
 fn of_scripts(source: &Source, mut listing: Listing, languages: &Languages) -> Detected {
     listing.extend(provided::list(source, None)?);
     let build: &[&str] = if listing.contains_key("build") { &["{dir}/build"] } else { &[] };
-    let mut scripts = Language::ad_hoc(Plan::SCRIPTS, build, &[]);
-    scripts.run = RUN_SCRIPT.map(str::to_owned).into();
+    let scripts = Language::ad_hoc(Plan::SCRIPTS, build, &RUN_SCRIPT);
     let mut reader = Reader::default();
     let mut files = Vec::new();
     for (name, path) in &listing {
@@ -201,7 +203,7 @@ fn of_scripts(source: &Source, mut listing: Listing, languages: &Languages) -> D
     Ok(Plan::new(scripts, files, "run"))
 }
 
-/// Whether a file is source that no language takes: `Program.cs`, or `main.py.txt`.
+/// Whether a file is source that no language takes: `Main.scala`, or `main.py.txt`.
 fn is_foreign(name: &str, languages: &Languages) -> bool {
     let own = extension(name).to_ascii_lowercase();
     languages.of_file(name).is_none()

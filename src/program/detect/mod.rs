@@ -7,12 +7,10 @@ mod entry;
 mod error;
 pub mod files;
 mod folder;
-pub mod java;
 pub mod lex;
 pub mod outline;
 mod plan;
 mod provided;
-pub mod python;
 mod shebang;
 pub mod spelling;
 
@@ -20,12 +18,13 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use self::entry::Candidate;
-pub use self::entry::{EntryPoint, has_name};
+pub use self::entry::EntryPoint;
 pub use self::error::DetectError;
-use self::files::{File, Reader, file_name};
+pub use self::files::has_name;
+use self::files::{Reader, SourceFile, file_name, is_executable};
 pub use self::plan::Plan;
 use super::Source;
-use super::language::{Family, Language, Languages};
+use super::language::{Language, Languages};
 use crate::error::{Context, Error, Result};
 use crate::platform;
 
@@ -39,29 +38,25 @@ pub fn detect<'a>(
     secret: &[PathBuf],
 ) -> Detected {
     let kind = fs::metadata(&source.path).cannot_at("read", &source.path)?;
-    if source.has_own_commands()
-        && (kind.is_dir() || kind.is_file() && !is_executable(&files::head(&source.path)?))
-    {
-        commands::detect(source, languages()?, secret)
+    let mut plan = if !kind.is_dir() && !kind.is_file() {
+        return Err(Error::new("a program must be a file or a folder").into());
+    } else if kind.is_file() && is_executable(&files::head(&source.path)?) {
+        of_executable(&source.path)?
+    } else if source.has_own_commands() {
+        commands::detect(source, languages()?, secret)?
     } else if kind.is_dir() {
-        folder::detect(source, languages()?, secret)
-    } else if !kind.is_file() {
-        Err(Error::new("a program must be a file or a folder").into())
-    } else if is_executable(&files::head(&source.path)?) {
-        of_executable(&source.path)
+        folder::detect(source, languages()?, secret)?
     } else {
-        of_file(source, languages()?)
-    }
+        of_file(source, languages()?)?
+    };
+    spelling::add_headers(&mut plan);
+    Ok(plan)
 }
 
 /// A program that is one file with this text.
 pub fn of_text(language: &Language, text: &str) -> Detected {
     let name = format!("main.{}", language.extensions.first().map_or("txt", String::as_str));
-    Plan::new(language.clone(), vec![File::new(&name, text)], &name).finish(Vec::new(), None)
-}
-
-fn is_executable(head: &[u8]) -> bool {
-    head.starts_with(b"\x7fELF")
+    Plan::new(language.clone(), vec![SourceFile::new(&name, text)], &name).finish(Vec::new(), None)
 }
 
 fn of_executable(path: &Path) -> Detected {
@@ -75,7 +70,7 @@ fn of_executable(path: &Path) -> Detected {
 }
 
 /// An archive or an upload may have dropped its mode, which the copy in the cache gets back.
-fn of_copied_executable(file: File) -> Plan {
+fn of_copied_executable(file: SourceFile) -> Plan {
     let name = file.name.clone();
     Plan::new(Language::ad_hoc("executable", &[], &["{entry}"]), vec![file], &name)
 }
@@ -83,13 +78,15 @@ fn of_copied_executable(file: File) -> Plan {
 /// The language of one file: the declared one, or that of its extension or its `#!` line.
 fn language_of(path: &Path, source: &Source, languages: &Languages) -> Result<Option<Language>> {
     let head = files::head(path)?;
-    // Python 2 is another language with the same extension, and is no syntax error in Python 3.
-    let is_python_2 = || shebang::line(&head).is_some_and(|line| line.contains("python2"));
+    let is_overruled = |known: &Language| {
+        known
+            .shebang
+            .as_ref()
+            .is_some_and(|text| shebang::line(&head).is_some_and(|line| line.contains(text)))
+    };
     Ok(match (&source.language, languages.of_file(&file_name(path))) {
         (Some(name), _) => Some(languages.named(name)?.clone()),
-        (None, Some(known)) if known.family != Family::Shell && !is_python_2() => {
-            Some(known.clone())
-        }
+        (None, Some(known)) if !is_overruled(known) => Some(known.clone()),
         (None, known) => shebang::language(&head, languages).or(known.cloned()),
     })
 }
@@ -105,22 +102,21 @@ fn of_file(source: &Source, languages: &Languages) -> Detected {
     } else {
         vec![files::clean(reader.raw(&name, &source.path)?, &language)]
     };
-    let mut files = files.into_iter();
-    let mut all = Vec::from_iter(files.next().map(|file| Candidate::new(file, &language)));
-    all.extend(files.map(|file| Candidate::support(file, &language)));
+    let candidate = |(place, file)| Candidate::new(file, &language, place > 0);
+    let mut all = Vec::from_iter(files.into_iter().enumerate().map(candidate));
     let data = provided::lay_over(&mut all, source, languages, &mut reader)?;
     let groups = [all];
     let (entry, entries) = entry::choose(&groups, source)?;
-    Plan { entries, ..Plan::around(&entry) }.finish(data, source.entry.as_deref())
+    Plan::around(&entry, entries).finish(data, source.entry.as_deref())
 }
 
 /// The code that its author wrote, in any language, whether or not it makes a program.
-pub fn own_code(source: &Source, languages: &Languages) -> Result<Vec<File>> {
+pub fn own_code(source: &Source, languages: &Languages) -> Result<Vec<SourceFile>> {
     let (provided, mut reader) = (provided::list(source, None)?, Reader::default());
     let mut code = Vec::new();
-    for (name, path) in files::of_source(source)? {
+    for (name, path) in source.listing()? {
         let language = languages.all().iter().find(|language| language.needs(&name));
-        let is_copy = provided.keys().any(|given| entry::has_name(&name, given));
+        let is_copy = provided.keys().any(|given| has_name(&name, given));
         if let Some(language) = language.filter(|_| !is_copy && !languages.is_build_file(&name)) {
             code.push(reader.read(&name, &path, language)?);
         }
@@ -132,7 +128,5 @@ pub fn own_code(source: &Source, languages: &Languages) -> Result<Vec<File>> {
 
 fn no_program(files: Vec<String>, languages: &Languages) -> DetectError {
     let usual = languages.all().iter().filter_map(|language| language.extensions.first());
-    // A Checktestdata script can only be a validator.
-    let extensions = usual.filter(|extension| *extension != "ctd").cloned().collect();
-    DetectError::NoProgram { files, extensions }
+    DetectError::NoProgram { files, extensions: usual.cloned().collect() }
 }

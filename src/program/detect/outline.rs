@@ -1,45 +1,110 @@
-//! What a source file shows of itself: whether it could start a program, and what it uses.
+//! What a source file shows of itself, by its language's patterns: whether it could start a
+//! program, what it uses, and which classes it has.
 
-use super::lex::{self, Token, after};
-use super::{java, python};
-use crate::program::language::Family;
+use super::{DetectError, lex};
+use crate::program::language::{Language, group};
 
 #[derive(Debug, Default)]
 pub struct Outline {
     /// It has a `main` or, as a script, asks whether it is the program or only imported.
     pub has_main: bool,
-    /// The files or types that it may use, as it writes them, with `/` between folders.
-    pub mentions: Vec<String>,
-    /// The full names of its Java classes.
-    pub declares: Vec<String>,
+    /// Its `main` has the form that is sure to start.
+    pub has_usual_main: bool,
+    /// Its `main` lies outside any class, so the whole file is one class that is named for it.
+    pub has_bare_main: bool,
+    /// The full names of its outermost classes.
+    pub classes: Vec<String>,
+    pub public_class: Option<String>,
+    /// With a dot at its end, unless it is empty.
+    package: String,
+    /// The classes with a `main`, without the package, and with a `$` before an inner one.
+    mains: Vec<String>,
 }
 
 impl Outline {
-    pub fn of(family: Family, bytes: &[u8]) -> Self {
-        let text = String::from_utf8_lossy(bytes);
-        let tokens = lex::tokens(&text, family);
-        let has = |texts: &[&str]| after(&tokens, texts).next().is_some();
-        let (has_main, mentions) = match family {
-            Family::C | Family::Cpp => (defines_main(&tokens), includes(bytes)),
-            Family::Python => (has(&["__name__", "="]), python::imports(&tokens)),
-            Family::Java => return java::outline(&tokens),
-            Family::Kotlin => (has(&["fun", "main", "("]), Vec::new()),
-            Family::JavaScript => {
-                (has(&[".", "main", "="]) || has(&["meta", ".", "main"]), relative_paths(&tokens))
+    pub fn of(source: &[u8], language: &Language) -> Self {
+        let code = lex::bare_code(source, language).into_bytes();
+        let mut outline = Self::default();
+        let mut mains = Vec::new();
+        for found in language.main.matches(&code) {
+            outline.has_main = true;
+            outline.has_usual_main |= found.name("usual").is_some();
+            mains.push(found.get_match().start());
+        }
+        if !language.class.is_empty() {
+            outline.read_classes(&code, &mains, language);
+        }
+        outline
+    }
+
+    /// Follows the braces, to learn which class each of the places `mains` lies in.
+    fn read_classes(&mut self, code: &[u8], mains: &[usize], language: &Language) {
+        let mut declarations = language.class.matches(code).peekable();
+        // For each open brace, the class whose body it opens.
+        let (mut open, mut declared) = (Vec::<Option<String>>::new(), None);
+        for (at, byte) in code.iter().enumerate() {
+            if let Some(found) = declarations.next_if(|found| found.get_match().start() == at) {
+                declared = group(&found, "name");
+                if let Some(package) = group(&found, "package") {
+                    self.package = package.split_whitespace().chain(["."]).collect();
+                } else if open.is_empty() {
+                    self.classes.extend(declared.iter().map(|name| self.package.clone() + name));
+                    if found.name("public").is_some() && self.public_class.is_none() {
+                        self.public_class = declared.clone();
+                    }
+                }
             }
-            Family::Rust => (has(&["fn", "main", "("]), modules(&tokens)),
-            Family::Go => (has(&["func", "main", "("]), Vec::new()),
-            Family::Shell | Family::Other => (false, file_names(&text)),
-        };
-        Self { has_main, mentions, declares: Vec::new() }
+            match byte {
+                b'{' => open.push(declared.take()),
+                b'}' => drop(open.pop()),
+                _ if mains.binary_search(&at).is_err() => {}
+                _ if open.is_empty() => self.has_bare_main = true,
+                _ => {
+                    let around: Option<Vec<_>> = open.iter().cloned().collect();
+                    self.mains.extend(around.map(|classes| classes.join("$")));
+                }
+            }
+        }
+        self.mains.dedup();
+    }
+
+    /// The class to start: the one that is `wanted`, or named `Main`, or public, or the only one
+    /// with a `main`. If none has one, it is the first, which may inherit it.
+    pub fn main_class(&self, stem: &str, wanted: Option<&str>) -> Result<String, DetectError> {
+        if self.has_bare_main {
+            return Ok(stem.to_owned());
+        }
+        let full = |class: &String| format!("{}{class}", self.package);
+        let named = |name: &str| self.mains.iter().find(|&own| own == name || full(own) == name);
+        let preferred = [wanted, Some("Main"), self.public_class.as_deref()];
+        match (preferred.into_iter().flatten().find_map(named), &self.mains[..]) {
+            (Some(class), _) | (None, [class]) => Ok(full(class)),
+            (None, []) => {
+                let first = self.public_class.as_ref().map(full).or(self.classes.first().cloned());
+                Ok(first.unwrap_or("Main".into()))
+            }
+            (None, several) => Err(DetectError::SeveralEntries(several.iter().map(full).collect())),
+        }
     }
 }
 
-fn defines_main(tokens: &[Token]) -> bool {
-    after(tokens, &["main", "("]).any(|rest| {
-        let mut body = rest.iter().skip_while(|token| token.text != ")").skip(1);
-        body.next().is_some_and(|token| token.text != ";")
-    })
+/// The files, modules or classes that a source may use, as it writes them.
+pub fn mentions(source: &[u8], language: &Language) -> Vec<String> {
+    let mut mentions = Vec::new();
+    for found in language.uses.matches(lex::without_comments(source, language).as_bytes()) {
+        mentions.extend(group(&found, "path"));
+        if let Some(names) = group(&found, "names") {
+            let names = names.split(|c| !lex::in_word(c)).filter(|name| !name.is_empty());
+            mentions.extend(names.map(str::to_owned));
+        }
+        if let Some(module) = group(&found, "module") {
+            let (first, rest) = module.split_at(module.ceil_char_boundary(1));
+            mentions.extend([first.to_lowercase() + rest, module.clone()]);
+        }
+    }
+    let mut seen = std::collections::HashSet::new();
+    mentions.retain(|mention| seen.insert(mention.clone()));
+    mentions
 }
 
 /// The headers that C or C++ may include, whatever conditions and comments surround them.
@@ -53,28 +118,4 @@ pub fn includes(text: &[u8]) -> Vec<String> {
         b"<\"".contains(opening).then(|| String::from_utf8_lossy(name).into_owned())
     };
     memchr::memmem::find_iter(text, b"include").filter_map(header).collect()
-}
-
-fn relative_paths(tokens: &[Token]) -> Vec<String> {
-    let strings = tokens.iter().filter_map(Token::string);
-    let paths = strings.filter(|path| path.starts_with("./") || path.starts_with("../"));
-    paths.map(str::to_owned).collect()
-}
-
-fn modules(tokens: &[Token]) -> Vec<String> {
-    after(tokens, &["mod"]).filter_map(|rest| Some(rest.first()?.text.to_owned())).collect()
-}
-
-fn file_names(text: &str) -> Vec<String> {
-    let words = text.split(|c: char| !lex::in_word(c) && c != '.' && c != '-');
-    words.filter(|word| word.trim_matches('.').contains('.')).map(str::to_owned).collect()
-}
-
-/// Whether JavaScript is written as an ES module, which older Nodes do not see by themselves.
-pub fn is_es_module(bytes: &[u8]) -> bool {
-    lex::tokens(&String::from_utf8_lossy(bytes), Family::JavaScript).windows(2).any(|pair| {
-        pair[0].indent.is_some()
-            && matches!(pair[0].text, "import" | "export")
-            && !matches!(pair[1].text, "(" | ":" | ",")
-    })
 }

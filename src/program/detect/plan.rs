@@ -4,23 +4,22 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use super::DetectError;
-use super::entry::{self, Candidate, Entry, EntryPoint};
-use super::files::{File, common_folder, file_name, folder_of, stem};
-use super::java::Unit;
-use super::outline::is_es_module;
-use super::spelling;
-use crate::program::language::{Family, Language, extension};
+use super::entry::{self, Candidate, EntryPoint, StartingFile};
+use super::files::{SourceFile, common_folder, file_name, folder_of, stem};
+use super::lex;
+use super::outline::Outline;
+use crate::program::language::{Language, Link, extension};
 
 /// A program, as it will be given to its toolchain.
-#[derive(Debug, Clone)]
+#[derive(Debug, Default, Clone)]
 pub struct Plan {
     pub language: Language,
-    pub files: Vec<File>,
+    pub files: Vec<SourceFile>,
     /// The files to name to the compiler, the entry first.
     pub sources: Vec<String>,
-    /// Its other C and C++ sources. The linker may take from them what is still missing.
+    /// Its other sources. A linker of objects may take from them what is still missing.
     pub spares: Vec<String>,
-    /// The class that starts a Java program.
+    /// The class that starts it, in a language of classes.
     pub class: String,
     /// What a run finds in its working folder: each path there, with the index of its file.
     pub data: BTreeMap<String, usize>,
@@ -40,60 +39,51 @@ impl Plan {
     /// The language of a setter's `build` and `run` scripts.
     pub const SCRIPTS: &str = "scripts";
 
-    pub fn new(language: Language, files: Vec<File>, entry: &str) -> Self {
-        let (spares, class, data, entries, unread) = Default::default();
-        let sources = vec![entry.to_owned()];
-        Self {
-            language,
-            files,
-            sources,
-            spares,
-            class,
-            data,
-            entries,
-            unread,
-            in_place: None,
-            has_own_build: false,
-            runs_among_files: false,
-        }
+    pub fn new(language: Language, files: Vec<SourceFile>, entry: &str) -> Self {
+        Self { language, files, sources: vec![entry.to_owned()], ..Self::default() }
     }
 
     /// The program that starts at `entry`, without its data.
-    pub fn around(&Entry { candidate: entry, among: all, .. }: &Entry) -> Self {
-        let family = entry.language.family;
-        let used = entry::reachable(entry, all);
-        let used: BTreeSet<_> = used.iter().map(|part| &part.file.name).collect();
-        let is_used = |other: &&Candidate| used.contains(&other.file.name);
-        // The Java compiler would find the others by itself, under names that it may refuse.
-        let kept = all.iter().filter(|other| family != Family::Java || is_used(other));
-        let files = kept.map(|candidate| candidate.file.clone()).collect();
-        let mut plan = Self::new(entry.language.clone(), files, &entry.file.name);
-        let linked = if family.links_all() { linked_with(entry, all) } else { BTreeSet::new() };
-        for other in all.iter().filter(|other| other.file.name != entry.file.name) {
-            let is_source = match family {
-                _ if !plan.language.is_source(&other.file.name) => continue,
-                Family::C | Family::Cpp => linked.contains(&other.file.name) && !is_used(&other),
-                _ if family.links_all() => linked.contains(&other.file.name),
-                _ => is_used(&other),
-            };
-            if is_source {
-                plan.sources.push(other.file.name.clone());
-            } else if family.is_c() {
-                plan.spares.push(other.file.name.clone());
+    pub fn around(
+        &StartingFile { candidate: entry, among: all, .. }: &StartingFile,
+        entries: Vec<EntryPoint>,
+    ) -> Self {
+        let language = entry.language;
+        let used: BTreeSet<_> =
+            entry::reachable(entry, all).iter().map(|part| &part.file.name).collect();
+        let others = all.iter().filter(|other| other.file.name != entry.file.name);
+        let programs = others.clone().filter(|other| other.outline().has_main);
+        let taken: BTreeSet<_> = programs.map(|program| folder_of(&program.file.name)).collect();
+        let is_linked = |other: &Candidate| {
+            let (name, folder) = (&other.file.name, folder_of(&other.file.name));
+            let is_beside = folder == folder_of(&entry.file.name);
+            let is_part = !other.outline().has_main && !language.unlinked.is_in(name);
+            match language.link {
+                Link::Used | Link::OnlyUsed => used.contains(name),
+                Link::Objects if used.contains(name) => false,
+                Link::All | Link::Objects => is_part && (is_beside || !taken.contains(folder)),
+                Link::Folder => is_part && is_beside,
             }
+        };
+        let files = all.iter().map(|candidate| &candidate.file);
+        let kept =
+            files.filter(|file| language.link != Link::OnlyUsed || used.contains(&file.name));
+        let mut plan = Self::new(language.clone(), kept.cloned().collect(), &entry.file.name);
+        for other in others.filter(|other| language.is_source(&other.file.name)) {
+            let list = if is_linked(other) { &mut plan.sources } else { &mut plan.spares };
+            list.push(other.file.name.clone());
         }
-        plan
+        Self { entries, ..plan }
     }
 
     /// Gives the files their last names, and lays out the `data` among them.
     pub fn finish(
         mut self,
-        mut data: Vec<File>,
+        mut data: Vec<SourceFile>,
         wanted: Option<&str>,
     ) -> Result<Self, DetectError> {
-        let family = self.language.family;
-        if family == Family::Go {
-            // Go looks for `go.mod` where it is started, so that must stay the top folder.
+        if self.language.link == Link::Folder {
+            // The compiler finds the other folders from where it starts, so that must stay the top.
             let top = common_folder(self.files.iter().map(|file| file.name.as_str()));
             data.retain(|file| file.name.starts_with(top));
         }
@@ -104,39 +94,56 @@ impl Plan {
                 self.rename(index, self.accepted_name(&self.files[index]));
             }
         }
-        let entry = self.entry_file().expect("the entry is among the files");
-        let declares_type = self.files.iter().any(|file| file.name.ends_with("package.json"));
-        if family == Family::Java {
-            self.class = Unit::read(entry).main_class(entry, wanted)?;
-        } else if family == Family::JavaScript && !declares_type && is_es_module(&entry.bytes) {
-            let name = format!("{}package.json", folder_of(&entry.name));
-            self.files.push(File::new(&name, r#"{"type": "module"}"#));
-        }
+        self.class = self.main_class(wanted)?;
+        self.files.extend(self.implied_file());
         let top = common_folder(self.files.iter().map(|file| file.name.as_str())).len();
         let names = self.files.iter_mut().map(|file| &mut file.name);
         for name in names.chain(&mut self.sources).chain(&mut self.spares) {
             name.drain(..top);
         }
         self.lay_out_data(first_data);
-        spelling::add_headers(&mut self);
         Ok(self)
+    }
+
+    /// What a file shows of its classes, which is nothing in a language without any.
+    pub fn classes_in(&self, file: &SourceFile) -> Outline {
+        if self.language.class.is_empty() {
+            return Outline::default();
+        }
+        Outline::of(&file.bytes, &self.language)
+    }
+
+    pub fn main_class(&self, wanted: Option<&str>) -> Result<String, DetectError> {
+        match self.entry_file().filter(|_| !self.language.class.is_empty()) {
+            Some(entry) => self.classes_in(entry).main_class(stem(&entry.name), wanted),
+            None => Ok(String::new()),
+        }
+    }
+
+    fn implied_file(&self) -> Option<SourceFile> {
+        let (implied, entry) = (self.language.implied_file.as_ref()?, self.entry_file()?);
+        let has_own = self.files.iter().any(|file| file_name(&file.name) == implied.name);
+        if has_own || !implied.when.is_in(lex::bare_code(&entry.bytes, &self.language)) {
+            return None;
+        }
+        Some(SourceFile::new(
+            &format!("{}{}", folder_of(&entry.name), implied.name),
+            &*implied.text,
+        ))
     }
 
     /// Its author may have run the program from the entry's folder, or from any above it.
     fn lay_out_data(&mut self, first_data: usize) {
-        let is_data = |&(index, file): &(usize, &File)| match index >= first_data {
-            true => !self.language.is_build_file(&file.name),
-            // A script may open or run its other files by their names.
-            false => {
-                matches!(self.language.family, Family::Python | Family::Shell | Family::Other)
-                    && self.names(&file.name)
-                    && (!file.is_private
-                        || self.code().any(|user| {
-                            user.is_private
-                                && user.name != file.name
-                                && user.contains(&file_name(&file.name))
-                        }))
-            }
+        // A script may open or run its other files by their names. Only the setter's code gets the
+        // setter's private ones.
+        let is_opened = |file: &SourceFile| {
+            let names = [file_name(&file.name), format!("./{}", stem(&file.name))];
+            let mut users = self.code().filter(|user| user.is_private || !file.is_private);
+            users.any(|user| user.name != file.name && names.iter().any(|name| user.contains(name)))
+        };
+        let is_data = |&(index, file): &(usize, &SourceFile)| {
+            let is_wanted = index >= first_data || !self.language.compiled && is_opened(file);
+            is_wanted && !self.language.is_build_file(&file.name)
         };
         let data: Vec<_> = self.files.iter().enumerate().filter(is_data).collect();
         let mut laid_out: BTreeMap<String, usize> = BTreeMap::new();
@@ -162,51 +169,52 @@ impl Plan {
     }
 
     /// The file's own name, unless the toolchain would refuse or misread that.
-    fn accepted_name(&self, file: &File) -> String {
-        let language = &self.language;
-        let own = stem(&file.name);
-        let is_alone = self.code().nth(1).is_none();
-        let required = match language.family {
-            Family::Java => Unit::read(file).required_stem(own),
-            Family::Go if !own.starts_with(char::is_alphanumeric) || own.ends_with("_test") => {
-                Some(format!("x{own}x"))
-            }
+    fn accepted_name(&self, file: &SourceFile) -> String {
+        let (language, own) = (&self.language, stem(&file.name));
+        let classes = self.classes_in(file);
+        let is_identifier = own.chars().all(lex::in_word) && !own.starts_with(char::is_numeric);
+        let new = if classes.has_bare_main {
+            if is_identifier { own } else { "Main" }.to_owned()
+        } else if let Some(public) = classes.public_class {
+            public
+        } else if language.bad_name.is_in(own) {
+            format!("x{}x", own.replace(|c: char| !c.is_ascii_alphanumeric(), "_"))
+        } else if !language.compiled && self.code().count() == 1 && language.is_standard(own) {
             // It would hide the standard module from itself.
-            Family::Python if is_alone && Family::Python.standard_names().any(|it| it == own) => {
-                Some("main".to_owned())
-            }
-            _ => None,
+            "main".to_owned()
+        } else {
+            own.to_owned()
         };
-        let own_extension = extension(&file.name);
-        let is_known = language.family.is_scripted()
-            || language.family == Family::Cpp && own_extension == "c"
-            || language.extensions.iter().any(|known| known == own_extension);
-        let extension = language.extensions.first().filter(|_| !is_known);
-        if required.is_none() && extension.is_none() {
-            return file.name.clone();
-        }
-        let (own, extension) =
-            (required.as_deref().unwrap_or(own), extension.map_or(own_extension, String::as_str));
-        format!("{}{own}.{extension}", folder_of(&file.name))
+        // A compiler chooses the language by the extension, in its exact letter case.
+        let mut known = language.extensions.iter().chain(&language.companions);
+        let is_known = !language.compiled || known.any(|known| known == extension(&file.name));
+        let ending = match language.extensions.first().filter(|_| !is_known) {
+            Some(usual) => format!(".{usual}"),
+            None => file_name(&file.name).split_off(own.len()),
+        };
+        format!("{}{new}{ending}", folder_of(&file.name))
     }
 
     fn rename(&mut self, index: usize, name: String) {
         if self.files.iter().all(|file| file.name != name) {
             let old = std::mem::replace(&mut self.files[index].name, name.clone());
-            self.sources.iter_mut().filter(|it| **it == old).for_each(|it| it.clone_from(&name));
+            self.sources
+                .iter_mut()
+                .filter(|own| **own == old)
+                .for_each(|own| own.clone_from(&name));
         }
     }
 
-    pub fn file(&self, name: &str) -> Option<&File> {
+    pub fn file(&self, name: &str) -> Option<&SourceFile> {
         self.files.iter().find(|file| file.name == name)
     }
 
-    pub fn entry_file(&self) -> Option<&File> {
+    pub fn entry_file(&self) -> Option<&SourceFile> {
         self.file(&self.sources[0])
     }
 
     /// The files, such as a Makefile, in which its project says how it is built.
-    pub fn build_files(&self) -> impl Iterator<Item = &File> {
+    pub fn build_files(&self) -> impl Iterator<Item = &SourceFile> {
         self.files.iter().filter(|file| self.language.is_build_file(&file.name))
     }
 
@@ -216,29 +224,15 @@ impl Plan {
     }
 
     /// The files in its own language, and their companions.
-    pub fn code(&self) -> impl Iterator<Item = &File> {
+    pub fn code(&self) -> impl Iterator<Item = &SourceFile> {
         let is_code = |name: &String| self.language.needs(name) || *name == self.sources[0];
         self.files.iter().filter(move |file| is_code(&file.name))
     }
 
-    /// The subfolders that hold a header, however deep.
-    pub fn header_folders(&self) -> BTreeSet<&Path> {
-        let headers = self.code().filter(|file| !self.language.is_source(&file.name));
-        let folders = headers.flat_map(|file| Path::new(&file.name).ancestors().skip(1));
-        folders.filter(|folder| !folder.as_os_str().is_empty()).collect()
+    /// The subfolders that hold code, however deep.
+    pub fn folders(&self) -> Vec<String> {
+        let folders = self.code().flat_map(|file| Path::new(&file.name).ancestors().skip(1));
+        let folders: BTreeSet<_> = folders.map(|folder| folder.display().to_string()).collect();
+        folders.into_iter().filter(|folder| !folder.is_empty()).collect()
     }
-}
-
-/// Every source is linked, but for other programs and what lies in their folders.
-fn linked_with<'c>(entry: &Candidate, all: &'c [Candidate]) -> BTreeSet<&'c String> {
-    let (home, is_go) = (folder_of(&entry.file.name), entry.language.family == Family::Go);
-    let programs = all.iter().filter(|other| other.outline.has_main);
-    let taken: BTreeSet<_> = programs.map(|program| folder_of(&program.file.name)).collect();
-    let is_linked = |source: &&Candidate| {
-        let (name, folder) = (&source.file.name, folder_of(&source.file.name));
-        // In Go, each folder is a package of its own, and the compiler takes no test file.
-        let is_near = folder == home || !is_go && !taken.contains(folder);
-        is_near && !source.outline.has_main && !name.ends_with("_test.go")
-    };
-    all.iter().filter(is_linked).map(|source| &source.file.name).collect()
 }

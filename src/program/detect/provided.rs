@@ -2,10 +2,12 @@
 
 use std::path::Path;
 
-use super::entry::{Candidate, has_name};
-use super::files::{self, File, Listing, Reader, common_folder, file_name, folder_of};
+use super::entry::Candidate;
+use super::files::{
+    self, Listing, Reader, SourceFile, common_folder, file_name, folder_of, has_name,
+};
 use crate::error::Result;
-use crate::program::language::{Family, Language, Languages, extension, language_name};
+use crate::program::language::{Language, Languages, Link, extension, language_name};
 use crate::program::{Provided, Source};
 
 /// The files that are provided for a program in this language. A later one replaces an earlier.
@@ -32,13 +34,13 @@ pub fn list(source: &Source, language: Option<&Language>) -> Result<Listing> {
 
 /// Marks a file as provided. Its code is kept from whoever wrote the rest, unless that is the
 /// setter, or the kit hands it out.
-pub fn mark(file: File, path: &Path, source: &Source, languages: &Languages) -> File {
+pub fn mark(file: SourceFile, path: &Path, source: &Source, languages: &Languages) -> SourceFile {
     let is_code = languages.is_code(&file.name)
         || languages.is_build_file(&file.name)
         || language_name(extension(&file.name)).is_some();
     let is_public = source.public.iter().any(|public| path.starts_with(public));
     let is_private = is_code && !is_public && !source.trusted;
-    File { is_provided: true, is_private, is_encoding_unsure: false, ..file }
+    SourceFile { is_provided: true, is_private, is_encoding_unsure: false, ..file }
 }
 
 /// The language of a program that is only headers: that of a provided source which can use them.
@@ -70,7 +72,7 @@ pub fn lay_over(
     source: &Source,
     languages: &Languages,
     reader: &mut Reader,
-) -> Result<Vec<File>> {
+) -> Result<Vec<SourceFile>> {
     if source.all_provided().next().is_none() {
         return Ok(Vec::new());
     }
@@ -87,23 +89,23 @@ pub fn lay_over(
     }
     let folder = common_folder(all.iter().map(|candidate| candidate.file.name.as_str())).to_owned();
     // Where a file's place is part of its name, a namesake in another folder is another file.
-    let is_flat = language.family.is_c() || language.family == Family::Java;
+    let is_flat = language.link == Link::Objects || !language.class.is_empty();
     let mut data = Vec::new();
     for (name, path) in list(source, Some(language))? {
-        if languages.is_code(&name) && !language.needs(&name) {
+        let is_data = languages.of_file(&name).is_some_and(Language::may_be_data);
+        if languages.is_code(&name) && !language.needs(&name) && !is_data {
             // It is for programs in another language.
             continue;
         }
-        let file = File { name: format!("{folder}{name}"), ..reader.read(&name, &path, language)? };
+        let file =
+            SourceFile { name: format!("{folder}{name}"), ..reader.read(&name, &path, language)? };
         let file = mark(file, &path, source, languages);
-        let is_copy = |own: &File| {
+        let is_copy = |own: &SourceFile| {
             has_name(&own.name, &name) && (is_flat || own.name.len() == file.name.len())
         };
         all.retain(|under| under.file.is_provided || !is_copy(&under.file));
-        if language.is_source(&name) {
-            all.push(Candidate::new(file, language));
-        } else if language.needs(&name) {
-            all.push(Candidate::support(file, language));
+        if language.needs(&name) {
+            all.push(Candidate::new(file, language, !language.is_source(&name)));
         } else {
             data.push(file);
         }

@@ -25,14 +25,13 @@ pub fn language(head: &[u8], languages: &Languages) -> Option<Language> {
     let system = SYSTEM_PATH.iter().any(|folder| path == Path::new(folder).join(&name));
     let exact = (system && path.is_file()).then_some(interpreter);
     let unversioned = name.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.');
-    let known = match unversioned {
-        "python" | "pypy" | "bash" => languages.named(unversioned).ok(),
-        "node" | "nodejs" => languages.named("javascript").ok(),
-        _ => None,
-    };
+    let mut all = languages.named(unversioned).into_iter().chain(languages.all());
+    let known =
+        all.find(|known| !known.compiled && known.tools.iter().any(|tool| tool == unversioned));
     let Some(known) = known else {
         let run = [exact.unwrap_or(&name)].into_iter().chain(words).chain(["{entry}"]);
-        let language = Language::ad_hoc("script", &[], &run.collect::<Vec<_>>());
+        let mut language = Language::ad_hoc("script", &[], &run.collect::<Vec<_>>());
+        language.adopt_tool();
         return Some(Language { from_shebang: true, ..language });
     };
     let mut language = known.clone();

@@ -4,18 +4,15 @@
 use std::collections::{BTreeSet, HashMap};
 use std::path::Path;
 
-use super::Plan;
-use super::entry::has_name;
-use super::files::File;
-use super::lex::{self, Token};
+use super::files::{SourceFile, has_name};
 use super::outline::includes;
+use super::{Plan, lex};
 use crate::base::text::nfc;
-use crate::program::language::Languages;
+use crate::program::language::{Languages, Link};
 
 /// Adds a header under each such name that includes the real one, so `#pragma once` still works.
 pub fn add_headers(plan: &mut Plan) {
-    let family = plan.language.family;
-    let code = plan.code().filter(|_| family.is_c());
+    let code = plan.code().filter(|_| plan.language.link == Link::Objects);
     let wanted: BTreeSet<_> = code.flat_map(|file| includes(&file.bytes)).collect();
     for written in &wanted {
         let name = written.trim_start_matches(['.', '/']);
@@ -26,7 +23,7 @@ pub fn add_headers(plan: &mut Plan) {
             continue;
         }
         let lower = name.to_lowercase();
-        let is_standard = family.standard_names().any(|standard| standard == lower);
+        let is_standard = plan.language.is_standard(&lower);
         let own = plan.code().find(|file| has_name(&file.name, name));
         let (alias, target) = match own {
             // A student's own `String.h` is not the system's `string.h`.
@@ -41,13 +38,13 @@ pub fn add_headers(plan: &mut Plan) {
             None if is_standard && lower != name => (name.to_owned(), format!("<{lower}>")),
             None => continue,
         };
-        let header = File::new(&alias, format!("#include {target}\n"));
-        plan.files.push(File { is_provided: true, ..header });
+        let header = SourceFile::new(&alias, format!("#include {target}\n"));
+        plan.files.push(SourceFile { is_provided: true, ..header });
     }
 }
 
 /// Gives a source the name by which the program's own Makefile asks for it, or for its object.
-pub fn follow_build_files(files: &mut [File], languages: &Languages) {
+pub fn follow_build_files(files: &mut [SourceFile], languages: &Languages) {
     let is_build_file = |name: &str| languages.is_build_file(name);
     let scripts = files.iter().filter(|file| is_build_file(&file.name));
     let text = String::from_iter(scripts.map(|file| String::from_utf8_lossy(&file.bytes) + "\n"));
@@ -76,9 +73,7 @@ impl Spellings {
     pub fn of(plan: &Plan) -> Self {
         let mut all = Self::default();
         for code in plan.code() {
-            let text = String::from_utf8_lossy(&code.bytes);
-            let tokens = lex::tokens(&text, plan.language.family);
-            for string in tokens.iter().filter_map(Token::string) {
+            for string in lex::strings(&code.bytes, &plan.language) {
                 let path = string.trim_start_matches("./");
                 all.0.entry(nfc(path).to_lowercase()).or_default().insert(path.into());
             }
@@ -93,12 +88,7 @@ impl Spellings {
             let written = self.0.get(&nfc(file).to_lowercase()).into_iter().flatten();
             let is_free =
                 |name: &&String| !files.iter().any(|file| Path::new(file).starts_with(name));
-            aliases.extend(
-                written
-                    .filter(|name| *name != file)
-                    .filter(is_free)
-                    .map(|name| (name.as_str(), file)),
-            );
+            aliases.extend(written.filter(is_free).map(|name| (name.as_str(), file)));
         }
         aliases
     }

@@ -11,12 +11,11 @@ const MAX_STACK: Bytes = Bytes::gib(1);
 /// No runtime starts with a smaller heap, and its complaint would hide the real cause.
 const MIN_HEAP: Bytes = Bytes::mib(8);
 
-const NAMES: [&str; 10] =
-    ["tool", "bin", "flags", "sources", "entry", "class", "dir", "output", "memory", "stack"];
+const NAMES: &str = "tool bin flags sources entry class dir output memory stack folders prepared";
 
 /// What the placeholders stand for.
 #[derive(Clone, Copy)]
-pub struct Values<'a> {
+pub struct Placeholders<'a> {
     pub tool: &'a Path,
     pub flags: &'a [String],
     /// The program's folder; empty when it is the working directory.
@@ -26,16 +25,28 @@ pub struct Values<'a> {
     pub class: &'a str,
     pub output: &'a str,
     pub memory: Bytes,
+    /// The subfolders that hold code.
+    pub folders: &'a [String],
+    /// The words that `prepare` printed.
+    pub prepared: &'a [String],
 }
 
-impl Values<'_> {
+impl Placeholders<'_> {
     pub fn command(&self, template: &[String]) -> Vec<OsString> {
         let mut argv = Vec::new();
         for word in template {
             match word.as_str() {
                 "{flags}" => argv.extend(self.flags.iter().map(|flag| self.word(flag))),
                 "{sources}" => argv.extend(self.sources.iter().map(|name| self.file(name))),
-                _ => argv.push(self.word(word)),
+                "{prepared}" => argv.extend(self.prepared.iter().map(Into::into)),
+                _ => match word.strip_suffix("{folders}") {
+                    Some(option) => {
+                        argv.extend(
+                            self.folders.iter().map(|name| format!("{option}./{name}").into()),
+                        );
+                    }
+                    None => argv.push(self.word(word)),
+                },
             }
         }
         argv
@@ -83,8 +94,8 @@ impl Values<'_> {
 /// Refuses a placeholder that does not exist, which would otherwise reach the compiler as text.
 pub fn check(mut word: &str) -> Result<(), String> {
     while let Some((_, name, after)) = next_placeholder(word) {
-        if !NAMES.contains(&name) {
-            return Err(format!("`{{{name}}}` is not one of {{{}}}", NAMES.join("}, {")));
+        if !NAMES.split(' ').any(|known| known == name) {
+            return Err(format!("`{{{name}}}` is not one of {{{}}}", NAMES.replace(' ', "}, {")));
         }
         word = after;
     }

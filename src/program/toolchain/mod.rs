@@ -1,18 +1,18 @@
 //! Finding a compiler or interpreter, and remembering it until it or the choice of it changes.
 
 mod headers;
-mod modules;
 mod probe;
 
 use std::env;
 use std::ffi::OsString;
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
 
 use serde::{Deserialize, Serialize};
+use walkdir::WalkDir;
 
 pub use self::headers::{SystemHeader, SystemHeaders};
-use self::modules::Modules;
 use super::cache::Cache;
 use super::detect::files::{file_name, tidy};
 use super::language::{Family, SYSTEM_PATH};
@@ -72,7 +72,14 @@ pub struct Toolchain {
     /// Conda's wrapper scripts find their environment by a variable that names it.
     pub conda_prefix: Option<PathBuf>,
     pub c: CCompiler,
-    pub modules: Modules,
+    /// Installations, in the usual layout, that it needs besides the one around `path`.
+    prefixes: Vec<PathBuf>,
+    /// Other files whose change makes it another toolchain.
+    parts: Vec<PathBuf>,
+    /// Folders from which its programs load modules as they run. Some may not exist.
+    modules: Vec<PathBuf>,
+    #[serde(skip)]
+    state_of_modules: OnceLock<Digest>,
     /// A hash that changes whenever the toolchain does.
     pub identity: Digest,
 }
@@ -92,11 +99,11 @@ pub struct CCompiler {
 impl Toolchain {
     /// The first of the `tools` that is installed. Without a `cache` it is taken as it is found,
     /// and not started.
-    pub fn find(tools: &[String], family: Family, cache: Option<&Cache>) -> Result<Self> {
+    pub fn find(tools: &[String], family: Option<Family>, cache: Option<&Cache>) -> Result<Self> {
         let mut failure = None;
         for found in tools.iter().filter_map(|tool| on_path(tool)) {
             let Some(cache) = cache else {
-                return Ok(Self::from(probe::Facts::of(found)));
+                return Ok(Self::at(&found).completed());
             };
             match remembered(&found, family, cache) {
                 Ok(toolchain) => return Ok(toolchain),
@@ -107,27 +114,49 @@ impl Toolchain {
         let expected = if first.contains('/') { "an executable file" } else { "on PATH" };
         Err(failure.unwrap_or_else(|| Error::new(format_args!("`{first}` is not {expected}"))))
     }
-}
 
-impl From<probe::Facts> for Toolchain {
-    fn from(facts: probe::Facts) -> Self {
-        let stamps: Vec<_> = facts.parts.iter().map(Stamp::of).collect();
-        let mut read = facts.folders;
-        read.extend(installations(&facts.path, facts.prefixes).iter().flat_map(|prefix| {
-            INSTALLED.iter().map(|part| prefix.join(part)).filter(|part| part.exists())
-        }));
-        if !facts.path.parent().is_some_and(|bin| SYSTEM_PATH.iter().any(|path| bin == *path)) {
-            read.push(facts.path.clone());
+    pub fn at(path: &Path) -> Self {
+        Self { path: path.into(), ..Self::default() }
+    }
+
+    /// With what follows from the answers of the tool.
+    fn completed(mut self) -> Self {
+        for prefix in installations(&self.path, self.prefixes.clone()) {
+            let parts = INSTALLED.iter().map(|part| prefix.join(part));
+            self.read.extend(parts.filter(|part| part.exists()));
         }
-        Self {
-            identity: Digest::of(&(facts.path.as_os_str(), &facts.version, stamps)),
-            conda_prefix: probe::conda_prefix(&facts.path),
-            path: facts.path,
-            version: facts.version,
-            c: facts.c,
-            modules: Modules::in_folders(facts.modules),
-            read,
+        if !self.path.parent().is_some_and(|bin| SYSTEM_PATH.iter().any(|path| bin == *path)) {
+            self.read.push(self.path.clone());
         }
+        self.modules.retain(|folder| folder.is_absolute());
+        self.modules.sort();
+        self.modules.dedup_by(|inner, outer| inner.starts_with(outer));
+        self.parts.push(self.path.clone());
+        let stamps: Vec<_> = self.parts.iter().map(Stamp::of).collect();
+        self.identity = Digest::of(&(self.path.as_os_str(), &self.version, stamps));
+        self.conda_prefix = probe::conda_prefix(&self.path);
+        self
+    }
+
+    /// The first number in its version.
+    pub fn release(&self) -> u32 {
+        self.version.split([' ', '.', '-']).find_map(|part| part.parse().ok()).unwrap_or(0)
+    }
+
+    /// A hash by which an edit to any installed module is noticed. Which of them a program imports
+    /// is known only once it has run. Looking takes a while, so it waits until it is asked for.
+    pub fn state_of_modules(&self) -> Digest {
+        let walk = |folder: &PathBuf| {
+            // Whoever imports a module may write its compiled form there, which changes nothing.
+            let entries = WalkDir::new(folder).follow_links(true).sort_by_file_name().into_iter();
+            entries.filter_entry(|entry| entry.file_name() != "__pycache__").flatten()
+        };
+        let describe = |entry: walkdir::DirEntry| {
+            let stamp = entry.file_type().is_file().then(|| Stamp::of(entry.path()));
+            (entry.into_path().into_os_string(), stamp)
+        };
+        let entries = self.modules.iter().flat_map(walk).map(describe);
+        *self.state_of_modules.get_or_init(|| Digest::of(&Vec::from_iter(entries)))
     }
 }
 
@@ -146,7 +175,7 @@ fn on_path(tool: &str) -> Option<PathBuf> {
     Some(tidy(&found)).filter(|tidied| tidied.exists()).or(Some(found))
 }
 
-fn remembered(found: &Path, family: Family, cache: &Cache) -> Result<Toolchain> {
+fn remembered(found: &Path, family: Option<Family>, cache: &Cache) -> Result<Toolchain> {
     let mut selection: Vec<(OsString, OsString)> = env::vars_os()
         .filter(|(name, _)| {
             SELECTING_VARIABLES
@@ -157,22 +186,28 @@ fn remembered(found: &Path, family: Family, cache: &Cache) -> Result<Toolchain> 
     let local = local_python(found).map(|version| ("PYENV_VERSION".into(), version.into()));
     selection.extend(local.clone());
     selection.sort();
-    let key = Digest::of(&(env!("CARGO_PKG_VERSION"), found.as_os_str(), family as u8, &selection));
+    let key = Digest::of(&(
+        env!("CARGO_PKG_VERSION"),
+        "tool",
+        found.as_os_str(),
+        family.map(|family| family as u8),
+        &selection,
+    ));
     if let Some((toolchain, watched)) = cache.recall::<(Toolchain, Watched)>(key)
         && watched.is_unchanged()
     {
         return Ok(toolchain);
     }
-    let facts = probe::ask(found, family, local)?;
-    let mut watched = facts.parts.clone();
-    if facts.path != found {
+    let toolchain = probe::ask(found, family, local)?.completed();
+    let mut watched = toolchain.parts.clone();
+    if toolchain.path != found {
         let managers = [found.ancestors().nth(2).map(<_>::into), env::var_os("RUSTUP_HOME")];
         let folders = managers.into_iter().flatten().map(PathBuf::from).chain(env::home_dir());
         watched.extend(folders.flat_map(|folder| SELECTING_FILES.map(|file| folder.join(file))));
         watched.push(found.to_owned());
     }
     let watched = Watched(watched.iter().map(|path| (path.into(), Stamp::of(path))).collect());
-    let note = (Toolchain::from(facts), watched);
+    let note = (toolchain, watched);
     cache.note(key, &note);
     Ok(note.0)
 }

@@ -7,11 +7,11 @@ use std::collections::BTreeMap;
 use std::ffi::OsString;
 use std::path::Path;
 
-use super::build::Recipe;
+use super::build::BuildRecipe;
 use super::cache::CachedBuild;
-use super::detect::files::{File, file_name};
-use super::detect::{Plan, lex, python};
-use super::language::{Family, Languages};
+use super::detect::files::{SourceFile, file_name};
+use super::detect::{Plan, lex};
+use super::language::{Family, Language, Languages};
 use super::{Builder, Program};
 use crate::base::units::Bytes;
 use crate::error::{Error, Result};
@@ -47,23 +47,21 @@ pub struct WarmStart {
 impl Program {
     /// How its cases could start warm. A `run` command that starts it in some other way has none.
     pub fn warm_kind(&self) -> Option<WarmKind> {
-        let Recipe { plan, toolchains, .. } = self.recipe();
+        let BuildRecipe { plan, toolchains, .. } = self.recipe();
         let run: Vec<_> = plan.language.run.iter().map(String::as_str).collect();
         if !CAN_START_WARM || plan.runs_among_files {
             return None;
         }
-        match (plan.language.family, &run[..]) {
+        match (plan.language.family?, &run[..]) {
             (Family::Python, ["{tool}", .., "{entry}"])
                 if toolchains[0].version.starts_with("CPython 3") =>
             {
                 Some(WarmKind::Forked)
             }
-            (Family::Java, [java, .., "-cp", "{dir}", "{class}"])
-            | (Family::Kotlin, [java, .., "-jar", "{dir}/program.jar"])
-                if file_name(java) == "java" =>
-            {
-                Some(WarmKind::Shared)
-            }
+            (
+                Family::Jvm,
+                [java, .., "-cp", "{dir}", "{class}"] | [java, .., "-jar", "{dir}/program.jar"],
+            ) if file_name(java) == "java" => Some(WarmKind::Shared),
             _ => None,
         }
     }
@@ -82,15 +80,13 @@ impl Builder {
         let (argv, mut classes) = (&mut command.argv, None);
         if kind == WarmKind::Forked {
             let source = recipe.plan.entry_file().map_or(&[][..], |file| &file.bytes);
-            let source = String::from_utf8_lossy(source);
             let entry = argv.len() - 1;
             argv.splice(entry..entry, ["-c", FORK_SERVER].map(OsString::from));
-            let modules = python::first_imports(&lex::tokens(&source, Family::Python));
+            let modules = first_imports(source, &recipe.plan.language);
             argv.extend(modules.into_iter().map(Into::into));
         } else {
             let ours = classes.insert(self.build_shared_jvm(launcher, recipe, argv[0].as_ref())?);
-            let option =
-                argv.len() - if recipe.plan.language.family == Family::Java { 3 } else { 2 };
+            let option = argv.len() - if argv[argv.len() - 2] == "-jar" { 2 } else { 3 };
             let start = [ours.files.clone().into(), "grader.SharedJvm".into()];
             argv.splice(option..=option, JVM_OPTIONS.map(OsString::from).into_iter().chain(start));
             if let WorkingDir::Scratch { read } = &mut command.working_dir {
@@ -98,7 +94,7 @@ impl Builder {
             }
         }
         // A JVM's heap, which is smaller than its limit on memory, must not be near full either.
-        let memory = Bytes(recipe.plan.language.allowance.heap(base.memory).0 / 3 * 2);
+        let memory = Bytes(recipe.plan.language.heap(base.memory).0 / 3 * 2);
         Ok(Some(WarmStart { warm: Warm { command, kind, memory }, _classes: classes }))
     }
 
@@ -106,7 +102,7 @@ impl Builder {
     fn build_shared_jvm(
         &self,
         launcher: &mut dyn Launcher,
-        user: &Recipe,
+        user: &BuildRecipe,
         java: &Path,
     ) -> Result<CachedBuild> {
         let language = Languages::new(&BTreeMap::new(), None)?.named("java")?.clone();
@@ -115,14 +111,38 @@ impl Builder {
             Some(known) => known.clone(),
             None => self.toolchain(&[javac.to_string_lossy().into()], &language)?,
         };
-        let files = JVM_SOURCES.map(|(name, text)| File::new(name, text)).into();
+        let files = JVM_SOURCES.map(|(name, text)| SourceFile::new(name, text)).into();
         let plan = Plan {
             sources: JVM_SOURCES.map(|(name, _)| name.into()).into(),
             ..Plan::new(language, files, "")
         };
         let recipe =
-            Recipe { plan, toolchains: vec![toolchain], flags: Vec::new(), ..user.clone() };
+            BuildRecipe { plan, toolchains: vec![toolchain], flags: Vec::new(), ..user.clone() };
         let made = self.coordinator()?.make(launcher, &recipe)?;
-        made.map_err(|complaint| Error::new(complaint.message))
+        made.map_err(|failure| Error::new(failure.message))
     }
+}
+
+/// The modules that Python imports before it can have read its input or changed how imports work.
+pub(super) fn first_imports(source: &[u8], python: &Language) -> Vec<String> {
+    let code = lex::bare_code(source, python).replace("\\\n", " ").replace('\t', " ");
+    let mut modules = Vec::new();
+    for statement in code.replace("\n ", " ").lines() {
+        let first_word = |text: &str| text.split_whitespace().next().map(str::to_owned);
+        match statement.split_whitespace().collect::<Vec<_>>()[..] {
+            _ if statement.contains(';') => break,
+            ["import", ..] => {
+                modules.extend(statement.trim()["import".len()..].split(',').filter_map(first_word))
+            }
+            ["from", module, ..] => modules.push(module.to_owned()),
+            [] | ["\"\""] => {}
+            _ if statement.starts_with("sys.setrecursionlimit(") => {}
+            // Such as `input = sys.stdin.readline`.
+            _ if statement.split_once('=').is_some_and(|(name, value)| {
+                name.trim_end().chars().all(lex::in_word) && !value.contains('(')
+            }) => {}
+            _ => break,
+        }
+    }
+    modules
 }

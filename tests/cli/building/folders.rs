@@ -192,6 +192,16 @@ fn neither_the_cases_nor_an_old_output_file_are_data() {
 }
 
 #[test]
+fn the_setter_s_commands_are_tried_in_each_folder_of_code() {
+    let project = project();
+    project.file("grader.toml", "[submission]\nbuild = 'cp main.sh made'\nrun = 'sh made'");
+    project.file("kim/hw1/old.sh", "echo 1").file("kim/hw2/main.sh", "echo 3");
+    project.run(&["run", "kim"]).verdicts("AC").says("hw2/");
+    std::fs::remove_file(project.path("kim/hw2/main.sh")).unwrap();
+    rejected(&project.file("kim/hw2/other.sh", "echo 3").run(&["run", "kim"])).exits(1);
+}
+
+#[test]
 fn a_file_keeps_its_name() {
     let project = project();
     project.case("1", "", "My Answer.sh\n");

@@ -66,7 +66,7 @@ fn scripts() {
     }
     try_source(&project(), "solve", "#!/usr/bin/env no-such-tool\n").exits(2).says("no-such-tool");
     try_source(&project(), "notes.pdf", "%PDF").exits(2).says("not a source file");
-    try_source(&project(), "Main.cs", "class Main {}").exits(2).says("Main.cs is C#");
+    try_source(&project(), "Main.zig", "").exits(2).says("Main.zig is Zig");
 }
 
 #[test]

@@ -246,9 +246,9 @@ fn names_that_only_resemble_canvas_never_merge_students() {
 #[test]
 fn a_script_beside_source_in_an_unknown_language_goes_to_a_person() {
     let project = doubling(1);
-    project.file("class/a/run.sh", "exit 1").file("class/a/Program.cs", "class P {}");
+    project.file("class/a/run.sh", "exit 1").file("class/a/Program.scala", "class P {}");
     project.file("class/b/run.sh", RIGHT).file("class/b/report.pdf", PDF);
-    scores(grade(&project, &[]).exits(2).says("Program.cs was not read"), "a=- b=100");
+    scores(grade(&project, &[]).exits(2).says("Program.scala was not read"), "a=- b=100");
     scores(&grade(&project, &["--entry", "run.sh", "--accept-doubtful"]), "a=0 b=100");
 }
 

@@ -25,7 +25,7 @@ fn problem(project: &Project, folder: &str) {
         ("cases/2.out", "7\n"),
         ("solutions/accepted/copy.sh", "cat\n"),
         ("solutions/accepted/one.sh", "echo 1\n"),
-        ("solutions/accepted/other.cs", "class Program {}\n"),
+        ("solutions/accepted/other.scala", "class Program {}\n"),
     ] {
         project.file(format!("{folder}/{file}"), text);
     }
@@ -41,7 +41,7 @@ fn the_page_of_a_check_says_all_that_the_terminal_does() {
     browser.shows("#tiles div", "Solutions as expected1 of 2");
     assert_eq!(browser.texts(".row .badge"), ["ok", "AC", "MISS", "WA"]);
     assert_eq!(browser.texts(".row .group"), ["30", "70", "30", "0"]);
-    browser.shows(".plain tr", "n1..91..7n = 9").shows(".plain td", "other.cs");
+    browser.shows(".plain tr", "n1..91..7n = 9").shows(".plain td", "other.scala");
 
     let closing = printed.rsplit("\n\n").next().unwrap().lines();
     let closing = Vec::from_iter(closing.filter(|line| !line.starts_with("FAILED")));

@@ -193,6 +193,9 @@ pub fn filter(walls: Walls, supervised: bool) -> Result<Filter, Errno> {
         filter.when(call, &[is(signal, libc::SIGKILL)], count);
     }
 
+    // Mono gives each thread the priority that it has already, and complains on stdout if it may not.
+    filter.when(libc::SYS_sched_setscheduler, &[is(1, libc::SCHED_OTHER)], Skip);
+
     // Buffers keep their usual size, and stay where a sample finds them: see `descriptors.rs`.
     filter.when(libc::SYS_fcntl, &[is(1, libc::F_SETPIPE_SZ)], Skip);
     filter.when(libc::SYS_setsockopt, &[is(1, libc::SOL_SOCKET), is(2, libc::SO_SNDBUF)], Skip);

@@ -10,7 +10,7 @@ fn what_may_be_the_work_withholds_a_score_and_a_report_does_not() {
         ("archive", "final.tar.gz", b"\x1f\x8b"),
         ("damaged", "final.zip", &deep[..40]),
         ("deep", "a.zip", &deep),
-        ("language", "Program.cs", b"class P {}"),
+        ("language", "Program.scala", b"class P {}"),
         ("notebook", "hw.ipynb", b"{}"),
         ("picture", "shot.png", b"\x89PNG"),
         ("renamed", "hw.sh.txt", GOOD),
