@@ -68,11 +68,6 @@ pub fn errors<'a>(findings: impl IntoIterator<Item = &'a Finding>) -> usize {
     findings.into_iter().filter(|finding| finding.severity == Severity::Error).count()
 }
 
-/// Whether something kept the check, or that of any problem of a set, from its end.
-pub fn is_unfinished(results: &crate::results::Results) -> bool {
-    results.all_findings().any(|finding| finding.code == Code::CheckFailed)
-}
-
 /// What must be known before grading: the checks of the files, the validator and the reference.
 pub fn preflight(judge: &Judge, progress: &mut dyn FnMut(usize, usize)) -> Result<Vec<Finding>> {
     let mut progress = |done, total, _: &str| progress(done, total);

@@ -11,14 +11,14 @@ use crate::judge::schedule::{ResultCache, on_progress};
 use crate::problem::Problem;
 use crate::process::Isolation;
 use crate::program::cache_folder;
-use crate::results::{Results, Submission, Verdict, Workflow};
+use crate::results::{ProblemResults, Submission, Verdict, Workflow};
 
 /// What a check has found is kept for this long after the problem was last checked.
 const KEPT_FOR: Duration = Duration::from_hours(30 * 24);
 
 /// What came of checking one problem.
 pub struct Checked {
-    pub results: Results,
+    pub results: ProblemResults,
     /// What kept the check from its end.
     pub trouble: Option<Error>,
     /// With `--fix`.
@@ -31,7 +31,7 @@ pub fn prepare(
     problem: Problem,
     options: Options,
     progress: Progress,
-) -> Result<(Judge, Results)> {
+) -> Result<(Judge, ProblemResults)> {
     problem.require_cases()?;
     super::code::allowed(&problem)?;
     if options.fix {
@@ -56,7 +56,7 @@ pub fn prepare(
 /// Whatever keeps the check from its end is the `trouble`, and a finding in the results.
 pub fn examine(
     mut judge: Judge,
-    mut results: Results,
+    mut results: ProblemResults,
     options: Options,
     progress: Progress,
 ) -> Checked {

@@ -9,7 +9,7 @@ use crate::error::{Context, Error, Result};
 use crate::judge::{Executor, Judge};
 use crate::problem::{Member, Problem};
 use crate::process::Isolation;
-use crate::results::{ProblemFacts, Results, Workflow};
+use crate::results::{ProblemFacts, ProblemResults, Workflow};
 
 /// What a set's check tells its caller, on the calling thread.
 pub enum SetEvent<'a> {
@@ -28,7 +28,7 @@ pub fn check_set(
     members: &[Member<Result<Problem>>],
     options: Options,
     on_event: &mut dyn FnMut(SetEvent),
-) -> Result<Vec<Results>> {
+) -> Result<Vec<ProblemResults>> {
     enum Message {
         Activity(String),
         Checked(usize, Box<Checked>),
@@ -92,7 +92,7 @@ fn check_member(
         Err(mut error) => {
             error.path.get_or_insert_with(|| member.path.clone());
             let facts = ProblemFacts { cases: member.path.as_path().into(), ..Default::default() };
-            let mut results = Results::new(Workflow::Check, Isolation::None, facts);
+            let mut results = ProblemResults::new(Workflow::Check, Isolation::None, facts);
             results.complete = !executor.is_cancelled();
             results.findings.push(super::unfinished(error.clone()));
             Checked { results, trouble: Some(error), fixed: None }

@@ -12,7 +12,7 @@ use crate::judge::{Executor, Hidden, Judge};
 use crate::problem::{Loaded, Problem, SetFacts, Settings};
 use crate::report::escape;
 use crate::report::terminal::{self, Console, audit as view};
-use crate::results::Results;
+use crate::results::{ProblemResults, Results};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -78,8 +78,8 @@ fn check_set(args: &Args, set: &Loaded, facts: SetFacts, console: &mut Console) 
             }
         })?;
     console.end_progress();
-    let results = Results::of_set(facts, problems);
-    console.print(&view::summary(look, &results, Some(console.elapsed())));
+    let results = Results::new(Some(facts), problems);
+    console.print(&view::summary(look, &results.problems, Some(console.elapsed())));
     args.outputs.write(&results)?;
     console.finish()?;
     Ok(exit(&results))
@@ -101,13 +101,14 @@ fn check_one(
     })?;
     console.print(&terminal::problem_header(look, &results, judge.problem.selected.len()));
 
-    let Checked { results, trouble, fixed: mended } =
+    let Checked { results, trouble, fixed } =
         check::examine(judge, results, options, &mut |done, all, what| {
             console.progress(done, all, what)
         });
     console.end_progress();
-    console.print(&mended.map(|mended| view::mended(look, &mended)).unwrap_or_default());
+    console.print(&fixed.map(|fixed| view::fixed(look, &fixed)).unwrap_or_default());
     console.print(&view::problem(look, &results, Some(console.elapsed())));
+    let results = Results::from(results);
     args.outputs.write(&results)?;
     console.finish()?;
     trouble.map_or(Ok(exit(&results)), Err)
@@ -123,7 +124,7 @@ impl Args {
 /// The exit code that a check's results call for.
 pub(super) fn exit(results: &Results) -> Exit {
     match check::errors(results.all_findings()) {
-        _ if check::is_unfinished(results) => Exit::Trouble,
+        _ if results.problems.iter().any(ProblemResults::is_unfinished) => Exit::Trouble,
         0 => Exit::Passed,
         _ => Exit::Failed,
     }

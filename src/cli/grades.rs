@@ -7,7 +7,7 @@ use super::overwrite::Guard;
 use crate::base::text::LegacyEncoding;
 use crate::base::units::count;
 use crate::error::{Error, Result};
-use crate::grade::{Adjustments, Class, OutFolder, Roster, Triage};
+use crate::grade::{Adjustments, Class, OutFolder, Roster};
 use crate::report::grades;
 use crate::report::terminal::{self, Console, class as view, fact, out_folder};
 use crate::results::{Results, Shard};
@@ -105,7 +105,7 @@ impl Grades {
             adjustments.apply(results, || OutFolder::last_results(out?))?;
             closing += &view::adjusted(look, &path, results);
         }
-        let (roster, mut is_whole) = (self.read_roster()?, results.complete);
+        let (roster, mut is_whole) = (self.read_roster()?, results.is_complete());
         let open = || self.out.as_deref().map(|out| OutFolder::open(out, None));
         if let Some(folder) = held.map(Ok).or_else(open).transpose()? {
             let written = grades::write(&folder, roster.as_ref(), results)?;
@@ -118,11 +118,10 @@ impl Grades {
                 "only part of the work was asked for, so there is no gradebook",
             );
         }
-        let triage = Triage::of(results);
-        let leads = results.complete.then(|| terminal::triage::show(look, results, &triage));
+        let leads = results.is_complete().then(|| terminal::triage::show(look, results));
         console.print(leads.as_deref().unwrap_or("\n"));
-        console.print(&(closing + &view::summary(look, results, &triage, elapsed)));
-        Ok(if is_whole { exit(&triage) } else { Exit::Trouble })
+        console.print(&(closing + &view::summary(look, results, elapsed)));
+        Ok(if is_whole { exit(results) } else { Exit::Trouble })
     }
 
     fn read_adjustments(&self) -> Result<Option<(PathBuf, Adjustments)>> {
@@ -153,6 +152,6 @@ impl Grades {
     }
 }
 
-pub fn exit(triage: &Triage) -> Exit {
-    if triage.need_a_person.is_empty() { Exit::Passed } else { Exit::Trouble }
+pub fn exit(results: &Results) -> Exit {
+    if results.needing_review() == 0 { Exit::Passed } else { Exit::Trouble }
 }

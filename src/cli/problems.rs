@@ -8,9 +8,9 @@ use crate::error::Result;
 use crate::grade::Claims;
 use crate::judge::schedule::Event;
 use crate::judge::{Executor, Judge};
-use crate::problem::{Member, ProblemLabel, ProblemSet, SetFacts};
+use crate::problem::{Member, ProblemLabel, ProblemSet};
 use crate::report::terminal::Console;
-use crate::results::{Results, Score};
+use crate::results::{ProblemResults, Score};
 
 /// Which files each problem takes.
 pub fn claims(set: &ProblemSet) -> Result<Claims> {
@@ -41,8 +41,12 @@ pub fn judge(
 }
 
 impl ProblemLabel {
-    pub(super) fn put_on(&self, results: Results) -> Results {
-        Results { name: self.name.clone(), points: self.points.clone().map(Score::from), ..results }
+    pub(super) fn put_on(&self, results: ProblemResults) -> ProblemResults {
+        ProblemResults {
+            name: self.name.clone(),
+            points: self.points.clone().map(Score::from),
+            ..results
+        }
     }
 
     /// As [`Flags::to_repeat`], but with no `--problem` of a set. [`Self::selection`] has that.
@@ -59,13 +63,5 @@ impl ProblemLabel {
     /// The words that select it from its set.
     pub(super) fn selection(&self) -> Vec<ByteString> {
         self.name.iter().flat_map(|name| ["--problem".into(), name.as_str().into()]).collect()
-    }
-}
-
-/// The results of a set, or else those of the one problem.
-pub fn combine(set: Option<SetFacts>, mut problems: Vec<Results>) -> Results {
-    match set {
-        Some(set) => Results::of_set(set, problems),
-        None => problems.remove(0),
     }
 }

@@ -10,7 +10,7 @@ use crate::error::{Error, Result};
 use crate::problem::ReportSettings;
 use crate::report::json;
 use crate::report::terminal::{Console, audit, class, fact, run as view, set};
-use crate::results::{Results, Workflow, merge};
+use crate::results::{ProblemResults, Results, Workflow, merge};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -38,11 +38,11 @@ pub fn main(args: &Args) -> Result<Exit> {
     let files = args.files.iter().map(|path| Ok((path.display().to_string(), json::read(path)?)));
     let mut results = merge(files.collect::<Result<_>>()?)?;
 
-    let exit = match results.command {
+    let exit = match results.command() {
         Workflow::Grade => {
-            let ids: Vec<_> = results.submissions.iter().map(|student| &*student.id).collect();
+            let ids = results.ids();
             args.grades.check_folder(&guard, None, &ids)?;
-            let (students, cases) = (results.submissions.len(), results.problem.scheme.cases());
+            let (students, cases) = (ids.len(), results.first().problem.scheme.cases());
             console.print(&class::header(console.look, &results, students, cases));
             show_findings(&results, &mut console);
             args.grades.publish(None, &mut results, &mut console)?
@@ -53,20 +53,21 @@ pub fn main(args: &Args) -> Result<Exit> {
         }
         Workflow::Run | Workflow::Stress => show_run(&results, &mut console),
         Workflow::Check => {
-            for problem in results.each_problem() {
+            for problem in &results.problems {
                 console.print(&set::title(console.look, problem));
                 console.print(&audit::unfinished(console.look, problem));
                 console.print(&audit::problem(console.look, problem, None));
             }
             if results.set.is_some() {
-                console.print(&format!("\n{}", audit::summary(console.look, &results, None)));
+                console
+                    .print(&format!("\n{}", audit::summary(console.look, &results.problems, None)));
             }
             super::check::exit(&results)
         }
     };
     args.outputs.write(&results)?;
     console.finish()?;
-    if !results.complete {
+    if !results.is_complete() {
         return Err(Error::new("these results are incomplete: their run was stopped")
             .advise("run it again"));
     }
@@ -74,7 +75,7 @@ pub fn main(args: &Args) -> Result<Exit> {
 }
 
 fn show_findings(results: &Results, console: &mut Console) {
-    for problem in results.each_problem() {
+    for problem in &results.problems {
         console.print(&audit::findings(console.look, &problem.findings));
     }
 }
@@ -84,7 +85,7 @@ fn show_run(results: &Results, console: &mut Console) -> Exit {
     if let Some(facts) = &results.set {
         console.print(&set::header(look, facts, results.problems.len()));
     }
-    for problem in results.each_problem() {
+    for problem in &results.problems {
         console.print(&set::title(look, problem));
         show_problem(problem, console);
     }
@@ -92,7 +93,7 @@ fn show_run(results: &Results, console: &mut Console) -> Exit {
     run::exit(results)
 }
 
-fn show_problem(results: &Results, console: &mut Console) {
+fn show_problem(results: &ProblemResults, console: &mut Console) {
     let (look, settings) = (console.look, ReportSettings::default());
     if let Some((last, others)) = results.submissions.split_last() {
         others.iter().for_each(|other| console.print(&fact(look, "program", &other.id)));

@@ -124,7 +124,7 @@ pub fn main(args: &Args) -> Result<Exit> {
     let verdict = submission.verdict();
     results.complete = !judge.executor.is_cancelled();
     results.submissions.push(submission);
-    args.outputs.write(&results).and(saved).and(console.finish())?;
+    args.outputs.write(&results.into()).and(saved).and(console.finish())?;
     Ok(match verdict {
         Verdict::Accepted => Exit::Passed,
         _ if verdict.is_undecided() => Exit::Trouble,

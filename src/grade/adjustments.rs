@@ -9,7 +9,7 @@ use super::sheet::{Sheet, SheetRow, folded};
 use crate::base::text::{self, LegacyEncoding, nfc};
 use crate::error::{Error, Result};
 use crate::problem::scoring::Points;
-use crate::results::{Adjustment, Results, Review, Score, Submission};
+use crate::results::{Adjustment, Grade, Results, Review, Score};
 
 pub struct Adjustments {
     /// `None` if the file is empty.
@@ -64,32 +64,28 @@ impl Adjustments {
         results: &mut Results,
         last: impl FnOnce() -> Option<Results>,
     ) -> Result<()> {
-        let ids: Vec<_> = results.submissions.iter().map(|student| student.id.as_str()).collect();
-        let names: Vec<_> = results.problems.iter().map(Results::name).collect();
+        let names = Vec::from_iter(results.problems.iter().filter_map(|one| one.name.as_deref()));
         let full_marks = |problem: Option<usize>| {
-            let max = |problem: &Results| Some(problem.max_score()?.exact);
-            match problem {
-                Some(index) => max(&results.problems[index]),
-                None => results
-                    .each_problem()
-                    .iter()
-                    .try_fold(Points::default(), |sum, one| Some(&sum + &max(one)?)),
-            }
+            let problems = problem.map_or(&results.problems[..], |at| &results.problems[at..=at]);
+            problems
+                .iter()
+                .try_fold(Points::default(), |sum, one| Some(&sum + &one.max_score()?.exact))
         };
-        let mut changes = self.changes(&ids, &names, &full_marks)?;
+        let mut changes = self.changes(&results.ids(), &names, &full_marks)?;
         if changes.values().any(|change| change.set.is_some()) {
             review(&mut changes, results, last().as_ref().unwrap_or(results));
         }
-        for (number, problem) in results.problems.iter_mut().enumerate() {
+        let is_set = results.set.is_some();
+        for (number, problem) in results.problems.iter_mut().enumerate().filter(|_| is_set) {
             // Scores that were read from a file become exact again.
             problem.compute_scores();
             for (index, student) in problem.submissions.iter_mut().enumerate() {
-                adjust(student, changes.remove(&(index, Some(number))));
+                adjust(&mut student.grade, changes.remove(&(index, Some(number))));
             }
         }
         results.compute_totals();
-        for (index, student) in results.submissions.iter_mut().enumerate() {
-            adjust(student, changes.remove(&(index, None)));
+        for (index, grade) in results.grades_mut().into_iter().enumerate() {
+            adjust(grade, changes.remove(&(index, None)));
         }
         Ok(())
     }
@@ -167,33 +163,31 @@ impl Adjustments {
 
 /// Notes which work each score that is set was given for.
 fn review(changes: &mut Changes, now: &Results, last: &Results) {
-    let indices: HashMap<_, _> =
-        last.submissions.iter().map(|student| nfc(&student.id)).zip(0..).collect();
+    let indices: HashMap<_, _> = last.ids().into_iter().map(nfc).zip(0..).collect();
     for (&(index, problem), change) in changes.iter_mut().filter(|(_, change)| change.set.is_some())
     {
         let problem = problem.map(|number| now.problems[number].name());
-        let Some((student, work)) = now.work_of(index, problem) else { continue };
-        let before = indices.get(&nfc(&student.id)).and_then(|&index| last.work_of(index, problem));
-        let (record, seen) = before.unzip();
-        let earlier = record.and_then(|record| record.grade.adjustment.as_ref()?.review.as_ref());
+        let Some((_, work)) = now.work_of(index, problem) else { continue };
+        let before = indices.get(&nfc(&now.total(index).student.id));
+        let (grade, seen) = before.and_then(|&index| last.work_of(index, problem)).unzip();
+        let earlier = grade.and_then(|grade| grade.adjustment.as_ref()?.review.as_ref());
         change.review = Some(Review::new(change.entry.clone(), &work, earlier, seen.as_ref()));
     }
 }
 
-fn adjust(student: &mut Submission, change: Option<ScoreChange>) {
-    if let Some(earlier) = student.grade.adjustment.take() {
-        student.grade.score = earlier.judged;
+fn adjust(grade: &mut Grade, change: Option<ScoreChange>) {
+    if let Some(earlier) = grade.adjustment.take() {
+        grade.score = earlier.judged;
     }
     let Some(ScoreChange { set, review, points, comments, .. }) = change else { return };
-    let judged = student.grade.score.take();
+    let judged = grade.score.take();
     // Points alone give no score: a penalty for lateness must not turn into a zero.
     let base = set.as_ref().or(judged.as_ref().map(|score| &score.exact));
     let adjusted = base.map(|base| (base + &points).max(Points::default()));
     if review.as_ref().is_none_or(|review| !review.outdated) {
-        student.grade.score =
-            adjusted.map(|exact| Score::new(exact, student.grade.max_score.as_ref()));
+        grade.score = adjusted.map(|exact| Score::new(exact, grade.max_score.as_ref()));
     }
-    student.grade.adjustment = Some(Adjustment {
+    grade.adjustment = Some(Adjustment {
         judged,
         set: set.map(|score| score.rounded(None)),
         review,
@@ -217,27 +211,21 @@ fn as_retyped(sheet: &Sheet, row: &SheetRow, typed: &str, ids: &[&str]) -> Resul
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::process::Isolation;
+    use crate::results::{ProblemResults, Submission, Workflow};
 
     #[test]
     fn results_that_are_already_adjusted_are_not_adjusted_twice() {
         let file = tempfile::NamedTempFile::new().unwrap();
-        let mut results = Results::new(
-            crate::results::Workflow::Grade,
-            crate::process::Isolation::None,
-            <_>::default(),
-        );
-        results.submissions.push(Submission {
-            grade: crate::results::Grade {
-                score: Some(Points::whole(50).into()),
-                ..Default::default()
-            },
-            ..Submission::new("s1")
-        });
+        let mut only = ProblemResults::new(Workflow::Grade, Isolation::None, <_>::default());
+        let grade = Grade { score: Some(Points::whole(50).into()), ..Grade::default() };
+        only.submissions.push(Submission { grade, ..Submission::new("s1") });
+        let mut results = Results::from(only);
         for (rows, score) in [("s1,-10\n", 40), ("s1,-10\n", 40), ("s1,5\n", 55), ("", 50)] {
             std::fs::write(&file, format!("id,points\n{rows}")).unwrap();
             Adjustments::read(file.path(), None).unwrap().apply(&mut results, || None).unwrap();
-            assert_eq!(results.submissions[0].grade.score, Some(Points::whole(score).into()));
+            assert_eq!(results.total(0).grade.score, Some(Points::whole(score).into()));
         }
-        assert_eq!(results.submissions[0].grade.adjustment, None);
+        assert_eq!(results.total(0).grade.adjustment, None);
     }
 }

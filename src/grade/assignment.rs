@@ -52,7 +52,7 @@ pub(super) fn describe_by_programs(results: &Results, out: &Path) -> Assignment 
     let beside = out.join("..").join(named);
     let path = Some(if named.exists() { named.into() } else { beside });
     let problem = AssignedProblem { cases: results.path().clone(), hashes: BTreeSet::new(), path };
-    let work = results.submissions.iter().filter_map(|student| {
+    let work = results.submissions().filter_map(|student| {
         Some((nfc(&student.id), student.program.as_ref()?.source_hash.clone()))
     });
     Assignment { problems: vec![problem], work: work.collect() }

@@ -10,7 +10,7 @@ use crate::base::threads;
 use crate::error::Result;
 use crate::judge::Judge;
 use crate::judge::schedule::{self, Event, ResultCache, Row, Submitted};
-use crate::results::{Finding, Results, Severity, State, Submission, Verdict};
+use crate::results::{Finding, ProblemResults, Severity, State, Submission, Verdict};
 
 pub struct Grading<'a> {
     pub class: &'a Class,
@@ -45,7 +45,7 @@ impl Grading<'_> {
     pub fn run(
         &self,
         judges: &[Judge],
-        results: &mut [Results],
+        results: &mut [ProblemResults],
         on_event: &mut dyn FnMut(Event),
     ) -> Result<()> {
         threads::start()?;

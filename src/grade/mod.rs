@@ -17,7 +17,6 @@ mod sheet;
 mod stage;
 mod student;
 mod survey;
-pub mod triage;
 mod walk;
 
 pub use self::adjustments::Adjustments;
@@ -32,4 +31,3 @@ pub use self::out::OutFolder;
 pub use self::roster::{Filled, ImportObstacle, Roster};
 pub use self::survey::NoProgram;
 pub use self::survey::check_entries;
-pub use self::triage::Triage;

@@ -116,8 +116,8 @@ impl Roster {
     /// Also gives the students the names that the roster has for them.
     pub fn fill(&self, results: &mut Results) -> Filled {
         let layout = results.class.as_ref().map_or(Layout::Plain, |class| class.layout);
-        let students = &mut results.submissions;
-        let max = students.iter().find_map(|student| Some(student.grade.max_score.clone()?.exact));
+        let (students, mut names) = (&results.first().submissions, Vec::new());
+        let max = results.totals().find_map(|total| Some(total.grade.max_score.clone()?.exact));
         let scale = self.full_marks.as_ref().zip(max.as_ref());
         let scale = scale.filter(|(to, from)| to != from && !to.is_zero() && !from.is_zero());
         let matches = Matches::find(&self.sheet, &self.columns, layout, students);
@@ -154,7 +154,6 @@ impl Roster {
                     continue;
                 }
             };
-            let student = &mut students[claimant];
             if let (Lms::Moodle, None, Some((_, number))) = (
                 self.columns.lms,
                 matches.team_column,
@@ -163,13 +162,13 @@ impl Roster {
                 filled.participants.insert(claimant, number.into());
             }
             if name.is_some() && matches.team_column.is_none() {
-                student.name = Some(who.clone());
+                names.push((claimant, who.clone()));
             }
             if self.columns.lms == Lms::Canvas && canvas::is_excused(row, &self.columns) {
                 filled.excused.push(who);
                 continue;
             }
-            let Some(score) = &student.grade.score else {
+            let Some(score) = &results.total(claimant).grade.score else {
                 filled.not_imported.push((who, ImportObstacle::NoScore));
                 continue;
             };
@@ -188,6 +187,12 @@ impl Roster {
                 Some(obstacle) => filled.not_imported.push((who, obstacle)),
                 None => filled.imported.push((index, claimant)),
             }
+        }
+        for (index, name) in names {
+            results
+                .problems
+                .iter_mut()
+                .for_each(|one| one.submissions[index].name = Some(name.clone()));
         }
         filled
     }

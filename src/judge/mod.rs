@@ -37,7 +37,7 @@ use crate::error::{Error, Result};
 use crate::problem::{Problem, Role, Settings, TimeLimit};
 use crate::process::{Isolation, Limits};
 use crate::program::Builder;
-use crate::results::{ProblemFacts, Results, Workflow};
+use crate::results::{ProblemFacts, ProblemResults, Workflow};
 
 use crate::base::units::count;
 
@@ -164,7 +164,7 @@ impl Judge {
     }
 
     /// Results with no submission or finding yet.
-    pub fn results(&self, command: Workflow, isolation: Isolation) -> Results {
+    pub fn results(&self, command: Workflow, isolation: Isolation) -> ProblemResults {
         let problem = &self.problem;
         let facts = ProblemFacts {
             cases: problem.origin.given.as_path().into(),
@@ -177,7 +177,7 @@ impl Judge {
             scheme: problem.scheme.clone(),
             reference_fails: Default::default(),
         };
-        Results::new(command, isolation, facts)
+        ProblemResults::new(command, isolation, facts)
     }
 
     fn deciding_checkers(&self) -> impl Iterator<Item = &Checker> {

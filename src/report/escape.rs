@@ -116,6 +116,25 @@ pub fn pad(text: &str, columns: usize) -> String {
     format!("{text}{}", " ".repeat(columns.saturating_sub(width(text))))
 }
 
+/// The `parts`, with `gap` between them, in lines of at most `columns` where they allow it.
+pub fn fold<'a>(
+    parts: impl IntoIterator<Item = &'a str>,
+    gap: &str,
+    columns: usize,
+) -> Vec<String> {
+    let mut lines: Vec<(String, usize)> = Vec::new();
+    for part in parts {
+        match lines.last_mut() {
+            Some((line, used)) if *used + gap.len() + width(part) <= columns => {
+                line.extend([gap, part]);
+                *used += gap.len() + width(part);
+            }
+            _ => lines.push((part.into(), width(part))),
+        }
+    }
+    lines.into_iter().map(|(line, _)| line).collect()
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -3,80 +3,74 @@
 //! It is made from that student's record alone, so it holds nothing of anyone else.
 
 use std::fmt::Write;
-use std::io;
 
 use super::evidence::{self, RenderOptions};
 use super::student::{first_step, hidden_cases, is_judged, meaning, visible_case};
 use super::terminal::{self, fact, run};
-use super::{escape, outline, words};
+use super::{escape, words};
 use crate::judge::schedule::VISIBLE_IN_FULL;
-use crate::results::{Results, Submission, Verdict};
+use crate::results::{Grade, ProblemResults, State, Submission, Total, Verdict};
 
 const LOOK: RenderOptions = RenderOptions::PLAIN;
 const MAX_FILES_NAMED: usize = 30;
 /// The width of the line between two problems.
 const RULE: usize = 60;
 
-/// `index` is the student's among the submissions.
-pub fn write(results: &Results, index: usize, out: &mut dyn io::Write) -> io::Result<()> {
-    let student = &results.submissions[index];
-    let title = results.class.as_ref().and_then(|class| class.title.as_deref());
+/// `title` is what students know the assignment as.
+pub fn text(title: Option<&str>, total: Total) -> String {
     let mut text = title.map(|title| format!("{}\n\n", escape::line(title))).unwrap_or_default();
-    text += &fact(LOOK, "student", &words::who(student));
-    text += &graded_files(results, index);
-    text += &score(student);
-    text.extend(first_step(results, index).map(|step| fact(LOOK, "first", &step)));
-    text.extend(student.late.then(|| fact(LOOK, "note", "handed in late")));
-    text.extend(student.notes.iter().map(|note| fact(LOOK, "note", note)));
-    if results.set.is_none() {
-        text += &(outcome(results, student) + &program(student));
-    } else {
-        text += &run::groups(LOOK, "problem", student);
+    text += &fact(LOOK, "student", &words::who(total.student));
+    text += &(graded_files(total) + &score(total.grade));
+    text.extend(first_step(total).map(|step| fact(LOOK, "first", &step)));
+    text.extend(total.student.late.then(|| fact(LOOK, "note", "handed in late")));
+    text.extend(total.notes().iter().map(|note| fact(LOOK, "note", note)));
+    if total.is_of_set {
+        text += &run::groups(LOOK, "problem", total.grade);
     }
-    for (problem, part) in results.parts_of(index) {
-        text += &format!("\n{}\n{}", "-".repeat(RULE), fact(LOOK, "problem", problem.name()));
-        text += &(score(part) + &outcome(problem, part) + &program(part));
+    for (problem, part) in total.parts() {
+        if let Some(name) = &problem.name {
+            text += &format!("\n{}\n{}", "-".repeat(RULE), fact(LOOK, "problem", name));
+            text += &score(&part.grade);
+        }
+        text += &(outcome(problem, part) + &program(part));
     }
-    out.write_all(text.as_bytes())
+    text
 }
 
-fn graded_files(results: &Results, index: usize) -> String {
+fn graded_files(total: Total) -> String {
     let mut lists = Vec::new();
-    for problem in results.each_problem() {
-        let program = problem.submissions.get(index).and_then(|part| part.program.as_ref());
-        if let Some(program) = program.filter(|program| !program.files.is_empty()) {
+    for (problem, part) in total.parts() {
+        if let Some(program) = part.program.as_ref().filter(|program| !program.files.is_empty()) {
             let label = problem.name.as_ref().map(|name| format!(" for {name}"));
-            let files = outline::named(program.files.iter().map(String::as_str), MAX_FILES_NAMED);
-            lists.push(files + &label.unwrap_or_default());
+            lists.push(
+                words::named(program.files.iter(), MAX_FILES_NAMED) + &label.unwrap_or_default(),
+            );
         }
     }
-    if lists.is_empty() { String::new() } else { fact(LOOK, "graded", &lists.join("; ")) }
+    terminal::list(LOOK, "graded", &lists)
 }
 
-fn outcome(problem: &Results, student: &Submission) -> String {
+fn outcome(problem: &ProblemResults, student: &Submission) -> String {
     let quoted = |title, text| format!("\n{}", evidence::block(title, text, usize::MAX, LOOK));
-    match (student.verdict(), &student.message()) {
-        _ if student.is_missing() && student.grade.withheld => {
+    match &student.state {
+        State::Missing if student.grade.withheld => {
             "\nNo file has the name that is asked for. The course staff will look at your others.\n".into()
         }
-        _ if student.is_missing() => {
-            "\nIt was not handed in: no file has the name that is asked for.\n".into()
-        }
+        State::Missing => "\nIt was not handed in: no file has the name that is asked for.\n".into(),
         _ if student.grade.withheld => {
             "\nIt did not pass here, but the fault may be the grader's. The course staff will look at it.\n".into()
         }
-        (Verdict::CompileError, Some(message)) => quoted("It does not compile", message),
-        (Verdict::Skipped, Some(message)) => quoted("It could not be run", message),
+        State::CompileError(message) => quoted("It does not compile", message),
+        State::Unclear(message) => quoted("It could not be run", message),
         // The cause may quote a hidden case or one of the setter's programs.
         _ if !is_judged(student) => "\nThe grader could not judge it. That is not your fault.\n".into(),
-        _ => run::groups(LOOK, "group", student) + &cases(problem, student) + &run::warnings(LOOK, student),
+        _ => run::groups(LOOK, "group", &student.grade) + &cases(problem, student) + &run::warnings(LOOK, student),
     }
 }
 
-fn score(student: &Submission) -> String {
-    let score = fact(LOOK, "score", words::score_of(student).as_deref().unwrap_or("none yet"));
-    score
-        + &words::adjustment(student).map(|text| fact(LOOK, "adjusted", &text)).unwrap_or_default()
+fn score(grade: &Grade) -> String {
+    let score = fact(LOOK, "score", words::score_of(grade).as_deref().unwrap_or("none yet"));
+    score + &words::adjustment(grade).map(|text| fact(LOOK, "adjusted", &text)).unwrap_or_default()
 }
 
 /// What an appeal needs.
@@ -92,7 +86,7 @@ fn program(student: &Submission) -> String {
     text
 }
 
-fn cases(problem: &Results, student: &Submission) -> String {
+fn cases(problem: &ProblemResults, student: &Submission) -> String {
     let mut text = String::from("\n");
     let mut row = |verdict: Verdict, name: &str, remark: &str| {
         let line = format!("{:<7} {name}  {remark}", verdict.to_string());

@@ -8,7 +8,7 @@ use std::path::Path;
 
 use quick_xml::escape::escape as html;
 
-use super::suites::{self, Outcome, Suite, Test};
+use super::suites::{self, Suite, Test, TestStatus};
 use super::{escape, words};
 use crate::base::units::count;
 use crate::results::{Results, Workflow};
@@ -27,7 +27,7 @@ const MAX_SUMMARY_ITEMS: usize = 50;
 pub fn annotate(results: &Results, workspace: &Path, out: &mut dyn Write) -> io::Result<()> {
     let notable = notable(results);
     let (errors, warnings) =
-        notable.split_at(notable.partition_point(|(_, test)| test.outcome > Outcome::Warning));
+        notable.split_at(notable.partition_point(|(_, test)| test.status > TestStatus::Warning));
     for (level, tests) in [("error", errors), ("warning", warnings)] {
         let shown = if tests.len() > MAX_ANNOTATIONS { MAX_ANNOTATIONS - 1 } else { tests.len() };
         for (title, test) in &tests[..shown] {
@@ -50,15 +50,18 @@ pub fn annotate(results: &Results, workspace: &Path, out: &mut dyn Write) -> io:
 
 /// What to append to a step's summary that holds `used` bytes already.
 pub fn summary(results: &Results, used: u64) -> String {
-    let command = format!("{:?}", results.command).to_lowercase();
+    let command = format!("{:?}", results.command()).to_lowercase();
     let cases = escape::terminal(results.path());
     let heading = format!("\n<h3>grader {command} on <code>{}</code></h3>\n\n", html(cases));
-    let tallies = results.submissions.iter().map(|it| {
-        let id = escape::terminal(it.id.as_bytes());
-        format!("<p><code>{}</code>: {}</p>\n\n", html(id), words::tally(it))
+    let tallies = results.totals().map(|total| {
+        format!(
+            "<p><code>{}</code>: {}</p>\n\n",
+            html(escape::line(&total.id())),
+            words::tally(total)
+        )
     });
     let notable = notable(results);
-    let failing = notable.iter().filter(|(_, test)| test.outcome > Outcome::Warning).count();
+    let failing = notable.iter().filter(|(_, test)| test.status > TestStatus::Warning).count();
     let counts = format!(
         "<p><b>{}, {}</b></p>\n\n",
         count(failing, "error"),
@@ -67,7 +70,7 @@ pub fn summary(results: &Results, used: u64) -> String {
     let stories = notable.iter().map(|(title, test)| {
         format!(
             "<details><summary>{} <code>{}</code> <code>{}</code></summary>\n\n<pre>{}</pre>\n\n</details>\n\n",
-            if test.outcome > Outcome::Warning { "Error" } else { "Warning" },
+            if test.status > TestStatus::Warning { "Error" } else { "Warning" },
             html(title),
             html(start(&test.message, MAX_TITLE)),
             html(test.story()),
@@ -96,15 +99,15 @@ fn first(items: impl ExactSizeIterator<Item = String>) -> impl Iterator<Item = S
 /// The tests that need attention, worst first, each with a title.
 fn notable(results: &Results) -> Vec<(String, Test<'_>)> {
     let mut found = Vec::new();
-    for Suite { name, submission, tests } in suites::of(results) {
+    for Suite { name, is_of_submission, tests } in suites::of(results) {
         // A student's mistake is a grade, and no fault of the job.
-        let of_student = submission.is_some() && results.command == Workflow::Grade;
-        let least = if of_student { Outcome::Error } else { Outcome::Warning };
-        found.extend(tests.into_iter().filter(|test| test.outcome >= least).map(|test| {
+        let of_student = is_of_submission && results.command() == Workflow::Grade;
+        let least = if of_student { TestStatus::Error } else { TestStatus::Warning };
+        found.extend(tests.into_iter().filter(|test| test.status >= least).map(|test| {
             (if of_student { format!("{name}: {}", test.name) } else { test.name.clone() }, test)
         }));
     }
-    found.sort_by_key(|(_, test)| Reverse(test.outcome));
+    found.sort_by_key(|(_, test)| Reverse(test.status));
     found
 }
 

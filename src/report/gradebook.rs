@@ -8,51 +8,41 @@ use std::io::{self, Write};
 use super::escape;
 use crate::grade::Filled;
 
-use crate::results::{Results, Submission};
+use crate::results::{Grade, Results, Total};
 
 /// Without it, Excel reads UTF-8 as the local code page.
 const BOM: &[u8] = "\u{feff}".as_bytes();
 
-type Column = fn(&Submission) -> String;
+type Column = fn(Total) -> String;
 
 pub fn write(results: &Results, out: &mut dyn Write) -> io::Result<()> {
-    let students = &results.submissions;
-    let groups = students.iter().map(|it| &it.grade.groups).max_by_key(|groups| groups.len());
-    let groups = groups.map_or(&[][..], Vec::as_slice);
+    let groups = results.totals().map(|total| &total.grade.groups[..]).max_by_key(|all| all.len());
+    let groups = groups.unwrap_or_default();
     // These follow the groups, and only where they would hold something.
-    let extras: [(_, Column); _] = [
-        ("late", |it| if it.late { "late".into() } else { String::new() }),
-        ("adjustment", |it| number(adjustment(it))),
-        ("comment", |it| {
-            it.grade.adjustment.as_ref().map(|it| text(&it.comment)).unwrap_or_default()
-        }),
-        ("needs_a_person", |student| {
-            let why = student.why_unscored().unwrap_or_default();
+    let mut extras: Vec<(_, Column)> = vec![
+        ("late", |total| if total.student.late { "late".into() } else { String::new() }),
+        ("adjustment", |total| number(adjustment(total.grade))),
+        ("comment", |total| total.grade.adjustment.iter().map(|one| text(&one.comment)).collect()),
+        ("needs_a_person", |total| {
+            let why = total.why_unscored().unwrap_or_default();
             text(&Vec::from_iter(why.lines().filter(|line| !line.starts_with(' '))).join("; "))
         }),
     ];
-    let is_used = |cell: Column| students.iter().any(|it| !cell(it).is_empty());
-    let extras: Vec<_> = extras.into_iter().filter(|&(_, cell)| is_used(cell)).collect();
+    extras.retain(|(_, cell)| results.totals().any(|total| !cell(total).is_empty()));
 
     out.write_all(BOM)?;
     let mut sheet = writer(b',', out);
     let titles = ["id", "name", "score", "max_score", "verdict"].into_iter();
     let titles = titles.chain(groups.iter().map(|group| &*group.name));
     sheet.write_record(titles.chain(extras.iter().map(|extra| extra.0)).map(text))?;
-    for student in students {
-        let mut row = vec![
-            text(&student.id),
-            text(student.name.as_deref().unwrap_or_default()),
-            number(student.grade.score.as_ref()),
-            number(student.grade.max_score.as_ref()),
-            student.verdict().to_string(),
-        ];
-        row.extend(
-            (0..groups.len()).map(|at| {
-                number(student.grade.groups.get(at).and_then(|group| group.score.as_ref()))
-            }),
-        );
-        row.extend(extras.iter().map(|(_, cell)| cell(student)));
+    for total in results.totals() {
+        let Total { student, grade, .. } = total;
+        let mut row = vec![text(&student.id), text(student.name.as_deref().unwrap_or_default())];
+        row.extend([&grade.score, &grade.max_score].map(|score| number(score.as_ref())));
+        row.push(total.verdict().to_string());
+        let score = |at: usize| grade.groups.get(at)?.score.as_ref();
+        row.extend((0..groups.len()).map(score).map(number));
+        row.extend(extras.iter().map(|(_, cell)| cell(total)));
         sheet.write_record(row)?;
     }
     sheet.flush()
@@ -81,10 +71,9 @@ fn writer(delimiter: u8, out: &mut dyn Write) -> csv::Writer<&mut dyn Write> {
 }
 
 /// How far a person moved the score, so that the groups and this add up to it.
-fn adjustment(student: &Submission) -> Option<f64> {
-    let judged =
-        student.grade.adjustment.as_ref()?.judged.as_ref().map_or(0.0, |score| score.shown());
-    Some(((student.grade.score.as_ref()?.shown() - judged) * 100.0).round() / 100.0)
+fn adjustment(grade: &Grade) -> Option<f64> {
+    let judged = grade.adjustment.as_ref()?.judged.as_ref().map_or(0.0, |score| score.shown());
+    Some(((grade.score.as_ref()?.shown() - judged) * 100.0).round() / 100.0)
 }
 
 fn number(number: Option<impl ToString>) -> String {

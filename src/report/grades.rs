@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use super::file_names::file_stems;
 use super::moodle::{self, Letter};
 use super::{feedback, gradebook, html, json};
-use crate::error::{Context, Result};
+use crate::error::Result;
 use crate::grade::{Filled, Layout, OutFolder, Roster};
 use crate::results::Results;
 
@@ -48,7 +48,7 @@ fn feedback_name(stem: &str) -> String {
 fn moodle_letters<'a>(
     results: &'a Results,
     roster: Option<&'a Filled>,
-    texts: &'a [Vec<u8>],
+    texts: &'a [String],
 ) -> Vec<Letter<'a>> {
     if roster.is_some_and(|filled| filled.has_teams) {
         // Some versions of Moodle take a team's number for a participant's, who would get its feedback.
@@ -62,10 +62,10 @@ fn moodle_letters<'a>(
         Some(Letter {
             number,
             name: student.name.as_deref().unwrap_or_default(),
-            text: &texts[index],
+            text: texts[index].as_bytes(),
         })
     };
-    results.submissions.iter().enumerate().filter_map(letter).collect()
+    results.first().submissions.iter().enumerate().filter_map(letter).collect()
 }
 
 /// Also gives the results the roster's names, and marks the scores that moved.
@@ -75,18 +75,18 @@ pub fn write(
     results: &mut Results,
 ) -> Result<Written> {
     let mut names = vec![OutFolder::results_name(folder.shard)];
-    if results.complete {
+    if results.is_complete() {
         folder.claim(results)?;
     }
-    if !results.complete || results.shard.is_some() {
+    if !results.is_complete() || results.shard().is_some() {
         folder.write(&names[0], |out| json::write(results, out))?;
         return Ok(Written { folder: folder.path.clone(), names, ..Written::default() });
     }
     let mut ledger = folder.ledger();
-    ledger.note_scores(&mut results.submissions);
+    ledger.note_scores(results);
     let mut roster = roster.map(|roster| roster.fill(results));
     if let Some(filled) = &mut roster {
-        filled.add_comments(|student| moodle::comment(results, student));
+        filled.add_comments(|student| moodle::comment(results.total(student)));
     }
     folder.write(&names[0], |out| json::write(results, out))?;
     let earlier_gradebook = ledger.keep_if_of_others(GRADEBOOK)?;
@@ -96,11 +96,10 @@ pub fn write(
         ledger.write(ROSTER, |out| gradebook::write_roster(filled, out))?;
         names.push(ROSTER.into());
     }
-    let ids: Vec<_> = results.submissions.iter().map(|student| student.id.as_str()).collect();
-    let mut texts = vec![Vec::new(); ids.len()];
-    for (index, stem) in file_stems(&ids).iter().enumerate() {
-        feedback::write(results, index, &mut texts[index]).cannot("write feedback")?;
-        ledger.write(&feedback_name(stem), |out| out.write_all(&texts[index]))?;
+    let title = results.class.as_ref().and_then(|class| class.title.as_deref());
+    let texts = Vec::from_iter(results.totals().map(|total| feedback::text(title, total)));
+    for (stem, text) in file_stems(&results.ids()).iter().zip(&texts) {
+        ledger.write(&feedback_name(stem), |out| out.write_all(text.as_bytes()))?;
     }
     let letters = moodle_letters(results, roster.as_ref(), &texts);
     if !letters.is_empty() {

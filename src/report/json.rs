@@ -20,16 +20,12 @@ pub fn read(path: &Path) -> Result<Results> {
         schema: u32,
     }
     let text = text::read_to_string(path)?;
-    let newer = || {
-        Error::new("a newer grader wrote these results")
-            .in_file(path)
-            .advise("upgrade grader to read them")
-    };
     match serde_json::from_str::<Results>(&text) {
-        Ok(results) if results.schema > SCHEMA => Err(newer()),
         Ok(results) => Ok(results),
         Err(_) if serde_json::from_str(&text).is_ok_and(|found: Version| found.schema > SCHEMA) => {
-            Err(newer())
+            Err(Error::new("a newer grader wrote these results")
+                .in_file(path)
+                .advise("upgrade grader to read them"))
         }
         Err(cause) => Err(Error::new(format_args!("not a results file: {cause}"))
             .in_file(path)

@@ -12,9 +12,9 @@ use quick_xml::Writer;
 use quick_xml::events::{BytesDecl, BytesText, Event};
 
 use super::escape;
-use super::suites::{self, Outcome, Suite, Test};
+use super::suites::{self, Suite, Test, TestStatus};
 use crate::base::units::count;
-use crate::results::Results;
+use crate::results::{ProblemResults, Results};
 
 /// For all tests together. GitLab refuses a file of 30 MB.
 const MAX_BYTES: usize = 24 << 20;
@@ -25,9 +25,10 @@ pub fn write(results: &Results, out: &mut dyn Write) -> io::Result<()> {
     let mut xml = Writer::new(out);
     xml.write_event(Event::Decl(BytesDecl::new("1.0", Some("UTF-8"), None)))?;
     xml.get_mut().write_all(b"\n")?;
-    let suites =
-        |problem: &Results| problem.submissions.len() + usize::from(!problem.findings.is_empty());
-    let shares: usize = results.each_problem().iter().map(suites).sum();
+    let suites = |problem: &ProblemResults| {
+        problem.submissions.len() + usize::from(!problem.findings.is_empty())
+    };
+    let shares: usize = results.problems.iter().map(suites).sum();
     let mut classes = Names::default();
     xml.create_element("testsuites").with_attribute(("name", "grader")).write_inner_content(
         |xml| {
@@ -55,27 +56,27 @@ fn write_suite(
     }
     let time = seconds(suite.tests.iter().map(|test| test.time).sum());
     let mut tests: Vec<_> = suite.tests.iter().enumerate().collect();
-    tests.sort_by_key(|(_, test)| Reverse(test.outcome));
+    tests.sort_by_key(|(_, test)| Reverse(test.status));
 
     let (mut elements, mut bytes, mut evidence) = (Vec::new(), 0, 0);
     for (done, &(place, test)) in tests.iter().enumerate() {
         if bytes > MAX_BYTES / shares {
             let name = names.unique(count(tests.len() - done, "more test"));
-            let rest = Test::command(&name, test.outcome, "left out to keep the file small");
-            elements.push((usize::MAX, rest.outcome, element(&rest, class, &rest.message)?));
+            let rest = Test::command(&name, test.status, "left out to keep the file small");
+            elements.push((usize::MAX, rest.status, element(&rest, class, &rest.message)?));
             break;
         }
-        let in_full = test.outcome > Outcome::Skipped && evidence < MAX_EVIDENCE_BYTES / shares;
+        let in_full = test.status > TestStatus::Skipped && evidence < MAX_EVIDENCE_BYTES / shares;
         let body = if in_full { test.story() } else { test.message.clone() };
         let element = element(test, class, &body)?;
         bytes += element.len();
         evidence += if in_full { element.len() } else { 0 };
-        elements.push((place, test.outcome, element));
+        elements.push((place, test.status, element));
     }
     elements.sort_by_key(|&(place, ..)| place);
 
     let number = |wanted| {
-        elements.iter().filter(|&&(_, outcome, _)| tag(outcome) == wanted).count().to_string()
+        elements.iter().filter(|&&(_, status, _)| tag(status) == wanted).count().to_string()
     };
     xml.create_element("testsuite")
         .with_attributes([
@@ -104,12 +105,12 @@ fn element(test: &Test, class: &str, body: &str) -> io::Result<Vec<u8>> {
             ("time", &seconds(test.time)),
         ])
         .with_attributes(file.as_deref().map(|file| ("file", file)));
-    match test.outcome {
-        Outcome::Passed if body.is_empty() => case.write_empty()?,
-        outcome => case.write_inner_content(|xml| {
+    match test.status {
+        TestStatus::Passed if body.is_empty() => case.write_empty()?,
+        status => case.write_inner_content(|xml| {
             let said = [("message", &test.message[..]), ("type", &test.kind)];
-            xml.create_element(tag(outcome))
-                .with_attributes(said.into_iter().filter(|_| outcome != Outcome::Passed))
+            xml.create_element(tag(status))
+                .with_attributes(said.into_iter().filter(|_| status != TestStatus::Passed))
                 .write_text_content(BytesText::new(body))
                 .map(drop)
         })?,
@@ -118,12 +119,12 @@ fn element(test: &Test, class: &str, body: &str) -> io::Result<Vec<u8>> {
     Ok(xml.into_inner())
 }
 
-fn tag(outcome: Outcome) -> &'static str {
-    match outcome {
-        Outcome::Passed => "system-out",
-        Outcome::Skipped | Outcome::Warning => "skipped",
-        Outcome::Failure => "failure",
-        Outcome::Error => "error",
+fn tag(status: TestStatus) -> &'static str {
+    match status {
+        TestStatus::Passed => "system-out",
+        TestStatus::Skipped | TestStatus::Warning => "skipped",
+        TestStatus::Failure => "failure",
+        TestStatus::Error => "error",
     }
 }
 

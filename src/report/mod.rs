@@ -5,7 +5,7 @@
 mod diff;
 pub(crate) mod escape;
 mod evidence;
-mod exhibit;
+mod failure;
 mod feedback;
 mod file_names;
 pub mod github;

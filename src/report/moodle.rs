@@ -7,7 +7,7 @@ use zip::write::SimpleFileOptions;
 
 use super::student::first_step;
 use super::{escape, words};
-use crate::results::Results;
+use crate::results::Total;
 
 /// One student's feedback, for the participant or team of this number.
 pub struct Letter<'a> {
@@ -34,11 +34,10 @@ pub fn write_zip(letters: &[Letter], out: &mut dyn Write) -> io::Result<()> {
 }
 
 /// A few sentences on one student's result. Moodle shows them as HTML.
-pub fn comment(results: &Results, index: usize) -> String {
-    let student = &results.submissions[index];
-    let mut text = format!("{}.", words::score_of(student).unwrap_or_default());
-    text.extend(words::adjustment(student).map(|change| format!(" Adjusted: {change}.")));
-    text.extend(first_step(results, index).map(|step| format!(" First: {step}.")));
+pub fn comment(total: Total) -> String {
+    let mut text = format!("{}.", words::score_of(total.grade).unwrap_or_default());
+    text.extend(words::adjustment(total.grade).map(|change| format!(" Adjusted: {change}.")));
+    text.extend(first_step(total).map(|step| format!(" First: {step}.")));
     let mut html = escape::line(&text).replace('&', "&amp;");
     for (letter, entity) in [('<', "&lt;"), ('>', "&gt;"), ('[', "&#91;"), (']', "&#93;")] {
         html = html.replace(letter, entity);

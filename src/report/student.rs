@@ -7,7 +7,9 @@ use std::collections::BTreeMap;
 
 use super::words;
 use crate::compare::NearMiss;
-use crate::results::{CaseResult, Evidence, Hint, Reason, Results, Submission, Verdict};
+use crate::results::{
+    CaseResult, Evidence, Hint, ProblemResults, Reason, Submission, Total, Verdict,
+};
 
 /// The hidden cases of one group, or those of none.
 pub struct HiddenCases<'a> {
@@ -38,7 +40,7 @@ impl HiddenCases<'_> {
     }
 }
 
-pub fn hidden_cases<'a>(problem: &'a Results, student: &Submission) -> Vec<HiddenCases<'a>> {
+pub fn hidden_cases<'a>(problem: &'a ProblemResults, student: &Submission) -> Vec<HiddenCases<'a>> {
     let hidden = student.cases.iter().filter(|case| !case.visible);
     let hidden: BTreeMap<_, _> = hidden.map(|case| (case.index, case.verdict)).collect();
     let (mut all, mut ungrouped) = (Vec::new(), hidden.clone());
@@ -79,18 +81,12 @@ pub fn visible_case(case: &CaseResult) -> CaseResult {
     case
 }
 
-/// The first thing to mend, on any problem. It is not yet escaped.
-pub fn first_step(results: &Results, index: usize) -> Option<String> {
-    if results.set.is_none() {
-        return first_step_on(results, &results.submissions[index]);
-    }
-    let mut parts = results.parts_of(index);
-    parts.find_map(|(problem, part)| {
-        Some(format!("{}: {}", problem.name(), first_step_on(problem, part)?))
-    })
+/// The first thing to fix, on any problem. It is not yet escaped.
+pub fn first_step(total: Total) -> Option<String> {
+    total.parts().find_map(|(problem, part)| Some(problem.label(&first_step_on(problem, part)?)))
 }
 
-fn first_step_on(problem: &Results, student: &Submission) -> Option<String> {
+fn first_step_on(problem: &ProblemResults, student: &Submission) -> Option<String> {
     if !is_judged(student) {
         return None;
     }

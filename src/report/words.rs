@@ -3,11 +3,13 @@
 use super::escape;
 use crate::base::units::{count, show_limit, show_time};
 use crate::process::Isolation;
-use crate::results::{CaseResult, Change, Finding, Score, StatedLimits, Submission};
+use crate::results::{CaseResult, Change, Finding, Grade, Score, StatedLimits, Submission, Total};
 
 pub const NOT_HANDED_IN: &str = "not handed in";
 pub const ACCEPTING_DOUBTS: &str =
     "if these failures are the programs' own after all, --accept-doubtful scores them as judged";
+pub const ON_INPUTS: &str = "Cleaning removes a BOM, UTF-16 and CRLF, and ends the last line. \
+If programs must cope with those, set `inputs = \"exact\"` in grader.toml; if not, `inputs = \"clean\"`.";
 
 pub fn limits(limits: &StatedLimits) -> String {
     format!("{}, {}", show_limit(limits.cpu), limits.memory)
@@ -21,8 +23,33 @@ pub fn sandbox(isolation: Isolation) -> String {
 }
 
 /// `87.5 / 100`
-pub fn score(score: &Score, max: Option<&Score>) -> String {
-    max.map_or_else(|| score.to_string(), |max| format!("{score} / {max}"))
+pub fn score(score: &Option<Score>, max: &Option<Score>) -> Option<String> {
+    let score = score.as_ref()?;
+    Some(max.as_ref().map_or_else(|| score.to_string(), |max| format!("{score} / {max}")))
+}
+
+pub fn score_of(grade: &Grade) -> Option<String> {
+    score(&grade.score, &grade.max_score)
+}
+
+/// `, score 75 / 100`, or nothing.
+pub fn with_score(grade: &Grade) -> String {
+    score_of(grade).map(|score| format!(", score {score}")).unwrap_or_default()
+}
+
+/// `3 of 4 cases passed`
+pub fn passed(passed: usize, all: usize, noun: &str) -> String {
+    format!("{passed} of {} passed", count(all, noun))
+}
+
+/// `WA, 3 of 4 cases passed, score 75 / 100`. That of a set does not count cases.
+pub fn tally(total: Total) -> String {
+    let is_missing = total.submissions().all(Submission::is_missing);
+    let mut text = if is_missing { NOT_HANDED_IN.into() } else { total.verdict().to_string() };
+    if !total.is_of_set && !total.student.cases.is_empty() {
+        text += &format!(", {}", passed(total.student.passed(), total.student.cases.len(), "case"));
+    }
+    text + &with_score(total.grade)
 }
 
 /// Why a case did not pass, escaped.
@@ -30,48 +57,41 @@ pub fn reason(case: &CaseResult) -> String {
     escape::line(&case.reason().to_string())
 }
 
-/// A submission's score out of its full marks, if it has one.
-pub fn score_of(submission: &Submission) -> Option<String> {
-    Some(score(submission.grade.score.as_ref()?, submission.grade.max_score.as_ref()))
-}
-
-/// `WA, 3 of 4 cases passed, score 75 / 100`
-pub fn tally(submission: &Submission) -> String {
-    let mut text = if submission.is_missing() {
-        NOT_HANDED_IN.into()
-    } else {
-        submission.verdict().to_string()
-    };
-    if let all @ 1.. = submission.cases.len() {
-        text += &format!(", {} of {} passed", submission.passed(), count(all, "case"));
-    }
-    text.extend(score_of(submission).map(|score| format!(", score {score}")));
-    text
-}
-
-/// What a baseline and repeated runs say of a case, and any doubt about it.
-pub fn remarks(case: &CaseResult) -> impl Iterator<Item = String> {
-    let change = case.change.map(|change| match change {
+pub fn change(change: Change) -> &'static str {
+    match change {
         Change::NewlyFailing => "newly failing",
-        Change::Slower => "slower than the baseline",
+        Change::Slower => "slower",
         Change::StillFailing => "still failing",
-        Change::Worse => "fails worse than in the baseline",
-        Change::ExpectedFailure => "expected to fail",
-        Change::UnexpectedPass => "unexpected pass",
         Change::NewlyPassing => "newly passing",
-        Change::New => "not in the baseline",
-    });
-    let spread = case.spread.as_ref().map(|spread| {
-        let [min, median, max] = [spread.min, spread.median, spread.max].map(show_time);
-        format!(
-            "{}{} of {} passed, CPU {min} to {max}, median {median}",
-            if spread.flaky { "flaky: " } else { "" },
-            spread.passed,
-            count(spread.runs, "run")
-        )
-    });
-    let doubt = case.doubt.as_ref().map(|doubt| escape::line(&format!("in doubt: {doubt}")));
-    change.map(String::from).into_iter().chain(spread).chain(doubt)
+        Change::New => "new",
+        Change::Worse => "failing worse",
+        Change::ExpectedFailure => "expected to fail",
+        Change::UnexpectedPass => "passing unexpectedly",
+    }
+}
+
+/// The CPU times of a repeated case.
+pub fn spread(case: &CaseResult) -> Option<String> {
+    let spread = case.spread.as_ref()?;
+    let [min, median, max] = [spread.min, spread.median, spread.max].map(show_time);
+    Some(format!("min {min}, median {median}, max {max}"))
+}
+
+/// What a baseline and repeated runs say of a case.
+pub fn remarks(case: &CaseResult) -> Vec<String> {
+    let flaky = case.spread.as_ref().filter(|spread| spread.flaky);
+    let flaky = flaky.map(|spread| format!("flaky: passed {} of {}", spread.passed, spread.runs));
+    let rerun = case.rerun.then(|| "run again alone".into());
+    [flaky, rerun, case.change.map(|kind| change(kind).into())].into_iter().flatten().collect()
+}
+
+/// A case's reason, its remarks and any doubt about it, escaped. Empty for a plain pass.
+pub fn notes(case: &CaseResult) -> Vec<String> {
+    let mut notes = vec![reason(case)];
+    notes.retain(|reason| !reason.is_empty());
+    notes.extend(spread(case).into_iter().chain(remarks(case)));
+    notes.extend(case.doubt.iter().map(|doubt| escape::line(&format!("needs review: {doubt}"))));
+    notes
 }
 
 /// A compiler's message from its first error on, past any warnings.
@@ -87,9 +107,8 @@ pub fn who(student: &Submission) -> String {
 }
 
 /// What a person did to the score, not yet escaped.
-pub fn adjustment(student: &Submission) -> Option<String> {
-    let adjustment =
-        student.grade.adjustment.as_ref().filter(|adjustment| !adjustment.is_outdated())?;
+pub fn adjustment(grade: &Grade) -> Option<String> {
+    let adjustment = grade.adjustment.as_ref().filter(|adjustment| !adjustment.is_outdated())?;
     let mut parts = Vec::from_iter(adjustment.set.map(|score| format!("set to {score}")));
     parts.extend((adjustment.points != 0.0).then(|| format!("{:+}", adjustment.points)));
     parts.extend((!adjustment.comment.is_empty()).then(|| adjustment.comment.clone()));
@@ -100,4 +119,12 @@ pub fn adjustment(student: &Submission) -> Option<String> {
 pub fn place(finding: &Finding) -> String {
     let line = finding.line.map(|line| format!(":{line}")).unwrap_or_default();
     format!("{}{line}", escape::terminal(&finding.path))
+}
+
+/// Up to `most` names, escaped, and how many more there are.
+pub fn named(names: impl ExactSizeIterator<Item = impl AsRef<[u8]>>, most: usize) -> String {
+    let more = names.len().saturating_sub(most);
+    let shown = names.take(most).map(|name| escape::terminal(name.as_ref()).into_owned());
+    let shown = Vec::from_iter(shown).join(", ");
+    if more > 0 { format!("{shown} and {more} more") } else { shown }
 }

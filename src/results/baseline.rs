@@ -111,20 +111,19 @@ impl Baseline {
     pub fn of(results: &Results, problem: Option<&str>) -> Result<Self> {
         let whole_run = "use the --json file of one whole `grader run` of the same problems";
         let usable = |submission: &Submission| problem.is_some() || !submission.cases.is_empty();
-        let is_of_one = matches!(&results.submissions[..], [only] if usable(only));
+        let is_of_one = results.totals().len() == 1 && usable(results.total(0).student);
         if !is_of_one || problem.is_some() != results.set.is_some() {
             let error = Error::new("a baseline must hold one program's results on some cases");
             return Err(error.advise(whole_run));
         }
-        let earlier = results.each_problem().iter().filter(|each| each.name.as_deref() == problem);
+        let earlier = results.problems.iter().filter(|each| each.name.as_deref() == problem);
         let cases = earlier.flat_map(|each| &each.submissions).flat_map(|only| &only.cases);
         Ok(Self(cases.map(|case| (case.name.clone(), Earlier::of(case))).collect()))
     }
 
     /// Fails unless the earlier run's times can be compared with those of a cold one.
     pub fn require_cold(earlier: &Results) -> Result<()> {
-        let submissions = earlier.each_problem().iter().flat_map(|each| &each.submissions);
-        if submissions.flat_map(|only| &only.cases).any(|case| case.warm) {
+        if earlier.cases().any(|case| case.warm) {
             let cause = "--max-slowdown cannot use this baseline: some of its cases started warm, \
                          so their times leave out the runtime's start";
             return Err(Error::new(cause).advise("save the baseline again, with --cold"));
@@ -134,7 +133,8 @@ impl Baseline {
 
     /// The problems of an earlier run that are not among the `present` ones.
     pub fn vanished_problems(earlier: Option<&Results>, present: &[&str]) -> Vec<Finding> {
-        let names = earlier.into_iter().flat_map(|set| &set.problems).map(Results::name);
+        let names =
+            earlier.into_iter().flat_map(|set| &set.problems).filter_map(|one| one.name.as_deref());
         let gone = names.filter(|name| !present.contains(name));
         gone.map(|name| vanished("problem", &name.into())).collect()
     }

@@ -6,6 +6,7 @@ mod assignment;
 mod baseline;
 mod bounds;
 mod detail;
+mod file;
 mod finding;
 mod hint;
 mod reason;
@@ -13,9 +14,9 @@ mod review;
 mod score;
 mod scoring;
 mod serde_as;
-mod set;
 mod shard;
 mod submission;
+mod total;
 
 use std::collections::BTreeMap;
 
@@ -33,72 +34,130 @@ pub use self::score::Score;
 use self::serde_as::is_default;
 pub use crate::problem::SetFacts;
 
+pub use self::file::SCHEMA;
 pub use self::shard::{Part, Shard, merge};
 pub use self::submission::*;
+pub use self::total::Total;
 use crate::base::text::ByteString;
 use crate::problem::SkippedCase;
 use crate::problem::scoring::Scheme;
 use crate::process::Isolation;
 pub use crate::verdict::Verdict;
 
-/// The version of the results file.
-pub const SCHEMA: u32 = 1;
-
-#[derive(Debug, Clone, Serialize, Deserialize)]
+/// The results of a command on each of its problems.
+#[derive(Debug, Clone)]
 pub struct Results {
-    pub schema: u32,
+    /// The version that found them.
+    pub grader: String,
+    pub class: Option<ClassFacts>,
+    /// `None` for one problem that is of no set.
+    pub set: Option<SetFacts>,
+    /// Never empty. Unless they are of `check`, all have the same submissions in the same order.
+    pub problems: Vec<ProblemResults>,
+    /// Those about a set, and not one of its problems.
+    pub findings: Vec<Finding>,
+    /// For a set, each submission's grade over all problems.
+    sums: Vec<Grade>,
+}
+
+#[derive(Debug, Clone, Serialize)]
+pub struct ProblemResults {
     /// False if the command was stopped before it had finished.
     pub complete: bool,
     pub isolation: Isolation,
-    /// The version that wrote the file.
-    pub grader: String,
     pub command: Workflow,
-    /// A problem's name within its set.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
+    /// Its name within its set.
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub name: Option<String>,
-    /// What a problem's scores are scaled to within its set.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
+    /// What its scores are scaled to within its set.
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub points: Option<Score>,
-    /// Blank for a set.
-    #[serde(default, skip_serializing_if = "ProblemFacts::is_blank")]
     pub problem: ProblemFacts,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub set: Option<SetFacts>,
-    /// The results of each problem of a set, whose own `submissions` are totals.
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub problems: Vec<Results>,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub shard: Option<Part>,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub class: Option<ClassFacts>,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub check: Option<CheckFacts>,
     pub submissions: Vec<Submission>,
     pub findings: Vec<Finding>,
     /// From a check with a format: for the suite, and for each group that has a `where`.
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    #[serde(skip_serializing_if = "Vec::is_empty")]
     pub bounds: Vec<Bounds>,
     /// A built-in problem's replay of cases that something failed, by the case's index.
-    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub replays: BTreeMap<usize, serde_json::Value>,
 }
 
 impl Results {
+    pub fn new(set: Option<SetFacts>, problems: Vec<ProblemResults>) -> Self {
+        let (grader, findings, sums) = (env!("CARGO_PKG_VERSION").into(), Vec::new(), Vec::new());
+        let mut results = Self { grader, class: None, set, problems, findings, sums };
+        results.compute_totals();
+        results
+    }
+
+    pub fn first(&self) -> &ProblemResults {
+        &self.problems[0]
+    }
+
+    pub fn command(&self) -> Workflow {
+        self.first().command
+    }
+
+    pub fn shard(&self) -> Option<&Part> {
+        self.first().shard.as_ref()
+    }
+
+    /// What tells a whole class's results from another assignment's.
+    pub fn assignment(&self) -> Option<&Assignment> {
+        self.class.as_ref()?.assignment.as_ref()
+    }
+
+    pub fn is_complete(&self) -> bool {
+        self.problems.iter().all(|problem| problem.complete)
+    }
+
+    /// The weakest that anything ran under, which is what can be promised of all.
+    pub fn isolation(&self) -> Isolation {
+        let used = self.problems.iter().filter(|problem| !problem.submissions.is_empty());
+        used.map(|problem| problem.isolation).max().unwrap_or(self.first().isolation)
+    }
+
+    /// Where the problem or the set lies, as the user named it.
+    pub fn path(&self) -> &ByteString {
+        self.set.as_ref().map_or(&self.first().problem.cases, |set| &set.path)
+    }
+
+    pub fn all_findings(&self) -> impl Iterator<Item = &Finding> {
+        self.findings.iter().chain(self.problems.iter().flat_map(|problem| &problem.findings))
+    }
+
+    /// Those of all problems.
+    pub fn submissions(&self) -> impl Iterator<Item = &Submission> {
+        self.problems.iter().flat_map(|problem| &problem.submissions)
+    }
+
+    pub fn cases(&self) -> impl Iterator<Item = &CaseResult> {
+        self.submissions().flat_map(|submission| &submission.cases)
+    }
+}
+
+impl From<ProblemResults> for Results {
+    fn from(only: ProblemResults) -> Self {
+        Self::new(None, vec![only])
+    }
+}
+
+impl ProblemResults {
     /// With no submission or finding yet.
     pub fn new(command: Workflow, isolation: Isolation, problem: ProblemFacts) -> Self {
         Self {
-            schema: SCHEMA,
             complete: true,
             isolation,
-            grader: env!("CARGO_PKG_VERSION").into(),
             command,
             name: None,
             points: None,
             problem,
-            set: None,
-            problems: Vec::new(),
             shard: None,
-            class: None,
             check: None,
             submissions: Vec::new(),
             findings: Vec::new(),
@@ -107,15 +166,24 @@ impl Results {
         }
     }
 
-    /// Its own, and those of a set's problems.
-    pub fn all_findings(&self) -> impl Iterator<Item = &Finding> {
-        self.findings.iter().chain(self.problems.iter().flat_map(|problem| &problem.findings))
+    /// Its name within its set, or nothing.
+    pub fn name(&self) -> &str {
+        self.name.as_deref().unwrap_or_default()
     }
-}
 
-impl ProblemFacts {
-    fn is_blank(&self) -> bool {
-        *self == Self::default()
+    /// `text`, after its name if it is of a set.
+    pub fn label(&self, text: &str) -> String {
+        self.name.as_ref().map_or_else(|| text.into(), |name| format!("{name}: {text}"))
+    }
+
+    /// Each submission on this problem alone.
+    pub fn totals(&self) -> impl Iterator<Item = Total<'_>> {
+        (0..self.submissions.len()).map(|index| Total::on(self, index))
+    }
+
+    /// Whether something kept its check from its end.
+    pub fn is_unfinished(&self) -> bool {
+        self.findings.iter().any(|finding| finding.code == Code::CheckFailed)
     }
 }
 

@@ -6,7 +6,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::serde_as::is_default;
-use super::{Results, Submission};
+use super::{Grade, Results};
 
 /// Two hashes, since each may change for another cause: the first with a file that is no part of
 /// the program, and the second with the config.
@@ -57,24 +57,16 @@ impl Review {
 }
 
 impl Results {
-    /// A student's record and the version of their work: on the problem of this name in a set, or
+    /// A student's grade and the version of their work: on the problem of this name in a set, or
     /// else on the whole. The student is given by their index.
-    pub fn work_of(
-        &self,
-        index: usize,
-        problem: Option<&str>,
-    ) -> Option<(&Submission, WorkVersion)> {
-        let problems = self.each_problem().iter();
-        let problems: Vec<_> =
-            problems.filter(|one| problem.is_none_or(|name| name == one.name())).collect();
-        let holder = if problem.is_some() { problems.first()? } else { self };
-        let student = holder.submissions.get(index)?;
-        let hashes = problems
-            .iter()
-            .map(|one| Some(one.submissions.get(index)?.program.as_ref()?.source_hash.as_str()));
+    pub fn work_of(&self, index: usize, problem: Option<&str>) -> Option<(&Grade, WorkVersion)> {
+        let total = self.total(index);
+        let parts = total.parts().filter(|(one, _)| problem.is_none_or(|name| name == one.name()));
+        let parts = Vec::from_iter(parts.map(|(_, part)| part));
+        let grade = if problem.is_some() { &parts.first()?.grade } else { total.grade };
+        let hashes = parts.iter().map(|part| Some(part.program.as_ref()?.source_hash.as_str()));
         let source = hashes.collect::<Option<Vec<_>>>().map(|hashes| hashes.join(" "));
-        let assignment = self.class.as_ref().and_then(|class| class.assignment.as_ref());
-        let upload = assignment.and_then(|assignment| assignment.work.get(&student.id)).cloned();
-        Some((student, WorkVersion { upload, source }))
+        let upload = self.assignment().and_then(|all| all.work.get(&total.student.id)).cloned();
+        Some((grade, WorkVersion { upload, source }))
     }
 }

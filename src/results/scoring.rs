@@ -2,14 +2,14 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use super::{CaseResult, Grade, GroupResult, Results, Score, State, Submission, Verdict};
+use super::{CaseResult, Grade, GroupResult, ProblemResults, Score, State, Submission, Verdict};
 use crate::doubt::Doubt;
 use crate::problem::scoring::{GroupScore, Mark, Points, Scheme};
 
 /// If this many programs are handed in and none builds, the set-up is at fault.
 const MIN_UNBUILT_CLASS: usize = 5;
 
-impl Results {
+impl ProblemResults {
     /// The cases that something failed for another cause than its answer, and that nothing passed.
     pub fn cases_nobody_finishes(&self) -> Vec<usize> {
         let cases = || self.submissions.iter().flat_map(|submission| &submission.cases);

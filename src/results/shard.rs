@@ -5,7 +5,7 @@ use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Results, Submission, Workflow};
+use super::{ProblemResults, Results, Submission, Workflow};
 use crate::error::{Error, Result};
 use crate::problem::{Clues, DEFAULT_SIMULATOR};
 
@@ -59,18 +59,39 @@ pub struct Part {
 
 /// The results of one whole run, from those of all its shards, each with the name of its file.
 pub fn merge(mut files: Vec<(String, Results)>) -> Result<Results> {
-    if let [(_, Results { shard: None, .. })] = files[..] {
+    files.sort_by_key(|(_, results)| results.shard().map(|part| part.shard.number));
+    let outline = |results: &Results| {
+        Vec::from_iter(results.problems.iter().map(|one| (one.name.clone(), one.points.clone())))
+    };
+    let (first_file, first) =
+        files.first().ok_or_else(|| Error::new("there are no results to merge"))?;
+    if files.len() == 1 && first.shard().is_none() {
         return Ok(files.remove(0).1);
     }
-    if files.iter().any(|(_, results)| results.set.is_some()) {
-        return merge_sets(files);
+    if let Some((file, _)) = files.iter().find(|(_, results)| outline(results) != outline(first)) {
+        let error = Error::new(format!("a shard of other problems than {first_file}"));
+        return Err(error.in_file(file).advise("give one results file from each shard of one run"));
     }
-    files.sort_by_key(|(_, results)| results.shard.as_ref().map(|part| part.shard.number));
+    let are_current = files.iter().all(|(_, results)| results.grader == env!("CARGO_PKG_VERSION"));
+    let mut problems = Vec::new();
+    while !files[0].1.problems.is_empty() {
+        let shards = files.iter_mut().map(|(file, shard)| (file.clone(), shard.problems.remove(0)));
+        problems.push(merge_problem(shards.collect(), are_current)?);
+    }
+    let mut whole = Results { problems, ..files.swap_remove(0).1 };
+    whole.compute_totals();
+    Ok(whole)
+}
+
+/// Clues mean something only to the version that found them, which `are_current` says this is.
+fn merge_problem(
+    files: Vec<(String, ProblemResults)>,
+    are_current: bool,
+) -> Result<ProblemResults> {
     check_shards(&files)?;
-    let clues = |(_, results): &(String, Results)| {
-        results.shard.as_ref()?.clues.filter(|_| results.grader == env!("CARGO_PKG_VERSION"))
-    };
-    let clues = files.iter().map(clues).reduce(|all, one| Some(all?.and(one?))).flatten();
+    let clues =
+        files.iter().map(|(_, results)| results.shard.as_ref()?.clues.filter(|_| are_current));
+    let clues = clues.reduce(|all, one| Some(all?.and(one?))).flatten();
     let mut parts = files.into_iter().map(|(_, results)| results);
     let mut whole = parts.next().ok_or_else(|| Error::new("there are no results to merge"))?;
     for part in parts {
@@ -100,27 +121,6 @@ pub fn merge(mut files: Vec<(String, Results)>) -> Result<Results> {
     Ok(whole)
 }
 
-/// Merges each problem's shards.
-fn merge_sets(mut files: Vec<(String, Results)>) -> Result<Results> {
-    let outline = |results: &Results| {
-        let problems = results.problems.iter();
-        Vec::from_iter(problems.map(|problem| (problem.name.clone(), problem.points.clone())))
-    };
-    let (first_file, first) = &files[0];
-    let other = files.iter().find(|(_, results)| outline(results) != outline(first));
-    let (None, Some(set)) = (other, first.set.clone()) else {
-        let cause = format!("a shard of other problems than {first_file}");
-        let error = Error::new(cause).in_file(other.map_or(first_file, |(file, _)| file));
-        return Err(error.advise("give one results file from each shard of one run"));
-    };
-    let (mut problems, findings, class) = (Vec::new(), first.findings.clone(), first.class.clone());
-    while !files[0].1.problems.is_empty() {
-        let shards = files.iter_mut().map(|(file, set)| (file.clone(), set.problems.remove(0)));
-        problems.push(merge(shards.collect())?);
-    }
-    Ok(Results { findings, class, ..Results::of_set(set, problems) })
-}
-
 /// One program's record, from its records on each part of the cases.
 fn join(parts: Vec<Submission>) -> Option<Submission> {
     // A shard that could not build the program has no cases, and must not pass for an empty one.
@@ -136,7 +136,7 @@ fn join(parts: Vec<Submission>) -> Option<Submission> {
     Some(whole)
 }
 
-fn check_shards(files: &[(String, Results)]) -> Result<()> {
+fn check_shards(files: &[(String, ProblemResults)]) -> Result<()> {
     let mut parts = Vec::new();
     for (file, results) in files {
         let part = results.shard.as_ref().ok_or_else(|| {

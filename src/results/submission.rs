@@ -38,8 +38,6 @@ pub struct Submission {
     pub name: Option<String>,
     #[serde(default, skip_serializing_if = "is_default")]
     pub late: bool,
-    #[serde(skip)]
-    pub why_no_total: Option<String>,
     #[serde(flatten)]
     pub state: State,
     #[serde(flatten)]
@@ -165,6 +163,20 @@ pub struct Grade {
     /// On a set, these are its problems.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub groups: Vec<GroupResult>,
+}
+
+impl Grade {
+    /// What to do about a score that was set for other work than today's.
+    pub(super) fn why_outdated(&self) -> Option<String> {
+        let adjustment = self.adjustment.as_ref().filter(|adjustment| adjustment.is_outdated())?;
+        let set = adjustment.set.unwrap_or_default();
+        let judged = adjustment.judged.as_ref().map_or("no score".into(), ToString::to_string);
+        Some(format!(
+            "their work has changed since you set the score to {set}, and the cases now give \
+             {judged}; delete that row of the adjustments, or confirm it by editing its score \
+             or comment"
+        ))
+    }
 }
 
 /// How far a search for a failing input went.
@@ -296,10 +308,8 @@ impl Submission {
         self.state.message()
     }
 
-    /// Whether nothing was handed in. A total, which has groups, may only lack some problems.
     pub fn is_missing(&self) -> bool {
-        self.verdict() == Verdict::Missing
-            && self.grade.groups.iter().all(|group| group.verdict == Verdict::Missing)
+        self.state == State::Missing
     }
 
     /// Whether there is no program to run. One that lacks only the build for some cases has those.
@@ -317,16 +327,8 @@ impl Submission {
         if self.grade.score.is_some() {
             return None;
         }
-        if let Some(adjustment) = &self.grade.adjustment
-            && adjustment.is_outdated()
-        {
-            let set = adjustment.set.unwrap_or_default();
-            let judged = adjustment.judged.as_ref().map_or("no score".into(), ToString::to_string);
-            return Some(format!(
-                "their work has changed since you set the score to {set}, and the cases now give \
-                 {judged}; delete that row of the adjustments, or confirm it by editing its score \
-                 or comment"
-            ));
+        if let Some(why) = self.grade.why_outdated() {
+            return Some(why);
         }
         let doubts: Vec<_> = self.all_doubts().iter().map(ToString::to_string).collect();
         if self.grade.withheld && !doubts.is_empty() {
@@ -336,9 +338,6 @@ impl Submission {
                 format!("got {}", self.verdict())
             };
             return Some(format!("{what}, but {}", doubts.join("; ")));
-        }
-        if self.why_no_total.is_some() {
-            return self.why_no_total.clone();
         }
         if let Some(message) = self.message() {
             return Some(String::from_utf8_lossy(message).into_owned());

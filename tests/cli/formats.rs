@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use casegrader::report::{github, gradescope, junit};
-use casegrader::results::{Change, Results, Submission, Workflow};
+use casegrader::results::{Change, ProblemResults, Results, Submission, Workflow};
 use roxmltree::Document;
 use serde_json::Value;
 
@@ -13,8 +13,9 @@ pub const HOSTILE: &[u8] = b"</script><img src=x>]]></pre>\xff\0\x1b[2J\xef\xbf\
     ::error::planted\r::error::planted\n%0A::error::planted ##[error]planted\n\n# planted <!--\n";
 pub const HOSTILE_NAME: &str = "<img src=x> \"과제\" &amp; 100%,a::b";
 
-pub fn results(run: &Run) -> Results {
-    serde_json::from_str(&run.json().to_string()).unwrap()
+pub fn results(run: &Run) -> ProblemResults {
+    let mut results: Results = serde_json::from_str(&run.json().to_string()).unwrap();
+    results.problems.remove(0)
 }
 
 fn written(write: impl FnOnce(&mut dyn std::io::Write) -> std::io::Result<()>) -> String {
@@ -61,7 +62,7 @@ fn commands(log: &str) -> Vec<&str> {
 }
 
 /// The results of `cat` on a case that passes and one that fails.
-fn pass_and_failure() -> Results {
+fn pass_and_failure() -> ProblemResults {
     results(
         &Project::new().case("1", "a\n", "a\n").case("2", "b\n", "c\n").run(&["run", "--", "cat"]),
     )
@@ -108,9 +109,9 @@ fn under_a_baseline_only_regressions_fail() {
     let mut results = pass_and_failure();
     let cases = &mut results.submissions[0].cases;
     (cases[0].change, cases[1].change) = (Some(Change::Slower), Some(Change::StillFailing));
-    let xml = written(|out| junit::write(&results, out));
+    let xml = written(|out| junit::write(&results.clone().into(), out));
     assert_eq!(junit_tests(&xml), ["cat 1 failure", "cat 2 skipped"]);
-    let log = written(|out| github::annotate(&results, "/".as_ref(), out));
+    let log = written(|out| github::annotate(&results.clone().into(), "/".as_ref(), out));
     let [slower, still] = commands(&log)[..] else { panic!("{log}") };
     assert!(slower.starts_with("::error title=1::AC: slower"), "{log}");
     assert!(still.starts_with("::warning title=2") && still.contains("still failing"), "{log}");
@@ -118,10 +119,14 @@ fn under_a_baseline_only_regressions_fail() {
 
 #[test]
 fn a_stopped_command_never_looks_green() {
-    let mut results = Results { complete: false, submissions: Vec::new(), ..pass_and_failure() };
-    assert_eq!(junit_tests(&written(|out| junit::write(&results, out))), ["cases completed error"]);
+    let mut results =
+        ProblemResults { complete: false, submissions: Vec::new(), ..pass_and_failure() };
+    assert_eq!(
+        junit_tests(&written(|out| junit::write(&results.clone().into(), out))),
+        ["cases completed error"]
+    );
     results.command = Workflow::Grade;
-    assert!(!written(|out| gradescope::write(&results, out)).contains("\"score\""));
+    assert!(!written(|out| gradescope::write(&results.clone().into(), out)).contains("\"score\""));
 }
 
 #[test]
@@ -134,15 +139,15 @@ fn junit_of_a_class_has_unique_names_and_fits_gitlab() {
     for id in ["a.b", "a_b"].map(|start| start.to_owned() + &"x".repeat(4000)) {
         results.submissions.push(Submission { id, cases: cases.clone(), ..model.clone() });
     }
-    let xml = written(|out| junit::write(&results, out));
+    let xml = written(|out| junit::write(&results.clone().into(), out));
     assert!(xml.len() < 30_000_000);
     let tests = junit_tests(&xml);
     let ending = |end| tests.iter().filter(|test| test.ends_with(end)).count();
     assert_eq!((ending("failure"), ending("more tests passed")), (2, 2));
 
     results.command = Workflow::Grade;
-    assert_eq!(written(|out| github::annotate(&results, "/".as_ref(), out)), "");
-    let refusal = gradescope::write(&results, &mut Vec::new()).unwrap_err();
+    assert_eq!(written(|out| github::annotate(&results.clone().into(), "/".as_ref(), out)), "");
+    let refusal = gradescope::write(&results.clone().into(), &mut Vec::new()).unwrap_err();
     assert!(refusal.to_string().contains("for one submission"));
 }
 

@@ -7,7 +7,9 @@ mod working;
 use std::path::PathBuf;
 
 use casegrader::report::html;
-use casegrader::results::{CaseResult, Grade, Results, State, Submission, Verdict, Workflow};
+use casegrader::results::{
+    CaseResult, Grade, ProblemResults, State, Submission, Verdict, Workflow,
+};
 
 use self::browser::Browser;
 use crate::formats::{HOSTILE, HOSTILE_NAME, results};
@@ -15,14 +17,15 @@ use crate::support::{Project, compiled};
 
 const ROWS: &str = "[role=rowheader]";
 
-fn render(project: &Project, results: &Results) -> PathBuf {
+fn render(project: &Project, results: &ProblemResults) -> PathBuf {
     let path = project.path("report.html");
-    casegrader::base::atomic::write(&path, |out| html::write(results, out)).unwrap();
+    casegrader::base::atomic::write(&path, |out| html::write(&results.clone().into(), out))
+        .unwrap();
     path
 }
 
 /// Students s0, s1... of whom the nth fails the first n % 5 of `cases` cases.
-fn class(project: &Project, students: usize, cases: usize) -> Results {
+fn class(project: &Project, students: usize, cases: usize) -> ProblemResults {
     project.case("1", "right\n", "right\n").case("2", "wrong\n", "right\n");
     let mut results = results(&project.run(&["run", "--", "cat"]));
     let model = results.submissions.remove(0);
@@ -43,7 +46,7 @@ fn class(project: &Project, students: usize, cases: usize) -> Results {
             ..model.clone()
         }
     };
-    Results {
+    ProblemResults {
         command: Workflow::Grade,
         submissions: (0..students).map(student).collect(),
         ..results

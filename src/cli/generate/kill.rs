@@ -97,7 +97,7 @@ pub fn main(args: &Args, programs: &Path, out: &Path) -> Result<Exit> {
     results.complete = !judge.executor.is_cancelled();
     results.problem.notes.extend(exit.as_ref().err().map(|error| error.cause.clone()));
     results.submissions = hardening.programs.into_iter().map(|it| it.submission).collect();
-    args.outputs.write(&results).and(console.finish()).and(exit)
+    args.outputs.write(&results.into()).and(console.finish()).and(exit)
 }
 
 impl KillArgs {

@@ -7,16 +7,16 @@ use std::path::PathBuf;
 
 pub use self::args::Args;
 use super::overwrite::Guard;
-use super::problems::{self, combine};
+use super::problems;
 use super::{Exit, grades};
 use crate::base::hash::Digest;
 use crate::check;
 use crate::error::{Error, Result};
-use crate::grade::{Class, Grading, OutFolder, Triage, describe_assignment};
+use crate::grade::{Class, Grading, OutFolder, describe_assignment};
 use crate::judge::schedule::Event;
 use crate::judge::{Executor, Hidden, Judge};
 use crate::problem::{ProblemLabel, ProblemSet};
-use crate::results::{Assignment, ClassFacts, Part, Results, SetFacts, Workflow};
+use crate::results::{Assignment, ClassFacts, Part, ProblemResults, Results, SetFacts, Workflow};
 
 use crate::base::text::nfc;
 use crate::base::units::count;
@@ -69,7 +69,7 @@ pub fn main(args: &Args) -> Result<Exit> {
         grades.publish(folder, &mut results, &mut console)
     } else {
         console.print(&view::appeals(console.look, &chosen.settings.report, &results));
-        Ok(grades::exit(&Triage::of(&results)))
+        Ok(grades::exit(&results))
     };
     args.outputs.write(&results)?;
     console.finish()?;
@@ -115,10 +115,10 @@ impl Session<'_> {
         console: &mut Console,
     ) -> Result<Results> {
         let Self { args, class, labels, judges } = *self;
-        let mut problems = self.blank_results(&facts)?;
-        let (heading, cases) =
-            (combine(set.clone(), problems.clone()), judges[0].problem.selected.len());
-        console.print(&view::header(console.look, &heading, class.students.len(), cases));
+        let mut all = Results::new(set, self.blank_results(&facts)?);
+        all.class = Some(facts);
+        let cases = judges[0].problem.selected.len();
+        console.print(&view::header(console.look, &all, class.students.len(), cases));
         console.print(&view::left_out(console.look, class));
 
         let cache = folder.map(|folder| folder.result_cache(args.fresh)).transpose()?;
@@ -131,10 +131,10 @@ impl Session<'_> {
             accepted: accepted.as_deref(),
         };
         if folder.is_some() {
-            check_cases(&grading, judges, &mut problems, console)?;
+            check_cases(&grading, judges, &mut all.problems, console)?;
         }
         judges.iter().try_for_each(|judge| judge.problem.require_regular(false))?;
-        grading.run(judges, &mut problems, &mut |event| {
+        grading.run(judges, &mut all.problems, &mut |event| {
             if let Event::Progress { done, total } = event {
                 console.progress(done, total, "cases");
             }
@@ -143,16 +143,17 @@ impl Session<'_> {
         let complete = !judges[0].executor.is_cancelled();
         cache.map_or(Ok(()), |cache| cache.close(complete))?;
 
-        for ((results, judge), label) in problems.iter_mut().zip(judges).zip(labels) {
+        for ((results, judge), label) in all.problems.iter_mut().zip(judges).zip(labels) {
             for student in &mut results.submissions {
                 student.repeat = Some(args.to_repeat(&student.id, label));
             }
             (results.replays, results.complete) = (judge.replays(&results.submissions), complete);
         }
-        Ok(Results { class: Some(facts), ..combine(set, problems) })
+        all.compute_totals();
+        Ok(all)
     }
 
-    fn blank_results(&self, facts: &ClassFacts) -> Result<Vec<Results>> {
+    fn blank_results(&self, facts: &ClassFacts) -> Result<Vec<ProblemResults>> {
         let mut problems = Vec::new();
         for (judge, label) in self.judges.iter().zip(self.labels) {
             let isolation = judge.executor.sandbox.isolation()?;
@@ -162,9 +163,6 @@ impl Session<'_> {
                 results.shard =
                     Some(Part { shard, problem, subject: subject.to_string(), clues: None });
             }
-            // These grow with the class, so they are stored only once.
-            results.class =
-                Some(ClassFacts { assignment: None, left_out: Vec::new(), ..facts.clone() });
             problems.push(results);
         }
         Ok(problems)
@@ -175,7 +173,7 @@ impl Session<'_> {
 fn check_cases(
     grading: &Grading,
     judges: &[Judge],
-    problems: &mut [Results],
+    problems: &mut [ProblemResults],
     console: &mut Console,
 ) -> Result<()> {
     for (judge, results) in judges.iter().zip(&mut *problems) {

@@ -11,7 +11,7 @@ pub use self::args::Args;
 use self::problem::{ProblemRun, ProblemWork};
 use super::Exit;
 use super::overwrite::Guard;
-use super::problems::{self, combine};
+use super::problems;
 use super::subject::Subject;
 use crate::base::temp::TempFolder;
 use crate::base::text::ByteString;
@@ -20,7 +20,7 @@ use crate::judge::{Executor, Hidden};
 use crate::problem::ProblemSet;
 use crate::report::json;
 use crate::report::terminal::{Console, fact, set};
-use crate::results::{Baseline, CaseResult, Results, Submission, Verdict};
+use crate::results::{Baseline, CaseResult, ProblemResults, Results, Submission, Verdict};
 
 /// Cases, each by its problem's name and its own.
 type CaseNames = HashSet<(String, ByteString)>;
@@ -87,11 +87,11 @@ fn once(args: &Args, mut chosen: ProblemSet, failed: &mut CaseNames) -> Result<E
         let failures = cases(results).filter(|case| case.regressed());
         failed.extend(failures.map(|case| (results.name().into(), case.name.clone())));
     }
-    let mut results = combine(chosen.set, problems);
+    let mut results = Results::new(chosen.set, problems);
     results.findings.extend(vanished);
-    if results.set.is_some() && (!results.complete || args.flags.selects_cases()) {
+    if results.set.is_some() && (!results.is_complete() || args.flags.selects_cases()) {
         // Some problems may be missing from the sum.
-        results.submissions.iter_mut().for_each(|total| total.grade.score = None);
+        results.grades_mut().into_iter().for_each(|total| total.score = None);
     }
     console.print(&set::totals(console.look, &results, Some(console.elapsed())));
     args.outputs.write(&results)?;
@@ -151,16 +151,15 @@ fn announce(chosen: &ProblemSet, console: &mut Console) {
     }
 }
 
-fn cases(results: &Results) -> impl Iterator<Item = &CaseResult> {
+fn cases(results: &ProblemResults) -> impl Iterator<Item = &CaseResult> {
     results.submissions.iter().flat_map(|submission| &submission.cases)
 }
 
 /// The exit code that a run's results call for.
 pub(super) fn exit(results: &Results) -> Exit {
-    let submissions = results.each_problem().iter().flat_map(|problem| &problem.submissions);
-    let worst = submissions.map(exit_for).max().unwrap_or(Exit::Passed);
+    let worst = results.submissions().map(exit_for).max().unwrap_or(Exit::Passed);
     match results.all_findings().next() {
-        _ if !results.complete => Exit::Trouble,
+        _ if !results.is_complete() => Exit::Trouble,
         Some(_) => worst.max(Exit::Failed),
         None => worst,
     }

@@ -10,7 +10,9 @@ use crate::judge::Judge;
 use crate::judge::schedule::{self, Event, Row, RowProgram, StopPolicy, Submitted, Task};
 use crate::problem::ProblemLabel;
 use crate::report::terminal::{Console, fact, run as view, set};
-use crate::results::{Baseline, Part, Repeat, Results, State, Submission, Verdict, Workflow};
+use crate::results::{
+    Baseline, Part, ProblemResults, Repeat, State, Submission, Verdict, Workflow,
+};
 
 /// What there is to run on a problem.
 pub enum ProblemWork {
@@ -34,7 +36,7 @@ pub struct ProblemRun<'a> {
 
 impl ProblemRun<'_> {
     /// Judges each program, and prints all that there is to say of them.
-    pub fn judge(&self, programs: &[ProblemWork], console: &mut Console) -> Result<Results> {
+    pub fn judge(&self, programs: &[ProblemWork], console: &mut Console) -> Result<ProblemResults> {
         let Self { args, label, judge, baseline, .. } = *self;
         if args.update {
             judge.require_updatable()?;
@@ -102,7 +104,7 @@ impl ProblemRun<'_> {
         programs: &[ProblemWork],
         prepared: &[Option<Prepared>],
         console: &mut Console,
-    ) -> Result<Results> {
+    ) -> Result<ProblemResults> {
         let Self { args, judge, baseline, .. } = *self;
         let (cases, mut rows) = (self.chosen_cases(), Vec::new());
         for (work, prepared) in programs.iter().zip(prepared) {
@@ -156,7 +158,7 @@ impl ProblemRun<'_> {
         &self,
         submission: &Submission,
         isolation: crate::process::Isolation,
-    ) -> Result<Results> {
+    ) -> Result<ProblemResults> {
         let mut results = self.label.put_on(self.judge.results(Workflow::Run, isolation));
         if let Some(shard) = self.args.shard {
             let subject =

@@ -12,7 +12,7 @@ use crate::base::atomic;
 use crate::error::{Context, Result};
 
 use crate::base::text::nfc;
-use crate::results::{Moved, Submission};
+use crate::results::{Moved, Results, Score};
 
 /// Writes the files that people edit, and remembers what they held.
 pub struct Ledger<'a> {
@@ -48,12 +48,17 @@ impl<'a> Ledger<'a> {
     }
 
     /// Marks the students whose score is not that of the folder's last gradebook.
-    pub fn note_scores(&mut self, students: &mut [Submission]) {
-        for student in students {
-            let from = self.before.scores.get(&nfc(&student.id)).copied();
-            let score = student.grade.score.as_ref().map(crate::results::Score::shown);
-            student.grade.moved = from.filter(|&from| from != score).map(|from| Moved { from });
-            self.now.scores.insert(nfc(&student.id), score);
+    pub fn note_scores(&mut self, results: &mut Results) {
+        let ids = Vec::from_iter(results.ids().into_iter().map(nfc));
+        for (id, grade) in ids.into_iter().zip(results.grades_mut()) {
+            let score = grade.score.as_ref().map(Score::shown);
+            grade.moved = self
+                .before
+                .scores
+                .get(&id)
+                .filter(|from| **from != score)
+                .map(|&from| Moved { from });
+            self.now.scores.insert(id, score);
         }
     }
 

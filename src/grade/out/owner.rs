@@ -1,7 +1,6 @@
 //! The assignment that an out folder belongs to.
 
-use std::fs::{self, File};
-use std::io::BufReader;
+use std::fs::{self};
 use std::path::{Path, PathBuf};
 
 use serde::de::DeserializeOwned;
@@ -32,13 +31,13 @@ impl OutFolder {
 
     /// The same for results, and also where either side has nothing but its results to tell by.
     pub fn check_results(out: &Path, now: &Results) -> Result<()> {
-        if let Some(now) = assignment_of(now)
+        if let Some(now) = now.assignment()
             && recorded(out).is_some()
         {
             return Self::check_assignment(out, now);
         }
         let Some(before) = stored_results(out) else { return Ok(()) };
-        let is_same = match (assignment_of(&before), assignment_of(now)) {
+        let is_same = match (before.assignment(), now.assignment()) {
             (Some(before), Some(now)) => is_same_assignment(before, now),
             _ => is_same_assignment(
                 &describe_by_programs(&before, out),
@@ -55,7 +54,7 @@ impl OutFolder {
 
     /// Makes the folder belong to the assignment of these results.
     pub fn claim(&self, results: &Results) -> Result<()> {
-        let Some(assignment) = assignment_of(results) else { return Ok(()) };
+        let Some(assignment) = results.assignment() else { return Ok(()) };
         // Saved results do not know where their cases lie.
         let before = recorded(&self.path).map_or(Vec::new(), |before| before.problems);
         let paths = assignment.problems.iter().map(|problem| {
@@ -88,15 +87,11 @@ fn stored_results(out: &Path) -> Option<Results> {
     names.sort_by_key(|name| (name.len(), name.clone()));
     let has_grades = !OutFolder::last_ids(out).is_empty();
     let mut all = names.iter().filter_map(|name| read::<Results>(&out.join(name)));
-    all.find(|results| results.class.is_some() && (results.complete || has_grades))
+    all.find(|results| results.class.is_some() && (results.is_complete() || has_grades))
 }
 
 fn read<T: DeserializeOwned>(path: &Path) -> Option<T> {
-    serde_json::from_reader(BufReader::new(File::open(path).ok()?)).ok()
-}
-
-fn assignment_of(results: &Results) -> Option<&Assignment> {
-    results.class.as_ref()?.assignment.as_ref()
+    serde_json::from_slice(&fs::read(path).ok()?).ok()
 }
 
 fn refusal<'a>(out: &Path, cases: impl Iterator<Item = &'a [u8]>) -> Error {

@@ -3,13 +3,13 @@
 use super::{Event, ResultCache, Row};
 use crate::error::Result;
 use crate::judge::Judge;
-use crate::results::Results;
+use crate::results::ProblemResults;
 
 /// Judges the reference, or else an accepted solution, as a submission on the cases that nobody
 /// finishes, and notes in the results how it fails.
 pub fn try_reference(
     judge: &Judge,
-    results: &mut Results,
+    results: &mut ProblemResults,
     cache: Option<&ResultCache>,
     on_event: &mut dyn FnMut(Event),
 ) -> Result<()> {

@@ -96,7 +96,7 @@ fn a_slowdown_must_pass_the_floor_and_be_confirmed() {
     let (judge, _) = bench.judge(|_| Ok(acting("cpu=1")));
     let mut before = judge.results(Workflow::Run, Isolation::None);
     before.submissions.push(Submission { cases: bench.run(&judge, |_| {}), ..Submission::new("") });
-    let baseline = Baseline::of(&before, None).unwrap();
+    let baseline = Baseline::of(&before.into(), None).unwrap();
 
     let (judge, sandbox) = bench.judge(|start| match (&*start.input, start.repeats) {
         ("noisy", 0 | 1) => Ok(acting("cpu=150")),

@@ -1,25 +1,29 @@
 //! What the page's script reads. `page/model.js` has the same types.
 //!
-//! A submission's cases are parallel lists with one place for each of the page's case names, so
-//! that a large class stays small and quick to parse.
+//! The cases of all problems stand side by side. A submission's cases are parallel lists with one
+//! place for each of them, so that a large class stays small and quick to parse.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 
-use serde::Serialize;
+use serde::{Serialize, Serializer};
 
-use super::evidence::{Block, Blocks};
-use super::{facts, leads};
-use crate::grade::triage::{Distribution, Triage};
+use super::facts;
 use crate::report::escape::{self, line};
-use crate::report::outline::class::{self, Section};
+use crate::report::failure::{self, Block, Quote, Role, Room};
+use crate::report::outline::class::{self, Distribution, Section};
 use crate::report::outline::{self, Fact, Table};
 use crate::report::{shell, words};
 use crate::results::{
-    CaseResult, Finding, GroupResult, Results, Score, Severity, Submission, Verdict, Workflow,
+    CaseResult, Detail, Finding, GroupResult, ProblemResults, Repeat, Results, Score, Severity,
+    Submission, Total, Verdict, Workflow,
 };
 
 /// Past its share of this, a submission's failures keep only their reasons.
 const MAX_EVIDENCE_BYTES: usize = 32 << 20;
+/// A counterexample may be long, and a long text is slow to lay out.
+const ROOM: Room = Room { context: 8, data: 600, said: usize::MAX };
+const LEFT_OUT: &str =
+    "The evidence is left out to keep this page small. Repeat the case to see it.";
 
 #[derive(Serialize)]
 pub struct Page<'a> {
@@ -29,7 +33,7 @@ pub struct Page<'a> {
     facts: Vec<Fact>,
     cases: Vec<Case<'a>>,
     submissions: Vec<PageRow>,
-    findings: Vec<Fault>,
+    findings: Vec<PageFinding>,
     blocks: Blocks,
     distribution: Option<Distribution>,
     leads: Vec<Section>,
@@ -43,13 +47,15 @@ pub struct Page<'a> {
 #[derive(Serialize)]
 struct Case<'a> {
     name: String,
+    /// Its place in a row's `parts`.
+    part: usize,
     /// The words of a command that select it.
     only: String,
     #[serde(skip_serializing_if = "Option::is_none")]
     replay: Option<&'a serde_json::Value>,
 }
 
-#[derive(Serialize)]
+#[derive(Default, Serialize)]
 struct PageRow {
     id: String,
     name: Option<String>,
@@ -58,30 +64,38 @@ struct PageRow {
     score: Option<Score>,
     max_score: Option<Score>,
     as_expected: Option<bool>,
-    unscored: Option<String>,
+    needs_review: bool,
     remarks: String,
-    message: Option<String>,
-    warnings: Option<String>,
+    /// What stands between it and its marks, apart from its cases.
+    messages: Vec<(String, String)>,
     /// Its failed cases' own names, where the page's columns are only numbered.
     names: BTreeMap<usize, String>,
     facts: Vec<Fact>,
     groups: Vec<GroupResult>,
-    /// The command that repeats a case, before and after the words that select it.
-    repeat: Option<[String; 2]>,
-    limit_us: u128,
+    parts: Vec<RowPart>,
     /// The cases that fail the run, if a baseline says anything of any case.
     regressed: Option<Vec<usize>>,
+    /// The input that `stress` found, which no file holds.
+    counterexample: Option<String>,
     /// `None` for a case that it was not given.
     verdicts: Vec<Option<Verdict>>,
-    cpu_us: Vec<u64>,
-    wall_us: Vec<u64>,
+    cpu_us: Vec<u128>,
+    wall_us: Vec<u128>,
     memory_kib: Vec<u64>,
     /// Places in `Page::blocks`, by case.
     blocks: BTreeMap<usize, Vec<usize>>,
 }
 
+/// What differs between the problems of one row.
 #[derive(Serialize)]
-struct Fault {
+struct RowPart {
+    limit_us: u128,
+    /// The command that repeats a case, before and after the words that select it.
+    repeat: Option<[String; 2]>,
+}
+
+#[derive(Serialize)]
+struct PageFinding {
     severity: Severity,
     code: String,
     place: String,
@@ -89,112 +103,151 @@ struct Fault {
     blocks: Vec<usize>,
 }
 
-/// Which place a case has on the page. Generated cases may share an index, but not a name too.
-type Columns<'a> = BTreeMap<(usize, &'a [u8]), usize>;
+/// A case's part, index and name. Generated cases may share an index, but not a name too.
+type ColumnKey<'a> = (usize, usize, &'a [u8]);
 
 impl<'a> Page<'a> {
-    /// For a set, `results` is what [`super::set::side_by_side`] makes of the `whole`.
-    pub fn of(whole: &Results, results: &'a Results) -> Self {
-        let mut columns = Columns::new();
-        for case in results.submissions.iter().flat_map(|it| &it.cases) {
-            columns.insert((case.index, &case.name), 0);
+    pub fn of(results: &'a Results) -> Self {
+        let (command, mut blocks) = (results.command(), Blocks::default());
+        let is_check = command == Workflow::Check;
+        // No solution is for two problems, so they share the columns, which are numbered.
+        let is_numbered = is_check && results.set.is_some();
+        let key = |part: usize, case: &'a CaseResult| -> ColumnKey<'a> {
+            (part, case.index, if is_numbered { &[] } else { &case.name })
+        };
+        let totals: Vec<_> = match is_numbered {
+            true => results.problems.iter().flat_map(ProblemResults::totals).collect(),
+            false => results.totals().collect(),
+        };
+        let mut columns = BTreeMap::new();
+        for (part, submission) in totals.iter().flat_map(|total| total.submissions().enumerate()) {
+            columns.extend(submission.cases.iter().map(|case| (key(part, case), 0)));
         }
         columns.values_mut().enumerate().for_each(|(place, column)| *column = place);
-        let cases = columns.keys().map(|&(index, name)| Case {
-            name: escape::terminal(name).into(),
-            only: super::set::selection(whole, index, name),
-            replay: results.replays.get(&index),
-        });
-        let mut blocks = Blocks::default();
+
         let findings =
-            results.findings.iter().map(|it| Fault::of(it, whole, &mut blocks)).collect();
-        let is_check = results.command == Workflow::Check;
-        let solutions = whole.problems.iter().filter(|_| is_check);
-        let mut solutions = solutions.flat_map(|problem| &problem.submissions);
-        let rows = results.submissions.iter().enumerate().map(|(done, submission)| {
-            let room = MAX_EVIDENCE_BYTES.saturating_sub(blocks.bytes);
-            let most = blocks.bytes + room / (results.submissions.len() - done);
-            let mut row = PageRow::of(submission, results, columns.len());
-            for case in &submission.cases {
-                let column = columns[&(case.index, &case.name[..])];
-                row.set(column, case, evidence(case, &mut blocks, most, submission));
+            results.all_findings().map(|found| PageFinding::of(found, results, &mut blocks));
+        let (findings, mut submissions) = (findings.collect(), Vec::new());
+        for (done, &total) in totals.iter().enumerate() {
+            let share = MAX_EVIDENCE_BYTES.saturating_sub(blocks.bytes) / (totals.len() - done);
+            let (mut row, most) =
+                (PageRow::of(total, command, columns.len()), blocks.bytes + share);
+            for (part, submission) in total.submissions().enumerate() {
+                for case in &submission.cases {
+                    let column = columns[&key(part, case)];
+                    row.set(column, case, blocks.add_case(case, most));
+                    if is_numbered && case.verdict.is_failure() {
+                        row.names.insert(column, escape::terminal(&case.name).into());
+                    }
+                }
             }
-            if results.command == Workflow::Grade {
-                row.remarks = class::remarks(whole, done);
-            }
-            let own_cases = solutions.next().into_iter().flat_map(|solution| &solution.cases);
-            let failures =
-                own_cases.zip(&submission.cases).filter(|(own, _)| own.verdict.is_failure());
-            for (own, case) in failures {
-                let column = columns[&(case.index, &case.name[..])];
-                row.names.insert(column, escape::terminal(&own.name).into());
-            }
-            row
-        });
-        let triage = (results.command == Workflow::Grade).then(|| Triage::of(whole));
-        let column = |index| columns.range((index, &[][..])..).next().map(|(_, &column)| column);
+            submissions.push(row);
+        }
+        let column = |part, index| Some(*columns.range((part, index, &[][..])..).next()?.1);
+        let is_class = command == Workflow::Grade;
         Self {
-            command: results.command,
-            complete: results.complete,
+            command,
+            complete: results.is_complete(),
             title: facts::title(results),
-            facts: facts::of_problem(whole),
-            tables: facts::tables(whole),
-            by_group: is_check || whole.set.is_some(),
-            headlines: if is_check { outline::check::headlines(whole) } else { Vec::new() },
-            cases: cases.collect(),
-            submissions: rows.collect(),
+            facts: facts::of_problems(results),
+            tables: facts::tables(results),
+            by_group: is_check || results.set.is_some(),
+            headlines: if is_check { outline::check::headlines(results) } else { Vec::new() },
+            cases: columns.keys().map(|&key| Case::of(results, key)).collect(),
+            leads: if is_class { leads(results, column) } else { Vec::new() },
+            distribution: class::distribution(results).filter(|_| is_class),
+            submissions,
             findings,
             blocks,
-            leads: triage.iter().flat_map(|triage| leads::of(whole, triage, &column)).collect(),
-            distribution: triage.and_then(|triage| triage.distribution),
         }
     }
 }
 
+/// The most pressing come first, and the problems of a set share each section. `column` gives the
+/// place on the page of a part's case.
+fn leads(results: &Results, column: impl Fn(usize, usize) -> Option<usize>) -> Vec<Section> {
+    let mut sections = Vec::from_iter(class::of_scores(results).into_iter().rev());
+    for (part, problem) in results.problems.iter().enumerate() {
+        for mut section in class::of_problem(&problem.submissions) {
+            for entry in &mut section.entries {
+                entry.cells[0].insert_str(0, &line(&problem.label("")));
+                entry.case = entry.case.and_then(|index| column(part, index));
+            }
+            match sections.iter_mut().find(|other| other.title == section.title) {
+                Some(same) => same.entries.append(&mut section.entries),
+                None => sections.push(section),
+            }
+        }
+    }
+    sections
+}
+
+impl<'a> Case<'a> {
+    fn of(results: &'a Results, (part, index, name): ColumnKey) -> Self {
+        let (problem, only) = (&results.problems[part], shell::repeat(&Repeat::default(), name));
+        let name = match &problem.name {
+            Some(_) if problem.command == Workflow::Check => {
+                return Self { name: format!("case {}", index + 1), part, only, replay: None };
+            }
+            Some(problem) => format!("{}/{}", line(problem), escape::terminal(name)),
+            None => escape::terminal(name).into(),
+        };
+        Self { name, part, only, replay: problem.replays.get(&index) }
+    }
+}
+
 impl PageRow {
-    fn of(submission: &Submission, results: &Results, cases: usize) -> Self {
-        let mut groups = submission.grade.groups.clone();
+    fn of(total: Total, command: Workflow, cases: usize) -> Self {
+        let Total { student, grade, .. } = total;
+        let mut groups = grade.groups.clone();
         for group in &mut groups {
             group.name = line(&group.name);
             group.blocked_by = group.blocked_by.as_deref().map(line);
         }
-        let repeat = submission.repeat.as_ref().map(|repeat| {
-            [&repeat.before, &repeat.after].map(|words| shell::line(words.iter().map(|it| &it[..])))
-        });
+        let part = |(problem, part): (&ProblemResults, &Submission)| RowPart {
+            limit_us: part.limits.unwrap_or(problem.problem.limits).cpu.as_micros(),
+            repeat: part.repeat.as_ref().map(|Repeat { before, after }| {
+                [before, after].map(|words| shell::line(words.iter().map(|word| &word[..])))
+            }),
+        };
         // A run of some cases, or a setter's solution that was cut short, is not meant to have one.
-        let needs_score = results.command == Workflow::Grade || submission.grade.withheld;
-        let unscored = submission.why_unscored().filter(|_| needs_score);
-        let warnings = submission.warnings.as_deref().filter(|_| submission.has_failed());
+        let unscored =
+            total.why_unscored().filter(|_| command == Workflow::Grade || grade.withheld);
+        let problem = total.parts().find_map(|(problem, _)| problem.name.as_ref());
+        let found = student.search.as_ref().and_then(|_| student.cases.first()?.detail().input());
+        let found = found.filter(|input| input.is_whole());
+        let mut all_cases = total.submissions().flat_map(|part| &part.cases);
         Self {
-            id: line(&submission.id),
-            name: submission.name.as_deref().map(line),
-            late: submission.late,
-            verdict: submission.verdict(),
-            score: submission.grade.score.clone(),
-            max_score: submission.grade.max_score.clone(),
-            as_expected: submission.as_expected,
-            unscored: unscored.map(|why| escape::terminal_lines(why.as_bytes())),
-            remarks: String::new(),
-            message: submission.message().map(|text| escape::terminal_lines(text)),
-            warnings: warnings.map(escape::terminal_lines),
-            names: BTreeMap::new(),
-            facts: facts::of_submission(submission),
+            id: line(&match problem {
+                Some(problem) if !total.is_of_set => format!("{problem}/{}", student.id),
+                _ => total.id(),
+            }),
+            name: student.name.as_deref().map(line),
+            late: student.late,
+            verdict: total.verdict(),
+            score: grade.score.clone(),
+            max_score: grade.max_score.clone(),
+            as_expected: student.as_expected,
+            needs_review: unscored.is_some(),
+            remarks: if command == Workflow::Grade { class::remarks(total) } else { String::new() },
+            messages: facts::messages(total, unscored),
+            facts: facts::of_total(total),
             groups,
-            repeat,
-            limit_us: submission.limits.unwrap_or(results.problem.limits).cpu.as_micros(),
-            regressed: submission.cases.iter().any(|case| case.change.is_some()).then(Vec::new),
+            parts: total.parts().map(part).collect(),
+            regressed: all_cases.any(|case| case.change.is_some()).then(Vec::new),
+            counterexample: found.and_then(|input| String::from_utf8(input.start.to_vec()).ok()),
             verdicts: vec![None; cases],
             cpu_us: vec![0; cases],
             wall_us: vec![0; cases],
             memory_kib: vec![0; cases],
-            blocks: BTreeMap::new(),
+            ..Self::default()
         }
     }
 
     fn set(&mut self, column: usize, case: &CaseResult, blocks: Vec<usize>) {
         self.verdicts[column] = Some(case.verdict);
-        self.cpu_us[column] = case.cpu.as_micros() as u64;
-        self.wall_us[column] = case.wall.as_micros() as u64;
+        self.cpu_us[column] = case.cpu.as_micros();
+        self.wall_us[column] = case.wall.as_micros();
         self.memory_kib[column] = case.memory.0.div_ceil(1024);
         if let Some(regressed) = self.regressed.as_mut().filter(|_| case.regressed()) {
             regressed.push(column);
@@ -205,41 +258,73 @@ impl PageRow {
     }
 }
 
-impl Fault {
+impl PageFinding {
     fn of(finding: &Finding, results: &Results, blocks: &mut Blocks) -> Self {
-        let help = finding.help.iter().map(|help| Block::Hint { text: line(help) });
-        let mut own: Vec<_> = help.map(|help| blocks.add(help)).collect();
+        let mut own =
+            Vec::from_iter(finding.help.iter().map(|help| blocks.add(Block::hint("help", help))));
         if let Some(detail) = finding.detail.as_ref().filter(|_| blocks.bytes < MAX_EVIDENCE_BYTES)
         {
-            own.extend(blocks.add_detail(detail, false));
+            own.extend(blocks.add_detail(detail));
         }
-        let path = outline::check::short_path(results, &finding.path);
-        Self {
-            severity: finding.severity,
-            code: line(finding.code.name()),
-            place: words::place(&Finding { path, ..finding.clone() }),
-            message: line(&finding.message),
-            blocks: own,
-        }
+        let place = words::place(&outline::check::with_short_path(results.path(), finding));
+        let (code, message) = (line(finding.code.name()), line(&finding.message));
+        Self { severity: finding.severity, code, place, message, blocks: own }
     }
 }
 
-/// The blocks of a case: all of them, while all blocks together take less than `most` bytes.
-fn evidence(case: &CaseResult, blocks: &mut Blocks, most: usize, of: &Submission) -> Vec<usize> {
-    let reason = (!case.reason().is_empty()).then(|| Block::Reason { text: words::reason(case) });
-    let rerun = case.rerun.then(|| "run again alone".into());
-    let remarks = words::remarks(case).chain(rerun).map(|text| Block::Remark { text });
-    let mut own: Vec<_> = reason.into_iter().chain(remarks).map(|it| blocks.add(it)).collect();
-    match &case.detail {
-        Some(detail) if blocks.bytes < most => {
-            own.extend(blocks.add_detail(detail, of.search.is_some()))
-        }
-        Some(_) => {
-            let text =
-                "The evidence is left out to keep this page small. Repeat the case to see it.";
-            own.push(blocks.add(Block::Hint { text: text.into() }));
-        }
-        None => {}
+/// Blocks, each known by its place in the order of arrival. One that many failures share is stored
+/// once.
+#[derive(Default)]
+struct Blocks {
+    places: HashMap<Block, usize>,
+    /// About how much of the page they take.
+    bytes: usize,
+}
+
+impl Blocks {
+    fn add(&mut self, block: Block) -> usize {
+        let next = self.places.len();
+        *self.places.entry(block).or_insert_with_key(|block| {
+            self.bytes += serde_json::to_vec(block).map_or(0, |json| json.len());
+            next
+        })
     }
-    own
+
+    /// With its evidence, while all blocks together take less than `most` bytes.
+    fn add_case(&mut self, case: &CaseResult, most: usize) -> Vec<usize> {
+        let mut own = Vec::new();
+        for text in words::notes(case) {
+            let label =
+                if own.is_empty() && !case.reason().is_empty() { "reason" } else { "remark" };
+            own.push(self.add(Block::Hint { label, text }));
+        }
+        match &case.detail {
+            Some(detail) if self.bytes < most => own.extend(self.add_detail(detail)),
+            Some(_) => own.push(self.add(Block::hint("hint", LEFT_OUT))),
+            None => {}
+        }
+        own
+    }
+
+    fn add_detail(&mut self, detail: &Detail) -> Vec<usize> {
+        let mut blocks = failure::blocks(detail, ROOM);
+        // The page has a replay in its place.
+        blocks.retain(|block| !matches!(block, Block::Text(Quote { role: Role::Scene, .. })));
+        // The pane is short, so what explains the most comes first.
+        blocks.sort_by_key(|block| match block {
+            Block::Text(Quote { role: Role::Input, .. }) => 3,
+            Block::Text(Quote { role: Role::Said, .. }) => 2,
+            Block::Hint { .. } => 1,
+            _ => 0,
+        });
+        blocks.into_iter().map(|block| self.add(block)).collect()
+    }
+}
+
+impl Serialize for Blocks {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let mut blocks: Vec<_> = self.places.iter().collect();
+        blocks.sort_unstable_by_key(|&(_, place)| place);
+        serializer.collect_seq(blocks.into_iter().map(|(block, _)| block))
+    }
 }

@@ -1,90 +1,111 @@
-//! What the page says in words: of the problem, of each submission, and of the whole run.
+//! What the page says in words: of the problems, of each submission, and of the whole run.
 
 use crate::report::escape::{self, line};
 use crate::report::outline::{self, Fact, Table};
 use crate::report::words;
-use crate::results::{Moved, Results, Submission, Workflow};
+use crate::results::{Moved, Results, State, Submission, Total, Workflow};
 
 /// What the terminal prints after its table of cases or solutions.
 pub fn tables(results: &Results) -> Vec<Table> {
     let mut tables = Vec::new();
-    if results.command == Workflow::Check && results.set.is_some() {
-        tables.push(outline::check::problems(results));
+    if results.command() == Workflow::Check && results.set.is_some() {
+        tables.push(outline::check::problems(&results.problems));
     }
-    for problem in results.each_problem() {
-        let title = |title: &str| match &problem.name {
-            Some(name) => format!("{}: {title}", line(name)),
-            None => title.into(),
-        };
-        match results.command {
-            Workflow::Grade => {}
-            Workflow::Check => {
-                let bounds = outline::check::bounds(problem).into_iter();
-                tables.extend(bounds.map(|table| Table { title: title(&table.title), ..table }));
-                let facts = outline::check::facts(problem);
-                tables.push(Table::of_facts(&title("What was checked"), facts));
-            }
-            Workflow::Run | Workflow::Stress => {
-                for program in &problem.submissions {
-                    let outcome = outline::run::outcome(program);
-                    let mut facts =
-                        vec![("result", format!("{}: {}", outcome.word, outcome.tally))];
-                    facts.extend(outline::run::facts(program, &problem.findings));
-                    let is_alone = problem.submissions.len() == 1;
-                    let name = if is_alone { "Summary".into() } else { line(&program.id) };
-                    tables.push(Table::of_facts(&title(&name), facts));
-                }
+    for problem in &results.problems {
+        let mut own = Vec::new();
+        if problem.command == Workflow::Check {
+            own = outline::check::bounds(problem);
+            own.push(Table::of_facts("What was checked", outline::check::facts(problem)));
+        } else if problem.command != Workflow::Grade {
+            for program in &problem.submissions {
+                let summary = outline::run::summary(program);
+                let mut facts = vec![("result", format!("{}: {}", summary.word, summary.tally))];
+                facts.extend(outline::run::facts(program, &problem.findings));
+                let title = if problem.submissions.len() == 1 { "Summary" } else { &program.id };
+                own.push(Table::of_facts(title, facts));
             }
         }
+        own.retain(|table| !table.rows.is_empty());
+        tables.extend(
+            own.into_iter()
+                .map(|table| Table { title: line(&problem.label(&table.title)), ..table }),
+        );
     }
-    tables.retain(|table| !table.rows.is_empty());
     tables
 }
 
 pub fn title(results: &Results) -> String {
-    match (&results.submissions[..], &results.class) {
-        ([only], _) if results.command != Workflow::Check => {
-            line(only.name.as_ref().unwrap_or(&only.id))
-        }
-        (_, Some(class)) => escape::terminal(&class.submissions).into(),
-        _ => escape::terminal(results.path()).into(),
+    if results.totals().len() == 1 && results.command() != Workflow::Check {
+        let only = results.total(0);
+        return line(&only.student.name.clone().unwrap_or_else(|| only.id()));
     }
+    escape::terminal(results.class.as_ref().map_or(results.path(), |class| &class.submissions))
+        .into()
 }
 
-pub fn of_problem(results: &Results) -> Vec<Fact> {
-    let problem = &results.problem;
+pub fn of_problems(results: &Results) -> Vec<Fact> {
     let mut facts = vec![("Cases", escape::terminal(results.path()).into())];
-    if results.set.is_none() {
-        facts.push(("Limits", words::limits(&problem.limits)));
-        facts.push(("Judging", line(&problem.judged_by)));
-    }
-    for each in results.problems.iter().filter(|each| each.problem.scheme.cases() > 0) {
+    let (mut config, mut notes) = (&results.first().problem.config, &results.first().problem.notes);
+    for each in &results.problems {
         let (limits, judged_by) = (words::limits(&each.problem.limits), &each.problem.judged_by);
-        facts.push(("Problem", line(&format!("{}: {limits}, {judged_by}", each.name()))));
+        if each.name.is_none() {
+            facts.extend([("Limits", limits), ("Judging", judged_by.clone())]);
+            facts.extend(each.problem.package.clone().map(|package| ("Package", package)));
+        } else if each.problem.scheme.cases() > 0 {
+            facts.push(("Problem", each.label(&format!("{limits}, {judged_by}"))));
+        }
     }
-    facts.extend(problem.package.iter().map(|package| ("Package", line(package))));
-    let config = results.set.as_ref().map_or(&problem.config, |set| &set.config);
+    if let Some(set) = &results.set {
+        (config, notes) = (&set.config, &set.notes);
+    }
     facts.extend(config.iter().map(|config| ("Config", escape::terminal(config).into())));
-    let left_out = results.class.iter().filter(|class| !class.left_out.is_empty());
-    facts.extend(left_out.map(|class| ("Left out", line(&class.left_out.join("; ")))));
-    facts.push(("Isolation", results.isolation.to_string()));
-    facts.extend(results.shard.iter().map(|part| ("Shard", part.shard.to_string())));
-    facts.push(("Grader", line(&results.grader)));
-    facts.extend(problem.notes.iter().map(|note| ("Note", line(note))));
-    facts
+    facts.extend(results.class.iter().map(|class| ("Left out", class.left_out.join("; "))));
+    facts.push(("Isolation", results.isolation().to_string()));
+    facts.extend(results.shard().map(|part| ("Shard", part.shard.to_string())));
+    facts.push(("Grader", results.grader.clone()));
+    facts.extend(notes.iter().map(|note| ("Note", note.clone())));
+    escaped(facts)
 }
 
-pub fn of_submission(submission: &Submission) -> Vec<Fact> {
-    let mut facts = Vec::new();
+/// Texts of several lines, each under a title. `unscored` is why it needs review.
+pub fn messages(total: Total, unscored: Option<String>) -> Vec<(String, String)> {
+    let mut all = Vec::new();
+    let mut add = |title: &str, text: &[u8]| all.push((line(title), escape::terminal_lines(text)));
+    unscored.iter().for_each(|why| add("Why it has no score", why.as_bytes()));
+    for (problem, part) in total.parts() {
+        match &part.state {
+            State::CompileError(text) => add(&problem.label("It does not compile"), text),
+            _ if unscored.is_some() => {}
+            _ => part.message().into_iter().for_each(|text| add(&problem.label("Message"), text)),
+        }
+        if let Some(text) = part.warnings.as_ref().filter(|_| part.has_failed()) {
+            add(&problem.label("The compiler's warnings"), text);
+        }
+    }
+    all
+}
+
+pub fn of_total(total: Total) -> Vec<Fact> {
+    let before = |moved: Moved| moved.from.map_or("no score".into(), |score| score.to_string());
+    let mut facts = Vec::from_iter(words::adjustment(total.grade).map(|text| ("Adjustment", text)));
+    facts.extend(total.grade.moved.map(|moved| ("Last grading", before(moved))));
+    facts.extend(total.notes().into_iter().map(|note| ("Note", note.clone())));
+    facts.extend(total.student.source.iter().map(|path| ("Source", escape::terminal(path).into())));
+    for (problem, part) in total.parts() {
+        let mut own = of_submission(part);
+        if total.is_of_set {
+            own.extend(words::adjustment(&part.grade).map(|text| ("Adjustment", text)));
+        }
+        facts.extend(escaped(own).into_iter().map(|(label, text)| (label, problem.label(&text))));
+    }
+    escaped(facts)
+}
+
+fn of_submission(submission: &Submission) -> Vec<Fact> {
     let doubts = submission.all_doubts().into_iter().filter(|_| submission.has_failed());
-    facts.extend(doubts.map(|doubt| ("In doubt", doubt.to_string())));
+    let mut facts = Vec::from_iter(doubts.map(|doubt| ("Doubt", doubt.to_string())));
     let diagnosis = submission.diagnosis.iter();
     facts.extend(diagnosis.map(|mistake| ("Diagnosis", format!("answers match {mistake}"))));
-    facts.extend(words::adjustment(submission).map(|text| ("Adjustment", text)));
-    let before = |moved: Moved| moved.from.map_or("no score".into(), |score| score.to_string());
-    facts.extend(submission.grade.moved.map(|moved| ("Last grading", before(moved))));
-    facts.extend(submission.notes.iter().map(|note| ("Note", note.clone())));
-    facts.extend(submission.source.iter().map(|path| ("Source", escape::terminal(path).into())));
     if let Some(program) = &submission.program {
         facts.extend([
             ("Language", program.language.clone()),
@@ -98,8 +119,10 @@ pub fn of_submission(submission: &Submission) -> Vec<Fact> {
         facts.push(("Reused", format!("{reused} of {} results", submission.cases.len())));
     }
     facts
-        .into_iter()
-        .filter(|(_, text)| !text.is_empty())
-        .map(|(of, text)| (of, line(&text)))
-        .collect()
+}
+
+/// Without those that are empty.
+fn escaped(facts: Vec<Fact>) -> Vec<Fact> {
+    let stated = facts.into_iter().filter(|(_, text)| !text.is_empty());
+    stated.map(|(label, text)| (label, line(&text))).collect()
 }

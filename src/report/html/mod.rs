@@ -5,10 +5,7 @@
 //! string become markup.
 
 mod data;
-mod evidence;
 mod facts;
-mod leads;
-mod set;
 
 use std::io::{self, Write};
 
@@ -56,8 +53,7 @@ pub fn write(results: &Results, out: &mut dyn Write) -> io::Result<()> {
 {BODY}<script type="application/json" id="data">"#
     )?;
     let mut json = serde_json::Serializer::with_formatter(&mut *out, InScript);
-    let joined = results.set.as_ref().map(|_| set::side_by_side(results));
-    let page = data::Page::of(results, joined.as_ref().unwrap_or(results));
+    let page = data::Page::of(results);
     serde::Serialize::serialize(&page, &mut json)?;
     writeln!(out, "</script>\n<script type=\"module\">{SCRIPT}</script>")
 }

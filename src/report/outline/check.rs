@@ -1,14 +1,15 @@
 //! What `check` has to say besides its findings.
 
 use std::path::Path;
+use std::slice::from_ref;
 
-use super::{Fact, Table, named};
+use super::{Fact, Table};
 use crate::base::text::ByteString;
 use crate::base::units::count;
-use crate::check::{self, errors};
+use crate::check::errors;
 use crate::platform::os_str;
 use crate::report::{escape, words};
-use crate::results::{BoundRow, Bounds, Finding, Results};
+use crate::results::{BoundRow, Bounds, Code, Finding, ProblemResults, Results};
 
 /// How many problems a line names.
 const MAX_NAMED: usize = 10;
@@ -23,10 +24,10 @@ pub enum Status {
 }
 
 impl Status {
-    pub fn of(results: &Results) -> Self {
-        match errors(findings(results)) {
-            _ if !results.complete => Self::Stopped,
-            0 if check::is_unfinished(results) => Self::Unsure,
+    pub fn of(problems: &[ProblemResults]) -> Self {
+        match errors(findings(problems)) {
+            _ if problems.iter().any(|problem| !problem.complete) => Self::Stopped,
+            0 if problems.iter().any(ProblemResults::is_unfinished) => Self::Unsure,
             0 => Self::Passed,
             _ => Self::Failed,
         }
@@ -42,48 +43,55 @@ impl Status {
     }
 }
 
-/// Those about the problem, and not about the check itself.
-pub fn findings(results: &Results) -> impl Iterator<Item = &Finding> {
-    results.all_findings().filter(|finding| finding.code != crate::results::Code::CheckFailed)
+/// Those about the problems, and not about the check itself.
+pub fn findings(problems: &[ProblemResults]) -> impl Iterator<Item = &Finding> {
+    let all = problems.iter().flat_map(|problem| &problem.findings);
+    all.filter(|finding| finding.code != Code::CheckFailed)
 }
 
-/// An absolute path would fill the line, so it is given from the folder that holds the cases. The
+/// An absolute path would fill the line, so it is given from the folder that holds the `cases`. The
 /// header has the rest.
-pub fn short_path(results: &Results, path: &ByteString) -> ByteString {
-    let cases = Path::new(os_str(results.path()));
-    let holder = cases.parent().filter(|holder| holder.is_absolute());
-    let within = holder.and_then(|holder| Path::new(os_str(path)).strip_prefix(holder).ok());
-    within.filter(|within| *within != Path::new("")).map_or_else(|| path.clone(), Into::into)
-}
-
-/// `2 errors, 1 warning`. For a set, how many problems passed comes first.
-pub fn counts(results: &Results) -> String {
-    let (errors, problems) = (errors(findings(results)), &results.problems);
-    let warnings = findings(results).count() - errors;
-    let mut text = format!("{}, {}", count(errors, "error"), count(warnings, "warning"));
-    let allowed = results.check.as_ref().map(|check| check.allowed).filter(|&allowed| allowed > 0);
-    text.extend(allowed.map(|allowed| format!(", {allowed} allowed")));
-    if results.set.is_none() {
-        return text;
+pub fn with_short_path(cases: &ByteString, finding: &Finding) -> Finding {
+    let holder = Path::new(os_str(cases)).parent().filter(|holder| holder.is_absolute());
+    match holder.and_then(|holder| Path::new(os_str(&finding.path)).strip_prefix(holder).ok()) {
+        Some(within) if within != Path::new("") => {
+            Finding { path: within.into(), ..finding.clone() }
+        }
+        _ => finding.clone(),
     }
-    let passed = problems.iter().filter(|problem| Status::of(problem) == Status::Passed).count();
-    format!("{passed} of {} passed; {text}", count(problems.len(), "problem"))
 }
 
-/// One problem's time margins, and what was checked and what was not. For a set, the problems that
-/// did not pass.
-pub fn facts(results: &Results) -> Vec<Fact> {
+/// `2 errors, 1 warning`
+pub fn counts(problems: &[ProblemResults]) -> String {
+    let errors = errors(findings(problems));
+    let warnings = findings(problems).count() - errors;
+    let text = format!("{}, {}", count(errors, "error"), count(warnings, "warning"));
+    match problems.iter().flat_map(|problem| &problem.check).map(|check| check.allowed).sum() {
+        0_usize => text,
+        allowed => format!("{text}, {allowed} allowed"),
+    }
+}
+
+/// The problems of a set that did not pass, and how many did.
+pub fn of_set(problems: &[ProblemResults]) -> (Vec<Fact>, String) {
+    let with = |status| {
+        let problems = problems.iter().filter(|problem| Status::of(from_ref(problem)) == status);
+        Vec::from_iter(problems.map(ProblemResults::name))
+    };
     let mut facts = Vec::new();
     for (label, status) in
         [("failed", Status::Failed), ("unsure", Status::Unsure), ("stopped", Status::Stopped)]
     {
-        let problems = results.problems.iter().filter(|problem| Status::of(problem) == status);
-        let names = Vec::from_iter(problems.map(Results::name));
-        if !names.is_empty() {
-            facts.push((label, named(names.into_iter(), MAX_NAMED)));
-        }
+        facts.push((label, words::named(with(status).into_iter(), MAX_NAMED)));
     }
-    let Some(check) = &results.check else { return facts };
+    facts.retain(|(_, names)| !names.is_empty());
+    (facts, words::passed(with(Status::Passed).len(), problems.len(), "problem"))
+}
+
+/// A problem's time margins, and what was checked and what was not.
+pub fn facts(problem: &ProblemResults) -> Vec<Fact> {
+    let mut facts = Vec::new();
+    let Some(check) = &problem.check else { return facts };
     for (label, lines) in
         [("timing", &check.timing), ("checked", &check.checked), ("unchecked", &check.unchecked)]
     {
@@ -97,7 +105,7 @@ pub fn facts(results: &Results) -> Vec<Fact> {
 }
 
 /// For the suite and each group with a `where`, the declared ranges beside those of the cases.
-pub fn bounds(results: &Results) -> Vec<Table> {
+pub fn bounds(results: &ProblemResults) -> Vec<Table> {
     let row = |row: &BoundRow| {
         let (reached, missing) = (row.reached.as_deref().unwrap_or("none"), row.missing.join(", "));
         [&row.name, &row.declared, reached, &missing].map(escape::line).to_vec()
@@ -114,7 +122,7 @@ pub fn bounds(results: &Results) -> Vec<Table> {
 }
 
 /// What follows a problem's name in its row of a set.
-pub fn problem_row(problem: &Results) -> String {
+pub fn problem_row(problem: &ProblemResults) -> String {
     let (facts, solutions) = (&problem.problem, count(problem.submissions.len(), "solution"));
     match facts.scheme.cases() {
         0 => "not checked".into(),
@@ -122,31 +130,35 @@ pub fn problem_row(problem: &Results) -> String {
             "{}, {solutions}, {}; {}",
             count(cases, "case"),
             words::limits(&facts.limits),
-            counts(problem)
+            counts(from_ref(problem))
         ),
     }
 }
 
 /// A row for each problem of a set.
-pub fn problems(set: &Results) -> Table {
-    let row = |problem: &Results| {
-        vec![Status::of(problem).word().into(), escape::line(problem.name()), problem_row(problem)]
+pub fn problems(problems: &[ProblemResults]) -> Table {
+    let row = |problem: &ProblemResults| {
+        vec![
+            Status::of(from_ref(problem)).word().into(),
+            escape::line(problem.name()),
+            problem_row(problem),
+        ]
     };
-    let rows = set.problems.iter().map(row).collect();
+    let rows = problems.iter().map(row).collect();
     Table { title: "Problems".into(), columns: vec![String::new(); 3], rows }
 }
 
 /// The figures that open the page.
 pub fn headlines(results: &Results) -> Vec<Fact> {
-    let problems = results.each_problem();
+    let problems = &results.problems;
     let solutions = Vec::from_iter(problems.iter().flat_map(|problem| &problem.submissions));
     let met = solutions.iter().filter(|solution| solution.as_expected == Some(true)).count();
     let checks = problems.iter().filter_map(|problem| problem.check.as_ref());
-    let errors = errors(findings(results));
+    let errors = errors(findings(problems));
     vec![
-        ("Result", Status::of(results).word().into()),
+        ("Result", Status::of(problems).word().into()),
         ("Errors", errors.to_string()),
-        ("Warnings", (findings(results).count() - errors).to_string()),
+        ("Warnings", (findings(problems).count() - errors).to_string()),
         ("Solutions as expected", format!("{met} of {}", solutions.len())),
         ("Left unchecked", checks.map(|check| check.unchecked.len()).sum::<usize>().to_string()),
     ]

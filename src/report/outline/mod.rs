@@ -32,10 +32,3 @@ impl Table {
         Self { title: title.into(), columns: vec![String::new(); 2], rows }
     }
 }
-
-/// Up to `most` names, and how many more there are.
-pub fn named<'a>(names: impl ExactSizeIterator<Item = &'a str>, most: usize) -> String {
-    let more = names.len().saturating_sub(most);
-    let shown = super::escape::line(&Vec::from_iter(names.take(most)).join(", "));
-    if more > 0 { format!("{shown} and {more} more") } else { shown }
-}

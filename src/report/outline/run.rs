@@ -5,16 +5,16 @@ use std::collections::BTreeMap;
 
 use super::Fact;
 use crate::base::units::{Bytes, count, show_time};
+use crate::report::escape;
 use crate::report::words::{self, ACCEPTING_DOUBTS};
-use crate::report::{escape, exhibit};
-use crate::results::{CaseResult, Change, Code, Finding, Submission, Verdict};
+use crate::results::{CaseResult, Change, Code, Detail, Finding, Submission, Verdict};
 
 const SLOWEST_NAMED: usize = 3;
 /// How many cases a line names.
 const MAX_NAMED: usize = 8;
 
 /// A run's last line.
-pub struct Outcome {
+pub struct Summary {
     /// The verdict, or what `xfail` makes of it.
     pub word: String,
     /// The verdict whose colour the word takes.
@@ -22,7 +22,7 @@ pub struct Outcome {
     pub tally: String,
 }
 
-pub fn outcome(submission: &Submission) -> Outcome {
+pub fn summary(submission: &Submission) -> Summary {
     let cases = &submission.cases;
     let with = |change| cases.iter().filter(|case| case.change == Some(change)).count();
     let (expected, unexpected) = (with(Change::ExpectedFailure), with(Change::UnexpectedPass));
@@ -35,20 +35,20 @@ pub fn outcome(submission: &Submission) -> Outcome {
         0 if submission.is_missing() => words::NOT_HANDED_IN.into(),
         0 if submission.search.is_some() => "no counterexample".to_owned(),
         0 => "no case was run".to_owned(),
-        all => format!("{passed} of {} passed", count(all, "case")),
+        all => words::passed(passed, all, "case"),
     }];
     parts.extend(others.iter().map(|(verdict, number)| format!("{number} {verdict}")));
     parts.extend((expected > 0).then(|| format!("{expected} expected to fail")));
-    parts.extend(words::score_of(submission).map(|score| format!("score {score}")));
+    parts.extend(words::score_of(&submission.grade).map(|score| format!("score {score}")));
     let (word, tone) = match others.is_empty() {
         true if unexpected > 0 => ("XPASS".into(), Verdict::WrongAnswer),
         true if expected > 0 => ("XFAIL".into(), Verdict::Accepted),
         _ => (submission.verdict().to_string(), submission.verdict()),
     };
-    Outcome { word, tone, tally: parts.join(", ") }
+    Summary { word, tone, tally: parts.join(", ") }
 }
 
-/// The lines above the outcome. `findings` name the cases that a baseline has and the run lacks.
+/// The lines above the summary. `findings` name the cases that a baseline has and the run lacks.
 pub fn facts(submission: &Submission, findings: &[Finding]) -> Vec<Fact> {
     let cases = &submission.cases;
     let mut facts = extremes(cases);
@@ -57,7 +57,7 @@ pub fn facts(submission: &Submission, findings: &[Finding]) -> Vec<Fact> {
     }));
     if let needy @ 1.. = cases.iter().filter(|case| case.needs_cleaning).count() {
         let cases = count(needy, "case");
-        let note = format!("{cases} passed only on a cleaned input. {}", super::class::ON_INPUTS);
+        let note = format!("{cases} passed only on a cleaned input. {}", words::ON_INPUTS);
         facts.push(("note", note));
     } else if let cleaned @ 1.. = cases.iter().filter(|case| case.cleaned).count() {
         let cases = count(cleaned, "case");
@@ -81,9 +81,13 @@ pub fn facts(submission: &Submission, findings: &[Finding]) -> Vec<Fact> {
         }
         facts.push(("help", ACCEPTING_DOUBTS.into()));
     }
-    let regressed = cases.iter().filter(|case| case.regressed());
-    let mut details = regressed.filter_map(|case| case.detail.as_deref());
-    if details.any(exhibit::leaves_out_differences) && submission.search.is_none() {
+    let is_cut = |detail: &Detail| {
+        let mut all = detail.differences().filter_map(|found| found.hunks.as_ref());
+        detail.more_parts().is_some() || all.any(|hunks| !hunks.whole && hunks.leaves_out_any())
+    };
+    if submission.search.is_none()
+        && cases.iter().any(|case| case.regressed() && is_cut(case.detail()))
+    {
         let help = "--diff full shows every difference, and --save-output DIR keeps the outputs";
         facts.push(("help", help.into()));
     }
@@ -110,19 +114,6 @@ fn extremes(cases: &[CaseResult]) -> Vec<Fact> {
     [("slowest", slowest.join(", "))].into_iter().chain(largest).collect()
 }
 
-pub fn change_name(change: Change) -> &'static str {
-    match change {
-        Change::NewlyFailing => "newly failing",
-        Change::Slower => "slower",
-        Change::StillFailing => "still failing",
-        Change::NewlyPassing => "newly passing",
-        Change::New => "new",
-        Change::Worse => "failing worse",
-        Change::ExpectedFailure => "expected to fail",
-        Change::UnexpectedPass => "passing unexpectedly",
-    }
-}
-
 /// The first few names of cases.
 pub fn some_names(names: &[&[u8]]) -> String {
     let shown = Vec::from_iter(names.iter().take(MAX_NAMED).map(|name| escape::terminal(name)));
@@ -136,7 +127,7 @@ fn changes(cases: &[CaseResult], findings: &[Finding]) -> Vec<Fact> {
         Vec::from_iter(cases.iter().filter(|case| wanted(case)).map(|case| &case.name[..]))
     };
     let of_kind =
-        |label, kind| (label, change_name(kind), named(&|case| case.change == Some(kind)));
+        |label, kind| (label, words::change(kind), named(&|case| case.change == Some(kind)));
     let is_new = |case: &CaseResult| case.change == Some(New);
     let is_flaky = |case: &CaseResult| case.spread.as_ref().is_some_and(|spread| spread.flaky);
     let vanished = findings.iter().filter(|finding| finding.code == Code::VanishedCase);

@@ -2,12 +2,12 @@
 
 use std::collections::BTreeMap;
 use std::fmt::Write;
+use std::slice::from_ref;
 use std::time::Duration;
 
 use anstyle::{AnsiColor, Style};
 
-use super::table::table;
-use super::{fact, field, verdict_column, verdict_style};
+use super::{closing, fact, field, table, verdict_column, verdict_style};
 use crate::base::units::show_time;
 use crate::check::FixedFile;
 use crate::report::escape;
@@ -16,7 +16,7 @@ use crate::report::outline::check::{self as outline, Status};
 use crate::report::outline::{Fact, Table};
 use crate::report::words::place;
 use crate::results::{
-    CaseResult, Code, Finding, GroupResult, Results, Severity, Submission, Verdict,
+    CaseResult, Code, Finding, GroupResult, ProblemResults, Severity, Submission, Verdict,
 };
 
 /// How many findings of one kind are shown with their evidence, and how many are listed in all:
@@ -76,7 +76,7 @@ fn entry(look: RenderOptions, kind: &[&Finding]) -> String {
         let more = format!("and {} more; --json lists them all", kind.len() - listed);
         let _ = writeln!(text, "  {}", look.paint(DIM, more));
     }
-    text.extend(first.help.as_ref().map(|help| evidence::sentence("help", help, look)));
+    text.extend(first.help.as_ref().map(|help| evidence::help(help, look)));
     text
 }
 
@@ -87,7 +87,7 @@ fn gist(finding: &Finding) -> &str {
 }
 
 /// A line for each file that `--fix` changed, or could not.
-pub fn mended(look: RenderOptions, mended: &[FixedFile]) -> String {
+pub fn fixed(look: RenderOptions, fixed: &[FixedFile]) -> String {
     let line = |file: &FixedFile| {
         let (label, what) = match &file.changes {
             Ok(changes) => ("fixed", changes.join(", ")),
@@ -95,19 +95,18 @@ pub fn mended(look: RenderOptions, mended: &[FixedFile]) -> String {
         };
         fact(look, label, &format!("{}: {what}", escape::path(&file.path)))
     };
-    match mended {
+    match fixed {
         [] => format!("\n{}", field(look, "fixed", "nothing")),
-        _ => format!("\n{}", mended.iter().map(line).collect::<String>()),
+        _ => format!("\n{}", fixed.iter().map(line).collect::<String>()),
     }
 }
 
 /// For the suite and each group with a `where`, the declared ranges beside those of the cases.
-fn bounds(look: RenderOptions, results: &Results) -> String {
+fn bounds(look: RenderOptions, results: &ProblemResults) -> String {
     let mut text = String::new();
     for Table { title, columns, rows } in outline::bounds(results) {
-        let lines = table(&Vec::from_iter(columns.iter().map(String::as_str)), &rows, |_| false);
-        let _ = writeln!(text, "\n{}\n  {}", look.paint(BOLD, title), look.paint(DIM, &lines[0]));
-        text.extend(lines[1..].iter().map(|line| format!("  {line}\n")));
+        let _ = writeln!(text, "\n{}", look.paint(BOLD, title));
+        text.extend(table(look, &columns, &rows, 0..0).iter().map(|line| format!("  {line}\n")));
     }
     text
 }
@@ -153,54 +152,45 @@ pub fn solutions(look: RenderOptions, solutions: &[Submission]) -> String {
 /// A row for each solution, with its verdict and its points in each group. Groups that do not fit
 /// the width go in another table.
 fn solutions_by_group(look: RenderOptions, solutions: &[Submission]) -> String {
-    let rows = solutions.iter().filter(|it| !it.grade.groups.is_empty());
-    let rows: Vec<_> = rows.collect();
-    let Some(first) = rows.first() else { return String::new() };
-    let names = Vec::from_iter(rows.iter().map(|row| escape::line(&row.id)));
-    let widest = names.iter().map(|name| escape::width(name).max(8)).max().unwrap_or(0);
-    let mut columns = Vec::new();
+    let solutions = Vec::from_iter(solutions.iter().filter(|one| !one.grade.groups.is_empty()));
+    let Some(first) = solutions.first() else { return String::new() };
+    let cell = |group: Option<&GroupResult>| {
+        let Some(GroupResult { verdict, score, .. }) = group else { return String::new() };
+        let mut cell = if *verdict == Verdict::Skipped { "-".into() } else { verdict.to_string() };
+        cell.extend(
+            score.iter().filter(|score| score.shown() != 0.0).map(|score| format!(" {score}")),
+        );
+        look.paint(verdict_style(*verdict), cell)
+    };
+    // Each row of a table starts with a name. The first row is of the titles.
+    let names = solutions.iter().map(|solution| escape::line(&solution.id));
+    let blank = Vec::from_iter(["solution".into()].into_iter().chain(names).map(|name| vec![name]));
+    let lines = |rows: &[Vec<String>]| table(look, &rows[0], &rows[1..], 0..0);
+    let mut tables = vec![blank.clone()];
     for (index, group) in first.grade.groups.iter().enumerate() {
         let below = format!("{}/", group.name);
         if first.grade.groups.iter().any(|other| other.name.starts_with(&below)) {
             continue;
         }
         let worth = group.max_score.as_ref().map(|max| format!(" ({max})")).unwrap_or_default();
-        let title = escape::line(group.name.trim_start_matches("secret/")) + &worth;
-        let cells = rows.iter().map(|row| {
-            let GroupResult { verdict, score, .. } = &row.grade.groups[index];
-            let points = score.as_ref().filter(|score| score.shown() != 0.0);
-            let word = if *verdict == Verdict::Skipped { "-".into() } else { verdict.to_string() };
-            (*verdict, points.map_or(word.clone(), |points| format!("{word} {points}")))
-        });
-        let cells = Vec::from_iter(cells);
-        let width =
-            cells.iter().map(|(_, cell)| cell.len()).fold(escape::width(&title), usize::max);
-        columns.push((title, cells, width));
-    }
-    let (mut text, mut rest) = (String::new(), &columns[..]);
-    while !rest.is_empty() {
-        let mut used = 5 + widest;
-        let fits = |(.., width): &&(String, _, usize)| {
-            used += 2 + width;
-            used <= look.width
+        let mut column = vec![escape::line(group.name.trim_start_matches("secret/")) + &worth];
+        column.extend(solutions.iter().map(|solution| cell(solution.grade.groups.get(index))));
+        let with_column = |rows: &[Vec<String>]| {
+            Vec::from_iter(
+                rows.iter().zip(&column).map(|(row, cell)| [row, from_ref(cell)].concat()),
+            )
         };
-        let (shown, others) = rest.split_at(rest.iter().take_while(fits).count().max(1));
-        let titles =
-            shown.iter().map(|(title, _, width)| format!("  {}", escape::pad(title, *width)));
-        let titles = escape::pad("solution", widest) + &String::from_iter(titles);
-        let _ = writeln!(text, "\n     {}", look.paint(DIM, titles.trim_end()));
-        for (row, name) in names.iter().enumerate() {
-            let mut line = format!("     {}", escape::pad(name, widest));
-            for (_, cells, width) in shown {
-                let (verdict, cell) = &cells[row];
-                let padding = " ".repeat(width - cell.len());
-                let _ = write!(line, "  {}{padding}", look.paint(verdict_style(*verdict), cell));
-            }
-            let _ = writeln!(text, "{}", line.trim_end());
+        let last = tables.len() - 1;
+        let wider = with_column(&tables[last]);
+        if wider[0].len() > 2
+            && lines(&wider).iter().any(|line| 5 + super::width(line) > look.width)
+        {
+            tables.push(with_column(&blank));
+        } else {
+            tables[last] = wider;
         }
-        rest = others;
     }
-    text
+    tables.iter().map(|rows| format!("\n     {}\n", lines(rows).join("\n     "))).collect()
 }
 
 fn cell(look: RenderOptions, cases: &[CaseResult]) -> String {
@@ -215,35 +205,42 @@ fn cell(look: RenderOptions, cases: &[CaseResult]) -> String {
 }
 
 /// All that is said of one problem, after its header.
-pub fn problem(look: RenderOptions, results: &Results, elapsed: Option<Duration>) -> String {
+pub fn problem(look: RenderOptions, results: &ProblemResults, elapsed: Option<Duration>) -> String {
     solutions(look, &results.submissions)
         + &solutions_by_group(look, &results.submissions)
         + &bounds(look, results)
         + &found(look, results)
         + "\n"
-        + &summary(look, results, elapsed)
+        + &labelled(look, outline::facts(results))
+        + &closing(
+            look,
+            &status(look, from_ref(results)),
+            &outline::counts(from_ref(results)),
+            elapsed,
+        )
 }
 
 /// The findings, but for what kept the check from its end, which is told as an error.
-pub(super) fn found(look: RenderOptions, results: &Results) -> String {
-    let shortened = |finding: &Finding| Finding {
-        path: outline::short_path(results, &finding.path),
-        ..finding.clone()
-    };
-    findings(look, &Vec::from_iter(outline::findings(results).map(shortened)))
+pub(super) fn found(look: RenderOptions, results: &ProblemResults) -> String {
+    let shortened = |finding| outline::with_short_path(&results.problem.cases, finding);
+    findings(look, &Vec::from_iter(outline::findings(from_ref(results)).map(shortened)))
 }
 
 /// What kept a saved check from its end.
-pub fn unfinished(look: RenderOptions, results: &Results) -> String {
+pub fn unfinished(look: RenderOptions, results: &ProblemResults) -> String {
     let causes = results.findings.iter().filter(|finding| finding.code == Code::CheckFailed);
     findings(look, &Vec::from_iter(causes.cloned()))
 }
 
-/// The last lines: what was checked and what was not, and the count of findings.
-pub fn summary(look: RenderOptions, results: &Results, elapsed: Option<Duration>) -> String {
-    let counts = look.paint(BOLD, outline::counts(results));
-    let took = elapsed.map(|elapsed| format!(", in {}", show_time(elapsed))).unwrap_or_default();
-    format!("{}{} {counts}{took}\n", labelled(look, outline::facts(results)), status(look, results))
+/// The last lines of a set's check: the problems that did not pass, and the count of findings.
+pub fn summary(
+    look: RenderOptions,
+    problems: &[ProblemResults],
+    elapsed: Option<Duration>,
+) -> String {
+    let (facts, passed) = outline::of_set(problems);
+    let result = format!("{passed}; {}", outline::counts(problems));
+    labelled(look, facts) + &closing(look, &status(look, problems), &result, elapsed)
 }
 
 /// Lines under one label.
@@ -257,8 +254,8 @@ pub(super) fn labelled(look: RenderOptions, facts: Vec<Fact>) -> String {
 }
 
 /// One word for how a check went, in a column of its own.
-pub(super) fn status(look: RenderOptions, results: &Results) -> String {
-    let status = Status::of(results);
+pub(super) fn status(look: RenderOptions, problems: &[ProblemResults]) -> String {
+    let status = Status::of(problems);
     let style = match status {
         Status::Passed => GREEN,
         Status::Failed => RED,

@@ -3,18 +3,16 @@
 use std::path::Path;
 use std::time::Duration;
 
-use super::table::table;
-use super::{fact, field, problem_header, run, set};
-use crate::base::units::{count, show_time};
+use super::{closing, fact, field, list, problem_header, run, set, table};
+use crate::base::units::count;
 use crate::grade::Layout;
-use crate::grade::{Class, NoProgram, Triage};
+use crate::grade::{Class, NoProgram};
 use crate::problem::ReportSettings;
 use crate::program::Survey;
 use crate::report::escape;
-use crate::report::evidence::{BOLD, DIM, RenderOptions};
-use crate::report::outline::named;
-use crate::report::words::{NOT_HANDED_IN, sandbox, who};
-use crate::results::{Results, Submission, Verdict};
+use crate::report::evidence::{DIM, RenderOptions};
+use crate::report::words::{NOT_HANDED_IN, named, sandbox, who};
+use crate::results::{Results, Submission, Total, Verdict};
 
 const MAX_NAMED: usize = 30;
 
@@ -23,11 +21,13 @@ pub fn header(look: RenderOptions, results: &Results, students: usize, cases: us
     let mut parts = vec![results.class.as_ref().map_or(count(students, "student"), |class| {
         origin(students, &class.submissions, class.layout)
     })];
-    parts.extend(results.shard.as_ref().map(|part| format!("shard {}", part.shard)));
-    parts.push(sandbox(results.isolation));
+    parts.extend(results.shard().map(|part| format!("shard {}", part.shard)));
+    parts.push(sandbox(results.isolation()));
 
     let text = field(look, "class", &parts.join("; "));
-    let Some(facts) = &results.set else { return text + &problem_header(look, results, cases) };
+    let Some(facts) = &results.set else {
+        return text + &problem_header(look, results.first(), cases);
+    };
     let problems = results.problems.iter().map(|problem| set::described(look, problem));
     text + &set::header(look, facts, results.problems.len()) + &String::from_iter(problems)
 }
@@ -86,83 +86,61 @@ pub fn intake(
             rows.push(cells.map(escape::line).into());
         }
     }
-    let lines = table(&["id", "name", "problem", "language", "files"], &rows, |_| false);
+    let lines = table(look, &["id", "name", "problem", "language", "files"], &rows, 0..0);
     let origin = origin(
         class.students.len(),
         class.download.given.as_os_str().as_encoded_bytes(),
         class.layout,
     );
     let header = field(look, "class", &origin) + &left_out(look, class);
-    format!("{header}\n{}\n{}\n", look.paint(DIM, &lines[0]), lines[1..].join("\n"))
+    format!("{header}\n{}\n", lines.join("\n"))
 }
 
 /// Each student as `grader run` would show them.
 pub fn appeals(look: RenderOptions, settings: &ReportSettings, results: &Results) -> String {
     let mut text = String::new();
-    for (index, student) in results.submissions.iter().enumerate() {
-        text += &format!("\n{}", fact(look, "student", &who(student)));
+    for total in results.totals() {
+        text += &format!("\n{}", fact(look, "student", &who(total.student)));
         text.extend(
-            student.source.as_ref().map(|path| field(look, "source", &escape::terminal(path))),
+            total.student.source.iter().map(|path| field(look, "source", &escape::terminal(path))),
         );
-        for (problem, part) in results.parts_of(index) {
+        for (problem, part) in total.parts() {
             text += &(set::title(look, problem) + &appeal(look, settings, part));
         }
-        text += &match results.set {
-            Some(_) => set::total(look, student, None),
-            None => appeal(look, settings, student),
-        };
+        if total.is_of_set {
+            text += &set::total(look, total, None);
+        }
     }
     text
 }
 
 fn appeal(look: RenderOptions, settings: &ReportSettings, student: &Submission) -> String {
     let mut text = String::new();
-    text.extend(student.program.as_ref().map(|it| {
-        let words = [&it.language, &it.toolchain].into_iter().chain(&it.flags).map(String::as_str);
-        fact(
-            look,
-            "program",
-            &format!("{}; hash {}", Vec::from_iter(words).join(" "), it.source_hash),
-        )
-    }));
+    if let Some(program) = &student.program {
+        let words = [&program.language, &program.toolchain].into_iter().chain(&program.flags);
+        let made_with = Vec::from_iter(words.map(String::as_str)).join(" ");
+        text += &fact(look, "program", &format!("{made_with}; hash {}", program.source_hash));
+    }
     let names = student.cases.iter().map(|case| &case.name[..]);
     text += &run::Table::new(look, settings, names, true).lines(&student.cases);
-    text += &(run::failures(look, settings, student) + &run::groups(look, "group", student));
+    text += &(run::failures(look, settings, student) + &run::groups(look, "group", &student.grade));
     text + &run::summary(look, student, &[], None)
 }
 
 pub fn adjusted(look: RenderOptions, file: &Path, results: &Results) -> String {
-    let is_adjusted = |&(index, student): &(usize, &Submission)| {
-        student.grade.adjustment.is_some()
-            || results.parts_of(index).any(|(_, part)| part.grade.adjustment.is_some())
+    let is_adjusted = |total: &Total| {
+        let mut grades = total.submissions().map(|part| &part.grade).chain([total.grade]);
+        grades.any(|grade| grade.adjustment.is_some())
     };
-    let students = results.submissions.iter().enumerate().filter(is_adjusted).count();
+    let students = results.totals().filter(is_adjusted).count();
     fact(look, "adjusted", &format!("{} by {}", count(students, "student"), file.display()))
 }
 
-pub fn summary(
-    look: RenderOptions,
-    results: &Results,
-    triage: &Triage,
-    elapsed: Option<Duration>,
-) -> String {
-    let students = &results.submissions;
-    let judged = || results.each_problem().iter().flat_map(|problem| &problem.submissions);
-    let cases = || judged().flat_map(|student| &student.cases);
-    let reused = cases().filter(|case| case.reused).count();
-    let run = cases().filter(|case| case.verdict != Verdict::Skipped).count() - reused;
-    let graded = students.len() - triage.need_a_person.len();
-    let mut text = format!("{graded} of {}", count(students.len(), "student"));
-    text += &format!(", {} run, {reused} reused", count(run, "case"));
-    let took = elapsed.map(|elapsed| format!(", in {}", show_time(elapsed))).unwrap_or_default();
-    field(
-        look,
-        if results.complete { "graded" } else { "stopped" },
-        &(look.paint(BOLD, text) + &took),
-    )
-}
-
-/// All of the names, since no file lists them. Semicolons part them, as they may hold commas.
-pub(super) fn list(look: RenderOptions, label: &str, names: &[String]) -> String {
-    if names.is_empty() { String::new() } else { fact(look, label, &names.join("; ")) }
+pub fn summary(look: RenderOptions, results: &Results, elapsed: Option<Duration>) -> String {
+    let reused = results.cases().filter(|case| case.reused).count();
+    let run = results.cases().filter(|case| case.verdict != Verdict::Skipped).count() - reused;
+    let all = results.totals().len();
+    let graded = format!("{} of {}", all - results.needing_review(), count(all, "student"));
+    let word = look.paint(DIM, if results.is_complete() { "graded" } else { "stopped" });
+    closing(look, &word, &format!("{graded}, {} run, {reused} reused", count(run, "case")), elapsed)
 }

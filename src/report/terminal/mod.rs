@@ -9,12 +9,12 @@ pub mod replay;
 pub mod run;
 pub mod set;
 pub mod setting;
-mod side_by_side;
 pub mod stress;
-mod table;
 pub mod triage;
 
 use std::collections::BTreeMap;
+use std::ops::Range;
+use std::time::Duration;
 
 use anstyle::{AnsiColor, Style};
 
@@ -24,8 +24,11 @@ use super::evidence::{self, BOLD, DIM, RenderOptions};
 use super::outline::{self, Fact};
 use super::shell;
 pub use super::words::{limits, sandbox};
-use crate::base::units::{count, share};
-use crate::results::{CaseResult, ProblemFacts, Repeat, Results, Verdict, Workflow};
+use crate::base::units::{count, share, show_time};
+use crate::results::{CaseResult, ProblemFacts, ProblemResults, Repeat, Verdict, Workflow};
+
+/// A longer cell of a table pushes the rest of its own row aside.
+const MAX_CELL: usize = 50;
 
 fn verdict_style(verdict: Verdict) -> Style {
     let colour = match verdict {
@@ -56,8 +59,57 @@ pub fn fact(look: RenderOptions, label: &str, text: &str) -> String {
     field(look, label, &escape::terminal(text.as_bytes()))
 }
 
+/// All of the names, since no file lists them. Semicolons separate them, as they may hold commas.
+pub fn list(look: RenderOptions, label: &str, names: &[String]) -> String {
+    if names.is_empty() { String::new() } else { fact(look, label, &names.join("; ")) }
+}
+
+/// A command's last line: a painted word in the column of labels, the result, and how long it took.
+fn closing(look: RenderOptions, word: &str, result: &str, elapsed: Option<Duration>) -> String {
+    let took = elapsed.map(|elapsed| format!(", in {}", show_time(elapsed))).unwrap_or_default();
+    format!(
+        "{word}{} {}{took}\n",
+        " ".repeat(9_usize.saturating_sub(width(word))),
+        look.paint(BOLD, result)
+    )
+}
+
+/// That of text which may be painted.
+fn width(text: &str) -> usize {
+    anstream::adapter::strip_str(text).map(escape::width).sum()
+}
+
+/// A line for the titles, and one for each row, of cells that are escaped and may be painted. The
+/// columns of `figures` are aligned to the right, and one with nothing in it is left out.
+fn table(
+    look: RenderOptions,
+    titles: &[impl AsRef<str>],
+    rows: &[Vec<String>],
+    figures: Range<usize>,
+) -> Vec<String> {
+    let titles = Vec::from_iter(titles.iter().map(|title| title.as_ref().to_owned()));
+    let mut columns = Vec::new();
+    for (column, title) in titles.iter().enumerate() {
+        if let Some(widest @ 1..) = rows.iter().map(|row| width(&row[column])).max() {
+            columns.push((column, widest.max(width(title)).min(MAX_CELL)));
+        }
+    }
+    let line = |row: &Vec<String>| {
+        let cells = columns.iter().map(|&(column, widest)| {
+            let padding = " ".repeat(widest.saturating_sub(width(&row[column])));
+            if figures.contains(&column) {
+                padding + &row[column]
+            } else {
+                row[column].clone() + &padding
+            }
+        });
+        Vec::from_iter(cells).join("  ").trim_end().to_owned()
+    };
+    [look.paint(DIM, line(&titles))].into_iter().chain(rows.iter().map(line)).collect()
+}
+
 /// The lines of a header that describe the problem, of whose cases `chosen` are used.
-pub fn problem_header(look: RenderOptions, results: &Results, chosen: usize) -> String {
+pub fn problem_header(look: RenderOptions, results: &ProblemResults, chosen: usize) -> String {
     let problem = &results.problem;
     let mut cases = share(chosen, problem.scheme.cases(), "case");
     // A class is sharded by its students.

@@ -2,8 +2,7 @@
 
 use std::path::PathBuf;
 
-use super::class::list;
-use super::{fact, field};
+use super::{fact, field, list};
 use crate::base::units::count;
 use crate::grade::{Filled, ImportObstacle};
 use crate::report::escape;
@@ -21,7 +20,7 @@ pub fn written(look: RenderOptions, results: &Results, written: &Written) -> Str
         text += &fact(look, "kept", &format!("their gradebook, as {}", copy.display()));
     }
     text += &set_aside(look, &written.set_aside);
-    let remark = match (results.complete, &results.shard) {
+    let remark = match (results.is_complete(), results.shard()) {
         (false, _) => ", but no gradebook; the same command, without --fresh, resumes",
         (true, Some(_)) => "; `grader report --out` makes the gradebook from all shards",
         (true, None) => "",
@@ -47,12 +46,12 @@ fn roster(look: RenderOptions, filled: &Filled) -> String {
         + &list(look, "no import", &not_imported.collect::<Vec<_>>());
     if !filled.missing.is_empty() {
         let advice = "the roster says that the missing handed in work: download it again";
-        text += &evidence::sentence("help", advice, look);
+        text += &evidence::help(advice, look);
     }
     if !filled.unmatched.is_empty() {
         let advice = "the unmatched have no row that is theirs alone: export this assignment's \
                       roster again, or enter their grades in the LMS";
-        text += &evidence::sentence("help", advice, look);
+        text += &evidence::help(advice, look);
     }
     text
 }

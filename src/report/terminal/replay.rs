@@ -56,7 +56,7 @@ fn animate(console: &mut Console, game: &Game, view: Viewport) {
     let length = game.answer();
     let step = MAX_ANIMATION.div_f64(length as f64).min(SLOWEST_STEP);
     let seconds_per_frame = QUICKEST_FRAME.div_duration_f64(step).ceil() as u64;
-    console.print(&(folded(LEGEND, "  ", view.width).join("\n") + "\n"));
+    console.print(&(escape::fold(LEGEND.split("  "), "  ", view.width).join("\n") + "\n"));
     let (started, mut drawn) = (Instant::now(), 0);
     each_second(game, |frames| {
         let second = frames.second();
@@ -66,7 +66,7 @@ fn animate(console: &mut Console, game: &Game, view: Viewport) {
         std::thread::sleep(step.mul_f64(second as f64).saturating_sub(started.elapsed()));
         let mut lines = frames.draw(view);
         match second == length {
-            true => lines.extend(folded(&frames.caption(), " ", view.width)),
+            true => lines.extend(escape::fold(frames.caption().split(' '), " ", view.width)),
             false => lines.push(escape::clip(&frames.caption(), view.width).into_owned()),
         }
         // Back over the last frame, clearing what is left of each line.
@@ -83,16 +83,4 @@ fn each_second(game: &Game, mut show: impl FnMut(&Frames)) {
     while stop::requested().is_none() && frames.advance() {
         show(&frames);
     }
-}
-
-/// ASCII text as lines of at most `width`, broken only at `gap`.
-fn folded(text: &str, gap: &str, width: usize) -> Vec<String> {
-    let mut lines: Vec<String> = Vec::new();
-    for part in text.split(gap) {
-        match lines.last_mut() {
-            Some(line) if line.len() + gap.len() + part.len() <= width => line.extend([gap, part]),
-            _ => lines.push(part.into()),
-        }
-    }
-    lines
 }

@@ -1,31 +1,46 @@
 //! One program on many cases: a line for each case as it arrives, then failures and a summary.
 
+mod side_by_side;
+
 use std::fmt::Write;
 use std::time::Duration;
 
-use super::{fact, facts, failure, judging, problem_header, verdict_column, verdict_style};
+use super::{
+    closing, fact, facts, failure, judging, problem_header, verdict_column, verdict_style,
+};
 use crate::base::units::show_time;
 use crate::problem::{Listed, ReportSettings};
-use crate::report::evidence::{self, BOLD, DIM, RenderOptions};
+use crate::report::evidence::{self, DIM, RenderOptions};
 use crate::report::words::{self, score};
 use crate::report::{escape, outline};
-use crate::results::{CaseResult, Change, Finding, Reason, Results, Submission, Verdict, Workflow};
+use crate::results::{
+    CaseResult, Change, Finding, Grade, ProblemResults, Reason, Submission, Verdict, Workflow,
+};
 
 /// A longer run lists only the cases that do not pass.
-pub(super) const MAX_LISTED: usize = 100;
+const MAX_LISTED: usize = 100;
 const FAILURES_IN_FULL: usize = 3;
 /// Every answer that is rewritten is shown, and this many of the new ones.
 const NEW_ANSWERS_IN_FULL: usize = 20;
 const COMPILER_LINES: usize = 200;
 
 /// The program and the problem, of whose cases `chosen` are run.
-pub fn header(look: RenderOptions, results: &Results, program: &str, chosen: usize) -> String {
+pub fn header(
+    look: RenderOptions,
+    results: &ProblemResults,
+    program: &str,
+    chosen: usize,
+) -> String {
     fact(look, "program", program)
         + &match results.command {
             // Its inputs were generated, and are none of the problem's cases.
             Workflow::Stress => judging(look, &results.problem),
             _ => problem_header(look, results, chosen),
         }
+}
+
+fn lists_all(settings: &ReportSettings, cases: usize) -> bool {
+    settings.cases.map_or(cases <= MAX_LISTED, |listed| listed == Listed::All)
 }
 
 /// The lines of cases, in aligned columns.
@@ -45,8 +60,7 @@ impl Table {
         names: impl ExactSizeIterator<Item = &'a [u8]>,
         process: bool,
     ) -> Self {
-        let lists_all =
-            settings.cases.map_or(names.len() <= MAX_LISTED, |listed| listed == Listed::All);
+        let lists_all = lists_all(settings, names.len());
         let widest = names.take(10_000).map(|name| escape::width(&escape::terminal(name))).max();
         Self {
             look,
@@ -60,30 +74,24 @@ impl Table {
     pub fn lines(&mut self, cases: &[CaseResult]) -> String {
         let mut text = String::new();
         for case in cases {
-            let remarkable = !case.reason().is_empty()
-                || remarks(case).next().is_some() && case.spread.is_none();
-            if case.verdict == Verdict::Skipped || !(self.lists_all || remarkable) {
+            let mut remarks = words::remarks(case);
+            remarks.extend(case.warm.then(|| "warm".into()));
+            let is_notable =
+                !case.reason().is_empty() || !remarks.is_empty() && case.spread.is_none();
+            if case.verdict == Verdict::Skipped || !(self.lists_all || is_notable) {
                 continue;
             }
             if !std::mem::replace(&mut self.begun, true) {
                 let titles = self.row("case", "cpu", "wall", "memory");
                 let _ = writeln!(text, "\n{}", self.look.paint(DIM, format_args!("    {titles}")));
             }
-            let verdict = verdict_column(self.look, case.verdict, 3);
-            let name = escape::terminal(&case.name);
-            let row = self.row(
-                &name,
-                &show_time(case.cpu),
-                &show_time(case.wall),
-                &case.memory.to_string(),
-            );
-            let _ = write!(text, "{verdict} {row}");
-            let reason = words::reason(case);
-            for remark in
-                [reason].into_iter().chain(remarks(case)).filter(|remark| !remark.is_empty())
-            {
-                let _ = write!(text, "  {remark}");
-            }
+            let [cpu, wall] = [case.cpu, case.wall].map(show_time);
+            let row =
+                self.row(&escape::terminal(&case.name), &cpu, &wall, &case.memory.to_string());
+            let _ = write!(text, "{} {row}", verdict_column(self.look, case.verdict, 3));
+            let notes = [words::reason(case)].into_iter().chain(words::spread(case));
+            text.extend(notes.filter(|note| !note.is_empty()).map(|note| format!("  {note}")));
+            text.extend(remarks.iter().map(|remark| format!("  ({remark})")));
             text.push('\n');
         }
         text
@@ -103,15 +111,15 @@ impl Table {
 pub fn conclusion(
     look: RenderOptions,
     settings: &ReportSettings,
-    results: &Results,
+    results: &ProblemResults,
     elapsed: Option<Duration>,
 ) -> String {
     if results.submissions.len() > 1 {
-        return super::side_by_side::conclusion(look, settings, &results.submissions, elapsed);
+        return side_by_side::conclusion(look, settings, &results.submissions, elapsed);
     }
     let of = |submission: &Submission| {
         failures(look, settings, submission)
-            + &groups(look, "group", submission)
+            + &groups(look, "group", &submission.grade)
             + &summary(look, submission, &results.findings, elapsed)
     };
     results.submissions.iter().map(of).collect()
@@ -160,55 +168,30 @@ pub fn failures(look: RenderOptions, settings: &ReportSettings, submission: &Sub
 
 /// What the compiler warned of, if the program then failed.
 pub fn warnings(look: RenderOptions, submission: &Submission) -> String {
-    let Some(warnings) = submission.warnings.as_ref().filter(|_| submission.has_failed()) else {
-        return String::new();
-    };
-    format!(
-        "\n{}",
-        evidence::block(
-            "the compiler's warnings, which may show the cause",
-            warnings,
-            usize::MAX,
-            look
-        )
-    )
+    let title = "the compiler's warnings, which may show the cause";
+    let warnings = submission.warnings.iter().filter(|_| submission.has_failed());
+    warnings.map(|text| format!("\n{}", evidence::block(title, text, usize::MAX, look))).collect()
 }
 
 /// `title` says what they are: groups of cases, or the problems of a set.
-pub fn groups(look: RenderOptions, title: &str, submission: &Submission) -> String {
-    let names: Vec<_> = submission
-        .grade
-        .groups
-        .iter()
-        .map(|group| escape::terminal(group.name.as_bytes()))
-        .collect();
+pub fn groups(look: RenderOptions, title: &str, grade: &Grade) -> String {
+    let names = Vec::from_iter(grade.groups.iter().map(|group| escape::line(&group.name)));
     let Some(widest) = names.iter().map(|name| escape::width(name).max(title.len())).max() else {
         return String::new();
     };
     let row = |name: &str, passed: &str, score: &str| {
         format!("{} {passed:>9} {score:>13}", escape::pad(name, widest))
     };
-    let mut text = format!(
-        "\n{}\n",
-        look.paint(DIM, format_args!("        {}", row(title, "passed", "score")))
-    );
-    for (group, name) in submission.grade.groups.iter().zip(&names) {
-        let verdict = verdict_column(look, group.verdict, 7);
-        let passed = format!("{}/{}", group.passed, group.cases);
-        let points = group
-            .score
-            .as_ref()
-            .map_or("-".into(), |points| score(points, group.max_score.as_ref()));
-        let blocked = group
-            .blocked_by
-            .as_ref()
-            .map(|other| format!("  requires {}", escape::terminal(other.as_bytes())));
-        let _ = writeln!(
-            text,
-            "{verdict} {}{}",
-            row(name, &passed, &points),
-            blocked.unwrap_or_default()
+    let titles = format!("        {}", row(title, "passed", "score"));
+    let mut text = format!("\n{}\n", look.paint(DIM, titles));
+    for (group, name) in grade.groups.iter().zip(&names) {
+        let points = score(&group.score, &group.max_score).unwrap_or("-".into());
+        let row = row(name, &format!("{}/{}", group.passed, group.cases), &points);
+        text += &format!("{} {row}", verdict_column(look, group.verdict, 7));
+        text.extend(
+            group.blocked_by.iter().map(|other| format!("  requires {}", escape::line(other))),
         );
+        text.push('\n');
     }
     text
 }
@@ -219,22 +202,7 @@ pub(super) fn summary(
     findings: &[Finding],
     elapsed: Option<Duration>,
 ) -> String {
-    let outline::run::Outcome { word, tone, tally } = outline::run::outcome(submission);
-    let word = look.paint(verdict_style(tone), format_args!("{word:<9}"));
-    let took = elapsed.map(|elapsed| format!(", in {}", show_time(elapsed))).unwrap_or_default();
+    let outline::run::Summary { word, tone, tally } = outline::run::summary(submission);
     let facts = facts(look, &outline::run::facts(submission, findings));
-    format!("\n{facts}{word} {}{took}\n", look.paint(BOLD, tally))
-}
-
-/// What goes after a case's figures on its line.
-fn remarks(case: &CaseResult) -> impl Iterator<Item = String> {
-    let times = case.spread.as_ref().map(|spread| {
-        let [min, median, max] = [spread.min, spread.median, spread.max].map(show_time);
-        format!("min {min}, median {median}, max {max}")
-    });
-    let flaky = case.spread.as_ref().filter(|spread| spread.flaky);
-    let flaky = flaky.map(|spread| format!("(flaky: passed {} of {})", spread.passed, spread.runs));
-    let rerun = case.rerun.then(|| "(run again alone)".into());
-    let change = case.change.map(|change| format!("({})", outline::run::change_name(change)));
-    [times, flaky, rerun, case.warm.then(|| "(warm)".into()), change].into_iter().flatten()
+    format!("\n{facts}{}", closing(look, &look.paint(verdict_style(tone), word), &tally, elapsed))
 }

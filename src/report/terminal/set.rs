@@ -2,14 +2,14 @@
 
 use std::time::Duration;
 
-use super::{audit, fact, field, judging, run, verdict_column};
-use crate::base::units::{count, show_time};
+use super::{audit, closing, fact, field, judging, run, verdict_column};
+use crate::base::units::count;
 use crate::check::Checked;
 use crate::report::escape;
 use crate::report::evidence::{BOLD, RenderOptions};
 use crate::report::outline::check as outline;
-use crate::report::words::score_of;
-use crate::results::{Results, SetFacts, Submission};
+use crate::report::words::with_score;
+use crate::results::{ProblemResults, Results, SetFacts, Total, Verdict};
 
 pub fn header(look: RenderOptions, set: &SetFacts, problems: usize) -> String {
     let place = format!("{} in {}", count(problems, "problem"), escape::terminal(&set.path));
@@ -19,13 +19,13 @@ pub fn header(look: RenderOptions, set: &SetFacts, problems: usize) -> String {
 }
 
 /// The line that opens what is said of one problem of a set.
-pub fn title(look: RenderOptions, problem: &Results) -> String {
+pub fn title(look: RenderOptions, problem: &ProblemResults) -> String {
     let Some(name) = &problem.name else { return String::new() };
     format!("\n{}", field(look, "problem", &look.paint(BOLD, escape::line(name))))
 }
 
 /// A problem's name, cases, points and limits, for the header of a class.
-pub fn described(look: RenderOptions, problem: &Results) -> String {
+pub fn described(look: RenderOptions, problem: &ProblemResults) -> String {
     let (facts, name) = (&problem.problem, problem.name());
     let cases = count(facts.scheme.cases(), "case");
     let points = problem.max_score().map(|max| format!(", {max} points")).unwrap_or_default();
@@ -33,16 +33,17 @@ pub fn described(look: RenderOptions, problem: &Results) -> String {
     fact(look, "problem", &format!("{name}: {cases} in {path}{points}")) + &judging(look, facts)
 }
 
-/// A problem's row, with what was mended, found and left unchecked below it.
+/// A problem's row, with what was fixed, found and left unchecked below it.
 pub fn checked(look: RenderOptions, checked: &Checked, name_width: usize) -> String {
-    let Checked { results, trouble, fixed: mended } = checked;
+    let Checked { results, trouble, fixed } = checked;
     let (facts, name) = (&results.problem, escape::line(results.name()));
     let name = look.paint(BOLD, escape::pad(&name, name_width));
-    let (status, row) = (audit::status(look, results), outline::problem_row(results));
+    let (status, row) =
+        (audit::status(look, std::slice::from_ref(results)), outline::problem_row(results));
 
     let mut below = String::from_iter(facts.notes.iter().map(|note| fact(look, "note", note)));
-    if let Some(mended) = mended.as_ref().filter(|mended| !mended.is_empty()) {
-        below += audit::mended(look, mended).trim_start();
+    if let Some(fixed) = fixed.as_ref().filter(|fixed| !fixed.is_empty()) {
+        below += audit::fixed(look, fixed).trim_start();
     }
     let mut unchecked = outline::facts(results);
     unchecked.retain(|(label, _)| *label == "unchecked");
@@ -63,28 +64,21 @@ pub fn checked(look: RenderOptions, checked: &Checked, name_width: usize) -> Str
 
 /// What closes the run of a program on a set. Nothing for one problem.
 pub fn totals(look: RenderOptions, results: &Results, elapsed: Option<Duration>) -> String {
-    let totals = results.submissions.iter().filter(|_| results.set.is_some());
-    let findings = results.findings.iter().filter(|_| results.set.is_some()).cloned();
-    let whose = |each: &Submission| match results.submissions.len() {
-        1 => String::new(),
-        _ => format!("\n{}", fact(look, "program", &each.id).trim_end()),
-    };
-    audit::findings(look, &Vec::from_iter(findings))
-        + &String::from_iter(totals.map(|each| whose(each) + &total(look, each, elapsed)))
+    let mut text = audit::findings(look, &results.findings);
+    for each in results.totals().filter(|total| total.is_of_set) {
+        if results.totals().len() > 1 {
+            text += &format!("\n{}", fact(look, "program", &each.id()).trim_end());
+        }
+        text += &total(look, each, elapsed);
+    }
+    text
 }
 
 /// A row for each problem, and their sum.
-pub fn total(look: RenderOptions, total: &Submission, elapsed: Option<Duration>) -> String {
-    let solved = total
-        .grade
-        .groups
-        .iter()
-        .filter(|problem| problem.verdict == crate::results::Verdict::Accepted);
-    let mut text =
-        format!("{} of {} solved", solved.count(), count(total.grade.groups.len(), "problem"));
-    text.extend(score_of(total).map(|score| format!(", score {score}")));
-    let took = elapsed.map(|elapsed| format!(", in {}", show_time(elapsed))).unwrap_or_default();
-    let (table, verdict) =
-        (run::groups(look, "problem", total), verdict_column(look, total.verdict(), 9));
-    format!("{table}\n{verdict} {}{took}\n", look.paint(BOLD, text))
+pub fn total(look: RenderOptions, total: Total, elapsed: Option<Duration>) -> String {
+    let solved = total.submissions().filter(|part| part.verdict() == Verdict::Accepted).count();
+    let problems = count(total.parts().count(), "problem");
+    let result = format!("{solved} of {problems} solved{}", with_score(total.grade));
+    let closing = closing(look, &verdict_column(look, total.verdict(), 0), &result, elapsed);
+    format!("{}\n{closing}", run::groups(look, "problem", total.grade))
 }

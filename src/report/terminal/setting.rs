@@ -116,15 +116,7 @@ fn others(look: RenderOptions, hardening: &Hardening) -> String {
 
 /// Names that are already escaped, as many to a line as fit.
 fn wrapped(look: RenderOptions, label: &str, names: &[String]) -> String {
-    let mut lines: Vec<String> = Vec::new();
-    for name in names {
-        match lines.last_mut() {
-            Some(line) if escape::width(line) + escape::width(name) + 13 <= look.width => {
-                *line += &format!(", {name}");
-            }
-            _ => lines.push(name.clone()),
-        }
-    }
+    let lines = escape::fold(names.iter().map(String::as_str), ", ", look.width - 11);
     let labels = [label].into_iter().chain(std::iter::repeat(""));
     labels.zip(lines).map(|(label, line)| field(look, label, &line)).collect()
 }

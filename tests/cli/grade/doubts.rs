@@ -14,7 +14,7 @@ fn a_failure_in_doubt_gives_no_score_says_why_everywhere_and_is_not_reused() {
     project.file("class/a.py", NEEDS_A_MODULE).file("class/b.sh", SQUARES);
     for _ in 0..2 {
         let run = grade(&project, &["--junit", "junit.xml"]);
-        scores(run.exits(2).says("Need a person").says("msvcrt"), "a=- b=50");
+        scores(run.exits(2).says("Needs review").says("msvcrt"), "a=- b=50");
         assert_eq!(run.column("reused"), [false, false]);
     }
     for file in ["grades/gradebook.csv", "grades/report.html", "junit.xml"] {

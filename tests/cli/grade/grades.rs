@@ -168,7 +168,7 @@ fn a_failed_checker_gives_no_score_tells_the_student_nothing_and_is_tried_again(
     project.file("class/s1.sh", RIGHT).file("check.sh", "echo SECRET >&2; exit 99");
     for _ in 0..2 {
         let run = grade(&project, &["--checker", "check.sh", "--protocol", "testlib"]);
-        scores(run.exits(2).says("Need a person").says(" 0 reused"), "s1=-");
+        scores(run.exits(2).says("Needs review").says(" 0 reused"), "s1=-");
     }
     let feedback = project.read("grades/feedback/s1.txt");
     assert!(feedback.contains("could not judge") && !feedback.contains("SECRET"), "{feedback}");

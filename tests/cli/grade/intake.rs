@@ -59,7 +59,7 @@ fn what_cannot_be_graded_goes_to_a_person_and_the_rest_are_graded() {
 
     let run = grade(&project, &[]);
     scores(run.exits(2), "corrupt=- empty=- fine=100 no-toolchain=- only-pdf=- two=100");
-    let listed = run.stdout.split_once("Need a person").unwrap().1;
+    let listed = run.stdout.split_once("Needs review").unwrap().1;
     for why in ["cannot read the zip", "there is no file", "no toolchain", "only-pdf.pdf"] {
         assert!(listed.contains(why), "{why} in {run}");
     }

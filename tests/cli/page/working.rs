@@ -2,7 +2,7 @@
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use casegrader::doubt::Doubt;
-use casegrader::results::{Grade, Results, State, Submission, Verdict};
+use casegrader::results::{Grade, ProblemResults, State, Submission, Verdict};
 use serde_json::json;
 
 use super::browser::Browser;
@@ -13,7 +13,7 @@ const CURSOR_IS_IN_VIEW: &str = "(({top, bottom}) => top >= 0 && bottom <= inner
     document.querySelector('[aria-selected]').getBoundingClientRect())";
 
 /// The nth student fails the first n % 5 of 12 cases.
-fn named_class(project: &Project) -> Results {
+fn named_class(project: &Project) -> ProblemResults {
     let mut results = class(project, 155, 12);
     let names =
         [("208", "José Núñez"), ("1208", "Kim Minji"), ("77", "김민지"), ("78", "Søren Łuk")];
@@ -92,7 +92,7 @@ fn the_page_ranks_the_cases_and_gives_the_cause_of_a_low_score() {
     };
     let Some(mut browser) = Browser::start() else { return };
     browser.open(&render(&project, &results));
-    browser.shows(".tabs [aria-pressed=true]", "Need a person").shows(".open .lead", "needs numpy");
+    browser.shows(".tabs [aria-pressed=true]", "Needs review").shows(".open .lead", "needs numpy");
     browser.click(".open .lead").shows("#detail pre", "needs numpy");
 
     browser.click(".tabs > :nth-child(2)");

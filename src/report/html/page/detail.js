@@ -3,19 +3,14 @@
 /** @param {Block} block */
 function showBlock(block) {
   switch (block.kind) {
-    case "text": {
-      const text = scrollingText(block.text);
-      return titled(
-        block.title,
-        block.text && text,
-        block.note && el("p", "quiet", block.note),
-        block.whole && copyButton("Copy the whole input", block.whole, text),
-      );
-    }
     case "diff":
-      return titled(block.title ?? "Difference", showDiff(block.rows));
-    default:
-      return el("p", block.kind, block.text);
+      return titled(block.title || "difference", showDiff(block.rows));
+    case "hint":
+      return el("p", block.label === "reason" ? "reason" : "hint", block.text);
+    default: {
+      const note = block.kind === "text" && block.note && el("p", "quiet", block.note);
+      return titled(block.title, block.text && scrollingText(block.text), note);
+    }
   }
 }
 
@@ -48,18 +43,19 @@ function showDiff(rows) {
  * @returns {Child[]}
  */
 function caseDetail(submission, at) {
-  const { name, only, replay } = page.cases[at];
+  const { name, part, only, replay } = page.cases[at];
+  const { limit_us, repeat } = submission.parts[part];
   const verdict = submission.verdicts[at] ?? "SKIPPED";
   const blocks = blocksOf(submission, at);
   const cpu = submission.cpu_us[at];
   /** @type {Fact[]} */
   const usage = [
-    ["CPU", `${showTime(cpu)}, ${Math.round((100 * cpu) / submission.limit_us)}% of the limit`],
+    ["CPU", `${showTime(cpu)}, ${Math.round((100 * cpu) / limit_us)}% of the limit`],
     ["Wall", showTime(submission.wall_us[at])],
     ["Memory", showMemory(submission.memory_kib[at])],
   ];
   const whose = isSingle ? "" : `${submission.name ?? submission.id}: `;
-  const firstText = blocks.findIndex(({ kind }) => kind === "text");
+  const firstText = blocks.findIndex(({ kind }) => kind === "text" || kind === "fact");
   const split = verdict === "WA" && firstText >= 0 ? firstText : blocks.length;
   return [
     el("h2", {}, badge(verdict), submission.names[at] ?? name),
@@ -70,8 +66,8 @@ function caseDetail(submission, at) {
       isProblem(verdict) &&
       titled("Replay of the right game", showReplay(replay, claimedSecond(blocks))),
     ...blocks.slice(split).map(showBlock),
-    submission.repeat &&
-      showCommand([submission.repeat[0], only, submission.repeat[1]].join(" ").trim()),
+    submission.counterexample && copyButton("Copy the whole input", submission.counterexample),
+    repeat && showCommand([repeat[0], only, repeat[1]].join(" ").trim()),
   ];
 }
 
@@ -91,8 +87,7 @@ function claimedSecond(blocks) {
 /** @param {string} command */
 function showCommand(command) {
   const text = el("pre", "command", command);
-  const copy = copyButton("Copy", command, text);
-  return titled("Repeat this case", el("div", "beside", text, copy));
+  return titled("Repeat this case", el("div", "beside", text, copyButton("Copy", command, text)));
 }
 
 /**
@@ -101,31 +96,17 @@ function showCommand(command) {
  */
 function submissionDetail(submission) {
   const { id, name, verdicts, groups, facts, late } = submission;
-  const given = verdicts.filter(Boolean).length;
+  const given = submission.parts.length > 1 ? verdicts.length : verdicts.filter(Boolean).length;
   const summary = [name && id, late && "late", showScore(submission)];
   if (given) summary.push(`${passes(verdicts)} of ${count(given, "case")} passed`);
   return [
     el("h2", {}, badge(standing(submission)), name ?? id),
     el("p", "quiet", summary.filter(Boolean).join(" · ")),
-    ...messages(submission).map(([title, text]) => titled(title, scrollingText(text))),
+    ...submission.messages.map(([title, text]) => titled(title, scrollingText(text))),
     groups.length > 0 && titled("Groups", showGroups(groups)),
     ...firstFailure(submission),
     facts.length > 0 && titled("Record", factList(facts)),
   ];
-}
-
-/**
- * What stands between a submission and its marks, apart from its cases.
- * @param {Submission} submission
- * @returns {Fact[]}
- */
-function messages({ verdict, unscored, message, warnings }) {
-  const all = [
-    ["Why it has no score", unscored],
-    [verdict === "CE" ? "It does not compile" : "Message", message !== unscored && message],
-    ["The compiler's warnings", warnings],
-  ];
-  return /** @type {Fact[]} */ (all.filter(([, text]) => text));
 }
 
 /**

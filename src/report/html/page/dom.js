@@ -91,13 +91,13 @@ function longList(items, make, batch = 50) {
 /**
  * @param {string} label
  * @param {string} text
- * @param {HTMLElement} shown Without the clipboard, as over plain HTTP, this is left selected.
+ * @param {HTMLElement} [shown] Without the clipboard, as over plain HTTP, this is left selected.
  */
 function copyButton(label, text, shown) {
   const copy = button(
     label,
     async () => {
-      getSelection()?.selectAllChildren(shown);
+      if (shown) getSelection()?.selectAllChildren(shown);
       await navigator.clipboard?.writeText(text).then(
         () => (copy.textContent = "Copied"),
         () => {},

@@ -40,10 +40,9 @@ function main() {
     byId("table").hidden = true;
     setDetail(submissionDetail(first));
   } else {
-    if (isSingle)
-      byId("findings").append(
-        ...messages(first).map(([name, text]) => card(name, "", scrollingText(text))),
-      );
+    for (const [name, text] of isSingle ? first.messages : []) {
+      byId("findings").append(card(name, "", scrollingText(text)));
+    }
     showResults(isSingle ? casesView(first) : classView());
   }
 }

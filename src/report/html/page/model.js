@@ -5,14 +5,15 @@
  * @typedef {[label: string, text: string]} Fact
  * @typedef {[row: number, column: number, second: number]} Point
  * @typedef {{side: number, apples: Point[], path: Point[], ending: string}} Replay
- * @typedef {{name: string, only: string, replay?: Replay}} Case
+ * @typedef {{name: string, part: number, only: string, replay?: Replay}} Case
  * @typedef {{name: string, verdict: Verdict, score: number, max_score: ?number, passed: number,
  *   cases: number, blocked_by?: string}} Group
  * @typedef {{kind: "same" | "answer" | "output" | "note", answer_line: ?number,
  *   output_line: ?number, spans: {text: string, changed: boolean}[]}} DiffRow
- * @typedef {{kind: "text", title: string, text: string, note: string, whole?: string}
- *   | {kind: "diff", title?: string, rows: DiffRow[]}
- *   | {kind: "reason" | "remark" | "hint", text: string}} Block
+ * @typedef {{kind: "text", title: string, text: string, note: string}
+ *   | {kind: "fact", title: string, text: string}
+ *   | {kind: "diff", title: string, rows: DiffRow[]}
+ *   | {kind: "hint", label: string, text: string}} Block
  * @typedef {{severity: "error" | "warning", code: string, place: string, message: string,
  *   blocks: number[]}} Finding
  * @typedef {{cells: string[], quote: ?string, notes: Fact[], students: ?number[],
@@ -33,15 +34,14 @@
  * @property {?number} score
  * @property {?number} max_score
  * @property {?boolean} as_expected Whether a setter's solution got the verdict that it should.
- * @property {?string} unscored Why it has no score.
+ * @property {boolean} needs_review
  * @property {string} remarks
- * @property {?string} message
- * @property {?string} warnings
+ * @property {Fact[]} messages
+ * @property {?string} counterexample
  * @property {Record<number, string | undefined>} names Of failed cases, where columns are numbered.
  * @property {Fact[]} facts
  * @property {Group[]} groups
- * @property {?[before: string, after: string]} repeat
- * @property {number} limit_us
+ * @property {{limit_us: number, repeat: ?[before: string, after: string]}[]} parts
  * @property {?number[]} regressed
  * @property {(?Verdict)[]} verdicts
  * @property {number[]} cpu_us
@@ -62,7 +62,7 @@ const isSingle = page.submissions.length === 1 && page.command !== "check";
 
 /** In the order in which they sort. `mark` fits a cell of the grid. */
 const VERDICTS = {
-  REVIEW: { mark: "!", tone: "odd", words: "needs a person" },
+  REVIEW: { mark: "!", tone: "odd", words: "needs review" },
   JE: { mark: "JE", tone: "odd", words: "judge error" },
   UNCHECKED: { mark: "?", tone: "odd", words: "no answer to compare with" },
   CE: { mark: "CE", tone: "bad", words: "compile error" },
@@ -82,8 +82,8 @@ const VERDICT_ORDER = /** @type {Verdict[]} */ (Object.keys(VERDICTS));
  * Its verdict, unless a person has yet to decide.
  * @param {Submission} submission
  */
-function standing({ verdict, unscored }) {
-  return unscored === null ? verdict : "REVIEW";
+function standing({ verdict, needs_review }) {
+  return needs_review ? "REVIEW" : verdict;
 }
 
 /** @param {?Verdict} verdict */
@@ -119,7 +119,8 @@ function largest(numbers) {
 function timeShare(submission, at) {
   const verdict = submission.verdicts[at];
   if (verdict === "TLE") return Infinity;
-  return wasRun(verdict) ? Math.min(1, submission.cpu_us[at] / submission.limit_us) : -1;
+  const { limit_us } = submission.parts[page.cases[at].part];
+  return wasRun(verdict) ? Math.min(1, submission.cpu_us[at] / limit_us) : -1;
 }
 
 /**
@@ -136,7 +137,7 @@ function blocksOf(submission, at) {
  */
 function noteOn(submission, at) {
   const said = (/** @type {Block} */ it) =>
-    it.kind === "reason" || it.kind === "remark" ? it.text : [];
+    it.kind === "hint" && ["reason", "remark"].includes(it.label) ? it.text : [];
   return blocksOf(submission, at).flatMap(said).join("; ");
 }
 

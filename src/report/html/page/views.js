@@ -17,7 +17,7 @@
  */
 
 /** The facts that a search tries when it finds no name or id. */
-const SEARCHED = ["Language", "Diagnosis", "In doubt", "Note"];
+const SEARCHED = ["Language", "Diagnosis", "Doubt", "Note"];
 
 /** @param {string} text */
 function textCell(text, className = "") {
@@ -182,7 +182,7 @@ function classView() {
     verdicts: (item, cases) =>
       cases
         ? Array.from(cases, (at) => all[item].verdicts[at])
-        : [standing(all[item]), ...all[item].verdicts],
+        : [standing(all[item]), ...all[item].verdicts, ...all[item].groups.map((it) => it.verdict)],
     timeShare: (item) => shares[item],
     isProblem: (item, column) =>
       column.case === undefined
