@@ -20,8 +20,8 @@ pub fn claims(set: &ProblemSet) -> Result<Claims> {
         .map(|one| (one.label.name.clone(), one.problem.submission.files.clone()));
     let others = set.others.iter().map(|(name, files)| (Some(name.clone()), files.clone()));
     let rules = set.each().map(|problem| problem.submission.source.clone()).collect();
-    Claims::new(&Vec::from_iter(selected.chain(others)), rules, &set.extensions()?)?
-        .with_data_of(set.each().flat_map(|problem| &problem.cases))
+    Ok(Claims::new(&Vec::from_iter(selected.chain(others)), rules, &set.extensions()?)?
+        .with_data_of(set.each()))
 }
 
 /// Builds a problem's checker and, with a progress bar, derives any time limit that it lacks.

@@ -14,7 +14,7 @@ use super::walk;
 use crate::base::hash::Digest;
 use crate::doubt::Doubt;
 use crate::error::{Context, Error, Result};
-use crate::problem::{Case, files_in};
+use crate::problem::Problem;
 use crate::program::{FilePatterns, Provided, Source, has_name};
 
 /// How many of a person's unread files are named.
@@ -26,7 +26,6 @@ pub struct Claims {
     /// The `[submission]` of each of the first ones, which are selected.
     rules: Vec<Source>,
     types: FileTypes,
-    /// The extensions of the files that cases give to a program, as an assembler is given `.asm`.
     data_extensions: BTreeSet<OsString>,
 }
 
@@ -90,15 +89,9 @@ impl Claims {
         })
     }
 
-    /// Takes a student's files for sample data if they are of a kind that these cases give.
-    pub fn with_data_of<'c>(mut self, cases: impl Iterator<Item = &'c Case>) -> Result<Self> {
-        for case in cases {
-            let given =
-                case.settings.files.as_deref().map(files_in).transpose()?.unwrap_or_default();
-            let kinds = given.iter().chain([&case.input]).filter_map(|path| path.extension());
-            self.data_extensions.extend(kinds.map(OsString::from));
-        }
-        Ok(self)
+    /// Takes a student's files for sample data if they are of a kind that these problems give.
+    pub fn with_data_of<'p>(self, problems: impl Iterator<Item = &'p Problem>) -> Self {
+        Self { data_extensions: problems.flat_map(Problem::data_extensions).collect(), ..self }
     }
 
     fn is_sample_data(&self, name: &str) -> bool {

@@ -152,6 +152,14 @@ impl Problem {
         Source { path: path.into(), cpp_standard, ..self.submission.source.clone() }
     }
 
+    /// The extensions of the files that its cases give to a program, as an assembler is given `.asm`.
+    pub fn data_extensions(&self) -> std::collections::BTreeSet<std::ffi::OsString> {
+        let folders = self.cases.iter().filter_map(|case| case.settings.files.as_deref());
+        let given = folders.flat_map(|folder| super::files_in(folder).unwrap_or_default());
+        let files = given.chain(self.cases.iter().map(|case| case.input.clone()));
+        files.filter_map(|path| Some(path.extension()?.to_owned())).collect()
+    }
+
     /// Whether it is only cases: no package, no built-in problem, and none of the setter's programs.
     pub fn is_undescribed(&self) -> bool {
         self.package.is_none() && self.roles.are_vacant()

@@ -172,6 +172,12 @@ impl<'a> Review<'a> {
                 doubts.push(Doubt::UnreadFile(name(place)));
             }
         }
+        doubts.retain(|doubt| {
+            let Doubt::UnreadFile(file) = doubt else { return true };
+            let kind = std::path::Path::new(file).extension().unwrap_or_default();
+            self.row.judge.builder.is_code(file)
+                || !self.row.judge.problem.data_extensions().contains(kind)
+        });
         let (programs, passes_nothing) =
             (self.entries.len(), self.candidates[best].passes.is_empty());
         if programs > MAX_ENTRIES {
