@@ -11,7 +11,6 @@ use crate::error::{Context, Result};
 use crate::judge::{Judge, Worker};
 use crate::platform::file_identity;
 use crate::problem::{Inputs, IssueKind};
-use crate::results::{Finding, Severity};
 
 /// The most files in one piece of work. Handing out a tiny file costs as much as reading it.
 const BATCH: usize = 128;
@@ -43,15 +42,11 @@ fn issues(auditor: &mut Auditor) {
             IssueKind::LoneInput { .. } if problem.roles.answers.reference().is_some() => {
                 auditor.report(Code::AnswerFromReference.at(&issue.path, issue));
             }
-            _ => auditor.audit.findings.push(Finding {
-                code: Code::named(issue.code()).unwrap_or(Code::Other(issue.code())),
-                severity: Severity::Error,
-                path: problem.shown(&issue.path).as_path().into(),
-                line: issue.line(),
-                message: issue.to_string(),
-                help: Some(issue.advice().into()),
-                detail: None,
-            }),
+            _ => {
+                let code = Code::named(issue.code()).unwrap_or(Code::Other(issue.code()));
+                let flaw = code.at(&issue.path, issue).on_line(issue.line());
+                auditor.report(flaw.with_help(issue.advice()));
+            }
         }
     }
 }

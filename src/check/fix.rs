@@ -12,7 +12,7 @@ use super::spacing::respaced;
 use crate::base::atomic;
 use crate::base::text;
 use crate::compare::{Comparer, Rules};
-use crate::error::{Context, Error, Result};
+use crate::error::{Context, Result};
 use crate::judge::{Data, Judge, Worker};
 use crate::platform::file_identity;
 use crate::problem::Problem;
@@ -26,20 +26,9 @@ pub struct FixedFile {
     pub changes: Result<Vec<&'static str>>,
 }
 
-/// Fails if the cases are not files that can be rewritten.
-pub fn require_fixable(problem: &Problem) -> Result<()> {
-    match problem.origin.unpacked {
-        Some(_) => Err(Error::new("--fix cannot change the files in a zip")
-            .in_file(&problem.origin.given)
-            .advise("unpack it, and give the folder to --cases")),
-        None => Ok(()),
-    }
-}
-
 /// Fixes the selected cases. Every file that is changed is returned, even after a stop signal.
 pub fn fix(judge: &Judge, progress: Progress) -> Result<Vec<FixedFile>> {
     let problem = &judge.problem;
-    require_fixable(problem)?;
     let protected = protected(problem);
     // Links lead several cases to one file, which is fixed once and must suit them all.
     let mut users: BTreeMap<PathBuf, Vec<CaseFile>> = BTreeMap::new();

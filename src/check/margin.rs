@@ -11,7 +11,7 @@ use crate::base::units::{show_limit, show_time};
 use crate::error::Result;
 use crate::judge::Judge;
 use crate::judge::schedule::{Row, StopPolicy};
-use crate::problem::{Margins, Solution, TimeLimit};
+use crate::problem::{Solution, TimeLimit};
 use crate::results::{CaseResult, Submission, Verdict};
 
 /// Solutions that time out may run to this multiple of the limit, or the rules' if larger.
@@ -29,19 +29,10 @@ struct TimedRuns<'a> {
 /// The slowest of them.
 struct Slowest<'a> {
     solution: &'a Solution,
-    case: usize,
-    /// Scaled to the problem's limit, from its language's.
+    /// Scaled to the problem's limit, from its language's. Of a run that was stopped, the least.
     time: Duration,
-    end: Timing,
-}
-
-#[derive(Clone, Copy, PartialEq)]
-enum Timing {
-    Finished,
-    /// It needs more than the time given.
-    Stopped,
-    /// It ran out of wall time, which more CPU time would not change.
-    Waiting,
+    has_finished: bool,
+    description: String,
 }
 
 pub fn check(auditor: &mut Auditor) -> Result<()> {
@@ -49,153 +40,132 @@ pub fn check(auditor: &mut Auditor) -> Result<()> {
         return Ok(());
     }
     let judge = auditor.judge;
-    let rules = judge.problem.limits.margins;
     let tried = std::mem::take(&mut auditor.audit.solutions);
-    let bounds: Vec<_> = tried.iter().flat_map(|it| bounds(judge, &auditor.sound, it)).collect();
-    let overrun = OVERRUN.max(rules.to_tle);
-    let longer_runs = bounds.iter().map(|bound| longer_run(judge, bound, overrun)).collect();
-    let again = auditor.schedule("runs with more time", longer_runs)?;
+    let timed = Vec::from_iter(tried.iter().flat_map(|one| timed_runs(judge, &auditor.sound, one)));
+    let overrun = OVERRUN.max(judge.problem.limits.margins.to_tle);
+    let rows = timed.iter().map(|runs| longer_run(judge, runs, overrun)).collect();
     let (mut passing, mut failing) = (Vec::new(), Vec::new());
-    for (bound, again) in bounds.iter().zip(&again) {
-        let runs =
-            if again.cases.is_empty() { bound.runs.clone() } else { again.cases.iter().collect() };
-        let times = runs.into_iter().filter_map(|run| scaled(judge, bound, run, overrun));
-        let side = if bound.must_pass { &mut passing } else { &mut failing };
-        side.extend(times.max_by_key(|slowest| slowest.time));
+    for (timed, again) in timed.iter().zip(&auditor.schedule("runs with more time", rows)?) {
+        let side = if timed.must_pass { &mut passing } else { &mut failing };
+        side.extend(slowest(judge, timed, &again.cases, overrun));
     }
     if !auditor.is_cancelled() {
-        let passing = passing.iter().max_by_key(|it| it.time);
-        narrow_margins(auditor, &rules, passing, &failing);
-        summarise(auditor, &rules, passing, failing.iter().min_by_key(|it| it.time));
+        weigh(auditor, passing.iter().max_by_key(|run| run.time), &failing);
     }
     auditor.audit.solutions = tried;
     Ok(())
 }
 
 /// A solution that misses its verdict for another cause than time says nothing of the limit.
-fn bounds<'a>(judge: &'a Judge, sound: &[usize], tried: &'a TriedSolution) -> Vec<TimedRuns<'a>> {
+fn timed_runs<'a>(
+    judge: &'a Judge,
+    sound: &[usize],
+    tried: &'a TriedSolution,
+) -> Vec<TimedRuns<'a>> {
     let (solution, all) = (&judge.problem.solutions[tried.place], judge.problem.cases.len());
     let (expected, submission) = (&solution.expected, &tried.submission);
-    let bound = |cases: &[usize], must_pass| {
-        let counts = |index| [cases, sound].iter().all(|it| it.binary_search(index).is_ok());
+    let on = |cases: &[usize], must_pass| {
+        let mut runs = Vec::from_iter(&submission.cases);
+        runs.retain(|run| [cases, sound].iter().all(|list| list.binary_search(&run.index).is_ok()));
         // A case with a time limit of its own says nothing of the problem's.
-        let is_usual = |index: usize| judge.problem.cases[index].settings.limits.time.is_none();
-        let runs = submission.cases.iter().filter(|run| counts(&run.index) && is_usual(run.index));
-        let runs = runs.collect();
+        runs.retain(|run| judge.problem.cases[run.index].settings.limits.time.is_none());
         Some(TimedRuns { solution, limit: submission.limits?.cpu, runs, must_pass })
     };
-    let mut bounds = Vec::new();
+    let mut timed = Vec::new();
     if tried.as_expected || expected.is_accepted() {
-        bounds.extend(bound(&expected.timed_cases(all), true));
+        timed.extend(on(&expected.timed_cases(all), true));
     }
     // On part of the cases, a solution may never meet the one that is hard for it.
     let is_telling = tried.as_expected || submission.verdict() == Verdict::Accepted;
     if expected.is_too_slow() && is_telling && sound.len() == all {
-        bounds.extend(bound(sound, false));
+        timed.extend(on(sound, false));
     }
-    bounds
-}
-
-/// A run's time, scaled from its language's limit to the problem's.
-fn scaled<'a>(
-    judge: &Judge,
-    bound: &TimedRuns<'a>,
-    run: &CaseResult,
-    overrun: f64,
-) -> Option<Slowest<'a>> {
-    let (share, end) = match run.verdict {
-        Verdict::TimeLimit if run.cpu < bound.limit => (overrun, Timing::Waiting),
-        Verdict::TimeLimit => (overrun, Timing::Stopped),
-        _ => (run.cpu.div_duration_f64(bound.limit), Timing::Finished),
-    };
-    let time = judge.limits.cpu.mul_f64(share);
-    let slowest = Slowest { solution: bound.solution, case: run.index, time, end };
-    (!run.verdict.is_undecided()).then_some(slowest)
+    timed
 }
 
 /// Runs that timed out are made again with `overrun` times the limit, until one times out even so.
-fn longer_run<'a>(judge: &'a Judge, bound: &TimedRuns, overrun: f64) -> Row<'a> {
-    let was_stopped =
-        |run: &&CaseResult| run.verdict == Verdict::TimeLimit && run.cpu >= bound.limit;
-    if !bound.runs.iter().any(was_stopped) {
+fn longer_run<'a>(judge: &'a Judge, timed: &TimedRuns, overrun: f64) -> Row<'a> {
+    if !timed.runs.iter().any(|run| run.verdict == Verdict::TimeLimit && run.cpu >= timed.limit) {
         return Row::new(judge, None, Submission::default());
     }
-    let mut open = bound.runs.clone();
+    let mut open = timed.runs.clone();
     open.retain(|run| matches!(run.verdict, Verdict::TimeLimit | Verdict::Skipped));
     // The largest input is the likeliest to settle the matter in one run.
-    let size = |index: usize| judge.problem.cases[index].input.metadata().map_or(0, |it| it.len());
+    let size = |index: usize| judge.trial(index).input.size().unwrap_or(0);
     open.sort_by_cached_key(|run| (run.verdict == Verdict::Skipped, Reverse(size(run.index))));
     Row {
         cases: open.iter().map(|run| run.index).collect(),
         time_factor: overrun,
         stop: StopPolicy::AfterTimeouts { count: 1, waited: Duration::ZERO },
-        ..Row::of_source(judge, &bound.solution.source, &bound.solution.name)
+        ..Row::of_source(judge, &timed.solution.source, &timed.solution.name)
     }
 }
 
-fn narrow_margins(
-    auditor: &mut Auditor,
-    rules: &Margins,
-    passing: Option<&Slowest>,
-    failing: &[Slowest],
-) {
-    let (judge, problem, limit) = (auditor.judge, &auditor.judge.problem, auditor.judge.limits.cpu);
-    let mut report = |code: Code, slowest: &Slowest, wanted: String| {
-        let message = format!("{}; {wanted}", describe(judge, slowest));
-        auditor.report(code.at(&slowest.solution.source.path, message));
+/// The runs that were made `again`, if any, take the place of the first.
+fn slowest<'a>(
+    judge: &Judge,
+    timed: &TimedRuns<'a>,
+    again: &[CaseResult],
+    overrun: f64,
+) -> Option<Slowest<'a>> {
+    let share = |run: &CaseResult| match run.verdict {
+        Verdict::TimeLimit => overrun,
+        _ => run.cpu.div_duration_f64(timed.limit),
+    };
+    let time = |run: &CaseResult| judge.limits.cpu.mul_f64(share(run));
+    let runs = if again.is_empty() { timed.runs.clone() } else { again.iter().collect() };
+    let run =
+        runs.into_iter().filter(|run| !run.verdict.is_undecided()).max_by_key(|run| time(run))?;
+    let (percent, limit) = (100.0 * share(run), show_limit(judge.limits.cpu));
+    let has_finished = run.verdict != Verdict::TimeLimit;
+    let does = match has_finished {
+        true => format!("takes {percent:.*}% of the {limit} limit", usize::from(percent < 10.0)),
+        false if run.cpu < timed.limit => "runs out of wall time".into(),
+        false => format!("takes over {percent:.0}% of the {limit} limit"),
+    };
+    let (solution, case) = (timed.solution, String::from_utf8_lossy(&run.name));
+    let description = format!("{} {does} on {case}", solution.name);
+    Some(Slowest { solution, time: time(run), has_finished, description })
+}
+
+/// Reports the margins that are too narrow, and suggests a limit.
+fn weigh(auditor: &mut Auditor, passing: Option<&Slowest>, failing: &[Slowest]) {
+    let (stated, limit) = (&auditor.judge.problem.limits, auditor.judge.limits.cpu);
+    let (rules, times, to_tle) =
+        (stated.margins, stated.margins.derivation.multiplier, stated.margins.to_tle);
+    let mut report = |code: Code, run: &Slowest, wanted: &str| {
+        auditor
+            .report(code.at(&run.solution.source.path, format!("{}; {wanted}", run.description)));
     };
     // A derived limit was made to fit, and past the limit the solution has missed its verdict.
-    let is_stated = matches!(problem.limits.time, TimeLimit::Fixed(_));
-    let times = rules.derivation.multiplier;
-    let tight = limit.div_f64(times)..limit;
-    if let Some(slowest) = passing.filter(|it| is_stated && tight.contains(&it.time)) {
-        report(Code::TightLimit, slowest, format!("the limit should be {times} times that"));
+    if let (Some(run), TimeLimit::Fixed(_)) = (passing, stated.time)
+        && (limit.div_f64(times)..limit).contains(&run.time)
+    {
+        report(Code::TightLimit, run, &format!("the limit should be {times} times that"));
     }
     let code = if rules.to_tle_is_binding { Code::LimitToTle } else { Code::LooseLimit };
-    let narrow = limit..limit.mul_f64(rules.to_tle);
-    let wanted = format!(
-        "a solution that is meant to be too slow should take {} times the limit",
-        rules.to_tle
-    );
-    for slowest in failing {
-        if slowest.end == Timing::Finished && narrow.contains(&slowest.time) {
-            report(code, slowest, wanted.clone());
+    let wanted =
+        format!("a solution that is meant to be too slow should take {to_tle} times the limit");
+    for run in failing {
+        if run.has_finished && (limit..limit.mul_f64(to_tle)).contains(&run.time) {
+            report(code, run, &wanted);
         }
     }
-}
 
-fn describe(judge: &Judge, slowest: &Slowest) -> String {
-    let case = String::from_utf8_lossy(&judge.problem.cases[slowest.case].name);
-    let share = 100.0 * slowest.time.div_duration_f64(judge.limits.cpu);
-    let (name, limit) = (&slowest.solution.name, show_limit(judge.limits.cpu));
-    let decimals = usize::from(share < 10.0);
-    match slowest.end {
-        Timing::Finished => {
-            format!("{name} takes {share:.decimals$}% of the {limit} limit on {case}")
-        }
-        Timing::Stopped => format!("{name} takes over {share:.0}% of the {limit} limit on {case}"),
-        Timing::Waiting => format!("{name} runs out of wall time on {case}"),
-    }
-}
-
-fn summarise(
-    auditor: &mut Auditor,
-    rules: &Margins,
-    passing: Option<&Slowest>,
-    failing: Option<&Slowest>,
-) {
-    let (judge, timing) = (auditor.judge, &mut auditor.audit.facts.timing);
-    timing.extend(passing.map(|run| format!("slowest that must pass: {}", describe(judge, run))));
-    timing.extend(failing.map(|run| format!("fastest too slow: {}", describe(judge, run))));
-    let Some(passing) = passing.filter(|it| it.end == Timing::Finished) else {
+    let (failing, timing) =
+        (failing.iter().min_by_key(|run| run.time), &mut auditor.audit.facts.timing);
+    timing.extend(passing.map(|run| format!("slowest that must pass: {}", run.description)));
+    timing.extend(failing.map(|run| format!("fastest too slow: {}", run.description)));
+    let Some(passing) = passing.filter(|run| run.has_finished) else {
         return auditor.unchecked("the time limit: the accepted solutions could not be timed");
     };
+    let mut suggested = rules.suggest(passing.time, failing.map(|run| run.time));
     // Of a solution that was stopped, only the least time is known. A limit below that is safest.
-    let unmeasured = failing.is_some_and(|it| it.end != Timing::Finished);
-    let limit = (rules.suggest(passing.time, failing.map(|it| it.time)))
-        .or_else(|| rules.suggest(passing.time, None).filter(|_| unmeasured));
-    let (times, slowest) = (rules.derivation.multiplier, show_time(passing.time));
-    timing.push(match limit.map(show_limit) {
+    if suggested.is_none() && failing.is_some_and(|run| !run.has_finished) {
+        suggested = rules.suggest(passing.time, None);
+    }
+    let slowest = show_time(passing.time);
+    timing.push(match suggested.map(show_limit) {
         Some(limit) => format!("suggested limit: {limit}, at least {times} times {slowest}"),
         None => "no limit leaves room on both sides: add a harder case".into(),
     });

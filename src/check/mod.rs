@@ -10,7 +10,6 @@ mod code;
 mod coverage;
 mod files;
 mod fix;
-mod groups;
 mod margin;
 mod oddities;
 mod plan;
@@ -52,15 +51,10 @@ pub struct Options {
 
 /// Records in the results what kept a check from its end, so that no report of them passes.
 fn unfinished(error: Error) -> Finding {
-    Finding {
-        code: Code::CheckFailed,
-        severity: Severity::Error,
-        path: error.path.unwrap_or_default().as_path().into(),
-        line: error.line,
-        message: error.cause.lines().next().unwrap_or_default().trim_end_matches(':').into(),
-        help: Some(error.advice.unwrap_or("fix it, and check again".into())),
-        detail: None,
-    }
+    let message = error.cause.lines().next().unwrap_or_default().trim_end_matches(':');
+    let path = error.path.unwrap_or_default().as_path().into();
+    let help = Some(error.advice.unwrap_or("fix it, and check again".into()));
+    Finding { line: error.line, help, ..Finding::new(Code::CheckFailed, path, message) }
 }
 
 /// How many of the findings are errors.

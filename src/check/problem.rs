@@ -1,14 +1,15 @@
 //! One problem's whole check, from its judge to its results.
 
+use std::sync::Arc;
 use std::time::{Duration, SystemTime};
 
 use super::auditor::TriedSolution;
 use super::{Audit, FixedFile, Options, Progress};
 use crate::base::hash::Digest;
 use crate::error::{Context, Error, Result};
-use crate::judge::Judge;
 use crate::judge::schedule::{ResultCache, on_progress};
-use crate::problem::Problem;
+use crate::judge::{Executor, Judge};
+use crate::problem::{Problem, Settings};
 use crate::process::Isolation;
 use crate::program::cache_folder;
 use crate::results::{ProblemResults, Submission, Verdict, Workflow};
@@ -27,17 +28,28 @@ pub struct Checked {
 
 /// A judge for the problem, and results that hold nothing yet.
 pub fn prepare(
-    judge: impl FnOnce(Problem) -> Result<Judge>,
+    executor: &Arc<Executor>,
+    settings: &Settings,
     problem: Problem,
     options: Options,
     progress: Progress,
 ) -> Result<(Judge, ProblemResults)> {
     problem.require_cases()?;
     super::code::allowed(&problem)?;
-    if options.fix {
-        super::fix::require_fixable(&problem)?;
+    if options.fix && problem.origin.unpacked.is_some() {
+        let error = Error::new("--fix cannot change the files in a zip");
+        return Err(error
+            .in_file(&problem.origin.given)
+            .advise("unpack it, and give the folder to --cases"));
     }
-    let mut judge = judge(problem)?;
+    // Most of the setter's programs are needed one at a time, so they are first built side by side.
+    let roles = &problem.roles;
+    let deciders = roles.checkers.iter().chain(roles.task.interactor()).map(|role| &role.source);
+    let validators = roles.inputs.validators().iter().map(|role| &role.source);
+    let sources =
+        deciders.chain(validators).chain(roles.answers.reference()).chain(problem.accepted());
+    executor.build_ahead(settings, sources.collect())?;
+    let mut judge = Judge::new(executor, settings, problem)?;
     let show = |done, total| progress(done, total, "runs to derive the time limit");
     let derived = judge.derive_time_limit(&mut on_progress(show));
     // A package whose time limit cannot be derived here still has everything else to check.

@@ -6,7 +6,7 @@ use std::sync::{Arc, mpsc};
 
 use super::{Checked, Options, Progress, examine, prepare};
 use crate::error::{Context, Error, Result};
-use crate::judge::{Executor, Judge};
+use crate::judge::Executor;
 use crate::problem::{Member, Problem};
 use crate::process::Isolation;
 use crate::results::{ProblemFacts, ProblemResults, Workflow};
@@ -79,15 +79,12 @@ fn check_member(
     options: Options,
     progress: Progress,
 ) -> Checked {
-    let judge = |problem| Judge::with_all_built(executor, &member.settings, problem);
-    let problem = member.problem.clone().and_then(|problem| {
-        if executor.is_cancelled() {
-            Err(Error::new("the check was stopped first"))
-        } else {
-            Ok(problem)
-        }
-    });
-    let mut checked = match problem.and_then(|it| prepare(judge, it, options, progress)) {
+    let prepared = match member.problem.clone() {
+        Ok(_) if executor.is_cancelled() => Err(Error::new("the check was stopped first")),
+        loaded => loaded
+            .and_then(|problem| prepare(executor, &member.settings, problem, options, progress)),
+    };
+    let mut checked = match prepared {
         Ok((judge, results)) => examine(judge, results, options, progress),
         Err(mut error) => {
             error.path.get_or_insert_with(|| member.path.clone());

@@ -7,14 +7,16 @@ use std::time::Duration;
 
 use super::auditor::{Auditor, TriedSolution};
 use super::code::{Code, Flaw};
-use super::{groups, reference};
+use super::reference;
 use crate::base::units::count;
 use crate::error::Result;
 use crate::judge::Trial;
 use crate::judge::schedule::{Row, StopPolicy};
 use crate::problem::scoring::Mark;
 use crate::problem::{Solution, Unmet};
-use crate::results::{CaseResult, Detail, Evidence, Submission, Verdict};
+use crate::results::{CaseResult, Detail, Evidence, State, Submission, Verdict};
+
+const RUNS: &str = "runs of solutions";
 
 /// When a solution's remaining cases are skipped.
 pub const TOO_SLOW: StopPolicy =
@@ -56,49 +58,78 @@ pub fn check(auditor: &mut Auditor, stop: StopPolicy) -> Result<()> {
 
 /// Every solution on every sound case.
 fn run(auditor: &mut Auditor, stop: StopPolicy) -> Result<Vec<TriedSolution>> {
-    let (judge, solutions) = (auditor.judge, &auditor.judge.problem.solutions);
-    let rows = solutions.iter().map(|solution| {
+    let (judge, problem) = (auditor.judge, &auditor.judge.problem);
+    let rows = problem.solutions.iter().map(|solution| {
         let row = Row::of_source(judge, &solution.source, &solution.name);
         let stop = if solution.expected.has_score() { StopPolicy::Never } else { stop };
         Row { cases: auditor.sound.clone(), stop, ..row }
     });
-    let mut submissions = auditor.schedule("runs of solutions", rows.collect())?;
-    groups::finish_open_groups(auditor, &mut submissions)?;
     let mut tried = Vec::new();
-    for (place, (solution, mut submission)) in solutions.iter().zip(submissions).enumerate() {
-        if let (Verdict::JudgeError, Some(why)) = (submission.verdict(), &submission.message()) {
+    for (place, mut submission) in auditor.schedule(RUNS, rows.collect())?.into_iter().enumerate() {
+        if let State::JudgeError(why) = &submission.state {
             let why = String::from_utf8_lossy(why);
-            let why = why.lines().next().unwrap_or_default();
-            auditor.unchecked(format!("{}: {why}", solution.name));
+            auditor.unchecked(format!(
+                "{}: {}",
+                submission.id,
+                why.lines().next().unwrap_or_default()
+            ));
             continue;
-        }
-        if submission.verdict() != Verdict::CompileError {
-            submission.cases = row(auditor, solution, submission.cases);
         }
         // What a solution got is held against its label, whoever is at fault.
         submission.doubts_accepted = true;
-        groups::score(&judge.problem, &mut submission);
         tried.push(TriedSolution { place, submission, as_expected: true });
+    }
+    for (_, cases) in problem.scheme.cases_by_group() {
+        finish_group(auditor, &mut tried, &cases)?;
+    }
+    let mut set_aside = problem.selected.clone();
+    set_aside.retain(|index| auditor.sound.binary_search(index).is_err());
+    for TriedSolution { submission, .. } in &mut tried {
+        let skipped =
+            submission.cases.iter().filter(|case| case.verdict == Verdict::Skipped).count();
+        if skipped > 0 && !auditor.is_cancelled() {
+            let which = format!("{} on {}", submission.id, count(skipped, "more case"));
+            auditor.unchecked(which + ": it kept running out of time; --exhaustive runs them");
+        }
+        if !submission.is_unbuilt() {
+            submission
+                .cases
+                .extend(set_aside.iter().map(|&index| judge.named(index, CaseResult::default())));
+            submission.cases.sort_by_key(|case| case.index);
+        }
+        submission.compute_partial_score(&problem.scheme);
+        if problem.checks.custom_grader.is_some() {
+            submission.grade = Default::default();
+        }
     }
     Ok(tried)
 }
 
-/// A result for each selected case, from those for the sound ones.
-fn row(auditor: &mut Auditor, solution: &Solution, results: Vec<CaseResult>) -> Vec<CaseResult> {
-    let skipped = results.iter().filter(|it| it.verdict == Verdict::Skipped).count();
-    if skipped > 0 && !auditor.is_cancelled() {
-        let (name, rest) = (&solution.name, count(skipped, "more case"));
-        auditor.unchecked(format!(
-            "{name} on {rest}: it kept running out of time; --exhaustive runs them"
-        ));
+/// Runs a group's skipped cases for each solution that has not failed it yet, up to a first failure.
+fn finish_group(
+    auditor: &mut Auditor,
+    solutions: &mut [TriedSolution],
+    cases: &[usize],
+) -> Result<()> {
+    let (judge, mut owners, mut rows) = (auditor.judge, Vec::new(), Vec::new());
+    for TriedSolution { place, submission, .. } in solutions {
+        let own = submission.cases.iter().filter(|case| cases.binary_search(&case.index).is_ok());
+        let skipped = own.clone().filter(|case| case.verdict == Verdict::Skipped);
+        let skipped = Vec::from_iter(skipped.map(|case| case.index));
+        if !skipped.is_empty() && !own.clone().any(|case| case.verdict.is_failure()) {
+            let row =
+                Row::of_source(judge, &judge.problem.solutions[*place].source, &submission.id);
+            rows.push(Row { cases: skipped, stop: StopPolicy::AtFailure, ..row });
+            owners.push(&mut submission.cases);
+        }
     }
-    let (judge, mut results) = (auditor.judge, results.into_iter().peekable());
-    let of_case = |&index| {
-        results
-            .next_if(|it| it.index == index)
-            .unwrap_or_else(|| judge.named(index, CaseResult::default()))
-    };
-    judge.problem.selected.iter().map(of_case).collect()
+    for (results, more) in owners.into_iter().zip(auditor.schedule(RUNS, rows)?) {
+        for result in more.cases {
+            let position = results.partition_point(|known| known.index < result.index);
+            results[position] = result;
+        }
+    }
+    Ok(())
 }
 
 /// Reports the answers that every accepted solution gets wrong in the same way.

@@ -8,7 +8,7 @@ use super::outputs::Outputs;
 use super::overwrite::Guard;
 use crate::check::{self, Checked, SetEvent};
 use crate::error::Result;
-use crate::judge::{Executor, Hidden, Judge};
+use crate::judge::{Executor, Hidden};
 use crate::problem::{Loaded, Problem, SetFacts, Settings};
 use crate::report::escape;
 use crate::report::terminal::{self, Console, audit as view};
@@ -95,10 +95,8 @@ fn check_one(
         Hidden { secret: [args.outputs.paths(), problem.secrets()].concat(), private: Vec::new() };
     let executor = Executor::new(settings, hidden)?;
     let (look, options) = (console.look, args.options());
-    let judge = |problem| Judge::with_all_built(&executor, settings, problem);
-    let (judge, results) = check::prepare(judge, problem, options, &mut |done, all, what| {
-        console.progress(done, all, what)
-    })?;
+    let progress = &mut |done, all, what: &str| console.progress(done, all, what);
+    let (judge, results) = check::prepare(&executor, settings, problem, options, progress)?;
     console.print(&terminal::problem_header(look, &results, judge.problem.selected.len()));
 
     let Checked { results, trouble, fixed } =

@@ -1,6 +1,7 @@
 //! `grader export`: the problem as a Kattis package.
 
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use super::Exit;
 use super::flags::Flags;
@@ -9,6 +10,7 @@ use crate::check::{self, Checked};
 use crate::error::{Error, Result};
 use crate::export::{self, ExportOptions, ExportTarget};
 use crate::judge::{Executor, Hidden, Judge};
+use crate::problem::{Problem, Settings};
 use crate::report::terminal::{Console, audit, setting as view};
 use crate::results::Submission;
 
@@ -45,25 +47,33 @@ pub fn main(args: &Args) -> Result<Exit> {
     let executor = Executor::new(&settings, Hidden { secret, private: Vec::new() })?;
     let mut console = Console::new(false);
 
-    let judge = || Judge::new(&executor, &settings, problem.clone());
-    let solutions = if args.no_check { Vec::new() } else { check_first(judge()?, &mut console)? };
+    let solutions = if args.no_check {
+        Vec::new()
+    } else {
+        check_first(&executor, &settings, &problem, &mut console)?
+    };
     let has_answers = problem.roles.task.has_output() && problem.roles.answers.solver.is_none();
     problem.require_regular(has_answers)?;
     let title = title.unwrap_or("Problem".into());
     let options = ExportOptions { title, pass_fail: args.pass_fail, solutions: &solutions };
-    let exported = export::export(&judge()?, &target, &options)?;
+    let judge = Judge::new(&executor, &settings, problem)?;
+    let exported = export::export(&judge, &target, &options)?;
     console.print(&view::exported(console.look, &exported, &args.out, console.elapsed()));
     console.finish()?;
     Ok(if exported.losses.is_empty() { Exit::Passed } else { Exit::Failed })
 }
 
 /// How the solutions do. Fails if the problem has an error, which a judge would have too.
-fn check_first(judge: Judge, console: &mut Console) -> Result<Vec<Submission>> {
-    let exhaustive = export::needs_every_result(&judge.problem);
+fn check_first(
+    executor: &Arc<Executor>,
+    settings: &Settings,
+    problem: &Problem,
+    console: &mut Console,
+) -> Result<Vec<Submission>> {
+    let exhaustive = export::needs_every_result(problem);
     let options = check::Options { exhaustive, ..check::Options::default() };
     let progress = &mut |done, all, what: &str| console.progress(done, all, what);
-    let problem = judge.problem.clone();
-    let (judge, results) = check::prepare(|_| Ok(judge), problem, options, progress)?;
+    let (judge, results) = check::prepare(executor, settings, problem.clone(), options, progress)?;
     let Checked { results, trouble, .. } = check::examine(judge, results, options, progress);
     console.end_progress();
     trouble.map_or(Ok(()), Err)?;

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex, PoisonError, RwLock};
 
-use super::pool::{Pool, lock};
+use super::pool::{Pool, Slot, Worker, lock};
 use crate::error::{Error, Result};
 use crate::problem::Settings;
 use crate::process::stop::Cancellation;
@@ -95,6 +95,22 @@ impl Executor {
         let builder = Arc::new(Builder::new(&settings.languages, options));
         builders.push((settings.clone(), Arc::clone(&builder)));
         builder
+    }
+
+    /// Fills the build cache with these programs, side by side. Whatever fails is reported where the
+    /// program is needed.
+    pub fn build_ahead(
+        &self,
+        settings: &Settings,
+        mut sources: Vec<&program::Source>,
+    ) -> Result<()> {
+        let builder = self.builder_for(settings);
+        sources.retain(|source| builder.can_build(source));
+        let build = |worker: &mut Worker, item: usize, _: &_| {
+            _ = self
+                .beside_others(|| builder.build(worker.launchers.get(Slot::Main), sources[item]));
+        };
+        if sources.len() > 1 { self.pool.stream(sources.len(), build, |_, _| {}) } else { Ok(()) }
     }
 
     /// Runs programs that others may run beside.

@@ -68,30 +68,6 @@ impl Judge {
         Ok(judge)
     }
 
-    /// As [`Self::new`], for a command that will run all the setter's programs. It first builds them
-    /// side by side, since most are needed one at a time.
-    pub fn with_all_built(
-        executor: &Arc<Executor>,
-        settings: &Settings,
-        problem: Problem,
-    ) -> Result<Self> {
-        let (roles, builder) = (&problem.roles, executor.builder_for(settings));
-        let deciders = roles.checkers.iter().chain(roles.task.interactor()).map(|it| &it.source);
-        let validators = roles.inputs.validators().iter().map(|it| &it.source);
-        let all = deciders.chain(validators).chain(roles.answers.reference());
-        let mut sources = Vec::from_iter(all.chain(problem.accepted()));
-        sources.retain(|source| builder.can_build(source));
-        // Whatever fails is reported where the program is needed.
-        let build = |worker: &mut Worker, item: usize, _: &_| {
-            let launcher = worker.launchers.get(pool::Slot::Main);
-            _ = executor.beside_others(|| builder.build(launcher, sources[item]));
-        };
-        if sources.len() > 1 {
-            executor.pool.stream(sources.len(), build, |_, _| {})?;
-        }
-        Self::new(executor, settings, problem)
-    }
-
     /// Builds the checkers and the interactor. Other tools are built when they are first needed.
     pub fn new(executor: &Arc<Executor>, settings: &Settings, problem: Problem) -> Result<Self> {
         let mut judge = Self {
@@ -207,10 +183,7 @@ impl Judge {
 /// The problem's limits, with `time` where it states none.
 fn limits(problem: &Problem, time: Duration) -> Limits {
     let stated = &problem.limits;
-    let cpu = match stated.time {
-        TimeLimit::Fixed(time) => time,
-        TimeLimit::Derived(_) => time,
-    };
+    let cpu = if let TimeLimit::Fixed(stated) = stated.time { stated } else { time };
     let limits = Limits::new(cpu, stated.memory, stated.output.unwrap_or(Limits::USUAL_OUTPUT));
     Limits { wall: stated.wall.unwrap_or(limits.wall), ..limits }
 }

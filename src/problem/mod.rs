@@ -31,7 +31,7 @@ pub use case_settings::{CaseLimits, CaseSettings, ExitCodes, Inputs, Io, files_b
 pub use config::{Bound, CONFIG_NAME, Size, Sourced, Time, config_schema};
 pub use discover::natural_key;
 pub use leaks::{PublicFiles, files_in};
-pub use limits::{Derivation, Limits, Margins, TimeLimit};
+pub use limits::{Derivation, Limits, TimeLimit};
 pub use load::{Loaded, load, load_settings};
 pub use model::{Problem, Subtask};
 pub use names::{NameIndex, nearest};
