@@ -21,7 +21,7 @@ Examples:
   grader check --format input.fmt                       Also each input, and the bounds reached
   grader check --solutions solutions                    Also expected verdicts and the time limit
   grader check contest                                  Each package or configured folder in it
-  grader check --fix                                    Mend BOMs, UTF-16, CRLF and final newlines";
+  grader check --fix                                    Fix BOMs, UTF-16, CRLF and final newlines";
 
 #[derive(Debug, clap::Args)]
 #[command(after_help = EXAMPLES)]
@@ -29,7 +29,7 @@ pub struct Args {
     /// The same as --cases
     #[arg(value_name = "PATH", conflicts_with = "cases")]
     path: Option<PathBuf>,
-    /// Mend BOMs, UTF-16, CRLF, final newlines, and spacing that the validator rejects
+    /// Fix BOMs, UTF-16, CRLF, final newlines, and spacing that the validator rejects
     #[arg(long)]
     fix: bool,
     /// Make warnings errors

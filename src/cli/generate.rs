@@ -44,7 +44,7 @@ Examples:
 #[derive(Debug, clap::Args)]
 #[command(after_help = EXAMPLES)]
 #[command(group = ArgGroup::new("adding").args(["count", "missing", "kill"]).requires("out"))]
-#[command(group = ArgGroup::new("judging").args(ONLY_FOR_KILL).multiple(true).requires("kill"))]
+#[command(group = ArgGroup::new("judging").args(ONLY_FOR_KILL).multiple(true).requires("kill").conflicts_with_all(["count", "missing"]))]
 pub struct Args {
     /// How many pairs to add
     #[arg(long, value_name = "N")]

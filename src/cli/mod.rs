@@ -34,7 +34,7 @@ Examples:
   grader                          Run the Snake simulator on the cases
   grader solution.cpp             Build a source file and run it in the sandbox
   grader slow.py fast.cpp         Compare programs side by side
-  grader run -- ./tool --flag     Run your own command, as the shell would
+  grader run -- ./tool --flag     Run the command under test, as the shell would
 
 Exit codes: 0 all passed, 1 something failed, 2 the set-up is at fault, 128+n stopped by signal n";
 

@@ -23,7 +23,7 @@ pub struct ProgramArgs {
     /// The file that starts the program, if that is a folder
     #[arg(long, value_name = "FILE", requires = "program")]
     pub entry: Option<String>,
-    /// Your own command, which is run as the shell would run it
+    /// The command under test, which is run as the shell would run it
     #[arg(last = true, value_name = "COMMAND", conflicts_with = "sanitize")]
     pub command: Vec<OsString>,
 }
@@ -31,8 +31,8 @@ pub struct ProgramArgs {
 pub enum Subject {
     Simulator(Simulator),
     Submission(Source),
-    Reference(PathBuf),
-    Own { words: Vec<OsString>, folder: PathBuf },
+    Reference(Source),
+    Command { words: Vec<OsString>, folder: PathBuf },
 }
 
 /// A subject that has been built.
@@ -50,13 +50,13 @@ impl ProgramArgs {
     pub fn find(&self, problem: &Problem) -> Option<Subject> {
         let from_config = || {
             let words = problem.own.command.as_ref()?.iter().map(Into::into).collect();
-            Some(Subject::Own { words, folder: problem.own.folder.clone() })
+            Some(Subject::Command { words, folder: problem.own.folder.clone() })
         };
         let submission = |path: &PathBuf| self.submission(problem, path);
         match (&self.program, &self.command[..]) {
             (Some(path), _) => Some(submission(path)),
             (None, []) => problem.program.as_ref().map(submission).or_else(from_config),
-            (None, words) => Some(Subject::Own { words: words.to_vec(), folder: ".".into() }),
+            (None, words) => Some(Subject::Command { words: words.to_vec(), folder: ".".into() }),
         }
     }
 
@@ -74,9 +74,7 @@ impl ProgramArgs {
     /// As [`Self::find`], or else the reference, or else the simulator: where that problem is
     /// declared, or where there is nothing else at all to run.
     pub fn or_default(&self, problem: &Problem) -> Result<Subject> {
-        let reference = || {
-            problem.roles.answers.reference().map(|source| Subject::Reference(source.path.clone()))
-        };
+        let reference = || problem.roles.answers.reference().cloned().map(Subject::Reference);
         if let Some(subject) = self.find(problem).or_else(reference) {
             return Ok(subject);
         }
@@ -101,18 +99,14 @@ impl ProgramArgs {
 
     /// The words that name the program again, after all flags.
     pub fn to_repeat(&self) -> Vec<ByteString> {
-        match &self.program {
-            Some(path) => {
-                let entry =
-                    self.entry.iter().map(|entry| format!("--entry={entry}").as_str().into());
-                entry.chain([as_argument(path)]).collect()
-            }
-            None if self.command.is_empty() => Vec::new(),
-            None => ["--".into()]
-                .into_iter()
-                .chain(self.command.iter().map(|word| word.as_os_str().into()))
-                .collect(),
+        let mut words = Vec::new();
+        words.extend(self.entry.iter().map(|entry| format!("--entry={entry}").as_str().into()));
+        words.extend(self.program.as_deref().map(as_argument));
+        if !self.command.is_empty() {
+            words.push("--".into());
+            words.extend(self.command.iter().map(|word| word.as_os_str().into()));
         }
+        words
     }
 }
 
@@ -127,10 +121,10 @@ impl Subject {
     pub fn prepare(&self, judge: &Judge) -> Result<Prepared> {
         let id = match self {
             Self::Simulator(simulator) => format!("{simulator} simulator"),
-            Self::Own { words, .. } => {
+            Self::Command { words, .. } => {
                 shell::line(words.iter().map(|word| word.as_encoded_bytes()))
             }
-            Self::Submission(Source { path, .. }) | Self::Reference(path) => {
+            Self::Submission(Source { path, .. }) | Self::Reference(Source { path, .. }) => {
                 judge.problem.shown(path).display().to_string()
             }
         };
@@ -141,9 +135,9 @@ impl Subject {
     pub fn prepare_as(&self, judge: &Judge, id: String) -> Result<Prepared> {
         let failed_build =
             if self.is_configured(&judge.problem) { judge.build_step()? } else { None };
-        let entry = failed_build.map_or_else(|| self.enter(judge), |log| Ok(Err(log)))?;
+        let entry = failed_build.map_or_else(|| self.build(judge), |log| Ok(Err(log)))?;
         let isolation = match self {
-            Self::Simulator(_) | Self::Own { .. } => Isolation::None,
+            Self::Simulator(_) | Self::Command { .. } => Isolation::None,
             Self::Submission(_) | Self::Reference(_) => judge.isolation_of(&entry)?,
         };
         let submission = match &entry {
@@ -154,33 +148,24 @@ impl Subject {
         Ok(Prepared { entry, submission, isolation, description })
     }
 
-    /// Whether the config's `build` is for this: any own command, or the config's `program`.
+    /// Whether the config's `build` is for this: any command under test, or the config's `program`.
     fn is_configured(&self, problem: &Problem) -> bool {
         match self {
             Self::Submission(source) => problem.program.as_ref() == Some(&source.path),
-            Self::Own { .. } => true,
+            Self::Command { .. } => true,
             Self::Simulator(_) | Self::Reference(_) => false,
         }
     }
 
-    fn enter(&self, judge: &Judge) -> Result<Build> {
+    fn build(&self, judge: &Judge) -> Result<Build> {
         let source = match self {
-            Self::Simulator(simulator) => {
-                return Ok(Ok(Runnable::simulator(judge, *simulator)));
-            }
-            Self::Own { words, folder } => {
+            Self::Simulator(simulator) => return Ok(Ok(Runnable::simulator(judge, *simulator))),
+            Self::Command { words, folder } => {
                 return Runnable::command(judge, words, folder).map(Ok);
             }
-            Self::Submission(source) => source.clone(),
-            Self::Reference(path) => judge
-                .problem
-                .roles
-                .answers
-                .reference()
-                .cloned()
-                .unwrap_or_else(|| Source::trusted(path)),
+            Self::Submission(source) | Self::Reference(source) => source,
         };
-        let mut entry = judge.executor.pool.alone(|worker| judge.build(worker, &source))?;
+        let mut entry = judge.executor.pool.alone(|worker| judge.build(worker, source))?;
         if let Ok(runnable) = &mut entry {
             runnable.is_reference = matches!(self, Self::Reference(_));
         }
@@ -191,8 +176,8 @@ impl Subject {
         let mut parts = vec![submission.id.clone()];
         match self {
             Self::Simulator(_) => parts.push("built in".into()),
-            Self::Own { .. } => parts.push("own command, no sandbox".into()),
-            Self::Submission(Source { path, .. }) | Self::Reference(path) => {
+            Self::Command { .. } => parts.push("command under test, no sandbox".into()),
+            Self::Submission(Source { path, .. }) | Self::Reference(Source { path, .. }) => {
                 if let (Ok(runnable), true) = (entry, path.is_dir()) {
                     parts
                         .extend(runnable.program().map(|it| format!("entry {}", it.entry_point())));

@@ -219,10 +219,10 @@ impl LayoutIssue {
             IssueKind::LoneAnswer => "add the input, or remove the answer",
             IssueKind::NoCase { .. } => "add the case, or rename or remove this file",
             IssueKind::BadSidecar { .. } => {
-                "mend it; if such files are not the grader's, give their key under [layout] the value \"\""
+                "fix it; if such files are not the grader's, give their key under [layout] the value \"\""
             }
             IssueKind::AmbiguousAnswers { .. } => "remove the answer that is wrong",
-            IssueKind::LinkLoop | IssueKind::DanglingLink => "mend or remove the link",
+            IssueKind::LinkLoop | IssueKind::DanglingLink => "fix or remove the link",
             IssueKind::Unreadable { .. } => "make it readable, or move it out of the cases folder",
             IssueKind::NotGenerated => "run `grader gen`",
             IssueKind::CaseInNoGroup => "add the case to `cases` in a [[group]]",

@@ -42,7 +42,7 @@ pub struct CaseSettings {
     pub merges_stderr: bool,
     /// The input is typed on a terminal, and what the program prompts with is no part of its output.
     pub ignores_prompts: bool,
-    /// An own command gets a new folder, as a submission always does.
+    /// The command under test gets a new folder, as a submission always does.
     pub fresh_folder: bool,
     /// Why `run` expects the case to fail. It may be empty.
     pub xfail: Option<String>,

@@ -62,7 +62,7 @@ pub struct Problem {
     pub submission: SubmissionRules,
     /// The submission to run when none is named. Pass it to [`Problem::submission`].
     pub program: Option<PathBuf>,
-    pub own: OwnCommand,
+    pub own: CommandUnderTest,
     /// A package's programs with its constants filled in.
     pub(super) rendered: Option<Arc<TempFolder>>,
     /// Configs, folders of solutions, and folders that links among the cases lead into.
@@ -127,9 +127,9 @@ impl std::fmt::Display for Package {
     }
 }
 
-/// The config's settings for the user's own command.
+/// The config's settings for the command under test.
 #[derive(Debug, Default, Clone, PartialEq, Eq)]
-pub struct OwnCommand {
+pub struct CommandUnderTest {
     /// Never an empty list, and never set together with `program`.
     pub command: Option<Vec<String>>,
     /// Never an empty list.

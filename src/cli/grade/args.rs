@@ -17,7 +17,7 @@ Examples:
   grader grade submissions.zip --roster export.csv    Also fill in the LMS's own sheet
   grader grade submissions.zip --student s07 --only sample/1     Look into an appeal
 
-Exit codes: 0 everyone was graded, 2 someone needs a person, a grade will not reach the LMS,
+Exit codes: 0 everyone was graded, 2 someone needs review, a grade will not reach the LMS,
 or the set-up is at fault";
 
 #[derive(Debug, clap::Args)]

@@ -99,7 +99,7 @@ pub fn export_sources(
         let builder = Builder::new(&one.settings.languages, options);
         let problem = one.label.name.as_deref().unwrap_or_default();
         for (number, student) in class.students.iter().enumerate() {
-            // Whoever has no files that can be read needs a person, and is listed for that.
+            // Whoever has no files that can be read needs review, and is listed for that.
             let Ok(work) = student.work_on(index) else { continue };
             let files = builder.own_code(&one.problem.submission(work)).unwrap_or_default();
             all.push(Work { problem, student: number, files });

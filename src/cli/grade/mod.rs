@@ -186,7 +186,7 @@ fn check_cases(
         0 => Ok(()),
         errors => {
             let cause = format!("nobody was graded: the cases have {}", count(errors, "error"));
-            Err(Error::new(cause).advise("mend them, and run the same command again"))
+            Err(Error::new(cause).advise("fix them, and run the same command again"))
         }
     }
 }

@@ -19,7 +19,7 @@ Examples:
   grader run solution.py --cases tests.zip      A source file on a zip of cases
   grader run ./a.out --only 'sample/*'          An executable on some of them
   grader run slow.py fast.cpp                   Verdicts and times side by side
-  grader run --tolerance 1e-6 -- python3 a.py   Your own command, allowing a numeric error
+  grader run --tolerance 1e-6 -- python3 a.py   The command under test, allowing a numeric error
   grader run --baseline main.json -- ./tool     Fail only on what got worse";
 
 const REGRESSIONS: &str = "Regression checks";

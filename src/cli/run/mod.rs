@@ -8,12 +8,10 @@ mod watch;
 use std::collections::HashSet;
 
 pub use self::args::Args;
-use self::problem::{ProblemRun, ProblemWork};
+use self::problem::ProblemRun;
 use super::Exit;
 use super::overwrite::Guard;
 use super::problems;
-use super::subject::Subject;
-use crate::base::temp::TempFolder;
 use crate::base::text::ByteString;
 use crate::error::{Context, Error, Result};
 use crate::judge::{Executor, Hidden};
@@ -58,9 +56,15 @@ fn once(args: &Args, mut chosen: ProblemSet, failed: &mut CaseNames) -> Result<E
         Baseline::require_cold(earlier)
             .map_err(|error| Error { path: args.baseline.clone(), ..error })?;
     }
-    let (work, copies) = upload::hand_out_all(args, &mut chosen)?;
+    let mut hidden = Hidden {
+        secret: [args.outputs.paths(), chosen.secrets.clone()].concat(),
+        private: Vec::new(),
+    };
+    hidden.secret.extend(args.baseline.iter().chain(&args.save_output).cloned());
+    let mut copies = Vec::new();
+    let work = upload::divide_all(args, &mut chosen, &mut hidden, &mut copies)?;
     chosen.allow_entry(args.named.entry.is_some())?;
-    let executor = Executor::new(&chosen.settings, hidden(args, &chosen, &work, &copies))?;
+    let executor = Executor::new(&chosen.settings, hidden)?;
     announce(&chosen, &mut console);
     let known = chosen.names().into_iter().chain(chosen.others.iter().map(|(name, _)| &name[..]));
     let vanished = Baseline::vanished_problems(baseline.as_ref(), &Vec::from_iter(known));
@@ -118,28 +122,6 @@ fn check_outputs(args: &Args, chosen: &ProblemSet) -> Result<Console> {
         }
     }
     Ok(console)
-}
-
-fn hidden(
-    args: &Args,
-    chosen: &ProblemSet,
-    work: &[Vec<ProblemWork>],
-    copies: &[TempFolder],
-) -> Hidden {
-    let mut hidden = Hidden {
-        secret: [args.outputs.paths(), chosen.secrets.clone()].concat(),
-        private: Vec::new(),
-    };
-    hidden.secret.extend(args.baseline.clone());
-    hidden.secret.extend(args.save_output.clone());
-    hidden.secret.extend(copies.iter().map(|folder| folder.path().to_owned()));
-    for work in work.iter().flatten() {
-        match work {
-            ProblemWork::Whole(subject) => Subject::hide_neighbours(subject, &mut hidden),
-            ProblemWork::Share { of, .. } => hidden.private.extend(of.parent().map(Into::into)),
-        }
-    }
-    hidden
 }
 
 fn announce(chosen: &ProblemSet, console: &mut Console) {

@@ -1,29 +1,16 @@
 //! One problem's part of a `grader run`.
 
-use std::path::PathBuf;
-
+use super::upload::ProblemWork;
 use super::{Args, CaseNames};
 use crate::cli::subject::{Prepared, Subject};
 use crate::error::{Error, Result};
-use crate::grade::Share;
 use crate::judge::Judge;
-use crate::judge::schedule::{self, Event, Row, RowProgram, StopPolicy, Submitted, Task};
+use crate::judge::schedule::{self, Event, Row, RowProgram, StopPolicy, Task};
 use crate::problem::ProblemLabel;
 use crate::report::terminal::{Console, fact, run as view, set};
 use crate::results::{
     Baseline, Part, ProblemResults, Repeat, State, Submission, Verdict, Workflow,
 };
-
-/// What there is to run on a problem.
-pub enum ProblemWork {
-    Whole(Subject),
-    /// A copy of the files that the problem claims `of` the user's, if it claims any.
-    Share {
-        subject: Option<Subject>,
-        of: PathBuf,
-        share: Share,
-    },
-}
 
 pub struct ProblemRun<'a> {
     pub args: &'a Args,
@@ -41,19 +28,20 @@ impl ProblemRun<'_> {
         if args.update {
             judge.require_updatable()?;
         }
-        let is_clear = |work: &&ProblemWork| self.why_unclear(work).is_none();
-        let prepare = |work| Some(work).filter(is_clear)?.prepare(judge);
-        let prepared = programs.iter().map(|work| prepare(work).transpose());
-        let prepared = prepared.collect::<Result<Vec<_>>>()?;
+        let mut prepared = Vec::new();
+        for work in programs {
+            prepared.push(match (&work.subject, &work.copy_of) {
+                (Some(subject), None) => Some(subject.prepare(judge)?),
+                (Some(subject), Some(_)) if self.why_unclear(work).is_none() => {
+                    Some(subject.prepare_as(judge, work.id())?)
+                }
+                _ => None,
+            });
+        }
         let mut results = self.run(programs, &prepared, console)?;
         let named = args.programs();
         for ((submission, work), named) in results.submissions.iter_mut().zip(programs).zip(named) {
-            if let ProblemWork::Share { share, .. } = work {
-                submission.doubts.extend_from_slice(&share.doubts);
-                if share.folder.is_none() {
-                    submission.doubts.extend_from_slice(&share.strays);
-                }
-            }
+            submission.doubts.extend_from_slice(&work.doubts);
             let before =
                 [label.to_repeat(&args.flags, &["run".into()]), label.selection()].concat();
             submission.repeat = Some(Repeat { before, after: named.to_repeat() });
@@ -89,7 +77,7 @@ impl ProblemRun<'_> {
     /// Why a student's upload holds no program. Gradescope tells them, so that they can upload again.
     fn why_unclear(&self, work: &ProblemWork) -> Option<String> {
         self.args.outputs.gradescope.as_ref()?;
-        let ProblemWork::Share { subject: Some(Subject::Submission(source)), .. } = work else {
+        let (Some(Subject::Submission(source)), Some(_)) = (&work.subject, &work.copy_of) else {
             return None;
         };
         match self.judge.builder.try_survey(source) {
@@ -117,7 +105,12 @@ impl ProblemRun<'_> {
                     (Some(RowProgram::Built(runnable)), submission)
                 }
                 (Some(prepared), _) => (None, prepared.submission.clone()),
-                (None, work) => (None, work.unrun(self.why_unclear(work))),
+                (None, work) => {
+                    let why = self.why_unclear(work);
+                    let state =
+                        why.map_or(State::Missing, |why| State::Unclear(why.as_str().into()));
+                    (None, Submission { state, ..Submission::new(work.id()) })
+                }
             };
             rows.push(Row {
                 submitted: work.submitted(),
@@ -214,55 +207,5 @@ impl ProblemRun<'_> {
             console.print(&table.lines(&judged[0].submission.cases));
         }
         Ok(judged.into_iter().map(|judged| judged.submission).collect())
-    }
-}
-
-impl ProblemWork {
-    fn subject(&self) -> Option<&Subject> {
-        match self {
-            Self::Whole(subject) => Some(subject),
-            Self::Share { subject, .. } => subject.as_ref(),
-        }
-    }
-
-    fn submitted(&self) -> Option<Submitted> {
-        let Subject::Submission(source) = self.subject()? else { return None };
-        let strays = match self {
-            Self::Share { share, .. } => share.strays.clone(),
-            Self::Whole(_) => Vec::new(),
-        };
-        Some(Submitted { source: source.clone(), strays })
-    }
-
-    /// Starts with the likeliest of its programs, so that the others are tried if that one fails.
-    pub fn allow_other_entries(&mut self) {
-        if let Self::Whole(Subject::Submission(source))
-        | Self::Share { subject: Some(Subject::Submission(source)), .. } = self
-        {
-            source.candidate = Some(0);
-        }
-    }
-
-    fn prepare(&self, judge: &Judge) -> Option<Result<Prepared>> {
-        Some(match self {
-            Self::Whole(subject) => subject.prepare(judge),
-            Self::Share { subject, of, .. } => {
-                subject.as_ref()?.prepare_as(judge, of.display().to_string())
-            }
-        })
-    }
-
-    /// The record of work that holds nothing for this problem, or no clear program.
-    fn unrun(&self, why_unclear: Option<String>) -> Submission {
-        let id = match self {
-            Self::Share { of, .. } => of.display().to_string(),
-            Self::Whole(_) => String::new(),
-        };
-        match why_unclear {
-            Some(why) => {
-                Submission { state: State::Unclear(why.as_str().into()), ..Submission::new(id) }
-            }
-            None => Submission { state: State::Missing, ..Submission::new(id) },
-        }
     }
 }

@@ -38,10 +38,10 @@ pub fn main(args: &Args) -> Result<Exit> {
         let loaded = load(args);
         let problems = || loaded.iter().flat_map(|chosen| &chosen.problems).map(|one| &one.problem);
         roots.extend(problems().flat_map(|problem| sources(args, problem)));
-        // Only an own command or a build step can write among the sources.
+        // Only the command under test or a build step can write among the sources.
         let may_write = problems().any(|problem| {
             problem.own.build.is_some()
-                || matches!(args.named.find(problem), Some(Subject::Own { .. }))
+                || matches!(args.named.find(problem), Some(Subject::Command { .. }))
         });
         let extensions =
             loaded.as_ref().ok().filter(|_| may_write).map(|chosen| chosen.extensions());
@@ -94,7 +94,7 @@ fn sources(args: &Args, problem: &Problem) -> Vec<PathBuf> {
     match args.named.find(problem) {
         Some(Subject::Submission(source)) => paths.push(source.path),
         // ProgramArgs files count even inside an ignored folder, as in `./target/release/tool`.
-        Some(Subject::Own { words, folder }) => {
+        Some(Subject::Command { words, folder }) => {
             paths.extend(words.iter().map(|word| folder.join(word)).filter(|path| path.is_file()));
             paths.push(Path::new(".").join(folder));
         }

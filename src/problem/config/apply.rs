@@ -9,7 +9,7 @@ use super::{conflicts, groups, plan, solutions, submission};
 use crate::base::units::Bytes;
 use crate::error::{Error, Result};
 use crate::problem::limits::TimeLimit;
-use crate::problem::model::{OwnCommand, Problem};
+use crate::problem::model::{CommandUnderTest, Problem};
 use crate::problem::paths::or_dot;
 use crate::problem::request::LoadRequest;
 use crate::problem::roles::{
@@ -151,7 +151,7 @@ fn role(name: &str, program: &Sourced<PathBuf>, protocol: Option<Protocol>) -> R
 fn apply_program(problem: &mut Problem, keys: &Config) {
     let file = keys.command.as_ref().or(keys.build.as_ref()).and_then(Sourced::file);
     problem.program = keys.program.as_ref().map(Sourced::path);
-    problem.own = OwnCommand {
+    problem.own = CommandUnderTest {
         command: keys.command.as_ref().map(|command| command.0.clone()),
         build: keys.build.as_ref().map(|build| build.0.clone()),
         env: keys.env.clone(),

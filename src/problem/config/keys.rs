@@ -44,7 +44,7 @@ pub struct Config {
     pub encoding: Option<LegacyEncoding>,
     /// The submission to run when none is named: a source file, a folder or an executable.
     pub program: Option<Sourced<PathBuf>>,
-    /// Your own command, to run in this folder and outside the sandbox when no program is named.
+    /// The command under test, to run in this folder and outside the sandbox when no program is named.
     pub command: Option<Sourced<CommandLine>>,
     /// A command to run once, in this folder, before `command`.
     pub build: Option<Sourced<CommandLine>>,
