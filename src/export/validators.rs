@@ -166,14 +166,13 @@ pub fn write_for_inputs(
             problem.subtasks.iter().find(|subtask| subtask.name == group)?.condition.as_ref()
         };
         let groups = layout.validations.iter().filter_map(|validation| {
-            Some((&validation.label, &condition(validation.group.as_ref()?)?.text))
+            Some((&*validation.label, &*condition(validation.group.as_ref()?)?.text))
         });
         let source = declared.format.standalone_validator(&Vec::from_iter(groups))?;
         package.file(place("format.py"), source)?;
         described.push(format!("format.py, made from {}", declared.path.display()));
     } else if let Some(model) = inputs.validating_model() {
-        let no_groups: &[(&str, &str)] = &[];
-        package.file(place("format.py"), model.format().standalone_validator(no_groups)?)?;
+        package.file(place("format.py"), model.format().standalone_validator(&[])?)?;
         described.push(format!("format.py, in place of the {}", model.name("validator")));
     }
     for validator in inputs.validators() {

@@ -1,6 +1,8 @@
 //! Expressions, with their names resolved. Every value is an `i128`: a decimal counts in units of
 //! its last place, a truth is 0 or 1, and a text is its [`text_key`].
 
+use serde::Serialize;
+
 use super::arithmetic::{gcd, is_prime};
 
 // Indices into a format's fields, scopes and lists.
@@ -8,7 +10,7 @@ pub(super) type FieldId = usize;
 pub(super) type ScopeId = usize;
 pub(super) type ListId = usize;
 
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
 pub(super) enum Expr {
     Const(i128),
     /// A number's value, or a text's length.
@@ -24,7 +26,7 @@ pub(super) enum Expr {
     Binary(Op, Box<Expr>, Box<Expr>),
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 pub(super) enum Op {
     Add,
     Subtract,

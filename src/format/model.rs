@@ -1,4 +1,8 @@
 //! A format, as the parser leaves it: fields, in a tree of scopes, with checks hung on them.
+//!
+//! `standalone.py` reads these types as JSON, by their names.
+
+use serde::Serialize;
 
 use super::expr::{Expr, Interval};
 pub(super) use super::expr::{FieldId, ListId, ScopeId};
@@ -9,7 +13,7 @@ pub(super) type Position = usize;
 pub(super) const ROOT: ScopeId = 0;
 
 /// What a problem's inputs look like.
-#[derive(Debug, Clone, Default)]
+#[derive(Debug, Clone, Default, Serialize)]
 pub struct Format {
     pub(super) fields: Vec<Field>,
     pub(super) scopes: Vec<Scope>,
@@ -20,14 +24,14 @@ pub struct Format {
 }
 
 /// A moment in the walk over an input, at which checks can run.
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone, Copy, Serialize)]
 pub(super) enum Point {
     RoundStart(ScopeId),
     After(FieldId),
     End(ScopeId),
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 pub(super) enum Step {
     Value(FieldId),
     Scope(ScopeId),
@@ -35,7 +39,7 @@ pub(super) enum Step {
 }
 
 /// Both ends are included.
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
 pub(super) struct Range {
     pub low: Expr,
     pub high: Expr,
@@ -44,7 +48,7 @@ pub(super) struct Range {
 }
 
 /// A name and its form, or a fixed word.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Serialize)]
 pub(super) struct Field {
     /// Empty for a fixed word.
     pub name: String,
@@ -67,7 +71,7 @@ pub(super) struct Field {
     pub is_count: bool,
 }
 
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Serialize)]
 pub(super) enum Form {
     /// An integer has no places.
     Number {
@@ -81,22 +85,23 @@ pub(super) enum Form {
 }
 
 /// A run of characters of one class.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Serialize)]
 pub(super) struct TextPiece {
     pub class: CharClass,
     pub length: Range,
 }
 
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Serialize)]
 pub(super) struct CharClass {
     /// In ascending order, and never empty.
     pub members: Vec<u8>,
+    #[serde(skip)]
     table: Box<[bool; 256]>,
     pub text: String,
 }
 
 /// The whole input, a block, the lines of `m lines:`, an array, or alternatives.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Serialize)]
 pub(super) struct Scope {
     pub parent: Option<ScopeId>,
     pub kind: ScopeKind,
@@ -113,7 +118,7 @@ pub(super) struct Scope {
     pub end_checks: Vec<Check>,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 pub(super) enum ScopeKind {
     /// The whole input, or `repeat`.
     Block,
@@ -123,7 +128,7 @@ pub(super) enum ScopeKind {
     Branch,
 }
 
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
 pub(super) enum Rounds {
     Once,
     /// The body is a scope for each alternative, of which one is taken.
@@ -138,7 +143,7 @@ pub(super) enum Rounds {
     },
 }
 
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
 pub(super) enum Terminator {
     File,
     /// The end of the line, for an array.
@@ -150,7 +155,7 @@ pub(super) enum Terminator {
 }
 
 /// One part of a `require` or `where`, between its `and`s.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Serialize)]
 pub(super) struct Check {
     pub condition: Expr,
     pub text: String,
@@ -159,7 +164,7 @@ pub(super) struct Check {
 }
 
 /// A function of a list, worked out as the items go by.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Serialize)]
 pub(super) struct List {
     pub function: Function,
     /// One item. It has several parts for pairs and edges.
@@ -177,7 +182,7 @@ pub(super) struct List {
     pub at_most: Vec<Expr>,
 }
 
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
 pub(super) enum Function {
     Sum,
     Min,
