@@ -94,7 +94,7 @@ pub struct Rules {
     pub(super) tolerance: Option<Tolerance>,
     /// Kattis's default validator, whose tolerance applies to integers too.
     pub(super) kattis: bool,
-    /// Lines count, but not how many blanks part their tokens.
+    /// Lines count, but not how many blanks separate their tokens.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub(super) any_spacing: bool,
 }

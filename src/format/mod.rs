@@ -2,8 +2,8 @@
 //! follows from them. `docs/input-format.md` describes the notation.
 //!
 //! `parse` makes a [`Format`] of the text. `read`, `generate` and `shrink` each walk its steps,
-//! and share a `State` that evaluates its expressions and runs its checks. `standalone` writes the
-//! same walk in Python.
+//! and share an `EvalState` that evaluates its expressions and runs its checks. `standalone.py` is
+//! the reader in Python. `draft` finds a format for some inputs.
 
 mod analyse;
 mod arithmetic;

@@ -84,9 +84,7 @@ def variant(value: Any) -> tuple[str, Any]:
 def one_of(words: Iterable[Sequence[int]], joins_next: bool) -> re.Pattern[bytes]:
     """Matches the longest of the words that is next."""
     options = (re.escape(bytes(word)) for word in sorted(words, key=len, reverse=True))
-    return re.compile(
-        b"(?:%s)%s" % (b"|".join(options), b"" if joins_next else WORD_END)
-    )
+    return re.compile(b"(?:%s)%s" % (b"|".join(options), b"" if joins_next else WORD_END))
 
 
 class Reader:
@@ -98,9 +96,7 @@ class Reader:
         self.is_line_started = False
         self.empty_rounds = (0, 0)
         long_words = dict(zip(map(bytes, model["long_words"]), model["long_keys"]))
-        self.names: dict[str, Any] = dict(
-            globals(), v={}, t={}, r={}, c={}, long_words=long_words
-        )
+        self.names: dict[str, Any] = dict(globals(), v={}, t={}, r={}, c={}, long_words=long_words)
 
     def source(self, expr: Any) -> str:
         if isinstance(expr, int):
@@ -117,9 +113,7 @@ class Reader:
 
     def evaluator(self, *exprs: Any) -> Action:
         """Gives the value of one expression, or a tuple for several. They hold only numbers."""
-        action: Action = eval(
-            f"lambda: ({', '.join(map(self.source, exprs))})", self.names
-        )
+        action: Action = eval(f"lambda: ({', '.join(map(self.source, exprs))})", self.names)
         return action
 
     def check(self, check: Any) -> Action:
@@ -144,9 +138,7 @@ class Reader:
         scope = self.model["scopes"][number]
         kind, rule = variant(scope["rounds"])
         rounds = self.rounds(kind, rule)
-        body = (
-            [self.choice(scope)] if kind == "Choice" else map(self.step, scope["body"])
-        )
+        body = [self.choice(scope)] if kind == "Choice" else map(self.step, scope["body"])
         actions = [*map(self.check, scope["round_checks"]), *body]
         end_checks = [*map(self.check, scope["end_checks"])]
         resets, columns, present = scope["resets"], self.names["c"], self.names["r"]
@@ -201,18 +193,12 @@ class Reader:
             kind, first = variant(self.model["scopes"][step["Scope"]]["body"][0])
             field = self.model["fields"][first] if kind == "Value" else {"form": {}}
             if "Words" in field["form"]:
-                starts.append(
-                    (index, one_of(field["form"]["Words"], field["joins_next"]))
-                )
+                starts.append((index, one_of(field["form"]["Words"], field["joins_next"])))
 
         def run() -> None:
-            at = self.at + (
-                self.is_line_started and self.data.startswith(b" ", self.at)
-            )
+            at = self.at + (self.is_line_started and self.data.startswith(b" ", self.at))
             matches = ((start.match(self.data, at), index) for index, start in starts)
-            _, index = max(
-                ((found.end(), i) for found, i in matches if found), default=(0, -1)
-            )
+            _, index = max(((found.end(), i) for found, i in matches if found), default=(0, -1))
             actions[index]()
 
         return run
@@ -226,9 +212,7 @@ class Reader:
         )
         readers = {"Number": self.number, "Words": self.word, "Text": self.text}
         read = readers[kind](name, form, field)
-        feeds = [
-            (n, self.evaluator(*self.model["lists"][n]["item"])) for n in field["feeds"]
-        ]
+        feeds = [(n, self.evaluator(*self.model["lists"][n]["item"])) for n in field["feeds"]]
         checks = [*map(self.check, field["checks"])]
         values, texts, columns = (self.names[letter] for letter in "vtc")
 
@@ -253,11 +237,7 @@ class Reader:
     def number(self, name: str, form: Any, field: Any) -> Action:
         """It is read in units of its last possible place."""
         fewest, places, width = form["min_places"], form["places"], form["width"]
-        end = (
-            (rb"(?![0-9.])" if places else rb"(?![0-9])")
-            if field["joins_next"]
-            else WORD_END
-        )
+        end = (rb"(?![0-9.])" if places else rb"(?![0-9])") if field["joins_next"] else WORD_END
         spelling, what = rb"(?!-0(?!\.))(-?(?:0|[1-9][0-9]{0,38}))", "a plain integer"
         if width:
             spelling, end, what = (
@@ -280,9 +260,7 @@ class Reader:
             found = pattern.match(self.data, self.at)
             if not found:
                 raise Invalid(f"{name} is not {what}")
-            value = int(
-                found[1] + (found[2] or b"").ljust(places, b"0") if places else found[1]
-            )
+            value = int(found[1] + (found[2] or b"").ljust(places, b"0") if places else found[1])
             low, high = limits()
             require(low <= value <= high, rule)
             self.at = found.end()
@@ -316,9 +294,7 @@ class Reader:
             start = self.at
             for pattern, limits in runs:
                 low, high = limits()
-                found = pattern.match(
-                    self.data, self.at, self.at + min(high, len(self.data))
-                )
+                found = pattern.match(self.data, self.at, self.at + min(high, len(self.data)))
                 if not found or not low <= len(found[0]) <= high:
                     raise Invalid(f"{name} has a wrong character or length")
                 self.at = found.end()
@@ -359,9 +335,7 @@ def remainder(left: int, right: int) -> int:
 
 
 def power(base: int, exponent: int) -> int:
-    require(
-        0 <= exponent < (128 if abs(base) > 1 else 1 << 32), "a power can be worked out"
-    )
+    require(0 <= exponent < (128 if abs(base) > 1 else 1 << 32), "a power can be worked out")
     return fit(pow(base, exponent))
 
 
@@ -432,9 +406,7 @@ def is_subset(items: Sequence[Hashable], others: frozenset[Hashable]) -> bool:
 
 
 def is_sorted(items: Sequence[int], sign: int, gap: int) -> bool:
-    return all(
-        sign * (after - before) >= gap for before, after in zip(items, items[1:])
-    )
+    return all(sign * (after - before) >= gap for before, after in zip(items, items[1:]))
 
 
 def is_permutation(items: Sequence[int], first: int) -> bool:
@@ -442,9 +414,7 @@ def is_permutation(items: Sequence[int], first: int) -> bool:
 
 
 def is_simple(edges: Edges) -> bool:
-    return all(u != v for u, v in edges) and is_distinct(
-        [frozenset(edge) for edge in edges]
-    )
+    return all(u != v for u, v in edges) and is_distinct([frozenset(edge) for edge in edges])
 
 
 def successors(edges: Edges) -> dict[Any, list[Any]]:
@@ -502,9 +472,7 @@ def objection(data: bytes, model: str) -> str | None:
 
 
 def main(whole: str, groups: dict[str, str]) -> int:
-    named = [
-        name for flag, name in zip(sys.argv[1:], sys.argv[2:]) if flag == "--group"
-    ]
+    named = [name for flag, name in zip(sys.argv[1:], sys.argv[2:]) if flag == "--group"]
     data = sys.stdin.buffer.read()
     for model in [groups[name] for name in named if name in groups] or [whole]:
         why = objection(data, model)

@@ -106,7 +106,7 @@ impl Parser<'_> {
             let start = self.cursor.at;
             let is_open_ended = self.value(scope)?;
             let id = self.format.fields.len() - 1;
-            let is_parted = self.cursor.skip_blanks();
+            let is_separated = self.cursor.skip_blanks();
             if self.is_at_last_value() && !is_joined {
                 break;
             }
@@ -127,7 +127,7 @@ impl Parser<'_> {
                 let advice = "put it last on its line, or end a text at a character that it \
                     cannot hold, as in s:[^,]{1,9} ~ \",\"";
                 return Err(self.cursor.error_at(start, cause).advise(advice));
-            } else if !is_parted && !is_joined {
+            } else if !is_separated && !is_joined {
                 return Err(self.cursor.expected("a blank", VALUES));
             }
         }

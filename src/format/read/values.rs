@@ -27,8 +27,8 @@ impl InputReader<'_, '_> {
         let ahead = self.input.ahead();
         let window = ahead.get(space..)?.first_chunk()?;
         let (number, length) = number::parse_quickly(window)?;
-        let is_parted = space == 0 || ahead[0] == b' ' && !field.joins_previous;
-        if !is_parted || !matches!(window[length], b' ' | b'\n') {
+        let is_separated = space == 0 || ahead[0] == b' ' && !field.joins_previous;
+        if !is_separated || !matches!(window[length], b' ' | b'\n') {
             return None;
         }
         self.input.advance(space);
