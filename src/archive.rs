@@ -5,19 +5,18 @@
 
 mod budget;
 mod rationed;
-mod refusal;
 mod stream;
 mod zipped;
 
+use std::fmt;
 use std::fs::{self, File};
-use std::io::{BufReader, Read, Seek, SeekFrom, Write};
+use std::io::{self, BufReader, ErrorKind, Read, Seek, SeekFrom, Write};
 use std::path::{Component, Path, PathBuf};
 
 use zip::ZipArchive;
 
 pub use self::budget::{Budget, BudgetLimit};
 use self::rationed::Rationed;
-pub use self::refusal::{EntryFault, UnpackError};
 use crate::base::text::{LegacyEncoding, NameDecoder};
 use crate::base::units::Bytes;
 use crate::error::{Context, Error, Result};
@@ -27,6 +26,34 @@ const MAX_DEPTH: usize = 64;
 /// The longest path that macOS takes.
 const MAX_NAME_BYTES: usize = 1024;
 const MAX_LINK_BYTES: u64 = 4096;
+/// The bits of a Unix mode that give a file's type, and two of their values.
+const TYPE_BITS: u32 = 0o170_000;
+const LINK: u32 = 0o120_000;
+const FOLDER: u32 = 0o040_000;
+const CLASH: &str = "has the name of another";
+
+#[derive(Debug)]
+pub enum UnpackError {
+    /// The archive is to blame, for this reason.
+    Refused(String),
+    /// It is not: the disk is full, say.
+    Disk(io::Error),
+}
+
+impl From<BudgetLimit> for UnpackError {
+    fn from(limit: BudgetLimit) -> Self {
+        Self::Refused(format!("it unpacks past {limit}"))
+    }
+}
+
+impl fmt::Display for UnpackError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Refused(why) => f.write_str(why),
+            Self::Disk(error) => write!(f, "cannot unpack: {error}"),
+        }
+    }
+}
 
 /// Which symbolic links an archive may hold.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -57,8 +84,8 @@ pub struct ArchiveEntry {
     pub is_folder: bool,
     pub size: Bytes,
     pub crc32: u32,
-    is_link: bool,
-    is_executable: bool,
+    /// As on Unix, or 0.
+    mode: u32,
     /// Its index in a zip, or its offset in a spool.
     place: u64,
     pub decoder: NameDecoder,
@@ -91,7 +118,7 @@ impl Archive {
         decoding: &mut Budget,
     ) -> Result<Self> {
         let mut file = File::open(path).cannot_at("read", path)?;
-        match stream::Format::of(&mut file).cannot_at("read", path)? {
+        match stream::StreamFormat::of(&mut file).cannot_at("read", path)? {
             Some(format) => stream::open(file, path, format, encoding, decoding)
                 .cannot_at("read the archive", path),
             None if path.extension().is_some_and(|own| own.eq_ignore_ascii_case("zip")) => {
@@ -116,90 +143,130 @@ impl Archive {
         links: Links,
         budget: &mut Budget,
     ) -> Result<(), UnpackError> {
-        for entry in entries {
-            entry.check().map_err(|fault| fault.of(entry))?;
-        }
-        budget.charge_all(entries).map_err(UnpackError::Limit)?;
+        entries.iter().try_for_each(ArchiveEntry::check)?;
+        budget.charge_all(entries)?;
         let root = fs::create_dir_all(folder).and_then(|()| folder.canonicalize());
         let root = root.map_err(UnpackError::Disk)?;
-        let mut pending = Vec::new();
+        let mut made_links = Vec::new();
         // Some archivers list the root itself.
-        for entry in entries.iter().filter(|entry| entry.name != Path::new("/")) {
-            let written = self.write(entry, &root.join(&entry.name), links);
-            if let Some(target) = written.map_err(|fault| fault.of(entry))? {
-                pending.push((entry, target));
-            }
+        let entries = entries.iter().filter(|entry| entry.name != Path::new("/"));
+        let (link_entries, others): (Vec<_>, Vec<_>) = entries.partition(|entry| entry.is_link());
+        for entry in others {
+            self.write(entry, &root.join(&entry.name))?;
         }
-        for (entry, target) in &pending {
-            platform::symlink(target, root.join(&entry.name))
-                .map_err(|error| EntryFault::from(error).of(entry))?;
+        for entry in link_entries {
+            if links == Links::Refuse {
+                return Err(entry.refusal("is a link"));
+            }
+            let (link, mut target) = (root.join(&entry.name), Vec::new());
+            self.copy(entry, &mut target, entry.size.0.min(MAX_LINK_BYTES))?;
+            entry.blame(fs::create_dir_all(link.parent().unwrap_or(&link)))?;
+            made_links.push((entry, link, portable(&entry.decoder.decode(&target))));
+        }
+        for (entry, link, target) in &made_links {
+            entry.blame(platform::symlink(target, link))?;
         }
         // Only the file system can say where a chain of links ends.
-        for (entry, _) in pending {
-            let link = root.join(&entry.name);
+        for (entry, link, _) in made_links {
             if !link.canonicalize().is_ok_and(|target| target.starts_with(&root)) {
                 fs::remove_file(&link).map_err(UnpackError::Disk)?;
-                return Err(EntryFault::LinkLeadsOut.of(entry));
+                return Err(entry.refusal("is a link to something that is not in the zip"));
             }
         }
         Ok(())
     }
 
-    /// Writes a file or a folder. For a link, makes the folder that holds it and returns its target.
-    fn write(
+    /// Writes a file or a folder.
+    fn write(&mut self, entry: &ArchiveEntry, path: &Path) -> Result<(), UnpackError> {
+        if entry.is_folder {
+            return entry.blame(fs::create_dir_all(path));
+        }
+        entry.blame(fs::create_dir_all(path.parent().unwrap_or(path)))?;
+        let mut file = entry.blame(platform::create_new(path, entry.mode & 0o111 != 0))?;
+        self.copy(entry, &mut file, entry.size.0).inspect_err(|_| _ = fs::remove_file(path))
+    }
+
+    /// Copies at most `left` bytes. Unlike `io::copy`, it tells a damaged entry from a full disk.
+    fn copy(
         &mut self,
         entry: &ArchiveEntry,
-        path: &Path,
-        links: Links,
-    ) -> Result<Option<PathBuf>, EntryFault> {
-        if entry.is_folder {
-            fs::create_dir_all(path)?;
-            return Ok(None);
-        }
+        to: &mut impl Write,
+        mut left: u64,
+    ) -> Result<(), UnpackError> {
+        let damaged = |cause: &dyn fmt::Display| entry.refusal(format!("cannot be read: {cause}"));
         let mut content: Box<dyn Read> = match &mut self.store {
             Store::Zip(zip) => {
-                Box::new(zip.by_index(entry.place as usize).map_err(EntryFault::damaged)?)
+                Box::new(zip.by_index(entry.place as usize).map_err(|error| damaged(&error))?)
             }
             Store::Spool(file) => {
-                file.seek(SeekFrom::Start(entry.place))?;
+                entry.blame(file.seek(SeekFrom::Start(entry.place)))?;
                 Box::new(Read::take(file, entry.size.0))
             }
         };
-        if entry.is_link && links == Links::Refuse {
-            return Err(EntryFault::Link);
+        let mut buffer = [0; 1 << 15];
+        while let count @ 1.. = content.read(&mut buffer).map_err(|error| damaged(&error))? {
+            let rest = left.checked_sub(count as u64);
+            left = rest.ok_or_else(|| entry.refusal("is larger than the zip says"))?;
+            entry.blame(to.write_all(&buffer[..count]))?;
         }
-        fs::create_dir_all(path.parent().unwrap_or(path))?;
-        if entry.is_link {
-            let mut target = Vec::new();
-            copy(&mut content, &mut target, entry.size.0.min(MAX_LINK_BYTES))?;
-            return Ok(Some(portable(&entry.decoder.decode(&target))));
-        }
-        let mut file = platform::create_new(path, entry.is_executable)?;
-        if let Err(fault) = copy(&mut content, &mut file, entry.size.0) {
-            fs::remove_file(path)?;
-            return Err(fault);
-        }
-        Ok(None)
+        Ok(())
     }
 }
 
 impl ArchiveEntry {
-    fn check(&self) -> Result<(), EntryFault> {
+    /// One of no size yet, whose name is read by `decoder`.
+    fn new(name: &[u8], decoder: NameDecoder, mode: u32, place: u64) -> Self {
+        // Only now is it known whether the byte of `\` is one, or half of a character.
+        let decoded = decoder.decode(bounded(name));
+        Self {
+            is_folder: mode == FOLDER || decoded.ends_with(['/', '\\']),
+            name: portable(&decoded),
+            size: Bytes(0),
+            crc32: 0,
+            mode,
+            place,
+            decoder,
+            is_ambiguous: false,
+            has_long_name: name.len() > MAX_NAME_BYTES,
+        }
+    }
+
+    fn is_link(&self) -> bool {
+        self.mode & TYPE_BITS == LINK && !self.is_folder
+    }
+
+    fn check(&self) -> Result<(), UnpackError> {
         let bytes = self.name.as_os_str().as_encoded_bytes();
         let has_drive = matches!(bytes, [b'A'..=b'Z' | b'a'..=b'z', b':', b'/', ..]);
         if (self.name.has_root() && bytes != b"/") || has_drive {
-            Err(EntryFault::Absolute)
+            Err(self.refusal("has an absolute name"))
         } else if self.name.components().any(|part| part == Component::ParentDir) {
-            Err(EntryFault::LeadsOut)
+            Err(self.refusal("leads out of its folder"))
         } else if self.name.iter().count() > MAX_DEPTH {
-            Err(EntryFault::TooDeep)
+            Err(self.refusal(format!("lies more than {MAX_DEPTH} folders deep")))
         } else if self.has_long_name {
-            Err(EntryFault::NameTooLong)
+            Err(self.refusal(format!("has a name of more than {MAX_NAME_BYTES} bytes")))
         } else if self.is_ambiguous {
-            Err(EntryFault::Clash)
+            Err(self.refusal(CLASH))
         } else {
             Ok(())
         }
+    }
+
+    /// `why` continues a sentence that starts with the entry's name.
+    fn refusal(&self, why: impl fmt::Display) -> UnpackError {
+        UnpackError::Refused(format!("the entry `{}` {why}", self.name.display()))
+    }
+
+    /// Sorts the errors of writing it into its own and the disk's.
+    fn blame<T>(&self, written: io::Result<T>) -> Result<T, UnpackError> {
+        written.map_err(|error| match error.kind() {
+            ErrorKind::AlreadyExists | ErrorKind::NotADirectory => self.refusal(CLASH),
+            ErrorKind::InvalidFilename | ErrorKind::InvalidInput => {
+                self.refusal("has a name that no file can have")
+            }
+            _ => UnpackError::Disk(error),
+        })
     }
 }
 
@@ -208,30 +275,9 @@ fn bounded(name: &[u8]) -> &[u8] {
     if name.len() > MAX_NAME_BYTES { &name[..60] } else { name }
 }
 
-fn is_link_mode(mode: u32) -> bool {
-    mode & 0o170_000 == 0o120_000
-}
-
-fn is_executable_mode(mode: u32) -> bool {
-    mode & 0o111 != 0
-}
-
 /// Without the separator of Windows, or a leading `./`.
 fn portable(name: &str) -> PathBuf {
     name.replace('\\', "/").trim_start_matches("./").into()
-}
-
-/// Unlike `io::copy`, tells a damaged entry from a full disk.
-fn copy(from: &mut impl Read, to: &mut impl Write, mut left: u64) -> Result<(), EntryFault> {
-    let mut buffer = [0; 1 << 15];
-    loop {
-        let count = from.read(&mut buffer).map_err(EntryFault::damaged)?;
-        if count == 0 {
-            return Ok(());
-        }
-        left = left.checked_sub(count as u64).ok_or(EntryFault::LargerThanStated)?;
-        to.write_all(&buffer[..count])?;
-    }
 }
 
 #[cfg(test)]

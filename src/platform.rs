@@ -100,11 +100,6 @@ pub fn write_executable(path: &Path, bytes: &[u8]) -> io::Result<()> {
     create_new(path, true)?.write_all(bytes)
 }
 
-/// Makes `path` a symbolic link to `target`.
-pub fn link(target: &Path, path: &Path) -> io::Result<()> {
-    std::os::unix::fs::symlink(target, path)
-}
-
 /// The name with these bytes, which are those of [`OsStr::as_encoded_bytes`] or parts of them.
 pub fn os_str(bytes: &[u8]) -> &OsStr {
     OsStr::from_bytes(bytes)

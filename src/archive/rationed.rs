@@ -7,14 +7,14 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 pub(super) struct Rationed<R> {
     reader: R,
-    allowance: Allowance,
+    allowance: ReadAllowance,
 }
 
 /// It can be changed after a library has taken the reader.
 #[derive(Clone)]
-pub(super) struct Allowance(Arc<AtomicU64>);
+pub(super) struct ReadAllowance(Arc<AtomicU64>);
 
-impl Allowance {
+impl ReadAllowance {
     pub fn new(bytes: u64) -> Self {
         Self(Arc::new(bytes.into()))
     }

@@ -10,10 +10,9 @@ use flate2::read::MultiGzDecoder;
 use sevenz_rust2::{ArchiveReader, Password};
 use tar::EntryType;
 
-use super::rationed::Allowance;
+use super::rationed::ReadAllowance;
 use super::{
-    Archive, ArchiveEntry, Budget, EntryFault, MAX_NAME_BYTES, Store, UnpackError, bounded,
-    is_executable_mode, is_link_mode, portable,
+    Archive, ArchiveEntry, Budget, FOLDER, LINK, MAX_NAME_BYTES, Store, UnpackError, portable,
 };
 use crate::base::hash::Digest;
 use crate::base::junk::is_junk;
@@ -30,13 +29,13 @@ const MAX_TAR_HEADERS: u64 = 64 << 10;
 const HAS_UNIX_MODE: u32 = 0x8000;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Format {
+pub(super) enum StreamFormat {
     Tar,
     Gzip,
     SevenZip,
 }
 
-impl Format {
+impl StreamFormat {
     /// By the file's first bytes, whatever it is called. Leaves the file at its start.
     pub fn of(file: &mut File) -> io::Result<Option<Self>> {
         let head = head(file)?;
@@ -63,7 +62,7 @@ fn is_tar(head: &[u8]) -> bool {
 pub(super) fn open(
     file: File,
     path: &Path,
-    format: Format,
+    format: StreamFormat,
     encoding: Option<LegacyEncoding>,
     budget: &mut Budget,
 ) -> io::Result<Archive> {
@@ -76,8 +75,8 @@ pub(super) fn open(
     };
     let mut is_one_gzipped_file = false;
     match format {
-        Format::Tar => spool.add_tar(BufReader::new(file))?,
-        Format::SevenZip => spool.add_7z(file).map_err(|error| match error {
+        StreamFormat::Tar => spool.add_tar(BufReader::new(file))?,
+        StreamFormat::SevenZip => spool.add_7z(file).map_err(|error| match error {
             sevenz_rust2::Error::Io(error, _) => error,
             sevenz_rust2::Error::MaxMemLimited { max_kb, .. } => {
                 let limit = Bytes::kib(max_kb as u64);
@@ -85,7 +84,7 @@ pub(super) fn open(
             }
             other => io::Error::other(other.to_string()),
         })?,
-        Format::Gzip => {
+        StreamFormat::Gzip => {
             let mut decoder = MultiGzDecoder::new(file);
             let head = head(&mut decoder)?;
             is_one_gzipped_file = !is_tar(&head);
@@ -93,7 +92,7 @@ pub(super) fn open(
                 let stored = decoder.header().and_then(|header| header.filename());
                 let own = path.file_stem().unwrap_or_default().as_encoded_bytes();
                 let name = stored.filter(|_| !own.contains(&b'.')).unwrap_or(own).to_vec();
-                spool.add(name, Kind::File(0), None, &mut head.chain(decoder))?;
+                spool.add(name, 0, None, &mut head.chain(decoder))?;
             } else {
                 spool.add_tar(head.chain(decoder))?;
             }
@@ -105,14 +104,6 @@ pub(super) fn open(
         entries: named(entries, encoding),
         is_one_gzipped_file,
     })
-}
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Kind {
-    /// With its Unix mode.
-    File(u32),
-    Folder,
-    Link,
 }
 
 struct Spool<'a> {
@@ -127,23 +118,23 @@ struct Spool<'a> {
 
 impl Spool<'_> {
     fn add_tar(&mut self, reader: impl Read) -> io::Result<()> {
-        let allowance = Allowance::new(MAX_TAR_HEADERS);
+        let allowance = ReadAllowance::new(MAX_TAR_HEADERS);
         let mut tar = tar::Archive::new(allowance.ration(reader));
         for entry in tar.entries()? {
             let mut entry = entry?;
             let (name, size) = (entry.path_bytes().into_owned(), entry.size());
             let target = entry.link_name_bytes().unwrap_or_default().into_owned();
             allowance.set(size.saturating_add(MAX_TAR_HEADERS));
-            let mode = entry.header().mode().unwrap_or(0);
+            let mode = entry.header().mode().unwrap_or(0) & 0o777;
             match entry.header().entry_type() {
-                EntryType::Directory => self.add(name, Kind::Folder, Some(size), &mut entry)?,
+                EntryType::Directory => self.add(name, FOLDER, Some(size), &mut entry)?,
                 EntryType::Regular | EntryType::Continuous | EntryType::GNUSparse => {
-                    self.add(name, Kind::File(mode), Some(size), &mut entry)?;
+                    self.add(name, mode, Some(size), &mut entry)?;
                 }
                 other => {
-                    self.budget.charge(Bytes(size)).map_err(past_limit)?;
+                    self.budget.charge(Bytes(size)).map_err(refused)?;
                     if other == EntryType::Symlink {
-                        self.add(name, Kind::Link, None, &mut &target[..])?;
+                        self.add(name, LINK, None, &mut &target[..])?;
                     } else if other == EntryType::Link {
                         self.add_again(name, &target)?;
                     }
@@ -159,15 +150,13 @@ impl Spool<'_> {
     fn add_again(&mut self, name: Vec<u8>, target: &[u8]) -> io::Result<()> {
         match self.indices.get(&Digest::of_bytes(target)) {
             Some(&index) => self.keep(name, self.entries[index].1.clone()),
-            None => self.add(name, Kind::Link, None, &mut &target[..]),
+            None => self.add(name, LINK, None, &mut &target[..]),
         }
     }
 
     fn keep(&mut self, name: Vec<u8>, entry: ArchiveEntry) -> io::Result<()> {
         if name.len() > MAX_NAME_BYTES {
-            let start = String::from_utf8_lossy(bounded(&name)).into_owned();
-            let refusal = UnpackError::Entry(start.into(), EntryFault::NameTooLong);
-            return Err(io::Error::other(refusal.to_string()));
+            ArchiveEntry::new(&name, NameDecoder::UTF_8, 0, 0).check().map_err(refused)?;
         }
         self.indices.entry(Digest::of_bytes(&name)).or_insert(self.entries.len());
         self.entries.push((name, entry));
@@ -185,12 +174,8 @@ impl Spool<'_> {
         reader.for_each_entries(|entry, content| {
             let attributes = entry.windows_attributes;
             let mode = if attributes & HAS_UNIX_MODE == 0 { 0 } else { attributes >> 16 };
-            let kind = match (entry.is_directory, is_link_mode(mode)) {
-                (true, _) => Kind::Folder,
-                (false, true) => Kind::Link,
-                (false, false) => Kind::File(mode),
-            };
-            self.add(entry.name.clone().into_bytes(), kind, Some(entry.size), content)?;
+            let mode = if entry.is_directory { FOLDER } else { mode };
+            self.add(entry.name.clone().into_bytes(), mode, Some(entry.size), content)?;
             Ok(true)
         })
     }
@@ -199,7 +184,7 @@ impl Spool<'_> {
     fn add(
         &mut self,
         name: Vec<u8>,
-        kind: Kind,
+        mode: u32,
         stated: Option<u64>,
         content: &mut dyn Read,
     ) -> io::Result<()> {
@@ -209,18 +194,18 @@ impl Spool<'_> {
                 && is_junk(String::from_utf8_lossy(part).as_ref().as_ref())
         });
         if !is_junk {
-            self.budget.charge(Bytes(0)).map_err(past_limit)?;
+            self.budget.charge(Bytes(0)).map_err(refused)?;
         }
         // Even an empty entry takes time to read past, and so does its name.
         self.budget
             .spend(Bytes(stated.unwrap_or(0).max(HEAD).max(name.len() as u64)))
-            .map_err(past_limit)?;
+            .map_err(refused)?;
         let (place, mut crc32, mut buffer) = (self.length, crc32fast::Hasher::new(), [0; 1 << 15]);
         let mut size = 0;
         while let count @ 1.. = content.read(&mut buffer)? {
             size += count as u64;
             if size > stated.unwrap_or(0) {
-                self.budget.spend(Bytes(count as u64)).map_err(past_limit)?;
+                self.budget.spend(Bytes(count as u64)).map_err(refused)?;
             }
             if !is_junk {
                 crc32.update(&buffer[..count]);
@@ -231,24 +216,15 @@ impl Spool<'_> {
         if stated.is_some_and(|stated| size != stated) {
             return Err(io::Error::other("it is cut short"));
         }
-        let entry = ArchiveEntry {
-            name: Default::default(),
-            is_folder: kind == Kind::Folder,
-            size: Bytes(size),
-            crc32: crc32.finalize(),
-            is_link: kind == Kind::Link,
-            is_executable: matches!(kind, Kind::File(mode) if is_executable_mode(mode)),
-            place,
-            decoder: NameDecoder::UTF_8,
-            is_ambiguous: false,
-            has_long_name: false,
-        };
+        // Its name can be decoded only once all are known.
+        let unnamed = ArchiveEntry::new(b"", NameDecoder::UTF_8, mode, place);
+        let entry = ArchiveEntry { size: Bytes(size), crc32: crc32.finalize(), ..unnamed };
         if is_junk { Ok(()) } else { self.keep(name, entry) }
     }
 }
 
-fn past_limit(limit: super::BudgetLimit) -> io::Error {
-    io::Error::other(UnpackError::Limit(limit).to_string())
+fn refused(refusal: impl Into<UnpackError>) -> io::Error {
+    io::Error::other(refusal.into().to_string())
 }
 
 /// Decodes the names, and keeps one entry of each.

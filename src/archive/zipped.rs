@@ -9,11 +9,8 @@ use zip::ZipArchive;
 use zip::result::ZipResult;
 use zip::unstable::read::ZipIterable;
 
-use super::rationed::{Allowance, Rationed};
-use super::{
-    Archive, ArchiveEntry, MAX_NAME_BYTES, Store, bounded, is_executable_mode, is_link_mode,
-    portable,
-};
+use super::rationed::{Rationed, ReadAllowance};
+use super::{Archive, ArchiveEntry, Store, bounded};
 use crate::base::text::{LegacyEncoding, NameDecoder};
 use crate::base::units::Bytes;
 
@@ -26,7 +23,7 @@ pub(super) fn open(
     encoding: Option<LegacyEncoding>,
     max_listing: Bytes,
 ) -> ZipResult<Archive> {
-    let allowance = Allowance::new(max_listing.0);
+    let allowance = ReadAllowance::new(max_listing.0);
     let archive = ZipArchive::new(allowance.ration(BufReader::new(file)));
     if allowance.is_spent() {
         let cause = format!("it has no list of entries within the limit of {max_listing}");
@@ -56,20 +53,9 @@ fn entries(
         let entry = archive.by_index_data(index)?;
         let is_utf8 = entry.flags().as_u16() & UTF8_FLAG != 0;
         let decoder = if is_utf8 { NameDecoder::UTF_8 } else { legacy };
-        // Only now is it known whether the byte of `\` is one, or half of a character.
-        let name = decoder.decode(bounded(entry.name_raw()));
-        Ok(ArchiveEntry {
-            is_folder: name.ends_with(['/', '\\']),
-            name: portable(&name),
-            size: Bytes(entry.size()),
-            crc32: entry.crc32(),
-            is_link: entry.unix_mode().is_some_and(is_link_mode),
-            is_executable: entry.unix_mode().is_some_and(is_executable_mode),
-            place: index as u64,
-            decoder,
-            is_ambiguous: false,
-            has_long_name: entry.name_raw().len() > MAX_NAME_BYTES,
-        })
+        let mode = entry.unix_mode().unwrap_or(0);
+        let named = ArchiveEntry::new(entry.name_raw(), decoder, mode, index as u64);
+        Ok(ArchiveEntry { size: Bytes(entry.size()), crc32: entry.crc32(), ..named })
     };
     (0..archive.len()).map(entry).collect()
 }

@@ -20,7 +20,7 @@ use serde::{Deserialize, Serialize};
 
 pub use self::bytes::ByteString;
 use self::line_ends::LineEnds;
-pub use self::unicode::{LegacyEncoding, NameDecoder, encoding_of, nfc, to_unicode};
+pub use self::unicode::{LegacyEncoding, NameDecoder, nfc, to_unicode};
 use crate::error::{Context, Error, Result};
 
 /// The length of the longest byte order mark.
@@ -55,14 +55,12 @@ impl TextEncoding {
 /// Completes "saved with ...".
 impl fmt::Display for TextEncoding {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let habits: Vec<_> = [
+        let habits = [
             (self.bom, "a BOM"),
             (self.utf16, "UTF-16 encoding"),
             (self.crlf, "CRLF line endings"),
-        ]
-        .into_iter()
-        .filter_map(|(present, name)| present.then_some(name))
-        .collect();
+        ];
+        let habits: Vec<_> = habits.iter().filter(|(has, _)| *has).map(|(_, name)| *name).collect();
         if habits.is_empty() { f.pad("LF line endings") } else { f.pad(&habits.join(" and ")) }
     }
 }
@@ -71,59 +69,27 @@ impl fmt::Display for TextEncoding {
 pub fn inspect(mut reader: impl Read) -> io::Result<TextEncoding> {
     let mut block = [0; BLOCK];
     let len = read_at_least(&mut reader, &mut block, BOM_LEN)?;
-    let (start, mut scan) = (&block[..len], Scan::default());
+    let start = &block[..len];
     let saved = TextEncoding::from_start(start);
-    if saved.utf16 {
-        scan.decoded = true;
-        scan.read(decode(start.chain(reader)), &mut [0; BLOCK])?;
-    } else {
-        scan.feed(start);
-        if len >= BOM_LEN {
-            scan.read(reader, &mut block)?;
-        }
-    }
-    Ok(scan.finding(saved))
+    let text = start.chain(reader);
+    if saved.utf16 { scan(decode(text), saved) } else { scan(text, saved) }
 }
 
-#[derive(Default)]
-struct Scan {
-    /// The bytes come from the UTF-16 decoder, which turns what is not UTF-16 into U+FFFD.
-    decoded: bool,
-    binary: bool,
-    crlf: bool,
-    after_cr: bool,
-}
-
-impl Scan {
-    fn finding(&self, start: TextEncoding) -> TextEncoding {
-        if self.binary {
-            TextEncoding::default()
-        } else {
-            TextEncoding { crlf: self.crlf, ..start }
+/// Completes what the start of a text told. The UTF-16 decoder turns what is not UTF-16 into U+FFFD.
+fn scan(mut text: impl Read, mut saved: TextEncoding) -> io::Result<TextEncoding> {
+    let (mut block, mut after_cr) = ([0; BLOCK], false);
+    while let len @ 1.. = read_at_least(&mut text, &mut block, 1)? {
+        let bytes = &block[..len];
+        let is_garbled = saved.utf16 && memmem::find(bytes, "\u{fffd}".as_bytes()).is_some();
+        if is_garbled || memchr(0, bytes).is_some() {
+            return Ok(TextEncoding::default());
         }
+        saved.crlf = saved.crlf
+            || after_cr && bytes.starts_with(b"\n")
+            || memchr_iter(b'\r', bytes).any(|at| bytes.get(at + 1) == Some(&b'\n'));
+        after_cr = bytes.ends_with(b"\r");
     }
-    fn read(&mut self, mut reader: impl Read, block: &mut [u8]) -> io::Result<()> {
-        while !self.binary {
-            match read_at_least(&mut reader, block, 1)? {
-                0 => break,
-                len => self.feed(&block[..len]),
-            }
-        }
-        Ok(())
-    }
-
-    fn feed(&mut self, bytes: &[u8]) {
-        self.binary |= memchr(0, bytes).is_some()
-            || self.decoded && memmem::find(bytes, "\u{fffd}".as_bytes()).is_some();
-        self.crlf = self.crlf
-            || self.after_cr && bytes.starts_with(b"\n")
-            || line_end_crs(bytes).next().is_some();
-        self.after_cr = bytes.ends_with(b"\r");
-    }
-}
-
-fn line_end_crs(bytes: &[u8]) -> impl Iterator<Item = usize> {
-    memchr_iter(b'\r', bytes).filter(|at| bytes.get(at + 1) == Some(&b'\n'))
+    Ok(saved)
 }
 
 /// Reads into `buffer` until it holds `least` bytes. Fewer means that the reader has ended.

@@ -10,7 +10,7 @@ use super::Exit;
 use crate::base::units::{Bytes, count};
 use crate::error::{Error, Result};
 use crate::problem::{LoadRequest, load_settings};
-use crate::process::stop::{self, Cancellation};
+use crate::process::stop::Cancellation;
 use crate::process::{Ending, Job, Launcher, Limits, NativeSandbox, Sandbox};
 use crate::program::{BuildOptions, Builder, Built, CACHE_SIZE, cache_folder};
 use crate::report::terminal::Console;
@@ -24,7 +24,7 @@ pub struct Args {
 }
 
 pub fn main(args: &Args) -> Result<Exit> {
-    stop::catch_signals()?;
+    crate::process::catch_signals()?;
     let settings =
         load_settings(&LoadRequest { config: args.config.clone(), ..LoadRequest::default() })?;
     let read = settings.sandbox_read;

@@ -17,7 +17,7 @@ use crate::error::Result;
 use crate::problem::{
     self, Bound, LoadRequest, Loaded, Problem, Protocol, Settings, Size, Sourced, Time,
 };
-use crate::process::stop;
+use crate::process;
 
 /// The shared flags of a command.
 fn flags_of(command: &str) -> Vec<Arg> {
@@ -198,7 +198,7 @@ impl Flags {
     pub fn load_all(&self, adjust: impl FnOnce(&mut LoadRequest)) -> Result<Loaded> {
         let mut request = self.request.clone();
         adjust(&mut request);
-        stop::catch_signals()?;
+        process::catch_signals()?;
         problem::load(&request)
     }
 

@@ -132,7 +132,7 @@ impl StagedPackage {
         let shared = path.iter().zip(target).take_while(|(one, other)| one == other).count();
         let up = std::iter::repeat_n("..".as_ref(), path.iter().count() - 1 - shared);
         let way: PathBuf = up.chain(target.iter().skip(shared)).collect();
-        platform::link(&way, &self.prepare(path)?).cannot_at("link", path)
+        platform::symlink(&way, &self.prepare(path)?).cannot_at("link", path)
     }
 
     fn prepare(&self, path: &Path) -> Result<PathBuf> {

@@ -10,7 +10,7 @@
 use std::io;
 use std::time::{Duration, Instant};
 
-use super::launcher::{Launcher, Peer, Stream};
+use super::launcher::{Launcher, OutputStream, Peer};
 use super::running::{Running, TICK};
 use super::transcript::{Recorder, Speaker, Transcript};
 use super::{Ending, Job, Limit, Limits, Outcome};
@@ -63,7 +63,8 @@ impl dyn Launcher {
             if relayed.cannot("relay an interaction")? > 0 {
                 last_word = Instant::now();
             }
-            if !interactor.running.child.is_open(Stream::Stdout) && program.unsent.is_empty() {
+            if !interactor.running.child.is_open(OutputStream::Stdout) && program.unsent.is_empty()
+            {
                 program.close_input();
             }
 

@@ -8,7 +8,7 @@ use std::path::Path;
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
-use super::launcher::{Child, Peer, Stream};
+use super::launcher::{ChildProcess, OutputStream, Peer};
 use super::stop::Cancellation;
 use super::{
     Command, Ending, Ends, Input, Isolation, Job, Launcher, Limit, Limits, Outcome, Sandbox,
@@ -94,7 +94,7 @@ impl Launcher for FakeLauncher {
         Ok(Scratch::at(self.scratch.insert(TempFolder::new()?).path().into()))
     }
 
-    fn spawn(&mut self, job: Job<'_>, peer: Peer) -> Result<Box<dyn Child>> {
+    fn spawn(&mut self, job: Job<'_>, peer: Peer) -> Result<Box<dyn ChildProcess>> {
         let input = match job.stdin.or(job.files.first()) {
             Some(Input(file)) => io::read_to_string(file).unwrap().trim().into(),
             None if peer == Peer::Partner => LAST_INPUT.take(),
@@ -152,8 +152,12 @@ impl FakeChild {
     }
 }
 
-impl Child for FakeChild {
-    fn wait(&mut self, partner: Option<&mut dyn Child>, _timeout: Duration) -> io::Result<()> {
+impl ChildProcess for FakeChild {
+    fn wait(
+        &mut self,
+        partner: Option<&mut dyn ChildProcess>,
+        _timeout: Duration,
+    ) -> io::Result<()> {
         let partner = partner.and_then(|partner| (partner as &mut dyn Any).downcast_mut());
         let living = [Some(self), partner].into_iter().flatten().filter(|child| !child.has_ended);
         if let Some(first) = living.min_by_key(|child| child.outcome.usage.wall) {
@@ -167,7 +171,7 @@ impl Child for FakeChild {
         self.stdout.read(stdout)
     }
 
-    fn is_open(&self, _stream: Stream) -> bool {
+    fn is_open(&self, _stream: OutputStream) -> bool {
         self.stdout.position() < self.stdout.get_ref().len() as u64
     }
 

@@ -32,7 +32,7 @@ pub trait Launcher: Send + 'static {
     fn scratch(&mut self, command: &Command, limits: &Limits) -> Result<Scratch>;
 
     /// Starts a program, and holds it to every limit but that on output.
-    fn spawn(&mut self, job: Job<'_>, peer: Peer) -> Result<Box<dyn Child>>;
+    fn spawn(&mut self, job: Job<'_>, peer: Peer) -> Result<Box<dyn ChildProcess>>;
 
     /// The one that it was made with.
     fn cancellation(&self) -> &Cancellation;
@@ -47,28 +47,29 @@ pub enum Peer {
     /// The grader, which reads as fast as it can. If the program has to wait for that, it is not
     /// the program's fault.
     Grader,
-    /// The other side of a dialogue, which may never listen. The input is what [`Child::write`] gets.
+    /// The other side of a dialogue, which may never listen. The input is what [`ChildProcess::write`] gets.
     Partner,
 }
 
 #[derive(Clone, Copy)]
-pub enum Stream {
+pub enum OutputStream {
     Stdout,
     Stderr,
 }
 
 /// A started program, with all that it starts. Only `wait` blocks. Dropping it kills them all.
-pub trait Child: Any {
+pub trait ChildProcess: Any {
     /// Waits, for at most `timeout`, until something new happens to it or to a `partner` from the
     /// same sandbox: it prints, closes a stream, has room for input again, is found idle, or ends.
-    fn wait(&mut self, partner: Option<&mut dyn Child>, timeout: Duration) -> io::Result<()>;
+    fn wait(&mut self, partner: Option<&mut dyn ChildProcess>, timeout: Duration)
+    -> io::Result<()>;
 
     /// Takes what the last wait found, and says how much of `stdout` it filled. With an empty
     /// buffer, the output is kept for a later call, and the program may have to wait.
     fn read(&mut self, stdout: &mut [u8], stderr: &mut Ends) -> io::Result<usize>;
 
     /// Whether more may come. A program may close a stream and go on.
-    fn is_open(&self, stream: Stream) -> bool;
+    fn is_open(&self, stream: OutputStream) -> bool;
 
     /// How it ended, once it has. A launcher that failed counts as having cancelled it.
     fn ending(&self) -> Option<Ending>;

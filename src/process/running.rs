@@ -3,7 +3,7 @@
 use std::io::{self, BufReader, Read};
 use std::time::{Duration, Instant};
 
-use super::launcher::{Child, Launcher, Peer, Stream};
+use super::launcher::{ChildProcess, Launcher, OutputStream, Peer};
 use super::stop::Cancellation;
 use super::{Ending, Ends, Job, Limit, Outcome, Stderr};
 use crate::base::units::Bytes;
@@ -31,7 +31,7 @@ impl dyn Launcher {
 
 /// Reads as the program's stdout, up to the output limit. Dropping it cancels the run.
 pub struct Running<'a> {
-    pub(super) child: Box<dyn Child>,
+    pub(super) child: Box<dyn ChildProcess>,
     cancellation: &'a Cancellation,
     stderr: Ends,
     /// Stderr is part of the output, whose ends then stand for it.
@@ -73,7 +73,8 @@ impl<'a> Running<'a> {
 
     /// The program has ended, and all that it wrote has been read.
     pub(super) fn is_done(&self) -> bool {
-        let is_open = self.child.is_open(Stream::Stdout) || self.child.is_open(Stream::Stderr);
+        let is_open =
+            self.child.is_open(OutputStream::Stdout) || self.child.is_open(OutputStream::Stderr);
         self.child.ending().is_some() && !is_open
     }
 

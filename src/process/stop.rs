@@ -7,8 +7,6 @@
 use std::sync::atomic::{AtomicI32, Ordering};
 use std::sync::{Arc, LazyLock};
 
-pub use super::unix::catch_signals;
-
 /// SIGPIPE, which only Unix has.
 const CLOSED_OUTPUT: i32 = 13;
 

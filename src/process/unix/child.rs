@@ -14,12 +14,12 @@ use rustix::event::{PollFd, PollFlags};
 use rustix::io::{Errno, retry_on_intr};
 
 use super::connection::Connection;
-use super::wire::{Reply, Request, RunRequest, c_string};
+use super::wire::{LauncherReply, LauncherRequest, RunRequest, c_string};
 use super::{os, sys, ulimit};
 use crate::base::units::Bytes;
 use crate::doubt::Doubt;
 use crate::error::{Context, Result};
-use crate::process::launcher::{Child, Peer, Stream};
+use crate::process::launcher::{ChildProcess, OutputStream, Peer};
 use crate::process::{Ending, Ends, Isolation, Job, Outcome, Stderr};
 
 /// Output below this fits any pipe, so the program never waits for it to be read.
@@ -102,8 +102,10 @@ impl UnixChild {
             visible: job.visible,
         };
         let files = job.files.iter().map(|file| file.0.as_fd());
-        connection
-            .send(&Request::Run(request), &Vec::from_iter(streams.into_iter().chain(files)))?;
+        connection.send(
+            &LauncherRequest::Run(request),
+            &Vec::from_iter(streams.into_iter().chain(files)),
+        )?;
         let pipes = Pipes::default();
         Ok(Self { connection, pipes, is_stopped: false, idle: None, obstacle, report: None })
     }
@@ -157,9 +159,9 @@ impl UnixChild {
 
     fn take_reply(&mut self) {
         match self.connection.receive() {
-            Ok((Reply::Idle, _)) => self.idle = self.idle.map(|(asked, _)| (asked, true)),
-            Ok((Reply::Ended(outcome), _)) => self.report = Some(Ok(outcome)),
-            Ok((Reply::NotStarted(errno), _)) => {
+            Ok((LauncherReply::Idle, _)) => self.idle = self.idle.map(|(asked, _)| (asked, true)),
+            Ok((LauncherReply::Ended(outcome), _)) => self.report = Some(Ok(outcome)),
+            Ok((LauncherReply::NotStarted(errno), _)) => {
                 self.report = Some(Err(self.connection.not_started(errno)));
             }
             Ok(_) => self.report = Some(Err(self.connection.out_of_step())),
@@ -170,7 +172,7 @@ impl UnixChild {
 
 impl Pipes {
     /// Reads from a stream that was found readable, and closes it at its end.
-    fn read(&mut self, stream: Stream, buffer: &mut [u8]) -> io::Result<usize> {
+    fn read(&mut self, stream: OutputStream, buffer: &mut [u8]) -> io::Result<usize> {
         let Some(pipe) = &self.outputs[stream as usize] else { return Ok(0) };
         let count = retry_on_intr(|| rustix::io::read(pipe, &mut *buffer))?;
         self.is_readable[stream as usize] = false;
@@ -179,8 +181,12 @@ impl Pipes {
     }
 }
 
-impl Child for UnixChild {
-    fn wait(&mut self, partner: Option<&mut dyn Child>, timeout: Duration) -> io::Result<()> {
+impl ChildProcess for UnixChild {
+    fn wait(
+        &mut self,
+        partner: Option<&mut dyn ChildProcess>,
+        timeout: Duration,
+    ) -> io::Result<()> {
         if std::mem::take(&mut self.pipes.delays_first_read)
             && sys::is_ready(&self.connection.socket, PollFlags::IN, FIRST_READ_DELAY)
         {
@@ -197,17 +203,17 @@ impl Child for UnixChild {
         let [has_output, has_errors] = self.pipes.is_readable;
         if has_errors {
             let mut block = vec![0; USUAL_PIPE.0 as usize];
-            let count = self.pipes.read(Stream::Stderr, &mut block)?;
+            let count = self.pipes.read(OutputStream::Stderr, &mut block)?;
             stderr.push(&block[..count]);
         }
         if has_output && !stdout.is_empty() {
-            self.pipes.read(Stream::Stdout, stdout)
+            self.pipes.read(OutputStream::Stdout, stdout)
         } else {
             Ok(0)
         }
     }
 
-    fn is_open(&self, stream: Stream) -> bool {
+    fn is_open(&self, stream: OutputStream) -> bool {
         self.pipes.outputs[stream as usize].is_some()
     }
 
@@ -218,7 +224,7 @@ impl Child for UnixChild {
     fn stop(&mut self, ending: Ending) {
         if self.report.is_none() && !std::mem::replace(&mut self.is_stopped, true) {
             // A launcher that cannot be reached has closed its socket, which the next wait finds.
-            let _ = self.connection.send(&Request::Stop(ending), &[]);
+            let _ = self.connection.send(&LauncherRequest::Stop(ending), &[]);
         }
     }
 
@@ -249,7 +255,7 @@ impl Child for UnixChild {
             Some((asked, answered)) if asked >= moment || !answered => answered,
             _ => {
                 self.idle = Some((Instant::now(), false));
-                let _ = self.connection.send(&Request::AwaitIdle, &[]);
+                let _ = self.connection.send(&LauncherRequest::AwaitIdle, &[]);
                 false
             }
         }

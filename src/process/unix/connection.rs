@@ -9,7 +9,7 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, PoisonError};
 
 use super::cgroup::CgroupEvents;
-use super::wire::{self, Image, Reply, Request, Setup};
+use super::wire::{self, Image, LauncherReply, LauncherRequest, Setup};
 use super::zygote;
 use crate::doubt::Doubt;
 use crate::error::{Context, Error, Result};
@@ -39,7 +39,9 @@ impl Connection {
     }
 
     pub fn ready(self: Arc<Self>) -> Result<Arc<Self>> {
-        if !self.is_ready.swap(true, Relaxed) && !matches!(self.receive()?, (Reply::Ready, _)) {
+        if !self.is_ready.swap(true, Relaxed)
+            && !matches!(self.receive()?, (LauncherReply::Ready, _))
+        {
             return Err(self.out_of_step());
         }
         Ok(self)
@@ -49,20 +51,20 @@ impl Connection {
     pub fn load(&self, command: &Command) -> Result<()> {
         let mut loaded = self.loaded.lock().unwrap_or_else(PoisonError::into_inner);
         if loaded.as_ref() != Some(command) {
-            self.send(&Request::Load(Image::new(command)?), &[])?;
+            self.send(&LauncherRequest::Load(Image::new(command)?), &[])?;
             *loaded = Some(command.clone());
         }
         Ok(())
     }
 
-    pub fn send(&self, request: &Request, fds: &[BorrowedFd]) -> Result<()> {
+    pub fn send(&self, request: &LauncherRequest, fds: &[BorrowedFd]) -> Result<()> {
         let sent = wire::send(&self.socket, request, fds).cannot("reach the launcher");
         sent.map_err(|error| self.fail(error))
     }
 
-    pub fn receive(&self) -> Result<(Reply, Vec<OwnedFd>)> {
+    pub fn receive(&self) -> Result<(LauncherReply, Vec<OwnedFd>)> {
         match wire::receive(&self.socket) {
-            Ok((Reply::Failed(cause), _)) => Err(self.fail(cause)),
+            Ok((LauncherReply::Failed(cause), _)) => Err(self.fail(cause)),
             Ok(reply) => Ok(reply),
             Err(why) => Err(self.fail(format!("the launcher process ended unexpectedly: {why}"))),
         }

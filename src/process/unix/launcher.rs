@@ -9,9 +9,9 @@ use super::child::UnixChild;
 use super::connection::Connection;
 use super::sandbox::NativeSandbox;
 use super::terminal::TypedChild;
-use super::wire::{Reply, Request};
+use super::wire::{LauncherReply, LauncherRequest};
 use crate::error::Result;
-use crate::process::launcher::{Child, Peer};
+use crate::process::launcher::{ChildProcess, Peer};
 use crate::process::stop::Cancellation;
 use crate::process::{
     Command, Isolation, Job, Launcher, Limits, Sandbox, Scratch, Warm, WorkingDir,
@@ -19,7 +19,7 @@ use crate::process::{
 
 /// What a launcher process is for.
 #[derive(Clone, Copy, PartialEq)]
-enum Purpose {
+enum LauncherRole {
     /// Commands that run in a scratch folder.
     Confined,
     /// Warm runs, so that their process can stay while a cold run is made.
@@ -31,7 +31,7 @@ enum Purpose {
 struct UnixLauncher {
     sandbox: Arc<NativeSandbox>,
     cancellation: Cancellation,
-    /// By purpose. Each starts on first use, and is replaced if it fails.
+    /// By role. Each starts on first use, and is replaced if it fails.
     connections: [Option<Arc<Connection>>; 3],
     /// The command that the warm process stands for, while there may be one.
     warm_for: Option<Command>,
@@ -55,8 +55,8 @@ impl Sandbox for NativeSandbox {
 impl Launcher for UnixLauncher {
     fn scratch(&mut self, command: &Command, limits: &Limits) -> Result<Scratch> {
         let connection = self.load(command, None)?;
-        connection.send(&Request::Prepare { files: limits.files }, &[])?;
-        let (Reply::Prepared(name), mut fds) = connection.receive()? else {
+        connection.send(&LauncherRequest::Prepare { files: limits.files }, &[])?;
+        let (LauncherReply::Prepared(name), mut fds) = connection.receive()? else {
             return Err(connection.out_of_step());
         };
         let Some(handle) = fds.pop() else { return Ok(Scratch::at(name.into())) };
@@ -64,7 +64,7 @@ impl Launcher for UnixLauncher {
         Ok(Scratch { path, name: name.into(), _handle: Some(File::from(handle)) })
     }
 
-    fn spawn(&mut self, job: Job<'_>, peer: Peer) -> Result<Box<dyn Child>> {
+    fn spawn(&mut self, job: Job<'_>, peer: Peer) -> Result<Box<dyn ChildProcess>> {
         let connection = self.load(job.command, job.warm)?;
         Ok(match job.typing {
             Some(typing) => Box::new(TypedChild::spawn(connection, job, typing)?),
@@ -87,20 +87,22 @@ impl UnixLauncher {
         let is_other_program = self.warm_for.take_if(|served| served != command).is_some();
         if warm.is_some() {
             self.warm_for.get_or_insert_with(|| command.clone());
-        } else if is_other_program && let Some(idle) = &self.connections[Purpose::Warm as usize] {
+        } else if is_other_program
+            && let Some(idle) = &self.connections[LauncherRole::Warm as usize]
+        {
             // A launcher that cannot be reached has ended its warm process.
-            let _ = idle.send(&Request::Cool, &[]);
+            let _ = idle.send(&LauncherRequest::Cool, &[]);
         }
-        let (purpose, command) = match (warm, &command.working_dir) {
-            (Some(warm), _) => (Purpose::Warm, &warm.command),
-            (None, WorkingDir::Scratch { .. }) => (Purpose::Confined, command),
-            (None, WorkingDir::Folder { .. }) => (Purpose::Unconfined, command),
+        let (role, command) = match (warm, &command.working_dir) {
+            (Some(warm), _) => (LauncherRole::Warm, &warm.command),
+            (None, WorkingDir::Scratch { .. }) => (LauncherRole::Confined, command),
+            (None, WorkingDir::Folder { .. }) => (LauncherRole::Unconfined, command),
         };
-        let slot = &mut self.connections[purpose as usize];
+        let slot = &mut self.connections[role as usize];
         slot.take_if(|connection| connection.is_broken.load(Relaxed));
         let connection = match slot {
             Some(connection) => connection,
-            None if purpose == Purpose::Unconfined => {
+            None if role == LauncherRole::Unconfined => {
                 slot.insert(self.sandbox.open(Isolation::None, None)?.ready()?)
             }
             None => slot.insert(self.sandbox.connect(command)?),

@@ -86,8 +86,8 @@ impl LauncherFactory {
         Ok(unsafe { fork() }.cannot("fork")?.is_none().then_some(Footprint))
     }
 
-    pub fn enter(self, setup: &Setup, footprint: Footprint) -> Result<(Box<dyn Jail>, Footprint)> {
-        Ok((Box::new(PlainFolder::new(&setup.temp_folder)), footprint))
+    pub fn enter(self, _setup: &Setup, footprint: Footprint) -> Result<(Box<dyn Jail>, Footprint)> {
+        Ok((Box::new(PlainFolder::new(std::env::temp_dir())), footprint))
     }
 }
 

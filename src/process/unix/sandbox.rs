@@ -60,14 +60,11 @@ impl NativeSandbox {
         isolation: Isolation,
         first: Option<&Command>,
     ) -> Result<Arc<Connection>> {
-        let abi = env::var("GRADER_LANDLOCK_ABI").ok().and_then(|abi| abi.parse().ok());
         Connection::open(&Setup {
             isolation,
             secret: self.secret.iter().map(Into::into).collect(),
             private: self.private.iter().map(Into::into).collect(),
             read: first.into_iter().flat_map(Image::new).flat_map(|image| image.read).collect(),
-            temp_folder: env::temp_dir().into(),
-            landlock_abi: abi.unwrap_or(u32::MAX),
         })
     }
 

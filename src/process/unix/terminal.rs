@@ -25,7 +25,7 @@ use super::child::UnixChild;
 use super::connection::Connection;
 use crate::base::units::Bytes;
 use crate::error::{Context, Error, Result};
-use crate::process::launcher::{Child, Peer, Stream};
+use crate::process::launcher::{ChildProcess, OutputStream, Peer};
 use crate::process::{Ending, Ends, Job, Limit, Outcome, Stderr, Typing};
 
 const MAX_LINES: usize = 10_000;
@@ -295,9 +295,13 @@ fn keys(line: &[u8], is_cooked: bool) -> Vec<u8> {
     keys
 }
 
-impl Child for TypedChild {
+impl ChildProcess for TypedChild {
     /// It has no partner, and sets its own pace.
-    fn wait(&mut self, _partner: Option<&mut dyn Child>, _timeout: Duration) -> io::Result<()> {
+    fn wait(
+        &mut self,
+        _partner: Option<&mut dyn ChildProcess>,
+        _timeout: Duration,
+    ) -> io::Result<()> {
         if self.printed.stdout.settled == 0 && !self.is_over { self.step() } else { Ok(()) }
     }
 
@@ -307,7 +311,7 @@ impl Child for TypedChild {
         stdout.write(&settled)
     }
 
-    fn is_open(&self, _stream: Stream) -> bool {
+    fn is_open(&self, _stream: OutputStream) -> bool {
         !self.is_over || self.printed.stdout.settled > 0
     }
 

@@ -29,13 +29,10 @@ pub struct Setup {
     pub private: Vec<OsString>,
     /// What the first program is likely to read, so that the trial set-up is not wasted.
     pub read: Vec<OsString>,
-    pub temp_folder: OsString,
-    /// The newest Landlock ABI to use.
-    pub landlock_abi: u32,
 }
 
 #[derive(Serialize, Deserialize)]
-pub enum Request {
+pub enum LauncherRequest {
     /// Sets the command for the requests that follow. Not answered.
     Load(Image),
     /// Empties the scratch folder, which the next run then finds as the grader leaves it.
@@ -65,7 +62,7 @@ pub struct RunRequest {
 }
 
 #[derive(Serialize, Deserialize)]
-pub enum Reply {
+pub enum LauncherReply {
     Ready,
     Idle,
     /// Carries the scratch folder, if the grader cannot reach it by this path.

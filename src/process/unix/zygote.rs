@@ -13,7 +13,7 @@ use std::sync::{Mutex, OnceLock, PoisonError};
 use rustix::io::retry_on_intr;
 use rustix::process::{Pid, WaitOptions, setsid, wait, waitpid};
 
-use super::wire::{self, Reply, Setup};
+use super::wire::{self, LauncherReply, Setup};
 use super::{os, server, sys, ulimit};
 use crate::base::temp;
 use crate::error::{Context, Error, Result};
@@ -76,7 +76,8 @@ fn keep(orders: UnixStream) {
     temp::remove_abandoned(&std::env::temp_dir());
     while let Ok((setup, mut fds)) = wire::receive::<Setup>(&orders) {
         let Some(socket) = fds.pop().map(UnixStream::from) else { break };
-        let fail = |error: Error| _ = wire::send(&socket, &Reply::Failed(error.to_string()), &[]);
+        let fail =
+            |error: Error| _ = wire::send(&socket, &LauncherReply::Failed(error.to_string()), &[]);
         match factory.fork(&setup) {
             Ok(Some(child)) => {
                 drop(orders);

@@ -8,8 +8,13 @@ use crate::support::{GRADER, Host, Project, compiled, has};
 fn unmapped_shared_memory_and_forgotten_children_are_counted() {
     for &host in Host::all() {
         let project = Project::on(host);
-        project.trials(&["hoard 400", "reserve-shared 400", "remap-shared 30"]);
-        project.run(&["run", "--memory-limit", "64MiB", "./trial"]).verdicts("MLE AC AC");
+        project.trials(&[
+            "hoard 400",
+            "reserve-shared 400",
+            "remap-shared 30",
+            "hoard-undumpable 400",
+        ]);
+        project.run(&["run", "--memory-limit", "64MiB", "./trial"]).verdicts("MLE AC AC MLE");
         project.file("grader.toml", "[limits]\ntime = \"100ms\"\nwall = \"20s\"\n");
         let run = project.trials(&["burn-in-slivers 400"]).run(&["run", "--only", "1", "./trial"]);
         assert!(run.verdicts("TLE").says("CPU time").column("doubt")[0].is_null());

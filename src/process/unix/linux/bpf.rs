@@ -23,21 +23,25 @@ const NUMBER_AT: u32 = 0;
 const ARCHITECTURE_AT: u32 = 4;
 const ARGUMENTS_AT: u32 = 16;
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Action {
-    Allow,
-    Fail(Errno),
-    /// Returns 0 and does nothing.
-    Skip,
-    /// Suspends the caller until the supervisor has answered.
-    Ask,
-    /// Ends the caller's process with SIGSYS.
-    Kill,
+/// What the filter returns to the kernel.
+#[derive(Clone, Copy)]
+pub struct Action(u32);
+
+pub const ALLOW: Action = Action(libc::SECCOMP_RET_ALLOW);
+/// Returns 0 and does nothing.
+pub const SKIP: Action = Action(libc::SECCOMP_RET_ERRNO);
+/// Suspends the caller until the supervisor has answered.
+pub const ASK: Action = Action(libc::SECCOMP_RET_USER_NOTIF);
+/// Ends the caller's process with SIGSYS.
+pub const KILL: Action = Action(libc::SECCOMP_RET_KILL_PROCESS);
+
+pub const fn fail(errno: Errno) -> Action {
+    Action(libc::SECCOMP_RET_ERRNO | errno.raw_os_error() as u32)
 }
 
 /// A test of 32 bits of the arguments.
 #[derive(Clone, Copy)]
-pub struct Test {
+pub struct ArgumentTest {
     offset: u32,
     mask: u32,
     value: u32,
@@ -45,26 +49,26 @@ pub struct Test {
 }
 
 /// The bits of `mask` in this argument are `value`.
-pub fn bits(argument: u32, mask: i32, value: i32) -> Test {
+pub fn bits(argument: u32, mask: i32, value: i32) -> ArgumentTest {
     let offset = ARGUMENTS_AT + 8 * argument;
-    Test { offset, mask: mask as u32, value: value as u32, equal: true }
+    ArgumentTest { offset, mask: mask as u32, value: value as u32, equal: true }
 }
 
-pub fn is(argument: u32, value: i32) -> Test {
+pub fn is(argument: u32, value: i32) -> ArgumentTest {
     bits(argument, -1, value)
 }
 
-pub fn is_not(argument: u32, value: i32) -> Test {
-    Test { equal: false, ..is(argument, value) }
+pub fn is_not(argument: u32, value: i32) -> ArgumentTest {
+    ArgumentTest { equal: false, ..is(argument, value) }
 }
 
 /// All 64 bits of this argument come to less than `bound`, which is a power of two.
-pub fn is_below(argument: u32, bound: i32) -> [Test; 2] {
+pub fn is_below(argument: u32, bound: i32) -> [ArgumentTest; 2] {
     let zero = is(argument, 0);
-    [bits(argument, -bound, 0), Test { offset: zero.offset + 4, ..zero }]
+    [bits(argument, -bound, 0), ArgumentTest { offset: zero.offset + 4, ..zero }]
 }
 
-pub fn is_null(argument: u32) -> [Test; 2] {
+pub fn is_null(argument: u32) -> [ArgumentTest; 2] {
     is_below(argument, 1)
 }
 
@@ -76,10 +80,10 @@ impl Filter {
         Ok(Self(vec![
             load(ARCHITECTURE_AT),
             jump(BPF_JEQ, ARCHITECTURE.ok_or(Errno::NOSYS)?, 1, 0),
-            decide(Action::Kill),
+            decide(KILL),
             load(NUMBER_AT),
             jump(BPF_JGE, first_unknown, 0, 1),
-            decide(Action::Fail(Errno::NOSYS)),
+            decide(fail(Errno::NOSYS)),
         ]))
     }
 
@@ -90,7 +94,7 @@ impl Filter {
     }
 
     /// A rule for when all the tests hold.
-    pub fn when(&mut self, call: c_long, tests: &[Test], action: Action) {
+    pub fn when(&mut self, call: c_long, tests: &[ArgumentTest], action: Action) {
         // Three instructions for each test, the decision, and then the call's number again.
         let count = tests.len() as u8;
         self.0.push(jump(BPF_JEQ, call as u32, 0, 3 * count + 2));
@@ -124,7 +128,7 @@ impl Filter {
     }
 
     fn apply(&self, flags: libc::c_ulong) -> Result<c_long, Errno> {
-        let mut code = [&self.0[..], &[decide(Action::Allow)]].concat();
+        let mut code = [&self.0[..], &[decide(ALLOW)]].concat();
         let program = libc::sock_fprog { len: code.len() as u16, filter: code.as_mut_ptr() };
         // SAFETY: the kernel only reads `len` instructions, which outlive the call.
         checked(unsafe {
@@ -147,14 +151,7 @@ fn jump(comparison: u32, value: u32, if_true: u8, if_false: u8) -> sock_filter {
 }
 
 fn decide(action: Action) -> sock_filter {
-    let result = match action {
-        Action::Allow => libc::SECCOMP_RET_ALLOW,
-        Action::Fail(errno) => libc::SECCOMP_RET_ERRNO | errno.raw_os_error() as u32,
-        Action::Skip => libc::SECCOMP_RET_ERRNO,
-        Action::Ask => libc::SECCOMP_RET_USER_NOTIF,
-        Action::Kill => libc::SECCOMP_RET_KILL_PROCESS,
-    };
-    statement(BPF_RET, result)
+    statement(BPF_RET, action.0)
 }
 
 #[cfg(test)]
@@ -165,10 +162,10 @@ mod tests {
     fn the_first_rule_whose_tests_all_hold_decides() {
         let in_own_thread = || {
             let mut filter = Filter::new(1000).unwrap();
-            filter.when(libc::SYS_getppid, &is_null(2), Action::Allow);
+            filter.when(libc::SYS_getppid, &is_null(2), ALLOW);
             let tests = [bits(0, 0b110, 0b010), is_not(1, 7)];
-            filter.when(libc::SYS_getppid, &tests, Action::Fail(Errno::DOM));
-            filter.always([libc::SYS_getppid], Action::Fail(Errno::RANGE));
+            filter.when(libc::SYS_getppid, &tests, fail(Errno::DOM));
+            filter.always([libc::SYS_getppid], fail(Errno::RANGE));
             rustix::thread::set_no_new_privs(true).unwrap();
             filter.install().unwrap();
             [[3, 0, 0], [3, 0, 1 << 32], [3, 7, 1], [6, 0, 1]].map(|[a, b, c]: [u64; 3]| {

@@ -76,7 +76,7 @@ impl LauncherFactory {
         File::open(tree::CHILDREN).cannot_at("open", tree::CHILDREN)?;
         if setup.isolation == Isolation::None {
             self.footprint.claim();
-            return Ok((Box::new(PlainFolder::new(&setup.temp_folder)), self.footprint));
+            return Ok((Box::new(PlainFolder::new(std::env::temp_dir())), self.footprint));
         }
         // Programs inherit these, which are then the same on every machine.
         rustix::process::umask(Mode::from_raw_mode(0o022));

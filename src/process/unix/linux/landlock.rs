@@ -67,7 +67,8 @@ impl Landlock {
         let abi =
             checked(unsafe { libc::syscall(libc::SYS_landlock_create_ruleset, 0usize, 0usize, 1) })
                 .cannot("use Landlock")?;
-        let abi = setup.landlock_abi.min(abi as u32);
+        let newest = std::env::var("GRADER_LANDLOCK_ABI").ok().and_then(|abi| abi.parse().ok());
+        let abi = newest.unwrap_or(u32::MAX).min(abi as u32);
         let right_count = match abi {
             0 => return Err(Error::new("turned off by GRADER_LANDLOCK_ABI=0")),
             1 => 13,
@@ -79,7 +80,7 @@ impl Landlock {
             false => u64::from(rustix::system::sysinfo().procs) + SHARED_TASK_ROOM,
         };
         // Made by the grader's own user, whose next run removes it if this launcher is killed.
-        let mut folder = PlainFolder::new(&setup.temp_folder);
+        let mut folder = PlainFolder::new(std::env::temp_dir());
         folder.make_parent()?;
         identity.assume()?;
         let (system, scopes_signals) = (View::system(setup), abi >= FIRST_ABI_WITH_SCOPES);

@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 use std::fs;
+use std::io::ErrorKind;
 use std::path::PathBuf;
 
 use rustix::process::Pid;
@@ -60,6 +61,8 @@ fn figure(text: &[u8], label: &str) -> Option<u64> {
 pub struct SharedMappings {
     /// The size that was asked for last, whose mapping may not have been seen yet.
     requested: u64,
+    /// The sizes of all that have been asked for.
+    pub ever_requested: u64,
     /// By inode.
     sizes: HashMap<u64, u64>,
 }
@@ -75,6 +78,7 @@ impl SharedMappings {
             self.total(&shared_extents([thread]));
         }
         self.requested = size.max(1);
+        self.ever_requested = self.ever_requested.saturating_add(size);
     }
 
     /// The whole size of the mappings of which these parts are left.
@@ -105,6 +109,15 @@ pub fn shared_extents(processes: impl IntoIterator<Item = i32>) -> HashMap<u64, 
         }
     }
     extents
+}
+
+/// Whether a process that still has memory forbids a look at its mappings.
+pub fn hides_mappings(pid: Pid) -> bool {
+    threads(pid).any(|thread| {
+        fs::File::open(thread.join("maps"))
+            .is_err_and(|error| error.kind() == ErrorKind::PermissionDenied)
+            && figure(&fs::read(thread.join("status")).unwrap_or_default(), "VmRSS:").is_some()
+    })
 }
 
 /// The memory of these processes that is in no file and no shared mapping.

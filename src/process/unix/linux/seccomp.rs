@@ -7,8 +7,9 @@ use std::ffi::c_long;
 
 use rustix::io::Errno;
 
-use super::bpf::Action::{Allow, Ask, Fail, Kill, Skip};
-use super::bpf::{Action, Filter, bits, is, is_below, is_not, is_null};
+use super::bpf::{
+    ALLOW, ASK, Action, Filter, KILL, SKIP, bits, fail, is, is_below, is_not, is_null,
+};
 use super::file_calls::file_calls;
 
 /// What the mechanism leaves to the filter.
@@ -150,80 +151,80 @@ const SOCKET_TYPE: i32 = 0xF;
 /// No memory limit is smaller in practice, and no machine refuses less.
 const LARGE_MAPPING: i32 = 16 << 20;
 
-const REFUSE: Action = Fail(Errno::PERM);
+const REFUSE: Action = fail(Errno::PERM);
 
 /// Without a supervisor, what it would count is allowed. What it would decide ends the caller, since
 /// nobody could see a refusal.
 pub fn filter(walls: Walls, supervised: bool) -> Result<Filter, Errno> {
-    let (decide, count) = if supervised { (Ask, Ask) } else { (Kill, Allow) };
+    let (decide, count) = if supervised { (ASK, ASK) } else { (KILL, ALLOW) };
     let mut filter = Filter::new(FIRST_UNREVIEWED)?;
     // First, since the kernel runs the filter for each call whose arguments matter.
     filter.when(libc::SYS_mmap, &[bits(3, libc::MAP_SHARED, libc::MAP_SHARED)], count);
-    filter.when(libc::SYS_mmap, &is_below(1, LARGE_MAPPING), Allow);
+    filter.when(libc::SYS_mmap, &is_below(1, LARGE_MAPPING), ALLOW);
     let is_committed = bits(3, libc::MAP_ANONYMOUS | libc::MAP_NORESERVE, libc::MAP_ANONYMOUS);
     filter.when(
         libc::SYS_mmap,
         &[is_committed, bits(2, libc::PROT_WRITE, libc::PROT_WRITE)],
         count,
     );
-    filter.always([libc::SYS_mmap], Allow);
-    filter.when(libc::SYS_mremap, &is_below(2, LARGE_MAPPING), Allow);
+    filter.always([libc::SYS_mmap], ALLOW);
+    filter.when(libc::SYS_mremap, &is_below(2, LARGE_MAPPING), ALLOW);
     filter.always([libc::SYS_mremap], count);
-    filter.when(libc::SYS_rt_sigaction, &[is_not(0, libc::SIGCHLD)], Allow);
-    filter.when(libc::SYS_rt_sigaction, &is_null(1), Allow);
+    filter.when(libc::SYS_rt_sigaction, &[is_not(0, libc::SIGCHLD)], ALLOW);
+    filter.when(libc::SYS_rt_sigaction, &is_null(1), ALLOW);
     filter.always([libc::SYS_rt_sigaction], count);
 
     if let Walls::Landlock { scopes_signals } = walls {
         guard_files(&mut filter);
-        filter.always(file_calls(), Ask);
+        filter.always(file_calls(), ASK);
         filter.always([libc::SYS_bind], decide);
         if !scopes_signals {
             // Every other group in the launcher's session is the run's own.
             let launcher = rustix::process::getpid().as_raw_pid();
             filter.when(libc::SYS_setpgid, &[is(1, launcher)], REFUSE);
             filter.always(SIGNALS.map(|(call, _)| call), decide);
-            filter.always([libc::SYS_pidfd_send_signal], Fail(Errno::NOSYS));
+            filter.always([libc::SYS_pidfd_send_signal], fail(Errno::NOSYS));
         }
     }
 
     // Who sent a KILL decides whether it is the program's fault. The launcher's own sweep of a
     // namespace need not wait.
-    filter.when(libc::SYS_kill, &[is(0, -1)], Allow);
+    filter.when(libc::SYS_kill, &[is(0, -1)], ALLOW);
     for (call, signal) in SIGNALS {
         filter.when(call, &[is(signal, libc::SIGKILL)], count);
     }
 
     // Mono gives each thread the priority that it has already, and complains on stdout if it may not.
-    filter.when(libc::SYS_sched_setscheduler, &[is(1, libc::SCHED_OTHER)], Skip);
+    filter.when(libc::SYS_sched_setscheduler, &[is(1, libc::SCHED_OTHER)], SKIP);
 
     // Buffers keep their usual size, and stay where a sample finds them: see `descriptors.rs`.
-    filter.when(libc::SYS_fcntl, &[is(1, libc::F_SETPIPE_SZ)], Skip);
-    filter.when(libc::SYS_setsockopt, &[is(1, libc::SOL_SOCKET), is(2, libc::SO_SNDBUF)], Skip);
+    filter.when(libc::SYS_fcntl, &[is(1, libc::F_SETPIPE_SZ)], SKIP);
+    filter.when(libc::SYS_setsockopt, &[is(1, libc::SOL_SOCKET), is(2, libc::SO_SNDBUF)], SKIP);
     let own_descriptors = bits(0, libc::CLONE_THREAD | libc::CLONE_FILES, libc::CLONE_THREAD);
     filter.when(libc::SYS_clone, &[own_descriptors], REFUSE);
     let unshare = libc::CLOSE_RANGE_UNSHARE as i32;
-    filter.when(libc::SYS_close_range, &[bits(2, unshare, unshare)], Fail(Errno::INVAL));
+    filter.when(libc::SYS_close_range, &[bits(2, unshare, unshare)], fail(Errno::INVAL));
 
     // A datagram socket can send to any named socket without connecting to it.
     let stream = bits(1, SOCKET_TYPE, libc::SOCK_STREAM);
     for call in [libc::SYS_socket, libc::SYS_socketpair] {
         filter.when(call, &[is_not(0, libc::AF_UNIX)], REFUSE);
-        filter.when(call, &[stream], Allow);
+        filter.when(call, &[stream], ALLOW);
     }
-    filter.when(libc::SYS_socketpair, &[bits(1, SOCKET_TYPE, libc::SOCK_SEQPACKET)], Allow);
+    filter.when(libc::SYS_socketpair, &[bits(1, SOCKET_TYPE, libc::SOCK_SEQPACKET)], ALLOW);
     if supervised {
-        filter.always([libc::SYS_connect], Ask);
+        filter.always([libc::SYS_connect], ASK);
     } else {
         // The C library tries to connect whenever it looks up a user, and does without.
         filter.always([libc::SYS_connect], REFUSE);
-        filter.always([libc::SYS_listen], Kill);
+        filter.always([libc::SYS_listen], KILL);
     }
 
     for call in [libc::SYS_prlimit64, libc::SYS_sched_setaffinity] {
         filter.when(call, &[is_not(0, 0)], decide);
     }
     for &request in TRACER_REQUESTS {
-        filter.when(libc::SYS_ptrace, &[is(0, request)], Allow);
+        filter.when(libc::SYS_ptrace, &[is(0, request)], ALLOW);
     }
     filter.always([libc::SYS_ptrace], REFUSE);
     // Node restores a terminal's modes as it ends, and aborts on any other refusal.
@@ -231,7 +232,7 @@ pub fn filter(walls: Walls, supervised: bool) -> Result<Filter, Errno> {
         filter.when(libc::SYS_ioctl, &[is(1, request as _)], REFUSE);
     }
     let others = HARMLESS_IOCTLS.map(|request| is_not(1, request));
-    filter.when(libc::SYS_ioctl, &others, Fail(Errno::NOTTY));
+    filter.when(libc::SYS_ioctl, &others, fail(Errno::NOTTY));
     // These have the kernel signal a process of the caller's choice, or make others wait for it.
     for command in [libc::F_SETOWN, F_SETOWN_EX, libc::F_SETLEASE, libc::F_NOTIFY] {
         filter.when(libc::SYS_fcntl, &[is(1, command)], REFUSE);
@@ -242,8 +243,8 @@ pub fn filter(walls: Walls, supervised: bool) -> Result<Filter, Errno> {
     filter.when(libc::SYS_seccomp, &[bits(1, listener, listener)], REFUSE);
 
     filter.always(DOUBTED.iter().map(|&(call, ..)| call), decide);
-    filter.always(MISSING, Fail(Errno::NOSYS));
-    filter.always(ATTRIBUTES, Fail(Errno::OPNOTSUPP));
+    filter.always(MISSING, fail(Errno::NOSYS));
+    filter.always(ATTRIBUTES, fail(Errno::OPNOTSUPP));
     filter.always(REFUSED.iter().copied(), REFUSE);
     Ok(filter)
 }
@@ -266,5 +267,5 @@ fn guard_files(filter: &mut Filter) {
     }
     filter.always(UNGOVERNED_LOOKUPS, REFUSE);
     // Reserving blocks past the end of a file escapes the file size limit.
-    filter.when(libc::SYS_fallocate, &[is_not(1, 0)], Fail(Errno::OPNOTSUPP));
+    filter.when(libc::SYS_fallocate, &[is_not(1, 0)], fail(Errno::OPNOTSUPP));
 }

@@ -16,7 +16,7 @@ use self::warm::WarmProcess;
 use self::watch::{RunKind, Watch};
 use super::jail::Jail;
 use super::os;
-use super::wire::{self, Image, Reply, Request, RunRequest};
+use super::wire::{self, Image, LauncherReply, LauncherRequest, RunRequest};
 use crate::error::{Context, Result};
 use crate::process::{Ending, Limit, Outcome};
 
@@ -53,39 +53,39 @@ pub fn serve(socket: &UnixStream, jail: Box<dyn Jail>, footprint: os::Footprint)
         image,
         prepared: false,
     };
-    let reply = |reply: Reply| wire::send(socket, &reply, &[]).cannot("reach the grader");
-    reply(Reply::Ready)?;
+    let reply = |reply: LauncherReply| wire::send(socket, &reply, &[]).cannot("reach the grader");
+    reply(LauncherReply::Ready)?;
     while let Ok((request, fds)) = wire::receive(socket) {
         match request {
-            Request::Load(image) => {
+            LauncherRequest::Load(image) => {
                 server.warm = None;
                 server.image = image;
                 server.prepared = false;
                 server.grown = true;
             }
-            Request::Prepare { files } => {
+            LauncherRequest::Prepare { files } => {
                 server.jail.prepare(&server.image.read, files)?;
                 server.prepared = true;
                 let handle = server.jail.scratch_handle();
-                let prepared = Reply::Prepared(server.jail.scratch_path().into());
+                let prepared = LauncherReply::Prepared(server.jail.scratch_path().into());
                 wire::send(socket, &prepared, handle.as_slice()).cannot("reach the grader")?;
             }
-            Request::Run(request @ RunRequest { warm: Some((kind, memory)), .. }) => {
+            LauncherRequest::Run(request @ RunRequest { warm: Some((kind, memory)), .. }) => {
                 if std::mem::take(&mut may_trace) {
                     os::forbid_tracing().cannot("install a seccomp filter")?;
                 }
-                reply(Reply::Ended(server.run_warm(&request, kind, memory, fds)?))?;
+                reply(LauncherReply::Ended(server.run_warm(&request, kind, memory, fds)?))?;
             }
-            Request::Run(request) => reply(server.run(&request, fds)?)?,
-            Request::Cool => server.warm = None,
-            Request::Stop(_) | Request::AwaitIdle => {}
+            LauncherRequest::Run(request) => reply(server.run(&request, fds)?)?,
+            LauncherRequest::Cool => server.warm = None,
+            LauncherRequest::Stop(_) | LauncherRequest::AwaitIdle => {}
         }
     }
     Ok(())
 }
 
 impl Server<'_> {
-    fn run(&mut self, request: &RunRequest, mut fds: Vec<OwnedFd>) -> Result<Reply> {
+    fn run(&mut self, request: &RunRequest, mut fds: Vec<OwnedFd>) -> Result<LauncherReply> {
         let in_scratch = self.image.folder.is_none();
         if in_scratch && !std::mem::take(&mut self.prepared) && !request.building {
             self.jail.prepare(&self.image.read, request.limits.files)?;
@@ -103,7 +103,7 @@ impl Server<'_> {
                 (_, Err(Errno::TXTBSY)) if first_try.elapsed() < BUSY_FILE_TIMEOUT => {
                     std::thread::sleep(Duration::from_millis(5));
                 }
-                (_, Err(errno)) => return Ok(Reply::NotStarted(errno.raw_os_error())),
+                (_, Err(errno)) => return Ok(LauncherReply::NotStarted(errno.raw_os_error())),
             }
         };
         let pipes: Vec<_> =
@@ -118,9 +118,9 @@ impl Server<'_> {
             ending => watch.exceeded(&usage, leftovers, &[]).map_or(ending, Ending::Exceeded),
         };
         let mut outcome =
-            Outcome { ending, usage, disturbed: watch.tally.starved, ..Outcome::default() };
+            Outcome { ending, usage, disturbed: watch.totals.starved, ..Outcome::default() };
         self.jail.review(&request.limits, &mut outcome);
         self.grown = started.elapsed() >= os::SAMPLE_INTERVAL;
-        Ok(Reply::Ended(outcome))
+        Ok(LauncherReply::Ended(outcome))
     }
 }

@@ -81,10 +81,10 @@ impl Server<'_> {
             Ending::Exited(0) => process.take_report(&streams).ok(),
             _ => None,
         };
-        let mut usage = Usage { wall: started.elapsed(), ..watch.tally.sampled };
+        let mut usage = Usage { wall: started.elapsed(), ..watch.totals.sampled };
 
         let sample = os::Tree::new(process.pid, memory).sample(Duration::ZERO);
-        let is_alone = sample.processes == [process.pid] && watch.tally.reaped.count == 0;
+        let is_alone = sample.processes == [process.pid] && watch.totals.reaped.count == 0;
         let is_tidy = is_alone && self.jail.is_as_new();
         let mut ending =
             if let Ending::Exceeded(_) = followed { followed } else { Ending::Cancelled };

@@ -14,7 +14,7 @@ use rustix::process::{Pid, Signal, kill_process_group};
 use crate::base::units::Bytes;
 use crate::error::{Context, Result};
 use crate::process::unix::jail::{Jail, Sample};
-use crate::process::unix::wire::{self, Reply, Request};
+use crate::process::unix::wire::{self, LauncherReply, LauncherRequest};
 use crate::process::unix::{os, sys};
 use crate::process::{Ending, Limit, Limits, Usage};
 
@@ -41,12 +41,12 @@ pub struct Watch<'a> {
     kind: RunKind<'a>,
     limits: &'a Limits,
     jail: &'a dyn Jail,
-    pub tally: Tally,
+    pub totals: RunTotals,
 }
 
 /// What a run has used so far.
 #[derive(Default)]
-pub struct Tally {
+pub struct RunTotals {
     pub reaped: Reaped,
     /// The highest figures that samples have shown.
     pub sampled: Usage,
@@ -59,7 +59,7 @@ pub struct Tally {
 
 impl<'a> Watch<'a> {
     pub fn new(child: Pid, kind: RunKind<'a>, limits: &'a Limits, jail: &'a dyn Jail) -> Self {
-        Self { child, kind, limits, jail, tally: Tally::default() }
+        Self { child, kind, limits, jail, totals: RunTotals::default() }
     }
 
     /// Waits until the first process ends or the run must be stopped. `pipes` are those that it
@@ -90,7 +90,7 @@ impl<'a> Watch<'a> {
             if has_ended {
                 child_ended.read(&mut [0; 256]).cannot("watch for children")?;
                 self.before_reaping();
-                while let Wait::Reaped(pid, ending) = self.tally.reaped.wait() {
+                while let Wait::Reaped(pid, ending) = self.totals.reaped.wait() {
                     if pid == self.child.as_raw_pid() {
                         return Ok(ending);
                     }
@@ -98,8 +98,8 @@ impl<'a> Watch<'a> {
             }
             if has_request {
                 match wire::receive(grader) {
-                    Ok((Request::AwaitIdle, _)) => idle_samples = Some(0),
-                    Ok((Request::Stop(ending), _)) => return Ok(ending),
+                    Ok((LauncherRequest::AwaitIdle, _)) => idle_samples = Some(0),
+                    Ok((LauncherRequest::Stop(ending), _)) => return Ok(ending),
                     _ => return Ok(Ending::Cancelled),
                 }
             }
@@ -108,9 +108,9 @@ impl<'a> Watch<'a> {
             }
             let now = Instant::now();
             if now >= next_sample {
-                let mut sample = tree.sample(self.tally.reaped.cpu);
+                let mut sample = tree.sample(self.totals.reaped.cpu);
                 sample.cpu = sample.cpu.saturating_sub(cpu_before);
-                sample.faults += self.tally.reaped.faults;
+                sample.faults += self.totals.reaped.faults;
                 self.jail.complete(&mut sample);
                 let is_full = |pipe| !sys::is_ready(pipe, PollFlags::OUT, Duration::ZERO);
                 sample.held_up = !sample.runnable && pipes.iter().any(is_full);
@@ -119,7 +119,7 @@ impl<'a> Watch<'a> {
                 }
                 idle_samples = idle_samples.map(|seen| if sample.runnable { 0 } else { seen + 1 });
                 if idle_samples.take_if(|seen| *seen == IDLE_SAMPLES).is_some() {
-                    wire::send(grader, &Reply::Idle, &[]).cannot("reach the grader")?;
+                    wire::send(grader, &LauncherReply::Idle, &[]).cannot("reach the grader")?;
                 }
                 // A large tree is slow to measure, and must not lose its CPU to the measuring.
                 next_sample = Instant::now() + (now.elapsed() * 5).clamp(interval, interval * 3);
@@ -131,7 +131,7 @@ impl<'a> Watch<'a> {
     pub fn end(&mut self, started: Instant) -> (Usage, u64) {
         let wall = started.elapsed();
         self.before_reaping();
-        let Tally { reaped, sampled, .. } = &mut self.tally;
+        let RunTotals { reaped, sampled, .. } = &mut self.totals;
         let leftovers = reaped.sweep(self.child);
         let (cpu, memory) = (reaped.cpu.max(sampled.cpu), reaped.memory.max(sampled.memory));
         (Usage { cpu, wall, memory }, leftovers)
@@ -139,25 +139,25 @@ impl<'a> Watch<'a> {
 
     /// Takes in a sample from `wall` after the start. Gives the limit that the run is past.
     fn record(&mut self, sample: &Sample, wall: Duration) -> Option<Limit> {
-        let tally = &mut self.tally;
+        let totals = &mut self.totals;
         if sample.runnable {
-            tally.runnable += wall - tally.sampled.wall;
+            totals.runnable += wall - totals.sampled.wall;
         } else if sample.held_up {
-            tally.held_up += wall - tally.sampled.wall;
+            totals.held_up += wall - totals.sampled.wall;
         }
-        tally.sampled = Usage {
-            cpu: tally.sampled.cpu.max(sample.cpu),
+        totals.sampled = Usage {
+            cpu: totals.sampled.cpu.max(sample.cpu),
             wall,
-            memory: tally.sampled.memory.max(sample.memory),
+            memory: totals.sampled.memory.max(sample.memory),
         };
         // What else looks like waiting is spent in processes too brief for samples to measure.
         // It is not excused, but may have been waiting all the same.
-        let unexplained = tally.runnable.saturating_sub(tally.sampled.cpu);
+        let unexplained = totals.runnable.saturating_sub(totals.sampled.cpu);
         let waited_for_cpu = unexplained.min(sample.queued.unwrap_or(unexplained));
         let is_starved = wall > self.limits.wall * STARVATION_FACTOR;
-        let out_of_time = is_starved || wall - waited_for_cpu - tally.held_up > self.limits.wall;
-        tally.starved = is_starved || unexplained - waited_for_cpu > self.limits.wall / 4;
-        self.exceeded(&self.tally.sampled, sample.tasks, &sample.processes)
+        let out_of_time = is_starved || wall - waited_for_cpu - totals.held_up > self.limits.wall;
+        totals.starved = is_starved || unexplained - waited_for_cpu > self.limits.wall / 4;
+        self.exceeded(&self.totals.sampled, sample.tasks, &sample.processes)
             .or(out_of_time.then_some(Limit::Wall))
     }
 
@@ -261,7 +261,7 @@ mod tests {
             let (runnable, cpu, queued) = state(now);
             let sample =
                 Sample { runnable, cpu: time(cpu), queued: queued.map(time), ..Sample::default() };
-            Some((run.record(&sample, time(now))?, now, run.tally.starved))
+            Some((run.record(&sample, time(now))?, now, run.totals.starved))
         };
         (10..).step_by(10).find_map(sample_at).unwrap()
     }

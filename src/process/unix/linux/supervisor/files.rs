@@ -16,9 +16,9 @@ use rustix::fs::{
 use rustix::io::Errno;
 use rustix::process::{getegid, geteuid};
 
-use super::RunState;
 use super::call::{Answer, Answered, Call, DONE};
 use super::paths::{FileSystem, Found, Resolved, own_path, real_path};
+use super::{RunState, UNREADABLE_CALLER};
 use crate::process::unix::os::file_calls::{FileCall, Operation, PathArgument};
 use crate::process::unix::os::memory_file;
 use crate::process::unix::os::procfs::status_field;
@@ -32,9 +32,7 @@ pub fn answer(call: &Call, request: FileCall, files: &FileSystem, run: &mut RunS
     use Operation::*;
     let (path, operation) = request;
     let Resolved { found, redirected, last_step } = match files.resolve_argument(call, path) {
-        Err(Errno::PERM) => {
-            return run.refuse("to serve a process whose memory it may not read", Errno::PERM);
-        }
+        Err(Errno::PERM) => return run.refuse(UNREADABLE_CALLER, Errno::PERM),
         resolved => resolved?,
     };
     if let (Found::Own(_), Open { flags, .. }) = (&found, operation) {

@@ -23,7 +23,7 @@ pub use self::paths::FileSystem;
 use super::bpf::Filter;
 use super::descriptors::Buffers;
 use super::file_calls;
-use super::memory::{SharedMappings, private_memory, shared_extents};
+use super::memory::{SharedMappings, hides_mappings, private_memory, shared_extents};
 use super::seccomp::{self, DOUBTED, SIGNALS, Walls};
 use super::tree::has_had_children;
 use crate::base::units::Bytes;
@@ -36,6 +36,7 @@ use crate::process::{Ending, Limit, Limits, Outcome};
 /// How soon a call that would have blocked is tried again.
 const RETRY_INTERVAL: Duration = Duration::from_millis(1);
 const UNSEEN_CALL: &str = "a call, or may have: without a seccomp listener it cannot tell";
+const UNREADABLE_CALLER: &str = "to serve a process whose memory it may not read";
 const STACK_SIZE: usize = 256 << 10;
 
 /// The launcher's handle on the thread.
@@ -132,8 +133,12 @@ impl Supervisor {
         if self.state().run.mappings.is_empty() || touched <= sample.memory.0 {
             return sample.memory;
         }
-        let extents = shared_extents(sample.processes.iter().map(|pid| pid.as_raw_pid()));
-        let shared = self.state().run.mappings.total(&extents);
+        let shared = if sample.processes.iter().any(|&pid| hides_mappings(pid)) {
+            self.state().run.mappings.ever_requested
+        } else {
+            let extents = shared_extents(sample.processes.iter().map(|pid| pid.as_raw_pid()));
+            self.state().run.mappings.total(&extents)
+        };
         let held = shared.saturating_add(private_memory(&sample.processes));
         sample.memory.max(Bytes(held.min(touched)))
     }

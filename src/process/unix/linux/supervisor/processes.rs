@@ -6,8 +6,8 @@ use std::os::unix::fs::FileTypeExt;
 use rustix::io::Errno;
 use rustix::process::{Pid, getpgid, getpid};
 
-use super::RunState;
 use super::call::{Answer, Answered, Call};
+use super::{RunState, UNREADABLE_CALLER};
 use crate::base::units::Bytes;
 use crate::process::unix::os::procfs::status_field;
 use crate::process::unix::os::tree::is_descendant;
@@ -70,7 +70,10 @@ fn can_reserve(size: usize) -> bool {
 /// are waited for.
 pub fn handle_children(call: &Call, run: &mut RunState) -> Answered {
     const NO_ZOMBIES: i64 = libc::SA_NOCLDWAIT as i64;
-    let Ok([handler, flags]) = call.read_words(call.args[1]) else { return Ok(Answer::Continue) };
+    let [handler, flags] = match call.read_words(call.args[1]) {
+        Err(Errno::PERM) => return run.refuse(UNREADABLE_CALLER, Errno::PERM),
+        read => read?,
+    };
     let is_ignored = handler == libc::SIG_IGN as i64;
     if is_ignored || flags & NO_ZOMBIES != 0 {
         run.ignores_children = true;
