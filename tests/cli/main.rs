@@ -23,6 +23,7 @@ mod sandbox;
 mod sets;
 mod setting;
 mod setup;
+mod stored;
 mod stress;
 mod suites;
 mod support;
