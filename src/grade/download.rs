@@ -6,7 +6,8 @@ use std::fs::{self, File};
 use std::io::{self, BufRead, BufReader};
 use std::path::{Component, Path, PathBuf};
 
-use super::layout::{self, ListedName, Unclear};
+use super::layout::{ListedName, Unclear};
+use super::lms;
 use super::out::OutFolder;
 use super::stage::{self, MAX_COPIED_FILE};
 use super::walk;
@@ -15,7 +16,7 @@ use crate::base::junk::is_junk;
 use crate::base::text::{LegacyEncoding, NameDecoder, nfc};
 use crate::base::units::Bytes;
 use crate::error::{Context, Error, Result};
-use crate::grade::layout::Layout;
+use crate::results::Layout;
 use crate::problem::CONFIG_NAME;
 
 /// What lies among submissions without being one, in lower case.
@@ -158,7 +159,7 @@ impl Download {
             None => self.items_in_folder(top).cannot_at("read", self.given.join(top))?,
         };
         items.retain(|DownloadItem { listed, .. }| {
-            !is_junk(OsStr::new(&listed.name)) || layout::only_seems_hidden(&listed.name)
+            !is_junk(OsStr::new(&listed.name)) || lms::only_seems_hidden(listed)
         });
         items.sort_by(|a, b| a.path.cmp(&b.path));
         Ok(items)
@@ -204,7 +205,7 @@ pub(super) fn listed(items: &[DownloadItem]) -> Vec<ListedName> {
 }
 
 fn is_named_by_lms(items: &[DownloadItem]) -> bool {
-    !matches!(layout::detect(&listed(items)), Ok(Layout::Plain) | Err(Unclear::Paired { .. }))
+    !matches!(lms::detect(&listed(items)), Ok(Layout::Plain) | Err(Unclear::Paired { .. }))
 }
 
 fn is_no_student(item: &DownloadItem) -> bool {

@@ -11,13 +11,14 @@ use rayon::prelude::*;
 use super::claim::Claims;
 use super::download::{self, Download};
 use super::filetype::FileTypes;
-use super::layout::{self, Content, IdPattern, Label};
-use super::stage::Unread;
+use super::layout::{Content, IdPattern, Label};
+use super::lms;
+use super::stage::{StageError, Unread};
 use super::student::{Student, Upload, read_receipt};
 use crate::base::hash::Digest;
 use crate::base::temp::TempFolder;
 use crate::error::Result;
-use crate::grade::layout::Layout;
+use crate::results::Layout;
 use crate::problem::natural_key;
 
 pub struct Class {
@@ -43,14 +44,14 @@ impl Class {
         let layout = match layout {
             Some(layout) => layout,
             None if pattern.is_some() => Layout::Plain,
-            None => layout::detect(&listed)
+            None => lms::detect(&listed)
                 .map_err(|unclear| unclear.into_error().in_file(&download.given))?,
         };
         let mut labels = match pattern {
             Some(pattern) => {
                 pattern.labels(&listed).map_err(|error| error.in_file(&download.given))?
             }
-            None => layout::labels(layout, &listed, &types),
+            None => lms::labels(layout, &listed, &types),
         };
         if let Some(start) = lost_start(&mut download, &labels) {
             for label in labels.iter_mut().filter(|label| !label.attempt.is_empty()) {
@@ -92,7 +93,7 @@ impl Class {
         self.students.par_iter_mut().zip(fetched).enumerate().for_each(
             |(index, (student, from))| {
                 let to = root.join(index.to_string());
-                let copied = from.map_err(Into::into);
+                let copied = from.map_err(|error| StageError(error.to_string()));
                 let shares = match copied
                     .and_then(|from| student.copy(&from, &to, types, encoding, claims.picks()))
                 {
@@ -107,7 +108,7 @@ impl Class {
                     }
                     Err(error) => {
                         let _ = fs::remove_dir_all(to);
-                        Err(error.to_string())
+                        Err(error.0)
                     }
                 };
                 student.keep(shares);
@@ -132,7 +133,7 @@ pub fn open_upload(
     let uploads = vec![Upload { item: 0, path, label, archived: Vec::new() }];
     let mut person = Student::new(uploads, upload);
     let copied = person.copy(upload, to, &FileTypes::new(extensions), encoding, picks);
-    copied.map(|unread| (unread, person.doubts)).map_err(|error| error.to_string())
+    copied.map(|unread| (unread, person.doubts)).map_err(|error| error.0)
 }
 
 /// The start that all Blackboard usernames share, which was taken for the end of the title.

@@ -1,30 +1,20 @@
 //! What the name of an entry in a download says: whose it is, and what they called it.
 
-mod blackboard;
-mod canvas;
 mod declared;
 mod unknown;
 
-use std::sync::LazyLock;
-
 use regex::Regex;
 
-pub(super) use self::blackboard::Receipt;
-pub(super) use self::canvas::unnumbered;
+pub(super) use self::unknown::check as refuse_unknown_system;
 pub use self::declared::IdPattern;
 use super::filetype::FileTypes;
 use crate::error::Error;
-pub use crate::results::Layout;
 
 /// One of the grader's own patterns. Digits are ASCII there, which is also quicker to compile.
-fn pattern(source: &str) -> Regex {
+pub(super) fn pattern(source: &str) -> Regex {
     Regex::new(&source.replace(r"\d", "[0-9]").replace(r"\D", "[^0-9]"))
         .expect("the patterns here are fixed")
 }
-
-static MOODLE: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(r"^(?<name>.+?)(?:_(?<id>\d+))?_assignsubmission_(?<plugin>[a-z]+)(?:_(?<file>.*))?$")
-});
 
 /// One file or folder at the top of a download.
 #[derive(Debug, Clone)]
@@ -48,7 +38,7 @@ pub struct Label {
 }
 
 impl Label {
-    fn file(&self) -> Option<&str> {
+    pub(super) fn file(&self) -> Option<&str> {
         if let Content::File(file) = &self.content { Some(file) } else { None }
     }
 }
@@ -107,51 +97,14 @@ impl Unclear {
     }
 }
 
-/// Nobody writes Moodle's or Blackboard's names by chance, so one is enough. Canvas's need half.
-pub fn detect(entries: &[ListedName]) -> Result<Layout, Unclear> {
-    for layout in [Layout::Moodle, Layout::Blackboard] {
-        if by_lms(layout, entries).iter().any(Option::is_some) {
-            return Ok(layout);
-        }
-    }
-    let labels: Vec<_> = canvas::labels(entries).into_iter().flatten().collect();
-    let fits_canvas = !labels.is_empty() && labels.len() * 2 >= entries.len();
-    if fits_canvas && canvas::canvas_or_plain(&labels)? == Layout::Canvas {
-        return Ok(Layout::Canvas);
-    }
-    unknown::check(entries)?;
-    Ok(Layout::Plain)
-}
-
-/// Whether this is a student's entry, though it starts with a dot as a hidden file does. Where
-/// Moodle demands two names, a person who has one is given `.` for the other.
-pub fn only_seems_hidden(name: &str) -> bool {
-    !name.starts_with("._") && (MOODLE.is_match(name) || blackboard::fits(name))
-}
-
-/// A label for each entry. One that the LMS did not name was added later, and is read as plain.
-pub(super) fn labels(layout: Layout, entries: &[ListedName], types: &FileTypes) -> Vec<Label> {
-    let labels = by_lms(layout, entries).into_iter().zip(entries);
-    labels.map(|(label, entry)| label.unwrap_or_else(|| plain(entry, types))).collect()
-}
-
-fn by_lms(layout: Layout, entries: &[ListedName]) -> Vec<Option<Label>> {
-    match layout {
-        Layout::Plain => vec![None; entries.len()],
-        Layout::Canvas => canvas::labels(entries),
-        Layout::Moodle => entries.iter().map(moodle).collect(),
-        Layout::Blackboard => blackboard::labels(entries),
-    }
-}
-
-fn plain(ListedName { name, is_folder }: &ListedName, types: &FileTypes) -> Label {
+pub(super) fn plain(ListedName { name, is_folder }: &ListedName, types: &FileTypes) -> Label {
     if *is_folder {
         return Label { id: name.clone(), ..Label::default() };
     }
     Label { id: types.stem(name).into(), content: Content::File(name.clone()), ..Label::default() }
 }
 
-fn content(entry: &ListedName, file: Option<&str>, otherwise: Content) -> Content {
+pub(super) fn content(entry: &ListedName, file: Option<&str>, otherwise: Content) -> Content {
     match file {
         Some(_) if entry.is_folder => Content::Folder,
         // The dots are for a file whose own name was nothing but an extension, or `..`.
@@ -161,21 +114,3 @@ fn content(entry: &ListedName, file: Option<&str>, otherwise: Content) -> Conten
     }
 }
 
-fn moodle(entry: &ListedName) -> Option<Label> {
-    let parts = MOODLE.captures(&entry.name)?;
-    let part = |name| parts.name(name).map(|found| found.as_str());
-    let file = part("file").filter(|file| !file.is_empty());
-    Some(Label {
-        // The students who are in no team have no number.
-        id: part("id").or(part("name"))?.into(),
-        name: part("name").map(Into::into),
-        content: match &parts["plugin"] {
-            "file" => content(entry, file, Content::Folder),
-            _ => Content::Text,
-        },
-        ..Label::default()
-    })
-}
-
-#[cfg(test)]
-mod tests;

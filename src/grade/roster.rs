@@ -2,22 +2,18 @@
 //!
 //! A score goes only into a row that is certainly the student's. All other cells stay as they are.
 
-mod canvas;
-mod columns;
 mod matching;
-mod moodle;
 
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use self::columns::{Lms, RosterColumns};
 use self::matching::Matches;
+use super::lms::{self, ImportObstacle, RosterColumns};
 use super::sheet::{Sheet, SheetRow, has_decimal_comma};
 use crate::base::text::{LegacyEncoding, nfc};
 use crate::error::{Error, Result};
-use crate::grade::layout::Layout;
 use crate::problem::scoring::Points;
-use crate::results::Results;
+use crate::results::{Results, Layout};
 
 pub struct Roster {
     sheet: Sheet,
@@ -28,6 +24,7 @@ pub struct Roster {
 }
 
 /// A roster with scores in it. People are given as the roster or the results name them.
+#[derive(Default)]
 pub struct Filled {
     pub sheet: Sheet,
     pub name_column: Option<usize>,
@@ -55,22 +52,13 @@ pub struct Filled {
     imported: Vec<(usize, usize)>,
 }
 
-/// Why a score will not reach the LMS, which skips such a row without a word.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum ImportObstacle {
-    NoScore,
-    NotAssigned,
-    Locked,
-    OutOfRange,
-}
-
 impl Filled {
     /// Gives each imported row the `comment` on its student, beside whatever a person wrote there.
     pub fn add_comments(&mut self, comment: impl Fn(usize) -> String) {
         let Some(column) = self.comment_column else { return };
         for &(row, student) in &self.imported {
             let cell = &mut self.sheet.rows[row].cells[column];
-            *cell = moodle::with_comment(cell, &comment(student));
+            *cell = lms::with_comment(cell, &comment(student));
         }
     }
 
@@ -89,8 +77,7 @@ impl Roster {
     ) -> Result<Self> {
         let is_header = |rows: &[SheetRow]| {
             let has_column = column.is_some_and(|title| rows[0].find(title).is_some());
-            canvas::is_header(&rows[0])
-                || moodle::starts_worksheet(rows)
+            lms::starts_roster(rows)
                 || rows[0].cells.len() > 1 && has_column
         };
         let sheet = Sheet::read(path, encoding, is_header)?.ok_or_else(|| {
@@ -98,13 +85,7 @@ impl Roster {
                 .in_file(path)
                 .advise("for another sheet, put the ids first and name the scores' --column")
         })?;
-        let columns = if canvas::is_header(&sheet.header) {
-            canvas::columns(&sheet, column)?
-        } else if moodle::is_worksheet(&sheet) {
-            moodle::columns(&sheet, column)?
-        } else {
-            RosterColumns::titled(&sheet, Lms::Other, 0, columns::named(&sheet, column)?)
-        };
+        let columns = lms::roster_columns(&sheet, column)?;
         let (mut full_marks, mut decimal_comma) = (None, false);
         if let Some((row, column)) = columns.full_marks {
             full_marks = sheet.number(&sheet.rows[row], column)?;
@@ -121,50 +102,38 @@ impl Roster {
         let scale = self.full_marks.as_ref().zip(max.as_ref());
         let scale = scale.filter(|(to, from)| to != from && !to.is_zero() && !from.is_zero());
         let matches = Matches::find(&self.sheet, &self.columns, layout, students);
-        let handed_in = moodle::HandedIn::learn(&self.sheet, &self.columns, layout, &matches);
         let mut filled = Filled {
             sheet: self.sheet.clone(),
             name_column: self.columns.name,
             column: self.sheet.header.cell(self.columns.grade).into(),
-            rows_filled: 0,
             scaled_to: scale.map(|(to, _)| to.rounded(None)),
             states_full_marks: self.full_marks.is_some(),
-            absent: Vec::new(),
-            excused: Vec::new(),
-            missing: Vec::new(),
             unmatched: matches.unmatched.iter().map(|&index| students[index].id.clone()).collect(),
-            not_imported: Vec::new(),
-            participants: BTreeMap::new(),
-            has_teams: matches.team_column.is_some(),
-            comment_column: moodle::comment_column(&self.sheet, &self.columns),
-            imported: Vec::new(),
+            has_teams: matches.are_teams,
+comment_column: self.columns.comment,
+..Filled::default()
         };
-        for (index, row) in self.columns.people(&self.sheet) {
+        for person in &self.columns.people {
+let (index, row) = (person.row, &self.sheet.rows[person.row]);
             let name = self.columns.name.map(|name| row.cell(name)).filter(|name| !name.is_empty());
             let who = nfc(name.unwrap_or(row.cell(self.columns.id)));
             let claimant = match matches.claims.get(&index).map(Vec::as_slice) {
                 Some(&[only]) => only,
                 Some(_) => continue,
-                None if handed_in.says(row) => {
-                    filled.missing.push(who);
-                    continue;
-                }
                 None => {
-                    filled.absent.push(who);
+let says = |(column, words): &(usize, String)| row.cell(*column).starts_with(words);
+let handed_in = matches.handed_in.as_ref().is_some_and(says);
+if handed_in { &mut filled.missing } else { &mut filled.absent }.push(who);
                     continue;
                 }
             };
-            if let (Lms::Moodle, None, Some((_, number))) = (
-                self.columns.lms,
-                matches.team_column,
-                moodle::participant(row.cell(self.columns.id)),
-            ) {
-                filled.participants.insert(claimant, number.into());
+            if person.alias.is_some() && !matches.are_teams {
+filled.participants.insert(claimant, person.number.clone());
             }
-            if name.is_some() && matches.team_column.is_none() {
+            if name.is_some() && !matches.are_teams {
                 names.push((claimant, who.clone()));
             }
-            if self.columns.lms == Lms::Canvas && canvas::is_excused(row, &self.columns) {
+            if person.is_excused {
                 filled.excused.push(who);
                 continue;
             }
@@ -176,7 +145,9 @@ impl Roster {
                 Some((to, from)) => (&(&score.exact * to) / from).rounded(Some(to)),
                 None => score.shown(),
             };
-            let obstacle = self.obstacle(row, score);
+            let most = self.full_marks.as_ref().map_or(f64::INFINITY, |max| max.rounded(None));
+let is_out_of_range = self.columns.is_bounded && !(0.0..=most).contains(&score);
+let obstacle = person.obstacle.or(is_out_of_range.then_some(ImportObstacle::OutOfRange));
             if obstacle != Some(ImportObstacle::NotAssigned) {
                 let mark = if self.decimal_comma { "," } else { "." };
                 let cell = &mut filled.sheet.rows[index].cells[self.columns.grade];
@@ -195,19 +166,5 @@ impl Roster {
                 .for_each(|one| one.submissions[index].name = Some(name.clone()));
         }
         filled
-    }
-
-    fn obstacle(&self, row: &SheetRow, score: f64) -> Option<ImportObstacle> {
-        let max = self.full_marks.as_ref().map_or(f64::INFINITY, |max| max.rounded(None));
-        match self.columns.lms {
-            Lms::Canvas if canvas::is_not_assigned(row, &self.columns) => {
-                Some(ImportObstacle::NotAssigned)
-            }
-            Lms::Moodle if moodle::is_locked(&self.sheet, row, &self.columns) => {
-                Some(ImportObstacle::Locked)
-            }
-            Lms::Moodle if !(0.0..=max).contains(&score) => Some(ImportObstacle::OutOfRange),
-            _ => None,
-        }
     }
 }

@@ -7,7 +7,7 @@ use crate::error::{Context, Error, Result};
 use crate::platform;
 use crate::problem::scoring::Points;
 
-#[derive(Debug, Clone)]
+#[derive(Debug, Default, Clone)]
 pub struct Sheet {
     pub path: PathBuf,
     pub delimiter: u8,
@@ -17,7 +17,7 @@ pub struct Sheet {
     pub rows: Vec<SheetRow>,
 }
 
-#[derive(Debug, Clone)]
+#[derive(Debug, Default, Clone)]
 pub struct SheetRow {
     pub line: u64,
     pub cells: Vec<String>,

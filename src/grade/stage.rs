@@ -17,7 +17,7 @@ use walkdir::DirEntry;
 
 use super::filetype::{self, FileTypes};
 use super::walk;
-use crate::archive::{Archive, ArchiveEntry, Budget, BudgetLimit, Links, UnpackError};
+use crate::archive::{Archive, ArchiveEntry, Budget, Links, UnpackError};
 use crate::base::text::{LegacyEncoding, NameDecoder};
 use crate::base::units::Bytes;
 use crate::doubt::Doubt;
@@ -35,44 +35,17 @@ pub(super) fn budget() -> Budget {
     Budget::new(MAX_WORK, MAX_ENTRIES)
 }
 
-/// Why a student has no copy. A string is the name of one of their files.
-#[derive(Debug)]
-pub(super) enum StageError {
-    LinkLeadsOut(String),
-    Clash(String),
-    NothingRead(Vec<String>),
-    Misfit,
-    Limit(BudgetLimit),
-    Unpack(UnpackError),
-    Io(io::Error),
-}
-
-impl fmt::Display for StageError {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::LinkLeadsOut(name) => {
-                write!(f, "`{name}` is a link to something outside the submission")
-            }
-            Self::Clash(name) => write!(f, "`{name}` has the name of another of their files"),
-            Self::NothingRead(names) => write!(f, "nothing could be read: {}", names.join(", ")),
-            Self::Misfit => f.write_str("this name does not fit --id-pattern"),
-            Self::Limit(limit) => write!(f, "it goes past {limit}"),
-            Self::Unpack(error) => error.fmt(f),
-            Self::Io(error) => write!(f, "it cannot be copied: {error}"),
-        }
-    }
-}
+/// Why a student has no copy.
+pub(super) struct StageError(pub String);
 
 impl From<io::Error> for StageError {
     fn from(error: io::Error) -> Self {
-        Self::Io(error)
+        Self(format!("it cannot be copied: {error}"))
     }
 }
 
-impl From<UnpackError> for StageError {
-    fn from(error: UnpackError) -> Self {
-        Self::Unpack(error)
-    }
+fn link_leads_out(name: &str) -> StageError {
+    StageError(format!("`{name}` is a link to something outside the submission"))
 }
 
 /// A file that may be the work, and that no language will read.
@@ -92,6 +65,7 @@ impl fmt::Display for Unread {
 }
 
 /// What a person may need to know of a finished copy.
+#[derive(Default)]
 pub(super) struct Staged {
     pub unread: Vec<Unread>,
     /// On what was read under another name.
@@ -108,9 +82,7 @@ pub(super) struct Stage<'a> {
     budget: Budget,
     /// For the archives that must be decoded to be listed.
     decoding: Budget,
-    unread: Vec<Unread>,
-    notes: Vec<String>,
-    doubts: Vec<Doubt>,
+    staged: Staged,
     /// The first file whose name may have been misread.
     guessed_name: Option<String>,
 }
@@ -118,22 +90,14 @@ pub(super) struct Stage<'a> {
 impl<'a> Stage<'a> {
     pub fn new(folder: &'a Path, encoding: Option<LegacyEncoding>) -> io::Result<Self> {
         fs::create_dir(folder)?;
-        Ok(Self {
-            folder,
-            encoding,
-            budget: budget(),
-            decoding: budget(),
-            unread: Vec::new(),
-            notes: Vec::new(),
-            doubts: Vec::new(),
-            guessed_name: None,
-        })
+        let (decoding, staged) = (budget(), Staged::default());
+Ok(Self { folder, encoding, budget: budget(), decoding, staged, guessed_name: None })
     }
 
     /// Copies one file under this name.
     pub fn add_file(&mut self, path: &Path, name: &str) -> Result<(), StageError> {
         if path.is_symlink() {
-            return Err(StageError::LinkLeadsOut(name.into()));
+            return Err(link_leads_out(name));
         }
         self.copy(path, name)
     }
@@ -153,7 +117,7 @@ impl<'a> Stage<'a> {
         for (entry, name) in entries.iter().zip(NameDecoder::decode_all(&inside, self.encoding)) {
             let stays = || entry.path().canonicalize().is_ok_and(|target| target.starts_with(&own));
             if entry.path_is_symlink() && !stays() {
-                return Err(StageError::LinkLeadsOut(name));
+                return Err(link_leads_out(&name));
             }
             self.copy(entry.path(), &name)?;
             if !entry.file_type().is_dir() {
@@ -204,10 +168,9 @@ impl<'a> Stage<'a> {
         let mut name_doubt =
             self.guessed_name.map(|name| Doubt::UnsureEncoding(format!("the name {name}")));
         if names.iter().filter(|name| !filetype::is_media(name)).count() > 1 {
-            self.doubts.extend(name_doubt.take());
+            self.staged.doubts.extend(name_doubt.take());
         }
-        let Self { unread, notes, doubts, .. } = self;
-        Ok(Staged { unread, notes, doubts, lone_name_doubt: name_doubt })
+        Ok(Staged { lone_name_doubt: name_doubt, ..self.staged })
     }
 
     fn note_other_types(&mut self, names: &[String], types: &FileTypes) {
@@ -218,8 +181,8 @@ impl<'a> Stage<'a> {
         taught.remove(OsStr::new("txt"));
         for name in names.iter().filter(|name| types.may_hide_work(name)) {
             let is_taught = Path::new(name).extension().is_some_and(|own| taught.contains(own));
-            if !is_taught && self.unread.iter().all(|unread| unread.name != *name) {
-                self.unread.push(Unread { name: name.clone(), why: None });
+            if !is_taught && self.staged.unread.iter().all(|unread| unread.name != *name) {
+                self.staged.unread.push(Unread { name: name.clone(), why: None });
             }
         }
     }
@@ -231,19 +194,19 @@ impl<'a> Stage<'a> {
         if size > MAX_COPIED_FILE && !filetype::is_archive(name) {
             if !filetype::is_media(name) {
                 let why = Some(format!("it is larger than {MAX_COPIED_FILE}"));
-                self.unread.push(Unread { name: name.into(), why });
+                self.staged.unread.push(Unread { name: name.into(), why });
             }
             return Ok(());
         }
-        self.budget.charge(size).map_err(StageError::Limit)?;
+        self.budget.charge(size).map_err(|limit| StageError(format!("it goes past {limit}")))?;
         if !found.is_file() {
             return Ok(());
         }
         copy_file(from, &self.folder.join(name)).map_err(|error| match error.kind() {
             io::ErrorKind::AlreadyExists | io::ErrorKind::NotADirectory => {
-                StageError::Clash(name.into())
+                StageError(format!("`{name}` has the name of another of their files"))
             }
-            _ => StageError::Io(error),
+            _ => error.into(),
         })
     }
 
@@ -276,7 +239,7 @@ impl<'a> Stage<'a> {
                 self.open_archive(&name, types)?
             };
             match refusal {
-                Some(why) => self.unread.push(Unread { name, why: Some(why) }),
+                Some(why) => self.staged.unread.push(Unread { name, why: Some(why) }),
                 None if path.is_dir() => self.open_archives(&path, depth + 1, types)?,
                 None => {}
             }

@@ -7,7 +7,8 @@ use std::path::{Path, PathBuf};
 
 use super::claim::{MAX_UNREAD_NAMED, Share};
 use super::filetype::FileTypes;
-use super::layout::{Content, Label, Receipt};
+use super::layout::{Content, Label};
+use super::lms::Receipt;
 use super::stage::{Stage, StageError, Staged, Unread};
 use super::walk;
 use crate::archive::ArchiveEntry;
@@ -108,7 +109,7 @@ impl Student {
                     }
                 }
                 Content::Text => has_typed |= !is_blank_page(&path),
-                Content::Misfit => return Err(StageError::Misfit),
+                Content::Misfit => return Err(StageError("this name does not fit --id-pattern".into())),
             }
         }
         let Staged { mut unread, notes, doubts, lone_name_doubt } =
@@ -124,7 +125,7 @@ impl Student {
         let has_others = files.any(|file| !unread_paths.contains(file.path()));
         if !has_others && unread.iter().any(|unread| unread.why.is_some()) {
             let names = unread.iter().take(MAX_UNREAD_NAMED).map(Unread::to_string);
-            return Err(StageError::NothingRead(names.collect()));
+            return Err(StageError(format!("nothing could be read: {}", Vec::from_iter(names).join(", "))));
         }
         Ok(unread)
     }

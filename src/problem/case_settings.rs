@@ -171,7 +171,7 @@ pub struct CaseLimits {
 }
 
 /// A set of exit codes, never empty. A signal is none of them.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, serde::Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize)]
 pub struct ExitCodes([u64; 4]);
 
 impl ExitCodes {

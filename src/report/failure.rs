@@ -11,6 +11,9 @@ use crate::compare::Fault;
 use crate::process::{Speaker, Transcript};
 use crate::results::{Clip, Detail, Difference, Evidence, Given, PartDifference, RunPart};
 
+/// In bytes. A counterexample may be longer, and a long text is slow to lay out.
+const MAX_CLIP: usize = 8192;
+
 /// Titles start with a small letter.
 #[derive(PartialEq, Eq, Hash, Serialize)]
 #[serde(tag = "kind", rename_all = "snake_case")]
@@ -143,11 +146,12 @@ fn quote(title: &str, text: String, note: &str, role: Role) -> Block {
 }
 
 fn of_clip(title: &str, clip: &Clip, role: Role, room: Room) -> Block {
-    let whole = escape::terminal_lines(&clean_bytes(&clip.start).0);
+    let start = &clip.start[..clip.start.len().min(MAX_CLIP)];
+    let whole = escape::terminal_lines(&clean_bytes(start).0);
     let text: String = whole.split_inclusive('\n').take(room.data).collect();
     let note = match clip.size {
         0 => "empty".into(),
-        _ if clip.is_whole() && text == whole => String::new(),
+        _ if start.len() as u64 >= clip.size && text == whole => String::new(),
         size => format!("more follows; {} in all", Bytes(size)),
     };
     quote(title, text, &note, role)

@@ -6,8 +6,8 @@ use super::file_names::file_stems;
 use super::moodle::{self, Letter};
 use super::{feedback, gradebook, html, json};
 use crate::error::Result;
-use crate::grade::{Filled, Layout, OutFolder, Roster};
-use crate::results::Results;
+use crate::grade::{Filled, OutFolder, Roster};
+use crate::results::{Results, Layout};
 
 const GRADEBOOK: &str = "gradebook.csv";
 pub const ROSTER: &str = "roster.csv";

@@ -24,3 +24,6 @@ mod student;
 mod suites;
 pub(crate) mod terminal;
 mod words;
+
+#[cfg(test)]
+mod tests;

@@ -8,6 +8,8 @@ mod bounds;
 mod detail;
 mod file;
 mod finding;
+#[cfg(test)]
+pub(crate) mod fixture;
 mod hint;
 mod reason;
 mod review;
@@ -16,6 +18,8 @@ mod scoring;
 mod serde_as;
 mod shard;
 mod submission;
+#[cfg(test)]
+mod tests;
 mod total;
 
 use std::collections::BTreeMap;

@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
+use super::serde_as::exit_codes;
 use crate::base::text::ByteString;
 use crate::base::units::Bytes;
 use crate::compare::NearMiss;
@@ -17,6 +18,7 @@ use crate::problem::scoring::Mark;
 pub enum Reason {
     ExitCode {
         found: i32,
+        #[serde(with = "exit_codes")]
         expected: ExitCodes,
     },
     Signal(i32),

@@ -7,15 +7,19 @@ use serde::{Deserialize, Serialize};
 
 use super::serde_as::is_default;
 use super::{Grade, Results};
+use crate::program::Provenance;
 
-/// Two hashes, since each may change for another cause: the first with a file that is no part of
-/// the program, and the second with the config.
+/// Several hashes, since each may change for another cause: the first with a file that is no part
+/// of the program, and the others with the config.
 #[derive(Debug, Default, Clone, PartialEq, Serialize, Deserialize)]
 pub struct WorkVersion {
     /// Of all that the student handed in.
     upload: Option<String>,
     /// Of the program or, for a set's total, of each program.
     source: Option<String>,
+    /// The same without the provided files, if there are any.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    own: Option<String>,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -30,9 +34,8 @@ pub struct Review {
 
 impl WorkVersion {
     fn differs_from(&self, other: &Self) -> bool {
-        let is_same_upload = self.upload.is_some() && self.upload == other.upload;
-        let is_same_source = self.source.is_some() && self.source == other.source;
-        self != other && !is_same_upload && !is_same_source
+        let hashes = [(&self.upload, &other.upload), (&self.source, &other.source), (&self.own, &other.own)];
+        self != other && hashes.iter().all(|(one, other)| one.is_none() || one != other)
     }
 }
 
@@ -64,9 +67,14 @@ impl Results {
         let parts = total.parts().filter(|(one, _)| problem.is_none_or(|name| name == one.name()));
         let parts = Vec::from_iter(parts.map(|(_, part)| part));
         let grade = if problem.is_some() { &parts.first()?.grade } else { total.grade };
-        let hashes = parts.iter().map(|part| Some(part.program.as_ref()?.source_hash.as_str()));
-        let source = hashes.collect::<Option<Vec<_>>>().map(|hashes| hashes.join(" "));
+        let joined = |hash: fn(&Provenance) -> &str| {
+            let hashes = parts.iter().map(|part| part.program.as_ref().map(hash));
+            hashes.collect::<Option<Vec<_>>>().map(|hashes| hashes.join(" "))
+        };
+        let source = joined(|program| &program.source_hash);
+        let own = joined(|program| program.own_hash.as_ref().unwrap_or(&program.source_hash));
+        let own = if own == source { None } else { own };
         let upload = self.assignment().and_then(|all| all.work.get(&total.student.id)).cloned();
-        Some((grade, WorkVersion { upload, source }))
+        Some((grade, WorkVersion { upload, source, own }))
     }
 }

@@ -32,3 +32,18 @@ pub mod kibibytes {
         u64::deserialize(deserializer).map(Bytes::kib)
     }
 }
+
+/// As a config would have them.
+pub mod exit_codes {
+    use serde::{Deserialize, Deserializer, Serializer, de};
+
+    use crate::problem::ExitCodes;
+
+    pub fn serialize<S: Serializer>(codes: &ExitCodes, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_str(&codes.to_string().replace(" or ", ", "))
+    }
+
+    pub fn deserialize<'de, D: Deserializer<'de>>(deserializer: D) -> Result<ExitCodes, D::Error> {
+        String::deserialize(deserializer)?.parse().map_err(de::Error::custom)
+    }
+}

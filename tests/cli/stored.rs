@@ -1,4 +1,4 @@
-//! What version 0.2 stored still opens, whole. The fixtures are never edited, except that the paths
+//! What an earlier version stored still opens, whole. The fixtures are never edited, except that the paths
 //! in `assignment.json` stand for those of the machine that wrote them.
 
 use serde_json::Value;

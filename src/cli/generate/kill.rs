@@ -9,14 +9,14 @@ use crate::cli::Exit;
 use crate::cli::overwrite::Guard;
 use crate::error::{Context, Error, Result};
 use crate::generate::{self, Hardening, KillBudget, KillStatus, KillTarget};
-use crate::grade::{Class, Download, IdPattern, Layout, NoProgram};
+use crate::grade::{Class, Download, IdPattern, NoProgram};
 use crate::inputs::{CaseFactory, Generator, PairFolder, Sizes};
 use crate::judge::{Hidden, Judge};
 use crate::problem::ProblemSet;
 use crate::problem::{Solution, is_within};
 use crate::program::Builder;
 use crate::report::terminal::{fact, judging, setting as view, stress as search_view};
-use crate::results::Workflow;
+use crate::results::{Workflow, Layout};
 
 #[derive(Debug, clap::Args)]
 #[command(next_help_heading = "With --kill")]

@@ -30,7 +30,7 @@ const STAMPED_PATTERNS: [&str; 5] = [
 
 const SEPARATORS: [&str; 4] = [" - ", "_", "-", " "];
 
-pub(super) fn check(entries: &[ListedName]) -> Result<(), Unclear> {
+pub fn check(entries: &[ListedName]) -> Result<(), Unclear> {
     let stamped: Vec<_> = entries.iter().filter(|entry| STAMP.is_match(&entry.name)).collect();
     if let Some(first) = stamped.first().filter(|_| stamped.len() * 2 >= entries.len()) {
         let fits = |source: &&str| {

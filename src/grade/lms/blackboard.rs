@@ -4,18 +4,26 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::{Content, Label, ListedName, content, pattern};
+use super::Lms;
+use crate::grade::layout::{Content, Label, ListedName, content, pattern};
+use crate::results::Layout;
+
+pub(super) const LMS: Lms = Lms {
+    layout: Layout::Blackboard,
+    labels,
+    // Nobody writes such a name by chance, so one is enough.
+    is_download: |_, _| Ok(true),
+    has_own_numbers: false,
+    starts_roster: |_| false,
+    columns: |_, _| Ok(None),
+};
 
 static BLACKBOARD: LazyLock<Regex> = LazyLock::new(|| {
     pattern(r"^(?<who>.+?_.+?)_(?<word>[^_\d]+)_(?<time>\d{4}(?:-\d\d){5})(?:_(?<file>.+)|\.txt)$")
 });
 
-pub(super) fn fits(name: &str) -> bool {
-    BLACKBOARD.is_match(name)
-}
-
 /// A label for each entry that Blackboard may have named.
-pub(super) fn labels(entries: &[ListedName]) -> Vec<Option<Label>> {
+fn labels(entries: &[ListedName]) -> Vec<Option<Label>> {
     let found: Vec<_> = entries.iter().map(|entry| BLACKBOARD.captures(&entry.name)).collect();
     // The word is in the teacher's language. One that varies is something else, such as a name.
     let words: Vec<_> = found.iter().flatten().map(|parts| &parts["word"]).collect();

@@ -1,12 +1,25 @@
-//! The names in a Canvas download: `name_LATE_user_upload_file`.
+//! Canvas: the names in its download, `name_LATE_user_upload_file`, and the gradebook that it exports.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::{Content, Label, ListedName, Unclear, content, pattern};
-use crate::grade::layout::Layout;
+use super::Lms;
+use super::columns::{ImportObstacle, RosterColumns, is_points_possible, unclear};
+use crate::error::Result;
+use crate::grade::layout::{Content, Label, ListedName, Unclear, content, pattern};
+use crate::grade::sheet::{Sheet, SheetRow, folded};
+use crate::results::Layout;
+
+pub(super) const LMS: Lms = Lms {
+    layout: Layout::Canvas,
+    labels,
+    is_download,
+    has_own_numbers: true,
+    starts_roster: |rows| is_header(&rows[0]),
+    columns,
+};
 
 static CANVAS: LazyLock<Regex> = LazyLock::new(|| {
     pattern(concat!(
@@ -20,7 +33,7 @@ static REPEATED: LazyLock<Regex> = LazyLock::new(|| {
 });
 
 /// A label for each entry that Canvas may have named.
-pub(super) fn labels(entries: &[ListedName]) -> Vec<Option<Label>> {
+fn labels(entries: &[ListedName]) -> Vec<Option<Label>> {
     let mut labels: Vec<_> = entries.iter().map(label).collect();
     choose_splits(labels.iter_mut().flatten().collect());
     labels
@@ -46,18 +59,21 @@ fn label(entry: &ListedName) -> Option<Label> {
 
 /// Names such as `kim_2026_01_hw.py` and `hw_1_20261234_main.py` fit Canvas's pattern too, and
 /// would merge students.
-pub(super) fn canvas_or_plain(labels: &[Label]) -> Result<Layout, Unclear> {
+fn is_download(labels: &[Label], entries: usize) -> Result<bool, Unclear> {
+if labels.len() * 2 < entries {
+return Ok(false);
+}
     let files = labels.iter().filter_map(|label| Some((&label.id, label.file()?)));
     let repeats_a_file = BTreeSet::from_iter(files.clone()).len() < files.count();
     let merges = BTreeSet::from_iter(labels.iter().map(|label| &label.id)).len() < labels.len();
-    let (layout, is_certain) = if !is_consistent(labels) {
-        (Layout::Plain, labels.iter().all(|label| splits(label.clone()).len() == 1))
+    let (is_canvas, is_certain) = if !is_consistent(labels) {
+        (false, labels.iter().all(|label| splits(label.clone()).len() == 1))
     } else if merges && have_one_name(labels) {
-        (Layout::Plain, repeats_a_file)
+        (false, repeats_a_file)
     } else {
-        (Layout::Canvas, !repeats_a_file)
+        (true, !repeats_a_file)
     };
-    if is_certain { Ok(layout) } else { Err(Unclear::CanvasOrPlain) }
+    if is_certain { Ok(is_canvas) } else { Err(Unclear::CanvasOrPlain) }
 }
 
 /// In a Canvas download an id has one name, and each of its uploads a number of its own.
@@ -111,3 +127,46 @@ fn choose_splits(labels: Vec<&mut Label>) {
         *label = best.clone();
     }
 }
+
+fn is_header(row: &SheetRow) -> bool {
+    row.find("ID").is_some() && row.find("Student").or(row.find("Section")).is_some()
+}
+
+fn columns(sheet: &Sheet, wanted: Option<&str>) -> Result<Option<RosterColumns>> {
+    let Some(id) = sheet.header.find("ID").filter(|_| is_header(&sheet.header)) else { return Ok(None) };
+    let grade = grade_column(sheet, wanted)?;
+    let mut columns = RosterColumns::titled(sheet, Layout::Canvas, id, grade);
+    columns.full_marks = sheet.rows.iter().position(is_points_possible).map(|row| (row, grade));
+    for person in &mut columns.people {
+        let cell = sheet.rows[person.row].cell(grade);
+        person.is_excused = cell.eq_ignore_ascii_case("EX");
+        person.obstacle = cell.eq_ignore_ascii_case("N/A").then_some(ImportObstacle::NotAssigned);
+    }
+    Ok(Some(columns))
+}
+
+fn grade_column(sheet: &Sheet, wanted: Option<&str>) -> Result<usize> {
+    let header = &sheet.header;
+    if let Some(column) = wanted.and_then(|title| header.find(title)) {
+        return Ok(column);
+    }
+    let (mut assignments, mut fitting) = (Vec::new(), Vec::new());
+    for column in 0..header.cells.len() {
+        let Some((title, number)) = assignment(header.cell(column)) else { continue };
+        assignments.push(column);
+        if wanted.is_none_or(|wanted| wanted == number || folded(wanted) == folded(title)) {
+            fitting.push(column);
+        }
+    }
+    match fitting[..] {
+        [only] => Ok(only),
+        [] => Err(unclear(sheet, wanted, &assignments)),
+        _ => Err(unclear(sheet, None, &fitting)),
+    }
+}
+
+/// Canvas writes an assignment as `Title (number)`.
+fn assignment(cell: &str) -> Option<(&str, &str)> {
+    cell.strip_suffix(')')?.rsplit_once(" (").filter(|(_, number)| number.parse::<u64>().is_ok())
+}
+

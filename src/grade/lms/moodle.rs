@@ -1,16 +1,33 @@
-//! Moodle's grading worksheet.
+//! Moodle: the names in its download, and its grading worksheet.
 //!
-//! Its titles are in the teacher's language, but its columns come in one order: identifier, name
+//! The worksheet's titles are in the teacher's language, but its columns come in one order: identifier, name
 //! and other ids unless marking is anonymous, status, team, marker, grade, maximum grade, state of
 //! the workflow, and whether the grade can be changed. Team, marker and state are optional.
 
-use std::collections::BTreeMap;
+use std::sync::LazyLock;
 
-use super::columns::{Lms, RosterColumns, named, unclear};
-use super::matching::Matches;
+use regex::Regex;
+
+use super::Lms;
+use super::columns::{ImportObstacle, RosterColumns, StatusColumn, named, unclear};
 use crate::error::Result;
-use crate::grade::layout::Layout;
+use crate::grade::layout::{Content, Label, ListedName, content, pattern};
 use crate::grade::sheet::{Sheet, SheetRow, folded};
+use crate::results::Layout;
+
+pub(super) const LMS: Lms = Lms {
+    layout: Layout::Moodle,
+    labels: |entries| entries.iter().map(label).collect(),
+    // Nobody writes such a name by chance, so one is enough.
+    is_download: |_, _| Ok(true),
+    has_own_numbers: true,
+    starts_roster: starts_worksheet,
+    columns,
+};
+
+static MOODLE: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(r"^(?<name>.+?)(?:_(?<id>\d+))?_assignsubmission_(?<plugin>[a-z]+)(?:_(?<file>.*))?$")
+});
 
 /// "No", as Moodle's most used languages have it.
 const NO: &str = "no nein non nee não nie ne nej nei ei nem nu nē ez hayır tidak không нет ні не \
@@ -19,11 +36,24 @@ const NO: &str = "no nein non nee não nie ne nej nei ei nem nu nē ez hayır ti
 /// How our part of a comment starts. It ends at the next `]`.
 const COMMENT_START: &str = "[Automatic tests: ";
 
+fn label(entry: &ListedName) -> Option<Label> {
+    let parts = MOODLE.captures(&entry.name)?;
+    let part = |name| parts.name(name).map(|found| found.as_str());
+    let file = part("file").filter(|file| !file.is_empty());
+    Some(Label {
+        // The students who are in no team have no number.
+        id: part("id").or(part("name"))?.into(),
+        name: part("name").map(Into::into),
+        content: match &parts["plugin"] {
+            "file" => content(entry, file, Content::Folder),
+            _ => Content::Text,
+        },
+        ..Label::default()
+    })
+}
+
 /// The comments come last, after the time of the last grade. That time is never blank.
-pub(super) fn comment_column(sheet: &Sheet, columns: &RosterColumns) -> Option<usize> {
-    if columns.lms != Lms::Moodle {
-        return None;
-    }
+fn comment_column(sheet: &Sheet, columns: &RosterColumns) -> Option<usize> {
     if is_english(sheet) {
         return sheet.header.find("Feedback comments");
     }
@@ -36,7 +66,7 @@ pub(super) fn comment_column(sheet: &Sheet, columns: &RosterColumns) -> Option<u
 }
 
 /// The cell with our `comment`, which holds no `]`, in place of any earlier one of ours.
-pub(super) fn with_comment(cell: &str, comment: &str) -> String {
+pub fn with_comment(cell: &str, comment: &str) -> String {
     let earlier = cell.split_once(COMMENT_START);
     let earlier = earlier.and_then(|(before, rest)| Some((before, rest.split_once(']')?.1)));
     let (before, after) = earlier.unwrap_or((cell, ""));
@@ -45,14 +75,14 @@ pub(super) fn with_comment(cell: &str, comment: &str) -> String {
 
 /// The word and the number of an identifier. Some languages put no space between them. A username
 /// such as `s01` is none.
-pub(super) fn participant(cell: &str) -> Option<(&str, &str)> {
+fn participant(cell: &str) -> Option<(&str, &str)> {
     let word = cell.trim_end_matches(|last: char| last.is_ascii_digit());
     let is_word = word.len() >= 5 && !word.contains(|letter: char| letter.is_ascii_digit());
     (is_word && word.len() < cell.len()).then(|| (word.trim(), &cell[word.len()..]))
 }
 
 /// Whether the first of `rows` is a worksheet's header.
-pub(super) fn starts_worksheet(rows: &[SheetRow]) -> bool {
+fn starts_worksheet(rows: &[SheetRow]) -> bool {
     match rows {
         [header, ..] if header.find("Identifier").is_some() => true,
         [header, first, ..] => {
@@ -65,7 +95,7 @@ pub(super) fn starts_worksheet(rows: &[SheetRow]) -> bool {
     }
 }
 
-pub(super) fn is_worksheet(sheet: &Sheet) -> bool {
+fn is_worksheet(sheet: &Sheet) -> bool {
     let words = participants(sheet).filter_map(|(_, row)| participant(row.cell(0)));
     let words: Vec<_> = words.map(|(word, _)| word).collect();
     is_english(sheet)
@@ -73,7 +103,7 @@ pub(super) fn is_worksheet(sheet: &Sheet) -> bool {
 }
 
 /// The rows, with their indices, but for any that a person added, such as a total.
-pub(super) fn participants(sheet: &Sheet) -> impl Iterator<Item = (usize, &SheetRow)> {
+fn participants(sheet: &Sheet) -> impl Iterator<Item = (usize, &SheetRow)> {
     let id = sheet.header.find("Identifier").unwrap_or(0);
     let has_number =
         move |row: &SheetRow| row.cell(id).ends_with(|last: char| last.is_ascii_digit());
@@ -83,7 +113,7 @@ pub(super) fn participants(sheet: &Sheet) -> impl Iterator<Item = (usize, &Sheet
 }
 
 /// The columns that may name each participant's team.
-pub(super) fn team_columns(sheet: &Sheet, columns: &RosterColumns) -> Vec<usize> {
+fn team_columns(sheet: &Sheet, columns: &RosterColumns) -> Vec<usize> {
     if is_english(sheet) {
         return sheet.header.find("Group").into_iter().collect();
     }
@@ -97,7 +127,10 @@ fn is_english(sheet: &Sheet) -> bool {
     sheet.header.find("Identifier").is_some()
 }
 
-pub(super) fn columns(sheet: &Sheet, wanted: Option<&str>) -> Result<RosterColumns> {
+fn columns(sheet: &Sheet, wanted: Option<&str>) -> Result<Option<RosterColumns>> {
+if !is_worksheet(sheet) {
+return Ok(None);
+}
     let header = &sheet.header;
     let all = 1..header.cells.len();
     if header.find("Scale").is_some() || all.clone().any(|column| lists_a_scale(sheet, column)) {
@@ -111,14 +144,19 @@ pub(super) fn columns(sheet: &Sheet, wanted: Option<&str>) -> Result<RosterColum
         _ => return Err(unclear(sheet, None, &fitting)),
     };
     let id = header.find("Identifier").unwrap_or(0);
-    let mut columns = RosterColumns::titled(sheet, Lms::Moodle, id, grade);
+    let mut columns = RosterColumns::titled(sheet, Layout::Moodle, id, grade);
     if let Some(max) =
         header.find("Maximum Grade").or(fitting.contains(&grade).then_some(grade + 1))
     {
         let stated = participants(sheet).find(|(_, row)| !row.cell(max).is_empty());
         columns.full_marks = stated.map(|(index, _)| (index, max));
     }
+    columns.status = header.find("Status").map(|column| StatusColumn::Titled(column, "Submitted"));
     if !is_english(sheet) {
+        // Two columns of words after the maximum mean a workflow, and so perhaps one of markers.
+        let is_word = |cell: &str| cell.contains(char::is_alphabetic) && !cell.contains(':');
+        let has_workflow = participants(sheet).all(|(_, row)| is_word(row.cell(grade + 3)));
+        columns.status = Some(StatusColumn::Before((!has_workflow).then_some(grade)));
         columns.other_ids = (2..grade).collect();
         // Under anonymous marking the status comes second. Unlike names, it repeats.
         let mut second: Vec<_> = sheet.rows.iter().map(|row| row.cell(1)).collect();
@@ -128,7 +166,18 @@ pub(super) fn columns(sheet: &Sheet, wanted: Option<&str>) -> Result<RosterColum
             columns.name = Some(1);
         }
     }
-    Ok(columns)
+    let rows = Vec::from_iter(participants(sheet).map(|(index, _)| index));
+    columns.people.retain(|person| rows.binary_search(&person.row).is_ok());
+    for person in &mut columns.people {
+        let row = &sheet.rows[person.row];
+        if let Some((word, number)) = participant(row.id(id)) {
+            person.alias = Some(word.into());
+            person.number = number.into();
+        }
+        person.obstacle = is_locked(sheet, row, grade).then_some(ImportObstacle::Locked);
+    }
+    let (comment, teams) = (comment_column(sheet, &columns), team_columns(sheet, &columns));
+    Ok(Some(RosterColumns { is_bounded: true, comment, teams, ..columns }))
 }
 
 /// The cell that every participant has in this column.
@@ -161,55 +210,11 @@ fn is_before_maximum(sheet: &Sheet, column: usize) -> bool {
         })
 }
 
-pub(super) fn is_locked(sheet: &Sheet, row: &SheetRow, columns: &RosterColumns) -> bool {
+fn is_locked(sheet: &Sheet, row: &SheetRow, grade: usize) -> bool {
     let says_no = |column| NO.split(' ').any(|no| no == folded(row.cell(column)));
     match sheet.header.find("Grade can be changed") {
         Some(column) => says_no(column),
-        None => says_no(columns.grade + 2) || says_no(columns.grade + 3),
+        None => says_no(grade + 2) || says_no(grade + 3),
     }
 }
 
-/// A name as it is after Moodle has made a file name of it, for comparing.
-pub(super) fn as_file_name(name: &str) -> String {
-    let name = name.replace("&amp;", "").replace("amp;", "").replace('_', " ");
-    folded(&name.replace(['&', '<', '>', '"', '`', '|', '\'', ':', '\\', '/'], ""))
-}
-
-/// The column of the status, and how it starts for those who handed in work.
-pub(super) struct HandedIn(Option<(usize, String)>);
-
-impl HandedIn {
-    pub fn learn(
-        sheet: &Sheet,
-        columns: &RosterColumns,
-        layout: Layout,
-        matches: &Matches,
-    ) -> Self {
-        if columns.lms != Lms::Moodle {
-            return Self(None);
-        }
-        if is_english(sheet) {
-            return Self(sheet.header.find("Status").map(|column| (column, "Submitted".into())));
-        }
-        // Two columns of words after the maximum mean a workflow, and so perhaps one of markers.
-        let is_word = |cell: &str| cell.contains(char::is_alphabetic) && !cell.contains(':');
-        let has_workflow = participants(sheet).all(|(_, row)| is_word(row.cell(columns.grade + 3)));
-        let after_status = matches.team_column.or((!has_workflow).then_some(columns.grade));
-        let Some(after_status) = after_status.filter(|_| layout == Layout::Moodle) else {
-            return Self(None);
-        };
-        // In another language, it is the status that most of the download's students have.
-        let (column, mut counts) = (after_status - 1, BTreeMap::new());
-        for &row in matches.claims.keys() {
-            let status = sheet.rows[row].cell(column);
-            *counts.entry(status.split(" - ").next().unwrap_or(status)).or_insert(0) += 1;
-        }
-        let usual = counts.into_iter().max_by_key(|&(_, count)| count);
-        let usual = usual.filter(|(status, _)| !status.is_empty());
-        Self(usual.map(|(status, _)| (column, status.into())))
-    }
-
-    pub fn says(&self, row: &SheetRow) -> bool {
-        self.0.as_ref().is_some_and(|(column, status)| row.cell(*column).starts_with(status))
-    }
-}

@@ -2,19 +2,18 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
-use super::columns::{Lms, RosterColumns};
-use super::moodle::{self, as_file_name};
-use crate::grade::layout::Layout;
-use crate::grade::sheet::{Sheet, SheetRow, folded};
-use crate::results::Submission;
+use crate::grade::lms::{self, Person, RosterColumns, StatusColumn};
+use crate::grade::sheet::{Sheet, folded};
+use crate::results::{Layout, Submission};
 
 /// Rows and students are given by their index.
 pub(super) struct Matches {
     /// The students who claim each row. Only a lone claim counts.
     pub claims: BTreeMap<usize, Vec<usize>>,
     pub unmatched: BTreeSet<usize>,
-    /// Where the roster names the teams, if it is teams that handed in.
-    pub team_column: Option<usize>,
+    pub are_teams: bool,
+    /// The column of the status, and how it starts for those who handed in work.
+    pub handed_in: Option<(usize, String)>,
 }
 
 impl Matches {
@@ -25,9 +24,9 @@ impl Matches {
         students: &[Submission],
     ) -> Self {
         let index = RowIndex::new(sheet, columns);
-        let numbering = match (layout, columns.lms) {
-            (Layout::Moodle, Lms::Moodle) => index.moodle_numbering(students),
-            (Layout::Canvas, Lms::Canvas) | (Layout::Moodle, Lms::Other) => Numbering::People,
+        let numbering = match (layout, columns.layout) {
+            (Layout::Moodle, Layout::Plain) => Numbering::People,
+            _ if layout == columns.layout => index.numbering(students),
             _ => Numbering::Foreign,
         };
         let mut claims: BTreeMap<_, Vec<_>> = BTreeMap::new();
@@ -46,8 +45,25 @@ impl Matches {
             Numbering::Teams(teams) => Some(teams.column),
             Numbering::People | Numbering::Foreign => None,
         };
-        Self { claims, unmatched, team_column }
+        let handed_in = match columns.status {
+            Some(StatusColumn::Titled(column, words)) => Some((column, words.into())),
+            Some(StatusColumn::Before(next)) if layout == columns.layout => {
+                team_column.or(next).and_then(|next| usual_status(sheet, next - 1, claims.keys()))
+            }
+            _ => None,
+        };
+        Self { claims, unmatched, are_teams: team_column.is_some(), handed_in }
     }
+}
+
+/// The status that most of these rows have.
+fn usual_status<'a>(sheet: &Sheet, column: usize, rows: impl Iterator<Item = &'a usize>) -> Option<(usize, String)> {
+    let mut counts = BTreeMap::new();
+    for status in rows.filter_map(|&row| sheet.rows[row].cell(column).split(" - ").next()) {
+        *counts.entry(status).or_insert(0) += 1;
+    }
+    let (usual, _) = counts.into_iter().max_by_key(|&(_, count)| count)?;
+    (!usual.is_empty()).then(|| (column, usual.into()))
 }
 
 /// What the numbers in a download's names stand for.
@@ -84,13 +100,11 @@ impl<'a> RowIndex<'a> {
     fn new(sheet: &'a Sheet, columns: &'a RosterColumns) -> Self {
         let (by_number, by_any_id) = Default::default();
         let mut index = Self { sheet, columns, by_number, by_any_id };
-        for (row_index, row) in columns.people(sheet) {
-            let cell = row.id(columns.id);
-            let participant = moodle::participant(cell).filter(|_| columns.lms == Lms::Moodle);
-            let number = participant.map_or(cell, |(_, number)| number);
+        for Person { row: row_index, number, .. } in &columns.people {
+            let (row, row_index) = (&sheet.rows[*row_index], *row_index);
             index.by_number.entry(folded(number)).or_default().insert(row_index);
-            let others = columns.other_ids.iter().map(|&column| row.id(column));
-            for id in others.chain([cell, number]) {
+            let ids = columns.other_ids.iter().chain([&columns.id]).map(|&column| row.id(column));
+            for id in ids.chain([number.as_str()]) {
                 let without_domain = id.split('@').next().unwrap_or(id);
                 for id in [id, without_domain] {
                     index.by_any_id.entry(folded(id)).or_default().insert(row_index);
@@ -110,7 +124,7 @@ impl<'a> RowIndex<'a> {
             let is_one_team = rows.iter().all(|&row| team(row) == team(rows[0]));
             return if is_one_team { rows.clone() } else { Vec::new() };
         }
-        let is_lms_number = matches!(layout, Layout::Canvas | Layout::Moodle)
+        let is_lms_number = lms::has_own_numbers(layout)
             && student.id.bytes().all(|byte| byte.is_ascii_digit());
         let row = match numbering {
             _ if !is_lms_number => only(&self.by_any_id, &student.id),
@@ -121,13 +135,13 @@ impl<'a> RowIndex<'a> {
     }
 
     /// A team's number may be some participant's too, so the names settle which the numbers are.
-    fn moodle_numbering(&self, students: &[Submission]) -> Numbering {
+    fn numbering(&self, students: &[Submission]) -> Numbering {
         let is_person = |student: &&Submission| {
-            let row = only(&self.by_number, &student.id).map(|row| &self.sheet.rows[row]);
+            let row = only(&self.by_number, &student.id);
             row.zip(student.name.as_ref()).is_some_and(|(row, name)| self.bears_name(row, name))
         };
         let people = students.iter().filter(is_person).count();
-        let counted = moodle::team_columns(self.sheet, self.columns).into_iter().map(|column| {
+        let counted = self.columns.teams.iter().map(|&column| {
             let teams = self.teams(column);
             (students.iter().filter_map(|student| teams.rows_of(student)).count(), teams)
         });
@@ -140,17 +154,18 @@ impl<'a> RowIndex<'a> {
 
     fn teams(&self, column: usize) -> Teams {
         let mut members: HashMap<_, Vec<_>> = HashMap::new();
-        for (row_index, row) in self.columns.people(self.sheet) {
-            members.entry(as_file_name(row.cell(column))).or_default().push(row_index);
+        for &Person { row, .. } in &self.columns.people {
+            members.entry(as_file_name(self.sheet.rows[row].cell(column))).or_default().push(row);
         }
         Teams { column, members }
     }
 
     /// Sites add a username to a folder's name, or turn it round. Under anonymous marking it is the
     /// identifier's word.
-    fn bears_name(&self, row: &SheetRow, name: &str) -> bool {
-        let anonymous = moodle::participant(row.cell(self.columns.id)).map(|(word, _)| word);
-        let own = row.cell(self.columns.name.unwrap_or(1));
+    fn bears_name(&self, row: usize, name: &str) -> bool {
+        let people = &self.columns.people;
+        let anonymous = people[people.partition_point(|person| person.row < row)].alias.as_deref();
+        let own = self.sheet.rows[row].cell(self.columns.name.unwrap_or(1));
         let name = words(name);
         [own]
             .into_iter()
@@ -169,3 +184,10 @@ fn words(name: &str) -> BTreeSet<String> {
     let words = name.split(|letter: char| !letter.is_alphanumeric());
     words.filter(|word| !word.is_empty()).map(Into::into).collect()
 }
+
+/// A name as it is after Moodle has made a file name of it, for comparing.
+fn as_file_name(name: &str) -> String {
+    let name = name.replace("&amp;", "").replace("amp;", "").replace('_', " ");
+    folded(&name.replace(['&', '<', '>', '"', '`', '|', '\'', ':', '\\', '/'], ""))
+}
+

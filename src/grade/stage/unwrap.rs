@@ -9,7 +9,7 @@ use memchr::memmem;
 use super::{Stage, Unread, notebook};
 use crate::doubt::Doubt;
 use crate::grade::filetype::FileTypes;
-use crate::grade::layout;
+use crate::grade::lms;
 
 /// How much of one file, and of all together, is searched for the names of others.
 const MAX_SEARCHED_FILE: u64 = 128 << 10;
@@ -19,7 +19,7 @@ impl Stage<'_> {
     /// Takes Canvas's numbers off these files. A number stays where it is the student's own: another
     /// file uses the name, or two files would come to one name.
     pub(super) fn unnumber(&self, names: &[&str]) -> io::Result<()> {
-        let originals: Vec<_> = names.iter().map(|name| layout::unnumbered(name)).collect();
+        let originals: Vec<_> = names.iter().map(|name| lms::unnumbered(name)).collect();
         let mut renames = Vec::new();
         for (name, original) in names.iter().zip(&originals) {
             let Some(original) = original else { continue };
@@ -64,18 +64,18 @@ impl Stage<'_> {
         let script = match notebook::script(&fs::read(self.folder.join(name))?) {
             Ok(script) => script,
             Err(why) => {
-                self.unread.push(Unread { name: name.into(), why: Some(why) });
+                self.staged.unread.push(Unread { name: name.into(), why: Some(why) });
                 return Ok(());
             }
         };
         let source = format!("{stem}.{}", script.extension);
         if self.replace(name, &source, script.text.as_bytes())? {
-            self.doubts
+            self.staged.doubts
                 .push(Doubt::NotPlainPython { notebook: name.into(), command: script.command });
             if let Some(magic) = script.cell_magic {
                 let part = format!("part of {name} (`{magic}` needs IPython)");
-                self.notes.push(format!("not read: {part}"));
-                self.doubts.push(Doubt::UnreadFile(part));
+                self.staged.notes.push(format!("not read: {part}"));
+                self.staged.doubts.push(Doubt::UnreadFile(part));
             }
         }
         Ok(())
@@ -88,7 +88,7 @@ impl Stage<'_> {
         }
         fs::write(self.folder.join(source), text)?;
         fs::remove_file(self.folder.join(name))?;
-        self.notes.push(format!("{name} was read as {source}"));
+        self.staged.notes.push(format!("{name} was read as {source}"));
         Ok(true)
     }
 

@@ -34,6 +34,9 @@ pub struct Provenance {
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub files: Vec<String>,
     pub source_hash: String,
+    /// A hash of its author's files alone, where others are provided.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub own_hash: Option<String>,
     /// A hash of all that the program's behaviour depends on, its allowances included.
     pub fingerprint: String,
 }
@@ -92,7 +95,10 @@ impl BuildRecipe {
                     || language.needs(&file.name)
                     || self.plan.sources.contains(&file.name))
         };
+        let own = self.plan.files.iter().filter(is_work).map(|file| (&file.name, &file.bytes));
+        let has_provided = self.plan.files.iter().any(|file| file.is_provided);
         Ok(Provenance {
+            own_hash: has_provided.then(|| Digest::of(&Vec::from_iter(own)).to_string()),
             language: language.name.clone(),
             toolchain: self.toolchains[0].version.clone(),
             flags: if language.has_any(&["{flags}"]) { self.flags.clone() } else { Vec::new() },

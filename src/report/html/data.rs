@@ -20,8 +20,7 @@ use crate::results::{
 
 /// Past its share of this, a submission's failures keep only their reasons.
 const MAX_EVIDENCE_BYTES: usize = 32 << 20;
-/// A counterexample may be long, and a long text is slow to lay out.
-const ROOM: Room = Room { context: 8, data: 600, said: usize::MAX };
+const ROOM: Room = Room { context: 8, data: usize::MAX, said: usize::MAX };
 const LEFT_OUT: &str =
     "The evidence is left out to keep this page small. Repeat the case to see it.";
 

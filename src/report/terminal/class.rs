@@ -5,14 +5,13 @@ use std::time::Duration;
 
 use super::{closing, fact, field, list, problem_header, run, set, table};
 use crate::base::units::count;
-use crate::grade::Layout;
 use crate::grade::{Class, NoProgram};
 use crate::problem::ReportSettings;
 use crate::program::Survey;
 use crate::report::escape;
 use crate::report::evidence::{DIM, RenderOptions};
 use crate::report::words::{NOT_HANDED_IN, named, sandbox, who};
-use crate::results::{Results, Submission, Total, Verdict};
+use crate::results::{Layout, Results, Submission, Total, Verdict};
 
 const MAX_NAMED: usize = 30;
 

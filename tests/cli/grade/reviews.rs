@@ -62,3 +62,17 @@ fn in_a_set_a_problem_s_score_holds_while_its_own_source_does() {
     project.file("class/part/one.sh", RIGHT);
     scores(grade(&project, &[]).says(&format!("one: {CHANGED}")), "part=- total=-");
 }
+
+#[test]
+fn editing_a_provided_driver_does_not_change_a_students_work() {
+    let project = doubling(2);
+    project.file("grader.toml", "[submission]\nprovide = ['main.sh']\nentry = 'main.sh'\n");
+    let driver = |note: &str| format!("# {note}\n. \"$(dirname \"$0\")/hw.sh\"\n");
+    project.file("main.sh", driver("first")).file("class/a/hw.sh", SQUARES);
+    scores(&grade(&project, &[]), "a=50");
+    scores(&grade(project.file(SHEET, "id,score\na,30\n"), &[]), "a=30");
+    scores(&grade(project.file("main.sh", driver("second")), &[]), "a=30");
+    project.file("main.sh", driver("third")).file("class/a/notes.pdf", "%PDF");
+    scores(&grade(&project, &[]), "a=30");
+    scores(grade(project.file("class/a/hw.sh", RIGHT), &[]).says(CHANGED), "a=-");
+}

@@ -73,6 +73,6 @@ fn a_counterexample_is_copied_whole() {
     let Some(mut browser) = Browser::start() else { return };
     browser.open(&project.path("stress.html")).shows("#detail", "more follows");
     browser.eval("navigator.clipboard.writeText = async (text) => (window.copied = text), 0");
-    browser.click("section > .copy").shows(".copy", "Copied");
+    browser.click(".evidence > .copy").shows(".copy", "Copied");
     assert_eq!(browser.eval("copied"), ["1000"; 5000].join(" ") + "\n");
 }

@@ -67,6 +67,7 @@ function caseDetail(submission, at) {
       titled("Replay of the right game", showReplay(replay, claimedSecond(blocks))),
     ...blocks.slice(split).map(showBlock),
     submission.counterexample && copyButton("Copy the whole input", submission.counterexample),
+    page.command === "stress" && el("p", "quiet", "--save DIR writes the input to a file"),
     repeat && showCommand([repeat[0], only, repeat[1]].join(" ").trim()),
   ];
 }
