@@ -101,7 +101,7 @@ fn show_problem(results: &ProblemResults, console: &mut Console) {
         console.print(&view::header(look, results, &last.id, cases.len()));
         let names = cases.iter().map(|case| &case.name[..]);
         if others.is_empty() {
-            let mut table = view::Table::new(look, &settings, names, last.limits.is_some());
+            let mut table = view::CaseLines::new(look, &settings, names, last.limits.is_some());
             console.print(&table.lines(cases));
         }
     }

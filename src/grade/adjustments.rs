@@ -9,7 +9,7 @@ use super::sheet::{Sheet, SheetRow, folded};
 use crate::base::text::{self, LegacyEncoding, nfc};
 use crate::error::{Error, Result};
 use crate::problem::scoring::Points;
-use crate::results::{Adjustment, Grade, Results, Review, Score};
+use crate::results::{Adjustment, Grade, Results, Score, ScoreReview};
 
 pub struct Adjustments {
     /// `None` if the file is empty.
@@ -22,7 +22,7 @@ struct ScoreChange {
     set: Option<Points>,
     /// What the row with the score holds, for its review.
     entry: String,
-    review: Option<Review>,
+    review: Option<ScoreReview>,
     points: Points,
     comments: Vec<String>,
 }
@@ -171,7 +171,7 @@ fn review(changes: &mut Changes, now: &Results, last: &Results) {
         let before = indices.get(&nfc(&now.total(index).student.id));
         let (grade, seen) = before.and_then(|&index| last.work_of(index, problem)).unzip();
         let earlier = grade.and_then(|grade| grade.adjustment.as_ref()?.review.as_ref());
-        change.review = Some(Review::new(change.entry.clone(), &work, earlier, seen.as_ref()));
+        change.review = Some(ScoreReview::new(change.entry.clone(), &work, earlier, seen.as_ref()));
     }
 }
 

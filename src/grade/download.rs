@@ -16,8 +16,8 @@ use crate::base::junk::is_junk;
 use crate::base::text::{LegacyEncoding, NameDecoder, nfc};
 use crate::base::units::Bytes;
 use crate::error::{Context, Error, Result};
-use crate::results::Layout;
 use crate::problem::CONFIG_NAME;
+use crate::results::Layout;
 
 /// What lies among submissions without being one, in lower case.
 const NOT_STUDENTS: [&str; 8] = [
@@ -52,7 +52,7 @@ pub(super) struct DownloadItem {
     pub listed: ListedName,
     /// Within the download, as the disk or the zip has it.
     pub path: PathBuf,
-    /// In a zip: it, and all that it holds but for clutter.
+    /// In a zip: it, and all that it holds but for junk.
     pub zipped: Vec<ArchiveEntry>,
 }
 
@@ -195,7 +195,7 @@ fn items_in_zip(zip: &Archive, top: &Path) -> Vec<DownloadItem> {
         let path = top.join(name);
         let is_folder = entries.iter().any(|entry| entry.is_folder || entry.name != path);
         let listed = ListedName { name: name.to_string_lossy().into_owned(), is_folder };
-        DownloadItem { listed, zipped: walk::without_clutter(&entries, &path), path }
+        DownloadItem { listed, zipped: walk::without_junk(&entries, &path), path }
     };
     by_name.into_iter().map(item).collect()
 }

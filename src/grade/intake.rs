@@ -13,13 +13,13 @@ use super::download::{self, Download};
 use super::filetype::FileTypes;
 use super::layout::{Content, IdPattern, Label};
 use super::lms;
-use super::stage::{StageError, Unread};
+use super::stage::{CopyError, Unread};
 use super::student::{Student, Upload, read_receipt};
 use crate::base::hash::Digest;
 use crate::base::temp::TempFolder;
 use crate::error::Result;
-use crate::results::Layout;
 use crate::problem::natural_key;
+use crate::results::Layout;
 
 pub struct Class {
     pub download: Download,
@@ -93,7 +93,7 @@ impl Class {
         self.students.par_iter_mut().zip(fetched).enumerate().for_each(
             |(index, (student, from))| {
                 let to = root.join(index.to_string());
-                let copied = from.map_err(|error| StageError(error.to_string()));
+                let copied = from.map_err(|error| CopyError(error.to_string()));
                 let shares = match copied
                     .and_then(|from| student.copy(&from, &to, types, encoding, claims.picks()))
                 {

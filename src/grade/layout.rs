@@ -5,8 +5,8 @@ mod unknown;
 
 use regex::Regex;
 
-pub(super) use self::unknown::check as refuse_unknown_system;
 pub use self::declared::IdPattern;
+pub(super) use self::unknown::check as refuse_unknown_system;
 use super::filetype::FileTypes;
 use crate::error::Error;
 
@@ -113,4 +113,3 @@ pub(super) fn content(entry: &ListedName, file: Option<&str>, otherwise: Content
         None => otherwise,
     }
 }
-

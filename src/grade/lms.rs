@@ -48,7 +48,10 @@ pub(super) fn detect(entries: &[ListedName]) -> Result<Layout, Unclear> {
 pub(super) fn labels(layout: Layout, entries: &[ListedName], types: &FileTypes) -> Vec<Label> {
     let lms = ALL.into_iter().find(|lms| lms.layout == layout);
     let mut labels = lms.map_or(Vec::new(), |lms| (lms.labels)(entries)).into_iter();
-    entries.iter().map(|entry| labels.next().flatten().unwrap_or_else(|| layout::plain(entry, types))).collect()
+    entries
+        .iter()
+        .map(|entry| labels.next().flatten().unwrap_or_else(|| layout::plain(entry, types)))
+        .collect()
 }
 
 /// Whether this is a student's entry, though it starts with a dot as a hidden file does. Where

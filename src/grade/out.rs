@@ -11,7 +11,7 @@ use std::fs::{self, File, TryLockError};
 use std::io::{self, BufRead, BufReader, Write};
 use std::path::{Path, PathBuf};
 
-use self::ledger::{Ledger, LedgerFile};
+use self::ledger::{LedgerFile, OutLedger};
 use crate::base::atomic;
 use crate::error::{Context, Error, Result};
 use crate::judge::schedule::ResultCache;
@@ -80,8 +80,8 @@ impl OutFolder {
         if is_same().unwrap_or(false) { Ok(()) } else { atomic::write(&path, fill) }
     }
 
-    pub fn ledger(&self) -> Ledger<'_> {
-        Ledger::new(self)
+    pub fn ledger(&self) -> OutLedger<'_> {
+        OutLedger::new(self)
     }
 }
 

@@ -13,7 +13,7 @@ use super::sheet::{Sheet, SheetRow, has_decimal_comma};
 use crate::base::text::{LegacyEncoding, nfc};
 use crate::error::{Error, Result};
 use crate::problem::scoring::Points;
-use crate::results::{Results, Layout};
+use crate::results::{Layout, Results};
 
 pub struct Roster {
     sheet: Sheet,
@@ -77,8 +77,7 @@ impl Roster {
     ) -> Result<Self> {
         let is_header = |rows: &[SheetRow]| {
             let has_column = column.is_some_and(|title| rows[0].find(title).is_some());
-            lms::starts_roster(rows)
-                || rows[0].cells.len() > 1 && has_column
+            lms::starts_roster(rows) || rows[0].cells.len() > 1 && has_column
         };
         let sheet = Sheet::read(path, encoding, is_header)?.ok_or_else(|| {
             Error::new("this is neither a Canvas gradebook nor a Moodle grading worksheet")
@@ -110,25 +109,26 @@ impl Roster {
             states_full_marks: self.full_marks.is_some(),
             unmatched: matches.unmatched.iter().map(|&index| students[index].id.clone()).collect(),
             has_teams: matches.are_teams,
-comment_column: self.columns.comment,
-..Filled::default()
+            comment_column: self.columns.comment,
+            ..Filled::default()
         };
         for person in &self.columns.people {
-let (index, row) = (person.row, &self.sheet.rows[person.row]);
+            let (index, row) = (person.row, &self.sheet.rows[person.row]);
             let name = self.columns.name.map(|name| row.cell(name)).filter(|name| !name.is_empty());
             let who = nfc(name.unwrap_or(row.cell(self.columns.id)));
             let claimant = match matches.claims.get(&index).map(Vec::as_slice) {
                 Some(&[only]) => only,
                 Some(_) => continue,
                 None => {
-let says = |(column, words): &(usize, String)| row.cell(*column).starts_with(words);
-let handed_in = matches.handed_in.as_ref().is_some_and(says);
-if handed_in { &mut filled.missing } else { &mut filled.absent }.push(who);
+                    let says =
+                        |(column, words): &(usize, String)| row.cell(*column).starts_with(words);
+                    let handed_in = matches.handed_in.as_ref().is_some_and(says);
+                    if handed_in { &mut filled.missing } else { &mut filled.absent }.push(who);
                     continue;
                 }
             };
             if person.alias.is_some() && !matches.are_teams {
-filled.participants.insert(claimant, person.number.clone());
+                filled.participants.insert(claimant, person.number.clone());
             }
             if name.is_some() && !matches.are_teams {
                 names.push((claimant, who.clone()));
@@ -146,8 +146,9 @@ filled.participants.insert(claimant, person.number.clone());
                 None => score.shown(),
             };
             let most = self.full_marks.as_ref().map_or(f64::INFINITY, |max| max.rounded(None));
-let is_out_of_range = self.columns.is_bounded && !(0.0..=most).contains(&score);
-let obstacle = person.obstacle.or(is_out_of_range.then_some(ImportObstacle::OutOfRange));
+            let is_out_of_range = self.columns.is_bounded && !(0.0..=most).contains(&score);
+            let obstacle =
+                person.obstacle.or(is_out_of_range.then_some(ImportObstacle::OutOfRange));
             if obstacle != Some(ImportObstacle::NotAssigned) {
                 let mark = if self.decimal_comma { "," } else { "." };
                 let cell = &mut filled.sheet.rows[index].cells[self.columns.grade];

@@ -36,16 +36,16 @@ pub(super) fn budget() -> Budget {
 }
 
 /// Why a student has no copy.
-pub(super) struct StageError(pub String);
+pub(super) struct CopyError(pub String);
 
-impl From<io::Error> for StageError {
+impl From<io::Error> for CopyError {
     fn from(error: io::Error) -> Self {
         Self(format!("it cannot be copied: {error}"))
     }
 }
 
-fn link_leads_out(name: &str) -> StageError {
-    StageError(format!("`{name}` is a link to something outside the submission"))
+fn link_leads_out(name: &str) -> CopyError {
+    CopyError(format!("`{name}` is a link to something outside the submission"))
 }
 
 /// A file that may be the work, and that no language will read.
@@ -66,7 +66,7 @@ impl fmt::Display for Unread {
 
 /// What a person may need to know of a finished copy.
 #[derive(Default)]
-pub(super) struct Staged {
+pub(super) struct CopyNotes {
     pub unread: Vec<Unread>,
     /// On what was read under another name.
     pub notes: Vec<String>,
@@ -76,26 +76,26 @@ pub(super) struct Staged {
 }
 
 /// A folder that is being filled.
-pub(super) struct Stage<'a> {
+pub(super) struct WorkCopy<'a> {
     folder: &'a Path,
     encoding: Option<LegacyEncoding>,
     budget: Budget,
     /// For the archives that must be decoded to be listed.
     decoding: Budget,
-    staged: Staged,
+    staged: CopyNotes,
     /// The first file whose name may have been misread.
     guessed_name: Option<String>,
 }
 
-impl<'a> Stage<'a> {
+impl<'a> WorkCopy<'a> {
     pub fn new(folder: &'a Path, encoding: Option<LegacyEncoding>) -> io::Result<Self> {
         fs::create_dir(folder)?;
-        let (decoding, staged) = (budget(), Staged::default());
-Ok(Self { folder, encoding, budget: budget(), decoding, staged, guessed_name: None })
+        let (decoding, staged) = (budget(), CopyNotes::default());
+        Ok(Self { folder, encoding, budget: budget(), decoding, staged, guessed_name: None })
     }
 
     /// Copies one file under this name.
-    pub fn add_file(&mut self, path: &Path, name: &str) -> Result<(), StageError> {
+    pub fn add_file(&mut self, path: &Path, name: &str) -> Result<(), CopyError> {
         if path.is_symlink() {
             return Err(link_leads_out(name));
         }
@@ -103,8 +103,8 @@ Ok(Self { folder, encoding, budget: budget(), decoding, staged, guessed_name: No
     }
 
     /// Copies the content of a folder.
-    pub fn add_folder(&mut self, folder: &Path) -> Result<(), StageError> {
-        // A zip's folder of nothing but clutter was never unpacked.
+    pub fn add_folder(&mut self, folder: &Path) -> Result<(), CopyError> {
+        // A zip's folder of nothing but junk was never unpacked.
         if !folder.exists() {
             return Ok(());
         }
@@ -159,7 +159,7 @@ Ok(Self { folder, encoding, budget: budget(), decoding, staged, guessed_name: No
         uploads: &[&str],
         types: &FileTypes,
         picks: bool,
-    ) -> Result<Staged, StageError> {
+    ) -> Result<CopyNotes, CopyError> {
         self.unnumber(uploads)?;
         self.open_archives(self.folder, 0, types)?;
         self.unwrap_sources(types, picks)?;
@@ -170,7 +170,7 @@ Ok(Self { folder, encoding, budget: budget(), decoding, staged, guessed_name: No
         if names.iter().filter(|name| !filetype::is_media(name)).count() > 1 {
             self.staged.doubts.extend(name_doubt.take());
         }
-        Ok(Staged { lone_name_doubt: name_doubt, ..self.staged })
+        Ok(CopyNotes { lone_name_doubt: name_doubt, ..self.staged })
     }
 
     fn note_other_types(&mut self, names: &[String], types: &FileTypes) {
@@ -188,7 +188,7 @@ Ok(Self { folder, encoding, budget: budget(), decoding, staged, guessed_name: No
     }
 
     /// Anything but a file is only counted.
-    fn copy(&mut self, from: &Path, name: &str) -> Result<(), StageError> {
+    fn copy(&mut self, from: &Path, name: &str) -> Result<(), CopyError> {
         let found = from.metadata()?;
         let size = Bytes(if found.is_file() { found.len() } else { 0 });
         if size > MAX_COPIED_FILE && !filetype::is_archive(name) {
@@ -198,13 +198,13 @@ Ok(Self { folder, encoding, budget: budget(), decoding, staged, guessed_name: No
             }
             return Ok(());
         }
-        self.budget.charge(size).map_err(|limit| StageError(format!("it goes past {limit}")))?;
+        self.budget.charge(size).map_err(|limit| CopyError(format!("it goes past {limit}")))?;
         if !found.is_file() {
             return Ok(());
         }
         copy_file(from, &self.folder.join(name)).map_err(|error| match error.kind() {
             io::ErrorKind::AlreadyExists | io::ErrorKind::NotADirectory => {
-                StageError(format!("`{name}` has the name of another of their files"))
+                CopyError(format!("`{name}` has the name of another of their files"))
             }
             _ => error.into(),
         })
@@ -224,7 +224,7 @@ Ok(Self { folder, encoding, budget: budget(), decoding, staged, guessed_name: No
         folder: &Path,
         depth: usize,
         types: &FileTypes,
-    ) -> Result<(), StageError> {
+    ) -> Result<(), CopyError> {
         for name in self.files_in(folder) {
             let path = self.folder.join(&name);
             if depth > 0 {
@@ -248,17 +248,13 @@ Ok(Self { folder, encoding, budget: budget(), decoding, staged, guessed_name: No
     }
 
     /// Returns why the archive is refused, if it is.
-    fn open_archive(
-        &mut self,
-        name: &str,
-        types: &FileTypes,
-    ) -> Result<Option<String>, StageError> {
+    fn open_archive(&mut self, name: &str, types: &FileTypes) -> Result<Option<String>, CopyError> {
         let path = &self.folder.join(name);
         let mut archive = match Archive::open(path, self.encoding, &mut self.decoding) {
             Ok(archive) => archive,
             Err(error) => return Ok(Some(error.cause)),
         };
-        let entries = walk::without_clutter(archive.entries(), Path::new(""));
+        let entries = walk::without_junk(archive.entries(), Path::new(""));
         // A program opens compressed data, such as `words.txt.gz`, by that name.
         let is_work = |entry: &ArchiveEntry| types.may_be_work(&entry.name.to_string_lossy());
         if archive.is_one_gzipped_file && !entries.iter().any(is_work) {

@@ -9,7 +9,7 @@ use super::claim::{MAX_UNREAD_NAMED, Share};
 use super::filetype::FileTypes;
 use super::layout::{Content, Label};
 use super::lms::Receipt;
-use super::stage::{Stage, StageError, Staged, Unread};
+use super::stage::{CopyError, CopyNotes, Unread, WorkCopy};
 use super::walk;
 use crate::archive::ArchiveEntry;
 use crate::base::text::{self, LegacyEncoding};
@@ -31,7 +31,7 @@ pub struct Student {
     pub shares: Result<Vec<Share>, String>,
     /// Why a failure on any problem may not be theirs, such as a misread name.
     pub doubts: Vec<Doubt>,
-    /// The same, where files are provided: see [`Staged::lone_name_doubt`].
+    /// The same, where files are provided: see [`CopyNotes::lone_name_doubt`].
     pub(super) lone_name_doubt: Option<Doubt>,
     pub(super) uploads: Vec<Upload>,
 }
@@ -86,8 +86,8 @@ impl Student {
         types: &FileTypes,
         encoding: Option<LegacyEncoding>,
         picks: bool,
-    ) -> Result<Vec<Unread>, StageError> {
-        let mut stage = Stage::new(to, encoding)?;
+    ) -> Result<Vec<Unread>, CopyError> {
+        let mut stage = WorkCopy::new(to, encoding)?;
         let (mut numbered, mut has_typed) = (Vec::new(), false);
         for Upload { path, label, archived, .. } in &self.uploads {
             let path = from.join(path);
@@ -109,10 +109,12 @@ impl Student {
                     }
                 }
                 Content::Text => has_typed |= !is_blank_page(&path),
-                Content::Misfit => return Err(StageError("this name does not fit --id-pattern".into())),
+                Content::Misfit => {
+                    return Err(CopyError("this name does not fit --id-pattern".into()));
+                }
             }
         }
-        let Staged { mut unread, notes, doubts, lone_name_doubt } =
+        let CopyNotes { mut unread, notes, doubts, lone_name_doubt } =
             stage.finish(&numbered, types, picks)?;
         self.doubts.extend(doubts);
         self.lone_name_doubt = lone_name_doubt;
@@ -125,7 +127,10 @@ impl Student {
         let has_others = files.any(|file| !unread_paths.contains(file.path()));
         if !has_others && unread.iter().any(|unread| unread.why.is_some()) {
             let names = unread.iter().take(MAX_UNREAD_NAMED).map(Unread::to_string);
-            return Err(StageError(format!("nothing could be read: {}", Vec::from_iter(names).join(", "))));
+            return Err(CopyError(format!(
+                "nothing could be read: {}",
+                Vec::from_iter(names).join(", ")
+            )));
         }
         Ok(unread)
     }

@@ -8,7 +8,7 @@ use walkdir::{DirEntry, WalkDir};
 use crate::archive::ArchiveEntry;
 use crate::base::junk::{is_folder_mark, is_generated_folder, is_junk};
 
-/// `path` and all below it but for clutter, in order. No link is followed.
+/// `path` and all below it but for junk, in order. No link is followed.
 pub(super) fn files(path: &Path) -> impl Iterator<Item = Result<DirEntry, walkdir::Error>> {
     let wanted = |entry: &DirEntry| {
         let is_generated = || entry.file_type().is_dir() && is_generated_folder(entry.path());
@@ -19,7 +19,7 @@ pub(super) fn files(path: &Path) -> impl Iterator<Item = Result<DirEntry, walkdi
 }
 
 /// The same for the entries of a zip, which all lie in the folder `top`.
-pub(super) fn without_clutter(entries: &[ArchiveEntry], top: &Path) -> Vec<ArchiveEntry> {
+pub(super) fn without_junk(entries: &[ArchiveEntry], top: &Path) -> Vec<ArchiveEntry> {
     let marks = entries.iter().filter(|entry| entry.name.file_name().is_some_and(is_folder_mark));
     let generated: BTreeSet<_> =
         marks.filter_map(|mark| mark.name.parent()).filter(|&folder| folder != top).collect();

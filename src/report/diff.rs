@@ -13,12 +13,12 @@ use serde::Serialize;
 
 use crate::base::units::count;
 use crate::compare::{Fault, Hunks, Mismatch, Rules};
-use line::{Line, Side};
+use line::{DiffLine, Side};
 pub use terminal::render;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Kind {
+pub enum RowKind {
     /// A line of the output that is right.
     Same,
     /// A line of the answer that the output lacks or has wrong.
@@ -47,7 +47,7 @@ impl Span {
 
 #[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize)]
 pub struct DiffRow {
-    pub kind: Kind,
+    pub kind: RowKind,
     pub answer_line: Option<u64>,
     pub output_line: Option<u64>,
     /// A line that is cut starts or ends with `…`.
@@ -59,22 +59,34 @@ pub struct DiffRow {
 impl DiffRow {
     fn note(text: impl Into<String>) -> Self {
         let spans = vec![Span { text: text.into(), changed: false }];
-        Self { kind: Kind::Note, answer_line: None, output_line: None, spans, focus: 0 }
+        Self { kind: RowKind::Note, answer_line: None, output_line: None, spans, focus: 0 }
     }
 
-    fn same(answer_line: Option<u64>, output: &Line) -> Self {
+    fn same(answer_line: Option<u64>, output: &DiffLine) -> Self {
         let (spans, focus) = output.draw(None);
-        Self { kind: Kind::Same, answer_line, output_line: Some(output.number), spans, focus }
+        Self { kind: RowKind::Same, answer_line, output_line: Some(output.number), spans, focus }
     }
 
-    fn answer(line: &Line, other: Option<&Line>) -> Self {
+    fn answer(line: &DiffLine, other: Option<&DiffLine>) -> Self {
         let (spans, focus) = line.draw(other);
-        Self { kind: Kind::Answer, answer_line: Some(line.number), output_line: None, spans, focus }
+        Self {
+            kind: RowKind::Answer,
+            answer_line: Some(line.number),
+            output_line: None,
+            spans,
+            focus,
+        }
     }
 
-    fn output(line: &Line, other: Option<&Line>) -> Self {
+    fn output(line: &DiffLine, other: Option<&DiffLine>) -> Self {
         let (spans, focus) = line.draw(other);
-        Self { kind: Kind::Output, answer_line: None, output_line: Some(line.number), spans, focus }
+        Self {
+            kind: RowKind::Output,
+            answer_line: None,
+            output_line: Some(line.number),
+            spans,
+            focus,
+        }
     }
 }
 
@@ -147,7 +159,7 @@ pub fn rows(mismatch: &Mismatch, rules: &Rules, context: usize) -> Vec<DiffRow> 
         false => rows_by_token(&mut sides, rules),
     });
 
-    let first = rows.iter().position(|row| row.kind != Kind::Same);
+    let first = rows.iter().position(|row| row.kind != RowKind::Same);
     let first = first.unwrap_or(output.before.len());
     let end = first + shown_len(&rows[first..], context);
     let more = end < rows.len() || sides.iter().any(|side| side.open);
@@ -171,7 +183,7 @@ fn shown_len(rows: &[DiffRow], context: usize) -> usize {
 }
 
 fn rows_above([answer, output]: &[Side; 2], rules: &Rules) -> Vec<DiffRow> {
-    let row = |(at, line): (usize, &Line)| {
+    let row = |(at, line): (usize, &DiffLine)| {
         let twin = (answer.above.len() + at).checked_sub(output.above.len());
         let twin = twin.map(|at| &answer.above[at]).filter(|twin| twin.equals(line, rules));
         let number = rules.keeps_lines().then_some(line.number);
@@ -201,8 +213,8 @@ fn rows_by_line([answer, output]: &mut [Side; 2], rules: &Rules, whole: bool) ->
 /// Adds a pair of lines with what differs marked, or a line that has no counterpart.
 fn push_differing(
     rows: &mut Vec<DiffRow>,
-    answer: Option<&mut Line>,
-    output: Option<&mut Line>,
+    answer: Option<&mut DiffLine>,
+    output: Option<&mut DiffLine>,
     rules: &Rules,
 ) {
     match (answer, output) {

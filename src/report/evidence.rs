@@ -4,7 +4,7 @@
 
 use anstyle::{AnsiColor, Style};
 
-use super::failure::{self, Block, Quote, Role, Room};
+use super::failure::{self, Exhibit, Quote, QuoteRole, Room};
 use super::{diff, escape};
 use crate::results::Detail;
 
@@ -42,36 +42,36 @@ pub fn render(detail: &Detail, look: RenderOptions) -> String {
 
 /// Users' text under a title, with its last `most` lines if it has more.
 pub fn block(title: &str, text: &[u8], most: usize, look: RenderOptions) -> String {
-    draw(&Block::said(title, text, most), look)
+    draw(&Exhibit::said(title, text, most), look)
 }
 
 pub fn help(sentence: &str, look: RenderOptions) -> String {
-    draw(&Block::hint("help", sentence), look)
+    draw(&Exhibit::hint("help", sentence), look)
 }
 
 /// Each line is indented and ends in a newline.
-fn draw(block: &Block, look: RenderOptions) -> String {
+fn draw(block: &Exhibit, look: RenderOptions) -> String {
     let mut lines = Vec::new();
     match block {
-        Block::Text(Quote { title, text, note, role }) => {
-            let width = if *role == Role::Said { MAX_SAID } else { look.width - 4 };
+        Exhibit::Text(Quote { title, text, note, role }) => {
+            let width = if *role == QuoteRole::Said { MAX_SAID } else { look.width - 4 };
             let quoted = |line| format!("{} {}", look.paint(DIM, "│"), escape::clip(line, width));
             lines.push(look.paint(BOLD, title));
             lines.extend(text.lines().map(|line| quoted(line).trim_end().to_owned()));
             if !note.is_empty() {
-                let at = if *role == Role::Said { 1 } else { lines.len() };
+                let at = if *role == QuoteRole::Said { 1 } else { lines.len() };
                 lines.insert(at, look.paint(DIM, format_args!("┊ {note}")));
             }
         }
-        Block::Fact { title, text } => {
+        Exhibit::Fact { title, text } => {
             let title = look.paint(BOLD, format_args!("{title}:"));
             lines.push(format!("{title} {}", escape::clip(text, MAX_FACT)));
         }
-        Block::Diff { title, rows } => {
+        Exhibit::Diff { title, rows } => {
             lines.extend((!title.is_empty()).then(|| look.paint(BOLD, title)));
             lines.extend(diff::render(rows, look.width - 2, look.colour).lines().map(String::from));
         }
-        Block::Hint { label, text } => {
+        Exhibit::Hint { label, text } => {
             // Folded only on a terminal, so that a search of a log finds the whole sentence.
             let width = if look.colour { look.width - label.len() - 4 } else { usize::MAX };
             let mut start = look.paint(HINT, format_args!("{label}:"));

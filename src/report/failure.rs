@@ -17,7 +17,7 @@ const MAX_CLIP: usize = 8192;
 /// Titles start with a small letter.
 #[derive(PartialEq, Eq, Hash, Serialize)]
 #[serde(tag = "kind", rename_all = "snake_case")]
-pub enum Block {
+pub enum Exhibit {
     Text(Quote),
     /// One line, such as the arguments.
     Fact {
@@ -44,11 +44,11 @@ pub struct Quote {
     /// Ours, on what is left out.
     pub note: String,
     #[serde(skip)]
-    pub role: Role,
+    pub role: QuoteRole,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub enum Role {
+pub enum QuoteRole {
     /// What the program was given.
     Input,
     /// An answer or an output, where there is no diff of them.
@@ -70,13 +70,13 @@ pub struct Room {
     pub said: usize,
 }
 
-impl Block {
+impl Exhibit {
     /// With its last `most` lines, if it has more.
     pub fn said(title: &str, text: &[u8], most: usize) -> Self {
         let text = escape::terminal_lines(text.trim_ascii_end());
         let skipped = text.lines().count().saturating_sub(most);
         let note = if skipped > 0 { "earlier lines left out" } else { "" };
-        quote(title, text.split_inclusive('\n').skip(skipped).collect(), note, Role::Said)
+        quote(title, text.split_inclusive('\n').skip(skipped).collect(), note, QuoteRole::Said)
     }
 
     pub fn hint(label: &'static str, text: &str) -> Self {
@@ -85,7 +85,7 @@ impl Block {
 }
 
 /// All that is known of a failure, but for its reason.
-pub fn blocks(detail: &Detail, room: Room) -> Vec<Block> {
+pub fn blocks(detail: &Detail, room: Room) -> Vec<Exhibit> {
     let (mut all, reason) = (Vec::new(), detail.reason.to_string());
     let has_parts = detail.parts().is_some();
     let shows_data = detail.difference().is_none()
@@ -96,44 +96,47 @@ pub fn blocks(detail: &Detail, room: Room) -> Vec<Block> {
             Evidence::Written(paths) => {
                 let title = if detail.dry_run().is_some() { "would write" } else { "wrote" };
                 let paths = Vec::from_iter(paths.iter().map(|path| escape::terminal(path)));
-                all.push(Block::Fact { title, text: paths.join(", ") });
+                all.push(Exhibit::Fact { title, text: paths.join(", ") });
             }
             Evidence::Dialogue(text) => {
-                all.push(Block::said("on a terminal, with the input typed in", text, usize::MAX));
+                all.push(Exhibit::said("on a terminal, with the input typed in", text, usize::MAX));
             }
             Evidence::Input(clip) if detail.dialogue().is_none() || detail.path().is_some() => {
                 let path = detail.path().map(|path| format!(" {}", escape::terminal(path)));
                 let title = format!("input{}", path.unwrap_or_default());
-                all.push(of_clip(&title, clip, Role::Input, room));
+                all.push(of_clip(&title, clip, QuoteRole::Input, room));
             }
             Evidence::Difference(found) => {
                 all.push(of_difference(if has_parts { "output" } else { "" }, found, room));
             }
             Evidence::Answer(clip) if shows_data => {
-                all.push(of_clip("answer", clip, Role::Data, room))
+                all.push(of_clip("answer", clip, QuoteRole::Data, room))
             }
             Evidence::Output(clip)
                 if shows_data && (clip.size > 0 || detail.answer().is_some()) =>
             {
-                all.push(of_clip("output", clip, Role::Data, room));
+                all.push(of_clip("output", clip, QuoteRole::Data, room));
             }
             Evidence::Parts(parts) => all.extend(parts.iter().map(|wrong| of_part(wrong, room))),
             Evidence::MoreParts(more) => {
-                all.push(Block::Fact { title: "also wrong", text: count(*more, "more file") });
+                all.push(Exhibit::Fact { title: "also wrong", text: count(*more, "more file") });
             }
             Evidence::Transcript(transcript) => all.push(of_transcript(transcript)),
             Evidence::Message(text) | Evidence::JudgeMessage(text)
                 if reason.as_bytes().ends_with(text) => {}
-            Evidence::Message(text) => all.push(Block::said("message", text, room.said)),
-            Evidence::JudgeMessage(text) => all.push(Block::said("for judges", text, room.said)),
-            Evidence::Stderr(text) => all.push(Block::said("stderr", text, room.said)),
+            Evidence::Message(text) => all.push(Exhibit::said("message", text, room.said)),
+            Evidence::JudgeMessage(text) => all.push(Exhibit::said("for judges", text, room.said)),
+            Evidence::Stderr(text) => all.push(Exhibit::said("stderr", text, room.said)),
             Evidence::Scene(scene) => {
                 let board = escape::terminal_lines(scene.0.join("\n").as_bytes());
-                all.extend([quote("game", board, "", Role::Scene), Block::hint("why", &scene.1)]);
+                all.extend([
+                    quote("game", board, "", QuoteRole::Scene),
+                    Exhibit::hint("why", &scene.1),
+                ]);
             }
-            Evidence::NearMiss(miss) => all.push(Block::hint("hint", &miss.to_string())),
+            Evidence::NearMiss(miss) => all.push(Exhibit::hint("hint", &miss.to_string())),
             Evidence::Hints(hints) | Evidence::Advice(hints) => {
-                all.extend(hints.iter().map(|hint| Block::hint("hint", hint)));
+                all.extend(hints.iter().map(|hint| Exhibit::hint("hint", hint)));
             }
             _ => {}
         }
@@ -141,11 +144,11 @@ pub fn blocks(detail: &Detail, room: Room) -> Vec<Block> {
     all
 }
 
-fn quote(title: &str, text: String, note: &str, role: Role) -> Block {
-    Block::Text(Quote { title: title.into(), text, note: note.into(), role })
+fn quote(title: &str, text: String, note: &str, role: QuoteRole) -> Exhibit {
+    Exhibit::Text(Quote { title: title.into(), text, note: note.into(), role })
 }
 
-fn of_clip(title: &str, clip: &Clip, role: Role, room: Room) -> Block {
+fn of_clip(title: &str, clip: &Clip, role: QuoteRole, room: Room) -> Exhibit {
     let start = &clip.start[..clip.start.len().min(MAX_CLIP)];
     let whole = escape::terminal_lines(&clean_bytes(start).0);
     let text: String = whole.split_inclusive('\n').take(room.data).collect();
@@ -157,11 +160,11 @@ fn of_clip(title: &str, clip: &Clip, role: Role, room: Room) -> Block {
     quote(title, text, &note, role)
 }
 
-fn of_given(given: &Given, room: Room) -> Vec<Block> {
+fn of_given(given: &Given, room: Room) -> Vec<Exhibit> {
     let variable = |(name, value): (&String, &String)| {
         format!("{}={}", escape::line(name), shell::line([value.as_bytes()]))
     };
-    let fact = |title, text: String| (!text.is_empty()).then_some(Block::Fact { title, text });
+    let fact = |title, text: String| (!text.is_empty()).then_some(Exhibit::Fact { title, text });
     let mut all =
         Vec::from_iter(fact("arguments", shell::line(given.args.iter().map(|word| &word[..]))));
     all.extend(fact("environment", Vec::from_iter(given.env.iter().map(variable)).join(" ")));
@@ -169,7 +172,9 @@ fn of_given(given: &Given, room: Room) -> Vec<Block> {
     for file in &given.files {
         let name = escape::terminal(&file.name);
         match &file.clip {
-            Some(clip) => all.push(of_clip(&format!("given file {name}"), clip, Role::Input, room)),
+            Some(clip) => {
+                all.push(of_clip(&format!("given file {name}"), clip, QuoteRole::Input, room))
+            }
             None => others.push(name.into_owned()),
         }
     }
@@ -178,26 +183,26 @@ fn of_given(given: &Given, room: Room) -> Vec<Block> {
     all
 }
 
-fn of_part(wrong: &PartDifference, room: Room) -> Block {
+fn of_part(wrong: &PartDifference, room: Room) -> Exhibit {
     let name = escape::line(&wrong.part.to_string());
     match (&wrong.difference, &wrong.part) {
         (Some(found), RunPart::Stderr) => of_difference(&name, found, room),
         (Some(found), _) => of_difference(&format!("written file {name}"), found, room),
-        (None, _) => Block::Fact { title: "not written", text: name },
+        (None, _) => Exhibit::Fact { title: "not written", text: name },
     }
 }
 
-fn of_difference(title: &str, difference: &Difference, room: Room) -> Block {
+fn of_difference(title: &str, difference: &Difference, room: Room) -> Exhibit {
     let Difference { mismatch, hunks, rules } = difference;
     let title = match (&mismatch.fault, title) {
         (Some(Fault::JsonValue { .. }), "") => "output as JSON with sorted keys".into(),
         (Some(Fault::JsonValue { .. }), _) => format!("{title} as JSON with sorted keys"),
         _ => title.into(),
     };
-    Block::Diff { title, rows: diff::all_rows(mismatch, hunks.as_ref(), rules, room.context) }
+    Exhibit::Diff { title, rows: diff::all_rows(mismatch, hunks.as_ref(), rules, room.context) }
 }
 
-fn of_transcript(transcript: &Transcript) -> Block {
+fn of_transcript(transcript: &Transcript) -> Exhibit {
     let say = |(speaker, line): &(Speaker, ByteString)| {
         let arrow = if *speaker == Speaker::Program { '>' } else { '<' };
         format!("{arrow} {}\n", escape::terminal(line.strip_suffix(b"\n").unwrap_or(line)))
@@ -212,5 +217,5 @@ fn of_transcript(transcript: &Transcript) -> Block {
         0 => String::new(),
         lines => format!("{lines} more lines of the program's"),
     };
-    quote("transcript (< interactor, > program)", text, &note, Role::Data)
+    quote("transcript (< interactor, > program)", text, &note, QuoteRole::Data)
 }

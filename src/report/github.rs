@@ -8,7 +8,7 @@ use std::path::Path;
 
 use quick_xml::escape::escape as html;
 
-use super::suites::{self, Suite, Test, TestStatus};
+use super::suites::{self, CiTest, Suite, TestStatus};
 use super::{escape, words};
 use crate::base::units::count;
 use crate::results::{Results, Workflow};
@@ -97,7 +97,7 @@ fn first(items: impl ExactSizeIterator<Item = String>) -> impl Iterator<Item = S
 }
 
 /// The tests that need attention, worst first, each with a title.
-fn notable(results: &Results) -> Vec<(String, Test<'_>)> {
+fn notable(results: &Results) -> Vec<(String, CiTest<'_>)> {
     let mut found = Vec::new();
     for Suite { name, is_of_submission, tests } in suites::of(results) {
         // A student's mistake is a grade, and no fault of the job.

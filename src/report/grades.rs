@@ -7,7 +7,7 @@ use super::moodle::{self, Letter};
 use super::{feedback, gradebook, html, json};
 use crate::error::Result;
 use crate::grade::{Filled, OutFolder, Roster};
-use crate::results::{Results, Layout};
+use crate::results::{Layout, Results};
 
 const GRADEBOOK: &str = "gradebook.csv";
 pub const ROSTER: &str = "roster.csv";

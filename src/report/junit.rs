@@ -12,7 +12,7 @@ use quick_xml::Writer;
 use quick_xml::events::{BytesDecl, BytesText, Event};
 
 use super::escape;
-use super::suites::{self, Suite, Test, TestStatus};
+use super::suites::{self, CiTest, Suite, TestStatus};
 use crate::base::units::count;
 use crate::results::{ProblemResults, Results};
 
@@ -62,7 +62,7 @@ fn write_suite(
     for (done, &(place, test)) in tests.iter().enumerate() {
         if bytes > MAX_BYTES / shares {
             let name = names.unique(count(tests.len() - done, "more test"));
-            let rest = Test::command(&name, test.status, "left out to keep the file small");
+            let rest = CiTest::command(&name, test.status, "left out to keep the file small");
             elements.push((usize::MAX, rest.status, element(&rest, class, &rest.message)?));
             break;
         }
@@ -94,7 +94,7 @@ fn write_suite(
     xml.get_mut().write_all(b"\n")
 }
 
-fn element(test: &Test, class: &str, body: &str) -> io::Result<Vec<u8>> {
+fn element(test: &CiTest, class: &str, body: &str) -> io::Result<Vec<u8>> {
     let mut xml = Writer::new(Vec::new());
     let file = test.place().map(|(path, _)| escape::terminal(path));
     let case = xml

@@ -33,10 +33,10 @@ pub struct Suite<'a> {
     pub name: String,
     /// Otherwise it is of the command itself.
     pub is_of_submission: bool,
-    pub tests: Vec<Test<'a>>,
+    pub tests: Vec<CiTest<'a>>,
 }
 
-pub struct Test<'a> {
+pub struct CiTest<'a> {
     pub name: String,
     pub status: TestStatus,
     /// A verdict, or a finding's code.
@@ -61,7 +61,7 @@ pub fn of(results: &Results) -> impl Iterator<Item = Suite<'_>> {
         let name = escape::terminal(name).into_owned();
         (!tests.is_empty()).then_some(Suite { name, is_of_submission: false, tests })
     };
-    let of_set = own(results.path(), results.findings.iter().map(Test::finding).collect());
+    let of_set = own(results.path(), results.findings.iter().map(CiTest::finding).collect());
     of_set.into_iter().chain(results.problems.iter().flat_map(move |problem| {
         let name = problem.name.as_ref().map_or(&problem.problem.cases[..], String::as_bytes);
         let judged = problem.submissions.iter().filter(|_| problem.command != Workflow::Check);
@@ -71,37 +71,38 @@ pub fn of(results: &Results) -> impl Iterator<Item = Suite<'_>> {
     }))
 }
 
-fn of_command(problem: &ProblemResults) -> Vec<Test<'_>> {
-    let mut tests: Vec<_> = problem.findings.iter().map(Test::finding).collect();
+fn of_command(problem: &ProblemResults) -> Vec<CiTest<'_>> {
+    let mut tests: Vec<_> = problem.findings.iter().map(CiTest::finding).collect();
     if !problem.complete {
         let message = "the command was stopped, so these results are incomplete";
-        tests.push(Test::command("completed", TestStatus::Error, message));
+        tests.push(CiTest::command("completed", TestStatus::Error, message));
     } else if problem.command == Workflow::Check && tests.is_empty() {
-        tests.push(Test::command("no findings", TestStatus::Passed, ""));
+        tests.push(CiTest::command("no findings", TestStatus::Passed, ""));
     }
     if problem.command == Workflow::Check {
-        tests.extend(problem.totals().map(|solution| Test::solution(solution, &problem.findings)));
+        tests
+            .extend(problem.totals().map(|solution| CiTest::solution(solution, &problem.findings)));
     }
     tests
 }
 
 fn of_submission<'a>(problem: &ProblemResults, submission: &'a Submission) -> Suite<'a> {
     let cases = &submission.cases;
-    let mut tests: Vec<_> = cases.iter().map(|case| Test::case(submission, case)).collect();
+    let mut tests: Vec<_> = cases.iter().map(|case| CiTest::case(submission, case)).collect();
     for SkippedCase { name, reason } in &problem.problem.skipped {
         let message = if reason.is_empty() { "skipped" } else { reason };
-        tests.push(Test::command(&escape::terminal(name), TestStatus::Skipped, message));
+        tests.push(CiTest::command(&escape::terminal(name), TestStatus::Skipped, message));
     }
     if cases.is_empty() || submission.message().is_some() {
-        tests.push(Test::program(submission));
+        tests.push(CiTest::program(submission));
     }
     if let Some(why) = submission.why_unscored().filter(|_| submission.grade.withheld) {
-        tests.push(Test::command("score", TestStatus::Error, &why));
+        tests.push(CiTest::command("score", TestStatus::Error, &why));
     }
     Suite { name: line(&problem.label(&submission.id)), is_of_submission: true, tests }
 }
 
-impl<'a> Test<'a> {
+impl<'a> CiTest<'a> {
     pub fn command(name: &str, status: TestStatus, message: &str) -> Self {
         let (name, message, kind) = (line(name), line(message), "grader".into());
         Self { name, status, kind, message, time: Duration::ZERO, about: About::Command }

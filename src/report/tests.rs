@@ -23,12 +23,17 @@ fn every_report(results: &Results) -> Vec<String> {
     }));
     let (look, settings) = (RenderOptions::PLAIN, ReportSettings::default());
     all.extend([github::summary(results, 0), terminal::triage::show(look, results)]);
-    all.extend([terminal::set::totals(look, results, None), terminal::class::appeals(look, &settings, results)]);
+    all.extend([
+        terminal::set::totals(look, results, None),
+        terminal::class::appeals(look, &settings, results),
+    ]);
     for problem in &results.problems {
         all.push(terminal::run::conclusion(look, &settings, problem, None));
         all.push(terminal::audit::problem(look, problem, None));
     }
-    all.extend(results.totals().flat_map(|total| [feedback::text(None, total), moodle::comment(total)]));
+    all.extend(
+        results.totals().flat_map(|total| [feedback::text(None, total), moodle::comment(total)]),
+    );
     all
 }
 
@@ -36,7 +41,8 @@ fn every_report(results: &Results) -> Vec<String> {
 fn every_report_is_the_same_after_a_round_trip_through_json() {
     for seed in 0..60 {
         let results = fixture::random(seed);
-        let read: Results = serde_json::from_str(&serde_json::to_string(&results).unwrap()).unwrap();
+        let read: Results =
+            serde_json::from_str(&serde_json::to_string(&results).unwrap()).unwrap();
         for (before, after) in every_report(&results).iter().zip(every_report(&read)) {
             assert_eq!(*before, after, "seed {seed}");
         }

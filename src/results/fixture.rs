@@ -5,7 +5,7 @@ use std::time::Duration;
 use super::*;
 use crate::base::random::Rng;
 use crate::base::units::Bytes;
-use crate::compare::{Comparator, Rules};
+use crate::compare::{Comparer, Rules};
 use crate::doubt::Doubt;
 use crate::problem::ExitCodes;
 use crate::problem::scoring::Points;
@@ -16,8 +16,10 @@ pub fn problem(command: Workflow, rows: &[&[Verdict]]) -> ProblemResults {
     let facts = ProblemFacts { scheme: Scheme::equal(rows[0].len()), ..ProblemFacts::default() };
     let mut results = ProblemResults::new(command, Isolation::None, facts);
     for (number, verdicts) in rows.iter().enumerate() {
-        let case = |(index, &verdict): (usize, &Verdict)| {
-            CaseResult { index, name: format!("c{index}").as_str().into(), ..CaseResult::new(verdict) }
+        let case = |(index, &verdict): (usize, &Verdict)| CaseResult {
+            index,
+            name: format!("c{index}").as_str().into(),
+            ..CaseResult::new(verdict)
         };
         let cases = verdicts.iter().enumerate().map(case).collect();
         results.submissions.push(Submission { cases, ..Submission::new(format!("s{number}")) });
@@ -41,7 +43,8 @@ pub fn random(seed: u64) -> Results {
     let rng = &mut Rng::new(seed);
     let command = rng.pick(&[Workflow::Run, Workflow::Grade, Workflow::Grade, Workflow::Check]);
     let (students, problems) = (rng.between(1, 4) as usize, rng.between(1, 3));
-    let mut problems = Vec::from_iter((0..problems).map(|_| random_problem(rng, command, students)));
+    let mut problems =
+        Vec::from_iter((0..problems).map(|_| random_problem(rng, command, students)));
     if problems.len() == 1 && rng.one_in(2) { problems.remove(0).into() } else { set(10, problems) }
 }
 
@@ -51,13 +54,15 @@ fn random_problem(rng: &mut Rng, command: Workflow, students: usize) -> ProblemR
     let mut results = problem(command, &vec![&cases[..]; students]);
     for submission in &mut results.submissions {
         if rng.one_in(4) {
-            let states = [State::CompileError, State::Unclear, State::JudgeError, |_| State::Missing];
+            let states =
+                [State::CompileError, State::Unclear, State::JudgeError, |_| State::Missing];
             submission.state = rng.pick(&states)(text(rng));
             submission.cases.clear();
         }
         submission.doubts.extend(rng.one_in(5).then(|| Doubt::UnreadFile("a.rar".into())));
         for case in &mut submission.cases {
-            case.verdict = rng.pick(&[Accepted, Accepted, WrongAnswer, WrongAnswer, RuntimeError, JudgeError]);
+            case.verdict =
+                rng.pick(&[Accepted, Accepted, WrongAnswer, WrongAnswer, RuntimeError, JudgeError]);
             case.cpu = Duration::from_micros(rng.between(0, 2_000_000).into());
             case.memory = Bytes::kib(rng.between(0, 9000).into());
             case.visible = rng.one_in(2);
@@ -77,13 +82,17 @@ fn random_problem(rng: &mut Rng, command: Workflow, students: usize) -> ProblemR
 }
 
 fn text(rng: &mut Rng) -> ByteString {
-    let pieces: [&[u8]; 8] = [b"1", b"ok", b" ", b"\n", b"\xff", br"\xFF", b"<b>", "é\x1b".as_bytes()];
+    let pieces: [&[u8]; 8] =
+        [b"1", b"ok", b" ", b"\n", b"\xff", br"\xFF", b"<b>", "é\x1b".as_bytes()];
     ByteString((0..rng.between(1, 12)).flat_map(|_| rng.pick(&pieces).to_vec()).collect())
 }
 
 fn detail(rng: &mut Rng) -> Detail {
     let reasons = [
-        Reason::ExitCode { found: 3, expected: rng.pick(&["0", "1, 2", "any", "nonzero"]).parse::<ExitCodes>().unwrap() },
+        Reason::ExitCode {
+            found: 3,
+            expected: rng.pick(&["0", "1, 2", "any", "nonzero"]).parse::<ExitCodes>().unwrap(),
+        },
         Reason::WallTime { limit: Duration::from_secs(2), computed: Duration::from_nanos(1234) },
         Reason::InPart(RunPart::File(text(rng)), Box::new(Reason::Differs { line: 1, column: 2 })),
         Reason::Ruling { tool: "checker".into(), said: Some("no".into()), award: None },
@@ -92,7 +101,7 @@ fn detail(rng: &mut Rng) -> Detail {
     ];
     let mut detail = Detail::new(reasons[rng.index(reasons.len())].clone());
     let (answer, output, rules) = (text(rng), text(rng), Rules::default());
-    let mismatch = Comparator::new().compare(&rules, &mut &answer[..], &mut &output[..]).unwrap();
+    let mismatch = Comparer::new().compare(&rules, &mut &answer[..], &mut &output[..]).unwrap();
     let mut all = vec![
         Evidence::Path(text(rng)),
         Evidence::Input(Clip { start: text(rng), size: 700 }),
@@ -105,7 +114,9 @@ fn detail(rng: &mut Rng) -> Detail {
         Evidence::AllowedBy(Setting::Contains),
     ];
     all.extend(mismatch.iter().filter_map(|found| found.near_miss.map(Evidence::NearMiss)));
-    all.extend(mismatch.map(|mismatch| Evidence::Difference(Box::new(Difference { mismatch, hunks: None, rules }))));
+    all.extend(mismatch.map(|mismatch| {
+        Evidence::Difference(Box::new(Difference { mismatch, hunks: None, rules }))
+    }));
     rng.shuffle(&mut all);
     detail.extend(all.into_iter().take(rng.index(10)));
     if rng.one_in(3) {

@@ -33,7 +33,7 @@ pub use self::detail::{Clip, Detail, Difference, Evidence, Given, GivenFile, Par
 pub use self::finding::{Code, Finding, Severity};
 pub use self::hint::{Hint, Setting};
 pub use self::reason::{Reason, RunPart};
-pub use self::review::Review;
+pub use self::review::ScoreReview;
 pub use self::score::Score;
 use self::serde_as::is_default;
 pub use crate::problem::SetFacts;

@@ -23,7 +23,7 @@ pub struct WorkVersion {
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub struct Review {
+pub struct ScoreReview {
     /// What the person wrote: the mark and its comment.
     entry: String,
     work: WorkVersion,
@@ -34,12 +34,13 @@ pub struct Review {
 
 impl WorkVersion {
     fn differs_from(&self, other: &Self) -> bool {
-        let hashes = [(&self.upload, &other.upload), (&self.source, &other.source), (&self.own, &other.own)];
+        let hashes =
+            [(&self.upload, &other.upload), (&self.source, &other.source), (&self.own, &other.own)];
         self != other && hashes.iter().all(|(one, other)| one.is_none() || one != other)
     }
 }
 
-impl Review {
+impl ScoreReview {
     /// The review of an `entry` for the work as it is `now`. `last` is the review that the last
     /// grading had, and `last_seen` the work that it graded.
     ///

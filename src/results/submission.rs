@@ -5,7 +5,7 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 
 use super::serde_as::{is_default, kibibytes, milliseconds};
-use super::{Change, Detail, Reason, Review, Score, Spread, Verdict};
+use super::{Change, Detail, Reason, Score, ScoreReview, Spread, Verdict};
 use crate::base::text::ByteString;
 use crate::base::units::Bytes;
 use crate::doubt::Doubt;
@@ -200,7 +200,7 @@ pub struct Adjustment {
     pub set: Option<f64>,
     /// The work that `set` was given for.
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub review: Option<Review>,
+    pub review: Option<ScoreReview>,
     /// Added to whichever of the two counts.
     pub points: f64,
     pub comment: String,

@@ -19,11 +19,19 @@ fn only_a_submissions_own_fault_costs_it_points() {
     let rows: [&[_]; 4] = [&[AC, AC, AC], &[AC, WA, WA], &[WA, JE, AC], &[AC, WA, Skipped]];
     let mut problem = problem(Workflow::Grade, &rows);
     let why = || "why".into();
-    for state in [State::Missing, State::CompileError(why()), State::Unclear(why()), State::JudgeError(why())] {
+    for state in [
+        State::Missing,
+        State::CompileError(why()),
+        State::Unclear(why()),
+        State::JudgeError(why()),
+    ] {
         problem.submissions.push(Submission { state, ..Submission::default() });
     }
     let results = rescored(problem);
-    assert_eq!(scores(&results), [Some(100.0), Some(33.33), None, None, Some(0.0), Some(0.0), None, None]);
+    assert_eq!(
+        scores(&results),
+        [Some(100.0), Some(33.33), None, None, Some(0.0), Some(0.0), None, None]
+    );
     assert_eq!(results.total(2).verdict(), JE);
     assert_eq!(results.needing_review(), 4);
 }
@@ -73,17 +81,23 @@ fn the_shards_of_a_class_merge_into_the_whole_in_any_order() {
         let shard = |number| {
             let (shard, mut results) = (Shard { number, of: 3 }, whole.clone());
             for problem in &mut results.problems {
-                problem.shard = Some(Part { shard, problem: "p".into(), subject: "s".into(), clues: None });
+                problem.shard =
+                    Some(Part { shard, problem: "p".into(), subject: "s".into(), clues: None });
                 problem.submissions.retain(|student| shard.holds(student.id.as_bytes()));
             }
             results.compute_totals();
             (format!("{number}.json"), results)
         };
-        assert_eq!(to_value(merge([3, 1, 2].map(shard).into()).unwrap()).unwrap(), to_value(&whole).unwrap());
+        assert_eq!(
+            to_value(merge([3, 1, 2].map(shard).into()).unwrap()).unwrap(),
+            to_value(&whole).unwrap()
+        );
         for (numbers, fault) in [([1, 3, 3], "3/3 is repeated"), ([1, 1, 3], "1/3 is repeated")] {
             assert!(merge(numbers.map(shard).into()).unwrap_err().to_string().contains(fault));
         }
-        assert!(merge([1, 3].map(shard).into()).unwrap_err().to_string().contains("missing shard 2/3"));
+        assert!(
+            merge([1, 3].map(shard).into()).unwrap_err().to_string().contains("missing shard 2/3")
+        );
     }
 }
 
@@ -110,10 +124,14 @@ fn a_set_whose_totals_have_no_problems_is_refused() {
 
 #[test]
 fn evidence_takes_the_place_of_its_kind_and_is_shortened() {
-    let output = |length| Evidence::Output(Clip { start: ByteString(vec![b'x'; length]), size: 600 });
+    let output =
+        |length| Evidence::Output(Clip { start: ByteString(vec![b'x'; length]), size: 600 });
     let mut detail = Detail::default();
     detail.extend([Evidence::Stderr("a".into()), output(9), Evidence::ExitCode(1), output(600)]);
-    assert_eq!(detail.evidence(), [Evidence::ExitCode(1), output(600), Evidence::Stderr("a".into())]);
+    assert_eq!(
+        detail.evidence(),
+        [Evidence::ExitCode(1), output(600), Evidence::Stderr("a".into())]
+    );
     detail.shorten();
     assert_eq!(detail.evidence(), [Evidence::ExitCode(1), output(Clip::SHORT)]);
 }

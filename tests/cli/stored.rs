@@ -36,7 +36,10 @@ fn a_sets_out_folder_is_reported_on_and_regraded_with_its_adjustments() {
     let files = ["gradebook.csv", "adjustments.csv", "feedback/s1.txt", "feedback/s2.txt"];
     let read = || files.map(|file| project.read(format!("grades/{file}")));
     let before = read();
-    project.grader(&["report", "grades/results.json", "--out", "grades"]).exits(2).never_says("edited");
+    project
+        .grader(&["report", "grades/results.json", "--out", "grades"])
+        .exits(2)
+        .never_says("edited");
     assert_eq!(read(), before);
 
     let run = project.grader(&["grade", "class"]);

@@ -16,7 +16,7 @@ use crate::problem::ProblemSet;
 use crate::problem::{Solution, is_within};
 use crate::program::Builder;
 use crate::report::terminal::{fact, judging, setting as view, stress as search_view};
-use crate::results::{Workflow, Layout};
+use crate::results::{Layout, Workflow};
 
 #[derive(Debug, clap::Args)]
 #[command(next_help_heading = "With --kill")]

@@ -6,7 +6,7 @@ use crate::base::text::ByteString;
 use crate::cli::flags::{Flags, as_argument};
 use crate::cli::grades::Grades;
 use crate::cli::outputs::Outputs;
-use crate::grade::{IdPattern};
+use crate::grade::IdPattern;
 use crate::problem::{ProblemLabel, ProblemSet};
 use crate::results::{Layout, Repeat, Shard};
 

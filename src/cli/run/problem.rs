@@ -184,7 +184,8 @@ impl ProblemRun<'_> {
         if let [Row { program: Some(RowProgram::Built(runnable)), cases, .. }] = &rows[..] {
             let names = cases.iter().map(|&index| &judge.problem.cases[index].name[..]);
             let settings = &judge.executor.settings.report;
-            table = Some(view::Table::new(console.look, settings, names, !runnable.is_simulator()));
+            table =
+                Some(view::CaseLines::new(console.look, settings, names, !runnable.is_simulator()));
         }
         // Of several files that can start, which is the program is known only at the end.
         let folder = rows[0]

@@ -81,7 +81,9 @@ impl Receipt {
 /// nothing was typed, a sentence in the teacher's language says so.
 fn has_text(receipt: &str) -> bool {
     let is_words = |line: &str| {
-        line.chars().all(|it| !it.is_ascii() || it.is_ascii_alphabetic() || " .,'-".contains(it))
+        line.chars().all(|letter| {
+            !letter.is_ascii() || letter.is_ascii_alphabetic() || " .,'-".contains(letter)
+        })
     };
     let is_title = |line: &str| line.strip_suffix([':', '：']).is_some_and(is_words);
     let body = receipt.lines().map(str::trim).skip_while(|line| !line.is_empty());

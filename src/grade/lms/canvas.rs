@@ -60,9 +60,9 @@ fn label(entry: &ListedName) -> Option<Label> {
 /// Names such as `kim_2026_01_hw.py` and `hw_1_20261234_main.py` fit Canvas's pattern too, and
 /// would merge students.
 fn is_download(labels: &[Label], entries: usize) -> Result<bool, Unclear> {
-if labels.len() * 2 < entries {
-return Ok(false);
-}
+    if labels.len() * 2 < entries {
+        return Ok(false);
+    }
     let files = labels.iter().filter_map(|label| Some((&label.id, label.file()?)));
     let repeats_a_file = BTreeSet::from_iter(files.clone()).len() < files.count();
     let merges = BTreeSet::from_iter(labels.iter().map(|label| &label.id)).len() < labels.len();
@@ -133,7 +133,9 @@ fn is_header(row: &SheetRow) -> bool {
 }
 
 fn columns(sheet: &Sheet, wanted: Option<&str>) -> Result<Option<RosterColumns>> {
-    let Some(id) = sheet.header.find("ID").filter(|_| is_header(&sheet.header)) else { return Ok(None) };
+    let Some(id) = sheet.header.find("ID").filter(|_| is_header(&sheet.header)) else {
+        return Ok(None);
+    };
     let grade = grade_column(sheet, wanted)?;
     let mut columns = RosterColumns::titled(sheet, Layout::Canvas, id, grade);
     columns.full_marks = sheet.rows.iter().position(is_points_possible).map(|row| (row, grade));
@@ -169,4 +171,3 @@ fn grade_column(sheet: &Sheet, wanted: Option<&str>) -> Result<usize> {
 fn assignment(cell: &str) -> Option<(&str, &str)> {
     cell.strip_suffix(')')?.rsplit_once(" (").filter(|(_, number)| number.parse::<u64>().is_ok())
 }
-

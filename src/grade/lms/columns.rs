@@ -72,7 +72,13 @@ impl RosterColumns {
             comment: None,
             teams: Vec::new(),
             status: None,
-            people: rows.map(|(row, cells)| Person { row, number: cells.id(id).into(), ..Person::default() }).collect(),
+            people: rows
+                .map(|(row, cells)| Person {
+                    row,
+                    number: cells.id(id).into(),
+                    ..Person::default()
+                })
+                .collect(),
         }
     }
 }

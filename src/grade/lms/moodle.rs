@@ -128,9 +128,9 @@ fn is_english(sheet: &Sheet) -> bool {
 }
 
 fn columns(sheet: &Sheet, wanted: Option<&str>) -> Result<Option<RosterColumns>> {
-if !is_worksheet(sheet) {
-return Ok(None);
-}
+    if !is_worksheet(sheet) {
+        return Ok(None);
+    }
     let header = &sheet.header;
     let all = 1..header.cells.len();
     if header.find("Scale").is_some() || all.clone().any(|column| lists_a_scale(sheet, column)) {
@@ -217,4 +217,3 @@ fn is_locked(sheet: &Sheet, row: &SheetRow, grade: usize) -> bool {
         None => says_no(grade + 2) || says_no(grade + 3),
     }
 }
-

@@ -15,7 +15,7 @@ use crate::base::text::nfc;
 use crate::results::{Moved, Results, Score};
 
 /// Writes the files that people edit, and remembers what they held.
-pub struct Ledger<'a> {
+pub struct OutLedger<'a> {
     out: &'a OutFolder,
     before: LedgerFile,
     now: LedgerFile,
@@ -31,13 +31,13 @@ pub(super) struct LedgerFile {
 
 impl LedgerFile {
     pub fn read(folder: &Path) -> Self {
-        let stored = fs::read(folder.join(Ledger::name())).unwrap_or_default();
+        let stored = fs::read(folder.join(OutLedger::name())).unwrap_or_default();
         let Self { files, scores } = serde_json::from_slice(&stored).unwrap_or_default();
         Self { files, scores: scores.into_iter().map(|(id, score)| (nfc(&id), score)).collect() }
     }
 }
 
-impl<'a> Ledger<'a> {
+impl<'a> OutLedger<'a> {
     pub(super) fn new(out: &'a OutFolder) -> Self {
         let before = LedgerFile::read(&out.path);
         Self { out, before, now: LedgerFile::default(), set_aside: Vec::new() }

@@ -57,7 +57,11 @@ impl Matches {
 }
 
 /// The status that most of these rows have.
-fn usual_status<'a>(sheet: &Sheet, column: usize, rows: impl Iterator<Item = &'a usize>) -> Option<(usize, String)> {
+fn usual_status<'a>(
+    sheet: &Sheet,
+    column: usize,
+    rows: impl Iterator<Item = &'a usize>,
+) -> Option<(usize, String)> {
     let mut counts = BTreeMap::new();
     for status in rows.filter_map(|&row| sheet.rows[row].cell(column).split(" - ").next()) {
         *counts.entry(status).or_insert(0) += 1;
@@ -124,8 +128,8 @@ impl<'a> RowIndex<'a> {
             let is_one_team = rows.iter().all(|&row| team(row) == team(rows[0]));
             return if is_one_team { rows.clone() } else { Vec::new() };
         }
-        let is_lms_number = lms::has_own_numbers(layout)
-            && student.id.bytes().all(|byte| byte.is_ascii_digit());
+        let is_lms_number =
+            lms::has_own_numbers(layout) && student.id.bytes().all(|byte| byte.is_ascii_digit());
         let row = match numbering {
             _ if !is_lms_number => only(&self.by_any_id, &student.id),
             Numbering::People => only(&self.by_number, &student.id),
@@ -190,4 +194,3 @@ fn as_file_name(name: &str) -> String {
     let name = name.replace("&amp;", "").replace("amp;", "").replace('_', " ");
     folded(&name.replace(['&', '<', '>', '"', '`', '|', '\'', ':', '\\', '/'], ""))
 }
-

@@ -6,7 +6,7 @@ use serde_json::Value;
 use crate::base::text::to_unicode;
 
 #[derive(Default)]
-pub(super) struct Script {
+pub(super) struct NotebookScript {
     /// That of its language, without the dot.
     pub extension: String,
     pub text: String,
@@ -18,20 +18,20 @@ pub(super) struct Script {
 
 #[derive(Deserialize)]
 struct Notebook {
-    cells: Vec<Cell>,
+    cells: Vec<NotebookCell>,
     #[serde(default)]
     metadata: Value,
 }
 
 #[derive(Deserialize)]
-struct Cell {
+struct NotebookCell {
     cell_type: String,
     #[serde(default)]
     source: Value,
 }
 
 /// Fails with the cause, if it is no notebook of format 4.
-pub(super) fn script(bytes: &[u8]) -> Result<Script, String> {
+pub(super) fn script(bytes: &[u8]) -> Result<NotebookScript, String> {
     let Notebook { cells, metadata } = serde_json::from_str(&to_unicode(bytes, None))
         .map_err(|error| format!("it is no notebook of format 4: {error}"))?;
     let declared = metadata["language_info"]["file_extension"].as_str();
@@ -41,7 +41,7 @@ pub(super) fn script(bytes: &[u8]) -> Result<Script, String> {
         _ if language.eq_ignore_ascii_case("python") => "py",
         _ => return Err(format!("its language is {language}")),
     };
-    let mut script = Script { extension: extension.into(), ..Script::default() };
+    let mut script = NotebookScript { extension: extension.into(), ..NotebookScript::default() };
     for (number, cell) in (1..).zip(cells.iter().filter(|cell| cell.cell_type == "code")) {
         let source = match &cell.source {
             Value::Array(lines) => lines.iter().filter_map(Value::as_str).collect(),
@@ -56,7 +56,7 @@ pub(super) fn script(bytes: &[u8]) -> Result<Script, String> {
     Ok(script)
 }
 
-impl Script {
+impl NotebookScript {
     fn add_python(&mut self, cell: &str, number: usize) {
         // Without a statement here, an indented cell would join the last block of the one before.
         let statement =
@@ -131,7 +131,7 @@ impl OpenSyntax {
 mod tests {
     use super::*;
 
-    fn of_cells(cells: &[&str]) -> Script {
+    fn of_cells(cells: &[&str]) -> NotebookScript {
         let cell = |source| serde_json::json!({ "cell_type": "code", "source": source });
         let notebook = serde_json::json!({ "cells": Vec::from_iter(cells.iter().map(cell)) });
         script(notebook.to_string().as_bytes()).unwrap()

@@ -6,7 +6,7 @@ use std::path::Path;
 
 use memchr::memmem;
 
-use super::{Stage, Unread, notebook};
+use super::{Unread, WorkCopy, notebook};
 use crate::doubt::Doubt;
 use crate::grade::filetype::FileTypes;
 use crate::grade::lms;
@@ -15,7 +15,7 @@ use crate::grade::lms;
 const MAX_SEARCHED_FILE: u64 = 128 << 10;
 const MAX_SEARCHED: usize = 2 << 20;
 
-impl Stage<'_> {
+impl WorkCopy<'_> {
     /// Takes Canvas's numbers off these files. A number stays where it is the student's own: another
     /// file uses the name, or two files would come to one name.
     pub(super) fn unnumber(&self, names: &[&str]) -> io::Result<()> {
@@ -70,7 +70,8 @@ impl Stage<'_> {
         };
         let source = format!("{stem}.{}", script.extension);
         if self.replace(name, &source, script.text.as_bytes())? {
-            self.staged.doubts
+            self.staged
+                .doubts
                 .push(Doubt::NotPlainPython { notebook: name.into(), command: script.command });
             if let Some(magic) = script.cell_magic {
                 let part = format!("part of {name} (`{magic}` needs IPython)");

@@ -1,7 +1,7 @@
 //! The rows of the differences after the first, or of all of them.
 
 use super::DiffRow;
-use super::line::{self, Line};
+use super::line::{self, DiffLine};
 use crate::base::units::count;
 use crate::compare::{Block, Hunk, Hunks, Rules};
 
@@ -39,7 +39,7 @@ pub fn append(rows: &mut Vec<DiffRow>, hunks: &Hunks, rules: &Rules, context: us
         }
         let equal = |kept, number: u64, [answer, output]: [u64; 2]| {
             let twin = (number + answer).checked_sub(output).filter(|_| rules.keeps_lines());
-            DiffRow::same(twin, &Line::kept(number, kept, false, rules))
+            DiffRow::same(twin, &DiffLine::kept(number, kept, false, rules))
         };
         let starts = [hunk.answer.line, hunk.output.line];
         let unseen = before.iter().zip(first..).filter(|(_, number)| *number > in_output);
@@ -66,7 +66,7 @@ pub fn append(rows: &mut Vec<DiffRow>, hunks: &Hunks, rules: &Rules, context: us
 fn changed(rows: &mut Vec<DiffRow>, hunk: &Hunk, rules: &Rules) {
     let [mut answer, mut output] = [&hunk.answer, &hunk.output].map(|block| {
         let numbered = block.kept.iter().zip(block.line..);
-        Vec::from_iter(numbered.map(|((kept, cut), at)| Line::kept(at, kept, *cut, rules)))
+        Vec::from_iter(numbered.map(|((kept, cut), at)| DiffLine::kept(at, kept, *cut, rules)))
     });
     let by_token = !rules.keeps_lines() && answer.len().max(output.len()) <= MAX_ALIGNED_LINES;
     if by_token {

@@ -12,9 +12,9 @@ use crate::report::escape::{self, Piece};
 const LONG_WORD: usize = 24;
 
 pub struct Side {
-    pub above: Vec<Line>,
+    pub above: Vec<DiffLine>,
     /// From the line of the first difference on.
-    pub lines: Vec<Line>,
+    pub lines: Vec<DiffLine>,
     /// The text goes on past `lines`.
     pub open: bool,
 }
@@ -23,10 +23,10 @@ impl Side {
     pub fn new(excerpt: &Excerpt, other: &Excerpt, rules: &Rules, whole: bool) -> Self {
         let Excerpt { line, before, after, .. } = excerpt;
         let plain = |(kept, number): (&compare::Line, u64)| {
-            Line::new(number, kept.text.to_vec(), kept.cut, 0, rules)
+            DiffLine::new(number, kept.text.to_vec(), kept.cut, 0, rules)
         };
         let above = before.iter().zip(line.saturating_sub(before.len() as u64)..).map(plain);
-        let mut lines = vec![Line::first(excerpt, other, rules, whole)];
+        let mut lines = vec![DiffLine::first(excerpt, other, rules, whole)];
         lines.extend(after.iter().zip(line + 1..).map(plain));
 
         let mut open = excerpt.more;
@@ -35,13 +35,13 @@ impl Side {
             open |= cut + 1 < lines.len();
             lines.truncate(cut + 1);
         }
-        let blank = |line: &mut Line| !line.cut && rules.parts(&line.text).is_empty();
+        let blank = |line: &mut DiffLine| !line.cut && rules.parts(&line.text).is_empty();
         while !open && lines.pop_if(blank).is_some() {}
         Self { above: above.collect(), lines, open }
     }
 }
 
-pub struct Line {
+pub struct DiffLine {
     pub number: u64,
     /// The end is left out.
     pub cut: bool,
@@ -57,7 +57,7 @@ pub struct Line {
     marks: Vec<bool>,
 }
 
-impl Line {
+impl DiffLine {
     /// The start of a number says nothing of its value, so a word that is cut is compared only if
     /// it starts by the offset `needed`.
     fn new(number: u64, text: Vec<u8>, cut: bool, needed: usize, rules: &Rules) -> Self {
@@ -95,11 +95,11 @@ impl Line {
         line
     }
 
-    fn part(&self, at: usize) -> Part<'_> {
+    fn part(&self, at: usize) -> Token<'_> {
         let range = self.parts[at].clone();
         let cut = self.cut && range.end == self.text.len();
         let as_text = self.first && (cut || self.cut_start && range.start == 0);
-        Part { bytes: &self.text[range], cut, as_text }
+        Token { bytes: &self.text[range], cut, as_text }
     }
 
     /// Whether this line of the answer equals a line of the output, as far as both were kept.
@@ -185,7 +185,7 @@ impl Line {
 }
 
 #[derive(Clone, Copy)]
-struct Part<'a> {
+struct Token<'a> {
     bytes: &'a [u8],
     /// The part may go on.
     cut: bool,
@@ -193,7 +193,7 @@ struct Part<'a> {
     as_text: bool,
 }
 
-impl<'a> Part<'a> {
+impl<'a> Token<'a> {
     /// As much of this part as there is a known counterpart for.
     fn against(self, other: Self) -> &'a [u8] {
         &self.bytes[..self.bytes.len().min(if other.cut { other.bytes.len() } else { usize::MAX })]
@@ -227,7 +227,11 @@ impl<'a> Part<'a> {
 
 /// Marks the parts that differ between some lines of the answer and some of the output.
 /// Returns, for each match of parts in order, the lines that they are on.
-pub fn mark(sides: [&mut [Line]; 2], open: [bool; 2], rules: &Rules) -> Vec<[Option<usize>; 2]> {
+pub fn mark(
+    sides: [&mut [DiffLine]; 2],
+    open: [bool; 2],
+    rules: &Rules,
+) -> Vec<[Option<usize>; 2]> {
     let places = sides.each_ref().map(|lines| {
         let of_line = |at: usize| (0..lines[at].parts.len()).map(move |part| (at, part));
         (0..lines.len()).flat_map(of_line).collect::<Vec<_>>()
@@ -254,6 +258,6 @@ pub fn mark(sides: [&mut [Line]; 2], open: [bool; 2], rules: &Rules) -> Vec<[Opt
         let line = &mut sides[side][line];
         line.marks[line.parts[at].start..][..marks.len()].copy_from_slice(&marks);
     }
-    let line_of = |step: &align::Step, side: usize| Some(places[side][step.items[side]?].0);
+    let line_of = |step: &align::AlignStep, side: usize| Some(places[side][step.items[side]?].0);
     steps.iter().map(|step| [line_of(step, 0), line_of(step, 1)]).collect()
 }

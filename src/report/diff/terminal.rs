@@ -3,7 +3,7 @@
 use anstyle::{AnsiColor, Style};
 use unicode_width::UnicodeWidthChar;
 
-use super::{DiffRow, Kind, Span};
+use super::{DiffRow, RowKind, Span};
 use crate::report::escape;
 
 /// A line keeps this many columns, however narrow the terminal.
@@ -29,10 +29,10 @@ pub fn render(rows: &[DiffRow], width: usize, colour: bool) -> String {
         format!("{indent}{}  {}\n", paint(ANSWER, "- answer"), paint(OUTPUT, "+ output"));
     for row in rows {
         let (sign, style) = match row.kind {
-            Kind::Same => (" ", Style::new()),
-            Kind::Answer => ("-", ANSWER),
-            Kind::Output => ("+", OUTPUT),
-            Kind::Note => ("…", QUIET),
+            RowKind::Same => (" ", Style::new()),
+            RowKind::Answer => ("-", ANSWER),
+            RowKind::Output => ("+", OUTPUT),
+            RowKind::Note => ("…", QUIET),
         };
         let spans = crop(row, room);
         let (answer, output) = (number(row.answer_line), number(row.output_line));

@@ -70,7 +70,7 @@ fn the_edge_of_an_excerpt_is_not_a_difference() {
         let mismatch = compare(&rules, &answer, answer.replace("\n5000\n", "\n")).unwrap();
         let all = rows(&mismatch, &rules, usize::MAX);
         assert_eq!(
-            all.iter().filter(|row| matches!(row.kind, Kind::Answer | Kind::Output)).count(),
+            all.iter().filter(|row| matches!(row.kind, RowKind::Answer | RowKind::Output)).count(),
             1
         );
         assert_eq!(

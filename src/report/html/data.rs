@@ -9,7 +9,7 @@ use serde::{Serialize, Serializer};
 
 use super::facts;
 use crate::report::escape::{self, line};
-use crate::report::failure::{self, Block, Quote, Role, Room};
+use crate::report::failure::{self, Exhibit, Quote, QuoteRole, Room};
 use crate::report::outline::class::{self, Distribution, Section};
 use crate::report::outline::{self, Fact, Table};
 use crate::report::{shell, words};
@@ -30,10 +30,10 @@ pub struct Page<'a> {
     complete: bool,
     title: String,
     facts: Vec<Fact>,
-    cases: Vec<Case<'a>>,
+    cases: Vec<PageCase<'a>>,
     submissions: Vec<PageRow>,
     findings: Vec<PageFinding>,
-    blocks: Blocks,
+    blocks: Exhibits,
     distribution: Option<Distribution>,
     leads: Vec<Section>,
     tables: Vec<Table>,
@@ -44,7 +44,7 @@ pub struct Page<'a> {
 }
 
 #[derive(Serialize)]
-struct Case<'a> {
+struct PageCase<'a> {
     name: String,
     /// Its place in a row's `parts`.
     part: usize,
@@ -107,7 +107,7 @@ type ColumnKey<'a> = (usize, usize, &'a [u8]);
 
 impl<'a> Page<'a> {
     pub fn of(results: &'a Results) -> Self {
-        let (command, mut blocks) = (results.command(), Blocks::default());
+        let (command, mut blocks) = (results.command(), Exhibits::default());
         let is_check = command == Workflow::Check;
         // No solution is for two problems, so they share the columns, which are numbered.
         let is_numbered = is_check && results.set.is_some();
@@ -152,7 +152,7 @@ impl<'a> Page<'a> {
             tables: facts::tables(results),
             by_group: is_check || results.set.is_some(),
             headlines: if is_check { outline::check::headlines(results) } else { Vec::new() },
-            cases: columns.keys().map(|&key| Case::of(results, key)).collect(),
+            cases: columns.keys().map(|&key| PageCase::of(results, key)).collect(),
             leads: if is_class { leads(results, column) } else { Vec::new() },
             distribution: class::distribution(results).filter(|_| is_class),
             submissions,
@@ -181,7 +181,7 @@ fn leads(results: &Results, column: impl Fn(usize, usize) -> Option<usize>) -> V
     sections
 }
 
-impl<'a> Case<'a> {
+impl<'a> PageCase<'a> {
     fn of(results: &'a Results, (part, index, name): ColumnKey) -> Self {
         let (problem, only) = (&results.problems[part], shell::repeat(&Repeat::default(), name));
         let name = match &problem.name {
@@ -258,9 +258,9 @@ impl PageRow {
 }
 
 impl PageFinding {
-    fn of(finding: &Finding, results: &Results, blocks: &mut Blocks) -> Self {
+    fn of(finding: &Finding, results: &Results, blocks: &mut Exhibits) -> Self {
         let mut own =
-            Vec::from_iter(finding.help.iter().map(|help| blocks.add(Block::hint("help", help))));
+            Vec::from_iter(finding.help.iter().map(|help| blocks.add(Exhibit::hint("help", help))));
         if let Some(detail) = finding.detail.as_ref().filter(|_| blocks.bytes < MAX_EVIDENCE_BYTES)
         {
             own.extend(blocks.add_detail(detail));
@@ -271,17 +271,17 @@ impl PageFinding {
     }
 }
 
-/// Blocks, each known by its place in the order of arrival. One that many failures share is stored
+/// Exhibits, each known by its place in the order of arrival. One that many failures share is stored
 /// once.
 #[derive(Default)]
-struct Blocks {
-    places: HashMap<Block, usize>,
+struct Exhibits {
+    places: HashMap<Exhibit, usize>,
     /// About how much of the page they take.
     bytes: usize,
 }
 
-impl Blocks {
-    fn add(&mut self, block: Block) -> usize {
+impl Exhibits {
+    fn add(&mut self, block: Exhibit) -> usize {
         let next = self.places.len();
         *self.places.entry(block).or_insert_with_key(|block| {
             self.bytes += serde_json::to_vec(block).map_or(0, |json| json.len());
@@ -295,11 +295,11 @@ impl Blocks {
         for text in words::notes(case) {
             let label =
                 if own.is_empty() && !case.reason().is_empty() { "reason" } else { "remark" };
-            own.push(self.add(Block::Hint { label, text }));
+            own.push(self.add(Exhibit::Hint { label, text }));
         }
         match &case.detail {
             Some(detail) if self.bytes < most => own.extend(self.add_detail(detail)),
-            Some(_) => own.push(self.add(Block::hint("hint", LEFT_OUT))),
+            Some(_) => own.push(self.add(Exhibit::hint("hint", LEFT_OUT))),
             None => {}
         }
         own
@@ -308,19 +308,20 @@ impl Blocks {
     fn add_detail(&mut self, detail: &Detail) -> Vec<usize> {
         let mut blocks = failure::blocks(detail, ROOM);
         // The page has a replay in its place.
-        blocks.retain(|block| !matches!(block, Block::Text(Quote { role: Role::Scene, .. })));
+        blocks
+            .retain(|block| !matches!(block, Exhibit::Text(Quote { role: QuoteRole::Scene, .. })));
         // The pane is short, so what explains the most comes first.
         blocks.sort_by_key(|block| match block {
-            Block::Text(Quote { role: Role::Input, .. }) => 3,
-            Block::Text(Quote { role: Role::Said, .. }) => 2,
-            Block::Hint { .. } => 1,
+            Exhibit::Text(Quote { role: QuoteRole::Input, .. }) => 3,
+            Exhibit::Text(Quote { role: QuoteRole::Said, .. }) => 2,
+            Exhibit::Hint { .. } => 1,
             _ => 0,
         });
         blocks.into_iter().map(|block| self.add(block)).collect()
     }
 }
 
-impl Serialize for Blocks {
+impl Serialize for Exhibits {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let mut blocks: Vec<_> = self.places.iter().collect();
         blocks.sort_unstable_by_key(|&(_, place)| place);

@@ -82,7 +82,7 @@ fn entry(look: RenderOptions, kind: &[&Finding]) -> String {
 
 /// The message, without any closing remark in brackets.
 fn gist(finding: &Finding) -> &str {
-    let remarked = finding.message.strip_suffix(')').and_then(|it| it.rsplit_once(" ("));
+    let remarked = finding.message.strip_suffix(')').and_then(|text| text.rsplit_once(" ("));
     remarked.map_or(&finding.message, |(gist, _)| gist)
 }
 
@@ -113,13 +113,14 @@ fn bounds(look: RenderOptions, results: &ProblemResults) -> String {
 
 /// A row for each solution, with a letter for each case. Where they do not fit, cases share one.
 pub fn solutions(look: RenderOptions, solutions: &[Submission]) -> String {
-    let names: Vec<_> = solutions.iter().map(|it| escape::terminal(it.id.as_bytes())).collect();
+    let names: Vec<_> =
+        solutions.iter().map(|solution| escape::terminal(solution.id.as_bytes())).collect();
     let Some(widest) = names.iter().map(|name| escape::width(name).max(8)).max() else {
         return String::new();
     };
     let scores: Vec<_> = solutions
         .iter()
-        .map(|it| it.grade.score.as_ref().map_or("-".into(), ToString::to_string))
+        .map(|solution| solution.grade.score.as_ref().map_or("-".into(), ToString::to_string))
         .collect();
     let score_width = scores.iter().map(String::len).max().unwrap_or(0).max(5);
     let columns = |name: &str, verdict: &str, score: &str, slowest: &str| {
@@ -127,7 +128,7 @@ pub fn solutions(look: RenderOptions, solutions: &[Submission]) -> String {
     };
     let titles = format!("     {}  ", columns("solution", "verdict", "score", "slowest"));
     let room = look.width.saturating_sub(escape::width(&titles)).max(FEWEST_COLUMNS);
-    let cases = solutions.iter().map(|it| it.cases.len()).max().unwrap_or(0);
+    let cases = solutions.iter().map(|solution| solution.cases.len()).max().unwrap_or(0);
     let share = cases.div_ceil(room).max(1);
 
     let title =
@@ -142,7 +143,7 @@ pub fn solutions(look: RenderOptions, solutions: &[Submission]) -> String {
         let verdict = verdict_column(look, submission.verdict(), 7);
         let slowest = submission.cases.iter().map(|case| case.cpu).max();
         let row = columns(name, &verdict, score, &slowest.map_or("-".into(), show_time));
-        let cells: String = submission.cases.chunks(share).map(|it| cell(look, it)).collect();
+        let cells: String = submission.cases.chunks(share).map(|cases| cell(look, cases)).collect();
         let _ = writeln!(text, "{}", format!("{mark} {row}  {cells}").trim_end());
     }
     let legend = ". AC  W WA  T TLE  M MLE  O OLE  R RE  P PARTIAL  J JE  U no answer  - not run";
@@ -195,7 +196,8 @@ fn solutions_by_group(look: RenderOptions, solutions: &[Submission]) -> String {
 
 fn cell(look: RenderOptions, cases: &[CaseResult]) -> String {
     let verdicts = || cases.iter().map(|case| case.verdict);
-    let worst = verdicts().find(|it| it.is_failure()).or(verdicts().max()).unwrap_or_default();
+    let worst =
+        verdicts().find(|verdict| verdict.is_failure()).or(verdicts().max()).unwrap_or_default();
     let letter = match worst {
         Verdict::Accepted => ".".into(),
         Verdict::Skipped => "-".into(),

@@ -121,7 +121,7 @@ fn appeal(look: RenderOptions, settings: &ReportSettings, student: &Submission) 
         text += &fact(look, "program", &format!("{made_with}; hash {}", program.source_hash));
     }
     let names = student.cases.iter().map(|case| &case.name[..]);
-    text += &run::Table::new(look, settings, names, true).lines(&student.cases);
+    text += &run::CaseLines::new(look, settings, names, true).lines(&student.cases);
     text += &(run::failures(look, settings, student) + &run::groups(look, "group", &student.grade));
     text + &run::summary(look, student, &[], None)
 }

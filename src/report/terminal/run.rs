@@ -44,7 +44,7 @@ fn lists_all(settings: &ReportSettings, cases: usize) -> bool {
 }
 
 /// The lines of cases, in aligned columns.
-pub struct Table {
+pub struct CaseLines {
     look: RenderOptions,
     lists_all: bool,
     name_width: usize,
@@ -53,7 +53,7 @@ pub struct Table {
     begun: bool,
 }
 
-impl Table {
+impl CaseLines {
     pub fn new<'a>(
         look: RenderOptions,
         settings: &ReportSettings,

@@ -73,7 +73,11 @@ pub fn hardened(look: RenderOptions, hardening: &Hardening, saved: &[SavedPair])
         let (program, _) = &case.rejects[0];
         let names = Vec::from_iter(case.rejects.iter().map(|(program, _)| name(*program)));
         text.extend(
-            hardening.programs[*program].submission.cases.first().map(|it| failure(look, it, None)),
+            hardening.programs[*program]
+                .submission
+                .cases
+                .first()
+                .map(|case| failure(look, case, None)),
         );
         return text + "\n" + &wrapped(look, "agree", &names);
     }
@@ -83,7 +87,7 @@ pub fn hardened(look: RenderOptions, hardening: &Hardening, saved: &[SavedPair])
 fn others(look: RenderOptions, hardening: &Hardening) -> String {
     let names = |status: KillStatus| {
         let programs = hardening.with_status(&status).into_iter();
-        Vec::from_iter(programs.map(|it| escape::line(&hardening.programs[it].target.name)))
+        Vec::from_iter(programs.map(|index| escape::line(&hardening.programs[index].target.name)))
     };
     let mut text = String::new();
     let inputs = count(hardening.tried, "input");

@@ -31,8 +31,10 @@ pub fn tools(look: RenderOptions, problem: &Problem, generator: &Generator, seed
     let mut inputs = vec![generator.name(), format!("seed {seed}")];
     let format = roles.inputs.format.as_ref().filter(|_| generator.is_program());
     inputs.extend(format.map(|format| format.name("validator")));
-    inputs.extend(generator.factory.conditions().iter().map(|it| format!("where {}", it.text)));
-    inputs.extend(roles.inputs.validators().iter().map(|it| named("validator", &it.source)));
+    inputs.extend(
+        generator.factory.conditions().iter().map(|condition| format!("where {}", condition.text)),
+    );
+    inputs.extend(roles.inputs.validators().iter().map(|role| named("validator", &role.source)));
     let mut text = fact(look, "inputs", &inputs.join(", ")) + &answers(look, problem);
     for idle in &roles.inputs.idle_validators {
         text += &fact(look, "note", &format!("the inputs are not held to {idle}"));
@@ -96,7 +98,7 @@ pub fn story(search: &StressSearch, generator: &Generator, seed: u64, repeat: &s
     let origin = generator.origin(search.counterexample().unwrap_or(found).seed);
     story.extend(origin.map(|origin| ("origin", origin)));
     if let Some(shrinking) = &search.shrinking {
-        let [from, to] = [&**found, &shrinking.best].map(|it| extent(&it.pair.input));
+        let [from, to] = [&**found, &shrinking.best].map(|example| extent(&example.pair.input));
         let (steps, took) = (count(shrinking.steps, "step"), show_time(shrinking.took));
         story.push(match shrinking.steps {
             0 => ("size", format!("{to}; found no smaller input that fails alike, in {took}")),

@@ -1,6 +1,6 @@
 // All that is known of one case, submission or finding.
 
-/** @param {Block} block */
+/** @param {Exhibit} block */
 function showBlock(block) {
   switch (block.kind) {
     case "diff":
@@ -74,7 +74,7 @@ function caseDetail(submission, at) {
 
 /**
  * The number that the program printed, if its output starts with one.
- * @param {Block[]} blocks
+ * @param {Exhibit[]} blocks
  */
 function claimedSecond(blocks) {
   const rows = blocks.flatMap((block) => (block.kind === "diff" ? block.rows : []));

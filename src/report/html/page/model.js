@@ -13,7 +13,7 @@
  * @typedef {{kind: "text", title: string, text: string, note: string}
  *   | {kind: "fact", title: string, text: string}
  *   | {kind: "diff", title: string, rows: DiffRow[]}
- *   | {kind: "hint", label: string, text: string}} Block
+ *   | {kind: "hint", label: string, text: string}} Exhibit
  * @typedef {{severity: "error" | "warning", code: string, place: string, message: string,
  *   blocks: number[]}} Finding
  * @typedef {{cells: string[], quote: ?string, notes: Fact[], students: ?number[],
@@ -52,7 +52,7 @@
 
 /**
  * @type {{command: "run" | "grade" | "check" | "stress", complete: boolean, title: string,
- *   facts: Fact[], cases: Case[], submissions: Submission[], findings: Finding[], blocks: Block[],
+ *   facts: Fact[], cases: Case[], submissions: Submission[], findings: Finding[], blocks: Exhibit[],
  *   distribution: ?Distribution, leads: Section[], tables: TextTable[], headlines: Fact[], by_group: boolean}}
  */
 const page = JSON.parse(byId("data").textContent ?? "");
@@ -136,7 +136,7 @@ function blocksOf(submission, at) {
  * @param {number} at
  */
 function noteOn(submission, at) {
-  const said = (/** @type {Block} */ it) =>
+  const said = (/** @type {Exhibit} */ it) =>
     it.kind === "hint" && ["reason", "remark"].includes(it.label) ? it.text : [];
   return blocksOf(submission, at).flatMap(said).join("; ");
 }
