@@ -181,7 +181,7 @@ impl<'a> Guard<'a> {
         let mut given = HashSet::new();
         let mut expected = Vec::new();
         for (index, case) in problem.cases.iter().enumerate() {
-            for (role, path) in files_of(case) {
+            for (role, path) in case.files_and_args().unwrap_or_default() {
                 if ["input", "case", "args", "files"].iter().any(|name| role.starts_with(name)) {
                     given.extend(path.canonicalize());
                 } else if problem.selected.binary_search(&index).is_ok() {
@@ -228,16 +228,14 @@ impl<'a> Guard<'a> {
         }
         let all = self.case_files.get_or_init(|| {
             let cases = self.problems.iter().flat_map(|problem| &problem.cases);
-            cases.flat_map(files_of).flat_map(|(_, path)| path.canonicalize()).collect()
+            cases
+                .flat_map(Case::files_and_args)
+                .flatten()
+                .flat_map(|(_, path)| path.canonicalize())
+                .collect()
         });
         all.contains(real)
     }
-}
-
-/// As [`Case::files`], with the file of its arguments.
-fn files_of(case: &Case) -> impl Iterator<Item = (PathBuf, PathBuf)> {
-    let args = case.settings.args_file.clone().map(|path| ("args".into(), path));
-    case.files().unwrap_or_default().into_iter().chain(args)
 }
 
 fn hash_of(path: &Path) -> Option<String> {

@@ -94,8 +94,8 @@ impl Kit {
                 .in_file(problem.shown(&case.input))
                 .advise("write the answers first, with `grader run --update`"));
         }
-        let files = case.files()?.into_iter().map(|(_, path)| path);
-        for path in files.chain([case.input.clone()]).chain(case.settings.args_file.clone()) {
+        let files = case.files_and_args()?.into_iter().map(|(_, path)| path);
+        for path in files.chain([case.input.clone()]) {
             let inside = path.strip_prefix(&problem.origin.folder);
             self.add(folder.join(inside.cannot_at("place in a kit", &path)?), &path)?;
         }

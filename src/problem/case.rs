@@ -62,6 +62,12 @@ impl Case {
             .expect("a case is made with an answer or a place for one")
     }
 
+    /// As [`Self::files`], with the file of its arguments.
+    pub fn files_and_args(&self) -> Result<Vec<(PathBuf, PathBuf)>> {
+        let args = self.settings.args_file.clone().map(|path| ("args".into(), path));
+        Ok(self.files()?.into_iter().chain(args).collect())
+    }
+
     /// Each of its files, after a name that says what that is to the case.
     pub fn files(&self) -> Result<Vec<(PathBuf, PathBuf)>> {
         let settings = &self.settings;

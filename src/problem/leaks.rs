@@ -23,12 +23,8 @@ pub struct PublicFiles {
 impl PublicFiles {
     /// What a problem provides, and what it lists for its kit.
     pub fn of(problem: &Problem) -> Result<Self> {
-        let listed = problem
-            .submission
-            .source
-            .provided
-            .iter()
-            .chain(problem.submission.kit.iter().flatten());
+        let rules = &problem.submission;
+        let listed = rules.source.provided.iter().chain(rules.kit.iter().flatten());
         Self::new(listed.map(|one| one.path().as_path()))
     }
 
@@ -50,14 +46,11 @@ impl PublicFiles {
         if self.by_size.is_empty() {
             return Ok(());
         }
-        let leak = match self.hidden_case(problem)? {
-            Some(leak) => Some(leak),
-            None => self.solution(problem)?,
+        let Some((public, secret)) = self.hidden_case(problem)?.or_else(|| self.solution(problem))
+        else {
+            return Ok(());
         };
-        let Some((public, secret)) = leak else { return Ok(()) };
-        let (public, secret) = (problem.shown(public), problem.shown(&secret));
-        let cause = format!("`{}` would give students {}", public.display(), secret.display());
-        Err(Error::new(cause).advise(
+        Err(leak(problem, public, &secret).advise(
             "give them only the files that their programs need, and no link to or copy of a hidden \
              case or a solution",
         ))
@@ -68,10 +61,9 @@ impl PublicFiles {
         for hidden in &problem.submission.source.hidden {
             for file in files_in(hidden.path())? {
                 if let Some(public) = self.equal_to(&file) {
-                    let (public, file) = (problem.shown(public), problem.shown(&file));
-                    let cause =
-                        format!("`{}` would give students {}", public.display(), file.display());
-                    return Err(Error::new(cause).advise("list a hidden file only in `hidden`"));
+                    return Err(
+                        leak(problem, public, &file).advise("list a hidden file only in `hidden`")
+                    );
                 }
             }
         }
@@ -84,8 +76,7 @@ impl PublicFiles {
         // A file that several cases get, such as a dictionary, is none of theirs.
         let mut users: HashMap<&Path, usize> = HashMap::new();
         for case in &problem.cases {
-            let args = case.settings.args_file.clone().map(|path| ("args".into(), path));
-            for (role, file) in case.files()?.into_iter().chain(args) {
+            for (role, file) in case.files_and_args()? {
                 let Some(public) = self.equal_to(&file) else { continue };
                 let is_given = role.starts_with("files");
                 if is_given {
@@ -108,7 +99,7 @@ impl PublicFiles {
     }
 
     /// A public file, and the solution that it gives away.
-    fn solution(&self, problem: &Problem) -> Result<Option<(&Path, PathBuf)>> {
+    fn solution(&self, problem: &Problem) -> Option<(&Path, PathBuf)> {
         let builder = Builder::default();
         let sorted = problem.solutions.iter().map(|one| (&one.source, one.expected.is_accepted()));
         let reference = problem.roles.answers.reference().map(|source| (source, true));
@@ -131,11 +122,11 @@ impl PublicFiles {
                 if let Some(public) = self.equal_to(&file)
                     && (is_right || is_same_file(public, &file))
                 {
-                    return Ok(Some((public, file)));
+                    return Some((public, file));
                 }
             }
         }
-        Ok(None)
+        None
     }
 
     /// The first of them that is this file, or a copy of it.
@@ -147,6 +138,11 @@ impl PublicFiles {
         }
         alike.find(|public| has_same_content(public, file).unwrap_or(false))
     }
+}
+
+fn leak(problem: &Problem, public: &Path, secret: &Path) -> Error {
+    let (public, secret) = (problem.shown(public), problem.shown(secret));
+    Error::new(format!("`{}` would give students {}", public.display(), secret.display()))
 }
 
 fn is_same_file(one: &Path, other: &Path) -> bool {

@@ -97,6 +97,21 @@ fn flags_override_the_config() {
 }
 
 #[test]
+fn a_flag_also_overrides_the_keys_for_some_cases() {
+    let config = "case = [{ name = '1', limits = { time = 1, wall = 2, memory = 9 }, compare.mode = 'json' }]";
+    let flags = flags(|keys| {
+        keys.limits.time = Some(Time(Duration::from_secs(9)));
+        keys.compare.mode = Some(Mode::Tokens);
+    });
+    let settings = &configured(config).load_with(flags).unwrap().cases[0].settings;
+    assert_eq!(
+        settings.limits,
+        CaseLimits { memory: Some(Bytes::mib(9)), ..CaseLimits::default() }
+    );
+    assert_eq!(settings.compare.mode(), Mode::Tokens);
+}
+
+#[test]
 fn cases_share_their_settings() {
     let cases = configured("compare.mode = 'exact'\n[[case]]\nname = '*'\nargs = 'x'").load().cases;
     assert!(Arc::ptr_eq(&cases[0].settings, &cases[1].settings));

@@ -7,7 +7,7 @@ use std::collections::{BTreeMap, HashSet};
 use std::sync::Arc;
 
 use super::keys::*;
-use super::merge::Layer;
+use super::layer::Layer;
 use super::sourced::Sourced;
 use crate::compare::{Mask, Rules};
 use crate::error::Result;

@@ -12,12 +12,13 @@ use serde::de::value::MapAccessDeserializer;
 use serde::de::{MapAccess, Visitor};
 use serde::{Deserialize, Deserializer};
 
+use super::layer::{Layer, merged_key_by_key};
 use super::sourced::Sourced;
 use super::values::*;
 use crate::base::text::LegacyEncoding;
 use crate::compare::{Mask, Mode};
 use crate::problem::builtin::Builtin;
-use crate::problem::case_settings::{Inputs, Io};
+use crate::problem::case_settings::{CaseLimits, Inputs, Io};
 use crate::problem::roles::Protocol;
 use crate::problem::scoring::{Scale, Scoring};
 use crate::problem::settings::ReportSettings;
@@ -108,6 +109,26 @@ pub struct Config {
     /// It holds defaults for several problems, which a package overrides.
     #[serde(skip)]
     pub holds_defaults: bool,
+}
+
+merged_key_by_key! {
+    Config {
+        problem, cases, jobs, encoding, program, command, build, env, workdir, exit_code, inputs,
+        reference, format, generator, passes, solutions, points, submission, layout, limits,
+        compare, checker, interactor, validator, io, report, sandbox, check, language, group,
+        solution, mask, case, problems, path, tables, holds_defaults
+    }
+    SubmissionTable { files, provide, hidden, starter, ignore, entry, build, run, kit }
+    LimitsTable { time, wall, memory, output }
+    CaseLimits { time, wall, memory, output }
+    CompareTable { mode, ignore_case, tolerance, stdout, stderr, prompts }
+    CheckerTable { program, protocol, scale }
+    RoleTable { program, protocol }
+    ValidatorTable { program, protocol, args }
+    Io { input, output }
+    ReportSettings { cases, context, failures, title }
+    SandboxTable { read }
+    CheckTable { allow }
 }
 
 /// What is taken from a student, and what is added to it.

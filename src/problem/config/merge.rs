@@ -4,8 +4,8 @@
 use std::collections::BTreeMap;
 
 use super::keys::*;
+use super::layer::Layer;
 use super::values::{Size, Time};
-use crate::problem::case_settings::{CaseLimits, Io};
 use crate::problem::limits::TimeLimit;
 use crate::problem::model::Problem;
 use crate::problem::settings::ReportSettings;
@@ -23,68 +23,6 @@ pub fn merge(flags: &Config, layers: Vec<Config>, package: Option<&Problem>) -> 
         merged = merged.over_table(layer);
     }
     merged
-}
-
-pub trait Layer {
-    fn over(self, farther: Self) -> Self;
-}
-
-/// The nearest value decides.
-impl<T> Layer for Option<T> {
-    fn over(self, farther: Self) -> Self {
-        self.or(farther)
-    }
-}
-
-/// Lists add up, the farthest first.
-impl<T> Layer for Vec<T> {
-    fn over(self, farther: Self) -> Self {
-        farther.into_iter().chain(self).collect()
-    }
-}
-
-impl<K: Ord, V> Layer for BTreeMap<K, V> {
-    fn over(self, farther: Self) -> Self {
-        farther.into_iter().chain(self).collect()
-    }
-}
-
-impl Layer for bool {
-    fn over(self, _: Self) -> Self {
-        self
-    }
-}
-
-/// A key that is missing from its table's list does not compile.
-macro_rules! merged_key_by_key {
-    ($($table:ident { $($key:ident),* })*) => {$(
-        impl Layer for $table {
-            fn over(self, farther: Self) -> Self {
-                Self { $($key: self.$key.over(farther.$key)),* }
-            }
-        }
-    )*};
-}
-pub(crate) use merged_key_by_key;
-
-merged_key_by_key! {
-    Config {
-        problem, cases, jobs, encoding, program, command, build, env, workdir, exit_code, inputs,
-        reference, format, generator, passes, solutions, points, submission, layout, limits,
-        compare, checker, interactor, validator, io, report, sandbox, check, language, group,
-        solution, mask, case, problems, path, tables, holds_defaults
-    }
-    SubmissionTable { files, provide, hidden, starter, ignore, entry, build, run, kit }
-    LimitsTable { time, wall, memory, output }
-    CaseLimits { time, wall, memory, output }
-    CompareTable { mode, ignore_case, tolerance, stdout, stderr, prompts }
-    CheckerTable { program, protocol, scale }
-    RoleTable { program, protocol }
-    ValidatorTable { program, protocol, args }
-    Io { input, output }
-    ReportSettings { cases, context, failures, title }
-    SandboxTable { read }
-    CheckTable { allow }
 }
 
 impl Config {

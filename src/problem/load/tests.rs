@@ -87,6 +87,26 @@ fn a_default_wall_limit_never_undercuts_a_problems_own_time_limit() {
 }
 
 #[test]
+fn a_build_comes_from_the_file_that_has_the_command() {
+    let outer = "command = 'outer'\nbuild = 'make'\nproblems = { a.command = 'a', b = {}, c = {} }";
+    let files = [
+        ("grader.toml", outer),
+        ("b/grader.toml", "command = 'b'"),
+        ("c/grader.toml", "build = 'own'"),
+    ];
+    let folder = Folder::with(&files).and("a/1.in b/1.in c/1.in");
+    let set = set(&folder);
+    for (index, command, build, place) in
+        [(0, "a", Some("make"), ""), (1, "b", None, "b"), (2, "outer", Some("make"), "")]
+    {
+        let own = &problem(&set, index).own;
+        assert_eq!(own.command.as_ref().unwrap(), &[command]);
+        assert_eq!(own.build.as_ref().map(|words| &*words[0]), build);
+        assert_eq!(own.folder, folder.path(place));
+    }
+}
+
+#[test]
 fn a_problem_keeps_the_config_beside_its_cases() {
     let folder = homework();
     folder.write("z/grader.toml", "limits.memory = 7");

@@ -14,7 +14,7 @@ use crate::error::{Error, Result};
 use crate::platform::os_str;
 use crate::problem::case::{Case, IssueKind, LayoutIssue, SelfTest, SelfTestKind};
 use crate::problem::case_settings::CaseSettings;
-use crate::problem::config::merge::{Layer, merged_key_by_key};
+use crate::problem::config::layer::{Layer, merged_key_by_key};
 use crate::problem::discover::list;
 use crate::problem::package::yaml::{self, Arguments, Words};
 use crate::problem::paths::entries;
