@@ -79,7 +79,7 @@ fn fix_file(judge: &Judge, worker: &mut Worker, users: &[CaseFile]) -> Result<Ve
         (saved.utf16, "converted UTF-16 to UTF-8"),
         (saved.crlf, "changed CRLF to LF"),
     ];
-    let mut changes: Vec<_> = habits.iter().filter(|it| it.0).map(|it| it.1).collect();
+    let mut changes: Vec<_> = habits.iter().filter_map(|(has, fix)| has.then_some(*fix)).collect();
 
     // The setter's programs get the clean file anyway. From here on, they would see a difference.
     let mut further = None;
@@ -88,14 +88,15 @@ fn fix_file(judge: &Judge, worker: &mut Worker, users: &[CaseFile]) -> Result<Ve
     }
     if validated {
         let settings = &judge.problem.cases[users[0].index].settings;
-        let mut rejects = |input| judge.validate(worker, input, settings).map(|it| it.is_some());
-        if rejects(&clean)? && further.as_ref().map_or(Ok(true), |it| rejects(&it.0))? {
+        let mut rejects =
+            |input| Result::<_>::Ok(judge.validate(worker, input, settings)?.is_some());
+        if rejects(&clean)? && further.as_ref().map_or(Ok(true), |(ended, _)| rejects(ended))? {
             let tidied = respaced(judge, worker, &clean, settings)?;
             let change = match judge.reference(worker)? {
                 Some(_) => "fixed the spacing",
                 None => "fixed the spacing (no reference confirms that the answer still holds)",
             };
-            further = tidied.map(|it| (it, change)).or(further);
+            further = tidied.map(|data| (data, change)).or(further);
         }
     }
     let mut content = &clean;
@@ -122,7 +123,7 @@ fn is_harmless(
     for file in users.iter().filter(|file| file.is_input) {
         let mut trial = judge.trial(file.index);
         let mut is_valid =
-            |input| judge.validate(worker, input, trial.settings).map(|it| it.is_none());
+            |input| judge.validate(worker, input, trial.settings).map(|fault| fault.is_none());
         if judge.has_validator() && !is_valid(new)? && is_valid(old)? {
             return Ok(false);
         }

@@ -173,50 +173,50 @@ fn weigh(auditor: &mut Auditor, passing: Option<&Slowest>, failing: &[Slowest]) 
 
 #[cfg(test)]
 mod tests {
-    use crate::check::{Options, audit};
-    use crate::judge::fixture::{Bench, acting};
+    use crate::check::{CheckOptions, audit};
+    use crate::judge::fixture::{FakeProblem, acting};
 
     /// What a check finds and says of the time limit, when each program acts so on the last case.
-    fn checked(bench: &Bench, programs: &'static [(&str, &str)]) -> (Vec<String>, String) {
-        let (judge, _) = bench.judge(|start| {
+    fn checked(problem: &FakeProblem, programs: &'static [(&str, &str)]) -> (Vec<String>, String) {
+        let (judge, _) = problem.judge(|start| {
             let words =
                 programs.iter().find(|(name, _)| *name == start.program && start.input == "3");
             Ok(acting(words.map_or("", |(_, words)| words)))
         });
-        let audit = audit(&judge, Options::default(), None, &mut |_, _, _| {}).unwrap();
+        let audit = audit(&judge, CheckOptions::default(), None, &mut |_, _, _| {}).unwrap();
         let codes = audit.findings.iter().map(|finding| finding.code.name().to_owned());
-        // Every answer on a bench is `ok`.
+        // Every answer on a problem is `ok`.
         (codes.filter(|code| code != "same-answers").collect(), audit.facts.timing.join("\n"))
     }
 
     #[test]
     fn the_time_limit_should_leave_room_on_both_sides() {
         let config = "solutions = 'solutions'\n[limits]\ntime = '400ms'\n";
-        let bench = Bench::new(config, &["1", "2", "3"])
+        let problem = FakeProblem::new(config, &["1", "2", "3"])
             .with_programs(&["solutions/accepted/fast", "solutions/tle/slow"]);
-        let (codes, timing) = checked(&bench, &[("fast", "cpu=10"), ("slow", "cpu=5000")]);
+        let (codes, timing) = checked(&problem, &[("fast", "cpu=10"), ("slow", "cpu=5000")]);
         assert!(codes.is_empty(), "{codes:?}");
         assert!(timing.contains("tle/slow takes over 200% of the 400 ms limit on 3"), "{timing}");
-        let (codes, timing) = checked(&bench, &[("fast", "cpu=250"), ("slow", "cpu=450")]);
+        let (codes, timing) = checked(&problem, &[("fast", "cpu=250"), ("slow", "cpu=450")]);
         assert_eq!(codes, ["tight-time-limit", "loose-time-limit"]);
         assert!(timing.contains("no limit leaves room on both sides"), "{timing}");
     }
 
     #[test]
     fn the_reference_should_be_within_the_time_limit() {
-        let bench =
-            Bench::new("reference = 'program'\n[limits]\ntime = '400ms'\n", &["1", "2", "3"]);
-        assert_eq!(checked(&bench, &[("program", "cpu=100")]).0, [""; 0]);
-        assert_eq!(checked(&bench, &[("program", "cpu=500")]).0, ["slow-reference"]);
+        let problem =
+            FakeProblem::new("reference = 'program'\n[limits]\ntime = '400ms'\n", &["1", "2", "3"]);
+        assert_eq!(checked(&problem, &[("program", "cpu=100")]).0, [""; 0]);
+        assert_eq!(checked(&problem, &[("program", "cpu=500")]).0, ["slow-reference"]);
     }
 
     #[test]
     fn a_solution_that_keeps_timing_out_is_not_waited_for() {
         let inputs = ["1", "2", "3", "4", "5", "6"];
-        let bench = Bench::new("solutions = 'solutions'\n[limits]\ntime = '2s'\n", &inputs)
+        let problem = FakeProblem::new("solutions = 'solutions'\n[limits]\ntime = '2s'\n", &inputs)
             .with_programs(&["solutions/tle/slow"]);
-        let (judge, sandbox) = bench.judge(|_| Ok(acting("idle=60000")));
-        let audit = audit(&judge, Options::default(), None, &mut |_, _, _| {}).unwrap();
+        let (judge, sandbox) = problem.judge(|_| Ok(acting("idle=60000")));
+        let audit = audit(&judge, CheckOptions::default(), None, &mut |_, _, _| {}).unwrap();
         assert_eq!((crate::check::errors(&audit.findings), sandbox.starts().len()), (0, 3));
         assert!(audit.facts.unchecked.concat().contains("it kept running out of time"));
     }
@@ -224,19 +224,19 @@ mod tests {
     #[test]
     fn a_kattis_package_is_held_to_its_own_margin() {
         for (margin, expected) in [(1.5, &[][..]), (4.0, &["time-limit-to-tle"])] {
-            let bench = Bench::new("cases = 'p'\n", &[]).with_programs(&[
+            let problem = FakeProblem::new("cases = 'p'\n", &[]).with_programs(&[
                 "p/submissions/accepted/fast",
                 "p/submissions/time_limit_exceeded/slow",
             ]);
             for (name, input) in [("sample/1", "1\n"), ("secret/1", "3\n")] {
-                bench.folder.write(format!("p/data/{name}.in"), input);
-                bench.folder.write(format!("p/data/{name}.ans"), "ok\n");
+                problem.folder.write(format!("p/data/{name}.in"), input);
+                problem.folder.write(format!("p/data/{name}.ans"), "ok\n");
             }
             let limits =
                 format!("time_limit: 0.25, time_multipliers: {{time_limit_to_tle: {margin}}}");
             let manifest = format!("problem_format_version: 2025-09\nlimits: {{{limits}}}\n");
-            bench.folder.write("p/problem.yaml", manifest);
-            assert_eq!(checked(&bench, &[("slow", "cpu=500")]).0, expected);
+            problem.folder.write("p/problem.yaml", manifest);
+            assert_eq!(checked(&problem, &[("slow", "cpu=500")]).0, expected);
         }
     }
 }

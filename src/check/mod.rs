@@ -36,7 +36,7 @@ use crate::results::{Code, Finding, Severity};
 use crate::base::units::count;
 
 #[derive(Debug, Default, Clone, Copy)]
-pub struct Options {
+pub struct CheckOptions {
     /// Warnings become errors.
     pub strict: bool,
     /// A solution that keeps running out of time is still run on every case.
@@ -73,7 +73,7 @@ pub fn preflight(judge: &Judge, progress: &mut dyn FnMut(usize, usize)) -> Resul
 /// Every check that the problem allows.
 fn audit(
     judge: &Judge,
-    options: Options,
+    options: CheckOptions,
     cache: Option<&ResultCache>,
     progress: Progress,
 ) -> Result<Audit> {

@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::time::{Duration, SystemTime};
 
 use super::auditor::TriedSolution;
-use super::{Audit, FixedFile, Options, Progress};
+use super::{Audit, CheckOptions, FixedFile, Progress};
 use crate::base::hash::Digest;
 use crate::error::{Context, Error, Result};
 use crate::judge::schedule::{ResultCache, on_progress};
@@ -31,7 +31,7 @@ pub fn prepare(
     executor: &Arc<Executor>,
     settings: &Settings,
     problem: Problem,
-    options: Options,
+    options: CheckOptions,
     progress: Progress,
 ) -> Result<(Judge, ProblemResults)> {
     problem.require_cases()?;
@@ -69,7 +69,7 @@ pub fn prepare(
 pub fn examine(
     mut judge: Judge,
     mut results: ProblemResults,
-    options: Options,
+    options: CheckOptions,
     progress: Progress,
 ) -> Checked {
     let mut fixed = None;

@@ -30,7 +30,8 @@ pub fn check(auditor: &mut Auditor) -> Result<()> {
     let results = auditor.schedule("answers checked", vec![row])?.remove(0).cases;
     slowness(auditor, reference, &results);
 
-    let compared = |it: &&CaseResult| !matches!(it.verdict, Verdict::Unchecked | Verdict::Skipped);
+    let compared =
+        |run: &&CaseResult| !matches!(run.verdict, Verdict::Unchecked | Verdict::Skipped);
     let answers = auditor.share(results.iter().filter(compared).count(), "answer");
     let name = match &problem.roles.answers.solver {
         Some(Provider::Program(source)) => {
@@ -80,7 +81,7 @@ fn slowness(auditor: &mut Auditor, reference: &Runnable, results: &[CaseResult])
     let is_usual = |index: usize| judge.problem.cases[index].settings.limits.time.is_none();
     let passed =
         results.iter().filter(|run| run.verdict == Verdict::Accepted && is_usual(run.index));
-    let (Some(program), Some(slowest)) = (reference.program(), passed.max_by_key(|it| it.cpu))
+    let (Some(program), Some(slowest)) = (reference.program(), passed.max_by_key(|run| run.cpu))
     else {
         return;
     };

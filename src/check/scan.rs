@@ -156,7 +156,8 @@ impl ScanState {
     fn finish(self, last: u8, head: &[u8]) -> Facts {
         let Self { mut facts, newlines, length, end } = self;
         let open_line = (last != b'\n').then_some(newlines + 1);
-        facts.control = facts.control.or(open_line.filter(|_| last == b'\r').map(|it| (last, it)));
+        facts.control =
+            facts.control.or(open_line.filter(|_| last == b'\r').map(|line| (last, line)));
         facts.blank_line = (facts.blank_line)
             .or(open_line.filter(|_| is_blank(last)))
             .or((end == *b"\n\n").then_some(newlines));

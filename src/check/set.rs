@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, mpsc};
 
-use super::{Checked, Options, Progress, examine, prepare};
+use super::{CheckOptions, Checked, Progress, examine, prepare};
 use crate::error::{Context, Error, Result};
 use crate::judge::Executor;
 use crate::problem::{Member, Problem};
@@ -26,7 +26,7 @@ pub enum SetEvent<'a> {
 pub fn check_set(
     executor: &Arc<Executor>,
     members: &[Member<Result<Problem>>],
-    options: Options,
+    options: CheckOptions,
     on_event: &mut dyn FnMut(SetEvent),
 ) -> Result<Vec<ProblemResults>> {
     enum Message {
@@ -76,7 +76,7 @@ pub fn check_set(
 fn check_member(
     executor: &Arc<Executor>,
     member: &Member<Result<Problem>>,
-    options: Options,
+    options: CheckOptions,
     progress: Progress,
 ) -> Checked {
     let prepared = match member.problem.clone() {

@@ -49,7 +49,7 @@ pub fn respaced(
 pub fn is_demanded(judge: &Judge, worker: &mut Worker, case: &Case) -> Result<bool> {
     let input = Data::File(case.input.clone()).cleaned()?.0;
     let mut accepts =
-        |input: &Data| judge.validate(worker, input, &case.settings).map(|it| it.is_none());
+        |input: &Data| judge.validate(worker, input, &case.settings).map(|fault| fault.is_none());
     Ok(!accepts(&tidied(&input, Tidying::Ends)?)? && accepts(&input)?)
 }
 

@@ -113,9 +113,9 @@ fn check_one(
 }
 
 impl Args {
-    fn options(&self) -> check::Options {
+    fn options(&self) -> check::CheckOptions {
         let Self { strict, exhaustive, fix, fresh, .. } = *self;
-        check::Options { strict, exhaustive, fix, fresh, replays: self.outputs.any() }
+        check::CheckOptions { strict, exhaustive, fix, fresh, replays: self.outputs.any() }
     }
 }
 

@@ -71,7 +71,7 @@ fn check_first(
     console: &mut Console,
 ) -> Result<Vec<Submission>> {
     let exhaustive = export::needs_every_result(problem);
-    let options = check::Options { exhaustive, ..check::Options::default() };
+    let options = check::CheckOptions { exhaustive, ..check::CheckOptions::default() };
     let progress = &mut |done, all, what: &str| console.progress(done, all, what);
     let (judge, results) = check::prepare(executor, settings, problem.clone(), options, progress)?;
     let Checked { results, trouble, .. } = check::examine(judge, results, options, progress);

@@ -7,10 +7,11 @@ use super::student::Student;
 use super::survey::NoProgram;
 use crate::base::hash::Digest;
 use crate::base::threads;
+use crate::doubt::Doubt;
 use crate::error::Result;
 use crate::judge::Judge;
 use crate::judge::schedule::{self, Event, ResultCache, Row, Submitted};
-use crate::results::{Finding, ProblemResults, Severity, State, Submission, Verdict};
+use crate::results::{Finding, ProblemResults, Severity, State, Submission};
 
 pub struct Grading<'a> {
     pub class: &'a Class,
@@ -53,51 +54,19 @@ impl Grading<'_> {
         for (index, judge) in judges.iter().enumerate() {
             judge.builder.language_names()?;
             let peers = self.class.size * judges.len();
-            let row = |student| Row { cache: self.cache, peers, ..self.row(index, judge, student) };
+            let row = |student| {
+                let doubts = upload_doubts(student, index, judge);
+                Row { cache: self.cache, peers, doubts, ..self.row(index, judge, student) }
+            };
             rows.par_extend(students.par_iter().map(row));
         }
-        let mut judged = schedule::run_submissions(rows, on_event)?.into_iter();
-        for (index, (judge, results)) in judges.iter().zip(results).enumerate() {
-            let own = judged.by_ref().take(students.len());
-            let reuses: Vec<_>;
-            (results.submissions, reuses) = own.map(|row| (row.submission, row.reuse)).unzip();
-            for (submission, student) in results.submissions.iter_mut().zip(students) {
-                self.add_doubts(submission, student, (index, judge));
-            }
-            schedule::try_reference(judge, results, self.cache, on_event)?;
-            results.compute_scores();
-            results.submissions.par_iter_mut().zip(reuses).for_each(|(submission, reuse)| {
-                reuse.inspect(|reuse| reuse.forget_doubted(submission));
-                submission.diagnosis = self.diagnosis(judge, submission);
-            });
-        }
-        Ok(())
-    }
-
-    /// Adds the doubts that arose from a student's upload, and any word to disregard them.
-    fn add_doubts(
-        &self,
-        submission: &mut Submission,
-        student: &Student,
-        (index, judge): (usize, &Judge),
-    ) {
-        let doubts = &mut submission.doubts;
-        doubts.extend_from_slice(&student.doubts);
-        if let Some(share) = student.share(index) {
-            doubts.extend_from_slice(&share.doubts);
-            if share.folder.is_none() {
-                doubts.extend_from_slice(&share.strays);
-            }
-        }
-        if judge.problem.submission.source.all_provided().next().is_some() {
-            doubts.extend(student.lone_name_doubt.clone());
-        }
-        submission.doubts_accepted =
-            self.accepted.is_some_and(|ids| ids.is_empty() || ids.contains(&student.id));
+        schedule::score(&rows, results, true, on_event)
     }
 
     fn row<'a>(&self, index: usize, judge: &'a Judge, student: &Student) -> Row<'a> {
-        let blank = student.submission();
+        let doubts_accepted =
+            self.accepted.is_some_and(|ids| ids.is_empty() || ids.contains(&student.id));
+        let blank = Submission { doubts_accepted, ..student.submission() };
         let (source, survey) =
             match student.survey((index, &judge.problem), &judge.builder, self.entries) {
                 Ok(found) => found,
@@ -115,24 +84,21 @@ impl Grading<'_> {
         let row = Row::of_surveyed(judge, source, survey.provenance, blank);
         Row { may_start_warm: true, submitted, ..row }
     }
+}
 
-    /// Finding one replays every case, so it is kept like a result.
-    fn diagnosis(&self, judge: &Judge, submission: &Submission) -> Option<String> {
-        if submission.verdict() != Verdict::WrongAnswer
-            || judge.problem.roles.answers.simulator.is_none()
-        {
-            return None;
+/// The doubts that arose from a student's upload, for the problem at `index`.
+fn upload_doubts(student: &Student, index: usize, judge: &Judge) -> Vec<Doubt> {
+    let mut doubts = student.doubts.clone();
+    if let Some(share) = student.share(index) {
+        doubts.extend_from_slice(&share.doubts);
+        if share.folder.is_none() {
+            doubts.extend_from_slice(&share.strays);
         }
-        let Some(cache) = self.cache else { return judge.diagnose(submission) };
-        let answers = submission.cases.iter().map(|case| (case.verdict, case.detail().output()));
-        let cases = judge.case_fingerprints().ok()?.of_all();
-        let key = Digest::of(&(env!("CARGO_PKG_VERSION"), cases, Vec::from_iter(answers)));
-        cache.get(key).unwrap_or_else(|| {
-            let found = judge.diagnose(submission);
-            cache.put(key, &found);
-            found
-        })
     }
+    if judge.problem.submission.source.all_provided().next().is_some() {
+        doubts.extend(student.lone_name_doubt.clone());
+    }
+    doubts
 }
 
 /// A hash of all that the checks before grading depend on. `None` if one of the setter's programs

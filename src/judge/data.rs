@@ -22,13 +22,7 @@ pub enum Data {
     File(PathBuf),
     Memory(Vec<u8>),
     /// Removed with the last clone.
-    Temporary(Arc<TempFile>),
-}
-
-#[derive(Debug)]
-pub struct TempFile {
-    path: PathBuf,
-    _folder: TempFolder,
+    Temporary(PathBuf, Arc<TempFolder>),
 }
 
 impl Default for Data {
@@ -58,13 +52,12 @@ impl Data {
             io::copy(&mut io::BufReader::with_capacity(SMALL as usize, reader), &mut file)
         };
         keep().cannot_at("write a temporary file", std::env::temp_dir())?;
-        Ok(Self::Temporary(Arc::new(TempFile { path, _folder: folder })))
+        Ok(Self::Temporary(path, Arc::new(folder)))
     }
 
     pub fn path(&self) -> Option<&Path> {
         match self {
-            Self::File(path) => Some(path),
-            Self::Temporary(file) => Some(&file.path),
+            Self::File(path) | Self::Temporary(path, _) => Some(path),
             Self::Memory(_) => None,
         }
     }
@@ -88,7 +81,7 @@ impl Data {
     pub(super) fn input(&self) -> Result<Input> {
         match self {
             Self::Memory(bytes) => self.blame(Input::holding(bytes)),
-            _ => self.blame(Input::open(self.path().unwrap_or(Path::new("")))),
+            Self::File(path) | Self::Temporary(path, _) => self.blame(Input::open(path)),
         }
     }
 
@@ -105,8 +98,7 @@ impl Data {
 
     pub fn size(&self) -> Result<u64> {
         match self {
-            Self::File(path) => self.blame(path.metadata()).map(|found| found.len()),
-            Self::Temporary(file) => self.blame(file.path.metadata()).map(|found| found.len()),
+            Self::File(path) | Self::Temporary(path, _) => Ok(self.blame(path.metadata())?.len()),
             Self::Memory(bytes) => Ok(bytes.len() as u64),
         }
     }

@@ -2,7 +2,9 @@
 
 use std::collections::BTreeMap;
 
+use super::schedule::ResultCache;
 use super::{Data, Judge};
+use crate::base::hash::Digest;
 use crate::problem::Clues;
 use crate::results::{CaseResult, Submission, Verdict};
 
@@ -11,10 +13,24 @@ const MAX_REPLAYS: usize = 500;
 
 impl Judge {
     /// Names the modelled mistake that gives a submission's answers on all of the problem's cases.
-    pub fn diagnose(&self, submission: &Submission) -> Option<String> {
-        let is_whole = submission.cases.len() == self.problem.cases.len();
-        (is_whole && submission.verdict() == Verdict::WrongAnswer)
-            .then(|| self.clues(submission)?.diagnosis(self.problem.roles.answers.simulator?))?
+    /// Finding it replays every case, so it is kept like a result.
+    pub(super) fn diagnose(
+        &self,
+        submission: &Submission,
+        cache: Option<&ResultCache>,
+    ) -> Option<String> {
+        let simulator = self.problem.roles.answers.simulator?;
+        if submission.cases.len() < self.problem.cases.len()
+            || submission.verdict() != Verdict::WrongAnswer
+        {
+            return None;
+        }
+        let find = || self.clues(submission)?.diagnosis(simulator);
+        let Some(cache) = cache else { return find() };
+        let answers = submission.cases.iter().map(|case| (case.verdict, case.detail().output()));
+        let cases = self.case_fingerprints().ok()?.of_all();
+        let key = Digest::of(&(env!("CARGO_PKG_VERSION"), cases, Vec::from_iter(answers)));
+        cache.get_or_put(key, || Ok(find())).ok()?
     }
 
     /// What a submission's answers say of its mistake, if it answered every case that it ran.
@@ -51,7 +67,7 @@ impl Judge {
     pub fn replays(&self, submissions: &[Submission]) -> BTreeMap<usize, serde_json::Value> {
         let Some(simulator) = self.problem.roles.answers.simulator else { return BTreeMap::new() };
         let failed =
-            submissions.iter().flat_map(|it| &it.cases).filter(|case| case.verdict.is_failure());
+            submissions.iter().flat_map(|one| &one.cases).filter(|case| case.verdict.is_failure());
         let failed: std::collections::BTreeSet<_> = failed.map(|case| case.index).collect();
         let replay = |index: usize| {
             let input = Data::File(self.problem.cases.get(index)?.input.clone());

@@ -16,13 +16,13 @@ use crate::program::Source;
 use crate::results::{CaseResult, Submission};
 
 /// A problem whose cases 1, 2, 3... all have the answer `ok`.
-pub struct Bench {
+pub struct FakeProblem {
     pub folder: Folder,
     pub cancellation: Cancellation,
     pub jobs: usize,
 }
 
-impl Bench {
+impl FakeProblem {
     /// It has the executables `program`, `checker` and `interactor`.
     pub fn new(config: &str, inputs: &[&str]) -> Self {
         let folder = Folder::with(&[("grader.toml", config)]);
@@ -30,8 +30,8 @@ impl Bench {
             folder.write(format!("cases/{number}.in"), format!("{input}\n"));
             folder.write(format!("cases/{number}.out"), "ok\n");
         }
-        let bench = Self { folder, cancellation: Cancellation::default(), jobs: 1 };
-        bench.with_programs(&["program", "checker", "interactor"])
+        let problem = Self { folder, cancellation: Cancellation::default(), jobs: 1 };
+        problem.with_programs(&["program", "checker", "interactor"])
     }
 
     pub fn with_programs(self, paths: &[&str]) -> Self {

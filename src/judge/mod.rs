@@ -25,7 +25,7 @@ use std::time::Duration;
 
 pub use self::data::Data;
 pub use self::executor::{Executor, Hidden};
-pub use self::plan::{FileState, PlanSurvey, Staleness, TrackedCase};
+pub use self::plan::{FileState, PlanSurvey, TrackedCase};
 pub use self::pool::{Cutoff, Pool, Worker, lock};
 use self::run::Checker;
 pub use self::run::{Attempt, Build, Produced, Rejection, Runnable, Trial};

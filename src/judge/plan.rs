@@ -38,18 +38,6 @@ pub enum FileState {
     Theirs(Digest),
 }
 
-#[derive(Debug, Clone, Copy, PartialEq)]
-pub enum Staleness {
-    /// Its generator or its format has changed.
-    Input,
-    /// The reference or the input has changed.
-    Answer,
-    /// The plan has it, and its input is a person's.
-    Edited,
-    /// The plan no longer has it.
-    Unplanned,
-}
-
 impl FileState {
     pub fn of(path: &Path, made: Option<&FileRecord>) -> Result<Self> {
         if path.symlink_metadata().is_err() {
@@ -114,7 +102,7 @@ impl<'a> PlanSurvey<'a> {
             _ if !problem.roles.task.has_output() => None,
             Some(Provider::Program(source)) => Some(survey.digest_of(source)?),
             Some(Provider::Model(simulator)) => Some(Digest::of(&simulator.to_string())),
-            None => problem.accepted().next().map(|it| survey.digest_of(it)).transpose()?,
+            None => problem.accepted().next().map(|source| survey.digest_of(source)).transpose()?,
         };
         Ok(Some(survey))
     }
@@ -156,8 +144,8 @@ impl<'a> PlanSurvey<'a> {
     /// A hash of all that a planned input is made from.
     pub fn input_origin(&self, planned: &'a PlannedCase, case: &Case) -> Digest {
         let Some(call) = self.call_for(planned) else {
-            let format = self.judge.problem.roles.inputs.format.as_ref().map(|it| &it.text);
-            let conditions = Vec::from_iter(case.settings.conditions.iter().map(|it| &it.text));
+            let format = self.judge.problem.roles.inputs.format.as_ref().map(|format| &format.text);
+            let conditions = Vec::from_iter(case.settings.conditions.iter().map(|rule| &rule.text));
             return Digest::of(&(format, conditions, planned.seed));
         };
         Digest::of(&(self.generators.get(&call.source.path), call.args_for(planned.seed)))
@@ -166,25 +154,5 @@ impl<'a> PlanSurvey<'a> {
     /// A hash of all that an answer is made from. `None` if nothing gives answers.
     pub fn answer_origin(&self, case: &Case, input: Digest) -> Option<Digest> {
         Some(Digest::of(&(self.reference?, input, &case.settings.args, &case.settings.env)))
-    }
-
-    /// Why `gen` would change a case or cannot, if it is so.
-    pub fn staleness(&self, tracked: &TrackedCase<'a>) -> Result<Option<Staleness>> {
-        let TrackedCase { case, planned, record, .. } = tracked;
-        let [input, answer] = tracked.states()?;
-        let is_from =
-            |made: &Option<FileRecord>, origin| made.as_ref().is_some_and(|it| it.is_from(origin));
-        let origin = input.content().and_then(|input| self.answer_origin(case, input));
-        Ok(match (planned, input, answer) {
-            (Some(_), FileState::Theirs(_), _) => Some(Staleness::Edited),
-            (Some(planned), ..) if !is_from(&record.input, self.input_origin(planned, case)) => {
-                Some(Staleness::Input)
-            }
-            (None, FileState::Ours(_), _) => Some(Staleness::Unplanned),
-            (.., FileState::Ours(_)) if origin.is_some_and(|it| !is_from(&record.answer, it)) => {
-                Some(Staleness::Answer)
-            }
-            _ => None,
-        })
     }
 }

@@ -12,6 +12,9 @@ use crate::process::{Ending, Job, Outcome};
 /// What pyctd exits with if the script is at fault, and not the input.
 const CHECKTESTDATA_FAULT: i32 = 2;
 
+/// Of a valid input, a format says what its values reach.
+type Validity = Result<Option<Reach>, Invalid>;
+
 /// Why an input is not valid.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Invalid {
@@ -49,7 +52,7 @@ impl Judge {
         worker: &mut Worker,
         input: &Data,
         settings: &CaseSettings,
-    ) -> Result<Result<Option<Reach>, Invalid>> {
+    ) -> Result<Validity> {
         let outcome = self.ask_model(input, settings)?;
         if outcome.is_err() {
             return Ok(outcome);
@@ -62,17 +65,13 @@ impl Judge {
         Ok(self.ask_model(&Data::input_of(case), &case.settings)?.ok().flatten())
     }
 
-    fn ask_model(
-        &self,
-        input: &Data,
-        settings: &CaseSettings,
-    ) -> Result<Result<Option<Reach>, Invalid>> {
+    fn ask_model(&self, input: &Data, settings: &CaseSettings) -> Result<Validity> {
         let Some(model) = self.problem.roles.inputs.validating_model() else { return Ok(Ok(None)) };
-        let (model, input) =
-            (Arc::clone(model).under(&settings.conditions)?, input.as_fed(settings)?);
+        let model = Arc::clone(model).under(&settings.conditions)?;
+        let (input, validator) = (input.as_fed(settings)?, model.name("validator"));
         let outcome = input.blame(model.validate(&mut input.reader()?))?;
         Ok(outcome.map_err(|Error { line, cause, .. }| Invalid {
-            validator: model.name("validator"),
+            validator,
             line,
             cause,
             exit_code: None,
@@ -89,7 +88,7 @@ impl Judge {
         let roles = self.problem.roles.inputs.validators();
         let named = settings.groups.iter().map(|name| Some(name.as_str()));
         let mut groups = Vec::from_iter(named.chain(settings.groups.is_empty().then_some(None)));
-        groups.dedup_by_key(|group| Vec::from_iter(roles.iter().map(|it| it.args_for(*group))));
+        groups.dedup_by_key(|group| Vec::from_iter(roles.iter().map(|role| role.args_for(*group))));
         for group in groups.into_iter().filter(|_| !roles.is_empty()) {
             if let Some(mut invalid) =
                 ask(self, worker, Validated::Input(group), &[input], settings)?

@@ -39,21 +39,6 @@ impl ProblemRun<'_> {
             });
         }
         let mut results = self.run(programs, &prepared, console)?;
-        let named = args.programs();
-        for ((submission, work), named) in results.submissions.iter_mut().zip(programs).zip(named) {
-            submission.doubts.extend_from_slice(&work.doubts);
-            let before =
-                [label.to_repeat(&args.flags, &["run".into()]), label.selection()].concat();
-            submission.repeat = Some(Repeat { before, after: named.to_repeat() });
-            submission.doubts_accepted = args.accept_doubtful;
-        }
-        if args.outputs.gradescope.is_some() && results.submissions[0].program.is_some() {
-            schedule::try_reference(judge, &mut results, None, &mut |_| {})?;
-        }
-        results.compute_scores();
-        for submission in &mut results.submissions {
-            submission.diagnosis = judge.diagnose(submission);
-        }
         if let Some(part) = &mut results.shard {
             part.clues = judge.clues(&results.submissions[0]);
         }
@@ -95,7 +80,9 @@ impl ProblemRun<'_> {
     ) -> Result<ProblemResults> {
         let Self { args, judge, baseline, .. } = *self;
         let (cases, mut rows) = (self.chosen_cases(), Vec::new());
-        for (work, prepared) in programs.iter().zip(prepared) {
+        let before =
+            [self.label.to_repeat(&args.flags, &["run".into()]), self.label.selection()].concat();
+        for ((work, prepared), named) in programs.iter().zip(prepared).zip(args.programs()) {
             let (program, submission) = match (prepared, work) {
                 (Some(Prepared { entry: Ok(runnable), submission, .. }), _) => {
                     let submission = Submission {
@@ -112,7 +99,12 @@ impl ProblemRun<'_> {
                     (None, Submission { state, ..Submission::new(work.id()) })
                 }
             };
+            let repeat = Some(Repeat { before: before.clone(), after: named.to_repeat() });
+            let submission =
+                Submission { repeat, doubts_accepted: args.accept_doubtful, ..submission };
             rows.push(Row {
+                doubts: work.doubts.clone(),
+                slowdown: args.slowdown(),
                 submitted: work.submitted(),
                 cases: cases.clone(),
                 task: args.task(),
@@ -136,14 +128,7 @@ impl ProblemRun<'_> {
             others.iter().for_each(|text| console.print(&fact(console.look, "program", text)));
             console.print(&view::header(console.look, &results, last, cases.len()));
         }
-        results.submissions = self.run_rows(rows, console)?;
-        if let (Some((baseline, allowed)), [Some(Prepared { entry: Ok(runnable), .. })]) =
-            (baseline.zip(args.slowdown()), prepared)
-        {
-            for case in &mut results.submissions[0].cases {
-                schedule::confirm_slowdown(judge, runnable, case, baseline, allowed);
-            }
-        }
+        self.run_rows(&rows, &mut results, console)?;
         Ok(results)
     }
 
@@ -178,10 +163,15 @@ impl ProblemRun<'_> {
     }
 
     /// With one program, lists each case as soon as those before it are done.
-    fn run_rows(&self, rows: Vec<Row>, console: &mut Console) -> Result<Vec<Submission>> {
+    fn run_rows(
+        &self,
+        rows: &[Row],
+        results: &mut ProblemResults,
+        console: &mut Console,
+    ) -> Result<()> {
         let judge = self.judge;
         let mut table = None;
-        if let [Row { program: Some(RowProgram::Built(runnable)), cases, .. }] = &rows[..] {
+        if let [Row { program: Some(RowProgram::Built(runnable)), cases, .. }] = rows {
             let names = cases.iter().map(|&index| &judge.problem.cases[index].name[..]);
             let settings = &judge.executor.settings.report;
             table =
@@ -196,17 +186,24 @@ impl ProblemRun<'_> {
         let waits = folder.is_some_and(|source| {
             judge.builder.survey(source).is_ok_and(|survey| survey.entries.len() > 1)
         });
-        let judged = schedule::run_submissions(rows, &mut |event| match (event, &mut table) {
-            (Event::Judged { cases, .. }, Some(table)) if !waits => {
-                console.print(&table.lines(cases))
-            }
-            (Event::Judged { .. }, _) => {}
-            (Event::Progress { done, total }, _) => console.progress(done, total, "cases"),
-        })?;
+        let tries_reference =
+            self.args.outputs.gradescope.is_some() && rows[0].submission.program.is_some();
+        schedule::score(
+            rows,
+            std::slice::from_mut(results),
+            tries_reference,
+            &mut |event| match (event, &mut table) {
+                (Event::Judged { cases, .. }, Some(table)) if !waits => {
+                    console.print(&table.lines(cases))
+                }
+                (Event::Judged { .. }, _) => {}
+                (Event::Progress { done, total }, _) => console.progress(done, total, "cases"),
+            },
+        )?;
         console.end_progress();
         if let (Some(mut table), true) = (table, waits) {
-            console.print(&table.lines(&judged[0].submission.cases));
+            console.print(&table.lines(&results.submissions[0].cases));
         }
-        Ok(judged.into_iter().map(|judged| judged.submission).collect())
+        Ok(())
     }
 }

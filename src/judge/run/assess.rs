@@ -1,6 +1,6 @@
 //! From a finished run, or an output, to its verdict.
 
-use super::checker::{Checker, Handover};
+use super::checker::{Consultation, Handover};
 use super::difference::{Comparison, compared};
 use super::execute::{Conversation, Execution, Output};
 use super::parts::{self, Produced};
@@ -47,7 +47,9 @@ pub(super) fn batch(
             (Output::Compared(difference), _) => compared(difference),
             (Output::Kept(data), None) => output(worker, judge, trial, &data)?,
             (Output::Kept(data), handover) => {
-                judge.checkers[0].check(worker, judge, trial, &data, handover)?
+                let mut checker = judge.checkers[0].on(judge, trial);
+                checker.handover = handover;
+                checker.check(worker, &data)?
             }
         },
     };
@@ -96,11 +98,10 @@ pub(super) fn dialogue(
     worker: &mut Worker,
     stage: &Stage,
     conversation: Conversation,
-    interactor: &Checker,
-    handover: Option<&mut Handover>,
+    mut interactor: Consultation,
 ) -> Result<AssessedRun> {
     let Conversation { dialogue, feedback, scratch } = conversation;
-    let (judge, trial, tool) = (stage.run.judge, stage.run.trial, &interactor.tool);
+    let (judge, trial, tool) = (stage.run.judge, stage.run.trial, &interactor.checker.tool);
     let (mut outcome, theirs) = (dialogue.program, &dialogue.interactor);
     let failure = ending::failure(
         &outcome,
@@ -118,7 +119,7 @@ pub(super) fn dialogue(
         return Err(error.advise("Raise `wall` under [limits]."));
     }
     let objected_first =
-        dialogue.interactor_first && !talked_on && !interactor.may_accept(theirs.ending);
+        dialogue.interactor_first && !talked_on && !interactor.checker.may_accept(theirs.ending);
     let mut result = match failure {
         Some(failure) if !objected_first => failure,
         _ => {
@@ -126,16 +127,13 @@ pub(super) fn dialogue(
             let lines = dialogue.transcript.head.iter().chain(&dialogue.transcript.tail);
             let printed = lines.filter(|(speaker, _)| *speaker == Speaker::Program);
             let printed = Data::Memory(printed.flat_map(|(_, line)| line.to_vec()).collect());
-            let ruling = interactor.ruling(judge, theirs, &[], feedback.as_ref(), &printed);
+            let ruling = interactor.ruling(theirs, &[], feedback.as_ref(), &printed);
             let advice = (!dialogue.interactor_first).then(|| ENDED_FIRST.into());
-            let ruling = ruling.map_err(|error| Error { advice, ..error })?;
-            handover
-                .zip(feedback.as_ref())
-                .map(|(handover, folder)| handover.keep(tool, &ruling, folder))
-                .transpose()?;
+            let ruling =
+                ruling.map_err(|error| Error { advice: error.advice.or(advice), ..error })?;
             let only_reports = ruling.accepted
                 && ruling.award.is_none()
-                && interactor.protocol == Protocol::Testlib;
+                && interactor.checker.protocol == Protocol::Testlib;
             if only_reports && !judge.checkers.is_empty() {
                 let report = feedback.and_then(|folder| folder.open(REPORT));
                 by_checkers(
@@ -145,7 +143,7 @@ pub(super) fn dialogue(
                     &report.map_or(Ok(Data::default()), Data::collect)?,
                 )?
             } else {
-                interactor.result(judge, trial, ruling, theirs)?
+                interactor.result(ruling, theirs)?
             }
         }
     };
@@ -215,7 +213,7 @@ fn by_checkers(
 ) -> Result<CaseResult> {
     let mut result = CaseResult::new(Verdict::Accepted);
     for checker in &judge.checkers {
-        let next = checker.check(worker, judge, trial, output, None)?;
+        let next = checker.on(judge, trial).check(worker, output)?;
         if next.verdict == Verdict::WrongAnswer {
             return Ok(next);
         } else if result.award.is_none() {

@@ -27,7 +27,15 @@ pub struct Checker {
     pub protocol: Protocol,
 }
 
-/// What one is given for one run.
+/// One that is asked about one trial. With a `handover`, that is one pass of several.
+pub(super) struct Consultation<'a> {
+    pub checker: &'a Checker,
+    judge: &'a Judge,
+    trial: &'a Trial<'a>,
+    pub handover: Option<&'a mut Handover>,
+}
+
+/// What it is given for one run.
 pub(super) struct CheckerCall {
     args: Vec<OsString>,
     files: Vec<Input>,
@@ -50,15 +58,16 @@ impl Checker {
         matches!(ending, Ending::Exited(code) if (protocol::of(self.protocol).may_accept)(code))
     }
 
+    pub(super) fn on<'a>(&'a self, judge: &'a Judge, trial: &'a Trial) -> Consultation<'a> {
+        Consultation { checker: self, judge, trial, handover: None }
+    }
+}
+
+impl Consultation<'_> {
     /// An interactor gets no `output`.
-    pub(super) fn call(
-        &self,
-        launcher: &mut dyn Launcher,
-        trial: &Trial,
-        output: Option<&Data>,
-        handover: Option<&Handover>,
-    ) -> Result<CheckerCall> {
-        let convention = protocol::of(self.protocol);
+    pub fn call(&self, launcher: &mut dyn Launcher, output: Option<&Data>) -> Result<CheckerCall> {
+        let (trial, tool, handover) = (self.trial, &self.checker.tool, self.handover.as_deref());
+        let convention = protocol::of(self.checker.protocol);
         let input = match handover.and_then(|handover| handover.input.as_ref()) {
             Some(handed) => handed.input()?,
             None => trial.input.as_fed(trial.settings)?.input()?,
@@ -68,7 +77,7 @@ impl Checker {
         let mut stdin = output.map(Data::input).transpose()?;
         let mut feedback = None;
         if convention.uses_feedback || output.is_none() {
-            let folder = feedback.insert(launcher.scratch(&self.tool.command, &self.tool.limits)?);
+            let folder = feedback.insert(launcher.scratch(&tool.command, &tool.limits)?);
             if let Some(left) = handover.and_then(|handover| handover.feedback.as_ref()) {
                 folder.copy_in(left.path())?;
             }
@@ -89,41 +98,30 @@ impl Checker {
     }
 
     /// A checker that the sandbox may have tripped is asked again before it rejects or fails.
-    pub(super) fn check(
-        &self,
-        worker: &mut Worker,
-        judge: &Judge,
-        trial: &Trial,
-        output: &Data,
-        handover: Option<&mut Handover>,
-    ) -> Result<CaseResult> {
-        let launcher = worker.launchers.get(Slot::Tool(self.tool.slot));
-        let mut run = || -> Result<_> {
-            let call = self.call(launcher, trial, Some(output), handover.as_deref())?;
-            let (stdout, outcome) = launcher.capture(call.job(&self.tool))?;
-            Ok((stdout, outcome, call.feedback))
-        };
-        let (mut stdout, mut outcome, mut feedback) = run()?;
-        if outcome.inconclusive && !self.may_accept(outcome.ending) {
-            (stdout, outcome, feedback) = run()?;
+    pub fn check(&mut self, worker: &mut Worker, output: &Data) -> Result<CaseResult> {
+        let launcher = worker.launchers.get(Slot::Tool(self.checker.tool.slot));
+        let mut is_last = false;
+        loop {
+            let call = self.call(launcher, Some(output))?;
+            let (stdout, outcome) = launcher.capture(call.job(&self.checker.tool))?;
+            if is_last || !outcome.inconclusive || self.checker.may_accept(outcome.ending) {
+                let ruling = self.ruling(&outcome, &stdout.head, call.feedback.as_ref(), output)?;
+                return self.result(ruling, &outcome);
+            }
+            is_last = true;
         }
-        let ruling = self.ruling(judge, &outcome, &stdout.head, feedback.as_ref(), output)?;
-        if let Some((handover, feedback)) = handover.zip(feedback) {
-            handover.keep(&self.tool, &ruling, &feedback)?;
-        }
-        self.result(judge, trial, ruling, &outcome)
     }
 
     /// Reads what a finished run said. `printed` is what is kept of the program's output.
-    pub(super) fn ruling(
-        &self,
-        judge: &Judge,
+    pub fn ruling(
+        &mut self,
         outcome: &Outcome,
         stdout: &[u8],
         feedback: Option<&Scratch>,
         printed: &Data,
     ) -> Result<Ruling> {
-        let Ending::Exited(code) = outcome.ending else { return Err(self.tool.broke(outcome)) };
+        let Checker { tool, protocol } = self.checker;
+        let Ending::Exited(code) = outcome.ending else { return Err(tool.broke(outcome)) };
         let read = |name: &str| {
             let mut text = Vec::new();
             feedback?.open(name)?.take(MAX_FEEDBACK).read_to_end(&mut text).ok()?;
@@ -136,31 +134,30 @@ impl Checker {
             stderr: &String::from_utf8_lossy(&stderr),
             feedback: &read,
             program_printed: &|words| printed.contains(words),
-            language: self.tool.program.language(),
-            scale: judge.problem.roles.scale,
+            language: tool.program.language(),
+            scale: self.judge.problem.roles.scale,
         };
-        (protocol::of(self.protocol).parse)(&reply).map_err(|how| self.tool.failed(&how, outcome))
+        let ruling =
+            (protocol::of(*protocol).parse)(&reply).map_err(|how| tool.failed(&how, outcome))?;
+        if let Some((handover, feedback)) = self.handover.as_mut().zip(feedback) {
+            handover.keep(tool, &ruling, feedback)?;
+        }
+        Ok(ruling)
     }
 
     /// Whether a checker's number is full marks depends on what the case is worth.
-    pub(super) fn result(
-        &self,
-        judge: &Judge,
-        trial: &Trial,
-        ruling: Ruling,
-        outcome: &Outcome,
-    ) -> Result<CaseResult> {
+    pub fn result(&self, ruling: Ruling, outcome: &Outcome) -> Result<CaseResult> {
         let Ruling { accepted, award, message, judge_message } = ruling;
         let (tool, is_nothing) =
-            (self.tool.name.clone(), award.as_ref().is_some_and(Mark::is_zero));
-        let verdict =
-            match award.as_ref().map(|award| judge.problem.scheme.status_of(trial.case, award)) {
-                _ if !accepted => Verdict::WrongAnswer,
-                None => Verdict::Accepted,
-                Some(Ok(Verdict::Partial)) if is_nothing => Verdict::WrongAnswer,
-                Some(Ok(verdict)) => verdict,
-                Some(Err(why)) => return Err(Error::new(format!("the {tool} failed: {why}"))),
-            };
+            (self.checker.tool.name.clone(), award.as_ref().is_some_and(Mark::is_zero));
+        let status = |award| self.judge.problem.scheme.status_of(self.trial.case, award);
+        let verdict = match award.as_ref().map(status) {
+            _ if !accepted => Verdict::WrongAnswer,
+            None => Verdict::Accepted,
+            Some(Ok(Verdict::Partial)) if is_nothing => Verdict::WrongAnswer,
+            Some(Ok(verdict)) => verdict,
+            Some(Err(why)) => return Err(Error::new(format!("the {tool} failed: {why}"))),
+        };
         let mut result = CaseResult { award: award.map(Box::new), ..CaseResult::new(verdict) };
         if verdict != Verdict::Accepted {
             let said = message.lines().chain(judge_message.lines()).next();
@@ -187,7 +184,7 @@ impl CheckerCall {
 
 impl Handover {
     /// Takes the next input from the feedback folder, if there is one, and keeps the rest for then.
-    pub fn keep(&mut self, tool: &Tool, ruling: &Ruling, feedback: &Scratch) -> Result<()> {
+    fn keep(&mut self, tool: &Tool, ruling: &Ruling, feedback: &Scratch) -> Result<()> {
         let Some(next) = feedback.open(NEXT_PASS) else { return Ok(()) };
         if !ruling.accepted {
             let cause = format!("the {} failed: it rejected, yet wrote {NEXT_PASS}", tool.name);

@@ -81,9 +81,10 @@ fn one_pass(
     handover: Option<&mut Handover>,
 ) -> Result<AssessedRun> {
     if let Some(interactor) = &stage.run.judge.interactor {
-        let conversation =
-            execute::dialogue(worker, stage, allowed, interactor, handover.as_deref())?;
-        return assess::dialogue(worker, stage, conversation, interactor, handover);
+        let mut interactor = interactor.on(stage.run.judge, stage.run.trial);
+        interactor.handover = handover;
+        let conversation = execute::dialogue(worker, stage, allowed, &interactor)?;
+        return assess::dialogue(worker, stage, conversation, interactor);
     }
     let execution = execute::batch(worker, stage, allowed, None)?;
     assess::batch(worker, stage, execution, handover)

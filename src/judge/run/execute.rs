@@ -2,7 +2,7 @@
 
 use std::io::Read;
 
-use super::checker::{Checker, Handover};
+use super::checker::Consultation;
 use super::difference::{Comparison, Tee};
 use super::stage::Stage;
 use crate::base::text::ByteString;
@@ -109,18 +109,17 @@ pub(super) fn dialogue(
     worker: &mut Worker,
     stage: &Stage,
     mut limits: Limits,
-    interactor: &Checker,
-    handover: Option<&Handover>,
+    interactor: &Consultation,
 ) -> Result<Conversation> {
-    let (ours, theirs) = worker.launchers.main_and(interactor.tool.slot);
-    let call = interactor.call(theirs, stage.run.trial, None, handover)?;
+    let checker = interactor.checker;
+    let (ours, theirs) = worker.launchers.main_and(checker.tool.slot);
+    let call = interactor.call(theirs, None)?;
     let scratch = stage.put_files(ours, &mut limits, false)?;
     let clean = CleanEndings {
         program: Ending::Exited(stage.settings.exit_code.codes().next().unwrap_or(0)),
-        interactor: &|ending| interactor.may_accept(ending),
+        interactor: &|ending| checker.may_accept(ending),
     };
-    let dialogue =
-        ours.converse(job(stage, limits), (theirs, call.job(&interactor.tool)), clean)?;
+    let dialogue = ours.converse(job(stage, limits), (theirs, call.job(&checker.tool)), clean)?;
     Ok(Conversation { dialogue, feedback: call.feedback, scratch })
 }
 

@@ -43,7 +43,7 @@ impl Produced {
         let mut files = Vec::new();
         if let Some(scratch) = scratch.filter(|_| stage.settings.outfiles.is_some()) {
             let mut names =
-                Vec::from_iter(stage.settings.expected_files()?.into_iter().map(|it| it.0));
+                Vec::from_iter(stage.settings.expected_files()?.into_iter().map(|(name, _)| name));
             if names.is_empty() {
                 names = new_files(stage, scratch)?;
             }

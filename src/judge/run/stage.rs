@@ -282,11 +282,8 @@ impl<'a> Stage<'a> {
     /// What the case gave the program besides its input, for the report of a failure.
     pub fn given(&self) -> Option<Box<Given>> {
         let settings = self.settings;
-        let case_file = settings
-            .case_file
-            .iter()
-            .map(|path| (PathBuf::from(path.file_name().unwrap_or_default()), path.clone()));
-        let case_file = case_file.filter(|(_, path)| self.input.path() != Some(path));
+        let case_file = settings.case_file.iter().filter(|path| self.input.path() != Some(path));
+        let case_file = case_file.filter_map(|path| Some((path.file_name()?.into(), path.clone())));
         let files: Vec<_> = case_file.chain(settings.given_files().unwrap_or_default()).collect();
         let describe = |(at, (name, path)): (usize, &(PathBuf, PathBuf))| GivenFile {
             name: name.as_path().into(),

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use crate::doubt::Doubt;
 use crate::error::Error;
-use crate::judge::fixture::{Bench, acting, as_told, verdicts};
+use crate::judge::fixture::{FakeProblem, acting, as_told, verdicts};
 use crate::process::fake::{FakeSandbox, Start};
 use crate::results::CaseResult;
 
@@ -29,9 +29,9 @@ fn each_ending_has_its_verdict_and_says_which_limit_it_met() {
         ("memory=65 print=no", "MLE", "used more than 64 MiB of memory"),
         ("flood=400", "OLE", "printed more than 1 KiB"),
     ];
-    let bench = Bench::new(LIMITS, &expected.map(|(input, ..)| input));
-    let (judge, sandbox) = bench.judge(as_told);
-    for (case, (input, verdict, reason)) in bench.run(&judge, |_| {}).iter().zip(expected) {
+    let problem = FakeProblem::new(LIMITS, &expected.map(|(input, ..)| input));
+    let (judge, sandbox) = problem.judge(as_told);
+    for (case, (input, verdict, reason)) in problem.run(&judge, |_| {}).iter().zip(expected) {
         assert_eq!(
             (&*case.verdict.to_string(), &*case.reason().to_string()),
             (verdict, reason),
@@ -44,12 +44,12 @@ fn each_ending_has_its_verdict_and_says_which_limit_it_met() {
 #[test]
 fn a_near_miss_among_other_runs_is_decided_by_a_second_run() {
     let inputs = ["slow only in company", "cpu=440", "cpu=20000", "cpu=400"];
-    let bench = Bench { jobs: 2, ..Bench::new(LIMITS, &inputs) };
-    let (judge, sandbox) = bench.judge(|start| match (&*start.input, start.repeats) {
+    let problem = FakeProblem { jobs: 2, ..FakeProblem::new(LIMITS, &inputs) };
+    let (judge, sandbox) = problem.judge(|start| match (&*start.input, start.repeats) {
         ("slow only in company", 0) => Ok(acting("cpu=590")),
         _ => as_told(start),
     });
-    let cases = bench.run(&judge, |_| {});
+    let cases = problem.run(&judge, |_| {});
     assert_eq!(verdicts(&cases), "AC TLE TLE AC");
     assert_eq!(Vec::from_iter(cases.iter().map(|case| case.rerun)), [true, true, false, false]);
     let runs = inputs.map(|input| allowed(&sandbox, input));
@@ -58,10 +58,10 @@ fn a_near_miss_among_other_runs_is_decided_by_a_second_run() {
 
 #[test]
 fn the_second_run_waits_until_the_machine_is_idle() {
-    let bench = Bench { jobs: 2, ..Bench::new(LIMITS, &["cpu=440", "neighbour"]) };
+    let problem = FakeProblem { jobs: 2, ..FakeProblem::new(LIMITS, &["cpu=440", "neighbour"]) };
     let (both_started, (repeating, repeated)) = (Barrier::new(2), mpsc::channel());
     let repeated = Mutex::new(repeated);
-    let (judge, sandbox) = bench.judge(move |start| {
+    let (judge, sandbox) = problem.judge(move |start| {
         match start.repeats {
             0 => drop(both_started.wait()),
             _ => repeating.send(()).unwrap(),
@@ -72,41 +72,43 @@ fn the_second_run_waits_until_the_machine_is_idle() {
         }
         as_told(start)
     });
-    bench.run(&judge, |_| {});
+    problem.run(&judge, |_| {});
     let last = sandbox.starts().pop().unwrap();
     assert_eq!((&*last.input, last.repeats, last.others), ("cpu=440", 1, 0));
 }
 
 #[test]
 fn a_wall_limit_is_tried_again_only_if_the_grader_was_held_up() {
-    let bench = Bench::new(LIMITS, &["held up once", "idle=5000", "idle=5000 disturbed"]);
-    let (judge, sandbox) = bench.judge(|start| match (&*start.input, start.repeats) {
+    let problem = FakeProblem::new(LIMITS, &["held up once", "idle=5000", "idle=5000 disturbed"]);
+    let (judge, sandbox) = problem.judge(|start| match (&*start.input, start.repeats) {
         ("held up once", 0) => Ok(acting("idle=5000 disturbed")),
         _ => as_told(start),
     });
-    assert_eq!(verdicts(&bench.run(&judge, |_| {})), "AC TLE TLE");
+    assert_eq!(verdicts(&problem.run(&judge, |_| {})), "AC TLE TLE");
     assert_eq!(Vec::from_iter(sandbox.starts().iter().map(|start| start.repeats)), [0, 1, 0, 0, 1]);
 }
 
 #[test]
 fn a_failure_is_run_once_more_if_the_sandbox_may_have_caused_it() {
-    let bench = Bench::new(LIMITS, &["inconclusive", "interrupted once", "signal=11 inconclusive"]);
-    let (judge, sandbox) = bench.judge(|start| match (&*start.input, start.repeats) {
+    let problem =
+        FakeProblem::new(LIMITS, &["inconclusive", "interrupted once", "signal=11 inconclusive"]);
+    let (judge, sandbox) = problem.judge(|start| match (&*start.input, start.repeats) {
         ("interrupted once", 0) => Ok(acting("exit=1 inconclusive")),
         _ => as_told(start),
     });
-    assert_eq!(verdicts(&bench.run(&judge, |_| {})), "AC AC RE");
+    assert_eq!(verdicts(&problem.run(&judge, |_| {})), "AC AC RE");
     assert_eq!(Vec::from_iter(sandbox.starts().iter().map(|start| start.repeats)), [0, 0, 1, 0, 1]);
 }
 
 #[test]
 fn a_refusal_is_a_doubt_only_on_a_failure_and_a_broken_launcher_is_no_verdict() {
-    let bench = Bench::new(LIMITS, &["refused=nice", "refused=nice exit=1", "exit=1", "break"]);
-    let (judge, _) = bench.judge(|start| match &*start.input {
+    let problem =
+        FakeProblem::new(LIMITS, &["refused=nice", "refused=nice exit=1", "exit=1", "break"]);
+    let (judge, _) = problem.judge(|start| match &*start.input {
         "break" => Err(Error::new("the launcher ended")),
         _ => as_told(start),
     });
-    let cases = bench.run(&judge, |_| {});
+    let cases = problem.run(&judge, |_| {});
     assert_eq!(verdicts(&cases), "AC RE RE JE");
     let doubts = Vec::from_iter(cases.iter().map(|case| case.doubt.as_deref()));
     assert_eq!(doubts, [None, Some(&Doubt::RefusedCall("nice".into())), None, None]);
@@ -116,9 +118,9 @@ fn a_refusal_is_a_doubt_only_on_a_failure_and_a_broken_launcher_is_no_verdict() 
 fn what_the_sandbox_does_to_a_checker_costs_the_program_nothing() {
     let config = "checker = { program = 'checker', protocol = 'kattis' }\n";
     let inputs = ["exit=43", "exit=43 refused=nice", "exit=1 refused=nice", "interrupted once"];
-    let bench = Bench::new(config, &inputs);
+    let problem = FakeProblem::new(config, &inputs);
     // The program passes its input on, which is then the checker's stdin.
-    let (judge, _) = bench.judge(|start| match (&*start.program, &*start.input, start.repeats) {
+    let (judge, _) = problem.judge(|start| match (&*start.program, &*start.input, start.repeats) {
         ("program", input, _) => {
             Ok(crate::process::fake::Behaviour { stdout: input.into(), ..acting("") })
         }
@@ -126,7 +128,7 @@ fn what_the_sandbox_does_to_a_checker_costs_the_program_nothing() {
         (_, "interrupted once", _) => Ok(acting("exit=42")),
         _ => as_told(start),
     });
-    let cases = bench.run(&judge, |_| {});
+    let cases = problem.run(&judge, |_| {});
     assert_eq!(verdicts(&cases), "WA WA JE AC");
     assert!(cases[0].doubt.is_none() && cases[1].doubt.is_some());
     assert!(
@@ -155,21 +157,21 @@ fn in_a_dialogue_whoever_failed_first_decides() {
     ];
     let config =
         format!("interactor = {{ program = 'interactor', protocol = 'kattis' }}\n{LIMITS}");
-    let bench = Bench::new(&config, &expected.map(|(input, _)| input));
-    let (judge, _) = bench.judge(|start: &Start| {
+    let problem = FakeProblem::new(&config, &expected.map(|(input, _)| input));
+    let (judge, _) = problem.judge(|start: &Start| {
         let (program, interactor) = start.input.split_once('|').unwrap();
         Ok(acting(if start.program == "program" { program } else { interactor }))
     });
-    let cases = bench.run(&judge, |_| {});
+    let cases = problem.run(&judge, |_| {});
     assert_eq!(verdicts(&cases), expected.map(|(_, verdict)| verdict).join(" "));
     assert!(cases[11].detail.as_ref().unwrap().hints().unwrap()[0].contains("does not flush"));
 }
 
 #[test]
 fn settings_are_tried_only_until_a_failure_that_none_allows() {
-    let bench = Bench::new(LIMITS, &["exit=1", "print=not_ok", "print=not_ok again"]);
-    let (judge, sandbox) = bench.judge(as_told);
-    let cases = bench.run(&judge, |_| {});
+    let problem = FakeProblem::new(LIMITS, &["exit=1", "print=not_ok", "print=not_ok again"]);
+    let (judge, sandbox) = problem.judge(as_told);
+    let cases = problem.run(&judge, |_| {});
     let is_allowed = |case: &CaseResult| case.detail.as_ref().unwrap().allowed_by().is_some();
     assert_eq!(Vec::from_iter(cases.iter().map(is_allowed)), [true, false, false]);
     let runs =
@@ -180,14 +182,14 @@ fn settings_are_tried_only_until_a_failure_that_none_allows() {
 #[test]
 fn a_program_runs_out_of_time_twice_on_one_case_at_most() {
     for (clean, expected) in [("cpu=900", "TLE TLE TLE"), ("cpu=1", "AC AC AC")] {
-        let bench = Bench::new(LIMITS, &[""; 3]);
+        let problem = FakeProblem::new(LIMITS, &[""; 3]);
         for number in 1..=3 {
-            bench.folder.write(format!("cases/{number}.in"), "\u{feff}stored\n");
+            problem.folder.write(format!("cases/{number}.in"), "\u{feff}stored\n");
         }
-        let (judge, sandbox) = bench.judge(move |start| {
+        let (judge, sandbox) = problem.judge(move |start| {
             Ok(acting(if start.input.starts_with('\u{feff}') { "cpu=900" } else { clean }))
         });
-        let cases = bench.run(&judge, |_| {});
+        let cases = problem.run(&judge, |_| {});
         assert_eq!((&*verdicts(&cases), sandbox.starts().len()), (expected, 4));
         assert!(cases.iter().all(|case| case.needs_cleaning == (clean == "cpu=1")));
     }

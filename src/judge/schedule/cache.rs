@@ -85,6 +85,15 @@ impl ResultCache {
         }
     }
 
+    /// What is kept under this key, or else what `find` gives, which is then kept.
+    pub fn get_or_put<T: Serialize + DeserializeOwned>(
+        &self,
+        key: Digest,
+        find: impl FnOnce() -> Result<T>,
+    ) -> Result<T> {
+        self.get(key).map_or_else(|| find().inspect(|found| self.put(key, found)), Ok)
+    }
+
     /// Makes sure that no later command gets a value for this key.
     pub fn forget(&self, key: Digest) {
         self.put(key, &"forgotten");

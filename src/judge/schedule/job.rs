@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex};
 use super::record::Record;
 use super::reuse::Reuse;
 use super::row::{Row, RowProgram};
-use super::tasks;
+use super::tasks::{self, CaseJob};
 use crate::error::Result;
 use crate::judge::{Build, Runnable, Worker, lock};
 
@@ -71,13 +71,10 @@ impl<'a> RowJob<'a> {
             && let Some(positions) = self.runs.get(self.taken.fetch_add(1, Relaxed))
         {
             if lock(&self.record).wants(positions[0]) {
-                let results = tasks::perform(
-                    &self.row,
-                    worker,
-                    runnable,
-                    positions,
-                    self.reuse.map(|reuse| reuse.cases),
-                );
+                let (row, index) = (&self.row, self.row.cases[positions[0]]);
+                let fingerprints = self.reuse.map(|reuse| reuse.cases);
+                let results =
+                    CaseJob { row, runnable, index, fingerprints }.perform(worker, positions);
                 let mut record = lock(&self.record);
                 for (&position, result) in positions.iter().zip(results) {
                     // The signal may have reached the program too, and that is no verdict.

@@ -80,8 +80,9 @@ fn try_other_entries(reviews: &mut [Review], on_event: &mut dyn FnMut(Event)) ->
     for (owner, Review { row, entries, candidates, .. }) in reviews.iter().enumerate() {
         for rank in 1..entries.len().min(MAX_ENTRIES) {
             let other = Source { candidate: Some(rank), ..candidates[0].source.clone() };
-            let Submission { id, name, late, source, notes, .. } = row.submission.clone();
-            let blank = Submission { id, name, late, source, notes, ..Submission::default() };
+            let (state, doubts, program, limits, warnings) = Default::default();
+            let blank =
+                Submission { state, doubts, program, limits, warnings, ..row.submission.clone() };
             let survey = row.judge.builder.survey(&other);
             let doubts = survey.iter().flat_map(|survey| survey.doubts.clone()).collect();
             let program = survey.and_then(|survey| survey.provenance);
@@ -220,13 +221,9 @@ impl Candidate<'_> {
         };
         let key =
             Digest::of(&("imports", submission.program.as_ref().map(|made| &made.fingerprint)));
-        let mut imports = match row.cache.and_then(|cache| cache.get(key)) {
-            Some(known) => known,
-            None => {
-                let found = look(&self.source)?;
-                row.cache.inspect(|cache| cache.put(key, &found));
-                found
-            }
+        let mut imports = match row.cache {
+            Some(cache) => cache.get_or_put(key, || look(&self.source))?,
+            None => look(&self.source)?,
         };
         if let Some(reference) =
             problem.roles.answers.reference().filter(|_| !imports.names.is_empty())

@@ -9,7 +9,7 @@ use crate::doubt::Doubt;
 use crate::error::Result;
 use crate::judge::{Judge, Runnable, Trial};
 use crate::program::{Provenance, Source};
-use crate::results::{Baseline, CaseResult, Submission};
+use crate::results::{Baseline, CaseResult, Slowdown, Submission};
 
 #[derive(Clone)]
 pub struct Row<'a> {
@@ -18,8 +18,12 @@ pub struct Row<'a> {
     pub program: Option<RowProgram<'a>>,
     /// With no cases. Results are reused only if it says what its `program` is made from.
     pub submission: Submission,
-    /// For [`super::run_submissions`].
+    /// For [`super::score()`], as are the next two.
     pub submitted: Option<Submitted>,
+    /// About the upload that the program came in.
+    pub doubts: Vec<Doubt>,
+    /// How much slower than in the baseline a case may be.
+    pub slowdown: Option<Slowdown>,
     pub case_source: CaseSource<'a>,
     /// The cases' indices in that source, in the order in which they are to be started.
     pub cases: Vec<usize>,
@@ -99,6 +103,8 @@ impl<'a> Row<'a> {
             program,
             submission,
             submitted: None,
+            doubts: Vec::new(),
+            slowdown: None,
             case_source: CaseSource::Problem,
             cases: judge.problem.selected.clone(),
             task: Task::Judge,

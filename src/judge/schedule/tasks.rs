@@ -8,8 +8,8 @@ use super::fingerprint::{CaseFingerprints, Freshness};
 use super::row::{CaseSource, Row, Task};
 use super::update;
 use crate::error::{Error, Result};
-use crate::judge::{Judge, Runnable, Trial, Worker};
-use crate::problem::{CaseSettings, ExitCodes};
+use crate::judge::{Data, Judge, Runnable, Worker};
+use crate::problem::{Case, CaseSettings, ExitCodes};
 use crate::results::{Baseline, CaseResult, Change, Reason, Slowdown, Spread, Verdict};
 
 /// A case is slower only if this many more runs, made alone, are all too slow as well.
@@ -35,106 +35,88 @@ pub(super) fn runs(
     runs
 }
 
-/// Makes one run, and gives a result for each of its positions. With `fingerprints`, they are those
-/// of the files that were hashed, or else judge errors.
-pub(super) fn perform(
-    row: &Row,
-    worker: &mut Worker,
-    runnable: &Runnable,
-    positions: &[usize],
-    fingerprints: Option<&CaseFingerprints>,
-) -> Vec<CaseResult> {
-    let (judge, index) = (row.judge, row.cases[positions[0]]);
-    if let CaseSource::Trials(trials) = row.case_source {
-        return vec![CaseResult {
-            index,
-            ..judge.attempt(worker, runnable, &trials[index]).result
-        }];
-    }
-    if row.validates
-        && let Err(error) = require_valid(judge, worker, index)
-    {
-        return vec![judge.named(index, judge.judge_error(error))];
-    }
-    let xfail = judge.problem.cases[index].settings.xfail.as_ref().filter(|_| row.expects_failures);
-    let mut once = || match row.task {
-        Task::Repeat(times) => {
-            repeat(row, times, || judge_case(row, worker, runnable, index, None))
-        }
-        // What a case that is known to fail prints is no answer.
-        Task::Update { dry_run } if xfail.is_none() => {
-            judge_case(row, worker, runnable, index, Some(dry_run))
-        }
-        _ => judge_case(row, worker, runnable, index, None),
-    };
-    let result = match fingerprints {
-        Some(hashed) => while_unchanged(judge, index, hashed, once),
-        None => once(),
-    };
-    let mut result = result.unwrap_or_else(|error| judge.named(index, judge.judge_error(error)));
-    row.baseline.inspect(|baseline| baseline.classify(&mut result));
-    xfail.inspect(|why| result.expect_failure(why));
-    let for_link = |&position: &usize| judge.named(row.cases[position], result.clone());
-    let of_links = Vec::from_iter(positions[1..].iter().map(for_link));
-    [result].into_iter().chain(of_links).collect()
+/// One run of a row's program, and the case that it is made on.
+pub(super) struct CaseJob<'a> {
+    pub row: &'a Row<'a>,
+    pub runnable: &'a Runnable,
+    pub index: usize,
+    /// With these, the result is one of the files that were hashed, or else a judge error.
+    pub fingerprints: Option<&'a CaseFingerprints>,
 }
 
-/// `update` says whether updating the case is a dry run, if it is to be updated.
-fn judge_case(
-    row: &Row,
-    worker: &mut Worker,
-    runnable: &Runnable,
-    index: usize,
-    update: Option<bool>,
-) -> Result<CaseResult> {
-    let (judge, case) = (row.judge, &row.judge.problem.cases[index]);
-    let mut trial =
-        Trial { keep_output: update.is_some() || row.save_to.is_some(), ..judge.trial(index) };
-    // A run whose exit code is to be written may end with any.
-    let lenient;
-    if update.is_some()
-        && (case.settings.status_file.is_some() || case.settings.missing_status.is_some())
-    {
-        lenient = CaseSettings { exit_code: ExitCodes::ANY, ..trial.settings.clone() };
-        trial.settings = &lenient;
+impl CaseJob<'_> {
+    /// Makes the run, and gives a result for each of the positions that it reports.
+    pub fn perform(&self, worker: &mut Worker, positions: &[usize]) -> Vec<CaseResult> {
+        let Self { row, runnable, index, .. } = *self;
+        let judge = row.judge;
+        if let CaseSource::Trials(trials) = row.case_source {
+            let result = judge.attempt(worker, runnable, &trials[index]).result;
+            return vec![CaseResult { index, ..result }];
+        }
+        let result = self.judge(worker);
+        let result = result.unwrap_or_else(|error| judge.named(index, judge.judge_error(error)));
+        let mut results = vec![result; positions.len()];
+        for (result, &link) in results.iter_mut().zip(positions).skip(1) {
+            *result = judge.named(row.cases[link], std::mem::take(result));
+        }
+        results
     }
-    let attempt = judge.attempt_case(worker, runnable, index, trial);
-    if let (Some(folder), Some(produced)) = (&row.save_to, &attempt.produced) {
-        update::save(folder, case, produced)?;
-    }
-    match update {
-        Some(dry_run) => update::update(judge, attempt, dry_run),
-        None => Ok(attempt.result),
-    }
-}
 
-fn require_valid(judge: &Judge, worker: &mut Worker, index: usize) -> Result<()> {
-    let case = &judge.problem.cases[index];
-    if case.has_input
-        && let Some(invalid) = judge.validate(worker, &judge.trial(index).input, &case.settings)?
-    {
-        let error = Error { line: invalid.line, ..Error::new(&invalid).in_file(&case.input) };
-        return Err(error.advise("The input is not valid. Fix or remove the case."));
+    fn judge(&self, worker: &mut Worker) -> Result<CaseResult> {
+        let (row, case) = (self.row, &self.row.judge.problem.cases[self.index]);
+        if row.validates
+            && case.has_input
+            && let Some(invalid) =
+                row.judge.validate(worker, &Data::input_of(case), &case.settings)?
+        {
+            let error = Error { line: invalid.line, ..Error::new(&invalid).in_file(&case.input) };
+            return Err(error.advise("The input is not valid. Fix or remove the case."));
+        }
+        let xfail = case.settings.xfail.as_ref().filter(|_| row.expects_failures);
+        let mut result = match row.task {
+            Task::Repeat(times) => repeat(row, times, || self.once(worker, Task::Judge))?,
+            // What a case that is known to fail prints is no answer.
+            Task::Update { .. } if xfail.is_none() => self.once(worker, row.task)?,
+            _ => self.while_unchanged(worker, case)?,
+        };
+        row.baseline.inspect(|baseline| baseline.classify(&mut result));
+        xfail.inspect(|why| result.expect_failure(why));
+        Ok(result)
     }
-    Ok(())
-}
 
-fn while_unchanged(
-    judge: &Judge,
-    index: usize,
-    fingerprints: &CaseFingerprints,
-    mut run: impl FnMut() -> Result<CaseResult>,
-) -> Result<CaseResult> {
-    let case = &judge.problem.cases[index];
-    for _ in 0..RUNS_WHILE_TOUCHED {
-        match fingerprints.watch(case, index, &mut run) {
-            (result, Freshness::Untouched) => return result,
-            (_, Freshness::Touched) => {}
-            (_, Freshness::Changed) => break,
+    fn while_unchanged(&self, worker: &mut Worker, case: &Case) -> Result<CaseResult> {
+        let Some(hashed) = self.fingerprints else { return self.once(worker, Task::Judge) };
+        for _ in 0..RUNS_WHILE_TOUCHED {
+            match hashed.watch(case, self.index, || self.once(worker, Task::Judge)) {
+                (result, Freshness::Untouched) => return result,
+                (_, Freshness::Touched) => {}
+                (_, Freshness::Changed) => break,
+            }
+        }
+        let error = Error::new("the case was changed while it was being judged");
+        Err(error.in_file(&case.input).advise("Run the same command again."))
+    }
+
+    fn once(&self, worker: &mut Worker, task: Task) -> Result<CaseResult> {
+        let (judge, save_to) = (self.row.judge, &self.row.save_to);
+        let (mut trial, updates) = (judge.trial(self.index), matches!(task, Task::Update { .. }));
+        trial.keep_output = updates || save_to.is_some();
+        // A run whose exit code is to be written may end with any.
+        let lenient;
+        let usual = trial.settings;
+        if updates && (usual.status_file.is_some() || usual.missing_status.is_some()) {
+            lenient = CaseSettings { exit_code: ExitCodes::ANY, ..usual.clone() };
+            trial.settings = &lenient;
+        }
+        let attempt = judge.attempt_case(worker, self.runnable, self.index, trial);
+        if let (Some(folder), Some(produced)) = (save_to, &attempt.produced) {
+            update::save(folder, &judge.problem.cases[self.index], produced)?;
+        }
+        match task {
+            Task::Update { dry_run } => update::update(judge, attempt, dry_run),
+            _ => Ok(attempt.result),
         }
     }
-    let error = Error::new("the case was changed while it was being judged").in_file(&case.input);
-    Err(error.advise("Run the same command again."))
 }
 
 /// The first run that did not pass, or else the one with the median CPU time.
