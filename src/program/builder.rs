@@ -78,13 +78,12 @@ impl Builder {
 
     /// The languages' names. Fails if a `[language.NAME]` table does not make a language.
     pub fn language_names(&self) -> Result<Vec<&str>> {
-        Ok(self.languages()?.all().iter().map(|language| language.name.as_str()).collect())
+        Ok(self.languages()?.names())
     }
 
     /// The extensions of source files, in all languages.
     pub fn extensions(&self) -> Result<Vec<&str>> {
-        let languages = self.languages()?.all().iter();
-        Ok(languages.flat_map(|language| &language.extensions).map(String::as_str).collect())
+        Ok(self.languages()?.extensions())
     }
 
     /// Whether a file of this name is a source or a header in any language.

@@ -85,8 +85,15 @@ fn a_bad_table_says_what_is_wrong() {
 }
 
 #[test]
-fn every_built_in_pattern_compiles() {
-    for language in languages("").unwrap().all() {
+fn every_built_in_language_is_well_formed() {
+    let languages = languages("").unwrap();
+    for language in languages.all() {
+        assert!(!language.run.is_empty() && !language.tools.is_empty());
+        // What says which files are its own stands in its first paragraph.
+        assert!(language.names().all(|name| languages.named(name).is_ok()));
+        assert!(language.extensions.iter().all(|own| languages.extensions().contains(&&**own)));
+        assert!(language.companions.iter().all(|name| languages.is_code(name)));
+        assert!(language.build_files.iter().all(|name| languages.is_build_file(name)));
         language.patterns().for_each(|pattern| drop(pattern.compile().unwrap()));
     }
 }

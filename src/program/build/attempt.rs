@@ -6,12 +6,14 @@ use std::path::Path;
 use std::time::Duration;
 
 use super::BuildRecipe;
-use super::precompiled::Common;
+use super::precompiled::link_cache;
 use crate::base::units::{Bytes, show_limit};
 use crate::doubt::Doubt;
 use crate::error::{Context, Error, Result};
 use crate::platform::write_executable;
-use crate::process::{Command, Ending, Ends, Job, Launcher, Limit, Limits, Scratch, signal};
+use crate::process::{
+    Command, Ending, Ends, Job, Launcher, Limit, Limits, Scratch, WorkingDir, signal,
+};
 use crate::program::detect::files::is_executable;
 use crate::program::detect::outline::Outline;
 use crate::program::language::{Family, Placeholders};
@@ -60,20 +62,20 @@ impl<'a> BuildAttempt<'a> {
     pub fn new(
         launcher: &'a mut dyn Launcher,
         recipe: &'a BuildRecipe,
-        common: Option<&Common>,
+        common: Option<&Path>,
     ) -> Result<Self> {
         let own_time = recipe.plan.language.build_time;
         let time_left = if own_time.is_zero() { BUILD_TIME } else { own_time };
         let limits =
             Limits { files: BUILD_FILES, ..Limits::new(time_left, BUILD_MEMORY, BUILD_OUTPUT) };
         let mut command = recipe.command(&[], &recipe.placeholders(Path::new(""), BUILD_MEMORY));
-        if let Some(common) = common {
-            common.show_to(&mut command);
+        if let WorkingDir::Scratch { read } = &mut command.working_dir {
+            read.extend(common.map(Path::to_owned));
         }
         let scratch = launcher.scratch(&command, &limits)?;
         write_files(recipe, &scratch.path().join(Job::BUILD_FOLDER))?;
-        if let Some(common) = common {
-            common.prepare(scratch.path()).cannot("prepare a build")?;
+        if let Some((common, cache)) = common.zip(recipe.plan.language.precompile.cache.as_ref()) {
+            link_cache(common, &scratch.path().join(cache)).cannot("prepare a build")?;
         }
         // Makefiles count on the shell to have set it.
         command.env.push(("PWD".into(), scratch.name().join(Job::BUILD_FOLDER).into()));

@@ -7,15 +7,13 @@ mod header_sets;
 mod precompiled;
 mod recipe;
 
-use std::collections::HashMap;
 use std::fs;
 use std::path::Path;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use self::attempt::BuildAttempt;
 pub use self::attempt::BuildFailure;
-use self::header_sets::HeaderSet;
-use self::precompiled::{Common, Precompiled};
+use self::precompiled::Demand;
 pub use self::recipe::{BuildRecipe, Provenance, is_sanitized};
 use super::cache::{Cache, CachedBuild};
 use super::conceal::conceal;
@@ -24,6 +22,7 @@ use super::detect::of_text;
 use super::language::Link;
 use super::memo::Memo;
 use crate::base::hash::Digest;
+use crate::base::units::Bytes;
 use crate::doubt::Doubt;
 use crate::error::{Context, Error, Result};
 use crate::process::{Job, Launcher};
@@ -43,16 +42,8 @@ pub struct BuildCoordinator {
     demands: Memo<Mutex<Demand>>,
     /// Each common part once it is there, or `None` if it cannot be built. They are too large to
     /// be checked for damage more than once.
-    commons: Memo<Mutex<Option<Option<Arc<Common>>>>>,
+    commons: Memo<Mutex<Option<Option<Arc<CachedBuild>>>>>,
     toolchain_checks: Memo<OnceLock<Result<()>>>,
-}
-
-#[derive(Default)]
-struct Demand {
-    /// The most that each build could use.
-    wishes: HashMap<Digest, Precompiled>,
-    /// What is worth precompiling for all of them, once that has been worked out.
-    header_sets: Option<Vec<HeaderSet>>,
 }
 
 impl BuildCoordinator {
@@ -62,37 +53,20 @@ impl BuildCoordinator {
 
     /// Counts a build that may be coming towards what could be precompiled for it.
     pub fn expect(&self, recipe: &BuildRecipe) {
-        if let Some(wish) = Precompiled::of(recipe).filter(|_| !self.cache.has(recipe.key())) {
-            let demand = self.demand_like(recipe);
-            let mut demand = demand.lock().unwrap_or_else(PoisonError::into_inner);
-            if demand.wishes.insert(recipe.key(), wish).is_none() {
-                demand.header_sets = None;
-            }
+        if let Some(wish) = precompiled::wish(recipe).filter(|_| !self.cache.has(recipe.key())) {
+            self.with_demand(recipe, |demand| demand.add(recipe.key(), wish));
         }
     }
 
-    fn demand_like(&self, recipe: &BuildRecipe) -> Arc<Mutex<Demand>> {
-        let build = &recipe.plan.language.build.0;
-        self.demands.slot(Digest::of(&(recipe.toolchains[0].identity, build, &recipe.flags)))
-    }
-
-    /// What to precompile for a build, and whether the builds that are known to be coming repay it.
-    fn choose(&self, user: &BuildRecipe) -> Option<(Precompiled, bool)> {
-        let wish = Precompiled::of(user).filter(|_| !user.plan.has_own_build)?;
-        let demand = self.demand_like(user);
-        let mut demand = demand.lock().unwrap_or_else(PoisonError::into_inner);
-        let Demand { wishes, header_sets } = &mut *demand;
-        let Precompiled::Headers(own) = wish else {
-            return Some((wish, wishes.len() as u32 >= wish.min_users()));
-        };
-        let wanted = wishes.values().filter_map(|wish| match wish {
-            Precompiled::Headers(set) => Some(*set),
-            _ => None,
-        });
-        match own.best_of(header_sets.get_or_insert_with(|| header_sets::choose(wanted))) {
-            Some(set) => Some((Precompiled::Headers(set), true)),
-            None => Some((Precompiled::Headers(own.slowest()?), false)),
-        }
+    fn with_demand<T>(&self, recipe: &BuildRecipe, work: impl FnOnce(&mut Demand) -> T) -> T {
+        let like = (recipe.toolchains[0].identity, &recipe.plan.language.build.0, &recipe.flags);
+        work(
+            &mut self
+                .demands
+                .slot(Digest::of(&like))
+                .lock()
+                .unwrap_or_else(PoisonError::into_inner),
+        )
     }
 
     pub fn make(
@@ -124,10 +98,13 @@ impl BuildCoordinator {
         recipe: &BuildRecipe,
     ) -> Result<Result<CachedBuild, BuildFailure>> {
         let common = self.common_part(launcher, recipe)?;
-        let mut shortcuts = common.as_deref().map(Common::arguments).unwrap_or_default();
+        let common = common.as_ref().map(|build| build.files.as_path());
+        let arguments = &recipe.plan.language.precompile.arguments;
+        let mut shortcuts =
+            common.map_or(Vec::new(), |dir| recipe.placeholders(dir, Bytes(0)).command(arguments));
         shortcuts.extend(gcc::quicker_linker(recipe));
         if common.is_some() || !shortcuts.is_empty() {
-            let mut quick = BuildAttempt::new(launcher, recipe, common.as_deref())?;
+            let mut quick = BuildAttempt::new(launcher, recipe, common)?;
             if quick.build(&recipe.plan.sources, &shortcuts)? {
                 return self.store(&quick, Job::BUILD_FOLDER).map(Ok);
             }
@@ -168,13 +145,16 @@ impl BuildCoordinator {
         &self,
         launcher: &mut dyn Launcher,
         user: &BuildRecipe,
-    ) -> Result<Option<Arc<Common>>> {
-        let Some((kind, is_repaid)) = self.choose(user) else { return Ok(None) };
-        let (recipe, folder) = kind.recipe(user);
+    ) -> Result<Option<Arc<CachedBuild>>> {
+        let choose = |wish| self.with_demand(user, |demand| demand.choose(user, wish));
+        let Some((set, is_repaid)) = precompiled::wish(user).and_then(choose) else {
+            return Ok(None);
+        };
+        let (recipe, settings) = (precompiled::recipe(user, set)?, &user.plan.language.precompile);
         let key = recipe.key();
         let slot = self.commons.slot(key);
         // While another worker precompiles a header, building without it beats waiting.
-        let waits = kind == Precompiled::GoLibrary || self.cache.has(key);
+        let waits = settings.users == 1 || self.cache.has(key);
         let Some(mut common) = (if waits { slot.lock().ok() } else { slot.try_lock().ok() }) else {
             return Ok(None);
         };
@@ -186,15 +166,17 @@ impl BuildCoordinator {
             // Builds of earlier runs count too, for someone who edits and runs one file.
             let so_far = self.cache.recall::<u32>(key).unwrap_or(0).saturating_add(1);
             self.cache.note(key, &so_far);
-            if !is_repaid && so_far < kind.min_users() {
+            if !is_repaid && so_far < settings.users {
                 return Ok(None);
             }
             let attempt = build_plainly(launcher, &recipe)?;
             if attempt.failure.is_none() {
-                entry = self.store(&attempt, folder).ok();
+                entry = self
+                    .store(&attempt, settings.cache.as_deref().unwrap_or(Job::BUILD_FOLDER))
+                    .ok();
             }
         }
-        Ok(common.insert(entry.map(|entry| Arc::new(Common { kind, entry }))).clone())
+        Ok(common.insert(entry.map(Arc::new)).clone())
     }
 
     /// Fails if the language's sample does not build with these flags either.

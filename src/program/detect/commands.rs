@@ -78,7 +78,7 @@ fn plan_in(top: &str, all: &Listing, source: &Source, languages: &Languages) -> 
     let groups =
         [Vec::from_iter(sources.map(|file| Candidate::new(file.clone(), language, false)))];
     let (wanted, mut commands) = (source.entry.as_deref(), language.clone());
-    commands.build_files = languages.all().iter().flat_map(|any| any.build_files.clone()).collect();
+    commands.build_files = languages.all().flat_map(|any| any.build_files.clone()).collect();
     for (usual, own) in [(&mut commands.build, &source.build), (&mut commands.run, &source.run)] {
         own.iter().for_each(|words| *usual = in_own_folder(words));
     }
@@ -148,7 +148,7 @@ fn language_of<'a>(
         let count = listing.keys().filter(is_in_it).count();
         (count > 0, std::cmp::Reverse(language.beside_others), count)
     };
-    let commonest = languages.all().iter().max_by_key(weight).filter(|language| weight(language).0);
+    let commonest = languages.all().max_by_key(weight).filter(|language| weight(language).0);
     match of_entry.or(commonest) {
         Some(language) => Ok(Some(language)),
         None => provided::language_for(source, &Vec::from_iter(listing.keys()), languages),

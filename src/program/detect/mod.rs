@@ -115,7 +115,7 @@ pub fn own_code(source: &Source, languages: &Languages) -> Result<Vec<SourceFile
     let (provided, mut reader) = (provided::list(source, None)?, Reader::default());
     let mut code = Vec::new();
     for (name, path) in source.listing()? {
-        let language = languages.all().iter().find(|language| language.needs(&name));
+        let language = languages.all().find(|language| language.needs(&name));
         let is_copy = provided.keys().any(|given| has_name(&name, given));
         if let Some(language) = language.filter(|_| !is_copy && !languages.is_build_file(&name)) {
             code.push(reader.read(&name, &path, language)?);
@@ -127,6 +127,6 @@ pub fn own_code(source: &Source, languages: &Languages) -> Result<Vec<SourceFile
 }
 
 fn no_program(files: Vec<String>, languages: &Languages) -> DetectError {
-    let usual = languages.all().iter().filter_map(|language| language.extensions.first());
+    let usual = languages.all().filter_map(|language| language.extensions.first());
     DetectError::NoProgram { files, extensions: usual.cloned().collect() }
 }

@@ -68,6 +68,8 @@ pub struct Language {
     pub build_files: Vec<String>,
     /// A second command, which is tried if `build` fails beside one of the `build_files`.
     pub fallback: WordList,
+    /// Work that many builds have in common, and that is done once.
+    pub precompile: Precompile,
     /// Environment variables to add, for building and running.
     pub env: BTreeMap<String, String>,
 
@@ -162,7 +164,6 @@ pub enum Family {
     Cpp,
     Python,
     Jvm,
-    Go,
 }
 
 #[derive(Debug, Default, Clone, Copy, PartialEq, Eq, Deserialize, JsonSchema)]
@@ -202,6 +203,22 @@ pub struct ImpliedFile {
     pub text: String,
     /// Marks an entry that needs it.
     pub when: SourcePattern,
+}
+
+#[derive(Debug, Default, Clone, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct Precompile {
+    /// How many builds must want it before it is cheaper than they are. With 0 it is never done.
+    pub users: u32,
+    /// A program whose build does that work. For C++ it is made of the headers that are wanted.
+    pub source: String,
+    /// More arguments for that build.
+    pub make: WordList,
+    /// More arguments for a build that uses it, in which `{dir}` is its folder.
+    #[serde(rename = "use")]
+    pub arguments: WordList,
+    /// In place of arguments: the tool's own cache, below the home folder, which each build gets.
+    pub cache: Option<String>,
 }
 
 impl Language {

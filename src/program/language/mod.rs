@@ -7,8 +7,9 @@ mod template;
 mod values;
 
 use std::collections::BTreeMap;
+use std::sync::{LazyLock, OnceLock};
 
-use toml::{Table, Value};
+use toml::Value;
 
 pub use self::definition::{BesideOthers, Family, Language, Link, extension};
 pub use self::names::language_name;
@@ -23,7 +24,18 @@ pub const SYSTEM_PATH: [&str; 3] = ["/usr/local/bin", "/usr/bin", "/bin"];
 
 /// Every language, those whose extensions the user chose first.
 #[derive(Debug)]
-pub struct Languages(Vec<Language>);
+pub struct Languages {
+    known: Vec<KnownLanguage>,
+    encoding: Option<LegacyEncoding>,
+}
+
+/// Reading every built-in table would slow each start, and most runs use one language.
+#[derive(Debug)]
+struct KnownLanguage {
+    /// Only its names, and which files are its own.
+    summary: Language,
+    whole: OnceLock<Language>,
+}
 
 impl Languages {
     /// `encoding` is for the languages that declare none of their own.
@@ -31,43 +43,46 @@ impl Languages {
         user: &BTreeMap<String, LanguageSettings>,
         encoding: Option<LegacyEncoding>,
     ) -> Result<Self> {
-        let mut built_in: BTreeMap<String, Table> =
-            toml::from_str(include_str!("languages.toml")).cannot("read the built-in languages")?;
-        let default = LanguageSettings(built_in.remove("default").unwrap_or_default());
-        let sets = |name: &str, key| user.get(name).is_some_and(|own| own.0.contains_key(key));
-        let untouched = built_in.keys().filter(|name| !user.contains_key(*name));
-        let mut names = Vec::from_iter(user.keys().chain(untouched));
-        names.sort_by_key(|name| !sets(name, "extensions"));
-        let mut languages = Vec::new();
-        for name in names {
-            let own = user.get(name).cloned().unwrap_or_default();
-            let mut language = resolve(name, own, &built_in, default.clone())?;
-            language.has_own_flags = sets(name, "flags");
-            language.encoding = language.encoding.or(encoding);
-            languages.push(language);
+        let mut known = Vec::new();
+        for (name, own) in user {
+            let whole = resolve(name, own.clone(), encoding, whole_table)?;
+            check(&whole)?;
+            known.push(KnownLanguage { summary: whole.clone(), whole: whole.into() });
         }
-        Ok(Self(languages))
+        known.sort_by_key(|language| !user[&language.summary.name].0.contains_key("extensions"));
+        for name in built_in_names().filter(|name| !user.contains_key(*name)) {
+            let summary = resolve(name, LanguageSettings::default(), None, first_paragraph)?;
+            known.push(KnownLanguage { summary, whole: OnceLock::new() });
+        }
+        Ok(Self { known, encoding })
     }
 
-    pub fn all(&self) -> &[Language] {
-        &self.0
+    pub fn all(&self) -> impl Iterator<Item = &Language> {
+        self.known.iter().map(|language| self.whole(language))
+    }
+
+    pub fn names(&self) -> Vec<&str> {
+        self.summaries().map(|language| language.name.as_str()).collect()
+    }
+
+    pub fn extensions(&self) -> Vec<&str> {
+        self.summaries().flat_map(|language| &language.extensions).map(String::as_str).collect()
     }
 
     pub fn named(&self, name: &str) -> Result<&Language> {
-        let answers = |language: &&Language| language.names().any(|n| n.eq_ignore_ascii_case(name));
-        self.0.iter().find(answers).ok_or_else(|| {
-            let known: Vec<_> = self.0.iter().map(|language| language.name.as_str()).collect();
-            Error::new(format_args!("there is no language `{name}`")).advise(format_args!(
-                "choose from {}, or define [language.{name}] in grader.toml",
-                known.join(", ")
-            ))
-        })
+        self.find(|language| language.names().any(|own| own.eq_ignore_ascii_case(name))).ok_or_else(
+            || {
+                Error::new(format_args!("there is no language `{name}`")).advise(format_args!(
+                    "choose from {}, or define [language.{name}] in grader.toml",
+                    self.names().join(", ")
+                ))
+            },
+        )
     }
 
     /// Whether a file is a source or a companion in any language, and not as likely to be data.
     pub fn is_code(&self, name: &str) -> bool {
-        self.0
-            .iter()
+        self.summaries()
             .any(|language| language.needs(name) && language.beside_others != BesideOthers::Data)
     }
 
@@ -77,48 +92,94 @@ impl Languages {
     }
 
     pub fn is_build_file(&self, name: &str) -> bool {
-        self.0.iter().any(|language| language.is_build_file(name))
+        self.summaries().any(|language| language.is_build_file(name))
     }
 
     /// The language that a file's extension stands for. Case matters only to tell `.C` from `.c`.
     pub fn of_file(&self, name: &str) -> Option<&Language> {
-        let exact = |language: &&Language| language.extensions.iter().any(|e| e == extension(name));
-        self.0
-            .iter()
-            .find(exact)
-            .or_else(|| self.0.iter().find(|language| language.is_source(name)))
+        self.find(|language| language.extensions.iter().any(|own| own == extension(name)))
+            .or_else(|| self.find(|language| language.is_source(name)))
+    }
+
+    fn summaries(&self) -> impl Iterator<Item = &Language> {
+        self.known.iter().map(|language| &language.summary)
+    }
+
+    fn find(&self, fits: impl Fn(&Language) -> bool) -> Option<&Language> {
+        Some(self.whole(self.known.iter().find(|language| fits(&language.summary))?))
+    }
+
+    fn whole<'a>(&self, language: &'a KnownLanguage) -> &'a Language {
+        language.whole.get_or_init(|| {
+            resolve(&language.summary.name, LanguageSettings::default(), self.encoding, whole_table)
+                .expect("the built-in languages are well formed")
+        })
     }
 }
 
+/// The name and the text of each built-in table.
+static TABLES: LazyLock<BTreeMap<&str, &str>> = LazyLock::new(|| {
+    let tables = include_str!("languages.toml").split("\n[").skip(1);
+    tables.filter_map(|table| table.split_once(']')).collect()
+});
+
+fn built_in_names() -> impl Iterator<Item = &'static str> {
+    TABLES.keys().copied().filter(|name| *name != "default")
+}
+
+fn whole_table(text: &str) -> &str {
+    text
+}
+
+fn first_paragraph(text: &str) -> &str {
+    text.split_once("\n\n").map_or(text, |(first, _)| first)
+}
+
 /// Lays the user's table over the built-in one of its name, those that it is like, and the default.
+/// Of each built-in table it reads one `part`.
 fn resolve(
     name: &str,
     own: LanguageSettings,
-    built_in: &BTreeMap<String, Table>,
-    default: LanguageSettings,
+    encoding: Option<LegacyEncoding>,
+    part: fn(&str) -> &str,
 ) -> Result<Language> {
-    let fault = |cause: &str| Error::new(format_args!("[language.{name}] {cause}"));
-    let known = || built_in.keys().map(String::as_str).collect::<Vec<_>>().join(", ");
-    let mut settings = own.over(LanguageSettings(built_in.get(name).cloned().unwrap_or_default()));
+    let built_in = |name: &str| {
+        let text = part(TABLES.get(name).unwrap_or(&""));
+        toml::from_str(text).map(LanguageSettings).cannot("read the built-in languages")
+    };
+    let has_own_flags = own.0.contains_key("flags");
+    let mut settings = own.over(built_in(name)?);
     while let Some(Value::String(model)) = settings.0.remove("like") {
-        let mut base = built_in.get(&model).cloned().ok_or_else(|| {
-            fault(&format!("is like `{model}`, which is not built in"))
-                .advise(format_args!("choose from {}", known()))
-        })?;
-        base.retain(|key, _| !matches!(key, "extensions" | "aliases"));
-        settings = settings.over(LanguageSettings(base));
+        if built_in_names().all(|known| known != model) {
+            let cause = format!("[language.{name}] is like `{model}`, which is not built in");
+            let known = Vec::from_iter(built_in_names()).join(", ");
+            return Err(Error::new(cause).advise(format_args!("choose from {known}")));
+        }
+        let mut base = built_in(&model)?;
+        base.0.retain(|key, _| !matches!(key, "extensions" | "aliases"));
+        settings = settings.over(base);
     }
-    let mut language: Language = settings.over(default).0.try_into().cannot("read a language")?;
-    language.name = name.to_owned();
+    let mut language: Language =
+        settings.over(built_in("default")?).0.try_into().cannot("read a language")?;
     language.adopt_tool();
+    Ok(Language {
+        name: name.to_owned(),
+        has_own_flags,
+        encoding: language.encoding.or(encoding),
+        ..language
+    })
+}
+
+fn check(language: &Language) -> Result<()> {
+    let fault = |cause: &str| Error::new(format_args!("[language.{}] {cause}", language.name));
     if language.run.is_empty() {
         return Err(fault("has no `run` command").advise(format_args!(
             "a new language needs `run` or `like`; the built-in ones are {}",
-            known()
+            Vec::from_iter(built_in_names()).join(", ")
         )));
     }
     if language.tools.is_empty() {
         return Err(fault("has no `tool`").advise("name its compiler or interpreter"));
     }
-    Ok(language)
+    Ok(())
 }
