@@ -55,7 +55,7 @@ enum Subcommands {
     /// Grade a class, from a folder or zip of submissions to a gradebook
     Grade(Box<grade::Args>),
     /// Write what students need to run the visible cases themselves
-    Kit(kit::Args),
+    Kit(Box<kit::Args>),
     /// Find an input on which a program fails, and shrink it
     Stress(Box<stress::Args>),
     /// Build the test plan, or write new cases: random ones, or those that reject wrong programs

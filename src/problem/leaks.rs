@@ -5,10 +5,8 @@ use std::fs::File;
 use std::io::{self, BufRead, BufReader, Read};
 use std::path::{Path, PathBuf};
 
-use walkdir::WalkDir;
-
 use super::model::Problem;
-use crate::base::junk::is_junk_or_backup;
+use super::paths::files_in;
 use crate::error::{Context, Error, Result};
 use crate::program::Builder;
 
@@ -90,7 +88,8 @@ impl PublicFiles {
             }
         }
         leaks.retain(|(public, _, is_given)| {
-            !shown.contains(public) && !(*is_given && users[public] > 1)
+            let is_shared = *is_given && users[public] > 1;
+            !shown.contains(public) && !is_shared
         });
         let archive = self
             .equal_to(&problem.origin.given)
@@ -162,19 +161,4 @@ fn has_same_content(one: &Path, other: &Path) -> io::Result<bool> {
         one.consume(copy.len());
     }
     Ok(true)
-}
-
-/// The file at `path`, or those below it but for clutter. Links are followed.
-pub fn files_in(path: &Path) -> Result<Vec<PathBuf>> {
-    let walk = WalkDir::new(path).follow_links(true).sort_by_file_name().into_iter();
-    let mut files = Vec::new();
-    for entry in
-        walk.filter_entry(|entry| entry.depth() == 0 || !is_junk_or_backup(entry.file_name()))
-    {
-        let entry = entry.cannot_at("read", path)?;
-        if entry.file_type().is_file() {
-            files.push(entry.into_path());
-        }
-    }
-    Ok(files)
 }

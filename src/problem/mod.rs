@@ -30,13 +30,13 @@ pub use case::{Case, IssueKind, SelfTest, SelfTestKind, SkippedCase};
 pub use case_settings::{CaseLimits, CaseSettings, ExitCodes, Inputs, Io, files_below};
 pub use config::{Bound, CONFIG_NAME, Size, Sourced, Time, config_schema};
 pub use discover::natural_key;
-pub use leaks::{PublicFiles, files_in};
+pub use leaks::PublicFiles;
 pub use limits::{Derivation, Limits, TimeLimit};
 pub use load::{Loaded, load, load_settings};
 pub use model::{Problem, Subtask};
 pub use names::{NameIndex, nearest};
 pub use package::answer_extension_in;
-pub use paths::{is_same, is_within};
+pub use paths::{files_in, is_same, is_within};
 pub use plan::{CaseRecipe, CaseRecord, FileRecord, PlanManifest, PlannedCase};
 pub use request::LoadRequest;
 pub use roles::{

@@ -5,6 +5,8 @@ use std::fs;
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
+use walkdir::WalkDir;
+
 use super::discover::natural_key;
 use crate::base::junk::{is_document_or_product, is_junk_or_backup};
 use crate::error::{Context, Result};
@@ -62,4 +64,19 @@ pub(super) fn outermost<'a>(paths: impl Iterator<Item = &'a Path>) -> Vec<PathBu
     paths.sort();
     paths.dedup_by(|path, kept| path.starts_with(kept));
     paths
+}
+
+/// The file at `path`, or those below it but for clutter. Links are followed.
+pub fn files_in(path: &Path) -> Result<Vec<PathBuf>> {
+    let walk = WalkDir::new(path).follow_links(true).sort_by_file_name().into_iter();
+    let mut files = Vec::new();
+    for entry in
+        walk.filter_entry(|entry| entry.depth() == 0 || !is_junk_or_backup(entry.file_name()))
+    {
+        let entry = entry.cannot_at("read", path)?;
+        if entry.file_type().is_file() {
+            files.push(entry.into_path());
+        }
+    }
+    Ok(files)
 }

@@ -78,7 +78,7 @@ fn cases_of(
             let call = GeneratorCall::parse(Path::new(&line), |path| entry.resolve(path));
             let call = call.map_err(|why| fault(&why))?;
             let words = call.words().join(" ");
-            (CaseRecipe::Run(call), words, Vec::from_iter(line.split_whitespace()).join(" "))
+            (CaseRecipe::Run(call.into()), words, Vec::from_iter(line.split_whitespace()).join(" "))
         }
         (None, Some(condition)) => {
             let (words, text) = (in_words(&condition), condition.split_whitespace().collect());

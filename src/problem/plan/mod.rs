@@ -27,7 +27,7 @@ pub struct PlannedCase {
 
 #[derive(Debug, Clone)]
 pub enum CaseRecipe {
-    Run(GeneratorCall),
+    Run(Box<GeneratorCall>),
     /// From the problem's own generator or, with a condition, from its format.
     Draw(Option<String>),
 }
