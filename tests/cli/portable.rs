@@ -7,7 +7,7 @@ use rustix::process::{Pid, Signal, kill_process};
 use crate::support::{Project, eventually};
 
 #[test]
-fn verdicts_and_limits_hold_for_own_commands_and_unconfined_submissions() {
+fn verdicts_and_limits_hold_for_commands_under_test_and_unconfined_submissions() {
     let orders = [
         "nothing",
         "exit 1",
@@ -54,6 +54,19 @@ fn sources_are_built_and_checked() {
     if cfg!(any(feature = "posix", not(target_os = "linux"))) {
         project.run(&["run", "square.c"]).exits(2).says("needs Linux").says("--no-sandbox");
     }
+}
+
+#[test]
+fn a_dialogue_loses_nothing_while_one_side_is_far_behind() {
+    let project = Project::new();
+    // It writes far more than the pipes and the relay hold before it reads any of the echo.
+    let interactor = "head -c 3000000 /dev/zero &\nsleep 0.2\n\
+                      [ $(head -c 3000000 | wc -c) -eq 3000000 ] && exit 42\nexit 43";
+    project.case("1", "", "").file("talk.sh", interactor);
+    project.file("grader.toml", "interactor = { program = 'talk.sh', protocol = 'kattis' }");
+    project.run(&["run", "--no-sandbox", "--", "cat"]).verdicts("AC");
+    let flood = ["run", "--no-sandbox", "--", "head", "-c", "3000000", "/dev/zero"];
+    project.run(&flood).verdicts("AC");
 }
 
 #[test]

@@ -7,7 +7,7 @@ use rustix::process::{Pid, Signal, kill_process};
 
 use crate::support::{Host, Project, Run, eventually};
 
-/// Runs `check` for a submission under each sandbox and without one, and for an own command.
+/// Runs `check` for a submission under each sandbox and without one, and for a command under test.
 fn every_way(orders: &[&str], flags: &[&str], check: impl Fn(&Run) + Sync) {
     let sandboxed =
         Host::all().iter().filter(|host| !host.old_landlock).map(|&host| (host, &["./trial"][..]));

@@ -97,10 +97,6 @@ impl PlainFolder {
         Ok(true)
     }
 
-    pub fn handle(&self) -> Result<BorrowedFd<'_>, Errno> {
-        self.current.as_ref().map(|folder| folder.file.as_fd()).ok_or(Errno::BADF)
-    }
-
     /// Names the disk if it could not have held what the program may write, and it did write.
     /// How much it tried to is not known: it may have deleted its files since.
     pub fn shortage(&self, files: Bytes, wrote: bool) -> Option<Doubt> {
@@ -158,6 +154,10 @@ impl Jail for PlainFolder {
 
     fn scratch_path(&self) -> &Path {
         &self.path
+    }
+
+    fn scratch_handle(&self) -> Result<BorrowedFd<'_>, Errno> {
+        self.current.as_ref().map(|folder| folder.file.as_fd()).ok_or(Errno::BADF)
     }
 
     fn is_as_new(&self) -> bool {

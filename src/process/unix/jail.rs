@@ -21,9 +21,12 @@ pub trait Jail {
     /// The scratch folder, as the program names it.
     fn scratch_path(&self) -> &Path;
 
-    /// The scratch folder, if it has no name outside the jail.
-    fn scratch_handle(&self) -> Option<BorrowedFd<'_>> {
-        None
+    /// The scratch folder, once it has been prepared.
+    fn scratch_handle(&self) -> Result<BorrowedFd<'_>, Errno>;
+
+    /// Whether the grader can reach the scratch folder by its path.
+    fn shares_scratch_path(&self) -> bool {
+        true
     }
 
     /// Whether nothing has touched the scratch folder since it was prepared.

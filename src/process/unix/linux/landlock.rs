@@ -129,7 +129,7 @@ impl Landlock {
         for (fd, rights) in &self.grants {
             allow(&ruleset, fd.as_fd(), rights & self.rights)?;
         }
-        allow(&ruleset, self.folder.handle()?, self.rights & !MAKE_DEVICE)?;
+        allow(&ruleset, self.scratch_handle()?, self.rights & !MAKE_DEVICE)?;
         Ok(ruleset)
     }
 }
@@ -159,6 +159,10 @@ impl Jail for Landlock {
 
     fn scratch_path(&self) -> &Path {
         self.folder.scratch_path()
+    }
+
+    fn scratch_handle(&self) -> Result<BorrowedFd<'_>, Errno> {
+        self.folder.scratch_handle()
     }
 
     fn conceal(&self, parent: Option<Pid>) -> Result<()> {
@@ -200,7 +204,7 @@ impl Jail for Landlock {
             libc::syscall(libc::SYS_landlock_restrict_self, ruleset.as_raw_fd(), 0)
         })?;
         // Unlike `chdir`, this does not wait for the supervisor.
-        fchdir(self.folder.handle()?)
+        fchdir(self.scratch_handle()?)
     }
 
     fn complete(&self, sample: &mut Sample) {

@@ -157,8 +157,12 @@ impl Jail for Namespaces {
         SCRATCH.as_ref()
     }
 
-    fn scratch_handle(&self) -> Option<BorrowedFd<'_>> {
-        self.scratch.as_ref().map(|scratch| scratch.root.as_fd())
+    fn scratch_handle(&self) -> Result<BorrowedFd<'_>, Errno> {
+        self.scratch.as_ref().map(|scratch| scratch.root.as_fd()).ok_or(Errno::BADF)
+    }
+
+    fn shares_scratch_path(&self) -> bool {
+        false
     }
 
     fn is_as_new(&self) -> bool {

@@ -66,7 +66,11 @@ pub fn serve(socket: &UnixStream, jail: Box<dyn Jail>, footprint: os::Footprint)
             LauncherRequest::Prepare { files } => {
                 server.jail.prepare(&server.image.read, files)?;
                 server.prepared = true;
-                let handle = server.jail.scratch_handle();
+                let handle = server
+                    .jail
+                    .scratch_handle()
+                    .ok()
+                    .filter(|_| !server.jail.shares_scratch_path());
                 let prepared = LauncherReply::Prepared(server.jail.scratch_path().into());
                 wire::send(socket, &prepared, handle.as_slice()).cannot("reach the grader")?;
             }

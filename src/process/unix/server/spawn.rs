@@ -2,11 +2,12 @@
 //! calls, because it may share the launcher's memory until it calls `execve`.
 
 use std::ffi::{CStr, CString, c_char};
-use std::os::fd::{AsRawFd, BorrowedFd};
+use std::os::fd::{AsRawFd, BorrowedFd, OwnedFd};
 use std::ptr;
 
+use rustix::fs::{Mode, OFlags, openat};
 use rustix::io::Errno;
-use rustix::process::{Pid, Resource, chdir, setpgid};
+use rustix::process::{Pid, Resource, fchdir, setpgid};
 
 use crate::error::{Context, Error, Result};
 use crate::process::Job;
@@ -34,6 +35,7 @@ pub fn start(
     };
     let argv = pointers(image.argv.iter().chain(&request.args));
     let env = pointers(image.env.iter().chain(&homes));
+    let build_folder = if request.building { Some(open_build_folder(jail)?) } else { None };
     let stack = ulimit::stack_size(&request.limits);
 
     let at = |step| move |errno| SpawnError { step, errno };
@@ -47,9 +49,8 @@ pub fn start(
             limit(Resource::Fsize, size).map_err(at("set the file size limit"))?;
         }
         jail.enter(&folder).map_err(at("enter the working folder"))?;
-        if request.building {
-            // So short a name is copied to the stack.
-            chdir(Job::BUILD_FOLDER).map_err(at("enter the build's folder"))?;
+        if let Some(folder) = &build_folder {
+            fchdir(folder).map_err(at("enter the build's folder"))?;
         }
         install(fds).map_err(at("pass descriptors"))
     };
@@ -59,6 +60,14 @@ pub fn start(
         Err(SpawnError { step: EXECUTE, errno }) => Ok(Err(errno)),
         Err(SpawnError { step, errno }) => Err(Error::new(format!("cannot {step}: {errno}"))),
     }
+}
+
+/// The child cannot enter it by name: until it has called exec it is as closed to the supervisor as
+/// the launcher is. A link that an earlier command of the build left there is not followed.
+fn open_build_folder(jail: &dyn Jail) -> Result<OwnedFd> {
+    let flags = OFlags::DIRECTORY | OFlags::NOFOLLOW | OFlags::CLOEXEC;
+    let open = |scratch| openat(scratch, Job::BUILD_FOLDER, flags, Mode::empty());
+    jail.scratch_handle().and_then(open).cannot("enter the build's folder")
 }
 
 /// Makes `fds` the descriptors 0, 1, 2...
