@@ -43,7 +43,7 @@ pub fn detect(source: &Source, languages: &Languages, secret: &[PathBuf]) -> Det
     let mut plan = at(top, 0)?;
     let mut entries = plan.entries.clone();
     if entries.is_empty() {
-        entries.push(EntryPoint { name: plan.shown_entry().into(), ties_with_first: true });
+        entries.push(EntryPoint { name: format!("./{top}"), ties_with_first: true });
     }
     let is_work = |name: &&String| match &source.entry {
         Some(entry) if languages.is_code(entry) => has_name(name, entry),
