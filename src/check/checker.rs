@@ -18,10 +18,10 @@ const MAX_NEAR_CASES: usize = 12;
 const MAX_NEAR_ANSWER: Bytes = Bytes::mib(16);
 
 /// An output, and the case to give it to.
-type Output = (usize, Data);
+type ProbeOutput = (usize, Data);
 
 /// The checker's result on an output, if that is better than the output deserves.
-type Overrated = fn(&Judge, &mut Worker, &Output) -> Result<Option<CaseResult>>;
+type Overrated = fn(&Judge, &mut Worker, &ProbeOutput) -> Result<Option<CaseResult>>;
 
 /// A kind of wrong output, and the finding for each way in which the checker can mishandle it.
 #[derive(Clone, Copy)]
@@ -137,13 +137,13 @@ fn run_probe(
     auditor: &mut Auditor,
     checker: &Path,
     probe: Probe,
-    outputs: &[Output],
+    outputs: &[ProbeOutput],
 ) -> Result<()> {
     let (judge, what) = (auditor.judge, probe.what);
     let zero_is_best = judge.problem.package.is_some_and(|package| package.lower_is_better);
     let does = if probe.if_accepted.is_some() { "rejects" } else { "rules on" };
     let passes = auditor.passes(&format!("the checker {does} {what}; {zero_is_best}"), &[])?;
-    let work = |worker: &mut Worker, output: &Output| {
+    let work = |worker: &mut Worker, output: &ProbeOutput| {
         let fault = passes.fault(output.0, || match probe.if_accepted {
             Some((is_overrated, code)) => Ok(is_overrated(judge, worker, output)?.zip(Some(code))),
             None => earns_anything(judge, worker, output).map(|_| None),
@@ -197,7 +197,7 @@ fn near_answers(auditor: &mut Auditor, checker: &Path, cases: &[usize]) -> Resul
 
     // Another case's answer may well be right here and there, and one that is too good may make a
     // sound checker fail. So only a checker that accepts them all is reported.
-    let refuses = |worker: &mut Worker, output: &Output| {
+    let refuses = |worker: &mut Worker, output: &ProbeOutput| {
         !matches!(earns_all(judge, worker, output), Ok(Some(_)))
     };
     let tried =
@@ -214,7 +214,7 @@ fn near_answers(auditor: &mut Auditor, checker: &Path, cases: &[usize]) -> Resul
 fn earns_anything(
     judge: &Judge,
     worker: &mut Worker,
-    (index, output): &Output,
+    (index, output): &ProbeOutput,
 ) -> Result<Option<CaseResult>> {
     let mut trial = judge.trial(*index);
     trial.answer.get_or_insert_default();
@@ -228,7 +228,7 @@ fn earns_anything(
 fn earns_all(
     judge: &Judge,
     worker: &mut Worker,
-    (index, output): &Output,
+    (index, output): &ProbeOutput,
 ) -> Result<Option<CaseResult>> {
     let trial = judge.trial(*index);
     let result = judge.assess(worker, &trial, output)?;

@@ -77,7 +77,7 @@ fn audit(
     cache: Option<&ResultCache>,
     progress: Progress,
 ) -> Result<Audit> {
-    let solutions: Step = match options.exhaustive {
+    let solutions: AuditStep = match options.exhaustive {
         true => |auditor| solutions::check(auditor, StopPolicy::Never),
         false => |auditor| solutions::check(auditor, solutions::TOO_SLOW),
     };
@@ -124,9 +124,9 @@ fn name_the_rest(auditor: &mut Auditor) -> Result<()> {
     Ok(())
 }
 
-type Step = fn(&mut Auditor) -> Result<()>;
+type AuditStep = fn(&mut Auditor) -> Result<()>;
 
-fn take(steps: &[Step], mut auditor: Auditor) -> Result<Audit> {
+fn take(steps: &[AuditStep], mut auditor: Auditor) -> Result<Audit> {
     for step in steps {
         if auditor.is_cancelled() {
             break;

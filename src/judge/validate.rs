@@ -91,7 +91,7 @@ impl Judge {
         groups.dedup_by_key(|group| Vec::from_iter(roles.iter().map(|role| role.args_for(*group))));
         for group in groups.into_iter().filter(|_| !roles.is_empty()) {
             if let Some(mut invalid) =
-                ask(self, worker, Validated::Input(group), &[input], settings)?
+                ask(self, worker, ValidatedFile::Input(group), &[input], settings)?
             {
                 let told = group.filter(|_| {
                     roles.iter().any(|role| role.args_for(group) != role.args_for(None))
@@ -106,14 +106,14 @@ impl Judge {
     /// The first objection of the problem's answer validators.
     pub fn validate_answer(&self, worker: &mut Worker, case: &Case) -> Result<Option<Invalid>> {
         let data = [&Data::File(case.answer_path().into()), &Data::File(case.input.clone())];
-        ask(self, worker, Validated::Answer, &data, &case.settings)
+        ask(self, worker, ValidatedFile::Answer, &data, &case.settings)
     }
 }
 
 /// The validators of inputs, and those of answers. Each kind is built when it is first needed.
 pub(super) type BuiltValidators = [OnceLock<Result<Vec<Tool>>>; 2];
 
-enum Validated<'a> {
+enum ValidatedFile<'a> {
     /// As a case of this group.
     Input(Option<&'a str>),
     Answer,
@@ -123,16 +123,16 @@ enum Validated<'a> {
 fn ask(
     judge: &Judge,
     worker: &mut Worker,
-    what: Validated,
+    what: ValidatedFile,
     data: &[&Data],
     settings: &CaseSettings,
 ) -> Result<Option<Invalid>> {
     let (all, [of_inputs, of_answers]) = (&judge.problem.roles, &judge.validators);
     let (roles, built, noun, args_by_name, group) = match what {
-        Validated::Input(group) => {
+        ValidatedFile::Input(group) => {
             (all.inputs.validators(), of_inputs, "validator", &settings.validator_args, group)
         }
-        Validated::Answer => (
+        ValidatedFile::Answer => (
             &all.answers.validators[..],
             of_answers,
             "answer validator",

@@ -8,7 +8,7 @@ use crate::base::units::parse_time;
 use crate::cli::flags::Flags;
 use crate::cli::outputs::Outputs;
 use crate::cli::subject::ProgramArgs;
-use crate::judge::schedule::Task;
+use crate::judge::schedule::RowTask;
 use crate::problem::ProblemLabel;
 use crate::problem::Settings;
 use crate::results::{Shard, Slowdown};
@@ -84,11 +84,11 @@ enum Diff {
 }
 
 impl Args {
-    pub(super) fn task(&self) -> Task {
+    pub(super) fn task(&self) -> RowTask {
         if self.update {
-            return Task::Update { dry_run: self.dry_run };
+            return RowTask::Update { dry_run: self.dry_run };
         }
-        self.repeat.map_or(Task::Judge, Task::Repeat)
+        self.repeat.map_or(RowTask::Judge, RowTask::Repeat)
     }
 
     /// One for each program. There is always a first, which may name none.

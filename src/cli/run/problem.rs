@@ -5,7 +5,7 @@ use super::{Args, CaseNames};
 use crate::cli::subject::{Prepared, Subject};
 use crate::error::{Error, Result};
 use crate::judge::Judge;
-use crate::judge::schedule::{self, Event, Row, RowProgram, StopPolicy, Task};
+use crate::judge::schedule::{self, Event, Row, RowProgram, RowTask, StopPolicy};
 use crate::problem::ProblemLabel;
 use crate::report::terminal::{Console, fact, run as view, set};
 use crate::results::{
@@ -113,7 +113,7 @@ impl ProblemRun<'_> {
                     || args.flags.keys.validator.program.is_some()
                     || args.flags.keys.format.is_some(),
                 baseline,
-                may_start_warm: matches!(args.task(), Task::Judge) && args.slowdown().is_none(),
+                may_start_warm: matches!(args.task(), RowTask::Judge) && args.slowdown().is_none(),
                 expects_failures: true,
                 save_to: args.save_to(self.label, rows.len()),
                 ..Row::new(judge, program, submission)

@@ -293,7 +293,7 @@ impl Hardening {
         let trials = Vec::from_iter(pairs.iter().map(|pair| factory.trial(pair)));
         let row = |&program: &usize| {
             let KillTarget { name, source, .. } = &self.programs[program].target;
-            let program = source.clone().ok().map(RowProgram::Source);
+            let program = source.clone().ok().map(Box::new).map(RowProgram::Source);
             Row {
                 case_source: CaseSource::Trials(&trials),
                 cases: (0..trials.len()).collect(),

@@ -2,7 +2,7 @@
 
 use super::checker::{Consultation, Handover};
 use super::difference::{Comparison, compared};
-use super::execute::{Conversation, Execution, Output};
+use super::execute::{Conversation, Execution, Printed};
 use super::parts::{self, Produced};
 use super::stage::Stage;
 use super::{Attempt, Trial, ending};
@@ -32,7 +32,7 @@ pub(super) fn batch(
     let (judge, trial, program) = (stage.run.judge, stage.run.trial, stage.run.runnable.program());
     let Execution { outcome, output: printed, clip, ignored_stdin, scratch } = execution;
     let kept = match &printed {
-        Some(Ok(Output::Kept(data))) if trial.keep_output => Some(data.clone()),
+        Some(Ok(Printed::Kept(data))) if trial.keep_output => Some(data.clone()),
         _ => None,
     };
     let failure = ending::failure(&outcome, &stage.limits, trial.settings.exit_code, program);
@@ -44,9 +44,9 @@ pub(super) fn batch(
             CaseResult::new(Verdict::WrongAnswer).because(Reason::NoOutputFile(name))
         }
         (None, Some(printed)) => match (printed?, handover) {
-            (Output::Compared(difference), _) => compared(difference),
-            (Output::Kept(data), None) => output(worker, judge, trial, &data)?,
-            (Output::Kept(data), handover) => {
+            (Printed::Compared(difference), _) => compared(difference),
+            (Printed::Kept(data), None) => output(worker, judge, trial, &data)?,
+            (Printed::Kept(data), handover) => {
                 let mut checker = judge.checkers[0].on(judge, trial);
                 checker.handover = handover;
                 checker.check(worker, &data)?

@@ -19,7 +19,7 @@ use crate::results::{Clip, Difference};
 pub(super) struct Execution {
     pub outcome: Outcome,
     /// `None` if the program left no output file.
-    pub output: Option<Result<Output>>,
+    pub output: Option<Result<Printed>>,
     pub clip: Clip,
     /// It was given an input on stdin, and did not read from there.
     pub ignored_stdin: bool,
@@ -27,7 +27,7 @@ pub(super) struct Execution {
     pub scratch: Option<Scratch>,
 }
 
-pub(super) enum Output {
+pub(super) enum Printed {
     /// It was compared with the answer as it arrived, in constant memory.
     Compared(Option<Box<Difference>>),
     Kept(Data),
@@ -59,8 +59,8 @@ pub(super) fn batch(
             Some(answer) if is_streamed => worker
                 .differ
                 .difference(Comparison::of(judge, settings), answer, &mut reader)
-                .map(Output::Compared),
-            _ => Data::collect(&mut reader).map(Output::Kept),
+                .map(Printed::Compared),
+            _ => Data::collect(&mut reader).map(Printed::Kept),
         };
         // Whoever reads on finds any error again.
         let _ = reader.fill();

@@ -4,20 +4,21 @@
 use std::sync::atomic::Ordering::Relaxed;
 
 use super::decide::decide;
+use super::difference::Comparison;
 use super::{CaseRun, Trial};
 use crate::compare::Mode;
-use crate::judge::Worker;
+use crate::judge::{Data, Worker};
 use crate::problem::{CaseSettings, ExitCodes};
 use crate::results::{Clip, Detail, Evidence, Hint, Reason, Setting, Verdict};
 
 pub(super) fn find_setting(worker: &mut Worker, run: CaseRun, detail: &mut Detail) {
     let CaseRun { judge, runnable, trial } = run;
-    let is_ours_to_set = judge.problem.package.is_none() && !judge.problem.roles.has_decider();
+    let is_ours_to_set = judge.problem.package.is_none();
     let is_submission = runnable.program().is_some() && trial.case.is_some();
     if !is_ours_to_set || !is_submission || runnable.is_past_settings.load(Relaxed) {
         return;
     }
-    let Some(likely) = likely_settings(trial, detail) else { return };
+    let Some(likely) = likely_settings(worker, run, detail) else { return };
     for &setting in likely {
         let settings = with_setting(trial.settings.clone(), setting);
         let trial = &Trial { settings: &settings, keep_output: false, ..trial.clone() };
@@ -44,13 +45,29 @@ fn with_setting(mut settings: CaseSettings, setting: Setting) -> CaseSettings {
 }
 
 /// The settings that are worth another run, the strictest first. There are some only where the
-/// output looks right, so that an ordinary failure costs no more.
-fn likely_settings(trial: &Trial, detail: &Detail) -> Option<&'static [Setting]> {
+/// output may be right, so that an ordinary failure costs no more.
+fn likely_settings(
+    worker: &mut Worker,
+    run: CaseRun,
+    detail: &Detail,
+) -> Option<&'static [Setting]> {
+    let trial = run.trial;
     let (answer, output) = (trial.answer.as_ref()?.clip().ok()?, detail.output()?);
     let (wanted, printed) = (lines(&answer), lines(output));
     let mut rest = printed.iter();
     let found = wanted.iter().take_while(|end| rest.any(|line| line.ends_with(*end))).count();
-    if found < wanted.len() && (output.is_whole() || found == 0) {
+    let looks_right = found == wanted.len() || !output.is_whole() && found > 0;
+    // Under a tolerance, or with a checker, a right output need not look like the answer.
+    let mut holds_answer = || {
+        let rules = &trial.settings.compare.clone().with_mode(Mode::Contains);
+        let comparison = Comparison { rules, masks: &[], whole: false };
+        let wanted = Data::Memory(answer.start.to_vec());
+        matches!(worker.differ.difference(comparison, &wanted, &mut &output.start[..]), Ok(None))
+    };
+    if !(looks_right
+        || run.judge.problem.roles.has_decider()
+        || answer.is_whole() && holds_answer())
+    {
         return None;
     }
     if let Reason::ExitCode { .. } = detail.reason {

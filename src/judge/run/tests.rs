@@ -194,3 +194,30 @@ fn a_program_runs_out_of_time_twice_on_one_case_at_most() {
         assert!(cases.iter().all(|case| case.needs_cleaning == (clean == "cpu=1")));
     }
 }
+
+#[test]
+fn any_exit_code_is_suggested_if_a_checker_accepts_the_output() {
+    let config = "checker = { program = 'checker', protocol = 'kattis' }\n";
+    let problem = FakeProblem::new(config, &["exit=1 print=fine", "exit=1 print=bad"]);
+    let (judge, _) = problem.judge(|start| match (&*start.program, &*start.input) {
+        ("program", _) => as_told(start),
+        (_, "fine") => Ok(acting("exit=42")),
+        _ => Ok(acting("exit=43")),
+    });
+    let cases = problem.run(&judge, |_| {});
+    assert_eq!(verdicts(&cases), "RE RE");
+    let allowed = Vec::from_iter(cases.iter().map(|case| case.detail().allowed_by().copied()));
+    assert_eq!(allowed, [Some(crate::results::Setting::AnyExitCode), None]);
+}
+
+#[test]
+fn a_setting_is_suggested_if_the_answer_is_there_only_within_the_tolerance() {
+    let problem = FakeProblem::new("compare.tolerance = 1e-6\n", &["3"]);
+    problem.folder.write("cases/1.out", "9\n");
+    let (judge, _) = problem.judge(|_| {
+        Ok(crate::process::fake::Behaviour { stdout: "25.0\n9.0\n".into(), ..acting("") })
+    });
+    let cases = problem.run(&judge, |_| {});
+    assert_eq!(verdicts(&cases), "WA");
+    assert_eq!(cases[0].detail().allowed_by(), Some(&crate::results::Setting::Contains));
+}

@@ -25,12 +25,12 @@ pub struct ResultCache {
     path: PathBuf,
     file: Mutex<File>,
     /// The last line of each key, as the file was when it was opened.
-    lines: HashMap<[u8; KEY_LENGTH], Line>,
+    lines: HashMap<[u8; KEY_LENGTH], CachedLine>,
     opened_length: u64,
     failure: OnceLock<io::Error>,
 }
 
-struct Line {
+struct CachedLine {
     start: u64,
     length: usize,
     used: AtomicBool,
@@ -50,7 +50,7 @@ impl ResultCache {
                 if !line.ends_with(b"\n") {
                     file.write_all(b"\n")?;
                 } else if let Some(key) = line.first_chunk() {
-                    lines.insert(*key, Line { start, length, used: AtomicBool::new(false) });
+                    lines.insert(*key, CachedLine { start, length, used: AtomicBool::new(false) });
                 }
                 start += length as u64;
                 line.clear();
@@ -118,7 +118,7 @@ impl ResultCache {
         })
     }
 
-    fn read(&self, line: &Line) -> io::Result<Vec<u8>> {
+    fn read(&self, line: &CachedLine) -> io::Result<Vec<u8>> {
         let (mut file, mut text) = (lock(&self.file), vec![0; line.length]);
         file.seek(SeekFrom::Start(line.start))?;
         file.read_exact(&mut text)?;

@@ -28,7 +28,7 @@ pub use self::fingerprint::CaseFingerprints;
 use self::job::RowJob;
 pub use self::record::VISIBLE_IN_FULL;
 pub use self::reuse::{PassCache, Reuse};
-pub use self::row::{CaseSource, Row, RowProgram, StopPolicy, Submitted, Task};
+pub use self::row::{CaseSource, Row, RowProgram, RowTask, StopPolicy, Submitted};
 pub use self::score::score;
 pub use self::timing::{WHILE_DERIVING, derive_time_limit};
 pub use self::update::SavedNames;

@@ -29,10 +29,10 @@ struct Review<'a> {
     telling: Arc<[bool]>,
     entries: Vec<EntryPoint>,
     /// One for each entry that is tried, the likeliest first.
-    candidates: Vec<Candidate<'a>>,
+    candidates: Vec<TriedEntry<'a>>,
 }
 
-struct Candidate<'a> {
+struct TriedEntry<'a> {
     source: Source,
     judged: Judged<'a>,
     /// The telling cases on which it earns anything, each once more if it earns all.
@@ -139,7 +139,7 @@ impl<'a> Review<'a> {
             }
         }
         let imports = MissingImports::default();
-        self.candidates.push(Candidate { source, judged, passes, doubts, imports });
+        self.candidates.push(TriedEntry { source, judged, passes, doubts, imports });
     }
 
     /// The candidate that passes the most, and the first that passes a case which that one does not.
@@ -166,7 +166,7 @@ impl<'a> Review<'a> {
         let mut doubts =
             Vec::from_iter(rival.map(|rival| Doubt::TwoPrograms(name(best), name(rival))));
         for place in self.suspects() {
-            let Candidate { judged, doubts: own, imports, .. } = &self.candidates[place];
+            let TriedEntry { judged, doubts: own, imports, .. } = &self.candidates[place];
             doubts.extend(own.iter().chain(&imports.doubts).cloned());
             doubts.extend(judged.submission.doubts.iter().cloned());
             if place != best && judged.submission.verdict() == Verdict::JudgeError {
@@ -194,7 +194,7 @@ impl<'a> Review<'a> {
             )),
             0 => None,
         };
-        let Candidate { mut judged, imports, .. } = self.candidates.swap_remove(best);
+        let TriedEntry { mut judged, imports, .. } = self.candidates.swap_remove(best);
         let submission = &mut judged.submission;
         submission.notes.extend(note.filter(|_| rival.is_none()));
         submission.missing_imports = imports.names;
@@ -203,7 +203,7 @@ impl<'a> Review<'a> {
     }
 }
 
-impl Candidate<'_> {
+impl TriedEntry<'_> {
     /// A program that only gives some wrong answers has found all that it needs.
     fn may_lack_import(&self) -> bool {
         let submission = &self.judged.submission;

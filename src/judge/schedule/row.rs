@@ -27,7 +27,7 @@ pub struct Row<'a> {
     pub case_source: CaseSource<'a>,
     /// The cases' indices in that source, in the order in which they are to be started.
     pub cases: Vec<usize>,
-    pub task: Task,
+    pub task: RowTask,
     pub stop: StopPolicy,
     /// Each input must first pass the problem's validators.
     pub validates: bool,
@@ -67,13 +67,13 @@ pub struct Submitted {
 #[derive(Clone)]
 pub enum RowProgram<'a> {
     /// It is built when a case needs it, and closed after its last.
-    Source(Source),
+    Source(Box<Source>),
     Built(&'a Runnable),
 }
 
 /// What is done with each case.
 #[derive(Debug, Clone, Copy)]
-pub enum Task {
+pub enum RowTask {
     Judge,
     Repeat(NonZeroUsize),
     /// Write what the run made as what is expected, or only say what that would change.
@@ -107,7 +107,7 @@ impl<'a> Row<'a> {
             slowdown: None,
             case_source: CaseSource::Problem,
             cases: judge.problem.selected.clone(),
-            task: Task::Judge,
+            task: RowTask::Judge,
             stop: StopPolicy::Never,
             validates: false,
             may_start_warm: false,
@@ -144,7 +144,7 @@ impl<'a> Row<'a> {
         match program {
             Ok(program) => Self::new(
                 judge,
-                Some(RowProgram::Source(source)),
+                Some(RowProgram::Source(source.into())),
                 Submission { program: Some(program), ..blank },
             ),
             Err(error) => Self::new(judge, None, blank.unjudged(error)),

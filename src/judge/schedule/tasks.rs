@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use std::num::NonZeroUsize;
 
 use super::fingerprint::{CaseFingerprints, Freshness};
-use super::row::{CaseSource, Row, Task};
+use super::row::{CaseSource, Row, RowTask};
 use super::update;
 use crate::error::{Error, Result};
 use crate::judge::{Data, Judge, Runnable, Worker};
@@ -74,9 +74,9 @@ impl CaseJob<'_> {
         }
         let xfail = case.settings.xfail.as_ref().filter(|_| row.expects_failures);
         let mut result = match row.task {
-            Task::Repeat(times) => repeat(row, times, || self.once(worker, Task::Judge))?,
+            RowTask::Repeat(times) => repeat(row, times, || self.once(worker, RowTask::Judge))?,
             // What a case that is known to fail prints is no answer.
-            Task::Update { .. } if xfail.is_none() => self.once(worker, row.task)?,
+            RowTask::Update { .. } if xfail.is_none() => self.once(worker, row.task)?,
             _ => self.while_unchanged(worker, case)?,
         };
         row.baseline.inspect(|baseline| baseline.classify(&mut result));
@@ -85,9 +85,9 @@ impl CaseJob<'_> {
     }
 
     fn while_unchanged(&self, worker: &mut Worker, case: &Case) -> Result<CaseResult> {
-        let Some(hashed) = self.fingerprints else { return self.once(worker, Task::Judge) };
+        let Some(hashed) = self.fingerprints else { return self.once(worker, RowTask::Judge) };
         for _ in 0..RUNS_WHILE_TOUCHED {
-            match hashed.watch(case, self.index, || self.once(worker, Task::Judge)) {
+            match hashed.watch(case, self.index, || self.once(worker, RowTask::Judge)) {
                 (result, Freshness::Untouched) => return result,
                 (_, Freshness::Touched) => {}
                 (_, Freshness::Changed) => break,
@@ -97,9 +97,10 @@ impl CaseJob<'_> {
         Err(error.in_file(&case.input).advise("Run the same command again."))
     }
 
-    fn once(&self, worker: &mut Worker, task: Task) -> Result<CaseResult> {
+    fn once(&self, worker: &mut Worker, task: RowTask) -> Result<CaseResult> {
         let (judge, save_to) = (self.row.judge, &self.row.save_to);
-        let (mut trial, updates) = (judge.trial(self.index), matches!(task, Task::Update { .. }));
+        let (mut trial, updates) =
+            (judge.trial(self.index), matches!(task, RowTask::Update { .. }));
         trial.keep_output = updates || save_to.is_some();
         // A run whose exit code is to be written may end with any.
         let lenient;
@@ -113,7 +114,7 @@ impl CaseJob<'_> {
             update::save(folder, &judge.problem.cases[self.index], produced)?;
         }
         match task {
-            Task::Update { dry_run } => update::update(judge, attempt, dry_run),
+            RowTask::Update { dry_run } => update::update(judge, attempt, dry_run),
             _ => Ok(attempt.result),
         }
     }

@@ -4,7 +4,7 @@ use std::num::NonZeroUsize;
 use std::sync::{Mutex, mpsc};
 use std::time::Duration;
 
-use super::{Event, Row, RowProgram, StopPolicy, Task};
+use super::{Event, Row, RowProgram, RowTask, StopPolicy};
 use crate::judge::fixture::{FakeProblem, acting, as_told, verdicts};
 use crate::process::Isolation;
 use crate::results::{Baseline, Change, Slowdown, Submission, Workflow};
@@ -63,7 +63,8 @@ fn results_come_in_case_order_though_the_first_ends_last() {
 
 #[test]
 fn a_cancellation_keeps_what_is_finished_and_starts_nothing_more() {
-    for (task, runs) in [(Task::Judge, 2), (Task::Repeat(NonZeroUsize::new(50).unwrap()), 51)] {
+    for (task, runs) in [(RowTask::Judge, 2), (RowTask::Repeat(NonZeroUsize::new(50).unwrap()), 51)]
+    {
         let problem = FakeProblem::new(LIMITS, &["before", "cancel exit=1", "after"]);
         let cancellation = problem.cancellation.clone();
         let (judge, sandbox) = problem.judge(move |start| {
@@ -84,7 +85,8 @@ fn repeats_give_the_spread_of_times_and_the_first_failure() {
         ("flaky", 2) => Ok(acting("exit=1 print=no")),
         (_, run) => Ok(acting(&format!("cpu={}", [40, 10, 90, 20][run]))),
     });
-    let cases = problem.run(&judge, |row| row.task = Task::Repeat(NonZeroUsize::new(4).unwrap()));
+    let cases =
+        problem.run(&judge, |row| row.task = RowTask::Repeat(NonZeroUsize::new(4).unwrap()));
     assert_eq!(verdicts(&cases), "AC RE");
     let [steady, flaky] = [0, 1].map(|case| cases[case].spread.as_deref().unwrap());
     assert_eq!([steady.min, steady.median, steady.max].map(|time| time.as_millis()), [10, 30, 90]);
