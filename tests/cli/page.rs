@@ -176,3 +176,31 @@ fn grading_writes_a_page_whose_triage_leads_to_the_students() {
     browser.tab_to(".open .lead").press("Enter").shows(".output", "YES");
     assert_eq!(browser.texts(ROWS), ["loud"]);
 }
+
+#[test]
+fn each_problem_of_a_set_keeps_its_own_limit_language_and_cases() {
+    let project = Project::new();
+    project.file(
+        "grader.toml",
+        "[problems.a]\nlimits.time = '1s'\n[problems.b]\nlimits.time = '9s'\n",
+    );
+    for case in ["a/1", "b/1", "b/2"] {
+        project.file(format!("{case}.in"), "1\n").file(format!("{case}.ans"), "1\n");
+    }
+    project.file("class/s1/a.sh", "cat").file("class/s1/b.sh", "cat").file("class/s2/a.sh", "cat");
+    project.grader(&["grade", "class"]).exits(0);
+    let mut results = casegrader::report::json::read(&project.path("grades/results.json")).unwrap();
+    for problem in &mut results.problems {
+        let limit = problem.submissions[0].limits.unwrap().cpu;
+        problem.submissions[0].cases[0].cpu = limit / 2;
+    }
+    let page = project.path("set.html");
+    casegrader::base::atomic::write(&page, |out| html::write(&results, out)).unwrap();
+    let Some(mut browser) = Browser::start() else { return };
+    browser.open(&page).click(".mark.good").shows("#detail h2", "a/1");
+    browser.shows("#detail", "50% of the limit").shows(".command", "--problem a");
+    browser.press("ArrowRight").shows("#detail h2", "b/1").shows("#detail", "50% of the limit");
+    browser.fill("#filter", "shell").shows("#shown", "2 students");
+    browser.choose("#verdict", "MISSING").shows("#shown", "1 of 2");
+    browser.click(ROWS).shows("#detail", "1 of 3 cases passed");
+}

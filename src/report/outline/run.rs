@@ -11,7 +11,7 @@ use crate::results::{CaseResult, Change, Code, Detail, Finding, Submission, Verd
 
 const SLOWEST_NAMED: usize = 3;
 /// How many cases a line names.
-const MAX_NAMED: usize = 8;
+pub const MAX_NAMED: usize = 8;
 
 /// A run's last line.
 pub struct Summary {
@@ -114,12 +114,6 @@ fn extremes(cases: &[CaseResult]) -> Vec<Fact> {
     [("slowest", slowest.join(", "))].into_iter().chain(largest).collect()
 }
 
-/// The first few names of cases.
-pub fn some_names(names: &[&[u8]]) -> String {
-    let shown = Vec::from_iter(names.iter().take(MAX_NAMED).map(|name| escape::terminal(name)));
-    shown.join(", ") + if names.len() > MAX_NAMED { ", …" } else { "" }
-}
-
 /// What differs from a baseline, between repeats, or from the stored answers.
 fn changes(cases: &[CaseResult], findings: &[Finding]) -> Vec<Fact> {
     use Change::*;
@@ -146,7 +140,14 @@ fn changes(cases: &[CaseResult], findings: &[Finding]) -> Vec<Fact> {
     ]);
     lines.retain(|(.., names)| !names.is_empty());
     let fact = |(label, what, names): (_, &str, Vec<&[u8]>)| {
-        (label, format!("{} {what}: {}", count(names.len(), "case"), some_names(&names)))
+        (
+            label,
+            format!(
+                "{} {what}: {}",
+                count(names.len(), "case"),
+                words::named(names.iter(), MAX_NAMED)
+            ),
+        )
     };
     lines.into_iter().map(fact).collect()
 }

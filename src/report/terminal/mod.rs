@@ -131,13 +131,9 @@ fn skipped(look: RenderOptions, problem: &ProblemFacts) -> String {
         by_reason.entry(&case.reason).or_default().push(&case.name);
     }
     let line = |(reason, names): (&str, Vec<&[u8]>)| {
-        let why =
-            if reason.is_empty() { String::new() } else { format!(" ({})", escape::line(reason)) };
-        field(
-            look,
-            "skipped",
-            &format!("{}{why}: {}", count(names.len(), "case"), outline::run::some_names(&names)),
-        )
+        let why = if reason.is_empty() { String::new() } else { format!(" ({reason})") };
+        let shown = super::words::named(names.iter(), outline::run::MAX_NAMED);
+        fact(look, "skipped", &format!("{}{why}: {shown}", count(names.len(), "case")))
     };
     by_reason.into_iter().map(line).collect()
 }

@@ -6,7 +6,7 @@
 use std::fmt::Display;
 use std::time::Duration;
 
-use super::{Console, fact, failure, field, verdict_column};
+use super::{Console, closing, fact, failure, field, verdict_column};
 use crate::base::units::{Bytes, count, show_time};
 use crate::generate::WrittenPairs;
 use crate::inputs::{Generator, SavedPair};
@@ -187,8 +187,7 @@ pub fn summary(
         _ if verdict.is_failure() => "found a counterexample".into(),
         _ => "the set-up failed, not the program".into(),
     };
-    let verdict = verdict_column(look, verdict, 9);
-    format!("{verdict} {}, in {}\n", look.paint(BOLD, finding), show_time(elapsed))
+    closing(look, &verdict_column(look, verdict, 0), &finding, Some(elapsed))
 }
 
 pub fn saved(look: RenderOptions, saved: &SavedPair) -> String {

@@ -146,7 +146,7 @@ function showGroups(groups) {
       el("td", {}, showScore(group)),
     ),
   );
-  return el("table", "groups", el("tbody", {}, ...rows));
+  return el("table", "plain groups", el("tbody", {}, ...rows));
 }
 
 /** @param {Finding} finding */
