@@ -85,7 +85,8 @@ fn add_pairs(args: &Args, out: &Path) -> Result<Exit> {
     let mut console = Console::new(false);
     let folder = PairFolder::new(out)?;
     let needs_cases = args.missing || is_same(out, Path::new("."));
-    let (settings, mut problem) = args.flags.load(|it| it.cases_optional = !needs_cases)?;
+    let (settings, mut problem) =
+        args.flags.load(|request| request.cases_optional = !needs_cases)?;
     let folder = folder.named_for(&problem)?;
     let builder = Builder::new(&settings.languages, Default::default());
     problem.adopt_accepted_as_reference(|source| builder.can_build(source));
@@ -148,7 +149,7 @@ pub fn settings_for_inputs(
 pub fn lacks_a_group(flags: &Flags, problem: &Problem, folder: &Path) -> bool {
     let has_one = |(_, now): (Settings, Problem)| {
         let mut faults = now.issues.iter();
-        faults.any(|it| it.kind == IssueKind::CaseInNoGroup && is_within(&it.path, folder))
+        faults.any(|issue| issue.kind == IssueKind::CaseInNoGroup && is_within(&issue.path, folder))
     };
     problem.config.is_some()
         && is_within(folder, &problem.origin.folder)

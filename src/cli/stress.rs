@@ -64,7 +64,8 @@ pub fn main(args: &Args) -> Result<Exit> {
     let builder = Builder::new(&settings.languages, Default::default());
     let tried = args.named.program.clone().or(problem.program.clone());
     problem.adopt_accepted_as_reference(|source| {
-        builder.can_build(source) && tried.as_ref().is_none_or(|it| !is_same(it, &source.path))
+        builder.can_build(source)
+            && tried.as_ref().is_none_or(|tried| !is_same(tried, &source.path))
     });
     let guard = Guard::new([&problem], args.named.files().collect());
     let mut console = args.outputs.console(&settings.report, &guard)?;
@@ -179,7 +180,8 @@ fn find_and_shrink(
 
 /// The command that finds the same again, with time to spare for a slower machine.
 fn repeat(args: &Args, factory: CaseFactory, outcome: &StressSearch) -> String {
-    let conditions: Vec<_> = factory.conditions().iter().map(|it| it.text.as_str()).collect();
+    let conditions: Vec<_> =
+        factory.conditions().iter().map(|condition| condition.text.as_str()).collect();
     let condition = match conditions[..] {
         [] => None,
         [only] => Some(only.to_owned()),

@@ -28,7 +28,7 @@ pub use mask::Mask;
 pub use near_miss::{Form, NearMiss, Numbers};
 pub use rules::{Mode, Rules, Tolerance};
 pub use scan::is_space;
-use stream::Stream;
+use stream::SideReader;
 use walk::ComparisonWalk;
 pub use whole::read_whole;
 
@@ -97,8 +97,8 @@ impl Comparer {
             return self.compare_whole(rules, answer, output);
         }
         let [answer_buffer, output_buffer] = &mut self.buffers;
-        let mut answer = Stream::new(answer, answer_buffer, self.window);
-        let mut output = Stream::new(output, output_buffer, self.window);
+        let mut answer = SideReader::new(answer, answer_buffer, self.window);
+        let mut output = SideReader::new(output, output_buffer, self.window);
         if !rules.is_exact() {
             let (saved, printed) = (answer.saved()?, output.saved()?);
             answer.decode(saved);

@@ -9,7 +9,7 @@ use super::excerpt::{Excerpt, LineColumn};
 use super::scan::{run_len, token_len};
 use crate::base::text::{self, BOM_LEN, TextEncoding};
 
-pub struct Stream<'a> {
+pub struct SideReader<'a> {
     source: Box<dyn Read + 'a>,
     buffer: &'a mut [u8],
     window: usize,
@@ -23,7 +23,7 @@ pub struct Stream<'a> {
     excerpt: Excerpt,
 }
 
-impl<'a> Stream<'a> {
+impl<'a> SideReader<'a> {
     pub fn new(source: &'a mut dyn Read, buffer: &'a mut [u8], window: usize) -> Self {
         debug_assert!(window >= BOM_LEN && buffer.len() >= 4 * window);
         Self {

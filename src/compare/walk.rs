@@ -9,7 +9,7 @@ use std::io;
 
 use super::number::{LongNumber, NumberPair};
 use super::scan::{common_len, is_blank, is_space, run_len};
-use super::stream::Stream;
+use super::stream::SideReader;
 use super::token::Likeness;
 use super::{Form, Mismatch, Mode, NearMiss, Rules};
 
@@ -20,15 +20,15 @@ pub const PROMPT_ENDS: &[u8] = b":=>?";
 
 pub struct ComparisonWalk<'a> {
     rules: &'a Rules,
-    answer: Stream<'a>,
-    output: Stream<'a>,
+    answer: SideReader<'a>,
+    output: SideReader<'a>,
     /// The marks are on the first difference, and stay there.
     failed: bool,
     needs: Form,
 }
 
 impl<'a> ComparisonWalk<'a> {
-    pub fn new(rules: &'a Rules, answer: Stream<'a>, output: Stream<'a>) -> Self {
+    pub fn new(rules: &'a Rules, answer: SideReader<'a>, output: SideReader<'a>) -> Self {
         let needs = Form { kattis: rules.kattis, ..Form::default() };
         Self { rules, answer, output, failed: false, needs }
     }

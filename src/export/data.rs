@@ -60,7 +60,7 @@ impl DataWriter<'_> {
         let mut keys = self.grading(folder);
         match &folder.members {
             Members::Folders(inner) => {
-                inner.iter().try_for_each(|it| self.folder(it, &path.join(&it.name)))?;
+                inner.iter().try_for_each(|inner| self.folder(inner, &path.join(&inner.name)))?;
             }
             Members::Cases(cases) => {
                 keys += &self.arguments(folder, cases);
@@ -106,7 +106,7 @@ impl DataWriter<'_> {
     fn place(&mut self, indices: &[usize], folder: &Path) -> Result<()> {
         let cases = &self.judge.problem.cases;
         let full =
-            Vec::from_iter(indices.iter().map(|&it| String::from_utf8_lossy(&cases[it].name)));
+            Vec::from_iter(indices.iter().map(|&case| String::from_utf8_lossy(&cases[case].name)));
         let shared = full[0].rfind('/').map_or("", |end| &full[0][..=end]);
         let shared =
             if full.iter().all(|name| name.starts_with(shared)) { shared.len() } else { 0 };

@@ -72,16 +72,19 @@ impl DataLayout {
         let has_groups = groups.iter().any(|group| !group.name.is_empty());
         let is_pass_fail =
             matches!(&groups[..], [only] if only.scoring == Scoring::All && !has_groups);
-        let is_scored = !pass_fail && !is_pass_fail && groups.iter().any(|it| !it.points.is_zero());
+        let is_scored =
+            !pass_fail && !is_pass_fail && groups.iter().any(|group| !group.points.is_zero());
         let mut builder =
             FolderBuilder { problem, has_groups: has_groups && is_scored, validations: Vec::new() };
 
         let is_visible = |case: &usize| problem.cases[*case].visible;
         let is_sample = |group: &ScoredGroup| {
-            (group.points.is_zero() || !is_scored) && group.cases.iter().all(|it| is_visible(&it.0))
+            (group.points.is_zero() || !is_scored)
+                && group.cases.iter().all(|case| is_visible(&case.0))
         };
         let samples: Vec<_> = (0..problem.cases.len()).filter(is_visible).collect();
-        let own = groups.iter().find(|it| is_sample(it) && it.cases.len() == samples.len());
+        let own =
+            groups.iter().find(|group| is_sample(group) && group.cases.len() == samples.len());
         let sample = builder.unscored("sample", own.map_or("", |own| &own.name), &samples);
 
         let mut hidden: Vec<_> = groups.iter().filter(|group| !is_sample(group)).collect();
@@ -98,7 +101,7 @@ impl DataLayout {
                 folders.push(builder.scored(group, &groups));
                 continue;
             }
-            let new = group.cases.iter().map(|it| it.0).filter(|&case| placed.insert(case));
+            let new = group.cases.iter().map(|case| case.0).filter(|&case| placed.insert(case));
             let new = Vec::from_iter(new);
             folders.extend(
                 (!new.is_empty()).then(|| builder.unscored(&group.name, &group.name, &new)),
@@ -150,8 +153,11 @@ impl DataLayout {
     pub fn describe(&self) -> String {
         let cases =
             format!("{}, with {}", count(self.cases, "case"), count(self.samples, "sample"));
-        let groups =
-            self.secret().folders().iter().map(|it| format!("{} ({})", it.name, it.points));
+        let groups = self
+            .secret()
+            .folders()
+            .iter()
+            .map(|group| format!("{} ({})", group.name, group.points));
         let points = &self.root.points;
         match (self.is_scored, self.has_groups) {
             (false, _) => format!("{cases}; pass or fail"),
@@ -181,7 +187,9 @@ impl DataFolder {
     /// As the default grader decides under `first_error`. A case that was not run plays no part.
     fn verdict(&self, verdict_of: &dyn Fn(usize) -> Verdict) -> Verdict {
         let verdicts: Vec<_> = match &self.members {
-            Members::Folders(folders) => folders.iter().map(|it| it.verdict(verdict_of)).collect(),
+            Members::Folders(folders) => {
+                folders.iter().map(|inner| inner.verdict(verdict_of)).collect()
+            }
             Members::Cases(cases) => {
                 let own = |&case: &usize| match verdict_of(case) {
                     Verdict::Partial if cases.takes_partial => Verdict::Accepted,
@@ -200,7 +208,7 @@ impl DataFolder {
         match &self.members {
             Members::Folders(folders) => folders.iter().all(|folder| folder.is_passed(verdict_of)),
             Members::Cases(cases) => {
-                cases.indices.iter().all(|&it| verdict_of(it) == Verdict::Accepted)
+                cases.indices.iter().all(|&case| verdict_of(case) == Verdict::Accepted)
             }
         }
     }
@@ -229,7 +237,7 @@ impl FolderBuilder<'_> {
         }
         let mut folders = Vec::new();
         for needed in group.requires.iter().map(|&index| &all[index]) {
-            let cases = Vec::from_iter(needed.cases.iter().map(|it| it.0));
+            let cases = Vec::from_iter(needed.cases.iter().map(|case| case.0));
             folders.push(self.unscored(&needed.name, &needed.name, &cases));
         }
         folders.push(own);
@@ -280,7 +288,7 @@ impl FolderBuilder<'_> {
             |known: &Validation| known.group.as_deref() == group && args(known.case) == args(case);
         self.validations.iter().position(is_it).unwrap_or_else(|| {
             let mut taken =
-                self.validations.iter().map(|it| it.label.to_ascii_lowercase()).collect();
+                self.validations.iter().map(|known| known.label.to_ascii_lowercase()).collect();
             let label = names::unused(&mut taken, "", group.unwrap_or("none"));
             self.validations.push(Validation { label, group: group.map(Into::into), case });
             self.validations.len() - 1

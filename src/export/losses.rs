@@ -9,22 +9,22 @@ type IsUsed = fn(&CaseSettings) -> bool;
 
 /// A setting of cases, whether a case uses it, and what a judge does instead.
 const OF_CASES: [(&str, IsUsed, &str); 12] = [
-    ("other answers", |it| !it.other_answers.is_empty(), "only the first is right"),
-    ("ignored output", |it| it.ignores_output, "the output is judged"),
-    ("arguments", |it| !it.args.is_empty(), "a submission gets none"),
-    ("`env`", |it| !it.env.is_empty(), "a submission gets the judge's environment"),
+    ("other answers", |case| !case.other_answers.is_empty(), "only the first is right"),
+    ("ignored output", |case| case.ignores_output, "the output is judged"),
+    ("arguments", |case| !case.args.is_empty(), "a submission gets none"),
+    ("`env`", |case| !case.env.is_empty(), "a submission gets the judge's environment"),
     ("files for the program", CaseSettings::gives_files, "a submission gets only its input"),
     (
         "expected files or stderr",
-        |it| it.outfiles.is_some() || it.stderr.is_some(),
+        |case| case.outfiles.is_some() || case.stderr.is_some(),
         "only the output is judged",
     ),
-    ("exit codes", |it| it.exit_code != ExitCodes::default(), "any code but 0 is an error"),
-    ("limits", |it| it.limits != CaseLimits::default(), "the problem's limits hold for all"),
-    ("masks", |it| !it.masks.is_empty(), "outputs are compared unmasked"),
-    ("merged stderr", |it| it.merges_stderr, "stderr is ignored"),
-    ("ignored prompts", |it| it.ignores_prompts, "a prompt is part of the output"),
-    ("comparison as JSON", |it| it.compare.mode() == Mode::Json, "tokens are compared"),
+    ("exit codes", |case| case.exit_code != ExitCodes::default(), "any code but 0 is an error"),
+    ("limits", |case| case.limits != CaseLimits::default(), "the problem's limits hold for all"),
+    ("masks", |case| !case.masks.is_empty(), "outputs are compared unmasked"),
+    ("merged stderr", |case| case.merges_stderr, "stderr is ignored"),
+    ("ignored prompts", |case| case.ignores_prompts, "a prompt is part of the output"),
+    ("comparison as JSON", |case| case.compare.mode() == Mode::Json, "tokens are compared"),
 ];
 
 pub fn add(problem: &Problem, exported: &mut Exported) {

@@ -58,9 +58,9 @@ pub fn require_exportable(problem: &Problem) -> Result<()> {
 /// Whether a solution's place in the package depends on its result on every single case.
 pub fn needs_every_result(problem: &Problem) -> bool {
     let subtasks = problem.scheme.subtasks().unwrap_or_default();
-    subtasks
-        .iter()
-        .any(|it| it.scoring == Scoring::Each && !it.name.is_empty() && !it.points.is_zero())
+    subtasks.iter().any(|group| {
+        group.scoring == Scoring::Each && !group.name.is_empty() && !group.points.is_zero()
+    })
 }
 
 pub fn export(judge: &Judge, target: &ExportTarget, options: &ExportOptions) -> Result<Exported> {

@@ -80,7 +80,7 @@ impl PackagedTool {
         let local: Vec<_> = sources.iter().map(|name| format!("./{name}")).collect();
         let (all, first) = (join(&local), quote(&local[0]));
         let [entry, built] =
-            [&*sources[0], "program"].map(|it| format!("\"$here\"/{role}/{}", quote(it)));
+            [&*sources[0], "program"].map(|file| format!("\"$here\"/{role}/{}", quote(file)));
         let year = self.source.cpp_standard.unwrap_or(2017) % 100;
         let (build, run, needs) = match language.as_str() {
             "c" => (format!("cc -O2 -std=gnu17 -I. -o program {all} -lm"), built, None),

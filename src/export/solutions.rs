@@ -33,7 +33,7 @@ pub fn write(
     let problem = &judge.problem;
     let mut placed = Vec::new();
     for solution in &problem.solutions {
-        let result = results.iter().find(|it| it.id == solution.name && !it.cases.is_empty());
+        let result = results.iter().find(|run| run.id == solution.name && !run.cases.is_empty());
         match folder_for(solution, result, layout) {
             Some(folder) => placed.push((&solution.source, folder, Some((solution, result)))),
             None => exported
@@ -45,7 +45,7 @@ pub fn write(
     let has_accepted = placed.iter().any(|(_, folder, _)| *folder == ACCEPTED);
     let reference = problem.roles.answers.reference();
     if let Some(source) =
-        reference.filter(|it| placed.iter().all(|own| !is_same(&own.0.path, &it.path)))
+        reference.filter(|source| placed.iter().all(|own| !is_same(&own.0.path, &source.path)))
     {
         if has_accepted {
             let path = source.path.display();
@@ -81,7 +81,8 @@ pub fn write(
                 .push(format!("{} is in {folder}, as a judge will rate it", solution.name));
         }
         let is_declared = folder == PARTIAL && solution.expected.is_declared();
-        if let Some(score) = result.and_then(|it| it.grade.score.as_ref()).filter(|_| is_declared) {
+        if let Some(score) = result.and_then(|run| run.grade.score.as_ref()).filter(|_| is_declared)
+        {
             let _ = writeln!(scores, "{}:\n  score: {score}", quoted(&place));
         }
     }
@@ -105,7 +106,10 @@ fn folder_for(
     layout: &DataLayout,
 ) -> Option<&'static str> {
     let Some(Submission { cases, .. }) = result else {
-        return solution.expected.legacy_folder().filter(|&it| it != PARTIAL || layout.has_groups);
+        return solution
+            .expected
+            .legacy_folder()
+            .filter(|&folder| folder != PARTIAL || layout.has_groups);
     };
     let verdict_of = |index: usize| {
         let position = cases.binary_search_by_key(&index, |case| case.index);

@@ -45,7 +45,7 @@ struct PackageContents {
 impl ExportTarget {
     /// Fails if something is in the way.
     pub fn new(path: &Path, problem: &Problem) -> Result<Self> {
-        let is_zip = path.extension().is_some_and(|it| it == "zip" || it == "kpp");
+        let is_zip = path.extension().is_some_and(|ending| ending == "zip" || ending == "kpp");
         let target = Self { path: std::path::absolute(path).cannot_at("find", path)?, is_zip };
         let existing = target.path.ancestors().find(|above| above.exists());
         if !is_zip && existing.is_some_and(|existing| is_within(existing, &problem.origin.folder)) {
@@ -68,11 +68,12 @@ impl ExportTarget {
         } else {
             PackageContents::default()
         };
-        let cause = match contents.manifest.strip_prefix(MARK).and_then(|it| it.split_once('\n')) {
-            Some((hash, rest)) if hash == contents.hash(rest) => return Ok(()),
-            Some(_) => "this package was changed after it was exported",
-            None => "something is there already, and it is no exported package",
-        };
+        let cause =
+            match contents.manifest.strip_prefix(MARK).and_then(|rest| rest.split_once('\n')) {
+                Some((hash, rest)) if hash == contents.hash(rest) => return Ok(()),
+                Some(_) => "this package was changed after it was exported",
+                None => "something is there already, and it is no exported package",
+            };
         Err(Error::new(cause).in_file(&self.path).advise("remove it, or choose another --out"))
     }
 

@@ -54,7 +54,7 @@ impl OutputValidator {
             return Ok(Self::Adapted { tools, gives_scores: is_scored });
         }
         let mut rules = judge.problem.cases.iter().map(|case| &case.settings.compare);
-        Ok(if rules.all(|it| it.kattis_flags().is_some()) {
+        Ok(if rules.all(|rules| rules.kattis_flags().is_some()) {
             Self::Default
         } else {
             Self::Comparison

@@ -45,17 +45,18 @@ struct Keys {
 impl Keys {
     #[inline]
     fn has(&self, key: i128) -> bool {
-        i64::try_from(key).map_or_else(|_| self.wide.contains(&key), |it| self.narrow.contains(&it))
+        i64::try_from(key)
+            .map_or_else(|_| self.wide.contains(&key), |key| self.narrow.contains(&key))
     }
 
     /// Returns whether the key is new.
     #[inline]
     fn add(&mut self, key: i128) -> bool {
-        i64::try_from(key).map_or_else(|_| self.wide.insert(key), |it| self.narrow.insert(it))
+        i64::try_from(key).map_or_else(|_| self.wide.insert(key), |key| self.narrow.insert(key))
     }
 
     fn remove(&mut self, key: i128) {
-        i64::try_from(key).map_or_else(|_| self.wide.remove(&key), |it| self.narrow.remove(&it));
+        i64::try_from(key).map_or_else(|_| self.wide.remove(&key), |key| self.narrow.remove(&key));
     }
 
     fn clear(&mut self) {

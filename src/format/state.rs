@@ -3,7 +3,7 @@
 use super::expr::{EvalError, Expr, Interval, Op, short_text, text_key};
 use super::list::ListState;
 use super::model::{Check, FieldId, Format, Function, ListId, Range, ScopeId, ScopeKind};
-use super::violation::{InputPlace, Validated, Violation, quote};
+use super::violation::{InputPlace, OrViolation, Violation, quote};
 use super::{graph, number};
 
 /// `distinct` takes no more lists than this.
@@ -116,16 +116,16 @@ impl<'f> EvalState<'f> {
 
     /// The value of a bound or a count, which the user wrote as `text`.
     #[inline(always)]
-    pub fn evaluate(&self, expr: &Expr, text: &str) -> Validated<i128> {
+    pub fn evaluate(&self, expr: &Expr, text: &str) -> OrViolation<i128> {
         self.value(expr).map_err(|fault| self.faulty(text, fault))
     }
 
     #[inline(always)]
-    pub fn range(&self, range: &Range) -> Validated<Interval> {
+    pub fn range(&self, range: &Range) -> OrViolation<Interval> {
         Ok((self.evaluate(&range.low, &range.text)?, self.evaluate(&range.high, &range.text)?))
     }
 
-    pub fn count(&self, count: &Expr, text: &str) -> Validated<u64> {
+    pub fn count(&self, count: &Expr, text: &str) -> OrViolation<u64> {
         match self.evaluate(count, text)? {
             count @ ..0 => Err(self.place.violation(format!("the count `{text}` is {count}"))),
             count => Ok(count.try_into().unwrap_or(u64::MAX)),
@@ -138,7 +138,7 @@ impl<'f> EvalState<'f> {
     }
 
     #[inline(always)]
-    pub fn start_round(&mut self, scope: ScopeId, round: u64) -> Validated {
+    pub fn start_round(&mut self, scope: ScopeId, round: u64) -> OrViolation {
         self.rounds[scope] = round;
         let scope = &self.format.scopes[scope];
         for &list in &scope.resets {
@@ -158,13 +158,13 @@ impl<'f> EvalState<'f> {
         }
     }
 
-    pub fn end_scope(&self, scope: ScopeId) -> Validated {
+    pub fn end_scope(&self, scope: ScopeId) -> OrViolation {
         self.check(&self.format.scopes[scope].end_checks)
     }
 
     /// Takes a field's value or length. Its text, if that is kept, is in place.
     #[inline(always)]
-    pub fn accept(&mut self, field: FieldId, number: i128) -> Validated {
+    pub fn accept(&mut self, field: FieldId, number: i128) -> OrViolation {
         self.numbers[field] = number;
         let field = &self.format.fields[field];
         for &list in &field.feeds {
@@ -183,7 +183,7 @@ impl<'f> EvalState<'f> {
         Ok(item)
     }
 
-    fn feed(&mut self, id: ListId) -> Validated {
+    fn feed(&mut self, id: ListId) -> OrViolation {
         let list = &self.format.lists[id];
         let item = self.item(id).map_err(|fault| self.faulty(&list.text, fault))?;
         let (item, previous) = (&item[..list.item.len()], self.tallies[id].value);
@@ -206,7 +206,7 @@ impl<'f> EvalState<'f> {
 
     /// A condition on the least or greatest of no items holds.
     #[inline(always)]
-    fn check(&self, checks: &[Check]) -> Validated {
+    fn check(&self, checks: &[Check]) -> OrViolation {
         for check in checks {
             match self.value(&check.condition) {
                 Ok(1) | Err(EvalError::EmptyList) => {}

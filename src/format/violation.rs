@@ -21,7 +21,7 @@ pub struct Violation {
 }
 
 /// The error is boxed, to keep small what is returned for each value.
-pub(crate) type Validated<T = ()> = Result<T, Box<Violation>>;
+pub(crate) type OrViolation<T = ()> = Result<T, Box<Violation>>;
 
 impl fmt::Display for Violation {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {

@@ -59,7 +59,11 @@ fn close_bounds<'a>(
         let mut reach = Reach::nothing(&declared.format);
         match subtask {
             Some(subtask) => {
-                subtask.cases.iter().flat_map(|&it| &reaches[it]).for_each(|it| reach.add(it));
+                subtask
+                    .cases
+                    .iter()
+                    .flat_map(|&case| &reaches[case])
+                    .for_each(|more| reach.add(more));
             }
             None => reach.add(&of_suite),
         }

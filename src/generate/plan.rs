@@ -109,7 +109,8 @@ impl<'a> PlanBuilder<'a> {
             let program = survey.digest_of(&validator.source)?;
             validators.push((program, validator.protocol, &validator.args));
         }
-        let model = inputs.validating_model().map(|_| inputs.format.as_ref().map(|it| &it.text));
+        let model =
+            inputs.validating_model().map(|_| inputs.format.as_ref().map(|format| &format.text));
         Ok(Self { judge, survey, generators, validation: Digest::of(&(validators, model)) })
     }
 
@@ -156,7 +157,8 @@ impl<'a> PlanBuilder<'a> {
         let is_new_input = old_input.content() != Some(content);
         let (mut answer, mut answer_made) = (None, record.answer.clone());
         let origin = self.survey.answer_origin(case, content);
-        let is_answered = origin.is_some_and(|it| is_current(old_answer, &record.answer, it));
+        let is_answered =
+            origin.is_some_and(|origin| is_current(old_answer, &record.answer, origin));
         if self.judge.problem.roles.task.has_output() && !is_answered {
             let new = self.judge.answer_to(worker, &input, settings)?;
             let content = new.digest()?;
@@ -203,7 +205,10 @@ impl<'a> PlanBuilder<'a> {
         };
         let place = invalid.line.map(|line| format!(" on line {line}")).unwrap_or_default();
         let error = Error::new(format!("the input is not valid{place}: {invalid}"));
-        Err(tracked.planned.into_iter().fold(error, |error, it| self.with_call(it, error)))
+        Err(tracked
+            .planned
+            .into_iter()
+            .fold(error, |error, planned| self.with_call(planned, error)))
     }
 
     fn generate(

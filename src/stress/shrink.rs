@@ -188,6 +188,9 @@ impl Shrinker<'_> {
                 return Ok(());
             }
         }
+        if self.is_over() {
+            return Ok(());
+        }
         let mut inputs = vec![self.input()?];
         for sample in samples {
             if Bytes(sample.size()?) <= MAX_SAMPLE {

@@ -121,6 +121,14 @@ fn a_grid_loses_rows_and_columns() {
 }
 
 #[test]
+fn a_list_of_words_in_any_script_loses_items() {
+    let fails = |text: &str| {
+        text.starts_with(&format!("{}\n", text.lines().count().max(1) - 1)) && text.contains('é')
+    };
+    assert_eq!(shrunk("4\nжук\ncafé\nüber\n뱀\n", fails), "1\né\n");
+}
+
+#[test]
 fn text_with_no_counts_loses_lines_words_and_letters() {
     assert_eq!(shrunk("one two\nthree quíz five\nsix\n", |text| text.contains('z')), "z\n");
 }

@@ -96,7 +96,8 @@ pub fn main(args: &Args, programs: &Path, out: &Path) -> Result<Exit> {
     let exit = exit(&hardening);
     results.complete = !judge.executor.is_cancelled();
     results.problem.notes.extend(exit.as_ref().err().map(|error| error.cause.clone()));
-    results.submissions = hardening.programs.into_iter().map(|it| it.submission).collect();
+    results.submissions =
+        hardening.programs.into_iter().map(|program| program.submission).collect();
     args.outputs.write(&results.into()).and(console.finish()).and(exit)
 }
 
@@ -164,6 +165,6 @@ fn exit(hardening: &Hardening) -> Result<Exit> {
         ));
     }
     let is_unjudged =
-        hardening.programs.iter().any(|it| matches!(it.status, KillStatus::Unjudged(_)));
+        hardening.programs.iter().any(|program| matches!(program.status, KillStatus::Unjudged(_)));
     Ok(if is_unjudged { Exit::Trouble } else { Exit::Passed })
 }

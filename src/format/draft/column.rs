@@ -44,7 +44,7 @@ pub(super) struct SlotStats {
     values: MinMax<(i128, i128)>,
     places: MinMax<u32>,
     lengths: MinMax<usize>,
-    /// A bit for each ASCII character. The last also stands for all other bytes.
+    /// A bit for each ASCII character. That of `~` also stands for all greater bytes.
     bytes: u128,
     /// Holds one more than [`MAX_WORDS`] if there are more.
     words: BTreeSet<Vec<u8>>,
@@ -59,7 +59,7 @@ impl SlotStats {
         if self.words.len() <= MAX_WORDS {
             self.words.insert(word.into());
         }
-        word.iter().for_each(|&byte| self.bytes |= 1 << byte.min(127));
+        word.iter().for_each(|&byte| self.bytes |= 1 << byte.min(b'~'));
         let parsed = number::parse(word).ok().filter(|&(_, places)| places <= MAX_PLACES);
         match parsed {
             Some((digits, places)) => {

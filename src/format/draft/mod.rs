@@ -11,7 +11,7 @@ use self::column::{MinMax, SlotStats, quoted};
 use self::outline::{
     LengthRule, Observer, OutlineCursor, OutlinePart, Repetition, Shape, SlotId, SplitLine, lines,
 };
-use super::model::Format;
+use super::model::{CharClass, Form, Format};
 
 /// The outline is sought in the smaller inputs, up to about this many bytes, and tried on all.
 const MAX_SEARCHED_BYTES: usize = 400_000;
@@ -39,19 +39,18 @@ impl Fit {
 
 /// The text of a format that accepts all of `inputs`, however they are spaced.
 pub fn draft(inputs: &[Vec<u8>]) -> Option<String> {
-    draft_with(inputs, Fit::Observed)
+    draft_with(inputs, Fit::Observed).map(|(text, _)| text)
 }
 
 /// Formats that accept these inputs and smaller ones, to shrink by in turn. What they allow may
 /// not be valid.
 pub fn guess(inputs: &[Vec<u8>]) -> Vec<Format> {
-    let mut texts = Vec::from_iter(draft_with(inputs, Fit::Open));
-    texts.extend(texts.first().and_then(|_| draft_with(inputs, Fit::Unbounded)));
-    texts.dedup();
-    texts.iter().flat_map(|text| Format::parse(text)).collect()
+    let Some((text, open)) = draft_with(inputs, Fit::Open) else { return Vec::new() };
+    let unbounded = draft_with(inputs, Fit::Unbounded).filter(|(other, _)| *other != text);
+    [open].into_iter().chain(unbounded.map(|(_, format)| format)).collect()
 }
 
-fn draft_with(inputs: &[Vec<u8>], fit: Fit) -> Option<String> {
+fn draft_with(inputs: &[Vec<u8>], fit: Fit) -> Option<(String, Format)> {
     let mut by_size: Vec<_> = inputs.iter().collect();
     by_size.sort_by_key(|input| input.len());
     let (mut searched, mut bytes) = (Vec::new(), 0);
@@ -64,20 +63,33 @@ fn draft_with(inputs: &[Vec<u8>], fit: Fit) -> Option<String> {
     if searched.is_empty() {
         return None;
     }
-    search::outlines(&searched, fit != Fit::Observed).iter().take(MAX_OUTLINES_TRIED).find_map(
-        |outline| {
-            let mut writer = DraftWriter { fit, ..DraftWriter::default() };
-            for input in &by_size {
-                let lines = lines(input);
-                let mut walk = OutlineCursor { rest: &lines, values: Vec::new() };
-                outline.iter().try_for_each(|part| walk.pass(part, &mut writer))?;
-            }
-            writer.note_counts(outline);
-            writer.parts(outline, 0);
-            let format = Format::parse(&writer.text).ok()?;
-            inputs.iter().all(|input| format.respaced(input).is_some()).then_some(writer.text)
-        },
-    )
+    let outlines = search::outlines(&searched, fit != Fit::Observed);
+    outlines.iter().take(MAX_OUTLINES_TRIED).find_map(|outline| {
+        let mut writer = DraftWriter { fit, ..DraftWriter::default() };
+        for input in &by_size {
+            let lines = lines(input);
+            let mut walk = OutlineCursor { rest: &lines, values: Vec::new() };
+            outline.iter().try_for_each(|part| walk.pass(part, &mut writer))?;
+        }
+        writer.note_counts(outline);
+        writer.parts(outline, 0);
+        let mut format = Format::parse(&writer.text).ok()?;
+        if fit != Fit::Observed {
+            admit_unicode(&mut format);
+        }
+        inputs.iter().all(|input| format.respaced(input).is_some()).then_some((writer.text, format))
+    })
+}
+
+/// The notation's classes are ASCII, so in a draft `~` stands for any other character.
+fn admit_unicode(format: &mut Format) {
+    for field in &mut format.fields {
+        let Form::Text(pieces) = &mut field.form else { continue };
+        for piece in pieces.iter_mut().filter(|piece| piece.class.has(b'~')) {
+            let has = |byte: u8| piece.class.has(byte) || !byte.is_ascii();
+            piece.class = CharClass::new(has, String::new());
+        }
+    }
 }
 
 #[derive(Default)]

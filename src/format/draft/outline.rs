@@ -101,7 +101,7 @@ impl<'i> OutlineCursor<'_, 'i> {
         };
         let count = match rounds {
             Repetition::Count(count) => {
-                Some(self.count(*count).filter(|&it| it <= self.rest.len())?)
+                Some(self.count(*count).filter(|&count| count <= self.rest.len())?)
             }
             _ => None,
         };

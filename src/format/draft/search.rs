@@ -154,7 +154,9 @@ impl<'w, 'i> PartialOutline<'w, 'i> {
         let mut attempts = Vec::new();
         for (count, cost) in runs.into_iter().filter(|(_, cost)| self.cost + PART + cost < limit) {
             let length = |walk: &OutlineCursor| {
-                count.map_or(Some(1), |count| walk.count(count)).filter(|&it| it <= walk.rest.len())
+                count
+                    .map_or(Some(1), |count| walk.count(count))
+                    .filter(|&lines| lines <= walk.rest.len())
             };
             let Some(lengths) = self.walks.iter().map(length).collect::<Option<Vec<_>>>() else {
                 continue;

@@ -42,7 +42,8 @@ impl<'m> Sampler<'m> {
         if !is_sorted && list.at_least.is_empty() && list.at_most.is_empty() {
             return;
         }
-        let values = |bounds: &'m [Expr]| bounds.iter().filter_map(|it| self.state.value(it).ok());
+        let values =
+            |bounds: &'m [Expr]| bounds.iter().filter_map(|end| self.state.value(end).ok());
         let (least, most) = (values(&list.at_least).max(), values(&list.at_most).min());
         let (expr, later) = (&list.item[0], self.later_items(list));
         let term = match *expr {

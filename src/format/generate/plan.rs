@@ -37,10 +37,13 @@ impl<'m> Sampler<'m> {
                 continue;
             }
             let is_alike = |other: &[FieldId]| {
-                other.len() == fields.len() && other.iter().all(|it| fields.contains(it))
+                other.len() == fields.len() && other.iter().all(|field| fields.contains(field))
             };
-            let alike: Vec<_> =
-                lists.iter().filter(|(_, other)| is_alike(other)).map(|it| it.0).collect();
+            let alike: Vec<_> = lists
+                .iter()
+                .filter(|(_, other)| is_alike(other))
+                .map(|planned| planned.0)
+                .collect();
             match (&list.function, &fields[..]) {
                 (
                     Function::Simple

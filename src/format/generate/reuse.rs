@@ -17,7 +17,8 @@ impl<'m> Sampler<'m> {
         if list.function != Function::Different {
             return None;
         }
-        let values = |bounds: &'m [Expr]| bounds.iter().filter_map(|it| self.state.value(it).ok());
+        let values =
+            |bounds: &'m [Expr]| bounds.iter().filter_map(|end| self.state.value(end).ok());
         if values(&list.at_most).any(|most| so_far >= most) {
             return Some(false);
         }

@@ -286,7 +286,8 @@ impl Sampler<'_> {
     ) -> i128 {
         self.prepare_column(id, range);
         let column = self.plans[id].column.as_mut();
-        column.map_or(range.0, |it| it.next(self.rng, range, (index, count), self.last_number))
+        column
+            .map_or(range.0, |shape| shape.next(self.rng, range, (index, count), self.last_number))
     }
 
     pub(super) fn prepare_column(&mut self, id: FieldId, range: Interval) {

@@ -198,7 +198,7 @@ impl Sampler<'_> {
         self.rng.shuffle(&mut places);
         for &(byte, (least, most)) in &counted {
             let mut others: Vec<_> =
-                class.members.iter().copied().filter(|&it| !is_counted(it)).collect();
+                class.members.iter().copied().filter(|&member| !is_counted(member)).collect();
             if others.is_empty() {
                 others = class.members.iter().copied().filter(|&other| other != byte).collect();
             }

@@ -137,7 +137,7 @@ impl<'m> Sampler<'m> {
         // The rows of a matrix mostly share one shape.
         let is_row = format.scopes[parent].kind == ScopeKind::Lines && self.retries[parent] == 0;
         let keeps_shape = is_row && !self.is_greedy;
-        for (inner, misses) in self.misses.iter_mut().enumerate().filter(|it| *it.1 > 0) {
+        for (inner, misses) in self.misses.iter_mut().enumerate().filter(|entry| *entry.1 > 0) {
             *misses = if format.encloses(id, inner) { 0 } else { *misses };
         }
         for (field, slot) in format.fields.iter().zip(&mut self.plans) {

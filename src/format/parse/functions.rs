@@ -53,7 +53,8 @@ impl Parser<'_> {
             ("index", [operand @ Syntax { node: Node::Name(name), .. }]) => {
                 let home = self.format.fields[self.field_named(operand, name, scope)?].scope;
                 let around = self.format.loop_around(home);
-                let Some(around) = around.filter(|&it| self.format.encloses(it, scope)) else {
+                let Some(around) = around.filter(|&around| self.format.encloses(around, scope))
+                else {
                     let cause = format!("`{name}` is no item of a list here");
                     let advice = "name a value of a block, lines or array that this stands in";
                     return Err(self.error(operand, cause, advice));

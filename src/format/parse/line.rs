@@ -190,7 +190,7 @@ impl Parser<'_> {
         let takes_spaces = own.iter().any(Field::takes_spaces);
         if scope == outer {
             return Ok(takes_spaces);
-        } else if takes_spaces || own.iter().any(|it| !it.is_number() && it.limits.0 < 1) {
+        } else if takes_spaces || own.iter().any(|field| !field.is_number() && field.limits.0 < 1) {
             let cause = "the items of an array cannot be empty or hold a space";
             return Err(self
                 .cursor

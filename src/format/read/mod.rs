@@ -13,14 +13,14 @@ use super::list::ListState;
 use super::model::{FieldId, Format, ROOT, Range, Rounds, ScopeId, Step, Terminator};
 use super::reach::Reach;
 use super::state::EvalState;
-use super::violation::{Validated, Violation, quote};
+use super::violation::{OrViolation, Violation, quote};
 
 /// So many rounds in a row may read nothing. It bounds the time that a huge count can take.
 const MAX_EMPTY_ROUNDS: u32 = 1 << 20;
 
 /// What is made of an input besides checking it.
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Purpose {
+enum ReadMode {
     Validate,
     /// Takes any spacing, and copies the input with the right one.
     Respace,
@@ -32,7 +32,7 @@ struct InputReader<'f, 'i> {
     format: &'f Format,
     input: InputWindow<'i>,
     state: EvalState<'f>,
-    purpose: Purpose,
+    mode: ReadMode,
     reach: Reach,
     record: Structure,
     /// The latest value on this line.
@@ -44,7 +44,7 @@ struct InputReader<'f, 'i> {
 impl Format {
     /// Reads an input to its first violation. If it has none, returns what its values reach.
     pub fn validate(&self, mut input: impl Read) -> io::Result<Result<Reach, Violation>> {
-        let mut reader = InputReader::new(self, &mut input, Purpose::Validate);
+        let mut reader = InputReader::new(self, &mut input, ReadMode::Validate);
         let outcome = reader.all();
         match reader.input.error {
             Some(error) => Err(error),
@@ -57,31 +57,31 @@ impl Format {
         if self.read(input).is_ok() {
             return Some(input.into());
         }
-        let mut reader = InputReader::new(self, &mut input, Purpose::Respace);
+        let mut reader = InputReader::new(self, &mut input, ReadMode::Respace);
         reader.all().ok()?;
         Some(reader.record.text).filter(|text| self.read(text).is_ok())
     }
 
     /// As [`Self::validate`], for an input in memory.
-    pub(crate) fn read(&self, mut input: &[u8]) -> Validated<Reach> {
-        let mut reader = InputReader::new(self, &mut input, Purpose::Validate);
+    pub(crate) fn read(&self, mut input: &[u8]) -> OrViolation<Reach> {
+        let mut reader = InputReader::new(self, &mut input, ReadMode::Validate);
         reader.all().map(|()| reader.reach)
     }
 
-    pub(super) fn record(&self, mut input: &[u8]) -> Validated<Structure> {
+    pub(super) fn record(&self, mut input: &[u8]) -> OrViolation<Structure> {
         let text = input.to_vec();
-        let mut reader = InputReader::new(self, &mut input, Purpose::Record);
+        let mut reader = InputReader::new(self, &mut input, ReadMode::Record);
         reader.all().map(|()| Structure { text, ..reader.record })
     }
 }
 
 impl<'f, 'i> InputReader<'f, 'i> {
-    fn new(format: &'f Format, input: &'i mut dyn Read, purpose: Purpose) -> Self {
+    fn new(format: &'f Format, input: &'i mut dyn Read, mode: ReadMode) -> Self {
         Self {
             format,
             input: InputWindow::new(input),
             state: EvalState::new(format, ListState::default),
-            purpose,
+            mode,
             reach: Reach::nothing(format),
             record: Structure::default(),
             previous: None,
@@ -91,10 +91,10 @@ impl<'f, 'i> InputReader<'f, 'i> {
 
     #[inline(always)]
     fn is_strict(&self) -> bool {
-        self.purpose != Purpose::Respace
+        self.mode != ReadMode::Respace
     }
 
-    fn all(&mut self) -> Validated {
+    fn all(&mut self) -> OrViolation {
         self.scope(ROOT)?;
         if self.is_at(&Terminator::File) {
             return Ok(());
@@ -103,7 +103,7 @@ impl<'f, 'i> InputReader<'f, 'i> {
         Err(self.violation(format!("expected the end of the input, but found {found}")))
     }
 
-    fn scope(&mut self, id: ScopeId) -> Validated {
+    fn scope(&mut self, id: ScopeId) -> OrViolation {
         let rounds = &self.format.scopes[id].rounds;
         if matches!(rounds, Rounds::Choice) {
             self.state.start_round(id, 1)?;
@@ -111,7 +111,7 @@ impl<'f, 'i> InputReader<'f, 'i> {
             self.scope(alternative)?;
             return self.state.end_scope(id);
         }
-        let run = (self.purpose == Purpose::Record).then(|| self.record.start_run(id));
+        let run = (self.mode == ReadMode::Record).then(|| self.record.start_run(id));
         match rounds {
             Rounds::Count { count, text } => {
                 let count = self.state.count(count, text)?;
@@ -130,7 +130,7 @@ impl<'f, 'i> InputReader<'f, 'i> {
     }
 
     #[inline(always)]
-    fn round(&mut self, id: ScopeId, round: u64, run: Option<usize>) -> Validated {
+    fn round(&mut self, id: ScopeId, round: u64, run: Option<usize>) -> OrViolation {
         if let Some(run) = run {
             self.record.add_edge(run);
         }
@@ -147,7 +147,7 @@ impl<'f, 'i> InputReader<'f, 'i> {
     }
 
     #[cold]
-    fn note_empty_round(&mut self) -> Validated {
+    fn note_empty_round(&mut self) -> OrViolation {
         let (offset, (last, count)) = (self.input.offset(), self.empty_rounds);
         self.empty_rounds = (offset, if last == offset { count + 1 } else { 1 });
         if self.empty_rounds.1 > MAX_EMPTY_ROUNDS {
@@ -164,7 +164,7 @@ impl<'f, 'i> InputReader<'f, 'i> {
         range: &Range,
         end: &Terminator,
         run: Option<usize>,
-    ) -> Validated {
+    ) -> OrViolation {
         let (low, high) = self.state.range(range)?;
         let what = match end {
             Terminator::Newline => "values on the line",
@@ -226,7 +226,7 @@ impl<'f, 'i> InputReader<'f, 'i> {
     }
 
     /// The alternative whose fixed word is next, or else the one that has none.
-    fn alternative(&mut self, choice: ScopeId) -> Validated<ScopeId> {
+    fn alternative(&mut self, choice: ScopeId) -> OrViolation<ScopeId> {
         let format = self.format;
         if !self.is_strict() {
             self.input.skip_whitespace();
@@ -244,7 +244,8 @@ impl<'f, 'i> InputReader<'f, 'i> {
         }
         longest.map(|(_, alternative)| alternative).ok_or_else(|| {
             self.input.advance(has_space.into());
-            let starts = format.alternatives(choice).filter_map(|it| format.leading_words(it));
+            let starts =
+                format.alternatives(choice).filter_map(|scope| format.leading_words(scope));
             let words: Vec<_> =
                 starts.flat_map(|(_, words)| words).map(|word| quote(word)).collect();
             let found = self.found();
@@ -253,7 +254,7 @@ impl<'f, 'i> InputReader<'f, 'i> {
     }
 
     #[inline(always)]
-    fn newline(&mut self) -> Validated {
+    fn newline(&mut self) -> OrViolation {
         if self.is_strict() && self.input.peek() == Some(b'\n') {
             self.input.pass_newline();
             self.previous = None;
@@ -263,7 +264,7 @@ impl<'f, 'i> InputReader<'f, 'i> {
     }
 
     #[cold]
-    fn other_newline(&mut self) -> Validated {
+    fn other_newline(&mut self) -> OrViolation {
         if !self.is_strict() {
             self.input.skip_blanks();
             if self.input.peek() == Some(b'\n') {
@@ -292,7 +293,7 @@ impl<'f, 'i> InputReader<'f, 'i> {
     #[inline(always)]
     fn pass(&mut self, bytes: usize) {
         let passed = self.input.advance(bytes);
-        if self.purpose == Purpose::Respace {
+        if self.mode == ReadMode::Respace {
             self.record.text.extend_from_slice(passed);
         }
     }

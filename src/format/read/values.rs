@@ -1,16 +1,16 @@
 //! Reading one value, and saying what is wrong with it.
 
-use super::{InputReader, Purpose, Token};
+use super::{InputReader, ReadMode, Token};
 use crate::format::expr::Interval;
 use crate::format::model::{Field, FieldId, Form, Range, Rounds, TextPiece};
 use crate::format::number::{self, Misspelt};
-use crate::format::violation::{Validated, Violation, quote};
+use crate::format::violation::{OrViolation, Violation, quote};
 
 impl InputReader<'_, '_> {
     #[inline(always)]
-    pub(super) fn value(&mut self, id: FieldId) -> Validated {
+    pub(super) fn value(&mut self, id: FieldId) -> OrViolation {
         let field = &self.format.fields[id];
-        if self.purpose == Purpose::Validate
+        if self.mode == ReadMode::Validate
             && let Form::Number { places: 0, width: 0, .. } = field.form
             && let Some(number) = self.plain_integer(field)
         {
@@ -38,7 +38,7 @@ impl InputReader<'_, '_> {
     }
 
     #[inline(always)]
-    fn accept(&mut self, id: FieldId, field: &Field, number: i128, range: Interval) -> Validated {
+    fn accept(&mut self, id: FieldId, field: &Field, number: i128, range: Interval) -> OrViolation {
         if number < range.0 || number > range.1 {
             return Err(self.out_of_range(id, &number::show(number, field.places()), range));
         }
@@ -48,7 +48,7 @@ impl InputReader<'_, '_> {
     }
 
     #[inline(never)]
-    fn any_value(&mut self, id: FieldId, field: &Field) -> Validated {
+    fn any_value(&mut self, id: FieldId, field: &Field) -> OrViolation {
         let range = self.state.range(&field.range)?;
         self.space_before(id, field, range)?;
         self.state.place = self.input.place();
@@ -62,7 +62,7 @@ impl InputReader<'_, '_> {
             Form::Words(words) => self.word(id, words)?,
             Form::Text(pieces) => self.text(id, pieces)?,
         };
-        if self.purpose == Purpose::Record {
+        if self.mode == ReadMode::Record {
             let (simplest, span) =
                 (range.0.max(0).min(range.1), start..self.input.offset() as usize);
             self.record.values.push(Token { field: id, number, simplest, span });
@@ -70,7 +70,7 @@ impl InputReader<'_, '_> {
         self.accept(id, field, number, range)
     }
 
-    fn space_before(&mut self, id: FieldId, field: &Field, range: Interval) -> Validated {
+    fn space_before(&mut self, id: FieldId, field: &Field, range: Interval) -> OrViolation {
         if field.joins_previous {
             return Ok(());
         }
@@ -103,7 +103,7 @@ impl InputReader<'_, '_> {
         min_places: u32,
         places: u32,
         range: Interval,
-    ) -> Validated<i128> {
+    ) -> OrViolation<i128> {
         let mut word = self.input.word();
         if self.format.fields[id].joins_next {
             let is_part = |(at, byte): &(usize, &u8)| {
@@ -139,7 +139,7 @@ impl InputReader<'_, '_> {
     }
 
     /// A number of exactly `width` digits.
-    fn padded(&mut self, id: FieldId, width: usize) -> Validated<i128> {
+    fn padded(&mut self, id: FieldId, width: usize) -> OrViolation<i128> {
         let mut word = self.input.word();
         if self.format.fields[id].joins_next {
             word = &word[..word.len().min(width)];
@@ -156,7 +156,7 @@ impl InputReader<'_, '_> {
         Ok(number)
     }
 
-    fn word(&mut self, id: FieldId, words: &[Vec<u8>]) -> Validated<i128> {
+    fn word(&mut self, id: FieldId, words: &[Vec<u8>]) -> OrViolation<i128> {
         let field = &self.format.fields[id];
         let Some(length) = word_at(self.input.ahead(), words, field.joins_next) else {
             if field.name.is_empty() || self.input.word().is_empty() {
@@ -178,7 +178,7 @@ impl InputReader<'_, '_> {
         self.pass(length);
     }
 
-    fn text(&mut self, id: FieldId, pieces: &[TextPiece]) -> Validated<i128> {
+    fn text(&mut self, id: FieldId, pieces: &[TextPiece]) -> OrViolation<i128> {
         let joins_next = self.format.fields[id].joins_next;
         let mut total = 0;
         for (index, piece) in pieces.iter().enumerate() {

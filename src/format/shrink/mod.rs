@@ -54,7 +54,8 @@ impl Parsed<'_> {
             .chain((0..self.record.values.len()).flat_map(|index| self.simpler_values(index)));
         edits.skip(first).map(move |edit| {
             let input = replay(self.format, &self.record, &edit()?)?;
-            ((input.len(), &input) < (text.len(), text)).then_some(input)
+            let is_smaller = (input.len(), &input) < (text.len(), text);
+            (is_smaller && str::from_utf8(&input).is_ok()).then_some(input)
         })
     }
 
@@ -105,7 +106,7 @@ impl Parsed<'_> {
         });
         let fields = &self.format.fields;
         let is_bound =
-            |field| fields.iter().any(|it| !it.is_count && it.range.high.mentions(field));
+            |field| fields.iter().any(|other| !other.is_count && other.range.high.mentions(field));
         let is_bound: Vec<_> =
             (0..fields.len()).map(|id| fields[id].is_number() && is_bound(id)).collect();
         let bounds = self.values().filter(move |(_, value)| is_bound[value.field]);
@@ -193,7 +194,8 @@ impl Parsed<'_> {
                 let steps = halvings(number.saturating_sub(simplest).saturating_abs());
                 let lower =
                     steps.map(|by| if number > simplest { number - by } else { number + by });
-                let small = (1..=2).map(|by| simplest.saturating_add(by)).filter(|&it| it < number);
+                let small =
+                    (1..=2).map(|by| simplest.saturating_add(by)).filter(|&lower| lower < number);
                 let mirrored = number.checked_neg().filter(|&mirrored| mirrored > 0);
                 let all = small
                     .chain(mirrored)
@@ -214,7 +216,7 @@ impl Parsed<'_> {
                 };
                 let mut texts = vec![
                     text.iter()
-                        .map(|&byte| simplest(byte).first().map_or(byte, |&it| it))
+                        .map(|&byte| simplest(byte).first().map_or(byte, |&first| first))
                         .collect(),
                 ];
                 let mut letters = text.to_vec();

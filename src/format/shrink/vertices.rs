@@ -85,13 +85,14 @@ impl Parsed<'_> {
     /// Merges the ends of a stretch of edges, which keeps a tree a tree and a graph connected.
     pub(super) fn contracted(&self, list: &EdgeList, size: usize, stretch: usize) -> Option<Edit> {
         let (values, run) = (&self.record.values, &self.record.runs[list.run]);
-        let vertices =
-            usize::try_from(values[list.count].number).ok().filter(|&it| it <= run.rounds() + 1)?;
+        let vertices = usize::try_from(values[list.count].number)
+            .ok()
+            .filter(|&count| count <= run.rounds() + 1)?;
         let first = list.ends.iter().map(|&end| self.format.declared_limits(end).0).min()?;
         let vertex = |index: usize| {
             usize::try_from(values[index].number.checked_sub(first)?)
                 .ok()
-                .filter(|&it| it < vertices)
+                .filter(|&vertex| vertex < vertices)
         };
         let end_of = |round: usize, end: FieldId| {
             let mut inside = run.edges[round].values..run.edges[round + 1].values;

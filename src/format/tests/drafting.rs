@@ -57,5 +57,6 @@ fn large_inputs_whose_counts_are_all_equal_still_get_a_draft() {
 #[test]
 fn there_is_no_draft_of_what_the_notation_cannot_say() {
     assert_eq!(drafted(&[]), None);
+    assert_eq!(drafted(&["é\n", "ü\n"]), None);
     assert_eq!(drafted(&["\u{1}\u{2}\n", "\u{3}\n"]), None);
 }

@@ -1,4 +1,4 @@
-//! What the validator takes, refuses and mends, and what it says of bounds.
+//! What the validator takes, refuses and fixes, and what it says of bounds.
 
 use std::io::{self, Read};
 
@@ -202,10 +202,10 @@ fn an_input_is_read_across_windows_and_a_failed_read_is_no_violation() {
 }
 
 #[test]
-fn spacing_is_mended_and_nothing_else() {
+fn spacing_is_fixed_and_nothing_else() {
     let snake = format(SNAKE);
-    let mended = snake.respaced(b"\n 5 1\r\n2\t\t3  \n\n1\n4\nL").unwrap();
-    assert_eq!(shown(&mended), "5\n1\n2 3\n1\n4 L\n");
+    let fixed = snake.respaced(b"\n 5 1\r\n2\t\t3  \n\n1\n4\nL").unwrap();
+    assert_eq!(shown(&fixed), "5\n1\n2 3\n1\n4 L\n");
     for spoilt in ["5\n0\n1\n4L\n", "05\n0\n1\n4 L\n", "5\n0\n1\n4 L 9\n", "5\n0\n1\n"] {
         assert_eq!(snake.respaced(spoilt.as_bytes()), None, "{spoilt}");
     }

@@ -35,12 +35,13 @@ pub fn against(
         target.is_right != Some(false) && sources.insert(hash)
     });
     let outvote = |party: &[usize]| {
-        let accepted = party.iter().filter(|&&it| programs[it].target.is_right == Some(true));
+        let accepted = party.iter().filter(|&&voter| programs[voter].target.is_right == Some(true));
         2 * party.len() > voters.len()
             && (party.len() >= MIN_UNLABELLED || accepted.count() >= MIN_ACCEPTED)
     };
     let answered = case.rejects.iter().filter(|(_, result)| result.verdict.is_answer());
-    let dissenters: Vec<_> = answered.map(|it| it.0).filter(|it| voters.contains(it)).collect();
+    let dissenters: Vec<_> =
+        answered.map(|program| program.0).filter(|program| voters.contains(program)).collect();
     if !outvote(&dissenters) {
         return Ok(None);
     }
@@ -65,9 +66,10 @@ pub fn against(
             let result = pool.alone(|worker| judge.assess(worker, &trial, output));
             result.is_ok_and(|result| result.verdict == Verdict::Accepted)
         });
-        let party: Vec<_> = [first].into_iter().chain(agreeing.map(|it| it.0)).collect();
+        let party: Vec<_> = [first].into_iter().chain(agreeing.map(|agreed| agreed.0)).collect();
         if outvote(&party) {
-            let rejects = case.rejects.iter().filter(|it| party.contains(&it.0)).cloned().collect();
+            let rejects =
+                case.rejects.iter().filter(|failure| party.contains(&failure.0)).cloned().collect();
             let case = KillingCase { pair: case.pair.clone(), name: case.name.clone(), rejects };
             return Ok(Some(Suspicion { case, voters: voters.len() }));
         }

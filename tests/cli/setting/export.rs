@@ -12,15 +12,23 @@ fn echoing(config: &str) -> Option<Project> {
     {
         project.case(name, format!("{number}\n"), format!("{number}\n"));
     }
-    project.file("grader.toml", format!("solutions = 'solutions'\n{config}"));
+    configure(&project, config);
     project.file("solutions/accepted/sum.py", SUM);
     for (name, wrong) in
         [("not2", "n == 2"), ("not50", "n == 50"), ("not1", "n == 1"), ("none", "n > 1")]
     {
-        let program = format!("n = int(input())\nprint(n + 1 if {wrong} else n)\n");
-        project.file(format!("solutions/rejected/{name}.py"), program);
+        let program = format!(
+            r#"int scanf(const char *, ...), printf(const char *, ...);
+               int main(void) {{ int n; scanf("%d", &n); printf("%d\n", n + ({wrong})); }}"#
+        );
+        project.file(format!("solutions/rejected/{name}.c"), program);
     }
     Some(project)
+}
+
+/// A test that tries several configs keeps its project, and so the builds and runs in its cache.
+fn configure(project: &Project, config: &str) {
+    project.file("grader.toml", format!("solutions = 'solutions'\n{config}"));
 }
 
 /// Exports to `pack`, and returns the scores, which must be the same there.
@@ -41,6 +49,7 @@ fn groups(small: &str, large: &str) -> String {
 
 #[test]
 fn every_way_of_scoring_gives_the_same_scores_when_read_back() {
+    let Some(project) = echoing("") else { return };
     for (config, expected) in [
         (String::new(), [20.0, 80.0, 80.0, 80.0]),
         (groups("", ""), [0.0, 100.0, 85.0, 65.0]),
@@ -54,10 +63,10 @@ fn every_way_of_scoring_gives_the_same_scores_when_read_back() {
             [14.0, 86.0, 71.0, 71.0 + 15.0],
         ),
     ] {
-        let Some(project) = echoing(&config) else { return };
-        let names = ["none", "not1", "not2", "not50", "sum"];
+        configure(&project, &config);
+        let names = ["none.c", "not1.c", "not2.c", "not50.c", "sum.py"];
         let scores = expected.into_iter().chain([100.0]);
-        let expected = names.iter().zip(scores).map(|(name, score)| format!("{name}.py {score}"));
+        let expected = names.iter().zip(scores).map(|(name, score)| format!("{name} {score}"));
         assert_eq!(round_trip(&project), Vec::from_iter(expected), "{config}");
     }
 }
@@ -70,14 +79,14 @@ fn each_solution_lies_in_the_folder_of_the_verdict_that_a_judge_gives() {
         Vec::from_iter(files(&project, "pack/submissions").into_iter().map(|(name, _)| name))
             .join(" ")
     };
-    let partial = "partially_accepted/not2.py partially_accepted/not50.py";
+    let partial = "partially_accepted/not2.c partially_accepted/not50.c";
     assert_eq!(
         folders(&[]),
-        format!("accepted/not1.py accepted/sum.py {partial} wrong_answer/none.py")
+        format!("accepted/not1.c accepted/sum.py {partial} wrong_answer/none.c")
     );
     assert!(!folders(&["--pass-fail"]).contains("partially"));
     assert!(project.read("pack/problem.yaml").contains("type: pass-fail"));
-    assert!(scores(project.run(&["check", "pack"]).exits(0)).contains(&"not1.py 0".into()));
+    assert!(scores(project.run(&["check", "pack"]).exits(0)).contains(&"not1.c 0".into()));
 }
 
 #[test]
@@ -126,21 +135,21 @@ fn each_comparison_gives_the_same_verdicts_when_read_back() {
 
 #[test]
 fn a_checker_of_any_protocol_keeps_its_partial_scores() {
-    let read = "import sys\nread = lambda path: open(path, 'rb').read().split()\n";
-    let share = "share = 1 if out == ans else 0.5 if out == [b'%d' % (int(ans[0]) + 1)] else 0\n";
-    for (protocol, files, reply) in [
-        ("testlib", "sys.argv[2:4]", "print('points', share, file=sys.stderr)\nsys.exit(7)"),
-        ("cms", "sys.argv[3:1:-1]", "print(share)"),
+    let Some(project) = echoing("").filter(|_| has("bash")) else { return };
+    let share = "case $out in \"$ans\") share=1 ;; $((ans + 1))) share=0.5 ;; *) share=0 ;; esac";
+    for (protocol, read, reply) in [
+        ("testlib", "out=$(<$2) ans=$(<$3)", "echo points $share >&2; exit 7"),
+        ("cms", "out=$(<$3) ans=$(<$2)", "echo $share"),
         (
             "kattis",
-            "[0, sys.argv[2]]",
-            "open(sys.argv[3] + 'score_multiplier.txt', 'w').write(str(share))\nsys.exit(42 if share else 43)",
+            "out=$(cat) ans=$(<$2)",
+            "echo $share >$3/score_multiplier.txt; [ $share = 0 ] && exit 43; exit 42",
         ),
     ] {
-        let checker = format!("checker = {{ program = 'chk.py', protocol = '{protocol}' }}\n");
-        let Some(project) = echoing(&(checker + &groups("", "scoring = 'all'"))) else { return };
-        project.file("chk.py", format!("{read}out, ans = map(read, {files})\n{share}{reply}\n"));
-        assert_eq!(round_trip(&project)[..3], ["none.py 15", "not1.py 100", "not2.py 92.5"]);
+        let checker = format!("checker = {{ program = 'chk.sh', protocol = '{protocol}' }}\n");
+        configure(&project, &(checker + &groups("", "scoring = 'all'")));
+        project.file("chk.sh", format!("{{ {read}; }} 2>/dev/null\n{share}\n{reply}\n"));
+        assert_eq!(round_trip(&project)[..3], ["none.c 15", "not1.c 100", "not2.c 92.5"]);
     }
 }
 
@@ -154,7 +163,7 @@ fn an_interactor_and_several_passes_go_along() {
     let check = "import sys\nsys.exit(open(sys.argv[2]).read() != open(sys.argv[3]).read())\n";
     project.file("ask.py", ask).file("chk.py", check);
     project.file("solutions/accepted/sum.py", "print(input())\n");
-    assert_eq!(round_trip(&project)[..2], ["none.py 20", "not1.py 80"]);
+    assert_eq!(round_trip(&project)[..2], ["none.c 20", "not1.c 80"]);
 
     let project = encoding(Project::new(), "checker");
     project
