@@ -31,7 +31,7 @@ struct PartialOutline<'w, 'i> {
     counts: Vec<SlotId>,
     next_slot: SlotId,
     cost: u32,
-    /// A line that always has as many words is an array if some number fits them.
+    /// A number that fits some words, lines or rounds counts them, even if it never varies.
     prefers_counts: bool,
 }
 
@@ -148,7 +148,8 @@ impl<'w, 'i> PartialOutline<'w, 'i> {
         let mut runs = vec![(None, 0)];
         runs.extend(self.counts().into_iter().map(|(count, cost)| (Some(count), cost)));
         let left = self.walks[0].rest.len();
-        if left > 3 && self.walks.iter().all(|walk| walk.rest.len() == left) {
+        if !self.prefers_counts && left > 3 && self.walks.iter().all(|walk| walk.rest.len() == left)
+        {
             runs.push((Some(LengthRule::Fixed(left)), NO_COUNT - 1));
         }
         let mut attempts = Vec::new();
@@ -236,7 +237,7 @@ impl<'i> OutlineSearch<'i> {
                 && let Some(mut next) =
                     outer.and(block.clone(), body.next_slot, body.cost - outer.cost, &mut self.work)
             {
-                if !rounds_vary(&outer.walks, &block) {
+                if !outer.prefers_counts && !rounds_vary(&outer.walks, &block) {
                     next.cost += LOOSE;
                 }
                 self.complete(&next);
