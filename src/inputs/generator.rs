@@ -44,7 +44,7 @@ pub enum Sizes {
 
 enum InputSource {
     Model(Arc<dyn InputModel>, Sizes),
-    Program(Box<Tool>, GeneratorCall),
+    Program(Box<Tool>, Box<GeneratorCall>),
 }
 
 pub struct Generated {
@@ -104,7 +104,7 @@ impl<'a> Generator<'a> {
             let source = match &problem.roles.inputs.generator {
                 Some(Provider::Program(call)) => InputSource::Program(
                     judge.tool(worker, &call.source, "generator")?.into(),
-                    call.clone(),
+                    call.clone().into(),
                 ),
                 Some(Provider::Model(model)) => {
                     InputSource::Model(Arc::clone(model).under(factory.conditions())?, sizes)
