@@ -6,7 +6,7 @@ use crate::base::units::{show_limit, show_time};
 use crate::error::Result;
 use crate::judge::Runnable;
 use crate::judge::schedule::{Row, RowProgram};
-use crate::problem::Provider;
+use crate::problem::{JudgedBy, Provider};
 use crate::results::{CaseResult, Verdict};
 
 pub fn check(auditor: &mut Auditor) -> Result<()> {
@@ -26,7 +26,10 @@ pub fn check(auditor: &mut Auditor) -> Result<()> {
     };
     let submission = reference.submission("the reference");
     let row = Row::new(judge, Some(RowProgram::Built(reference)), submission);
-    let row = Row { cases: auditor.sound.clone(), ..row };
+    // A linter's taste says nothing of whether a case is right.
+    let is_run =
+        |index: &usize| !matches!(problem.cases[*index].settings.judged_by, JudgedBy::Linter(_));
+    let row = Row { cases: auditor.sound.iter().copied().filter(is_run).collect(), ..row };
     let results = auditor.schedule("answers checked", vec![row])?.remove(0).cases;
     slowness(auditor, reference, &results);
 

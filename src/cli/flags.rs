@@ -196,7 +196,8 @@ impl Flags {
     ///
     /// From here on there may be temporary files and processes, so stop signals are caught.
     pub fn load_all(&self, adjust: impl FnOnce(&mut LoadRequest)) -> Result<Loaded> {
-        let mut request = self.request.clone();
+        let mut request =
+            LoadRequest { list_tests: Some(crate::judge::list_tests), ..self.request.clone() };
         adjust(&mut request);
         process::catch_signals()?;
         problem::load(&request)

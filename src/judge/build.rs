@@ -3,36 +3,61 @@
 use std::time::Duration;
 
 use super::pool::{Slot, Worker};
-use super::run::{Attempt, Build, Rejection, Runnable, Trial, Variant};
+use super::run::{Attempt, Build, Rejection, Runnable, Trial};
 use super::tool::{self, Tool};
 use super::{Data, Judge};
 use crate::base::text::ByteString;
 use crate::error::{Error, Result};
-use crate::problem::{CaseSettings, Provider};
+use crate::problem::{CaseSettings, Provider, Variant};
 use crate::process::{Isolation, Limits};
-use crate::program::{Built, Source};
+use crate::program::{Built, DetectError, Program, Source};
 use crate::results::Verdict;
 
 impl Judge {
     /// Builds a submission in each way that the cases need. `Err` is never the submission's fault.
     pub fn build(&self, worker: &mut Worker, source: &Source) -> Result<Build> {
-        let whole = build_variant(self, worker, source)?;
-        let Some(public) = source.without_hidden_files() else { return Ok(whole) };
-        if !has_visible_cases(self) {
-            let Err(rejection) = whole else { return Ok(whole) };
-            let mut message = b"it does not build with the hidden files\n".to_vec();
-            if let Ok(Err(alone)) = build_variant(self, worker, &public) {
-                message.extend(b"Without them, the compiler says:\n".iter().chain(&*alone.message));
-            }
-            return Ok(Err(Rejection { message: ByteString(message), ..rejection }));
+        let variants = self.problem.variants();
+        if variants == [Variant::default()] && source.hidden.is_empty() {
+            return build_variant(self, worker, source);
         }
-        let (mut runnable, other) = match (build_variant(self, worker, &public)?, whole) {
-            (Err(rejection), _) => return Ok(Err(rejection)),
-            (public, Ok(whole)) => (whole, (Variant::Public, public)),
-            (Ok(public), rejected) => (public, (Variant::Whole, rejected)),
+        let (mut builds, mut said) = (Vec::new(), Vec::new());
+        for variant in variants {
+            let own = self.problem.source_for(variant, source);
+            let build = match self.builder.try_survey(&own) {
+                Ok(_) | Err(DetectError::Failed(_)) => build_variant(self, worker, &own)?,
+                // It lacks the file that these cases are about.
+                Err(unclear) => {
+                    let message = format!("{}\n", Error::from(unclear).cause).as_str().into();
+                    Err(Rejection { message, doubt: None, repeatable: true })
+                }
+            };
+            // A compiler that had hidden files before it may quote them.
+            if own.hidden.is_empty() {
+                said.extend(match &build {
+                    Ok(runnable) => runnable.program().and_then(Program::warnings),
+                    Err(rejection) => Some(rejection.message.clone()),
+                });
+            }
+            builds.push((variant, build));
+        }
+        said.dedup();
+        let said = Some(ByteString(said.iter().flat_map(|text| text.iter().copied()).collect()))
+            .filter(|text| !text.is_empty());
+        let Some(usual) = builds.iter().position(|(_, build)| build.is_ok()) else {
+            let rejections =
+                Vec::from_iter(builds.into_iter().filter_map(|(_, build)| build.err()));
+            return Ok(Err(Rejection {
+                message: said.unwrap_or_else(|| without_hidden_files(self, worker, source)),
+                repeatable: rejections.iter().all(|rejection| rejection.repeatable),
+                doubt: rejections.into_iter().find_map(|rejection| rejection.doubt),
+            }));
         };
-        runnable.variants.push(other);
-        Ok(Ok(runnable))
+        let summary =
+            Some((self.builder.survey(source).and_then(|survey| survey.provenance).ok(), said));
+        Ok(builds.remove(usual).1.map(|mut runnable| {
+            (runnable.variants, runnable.summary) = (builds, summary);
+            runnable
+        }))
     }
 
     /// How a build is confined. Asking also gets the workers' sandboxes ready for it.
@@ -54,11 +79,12 @@ impl Judge {
                 Some(Provider::Program(source)) => source,
             };
             let mut reference = build_reference(self, worker, source, tool::limits(self))?;
-            if let Some(public) = source.without_hidden_files()
-                && has_visible_cases(self)
-            {
-                let public = build_reference(self, worker, &public, tool::limits(self))?;
-                reference.variants.push((Variant::Public, Ok(public)));
+            for variant in self.problem.variants() {
+                let own = self.problem.source_for(variant, source);
+                if own != *source {
+                    let other = build_reference(self, worker, &own, tool::limits(self))?;
+                    reference.variants.push((variant, Ok(other)));
+                }
             }
             Ok(Some(reference))
         };
@@ -115,8 +141,14 @@ impl Judge {
     }
 }
 
-fn has_visible_cases(judge: &Judge) -> bool {
-    judge.problem.cases.iter().any(|case| case.visible)
+/// What a student may be told of a program whose only builds have hidden files, and fail.
+fn without_hidden_files(judge: &Judge, worker: &mut Worker, source: &Source) -> ByteString {
+    let mut message = b"it does not build with the hidden files\n".to_vec();
+    let alone = Source { hidden: Vec::new(), ..source.clone() };
+    if let Ok(Err(alone)) = build_variant(judge, worker, &alone) {
+        message.extend(b"Without them, the compiler says:\n".iter().chain(&*alone.message));
+    }
+    ByteString(message)
 }
 
 fn build_variant(judge: &Judge, worker: &mut Worker, source: &Source) -> Result<Build> {

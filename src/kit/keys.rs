@@ -20,6 +20,9 @@ const KEYS: [&str; 10] = [
     "mask",
 ];
 const SUBMISSION_KEYS: [&str; 5] = ["files", "ignore", "entry", "build", "run"];
+const TEST_KEYS: [&str; 3] = ["framework", "command", "command_for_one"];
+const GROUP_KEYS: [&str; 7] =
+    ["name", "points", "scoring", "visible", "sanitize", "command", "deduct"];
 const CASE_KEYS: [&str; 5] = ["args", "exit_code", "env", "limits", "compare"];
 
 /// Those of the problem's configs and its package, for these cases.
@@ -37,11 +40,22 @@ pub fn of(problem: &Problem, visible: &[&Case]) -> Result<Table> {
         let own = member.as_ref().and_then(|name| whole.get("problems")?.get(name)?.as_table());
         let table = own.unwrap_or(&whole);
         merge(&mut keys, picked(table, &KEYS));
-        for (name, wanted) in [("submission", &SUBMISSION_KEYS[..]), ("checker", &["scale"])] {
+        for (name, wanted) in
+            [("submission", &SUBMISSION_KEYS[..]), ("checker", &["scale"]), ("tests", &TEST_KEYS)]
+        {
             let inner = table.get(name).and_then(Value::as_table).into_iter();
             for (key, value) in inner.flat_map(|inner| picked(inner, wanted)) {
                 set(&mut keys, name, &key, value);
             }
+        }
+        if let Some(groups) =
+            table.get("group").filter(|_| visible.iter().any(|case| case.settings.rules > 0))
+        {
+            let groups = items(groups).iter().filter_map(Value::as_table);
+            keys.insert(
+                "group".into(),
+                Vec::from_iter(groups.filter_map(|group| visible_group(group, visible))).into(),
+            );
         }
         for case in table.get("case").into_iter().flat_map(items).filter_map(Value::as_table) {
             let patterns = case.get("name").into_iter().flat_map(items).filter_map(Value::as_str);
@@ -57,6 +71,26 @@ pub fn of(problem: &Problem, visible: &[&Case]) -> Result<Table> {
         add_package(&mut keys, problem, visible[0]);
     }
     Ok(keys)
+}
+
+/// A group with only its visible cases, for a problem in which groups say how those are built.
+fn visible_group(group: &Table, visible: &[&Case]) -> Option<Table> {
+    let name = group.get("name")?.as_str()?;
+    let members = Vec::from_iter(visible.iter().filter(|case| case.settings.groups.contains(name)));
+    let mut own = picked(group, &GROUP_KEYS);
+    if let Some(Value::Table(rules)) = group.get("submission") {
+        own.insert("submission".into(), picked(rules, &SUBMISSION_KEYS).into());
+    }
+    if !own.contains_key("command") {
+        // A copy goes by the name of the case that it repeats.
+        let is_case = |name: &&[u8]| visible.iter().any(|case| *case.name == **name);
+        let original = |case: &&&Case| {
+            let inner = case.name.strip_prefix(format!("{name}/").as_bytes()).filter(is_case);
+            String::from_utf8_lossy(inner.unwrap_or(&case.name)).into_owned()
+        };
+        own.insert("cases".into(), Vec::from_iter(members.iter().map(original)).into());
+    }
+    (!members.is_empty()).then_some(own)
 }
 
 fn add_case_table(keys: &mut Table, cases: &[&Case], mut table: Table) {

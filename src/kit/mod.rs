@@ -16,7 +16,8 @@ use crate::base::{atomic, text};
 use crate::error::{Context, Error, Result};
 use crate::platform;
 use crate::problem::{
-    CONFIG_NAME, Case, Problem, ProblemSet, PublicFiles, Role, files_in, is_same, is_within,
+    CONFIG_NAME, Case, JudgedBy, Problem, ProblemSet, PublicFiles, Role, UnitTest, files_in,
+    is_same, is_within,
 };
 use crate::program::{Builder, Provided};
 
@@ -55,6 +56,7 @@ impl Kit {
             for case in &visible {
                 kit.add_case(problem, case, &folder.join("cases"))?;
             }
+            kit.add_tests(problem, &visible, folder, &mut keys)?;
             // A visible case's own folder may hold a link or a copy too.
             let given = visible.iter().filter_map(|case| case.settings.files.as_deref());
             PublicFiles::new(given)?.refuse_secrets_of(problem)?;
@@ -88,7 +90,13 @@ impl Kit {
     }
 
     fn add_case(&mut self, problem: &Problem, case: &Case, folder: &Path) -> Result<()> {
-        let is_judged_otherwise = case.settings.expects_more() || !problem.roles.task.has_output();
+        self.cases += 1;
+        if case.settings.judged_by != JudgedBy::Output {
+            return Ok(());
+        }
+        let is_judged_otherwise = case.settings.expects_more()
+            || case.settings.ignores_output
+            || !problem.roles.task.has_output();
         if case.answer.is_none() && !is_judged_otherwise {
             return Err(Error::new("this visible case has no answer, and a kit has no reference")
                 .in_file(problem.shown(&case.input))
@@ -99,7 +107,66 @@ impl Kit {
             let inside = path.strip_prefix(&problem.origin.folder);
             self.add(folder.join(inside.cannot_at("place in a kit", &path)?), &path)?;
         }
-        self.cases += 1;
+        Ok(())
+    }
+
+    /// The files of the visible unit tests, their helpers, and a list of them in place of the reference.
+    fn add_tests(
+        &mut self,
+        problem: &Problem,
+        visible: &[&Case],
+        folder: &Path,
+        keys: &mut Table,
+    ) -> Result<()> {
+        // With no file in it, there would be no folder of cases.
+        if visible.iter().all(|case| case.settings.judged_by != JudgedBy::Output) {
+            self.files.insert(folder.join("cases/.keep"), Default::default());
+        }
+        let tests = Vec::from_iter(visible.iter().filter_map(|case| case.test()));
+        let Some(suite) = problem.tests.as_ref().filter(|_| !tests.is_empty()) else {
+            keys.remove("tests");
+            return Ok(());
+        };
+        let hidden = Vec::from_iter(
+            problem.cases.iter().filter(|case| !case.visible).filter_map(Case::test),
+        );
+        let mut files = Vec::new();
+        for (name, path) in &suite.files {
+            let is_needed = tests.iter().any(|test| test.file == *name);
+            let has_secrets = hidden
+                .iter()
+                .any(|test| test.file.is_empty() || test.file == *name && !tests.contains(test));
+            let is_listed =
+                problem.submission.kit.iter().flatten().any(|one| is_within(path, one.path()));
+            if has_secrets
+                && !is_listed
+                && (is_needed || tests.iter().any(|test| test.file.is_empty()))
+            {
+                return Err(Error::new(
+                    "students need this file, but it may hold hidden tests too",
+                )
+                .in_file(path)
+                .advise(
+                    "move those to a file of their own, or list it in `kit` under [submission]",
+                ));
+            } else if !has_secrets || is_listed {
+                self.add(folder.join(name), path)?;
+                files.push(folder.join(name).to_string_lossy().into_owned());
+            }
+        }
+        let in_kit = |test: &&UnitTest| {
+            let file = if test.file.is_empty() { PathBuf::new() } else { folder.join(&test.file) };
+            let id = test
+                .id
+                .strip_prefix(&test.file)
+                .map_or(test.id.clone(), |rest| format!("{}{rest}", file.display()));
+            UnitTest { file: file.display().to_string(), id, points: None, ..(*test).clone() }
+        };
+        let mut list = Vec::from_iter(tests.iter().map(in_kit));
+        let mut seen = std::collections::HashSet::new();
+        list.retain(|test| seen.insert(test.id.clone()));
+        keys::set(keys, "tests", "files", files);
+        keys::set(keys, "tests", "list", toml::Value::try_from(list).cannot("list the tests")?);
         Ok(())
     }
 
@@ -113,6 +180,8 @@ impl Kit {
         };
         let mut given =
             problem.submission.kit.clone().unwrap_or(problem.submission.source.provided.clone());
+        let tests = problem.tests.iter().flat_map(|suite| &suite.files);
+        given.retain(|one| !tests.clone().any(|(_, path)| path == one.path()));
         let builder = Builder::default();
         for one in given.iter().filter(|_| problem.submission.kit.is_none()) {
             for path in files_in(one.path())? {

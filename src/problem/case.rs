@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::case_settings::CaseSettings;
+use super::case_settings::{CaseSettings, JudgedBy};
 use crate::base::text::ByteString;
 use crate::error::{Error, Result};
 
@@ -47,6 +47,17 @@ impl Case {
             settings: Arc::clone(settings),
             missing_answer_path,
         }
+    }
+
+    /// A hidden case with no input and no answer, which `file` defines.
+    pub(super) fn judged_by(name: &str, file: PathBuf, judged_by: JudgedBy) -> Self {
+        let settings =
+            Arc::new(CaseSettings { judged_by, ignores_output: true, ..CaseSettings::default() });
+        Self { has_input: false, ..Self::new(name.into(), file.clone(), Err(file), &settings) }
+    }
+
+    pub fn test(&self) -> Option<&super::unit_tests::UnitTest> {
+        if let JudgedBy::Test(test) = &self.settings.judged_by { Some(test) } else { None }
     }
 
     /// What is irregular about a case with no answer.

@@ -20,6 +20,9 @@ use crate::error::Result;
 /// Most cases of a problem share one of these.
 #[derive(Debug, Default, Clone, PartialEq)]
 pub struct CaseSettings {
+    pub judged_by: JudgedBy,
+    /// The rules by which a submission is built for it: 0 for the usual ones, and from 1 the others.
+    pub rules: usize,
     /// Appended to the program's command line.
     pub args: Vec<String>,
     /// The file that the arguments come from. Braces in them are then no placeholders.
@@ -71,6 +74,16 @@ pub struct CaseSettings {
     pub missing_status: Option<PathBuf>,
     /// Likewise, its stderr.
     pub missing_stderr: Option<PathBuf>,
+}
+
+#[derive(Debug, Default, Clone, PartialEq, Serialize)]
+pub enum JudgedBy {
+    /// What the program makes of the input.
+    #[default]
+    Output,
+    Test(super::unit_tests::UnitTest),
+    /// A linter. Each line that it prints costs this share of the case; with none, its exit code decides.
+    Linter(Option<super::scoring::Points>),
 }
 
 /// The form in which an input reaches a program.

@@ -24,10 +24,12 @@ pub mod scoring;
 mod set;
 mod settings;
 mod solutions;
+mod unit_tests;
+mod variants;
 
 pub use builtin::DEFAULT_SIMULATOR;
 pub use case::{Case, IssueKind, SelfTest, SelfTestKind, SkippedCase};
-pub use case_settings::{CaseLimits, CaseSettings, ExitCodes, Inputs, Io, files_below};
+pub use case_settings::{CaseLimits, CaseSettings, ExitCodes, Inputs, Io, JudgedBy, files_below};
 pub use config::{Bound, CONFIG_NAME, Size, Sourced, Time, config_schema};
 pub use discover::natural_key;
 pub use leaks::PublicFiles;
@@ -46,6 +48,8 @@ pub use roles::{
 pub use set::{Member, ProblemLabel, ProblemSet, SetFacts};
 pub use settings::{Listed, ReportSettings, Settings};
 pub use solutions::{Solution, Unmet};
+pub use unit_tests::{TestRunner, UnitTest};
+pub use variants::Variant;
 
 #[cfg(test)]
 pub mod fixture;

@@ -60,6 +60,7 @@ pub struct Problem {
     pub solutions: Vec<Solution>,
     pub checks: Checks,
     pub submission: SubmissionRules,
+    pub tests: Option<super::unit_tests::TestSuite>,
     /// The submission to run when none is named. Pass it to [`Problem::submission`].
     pub program: Option<PathBuf>,
     pub own: CommandUnderTest,
@@ -100,6 +101,8 @@ pub struct SubmissionRules {
     pub files: Vec<String>,
     /// The provided files and the commands of every submission. It has no path.
     pub source: Source,
+    /// The same, for the cases that are built in another way.
+    pub others: Vec<Source>,
     /// The setter's files that a kit for students may hold, if the config lists them.
     pub kit: Option<Vec<crate::program::Provided>>,
 }
@@ -158,6 +161,10 @@ impl Problem {
         let given = folders.flat_map(|folder| super::files_in(folder).unwrap_or_default());
         let files = given.chain(self.cases.iter().map(|case| case.input.clone()));
         files.filter_map(|path| Some(path.extension()?.to_owned())).collect()
+    }
+
+    pub(super) fn all_rules(&self) -> impl Iterator<Item = &Source> {
+        [&self.submission.source].into_iter().chain(&self.submission.others)
     }
 
     /// Whether it is only cases: no package, no built-in problem, and none of the setter's programs.
@@ -327,7 +334,8 @@ impl Problem {
             .chain(inputs.validators().iter().map(|validator| &validator.source))
             .chain(self.solutions.iter().map(|solution| &solution.source));
         let mut paths: Vec<_> = programs.map(|source| self.shown(&source.path)).collect();
-        paths.extend(self.submission.source.all_provided().map(|file| self.shown(file.path())));
+        let provided = self.all_rules().flat_map(Source::all_provided);
+        paths.extend(provided.map(|file| self.shown(file.path())));
         paths.extend(inputs.format.iter().map(|format| format.path.clone()));
         paths.extend(self.tables.iter().map(|(config, _)| config.clone()));
         paths.extend(self.config.iter().chain(&self.program).cloned());
@@ -343,7 +351,8 @@ impl Problem {
             .into_iter()
             .chain(reference)
             .chain(&self.hidden);
-        let paths = paths.chain(self.submission.source.hidden.iter().map(|file| file.path()));
+        let paths =
+            paths.chain(self.all_rules().flat_map(|rules| &rules.hidden).map(|file| file.path()));
         let zip = self.origin.unpacked.iter().flat_map(|unpacked| unpacked.paths());
         outermost(paths.map(PathBuf::as_path).chain(zip))
     }

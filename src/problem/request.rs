@@ -6,6 +6,8 @@ use super::config::Config;
 use super::settings::Settings;
 use crate::base::units::Bytes;
 
+pub type TestLister = fn(super::Problem, &Settings) -> crate::error::Result<Vec<super::UnitTest>>;
+
 /// Paths are relative to the current folder.
 #[derive(Debug, Default, Clone)]
 pub struct LoadRequest {
@@ -28,6 +30,8 @@ pub struct LoadRequest {
     pub cases_optional: bool,
     /// The planned cases that are not there yet count among the cases, for `gen` to make them.
     pub has_planned_cases: bool,
+    /// Runs the reference of a problem that has `[tests]` and no cases yet, to learn what they are.
+    pub list_tests: Option<TestLister>,
 }
 
 impl LoadRequest {

@@ -222,14 +222,17 @@ impl Builder {
         let toolchain = &toolchains[0];
         let mut flags = flags_with_standard(&plan, source, toolchain);
         let language = &mut plan.language;
-        if self.options.sanitize && !source.trusted && !language.sanitize.is_empty() {
+        let sanitizes = source.checks_memory || self.options.sanitize && !source.trusted;
+        if sanitizes && !language.sanitize.is_empty() {
             flags.extend_from_slice(&language.sanitize);
             // Room for the sanitizers' checks, shadow memory and quarantine.
             *language.time_factor.get_or_insert(1.0) *= 3.0;
             *language.memory_factor.get_or_insert(1.0) *= 2.0;
             language.memory_extra = language.memory_extra + Bytes::mib(64);
-            // A leak is no fault in a solution.
-            language.env.entry("LSAN_OPTIONS".into()).or_insert("detect_leaks=0".into());
+            if !source.checks_memory {
+                // A leak is no fault in a solution.
+                language.env.entry("LSAN_OPTIONS".into()).or_insert("detect_leaks=0".into());
+            }
         }
         let may_be_static = !is_sanitized(&flags) && !source.has_own_commands();
         if language.link_static && toolchain.c.links_statically && may_be_static {

@@ -24,6 +24,10 @@ impl FilePatterns {
         Ok(Self { written: written.to_vec(), globs: globs.build()? })
     }
 
+    pub fn and(&self, more: &[String]) -> Result<Self, globset::Error> {
+        Self::new(&[&self.written, more].concat())
+    }
+
     pub fn matches(&self, path: &str) -> bool {
         !self.written.is_empty() && self.globs.is_match(folded(path))
     }

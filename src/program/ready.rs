@@ -116,6 +116,12 @@ impl Program {
         &self.recipe.plan.language.name
     }
 
+    /// Whether this is the name of one of its files in its language.
+    pub fn has_source(&self, name: &str) -> bool {
+        let plan = &self.recipe.plan;
+        plan.language.is_source(name) && plan.file(name).is_some_and(|file| file.is_provided)
+    }
+
     /// The file that starts it, as the user knows it.
     pub fn entry_point(&self) -> &str {
         self.recipe.plan.shown_entry()

@@ -17,7 +17,7 @@ pub struct Source {
     pub path: PathBuf,
     /// The setter's files, which are laid beside the source and replace its own of one name.
     pub provided: Vec<Provided>,
-    /// More of them, for the build that only hidden cases run. See [`Self::without_hidden_files`].
+    /// More of them, for the build that only hidden cases run.
     pub hidden: Vec<Provided>,
     /// The provided paths that a kit hands out, so that nothing of them is concealed.
     pub public: Vec<PathBuf>,
@@ -25,6 +25,11 @@ pub struct Source {
     pub starter: Vec<Digest>,
     /// Its files that are passed over.
     pub ignore: FilePatterns,
+    /// If there are any, all its other files are passed over.
+    pub only: Option<FilePatterns>,
+    pub purpose: Purpose,
+    /// It is built with the sanitizers, and a leak fails.
+    pub checks_memory: bool,
     /// The names that its files are meant to have, since provided ones may use them by those.
     pub names: Vec<String>,
     /// Commands in place of the language's.
@@ -42,6 +47,17 @@ pub struct Source {
     /// The problem setter wrote it, so it may have `build` and `run` scripts, and may use headers
     /// and modules that lie beside a single file.
     pub trusted: bool,
+}
+
+/// What is made of a source.
+#[derive(Debug, Default, Clone, PartialEq, Eq)]
+pub enum Purpose {
+    #[default]
+    Program,
+    /// A run of the provided files of these names, by a framework or else by its `run`.
+    Tests { framework: Option<&'static super::frameworks::Framework>, files: Vec<String> },
+    /// Nothing is built, and its `run` is given the author's code as `{files}`.
+    Lint,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -111,7 +127,8 @@ impl Source {
     pub(super) fn listing(&self) -> Result<Listing> {
         let mut listing = files::list(&self.path, self.trusted)?;
         if self.path.is_dir() {
-            listing.retain(|name, _| !self.ignore.matches(name));
+            let is_wanted = |name: &str| self.only.as_ref().is_none_or(|only| only.matches(name));
+            listing.retain(|name, _| is_wanted(name) && !self.ignore.matches(name));
         }
         Ok(listing)
     }
@@ -139,13 +156,8 @@ impl Source {
         self.provided.iter().chain(&self.hidden)
     }
 
-    /// The program as it is built for whatever its author sees, if that differs.
-    pub fn without_hidden_files(&self) -> Option<Self> {
-        (!self.hidden.is_empty()).then(|| Self { hidden: Vec::new(), ..self.clone() })
-    }
-
     pub fn has_own_commands(&self) -> bool {
-        self.build.is_some() || self.run.is_some()
+        self.build.is_some() || self.run.is_some() || self.purpose != Purpose::Program
     }
 
     /// Whether its build depends on the setter's files or commands, and so may fail by their fault.

@@ -125,6 +125,7 @@ pub fn blocks(detail: &Detail, room: Room) -> Vec<Exhibit> {
             Evidence::Message(text) | Evidence::JudgeMessage(text)
                 if reason.as_bytes().ends_with(text) => {}
             Evidence::Message(text) => all.push(Exhibit::said("message", text, room.said)),
+            Evidence::Traceback(text) => all.push(Exhibit::said("traceback", text, room.said)),
             Evidence::JudgeMessage(text) => all.push(Exhibit::said("for judges", text, room.said)),
             Evidence::Stderr(text) => all.push(Exhibit::said("stderr", text, room.said)),
             Evidence::Scene(scene) => {

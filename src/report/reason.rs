@@ -76,7 +76,12 @@ impl Display for Reason {
                 let (now, before) = (show_time(*now), show_time(*before));
                 write!(f, "took {now} at best, against {before} in the baseline")
             }
-            Self::NotBuiltWithHiddenFiles => f.write_str("it does not build with the hidden files"),
+            Self::NotBuilt => f.write_str("it does not build for this case"),
+            Self::Test(message) => f.write_str(message),
+            Self::TestNotRun => f.write_str("the test did not run to its end"),
+            Self::Linted(lines) => {
+                write!(f, "the linter printed {}", crate::base::units::count(*lines, "line"))
+            }
             Self::PrintedProvidedFile => {
                 f.write_str("it printed part of a provided file, so its output is not shown")
             }

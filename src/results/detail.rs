@@ -88,7 +88,9 @@ evidence! {
     transcript: Transcript(Box<Transcript>),
     /// What the checker or interactor said.
     message: Message(ByteString),
-    /// What it said for judges only. Without a `message`, the reason quotes this.
+    /// A unit test's own frames, and the program's.
+    traceback: Traceback(ByteString),
+    /// What the checker or interactor said for judges only. Without a `message`, the reason quotes this.
     judge_message: JudgeMessage(ByteString),
     /// The end of the program's stderr or, after a judge error, of the failed tool's.
     stderr: Stderr(ByteString),

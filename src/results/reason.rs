@@ -90,7 +90,14 @@ pub enum Reason {
         now: Duration,
         before: Duration,
     },
-    NotBuiltWithHiddenFiles,
+    /// The build for this case failed, and another did not.
+    NotBuilt,
+    /// The first line of what a unit test's failed assertion, or other exception, says.
+    Test(String),
+    /// The tests ended with no word on this one, or skipped it.
+    TestNotRun,
+    /// A linter printed so many lines.
+    Linted(usize),
     PrintedProvidedFile,
     /// An error of ours, or the words that an older results file holds. Empty if there is no reason.
     Text(String),

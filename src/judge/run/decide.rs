@@ -20,7 +20,7 @@ use crate::results::{Evidence, Hint, Verdict};
 
 /// Busy neighbours slow a program down through shared caches and cores. Among them it may run
 /// this much past its limit, which tells a near miss from an endless loop.
-const GRACE: f64 = 1.5;
+pub(super) const GRACE: f64 = 1.5;
 
 pub(super) fn decide(worker: &mut Worker, run: CaseRun) -> Result<Attempt> {
     let CaseRun { judge, runnable, trial } = run;

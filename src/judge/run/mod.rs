@@ -8,7 +8,8 @@
 //! | [`explain`] | a failure | more evidence, for which it runs nothing |
 //! | [`suggest`] | a failure | the setting that would allow it, found by running the case again |
 //!
-//! [`decide`] repeats the first three until a run can be believed.
+//! [`decide`] repeats the first three until a run can be believed. [`unit_tests`] and [`linter`] take
+//! the first two, and assess a run in their own way.
 
 mod assess;
 mod checker;
@@ -20,13 +21,16 @@ mod explain;
 mod feed;
 mod folders;
 mod ledger;
+mod linter;
 mod parts;
 mod placeholder;
 mod runnable;
 mod stage;
 mod suggest;
+mod test_report;
 #[cfg(test)]
 mod tests;
+mod unit_tests;
 mod warm;
 
 pub(super) use self::checker::Checker;
@@ -34,11 +38,11 @@ pub(super) use self::difference::Differ;
 pub(super) use self::ending::{reason, stderr};
 pub(super) use self::folders::FreshFolder;
 pub use self::parts::Produced;
-pub(super) use self::runnable::Variant;
 pub use self::runnable::{Build, Rejection, Runnable};
+pub use self::unit_tests::list_tests;
 use super::{Data, Judge, Worker};
 use crate::error::{Error, Result};
-use crate::problem::{Case, CaseSettings};
+use crate::problem::{Case, CaseSettings, JudgedBy};
 use crate::results::{CaseResult, Evidence, Verdict};
 
 /// An input to judge a program on, which need not be one of the problem's cases.
@@ -86,11 +90,23 @@ impl<'a> CaseRun<'a> {
 impl Judge {
     /// Judges a trial. A failure of ours is a judge error in the result.
     pub fn attempt(&self, worker: &mut Worker, runnable: &Runnable, trial: &Trial) -> Attempt {
-        let runnable = match runnable.variant(Variant::of(&self.problem, trial.case)) {
+        let case = trial.case.map(|index| &self.problem.cases[index]);
+        let variant = case.map(|case| self.problem.variant_of(case)).unwrap_or_default();
+        let runnable = match runnable.variant(variant) {
             Ok(runnable) => runnable,
             Err(rejection) => return rejection.fails_case().into(),
         };
         let run = CaseRun { judge: self, runnable, trial };
+        let judged = match &trial.settings.judged_by {
+            JudgedBy::Output => None,
+            JudgedBy::Test(test) => {
+                Some(unit_tests::judge(worker, run, &[test]).map(|mut all| all.remove(0)))
+            }
+            JudgedBy::Linter(share) => Some(linter::judge(worker, run, share.as_ref())),
+        };
+        if let Some(result) = judged {
+            return result.unwrap_or_else(|error| self.judge_error(error)).into();
+        }
         let mut attempt =
             decide::decide(worker, run).unwrap_or_else(|error| self.judge_error(error).into());
         let result = &mut attempt.result;
@@ -104,6 +120,25 @@ impl Judge {
         attempt
     }
 
+    /// Judges the unit tests at these indices together. They must have one variant and one set of limits.
+    pub(super) fn judge_tests(
+        &self,
+        worker: &mut Worker,
+        runnable: &Runnable,
+        indices: &[usize],
+    ) -> Vec<CaseResult> {
+        let (cases, trial) = (&self.problem.cases, self.trial(indices[0]));
+        let tests = Vec::from_iter(indices.iter().filter_map(|&index| cases[index].test()));
+        let results = match runnable.variant(self.problem.variant_of(&cases[indices[0]])) {
+            Ok(runnable) => {
+                unit_tests::judge(worker, CaseRun { judge: self, runnable, trial: &trial }, &tests)
+            }
+            Err(rejection) => Ok(vec![rejection.fails_case(); tests.len()]),
+        };
+        let results = results.unwrap_or_else(|error| vec![self.judge_error(error); tests.len()]);
+        indices.iter().zip(results).map(|(&index, result)| self.named(index, result)).collect()
+    }
+
     /// As [`Self::attempt`], for a trial of the problem's case at `index`. With no answer, it takes
     /// one from an external reference.
     pub fn attempt_case(
@@ -115,6 +150,7 @@ impl Judge {
     ) -> Attempt {
         let roles = &self.problem.roles;
         let can_ask = roles.answers.reference().is_some()
+            && trial.settings.judged_by == JudgedBy::Output
             && !runnable.is_reference
             && !trial.settings.ignores_output;
         if trial.answer.is_none() && (can_ask || !roles.task.has_output()) {

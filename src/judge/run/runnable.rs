@@ -19,9 +19,9 @@ use crate::doubt::Doubt;
 use crate::error::{Context, Error, Result};
 use crate::judge::Judge;
 use crate::judge::pool::Slot;
-use crate::problem::{Problem, Simulator};
+use crate::problem::{Problem, Simulator, Variant};
 use crate::process::{Command, Ending, Job, Limits, WorkingDir};
-use crate::program::{Program, WarmStart};
+use crate::program::{Program, Provenance, WarmStart};
 use crate::results::{CaseResult, Evidence, Reason, State, Submission, Verdict};
 
 /// How much of the end of each of a failed build step's two streams is kept.
@@ -40,6 +40,8 @@ pub struct Runnable {
     pub is_reference: bool,
     /// The builds that some cases run in place of this one.
     pub(in crate::judge) variants: Vec<(Variant, Build)>,
+    /// Where it has several builds: what the source as a whole is, and what its author may be told.
+    pub(in crate::judge) summary: Option<(Option<Provenance>, Option<ByteString>)>,
     /// It has a failure that no setting would allow, so its others are not run again to find one.
     pub(super) is_past_settings: AtomicBool,
     pub(super) history: FeedHistory,
@@ -61,15 +63,6 @@ pub(super) enum ProgramKind {
     },
 }
 
-/// Which of a submission's builds a case runs.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Variant {
-    /// With all of the setter's files.
-    Whole,
-    /// Without the hidden ones, since students see what it prints.
-    Public,
-}
-
 /// One program's warm starts, for all workers.
 pub(super) struct WarmStarts {
     /// `None` if our side could not prepare it.
@@ -78,7 +71,7 @@ pub(super) struct WarmStarts {
 }
 
 /// Why a program does not compile.
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Rejection {
     /// The compiler's.
     pub message: ByteString,
@@ -88,22 +81,22 @@ pub struct Rejection {
     pub repeatable: bool,
 }
 
-impl Variant {
-    pub(super) fn of(problem: &Problem, case: Option<usize>) -> Self {
-        if case.is_some_and(|index| problem.cases[index].visible) {
-            Self::Public
-        } else {
-            Self::Whole
-        }
-    }
-}
-
 impl Runnable {
     fn new(kind: ProgramKind, limits: Limits, slot: Slot) -> Self {
         let is_reference =
             matches!(kind, ProgramKind::Simulator(_)) || matches!(slot, Slot::Tool(_));
-        let (variants, is_past_settings, history, warm_starts) = Default::default();
-        Self { kind, limits, slot, is_reference, variants, is_past_settings, history, warm_starts }
+        let (variants, summary, is_past_settings, history, warm_starts) = Default::default();
+        Self {
+            kind,
+            limits,
+            slot,
+            is_reference,
+            variants,
+            summary,
+            is_past_settings,
+            history,
+            warm_starts,
+        }
     }
 
     /// In a tool's slot, it is the reference.
@@ -140,13 +133,13 @@ impl Runnable {
 
     /// Its record, with no cases yet.
     pub fn submission(&self, id: impl Into<String>) -> Submission {
+        let (program, warnings) = match (&self.summary, self.program()) {
+            (None, Some(program)) => (program.provenance().ok(), program.warnings()),
+            (summary, _) => summary.clone().unwrap_or_default(),
+        };
         Submission {
-            program: self.program().and_then(|program| program.provenance().ok()),
-            // A compiler that had hidden files before it may quote them.
-            warnings: self
-                .variant(Variant::Public)
-                .ok()
-                .and_then(|public| public.program()?.warnings()),
+            program,
+            warnings,
             limits: (!self.is_simulator()).then(|| self.limits.into()),
             ..Submission::new(id)
         }
@@ -178,8 +171,7 @@ impl Runnable {
 impl Rejection {
     /// The result of a case that needed this build.
     pub(super) fn fails_case(&self) -> CaseResult {
-        let mut result =
-            CaseResult::new(Verdict::CompileError).because(Reason::NotBuiltWithHiddenFiles);
+        let mut result = CaseResult::new(Verdict::CompileError).because(Reason::NotBuilt);
         result.detail_mut().add(Evidence::Stderr(self.message.clone()));
         CaseResult { doubt: self.doubt.clone().map(Box::new), ..result }
     }

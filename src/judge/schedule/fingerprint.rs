@@ -13,8 +13,8 @@ use crate::base::walk::entries_below;
 use crate::error::{Context, Result};
 use crate::judge::{Judge, lock};
 use crate::platform::{Stamp, is_executable};
-use crate::problem::{Case, TimeLimit, files_in};
-use crate::program::Provenance;
+use crate::problem::{Case, TimeLimit, Variant};
+use crate::program::{Provenance, Source};
 
 /// One for each of a problem's cases: its input, its answer, and how it is run and compared.
 pub struct CaseFingerprints(Vec<CaseFingerprint>);
@@ -88,8 +88,20 @@ impl Judge {
     }
 
     /// A program, with the installed modules that it could load as it runs.
-    pub(super) fn program_fingerprint(&self, program: &Provenance) -> Digest {
+    pub(in crate::judge) fn program_fingerprint(&self, program: &Provenance) -> Digest {
         Digest::of(&(&program.fingerprint, self.builder.installed_modules(&program.language)))
+    }
+
+    /// A source's other builds, and which cases run each.
+    pub(super) fn variants_fingerprint(&self, source: &Source) -> Option<Digest> {
+        let problem = &self.problem;
+        let variants = Some(problem.variants()).filter(|all| *all != [Variant::default()])?;
+        let fingerprint = |&variant| {
+            let survey = self.builder.survey(&problem.source_for(variant, source)).ok()?;
+            Some(self.program_fingerprint(&survey.provenance.ok()?))
+        };
+        let visible = Vec::from_iter(problem.cases.iter().map(|case| case.visible));
+        Some(Digest::of(&(Vec::from_iter(variants.iter().map(fingerprint)), visible)))
     }
 
     /// All that bears on every case alike: limits, tools, isolation and the grader's version.
@@ -110,18 +122,9 @@ impl Judge {
         for source in problem.roles.answers.reference().iter().filter(|_| lacks_answers) {
             tools.push((None, self.program_fingerprint(&self.builder.survey(source)?.provenance?)));
         }
-        // A program's own fingerprint is of its build with the hidden files, which replace others.
-        let mut public = Vec::new();
-        if let Some(rules) = problem.submission.source.without_hidden_files() {
-            for provided in &rules.provided {
-                let files = files_in(provided.path())?;
-                public.extend(files.iter().map(|file| Digest::of_file(file).ok()));
-            }
-            let visible = Vec::from_iter(problem.cases.iter().map(|case| case.visible));
-            public.push(Some(Digest::of(&visible)));
-        }
         let machine = (env!("CARGO_PKG_VERSION"), executor.sandbox.isolation()?);
-        Ok(Digest::of(&(machine, self.limits, self.stated_rules(), tools, scheme, public)))
+        let tests = problem.tests.as_ref().map(|suite| format!("{:?}", suite.runner));
+        Ok(Digest::of(&(machine, self.limits, self.stated_rules(), tests, tools, scheme)))
     }
 
     /// What shards must have in common to be merged. Toolchains and isolation may differ between
@@ -165,7 +168,8 @@ fn content(case: &Case) -> Result<Digest> {
         (&settings.compare, &*settings.masks, settings.merges_stderr, settings.ignores_prompts);
     let needs_answer = (settings.expects_more(), settings.ignores_output);
     let files = (files, given_tree(case)?, settings.inputs);
-    Ok(Digest::of(&(files, run, comparison, needs_answer, &settings.checker_args)))
+    let way = (&settings.judged_by, settings.rules, &settings.checker_args);
+    Ok(Digest::of(&(files, run, comparison, needs_answer, way)))
 }
 
 /// All that a program finds of `X.files/` besides contents: its folders, and which files it may run.

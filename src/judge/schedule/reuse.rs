@@ -30,7 +30,12 @@ impl<'a> Reuse<'a> {
         let Some((cache, program)) = row.cache.zip(program.as_ref()) else { return Ok(None) };
         // Messages name a student's files, so not even identical sources share what is kept.
         let setting = (judge.rules_fingerprint()?, id, limits, row.time_factor);
-        let program = Digest::of(&(setting, judge.program_fingerprint(program)));
+        let source = match &row.program {
+            Some(RowProgram::Source(source)) => Some(&**source),
+            _ => judge.problem.roles.answers.reference(),
+        };
+        let variants = source.and_then(|source| judge.variants_fingerprint(source));
+        let program = Digest::of(&(setting, judge.program_fingerprint(program), variants));
         Ok(Some(Self { judge, cache, cases: judge.case_fingerprints()?, program }))
     }
 

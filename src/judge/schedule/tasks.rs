@@ -7,9 +7,10 @@ use std::num::NonZeroUsize;
 use super::fingerprint::{CaseFingerprints, Freshness};
 use super::row::{CaseSource, Row, RowTask};
 use super::update;
+use crate::base::hash::Digest;
 use crate::error::{Error, Result};
 use crate::judge::{Data, Judge, Runnable, Worker};
-use crate::problem::{Case, CaseSettings, ExitCodes};
+use crate::problem::{Case, CaseSettings, ExitCodes, JudgedBy};
 use crate::results::{Baseline, CaseResult, Change, Reason, Slowdown, Spread, Verdict};
 
 /// A case is slower only if this many more runs, made alone, are all too slow as well.
@@ -18,7 +19,7 @@ const CONFIRMING_RUNS: usize = 3;
 const RUNS_WHILE_TOUCHED: usize = 2;
 
 /// Groups these positions of the row by the run that will report them. Cases that are links to the
-/// same files share one.
+/// same files share one, and so do unit tests that are built, limited and shown alike.
 pub(super) fn runs(
     row: &Row,
     positions: impl Iterator<Item = usize>,
@@ -26,13 +27,33 @@ pub(super) fn runs(
 ) -> Vec<Vec<usize>> {
     let (mut runs, mut known) = (Vec::<Vec<usize>>::new(), HashMap::new());
     for position in positions {
-        let original = fingerprints.map(|hashed| hashed.original(row.cases[position]));
+        let of_links = || fingerprints.map(|hashed| hashed.original(row.cases[position]));
+        let original = test_batch(row, row.cases[position]).or_else(of_links);
         match original.map(|original| *known.entry(original).or_insert(runs.len())) {
             Some(run) if run < runs.len() => runs[run].push(position),
             _ => runs.push(vec![position]),
         }
     }
     runs
+}
+
+/// What the unit tests of one run have in common. `None` for a case that runs alone.
+fn test_batch(row: &Row, index: usize) -> Option<Digest> {
+    let is_plain = matches!(
+        (row.case_source, row.task),
+        (CaseSource::Problem, RowTask::Judge | RowTask::Update { .. })
+    );
+    let case =
+        row.judge.problem.cases.get(index).filter(|case| is_plain && case.test().is_some())?;
+    let settings = &case.settings;
+    Some(Digest::of(&(settings.rules, case.visible, settings.limits, &settings.env)))
+}
+
+/// Compares a result with the baseline, and with what the config expects.
+fn classify(row: &Row, result: &mut CaseResult) {
+    row.baseline.inspect(|baseline| baseline.classify(result));
+    let xfail = &row.judge.problem.cases[result.index].settings.xfail;
+    xfail.iter().filter(|_| row.expects_failures).for_each(|why| result.expect_failure(why));
 }
 
 /// One run of a row's program, and the case that it is made on.
@@ -53,6 +74,12 @@ impl CaseJob<'_> {
             let result = judge.attempt(worker, runnable, &trials[index]).result;
             return vec![CaseResult { index, ..result }];
         }
+        if test_batch(row, index).is_some() {
+            let indices = Vec::from_iter(positions.iter().map(|&position| row.cases[position]));
+            let mut results = judge.judge_tests(worker, runnable, &indices);
+            results.iter_mut().for_each(|result| classify(row, result));
+            return results;
+        }
         let result = self.judge(worker);
         let result = result.unwrap_or_else(|error| judge.named(index, judge.judge_error(error)));
         let mut results = vec![result; positions.len()];
@@ -72,15 +99,15 @@ impl CaseJob<'_> {
             let error = Error { line: invalid.line, ..Error::new(&invalid).in_file(&case.input) };
             return Err(error.advise("The input is not valid. Fix or remove the case."));
         }
-        let xfail = case.settings.xfail.as_ref().filter(|_| row.expects_failures);
+        let is_expected_to_fail = case.settings.xfail.is_some() && row.expects_failures;
+        let has_answer = !is_expected_to_fail && case.settings.judged_by == JudgedBy::Output;
         let mut result = match row.task {
             RowTask::Repeat(times) => repeat(row, times, || self.once(worker, RowTask::Judge))?,
             // What a case that is known to fail prints is no answer.
-            RowTask::Update { .. } if xfail.is_none() => self.once(worker, row.task)?,
+            RowTask::Update { .. } if has_answer => self.once(worker, row.task)?,
             _ => self.while_unchanged(worker, case)?,
         };
-        row.baseline.inspect(|baseline| baseline.classify(&mut result));
-        xfail.inspect(|why| result.expect_failure(why));
+        classify(row, &mut result);
         Ok(result)
     }
 

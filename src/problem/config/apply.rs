@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use super::cases::{apply_case_tables, apply_to_all, change_settings};
 use super::keys::{Config, LimitsTable};
 use super::sourced::Sourced;
-use super::{conflicts, groups, plan, solutions, submission};
+use super::{conflicts, groups, plan, solutions, submission, unit_tests};
 use crate::base::units::Bytes;
 use crate::error::{Error, Result};
 use crate::problem::limits::TimeLimit;
@@ -27,19 +27,46 @@ pub fn apply(problem: &mut Problem, keys: &Config, request: &LoadRequest) -> Res
     plan::apply_plan(problem, keys, request.has_planned_cases)?;
     apply_limits(problem, &keys.limits);
     apply_roles(problem, keys)?;
+    add_tests(problem, keys, request)?;
     apply_to_all(problem, keys)?;
     apply_case_tables(problem, &keys.case)?;
     if let Some(max) = request.max_memory {
         cap_memory(problem, &keys.limits, max)?;
     }
     groups::apply_groups(problem, &keys.group)?;
+    if let (Some(table), []) = (&keys.tests, &keys.group[..]) {
+        unit_tests::apply_weights(problem, table)?;
+    }
     solutions::apply_solutions(problem, keys)?;
     apply_program(problem, keys);
     if let Some(builtin) = keys.problem {
         builtin.fill(&mut problem.roles);
     }
-    submission::apply_submission(problem, &keys.submission)?;
+    submission::apply_submission(problem, &keys.submission, &keys.group)?;
     conflicts::refuse(problem, keys, &request.keys)
+}
+
+/// Adds a case for each unit test. The limits and the reference must be known.
+fn add_tests(problem: &mut Problem, keys: &Config, request: &LoadRequest) -> Result<()> {
+    let Some(table) = &keys.tests else { return Ok(()) };
+    let suite = problem.tests.insert(unit_tests::suite(table, keys)?).clone();
+    let tests = match (&table.list, request.list_tests) {
+        (Some(listed), _) => listed.clone(),
+        (None, _) if problem.roles.answers.reference().is_none() => {
+            let error = table.files.error("unit tests need a `reference`, whose run lists them");
+            return Err(
+                error.advise("name a solution that passes them all, before the first table")
+            );
+        }
+        (None, Some(list)) => {
+            let mut alone = Problem { cases: Vec::new(), ..problem.clone() };
+            submission::apply_submission(&mut alone, &keys.submission, &[])?;
+            list(alone, &request.settings(keys))?
+        }
+        (None, None) => Vec::new(),
+    };
+    unit_tests::add_cases(problem, &suite, tests);
+    Ok(())
 }
 
 fn apply_limits(problem: &mut Problem, keys: &LimitsTable) {

@@ -1,16 +1,18 @@
 //! Applying `[[group]]` to the cases that were found.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::path::Path;
 
 use super::cases::change_settings;
 use super::keys::GroupTable;
+use crate::base::text::ByteString;
 use crate::error::Result;
-use crate::problem::case::{IssueKind, LayoutIssue};
+use crate::problem::case::{Case, IssueKind, LayoutIssue};
+use crate::problem::case_settings::JudgedBy;
 use crate::problem::model::{Problem, Subtask};
 use crate::problem::names::{NameIndex, nearest};
 use crate::problem::roles::Condition;
-use crate::problem::scoring::{Group, Scheme};
+use crate::problem::scoring::{Group, Points, Scheme};
 
 /// Replaces the problem's scoring, and which cases are visible, with the nearest groups.
 pub(super) fn apply_groups(problem: &mut Problem, tables: &[GroupTable]) -> Result<()> {
@@ -19,7 +21,8 @@ pub(super) fn apply_groups(problem: &mut Problem, tables: &[GroupTable]) -> Resu
     }
     let names = NameIndex::of(&problem.cases);
     let members = tables.iter().map(|table| select(&names, table));
-    let members = members.collect::<Result<Vec<_>>>()?;
+    let mut members = members.collect::<Result<Vec<_>>>()?;
+    give_own_cases(problem, tables, &mut members)?;
     problem.scheme = scheme(problem.cases.len(), tables, &members)?;
     problem.solutions.iter_mut().for_each(|solution| solution.expected.scores.clear());
     problem.checks.custom_grader = None;
@@ -54,6 +57,70 @@ pub(super) fn apply_groups(problem: &mut Problem, tables: &[GroupTable]) -> Resu
     Ok(())
 }
 
+/// A group that is judged in its own way gets a copy of each case that a plain or an earlier group
+/// has too, and a linter's group gets its one case. Their `rules` are then the group's place, from 1.
+fn give_own_cases(
+    problem: &mut Problem,
+    tables: &[GroupTable],
+    members: &mut [Vec<usize>],
+) -> Result<()> {
+    let plain = tables.iter().zip(&*members).filter(|(table, _)| !table.has_own_rules());
+    let mut taken: HashSet<usize> = plain.flat_map(|(_, cases)| cases).copied().collect();
+    for (place, (table, members)) in (1..).zip(tables.iter().zip(members)) {
+        if let Some(case) = linter_case(table)? {
+            *members = vec![problem.cases.len()];
+            problem.cases.push(case);
+        }
+        if !table.has_own_rules() {
+            continue;
+        }
+        for index in members.iter_mut().filter(|index| !taken.insert(**index)) {
+            let case = &problem.cases[*index];
+            let name = ByteString([table.name.as_bytes(), b"/", &case.name].concat());
+            *index = problem.cases.len();
+            problem.cases.push(Case { name, ..case.clone() });
+        }
+        members.sort_unstable();
+        change_settings(&mut problem.cases, members.iter().copied(), |case| case.rules = place);
+    }
+    let mut names = HashSet::new();
+    if !tables.iter().any(GroupTable::has_own_rules) {
+        return Ok(());
+    }
+    match problem.cases.iter().find(|case| !names.insert(&case.name)) {
+        Some(case) => {
+            let cause =
+                format!("two cases would be called `{}`", String::from_utf8_lossy(&case.name));
+            Err(tables[case.settings.rules.max(1) - 1]
+                .name
+                .error(cause)
+                .advise("give the group another name"))
+        }
+        None => Ok(()),
+    }
+}
+
+fn linter_case(table: &GroupTable) -> Result<Option<Case>> {
+    let Some(command) = &table.command else {
+        return table
+            .deduct
+            .as_ref()
+            .map_or(Ok(None), |deduct| Err(deduct.error("`deduct` needs a `command`")));
+    };
+    if table.cases.is_some() || !table.generate.is_empty() || table.sanitize {
+        return Err(
+            command.error("a group with a `command` runs that once, and has no cases to build for")
+        );
+    }
+    let points = &table.points.0;
+    let share = table
+        .deduct
+        .as_ref()
+        .map(|deduct| if points.is_zero() { Points::whole(1) } else { &deduct.0 / points });
+    let file = command.file().unwrap_or(Path::new("")).to_owned();
+    Ok(Some(Case::judged_by(&table.name, file, JudgedBy::Linter(share))))
+}
+
 /// Holds a group's cases to its `where`, and lets validators know the group.
 fn add_subtask(problem: &mut Problem, table: &GroupTable, cases: Vec<usize>) -> Result<()> {
     let (name, mut condition) = (table.name.value.clone(), None);
@@ -73,10 +140,14 @@ fn add_subtask(problem: &mut Problem, table: &GroupTable, cases: Vec<usize>) -> 
 }
 
 impl GroupTable {
+    fn has_own_rules(&self) -> bool {
+        self.submission.is_some() || self.sanitize || self.command.is_some()
+    }
+
     /// Those of `cases` and, if there are none or it generates some, the folder of its name.
     fn patterns(&self) -> Vec<String> {
         let mut patterns = self.cases.as_ref().map(|it| it.0.clone()).unwrap_or_default();
-        if self.cases.is_none() || !self.generate.is_empty() {
+        if self.cases.is_none() && self.command.is_none() || !self.generate.is_empty() {
             patterns.push(format!("{}/", &self.name.value));
         }
         patterns

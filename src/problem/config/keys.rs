@@ -71,6 +71,7 @@ pub struct Config {
     /// In a set of problems, what this one's scores are scaled to. Default: its own full marks.
     pub points: Option<Sourced<Amount>>,
     pub submission: SubmissionTable,
+    pub tests: Option<TestsTable>,
     pub layout: Option<LayoutTable>,
     pub limits: LimitsTable,
     pub compare: CompareTable,
@@ -114,7 +115,7 @@ pub struct Config {
 merged_key_by_key! {
     Config {
         problem, cases, jobs, encoding, program, command, build, env, workdir, exit_code, inputs,
-        reference, format, generator, passes, solutions, points, submission, layout, limits,
+        reference, format, generator, passes, solutions, points, submission, tests, layout, limits,
         compare, checker, interactor, validator, io, report, sandbox, check, language, group,
         solution, mask, case, problems, path, tables, holds_defaults
     }
@@ -153,6 +154,22 @@ pub struct SubmissionTable {
     pub run: Option<CommandLine>,
     /// The files of yours that `grader kit` gives to students, in place of those of `provide`. List any checker too.
     pub kit: Option<Sourced<OneOrMore>>,
+}
+
+/// Unit tests, each of which is a case. A run of the `reference` lists them.
+#[derive(Debug, Clone, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields, expecting = "a [tests] table")]
+pub struct TestsTable {
+    /// pytest, unittest or junit.
+    pub framework: Option<Sourced<String>>,
+    /// The files with the tests and their helpers, or folders or globs of them.
+    pub files: Sourced<OneOrMore>,
+    /// In place of a framework, a command that writes JUnit XML to `{report}`. It may name `{files}`.
+    pub command: Option<Sourced<CommandLine>>,
+    /// The same command for the one test `{class}` `{name}`. It runs the tests that did not report.
+    pub command_for_one: Option<Sourced<CommandLine>>,
+    /// The tests, where there is no reference to list them. `grader kit` writes this.
+    pub list: Option<Vec<crate::problem::unit_tests::UnitTest>>,
 }
 
 /// What one run of one case may use.
@@ -252,6 +269,15 @@ pub struct GroupTable {
     /// Whether students may see the input, the answer and their output.
     #[serde(default)]
     pub visible: bool,
+    /// Keys of [submission] for its cases alone. Cases that another group has too run again.
+    pub submission: Option<SubmissionTable>,
+    /// Build with the sanitizers for its cases. A leak then fails.
+    #[serde(default)]
+    pub sanitize: bool,
+    /// In place of cases, a command that runs once, such as a linter. `{files}` are the student's sources.
+    pub command: Option<Sourced<CommandLine>>,
+    /// The points that each line which `command` prints costs. Without it, exit code 0 earns all.
+    pub deduct: Option<Sourced<Amount>>,
 }
 
 /// What a solution should earn, besides what its folder says.

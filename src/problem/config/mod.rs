@@ -12,6 +12,7 @@ mod plan;
 mod solutions;
 mod sourced;
 mod submission;
+mod unit_tests;
 mod values;
 
 use std::collections::{BTreeMap, HashSet};

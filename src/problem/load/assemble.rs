@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use super::locate::Locator;
 use crate::error::{Error, Result};
-use crate::problem::config::{self, Config};
+use crate::problem::config::{self, CONFIG_NAME, Config};
 use crate::problem::discover::{Discovered, ForeignConfig, discover, is_sample};
 use crate::problem::leaks::PublicFiles;
 use crate::problem::model::Problem;
@@ -22,7 +22,12 @@ pub fn find_cases(
     locator: &Locator,
     keys: &Config,
 ) -> Result<Discovered> {
-    if !folder.is_dir() {
+    // Where unit tests have no folder of cases beside them, other files are not taken for cases.
+    let has_only_tests = keys.tests.is_some()
+        && keys.cases.is_none()
+        && keys.layout.is_none()
+        && folder.join(CONFIG_NAME).is_file();
+    if !folder.is_dir() || has_only_tests {
         return Ok(Discovered::default());
     }
     skip.extend(

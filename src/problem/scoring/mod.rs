@@ -263,6 +263,16 @@ impl Scheme {
         Self::new(cases, vec![Group { members, max: Some(Points::whole(100)), ..Group::default() }])
     }
 
+    /// Each case earns its own points, or none.
+    pub(super) fn weighted(weights: impl Iterator<Item = Points>) -> Self {
+        let (mut members, mut total) = (Vec::new(), Points::default());
+        for (case, points) in weights.enumerate() {
+            total = &total + &points;
+            members.push(GroupMember::Cases(case..case + 1, Worth::Whole(points)));
+        }
+        Self::new(members.len(), vec![Group { members, max: Some(total), ..Group::default() }])
+    }
+
     /// 100 if every case passes, and otherwise 0.
     pub(super) fn pass_fail(cases: usize) -> Self {
         let members = vec![GroupMember::Cases(0..cases, Worth::Whole(Points::default()))];

@@ -23,6 +23,11 @@ impl Points {
         Self(BigRational::from_integer(count.into()))
     }
 
+    /// What is left once `cost` is taken off, which is at least nothing.
+    pub fn less(&self, cost: &Self) -> Self {
+        Self(&self.0 - &cost.0).max(Self::default())
+    }
+
     pub fn is_zero(&self) -> bool {
         self.0.is_zero()
     }

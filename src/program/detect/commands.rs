@@ -10,8 +10,9 @@ use super::files::{has_name, is_executable};
 use super::{Detected, Plan, folder, no_program, provided, spelling};
 use crate::base::junk::is_document_or_product;
 use crate::error::Result;
-use crate::program::Source;
+use crate::program::frameworks::Framework;
 use crate::program::language::{Language, Languages, WordList};
+use crate::program::source::{Purpose, Source};
 
 pub fn detect(source: &Source, languages: &Languages, secret: &[PathBuf]) -> Detected {
     let mut listing = source.listing()?;
@@ -26,7 +27,19 @@ pub fn detect(source: &Source, languages: &Languages, secret: &[PathBuf]) -> Det
     if listing.is_empty() {
         return Err(no_program(handed_in, languages));
     }
-    let top = top_folder(&listing, languages);
+    let mut top = top_folder(&listing, languages);
+    match &source.purpose {
+        Purpose::Lint => return plan_in("", &listing, source, languages),
+        // The folder of a class does not matter, and nobody tries another folder of the setter's.
+        Purpose::Tests { framework: Some(framework), .. } => {
+            if !languages.named(&framework.language)?.class.is_empty() {
+                return plan_in("", &listing, source, languages);
+            } else if source.candidate.is_none() {
+                top = "";
+            }
+        }
+        _ => {}
+    }
     let Some(candidate) = source.candidate else {
         return plan_in(top, &listing, source, languages);
     };
@@ -49,7 +62,12 @@ pub fn detect(source: &Source, languages: &Languages, secret: &[PathBuf]) -> Det
         Some(entry) if languages.is_code(entry) => has_name(name, entry),
         _ => languages.is_code(name) || languages.is_build_file(name),
     };
-    let folders = BTreeSet::from_iter(listing.keys().filter(is_work).map(|name| folder_of(name)));
+    let mut folders =
+        BTreeSet::from_iter(listing.keys().filter(is_work).map(|name| folder_of(name)));
+    if source.purpose != Purpose::Program {
+        // Tests may import that folder as a package.
+        folders.insert(folder_of(top.trim_end_matches('/')));
+    }
     let others = Vec::from_iter(folders.into_iter().filter(|folder| *folder != top));
     if let Some(folder) = candidate.checked_sub(entries.len()).and_then(|place| others.get(place)) {
         plan = at(folder, 0)?;
@@ -73,6 +91,13 @@ fn plan_in(top: &str, all: &Listing, source: &Source, languages: &Languages) -> 
     let language = language_of(source, &listing, languages)?.unwrap_or(&unknown);
     let (mut files, unread) = read_all(source, &listing, language, languages)?;
     spelling::follow_build_files(&mut files, languages);
+    match &source.purpose {
+        Purpose::Tests { framework: Some(framework), files: tests } => {
+            return Ok(Plan { unread, ..of_tests(framework, tests, files, language)? });
+        }
+        Purpose::Lint => return of_linter(source, files, languages),
+        _ => {}
+    }
 
     let sources = files.iter().filter(|file| language.is_source(&file.name));
     let groups =
@@ -81,6 +106,9 @@ fn plan_in(top: &str, all: &Listing, source: &Source, languages: &Languages) -> 
     commands.build_files = languages.all().flat_map(|any| any.build_files.clone()).collect();
     for (usual, own) in [(&mut commands.build, &source.build), (&mut commands.run, &source.run)] {
         own.iter().for_each(|words| *usual = in_own_folder(words));
+    }
+    if source.purpose != Purpose::Program && source.build.is_none() && !language.compiled {
+        commands.build.clear();
     }
     let plan = if groups[0].is_empty() && wanted.is_none() {
         Plan::new(language.clone(), Vec::new(), &files[0].name)
@@ -105,6 +133,62 @@ fn plan_in(top: &str, all: &Listing, source: &Source, languages: &Languages) -> 
         Plan { language: commands, files, unread, has_own_build, runs_among_files, ..plan };
     plan.class = plan.main_class(wanted).unwrap_or_default();
     Ok(plan)
+}
+
+/// The framework's driver, with the `tests` and all that they use. A script is not checked first,
+/// so that a syntax error costs only the tests that import it.
+fn of_tests(
+    framework: &Framework,
+    tests: &[String],
+    mut files: Vec<SourceFile>,
+    language: &Language,
+) -> Detected {
+    let driver = framework.driver();
+    files.retain(|file| file.name != driver.name);
+    files.insert(0, driver);
+    let sources = files.iter().filter(|file| language.is_source(&file.name));
+    let all = Vec::from_iter(sources.map(|file| Candidate::new(file.clone(), language, false)));
+    let is_test = |file: &&Candidate| file.file.is_provided && tests.contains(&file.file.name);
+    let roots = Vec::from_iter(all.iter().filter(is_test).chain(&all[..1]));
+    let used = entry::reachable_from(roots, &all).into_iter().map(|used| used.file.name.clone());
+    let mut sources = Vec::from_iter(used.filter(|name| *name != files[0].name));
+    sources.insert(0, files[0].name.clone());
+    let mut language = language.clone();
+    framework.adapt(&mut language, &files)?;
+    (language.imports, language.build_files) = Default::default();
+    language.main_check.clear();
+    if language.compiled {
+        // The compiler must not find by itself what no test uses, such as the author's own tests.
+        files.retain(|file| sources.contains(&file.name) || !language.is_source(&file.name));
+    } else {
+        language.build.clear();
+    }
+    let mut plan = Plan { language, files, sources, runs_among_files: true, ..Plan::default() };
+    plan.class = plan.main_class(None)?;
+    Ok(plan)
+}
+
+/// The setter's command on the author's code. None of the author's other files may configure it.
+fn of_linter(source: &Source, mut files: Vec<SourceFile>, languages: &Languages) -> Detected {
+    let is_work = |file: &SourceFile| {
+        let is_code = languages.is_code(&file.name) && !languages.is_build_file(&file.name);
+        is_code && !file.is_provided && !source.is_starter_code(&file.bytes)
+    };
+    let own =
+        Vec::from_iter(files.iter().filter(|file| is_work(file)).map(|file| file.name.clone()));
+    let Some(first) = own.first() else {
+        return Err(no_program(files.into_iter().map(|file| file.shown).collect(), languages));
+    };
+    files.retain(|file| file.is_provided || is_work(file));
+    let mut language = Language::ad_hoc("linter", &[], &[]);
+    for word in in_own_folder(source.run.as_deref().unwrap_or_default()).iter() {
+        match word.as_str() {
+            "{files}" => language.run.extend(own.iter().map(|name| format!("./{name}"))),
+            _ => language.run.push(word.clone()),
+        }
+    }
+    language.adopt_tool();
+    Ok(Plan { runs_among_files: true, ..Plan::new(language, files, first) })
 }
 
 /// A command that starts with a relative path names one of the program's own files.
@@ -136,6 +220,9 @@ fn language_of<'a>(
     listing: &Listing,
     languages: &'a Languages,
 ) -> Result<Option<&'a Language>> {
+    if let Purpose::Tests { framework: Some(framework), .. } = source.purpose {
+        return languages.named(&framework.language).map(Some);
+    }
     if let Some(name) = &source.language {
         return languages.named(name).map(Some);
     }

@@ -206,21 +206,30 @@ pub fn reachable<'c, 'a>(
     if all.len() == 1 {
         return vec![entry];
     }
+    reachable_from(vec![entry], all)
+}
+
+/// The same, for several files to begin with.
+pub fn reachable_from<'c, 'a>(
+    mut found: Vec<&'c Candidate<'a>>,
+    all: &'c [Candidate<'a>],
+) -> Vec<&'c Candidate<'a>> {
+    let entry = found[0];
     let mut unused: HashMap<&str, Vec<&Candidate>> = HashMap::new();
     for candidate in all {
         for name in candidate.known_as() {
             unused.entry(name).or_default().push(candidate);
         }
     }
-    let mut found = vec![entry];
-    let mut taken: HashSet<_> = entry.outline().classes.iter().chain([&entry.file.name]).collect();
+    let names = |root: &&'c Candidate| root.outline().classes.iter().chain([&root.file.name]);
+    let mut taken: HashSet<_> = found.iter().flat_map(names).collect();
     let mut next = 0;
     while let Some(&user) = found.get(next) {
         for mention in user.mentions() {
             let mut meant = unused.remove(mention).unwrap_or_default();
             meant.sort_by_key(|other| {
                 let is_beside = folder_of(&other.file.name) == folder_of(&entry.file.name);
-                (!is_beside, stem(&other.file.name) != mention)
+                (!other.file.is_provided, !is_beside, stem(&other.file.name) != mention)
             });
             for other in meant {
                 let names = || other.outline().classes.iter().chain([&other.file.name]);

@@ -1,11 +1,13 @@
 //! Ordinary coursework: the teacher's files, prompts, and the way back to students.
 
 mod feedback;
+mod groups;
 mod hidden;
 mod kit;
 mod leaks;
 mod prompts;
 mod provided;
+mod unit_tests;
 mod uploads;
 mod way_back;
 
