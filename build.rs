@@ -1,4 +1,4 @@
-//! Packs the shipped problem into the executable, for `grader init`.
+//! Packs the shipped problem into the executable, for `grader init`, and sizes its stack.
 //!
 //! `include_bytes!` would rebuild the grader whenever someone edits a case in their checkout, so
 //! the files are copied once, and again only when this script is touched.
@@ -9,6 +9,12 @@ use std::{env, fs, io};
 
 fn main() -> io::Result<()> {
     println!("cargo::rerun-if-changed=build.rs");
+    // Windows gives the main thread 1 or 2 MiB of stack, and other systems 8.
+    if env::var_os("CARGO_CFG_WINDOWS").is_some() {
+        let is_msvc = env::var("CARGO_CFG_TARGET_ENV").is_ok_and(|name| name == "msvc");
+        let option = if is_msvc { "/STACK:" } else { "-Wl,--stack," };
+        println!("cargo::rustc-link-arg-bins={option}{}", 8 << 20);
+    }
     let mut table = String::new();
     for path in ["grader.toml", "cases"] {
         pack(Path::new(path), &mut table)?;
@@ -29,7 +35,7 @@ fn pack(path: &Path, table: &mut String) -> io::Result<()> {
         let _ = writeln!(
             table,
             "({:?}, b\"{}\"),",
-            path.to_string_lossy(),
+            path.to_string_lossy().replace('\\', "/"),
             fs::read(path)?.escape_ascii()
         );
     }

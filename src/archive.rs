@@ -246,6 +246,8 @@ impl ArchiveEntry {
             Err(self.refusal(format!("lies more than {MAX_DEPTH} folders deep")))
         } else if self.has_long_name {
             Err(self.refusal(format!("has a name of more than {MAX_NAME_BYTES} bytes")))
+        } else if cfg!(windows) && !self.name.components().all(fits_windows) {
+            Err(self.refusal("has a name that no file can have on Windows"))
         } else if self.is_ambiguous {
             Err(self.refusal(CLASH))
         } else {
@@ -268,6 +270,11 @@ impl ArchiveEntry {
             _ => UnpackError::Disk(error),
         })
     }
+}
+
+fn fits_windows(part: Component) -> bool {
+    matches!(part, Component::RootDir | Component::CurDir)
+        || platform::is_name_on_windows(&part.as_os_str().to_string_lossy())
 }
 
 /// A name, or only enough to show it by if it is too long.

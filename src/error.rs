@@ -24,7 +24,7 @@ impl Error {
 
     #[must_use]
     pub fn in_file(mut self, path: impl Into<PathBuf>) -> Self {
-        self.path = Some(path.into());
+        self.path = Some(crate::platform::plain(&path.into()).into());
         self
     }
 

@@ -28,7 +28,12 @@ pub fn write(path: &Path, fill: impl FnOnce(&mut dyn Write) -> io::Result<()>) -
             Err(_) => put(path, fill),
         },
     };
-    attempt().cannot_at("write", path)
+    let written = attempt();
+    if written.as_ref().is_err_and(platform::may_be_open_elsewhere) {
+        let advice = "if a program such as Excel has it open, close it and run this again";
+        return written.cannot_at("write", path).map_err(|error| error.advise(advice));
+    }
+    written.cannot_at("write", path)
 }
 
 /// Creates the file at `path`, and any folders above it. Fails if something is already there.
@@ -55,10 +60,11 @@ fn draft(
 ) -> io::Result<NamedTempFile> {
     let folder = path.parent().unwrap_or(path);
     fs::create_dir_all(folder)?;
-    let draft = tempfile::Builder::new()
-        .prefix(".grader-")
-        .permissions(platform::usual_permissions())
-        .tempfile_in(folder)?;
+    let mut drafts = tempfile::Builder::new();
+    if let Some(permissions) = platform::usual_permissions() {
+        drafts.permissions(permissions);
+    }
+    let draft = drafts.prefix(".grader-").tempfile_in(folder)?;
     fill_buffered(draft.as_file(), fill)?;
     Ok(draft)
 }

@@ -39,7 +39,7 @@ impl TempFolder {
         loop {
             let path = names.make_in(parent, platform::create_private_folder)?.path().to_owned();
             // Until it is locked, another run may take it for abandoned.
-            let lock = match File::open(&path) {
+            let lock = match platform::open_temporary_lock(&path) {
                 Err(error) if error.kind() == io::ErrorKind::NotFound => continue,
                 opened => opened.inspect_err(|_| _ = fs::remove_dir(&path))?,
             };

@@ -125,7 +125,7 @@ impl Subject {
                 shell::line(words.iter().map(|word| word.as_encoded_bytes()))
             }
             Self::Submission(Source { path, .. }) | Self::Reference(Source { path, .. }) => {
-                judge.problem.shown(path).display().to_string()
+                crate::platform::name_of(&judge.problem.shown(path))
             }
         };
         self.prepare_as(judge, id)

@@ -181,7 +181,7 @@ fn files_in(root: &Path) -> io::Result<Vec<(String, PathBuf)>> {
     for entry in WalkDir::new(root).min_depth(1).sort_by_file_name() {
         let entry = entry.map_err(io::Error::other)?;
         if entry.path().is_file() {
-            files.push((entry.relative_path().to_string_lossy().into_owned(), entry.into_path()));
+            files.push((platform::name_of(entry.relative_path()), entry.into_path()));
         } else if !entry.file_type().is_dir() {
             return Err(io::Error::other("it holds something that is not a file"));
         }

@@ -137,16 +137,17 @@ impl Claims {
             if entry.file_type().is_dir() || hidden.iter().any(is_hidden) {
                 continue;
             }
-            let name = entry.path().strip_prefix(root).unwrap_or(entry.path()).to_string_lossy();
+            let name =
+                crate::platform::name_of(entry.path().strip_prefix(root).unwrap_or(entry.path()));
             if entry.file_type().is_file()
                 && (0..self.claims.len()).any(|index| self.covers(index, &name))
             {
-                files.push(name.into_owned());
+                files.push(name);
             } else if self.types.may_be_work(&name)
                 && !self.is_sample_data(&name)
                 && !self.rules.iter().any(|rules| is_not_work(rules, root, &name))
             {
-                strays.push(name.into_owned());
+                strays.push(name);
             }
         }
         strays.retain(|name| unread.iter().all(|file| file.name != *name));

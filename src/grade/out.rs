@@ -33,7 +33,11 @@ impl OutFolder {
         let state = path.join(STATE);
         let lock = fs::create_dir_all(&state)
             .and_then(|()| {
-                File::options().append(true).create(true).open(state.join(format!("lock{suffix}")))
+                File::options()
+                    .read(true)
+                    .append(true)
+                    .create(true)
+                    .open(state.join(format!("lock{suffix}")))
             })
             .cannot_at("write in this folder", path)?;
         // Some clusters' file systems have no locks. Their shards still write separate files.

@@ -213,8 +213,9 @@ impl<'a> WorkCopy<'a> {
     /// Their paths within the stage.
     fn files_in(&self, folder: &Path) -> Vec<String> {
         let files = walk::files(folder).flatten().filter(|entry| entry.file_type().is_file());
-        let name =
-            |file: DirEntry| Some(file.path().strip_prefix(self.folder).ok()?.to_str()?.into());
+        let name = |file: DirEntry| {
+            Some(platform::slashed(file.path().strip_prefix(self.folder).ok()?).to_str()?.into())
+        };
         files.filter_map(name).collect()
     }
 

@@ -24,7 +24,8 @@ use crate::program::{Builder, Provided};
 const README: &str = "\
 This folder holds the visible cases of the assignment. To try your work on them, run this here:
 
-    grader run YOUR-FILE-OR-FOLDER
+    grader run YOUR-FILE-OR-FOLDER                  on Linux
+    grader run --no-sandbox YOUR-FILE-OR-FOLDER     on Windows or macOS
 
 It shows each case that fails, and why. Your work is also graded on cases that are not here.
 ";
@@ -52,7 +53,7 @@ impl Kit {
                 continue;
             }
             let mut keys = keys::of(problem, &visible)?;
-            keys.insert("cases".into(), folder.join("cases").to_string_lossy().as_ref().into());
+            keys.insert("cases".into(), platform::name_of(&folder.join("cases")).into());
             for case in &visible {
                 kit.add_case(problem, case, &folder.join("cases"))?;
             }
@@ -151,7 +152,7 @@ impl Kit {
                 ));
             } else if !has_secrets || is_listed {
                 self.add(folder.join(name), path)?;
-                files.push(folder.join(name).to_string_lossy().into_owned());
+                files.push(platform::name_of(&folder.join(name)));
             }
         }
         let in_kit = |test: &&UnitTest| {
@@ -160,7 +161,7 @@ impl Kit {
                 .id
                 .strip_prefix(&test.file)
                 .map_or(test.id.clone(), |rest| format!("{}{rest}", file.display()));
-            UnitTest { file: file.display().to_string(), id, points: None, ..(*test).clone() }
+            UnitTest { file: platform::name_of(&file), id, points: None, ..(*test).clone() }
         };
         let mut list = Vec::from_iter(tests.iter().map(in_kit));
         let mut seen = std::collections::HashSet::new();
@@ -225,7 +226,7 @@ impl Kit {
             let inside = file.strip_prefix(path).ok().filter(|inside| inside.file_name().is_some());
             self.add(inside.map_or(place.clone(), |inside| place.join(inside)), &file)?;
         }
-        Ok(place.to_string_lossy().into_owned())
+        Ok(platform::name_of(&place))
     }
 
     /// As a zip or a folder, which appears whole or not at all.
@@ -241,7 +242,7 @@ impl Kit {
         for (name, (bytes, may_run)) in &self.files {
             let options =
                 SimpleFileOptions::default().unix_permissions(if *may_run { 0o755 } else { 0o644 });
-            zip.start_file(name.to_string_lossy(), options)?;
+            zip.start_file(platform::name_of(name), options)?;
             zip.write_all(bytes)?;
         }
         out.write_all(&zip.finish()?.into_inner())

@@ -225,7 +225,7 @@ impl LayoutIssue {
     /// Another file, without the folders that it shares with `path`.
     fn beside(&self, other: &Path) -> String {
         let shared = self.path.ancestors().find_map(|folder| other.strip_prefix(folder).ok());
-        shared.unwrap_or(other).display().to_string()
+        crate::platform::name_of(shared.unwrap_or(other))
     }
 
     pub fn advice(&self) -> &'static str {

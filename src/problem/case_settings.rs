@@ -192,7 +192,11 @@ impl ExitCodes {
     const NONZERO: Self = Self([!1, u64::MAX, u64::MAX, u64::MAX]);
 
     pub fn accepts(self, code: i32) -> bool {
-        u8::try_from(code).is_ok_and(|code| self.0[usize::from(code / 64)] >> (code % 64) & 1 == 1)
+        match u8::try_from(code) {
+            Ok(code) => self.0[usize::from(code / 64)] >> (code % 64) & 1 == 1,
+            // Only Windows has such codes.
+            Err(_) => self == Self::ANY || self == Self::NONZERO,
+        }
     }
 
     pub fn codes(self) -> impl Iterator<Item = i32> {

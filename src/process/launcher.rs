@@ -1,5 +1,5 @@
 //! The boundary between judging and the operating system: start this program, pass its bytes, and
-//! tell me how it ended. `unix/` fills it with real processes, and `fake.rs` with a script.
+//! tell me how it ended. `unix/` and `portable/` fill it with processes, and `fake.rs` with a script.
 
 use std::any::Any;
 use std::io;

@@ -243,7 +243,15 @@ impl Builder {
             headers = self.headers_of(&plan, toolchain)?;
         }
         let (read, surroundings) = (self.options.read.clone(), self.surroundings());
-        Ok(BuildRecipe { plan, toolchains, flags, output: "a.out", headers, read, surroundings })
+        Ok(BuildRecipe {
+            plan,
+            toolchains,
+            flags,
+            output: crate::platform::BUILT_PROGRAM,
+            headers,
+            read,
+            surroundings,
+        })
     }
 
     /// The headers that the program includes from outside, and the files that its flags name.
@@ -265,6 +273,12 @@ impl Builder {
     /// Also writes the full path of any other program that a command begins with into the plan.
     fn toolchains_for(&self, plan: &mut Plan) -> Result<Vec<Arc<Toolchain>>> {
         let language = &plan.language;
+        if cfg!(windows) && language.run.iter().any(|word| word.contains("/dev/stdin")) {
+            return Err(Error::new(format_args!(
+                "{} programs cannot run on Windows",
+                language.name
+            )));
+        }
         if language.name == Plan::SCRIPTS {
             // The package format lets scripts count on these, so they get whichever are here.
             let usual = ["python", "c", "cpp"].map(|name| self.languages()?.named(name));

@@ -42,7 +42,7 @@ type BuildManifest = Vec<(OsString, u64, Digest)>;
 /// Where the cache may be: `grader` in the user's cache folder, or a private temporary folder.
 pub fn cache_places() -> impl Iterator<Item = PathBuf> {
     let stated = env::var_os("XDG_CACHE_HOME").map(PathBuf::from);
-    let usual = stated.into_iter().chain(env::home_dir().map(|home| home.join(".cache")));
+    let usual = stated.into_iter().chain(platform::user_cache_folder());
     let usual = usual.filter(|folder| folder.is_absolute()).map(|folder| folder.join("grader"));
     let spare = env::temp_dir().join(format!("grader-cache-{}", user_id()));
     usual.take(1).chain(std::path::absolute(spare))
@@ -129,7 +129,7 @@ impl Cache {
         let bytes = encode(&manifest).cannot("list a build")?;
         fs::write(files.with_file_name("manifest"), bytes).map_err(failed)?;
 
-        let turn = File::open(&self.builds).map_err(failed)?;
+        let turn = platform::open_lock(&self.builds).map_err(failed)?;
         turn.lock().map_err(failed)?;
         if let Some(entry) = self.find(key) {
             return Ok(entry);

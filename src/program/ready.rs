@@ -240,7 +240,7 @@ fn files_for_runs(folder: &Path) -> Result<Vec<(String, u64)>> {
     let mut files = Vec::new();
     for found in WalkDir::new(folder).sort_by_file_name().into_iter().filter_entry(is_wanted) {
         let found = found.cannot("read a build")?;
-        let name = found.relative_path().display().to_string();
+        let name = crate::platform::name_of(found.relative_path());
         if found.file_type().is_file() && extension(&name) != "o" {
             files.push((name, found.metadata().cannot("read a build")?.len()));
         }
@@ -255,7 +255,8 @@ pub fn restore_names(text: &[u8], folder: &Path, files: &[SourceFile]) -> Vec<u8
         swaps.push((file.name.clone(), file.shown.clone()));
         swaps.push((file_name(&file.name), file_name(&file.shown)));
     }
-    let folder = [folder.as_os_str().as_encoded_bytes(), b"/"].concat();
+    let folder =
+        [folder.as_os_str().as_encoded_bytes(), std::path::MAIN_SEPARATOR_STR.as_bytes()].concat();
     let in_name = |byte: &u8| byte.is_ascii_alphanumeric() || b"_-".contains(byte) || *byte > 127;
     let mut restored = Vec::with_capacity(text.len());
     let mut rest = text;

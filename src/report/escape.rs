@@ -74,7 +74,7 @@ pub fn line(text: &str) -> String {
 
 /// [`terminal`], for a path.
 pub fn path(path: &Path) -> String {
-    terminal(path.as_os_str().as_encoded_bytes()).into_owned()
+    terminal(crate::platform::plain(path).as_os_str().as_encoded_bytes()).into_owned()
 }
 
 /// Untrusted bytes as harmless lines. LF and CRLF end a line, and a tab becomes four spaces.

@@ -2,6 +2,8 @@
 
 use std::collections::HashMap;
 
+use crate::platform::is_name_on_windows;
+
 /// In bytes, well within what any file system allows.
 const MAX_STEM: usize = 100;
 
@@ -13,7 +15,10 @@ pub fn file_stems(ids: &[&str]) -> Vec<String> {
         let is_safe = |letter: char| letter.is_alphanumeric() || " .-_@".contains(letter);
         let safe = id.replace(|letter| !is_safe(letter), "_");
         let stem = safe[..safe.floor_char_boundary(MAX_STEM)].trim_start_matches(['.', '-', ' ']);
-        match stem == id && uses[&id.to_lowercase()] == 1 && !is_device(id) {
+        match stem == id
+            && uses[&id.to_lowercase()] == 1
+            && is_name_on_windows(&format!("{id}.txt"))
+        {
             true => id.to_owned(),
             // No id that stands as it is holds a `~`.
             false => format!(
@@ -24,18 +29,4 @@ pub fn file_stems(ids: &[&str]) -> Vec<String> {
         }
     };
     ids.iter().map(|id| name(id)).collect()
-}
-
-/// Windows can make no file of such a name.
-fn is_device(id: &str) -> bool {
-    let stem = id.split('.').next().unwrap_or(id).to_ascii_lowercase();
-    matches!(
-        stem.as_bytes(),
-        b"con"
-            | b"prn"
-            | b"aux"
-            | b"nul"
-            | [b'c', b'o', b'm', b'1'..=b'9']
-            | [b'l', b'p', b't', b'1'..=b'9']
-    )
 }

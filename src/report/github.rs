@@ -35,7 +35,7 @@ pub fn annotate(results: &Results, workspace: &Path, out: &mut dyn Write) -> io:
             if let Some((path, line)) = test.place() {
                 let path = std::path::absolute(&*escape::terminal(path)).unwrap_or_default();
                 if let Ok(path) = path.strip_prefix(workspace) {
-                    write!(out, ",file={}", property(&path.to_string_lossy()))?;
+                    write!(out, ",file={}", property(&crate::platform::name_of(path)))?;
                     line.map_or(Ok(()), |line| write!(out, ",line={line}"))?;
                 }
             }

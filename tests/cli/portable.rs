@@ -1,4 +1,4 @@
-//! What holds with no sandbox, on any Unix. With `--features posix` this tests the portable path.
+//! What holds with no sandbox, on any Unix. With `--features portable` this tests the portable path.
 
 use std::process::Stdio;
 
@@ -51,7 +51,7 @@ fn sources_are_built_and_checked() {
     project
         .run(&["run", "--no-sandbox", "--checker", "check.sh", "--protocol", "testlib", "square.c"])
         .verdicts("AC");
-    if cfg!(any(feature = "posix", not(target_os = "linux"))) {
+    if cfg!(any(feature = "portable", not(target_os = "linux"))) {
         project.run(&["run", "square.c"]).exits(2).says("needs Linux").says("--no-sandbox");
     }
 }

@@ -23,7 +23,7 @@ fn escaped_byte(bytes: &[u8]) -> Option<u8> {
 
 impl From<&Path> for ByteString {
     fn from(path: &Path) -> Self {
-        path.as_os_str().into()
+        crate::platform::slashed(path).as_os_str().into()
     }
 }
 

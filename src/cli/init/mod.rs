@@ -127,7 +127,7 @@ fn is_empty(folder: &Path) -> bool {
 
 /// What is in the folder, whatever a config elsewhere says of it.
 fn load(cases: &Path) -> Result<Loaded> {
-    let (cases, config) = (Some(cases.into()), Some("/dev/null".into()));
+    let (cases, config) = (Some(cases.into()), Some(crate::platform::NULL_DEVICE.into()));
     problem::load(&LoadRequest { cases, config, ..LoadRequest::default() })
 }
 

@@ -205,11 +205,11 @@ impl Judge {
 
 /// The executable that `words` start with, in the user's environment and the config's.
 fn shell_command(problem: &Problem, words: &[OsString], folder: &Path) -> Result<Command> {
-    let mut env: BTreeMap<OsString, OsString> = std::env::vars_os().collect();
+    let mut env: BTreeMap<OsString, OsString> = crate::platform::environment().collect();
     env.extend(problem.own.env.iter().map(|(name, value)| (name.into(), value.into())));
     let folder = std::path::absolute(Path::new(".").join(folder)).cannot_at("find", folder)?;
     let name = words.first().ok_or_else(|| Error::new("the command is empty"))?;
-    let is_path = name.as_encoded_bytes().contains(&b'/');
+    let is_path = crate::platform::is_path(&name.to_string_lossy());
     let path = which::which_in(name, env.get(&OsString::from("PATH")), &folder).map_err(|_| {
         let advice = match folder.join(name).exists() {
             true if is_path => "it is not executable; to run a source file, leave out the `--`",
@@ -221,8 +221,9 @@ fn shell_command(problem: &Problem, words: &[OsString], folder: &Path) -> Result
         Error::new(format!("cannot find the command `{}`", name.display())).advise(advice)
     })?;
     Ok(Command {
-        // A script sees the path that it is started by, which must not be this machine's.
-        argv: vec![if is_path { name.clone() } else { path.into() }],
+        // A script sees the path that it is started by, which must not be this machine's. On
+        // Windows, the word may lack its extension.
+        argv: vec![if is_path && cfg!(unix) { name.clone() } else { path.into() }],
         env: env.into_iter().collect(),
         working_dir: WorkingDir::Folder { folder, called: name.clone() },
     })

@@ -123,7 +123,7 @@ impl<'a> Stage<'a> {
             Placeholder::Root if shared.is_some() => return Some(".".into()),
             Placeholder::Root => return self.home.map(|home| home.path.clone().into()),
             Placeholder::Input if case.is_some_and(|case| !case.has_input) => {
-                return Some("/dev/null".into());
+                return Some(crate::platform::NULL_DEVICE.into());
             }
             Placeholder::Input => None,
             Placeholder::Case => (self.settings.case_file.as_deref())
@@ -145,6 +145,7 @@ impl<'a> Stage<'a> {
                 name.into()
             }
         };
+        let path = crate::platform::slashed(&path).into_owned();
         let is_dashed = path.as_os_str().as_encoded_bytes().starts_with(b"-");
         Some(if is_dashed { Path::new(".").join(path) } else { path }.into())
     }

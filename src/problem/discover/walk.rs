@@ -39,7 +39,8 @@ pub fn list(root: &Path, skip: impl Fn(&Path) -> bool) -> FileListing {
                     }
                     listing.linked.insert(target);
                 }
-                let path = entry.relative_path().as_os_str().as_encoded_bytes();
+                let path = crate::platform::slashed(entry.relative_path());
+                let path = path.as_os_str().as_encoded_bytes();
                 if entry.file_type().is_file() {
                     listing.files.push(path.into());
                 } else if entry.file_type().is_dir() {

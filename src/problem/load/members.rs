@@ -118,7 +118,7 @@ impl<'a> SetLoader<'a> {
                 1 => cases.file_name().unwrap_or_default(),
                 _ => cases.strip_prefix(root).unwrap_or(&cases).as_os_str(),
             };
-            let name = name.to_string_lossy().replace('/', "-");
+            let name = name.to_string_lossy().replace(std::path::is_separator, "-");
             candidates.push(Unloaded { name, cases, table: None, fault });
         }
         candidates.sort_by_cached_key(|candidate| {

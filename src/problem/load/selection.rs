@@ -97,7 +97,8 @@ fn may_hide(issue: &LayoutIssue, pattern: &str) -> bool {
 pub(super) fn narrow(problem: &mut Problem, subfolder: &Path) {
     let relative = path_within(subfolder, &problem.origin.folder).unwrap_or_default();
     let inside = problem.origin.folder.join(&relative);
-    let prefix = [relative.as_os_str().as_encoded_bytes(), b"/"].concat();
+    let prefix =
+        [crate::platform::slashed(&relative).as_os_str().as_encoded_bytes(), b"/"].concat();
     let shorten =
         |name: &ByteString| ByteString::from(name.strip_prefix(&prefix[..]).unwrap_or(name));
 

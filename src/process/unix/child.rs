@@ -15,7 +15,7 @@ use rustix::io::{Errno, retry_on_intr};
 
 use super::connection::Connection;
 use super::wire::{LauncherReply, LauncherRequest, RunRequest, c_string};
-use super::{os, sys, ulimit};
+use super::{linux, sys, ulimit};
 use crate::base::units::Bytes;
 use crate::doubt::Doubt;
 use crate::error::{Context, Result};
@@ -57,7 +57,7 @@ impl UnixChild {
         let (stdout, stdout_end) = io::pipe().cannot("make a pipe")?;
         let (stderr, stderr_end) = io::pipe().cannot("make a pipe")?;
         if job.likely_output.is_some_and(|size| size > USUAL_PIPE) {
-            os::widen_pipe(stdout.as_fd());
+            linux::widen_pipe(stdout.as_fd());
         }
         let mut pipes = Pipes { outputs: [Some(stdout), Some(stderr)], ..Pipes::default() };
         pipes.delays_first_read = job.likely_output.is_some_and(|size| size < SMALL_OUTPUT);
@@ -86,7 +86,7 @@ impl UnixChild {
         streams: [BorrowedFd; 3],
         peer: Peer,
     ) -> Result<Self> {
-        // With no sandbox the run goes ahead: macOS, for one, has no larger stack to give.
+        // With no sandbox the run goes ahead, and a failure has a doubt.
         let obstacle = ulimit::obstacle(Some(&job));
         if let Some(obstacle) = &obstacle
             && connection.isolation != Isolation::None

@@ -7,7 +7,7 @@ use std::sync::LazyLock;
 
 use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
 
-use super::os;
+use super::linux;
 use crate::base::units::Bytes;
 use crate::error::Error;
 use crate::process::{Job, Limits};
@@ -28,7 +28,6 @@ pub fn raise_soft_limits() {
         let raised = wanted.min(maximum.unwrap_or(u64::MAX));
         if current.is_some_and(|current| current < raised) {
             let current = Some(raised).filter(|&raised| raised < u64::MAX);
-            // macOS refuses some of these, and its defaults will do.
             let _ = setrlimit(resource, Rlimit { current, maximum });
         }
     }
@@ -36,7 +35,7 @@ pub fn raise_soft_limits() {
 
 /// The stack that a program gets.
 pub fn stack_size(limits: &Limits) -> u64 {
-    limits.memory.0.min(os::max_stack_size())
+    limits.memory.0.min(linux::max_stack_size())
 }
 
 /// The hard limits that can stand in a run's way, with their names and options in a shell.

@@ -14,7 +14,7 @@ use rustix::io::retry_on_intr;
 use rustix::process::{Pid, WaitOptions, setsid, wait, waitpid};
 
 use super::wire::{self, LauncherReply, Setup};
-use super::{os, server, sys, ulimit};
+use super::{linux, server, sys, ulimit};
 use crate::base::temp;
 use crate::error::{Context, Error, Result};
 
@@ -72,7 +72,7 @@ fn keep(orders: UnixStream) {
     }
 
     drop_inherited_descriptors(&orders);
-    let factory = os::LauncherFactory::new();
+    let factory = linux::LauncherFactory::new();
     temp::remove_abandoned(&std::env::temp_dir());
     while let Ok((setup, mut fds)) = wire::receive::<Setup>(&orders) {
         let Some(socket) = fds.pop().map(UnixStream::from) else { break };
@@ -104,7 +104,7 @@ fn drop_inherited_descriptors(but: &UnixStream) {
     if let Ok(nothing) = File::options().read(true).write(true).open("/dev/null") {
         let _ = rustix::stdio::dup2_stdin(&nothing).and(rustix::stdio::dup2_stdout(&nothing));
     }
-    let open = fs::read_dir(os::OPEN_DESCRIPTORS).into_iter().flatten().flatten();
+    let open = fs::read_dir(linux::OPEN_DESCRIPTORS).into_iter().flatten().flatten();
     let open: Vec<i32> =
         open.filter_map(|entry| entry.file_name().to_str()?.parse().ok()).collect();
     for fd in open.into_iter().filter(|&fd| fd > 2 && fd != but.as_raw_fd()) {

@@ -10,7 +10,7 @@ use super::precompiled::link_cache;
 use crate::base::units::{Bytes, show_limit};
 use crate::doubt::Doubt;
 use crate::error::{Context, Error, Result};
-use crate::platform::write_executable;
+use crate::platform::{self, write_executable};
 use crate::process::{
     Command, Ending, Ends, Job, Launcher, Limit, Limits, Scratch, WorkingDir, signal,
 };
@@ -199,13 +199,13 @@ impl<'a> BuildAttempt<'a> {
     /// that is no executable and has no `#!` line is a shell script.
     fn locate(&self, mut argv: Vec<OsString>) -> Result<Vec<OsString>, String> {
         let name = argv.first().cloned().unwrap_or_default().display().to_string();
-        if !name.contains('/') {
+        if !platform::is_path(&name) {
             argv.splice(..1, [self.recipe.find_program(&name).ok_or(name)?.into()]);
         } else if let Some(own) = self.recipe.plan.file(name.trim_start_matches("./"))
             && !is_executable(&own.bytes)
             && !own.bytes.starts_with(b"#!")
         {
-            argv.insert(0, "/bin/sh".into());
+            argv.insert(0, platform::SHELL.into());
         }
         Ok(argv)
     }

@@ -148,7 +148,7 @@ impl BuildRecipe {
         let own = tools.filter_map(|toolchain| toolchain.path.parent());
         let is_system = |folder: &Path| SYSTEM_PATH.iter().any(|system| folder == *system);
         let own = own.filter(|folder| folder.is_absolute() && !is_system(folder));
-        let folders = own.chain(SYSTEM_PATH.map(Path::new));
+        let folders = own.map(Path::to_owned).chain(crate::platform::program_folders(&SYSTEM_PATH));
         std::env::join_paths(folders).unwrap_or_else(|_| SYSTEM_PATH.join(":").into())
     }
 }

@@ -14,6 +14,7 @@ use crate::base::junk::{is_generated_folder, is_junk_or_backup};
 use crate::base::text::{nfc, to_unicode};
 use crate::base::units::Bytes;
 use crate::error::{Context, Error, Result};
+use crate::platform;
 use crate::program::language::Language;
 
 /// The size of all the files of one program.
@@ -107,7 +108,7 @@ pub fn list(path: &Path, trusted: bool) -> Result<Listing> {
         let entry = entry.cannot_at("read", path)?;
         if entry.file_type().is_file() || entry.path_is_symlink() && stays_inside(entry.path()) {
             let name = entry.path().strip_prefix(path).unwrap_or(entry.path());
-            listing.insert(name.to_string_lossy().into_owned(), entry.path().to_owned());
+            listing.insert(platform::name_of(name), entry.path().to_owned());
         }
         if listing.len() > MAX_LISTED {
             return Err(too_much(path, format_args!("{MAX_LISTED} files")));
@@ -132,7 +133,7 @@ pub fn head(path: &Path) -> Result<Vec<u8>> {
 }
 
 pub fn is_executable(head: &[u8]) -> bool {
-    head.starts_with(b"\x7fELF")
+    platform::starts_an_executable(head)
 }
 
 /// Reads one program's files, up to the limits.
@@ -171,7 +172,7 @@ impl Reader {
         let mut paths = vec![tidy(&std::path::absolute(path).cannot_at("read", path)?)];
         let mut files = Vec::new();
         while let Some(next) = paths.get(files.len()).cloned() {
-            let file = clean(self.raw(&next.to_string_lossy(), &next)?, language);
+            let file = clean(self.raw(&platform::name_of(&next), &next)?, language);
             let mut folders = Vec::from([&next, &paths[0]].map(|user| user.with_file_name("")));
             for mention in outline::mentions(&file.bytes, language) {
                 let found = folders.iter().find_map(|folder| neighbour(folder, &mention, language));

@@ -13,7 +13,7 @@ use crate::program::Source;
 use crate::program::language::{BesideOthers, Language, Languages, extension, language_name};
 
 /// Runs a file as a shell would, which a setter's script without a `#!` line relies on.
-const RUN_SCRIPT: [&str; 4] = ["/bin/sh", "-c", r#"exec "$0" "$@""#, "{entry}"];
+const RUN_SCRIPT: [&str; 4] = [crate::platform::SHELL, "-c", r#"exec "$0" "$@""#, "{entry}"];
 
 pub fn detect(source: &Source, languages: &Languages, secret: &[PathBuf]) -> Detected {
     let mut listing = source.listing()?;

@@ -155,7 +155,7 @@ impl Plan {
                 let is_folder = below.is_some_and(|(name, _)| name.starts_with(&as_folder));
                 let is_file = |above: &Path| laid_out.contains_key(&*above.to_string_lossy());
                 if !is_folder && !path.ancestors().any(is_file) {
-                    laid_out.insert(path.display().to_string(), *index);
+                    laid_out.insert(crate::platform::name_of(path), *index);
                 }
             }
         }

@@ -118,10 +118,12 @@ impl Languages {
 }
 
 /// The name and the text of each built-in table.
-static TABLES: LazyLock<BTreeMap<&str, &str>> = LazyLock::new(|| {
-    let tables = include_str!("languages.toml").split("\n[").skip(1);
-    tables.filter_map(|table| table.split_once(']')).collect()
-});
+static TABLES: LazyLock<BTreeMap<&str, &str>> =
+    LazyLock::new(|| tables_of(include_str!("languages.toml")).collect());
+
+fn tables_of(text: &str) -> impl Iterator<Item = (&str, &str)> {
+    text.split("\n[").skip(1).filter_map(|table| table.split_once(']'))
+}
 
 fn built_in_names() -> impl Iterator<Item = &'static str> {
     TABLES.keys().copied().filter(|name| *name != "default")
@@ -145,7 +147,13 @@ fn resolve(
 ) -> Result<Language> {
     let built_in = |name: &str| {
         let text = part(TABLES.get(name).unwrap_or(&""));
-        toml::from_str(text).map(LanguageSettings).cannot("read the built-in languages")
+        let read =
+            |text| toml::from_str(text).map(LanguageSettings).cannot("read the built-in languages");
+        let for_system = if cfg!(windows) { include_str!("windows.toml") } else { "" };
+        match tables_of(for_system).find(|(known, _)| *known == name) {
+            Some((_, own)) => Ok(read(own)?.over(read(text)?)),
+            _ => read(text),
+        }
     };
     let has_own_flags = own.0.contains_key("flags");
     let mut settings = own.over(built_in(name)?);

@@ -19,6 +19,7 @@ use super::language::{Family, SYSTEM_PATH};
 use super::stamp::{Stamp, Watched};
 use crate::base::hash::Digest;
 use crate::error::{Error, Result};
+use crate::platform;
 
 /// Variables by which version managers choose a toolchain.
 const SELECTING_VARIABLES: [&str; 11] = [
@@ -111,7 +112,7 @@ impl Toolchain {
             }
         }
         let first = tools.first().map_or("", String::as_str);
-        let expected = if first.contains('/') { "an executable file" } else { "on PATH" };
+        let expected = if platform::is_path(first) { "an executable file" } else { "on PATH" };
         Err(failure.unwrap_or_else(|| Error::new(format_args!("`{first}` is not {expected}"))))
     }
 
@@ -162,13 +163,19 @@ impl Toolchain {
 
 fn on_path(tool: &str) -> Option<PathBuf> {
     let is_wrapper = |path: &PathBuf| {
-        path.read_link()
-            .is_ok_and(|target| COMPILER_WRAPPERS.contains(&file_name(&target).as_str()))
+        // These start a shell in WSL, which knows the files by other paths.
+        ["System32/bash.exe", "system32/bash.exe", "WindowsApps/bash.exe"]
+            .iter()
+            .any(|stub| path.ends_with(stub))
+            || path
+                .read_link()
+                .is_ok_and(|target| COMPILER_WRAPPERS.contains(&file_name(&target).as_str()))
     };
     // A relative entry of PATH would find a program in whichever submission is the current folder.
     let folders = env::var_os("PATH").unwrap_or_default();
     let folders = env::join_paths(env::split_paths(&folders).filter(|path| path.is_absolute()));
-    let here = if tool.contains('/') { env::current_dir().unwrap_or_default() } else { "/".into() };
+    let here =
+        if platform::is_path(tool) { env::current_dir().unwrap_or_default() } else { "/".into() };
     let found =
         which::which_in_all(tool, folders.ok(), here).ok()?.find(|path| !is_wrapper(path))?;
     // A sandbox does not show the folders that a `..` passes through.
@@ -176,7 +183,7 @@ fn on_path(tool: &str) -> Option<PathBuf> {
 }
 
 fn remembered(found: &Path, family: Option<Family>, cache: &Cache) -> Result<Toolchain> {
-    let mut selection: Vec<(OsString, OsString)> = env::vars_os()
+    let mut selection: Vec<(OsString, OsString)> = platform::environment()
         .filter(|(name, _)| {
             SELECTING_VARIABLES
                 .iter()

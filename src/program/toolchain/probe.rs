@@ -47,7 +47,8 @@ pub fn ask(
     let mut table: BTreeMap<String, Vec<ToolProbe>> =
         toml::from_str(include_str!("tools.toml")).cannot("read the known tools")?;
     let mut probes = table.remove("tool").into_iter().flatten();
-    let Some(probe) = probes.find(|probe| probe.name.is_in(file_name(found))) else {
+    let name = file_name(if cfg!(windows) { found.with_extension("") } else { found.into() });
+    let Some(probe) = probes.find(|probe| probe.name.is_in(&name)) else {
         let version = tool.says(&["--version"]).unwrap_or_default().into_iter().next();
         return Ok(Toolchain { version: version.unwrap_or_default(), ..Toolchain::at(found) });
     };
@@ -141,7 +142,7 @@ fn c(tool: &ProbedTool, family: Family) -> Result<Toolchain> {
     let language = if family == Family::C { "-xc" } else { "-xc++" };
     for line in tool.says(&[language, "-E", "-v", "-"]).unwrap_or_default() {
         let folder = line.trim_start_matches("ignoring nonexistent directory ").trim_matches('"');
-        if folder.starts_with('/') && !folder.contains(" -") {
+        if Path::new(folder).is_absolute() && !folder.contains(" -") {
             found.c.header_folders.push(tidy(folder.as_ref()));
         }
     }

@@ -41,8 +41,6 @@ pub const SAMPLE_INTERVAL: Duration = Duration::from_millis(10);
 /// Also waits for children that were cloned with an unusual exit signal.
 pub const WAIT_FLAGS: c_int = libc::__WALL;
 pub const OPEN_DESCRIPTORS: &str = "/proc/self/fd";
-pub const MAXRSS_UNIT: u64 = 1024;
-pub const ADOPTS_ORPHANS: bool = true;
 pub const CAN_START_WARM: bool = true;
 
 /// A file with no name that holds `bytes`, and that nobody can change.

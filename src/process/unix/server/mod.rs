@@ -15,7 +15,7 @@ use rustix::io::Errno;
 use self::warm::WarmProcess;
 use self::watch::{RunKind, Watch};
 use super::jail::Jail;
-use super::os;
+use super::linux;
 use super::wire::{self, Image, LauncherReply, LauncherRequest, RunRequest};
 use crate::error::{Context, Result};
 use crate::process::{Ending, Limit, Outcome};
@@ -30,7 +30,7 @@ struct Server<'a> {
     /// Before the jail, so that it ends before its scratch folder is removed.
     warm: Option<WarmProcess>,
     jail: Box<dyn Jail>,
-    footprint: os::Footprint,
+    footprint: linux::Footprint,
     /// The launcher has run more code than a quick case needs, which is now resident.
     grown: bool,
     image: Image,
@@ -39,7 +39,7 @@ struct Server<'a> {
 }
 
 /// The whole of a launcher's life, once it has its jail.
-pub fn serve(socket: &UnixStream, jail: Box<dyn Jail>, footprint: os::Footprint) -> Result<()> {
+pub fn serve(socket: &UnixStream, jail: Box<dyn Jail>, footprint: linux::Footprint) -> Result<()> {
     let (child_ended, bell) = UnixStream::pair().cannot("make a socket")?;
     signal_hook::low_level::pipe::register(libc::SIGCHLD, bell).cannot("watch for children")?;
     let (mut may_trace, image) = (jail.is_sandbox(), Image::default());
@@ -76,7 +76,7 @@ pub fn serve(socket: &UnixStream, jail: Box<dyn Jail>, footprint: os::Footprint)
             }
             LauncherRequest::Run(request @ RunRequest { warm: Some((kind, memory)), .. }) => {
                 if std::mem::take(&mut may_trace) {
-                    os::forbid_tracing().cannot("install a seccomp filter")?;
+                    linux::forbid_tracing().cannot("install a seccomp filter")?;
                 }
                 reply(LauncherReply::Ended(server.run_warm(&request, kind, memory, fds)?))?;
             }
@@ -124,7 +124,7 @@ impl Server<'_> {
         let mut outcome =
             Outcome { ending, usage, disturbed: watch.totals.starved, ..Outcome::default() };
         self.jail.review(&request.limits, &mut outcome);
-        self.grown = started.elapsed() >= os::SAMPLE_INTERVAL;
+        self.grown = started.elapsed() >= linux::SAMPLE_INTERVAL;
         Ok(LauncherReply::Ended(outcome))
     }
 }

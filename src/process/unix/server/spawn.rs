@@ -14,7 +14,7 @@ use crate::process::Job;
 use crate::process::unix::jail::Jail;
 use crate::process::unix::sys::{SpawnError, last_errno, limit, mask_signals, soft_limit};
 use crate::process::unix::wire::{Image, RunRequest, c_string, variable};
-use crate::process::unix::{os, ulimit};
+use crate::process::unix::{linux, ulimit};
 
 const EXECUTE: &str = "execute the program";
 
@@ -55,7 +55,7 @@ pub fn start(
         install(fds).map_err(at("pass descriptors"))
     };
     let child = || set_up().err().unwrap_or_else(|| at(EXECUTE)(execute(&image.path, &argv, &env)));
-    match os::spawn(&child).cannot("start a process")? {
+    match linux::spawn(&child).cannot("start a process")? {
         Ok(pid) => Ok(Ok(pid)),
         Err(SpawnError { step: EXECUTE, errno }) => Ok(Err(errno)),
         Err(SpawnError { step, errno }) => Err(Error::new(format!("cannot {step}: {errno}"))),
@@ -89,7 +89,7 @@ fn execute(path: &CStr, argv: &[*const c_char], env: &[*const c_char]) -> Errno 
     // SAFETY: both arrays end in a null pointer, and their strings outlive the call.
     unsafe {
         libc::signal(libc::SIGPIPE, libc::SIG_DFL);
-        os::execve(path.as_ptr(), argv.as_ptr(), env.as_ptr());
+        linux::execve(path.as_ptr(), argv.as_ptr(), env.as_ptr());
     }
     last_errno()
 }

@@ -21,7 +21,7 @@ use super::watch::{Reaped, RunKind, Watch};
 use super::{Server, spawn};
 use crate::base::units::Bytes;
 use crate::error::{Context, Result};
-use crate::process::unix::os;
+use crate::process::unix::linux;
 use crate::process::unix::wire::{self, RunRequest};
 use crate::process::{Ending, Limits, Outcome, Usage, WarmKind};
 
@@ -83,13 +83,13 @@ impl Server<'_> {
         };
         let mut usage = Usage { wall: started.elapsed(), ..watch.totals.sampled };
 
-        let sample = os::Tree::new(process.pid, memory).sample(Duration::ZERO);
+        let sample = linux::Tree::new(process.pid, memory).sample(Duration::ZERO);
         let is_alone = sample.processes == [process.pid] && watch.totals.reaped.count == 0;
         let is_tidy = is_alone && self.jail.is_as_new();
         let mut ending =
             if let Ending::Exceeded(_) = followed { followed } else { Ending::Cancelled };
         if let (Some((status, forked)), Some(own), true) =
-            (report, os::own_usage(process.pid), is_tidy)
+            (report, linux::own_usage(process.pid), is_tidy)
         {
             usage.cpu = forked.cpu + own.cpu.saturating_sub(process.own_time);
             usage.memory = usage.memory.max(forked.memory).max(own.memory);

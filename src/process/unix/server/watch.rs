@@ -9,13 +9,13 @@ use std::os::unix::net::UnixStream;
 use std::time::{Duration, Instant};
 
 use rustix::event::{PollFd, PollFlags};
-use rustix::process::{Pid, Signal, kill_process_group};
+use rustix::process::Pid;
 
 use crate::base::units::Bytes;
 use crate::error::{Context, Result};
 use crate::process::unix::jail::{Jail, Sample};
 use crate::process::unix::wire::{self, LauncherReply, LauncherRequest};
-use crate::process::unix::{os, sys};
+use crate::process::unix::{linux, sys};
 use crate::process::{Ending, Limit, Limits, Usage};
 
 /// A program that waits for a busy CPU or for the grader is stopped after this many times its wall limit.
@@ -72,13 +72,15 @@ impl<'a> Watch<'a> {
         started: Instant,
     ) -> Result<Ending> {
         let (interval, report, cpu_before) = match self.kind {
-            RunKind::Cold => (os::SAMPLE_INTERVAL, None, Duration::ZERO),
+            RunKind::Cold => (linux::SAMPLE_INTERVAL, None, Duration::ZERO),
             RunKind::Build => {
-                (os::SAMPLE_INTERVAL.max(BUILD_SAMPLE_INTERVAL), None, Duration::ZERO)
+                (linux::SAMPLE_INTERVAL.max(BUILD_SAMPLE_INTERVAL), None, Duration::ZERO)
             }
-            RunKind::Warm { report, cpu_before } => (os::SAMPLE_INTERVAL, Some(report), cpu_before),
+            RunKind::Warm { report, cpu_before } => {
+                (linux::SAMPLE_INTERVAL, Some(report), cpu_before)
+            }
         };
-        let mut tree = os::Tree::new(self.child, self.limits.memory);
+        let mut tree = linux::Tree::new(self.child, self.limits.memory);
         let (mut next_sample, mut idle_samples) = (started + interval, None);
         loop {
             let fds = [child_ended, grader].into_iter().chain(report);
@@ -202,15 +204,12 @@ impl Reaped {
     /// Kills and reaps all that is left of the run of `first`, and counts them.
     pub fn sweep(&mut self, first: Pid) -> u64 {
         let mut count = 0;
-        if !os::ADOPTS_ORPHANS {
-            let _ = kill_process_group(first, Signal::KILL);
-        }
         loop {
             match self.wait() {
                 Wait::NoChildren => return count,
                 Wait::Reaped(..) => count += 1,
                 Wait::NotYet => {
-                    os::kill_descendants(first);
+                    linux::kill_descendants(first);
                     // A blocking wait might never end: a dead process is not reaped while its
                     // tracer lives, and that may only now become the launcher's child.
                     std::thread::sleep(SWEEP_PAUSE);
@@ -224,7 +223,7 @@ impl Reaped {
         // SAFETY: all zeroes is a valid `rusage`, and both pointers are to live locals.
         let (pid, usage) = unsafe {
             let mut usage: libc::rusage = std::mem::zeroed();
-            (libc::wait4(-1, &mut status, libc::WNOHANG | os::WAIT_FLAGS, &mut usage), usage)
+            (libc::wait4(-1, &mut status, libc::WNOHANG | linux::WAIT_FLAGS, &mut usage), usage)
         };
         match pid {
             0 => return Wait::NotYet,
@@ -236,7 +235,7 @@ impl Reaped {
         }
         self.count += 1;
         self.faults += (usage.ru_minflt + usage.ru_majflt) as u64;
-        self.memory = self.memory.max(Bytes(usage.ru_maxrss as u64 * os::MAXRSS_UNIT));
+        self.memory = self.memory.max(Bytes::kib(usage.ru_maxrss as u64));
         match libc::WIFSIGNALED(status) {
             true => Wait::Reaped(pid, Ending::Signalled(libc::WTERMSIG(status))),
             false => Wait::Reaped(pid, Ending::Exited(libc::WEXITSTATUS(status))),

@@ -14,7 +14,7 @@ use rustix::termios::{
 };
 
 use crate::process::Typing;
-use crate::process::unix::{os, sys};
+use crate::process::unix::{linux, sys};
 
 pub const END_OF_FILE: u8 = 0x04;
 pub const LITERAL_NEXT: u8 = 0x16;
@@ -93,7 +93,7 @@ impl Screen {
     pub fn open(typing: Typing) -> io::Result<(Self, OwnedFd)> {
         if typing == Typing::OutputToPipes {
             let (reader, writer) = io::pipe()?;
-            if let Some((filler, size)) = os::narrow_pipe(writer.as_fd()) {
+            if let Some((filler, size)) = linux::narrow_pipe(writer.as_fd()) {
                 ioctl_fionbio(&reader, true)?;
                 return Ok((Self::Pipe { reader, filler, size, is_stopped: false }, writer.into()));
             }

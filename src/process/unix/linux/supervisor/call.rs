@@ -7,7 +7,7 @@ use std::path::PathBuf;
 
 use rustix::io::Errno;
 
-use crate::process::unix::os::checked;
+use crate::process::unix::linux::checked;
 
 /// Has the caller and the supervisor take turns on one CPU, from Linux 6.6.
 const SYNC_WAKE_UP: u64 = 1;

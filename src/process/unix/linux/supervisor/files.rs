@@ -19,11 +19,11 @@ use rustix::process::{getegid, geteuid};
 use super::call::{Answer, Answered, Call, DONE};
 use super::paths::{FileSystem, Found, Resolved, own_path, real_path};
 use super::{RunState, UNREADABLE_CALLER};
-use crate::process::unix::os::file_calls::{FileCall, Operation, PathArgument};
-use crate::process::unix::os::memory_file;
-use crate::process::unix::os::procfs::status_field;
-use crate::process::unix::os::tree::is_descendant;
-use crate::process::unix::os::view::Sight;
+use crate::process::unix::linux::file_calls::{FileCall, Operation, PathArgument};
+use crate::process::unix::linux::memory_file;
+use crate::process::unix::linux::procfs::status_field;
+use crate::process::unix::linux::tree::is_descendant;
+use crate::process::unix::linux::view::Sight;
 
 /// A folder stays open to its owner, or the launcher could not measure what it holds.
 const MEASURABLE: Mode = Mode::RUSR.union(Mode::XUSR);

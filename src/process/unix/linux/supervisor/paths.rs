@@ -14,10 +14,10 @@ use rustix::fs::{CWD, Mode, OFlags, ResolveFlags, openat2, readlinkat};
 use rustix::io::Errno;
 
 use super::call::Call;
-use crate::process::unix::os::file_calls::PathArgument;
-use crate::process::unix::os::procfs::process_of;
-use crate::process::unix::os::tree::is_descendant;
-use crate::process::unix::os::view::{
+use crate::process::unix::linux::file_calls::PathArgument;
+use crate::process::unix::linux::procfs::process_of;
+use crate::process::unix::linux::tree::is_descendant;
+use crate::process::unix::linux::view::{
     DESCRIPTOR_LINKS, DEVICES, SCRATCH_LINKS, Sight, View, account_file,
 };
 
@@ -304,7 +304,7 @@ mod tests {
 
     use super::*;
     use crate::base::temp::TempFolder;
-    use crate::process::unix::os::view::Rule;
+    use crate::process::unix::linux::view::Rule;
 
     fn file_system(scratch: &Path) -> FileSystem {
         let view = View::of(&[

@@ -9,8 +9,8 @@ use rustix::process::{Pid, getpgid, getpid};
 use super::call::{Answer, Answered, Call};
 use super::{RunState, UNREADABLE_CALLER};
 use crate::base::units::Bytes;
-use crate::process::unix::os::procfs::status_field;
-use crate::process::unix::os::tree::is_descendant;
+use crate::process::unix::linux::procfs::status_field;
+use crate::process::unix::linux::tree::is_descendant;
 
 /// Whether the target is a group or a child of the launcher, and so may be the first process.
 pub fn may_target_first(call: &Call) -> bool {

@@ -19,7 +19,7 @@ use rustix::process::getpid;
 use super::RunState;
 use super::call::{Answer, Answered, Call, DONE};
 use super::paths::{FileSystem, Found, link_target, own_path};
-use crate::process::unix::os::procfs::field;
+use crate::process::unix::linux::procfs::field;
 
 /// The names that one run may bind under Landlock.
 const MAX_NAMES: usize = 1000;

@@ -1,13 +1,14 @@
-//! What the standard library offers only for Unix, outside `process/`.
+//! Files, folders and terminals on Linux and macOS.
 
-use std::ffi::OsStr;
+use std::borrow::Cow;
+use std::ffi::{OsStr, OsString};
 use std::fs::{DirBuilder, File, Permissions};
-use std::io::{self, Write};
+use std::io;
 use std::os::fd::AsFd;
 use std::os::unix::ffi::OsStrExt;
 pub use std::os::unix::fs::symlink;
 use std::os::unix::fs::{DirBuilderExt, FileTypeExt, MetadataExt, OpenOptionsExt, PermissionsExt};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use rustix::fs::{Access, AtFlags, CWD, Dir, Mode, OFlags, access, chmodat, openat, unlinkat};
@@ -16,6 +17,60 @@ use rustix::termios::tcgetwinsize;
 use rustix::time::{ClockId, clock_gettime};
 
 const REAL_FOLDER: OFlags = OFlags::DIRECTORY.union(OFlags::NOFOLLOW).union(OFlags::CLOEXEC);
+
+pub const NULL_DEVICE: &str = "/dev/null";
+/// What runs a script that names no interpreter.
+pub const SHELL: &str = "/bin/sh";
+/// The file that a compiler is asked to write.
+pub const BUILT_PROGRAM: &str = "a.out";
+
+/// Whether these are the first bytes of an executable for this system.
+pub fn starts_an_executable(head: &[u8]) -> bool {
+    let mach_o = [b"\xCF\xFA\xED\xFE", b"\xCA\xFE\xBA\xBE"];
+    // A Java class starts as a universal binary does, but goes on with a larger number.
+    let is_mach_o = head.starts_with(mach_o[0])
+        || head.starts_with(mach_o[1]) && head.get(7).is_some_and(|&count| count < 20);
+    if cfg!(target_os = "macos") { is_mach_o } else { head.starts_with(b"\x7fELF") }
+}
+
+/// With `/` between its parts, for a path that is stored or is a name.
+pub fn slashed(path: &Path) -> Cow<'_, Path> {
+    path.into()
+}
+
+/// Without the `\\?\` that a canonical path has on Windows, for people and other programs.
+pub fn plain(path: &Path) -> &Path {
+    path
+}
+
+/// The grader's own variables.
+pub fn environment() -> impl Iterator<Item = (OsString, OsString)> {
+    std::env::vars_os()
+}
+
+/// The folders on a program's `PATH`, after those of its toolchain.
+pub fn program_folders(standard: &[&str]) -> Vec<PathBuf> {
+    standard.iter().map(PathBuf::from).collect()
+}
+
+pub fn user_cache_folder() -> Option<PathBuf> {
+    std::env::home_dir().map(|home| home.join(".cache"))
+}
+
+/// Whether a write may have failed because another program has the file open.
+pub fn may_be_open_elsewhere(_error: &io::Error) -> bool {
+    false
+}
+
+/// Opens the file whose lock stands for a folder.
+pub fn open_lock(folder: &Path) -> io::Result<File> {
+    File::open(folder)
+}
+
+/// The same for a temporary folder. It is not found if another run is removing the folder.
+pub fn open_temporary_lock(folder: &Path) -> io::Result<File> {
+    File::open(folder)
+}
 
 /// Makes a folder that only this user can enter.
 pub fn create_private_folder(path: &Path) -> io::Result<()> {
@@ -94,12 +149,6 @@ pub fn is_executable(file: &std::fs::Metadata) -> bool {
     file.mode() & 0o100 != 0
 }
 
-/// Writes a new file that may be run, and the folders above it.
-pub fn write_executable(path: &Path, bytes: &[u8]) -> io::Result<()> {
-    std::fs::create_dir_all(path.parent().unwrap_or(path))?;
-    create_new(path, true)?.write_all(bytes)
-}
-
 /// The name with these bytes, which are those of [`OsStr::as_encoded_bytes`] or parts of them.
 pub fn os_str(bytes: &[u8]) -> &OsStr {
     OsStr::from_bytes(bytes)
@@ -134,8 +183,8 @@ fn mode(executable: bool) -> u32 {
 }
 
 /// What a new file asks for, before the user's umask.
-pub fn usual_permissions() -> Permissions {
-    Permissions::from_mode(0o666)
+pub fn usual_permissions() -> Option<Permissions> {
+    Some(Permissions::from_mode(0o666))
 }
 
 pub fn can_execute(path: &Path) -> bool {
