@@ -185,7 +185,13 @@ fn run_once(worker: &mut Worker, run: CaseRun, batch: &[&UnitTest]) -> Result<Te
     }
     let (text, outcome) = (String::from_utf8_lossy(&text), execution.outcome);
     let report = match runner(run)? {
-        TestRunner::Command { .. } => TestReport::of_junit_xml(&text, &files),
+        TestRunner::Command { .. } => {
+            let report = TestReport::of_junit_xml(&text, &files);
+            // A run that fails though no test did, as by a leak, vouches for none of them.
+            let is_explained = outcome.ending == Ending::Exited(0)
+                || report.ended.iter().any(|(_, result)| result.verdict.is_failure());
+            if is_explained { report } else { TestReport::default() }
+        }
         TestRunner::Framework(framework) => match TestReport::of_events(&text) {
             report if report.lacks_framework => return Err(framework.not_installed()),
             report => report,

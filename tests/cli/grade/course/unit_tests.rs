@@ -208,4 +208,6 @@ fn a_command_that_writes_junit_xml_gives_cases_beside_the_inputs() {
         format!("{config}command_for_one = 'bash tests.sh {{report}} {{name}}'"),
     );
     project.run(&["run", "work"]).verdicts("AC AC RE WA AC").says("twice/2: got 18");
+    project.file("tests.sh", format!("{tests}[ ! -e leak ]")).file("work/twice.sh", RIGHT).file("work/leak", "");
+    project.run(&["run", "work"]).verdicts("AC AC RE RE RE");
 }
