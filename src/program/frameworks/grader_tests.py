@@ -52,7 +52,9 @@ class Report:
 
     def fail(self, file: str, test: str, error: BaseException, is_assertion: bool) -> None:
         """With no test, the fault is that of the whole file."""
-        event = "failed" if is_assertion else "memory" if isinstance(error, MemoryError) else "error"
+        event = (
+            "failed" if is_assertion else "memory" if isinstance(error, MemoryError) else "error"
+        )
         frames = traceback.extract_tb(error.__traceback__)
         own = [frame for frame in frames if is_near(frame.filename)][-MAX_FRAMES:]
         message = "".join(traceback.format_exception_only(type(error), error))
