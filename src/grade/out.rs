@@ -59,7 +59,8 @@ impl OutFolder {
     }
 
     pub(super) fn is_one(path: &Path) -> bool {
-        path.join(STATE).is_dir()
+        // Another tool may have a folder of that name in a student's work.
+        path.join(STATE).join("lock").is_file()
     }
 
     pub fn result_cache(&self, fresh: bool) -> Result<ResultCache> {

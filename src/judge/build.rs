@@ -43,19 +43,13 @@ impl Judge {
         said.dedup();
         let said = Some(ByteString(said.iter().flat_map(|text| text.iter().copied()).collect()))
             .filter(|text| !text.is_empty());
-        let Some(usual) = builds.iter().position(|(_, build)| build.is_ok()) else {
-            let rejections =
-                Vec::from_iter(builds.into_iter().filter_map(|(_, build)| build.err()));
-            return Ok(Err(Rejection {
-                message: said.unwrap_or_else(|| without_hidden_files(self, worker, source)),
-                repeatable: rejections.iter().all(|rejection| rejection.repeatable),
-                doubt: rejections.into_iter().find_map(|rejection| rejection.doubt),
-            }));
+        let usual = match builds.iter().position(|(_, build)| build.is_ok()) {
+            Some(usual) => builds.remove(usual).1,
+            None => without_a_build(self, worker, source, &builds, said.clone()),
         };
-        let summary =
-            Some((self.builder.survey(source).and_then(|survey| survey.provenance).ok(), said));
-        Ok(builds.remove(usual).1.map(|mut runnable| {
-            (runnable.variants, runnable.summary) = (builds, summary);
+        let provenance = self.builder.survey(source).and_then(|survey| survey.provenance).ok();
+        Ok(usual.map(|mut runnable| {
+            (runnable.variants, runnable.summary) = (builds, Some((provenance, said)));
             runnable
         }))
     }
@@ -78,13 +72,18 @@ impl Judge {
                 }
                 Some(Provider::Program(source)) => source,
             };
-            let mut reference = build_reference(self, worker, source, tool::limits(self))?;
-            for variant in self.problem.variants() {
-                let own = self.problem.source_for(variant, source);
-                if own != *source {
-                    let other = build_reference(self, worker, &own, tool::limits(self))?;
-                    reference.variants.push((variant, Ok(other)));
-                }
+            let mut build = |variant| {
+                build_reference(
+                    self,
+                    worker,
+                    &self.problem.source_for(variant, source),
+                    tool::limits(self),
+                )
+            };
+            let variants = self.problem.variants();
+            let mut reference = build(variants[0])?;
+            for &variant in &variants[1..] {
+                reference.variants.push((variant, Ok(build(variant)?)));
             }
             Ok(Some(reference))
         };
@@ -141,14 +140,36 @@ impl Judge {
     }
 }
 
-/// What a student may be told of a program whose only builds have hidden files, and fail.
-fn without_hidden_files(judge: &Judge, worker: &mut Worker, source: &Source) -> ByteString {
-    let mut message = b"it does not build with the hidden files\n".to_vec();
-    let alone = Source { hidden: Vec::new(), ..source.clone() };
-    if let Ok(Err(alone)) = build_variant(judge, worker, &alone) {
-        message.extend(b"Without them, the compiler says:\n".iter().chain(&*alone.message));
-    }
-    ByteString(message)
+/// For a source whose `builds` all failed, of which its author may be told what was `said`. If that
+/// is nothing, it is built without the hidden files, to learn whether the fault shows there too.
+fn without_a_build(
+    judge: &Judge,
+    worker: &mut Worker,
+    source: &Source,
+    builds: &[(Variant, Build)],
+    said: Option<ByteString>,
+) -> Build {
+    let message = match said {
+        Some(said) => said,
+        None => {
+            match build_variant(judge, worker, &Source { hidden: Vec::new(), ..source.clone() }) {
+                // No case runs it, and each keeps its compiler's message for the judges.
+                Ok(Ok(alone)) => return Ok(alone),
+                Ok(Err(alone)) => {
+                    let first = b"it does not build with the hidden files. Without them, the compiler says:\n";
+                    ByteString([&first[..], &alone.message].concat())
+                }
+                Err(_) => "it does not build with the hidden files\n".into(),
+            }
+        }
+    };
+    let mut rejections = builds.iter().filter_map(|(_, build)| build.as_ref().err());
+    let repeatable = rejections.clone().all(|rejection| rejection.repeatable);
+    Err(Rejection {
+        message,
+        repeatable,
+        doubt: rejections.find_map(|rejection| rejection.doubt.clone()),
+    })
 }
 
 fn build_variant(judge: &Judge, worker: &mut Worker, source: &Source) -> Result<Build> {

@@ -37,15 +37,18 @@ impl Problem {
         Vec::from_iter(std::collections::BTreeSet::from_iter(all))
     }
 
+    /// Whether any case depends on which of a submission's files is taken for its program.
+    pub fn depends_on_entry(&self) -> bool {
+        self.variants().iter().any(|variant| starts_alike(self.rules(variant.rules), self.rules(0)))
+    }
+
     /// What is built for a variant, of a `source` that follows the usual rules.
     pub fn source_for(&self, variant: Variant, source: &Source) -> Source {
         let (mut own, rules) = (source.clone(), self.rules(variant.rules));
         if variant.rules > 0 && fits(rules, source) {
             let usual = self.rules(0);
-            let starts_alike = (&rules.entry, &rules.only, rules.has_own_commands())
-                == (&usual.entry, &usual.only, usual.has_own_commands());
             own.provided.retain(|file| !usual.provided.contains(file));
-            if !starts_alike {
+            if !starts_alike(rules, usual) {
                 own.candidate = own.candidate.map(|_| 0);
                 own.entry.take_if(|_| rules.entry.is_some() || rules.purpose != Purpose::Program);
             }
@@ -56,6 +59,13 @@ impl Problem {
         }
         own
     }
+}
+
+fn starts_alike(one: &Source, other: &Source) -> bool {
+    let is_same =
+        (&one.entry, &one.only, &one.provided) == (&other.entry, &other.only, &other.provided);
+    is_same && one.has_own_commands() == other.has_own_commands() && one.purpose != Purpose::Lint
+        || matches!((&one.purpose, &other.purpose), (Purpose::Tests { .. }, Purpose::Tests { .. }))
 }
 
 /// A reference that is a whole program, in another language than the students', follows no rules.

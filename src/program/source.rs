@@ -117,6 +117,7 @@ impl Source {
     pub fn follow(&mut self, rules: &Self) {
         let Self { path, provided, language, entry, candidate, cpp_standard, trusted, .. } =
             std::mem::take(self);
+        let candidate = candidate.or(rules.candidate);
         *self = Self { path, language, candidate, trusted, ..rules.clone() };
         self.provided.splice(..0, provided);
         self.entry = entry.or(self.entry.take());

@@ -2,6 +2,7 @@
 
 mod building;
 mod check;
+mod circles;
 mod conflicts;
 mod fixtures;
 mod foreign;

@@ -7,7 +7,7 @@
 use std::fs;
 
 use crate::pinned::masked;
-use crate::support::{Project, has, shipped};
+use crate::support::{Project, has, has_junit, has_pytest, shipped};
 
 /// These install or test the grader itself.
 const NOT_RUN: [&str; 3] = ["cargo test", "cargo install", "pipx "];
@@ -58,6 +58,20 @@ fn the_readme() {
 fn the_guide_to_grading_a_course() {
     if has("python3") {
         follow("docs/guide-grading.md", &Project::new());
+    }
+}
+
+#[test]
+fn the_page_on_unit_tests() {
+    if has("python3") {
+        follow("docs/unit-tests.md", &Project::new());
+    }
+}
+
+#[test]
+fn the_recipes() {
+    if has_pytest() && has_junit() && has("sqlite3") {
+        follow("docs/recipes.md", &Project::new());
     }
 }
 

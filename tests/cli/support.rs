@@ -33,6 +33,16 @@ pub fn has(tool: &str) -> bool {
     which::which(tool).inspect_err(|_| skip(tool)).is_ok()
 }
 
+pub fn has_pytest() -> bool {
+    let run = Command::new("python3").args(["-s", "-c", "import pytest"]).output();
+    run.ok().filter(|run| run.status.success()).ok_or_else(|| skip("pytest")).is_ok()
+}
+
+pub fn has_junit() -> bool {
+    let launcher = fs::metadata("/usr/share/java/junit-platform-launcher.jar");
+    has("javac") && launcher.inspect_err(|_| skip("junit5")).is_ok()
+}
+
 /// A fixture in C, compiled by the compiler that Rust links with, once for each set of flags.
 pub fn compiled(fixture: &str, flags: &[&str]) -> PathBuf {
     static ONE_AT_A_TIME: Mutex<()> = Mutex::new(());

@@ -46,7 +46,9 @@ pub(super) fn judge(
         return Ok(CaseResult::new(Verdict::Accepted).using(outcome.usage));
     }
     let verdict = if earned.is_zero() { Verdict::WrongAnswer } else { Verdict::Partial };
-    let mut result = CaseResult::new(verdict).using(outcome.usage).because(Reason::Linted(lines));
+    let reason =
+        if share.is_some() { Reason::Linted(lines) } else { ending::reason(outcome, &limits) };
+    let mut result = CaseResult::new(verdict).using(outcome.usage).because(reason);
     printed.truncate(KEPT);
     result.detail_mut().add(Evidence::Message(printed.as_slice().into()));
     result.detail_mut().extend(stderr.map(Evidence::Stderr));

@@ -58,7 +58,8 @@ pub fn run_submissions<'a>(
                 Some(last) if std::ptr::eq(last.row.judge, row.judge) => Arc::clone(&last.telling),
                 _ => telling_cases(&row.judge.problem.cases),
             };
-            let entries = if source.candidate.is_some() { survey.entries } else { Vec::new() };
+            let may_try = source.candidate.is_some() && row.judge.problem.depends_on_entry();
+            let entries = if may_try { survey.entries } else { Vec::new() };
             let first = Judged { submission: std::mem::take(&mut first.submission), ..*first };
             let mut review =
                 Review { place, row, strays, telling, entries, candidates: Vec::new() };

@@ -48,12 +48,16 @@ pub(super) fn apply_submission(
         if is_test {
             add_tests(&mut rules, problem, &cases)?;
         }
+        if cases.is_empty() && !groups.is_empty() && !problem.cases.is_empty() {
+            // No case runs this build, so it does not matter which file starts it.
+            rules.candidate = Some(0);
+        }
         if (group, place) != (0, 0) {
             change_settings(&mut problem.cases, cases, |case| case.rules = place);
         }
         if let (0, Some(Provider::Program(reference))) = (place, &mut problem.roles.answers.solver)
         {
-            if rules.depends_on_set_up() && fits(&rules, reference) {
+            if (rules.depends_on_set_up() || rules.candidate.is_some()) && fits(&rules, reference) {
                 reference.follow(&rules);
             }
             reference.ignore.clone_from(&rules.ignore);

@@ -115,10 +115,11 @@ def run_pytest(report: Report, files: list[str]) -> None:
         @pytest.hookimpl(hookwrapper=True)
         def pytest_runtest_protocol(self, item: Any) -> Iterator[None]:
             self.event = "passed"
-            report.say("started", *place(item), **declared(getattr(item, "obj", None)))
+            file, test = place(item)
+            report.say("started", file, test, **declared(getattr(item, "obj", None)))
             outcome: Any = yield
             if outcome.excinfo is None:
-                report.say(self.event, *place(item))
+                report.say(self.event, file, test)
 
         def pytest_runtest_logreport(self, report: Any) -> None:
             if not report.passed and self.event != "failed":
@@ -154,7 +155,8 @@ def run_unittest(report: Report, files: list[str]) -> None:
             if test in tests:
                 report.say("skipped", file, name(test))
 
-        addExpectedFailure = addSkip
+        def addExpectedFailure(self, test: Any, err: Any) -> None:
+            self.addSkip(test, err)
 
         def addError(self, test: Any, err: Any) -> None:
             # A class or a module that cannot be set up is no test.

@@ -18,7 +18,7 @@ import _weakref
 import builtins
 import gc
 import os
-from _functools import partial
+from _functools import partial  # type: ignore[import-not-found]
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -113,3 +113,10 @@ fn programs_that_were_not_tried_are_the_one_cause_of_a_review() {
     scores(run.says("not all of its 22 programs were tried"), "a=- b=0");
     run.says("none of its 2 programs passes a case, and this is one.sh");
 }
+
+#[test]
+fn another_tools_folder_called_grader_does_not_make_a_student_an_out_folder() {
+    let project = doubling(1);
+    project.file("class/a/main.sh", RIGHT).file("class/a/.grader/tests.xml", "");
+    scores(&grade(project.file("class/b.sh", RIGHT), &[]), "a=100 b=100");
+}

@@ -47,6 +47,11 @@ fn a_missing_function_or_file_costs_only_the_group_that_needs_it() {
     scores(grade(&project, &[]).exits(0), "a=1 b=1");
     project.file("class/a/2.sh", RIGHT);
     scores(grade(&project, &[]).exits(0), "a=2 b=1");
+    project.file("model/1.sh", RIGHT).file("model/2.sh", RIGHT);
+    scores(
+        grade(&project, &["--reference", "model", "--fresh"]).exits(0).says("4 cases run"),
+        "a=2 b=1",
+    );
 }
 
 #[test]

@@ -1,9 +1,7 @@
 //! Unit tests as cases.
 
-use std::path::Path;
-
 use super::*;
-use crate::support::skip;
+use crate::support::{has_junit, has_pytest};
 
 const AREA: &str = "def area(n):\n    return n * n\n";
 const PUBLIC: &str = "import unittest\nfrom area import area\n\nclass Area(unittest.TestCase):\n\
@@ -18,13 +16,7 @@ const GROUPS: &str = "[[group]]\nname = 'public'\ncases = 'test_public'\npoints 
 
 /// The Python frameworks that are installed.
 fn frameworks() -> Vec<&'static str> {
-    let mut python = std::process::Command::new("python3");
-    let has_pytest =
-        python.args(["-s", "-c", "import pytest"]).output().is_ok_and(|run| run.status.success());
-    if !has_pytest {
-        skip("pytest");
-    }
-    [("unittest", has("python3")), ("pytest", has_pytest)]
+    [("unittest", has("python3")), ("pytest", has_pytest())]
         .into_iter()
         .filter_map(|(name, is_here)| is_here.then_some(name))
         .collect()
@@ -157,10 +149,8 @@ fn a_missing_framework_is_a_fault_of_the_set_up() {
 
 #[test]
 fn junit_4_and_5_run_side_by_side() {
-    if !has("javac") {
+    if !has_junit() {
         return;
-    } else if !Path::new("/usr/share/java/junit-platform-launcher.jar").exists() {
-        return skip("junit5");
     }
     let area = |body: &str| {
         format!(
@@ -208,6 +198,9 @@ fn a_command_that_writes_junit_xml_gives_cases_beside_the_inputs() {
         format!("{config}command_for_one = 'bash tests.sh {{report}} {{name}}'"),
     );
     project.run(&["run", "work"]).verdicts("AC AC RE WA AC").says("twice/2: got 18");
-    project.file("tests.sh", format!("{tests}[ ! -e leak ]")).file("work/twice.sh", RIGHT).file("work/leak", "");
+    project
+        .file("tests.sh", format!("{tests}[ ! -e leak ]"))
+        .file("work/twice.sh", RIGHT)
+        .file("work/leak", "");
     project.run(&["run", "work"]).verdicts("AC AC RE RE RE");
 }
