@@ -25,7 +25,7 @@ mod tests;
 mod toolchain;
 mod warm;
 
-pub use build::Provenance;
+pub use build::{CodeFile, Provenance};
 pub use builder::{BuildOptions, Builder, Survey};
 pub use cache::{CACHE_SIZE, cache_folder, cache_places};
 pub use detect::{DetectError, EntryPoint, has_name};

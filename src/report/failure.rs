@@ -43,11 +43,11 @@ pub struct Quote {
     pub text: String,
     /// Ours, on what is left out.
     pub note: String,
-    #[serde(skip)]
     pub role: QuoteRole,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Serialize)]
+#[serde(rename_all = "snake_case")]
 pub enum QuoteRole {
     /// What the program was given.
     Input,

@@ -140,6 +140,15 @@ impl Results {
         self.problems.iter().flat_map(|problem| &problem.submissions)
     }
 
+    /// Makes each program's code part of the results. A baseline has no use for it.
+    pub fn keep_code(&mut self) {
+        for submission in self.problems.iter_mut().flat_map(|problem| &mut problem.submissions) {
+            if let Some(program) = &submission.program {
+                submission.code = program.code.clone();
+            }
+        }
+    }
+
     pub fn cases(&self) -> impl Iterator<Item = &CaseResult> {
         self.submissions().flat_map(|submission| &submission.cases)
     }

@@ -1,5 +1,6 @@
 //! One program's results: its own, and those of each case.
 
+use std::sync::Arc;
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
@@ -12,7 +13,7 @@ use crate::doubt::Doubt;
 use crate::error::Error;
 use crate::problem::scoring::Mark;
 use crate::process::{Limits, Usage};
-use crate::program::Provenance;
+use crate::program::{CodeFile, Provenance};
 
 #[derive(Debug, Default, Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub struct StatedLimits {
@@ -68,6 +69,9 @@ pub struct Submission {
     pub diagnosis: Option<String>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub program: Option<Provenance>,
+    /// Its author's own files, which only the page shows.
+    #[serde(default, skip_serializing_if = "<[_]>::is_empty")]
+    pub code: Arc<[CodeFile]>,
     /// With its language's allowance. The simulator has none.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub limits: Option<StatedLimits>,

@@ -1,6 +1,8 @@
 //! The HTML report, in a real browser.
 
 mod browser;
+mod code;
+mod homework;
 mod setting;
 mod working;
 
@@ -162,7 +164,9 @@ fn results_without_a_table_say_what_there_is() {
     browser.open(&project.path("check.html")).shows(".finding", "cases/2.in");
     browser.shows("#tiles div", "Errors1");
     browser.open(&render(&project, &stopped)).shows("#detail pre", "bad.c:1");
+    project.grader(&["run", "bad.c", "--only", "1", "--html", "bad.html"]).exits(1);
     browser.shows("#incomplete:not([hidden])", "Incomplete");
+    browser.open(&project.path("bad.html")).shows("#listing mark", "int main( {");
 }
 
 #[test]

@@ -149,6 +149,7 @@ impl Session<'_> {
             }
             (results.replays, results.complete) = (judge.replays(&results.submissions), complete);
         }
+        all.keep_code();
         all.compute_totals();
         Ok(all)
     }

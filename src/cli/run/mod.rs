@@ -93,6 +93,9 @@ fn once(args: &Args, mut chosen: ProblemSet, failed: &mut CaseNames) -> Result<E
     }
     let mut results = Results::new(chosen.set, problems);
     results.findings.extend(vanished);
+    if args.outputs.html.is_some() {
+        results.keep_code();
+    }
     if results.set.is_some() && (!results.is_complete() || args.flags.selects_cases()) {
         // Some problems may be missing from the sum.
         results.grades_mut().into_iter().for_each(|total| total.score = None);

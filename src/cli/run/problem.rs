@@ -1,5 +1,7 @@
 //! One problem's part of a `grader run`.
 
+use std::sync::Arc;
+
 use super::upload::ProblemWork;
 use super::{Args, CaseNames};
 use crate::cli::subject::{Prepared, Subject};
@@ -7,6 +9,7 @@ use crate::error::{Error, Result};
 use crate::judge::Judge;
 use crate::judge::schedule::{self, Event, Row, RowProgram, RowTask, StopPolicy};
 use crate::problem::ProblemLabel;
+use crate::program::CodeFile;
 use crate::report::terminal::{Console, fact, run as view, set};
 use crate::results::{
     Baseline, Part, ProblemResults, Repeat, State, Submission, Verdict, Workflow,
@@ -71,6 +74,13 @@ impl ProblemRun<'_> {
         }
     }
 
+    /// For the page, if there is to be one. A program that was built carries its own.
+    fn code_of_unbuilt(&self, work: &ProblemWork) -> Option<Arc<[CodeFile]>> {
+        self.args.outputs.html.as_ref()?;
+        let survey = self.judge.builder.survey(&work.submitted()?.source).ok()?;
+        Some(survey.provenance.ok()?.code)
+    }
+
     /// `prepared` is `None` for a program that has nothing for this problem.
     fn run(
         &self,
@@ -91,7 +101,10 @@ impl ProblemRun<'_> {
                     };
                     (Some(RowProgram::Built(runnable)), submission)
                 }
-                (Some(prepared), _) => (None, prepared.submission.clone()),
+                (Some(prepared), _) => {
+                    let code = self.code_of_unbuilt(work).unwrap_or_default();
+                    (None, Submission { code, ..prepared.submission.clone() })
+                }
                 (None, work) => {
                     let why = self.why_unclear(work);
                     let state =

@@ -14,7 +14,7 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 use self::attempt::BuildAttempt;
 pub use self::attempt::BuildFailure;
 use self::precompiled::Demand;
-pub use self::recipe::{BuildRecipe, Provenance, is_sanitized};
+pub use self::recipe::{BuildRecipe, CodeFile, Provenance, is_sanitized};
 use super::cache::{Cache, CachedBuild};
 use super::conceal::conceal;
 use super::detect::files::folder_of;

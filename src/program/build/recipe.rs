@@ -7,6 +7,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use crate::base::hash::Digest;
+use crate::base::text::to_unicode;
 use crate::base::units::Bytes;
 use crate::error::Result;
 use crate::process::{Command, WorkingDir};
@@ -22,6 +23,9 @@ const SANITIZER_ENV: [(&str, &str); 2] = [
     ("ASAN_OPTIONS", "quarantine_size_mb=16:print_legend=0"),
     ("UBSAN_OPTIONS", "print_stacktrace=1"),
 ];
+
+/// How much of one program's code is kept for the page.
+const MAX_CODE_BYTES: usize = 256 << 10;
 
 /// What a program was made from.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -39,6 +43,31 @@ pub struct Provenance {
     pub own_hash: Option<String>,
     /// A hash of all that the program's behaviour depends on, its allowances included.
     pub fingerprint: String,
+    /// The text of `files`. It is stored only by `Results::keep_code`.
+    #[serde(skip)]
+    pub code: Arc<[CodeFile]>,
+}
+
+/// One of an author's files, for a person to read.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct CodeFile {
+    pub name: String,
+    /// `None` if there was no room for it.
+    pub text: Option<String>,
+}
+
+/// Those that are text, with the text of each that still fits.
+fn readable_code<'a>(files: impl Iterator<Item = &'a SourceFile>) -> Arc<[CodeFile]> {
+    let (mut code, mut room) = (Vec::new(), MAX_CODE_BYTES);
+    for file in files.filter(|file| !file.contains("\0")) {
+        let mut text = None;
+        if file.bytes.len() <= room {
+            room -= file.bytes.len();
+            text = Some(to_unicode(&file.bytes, None).to_string());
+        }
+        code.push(CodeFile { name: file.shown.clone(), text });
+    }
+    code.into()
 }
 
 #[derive(Debug, Clone)]
@@ -103,6 +132,7 @@ impl BuildRecipe {
             toolchain: self.toolchains[0].version.clone(),
             flags: if language.has_any(&["{flags}"]) { self.flags.clone() } else { Vec::new() },
             files: self.plan.files.iter().filter(is_work).map(|file| file.shown.clone()).collect(),
+            code: readable_code(self.plan.files.iter().filter(is_work)),
             source_hash: source_hash.to_string(),
             fingerprint: Digest::of(&(build, running, self.surroundings)).to_string(),
         })

@@ -7,7 +7,8 @@ use std::collections::{BTreeMap, HashMap};
 
 use serde::{Serialize, Serializer};
 
-use super::facts;
+use super::facts::{self, Message};
+use crate::program::CodeFile;
 use crate::report::escape::{self, line};
 use crate::report::failure::{self, Exhibit, Quote, QuoteRole, Room};
 use crate::report::outline::class::{self, Distribution, Section};
@@ -20,6 +21,8 @@ use crate::results::{
 
 /// Past its share of this, a submission's failures keep only their reasons.
 const MAX_EVIDENCE_BYTES: usize = 32 << 20;
+/// Past its share of this, a submission's files keep only their names.
+const MAX_CODE_BYTES: usize = 32 << 20;
 const ROOM: Room = Room { context: 8, data: usize::MAX, said: usize::MAX };
 const LEFT_OUT: &str =
     "The evidence is left out to keep this page small. Repeat the case to see it.";
@@ -39,8 +42,6 @@ pub struct Page<'a> {
     tables: Vec<Table>,
     /// Those of a check. The script works out the others.
     headlines: Vec<Fact>,
-    /// Whether the grid has a column for each group, which in a set is a problem.
-    by_group: bool,
 }
 
 #[derive(Serialize)]
@@ -66,7 +67,7 @@ struct PageRow {
     needs_review: bool,
     remarks: String,
     /// What stands between it and its marks, apart from its cases.
-    messages: Vec<(String, String)>,
+    messages: Vec<Message>,
     /// Its failed cases' own names, where the page's columns are only numbered.
     names: BTreeMap<usize, String>,
     facts: Vec<Fact>,
@@ -88,6 +89,11 @@ struct PageRow {
 /// What differs between the problems of one row.
 #[derive(Serialize)]
 struct RowPart {
+    /// Empty unless it is of a set.
+    problem: String,
+    verdict: Verdict,
+    needs_review: bool,
+    code: Vec<CodeFile>,
     limit_us: u128,
     /// The command that repeats a case, before and after the words that select it.
     repeat: Option<[String; 2]>,
@@ -127,10 +133,12 @@ impl<'a> Page<'a> {
         let findings =
             results.all_findings().map(|found| PageFinding::of(found, results, &mut blocks));
         let (findings, mut submissions) = (findings.collect(), Vec::new());
+        let mut code_room = MAX_CODE_BYTES;
         for (done, &total) in totals.iter().enumerate() {
             let share = MAX_EVIDENCE_BYTES.saturating_sub(blocks.bytes) / (totals.len() - done);
             let (mut row, most) =
                 (PageRow::of(total, command, columns.len()), blocks.bytes + share);
+            code_room -= row.add_code(total, code_room / (totals.len() - done));
             for (part, submission) in total.submissions().enumerate() {
                 for case in &submission.cases {
                     let column = columns[&key(part, case)];
@@ -150,7 +158,6 @@ impl<'a> Page<'a> {
             title: facts::title(results),
             facts: facts::of_problems(results),
             tables: facts::tables(results),
-            by_group: is_check || results.set.is_some(),
             headlines: if is_check { outline::check::headlines(results) } else { Vec::new() },
             cases: columns.keys().map(|&key| PageCase::of(results, key)).collect(),
             leads: if is_class { leads(results, column) } else { Vec::new() },
@@ -178,6 +185,10 @@ fn leads(results: &Results, column: impl Fn(usize, usize) -> Option<usize>) -> V
             }
         }
     }
+    sections.retain(|section| !section.entries.is_empty());
+    for section in &mut sections {
+        section.entries.sort_by(|one, other| one.pass_rate.total_cmp(&other.pass_rate));
+    }
     sections
 }
 
@@ -204,6 +215,10 @@ impl PageRow {
             group.blocked_by = group.blocked_by.as_deref().map(line);
         }
         let part = |(problem, part): (&ProblemResults, &Submission)| RowPart {
+            problem: line(problem.name()),
+            verdict: part.verdict(),
+            needs_review: command == Workflow::Grade && part.why_unscored().is_some(),
+            code: Vec::new(),
             limit_us: part.limits.unwrap_or(problem.problem.limits).cpu.as_micros(),
             repeat: part.repeat.as_ref().map(|Repeat { before, after }| {
                 [before, after].map(|words| shell::line(words.iter().map(|word| &word[..])))
@@ -241,6 +256,20 @@ impl PageRow {
             memory_kib: vec![0; cases],
             ..Self::default()
         }
+    }
+
+    /// With the text of each file that still fits in `room` bytes. Returns how many it took.
+    fn add_code(&mut self, total: Total, room: usize) -> usize {
+        let mut used = 0;
+        for (part, submission) in self.parts.iter_mut().zip(total.submissions()) {
+            for file in submission.code.iter() {
+                let text = file.text.as_ref().filter(|text| used + text.len() <= room);
+                used += text.map_or(0, String::len);
+                let text = text.map(|text| escape::terminal_lines(text.as_bytes()));
+                part.code.push(CodeFile { name: line(&file.name), text });
+            }
+        }
+        used
     }
 
     fn set(&mut self, column: usize, case: &CaseResult, blocks: Vec<usize>) {

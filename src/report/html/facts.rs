@@ -1,9 +1,13 @@
 //! What the page says in words: of the problems, of each submission, and of the whole run.
 
+use serde::Serialize;
+
 use crate::report::escape::{self, line};
 use crate::report::outline::{self, Fact, Table};
 use crate::report::words;
-use crate::results::{Moved, Results, State, Submission, Total, Workflow};
+use crate::results::{
+    Code, Grade, Moved, ProblemResults, Results, State, Submission, Total, Workflow,
+};
 
 /// What the terminal prints after its table of cases or solutions.
 pub fn tables(results: &Results) -> Vec<Table> {
@@ -35,16 +39,24 @@ pub fn tables(results: &Results) -> Vec<Table> {
 }
 
 pub fn title(results: &Results) -> String {
+    let assignment = results.class.as_ref().and_then(|class| class.title.clone());
+    let mut names = Vec::from_iter(assignment);
     if results.totals().len() == 1 && results.command() != Workflow::Check {
         let only = results.total(0);
-        return line(&only.student.name.clone().unwrap_or_else(|| only.id()));
+        names.push(only.student.name.clone().unwrap_or_else(|| only.id()));
     }
-    escape::terminal(results.class.as_ref().map_or(results.path(), |class| &class.submissions))
-        .into()
+    if names.is_empty() {
+        let path = results.class.as_ref().map_or(results.path(), |class| &class.submissions);
+        return escape::terminal(path).into();
+    }
+    line(&names.join(": "))
 }
 
 pub fn of_problems(results: &Results) -> Vec<Fact> {
     let mut facts = vec![("Cases", escape::terminal(results.path()).into())];
+    if let Some(class) = &results.class {
+        facts.insert(0, ("Submissions", escape::terminal(&class.submissions).into()));
+    }
     let (mut config, mut notes) = (&results.first().problem.config, &results.first().problem.notes);
     for each in &results.problems {
         let (limits, judged_by) = (words::limits(&each.problem.limits), &each.problem.judged_by);
@@ -67,36 +79,74 @@ pub fn of_problems(results: &Results) -> Vec<Fact> {
     escaped(facts)
 }
 
-/// Texts of several lines, each under a title. `unscored` is why it needs review.
-pub fn messages(total: Total, unscored: Option<String>) -> Vec<(String, String)> {
+/// A text of several lines under a title.
+#[derive(Serialize)]
+pub struct Message {
+    title: String,
+    text: String,
+    /// The place of the problem whose files it may name.
+    part: usize,
+}
+
+/// What decides a score, apart from the cases. `unscored` is why it needs review.
+pub fn messages(total: Total, unscored: Option<String>) -> Vec<Message> {
     let mut all = Vec::new();
-    let mut add = |title: &str, text: &[u8]| all.push((line(title), escape::terminal_lines(text)));
-    unscored.iter().for_each(|why| add("Why it has no score", why.as_bytes()));
-    for (problem, part) in total.parts() {
-        match &part.state {
-            State::CompileError(text) => add(&problem.label("It does not compile"), text),
-            _ if unscored.is_some() => {}
-            _ => part.message().into_iter().for_each(|text| add(&problem.label("Message"), text)),
+    let mut add = |part: usize, title: &str, text: &[u8]| {
+        all.push(Message { title: line(title), text: escape::terminal_lines(text), part });
+    };
+    let mut adjustments = Vec::from_iter(adjustment(total.grade));
+    for (problem, submission) in total.parts().filter(|_| total.is_of_set) {
+        adjustments.extend(adjustment(&submission.grade).map(|text| problem.label(&text)));
+    }
+    if !adjustments.is_empty() {
+        add(0, "Adjustment", adjustments.join("\n").as_bytes());
+    }
+    unscored.iter().for_each(|why| add(0, "Why it has no score", why.as_bytes()));
+    for (part, (problem, submission)) in total.parts().enumerate() {
+        for miss in missed_expectations(problem, submission) {
+            add(part, "What was expected", miss.as_bytes());
         }
-        if let Some(text) = part.warnings.as_ref().filter(|_| part.has_failed()) {
-            add(&problem.label("The compiler's warnings"), text);
+        match (&submission.state, submission.message()) {
+            (State::CompileError(text), _) => {
+                add(part, &problem.label("It does not compile"), text);
+            }
+            (_, Some(text)) if unscored.is_none() => add(part, &problem.label("Message"), text),
+            _ => {}
+        }
+        if let Some(text) = submission.warnings.as_ref().filter(|_| submission.has_failed()) {
+            add(part, &problem.label("The compiler's warnings"), text);
         }
     }
     all
 }
 
+fn adjustment(grade: &Grade) -> Option<String> {
+    let what = words::adjustment(grade)?;
+    Some(match &grade.adjustment.as_ref()?.judged {
+        Some(judged) => format!("{what} (it was {judged})"),
+        None => what,
+    })
+}
+
+/// What `check` found against a solution. Each such finding starts with the solution's name.
+fn missed_expectations<'a>(
+    problem: &'a ProblemResults,
+    solution: &Submission,
+) -> impl Iterator<Item = &'a str> {
+    let start = format!("{} ", solution.id);
+    let misses = problem.findings.iter().filter(|found| found.code == Code::UnexpectedVerdict);
+    misses.filter_map(move |found| found.message.strip_prefix(&start))
+}
+
 pub fn of_total(total: Total) -> Vec<Fact> {
     let before = |moved: Moved| moved.from.map_or("no score".into(), |score| score.to_string());
-    let mut facts = Vec::from_iter(words::adjustment(total.grade).map(|text| ("Adjustment", text)));
+    let mut facts = Vec::new();
     facts.extend(total.grade.moved.map(|moved| ("Last grading", before(moved))));
     facts.extend(total.notes().into_iter().map(|note| ("Note", note.clone())));
     facts.extend(total.student.source.iter().map(|path| ("Source", escape::terminal(path).into())));
     for (problem, part) in total.parts() {
-        let mut own = of_submission(part);
-        if total.is_of_set {
-            own.extend(words::adjustment(&part.grade).map(|text| ("Adjustment", text)));
-        }
-        facts.extend(escaped(own).into_iter().map(|(label, text)| (label, problem.label(&text))));
+        let own = escaped(of_submission(part));
+        facts.extend(own.into_iter().map(|(label, text)| (label, problem.label(&text))));
     }
     escaped(facts)
 }

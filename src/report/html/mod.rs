@@ -32,6 +32,7 @@ const SCRIPT: &str = concat!(
     include_str!("page/address.js"),
     include_str!("page/print.js"),
     include_str!("page/replay.js"),
+    include_str!("page/code.js"),
     include_str!("page/detail.js"),
     include_str!("page/views.js"),
     include_str!("page/overview.js"),

@@ -49,6 +49,9 @@ pub struct Entry {
     pub students: Option<Vec<usize>>,
     /// The case that shows it.
     pub case: Option<usize>,
+    /// The share that passes its case, in a list that is ranked by that.
+    #[serde(skip)]
+    pub pass_rate: f64,
 }
 
 #[derive(Serialize)]
@@ -81,9 +84,10 @@ fn section(title: &'static str, most: usize, entries: impl Iterator<Item = Entry
     Section { title, entries: entries.collect(), most, advice: Vec::new() }
 }
 
-/// The sections on one problem's cases and programs.
+/// The sections on one problem's cases and programs: always the same ones, even if empty.
 pub fn of_problem(students: &[Submission]) -> Vec<Section> {
-    let ids = |places: &[usize]| named(places.iter().map(|&place| &students[place].id), MAX_NAMED);
+    let ids =
+        |places: &[usize]| named(places.iter().map(|&place| who(&students[place])), MAX_NAMED);
     let alike = |(what, places): (String, Vec<usize>)| Entry {
         case: failures(&students[places[0]]).next().map(|case| case.index),
         ..Entry::new(format!("{}: {}", escape::line(&what), ids(&places)), &places)
@@ -103,7 +107,7 @@ pub fn of_problem(students: &[Submission]) -> Vec<Section> {
     let identical = grouped(students, |student| Some(&student.program.as_ref()?.source_hash))
         .filter(|(_, places)| places.len() > 1)
         .map(|(_, places)| Entry::new(ids(&places), &places));
-    let mut sections = vec![
+    vec![
         hardest_cases(students),
         section("Do not compile", FEW, students.iter().enumerate().filter_map(compile_error)),
         section("Import what is not installed", FEW, imports),
@@ -119,9 +123,7 @@ pub fn of_problem(students: &[Submission]) -> Vec<Section> {
         },
         section("Same wrong answers", FEW, same_answers),
         section("Identical sources", MANY, identical),
-    ];
-    sections.retain(|section| !section.entries.is_empty());
-    sections
+    ]
 }
 
 /// The sections on students' scores, the most pressing last.
@@ -140,13 +142,11 @@ pub fn of_scores(results: &Results) -> Vec<Section> {
         let doubts = Vec::from_iter(doubts.iter().map(ToString::to_string)).join("; ");
         (!doubts.is_empty()).then(|| entry(total, doubts))
     });
-    let mut sections = vec![
+    vec![
         section("Scores that moved", MANY, moved),
         section("Scored despite a doubt", MANY, doubted),
         needing_review(results),
-    ];
-    sections.retain(|section| !section.entries.is_empty());
-    sections
+    ]
 }
 
 /// What goes beside a student's score: lateness, adjustments, notes and the telling failure.
@@ -281,7 +281,8 @@ fn hardest_cases(students: &[Submission]) -> Section {
         }
         let (name, percent) = (escape::terminal(&case.name).into(), passed * 100 / judged);
         let cells = vec![name, format!("{passed}/{judged}"), format!("{percent}%"), flag.into()];
-        entries.push(Entry { cells, case: Some(case.index), ..Entry::default() });
+        let pass_rate = passed as f64 / judged as f64;
+        entries.push(Entry { cells, pass_rate, case: Some(case.index), ..Entry::default() });
     }
     section("Cases, the least passed first", flagged.clamp(FEW, MANY), entries.into_iter())
 }

@@ -13,7 +13,10 @@ const BAR: usize = 30;
 
 /// The scores, and all that deserves a look. What needs review comes last, to be seen.
 pub fn show(look: RenderOptions, results: &Results) -> String {
-    let sections = |all: Vec<Section>| String::from_iter(all.iter().map(|one| section(look, one)));
+    let sections = |all: Vec<Section>| {
+        let filled = all.iter().filter(|one| !one.entries.is_empty());
+        String::from_iter(filled.map(|one| section(look, one)))
+    };
     let mut text = scores(look, results);
     text.extend(class::distribution(results).map(|scores| distribution(look, &scores)));
     for problem in &results.problems {

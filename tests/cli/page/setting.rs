@@ -52,6 +52,19 @@ fn the_page_of_a_check_says_all_that_the_terminal_does() {
 }
 
 #[test]
+fn a_solution_that_should_have_failed_is_not_passing() {
+    let project = Project::new();
+    problem(&project, ".");
+    project.file("solutions/wrong_answer/right.sh", "cat -\n");
+    project.grader(&["check", "--html", "check.html"]).exits(1);
+    let Some(mut browser) = Browser::start() else { return };
+    browser.open(&project.path("check.html")).choose("#verdict", "!");
+    assert_eq!(browser.texts(ROWS), ["accepted/one.sh", "wrong_answer/right.sh"]);
+    browser.fill("#filter", "right").shows("#detail h2", "MISSAC");
+    browser.shows("#detail section", "What was expected").shows("#detail pre", "WA");
+}
+
+#[test]
 fn a_contest_has_a_row_for_each_problem_and_names_its_cases() {
     let project = Project::new();
     problem(&project, "contest/a");

@@ -15,8 +15,13 @@ const CURSOR_IS_IN_VIEW: &str = "(({top, bottom}) => top >= 0 && bottom <= inner
 /// The nth student fails the first n % 5 of 12 cases.
 fn named_class(project: &Project) -> ProblemResults {
     let mut results = class(project, 155, 12);
-    let names =
-        [("208", "José Núñez"), ("1208", "Kim Minji"), ("77", "김민지"), ("78", "Søren Łuk")];
+    let names = [
+        ("208", "José Núñez"),
+        ("1208", "Kim Minji"),
+        ("77", "김민지"),
+        ("78", "Søren Łuk"),
+        ("79", "Ayşe Yıldız"),
+    ];
     for (student, (id, name)) in results.submissions.iter_mut().skip(1).zip(names) {
         (student.id, student.name) = (id.into(), Some(name.into()));
     }
@@ -35,6 +40,7 @@ fn a_search_ignores_accents_and_word_order_and_the_details_follow_it() {
         ("minji kim", "Kim Minji"),
         ("208", "José Núñez"),
         ("soren luk", "Søren Łuk"),
+        ("yildiz", "Ayşe Yıldız"),
         ("김미", "김민지"),
     ] {
         browser.fill("#filter", "no such name").shows("#detail", "No student matches");
@@ -105,15 +111,63 @@ fn the_page_ranks_the_cases_and_gives_the_cause_of_a_low_score() {
     browser.click(".open .lead").shows("#detail h3", "It does not compile");
 }
 
+fn printed(browser: &mut Browser, project: &Project) -> String {
+    let pdf = browser.call("Page.printToPDF", json!({}));
+    project.file("page.pdf", BASE64_STANDARD.decode(pdf["data"].as_str().unwrap()).unwrap());
+    project.shell("pdftotext -layout page.pdf -").exits(0).stdout.clone()
+}
+
+#[test]
+fn a_pdf_has_whole_ids_and_remarks_beside_many_groups_and_a_runs_evidence() {
+    let project = Project::new();
+    let Some(mut browser) = Browser::start().filter(|_| has("pdftotext")) else { return };
+    for groups in [8, 30] {
+        let mut results = class(&project, 3, 2);
+        for (number, student) in results.submissions.iter_mut().enumerate() {
+            (student.id, student.name) = (format!("202700123{number}"), Some("Ayşe Yıldız".into()));
+            student.missing_imports = vec!["numpy".into()];
+            student.notes = vec!["handed in on paper as well".into()];
+            let group = |number| {
+                let name = format!("exercise_{number}");
+                json!({"name": name, "verdict": "AC", "score": 12.5, "passed": 1, "cases": 1})
+            };
+            student.grade.groups =
+                serde_json::from_value((0..groups).map(group).collect()).unwrap();
+        }
+        let text = printed(browser.open(&render(&project, &results)), &project);
+        let count = |part| text.matches(part).count();
+        assert_eq!((count("on paper as well"), count("12.5")), (3, 3 * groups), "{text}");
+        assert!(text.contains("2027001230"), "{text}");
+        browser.shows(".lead", "2027001231 (Ayşe Yıldız)").shows(".head", "exercise_0");
+    }
+    project.case("2", "the input\n", "the answer\n");
+    project.run(&["run", "--html", "run.html", "--", "echo", "right"]).verdicts("AC WA");
+    let text = printed(browser.open(&project.path("run.html")), &project);
+    assert!(
+        ["the input", "the answer", "+ output"].iter().all(|part| text.contains(part)),
+        "{text}"
+    );
+}
+
+#[test]
+fn names_and_scores_stay_however_far_the_table_is_scrolled() {
+    let project = Project::new();
+    let page = render(&project, &class(&project, 3, 200));
+    let Some(mut browser) = Browser::start() else { return };
+    let lefts = "[...document.querySelectorAll('.pinned')].map(it => it.getBoundingClientRect().x)";
+    let before = browser.open(&page).eval(lefts);
+    browser.tab_to("#grid").press("End").shows("#detail h2", "c199");
+    assert_eq!(browser.eval(lefts), before);
+    assert_eq!(browser.texts(".head .pinned"), ["Student", "Score"]);
+}
+
 #[test]
 fn a_pdf_has_every_student_and_score_however_the_table_was_left() {
     let project = Project::new();
     let page = render(&project, &class(&project, 155, 80));
     let Some(mut browser) = Browser::start().filter(|_| has("pdftotext")) else { return };
     browser.open(&page).fill("#filter", "s1").press("Enter ^End");
-    let pdf = browser.call("Page.printToPDF", json!({}));
-    project.file("class.pdf", BASE64_STANDARD.decode(pdf["data"].as_str().unwrap()).unwrap());
-    let text = project.shell("pdftotext -layout class.pdf -").exits(0).stdout.clone();
+    let text = printed(&mut browser, &project);
     let rows = Vec::from_iter(text.lines().map(|line| Vec::from_iter(line.split_whitespace())));
     for number in 0..155 {
         let (id, score) = (format!("s{number}"), (100 - 25 * (number % 5)).to_string());

@@ -19,7 +19,8 @@ function addressOf({ view, grid, inputs, subset }) {
 }
 
 /**
- * What the address names and this page lacks, as after a regrading, is passed over.
+ * An address may be from an earlier grading. Its row then counts for more than its filters, and a
+ * notice says what no longer holds.
  * @param {Table} table
  * @param {Subset[]} subsets
  */
@@ -32,10 +33,31 @@ function followAddress(table, subsets) {
   const by = view.columns.find((it) => columnKey(it) === sort.replace(/^-/, ""));
   grid.order = by ? { by, direction: sort.startsWith("-") ? -1 : 1 } : null;
   table.refresh();
-  const row = grid.items.findIndex((item) => view.keys[item] === parts.get("row"));
-  if (row < 0) return;
-  grid.moveTo(row, grid.columns.map(columnKey).indexOf(parts.get("column") ?? ""));
-  byId("workspace").scrollIntoView();
+
+  const wanted = parts.get("row");
+  const item = wanted === null ? -1 : view.keys.indexOf(wanted);
+  const isFilteredOut = item >= 0 && !grid.items.includes(item);
+  let notice = "";
+  if (wanted !== null && item < 0) {
+    notice = `The link is to ${wanted}, but these results have no such ${view.noun}.`;
+  } else if (isFilteredOut || (parts.has("subset") && !table.subset)) {
+    notice = "The results have changed since the link was made, so its filter is dropped.";
+  }
+  byId("stale").textContent = notice;
+  byId("stale").hidden = !notice;
+  if (isFilteredOut) {
+    for (const input of Object.values(inputs)) input.value = "";
+    table.subset = null;
+    table.refresh();
+  }
+  if (item >= 0) {
+    const column = grid.columns.map(columnKey).indexOf(parts.get("column") ?? "");
+    grid.moveTo(grid.items.indexOf(item), column);
+  } else if (wanted !== null) {
+    setDetail([el("p", "quiet", notice)]);
+    listCode();
+  }
+  if (wanted !== null) byId("workspace").scrollIntoView();
 }
 
 /**

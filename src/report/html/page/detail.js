@@ -1,16 +1,23 @@
 // All that is known of one case, submission or finding.
 
-/** @param {Exhibit} block */
-function showBlock(block) {
+/**
+ * @param {Exhibit} block
+ * @param {CodeFile[]} files Those that it may name.
+ */
+function showBlock(block, files) {
   switch (block.kind) {
     case "diff":
       return titled(block.title || "difference", showDiff(block.rows));
     case "hint":
       return el("p", block.label === "reason" ? "reason" : "hint", block.text);
-    default: {
-      const note = block.kind === "text" && block.note && el("p", "quiet", block.note);
-      return titled(block.title, block.text && scrollingText(block.text), note);
-    }
+    case "fact":
+      return titled(block.title, scrollingText(block.text));
+    case "text":
+      return titled(
+        block.title,
+        block.text && linkedText(block.text, block.role === "said" ? files : []),
+        block.note && el("p", "quiet", block.note),
+      );
   }
 }
 
@@ -44,7 +51,7 @@ function showDiff(rows) {
  */
 function caseDetail(submission, at) {
   const { name, part, only, replay } = page.cases[at];
-  const { limit_us, repeat } = submission.parts[part];
+  const { limit_us, repeat, code } = submission.parts[part];
   const verdict = submission.verdicts[at] ?? "SKIPPED";
   const blocks = blocksOf(submission, at);
   const cpu = submission.cpu_us[at];
@@ -61,11 +68,11 @@ function caseDetail(submission, at) {
     el("h2", {}, badge(verdict), submission.names[at] ?? name),
     el("p", "quiet", whose + VERDICTS[verdict].words),
     wasRun(verdict) && factList(usage),
-    ...blocks.slice(0, split).map(showBlock),
+    ...blocks.slice(0, split).map((block) => showBlock(block, code)),
     replay &&
       isProblem(verdict) &&
       titled("Replay of the right game", showReplay(replay, claimedSecond(blocks))),
-    ...blocks.slice(split).map(showBlock),
+    ...blocks.slice(split).map((block) => showBlock(block, code)),
     submission.counterexample && copyButton("Copy the whole input", submission.counterexample),
     page.command === "stress" && el("p", "quiet", "--save DIR writes the input to a file"),
     repeat && showCommand([repeat[0], only, repeat[1]].join(" ").trim()),
@@ -96,14 +103,15 @@ function showCommand(command) {
  * @returns {Child[]}
  */
 function submissionDetail(submission) {
-  const { id, name, verdicts, groups, facts, late } = submission;
-  const given = submission.parts.length > 1 ? verdicts.length : verdicts.filter(Boolean).length;
+  const { id, name, verdicts, groups, facts, late, messages, parts } = submission;
+  const given = parts.length > 1 ? verdicts.length : verdicts.filter(Boolean).length;
+  const missed = submission.as_expected === false;
   const summary = [name && id, late && "late", showScore(submission)];
   if (given) summary.push(`${passes(verdicts)} of ${count(given, "case")} passed`);
   return [
-    el("h2", {}, badge(standing(submission)), name ?? id),
+    el("h2", {}, missed && badge("MISS"), badge(standing(submission)), name ?? id),
     el("p", "quiet", summary.filter(Boolean).join(" · ")),
-    ...submission.messages.map(([title, text]) => titled(title, scrollingText(text))),
+    ...messages.map(({ title, text, part }) => titled(title, linkedText(text, parts[part].code))),
     groups.length > 0 && titled("Groups", showGroups(groups)),
     ...firstFailure(submission),
     facts.length > 0 && titled("Record", factList(facts)),
@@ -126,7 +134,8 @@ function firstFailure(submission) {
     badge(verdicts[at] ?? verdict),
     ` on ${submission.names[at] ?? page.cases[at].name}`,
   );
-  return [title, ...blocksOf(submission, at).map(showBlock)];
+  const { code } = submission.parts[page.cases[at].part];
+  return [title, ...blocksOf(submission, at).map((block) => showBlock(block, code))];
 }
 
 /** @param {Group[]} groups */
@@ -158,6 +167,10 @@ function showFinding({ severity, code, place, message, blocks }) {
     el("span", "quiet", code),
   ];
   if (!blocks.length) return el("div", "finding", ...line);
-  const evidence = el("div", "evidence", ...blocks.map((place) => showBlock(page.blocks[place])));
+  const evidence = el(
+    "div",
+    "evidence",
+    ...blocks.map((place) => showBlock(page.blocks[place], [])),
+  );
   return el("details", {}, el("summary", "finding", ...line), evidence);
 }

@@ -11,13 +11,14 @@
  * @property {(item: number) => number | string} key What it sorts by.
  * @property {() => HTMLElement} [head] In place of the plain title.
  * @property {boolean} [grows] It takes the width that the others leave.
+ * @property {boolean} [isGroup] It shows the score of a group.
  * @property {number} [case] The case that it shows.
  */
 
 const ROW_HEIGHT = 30;
 const HEADER = -1;
 /** A narrower table pins only its first column. */
-const WIDE = 700;
+const WIDE = 600;
 const collator = new Intl.Collator("en", { numeric: true });
 
 class Grid {
@@ -204,11 +205,13 @@ class Grid {
       const cell = line.appendChild(this.drawCell(row, column));
       cell.classList.add("pinned");
       cell.style.left = `${this.edges[column]}px`;
-      if (column + 1 === this.pinned) {
-        cell.style.marginRight = `${this.edges[left] - this.edges[this.pinned]}px`;
-      }
     }
-    for (let column = left; column < right; column++) line.append(this.drawCell(row, column));
+    for (let column = left; column < right; column++) {
+      const cell = line.appendChild(this.drawCell(row, column));
+      // This stands for the columns that are not drawn. On a pinned cell, it would drag that along.
+      if (column === left)
+        cell.style.marginLeft = `${this.edges[left] - this.edges[this.pinned]}px`;
+    }
     return line;
   }
 

@@ -1,9 +1,10 @@
 // What deserves a look in a class: a tab for each section that the terminal prints.
 
 /** For each section, the students of each of its entries. */
-const leadSubsets = page.leads.map(({ title, entries }, section) =>
-  entries.map(({ cells, students, case: at }, entry) => ({
-    key: `lead-${section}-${entry}`,
+const leadSubsets = page.leads.map(({ title, entries }) =>
+  entries.map(({ cells, students, case: at }) => ({
+    // Its place in the list would be another entry's after the next grading.
+    key: `${title}: ${cells[0].slice(0, 80)}`,
     label: `${title}: ${cells[0]}`,
     case: at,
     /** @param {number} item */

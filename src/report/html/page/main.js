@@ -28,6 +28,8 @@ function main() {
   for (const [label, value] of headlines()) {
     if (value) byId("tiles").append(el("div", {}, el("dt", {}, label), el("dd", {}, value)));
   }
+  const hasCode = submissions.some(({ parts }) => parts.some(({ code }) => code.length));
+  byId("panes").classList.toggle("with-code", hasCode);
   const [first] = submissions;
   if (findings.length) {
     const list = longList(findings, showFinding);
@@ -39,9 +41,10 @@ function main() {
   } else if (isSingle && !page.cases.length) {
     byId("table").hidden = true;
     setDetail(submissionDetail(first));
+    listCode(first);
   } else {
-    for (const [name, text] of isSingle ? first.messages : []) {
-      byId("findings").append(card(name, "", scrollingText(text)));
+    for (const { title, text, part } of isSingle ? first.messages : []) {
+      byId("findings").append(card(title, "", linkedText(text, first.parts[part].code)));
     }
     showResults(isSingle ? casesView(first) : classView());
   }

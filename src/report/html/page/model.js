@@ -6,11 +6,14 @@
  * @typedef {[row: number, column: number, second: number]} Point
  * @typedef {{side: number, apples: Point[], path: Point[], ending: string}} Replay
  * @typedef {{name: string, part: number, only: string, replay?: Replay}} Case
+ * @typedef {{name: string, text: ?string}} CodeFile
+ * @typedef {{problem: string, verdict: Verdict, needs_review: boolean, code: CodeFile[],
+ *   limit_us: number, repeat: ?[before: string, after: string]}} Part
  * @typedef {{name: string, verdict: Verdict, score: number, max_score: ?number, passed: number,
  *   cases: number, blocked_by?: string}} Group
  * @typedef {{kind: "same" | "answer" | "output" | "note", answer_line: ?number,
  *   output_line: ?number, spans: {text: string, changed: boolean}[]}} DiffRow
- * @typedef {{kind: "text", title: string, text: string, note: string}
+ * @typedef {{kind: "text", title: string, text: string, note: string, role: string}
  *   | {kind: "fact", title: string, text: string}
  *   | {kind: "diff", title: string, rows: DiffRow[]}
  *   | {kind: "hint", label: string, text: string}} Exhibit
@@ -36,12 +39,12 @@
  * @property {?boolean} as_expected Whether a setter's solution got the verdict that it should.
  * @property {boolean} needs_review
  * @property {string} remarks
- * @property {Fact[]} messages
+ * @property {{title: string, text: string, part: number}[]} messages
  * @property {?string} counterexample
  * @property {Record<number, string | undefined>} names Of failed cases, where columns are numbered.
  * @property {Fact[]} facts
  * @property {Group[]} groups
- * @property {{limit_us: number, repeat: ?[before: string, after: string]}[]} parts
+ * @property {Part[]} parts
  * @property {?number[]} regressed
  * @property {(?Verdict)[]} verdicts
  * @property {number[]} cpu_us
@@ -53,7 +56,7 @@
 /**
  * @type {{command: "run" | "grade" | "check" | "stress", complete: boolean, title: string,
  *   facts: Fact[], cases: Case[], submissions: Submission[], findings: Finding[], blocks: Exhibit[],
- *   distribution: ?Distribution, leads: Section[], tables: TextTable[], headlines: Fact[], by_group: boolean}}
+ *   distribution: ?Distribution, leads: Section[], tables: TextTable[], headlines: Fact[]}}
  */
 const page = JSON.parse(byId("data").textContent ?? "");
 
@@ -63,6 +66,7 @@ const isSingle = page.submissions.length === 1 && page.command !== "check";
 /** In the order in which they sort. `mark` fits a cell of the grid. */
 const VERDICTS = {
   REVIEW: { mark: "!", tone: "odd", words: "needs review" },
+  MISS: { mark: "MISS", tone: "bad", words: "not as expected" },
   JE: { mark: "JE", tone: "odd", words: "judge error" },
   UNCHECKED: { mark: "?", tone: "odd", words: "no answer to compare with" },
   CE: { mark: "CE", tone: "bad", words: "compile error" },
@@ -80,10 +84,20 @@ const VERDICT_ORDER = /** @type {Verdict[]} */ (Object.keys(VERDICTS));
 
 /**
  * Its verdict, unless a person has yet to decide.
- * @param {Submission} submission
+ * @param {Submission | Part} submission
  */
 function standing({ verdict, needs_review }) {
   return needs_review ? "REVIEW" : verdict;
+}
+
+/**
+ * Its verdict on a case or, if it had no program to run there, on that case's problem.
+ * @param {Submission} submission
+ * @param {number} at
+ */
+function verdictOn({ verdicts, parts }, at) {
+  const own = standing(parts[page.cases[at].part]);
+  return verdicts[at] ?? (["REVIEW", "JE", "CE", "MISSING"].includes(own) ? own : null);
 }
 
 /** @param {?Verdict} verdict */

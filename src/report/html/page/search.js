@@ -11,7 +11,8 @@ function fold(text) {
   return text
     .normalize("NFKD")
     .replace(/[\u0300-\u036f]/g, "")
-    .toLowerCase();
+    .toLowerCase()
+    .replaceAll("ı", "i");
 }
 
 /** @param {string} text */
@@ -51,7 +52,17 @@ function nameHas(text, word) {
   return text.includes(word) || text.split(/[\s-]/).some(starts);
 }
 
-const findCases = finder(
+const findCasesByWords = finder(
   page.cases.map(({ name }) => name),
   (at) => page.cases[at].name,
 );
+
+/**
+ * The whole name of a problem or a folder finds only the cases in it.
+ * @param {string} query
+ */
+function findCases(query) {
+  const folder = `${query.trim().replace(/\/$/, "")}/`;
+  const within = page.cases.flatMap(({ name }, at) => (`${name}/`.startsWith(folder) ? at : []));
+  return within.length ? within : findCasesByWords(query);
+}

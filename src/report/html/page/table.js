@@ -15,6 +15,8 @@ class Table {
     this.items = Array.from({ length: view.size }, (_, item) => item);
     this.grid = new Grid(byId("grid"), view, (item, column, opened) => {
       setDetail(view.detail(item, column));
+      const at = isSingle ? item : column.case;
+      listCode(page.submissions[isSingle ? 0 : item], page.cases[at ?? -1]?.part);
       if (opened) byId("detail").focus();
     });
     const { filter, cases } = this.inputs;
@@ -46,7 +48,9 @@ class Table {
     byId("subset").textContent = `× ${subset?.label}`;
     byId("subset").ariaLabel = byId("subset").title = `Clear the filter: ${subset?.label}`;
     this.grid.show(kept, columns);
-    if (!kept.length) setDetail([el("p", "quiet", `No ${view.noun} matches the filters.`)]);
+    if (kept.length) return;
+    setDetail([el("p", "quiet", `No ${view.noun} matches the filters.`)]);
+    listCode();
   }
 
   /** @param {?Subset} subset */
@@ -65,6 +69,7 @@ class Table {
     if (event.ctrlKey || event.metaKey || event.altKey || event.isComposing) return;
     const { grid, inputs } = this;
     const typing = Object.values(inputs).some((input) => input === event.target);
+    if (event.target === fileMenu && event.key !== "Escape") return;
     if (event.key === (typing ? "Enter" : "Escape") && event.target !== inputs.verdict) {
       if (event.target === grid.root) this.choose(null);
       grid.focus();

@@ -132,17 +132,19 @@ function classView() {
     return cell;
   }
   const labels = all.map(({ id, name, late }) => `${name ?? ""} ${id}${late ? "  late" : ""}`);
+  const isChecked = all.some((it) => it.as_expected !== null);
   const ids = all.map(({ id }) => id);
   const findByName = finder(ids, (item) => labels[item], nameHas);
   const findByFacts = finder(ids, (item) =>
     all[item].facts.flatMap(([label, text]) => (SEARCHED.includes(label) ? text : [])).join(" "),
   );
-  const headHeight = 44 + 6 * largest(page.cases.map(({ name }) => name.length));
+  const headLines = page.cases.flatMap(({ name }) => headingLines(name));
+  const headHeight = 44 + 6 * largest(headLines.map((line) => line.length));
   return {
     noun,
     size: all.length,
-    headHeight: Math.min(innerHeight < 700 ? 96 : 150, headHeight),
-    pins: 2,
+    headHeight: Math.min(innerHeight < 700 ? 96 : 180, headHeight),
+    pins: isChecked ? 3 : 2,
     columns: [
       {
         title: noun === "student" ? "Student" : "Solution",
@@ -150,7 +152,7 @@ function classView() {
         key: (item) => names[item],
         cell: nameCell,
       },
-      ...(all.some((it) => it.as_expected !== null) ? [expectedColumn()] : []),
+      ...(isChecked ? [expectedColumn()] : []),
       numberColumn(
         "Score",
         100,
@@ -170,7 +172,7 @@ function classView() {
         (item) => -slowest[item],
         (item) => [shares[item] < 0 ? "–" : showTime(slowest[item])],
       ),
-      ...(page.by_group ? groupColumns() : []),
+      ...groupColumns(),
       ...page.cases.map(caseColumn),
     ],
     keys: ids,
@@ -179,15 +181,19 @@ function classView() {
       return named.length ? named : findByFacts(query);
     },
     remarks: (item) => all[item].remarks,
-    verdicts: (item, cases) =>
-      cases
-        ? Array.from(cases, (at) => all[item].verdicts[at])
-        : [standing(all[item]), ...all[item].verdicts, ...all[item].groups.map((it) => it.verdict)],
+    verdicts(item, cases) {
+      const own = all[item];
+      if (cases) return Array.from(cases, (at) => verdictOn(own, at));
+      const overall = [standing(own), ...own.groups.map(({ verdict }) => verdict)];
+      if (own.as_expected === false) overall.push("MISS");
+      return [...overall, ...own.verdicts];
+    },
     timeShare: (item) => shares[item],
-    isProblem: (item, column) =>
-      column.case === undefined
-        ? column.title === "Verdict" && shares[item] < 0 && all[item].verdict !== "AC"
-        : isProblem(all[item].verdicts[column.case]),
+    isProblem(item, column) {
+      if (column.case !== undefined) return isProblem(all[item].verdicts[column.case]);
+      if (column.title === "Expected") return all[item].as_expected === false;
+      return column.title === "Verdict" && shares[item] < 0 && all[item].verdict !== "AC";
+    },
     detail: (item, column) =>
       column.case === undefined || all[item].verdicts[column.case] === null
         ? submissionDetail(all[item])
@@ -220,6 +226,7 @@ function groupColumns() {
     const group = (item) => page.submissions[item].groups[place];
     return {
       title,
+      isGroup: true,
       width: Math.min(120, 34 + 7 * Math.max(3, title.length)),
       head: () => textCell(title, "number"),
       key: (item) => group(item)?.score ?? -Infinity,
@@ -229,6 +236,16 @@ function groupColumns() {
       },
     };
   });
+}
+
+/**
+ * A long name takes two lines, broken at the `/` that is nearest to its middle.
+ * @param {string} name
+ */
+function headingLines(name) {
+  const breaks = [...name.matchAll(/\//g)].map(({ index }) => index + 1);
+  const [at] = breaks.sort((a, b) => Math.abs(2 * a - name.length) - Math.abs(2 * b - name.length));
+  return at && name.length > 14 ? [name.slice(0, at), name.slice(at)] : [name];
 }
 
 /**
@@ -246,15 +263,11 @@ function caseColumn({ name }, at) {
       const ran = page.submissions.map(({ verdicts }) => verdicts[at]).filter(wasRun);
       const title = `${name}: ${passes(ran)} of ${ran.length} passed`;
       const rate = ran.length ? `${Math.floor((100 * passes(ran)) / ran.length)}` : "–";
-      const label = el(
-        "span",
-        "clipped",
-        name.length > 20 ? name.slice(name.lastIndexOf("/") + 1) : name,
-      );
+      const lines = headingLines(name).map((line) => el("span", "clipped", line));
       return el(
         "div",
         { className: "case", title, ariaLabel: title },
-        label,
+        el("div", {}, ...lines),
         el("small", {}, rate),
       );
     },
