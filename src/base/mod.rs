@@ -1,6 +1,7 @@
 //! Small helpers that know nothing of problems, programs or verdicts.
 
 pub mod atomic;
+pub mod date;
 pub mod hash;
 pub mod junk;
 pub(crate) mod quoting;

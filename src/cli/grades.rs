@@ -7,7 +7,8 @@ use super::overwrite::Guard;
 use crate::base::text::LegacyEncoding;
 use crate::base::units::count;
 use crate::error::{Error, Result};
-use crate::grade::{Adjustments, Class, OutFolder, Roster};
+use crate::grade::{Adjustments, Class, Marks, OutFolder, Roster, Sheets};
+use crate::problem::{ManualGroup, ProblemSet};
 use crate::report::grades;
 use crate::report::terminal::{self, Console, class as view, fact, out_folder};
 use crate::results::{Results, Shard};
@@ -45,11 +46,10 @@ impl Grades {
     }
 
     /// Finds a fault in the teacher's files before the class is run, rather than after.
-    pub fn check(&self, class: &Class, problems: &[&str]) -> Result<()> {
-        self.read_roster()?;
-        let ids: Vec<_> = class.students.iter().map(|student| &*student.id).collect();
-        self.read_adjustments()?
-            .map_or(Ok(()), |(_, adjustments)| adjustments.check(&ids, problems))
+    pub fn check(&self, class: &Class, chosen: &ProblemSet) -> Result<()> {
+        let problems = chosen.problems.iter();
+        let manual = problems.map(|one| (one.label.name.as_deref(), &one.problem.manual[..]));
+        self.read_sheets(manual)?.check(class, &chosen.names())
     }
 
     /// Fails if grading these students would overwrite a file that is not the grader's.
@@ -100,15 +100,16 @@ impl Grades {
         if let Some(out) = out.filter(|_| !self.same_assignment) {
             OutFolder::check_results(out, results)?;
         }
-        let mut closing = String::new();
-        if let Some((path, adjustments)) = self.read_adjustments()? {
-            adjustments.apply(results, || OutFolder::last_results(out?))?;
-            closing += &view::adjusted(look, &path, results);
-        }
-        let (roster, mut is_whole) = (self.read_roster()?, results.is_complete());
         let open = || self.out.as_deref().map(|out| OutFolder::open(out, None));
+        let out = out.cloned();
+        let manual =
+            results.problems.iter().map(|one| (one.name.as_deref(), &one.problem.manual[..]));
+        let mut sheets = self.read_sheets(manual)?;
+        let settled = sheets.settle(results, || OutFolder::last_results(&out?))?;
+        let mut closing = view::settled(look, &sheets, &settled);
+        let mut is_whole = results.is_complete();
         if let Some(folder) = held.map(Ok).or_else(open).transpose()? {
-            let written = grades::write(&folder, roster.as_ref(), results)?;
+            let written = grades::write(&folder, &sheets, results)?;
             closing += &out_folder::written(look, results, &written);
             is_whole &= written.roster.is_none_or(|filled| filled.is_whole());
         } else if is_excerpt {
@@ -124,11 +125,23 @@ impl Grades {
         Ok(if is_whole { exit(results) } else { Exit::Trouble })
     }
 
-    fn read_adjustments(&self) -> Result<Option<(PathBuf, Adjustments)>> {
+    /// `manual` has each problem's name, if it is of a set, and its manual groups.
+    fn read_sheets<'a>(
+        &self,
+        manual: impl Iterator<Item = (Option<&'a str>, &'a [ManualGroup])>,
+    ) -> Result<Sheets> {
+        let marks = match &self.out {
+            Some(out) => Marks::read(&out.join(Marks::NAME), self.encoding, manual)?,
+            None => None,
+        };
+        Ok(Sheets { roster: self.read_roster()?, adjustments: self.read_adjustments()?, marks })
+    }
+
+    fn read_adjustments(&self) -> Result<Option<Adjustments>> {
         let usual = self.out.as_ref().map(|out| out.join(Adjustments::NAME));
         let here = Path::new(Adjustments::NAME);
         match self.adjustments.clone().or(usual.clone().filter(|path| path.exists())) {
-            Some(path) => Ok(Some((path.clone(), Adjustments::read(&path, self.encoding)?))),
+            Some(path) => Adjustments::read(&path, self.encoding).map(Some),
             None => match usual.filter(|_| here.exists()) {
                 // It may be for another assignment, and scores without it may be wrong too.
                 Some(usual) => Err(Error::new("it is not clear whether this is for these grades")

@@ -2,33 +2,38 @@
 //!
 //! They are applied to the score that the cases gave, so applying them again changes nothing.
 
-use std::collections::{BTreeMap, HashMap};
-use std::path::Path;
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
 
+use super::ids::{Ids, Who};
 use super::sheet::{Sheet, SheetRow, folded};
-use crate::base::text::{self, LegacyEncoding, nfc};
+use crate::base::date::LocalTime;
+use crate::base::text::LegacyEncoding;
 use crate::error::{Error, Result};
 use crate::problem::scoring::Points;
-use crate::results::{Adjustment, Grade, Results, Score, ScoreReview};
+use crate::results::{Adjustment, Grade, Score, ScoreReview};
 
 pub struct Adjustments {
+    pub path: PathBuf,
     /// `None` if the file is empty.
     sheet: Option<Sheet>,
 }
 
 /// All the rows about one student.
 #[derive(Default)]
-struct ScoreChange {
-    set: Option<Points>,
+pub(super) struct ScoreChange {
+    pub set: Option<Points>,
     /// What the row with the score holds, for its review.
-    entry: String,
-    review: Option<ScoreReview>,
-    points: Points,
-    comments: Vec<String>,
+    pub entry: String,
+    pub review: Option<ScoreReview>,
+    pub points: Points,
+    pub comments: Vec<String>,
+    /// Their own deadline.
+    pub due: Option<LocalTime>,
 }
 
 /// By the index of the student, and that of the problem which their rows name.
-type Changes = BTreeMap<(usize, Option<usize>), ScoreChange>;
+pub(super) type Changes = BTreeMap<(usize, Option<usize>), ScoreChange>;
 
 impl Adjustments {
     /// The name under which the file is looked for in the out folder.
@@ -37,71 +42,39 @@ impl Adjustments {
     pub fn read(path: &Path, encoding: Option<LegacyEncoding>) -> Result<Self> {
         let is_header = |rows: &[SheetRow]| {
             let row = &rows[0];
-            row.find("id").is_some() && row.find("points").or(row.find("score")).is_some()
+            row.find("id").is_some()
+                && ["points", "score", "due"].iter().any(|title| row.find(title).is_some())
         };
-        match Sheet::read(path, encoding, is_header)? {
-            Some(sheet) => Ok(Self { sheet: Some(sheet) }),
-            None if text::read_to_string(path).is_ok_and(|text| text.trim().is_empty()) => {
-                Ok(Self { sheet: None })
-            }
-            None => Err(Error::new("no row names the columns `id` and `points`")
+        let sheet = Sheet::read(path, encoding, is_header)?;
+        if sheet.is_none() && !Sheet::is_blank(path) {
+            return Err(Error::new("no row names the columns `id` and `points`")
                 .in_file(path)
-                .advise("start the file with the line `id,points,comment`")),
+                .advise("start the file with the line `id,points,comment`"));
         }
+        Ok(Self { path: path.into(), sheet })
     }
 
-    /// Fails unless every row can be applied to a class with these ids, on a set of these problems.
-    pub fn check(&self, ids: &[&str], problems: &[&str]) -> Result<()> {
-        self.changes(ids, problems, &|_| Some(Points::whole(1))).map(drop)
-    }
-
-    /// Replaces whatever adjustments the students have. In a set, a row that names a problem
-    /// changes that problem's score, and any other the total.
-    ///
-    /// `last` gives the results of the last grading, if these are not the only ones.
-    pub fn apply(
-        &self,
-        results: &mut Results,
-        last: impl FnOnce() -> Option<Results>,
-    ) -> Result<()> {
-        let names = Vec::from_iter(results.problems.iter().filter_map(|one| one.name.as_deref()));
-        let full_marks = |problem: Option<usize>| {
-            let problems = problem.map_or(&results.problems[..], |at| &results.problems[at..=at]);
-            problems
-                .iter()
-                .try_fold(Points::default(), |sum, one| Some(&sum + &one.max_score()?.exact))
-        };
-        let mut changes = self.changes(&results.ids(), &names, &full_marks)?;
-        if changes.values().any(|change| change.set.is_some()) {
-            review(&mut changes, results, last().as_ref().unwrap_or(results));
-        }
-        let is_set = results.set.is_some();
-        for (number, problem) in results.problems.iter_mut().enumerate().filter(|_| is_set) {
-            // Scores that were read from a file become exact again.
-            problem.compute_scores();
-            for (index, student) in problem.submissions.iter_mut().enumerate() {
-                adjust(&mut student.grade, changes.remove(&(index, Some(number))));
-            }
-        }
-        results.compute_totals();
-        for (index, grade) in results.grades_mut().into_iter().enumerate() {
-            adjust(grade, changes.remove(&(index, None)));
-        }
-        Ok(())
+    /// The id of each row that sets a score or adds to one. A penalty is no reason for a score.
+    pub(super) fn rewarded_ids(&self) -> Vec<&str> {
+        let Some(sheet) = &self.sheet else { return Vec::new() };
+        let amount = |row, title| Some(sheet.amount(row, sheet.header.find(title)?).ok()??.0);
+        let rows = sheet.rows.iter().filter(|row| {
+            amount(row, "score").is_some() || amount(row, "points") > Some(Points::default())
+        });
+        rows.filter_map(|row| Some(row.cell(sheet.header.find("id")?))).collect()
     }
 
     /// A percentage is of the `full_marks` of the problem that a row names, or of the total.
-    fn changes(
+    pub(super) fn changes(
         &self,
-        ids: &[&str],
+        ids: &Ids,
         problems: &[&str],
         full_marks: &dyn Fn(Option<usize>) -> Option<Points>,
     ) -> Result<Changes> {
         let Some(sheet) = &self.sheet else { return Ok(BTreeMap::new()) };
-        let [id, points, score, comment] =
-            ["id", "points", "score", "comment"].map(|title| sheet.header.find(title));
+        let [id, points, score, comment, due] =
+            ["id", "points", "score", "comment", "due"].map(|title| sheet.header.find(title));
         let comment = comment.or(sheet.header.find("comments"));
-        let indices: HashMap<_, _> = ids.iter().map(|id| nfc(id)).zip(0..).collect();
         let problem = sheet.header.find("problem").filter(|_| !problems.is_empty());
         let mut changes = Changes::new();
         for row in &sheet.rows {
@@ -110,16 +83,18 @@ impl Adjustments {
                 Some(column) => sheet.amount(row, column),
                 None => Ok(None),
             };
-            let index = match indices.get(&nfc(text(id))) {
-                Some(&index) => index,
-                None => as_retyped(sheet, row, id.map_or("", |column| row.id(column)), ids)?,
-            };
+            let who = ids.find(text(id));
+            if let Who::Unknown = who {
+                let cause = format!("no student has the id `{}`", text(id));
+                return Err(sheet.fault(row, cause).advise(ids.advice(text(id))));
+            }
+            let due = deadline(sheet, row, text(due))?;
             let (points, score) = (number(points)?, number(score)?);
             if points.is_some() && score.is_some() {
                 let advice = "give each a row of its own, or put quotation marks around a comment that holds a comma";
                 return Err(sheet.fault(row, "the row has both points and a score").advise(advice));
             }
-            if points.is_none() && score.is_none() && text(comment).is_empty() {
+            if points.is_none() && score.is_none() && due.is_none() && text(comment).is_empty() {
                 continue;
             }
             let named = problems.iter().position(|name| folded(name) == folded(text(problem)));
@@ -144,7 +119,13 @@ impl Adjustments {
                 (amount, _) => Ok(amount.map(|(points, _)| points)),
             };
             let (points, score) = (in_points(points)?, in_points(score)?);
+            if due.is_some() && named.is_some() {
+                let error = sheet.fault(row, "a deadline is for the whole set");
+                return Err(error.advise("give it a row that names no problem"));
+            }
+            let Who::Student(index) = who else { continue };
             let change = changes.entry((index, named)).or_default();
+            change.due = change.due.max(due);
             change.points = &change.points + &points.unwrap_or_default();
             if !text(comment).is_empty() {
                 change.comments.push(text(comment).into());
@@ -161,29 +142,46 @@ impl Adjustments {
     }
 }
 
-/// Notes which work each score that is set was given for.
-fn review(changes: &mut Changes, now: &Results, last: &Results) {
-    let indices: HashMap<_, _> = last.ids().into_iter().map(nfc).zip(0..).collect();
-    for (&(index, problem), change) in changes.iter_mut().filter(|(_, change)| change.set.is_some())
-    {
-        let problem = problem.map(|number| now.problems[number].name());
-        let Some((_, work)) = now.work_of(index, problem) else { continue };
-        let before = indices.get(&nfc(&now.total(index).student.id));
-        let (grade, seen) = before.and_then(|&index| last.work_of(index, problem)).unzip();
-        let earlier = grade.and_then(|grade| grade.adjustment.as_ref()?.review.as_ref());
-        change.review = Some(ScoreReview::new(change.entry.clone(), &work, earlier, seen.as_ref()));
+fn deadline(sheet: &Sheet, row: &SheetRow, cell: &str) -> Result<Option<LocalTime>> {
+    if cell.is_empty() {
+        return Ok(None);
+    }
+    cell.trim_start_matches('\'').parse().map(Some).map_err(|why| {
+        let error = sheet.fault(row, format_args!("`{cell}` under `due` {why}"));
+        error.advise("write it as '2027-02-03 23:59; the ' keeps a spreadsheet from changing it")
+    })
+}
+
+impl From<&Adjustment> for ScoreChange {
+    fn from(stored: &Adjustment) -> Self {
+        let exact = |points: f64| points.to_string().parse().unwrap_or_default();
+        Self {
+            set: stored.set.map(exact),
+            review: stored.review.clone(),
+            points: exact(stored.points),
+            comments: vec![stored.comment.clone()],
+            ..Self::default()
+        }
     }
 }
 
-fn adjust(grade: &mut Grade, change: Option<ScoreChange>) {
+/// Replaces whatever adjustment the grade has. A score that is set stands for what the cases gave,
+/// so the `manual` points add to it.
+pub(super) fn adjust(grade: &mut Grade, change: Option<ScoreChange>, manual: Option<Points>) {
     if let Some(earlier) = grade.adjustment.take() {
         grade.score = earlier.judged;
     }
     let Some(ScoreChange { set, review, points, comments, .. }) = change else { return };
+    if set.is_none() && points.is_zero() && comments.is_empty() {
+        return;
+    }
     let judged = grade.score.take();
     // Points alone give no score: a penalty for lateness must not turn into a zero.
-    let base = set.as_ref().or(judged.as_ref().map(|score| &score.exact));
-    let adjusted = base.map(|base| (base + &points).max(Points::default()));
+    let base = match &set {
+        Some(set) => manual.map(|manual| set + &manual),
+        None => judged.as_ref().map(|score| score.exact.clone()),
+    };
+    let adjusted = base.map(|base| (&base + &points).max(Points::default()));
     if review.as_ref().is_none_or(|review| !review.outdated) {
         grade.score = adjusted.map(|exact| Score::new(exact, grade.max_score.as_ref()));
     }
@@ -196,23 +194,12 @@ fn adjust(grade: &mut Grade, change: Option<ScoreChange>) {
     });
 }
 
-/// The one student whose id this is but for letter case, or for what a spreadsheet does to it.
-fn as_retyped(sheet: &Sheet, row: &SheetRow, typed: &str, ids: &[&str]) -> Result<usize> {
-    let loose = |id: &str| folded(id.trim().trim_start_matches(['\'', '0']));
-    let alike: Vec<_> = (0..ids.len()).filter(|&index| loose(ids[index]) == loose(typed)).collect();
-    if alike.len() == 1 && !typed.is_empty() {
-        return Ok(alike[0]);
-    }
-    let nearest = ids.iter().min_by_key(|id| strsim::levenshtein(id, typed));
-    let advice = format!("the nearest is `{}`; --dry-run lists them all", nearest.unwrap_or(&""));
-    Err(sheet.fault(row, format_args!("no student has the id `{typed}`")).advise(advice))
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::grade::Sheets;
     use crate::process::Isolation;
-    use crate::results::{ProblemResults, Submission, Workflow};
+    use crate::results::{ProblemResults, Results, Submission, Workflow};
 
     #[test]
     fn results_that_are_already_adjusted_are_not_adjusted_twice() {
@@ -223,7 +210,8 @@ mod tests {
         let mut results = Results::from(only);
         for (rows, score) in [("s1,-10\n", 40), ("s1,-10\n", 40), ("s1,5\n", 55), ("", 50)] {
             std::fs::write(&file, format!("id,points\n{rows}")).unwrap();
-            Adjustments::read(file.path(), None).unwrap().apply(&mut results, || None).unwrap();
+            let adjustments = Some(Adjustments::read(file.path(), None).unwrap());
+            Sheets { adjustments, ..Sheets::default() }.settle(&mut results, || None).unwrap();
             assert_eq!(results.total(0).grade.score, Some(Points::whole(score).into()));
         }
         assert_eq!(results.total(0).grade.adjustment, None);

@@ -11,6 +11,7 @@ use crate::doubt::Doubt;
 use crate::error::Result;
 use crate::judge::Judge;
 use crate::judge::schedule::{self, Event, ResultCache, Row, Submitted};
+use crate::program::Source;
 use crate::results::{Finding, ProblemResults, Severity, State, Submission};
 
 pub struct Grading<'a> {
@@ -80,10 +81,22 @@ impl Grading<'_> {
                 }
             };
         let strays = student.share(index).map(|share| share.strays.clone()).unwrap_or_default();
+        let blank = Submission { written_hash: written_hash(judge, &source), ..blank };
         let submitted = Some(Submitted { source: source.clone(), strays });
         let row = Row::of_surveyed(judge, source, survey.provenance, blank);
         Row { may_start_warm: true, submitted, ..row }
     }
+}
+
+/// As [`Submission::written_hash`].
+fn written_hash(judge: &Judge, source: &Source) -> Option<String> {
+    if source.starter.is_empty() {
+        return None;
+    }
+    let files = judge.builder.own_code(source).ok()?;
+    let mut texts = Vec::from_iter(files.iter().map(|file| &file.text));
+    texts.sort();
+    Some(if texts.is_empty() { String::new() } else { Digest::of(&texts).to_string() })
 }
 
 /// The doubts that arose from a student's upload, for the problem at `index`.

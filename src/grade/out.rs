@@ -85,6 +85,18 @@ impl OutFolder {
         if is_same().unwrap_or(false) { Ok(()) } else { atomic::write(&path, fill) }
     }
 
+    /// Writes a longer version of a person's file. The one before stays among the grader's own.
+    pub fn extend(
+        &self,
+        name: &str,
+        fill: impl Fn(&mut dyn Write) -> io::Result<()>,
+    ) -> Result<()> {
+        if let Ok(before) = fs::read(self.path.join(name)) {
+            self.write(&format!("{STATE}/{name}"), |out| out.write_all(&before))?;
+        }
+        self.write(name, fill)
+    }
+
     pub fn ledger(&self) -> OutLedger<'_> {
         OutLedger::new(self)
     }

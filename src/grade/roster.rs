@@ -7,13 +7,14 @@ mod matching;
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use self::matching::Matches;
+use self::matching::{Matches, ids_of};
 use super::lms::{self, ImportObstacle, RosterColumns};
 use super::sheet::{Sheet, SheetRow, has_decimal_comma};
+use crate::base::date::LocalTime;
 use crate::base::text::{LegacyEncoding, nfc};
 use crate::error::{Error, Result};
 use crate::problem::scoring::Points;
-use crate::results::{Layout, Results};
+use crate::results::{Layout, Results, State, Submission};
 
 pub struct Roster {
     sheet: Sheet,
@@ -50,6 +51,24 @@ pub struct Filled {
     comment_column: Option<usize>,
     /// Each row whose score will be imported, with the index of its student.
     imported: Vec<(usize, usize)>,
+}
+
+/// One person of a roster.
+pub(super) struct Enrolled {
+    /// All that the roster knows them by.
+    pub ids: Vec<String>,
+    pub name: Option<String>,
+    pub handed_in: Option<LocalTime>,
+    pub presence: Presence,
+}
+
+pub(super) enum Presence {
+    /// They are the student at this index.
+    Alone(usize),
+    /// They are one of the team at this index.
+    InTeam(usize),
+    /// No download has them. Under this record, their row would get a score.
+    Absent(Box<Submission>),
 }
 
 impl Filled {
@@ -93,6 +112,37 @@ impl Roster {
         Ok(Self { sheet, columns, full_marks, decimal_comma })
     }
 
+    /// Those who are certainly one of these students, or certainly none.
+    pub(super) fn people(&self, layout: Layout, students: &[Submission]) -> Vec<Enrolled> {
+        let matches = Matches::find(&self.sheet, &self.columns, layout, students);
+        let mut people = Vec::new();
+        for person in &self.columns.people {
+            let row = &self.sheet.rows[person.row];
+            let name = self.columns.name.map(|column| nfc(row.cell(column)));
+            let name = name.filter(|name| !name.is_empty());
+            let presence = match matches.claims.get(&person.row).map(Vec::as_slice) {
+                Some(&[team]) if matches.are_teams => Presence::InTeam(team),
+                Some(&[student]) => Presence::Alone(student),
+                Some(_) => continue,
+                None => {
+                    let Some(id) = matches.id_for(person) else { continue };
+                    let state = if matches.has_handed_in(row) {
+                        State::Unclear("the roster has work of theirs that no download has".into())
+                    } else {
+                        State::Missing
+                    };
+                    let name = name.clone();
+                    let record = Submission { name, state, absent: true, ..Submission::new(id) };
+                    Presence::Absent(record.into())
+                }
+            };
+            let ids = ids_of(&self.sheet, &self.columns, person).map(String::from).collect();
+            let handed_in = self.columns.date.and_then(|column| row.cell(column).parse().ok());
+            people.push(Enrolled { ids, name, handed_in, presence });
+        }
+        people
+    }
+
     /// Also gives the students the names that the roster has for them.
     pub fn fill(&self, results: &mut Results) -> Filled {
         let layout = results.class.as_ref().map_or(Layout::Plain, |class| class.layout);
@@ -120,9 +170,7 @@ impl Roster {
                 Some(&[only]) => only,
                 Some(_) => continue,
                 None => {
-                    let says =
-                        |(column, words): &(usize, String)| row.cell(*column).starts_with(words);
-                    let handed_in = matches.handed_in.as_ref().is_some_and(says);
+                    let handed_in = matches.has_handed_in(row);
                     if handed_in { &mut filled.missing } else { &mut filled.absent }.push(who);
                     continue;
                 }

@@ -12,6 +12,8 @@ pub struct Sheet {
     pub path: PathBuf,
     pub delimiter: u8,
     pub bom: bool,
+    /// The rows before the header that are not blank, such as a title.
+    pub above: Vec<SheetRow>,
     pub header: SheetRow,
     /// Those below the header that are not blank, each at least as wide as the header.
     pub rows: Vec<SheetRow>,
@@ -66,13 +68,18 @@ impl Sheet {
             let Some(start) = (0..rows.len()).find(|&row| is_header(&rows[row..])) else {
                 continue;
             };
-            rows.drain(..start);
+            let above = rows.drain(..start).collect();
             let header = rows.remove(0);
-            let mut sheet = Self { path: path.into(), delimiter, bom, header, rows };
+            let mut sheet = Self { path: path.into(), delimiter, bom, above, header, rows };
             sheet.square(text.matches('"').count() % 2 == 1)?;
             return Ok(Some(sheet));
         }
         Ok(None)
+    }
+
+    /// Whether the file at `path` holds nothing but blanks.
+    pub(super) fn is_blank(path: &Path) -> bool {
+        text::read_to_string(path).is_ok_and(|text| text.trim().is_empty())
     }
 
     /// Makes each row as wide as the header, and refuses those whose cells have slipped.

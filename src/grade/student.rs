@@ -12,6 +12,7 @@ use super::lms::Receipt;
 use super::stage::{CopyError, CopyNotes, Unread, WorkCopy};
 use super::walk;
 use crate::archive::ArchiveEntry;
+use crate::base::date::LocalTime;
 use crate::base::text::{self, LegacyEncoding};
 use crate::base::units::count;
 use crate::doubt::Doubt;
@@ -24,6 +25,9 @@ pub struct Student {
     pub id: String,
     pub name: Option<String>,
     pub late: bool,
+    handed_in: Option<LocalTime>,
+    /// The index of the download whose entries count.
+    pub(super) download: usize,
     /// Their first entry that counts, as the user would name it.
     pub source: PathBuf,
     pub notes: Vec<String>,
@@ -68,6 +72,8 @@ impl Student {
             id: uploads[0].label.id.clone(),
             name: uploads.iter().find_map(|upload| upload.label.name.clone()),
             late: uploads.iter().any(|upload| upload.label.late),
+            handed_in: uploads.iter().find_map(|upload| upload.label.attempt.parse().ok()),
+            download: 0,
             source: download.join(&uploads[0].path),
             notes,
             doubts: Vec::new(),
@@ -162,9 +168,9 @@ impl Student {
             id: self.id.clone(),
             name: self.name.clone(),
             late: self.late,
+            handed_in: self.handed_in,
             source: Some(self.source.as_path().into()),
             notes: self.notes.clone(),
-
             ..Submission::default()
         }
     }

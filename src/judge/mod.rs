@@ -151,6 +151,7 @@ impl Judge {
             notes: problem.notes.iter().chain(&self.time_note).cloned().collect(),
             skipped: problem.skipped.clone(),
             scheme: problem.scheme.clone(),
+            manual: problem.manual.clone(),
             reference_fails: Default::default(),
         };
         ProblemResults::new(command, isolation, facts)

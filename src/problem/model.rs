@@ -57,6 +57,7 @@ pub struct Problem {
     pub io: Io,
 
     pub roles: Roles,
+    pub manual: Vec<ManualGroup>,
     pub solutions: Vec<Solution>,
     pub checks: Checks,
     pub submission: SubmissionRules,
@@ -356,4 +357,11 @@ impl Problem {
         let zip = self.origin.unpacked.iter().flat_map(|unpacked| unpacked.paths());
         outermost(paths.map(PathBuf::as_path).chain(zip))
     }
+}
+
+/// A group whose points a person gives. They come on top of the scheme's.
+#[derive(Debug, Clone, PartialEq, serde::Serialize, serde::Deserialize)]
+pub struct ManualGroup {
+    pub name: String,
+    pub points: super::scoring::Points,
 }

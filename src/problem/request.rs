@@ -50,6 +50,7 @@ impl LoadRequest {
             sanitize: self.sanitize,
             cold: self.cold,
             report: keys.report.clone(),
+            late: keys.late.clone(),
             whole_diffs: false,
             languages: languages.map(|(name, table)| (name.value.clone(), table.clone())).collect(),
             sandbox_read: shown.flat_map(std::path::absolute).collect(),

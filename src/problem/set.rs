@@ -117,7 +117,8 @@ impl ProblemSet<Result<Problem>> {
         let mut problems = Vec::new();
         for Member { label, path, settings, problem } in self.problems {
             let problem = problem?;
-            let has_full_marks = problem.scheme.exact_max().is_some_and(|max| !max.is_zero());
+            let has_full_marks = problem.scheme.exact_max().is_some_and(|max| !max.is_zero())
+                || problem.manual.iter().any(|group| !group.points.is_zero());
             if label.points.is_some() && !has_full_marks && !problem.cases.is_empty() {
                 let cause =
                     format!("`{}` has no full marks to scale to its `points`", label.name());

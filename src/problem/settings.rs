@@ -20,6 +20,7 @@ pub struct Settings {
     /// No case starts warm.
     pub cold: bool,
     pub report: ReportSettings,
+    pub late: Option<super::LatePolicy>,
     /// Every failure keeps all of its differences.
     pub whole_diffs: bool,
     pub languages: BTreeMap<String, LanguageSettings>,

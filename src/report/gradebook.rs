@@ -1,4 +1,4 @@
-//! Scores as CSV: the gradebook, and a roster that has been filled in.
+//! Scores as CSV: the gradebook, the sheet of marks, and a roster that has been filled in.
 //!
 //! No cell that a student chose can act as a formula.
 
@@ -6,8 +6,7 @@ use std::borrow::Cow;
 use std::io::{self, Write};
 
 use super::escape;
-use crate::grade::Filled;
-
+use crate::grade::{Filled, Marks};
 use crate::results::{Grade, Results, Total};
 
 /// Without it, Excel reads UTF-8 as the local code page.
@@ -22,7 +21,11 @@ pub fn write(results: &Results, out: &mut dyn Write) -> io::Result<()> {
     let mut extras: Vec<(_, Column)> = vec![
         ("late", |total| if total.student.late { "late".into() } else { String::new() }),
         ("adjustment", |total| number(adjustment(total.grade))),
-        ("comment", |total| total.grade.adjustment.iter().map(|one| text(&one.comment)).collect()),
+        ("comment", |total| {
+            let adjusted = total.grade.adjustment.iter().map(|one| one.comment.as_str());
+            let comments = total.marker_comment().into_iter().chain(adjusted);
+            text(&Vec::from_iter(comments.filter(|comment| !comment.is_empty())).join("; "))
+        }),
         ("needs_a_person", |total| {
             let why = total.why_unscored().unwrap_or_default();
             text(&Vec::from_iter(why.lines().filter(|line| !line.starts_with(' '))).join("; "))
@@ -63,9 +66,24 @@ pub fn write_roster(filled: &Filled, out: &mut dyn Write) -> io::Result<()> {
     sheet.flush()
 }
 
+/// What a person typed stays as it is.
+pub fn write_marks(marks: &Marks, out: &mut dyn Write) -> io::Result<()> {
+    out.write_all(BOM)?;
+    let (saved, added) = marks.sheet.rows.split_at(marks.first_new_row);
+    let mut sheet = writer(marks.sheet.delimiter, out);
+    for row in marks.sheet.above.iter().chain([&marks.sheet.header]).chain(saved) {
+        sheet.write_record(&row.cells)?;
+    }
+    for row in added {
+        sheet.write_record(row.cells.iter().map(|cell| inert_parts(cell)))?;
+    }
+    sheet.flush()
+}
+
 fn writer(delimiter: u8, out: &mut dyn Write) -> csv::Writer<&mut dyn Write> {
     csv::WriterBuilder::new()
         .delimiter(delimiter)
+        .flexible(true)
         .terminator(csv::Terminator::CRLF)
         .from_writer(out)
 }

@@ -6,7 +6,7 @@ use super::file_names::file_stems;
 use super::moodle::{self, Letter};
 use super::{feedback, gradebook, html, json};
 use crate::error::Result;
-use crate::grade::{Filled, OutFolder, Roster};
+use crate::grade::{Filled, Marks, OutFolder, Sheets};
 use crate::results::{Layout, Results};
 
 const GRADEBOOK: &str = "gradebook.csv";
@@ -69,11 +69,7 @@ fn moodle_letters<'a>(
 }
 
 /// Also gives the results the roster's names, and marks the scores that moved.
-pub fn write(
-    folder: &OutFolder,
-    roster: Option<&Roster>,
-    results: &mut Results,
-) -> Result<Written> {
+pub fn write(folder: &OutFolder, sheets: &Sheets, results: &mut Results) -> Result<Written> {
     let mut names = vec![OutFolder::results_name(folder.shard)];
     if results.is_complete() {
         folder.claim(results)?;
@@ -84,11 +80,15 @@ pub fn write(
     }
     let mut ledger = folder.ledger();
     ledger.note_scores(results);
-    let mut roster = roster.map(|roster| roster.fill(results));
+    let mut roster = sheets.roster.as_ref().map(|roster| roster.fill(results));
     if let Some(filled) = &mut roster {
         filled.add_comments(|student| moodle::comment(results.total(student)));
     }
     folder.write(&names[0], |out| json::write(results, out))?;
+    if let Some(marks) = sheets.marks.as_ref().filter(|marks| marks.has_grown) {
+        folder.extend(Marks::NAME, |out| gradebook::write_marks(marks, out))?;
+        names.push(Marks::NAME.into());
+    }
     let earlier_gradebook = ledger.keep_if_of_others(GRADEBOOK)?;
     ledger.write(GRADEBOOK, |out| gradebook::write(results, out))?;
     names.push(GRADEBOOK.into());

@@ -90,9 +90,17 @@ fn write_file(results: &Results, holds_hidden: bool, out: &mut dyn Write) -> io:
     writeln!(out)
 }
 
+fn no_score(total: Total) -> &'static str {
+    if total.awaits_marks() {
+        "There is no score until your work is marked by hand.\n"
+    } else {
+        NO_SCORE
+    }
+}
+
 /// All that may be said before the due date.
 fn held_output(total: Total) -> String {
-    let mut text = String::from(if total.grade.score.is_some() { "" } else { NO_SCORE });
+    let mut text = String::from(if total.grade.score.is_some() { "" } else { no_score(total) });
     for (problem, part) in total.parts() {
         let visible = part.cases.iter().filter(|case| case.visible);
         let passed = visible.clone().filter(|case| case.verdict == Verdict::Accepted).count();
@@ -124,11 +132,22 @@ fn whole_output(total: Total) -> String {
 }
 
 fn output(total: Total) -> String {
-    let mut text = if total.grade.score.is_some() { tally(total) + "\n" } else { NO_SCORE.into() };
+    let mut text =
+        if total.grade.score.is_some() { tally(total) + "\n" } else { no_score(total).into() };
+    text.extend(
+        total
+            .marker_comment()
+            .filter(|_| !total.is_of_set)
+            .map(|comment| format!("Comment: {}\n", escape::line(comment))),
+    );
     text.extend(
         adjustment(total.grade).map(|change| format!("Adjusted: {}\n", escape::line(&change))),
     );
     if !total.is_of_set {
+        let unmarked = total.parts().filter(|(_, part)| part.marking.is_none());
+        for groups in unmarked.filter_map(|(problem, _)| words::manual_groups(&problem.problem)) {
+            text += &format!("Marked by hand, and not in this score: {}\n", escape::line(&groups));
+        }
         // The cause of a judge error may quote a hidden case or one of the setter's programs.
         let message = total.student.message().filter(|_| total.verdict() != Verdict::JudgeError);
         text.extend(message.map(|message| format!("\n{}", escape::terminal_lines(message))));
@@ -158,7 +177,8 @@ fn tests(total: Total, visibility: Option<&'static str>) -> Vec<GradescopeTest> 
             all.extend(total.grade.groups.get(place).map(|group| scored(own, group)));
         }
         for group in part.grade.groups.iter().filter(|_| part.grade.score.is_some()) {
-            let mut output = words::passed(group.passed, group.cases, "case");
+            let passed = words::passed(group.passed, group.cases, "case");
+            let mut output = if group.manual { "marked by hand".into() } else { passed };
             output.extend(
                 group.blocked_by.iter().map(|other| format!("; requires {}", escape::line(other))),
             );

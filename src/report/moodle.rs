@@ -37,6 +37,7 @@ pub fn write_zip(letters: &[Letter], out: &mut dyn Write) -> io::Result<()> {
 pub fn comment(total: Total) -> String {
     let mut text = format!("{}.", words::score_of(total.grade).unwrap_or_default());
     text.extend(words::adjustment(total.grade).map(|change| format!(" Adjusted: {change}.")));
+    text.extend(total.marker_comment().map(|comment| format!(" Comment: {comment}.")));
     text.extend(first_step(total).map(|step| format!(" First: {step}.")));
     let mut html = escape::line(&text).replace('&', "&amp;");
     for (letter, entity) in [('<', "&lt;"), ('>', "&gt;"), ('[', "&#91;"), (']', "&#93;")] {

@@ -27,15 +27,17 @@ impl HiddenCases<'_> {
         self.group.map_or("hidden cases".into(), |group| format!("hidden cases in group {group}"))
     }
 
-    /// `3 of 5 passed (1 WA, 1 TLE)`
+    /// `3 of 5 passed (1 wrong answer; 1 took too long)`
     pub fn tally(&self) -> String {
         let mut counts = BTreeMap::new();
         self.verdicts.iter().for_each(|verdict| *counts.entry(verdict).or_insert(0) += 1);
         let passed = counts.remove(&Verdict::Accepted).unwrap_or(0);
-        let others: Vec<_> =
-            counts.iter().map(|(verdict, count)| format!("{count} {verdict}")).collect();
+        let others: Vec<_> = counts
+            .iter()
+            .map(|(verdict, count)| format!("{count} {}", meaning(**verdict)))
+            .collect();
         let others =
-            if others.is_empty() { String::new() } else { format!(" ({})", others.join(", ")) };
+            if others.is_empty() { String::new() } else { format!(" ({})", others.join("; ")) };
         format!("{passed} of {} passed{others}", self.verdicts.len())
     }
 }
@@ -87,7 +89,7 @@ pub fn first_step(total: Total) -> Option<String> {
 }
 
 fn first_step_on(problem: &ProblemResults, student: &Submission) -> Option<String> {
-    if !is_judged(student) {
+    if !student.is_judged() || student.absent {
         return None;
     }
     if student.is_missing() {
@@ -115,16 +117,6 @@ fn first_step_on(problem: &ProblemResults, student: &Submission) -> Option<Strin
         };
         Some(format!("{}, {}: {advice}", cases.name(), meaning(verdict)))
     })
-}
-
-/// Whether its cases gave it a score, whatever a person did to that.
-pub fn is_judged(student: &Submission) -> bool {
-    student
-        .grade
-        .adjustment
-        .as_ref()
-        .map_or(&student.grade.score, |earlier| &earlier.judged)
-        .is_some()
 }
 
 pub fn meaning(verdict: Verdict) -> &'static str {

@@ -3,7 +3,9 @@
 use super::escape;
 use crate::base::units::{count, show_limit, show_time};
 use crate::process::Isolation;
-use crate::results::{CaseResult, Change, Finding, Grade, Score, StatedLimits, Submission, Total};
+use crate::results::{
+    CaseResult, Change, Finding, Grade, ProblemFacts, Score, StatedLimits, Submission, Total,
+};
 
 pub const NOT_HANDED_IN: &str = "not handed in";
 pub const ACCEPTING_DOUBTS: &str =
@@ -35,6 +37,13 @@ pub fn score_of(grade: &Grade) -> Option<String> {
 /// `, score 75 / 100`, or nothing.
 pub fn with_score(grade: &Grade) -> String {
     score_of(grade).map(|score| format!(", score {score}")).unwrap_or_default()
+}
+
+/// `design (20 points), report (5 points)`, not yet escaped.
+pub fn manual_groups(problem: &ProblemFacts) -> Option<String> {
+    let groups = problem.manual.iter();
+    let groups = groups.map(|group| format!("{} ({} points)", group.name, group.points));
+    if problem.manual.is_empty() { None } else { Some(Vec::from_iter(groups).join(", ")) }
 }
 
 /// `3 of 4 cases passed`

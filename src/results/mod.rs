@@ -11,6 +11,7 @@ mod finding;
 #[cfg(test)]
 pub(crate) mod fixture;
 mod hint;
+mod marking;
 mod reason;
 mod review;
 mod score;
@@ -32,8 +33,9 @@ pub use self::bounds::{BoundRow, Bounds};
 pub use self::detail::{Clip, Detail, Difference, Evidence, Given, GivenFile, PartDifference};
 pub use self::finding::{Code, Finding, Severity};
 pub use self::hint::{Hint, Setting};
+pub use self::marking::{ManualMark, Marking};
 pub use self::reason::{Reason, RunPart};
-pub use self::review::ScoreReview;
+pub use self::review::{Reviewer, ScoreReview};
 pub use self::score::Score;
 use self::serde_as::is_default;
 pub use crate::problem::SetFacts;
@@ -43,8 +45,8 @@ pub use self::shard::{Part, Shard, merge};
 pub use self::submission::*;
 pub use self::total::Total;
 use crate::base::text::ByteString;
-use crate::problem::SkippedCase;
 use crate::problem::scoring::Scheme;
+use crate::problem::{LatePolicy, ManualGroup, SkippedCase};
 use crate::process::Isolation;
 pub use crate::verdict::Verdict;
 
@@ -226,6 +228,8 @@ pub struct ProblemFacts {
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub skipped: Vec<SkippedCase>,
     pub scheme: Scheme,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub manual: Vec<ManualGroup>,
     /// How the reference fails within the problem's limits, by the case's index. It is tried only
     /// on cases that no submission passed.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
@@ -235,12 +239,14 @@ pub struct ProblemFacts {
 /// What reports need to know of a class.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct ClassFacts {
-    /// The folder or zip of submissions, as the user named it.
+    /// The folders or zips of submissions, as the user named them, with commas between.
     pub submissions: ByteString,
     /// What students know the assignment as.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub title: Option<String>,
     pub layout: Layout,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub late: Option<LatePolicy>,
     /// The entries that are nobody's work.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub left_out: Vec<String>,

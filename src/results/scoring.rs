@@ -36,6 +36,7 @@ impl ProblemResults {
             *importers.entry(name.clone()).or_default() += 1;
         }
 
+        let scale = self.scale();
         for submission in &mut self.submissions {
             // What two students import, the course has probably taught.
             for name in submission.missing_imports.iter().filter(|&name| importers[name] > 1) {
@@ -55,13 +56,27 @@ impl ProblemResults {
                     case.doubt.get_or_insert(Box::new(Doubt::ReferenceFailsAlike));
                 }
             }
-            submission.compute_score(&self.problem.scheme, self.points.as_ref());
+            submission.compute_score(&self.problem.scheme, &scale);
+            submission.add_marks(&scale);
         }
     }
 
-    /// A problem's full marks, where they have a bound.
+    /// A problem's full marks, with those of its manual groups, where they have a bound.
     pub fn max_score(&self) -> Option<Score> {
-        self.points.clone().or_else(|| Some(self.problem.scheme.exact_max()?.clone().into()))
+        self.points.clone().or_else(|| self.unscaled_max().map(Score::from))
+    }
+
+    fn unscaled_max(&self) -> Option<Points> {
+        let of_cases = self.problem.scheme.exact_max()?.clone();
+        Some(self.problem.manual.iter().fold(of_cases, |sum, group| &sum + &group.points))
+    }
+
+    /// What each of its own points is worth in its set.
+    fn scale(&self) -> Points {
+        match (&self.points, self.unscaled_max()) {
+            (Some(points), Some(max)) if !max.is_zero() => &points.exact / &max,
+            _ => Points::whole(1),
+        }
     }
 }
 
@@ -123,19 +138,15 @@ impl Submission {
     ///
     /// A program that does not compile, or is missing, scores zero. Otherwise there is a score only
     /// if every case was judged: what we did not find out is never counted against a submission,
-    /// and nor is a failure that needs review. With `points`, full marks are scaled to that.
-    pub fn compute_score(&mut self, scheme: &Scheme, points: Option<&Score>) {
+    /// and nor is a failure that needs review. All points are multiplied by `factor`.
+    pub fn compute_score(&mut self, scheme: &Scheme, factor: &Points) {
         let verdicts = self.cases.iter().map(|case| case.verdict);
         if !self.cases.is_empty() {
             self.state = State::Judged(Verdict::of_all(verdicts.clone()));
         }
         let is_whole = !self.cases.is_empty() && self.cases.len() == scheme.cases();
         let judged = is_whole && !verdicts.into_iter().any(Verdict::is_undecided);
-        let factor = match (points, scheme.exact_max()) {
-            (Some(points), Some(max)) if !max.is_zero() => &points.exact / max,
-            _ => Points::whole(1),
-        };
-        let max_score = scheme.exact_max().map(|max| Score::from(max * &factor));
+        let max_score = scheme.exact_max().map(|max| Score::from(max * factor));
         self.grade = Grade { max_score, moved: self.grade.moved, ..Grade::default() };
         if !(judged || self.is_missing() || self.is_unbuilt()) {
             return;
@@ -149,11 +160,11 @@ impl Submission {
                 if let Some(verdict) = score.verdict.filter(|_| judged) {
                     self.state = State::Judged(verdict);
                 }
-                let exact = &score.total.exact * &factor;
+                let exact = &score.total.exact * factor;
                 self.grade.score = Some(Score::new(exact, self.grade.max_score.as_ref()));
                 for row in score.groups {
                     let verdict = if judged { row.status } else { self.verdict() };
-                    self.grade.groups.push(GroupResult { verdict, ..group(row, &factor) });
+                    self.grade.groups.push(GroupResult { verdict, ..group(row, factor) });
                 }
             }
             Err(unscored) => {
@@ -168,7 +179,7 @@ impl Submission {
     /// For a setter's solution, which may be cut short once it has failed: gives it its groups, and
     /// each score that its skipped cases could not change.
     pub fn compute_partial_score(&mut self, scheme: &Scheme) {
-        self.compute_score(scheme, None);
+        self.compute_score(scheme, &Points::whole(1));
         if self.grade.score.is_some() || !self.verdict().is_failure() {
             return;
         }
@@ -199,6 +210,7 @@ fn group(row: GroupScore, factor: &Points) -> GroupResult {
         verdict: row.status,
         score: Some(Score::new(&row.tally.exact * factor, max_score.as_ref())),
         max_score,
+        manual: false,
         passed: row.passed,
         cases: row.cases,
         blocked_by: row.blocked_by,

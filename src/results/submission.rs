@@ -6,7 +6,8 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 
 use super::serde_as::{is_default, kibibytes, milliseconds};
-use super::{Change, Detail, Reason, Score, ScoreReview, Spread, Verdict};
+use super::{Change, Detail, Marking, Reason, Score, ScoreReview, Spread, Verdict};
+use crate::base::date::LocalTime;
 use crate::base::text::ByteString;
 use crate::base::units::Bytes;
 use crate::doubt::Doubt;
@@ -39,6 +40,18 @@ pub struct Submission {
     pub name: Option<String>,
     #[serde(default, skip_serializing_if = "is_default")]
     pub late: bool,
+    /// When, if the download or the roster says so.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub handed_in: Option<LocalTime>,
+    /// No download has them. They are here for points that a person gave them.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub absent: bool,
+    /// Without one, as under `run`, the manual groups are no part of the score or of full marks.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub marking: Option<Marking>,
+    /// Where there is starter code, a hash of the files that differ from it. Empty if none does.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub written_hash: Option<String>,
     #[serde(flatten)]
     pub state: State,
     #[serde(flatten)]
@@ -153,9 +166,13 @@ impl From<StoredState> for State {
 /// The points of one submission on a problem, or on a whole set.
 #[derive(Debug, Default, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Grade {
-    /// `None` unless every case was judged, or a person set it. It includes any adjustment.
+    /// `None` unless every case was judged and every manual group marked, or a person set it. It
+    /// includes any adjustment.
     pub score: Option<Score>,
     pub max_score: Option<Score>,
+    /// What the cases gave, where manual marks add to that.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub automatic: Option<Score>,
     /// The cases give no score, since it would lose points to a failure that needs review.
     #[serde(default, skip_serializing_if = "is_default")]
     pub withheld: bool,
@@ -234,9 +251,12 @@ pub struct Repeat {
 pub struct GroupResult {
     pub name: String,
     pub verdict: Verdict,
-    /// `None` only for a problem of a set, on which the submission has no score.
+    /// `None` only for a problem of a set, on which the submission has no score, and for a manual
+    /// group that has no mark yet.
     pub score: Option<Score>,
     pub max_score: Option<Score>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub manual: bool,
     pub passed: usize,
     pub cases: usize,
     /// The required group that did not pass, so that this one earns nothing.
@@ -331,7 +351,7 @@ impl Submission {
         if self.grade.score.is_some() {
             return None;
         }
-        if let Some(why) = self.grade.why_outdated() {
+        if let Some(why) = self.grade.why_outdated().or_else(|| self.why_unmarked()) {
             return Some(why);
         }
         let doubts: Vec<_> = self.all_doubts().iter().map(ToString::to_string).collect();
@@ -352,6 +372,12 @@ impl Submission {
             Verdict::Skipped => "the grading was stopped first".into(),
             _ => format!("{}: {}", String::from_utf8_lossy(&case.name), case.reason()),
         })
+    }
+
+    /// Whether its cases gave it a score, whatever a person has done to that or has yet to add.
+    pub fn is_judged(&self) -> bool {
+        let Grade { score, automatic, adjustment, .. } = &self.grade;
+        automatic.is_some() || adjustment.as_ref().map_or(score, |change| &change.judged).is_some()
     }
 
     /// Whether it does not compile, or fails a case.

@@ -54,6 +54,20 @@ impl<'a> Total<'a> {
         notes
     }
 
+    /// What the person who gave the manual marks wrote beside them.
+    pub fn marker_comment(self) -> Option<&'a str> {
+        let marking = self.submissions().find_map(|part| part.marking.as_ref())?;
+        if marking.comment.is_empty() { None } else { Some(&marking.comment) }
+    }
+
+    /// Whether manual marks are all that it lacks for a score.
+    pub fn awaits_marks(self) -> bool {
+        let mut unscored = self.submissions().filter(|part| part.grade.score.is_none()).peekable();
+        self.grade.score.is_none()
+            && unscored.peek().is_some()
+            && unscored.all(|part| part.why_unmarked().is_some())
+    }
+
     /// As [`Submission::why_unscored`].
     pub fn why_unscored(self) -> Option<String> {
         match self.is_of_set {
@@ -92,6 +106,7 @@ impl<'a> Total<'a> {
             max_score: part.grade.max_score.clone(),
             passed: part.passed(),
             cases: problem.problem.scheme.cases(),
+            manual: false,
             blocked_by: None,
         };
         let max_score = sum(|grade| &grade.max_score).map(Score::from);

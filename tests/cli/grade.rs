@@ -6,6 +6,8 @@ mod doubts;
 mod entries;
 mod grades;
 mod intake;
+mod late;
+mod marks;
 mod regrading;
 mod reviews;
 mod rosters;

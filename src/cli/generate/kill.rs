@@ -138,7 +138,7 @@ fn students(
         [&args.out, &one.problem.config].into_iter().flatten().chain([&one.problem.origin.given]);
     let download = Download::open(programs, &Vec::from_iter(ours.cloned()), one.settings.encoding)?;
     let (layout, pattern) = (options.layout, options.id_pattern.as_ref());
-    let mut class = Class::list(download, layout, pattern, &builder.extensions()?)?;
+    let mut class = Class::list(vec![download], layout, pattern, &builder.extensions()?)?;
     let copies = class.unpack(&crate::cli::problems::claims(chosen)?)?;
     let mut targets = Vec::new();
     for student in &class.students {

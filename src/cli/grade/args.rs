@@ -25,8 +25,10 @@ or the set-up is at fault";
 #[command(mut_arg("only", |only| only.conflicts_with_all(["roster", "adjustments"])))]
 #[command(mut_arg("exclude", |exclude| exclude.conflicts_with_all(["roster", "adjustments"])))]
 pub struct Args {
-    /// Folder or zip with one file, folder or zip for each student, such as an LMS's download
-    pub(super) submissions: PathBuf,
+    /// Folder or zip with one file, folder or zip for each student, such as an LMS's download.
+    /// Of several, the last that has a student's work counts
+    #[arg(required = true)]
+    pub(super) submissions: Vec<PathBuf>,
     /// Show who has which files, and build, run and write nothing
     #[arg(long)]
     pub(super) dry_run: bool,
@@ -88,8 +90,9 @@ impl Args {
 
     /// The command that runs one student again.
     pub(super) fn to_repeat(&self, id: &str, problem: &ProblemLabel) -> Repeat {
-        let mut before =
-            problem.to_repeat(&self.flags, &["grade".into(), as_argument(&self.submissions)]);
+        let downloads = self.submissions.iter().map(|path| as_argument(path));
+        let command = Vec::from_iter(["grade".into()].into_iter().chain(downloads));
+        let mut before = problem.to_repeat(&self.flags, &command);
         let layout = self.layout.map(|layout| layout.to_string());
         let entries = self.entry.iter().map(|entry| ("--entry", entry.as_str()));
         let layout = layout.as_deref().map(|layout| ("--layout", layout));

@@ -8,39 +8,52 @@ use crate::cli::Exit;
 use crate::cli::overwrite::Guard;
 use crate::error::{Error, Result};
 use crate::grade::{Class, Download, NoProgram};
-use crate::problem::ProblemSet;
-use crate::problem::{is_same, is_within};
+use crate::problem::{Member, ProblemSet, is_same, is_within};
 use crate::program::{BuildOptions, Builder};
 use crate::report::sources::{self, Work};
 use crate::report::terminal::{Console, class as view, fact};
 
 /// Lists the students, and loads the problem without reading a config of theirs.
 pub fn list(args: &Args) -> Result<(Class, ProblemSet)> {
-    if is_same(args.out(), &args.submissions) {
+    if args.submissions.iter().any(|download| is_same(args.out(), download)) {
         return Err(Error::new("the grades would be written among the submissions")
             .in_file(args.out())
             .advise("choose another folder with --out"));
     }
     let mut ours = args.grade_paths();
     ours.extend([&args.flags.cases, &args.flags.config].into_iter().flatten().cloned());
-    let open = |ours: &[PathBuf], encoding| Download::open(&args.submissions, ours, encoding);
-    let load = |download: &Download| {
-        args.flags.load_all(|request| request.submissions = download.paths())?.all()
+    let open = |ours: &[PathBuf], encoding| -> Result<Vec<_>> {
+        let open_one = |given: &PathBuf| {
+            // One download may lie in the folder of another.
+            let others = args.submissions.iter().filter(|other| !is_same(other, given));
+            Download::open(given, &Vec::from_iter(ours.iter().chain(others).cloned()), encoding)
+        };
+        args.submissions.iter().map(open_one).collect()
     };
-    let mut download = open(&ours, args.flags.keys.encoding)?;
-    let mut chosen = load(&download)?;
+    let paths = |downloads: &[Download]| Vec::from_iter(downloads.iter().flat_map(Download::paths));
+    let load = |downloads: &[Download]| {
+        args.flags.load_all(|request| request.submissions = paths(downloads))?.all()
+    };
+    let mut downloads = open(&ours, args.flags.keys.encoding)?;
+    let mut chosen = load(&downloads)?;
     // Only now is it known where the config keeps the cases, which may be among the students, and
     // what it says of the names' encoding.
-    let paths = download.paths();
+    let paths = paths(&downloads);
     let holds_cases = cases(&chosen).any(|cases| paths.iter().any(|path| is_within(cases, path)));
     if holds_cases || chosen.settings.encoding != args.flags.keys.encoding {
         ours.extend(cases(&chosen).cloned());
-        download = open(&ours, chosen.settings.encoding)?;
-        chosen = load(&download)?;
+        downloads = open(&ours, chosen.settings.encoding)?;
+        chosen = load(&downloads)?;
+    }
+    let has_own_deadline = |one: &&Member| one.settings.late != chosen.settings.late;
+    let mut with_deadline = chosen.problems.iter().filter(|one| one.settings.late.is_some());
+    if let Some(one) = with_deadline.find(has_own_deadline) {
+        let error = Error::new("this problem has a [late] of its own").in_file(&one.path);
+        return Err(error.advise("move it to the config of the set"));
     }
     let extensions = chosen.extensions()?;
     let extensions: Vec<_> = extensions.iter().map(String::as_str).collect();
-    Ok((Class::list(download, args.layout, args.id_pattern.as_ref(), &extensions)?, chosen))
+    Ok((Class::list(downloads, args.layout, args.id_pattern.as_ref(), &extensions)?, chosen))
 }
 
 /// Where each problem lies.
@@ -61,11 +74,13 @@ pub fn check_entries(args: &Args, class: &Class, chosen: &ProblemSet) -> Result<
 
 /// The paths that hold the students' work: their whole folder, unless the problem is in it too.
 pub fn submitted(class: &Class, chosen: &ProblemSet) -> Vec<PathBuf> {
-    let download = &class.download;
-    if cases(chosen).any(|cases| is_within(cases, &download.given)) {
-        return download.paths();
-    }
-    vec![download.given.clone()]
+    let paths = |download: &Download| {
+        if cases(chosen).any(|cases| is_within(cases, &download.given)) {
+            return download.paths();
+        }
+        vec![download.given.clone()]
+    };
+    class.downloads.iter().flat_map(paths).collect()
 }
 
 /// Keeps the students of `--student` or `--shard`.
@@ -75,7 +90,7 @@ pub fn choose(args: &Args, class: &mut Class) -> Result<()> {
     let accepted: Vec<_> = args.accept_doubtful.iter().flatten().map(|id| nfc(id)).collect();
     if let Some(id) = chosen.iter().chain(&accepted).find(is_unknown) {
         let error = Error::new(format_args!("no student has the id `{id}`"));
-        return Err(error.in_file(&args.submissions).advise("--dry-run lists the ids"));
+        return Err(error.in_file(&args.submissions[0]).advise("--dry-run lists the ids"));
     }
     class.students.retain(|student| {
         (chosen.is_empty() || chosen.contains(&student.id))

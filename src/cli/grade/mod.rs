@@ -25,7 +25,7 @@ use crate::report::terminal::{Console, audit, class as view};
 pub fn main(args: &Args) -> Result<Exit> {
     let (mut class, chosen) = intake::list(args)?;
     crate::base::threads::start()?;
-    let named = [args.grades.inputs(), vec![args.submissions.clone()]].concat();
+    let named = [args.grades.inputs(), args.submissions.clone()].concat();
     let guard = Guard::new(chosen.each(), named);
     let mut console = args.outputs.console(&chosen.settings.report, &guard)?;
     let is_excerpt = args.is_excerpt(&chosen);
@@ -39,7 +39,7 @@ pub fn main(args: &Args) -> Result<Exit> {
         let ids: Vec<_> = class.students.iter().map(|student| &*student.id).collect();
         args.grades.clone().in_folder(args.out()).check_folder(&guard, args.shard, &ids)?;
     }
-    grades.check(&class, &chosen.names())?;
+    grades.check(&class, &chosen)?;
     if !args.fresh && !args.dry_run {
         grades.check_same_class(&class)?;
     }
@@ -58,10 +58,15 @@ pub fn main(args: &Args) -> Result<Exit> {
     let judges =
         chosen.problems.into_iter().map(|one| problems::judge(one, &executor, &mut console));
     let (labels, judges): (Vec<_>, Vec<_>) = judges.collect::<Result<_>>()?;
-    let (submissions, layout) = (args.submissions.as_path().into(), class.layout);
-    let left_out = class.download.left_out.clone();
-    let facts =
-        ClassFacts { title, submissions, layout, left_out, excerpt: is_excerpt, assignment };
+    let facts = ClassFacts {
+        title,
+        submissions: class.given(),
+        layout: class.layout,
+        late: chosen.settings.late.clone(),
+        left_out: class.left_out(),
+        excerpt: is_excerpt,
+        assignment,
+    };
     let session = Session { args, class: &class, labels: &labels, judges: &judges };
     let mut results = session.grade(chosen.set, facts, folder.as_ref(), &mut console)?;
 
@@ -94,7 +99,7 @@ fn assignment(args: &Args, class: &Class, chosen: &ProblemSet) -> Result<Option<
 /// Hides every problem, the students' `work`, and their grades from every program.
 fn hidden(args: &Args, work: Vec<PathBuf>, chosen: &ProblemSet) -> Hidden {
     let secret = [work, args.grade_paths(), chosen.secrets.clone()].concat();
-    Hidden { secret, private: vec![args.submissions.clone()] }
+    Hidden { secret, private: args.submissions.clone() }
 }
 
 /// A class and its problems, ready to be graded.

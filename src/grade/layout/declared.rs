@@ -6,11 +6,10 @@ use std::str::FromStr;
 use regex::Regex;
 
 use super::{Content, Label, ListedName, content};
+use crate::base::date::order;
 use crate::error::{Error, Result};
 
 const GROUPS: [&str; 4] = ["id", "name", "file", "version"];
-const MONTHS: [&str; 12] =
-    ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"];
 
 #[derive(Debug, Clone)]
 pub struct IdPattern(Regex);
@@ -92,37 +91,6 @@ impl IdPattern {
     }
 }
 
-/// Numbers that put versions in order, unless that would take a guess, as for `01-02-2026`.
-fn order(version: &str) -> Option<Vec<u64>> {
-    let version = version.to_lowercase();
-    let digits = version.split(|letter: char| !letter.is_ascii_digit());
-    let mut numbers: Vec<u64> = digits.filter_map(|number| number.parse().ok()).collect();
-    let words: Vec<_> = version.split(|letter: char| !letter.is_alphabetic()).collect();
-    let month = MONTHS.iter().position(|month| words.iter().any(|word| word.starts_with(month)));
-    let year = numbers.iter().position(|number| (2000..2100).contains(number));
-    let clock = match (month, year) {
-        (Some(month), Some(year @ (0 | 1))) if numbers.len() > 1 => {
-            numbers.swap(0, year);
-            numbers.insert(1, month as u64);
-            3
-        }
-        (None, Some(0)) => 3,
-        (None, None) => return Some(numbers),
-        _ => return None,
-    };
-    if let Some(half) = ["am", "pm"].iter().position(|half| words.contains(half)) {
-        // Brightspace writes 9:05 as 905.
-        let (hour, rest) = match numbers.split_off(clock.min(numbers.len()))[..] {
-            [time] if time >= 100 => (time / 100, vec![time % 100]),
-            [hour, ref rest @ ..] => (hour, rest.to_vec()),
-            [] => return None,
-        };
-        numbers.push(hour % 12 + 12 * half as u64);
-        numbers.extend(rest);
-    }
-    Some(numbers)
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -133,19 +101,5 @@ mod tests {
         for id in ["Núñez", "김민준", "Søren"] {
             assert_eq!(&pattern.0.captures(&format!("Übung-{id}.py")).unwrap()["id"], id);
         }
-    }
-
-    #[test]
-    fn versions_come_in_the_order_of_time() {
-        for versions in [
-            &["v2", "v9", "v10"][..],
-            &["2026-03-01 09.00", "2026-03-01 10.00", "2026-11-01 08.00"],
-            &["Dec 31, 2025 1159 PM", "Mar 1, 2026 1205 AM", "Mar 1, 2026 900 AM"],
-            &["Mar 1, 2026 1159 AM", "Mar 1, 2026 1201 PM", "1 March 2026 1:00 PM", "Apr 1, 2026"],
-        ] {
-            let orders: Vec<_> = versions.iter().map(|version| order(version).unwrap()).collect();
-            assert!(orders.is_sorted_by(|a, b| a < b), "{versions:?}");
-        }
-        assert_eq!((order("01-02-2026"), order("1 mrt 2026")), (None, None));
     }
 }

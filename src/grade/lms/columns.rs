@@ -20,6 +20,8 @@ pub struct RosterColumns {
     /// The LMS skips a score below zero or above full marks.
     pub is_bounded: bool,
     pub comment: Option<usize>,
+    /// When each person handed in their work.
+    pub date: Option<usize>,
     /// Those that may name each person's team.
     pub teams: Vec<usize>,
     pub status: Option<StatusColumn>,
@@ -70,6 +72,7 @@ impl RosterColumns {
             full_marks: header.find("Maximum Grade").zip(sheet.rows.first()).map(|(at, _)| (0, at)),
             is_bounded: false,
             comment: None,
+            date: header.find("Last modified (submission)"),
             teams: Vec::new(),
             status: None,
             people: rows

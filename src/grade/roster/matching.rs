@@ -3,23 +3,26 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use crate::grade::lms::{self, Person, RosterColumns, StatusColumn};
-use crate::grade::sheet::{Sheet, folded};
+use crate::grade::sheet::{Sheet, SheetRow, folded};
 use crate::results::{Layout, Submission};
 
 /// Rows and students are given by their index.
-pub(super) struct Matches {
+pub(super) struct Matches<'a> {
     /// The students who claim each row. Only a lone claim counts.
     pub claims: BTreeMap<usize, Vec<usize>>,
     pub unmatched: BTreeSet<usize>,
     pub are_teams: bool,
     /// The column of the status, and how it starts for those who handed in work.
-    pub handed_in: Option<(usize, String)>,
+    handed_in: Option<(usize, String)>,
+    index: RowIndex<'a>,
+    layout: Layout,
+    numbering: Numbering,
 }
 
-impl Matches {
+impl<'a> Matches<'a> {
     pub fn find(
-        sheet: &Sheet,
-        columns: &RosterColumns,
+        sheet: &'a Sheet,
+        columns: &'a RosterColumns,
         layout: Layout,
         students: &[Submission],
     ) -> Self {
@@ -41,7 +44,7 @@ impl Matches {
             }
         }
         unmatched.extend(claims.values().filter(|rivals| rivals.len() > 1).flatten());
-        let team_column = match numbering {
+        let team_column = match &numbering {
             Numbering::Teams(teams) => Some(teams.column),
             Numbering::People | Numbering::Foreign => None,
         };
@@ -52,8 +55,32 @@ impl Matches {
             }
             _ => None,
         };
-        Self { claims, unmatched, are_teams: team_column.is_some(), handed_in }
+        let are_teams = team_column.is_some();
+        Self { claims, unmatched, are_teams, handed_in, index, layout, numbering }
     }
+
+    pub fn has_handed_in(&self, row: &SheetRow) -> bool {
+        self.handed_in.as_ref().is_some_and(|(column, words)| row.cell(*column).starts_with(words))
+    }
+
+    /// An id under which a student would be matched with this person.
+    pub fn id_for(&self, person: &'a Person) -> Option<&'a str> {
+        ids_of(self.index.sheet, self.index.columns, person).find(|id| {
+            self.index.rows_of(&Submission::new(*id), self.layout, &self.numbering) == [person.row]
+        })
+    }
+}
+
+/// The LMS's own number, and all else that a teacher may know a person by.
+pub(super) fn ids_of<'a>(
+    sheet: &'a Sheet,
+    columns: &'a RosterColumns,
+    person: &'a Person,
+) -> impl Iterator<Item = &'a str> {
+    let row = &sheet.rows[person.row];
+    let others = columns.other_ids.iter().chain([&columns.id]).map(|&column| row.id(column));
+    let ids = [person.number.as_str()].into_iter().chain(others);
+    ids.flat_map(|id| [id, id.split('@').next().unwrap_or(id)]).filter(|id| !id.is_empty())
 }
 
 /// The status that most of these rows have.
@@ -104,15 +131,10 @@ impl<'a> RowIndex<'a> {
     fn new(sheet: &'a Sheet, columns: &'a RosterColumns) -> Self {
         let (by_number, by_any_id) = Default::default();
         let mut index = Self { sheet, columns, by_number, by_any_id };
-        for Person { row: row_index, number, .. } in &columns.people {
-            let (row, row_index) = (&sheet.rows[*row_index], *row_index);
-            index.by_number.entry(folded(number)).or_default().insert(row_index);
-            let ids = columns.other_ids.iter().chain([&columns.id]).map(|&column| row.id(column));
-            for id in ids.chain([number.as_str()]) {
-                let without_domain = id.split('@').next().unwrap_or(id);
-                for id in [id, without_domain] {
-                    index.by_any_id.entry(folded(id)).or_default().insert(row_index);
-                }
+        for person in &columns.people {
+            index.by_number.entry(folded(&person.number)).or_default().insert(person.row);
+            for id in ids_of(sheet, columns, person) {
+                index.by_any_id.entry(folded(id)).or_default().insert(person.row);
             }
         }
         index

@@ -33,8 +33,9 @@ pub fn apply(problem: &mut Problem, keys: &Config, request: &LoadRequest) -> Res
     if let Some(max) = request.max_memory {
         cap_memory(problem, &keys.limits, max)?;
     }
-    groups::apply_groups(problem, &keys.group)?;
-    if let (Some(table), []) = (&keys.tests, &keys.group[..]) {
+    let judged = super::manual::set_apart(problem, &keys.group)?;
+    groups::apply_groups(problem, &judged)?;
+    if let (Some(table), []) = (&keys.tests, &judged[..]) {
         unit_tests::apply_weights(problem, table)?;
     }
     solutions::apply_solutions(problem, keys)?;
@@ -42,7 +43,7 @@ pub fn apply(problem: &mut Problem, keys: &Config, request: &LoadRequest) -> Res
     if let Some(builtin) = keys.problem {
         builtin.fill(&mut problem.roles);
     }
-    submission::apply_submission(problem, &keys.submission, &keys.group)?;
+    submission::apply_submission(problem, &keys.submission, &judged)?;
     conflicts::refuse(problem, keys, &request.keys)
 }
 

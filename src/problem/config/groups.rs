@@ -140,7 +140,7 @@ fn add_subtask(problem: &mut Problem, table: &GroupTable, cases: Vec<usize>) -> 
 }
 
 impl GroupTable {
-    fn has_own_rules(&self) -> bool {
+    pub(super) fn has_own_rules(&self) -> bool {
         self.submission.is_some() || self.sanitize || self.command.is_some()
     }
 

@@ -84,6 +84,7 @@ pub struct Config {
     pub report: ReportSettings,
     pub sandbox: SandboxTable,
     pub check: CheckTable,
+    pub late: Option<crate::problem::LatePolicy>,
     /// Changes to a built-in language, or a new language, by name.
     #[schemars(with = "BTreeMap<String, LanguageSettings>")]
     pub language: BTreeMap<Sourced<String>, LanguageSettings>,
@@ -117,7 +118,7 @@ merged_key_by_key! {
         problem, cases, jobs, encoding, program, command, build, env, workdir, exit_code, inputs,
         reference, format, generator, passes, solutions, points, submission, tests, layout, limits,
         compare, checker, interactor, validator, io, report, sandbox, check, language, group,
-        solution, mask, case, problems, path, tables, holds_defaults
+        solution, mask, case, late, problems, path, tables, holds_defaults
     }
     SubmissionTable { files, provide, hidden, starter, ignore, entry, build, run, kit }
     LimitsTable { time, wall, memory, output }
@@ -262,6 +263,9 @@ pub struct GroupTable {
     pub condition: Option<Sourced<String>>,
     /// What the group is worth.
     pub points: Amount,
+    /// In place of cases, a person gives its points, in marks.csv.
+    #[serde(default)]
+    pub manual: bool,
     #[serde(default)]
     pub scoring: Scoring,
     /// Groups that must pass in full for this one to earn anything.

@@ -7,6 +7,7 @@ mod errors;
 mod groups;
 mod keys;
 pub(super) mod layer;
+mod manual;
 mod merge;
 mod plan;
 mod solutions;
@@ -56,6 +57,7 @@ impl Config {
                 .advise("keep `program` to run in the sandbox, or `command` to run your own"));
         }
         self.check_patterns()?;
+        self.check_late(name.is_some()).map_err(|error| error.in_file(path))?;
         let folder = self.folder().to_owned();
         // A language must be built in, or fully defined.
         for (name, language) in &mut self.language {
@@ -67,6 +69,17 @@ impl Config {
             builder.language_names().map_err(|fault| name.blame(fault))?;
         }
         Ok(())
+    }
+
+    fn check_late(&self, is_member: bool) -> Result<()> {
+        let Some(late) = &self.late else { return Ok(()) };
+        let cause = match (&late.due, &late.per_day, &late.flat) {
+            _ if is_member => "[late] is for the whole set, so write it outside [problems]",
+            (_, None, None) => "[late] needs `per_day` or `flat`",
+            (None, Some(_), _) => "`per_day` under [late] needs `due`",
+            _ => return Ok(()),
+        };
+        Err(crate::error::Error::new(cause))
     }
 
     /// A problem's name is also that of a student's file, in any letter case, and of a column.

@@ -1,7 +1,7 @@
 //! Exact amounts of points, and the one rounding that they get.
 
 use std::fmt;
-use std::ops::{Add, Div, Mul};
+use std::ops::{Add, Div, Mul, Sub};
 use std::str::FromStr;
 
 use num_rational::BigRational;
@@ -79,6 +79,14 @@ impl Add for &Points {
 
     fn add(self, other: Self) -> Points {
         Points(&self.0 + &other.0)
+    }
+}
+
+impl Sub for &Points {
+    type Output = Points;
+
+    fn sub(self, other: Self) -> Points {
+        Points(&self.0 - &other.0)
     }
 }
 

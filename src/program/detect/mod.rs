@@ -117,7 +117,9 @@ pub fn own_code(source: &Source, languages: &Languages) -> Result<Vec<SourceFile
     for (name, path) in source.listing()? {
         let language = languages.all().find(|language| language.needs(&name));
         let is_copy = provided.keys().any(|given| has_name(&name, given));
-        if let Some(language) = language.filter(|_| !is_copy && !languages.is_build_file(&name)) {
+        let is_own =
+            || !is_copy && !languages.is_build_file(&name) && !source.is_starter_file(&path);
+        if let Some(language) = language.filter(|_| is_own()) {
             code.push(reader.read(&name, &path, language)?);
         }
     }

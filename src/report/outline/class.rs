@@ -104,7 +104,7 @@ pub fn of_problem(students: &[Submission]) -> Vec<Section> {
     let same_answers = grouped(students, wrong_answers)
         .filter(|(_, places)| places.len() > 1 || students[places[0]].diagnosis.is_some())
         .map(|(_, places)| same_answers(&students[places[0]], &ids(&places), &places));
-    let identical = grouped(students, |student| Some(&student.program.as_ref()?.source_hash))
+    let identical = grouped(students, hash_of_work)
         .filter(|(_, places)| places.len() > 1)
         .map(|(_, places)| Entry::new(ids(&places), &places));
     vec![
@@ -131,7 +131,12 @@ pub fn of_scores(results: &Results) -> Vec<Section> {
     let entry = |total: Total, text: String| {
         Entry::new(escape::line(&format!("{}: {text}", who(total.student))), &[total.index])
     };
-    let moved = results.totals().filter_map(|total| {
+    // A first mark is no news.
+    let is_newly_marked = |total: &Total| {
+        total.grade.moved.is_some_and(|moved| moved.from.is_none())
+            && total.submissions().any(|part| part.marking.is_some())
+    };
+    let moved = results.totals().filter(|total| !is_newly_marked(total)).filter_map(|total| {
         let [from, to] = [total.grade.moved?.from, total.grade.score.as_ref().map(Score::shown)]
             .map(|score| score.map_or("none".into(), |score| score.to_string()));
         Some(entry(total, format!("{from} → {to}")))
@@ -152,6 +157,9 @@ pub fn of_scores(results: &Results) -> Vec<Section> {
 /// What goes beside a student's score: lateness, adjustments, notes and the telling failure.
 pub fn remarks(total: Total) -> String {
     let mut remarks = Vec::from_iter(total.student.late.then(|| "late".to_owned()));
+    if let (None, Some(points)) = (&total.grade.score, &total.grade.automatic) {
+        remarks.push(format!("{points} from the cases"));
+    }
     remarks.extend(adjustment(total.grade));
     remarks.extend(total.notes().into_iter().cloned());
     if total.is_of_set {
@@ -205,6 +213,12 @@ fn grouped<'a, Key: Hash + Ord, Keys: IntoIterator<Item = Key>>(
 
 fn failures(student: &Submission) -> impl Iterator<Item = &CaseResult> {
     student.cases.iter().filter(|case| case.verdict.is_failure())
+}
+
+/// Starter code is nobody's work.
+fn hash_of_work(student: &Submission) -> Option<&String> {
+    let hash = student.written_hash.as_ref().unwrap_or(&student.program.as_ref()?.source_hash);
+    if hash.is_empty() { None } else { Some(hash) }
 }
 
 fn cleaned_case(student: &Submission) -> Option<usize> {
@@ -324,6 +338,12 @@ fn needing_review(results: &Results) -> Section {
                     adjustments.csv"
         }
     }];
+    if results.totals().all(|total| total.grade.score.is_some() || total.awaits_marks()) {
+        advice.clear();
+    }
+    if results.totals().any(Total::awaits_marks) {
+        advice.push("fill in marks.csv in the out folder, and grade again");
+    }
     if results.totals().any(|total| total.grade.withheld && total.grade.score.is_none()) {
         advice.push(words::ACCEPTING_DOUBTS);
         advice.push("--accept-doubtful=ID,ID does so for those students alone");

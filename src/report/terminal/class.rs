@@ -1,17 +1,16 @@
 //! A class: who has what before grading, a student's appeal, and the closing lines.
 
-use std::path::Path;
 use std::time::Duration;
 
 use super::{closing, fact, field, list, problem_header, run, set, table};
 use crate::base::units::count;
-use crate::grade::{Class, NoProgram};
+use crate::grade::{Class, NoProgram, Settled, Sheets};
 use crate::problem::ReportSettings;
 use crate::program::Survey;
 use crate::report::escape;
 use crate::report::evidence::{DIM, RenderOptions};
 use crate::report::words::{NOT_HANDED_IN, named, sandbox, who};
-use crate::results::{Layout, Results, Submission, Total, Verdict};
+use crate::results::{Layout, Results, Submission, Verdict};
 
 const MAX_NAMED: usize = 30;
 
@@ -43,12 +42,12 @@ fn origin(students: usize, path: &[u8], layout: Layout) -> String {
 
 /// What was not taken for a student: a folder around them all, and other files.
 pub fn left_out(look: RenderOptions, class: &Class) -> String {
-    let (top, mut text) = (&class.download.top, String::new());
-    if top.file_name().is_some() {
-        let top = format!("{}/, whose entries are taken for students", top.display());
+    let mut text = String::new();
+    for download in class.downloads.iter().filter(|download| download.top.file_name().is_some()) {
+        let top = format!("{}/, whose entries are taken for students", download.top.display());
         text += &fact(look, "unwrapped", &top);
     }
-    text + &list(look, "left out", &class.download.left_out)
+    text + &list(look, "left out", &class.left_out())
 }
 
 /// Who has what. Each student has a survey, or the reason for none, for each problem. Those of a
@@ -86,11 +85,7 @@ pub fn intake(
         }
     }
     let lines = table(look, &["id", "name", "problem", "language", "files"], &rows, 0..0);
-    let origin = origin(
-        class.students.len(),
-        class.download.given.as_os_str().as_encoded_bytes(),
-        class.layout,
-    );
+    let origin = origin(class.students.len(), &class.given(), class.layout);
     let header = field(look, "class", &origin) + &left_out(look, class);
     format!("{header}\n{}\n", lines.join("\n"))
 }
@@ -126,13 +121,25 @@ fn appeal(look: RenderOptions, settings: &ReportSettings, student: &Submission) 
     text + &run::summary(look, student, &[], None)
 }
 
-pub fn adjusted(look: RenderOptions, file: &Path, results: &Results) -> String {
-    let is_adjusted = |total: &Total| {
-        let mut grades = total.submissions().map(|part| &part.grade).chain([total.grade]);
-        grades.any(|grade| grade.adjustment.is_some())
-    };
-    let students = results.totals().filter(is_adjusted).count();
-    fact(look, "adjusted", &format!("{} by {}", count(students, "student"), file.display()))
+/// What the teacher's sheets and `[late]` did to the scores.
+pub fn settled(look: RenderOptions, sheets: &Sheets, settled: &Settled) -> String {
+    let mut text = String::new();
+    if settled.late > 0 {
+        text += &fact(look, "late", &format!("{} penalised", count(settled.late, "student")));
+    }
+    if !settled.undated.is_empty() {
+        let ids = named(settled.undated.iter(), MAX_NAMED);
+        text += &field(look, "undated", &format!("no late penalty, for want of a date: {ids}"));
+    }
+    if let Some(adjustments) = &sheets.adjustments {
+        let students = count(settled.adjusted, "student");
+        text += &fact(look, "adjusted", &format!("{students} by {}", adjustments.path.display()));
+    }
+    if !settled.unknown.is_empty() {
+        let ids = named(settled.unknown.iter(), MAX_NAMED);
+        text += &field(look, "unknown", &format!("marks.csv has marks for no student's id: {ids}"));
+    }
+    text
 }
 
 pub fn summary(look: RenderOptions, results: &Results, elapsed: Option<Duration>) -> String {

@@ -81,7 +81,7 @@ fn width(text: &str) -> usize {
 
 /// A line for the titles, and one for each row, of cells that are escaped and may be painted. The
 /// columns of `figures` are aligned to the right, and one with nothing in it is left out.
-fn table(
+pub(super) fn table(
     look: RenderOptions,
     titles: &[impl AsRef<str>],
     rows: &[Vec<String>],
@@ -141,7 +141,10 @@ fn skipped(look: RenderOptions, problem: &ProblemFacts) -> String {
 /// The limits, what decides that an output is right, and the problem's notes.
 pub fn judging(look: RenderOptions, problem: &ProblemFacts) -> String {
     let notes: String = problem.notes.iter().map(|note| fact(look, "note", note)).collect();
-    fact(look, "judging", &format!("{}, {}", limits(&problem.limits), problem.judged_by)) + &notes
+    let manual = super::words::manual_groups(problem).map(|text| fact(look, "by hand", &text));
+    fact(look, "judging", &format!("{}, {}", limits(&problem.limits), problem.judged_by))
+        + &manual.unwrap_or_default()
+        + &notes
 }
 
 /// A verdict in its colour, in a column of this width.

@@ -186,7 +186,8 @@ pub fn groups(look: RenderOptions, title: &str, grade: &Grade) -> String {
     let mut text = format!("\n{}\n", look.paint(DIM, titles));
     for (group, name) in grade.groups.iter().zip(&names) {
         let points = score(&group.score, &group.max_score).unwrap_or("-".into());
-        let row = row(name, &format!("{}/{}", group.passed, group.cases), &points);
+        let passed = format!("{}/{}", group.passed, group.cases);
+        let row = row(name, if group.manual { "by hand" } else { &passed }, &points);
         text += &format!("{} {row}", verdict_column(look, group.verdict, 7));
         text.extend(
             group.blocked_by.iter().map(|other| format!("  requires {}", escape::line(other))),

@@ -56,6 +56,7 @@ fn scores(look: RenderOptions, results: &Results) -> String {
     for (total, line) in results.totals().zip(&lines[1..]) {
         let standing = match total.grade.score {
             Some(_) => verdict_column(look, total.verdict(), 7),
+            None if total.awaits_marks() => look.paint(DIM, "TO MARK"),
             None => look.paint(verdict_style(Verdict::JudgeError), "REVIEW "),
         };
         text += &format!("{standing} {line}\n");

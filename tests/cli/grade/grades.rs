@@ -148,10 +148,15 @@ fn feedback_holds_nothing_of_hidden_cases_or_of_other_students() {
     grade(&project, &[]).exits(0).says("Identical sources");
     let results = project.read("grades/results.json");
     assert!(results.contains("SECRET") && results.contains("exit code 173"));
-    for (id, verdict) in [("echoes", "WA"), ("exits", "RE"), ("shouts", "RE"), ("twin", "RE")] {
+    for (id, verdict) in [
+        ("echoes", "wrong answer"),
+        ("exits", "crashed"),
+        ("shouts", "crashed"),
+        ("twin", "crashed"),
+    ] {
         let feedback = project.read(format!("grades/feedback/{id}.txt"));
         assert!(
-            feedback.contains(&format!("{verdict}      hidden cases  0 of 1 passed")),
+            feedback.contains(&format!("hidden cases: 0 of 1 passed (1 {verdict}")),
             "{feedback}"
         );
         assert!(feedback.contains("shown-input"), "{feedback}");

@@ -24,7 +24,10 @@ fn it_opens_with_the_assignment_the_files_the_score_and_the_first_thing_to_mend(
     let lee = feedback(&project, "lee");
     holds(
         &lee,
-        &["first     hidden cases in group large, crashed", "group large  2 of 3 passed (1 RE)\n"],
+        &[
+            "first     hidden cases in group large, crashed",
+            "group large: 2 of 3 passed (1 crashed, or ended with an error)\n",
+        ],
     );
     lacks(&lee, &["101", "large/"]);
 }

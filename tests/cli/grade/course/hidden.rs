@@ -30,7 +30,7 @@ fn a_hidden_file_is_absent_from_visible_cases() {
 fn a_hidden_build_that_fails_costs_only_hidden_cases_and_is_not_quoted() {
     let project = with_hidden_driver("provide = 'driver.c'");
     scores(grade(&project, &[]).exits(0), "both=100 broken=0 one=50");
-    holds(&feedback(&project, "one"), &["1 CE"]);
+    holds(&feedback(&project, "one"), &["1 does not compile"]);
     lacks(&feedback(&project, "one"), &["half"]);
     holds(&feedback(&project, "broken"), &["expected"]);
     project.grader(&["run", "class/one.c"]).exits(1).says("half");
