@@ -1,31 +1,47 @@
-# Copy to .github/workflows/. Set the repository variables GRADER_URL and GRADER_SHA256 to the
-# address and the hash of grader's Linux executable.
-# Failures appear as annotations and in the job's summary.
+# Copy to .github/workflows/. Failures appear as annotations and in the job's summary. A pull request
+# fails only by what it makes worse than the branch that it goes into.
 name: cases
-on: [push, pull_request]
+on:
+  push:
+    branches: [main]
+  pull_request:
 
 permissions:
   contents: read
 
 jobs:
   cases:
-    runs-on: ubuntu-latest
+    strategy:
+      fail-fast: false
+      matrix:
+        runner: [ubuntu-latest, macos-latest, windows-latest]
+    runs-on: ${{ matrix.runner }}
+    defaults:
+      run:
+        shell: bash
     steps:
-      - uses: actions/checkout@v4
-      - name: Install grader
-        run: |
-          curl --fail --location --silent --show-error --output "$RUNNER_TEMP/grader" "$GRADER_URL"
-          echo "$GRADER_SHA256  $RUNNER_TEMP/grader" | sha256sum --check
-          sudo install "$RUNNER_TEMP/grader" /usr/local/bin/
+      # Set the repository variable GRADER_REPOSITORY to the address that you cloned grader from.
+      - run: cargo +stable install --locked --git "$GRADER_REPOSITORY"
         env:
-          GRADER_URL: ${{ vars.GRADER_URL }}
-          GRADER_SHA256: ${{ vars.GRADER_SHA256 }}
-      - run: grader check
-      - run: grader run --html report.html --junit junit.xml
+          GRADER_REPOSITORY: ${{ vars.GRADER_REPOSITORY }}
+      # Cases are compared as bytes, so the checkout must not change their line ends.
+      - run: git config --global core.autocrlf false
+      - uses: actions/checkout@v4
+        with:
+          fetch-depth: 2
+      # A pull request is checked out as a merge, whose first parent is its base.
+      - name: Take the baseline
+        if: github.event_name == 'pull_request'
+        run: |
+          git worktree add "$RUNNER_TEMP/base" HEAD^1
+          cd "$RUNNER_TEMP/base"
+          env -u GITHUB_ACTIONS -u GITHUB_STEP_SUMMARY grader run --json ../baseline.json || [ $? = 1 ]
+          echo "BASELINE=$RUNNER_TEMP/baseline.json" >> "$GITHUB_ENV"
+      - run: grader run --html report.html --junit junit.xml ${BASELINE:+--baseline "$BASELINE"}
       - if: ${{ !cancelled() }}
         uses: actions/upload-artifact@v4
         with:
-          name: reports
+          name: reports-${{ matrix.runner }}
           path: |
             report.html
             junit.xml

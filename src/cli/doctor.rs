@@ -11,7 +11,7 @@ use crate::base::units::{Bytes, count};
 use crate::error::{Error, Result};
 use crate::problem::{LoadRequest, load_settings};
 use crate::process::stop::Cancellation;
-use crate::process::{Ending, Job, Launcher, Limits, NativeSandbox, Sandbox};
+use crate::process::{Ending, HAS_SANDBOX, Job, Launcher, Limits, NativeSandbox, Sandbox};
 use crate::program::{BuildOptions, Builder, Built, CACHE_SIZE, cache_folder};
 use crate::report::terminal::Console;
 use crate::report::terminal::doctor::{self as view, Health};
@@ -30,11 +30,19 @@ pub fn main(args: &Args) -> Result<Exit> {
     let read = settings.sandbox_read;
     let builder =
         Builder::new(&settings.languages, BuildOptions { read, ..BuildOptions::default() });
-    let sandbox = NativeSandbox::new(Vec::from_iter(cache_folder()), Vec::new());
+    let mut sandbox = NativeSandbox::new(Vec::from_iter(cache_folder()), Vec::new());
+    let confinement = match isolation(&sandbox) {
+        Err(error) if !HAS_SANDBOX => {
+            // The samples are the grader's own.
+            sandbox = NativeSandbox::off();
+            Health::Missing(error)
+        }
+        found => found.into(),
+    };
     let mut languages = builder.language_names()?;
     languages.sort_unstable();
 
-    let mut rows = vec![("sandbox", isolation(&sandbox).into()), ("cache", cache(&builder).into())];
+    let mut rows = vec![("sandbox", confinement), ("cache", cache(&builder).into())];
     rows.par_extend(languages.par_iter().map(|&name| (name, examine(&builder, &sandbox, name))));
     let mut console = Console::new(false);
     console.print(&view::rows(console.look, &rows));

@@ -274,7 +274,10 @@ impl Args for Flags {
 
 /// The name by which the user started the grader, which need not be on their `PATH`.
 fn own_name() -> ByteString {
-    std::env::args_os().next().as_deref().unwrap_or(OsStr::new("grader")).into()
+    // PowerShell gives the whole path, and would not run that if it were in quotes.
+    let given =
+        std::env::args_os().next().filter(|_| cfg!(unix) || which::which("grader").is_err());
+    given.as_deref().unwrap_or(OsStr::new("grader")).into()
 }
 
 /// A path that cannot be taken for a flag.

@@ -27,7 +27,7 @@ pub fn main(args: &Args) -> Result<Exit> {
     let mut console = Console::new(false);
     let look = console.look;
     for name in kit.files.keys() {
-        console.print(&fact(look, "holds", &name.to_string_lossy()));
+        console.print(&fact(look, "holds", &crate::platform::name_of(name)));
     }
     let all: usize = set.each().map(|problem| problem.cases.len()).sum();
     let (hidden, visible) =

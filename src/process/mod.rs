@@ -34,3 +34,6 @@ pub use scratch::Scratch;
 pub use transcript::{Speaker, Transcript};
 #[cfg(all(target_os = "linux", not(feature = "portable")))]
 pub use unix::{CAN_START_WARM, NativeSandbox, forbids_execution, with_launchers};
+
+/// Whether this system can have one at all.
+pub const HAS_SANDBOX: bool = cfg!(all(target_os = "linux", not(feature = "portable")));

@@ -37,6 +37,12 @@ fn quote(word: &[u8]) -> String {
         }
         return quoted + "'";
     }
+    if cfg!(windows) && !shown.contains(['"', '$', '%', '`']) && !shown.ends_with('\\') {
+        // Both PowerShell and cmd read these.
+        let is_plain = |letter: char| letter.is_alphanumeric() || r"-_./\:=+".contains(letter);
+        let is_bare = !shown.is_empty() && shown.chars().all(is_plain);
+        return if is_bare { shown.into_owned() } else { format!("\"{shown}\"") };
+    }
     // shell-words leaves alone some characters that only an interactive shell acts on.
     let quoted = shell_words::quote(&shown);
     if quoted == shown && shown.contains(['!', '{', '^']) {

@@ -1,4 +1,5 @@
-//! What holds with no sandbox, on any Unix. With `--features portable` this tests the portable path.
+//! What holds with no sandbox, on any Unix. With `--features portable` this tests the launcher of
+//! Windows and macOS. `tests/systems.py` runs on those systems themselves.
 
 use std::process::Stdio;
 

@@ -2,6 +2,7 @@
 //! sandbox and under one set of limits. No shell reads them.
 
 use std::ffi::OsString;
+use std::io::ErrorKind;
 use std::path::Path;
 use std::time::Duration;
 
@@ -214,7 +215,15 @@ impl<'a> BuildAttempt<'a> {
 /// Writes the program's files into `folder`. All may be run, since any may be a script.
 pub fn write_files(recipe: &BuildRecipe, folder: &Path) -> Result<()> {
     for file in &recipe.plan.files {
-        write_executable(&folder.join(&file.name), &file.bytes).cannot_at("copy", &file.shown)?;
+        let path = folder.join(&file.name);
+        match write_executable(&path, &file.bytes) {
+            // Where letter case does not count, a header's other spelling names it already.
+            Err(error)
+                if error.kind() == ErrorKind::AlreadyExists
+                    && file.is_provided
+                    && path.is_file() => {}
+            written => written.cannot_at("copy", &file.shown)?,
+        }
     }
     Ok(())
 }

@@ -170,6 +170,9 @@ fn resolve(
     let mut language: Language =
         settings.over(built_in("default")?).0.try_into().cannot("read a language")?;
     language.adopt_tool();
+    if let Some(advice) = language.install.as_mut().filter(|_| !cfg!(target_os = "linux")) {
+        advice.truncate(advice.find(", e.g. `apt ").unwrap_or(advice.len()));
+    }
     Ok(Language {
         name: name.to_owned(),
         has_own_flags,

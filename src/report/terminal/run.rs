@@ -85,9 +85,17 @@ impl CaseLines {
                 let titles = self.row("case", "cpu", "wall", "memory");
                 let _ = writeln!(text, "\n{}", self.look.paint(DIM, format_args!("    {titles}")));
             }
-            let [cpu, wall] = [case.cpu, case.wall].map(show_time);
-            let row =
-                self.row(&escape::terminal(&case.name), &cpu, &wall, &case.memory.to_string());
+            let [mut cpu, wall] = [case.cpu, case.wall].map(show_time);
+            let mut memory = case.memory.to_string();
+            // A process that ran used some of each, so the system has not told how much.
+            let has_run = self.process && !case.wall.is_zero();
+            if has_run && case.cpu.is_zero() {
+                cpu = "?".into();
+            }
+            if has_run && case.memory.0 == 0 {
+                memory = "?".into();
+            }
+            let row = self.row(&escape::terminal(&case.name), &cpu, &wall, &memory);
             let _ = write!(text, "{} {row}", verdict_column(self.look, case.verdict, 3));
             let notes = [words::reason(case)].into_iter().chain(words::spread(case));
             text.extend(notes.filter(|note| !note.is_empty()).map(|note| format!("  {note}")));
