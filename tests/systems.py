@@ -247,6 +247,18 @@ sys.exit(-1 if sys.argv[1] == "fail" else 0)
         self.configure("interactor = { program = 'talk.py', protocol = 'kattis' }")
         self.judge("AC WA", "double.py", *PATIENT)
 
+    def test_unit_tests(self):
+        self.write("solution/area.py", "def area(side): return side * side")
+        self.write("work/area.py", "def area(side): return side * 2")
+        self.write(
+            "test_area.py",
+            "import unittest\nfrom area import area\nclass Area(unittest.TestCase):\n"
+            "    def test_2(self): self.assertEqual(area(2), 4)\n"
+            "    def test_3(self): self.assertEqual(area(3), 9)",
+        )
+        self.configure('reference = "solution"\ntests = { framework = "unittest", files = "test_*.py" }')
+        self.judge("AC WA", "work", *PATIENT)
+
     def test_gen_and_stress(self):
         self.write("double.py", DOUBLE)
         self.write("gen.py", "import sys\nprint(int(sys.argv[1]) % 1000 + 1)")

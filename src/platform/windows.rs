@@ -5,7 +5,7 @@
 use std::borrow::Cow;
 use std::ffi::{OsStr, OsString};
 use std::fs::{self, File};
-use std::os::windows::fs::{MetadataExt, OpenOptionsExt};
+use std::os::windows::fs::OpenOptionsExt;
 use std::os::windows::io::AsRawHandle;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
@@ -105,12 +105,19 @@ pub fn remove_stubborn_folder(path: &Path) -> io::Result<()> {
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
-pub struct Stamp(Option<[u64; 3]>);
+pub struct Stamp(Option<(u64, [i64; 3])>);
 
 impl Stamp {
     pub fn of(path: impl AsRef<Path>) -> Self {
-        let file = fs::metadata(path).ok();
-        Self(file.map(|file| [file.len(), file.creation_time(), file.last_write_time()]))
+        let state = |file: File| {
+            let mut times = FILE_BASIC_INFO::default();
+            let (record, size) = ((&raw mut times).cast(), size_of::<FILE_BASIC_INFO>() as u32);
+            // SAFETY: the handle is open, and the record is of this class and size.
+            unsafe { GetFileInformationByHandleEx(file.as_raw_handle(), FileBasicInfo, record, size) };
+            let length = file.metadata().map_or(0, |found| found.len());
+            (length, [times.CreationTime, times.LastWriteTime, times.ChangeTime])
+        };
+        Self(open_to_ask(path.as_ref()).map(state))
     }
 }
 
@@ -176,10 +183,14 @@ pub fn is_link_loop(error: &io::Error) -> bool {
 }
 
 pub fn file_identity(path: &Path) -> Option<(u64, u64)> {
-    // The flag lets a folder be opened too.
-    let file = File::options().access_mode(0).custom_flags(FILE_FLAG_BACKUP_SEMANTICS).open(path);
-    let found = information(&file.ok()?)?;
+    let found = information(&open_to_ask(path)?)?;
     Some((found.dwVolumeSerialNumber.into(), joined(found.nFileIndexHigh, found.nFileIndexLow)))
+}
+
+/// Opens a file or a folder, without standing in the way of any other program.
+fn open_to_ask(path: &Path) -> Option<File> {
+    let mut options = File::options();
+    options.access_mode(FILE_READ_ATTRIBUTES).custom_flags(FILE_FLAG_BACKUP_SEMANTICS).open(path).ok()
 }
 
 fn information(file: &File) -> Option<BY_HANDLE_FILE_INFORMATION> {
