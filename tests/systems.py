@@ -226,7 +226,7 @@ sys.exit(-1 if sys.argv[1] == "fail" else 0)
             with zipfile.ZipFile(self.folder / f"class/{student}.zip", "w") as upload:
                 upload.writestr("hw/main.py", DOUBLE)
                 upload.writestr(f"hw/{other}", "")
-        self.assertIn("on Windows", self.grader("grade", "class", *PATIENT, exits=1))
+        self.assertIn("on Windows", self.grader("grade", "class", *PATIENT, exits=2))
         self.assertEqual(self.scores(), {"plain": "100", "device": "", "stream": ""})
 
     def test_checkers_and_interactors(self):

@@ -264,6 +264,8 @@ impl<'a> WorkCopy<'a> {
         let draft = self.folder.with_extension("unzipped");
         match archive.unpack(&entries, &draft, Links::Refuse, &mut self.budget) {
             Ok(()) => {
+                // On Windows, an open file keeps its name.
+                drop(archive);
                 fs::remove_file(path)?;
                 fs::rename(&draft, path)?;
                 self.note_archived_names(&entries);

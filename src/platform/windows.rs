@@ -113,7 +113,9 @@ impl Stamp {
             let mut times = FILE_BASIC_INFO::default();
             let (record, size) = ((&raw mut times).cast(), size_of::<FILE_BASIC_INFO>() as u32);
             // SAFETY: the handle is open, and the record is of this class and size.
-            unsafe { GetFileInformationByHandleEx(file.as_raw_handle(), FileBasicInfo, record, size) };
+            unsafe {
+                GetFileInformationByHandleEx(file.as_raw_handle(), FileBasicInfo, record, size)
+            };
             let length = file.metadata().map_or(0, |found| found.len());
             (length, [times.CreationTime, times.LastWriteTime, times.ChangeTime])
         };
@@ -190,7 +192,11 @@ pub fn file_identity(path: &Path) -> Option<(u64, u64)> {
 /// Opens a file or a folder, without standing in the way of any other program.
 fn open_to_ask(path: &Path) -> Option<File> {
     let mut options = File::options();
-    options.access_mode(FILE_READ_ATTRIBUTES).custom_flags(FILE_FLAG_BACKUP_SEMANTICS).open(path).ok()
+    options
+        .access_mode(FILE_READ_ATTRIBUTES)
+        .custom_flags(FILE_FLAG_BACKUP_SEMANTICS)
+        .open(path)
+        .ok()
 }
 
 fn information(file: &File) -> Option<BY_HANDLE_FILE_INFORMATION> {
