@@ -73,7 +73,10 @@ pub fn refute(auditor: &mut Auditor, code: Code, message: String, run: CaseResul
     let line = detail.difference().map(|found| found.mismatch.answer.line);
     let part = detail.wrong_parts().first().filter(|_| line.is_none());
     let file = part.and_then(|wrong| case.settings.expected_path(&wrong.part));
-    let flaw = code.at(file.as_deref().unwrap_or(case.answer_path()), message);
+    let path = file.as_deref().unwrap_or(case.answer_path());
+    let is_inline = case.settings.inline.as_ref().is_some_and(|inline| inline.path() == path);
+    let line = if is_inline { detail.line().copied() } else { line };
+    let flaw = code.at(path, message);
     auditor.refuted.insert(run.index);
     auditor.report(flaw.on_line(line).showing(detail));
 }

@@ -33,7 +33,7 @@ pub fn check_inputs(auditor: &mut Auditor) -> Result<()> {
     let reaches = Mutex::new(std::mem::take(&mut auditor.reaches));
     let validate = |worker: &mut Worker, index: usize| {
         let case = &problem.cases[index];
-        if !case.has_input {
+        if !case.has_any_input() {
             return Ok(None);
         }
         let invalid = match judge.examine_input(worker, &Data::input_of(case), &case.settings)? {

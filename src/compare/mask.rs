@@ -24,21 +24,11 @@ pub struct Mask {
 }
 
 impl Mask {
-    /// `^` and `$` match at each line. The replacement may name groups, as `$1` or `${name}`.
     pub fn new(pattern: &str, replacement: &str) -> Result<Self, String> {
-        let mut builder = RegexBuilder::new(pattern);
-        let built = builder.multi_line(true).crlf(true).size_limit(MAX_COMPILED_SIZE).build();
-        let pattern = built.map_err(|why| {
-            // The lines before the last repeat the pattern.
-            let why = why.to_string();
-            let why = why.lines().last().unwrap_or_default().trim_start_matches("error: ");
-            format!("this is not a regular expression: {why}")
-        })?;
-        if pattern.is_match(b"") && !pattern.as_str().starts_with('^') {
-            return Err("this pattern matches nothing at all, so it would match everywhere".into());
-        }
-        check_groups(&pattern, replacement)?;
-        Ok(Self { pattern, replacement: replacement.into() })
+        Ok(Self {
+            pattern: compile_pattern(pattern, replacement)?,
+            replacement: replacement.into(),
+        })
     }
 
     /// Bytes that are not UTF-8 match nothing, and stay. It gives up once past [`MAX_WHOLE`].
@@ -72,6 +62,24 @@ impl Mask {
     fn as_written(&self) -> (&str, &str) {
         (self.pattern.as_str(), &self.replacement)
     }
+}
+
+/// A user's regular expression. `^` and `$` match at each line. The replacement may name groups, as
+/// `$1` or `${name}`.
+pub fn compile_pattern(pattern: &str, replacement: &str) -> Result<Regex, String> {
+    let mut builder = RegexBuilder::new(pattern);
+    let built = builder.multi_line(true).crlf(true).size_limit(MAX_COMPILED_SIZE).build();
+    let pattern = built.map_err(|why| {
+        // The lines before the last repeat the pattern.
+        let why = why.to_string();
+        let why = why.lines().last().unwrap_or_default().trim_start_matches("error: ");
+        format!("this is not a regular expression: {why}")
+    })?;
+    if pattern.is_match(b"") && !pattern.as_str().starts_with('^') {
+        return Err("this pattern matches nothing at all, so it would match everywhere".into());
+    }
+    check_groups(&pattern, replacement)?;
+    Ok(pattern)
 }
 
 /// Fails if the replacement would drop what it seems to keep, and so hide a wrong output.

@@ -2,7 +2,7 @@
 //!
 //! One pass over both, in constant memory, gives the verdict, an excerpt around the first
 //! difference and the near miss. The result does not depend on how the bytes are split into reads.
-//! Only masks and the `json` and `contains` modes hold both sides in memory.
+//! Only masks, `order = "any"` and the `json` and `contains` modes hold both sides in memory.
 
 mod contains;
 mod excerpt;
@@ -11,6 +11,7 @@ mod json;
 mod mask;
 mod near_miss;
 mod number;
+mod order;
 mod rules;
 mod scan;
 mod stream;
@@ -24,7 +25,7 @@ use serde::{Deserialize, Serialize};
 
 pub use excerpt::{Excerpt, Line};
 pub use hunks::{Block, Hunk, Hunks, common_items};
-pub use mask::Mask;
+pub use mask::{Mask, compile_pattern};
 pub use near_miss::{Form, NearMiss, Numbers};
 pub use rules::{Mode, Rules, Tolerance};
 pub use scan::is_space;

@@ -29,6 +29,9 @@ pub struct Form {
     pub whitespace: Option<Mode>,
     pub case: bool,
     pub numbers: Option<Numbers>,
+    /// It has the same lines in another order.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub order: bool,
     /// The settings are the flags of Kattis's default validator.
     pub kattis: bool,
 }
@@ -76,35 +79,40 @@ impl NearMiss {
 }
 
 impl Form {
-    fn differences(&self) -> [Option<String>; 3] {
+    pub const ANY_ORDER: &str = "`order = \"any\"` under [compare]";
+
+    fn differences(&self) -> [Option<String>; 4] {
         let numbers = self.numbers.map(|numbers| match numbers {
             Numbers::Format => "number format",
             Numbers::Error { .. } => "a small numeric error",
         });
-        [self.whitespace.map(|_| "whitespace"), self.case.then_some("letter case"), numbers]
+        let order = self.order.then_some("the order of lines");
+        [self.whitespace.map(|_| "whitespace"), self.case.then_some("letter case"), numbers, order]
             .map(|name| name.map(String::from))
     }
 
-    fn settings(&self) -> [Option<String>; 3] {
+    fn settings(&self) -> [Option<String>; 4] {
         let tolerance = self.numbers.map(|numbers| format!("1e-{}", numbers.digits()));
         if self.kattis {
             [
                 self.whitespace.map(|_| "without `space_change_sensitive`".into()),
                 self.case.then(|| "without `case_sensitive`".into()),
                 tolerance.map(|tolerance| format!("with `float_tolerance {tolerance}`")),
+                None,
             ]
         } else {
             [
                 self.whitespace.map(|mode| format!("`--compare {mode}`")),
                 self.case.then(|| "`ignore_case = true` under [compare]".into()),
                 tolerance.map(|tolerance| format!("`--tolerance {tolerance}`")),
+                self.order.then(|| Self::ANY_ORDER.into()),
             ]
         }
     }
 }
 
 /// `a`, `a and b`, `a, b and c`.
-fn join(items: [Option<String>; 3]) -> String {
+fn join(items: [Option<String>; 4]) -> String {
     match &items.into_iter().flatten().collect::<Vec<_>>()[..] {
         [a, b, c] => format!("{a}, {b} and {c}"),
         fewer => fewer.join(" and "),

@@ -97,6 +97,9 @@ pub struct Rules {
     /// Lines count, but not how many blanks separate their tokens.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub(super) any_spacing: bool,
+    /// The lines may come in any order.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub any_order: bool,
 }
 
 impl Rules {
@@ -117,11 +120,17 @@ impl Rules {
         Self { ignore_case: ignore_case.unwrap_or(self.ignore_case), tolerance, ..self }
     }
 
-    /// The same tolerance and letter case, in another mode and no longer a package's.
+    /// The same tolerance, order and letter case, in another mode and no longer a package's.
     #[must_use]
     pub fn with_mode(self, mode: Mode) -> Self {
         let ignore_case = self.ignore_case && !self.kattis;
-        Self { mode, ignore_case, tolerance: self.tolerance, ..Self::default() }
+        Self {
+            mode,
+            ignore_case,
+            tolerance: self.tolerance,
+            any_order: self.any_order,
+            ..Self::default()
+        }
     }
 
     pub fn mode(&self) -> Mode {
@@ -178,7 +187,7 @@ impl Rules {
 
     /// Whether both sides are held in memory, and so may be no longer than [`super::MAX_WHOLE`].
     pub fn holds_whole(&self) -> bool {
-        matches!(self.mode, Mode::Json | Mode::Contains)
+        self.any_order || matches!(self.mode, Mode::Json | Mode::Contains)
     }
 
     /// Whether files are taken as stored: bytes in and bytes out.
@@ -195,6 +204,9 @@ impl fmt::Display for Rules {
             (true, _) => f.write_str("Kattis tokens")?,
             (false, _) if self.any_spacing => f.write_str("the tokens of each line")?,
             (false, mode) => write!(f, "{mode}")?,
+        }
+        if self.any_order {
+            f.write_str(", in any order")?;
         }
         if self.ignore_case {
             f.write_str(", ignoring case")?;

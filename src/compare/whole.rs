@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::io::{self, Read};
 
 use super::json::{self, NotJson};
-use super::{Comparer, Fault, Hunks, MAX_WHOLE, Mask, Mismatch, Mode, Rules, contains};
+use super::{Comparer, Fault, Hunks, MAX_WHOLE, Mask, Mismatch, Mode, NearMiss, Rules, contains};
 use crate::base::text;
 
 /// All that a reader gives, if that is within [`MAX_WHOLE`].
@@ -19,7 +19,7 @@ fn within_limit(text: &[u8]) -> io::Result<()> {
     if text.len() as u64 <= MAX_WHOLE.0 {
         return Ok(());
     }
-    let cause = format!("masks and the json and contains modes take at most {MAX_WHOLE}");
+    let cause = format!("masks, `order` and the json and contains modes take at most {MAX_WHOLE}");
     Err(io::Error::other(cause))
 }
 
@@ -42,6 +42,10 @@ impl Rules {
     /// The places in which two prepared texts differ, in the modes that have such. See
     /// [`Hunks::find`].
     pub fn hunks(&self, texts: [&[u8]; 2], whole: bool, open: bool) -> Option<Hunks> {
+        if self.any_order {
+            let [answer, output] = texts.map(|text| self.sorted(text));
+            return self.in_order().hunks([&answer, &output], whole, open);
+        }
         match self.mode {
             Mode::Contains => None,
             Mode::Json => {
@@ -50,6 +54,10 @@ impl Rules {
             }
             _ => Some(Hunks::find(self, texts, whole, open)),
         }
+    }
+
+    fn in_order(&self) -> Self {
+        Self { any_order: false, ..self.clone() }
     }
 
     fn for_canonical_json(&self) -> Self {
@@ -66,6 +74,18 @@ impl Comparer {
     ) -> io::Result<Option<Mismatch>> {
         let (answer, output) = (read_whole(answer)?, read_whole(output)?);
         let (answer, output) = (rules.prepare(&[], &answer)?, rules.prepare(&[], &output)?);
+        if rules.any_order {
+            // Tokens may be right as they stand, with their line breaks in other places.
+            if self.compare(&rules.in_order(), &mut &*answer, &mut &*output)?.is_none() {
+                return Ok(None);
+            }
+            let [answer, output] = [&answer, &output].map(|text| rules.sorted(text));
+            let mismatch = self.compare(&rules.in_order(), &mut &*answer, &mut &*output)?;
+            return Ok(mismatch.map(|mismatch| {
+                let near_miss = mismatch.near_miss.filter(|near| *near == NearMiss::NoOutput);
+                Mismatch { near_miss, ..mismatch }
+            }));
+        }
         if rules.mode == Mode::Contains {
             return Ok(contains::compare(rules, &answer, &output));
         }

@@ -27,8 +27,8 @@ pub fn write(
         let (index, place) = &places[item];
         let case = &judge.problem.cases[*index];
         let input = Data::input_of(case).as_fed(&case.settings)?;
-        let answer = match &case.answer {
-            Some(path) => Data::File(path.clone()),
+        let answer = match Data::answer_of(case) {
+            Some(answer) => answer,
             None if case.settings.expects_more() => Data::default(),
             None => judge.answer_to(worker, &input, &case.settings)?,
         };

@@ -8,7 +8,7 @@ use crate::problem::{CaseLimits, CaseSettings, ExitCodes, Io, Problem};
 type IsUsed = fn(&CaseSettings) -> bool;
 
 /// A setting of cases, whether a case uses it, and what a judge does instead.
-const OF_CASES: [(&str, IsUsed, &str); 12] = [
+const OF_CASES: [(&str, IsUsed, &str); 13] = [
     ("other answers", |case| !case.other_answers.is_empty(), "only the first is right"),
     ("ignored output", |case| case.ignores_output, "the output is judged"),
     ("arguments", |case| !case.args.is_empty(), "a submission gets none"),
@@ -16,11 +16,14 @@ const OF_CASES: [(&str, IsUsed, &str); 12] = [
     ("files for the program", CaseSettings::gives_files, "a submission gets only its input"),
     (
         "expected files or stderr",
-        |case| case.outfiles.is_some() || case.stderr.is_some(),
+        |case| {
+            case.outfiles.is_some() || case.forbids_other_files || case.expected_stderr().is_some()
+        },
         "only the output is judged",
     ),
     ("exit codes", |case| case.exit_code != ExitCodes::default(), "any code but 0 is an error"),
     ("limits", |case| case.limits != CaseLimits::default(), "the problem's limits hold for all"),
+    ("free order of lines", |case| case.compare.any_order, "their order counts"),
     ("masks", |case| !case.masks.is_empty(), "outputs are compared unmasked"),
     ("merged stderr", |case| case.merges_stderr, "stderr is ignored"),
     ("ignored prompts", |case| case.ignores_prompts, "a prompt is part of the output"),

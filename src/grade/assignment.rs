@@ -14,7 +14,7 @@ use super::intake::Class;
 use crate::base::hash::Digest;
 use crate::base::text::nfc;
 use crate::platform;
-use crate::problem::{Case, Problem, is_same};
+use crate::problem::{Case, Field, Problem, is_same};
 use crate::results::{AssignedProblem, Assignment, Results};
 
 /// A case's files are known by their sizes and by this much of their starts.
@@ -41,7 +41,10 @@ fn case_hash(problem: &Problem, case: &Case) -> String {
     };
     let reference = problem.roles.answers.reference().map(|source| source.path.as_path());
     let answer = case.answer.as_deref().or(reference).and_then(sample);
-    let hash = Digest::of(&(sample(&case.input), answer, &case.settings.args));
+    let hash = match case.settings.section() {
+        Some(section) => Digest::of(&Field::ALL.map(|field| section.text(field))),
+        None => Digest::of(&(sample(&case.input), answer, &case.settings.args)),
+    };
     hash.to_string()[..HASH_DIGITS].into()
 }
 

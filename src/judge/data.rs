@@ -10,7 +10,7 @@ use crate::base::hash::Digest;
 use crate::base::temp::TempFolder;
 use crate::base::text::{self, TextEncoding};
 use crate::error::{Context, Result};
-use crate::problem::{Case, CaseSettings, Inputs, MAX_MODELLED_BYTES};
+use crate::problem::{Case, CaseSettings, Field, Inputs, MAX_MODELLED_BYTES};
 use crate::process::Input;
 use crate::results::Clip;
 
@@ -34,7 +34,30 @@ impl Default for Data {
 impl Data {
     /// A case's input as it is stored, which is empty if it has none.
     pub fn input_of(case: &Case) -> Self {
-        if case.has_input { Self::File(case.input.clone()) } else { Self::default() }
+        match &case.settings.inline {
+            _ if case.has_input => Self::File(case.input.clone()),
+            Some(inline) => Self::Memory(inline.text(Field::Input)),
+            None => Self::default(),
+        }
+    }
+
+    pub fn answer_of(case: &Case) -> Option<Self> {
+        match &case.settings.inline {
+            Some(inline) if inline.gives(Field::Answer) => {
+                Some(Self::Memory(inline.text(Field::Answer)))
+            }
+            _ => case.answer.clone().map(Self::File),
+        }
+    }
+
+    /// The data as a submission may get it: a case's file loses the expectations inside it.
+    pub fn concealed(&self, settings: &CaseSettings) -> Cow<'_, Self> {
+        match &settings.inline {
+            Some(inline) if self.path() == Some(inline.path()) => {
+                Cow::Owned(Self::Memory(inline.without_expectations()))
+            }
+            _ => Cow::Borrowed(self),
+        }
     }
 
     /// Keeps all that `reader` gives.
@@ -149,7 +172,7 @@ impl Data {
 
     /// An input as the setter's programs get it: clean, unless the settings want it exact.
     pub fn as_fed(&self, settings: &CaseSettings) -> Result<Self> {
-        self.clean_unless(settings.input_form() == Some(Inputs::Exact))
+        self.concealed(settings).clean_unless(settings.input_form() == Some(Inputs::Exact))
     }
 
     /// Likewise, an answer.

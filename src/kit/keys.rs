@@ -23,7 +23,7 @@ const SUBMISSION_KEYS: [&str; 5] = ["files", "ignore", "entry", "build", "run"];
 const TEST_KEYS: [&str; 3] = ["framework", "command", "command_for_one"];
 const GROUP_KEYS: [&str; 7] =
     ["name", "points", "scoring", "visible", "sanitize", "command", "deduct"];
-const CASE_KEYS: [&str; 5] = ["args", "exit_code", "env", "limits", "compare"];
+const CASE_KEYS: [&str; 7] = ["title", "hint", "args", "exit_code", "env", "limits", "compare"];
 
 /// Those of the problem's configs and its package, for these cases.
 pub fn of(problem: &Problem, visible: &[&Case]) -> Result<Table> {

@@ -57,6 +57,7 @@ impl Kit {
             for case in &visible {
                 kit.add_case(problem, case, &folder.join("cases"))?;
             }
+            refuse_hidden_sections(problem, &visible)?;
             kit.add_tests(problem, &visible, folder, &mut keys)?;
             // A visible case's own folder may hold a link or a copy too.
             let given = visible.iter().filter_map(|case| case.settings.files.as_deref());
@@ -259,6 +260,23 @@ impl Kit {
             platform::create_new(&path, *may_run)?.write_all(bytes)?;
         }
         fs::rename(draft.path().join("kit"), out)
+    }
+}
+
+/// A file of many cases goes in whole, so all of them must be visible.
+fn refuse_hidden_sections(problem: &Problem, visible: &[&Case]) -> Result<()> {
+    let mut by_file = BTreeMap::new();
+    for section in visible.iter().filter_map(|case| case.settings.section()) {
+        let (index, count) = section.position();
+        by_file.entry(section.path()).or_insert_with(|| vec![false; count])[index] = true;
+    }
+    match by_file.into_iter().find(|(_, is_visible)| is_visible.contains(&false)) {
+        Some((path, _)) => {
+            Err(Error::new("students need this file, but it holds hidden cases too")
+                .in_file(problem.shown(path))
+                .advise("move the visible cases to a file of their own"))
+        }
+        None => Ok(()),
     }
 }
 

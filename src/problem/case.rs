@@ -8,6 +8,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::case_settings::{CaseSettings, JudgedBy};
+use super::inline::Field;
 use crate::base::text::ByteString;
 use crate::error::{Error, Result};
 
@@ -17,6 +18,7 @@ pub struct Case {
     pub name: ByteString,
     /// Or, for a case with no input, the file that makes it a case.
     pub input: PathBuf,
+    /// Whether its input is that file. Like the answer, it may instead be inside one: see `inline`.
     pub has_input: bool,
     pub answer: Option<PathBuf>,
     /// Students may see the input, the answer and their output.
@@ -60,6 +62,17 @@ impl Case {
         if let JudgedBy::Test(test) = &self.settings.judged_by { Some(test) } else { None }
     }
 
+    /// In a file of its own, or inside the case's.
+    pub fn has_any_input(&self) -> bool {
+        self.has_input || self.settings.inline.iter().any(|inline| inline.has(Field::Input))
+    }
+
+    /// Likewise.
+    pub fn has_answer(&self) -> bool {
+        self.answer.is_some()
+            || self.settings.inline.iter().any(|inline| inline.gives(Field::Answer))
+    }
+
     /// What is irregular about a case with no answer.
     pub(super) fn lone_input(&self) -> Option<LayoutIssue> {
         let kind =
@@ -82,12 +95,13 @@ impl Case {
     /// Each of its files, after a name that says what that is to the case.
     pub fn files(&self) -> Result<Vec<(PathBuf, PathBuf)>> {
         let settings = &self.settings;
+        let is_own = |path: &&PathBuf| settings.inline.iter().all(|inline| inline.path() != *path);
         let single = [
             ("input", Some(&self.input).filter(|_| self.has_input)),
             ("answer", self.answer.as_ref()),
             ("case", settings.case_file.as_ref()),
             ("stderr", settings.stderr.as_ref()),
-            ("status", settings.status_file.as_ref()),
+            ("status", settings.status_file.as_ref().filter(is_own)),
         ];
         let named = |(name, path): (&str, Option<&PathBuf>)| Some((name.into(), path?.clone()));
         let mut files: Vec<_> = single.into_iter().filter_map(named).collect();
@@ -163,6 +177,11 @@ pub enum IssueKind {
         line: Option<u64>,
         cause: String,
     },
+    /// `match` or `each` cannot make a case of it.
+    BadCaseFile {
+        line: Option<u64>,
+        cause: String,
+    },
     AmbiguousAnswers {
         other: PathBuf,
     },
@@ -185,7 +204,7 @@ impl LayoutIssue {
         match self.kind {
             IssueKind::LoneInput { .. } => "missing-answer",
             IssueKind::LoneAnswer | IssueKind::NoCase { .. } => "missing-input",
-            IssueKind::BadSidecar { .. } => "bad-sidecar",
+            IssueKind::BadSidecar { .. } | IssueKind::BadCaseFile { .. } => "bad-sidecar",
             IssueKind::AmbiguousAnswers { .. } => "ambiguous-answer",
             IssueKind::LinkLoop => "link-loop",
             IssueKind::DanglingLink => "dangling-link",
@@ -213,7 +232,7 @@ impl LayoutIssue {
     pub fn line(&self) -> Option<u64> {
         match self.kind {
             IssueKind::GroupWithNoCase { line } => Some(line),
-            IssueKind::BadSidecar { line, .. } => line,
+            IssueKind::BadSidecar { line, .. } | IssueKind::BadCaseFile { line, .. } => line,
             _ => None,
         }
     }
@@ -237,6 +256,9 @@ impl LayoutIssue {
             IssueKind::NoCase { .. } => "add the case, or rename or remove this file",
             IssueKind::BadSidecar { .. } => {
                 "fix it; if such files are not the grader's, give their key under [layout] the value \"\""
+            }
+            IssueKind::BadCaseFile { .. } => {
+                "fix it or the pattern under [layout], or `skip` it in a [[case]]"
             }
             IssueKind::AmbiguousAnswers { .. } => "remove the answer that is wrong",
             IssueKind::LinkLoop | IssueKind::DanglingLink => "fix or remove the link",
@@ -263,7 +285,9 @@ impl fmt::Display for LayoutIssue {
             IssueKind::NoCase { expected: Some(expected) } => {
                 write!(f, "there is no case for this (expected {})", self.beside(expected))
             }
-            IssueKind::BadSidecar { cause, .. } => f.write_str(cause),
+            IssueKind::BadSidecar { cause, .. } | IssueKind::BadCaseFile { cause, .. } => {
+                f.write_str(cause)
+            }
             IssueKind::AmbiguousAnswers { other } => {
                 write!(f, "the answer is ambiguous: this file and {} differ", self.beside(other))
             }

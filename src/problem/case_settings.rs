@@ -10,6 +10,7 @@ use std::time::Duration;
 use schemars::JsonSchema;
 use serde::{Deserialize, Deserializer, Serialize};
 
+use super::inline::{Field, Inline};
 use super::roles::Condition;
 use crate::base::junk::is_junk_or_backup;
 use crate::base::units::Bytes;
@@ -64,16 +65,23 @@ pub struct CaseSettings {
     pub case_file: Option<PathBuf>,
     /// A folder whose content is copied into the program's working folder.
     pub files: Option<PathBuf>,
-    /// A folder of the files that the program must leave in its working folder.
-    pub outfiles: Option<PathBuf>,
+    /// What `match` or `each` found for the case. Its file then stands for the sidecars that it replaces.
+    pub inline: Option<Inline>,
+    /// The files that the program must leave in its working folder.
+    pub outfiles: Option<Outfiles>,
+    /// It must not make or change any others.
+    pub forbids_other_files: bool,
     /// The expected stderr.
     pub stderr: Option<PathBuf>,
     /// The file that `exit_code` comes from.
     pub status_file: Option<PathBuf>,
     /// Where a `[layout]` wants the exit code of a case that expects nothing yet.
     pub missing_status: Option<PathBuf>,
-    /// Likewise, its stderr.
+    /// Where a `[layout]` wants the stderr of a case with no such file. It must be empty, or as `inline` has it.
     pub missing_stderr: Option<PathBuf>,
+    /// What the case tests, and advice on a failure, in the config's words.
+    pub title: Option<String>,
+    pub hint: Option<String>,
 }
 
 #[derive(Debug, Default, Clone, PartialEq, Serialize)]
@@ -84,6 +92,13 @@ pub enum JudgedBy {
     Test(super::unit_tests::UnitTest),
     /// A linter. Each line that it prints costs this share of the case; with none, its exit code decides.
     Linter(Option<super::scoring::Points>),
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub enum Outfiles {
+    Folder(PathBuf),
+    /// Each by its name in the working folder and by its path.
+    Named(Vec<(PathBuf, PathBuf)>),
 }
 
 /// The form in which an input reaches a program.
@@ -105,7 +120,24 @@ impl CaseSettings {
     /// Whether a file says what is expected besides the output. A case that prints nothing then
     /// needs no answer.
     pub fn expects_more(&self) -> bool {
-        self.stderr.is_some() || self.outfiles.is_some() || self.status_file.is_some()
+        let is_inline = self.inline.iter().any(|inline| inline.gives(Field::Answer));
+        is_inline || self.has_stderr() || self.outfiles.is_some() || self.status_file.is_some()
+    }
+
+    /// Whether it expects more of stderr than silence.
+    pub fn has_stderr(&self) -> bool {
+        let is_inline = self.inline.iter().any(|inline| inline.has(Field::Stderr));
+        self.stderr.is_some() || is_inline && self.missing_stderr.is_some()
+    }
+
+    /// Its part of a file of many cases.
+    pub fn section(&self) -> Option<&Inline> {
+        self.inline.as_ref().filter(|inline| inline.is_section())
+    }
+
+    /// Whether files are put in its working folder, or looked for there.
+    pub fn has_own_folder(&self) -> bool {
+        self.files.is_some() || self.outfiles.is_some() || self.forbids_other_files
     }
 
     /// Whether the program is given anything besides its input and arguments.
@@ -126,7 +158,11 @@ impl CaseSettings {
     /// Likewise, the files to be left there. Dot files count, but for those that only keep or
     /// describe the folder.
     pub fn expected_files(&self) -> Result<Vec<(PathBuf, PathBuf)>> {
-        let mut files = self.outfiles.as_deref().map_or(Ok(Vec::new()), files_below)?;
+        let mut files = match &self.outfiles {
+            Some(Outfiles::Folder(folder)) => files_below(folder)?,
+            Some(Outfiles::Named(files)) => return Ok(files.clone()),
+            None => return Ok(Vec::new()),
+        };
         files.retain(|(name, _)| {
             let name = name.file_name().unwrap_or_default();
             match name.as_encoded_bytes() {

@@ -79,7 +79,7 @@ impl PublicFiles {
                 let is_given = role.starts_with("files");
                 if is_given {
                     *users.entry(public).or_default() += 1;
-                } else if case.visible {
+                } else if case.visible && case.settings.section().is_none() {
                     shown.insert(public);
                 }
                 if !case.visible {

@@ -8,6 +8,7 @@ mod case;
 mod case_settings;
 mod config;
 mod discover;
+mod inline;
 mod late;
 mod leaks;
 mod limits;
@@ -30,9 +31,12 @@ mod variants;
 
 pub use builtin::DEFAULT_SIMULATOR;
 pub use case::{Case, IssueKind, SelfTest, SelfTestKind, SkippedCase};
-pub use case_settings::{CaseLimits, CaseSettings, ExitCodes, Inputs, Io, JudgedBy, files_below};
+pub use case_settings::{
+    CaseLimits, CaseSettings, ExitCodes, Inputs, Io, JudgedBy, Outfiles, files_below,
+};
 pub use config::{Bound, CONFIG_NAME, Size, Sourced, Time, config_schema};
 pub use discover::natural_key;
+pub use inline::{Field, Inline};
 pub use late::LatePolicy;
 pub use leaks::PublicFiles;
 pub use limits::{Derivation, Limits, TimeLimit};

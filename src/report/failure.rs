@@ -87,17 +87,28 @@ impl Exhibit {
 /// All that is known of a failure, but for its reason.
 pub fn blocks(detail: &Detail, room: Room) -> Vec<Exhibit> {
     let (mut all, reason) = (Vec::new(), detail.reason.to_string());
-    let has_parts = detail.parts().is_some();
+    let is_dry_run = detail.dry_run().is_some();
+    let has_parts = detail.parts().is_some() || detail.unexpected_files().is_some();
     let shows_data = detail.difference().is_none()
         && (!has_parts || detail.answer().is_some() || detail.written().is_some());
     for evidence in detail.evidence() {
         match evidence {
             Evidence::Given(given) => all.extend(of_given(given, room)),
-            Evidence::Written(paths) => {
-                let title = if detail.dry_run().is_some() { "would write" } else { "wrote" };
-                let paths = Vec::from_iter(paths.iter().map(|path| escape::terminal(path)));
-                all.push(Exhibit::Fact { title, text: paths.join(", ") });
+            Evidence::Title(title) => {
+                all.push(Exhibit::Fact { title: "tests", text: escape::line(title) })
             }
+            Evidence::Line(line) => all.extend(detail.path().map(|path| Exhibit::Fact {
+                title: "at",
+                text: format!("{}:{line}", escape::terminal(path)),
+            })),
+            Evidence::Written(paths) if !paths.is_empty() => {
+                all.push(of_paths(if is_dry_run { "would write" } else { "wrote" }, paths));
+            }
+            Evidence::Removed(paths) => {
+                all.push(of_paths(if is_dry_run { "would remove" } else { "removed" }, paths));
+            }
+            Evidence::UnexpectedFiles(names) => all.push(of_paths("not expected", names)),
+            Evidence::CaseHint(hint) => all.push(Exhibit::hint("hint", hint)),
             Evidence::Dialogue(text) => {
                 all.push(Exhibit::said("on a terminal, with the input typed in", text, usize::MAX));
             }
@@ -143,6 +154,11 @@ pub fn blocks(detail: &Detail, room: Room) -> Vec<Exhibit> {
         }
     }
     all
+}
+
+fn of_paths(title: &'static str, paths: &[ByteString]) -> Exhibit {
+    let paths = Vec::from_iter(paths.iter().map(|path| escape::terminal(path)));
+    Exhibit::Fact { title, text: paths.join(", ") }
 }
 
 fn quote(title: &str, text: String, note: &str, role: QuoteRole) -> Exhibit {
@@ -198,6 +214,8 @@ fn of_difference(title: &str, difference: &Difference, room: Room) -> Exhibit {
     let title = match (&mismatch.fault, title) {
         (Some(Fault::JsonValue { .. }), "") => "output as JSON with sorted keys".into(),
         (Some(Fault::JsonValue { .. }), _) => format!("{title} as JSON with sorted keys"),
+        (_, "") if rules.any_order => "output with sorted lines".into(),
+        _ if rules.any_order => format!("{title} with sorted lines"),
         _ => title.into(),
     };
     Exhibit::Diff { title, rows: diff::all_rows(mismatch, hunks.as_ref(), rules, room.context) }

@@ -97,6 +97,7 @@ fn write_suite(
 fn element(test: &CiTest, class: &str, body: &str) -> io::Result<Vec<u8>> {
     let mut xml = Writer::new(Vec::new());
     let file = test.place().map(|(path, _)| escape::terminal(path));
+    let line = test.place().and_then(|(_, line)| Some(line?.to_string()));
     let case = xml
         .create_element("testcase")
         .with_attributes([
@@ -104,7 +105,8 @@ fn element(test: &CiTest, class: &str, body: &str) -> io::Result<Vec<u8>> {
             ("name", &test.name),
             ("time", &seconds(test.time)),
         ])
-        .with_attributes(file.as_deref().map(|file| ("file", file)));
+        .with_attributes(file.as_deref().map(|file| ("file", file)))
+        .with_attributes(line.as_deref().map(|line| ("line", line)));
     match test.status {
         TestStatus::Passed if body.is_empty() => case.write_empty()?,
         status => case.write_inner_content(|xml| {

@@ -35,6 +35,7 @@ impl Display for Reason {
             Self::Stopped => f.write_str("stopped"),
             Self::NoAnswer => f.write_str("no answer to compare with"),
             Self::NoOutputFile(name) => write!(f, "did not write {name}"),
+            Self::UnexpectedFile(name) => write!(f, "wrote {name}, which is not expected"),
             Self::InPart(part, reason) => write!(f, "{part}: {reason}"),
             Self::WrongWord { line, expected, found } => {
                 write!(f, "line {line}: expected {expected}, got {found}")
@@ -149,6 +150,7 @@ impl Display for Hint {
                 "Nothing is written from a run with an unexpected exit code. To expect it, put it in \
                  the case's .status file, or set `exit_code` in grader.toml.".into()
             }
+            Self::NoUpdate(why) => format!("Nothing is written: {why}."),
             Self::NoUpdateOfChosenLines => {
                 "Nothing is written: in the `contains` mode, a person chooses the lines to expect. \
                  Edit them, or delete the answer to start again from the whole output.".into()

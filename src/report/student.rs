@@ -1,11 +1,11 @@
 //! What a student may know of their results. Feedback, Moodle and Gradescope all draw on this.
 //!
-//! Of hidden cases that is how many of a group got each verdict, and nothing else: a program could
+//! Of hidden cases that is how many of a group got each verdict, and the teacher's hints: a program could
 //! pass its input on through any reason, time or output, and a case's name may tell what it tests.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
-use super::words;
+use super::{escape, words};
 use crate::compare::NearMiss;
 use crate::results::{
     CaseResult, Evidence, Hint, ProblemResults, Reason, Submission, Total, Verdict,
@@ -15,6 +15,8 @@ use crate::results::{
 pub struct HiddenCases<'a> {
     group: Option<&'a str>,
     verdicts: Vec<Verdict>,
+    /// Those that the config gives for the ones that failed.
+    hints: BTreeSet<&'a String>,
 }
 
 impl HiddenCases<'_> {
@@ -38,20 +40,33 @@ impl HiddenCases<'_> {
             .collect();
         let others =
             if others.is_empty() { String::new() } else { format!(" ({})", others.join("; ")) };
-        format!("{passed} of {} passed{others}", self.verdicts.len())
+        let hints = String::from_iter(
+            self.hints.iter().map(|hint| format!("; hint: {}", escape::line(hint))),
+        );
+        format!("{passed} of {} passed{others}{hints}", self.verdicts.len())
     }
 }
 
-pub fn hidden_cases<'a>(problem: &'a ProblemResults, student: &Submission) -> Vec<HiddenCases<'a>> {
+pub fn hidden_cases<'a>(
+    problem: &'a ProblemResults,
+    student: &'a Submission,
+) -> Vec<HiddenCases<'a>> {
     let hidden = student.cases.iter().filter(|case| !case.visible);
-    let hidden: BTreeMap<_, _> = hidden.map(|case| (case.index, case.verdict)).collect();
+    let hidden: BTreeMap<_, _> = hidden.map(|case| (case.index, case)).collect();
+    let of = |group, cases: Vec<&'a CaseResult>| HiddenCases {
+        group,
+        verdicts: cases.iter().map(|case| case.verdict).collect(),
+        hints: cases.iter().filter_map(|case| case.detail().case_hint()).collect(),
+    };
     let (mut all, mut ungrouped) = (Vec::new(), hidden.clone());
     for (group, cases) in problem.problem.scheme.cases_by_group() {
         cases.iter().for_each(|case| _ = ungrouped.remove(case));
-        let verdicts = cases.iter().filter_map(|case| hidden.get(case).copied()).collect();
-        all.push(HiddenCases { group: Some(group), verdicts });
+        all.push(of(
+            Some(group),
+            cases.iter().filter_map(|case| hidden.get(case).copied()).collect(),
+        ));
     }
-    all.push(HiddenCases { group: None, verdicts: ungrouped.into_values().collect() });
+    all.push(of(None, ungrouped.into_values().collect()));
     all.retain(|cases| !cases.verdicts.is_empty());
     all
 }

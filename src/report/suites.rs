@@ -162,7 +162,7 @@ impl<'a> CiTest<'a> {
     /// The file, and the line in it, that a person would open.
     pub fn place(&self) -> Option<(&'a ByteString, Option<u64>)> {
         match self.about {
-            About::Case(_, case) => Some((case.detail().path()?, None)),
+            About::Case(_, case) => Some((case.detail().path()?, case.detail().line().copied())),
             About::Finding(finding) => Some((&finding.path, finding.line)),
             About::Message(_) | About::Command => None,
         }

@@ -19,7 +19,7 @@ use crate::process::Transcript;
 /// What [`Detail::shorten`] leaves of a checker's message.
 const SHORT_MESSAGE: usize = 200;
 
-/// Any part of it may tell of the case's input, so none of it is for students on a hidden case.
+/// Any part of it may tell of the case's input, so on a hidden case students get only `case_hint`.
 #[derive(Debug, Default, Clone, PartialEq)]
 pub struct Detail {
     pub reason: Reason,
@@ -65,9 +65,15 @@ macro_rules! evidence {
 
 // Reports show evidence in this order.
 evidence! {
+    /// The case's `title` in the config.
+    title: Title(String),
+    /// For a case inside a file, the line of `path` with the expectation that was not met.
+    line: Line(u64),
     given: Given(Box<Given>),
     /// The files that `--update` wrote, or would write.
     written: Written(Vec<ByteString>),
+    /// Likewise, those that it removed.
+    removed: Removed(Vec<ByteString>),
     /// None of them was written.
     dry_run: DryRun(bool),
     /// Prompts, typed input and output, as a terminal would have shown them.
@@ -85,6 +91,8 @@ evidence! {
     parts: Parts(Vec<PartDifference>),
     /// How many more files are wrong.
     more_parts: MoreParts(usize),
+    /// The first of the files that it should not have left.
+    unexpected_files: UnexpectedFiles(Vec<ByteString>),
     transcript: Transcript(Box<Transcript>),
     /// What the checker or interactor said.
     message: Message(ByteString),
@@ -99,6 +107,8 @@ evidence! {
     near_miss: NearMiss(NearMiss),
     /// The output is right but for what this setting would allow.
     allowed_by: AllowedBy(Setting),
+    /// The case's `hint` in the config. Students see it even if the case is hidden.
+    case_hint: CaseHint(String),
     /// Sentences on the likely cause, and on what to try.
     hints: Hints(Vec<String>),
     /// Likewise, for whoever can change the settings. Students do not see them.
@@ -167,7 +177,11 @@ impl Detail {
             let (text, length) = match evidence {
                 Evidence::Output(clip) => (&mut clip.start, Clip::SHORT),
                 Evidence::Message(text) | Evidence::JudgeMessage(text) => (text, SHORT_MESSAGE),
-                Evidence::AllowedBy(_) | Evidence::NearMiss(_) | Evidence::ExitCode(_) => {
+                Evidence::Title(_)
+                | Evidence::CaseHint(_)
+                | Evidence::AllowedBy(_)
+                | Evidence::NearMiss(_)
+                | Evidence::ExitCode(_) => {
                     return true;
                 }
                 _ => return false,

@@ -41,6 +41,8 @@ pub enum Hint {
     NotInFreshFolder(String),
     NoUpdateAfterExitCode,
     NoUpdateOfChosenLines,
+    /// Why else `--update` wrote nothing.
+    NoUpdate(String),
 }
 
 impl Hint {
@@ -56,6 +58,7 @@ impl Hint {
                 | Self::NotInFreshFolder(_)
                 | Self::NoUpdateAfterExitCode
                 | Self::NoUpdateOfChosenLines
+                | Self::NoUpdate(_)
         )
     }
 }

@@ -44,6 +44,8 @@ pub enum Reason {
     Stopped,
     NoAnswer,
     NoOutputFile(String),
+    /// It left this file, which the case does not expect.
+    UnexpectedFile(String),
     /// What is wrong with the stderr or a file.
     InPart(RunPart, Box<Reason>),
     /// The first words that differ.

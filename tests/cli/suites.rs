@@ -1,5 +1,6 @@
 //! Cases that are more than stdin and stdout: layouts, sidecars, fresh folders, masks, `xfail`.
 
+mod inline;
 mod showing;
 mod updating;
 

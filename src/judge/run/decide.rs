@@ -39,7 +39,11 @@ pub(super) fn decide(worker: &mut Worker, run: CaseRun) -> Result<Attempt> {
         None if !can_pass => Some(Inputs::Clean),
         form => form,
     };
-    let input = if is_command { trial.input.clone() } else { trial.input.in_memory_if_small()? };
+    let input = if is_command {
+        trial.input.clone()
+    } else {
+        trial.input.concealed(settings).in_memory_if_small()?
+    };
     feed::in_either_form(run, input, settled, &runnable.history, |feed| {
         let stage = Stage::new(run, feed, &mut worker.fresh)?;
         let mut attempt = warm::or_cold(worker, &stage, cold)?.attempt;

@@ -73,7 +73,7 @@ impl Differ {
         self.start.clear();
         let mut output = Tee { reader: output, start: &mut self.start, most };
         let compared = self.comparer.compare(rules, &mut answer.reader()?, &mut output);
-        let Some(mismatch) = blame(compared, answer)? else { return Ok(None) };
+        let Some(mut mismatch) = blame(compared, answer)? else { return Ok(None) };
 
         blame(output.fill(), answer)?;
         let is_cut = self.start.len() == most;
@@ -83,7 +83,12 @@ impl Differ {
         let wanted = answer.start(most)?;
         let open = is_cut || wanted.len() == most;
         let [wanted, found] = [&wanted[..], &self.start].map(|text| rules.prepare(&[], text));
-        let hunks = rules.hunks([&blame(wanted, answer)?, &blame(found, answer)?], whole, open);
+        let (wanted, found) = (blame(wanted, answer)?, blame(found, answer)?);
+        if !open {
+            mismatch.near_miss =
+                mismatch.near_miss.or_else(|| rules.near_miss_of_order(&wanted, &found));
+        }
+        let hunks = rules.hunks([&wanted, &found], whole, open);
         Ok(Some((mismatch, hunks)))
     }
 
@@ -102,7 +107,10 @@ impl Differ {
         let found = blame(read_whole(output), answer)?;
         let found = blame(rules.prepare(masks, &found), answer)?;
         let mismatch = blame(self.comparer.compare(rules, &mut &*wanted, &mut &*found), answer)?;
-        Ok(mismatch.map(|mismatch| (mismatch, rules.hunks([&wanted, &found], whole, false))))
+        let Some(mut mismatch) = mismatch else { return Ok(None) };
+        mismatch.near_miss =
+            mismatch.near_miss.or_else(|| rules.near_miss_of_order(&wanted, &found));
+        Ok(Some((mismatch, rules.hunks([&wanted, &found], whole, false))))
     }
 }
 

@@ -125,7 +125,7 @@ pub(super) fn dialogue(
 
 /// The program's job, with no input yet.
 fn job<'a>(stage: &'a Stage, limits: Limits) -> Job<'a> {
-    let keeps_stderr = stage.settings.stderr.is_some() || stage.run.trial.keep_output;
+    let keeps_stderr = stage.settings.expected_stderr().is_some() || stage.run.trial.keep_output;
     Job {
         args: &stage.args,
         stderr: if keeps_stderr { Stderr::UpTo(MAX_WHOLE) } else { Stderr::Ends },

@@ -5,9 +5,10 @@
 use super::CaseRun;
 use super::runnable::ProgramKind;
 use crate::base::text;
+use crate::problem::{Case, CaseSettings, Field};
 use crate::process::Isolation;
 use crate::program::Program;
-use crate::results::{CaseResult, Detail, Evidence, Hint, Reason, Verdict};
+use crate::results::{CaseResult, Detail, Evidence, Hint, Reason, RunPart, Verdict};
 
 /// How the usual runtimes say that a file is missing or out of reach.
 const MISSING_FILE: [&str; 6] = [
@@ -25,7 +26,7 @@ pub(super) fn explain(run: CaseRun, result: &mut CaseResult) {
     let (trial, verdict) = (run.trial, result.verdict);
     let detail = result.detail_mut();
     // A later pass has an input of its own.
-    if detail.input().is_none() && run.case().is_none_or(|case| case.has_input) {
+    if detail.input().is_none() && run.case().is_none_or(Case::has_any_input) {
         detail.extend(trial.input.clip().ok().map(Evidence::Input));
     }
     if verdict.is_undecided() {
@@ -68,6 +69,25 @@ pub(super) fn explain(run: CaseRun, result: &mut CaseResult) {
     {
         detail.hint(Hint::OutputLostInBuffer(way.to_string()));
     }
+}
+
+/// What the config and the case's file say of it today. A reused result may hold older words.
+pub(super) fn describe_case(settings: &CaseSettings, verdict: Verdict, detail: &mut Detail) {
+    detail.retain(|evidence| !matches!(evidence, Evidence::Title(_) | Evidence::CaseHint(_)));
+    if verdict.is_failure() {
+        detail.extend(settings.title.clone().map(Evidence::Title));
+        detail.extend(settings.hint.clone().map(Evidence::CaseHint));
+    }
+    let Some(inline) = &settings.inline else { return };
+    let of_stderr = detail.wrong_parts().iter().find(|wrong| wrong.part == RunPart::Stderr);
+    let line = match (detail.difference(), of_stderr.and_then(|wrong| wrong.difference.as_ref())) {
+        _ if settings.compare.any_order => inline.first_line(),
+        (Some(found), _) => inline.line_of(Field::Answer, found.mismatch.answer.line),
+        (None, Some(found)) => inline.line_of(Field::Stderr, found.mismatch.answer.line),
+        _ if detail.exit_code().is_some() => inline.line_of(Field::Status, 1),
+        _ => inline.first_line(),
+    };
+    detail.add(Evidence::Line(line));
 }
 
 fn hint_on_files(run: CaseRun, program: &Program, verdict: Verdict, detail: &mut Detail) {

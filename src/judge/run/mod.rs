@@ -42,7 +42,7 @@ pub use self::runnable::{Build, Rejection, Runnable};
 pub use self::unit_tests::list_tests;
 use super::{Data, Judge, Worker};
 use crate::error::{Error, Result};
-use crate::problem::{Case, CaseSettings, JudgedBy};
+use crate::problem::{Case, CaseSettings, Inline, JudgedBy};
 use crate::results::{CaseResult, Evidence, Verdict};
 
 /// An input to judge a program on, which need not be one of the problem's cases.
@@ -171,7 +171,7 @@ impl Judge {
     /// The problem's case at `index`, as it is stored.
     pub fn trial(&self, index: usize) -> Trial<'_> {
         let case = &self.problem.cases[index];
-        let (input, answer) = (Data::input_of(case), case.answer.clone().map(Data::File));
+        let (input, answer) = (Data::input_of(case), Data::answer_of(case));
         Trial { input, answer, settings: &case.settings, case: Some(index), keep_output: false }
     }
 
@@ -185,7 +185,9 @@ impl Judge {
     pub fn named(&self, index: usize, mut result: CaseResult) -> CaseResult {
         let case = &self.problem.cases[index];
         if let Some(detail) = &mut result.detail {
-            detail.add(Evidence::Path(self.problem.shown(&case.input).as_path().into()));
+            let path = case.settings.inline.as_ref().map_or(&*case.input, Inline::path);
+            detail.add(Evidence::Path(self.problem.shown(path).as_path().into()));
+            explain::describe_case(&case.settings, result.verdict, detail);
         }
         CaseResult { name: case.name.clone(), index, visible: case.visible, ..result }
     }

@@ -1,7 +1,8 @@
 //! What a run leaves besides its output: its stderr and its files, and whether they are right.
 
+use std::collections::HashMap;
 use std::io::Read;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use super::difference::{Comparison, Differ, reason_for};
 use super::stage::Stage;
@@ -11,12 +12,14 @@ use crate::compare::{MAX_WHOLE, Mask, Mode, Rules};
 use crate::error::{Context, Error, Result};
 use crate::judge::Data;
 use crate::platform::os_str;
-use crate::problem::{CaseSettings, files_below};
+use crate::problem::{CaseSettings, Field, Outfiles, files_below};
 use crate::process::{Ending, Outcome, Scratch};
 use crate::results::{CaseResult, Evidence, PartDifference, Reason, RunPart, Verdict};
 
 /// How many wrong parts a failure keeps, unless whole diffs are wanted.
 const MAX_PARTS: usize = 4;
+/// How many unexpected files it names.
+const MAX_UNEXPECTED: usize = 20;
 /// How much of an expected file tells whether it is text, in bytes.
 const SNIFFED: usize = 4 << 10;
 
@@ -25,7 +28,8 @@ const SNIFFED: usize = 4 << 10;
 pub struct Produced {
     pub stdout: Data,
     pub stderr: Data,
-    /// The expected files that it left or, if that folder is empty, all that it made or changed.
+    /// The expected files that it left and, if that folder is empty or no others are allowed, all
+    /// that it made or changed.
     pub files: Vec<(PathBuf, Data)>,
     pub exit_code: Option<i32>,
     /// That of the output alone.
@@ -44,8 +48,8 @@ impl Produced {
         if let Some(scratch) = scratch.filter(|_| stage.settings.outfiles.is_some()) {
             let mut names =
                 Vec::from_iter(stage.settings.expected_files()?.into_iter().map(|(name, _)| name));
-            if names.is_empty() {
-                names = new_files(stage, scratch)?;
+            if names.is_empty() || stage.settings.forbids_other_files {
+                names.extend(unexpected_files(stage, scratch)?);
             }
             for name in names {
                 let data = scratch.open(&name).map(Data::collect).transpose()?;
@@ -62,24 +66,41 @@ impl Produced {
     }
 }
 
-/// The files in the working folder that are not as the case gave them.
-fn new_files(stage: &Stage, scratch: &Scratch) -> Result<Vec<PathBuf>> {
+/// The files that the run made or changed, and that the case does not expect.
+fn unexpected_files(stage: &Stage, scratch: &Scratch) -> Result<Vec<PathBuf>> {
     let copy = TempFolder::new()?;
     scratch.copy_out(".", copy.path())?;
-    let hash = |path: &Path| crate::base::hash::Digest::of_file(path).ok();
+    let expected: HashMap<_, _> = stage.settings.expected_files()?.into_iter().collect();
     let is_new = |(name, path): &(PathBuf, PathBuf)| {
-        let given = stage.settings.files.as_ref().and_then(|folder| hash(&folder.join(name)));
-        !stage.has_put(name) && given != hash(path)
+        !expected.contains_key(name) && !stage.has_put(name, path)
     };
     Ok(files_below(copy.path())?.into_iter().filter(is_new).map(|(name, _)| name).collect())
 }
 
 impl CaseSettings {
-    /// The file that says what a part must be.
+    /// The file that says what a part must be, or that would.
     pub fn expected_path(&self, part: &RunPart) -> Option<PathBuf> {
-        match part {
-            RunPart::Stderr => self.stderr.clone(),
-            RunPart::File(name) => Some(self.outfiles.as_ref()?.join(os_str(name))),
+        let RunPart::File(name) = part else {
+            return self.stderr.clone().or(self.missing_stderr.clone());
+        };
+        match self.outfiles.as_ref()? {
+            Outfiles::Folder(folder) => Some(folder.join(os_str(name))),
+            Outfiles::Named(files) => {
+                Some(files.iter().find(|(own, _)| *own == *os_str(name))?.1.clone())
+            }
+        }
+    }
+
+    /// `None` if stderr is not compared.
+    pub fn expected_stderr(&self) -> Option<Data> {
+        if let Some(path) = &self.stderr {
+            return Some(Data::File(path.clone()));
+        }
+        self.missing_stderr.as_ref()?;
+        let inline = self.inline.as_ref().filter(|inline| inline.has(Field::Stderr));
+        match inline {
+            Some(inline) => Some(Data::Memory(inline.text(Field::Stderr))),
+            None => (!self.merges_stderr).then(Data::default),
         }
     }
 
@@ -111,10 +132,12 @@ pub(super) fn assess(
 ) -> Result<CaseResult> {
     let (settings, whole) = (stage.settings, stage.run.judge.executor.settings.whole_diffs);
     let mut wrong = Vec::new();
-    let files = settings.expected_files()?.into_iter().map(|(name, path)| (Some(name), path));
-    for (name, path) in settings.stderr.iter().map(|path| (None, path.clone())).chain(files) {
+    let files =
+        settings.expected_files()?.into_iter().map(|(name, path)| (Some(name), Data::File(path)));
+    for (name, expected) in
+        settings.expected_stderr().map(|data| (None, data)).into_iter().chain(files)
+    {
         let part = name.as_deref().map_or(RunPart::Stderr, |name| RunPart::File(name.into()));
-        let expected = Data::File(path);
         let (rules, masks) = settings.rules_for_part(&expected)?;
         let (mut found, is_too_long): (Box<dyn Read>, _) = match &name {
             None => {
@@ -142,7 +165,24 @@ pub(super) fn assess(
             wrong.push(PartDifference { part, difference });
         }
     }
-    Ok(with_wrong_parts(result, wrong, whole))
+    let result = with_wrong_parts(result, wrong, whole);
+    match scratch {
+        Some(scratch) if settings.forbids_other_files => {
+            Ok(with_unexpected_files(result, &unexpected_files(stage, scratch)?))
+        }
+        _ => Ok(result),
+    }
+}
+
+fn with_unexpected_files(mut result: CaseResult, names: &[PathBuf]) -> CaseResult {
+    let Some(first) = names.first() else { return result };
+    if result.verdict != Verdict::WrongAnswer {
+        let reason = Reason::UnexpectedFile(first.display().to_string());
+        result = CaseResult::new(Verdict::WrongAnswer).because(reason);
+    }
+    let named = names.iter().take(MAX_UNEXPECTED).map(|name| name.as_path().into());
+    result.detail_mut().add(Evidence::UnexpectedFiles(named.collect()));
+    result
 }
 
 /// For a part that is too long to hold. That is the program's fault only if the right one is not.

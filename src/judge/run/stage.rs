@@ -1,24 +1,26 @@
 //! What one run is given: its command, its arguments, its limits, and the files in its working folder.
 
 use std::borrow::Cow;
+use std::collections::HashMap;
 use std::ffi::{OsStr, OsString};
 use std::fs::{self, File};
 use std::io;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use super::CaseRun;
 use super::feed::Feed;
 use super::folders::{FreshFolder, Home};
 use super::placeholder::{Placeholder, expand};
 use super::runnable::ProgramKind;
+use crate::base::hash::Digest;
 use crate::base::units::Bytes;
 use crate::compare::MAX_WHOLE;
 use crate::error::{Context, Error, Result};
 use crate::judge::pool::Slot;
 use crate::judge::{Data, tool};
 use crate::platform::os_str;
-use crate::problem::{Case, CaseLimits, CaseSettings, Io};
+use crate::problem::{Case, CaseLimits, CaseSettings, Io, files_below};
 use crate::process::{Command, Job, Launcher, Limits, Scratch, Typing, WorkingDir};
 use crate::program::Program;
 use crate::results::{Given, GivenFile, Hint};
@@ -43,6 +45,8 @@ pub(super) struct Stage<'a> {
     pub typing: Option<Typing>,
     /// The files that placeholders stand for, to be put in the working folder under these names.
     copies: Vec<(&'a OsStr, Option<&'a Path>)>,
+    /// What the working folder held before the run, if that may be asked.
+    put: OnceLock<HashMap<PathBuf, Option<Digest>>>,
     /// `None` for a command under test.
     program: Option<&'a Program>,
     home: Option<&'a Home>,
@@ -62,7 +66,7 @@ impl<'a> Stage<'a> {
             ProgramKind::Command { command, args, home } => (command, &args[..], Some(home), None),
         };
         let (settings, io) = (run.trial.settings, &run.judge.problem.io);
-        let has_files = settings.files.is_some() || settings.outfiles.is_some();
+        let has_files = settings.has_own_folder();
         let is_fresh =
             home.is_some() && (settings.fresh_folder || has_files || *io != Io::default());
         if is_fresh && fresh.is_none() {
@@ -79,6 +83,7 @@ impl<'a> Stage<'a> {
             fresh: fresh.clone().filter(|_| is_fresh),
             input_as_file: false,
             copies: Vec::new(),
+            put: OnceLock::new(),
             input: &feed.input,
             cleans_files: feed.is_cleaned,
             settings,
@@ -122,7 +127,7 @@ impl<'a> Stage<'a> {
             }
             Placeholder::Root if shared.is_some() => return Some(".".into()),
             Placeholder::Root => return self.home.map(|home| home.path.clone().into()),
-            Placeholder::Input if case.is_some_and(|case| !case.has_input) => {
+            Placeholder::Input if case.is_some_and(|case| !case.has_any_input()) => {
                 return Some(crate::platform::NULL_DEVICE.into());
             }
             Placeholder::Input => None,
@@ -181,7 +186,7 @@ impl<'a> Stage<'a> {
         with_input: bool,
     ) -> Result<Option<Scratch>> {
         let settings = self.settings;
-        let has_files = settings.files.is_some() || settings.outfiles.is_some();
+        let has_files = settings.has_own_folder();
         let has_data = self.program.is_some_and(|program| program.data_sizes().len() > 0);
         let needs_nothing = *self.io == Io::default() && !has_data && !has_files;
         if self.fresh.is_none() && (self.home.is_some() || needs_nothing && self.copies.is_empty())
@@ -195,7 +200,10 @@ impl<'a> Stage<'a> {
                 copies.extend(with_input.then(|| (name, Cow::Borrowed(self.input))));
                 continue;
             };
-            let stored = Data::File(path.into());
+            let mut stored = Data::File(path.into());
+            if self.program.is_some() {
+                stored = stored.concealed(settings).into_owned();
+            }
             let clean = if self.cleans_files { stored.changed_by_cleaning()? } else { None };
             copies.push((name, Cow::Owned(clean.unwrap_or(stored))));
         }
@@ -227,6 +235,13 @@ impl<'a> Stage<'a> {
         for (name, data) in copies {
             write(name, &data)?;
         }
+        if settings.forbids_other_files || settings.outfiles.is_some() && self.run.trial.keep_output
+        {
+            let files = files_below(scratch.path())?.into_iter();
+            self.put.get_or_init(|| {
+                files.map(|(name, path)| (name, Digest::of_file(&path).ok())).collect()
+            });
+        }
         Ok(Some(scratch))
     }
 
@@ -240,8 +255,9 @@ impl<'a> Stage<'a> {
         if (given.len() + expected.len()) as u64 >= Limits::FILE_COUNT {
             let most = Limits::FILE_COUNT;
             let cause = format!("the case has too many files: a sandboxed run has room for {most}");
-            let folder = self.settings.files.as_ref().or(self.settings.outfiles.as_ref());
-            return Err(Error { path: folder.cloned(), ..Error::new(cause) });
+            let path =
+                self.settings.files.clone().or(self.run.case().map(|case| case.input.clone()));
+            return Err(Error { path, ..Error::new(cause) });
         }
         let files = given.iter().chain(&expected).flat_map(|(_, path)| path.metadata());
         sizes.extend(files.map(|found| found.len()));
@@ -266,12 +282,15 @@ impl<'a> Stage<'a> {
     }
 
     pub fn merges_stderr(&self) -> bool {
-        self.settings.merges_stderr && self.settings.stderr.is_none() && self.io.output.is_none()
+        self.settings.merges_stderr && !self.settings.has_stderr() && self.io.output.is_none()
     }
 
-    /// Whether the grader put a file of this name in the working folder.
-    pub fn has_put(&self, name: &Path) -> bool {
-        self.copies.iter().any(|(copy, _)| name == *copy)
+    /// Whether the file at `path` is as the grader put it in the working folder under this name, or
+    /// is the input or the output.
+    pub fn has_put(&self, name: &Path, path: &Path) -> bool {
+        let before = self.put.get().and_then(|put| put.get(name));
+        before.is_some_and(|before| *before == Digest::of_file(path).ok())
+            || self.copies.iter().any(|(copy, _)| name == *copy)
             || [&self.io.input, &self.io.output].into_iter().flatten().any(|io| name == io)
     }
 
@@ -283,7 +302,13 @@ impl<'a> Stage<'a> {
     /// What the case gave the program besides its input, for the report of a failure.
     pub fn given(&self) -> Option<Box<Given>> {
         let settings = self.settings;
-        let case_file = settings.case_file.iter().filter(|path| self.input.path() != Some(path));
+        // A file of many cases may hold hidden ones.
+        let is_input = self
+            .run
+            .case()
+            .is_some_and(|case| case.has_input && settings.case_file.as_ref() == Some(&case.input));
+        let case_file =
+            settings.case_file.iter().filter(|_| !is_input && settings.section().is_none());
         let case_file = case_file.filter_map(|path| Some((path.file_name()?.into(), path.clone())));
         let files: Vec<_> = case_file.chain(settings.given_files().unwrap_or_default()).collect();
         let describe = |(at, (name, path)): (usize, &(PathBuf, PathBuf))| GivenFile {

@@ -74,6 +74,7 @@ fn is_plain(stage: &Stage) -> bool {
         && stage.args.is_empty()
         && *stage.io == Io::default()
         && stage.typing.is_none()
+        && !(settings.has_own_folder() || settings.missing_stderr.is_some())
         && run.runnable.program().is_some_and(|program| program.data_sizes().len() == 0)
         && !(settings.gives_files() || settings.expects_more() || settings.merges_stderr)
 }

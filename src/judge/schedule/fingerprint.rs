@@ -13,7 +13,7 @@ use crate::base::walk::entries_below;
 use crate::error::{Context, Result};
 use crate::judge::{Judge, lock};
 use crate::platform::{Stamp, is_executable};
-use crate::problem::{Case, TimeLimit, Variant};
+use crate::problem::{Case, Field, TimeLimit, Variant};
 use crate::program::{Provenance, Source};
 
 /// One for each of a problem's cases: its input, its answer, and how it is run and compared.
@@ -159,7 +159,14 @@ fn content(case: &Case) -> Result<Digest> {
     let settings = &*case.settings;
     let hash =
         |(name, path): (PathBuf, PathBuf)| Ok((name.into_os_string(), Digest::of_file(&path)?));
-    let files = case.files()?.into_iter().map(hash).collect::<Result<Vec<_>>>()?;
+    // Of a file of many cases, only its own part bears on a case.
+    let mut files = case.files()?;
+    files.retain(|(_, path)| settings.section().is_none_or(|section| section.path() != path));
+    let mut files = files.into_iter().map(hash).collect::<Result<Vec<_>>>()?;
+    if let Some(inline) = &settings.inline {
+        let texts = (Field::ALL.map(|field| inline.text(field)), inline.without_expectations());
+        files.push(("inline".into(), Digest::of(&texts)));
+    }
     let names = [Some(&case.input), settings.case_file.as_ref()].map(|path| path?.file_name());
     let given =
         (&settings.args, settings.args_file.is_some(), has_placeholder(case).then_some(names));
@@ -167,9 +174,10 @@ fn content(case: &Case) -> Result<Digest> {
     let comparison =
         (&settings.compare, &*settings.masks, settings.merges_stderr, settings.ignores_prompts);
     let needs_answer = (settings.expects_more(), settings.ignores_output);
+    let silence = (settings.missing_stderr.is_some(), settings.forbids_other_files);
     let files = (files, given_tree(case)?, settings.inputs);
     let way = (&settings.judged_by, settings.rules, &settings.checker_args);
-    Ok(Digest::of(&(files, run, comparison, needs_answer, way)))
+    Ok(Digest::of(&(files, run, comparison, needs_answer, silence, way)))
 }
 
 /// All that a program finds of `X.files/` besides contents: its folders, and which files it may run.

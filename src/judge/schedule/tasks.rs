@@ -92,7 +92,7 @@ impl CaseJob<'_> {
     fn judge(&self, worker: &mut Worker) -> Result<CaseResult> {
         let (row, case) = (self.row, &self.row.judge.problem.cases[self.index]);
         if row.validates
-            && case.has_input
+            && case.has_any_input()
             && let Some(invalid) =
                 row.judge.validate(worker, &Data::input_of(case), &case.settings)?
         {

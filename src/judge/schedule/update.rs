@@ -1,6 +1,6 @@
 //! Writing what a run made: over what a case expects, or into a folder to be kept.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use crate::base::hash::Digest;
@@ -9,8 +9,18 @@ use crate::compare::{Mask, Mode, Rules, read_whole};
 use crate::error::{Context, Error, Result};
 use crate::judge::{Attempt, Data, Judge, Produced};
 use crate::platform::os_str;
-use crate::problem::Case;
-use crate::results::{CaseResult, Detail, Evidence, Hint, Reason, RunPart, Verdict};
+use crate::problem::{Case, CaseSettings, Field, Outfiles};
+use crate::results::{
+    CaseResult, Detail, Evidence, Hint, PartDifference, Reason, RunPart, Verdict,
+};
+
+/// Something that a case is to expect from now on.
+struct Change {
+    /// `None` for a file that the program leaves.
+    field: Option<Field>,
+    path: PathBuf,
+    data: Data,
+}
 
 /// If the run was clean, writes each thing that the case expects and that is missing or wrong. The
 /// case then passes, and its detail shows what changed. In a dry run, it fails instead.
@@ -25,8 +35,9 @@ pub(super) fn update(judge: &Judge, attempt: Attempt, dry_run: bool) -> Result<C
     let case = &judge.problem.cases[result.index];
     let old = result.detail().clone();
     // A reference that stood in for the answer and disagrees is not overruled.
-    let is_overruling = case.answer.is_none() && produced.output_verdict.is_failure();
-    let lacks_file = old.wrong_parts().iter().any(|wrong| wrong.difference.is_none());
+    let is_overruling = !case.has_answer() && produced.output_verdict.is_failure();
+    let unwritten = old.wrong_parts().iter().filter(|wrong| wrong.difference.is_none());
+    let lacks_file = unwritten.count() > 0 && !follows_files(&case.settings);
     if is_overruling || lacks_file || result.verdict == Verdict::OutputLimit {
         return Ok(result);
     }
@@ -34,15 +45,23 @@ pub(super) fn update(judge: &Judge, attempt: Attempt, dry_run: bool) -> Result<C
         result.detail_mut().hint(Hint::NoUpdateOfChosenLines);
         return Ok(result);
     }
-    let writes = writes(judge, case, &old, &produced)?;
-    if writes.is_empty() {
+    if old.unexpected_files().is_some() && !follows_files(&case.settings) {
+        let why = "the case has no folder for its output files; make an empty one".into();
+        return Ok(refused(judge, result, &produced, why));
+    }
+    let changes = changes(judge, case, &old, &produced)?;
+    let mut removed = case.settings.expected_files()?;
+    removed.retain(|(name, _)| produced.files.iter().all(|(left, _)| left != name));
+    if !removed.is_empty() && !follows_files(&case.settings)
+        || changes.is_empty() && removed.is_empty()
+    {
         return Ok(result);
     }
-    for (path, data) in writes.iter().filter(|_| !dry_run) {
-        // A link that leads to a file which has another use too becomes a file of its own.
-        let is_shared = path.is_symlink() && has_several_uses(judge, path);
-        let write = if is_shared { atomic::replace } else { atomic::write };
-        write(path, data.filler()?)?;
+    if let Err(why) = write(judge, case, &changes, dry_run)? {
+        return Ok(refused(judge, result, &produced, why));
+    }
+    for (_, path) in removed.iter().filter(|_| !dry_run) {
+        std::fs::remove_file(path).cannot_at("remove", path)?;
     }
 
     let expected = case.settings.exit_code;
@@ -50,25 +69,81 @@ pub(super) fn update(judge: &Judge, attempt: Attempt, dry_run: bool) -> Result<C
     let status = status.map(|found| Reason::ExitCode { found, expected });
     let hint = status.clone().filter(|_| result.verdict != Verdict::Accepted);
     let status = status.filter(|_| case.settings.status_file.is_some());
-    let wrong = if result.verdict.is_failure() { Some(old.reason.clone()) } else { status };
+    let is_new = !case.has_answer() && !case.settings.expects_more();
+    let wrong =
+        if result.verdict.is_failure() && !is_new { Some(old.reason.clone()) } else { status };
     let reason = wrong.map_or(Reason::AnswerWritten, |why| Reason::AnswerUpdated(Box::new(why)));
-    let shown = |(path, _): &(PathBuf, Data)| judge.problem.shown(path).as_path().into();
-    let answer = writes.iter().find(|(path, _)| path == case.answer_path());
+    let shown = |path: &PathBuf| judge.problem.shown(path).as_path().into();
+    let mut written = Vec::from_iter(changes.iter().map(|change| shown(&change.path)));
+    written.dedup();
+    let answer = changes.iter().find(|change| change.field == Some(Field::Answer));
     let mut detail = old;
     detail.reason = if dry_run { Reason::DryRun(Box::new(reason)) } else { reason };
-    detail.retain(|evidence| match evidence {
-        Evidence::Difference(_) | Evidence::Parts(_) | Evidence::Answer(_) => true,
-        Evidence::Stderr(_) => case.settings.missing_stderr.is_some(),
-        _ => false,
+    detail.retain(|evidence| {
+        matches!(evidence, Evidence::Difference(_) | Evidence::Parts(_) | Evidence::Answer(_))
     });
-    detail.add(Evidence::Written(writes.iter().map(shown).collect()));
+    detail.add(Evidence::Written(written));
+    if !removed.is_empty() {
+        detail.add(Evidence::Removed(removed.iter().map(|(_, path)| shown(path)).collect()));
+    }
     detail.extend(dry_run.then_some(Evidence::DryRun(true)));
-    detail.extend(answer.and_then(|(_, data)| data.clip().ok()).map(Evidence::Output));
+    detail.extend(answer.and_then(|change| change.data.clip().ok()).map(Evidence::Output));
     if let Some(status) = hint {
         detail.hint(Hint::EndedWith(status));
     }
     let verdict = if dry_run { Verdict::WrongAnswer } else { Verdict::Accepted };
     Ok(CaseResult { verdict, award: None, doubt: None, detail: Some(Box::new(detail)), ..result })
+}
+
+/// Whether the folder of expected files is to hold just what the program leaves.
+fn follows_files(settings: &CaseSettings) -> bool {
+    settings.forbids_other_files && matches!(settings.outfiles, Some(Outfiles::Folder(_)))
+}
+
+/// The inner error says why the changes have no place, and then none is made.
+fn write(
+    judge: &Judge,
+    case: &Case,
+    changes: &[Change],
+    dry_run: bool,
+) -> Result<Result<(), String>> {
+    let mut files = Vec::from_iter(changes);
+    if let Some(inline) = &case.settings.inline {
+        let mut values = Vec::new();
+        for Change { field, data, .. } in
+            files.extract_if(.., |change| change.path == inline.path())
+        {
+            let value = read_whole(&mut data.reader()?).cannot_at("write", inline.path())?;
+            values.extend(field.map(|field| (field, value)));
+        }
+        if let Some(shared) = files.first().filter(|_| inline.is_section()) {
+            let shared = judge.problem.shown(&shared.path);
+            return Ok(Err(format!("all cases of the file share {}", shared.display())));
+        }
+        if !values.is_empty()
+            && let Err(why) = inline.rewrite(&values, case.settings.compare.is_exact(), dry_run)?
+        {
+            return Ok(Err(why));
+        }
+    }
+    for Change { path, data, .. } in files.into_iter().filter(|_| !dry_run) {
+        // A link that leads to a file which has another use too becomes a file of its own.
+        let is_shared = path.is_symlink() && has_several_uses(judge, path);
+        let write = if is_shared { atomic::replace } else { atomic::write };
+        write(path, data.filler()?)?;
+    }
+    Ok(Ok(()))
+}
+
+/// The run was allowed any exit code, in the hope of writing it.
+fn refused(judge: &Judge, mut result: CaseResult, produced: &Produced, why: String) -> CaseResult {
+    let expected = judge.problem.cases[result.index].settings.exit_code;
+    if let Some(found) = produced.exit_code.filter(|&found| !expected.accepts(found)) {
+        result.verdict = Verdict::RuntimeError;
+        result.detail_mut().reason = Reason::ExitCode { found, expected };
+    }
+    result.detail_mut().hint(Hint::NoUpdate(why));
+    judge.named(result.index, result)
 }
 
 /// Whether something is wrong that is compared in the `contains` mode. The whole output in its
@@ -83,55 +158,56 @@ fn would_replace_chosen_lines(
     if settings.compare.mode() != Mode::Contains {
         return Ok(false);
     }
-    for path in old.wrong_parts().iter().filter_map(|wrong| settings.expected_path(&wrong.part)) {
-        if settings.rules_for_part(&Data::File(path))?.0.mode() == Mode::Contains {
+    for PartDifference { part, .. } in old.wrong_parts() {
+        let expected = match part {
+            RunPart::Stderr => settings.expected_stderr(),
+            RunPart::File(_) => settings.expected_path(part).map(Data::File),
+        };
+        if settings.rules_for_part(&expected.unwrap_or_default())?.0.mode() == Mode::Contains {
             return Ok(true);
         }
     }
     Ok(produced.output_verdict.is_failure() && !judge.problem.roles.has_decider())
 }
 
-fn writes(
-    judge: &Judge,
-    case: &Case,
-    old: &Detail,
-    produced: &Produced,
-) -> Result<Vec<(PathBuf, Data)>> {
-    let (settings, mut writes) = (&*case.settings, Vec::new());
+fn changes(judge: &Judge, case: &Case, old: &Detail, produced: &Produced) -> Result<Vec<Change>> {
+    let (settings, mut changes) = (&*case.settings, Vec::new());
     let needs_answer =
         !settings.ignores_output && (!settings.expects_more() || produced.stdout.size()? > 0);
-    if produced.output_verdict.is_failure() || case.answer.is_none() && needs_answer {
-        let path = case.answer_path();
+    if produced.output_verdict.is_failure() || !case.has_answer() && needs_answer {
+        let path = case.answer_path().to_owned();
         let data = if judge.problem.roles.has_decider() {
             produced.stdout.clone()
         } else {
-            as_expected(&produced.stdout, &settings.compare, &settings.masks, path)?
+            as_expected(&produced.stdout, &settings.compare, &settings.masks, &path)?
         };
-        writes.push((path.to_owned(), data));
+        changes.push(Change { field: Some(Field::Answer), path, data });
     }
-    let expects_no_file = settings.expected_files()?.is_empty();
-    let files =
-        produced.files.iter().map(|(name, data)| (RunPart::File(name.as_path().into()), data));
-    for (part, data) in [(RunPart::Stderr, &produced.stderr)].into_iter().chain(files) {
-        let (is_new, path) = match (&part, &settings.missing_stderr) {
-            (RunPart::Stderr, Some(path)) => (data.size()? > 0, Some(path.clone())),
-            (RunPart::Stderr, None) => (false, settings.expected_path(&part)),
-            (RunPart::File(_), _) => (expects_no_file, settings.expected_path(&part)),
-        };
-        let is_due = is_new || old.wrong_parts().iter().any(|wrong| wrong.part == part);
-        if let Some(path) = path.filter(|_| is_due) {
-            let (rules, masks) = settings.rules_for_part(data)?;
-            let data = as_expected(data, &rules, masks, &path)?;
-            writes.push((path, data));
+    let is_wrong = |part: &RunPart| old.wrong_parts().iter().any(|wrong| wrong.part == *part);
+    let expected: HashMap<_, _> = settings.expected_files()?.into_iter().collect();
+    let mut parts = Vec::new();
+    if is_wrong(&RunPart::Stderr) {
+        parts.push((Some(Field::Stderr), RunPart::Stderr, &produced.stderr));
+    }
+    for (name, data) in &produced.files {
+        let part = RunPart::File(name.as_path().into());
+        if is_wrong(&part) || !expected.contains_key(name) {
+            parts.push((None, part, data));
         }
+    }
+    for (field, part, data) in parts {
+        let Some(path) = settings.expected_path(&part) else { continue };
+        let (rules, masks) = settings.rules_for_part(data)?;
+        changes.push(Change { field, data: as_expected(data, &rules, masks, &path)?, path });
     }
     let status_file = settings.status_file.as_ref().or(settings.missing_status.as_ref());
     if let (Some(path), Some(code)) = (status_file, produced.exit_code)
         && !settings.exit_code.accepts(code)
     {
-        writes.push((path.clone(), Data::Memory(format!("{code}\n").into_bytes())));
+        let data = Data::Memory(format!("{code}\n").into_bytes());
+        changes.push(Change { field: Some(Field::Status), path: path.clone(), data });
     }
-    Ok(writes)
+    Ok(changes)
 }
 
 /// The data as it is to be stored at `path`. Fails if the same output would not pass against that.

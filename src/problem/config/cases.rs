@@ -10,10 +10,11 @@ use super::keys::*;
 use super::layer::Layer;
 use super::sourced::Sourced;
 use crate::compare::{Mask, Rules};
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::problem::case::{Case, SkippedCase, forgive_missing_answers};
 use crate::problem::case_settings::{CaseLimits, CaseSettings};
 use crate::problem::discover::{DeclaredLayout, Pattern, SidecarKind};
+use crate::problem::inline::{Field, InlineLayout};
 use crate::problem::model::Problem;
 use crate::problem::names::NameIndex;
 use crate::problem::scoring::Scheme;
@@ -44,13 +45,68 @@ impl Config {
     }
 
     pub(in crate::problem) fn layout(&self) -> Result<DeclaredLayout> {
-        let mut layout = DeclaredLayout::default();
-        let Some(table) = &self.layout else { return Ok(layout) };
+        self.layout.as_ref().map_or(Ok(DeclaredLayout::default()), LayoutTable::read)
+    }
+}
+
+impl LayoutTable {
+    fn value_of(&self, field: Field) -> Option<&Sourced<LayoutValue>> {
+        [&self.input, &self.args, &self.answer, &self.status, &self.stderr][field as usize].as_ref()
+    }
+
+    fn inline(&self) -> Result<InlineLayout> {
+        let mut inline = match &self.each {
+            Some(each) => InlineLayout::with_each(each).map_err(|why| each.error(why))?,
+            None => InlineLayout::default(),
+        };
+        for field in Field::ALL {
+            let Some(value) = self.value_of(field) else { continue };
+            for MatchTable { pattern, replace } in value.matches() {
+                let added = inline.add_match(field, pattern, replace.as_deref());
+                added.map_err(|why| value.error(why))?;
+            }
+            let is_taken = inline.gives(field) || inline.has_each() && field == Field::Answer;
+            if is_taken && !value.paths().is_empty() {
+                let key = field.key();
+                return Err(value.error(format!("beside this `each`, `{key}` cannot be a file")));
+            }
+            if value.paths().len() > 1 && field != Field::Answer {
+                return Err(value.error("only `case` and `answer` take several patterns"));
+            }
+            if !value.matches().is_empty()
+                && self.case.is_none()
+                && self.paths(Field::Input).is_empty()
+            {
+                return Err(value
+                    .error("nothing here says which file to search")
+                    .advise("add `case`, such as case = \"{name}.txt\""));
+            }
+        }
+        match &self.each {
+            Some(each) if self.case.is_none() => Err(each
+                .error("nothing here says which file holds the cases")
+                .advise("add `case`, such as case = \"spec.txt\"")),
+            _ => Ok(inline),
+        }
+    }
+
+    fn paths(&self, field: Field) -> Vec<Sourced<String>> {
+        let Some(value) = self.value_of(field) else { return Vec::new() };
+        value.paths().iter().map(|path| value.with(path.clone())).collect()
+    }
+
+    fn read(&self) -> Result<DeclaredLayout> {
+        let mut layout = DeclaredLayout { inline: self.inline()?.into(), ..Default::default() };
         let mut taken: Vec<(&str, Pattern)> = Vec::new();
         let mut read = |key, text: &Sourced<String>| {
             let pattern: Pattern = text.parse().map_err(|why| text.error(why))?;
-            let may_be_empty = !["case", "input", "answer"].contains(&key);
-            if !(pattern.has_name() || key == "files" || pattern.is_empty() && may_be_empty) {
+            let is_allowed = match key {
+                "files" => true,
+                "case" => pattern.has_name() || self.each.is_some() && !pattern.is_empty(),
+                "input" | "answer" => pattern.has_name(),
+                _ => pattern.has_name() || pattern.is_empty(),
+            };
+            if !is_allowed {
                 return Err(
                     text.error("this pattern has no {name}, which stands for a case's name")
                 );
@@ -64,24 +120,50 @@ impl Config {
             taken.push((key, pattern.clone()));
             Ok(pattern)
         };
-        layout.case = table.case.as_ref().map(|text| read("case", text)).transpose()?;
-        layout.input = table.input.as_ref().map(|text| read("input", text)).transpose()?;
-        for text in table.answer.iter().flat_map(Sourced::each) {
+        for text in self.case.iter().flat_map(Sourced::each) {
+            layout.cases.push(read("case", &text)?);
+        }
+        for text in self.paths(Field::Input) {
+            layout.input = Some(read("input", &text)?);
+        }
+        for text in self.paths(Field::Answer) {
             layout.answers.push(read("answer", &text)?);
         }
-        for (key, kind, text) in [
-            ("args", SidecarKind::Args, &table.args),
-            ("status", SidecarKind::Status, &table.status),
-            ("stderr", SidecarKind::Stderr, &table.stderr),
-            ("files", SidecarKind::Files, &table.files),
-            ("outfiles", SidecarKind::Outfiles, &table.outfiles),
+        for (field, kind) in [
+            (Field::Args, SidecarKind::Args),
+            (Field::Status, SidecarKind::Status),
+            (Field::Stderr, SidecarKind::Stderr),
         ] {
-            if let Some(text) = text {
-                layout.sidecars.insert(kind, read(key, text)?);
+            if layout.inline.gives(field) {
+                layout.sidecars.insert(kind, Pattern::default());
+            }
+            for text in self.paths(field) {
+                layout.sidecars.insert(kind, read(field.key(), &text)?);
             }
         }
-        if let LayoutTable { case: None, input: None, args: None, answer: Some(answer), .. } = table
-        {
+        if let Some(text) = &self.files {
+            layout.sidecars.insert(SidecarKind::Files, read("files", text)?);
+        }
+        if let Some(outfiles) = &self.outfiles {
+            let mut folder = Pattern::default();
+            match &outfiles.value {
+                OutfilesValue::Folder(text) => {
+                    folder = read("outfiles", &outfiles.with(text.clone()))?
+                }
+                OutfilesValue::Named(table) => {
+                    for (written, expected) in table {
+                        let name = written.parse().ok().filter(|name: &Pattern| !name.is_empty());
+                        let cause = format!("`{written}` is not a path inside the working folder");
+                        let name = name.ok_or_else(|| outfiles.error(cause))?;
+                        layout
+                            .outfiles
+                            .push((name, read("outfiles", &outfiles.with(expected.clone()))?));
+                    }
+                }
+            }
+            layout.sidecars.insert(SidecarKind::Outfiles, folder);
+        }
+        if let Self { case: None, input: None, args: None, answer: Some(answer), .. } = self {
             return Err(answer
                 .error("nothing here says which files make a case")
                 .advise("add `input`, `case` or `args`, such as input = \"{name}.in\""));
@@ -104,7 +186,10 @@ impl LimitsTable {
 impl CompareTable {
     /// Whether it says how an output is compared with the answer.
     pub fn has_rules(&self) -> bool {
-        self.mode.is_some() || self.ignore_case.is_some() || self.tolerance.is_some()
+        self.mode.is_some()
+            || self.ignore_case.is_some()
+            || self.tolerance.is_some()
+            || self.order.is_some()
     }
 
     fn apply(&self, settings: &mut CaseSettings) {
@@ -114,6 +199,12 @@ impl CompareTable {
         }
         settings.compare =
             rules.amended(self.ignore_case, self.tolerance.as_ref().map(|bound| bound.0));
+        if let Some(order) = self.order {
+            settings.compare.any_order = order == LineOrder::Any;
+        }
+        if let Some(outfiles) = self.outfiles {
+            settings.forbids_other_files = outfiles == OutfilesUse::Exact;
+        }
         if let Some(stderr) = self.stderr {
             settings.merges_stderr = stderr == StderrUse::Merge;
         }
@@ -204,7 +295,19 @@ pub(super) fn apply_case_tables(problem: &mut Problem, tables: &[CaseTable]) -> 
         problem.scheme = Scheme::equal(problem.cases.len());
     }
     forgive_missing_answers(&problem.cases, &mut problem.issues, |case| case.ignores_output);
-    Ok(())
+    refuse_unsortable(problem)
+}
+
+fn refuse_unsortable(problem: &Problem) -> Result<()> {
+    let mut rules = problem.cases.iter().map(|case| &case.settings.compare);
+    match rules.find(|rules| rules.any_order && !rules.can_ignore_order()) {
+        Some(rules) => Err(Error {
+            path: problem.config.clone(),
+            ..Error::new(format!("`order = \"any\"` cannot be part of this comparison: {rules}"))
+                .advise("it needs a `mode` other than json, and no tolerance; a [[mask]] can cut digits off")
+        }),
+        None => Ok(()),
+    }
 }
 
 /// For each table, the indices of its cases, followed by those of the issues, since half a case can
@@ -241,6 +344,8 @@ impl CaseTable {
         if let Some(xfail) = &self.xfail {
             settings.xfail = xfail.reason();
         }
+        settings.title = self.title.clone().or(settings.title.take());
+        settings.hint = self.hint.clone().or(settings.hint.take());
         settings.env.extend(self.env.clone());
         settings.limits = self.limits.stated().over(settings.limits);
         self.compare.apply(settings);

@@ -123,7 +123,7 @@ merged_key_by_key! {
     SubmissionTable { files, provide, hidden, starter, ignore, entry, build, run, kit }
     LimitsTable { time, wall, memory, output }
     CaseLimits { time, wall, memory, output }
-    CompareTable { mode, ignore_case, tolerance, stdout, stderr, prompts }
+    CompareTable { mode, ignore_case, tolerance, order, stdout, stderr, outfiles, prompts }
     CheckerTable { program, protocol, scale }
     RoleTable { program, protocol }
     ValidatorTable { program, protocol, args }
@@ -196,10 +196,14 @@ pub struct CompareTable {
     pub ignore_case: Option<bool>,
     /// How far a decimal number may be from the answer, absolutely or relative to it.
     pub tolerance: Option<Bound>,
+    /// Whether the order of lines counts. Default: same.
+    pub order: Option<LineOrder>,
     /// What becomes of the output. Default: compare.
     pub stdout: Option<StdoutUse>,
     /// What becomes of stderr. Default: separate.
     pub stderr: Option<StderrUse>,
+    /// Whether the program may leave files that the case does not expect. Default: contains.
+    pub outfiles: Option<OutfilesUse>,
     /// What becomes of the text that a program prompts with. Default: keep.
     pub prompts: Option<PromptUse>,
 }
@@ -344,22 +348,71 @@ impl<'de> Deserialize<'de> for PlanEntry {
 #[derive(Debug, Clone, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, expecting = "a [layout] table")]
 pub struct LayoutTable {
-    /// The file that makes a case, such as "{name}.awk". The input may then be absent.
-    pub case: Option<Sourced<String>>,
+    /// The file that makes a case, such as "{name}.awk", or a list of them. The input may then be absent.
+    pub case: Option<Sourced<OneOrMore>>,
+    /// A regular expression for one of the many cases in that file, with the groups name, input, answer, args, status and stderr.
+    pub each: Option<Sourced<String>>,
     /// The input, such as "{name}.txt".
-    pub input: Option<Sourced<String>>,
+    pub input: Option<Sourced<LayoutValue>>,
     /// The expected output, or a list of which any one may match. Default: "{name}.out".
-    pub answer: Option<Sourced<OneOrMore>>,
+    pub answer: Option<Sourced<LayoutValue>>,
     /// The arguments, or "" for none. Default: "{name}.args".
-    pub args: Option<Sourced<String>>,
+    pub args: Option<Sourced<LayoutValue>>,
     /// The expected exit code, or "" for none. Default: "{name}.status".
-    pub status: Option<Sourced<String>>,
-    /// The expected stderr, or "" for none. Default: "{name}.stderr".
-    pub stderr: Option<Sourced<String>>,
+    pub status: Option<Sourced<LayoutValue>>,
+    /// The expected stderr, or "" for none. With this key, a case that has none must be silent. Default: "{name}.stderr".
+    pub stderr: Option<Sourced<LayoutValue>>,
     /// A folder to copy into the working folder, or "" for none. With no {name}, it is for every case. Default: "{name}.files".
     pub files: Option<Sourced<String>>,
     /// A folder of the files that the program must leave, or "" for none. Default: "{name}.outfiles".
-    pub outfiles: Option<Sourced<String>>,
+    pub outfiles: Option<Sourced<OutfilesValue>>,
+}
+
+/// A file of its own, or text inside the case's file.
+#[derive(Debug, Clone, Deserialize, JsonSchema)]
+#[serde(
+    untagged,
+    expecting = "expected a path, { match = '...' } with any `replace`, or a list of either"
+)]
+pub enum LayoutValue {
+    Paths(OneOrMore),
+    Matches(Vec<MatchTable>),
+    Match(MatchTable),
+}
+
+impl LayoutValue {
+    pub fn paths(&self) -> &[String] {
+        if let Self::Paths(paths) = self { &paths.0 } else { &[] }
+    }
+
+    pub fn matches(&self) -> &[MatchTable] {
+        match self {
+            Self::Paths(_) => &[],
+            Self::Matches(tables) => tables,
+            Self::Match(table) => std::slice::from_ref(table),
+        }
+    }
+}
+
+#[derive(Debug, Clone, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct MatchTable {
+    /// A regular expression. What it captures in the case's file is a line each.
+    #[serde(rename = "match")]
+    pub pattern: String,
+    /// The line in place of the capture. $1 is the first group, and {line} the number of its line.
+    pub replace: Option<String>,
+}
+
+#[derive(Debug, Clone, Deserialize, JsonSchema)]
+#[serde(
+    untagged,
+    expecting = "expected a folder, or a table such as { \"out.txt\" = \"{name}.other\" }"
+)]
+pub enum OutfilesValue {
+    Folder(String),
+    /// Each file that the program must leave, and the file with its content.
+    Named(BTreeMap<String, String>),
 }
 
 #[derive(Debug, Clone, Deserialize, JsonSchema)]
@@ -380,6 +433,10 @@ pub struct MaskTable {
 pub struct CaseTable {
     /// Names, folders or globs of cases.
     pub name: Sourced<OneOrMore>,
+    /// What these cases test. It is shown with a failure, to students only if the case is visible.
+    pub title: Option<String>,
+    /// Advice that is shown with a failure, to students even if the case is hidden.
+    pub hint: Option<String>,
     /// Arguments to add to the command.
     pub args: Option<ShellWords>,
     /// The exit code that the program should end with: a number, a list, "nonzero" or "any".
@@ -407,6 +464,24 @@ pub enum Workdir {
     Shared,
     /// Each case runs in a new folder.
     Fresh,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum LineOrder {
+    /// The lines must come as in the answer.
+    Same,
+    /// The same lines may come in any order.
+    Any,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum OutfilesUse {
+    /// It may leave others too.
+    Contains,
+    /// To make or change a file that the case does not expect is wrong.
+    Exact,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize, JsonSchema)]

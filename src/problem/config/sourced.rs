@@ -68,6 +68,11 @@ impl<T> Sourced<T> {
         self.file.as_ref().map(|file| file.path.as_path())
     }
 
+    /// Another value, written in the same place.
+    pub fn with<U>(&self, value: U) -> Sourced<U> {
+        Sourced { value, file: self.file.clone(), span: self.span }
+    }
+
     pub fn line(&self) -> u64 {
         self.file.as_ref().map_or(0, |file| file.line_at(self.span.0))
     }
@@ -101,11 +106,7 @@ impl<T> Sourced<T> {
 
 impl Sourced<OneOrMore> {
     pub fn each(&self) -> impl Iterator<Item = Sourced<String>> {
-        self.0.iter().cloned().map(|value| Sourced {
-            value,
-            file: self.file.clone(),
-            span: self.span,
-        })
+        self.0.iter().map(|value| self.with(value.clone()))
     }
 }
 

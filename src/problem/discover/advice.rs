@@ -123,9 +123,14 @@ fn ends_as(pattern: &str, endings: &[&str]) -> bool {
     endings.iter().any(|ending| pattern.ends_with(ending))
 }
 
-/// One of the two must have the name as its whole stem, or both a word for what they are.
+/// One of the two must have the name as its whole stem, or a word for what it is. Only such a word
+/// tells `a/1.txt` and `b/1.txt` from two cases that happen to share a name.
 fn may_pair(first: &str, second: &str) -> bool {
-    [first, second].iter().any(|pattern| pattern.contains("{name}.") || answer_rank(pattern) > 9)
+    let endings = [first, second].map(|pattern| pattern.rsplit("{name}").next());
+    let is_enough = |pattern: &&str| {
+        pattern.contains("{name}.") && endings[0] != endings[1] || answer_rank(pattern) > 9
+    };
+    [first, second].iter().any(is_enough)
 }
 
 /// How much a pattern looks like that of answers.

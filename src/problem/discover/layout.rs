@@ -99,7 +99,7 @@ pub struct Parts<'a> {
     path: &'a [u8],
     pub folder: &'a [u8],
     file: &'a [u8],
-    stem: &'a [u8],
+    pub stem: &'a [u8],
     pub extension: &'a [u8],
 }
 

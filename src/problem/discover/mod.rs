@@ -3,12 +3,13 @@
 //! Each layout in turn pairs the files that the ones before it left, so layouts may be mixed. A
 //! file left at the end is half a case if its name leaves no doubt, or if files like it in its
 //! folder were paired; anything else is unrelated. No file is opened, except to compare rival
-//! answers, to read arguments and exit codes, and to tell another judge's config.
+//! answers, to read arguments, exit codes and inline cases, and to tell another judge's config.
 //! A `[layout]` takes the place of the layouts.
 
 mod advice;
 mod declared;
 mod foreign;
+mod inline;
 mod layout;
 mod sidecar;
 mod walk;
@@ -67,13 +68,15 @@ pub(super) fn discover(root: &Path, skip: &[PathBuf], layout: &DeclaredLayout) -
     let listing = list(root, |path| skip.contains(path.as_os_str()));
     let find = |plain_folders: &HashSet<&[u8]>| {
         let mut sidecars = Sidecars::find(layout, &listing, plain_folders);
-        let files = sidecars.other_files(layout, &listing);
+        let mut files = sidecars.other_files(layout, &listing);
+        let outfiles = Vec::from_iter(files.extract_if(.., |path| layout.is_outfile(path)));
         let mut found = if layout.finds_cases() {
             layout.pair(root, &files)
         } else {
             pair_by_built_in_layouts(root, &files)
         };
         sidecars.attach(root, layout, &mut found);
+        layout.attach_outfiles(root, &outfiles, &mut found);
         (found, nested(root, &files), sidecars.unused_folders())
     };
     let (mut found, mut nested, unused_folders) = find(&HashSet::new());
@@ -93,6 +96,10 @@ pub(super) fn discover(root: &Path, skip: &[PathBuf], layout: &DeclaredLayout) -
     sort_naturally(&mut cases);
     if cases.windows(2).any(|pair| pair[0].name == pair[1].name) {
         rename_clashes(root, &mut cases, &mut issues);
+    }
+    if layout.inline.is_used() {
+        cases = inline::expand(&layout.inline, cases, &mut issues);
+        sort_naturally(&mut cases);
     }
     issues.sort_by_cached_key(|issue| natural_key(issue.path.as_os_str().as_encoded_bytes()));
     let foreign_config = foreign::find(root, &listing, &cases);
@@ -319,13 +326,14 @@ fn same_text(a: &Path, b: &Path) -> io::Result<bool> {
     }
 }
 
-/// Gives cases that share a name their input's whole path, which no other case has.
+/// Gives cases that share a name the whole path of their own file, which no other case has.
 fn rename_clashes(root: &Path, cases: &mut [Case], issues: &mut [LayoutIssue]) {
     let mut renamed = HashMap::new();
     while cases.windows(2).any(|pair| pair[0].name == pair[1].name) {
         let clashes = cases.chunk_by_mut(|a, b| a.name == b.name).filter(|same| same.len() > 1);
         for case in clashes.flatten() {
-            let path = case.input.strip_prefix(root).unwrap_or(&case.input);
+            let path = case.settings.case_file.as_ref().unwrap_or(&case.input);
+            let path = path.strip_prefix(root).unwrap_or(path);
             case.name = path.as_os_str().into();
             renamed.insert(case.input.clone(), case.name.clone());
             renamed.extend(case.answer.clone().map(|answer| (answer, case.name.clone())));

@@ -11,7 +11,7 @@ use super::{Pairing, below};
 use crate::base::text::{self, ByteString};
 use crate::error::{Error, Result};
 use crate::problem::case::{Case, IssueKind, LayoutIssue, forgive_missing_answers};
-use crate::problem::case_settings::CaseSettings;
+use crate::problem::case_settings::{CaseSettings, Outfiles};
 
 /// The longest file of arguments or exit codes, in bytes. Linux takes no longer argument.
 const MAX_TEXT: u64 = 128 << 10;
@@ -41,7 +41,7 @@ impl SidecarKind {
             }
             Self::Stderr => settings.stderr = Some(path.into()),
             Self::Files => settings.files = Some(path.into()),
-            Self::Outfiles => settings.outfiles = Some(path.into()),
+            Self::Outfiles => settings.outfiles = Some(Outfiles::Folder(path.into())),
         }
         Ok(())
     }
@@ -125,7 +125,7 @@ impl<'a> Sidecars<'a> {
             return;
         }
         found.cases.iter_mut().for_each(|case| self.attach_to(root, case, &mut found.issues));
-        if layout.case.is_none() {
+        if layout.cases.is_empty() {
             self.add_cases_without_input(root, layout, found);
         }
         forgive_missing_answers(&found.cases, &mut found.issues, CaseSettings::expects_more);

@@ -238,6 +238,9 @@ fn near_miss_kind(student: &Submission) -> Option<String> {
     let kind = |case: &CaseResult| match case.detail().near_miss()? {
         // A number that is nearly right is another answer all the same.
         NearMiss::Form(Form { numbers: Some(Numbers::Error { .. }), .. }) => None,
+        miss @ NearMiss::Form(Form { order: true, .. }) => {
+            Some(format!("{}, which {} allows", miss.kind(), Form::ANY_ORDER))
+        }
         miss @ (NearMiss::Form(_) | NearMiss::AmidText) => Some(miss.kind()),
         NearMiss::ExtraOutput | NearMiss::TooShort | NearMiss::NoOutput => None,
     };

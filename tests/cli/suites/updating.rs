@@ -46,7 +46,7 @@ fn update_gives_a_new_case_the_exit_code_and_stderr_that_its_layout_names() {
     let args = ["run", "--update", "--", "sh"];
     project.run(&[&["run", "--only", "new"], &args[1..]].concat()).verdicts("RE").says(".status");
     project.file("grader.toml", "layout = { status = '{name}.rc', stderr = '{name}.err' }");
-    project.run(&args).verdicts("AC RE AC").says("│ no").says("exit code 3");
+    project.run(&args).verdicts("AC RE AC").says("+ no").says("exit code 3");
     assert_eq!([project.read("cases/new.rc"), project.read("cases/new.err")], ["3\n", "no\n"]);
     for absent in ["quiet.rc", "quiet.err", "old.rc"] {
         assert!(!project.path(format!("cases/{absent}")).exists());
