@@ -1,7 +1,6 @@
 //! One problem's whole check, from its judge to its results.
 
 use std::sync::Arc;
-use std::time::{Duration, SystemTime};
 
 use super::auditor::TriedSolution;
 use super::{Audit, CheckOptions, FixedFile, Progress};
@@ -11,11 +10,8 @@ use crate::judge::schedule::{ResultCache, on_progress};
 use crate::judge::{Executor, Judge};
 use crate::problem::{Problem, Settings};
 use crate::process::Isolation;
-use crate::program::cache_folder;
+use crate::program::cache_entry;
 use crate::results::{ProblemResults, Submission, Verdict, Workflow};
-
-/// What a check has found is kept for this long after the problem was last checked.
-const KEPT_FOR: Duration = Duration::from_hours(30 * 24);
 
 /// What came of checking one problem.
 pub struct Checked {
@@ -36,11 +32,8 @@ pub fn prepare(
 ) -> Result<(Judge, ProblemResults)> {
     problem.require_cases()?;
     super::code::allowed(&problem)?;
-    if options.fix && problem.origin.unpacked.is_some() {
-        let error = Error::new("--fix cannot change the files in a zip");
-        return Err(error
-            .in_file(&problem.origin.given)
-            .advise("unpack it, and give the folder to --cases"));
+    if options.fix {
+        problem.origin.require_writable("--fix")?;
     }
     // Most of the setter's programs are needed one at a time, so they are first built side by side.
     let roles = &problem.roles;
@@ -122,20 +115,7 @@ fn runs_programs(judge: &Judge) -> bool {
 
 /// Each problem has a file of its own in the user's cache, named after where the problem lies.
 fn open_cache(problem: &Problem, fresh: bool) -> Result<ResultCache> {
-    let folder = cache_folder()?.join("checks");
-    std::fs::create_dir_all(&folder).cannot_at("write", &folder)?;
     let place =
         std::path::absolute(&problem.origin.given).cannot_at("find", &problem.origin.given)?;
-    let path = folder.join(Digest::of(&place.as_os_str()).to_string());
-    if let Ok(file) = std::fs::File::options().append(true).open(&path) {
-        let _ = file.set_modified(SystemTime::now());
-    } else {
-        for entry in std::fs::read_dir(&folder).cannot_at("read", &folder)?.flatten() {
-            let age = entry.metadata().and_then(|file| file.modified()).map(|time| time.elapsed());
-            if matches!(age, Ok(Ok(age)) if age > KEPT_FOR) {
-                let _ = std::fs::remove_file(entry.path());
-            }
-        }
-    }
-    ResultCache::open(path, fresh)
+    ResultCache::open(cache_entry("checks", Digest::of(&place.as_os_str()))?, fresh)
 }

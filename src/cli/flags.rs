@@ -200,7 +200,7 @@ impl Flags {
             LoadRequest { list_tests: Some(crate::judge::list_tests), ..self.request.clone() };
         adjust(&mut request);
         process::catch_signals()?;
-        problem::load(&request)
+        problem::load(&request).map(super::problems::with_tests_built)
     }
 
     /// As [`Self::load_all`], for a command that takes one problem.

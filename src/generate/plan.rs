@@ -2,6 +2,7 @@
 //!
 //! A file is replaced or removed only while it holds what the manifest says that `gen` wrote. Any
 //! other file is a person's, unless it is just what the plan makes, and is then taken back.
+//! A package's plan is built in the cache, where no file is a person's.
 
 use std::collections::{HashMap, HashSet};
 use std::ffi::OsString;
@@ -38,11 +39,6 @@ pub fn build_plan(
     survey: &PlanSurvey,
     mut progress: impl FnMut(usize, usize),
 ) -> Result<Vec<(String, PlanAction)>> {
-    if judge.problem.origin.unpacked.is_some() {
-        let error =
-            Error::new("`gen` cannot write into a zip").in_file(&judge.problem.origin.given);
-        return Err(error.advise("unpack it first"));
-    }
     let (builder, tracked) = (PlanBuilder::new(judge, survey)?, survey.tracked());
     let (mut manifest, mut actions) = (survey.manifest.clone(), Vec::new());
     // Results are noted as they come, since those after a stop signal may never be handed on.
@@ -68,7 +64,7 @@ pub fn build_plan(
     let known: HashSet<_> = cases.chain(problem.skipped.iter().map(|case| &*case.name)).collect();
     let orphans = manifest.records.extract_if(.., |name, _| !known.contains(name.as_bytes()));
     for (name, record) in orphans {
-        if remove_lone_answer(&problem.origin.folder, &name, &record)? {
+        if problem.package.is_none() && remove_lone_answer(&problem.origin.folder, &name, &record)? {
             actions.push((name, PlanAction::Removed));
         }
     }
@@ -105,7 +101,7 @@ impl<'a> PlanBuilder<'a> {
         let calls = judge.problem.plan.iter().filter_map(|planned| survey.call_for(planned));
         let generators = calls.map(|call| (&*call.source.path, Default::default())).collect();
         let mut validators = Vec::new();
-        for validator in inputs.validators() {
+        for validator in inputs.validators().iter().filter(|_| judge.problem.package.is_none()) {
             let program = survey.digest_of(&validator.source)?;
             validators.push((program, validator.protocol, &validator.args));
         }
@@ -122,7 +118,11 @@ impl<'a> PlanBuilder<'a> {
         record: &mut CaseRecord,
     ) -> Result<PlanAction> {
         let (case, states @ [old_input, old_answer]) = (tracked.case, tracked.states()?);
-        if tracked.planned.is_none() {
+        let is_package = self.judge.problem.package.is_some();
+        let must_keep = |old: FileState, new: Digest| {
+            !is_package && matches!(old, FileState::Theirs(theirs) if theirs != new)
+        };
+        if tracked.planned.is_none() && !is_package {
             // What a person has changed is theirs from now on.
             record.input.take_if(|_| !matches!(old_input, FileState::Ours(_)));
             match (old_input, old_answer) {
@@ -140,7 +140,7 @@ impl<'a> PlanBuilder<'a> {
             if !is_current(old_input, &record.input, origin) {
                 let new = self.generate(worker, tracked, planned)?;
                 let content = new.digest()?;
-                if matches!(old_input, FileState::Theirs(theirs) if theirs != content) {
+                if must_keep(old_input, content) {
                     kept = Some(case.input.clone());
                 } else {
                     (input, made) = (new, Some(FileRecord::new(origin, content)));
@@ -150,7 +150,8 @@ impl<'a> PlanBuilder<'a> {
         let content = input.digest()?;
         let settings = &case.settings;
         let valid = Digest::of(&(self.validation, content, &settings.conditions, &settings.groups));
-        if record.valid != valid.to_string() {
+        // As with the tests that a package holds, validating is left to `check`.
+        if record.valid != valid.to_string() && !is_package {
             self.require_valid(worker, tracked, &input)?;
         }
 
@@ -162,7 +163,7 @@ impl<'a> PlanBuilder<'a> {
         if self.judge.problem.roles.task.has_output() && !is_answered {
             let new = self.judge.answer_to(worker, &input, settings)?;
             let content = new.digest()?;
-            if !matches!(old_answer, FileState::Theirs(theirs) if theirs != content) {
+            if !must_keep(old_answer, content) {
                 answer_made = origin.map(|origin| FileRecord::new(origin, content));
                 answer = Some(new).filter(|_| old_answer.content() != Some(content));
             } else if is_new_input {

@@ -127,10 +127,7 @@ impl Judge {
 
     /// Fails if this problem's answers cannot be written from a program's output.
     pub fn require_updatable(&self) -> Result<()> {
-        if self.problem.origin.unpacked.is_some() {
-            let error = Error::new("--update cannot write into a zip");
-            return Err(error.in_file(&self.problem.origin.given).advise("unpack it first"));
-        }
+        self.problem.origin.require_writable("--update")?;
         if !self.problem.roles.task.has_output() {
             return Err(Error::new(
                 "--update has nothing to write: an interactive or multi-pass program has no one output",

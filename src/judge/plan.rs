@@ -82,7 +82,11 @@ impl<'a> PlanSurvey<'a> {
     /// `None` if the problem has no plan, and never had one.
     pub fn new(judge: &'a Judge) -> Result<Option<Self>> {
         let problem = &judge.problem;
-        let manifest = PlanManifest::read(&problem.origin.folder)?;
+        if problem.package.is_some() && problem.plan.is_empty() {
+            return Ok(None);
+        }
+        let origin = &problem.origin;
+        let manifest = PlanManifest::read(origin.built_tests.as_ref().unwrap_or(&origin.folder))?;
         if problem.plan.is_empty() && (manifest.records.is_empty() || problem.subtasks.is_empty()) {
             return Ok(None);
         }
@@ -125,7 +129,9 @@ impl<'a> PlanSurvey<'a> {
                 && case.has_input
                 && problem.roles.task.has_output()
                 && !case.settings.expects_more();
-            let is_tracked = planned.is_some() || record.is_some() || wants_answer;
+            // A file in a package is never ours, even if an equal one was once built for it.
+            let was_ours = record.is_some() && problem.package.is_none();
+            let is_tracked = planned.is_some() || was_ours || wants_answer;
             let record = record.cloned().unwrap_or_default();
             is_tracked.then_some(TrackedCase { name, case, planned, record })
         };

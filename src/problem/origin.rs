@@ -21,6 +21,8 @@ pub struct Origin {
     /// `given`, or where it is unpacked.
     pub folder: PathBuf,
     pub unpacked: Option<Arc<Unpacked>>,
+    /// The folder in the cache that holds the tests which a package lacks.
+    pub built_tests: Option<PathBuf>,
     /// Of the names in a zip that are not Unicode.
     encoding: Option<LegacyEncoding>,
 }
@@ -44,8 +46,8 @@ impl Origin {
             return Ok(Self {
                 given: given.into(),
                 folder: given.into(),
-                unpacked: None,
                 encoding,
+                ..Self::default()
             });
         }
         let temporary = TempFolder::new()?;
@@ -64,8 +66,8 @@ impl Origin {
             [only] if only.is_dir() && !only.file_name().is_some_and(is_telling) => only.clone(),
             _ => temporary.path().to_owned(),
         };
-        let unpacked = Unpacked { zip: given.into(), folder: temporary };
-        Ok(Self { given: given.into(), folder, unpacked: Some(Arc::new(unpacked)), encoding })
+        let unpacked = Some(Arc::new(Unpacked { zip: given.into(), folder: temporary }));
+        Ok(Self { given: given.into(), folder, unpacked, built_tests: None, encoding })
     }
 
     /// Opens a path that a config or a listing of this origin gives.
@@ -79,12 +81,7 @@ impl Origin {
                 .in_file(&unpacked.zip)
                 .advise("unpack the outer one"));
         }
-        Ok(Self {
-            given: self.shown(path),
-            folder: path.into(),
-            unpacked: self.unpacked.clone(),
-            encoding: self.encoding,
-        })
+        Ok(Self { given: self.shown(path), folder: path.into(), ..self.clone() })
     }
 
     /// Moves to the cases that a config here points at, if they lie below. A project's folder is
@@ -104,6 +101,19 @@ impl Origin {
             Some(unpacked.zip.join(inside))
         };
         self.unpacked.as_deref().and_then(in_zip).unwrap_or_else(|| path.to_owned())
+    }
+
+    /// Fails if changes that `writer` makes to the cases would be lost.
+    pub fn require_writable(&self, writer: &str) -> Result<()> {
+        let (place, advice) = match self {
+            Self { unpacked: Some(_), .. } => ("a zip", "unpack it first"),
+            Self { built_tests: Some(_), .. } => {
+                ("tests that a package generates", "change its generators or its main solution")
+            }
+            _ => return Ok(()),
+        };
+        let error = Error::new(format!("{writer} cannot write into {place}"));
+        Err(error.in_file(&self.given).advise(advice))
     }
 
     /// The same error, naming its file as the user knows it.

@@ -36,6 +36,9 @@ const MAX_NOTES: usize = 512;
 /// After this long, an unfinished entry is one that a killed grader left.
 const ABANDONED_AFTER: Duration = Duration::from_secs(3600);
 
+/// How long a problem's checks and built tests are kept after their last use.
+const KEPT_FOR: Duration = Duration::from_hours(30 * 24);
+
 /// Each file's path within `files/`, its size and its hash.
 type BuildManifest = Vec<(OsString, u64, Digest)>;
 
@@ -54,6 +57,25 @@ pub fn cache_folder() -> Result<PathBuf> {
         Error::new("there is no folder for the build cache")
             .advise("set XDG_CACHE_HOME to a folder that you can write to and run programs from")
     })
+}
+
+/// The path of a file or folder that the cache keeps for one problem, among others of its `kind`.
+/// Asking for a new one removes those that have long been unused. A folder counts as used when
+/// its `lock` is written.
+pub fn cache_entry(kind: &str, key: Digest) -> Result<PathBuf> {
+    let folder = cache_folder()?.join(kind);
+    let path = folder.join(key.to_string());
+    fs::create_dir_all(&folder).cannot_at("write", &folder)?;
+    if !path.exists() {
+        for (used, old) in newest_first(&folder, "lock") {
+            if used.elapsed().is_ok_and(|age| age > KEPT_FOR) {
+                fs::remove_file(&old).or_else(|_| fs::remove_dir_all(&old)).ok();
+            }
+        }
+    } else if let Ok(file) = File::options().append(true).open(&path) {
+        file.set_modified(SystemTime::now()).ok();
+    }
+    Ok(path)
 }
 
 /// Makes the folder if need be, and tells whether it is usable and only ours to change.

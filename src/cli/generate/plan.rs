@@ -20,6 +20,7 @@ pub fn main(flags: &Flags) -> Result<Exit> {
         Error::new("no [[group]] has a `generate` list to build")
             .advise("write one in grader.toml, or ask for cases with --count, --missing or --kill")
     })?;
+    judge.problem.origin.require_writable("`gen`")?;
     let look = console.look;
     console.print(&(stress::config(look, &judge.problem) + &stress::answers(look, &judge.problem)));
 

@@ -6,7 +6,8 @@ use std::sync::Arc;
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::{PackageFormat, is_header, listed_case, unsupported, with_cases, yaml};
+use super::generated::planned;
+use super::{PackageFormat, inside, is_header, listed_case, unsupported, with_cases, yaml};
 use crate::base::text::read_to_string;
 use crate::base::units::{count, parse_time};
 use crate::compare::Rules;
@@ -16,7 +17,8 @@ use crate::problem::case_settings::{CaseSettings, Io};
 use crate::problem::limits::TimeLimit;
 use crate::problem::model::Problem;
 use crate::problem::paths::{entries, programs};
-use crate::problem::roles::{AnswerRole, Protocol, Role};
+use crate::problem::plan::PlannedCase;
+use crate::problem::roles::{AnswerRole, GeneratorCall, Protocol, Role};
 use crate::problem::scoring::{Group, Points, Scheme, Scoring};
 use crate::problem::solutions::{Expectation, Solution};
 use crate::program::{Provided, Source};
@@ -48,6 +50,19 @@ struct TaskYaml {
 /// What a subtask is worth, and how many consecutive cases it has.
 type SubtaskSize = (Points, usize);
 
+/// What `gen/GEN` says.
+struct GenFile {
+    path: PathBuf,
+    /// Each with the number of its line.
+    cases: Vec<(u64, GenCase)>,
+    subtasks: Vec<SubtaskSize>,
+}
+
+enum GenCase {
+    Copy(String),
+    Generate(Vec<String>),
+}
+
 fn is_package(root: &Path) -> bool {
     root.join(MANIFEST).is_file() && ["input", "gen"].iter().any(|name| root.join(name).is_dir())
 }
@@ -62,7 +77,13 @@ fn read(root: &Path) -> Result<Problem> {
     if let Some(manager) = program(root, &["check", "cor"], &["manager"])? {
         return Err(unsupported("communication tasks", &manager));
     }
-    let mut problem = with_cases("CMS task", manifest.memory_limit.is_some(), cases(root)?);
+    let settings = Arc::new(CaseSettings { compare: Rules::white_diff(), ..Default::default() });
+    let (mut cases, mut plan) = (stored_cases(root, &settings)?, Vec::new());
+    if cases.is_empty() {
+        (cases, plan) = planned_cases(root, &settings)?;
+    }
+    let mut problem =
+        Problem { plan, ..with_cases("CMS task", manifest.memory_limit.is_some(), cases) };
     problem.submission.source = submission_rules(root, &manifest)?;
     if let Some(time) = &manifest.time_limit {
         problem.limits.time = TimeLimit::Fixed(parse_time(time).map_err(fault)?);
@@ -124,16 +145,69 @@ fn program(root: &Path, folders: &[&str], stems: &[&str]) -> Result<Option<PathB
     Ok(found.into_iter().min_by_key(|path| path.extension().is_none()))
 }
 
-/// Cases are numbered from 0, with no gap.
-fn cases(root: &Path) -> Result<Vec<Case>> {
-    let settings = Arc::new(CaseSettings { compare: Rules::white_diff(), ..Default::default() });
-    let case = |number: usize| {
-        let name = format!("input/input{number}");
-        let input = Some(root.join(format!("{name}.txt"))).filter(|input| input.is_file())?;
-        let answer = root.join(format!("output/output{number}.txt"));
-        Some(listed_case(&name, input, answer, &settings))
+fn numbered_case(root: &Path, number: usize, settings: &Arc<CaseSettings>) -> Case {
+    let name = format!("input/input{number}");
+    let answer = root.join(format!("output/output{number}.txt"));
+    listed_case(&name, root.join(format!("{name}.txt")), answer, settings)
+}
+
+/// The cases of a task that has only `gen/GEN`, and the plan for those that are no copies.
+fn planned_cases(
+    root: &Path,
+    settings: &Arc<CaseSettings>,
+) -> Result<(Vec<Case>, Vec<PlannedCase>)> {
+    let (mut cases, mut plan) = (Vec::new(), Vec::new());
+    let Some(listing) = GenFile::read(root)? else {
+        let other = root.join("gen/cases.gen");
+        if other.is_file() {
+            return Err(unsupported("tasks that have only task-maker's list of cases", &other)
+                .advise("generate its cases with task-maker"));
+        }
+        return Ok((cases, plan));
     };
-    let cases: Vec<Case> = (0..).map_while(case).collect();
+    let generator = generator(root)?;
+    for (number, (line, listed)) in listing.cases.into_iter().enumerate() {
+        let fault = |why: String| Error::new(why).in_file(&listing.path).on_line(line);
+        let mut case = numbered_case(root, number, settings);
+        match listed {
+            GenCase::Copy(name) => {
+                case.input = inside(root, &name).map_err(fault)?;
+                if !case.input.is_file() {
+                    return Err(fault(format!("there is no file `{name}` to copy")));
+                }
+            }
+            GenCase::Generate(args) => {
+                let missing = || fault("there is no gen/generator or gen/generatore".into());
+                let call = GeneratorCall { source: generator.clone().ok_or_else(missing)?, args };
+                plan.push(planned(&String::from_utf8_lossy(&case.name), call, (&listing.path, line)));
+            }
+        }
+        cases.push(case);
+    }
+    Ok((cases, plan))
+}
+
+/// CMS runs it in the task's folder, where it may read a sample from the statement. So it finds a
+/// copy of such texts at the same paths.
+fn generator(root: &Path) -> Result<Option<Source>> {
+    let Some(path) = program(root, &["gen"], &["generatore", "generator"])? else { return Ok(None) };
+    let mut generator = Source::trusted(path);
+    for folder in ["att", "gen", "statement", "testo"] {
+        for path in entries(&root.join(folder))? {
+            let extension = path.extension().unwrap_or_default();
+            if path.is_file() && ["dat", "in", "md", "tex", "txt"].iter().any(|text| extension == *text) {
+                let name = format!("{folder}/{}", path.file_name().unwrap_or_default().display());
+                generator.provided.push(Provided::Named { path, name });
+            }
+        }
+    }
+    Ok(Some(generator))
+}
+
+/// Cases are numbered from 0, with no gap.
+fn stored_cases(root: &Path, settings: &Arc<CaseSettings>) -> Result<Vec<Case>> {
+    let numbered = (0..).map(|number| numbered_case(root, number, settings));
+    let cases: Vec<Case> = numbered.take_while(|case| case.input.is_file()).collect();
     let is_input = |path: &&PathBuf| {
         let stem = path.file_stem().and_then(|stem| stem.to_str()).unwrap_or_default();
         stem.strip_prefix("input").is_some_and(|number| number.parse::<usize>().is_ok())
@@ -168,7 +242,10 @@ fn scheme(manifest: &TaskYaml, root: &Path, cases: usize) -> Result<Scheme> {
     let mut total = manifest.total_value.as_deref().unwrap_or("100").parse().map_err(fault)?;
     let (subtasks, listed) = match (manifest.score_type.as_deref(), &manifest.score_type_parameters)
     {
-        (None, _) | (_, Value::Null) => listed_in_gen(&root.join("gen/GEN"))?,
+        (None, _) | (_, Value::Null) => match GenFile::read(root)? {
+            Some(GenFile { subtasks, cases, .. }) => (subtasks, Some(cases.len())),
+            None => (Vec::new(), None),
+        },
         (Some("Sum"), each) => {
             total = &number(each)? * &Points::whole(cases);
             (Vec::new(), None)
@@ -189,8 +266,8 @@ fn scheme(manifest: &TaskYaml, root: &Path, cases: usize) -> Result<Scheme> {
         [listed, manifest.n_input].into_iter().flatten().find(|listed| *listed != cases)
     {
         let listed = count(listed, "case");
-        return Err(fault(format!("the task lists {listed}, and input/ holds {cases}"))
-            .advise("generate its cases with the task's own tools"));
+        return Err(fault(format!("the task lists {listed}, and has {cases}"))
+            .advise("make `n_input`, the subtasks, gen/GEN and input/ agree"));
     }
     let all: Vec<usize> = (0..cases).collect();
     if subtasks.is_empty() {
@@ -206,24 +283,33 @@ fn scheme(manifest: &TaskYaml, root: &Path, cases: usize) -> Result<Scheme> {
     Ok(Scheme::new(cases, groups).with_full_marks())
 }
 
-/// The subtasks that `gen/GEN` opens, and how many cases it lists, if there is that file.
-fn listed_in_gen(path: &Path) -> Result<(Vec<SubtaskSize>, Option<usize>)> {
-    if !path.is_file() {
-        return Ok((Vec::new(), None));
-    }
-    let (mut subtasks, mut cases) = (Vec::<SubtaskSize>::new(), 0);
-    for (number, line) in (1..).zip(read_to_string(path)?.lines()) {
-        let fault = |why: String| Error::new(why).in_file(path).on_line(number);
-        let (arguments, comment) = line.split_once('#').unwrap_or((line, ""));
-        if let Some(points) = comment.trim().strip_prefix("ST:") {
-            if subtasks.is_empty() && cases > 0 {
-                return Err(fault("some cases come before this first subtask".into()));
-            }
-            subtasks.push((points.parse().map_err(fault)?, 0));
-        } else if !arguments.trim().is_empty() || comment.trim().starts_with("COPY:") {
-            cases += 1;
+impl GenFile {
+    /// `None` if the task has none.
+    fn read(root: &Path) -> Result<Option<Self>> {
+        let path = root.join("gen/GEN");
+        if !path.is_file() {
+            return Ok(None);
+        }
+        let (mut subtasks, mut cases) = (Vec::<SubtaskSize>::new(), Vec::new());
+        for (number, line) in (1..).zip(read_to_string(&path)?.lines()) {
+            let fault = |why: String| Error::new(why).in_file(&path).on_line(number);
+            let (arguments, comment) = line.split_once('#').unwrap_or((line, ""));
+            let case = if let Some(points) = comment.trim().strip_prefix("ST:") {
+                if subtasks.is_empty() && !cases.is_empty() {
+                    return Err(fault("some cases come before this first subtask".into()));
+                }
+                subtasks.push((points.parse().map_err(fault)?, 0));
+                continue;
+            } else if let Some(name) = comment.trim().strip_prefix("COPY:") {
+                GenCase::Copy(name.trim().into())
+            } else if arguments.trim().is_empty() {
+                continue;
+            } else {
+                GenCase::Generate(arguments.split_whitespace().map(String::from).collect())
+            };
+            cases.push((number, case));
             subtasks.last_mut().into_iter().for_each(|subtask| subtask.1 += 1);
         }
+        Ok(Some(Self { path, cases, subtasks }))
     }
-    Ok((subtasks, Some(cases)))
 }

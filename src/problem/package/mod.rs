@@ -4,11 +4,12 @@
 //! that does bear on one, and that the judge lacks, is refused by name.
 
 mod cms;
+mod generated;
 mod kattis;
 mod polygon;
 mod yaml;
 
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
 
 use super::case::Case;
@@ -80,6 +81,15 @@ fn with_cases(name: &'static str, states_memory: bool, cases: Vec<Case>) -> Prob
         cases,
         ..Problem::default()
     }
+}
+
+/// `relative` below `root`, unless it could lead out of the package.
+fn inside(root: &Path, relative: &str) -> Result<PathBuf, String> {
+    let is_plain = |part| matches!(part, Component::Normal(_) | Component::CurDir);
+    if relative.is_empty() || !Path::new(relative).components().all(is_plain) {
+        return Err(format!("`{relative}` is not a path inside the package"));
+    }
+    Ok(root.join(relative))
 }
 
 fn is_header(path: &Path) -> bool {

@@ -1,12 +1,14 @@
 //! Polygon packages, as `problem.xml` describes them.
 
 use std::collections::BTreeMap;
-use std::path::{Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use roxmltree::{Document, Node};
 
-use super::{PackageFormat, is_header, listed_case, unsupported, with_cases};
+use super::generated::planned;
+use super::{PackageFormat, inside, is_header, listed_case, unsupported, with_cases};
+use crate::base::quoting;
 use crate::base::text::read_to_string;
 use crate::base::units::parse_time;
 use crate::error::{Error, Result};
@@ -14,7 +16,8 @@ use crate::problem::case::Case;
 use crate::problem::case_settings::{CaseSettings, Io};
 use crate::problem::limits::{Limits, TimeLimit};
 use crate::problem::model::Problem;
-use crate::problem::roles::{AnswerRole, InputRole, Protocol, Role, Roles, Task, Validator};
+use crate::problem::plan::PlannedCase;
+use crate::problem::roles::{AnswerRole, GeneratorCall, InputRole, Protocol, Role, Roles, Task, Validator};
 use crate::problem::scoring::{Group, GroupMember, Points, Scale, Scheme, Scoring, Worth};
 use crate::problem::solutions::{Expectation, Solution, VerdictRule, Verdicts};
 use crate::program::{Provided, Source};
@@ -35,6 +38,10 @@ fn all<'a, 'i>(node: Node<'a, 'i>, path: &str) -> Vec<Node<'a, 'i>> {
     })
 }
 
+fn line_of(node: Node) -> u64 {
+    node.document().text_pos_at(node.range().start).row.into()
+}
+
 fn read(root: &Path) -> Result<Problem> {
     let path = root.join(MANIFEST);
     let text = read_to_string(&path)?;
@@ -42,6 +49,9 @@ fn read(root: &Path) -> Result<Problem> {
         .map_err(|error| Error::new(&error).in_file(&path).on_line(error.pos().row.into()))?;
     let manifest = ProblemXml { root, path, top: document.root_element() };
     let judging = manifest.one(manifest.top, "judging")?;
+    if !all(judging, "script").is_empty() {
+        return Err(unsupported("PCMS problems", &manifest.path));
+    }
     let testsets = all(judging, "testset");
     let testset = testsets.iter().find(|it| it.attribute("name") == Some("tests"));
     let testset = testset.copied().map_or_else(|| manifest.one(judging, "testset"), Ok)?;
@@ -57,22 +67,27 @@ fn read(root: &Path) -> Result<Problem> {
     };
     let in_percent = judging.attribute("treat-points-from-checker-as-percent") == Some("true");
     let scale = if in_percent { Scale::Percent } else { Scale::Absolute };
-    let (solutions, main) = manifest.solutions()?;
+    let (solutions, mut main) = manifest.solutions()?;
     let mut roles = Roles { scale, ..manifest.roles()? };
     // These are the graders and headers that are linked with each solution.
     let provided = manifest.resources(|file, _| {
         all(file, "assets/asset").iter().any(|asset| asset.attribute("name") == Some("solution"))
     })?;
-    let main = main.map(|main| Source { provided: provided.clone(), ..main });
+    // A grader in Python imports the solution by this name.
+    let names = if provided.is_empty() { Vec::new() } else { vec!["solution.py".to_owned()] };
+    let rules = Source { provided, names, ..Source::default() };
+    if let Some(main) = &mut main {
+        main.follow(&rules);
+    }
     roles.answers = AnswerRole::solved_by(main.filter(|_| roles.task.has_output()));
-    let cases = manifest.cases(testset, &roles)?;
+    let (cases, plan) = manifest.cases(testset, &roles)?;
     let mut problem = with_cases("Polygon package", true, cases);
     problem.limits = Limits { time: TimeLimit::Fixed(time), memory, ..Limits::default() };
     problem.io = Io { input: file("input-file", "stdin")?, output: file("output-file", "stdout")? };
     problem.scheme = manifest.scheme(testset, problem.cases.len())?;
     problem.checks.unchecked = manifest.unchecked(testset);
-    problem.submission.source.provided = provided;
-    Ok(Problem { roles, solutions, ..problem })
+    problem.submission.source = rules;
+    Ok(Problem { roles, solutions, plan, ..problem })
 }
 
 struct ProblemXml<'a, 'i> {
@@ -83,8 +98,7 @@ struct ProblemXml<'a, 'i> {
 
 impl<'a, 'i> ProblemXml<'a, 'i> {
     fn fault(&self, node: Node, cause: impl std::fmt::Display) -> Error {
-        let line = node.document().text_pos_at(node.range().start).row;
-        Error::new(cause).in_file(&self.path).on_line(line.into())
+        Error::new(cause).in_file(&self.path).on_line(line_of(node))
     }
 
     fn one(&self, node: Node<'a, 'i>, name: &str) -> Result<Node<'a, 'i>> {
@@ -103,11 +117,7 @@ impl<'a, 'i> ProblemXml<'a, 'i> {
     }
 
     fn inside(&self, node: Node, relative: &str) -> Result<PathBuf> {
-        let is_plain = |part| matches!(part, Component::Normal(_) | Component::CurDir);
-        if relative.is_empty() || !Path::new(relative).components().all(is_plain) {
-            return Err(self.fault(node, format!("`{relative}` is not a path inside the package")));
-        }
-        Ok(self.root.join(relative))
+        inside(self.root, relative).map_err(|why| self.fault(node, why))
     }
 
     fn source(&self, owner: Node<'a, 'i>) -> Result<Source> {
@@ -156,12 +166,15 @@ impl<'a, 'i> ProblemXml<'a, 'i> {
         Ok(provided)
     }
 
-    fn roles(&self) -> Result<Roles> {
+    /// The setter's programs at this path, each with the package's headers.
+    fn tools(&self, path: &str) -> Result<Vec<Source>> {
         let include = self.resources(|_, path| is_header(path))?;
-        let tools = |path| -> Result<Vec<Source>> {
-            let trust = |source| Source { provided: include.clone(), trusted: true, ..source };
-            all(self.top, path).into_iter().map(|node| self.source(node).map(trust)).collect()
-        };
+        let trust = |source| Source { provided: include.clone(), trusted: true, ..source };
+        all(self.top, path).into_iter().map(|node| self.source(node).map(trust)).collect()
+    }
+
+    fn roles(&self) -> Result<Roles> {
+        let tools = |path| self.tools(path);
         let protocol = Protocol::Testlib;
         let role = |source| Role { source, protocol };
         let validators =
@@ -194,7 +207,32 @@ impl<'a, 'i> ProblemXml<'a, 'i> {
         Ok((solutions, main))
     }
 
-    fn cases(&self, testset: Node<'a, 'i>, roles: &Roles) -> Result<Vec<Case>> {
+    /// What makes a test that the package lacks. `generators` are its executables.
+    fn call(&self, test: Node, generators: &[Source], roles: &Roles) -> Result<GeneratorCall> {
+        let fault = |cause: String| {
+            self.fault(test, cause).advise("download the full (Linux) package, which has its tests")
+        };
+        let Some(command) = test.attribute("cmd") else {
+            return Err(fault("this test is missing, and has no `cmd` that makes it".into()));
+        };
+        if test.has_attribute("from-file") {
+            return Err(fault("generators that write several tests are not supported".into()));
+        }
+        if !roles.task.has_output() {
+            return Err(fault("interactive packages without their tests are not supported".into()));
+        }
+        let mut words = quoting::split(command).map_err(|error| fault(error.cause))?.into_iter();
+        let name = words.next().unwrap_or_default();
+        let is_named = |source: &&Source| {
+            [source.path.file_stem(), source.path.file_name()].contains(&Some(name.as_ref()))
+        };
+        let source = generators.iter().find(is_named).cloned();
+        let source = source.ok_or_else(|| fault(format!("no <executable> is named `{name}`")))?;
+        Ok(GeneratorCall { source, args: words.collect() })
+    }
+
+    /// The cases, and the plan for those that are not there.
+    fn cases(&self, testset: Node<'a, 'i>, roles: &Roles) -> Result<(Vec<Case>, Vec<PlannedCase>)> {
         let tests = all(testset, "tests/test");
         let count = self
             .value(testset, "test-count", |it| it.parse::<usize>().map_err(|it| it.to_string()))?;
@@ -209,15 +247,15 @@ impl<'a, 'i> ProblemXml<'a, 'i> {
             memchr::memmem::find(&source, b"checker.group()").is_some()
         };
         let checker_asks = roles.task.has_output() && roles.checkers.iter().any(asks);
-        let (mut cases, mut shared) = (Vec::new(), BTreeMap::new());
+        let generators = self.tools("files/executables/executable");
+        let (mut cases, mut plan, mut shared) = (Vec::new(), Vec::new(), BTreeMap::new());
         for (number, test) in (1..).zip(tests) {
             let name = inputs(number);
             let input = self.inside(testset, &name)?;
             let answer = self.inside(testset, &answers(number))?;
             if !input.is_file() {
-                let feature = "Polygon packages without their generated tests";
-                return Err(unsupported(feature, &input)
-                    .advise("download the full (Linux) package, or run its doall.sh first"));
+                let call = self.call(test, generators.as_ref().map_err(Error::clone)?, roles)?;
+                plan.push(planned(&name, call, (&self.path, line_of(test))));
             }
             let settings = shared.entry(test.attribute("group")).or_insert_with_key(|group| {
                 let options = [("--testset", testset.attribute("name")), ("--group", *group)];
@@ -236,7 +274,7 @@ impl<'a, 'i> ProblemXml<'a, 'i> {
             let visible = test.attribute("sample") == Some("true");
             cases.push(Case { visible, ..listed_case(&name, input, answer, settings) });
         }
-        Ok(cases)
+        Ok((cases, plan))
     }
 
     fn points(&self, node: Node) -> Result<Points> {

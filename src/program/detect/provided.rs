@@ -4,7 +4,7 @@ use std::path::Path;
 
 use super::entry::Candidate;
 use super::files::{
-    self, Listing, Reader, SourceFile, common_folder, file_name, folder_of, has_name,
+    self, Listing, Reader, SourceFile, common_folder, file_name, folder_of, has_name, stem,
 };
 use crate::error::Result;
 use crate::program::language::{Language, Languages, Link, extension, language_name};
@@ -91,9 +91,19 @@ pub fn lay_over(
     // Where a file's place is part of its name, a namesake in another folder is another file.
     let is_flat = language.link == Link::Objects || !language.class.is_empty();
     let mut data = Vec::new();
-    for (name, path) in list(source, Some(language))? {
+    let provided = list(source, Some(language))?;
+    // C++ can be linked with grader.c, but not if there is also a grader.cpp.
+    let has_own_version = |name: &String| {
+        let is_in_language = |name: &str| language.extensions.iter().any(|own| own == extension(name));
+        let is_version = |other: &String| {
+            is_in_language(other) && (folder_of(other), stem(other)) == (folder_of(name), stem(name))
+        };
+        languages.of_file(name).is_some() && !is_in_language(name) && provided.keys().any(is_version)
+    };
+    for (name, path) in provided.clone() {
         let is_data = languages.of_file(&name).is_some_and(Language::may_be_data);
-        if languages.is_code(&name) && !language.needs(&name) && !is_data {
+        let is_needed = language.needs(&name) && !has_own_version(&name);
+        if languages.is_code(&name) && !is_needed && !is_data {
             // It is for programs in another language.
             continue;
         }
