@@ -35,6 +35,8 @@ pub struct TriedSolution {
     pub submission: Submission,
     /// It got what was expected of it, as far as it was run.
     pub as_expected: bool,
+    /// What is expected of it could only show on cases that it was not run on.
+    pub is_unconfirmed: bool,
 }
 
 pub struct Auditor<'a> {

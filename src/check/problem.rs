@@ -91,10 +91,10 @@ pub fn examine(
         let path = judge.problem.shown(error.path.as_ref().unwrap_or(&judge.problem.origin.given));
         results.findings.push(super::unfinished(error.clone().in_file(path)));
     }
-    let solution = |TriedSolution { as_expected, submission, .. }| {
+    let solution = |TriedSolution { as_expected, is_unconfirmed, submission, .. }| {
         // A case with no verdict is held against no solution, but neither does it confirm one.
         let has = |verdict| submission.cases.iter().any(|case| case.verdict == verdict);
-        let is_open = has(Verdict::JudgeError) || !results.complete && has(Verdict::Skipped);
+        let is_open = is_unconfirmed || has(Verdict::JudgeError) || !results.complete && has(Verdict::Skipped);
         Submission { as_expected: (!as_expected || !is_open).then_some(as_expected), ..submission }
     };
     results.submissions = audit.solutions.into_iter().map(solution).collect();

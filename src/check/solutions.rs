@@ -9,11 +9,13 @@ use super::auditor::{Auditor, TriedSolution};
 use super::code::{Code, Flaw};
 use super::reference;
 use crate::base::units::count;
+use crate::doubt::Doubt;
 use crate::error::Result;
-use crate::judge::Trial;
+use crate::judge::{Judge, Trial};
 use crate::judge::schedule::{Row, StopPolicy};
 use crate::problem::scoring::Mark;
 use crate::problem::{Solution, Unmet};
+use crate::program::Source;
 use crate::results::{CaseResult, Detail, Evidence, State, Submission, Verdict};
 
 const RUNS: &str = "runs of solutions";
@@ -50,6 +52,11 @@ pub fn check(auditor: &mut Auditor, stop: StopPolicy) -> Result<()> {
         if let Some(flaw) = unmet_expectation(auditor, solution, &tried.submission) {
             tried.as_expected = flaw.code == Code::NotFullMarks;
             auditor.report(flaw);
+        } else {
+            let marks = marks_of(auditor, &tried.submission);
+            let said = |index| message_on(&tried.submission, index);
+            tried.is_unconfirmed =
+                !solution.expected.is_shown(&problem.cases, &problem.scheme, &marks, &said);
         }
     }
     auditor.audit.solutions = solutions;
@@ -66,18 +73,16 @@ fn run(auditor: &mut Auditor, stop: StopPolicy) -> Result<Vec<TriedSolution>> {
     });
     let mut tried = Vec::new();
     for (place, mut submission) in auditor.schedule(RUNS, rows.collect())?.into_iter().enumerate() {
-        if let State::JudgeError(why) = &submission.state {
-            let why = String::from_utf8_lossy(why);
-            auditor.unchecked(format!(
-                "{}: {}",
-                submission.id,
-                why.lines().next().unwrap_or_default()
-            ));
+        let source = &problem.solutions[place].source;
+        if let Some(why) = why_unjudged(judge, source, &submission) {
+            let name = &submission.id;
+            auditor.unchecked(format!("{name}: {why}"));
+            auditor.report(Code::UnjudgedSolution.at(&source.path, format!("{name} is not judged: {why}")));
             continue;
         }
         // What a solution got is held against its label, whoever is at fault.
         submission.doubts_accepted = true;
-        tried.push(TriedSolution { place, submission, as_expected: true });
+        tried.push(TriedSolution { place, submission, as_expected: true, is_unconfirmed: false });
     }
     for (_, cases) in problem.scheme.cases_by_group() {
         finish_group(auditor, &mut tried, &cases)?;
@@ -103,6 +108,26 @@ fn run(auditor: &mut Auditor, stop: StopPolicy) -> Result<Vec<TriedSolution>> {
         }
     }
     Ok(tried)
+}
+
+/// What this machine lacks, if that keeps a solution from being built or from starting.
+fn why_unjudged(judge: &Judge, source: &Source, submission: &Submission) -> Option<String> {
+    if let State::JudgeError(why) = &submission.state {
+        return Some(String::from_utf8_lossy(why).lines().next().unwrap_or_default().into());
+    }
+    let has_built = !submission.is_unbuilt();
+    let crashed = |case: &CaseResult| case.verdict == Verdict::RuntimeError;
+    if has_built && (submission.cases.is_empty() || !submission.cases.iter().all(crashed)) {
+        return None;
+    }
+    let mut doubts = submission.doubts.clone();
+    let imports = judge.executor.pool.alone(|worker| judge.missing_imports(worker, source, has_built));
+    doubts.extend(imports.unwrap_or_default().doubts);
+    if !has_built {
+        doubts.extend(judge.builder.lacks_declared_toolchain(source));
+    }
+    let is_lack = |doubt: &&Doubt| matches!(doubt, Doubt::NotInstalled(_) | Doubt::NewerToolchain { .. });
+    doubts.iter().find(is_lack).map(Doubt::to_string)
 }
 
 /// Runs a group's skipped cases for each solution that has not failed it yet, up to a first failure.
@@ -186,28 +211,37 @@ fn unmet_expectation(
         detail.extend(submission.message().cloned().map(Evidence::Message));
         return Some(flaw(Code::UnexpectedVerdict, "does not compile").showing(Box::new(detail)));
     }
-    let mut marks = submission.marks(problem.cases.len());
-    for (index, mark) in marks.iter_mut().enumerate() {
-        if *mark == Mark::JudgeError || auditor.refuted.contains(&index) {
-            *mark = Mark::NotRun;
-        }
-    }
-    let detail_of = |index: usize| {
-        let column = submission.cases.binary_search_by_key(&index, |case| case.index).ok()?;
-        submission.cases[column].detail.as_ref()
-    };
-    let said = |index: usize| {
-        let message = detail_of(index).and_then(|said| said.judge_message().or(said.message()));
-        String::from_utf8_lossy(message.map_or(&[], |text| text)).into_owned()
-    };
+    let (marks, said) = (marks_of(auditor, submission), |index| message_on(submission, index));
     let Unmet { mut why, case, only_short } =
         problem.meets(&solution.expected, &marks, &said).err()?;
-    let detail = case.and_then(detail_of);
+    let detail = case.and_then(|index| detail_of(submission, index));
     if let Some(detail) = detail
         && !detail.reason.is_empty()
     {
         why = format!("{why}: {}", detail.reason);
     }
     let code = if only_short { Code::NotFullMarks } else { Code::UnexpectedVerdict };
-    Some(flaw(code, &why).showing(detail.cloned()))
+    Some(flaw(code, &why).showing(detail.cloned().map(Box::new)))
+}
+
+/// A case with no verdict, or with an answer that is reported as wrong, counts as not run.
+fn marks_of(auditor: &Auditor, submission: &Submission) -> Vec<Mark> {
+    let mut marks = submission.marks(auditor.judge.problem.cases.len());
+    for (index, mark) in marks.iter_mut().enumerate() {
+        if *mark == Mark::JudgeError || auditor.refuted.contains(&index) {
+            *mark = Mark::NotRun;
+        }
+    }
+    marks
+}
+
+fn detail_of(submission: &Submission, index: usize) -> Option<&Detail> {
+    let column = submission.cases.binary_search_by_key(&index, |case| case.index).ok()?;
+    submission.cases[column].detail.as_deref()
+}
+
+/// What the checker said of a case.
+fn message_on(submission: &Submission, index: usize) -> String {
+    let message = detail_of(submission, index).and_then(|said| said.judge_message().or(said.message()));
+    String::from_utf8_lossy(message.map_or(&[], |text| text)).into_owned()
 }

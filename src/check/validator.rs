@@ -11,8 +11,9 @@ use super::scan::Scanner;
 use super::spacing::respaced;
 use crate::base::units::count;
 use crate::error::{Error, Result};
-use crate::judge::{Data, Judge, Trial, Worker, lock};
+use crate::judge::{Data, Invalid, Judge, Trial, Worker, lock};
 use crate::problem::{Case, Inputs, SelfTest, SelfTestKind, Validator};
+use crate::process::{Ending, signal};
 use crate::results::Verdict;
 
 const IF_SPACING: &str = "only the spacing is wrong: try `grader check --fix`";
@@ -43,12 +44,14 @@ pub fn check_inputs(auditor: &mut Auditor) -> Result<()> {
             }
             Err(invalid) => invalid,
         };
-        let flaw = Code::InvalidInput.at(&case.input, &invalid).on_line(invalid.line);
-        Ok(Some(match is_only_misspaced(judge, worker, case)? {
-            true => (None, flaw.with_help(IF_SPACING)),
-            false if invalid.exit_code == Some(42) => (Some(index), flaw.with_help(IF_KATTIS)),
-            false => (Some(index), flaw),
-        }))
+        // An abort is how an assertion objects. No validator means to die of another signal.
+        if let Some(Ending::Signalled(number)) = invalid.ending
+            && number != signal::ABORT
+        {
+            let cause = format!("the {} crashed: {}", invalid.validator, signal::in_words(number));
+            return Err(Error::new(cause).advise("fix the validator: this input may well be valid"));
+        }
+        Ok(Some((index, is_only_misspaced(judge, worker, case)?, invalid)))
     };
     let model = inputs.validating_model().map(|model| format!("the {}", model.name("validator")));
     let cases = auditor.sound.clone();
@@ -60,14 +63,37 @@ pub fn check_inputs(auditor: &mut Auditor) -> Result<()> {
         &cases,
         validate,
     )?;
+    let has_input = cases.iter().filter(|&&index| problem.cases[index].has_input).count();
+    if let Some((_, _, first)) = found.first()
+        && found.len() == has_input
+        && found.iter().all(|(_, _, invalid)| invalid.is_unread && !is_kattis_success(invalid))
+    {
+        let cause = format!("the {} fails before it reads any input: {}", first.validator, first.cause);
+        let error = Error::new(cause).advise("fix the validator, which gets each input on stdin");
+        auditor.audit.facts.checked.pop();
+        auditor.give_up("whether the inputs are valid", "validator", error);
+        return Ok(());
+    }
     let mut unusable = Vec::new();
-    for (index, flaw) in found {
-        unusable.extend(index);
-        auditor.report(flaw);
+    for (index, is_misspaced, invalid) in found {
+        let mut flaw = Code::InvalidInput.at(&problem.cases[index].input, &invalid);
+        if is_misspaced {
+            flaw = flaw.with_help(IF_SPACING);
+        } else {
+            unusable.push(index);
+            if is_kattis_success(&invalid) {
+                flaw = flaw.with_help(IF_KATTIS);
+            }
+        }
+        auditor.report(flaw.on_line(invalid.line));
     }
     auditor.sound.retain(|index| unusable.binary_search(index).is_err());
     auditor.reaches = std::mem::take(&mut lock(&reaches));
     Ok(())
+}
+
+fn is_kattis_success(invalid: &Invalid) -> bool {
+    invalid.ending == Some(Ending::Exited(42))
 }
 
 /// Whether other spacing would make an invalid input valid.

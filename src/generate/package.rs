@@ -41,11 +41,21 @@ pub fn build_package_tests(
     }
     for (_, action) in actions.into_iter().flatten() {
         if let PlanAction::Failed(error) = action {
-            return Err(judge.problem.origin.restate(error));
+            let advice = error.advice.clone().or(advice_on_files(&judge.problem));
+            return Err(judge.problem.origin.restate(Error { advice, ..error }));
         }
     }
     judge.problem.adopt_built_files();
     Ok(judge.problem)
+}
+
+/// For a failure of the main solution, which may have been written for the standard streams.
+fn advice_on_files(problem: &Problem) -> Option<String> {
+    let name = problem.io.input.as_ref()?;
+    Some(format!(
+        "in this problem programs read {name}, and not stdin; if the main solution does not, name \
+         one that does with --reference, or correct the package's input and output files"
+    ))
 }
 
 /// Runs with different references may overlap, so each has a folder of its own.

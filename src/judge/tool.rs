@@ -12,7 +12,7 @@ use crate::base::text::ByteString;
 use crate::base::units::Bytes;
 use crate::error::{Error, Result};
 use crate::process::{Command, Ending, Job, Limits, Outcome};
-use crate::program::{Built, Program, Source};
+use crate::program::{Built, MissingImports, Program, Source};
 
 /// The least CPU time that a tool gets for one run. It gets twice the problem's if that is more.
 const TIME: Duration = Duration::from_secs(10);
@@ -56,7 +56,8 @@ impl Judge {
             Built::Ready(program) => program,
             Built::Rejected { message, .. } => {
                 let cause = format!("the {noun} does not compile:\n{message}");
-                return Err(Error::new(cause.trim_end()).in_file(self.problem.shown(&source.path)));
+                let error = Error::new(cause.trim_end()).in_file(self.problem.shown(&source.path));
+                return Err(Error { advice: advice_on_build(self, worker, source), ..error });
             }
         };
         let base = limits(self);
@@ -64,15 +65,39 @@ impl Judge {
         Ok(Tool { name, program, command, limits, slot: self.executor.next_tool_slot() })
     }
 
-    /// Runs a tool that takes no input, such as a generator, and keeps what it prints.
+    /// What a program imports, and this machine lacks.
+    pub fn missing_imports(&self, worker: &mut Worker, source: &Source, has_built: bool) -> Result<MissingImports> {
+        let launcher = worker.launchers.get(Slot::Main);
+        self.executor.beside_others(|| self.builder.missing_imports(launcher, source, has_built))
+    }
+
+    /// Runs a tool that takes no input, such as a generator, among its data files, and keeps
+    /// what it prints.
     pub fn produce(&self, worker: &mut Worker, tool: &Tool, args: &[OsString]) -> Result<Data> {
         let job = Job { likely_output: None, ..tool.job(args) };
+        let launcher = worker.launchers.get(Slot::Tool(tool.slot));
+        if tool.program.data_sizes().len() > 0 {
+            let scratch = launcher.scratch(&tool.command, &tool.limits)?;
+            tool.program.stage_data(scratch.path(), None)?;
+        }
         let (output, outcome) = self.executor.beside_others(|| {
-            let mut running = worker.launchers.get(Slot::Tool(tool.slot)).start(job)?;
+            let mut running = launcher.start(job)?;
             Result::<_>::Ok((Data::collect(&mut running)?, running.finish()?))
         })?;
         if outcome.ending == Ending::Exited(0) { Ok(output) } else { Err(tool.broke(&outcome)) }
     }
+}
+
+/// What this machine lacks for a tool that does not compile, if anything.
+fn advice_on_build(judge: &Judge, worker: &mut Worker, source: &Source) -> Option<String> {
+    let missing = judge.missing_imports(worker, source, false).ok()?.names;
+    if missing.iter().any(|name| name.ends_with("testlib.h")) {
+        return Some("put testlib.h beside it, from github.com/MikeMirzayanov/testlib".into());
+    }
+    if !missing.is_empty() {
+        return Some(format!("put {} beside it, or install that", missing.join(", ")));
+    }
+    judge.builder.lacks_declared_toolchain(source).map(|doubt| doubt.to_string())
 }
 
 pub(super) fn compile(judge: &Judge, worker: &mut Worker, source: &Source) -> Result<Built> {

@@ -22,7 +22,10 @@ pub struct Invalid {
     pub validator: String,
     pub line: Option<u64>,
     pub cause: String,
-    pub exit_code: Option<i32>,
+    /// How a validator program ended.
+    pub ending: Option<Ending>,
+    /// The program took nothing from its stdin.
+    pub is_unread: bool,
 }
 
 impl std::fmt::Display for Invalid {
@@ -74,7 +77,8 @@ impl Judge {
             validator,
             line,
             cause,
-            exit_code: None,
+            ending: None,
+            is_unread: false,
         }))
     }
 
@@ -165,7 +169,9 @@ fn ask(
             Ending::Exited(CHECKTESTDATA_FAULT) if is_script => return Err(tool.broke(&outcome)),
             // A failed assertion is a common way to object. After a doubt, the input may be valid.
             Ending::Exited(_) | Ending::Signalled(_) if outcome.doubt.is_none() => {
-                return Ok(Some(objection(role, tool, &outcome, &stdout.head)));
+                let is_unread = files[0].is_unread() && data[0].size()? > 0;
+                let invalid = objection(role, tool, &outcome, &stdout.head);
+                return Ok(Some(Invalid { is_unread, ..invalid }));
             }
             _ => return Err(tool.broke(&outcome)),
         }
@@ -190,9 +196,9 @@ fn objection(role: &Validator, tool: &Tool, outcome: &Outcome, stdout: &[u8]) ->
         cause.to_ascii_lowercase().split("line ").skip(1).find_map(|after| {
             after.split(|next: char| !next.is_ascii_digit()).next()?.parse().ok()
         });
-    let exit_code = if let Ending::Exited(code) = outcome.ending { Some(code) } else { None };
     let cause = cause.trim_start_matches("FAIL ").into();
-    Invalid { validator: tool.name.clone(), exit_code, line, cause }
+    let ending = Some(outcome.ending);
+    Invalid { validator: tool.name.clone(), line, cause, ending, is_unread: false }
 }
 
 /// pyctd starts its message with `LINE:COLUMN`.

@@ -323,7 +323,10 @@ impl Expectation {
             );
         }
         if marks.contains(&Mark::NotRun) && score.verdict.is_none() {
-            return Ok(());
+            let at_best = scheme.evaluate(&as_if_passed(marks));
+            if !self.partial || !at_best.is_ok_and(|best| best.total.points == 0.0) {
+                return Ok(());
+            }
         }
         let earned =
             score.verdict.map_or(score.total.points > 0.0, |verdict| verdict == Verdict::Accepted);
@@ -333,6 +336,26 @@ impl Expectation {
         }
         Ok(self.scores.iter().try_for_each(|rule| rule.check(score))?)
     }
+
+    /// Of one that is met as far as the solution was run: whether the cases that were run show
+    /// what it demands, so that this does not rest on the others.
+    pub fn is_shown(
+        &self,
+        cases: &[Case],
+        scheme: &Scheme,
+        marks: &[Mark],
+        message: &dyn Fn(usize) -> String,
+    ) -> bool {
+        let has_points = || scheme.evaluate(marks).is_ok_and(|score| score.total.points > 0.0);
+        let best = as_if_passed(marks);
+        !marks.contains(&Mark::NotRun)
+            || (!self.partial || has_points())
+                && (self.is_accepted() || self.check(cases, scheme, &best, message).is_ok())
+    }
+}
+
+fn as_if_passed(marks: &[Mark]) -> Vec<Mark> {
+    marks.iter().map(|mark| if *mark == Mark::NotRun { Mark::Passed } else { mark.clone() }).collect()
 }
 
 impl ScoreRule {

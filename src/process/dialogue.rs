@@ -37,6 +37,9 @@ pub struct Dialogue {
     pub interactor: Outcome,
     /// The interactor ended without having been given the end of its input.
     pub interactor_first: bool,
+    /// The interactor sent more once the program had been stopped in a deadlock.
+    pub interactor_spoke_late: bool,
+    /// Up to any deadlock.
     pub transcript: Transcript,
 }
 
@@ -55,11 +58,13 @@ impl dyn Launcher {
         let mut interactor = Party::start(other, interactor, whole + interactor.limits.wall)?;
         let mut program = Party::start(self, program, whole)?;
         let (mut recorder, mut buffer) = (Recorder::default(), vec![0; CHUNK]);
+        let mut after_deadlock = Recorder::default();
         let (mut last_word, mut interactor_first, mut deadlocked) = (Instant::now(), false, false);
 
         while !(program.running.is_done() && interactor.running.is_done()) {
             let timeout = if last_word.elapsed() < REPLY_TIME { Duration::ZERO } else { TICK };
-            let relayed = relay(&mut program, &mut interactor, timeout, &mut buffer, &mut recorder);
+            let recorder = if deadlocked { &mut after_deadlock } else { &mut recorder };
+            let relayed = relay(&mut program, &mut interactor, timeout, &mut buffer, recorder);
             if relayed.cannot("relay an interaction")? > 0 {
                 last_word = Instant::now();
             }
@@ -95,7 +100,9 @@ impl dyn Launcher {
             }
         }
         let (program, interactor) = (program.running.finish()?, interactor.running.finish()?);
-        Ok(Dialogue { program, interactor, interactor_first, transcript: recorder.finish() })
+        let interactor_spoke_late = after_deadlock.finish().last_speaker() == Some(Speaker::Interactor);
+        let transcript = recorder.finish();
+        Ok(Dialogue { program, interactor, interactor_first, interactor_spoke_late, transcript })
     }
 }
 

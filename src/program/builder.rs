@@ -159,6 +159,23 @@ impl Builder {
         imports::missing(launcher, &self.recipe(plan, source)?, source)
     }
 
+    /// The newer toolchain that a package declares for a source, if this machine's is older.
+    pub fn lacks_declared_toolchain(&self, source: &Source) -> Option<Doubt> {
+        let language = self.plan(source).ok()?.language;
+        let toolchain = self.toolchain(&language.tools, &language).ok()?;
+        let is_cpp = language.family == Some(Family::Cpp);
+        let wanted = match (source.cpp_standard, source.release) {
+            (Some(year), _) if is_cpp && year > toolchain.c.newest_standard => {
+                format!("C++{}", year % 100)
+            }
+            (_, Some(release)) if release > toolchain.release() => {
+                format!("{} {release}", language.name)
+            }
+            _ => return None,
+        };
+        Some(Doubt::NewerToolchain { wanted, found: toolchain.version.clone() })
+    }
+
     /// Builds the language's program that prints `ok`, if it has one.
     pub fn build_sample(
         &self,
@@ -222,6 +239,9 @@ impl Builder {
         let toolchain = &toolchains[0];
         let mut flags = flags_with_standard(&plan, source, toolchain);
         let language = &mut plan.language;
+        if matches!(language.family, Some(Family::C | Family::Cpp)) {
+            flags.extend(source.macros.iter().map(|name| format!("-D{name}")));
+        }
         let sanitizes = source.checks_memory || self.options.sanitize && !source.trusted;
         if sanitizes && !language.sanitize.is_empty() {
             flags.extend_from_slice(&language.sanitize);

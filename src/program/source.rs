@@ -44,6 +44,10 @@ pub struct Source {
     pub candidate: Option<usize>,
     /// The year of the standard that a package declares for C++, such as 2020.
     pub cpp_standard: Option<u16>,
+    /// The release of the toolchain that a package declares, such as 21 for Java.
+    pub release: Option<u32>,
+    /// The macros that a package's own judge defines in C and C++.
+    pub macros: &'static [&'static str],
     /// The problem setter wrote it, so it may have `build` and `run` scripts, and may use headers
     /// and modules that lie beside a single file.
     pub trusted: bool,
@@ -115,10 +119,10 @@ impl Source {
 
     /// Adds what a problem declares for every submission. `rules` has no path.
     pub fn follow(&mut self, rules: &Self) {
-        let Self { path, provided, language, entry, candidate, cpp_standard, trusted, .. } =
+        let Self { path, provided, language, entry, candidate, cpp_standard, release, trusted, .. } =
             std::mem::take(self);
         let candidate = candidate.or(rules.candidate);
-        *self = Self { path, language, candidate, trusted, ..rules.clone() };
+        *self = Self { path, language, candidate, release, trusted, ..rules.clone() };
         self.provided.splice(..0, provided);
         self.entry = entry.or(self.entry.take());
         self.cpp_standard = cpp_standard.or(self.cpp_standard);

@@ -122,6 +122,11 @@ impl Display for Hint {
                 "Both sides were waiting to read, most likely because the program does not flush its output \
                  after each message: use fflush(stdout), std::endl, print(..., flush=True) or the like.".into()
             }
+            Self::InteractorSpokeLate => {
+                "Both sides were waiting to read, and the interactor sent more only after the program was \
+                 stopped. If the program waited for that, the interactor does not flush its output. \
+                 Otherwise the program must flush its own after each message.".into()
+            }
             Self::LaterPass(pass) => format!("This was pass {pass}, whose input the judge wrote."),
             Self::EndedWith(status) => format!("The run ended with {status}."),
             Self::DiffersOnlyBy(kind) => format!("The output differs only by {kind}."),

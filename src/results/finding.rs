@@ -126,6 +126,8 @@ codes! {
     JudgeError "judge-error" Fault "fix what failed: a program that meets this gets no grade",
     UnexpectedVerdict "unexpected-verdict" Fault
         "fix the solution, the cases or the limits, or move it to the folder of its verdict",
+    UnjudgedSolution "unjudged-solution" Warning
+        "install what it needs, or check where that is; nothing here confirms its verdict",
     NotFullMarks "not-full-marks" Warning "move it to partially_accepted, or fix it",
     SuspectAnswer "suspect-answer" Fault "fix the answer, unless the solutions share a mistake",
     TightLimit "tight-time-limit" Warning "raise the time limit, or a slower machine may fail it",

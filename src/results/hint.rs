@@ -24,6 +24,8 @@ pub enum Hint {
     Deadlock {
         program_spoke_last: bool,
     },
+    /// Both were waiting, and the interactor sent something once the program was gone.
+    InteractorSpokeLate,
     /// The number of the pass that failed, if that is not the first.
     LaterPass(usize),
     EndedWith(Reason),

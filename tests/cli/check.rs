@@ -1,7 +1,9 @@
 //! `grader check`: each finding from a planted fault, beside a clean twin that raises nothing.
 
+mod blame;
 mod files;
 mod fixing;
+mod generated;
 mod packages;
 mod programs;
 mod solutions;

@@ -151,8 +151,10 @@ pub(super) fn dialogue(
         result = parts::assess(&mut worker.differ, stage, scratch.as_ref(), &outcome, result)?;
     }
     if stalled && result.verdict == Verdict::TimeLimit {
-        let program_spoke_last = dialogue.transcript.last_speaker() == Some(Speaker::Program);
-        result.detail_mut().hint(Hint::Deadlock { program_spoke_last });
+        result.detail_mut().hint(match dialogue.transcript.last_speaker() {
+            None | Some(Speaker::Program) if dialogue.interactor_spoke_late => Hint::InteractorSpokeLate,
+            last => Hint::Deadlock { program_spoke_last: last == Some(Speaker::Program) },
+        });
     }
     let transcript = Evidence::Transcript(Box::new(dialogue.transcript));
     let attempt = with_evidence(result, stage, &outcome, transcript).into();

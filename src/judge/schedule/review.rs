@@ -10,8 +10,7 @@ use super::{Event, Judged, on_progress};
 use crate::base::hash::Digest;
 use crate::doubt::Doubt;
 use crate::error::Result;
-use crate::judge::pool::Slot;
-use crate::judge::{Data, Judge, Worker};
+use crate::judge::{Data, Worker};
 use crate::problem::Case;
 use crate::program::{EntryPoint, MissingImports, Source};
 use crate::results::{Submission, Verdict};
@@ -213,13 +212,10 @@ impl TriedEntry<'_> {
     }
 
     fn missing_imports(&self, worker: &mut Worker, row: &Row) -> Result<MissingImports> {
-        let Judge { builder, problem, executor, .. } = row.judge;
+        let problem = &row.judge.problem;
         let submission = &self.judged.submission;
         let has_built = !submission.is_unbuilt();
-        let mut look = |source: &Source| {
-            let launcher = worker.launchers.get(Slot::Main);
-            executor.beside_others(|| builder.missing_imports(launcher, source, has_built))
-        };
+        let mut look = |source: &Source| row.judge.missing_imports(worker, source, has_built);
         let key =
             Digest::of(&("imports", submission.program.as_ref().map(|made| &made.fingerprint)));
         let mut imports = match row.cache {

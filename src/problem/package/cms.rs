@@ -70,7 +70,7 @@ fn is_package(root: &Path) -> bool {
 fn read(root: &Path) -> Result<Problem> {
     let path = root.join(MANIFEST);
     let fault = |why: String| Error::new(why).in_file(&path);
-    let manifest: TaskYaml = yaml::read(&path)?.unwrap_or_default();
+    let mut manifest: TaskYaml = yaml::read(&path)?.unwrap_or_default();
     if manifest.output_only {
         return Err(unsupported("output-only tasks", &path));
     }
@@ -81,6 +81,8 @@ fn read(root: &Path) -> Result<Problem> {
     let (mut cases, mut plan) = (stored_cases(root, &settings)?, Vec::new());
     if cases.is_empty() {
         (cases, plan) = planned_cases(root, &settings)?;
+        // The tools that build the cases rewrite this key, so until then it is often stale.
+        manifest.n_input = None;
     }
     let mut problem =
         Problem { plan, ..with_cases("CMS task", manifest.memory_limit.is_some(), cases) };
@@ -117,9 +119,11 @@ fn read(root: &Path) -> Result<Problem> {
 /// The graders that are linked with a solution, and the headers beside them. A grader in Python or
 /// Java knows the solution by the task's name.
 fn submission_rules(root: &Path, manifest: &TaskYaml) -> Result<Source> {
+    // Solutions often open their files only under this macro.
+    let plain = Source { macros: &["EVAL"], ..Source::default() };
     let mut files = entries(&root.join("sol"))?;
     if !programs(&root.join("sol"))?.iter().any(|path| is_grader(path)) {
-        return Ok(Source::default());
+        return Ok(plain);
     }
     files.retain(|path| is_grader(path) || is_header(path));
     let task = manifest.name.iter().filter(|name| Io::check_name(name).is_ok());
@@ -127,7 +131,7 @@ fn submission_rules(root: &Path, manifest: &TaskYaml) -> Result<Source> {
     Ok(Source {
         provided: files.into_iter().map(Provided::new).collect(),
         names,
-        ..Source::default()
+        ..plain
     })
 }
 

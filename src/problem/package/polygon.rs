@@ -65,10 +65,8 @@ fn read(root: &Path) -> Result<Problem> {
         name.map(Io::check_name).transpose().map_err(|why| manifest.fault(judging, why))?;
         Result::<_>::Ok(name.map(String::from))
     };
-    let in_percent = judging.attribute("treat-points-from-checker-as-percent") == Some("true");
-    let scale = if in_percent { Scale::Percent } else { Scale::Absolute };
     let (solutions, mut main) = manifest.solutions()?;
-    let mut roles = Roles { scale, ..manifest.roles()? };
+    let mut roles = Roles { scale: manifest.scale(), ..manifest.roles()? };
     // These are the graders and headers that are linked with each solution.
     let provided = manifest.resources(|file, _| {
         all(file, "assets/asset").iter().any(|asset| asset.attribute("name") == Some("solution"))
@@ -132,7 +130,8 @@ impl<'a, 'i> ProblemXml<'a, 'i> {
             _ => None,
         };
         let path = self.inside(node, node.attribute("path").unwrap_or_default())?;
-        Ok(Source { language, cpp_standard, ..Source::new(path) })
+        let release = kind.strip_prefix("java").and_then(|release| release.parse().ok());
+        Ok(Source { language, cpp_standard, release, ..Source::new(path) })
     }
 
     /// What the package holds besides the testset that is `used`.
@@ -313,9 +312,30 @@ impl<'a, 'i> ProblemXml<'a, 'i> {
         let scheme = Scheme::new(cases, groups).with_full_marks();
         match scheme.order() {
             Err(cycle) => Err(self.fault(stated[cycle[0]], "groups depend on each other")),
-            Ok(_) if scheme.max() == Some(0.0) => Ok(Scheme::pass_fail(cases)),
-            Ok(_) => Ok(scheme),
+            Ok(_) if scheme.max() != Some(0.0) => Ok(scheme),
+            Ok(_) if self.leaves_points_to_checker(testset) => {
+                let members = vec![GroupMember::Cases(0..cases, Worth::Usually(Points::default()))];
+                Ok(Scheme::new(cases, vec![Group { members, ..Group::default() }]))
+            }
+            Ok(_) => Ok(Scheme::pass_fail(cases)),
         }
+    }
+
+    /// Of a problem whose tests are worth nothing: whether points are on all the same, and it has
+    /// a checker of its own that can give them.
+    fn leaves_points_to_checker(&self, testset: Node) -> bool {
+        let is_own = |checker: &Node| !checker.attribute("name").unwrap_or_default().starts_with("std::");
+        let is_scored = |test: &Node| test.has_attribute("points") && !test.has_attribute("group");
+        self.scale() == Scale::Absolute
+            && all(self.top, "assets/checker").iter().any(is_own)
+            && all(testset, "tests/test").iter().all(is_scored)
+    }
+
+    fn scale(&self) -> Scale {
+        let in_percent = |judging: &Node| {
+            judging.attribute("treat-points-from-checker-as-percent") == Some("true")
+        };
+        if all(self.top, "judging").iter().any(in_percent) { Scale::Percent } else { Scale::Absolute }
     }
 
     fn group(&self, name: &str, node: Option<Node>, tests: Vec<(usize, Points)>) -> Result<Group> {

@@ -52,8 +52,9 @@ fn a_missing_toolchain_is_not_a_miss() {
     let project = doubling(3);
     project.shell_script("solutions/accepted/a.sh", DOUBLE).file("solutions/accepted/b.zz", "?");
     let language = "[language.zz]\nextensions = ['zz']\nrun = ['no-such-runtime', '{entry}']\n";
-    let run = check(project.file("grader.toml", language), &["--strict"]);
-    run.finds(&[]).says("accepted/b.zz: ").says("no-such-runtime").says("of 1 solution on");
+    let run = check(project.file("grader.toml", language), &[]);
+    run.finds(&["warning unjudged-solution solutions/accepted/b.zz"]);
+    run.says("accepted/b.zz: ").says("no-such-runtime").says("of 1 solution on");
 }
 
 #[test]

@@ -29,7 +29,8 @@ struct SubmissionKeys {
     entrypoint: Option<String>,
     permitted: Option<Words>,
     required: Option<Words>,
-    score: Option<Words>,
+    /// Not words, which a number in a list under a glob of cases could not be read as.
+    score: Option<Value>,
     message: Option<String>,
     use_for_time_limit: Option<Value>,
     /// Globs of cases, each with an entry of its own, and keys that do not bear on a verdict.
@@ -211,11 +212,16 @@ impl SubmissionKeys {
     }
 
     fn score_rule(&self, group: Option<&str>) -> Result<Option<ScoreRule>, String> {
-        let (low, high) = match self.score.as_ref().map(|words| &words.0[..]) {
-            None => return Ok(None),
-            Some([exact]) => (exact, exact),
-            Some([low, high]) => (low, high),
-            Some(_) => return Err("`score` is neither a number nor a list of two".into()),
+        let Some(score) = &self.score else { return Ok(None) };
+        let text = |value: &Value| value.as_str().map_or_else(|| value.to_string(), String::from);
+        let numbers = match score {
+            Value::Array(list) => Vec::from_iter(list.iter().map(text)),
+            one => text(one).split_whitespace().map(String::from).collect(),
+        };
+        let (low, high) = match &numbers[..] {
+            [exact] => (exact, exact),
+            [low, high] => (low, high),
+            _ => return Err("`score` is neither a number nor a list of two".into()),
         };
         Ok(Some(ScoreRule {
             group: group.map(String::from),

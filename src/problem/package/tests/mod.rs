@@ -349,3 +349,15 @@ fn scores_in_floating_point_reach_full_marks() {
     assert_eq!(score(&stated, "33.3333 33.3333 33.3333"), "100/100");
     assert_eq!(score(&stated, "33.3333 33.3333 33.33"), "99.99/100");
 }
+
+#[test]
+fn a_groups_expected_score_may_be_a_range() {
+    let files = [
+        ("data/secret/easy/test_group.yaml", "max_score: 100\nscore_aggregation: sum"),
+        ("submissions/submissions.yaml", "rejected/r.py:\n  secret/easy:\n    score: [40, 50.5]"),
+    ];
+    let folder = modern("type: scoring", "secret/easy/1 secret/easy/2", &files);
+    let problem = folder.and("submissions/rejected/r.py").load();
+    assert_eq!(meets(&problem, "rejected/r.py", "AC WA"), Ok(()));
+    assert!(meets(&problem, "rejected/r.py", "WA WA").is_err());
+}
