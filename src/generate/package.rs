@@ -1,6 +1,7 @@
 //! Building the tests that a package holds only as generator calls. They go to the user's cache,
 //! where the test plan's manifest keeps them up to date.
 
+use std::collections::HashSet;
 use std::fs::{self, File};
 use std::path::PathBuf;
 
@@ -8,7 +9,7 @@ use super::plan::{PlanAction, build_plan};
 use crate::base::hash::Digest;
 use crate::error::{Context, Error, Result};
 use crate::judge::{Executor, Hidden, Judge, PlanSurvey};
-use crate::problem::{CaseRecipe, Problem, Settings};
+use crate::problem::{CaseRecipe, Io, Problem, Settings};
 use crate::program::{Source, cache_entry};
 
 const PYTHON_2: &str = "python2";
@@ -17,7 +18,7 @@ const PYTHON_2: &str = "python2";
 pub fn build_package_tests(
     mut problem: Problem,
     settings: &Settings,
-    progress: impl FnMut(usize, usize),
+    mut progress: impl FnMut(usize, usize),
 ) -> Result<Problem> {
     problem.adopt_accepted_as_reference(|_| true);
     if problem.roles.answers.solver.is_none() {
@@ -34,28 +35,54 @@ pub fn build_package_tests(
     let hidden = Hidden { secret: problem.secrets(), private: Vec::new() };
     let mut judge = Judge::new(&Executor::new(settings, hidden)?, settings, problem)?;
     try_python_2(&mut judge)?;
-    let survey = PlanSurvey::new(&judge)?;
-    let actions = survey.map(|survey| build_plan(&judge, &survey, progress)).transpose()?;
-    if judge.executor.is_cancelled() {
-        return Err(Error::new("stopped while building the package's tests"));
-    }
-    for (_, action) in actions.into_iter().flatten() {
-        if let PlanAction::Failed(error) = action {
-            let advice = error.advice.clone().or(advice_on_files(&judge.problem));
-            return Err(judge.problem.origin.restate(Error { advice, ..error }));
-        }
+    let failures = build(&judge, &mut progress)?;
+    if let Some((_, error)) = failures.first()
+        && !try_standard_streams(&mut judge, &failures, &mut progress)?
+    {
+        return Err(judge.problem.origin.restate(error.clone()));
     }
     judge.problem.adopt_built_files();
     Ok(judge.problem)
 }
 
-/// For a failure of the main solution, which may have been written for the standard streams.
-fn advice_on_files(problem: &Problem) -> Option<String> {
-    let name = problem.io.input.as_ref()?;
-    Some(format!(
-        "in this problem programs read {name}, and not stdin; if the main solution does not, name \
-         one that does with --reference, or correct the package's input and output files"
-    ))
+/// Gives the cases that could not be built, by name.
+fn build(judge: &Judge, progress: impl FnMut(usize, usize)) -> Result<Vec<(String, Error)>> {
+    let Some(survey) = PlanSurvey::new(judge)? else { return Ok(Vec::new()) };
+    let actions = build_plan(judge, &survey, progress)?;
+    if judge.executor.is_cancelled() {
+        return Err(Error::new("stopped while building the package's tests"));
+    }
+    let failure = |(name, action)| match action {
+        PlanAction::Failed(error) => Some((name, error)),
+        _ => None,
+    };
+    Ok(actions.into_iter().filter_map(failure).collect())
+}
+
+/// The main solution of a task with named files may have been written only to answer the tests, on
+/// stdin and stdout. Says whether it answers all the `failures` in that way.
+fn try_standard_streams(
+    judge: &mut Judge,
+    failures: &[(String, Error)],
+    progress: impl FnMut(usize, usize),
+) -> Result<bool> {
+    if judge.problem.io == Io::default() {
+        return Ok(false);
+    }
+    let named = std::mem::take(&mut judge.problem.io);
+    let outcome = build(judge, progress);
+    judge.problem.io = named;
+    // One that does use the files may find none, and end without a word.
+    let retried: HashSet<_> = failures.iter().map(|(name, _)| name.as_bytes()).collect();
+    let mut is_answered = true;
+    for case in judge.problem.cases.iter().filter(|case| retried.contains(&*case.name)) {
+        let answer = case.answer_path();
+        if answer.metadata().is_ok_and(|file| file.len() == 0) {
+            fs::remove_file(answer).cannot_at("remove", answer)?;
+            is_answered = false;
+        }
+    }
+    Ok(outcome?.is_empty() && is_answered)
 }
 
 /// Runs with different references may overlap, so each has a folder of its own.
@@ -78,15 +105,15 @@ fn try_python_2(judge: &mut Judge) -> Result<()> {
     if source.language.is_some() || source.path.extension() != Some("py".as_ref()) {
         return Ok(());
     }
-    let build = |source: &Source| {
+    let compile = |source: &Source| {
         judge.executor.pool.alone(|worker| judge.tool(worker, source, "generator"))
     };
-    let Err(error) = build(&source) else { return Ok(()) };
+    let Err(error) = compile(&source) else { return Ok(()) };
     let older = Source { language: Some(PYTHON_2.into()), ..source.clone() };
     if !judge.builder.can_build(&older) {
         return Err(error.advise("if it is written in Python 2, put `python2` on PATH"));
     }
-    build(&older).map_err(|_| error)?;
+    compile(&older).map_err(|_| error)?;
     for case in &mut judge.problem.plan {
         if let CaseRecipe::Run(call) = &mut case.recipe
             && call.source == source

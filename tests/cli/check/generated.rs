@@ -159,6 +159,18 @@ fn a_cms_task_builds_what_gen_lists() {
 }
 
 #[test]
+fn a_main_solution_may_answer_on_the_streams_where_submissions_use_files() {
+    let project = cms("4\n");
+    project.file("t/task.yaml", "time_limit: 5\n").shell_script("mine.sh", "echo 8 > output.txt");
+    project.shell_script("t/sol/soluzione.sh", "[ -f input.txt ] && exit 3; exit 0");
+    for _ in 0..2 {
+        project.run(&["run", "mine.sh", "--cases", "t"]).exits(2).says("failed: exit code 3");
+    }
+    project.shell_script("t/sol/soluzione.sh", DOUBLE);
+    project.run(&["run", "mine.sh", "--cases", "t"]).verdicts("AC");
+}
+
+#[test]
 fn a_cms_task_with_two_graders_takes_either_language_and_defines_eval() {
     if !has("g++") {
         return;
