@@ -94,7 +94,9 @@ pub fn examine(
     let solution = |TriedSolution { as_expected, is_unconfirmed, submission, .. }| {
         // A case with no verdict is held against no solution, but neither does it confirm one.
         let has = |verdict| submission.cases.iter().any(|case| case.verdict == verdict);
-        let is_open = is_unconfirmed || has(Verdict::JudgeError) || !results.complete && has(Verdict::Skipped);
+        let is_open = is_unconfirmed
+            || has(Verdict::JudgeError)
+            || !results.complete && has(Verdict::Skipped);
         Submission { as_expected: (!as_expected || !is_open).then_some(as_expected), ..submission }
     };
     results.submissions = audit.solutions.into_iter().map(solution).collect();

@@ -11,8 +11,8 @@ use super::reference;
 use crate::base::units::count;
 use crate::doubt::Doubt;
 use crate::error::Result;
-use crate::judge::{Judge, Trial};
 use crate::judge::schedule::{Row, StopPolicy};
+use crate::judge::{Judge, Trial};
 use crate::problem::scoring::Mark;
 use crate::problem::{Solution, Unmet};
 use crate::program::Source;
@@ -77,7 +77,9 @@ fn run(auditor: &mut Auditor, stop: StopPolicy) -> Result<Vec<TriedSolution>> {
         if let Some(why) = why_unjudged(judge, source, &submission) {
             let name = &submission.id;
             auditor.unchecked(format!("{name}: {why}"));
-            auditor.report(Code::UnjudgedSolution.at(&source.path, format!("{name} is not judged: {why}")));
+            auditor.report(
+                Code::UnjudgedSolution.at(&source.path, format!("{name} is not judged: {why}")),
+            );
             continue;
         }
         // What a solution got is held against its label, whoever is at fault.
@@ -121,12 +123,14 @@ fn why_unjudged(judge: &Judge, source: &Source, submission: &Submission) -> Opti
         return None;
     }
     let mut doubts = submission.doubts.clone();
-    let imports = judge.executor.pool.alone(|worker| judge.missing_imports(worker, source, has_built));
+    let imports =
+        judge.executor.pool.alone(|worker| judge.missing_imports(worker, source, has_built));
     doubts.extend(imports.unwrap_or_default().doubts);
     if !has_built {
         doubts.extend(judge.builder.lacks_declared_toolchain(source));
     }
-    let is_lack = |doubt: &&Doubt| matches!(doubt, Doubt::NotInstalled(_) | Doubt::NewerToolchain { .. });
+    let is_lack =
+        |doubt: &&Doubt| matches!(doubt, Doubt::NotInstalled(_) | Doubt::NewerToolchain { .. });
     doubts.iter().find(is_lack).map(Doubt::to_string)
 }
 
@@ -242,6 +246,7 @@ fn detail_of(submission: &Submission, index: usize) -> Option<&Detail> {
 
 /// What the checker said of a case.
 fn message_on(submission: &Submission, index: usize) -> String {
-    let message = detail_of(submission, index).and_then(|said| said.judge_message().or(said.message()));
+    let message =
+        detail_of(submission, index).and_then(|said| said.judge_message().or(said.message()));
     String::from_utf8_lossy(message.map_or(&[], |text| text)).into_owned()
 }

@@ -68,7 +68,8 @@ pub fn check_inputs(auditor: &mut Auditor) -> Result<()> {
         && found.len() == has_input
         && found.iter().all(|(_, _, invalid)| invalid.is_unread && !is_kattis_success(invalid))
     {
-        let cause = format!("the {} fails before it reads any input: {}", first.validator, first.cause);
+        let cause =
+            format!("the {} fails before it reads any input: {}", first.validator, first.cause);
         let error = Error::new(cause).advise("fix the validator, which gets each input on stdin");
         auditor.audit.facts.checked.pop();
         auditor.give_up("whether the inputs are valid", "validator", error);

@@ -14,7 +14,7 @@ use crate::program::{Source, cache_entry};
 
 const PYTHON_2: &str = "python2";
 
-/// The package with all its selected tests. `progress` gets the number done, and of all.
+/// The package with all its tests. `progress` gets the number done, and of all.
 pub fn build_package_tests(
     mut problem: Problem,
     settings: &Settings,
@@ -31,6 +31,8 @@ pub fn build_package_tests(
     let turn = File::create(folder.join("lock")).cannot_at("write", &folder)?;
     turn.lock().cannot_at("lock", &folder)?;
     problem.place_missing_files_in(folder);
+    // Fingerprints of the cases read them all, whichever are selected.
+    let selected = std::mem::replace(&mut problem.selected, (0..problem.cases.len()).collect());
 
     let hidden = Hidden { secret: problem.secrets(), private: Vec::new() };
     let mut judge = Judge::new(&Executor::new(settings, hidden)?, settings, problem)?;
@@ -42,6 +44,7 @@ pub fn build_package_tests(
         return Err(judge.problem.origin.restate(error.clone()));
     }
     judge.problem.adopt_built_files();
+    judge.problem.selected = selected;
     Ok(judge.problem)
 }
 

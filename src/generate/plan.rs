@@ -64,7 +64,8 @@ pub fn build_plan(
     let known: HashSet<_> = cases.chain(problem.skipped.iter().map(|case| &*case.name)).collect();
     let orphans = manifest.records.extract_if(.., |name, _| !known.contains(name.as_bytes()));
     for (name, record) in orphans {
-        if problem.package.is_none() && remove_lone_answer(&problem.origin.folder, &name, &record)? {
+        if problem.package.is_none() && remove_lone_answer(&problem.origin.folder, &name, &record)?
+        {
             actions.push((name, PlanAction::Removed));
         }
     }

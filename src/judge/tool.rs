@@ -66,7 +66,12 @@ impl Judge {
     }
 
     /// What a program imports, and this machine lacks.
-    pub fn missing_imports(&self, worker: &mut Worker, source: &Source, has_built: bool) -> Result<MissingImports> {
+    pub fn missing_imports(
+        &self,
+        worker: &mut Worker,
+        source: &Source,
+        has_built: bool,
+    ) -> Result<MissingImports> {
         let launcher = worker.launchers.get(Slot::Main);
         self.executor.beside_others(|| self.builder.missing_imports(launcher, source, has_built))
     }

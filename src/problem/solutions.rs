@@ -355,7 +355,10 @@ impl Expectation {
 }
 
 fn as_if_passed(marks: &[Mark]) -> Vec<Mark> {
-    marks.iter().map(|mark| if *mark == Mark::NotRun { Mark::Passed } else { mark.clone() }).collect()
+    marks
+        .iter()
+        .map(|mark| if *mark == Mark::NotRun { Mark::Passed } else { mark.clone() })
+        .collect()
 }
 
 impl ScoreRule {

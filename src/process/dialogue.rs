@@ -100,7 +100,8 @@ impl dyn Launcher {
             }
         }
         let (program, interactor) = (program.running.finish()?, interactor.running.finish()?);
-        let interactor_spoke_late = after_deadlock.finish().last_speaker() == Some(Speaker::Interactor);
+        let interactor_spoke_late =
+            after_deadlock.finish().last_speaker() == Some(Speaker::Interactor);
         let transcript = recorder.finish();
         Ok(Dialogue { program, interactor, interactor_first, interactor_spoke_late, transcript })
     }

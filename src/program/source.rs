@@ -120,8 +120,9 @@ impl Source {
     /// Adds what a problem declares for every submission. `rules` has no path.
     pub fn follow(&mut self, rules: &Self) {
         let macros = if self.macros.is_empty() { rules.macros } else { self.macros };
-        let Self { path, provided, language, entry, candidate, cpp_standard, release, trusted, .. } =
-            std::mem::take(self);
+        let Self {
+            path, provided, language, entry, candidate, cpp_standard, release, trusted, ..
+        } = std::mem::take(self);
         let candidate = candidate.or(rules.candidate);
         *self = Self { path, language, candidate, release, macros, trusted, ..rules.clone() };
         self.provided.splice(..0, provided);

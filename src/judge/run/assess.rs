@@ -152,7 +152,9 @@ pub(super) fn dialogue(
     }
     if stalled && result.verdict == Verdict::TimeLimit {
         result.detail_mut().hint(match dialogue.transcript.last_speaker() {
-            None | Some(Speaker::Program) if dialogue.interactor_spoke_late => Hint::InteractorSpokeLate,
+            None | Some(Speaker::Program) if dialogue.interactor_spoke_late => {
+                Hint::InteractorSpokeLate
+            }
             last => Hint::Deadlock { program_spoke_last: last == Some(Speaker::Program) },
         });
     }

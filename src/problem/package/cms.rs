@@ -128,11 +128,7 @@ fn submission_rules(root: &Path, manifest: &TaskYaml) -> Result<Source> {
     files.retain(|path| is_grader(path) || is_header(path));
     let task = manifest.name.iter().filter(|name| Io::check_name(name).is_ok());
     let names = task.map(|name| format!("{name}.py")).collect();
-    Ok(Source {
-        provided: files.into_iter().map(Provided::new).collect(),
-        names,
-        ..plain
-    })
+    Ok(Source { provided: files.into_iter().map(Provided::new).collect(), names, ..plain })
 }
 
 fn is_grader(path: &Path) -> bool {
@@ -183,7 +179,11 @@ fn planned_cases(
             GenCase::Generate(args) => {
                 let missing = || fault("there is no gen/generator or gen/generatore".into());
                 let call = GeneratorCall { source: generator.clone().ok_or_else(missing)?, args };
-                plan.push(planned(&String::from_utf8_lossy(&case.name), call, (&listing.path, line)));
+                plan.push(planned(
+                    &String::from_utf8_lossy(&case.name),
+                    call,
+                    (&listing.path, line),
+                ));
             }
         }
         cases.push(case);
@@ -194,12 +194,16 @@ fn planned_cases(
 /// CMS runs it in the task's folder, where it may read a sample from the statement. So it finds a
 /// copy of such texts at the same paths.
 fn generator(root: &Path) -> Result<Option<Source>> {
-    let Some(path) = program(root, &["gen"], &["generatore", "generator"])? else { return Ok(None) };
+    let Some(path) = program(root, &["gen"], &["generatore", "generator"])? else {
+        return Ok(None);
+    };
     let mut generator = Source::trusted(path);
     for folder in ["att", "gen", "statement", "testo"] {
         for path in entries(&root.join(folder))? {
             let extension = path.extension().unwrap_or_default();
-            if path.is_file() && ["dat", "in", "md", "tex", "txt"].iter().any(|text| extension == *text) {
+            if path.is_file()
+                && ["dat", "in", "md", "tex", "txt"].iter().any(|text| extension == *text)
+            {
                 let name = format!("{folder}/{}", path.file_name().unwrap_or_default().display());
                 generator.provided.push(Provided::Named { path, name });
             }

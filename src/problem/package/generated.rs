@@ -42,10 +42,9 @@ impl Problem {
         self.origin.built_tests = Some(folder);
     }
 
-    /// Call it once the selected tests are built. They are then cases like any others.
+    /// Call it once the tests are built. They are then cases like any others.
     pub fn adopt_built_files(&mut self) {
-        for &index in &self.selected {
-            let case = &mut self.cases[index];
+        for case in &mut self.cases {
             if let Some(path) = case.missing_answer_path.take_if(|path| path.is_file()) {
                 case.answer = Some(path.into());
             }

@@ -17,7 +17,9 @@ use crate::problem::case_settings::{CaseSettings, Io};
 use crate::problem::limits::{Limits, TimeLimit};
 use crate::problem::model::Problem;
 use crate::problem::plan::PlannedCase;
-use crate::problem::roles::{AnswerRole, GeneratorCall, InputRole, Protocol, Role, Roles, Task, Validator};
+use crate::problem::roles::{
+    AnswerRole, GeneratorCall, InputRole, Protocol, Role, Roles, Task, Validator,
+};
 use crate::problem::scoring::{Group, GroupMember, Points, Scale, Scheme, Scoring, Worth};
 use crate::problem::solutions::{Expectation, Solution, VerdictRule, Verdicts};
 use crate::program::{Provided, Source};
@@ -324,7 +326,8 @@ impl<'a, 'i> ProblemXml<'a, 'i> {
     /// Of a problem whose tests are worth nothing: whether points are on all the same, and it has
     /// a checker of its own that can give them.
     fn leaves_points_to_checker(&self, testset: Node) -> bool {
-        let is_own = |checker: &Node| !checker.attribute("name").unwrap_or_default().starts_with("std::");
+        let is_own =
+            |checker: &Node| !checker.attribute("name").unwrap_or_default().starts_with("std::");
         let is_scored = |test: &Node| test.has_attribute("points") && !test.has_attribute("group");
         self.scale() == Scale::Absolute
             && all(self.top, "assets/checker").iter().any(is_own)
@@ -335,7 +338,11 @@ impl<'a, 'i> ProblemXml<'a, 'i> {
         let in_percent = |judging: &Node| {
             judging.attribute("treat-points-from-checker-as-percent") == Some("true")
         };
-        if all(self.top, "judging").iter().any(in_percent) { Scale::Percent } else { Scale::Absolute }
+        if all(self.top, "judging").iter().any(in_percent) {
+            Scale::Percent
+        } else {
+            Scale::Absolute
+        }
     }
 
     fn group(&self, name: &str, node: Option<Node>, tests: Vec<(usize, Points)>) -> Result<Group> {

@@ -8,7 +8,9 @@ fn a_validator_that_cannot_start_or_crashes_is_at_fault() {
     let project = doubling(3);
     let check = |body| project.shell_script("val.sh", body).check(&["--validator", "val.sh"]);
     let run = check("echo 'no such module' >&2; exit 1");
-    run.exits(2).says("fails before it reads any input: no such module").never_says("invalid-input");
+    run.exits(2)
+        .says("fails before it reads any input: no such module")
+        .never_says("invalid-input");
     let run = check("read n; [ $n != 2 ] || kill -SEGV $$");
     run.exits(2).says("val.sh crashed: segmentation fault").never_says("invalid-input");
     // Neither an assertion nor reading the input by another way is a fault.

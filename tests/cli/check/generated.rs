@@ -30,7 +30,10 @@ fn polygon() -> Project {
     let project = Project::new();
     project.file("p/problem.xml", manifest(TESTS, "")).file("p/tests/01", "1\n");
     project.shell_script("p/files/gen.sh", GENERATOR).shell_script("p/main.sh", DOUBLE);
-    project.shell_script("right.sh", "read n; case $n in 1) echo 2;; 210) echo 420;; 3) echo 6;; esac");
+    project.shell_script(
+        "right.sh",
+        "read n; case $n in 1) echo 2;; 210) echo 420;; 3) echo 6;; esac",
+    );
     project
 }
 
@@ -71,7 +74,9 @@ fn built_tests_are_kept_until_what_they_are_made_from_changes() {
     // A stored answer belongs to the input that the setter's machine made.
     project.shell_script("p/files/gen.sh", GENERATOR).file("p/tests/02.a", "0\n");
     run().verdicts("AC AC AC");
-    for (path, _) in built.iter().filter(|(path, _)| path.extension().is_some_and(|end| end == "ans")) {
+    for (path, _) in
+        built.iter().filter(|(path, _)| path.extension().is_some_and(|end| end == "ans"))
+    {
         std::fs::write(path, "damaged\n").unwrap();
     }
     run().verdicts("AC AC AC");
