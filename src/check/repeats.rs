@@ -29,7 +29,7 @@ pub fn check(auditor: &mut Auditor, scanned: &[(CaseFile, Facts)]) -> Result<()>
         sets.extend(repeated(equal, |&index| {
             let settings = &*problem.cases[index].settings;
             let files = (&settings.files, &settings.case_file);
-            (&settings.args, &settings.env, files, &settings.checker_args)
+            (&settings.args, &settings.env, files, &settings.checker_args, settings.rules)
         }));
     }
     sets.sort();

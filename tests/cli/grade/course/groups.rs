@@ -47,9 +47,13 @@ fn a_missing_function_or_file_costs_only_the_group_that_needs_it() {
     scores(grade(&project, &[]).exits(0), "a=1 b=1");
     project.file("class/a/2.sh", RIGHT);
     scores(grade(&project, &[]).exits(0), "a=2 b=1");
+    // Two programs may well give two answers to one input.
+    project.case("secret", "3\n", "7\n").file("class/a/2.sh", "echo 7");
+    scores(grade(&project, &["--same-assignment"]).exits(0), "a=2 b=0");
+    project.case("secret", "41\n", "82\n").file("class/a/2.sh", RIGHT);
     project.file("model/1.sh", RIGHT).file("model/2.sh", RIGHT);
     scores(
-        grade(&project, &["--reference", "model", "--fresh"]).exits(0).says("4 cases run"),
+        grade(&project, &["--reference", "model", "--fresh", "--same-assignment"]).exits(0).says("4 cases run"),
         "a=2 b=1",
     );
 }
