@@ -11,6 +11,7 @@ use crate::results::{CaseResult, Evidence, Reason, Verdict};
 /// How much of a test's message is its reason, and how much is kept.
 const MAX_REASON: usize = 200;
 const MAX_MESSAGE: usize = 4000;
+const TRACE_LINES: usize = 10;
 
 #[derive(Default)]
 pub(super) struct TestReport {
@@ -135,7 +136,10 @@ impl TestReport {
                     let (message, text) =
                         (node.attribute("message"), node.text().unwrap_or_default());
                     let message = message.unwrap_or(text);
-                    result(verdict, message, if text.trim() == message.trim() { "" } else { text })
+                    // What follows the first lines is the framework's own stack.
+                    let trace = Vec::from_iter(text.trim().lines().take(TRACE_LINES)).join("\n");
+                    let words = Vec::from_iter(message.split_whitespace()).join(" ");
+                    result(verdict, &words, &trace)
                 }
                 None if case.attribute("status") == Some("notrun") => {
                     CaseResult::new(Verdict::Skipped)

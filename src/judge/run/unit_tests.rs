@@ -100,9 +100,9 @@ pub(super) fn judge(
 
 /// For a test that ended only thanks to its grace.
 fn run_alone(worker: &mut Worker, run: CaseRun, test: &UnitTest) -> Result<CaseResult> {
-    let TestRun { mut report, ending, limits, .. } =
+    let TestRun { report, ending, limits, .. } =
         run.judge.executor.with_machine_idle(|| run_once(worker, run, &[test]))?;
-    let result = match report.ended.pop() {
+    let result = match report.ended.into_iter().find(|(ended, _)| ended.id == test.id) {
         Some((_, result)) if result.cpu > limits.cpu => {
             CaseResult { cpu: result.cpu, wall: result.wall, ..too_slow(limits) }
         }
@@ -186,7 +186,9 @@ fn run_once(worker: &mut Worker, run: CaseRun, batch: &[&UnitTest]) -> Result<Te
     let (text, outcome) = (String::from_utf8_lossy(&text), execution.outcome);
     let report = match runner(run)? {
         TestRunner::Command { .. } => {
-            let report = TestReport::of_junit_xml(&text, &files);
+            let mut report = TestReport::of_junit_xml(&text, &files);
+            // The report gives only wall time. A test took no more CPU time than that, or than its run.
+            report.ended.iter_mut().for_each(|(_, result)| result.cpu = result.wall.min(outcome.usage.cpu));
             // A run that fails though no test did, as by a leak, vouches for none of them.
             let is_explained = outcome.ending == Ending::Exited(0)
                 || report.ended.iter().any(|(_, result)| result.verdict.is_failure());
@@ -259,11 +261,8 @@ pub fn list_tests(problem: Problem, settings: &Settings) -> Result<Vec<UnitTest>
             report.faults.iter().chain(failed.map(|(test, result)| (&test.test, result))),
         );
         faults.extend(report.unfinished.iter().map(|test| (&test.test, &ending)));
-        let is_cut_short = report.timed_out
-            || matches!(
-                ending.verdict,
-                Verdict::TimeLimit | Verdict::MemoryLimit | Verdict::Skipped
-            );
+        // With exit code 0, that is all that there is to say of its end.
+        let is_cut_short = *ending.reason() != Reason::TestNotRun;
         let (what, result) = match faults.first() {
             Some(&(name, result)) => (
                 format!("the reference fails {}, first {name}", count(faults.len(), "test")),
