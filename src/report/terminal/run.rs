@@ -87,8 +87,8 @@ impl CaseLines {
             }
             let [mut cpu, wall] = [case.cpu, case.wall].map(show_time);
             let mut memory = case.memory.to_string();
-            // A process that ran used some of each, so the system has not told how much.
-            let has_run = self.process && !case.wall.is_zero();
+            // A process that ran used some of each, so Windows has not told how much.
+            let has_run = cfg!(windows) && self.process && !case.wall.is_zero();
             if has_run && case.cpu.is_zero() {
                 cpu = "?".into();
             }
