@@ -75,3 +75,19 @@ fn only_a_students_own_code_is_kept_and_only_for_the_page() {
     browser.open(&project.path("grades/report.html")).choose("#file", "big.py");
     browser.shows("#listing", "left out");
 }
+
+#[test]
+fn a_unit_tests_traceback_opens_the_students_line_and_not_their_test_of_the_same_name() {
+    let project = Project::new();
+    let test = "import unittest, area\nclass Area(unittest.TestCase):\n    \
+                def test_two(self): self.assertEqual(area.of(2), 4)\n";
+    let config =
+        "reference = 'solution'\n[tests]\nframework = 'unittest'\nfiles = 'test_area.py'\n";
+    project.file("grader.toml", config).file("test_area.py", test);
+    project.file("solution/area.py", "def of(side): return side * side\n");
+    project.file("class/ann/area.py", "def of(side):\n    return side * sied\n");
+    project.file("class/ann/old/test_area.py", "pass\n").grader(&["grade", "class"]).exits(0);
+    let Some(mut browser) = Browser::start() else { return };
+    browser.open(&project.path("grades/report.html")).shows("#listing mark", "sied");
+    assert_eq!(browser.texts("#detail .place"), ["area.py\", line 2"]);
+}

@@ -9,6 +9,8 @@
 const LINE_NUMBER = String.raw`(?::|\(|"?[,:]? (?:on )?line )(\d+)`;
 /** A frame of Java's own library, whose `Stack.java` is not a student's. */
 const LIBRARY_FRAME = /^\s*at [\w.]+\/\w/;
+/** It has the whole path, so the teacher's `test.py` is not a student's `old/test.py`. */
+const PYTHON_FRAME = /^\s*File "/;
 
 /**
  * Each file by its name, and by each ending of its path that no other has, as Java names it.
@@ -41,7 +43,9 @@ function placesIn(text, files) {
   const pattern = new RegExp(String.raw`(?<![\w./-])(?:\./)?(${anyName})${LINE_NUMBER}`, "g");
   return [...text.matchAll(pattern)].flatMap(({ 0: whole, 1: name, 2: line, index: start }) => {
     const file = known.get(name);
-    if (!file || LIBRARY_FRAME.test(lineAround(text, start))) return [];
+    const around = lineAround(text, start);
+    if (!file || LIBRARY_FRAME.test(around)) return [];
+    if (PYTHON_FRAME.test(around) && name !== file.name) return [];
     return { file, line: Number(line), start, end: start + whole.length };
   });
 }
@@ -61,7 +65,7 @@ function lineAround(text, at) {
  */
 function mostTelling(text, places) {
   return (
-    places.findLast(({ start }) => /^\s*File "/.test(lineAround(text, start))) ??
+    places.findLast(({ start }) => PYTHON_FRAME.test(lineAround(text, start))) ??
     places.find(({ start }) => /\berror\b/.test(lineAround(text, start))) ??
     places[0]
   );
