@@ -174,6 +174,8 @@ fn flaws(judge: &Judge, file: &CaseFile, facts: &Facts) -> Vec<Flaw> {
         let flaw = code.at(file.path, message).on_line(line);
         flaws.push(match code {
             Code::TrailingBlanks | Code::NoFinalNewline if is_exact || facts.empty => continue,
+            // What a tool must take or print is not for the grader to tidy.
+            Code::TrailingBlanks if judge.problem.own.command.is_some() => continue,
             Code::TrailingBlanks => flaw,
             _ if file.is_input && settings.inputs == Some(Inputs::Exact) => continue,
             _ if is_exact => flaw.with_help(IF_EXACT),

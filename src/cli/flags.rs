@@ -193,14 +193,22 @@ pub struct Flags {
 
 impl Flags {
     /// Loads the problems, after `adjust` has added what only one command knows.
-    ///
-    /// From here on there may be temporary files and processes, so stop signals are caught.
     pub fn load_all(&self, adjust: impl FnOnce(&mut LoadRequest)) -> Result<Loaded> {
+        self.load_after(adjust, &mut |_| Ok(false))
+    }
+
+    /// As [`Self::load_all`], with `set_up` called before the cases are looked for. From here on
+    /// there may be temporary files and processes, so stop signals are caught.
+    pub fn load_after(
+        &self,
+        adjust: impl FnOnce(&mut LoadRequest),
+        set_up: &mut dyn FnMut(&problem::CommandUnderTest) -> Result<bool>,
+    ) -> Result<Loaded> {
         let mut request =
             LoadRequest { list_tests: Some(crate::judge::list_tests), ..self.request.clone() };
         adjust(&mut request);
         process::catch_signals()?;
-        problem::load(&request).map(super::problems::with_tests_built)
+        problem::load_after(&request, set_up).map(super::problems::with_tests_built)
     }
 
     /// As [`Self::load_all`], for a command that takes one problem.

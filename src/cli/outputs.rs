@@ -11,7 +11,7 @@ use crate::error::{Context, Error, Result};
 use crate::problem::ReportSettings;
 use crate::process::stop;
 use crate::report::terminal::Console;
-use crate::report::{github, gradescope, html, json, junit};
+use crate::report::{baseline, github, gradescope, html, json, junit};
 use crate::results::Results;
 
 type ReportWriter = fn(&Results, &mut dyn Write) -> io::Result<()>;
@@ -34,6 +34,9 @@ pub struct Outputs {
     /// In that file, show the hidden cases' verdicts and the score only after the due date
     #[arg(long, requires = "gradescope")]
     pub hold_hidden: bool,
+    /// Only `run` and `report` have a flag for it.
+    #[arg(skip)]
+    pub baseline: Option<PathBuf>,
 }
 
 impl Outputs {
@@ -45,6 +48,7 @@ impl Outputs {
             (&self.junit, junit::write, Signature::JUNIT),
             (&self.html, html::write, Signature::HTML),
             (&self.gradescope, for_gradescope, Signature::GRADESCOPE),
+            (&self.baseline, baseline::write, Signature::BASELINE),
         ];
         let all = formats.into_iter();
         all.filter_map(|(path, format, signature)| Some((path.as_deref()?, format, signature)))

@@ -35,7 +35,8 @@ impl Signature {
     pub const HTML: Self = Self("<!doctype html>", "<title>grader report</title>");
     /// The placeholder of the Gradescope recipe has it too.
     pub const GRADESCOPE: Self = Self("{", r#""stdout_visibility""#);
-    const ALL: [Self; 4] = [Self::JSON, Self::JUNIT, Self::HTML, Self::GRADESCOPE];
+    pub const BASELINE: Self = Self(crate::report::baseline::HEADER, "");
+    const ALL: [Self; 5] = [Self::JSON, Self::JUNIT, Self::HTML, Self::GRADESCOPE, Self::BASELINE];
 
     fn is_in(self, path: &Path) -> bool {
         let mut start = Vec::new();

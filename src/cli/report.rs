@@ -26,6 +26,9 @@ pub struct Args {
     /// One results file, or one from each shard
     #[arg(value_name = "RESULTS.json", required = true)]
     files: Vec<PathBuf>,
+    /// Write a baseline to keep in the repository: a line for each case of a run
+    #[arg(long, value_name = "FILE")]
+    save_baseline: Option<PathBuf>,
     #[command(flatten)]
     grades: Grades,
     #[command(flatten)]
@@ -34,7 +37,8 @@ pub struct Args {
 
 pub fn main(args: &Args) -> Result<Exit> {
     let guard = Guard::new([], args.grades.inputs());
-    let mut console = args.outputs.console(&ReportSettings::default(), &guard)?;
+    let outputs = Outputs { baseline: args.save_baseline.clone(), ..args.outputs.clone() };
+    let mut console = outputs.console(&ReportSettings::default(), &guard)?;
     let files = args.files.iter().map(|path| Ok((path.display().to_string(), json::read(path)?)));
     let mut results = merge(files.collect::<Result<_>>()?)?;
 
@@ -65,7 +69,7 @@ pub fn main(args: &Args) -> Result<Exit> {
             super::check::exit(&results)
         }
     };
-    args.outputs.write(&results)?;
+    outputs.write(&results)?;
     console.finish()?;
     if !results.is_complete() {
         return Err(Error::new("these results are incomplete: their run was stopped")
@@ -101,7 +105,7 @@ fn show_problem(results: &ProblemResults, console: &mut Console) {
         console.print(&view::header(look, results, &last.id, cases.len()));
         let names = cases.iter().map(|case| &case.name[..]);
         if others.is_empty() {
-            let mut table = view::CaseLines::new(look, &settings, names, last.limits.is_some());
+            let mut table = view::CaseLines::new(look, &settings, names, last);
             console.print(&table.lines(cases));
         }
     }

@@ -13,7 +13,7 @@ use crate::base::text::ByteString;
 use crate::base::units::parse_time;
 use crate::error::{Error, Result};
 use crate::inputs::{CaseFactory, Generator, PairFolder, Sizes};
-use crate::judge::{Hidden, Judge, Runnable};
+use crate::judge::{Setups, Hidden, Judge, Runnable};
 use crate::problem::{Problem, Settings, is_same, is_within};
 use crate::program::Builder;
 use crate::report::shell;
@@ -76,6 +76,10 @@ pub fn main(args: &Args) -> Result<Exit> {
     let mut options = Hidden { secret: args.outputs.paths(), ..Hidden::default() };
     options.secret.extend(args.save.clone());
     subject.hide_neighbours(&mut options);
+    let mut setups = Setups::default();
+    if args.named.program.is_none() && setups.start(&problem.own)? {
+        problem.own.build = None;
+    }
     let judge = Judge::standalone(problem, &settings, options)?;
     let (save, condition) = (args.save.as_deref(), args.condition.as_deref());
     let for_inputs = settings_for_inputs(&judge.problem, &args.flags, save, condition);

@@ -140,10 +140,11 @@ impl Subject {
             Self::Simulator(_) | Self::Command { .. } => Isolation::None,
             Self::Submission(_) | Self::Reference(_) => judge.isolation_of(&entry)?,
         };
-        let submission = match &entry {
+        let mut submission = match &entry {
             Ok(runnable) => runnable.submission(id),
             Err(rejection) => rejection.describe(Submission::new(id)),
         };
+        submission.under_test = matches!(self, Self::Command { .. });
         let description = self.describe(&entry, &submission, isolation);
         Ok(Prepared { entry, submission, isolation, description })
     }

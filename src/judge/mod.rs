@@ -28,7 +28,7 @@ pub use self::executor::{Executor, Hidden};
 pub use self::plan::{FileState, PlanSurvey, TrackedCase};
 pub use self::pool::{Cutoff, Pool, Worker, lock};
 use self::run::Checker;
-pub use self::run::{Attempt, Build, Produced, Rejection, Runnable, Trial, list_tests};
+pub use self::run::{Attempt, Build, Produced, Rejection, Runnable, Setups, Trial, list_tests};
 use self::schedule::{CaseFingerprints, Event};
 pub use self::tool::Tool;
 pub use self::validate::Invalid;

@@ -17,6 +17,8 @@ use crate::base::units::Bytes;
 use crate::base::walk::entries_below;
 use crate::compare::{Mask, Rules};
 use crate::error::Result;
+use crate::process::signal;
+use crate::verdict::Verdict;
 
 /// Most cases of a problem share one of these.
 #[derive(Debug, Default, Clone, PartialEq)]
@@ -50,6 +52,12 @@ pub struct CaseSettings {
     pub fresh_folder: bool,
     /// Why `run` expects the case to fail. It may be empty.
     pub xfail: Option<String>,
+    /// How, if not by a wrong answer.
+    pub xfail_verdict: Option<Verdict>,
+    /// What runs in place of the command under test.
+    pub command: Option<Vec<String>>,
+    /// It runs with no other case beside it, and after the serial cases before it.
+    pub is_serial: bool,
     /// For checkers and the interactor, after the protocol's own arguments.
     pub checker_args: Vec<String>,
     /// For each input validator, by its name.
@@ -219,7 +227,7 @@ pub struct CaseLimits {
     pub output: Option<Bytes>,
 }
 
-/// A set of exit codes, never empty. A signal is none of them.
+/// A set of exit codes, never empty. A signal has the code that a shell gives it.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize)]
 pub struct ExitCodes([u64; 4]);
 
@@ -235,6 +243,11 @@ impl ExitCodes {
         }
     }
 
+    /// A crash is right only where it is asked for by its name or its code.
+    pub fn accepts_signal(self, signal: i32) -> bool {
+        self != Self::ANY && self != Self::NONZERO && self.accepts(signal::shell_code(signal))
+    }
+
     pub fn codes(self) -> impl Iterator<Item = i32> {
         (0..256).filter(move |&code| self.accepts(code))
     }
@@ -246,12 +259,12 @@ impl Default for ExitCodes {
     }
 }
 
-/// `3`, `1, 2`, `any` or `nonzero`.
+/// `3`, `1, 2`, `SIGABRT`, `any` or `nonzero`.
 impl FromStr for ExitCodes {
     type Err = String;
 
     fn from_str(text: &str) -> Result<Self, String> {
-        const WANTED: &str = "expected a whole number from 0 to 255, several, `any` or `nonzero`";
+        const WANTED: &str = "expected a whole number from 0 to 255, several, a signal such as `SIGABRT`, `any` or `nonzero`";
         match text.trim() {
             "any" => return Ok(Self::ANY),
             "nonzero" => return Ok(Self::NONZERO),
@@ -260,8 +273,11 @@ impl FromStr for ExitCodes {
         let mut bits = [0; 4];
         let words = text.split(|letter: char| letter == ',' || letter.is_whitespace());
         for word in words.filter(|word| !word.is_empty()) {
-            let code: u8 =
-                word.parse().map_err(|_| format!("`{word:.40}` is not an exit code: {WANTED}"))?;
+            let code = match signal::named(word) {
+                Some(signal) => u8::try_from(signal::shell_code(signal)).ok(),
+                None => word.parse().ok(),
+            };
+            let code = code.ok_or_else(|| format!("`{word:.40}` is not an exit code: {WANTED}"))?;
             bits[usize::from(code / 64)] |= 1 << (code % 64);
         }
         if bits == [0; 4] {

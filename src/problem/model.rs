@@ -136,10 +136,13 @@ impl std::fmt::Display for Package {
 pub struct CommandUnderTest {
     /// Never an empty list, and never set together with `program`.
     pub command: Option<Vec<String>>,
-    /// Never an empty list.
+    /// Never an empty list, and nor are the next two.
     pub build: Option<Vec<String>>,
+    pub setup: Option<Vec<String>>,
+    pub teardown: Option<Vec<String>>,
+    pub skip_exit_code: Option<i32>,
     pub env: BTreeMap<String, String>,
-    /// Where `command` and `build` run: the config's folder.
+    /// Where these commands run: the config's folder.
     pub folder: PathBuf,
 }
 
@@ -340,7 +343,8 @@ impl Problem {
         paths.extend(inputs.format.iter().map(|format| format.path.clone()));
         paths.extend(self.tables.iter().map(|(config, _)| config.clone()));
         paths.extend(self.config.iter().chain(&self.program).cloned());
-        let words = self.own.command.iter().chain(&self.own.build).flatten();
+        let CommandUnderTest { command, build, setup, teardown, .. } = &self.own;
+        let words = [command, build, setup, teardown].into_iter().flatten().flatten();
         paths.extend(words.map(|word| self.own.folder.join(word)).filter(|path| path.is_file()));
         paths
     }

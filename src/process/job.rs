@@ -55,6 +55,9 @@ pub struct Job<'a> {
     pub warm: Option<&'a Warm>,
     /// Students may see this run, so it shares no warm process with an earlier one that is hidden.
     pub visible: bool,
+    /// It may start daemons, so it prints to this file, and what it leaves running lives until the
+    /// launcher is dropped. That launcher runs nothing else.
+    pub daemon_log: Option<&'a File>,
 }
 
 /// What becomes of a program's stderr.
@@ -95,6 +98,7 @@ impl<'a> Job<'a> {
             building: false,
             warm: None,
             visible: false,
+            daemon_log: None,
         }
     }
 }
@@ -266,7 +270,7 @@ impl io::Write for Ends {
     }
 }
 
-/// A finished run. Nothing that it started is still alive.
+/// A finished run. Unless it had a [`Job::daemon_log`], nothing that it started is still alive.
 #[derive(Debug, Default, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Outcome {
     pub ending: Ending,

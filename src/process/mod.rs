@@ -30,7 +30,7 @@ pub use launcher::{Launcher, Sandbox};
 #[cfg(any(not(target_os = "linux"), feature = "portable"))]
 pub use portable::{CAN_START_WARM, NativeSandbox, forbids_execution, with_launchers};
 pub use running::Running;
-pub use scratch::Scratch;
+pub use scratch::{Scratch, copy_plain};
 pub use transcript::{Speaker, Transcript};
 #[cfg(all(target_os = "linux", not(feature = "portable")))]
 pub use unix::{CAN_START_WARM, NativeSandbox, forbids_execution, with_launchers};

@@ -78,7 +78,7 @@ fn copy_entry(entry: &DirEntry, to: &Path) -> Result<()> {
 }
 
 /// Copies a file, and of its mode only whether it is executable: never a set-user-id bit.
-fn copy_plain(from: &Path, to: &Path) -> io::Result<()> {
+pub fn copy_plain(from: &Path, to: &Path) -> io::Result<()> {
     let mut from = File::open(from)?;
     let mut to = platform::create(to, platform::is_executable(&from.metadata()?))?;
     io::copy(&mut from, &mut to).map(drop)

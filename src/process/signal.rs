@@ -40,6 +40,16 @@ pub fn is_from_outside(signal: i32) -> bool {
     matches!(signal_name(signal), Some("SIGKILL" | "SIGTERM" | "SIGINT"))
 }
 
+/// The exit code by which a shell reports it.
+pub fn shell_code(signal: i32) -> i32 {
+    128 + signal
+}
+
+/// The signal with a name such as `SIGABRT`.
+pub fn named(name: &str) -> Option<i32> {
+    (1..32).find(|&signal| signal_name(signal) == Some(name))
+}
+
 pub fn in_words(signal: i32) -> String {
     if let Some(meaning) = exception(signal) {
         return format!("{meaning} ({signal:#X})");

@@ -99,7 +99,8 @@ fn first(items: impl ExactSizeIterator<Item = String>) -> impl Iterator<Item = S
 /// The tests that need attention, worst first, each with a title.
 fn notable(results: &Results) -> Vec<(String, CiTest<'_>)> {
     let mut found = Vec::new();
-    for Suite { name, is_of_submission, tests } in suites::of(results) {
+    for Suite { name, is_of_submission, mut tests, .. } in suites::of(results) {
+        tests.retain(|test| !test.is_known_failure());
         // A student's mistake is a grade, and no fault of the job.
         let of_student = is_of_submission && results.command() == Workflow::Grade;
         let least = if of_student { TestStatus::Error } else { TestStatus::Warning };

@@ -15,20 +15,21 @@ pub fn write(results: &Results, out: &mut dyn Write) -> io::Result<()> {
 }
 
 pub fn read(path: &Path) -> Result<Results> {
+    parse(&text::read_to_string(path)?).map_err(|error| error.in_file(path))
+}
+
+pub(super) fn parse(text: &str) -> Result<Results> {
     #[derive(Deserialize)]
     struct Version {
         schema: u32,
     }
-    let text = text::read_to_string(path)?;
-    match serde_json::from_str::<Results>(&text) {
+    match serde_json::from_str::<Results>(text) {
         Ok(results) => Ok(results),
-        Err(_) if serde_json::from_str(&text).is_ok_and(|found: Version| found.schema > SCHEMA) => {
+        Err(_) if serde_json::from_str(text).is_ok_and(|found: Version| found.schema > SCHEMA) => {
             Err(Error::new("a newer grader wrote these results")
-                .in_file(path)
                 .advise("upgrade grader to read them"))
         }
         Err(cause) => Err(Error::new(format_args!("not a results file: {cause}"))
-            .in_file(path)
             .advise("give the file that --json or `grader grade` wrote")),
     }
 }

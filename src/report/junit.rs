@@ -34,8 +34,7 @@ pub fn write(results: &Results, out: &mut dyn Write) -> io::Result<()> {
         |xml| {
             xml.get_mut().write_all(b"\n")?;
             suites::of(results).try_for_each(|suite| {
-                // Jenkins would read what stands before a dot as a package.
-                let class = classes.unique(suite.name.replace('.', "_"));
+                let class = classes.unique(class_name(suite.cases.as_ref().unwrap_or(&suite.name)));
                 write_suite(xml, suite, &class, shares.max(1))
             })
         },
@@ -68,7 +67,10 @@ fn write_suite(
         }
         let in_full = test.status > TestStatus::Skipped && evidence < MAX_EVIDENCE_BYTES / shares;
         let body = if in_full { test.story() } else { test.message.clone() };
-        let element = element(test, class, &body)?;
+        let element = match test.name.rsplit_once('/').filter(|_| suite.cases.is_some()) {
+            Some((folder, _)) => element(test, &format!("{class}/{}", class_name(folder)), &body)?,
+            None => element(test, class, &body)?,
+        };
         bytes += element.len();
         evidence += if in_full { element.len() } else { 0 };
         elements.push((place, test.status, element));
@@ -92,6 +94,11 @@ fn write_suite(
             elements.iter().try_for_each(|(.., element)| xml.get_mut().write_all(element))
         })?;
     xml.get_mut().write_all(b"\n")
+}
+
+/// Jenkins would read what stands before a dot as a package.
+fn class_name(text: &str) -> String {
+    if text == "." { "cases".into() } else { text.trim_end_matches('/').replace('.', "_") }
 }
 
 fn element(test: &CiTest, class: &str, body: &str) -> io::Result<Vec<u8>> {

@@ -2,6 +2,7 @@
 //!
 //! Names, outputs and messages in results are users' bytes. Each format escapes them itself.
 
+pub mod baseline;
 mod diff;
 pub(crate) mod escape;
 mod evidence;

@@ -20,6 +20,7 @@ impl Display for Reason {
             }
             Self::ExitCode { found, expected } => write!(f, "exit code {found}, not {expected}"),
             Self::Signal(signal) => f.write_str(&signal::in_words(*signal)),
+            Self::SkipExitCode(code) => write!(f, "it asked to be skipped, with exit code {code}"),
             Self::CpuTime { limit } => write!(f, "ran out of CPU time ({})", show_limit(*limit)),
             Self::WallTime { limit, computed } => {
                 let (limit, computed) = (show_limit(*limit), show_time(*computed));
@@ -150,6 +151,10 @@ impl Display for Hint {
             Self::NotInFreshFolder(word) => format!(
                 "The case ran in a fresh folder, which has no {word}. Write {{root}}/{word} for the \
                  one in the command's own folder."
+            ),
+            Self::WorseThanXfail(verdict) => format!(
+                "Its `xfail` does not cover this. If this is the known failure, add \
+                 `xfail_verdict = \"{verdict}\"`."
             ),
             Self::NoUpdateAfterExitCode => {
                 "Nothing is written from a run with an unexpected exit code. To expect it, put it in \

@@ -33,6 +33,8 @@ pub struct Suite<'a> {
     pub name: String,
     /// Otherwise it is of the command itself.
     pub is_of_submission: bool,
+    /// For a command under test, the name of what holds its cases.
+    pub cases: Option<String>,
     pub tests: Vec<CiTest<'a>>,
 }
 
@@ -59,7 +61,7 @@ enum About<'a> {
 pub fn of(results: &Results) -> impl Iterator<Item = Suite<'_>> {
     let own = |name: &[u8], tests: Vec<_>| {
         let name = escape::terminal(name).into_owned();
-        (!tests.is_empty()).then_some(Suite { name, is_of_submission: false, tests })
+        (!tests.is_empty()).then_some(Suite { name, is_of_submission: false, cases: None, tests })
     };
     let of_set = own(results.path(), results.findings.iter().map(CiTest::finding).collect());
     of_set.into_iter().chain(results.problems.iter().flat_map(move |problem| {
@@ -99,7 +101,11 @@ fn of_submission<'a>(problem: &ProblemResults, submission: &'a Submission) -> Su
     if let Some(why) = submission.why_unscored().filter(|_| submission.grade.withheld) {
         tests.push(CiTest::command("score", TestStatus::Error, &why));
     }
-    Suite { name: line(&problem.label(&submission.id)), is_of_submission: true, tests }
+    let cases = submission.under_test.then(|| match &problem.name {
+        Some(name) => line(name),
+        None => escape::terminal(&problem.problem.cases).into(),
+    });
+    Suite { name: line(&problem.label(&submission.id)), is_of_submission: true, cases, tests }
 }
 
 impl<'a> CiTest<'a> {
@@ -116,10 +122,13 @@ impl<'a> CiTest<'a> {
         };
         let message = match (&words::notes(case)[..], case.verdict) {
             ([], Verdict::Accepted) => String::new(),
+            ([], _) if submission.under_test => "not run".into(),
+            (notes, _) if submission.under_test => notes.join("; "),
             ([], verdict) => verdict.to_string(),
             (notes, verdict) => format!("{verdict}: {}", notes.join("; ")),
         };
-        let (name, kind) = (escape::terminal(&case.name).into(), case.verdict.to_string());
+        let name = escape::terminal(&case.name).into();
+        let kind = words::verdict(case, submission.under_test);
         let (time, about) = (case.wall.max(case.cpu), About::Case(submission, case));
         Self { name, status, kind, message, time, about }
     }
@@ -129,6 +138,9 @@ impl<'a> CiTest<'a> {
         let (verdict, said) = (submission.verdict(), submission.message());
         let (status, message) = match verdict {
             Verdict::Missing => (TestStatus::Failure, words::NOT_HANDED_IN.into()),
+            Verdict::CompileError if submission.under_test => {
+                (TestStatus::Failure, words::BUILD_FAILED.into())
+            }
             Verdict::CompileError => (TestStatus::Failure, "CE: it does not compile".into()),
             Verdict::Accepted => (TestStatus::Passed, String::new()),
             _ if said.is_some() => (TestStatus::Error, format!("{verdict}: it has no score")),
@@ -157,6 +169,10 @@ impl<'a> CiTest<'a> {
         let test =
             Self::command(&format!("{} ({kind})", words::place(finding)), status, &finding.message);
         Self { kind, about: About::Finding(finding), ..test }
+    }
+
+    pub fn is_known_failure(&self) -> bool {
+        matches!(self.about, About::Case(_, case) if case.is_known_failure())
     }
 
     /// The file, and the line in it, that a person would open.

@@ -3,11 +3,10 @@
 use super::escape;
 use crate::base::units::{count, show_limit, show_time};
 use crate::process::Isolation;
-use crate::results::{
-    CaseResult, Change, Finding, Grade, ProblemFacts, Score, StatedLimits, Submission, Total,
-};
+use crate::results::{Code, ProblemFacts, ProblemResults, Verdict, CaseResult, Change, Finding, Grade, Score, StatedLimits, Submission, Total};
 
 pub const NOT_HANDED_IN: &str = "not handed in";
+pub const BUILD_FAILED: &str = "the build failed";
 pub const ACCEPTING_DOUBTS: &str =
     "if these failures are the programs' own after all, --accept-doubtful scores them as judged";
 pub const ON_INPUTS: &str = "Cleaning removes a BOM, UTF-16 and CRLF, and ends the last line. \
@@ -53,12 +52,58 @@ pub fn passed(passed: usize, all: usize, noun: &str) -> String {
 
 /// `WA, 3 of 4 cases passed, score 75 / 100`. That of a set does not count cases.
 pub fn tally(total: Total) -> String {
+    if total.student.under_test {
+        return test_counts(total.parts());
+    }
     let is_missing = total.submissions().all(Submission::is_missing);
     let mut text = if is_missing { NOT_HANDED_IN.into() } else { total.verdict().to_string() };
     if !total.is_of_set && !total.student.cases.is_empty() {
         text += &format!(", {}", passed(total.student.passed(), total.student.cases.len(), "case"));
     }
     text + &with_score(total.grade)
+}
+
+/// A case's verdict or, if it is of a command `under_test`, what a test runner would call it.
+pub fn verdict(case: &CaseResult, under_test: bool) -> String {
+    let word = match case.verdict {
+        verdict if !under_test => return verdict.to_string(),
+        _ if case.regressed() => "FAIL",
+        _ if case.is_known_failure() => "XFAIL",
+        Verdict::Accepted => "PASS",
+        Verdict::Skipped => "SKIP",
+        _ => "ERROR",
+    };
+    word.into()
+}
+
+/// `3 passed, 1 failed, 2 known failures`, of a command under test on some problems.
+pub fn test_counts<'a>(parts: impl Iterator<Item = (&'a ProblemResults, &'a Submission)>) -> String {
+    let [mut passed, mut failed, mut errors, mut known, mut skipped, mut not_run, mut vanished] =
+        [0; 7];
+    for (problem, submission) in parts {
+        skipped += problem.problem.skipped.len();
+        vanished += problem.findings.iter().filter(|one| one.code == Code::VanishedCase).count();
+        for case in &submission.cases {
+            *match case.verdict {
+                _ if case.regressed() => &mut failed,
+                _ if case.is_known_failure() => &mut known,
+                _ if case.skipped_itself() => &mut skipped,
+                Verdict::Accepted => &mut passed,
+                Verdict::Skipped => &mut not_run,
+                _ => &mut errors,
+            } += 1;
+        }
+    }
+    let others = [
+        (failed, format!("{failed} failed")),
+        (errors, count(errors, "error")),
+        (vanished, format!("{vanished} vanished")),
+        (known, count(known, "known failure")),
+        (skipped, format!("{skipped} skipped")),
+        (not_run, format!("{not_run} not run")),
+    ];
+    let others = others.into_iter().filter(|(number, _)| *number > 0);
+    format!("{passed} passed") + &String::from_iter(others.map(|(_, text)| format!(", {text}")))
 }
 
 /// Why a case did not pass, escaped.

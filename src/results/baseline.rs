@@ -1,4 +1,4 @@
-//! One case over several runs: against an earlier run, or repeated in this one.
+//! What fails a run, and one case over several runs: against an earlier run, or repeated in this one.
 
 use std::collections::{HashMap, HashSet};
 use std::time::Duration;
@@ -6,7 +6,7 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 
 use super::serde_as::milliseconds;
-use super::{CaseResult, Code, Finding, Reason, Results, Submission, Verdict};
+use super::{CaseResult, Code, Finding, Hint, ProblemResults, Reason, Results, Submission, Verdict};
 use crate::base::text::ByteString;
 use crate::error::{Error, Result};
 use crate::problem::Problem;
@@ -59,86 +59,163 @@ impl Slowdown {
     }
 }
 
-/// An earlier run's cases, by name.
-pub struct Baseline(HashMap<ByteString, Earlier>);
-
-struct Earlier {
-    verdict: Verdict,
-    cpu: Duration,
-    /// Only if that was the fault.
-    exit_code: Option<i32>,
+/// An earlier run, of one problem or of a set.
+#[derive(Default)]
+pub struct EarlierRun {
+    /// Each by its name, if it is of a set.
+    pub problems: Vec<(Option<String>, Baseline)>,
+    /// Why its times cannot be compared with those of a cold run.
+    pub why_untimed: Option<&'static str>,
 }
 
-impl Earlier {
-    fn of(case: &CaseResult) -> Self {
+/// An earlier run's cases of one problem, by name.
+#[derive(Default, Clone)]
+pub struct Baseline(pub HashMap<ByteString, KnownResult>);
+
+/// How a case is known to end, by a baseline or by its `xfail`.
+#[derive(Default, Clone, Copy)]
+pub struct KnownResult {
+    pub verdict: Verdict,
+    /// Only if that was the fault.
+    pub exit_code: Option<i32>,
+    pub cpu: Duration,
+}
+
+impl KnownResult {
+    pub fn of(case: &CaseResult) -> Self {
         let exit_code = case.detail().exit_code().copied();
         Self { verdict: case.verdict, cpu: case.cpu, exit_code }
     }
 
-    /// Of two failures. A panic, or a crash below a shell, shows only as another exit code.
+    /// The one rule for "fails worse". A panic, or a crash below a shell, shows only as another
+    /// exit code.
     fn is_better_than(&self, now: &CaseResult) -> bool {
         let ends_otherwise = self.exit_code.is_some() && self.exit_code != Self::of(now).exit_code;
         !now.verdict.is_answer() && (now.verdict != self.verdict || ends_otherwise)
     }
 }
 
-impl CaseResult {
-    /// Whether this case fails a run. Under a baseline, one that already failed does not.
-    pub fn regressed(&self) -> bool {
-        match self.change {
-            Some(Change::StillFailing | Change::ExpectedFailure) => false,
-            Some(Change::Slower | Change::UnexpectedPass) => true,
-            _ => self.verdict.is_failure(),
-        }
-    }
+/// How a run ends, from best to worst.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum RunStatus {
+    Passed,
+    Failed,
+    /// The set-up is at fault.
+    Trouble,
+}
 
-    /// Turns what passes and what fails the run around, unless the baseline shows a worse failure.
-    pub fn expect_failure(&mut self, why: &str) {
-        if self.verdict.is_undecided() || self.change == Some(Change::Worse) {
-            return;
-        }
-        let (change, reason) = if self.verdict.is_failure() {
-            (Change::ExpectedFailure, Reason::Expected(Box::new(self.reason().clone()), why.into()))
+impl Submission {
+    /// What it makes of a run. Any of the run's `findings` fails that.
+    pub fn run_status(&self, findings: &[Finding]) -> RunStatus {
+        let mut verdicts = self.cases.iter().map(|case| case.verdict).chain([self.verdict()]);
+        // A package's grader may accept a submission that fails some cases.
+        let is_forgiven = self.verdict() == Verdict::Accepted;
+        let fails = |case: &CaseResult| case.regressed() && (!is_forgiven || case.change.is_some());
+        if self.grade.withheld
+            || self.verdict() == Verdict::Skipped && self.message().is_some()
+            || verdicts.any(|verdict| matches!(verdict, Verdict::JudgeError | Verdict::Unchecked))
+        {
+            RunStatus::Trouble
+        } else if self.is_missing()
+            || self.verdict() == Verdict::CompileError
+            || self.cases.iter().any(fails)
+            || !findings.is_empty()
+        {
+            RunStatus::Failed
         } else {
-            (Change::UnexpectedPass, Reason::UnexpectedPass(why.into()))
-        };
-        (self.change, self.detail_mut().reason) = (Some(change), reason);
+            RunStatus::Passed
+        }
     }
 }
 
-impl Baseline {
+impl Results {
+    pub fn run_status(&self) -> RunStatus {
+        if !self.is_complete() {
+            return RunStatus::Trouble;
+        }
+        let of_all = self.submissions().map(|submission| submission.run_status(&[]));
+        let of_findings = self.all_findings().map(|_| RunStatus::Failed);
+        of_all.chain(of_findings).max().unwrap_or(RunStatus::Passed)
+    }
+}
+
+impl CaseResult {
+    /// Whether it fails as a baseline or its `xfail` says.
+    pub fn is_known_failure(&self) -> bool {
+        matches!(self.change, Some(Change::StillFailing | Change::ExpectedFailure))
+    }
+
+    /// Whether this case fails a run.
+    pub fn regressed(&self) -> bool {
+        matches!(self.change, Some(Change::Slower | Change::UnexpectedPass))
+            || self.verdict.is_failure() && !self.is_known_failure()
+    }
+
+    /// Turns what passes and what fails the run around, unless it fails worse than it is known to:
+    /// by a baseline that has it failing, or else with `verdict` or a wrong answer.
+    pub fn expect_failure(&mut self, why: &str, verdict: Option<Verdict>) {
+        if self.verdict.is_undecided() || self.change == Some(Change::Worse) {
+            return;
+        }
+        let verdict = verdict.unwrap_or(Verdict::WrongAnswer);
+        let known = KnownResult { verdict, ..KnownResult::default() };
+        let (change, reason) = if self.verdict == Verdict::Accepted {
+            (Change::UnexpectedPass, Reason::UnexpectedPass(why.into()))
+        } else if known.is_better_than(self) && self.change != Some(Change::StillFailing) {
+            let hint = Hint::WorseThanXfail(self.verdict);
+            self.detail_mut().hint(hint);
+            (Change::Worse, self.reason().clone())
+        } else {
+            (Change::ExpectedFailure, Reason::Expected(Box::new(self.reason().clone()), why.into()))
+        };
+        self.change = Some(change);
+        self.detail_mut().reason = reason;
+    }
+}
+
+impl EarlierRun {
+    pub fn of(results: &Results) -> Result<Self> {
+        let has_cases = results.set.is_some() || results.cases().next().is_some();
+        if results.totals().len() != 1 || !has_cases {
+            return Err(not_of_this_run());
+        }
+        let baseline = |problem: &ProblemResults| {
+            let cases = problem.submissions.iter().flat_map(|only| &only.cases);
+            let known = cases.map(|case| (case.name.clone(), KnownResult::of(case)));
+            (problem.name.clone(), Baseline(known.collect()))
+        };
+        let is_warm = results.cases().any(|case| case.warm);
+        Ok(Self {
+            problems: results.problems.iter().map(baseline).collect(),
+            why_untimed: is_warm.then_some(
+                "some of its cases started warm, so their times leave out the runtime's start",
+            ),
+        })
+    }
+
     /// `problem` is the name of the one that is run, if that is of a set.
-    pub fn of(results: &Results, problem: Option<&str>) -> Result<Self> {
-        let whole_run = "use the --json file of one whole `grader run` of the same problems";
-        let usable = |submission: &Submission| problem.is_some() || !submission.cases.is_empty();
-        let is_of_one = results.totals().len() == 1 && usable(results.total(0).student);
-        if !is_of_one || problem.is_some() != results.set.is_some() {
-            let error = Error::new("a baseline must hold one program's results on some cases");
-            return Err(error.advise(whole_run));
+    pub fn baseline(&self, problem: Option<&str>) -> Result<Baseline> {
+        if self.problems.iter().any(|(name, _)| name.is_some() != problem.is_some()) {
+            return Err(not_of_this_run());
         }
-        let earlier = results.problems.iter().filter(|each| each.name.as_deref() == problem);
-        let cases = earlier.flat_map(|each| &each.submissions).flat_map(|only| &only.cases);
-        Ok(Self(cases.map(|case| (case.name.clone(), Earlier::of(case))).collect()))
+        let found = self.problems.iter().find(|(name, _)| name.as_deref() == problem);
+        Ok(found.map(|(_, baseline)| baseline.clone()).unwrap_or_default())
     }
 
-    /// Fails unless the earlier run's times can be compared with those of a cold one.
-    pub fn require_cold(earlier: &Results) -> Result<()> {
-        if earlier.cases().any(|case| case.warm) {
-            let cause = "--max-slowdown cannot use this baseline: some of its cases started warm, \
-                         so their times leave out the runtime's start";
-            return Err(Error::new(cause).advise("save the baseline again, with --cold"));
-        }
-        Ok(())
-    }
-
-    /// The problems of an earlier run that are not among the `present` ones.
-    pub fn vanished_problems(earlier: Option<&Results>, present: &[&str]) -> Vec<Finding> {
-        let names =
-            earlier.into_iter().flat_map(|set| &set.problems).filter_map(|one| one.name.as_deref());
+    /// Its problems that are not among the `present` ones.
+    pub fn vanished_problems(&self, present: &[&str]) -> Vec<Finding> {
+        let names = self.problems.iter().filter_map(|(name, _)| name.as_deref());
         let gone = names.filter(|name| !present.contains(name));
         gone.map(|name| vanished("problem", &name.into())).collect()
     }
+}
 
+fn not_of_this_run() -> Error {
+    Error::new("a baseline must hold one program's results on some cases")
+        .advise("take it from one whole `grader run` of the same problems")
+}
+
+impl Baseline {
     /// The CPU time that a case took in the baseline, if it passed there.
     pub fn passing_time(&self, case: &CaseResult) -> Option<Duration> {
         let earlier = self.0.get(&case.name)?;

@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::Verdict;
 use super::reason::Reason;
 
 #[derive(Debug, Clone, PartialEq)]
@@ -41,6 +42,8 @@ pub enum Hint {
     SharedFolder(Option<String>),
     /// The case's own folder lacks the file that this argument names.
     NotInFreshFolder(String),
+    /// It has `xfail`, but fails worse, with this verdict.
+    WorseThanXfail(Verdict),
     NoUpdateAfterExitCode,
     NoUpdateOfChosenLines,
     /// Why else `--update` wrote nothing.
@@ -58,6 +61,7 @@ impl Hint {
                 | Self::UnexpectedOutput
                 | Self::SharedFolder(_)
                 | Self::NotInFreshFolder(_)
+                | Self::WorseThanXfail(_)
                 | Self::NoUpdateAfterExitCode
                 | Self::NoUpdateOfChosenLines
                 | Self::NoUpdate(_)

@@ -28,7 +28,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 pub use self::assignment::{AssignedProblem, Assignment};
-pub use self::baseline::{Baseline, Change, Slowdown, Spread};
+pub use self::baseline::{Baseline, Change, EarlierRun, KnownResult, RunStatus, Slowdown, Spread};
 pub use self::bounds::{BoundRow, Bounds};
 pub use self::detail::{Clip, Detail, Difference, Evidence, Given, GivenFile, PartDifference};
 pub use self::finding::{Code, Finding, Severity};

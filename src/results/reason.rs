@@ -22,6 +22,8 @@ pub enum Reason {
         expected: ExitCodes,
     },
     Signal(i32),
+    /// The command under test ended with the config's `skip_exit_code`.
+    SkipExitCode(i32),
     CpuTime {
         limit: Duration,
     },

@@ -52,6 +52,9 @@ pub struct Submission {
     /// Where there is starter code, a hash of the files that differ from it. Empty if none does.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub written_hash: Option<String>,
+    /// It is a command under test, which reports speak of as a test runner does.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub under_test: bool,
     #[serde(flatten)]
     pub state: State,
     #[serde(flatten)]
@@ -387,6 +390,10 @@ impl Submission {
 }
 
 impl CaseResult {
+    pub fn skipped_itself(&self) -> bool {
+        matches!(self.reason(), Reason::SkipExitCode(_))
+    }
+
     /// Whether `--update` wrote its answer.
     pub fn is_update(&self) -> bool {
         self.verdict == Verdict::Accepted && self.change.is_none() && !self.reason().is_empty()

@@ -110,11 +110,10 @@ fn under_a_baseline_only_regressions_fail() {
     let cases = &mut results.submissions[0].cases;
     (cases[0].change, cases[1].change) = (Some(Change::Slower), Some(Change::StillFailing));
     let xml = written(|out| junit::write(&results.clone().into(), out));
-    assert_eq!(junit_tests(&xml), ["cat 1 failure", "cat 2 skipped"]);
+    assert_eq!(junit_tests(&xml), ["cases 1 failure", "cases 2 skipped"]);
     let log = written(|out| github::annotate(&results.clone().into(), "/".as_ref(), out));
-    let [slower, still] = commands(&log)[..] else { panic!("{log}") };
-    assert!(slower.starts_with("::error title=1::AC: slower"), "{log}");
-    assert!(still.starts_with("::warning title=2") && still.contains("still failing"), "{log}");
+    let [slower] = commands(&log)[..] else { panic!("{log}") };
+    assert!(slower.starts_with("::error title=1::slower"), "{log}");
 }
 
 #[test]

@@ -250,7 +250,7 @@ fn the_gitlab_recipe_works_even_with_an_empty_shard() {
         project.shell(&format!("CI_NODE_INDEX={node} CI_NODE_TOTAL=4; grader {line}"))
     };
     assert_eq!((1..=4).map(|node| job(lines[0], node).code).sum::<i32>(), 1);
-    job(lines[1], 1).exits(1).says("1 of 2 cases passed").says("score 50 / 100");
+    job(lines[1], 1).exits(1).says("1 passed, 1 failed");
     assert!(project.read("junit.xml").contains("<failure"));
 }
 
@@ -296,7 +296,7 @@ fn watching_reruns_on_save_with_the_last_failures_first() {
     project.file("../order", "").executable("../new", tool("sed s/2/two/"));
     fs::rename(project.path("../new"), project.path("tool")).unwrap();
     project.file("grader.toml", "");
-    eventually("it passes", || project.read("../log").contains("2 of 2 cases passed"));
+    eventually("it passes", || project.read("../log").contains("2 passed"));
     assert!(project.read("../order").starts_with("21"), "{}", project.read("../order"));
     kill_process(Pid::from_child(&grader), Signal::INT).unwrap();
     assert_eq!(grader.wait().unwrap().code(), Some(130));

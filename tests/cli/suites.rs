@@ -1,6 +1,7 @@
 //! Cases that are more than stdin and stdout: layouts, sidecars, fresh folders, masks, `xfail`.
 
 mod inline;
+mod running;
 mod showing;
 mod updating;
 
@@ -27,7 +28,7 @@ fn sidecars_mean_the_same_to_submissions_and_own_commands() {
         let programs: [&[&str]; 3] =
             [&["run", "tool.sh"], &["run", "--", "./tool.sh"], &["run", "--", "sh", "tool.sh"]];
         for (wrong, verdicts, said) in [
-            (("", ""), "AC AC", "2 of 2"),
+            (("", ""), "AC AC", " passed, "),
             (("exit 3", "exit 4"), "RE AC", "exit code 4, not 3"),
             (("no $1", "lost $1"), "WA AC", "stderr: line 1: expected no, got lost"),
             (("A-Z", "B-Z"), "AC WA", "copy.txt: line 1: expected ABC, got BCD"),

@@ -60,7 +60,10 @@ pub struct Args {
     /// With --update: show what would be written, write nothing, and exit 1 if there is any
     #[arg(long, requires = "update", help_heading = REGRESSIONS)]
     pub(super) dry_run: bool,
-    /// An earlier run's --json file: fail only on cases that newly fail, fail worse or have vanished
+    /// Write a baseline to keep in the repository: a line for each case
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["more", "shard", "fail_fast", "only", "exclude", "update"], help_heading = REGRESSIONS)]
+    pub(super) save_baseline: Option<PathBuf>,
+    /// A saved baseline, or an earlier run's --json file: fail only on cases that newly fail, fail worse or have vanished
     #[arg(long, value_name = "FILE", help_heading = REGRESSIONS)]
     pub(super) baseline: Option<PathBuf>,
     /// Also fail on a case whose CPU time grew by more than this, such as 20% or 1.5x

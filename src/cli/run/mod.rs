@@ -14,11 +14,11 @@ use super::overwrite::Guard;
 use super::problems;
 use crate::base::text::ByteString;
 use crate::error::{Context, Error, Result};
-use crate::judge::{Executor, Hidden};
-use crate::problem::ProblemSet;
-use crate::report::json;
+use crate::judge::{Executor, Hidden, Setups};
+use crate::problem::{LoadRequest, ProblemSet};
+use crate::report::baseline;
 use crate::report::terminal::{Console, fact, set};
-use crate::results::{Baseline, CaseResult, ProblemResults, Results, Submission, Verdict};
+use crate::results::{CaseResult, ProblemResults, Results, RunStatus, Verdict};
 
 /// Cases, each by its problem's name and its own.
 type CaseNames = HashSet<(String, ByteString)>;
@@ -30,7 +30,15 @@ pub fn main(args: &Args) -> Result<Exit> {
         )
         .advise("update the answers on your own machine, review them, and commit them"));
     }
-    if args.watch { watch::main(args) } else { once(args, load(args)?, &mut HashSet::new()) }
+    let mut args = args.clone();
+    args.outputs.baseline.clone_from(&args.save_baseline);
+    if args.watch {
+        return watch::main(&args);
+    }
+    let mut setups = Setups::default();
+    let exit = once(&args, load(&args, &mut setups)?, &mut HashSet::new())?;
+    setups.finish()?;
+    Ok(exit)
 }
 
 fn is_in_ci() -> bool {
@@ -40,9 +48,22 @@ fn is_in_ci() -> bool {
     std::env::var_os("CI").is_some_and(|value| !is_off(&value))
 }
 
-fn load(args: &Args) -> Result<ProblemSet> {
-    let loaded = args.flags.load_all(|request| request.submissions.extend(args.paths()))?;
-    let mut chosen = loaded.all()?;
+/// Starts the configs' `setup`s, unless a submission is named: that runs nothing outside the sandbox.
+fn load(args: &Args, setups: &mut Setups) -> Result<ProblemSet> {
+    let adjust = |request: &mut LoadRequest| request.submissions.extend(args.paths());
+    let mut set_up = |commands: &_| Ok(args.named.program.is_none() && setups.start(commands)?);
+    let mut chosen = args.flags.load_after(adjust, &mut set_up)?.all()?;
+    // A problem of a set may have a `setup` of its own.
+    let mut may_have_changed = false;
+    for problem in chosen.each() {
+        may_have_changed |= set_up(&problem.own)?;
+    }
+    if may_have_changed {
+        chosen = args.flags.load_all(adjust)?.all()?;
+    }
+    for member in chosen.problems.iter_mut().filter(|member| setups.has(&member.problem.own)) {
+        member.problem.own.build = None;
+    }
     args.adjust(&mut chosen.settings);
     Ok(chosen)
 }
@@ -51,10 +72,11 @@ fn load(args: &Args) -> Result<ProblemSet> {
 fn once(args: &Args, mut chosen: ProblemSet, failed: &mut CaseNames) -> Result<Exit> {
     let mut console = check_outputs(args, &chosen)?;
     chosen.problems.iter().try_for_each(|one| one.problem.require_regular(false))?;
-    let baseline = args.baseline.as_deref().map(json::read).transpose()?;
-    if let (Some(earlier), Some(_)) = (&baseline, args.slowdown()) {
-        Baseline::require_cold(earlier)
-            .map_err(|error| Error { path: args.baseline.clone(), ..error })?;
+    let earlier = args.baseline.as_deref().map(baseline::read).transpose()?.unwrap_or_default();
+    let in_baseline = |error| Error { path: args.baseline.clone(), ..error };
+    if let (Some(why), Some(_)) = (earlier.why_untimed, args.slowdown()) {
+        let error = Error::new(format!("--max-slowdown cannot use this baseline: {why}"));
+        return Err(in_baseline(error.advise("save the baseline again, with --cold and --json")));
     }
     let mut hidden = Hidden {
         secret: [args.outputs.paths(), chosen.secrets.clone()].concat(),
@@ -67,17 +89,15 @@ fn once(args: &Args, mut chosen: ProblemSet, failed: &mut CaseNames) -> Result<E
     let executor = Executor::new(&chosen.settings, hidden)?;
     announce(&chosen, &mut console);
     let known = chosen.names().into_iter().chain(chosen.others.iter().map(|(name, _)| &name[..]));
-    let vanished = Baseline::vanished_problems(baseline.as_ref(), &Vec::from_iter(known));
+    let vanished = earlier.vanished_problems(&Vec::from_iter(known));
 
     let (mut problems, mut irregular) = (Vec::new(), Ok(()));
     for (one, work) in chosen.problems.into_iter().zip(&work) {
         let (label, judge) = problems::judge(one, &executor, &mut console)?;
-        let baseline =
-            baseline.as_ref().map(|earlier| Baseline::of(earlier, label.name.as_deref()));
-        let baseline =
-            baseline.transpose().map_err(|error| Error { path: args.baseline.clone(), ..error })?;
+        let baseline = earlier.baseline(label.name.as_deref()).map_err(in_baseline)?;
+        let baseline = args.baseline.as_ref().and(Some(&baseline));
         let run =
-            ProblemRun { args, label: &label, judge: &judge, baseline: baseline.as_ref(), failed };
+            ProblemRun { args, label: &label, judge: &judge, baseline, failed };
         let results = run.judge(work, &mut console)?;
         let unchecked = cases(&results).any(|case| case.verdict == Verdict::Unchecked);
         irregular = irregular.and(judge.problem.require_regular(unchecked));
@@ -142,31 +162,9 @@ fn cases(results: &ProblemResults) -> impl Iterator<Item = &CaseResult> {
 
 /// The exit code that a run's results call for.
 pub(super) fn exit(results: &Results) -> Exit {
-    let worst = results.submissions().map(exit_for).max().unwrap_or(Exit::Passed);
-    match results.all_findings().next() {
-        _ if !results.is_complete() => Exit::Trouble,
-        Some(_) => worst.max(Exit::Failed),
-        None => worst,
-    }
-}
-
-fn exit_for(submission: &Submission) -> Exit {
-    let cases = || submission.cases.iter();
-    let mut verdicts = cases().map(|case| case.verdict).chain([submission.verdict()]);
-    // A package's grader may accept a submission that fails some cases.
-    let is_forgiven = submission.verdict() == Verdict::Accepted;
-    let fails = |case: &CaseResult| case.regressed() && (!is_forgiven || case.change.is_some());
-    if submission.grade.withheld
-        || submission.verdict() == Verdict::Skipped && submission.message().is_some()
-        || verdicts.any(|verdict| matches!(verdict, Verdict::JudgeError | Verdict::Unchecked))
-    {
-        Exit::Trouble
-    } else if submission.is_missing()
-        || submission.verdict() == Verdict::CompileError
-        || cases().any(fails)
-    {
-        Exit::Failed
-    } else {
-        Exit::Passed
+    match results.run_status() {
+        RunStatus::Passed => Exit::Passed,
+        RunStatus::Failed => Exit::Failed,
+        RunStatus::Trouble => Exit::Trouble,
     }
 }

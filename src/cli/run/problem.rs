@@ -165,7 +165,14 @@ impl ProblemRun<'_> {
         let problem = &self.judge.problem;
         let name = |index: &usize| &problem.cases[*index].name;
         let mut chosen = problem.selected.clone();
-        chosen.retain(|index| self.args.shard.is_none_or(|shard| shard.holds(name(index))));
+        if let Some(shard) = self.args.shard {
+            // Serial cases may build on each other, so they go where the first of them does.
+            let is_serial = |index: &usize| problem.cases[*index].settings.is_serial;
+            let first_serial = chosen.iter().copied().find(is_serial);
+            chosen.retain(|index| {
+                shard.holds(name(&first_serial.filter(|_| is_serial(index)).unwrap_or(*index)))
+            });
+        }
         if !self.failed.is_empty() {
             let own = self.label.name.clone().unwrap_or_default();
             chosen.sort_by_cached_key(|index| {
@@ -184,11 +191,11 @@ impl ProblemRun<'_> {
     ) -> Result<()> {
         let judge = self.judge;
         let mut table = None;
-        if let [Row { program: Some(RowProgram::Built(runnable)), cases, .. }] = rows {
+        if let [Row { program: Some(RowProgram::Built(_)), cases, submission, .. }] = rows {
             let names = cases.iter().map(|&index| &judge.problem.cases[index].name[..]);
             let settings = &judge.executor.settings.report;
             table =
-                Some(view::CaseLines::new(console.look, settings, names, !runnable.is_simulator()));
+                Some(view::CaseLines::new(console.look, settings, names, submission));
         }
         // Of several files that can start, which is the program is known only at the end.
         let folder = rows[0]

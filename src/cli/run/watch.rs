@@ -14,8 +14,9 @@ use crate::base::junk::{is_generated_folder, is_junk_or_backup};
 use crate::cli::Exit;
 use crate::cli::subject::Subject;
 use crate::error::Result;
+use crate::judge::Setups;
 use crate::platform::Stamp;
-use crate::problem::{CONFIG_NAME, Case, Problem};
+use crate::problem::{CONFIG_NAME, Case, Problem, ProblemSet};
 use crate::process::stop;
 use crate::report::terminal::{Console, fact, print_error};
 
@@ -32,58 +33,67 @@ pub fn main(args: &Args) -> Result<Exit> {
     roots.extend([&args.flags.config, &args.flags.cases].into_iter().flatten().cloned());
     roots.extend(args.paths());
     let mut in_a_row = 0;
+    let mut is_first = true;
     let written = args.outputs.paths().into_iter().chain(args.save_output.clone());
-    let reports: Vec<_> = written.flat_map(std::path::absolute).collect();
+    let reports: HashSet<_> = written.flat_map(std::path::absolute).collect();
     loop {
-        let loaded = load(args);
+        let mut setups = Setups::default();
+        let loaded = load(args, &mut setups);
         let problems = || loaded.iter().flat_map(|chosen| &chosen.problems).map(|one| &one.problem);
         roots.extend(problems().flat_map(|problem| sources(args, problem)));
         // Only the command under test or a build step can write among the sources.
         let may_write = problems().any(|problem| {
             problem.own.build.is_some()
+                || setups.has(&problem.own)
                 || matches!(args.named.find(problem), Some(Subject::Command { .. }))
         });
-        let extensions =
-            loaded.as_ref().ok().filter(|_| may_write).map(|chosen| chosen.extensions());
-        let extensions = extensions.and_then(Result::ok).unwrap_or_default();
-        let cases = problems().flat_map(|problem| &problem.cases).filter(|_| may_write);
+        let extensions = loaded.iter().flat_map(ProblemSet::extensions).next().unwrap_or_default();
+        let cases = problems().flat_map(|problem| &problem.cases);
         let of_cases = cases.flat_map(Case::files).flatten().map(|(_, path)| path);
         let known: HashSet<_> =
             of_cases.chain(roots.clone()).flat_map(std::path::absolute).collect();
         let before = snapshot(&roots, &reports);
-        if let Err(error) = loaded.and_then(|loaded| once(args, loaded, &mut failed))
+        let mut console = Console::new(true);
+        if !is_first {
+            // This also shows a log of stderr to be output.
+            console.print("\n");
+        }
+        let run = loaded.and_then(|loaded| once(args, loaded, &mut failed));
+        if let Err(error) = run.and(setups.finish())
             && stop::requested().is_none()
         {
             print_error(&error);
         }
 
-        // What changed during the run was saved by the user or written by the program. Only a source
-        // file or a case's is likely to be the first, and even that may not go on for ever.
-        let after = snapshot(&roots, &reports);
+        // What changed during the run was saved by the user, or is output: the program's, or the
+        // grader's own in a log. Only a source file or a case's is likely to be the first, and even
+        // that may not go on for ever.
+        let mut after = snapshot(&roots, &reports);
         let is_source = |path: &PathBuf| {
             known.contains(path)
-                || extensions.iter().any(|it| path.extension() == Some(it.as_ref()))
+                || extensions.iter().any(|extension| path.extension() == Some(extension.as_ref()))
         };
-        let is_saved =
-            |(path, stamp): (&PathBuf, &Stamp)| after.get(path) != Some(stamp) && is_source(path);
+        let changed = before.iter().filter(|&(path, stamp)| after.get(path) != Some(stamp));
+        let (saved, output): (Vec<_>, Vec<_>) =
+            changed.map(|(path, _)| path.clone()).partition(is_source);
         let again = if may_write {
-            in_a_row < MAX_IN_A_ROW && before.iter().any(is_saved)
+            in_a_row < MAX_IN_A_ROW && !saved.is_empty()
         } else {
-            before != after
+            !saved.is_empty() || after.keys().any(|path| !before.contains_key(path))
         };
+        output.iter().for_each(|path| _ = after.remove(path));
         in_a_row = if again { in_a_row + 1 } else { 0 };
-        let mut console = Console::new(true);
         if !again {
             console.print(&format!(
                 "\n{}",
                 fact(console.look, "watching", "for changes; Ctrl-C stops")
             ));
-            wait_for_change(&roots, &reports, &after);
+            wait_for_change(&roots, &reports.iter().cloned().chain(output).collect(), &after);
         }
         if stop::requested().is_some() {
             return Ok(Exit::Passed);
         }
-        console.print("\n");
+        is_first = false;
     }
 }
 
@@ -93,18 +103,19 @@ fn sources(args: &Args, problem: &Problem) -> Vec<PathBuf> {
     paths.push(problem.origin.given.clone());
     match args.named.find(problem) {
         Some(Subject::Submission(source)) => paths.push(source.path),
-        // ProgramArgs files count even inside an ignored folder, as in `./target/release/tool`.
+        // Named files count even inside an ignored folder, as in `./target/release/tool`.
         Some(Subject::Command { words, folder }) => {
             paths.extend(words.iter().map(|word| folder.join(word)).filter(|path| path.is_file()));
             paths.push(Path::new(".").join(folder));
         }
         _ => {}
     }
-    paths.extend(problem.own.build.as_ref().map(|_| Path::new(".").join(&problem.own.folder)));
+    let steps = problem.own.build.as_ref().or(problem.own.setup.as_ref());
+    paths.extend(steps.map(|_| Path::new(".").join(&problem.own.folder)));
     paths
 }
 
-fn snapshot(roots: &BTreeSet<PathBuf>, reports: &[PathBuf]) -> Snapshot {
+fn snapshot(roots: &BTreeSet<PathBuf>, ignored: &HashSet<PathBuf>) -> Snapshot {
     let by_people = |entry: &walkdir::DirEntry| {
         // Maven leaves no mark in its output folder.
         let is_generated = || entry.file_name() == "target" || is_generated_folder(entry.path());
@@ -118,11 +129,11 @@ fn snapshot(roots: &BTreeSet<PathBuf>, reports: &[PathBuf]) -> Snapshot {
         .flatten();
     let files = entries.filter(|entry| entry.file_type().is_file()).map(|entry| entry.into_path());
     let stamp = |path: PathBuf| (path.clone(), Stamp::of(path));
-    files.filter(|path| !reports.iter().any(|report| path.starts_with(report))).map(stamp).collect()
+    files.filter(|path| !path.ancestors().any(|step| ignored.contains(step))).map(stamp).collect()
 }
 
 /// Returns once the files have changed and then held still for one poll, or on a stop signal.
-fn wait_for_change(roots: &BTreeSet<PathBuf>, reports: &[PathBuf], start: &Snapshot) {
+fn wait_for_change(roots: &BTreeSet<PathBuf>, ignored: &HashSet<PathBuf>, start: &Snapshot) {
     let (mut last, mut rest) = (start.clone(), POLL);
     loop {
         let resting = Instant::now();
@@ -133,7 +144,7 @@ fn wait_for_change(roots: &BTreeSet<PathBuf>, reports: &[PathBuf], start: &Snaps
             std::thread::sleep(POLL / 2);
         }
         let looking = Instant::now();
-        let now = snapshot(roots, reports);
+        let now = snapshot(roots, ignored);
         // A large tree is looked at less often, so that waiting takes at most a fifth of a CPU.
         rest = POLL.max(looking.elapsed() * 4);
         if now == last && now != *start {

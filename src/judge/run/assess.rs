@@ -35,7 +35,7 @@ pub(super) fn batch(
         Some(Ok(Printed::Kept(data))) if trial.keep_output => Some(data.clone()),
         _ => None,
     };
-    let failure = ending::failure(&outcome, &stage.limits, trial.settings.exit_code, program);
+    let failure = ending::of_case(stage, &outcome);
     let is_clean = failure.is_none();
     let mut result = match (failure, printed) {
         (Some(failure), _) => failure,
@@ -103,12 +103,7 @@ pub(super) fn dialogue(
     let Conversation { dialogue, feedback, scratch } = conversation;
     let (judge, trial, tool) = (stage.run.judge, stage.run.trial, &interactor.checker.tool);
     let (mut outcome, theirs) = (dialogue.program, &dialogue.interactor);
-    let failure = ending::failure(
-        &outcome,
-        &stage.limits,
-        trial.settings.exit_code,
-        stage.run.runnable.program(),
-    );
+    let failure = ending::of_case(stage, &outcome);
     let stalled = outcome.ending == Ending::Exceeded(Limit::Wall);
     // An interactor that writes until its pipe breaks is not at fault if the program has died.
     let talked_on = failure.is_some() && theirs.ending == Ending::Exceeded(Limit::Output);

@@ -46,6 +46,7 @@ pub(super) fn decide(worker: &mut Worker, run: CaseRun) -> Result<Attempt> {
     };
     feed::in_either_form(run, input, settled, &runnable.history, |feed| {
         let stage = Stage::new(run, feed, &mut worker.fresh)?;
+        worker.differ.own_paths = stage.own_paths();
         let mut attempt = warm::or_cold(worker, &stage, cold)?.attempt;
         attempt.result.cleaned = feed.is_cleaned;
         if attempt.result.verdict.is_failure() {

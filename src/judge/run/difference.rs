@@ -3,6 +3,7 @@
 use std::io::{self, Read};
 use std::path::Path;
 
+use super::own_paths::OwnPaths;
 use crate::base::units::Bytes;
 use crate::compare::{
     Comparer, Excerpt, Fault, Hunks, MAX_WHOLE, Mask, Mismatch, Rules, read_whole,
@@ -21,6 +22,8 @@ pub(in crate::judge) struct Differ {
     comparer: Comparer,
     /// The start of the output.
     start: Vec<u8>,
+    /// Those of the run that is being judged.
+    pub(super) own_paths: OwnPaths,
 }
 
 #[derive(Clone, Copy)]
@@ -65,10 +68,11 @@ impl Differ {
 
     fn compare_streams(
         &mut self,
-        Comparison { rules, whole, .. }: Comparison,
+        comparison: Comparison,
         answer: &Data,
         output: &mut dyn Read,
     ) -> Result<Option<(Mismatch, Option<Hunks>)>> {
+        let Comparison { rules, whole, .. } = comparison;
         let most = if whole { MAX_WHOLE } else { COUNTED }.0 as usize;
         self.start.clear();
         let mut output = Tee { reader: output, start: &mut self.start, most };
@@ -77,6 +81,10 @@ impl Differ {
 
         blame(output.fill(), answer)?;
         let is_cut = self.start.len() == most;
+        if !is_cut && self.own_paths.are_in(&self.start) && answer.size()? <= MAX_WHOLE.0 {
+            let output = std::mem::take(&mut self.start);
+            return self.compare_texts(comparison, answer, &mut &output[..]);
+        }
         if is_cut && mismatch.output.line > memchr::memchr_iter(b'\n', &self.start).count() as u64 {
             return Ok(Some((mismatch, None)));
         }
@@ -99,13 +107,17 @@ impl Differ {
         output: &mut dyn Read,
     ) -> Result<Option<(Mismatch, Option<Hunks>)>> {
         let wanted = blame(read_whole(&mut answer.reader()?), answer)?;
-        let wanted = blame(rules.prepare(masks, &wanted), answer)?;
+        let mut wanted = blame(rules.prepare(masks, &wanted), answer)?;
         rules.check_answer(&wanted).map_err(|fault| {
             let error = Error::new(format!("the answer is not JSON: {}", fault.cause));
             Error { path: answer.path().map(Into::into), ..error.on_line(fault.line) }
         })?;
         let found = blame(read_whole(output), answer)?;
-        let found = blame(rules.prepare(masks, &found), answer)?;
+        let mut found = blame(rules.prepare(masks, &found), answer)?;
+        if self.own_paths.are_in(&found) {
+            wanted = self.own_paths.mask(&wanted).into();
+            found = self.own_paths.mask(&found).into();
+        }
         let mismatch = blame(self.comparer.compare(rules, &mut &*wanted, &mut &*found), answer)?;
         let Some(mut mismatch) = mismatch else { return Ok(None) };
         mismatch.near_miss =

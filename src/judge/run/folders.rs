@@ -6,10 +6,12 @@ use std::io;
 use std::path::{Component, Path, PathBuf};
 use std::time::SystemTime;
 
+use walkdir::WalkDir;
+
 use crate::base::temp::{self, TempFolder};
 use crate::error::{Context, Result};
-use crate::platform::file_identity;
-use crate::process::Scratch;
+use crate::platform::{file_identity, plain, symlink};
+use crate::process::{Scratch, copy_plain};
 use crate::results::Hint;
 
 /// How many entries of the folder are looked at for a hint.
@@ -27,7 +29,8 @@ impl FreshFolder {
     pub fn new() -> Result<Self> {
         let parent = TempFolder::new()?;
         let create = || -> io::Result<_> {
-            let path = std::path::absolute(parent.path().join("work"))?;
+            // As a program would find it out and print it.
+            let path = plain(&parent.path().canonicalize()?).join("work");
             fs::create_dir(&path)?;
             Ok((path.metadata()?.permissions(), path))
         };
@@ -55,6 +58,42 @@ impl FreshFolder {
         empty().cannot_at("empty", &self.path)?;
         Ok(Scratch::at(self.path.clone()))
     }
+
+    /// Copies the content of `folder` in. A link stays a link, unless it leads to something outside
+    /// `folder`. That is copied, so that it is found from here and a case cannot change it.
+    pub fn copy_in(&self, folder: &Path) -> Result<()> {
+        for entry in WalkDir::new(folder).min_depth(1) {
+            let entry = entry.cannot_at("read", folder)?;
+            let (from, to) = (entry.path(), self.path.join(entry.relative_path()));
+            if entry.path_is_symlink() {
+                let target = fs::read_link(from).cannot_at("read", from)?;
+                if stays_inside(&target, entry.depth() - 1) {
+                    symlink(&target, &to).cannot_at("copy", from)?;
+                    continue;
+                }
+            }
+            if from.is_dir() {
+                fs::create_dir(&to).cannot_at("create", &to)?;
+                if entry.path_is_symlink() {
+                    Scratch::at(to).copy_in(from)?;
+                }
+            } else if from.is_file() {
+                copy_plain(from, &to).cannot_at("copy", from)?;
+            }
+        }
+        Ok(())
+    }
+}
+
+/// Whether a relative path that starts `depth` folders below another never leaves that.
+fn stays_inside(path: &Path, depth: usize) -> bool {
+    let step = |depth: usize, component| match component {
+        Component::Normal(_) => Some(depth + 1),
+        Component::CurDir => Some(depth),
+        Component::ParentDir => depth.checked_sub(1),
+        Component::RootDir | Component::Prefix(_) => None,
+    };
+    path.components().try_fold(depth, step).is_some()
 }
 
 fn remove(entry: &fs::DirEntry) -> io::Result<()> {

@@ -5,6 +5,7 @@ use std::io::Read;
 use std::path::PathBuf;
 
 use super::difference::{Comparison, Differ, reason_for};
+use super::own_paths::{MAX_MASKED, OwnPaths};
 use super::stage::Stage;
 use crate::base::temp::TempFolder;
 use crate::base::text::{self, TextEncoding};
@@ -34,9 +35,24 @@ pub struct Produced {
     pub exit_code: Option<i32>,
     /// That of the output alone.
     pub output_verdict: Verdict,
+    pub(super) own_paths: OwnPaths,
 }
 
 impl Produced {
+    /// Makes it fit to be stored as what is expected. A checker gets the output as it is.
+    pub fn mask_own_paths(&mut self, masks: &[Mask], has_checker: bool) -> Result<()> {
+        let files = self.files.iter_mut().map(|(_, data)| data);
+        let stdout = (!has_checker).then_some(&mut self.stdout);
+        for data in files.chain(stdout).chain([&mut self.stderr]) {
+            let text = data.start(MAX_MASKED)?;
+            if self.own_paths.are_in(&text) {
+                let text = Mask::apply(masks, text).cannot("mask an output")?;
+                *data = Data::Memory(self.own_paths.mask(&text));
+            }
+        }
+        Ok(())
+    }
+
     pub(super) fn collect(
         stage: &Stage,
         scratch: Option<&Scratch>,
@@ -62,7 +78,7 @@ impl Produced {
             Data::collect(outcome.stderr.head.chain(&outcome.stderr.tail[..]))?
         };
         let exit_code = if let Ending::Exited(code) = outcome.ending { Some(code) } else { None };
-        Ok(Self { stdout, stderr, files, exit_code, output_verdict })
+        Ok(Self { stdout, stderr, files, exit_code, output_verdict, own_paths: stage.own_paths() })
     }
 }
 

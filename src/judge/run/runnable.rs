@@ -5,27 +5,22 @@ use std::ffi::OsString;
 use std::path::Path;
 use std::sync::atomic::AtomicBool;
 use std::sync::{Mutex, OnceLock};
-use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use super::ending;
 use super::feed::FeedHistory;
 use super::folders::Home;
 use super::ledger::Ledger;
+use super::placeholder::{Placeholder, expand};
 use crate::base::text::ByteString;
-use crate::base::units::Bytes;
 use crate::doubt::Doubt;
 use crate::error::{Context, Error, Result};
 use crate::judge::Judge;
 use crate::judge::pool::Slot;
-use crate::problem::{Problem, Simulator, Variant};
-use crate::process::{Command, Ending, Job, Limits, WorkingDir};
+use crate::problem::{CommandUnderTest, Simulator, Variant};
+use crate::process::{Command, Limits, WorkingDir};
 use crate::program::{Program, Provenance, WarmStart};
 use crate::results::{CaseResult, Evidence, Reason, State, Submission, Verdict};
-
-/// How much of the end of each of a failed build step's two streams is kept.
-const BUILD_LOG: usize = 8 << 10;
 
 /// What came of building a program.
 pub type Build = Result<Runnable, Rejection>;
@@ -55,12 +50,18 @@ pub(super) enum ProgramKind {
         program: Box<Program>,
         command: Command,
     },
-    /// The arguments are apart from the command because their placeholders vary by case.
     Command {
-        command: Command,
-        args: Vec<OsString>,
-        home: Home,
+        usual: ShellCommand,
+        /// Those that `[[case]]` puts in its place, by their words.
+        of_cases: BTreeMap<Vec<String>, ShellCommand>,
     },
+}
+
+pub(super) struct ShellCommand {
+    pub command: Command,
+    /// They are apart from the command because their placeholders vary by case.
+    pub args: Vec<OsString>,
+    pub home: Home,
 }
 
 /// One program's warm starts, for all workers.
@@ -111,11 +112,16 @@ impl Runnable {
 
     /// The command under test, to be run in `folder` as the user's shell would run it.
     pub fn command(judge: &Judge, words: &[OsString], folder: &Path) -> Result<Self> {
-        let (command, args) = (shell_command(&judge.problem, words, folder)?, words[1..].to_vec());
-        let has_extension = args.first().is_some_and(|word| Path::new(word).extension().is_some());
-        let extensions = if has_extension { judge.builder.extensions()? } else { Vec::new() };
-        let home = Home::new(folder, &args, &extensions)?;
-        Ok(Self::new(ProgramKind::Command { command, args, home }, judge.limits, Slot::Main))
+        let usual = ShellCommand::new(judge, words, folder)?;
+        let mut of_cases = BTreeMap::new();
+        for line in judge.problem.cases.iter().flat_map(|case| &case.settings.command) {
+            if !of_cases.contains_key(line) {
+                let words = Vec::from_iter(line.iter().map(Into::into));
+                let command = ShellCommand::new(judge, &words, &judge.problem.own.folder)?;
+                of_cases.insert(line.clone(), command);
+            }
+        }
+        Ok(Self::new(ProgramKind::Command { usual, of_cases }, judge.limits, Slot::Main))
     }
 
     /// The built program, if it is a submission.
@@ -183,31 +189,29 @@ impl Rejection {
     }
 }
 
-impl Judge {
-    /// Runs the config's `build` command, if it has one. Gives the end of its output if it fails.
-    pub fn build_step(&self) -> Result<Option<Rejection>> {
-        let Some(words) = &self.problem.own.build else { return Ok(None) };
-        let words: Vec<_> = words.iter().map(Into::into).collect();
-        let command = shell_command(&self.problem, &words, &self.problem.own.folder)?;
-        let limits = Limits::new(Duration::from_hours(24), Bytes::gib(1024), Bytes::gib(1024));
-        let job = Job { args: &words[1..], ..Job::new(&command, limits) };
-        let (stdout, outcome) =
-            self.executor.pool.alone(|worker| worker.launchers.get(Slot::Main).capture(job))?;
-        let how = format!("the build step failed: {}", ending::reason(&outcome, &limits));
-        if outcome.ending == Ending::Cancelled {
-            return Err(Error::new(how));
-        }
-        let log = [stdout.last(BUILD_LOG), outcome.stderr.last(BUILD_LOG), how.into()].concat();
-        let rejection = Rejection { message: ByteString(log), doubt: None, repeatable: false };
-        Ok((outcome.ending != Ending::Exited(0)).then_some(rejection))
+impl ShellCommand {
+    fn new(judge: &Judge, words: &[OsString], folder: &Path) -> Result<Self> {
+        let command = shell_command(&judge.problem.own, words, folder)?;
+        let args = words[1..].to_vec();
+        let has_extension = args.first().is_some_and(|word| Path::new(word).extension().is_some());
+        let extensions = if has_extension { judge.builder.extensions()? } else { Vec::new() };
+        Ok(Self { command, home: Home::new(folder, &args, &extensions)?, args })
     }
 }
 
-/// The executable that `words` start with, in the user's environment and the config's.
-fn shell_command(problem: &Problem, words: &[OsString], folder: &Path) -> Result<Command> {
-    let mut env: BTreeMap<OsString, OsString> = crate::platform::environment().collect();
-    env.extend(problem.own.env.iter().map(|(name, value)| (name.into(), value.into())));
+/// The executable that `words` start with, in the user's environment and the config's. Of the
+/// placeholders in that, only `{root}` has a value yet.
+pub(super) fn shell_command(
+    config: &CommandUnderTest,
+    words: &[OsString],
+    folder: &Path,
+) -> Result<Command> {
     let folder = std::path::absolute(Path::new(".").join(folder)).cannot_at("find", folder)?;
+    let mut root = |placeholder| (placeholder == Placeholder::Root).then(|| folder.clone().into());
+    let mut env: BTreeMap<OsString, OsString> = crate::platform::environment().collect();
+    for (name, value) in &config.env {
+        env.insert(name.into(), expand(value.as_ref(), &mut root));
+    }
     let name = words.first().ok_or_else(|| Error::new("the command is empty"))?;
     let is_path = crate::platform::is_path(&name.to_string_lossy());
     let path = which::which_in(name, env.get(&OsString::from("PATH")), &folder).map_err(|_| {

@@ -12,7 +12,8 @@ use super::CaseRun;
 use super::feed::Feed;
 use super::folders::{FreshFolder, Home};
 use super::placeholder::{Placeholder, expand};
-use super::runnable::ProgramKind;
+use super::own_paths::OwnPaths;
+use super::runnable::{ProgramKind, ShellCommand};
 use crate::base::hash::Digest;
 use crate::base::units::Bytes;
 use crate::compare::MAX_WHOLE;
@@ -63,7 +64,11 @@ impl<'a> Stage<'a> {
         let (usual, own_args, home, program) = match &run.runnable.kind {
             ProgramKind::Simulator(_) => return Err(Error::new("the simulator is not a process")),
             ProgramKind::Built { command, program } => (command, &[][..], None, Some(&**program)),
-            ProgramKind::Command { command, args, home } => (command, &args[..], Some(home), None),
+            ProgramKind::Command { usual, of_cases } => {
+                let of_case = run.trial.settings.command.as_ref().map(|words| &of_cases[words]);
+                let ShellCommand { command, args, home } = of_case.unwrap_or(usual);
+                (command, &args[..], Some(home), None)
+            }
         };
         let (settings, io) = (run.trial.settings, &run.judge.problem.io);
         let has_files = settings.has_own_folder();
@@ -112,8 +117,16 @@ impl<'a> Stage<'a> {
             // Python flushes a prompt for `input`, but not for `sys.stdin`.
             stage.set_variable("PYTHONUNBUFFERED", "1".into());
         }
-        for (name, value) in &settings.env {
-            stage.set_variable(name, value.into());
+        // The command has the config's other variables already.
+        let of_config = run.judge.problem.own.env.iter();
+        let varying = of_config.filter(|(_, value)| home.is_some() && value.contains('{'));
+        for (name, value) in varying.chain(&settings.env) {
+            let value = expand(value.as_ref(), &mut |placeholder| match placeholder {
+                // A variable may be read in any folder.
+                Placeholder::Root => home.map(|home| home.path.clone().into()),
+                _ => stage.value_of(placeholder, run.case()),
+            });
+            stage.set_variable(name, value);
         }
         Ok(stage)
     }
@@ -210,7 +223,7 @@ impl<'a> Stage<'a> {
         let scratch = match &self.fresh {
             Some(fresh) => {
                 let scratch = fresh.empty()?;
-                settings.files.iter().try_for_each(|folder| scratch.copy_in(folder))?;
+                settings.files.iter().try_for_each(|folder| fresh.copy_in(folder))?;
                 scratch
             }
             None => {
@@ -279,6 +292,12 @@ impl<'a> Stage<'a> {
             program.link_other_spellings(scratch.path(), &Vec::from_iter(of_case.chain(named)));
         }
         Ok(scratch)
+    }
+
+    /// Those of a command under test's folders. A submission has none.
+    pub fn own_paths(&self) -> OwnPaths {
+        let fresh = self.fresh.as_ref().map(|fresh| fresh.path.clone());
+        OwnPaths { fresh, root: self.home.map(|home| home.path.clone()) }
     }
 
     pub fn merges_stderr(&self) -> bool {

@@ -1,7 +1,7 @@
 //! One row as the workers see it: its build, and the runs that are still to be made.
 
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, Once};
 
 use super::record::Record;
 use super::reuse::Reuse;
@@ -19,6 +19,9 @@ pub(super) struct RowJob<'a> {
     pub reuse: Option<Reuse<'a>>,
     /// For each run, the positions in the row of the cases that it reports.
     pub runs: Vec<Vec<usize>>,
+    /// So many of the first runs are of serial cases. One worker makes those, while the others wait.
+    serial_runs: usize,
+    serial_phase: Once,
     /// How many runs have been taken, and how many are made or no longer wanted.
     taken: AtomicUsize,
     pub done: AtomicUsize,
@@ -38,10 +41,25 @@ impl<'a> RowJob<'a> {
         }
         let wanted = (0..row.cases.len()).filter(|&position| record.wants(position));
         let runs = tasks::runs(&row, wanted, reuse.map(|reuse| reuse.cases));
+        let (mut runs, others): (Vec<_>, Vec<_>) =
+            runs.into_iter().partition(|positions| row.is_serial(positions[0]));
+        runs.sort_by_key(|positions| row.cases[positions[0]]);
+        let serial_runs = runs.len();
+        runs.extend(others);
         let workers = row.judge.executor.pool.jobs().div_ceil(rows);
         let starts_warm = may_start_warm && runs.len() >= FEWEST_WARM_RUNS * workers;
-        let (taken, done, built) = Default::default();
-        Self { row, record: Mutex::new(record), reuse, runs, taken, done, built, starts_warm }
+        Self {
+            row,
+            record: Mutex::new(record),
+            reuse,
+            runs,
+            serial_runs,
+            serial_phase: Once::new(),
+            taken: AtomicUsize::new(serial_runs),
+            done: AtomicUsize::new(0),
+            built: Mutex::default(),
+            starts_warm,
+        }
     }
 
     /// Builds the program, runs it, and closes it.
@@ -66,26 +84,34 @@ impl<'a> RowJob<'a> {
         if self.starts_warm {
             runnable.allow_warm_starts();
         }
-        let executor = &self.row.judge.executor;
-        while !executor.is_cancelled()
+        self.serial_phase.call_once(|| {
+            for positions in &self.runs[..self.serial_runs] {
+                self.make_run(worker, runnable, positions);
+            }
+        });
+        while !self.row.judge.executor.is_cancelled()
             && let Some(positions) = self.runs.get(self.taken.fetch_add(1, Relaxed))
         {
-            if lock(&self.record).wants(positions[0]) {
-                let (row, index) = (&self.row, self.row.cases[positions[0]]);
-                let fingerprints = self.reuse.map(|reuse| reuse.cases);
-                let results =
-                    CaseJob { row, runnable, index, fingerprints }.perform(worker, positions);
-                let mut record = lock(&self.record);
-                for (&position, result) in positions.iter().zip(results) {
-                    // The signal may have reached the program too, and that is no verdict.
-                    if !executor.is_cancelled() || result.is_update() {
-                        record.put(position, result, self.row.stop);
-                        self.reuse.inspect(|reuse| reuse.store_case(&record, position));
-                    }
+            self.make_run(worker, runnable, positions);
+        }
+    }
+
+    fn make_run(&self, worker: &mut Worker, runnable: &Runnable, positions: &[usize]) {
+        let executor = &self.row.judge.executor;
+        if !executor.is_cancelled() && lock(&self.record).wants(positions[0]) {
+            let (row, index) = (&self.row, self.row.cases[positions[0]]);
+            let fingerprints = self.reuse.map(|reuse| reuse.cases);
+            let results = CaseJob { row, runnable, index, fingerprints }.perform(worker, positions);
+            let mut record = lock(&self.record);
+            for (&position, result) in positions.iter().zip(results) {
+                // The signal may have reached the program too, and that is no verdict.
+                if !executor.is_cancelled() || result.is_update() {
+                    record.put(position, result, self.row.stop);
+                    self.reuse.inspect(|reuse| reuse.store_case(&record, position));
                 }
             }
-            self.done.fetch_add(1, Relaxed);
         }
+        self.done.fetch_add(1, Relaxed);
     }
 
     fn note_build(&self, build: Result<Build>) -> Option<Runnable> {

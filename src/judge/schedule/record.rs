@@ -63,7 +63,7 @@ impl Record {
             kept.insert(at, position);
         }
         if matches!(stop, StopPolicy::AtFailure)
-            && (result.regressed() || result.verdict.is_undecided())
+            && (result.regressed() || result.verdict.is_undecided() && !result.skipped_itself())
         {
             self.end = self.end.min(position + 1);
         }

@@ -120,6 +120,12 @@ impl<'a> Row<'a> {
         }
     }
 
+    /// Whether the case at this position must run with no other beside it.
+    pub(super) fn is_serial(&self, position: usize) -> bool {
+        matches!(self.case_source, CaseSource::Problem)
+            && self.judge.problem.cases[self.cases[position]].settings.is_serial
+    }
+
     /// The result of a case that was not run.
     pub(super) fn skipped(&self, index: usize) -> CaseResult {
         match self.case_source {

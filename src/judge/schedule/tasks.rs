@@ -52,8 +52,10 @@ fn test_batch(row: &Row, index: usize) -> Option<Digest> {
 /// Compares a result with the baseline, and with what the config expects.
 fn classify(row: &Row, result: &mut CaseResult) {
     row.baseline.inspect(|baseline| baseline.classify(result));
-    let xfail = &row.judge.problem.cases[result.index].settings.xfail;
-    xfail.iter().filter(|_| row.expects_failures).for_each(|why| result.expect_failure(why));
+    let settings = &row.judge.problem.cases[result.index].settings;
+    if let Some(why) = settings.xfail.as_ref().filter(|_| row.expects_failures) {
+        result.expect_failure(why, settings.xfail_verdict);
+    }
 }
 
 /// One run of a row's program, and the case that it is made on.
@@ -136,9 +138,12 @@ impl CaseJob<'_> {
             lenient = CaseSettings { exit_code: ExitCodes::ANY, ..usual.clone() };
             trial.settings = &lenient;
         }
-        let attempt = judge.attempt_case(worker, self.runnable, self.index, trial);
+        let mut attempt = judge.attempt_case(worker, self.runnable, self.index, trial);
         if let (Some(folder), Some(produced)) = (save_to, &attempt.produced) {
             update::save(folder, &judge.problem.cases[self.index], produced)?;
+        }
+        if updates && let Some(produced) = &mut attempt.produced {
+            produced.mask_own_paths(&usual.masks, judge.problem.roles.has_decider())?;
         }
         match task {
             RowTask::Update { dry_run } => update::update(judge, attempt, dry_run),

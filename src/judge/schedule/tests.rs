@@ -7,7 +7,7 @@ use std::time::Duration;
 use super::{Event, Row, RowProgram, RowTask, StopPolicy};
 use crate::judge::fixture::{FakeProblem, acting, as_told, verdicts};
 use crate::process::Isolation;
-use crate::results::{Baseline, Change, Slowdown, Submission, Workflow};
+use crate::results::{EarlierRun, Change, Slowdown, Submission, Workflow};
 
 const LIMITS: &str = "[limits]\ntime = '1s'\nwall = '3s'\n";
 
@@ -101,7 +101,7 @@ fn a_slowdown_must_pass_the_floor_and_be_confirmed() {
     before
         .submissions
         .push(Submission { cases: problem.run(&judge, |_| {}), ..Submission::new("") });
-    let baseline = Baseline::of(&before.into(), None).unwrap();
+    let baseline = EarlierRun::of(&before.into()).unwrap().baseline(None).unwrap();
 
     let (judge, sandbox) = problem.judge(|start| match (&*start.input, start.repeats) {
         ("noisy", 0 | 1) => Ok(acting("cpu=150")),

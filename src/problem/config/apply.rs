@@ -177,12 +177,23 @@ fn role(name: &str, program: &Sourced<PathBuf>, protocol: Option<Protocol>) -> R
 
 /// What runs when no program is named.
 fn apply_program(problem: &mut Problem, keys: &Config) {
-    let file = keys.command.as_ref().or(keys.build.as_ref()).and_then(Sourced::file);
     problem.program = keys.program.as_ref().map(Sourced::path);
-    problem.own = CommandUnderTest {
-        command: keys.command.as_ref().map(|command| command.0.clone()),
-        build: keys.build.as_ref().map(|build| build.0.clone()),
-        env: keys.env.clone(),
-        folder: or_dot(file.and_then(Path::parent).unwrap_or(keys.folder())).to_owned(),
-    };
+    problem.own = keys.command_under_test();
+}
+
+impl Config {
+    pub(in crate::problem) fn command_under_test(&self) -> CommandUnderTest {
+        let all = [&self.command, &self.build, &self.setup, &self.teardown];
+        let file = all.into_iter().flatten().find_map(Sourced::file);
+        let [command, build, setup, teardown] = all.map(|line| Some(line.as_ref()?.0.clone()));
+        CommandUnderTest {
+            command,
+            build,
+            setup,
+            teardown,
+            skip_exit_code: self.skip_exit_code.map(|code| code.get().into()),
+            env: self.env.clone(),
+            folder: or_dot(file.and_then(Path::parent).unwrap_or(self.folder())).to_owned(),
+        }
+    }
 }

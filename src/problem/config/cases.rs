@@ -18,6 +18,7 @@ use crate::problem::inline::{Field, InlineLayout};
 use crate::problem::model::Problem;
 use crate::problem::names::NameIndex;
 use crate::problem::scoring::Scheme;
+use crate::verdict::Verdict;
 
 impl Config {
     /// Fails on a pattern that cannot be used.
@@ -346,6 +347,18 @@ impl CaseTable {
         }
         settings.title = self.title.clone().or(settings.title.take());
         settings.hint = self.hint.clone().or(settings.hint.take());
+        if let Some(verdict) = self.xfail_verdict {
+            settings.xfail_verdict = Some(match verdict {
+                FailureVerdict::Re => Verdict::RuntimeError,
+                FailureVerdict::Tle => Verdict::TimeLimit,
+                FailureVerdict::Mle => Verdict::MemoryLimit,
+                FailureVerdict::Ole => Verdict::OutputLimit,
+            });
+        }
+        if let Some(command) = &self.command {
+            settings.command = Some(command.0.clone());
+        }
+        settings.is_serial = self.serial.unwrap_or(settings.is_serial);
         settings.env.extend(self.env.clone());
         settings.limits = self.limits.stated().over(settings.limits);
         self.compare.apply(settings);

@@ -3,7 +3,7 @@
 //! The doc comments here are the descriptions in the JSON Schema.
 
 use std::collections::BTreeMap;
-use std::num::NonZeroUsize;
+use std::num::{NonZeroU8, NonZeroUsize};
 use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
 
@@ -49,11 +49,17 @@ pub struct Config {
     pub command: Option<Sourced<CommandLine>>,
     /// A command to run once, in this folder, before `command`.
     pub build: Option<Sourced<CommandLine>>,
-    /// Environment variables for `command` and `build`.
+    /// A command to run after `build`, before the cases are looked for. What it starts lives until the end.
+    pub setup: Option<Sourced<CommandLine>>,
+    /// A command to run at the end, also after a failure or Ctrl-C.
+    pub teardown: Option<Sourced<CommandLine>>,
+    /// The exit code by which the command under test skips a case, such as 77.
+    pub skip_exit_code: Option<NonZeroU8>,
+    /// Environment variables for `command`, `build`, `setup` and `teardown`. They may hold placeholders.
     pub env: BTreeMap<String, String>,
     /// Where `command` runs. Default: shared, but fresh for a case with files.
     pub workdir: Option<Workdir>,
-    /// The exit code of a clean run: a number, a list, "nonzero" or "any". Default: 0.
+    /// The exit code of a clean run: a number, a list, a signal such as "SIGABRT", "nonzero" or "any". Default: 0.
     pub exit_code: Option<Codes>,
     /// Whether a BOM, CRLF and a missing final newline reach the program. Default: they do, and a submission that fails is tried again without them.
     pub inputs: Option<Inputs>,
@@ -118,7 +124,8 @@ merged_key_by_key! {
         problem, cases, jobs, encoding, program, command, build, env, workdir, exit_code, inputs,
         reference, format, generator, passes, solutions, points, submission, tests, layout, limits,
         compare, checker, interactor, validator, io, report, sandbox, check, language, group,
-        solution, mask, case, late, problems, path, tables, holds_defaults
+        solution, mask, case, late, problems, path, tables, holds_defaults, setup, teardown,
+        skip_exit_code
     }
     SubmissionTable { files, provide, hidden, starter, ignore, entry, build, run, kit }
     LimitsTable { time, wall, memory, output }
@@ -437,9 +444,13 @@ pub struct CaseTable {
     pub title: Option<String>,
     /// Advice that is shown with a failure, to students even if the case is hidden.
     pub hint: Option<String>,
+    /// What runs these cases in place of the command under test.
+    pub command: Option<CommandLine>,
+    /// Whether they run one at a time and in name order, before the other cases.
+    pub serial: Option<bool>,
     /// Arguments to add to the command.
     pub args: Option<ShellWords>,
-    /// The exit code that the program should end with: a number, a list, "nonzero" or "any".
+    /// The exit code that the program should end with: a number, a list, a signal such as "SIGABRT", "nonzero" or "any".
     pub exit_code: Option<Codes>,
     /// Environment variables to add.
     #[serde(default)]
@@ -450,11 +461,26 @@ pub struct CaseTable {
     pub compare: CompareTable,
     /// Why `grader run` expects these cases to fail, or true. One that passes then fails the run.
     pub xfail: Option<Why>,
+    /// How they are expected to fail, if not by a wrong answer.
+    pub xfail_verdict: Option<FailureVerdict>,
     /// Why these cases are left out, or true.
     pub skip: Option<Why>,
     /// It is among the defaults of several problems, so it need not match a case of each.
     #[serde(skip)]
     pub is_default: bool,
+}
+
+#[derive(Debug, Clone, Copy, Deserialize, JsonSchema)]
+#[serde(rename_all = "UPPERCASE")]
+pub enum FailureVerdict {
+    /// A crash, or a wrong exit code.
+    Re,
+    /// It passes the time limit.
+    Tle,
+    /// It passes the memory limit.
+    Mle,
+    /// It passes the output limit.
+    Ole,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize, JsonSchema)]

@@ -37,10 +37,13 @@ impl Config {
         if self.program.is_some() || self.command.is_some() {
             (farther.program, farther.command) = (None, None);
         }
-        // `build` runs in the folder of the program that it builds, so one file has both.
+        // These run in the folder of the program that they are for, so one file has them all.
         if let Some(file) = self.program_file().or(farther.program_file()) {
-            self.build.take_if(|build| build.file() != Some(&file));
-            farther.build.take_if(|build| build.file() != Some(&file));
+            for keys in [&mut self, &mut farther] {
+                for step in [&mut keys.build, &mut keys.setup, &mut keys.teardown] {
+                    step.take_if(|step| step.file() != Some(&file));
+                }
+            }
         }
         self.limits.outrank_wall_of(&mut farther.limits);
         for (name, language) in &mut self.language {
@@ -64,7 +67,8 @@ impl Config {
             self;
         let report = ReportSettings { title: None, ..self.report };
         let machine = Self { jobs, encoding, report, sandbox, language, ..Self::default() };
-        Self { program, command, build, env, path, ..machine }
+        let Self { setup, teardown, skip_exit_code, .. } = self;
+        Self { program, command, build, setup, teardown, skip_exit_code, env, path, ..machine }
     }
 
     /// Its keys outside `[problems]`, as defaults for several problems.

@@ -13,7 +13,7 @@ use self::locate::{Located, Locator, WantedCases};
 use self::members::{SetLoader, holds_several};
 use super::builtin::Builtin;
 use super::config::merge;
-use super::model::Problem;
+use super::model::{CommandUnderTest, Problem};
 use super::package;
 use super::request::LoadRequest;
 use super::set::ProblemSet;
@@ -26,6 +26,20 @@ pub fn load(request: &LoadRequest) -> Result<Loaded> {
     load_in(Path::new(""), request)
 }
 
+/// As [`load`], but `set_up` gets the config's commands before the cases are looked for. It says
+/// whether it ran any, which may have made the cases' folder.
+pub fn load_after(
+    request: &LoadRequest,
+    set_up: impl FnOnce(&CommandUnderTest) -> Result<bool>,
+) -> Result<Loaded> {
+    let mut locator = Locator::new(request);
+    let located = locator.locate(Path::new(""))?;
+    if set_up(&located.config.command_under_test())? {
+        return load(request);
+    }
+    load_located(&located, locator, request)
+}
+
 /// The settings alone, for a command that reads no cases.
 pub fn load_settings(request: &LoadRequest) -> Result<Settings> {
     let config = Locator::new(request).config(Path::new(""))?;
@@ -36,7 +50,11 @@ pub fn load_settings(request: &LoadRequest) -> Result<Settings> {
 pub(super) fn load_in(here: &Path, request: &LoadRequest) -> Result<Loaded> {
     let mut locator = Locator::new(request);
     let located = locator.locate(here)?;
-    let loaded = one_or_several(&located, locator, request);
+    load_located(&located, locator, request)
+}
+
+fn load_located(located: &Located, locator: Locator, request: &LoadRequest) -> Result<Loaded> {
+    let loaded = one_or_several(located, locator, request);
     let mut loaded = loaded.map_err(|error| located.origin.restate(error))?;
     selection::select_cases(request, &mut loaded)?;
     Ok(loaded)

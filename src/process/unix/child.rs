@@ -73,7 +73,10 @@ impl UnixChild {
             nothing.as_fd()
         };
         let errors_to = if job.stderr == Stderr::Merged { &stdout_end } else { &stderr_end };
-        let streams = [stdin, stdout_end.as_fd(), errors_to.as_fd()];
+        let streams = match job.daemon_log {
+            Some(log) => [stdin, log.as_fd(), log.as_fd()],
+            None => [stdin, stdout_end.as_fd(), errors_to.as_fd()],
+        };
         let mut child = Self::spawn_with(connection, job, streams, peer)?;
         child.pipes = pipes;
         Ok(child)
@@ -100,6 +103,7 @@ impl UnixChild {
             prints_to_grader: peer == Peer::Grader,
             warm: job.warm.map(|warm| (warm.kind, warm.memory)),
             visible: job.visible,
+            leaves_daemons: job.daemon_log.is_some(),
         };
         let files = job.files.iter().map(|file| file.0.as_fd());
         connection.send(

@@ -59,6 +59,7 @@ pub struct RunRequest {
     /// either warm runs or cold ones.
     pub warm: Option<(WarmKind, Bytes)>,
     pub visible: bool,
+    pub leaves_daemons: bool,
 }
 
 #[derive(Serialize, Deserialize)]

@@ -22,7 +22,7 @@ pub fn tables(results: &Results) -> Vec<Table> {
             own.push(Table::of_facts("What was checked", outline::check::facts(problem)));
         } else if problem.command != Workflow::Grade {
             for program in &problem.submissions {
-                let summary = outline::run::summary(program);
+                let summary = outline::run::summary(program, Some(problem));
                 let mut facts = vec![("result", format!("{}: {}", summary.word, summary.tally))];
                 facts.extend(outline::run::facts(program, &problem.findings));
                 let title = if problem.submissions.len() == 1 { "Summary" } else { &program.id };

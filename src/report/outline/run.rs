@@ -7,7 +7,7 @@ use super::Fact;
 use crate::base::units::{Bytes, count, show_time};
 use crate::report::escape;
 use crate::report::words::{self, ACCEPTING_DOUBTS};
-use crate::results::{CaseResult, Change, Code, Detail, Finding, Submission, Verdict};
+use crate::results::{CaseResult, Change, Code, Detail, Finding, ProblemResults, RunStatus, Submission, Total, Verdict};
 
 const SLOWEST_NAMED: usize = 3;
 /// How many cases a line names.
@@ -15,14 +15,64 @@ pub const MAX_NAMED: usize = 8;
 
 /// A run's last line.
 pub struct Summary {
-    /// The verdict, or what `xfail` makes of it.
+    /// The verdict, unless the exit code says otherwise.
     pub word: String,
     /// The verdict whose colour the word takes.
     pub tone: Verdict,
     pub tally: String,
 }
 
-pub fn summary(submission: &Submission) -> Summary {
+impl Summary {
+    /// In a test runner's words. 
+    fn of_tests(status: RunStatus, is_complete: bool, tally: String) -> Self {
+        let (word, tone) = match status {
+            _ if !is_complete => ("STOPPED", Verdict::Skipped),
+            RunStatus::Passed => ("PASS", Verdict::Accepted),
+            RunStatus::Failed => ("FAIL", Verdict::WrongAnswer),
+            RunStatus::Trouble => ("ERROR", Verdict::JudgeError),
+        };
+        Self { word: word.into(), tone, tally }
+    }
+
+    /// In the words of verdicts, where a baseline or `xfail` may turn the verdict around.
+    fn of_verdict(status: RunStatus, verdict: Verdict, has_known_failure: bool, tally: String) -> Self {
+        let (word, tone) = match status {
+            RunStatus::Passed if has_known_failure => ("XFAIL".into(), Verdict::Accepted),
+            RunStatus::Failed if !verdict.is_failure() => ("FAIL".into(), Verdict::WrongAnswer),
+            _ => (verdict.to_string(), verdict),
+        };
+        Self { word, tone, tally }
+    }
+}
+
+/// That of one program on a whole set.
+pub fn summary_of_set(total: Total, findings: &[Finding]) -> Summary {
+    let of_parts = total.parts().map(|(problem, part)| part.run_status(&problem.findings));
+    let status = of_parts.fold(total.student.run_status(findings), RunStatus::max);
+    if total.submissions().all(|part| part.under_test) {
+        let is_complete = total.parts().all(|(problem, _)| problem.complete);
+        return Summary::of_tests(status, is_complete, words::test_counts(total.parts()));
+    }
+    let solved = total.submissions().filter(|part| part.verdict() == Verdict::Accepted).count();
+    let problems = count(total.parts().count(), "problem");
+    let tally = format!("{solved} of {problems} solved{}", words::with_score(total.grade));
+    let mut cases = total.submissions().flat_map(|part| &part.cases);
+    Summary::of_verdict(status, total.verdict(), cases.any(CaseResult::is_known_failure), tally)
+}
+
+/// `run` is `None` for a student of a class.
+pub fn summary(submission: &Submission, run: Option<&ProblemResults>) -> Summary {
+    let status = submission.run_status(run.map_or(&[], |run| &run.findings));
+    if let Some(run) = run.filter(|_| submission.under_test && submission.search.is_none()) {
+        let mut tally = words::test_counts([(run, submission)].into_iter());
+        if submission.is_unbuilt() {
+            tally = words::BUILD_FAILED.into();
+        } else if !submission.grade.groups.is_empty() {
+            // The config gives points, so it asks for a score.
+            tally += &words::with_score(&submission.grade);
+        }
+        return Summary::of_tests(status, run.complete, tally);
+    }
     let cases = &submission.cases;
     let with = |change| cases.iter().filter(|case| case.change == Some(change)).count();
     let (expected, unexpected) = (with(Change::ExpectedFailure), with(Change::UnexpectedPass));
@@ -40,12 +90,11 @@ pub fn summary(submission: &Submission) -> Summary {
     parts.extend(others.iter().map(|(verdict, number)| format!("{number} {verdict}")));
     parts.extend((expected > 0).then(|| format!("{expected} expected to fail")));
     parts.extend(words::score_of(&submission.grade).map(|score| format!("score {score}")));
-    let (word, tone) = match others.is_empty() {
-        true if unexpected > 0 => ("XPASS".into(), Verdict::WrongAnswer),
-        true if expected > 0 => ("XFAIL".into(), Verdict::Accepted),
-        _ => (submission.verdict().to_string(), submission.verdict()),
-    };
-    Summary { word, tone, tally: parts.join(", ") }
+    if others.is_empty() && unexpected > 0 {
+        return Summary { word: "XPASS".into(), tone: Verdict::WrongAnswer, tally: parts.join(", ") };
+    }
+    let has_known_failure = cases.iter().any(CaseResult::is_known_failure);
+    Summary::of_verdict(status, submission.verdict(), has_known_failure, parts.join(", "))
 }
 
 /// The lines above the summary. `findings` name the cases that a baseline has and the run lacks.
@@ -91,7 +140,7 @@ pub fn facts(submission: &Submission, findings: &[Finding]) -> Vec<Fact> {
         let help = "--diff full shows every difference, and --save-output DIR keeps the outputs";
         facts.push(("help", help.into()));
     }
-    facts.extend(changes(cases, findings));
+    facts.extend(changes(submission, findings));
     facts
 }
 
@@ -115,10 +164,13 @@ fn extremes(cases: &[CaseResult]) -> Vec<Fact> {
 }
 
 /// What differs from a baseline, between repeats, or from the stored answers.
-fn changes(cases: &[CaseResult], findings: &[Finding]) -> Vec<Fact> {
+fn changes(submission: &Submission, findings: &[Finding]) -> Vec<Fact> {
     use Change::*;
+    // The last line counts a command's known failures.
+    let is_named = |case: &&CaseResult| !(submission.under_test && case.is_known_failure());
+    let cases = || submission.cases.iter().filter(is_named);
     let named = |wanted: &dyn Fn(&CaseResult) -> bool| {
-        Vec::from_iter(cases.iter().filter(|case| wanted(case)).map(|case| &case.name[..]))
+        Vec::from_iter(cases().filter(|case| wanted(case)).map(|case| &case.name[..]))
     };
     let of_kind =
         |label, kind| (label, words::change(kind), named(&|case| case.change == Some(kind)));
@@ -126,12 +178,13 @@ fn changes(cases: &[CaseResult], findings: &[Finding]) -> Vec<Fact> {
     let is_flaky = |case: &CaseResult| case.spread.as_ref().is_some_and(|spread| spread.flaky);
     let vanished = findings.iter().filter(|finding| finding.code == Code::VanishedCase);
 
-    let kinds = [NewlyFailing, Worse, Slower, StillFailing, NewlyPassing];
+    let kinds = [NewlyFailing, Slower, StillFailing, NewlyPassing];
     let mut lines = Vec::from(kinds.map(|kind| of_kind("baseline", kind)));
     lines.extend([
         ("baseline", "new and failing", named(&|case| is_new(case) && case.verdict.is_failure())),
         ("baseline", "new and passing", named(&|case| is_new(case) && !case.verdict.is_failure())),
         ("baseline", "vanished", vanished.map(|finding| &finding.path[..]).collect()),
+        of_kind("changed", Worse),
         ("repeats", "flaky", named(&is_flaky)),
         of_kind("xfail", ExpectedFailure),
         of_kind("xfail", UnexpectedPass),

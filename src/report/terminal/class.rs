@@ -102,7 +102,7 @@ pub fn appeals(look: RenderOptions, settings: &ReportSettings, results: &Results
             text += &(set::title(look, problem) + &appeal(look, settings, part));
         }
         if total.is_of_set {
-            text += &set::total(look, total, None);
+            text += &set::total(look, total, &[], None);
         }
     }
     text
@@ -116,9 +116,9 @@ fn appeal(look: RenderOptions, settings: &ReportSettings, student: &Submission) 
         text += &fact(look, "program", &format!("{made_with}; hash {}", program.source_hash));
     }
     let names = student.cases.iter().map(|case| &case.name[..]);
-    text += &run::CaseLines::new(look, settings, names, true).lines(&student.cases);
+    text += &run::CaseLines::new(look, settings, names, student).lines(&student.cases);
     text += &(run::failures(look, settings, student) + &run::groups(look, "group", &student.grade));
-    text + &run::summary(look, student, &[], None)
+    text + &run::summary(look, student, None, None)
 }
 
 /// What the teacher's sheets and `[late]` did to the scores.

@@ -25,7 +25,7 @@ use super::outline::{self, Fact};
 use super::shell;
 pub use super::words::{limits, sandbox};
 use crate::base::units::{count, share, show_time};
-use crate::results::{CaseResult, ProblemFacts, ProblemResults, Repeat, Verdict, Workflow};
+use crate::results::{CaseResult, ProblemFacts, ProblemResults, Submission, Verdict, Workflow};
 
 /// A longer cell of a table pushes the rest of its own row aside.
 const MAX_CELL: usize = 50;
@@ -152,9 +152,21 @@ fn verdict_column(look: RenderOptions, verdict: Verdict, width: usize) -> String
     look.paint(verdict_style(verdict), format_args!("{:<width$}", verdict.to_string()))
 }
 
-/// A failed case under its own heading, with the command that repeats it.
-pub fn failure(look: RenderOptions, case: &CaseResult, repeat: Option<&Repeat>) -> String {
-    let verdict = look.paint(verdict_style(case.verdict), case.verdict);
+/// Likewise a case's, in the words for its kind of program.
+fn case_verdict(look: RenderOptions, case: &CaseResult, under_test: bool, width: usize) -> String {
+    let tone = match case.verdict {
+        _ if under_test && case.regressed() => Verdict::WrongAnswer,
+        _ if under_test && case.is_known_failure() => Verdict::Skipped,
+        verdict => verdict,
+    };
+    let word = super::words::verdict(case, under_test);
+    look.paint(verdict_style(tone), format_args!("{word:<width$}"))
+}
+
+/// A failed case under its own heading, with the command that repeats it for its `program`.
+pub fn failure(look: RenderOptions, case: &CaseResult, program: Option<&Submission>) -> String {
+    let repeat = program.and_then(|program| program.repeat.as_ref()).filter(|_| !case.is_update());
+    let verdict = case_verdict(look, case, program.is_some_and(|program| program.under_test), 0);
     let name = look.paint(BOLD, escape::terminal(&case.name));
     let mut text = format!("\n{verdict} {name}: {}\n", super::words::reason(case));
     text.extend(case.detail.as_ref().map(|detail| evidence::render(detail, look)));

@@ -6,7 +6,7 @@ use std::fmt::Write;
 use std::time::Duration;
 
 use super::{
-    closing, fact, facts, failure, judging, problem_header, verdict_column, verdict_style,
+    case_verdict, closing, fact, facts, failure, judging, problem_header, verdict_column, verdict_style,
 };
 use crate::base::units::show_time;
 use crate::problem::{Listed, ReportSettings};
@@ -14,7 +14,7 @@ use crate::report::evidence::{self, DIM, RenderOptions};
 use crate::report::words::{self, score};
 use crate::report::{escape, outline};
 use crate::results::{
-    CaseResult, Change, Finding, Grade, ProblemResults, Reason, Submission, Verdict, Workflow,
+    CaseResult, Grade, ProblemResults, Reason, Submission, Verdict, Workflow,
 };
 
 /// A longer run lists only the cases that do not pass.
@@ -50,6 +50,7 @@ pub struct CaseLines {
     name_width: usize,
     /// The simulator has no wall time or memory of its own.
     process: bool,
+    under_test: bool,
     begun: bool,
 }
 
@@ -58,7 +59,7 @@ impl CaseLines {
         look: RenderOptions,
         settings: &ReportSettings,
         names: impl ExactSizeIterator<Item = &'a [u8]>,
-        process: bool,
+        program: &Submission,
     ) -> Self {
         let lists_all = lists_all(settings, names.len());
         let widest = names.take(10_000).map(|name| escape::width(&escape::terminal(name))).max();
@@ -66,7 +67,8 @@ impl CaseLines {
             look,
             lists_all,
             name_width: widest.unwrap_or(0).clamp(4, 60),
-            process,
+            process: program.limits.is_some(),
+            under_test: program.under_test,
             begun: false,
         }
     }
@@ -78,12 +80,15 @@ impl CaseLines {
             remarks.extend(case.warm.then(|| "warm".into()));
             let is_notable =
                 !case.reason().is_empty() || !remarks.is_empty() && case.spread.is_none();
-            if case.verdict == Verdict::Skipped || !(self.lists_all || is_notable) {
+            let is_only_counted = self.under_test && case.is_known_failure() || case.skipped_itself();
+            let was_run = case.verdict != Verdict::Skipped || case.skipped_itself();
+            if !was_run || !(self.lists_all || is_notable && !is_only_counted) {
                 continue;
             }
+            let width = if self.under_test { 5 } else { 3 };
             if !std::mem::replace(&mut self.begun, true) {
                 let titles = self.row("case", "cpu", "wall", "memory");
-                let _ = writeln!(text, "\n{}", self.look.paint(DIM, format_args!("    {titles}")));
+                let _ = writeln!(text, "\n{}", self.look.paint(DIM, format_args!("{:width$} {titles}", "")));
             }
             let [mut cpu, wall] = [case.cpu, case.wall].map(show_time);
             let mut memory = case.memory.to_string();
@@ -96,7 +101,7 @@ impl CaseLines {
                 memory = "?".into();
             }
             let row = self.row(&escape::terminal(&case.name), &cpu, &wall, &memory);
-            let _ = write!(text, "{} {row}", verdict_column(self.look, case.verdict, 3));
+            let _ = write!(text, "{} {row}", case_verdict(self.look, case, self.under_test, width));
             let notes = [words::reason(case)].into_iter().chain(words::spread(case));
             text.extend(notes.filter(|note| !note.is_empty()).map(|note| format!("  {note}")));
             text.extend(remarks.iter().map(|remark| format!("  ({remark})")));
@@ -128,7 +133,7 @@ pub fn conclusion(
     let of = |submission: &Submission| {
         failures(look, settings, submission)
             + &groups(look, "group", &submission.grade)
-            + &summary(look, submission, &results.findings, elapsed)
+            + &summary(look, submission, Some(results), elapsed)
     };
     results.submissions.iter().map(of).collect()
 }
@@ -136,19 +141,19 @@ pub fn conclusion(
 /// The first few cases that did not pass, in full, after those whose answers were updated.
 pub fn failures(look: RenderOptions, settings: &ReportSettings, submission: &Submission) -> String {
     if let Some(message) = &submission.message() {
-        let title = if submission.verdict() == Verdict::CompileError {
-            "it does not compile"
-        } else {
-            "it has no score"
+        let (word, title) = match submission.verdict() {
+            Verdict::CompileError if submission.under_test => ("FAIL".into(), words::BUILD_FAILED),
+            verdict @ Verdict::CompileError => (verdict.to_string(), "it does not compile"),
+            verdict => (verdict.to_string(), "it has no score"),
         };
-        let verdict = look.paint(verdict_style(submission.verdict()), submission.verdict());
+        let verdict = look.paint(verdict_style(submission.verdict()), word);
         return format!("\n{verdict} {}\n", escape::terminal(submission.id.as_bytes()))
             + &evidence::block(title, message, COMPILER_LINES, look);
     }
     let wanted = |case: &&CaseResult| {
         case.verdict != Verdict::Skipped
             && !case.reason().is_empty()
-            && !matches!(case.change, Some(Change::StillFailing | Change::ExpectedFailure))
+            && !case.is_known_failure()
     };
     let (updated, mut cases): (Vec<_>, Vec<_>) =
         submission.cases.iter().filter(wanted).partition(|case| case.is_update());
@@ -167,9 +172,9 @@ pub fn failures(look: RenderOptions, settings: &ReportSettings, submission: &Sub
         new_answers += usize::from(*case.reason() == Reason::AnswerWritten);
         *case.reason() != Reason::AnswerWritten || new_answers <= most.max(NEW_ANSWERS_IN_FULL)
     });
-    let updates = updates.map(|case| failure(look, case, None));
+    let updates = updates.map(|case| failure(look, case, Some(submission)));
     updates
-        .chain(cases.iter().map(|case| failure(look, case, submission.repeat.as_ref())))
+        .chain(cases.iter().map(|case| failure(look, case, Some(submission))))
         .chain((!cases.is_empty()).then(|| warnings(look, submission)))
         .collect()
 }
@@ -208,10 +213,11 @@ pub fn groups(look: RenderOptions, title: &str, grade: &Grade) -> String {
 pub(super) fn summary(
     look: RenderOptions,
     submission: &Submission,
-    findings: &[Finding],
+    run: Option<&ProblemResults>,
     elapsed: Option<Duration>,
 ) -> String {
-    let outline::run::Summary { word, tone, tally } = outline::run::summary(submission);
+    let outline::run::Summary { word, tone, tally } = outline::run::summary(submission, run);
+    let findings = run.map_or(&[][..], |run| &run.findings);
     let facts = facts(look, &outline::run::facts(submission, findings));
     format!("\n{facts}{}", closing(look, &look.paint(verdict_style(tone), word), &tally, elapsed))
 }

@@ -2,14 +2,14 @@
 
 use std::time::Duration;
 
-use super::{audit, closing, fact, field, judging, run, verdict_column};
+use super::{audit, closing, fact, field, judging, run, verdict_style};
 use crate::base::units::count;
 use crate::check::Checked;
 use crate::report::escape;
 use crate::report::evidence::{BOLD, RenderOptions};
 use crate::report::outline::check as outline;
-use crate::report::words::with_score;
-use crate::results::{ProblemResults, Results, SetFacts, Total, Verdict};
+use crate::report::outline::run::{Summary, summary_of_set};
+use crate::results::{Finding, ProblemResults, Results, SetFacts, Total};
 
 pub fn header(look: RenderOptions, set: &SetFacts, problems: usize) -> String {
     let place = format!("{} in {}", count(problems, "problem"), escape::terminal(&set.path));
@@ -69,16 +69,22 @@ pub fn totals(look: RenderOptions, results: &Results, elapsed: Option<Duration>)
         if results.totals().len() > 1 {
             text += &format!("\n{}", fact(look, "program", &each.id()).trim_end());
         }
-        text += &total(look, each, elapsed);
+        text += &total(look, each, &results.findings, elapsed);
     }
     text
 }
 
 /// A row for each problem, and their sum.
-pub fn total(look: RenderOptions, total: Total, elapsed: Option<Duration>) -> String {
-    let solved = total.submissions().filter(|part| part.verdict() == Verdict::Accepted).count();
-    let problems = count(total.parts().count(), "problem");
-    let result = format!("{solved} of {problems} solved{}", with_score(total.grade));
-    let closing = closing(look, &verdict_column(look, total.verdict(), 0), &result, elapsed);
+pub fn total(
+    look: RenderOptions,
+    total: Total,
+    findings: &[Finding],
+    elapsed: Option<Duration>,
+) -> String {
+    let Summary { word, tone, tally } = summary_of_set(total, findings);
+    let closing = closing(look, &look.paint(verdict_style(tone), word), &tally, elapsed);
+    if total.submissions().all(|part| part.under_test) {
+        return format!("\n{closing}");
+    }
     format!("{}\n{closing}", run::groups(look, "problem", total.grade))
 }

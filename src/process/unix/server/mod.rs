@@ -115,6 +115,15 @@ impl Server<'_> {
         let kind = if request.building { RunKind::Build } else { RunKind::Cold };
         let mut watch = Watch::new(child, kind, &request.limits, &*self.jail);
         let ending = watch.follow(self.socket, &self.child_ended, &pipes, started);
+        if request.leaves_daemons
+            && let Ok(ending @ Ending::Exited(_)) = ending
+        {
+            let reply = LauncherReply::Ended(Outcome { ending, ..Outcome::default() });
+            if wire::send(self.socket, &reply, &[]).is_ok() {
+                watch.reap_until_dismissed(self.socket, &self.child_ended);
+            }
+            // The last reply, below, tells the grader that the daemons are gone.
+        }
         let (usage, leftovers) = watch.end(started);
         let ending = match ending? {
             stopped @ (Ending::Exceeded(_) | Ending::Cancelled) => stopped,

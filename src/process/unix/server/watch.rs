@@ -129,6 +129,19 @@ impl<'a> Watch<'a> {
         }
     }
 
+    /// Lets what the first process left behind live until the grader hangs up. A daemon that ends
+    /// is reaped at once, since whoever stopped it may be waiting for its id to go.
+    pub fn reap_until_dismissed<'s>(&mut self, grader: &'s UnixStream, mut child_ended: &'s UnixStream) {
+        let fds = move || Vec::from([child_ended, grader].map(|fd| PollFd::new(fd, PollFlags::IN)));
+        while let Ok(events) = sys::wait(fds(), Duration::from_secs(60))
+            && events[1].is_empty()
+        {
+            if !events[0].is_empty() && child_ended.read(&mut [0; 256]).is_ok() {
+                while let Wait::Reaped(..) = self.totals.reaped.wait() {}
+            }
+        }
+    }
+
     /// Kills and reaps all that is left. Gives what the run used, and how many processes that was.
     pub fn end(&mut self, started: Instant) -> (Usage, u64) {
         let wall = started.elapsed();

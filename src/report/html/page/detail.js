@@ -106,7 +106,7 @@ function submissionDetail(submission) {
   const { id, name, verdicts, groups, facts, late, messages, parts } = submission;
   const given = parts.length > 1 ? verdicts.length : verdicts.filter(Boolean).length;
   const missed = submission.as_expected === false;
-  const summary = [name && id, late && "late", showScore(submission)];
+  const summary = [name && id, late && "late", !submission.under_test && showScore(submission)];
   if (given) summary.push(`${passes(verdicts)} of ${count(given, "case")} passed`);
   return [
     el("h2", {}, missed && badge("MISS"), badge(standing(submission)), name ?? id),

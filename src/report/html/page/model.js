@@ -33,6 +33,7 @@
  * @property {string} id
  * @property {?string} name
  * @property {boolean} late
+ * @property {boolean} under_test It is a command under test, which has no score to show.
  * @property {Verdict} verdict
  * @property {?number} score
  * @property {?number} max_score

@@ -26,7 +26,7 @@ function headlines() {
     ["Verdict", el("span", `verdict ${tone}`, words)],
     ["Regressions", only.regressed && number(only.regressed)],
     ["Cases passed", command !== "stress" && page.cases.length > 0 && passed],
-    ["Score", command !== "stress" && showScore(only)],
+    ["Score", command !== "stress" && !only.under_test && showScore(only)],
     ["Slowest case", only.verdicts.some(wasRun) ? showTime(largest(only.cpu_us)) : "–"],
     ["Most memory", showMemory(largest(only.memory_kib))],
   ];

@@ -24,7 +24,7 @@ pub(super) fn conclusion(
             failed.filter(|case| !case.reason().is_empty()).take(settings.failures.unwrap_or(1));
         let failures = match program.message() {
             Some(_) => super::failures(look, settings, program),
-            None => shown.map(|case| failure(look, case, program.repeat.as_ref())).collect(),
+            None => shown.map(|case| failure(look, case, Some(program))).collect(),
         };
         if !failures.is_empty() {
             text += &format!("\n{}", fact(look, "program", &program.id));
