@@ -3,6 +3,7 @@
     compare.py INPUT ANSWER FEEDBACK_DIR MODE [any_spacing] [ignore_case] [tolerance ERROR]
 
 MODE is `lines`, `tokens`, `exact` or `contains`. A tolerance never applies between two integers.
+A folder's arguments follow those of the whole problem, so the last MODE and its settings count.
 """
 
 from __future__ import annotations
@@ -14,6 +15,7 @@ from pathlib import Path
 
 ACCEPT = 42
 REJECT = 43
+MODES = ("lines", "tokens", "exact", "contains")
 BOM = b"\xef\xbb\xbf"
 INTEGER = re.compile(rb"([+-]?)(\d+)")
 DECIMAL = re.compile(rb"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?")
@@ -21,6 +23,7 @@ DECIMAL = re.compile(rb"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?")
 
 class Rules:
     def __init__(self, words: list[str]) -> None:
+        words = words[max(i for i, word in enumerate(words) if word in MODES) :]
         self.mode = words[0]
         self.ignore_case = "ignore_case" in words
         self.tolerance = float(words[-1]) if "tolerance" in words else None

@@ -4,12 +4,15 @@ use std::collections::HashMap;
 use std::fmt::Write;
 use std::path::{Path, PathBuf};
 
+use super::Exported;
 use super::layout::{Cases, DataFolder, DataLayout, Members};
 use super::names::{self, quoted};
 use super::target::StagedPackage;
 use super::validators::OutputValidator;
 use crate::error::Result;
-use crate::judge::{Data, Judge, Worker};
+use crate::judge::{Data, Judge, Trial, Worker};
+use crate::process::Speaker;
+use crate::results::Verdict;
 
 /// Returns the size of the largest answer.
 pub fn write(
@@ -17,11 +20,24 @@ pub fn write(
     package: &StagedPackage,
     layout: &DataLayout,
     output: &OutputValidator,
+    exported: &mut Exported,
 ) -> Result<u64> {
-    let mut writer = DataWriter { judge, package, layout, output, places: HashMap::new() };
+    let (shared_flags, places) = (output.shared_flags(&judge.problem), HashMap::new());
+    let mut writer = DataWriter { judge, package, layout, output, shared_flags, places };
     writer.folder(&layout.root, Path::new("data"))?;
     let mut places = Vec::from_iter(writer.places);
     places.sort();
+    let samples = places.iter().filter(|(_, place)| place.starts_with("data/sample"));
+    for (index, place) in samples.filter(|_| judge.problem.roles.task.interactor().is_some()) {
+        match interaction(judge, *index) {
+            Some(text) => package.file(with_ending(place, "interaction"), text)?,
+            None => exported.notes.push(format!(
+                "{} has no transcript, so a statement will show the interactor's input: that \
+                 takes an accepted solution, one pass and a short dialogue",
+                place.display()
+            )),
+        }
+    }
 
     let work = |worker: &mut Worker, item: usize, _: &_| {
         let (index, place) = &places[item];
@@ -42,6 +58,34 @@ pub fn write(
     sizes.into_iter().try_fold(0, |largest, size| Ok(size?.max(largest)))
 }
 
+/// What a right solution and the interactor say on a case, as a statement shows it.
+fn interaction(judge: &Judge, case: usize) -> Option<Vec<u8>> {
+    let problem = &judge.problem;
+    if problem.roles.task.max_passes().is_some() {
+        return None;
+    }
+    let trial = Trial { keep_output: true, ..judge.trial(case) };
+    for source in problem.accepted().chain(problem.roles.answers.reference()) {
+        let result = judge.executor.pool.alone(|worker| {
+            let runnable = judge.build(worker, source).ok()?.ok()?;
+            Some(judge.attempt(worker, &runnable, &trial).result)
+        });
+        let Some(result) = result.filter(|run| run.verdict == Verdict::Accepted) else { continue };
+        let Some(transcript) = result.detail().transcript() else { break };
+        if transcript.skipped > 0 {
+            break;
+        }
+        let mut text = Vec::new();
+        for (speaker, line) in transcript.head.iter().chain(&transcript.tail) {
+            text.push(if *speaker == Speaker::Program { b'>' } else { b'<' });
+            text.extend(line.trim_ascii_end());
+            text.push(b'\n');
+        }
+        return Some(text);
+    }
+    None
+}
+
 fn with_ending(place: &Path, extension: &str) -> PathBuf {
     format!("{}.{extension}", place.display()).into()
 }
@@ -51,6 +95,7 @@ struct DataWriter<'a> {
     package: &'a StagedPackage,
     layout: &'a DataLayout,
     output: &'a OutputValidator,
+    shared_flags: Vec<String>,
     /// Where each case first stands, without extension. In its other folders it is a link.
     places: HashMap<usize, PathBuf>,
 }
@@ -67,17 +112,18 @@ impl DataWriter<'_> {
                 self.place(&cases.indices, path)?;
             }
         }
-        self.package.file(path.join("testdata.yaml"), keys)
+        if keys.is_empty() { Ok(()) } else { self.package.file(path.join("testdata.yaml"), keys) }
     }
 
     /// Keys are inherited, so each folder states them all.
     fn grading(&self, folder: &DataFolder) -> String {
+        if !self.layout.is_scored {
+            // The defaults stop at the first failure, and BAPCtools knows none of these keys.
+            return String::new();
+        }
         let on_reject = if folder.stops { "break" } else { "continue" };
         let mut keys = format!("on_reject: {on_reject}\ngrader_flags: first_error");
-        if !self.layout.is_scored {
-            return keys + "\n";
-        }
-        let DataFolder { combine, points, .. } = folder;
+        let (combine, points) = (folder.combine, folder.printed_points());
         let forgives = if folder.forgives { " accept_if_any_accepted" } else { "" };
         let has_sample = folder.name.is_empty() && folder.folders().len() > 1;
         let sample = if has_sample { " ignore_sample" } else { "" };
@@ -96,8 +142,8 @@ impl DataWriter<'_> {
             let _ = writeln!(keys, "input_validator_flags: {flags}");
         }
         let settings = &self.judge.problem.cases[cases.indices[0]].settings;
-        let flags = self.output.flags(settings, &folder.points, cases);
-        if !flags.is_empty() {
+        let flags = self.output.flags(settings, folder.printed_points(), cases);
+        if flags != self.shared_flags {
             let _ = writeln!(keys, "output_validator_flags: {}", quoted(&flags.join(" ")));
         }
         keys

@@ -180,6 +180,17 @@ impl DataFolder {
         Self { name: name.into(), combine: "sum", stops: false, forgives: false, points, members }
     }
 
+    /// Its points as the default grader passes them on, rounding each score to six decimals.
+    pub fn printed_points(&self) -> f64 {
+        let inner = self.folders().iter().map(Self::printed_points);
+        let points = match &self.members {
+            Members::Cases(_) => self.points.to_string().parse().unwrap_or_default(),
+            Members::Folders(_) if self.combine == "sum" => inner.sum(),
+            Members::Folders(_) => inner.fold(f64::INFINITY, f64::min),
+        };
+        (points * 1e6).round() / 1e6
+    }
+
     pub fn folders(&self) -> &[DataFolder] {
         if let Members::Folders(folders) = &self.members { folders } else { &[] }
     }

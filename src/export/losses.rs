@@ -1,6 +1,8 @@
 //! What a problem has that a package has no place for.
 
 use super::Exported;
+use super::layout::DataLayout;
+use super::validators::OutputValidator;
 use crate::base::units::count;
 use crate::compare::Mode;
 use crate::problem::{CaseLimits, CaseSettings, ExitCodes, Io, Problem};
@@ -8,7 +10,8 @@ use crate::problem::{CaseLimits, CaseSettings, ExitCodes, Io, Problem};
 type IsUsed = fn(&CaseSettings) -> bool;
 
 /// A setting of cases, whether a case uses it, and what a judge does instead.
-const OF_CASES: [(&str, IsUsed, &str); 13] = [
+const OF_CASES: [(&str, IsUsed, &str); 14] = [
+    ("separate build", |case| case.rules > 0, "a submission is built once, in the usual way"),
     ("other answers", |case| !case.other_answers.is_empty(), "only the first is right"),
     ("ignored output", |case| case.ignores_output, "the output is judged"),
     ("arguments", |case| !case.args.is_empty(), "a submission gets none"),
@@ -43,7 +46,6 @@ pub fn add(problem: &Problem, exported: &mut Exported) {
             problem.io != Io::default(),
             "named input and output files: a submission uses stdin and stdout",
         ),
-        (rules.all_provided().next().is_some(), "provided files: a submission is built alone"),
         (
             rules.has_own_commands(),
             "`build` and `run` under [submission]: a judge has its own commands",
@@ -63,4 +65,34 @@ pub fn add(problem: &Problem, exported: &mut Exported) {
         exported.notes.push("the built-in simulator runs only in the grader".into());
     }
     exported.notes.extend(problem.checks.unchecked.iter().map(|part| format!("left out: {part}")));
+}
+
+/// DOMjudge reads neither `testdata.yaml` nor `include`, and knows only some types of problem.
+pub fn note_other_takers(
+    problem: &Problem,
+    layout: &DataLayout,
+    output: &OutputValidator,
+    exported: &mut Exported,
+) {
+    let task = &problem.roles.task;
+    let has_passes = task.max_passes().is_some();
+    let obstacles = [
+        (has_passes && task.interactor().is_some(), "it cannot import an interactor with passes"),
+        (problem.submission.source.all_provided().next().is_some(), "it adds no provided files"),
+        (!output.is_uniform(problem), "it cannot judge some cases by other rules than the rest"),
+        (
+            output.gives_scores() || has_passes && layout.is_scored,
+            "it takes this validator only from an export with --pass-fail",
+        ),
+    ];
+    if let Some((_, why)) = obstacles.iter().find(|(applies, _)| *applies) {
+        exported.notes.push(format!("this package is not for DOMjudge: {why}"));
+    } else if has_passes {
+        exported.notes.push("DOMjudge runs several passes only from version 9".into());
+    } else if layout.is_scored {
+        exported.notes.push("DOMjudge ignores the points, as if --pass-fail were given".into());
+    }
+    if layout.is_scored {
+        exported.notes.push("BAPCtools takes only an export with --pass-fail".into());
+    }
 }

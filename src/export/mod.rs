@@ -10,6 +10,8 @@ mod names;
 mod programs;
 mod solutions;
 mod target;
+#[cfg(test)]
+mod tests;
 mod validators;
 
 use std::fmt::Write;
@@ -24,7 +26,7 @@ use crate::base::units::{Bytes, count};
 use crate::error::{Error, Result};
 use crate::judge::{Data, Judge};
 use crate::problem::scoring::Scoring;
-use crate::problem::{Problem, files_below};
+use crate::problem::{JudgedBy, Problem, files_below};
 use crate::results::Submission;
 
 pub struct ExportOptions<'a> {
@@ -52,6 +54,10 @@ pub fn require_exportable(problem: &Problem) -> Result<()> {
     if problem.package.is_some_and(|package| package.is_kattis) {
         return Err(Error::new("this is a Kattis package already").in_file(&problem.origin.given));
     }
+    if problem.cases.iter().any(|case| case.settings.judged_by != JudgedBy::Output) {
+        let error = Error::new("a package has no place for unit tests or a group's `command`");
+        return Err(error.in_file(&problem.origin.given));
+    }
     Ok(())
 }
 
@@ -69,13 +75,15 @@ pub fn export(judge: &Judge, target: &ExportTarget, options: &ExportOptions) -> 
     let passes = problem.roles.task.max_passes();
     let layout = DataLayout::of(problem, options.pass_fail)?;
     let output = OutputValidator::of(judge, layout.is_scored)?;
-    let largest_answer = data::write(judge, &package, &layout, &output)?;
+    let largest_answer = data::write(judge, &package, &layout, &output, &mut exported)?;
     exported.contents.push(("cases", layout.describe()));
     output.write(judge, &package, &mut exported)?;
     validators::write_for_inputs(judge, &package, &layout, &mut exported)?;
     solutions::write(judge, &package, &layout, options.solutions, &mut exported)?;
     copy_statement(problem, &package, &mut exported)?;
+    solutions::write_provided(judge, &package, &mut exported)?;
     losses::add(problem, &mut exported);
+    losses::note_other_takers(problem, &layout, &output, &mut exported);
     exported.notes.extend(target.note_on_name());
 
     let seconds = judge.limits.cpu.as_secs_f64();
@@ -83,8 +91,8 @@ pub fn export(judge: &Judge, target: &ExportTarget, options: &ExportOptions) -> 
     package.file("domjudge-problem.ini", format!("timelimit = {seconds}\n"))?;
     if passes.is_none() {
         exported.notes.push(format!(
-            "DOMjudge takes the time limit of {seconds} s from the package; Kattis and verifyproblem \
-             derive their own from the accepted solutions"
+            "Kattis and verifyproblem derive a time limit from the accepted solutions, in place of \
+             the {seconds} s in .timelimit"
         ));
     }
     let output_limit =
@@ -114,16 +122,28 @@ fn manifest(
     let (memory, output_limit) = (mebibytes(judge.limits.memory), mebibytes(output_limit));
     let mut limits = format!("limits:\n  memory: {memory}\n  output: {output_limit}\n");
     if let Some(passes) = task.max_passes() {
-        let interactive = if task.interactor().is_some() { ", interactive" } else { "" };
-        let _ = writeln!(text, "problem_format_version: 2023-07-draft");
-        let _ = writeln!(text, "type: [{kind}, multi-pass{interactive}]");
+        // DOMjudge fails on a list, so one is written only where the format needs it.
+        let types = match (task.interactor(), layout.is_scored) {
+            (Some(_), _) => format!("[{kind}, multi-pass, interactive]"),
+            (None, true) => "[scoring, multi-pass]".into(),
+            (None, false) => "multi-pass".into(),
+        };
+        let _ = writeln!(text, "problem_format_version: 2023-07-draft\ntype: {types}");
         let seconds = judge.limits.cpu.as_secs_f64();
+        if seconds.fract() != 0.0 {
+            let _ = writeln!(limits, "  time_resolution: {seconds}");
+        }
         let _ = writeln!(limits, "  time_limit: {seconds}\n  validation_passes: {passes}");
         return Ok(text + &limits);
     }
-    let _ = writeln!(text, "type: {kind}\nvalidation: {}", output.validation(task));
+    let _ = writeln!(text, "validation: {}", output.validation(task));
+    let flags = output.shared_flags(problem);
+    if !flags.is_empty() {
+        let _ = writeln!(text, "validator_flags: {}", names::quoted(&flags.join(" ")));
+    }
     if layout.is_scored {
-        let _ = writeln!(text, "grading:\n  show_test_data_groups: {}", layout.has_groups);
+        // Only then is it stated, since BAPCtools upgrades no `validation` beside a `type`.
+        let _ = writeln!(text, "type: scoring\ngrading:\n  show_test_data_groups: {}", layout.has_groups);
     }
     Ok(text + &limits)
 }

@@ -1,12 +1,13 @@
 //! The setter's programs in the two forms that the format has: sources that a judge builds by its
 //! own rules, or a folder with `build` and `run` scripts.
 
+use std::collections::HashSet;
 use std::path::Path;
 
 use shell_words::{join, quote};
 
 use super::Exported;
-use super::names::legal;
+use super::names::{self, legal};
 use super::target::StagedPackage;
 use crate::error::{Error, Result};
 use crate::judge::Judge;
@@ -45,8 +46,9 @@ impl PackagedTool {
         let is_header =
             |file: &&SourceText| file.name.ends_with(".h") || file.name.ends_with(".hpp");
         let compiled = files.iter().filter(|file| !is_header(file)).count();
+        let is_flat = files.iter().all(|file| !file.name.contains('/'));
         match language.as_str() {
-            "c" | "cpp" => compiled == sources.len(),
+            "c" | "cpp" => is_flat && compiled == 1 && sources.len() == 1,
             "python" | "checktestdata" => files.len() == 1,
             _ => false,
         }
@@ -67,16 +69,25 @@ impl PackagedTool {
         }
     }
 
-    /// Puts it in the subfolder `role`. Returns the line that builds it, from `folder`, and the
+    /// Puts its files in `folder`. Returns the lines that build it in the subfolder `role`, and the
     /// words that start it, from a script that begins with [`SCRIPT_START`].
+    ///
+    /// DOMjudge and BAPCtools take no subfolder from a package, so the lines make that.
     pub fn embed(
         &self,
         package: &StagedPackage,
         (folder, role): (&Path, &str),
         exported: &mut Exported,
     ) -> Result<[String; 2]> {
-        self.copy_to(package, &folder.join(role))?;
         let ProgramFiles { language, sources, class, files } = &self.program;
+        let (mut taken, mut lines) = (HashSet::new(), String::new());
+        for file in files {
+            let stored = names::unused(&mut taken, &format!("{role}-"), &file.name);
+            package.file(folder.join(&stored), &file.text)?;
+            let place = format!("{role}/{}", file.name);
+            let parent = quote(place.rsplit_once('/').map_or(role, |(parent, _)| parent));
+            lines += &format!("mkdir -p {parent} && cat {stored} > {} || exit 1\n", quote(&place));
+        }
         let local: Vec<_> = sources.iter().map(|name| format!("./{name}")).collect();
         let (all, first) = (join(&local), quote(&local[0]));
         let [entry, built] =
@@ -94,6 +105,21 @@ impl PackagedTool {
             "javascript" => (":".into(), format!("node {entry}"), Some("Node.js")),
             "rust" => (format!("rustc -O --edition=2021 -o program {first}"), built, Some("Rust")),
             "go" => (format!("go build -o program {all}"), built, Some("Go")),
+            "ruby" => (":".into(), format!("ruby {entry}"), Some("Ruby")),
+            "haskell" => (format!("ghc -v0 -O -o program {all}"), built, Some("GHC")),
+            "ocaml" => {
+                let libraries = "-I +str str.cmxa -I +unix unix.cmxa";
+                let build = format!("ocamlopt {libraries} -o program $(ocamldep -sort {all})");
+                (build, built, Some("OCaml"))
+            }
+            "csharp" => {
+                let build = format!("mcs -optimize+ -r:System.Numerics -out:program.exe {all}");
+                (build, format!("mono {built}.exe"), Some("Mono"))
+            }
+            "kotlin" => {
+                let build = format!("kotlinc {all} -include-runtime -d program.jar");
+                (build, format!("java -jar {built}.jar"), Some("Kotlin"))
+            }
             "java" => {
                 let run = format!("java -cp \"$here\"/{role} {}", quote(class));
                 (format!("javac -encoding UTF-8 -cp . -d . {all}"), run, Some("a JDK"))
@@ -110,6 +136,6 @@ impl PackagedTool {
         let note =
             needs.map(|needs| format!("{} runs only on a judge that has {needs}", self.name));
         exported.notes.extend(note);
-        Ok([format!("(cd {role} && {build}) || exit 1\n"), run])
+        Ok([format!("{lines}(cd {role} && {build}) || exit 1\n"), run])
     }
 }

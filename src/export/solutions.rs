@@ -12,7 +12,7 @@ use super::layout::DataLayout;
 use super::names::{self, quoted};
 use super::target::StagedPackage;
 use crate::error::Result;
-use crate::judge::Judge;
+use crate::judge::{Data, Judge};
 use crate::problem::{Solution, is_same};
 use crate::program::ProgramFiles;
 use crate::results::{Submission, Verdict};
@@ -21,7 +21,10 @@ const ACCEPTED: &str = "accepted";
 const PARTIAL: &str = "partially_accepted";
 
 /// The built-in languages that no judge of this format takes from a submission.
-const UNKNOWN_TO_JUDGES: [&str; 3] = ["executable", "shell", "scripts"];
+const UNKNOWN_TO_JUDGES: [&str; 4] = ["executable", "shell", "scripts", "sqlite"];
+
+/// The languages for which `include` gets a folder, by the format's names.
+const INCLUDED_FOR: &str = "c cpp csharp go haskell java javascript kotlin ocaml python3 ruby rust";
 
 pub fn write(
     judge: &Judge,
@@ -99,6 +102,34 @@ pub fn write(
     Ok(())
 }
 
+/// Puts the provided files in `include`, from where a judge lays them over each submission.
+pub fn write_provided(judge: &Judge, package: &StagedPackage, exported: &mut Exported) -> Result<()> {
+    let (rules, mut served) = (&judge.problem.submission.source, Vec::new());
+    for language in INCLUDED_FOR.split(' ') {
+        let files = judge.builder.provided_for(rules, language)?;
+        for (name, path) in &files {
+            let place = Path::new("include").join(language).join(name);
+            package.data(place, &Data::File(path.clone()))?;
+        }
+        if files.is_empty() {
+            continue;
+        }
+        served.push(language);
+        let has_code = files.iter().any(|(name, _)| judge.builder.is_code(name));
+        let has_main = files.iter().any(|(name, _)| name.to_lowercase().starts_with("main."));
+        if has_code && !has_main && !matches!(language, "c" | "cpp") {
+            exported.losses.push(format!(
+                "which file starts a program in {language}: a judge starts a provided file only \
+                 if it is named `main`"
+            ));
+        }
+    }
+    if !served.is_empty() {
+        exported.contents.push(("provided", format!("for {}", served.join(", "))));
+    }
+    Ok(())
+}
+
 /// By its results or, if it was not run, by what is expected of it.
 fn folder_for(
     solution: &Solution,
@@ -133,14 +164,17 @@ fn copy(
     mut place: impl FnMut(&str) -> String,
 ) -> Result<String> {
     let root = Path::new("submissions");
-    // A judge starts the class that the file is named for.
-    let class_file = (program.language == "java").then(|| format!("{}.java", program.class));
+    let has_provided = program.files.iter().any(|file| file.is_provided);
+    program.files.retain(|file| !file.is_provided);
+    // In a folder, a file keeps its name. A provided file may use it by that, and a judge starts
+    // the Java class that the file is named for.
     if let [only] = &mut program.files[..] {
-        let Some(class_file) = class_file else {
+        if program.language != "java" && !has_provided {
             let place = place(&only.name);
             return package.file(root.join(&place), &only.text).map(|()| place);
-        };
-        only.name = class_file;
+        } else if !has_provided {
+            only.name = format!("{}.java", program.class);
+        }
     }
     let place = place(name.rsplit_once('.').map_or(name, |(stem, _)| stem));
     for file in &program.files {

@@ -3,6 +3,7 @@
 //! The first line of its `problem.yaml` has a hash of all the rest. Only a package that still has
 //! that hash is replaced, so nothing that a person added to one is ever lost.
 
+use std::collections::HashSet;
 use std::fs::{self, File};
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
@@ -157,7 +158,9 @@ impl PackageContents {
         let (mut zip, mut contents) = (ZipArchive::new(File::open(path)?)?, Self::default());
         for index in 0..zip.len() {
             let entry = zip.by_index(index)?;
-            contents.add(String::from_utf8_lossy(entry.name_raw()).into_owned(), entry)?;
+            if !entry.is_dir() {
+                contents.add(String::from_utf8_lossy(entry.name_raw()).into_owned(), entry)?;
+            }
         }
         Ok(contents)
     }
@@ -189,10 +192,17 @@ fn files_in(root: &Path) -> io::Result<Vec<(String, PathBuf)>> {
     Ok(files)
 }
 
-/// Links become copies, since judges differ in what they make of a link in a zip.
+/// Links become copies, since judges differ in what they make of a link in a zip. Folders have
+/// entries, by which alone DOMjudge finds a solution of several files.
 fn write_zip(root: &Path, path: &Path) -> io::Result<()> {
     let mut zip = ZipWriter::new(io::BufWriter::new(File::create_new(path)?));
+    let mut folders = HashSet::new();
     for (name, path) in files_in(root)? {
+        for (end, _) in name.match_indices('/') {
+            if folders.insert(name[..end].to_owned()) {
+                zip.add_directory(&name[..end], SimpleFileOptions::default())?;
+            }
+        }
         let mode = if platform::can_execute(&path) { 0o755 } else { 0o644 };
         let is_large = path.metadata()?.len() >= u64::from(u32::MAX / 2);
         zip.start_file(

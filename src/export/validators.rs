@@ -13,11 +13,11 @@ use super::target::StagedPackage;
 use crate::compare::Mode;
 use crate::error::Result;
 use crate::judge::Judge;
-use crate::problem::scoring::{Points, Scale};
-use crate::problem::{CaseSettings, Protocol, Task, Validator};
+use crate::problem::scoring::Scale;
+use crate::problem::{Case, CaseSettings, Problem, Protocol, Task, Validator};
 
 const ADAPTER: &str = include_str!("adapter.py");
-const COMPARE: &str = include_str!("compare.py");
+pub(super) const COMPARE: &str = include_str!("compare.py");
 
 /// What judges an output in the package.
 pub enum OutputValidator {
@@ -53,12 +53,14 @@ impl OutputValidator {
         } else if !tools.is_empty() {
             return Ok(Self::Adapted { tools, gives_scores: is_scored });
         }
-        let mut rules = judge.problem.cases.iter().map(|case| &case.settings.compare);
-        Ok(if rules.all(|rules| rules.kattis_flags().is_some()) {
-            Self::Default
-        } else {
-            Self::Comparison
-        })
+        let flags = |case: &Case| case.settings.compare.kattis_flags();
+        let (cases, first) = (&judge.problem.cases, flags(&judge.problem.cases[0]));
+        let is_plain = first.is_some() && cases.iter().all(|case| flags(case) == first);
+        Ok(if is_plain { Self::Default } else { Self::Comparison })
+    }
+
+    pub fn gives_scores(&self) -> bool {
+        matches!(self, Self::Adapted { gives_scores: true, .. })
     }
 
     /// The value of `validation` in a legacy `problem.yaml`.
@@ -71,8 +73,33 @@ impl OutputValidator {
         }
     }
 
+    /// The arguments that `problem.yaml` gives it for all cases. DOMjudge knows of no others.
+    pub fn shared_flags(&self, problem: &Problem) -> Vec<String> {
+        let first = self.flags_for(&problem.cases[0].settings);
+        // `compare.py` follows the last comparison that it is given, so a folder can name another.
+        let fits_all = matches!(self, Self::Comparison) || self.is_uniform(problem);
+        let is_legacy = problem.roles.task.max_passes().is_none();
+        if fits_all && is_legacy && !self.gives_scores() { first } else { Vec::new() }
+    }
+
+    /// Whether it judges every case by the same rules.
+    pub fn is_uniform(&self, problem: &Problem) -> bool {
+        let first = self.flags_for(&problem.cases[0].settings);
+        problem.cases.iter().all(|case| self.flags_for(&case.settings) == first)
+    }
+
     /// Its arguments in a folder whose cases each score `points`.
-    pub fn flags(&self, settings: &CaseSettings, points: &Points, cases: &Cases) -> Vec<String> {
+    pub fn flags(&self, settings: &CaseSettings, points: f64, cases: &Cases) -> Vec<String> {
+        let mut flags = Vec::new();
+        if self.gives_scores() {
+            let partial = if cases.takes_partial { "yes" } else { "no" };
+            flags.push(format!("score={points} worth={} partial={partial}", cases.worth));
+        }
+        flags.extend(self.flags_for(settings));
+        flags
+    }
+
+    fn flags_for(&self, settings: &CaseSettings) -> Vec<String> {
         let rules = &settings.compare;
         match self {
             Self::Default => rules.kattis_flags().unwrap_or_default(),
@@ -80,11 +107,6 @@ impl OutputValidator {
                 rules.clone().with_mode(Mode::Tokens).as_words()
             }
             Self::Comparison => rules.as_words(),
-            Self::Adapted { gives_scores: true, .. } => {
-                let partial = if cases.takes_partial { "yes" } else { "no" };
-                let own = format!("score={points} worth={} partial={partial}", cases.worth);
-                own.split(' ').map(String::from).chain(settings.checker_args.clone()).collect()
-            }
             Self::Own(_) | Self::Adapted { .. } => settings.checker_args.clone(),
         }
     }

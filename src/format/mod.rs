@@ -22,7 +22,7 @@ mod shrink;
 mod standalone;
 mod state;
 #[cfg(test)]
-mod tests;
+pub(crate) mod tests;
 mod violation;
 
 pub use self::bounds::{Bound, Gap};

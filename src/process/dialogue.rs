@@ -51,14 +51,15 @@ impl dyn Launcher {
         program: Job<'_>,
         (other, interactor): (&mut dyn Launcher, Job<'_>),
         clean: CleanEndings<'_>,
+        keeps_whole: bool,
     ) -> Result<Dialogue> {
         let max_silence = program.limits.wall;
         let whole = max_silence * WALL_FACTOR;
         // The interactor waits for the program, so it must outlast it.
         let mut interactor = Party::start(other, interactor, whole + interactor.limits.wall)?;
         let mut program = Party::start(self, program, whole)?;
-        let (mut recorder, mut buffer) = (Recorder::default(), vec![0; CHUNK]);
-        let mut after_deadlock = Recorder::default();
+        let (mut recorder, mut buffer) = (Recorder::new(keeps_whole), vec![0; CHUNK]);
+        let mut after_deadlock = Recorder::new(false);
         let (mut last_word, mut interactor_first, mut deadlocked) = (Instant::now(), false, false);
 
         while !(program.running.is_done() && interactor.running.is_done()) {

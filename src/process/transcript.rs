@@ -34,10 +34,16 @@ pub(super) struct Recorder {
     monologue: u64,
     /// The transcript as it was a few lines into the monologue.
     before_monologue: Option<Transcript>,
+    /// It keeps as much as a statement could show, and not only what a report does.
+    is_whole: bool,
 }
 
 impl Recorder {
     const MONOLOGUE_KEPT: u64 = 4;
+
+    pub fn new(is_whole: bool) -> Self {
+        Self { is_whole, ..Self::default() }
+    }
 
     pub fn record(&mut self, speaker: Speaker, bytes: &[u8]) {
         for piece in bytes.split_inclusive(|&byte| byte == b'\n') {
@@ -45,12 +51,12 @@ impl Recorder {
                 self.monologue = 0;
                 self.before_monologue = None;
             } else if !self.all.is_in_line_of(speaker) {
-                if self.monologue == Self::MONOLOGUE_KEPT {
+                if self.monologue == Self::MONOLOGUE_KEPT && !self.is_whole {
                     self.before_monologue = Some(self.all.clone());
                 }
                 self.monologue += 1;
             }
-            self.all.add(speaker, piece);
+            self.all.add(speaker, piece, if self.is_whole { 100 } else { 1 });
         }
     }
 
@@ -78,15 +84,15 @@ impl Transcript {
         self.tail.back().is_some_and(|(last, line)| *last == speaker && !line.ends_with(b"\n"))
     }
 
-    /// Adds a line, or a piece of one.
-    fn add(&mut self, speaker: Speaker, piece: &[u8]) {
+    /// Adds a line, or a piece of one. The tail and its lines may be `scale` times their usual length.
+    fn add(&mut self, speaker: Speaker, piece: &[u8], scale: usize) {
         if !self.is_in_line_of(speaker) {
-            let mut line = self.make_room().unwrap_or_default();
+            let mut line = self.make_room(scale * Self::TAIL).unwrap_or_default();
             line.0.clear();
             self.tail.push_back((speaker, line));
         }
         if let Some((_, ByteString(line))) = self.tail.back_mut() {
-            line.extend(piece.iter().take(Self::WIDTH.saturating_sub(line.len())));
+            line.extend(piece.iter().take((scale * Self::WIDTH).saturating_sub(line.len())));
             if piece.ends_with(b"\n") && !line.ends_with(b"\n") {
                 line.push(b'\n');
             }
@@ -94,8 +100,8 @@ impl Transcript {
     }
 
     /// Makes room for one more line. Gives a line that was dropped, for its allocation.
-    fn make_room(&mut self) -> Option<ByteString> {
-        if self.tail.len() < Self::TAIL {
+    fn make_room(&mut self, most: usize) -> Option<ByteString> {
+        if self.tail.len() < most {
             return None;
         }
         let oldest = self.tail.pop_front()?;

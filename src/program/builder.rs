@@ -12,7 +12,7 @@ use super::build::{BuildCoordinator, BuildFailure, BuildRecipe, Provenance, is_s
 use super::cache::{CACHE_SIZE, Cache, cache_folder};
 use super::conceal::conceal;
 use super::detect::outline::includes;
-use super::detect::{DetectError, EntryPoint, Plan, detect, of_text, own_code};
+use super::detect::{provided, DetectError, EntryPoint, Plan, detect, of_text, own_code};
 use super::imports::{self, MissingImports};
 use super::language::{Family, Language, Languages, Link};
 use super::memo::Memo;
@@ -103,9 +103,16 @@ impl Builder {
         let mut files = Vec::from_iter(files.into_iter().map(SourceText::from));
         if let Some(path) = in_place {
             let text = std::fs::read(&path).cannot_at("read", path)?;
-            files.push(SourceText { name: sources[0].clone(), text });
+            files.push(SourceText { name: sources[0].clone(), text, is_provided: false });
         }
         Ok(ProgramFiles { language: language.name, files, sources, class })
+    }
+
+    /// The provided files that a program in this language gets, each with its name.
+    pub fn provided_for(&self, source: &Source, language: &str) -> Result<Vec<(String, PathBuf)>> {
+        let languages = self.languages()?;
+        let language = languages.named(language)?;
+        Ok(provided::for_language(source, language, languages)?)
     }
 
     /// Whether it is clear what the program is, and its toolchain is here.

@@ -88,11 +88,13 @@ impl Provided {
 pub struct SourceText {
     pub name: String,
     pub text: Vec<u8>,
+    /// It is the setter's, and was laid over the program's own.
+    pub is_provided: bool,
 }
 
 impl From<files::SourceFile> for SourceText {
     fn from(file: files::SourceFile) -> Self {
-        Self { name: file.name, text: file.bytes }
+        Self { name: file.name, text: file.bytes, is_provided: file.is_provided }
     }
 }
 

@@ -5,7 +5,7 @@ mod drafting;
 mod making;
 mod notation;
 mod reading;
-mod standalone;
+pub mod standalone;
 
 use super::{Format, Size};
 

@@ -15,7 +15,7 @@ for source, inputs in json.load(sys.stdin):
         print(int(names['objection'](text.encode(), names['GROUPS']['g']) is None), end='')";
 
 /// The exit code and the output, or `None` if there is no Python.
-fn python(args: &[&str], stdin: &[u8]) -> Option<(i32, String)> {
+pub fn python(args: &[&str], stdin: &[u8]) -> Option<(i32, String)> {
     let mut command = Command::new("python3");
     command.args(args).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
     let Ok(mut child) = command.spawn() else {

@@ -154,6 +154,9 @@ pub(super) fn dialogue(
         });
     }
     let transcript = Evidence::Transcript(Box::new(dialogue.transcript));
+    if stage.run.trial.keep_output {
+        result.detail_mut().add(transcript.clone());
+    }
     let attempt = with_evidence(result, stage, &outcome, transcript).into();
     outcome.inconclusive |= theirs.inconclusive;
     Ok(AssessedRun { attempt, outcome })

@@ -119,7 +119,8 @@ pub(super) fn dialogue(
         program: Ending::Exited(stage.settings.exit_code.codes().next().unwrap_or(0)),
         interactor: &|ending| checker.may_accept(ending),
     };
-    let dialogue = ours.converse(job(stage, limits), (theirs, call.job(&checker.tool)), clean)?;
+    let interactor = (theirs, call.job(&checker.tool));
+    let dialogue = ours.converse(job(stage, limits), interactor, clean, stage.run.trial.keep_output)?;
     Ok(Conversation { dialogue, feedback: call.feedback, scratch })
 }
 

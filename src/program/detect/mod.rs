@@ -10,7 +10,7 @@ mod folder;
 pub mod lex;
 pub mod outline;
 mod plan;
-mod provided;
+pub mod provided;
 mod shebang;
 pub mod spelling;
 

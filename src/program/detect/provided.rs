@@ -32,6 +32,28 @@ pub fn list(source: &Source, language: Option<&Language>) -> Result<Listing> {
     Ok(listing)
 }
 
+/// The provided files that a program in `language` gets: all but the code of other languages.
+pub fn for_language(
+    source: &Source,
+    language: &Language,
+    languages: &Languages,
+) -> Result<Vec<(String, PathBuf)>, DetectError> {
+    let provided = list(source, Some(language))?;
+    let is_in_language = |name: &str| language.extensions.iter().any(|own| own == extension(name));
+    // C++ can be linked with grader.c, but not if there is also a grader.cpp.
+    let has_own_version = |name: &str| {
+        let is_version = |other: &String| {
+            is_in_language(other) && (folder_of(other), stem(other)) == (folder_of(name), stem(name))
+        };
+        languages.of_file(name).is_some() && !is_in_language(name) && provided.keys().any(is_version)
+    };
+    let is_wanted = |name: &str| {
+        let is_data = languages.of_file(name).is_some_and(Language::may_be_data);
+        !languages.is_code(name) || is_data || language.needs(name) && !has_own_version(name)
+    };
+    Ok(provided.clone().into_iter().filter(|(name, _)| is_wanted(name)).collect())
+}
+
 /// Marks a file as provided. Its code is kept from whoever wrote the rest, unless that is the
 /// setter, or the kit hands it out.
 pub fn mark(file: SourceFile, path: &Path, source: &Source, languages: &Languages) -> SourceFile {
@@ -91,26 +113,7 @@ pub fn lay_over(
     // Where a file's place is part of its name, a namesake in another folder is another file.
     let is_flat = language.link == Link::Objects || !language.class.is_empty();
     let mut data = Vec::new();
-    let provided = list(source, Some(language))?;
-    // C++ can be linked with grader.c, but not if there is also a grader.cpp.
-    let has_own_version = |name: &String| {
-        let is_in_language =
-            |name: &str| language.extensions.iter().any(|own| own == extension(name));
-        let is_version = |other: &String| {
-            is_in_language(other)
-                && (folder_of(other), stem(other)) == (folder_of(name), stem(name))
-        };
-        languages.of_file(name).is_some()
-            && !is_in_language(name)
-            && provided.keys().any(is_version)
-    };
-    for (name, path) in provided.clone() {
-        let is_data = languages.of_file(&name).is_some_and(Language::may_be_data);
-        let is_needed = language.needs(&name) && !has_own_version(&name);
-        if languages.is_code(&name) && !is_needed && !is_data {
-            // It is for programs in another language.
-            continue;
-        }
+    for (name, path) in for_language(source, language, languages)? {
         let file =
             SourceFile { name: format!("{folder}{name}"), ..reader.read(&name, &path, language)? };
         let file = mark(file, &path, source, languages);

@@ -85,7 +85,7 @@ fn each_solution_lies_in_the_folder_of_the_verdict_that_a_judge_gives() {
         format!("accepted/not1.c accepted/sum.py {partial} wrong_answer/none.c")
     );
     assert!(!folders(&["--pass-fail"]).contains("partially"));
-    assert!(project.read("pack/problem.yaml").contains("type: pass-fail"));
+    assert!(!project.read("pack/problem.yaml").contains("type:"));
     assert!(scores(project.run(&["check", "pack"]).exits(0)).contains(&"not1.c 0".into()));
 }
 
@@ -130,6 +130,8 @@ fn each_comparison_gives_the_same_verdicts_when_read_back() {
         project.grader(&[&["export", "--no-check", "--out", "pack"], flags].concat()).exits(0);
         let after = project.run(&["run", "say.py", "--cases", "pack"]);
         assert_eq!(after.column("verdict"), before.column("verdict"), "{flags:?}");
+        // DOMjudge reads no arguments but those in problem.yaml.
+        assert!(!project.read("pack/data/secret/testdata.yaml").contains("validator_flags"));
     }
 }
 
@@ -164,6 +166,10 @@ fn an_interactor_and_several_passes_go_along() {
     project.file("ask.py", ask).file("chk.py", check);
     project.file("solutions/accepted/sum.py", "print(input())\n");
     assert_eq!(round_trip(&project)[..2], ["none.c 20", "not1.c 80"]);
+    project.grader(&["export", "--out", "pack"]).says("not for DOMjudge").says("--pass-fail");
+    project.grader(&["export", "--pass-fail", "--out", "pack"]).never_says("DOMjudge");
+    assert!(project.read("pack/problem.yaml").contains("validation: custom interactive\n"));
+    assert_eq!(project.read("pack/data/sample/1.interaction"), "<1\n>1\n");
 
     let project = encoding(Project::new(), "checker");
     project
@@ -172,6 +178,9 @@ fn an_interactor_and_several_passes_go_along() {
         .file("solutions/accepted/honest.py", HONEST)
         .file("solutions/wa/forgetful.py", FORGETFUL);
     assert_eq!(round_trip(&project), ["forgetful.py 50", "honest.py 100"]);
+    project.grader(&["export", "--pass-fail", "--time-limit", "1500ms", "--out", "pack"]).exits(0);
+    let manifest = project.read("pack/problem.yaml");
+    assert!(manifest.contains("type: multi-pass\n") && manifest.contains("time_resolution: 1.5\n"));
 }
 
 #[test]
@@ -246,4 +255,51 @@ fn only_an_unchanged_export_is_replaced() {
         project.read("pack/problem_statement/problem.tex") + &project.read("mine.zip"),
         "better textmine"
     );
+}
+
+#[test]
+fn a_validator_has_no_subfolder_and_a_zip_has_an_entry_for_each_folder() {
+    let checker = "checker = { program = 'chk', protocol = 'testlib' }\n";
+    let Some(project) = echoing(checker) else { return };
+    project.file("chk/lib/same.py", "def same(a, b): return open(a).read() == open(b).read()\n");
+    project.file("chk/main.py", "import sys\nfrom lib.same import same\nexit(not same(*sys.argv[2:]))\n");
+    project.file("solutions/accepted/two/main.py", "import work\n");
+    project.file("solutions/accepted/two/work.py", SUM);
+    assert!(round_trip(&project).contains(&"not2.c 80".into()));
+    let stored = files(&project, "pack/output_validators/chk");
+    assert!(stored.iter().all(|(name, _)| !name.contains('/')), "{stored:?}");
+
+    project.grader(&["export", "--no-check", "--out", "pack.zip"]).exits(0);
+    let zip = zip::ZipArchive::new(std::fs::File::open(project.path("pack.zip")).unwrap()).unwrap();
+    assert!(zip.index_for_name("submissions/accepted/two/").is_some());
+}
+
+#[test]
+fn a_range_ends_where_the_rounded_scores_add_up_to() {
+    let Some(project) = echoing("") else { return };
+    let third = |name: &str| format!("[[case]]\nname = 'small/{name}'\ncompare.mode = 'exact'\n");
+    let groups = "[[group]]\nname = 'all'\ncases = ['sample', 'small']\npoints = 100\n\
+                  [[group]]\nname = 'large'\npoints = 0\n";
+    configure(&project, &(third("1") + groups));
+    assert!(round_trip(&project).contains(&"not1.c 66.67".into()));
+    let keys = project.read("pack/data/secret/all/part1/testdata.yaml");
+    assert!(keys.contains("range: 0 66.666667\naccept_score: 66.666667\n"), "{keys}");
+}
+
+#[test]
+fn a_provided_driver_goes_to_include_and_not_into_each_solution() {
+    let project = Project::new();
+    project.case("1", "2\n", "4\n").file("solutions/accepted/a.c", "int twice(int n) { return 2 * n; }");
+    project.file(
+        "drive.c",
+        "#include <stdio.h>\nint twice(int);\n\
+         int main(void) { int n; scanf(\"%d\", &n); printf(\"%d\\n\", twice(n)); }",
+    );
+    configure(&project, "submission.provide = 'drive.c'");
+    project.grader(&["export", "--out", "pack"]).exits(0).says("it adds no provided files");
+    assert_eq!(project.read("pack/include/c/drive.c"), project.read("drive.c"));
+    assert_eq!(files(&project, "pack/submissions").len(), 1);
+    if has("python3") {
+        project.grader(&["run", "solutions/accepted/a.c", "--cases", "pack"]).exits(0);
+    }
 }
