@@ -42,7 +42,9 @@ impl Format {
                 }
             }
             Expr::Binary(op, left, right) => op.over(self.interval(left), self.interval(right)),
+            Expr::Balanced(..) => (0, 1),
             Expr::Text(_) | Expr::Character(..) => ANY,
+            Expr::Cell(..) | Expr::Previous(..) | Expr::Running(..) => ANY,
         }
     }
 

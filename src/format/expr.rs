@@ -23,6 +23,14 @@ pub(super) enum Expr {
     Round(ScopeId),
     List(ListId),
     Item(ListId, Box<Expr>),
+    /// Of a grid, which the list holds row by row: the row, the column and the width.
+    Cell(ListId, Box<Expr>, Box<Expr>, Box<Expr>),
+    /// The list's item of the round before the present one of this scope.
+    Previous(ListId, ScopeId),
+    /// The sum of a list up to its present item, which is this term.
+    Running(ListId, Box<Expr>),
+    /// Whether these opening and closing characters of a text go in pairs.
+    Balanced(FieldId, u8, u8),
     Binary(Op, Box<Expr>, Box<Expr>),
 }
 
@@ -60,6 +68,7 @@ pub(super) enum EvalError {
     HugePrime,
     NoSuchItem,
     EmptyList,
+    NoPrevious,
 }
 
 /// The least and the greatest value.
@@ -67,6 +76,11 @@ pub(super) type Interval = (i128, i128);
 pub(super) const ANY: Interval = (i128::MIN, i128::MAX);
 
 impl EvalError {
+    /// Whether a condition holds all the same, having nothing to be about.
+    pub fn is_vacuous(self) -> bool {
+        matches!(self, Self::EmptyList | Self::NoPrevious)
+    }
+
     pub fn phrase(self) -> &'static str {
         match self {
             Self::Overflow => "does not fit in 128 bits",
@@ -75,6 +89,7 @@ impl EvalError {
             Self::HugePrime => "asks whether a number of over 64 bits is prime",
             Self::NoSuchItem => "asks for an item that is not there",
             Self::EmptyList => "takes the least or greatest of an empty list",
+            Self::NoPrevious => "asks for the item before the first",
         }
     }
 }
@@ -182,6 +197,11 @@ impl Expr {
         visitor(self);
         match self {
             Self::Character(_, index) | Self::Item(_, index) => index.visit(visitor),
+            Self::Running(_, term) => term.visit(visitor),
+            Self::Cell(_, row, column, _) => {
+                row.visit(visitor);
+                column.visit(visitor);
+            }
             Self::Binary(_, left, right) => {
                 left.visit(visitor);
                 right.visit(visitor);
@@ -207,9 +227,10 @@ impl Expr {
     /// The field whose characters this very node reads.
     pub fn text_field(&self) -> Option<FieldId> {
         match *self {
-            Self::Text(field) | Self::Occurrences(field, _) | Self::Character(field, _) => {
-                Some(field)
-            }
+            Self::Text(field)
+            | Self::Occurrences(field, _)
+            | Self::Character(field, _)
+            | Self::Balanced(field, ..) => Some(field),
             _ => None,
         }
     }

@@ -181,6 +181,7 @@ impl ListState {
                 }
             }
             Function::Items
+            | Function::Characters
             | Function::Acyclic
             | Function::Connected { .. }
             | Function::Path { .. } => {

@@ -27,7 +27,7 @@ mod violation;
 
 pub use self::bounds::{Bound, Gap};
 pub use self::draft::{draft, guess};
-pub use self::generate::Size;
+pub use self::generate::{DrawRequest, Shape, Size};
 pub use self::model::Format;
 pub use self::reach::Reach;
 pub use self::shrink::Parsed;

@@ -189,6 +189,8 @@ pub(super) enum Function {
     Max,
     /// Keeps the items, for `a[i]`.
     Items,
+    /// Keeps each character of the texts as an item, for `row[i][j]`.
+    Characters,
     /// How many different items there are.
     Different,
     Distinct,
@@ -313,7 +315,8 @@ impl Format {
         expr.visit(&mut |part| {
             ready = ready.max(match *part {
                 Expr::Round(scope) => self.scopes[scope].start,
-                Expr::List(list) | Expr::Item(list, _) => self.lists[list].ready,
+                Expr::List(list) | Expr::Item(list, _) | Expr::Cell(list, ..) => self.lists[list].ready,
+                Expr::Previous(list, _) => self.fields[self.lists[list].feed].position,
                 _ => part.field().map_or(0, |field| self.fields[field].position),
             });
         });

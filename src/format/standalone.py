@@ -12,6 +12,7 @@ import math
 import re
 import sys
 from collections.abc import Hashable, Iterable, Iterator, Sequence
+from itertools import accumulate
 from typing import Any, Callable
 
 MAX_EMPTY_ROUNDS = 1 << 20
@@ -28,6 +29,10 @@ PYTHON = {
     "Character": "key(bytes([item(t[{}], {})]), long_words)",
     "Round": "r[{}]",
     "Item": "item(c[{}], {})",
+    "Cell": "cell(c[{}], {}, {}, {})",
+    "Previous": "previous(c[{}], r[{}])",
+    "Running": "c[{}].running_sum()",
+    "Balanced": "is_balanced(t[{}], {}, {})",
     "Add": "fit({} + {})",
     "Subtract": "fit({} - {})",
     "Multiply": "fit({} * {})",
@@ -74,6 +79,10 @@ class Invalid(Exception):
 
 class EmptyList(Invalid):
     """A condition on the least or greatest of no items holds."""
+
+
+class NoPrevious(EmptyList):
+    """So does one on the item before the first, and a list of such values starts with the second."""
 
 
 def variant(value: Any) -> tuple[str, Any]:
@@ -212,7 +221,9 @@ class Reader:
         )
         readers = {"Number": self.number, "Words": self.word, "Text": self.text}
         read = readers[kind](name, form, field)
-        feeds = [(n, self.evaluator(*self.model["lists"][n]["item"])) for n in field["feeds"]]
+        lists = {n: self.model["lists"][n] for n in field["feeds"]}
+        grids = [n for n, fed in lists.items() if fed["function"] == "Characters"]
+        feeds = [(n, self.evaluator(*fed["item"])) for n, fed in lists.items() if n not in grids]
         checks = [*map(self.check, field["checks"])]
         values, texts, columns = (self.names[letter] for letter in "vtc")
 
@@ -227,8 +238,13 @@ class Reader:
             else:
                 texts[number] = read()
                 values[number] = len(texts[number])
+                for column in grids:
+                    columns[column].extend(map(CHARACTERS.__getitem__, texts[number]))
             for column, next_item in feeds:
-                columns[column].append(next_item())
+                try:
+                    columns[column].append(next_item())
+                except NoPrevious:
+                    pass
             for check in checks:
                 check()
 
@@ -370,11 +386,36 @@ def key(text: bytes, long_words: dict[bytes, int]) -> Hashable:
     return int.from_bytes(text.ljust(15, b"\0") + bytes([len(text)]), "little")
 
 
+CHARACTERS = [key(bytes([byte]), {}) for byte in range(256)]
+
+
+def cell(items: Sequence[Any], row: int, column: int, width: int) -> Any:
+    require(row >= 1 and 1 <= column <= width, "a cell that is asked for is there")
+    return item(items, (row - 1) * width + column)
+
+
+def previous(items: Sequence[Any], present: int) -> Any:
+    if present < 2:
+        raise NoPrevious("the first item has none before it")
+    return items[present - 2]
+
+
+def is_balanced(text: bytes, opening: int, closing: int) -> bool:
+    steps = ((byte == opening) - (byte == closing) for byte in text)
+    return text.count(opening) == text.count(closing) and min(accumulate(steps), default=0) >= 0
+
+
 class Column(list):  # type: ignore[type-arg]
     """A list that works a function of itself out only once."""
 
     def __init__(self) -> None:
         self.known: dict[Hashable, Any] = {}
+        self.summed = self.sum = 0
+
+    def running_sum(self) -> int:
+        self.sum += sum(self[self.summed :])
+        self.summed = len(self)
+        return fit(self.sum)
 
     def value(self, function: Callable[..., Any], *arguments: Hashable) -> Any:
         asked = (len(self), function, arguments)

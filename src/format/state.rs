@@ -60,6 +60,31 @@ impl<'f> EvalState<'f> {
             Expr::Item(list, index) => {
                 self.tallies[*list].items.get(offset(index)?).copied().ok_or(EvalError::NoSuchItem)
             }
+            Expr::Cell(list, row, column, width) => {
+                let (row, column) = (offset(row)?, offset(column)?);
+                let width = usize::try_from(self.value(width)?).unwrap_or(0);
+                let place = row.saturating_mul(width).saturating_add(column);
+                let cell = self.tallies[*list].items.get(place).filter(|_| column < width);
+                cell.copied().ok_or(EvalError::NoSuchItem)
+            }
+            Expr::Previous(list, scope) => {
+                let place = (self.rounds[*scope] as usize).checked_sub(2);
+                let item = place.and_then(|place| self.tallies[*list].items.get(place));
+                item.copied().ok_or(EvalError::NoPrevious)
+            }
+            Expr::Running(list, term) => {
+                let scope = self.format.fields[self.format.lists[*list].feed].scope;
+                let tally = &self.tallies[*list];
+                // The generator asks before the list has its item.
+                let term = if tally.count < self.rounds[scope] { self.value(term)? } else { 0 };
+                Op::Add.apply(tally.value, term)
+            }
+            Expr::Balanced(field, open, close) => {
+                let depth = self.texts[*field].iter().try_fold(0_usize, |depth, byte| {
+                    (depth + usize::from(byte == open)).checked_sub(usize::from(byte == close))
+                });
+                Ok((depth == Some(0)).into())
+            }
             Expr::List(list) => match self.format.lists[*list].function {
                 Function::Min | Function::Max if self.tallies[*list].count == 0 => {
                     Err(EvalError::EmptyList)
@@ -185,7 +210,16 @@ impl<'f> EvalState<'f> {
 
     fn feed(&mut self, id: ListId) -> OrViolation {
         let list = &self.format.lists[id];
-        let item = self.item(id).map_err(|fault| self.faulty(&list.text, fault))?;
+        if matches!(list.function, Function::Characters) {
+            let keys = self.texts[list.feed].iter().map(|&byte| text_key(&[byte]));
+            self.tallies[id].items.extend(keys);
+            return Ok(());
+        }
+        let item = match self.item(id) {
+            Ok(item) => item,
+            Err(EvalError::NoPrevious) => return Ok(()),
+            Err(fault) => return Err(self.faulty(&list.text, fault)),
+        };
         let (item, previous) = (&item[..list.item.len()], self.tallies[id].value);
         let Some(is_admitted) = self.tallies[id].add(&list.function, item) else {
             return Err(self.faulty(&list.text, EvalError::Overflow));
@@ -204,12 +238,13 @@ impl<'f> EvalState<'f> {
         Ok(())
     }
 
-    /// A condition on the least or greatest of no items holds.
+    /// A condition on the least or greatest of no items holds, as does one on the item before the first.
     #[inline(always)]
     fn check(&self, checks: &[Check]) -> OrViolation {
         for check in checks {
             match self.value(&check.condition) {
-                Ok(1) | Err(EvalError::EmptyList) => {}
+                Ok(1) => {}
+                Err(fault) if fault.is_vacuous() => {}
                 outcome => return Err(self.failure(check, outcome.err())),
             }
         }
@@ -266,6 +301,21 @@ impl<'f> EvalState<'f> {
                 let value = number::show(self.value(expr).ok()?, list.places);
                 let name = format!("{}[{}]", list.text, self.value(index).ok()?);
                 self.format.fields[list.feed].is_number().then(|| format!("{name} is {value}"))
+            }
+            Expr::Cell(id, ..) | Expr::Previous(id, _) | Expr::Running(id, _) => {
+                let (list, value) = (&self.format.lists[id], self.value(expr).ok()?);
+                let feed = &self.format.fields[list.feed];
+                let name = match expr {
+                    Expr::Cell(_, row, column, _) => {
+                        format!("{}[{}][{}]", feed.name, self.value(row).ok()?, self.value(column).ok()?)
+                    }
+                    Expr::Previous(..) => format!("prev({})", feed.name),
+                    _ => return Some(format!("the running sum is {}", number::show(value, list.places))),
+                };
+                match feed.is_number() {
+                    true => Some(format!("{name} is {}", number::show(value, feed.places()))),
+                    false => Some(format!("{name} is {}", quote(&short_text(value)?))),
+                }
             }
             _ => expr
                 .text_field()

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use super::Sampler;
+use super::{Sampler, Shape};
 use super::solve::overlap;
 use crate::base::random::Rng;
 use crate::format::expr::Interval;
@@ -23,6 +23,7 @@ struct Wanted {
     is_acyclic: bool,
     /// A directed path between these vertices, as the input numbers them.
     path: Option<(i128, i128)>,
+    shape: Option<Shape>,
 }
 
 impl<'m> Sampler<'m> {
@@ -35,7 +36,7 @@ impl<'m> Sampler<'m> {
     ) {
         let scope = self.format.fields[from].scope;
         let Some(mut range) = self.vertex_range(from.min(to), from.max(to)) else { return };
-        let mut wanted = Wanted::default();
+        let mut wanted = Wanted { shape: self.request.shape, ..Wanted::default() };
         for list in lists {
             match &list.function {
                 Function::Connected { vertices, first, .. } if self.is_settled(vertices, scope) => {
@@ -65,7 +66,7 @@ impl<'m> Sampler<'m> {
         if !rng.one_in(4) {
             rng.shuffle(&mut edges);
         }
-        let labels = labels(rng, used, vertices);
+        let labels = labels(rng, used, vertices, wanted.shape.is_some());
         let is_mixed = !wanted.is_acyclic && !rng.one_in(3);
         let is_restricted = [from, to].iter().any(|&end| {
             let field = &self.format.fields[end];
@@ -143,11 +144,13 @@ impl<'m> Sampler<'m> {
     }
 }
 
-/// What `used` vertices are called, among all `vertices`.
-fn labels(rng: &mut Rng, used: u32, vertices: u32) -> impl Fn(u32) -> u32 + use<> {
+/// What `used` vertices are called, among all `vertices`. Solutions start from the first vertex,
+/// so in a shape that `is_named` that one stays the root.
+fn labels(rng: &mut Rng, used: u32, vertices: u32, is_named: bool) -> impl Fn(u32) -> u32 + use<> {
     let offset = rng.pick(&[0, vertices - used]);
     let mut labels: Vec<u32> = (offset..offset + used).collect();
     match rng.between(1, 5) {
+        _ if is_named => rng.shuffle(&mut labels[1..]),
         1 => {}
         2 => labels.reverse(),
         _ => rng.shuffle(&mut labels),
@@ -158,8 +161,9 @@ fn labels(rng: &mut Rng, used: u32, vertices: u32) -> impl Fn(u32) -> u32 + use<
 /// `count` edges, or all that a simple graph can have.
 fn edges(rng: &mut Rng, vertices: u32, count: usize, wanted: &Wanted) -> Vec<Edge> {
     let mut edges = Vec::new();
-    if wanted.is_connected || vertices as usize <= 4 * count && rng.one_in(2) {
-        edges = tree(rng, vertices);
+    let is_dense = vertices as usize <= 4 * count;
+    if wanted.is_connected || is_dense && (wanted.shape.is_some() || rng.one_in(2)) {
+        edges = tree(rng, vertices, wanted.shape);
         if edges.len() > count {
             rng.shuffle(&mut edges);
             edges.truncate(count);
@@ -183,6 +187,13 @@ fn edges(rng: &mut Rng, vertices: u32, count: usize, wanted: &Wanted) -> Vec<Edg
         return edges;
     }
     let (style, reach) = (rng.between(1, 6), rng.between(2, 5));
+    // Edges at random would make a path short.
+    let style = match wanted.shape {
+        None => style,
+        Some(Shape::Path | Shape::Caterpillar | Shape::Broom) => 1,
+        Some(Shape::Star) => 2,
+        Some(_) => 6,
+    };
     let mut misses = 0;
     while edges.len() < count {
         let other = rng.between(1, vertices - 1);
@@ -206,20 +217,28 @@ fn edges(rng: &mut Rng, vertices: u32, count: usize, wanted: &Wanted) -> Vec<Edg
     edges
 }
 
-fn tree(rng: &mut Rng, vertices: u32) -> Vec<Edge> {
-    let (shape, spine) = (rng.between(1, 10), rng.between(1, vertices - 1));
-    let (legs, arity) = (rng.between(2, 5), rng.pick(&[2, 2, 3]));
+fn tree(rng: &mut Rng, vertices: u32, named: Option<Shape>) -> Vec<Edge> {
+    use Shape::{Binary, Broom, Caterpillar, Path, Random, Spider, Star};
+    // `None` is a deep tree, which no plan can name.
+    let shapes = [Path, Path, Star, Caterpillar, Broom, Spider, Binary].map(Some);
+    let shapes = [&shapes[..], &[None, Some(Random), Some(Random)]].concat();
+    let (mut shape, mut spine) = (shapes[rng.between(1, 10) as usize - 1], rng.between(1, vertices - 1));
+    let (legs, mut arity) = (rng.between(2, 5), rng.pick(&[2, 2, 3]));
+    if named.is_some() {
+        shape = named;
+        spine = vertices / 2;
+        arity = 2;
+    }
     let mut parent = |child: u32| match shape {
-        // A path; a star; a caterpillar; a broom; a spider; a full tree; a deep tree; any tree.
-        1 | 2 => child - 1,
-        3 => 0,
-        4 | 5 if child <= spine => child - 1,
-        4 => rng.between(0, spine),
-        5 => spine,
-        6 => child.saturating_sub(legs),
-        7 => (child - 1) / arity,
-        8 => child - rng.between(1, child.min(3)),
-        _ => rng.between(0, child - 1),
+        Some(Path) => child - 1,
+        Some(Star) => 0,
+        Some(Caterpillar | Broom) if child <= spine => child - 1,
+        Some(Caterpillar) => rng.between(0, spine),
+        Some(Broom) => spine,
+        Some(Spider) => child.saturating_sub(legs),
+        Some(Binary) => (child - 1) / arity,
+        Some(_) => rng.between(0, child - 1),
+        None => child - rng.between(1, child.min(3)),
     };
     (1..vertices).map(|child| (parent(child), child)).collect()
 }

@@ -8,6 +8,8 @@
 mod goals;
 mod graphs;
 mod plan;
+mod repair;
+mod request;
 mod reuse;
 mod shapes;
 mod solve;
@@ -17,6 +19,7 @@ mod walk;
 use std::collections::{BTreeMap, HashMap};
 
 use self::goals::Constraint;
+pub use self::request::{DrawRequest, Shape};
 use self::shapes::{Letters, ListShape, Magnitude};
 use super::list::Checkpoint;
 use super::model::{FieldId, Format, Rounds};
@@ -129,6 +132,9 @@ struct Sampler<'m> {
     /// About how many values the present round may hold.
     room: i128,
     magnitude: Magnitude,
+    request: DrawRequest,
+    /// How many values have been drawn in vain for the present field.
+    misfits: i128,
     /// A budget on a sum goes to whichever rounds come first.
     is_greedy: bool,
     /// Some values must match others.
@@ -181,10 +187,7 @@ impl Format {
             }
         }
         let commonest = reasons.into_iter().max_by_key(|&(_, count)| count).unwrap_or_default().0;
-        Err(Error::new(format!("no input was found that meets the format: {commonest}")).advise(
-            "see whether its ranges and conditions contradict each other; if few inputs meet \
-             them, narrow the ranges or name a generator program",
-        ))
+        Err(no_input(&commonest))
     }
 
     /// One attempt with little patience, for tests on formats that mostly cannot be met.
@@ -267,4 +270,11 @@ impl Format {
         });
         counts.chain(rounds).max().unwrap_or(0).clamp(16, MAX_SIZE)
     }
+}
+
+fn no_input(reason: &str) -> Error {
+    Error::new(format!("no input was found that meets the format: {reason}")).advise(
+        "see whether its ranges and conditions contradict each other; if few inputs meet them, \
+         narrow the ranges or name a generator program",
+    )
 }

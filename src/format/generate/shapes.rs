@@ -2,6 +2,7 @@
 //! where bugs are, so each list gets a shape: a window of its range, and a pattern within it.
 
 use super::Sampler;
+use super::request::along;
 use crate::base::random::Rng;
 use crate::format::expr::{Expr, Interval};
 use crate::format::model::{FieldId, Rounds, ScopeId};
@@ -175,11 +176,7 @@ impl ListShape {
 
     fn next_whole(&mut self, rng: &mut Rng, range: Interval, at: (u64, u64), echo: i128) -> i128 {
         let (low, high) = self.window(range);
-        let along = |index: u64| {
-            let (span, steps) = (high.saturating_sub(low), i128::from(at.1.max(2) - 1));
-            let index = i128::from(index).min(steps);
-            low + span / steps * index + span % steps * index / steps
-        };
+        let along = |index: u64| along((low, high), index, at.1);
         let value = match (self.pattern, self.previous) {
             (ValuePattern::Few | ValuePattern::Equal, _) if self.few.is_empty() => {
                 self.few = (0..4).map(|_| edgy(rng, (low, high))).collect();
@@ -239,7 +236,7 @@ impl Sampler<'_> {
         let first = format.fields.iter().position(|field| format.encloses(choice, field.scope));
         let is_retry = format.scopes[choice].parent.is_some_and(|line| self.retries[line] > 0);
         let index = match first {
-            Some(first) if !is_retry => {
+            Some(first) if !is_retry && self.request.shape.is_none() => {
                 // The slot's own letters are for the words of the first alternative.
                 let column = &mut self.plans[first].column;
                 let column =
@@ -260,9 +257,10 @@ impl Sampler<'_> {
         if field.is_count {
             let counts_it = |rounds: &Rounds| matches!(rounds, Rounds::Count { count, .. } if count.mentions(id));
             let mut scopes = self.format.scopes.iter().enumerate();
-            let is_outer =
-                scopes.any(|(id, scope)| counts_it(&scope.rounds) && self.holds_counts(id));
-            return self.draw_count(range, is_outer, retries);
+            let tests = scopes.find(|(id, scope)| counts_it(&scope.rounds) && self.holds_counts(*id));
+            return self.draw_count(range, tests.map(|(id, _)| id), retries);
+        } else if let Some(size) = self.size_without_counts(id, range) {
+            return size;
         }
         match self.format.loop_around(field.scope) {
             _ if retries > 2 => self.rng.within(range.0, range.1),
@@ -284,6 +282,9 @@ impl Sampler<'_> {
         index: u64,
         count: u64,
     ) -> i128 {
+        if let Some(value) = self.in_shape(range, index, count) {
+            return value;
+        }
         self.prepare_column(id, range);
         let column = self.plans[id].column.as_mut();
         column
@@ -335,17 +336,24 @@ impl Sampler<'_> {
             .within(low.max(middle.saturating_sub(reach)), high.min(middle.saturating_add(reach)))
     }
 
-    /// A count or a length. One that `is_outer` counts whole tests, and is mostly low so that the
-    /// tests can be large.
+    /// A count or a length. One that counts the rounds of `tests`, which have counts of their own,
+    /// is mostly low so that they can be large.
     pub(super) fn draw_count(
         &mut self,
         (low, high): Interval,
-        is_outer: bool,
+        tests: Option<ScopeId>,
         retries: u32,
     ) -> i128 {
+        if self.request.is_largest {
+            return match tests {
+                Some(tests) if self.shares_a_budget(tests) => high.min(low.max(1)),
+                // The highest may break a condition, such as that it is even.
+                _ => high.saturating_sub(self.rng.within(0, self.misfits + i128::from(retries))).max(low),
+            };
+        }
         let reach = (self.size.min(self.room) * self.rng.pick(&[1, 1, 1, 2])) >> (retries / 2);
         let mut top = high.min(low.saturating_add(reach.max(1)));
-        if is_outer && !self.rng.one_in(5) {
+        if tests.is_some() && !self.rng.one_in(5) {
             top = top.min(low.max(self.rng.pick(&[1, 1, 3, 10])));
         }
         match self.rng.between(1, 12) {

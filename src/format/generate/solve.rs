@@ -2,7 +2,7 @@
 
 use super::goals::{Constraint, TRUE};
 use super::{Obstacle, Sampled, Sampler};
-use crate::format::expr::{ANY, Expr, Interval, Op};
+use crate::format::expr::{ANY, EvalError, Expr, Interval, Op};
 use crate::format::model::FieldId;
 use crate::format::reach::Ranged;
 
@@ -90,6 +90,7 @@ impl Sampler<'_> {
             } else if !varies && narrow.1.abs_diff(narrow.0) < attempt.into() {
                 break;
             }
+            self.misfits += 1 + i128::from(attempt);
         }
         let (low, high) = if varies { range } else { narrow };
         if low > high || with_wishes {
@@ -126,9 +127,10 @@ impl Sampler<'_> {
                 return key.is_ok_and(|key| self.state.tallies[id].has_seen(key) != must_be_new);
             }
             !list.is_required
-                || self.state.item(id).is_ok_and(|item| {
-                    self.state.tallies[id].admits(&list.function, &item[..list.item.len()])
-                })
+                || match self.state.item(id) {
+                    Ok(item) => self.state.tallies[id].admits(&list.function, &item[..list.item.len()]),
+                    Err(fault) => fault == EvalError::NoPrevious,
+                }
         };
         self.goals.iter().filter(|goal| with_wishes || !goal.is_wish).all(|goal| self.meets(goal))
             && self.format.fields[id].feeds.iter().all(admits)
@@ -137,7 +139,7 @@ impl Sampler<'_> {
     fn meets(&self, goal: &Constraint) -> bool {
         match self.state.value(goal.expr) {
             Ok(value) => (goal.within.0..=goal.within.1).contains(&value),
-            Err(fault) => fault == crate::format::expr::EvalError::EmptyList,
+            Err(fault) => fault.is_vacuous(),
         }
     }
 
@@ -185,8 +187,17 @@ impl Sampler<'_> {
     ) -> Interval {
         let itself = Expr::Field(id);
         let is_periodic = |expr: &Expr| {
-            expr.any(|part| matches!(part, Expr::Binary(Op::Remainder | Op::Gcd | Op::Prime, ..)))
+            expr.any(|part| matches!(part, Expr::Binary(Op::Remainder | Op::Gcd | Op::Prime, ..) | Expr::Cell(..)))
         };
+        // A step from the previous item, such as `abs(a - prev(a)) <= 1`, is bounded on both sides.
+        if let Expr::Binary(Op::Distance, step, zero) = left
+            && step.any(|part| matches!(part, Expr::Previous(..)))
+            && let (Ok(other), false) = (self.state.value(right), right.mentions(id))
+            && within.1 != ANY.1
+        {
+            let most = other.saturating_add(within.1);
+            return self.narrow_difference(id, range, step, zero, (most.saturating_neg(), most));
+        }
         if *left == itself && !right.mentions(id) {
             let shifted = |other| Op::Add.over(within, (other, other));
             let open = |(low, high): Interval| {

@@ -1,7 +1,7 @@
 //! Words and strings: skewed, periodic, in runs, sorted, mirrored, or like an earlier one.
 
 use super::shapes::Letters;
-use super::{MAX_BYTES, Obstacle, Sampled, Sampler};
+use super::{MAX_BYTES, Obstacle, Sampled, Sampler, Shape};
 use crate::format::expr::{Expr, Interval, Op};
 use crate::format::model::{CharClass, FieldId, TextPiece};
 
@@ -59,6 +59,9 @@ impl Sampler<'_> {
                 self.meet_counts(id, &piece.class, &mut text[start..], attempt < ATTEMPTS / 2);
             }
             self.state.texts[id] = text;
+            if let [only] = pieces {
+                self.repair(id, &only.class);
+            }
             if self.takes_text(id, attempt < ATTEMPTS / 2) {
                 return Ok(length);
             } else if length > 1000 && attempt > SHAPED_ATTEMPTS {
@@ -149,6 +152,9 @@ impl Sampler<'_> {
     }
 
     fn letter(&mut self, id: FieldId, alphabet: usize) -> usize {
+        if self.request.shape.is_some() {
+            return self.rng.index(alphabet);
+        }
         let letters =
             self.plans[id].letters.get_or_insert_with(|| Letters::new(self.rng, alphabet));
         letters.next(self.rng) % alphabet
@@ -156,6 +162,15 @@ impl Sampler<'_> {
 
     fn add_shaped(&mut self, id: FieldId, class: &CharClass, length: usize, text: &mut Vec<u8>) {
         let (start, members) = (text.len(), &class.members);
+        if let Some(shape) = self.request.shape {
+            for index in 0..length {
+                let letter = self.in_shape((0, members.len() as i128 - 1), index as u64, length as u64);
+                let is_mirrored = shape == Shape::Palindrome && 2 * index >= length;
+                let drawn = members[letter.unwrap_or(0) as usize];
+                text.push(if is_mirrored { text[start + length - 1 - index] } else { drawn });
+            }
+            return;
+        }
         // The first piece may have had a smaller alphabet, as in [A-Z][a-z0-9]{9}.
         if start > 0 && members.len() > 1 {
             self.plans[id].letters = None;
@@ -190,13 +205,17 @@ impl Sampler<'_> {
                 counted.push((byte, goal.within));
             }
         }
-        if counted.is_empty() {
-            return;
+        if !counted.is_empty() {
+            self.adjust_counts(id, class, text, &counted);
         }
+    }
+
+    /// Makes each character occur so many times.
+    pub(super) fn adjust_counts(&mut self, id: FieldId, class: &CharClass, text: &mut [u8], counted: &[(u8, Interval)]) {
         let is_counted = |byte: u8| counted.iter().any(|&(counted, _)| counted == byte);
         let mut places: Vec<usize> = (0..text.len()).collect();
         self.rng.shuffle(&mut places);
-        for &(byte, (least, most)) in &counted {
+        for &(byte, (least, most)) in counted {
             let mut others: Vec<_> =
                 class.members.iter().copied().filter(|&member| !is_counted(member)).collect();
             if others.is_empty() {

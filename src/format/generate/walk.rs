@@ -35,6 +35,8 @@ impl<'m> Sampler<'m> {
             size,
             room: (size * 64).min(super::MAX_SIZE),
             magnitude,
+            request: Default::default(),
+            misfits: 0,
             aims: aims.to_vec(),
             main_aim: aims.first().copied(),
             plans: format.fields.iter().map(|_| FieldPlan::default()).collect(),
@@ -88,7 +90,10 @@ impl<'m> Sampler<'m> {
                 let count = match aim.map(|index| self.aims.remove(index)) {
                     Some(aim) => aim.target((low, high)),
                     None if high < low.max(0) => low,
-                    None => self.draw_count((low.max(0), high), self.holds_counts(id), 0),
+                    None => {
+                        let tests = Some(id).filter(|&id| self.holds_counts(id));
+                        self.draw_count((low.max(0), high), tests, 0)
+                    }
                 };
                 self.rounds(id, count.clamp(0, u64::MAX.into()) as u64)?;
                 if let Terminator::Line(last) = end {
@@ -181,7 +186,7 @@ impl<'m> Sampler<'m> {
             let is_hopeless = match stuck.why {
                 Obstacle::OffTarget => true,
                 // A smaller count would miss the aim.
-                Obstacle::TooLarge if self.main_aim.is_some() => true,
+                Obstacle::TooLarge if self.main_aim.is_some() || self.request.is_largest => true,
                 _ => *self.waste > MAX_WASTE,
             };
             if is_hopeless || self.retries[id] == most_retries {
@@ -241,6 +246,7 @@ impl<'m> Sampler<'m> {
         }
         let range = self.state.range(&field.range)?;
         self.set_goals(id, range);
+        self.misfits = 0;
         let number = match &field.form {
             Form::Number { min_places, places, width } => {
                 let number = self.solve(id, range)?;

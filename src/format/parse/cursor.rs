@@ -118,7 +118,11 @@ impl<'t> Cursor<'t> {
             Some('…') => "write two dots: ..",
             Some('×' | '·' | '⋅') => "write *, or a number such as 2e5",
             Some('=') => "write == to compare",
-            Some('&') => "write `and`",
+            _ if self.rest().starts_with("&&") => "write `and`",
+            Some('&') => {
+                "join conditions with `and`; there are no operations on bits, but bit i of n is \
+                 n / 2^i % 2"
+            }
             Some('!') => "write `not`, or != to compare",
             _ if self.rest().starts_with("||") => "write `or`",
             _ => advice,

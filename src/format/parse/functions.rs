@@ -5,13 +5,14 @@ use super::resolve::{Type, Typed};
 use super::syntax::{Node, Syntax};
 use crate::error::Result;
 use crate::format::expr::{Expr, Op};
-use crate::format::model::{FieldId, Form, Function, List, ListId, ScopeId};
+use crate::format::model::{FieldId, Form, Function, List, ListId, ScopeId, ScopeKind};
 use crate::format::state::MAX_ITEM_PARTS;
 
 const USES: &str = "abs(x), len(s), char(s, i), min(x, y), max(x, y), gcd(x, y), prime(x), sum(a), min(a), \
     max(a), count(a), count(a, x), different(a), subset(a, b), distinct(a), distinct(a, b), increasing(a), \
     nondecreasing(a), decreasing(a), nonincreasing(a), permutation(a), tree(n, u, v), \
-    connected(n, u, v), simple(u, v), acyclic(u, v), path(s, t, u, v), index(x)";
+    connected(n, u, v), simple(u, v), acyclic(u, v), path(s, t, u, v), index(x), line(x), prev(x), \
+    running(x), balanced(s, \"()\")";
 
 impl Parser<'_> {
     pub(super) fn call(&mut self, at: &Syntax, name: &str, scope: ScopeId) -> Result<Typed> {
@@ -50,9 +51,24 @@ impl Parser<'_> {
             }
             ("char", [text, index]) => return self.character(text, index, scope),
             ("len", [operand]) => return self.length(at, operand, scope),
-            ("index", [operand @ Syntax { node: Node::Name(name), .. }]) => {
+            ("prev", [Syntax { node: Node::Name(_), .. }]) | ("running", [_]) => {
+                return self.along_list(at, name == "prev", scope);
+            }
+            ("balanced", [text, Syntax { node: Node::Word(pair), .. }])
+                if pair.len() == 2 && pair[0] != pair[1] =>
+            {
+                let (Expr::Text(field), _) = self.resolve(text, scope)? else {
+                    let advice = "for a list of numbers, write running(a) >= 0 and sum(a) == 0";
+                    return Err(self.error(text, "balanced() takes the name of a text", advice));
+                };
+                return Ok((Expr::Balanced(field, pair[0], pair[1]), Type::Truth));
+            }
+            (function @ ("index" | "line"), [operand @ Syntax { node: Node::Name(name), .. }]) => {
                 let home = self.format.fields[self.field_named(operand, name, scope)?].scope;
-                let around = self.format.loop_around(home);
+                let around = self.format.outwards(home).find(|&scope| {
+                    let scope = &self.format.scopes[scope];
+                    scope.is_loop() && (function == "index" || scope.kind != ScopeKind::Array)
+                });
                 let Some(around) = around.filter(|&around| self.format.encloses(around, scope))
                 else {
                     let cause = format!("`{name}` is no item of a list here");
@@ -130,6 +146,30 @@ impl Parser<'_> {
         let list = self.add_list(at, function, item, feed, scope)?;
         self.format.lists[list].places = places;
         Ok((list, kind))
+    }
+
+    /// `prev(x)` or `running(x)`, which stand beside the present item of a list.
+    fn along_list(&mut self, at: &Syntax, is_previous: bool, scope: ScopeId) -> Result<Typed> {
+        let feed = self.feed_of(at, &at.operands, scope)?;
+        let home = self.format.fields[feed].scope;
+        let is_inside = self.format.scopes[home].is_loop() && self.format.encloses(home, scope);
+        let (Some(outside), true) = (self.format.scopes[home].parent, is_inside) else {
+            let advice = "name a value that each round of a block, lines or array has, in a \
+                condition on single values";
+            return Err(self.error(at, format!("`{}` is beside no item of a list", at.text), advice));
+        };
+        if is_previous {
+            let (value, kind) = self.resolve(&at.operands[0], home)?;
+            let list = self.add_list(at, Function::Items, vec![value], feed, outside)?;
+            return Ok((Expr::Previous(list, home), kind));
+        }
+        let (term, places) = self.number(&at.operands[0], home)?;
+        if term.any(|part| matches!(part, Expr::Previous(..))) {
+            return Err(self.error(at, "running() takes no prev()", "compare the items themselves"));
+        }
+        let list = self.add_list(at, Function::Sum, vec![term.clone()], feed, outside)?;
+        self.format.lists[list].places = places;
+        Ok((Expr::Running(list, term.into()), Type::Number(places)))
     }
 
     fn length(&mut self, at: &Syntax, operand: &Syntax, scope: ScopeId) -> Result<Typed> {
@@ -213,10 +253,15 @@ impl Parser<'_> {
                 kept.push(self.field_named(syntax, name, scope)?);
                 (index, &[][..])
             }
+            (Node::Cell(name), indices) => {
+                uses.lists.push(self.field_named(syntax, name, scope)?);
+                (indices, &[][..])
+            }
             (Node::Call("len"), all @ [Syntax { node: Node::Name(name), .. }]) if is_text(name) => {
                 (all, &[][..])
             }
             (Node::Call("abs" | "gcd" | "prime" | "index" | "char"), all)
+            | (Node::Call("line" | "prev" | "running" | "balanced"), all)
             | (Node::Call("min" | "max"), all @ [_, _, ..]) => (all, &[][..]),
             (Node::Call("tree" | "connected"), all) => all.split_at(1),
             (Node::Call("path"), all) => all.split_at(all.len().min(2)),

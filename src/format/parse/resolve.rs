@@ -6,7 +6,7 @@ use super::Parser;
 use super::syntax::{Node, Syntax};
 use crate::error::{Error, Result};
 use crate::format::expr::{Expr, MAX_SHORT_TEXT, Op, text_key};
-use crate::format::model::{FieldId, Form, Function, Position, Rounds, ScopeId};
+use crate::format::model::{FieldId, Form, Function, Position, Rounds, ScopeId, ScopeKind};
 
 /// The most that an intermediate result may have.
 const MAX_RESULT_PLACES: u32 = 36;
@@ -39,6 +39,7 @@ impl Parser<'_> {
             }
             Node::Name(name) => self.name(syntax, name, scope),
             Node::Item(name) => self.indexed(syntax, name, scope, false),
+            Node::Cell(name) => self.cell(syntax, name, scope),
             Node::Call(name) => self.call(syntax, name, scope),
             Node::Not => {
                 let operand = self.truth(&operands[0], scope)?;
@@ -97,6 +98,37 @@ impl Parser<'_> {
             return Err(self.error(at, cause, advice));
         }
         Ok(item)
+    }
+
+    /// `name[row][column]`, after lines that each hold an array or a text of one length.
+    fn cell(&mut self, at: &Syntax, name: &str, scope: ScopeId) -> Result<Typed> {
+        let id = self.field_named(at, name, scope)?;
+        let (format, field) = (&self.format, &self.format.fields[id]);
+        let home = &format.scopes[field.scope];
+        let (function, rows, width) = match (&field.form, &home.rounds, home.kind) {
+            (_, Rounds::Count { count, .. }, ScopeKind::Array) => (Function::Items, home.parent, Some(count)),
+            (Form::Text(_), ..) if field.range.low == field.range.high => {
+                (Function::Characters, Some(field.scope), Some(&field.range.low))
+            }
+            _ => (Function::Items, None, None),
+        };
+        let is_grid = |(rows, width): &(ScopeId, &Expr)| {
+            let around = format.scopes[*rows].parent.and_then(|parent| format.loop_around(parent));
+            format.scopes[*rows].is_loop()
+                && format.ready(width) < format.scopes[*rows].start
+                && !format.encloses(*rows, scope)
+                && around.is_none_or(|around| format.encloses(around, scope))
+        };
+        let Some((_, width)) = rows.zip(width).filter(is_grid) else {
+            let advice = "a cell is named after lines of one width, such as `h lines: a[w]:0..9` \
+                or `h lines: a:[.#]{w}`";
+            return Err(self.error(at, format!("`{name}` is no grid here"), advice));
+        };
+        let width = width.clone();
+        let (value, kind) = self.value_of(id);
+        let list = self.add_list(at, function, vec![value], id, scope)?;
+        let (row, column) = (self.integer(&at.operands[0], scope)?, self.integer(&at.operands[1], scope)?);
+        Ok((Expr::Cell(list, row.into(), column.into(), width.into()), kind))
     }
 
     /// `char(name, index)`.

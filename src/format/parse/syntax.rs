@@ -37,6 +37,7 @@ pub(super) enum Node<'t> {
     Name(&'t str),
     Call(&'t str),
     Item(&'t str),
+    Cell(&'t str),
     Not,
     Negate,
     Binary(Op),
@@ -145,7 +146,13 @@ impl<'c, 't> ExpressionParser<'c, 't> {
             if self.cursor.eat("(") {
                 (Node::Call(name), self.enclosed(")", true)?)
             } else if self.cursor.eat("[") {
-                (Node::Item(name), self.enclosed("]", false)?)
+                let mut indices = self.enclosed("]", false)?;
+                if self.cursor.eat("[") {
+                    indices.extend(self.enclosed("]", false)?);
+                    (Node::Cell(name), indices)
+                } else {
+                    (Node::Item(name), indices)
+                }
             } else {
                 (Node::Name(name), Vec::new())
             }

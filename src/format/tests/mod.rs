@@ -7,7 +7,7 @@ mod notation;
 mod reading;
 pub mod standalone;
 
-use super::{Format, Size};
+use super::{DrawRequest, Format, Shape, Size};
 
 const SNAKE: &str = include_str!("../../snake/snake.fmt");
 
@@ -30,12 +30,27 @@ require count(row, "S") == 1
 
 const TREE: &str = "n:1..300\nn-1 lines: u:1..n v:1..n\nrequire tree(n, u, v)";
 
+/// A maze with a wall around it, and a start and a goal that are free.
+const MAZE: &str = r##"h:3..50 w:3..50 r:2..h-1 c:2..w-1
+h lines: row:[.#]{w}
+y:1..h x:1..w
+require char(row, 1) == "#" and char(row, w) == "#"
+require 1 < index(row) < h or count(row, "#") == w
+require row[r][c] == "." and row[y][x] != "#"
+"##;
+
 /// Between them, every form and function.
 const FORMATS: &[&str] = &[
     SNAKE,
     PATHS,
     QUERIES,
     TREE,
+    MAZE,
+    "h:3..9 w:3..9\nh lines: a[w]:0..3\nrequire a == 3 or 1 < line(a) < h and 1 < index(a) < w\nrequire a[2][2] == 0",
+    "n:1..60\na[n]:-1e9..1e9\nrequire abs(a - prev(a)) <= 2 and a != prev(a)",
+    "n:1..30\nn lines: s:[ab] x:1..9\nrequire s != prev(s) and sum(abs(x - prev(x))) <= 40",
+    "k:1..30\na[2*k]:-1..1\nrequire a != 0 and running(a) >= 0 and sum(a) == 0",
+    "t:1..5\nt lines: s:[()]{2,60} u:[()x]{1,9}\nrequire balanced(s, \"()\") and balanced(u, \"()\")",
     "n:2..40 m:0..n*(n-1)/2\nm lines: u:0..n-1 v:u+1..n-1\nrequire simple(u, v)",
     "n:2..40 m:1..60\nm lines: u:1..n v:1..n\nrequire acyclic(u, v) and distinct(u, v)",
     "n:1..50\np[n]:1..n\nrequire permutation(p)\nq[n]:0..n-1\nrequire permutation(q) and q != p",
@@ -95,5 +110,72 @@ fn what_is_generated_or_shrunk_is_valid() {
                 assert!((smaller.len(), &smaller) < (input.len(), &input));
             }
         }
+    }
+}
+
+#[test]
+fn the_largest_input_of_each_shape_is_valid() {
+    let mut failures = Vec::new();
+    for text in FORMATS.iter().map(|text| text.replace("e5", "e2").replace("e4", "e1")) {
+        let format = format(&text);
+        for shape in format.shapes() {
+            let request = DrawRequest { is_largest: true, shape: Some(shape), is_rough: false };
+            if !format.draw(1, request).is_ok_and(|input| format.read(&input).is_ok()) {
+                failures.push((text.clone(), shape));
+            }
+        }
+    }
+    assert_eq!(failures, []);
+}
+
+#[test]
+fn a_size_and_a_shape_are_what_their_names_say() {
+    let drawn = |text: &str, shape| {
+        let request = DrawRequest { is_largest: true, shape: Some(shape), is_rough: false };
+        shown(&format(text).draw(1, request).unwrap()).to_owned()
+    };
+    let list = "n:1..5\na[n]:1..9\ns:[a-e]{n}";
+    assert_eq!(drawn(list, Shape::Increasing), "5\n1 3 5 7 9\nabcde\n");
+    assert_eq!(drawn(list, Shape::Alternating), "5\n1 9 1 9 1\naeaea\n");
+    assert_eq!(drawn("n:1..1e18", Shape::Random), "1000000000000000000\n");
+    let tests = "t:1..3\nrepeat t {\nn:1..2\na[n]:0..1\n}\n";
+    assert_eq!(drawn(tests, Shape::Lowest), "3\n2\n0 0\n2\n0 0\n2\n0 0\n");
+    assert_eq!(drawn(&format!("{tests}require sum(n) <= 2"), Shape::Highest), "1\n2\n1 1\n");
+    assert!(drawn(MAZE, Shape::Random).starts_with("50 50 "));
+    for (shape, most_neighbours) in [(Shape::Path, 2), (Shape::Binary, 3), (Shape::Star, 299)] {
+        let tree = drawn(TREE, shape);
+        let ends = Vec::from_iter(tree.split_whitespace().skip(1));
+        let degrees = ends.iter().map(|vertex| ends.iter().filter(|end| *end == vertex).count());
+        assert_eq!((ends.len(), degrees.max()), (2 * 299, Some(most_neighbours)));
+    }
+}
+
+#[test]
+fn cells_previous_items_and_running_sums_are_validated() {
+    let steps = "n:1..9\na[n]:-9..9\nrequire a != prev(a) and running(a) >= 0";
+    let brackets = "s:[()]{1,9}\nrequire balanced(s, \"()\")";
+    for (text, input, complaint) in [
+        (MAZE, "3 4 2 2\n####\n#.##\n####\n2 2\n", ""),
+        (MAZE, "3 4 2 3\n####\n#.##\n####\n2 2\n", "row[2][3] is `#`"),
+        (MAZE, "3 4 2 2\n####\n#.##\n##.#\n2 2\n", "line 4"),
+        ("2 lines: a[2]:0..9\nrequire a[1][3] == 3", "1 2\n3 4\n", "is not there"),
+        (steps, "3\n2 -1 0\n", ""),
+        (steps, "3\n2 1 1\n", "prev(a) is 1"),
+        (steps, "3\n2 -3 5\n", "the running sum is -1"),
+        (brackets, "(())()\n", ""),
+        (brackets, "())(\n", "does not hold"),
+        (brackets, "(()\n", "does not hold"),
+    ] {
+        let said = format(text).read(input.as_bytes()).err().map(|why| why.to_string()).unwrap_or_default();
+        assert!(said.contains(complaint) && said.is_empty() == complaint.is_empty(), "{input}{said}");
+    }
+    for (text, complaint) in [
+        ("n:1..9\na[n]:0..9\nrequire a[1][1] == 0", "`a` is no grid here"),
+        ("2 lines: s:[ab]{1,3}\nrequire s[1][1] == \"a\"", "`s` is no grid here"),
+        ("n:1..9\nrequire prev(n) == 0", "is beside no item"),
+        ("n:1..9 k:1..9\nrequire n & k == 0", "no operations on bits"),
+    ] {
+        let error = Format::parse(text).unwrap_err();
+        assert!(format!("{error:?}").contains(complaint), "{error:?}");
     }
 }

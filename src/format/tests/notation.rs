@@ -71,7 +71,7 @@ fn the_manual_s_examples_work_as_written() {
     let blocks = include_str!("../../../docs/input-format.md").split("```format\n").skip(1);
     let formats: Vec<_> =
         blocks.filter_map(|block| block.split("```").next()).map(format).collect();
-    assert_eq!(formats.len(), 2);
+    assert_eq!(formats.len(), 3);
     for format in formats {
         assert!(format.read(&format.generate(1, Size::Growing(20)).unwrap()).is_ok());
     }
