@@ -20,6 +20,7 @@ mod scan;
 mod set;
 mod solutions;
 mod spacing;
+mod subtasks;
 mod validator;
 
 pub use self::auditor::Progress;
@@ -91,6 +92,7 @@ fn audit(
         validator::self_tests,
         reference::check,
         solutions,
+        subtasks::check,
         margin::check,
         checker::check,
         checker::fixed_answers,

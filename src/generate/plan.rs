@@ -13,10 +13,18 @@ use std::sync::Arc;
 use crate::base::atomic;
 use crate::base::hash::Digest;
 use crate::error::{Context, Error, Result};
-use crate::inputs::CaseFactory;
-use crate::inputs::{MAX_REFUSED, seed_of};
+use crate::format::DrawRequest;
+use crate::inputs::{CaseFactory, MAX_REFUSED, seed_of};
 use crate::judge::{Data, FileState, Judge, PlanSurvey, Tool, TrackedCase, Worker};
 use crate::problem::{CaseRecipe, CaseRecord, Condition, FileRecord, GeneratorCall, PlannedCase};
+
+/// So many new inputs are held at a time, to be compared with each other.
+const CASES_PER_WORKER: usize = 8;
+/// How many other seeds are tried for an input that another case has.
+const MAX_REDRAWS: u64 = 100;
+
+/// For each input, the file of the latest case that has it.
+type TakenInputs<'a> = HashMap<Digest, &'a Path>;
 
 /// What was done with one case.
 #[derive(Debug, Clone, PartialEq)]
@@ -34,18 +42,18 @@ pub enum PlanAction {
 }
 
 /// Brings the files up to date. `progress` gets the number of cases done, and of all.
-pub fn build_plan(
-    judge: &Judge,
-    survey: &PlanSurvey,
+pub fn build_plan<'a>(
+    judge: &'a Judge,
+    survey: &'a PlanSurvey<'a>,
     mut progress: impl FnMut(usize, usize),
 ) -> Result<Vec<(String, PlanAction)>> {
     let (builder, tracked) = (PlanBuilder::new(judge, survey)?, survey.tracked());
     let (mut manifest, mut actions) = (survey.manifest.clone(), Vec::new());
     // Results are noted as they come, since those after a stop signal may never be handed on.
     let records = std::sync::Mutex::new(&mut manifest.records);
-    let work = |worker: &mut Worker, item: usize, _: &_| {
-        let (case, mut record) = (&tracked[item], tracked[item].record.clone());
-        let action = builder.update(worker, case, &mut record);
+    let update = |worker: &mut Worker, case: &TrackedCase<'a>, input: Option<Result<Data>>| {
+        let mut record = case.record.clone();
+        let action = input.transpose().and_then(|input| builder.update(worker, case, &mut record, input));
         let mut records = crate::judge::lock(&records);
         if record.input.is_none() && record.answer.is_none() {
             records.remove(case.name);
@@ -54,10 +62,23 @@ pub fn build_plan(
         }
         (case.name.to_owned(), action.unwrap_or_else(|error| PlanAction::Failed(case.blame(error))))
     };
-    judge.executor.pool.stream(tracked.len(), work, |ready, done| {
-        actions.extend(ready);
-        progress(done, tracked.len());
-    })?;
+    let pool = &judge.executor.pool;
+    let mut taken = builder.lasting_inputs(&tracked)?;
+    let batch = if taken.is_some() { CASES_PER_WORKER * pool.jobs() } else { usize::MAX };
+    for cases in tracked.chunks(batch).take_while(|_| !judge.executor.is_cancelled()) {
+        let inputs = match &mut taken {
+            Some(taken) => builder.distinct_inputs(cases, taken)?,
+            None => Vec::new(),
+        };
+        let work = |worker: &mut Worker, item: usize, _: &_| {
+            update(worker, &cases[item], inputs.get(item).cloned().flatten())
+        };
+        let before = actions.len();
+        pool.stream(cases.len(), work, |ready, done| {
+            actions.extend(ready);
+            progress(before + done, tracked.len());
+        })?;
+    }
 
     let problem = &judge.problem;
     let cases = problem.cases.iter().map(|case| &*case.name);
@@ -111,12 +132,92 @@ impl<'a> PlanBuilder<'a> {
         Ok(Self { judge, survey, generators, validation: Digest::of(&(validators, model)) })
     }
 
-    /// Keeps `record` true of the files, whatever happens.
+    /// Whether the plan has another input for a case than its file was made from.
+    fn is_due(&self, tracked: &TrackedCase<'a>) -> bool {
+        tracked.planned.is_some_and(|planned| {
+            let origin = self.survey.input_origin(planned, tracked.case);
+            let is_made = tracked.record.input.as_ref().is_some_and(|made| made.is_from(origin));
+            !is_made || !tracked.case.input.exists()
+        })
+    }
+
+    /// The inputs that stay as they are, if any new ones must differ from them.
+    fn lasting_inputs(&self, tracked: &[TrackedCase<'a>]) -> Result<Option<TakenInputs<'a>>> {
+        let problem = &self.judge.problem;
+        if problem.package.is_some() || !tracked.iter().any(|case| self.is_due(case)) {
+            return Ok(None);
+        }
+        let is_dropped = |case: &TrackedCase| case.planned.is_none() && case.record.input.is_some();
+        let leaving = tracked.iter().filter(|case| self.is_due(case) || is_dropped(case));
+        let leaving: HashSet<_> = leaving.map(|tracked| &tracked.case.input).collect();
+        let mut taken = HashMap::new();
+        for path in problem.cases.iter().map(|case| &case.input) {
+            if !leaving.contains(path) && path.is_file() {
+                taken.insert(Data::File(path.clone()).digest()?, &**path);
+            }
+        }
+        Ok(Some(taken))
+    }
+
+    /// A new input for each case that is due. They are compared in order, so that the number of
+    /// workers changes nothing.
+    fn distinct_inputs(
+        &self,
+        cases: &[TrackedCase<'a>],
+        taken: &mut TakenInputs<'a>,
+    ) -> Result<Vec<Option<Result<Data>>>> {
+        let (pool, mut inputs) = (&self.judge.executor.pool, Vec::new());
+        let work = |worker: &mut Worker, item: usize, _: &_| {
+            let planned = cases[item].planned.filter(|_| self.is_due(&cases[item]))?;
+            Some(self.generate(worker, &cases[item], planned, 0))
+        };
+        pool.stream(cases.len(), work, |ready, _| inputs.extend(ready))?;
+        for (tracked, slot) in cases.iter().zip(&mut inputs) {
+            if let (Some(planned), Some(Ok(first))) = (tracked.planned, &slot) {
+                *slot = Some(pool.alone(|worker| self.claim(worker, tracked, planned, first.clone(), taken)));
+            }
+        }
+        Ok(inputs)
+    }
+
+    /// The `first` input, or one from another seed if a case has that already. If there is none,
+    /// only a case of another group may be repeated.
+    fn claim(
+        &self,
+        worker: &mut Worker,
+        tracked: &TrackedCase<'a>,
+        planned: &'a PlannedCase,
+        first: Data,
+        taken: &mut TakenInputs<'a>,
+    ) -> Result<Data> {
+        let (case, digest) = (tracked.case, first.digest()?);
+        let can_vary = self.survey.call_for(planned).is_none_or(GeneratorCall::takes_seed);
+        let Some(twin) = taken.insert(digest, &case.input).filter(|_| can_vary) else {
+            return Ok(first);
+        };
+        for redraw in (1..=MAX_REDRAWS).take_while(|_| !self.judge.executor.is_cancelled()) {
+            let input = self.generate(worker, tracked, planned, redraw)?;
+            let other = input.digest()?;
+            if !taken.contains_key(&other) && self.judge.validate(worker, &input, &case.settings)?.is_none() {
+                taken.extend([(digest, twin), (other, &case.input)]);
+                return Ok(input);
+            }
+        }
+        if twin.parent() != case.input.parent() {
+            return Ok(first);
+        }
+        taken.insert(digest, twin);
+        let cause = format!("it would repeat {}, and other seeds give no new input", twin.display());
+        Err(Error::new(cause).advise("ask for fewer cases, or loosen their conditions"))
+    }
+
+    /// Keeps `record` true of the files, whatever happens. The input may have been made already.
     fn update(
         &self,
         worker: &mut Worker,
         tracked: &TrackedCase<'a>,
         record: &mut CaseRecord,
+        prepared: Option<Data>,
     ) -> Result<PlanAction> {
         let (case, states @ [old_input, old_answer]) = (tracked.case, tracked.states()?);
         let is_package = self.judge.problem.package.is_some();
@@ -139,7 +240,10 @@ impl<'a> PlanBuilder<'a> {
         if let Some(planned) = tracked.planned {
             let origin = self.survey.input_origin(planned, case);
             if !is_current(old_input, &record.input, origin) {
-                let new = self.generate(worker, tracked, planned)?;
+                let new = match prepared {
+                    Some(input) => input,
+                    None => self.generate(worker, tracked, planned, 0)?,
+                };
                 let content = new.digest()?;
                 if must_keep(old_input, content) {
                     kept = Some(case.input.clone());
@@ -210,7 +314,7 @@ impl<'a> PlanBuilder<'a> {
         Err(tracked
             .planned
             .into_iter()
-            .fold(error, |error, planned| self.with_call(planned, error)))
+            .fold(error, |error, planned| self.with_call(planned, planned.seed, error)))
     }
 
     fn generate(
@@ -218,21 +322,23 @@ impl<'a> PlanBuilder<'a> {
         worker: &mut Worker,
         tracked: &TrackedCase,
         planned: &'a PlannedCase,
+        redraw: u64,
     ) -> Result<Data> {
+        let seed = seed_of(planned.seed, redraw * MAX_REFUSED as u64);
         let Some(call) = self.survey.call_for(planned) else {
-            return self.draw(worker, tracked, planned);
+            return self.draw(worker, tracked, planned, seed);
         };
         let GeneratorCall { source, .. } = call;
         let build = || self.judge.tool(worker, source, "generator");
         let tool =
             self.generators[&*source.path].get_or_init(build).as_ref().map_err(Error::clone)?;
-        let args: Vec<OsString> = call.args_for(planned.seed).into_iter().map(Into::into).collect();
+        let args: Vec<OsString> = call.args_for(seed).into_iter().map(Into::into).collect();
         let mut run = || {
             let input = self.judge.produce(worker, tool, &args);
-            input.map_err(|error| self.with_call(planned, error))
+            input.map_err(|error| self.with_call(planned, seed, error))
         };
         let input = run()?;
-        if planned.is_first && run()?.digest()? != input.digest()? {
+        if planned.is_first && redraw == 0 && run()?.digest()? != input.digest()? {
             let cause = format!("the {} prints another input each time that it is run", tool.name);
             return Err(Error::new(cause).advise(
                 "put {seed} among its arguments, and seed its random numbers with that alone",
@@ -247,9 +353,10 @@ impl<'a> PlanBuilder<'a> {
         worker: &mut Worker,
         tracked: &TrackedCase,
         planned: &PlannedCase,
+        seed: u64,
     ) -> Result<Data> {
         let mut settings = (*tracked.case.settings).clone();
-        if let CaseRecipe::Draw(Some(text)) = &planned.recipe {
+        if let CaseRecipe::Draw(Some(text)) | CaseRecipe::Shaped(_, Some(text)) = &planned.recipe {
             settings
                 .conditions
                 .push(Condition { text: text.clone(), origin: "its `where`".into() });
@@ -262,7 +369,14 @@ impl<'a> PlanBuilder<'a> {
         let model = Arc::clone(model).under(&settings.conditions)?;
         let mut input = Data::default();
         for attempt in 0..MAX_REFUSED as u64 {
-            input = Data::Memory(model.generate(seed_of(planned.seed, attempt), None)?);
+            let seed = seed_of(seed, attempt);
+            input = Data::Memory(match planned.recipe {
+                CaseRecipe::Shaped(request, _) => {
+                    let is_rough = seed != planned.seed;
+                    model.format().draw(seed, DrawRequest { is_rough, ..request })?
+                }
+                _ => model.generate(seed, None)?,
+            });
             if factory.judge.ask_programs(worker, &input, &settings)?.is_none() {
                 break;
             }
@@ -271,9 +385,9 @@ impl<'a> PlanBuilder<'a> {
     }
 
     /// Adds to an error how to see the input for oneself.
-    fn with_call(&self, planned: &PlannedCase, error: Error) -> Error {
+    fn with_call(&self, planned: &PlannedCase, seed: u64, error: Error) -> Error {
         let call = self.survey.call_for(planned).map(|call| {
-            let args = shell_words::join(call.args_for(planned.seed));
+            let args = shell_words::join(call.args_for(seed));
             format!(
                 "the call was `{}`",
                 format!("{} {args}", call.source.path.display()).trim_end()

@@ -173,6 +173,15 @@ impl<'a> Generator<'a> {
         Ok(())
     }
 
+    /// For a caller that asks anew for each answer that it keeps.
+    pub fn let_reference_start_warm(&self) {
+        if let Some(reference) = &self.hurried_reference
+            && !self.factory.judge.executor.settings.cold
+        {
+            reference.allow_warm_starts();
+        }
+    }
+
     /// One of its inputs with the answer, or `None` if it is too hard for a hurried reference.
     pub fn pair(&self, worker: &mut Worker, input: &Data) -> Result<Option<Pair>> {
         let CaseFactory { judge, settings, .. } = self.factory;

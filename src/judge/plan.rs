@@ -143,7 +143,7 @@ impl<'a> PlanSurvey<'a> {
         match &planned.recipe {
             CaseRecipe::Run(call) => Some(call),
             CaseRecipe::Draw(None) => self.judge.problem.roles.inputs.generator.as_ref()?.program(),
-            CaseRecipe::Draw(Some(_)) => None,
+            CaseRecipe::Draw(Some(_)) | CaseRecipe::Shaped(..) => None,
         }
     }
 

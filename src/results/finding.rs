@@ -97,6 +97,7 @@ codes! {
     ConflictingAnswers "conflicting-answers" Fault
         "no program can pass both: fix one, or use a checker if several answers are right",
     SameAnswers "same-answers" Warning "add cases with other answers",
+    WeakGroup "weak-group" Warning "give that group `inherit = true`, or such a case of its own",
     InvalidInput "invalid-input" Fault "fix the input, or remove the case",
     LaxValidator "validator-accepts-junk" Warning
         "make the validator read to the end of its stdin, and fail on what it does not expect",

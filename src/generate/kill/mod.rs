@@ -5,10 +5,12 @@
 //! failed yet. A counterexample is shrunk only if no case so far rejects its program, so programs
 //! that share a mistake share the work.
 
+mod hardest;
 mod vote;
 
 use std::time::{Duration, Instant};
 
+use self::hardest::hardest;
 pub use self::vote::Suspicion;
 use crate::base::units::Bytes;
 use crate::error::{Error, Result};
@@ -192,6 +194,7 @@ impl Hardening {
     ) -> Result<Vec<(usize, Counterexample)>> {
         let (factory, started, mut found) = (generator.factory, Instant::now(), Vec::new());
         generator.hurry_reference(factory.judge.limits.cpu * 2)?;
+        generator.let_reference_start_warm();
         let mut most = BATCH;
         while self.tried < budget.inputs && !generator.is_exhausted() && !factory.is_cancelled() {
             let left = self.with_status(&KillStatus::NoCounterexample);
@@ -238,8 +241,8 @@ impl Hardening {
         Ok(found)
     }
 
-    /// Shrinks a program's counterexample, and tries it on all `survivors` of today's cases. A case
-    /// on which one of them gets no verdict is of no use, since it would leave that one ungraded.
+    /// Makes a program's counterexample small or, if it is too slow, hard, and tries that on all
+    /// `survivors` of today's cases. A case on which one of them gets no verdict is of no use, since it would leave that one ungraded.
     fn case_for(
         &mut self,
         generator: &mut Generator,
@@ -252,10 +255,16 @@ impl Hardening {
         let built =
             factory.judge.executor.pool.alone(|worker| factory.judge.build(worker, source))?;
         let Ok(mut runnable) = built else { return Ok(None) };
-        let small =
-            shrink(generator, &mut runnable, example, budget.shrinking, &mut |_, _| {}).best;
+        // The search may have had its answer from a warm start, which is not one to keep.
+        let input = example.pair.input.clone();
+        let pair = factory.judge.executor.pool.alone(|worker| factory.answered(worker, input))?;
+        let example = &Counterexample { pair, ..example.clone() };
+        let better = match example.result.verdict {
+            Verdict::TimeLimit => hardest(generator, runnable, example, budget.shrinking)?,
+            _ => shrink(generator, &mut runnable, example, budget.shrinking, &mut |_, _| {}).best,
+        };
         let mut obstacle = None;
-        for example in [&small, example] {
+        for example in [&better, example] {
             let pair = std::slice::from_ref(&example.pair);
             let rows = self.judge(factory, survivors, pair, StopPolicy::Never)?;
             let mut rejects: Vec<_> = survivors.iter().copied().zip(rows.concat()).collect();

@@ -68,8 +68,8 @@ fn run_warm(worker: &mut Worker, stage: &Stage, starts: &WarmStarts) -> Option<A
 fn is_plain(stage: &Stage) -> bool {
     let (run, settings) = (stage.run, stage.settings);
     matches!((&stage.command, stage.input), (Cow::Borrowed(_), Data::Memory(_)))
-        && run.trial.answer.is_some()
-        && !run.trial.keep_output
+        // Either it is judged, or its output is wanted as an answer.
+        && run.trial.answer.is_some() != run.trial.keep_output
         && run.judge.problem.roles.task.has_output()
         && stage.args.is_empty()
         && *stage.io == Io::default()
@@ -83,7 +83,7 @@ fn summary(AssessedRun { attempt, outcome }: &AssessedRun) -> RunSummary {
     let is_its_own = !outcome.inconclusive && attempt.result.doubt.is_none();
     let end = match (outcome.ending, attempt.result.verdict) {
         (Ending::Exceeded(_), _) => RunEnd::Stopped,
-        (Ending::Exited(0), Verdict::Accepted) => RunEnd::Right,
+        (Ending::Exited(0), Verdict::Accepted | Verdict::Unchecked) => RunEnd::Right,
         (Ending::Exited(0), Verdict::WrongAnswer) if is_its_own => RunEnd::Wrong,
         _ => RunEnd::Other,
     };
@@ -93,5 +93,6 @@ fn summary(AssessedRun { attempt, outcome }: &AssessedRun) -> RunSummary {
 /// All that is kept of a run and should not vary.
 fn signs(run: &AssessedRun) -> impl PartialEq {
     let (result, outcome) = (&run.attempt.result, &run.outcome);
-    (summary(run).0, outcome.output, &outcome.stderr, &result.award, &result.detail)
+    let kept = run.attempt.output.as_ref().and_then(|output| output.digest().ok());
+    (summary(run).0, kept, outcome.output, &outcome.stderr, &result.award, &result.detail)
 }

@@ -24,9 +24,9 @@ pub fn apply(problem: &mut Problem, keys: &Config, request: &LoadRequest) -> Res
     problem.checks.allow.clone_from(&keys.check.allow);
     problem.io.input = keys.io.input.clone().or(problem.io.input.take());
     problem.io.output = keys.io.output.clone().or(problem.io.output.take());
-    plan::apply_plan(problem, keys, request.has_planned_cases)?;
     apply_limits(problem, &keys.limits);
     apply_roles(problem, keys)?;
+    plan::apply_plan(problem, keys, request.has_planned_cases)?;
     add_tests(problem, keys, request)?;
     apply_to_all(problem, keys)?;
     apply_case_tables(problem, &keys.case)?;

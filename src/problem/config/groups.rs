@@ -5,6 +5,7 @@ use std::path::Path;
 
 use super::cases::change_settings;
 use super::keys::GroupTable;
+use super::sourced::Sourced;
 use crate::base::text::ByteString;
 use crate::error::Result;
 use crate::problem::case::{Case, IssueKind, LayoutIssue};
@@ -23,7 +24,9 @@ pub(super) fn apply_groups(problem: &mut Problem, tables: &[GroupTable]) -> Resu
     let members = tables.iter().map(|table| select(&names, table));
     let mut members = members.collect::<Result<Vec<_>>>()?;
     give_own_cases(problem, tables, &mut members)?;
-    problem.scheme = scheme(problem.cases.len(), tables, &members)?;
+    let held = tables.iter().zip(&members).map(|(table, own)| with_inherited(problem, table, own, &members));
+    let held = held.collect::<Result<Vec<_>>>()?;
+    problem.scheme = scheme(problem.cases.len(), tables, &held)?;
     problem.solutions.iter_mut().for_each(|solution| solution.expected.scores.clear());
     problem.checks.custom_grader = None;
     let is_to_come = |table: &GroupTable| {
@@ -31,9 +34,9 @@ pub(super) fn apply_groups(problem: &mut Problem, tables: &[GroupTable]) -> Resu
         planned.select_any(&table.patterns()).is_ok_and(|selected| !selected.is_empty())
     };
     let mut visible = vec![None; problem.cases.len()];
-    for (table, members) in tables.iter().zip(&members) {
+    for ((table, members), held) in tables.iter().zip(&members).zip(&held) {
         members.iter().for_each(|&case| *visible[case].get_or_insert(false) |= table.visible);
-        if members.is_empty() && !is_to_come(table) {
+        if held.is_empty() && !is_to_come(table) {
             let line = table.cases.as_ref().map_or(table.name.line(), |cases| cases.line());
             let (path, name) =
                 (table.name.file().unwrap_or(Path::new("")).into(), table.name.as_str().into());
@@ -51,10 +54,38 @@ pub(super) fn apply_groups(problem: &mut Problem, tables: &[GroupTable]) -> Resu
             problem.issues.push(LayoutIssue { path, name, kind: IssueKind::CaseInNoGroup });
         }
     }
-    for (table, members) in tables.iter().zip(members) {
-        add_subtask(problem, table, members)?;
+    for ((table, own), held) in tables.iter().zip(&members).zip(held) {
+        add_subtask(problem, table, own, held)?;
     }
     Ok(())
+}
+
+/// A group's `own` cases and, if it inherits, those of all `groups` that meet its `where`.
+fn with_inherited(
+    problem: &Problem,
+    table: &GroupTable,
+    own: &[usize],
+    groups: &[Vec<usize>],
+) -> Result<Vec<usize>> {
+    if !table.inherit {
+        return Ok(own.into());
+    } else if table.has_own_rules() || table.command.is_some() {
+        let error = table.name.error("a group that is judged in its own way cannot `inherit`");
+        return Err(error.advise("name its `cases`"));
+    }
+    let mut narrowed = None;
+    if let (Some(declared), Some(written)) = (&problem.roles.inputs.format, &table.condition) {
+        narrowed = Some(declared.narrowed(&[table.condition_of(written)]).map_err(|error| written.blame(error))?);
+    }
+    let is_heir = |case: &Case| {
+        let is_plain = case.settings.rules == 0 && case.settings.judged_by == JudgedBy::Output;
+        is_plain && narrowed.as_ref().is_none_or(|narrowed| narrowed.accepts_file(&case.input))
+    };
+    let mut cases = Vec::from_iter(groups.iter().flatten().copied());
+    cases.sort_unstable();
+    cases.dedup();
+    cases.retain(|index| own.binary_search(index).is_ok() || is_heir(&problem.cases[*index]));
+    Ok(cases)
 }
 
 /// A group that is judged in its own way gets a copy of each case that a plain or an earlier group
@@ -121,17 +152,18 @@ fn linter_case(table: &GroupTable) -> Result<Option<Case>> {
     Ok(Some(Case::judged_by(&table.name, file, JudgedBy::Linter(share))))
 }
 
-/// Holds a group's cases to its `where`, and lets validators know the group.
-fn add_subtask(problem: &mut Problem, table: &GroupTable, cases: Vec<usize>) -> Result<()> {
+/// Holds a group's `own` cases to its `where`, and lets validators know the group of all its `cases`.
+fn add_subtask(problem: &mut Problem, table: &GroupTable, own: &[usize], cases: Vec<usize>) -> Result<()> {
     let (name, mut condition) = (table.name.value.clone(), None);
     if let Some(written) = &table.condition {
-        let origin = format!("the `where` of group {name}");
-        let own = condition.insert(Condition { text: written.value.clone(), origin });
-        let understood = problem.roles.inputs.require_understood(std::slice::from_ref(own));
+        let rule = condition.insert(table.condition_of(written));
+        let understood = problem.roles.inputs.require_understood(std::slice::from_ref(rule));
         understood.map_err(|error| written.blame(error))?;
     }
-    change_settings(&mut problem.cases, cases.iter().copied(), |case| {
+    change_settings(&mut problem.cases, own.iter().copied(), |case| {
         case.conditions.extend(condition.clone());
+    });
+    change_settings(&mut problem.cases, cases.iter().copied(), |case| {
         case.groups.insert(name.clone());
     });
     let patterns = table.patterns();
@@ -140,6 +172,11 @@ fn add_subtask(problem: &mut Problem, table: &GroupTable, cases: Vec<usize>) -> 
 }
 
 impl GroupTable {
+    fn condition_of(&self, written: &Sourced<String>) -> Condition {
+        let origin = format!("the `where` of group {}", self.name.value);
+        Condition { text: written.value.clone(), origin }
+    }
+
     pub(super) fn has_own_rules(&self) -> bool {
         self.submission.is_some() || self.sanitize || self.command.is_some()
     }

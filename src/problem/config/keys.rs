@@ -272,6 +272,9 @@ pub struct GroupTable {
     /// A condition that each of its inputs must meet, such as "n <= 1000". It needs a `format`.
     #[serde(rename = "where")]
     pub condition: Option<Sourced<String>>,
+    /// Whether it also holds every other group's cases that meet its `where`.
+    #[serde(default)]
+    pub inherit: bool,
     /// What the group is worth.
     pub points: Amount,
     /// In place of cases, a person gives its points, in marks.csv.
@@ -320,10 +323,20 @@ pub struct PlanTable {
     pub run: Option<String>,
     /// A condition on the format's names. The cases are drawn from the format to meet it.
     pub r#where: Option<String>,
+    /// With "max", each count and length is as high as the format and the conditions allow.
+    pub size: Option<PlanSize>,
+    /// What the lists, texts or graphs of the cases look like.
+    pub shape: Option<crate::format::Shape>,
     /// How many cases. Default: 1.
     pub count: Option<u32>,
     /// The name of their files. Default: made from the words of `run` or `where`.
     pub name: Option<String>,
+}
+
+#[derive(Debug, Clone, Copy, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum PlanSize {
+    Max,
 }
 
 /// Written by hand, since an untagged enum would hide what is wrong with a table.

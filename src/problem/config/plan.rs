@@ -8,6 +8,7 @@ use super::keys::{Config, GroupTable, PlanEntry, PlanTable};
 use super::sourced::Sourced;
 use crate::base::hash::Digest;
 use crate::error::Result;
+use crate::format::{DrawRequest, Shape};
 use crate::problem::case::{Case, IssueKind, LayoutIssue};
 use crate::problem::model::Problem;
 use crate::problem::plan::{CaseRecipe, PlannedCase};
@@ -37,7 +38,9 @@ pub(super) fn apply_plan(problem: &mut Problem, keys: &Config, is_for_gen: bool)
         }
         let mut taken = HashSet::new();
         for entry in &table.generate {
-            problem.plan.extend(cases_of(table, entry, &mut taken)?);
+            for shape in shapes_of(problem, table, entry)? {
+                problem.plan.extend(cases_of(table, entry, shape, &mut taken)?);
+            }
         }
     }
     let present: HashSet<&[u8]> = problem.cases.iter().map(|case| &*case.name).collect();
@@ -58,18 +61,53 @@ pub(super) fn apply_plan(problem: &mut Problem, keys: &Config, is_for_gen: bool)
     Ok(())
 }
 
+/// The shapes in which an entry's cases are made, of which `None` is any.
+fn shapes_of(
+    problem: &Problem,
+    group: &GroupTable,
+    entry: &Sourced<PlanEntry>,
+) -> Result<Vec<Option<Shape>>> {
+    let PlanEntry::Table(PlanTable { size, shape, run, r#where, .. }) = &entry.value else {
+        return Ok(vec![None]);
+    };
+    if size.is_none() && shape.is_none() {
+        return Ok(vec![None]);
+    }
+    let (Some(declared), None) = (&problem.roles.inputs.format, run) else {
+        return Err(entry
+            .error("`size` and `shape` are for cases that are drawn from a format")
+            .advise("give the config a `format`, and the entry no `run`"));
+    };
+    // A condition can make a graph of a list. A faulty one is reported where it is used.
+    let mut format = declared.format.clone();
+    for condition in group.condition.iter().map(|written| &written.value).chain(r#where) {
+        format = format.with(condition, "").unwrap_or(format);
+    }
+    let known = format.shapes();
+    match *shape {
+        Some(Shape::All) => Ok(known.into_iter().map(Some).collect()),
+        Some(shape) if !known.contains(&shape) => {
+            let names = Vec::from_iter(known.into_iter().map(Shape::name)).join(", ");
+            let cause = format!("nothing in the format can take the shape `{}`", shape.name());
+            Err(entry.error(cause).advise(format!("its shapes are {names}")))
+        }
+        shape => Ok(vec![shape]),
+    }
+}
+
 /// `taken` holds the names and the recipes of the group's earlier entries.
 fn cases_of(
     group: &GroupTable,
     entry: &Sourced<PlanEntry>,
+    shape: Option<Shape>,
     taken: &mut HashSet<String>,
 ) -> Result<Vec<PlannedCase>> {
     let fault = |cause: &str| entry.error(cause);
-    let PlanTable { run, r#where, count, name } = match &entry.value {
+    let PlanTable { run, r#where, size, shape: written, count, mut name } = match &entry.value {
         PlanEntry::Call(call) => PlanTable { run: Some(call.clone()), ..PlanTable::default() },
         PlanEntry::Table(table) => table.clone(),
     };
-    let (recipe, words, text) = match (run, r#where) {
+    let (mut recipe, mut words, mut text) = match (run, r#where.clone()) {
         (Some(_), Some(_)) => {
             return Err(fault("`run` and `where` are two ways to make a case")
                 .advise("keep one; a `where` of the group itself holds for all of its cases"));
@@ -86,6 +124,17 @@ fn cases_of(
         }
         (None, None) => (CaseRecipe::Draw(None), "random".into(), String::new()),
     };
+    if size.is_some() || shape.is_some() {
+        let parts = [size.map(|_| "max".into()), shape.map(Shape::name)];
+        let label = Vec::from_iter(parts.into_iter().flatten()).join(" ");
+        words = if r#where.is_some() { format!("{words} {label}") } else { label.clone() };
+        text += &format!("/{label}");
+        let request = DrawRequest { is_largest: size.is_some(), shape, is_rough: false };
+        recipe = CaseRecipe::Shaped(request, r#where);
+    }
+    if let (Some(name), Some(shape), Some(Shape::All)) = (&mut name, shape, written) {
+        *name += &format!("-{}", shape.name());
+    }
     if count.is_some_and(|count| !(1..=MAX_COUNT).contains(&count)) {
         return Err(fault(&format!("`count` must be from 1 to {MAX_COUNT}")));
     }

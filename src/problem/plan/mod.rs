@@ -10,6 +10,7 @@ use std::path::PathBuf;
 
 pub use self::manifest::{CaseRecord, FileRecord, PlanManifest};
 use super::roles::GeneratorCall;
+use crate::format::DrawRequest;
 
 /// One case that a `generate` list asks for.
 #[derive(Debug, Clone)]
@@ -30,4 +31,6 @@ pub enum CaseRecipe {
     Run(Box<GeneratorCall>),
     /// From the problem's own generator or, with a condition, from its format.
     Draw(Option<String>),
+    /// From its format, in a size or a shape, and perhaps under a condition.
+    Shaped(DrawRequest, Option<String>),
 }

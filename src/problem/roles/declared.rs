@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 use std::io::{self, Read};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 
 use super::{Condition, InputModel};
@@ -26,6 +26,14 @@ impl DeclaredFormat {
         let text = text::read_to_string(&path)?;
         let format = Format::parse(&text).map_err(|error| error.in_file(&path))?;
         Ok(Self { path, is_flagged, text, format, narrowed: Mutex::default() })
+    }
+
+    /// Whether a file is valid once it is cleaned. One that cannot be read is not.
+    pub fn accepts_file(&self, path: &Path) -> bool {
+        let Ok(bytes) = std::fs::read(path) else { return false };
+        let (clean, _) = text::clean_bytes(&bytes);
+        let end: &[u8] = if clean.is_empty() || clean.ends_with(b"\n") { b"" } else { b"\n" };
+        matches!(self.format.validate(Read::chain(&*clean, end)), Ok(Ok(_)))
     }
 
     /// The format with some more conditions. The error for a faulty one names no file.

@@ -111,3 +111,11 @@ fn no_program_can_read_the_answers_or_its_neighbours() {
     kill(&project, &["--no-sandbox"]).says("added     nothing");
     kill(&project, &[]).never_says("2 programs with no counterexample");
 }
+
+#[test]
+fn the_case_against_a_slow_program_is_the_hardest_and_not_the_smallest() {
+    let Some(project) = doubling(&[]) else { return };
+    project.file("class/slow.sh", format!("{}while (( n > 20 )); do :; done\n", program("2 * n")));
+    kill(&project, &["--time-limit", "100ms"]).exits(0).says("1 case, rejecting 1 more program");
+    assert_eq!(new_inputs(&project), ["100"]);
+}

@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use super::{SUM, files, findings};
+use super::{SUM, files, findings, scores};
 use crate::support::{Project, has};
 
 /// Prints its arguments on one line.
@@ -125,6 +125,8 @@ fn a_mistake_in_a_plan_is_named_at_its_line() {
         ("{ run = 'gen.py', where = 'n > 1' }", "two ways"),
         ("{ count = 99999999 }", "from 1 to 10000"),
         ("{ where = 'n > 1' }", "needs a format"),
+        ("{ size = 'max' }", "drawn from a format"),
+        ("{ shape = 'round' }", "caterpillar"),
         ("{ count = 2 }", "nothing to draw it from"),
         ("'missing.py'", "missing.py"),
         ("'clock.py'", "prints another input each time"),
@@ -164,4 +166,60 @@ fn a_generator_takes_arguments_and_an_accepted_solution_gives_the_answers() {
     project.file("my gen.py", ECHO);
     project.grader(&["gen", "--count", "1", "--out", "b", "--generator", "my gen.py"]).exits(0);
     assert_eq!(project.read("a/1.in") + &project.read("b/1.in"), "7 1\n1\n");
+}
+
+/// A format, and groups whose answers are sums.
+fn drawing(format: &str, groups: &str) -> Option<Project> {
+    let project = planned("")?;
+    let config = format!("format = 'input.fmt'\nreference = 'sum.py'\ngroup = [\n{groups}\n]\n");
+    project.file("input.fmt", format).file("grader.toml", config);
+    Some(project)
+}
+
+#[test]
+fn a_plan_repeats_no_input_or_says_that_there_is_no_other() {
+    let group = |count| format!("{{ name = 'g', points = 1, generate = [{{ count = {count} }}] }}");
+    let Some(project) = drawing("n:1..6\n", &group(5)) else { return };
+    project.case("g/own", "3\n", "3\n").grader(&["gen", "-j4"]).exits(0).says("5 added");
+    let before = files(&project, "cases");
+    project.grader(&["check"]).exits(0).never_says("duplicate-input");
+    fs::remove_file(project.path("cases/.generated.toml")).unwrap();
+    project.grader(&["gen", "-j1"]).exits(0).says("5 up to date");
+    assert_eq!(files(&project, "cases"), before);
+
+    project.file("grader.toml", project.read("grader.toml").replace(&group(5), &group(6)));
+    project.grader(&["gen"]).exits(2).says("g/random-6: it would repeat").says("ask for fewer");
+}
+
+#[test]
+fn the_largest_input_comes_in_each_shape_that_the_format_has() {
+    let group = "{ name = 'g', points = 1, where = 'n <= 5', generate = [{ size = 'max', shape = 'all' }] }";
+    let Some(project) = drawing("n:1..99\na[n]:1..9\n", group) else { return };
+    project.grader(&["gen"]).exits(0).says("6 added");
+    assert_eq!(project.read("cases/g/max-decreasing.in"), "5\n9 7 5 3 1\n");
+    project.file("grader.toml", project.read("grader.toml").replace("'all'", "'star'"));
+    project.grader(&["gen"]).exits(2).says("the shape `star`").says("random, lowest, highest");
+}
+
+#[test]
+fn a_group_inherits_the_cases_that_are_valid_for_it_and_check_says_when_it_should() {
+    let groups = |inherit: bool| {
+        format!(
+            "{{ name = 'odd', points = 1, where = 'n % 2 == 1', scoring = 'all' }},\n\
+             {{ name = 'low', points = 9, where = 'n < 5', scoring = 'all', visible = true, inherit = {inherit} }}"
+        )
+    };
+    let Some(project) = drawing("n:1..9\n", &groups(false)) else { return };
+    project.case("odd/3", "3\r\n", "3\n").case("odd/7", "7\n", "7\n").case("low/2", "2\n", "2\n");
+    project.file("solutions/wa/not3.py", "n = int(input())\nprint(n + (n == 3))\n");
+    project.file("solutions/wa/not7.py", "n = int(input())\nprint(n + (n == 7))\n");
+    let check = || project.run(&["check", "--solutions", "solutions"]);
+    let run = check();
+    run.says("wa/not3.py earns group low, but fails this case").never_says("not7.py earns");
+    assert_eq!(scores(&run), ["not3.py 9", "not7.py 9"]);
+
+    project.file("grader.toml", project.read("grader.toml").replace(&groups(false), &groups(true)));
+    assert_eq!(scores(check().never_says("weak-group")), ["not3.py 0", "not7.py 9"]);
+    // A visible group shows only its own cases.
+    project.grader(&["export", "--no-check", "--out", "pack"]).says("3 cases, with 1 sample");
 }
