@@ -61,7 +61,11 @@ impl Grading<'_> {
             };
             rows.par_extend(students.par_iter().map(row));
         }
-        schedule::score(&rows, results, true, on_event)
+        schedule::score(&rows, results, true, on_event)?;
+        for (judge, results) in judges.iter().zip(results) {
+            results.keep_concealed_lines(&judge.problem);
+        }
+        Ok(())
     }
 
     fn row<'a>(&self, index: usize, judge: &'a Judge, student: &Student) -> Row<'a> {

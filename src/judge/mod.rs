@@ -150,6 +150,7 @@ impl Judge {
             scheme: problem.scheme.clone(),
             manual: problem.manual.clone(),
             reference_fails: Default::default(),
+            concealed: Default::default(),
         };
         ProblemResults::new(command, isolation, facts)
     }

@@ -167,7 +167,7 @@ impl Problem {
         files.filter_map(|path| Some(path.extension()?.to_owned())).collect()
     }
 
-    pub(super) fn all_rules(&self) -> impl Iterator<Item = &Source> {
+    pub fn all_rules(&self) -> impl Iterator<Item = &Source> {
         [&self.submission.source].into_iter().chain(&self.submission.others)
     }
 

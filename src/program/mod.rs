@@ -28,6 +28,7 @@ mod warm;
 pub use build::{CodeFile, Provenance};
 pub use builder::{BuildOptions, Builder, Survey};
 pub use cache::{CACHE_SIZE, cache_entry, cache_folder, cache_places};
+pub use conceal::concealed_place;
 pub use detect::{DetectError, EntryPoint, has_name};
 pub use frameworks::Framework;
 pub use imports::MissingImports;

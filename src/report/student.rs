@@ -90,6 +90,7 @@ pub fn visible_case(case: &CaseResult) -> CaseResult {
                 evidence,
                 Evidence::Path(_)
                     | Evidence::Advice(_)
+                    | Evidence::Concealed(_)
                     | Evidence::JudgeMessage(_)
                     | Evidence::NearMiss(NearMiss::Form(_))
             )

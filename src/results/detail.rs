@@ -102,6 +102,8 @@ evidence! {
     judge_message: JudgeMessage(ByteString),
     /// The end of the program's stderr or, after a judge error, of the failed tool's.
     stderr: Stderr(ByteString),
+    /// What this was before it was found to quote a provided file. Only the page shows it.
+    concealed: Concealed(Box<Detail>),
     /// A built-in problem's picture of the failure, line by line, and a sentence on it.
     scene: Scene(Box<(Vec<String>, String)>),
     near_miss: NearMiss(NearMiss),

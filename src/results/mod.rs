@@ -5,6 +5,7 @@
 mod assignment;
 mod baseline;
 mod bounds;
+mod concealed;
 mod detail;
 mod file;
 mod finding;
@@ -234,6 +235,9 @@ pub struct ProblemFacts {
     /// on cases that no submission passed.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub reference_fails: BTreeMap<usize, Verdict>,
+    /// For a class, the provided lines that messages leave out, by the note in their place.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub concealed: BTreeMap<String, String>,
 }
 
 /// What reports need to know of a class.

@@ -98,6 +98,7 @@ fn merge_problem(
         whole.complete &= part.complete;
         // The weakest is what can be promised of all.
         whole.isolation = whole.isolation.max(part.isolation);
+        whole.problem.concealed.extend(part.problem.concealed);
         whole.replays.extend(part.replays);
         whole.problem.reference_fails.extend(part.problem.reference_fails);
         let new: Vec<_> =

@@ -150,7 +150,9 @@ pub(super) fn withhold_provided_code(run: CaseRun, detail: &mut Detail) {
     };
     let of_case = run.trial.answer.iter().chain([&run.trial.input]);
     if lines.filter(is_shown).any(|line| !of_case.clone().any(|data| data.contains(line))) {
+        let whole = Box::new(detail.clone());
         detail.reason = Reason::PrintedProvidedFile;
         detail.retain(|evidence| matches!(evidence, Evidence::Input(_) | Evidence::Given(_)));
+        detail.add(Evidence::Concealed(whole));
     }
 }

@@ -54,6 +54,7 @@ pub fn write(results: &Results, out: &mut dyn Write) -> io::Result<()> {
 {BODY}<script type="application/json" id="data">"#
     )?;
     let mut json = serde_json::Serializer::with_formatter(&mut *out, InScript);
+    let results = &*results.revealed();
     let page = data::Page::of(results);
     serde::Serialize::serialize(&page, &mut json)?;
     writeln!(out, "</script>\n<script type=\"module\">{SCRIPT}</script>")

@@ -130,6 +130,14 @@ fn feedback_quotes_no_provided_source() {
         holds(&feedback(&project, id), &[shown]);
         lacks(&feedback(&project, id), &["7919", "15838"]);
     }
+    // The teacher's page conceals nothing, also when the results are reused.
+    let page = project.read("grades/report.html");
+    holds(&page, &["4 |   assert(twice(7919) == 15838);", "2 | assert twice.twice(7919)"]);
+    grade(&project, &[]).says("reused");
+    for page in [page, project.read("grades/report.html")] {
+        holds(&page, &["twice(7919)"]);
+        lacks(&page, &["of the provided", "part of a provided file"]);
+    }
 }
 
 #[test]
