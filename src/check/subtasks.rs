@@ -48,7 +48,8 @@ pub fn check(auditor: &mut Auditor) -> Result<()> {
             matches!(judge.validate(worker, &input, &settings), Ok(None))
         })?;
         let (solution, group) = (&problem.solutions[*solution].name, &subtask.name);
-        let message = format!("{solution} earns group {group}, but fails this case, which is valid for it");
+        let message =
+            format!("{solution} earns group {group}, but fails this case, which is valid for it");
         Some(Code::WeakGroup.at(&problem.cases[*index].input, message))
     })
 }

@@ -13,7 +13,7 @@ use crate::base::text::ByteString;
 use crate::base::units::parse_time;
 use crate::error::{Error, Result};
 use crate::inputs::{CaseFactory, Generator, PairFolder, Sizes};
-use crate::judge::{Setups, Hidden, Judge, Runnable};
+use crate::judge::{Hidden, Judge, Runnable, Setups};
 use crate::problem::{Problem, Settings, is_same, is_within};
 use crate::program::Builder;
 use crate::report::shell;

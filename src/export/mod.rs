@@ -143,7 +143,11 @@ fn manifest(
     }
     if layout.is_scored {
         // Only then is it stated, since BAPCtools upgrades no `validation` beside a `type`.
-        let _ = writeln!(text, "type: scoring\ngrading:\n  show_test_data_groups: {}", layout.has_groups);
+        let _ = writeln!(
+            text,
+            "type: scoring\ngrading:\n  show_test_data_groups: {}",
+            layout.has_groups
+        );
     }
     Ok(text + &limits)
 }

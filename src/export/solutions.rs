@@ -103,7 +103,11 @@ pub fn write(
 }
 
 /// Puts the provided files in `include`, from where a judge lays them over each submission.
-pub fn write_provided(judge: &Judge, package: &StagedPackage, exported: &mut Exported) -> Result<()> {
+pub fn write_provided(
+    judge: &Judge,
+    package: &StagedPackage,
+    exported: &mut Exported,
+) -> Result<()> {
     let (rules, mut served) = (&judge.problem.submission.source, Vec::new());
     for language in INCLUDED_FOR.split(' ') {
         let files = judge.builder.provided_for(rules, language)?;

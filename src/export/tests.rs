@@ -23,7 +23,8 @@ const ALIKE: &[&[&str]] = &[
     &["nan", "NaN", "inf", "1e999", "2e999", "0x10", "1_0"],
     &["123456789012345678901234567890", "123456789012345678901234567891"],
 ];
-const BLANKS: &[&str] = &[" ", " ", "\n", "\n", "  ", "\t", "\r\n", " \n", "\n\n", "\x0b", "\x0c", "\r", ""];
+const BLANKS: &[&str] =
+    &[" ", " ", "\n", "\n", "  ", "\t", "\r\n", " \n", "\n\n", "\x0b", "\x0c", "\r", ""];
 
 /// An answer, and an output that differs from it now and then.
 fn pair(rng: &mut Rng) -> [String; 2] {

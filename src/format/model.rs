@@ -315,7 +315,9 @@ impl Format {
         expr.visit(&mut |part| {
             ready = ready.max(match *part {
                 Expr::Round(scope) => self.scopes[scope].start,
-                Expr::List(list) | Expr::Item(list, _) | Expr::Cell(list, ..) => self.lists[list].ready,
+                Expr::List(list) | Expr::Item(list, _) | Expr::Cell(list, ..) => {
+                    self.lists[list].ready
+                }
                 Expr::Previous(list, _) => self.fields[self.lists[list].feed].position,
                 _ => part.field().map_or(0, |field| self.fields[field].position),
             });

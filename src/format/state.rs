@@ -307,10 +307,20 @@ impl<'f> EvalState<'f> {
                 let feed = &self.format.fields[list.feed];
                 let name = match expr {
                     Expr::Cell(_, row, column, _) => {
-                        format!("{}[{}][{}]", feed.name, self.value(row).ok()?, self.value(column).ok()?)
+                        format!(
+                            "{}[{}][{}]",
+                            feed.name,
+                            self.value(row).ok()?,
+                            self.value(column).ok()?
+                        )
                     }
                     Expr::Previous(..) => format!("prev({})", feed.name),
-                    _ => return Some(format!("the running sum is {}", number::show(value, list.places))),
+                    _ => {
+                        return Some(format!(
+                            "the running sum is {}",
+                            number::show(value, list.places)
+                        ));
+                    }
                 };
                 match feed.is_number() {
                     true => Some(format!("{name} is {}", number::show(value, feed.places()))),

@@ -53,7 +53,8 @@ pub fn build_plan<'a>(
     let records = std::sync::Mutex::new(&mut manifest.records);
     let update = |worker: &mut Worker, case: &TrackedCase<'a>, input: Option<Result<Data>>| {
         let mut record = case.record.clone();
-        let action = input.transpose().and_then(|input| builder.update(worker, case, &mut record, input));
+        let action =
+            input.transpose().and_then(|input| builder.update(worker, case, &mut record, input));
         let mut records = crate::judge::lock(&records);
         if record.input.is_none() && record.answer.is_none() {
             records.remove(case.name);
@@ -174,7 +175,10 @@ impl<'a> PlanBuilder<'a> {
         pool.stream(cases.len(), work, |ready, _| inputs.extend(ready))?;
         for (tracked, slot) in cases.iter().zip(&mut inputs) {
             if let (Some(planned), Some(Ok(first))) = (tracked.planned, &slot) {
-                *slot = Some(pool.alone(|worker| self.claim(worker, tracked, planned, first.clone(), taken)));
+                *slot =
+                    Some(pool.alone(|worker| {
+                        self.claim(worker, tracked, planned, first.clone(), taken)
+                    }));
             }
         }
         Ok(inputs)
@@ -198,7 +202,9 @@ impl<'a> PlanBuilder<'a> {
         for redraw in (1..=MAX_REDRAWS).take_while(|_| !self.judge.executor.is_cancelled()) {
             let input = self.generate(worker, tracked, planned, redraw)?;
             let other = input.digest()?;
-            if !taken.contains_key(&other) && self.judge.validate(worker, &input, &case.settings)?.is_none() {
+            if !taken.contains_key(&other)
+                && self.judge.validate(worker, &input, &case.settings)?.is_none()
+            {
                 taken.extend([(digest, twin), (other, &case.input)]);
                 return Ok(input);
             }
@@ -207,7 +213,8 @@ impl<'a> PlanBuilder<'a> {
             return Ok(first);
         }
         taken.insert(digest, twin);
-        let cause = format!("it would repeat {}, and other seeds give no new input", twin.display());
+        let cause =
+            format!("it would repeat {}, and other seeds give no new input", twin.display());
         Err(Error::new(cause).advise("ask for fewer cases, or loosen their conditions"))
     }
 

@@ -162,7 +162,13 @@ impl Kit {
                 .id
                 .strip_prefix(&test.file)
                 .map_or(test.id.clone(), |rest| format!("{}{rest}", file.display()));
-            UnitTest { file: platform::name_of(&file), id, points: None, visible: true, ..(*test).clone() }
+            UnitTest {
+                file: platform::name_of(&file),
+                id,
+                points: None,
+                visible: true,
+                ..(*test).clone()
+            }
         };
         let mut list = Vec::from_iter(tests.iter().map(in_kit));
         let mut seen = std::collections::HashSet::new();

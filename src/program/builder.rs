@@ -12,7 +12,7 @@ use super::build::{BuildCoordinator, BuildFailure, BuildRecipe, Provenance, is_s
 use super::cache::{CACHE_SIZE, Cache, cache_folder};
 use super::conceal::conceal;
 use super::detect::outline::includes;
-use super::detect::{provided, DetectError, EntryPoint, Plan, detect, of_text, own_code};
+use super::detect::{DetectError, EntryPoint, Plan, detect, of_text, own_code, provided};
 use super::imports::{self, MissingImports};
 use super::language::{Family, Language, Languages, Link};
 use super::memo::Memo;
@@ -112,7 +112,7 @@ impl Builder {
     pub fn provided_for(&self, source: &Source, language: &str) -> Result<Vec<(String, PathBuf)>> {
         let languages = self.languages()?;
         let language = languages.named(language)?;
-        Ok(provided::for_language(source, language, languages)?)
+        Ok(Vec::from_iter(provided::for_language(source, language, languages)?))
     }
 
     /// Whether it is clear what the program is, and its toolchain is here.

@@ -69,7 +69,8 @@ fn note(file: &SourceFile, number: usize) -> String {
 /// The number of the line of `file` that a line of a message quotes, if it is not a mere pointer.
 fn quoted_line(quote: &str, file: &SourceFile) -> Option<usize> {
     let lines = (1..).zip(str::from_utf8(&file.bytes).ok()?.lines().map(str::trim));
-    let quoted = lines.filter(|(_, line)| line.contains(char::is_alphanumeric) && quote.contains(line));
+    let quoted =
+        lines.filter(|(_, line)| line.contains(char::is_alphanumeric) && quote.contains(line));
     let gutter = quote.split_once('|').and_then(|(number, _)| number.trim().parse().ok());
     let likeliest = |(number, line): &(usize, &str)| (line.len(), Some(*number) == gutter);
     Some(quoted.max_by_key(likeliest)?.0)

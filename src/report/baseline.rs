@@ -99,7 +99,11 @@ fn parse(text: &str) -> Result<EarlierRun> {
         let verdict = match WORDS.iter().find(|(known, _)| *known == word) {
             Some(&(_, verdict)) if !name.is_empty() => verdict,
             None if exit_code.is_some() && !name.is_empty() => Verdict::RuntimeError,
-            _ => return Err(fault("expected a result such as `pass` or `wrong`, and a case's name")),
+            _ => {
+                return Err(fault(
+                    "expected a result such as `pass` or `wrong`, and a case's name",
+                ));
+            }
         };
         if problems.is_empty() {
             problems.push((None, Baseline::default()));

@@ -3,7 +3,10 @@
 use super::escape;
 use crate::base::units::{count, show_limit, show_time};
 use crate::process::Isolation;
-use crate::results::{Code, ProblemFacts, ProblemResults, Verdict, CaseResult, Change, Finding, Grade, Score, StatedLimits, Submission, Total};
+use crate::results::{
+    CaseResult, Change, Code, Finding, Grade, ProblemFacts, ProblemResults, Score, StatedLimits,
+    Submission, Total, Verdict,
+};
 
 pub const NOT_HANDED_IN: &str = "not handed in";
 pub const BUILD_FAILED: &str = "the build failed";
@@ -77,7 +80,9 @@ pub fn verdict(case: &CaseResult, under_test: bool) -> String {
 }
 
 /// `3 passed, 1 failed, 2 known failures`, of a command under test on some problems.
-pub fn test_counts<'a>(parts: impl Iterator<Item = (&'a ProblemResults, &'a Submission)>) -> String {
+pub fn test_counts<'a>(
+    parts: impl Iterator<Item = (&'a ProblemResults, &'a Submission)>,
+) -> String {
     let [mut passed, mut failed, mut errors, mut known, mut skipped, mut not_run, mut vanished] =
         [0; 7];
     for (problem, submission) in parts {

@@ -6,7 +6,9 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 
 use super::serde_as::milliseconds;
-use super::{CaseResult, Code, Finding, Hint, ProblemResults, Reason, Results, Submission, Verdict};
+use super::{
+    CaseResult, Code, Finding, Hint, ProblemResults, Reason, Results, Submission, Verdict,
+};
 use crate::base::text::ByteString;
 use crate::error::{Error, Result};
 use crate::problem::Problem;

@@ -96,8 +96,7 @@ fn once(args: &Args, mut chosen: ProblemSet, failed: &mut CaseNames) -> Result<E
         let (label, judge) = problems::judge(one, &executor, &mut console)?;
         let baseline = earlier.baseline(label.name.as_deref()).map_err(in_baseline)?;
         let baseline = args.baseline.as_ref().and(Some(&baseline));
-        let run =
-            ProblemRun { args, label: &label, judge: &judge, baseline, failed };
+        let run = ProblemRun { args, label: &label, judge: &judge, baseline, failed };
         let results = run.judge(work, &mut console)?;
         let unchecked = cases(&results).any(|case| case.verdict == Verdict::Unchecked);
         irregular = irregular.and(judge.problem.require_regular(unchecked));

@@ -194,8 +194,7 @@ impl ProblemRun<'_> {
         if let [Row { program: Some(RowProgram::Built(_)), cases, submission, .. }] = rows {
             let names = cases.iter().map(|&index| &judge.problem.cases[index].name[..]);
             let settings = &judge.executor.settings.report;
-            table =
-                Some(view::CaseLines::new(console.look, settings, names, submission));
+            table = Some(view::CaseLines::new(console.look, settings, names, submission));
         }
         // Of several files that can start, which is the program is known only at the end.
         let folder = rows[0]

@@ -2,8 +2,8 @@
 
 use std::collections::HashSet;
 
-use super::{Sampler, Shape};
 use super::solve::overlap;
+use super::{Sampler, Shape};
 use crate::base::random::Rng;
 use crate::format::expr::Interval;
 use crate::format::graph::reachable;
@@ -222,7 +222,8 @@ fn tree(rng: &mut Rng, vertices: u32, named: Option<Shape>) -> Vec<Edge> {
     // `None` is a deep tree, which no plan can name.
     let shapes = [Path, Path, Star, Caterpillar, Broom, Spider, Binary].map(Some);
     let shapes = [&shapes[..], &[None, Some(Random), Some(Random)]].concat();
-    let (mut shape, mut spine) = (shapes[rng.between(1, 10) as usize - 1], rng.between(1, vertices - 1));
+    let (mut shape, mut spine) =
+        (shapes[rng.between(1, 10) as usize - 1], rng.between(1, vertices - 1));
     let (legs, mut arity) = (rng.between(2, 5), rng.pick(&[2, 2, 3]));
     if named.is_some() {
         shape = named;

@@ -36,7 +36,9 @@ impl Sampler<'_> {
                 self.make_equal(id, class, [left, right], *op == Op::Equal);
                 self.make_equal(id, class, [right, left], *op == Op::Equal);
             }
-            &Expr::Balanced(field, open, close) if field == id && class.has(open) && class.has(close) => {
+            &Expr::Balanced(field, open, close)
+                if field == id && class.has(open) && class.has(close) =>
+            {
                 self.balance(id, class, [open, close]);
             }
             _ => {}
@@ -49,7 +51,13 @@ impl Sampler<'_> {
     }
 
     /// Gives a character, or a count of one in this text alone, the value of `other` or another.
-    fn make_equal(&mut self, id: FieldId, class: &CharClass, [own, other]: [&Expr; 2], is_equal: bool) {
+    fn make_equal(
+        &mut self,
+        id: FieldId,
+        class: &CharClass,
+        [own, other]: [&Expr; 2],
+        is_equal: bool,
+    ) {
         let scope = self.format.fields[id].scope;
         let known = |expr: &Expr| match self.depends_on_text(id, expr) {
             true => None,
@@ -66,7 +74,8 @@ impl Sampler<'_> {
             }
             Expr::List(list) => {
                 let list = &self.format.lists[*list];
-                if let (Function::Sum, Expr::Occurrences(field, byte)) = (&list.function, &list.item[0])
+                if let (Function::Sum, Expr::Occurrences(field, byte)) =
+                    (&list.function, &list.item[0])
                     && (*field, list.scope) == (id, scope)
                     && is_equal
                     && class.has(*byte)
@@ -98,7 +107,8 @@ impl Sampler<'_> {
     /// Turns round each bracket that closes nothing, or that could not be closed any more.
     fn balance(&mut self, id: FieldId, class: &CharClass, [open, close]: [u8; 2]) {
         let is_bracket = |byte: &u8| *byte == open || *byte == close;
-        let mut brackets = Vec::from_iter(self.state.texts[id].iter_mut().filter(|byte| is_bracket(byte)));
+        let mut brackets =
+            Vec::from_iter(self.state.texts[id].iter_mut().filter(|byte| is_bracket(byte)));
         if brackets.len() % 2 == 1 {
             let plain = class.members.iter().find(|byte| !is_bracket(byte));
             let Some((plain, last)) = plain.zip(brackets.pop()) else { return };

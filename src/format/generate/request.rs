@@ -54,7 +54,8 @@ impl Shape {
 impl List {
     fn is_graph(&self) -> bool {
         use Function::{Acyclic, Connected, Path, Simple};
-        self.is_required && matches!(self.function, Simple | Acyclic | Connected { .. } | Path { .. })
+        self.is_required
+            && matches!(self.function, Simple | Acyclic | Connected { .. } | Path { .. })
     }
 }
 
@@ -130,7 +131,11 @@ impl Sampler<'_> {
     }
 
     /// In the largest input of a format that has no counts, the first number stands for the size.
-    pub(super) fn size_without_counts(&mut self, id: FieldId, (low, high): Interval) -> Option<i128> {
+    pub(super) fn size_without_counts(
+        &mut self,
+        id: FieldId,
+        (low, high): Interval,
+    ) -> Option<i128> {
         let is_size = self.request.is_largest
             && id == 0
             && self.format.loop_around(self.format.fields[id].scope).is_none()
@@ -144,7 +149,8 @@ impl Sampler<'_> {
 
     /// Whether a scope's tests share a budget on their sizes, which one test should get whole.
     pub(super) fn shares_a_budget(&self, scope: ScopeId) -> bool {
-        let mut lists = self.format.scopes[scope].outer_lists.iter().map(|&id| &self.format.lists[id]);
+        let mut lists =
+            self.format.scopes[scope].outer_lists.iter().map(|&id| &self.format.lists[id]);
         lists.any(|list| list.function == Function::Sum && !list.at_most.is_empty())
     }
 }

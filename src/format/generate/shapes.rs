@@ -257,7 +257,8 @@ impl Sampler<'_> {
         if field.is_count {
             let counts_it = |rounds: &Rounds| matches!(rounds, Rounds::Count { count, .. } if count.mentions(id));
             let mut scopes = self.format.scopes.iter().enumerate();
-            let tests = scopes.find(|(id, scope)| counts_it(&scope.rounds) && self.holds_counts(*id));
+            let tests =
+                scopes.find(|(id, scope)| counts_it(&scope.rounds) && self.holds_counts(*id));
             return self.draw_count(range, tests.map(|(id, _)| id), retries);
         } else if let Some(size) = self.size_without_counts(id, range) {
             return size;
@@ -348,7 +349,9 @@ impl Sampler<'_> {
             return match tests {
                 Some(tests) if self.shares_a_budget(tests) => high.min(low.max(1)),
                 // The highest may break a condition, such as that it is even.
-                _ => high.saturating_sub(self.rng.within(0, self.misfits + i128::from(retries))).max(low),
+                _ => high
+                    .saturating_sub(self.rng.within(0, self.misfits + i128::from(retries)))
+                    .max(low),
             };
         }
         let reach = (self.size.min(self.room) * self.rng.pick(&[1, 1, 1, 2])) >> (retries / 2);

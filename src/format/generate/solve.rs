@@ -128,7 +128,9 @@ impl Sampler<'_> {
             }
             !list.is_required
                 || match self.state.item(id) {
-                    Ok(item) => self.state.tallies[id].admits(&list.function, &item[..list.item.len()]),
+                    Ok(item) => {
+                        self.state.tallies[id].admits(&list.function, &item[..list.item.len()])
+                    }
                     Err(fault) => fault == EvalError::NoPrevious,
                 }
         };
@@ -187,7 +189,12 @@ impl Sampler<'_> {
     ) -> Interval {
         let itself = Expr::Field(id);
         let is_periodic = |expr: &Expr| {
-            expr.any(|part| matches!(part, Expr::Binary(Op::Remainder | Op::Gcd | Op::Prime, ..) | Expr::Cell(..)))
+            expr.any(|part| {
+                matches!(
+                    part,
+                    Expr::Binary(Op::Remainder | Op::Gcd | Op::Prime, ..) | Expr::Cell(..)
+                )
+            })
         };
         // A step from the previous item, such as `abs(a - prev(a)) <= 1`, is bounded on both sides.
         if let Expr::Binary(Op::Distance, step, zero) = left

@@ -164,7 +164,8 @@ impl Sampler<'_> {
         let (start, members) = (text.len(), &class.members);
         if let Some(shape) = self.request.shape {
             for index in 0..length {
-                let letter = self.in_shape((0, members.len() as i128 - 1), index as u64, length as u64);
+                let letter =
+                    self.in_shape((0, members.len() as i128 - 1), index as u64, length as u64);
                 let is_mirrored = shape == Shape::Palindrome && 2 * index >= length;
                 let drawn = members[letter.unwrap_or(0) as usize];
                 text.push(if is_mirrored { text[start + length - 1 - index] } else { drawn });
@@ -211,7 +212,13 @@ impl Sampler<'_> {
     }
 
     /// Makes each character occur so many times.
-    pub(super) fn adjust_counts(&mut self, id: FieldId, class: &CharClass, text: &mut [u8], counted: &[(u8, Interval)]) {
+    pub(super) fn adjust_counts(
+        &mut self,
+        id: FieldId,
+        class: &CharClass,
+        text: &mut [u8],
+        counted: &[(u8, Interval)],
+    ) {
         let is_counted = |byte: u8| counted.iter().any(|&(counted, _)| counted == byte);
         let mut places: Vec<usize> = (0..text.len()).collect();
         self.rng.shuffle(&mut places);

@@ -156,7 +156,11 @@ impl Parser<'_> {
         let (Some(outside), true) = (self.format.scopes[home].parent, is_inside) else {
             let advice = "name a value that each round of a block, lines or array has, in a \
                 condition on single values";
-            return Err(self.error(at, format!("`{}` is beside no item of a list", at.text), advice));
+            return Err(self.error(
+                at,
+                format!("`{}` is beside no item of a list", at.text),
+                advice,
+            ));
         };
         if is_previous {
             let (value, kind) = self.resolve(&at.operands[0], home)?;
@@ -165,7 +169,11 @@ impl Parser<'_> {
         }
         let (term, places) = self.number(&at.operands[0], home)?;
         if term.any(|part| matches!(part, Expr::Previous(..))) {
-            return Err(self.error(at, "running() takes no prev()", "compare the items themselves"));
+            return Err(self.error(
+                at,
+                "running() takes no prev()",
+                "compare the items themselves",
+            ));
         }
         let list = self.add_list(at, Function::Sum, vec![term.clone()], feed, outside)?;
         self.format.lists[list].places = places;

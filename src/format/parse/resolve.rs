@@ -106,7 +106,9 @@ impl Parser<'_> {
         let (format, field) = (&self.format, &self.format.fields[id]);
         let home = &format.scopes[field.scope];
         let (function, rows, width) = match (&field.form, &home.rounds, home.kind) {
-            (_, Rounds::Count { count, .. }, ScopeKind::Array) => (Function::Items, home.parent, Some(count)),
+            (_, Rounds::Count { count, .. }, ScopeKind::Array) => {
+                (Function::Items, home.parent, Some(count))
+            }
             (Form::Text(_), ..) if field.range.low == field.range.high => {
                 (Function::Characters, Some(field.scope), Some(&field.range.low))
             }
@@ -127,7 +129,8 @@ impl Parser<'_> {
         let width = width.clone();
         let (value, kind) = self.value_of(id);
         let list = self.add_list(at, function, vec![value], id, scope)?;
-        let (row, column) = (self.integer(&at.operands[0], scope)?, self.integer(&at.operands[1], scope)?);
+        let (row, column) =
+            (self.integer(&at.operands[0], scope)?, self.integer(&at.operands[1], scope)?);
         Ok((Expr::Cell(list, row.into(), column.into(), width.into()), kind))
     }
 

@@ -166,8 +166,15 @@ fn cells_previous_items_and_running_sums_are_validated() {
         (brackets, "())(\n", "does not hold"),
         (brackets, "(()\n", "does not hold"),
     ] {
-        let said = format(text).read(input.as_bytes()).err().map(|why| why.to_string()).unwrap_or_default();
-        assert!(said.contains(complaint) && said.is_empty() == complaint.is_empty(), "{input}{said}");
+        let said = format(text)
+            .read(input.as_bytes())
+            .err()
+            .map(|why| why.to_string())
+            .unwrap_or_default();
+        assert!(
+            said.contains(complaint) && said.is_empty() == complaint.is_empty(),
+            "{input}{said}"
+        );
     }
     for (text, complaint) in [
         ("n:1..9\na[n]:0..9\nrequire a[1][1] == 0", "`a` is no grid here"),

@@ -22,27 +22,30 @@ pub fn hardest(
     first: &Counterexample,
     time: Duration,
 ) -> Result<Counterexample> {
-    let (factory, limit, deadline) = (generator.factory, runnable.limits.cpu, Instant::now() + time);
+    let (factory, limit, deadline) =
+        (generator.factory, runnable.limits.cpu, Instant::now() + time);
     runnable.limits.cpu *= ENOUGH;
     runnable.limits.wall *= ENOUGH;
-    let mut inputs: Box<dyn Iterator<Item = Data>> = match &factory.judge.problem.roles.inputs.format {
-        Some(declared) if !generator.is_program() => {
-            let declared = declared.narrowed(factory.conditions())?;
-            let (mut shapes, seed) = (declared.format.shapes(), first.seed);
-            if !shapes.contains(&Shape::Highest) {
-                shapes.push(Shape::Highest);
+    let mut inputs: Box<dyn Iterator<Item = Data>> =
+        match &factory.judge.problem.roles.inputs.format {
+            Some(declared) if !generator.is_program() => {
+                let declared = declared.narrowed(factory.conditions())?;
+                let (mut shapes, seed) = (declared.format.shapes(), first.seed);
+                if !shapes.contains(&Shape::Highest) {
+                    shapes.push(Shape::Highest);
+                }
+                Box::new(shapes.into_iter().filter_map(move |shape| {
+                    let request =
+                        DrawRequest { is_largest: true, shape: Some(shape), is_rough: false };
+                    declared.format.draw(seed, request).ok().map(Data::Memory)
+                }))
             }
-            Box::new(shapes.into_iter().filter_map(move |shape| {
-                let request = DrawRequest { is_largest: true, shape: Some(shape), is_rough: false };
-                declared.format.draw(seed, request).ok().map(Data::Memory)
-            }))
-        }
-        _ => {
-            let mut batch = generator.next_batch(usize::MAX, Some(deadline))?;
-            batch.sort_by_key(|generated| generated.size);
-            Box::new(batch.into_iter().rev().take(LONGEST).map(|generated| generated.input))
-        }
-    };
+            _ => {
+                let mut batch = generator.next_batch(usize::MAX, Some(deadline))?;
+                batch.sort_by_key(|generated| generated.size);
+                Box::new(batch.into_iter().rev().take(LONGEST).map(|generated| generated.input))
+            }
+        };
     inputs = Box::new(inputs.chain([first.pair.input.clone()]));
     let (mut best, mut longest) = (first.clone(), limit);
     for input in inputs.take_while(|_| Instant::now() < deadline && !factory.is_cancelled()) {

@@ -120,7 +120,8 @@ pub(super) fn dialogue(
         interactor: &|ending| checker.may_accept(ending),
     };
     let interactor = (theirs, call.job(&checker.tool));
-    let dialogue = ours.converse(job(stage, limits), interactor, clean, stage.run.trial.keep_output)?;
+    let dialogue =
+        ours.converse(job(stage, limits), interactor, clean, stage.run.trial.keep_output)?;
     Ok(Conversation { dialogue, feedback: call.feedback, scratch })
 }
 

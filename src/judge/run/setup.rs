@@ -126,6 +126,10 @@ impl<'a> Step<'a> {
 
     fn require(&self, launcher: &mut dyn Launcher, daemon_log: Option<&File>) -> Result<()> {
         let Some(log) = self.run(launcher, daemon_log)? else { return Ok(()) };
-        Err(Error::new(format!("`{}` did not succeed:\n{}", self.key, String::from_utf8_lossy(&log))))
+        Err(Error::new(format!(
+            "`{}` did not succeed:\n{}",
+            self.key,
+            String::from_utf8_lossy(&log)
+        )))
     }
 }

@@ -188,7 +188,10 @@ fn run_once(worker: &mut Worker, run: CaseRun, batch: &[&UnitTest]) -> Result<Te
         TestRunner::Command { .. } => {
             let mut report = TestReport::of_junit_xml(&text, &files);
             // The report gives only wall time. A test took no more CPU time than that, or than its run.
-            report.ended.iter_mut().for_each(|(_, result)| result.cpu = result.wall.min(outcome.usage.cpu));
+            report
+                .ended
+                .iter_mut()
+                .for_each(|(_, result)| result.cpu = result.wall.min(outcome.usage.cpu));
             // A run that fails though no test did, as by a leak, vouches for none of them.
             let is_explained = outcome.ending == Ending::Exited(0)
                 || report.ended.iter().any(|(_, result)| result.verdict.is_failure());

@@ -7,7 +7,7 @@ use std::time::Duration;
 use super::{Event, Row, RowProgram, RowTask, StopPolicy};
 use crate::judge::fixture::{FakeProblem, acting, as_told, verdicts};
 use crate::process::Isolation;
-use crate::results::{EarlierRun, Change, Slowdown, Submission, Workflow};
+use crate::results::{Change, EarlierRun, Slowdown, Submission, Workflow};
 
 const LIMITS: &str = "[limits]\ntime = '1s'\nwall = '3s'\n";
 

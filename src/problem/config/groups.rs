@@ -24,7 +24,10 @@ pub(super) fn apply_groups(problem: &mut Problem, tables: &[GroupTable]) -> Resu
     let members = tables.iter().map(|table| select(&names, table));
     let mut members = members.collect::<Result<Vec<_>>>()?;
     give_own_cases(problem, tables, &mut members)?;
-    let held = tables.iter().zip(&members).map(|(table, own)| with_inherited(problem, table, own, &members));
+    let held = tables
+        .iter()
+        .zip(&members)
+        .map(|(table, own)| with_inherited(problem, table, own, &members));
     let held = held.collect::<Result<Vec<_>>>()?;
     problem.scheme = scheme(problem.cases.len(), tables, &held)?;
     problem.solutions.iter_mut().for_each(|solution| solution.expected.scores.clear());
@@ -75,7 +78,11 @@ fn with_inherited(
     }
     let mut narrowed = None;
     if let (Some(declared), Some(written)) = (&problem.roles.inputs.format, &table.condition) {
-        narrowed = Some(declared.narrowed(&[table.condition_of(written)]).map_err(|error| written.blame(error))?);
+        narrowed = Some(
+            declared
+                .narrowed(&[table.condition_of(written)])
+                .map_err(|error| written.blame(error))?,
+        );
     }
     let is_heir = |case: &Case| {
         let is_plain = case.settings.rules == 0 && case.settings.judged_by == JudgedBy::Output;
@@ -153,7 +160,12 @@ fn linter_case(table: &GroupTable) -> Result<Option<Case>> {
 }
 
 /// Holds a group's `own` cases to its `where`, and lets validators know the group of all its `cases`.
-fn add_subtask(problem: &mut Problem, table: &GroupTable, own: &[usize], cases: Vec<usize>) -> Result<()> {
+fn add_subtask(
+    problem: &mut Problem,
+    table: &GroupTable,
+    own: &[usize],
+    cases: Vec<usize>,
+) -> Result<()> {
     let (name, mut condition) = (table.name.value.clone(), None);
     if let Some(written) = &table.condition {
         let rule = condition.insert(table.condition_of(written));

@@ -37,15 +37,18 @@ pub fn for_language(
     source: &Source,
     language: &Language,
     languages: &Languages,
-) -> Result<Vec<(String, PathBuf)>, DetectError> {
+) -> Result<Listing> {
     let provided = list(source, Some(language))?;
     let is_in_language = |name: &str| language.extensions.iter().any(|own| own == extension(name));
     // C++ can be linked with grader.c, but not if there is also a grader.cpp.
     let has_own_version = |name: &str| {
         let is_version = |other: &String| {
-            is_in_language(other) && (folder_of(other), stem(other)) == (folder_of(name), stem(name))
+            is_in_language(other)
+                && (folder_of(other), stem(other)) == (folder_of(name), stem(name))
         };
-        languages.of_file(name).is_some() && !is_in_language(name) && provided.keys().any(is_version)
+        languages.of_file(name).is_some()
+            && !is_in_language(name)
+            && provided.keys().any(is_version)
     };
     let is_wanted = |name: &str| {
         let is_data = languages.of_file(name).is_some_and(Language::may_be_data);

@@ -7,7 +7,10 @@ use super::Fact;
 use crate::base::units::{Bytes, count, show_time};
 use crate::report::escape;
 use crate::report::words::{self, ACCEPTING_DOUBTS};
-use crate::results::{CaseResult, Change, Code, Detail, Finding, ProblemResults, RunStatus, Submission, Total, Verdict};
+use crate::results::{
+    CaseResult, Change, Code, Detail, Finding, ProblemResults, RunStatus, Submission, Total,
+    Verdict,
+};
 
 const SLOWEST_NAMED: usize = 3;
 /// How many cases a line names.
@@ -23,7 +26,7 @@ pub struct Summary {
 }
 
 impl Summary {
-    /// In a test runner's words. 
+    /// In a test runner's words.
     fn of_tests(status: RunStatus, is_complete: bool, tally: String) -> Self {
         let (word, tone) = match status {
             _ if !is_complete => ("STOPPED", Verdict::Skipped),
@@ -35,7 +38,12 @@ impl Summary {
     }
 
     /// In the words of verdicts, where a baseline or `xfail` may turn the verdict around.
-    fn of_verdict(status: RunStatus, verdict: Verdict, has_known_failure: bool, tally: String) -> Self {
+    fn of_verdict(
+        status: RunStatus,
+        verdict: Verdict,
+        has_known_failure: bool,
+        tally: String,
+    ) -> Self {
         let (word, tone) = match status {
             RunStatus::Passed if has_known_failure => ("XFAIL".into(), Verdict::Accepted),
             RunStatus::Failed if !verdict.is_failure() => ("FAIL".into(), Verdict::WrongAnswer),
@@ -91,7 +99,11 @@ pub fn summary(submission: &Submission, run: Option<&ProblemResults>) -> Summary
     parts.extend((expected > 0).then(|| format!("{expected} expected to fail")));
     parts.extend(words::score_of(&submission.grade).map(|score| format!("score {score}")));
     if others.is_empty() && unexpected > 0 {
-        return Summary { word: "XPASS".into(), tone: Verdict::WrongAnswer, tally: parts.join(", ") };
+        return Summary {
+            word: "XPASS".into(),
+            tone: Verdict::WrongAnswer,
+            tally: parts.join(", "),
+        };
     }
     let has_known_failure = cases.iter().any(CaseResult::is_known_failure);
     Summary::of_verdict(status, submission.verdict(), has_known_failure, parts.join(", "))

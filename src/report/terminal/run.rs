@@ -6,16 +6,15 @@ use std::fmt::Write;
 use std::time::Duration;
 
 use super::{
-    case_verdict, closing, fact, facts, failure, judging, problem_header, verdict_column, verdict_style,
+    case_verdict, closing, fact, facts, failure, judging, problem_header, verdict_column,
+    verdict_style,
 };
 use crate::base::units::show_time;
 use crate::problem::{Listed, ReportSettings};
 use crate::report::evidence::{self, DIM, RenderOptions};
 use crate::report::words::{self, score};
 use crate::report::{escape, outline};
-use crate::results::{
-    CaseResult, Grade, ProblemResults, Reason, Submission, Verdict, Workflow,
-};
+use crate::results::{CaseResult, Grade, ProblemResults, Reason, Submission, Verdict, Workflow};
 
 /// A longer run lists only the cases that do not pass.
 const MAX_LISTED: usize = 100;
@@ -80,7 +79,8 @@ impl CaseLines {
             remarks.extend(case.warm.then(|| "warm".into()));
             let is_notable =
                 !case.reason().is_empty() || !remarks.is_empty() && case.spread.is_none();
-            let is_only_counted = self.under_test && case.is_known_failure() || case.skipped_itself();
+            let is_only_counted =
+                self.under_test && case.is_known_failure() || case.skipped_itself();
             let was_run = case.verdict != Verdict::Skipped || case.skipped_itself();
             if !was_run || !(self.lists_all || is_notable && !is_only_counted) {
                 continue;
@@ -88,7 +88,11 @@ impl CaseLines {
             let width = if self.under_test { 5 } else { 3 };
             if !std::mem::replace(&mut self.begun, true) {
                 let titles = self.row("case", "cpu", "wall", "memory");
-                let _ = writeln!(text, "\n{}", self.look.paint(DIM, format_args!("{:width$} {titles}", "")));
+                let _ = writeln!(
+                    text,
+                    "\n{}",
+                    self.look.paint(DIM, format_args!("{:width$} {titles}", ""))
+                );
             }
             let [mut cpu, wall] = [case.cpu, case.wall].map(show_time);
             let mut memory = case.memory.to_string();
@@ -151,9 +155,7 @@ pub fn failures(look: RenderOptions, settings: &ReportSettings, submission: &Sub
             + &evidence::block(title, message, COMPILER_LINES, look);
     }
     let wanted = |case: &&CaseResult| {
-        case.verdict != Verdict::Skipped
-            && !case.reason().is_empty()
-            && !case.is_known_failure()
+        case.verdict != Verdict::Skipped && !case.reason().is_empty() && !case.is_known_failure()
     };
     let (updated, mut cases): (Vec<_>, Vec<_>) =
         submission.cases.iter().filter(wanted).partition(|case| case.is_update());

@@ -262,7 +262,10 @@ fn a_validator_has_no_subfolder_and_a_zip_has_an_entry_for_each_folder() {
     let checker = "checker = { program = 'chk', protocol = 'testlib' }\n";
     let Some(project) = echoing(checker) else { return };
     project.file("chk/lib/same.py", "def same(a, b): return open(a).read() == open(b).read()\n");
-    project.file("chk/main.py", "import sys\nfrom lib.same import same\nexit(not same(*sys.argv[2:]))\n");
+    project.file(
+        "chk/main.py",
+        "import sys\nfrom lib.same import same\nexit(not same(*sys.argv[2:]))\n",
+    );
     project.file("solutions/accepted/two/main.py", "import work\n");
     project.file("solutions/accepted/two/work.py", SUM);
     assert!(round_trip(&project).contains(&"not2.c 80".into()));
@@ -289,7 +292,9 @@ fn a_range_ends_where_the_rounded_scores_add_up_to() {
 #[test]
 fn a_provided_driver_goes_to_include_and_not_into_each_solution() {
     let project = Project::new();
-    project.case("1", "2\n", "4\n").file("solutions/accepted/a.c", "int twice(int n) { return 2 * n; }");
+    project
+        .case("1", "2\n", "4\n")
+        .file("solutions/accepted/a.c", "int twice(int n) { return 2 * n; }");
     project.file(
         "drive.c",
         "#include <stdio.h>\nint twice(int);\n\

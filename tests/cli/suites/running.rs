@@ -15,7 +15,8 @@ const WITH_HELPER: &str = r#"
     teardown = ["sh", "-c", "kill -0 $(cat pid) && echo teardown >> steps"]
     command = "sh"
 "#;
-const SETUP: &str = "echo setup >> steps; mkdir -p cases; cp script cases/1.in; echo up > cases/1.out
+const SETUP: &str =
+    "echo setup >> steps; mkdir -p cases; cp script cases/1.in; echo up > cases/1.out
     setsid sh -c 'for n in $(seq 1200); do echo alive; sleep 0.05; done' & echo $! > pid\n";
 
 fn with_helper<'a>(project: &'a Project, script: &str) -> &'a Project {
@@ -80,7 +81,8 @@ fn what_setup_starts_ends_with_a_grader_that_is_stopped_or_killed() {
 fn the_problems_of_a_set_share_a_setup_or_have_their_own() {
     let project = Project::new();
     let step = |name| format!("command = 'cat'\nsetup = ['sh', '-c', 'echo {name} >> steps']");
-    let config = format!("{}\n[problems.a]\n[problems.b]\n[problems.c]\n{}", step("all"), step("c"));
+    let config =
+        format!("{}\n[problems.a]\n[problems.b]\n[problems.c]\n{}", step("all"), step("c"));
     for name in ["a", "b", "c"] {
         project.file(format!("{name}/1.in"), "").file(format!("{name}/1.out"), "");
     }
@@ -151,7 +153,9 @@ fn the_grader_s_own_paths_are_masked_after_the_config_s_masks() {
     let root = project.path("").canonicalize().unwrap();
     project.case("1", "pwd -P", format!("{}\n", root.display()));
     project.run(&["run", "--", "sh"]).verdicts("AC");
-    project.case("1", "pwd -P", "PATH").file("grader.toml", "[[mask]]\npattern = '/.*'\nreplace = 'PATH'");
+    project
+        .case("1", "pwd -P", "PATH")
+        .file("grader.toml", "[[mask]]\npattern = '/.*'\nreplace = 'PATH'");
     project.run(&["run", "--", "sh"]).verdicts("AC");
 }
 
@@ -161,12 +165,9 @@ fn links_among_a_case_s_files_stay_links_unless_they_lead_outside() {
     let script = "readlink alias sub/up folder; cat shared/data; echo changed > shared/data";
     project.case("1", script, "real\n../real\nsub\nkept\n").file("shared/data", "kept\n");
     project.file("cases/1.files/real", "").file("cases/1.files/sub/file", "");
-    for (name, target) in [
-        ("alias", "real"),
-        ("sub/up", "../real"),
-        ("folder", "sub"),
-        ("shared", "../../shared"),
-    ] {
+    for (name, target) in
+        [("alias", "real"), ("sub/up", "../real"), ("folder", "sub"), ("shared", "../../shared")]
+    {
         symlink(target, project.path("cases/1.files").join(name)).unwrap();
     }
     project.run(&["run", "--", "sh"]).verdicts("AC");
@@ -203,10 +204,13 @@ fn a_saved_baseline_has_a_line_for_each_case() {
     project.shell("grader --shard 1/2 --json 1.json; grader --shard 2/2 --json 2.json");
     project.grader(&["report", "1.json", "2.json", "--save-baseline", "merged"]).exits(1);
     assert_eq!(project.read("merged"), saved);
-    project.shell("grader --only d --json 3.json; grader report 3.json --save-baseline known").exits(2);
+    project
+        .shell("grader --only d --json 3.json; grader report 3.json --save-baseline known")
+        .exits(2);
     assert_eq!(project.read("known"), saved);
 
-    let against = |text: String| project.file("known", text).grader(&["run", "--baseline", "known"]);
+    let against =
+        |text: String| project.file("known", text).grader(&["run", "--baseline", "known"]);
     let on_windows = format!("\u{feff}{}", saved.replace('\n', "\r\n"));
     ends_with(&against(on_windows), 0, "PASS 1 passed, 2 known failures, in");
     ends_with(&against(saved.replace("-3", "-4")), 1, "FAIL 1 passed, 1 failed, 1 known");
@@ -214,7 +218,10 @@ fn a_saved_baseline_has_a_line_for_each_case() {
     against(format!("{saved}<<<<<<< HEAD")).exits(2).says("known:5: expected a result");
     against(format!("{saved}pass d/2")).exits(2).says("known:5: this case is listed twice");
     against(saved.into());
-    project.grader(&["run", "--baseline", "known", "--max-slowdown", "2x"]).exits(2).says("no times");
+    project
+        .grader(&["run", "--baseline", "known", "--max-slowdown", "2x"])
+        .exits(2)
+        .says("no times");
 }
 
 #[test]
@@ -224,7 +231,9 @@ fn a_submission_s_last_line_agrees_with_the_exit_code() {
     project.grader(&["run", "own.sh", "--save-baseline", "known"]).exits(1);
     let again = || project.grader(&["run", "own.sh", "--baseline", "known"]);
     ends_with(&again(), 0, "XFAIL 1 of 2");
-    ["in", "out"].iter().for_each(|end| fs::remove_file(project.path(format!("cases/2.{end}"))).unwrap());
+    ["in", "out"]
+        .iter()
+        .for_each(|end| fs::remove_file(project.path(format!("cases/2.{end}"))).unwrap());
     ends_with(&again(), 1, "FAIL 1 of 1");
 }
 

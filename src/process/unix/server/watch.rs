@@ -131,7 +131,11 @@ impl<'a> Watch<'a> {
 
     /// Lets what the first process left behind live until the grader hangs up. A daemon that ends
     /// is reaped at once, since whoever stopped it may be waiting for its id to go.
-    pub fn reap_until_dismissed<'s>(&mut self, grader: &'s UnixStream, mut child_ended: &'s UnixStream) {
+    pub fn reap_until_dismissed<'s>(
+        &mut self,
+        grader: &'s UnixStream,
+        mut child_ended: &'s UnixStream,
+    ) {
         let fds = move || Vec::from([child_ended, grader].map(|fd| PollFd::new(fd, PollFlags::IN)));
         while let Ok(events) = sys::wait(fds(), Duration::from_secs(60))
             && events[1].is_empty()

@@ -53,7 +53,9 @@ fn a_missing_function_or_file_costs_only_the_group_that_needs_it() {
     project.case("secret", "41\n", "82\n").file("class/a/2.sh", RIGHT);
     project.file("model/1.sh", RIGHT).file("model/2.sh", RIGHT);
     scores(
-        grade(&project, &["--reference", "model", "--fresh", "--same-assignment"]).exits(0).says("4 cases run"),
+        grade(&project, &["--reference", "model", "--fresh", "--same-assignment"])
+            .exits(0)
+            .says("4 cases run"),
         "a=2 b=1",
     );
 }
