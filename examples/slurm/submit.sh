@@ -7,5 +7,5 @@ if [ -x grader ]; then export GRADER="$PWD/grader"; fi
 here=$(dirname "$0")
 mkdir -p grades
 array=$(sbatch --parsable --array="1-${2:-4}" "$here/grade.sbatch" "$1")
-# afterany: a shard exits with 2 when one of its students needs a person, and still has results.
+# afterany: a shard exits with 2 when one of its students needs review, and still has results.
 sbatch --dependency="afterany:${array%%;*}" "$here/merge.sbatch"

@@ -91,7 +91,7 @@ pub fn check(auditor: &mut Auditor) -> Result<()> {
     if found(auditor) == known && !cases.is_empty() {
         if !filled.is_empty() {
             near_answers(auditor, checker, &filled)?;
-            tried = "the stored answer, spoilt and swapped answers, ";
+            tried = "the stored answer, damaged and swapped answers, ";
         }
         run_probe(auditor, checker, BYTES, &[(cases[0], Data::Memory(b"\x80\xff\xfe\n".into()))])?;
     }

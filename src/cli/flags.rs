@@ -50,7 +50,7 @@ fn locating() -> Vec<Arg> {
     vec![
         path("cases", "PATH", "Folder or zip of cases, a package, or a set [default: cases]"),
         path("config", "FILE", "Settings [default: grader.toml with the cases, or here]"),
-        repeated("problem", "NAME", "Only this problem of a set; or `snake`, the built-in one"),
+        repeated("problem", "NAME", "Only this problem of a set; may be repeated"),
     ]
 }
 

@@ -31,10 +31,12 @@ use crate::report::terminal::print_error;
 
 const AFTER_HELP: &str = "\
 Examples:
-  grader                          Run the Snake simulator on the cases
+  grader                          Run what grader.toml names, on its cases
   grader solution.cpp             Build a source file and run it in the sandbox
   grader slow.py fast.cpp         Compare programs side by side
   grader run -- ./tool --flag     Run the command under test, as the shell would
+  grader grade download.zip       Grade a class
+  grader check contest            Check the cases and solutions of some problems
 
 Exit codes: 0 all passed, 1 something failed, 2 the set-up is at fault, 128+n stopped by signal n";
 
@@ -64,9 +66,9 @@ enum Subcommands {
     Export(Box<export::Args>),
     /// Merge the results of shards, and render saved results in any format
     Report(Box<report::Args>),
-    /// Answer one Snake input, or replay its game
+    /// Answer one input of Snake, the built-in problem, or replay its game
     Snake(snake::Args),
-    /// Write a grader.toml for the cases in a folder, or a Snake project in an empty one
+    /// Write a grader.toml for the cases in a folder, or an example project in an empty one
     Init(init::Args),
     /// Print a shell's completion script
     Completions(describe::Args),

@@ -13,7 +13,8 @@ use crate::snake::Game;
 const EXAMPLES: &str = "\
 Examples:
   grader snake < cases/sample/1.in
-  grader snake cases/sample/2.in --replay";
+  grader snake cases/sample/2.in --replay
+  grader check --problem snake      Other commands take the problem in this way";
 
 #[derive(Debug, clap::Args)]
 #[command(after_help = EXAMPLES)]

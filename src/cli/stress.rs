@@ -26,7 +26,7 @@ const USUAL_SHRINKING: &str = "20s";
 
 const EXAMPLES: &str = "\
 Examples:
-  grader stress solution.cpp                      Against the Snake simulator
+  grader stress solution.cpp                      By the format and reference in grader.toml
   grader stress fast.cpp --reference slow.py --format input.fmt
   grader stress fast.cpp --reference slow.py --generator gen.py --validator valid.py
   grader stress --for 1m --save cases/found -- python3 solution.py";

@@ -25,8 +25,8 @@ pub fn write_missing<'a>(
     let model = problem.roles.inputs.model.as_ref();
     let coverage = model.and_then(|model| model.coverage()).ok_or_else(|| {
         Error::new("without a format it is not known which cases are missing").advise(
-            "name one with --format or `format` in grader.toml, give --problem snake if it is \
-             that, or ask a generator for some cases with --count",
+            "name one with --format or `format` in grader.toml, or ask a generator for some \
+             cases with --count",
         )
     })?;
     for case in problem.cases.iter().take_while(|_| !factory.is_cancelled()) {

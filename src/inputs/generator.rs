@@ -111,8 +111,7 @@ impl<'a> Generator<'a> {
                 }
                 None => {
                     let advice = "declare the input with --format, or name a program that prints \
-                        one for a seed with --generator; both are keys of grader.toml too. For the \
-                        built-in problem, give --problem snake";
+                        one for a seed with --generator; both are keys of grader.toml too";
                     return Err(Error::new("there is no generator to make inputs").advise(advice));
                 }
             };

@@ -36,11 +36,11 @@ pub struct Settings {
 pub struct ReportSettings {
     /// Which cases get a line. Default: all of a short run, and the failures of a long one.
     pub cases: Option<Listed>,
-    /// Lines of a diff around the first difference.
+    /// Lines of a diff around the first difference. Default: 3.
     pub context: Option<usize>,
-    /// How many failures are shown in full.
+    /// How many failures are shown in full. Default: the first few.
     pub failures: Option<usize>,
-    /// The assignment's name in students' feedback. Default: that of its folder.
+    /// The assignment's name in feedback and on the page. Default: that of its folder.
     pub title: Option<String>,
 }
 

@@ -162,7 +162,7 @@ impl Display for Hint {
             }
             Self::NoUpdate(why) => format!("Nothing is written: {why}."),
             Self::NoUpdateOfChosenLines => {
-                "Nothing is written: in the `contains` mode, a person chooses the lines to expect. \
+                "Nothing is written: in the `contains` mode, you choose the lines to expect. \
                  Edit them, or delete the answer to start again from the whole output.".into()
             }
         };

@@ -134,7 +134,7 @@ fn update_leaves_the_lines_that_were_chosen_for_contains() {
     let project = project();
     project.file("grader.toml", "compare.mode = 'contains'").file("cases/new.in", "");
     let update = "grader run --update -- sh -c 'echo pid $$; echo 8; echo oops >&2'";
-    project.shell(update).exits(1).says("a person chooses the lines");
+    project.shell(update).exits(1).says("you choose the lines");
     assert_eq!(project.read("cases/sum.out"), "7\n");
     assert!(project.read("cases/new.out").ends_with("\n8\n"));
 

@@ -66,7 +66,7 @@ fn the_record_of_a_test_plan_still_tells_its_files_from_a_persons() {
 
     let project = stored("plan-2");
     project.file("print.sh", "echo 8\n").file("cases/all/n-le-50-1.in", "33\n");
-    project.grader(&["gen"]).says("a person wrote or edited it");
+    project.grader(&["gen"]).says("it was written or edited by hand");
     assert_eq!(project.read("cases/all/print-7.in"), "8\n");
     assert_eq!(project.read("cases/all/n-le-50-1.in"), "33\n");
 }

@@ -337,11 +337,11 @@ fn an_expected_text_that_is_too_long_to_hold_is_a_judge_error() {
 fn known_failures_and_skipped_cases_do_not_fail_a_run() {
     let project = Project::new();
     project.case("1", "a", "a").case("bug", "a", "b").file("cases/half.in", "");
-    let config = "command = 'cat'\ncase = [{ name = 'bug', xfail = 'not mended yet' }, \
+    let config = "command = 'cat'\ncase = [{ name = 'bug', xfail = 'not fixed yet' }, \
                   { name = 'half', skip = 'needs a network' }]";
     project.file("grader.toml", config);
     let run = project.run(&["run", "--junit", "junit.xml"]);
-    run.exits(0).verdicts("AC WA").says("not mended yet").says("needs a network");
+    run.exits(0).verdicts("AC WA").says("not fixed yet").says("needs a network");
     assert!(project.read("junit.xml").contains(r#"failures="0" errors="0" skipped="2""#));
     project.run(&["run", "--update"]).exits(0);
     assert_eq!(project.read("cases/bug.out"), "b");

@@ -44,7 +44,7 @@ time = "5s"        # CPU time for each case
 memory = "1GiB"
 
 [compare]
-mode = "lines"     # lines | tokens | exact
+mode = "lines"     # lines | tokens | exact | json | contains
 # tolerance = 1e-6
 
 # Cases count equally, out of 100. To weigh them, put each in a group:

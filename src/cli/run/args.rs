@@ -15,7 +15,7 @@ use crate::results::{Shard, Slowdown};
 
 const EXAMPLES: &str = "\
 Examples:
-  grader run                                    The Snake simulator on ./cases
+  grader run                                    What grader.toml names, on its cases
   grader run solution.py --cases tests.zip      A source file on a zip of cases
   grader run ./a.out --only 'sample/*'          An executable on some of them
   grader run slow.py fast.cpp                   Verdicts and times side by side

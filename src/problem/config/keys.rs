@@ -34,7 +34,7 @@ pub fn config_schema() -> schemars::Schema {
 #[serde(default, deny_unknown_fields, expecting = "a [problems.NAME] table")]
 #[schemars(title = "grader.toml")]
 pub struct Config {
-    /// A built-in problem, which supplies a reference, validator, generator, shrinker and replay.
+    /// A built-in problem.
     pub problem: Option<Builtin>,
     /// The folder, zip or problem package with the cases. Default: `cases`, or else this folder.
     pub cases: Option<Sourced<PathBuf>>,
@@ -45,9 +45,9 @@ pub struct Config {
     pub encoding: Option<LegacyEncoding>,
     /// The submission to run when none is named: a source file, a folder or an executable.
     pub program: Option<Sourced<PathBuf>>,
-    /// The command under test, to run in this folder and outside the sandbox when no program is named.
+    /// The command under test, in place of `program`.
     pub command: Option<Sourced<CommandLine>>,
-    /// A command to run once, in this folder, before `command`.
+    /// A command to run once, before the cases.
     pub build: Option<Sourced<CommandLine>>,
     /// A command to run after `build`, before the cases are looked for. What it starts lives until the end.
     pub setup: Option<Sourced<CommandLine>>,
@@ -55,13 +55,13 @@ pub struct Config {
     pub teardown: Option<Sourced<CommandLine>>,
     /// The exit code by which the command under test skips a case, such as 77.
     pub skip_exit_code: Option<NonZeroU8>,
-    /// Environment variables for `command`, `build`, `setup` and `teardown`. They may hold placeholders.
+    /// Variables to add for `command`, `build`, `setup` and `teardown`.
     pub env: BTreeMap<String, String>,
     /// Where `command` runs. Default: shared, but fresh for a case with files.
     pub workdir: Option<Workdir>,
     /// The exit code of a clean run: a number, a list, a signal such as "SIGABRT", "nonzero" or "any". Default: 0.
     pub exit_code: Option<Codes>,
-    /// Whether a BOM, CRLF and a missing final newline reach the program. Default: they do, and a submission that fails is tried again without them.
+    /// The form in which inputs are fed. Default: as stored, and clean if a submission fails.
     pub inputs: Option<Inputs>,
     /// A program whose output is the right answer.
     pub reference: Option<Sourced<PathBuf>>,
@@ -69,7 +69,7 @@ pub struct Config {
     pub format: Option<Sourced<PathBuf>>,
     /// A program that prints an input, and any arguments. The seed is the last, or stands for `{seed}`.
     pub generator: Option<Sourced<PathBuf>>,
-    /// For a multi-pass problem, how often a program may be run on one case. The checker or the interactor asks for each further pass, in the kattis protocol.
+    /// For a multi-pass problem, the most runs on one case.
     #[schemars(range(min = 1))]
     pub passes: Option<Sourced<usize>>,
     /// A folder of solutions, sorted into `accepted`, `wrong_answer` and so on.
@@ -160,7 +160,7 @@ pub struct SubmissionTable {
     pub build: Option<CommandLine>,
     /// A command such as "./app", in place of the language's. It runs in the sandbox.
     pub run: Option<CommandLine>,
-    /// The files of yours that `grader kit` gives to students, in place of those of `provide`. List any checker too.
+    /// The files of yours that `grader kit` gives to students, in place of those of `provide`. List any checker too. Default: provided plain data.
     pub kit: Option<Sourced<OneOrMore>>,
 }
 
@@ -186,7 +186,7 @@ pub struct TestsTable {
 pub struct LimitsTable {
     /// CPU time, such as "1s" or "500ms". A bare number is seconds. Default: 5s.
     pub time: Option<Time>,
-    /// Elapsed time. By default it follows from `time`.
+    /// Elapsed time. Dropped if `--time-limit` reaches it. Default: twice `time`, plus a second.
     pub wall: Option<Time>,
     /// Resident memory, such as "128MiB". A bare number, M and MB all mean MiB. Default: 1GiB.
     pub memory: Option<Size>,
@@ -199,11 +199,11 @@ pub struct LimitsTable {
 #[serde(deny_unknown_fields, expecting = "a [compare] table with a `mode`")]
 pub struct CompareTable {
     pub mode: Option<Mode>,
-    /// Whether upper and lower case are the same.
+    /// Whether upper and lower case are the same, for the letters A to Z.
     pub ignore_case: Option<bool>,
     /// How far a decimal number may be from the answer, absolutely or relative to it.
     pub tolerance: Option<Bound>,
-    /// Whether the order of lines counts. Default: same.
+    /// Whether the order of lines counts. Not with a tolerance or `json`. Default: same.
     pub order: Option<LineOrder>,
     /// What becomes of the output. Default: compare.
     pub stdout: Option<StdoutUse>,
@@ -256,13 +256,14 @@ pub struct SandboxTable {
 #[derive(Debug, Default, Clone, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields, expecting = "a [check] table")]
 pub struct CheckTable {
-    /// Codes of findings to leave out: warnings, and the few errors that rest on a presumption.
+    /// Codes of findings to leave out.
     pub allow: Vec<String>,
 }
 
 #[derive(Debug, Clone, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, expecting = "a [[group]] table")]
 pub struct GroupTable {
+    /// Its name in reports and in `requires`.
     pub name: Sourced<String>,
     /// Names, folders or globs of cases. A case may be in several groups. Default: the folder of the group's name.
     pub cases: Option<Sourced<OneOrMore>>,
@@ -277,7 +278,7 @@ pub struct GroupTable {
     pub inherit: bool,
     /// What the group is worth.
     pub points: Amount,
-    /// In place of cases, a person gives its points, in marks.csv.
+    /// It has no cases, and you give its points in marks.csv.
     #[serde(default)]
     pub manual: bool,
     #[serde(default)]
@@ -287,7 +288,7 @@ pub struct GroupTable {
     /// Whether students may see the input, the answer and their output.
     #[serde(default)]
     pub visible: bool,
-    /// Keys of [submission] for its cases alone. Cases that another group has too run again.
+    /// Keys of [submission] for its cases alone, which get a build of their own.
     pub submission: Option<SubmissionTable>,
     /// Build with the sanitizers for its cases. A leak then fails.
     #[serde(default)]
@@ -327,7 +328,7 @@ pub struct PlanTable {
     pub size: Option<PlanSize>,
     /// What the lists, texts or graphs of the cases look like.
     pub shape: Option<crate::format::Shape>,
-    /// How many cases. Default: 1.
+    /// How many cases, up to 10,000. With `run`, the arguments then need `{seed}`. Default: 1.
     pub count: Option<u32>,
     /// The name of their files. Default: made from the words of `run` or `where`.
     pub name: Option<String>,
@@ -364,7 +365,7 @@ impl<'de> Deserialize<'de> for PlanEntry {
     }
 }
 
-/// Where the files of a case are: paths below the cases folder, with {name} for the case's name.
+/// Where the files of a case are: paths below the cases folder, with {name} for the case's name. "" means none.
 #[derive(Debug, Clone, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, expecting = "a [layout] table")]
 pub struct LayoutTable {
@@ -372,19 +373,19 @@ pub struct LayoutTable {
     pub case: Option<Sourced<OneOrMore>>,
     /// A regular expression for one of the many cases in that file, with the groups name, input, answer, args, status and stderr.
     pub each: Option<Sourced<String>>,
-    /// The input, such as "{name}.txt".
+    /// What is fed on stdin, such as "{name}.txt". Without `case`, it makes the case.
     pub input: Option<Sourced<LayoutValue>>,
     /// The expected output, or a list of which any one may match. Default: "{name}.out".
     pub answer: Option<Sourced<LayoutValue>>,
-    /// The arguments, or "" for none. Default: "{name}.args".
+    /// The arguments. Default: "{name}.args".
     pub args: Option<Sourced<LayoutValue>>,
-    /// The expected exit code, or "" for none. Default: "{name}.status".
+    /// The expected exit code. Default: "{name}.status".
     pub status: Option<Sourced<LayoutValue>>,
-    /// The expected stderr, or "" for none. With this key, a case that has none must be silent. Default: "{name}.stderr".
+    /// The expected stderr. With this key, a case that has none must be silent. Default: "{name}.stderr".
     pub stderr: Option<Sourced<LayoutValue>>,
-    /// A folder to copy into the working folder, or "" for none. With no {name}, it is for every case. Default: "{name}.files".
+    /// A folder to copy into the working folder. With no {name}, it is for every case. Default: "{name}.files".
     pub files: Option<Sourced<String>>,
-    /// A folder of the files that the program must leave, or "" for none. Default: "{name}.outfiles".
+    /// A folder of the files that the program must leave, or a table such as { "out.txt" = "{name}.other" }. Default: "{name}.outfiles".
     pub outfiles: Option<Sourced<OutfilesValue>>,
 }
 
@@ -451,32 +452,34 @@ pub struct MaskTable {
 #[derive(Debug, Clone, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, expecting = "a [[case]] table")]
 pub struct CaseTable {
-    /// Names, folders or globs of cases.
+    /// Names, folders or globs of cases. Each must match a case.
     pub name: Sourced<OneOrMore>,
     /// What these cases test. It is shown with a failure, to students only if the case is visible.
     pub title: Option<String>,
     /// Advice that is shown with a failure, to students even if the case is hidden.
     pub hint: Option<String>,
-    /// What runs these cases in place of the command under test.
+    /// What runs these cases in place of the command under test, also of one after `--`.
     pub command: Option<CommandLine>,
     /// Whether they run one at a time and in name order, before the other cases.
     pub serial: Option<bool>,
     /// Arguments to add to the command.
     pub args: Option<ShellWords>,
-    /// The exit code that the program should end with: a number, a list, a signal such as "SIGABRT", "nonzero" or "any".
+    /// The exit code to end with, written as the top-level `exit_code` is.
     pub exit_code: Option<Codes>,
-    /// Environment variables to add.
+    /// Environment variables to add, for a submission too.
     #[serde(default)]
     pub env: BTreeMap<String, String>,
+    /// Any keys of [limits].
     #[serde(default)]
     pub limits: LimitsTable,
+    /// Any keys of [compare].
     #[serde(default)]
     pub compare: CompareTable,
     /// Why `grader run` expects these cases to fail, or true. One that passes then fails the run.
     pub xfail: Option<Why>,
     /// How they are expected to fail, if not by a wrong answer.
     pub xfail_verdict: Option<FailureVerdict>,
-    /// Why these cases are left out, or true.
+    /// Why these cases are left out of the run and the score, or true. They may be incomplete. Refused for a package.
     pub skip: Option<Why>,
     /// It is among the defaults of several problems, so it need not match a case of each.
     #[serde(skip)]
@@ -486,13 +489,9 @@ pub struct CaseTable {
 #[derive(Debug, Clone, Copy, Deserialize, JsonSchema)]
 #[serde(rename_all = "UPPERCASE")]
 pub enum FailureVerdict {
-    /// A crash, or a wrong exit code.
     Re,
-    /// It passes the time limit.
     Tle,
-    /// It passes the memory limit.
     Mle,
-    /// It passes the output limit.
     Ole,
 }
 
@@ -548,6 +547,6 @@ pub enum StderrUse {
 pub enum PromptUse {
     /// It is output like any other.
     Keep,
-    /// The input is typed on a terminal. Text on an unfinished line when the program reads is left out.
+    /// The input is typed on a terminal, and the prompts are left out.
     Ignore,
 }

@@ -26,7 +26,7 @@ pub struct Language {
     pub like: Option<String>,
     /// Other names for the language.
     pub aliases: Vec<String>,
-    /// The extensions of its source files.
+    /// The extensions of its source files. Yours outrank the built-in ones.
     #[serde(deserialize_with = "undotted")]
     pub extensions: Vec<String>,
     /// Extensions or whole names of other files that it needs from a folder, such as headers.
@@ -37,7 +37,7 @@ pub struct Language {
     /// A `#!` line that holds this text chooses the interpreter, though the extension is known.
     pub shebang: Option<String>,
 
-    /// The compiler or interpreter: a name on `PATH` or a path. Of a list, the first one found.
+    /// The compiler or interpreter: a name on `PATH` or a path. Of a list, the first one found. Default: the commands' first word.
     #[serde(rename = "tool", deserialize_with = "alternatives")]
     #[schemars(with = "Strings")]
     pub tools: Vec<String>,

@@ -153,7 +153,7 @@ pub fn of_total(total: Total) -> Vec<Fact> {
 
 fn of_submission(submission: &Submission) -> Vec<Fact> {
     let doubts = submission.all_doubts().into_iter().filter(|_| submission.has_failed());
-    let mut facts = Vec::from_iter(doubts.map(|doubt| ("Doubt", doubt.to_string())));
+    let mut facts = Vec::from_iter(doubts.map(|doubt| ("To review", doubt.to_string())));
     let diagnosis = submission.diagnosis.iter();
     facts.extend(diagnosis.map(|mistake| ("Diagnosis", format!("answers match {mistake}"))));
     if let Some(program) = &submission.program {

@@ -149,7 +149,7 @@ pub fn of_scores(results: &Results) -> Vec<Section> {
     });
     vec![
         section("Scores that moved", MANY, moved),
-        section("Scored despite a doubt", MANY, doubted),
+        section("Scored, but the fault may not be theirs", MANY, doubted),
         needing_review(results),
     ]
 }

@@ -38,7 +38,9 @@ pub fn planned(look: RenderOptions, actions: &[(String, PlanAction)], elapsed: D
         }
     }
     let kept = actions.iter().filter_map(|(_, action)| match action {
-        PlanAction::Kept(path) => Some(format!("{}: a person wrote or edited it", path.display())),
+        PlanAction::Kept(path) => {
+            Some(format!("{}: it was written or edited by hand", path.display()))
+        }
         _ => None,
     });
     let kept = Vec::from_iter(kept);

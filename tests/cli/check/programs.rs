@@ -68,7 +68,7 @@ fn a_checker_must_tell_right_from_wrong() {
     let right = r#"[ "$(cat $2)" = "$(cat $3)" ]"#;
     with(right)
         .finds(&[])
-        .says("the stored answer, spoilt and swapped answers, empty output and junk, on 3 cases");
+        .says("the stored answer, damaged and swapped answers, empty output and junk, on 3 cases");
     let run = with(&format!("[ $(cat $1) != 2 ] && {right}"));
     run.finds(&["error checker-rejects-answer cases/2.out"]);
     with(&format!("[ ! -s $2 ] || {right}")).finds(&["error checker-accepts-empty check.sh"]);

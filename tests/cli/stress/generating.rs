@@ -124,7 +124,7 @@ fn other_problems_are_not_given_snake_inputs() {
     generate(&project, "1", "a", &["--reference", "sum"]).exits(2).says("no generator");
     project.case("1", "hello\n", "world\n");
     generate(&project, "1", "a", &[]).exits(2).says("no generator");
-    project.grader(&["gen", "--missing", "--out", "a"]).exits(2).says("--problem snake");
+    project.grader(&["gen", "--missing", "--out", "a"]).exits(2).says("--format");
 }
 
 #[test]

@@ -17,7 +17,7 @@
  */
 
 /** The facts that a search tries when it finds no name or id. */
-const SEARCHED = ["Language", "Diagnosis", "Doubt", "Note"];
+const SEARCHED = ["Language", "Diagnosis", "To review", "Note"];
 
 /** @param {string} text */
 function textCell(text, className = "") {
