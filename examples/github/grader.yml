@@ -21,7 +21,7 @@ jobs:
         shell: bash
     steps:
       # Set the repository variable GRADER_REPOSITORY to the address that you cloned grader from.
-      - run: cargo +stable install --locked --git "$GRADER_REPOSITORY"
+      - run: cargo +stable install --locked --git "${GRADER_REPOSITORY:?set this repository variable}"
         env:
           GRADER_REPOSITORY: ${{ vars.GRADER_REPOSITORY }}
       # Cases are compared as bytes, so the checkout must not change their line ends.
@@ -29,13 +29,14 @@ jobs:
       - uses: actions/checkout@v4
         with:
           fetch-depth: 2
-      # A pull request is checked out as a merge, whose first parent is its base.
+      # A pull request is checked out as a merge, whose first parent is its base. A base that cannot
+      # be judged, as before it had cases, gives no baseline: then every case must pass.
       - name: Take the baseline
         if: github.event_name == 'pull_request'
         run: |
           git worktree add "$RUNNER_TEMP/base" HEAD^1
           cd "$RUNNER_TEMP/base"
-          env -u GITHUB_ACTIONS -u GITHUB_STEP_SUMMARY grader run --json ../baseline.json || [ $? = 1 ]
+          env -u GITHUB_ACTIONS -u GITHUB_STEP_SUMMARY grader run --json ../baseline.json || [ $? = 1 ] || exit 0
           echo "BASELINE=$RUNNER_TEMP/baseline.json" >> "$GITHUB_ENV"
       - run: grader run --html report.html --junit junit.xml ${BASELINE:+--baseline "$BASELINE"}
       - if: ${{ !cancelled() }}

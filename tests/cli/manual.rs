@@ -4,7 +4,10 @@
 //! is run, and must exit with 0 or as its `# exits N` says. Each line of any other `text` block must
 //! be one that the `sh` block before it printed.
 
+mod keys;
+
 use std::fs;
+use std::path::PathBuf;
 
 use crate::pinned::masked;
 use crate::support::{Project, has, has_junit, has_pytest, shipped};
@@ -55,36 +58,69 @@ fn the_readme() {
 }
 
 #[test]
-fn the_guide_to_grading_a_course() {
+fn the_guides_for_a_teacher_and_for_a_student_with_that_kit() {
     if has("python3") {
-        follow("docs/guide-grading.md", &Project::new());
+        let (teacher, student) = (Project::new(), Project::new());
+        follow("docs/teacher.md", &teacher);
+        student
+            .copy(teacher.path("kit.zip"), "../kit.zip")
+            .shell("python3 -m zipfile -e ../kit.zip .")
+            .exits(0);
+        student.copy(teacher.path("class/s02/stats.py"), "../homework/stats.py");
+        follow("docs/student.md", &student);
     }
 }
 
 #[test]
-fn the_page_on_unit_tests() {
+fn the_guide_for_a_setter() {
     if has("python3") {
-        follow("docs/unit-tests.md", &Project::new());
+        follow("docs/setter.md", &Project::new());
     }
 }
 
 #[test]
-fn the_recipes() {
+fn the_guide_for_a_maintainer() {
+    if has("python3") {
+        follow("docs/maintainer.md", &Project::new());
+    }
+}
+
+#[test]
+fn the_recipes_for_assignments() {
     if has_pytest() && has_junit() && has("sqlite3") {
-        follow("docs/recipes.md", &Project::new());
+        follow("docs/assignments.md", &Project::new());
     }
 }
 
-#[test]
-fn the_guide_to_setting_a_problem() {
-    if has("python3") {
-        follow("docs/guide-setting.md", &Project::new());
-    }
+/// The pages under `docs/`.
+fn pages() -> Vec<PathBuf> {
+    let files = fs::read_dir(shipped("docs")).unwrap().map(|entry| entry.unwrap().path());
+    files.filter(|file| file.extension().is_some_and(|extension| extension == "md")).collect()
 }
 
 #[test]
-fn the_guide_to_guarding_a_project() {
-    if has("python3") {
-        follow("docs/guide-ci.md", &Project::new());
+fn the_readme_lists_every_page_and_every_link_leads_somewhere() {
+    let readme = fs::read_to_string(shipped("README.md")).unwrap();
+    for page in pages() {
+        let name = page.file_name().unwrap().display();
+        assert!(readme.contains(&format!("(docs/{name})")), "the README does not list {name}");
     }
+    let anchor_of = |heading: &str| {
+        let title = heading.trim_start_matches('#').trim().to_lowercase();
+        title.replace(' ', "-").replace(['`', ',', '.', '\''], "")
+    };
+    let mut broken = Vec::new();
+    for page in pages().into_iter().chain(["README.md", "CHANGELOG.md"].map(shipped)) {
+        for rest in fs::read_to_string(&page).unwrap().split("](").skip(1) {
+            let link = rest.split(')').next().unwrap();
+            let (file, anchor) = link.split_once('#').unwrap_or((link, ""));
+            let target = if file.is_empty() { page.clone() } else { page.with_file_name(file) };
+            let text = fs::read_to_string(&target).unwrap_or_default();
+            let mut anchors = text.lines().filter(|line| line.starts_with('#')).map(anchor_of);
+            if !target.exists() || !(anchor.is_empty() || anchors.any(|found| found == anchor)) {
+                broken.push(format!("{} links to {link}", page.display()));
+            }
+        }
+    }
+    assert!(broken.is_empty(), "{broken:#?}");
 }

@@ -1,4 +1,4 @@
-//! The project itself: its README, its links and its layers.
+//! The project itself: its layers, and the files that users stored.
 
 use std::fs;
 use std::path::Path;
@@ -6,47 +6,6 @@ use std::path::Path;
 use walkdir::WalkDir;
 
 use crate::support::{Project, shipped};
-
-#[test]
-fn every_link_in_the_docs_leads_somewhere() {
-    let pages = fs::read_dir(shipped("docs"))
-        .unwrap()
-        .map(|entry| entry.unwrap().path())
-        .chain([shipped("README.md")]);
-    let readme = fs::read_to_string(shipped("README.md")).unwrap();
-    for page in pages.filter(|page| page.extension().is_some_and(|it| it == "md")) {
-        let name = page.file_name().unwrap().to_str().unwrap();
-        assert!(
-            name == "README.md" || readme.contains(&format!("(docs/{name})")),
-            "the README does not list {name}"
-        );
-        for link in fs::read_to_string(&page)
-            .unwrap()
-            .split("](")
-            .skip(1)
-            .map(|rest| rest.split(')').next().unwrap())
-        {
-            let (file, anchor) = link.split_once('#').unwrap_or((link, ""));
-            let target = if file.is_empty() { page.clone() } else { page.with_file_name(file) };
-            assert!(target.exists(), "{name} links to {link}");
-            let slug = |title: &str| {
-                title
-                    .trim_start_matches('#')
-                    .trim()
-                    .to_lowercase()
-                    .replace(' ', "-")
-                    .replace(['`', ',', '.', '\''], "")
-            };
-            let has_heading = || {
-                fs::read_to_string(&target)
-                    .unwrap()
-                    .lines()
-                    .any(|line| line.starts_with('#') && slug(line) == anchor)
-            };
-            assert!(anchor.is_empty() || has_heading(), "{name} links to {link}");
-        }
-    }
-}
 
 #[test]
 fn each_module_imports_only_the_layers_below_it() {

@@ -1,11 +1,11 @@
-//! Own commands in CI: build steps, updating answers, baselines, repeats, shards and watching.
+//! A command under test in CI: build steps, updating answers, baselines, repeats, shards and watching.
 
 use std::fs;
 use std::process::Stdio;
 
 use rustix::process::{Pid, Signal, kill_process};
 
-use crate::support::{Project, Run, compiled, eventually, shipped};
+use crate::support::{Project, Run, compiled, eventually, has, shipped};
 
 fn changes(run: &Run) -> Vec<&str> {
     run.column("change").iter().map(|change| change.as_str().unwrap_or("-")).collect()
@@ -252,6 +252,35 @@ fn the_gitlab_recipe_works_even_with_an_empty_shard() {
     assert_eq!((1..=4).map(|node| job(lines[0], node).code).sum::<i32>(), 1);
     job(lines[1], 1).exits(1).says("1 passed, 1 failed");
     assert!(project.read("junit.xml").contains("<failure"));
+}
+
+#[test]
+fn the_github_recipe_holds_a_pull_request_to_its_base() {
+    if !has("git") || !has("bash") {
+        return;
+    }
+    let recipe = fs::read_to_string(shipped("examples/github/grader.yml")).unwrap();
+    let baseline = recipe.split_once("run: |\n").unwrap().1.split_once("      - run: ").unwrap();
+    let (take_baseline, compare) = (baseline.0, baseline.1.lines().next().unwrap());
+    let project = Project::new();
+    project.file("../job.sh", format!("({take_baseline})\n. \"$GITHUB_ENV\"\n{compare}"));
+    let commit = "git add . && git -c user.name=a -c user.email=a@example.org commit -qm change";
+    let pull_request = || {
+        project.shell(commit).exits(0);
+        project.shell(
+            "export RUNNER_TEMP=$(mktemp -d); export GITHUB_ENV=$RUNNER_TEMP/env; \
+             touch $GITHUB_ENV; bash -eo pipefail ../job.sh",
+        )
+    };
+    project.file(".gitignore", "*.html\n*.xml").shell(&format!("git init -q && {commit}")).exits(0);
+
+    // The base of the first has no cases, and so gives no baseline.
+    project.file("grader.toml", "command = 'cat'").case("1", "a", "a").case("2", "b", "c");
+    pull_request().exits(1).says("1 passed, 1 failed");
+    project.case("3", "d", "d");
+    pull_request().exits(0).says("2 passed, 1 known failure");
+    project.case("1", "a", "e");
+    pull_request().exits(1).says("newly failing");
 }
 
 #[test]

@@ -98,13 +98,6 @@ fn a_flag_that_would_change_nothing_is_refused() {
 }
 
 #[test]
-fn the_published_schema_is_that_of_the_config_types() {
-    let printed = Project::new().grader(&["schema"]).exits(0).stdout.clone();
-    let published = fs::read_to_string(shipped("docs/grader.schema.json")).unwrap();
-    assert!(printed == published, "run: cargo run -- schema > docs/grader.schema.json");
-}
-
-#[test]
 fn bash_completes_commands_and_flags() {
     if !has("bash") {
         return;
