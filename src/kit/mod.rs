@@ -27,6 +27,7 @@ This folder holds the visible cases of the assignment. To try your work on them,
     grader run YOUR-FILE-OR-FOLDER                  on Linux
     grader run --no-sandbox YOUR-FILE-OR-FOLDER     on Windows or macOS
 
+Keep work of several files in a folder of its own, and name that, not this one.
 It shows each case that fails, and why. Your work is also graded on cases that are not here.
 ";
 
