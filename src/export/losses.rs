@@ -67,7 +67,7 @@ pub fn add(problem: &Problem, exported: &mut Exported) {
     exported.notes.extend(problem.checks.unchecked.iter().map(|part| format!("left out: {part}")));
 }
 
-/// DOMjudge reads neither `testdata.yaml` nor `include`, and knows only some types of problem.
+/// DOMjudge and BAPCtools read no `include`, and know only some types of problem.
 pub fn note_other_takers(
     problem: &Problem,
     layout: &DataLayout,
@@ -76,9 +76,10 @@ pub fn note_other_takers(
 ) {
     let task = &problem.roles.task;
     let has_passes = task.max_passes().is_some();
+    let has_provided = problem.submission.source.all_provided().next().is_some();
     let obstacles = [
         (has_passes && task.interactor().is_some(), "it cannot import an interactor with passes"),
-        (problem.submission.source.all_provided().next().is_some(), "it adds no provided files"),
+        (has_provided, "it adds no provided files"),
         (!output.is_uniform(problem), "it cannot judge some cases by other rules than the rest"),
         (
             output.gives_scores() || has_passes && layout.is_scored,
@@ -92,7 +93,9 @@ pub fn note_other_takers(
     } else if layout.is_scored {
         exported.notes.push("DOMjudge ignores the points, as if --pass-fail were given".into());
     }
-    if layout.is_scored {
+    if has_provided {
+        exported.notes.push("this package is not for BAPCtools: it adds no provided files".into());
+    } else if layout.is_scored {
         exported.notes.push("BAPCtools takes only an export with --pass-fail".into());
     }
 }

@@ -88,7 +88,6 @@ pub fn export(judge: &Judge, target: &ExportTarget, options: &ExportOptions) -> 
 
     let seconds = judge.limits.cpu.as_secs_f64();
     package.file(".timelimit", format!("{seconds}\n"))?;
-    package.file("domjudge-problem.ini", format!("timelimit = {seconds}\n"))?;
     if passes.is_none() {
         exported.notes.push(format!(
             "Kattis and verifyproblem derive a time limit from the accepted solutions, in place of \

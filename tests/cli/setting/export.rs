@@ -301,7 +301,11 @@ fn a_provided_driver_goes_to_include_and_not_into_each_solution() {
          int main(void) { int n; scanf(\"%d\", &n); printf(\"%d\\n\", twice(n)); }",
     );
     configure(&project, "submission.provide = 'drive.c'");
-    project.grader(&["export", "--out", "pack"]).exits(0).says("it adds no provided files");
+    let run = project.grader(&["export", "--out", "pack"]);
+    run.exits(0).says("not for DOMjudge: it adds no").says("not for BAPCtools: it adds no");
+    // BAPCtools cannot upgrade a time limit that is stated twice.
+    assert!(project.path("pack/.timelimit").exists());
+    assert!(!project.path("pack/domjudge-problem.ini").exists());
     assert_eq!(project.read("pack/include/c/drive.c"), project.read("drive.c"));
     assert_eq!(files(&project, "pack/submissions").len(), 1);
     if has("python3") {
