@@ -36,8 +36,12 @@ pub fn build_package_tests(
 
     let hidden = Hidden { secret: problem.secrets(), private: Vec::new() };
     let mut judge = Judge::new(&Executor::new(settings, hidden)?, settings, problem)?;
-    try_python_2(&mut judge)?;
-    let failures = build(&judge, &mut progress)?;
+    let mut failures = build(&judge, &mut progress)?;
+    if let Some(first) = failures.first()
+        && try_python_2(&mut judge, first)?
+    {
+        failures = build(&judge, &mut progress)?;
+    }
     if let Some((_, error)) = failures.first()
         && !try_standard_streams(&mut judge, &failures, &mut progress)?
     {
@@ -99,30 +103,44 @@ fn folder_for(problem: &Problem) -> Result<PathBuf> {
 }
 
 /// To the setters of older tasks, `python` and `pypy` were Python 2. So a generator of no declared
-/// language that does not compile as Python 3 is tried as that.
-fn try_python_2(judge: &mut Judge) -> Result<()> {
-    let Some(CaseRecipe::Run(first)) = judge.problem.plan.first().map(|case| &case.recipe) else {
-        return Ok(());
-    };
-    let source = first.source.clone();
+/// language that fails as Python 3 is tried as that. Says whether the plan now has it so.
+fn try_python_2(judge: &mut Judge, (name, failure): &(String, Error)) -> Result<bool> {
+    let failed = judge.problem.plan.iter().find(|case| *case.name == **name);
+    let Some(CaseRecipe::Run(call)) = failed.map(|case| &case.recipe) else { return Ok(false) };
+    let source = call.source.clone();
     if source.language.is_some() || source.path.extension() != Some("py".as_ref()) {
-        return Ok(());
+        return Ok(false);
     }
-    let compile = |source: &Source| {
-        judge.executor.pool.alone(|worker| judge.tool(worker, source, "generator"))
+    let args = Vec::from_iter(call.args.iter().map(Into::into));
+    // `None` if it does not compile.
+    let succeeds = |source: &Source| {
+        judge.executor.pool.alone(|worker| {
+            let tool = judge.tool(worker, source, "generator").ok()?;
+            Some(judge.produce(worker, &tool, &args).is_ok())
+        })
     };
-    let Err(error) = compile(&source) else { return Ok(()) };
-    let older = Source { language: Some(PYTHON_2.into()), ..source.clone() };
-    if !judge.builder.can_build(&older) {
-        return Err(error.advise("if it is written in Python 2, put `python2` on PATH"));
+    let (newer, older) =
+        (succeeds(&source), Source { language: Some(PYTHON_2.into()), ..source.clone() });
+    if newer.is_none() && !judge.builder.can_build(&older) {
+        let failure = judge.problem.origin.restate(failure.clone());
+        return Err(failure.advise("if it is written in Python 2, put `python2` on PATH"));
+    } else if newer == Some(true) || succeeds(&older) <= newer {
+        return Ok(false);
     }
-    compile(&older).map_err(|_| error)?;
+    let mut remade = HashSet::new();
     for case in &mut judge.problem.plan {
         if let CaseRecipe::Run(call) = &mut case.recipe
             && call.source == source
         {
             call.source = older.clone();
+            remade.extend(newer.map(|_| case.name.as_bytes()));
         }
     }
-    Ok(())
+    // What it has printed as Python 3 may differ, if only by a division.
+    for case in judge.problem.cases.iter().filter(|case| remade.contains(&*case.name)) {
+        if case.input.exists() {
+            fs::remove_file(&case.input).cannot_at("remove", &case.input)?;
+        }
+    }
+    Ok(true)
 }

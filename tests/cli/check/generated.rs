@@ -164,6 +164,23 @@ fn a_cms_task_builds_what_gen_lists() {
 }
 
 #[test]
+fn a_generator_that_fails_as_python_3_makes_all_its_tests_as_python_2() {
+    if !has("python3") {
+        return;
+    }
+    let project = cms("1\n2\n");
+    std::fs::remove_file(project.path("t/gen/generatore.sh")).unwrap();
+    // Without its assertions, Python 3 stands in for Python 2.
+    project.file("old.toml", "[language.python2]\ntool = 'python3'\nflags = '-O'\n");
+    project.file(
+        "t/gen/generatore.py",
+        "import sys\nassert sys.argv[1] == '1'\nprint(3 if __debug__ else 4)\n",
+    );
+    project.shell_script("eight.sh", "echo 8");
+    project.run(&["run", "eight.sh", "--cases", "t", "--config", "old.toml"]).verdicts("AC AC");
+}
+
+#[test]
 fn a_main_solution_may_answer_on_the_streams_where_submissions_use_files() {
     let project = cms("4\n");
     project.file("t/task.yaml", "time_limit: 5\n").shell_script("mine.sh", "echo 8 > output.txt");

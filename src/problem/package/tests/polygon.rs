@@ -88,7 +88,7 @@ fn a_linked_grader_is_provided_to_every_solution() {
 #[test]
 fn a_polygon_package_that_cannot_be_judged_says_why() {
     for (old, new, why) in [
-        ("tests/%02d<", "made/%d<", "problem.xml:14: this test is missing"),
+        ("tests/%02d<", "made/%d<", "problem.xml:12: this test is missing"),
         ("<judging ", "<judging run-count=\"2\" ", "multi-pass problems are not supported"),
         ("files/check.cpp", "../check.cpp", "problem.xml:29: `../check.cpp` is not a path inside"),
         ("dependency group=\"1\"", "dependency group=\"2\"", "problem.xml:21: groups depend on"),
