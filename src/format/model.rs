@@ -314,11 +314,10 @@ impl Format {
         let mut ready = 0;
         expr.visit(&mut |part| {
             ready = ready.max(match *part {
-                Expr::Round(scope) => self.scopes[scope].start,
+                Expr::Round(scope) | Expr::Previous(_, scope) => self.scopes[scope].start,
                 Expr::List(list) | Expr::Item(list, _) | Expr::Cell(list, ..) => {
                     self.lists[list].ready
                 }
-                Expr::Previous(list, _) => self.fields[self.lists[list].feed].position,
                 _ => part.field().map_or(0, |field| self.fields[field].position),
             });
         });

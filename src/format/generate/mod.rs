@@ -5,6 +5,7 @@
 //!
 //! All of it is integer arithmetic on one ChaCha stream, so a seed gives one input everywhere.
 
+mod chain;
 mod goals;
 mod graphs;
 mod plan;
@@ -119,6 +120,8 @@ struct FieldPlan {
     owed: Vec<i128>,
     /// What to try first, once.
     pinned: Option<i128>,
+    /// Whether it must rise from round to round or fall, as under `l > prev(r)`.
+    rises: Option<bool>,
 }
 
 /// One attempt at an input.
@@ -133,6 +136,8 @@ struct Sampler<'m> {
     room: i128,
     magnitude: Magnitude,
     request: DrawRequest,
+    /// How many attempts at that request got stuck.
+    attempt: u32,
     /// How many values have been drawn in vain for the present field.
     misfits: i128,
     /// A budget on a sum goes to whichever rounds come first.

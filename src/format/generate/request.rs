@@ -94,7 +94,7 @@ impl Format {
             };
             request.is_rough |= attempt >= STRICT_ATTEMPTS;
             let sampler = Sampler::new(self, &mut rng, size, magnitude, &[], &mut waste);
-            let stuck = match (Sampler { request, ..sampler }).input() {
+            let stuck = match (Sampler { request, attempt, ..sampler }).input() {
                 Ok(input) => return Ok(input),
                 Err(stuck) => stuck,
             };
@@ -143,7 +143,9 @@ impl Sampler<'_> {
         if !is_size {
             return None;
         }
-        let slack = if self.request.is_rough { high.saturating_sub(low) / 8 } else { 0 };
+        // A condition may forbid the top of the range, so later attempts reach further down.
+        let eighths = u64::from(self.request.is_rough) + u64::from(self.attempt / SHAPED_ATTEMPTS);
+        let slack = along((0, high.saturating_sub(low)), eighths, 9);
         Some(self.rng.within(high - slack, high))
     }
 

@@ -32,7 +32,14 @@ impl Sampler<'_> {
         } else if range.0 > range.1 {
             return Err(Obstacle::NoValue(id).into());
         }
-        let drawn = self.draw(id, range);
+        let mut near = range;
+        if let Some(rises) = self.plans[id].rises.filter(|_| self.retries[field.scope] == 0) {
+            let open = self.narrowed(id, range, false);
+            if open.0 <= open.1 {
+                near = self.stride(id, open, rises);
+            }
+        }
+        let drawn = self.draw(id, near);
         if self.fits(id, drawn, true) {
             return Ok(drawn);
         }

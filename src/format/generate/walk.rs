@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use super::reuse::asks_for_reuse;
 use super::shapes::Magnitude;
-use super::{FieldPlan, MAX_BYTES, MAX_ROUNDS, MAX_WASTE, Obstacle, Sampled, Sampler, Stuck};
+use super::{MAX_BYTES, MAX_ROUNDS, MAX_WASTE, Obstacle, Sampled, Sampler, Stuck};
 use crate::base::random::Rng;
 use crate::format::list::ListState;
 use crate::format::model::{
@@ -36,10 +36,11 @@ impl<'m> Sampler<'m> {
             room: (size * 64).min(super::MAX_SIZE),
             magnitude,
             request: Default::default(),
+            attempt: 0,
             misfits: 0,
             aims: aims.to_vec(),
             main_aim: aims.first().copied(),
-            plans: format.fields.iter().map(|_| FieldPlan::default()).collect(),
+            plans: super::chain::field_plans(format),
             counts: vec![1; format.scopes.len()],
             retries: vec![0; format.scopes.len()],
             misses: vec![0; format.scopes.len()],

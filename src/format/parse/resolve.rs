@@ -123,7 +123,7 @@ impl Parser<'_> {
         };
         let Some((_, width)) = rows.zip(width).filter(is_grid) else {
             let advice = "a cell is named after lines of one width, such as `h lines: a[w]:0..9` \
-                or `h lines: a:[.#]{w}`";
+                or `h lines: a:[.#]{w}`; a condition on every cell has plain `a`, line(a) and index(a)";
             return Err(self.error(at, format!("`{name}` is no grid here"), advice));
         };
         let width = width.clone();

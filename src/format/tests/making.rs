@@ -28,6 +28,8 @@ fn what_chance_would_never_give_is_constructed() {
         ("300 lines: s:[a-z]{20} t:[a-z]{20}", "distinct(s) and subset(t, s) and s != t"),
         ("300 lines: a:1..1e9 b:1..1e9", "distinct(a) and subset(b, a)"),
         ("9000 lines: \"drop\" x:1..2000 | \"ask\"", "distinct(x)"),
+        ("3000 lines: l:1..1e9 r:l..1e9", "l > prev(r)"),
+        ("a[3000]:-1e9..1e9", "prev(a) - 2 >= a"),
         ("500 lines: s:[a-z]{9}", "different(s) <= 2"),
         ("300 lines: u:1..1e5 v:1..1e5", "path(77, 5, u, v) and simple(u, v)"),
         ("300 lines: u:1..1e5 v:1..1e5\ns:1..1e5 t:1..1e5", "path(s, t, u, v) and s != t"),

@@ -49,6 +49,7 @@ const FORMATS: &[&str] = &[
     "h:3..9 w:3..9\nh lines: a[w]:0..3\nrequire a == 3 or 1 < line(a) < h and 1 < index(a) < w\nrequire a[2][2] == 0",
     "n:1..60\na[n]:-1e9..1e9\nrequire abs(a - prev(a)) <= 2 and a != prev(a)",
     "n:1..30\nn lines: s:[ab] x:1..9\nrequire s != prev(s) and sum(abs(x - prev(x))) <= 40",
+    "n:1..30\nn lines: l:1..99 r:l..99\nrequire l > prev(r) and prev(l) != 7",
     "k:1..30\na[2*k]:-1..1\nrequire a != 0 and running(a) >= 0 and sum(a) == 0",
     "t:1..5\nt lines: s:[()]{2,60} u:[()x]{1,9}\nrequire balanced(s, \"()\") and balanced(u, \"()\")",
     "n:2..40 m:0..n*(n-1)/2\nm lines: u:0..n-1 v:u+1..n-1\nrequire simple(u, v)",
