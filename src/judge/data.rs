@@ -108,6 +108,11 @@ impl Data {
         }
     }
 
+    /// The same, from memory even if the data is in a file.
+    pub(super) fn copy_as_input(&self) -> Result<Input> {
+        self.blame(Input::holding(&self.start(usize::MAX)?))
+    }
+
     /// Not for data in memory.
     fn file(&self) -> Result<File> {
         self.blame(File::open(self.path().unwrap_or(Path::new(""))))

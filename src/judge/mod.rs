@@ -10,6 +10,7 @@ mod diagnose;
 mod executor;
 #[cfg(test)]
 pub mod fixture;
+mod grace;
 mod plan;
 mod pool;
 mod protocol;

@@ -125,7 +125,7 @@ impl Input {
 /// says nothing about the program.
 #[derive(Debug)]
 pub struct Warm {
-    /// Starts the process that `unix/server/warm.rs` describes.
+    /// Starts the process that `unix/server/warm.rs` describes or, if it is bare, the program.
     pub command: Command,
     pub kind: WarmKind,
     /// Takes the place of the limit on memory.
@@ -138,6 +138,15 @@ pub enum WarmKind {
     Forked,
     /// Each run takes place inside it.
     Shared,
+    /// Each run is a new process, without the flags that slow its start.
+    Bare,
+}
+
+impl Limits {
+    /// Those of a warm run that may use `memory`.
+    pub fn when_warm(self, memory: Bytes) -> Self {
+        Self { cpu: self.cpu / 2, wall: self.wall / 2, memory, ..self }
+    }
 }
 
 /// A program, ready to start.

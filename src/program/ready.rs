@@ -198,10 +198,14 @@ impl Program {
 
     /// The command, with heap and stack sized to the problem's limits before any allowance.
     pub fn command(&self, base: &Limits) -> Command {
+        self.command_of(&self.recipe.plan.language.run, base)
+    }
+
+    pub(super) fn command_of(&self, words: &[String], base: &Limits) -> Command {
         let language = &self.recipe.plan.language;
         let usual = self.recipe.placeholders(self.folder(), language.heap(base.memory));
         let output = self.made.as_deref().unwrap_or(usual.output);
-        self.recipe.command(&language.run, &Placeholders { output, ..usual })
+        self.recipe.command(words, &Placeholders { output, ..usual })
     }
 
     /// Whether the run failed because its runtime found no more memory. What the program

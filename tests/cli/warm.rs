@@ -93,16 +93,22 @@ fn only_flags_about_times_turn_warm_starts_off() {
 }
 
 #[test]
-fn later_wrong_answers_of_a_fork_are_as_they_are_cold() {
-    if !has("python3") {
+fn later_wrong_answers_are_as_they_are_cold() {
+    if !has("python3") || !has("javac") || !has("node") {
         return;
     }
     let project = project(Host::default());
     project.file("class/kim.py", "print('Number?', input())");
     project.file("class/lee.py", "try: print('Number?', input())\nexcept: pass");
+    project.file(
+        "class/han.java",
+        "class Main { public static void main(String[] args) {\n\
+         System.out.println(\"Number? \" + new java.util.Scanner(System.in).next()); } }",
+    );
+    project.file("class/seo.js", "console.log('Number?', +require('fs').readFileSync(0))");
     let (warm, cold) = (grade(&project, &[]), grade(&project, &["--cold"]));
-    for student in ["kim", "lee"] {
-        assert_eq!(starts(cases(&warm, student)), "cwwwww");
+    for student in ["kim", "lee", "han", "seo"] {
+        assert_eq!(starts(cases(&warm, student)), "cwwwww", "{student}");
         let [warm, cold] = [&warm, &cold]
             .map(|run| Vec::from_iter(cases(run, student).iter().map(without_figures)));
         assert_eq!(warm, cold);
@@ -111,14 +117,31 @@ fn later_wrong_answers_of_a_fork_are_as_they_are_cold() {
 }
 
 #[test]
-fn cases_with_more_than_a_small_stdin_run_cold() {
+fn cases_with_more_than_a_stdin_of_some_megabytes_run_cold() {
     if !has("python3") {
         return;
     }
     let project = project(Host::default());
     project.file("class/kim.py", "print(input())").file("cases/3.args", "-v");
-    project.file("cases/4.files/data", "").file("cases/5.in", "5\n".repeat(200_000));
+    project.file("cases/4.files/data", "").file("cases/5.in", "5\n".repeat(9 << 20));
+    project.file("cases/6.in", "6\n".repeat(1 << 20));
     assert_eq!(starts(cases(&grade(&project, &[]), "kim")), "cwcccw");
+}
+
+#[test]
+fn node_gets_its_stack_where_a_case_needs_it() {
+    if !has("node") {
+        return;
+    }
+    let project = project(Host::default());
+    let start =
+        "const n = +require('fs').readFileSync(0), down = (k) => k ? down(k - 1) + 0 : n;\n";
+    let answer = "console.log(down(n == 4 ? 1e5 : 1))";
+    project.file("class/kim.js", format!("{start}{answer}"));
+    project.file("class/lee.js", format!("{start}try {{ {answer} }} catch {{ console.log(0) }}"));
+    let (warm, cold) = (grade(&project, &[]), grade(&project, &["--cold"]));
+    assert_fate("kim", Fate::Cold("AC"), cases(&warm, "kim"), &cases(&cold, "kim")[3]);
+    assert_eq!(starts(cases(&warm, "lee")), "cccccc");
 }
 
 #[test]

@@ -69,7 +69,12 @@ pub(super) fn batch(
 
     let launcher = worker.launchers.get(stage.run.runnable.slot);
     let scratch = stage.put_files(launcher, &mut limits, true)?;
-    let stdin = if stage.io.input.is_none() { Some(stage.input.input()?) } else { None };
+    let stdin = match warm {
+        _ if stage.io.input.is_some() => None,
+        // The sandbox of a warm process was made before this case, and cannot take in its file.
+        Some(_) => Some(stage.input.copy_as_input()?),
+        None => Some(stage.input.input()?),
+    };
     let file = if stage.input_as_file { Some(stage.input.input()?) } else { None };
     let mut job = Job {
         stdin: stdin.as_ref(),

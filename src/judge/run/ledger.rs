@@ -47,7 +47,7 @@ impl Ledger {
         Self {
             kind,
             right: Trust::Untried,
-            wrong: if kind == WarmKind::Forked { Trust::Untried } else { Trust::Never },
+            wrong: Trust::Untried,
             last: RunEnd::Other,
             start_up: Duration::MAX,
             saved: Duration::ZERO,
@@ -155,7 +155,7 @@ mod tests {
     fn only_an_easy_cold_run_leads_to_a_trial_and_only_to_one() {
         let mut ledger = Ledger::new(Shared);
         let hungry = Usage { memory: Bytes::mib(33), ..took(50) };
-        for unfit in [(Other, took(50)), (Wrong, took(50)), (Right, took(340)), (Right, hungry)] {
+        for unfit in [(Other, took(50)), (Right, took(340)), (Right, hungry)] {
             assert!(!cold(&mut ledger, unfit, None), "{unfit:?}");
         }
         assert_eq!([(); 2].map(|()| cold(&mut ledger, (Right, took(50)), None)), [true, false]);
@@ -180,13 +180,13 @@ mod tests {
     }
 
     #[test]
-    fn wrong_answers_need_a_trial_of_their_own_and_a_fork() {
+    fn wrong_answers_need_a_trial_of_their_own() {
         for kind in [Forked, Shared] {
             let mut ledger = after_trial(kind);
             assert!(!ledger.note_warm((Wrong, took(5)), SECOND));
-            assert_eq!(cold(&mut ledger, (Wrong, took(50)), Some(Wrong)), kind == Forked);
+            assert!(cold(&mut ledger, (Wrong, took(50)), Some(Wrong)));
             ledger.note_trial(Wrong, true);
-            assert_eq!(ledger.note_warm((Wrong, took(5)), SECOND), kind == Forked);
+            assert!(ledger.note_warm((Wrong, took(5)), SECOND));
         }
     }
 

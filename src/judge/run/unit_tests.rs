@@ -6,7 +6,6 @@ use std::collections::{BTreeMap, HashMap};
 use std::io::Read;
 use std::time::Duration;
 
-use super::decide::GRACE;
 use super::feed::Feed;
 use super::stage::Stage;
 use super::test_report::TestReport;
@@ -150,7 +149,7 @@ fn run_once(worker: &mut Worker, run: CaseRun, batch: &[&UnitTest]) -> Result<Te
     let feed = Feed { input: Data::Memory(ids.filter(|_| is_driven).collect()), is_cleaned: false };
     let mut stage = Stage::new(CaseRun { trial: &trial, ..run }, &feed, &mut worker.fresh)?;
     let limits = stage.limits;
-    let grace = limits.cpu.mul_f64(GRACE);
+    let grace = limits.cpu.mul_f64(crate::judge::grace::WIDEST);
     let suite = run
         .judge
         .problem

@@ -12,10 +12,13 @@ use super::ledger::{RunEnd, RunSummary};
 use super::runnable::WarmStarts;
 use super::stage::Stage;
 use crate::error::Result;
-use crate::judge::{Data, Worker, lock};
+use crate::judge::{Worker, lock};
 use crate::problem::Io;
 use crate::process::Ending;
 use crate::results::Verdict;
+
+/// A warm run gets a copy of its input in memory.
+const MAX_INPUT: u64 = 16 << 20;
 
 /// The warm run, if that settles the case, or else the `cold` one.
 pub(super) fn or_cold(
@@ -64,10 +67,11 @@ fn run_warm(worker: &mut Worker, stage: &Stage, starts: &WarmStarts) -> Option<A
     })
 }
 
-/// Whether the run is the usual command on a small stdin, with nothing else to give or collect.
+/// Whether the run is the usual command on stdin, with nothing else to give or collect.
 fn is_plain(stage: &Stage) -> bool {
     let (run, settings) = (stage.run, stage.settings);
-    matches!((&stage.command, stage.input), (Cow::Borrowed(_), Data::Memory(_)))
+    matches!(stage.command, Cow::Borrowed(_))
+        && stage.input.size().is_ok_and(|size| size <= MAX_INPUT)
         // Either it is judged, or its output is wanted as an answer.
         && run.trial.answer.is_some() != run.trial.keep_output
         && run.judge.problem.roles.task.has_output()

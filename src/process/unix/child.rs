@@ -20,7 +20,7 @@ use crate::base::units::Bytes;
 use crate::doubt::Doubt;
 use crate::error::{Context, Result};
 use crate::process::launcher::{ChildProcess, OutputStream, Peer};
-use crate::process::{Ending, Ends, Isolation, Job, Outcome, Stderr};
+use crate::process::{Ending, Ends, Isolation, Job, Outcome, Stderr, WarmKind};
 
 /// Output below this fits any pipe, so the program never waits for it to be read.
 const SMALL_OUTPUT: Bytes = Bytes::kib(8);
@@ -96,12 +96,16 @@ impl UnixChild {
         {
             return Err(ulimit::refusal(obstacle));
         }
+        let (limits, warm) = match job.warm {
+            Some(warm) if warm.kind == WarmKind::Bare => (job.limits.when_warm(warm.memory), None),
+            warm => (job.limits, warm.map(|warm| (warm.kind, warm.memory))),
+        };
         let request = RunRequest {
             args: job.args.iter().map(c_string).collect::<Result<_>>()?,
-            limits: job.limits,
+            limits,
             building: job.building,
             prints_to_grader: peer == Peer::Grader,
-            warm: job.warm.map(|warm| (warm.kind, warm.memory)),
+            warm,
             visible: job.visible,
             leaves_daemons: job.daemon_log.is_some(),
         };

@@ -137,6 +137,9 @@ pub struct Language {
     pub aborts_when_full: bool,
     /// Text on stderr by which a failed run is known to have run out of memory.
     pub out_of_memory: Vec<String>,
+    /// Marks a source that could notice a smaller stack or a larger heap. If this is set, others may
+    /// start warm, without the words of `run` that hold `{memory}` or `{stack}`.
+    pub sees_limits: SourcePattern,
     /// Its runtime would take over a terminal, so its output goes to pipes when its input is typed.
     pub edits_lines: bool,
     /// How a program has its printed text written at once, if that is held back in a buffer.

@@ -1,7 +1,8 @@
 //! The command that keeps a program's runtime started, so that its cases need not wait for that.
 //!
 //! Python's cases are forks of `fork_server.py`. Those of Java and Kotlin share the JVM that
-//! `SharedJvm.java` runs in. Both give up on whatever they cannot reproduce.
+//! `SharedJvm.java` runs in. Both give up on whatever they cannot reproduce. Node keeps nothing, but
+//! starts sooner without the flags for its heap and stack, which a small case does not need.
 
 use std::collections::BTreeMap;
 use std::ffi::OsString;
@@ -52,6 +53,12 @@ impl Program {
         if !CAN_START_WARM || plan.runs_among_files {
             return None;
         }
+        let sees_limits = &plan.language.sees_limits;
+        if !sees_limits.is_empty() {
+            let is_blind = !plan.files.iter().any(|file| sees_limits.is_in(&file.bytes));
+            return (is_blind && run.iter().any(|word| is_about_limits(word)))
+                .then_some(WarmKind::Bare);
+        }
         match (plan.language.family?, &run[..]) {
             (Family::Python, ["{tool}", .., "{entry}"])
                 if toolchains[0].version.starts_with("CPython 3") =>
@@ -78,7 +85,11 @@ impl Builder {
         let Some(kind) = program.warm_kind() else { return Ok(None) };
         let (recipe, mut command) = (program.recipe(), program.command(base));
         let (argv, mut classes) = (&mut command.argv, None);
-        if kind == WarmKind::Forked {
+        if kind == WarmKind::Bare {
+            let mut words = recipe.plan.language.run.to_vec();
+            words.retain(|word| !is_about_limits(word));
+            *argv = program.command_of(&words, base).argv;
+        } else if kind == WarmKind::Forked {
             let source = recipe.plan.entry_file().map_or(&[][..], |file| &file.bytes);
             let entry = argv.len() - 1;
             argv.splice(entry..entry, ["-c", FORK_SERVER].map(OsString::from));
@@ -121,6 +132,10 @@ impl Builder {
         let made = self.coordinator()?.make(launcher, &recipe)?;
         made.map_err(|failure| Error::new(failure.message))
     }
+}
+
+fn is_about_limits(word: &str) -> bool {
+    word.contains("{memory}") || word.contains("{stack}")
 }
 
 /// The modules that Python imports before it can have read its input or changed how imports work.

@@ -69,7 +69,7 @@ impl Server<'_> {
             None => self.start_warm(request, kind, &streams[0])?,
         };
         process.has_seen_hidden |= !request.visible;
-        let allowed = Limits { cpu: limits.cpu / 2, wall: limits.wall / 2, memory, ..*limits };
+        let allowed = limits.when_warm(memory);
         let warm = RunKind::Warm { report: &process.control, cpu_before: process.sampled };
         let mut watch = Watch::new(process.pid, warm, &allowed, &*self.jail);
         let streams: Vec<_> = streams.into_iter().map(File::from).collect();
@@ -119,9 +119,10 @@ impl Server<'_> {
         control.set_read_timeout(Some(MESSAGE_TIMEOUT)).cannot(START)?;
         control.set_write_timeout(Some(MESSAGE_TIMEOUT)).cannot(START)?;
         let far_end = fcntl_dupfd_cloexec(far_end, SPARE_DESCRIPTORS).cannot(START)?;
-        let fds = match kind {
-            WarmKind::Forked => vec![stdin.as_fd(), mouth.as_fd(), mouth.as_fd(), far_end.as_fd()],
-            WarmKind::Shared => vec![far_end.as_fd(), mouth.as_fd(), mouth.as_fd()],
+        let fds = if kind == WarmKind::Forked {
+            vec![stdin.as_fd(), mouth.as_fd(), mouth.as_fd(), far_end.as_fd()]
+        } else {
+            vec![far_end.as_fd(), mouth.as_fd(), mouth.as_fd()]
         };
         let process = WarmProcess {
             pid: spawn::start(&self.image, request, &fds, &*self.jail)?.cannot(START)?,
