@@ -14,10 +14,12 @@ use crate::base::text::{ByteString, LegacyEncoding};
 use crate::base::units::{Bytes, parse_time};
 use crate::compare::{Mode, Tolerance};
 use crate::error::Result;
+use crate::generate::build_package_tests;
 use crate::problem::{
     self, Bound, LoadRequest, Loaded, Problem, Protocol, Settings, Size, Sourced, Time,
 };
 use crate::process;
+use crate::report::terminal::Console;
 
 /// The shared flags of a command.
 fn flags_of(command: &str) -> Vec<Arg> {
@@ -208,7 +210,7 @@ impl Flags {
             LoadRequest { list_tests: Some(crate::judge::list_tests), ..self.request.clone() };
         adjust(&mut request);
         process::catch_signals()?;
-        problem::load_after(&request, set_up).map(super::problems::with_tests_built)
+        problem::load_after(&request, set_up).map(with_tests_built)
     }
 
     /// As [`Self::load_all`], for a command that takes one problem.
@@ -292,6 +294,21 @@ fn own_name() -> ByteString {
 pub fn as_argument(path: &Path) -> ByteString {
     let dashed = path.as_os_str().as_encoded_bytes().starts_with(b"-");
     Path::new(if dashed { "." } else { "" }).join(path).as_path().into()
+}
+
+/// Builds, with a progress bar, the tests that packages hold only as generator calls.
+fn with_tests_built(mut loaded: Loaded) -> Loaded {
+    for member in &mut loaded.problems {
+        if let Ok(problem) = &mut member.problem
+            && problem.has_tests_to_build()
+        {
+            let mut console = Console::new(true);
+            let progress = |done, all| console.progress(done, all, "tests built");
+            member.problem =
+                build_package_tests(std::mem::take(problem), &member.settings, progress);
+        }
+    }
+    loaded
 }
 
 #[cfg(test)]

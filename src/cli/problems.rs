@@ -5,28 +5,12 @@ use std::sync::Arc;
 use super::flags::Flags;
 use crate::base::text::ByteString;
 use crate::error::Result;
-use crate::generate::build_package_tests;
 use crate::grade::Claims;
 use crate::judge::schedule::Event;
 use crate::judge::{Executor, Judge};
-use crate::problem::{Loaded, Member, ProblemLabel, ProblemSet};
+use crate::problem::{Member, ProblemLabel, ProblemSet};
 use crate::report::terminal::Console;
 use crate::results::{ProblemResults, Score};
-
-/// Builds, with a progress bar, the tests that packages hold only as generator calls.
-pub fn with_tests_built(mut loaded: Loaded) -> Loaded {
-    for member in &mut loaded.problems {
-        if let Ok(problem) = &mut member.problem
-            && problem.has_tests_to_build()
-        {
-            let mut console = Console::new(true);
-            let progress = |done, all| console.progress(done, all, "tests built");
-            member.problem =
-                build_package_tests(std::mem::take(problem), &member.settings, progress);
-        }
-    }
-    loaded
-}
 
 /// Which files each problem takes.
 pub fn claims(set: &ProblemSet) -> Result<Claims> {

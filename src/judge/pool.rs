@@ -139,35 +139,47 @@ impl Pool {
             take(Vec::new(), 0);
             return Ok(());
         }
+        let cutoff = Cutoff(AtomicUsize::new(usize::MAX));
+        let (sender, results) = mpsc::channel();
+        let work = |worker: &mut Worker, item| _ = sender.send((item, work(worker, item, &cutoff)));
+        let (mut early, mut next) = (BTreeMap::new(), 0);
+        self.work_on(count, &cutoff, &work, &mut || {
+            early.extend(results.try_iter());
+            let mut ready = Vec::new();
+            while cutoff.allows(next)
+                && let Some(result) = early.remove(&next)
+            {
+                ready.push(result);
+                next += 1;
+            }
+            take(ready, next + early.len());
+        })
+    }
+
+    /// Calls `hand_over` now and then, and at the end. It is not generic, so rayon is compiled once.
+    fn work_on(
+        &self,
+        count: usize,
+        cutoff: &Cutoff,
+        work: &(dyn Fn(&mut Worker, usize) + Sync),
+        hand_over: &mut dyn FnMut(),
+    ) -> Result<()> {
         let threads = self.jobs().min(count);
         let pool =
             rayon::ThreadPoolBuilder::new().num_threads(threads).build().cannot("start threads")?;
-        let cutoff = Cutoff(AtomicUsize::new(usize::MAX));
-        let (sender, results) = mpsc::channel();
-        // Nothing is sent on this one. It closes when the work ends, also by a panic.
+        // Nothing is sent on this. It closes when the work ends, also by a panic.
         let (working, closed) = mpsc::channel::<()>();
         pool.in_place_scope(|scope| {
             scope.spawn(|_| {
                 let _working = working;
                 let is_wanted = |&item: &usize| cutoff.allows(item) && !self.cancellation.is_set();
-                (0..count).take_while(is_wanted).par_bridge().for_each(|item| {
-                    let result =
-                        self.with_worker(threads > 1, |worker| work(worker, item, &cutoff));
-                    let _ = sender.send((item, result));
-                });
+                let items = (0..count).take_while(is_wanted).par_bridge();
+                items.for_each(|item| self.with_worker(threads > 1, |worker| work(worker, item)));
             });
-            let (mut early, mut next, mut is_over) = (BTreeMap::new(), 0, false);
+            let mut is_over = false;
             while !is_over {
                 is_over = closed.recv_timeout(HANDOVER) == Err(RecvTimeoutError::Disconnected);
-                early.extend(results.try_iter());
-                let mut ready = Vec::new();
-                while cutoff.allows(next)
-                    && let Some(result) = early.remove(&next)
-                {
-                    ready.push(result);
-                    next += 1;
-                }
-                take(ready, next + early.len());
+                hand_over();
             }
         });
         Ok(())

@@ -22,7 +22,9 @@ impl Imports {
             Vec::from_iter(names.filter(|name| !["mod", "lib"].contains(name)).map(String::from))
         };
         let modules = BTreeSet::from_iter(files.iter().map(|(file, _)| module_of(file)));
-        let paths = Regex::new(r"//.*|\buse ([^;]+);|\b((?:crate|super)(?:::\w+)+)").unwrap();
+        let paths =
+            Regex::new(r"(?m)//.*|^ *(?:pub\S* )?use ([^;]+);|\b((?:crate|super)(?:::\w+)+)")
+                .unwrap();
         let mut imports = BTreeMap::new();
         for (file, text) in files {
             let module = module_of(file);

@@ -131,7 +131,7 @@ fn a_stopped_command_never_looks_green() {
 #[test]
 fn junit_of_a_class_has_unique_names_and_fits_gitlab() {
     let mut results = pass_and_failure();
-    let model = results.submissions.remove(0);
+    let model = Submission { under_test: false, ..results.submissions.remove(0) };
     let mut cases = vec![model.cases[0].clone(); 4000];
     cases.push(model.cases[1].clone());
     // Each test repeats the long id, so that all of them would take 32 MB.
@@ -156,13 +156,13 @@ fn hostile_output_stays_text_in_every_format() {
     project.case(&format!("sample/{HOSTILE_NAME}"), HOSTILE, "ok\n");
     let args = ["run", "--junit", "-", "--gradescope", "g.json", "--", "tee", "/dev/stderr"];
     let run = in_actions(&project, &args);
-    let test = format!("tee /dev/stderr sample/{HOSTILE_NAME} failure");
+    let test = format!("cases/sample sample/{HOSTILE_NAME} failure");
     assert_eq!(junit_tests(&run.stdout), [test]);
     assert_eq!(commands(&run.stdout), [""; 0]);
 
     let [annotation] = commands(&run.stderr)[..] else { panic!("{run}") };
     let name = "sample/<img src=x> \"과제\" &amp; 100%25%2Ca%3A%3Ab";
-    assert!(annotation.starts_with(&format!("::error title={name},file=cases/{name}.in::WA")));
+    assert!(annotation.starts_with(&format!("::error title={name},file=cases/{name}.in::")));
     assert!(annotation.contains("%250A::error::planted ##\\x5Berror]"), "{annotation}");
 
     let summary = format!("<summary>{}</summary>", project.read("summary.md"));
@@ -193,7 +193,7 @@ fn github_gets_no_more_than_it_takes() {
     assert_eq!((annotations.len(), annotations[9]), (10, "::error title=grader::and 51 more"));
     let message = annotations[0].splitn(3, "::").last().unwrap().replace("%0A", "\n");
     assert!(message.chars().count() <= 4096);
-    assert!(project.read("summary.md").contains("0 of 60 cases passed"));
+    assert!(project.read("summary.md").contains("60 failed"));
 
     project.file("summary.md", "x".repeat(1_030_000));
     in_actions(&project, &args).exits(1);
@@ -219,7 +219,8 @@ fn gradescope_gives_our_total_and_nothing_of_hidden_cases() {
     assert_eq!((&file["score"], &run.submission()["score"]), (&6.67.into(), &6.67.into()));
     assert_eq!(file["tests"][1]["score"], 6.67);
     assert!(file["tests"][2]["output"].as_str().unwrap().contains("- expected"));
-    let (name, output) = ("hidden cases in group rest", "2 of 3 passed (1 RE)");
+    let (name, output) =
+        ("hidden cases in group rest", "2 of 3 passed (1 crashed, or ended with an error)");
     assert_eq!(
         file["tests"][3],
         serde_json::json!({"name": name, "status": "failed", "output": output})

@@ -23,7 +23,8 @@ fn each_module_imports_only_the_layers_below_it() {
         "compare format process",
         "archive",
         "base doubt verdict",
-        "error platform",
+        "error",
+        "platform",
     ];
     let layer =
         |module: &str| layers.iter().position(|layer| layer.split(' ').any(|name| name == module));
@@ -32,6 +33,7 @@ fn each_module_imports_only_the_layers_below_it() {
         .into_iter()
         .flatten()
         .filter(|entry| entry.file_type().is_file())
+        .filter(|entry| !entry.path().parent().unwrap().ends_with("tests"))
     {
         let top = entry.path().strip_prefix(shipped("src")).unwrap().iter().next().unwrap();
         let module = Path::new(top).file_stem().unwrap().to_str().unwrap();

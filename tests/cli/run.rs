@@ -171,7 +171,7 @@ fn odd_names_line_up_and_their_repeat_commands_work() {
     let columns: Vec<_> = run
         .stdout
         .lines()
-        .filter(|line| line.starts_with("WA  "))
+        .filter(|line| line.starts_with("FAIL  "))
         .filter_map(|line| Some(line[..line.find("iB")?].width()))
         .collect();
     assert_eq!(columns, [columns[0]; 5], "{run}");
@@ -187,7 +187,7 @@ fn odd_names_line_up_and_their_repeat_commands_work() {
             .current_dir(project.path(""))
             .output()
             .unwrap();
-        Run::from(again).exits(1).says("0 of 1 case passed");
+        Run::from(again).exits(1).says("0 passed, 1 failed");
     }
 }
 
@@ -279,8 +279,8 @@ fn results_come_in_case_order_and_only_the_first_failures_in_full() {
     let listed: Vec<_> = run
         .stdout
         .lines()
-        .filter(|line| line.starts_with("WA  "))
-        .map(|line| &line[4..5])
+        .filter(|line| line.starts_with("FAIL  "))
+        .map(|line| &line[6..7])
         .collect();
     assert_eq!(listed[..8].concat(), "12345678", "{run}");
     assert_eq!(run.stdout.matches("repeat:").count(), 3);

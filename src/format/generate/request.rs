@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::shapes::Magnitude;
+use super::shapes::{Magnitude, along};
 use super::{MAX_WASTE, Obstacle, Sampler, Size, no_input};
 use crate::base::random::Rng;
 use crate::error::Result;
@@ -155,11 +155,4 @@ impl Sampler<'_> {
             self.format.scopes[scope].outer_lists.iter().map(|&id| &self.format.lists[id]);
         lists.any(|list| list.function == Function::Sum && !list.at_most.is_empty())
     }
-}
-
-/// The point `index` of `count` that are spread evenly over a range.
-pub(super) fn along((low, high): Interval, index: u64, count: u64) -> i128 {
-    let (span, steps) = (high.saturating_sub(low), i128::from(count.max(2) - 1));
-    let index = i128::from(index).min(steps);
-    low + span / steps * index + span % steps * index / steps
 }

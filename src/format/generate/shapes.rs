@@ -2,7 +2,6 @@
 //! where bugs are, so each list gets a shape: a window of its range, and a pattern within it.
 
 use super::Sampler;
-use super::request::along;
 use crate::base::random::Rng;
 use crate::format::expr::{Expr, Interval};
 use crate::format::model::{FieldId, Rounds, ScopeId};
@@ -365,4 +364,11 @@ impl Sampler<'_> {
             _ => self.rng.within(low, top),
         }
     }
+}
+
+/// The point `index` of `count` that are spread evenly over a range.
+pub(super) fn along((low, high): Interval, index: u64, count: u64) -> i128 {
+    let (span, steps) = (high.saturating_sub(low), i128::from(count.max(2) - 1));
+    let index = i128::from(index).min(steps);
+    low + span / steps * index + span % steps * index / steps
 }

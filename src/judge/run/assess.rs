@@ -35,7 +35,7 @@ pub(super) fn batch(
         Some(Ok(Printed::Kept(data))) if trial.keep_output => Some(data.clone()),
         _ => None,
     };
-    let failure = ending::of_case(stage, &outcome);
+    let failure = failure_of_case(stage, &outcome);
     let is_clean = failure.is_none();
     let mut result = match (failure, printed) {
         (Some(failure), _) => failure,
@@ -103,7 +103,7 @@ pub(super) fn dialogue(
     let Conversation { dialogue, feedback, scratch } = conversation;
     let (judge, trial, tool) = (stage.run.judge, stage.run.trial, &interactor.checker.tool);
     let (mut outcome, theirs) = (dialogue.program, &dialogue.interactor);
-    let failure = ending::of_case(stage, &outcome);
+    let failure = failure_of_case(stage, &outcome);
     let stalled = outcome.ending == Ending::Exceeded(Limit::Wall);
     // An interactor that writes until its pipe breaks is not at fault if the program has died.
     let talked_on = failure.is_some() && theirs.ending == Ending::Exceeded(Limit::Output);
@@ -250,4 +250,20 @@ fn with_evidence(
         result.doubt = result.doubt.or(outcome.doubt.clone().map(Box::new));
     }
     result
+}
+
+/// As [`ending::failure`], by all that the run's case and the config say of how it may end.
+fn failure_of_case(stage: &Stage, outcome: &Outcome) -> Option<CaseResult> {
+    let (run, exit_code) = (stage.run, stage.settings.exit_code);
+    let program = run.runnable.program();
+    let skip_code = run.judge.problem.own.skip_exit_code;
+    // An update allows any exit code, which would leave out the case's signal.
+    let stated = run.case().map_or(exit_code, |case| case.settings.exit_code);
+    match outcome.ending {
+        Ending::Exited(code) if Some(code) == skip_code && program.is_none() => {
+            Some(CaseResult::new(Verdict::Skipped).because(Reason::SkipExitCode(code)))
+        }
+        Ending::Signalled(signal) if stated.accepts_signal(signal) => None,
+        _ => ending::failure(outcome, &stage.limits, exit_code, program),
+    }
 }

@@ -2,7 +2,6 @@
 
 use std::cmp::Ordering;
 
-use super::stage::Stage;
 use crate::base::text::ByteString;
 use crate::problem::ExitCodes;
 use crate::process::{Ending, Ends, Limit, Limits, Outcome};
@@ -16,22 +15,6 @@ const FRAMES_KEPT: usize = 6;
 /// How much is kept of each end of a dialogue on a terminal.
 const DIALOGUE_START: usize = 600;
 const DIALOGUE_END: usize = 300;
-
-/// As [`failure`], by all that the run's case and the config say of how it may end.
-pub(super) fn of_case(stage: &Stage, outcome: &Outcome) -> Option<CaseResult> {
-    let (run, exit_code) = (stage.run, stage.settings.exit_code);
-    let program = run.runnable.program();
-    let skip_code = run.judge.problem.own.skip_exit_code;
-    // An update allows any exit code, which would leave out the case's signal.
-    let stated = run.case().map_or(exit_code, |case| case.settings.exit_code);
-    match outcome.ending {
-        Ending::Exited(code) if Some(code) == skip_code && program.is_none() => {
-            Some(CaseResult::new(Verdict::Skipped).because(Reason::SkipExitCode(code)))
-        }
-        Ending::Signalled(signal) if stated.accepts_signal(signal) => None,
-        _ => failure(outcome, &stage.limits, exit_code, program),
-    }
-}
 
 /// The verdict and its reason, unless the run ended cleanly with `exit_code`.
 pub(super) fn failure(
