@@ -9,7 +9,7 @@ use super::{
 use crate::verdict::Verdict;
 
 /// The verdicts that a case or a group can have, from best to worst as Kattis ranks them.
-const RANKING: [Verdict; 8] = [
+const RANKING: [Verdict; 9] = [
     Verdict::Accepted,
     Verdict::Skipped,
     Verdict::Partial,
@@ -18,6 +18,7 @@ const RANKING: [Verdict; 8] = [
     Verdict::TimeLimit,
     Verdict::MemoryLimit,
     Verdict::RuntimeError,
+    Verdict::CompileError,
 ];
 
 /// How one group came out.

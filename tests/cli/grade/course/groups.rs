@@ -25,6 +25,7 @@ fn the_sanitizers_run_the_cases_again_and_a_leak_costs_that_group() {
 #[test]
 fn a_missing_function_or_file_costs_only_the_group_that_needs_it() {
     let group = |name: &str, keys: &str| {
+        let keys = format!("scoring = 'all'\nvisible = {}\n{keys}", name == "sample");
         format!("[[group]]\nname = '{name}'\ncases = '{name}'\npoints = 1\n{keys}\n")
     };
     let project = assignment(
@@ -45,6 +46,7 @@ fn a_missing_function_or_file_costs_only_the_group_that_needs_it() {
     );
     project.file("class/a/1.sh", RIGHT).file("class/a/2.sh", "echo 0").file("class/b/2.sh", RIGHT);
     scores(grade(&project, &[]).exits(0), "a=1 b=1");
+    holds(&feedback(&project, "b"), &["case sample, does not compile: there is no 1.sh"]);
     project.file("class/a/2.sh", RIGHT);
     scores(grade(&project, &[]).exits(0), "a=2 b=1");
     // Two programs may well give two answers to one input.
