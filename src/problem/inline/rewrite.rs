@@ -6,11 +6,15 @@ use std::ops::Range;
 use std::sync::PoisonError;
 
 use memchr::{memchr, memrchr};
+use similar::{Algorithm, capture_diff_slices};
 
 use super::{Field, Inline, Piece};
 use crate::base::atomic;
 use crate::base::text::{self, BOM_LEN};
 use crate::error::{Context, Result};
+
+/// More old and new lines than this are paired by their order, since a diff could take long.
+const MAX_ALIGNED: usize = 4096;
 
 #[derive(Debug, Clone, PartialEq)]
 pub(super) struct Edit {
@@ -110,17 +114,13 @@ impl Inline {
 impl Edit {
     /// It leaves out what the old and the new text have in common at either end.
     fn replacing(text: &[u8], range: Range<usize>, new: &[u8]) -> Self {
-        let (before, after) = common_ends(&text[range.clone()], new);
+        let old = &text[range.clone()];
+        let before = old.iter().zip(new).take_while(|(old, new)| old == new).count();
+        let backwards = old[before..].iter().rev().zip(new[before..].iter().rev());
+        let after = backwards.take_while(|(old, new)| old == new).count();
         let new = new[before..new.len() - after].to_vec();
         Self { range: range.start + before..range.end - after, new }
     }
-}
-
-/// How many items are equal at the start, and how many of the rest at the end.
-fn common_ends<T: PartialEq>(old: &[T], new: &[T]) -> (usize, usize) {
-    let before = old.iter().zip(new).take_while(|(old, new)| old == new).count();
-    let backwards = old[before..].iter().rev().zip(new[before..].iter().rev());
-    (before, backwards.take_while(|(old, new)| old == new).count())
 }
 
 /// The ways to put a value in the place of the only capture, the gentlest first.
@@ -144,28 +144,45 @@ fn line_by_line(text: &[u8], pieces: &[Piece], new: &[u8]) -> Option<Vec<Edit>> 
     let new = new.split_inclusive(|&byte| byte == b'\n');
     let new = Vec::from_iter(new.map(|line| line.strip_suffix(b"\n").unwrap_or(line)));
     let old = Vec::from_iter(pieces.iter().map(|piece| &text[piece.capture.clone()]));
-    let (before, after) = common_ends(&old, &new);
-    let (old_end, new_end) = (old.len() - after, new.len() - after);
-    let paired = old_end.min(new_end);
-    let replace = |at: usize| Edit::replacing(text, pieces[at].capture.clone(), new[at]);
-    let mut edits = Vec::from_iter((before..paired).map(replace));
-    for piece in &pieces[paired..old_end] {
-        let line = own_line(text, piece)?;
-        edits.push(Edit { range: line.start..text.len().min(line.end + 1), new: Vec::new() });
-    }
-    if paired < new_end {
-        let model = &pieces[paired.saturating_sub(1)];
-        let line = own_line(text, model)?;
-        let (head, tail) =
-            (&text[line.start..model.capture.start], &text[model.capture.end..line.end]);
-        let added = new[paired..new_end].iter().map(|value| [head, value, tail].concat());
-        let added = Vec::from_iter(added).join(&b'\n');
-        edits.push(match paired {
-            0 => Edit { range: line.start..line.start, new: [&added[..], b"\n"].concat() },
-            _ => Edit { range: line.end..line.end, new: [b"\n", &added[..]].concat() },
-        });
+    let stretches = if old.len() == new.len() || old.len() + new.len() > MAX_ALIGNED {
+        vec![(0..old.len(), 0..new.len())]
+    } else {
+        let diff = capture_diff_slices(Algorithm::Myers, &old, &new);
+        diff.iter().map(|change| (change.old_range(), change.new_range())).collect()
+    };
+    let mut edits = Vec::new();
+    for (of_old, of_new) in stretches {
+        let paired = of_old.len().min(of_new.len());
+        let (replaced, removed) = pieces[of_old.clone()].split_at(paired);
+        let (values, added) = new[of_new].split_at(paired);
+        for (piece, value) in replaced.iter().zip(values) {
+            edits.push(Edit::replacing(text, piece.capture.clone(), value));
+        }
+        for piece in removed {
+            let line = own_line(text, piece)?;
+            edits.push(Edit { range: line.start..text.len().min(line.end + 1), new: Vec::new() });
+        }
+        if !added.is_empty() {
+            edits.push(insertion(text, pieces.split_at(of_old.end), added)?);
+        }
     }
     Some(edits)
+}
+
+/// Adds lines between these matches, in the form of the one before or else the one after.
+fn insertion(text: &[u8], (before, after): (&[Piece], &[Piece]), added: &[&[u8]]) -> Option<Edit> {
+    let like = |model: &Piece| {
+        let line = own_line(text, model)?;
+        let head = &text[line.start..model.capture.start];
+        let tail = &text[model.capture.end..line.end];
+        let lines = Vec::from_iter(added.iter().map(|value| [head, value, tail].concat()));
+        Some((line, lines.join(&b'\n')))
+    };
+    if let Some((line, lines)) = before.last().and_then(like) {
+        return Some(Edit { range: line.end..line.end, new: [b"\n", &lines[..]].concat() });
+    }
+    let (line, lines) = like(after.first()?)?;
+    Some(Edit { range: line.start..line.start, new: [&lines[..], b"\n"].concat() })
 }
 
 /// The line of a match without its end, if nothing else is on it.

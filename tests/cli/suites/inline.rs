@@ -59,6 +59,10 @@ fn update_rewrites_comments_and_keeps_every_other_byte() {
             "seq 3 #\r\n  # out: 1\r\n  # out: 3",
             "seq 3 #\r\n  # out: 1\r\n  # out: 2\r\n  # out: 3",
         ),
+        (
+            "seq 2\n# out: 1\necho a # out: a\nseq 4 5\n# out: 5\necho b # out: c\n",
+            "seq 2\n# out: 1\n# out: 2\necho a # out: a\nseq 4 5\n# out: 4\n# out: 5\necho b # out: b\n",
+        ),
         ("seq 2\n# out: 2\n", "seq 2\n# out: 1\n# out: 2\n"),
         ("seq 1\n# out: 0\n# out: 1\n# out: 2\n#\n", "seq 1\n# out: 1\n#\n"),
         ("echo a >&2; exit 4\n# exit: 3\n# err: b\n", "echo a >&2; exit 4\n# exit: 4\n# err: a\n"),
