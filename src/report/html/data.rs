@@ -40,7 +40,7 @@ pub struct Page<'a> {
     distribution: Option<Distribution>,
     leads: Vec<Section>,
     tables: Vec<Table>,
-    /// Those of a check. The script works out the others.
+    /// Those of a check, or the result of a command under test. The script works out the others.
     headlines: Vec<Fact>,
 }
 
@@ -80,6 +80,9 @@ struct PageRow {
     counterexample: Option<String>,
     /// `None` for a case that it was not given.
     verdicts: Vec<Option<Verdict>>,
+    /// For a command under test, what a test runner would call each of them.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    outcomes: BTreeMap<usize, String>,
     cpu_us: Vec<u128>,
     wall_us: Vec<u128>,
     memory_kib: Vec<u64>,
@@ -144,6 +147,9 @@ impl<'a> Page<'a> {
                 for case in &submission.cases {
                     let column = columns[&key(part, case)];
                     row.set(column, case, blocks.add_case(case, most));
+                    if submission.under_test && command == Workflow::Run {
+                        row.outcomes.insert(column, words::verdict(case, true));
+                    }
                     if is_numbered && case.verdict.is_failure() {
                         row.names.insert(column, escape::terminal(&case.name).into());
                     }
@@ -159,7 +165,7 @@ impl<'a> Page<'a> {
             title: facts::title(results),
             facts: facts::of_problems(results),
             tables: facts::tables(results),
-            headlines: if is_check { outline::check::headlines(results) } else { Vec::new() },
+            headlines: facts::headlines(results),
             cases: columns.keys().map(|&key| PageCase::of(results, key)).collect(),
             leads: if is_class { leads(results, column) } else { Vec::new() },
             distribution: class::distribution(results).filter(|_| is_class),

@@ -38,6 +38,16 @@ pub fn tables(results: &Results) -> Vec<Table> {
     tables
 }
 
+pub fn headlines(results: &Results) -> Vec<Fact> {
+    match (results.command(), results.totals().next()) {
+        (Workflow::Check, _) => outline::check::headlines(results),
+        (Workflow::Run, Some(total)) if total.student.under_test => {
+            vec![("Result", outline::run::summary_of_set(total, &results.findings).word)]
+        }
+        _ => Vec::new(),
+    }
+}
+
 pub fn title(results: &Results) -> String {
     let assignment = results.class.as_ref().and_then(|class| class.title.clone());
     let mut names = Vec::from_iter(assignment);
@@ -114,7 +124,7 @@ pub fn messages(total: Total, unscored: Option<String>) -> Vec<Message> {
             _ => {}
         }
         if let Some(text) = submission.warnings.as_ref().filter(|_| submission.has_failed()) {
-            add(part, &problem.label("The compiler's warnings"), text);
+            add(part, &problem.label("The compiler's messages"), text);
         }
     }
     all

@@ -137,7 +137,7 @@ fn a_pdf_has_whole_ids_and_remarks_beside_many_groups_and_a_runs_evidence() {
         let text = printed(browser.open(&render(&project, &results)), &project);
         let count = |part| text.matches(part).count();
         assert_eq!((count("on paper as well"), count("12.5")), (3, 3 * groups), "{text}");
-        assert!(text.contains("2027001230"), "{text}");
+        assert!(text.contains("2027001230") && text.contains("exercise_7"), "{text}");
         browser.shows(".lead", "2027001231 (Ayşe Yıldız)").shows(".head", "exercise_0");
     }
     project.case("2", "the input\n", "the answer\n");
@@ -147,6 +147,18 @@ fn a_pdf_has_whole_ids_and_remarks_beside_many_groups_and_a_runs_evidence() {
         ["the input", "the answer", "+ output"].iter().all(|part| text.contains(part)),
         "{text}"
     );
+}
+
+#[test]
+fn a_command_under_test_passes_or_fails_as_in_the_terminal() {
+    let project = Project::new();
+    project.case("1", "a\n", "a\n").case("2", "b\n", "c\n");
+    project.file("grader.toml", "command = 'cat'\n[[case]]\nname = '2'\nxfail = true\n");
+    project.grader(&["run", "--html", "run.html"]).exits(0);
+    let Some(mut browser) = Browser::start() else { return };
+    browser.open(&project.path("run.html")).shows("#tiles div", "ResultPASS");
+    assert_eq!(browser.texts(".row .badge"), ["PASS", "XFAIL"]);
+    assert_eq!(browser.choose("#verdict", "!").texts(ROWS), ["2"]);
 }
 
 #[test]

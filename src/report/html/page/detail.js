@@ -53,6 +53,7 @@ function caseDetail(submission, at) {
   const { name, part, only, replay } = page.cases[at];
   const { limit_us, repeat, code } = submission.parts[part];
   const verdict = submission.verdicts[at] ?? "SKIPPED";
+  const outcome = outcomeOn(submission, at);
   const blocks = blocksOf(submission, at);
   const cpu = submission.cpu_us[at];
   /** @type {Fact[]} */
@@ -65,8 +66,8 @@ function caseDetail(submission, at) {
   const firstText = blocks.findIndex(({ kind }) => kind === "text" || kind === "fact");
   const split = verdict === "WA" && firstText >= 0 ? firstText : blocks.length;
   return [
-    el("h2", {}, badge(verdict), submission.names[at] ?? name),
-    el("p", "quiet", whose + VERDICTS[verdict].words),
+    el("h2", {}, badge(outcome), submission.names[at] ?? name),
+    el("p", "quiet", whose + VERDICTS[outcome].words),
     wasRun(verdict) && factList(usage),
     ...blocks.slice(0, split).map((block) => showBlock(block, code)),
     replay &&
@@ -112,7 +113,7 @@ function submissionDetail(submission) {
     el("h2", {}, missed && badge("MISS"), badge(standing(submission)), name ?? id),
     el("p", "quiet", summary.filter(Boolean).join(" · ")),
     ...messages.map(({ title, text, part }) => titled(title, linkedText(text, parts[part].code))),
-    groups.length > 0 && titled("Groups", showGroups(groups)),
+    groups.length > 0 && titled(parts.length > 1 ? "Problems" : "Groups", showGroups(groups)),
     ...firstFailure(submission),
     facts.length > 0 && titled("Record", factList(facts)),
   ];
@@ -144,14 +145,14 @@ function showGroups(groups) {
     el(
       "tr",
       {},
-      el("td", {}, badge(group.verdict)),
+      el("td", {}, !group.manual && badge(group.verdict)),
       el(
         "th",
         { scope: "row" },
         group.name,
         group.blocked_by && el("span", "quiet", ` requires ${group.blocked_by}`),
       ),
-      el("td", "quiet", `${group.passed} of ${group.cases}`),
+      el("td", "quiet", group.manual ? "by hand" : `${group.passed} of ${group.cases}`),
       el("td", {}, showScore(group)),
     ),
   );

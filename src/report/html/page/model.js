@@ -10,7 +10,7 @@
  * @typedef {{problem: string, verdict: Verdict, needs_review: boolean, code: CodeFile[],
  *   limit_us: number, repeat: ?[before: string, after: string]}} Part
  * @typedef {{name: string, verdict: Verdict, score: number, max_score: ?number, passed: number,
- *   cases: number, blocked_by?: string}} Group
+ *   cases: number, blocked_by?: string, manual?: boolean}} Group
  * @typedef {{kind: "same" | "answer" | "output" | "note", answer_line: ?number,
  *   output_line: ?number, spans: {text: string, changed: boolean}[]}} DiffRow
  * @typedef {{kind: "text", title: string, text: string, note: string, role: string}
@@ -48,6 +48,7 @@
  * @property {Part[]} parts
  * @property {?number[]} regressed
  * @property {(?Verdict)[]} verdicts
+ * @property {Record<number, Verdict | undefined>} [outcomes] What a test runner would call them.
  * @property {number[]} cpu_us
  * @property {number[]} wall_us
  * @property {number[]} memory_kib
@@ -68,6 +69,9 @@ const isSingle = page.submissions.length === 1 && page.command !== "check";
 const VERDICTS = {
   REVIEW: { mark: "!", tone: "odd", words: "needs review" },
   MISS: { mark: "MISS", tone: "bad", words: "not as expected" },
+  ERROR: { mark: "!", tone: "odd", words: "the set-up is at fault" },
+  FAIL: { mark: "✗", tone: "bad", words: "failed" },
+  XFAIL: { mark: "✗", tone: "warn", words: "known failure" },
   JE: { mark: "JE", tone: "odd", words: "judge error" },
   UNCHECKED: { mark: "?", tone: "odd", words: "no answer to compare with" },
   CE: { mark: "CE", tone: "bad", words: "compile error" },
@@ -79,6 +83,8 @@ const VERDICTS = {
   OLE: { mark: "OLE", tone: "warn", words: "output limit exceeded" },
   PARTIAL: { mark: "½", tone: "warn", words: "partly right" },
   SKIPPED: { mark: "–", tone: "none", words: "not run" },
+  SKIP: { mark: "–", tone: "none", words: "skipped" },
+  PASS: { mark: "✓", tone: "good", words: "passed" },
   AC: { mark: "✓", tone: "good", words: "accepted" },
 };
 const VERDICT_ORDER = /** @type {Verdict[]} */ (Object.keys(VERDICTS));
@@ -101,6 +107,15 @@ function verdictOn({ verdicts, parts }, at) {
   return verdicts[at] ?? (["REVIEW", "JE", "CE", "MISSING"].includes(own) ? own : null);
 }
 
+/**
+ * What its result on a case is called.
+ * @param {Submission} submission
+ * @param {number} at
+ */
+function outcomeOn({ outcomes, verdicts }, at) {
+  return outcomes?.[at] ?? verdicts[at] ?? "SKIPPED";
+}
+
 /** @param {?Verdict} verdict */
 function rank(verdict) {
   return VERDICT_ORDER.indexOf(verdict ?? "SKIPPED");
@@ -113,7 +128,7 @@ function wasRun(verdict) {
 
 /** @param {?Verdict} verdict */
 function isProblem(verdict) {
-  return wasRun(verdict) && verdict !== "AC";
+  return verdict !== null && !["good", "none"].includes(VERDICTS[verdict].tone);
 }
 
 /** @param {(?Verdict)[]} verdicts */

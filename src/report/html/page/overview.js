@@ -20,10 +20,12 @@ function headlines() {
     ];
   }
   const [only] = submissions;
-  const { tone, words } = VERDICTS[only.verdict];
+  const result = /** @type {Verdict | undefined} */ (page.headlines[0]?.[1]);
+  // A run that was stopped has no verdict.
+  const { tone, words } = VERDICTS[result ?? only.verdict] ?? VERDICTS.SKIPPED;
   const passed = `${NUMBERS.format(passes(only.verdicts))} of ${number(only.verdicts)}`;
   return [
-    ["Verdict", el("span", `verdict ${tone}`, words)],
+    [result ? "Result" : "Verdict", el("span", `verdict ${tone}`, result ?? words)],
     ["Regressions", only.regressed && number(only.regressed)],
     ["Cases passed", command !== "stress" && page.cases.length > 0 && passed],
     ["Score", command !== "stress" && !only.under_test && showScore(only)],

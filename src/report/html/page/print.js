@@ -1,7 +1,7 @@
 // On paper, the table has every row, whatever the filters and however it is scrolled.
 
-/** With more columns than this, those of the groups would not fit, and become a line of text. */
-const MAX_PRINTED_COLUMNS = 12;
+/** In pixels. Wider columns of groups would not fit, and become a line of text. */
+const MAX_PRINTED_GROUPS = 400;
 const MAX_PRINTED_FAILURES = 50;
 
 /** @param {Table} table */
@@ -21,7 +21,9 @@ function printInFull(table) {
  */
 function printedRows({ view, grid, items }) {
   const all = view.columns.filter((column) => column.case === undefined);
-  const inText = all.length > MAX_PRINTED_COLUMNS ? all.filter(({ isGroup }) => isGroup) : [];
+  const groups = all.filter(({ isGroup }) => isGroup);
+  const inText =
+    groups.reduce((sum, { width }) => sum + width, 0) > MAX_PRINTED_GROUPS ? groups : [];
   const columns = all.filter((column) => !inText.includes(column));
   const head = el("tr", {}, ...columns.map(({ title }) => el("th", {}, title)));
   const bodies = grid.sorted(items).map((item) => {

@@ -68,7 +68,7 @@ function casesView(submission) {
       key: (at) => names[at],
       cell: (at) => textCell(names[at]),
     },
-    verdictColumn((at) => verdicts[at] ?? "SKIPPED", verdicts.includes("UNCHECKED") ? 104 : 84),
+    verdictColumn((at) => outcomeOn(submission, at), verdicts.includes("UNCHECKED") ? 104 : 84),
     numberColumn(
       "CPU",
       126,
@@ -107,7 +107,7 @@ function casesView(submission) {
     keys: names,
     find: finder(names, (at) => `${names[at]} ${noteOn(submission, at)}`),
     remarks: () => "",
-    verdicts: (at) => [verdicts[at]],
+    verdicts: (at) => [outcomeOn(submission, at)],
     timeShare: (at) => timeShare(submission, at),
     isProblem: (at, column) =>
       column === columns[0] && (isProblem(verdicts[at]) || regressed.has(at)),
@@ -227,7 +227,7 @@ function groupColumns() {
     return {
       title,
       isGroup: true,
-      width: Math.min(120, 34 + 7 * Math.max(3, title.length)),
+      width: Math.min(120, 22 + 7 * Math.max(5, title.length)),
       head: () => textCell(title, "number"),
       key: (item) => group(item)?.score ?? -Infinity,
       cell(item) {
