@@ -10,8 +10,10 @@ use crate::base::text::ByteString;
 use crate::error::{Error, Result};
 use crate::problem::{CaseSettings, Provider, Variant};
 use crate::process::{Isolation, Limits};
-use crate::program::{Built, DetectError, Program, Source};
+use crate::program::{Built, DetectError, Program, Purpose, Source};
 use crate::results::Verdict;
+
+const WITHOUT_HIDDEN_FILES: &str = "without the hidden files, the compiler says:\n";
 
 impl Judge {
     /// Builds a submission in each way that the cases need. `Err` is never the submission's fault.
@@ -21,6 +23,7 @@ impl Judge {
             return build_variant(self, worker, source);
         }
         let (mut builds, mut said) = (Vec::new(), Vec::new());
+        let (mut is_explained, mut unchecked) = (false, None);
         for variant in variants {
             let own = self.problem.source_for(variant, source);
             let build = match self.builder.try_survey(&own) {
@@ -37,16 +40,40 @@ impl Judge {
                     Ok(runnable) => runnable.program().and_then(Program::warnings),
                     Err(rejection) => Some(rejection.message.clone()),
                 });
+                is_explained |= build.is_err();
+            } else if may_hide_a_fault(&own, &build) {
+                unchecked = Some(variant);
             }
             builds.push((variant, build));
+        }
+        let usual = builds.iter().position(|(_, build)| build.is_ok());
+        let mut usual = usual.map(|usual| builds.remove(usual).1);
+        // It is built without the hidden files, to learn whether the fault shows there too.
+        let suspect = unchecked.or(usual.is_none().then(Variant::default));
+        if let Some(variant) = suspect.filter(|_| !is_explained) {
+            let mut build_alone = |source| {
+                let whole = self.problem.source_for(variant, source);
+                build_variant(
+                    self,
+                    worker,
+                    &Source { hidden: Vec::new(), omits_tests: true, ..whole },
+                )
+            };
+            match build_alone(source) {
+                // No case runs it, and each keeps its compiler's message for the judges.
+                Ok(Ok(alone)) => usual = usual.or(Some(Ok(alone))),
+                // What the reference is told too comes of the files that are left out.
+                Ok(Err(own)) => match self.problem.roles.answers.reference().map(build_alone) {
+                    Some(Ok(Err(same))) if lasting_lines(&same).eq(lasting_lines(&own)) => {}
+                    _ => said.extend([WITHOUT_HIDDEN_FILES.into(), own.message]),
+                },
+                Err(_) => {}
+            }
         }
         said.dedup();
         let said = Some(ByteString(said.iter().flat_map(|text| text.iter().copied()).collect()))
             .filter(|text| !text.is_empty());
-        let usual = match builds.iter().position(|(_, build)| build.is_ok()) {
-            Some(usual) => builds.remove(usual).1,
-            None => without_a_build(self, worker, source, &builds, said.clone()),
-        };
+        let usual = usual.unwrap_or_else(|| Err(rejection_of_all(&builds, said.clone())));
         let provenance = self.builder.survey(source).and_then(|survey| survey.provenance).ok();
         Ok(usual.map(|mut runnable| {
             (runnable.variants, runnable.summary) = (builds, Some((provenance, said)));
@@ -140,36 +167,31 @@ impl Judge {
     }
 }
 
-/// For a source whose `builds` all failed, of which its author may be told what was `said`. If that
-/// is nothing, it is built without the hidden files, to learn whether the fault shows there too.
-fn without_a_build(
-    judge: &Judge,
-    worker: &mut Worker,
-    source: &Source,
-    builds: &[(Variant, Build)],
-    said: Option<ByteString>,
-) -> Build {
-    let message = match said {
-        Some(said) => said,
-        None => {
-            match build_variant(judge, worker, &Source { hidden: Vec::new(), ..source.clone() }) {
-                // No case runs it, and each keeps its compiler's message for the judges.
-                Ok(Ok(alone)) => return Ok(alone),
-                Ok(Err(alone)) => {
-                    let first = b"it does not build with the hidden files. Without them, the compiler says:\n";
-                    ByteString([&first[..], &alone.message].concat())
-                }
-                Err(_) => "it does not build with the hidden files\n".into(),
-            }
+/// Whether the author's own code may fail to compile, with only hidden tests to show it. A script's
+/// syntax is not checked before its tests run.
+fn may_hide_a_fault(source: &Source, build: &Build) -> bool {
+    match (&source.purpose, build) {
+        (Purpose::Tests { .. }, Err(_)) => true,
+        (Purpose::Tests { framework: Some(_), .. }, Ok(runnable)) => {
+            runnable.program().is_some_and(|program| !program.is_compiled())
         }
-    };
+        _ => false,
+    }
+}
+
+/// Those of its message that each such build repeats. A linker names temporary objects at random.
+fn lasting_lines(rejection: &Rejection) -> impl Iterator<Item = &[u8]> {
+    let lines = rejection.message.split(|&byte| byte == b'\n');
+    lines.filter(|line| memchr::memmem::find(line, b".o:").is_none())
+}
+
+/// For a source whose `builds` all failed, of which its author may be told what was `said`.
+fn rejection_of_all(builds: &[(Variant, Build)], said: Option<ByteString>) -> Rejection {
+    let message = said.unwrap_or_else(|| "it does not build with the hidden files\n".into());
     let mut rejections = builds.iter().filter_map(|(_, build)| build.as_ref().err());
     let repeatable = rejections.clone().all(|rejection| rejection.repeatable);
-    Err(Rejection {
-        message,
-        repeatable,
-        doubt: rejections.find_map(|rejection| rejection.doubt.clone()),
-    })
+    let doubt = rejections.find_map(|rejection| rejection.doubt.clone());
+    Rejection { message, repeatable, doubt }
 }
 
 fn build_variant(judge: &Judge, worker: &mut Worker, source: &Source) -> Result<Build> {

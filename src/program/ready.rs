@@ -227,6 +227,23 @@ impl Program {
         restore_names(&conceal(text.into(), files), self.folder(), files)
     }
 
+    pub fn is_compiled(&self) -> bool {
+        self.recipe.plan.language.compiled
+    }
+
+    /// The text without provided code, apart from that of the files which are `open`.
+    pub fn conceal(&self, text: &[u8], open: &[&str]) -> Vec<u8> {
+        let (files, is_open) = (&self.recipe.plan.files, |name: &str| open.contains(&name));
+        if files.iter().all(|file| !file.is_private || is_open(&file.name)) {
+            return text.into();
+        }
+        let mut files = files.clone();
+        for file in files.iter_mut().filter(|file| is_open(&file.name)) {
+            (file.is_provided, file.is_private) = (false, false);
+        }
+        conceal(text.into(), &files)
+    }
+
     /// What it was made from. For an executable this reads the whole file.
     pub fn provenance(&self) -> Result<Provenance> {
         self.recipe.provenance()

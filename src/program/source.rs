@@ -28,6 +28,8 @@ pub struct Source {
     /// If there are any, all its other files are passed over.
     pub only: Option<FilePatterns>,
     pub purpose: Purpose,
+    /// It is built without the tests of its `purpose`, only to hear of faults in its own code.
+    pub omits_tests: bool,
     /// It is built with the sanitizers, and a leak fails.
     pub checks_memory: bool,
     /// The names that its files are meant to have, since provided ones may use them by those.

@@ -123,7 +123,8 @@ fn cases(problem: &ProblemResults, student: &Submission) -> String {
         let (name, reason) = (escape::terminal(&case.name), words::reason(&case));
         let gap = if number <= VISIBLE_IN_FULL { "\n" } else { "" };
         text += &format!("{gap}case {name}, {}: {reason}\n", meaning(case.verdict));
-        if number < VISIBLE_IN_FULL {
+        // The compiler's messages follow, once for all cases.
+        if number < VISIBLE_IN_FULL && case.verdict != Verdict::CompileError {
             text += &evidence::render(case.detail(), LOOK);
         }
     }

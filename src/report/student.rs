@@ -17,6 +17,7 @@ pub struct HiddenCases<'a> {
     verdicts: Vec<Verdict>,
     /// Those that the config gives for the ones that failed.
     hints: BTreeSet<&'a String>,
+    is_linter: bool,
 }
 
 impl HiddenCases<'_> {
@@ -57,6 +58,7 @@ pub fn hidden_cases<'a>(
         group,
         verdicts: cases.iter().map(|case| case.verdict).collect(),
         hints: cases.iter().filter_map(|case| case.detail().case_hint()).collect(),
+        is_linter: cases.iter().any(|case| matches!(case.reason(), Reason::Linted(_))),
     };
     let (mut all, mut ungrouped) = (Vec::new(), hidden.clone());
     for (group, cases) in problem.problem.scheme.cases_by_group() {
@@ -82,7 +84,12 @@ pub fn visible_case(case: &CaseResult) -> CaseResult {
         {
             detail.reason = Reason::NotFullMarks;
         }
-        if let Some(form @ NearMiss::Form(_)) = detail.near_miss() {
+        if let Some(message) = detail.stderr().filter(|_| detail.reason == Reason::NotBuilt) {
+            detail.reason = Reason::Text(first_error(message));
+        }
+        if let Some(form @ NearMiss::Form(_)) = detail.near_miss()
+            && !matches!(detail.reason, Reason::NearMiss(_))
+        {
             detail.hint(Hint::DiffersOnlyBy(form.kind()));
         }
         detail.retain(|evidence| {
@@ -99,6 +106,11 @@ pub fn visible_case(case: &CaseResult) -> CaseResult {
     case
 }
 
+fn first_error(message: &[u8]) -> String {
+    let message = String::from_utf8_lossy(message);
+    words::from_first_error(&message).lines().next().unwrap_or_default().trim().into()
+}
+
 /// The first thing to fix, on any problem. It is not yet escaped.
 pub fn first_step(total: Total) -> Option<String> {
     total.parts().find_map(|(problem, part)| Some(problem.label(&first_step_on(problem, part)?)))
@@ -112,9 +124,7 @@ fn first_step_on(problem: &ProblemResults, student: &Submission) -> Option<Strin
         return Some("it was not handed in".into());
     }
     if student.is_unbuilt() {
-        let message = String::from_utf8_lossy(student.message()?);
-        let error = words::from_first_error(&message).lines().next().unwrap_or_default();
-        return Some(format!("make it compile: {}", error.trim()));
+        return Some(format!("make it compile: {}", first_error(student.message()?)));
     }
     if let Some(case) = student.cases.iter().find(|case| case.visible && case.verdict.is_failure())
     {
@@ -124,6 +134,7 @@ fn first_step_on(problem: &ProblemResults, student: &Submission) -> Option<Strin
     hidden_cases(problem, student).iter().find_map(|cases| {
         let verdict = *cases.verdicts.iter().find(|verdict| verdict.is_failure())?;
         let advice = match verdict {
+            _ if cases.is_linter => "check the style of your code",
             Verdict::TimeLimit => "look for a loop that never ends, and try the largest input",
             Verdict::CompileError => {
                 "check the names and types of all that you were asked to write"

@@ -156,3 +156,22 @@ pub(super) fn withhold_provided_code(run: CaseRun, detail: &mut Detail) {
         detail.add(Evidence::Concealed(whole));
     }
 }
+
+/// Takes the provided lines out of what a unit test or a linter said. The tests' own lines stay.
+pub(super) fn conceal_messages(run: CaseRun, result: &mut CaseResult) {
+    let (Some(program), Some(detail)) = (run.runnable.program(), &mut result.detail) else {
+        return;
+    };
+    let tests = run.judge.problem.tests.iter().flat_map(|suite| &suite.files);
+    let open = Vec::from_iter(tests.map(|(name, _)| name.as_str()));
+    let conceal = |text: &[u8]| program.conceal(text, &open);
+    let whole = detail.clone();
+    if matches!(&whole.reason, Reason::Test(said) if conceal(said.as_bytes()) != said.as_bytes()) {
+        detail.reason = Reason::PrintedProvidedFile;
+    }
+    detail.extend(whole.message().map(|text| Evidence::Message(conceal(text)[..].into())));
+    detail.extend(whole.traceback().map(|text| Evidence::Traceback(conceal(text)[..].into())));
+    if *detail != whole {
+        detail.add(Evidence::Concealed(whole));
+    }
+}

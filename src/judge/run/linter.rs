@@ -3,7 +3,7 @@
 use super::execute::{self, Printed};
 use super::feed::Feed;
 use super::stage::Stage;
-use super::{CaseRun, ending};
+use super::{CaseRun, ending, explain};
 use crate::error::Result;
 use crate::judge::{Data, Worker, tool};
 use crate::problem::scoring::{Mark, Points};
@@ -46,12 +46,15 @@ pub(super) fn judge(
         return Ok(CaseResult::new(Verdict::Accepted).using(outcome.usage));
     }
     let verdict = if earned.is_zero() { Verdict::WrongAnswer } else { Verdict::Partial };
-    let reason =
-        if share.is_some() { Reason::Linted(lines) } else { ending::reason(outcome, &limits) };
+    let reason = if lines > 0 { Reason::Linted(lines) } else { ending::reason(outcome, &limits) };
     let mut result = CaseResult::new(verdict).using(outcome.usage).because(reason);
-    printed.truncate(KEPT);
+    if let Some(end) = printed.get(..KEPT).map(|kept| memchr::memrchr(b'\n', kept)) {
+        // Part of a provided line would not be known for one.
+        printed.truncate(end.unwrap_or(KEPT));
+    }
     result.detail_mut().add(Evidence::Message(printed.as_slice().into()));
     result.detail_mut().extend(stderr.map(Evidence::Stderr));
     result.award = Some(Box::new(Mark::Fraction(earned)));
+    explain::conceal_messages(run, &mut result);
     Ok(result)
 }

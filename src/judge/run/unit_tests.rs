@@ -9,7 +9,7 @@ use std::time::Duration;
 use super::feed::Feed;
 use super::stage::Stage;
 use super::test_report::TestReport;
-use super::{CaseRun, Trial, ending, execute};
+use super::{CaseRun, Trial, ending, execute, explain};
 use crate::base::hash::Digest;
 use crate::base::units::count;
 use crate::error::{Context, Error, Result};
@@ -45,7 +45,7 @@ pub(super) fn judge(
     let can_single_out = matches!(runner(run)?, TestRunner::Command { one: Some(_), .. });
     let (mut results, mut batches) = (HashMap::new(), vec![tests.to_vec()]);
     while let Some(batch) = batches.pop().filter(|_| !executor.is_cancelled()) {
-        let mut once = || executor.beside_others(|| run_once(worker, run, &batch));
+        let mut once = || executor.beside_others(|| run_once(worker, run, &batch, None));
         let mut made = once()?;
         if made.outcome.inconclusive
             || made.outcome.disturbed && made.ending.verdict == Verdict::TimeLimit
@@ -94,13 +94,14 @@ pub(super) fn judge(
                 .extend(left.iter().map(|test| (&test.id, described(ending.clone(), &outcome)))),
         }
     }
+    results.values_mut().for_each(|result| explain::conceal_messages(run, result));
     Ok(tests.iter().map(|test| results.get(&test.id).cloned().unwrap_or_default()).collect())
 }
 
 /// For a test that ended only thanks to its grace.
 fn run_alone(worker: &mut Worker, run: CaseRun, test: &UnitTest) -> Result<CaseResult> {
     let TestRun { report, ending, limits, .. } =
-        run.judge.executor.with_machine_idle(|| run_once(worker, run, &[test]))?;
+        run.judge.executor.with_machine_idle(|| run_once(worker, run, &[test], None))?;
     let result = match report.ended.into_iter().find(|(ended, _)| ended.id == test.id) {
         Some((_, result)) if result.cpu > limits.cpu => {
             CaseResult { cpu: result.cpu, wall: result.wall, ..too_slow(limits) }
@@ -133,8 +134,13 @@ fn runner(run: CaseRun<'_>) -> Result<&TestRunner> {
     Ok(&suite.ok_or_else(error)?.runner)
 }
 
-/// With no test in the batch, all of them run.
-fn run_once(worker: &mut Worker, run: CaseRun, batch: &[&UnitTest]) -> Result<TestRun> {
+/// With no test in the batch, all of them run: those of `only_file`, or else of every file.
+fn run_once(
+    worker: &mut Worker,
+    run: CaseRun,
+    batch: &[&UnitTest],
+    only_file: Option<&str>,
+) -> Result<TestRun> {
     let program = run.runnable.program();
     let settings = CaseSettings {
         env: run.trial.settings.env.clone(),
@@ -160,6 +166,7 @@ fn run_once(worker: &mut Worker, run: CaseRun, batch: &[&UnitTest]) -> Result<Te
     let mut files = Vec::from_iter(
         suite.filter(|name| program.is_some_and(|program| program.has_source(name))),
     );
+    files.retain(|&name| only_file.is_none_or(|only| only == name));
     let mut whole = Limits {
         cpu: START_UP + grace * SLOW_TESTS,
         wall: START_UP + limits.wall * SLOW_TESTS,
@@ -228,6 +235,28 @@ fn arguments(words: &[String], files: &[&str], id: &str) -> Vec<std::ffi::OsStri
     args
 }
 
+/// Where a report does not say which file has a test, a run of each file alone does. Only so can a
+/// file of hidden tests be kept from the visible ones.
+fn find_files(worker: &mut Worker, run: CaseRun, whole: &mut TestReport) -> Result<()> {
+    let Some(suite) = &run.judge.problem.tests else { return Ok(()) };
+    let TestRunner::Command { all, .. } = &suite.runner else { return Ok(()) };
+    if !all.iter().any(|word| word == "{files}") {
+        return Ok(());
+    }
+    for (name, _) in &suite.files {
+        if whole.ended.iter().all(|(test, _)| !test.file.is_empty()) {
+            break;
+        }
+        for (found, _) in run_once(worker, run, &[], Some(name))?.report.ended {
+            let mut unplaced = whole.ended.iter_mut().filter(|(test, _)| test.file.is_empty());
+            if let Some((test, _)) = unplaced.find(|(test, _)| test.id == found.id) {
+                test.file = name.clone();
+            }
+        }
+    }
+    Ok(())
+}
+
 /// The tests of a problem that has no cases yet: those that its reference passes. It must fail none.
 pub fn list_tests(problem: Problem, settings: &Settings) -> Result<Vec<UnitTest>> {
     let judge = Judge::standalone(problem, settings, Hidden::default())?;
@@ -256,7 +285,10 @@ pub fn list_tests(problem: Problem, settings: &Settings) -> Result<Vec<UnitTest>
                 case: None,
                 keep_output: false,
             };
-            run_once(worker, CaseRun { judge: &judge, runnable, trial: &trial }, &[])
+            let run = CaseRun { judge: &judge, runnable, trial: &trial };
+            let mut whole = run_once(worker, run, &[], None)?;
+            find_files(worker, run, &mut whole.report)?;
+            Ok::<_, Error>(whole)
         })?;
         let failed = report.ended.iter().filter(|(_, result)| result.verdict.is_failure());
         let mut faults = Vec::from_iter(

@@ -93,7 +93,16 @@ fn plan_in(top: &str, all: &Listing, source: &Source, languages: &Languages) -> 
     spelling::follow_build_files(&mut files, languages);
     match &source.purpose {
         Purpose::Tests { framework: Some(framework), files: tests } => {
-            return Ok(Plan { unread, ..of_tests(framework, tests, files, language)? });
+            return Ok(Plan { unread, ..of_tests(source, framework, tests, files, language)? });
+        }
+        // The setter's `build` may name them.
+        Purpose::Tests { files: tests, .. } if source.omits_tests => {
+            for name in tests {
+                if !files.iter().any(|file| file.is_provided && file.name == *name) {
+                    files.retain(|file| file.name != *name);
+                    files.push(SourceFile { is_provided: true, ..SourceFile::new(name, "") });
+                }
+            }
         }
         Purpose::Lint => return of_linter(source, files, languages),
         _ => {}
@@ -138,6 +147,7 @@ fn plan_in(top: &str, all: &Listing, source: &Source, languages: &Languages) -> 
 /// The framework's driver, with the `tests` and all that they use. A script is not checked first,
 /// so that a syntax error costs only the tests that import it.
 fn of_tests(
+    source: &Source,
     framework: &Framework,
     tests: &[String],
     mut files: Vec<SourceFile>,
@@ -148,8 +158,14 @@ fn of_tests(
     files.insert(0, driver);
     let sources = files.iter().filter(|file| language.is_source(&file.name));
     let all = Vec::from_iter(sources.map(|file| Candidate::new(file.clone(), language, false)));
-    let is_test = |file: &&Candidate| file.file.is_provided && tests.contains(&file.file.name);
-    let roots = Vec::from_iter(all.iter().filter(is_test).chain(&all[..1]));
+    let is_root = |Candidate { file, .. }: &&Candidate| {
+        if source.omits_tests {
+            !file.is_provided && tests.iter().all(|test| file_name(test) != file_name(&file.name))
+        } else {
+            file.is_provided && tests.contains(&file.name)
+        }
+    };
+    let roots = Vec::from_iter(all.iter().filter(is_root).chain(&all[..1]));
     let used = entry::reachable_from(roots, &all).into_iter().map(|used| used.file.name.clone());
     let mut sources = Vec::from_iter(used.filter(|name| *name != files[0].name));
     sources.insert(0, files[0].name.clone());
@@ -160,7 +176,7 @@ fn of_tests(
     if language.compiled {
         // The compiler must not find by itself what no test uses, such as the author's own tests.
         files.retain(|file| sources.contains(&file.name) || !language.is_source(&file.name));
-    } else {
+    } else if !source.omits_tests {
         language.build.clear();
     }
     let mut plan = Plan { language, files, sources, runs_among_files: true, ..Plan::default() };

@@ -183,7 +183,7 @@ pub fn failures(look: RenderOptions, settings: &ReportSettings, submission: &Sub
 
 /// What the compiler warned of, if the program then failed.
 pub fn warnings(look: RenderOptions, submission: &Submission) -> String {
-    let title = "the compiler's warnings, which may show the cause";
+    let title = "the compiler's messages, which may show the cause";
     let warnings = submission.warnings.iter().filter(|_| submission.has_failed());
     warnings.map(|text| format!("\n{}", evidence::block(title, text, usize::MAX, look))).collect()
 }

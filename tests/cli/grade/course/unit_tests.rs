@@ -104,6 +104,71 @@ fn a_class_is_graded_whatever_tests_and_settings_it_hands_in() {
 }
 
 #[test]
+fn with_only_hidden_tests_a_student_still_hears_that_their_code_does_not_compile() {
+    let python = ("framework = 'unittest'", "area.py", AREA, "test_hidden.py", HIDDEN);
+    let java = (
+        "framework = 'junit'",
+        "Area.java",
+        "class Area { static int area(int n) { return n * n; } }",
+        "AreaTest.java",
+        "class AreaTest { @org.junit.jupiter.api.Test void a() { assert Area.area(70) == 4900; } }",
+    );
+    let c = (
+        "command = './tests {report}'\n[submission]\nprovide = 'main.c'\nbuild = 'cc main.c area.c hid.c -o tests'",
+        "area.c",
+        "int area(int n) { return n * n; }",
+        "hid.c",
+        "int area(int); int fails(void) { return area(70) != 4900; }",
+    );
+    let main = "#include <stdio.h>\nint fails(void);\nint main(int c, char **v) {\n\
+        fputs(\"<testcase name='a' file='hid.c'/>\", fopen(v[1], \"w\")); return fails(); }";
+    for (is_here, suite) in [(has("python3"), python), (has_junit(), java), (true, c)] {
+        let (runner, name, right, tests, text) = suite;
+        if !is_here {
+            continue;
+        }
+        let project = Project::new();
+        let config = format!("reference = 'solution'\n[tests]\nfiles = '{tests}'\n{runner}\n");
+        project.file("grader.toml", config).file(format!("solution/{name}"), right);
+        project.file("main.c", main).file(tests, text).file(format!("class/right/{name}"), right);
+        project.file(format!("class/broken/{name}"), right.replace("n * n", "n *"));
+        project.file(format!("class/misnamed/{name}"), right.replace("area(", "other("));
+        scores(&grade(&project, &[]), "broken=0 misnamed=0 right=100");
+        holds(&feedback(&project, "broken"), &["the compiler says", "return n *"]);
+        lacks(&feedback(&project, "misnamed"), &["the compiler says"]);
+        for id in ["broken", "misnamed"] {
+            lacks(&feedback(&project, id), &["4900", "fails", tests]);
+        }
+    }
+}
+
+#[test]
+fn only_the_teachers_page_has_the_provided_lines_that_a_test_or_a_linter_quotes() {
+    if !has("python3") {
+        return;
+    }
+    let project = areas("unittest");
+    let linter = "[[group]]\nname = 'style'\npoints = 1\nvisible = true\ndeduct = 1\n\
+        command = 'grep -h return helper.py {files}'\n[submission]\nprovide = 'helper.py'\n";
+    project.file("grader.toml", project.read("grader.toml") + linter);
+    project
+        .file("helper.py", "import area as own\ndef area(n):\n    return own.area(n) + 0 * 7919\n");
+    project.file("test_public.py", PUBLIC.replace("from area", "from helper"));
+    project.file("class/crash/area.py", faulty("return [][0]"));
+    project.file("class/spy/area.py", faulty("raise OSError(open('helper.py').readlines()[2])"));
+    scores(&grade(&project, &[]), "crash=9 spy=9");
+    holds(&feedback(&project, "crash"), &["assertEqual(area(3), 9)", "return [][0]", "line 3 of"]);
+    project.grader(&["run", "class/spy", "--gradescope", "gradescope.json"]).exits(1);
+    for text in
+        [feedback(&project, "crash"), feedback(&project, "spy"), project.read("gradescope.json")]
+    {
+        lacks(&text, &["7919"]);
+    }
+    holds(&project.read("grades/report.html"), &["7919"]);
+    lacks(&project.read("grades/report.html"), &["of the provided", "part of a provided file"]);
+}
+
+#[test]
 fn check_names_the_wrong_solution_that_the_tests_let_pass() {
     if !has("python3") {
         return;
@@ -203,4 +268,24 @@ fn a_command_that_writes_junit_xml_gives_cases_beside_the_inputs() {
         .file("work/twice.sh", RIGHT)
         .file("work/leak", "");
     project.run(&["run", "work"]).verdicts("AC AC RE RE RE");
+}
+
+#[test]
+fn a_hidden_file_is_absent_though_the_report_names_no_files() {
+    let runner = "report=$1; shift; text=\nfor file; do\n  text+=\"<testcase name='$(head -c9 $file | tail -c4)'>\"\n\
+        \x20 got=$(bash $file) || text+=\"<failure>$got</failure>\"; text+='</testcase>'\n\
+        done\necho \"<testsuite>$text</testsuite>\" > $report\n";
+    let config = "reference = 'solution'\nsubmission = { provide = 'run.sh', kit = 'run.sh' }\n[tests]\n\
+        files = 'test_*.sh'\ncommand = 'bash run.sh {report} {files}'\n";
+    let project = Project::new();
+    project.file("grader.toml", [config, GROUPS].concat()).file("run.sh", runner);
+    project.file("test_public.sh", "#    open\nbash work.sh").file("solution/work.sh", "true");
+    project.file("test_hidden.sh", "#    shut\nbash work.sh 7919");
+    project.file("class/spy/work.sh", "echo I read; cat test_hidden.sh; false");
+    project.file("class/half/work.sh", "[ $# = 0 ]");
+    scores(&grade(&project, &[]), "half=3 spy=0");
+    holds(&feedback(&project, "spy"), &["test_public/open", "I read"]);
+    lacks(&feedback(&project, "spy"), &["7919"]);
+    project.grader(&["kit", "--out", "../kit"]).exits(0);
+    assert!(!project.path("../kit/test_hidden.sh").exists());
 }
