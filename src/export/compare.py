@@ -1,6 +1,6 @@
 """A Kattis output validator for the comparisons that the default validator cannot make.
 
-    compare.py INPUT ANSWER FEEDBACK_DIR MODE [any_spacing] [ignore_case] [tolerance ERROR]
+    compare.py INPUT ANSWER FEEDBACK_DIR [MODE [any_spacing] [ignore_case] [tolerance ERROR]]
 
 MODE is `lines`, `tokens`, `exact` or `contains`. A tolerance never applies between two integers.
 A folder's arguments follow those of the whole problem, so the last MODE and its settings count.
@@ -12,6 +12,9 @@ import math
 import re
 import sys
 from pathlib import Path
+
+# For a tool that gives no arguments.
+USUAL = "lines"
 
 ACCEPT = 42
 REJECT = 43
@@ -82,7 +85,8 @@ def integer(token: bytes) -> bytes | None:
 
 
 def main() -> int:
-    fault = Rules(sys.argv[4:]).fault(Path(sys.argv[2]).read_bytes(), sys.stdin.buffer.read())
+    rules = Rules(sys.argv[4:] or USUAL.split())
+    fault = rules.fault(Path(sys.argv[2]).read_bytes(), sys.stdin.buffer.read())
     if fault is None:
         return ACCEPT
     Path(sys.argv[3], "judgemessage.txt").write_text(fault + "\n", encoding="utf-8")

@@ -125,8 +125,11 @@ impl OutputValidator {
         let described = match self {
             Self::Default => "the default validator".into(),
             Self::Comparison => {
-                package.file(folder("compare").join("compare.py"), COMPARE)?;
-                let rules = &judge.problem.cases[0].settings.compare;
+                let settings = &judge.problem.cases[0].settings;
+                let usual = format!("USUAL = \"{}\"", self.flags_for(settings).join(" "));
+                let source = COMPARE.replace("USUAL = \"lines\"", &usual);
+                package.file(folder("compare").join("compare.py"), source)?;
+                let rules = &settings.compare;
                 format!("compare.py, since the default validator cannot compare by {rules}")
             }
             Self::Own(tool) => {

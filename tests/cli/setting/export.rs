@@ -133,6 +133,11 @@ fn each_comparison_gives_the_same_verdicts_when_read_back() {
         // DOMjudge reads no arguments but those in problem.yaml.
         assert!(!project.read("pack/data/secret/testdata.yaml").contains("validator_flags"));
     }
+    // BAPCtools tries the validator with no arguments.
+    let before = project.run(&["run", "say.py", "--cases", "pack"]);
+    project.file("pack/problem.yaml", "validation: custom\n");
+    let after = project.run(&["run", "say.py", "--cases", "pack"]);
+    assert_eq!(after.column("verdict"), before.column("verdict"));
 }
 
 #[test]
