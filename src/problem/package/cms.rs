@@ -6,9 +6,9 @@ use std::sync::Arc;
 use serde::Deserialize;
 use serde_json::Value;
 
+use super::gen_file::{GenCase, GenFile, SubtaskSize};
 use super::generated::planned;
 use super::{PackageFormat, inside, is_header, listed_case, unsupported, with_cases, yaml};
-use crate::base::text::read_to_string;
 use crate::base::units::{count, parse_time};
 use crate::compare::Rules;
 use crate::error::{Error, Result};
@@ -45,22 +45,6 @@ struct TaskYaml {
     output_only: bool,
     score_type: Option<String>,
     score_type_parameters: Value,
-}
-
-/// What a subtask is worth, and how many consecutive cases it has.
-type SubtaskSize = (Points, usize);
-
-/// What `gen/GEN` says.
-struct GenFile {
-    path: PathBuf,
-    /// Each with the number of its line.
-    cases: Vec<(u64, GenCase)>,
-    subtasks: Vec<SubtaskSize>,
-}
-
-enum GenCase {
-    Copy(String),
-    Generate(Vec<String>),
 }
 
 fn is_package(root: &Path) -> bool {
@@ -151,34 +135,33 @@ fn numbered_case(root: &Path, number: usize, settings: &Arc<CaseSettings>) -> Ca
     listed_case(&name, root.join(format!("{name}.txt")), answer, settings)
 }
 
-/// The cases of a task that has only `gen/GEN`, and the plan for those that are no copies.
+/// The cases of a task that only lists them, and the plan for those that are no copies.
 fn planned_cases(
     root: &Path,
     settings: &Arc<CaseSettings>,
 ) -> Result<(Vec<Case>, Vec<PlannedCase>)> {
     let (mut cases, mut plan) = (Vec::new(), Vec::new());
-    let Some(listing) = GenFile::read(root)? else {
-        let other = root.join("gen/cases.gen");
-        if other.is_file() {
-            return Err(unsupported("tasks that have only task-maker's list of cases", &other)
-                .advise("generate its cases with task-maker"));
-        }
-        return Ok((cases, plan));
-    };
-    let generator = generator(root)?;
+    let Some(listing) = GenFile::read(root)? else { return Ok((cases, plan)) };
+    let usual = program(root, &["gen"], &["generatore", "generator"])?;
+    let provided = texts_for_generators(root)?;
     for (number, (line, listed)) in listing.cases.into_iter().enumerate() {
         let fault = |why: String| Error::new(why).in_file(&listing.path).on_line(line);
         let mut case = numbered_case(root, number, settings);
+        let file = |name: &str| match inside(root, name).map_err(fault)? {
+            path if path.is_file() => Ok(path),
+            _ => Err(fault(format!("there is no file `{name}`"))),
+        };
         match listed {
-            GenCase::Copy(name) => {
-                case.input = inside(root, &name).map_err(fault)?;
-                if !case.input.is_file() {
-                    return Err(fault(format!("there is no file `{name}` to copy")));
-                }
-            }
-            GenCase::Generate(args) => {
-                let missing = || fault("there is no gen/generator or gen/generatore".into());
-                let call = GeneratorCall { source: generator.clone().ok_or_else(missing)?, args };
+            GenCase::Copy(name) => case.input = file(&name)?,
+            GenCase::Generate { generator, args } => {
+                let path = match generator {
+                    Some(name) => file(&name)?,
+                    None => usual.clone().ok_or_else(|| {
+                        fault("there is no gen/generator or gen/generatore".into())
+                    })?,
+                };
+                let source = Source { provided: provided.clone(), ..Source::trusted(path) };
+                let call = GeneratorCall { source, args };
                 plan.push(planned(
                     &String::from_utf8_lossy(&case.name),
                     call,
@@ -191,13 +174,10 @@ fn planned_cases(
     Ok((cases, plan))
 }
 
-/// CMS runs it in the task's folder, where it may read a sample from the statement. So it finds a
-/// copy of such texts at the same paths.
-fn generator(root: &Path) -> Result<Option<Source>> {
-    let Some(path) = program(root, &["gen"], &["generatore", "generator"])? else {
-        return Ok(None);
-    };
-    let mut generator = Source::trusted(path);
+/// CMS runs a generator in the task's folder, where it may read a sample from the statement. So it
+/// finds a copy of such texts at the same paths.
+fn texts_for_generators(root: &Path) -> Result<Vec<Provided>> {
+    let mut provided = Vec::new();
     for folder in ["att", "gen", "statement", "testo"] {
         for path in entries(&root.join(folder))? {
             let extension = path.extension().unwrap_or_default();
@@ -205,11 +185,11 @@ fn generator(root: &Path) -> Result<Option<Source>> {
                 && ["dat", "in", "md", "tex", "txt"].iter().any(|text| extension == *text)
             {
                 let name = format!("{folder}/{}", path.file_name().unwrap_or_default().display());
-                generator.provided.push(Provided::Named { path, name });
+                provided.push(Provided::Named { path, name });
             }
         }
     }
-    Ok(Some(generator))
+    Ok(provided)
 }
 
 /// Cases are numbered from 0, with no gap.
@@ -289,35 +269,4 @@ fn scheme(manifest: &TaskYaml, root: &Path, cases: usize) -> Result<Scheme> {
     }
     groups.push(Group::total(0..groups.len()));
     Ok(Scheme::new(cases, groups).with_full_marks())
-}
-
-impl GenFile {
-    /// `None` if the task has none.
-    fn read(root: &Path) -> Result<Option<Self>> {
-        let path = root.join("gen/GEN");
-        if !path.is_file() {
-            return Ok(None);
-        }
-        let (mut subtasks, mut cases) = (Vec::<SubtaskSize>::new(), Vec::new());
-        for (number, line) in (1..).zip(read_to_string(&path)?.lines()) {
-            let fault = |why: String| Error::new(why).in_file(&path).on_line(number);
-            let (arguments, comment) = line.split_once('#').unwrap_or((line, ""));
-            let case = if let Some(points) = comment.trim().strip_prefix("ST:") {
-                if subtasks.is_empty() && !cases.is_empty() {
-                    return Err(fault("some cases come before this first subtask".into()));
-                }
-                subtasks.push((points.parse().map_err(fault)?, 0));
-                continue;
-            } else if let Some(name) = comment.trim().strip_prefix("COPY:") {
-                GenCase::Copy(name.trim().into())
-            } else if arguments.trim().is_empty() {
-                continue;
-            } else {
-                GenCase::Generate(arguments.split_whitespace().map(String::from).collect())
-            };
-            cases.push((number, case));
-            subtasks.last_mut().into_iter().for_each(|subtask| subtask.1 += 1);
-        }
-        Ok(Some(Self { path, cases, subtasks }))
-    }
 }

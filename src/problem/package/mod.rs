@@ -4,6 +4,7 @@
 //! that does bear on one, and that the judge lacks, is refused by name.
 
 mod cms;
+mod gen_file;
 mod generated;
 mod kattis;
 mod polygon;

@@ -164,6 +164,26 @@ fn a_cms_task_builds_what_gen_lists() {
 }
 
 #[test]
+fn a_cms_task_builds_what_task_maker_lists() {
+    let project = cms("");
+    std::fs::remove_file(project.path("t/gen/GEN")).unwrap();
+    project.shell_script("t/gen/ten.sh", "echo ${1}0");
+    let listing = ": GEN default gen/generatore.sh N\n:GEN ten gen/ten.sh\n: CONSTRAINT $N > 0\n\
+        : SUBTASK 30 it's small\n: COPY testo/one.txt\n: GEN ten\n2 # twenty\n\
+        : SUBTASK 70\n3\n: RUN ten '4'\n";
+    project.shell_script("some.sh", "read n; case $n in 1|20|3|4) echo $((2 * n));; esac");
+    let run = project.file("t/gen/cases.gen", listing).run(&["run", "some.sh", "--cases", "t"]);
+    run.verdicts("AC AC AC WA").says("score 30 / 100");
+    for (line, why) in [
+        (": STDEP it's", "cases.gen:11: `: STDEP it's` is not supported"),
+        (": RUN other 1", "cases.gen:11: no generator is named `other`"),
+        (": GEN a ../some.sh\n: RUN a", "cases.gen:12: `../some.sh` is not a path inside"),
+    ] {
+        project.file("t/gen/cases.gen", [listing, line].concat()).check(&["t"]).exits(2).says(why);
+    }
+}
+
+#[test]
 fn a_generator_that_fails_as_python_3_makes_all_its_tests_as_python_2() {
     if !has("python3") {
         return;
