@@ -227,7 +227,7 @@ function groupColumns() {
     return {
       title,
       isGroup: true,
-      width: Math.min(120, 22 + 7 * Math.max(5, title.length)),
+      width: Math.min(120, 34 + 7 * Math.max(3, title.length)),
       head: () => textCell(title, "number"),
       key: (item) => group(item)?.score ?? -Infinity,
       cell(item) {
