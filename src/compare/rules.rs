@@ -90,7 +90,7 @@ impl fmt::Display for Tolerance {
 #[derive(Debug, Default, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Rules {
     pub(super) mode: Mode,
-    pub(super) ignore_case: bool,
+    pub ignore_case: bool,
     pub(super) tolerance: Option<Tolerance>,
     /// Kattis's default validator, whose tolerance applies to integers too.
     pub(super) kattis: bool,

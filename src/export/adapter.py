@@ -18,6 +18,8 @@ from pathlib import Path
 
 ACCEPT = 42
 REJECT = 43
+# BAPCtools adds these when it tries the answers. To testlib they would name a report.
+STRICTNESS = ("case_sensitive", "space_change_sensitive")
 CRASH = re.compile(r'^(  File "|Exception in thread "|Node\.js v|goroutine )', re.MULTILINE)
 REJECTION = re.compile(r"^(wrong answer|wrong output format|unexpected eof)", re.MULTILINE)
 
@@ -38,6 +40,8 @@ class Case:
         while self.arguments and re.match("(score|worth|partial)=", self.arguments[0]):
             key, _, value = self.arguments.pop(0).partition("=")
             self.options[key] = value
+        if "kattis" not in self.options.values():
+            self.arguments = [word for word in self.arguments if word not in STRICTNESS]
         self.output = self.feedback / "output.tmp"
 
     def call(self, role: str, paths: list[str], capture: bool) -> tuple[int, str, str]:

@@ -4,6 +4,7 @@
 
 MODE is `lines`, `tokens`, `exact` or `contains`. A tolerance never applies between two integers.
 A folder's arguments follow those of the whole problem, so the last MODE and its settings count.
+Other words are ignored.
 """
 
 from __future__ import annotations
@@ -29,8 +30,9 @@ class Rules:
         words = words[max(i for i, word in enumerate(words) if word in MODES) :]
         self.mode = words[0]
         self.ignore_case = "ignore_case" in words
-        self.tolerance = float(words[-1]) if "tolerance" in words else None
-        self.any_spacing = "any_spacing" in words or self.tolerance is not None
+        has_tolerance = "tolerance" in words
+        self.tolerance = float(words[words.index("tolerance") + 1]) if has_tolerance else None
+        self.any_spacing = "any_spacing" in words or has_tolerance
 
     def rows(self, text: bytes) -> list[list[bytes]]:
         """The lines of a text, each as the pieces that are compared one by one."""
@@ -85,7 +87,7 @@ def integer(token: bytes) -> bytes | None:
 
 
 def main() -> int:
-    rules = Rules(sys.argv[4:] or USUAL.split())
+    rules = Rules(USUAL.split() + sys.argv[4:])
     fault = rules.fault(Path(sys.argv[2]).read_bytes(), sys.stdin.buffer.read())
     if fault is None:
         return ACCEPT

@@ -106,7 +106,12 @@ impl OutputValidator {
             Self::Comparison if rules.mode() == Mode::Json => {
                 rules.clone().with_mode(Mode::Tokens).as_words()
             }
-            Self::Comparison => rules.as_words(),
+            Self::Comparison => {
+                // By these BAPCtools knows which outputs it may expect to be accepted.
+                let case = (!rules.ignore_case).then_some("case_sensitive");
+                let space = (rules.mode() != Mode::Tokens).then_some("space_change_sensitive");
+                case.into_iter().chain(space).map(String::from).chain(rules.as_words()).collect()
+            }
             Self::Own(_) | Self::Adapted { .. } => settings.checker_args.clone(),
         }
     }

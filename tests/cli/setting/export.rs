@@ -133,9 +133,10 @@ fn each_comparison_gives_the_same_verdicts_when_read_back() {
         // DOMjudge reads no arguments but those in problem.yaml.
         assert!(!project.read("pack/data/secret/testdata.yaml").contains("validator_flags"));
     }
-    // BAPCtools tries the validator with no arguments.
+    // BAPCtools goes by the default validator's flags, and tries one without the problem's own.
+    assert!(project.read("pack/problem.yaml").contains("\"space_change_sensitive lines"));
     let before = project.run(&["run", "say.py", "--cases", "pack"]);
-    project.file("pack/problem.yaml", "validation: custom\n");
+    project.file("pack/problem.yaml", "validation: custom\nvalidator_flags: case_sensitive\n");
     let after = project.run(&["run", "say.py", "--cases", "pack"]);
     assert_eq!(after.column("verdict"), before.column("verdict"));
 }
@@ -276,6 +277,11 @@ fn a_validator_has_no_subfolder_and_a_zip_has_an_entry_for_each_folder() {
     assert!(round_trip(&project).contains(&"not2.c 80".into()));
     let stored = files(&project, "pack/output_validators/chk");
     assert!(stored.iter().all(|(name, _)| !name.contains('/')), "{stored:?}");
+    // The checker takes three paths, whatever flags BAPCtools adds.
+    let flags = "validator_flags: case_sensitive space_change_sensitive\n";
+    project.grader(&["export", "--no-check", "--pass-fail", "--out", "flags"]).exits(0);
+    project.file("flags/problem.yaml", project.read("flags/problem.yaml") + flags);
+    project.run(&["run", "solutions/accepted/two", "--cases", "flags"]).exits(0);
 
     project.grader(&["export", "--no-check", "--out", "pack.zip"]).exits(0);
     let zip = zip::ZipArchive::new(std::fs::File::open(project.path("pack.zip")).unwrap()).unwrap();
