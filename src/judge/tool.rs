@@ -16,6 +16,8 @@ use crate::program::{Built, MissingImports, Program, Source};
 
 /// The least CPU time that a tool gets for one run. It gets twice the problem's if that is more.
 const TIME: Duration = Duration::from_secs(10);
+/// In its place while a package's tests are built, which its own tools do once and without a limit.
+const BUILDING_TIME: Duration = Duration::from_secs(120);
 const MEMORY: Bytes = Bytes::gib(2);
 const OUTPUT: Bytes = Bytes::gib(1);
 
@@ -113,7 +115,8 @@ pub(super) fn compile(judge: &Judge, worker: &mut Worker, source: &Source) -> Re
 pub(super) fn limits(judge: &Judge) -> Limits {
     let stated = &judge.problem.limits;
     let memory = stated.checker_memory.unwrap_or(MEMORY.max(stated.memory));
-    Limits::new(stated.checker_time.unwrap_or(TIME.max(judge.limits.cpu * 2)), memory, OUTPUT)
+    let least = if judge.problem.has_tests_to_build() { BUILDING_TIME } else { TIME };
+    Limits::new(stated.checker_time.unwrap_or(least.max(judge.limits.cpu * 2)), memory, OUTPUT)
 }
 
 pub(super) fn failure(name: &str, how: &str, stderr: Option<&ByteString>) -> Error {

@@ -45,7 +45,7 @@ impl GenFile {
         let mut paths = ["gen/GEN", "gen/cases.gen"].into_iter().map(|name| root.join(name));
         let Some(path) = paths.find(|path| path.is_file()) else { return Ok(None) };
         let (mut file, mut generators) = (Self { path, ..Self::default() }, Generators::default());
-        for (number, text) in (1..).zip(read_to_string(&file.path)?.lines()) {
+        for (number, text) in (1..).zip(read_to_string(&file.path)?.split(['\n', '\r'])) {
             let fault = |why: String| Error::new(why).in_file(&file.path).on_line(number);
             let is_plain = file.path.ends_with("GEN");
             match if is_plain { plain_line(text) } else { generators.line(text) }.map_err(fault)? {

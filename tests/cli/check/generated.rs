@@ -148,8 +148,8 @@ fn cms(listing: &str) -> Project {
 #[test]
 fn a_cms_task_builds_what_gen_lists() {
     let listing = "#ST: 30\n#COPY: testo/one.txt\n0 # the sample\n\n# ST: 70\n  7\t1\n";
-    for listing in [listing.to_owned(), format!("\u{feff}{}", listing.replace('\n', "\r\n"))] {
-        let project = cms(&listing);
+    for (start, end) in [("", "\n"), ("\u{feff}", "\r\n"), ("", "\r")] {
+        let project = cms(&[start, &listing.replace('\n', end)].concat());
         project.shell_script("small.sh", "read n; case $n in 1) echo 2;; 5) echo 10;; esac");
         let run = project.run(&["run", "small.sh", "--cases", "t"]);
         run.verdicts("AC AC WA").says("score 30 / 100");
