@@ -175,8 +175,8 @@ impl Builder {
             (Some(year), _) if is_cpp && year > toolchain.c.newest_standard => {
                 format!("C++{}", year % 100)
             }
-            (_, Some(release)) if release > toolchain.release() => {
-                format!("{} {release}", language.name)
+            (_, Some([major, minor])) if toolchain.is_before([major, minor]) => {
+                format!("{} {major}.{minor}", language.name).trim_end_matches(".0").into()
             }
             _ => return None,
         };

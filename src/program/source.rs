@@ -46,8 +46,8 @@ pub struct Source {
     pub candidate: Option<usize>,
     /// The year of the standard that a package declares for C++, such as 2020.
     pub cpp_standard: Option<u16>,
-    /// The release of the toolchain that a package declares, such as 21 for Java.
-    pub release: Option<u32>,
+    /// The release of the toolchain that a package declares, such as Java 21.0 or Kotlin 1.7.
+    pub release: Option<[u32; 2]>,
     /// The macros that a package's own judge defines in C and C++.
     pub macros: &'static [&'static str],
     /// The problem setter wrote it, so it may have `build` and `run` scripts, and may use headers

@@ -132,7 +132,10 @@ impl<'a, 'i> ProblemXml<'a, 'i> {
             _ => None,
         };
         let path = self.inside(node, node.attribute("path").unwrap_or_default())?;
-        let release = kind.strip_prefix("java").and_then(|release| release.parse().ok());
+        // As in `java21`, and in `kotlin17` for 1.7.
+        let number = |language| kind.strip_prefix(language)?.parse::<u32>().ok();
+        let kotlin = number("kotlin").map(|digits| [digits / 10, digits % 10]);
+        let release = number("java").map(|major| [major, 0]).or(kotlin);
         Ok(Source { language, cpp_standard, release, ..Source::new(path) })
     }
 

@@ -141,7 +141,15 @@ impl Toolchain {
 
     /// The first number in its version.
     pub fn release(&self) -> u32 {
-        self.version.split([' ', '.', '-']).find_map(|part| part.parse().ok()).unwrap_or(0)
+        self.numbers().next().unwrap_or(0)
+    }
+
+    pub fn is_before(&self, release: [u32; 2]) -> bool {
+        self.numbers().chain([0]).take(2).lt(release)
+    }
+
+    fn numbers(&self) -> impl Iterator<Item = u32> {
+        self.version.split([' ', '.', '-']).filter_map(|part| part.parse().ok())
     }
 
     /// A hash by which an edit to any installed module is noticed. Which of them a program imports

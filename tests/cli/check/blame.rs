@@ -55,6 +55,11 @@ fn a_solution_that_needs_a_newer_toolchain_is_not_judged() {
     project.check(&["p"]).finds(&["warning unjudged-solution p/new.cpp"]).says("asks for C++50");
     project.file("p/problem.xml", xml.replace("TYPE", "cpp.g++17"));
     project.check(&["p"]).finds(&["error unexpected-verdict p/new.cpp"]);
+    if has("kotlinc") {
+        let xml = xml.replace("TYPE", "kotlin97").replace("new.cpp", "new.kt");
+        project.file("p/problem.xml", xml).file("p/new.kt", "fun main() { later() }");
+        project.check(&["p"]).finds(&["warning unjudged-solution p/new.kt"]).says("kotlin 9.7");
+    }
 }
 
 #[test]
