@@ -4,6 +4,7 @@
 //! `cargo bench -- NAME...` the named sections. Every timed run must print the right verdicts.
 
 mod class;
+mod course;
 mod format;
 mod judging;
 mod lab;
@@ -31,6 +32,10 @@ const SECTIONS: &[(&str, bool, fn())] = &[
     ("gen", false, setting::generate),
     ("stress", false, setting::stress),
     ("format", false, format::all),
+    ("pytest", false, course::pytest),
+    ("junit", false, course::junit),
+    ("groups", false, course::groups),
+    ("inline", false, course::cases_in_a_file),
     ("grade", false, class::sizes),
 ];
 

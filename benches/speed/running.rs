@@ -8,6 +8,11 @@ pub fn passed(count: usize) -> String {
     format!("AC        {count} of {count} case")
 }
 
+/// The same, for a command under test.
+pub fn tests_passed(count: usize) -> String {
+    format!(" {count} passed, in")
+}
+
 /// A lab with `./floor`, `./sum` and `./spout`.
 pub fn lab() -> Lab {
     let lab = Lab::new();
@@ -62,8 +67,8 @@ pub fn tiny() {
     let landlock = Runner::grader("run ./sum", passed(count)).through("./wrap n");
     lab.compare("the same under Landlock", &landlock, &baselines[..1], Target::AtMost(1.05));
     lab.compare(
-        "the same as an own command",
-        &Runner::grader("run -- ./sum", passed(count)),
+        "the same as a command under test",
+        &Runner::grader("run -- ./sum", tests_passed(count)),
         &baselines[..1],
         Target::None,
     );

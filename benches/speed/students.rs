@@ -1,6 +1,7 @@
-//! A class of Snake solutions in five languages, against a shell loop that gives each core a student.
+//! A class in five languages, against a shell loop that gives each core a student.
 //!
-//! `GRADER_BENCH_CLASS` may name a folder of real solutions, one file for each student.
+//! `GRADER_BENCH_CLASS` may name a real problem in place of Snake: a folder with a `grader.toml`
+//! that allows 2 s, `cases/GROUP/`, and `class/` with one file for each student.
 
 use std::collections::BTreeMap;
 use std::fs;
@@ -54,15 +55,15 @@ pub fn by_language() {
     }
 }
 
-/// A lab with the shipped problem, the class in `all`, and each language's part under its extension.
+/// A lab with the problem, the class in `all`, and each language's part under its extension.
 fn lab() -> Lab {
     let (lab, repository) = (Lab::new(), Path::new(env!("CARGO_MANIFEST_DIR")));
-    lab.shell(&format!("cp -R '{0}/cases' '{0}/grader.toml' .", repository.display()));
-    lab.write("student.sh", include_str!("programs/student.sh"));
-    let files = match std::env::var_os("GRADER_BENCH_CLASS") {
-        Some(folder) => real_class(folder.as_ref()),
-        None => made_up_class(repository),
+    let (problem, seconds, files) = match std::env::var_os("GRADER_BENCH_CLASS") {
+        Some(folder) => (folder.clone().into(), 2, real_class(&Path::new(&folder).join("class"))),
+        None => (repository.to_owned(), 1, made_up_class(repository)),
     };
+    lab.shell(&format!("cp -R '{0}/cases' '{0}/grader.toml' .", problem.display()));
+    lab.write("student.sh", format!("limit={seconds}\n{}", include_str!("programs/student.sh")));
     for (_, extension, ..) in LANGUAGES.iter().filter(|(_, _, tool, _)| installed(tool)) {
         for (name, text) in
             files.iter().filter(|(name, _)| name.ends_with(&format!(".{extension}")))

@@ -1,7 +1,7 @@
 //! `grader run` on a regression suite, against turnt and a shell loop.
 
 use crate::lab::{Lab, Runner, Target, installed};
-use crate::running::{lab, passed};
+use crate::running::{lab, passed, tests_passed};
 
 const COUNT: usize = 500;
 
@@ -20,8 +20,8 @@ fn plain() {
     lab.sums("cases", COUNT);
     let config = "command = '../sum < {filename}'";
     let (peers, target) = baselines(&lab, config, "cases/*.in", &lab.shell_loop("cases", "./sum"));
-    let grader = Runner::grader("run -- ./sum", passed(COUNT));
-    lab.compare("500 cases of an own command", &grader, &peers, target);
+    let grader = Runner::grader("run -- ./sum", tests_passed(COUNT));
+    lab.compare("500 cases of a command under test", &grader, &peers, target);
 }
 
 /// Only the grader gives each case a fresh folder. The others read the given file where it is.
@@ -43,7 +43,7 @@ fn with_files() {
     let shell_loop = format!("seq {COUNT} | xargs -P{} -n1 sh -c '{one}'", lab.jobs);
     let (peers, target) = baselines(&lab, config, "cases/*.args", &shell_loop);
     let peers = Vec::from_iter(peers.into_iter().map(|it| it.after("rm -rf made && mkdir made")));
-    let grader = Runner::grader("run -- ./tally", passed(COUNT));
+    let grader = Runner::grader("run -- ./tally", tests_passed(COUNT));
     lab.compare("the same with arguments, files and stderr", &grader, &peers, target);
     let sandboxed = Runner::grader("run ./tally", passed(COUNT));
     lab.compare("the same in the sandbox", &sandboxed, &peers, target);

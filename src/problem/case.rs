@@ -58,7 +58,7 @@ impl Case {
         Self { has_input: false, ..Self::new(name.into(), file.clone(), Err(file), &settings) }
     }
 
-    pub fn test(&self) -> Option<&super::unit_tests::UnitTest> {
+    pub fn test(&self) -> Option<&super::test_suite::UnitTest> {
         if let JudgedBy::Test(test) = &self.settings.judged_by { Some(test) } else { None }
     }
 

@@ -97,7 +97,7 @@ pub enum JudgedBy {
     /// What the program makes of the input.
     #[default]
     Output,
-    Test(super::unit_tests::UnitTest),
+    Test(super::test_suite::UnitTest),
     /// A linter. Each line that it prints costs this share of the case; with none, its exit code decides.
     Linter(Option<super::scoring::Points>),
 }

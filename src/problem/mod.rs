@@ -26,7 +26,7 @@ pub mod scoring;
 mod set;
 mod settings;
 mod solutions;
-mod unit_tests;
+mod test_suite;
 mod variants;
 
 pub use builtin::DEFAULT_SIMULATOR;
@@ -54,7 +54,7 @@ pub use roles::{
 pub use set::{Member, ProblemLabel, ProblemSet, SetFacts};
 pub use settings::{Listed, ReportSettings, Settings};
 pub use solutions::{Solution, Unmet};
-pub use unit_tests::{TestRunner, UnitTest};
+pub use test_suite::{TestRunner, UnitTest};
 pub use variants::Variant;
 
 #[cfg(test)]

@@ -61,7 +61,7 @@ pub struct Problem {
     pub solutions: Vec<Solution>,
     pub checks: Checks,
     pub submission: SubmissionRules,
-    pub tests: Option<super::unit_tests::TestSuite>,
+    pub tests: Option<super::test_suite::TestSuite>,
     /// The submission to run when none is named. Pass it to [`Problem::submission`].
     pub program: Option<PathBuf>,
     pub own: CommandUnderTest,

@@ -1,5 +1,6 @@
 # student.sh FILE: builds one student's file in a folder of its own, runs it on every case, and
-# prints the student and the number of cases passed. $PYTHON is the interpreter.
+# prints the student and the number of cases passed. $PYTHON is the interpreter, and $limit the
+# time limit in seconds.
 source=$PWD/$1 cases=$PWD/cases student=${1##*/}
 mkdir "built/$student" && cd "built/$student" || exit
 case $student in
@@ -15,7 +16,7 @@ case $student in
 *) false ;;
 esac > /dev/null 2>&1 || { echo "${student%.*} 0"; exit; }
 
-ulimit -t 1
+ulimit -t "$limit"
 passed=0
 for input in "$cases"/*/*.in; do
     "$@" < "$input" 2> /dev/null | diff -qZB - "${input%.in}.out" > /dev/null && passed=$((passed + 1))

@@ -8,7 +8,7 @@
 //! | [`explain`] | a failure | more evidence, for which it runs nothing |
 //! | [`suggest`] | a failure | the setting that would allow it, found by running the case again |
 //!
-//! [`decide`] repeats the first three until a run can be believed. [`unit_tests`] and [`linter`] take
+//! [`decide`] repeats the first three until a run can be believed. [`test_batch`] and [`linter`] take
 //! the first two, and assess a run in their own way.
 
 mod assess;
@@ -29,10 +29,10 @@ mod runnable;
 mod setup;
 mod stage;
 mod suggest;
+mod test_batch;
 mod test_report;
 #[cfg(test)]
 mod tests;
-mod unit_tests;
 mod warm;
 
 pub(super) use self::checker::Checker;
@@ -42,7 +42,7 @@ pub(super) use self::folders::FreshFolder;
 pub use self::parts::Produced;
 pub use self::runnable::{Build, Rejection, Runnable};
 pub use self::setup::Setups;
-pub use self::unit_tests::list_tests;
+pub use self::test_batch::list_tests;
 use super::{Data, Judge, Worker};
 use crate::error::{Error, Result};
 use crate::problem::{Case, CaseSettings, Inline, JudgedBy};
@@ -103,7 +103,7 @@ impl Judge {
         let judged = match &trial.settings.judged_by {
             JudgedBy::Output => None,
             JudgedBy::Test(test) => {
-                Some(unit_tests::judge(worker, run, &[test]).map(|mut all| all.remove(0)))
+                Some(test_batch::judge(worker, run, &[test]).map(|mut all| all.remove(0)))
             }
             JudgedBy::Linter(share) => Some(linter::judge(worker, run, share.as_ref())),
         };
@@ -134,7 +134,7 @@ impl Judge {
         let tests = Vec::from_iter(indices.iter().filter_map(|&index| cases[index].test()));
         let results = match runnable.variant(self.problem.variant_of(&cases[indices[0]])) {
             Ok(runnable) => {
-                unit_tests::judge(worker, CaseRun { judge: self, runnable, trial: &trial }, &tests)
+                test_batch::judge(worker, CaseRun { judge: self, runnable, trial: &trial }, &tests)
             }
             Err(rejection) => Ok(vec![rejection.fails_case(); tests.len()]),
         };

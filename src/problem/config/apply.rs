@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use super::cases::{apply_case_tables, apply_to_all, change_settings};
 use super::keys::{Config, LimitsTable};
 use super::sourced::Sourced;
-use super::{conflicts, groups, plan, solutions, submission, unit_tests};
+use super::{conflicts, groups, plan, solutions, submission, test_suite};
 use crate::base::units::Bytes;
 use crate::error::{Error, Result};
 use crate::problem::limits::TimeLimit;
@@ -36,7 +36,7 @@ pub fn apply(problem: &mut Problem, keys: &Config, request: &LoadRequest) -> Res
     let judged = super::manual::set_apart(problem, &keys.group)?;
     groups::apply_groups(problem, &judged)?;
     if let (Some(table), []) = (&keys.tests, &judged[..]) {
-        unit_tests::apply_weights(problem, table)?;
+        test_suite::apply_weights(problem, table)?;
     }
     solutions::apply_solutions(problem, keys)?;
     apply_program(problem, keys);
@@ -50,7 +50,7 @@ pub fn apply(problem: &mut Problem, keys: &Config, request: &LoadRequest) -> Res
 /// Adds a case for each unit test. The limits and the reference must be known.
 fn add_tests(problem: &mut Problem, keys: &Config, request: &LoadRequest) -> Result<()> {
     let Some(table) = &keys.tests else { return Ok(()) };
-    let suite = problem.tests.insert(unit_tests::suite(table, keys)?).clone();
+    let suite = problem.tests.insert(test_suite::suite(table, keys)?).clone();
     let tests = match (&table.list, request.list_tests) {
         (Some(listed), _) => listed.clone(),
         (None, _) if problem.roles.answers.reference().is_none() => {
@@ -66,7 +66,7 @@ fn add_tests(problem: &mut Problem, keys: &Config, request: &LoadRequest) -> Res
         }
         (None, None) => Vec::new(),
     };
-    unit_tests::add_cases(problem, &suite, tests);
+    test_suite::add_cases(problem, &suite, tests);
     Ok(())
 }
 

@@ -177,7 +177,7 @@ pub struct TestsTable {
     /// The same command for the one test `{class}` `{name}`. It runs the tests that did not report.
     pub command_for_one: Option<Sourced<CommandLine>>,
     /// The tests, where there is no reference to list them. `grader kit` writes this.
-    pub list: Option<Vec<crate::problem::unit_tests::UnitTest>>,
+    pub list: Option<Vec<crate::problem::test_suite::UnitTest>>,
 }
 
 /// What one run of one case may use.

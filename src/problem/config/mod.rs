@@ -13,7 +13,7 @@ mod plan;
 mod solutions;
 mod sourced;
 mod submission;
-mod unit_tests;
+mod test_suite;
 mod values;
 
 use std::collections::{BTreeMap, HashSet};

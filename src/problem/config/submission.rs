@@ -14,7 +14,7 @@ use crate::problem::leaks::PublicFiles;
 use crate::problem::model::Problem;
 use crate::problem::paths::{entries, or_dot};
 use crate::problem::roles::Provider;
-use crate::problem::unit_tests::TestRunner;
+use crate::problem::test_suite::TestRunner;
 use crate::problem::variants::fits;
 use crate::program::{FilePatterns, Provided, Purpose, Source};
 

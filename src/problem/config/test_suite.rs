@@ -11,7 +11,7 @@ use crate::problem::case_settings::{Io, JudgedBy};
 use crate::problem::model::Problem;
 use crate::problem::paths::files_in;
 use crate::problem::scoring::Scheme;
-use crate::problem::unit_tests::{TestRunner, TestSuite, UnitTest};
+use crate::problem::test_suite::{TestRunner, TestSuite, UnitTest};
 use crate::program::Framework;
 
 pub(super) fn suite(table: &TestsTable, keys: &Config) -> Result<TestSuite> {
