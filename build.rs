@@ -1,4 +1,4 @@
-//! Packs the shipped problem into the executable, for `grader init`, and sizes its stack.
+//! Packs the shipped problem into the executable, for `grader init`, and sets how it is linked.
 //!
 //! `include_bytes!` would rebuild the grader whenever someone edits a case in their checkout, so
 //! the files are copied once, and again only when this script is touched.
@@ -15,11 +15,18 @@ fn main() -> io::Result<()> {
         let option = if is_msvc { "/STACK:" } else { "-Wl,--stack," };
         println!("cargo::rustc-link-arg-bins={option}{}", 8 << 20);
     }
+    // Relocating itself costs a sixth of a short run. A static build, as that of the `dist` profile
+    // is, would not start with this option.
+    let out = env::var_os("OUT_DIR").ok_or(io::ErrorKind::NotFound)?;
+    let is_static = Path::new(&out).iter().any(|folder| folder == "dist")
+        || env::var("CARGO_CFG_TARGET_FEATURE").is_ok_and(|all| all.contains("crt-static"));
+    if env::var("TARGET").is_ok_and(|name| name == "x86_64-unknown-linux-gnu") && !is_static {
+        println!("cargo::rustc-link-arg-bins=-no-pie");
+    }
     let mut table = String::new();
     for path in ["grader.toml", "cases"] {
         pack(Path::new(path), &mut table)?;
     }
-    let out = env::var_os("OUT_DIR").ok_or(io::ErrorKind::NotFound)?;
     fs::write(Path::new(&out).join("shipped.rs"), format!("&[{table}]"))
 }
 

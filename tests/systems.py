@@ -280,6 +280,28 @@ sys.exit(-1 if sys.argv[1] == "fail" else 0)
         watcher.kill()
         watcher.wait()
 
+    def test_what_setup_starts_lives_until_the_end(self):
+        self.case("1", "", "alive\n")
+        server = "import time\nfor _ in range(1200): open('beats', 'a').write('.'); time.sleep(0.05)"
+        self.write(
+            "start.py",
+            f"import os, subprocess, sys, time\nsubprocess.Popen([sys.executable, '-c', {server!r}])\n"
+            "while not os.path.exists('beats'): time.sleep(0.05)",
+        )
+        self.write(
+            "ask.py",
+            "import os, time\nsize = os.path.getsize('beats')\n"
+            "while os.path.getsize('beats') < size + 3: time.sleep(0.05)\nprint('alive')",
+        )
+        self.configure(f"setup = {json.dumps([sys.executable, 'start.py'])}")
+        self.judge("AC", *PATIENT, "--", sys.executable, "ask.py")
+        self.eventually(self.has_stopped_beating)
+
+    def has_stopped_beating(self):
+        before = (self.folder / "beats").stat().st_size
+        time.sleep(1)
+        return (self.folder / "beats").stat().st_size == before < 600
+
     def test_children_end_with_their_case_and_with_the_grader(self):
         self.case("1", "", "")
         child = "import time\nfor _ in range(1200): open('beats', 'a').write('.'); time.sleep(0.05)"
@@ -289,19 +311,13 @@ sys.exit(-1 if sys.argv[1] == "fail" else 0)
             "while not os.path.exists('beats'): time.sleep(0.05)\ntime.sleep(int(sys.argv[1]))",
         )
         beats = self.folder / "beats"
-
-        def has_stopped():
-            before = beats.stat().st_size
-            time.sleep(1)
-            return beats.stat().st_size == before < 600
-
         for seconds, stop in [("0", None), ("60", subprocess.Popen.kill)]:
             grader = self.start("run", *PATIENT, "--", sys.executable, "leave.py", seconds)
             self.eventually(beats.exists)
             if stop:
                 stop(grader)
             self.assertEqual(grader.wait() == 0, stop is None)
-            self.eventually(has_stopped)
+            self.eventually(self.has_stopped_beating)
             beats.unlink()
 
 

@@ -4,7 +4,7 @@ use std::any::Any;
 use std::io;
 use std::path::{Path, PathBuf};
 use std::process::Stdio;
-use std::sync::mpsc::{Receiver, SyncSender, TrySendError, channel};
+use std::sync::mpsc::{Receiver, Sender, SyncSender, TrySendError, channel};
 use std::time::{Duration, Instant};
 
 use walkdir::WalkDir;
@@ -24,6 +24,8 @@ const PIPE_TIMEOUT: Duration = Duration::from_secs(3);
 
 pub struct PortableChild {
     tree: Tree,
+    /// Takes the tree, alive, if it may leave daemons and succeeds.
+    daemons: Option<Sender<Tree>>,
     /// Gives the moment at which the first process ended.
     exit: Receiver<Instant>,
     input: Option<SyncSender<Vec<u8>>>,
@@ -50,6 +52,7 @@ impl PortableChild {
         job: Job,
         peer: Peer,
         scratch: Option<PathBuf>,
+        daemons: &Sender<Tree>,
     ) -> Result<Self> {
         let (input, outputs) = connect(&mut command, job, peer).cannot("make a pipe")?;
         let tree = Tree::start(&mut command, &job.limits).map_err(|cause| {
@@ -69,6 +72,7 @@ impl PortableChild {
         streams::in_background(report).cannot("watch a program")?;
         Ok(Self {
             tree,
+            daemons: job.daemon_log.map(|_| daemons.clone()),
             exit,
             input,
             outputs,
@@ -147,6 +151,11 @@ impl PortableChild {
 
     /// Kills what the first process has left, and checks the limits again from the totals.
     fn end(&mut self, ended: Instant) {
+        if self.daemons.is_some() && self.tree.has_succeeded() {
+            self.outcome = Some(Outcome { ending: Ending::Exited(0), ..Outcome::default() });
+            return;
+        }
+        self.daemons = None;
         let own = self.tree.end();
         self.record(own.usage, ended);
         let imposed = self.stopped_as.or_else(|| self.exceeded(true).map(Ending::Exceeded));
@@ -187,6 +196,9 @@ fn connect(
     let (stderr, stderr_end) = io::pipe()?;
     command.stderr(if job.stderr == Stderr::Merged { stdout_end.try_clone()? } else { stderr_end });
     command.stdout(stdout_end);
+    if let Some(log) = job.daemon_log {
+        command.stdout(log.try_clone()?).stderr(log.try_clone()?);
+    }
     Ok((input, [Output::of(stdout)?, Output::of(stderr)?]))
 }
 
@@ -246,6 +258,9 @@ impl ChildProcess for PortableChild {
     }
 
     fn finish(self: Box<Self>) -> Result<Outcome> {
+        if let Some(daemons) = self.daemons {
+            let _ = daemons.send(self.tree);
+        }
         self.outcome.ok_or_else(|| Error::new("the program has not ended"))
     }
 

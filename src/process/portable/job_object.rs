@@ -135,6 +135,11 @@ impl Tree {
         Usage { cpu, memory, ..Usage::default() }
     }
 
+    /// Whether the first process, which has ended, exited with 0.
+    pub fn has_succeeded(&mut self) -> bool {
+        self.first.wait().is_ok_and(|status| status.success())
+    }
+
     pub fn kill(&self) {
         // SAFETY: the job is open.
         unsafe { TerminateJobObject(self.job.as_raw_handle(), 1) };

@@ -13,7 +13,7 @@ use std::ffi::{OsStr, OsString};
 use std::fs::{self, File};
 use std::io::{self, Seek, Write};
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, mpsc};
 
 use self::child::PortableChild;
 use super::launcher::{ChildProcess, Peer};
@@ -85,7 +85,13 @@ impl Sandbox for NativeSandbox {
 
     fn launcher(self: Arc<Self>, cancellation: &Cancellation) -> Box<dyn Launcher> {
         let cancellation = cancellation.clone();
-        Box::new(PortableLauncher { sandbox: self, cancellation, folder: None, is_prepared: false })
+        Box::new(PortableLauncher {
+            sandbox: self,
+            cancellation,
+            folder: None,
+            is_prepared: false,
+            daemons: mpsc::channel(),
+        })
     }
 }
 
@@ -96,6 +102,8 @@ struct PortableLauncher {
     folder: Option<TempFolder>,
     /// The scratch folder is as the grader wants it for the next run.
     is_prepared: bool,
+    /// Holds the trees that have left daemons, until it is dropped.
+    daemons: (mpsc::Sender<tree::Tree>, mpsc::Receiver<tree::Tree>),
 }
 
 impl Launcher for PortableLauncher {
@@ -139,7 +147,7 @@ impl Launcher for PortableLauncher {
         for (name, value) in &job.command.env {
             command.env(name, platform::plain(value.as_ref()));
         }
-        Ok(Box::new(PortableChild::spawn(command, job, peer, scratch)?))
+        Ok(Box::new(PortableChild::spawn(command, job, peer, scratch, &self.daemons.0)?))
     }
 
     fn cancellation(&self) -> &Cancellation {

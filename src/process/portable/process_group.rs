@@ -110,6 +110,12 @@ impl Tree {
         usage
     }
 
+    /// Whether the first process, which has ended, exited with 0.
+    pub fn has_succeeded(&mut self) -> bool {
+        let status = waitid(WaitId::Pid(self.first), WaitIdOptions::EXITED | WaitIdOptions::NOWAIT);
+        status.ok().flatten().is_some_and(|status| status.exit_status() == Some(0))
+    }
+
     pub fn kill(&self) {
         let _ = kill_process_group(self.first, Signal::KILL);
         // It may have left its group.
