@@ -22,13 +22,15 @@ const IDLE_TIME: Duration = Duration::from_millis(250);
 /// How long an ended program's silent pipe is waited for. A child that escaped may hold it open.
 const PIPE_TIMEOUT: Duration = Duration::from_secs(3);
 
+type InputSender = SyncSender<Vec<u8>>;
+
 pub struct PortableChild {
     tree: Tree,
     /// Takes the tree, alive, if it may leave daemons and succeeds.
     daemons: Option<Sender<Tree>>,
     /// Gives the moment at which the first process ended.
     exit: Receiver<Instant>,
-    input: Option<SyncSender<Vec<u8>>>,
+    input: Option<InputSender>,
     /// By stream.
     outputs: [Output; 2],
     /// The last read had no room, so output that is waiting is no news.
@@ -181,7 +183,7 @@ fn connect(
     command: &mut std::process::Command,
     job: Job,
     peer: Peer,
-) -> io::Result<(Option<SyncSender<Vec<u8>>>, [Output; 2])> {
+) -> io::Result<(Option<InputSender>, [Output; 2])> {
     let mut input = None;
     if peer == Peer::Partner {
         let (stdin_end, stdin) = io::pipe()?;
