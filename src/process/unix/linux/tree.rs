@@ -86,7 +86,10 @@ impl Tree {
             sample.tasks += stat.threads;
             sample.faults += stat.own_faults + stat.reaped_faults;
             sample.runnable |= stat.runnable;
-            residents.push(Resident { pid, parent: stat.parent, folder, size: stat.resident });
+            // A fork has its server's pages, and reading their shares would cost a tenth of its time.
+            if pid.as_raw_pid() != FORK_SERVER.load(Relaxed) {
+                residents.push(Resident { pid, parent: stat.parent, folder, size: stat.resident });
+            }
         }
         let time = |ticks: u64| {
             Duration::from_millis(ticks * 1000 / rustix::param::clock_ticks_per_second())
