@@ -18,7 +18,7 @@ from pathlib import Path
 
 ACCEPT = 42
 REJECT = 43
-# BAPCtools adds these when it tries the answers. To testlib they would name a report.
+# These are for BAPCtools. To testlib they would name a report.
 STRICTNESS = ("case_sensitive", "space_change_sensitive")
 CRASH = re.compile(r'^(  File "|Exception in thread "|Node\.js v|goroutine )', re.MULTILINE)
 REJECTION = re.compile(r"^(wrong answer|wrong output format|unexpected eof)", re.MULTILINE)

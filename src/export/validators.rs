@@ -19,6 +19,10 @@ use crate::problem::{Case, CaseSettings, Problem, Protocol, Task, Validator};
 const ADAPTER: &str = include_str!("adapter.py");
 pub(super) const COMPARE: &str = include_str!("compare.py");
 
+// Without these flags, BAPCtools expects any validator to accept other case and spacing.
+const MINDS_CASE: &str = "case_sensitive";
+const MINDS_SPACE: &str = "space_change_sensitive";
+
 /// What judges an output in the package.
 pub enum OutputValidator {
     /// The format's own, which compares tokens.
@@ -107,10 +111,12 @@ impl OutputValidator {
                 rules.clone().with_mode(Mode::Tokens).as_words()
             }
             Self::Comparison => {
-                // By these BAPCtools knows which outputs it may expect to be accepted.
-                let case = (!rules.ignore_case).then_some("case_sensitive");
-                let space = (rules.mode() != Mode::Tokens).then_some("space_change_sensitive");
+                let case = (!rules.ignore_case).then_some(MINDS_CASE);
+                let space = (rules.mode() != Mode::Tokens).then_some(MINDS_SPACE);
                 case.into_iter().chain(space).map(String::from).chain(rules.as_words()).collect()
+            }
+            Self::Adapted { tools, .. } if tools.iter().all(|tool| tool.1 != Protocol::Kattis) => {
+                [&[MINDS_CASE.into(), MINDS_SPACE.into()], &settings.checker_args[..]].concat()
             }
             Self::Own(_) | Self::Adapted { .. } => settings.checker_args.clone(),
         }

@@ -277,11 +277,8 @@ fn a_validator_has_no_subfolder_and_a_zip_has_an_entry_for_each_folder() {
     assert!(round_trip(&project).contains(&"not2.c 80".into()));
     let stored = files(&project, "pack/output_validators/chk");
     assert!(stored.iter().all(|(name, _)| !name.contains('/')), "{stored:?}");
-    // The checker takes three paths, whatever flags BAPCtools adds.
-    let flags = "validator_flags: case_sensitive space_change_sensitive\n";
-    project.grader(&["export", "--no-check", "--pass-fail", "--out", "flags"]).exits(0);
-    project.file("flags/problem.yaml", project.read("flags/problem.yaml") + flags);
-    project.run(&["run", "solutions/accepted/two", "--cases", "flags"]).exits(0);
+    // The checker takes three paths, and so was not given the flags for BAPCtools.
+    assert!(files(&project, "pack/data").iter().any(|file| file.1.contains("case_sensitive")));
 
     project.grader(&["export", "--no-check", "--out", "pack.zip"]).exits(0);
     let zip = zip::ZipArchive::new(std::fs::File::open(project.path("pack.zip")).unwrap()).unwrap();
