@@ -112,28 +112,26 @@ fn try_python_2(judge: &mut Judge, (name, failure): &(String, Error)) -> Result<
         return Ok(false);
     }
     let args = Vec::from_iter(call.args.iter().map(Into::into));
-    // `None` if it does not compile.
-    let succeeds = |source: &Source| {
-        judge.executor.pool.alone(|worker| {
-            let tool = judge.tool(worker, source, "generator").ok()?;
-            Some(judge.produce(worker, &tool, &args).is_ok())
-        })
+    let pool = &judge.executor.pool;
+    let compile = |source| pool.alone(|worker| judge.tool(worker, source, "generator")).ok();
+    let succeeds = |tool| pool.alone(|worker| judge.produce(worker, tool, &args)).is_ok();
+    let older = Source { language: Some(PYTHON_2.into()), ..source.clone() };
+    let has_compiled = match &(compile(&source), compile(&older)) {
+        (None, None) if !judge.builder.can_build(&older) => {
+            let failure = judge.problem.origin.restate(failure.clone());
+            return Err(failure.advise("if it is written in Python 2, put `python2` on PATH"));
+        }
+        (None, Some(_)) => false,
+        (Some(new), Some(old)) if succeeds(old) && !succeeds(new) => true,
+        _ => return Ok(false),
     };
-    let (newer, older) =
-        (succeeds(&source), Source { language: Some(PYTHON_2.into()), ..source.clone() });
-    if newer.is_none() && !judge.builder.can_build(&older) {
-        let failure = judge.problem.origin.restate(failure.clone());
-        return Err(failure.advise("if it is written in Python 2, put `python2` on PATH"));
-    } else if newer == Some(true) || succeeds(&older) <= newer {
-        return Ok(false);
-    }
     let mut remade = HashSet::new();
     for case in &mut judge.problem.plan {
         if let CaseRecipe::Run(call) = &mut case.recipe
             && call.source == source
         {
             call.source = older.clone();
-            remade.extend(newer.map(|_| case.name.as_bytes()));
+            remade.extend(has_compiled.then_some(case.name.as_bytes()));
         }
     }
     // What it has printed as Python 3 may differ, if only by a division.
