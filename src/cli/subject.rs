@@ -9,7 +9,7 @@ use crate::error::{Error, Result};
 use crate::judge::{Build, Data, Hidden, Judge, Runnable};
 use crate::problem::{Case, DEFAULT_SIMULATOR, Problem, Simulator};
 use crate::process::Isolation;
-use crate::program::{Provenance, Source};
+use crate::program::{Provenance, Purpose, Source};
 use crate::report::{shell, terminal};
 use crate::results::Submission;
 
@@ -178,8 +178,10 @@ impl Subject {
         match self {
             Self::Simulator(_) => parts.push("built in".into()),
             Self::Command { .. } => parts.push("command under test, no sandbox".into()),
-            Self::Submission(Source { path, .. }) | Self::Reference(Source { path, .. }) => {
-                if let (Ok(runnable), true) = (entry, path.is_dir()) {
+            Self::Submission(Source { path, purpose, .. })
+            | Self::Reference(Source { path, purpose, .. }) => {
+                if let (Ok(runnable), true) = (entry, path.is_dir() && *purpose == Purpose::Program)
+                {
                     parts
                         .extend(runnable.program().map(|it| format!("entry {}", it.entry_point())));
                 }

@@ -8,7 +8,7 @@ use super::keys::{GroupTable, SubmissionTable};
 use super::layer::Layer;
 use super::sourced::Sourced;
 use super::values::OneOrMore;
-use crate::error::{Context, Result};
+use crate::error::{Context, Error, Result};
 use crate::problem::case::Case;
 use crate::problem::leaks::PublicFiles;
 use crate::problem::model::Problem;
@@ -116,6 +116,15 @@ fn add_tests(rules: &mut Source, problem: &Problem, cases: &[usize]) -> Result<(
     let mut visibility: HashMap<&str, HashSet<bool>> = HashMap::new();
     for (case, test) in problem.cases.iter().filter_map(|case| Some((case, case.test()?))) {
         visibility.entry(&test.file).or_default().insert(case.visible);
+    }
+    let has_unplaced_secrets = visibility.get("").is_some_and(|shown| shown.contains(&false))
+        && visibility.values().any(|shown| shown.contains(&true));
+    if has_unplaced_secrets && suite.files.len() > 1 && rules.hidden.is_empty() {
+        let cause = "the report does not say which file holds the hidden tests, so visible ones could read it";
+        let error = Error { path: problem.config.clone(), ..Error::new(cause) };
+        return Err(error.advise(
+            "put {files} in the command, or list that file in `submission.hidden` instead",
+        ));
     }
     let wanted: HashSet<_> =
         cases.iter().filter_map(|&index| Some(&problem.cases[index].test()?.file)).collect();

@@ -288,4 +288,9 @@ fn a_hidden_file_is_absent_though_the_report_names_no_files() {
     lacks(&feedback(&project, "spy"), &["7919"]);
     project.grader(&["kit", "--out", "../kit"]).exits(0);
     assert!(!project.path("../kit/test_hidden.sh").exists());
+
+    let config = config.replace("{files}", "test_public.sh test_hidden.sh");
+    let groups = "[[group]]\nname = 'a'\ncases = '**/open'\npoints = 1\nvisible = true\n\
+                  [[group]]\nname = 'b'\ncases = '**/shut'\npoints = 1\n";
+    project.file("grader.toml", config + groups).grader(&["run"]).exits(2).says("which file holds");
 }
