@@ -65,7 +65,11 @@ pub fn with_short_path(cases: &ByteString, finding: &Finding) -> Finding {
 pub fn counts(problems: &[ProblemResults]) -> String {
     let errors = errors(findings(problems));
     let warnings = findings(problems).count() - errors;
-    let text = format!("{}, {}", count(errors, "error"), count(warnings, "warning"));
+    let mut text = format!("{}, {}", count(errors, "error"), count(warnings, "warning"));
+    let unjudged = findings(problems).filter(|finding| finding.code == Code::UnjudgedSolution);
+    if let unjudged @ 1.. = unjudged.count() {
+        text += &format!(", {} not judged", count(unjudged, "solution"));
+    }
     match problems.iter().flat_map(|problem| &problem.check).map(|check| check.allowed).sum() {
         0_usize => text,
         allowed => format!("{text}, {allowed} allowed"),

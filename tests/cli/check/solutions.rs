@@ -55,6 +55,7 @@ fn a_missing_toolchain_is_not_a_miss() {
     let run = check(project.file("grader.toml", language), &[]);
     run.finds(&["warning unjudged-solution solutions/accepted/b.zz"]);
     run.says("accepted/b.zz: ").says("no-such-runtime").says("of 1 solution on");
+    run.says("1 warning, 1 solution not judged");
 }
 
 #[test]
