@@ -15,7 +15,7 @@ fn main() -> io::Result<()> {
         let option = if is_msvc { "/STACK:" } else { "-Wl,--stack," };
         println!("cargo::rustc-link-arg-bins={option}{}", 8 << 20);
     }
-    // Relocating itself costs a sixth of a short run. A static build, as that of the `dist` profile
+    // Relocating itself costs a sixth of its start. A static build, as that of the `dist` profile
     // is, would not start with this option.
     let out = env::var_os("OUT_DIR").ok_or(io::ErrorKind::NotFound)?;
     let is_static = Path::new(&out).iter().any(|folder| folder == "dist")

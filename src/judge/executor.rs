@@ -3,9 +3,8 @@
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::{Arc, Mutex, OnceLock, PoisonError, RwLock};
+use std::sync::{Arc, Mutex, PoisonError, RwLock};
 
-use super::grace;
 use super::pool::{Pool, Slot, Worker, lock};
 use crate::error::{Error, Result};
 use crate::problem::Settings;
@@ -35,8 +34,6 @@ pub struct Executor {
     builders: Mutex<Vec<(Settings, Arc<Builder>)>>,
     /// Held for reading by every run and build, and for writing by a run that must be alone.
     machine: RwLock<()>,
-    /// Measured once a program has used all of it.
-    pub(super) grace: OnceLock<f64>,
     tools_built: AtomicUsize,
 }
 
@@ -73,7 +70,6 @@ impl Executor {
             secret,
             builders: Mutex::default(),
             machine: RwLock::new(()),
-            grace: OnceLock::new(),
             tools_built: AtomicUsize::new(0),
         }))
     }
@@ -127,16 +123,6 @@ impl Executor {
     pub(super) fn with_machine_idle<T>(&self, run: impl FnOnce() -> T) -> T {
         let _alone = self.machine.write().unwrap_or_else(PoisonError::into_inner);
         run()
-    }
-
-    /// The multiple of its time limit for which a program may run among others.
-    pub(super) fn grace(&self) -> f64 {
-        self.grace.get().copied().unwrap_or(grace::WIDEST)
-    }
-
-    /// Narrows the grace to what this machine needs. The first call waits until it is idle.
-    pub(super) fn measure_grace(&self) {
-        self.grace.get_or_init(|| self.with_machine_idle(|| grace::measure(self.pool.jobs())));
     }
 
     /// A number for a new tool's launchers.

@@ -20,7 +20,6 @@ pub struct FakeProblem {
     pub folder: Folder,
     pub cancellation: Cancellation,
     pub jobs: usize,
-    pub grace: f64,
 }
 
 impl FakeProblem {
@@ -31,12 +30,7 @@ impl FakeProblem {
             folder.write(format!("cases/{number}.in"), format!("{input}\n"));
             folder.write(format!("cases/{number}.out"), "ok\n");
         }
-        let problem = Self {
-            grace: super::grace::WIDEST,
-            folder,
-            cancellation: Cancellation::default(),
-            jobs: 1,
-        };
+        let problem = Self { folder, cancellation: Cancellation::default(), jobs: 1 };
         problem.with_programs(&["program", "checker", "interactor"])
     }
 
@@ -55,10 +49,8 @@ impl FakeProblem {
         let mut settings = self.folder.settings(None);
         settings.jobs = NonZeroUsize::new(self.jobs);
         let executor =
-            Executor::on(sandbox.clone(), self.cancellation.clone(), &settings, Vec::new())
-                .unwrap();
-        executor.grace.set(self.grace).unwrap();
-        (Judge::new(&executor, &settings, self.folder.load()).unwrap(), sandbox)
+            Executor::on(sandbox.clone(), self.cancellation.clone(), &settings, Vec::new());
+        (Judge::new(&executor.unwrap(), &settings, self.folder.load()).unwrap(), sandbox)
     }
 
     pub fn program(&self, judge: &Judge) -> Runnable {

@@ -10,7 +10,6 @@ mod diagnose;
 mod executor;
 #[cfg(test)]
 pub mod fixture;
-mod grace;
 mod plan;
 mod pool;
 mod protocol;

@@ -18,6 +18,11 @@ use crate::problem::{Inputs, Simulator};
 use crate::process::{Ending, Limit, Limits, Outcome, Usage};
 use crate::results::{Evidence, Hint, Verdict};
 
+/// Busy neighbours slow a program down through shared caches and cores. Among them it may run
+/// this much past its limit, which tells a near miss from an endless loop. It is not measured: on
+/// a shared host the slowdown changes from one moment to the next, so a sample could cause a `TLE`.
+pub(super) const GRACE: f64 = 1.5;
+
 pub(super) fn decide(worker: &mut Worker, run: CaseRun) -> Result<Attempt> {
     let CaseRun { judge, runnable, trial } = run;
     if let ProgramKind::Simulator(simulator) = runnable.kind {
@@ -57,7 +62,7 @@ pub(super) fn decide(worker: &mut Worker, run: CaseRun) -> Result<Attempt> {
 /// The deciding run, after any that the sandbox or the load may have spoilt.
 fn cold(worker: &mut Worker, stage: &Stage) -> Result<AssessedRun> {
     let (judge, limits) = (stage.run.judge, stage.limits);
-    let cpu = limits.cpu.mul_f64(if worker.crowded { judge.executor.grace() } else { 1.0 });
+    let cpu = limits.cpu.mul_f64(if worker.crowded { GRACE } else { 1.0 });
     let mut run = |allowed: Limits| match judge.problem.roles.task.max_passes() {
         Some(most) => all_passes(worker, stage, allowed, most),
         None => one_pass(worker, stage, allowed, None),
@@ -70,8 +75,6 @@ fn cold(worker: &mut Worker, stage: &Stage) -> Result<AssessedRun> {
     if load_could_explain(&assessed.outcome, &limits) {
         assessed = judge.executor.with_machine_idle(|| run(limits))?;
         assessed.attempt.result.rerun = true;
-    } else if cpu > limits.cpu && assessed.outcome.ending == Ending::Exceeded(Limit::Cpu) {
-        judge.executor.measure_grace();
     }
     Ok(assessed)
 }

@@ -6,6 +6,7 @@ use std::collections::{BTreeMap, HashMap};
 use std::io::Read;
 use std::time::Duration;
 
+use super::decide::GRACE;
 use super::feed::Feed;
 use super::stage::Stage;
 use super::test_report::TestReport;
@@ -155,7 +156,7 @@ fn run_once(
     let feed = Feed { input: Data::Memory(ids.filter(|_| is_driven).collect()), is_cleaned: false };
     let mut stage = Stage::new(CaseRun { trial: &trial, ..run }, &feed, &mut worker.fresh)?;
     let limits = stage.limits;
-    let grace = limits.cpu.mul_f64(crate::judge::grace::WIDEST);
+    let grace = limits.cpu.mul_f64(GRACE);
     let suite = run
         .judge
         .problem

@@ -57,15 +57,6 @@ fn a_near_miss_among_other_runs_is_decided_by_a_second_run() {
 }
 
 #[test]
-fn a_machine_that_slows_programs_less_stops_a_loop_sooner() {
-    let inputs = ["cpu=470", "cpu=20000"];
-    let problem = FakeProblem { jobs: 2, grace: 1.25, ..FakeProblem::new(LIMITS, &inputs) };
-    let (judge, sandbox) = problem.judge(as_told);
-    assert_eq!(verdicts(&problem.run(&judge, |_| {})), "TLE TLE");
-    assert_eq!(inputs.map(|input| allowed(&sandbox, input)), [vec![500, 400], vec![500]]);
-}
-
-#[test]
 fn the_second_run_waits_until_the_machine_is_idle() {
     let problem = FakeProblem { jobs: 2, ..FakeProblem::new(LIMITS, &["cpu=440", "neighbour"]) };
     let (both_started, (repeating, repeated)) = (Barrier::new(2), mpsc::channel());
