@@ -82,7 +82,7 @@ class EmptyList(Invalid):
 
 
 class NoPrevious(EmptyList):
-    """So does one on the item before the first, and a list of such values starts with the second."""
+    """So does one on the item before the first. A list of such values starts with the second."""
 
 
 def variant(value: Any) -> tuple[str, Any]:
