@@ -34,11 +34,13 @@ fn verdicts_and_limits_hold_for_commands_under_test_and_unconfined_submissions()
         ]);
         assert_eq!(run.verdicts("AC RE RE TLE TLE TLE MLE OLE").json()["isolation"], "none");
     }
-    project
-        .executable("odd", "no #! line")
-        .run(&["run", "--only", "1", "--", "./odd"])
-        .verdicts("JE")
-        .says("#! line");
+    let run = project.executable("odd", "exit 7").run(&["run", "--only", "1", "--", "./odd"]);
+    if cfg!(feature = "portable") {
+        // The standard library hands such a file to `sh`, as a shell would.
+        run.verdicts("RE").says("exit code 7");
+    } else {
+        run.verdicts("JE").says("#! line");
+    }
 }
 
 #[test]
